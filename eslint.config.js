@@ -1,0 +1,80 @@
+import { readdirSync } from 'node:fs';
+import next from 'eslint-config-next/core-web-vitals';
+import typescript from 'typescript-eslint';
+
+/** A folder of lib imports only from the rows above its own. docs/architecture.md explains each. */
+const LAYERS = [
+  ['kube'],
+  ['api'],
+  ['kinds', 'database'],
+  ['sources'],
+  ['storage'],
+  ['ingest'],
+  ['fleet'],
+  ['access'],
+  ['query'],
+  ['demo'],
+  ['runtime'],
+];
+
+const folders = readdirSync(new URL('lib', import.meta.url));
+const unplaced = folders.filter((folder) => !LAYERS.flat().includes(folder));
+if (unplaced.length > 0) throw new Error(`Give lib/${unplaced[0]} a row in LAYERS.`);
+
+function forbid(files, patterns) {
+  const group = [...patterns, '../*'];
+  const message = 'Imports run one way, through "@/". See docs/architecture.md.';
+  return {
+    files,
+    ignores: ['**/*.test.ts'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ group, message }] }] },
+  };
+}
+
+const libExcept = (allowed) =>
+  folders.filter((folder) => !allowed.includes(folder)).map((folder) => `@/lib/${folder}/*`);
+
+const OUTER = ['@/app/*', '@/bin/*', '@/e2e/*', '@/bench/*'];
+const BROWSER = [...libExcept(['kube', 'api']), ...OUTER, 'node:*'];
+
+const layerRules = LAYERS.flatMap((row, depth) =>
+  row.map((folder) =>
+    forbid(
+      [`lib/${folder}/**`],
+      [
+        ...libExcept([...LAYERS.slice(0, depth).flat(), folder]),
+        ...OUTER,
+        ...['@/components/*', 'next', 'next/*', 'react'],
+        ...(depth < 2 ? ['node:*'] : []),
+      ],
+    ),
+  ),
+);
+
+const config = [
+  { ignores: ['.next/', 'dist/', '.fleet/', 'test-results/', 'next-env.d.ts'] },
+  ...next,
+  ...typescript.configs.recommended,
+  {
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ['{app,bin,components,lib}/**/*.{ts,tsx}'],
+    ignores: ['**/*.test.ts'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/no-floating-promises': 'error',
+    },
+  },
+  // Playwright's fixtures call a function named `use`, which is not React's.
+  { files: ['e2e/**'], rules: { 'react-hooks/rules-of-hooks': 'off' } },
+  ...layerRules,
+  forbid(['components/**'], BROWSER),
+  forbid(['components/ui/**'], [...BROWSER, '@/components/*', '!@/components/ui']),
+];
+
+export default config;

@@ -1,0 +1,39 @@
+export type ClusterState =
+  | 'live'
+  | 'syncing'
+  | 'stale'
+  | 'unreachable'
+  | 'forbidden'
+  | 'partial'
+  | 'absent'
+  | 'uncached'
+  | 'paused';
+
+export interface ClusterCoverage {
+  name: string;
+  state: ClusterState;
+  /** The cause, for any state but `live`. */
+  message: string;
+  /** When the state began, in RFC 3339. For `stale`, the age of the rows. */
+  since: string;
+}
+
+/** How far an answer can be trusted, for each cluster that the question was about. */
+export interface Coverage {
+  complete: boolean;
+  clusters: ClusterCoverage[];
+}
+
+/** Whether nothing is missing from an answer on account of a cluster in this state. */
+export function isAccountedFor(state: ClusterState): boolean {
+  return state === 'live' || state === 'absent' || state === 'paused';
+}
+
+/** Whether rows from a cluster in this state follow that cluster. */
+export function isCurrent(state: ClusterState): boolean {
+  return state === 'live' || state === 'partial';
+}
+
+export function coverageOf(clusters: ClusterCoverage[]): Coverage {
+  return { complete: clusters.every(({ state }) => isAccountedFor(state)), clusters };
+}

@@ -1,0 +1,51 @@
+import type { ClusterCoverage } from './coverage';
+
+export interface ClusterInfo extends ClusterCoverage {
+  /** The server's `gitVersion`, or '' before first contact. */
+  version: string;
+  labels: Record<string, string>;
+  /** The server's URL without any credentials, or '' for a context that has none. */
+  server: string;
+  /** The file that defines the context, or `demo` or `in-cluster`. */
+  origin: string;
+  /** Other contexts that lead to the same cluster. */
+  twins: string[];
+  /** Its credential plugin is not run again until someone asks for it. */
+  needsSignIn: boolean;
+  /** Trouble that leaves the rest of the cluster working, such as a failing API group. */
+  warnings: string[];
+}
+
+/** The answer of `/api/clusters`, and the value of the `fleet` topic. */
+export interface FleetStatus {
+  items: ClusterInfo[];
+  /** The clusters are simulated. */
+  demo: boolean;
+  /** Trouble that belongs to no cluster, such as a kubeconfig that cannot be read. */
+  warnings: string[];
+  /** Changes whenever the answer of `/api/kinds` does. */
+  kindsRevision: string;
+}
+
+export interface KindInfo {
+  /** `pods`, `deployments.apps`. */
+  id: string;
+  group: string;
+  resource: string;
+  kind: string;
+  singular: string;
+  shortNames: string[];
+  namespaced: boolean;
+  /** The versions that are read, one for each cluster, without repeats. */
+  versions: string[];
+  clusters: string[];
+}
+
+export interface KindList {
+  items: KindInfo[];
+}
+
+/** The answer of `/api/completions`: the commonest values of one key of `q`. */
+export interface Completions {
+  items: { value: string; count: number }[];
+}

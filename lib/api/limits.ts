@@ -1,0 +1,16 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Past one of these the answer is a quick refusal that names it. */
+export const LIMITS = {
+  requestBodyBytes: 8 * MIB,
+  nestingLevels: 200,
+  yamlAliasNodes: 10_000,
+  queryBytes: 4 * KIB,
+  windowRows: 1000,
+  subscriptionsPerStream: 64,
+  streamsPerPerson: 1000,
+  objectBytes: 16 * MIB,
+  sortKeys: 8,
+  labelColumns: 32,
+} as const;

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { isPathSegment } from '@/lib/kube/reference';
+import { LIMITS } from './limits';
+
+const required = (what: string) =>
+  z.string({ error: `is required: ${what}` }).min(1, `is required: ${what}`);
+
+const kind = required('a name that kubectl takes, such as "pods" or "deployments.apps"');
+const cluster = required("a context's name");
+
+const queryText = z
+  .string()
+  .refine(
+    (text) => new TextEncoder().encode(text).length <= LIMITS.queryBytes,
+    'is over the limit of 4 KiB',
+  )
+  .default('');
+
+const count = z.coerce
+  .number({ error: 'must be a number' })
+  .int('must be a whole number')
+  .min(0, 'must not be negative');
+
+/** A parameter that may be repeated. */
+const list = z.union([z.string().transform((one) => [one]), z.array(z.string())]).default([]);
+
+/** What chooses rows. `cluster` and `namespace` are exact names; none means all. */
+const selection = z.object({
+  kind,
+  q: queryText,
+  labelSelector: queryText,
+  fieldSelector: queryText,
+  cluster: list,
+  namespace: list,
+});
+
+const layout = selection.extend({
+  sort: queryText,
+  /** Label keys to add as columns, separated by commas. */
+  labelColumns: queryText,
+});
+
+export const windowRequest = layout.extend({
+  offset: count.default(0),
+  limit: count.max(LIMITS.windowRows, 'is over the limit of 1,000 rows in a window').default(100),
+});
+
+export const rowsRequest = windowRequest.extend({
+  watch: z.stringbool({ error: 'must be true or false' }).default(false),
+  /** Seconds to wait for clusters that are still syncing. */
+  wait: count.max(60, 'is over the limit of 60 seconds').default(0),
+});
+
+export const exportRequest = layout.extend({
+  /** The ids of the columns to write, separated by commas. None means all. */
+  columns: queryText,
+});
+
+export const completionsRequest = selection.extend({
+  key: required('a key of q, such as "ns", "status" or "label"'),
+  prefix: queryText,
+});
+
+const segment = (text: z.ZodString) =>
+  text.refine(isPathSegment, 'cannot be "." or "..", or contain "/" or "%"');
+
+export const objectRequest = z.object({
+  cluster,
+  kind,
+  namespace: segment(z.string()).default(''),
+  name: segment(required("the object's name")),
+});
+
+export const clusterActionRequest = z.object({
+  cluster,
+  action: z.enum(['pause', 'resume', 'sign-in', 'retry']),
+});
+
+const subscription = z.discriminatedUnion('topic', [
+  z.object({ topic: z.literal('fleet') }),
+  z.object({ topic: z.literal('rows'), request: windowRequest }),
+]);
+
+export const streamRequest = z.object({
+  subscriptions: z
+    .array(subscription)
+    .min(1, 'must not be empty')
+    .max(LIMITS.subscriptionsPerStream, 'are over the limit of 64 on one stream'),
+});
+
+export type Selection = z.output<typeof selection>;
+export type LayoutRequest = z.output<typeof layout>;
+export type WindowRequest = z.output<typeof windowRequest>;
+export type RowsRequest = z.output<typeof rowsRequest>;
+export type ExportRequest = z.output<typeof exportRequest>;
+export type CompletionsRequest = z.output<typeof completionsRequest>;
+export type ObjectRequest = z.output<typeof objectRequest>;
+export type ClusterActionRequest = z.output<typeof clusterActionRequest>;
+export type Subscription = z.output<typeof subscription>;
+export type StreamRequest = z.output<typeof streamRequest>;
+
+/** A window's request as a client writes it, with defaults left out. */
+export type WindowParameters = Pick<WindowRequest, 'kind'> & Partial<WindowRequest>;

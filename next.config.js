@@ -1,0 +1,15 @@
+/** @type {import('next').NextConfig} */
+const config = {
+  output: 'standalone',
+  agentRules: false,
+  experimental: { agentUpgrade: false },
+  turbopack: { root: import.meta.dirname },
+  outputFileTracingRoot: import.meta.dirname,
+  images: { unoptimized: true },
+  poweredByHeader: false,
+  devIndicators: false,
+  // `npm test` runs tsc; a first `npm start` should not wait for it.
+  typescript: { ignoreBuildErrors: true },
+};
+
+export default config;

@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '@': import.meta.dirname } },
+  test: {
+    setupFiles: ['e2e/support/seed.ts'],
+    // Tests wait for conditions, so these only decide how long a failure takes to show.
+    testTimeout: 90_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 45_000, interval: 25 } },
+    maxWorkers: 2,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['{lib,components}/**/*.test.ts'] } },
+      { extends: true, test: { name: 'integration', include: ['e2e/**/*.test.ts'] } },
+    ],
+  },
+});
