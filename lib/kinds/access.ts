@@ -1,0 +1,59 @@
+import type {
+  V1CertificateSigningRequest,
+  V1RoleBinding,
+  V1ServiceAccount,
+} from '@kubernetes/client-node';
+import { humanDuration } from '@/lib/kube/duration';
+import { conditionOf } from './conditions';
+import { AGE, type ColumnDefinition, CREATED_AT, defineKind, type Wire } from './define';
+import { NONE } from './format';
+
+type Binding = Wire<V1RoleBinding>;
+type SigningRequest = Wire<V1CertificateSigningRequest>;
+
+export const serviceAccounts = defineKind<Wire<V1ServiceAccount>>({
+  columns: [{ title: 'Secrets', type: 'number', read: ({ secrets }) => secrets?.length ?? 0 }, AGE],
+});
+
+export const roles = defineKind({ columns: [CREATED_AT] });
+
+function subjectColumn(kind: string): ColumnDefinition<Binding> {
+  const read = ({ subjects }: Binding) =>
+    subjects
+      ?.filter((subject) => subject.kind === kind)
+      .map(({ namespace = '', name }) =>
+        kind === 'ServiceAccount' ? `${namespace}/${name}` : name,
+      )
+      .join(', ');
+  return { title: `${kind}s`, wide: true, read };
+}
+
+export const roleBindings = defineKind<Binding>({
+  columns: [
+    { title: 'Role', read: ({ roleRef }) => `${roleRef?.kind}/${roleRef?.name}` },
+    AGE,
+    ...['User', 'Group', 'ServiceAccount'].map(subjectColumn),
+  ],
+});
+
+function requestedDuration({ spec }: SigningRequest): string {
+  return spec?.expirationSeconds ? humanDuration(spec.expirationSeconds * 1000) : NONE;
+}
+
+function signingProgress(request: SigningRequest): string {
+  const steps = [['Denied', 'Approved'].find((type) => conditionOf(request, type)) ?? 'Pending'];
+  if (conditionOf(request, 'Failed')) steps.push('Failed');
+  if (request.status?.certificate) steps.push('Issued');
+  return steps.join(',');
+}
+
+export const signingRequests = defineKind<SigningRequest>({
+  columns: [
+    AGE,
+    { title: 'SignerName', read: ({ spec }) => spec?.signerName || NONE },
+    { title: 'Requestor', read: ({ spec }) => spec?.username },
+    { title: 'RequestedDuration', type: 'duration', read: requestedDuration },
+    { title: 'Condition', read: signingProgress },
+  ],
+  fields: { 'spec.signerName': ({ spec }) => spec?.signerName },
+});

@@ -1,0 +1,114 @@
+import type {
+  V1PersistentVolume,
+  V1PersistentVolumeClaim,
+  V1StorageClass,
+} from '@kubernetes/client-node';
+import type { Health } from '@/lib/api/window';
+import { trueCondition } from './conditions';
+import { AGE, type ColumnDefinition, defineKind, type Wire } from './define';
+import { UNSET } from './format';
+import { degraded, healthy, progressing, suspended } from './verdicts';
+
+type Volume = Wire<V1PersistentVolume>;
+type Claim = Wire<V1PersistentVolumeClaim>;
+
+const ACCESS_MODES = [
+  ['ReadWriteOnce', 'RWO'],
+  ['ReadOnlyMany', 'ROX'],
+  ['ReadWriteMany', 'RWX'],
+  ['ReadWriteOncePod', 'RWOP'],
+] as const;
+
+function accessModes(modes: string[] | undefined): string {
+  const present = ACCESS_MODES.filter(([mode]) => modes?.includes(mode));
+  return present.map(([, abbreviation]) => abbreviation).join(',');
+}
+
+const STATUS: ColumnDefinition<Volume | Claim> = {
+  title: 'Status',
+  read: ({ metadata, status }) => (metadata?.deletionTimestamp ? 'Terminating' : status?.phase),
+};
+
+const CLASSES: ColumnDefinition<Volume | Claim>[] = [
+  {
+    title: 'StorageClass',
+    read: ({ metadata, spec }) =>
+      metadata?.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec?.storageClassName,
+  },
+  { title: 'VolumeAttributesClass', read: ({ spec }) => spec?.volumeAttributesClassName ?? UNSET },
+];
+
+const VOLUME_MODE: ColumnDefinition<Volume | Claim> = {
+  title: 'VolumeMode',
+  wide: true,
+  read: ({ spec }) => spec?.volumeMode ?? UNSET,
+};
+
+function volumeHealth({ spec, status }: Volume): Health {
+  const phase = status?.phase || 'Pending';
+  if (phase === 'Bound' || phase === 'Available') return healthy(phase);
+  if (phase === 'Failed') return degraded(status?.reason || phase);
+  // A retained volume stays as it is until a person reclaims it.
+  const isRetained = phase === 'Released' && spec?.persistentVolumeReclaimPolicy === 'Retain';
+  return isRetained ? suspended(phase) : progressing(phase);
+}
+
+function claimOf({ spec }: Volume): string {
+  return spec?.claimRef ? `${spec.claimRef.namespace ?? ''}/${spec.claimRef.name ?? ''}` : '';
+}
+
+export const persistentVolumes = defineKind<Volume>({
+  columns: [
+    { title: 'Capacity', type: 'quantity', read: ({ spec }) => spec?.capacity?.storage ?? '0' },
+    { title: 'Access Modes', read: ({ spec }) => accessModes(spec?.accessModes) },
+    { title: 'Reclaim Policy', read: ({ spec }) => spec?.persistentVolumeReclaimPolicy },
+    STATUS,
+    { title: 'Claim', unique: true, read: claimOf },
+    ...CLASSES,
+    { title: 'Reason', read: ({ status }) => status?.reason },
+    AGE,
+    VOLUME_MODE,
+  ],
+  health: volumeHealth,
+});
+
+function claimHealth(claim: Claim): Health {
+  const phase = claim.status?.phase || 'Pending';
+  if (phase === 'Lost') return degraded(phase);
+  if (phase !== 'Bound') return progressing(phase);
+  const holds = (type: string) => trueCondition(claim, type);
+  const failure = ['ControllerResizeError', 'NodeResizeError', 'ModifyVolumeError'].find(holds);
+  if (failure) return degraded(failure);
+  const change = ['Resizing', 'FileSystemResizePending', 'ModifyingVolume'].find(holds);
+  return change ? progressing(change) : healthy(phase);
+}
+
+export const persistentVolumeClaims = defineKind<Claim>({
+  columns: [
+    STATUS,
+    { title: 'Volume', unique: true, read: ({ spec }) => spec?.volumeName },
+    {
+      title: 'Capacity',
+      type: 'quantity',
+      read: ({ spec, status }) => spec?.volumeName && (status?.capacity?.storage ?? '0'),
+    },
+    {
+      title: 'Access Modes',
+      read: ({ spec, status }) => spec?.volumeName && accessModes(status?.accessModes),
+    },
+    ...CLASSES,
+    AGE,
+    VOLUME_MODE,
+  ],
+  health: claimHealth,
+});
+
+export const storageClasses = defineKind<Wire<V1StorageClass>>({
+  columns: [
+    { title: 'Provisioner', read: ({ provisioner }) => provisioner },
+    { title: 'ReclaimPolicy', read: ({ reclaimPolicy }) => reclaimPolicy ?? 'Delete' },
+    { title: 'VolumeBindingMode', read: (object) => object.volumeBindingMode ?? 'Immediate' },
+    { title: 'AllowVolumeExpansion', read: (object) => `${object.allowVolumeExpansion ?? false}` },
+    AGE,
+  ],
+});
