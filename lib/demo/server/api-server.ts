@@ -1,0 +1,170 @@
+import { randomBytes } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { sendDiscovery, sendVersion } from './discovery';
+import type { Exchange } from './exchange';
+import { Lists } from './lists';
+import { routeOf, type ResourcePath, type Route } from './route';
+import {
+  notFound,
+  refuseFutureVersion,
+  requestedVersion,
+  StatusError,
+  unavailable,
+} from './status';
+import { Store, type StoredKind } from './store';
+import { viewOf } from './view';
+import { sendWatchError, serveWatch, type Watch, type WatchHost } from './watch';
+
+const REQUEST_LOG_LIMIT = 2000;
+const DEFAULT_VERSION = 'v1.34.3';
+
+export interface ApiOptions {
+  /** Such as `/k8s/clusters/c-1`. Nothing is served outside it. */
+  pathPrefix?: string;
+  /** Serve no aggregated discovery, like a server before 1.27. */
+  legacyDiscovery?: boolean;
+  /** Honour `sendInitialEvents`. Otherwise it gets an ERROR event with code 500. */
+  streamingLists?: boolean;
+  /** Ids of built-in kinds that this cluster does not serve. */
+  withoutKinds?: string[];
+  version?: string;
+}
+
+export interface LoggedRequest {
+  method: string;
+  /** As received: with any prefix, without the query. */
+  path: string;
+  query: URLSearchParams;
+  headers: IncomingHttpHeaders;
+}
+
+export interface InterceptedRequest extends LoggedRequest {
+  verb: 'get' | 'list' | 'watch' | 'other';
+  kindId?: string;
+  /** Undefined for a request across all namespaces. */
+  namespace?: string;
+}
+
+export type Fault =
+  | { status: number; message?: string; retryAfter?: number }
+  | { watchError: number }
+  | 'hang'
+  | 'cut-mid-body';
+
+export type InterceptRule = (request: InterceptedRequest) => Fault | undefined;
+
+function verbOf({ method, query }: Exchange, route: Route): InterceptedRequest['verb'] {
+  if (method !== 'GET' || route.to !== 'resource') return 'other';
+  if (route.name) return 'get';
+  return ['true', '1'].includes(query.get('watch') ?? '') ? 'watch' : 'list';
+}
+
+/** The read side of the Kubernetes API, over one store. */
+export class ApiServer implements WatchHost {
+  token = randomBytes(24).toString('base64url');
+  readonly store: Store;
+  readonly prefix: string;
+  readonly streamingLists: boolean;
+  readonly lists = new Lists();
+  readonly watches = new Set<Watch>();
+  readonly requests: LoggedRequest[] = [];
+  readonly rules = new Set<InterceptRule>();
+  readonly failedGroups = new Set<string>();
+
+  constructor(private readonly options: ApiOptions) {
+    this.store = new Store(options.withoutKinds ?? [], () => this.endUnservedWatches());
+    this.prefix = (options.pathPrefix ?? '').replace(/^\/?/, '/').replace(/\/$/, '');
+    this.streamingLists = options.streamingLists ?? false;
+  }
+
+  currentVersion(): number {
+    return this.store.version;
+  }
+
+  handle(exchange: Exchange): void {
+    try {
+      this.answer(exchange);
+    } catch (error) {
+      exchange.refuse(error instanceof StatusError ? error : new StatusError(500, String(error)));
+    }
+  }
+
+  endUnservedWatches(): void {
+    for (const watch of this.watches) {
+      if (!this.served(watch.view) || this.failedGroups.has(watch.view.group)) watch.end();
+    }
+  }
+
+  private answer(exchange: Exchange): void {
+    const { method, path, query, headers } = exchange;
+    const logged = { method, path, query, headers };
+    if (this.requests.push(logged) > REQUEST_LOG_LIMIT) this.requests.shift();
+    if (headers.authorization !== `Bearer ${this.token}`) throw new StatusError(401);
+
+    const route = routeOf(path, this.prefix);
+    const verb = verbOf(exchange, route);
+    const target = route.to === 'resource' ? route : undefined;
+    const namespace = target?.namespace || undefined;
+    const fault = this.faultFor({ ...logged, verb, kindId: target?.kindId, namespace });
+    if (fault === 'hang') return;
+    if (fault === 'cut-mid-body') exchange.cutMidBody = true;
+    else if (fault && 'watchError' in fault) {
+      return sendWatchError(exchange, new StatusError(fault.watchError));
+    } else if (fault) {
+      const { status, message, retryAfter: retryAfterSeconds } = fault;
+      const details = retryAfterSeconds === undefined ? undefined : { retryAfterSeconds };
+      throw new StatusError(status, message, details);
+    }
+
+    if (method !== 'GET') throw notFound();
+    switch (route.to) {
+      case 'resource':
+        return this.serveResource(exchange, route, verb);
+      case 'discovery': {
+        const kinds = [...this.store.kinds.values()].map(({ kind }) => kind);
+        const legacyOnly = this.options.legacyDiscovery ?? false;
+        const offer = { kinds, failedGroups: this.failedGroups, legacyOnly };
+        return sendDiscovery(exchange, offer, route);
+      }
+      case 'version':
+        return sendVersion(exchange, this.options.version ?? DEFAULT_VERSION);
+      case 'health':
+        return exchange.send(200, 'ok', { 'content-type': 'text/plain' });
+      case 'nothing':
+        throw notFound();
+    }
+  }
+
+  private faultFor(request: InterceptedRequest): Fault | undefined {
+    for (const rule of this.rules) {
+      const fault = rule(request);
+      const needsWatch = typeof fault === 'object' && 'watchError' in fault;
+      if (fault && (!needsWatch || request.verb === 'watch')) return fault;
+    }
+    return undefined;
+  }
+
+  private served({ kindId, version, namespace }: ResourcePath): StoredKind | undefined {
+    const stored = this.store.kinds.get(kindId);
+    if (!stored?.kind.versions.includes(version)) return undefined;
+    return namespace && !stored.kind.namespaced ? undefined : stored;
+  }
+
+  private serveResource(exchange: Exchange, path: ResourcePath, verb: string): void {
+    const stored = this.served(path);
+    if (!stored) throw notFound();
+    if (this.failedGroups.has(stored.kind.group)) throw unavailable();
+    // Ignoring a selector would pass a wrong answer off as a right one.
+    if (exchange.query.get('labelSelector') || exchange.query.get('fieldSelector')) {
+      throw new StatusError(400, 'a simulated cluster does not evaluate selectors');
+    }
+
+    const view = viewOf(exchange, path, stored);
+    if (verb === 'watch') return serveWatch(exchange, view, this);
+    if (verb === 'list') return this.lists.send(exchange, view, this.store.version);
+    refuseFutureVersion(requestedVersion(exchange.query), this.store.version);
+    const entry = stored.collection.get(path.namespace, path.name);
+    if (!entry) throw new StatusError(404, `${path.kindId} "${path.name}" not found`);
+    exchange.send(200, `${view.object(entry)}\n`);
+  }
+}

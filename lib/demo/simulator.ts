@@ -1,0 +1,140 @@
+import type { KubeObject } from '@/lib/kube/object';
+import { ApiServer } from './server/api-server';
+import type { ApiOptions, InterceptRule, LoggedRequest } from './server/api-server';
+import { Listener, type TransportOptions } from './server/listener';
+import type { StoreSnapshot } from './server/store';
+
+export type { Fault, InterceptedRequest, InterceptRule, LoggedRequest } from './server/api-server';
+
+export interface SimulatorOptions extends ApiOptions, TransportOptions {
+  name: string;
+}
+
+/**
+ * A Kubernetes API server on loopback that can be read over HTTP, and written to and broken through
+ * this handle. Kinds are named as kubectl does (`pods`, `deployments.apps`), and the namespace of a
+ * cluster-scoped object is ''.
+ */
+export interface SimulatedCluster {
+  readonly name: string;
+  /** Includes the path prefix. */
+  readonly url: string;
+  /** The only bearer token accepted. Setting it leaves open watches alone. */
+  token: string;
+  /** The latest requests, oldest first, refused ones included. */
+  readonly requests: LoggedRequest[];
+
+  /**
+   * Creates or replaces an object, always at a new version. Giving an existing object another uid
+   * deletes it and creates the new one. A namespaced object without a namespace goes to `default`.
+   */
+  put(kindId: string, object: KubeObject): KubeObject;
+  /** Keeps the text as given, apart from its resourceVersion and line breaks. */
+  putRaw(kindId: string, json: string): void;
+  remove(kindId: string, namespace: string, name: string): void;
+  get(kindId: string, namespace: string, name: string): KubeObject | undefined;
+  list(kindId: string): KubeObject[];
+
+  openWatches(kindId?: string): number;
+  openConnections(): number;
+  /** Sends a bookmark now on each watch that asked for them. */
+  sendBookmarks(): void;
+
+  /** Cuts every connection and resets new ones until `comeBack`. The address stays the same. */
+  goDown(): void;
+  comeBack(): void;
+  /** Connections are accepted and stay open, but no byte passes until `thaw`. */
+  freeze(): void;
+  thaw(): void;
+  cutWatches(): void;
+  /** The watches open now stay open and never send again. */
+  silenceWatches(): void;
+  /** Expires every version and continue token handed out so far. Open watches go on. */
+  compact(): void;
+  snapshot(): StoreSnapshot;
+  /** Takes objects and versions back, and cuts the watches as the server's restart would. */
+  restore(snapshot: StoreSnapshot): void;
+  /** The group turns Stale in discovery, its watches end and its requests get 503. */
+  failGroup(group: string): void;
+  healGroup(group: string): void;
+  /** The first rule that returns a fault decides an authenticated request. Returns its removal. */
+  intercept(rule: InterceptRule): () => void;
+}
+
+/** Aborting the signal leaves no timer or socket. */
+export async function startSimulatedCluster(
+  options: SimulatorOptions,
+  signal: AbortSignal,
+): Promise<SimulatedCluster> {
+  signal.throwIfAborted();
+  const api = new ApiServer(options);
+  const { store, watches } = api;
+  const listener = new Listener(options, (exchange) => api.handle(exchange));
+  const cutWatches = () => watches.forEach((watch) => watch.cut());
+  const stop = () => {
+    listener.close();
+    cutWatches();
+  };
+
+  let address: string;
+  try {
+    address = await listener.start();
+    signal.throwIfAborted();
+  } catch (error) {
+    stop();
+    throw error;
+  }
+  signal.addEventListener('abort', stop, { once: true });
+
+  return {
+    name: options.name,
+    url: `${options.tls ? 'https' : 'http'}://${address}${api.prefix}`,
+    get token() {
+      return api.token;
+    },
+    set token(token) {
+      api.token = token;
+    },
+    requests: api.requests,
+
+    put: (kindId, object) => store.put(kindId, object),
+    putRaw: (kindId, json) => store.putRaw(kindId, json),
+    remove: (kindId, namespace, name) => store.remove(kindId, namespace, name),
+    get: (kindId, namespace, name) => store.get(kindId, namespace, name),
+    list: (kindId) => store.list(kindId),
+
+    openWatches: (kindId) =>
+      [...watches].filter(({ view }) => !kindId || view.kindId === kindId).length,
+    openConnections: () => listener.openConnections,
+    sendBookmarks: () => watches.forEach((watch) => watch.bookmark()),
+
+    goDown() {
+      listener.goDown();
+      cutWatches();
+    },
+    comeBack: () => listener.comeBack(),
+    freeze: () => listener.freeze(),
+    thaw: () => listener.thaw(),
+    cutWatches,
+    silenceWatches: () => watches.forEach((watch) => watch.silence()),
+    compact() {
+      store.compact();
+      api.lists.expireTokens();
+    },
+    snapshot: () => store.snapshot(),
+    restore(snapshot) {
+      cutWatches();
+      store.restore(snapshot);
+      api.lists.expireTokens();
+    },
+    failGroup(group) {
+      api.failedGroups.add(group);
+      api.endUnservedWatches();
+    },
+    healGroup: (group) => void api.failedGroups.delete(group),
+    intercept(rule) {
+      api.rules.add(rule);
+      return () => void api.rules.delete(rule);
+    },
+  };
+}
