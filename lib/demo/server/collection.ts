@@ -1,7 +1,8 @@
 import { withResourceVersion } from './json-text';
 
-/** Changes kept for each kind. A watch that resumes from before them gets 410. */
-const HISTORY_LIMIT = 1000;
+/** History kept for each kind. A watch that resumes from before it gets 410. */
+const HISTORY_CHANGES = 1000;
+const HISTORY_CHARACTERS = 1024 * 1024;
 
 /** Never modified once stored, so that lists, history and snapshots can share it. */
 export interface Entry {
@@ -28,6 +29,7 @@ export class Collection {
   private readonly entries = new Map<string, Entry>();
   private readonly listeners = new Set<(change: Change) => void>();
   private history: Change[] = [];
+  private historySize = 0;
   private sorted: readonly Entry[] | undefined;
 
   constructor(
@@ -75,13 +77,19 @@ export class Collection {
 
   compact(version: number): void {
     this.history = [];
+    this.historySize = 0;
     this.floor = version;
   }
 
   private record(change: Change): void {
     this.sorted = undefined;
     this.history.push(change);
-    if (this.history.length > HISTORY_LIMIT) this.floor = this.history.shift()?.version ?? 0;
+    this.historySize += change.entry.body.length;
+    while (this.history.length > HISTORY_CHANGES || this.historySize > HISTORY_CHARACTERS) {
+      const dropped = this.history.shift() ?? change;
+      this.historySize -= dropped.entry.body.length;
+      this.floor = dropped.version;
+    }
     for (const listener of this.listeners) listener(change);
   }
 }

@@ -1,0 +1,169 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startDemoFleet } from './demo-fleet';
+import { builtInKinds } from './server/kinds';
+import { EVENT_LIMIT } from './world/site';
+import { kindId } from '@/lib/kube/reference';
+
+const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
+const OPENING = Date.UTC(2026, 0, 1);
+
+async function start(options = {}, opening = OPENING) {
+  const running = new AbortController();
+  onTestFinished(() => running.abort());
+  let time = opening;
+  const settings = { animate: false, podsPerCluster: 70, now: () => time, ...options };
+  const fleet = await startDemoFleet(settings, running.signal);
+  const clusters = fleet.clusters.map(({ cluster }) => cluster);
+  const play = (seconds) => {
+    for (let count = 0; count < seconds; count++) {
+      time += 1000;
+      fleet.tick();
+    }
+  };
+  const all = (kind) => clusters.flatMap((cluster) => cluster.list(kind));
+  return { fleet, clusters, play, all, running };
+}
+
+function everything(cluster) {
+  const custom = cluster.list(CRDS).map(({ metadata }) => metadata.name);
+  return [...builtInKinds().map(kindId), ...custom].flatMap((kind) => cluster.list(kind));
+}
+
+const isReady = (pod) =>
+  pod.status.conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+const waitingFor = (pod) => pod.status.containerStatuses?.[0].state.waiting?.reason;
+
+function expectConsistent(cluster) {
+  const objects = everything(cluster);
+  const uids = new Set(objects.map(({ metadata }) => metadata.uid));
+  const paths = new Set(
+    objects.map(({ kind, metadata }) => `${kind}/${metadata.namespace ?? ''}/${metadata.name}`),
+  );
+  const ofKind = (...kinds) => objects.filter(({ kind }) => kinds.includes(kind));
+  const childrenOf = (owner) =>
+    objects.filter(({ metadata }) => metadata.ownerReferences?.[0].uid === owner.metadata.uid);
+  const podsOf = (owner) =>
+    childrenOf(owner)
+      .flatMap((child) => (child.kind === 'Pod' ? child : childrenOf(child)))
+      .filter(({ metadata }) => !metadata.deletionTimestamp);
+
+  expect(uids.size).toBe(objects.length);
+  const references = objects.flatMap(
+    (object) => object.involvedObject ?? object.metadata.ownerReferences ?? [],
+  );
+  expect(references.filter(({ uid }) => !uids.has(uid))).toEqual([]);
+
+  const needed = ofKind('Pod').flatMap(({ metadata: { namespace }, spec }) => [
+    `Namespace//${namespace}`,
+    ...(spec.nodeName ? [`Node//${spec.nodeName}`] : []),
+    ...spec.volumes.flatMap(({ configMap, persistentVolumeClaim: claim }) => [
+      ...(configMap ? [`ConfigMap/${namespace}/${configMap.name}`] : []),
+      ...(claim ? [`PersistentVolumeClaim/${namespace}/${claim.claimName}`] : []),
+    ]),
+  ]);
+  expect(needed.filter((path) => !paths.has(path))).toEqual([]);
+  const addresses = ofKind('Pod').flatMap(({ status }) => status.podIP ?? []);
+  expect(new Set(addresses).size).toBe(addresses.length);
+
+  for (const owner of ofKind('Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet')) {
+    const { replicas, readyReplicas, currentNumberScheduled, numberReady } = owner.status;
+    const claimed = [replicas ?? currentNumberScheduled ?? 0, readyReplicas ?? numberReady ?? 0];
+    const pods = podsOf(owner);
+    expect(claimed, owner.metadata.name).toEqual([pods.length, pods.filter(isReady).length]);
+  }
+}
+
+test('the default fleet has six labelled clusters and opens with every trouble on show', async () => {
+  const { fleet, clusters, all } = await start({ podsPerCluster: undefined });
+  expect(clusters).toHaveLength(6);
+  expect(clusters[0].name).toBe('prod-eu-1');
+  expect(fleet.clusters[0].labels).toEqual({ env: 'prod', region: 'eu', provider: 'aws' });
+  const pods = all('pods');
+  expect(pods.map(waitingFor)).toEqual(
+    expect.arrayContaining(['CrashLoopBackOff', 'ImagePullBackOff', 'ContainerCreating']),
+  );
+  expect(pods.filter(({ spec }) => !spec.nodeName)).toHaveLength(1);
+  expect(all('nodes').filter((node) => !isReady(node))).toHaveLength(1);
+  expect(clusters.map((cluster) => cluster.list(CRDS).length)).toEqual([3, 3, 2, 3, 2, 2]);
+  const systemUids = clusters.map((c) => c.get('namespaces', '', 'kube-system').metadata.uid);
+  expect(new Set(systemUids).size).toBe(6);
+  clusters.forEach(expectConsistent);
+});
+
+test('a seed decides names, uids and the story, whatever the time', async () => {
+  async function story(seed, opening) {
+    const { clusters, play } = await start({ seed, clusters: 2 }, opening);
+    play(150);
+    const objects = clusters.flatMap(everything);
+    return objects.map(({ metadata: { name, uid, resourceVersion } }) =>
+      [name, uid, resourceVersion].join(),
+    );
+  }
+  const first = await story(5, OPENING);
+  expect(await story(5, OPENING + 123_456_789)).toEqual(first);
+  expect(await story(6, OPENING)).not.toEqual(first);
+});
+
+test('statuses agree with pods while a rollout is always under way and restarts climb', async () => {
+  const { clusters, play, all } = await start({ clusters: 2 });
+  const restarts = () =>
+    Math.max(...all('pods').map(({ status }) => status.containerStatuses?.[0].restartCount ?? 0));
+  const checkouts = () => clusters.map((c) => c.get('deployments.apps', 'shop', 'checkout'));
+  const before = restarts();
+  for (let round = 0; round < 40; round++) {
+    play(3);
+    clusters.forEach(expectConsistent);
+    const reasons = checkouts().map(({ status }) => status.conditions[1].reason);
+    expect(reasons).toContain('ReplicaSetUpdated');
+  }
+  expect(restarts()).toBe(before + 4);
+  for (const { spec } of checkouts()) {
+    expect(spec.template.spec.containers[0].image).not.toMatch(/:4\.[67]\.0$/);
+  }
+});
+
+test('the third cluster drops out for twenty seconds in every two minutes', async () => {
+  const { clusters, play } = await start({ clusters: 3 });
+  const answers = (cluster) =>
+    fetch(`${cluster.url}/version`).then(
+      () => true,
+      () => false,
+    );
+  const seen = [];
+  for (const seconds of [44, 1, 19, 1, 100]) {
+    play(seconds);
+    seen.push(await answers(clusters[2]));
+  }
+  expect(seen).toEqual([true, false, false, true, false]);
+  expect(await answers(clusters[0])).toBe(true);
+});
+
+test('an hour of the story leaves even the smallest fleet bounded and consistent', async () => {
+  const { clusters, play } = await start({ clusters: 1, podsPerCluster: 1 });
+  const size = () => everything(clusters[0]).filter(({ kind }) => kind !== 'Event').length;
+  const before = size();
+  play(3600);
+  expect(size()).toBeLessThan(before + 25);
+  expect(clusters[0].list('events').length).toBeLessThanOrEqual(EVENT_LIMIT);
+  expectConsistent(clusters[0]);
+});
+
+test('a fleet has the size it was asked for', async () => {
+  const { clusters } = await start({ clusters: 8, podsPerCluster: 90 });
+  expect(clusters[7].name).toBe('prod-us-2');
+  expect(clusters[7].list('pods')).toHaveLength(90);
+  await expect(start({ clusters: 0 })).rejects.toThrow('at least 1');
+});
+
+test('an animated fleet moves by itself, and aborting leaves no timer or socket', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { all, running } = await start({ clusters: 2, animate: true });
+  const before = all('pods');
+  vi.advanceTimersByTime(2000);
+  expect(all('pods')).not.toEqual(before);
+  running.abort();
+  expect(vi.getTimerCount()).toBe(0);
+  const sockets = () => process.getActiveResourcesInfo().filter((name) => name.startsWith('TCP'));
+  await expect.poll(sockets).toEqual([]);
+});

@@ -1,0 +1,86 @@
+import { buildNode, type NodePlan } from '@/lib/demo/objects/node';
+import { buildPod } from '@/lib/demo/objects/pod';
+import type { Placement, PodPlan, PodState } from '@/lib/demo/objects/pod-plan';
+import { cyclic } from '@/lib/demo/random';
+import { DAY, MINUTE } from '@/lib/demo/time';
+import { podReport } from './pod-reports';
+import type { Site } from './site';
+
+const PODS_PER_NODE = 30;
+const ZONES = ['a', 'b', 'c'];
+
+/** A cluster's nodes, doing the work of its scheduler and kubelets. No two pods share an address. */
+export class NodePool {
+  readonly nodes: NodePlan[];
+  private readonly usable: NodePlan[];
+  private readonly addresses = new Set<string>();
+
+  constructor(
+    private readonly site: Site,
+    pods: number,
+  ) {
+    const count = Math.max(ZONES.length, Math.ceil(pods / PODS_PER_NODE));
+    this.nodes = Array.from({ length: count }, (_, index) =>
+      this.addNode(index, index === count - 1),
+    );
+    this.usable = this.nodes.filter(({ trouble }) => !trouble);
+  }
+
+  start(plan: Omit<PodPlan, 'placement' | 'restarts'>, node?: NodePlan): PodPlan {
+    const placement = plan.state === 'unschedulable' ? undefined : this.place(node);
+    const pod = { ...plan, placement, restarts: 0 };
+    this.move(pod, plan.state, plan.since);
+    return pod;
+  }
+
+  move(pod: PodPlan, state: PodState, at = this.site.now()): void {
+    pod.state = state;
+    pod.since = at;
+    this.site.put(buildPod(pod));
+    this.report(pod, at);
+  }
+
+  report(pod: PodPlan, at = this.site.now()): void {
+    const report = podReport(pod);
+    if (report) this.site.report(pod.identity, report, at);
+  }
+
+  remove({ identity, placement }: PodPlan): void {
+    if (placement) this.addresses.delete(placement.podIP);
+    this.site.remove(identity);
+  }
+
+  private place(chosen?: NodePlan): Placement {
+    const { random } = this.site;
+    for (;;) {
+      const { identity, address, subnet } = chosen ?? random.pick(this.usable);
+      const podIP = `${subnet}.${random.between(2, 254)}`;
+      if (this.addresses.has(podIP)) continue;
+      this.addresses.add(podIP);
+      return { node: identity.name, hostIP: address, podIP };
+    }
+  }
+
+  private addNode(index: number, isLast: boolean): NodePlan {
+    const { site } = this;
+    const { region, nodeTrouble: kind } = site.profile;
+    const zone = `${region}-${cyclic(ZONES, index)}`;
+    const name = `worker-${zone}-${site.random.suffix(6)}`;
+    const node: NodePlan = {
+      identity: site.identify('Node', '', name, site.ago(30 * DAY, 90 * DAY)),
+      zone,
+      address: `172.${16 + (site.profile.index % 16)}.${index >> 7}.${10 + (index & 127)}`,
+      subnet: `10.${128 + (index >> 8)}.${index & 255}`,
+      trouble: isLast && kind ? { kind, since: site.ago(20 * MINUTE, 50 * MINUTE) } : undefined,
+    };
+    site.put(buildNode(node, site.profile, site.now()));
+    if (node.trouble) {
+      const reason = kind === 'cordoned' ? 'NodeNotSchedulable' : 'NodeNotReady';
+      const type = kind === 'cordoned' ? 'Normal' : 'Warning';
+      const message = `Node ${name} status is now: ${reason}`;
+      const component = 'node-controller';
+      site.report(node.identity, { type, reason, message, component }, node.trouble.since);
+    }
+    return node;
+  }
+}
