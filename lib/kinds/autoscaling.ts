@@ -1,17 +1,16 @@
 import type {
-  V1HorizontalPodAutoscaler,
   V2HorizontalPodAutoscaler,
   V2MetricSpec,
   V2MetricStatus,
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { type Condition, conditionOf, falseCondition, type WithConditions } from './conditions';
+import { type AutoscalerV1, conditionsOfV1, metricsOfV1 } from './autoscaling-v1';
+import { conditionOf, falseCondition, type WithConditions } from './conditions';
 import { AGE, type ColumnDefinition, defineKind, type Wire } from './define';
 import { abridge, NONE, UNKNOWN } from './format';
 import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Autoscaler = Wire<V2HorizontalPodAutoscaler>;
-type AutoscalerV1 = Wire<V1HorizontalPodAutoscaler>;
 
 const percent = (value: number | undefined) => (value === undefined ? undefined : `${value}%`);
 
@@ -77,18 +76,7 @@ export const autoscalers = defineKind<Autoscaler>({
   health: autoscalerHealth,
 });
 
-function cpuTarget({ spec, status }: AutoscalerV1): string {
-  const goal = percent(spec?.targetCPUUtilizationPercentage);
-  if (!goal) return UNKNOWN;
-  return `cpu: ${percent(status?.currentCPUUtilizationPercentage) ?? UNKNOWN}/${goal}`;
-}
-
-function annotatedConditions({ metadata }: AutoscalerV1): Condition[] {
-  return JSON.parse(metadata?.annotations?.['autoscaling.alpha.kubernetes.io/conditions'] ?? '[]');
-}
-
-/** Version 1 has fields for a CPU target only, and keeps its conditions in an annotation. */
 export const autoscalersV1 = defineKind<AutoscalerV1>({
-  columns: columns(cpuTarget),
-  health: (object) => autoscalerHealth({ status: { conditions: annotatedConditions(object) } }),
+  columns: columns((autoscaler) => targets(metricsOfV1(autoscaler))),
+  health: (autoscaler) => autoscalerHealth(conditionsOfV1(autoscaler)),
 });

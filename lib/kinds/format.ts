@@ -5,17 +5,9 @@ export const NONE = '<none>';
 export const UNSET = '<unset>';
 export const UNKNOWN = '<unknown>';
 
-function joinByKey(terms: [key: string, term: string][]): string {
-  terms.sort(([left], [right]) => (left < right ? -1 : Number(left > right)));
-  return terms.map(([, term]) => term).join(',') || NONE;
-}
-
-function equalities(labels: Record<string, string> | undefined): [string, string][] {
-  return Object.entries(labels ?? {}).map(([key, value]) => [key, `${key}=${value}`]);
-}
-
 export function formatLabels(labels: Record<string, string> | undefined): string {
-  return joinByKey(equalities(labels));
+  const terms = Object.entries(labels ?? {}).map(([key, value]) => `${key}=${value}`);
+  return terms.sort().join(',') || NONE;
 }
 
 function formatExpression({ key = '', operator = '', values }: Wire<V1LabelSelectorRequirement>) {
@@ -24,12 +16,15 @@ function formatExpression({ key = '', operator = '', values }: Wire<V1LabelSelec
   return `${key} ${operator.toLowerCase()} (${values?.toSorted().join(',') ?? ''})`;
 }
 
+/** Ordered by key, where `formatLabels` orders by the whole term; kubectl does the same. */
 export function formatSelector(selector: Wire<V1LabelSelector> | undefined): string {
-  const terms = equalities(selector?.matchLabels);
+  const labels = Object.entries(selector?.matchLabels ?? {});
+  const terms = labels.map(([key, value]) => ({ key, text: `${key}=${value}` }));
   for (const expression of selector?.matchExpressions ?? []) {
-    terms.push([expression.key ?? '', formatExpression(expression)]);
+    terms.push({ key: expression.key ?? '', text: formatExpression(expression) });
   }
-  return joinByKey(terms);
+  terms.sort((left, right) => (left.key < right.key ? -1 : Number(left.key > right.key)));
+  return terms.map(({ text }) => text).join(',') || NONE;
 }
 
 /** The first few items and how many are left, as in `a,b,c + 2 more...`. */

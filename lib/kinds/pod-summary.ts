@@ -19,7 +19,7 @@ export function exitReason({ reason, signal, exitCode }: Wire<V1ContainerStateTe
   return reason || (signal ? `Signal:${signal}` : `ExitCode:${exitCode ?? 0}`);
 }
 
-export function isSidecar(pod: Pod, name: string | undefined): boolean {
+function isSidecar(pod: Pod, name: string | undefined): boolean {
   for (const container of pod.spec?.initContainers ?? NO_CONTAINERS) {
     if (container.name === name) return container.restartPolicy === 'Always';
   }
@@ -61,7 +61,6 @@ function addInitContainers(pod: Pod, summary: PodSummary): boolean {
 
 function addContainers(pod: Pod, summary: PodSummary): void {
   let firstReason = '';
-  let firstFailure = '';
   let running = 0;
   for (const { state, ready, restartCount } of pod.status?.containerStatuses ?? NO_CONTAINERS) {
     summary.restarts += restartCount ?? 0;
@@ -69,7 +68,6 @@ function addContainers(pod: Pod, summary: PodSummary): void {
       firstReason ||= state.waiting.reason;
     } else if (state?.terminated) {
       firstReason ||= exitReason(state.terminated);
-      if (state.terminated.exitCode) firstFailure ||= exitReason(state.terminated);
     } else if (ready && state?.running) {
       running++;
     }
@@ -77,11 +75,10 @@ function addContainers(pod: Pod, summary: PodSummary): void {
   summary.ready += running;
   if (firstReason) summary.status = firstReason;
 
-  // One finished container does not speak for the others.
-  if (summary.status !== 'Completed') return;
-  if (running > 0 && trueCondition(pod, 'Ready')) summary.status = 'Running';
-  else if (firstFailure) summary.status = firstFailure;
-  else if (running > 0) summary.status = 'NotReady';
+  // A finished container does not speak for one that still runs.
+  if (summary.status === 'Completed' && running > 0) {
+    summary.status = trueCondition(pod, 'Ready') ? 'Running' : 'NotReady';
+  }
 }
 
 function summarize(pod: Pod): PodSummary {

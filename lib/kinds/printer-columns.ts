@@ -22,8 +22,8 @@ function serverJson(value: unknown): string {
 /** The server gives a fraction an exponent, of two digits, sooner than JavaScript does. */
 function serverNumber(value: number): string {
   const size = Math.abs(value);
-  if (Number.isInteger(value) || (size >= 1e-4 && size < 1e21)) return String(value);
-  return value.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
+  if (Number.isInteger(value) || (size >= 1e-4 && size < 1e6)) return String(value);
+  return value.toExponential().replace(/(?<=e[+-])\d$/, '0$&');
 }
 
 function printed(value: unknown): string {

@@ -84,7 +84,6 @@ const REPLICATED_COLUMNS: ColumnDefinition<Replicated>[] = [
 
 export const replicaSets = defineKind<Wire<V1ReplicaSet>>({
   columns: [...REPLICATED_COLUMNS, SELECTOR],
-  fields: { 'status.replicas': ({ status }) => status?.replicas ?? 0 },
   health: replicatedHealth,
   podSpec: templateSpec,
 });

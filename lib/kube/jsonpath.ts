@@ -33,8 +33,13 @@ function followAll(steps: Step[], roots: unknown[]): Found {
         if (!part) return null;
         for (const value of part) found.push(value);
       }
-    } else if (!values.every((value) => collect(step, value, found))) {
-      return null;
+    } else {
+      for (const value of values) {
+        const before = found.length;
+        if (!collect(step, value, found)) return null;
+        // The server looks no further once a slice of one list is empty.
+        if (step.type === 'slice' && value !== null && found.length === before) break;
+      }
     }
     values = found;
   }

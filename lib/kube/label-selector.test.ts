@@ -31,6 +31,7 @@ describe('parsing', () => {
     ['a,', 2, 'a label key, but the selector ends'],
     ['a b', 2, 'one of ='],
     ['!a=b', 2, '"," or the end'],
+    ['a in (b,,)', 9, 'after ",,"'],
     ['a in b', 5, '"("'],
     ['a in (b', 7, '"," or ")"'],
     ['a=b,c=d/e', 6, 'label value "d/e"'],

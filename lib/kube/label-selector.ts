@@ -121,12 +121,15 @@ function readBound(tokens: Tokens): string {
 
 function readSet(tokens: Tokens): string[] {
   if (!tokens.skip('(')) throw tokens.unexpected('"("');
-  const values = new Set<string>();
+  const values: string[] = [];
   do {
-    values.add(tokens.next.isWord ? readValue(tokens) : '');
+    values.push(tokens.next.isWord ? readValue(tokens) : '');
   } while (tokens.skip(','));
+  // The server reads commas in pairs, and wants something other than ")" after a pair.
+  const lastCommas = values.length - 1 - Math.max(values.findLastIndex(Boolean), 0);
+  if (lastCommas > 0 && lastCommas % 2 === 0) throw tokens.unexpected('a label value after ",,"');
   if (!tokens.skip(')')) throw tokens.unexpected('"," or ")"');
-  return [...values];
+  return [...new Set(values)];
 }
 
 function readRequirement(tokens: Tokens): LabelRequirement {
