@@ -1,0 +1,18 @@
+'use client';
+
+import { Bug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { StateMessage } from '@/components/ui/state-message';
+
+export default function ErrorPage(props: { error: Error; reset: () => void }): ReactNode {
+  return (
+    <StateMessage
+      icon={Bug}
+      title="This page could not be drawn"
+      actions={<Button onClick={props.reset}>Try again</Button>}
+    >
+      {props.error.message}
+    </StateMessage>
+  );
+}

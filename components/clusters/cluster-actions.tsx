@@ -1,0 +1,53 @@
+import { KeyRound, Pause, Play, RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isTrouble } from '@/components/fleet/cluster-state';
+import { useClusterAction } from '@/components/fleet/use-cluster-action';
+import { Button } from '@/components/ui/button';
+import type { ClusterInfo } from '@/lib/api/fleet';
+import type { ClusterActionRequest } from '@/lib/api/requests';
+
+type Action = ClusterActionRequest['action'];
+
+const LOOKS = {
+  'sign-in': { title: 'Sign in', icon: KeyRound, variant: 'primary' },
+  retry: { title: 'Retry', icon: RotateCw, variant: 'outline' },
+  resume: { title: 'Resume', icon: Play, variant: 'outline' },
+  pause: { title: 'Pause', icon: Pause, variant: 'ghost' },
+} as const;
+
+function actionsFor({ state, needsSignIn }: ClusterInfo): Action[] {
+  if (state === 'paused') return ['resume'];
+  if (needsSignIn) return ['sign-in', 'pause'];
+  return isTrouble(state) ? ['retry', 'pause'] : ['pause'];
+}
+
+export function ClusterActions({ cluster }: { cluster: ClusterInfo }): ReactNode {
+  const { mutate, isPending, error } = useClusterAction();
+  return (
+    <>
+      <div className="-my-1 flex justify-end gap-1">
+        {actionsFor(cluster).map((action) => {
+          const { title, icon: Icon, variant } = LOOKS[action];
+          return (
+            <Button
+              // Pause and Resume are one button, which keeps the focus.
+              key={action === 'resume' ? 'pause' : action}
+              variant={variant}
+              aria-label={`${title} ${cluster.name}`}
+              aria-busy={isPending}
+              onClick={() => isPending || mutate({ cluster: cluster.name, action })}
+            >
+              <Icon />
+              {title}
+            </Button>
+          );
+        })}
+      </div>
+      {error && (
+        <p role="alert" className="mt-2 text-right text-xs wrap-anywhere">
+          {error.message}
+        </p>
+      )}
+    </>
+  );
+}

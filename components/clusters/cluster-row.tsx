@@ -1,0 +1,72 @@
+import { Copy, TriangleAlert } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { ClusterMark } from '@/components/fleet/cluster-name';
+import { StateBadge } from '@/components/fleet/cluster-state';
+import { kindHref } from '@/components/fleet/links';
+import { Age } from '@/components/ui/age';
+import { LabelTag } from '@/components/ui/tag';
+import type { ClusterInfo } from '@/lib/api/fleet';
+import { ClusterActions } from './cluster-actions';
+import { LinkedText } from './linked-text';
+
+export function ClusterRow({ cluster }: { cluster: ClusterInfo }): ReactNode {
+  const { name, server, origin, state, since, message, version, labels, twins, warnings } = cluster;
+  return (
+    <tr className="border-b border-line-soft align-top *:px-4 *:py-2.5">
+      <th scope="row" className="text-left font-normal wrap-anywhere">
+        <div className="flex gap-2">
+          <span className="flex pt-1">
+            <ClusterMark name={name} />
+          </span>
+          <div className="min-w-0">
+            <Link
+              href={kindHref('pods', { cluster: [name] })}
+              prefetch={false}
+              className="font-medium hover:text-accent hover:underline"
+            >
+              {name}
+            </Link>
+            <p className="text-xs text-faint">{[server, origin].filter(Boolean).join(' · ')}</p>
+            {twins.length > 0 && (
+              <p className="mt-1 flex gap-1.5 text-xs text-muted">
+                <Copy className="mt-0.5 size-3" />
+                The same cluster as {twins.join(', ')}. Pause one to see each object once.
+              </p>
+            )}
+          </div>
+        </div>
+      </th>
+      <td className="wrap-anywhere">
+        <div className="flex items-center gap-2">
+          <StateBadge state={state} />
+          <span className="text-xs text-faint">
+            for <Age time={since} />
+          </span>
+        </div>
+        {message && (
+          <p className="text-xs whitespace-pre-line text-muted">
+            <LinkedText text={message} />
+          </p>
+        )}
+        {warnings.map((warning) => (
+          <p key={warning} className="mt-1 flex gap-1.5 text-xs text-muted">
+            <TriangleAlert className="mt-0.5 size-3 text-warn" />
+            {warning}
+          </p>
+        ))}
+      </td>
+      <td className="wrap-anywhere text-muted">{version || '–'}</td>
+      <td>
+        <div className="flex flex-wrap gap-1">
+          {Object.entries(labels).map(([key, value]) => (
+            <LabelTag key={key} name={key} value={value} />
+          ))}
+        </div>
+      </td>
+      <td>
+        <ClusterActions cluster={cluster} />
+      </td>
+    </tr>
+  );
+}

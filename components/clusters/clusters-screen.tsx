@@ -1,0 +1,126 @@
+'use client';
+
+import clsx from 'clsx';
+import { SearchX, TriangleAlert } from 'lucide-react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { type ReactNode, useRef } from 'react';
+import { isTrouble } from '@/components/fleet/cluster-state';
+import { NoClusters } from '@/components/fleet/no-clusters';
+import { Button } from '@/components/ui/button';
+import { FilterInput } from '@/components/ui/filter-input';
+import { includesText } from '@/components/ui/format';
+import { Notice } from '@/components/ui/notice';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
+import { isCurrent } from '@/lib/api/coverage';
+import type { ClusterInfo } from '@/lib/api/fleet';
+import { ClusterRow } from './cluster-row';
+
+const GROUP_IDS = ['all', 'live', 'trouble', 'paused'] as const;
+
+type Group = { title: string; holds: (cluster: ClusterInfo) => boolean };
+
+const GROUPS: Record<(typeof GROUP_IDS)[number], Group> = {
+  all: { title: 'All', holds: () => true },
+  live: { title: 'Live', holds: ({ state }) => isCurrent(state) },
+  trouble: {
+    title: 'Needs attention',
+    holds: ({ state, warnings }) => isTrouble(state) || warnings.length > 0,
+  },
+  paused: { title: 'Paused', holds: ({ state }) => state === 'paused' },
+};
+
+const PARSERS = {
+  filter: parseAsString.withDefault(''),
+  show: parseAsStringLiteral(GROUP_IDS).withDefault('all'),
+};
+
+function matches(cluster: ClusterInfo, filter: string): boolean {
+  const { name, state, message, version, server, origin, labels } = cluster;
+  const pairs = Object.entries(labels).map((pair) => pair.join('='));
+  const text = [name, state, message, version, server, origin, ...pairs].join('\n');
+  return filter.split(/\s+/).every((word) => includesText(text, word));
+}
+
+export function ClustersScreen(): ReactNode {
+  const fleet = useFleet();
+  const [{ filter, show }, setUrl] = useQueryStates(PARSERS);
+  const input = useRef<HTMLInputElement>(null);
+  useHotkeys({ '/': () => input.current?.focus() });
+
+  const matching = (fleet?.items ?? []).filter((cluster) => matches(cluster, filter));
+  const shown = matching.filter(GROUPS[show].holds);
+
+  function content() {
+    if (!fleet) return <Loading title="Loading the clusters" />;
+    if (fleet.items.length === 0) return <NoClusters />;
+    if (shown.length > 0) return <ClusterTable clusters={shown} />;
+    const showAll = <Button onClick={() => void setUrl(null)}>Show all clusters</Button>;
+    return <StateMessage icon={SearchX} title="No cluster matches" actions={showAll} />;
+  }
+
+  return (
+    <>
+      <div className="flex shrink-0 flex-wrap items-center gap-1 border-b px-4 py-2">
+        <h1 className="mr-3 min-w-28 text-base font-semibold">Clusters</h1>
+        <FilterInput
+          ref={input}
+          label="Filter by name, label, version or cause"
+          value={filter}
+          onChange={(text) => void setUrl({ filter: text })}
+          className="mr-2 min-h-8 min-w-40 flex-1"
+        />
+        {GROUP_IDS.map((id) => (
+          <Button
+            key={id}
+            variant="ghost"
+            aria-pressed={id === show}
+            onClick={() => void setUrl({ show: id }, { history: 'push' })}
+          >
+            {GROUPS[id].title}{' '}
+            <span className="font-normal tabular-nums">
+              {matching.filter(GROUPS[id].holds).length}
+            </span>
+          </Button>
+        ))}
+      </div>
+      <div className="flex min-h-0 flex-1 flex-col overflow-auto">
+        {fleet?.warnings.map((warning) => (
+          <Notice key={warning} icon={TriangleAlert} tone="warn">
+            {warning}
+          </Notice>
+        ))}
+        {content()}
+      </div>
+    </>
+  );
+}
+
+/** In order of name and not of state, so that no row moves away under the pointer. */
+function ClusterTable({ clusters }: { clusters: ClusterInfo[] }) {
+  const { phase } = useLinkStatus();
+  const byName = clusters.toSorted((one, other) =>
+    one.name.localeCompare(other.name, 'en', { numeric: true }),
+  );
+  return (
+    <table aria-label="Clusters" className="w-full min-w-4xl table-fixed">
+      <thead className="sticky top-0 z-10 bg-panel text-left text-xs text-muted shadow-[inset_0_-1px_var(--line)]">
+        <tr className="h-8 *:px-4 *:font-medium">
+          <th className="w-[27%]">Cluster</th>
+          <th>State</th>
+          <th className="w-[10%]">Version</th>
+          <th className="w-[26%]">Labels</th>
+          <th className="w-48">
+            <span className="sr-only">Actions</span>
+          </th>
+        </tr>
+      </thead>
+      <tbody className={clsx(phase !== 'open' && 'not-current hatched')}>
+        {byName.map((cluster) => (
+          <ClusterRow key={cluster.name} cluster={cluster} />
+        ))}
+      </tbody>
+    </table>
+  );
+}

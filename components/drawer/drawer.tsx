@@ -1,0 +1,129 @@
+import clsx from 'clsx';
+import { X } from 'lucide-react';
+import { Tabs } from 'radix-ui';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { ClusterName } from '@/components/fleet/cluster-name';
+import { IconButton } from '@/components/ui/button';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Loading } from '@/components/ui/state-message';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { useLinkStatus } from '@/components/ui/use-stream';
+import { isCurrent } from '@/lib/api/coverage';
+import type { KubeObject } from '@/lib/kube/object';
+import { EventsTab } from './events-tab';
+import { MissingObject, ObjectNotices } from './object-notices';
+import { conditionsOf } from './object-parts';
+import { SummaryTab } from './summary-tab';
+import { type Target, useLiveObject } from './use-live-object';
+import { useObjectEvents } from './use-object-events';
+import { type Tab, TABS, useDrawerTab } from './use-open-object';
+
+// The YAML writer and CodeMirror load when a tab first needs them.
+const ConditionsTab = lazy(() => import('./conditions-tab'));
+const YamlTab = lazy(() => import('./yaml-tab'));
+
+interface Props {
+  target: Target;
+  kindName: string;
+  onClose: () => void;
+}
+
+interface Panel {
+  title: string;
+  count?: number;
+  render: (object: KubeObject) => ReactNode;
+}
+
+/** One object, live. Give it a new key for each object. */
+export function Drawer({ target, kindName, onClose }: Props): ReactNode {
+  const live = useLiveObject(target);
+  const { object, row, columns, cluster, error } = live;
+  const events = useObjectEvents(target.cluster, object);
+  const [tab, setTab] = useDrawerTab();
+  const { phase } = useLinkStatus();
+  const isOld = phase !== 'open' || error || (cluster && !isCurrent(cluster.state));
+
+  useHotkeys({
+    Escape: onClose,
+    ...Object.fromEntries(TABS.map((id, index) => [index + 1, () => setTab(id)])),
+  });
+
+  const panels: Record<Tab, Panel> = {
+    summary: {
+      title: 'Summary',
+      render: (shown) => (
+        <div className={clsx(isOld && 'not-current')}>
+          <SummaryTab target={target} object={shown} row={row} columns={columns} />
+        </div>
+      ),
+    },
+    conditions: {
+      title: 'Conditions',
+      count: object && conditionsOf(object).length,
+      render: (shown) => <ConditionsTab object={shown} />,
+    },
+    yaml: { title: 'YAML', render: (shown) => <YamlTab object={shown} /> },
+    events: {
+      title: 'Events',
+      count: events.value?.total,
+      render: () => <EventsTab events={events} />,
+    },
+  };
+
+  return (
+    <aside
+      aria-label={`${kindName} ${target.name}`}
+      className="z-20 flex w-[clamp(26rem,35vw,44rem)] max-w-full shrink-0 flex-col border-l bg-canvas max-lg:absolute max-lg:inset-y-0 max-lg:right-0 max-lg:shadow-float"
+    >
+      <div className="pt-2.5 pr-2 pl-4">
+        <div className="flex items-start">
+          <h2 className="min-w-0 flex-1 pt-[3px] text-base font-semibold wrap-anywhere">
+            {target.name}
+          </h2>
+          <CopyButton text={target.name} label="Copy the name" />
+          <IconButton icon={X} label="Close" onClick={onClose} />
+        </div>
+        <p className="flex items-center gap-2 pr-2 text-muted">
+          <span className="shrink-0">{kindName} in</span>
+          <ClusterName name={target.cluster} />
+          {target.namespace && (
+            <span className="max-w-1/2 shrink-0 truncate">/ {target.namespace}</span>
+          )}
+        </p>
+      </div>
+      <Tabs.Root
+        value={tab}
+        onValueChange={(next) => setTab(next as Tab)}
+        className="flex min-h-0 flex-1 flex-col"
+      >
+        <Tabs.List aria-label="Views of the object" className="flex shrink-0 border-b px-2">
+          {TABS.map((id, index) => (
+            <Tabs.Trigger
+              key={id}
+              value={id}
+              aria-keyshortcuts={String(index + 1)}
+              className="-mb-px flex h-[33px] items-center gap-1.5 border-b-2 border-transparent px-2 font-medium text-muted hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+            >
+              {panels[id].title}
+              {Boolean(panels[id].count) && (
+                <span className="text-xs font-normal text-faint tabular-nums">
+                  {panels[id].count}
+                </span>
+              )}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {object && <ObjectNotices live={live} />}
+        <Tabs.Content
+          key={tab}
+          value={tab}
+          className="flex min-h-0 flex-1 flex-col overflow-y-auto"
+        >
+          <Suspense fallback={<Loading title="Loading" />}>
+            {object ? panels[tab].render(object) : <MissingObject live={live} />}
+          </Suspense>
+        </Tabs.Content>
+      </Tabs.Root>
+    </aside>
+  );
+}

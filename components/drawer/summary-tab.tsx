@@ -1,0 +1,134 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { HealthBadge } from '@/components/fleet/health';
+import { findKindOf } from '@/components/fleet/kinds';
+import { objectHref } from '@/components/fleet/links';
+import { useKinds } from '@/components/fleet/use-kinds';
+import { useScope } from '@/components/fleet/use-scope';
+import { cellOf } from '@/components/table/columns';
+import { Age } from '@/components/ui/age';
+import { LabelTag, Tag } from '@/components/ui/tag';
+import type { Column, Row } from '@/lib/api/window';
+import { type KubeObject, textAt } from '@/lib/kube/object';
+import { ContainerCard } from './container-card';
+import { Fact, Facts, Section } from './facts';
+import { containersOf, entriesAt, isSecret, recordsAt } from './object-parts';
+import type { Target } from './use-live-object';
+
+interface Props {
+  target: Target;
+  object: KubeObject;
+  row: Row | undefined;
+  columns: Column[];
+}
+
+export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
+  const { creationTimestamp, deletionTimestamp, uid, finalizers } = object.metadata;
+  const labels = entriesAt(object, 'metadata', 'labels');
+  const annotations = entriesAt(object, 'metadata', 'annotations');
+  const containers = containersOf(object);
+  return (
+    <>
+      <div className="px-4 py-3">
+        <Facts>
+          {row && <RowFacts row={row} columns={columns} />}
+          {recordsAt(object, 'metadata', 'ownerReferences').map((owner, index) => (
+            <Fact key={index} title="Owner">
+              <Owner owner={owner} target={target} />
+            </Fact>
+          ))}
+          {creationTimestamp && (
+            <Fact title="Created">
+              <Age time={creationTimestamp} ago />
+            </Fact>
+          )}
+          {deletionTimestamp && (
+            <Fact title="Deletion due">
+              <Age time={deletionTimestamp} ago />
+            </Fact>
+          )}
+          {Array.isArray(finalizers) && <Fact title="Finalizers">{finalizers.join(', ')}</Fact>}
+          <Fact title="UID">
+            <code className="text-xs text-muted">{uid}</code>
+          </Fact>
+        </Facts>
+      </div>
+      {isSecret(object) && (
+        <Section title="Keys">
+          <div className="flex flex-wrap gap-1">
+            {entriesAt(object, 'data').map(([key]) => (
+              <Tag key={key}>{key}</Tag>
+            ))}
+          </div>
+        </Section>
+      )}
+      {containers.length > 0 && (
+        <Section title="Containers">
+          <ul className="flex flex-col gap-2">
+            {containers.map((container, index) => (
+              <ContainerCard key={index} container={container} />
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Section title="Labels">
+        <div className="flex flex-wrap gap-1">
+          {labels.map(([name, value]) => (
+            <LabelTag key={name} name={name} value={value} />
+          ))}
+          {labels.length === 0 && <span className="text-muted">None</span>}
+        </div>
+      </Section>
+      {annotations.length > 0 && (
+        <Section title="Annotations">
+          <dl className="text-xs wrap-anywhere">
+            {annotations.map(([name, value]) => (
+              <div key={name} className="mb-2">
+                <dt className="text-muted">{name}</dt>
+                <dd className="mt-0.5 line-clamp-3 font-mono">{value}</dd>
+              </div>
+            ))}
+          </dl>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function RowFacts({ row, columns }: { row: Row; columns: Column[] }) {
+  return (
+    <>
+      {row.health && (
+        <Fact title="Health">
+          <span className="flex flex-wrap gap-x-2">
+            <HealthBadge status={row.health.status} />
+            {row.health.message !== row.cells.status && row.health.message}
+          </span>
+        </Fact>
+      )}
+      {columns.map(({ id, title, type }) => {
+        const text = String(cellOf(row, id) ?? '');
+        if (id === 'age' || text === '' || text === '<none>') return null;
+        return (
+          <Fact key={id} title={title}>
+            {type === 'time' ? <Age time={text} ago /> : text}
+          </Fact>
+        );
+      })}
+    </>
+  );
+}
+
+function Owner({ owner, target }: { owner: unknown; target: Target }) {
+  const [scope] = useScope();
+  const name = textAt(owner, 'name');
+  const kindName = textAt(owner, 'kind');
+  const kind = findKindOf(useKinds(), textAt(owner, 'apiVersion'), kindName);
+  if (!kind) return `${kindName} ${name}`;
+  const identity = { ...target, namespace: kind.namespaced ? target.namespace : '', name };
+  return (
+    <Link href={objectHref(kind.id, identity, scope)} prefetch={false} className="link">
+      {kindName} {name}
+    </Link>
+  );
+}

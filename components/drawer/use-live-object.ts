@@ -1,0 +1,60 @@
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useRef } from 'react';
+import { getText, urlOf } from '@/components/ui/http';
+import { useRows } from '@/components/ui/use-stream';
+import type { ClusterCoverage } from '@/lib/api/coverage';
+import type { Column, Row } from '@/lib/api/window';
+import { escapeFieldValue } from '@/lib/kube/field-selector';
+import { parseLosslessJson } from '@/lib/kube/json';
+import type { KubeObject } from '@/lib/kube/object';
+import type { ObjectIdentity } from '@/lib/kube/reference';
+
+export interface Target extends ObjectIdentity {
+  kind: string;
+}
+
+export interface LiveObject {
+  /** Its last known state, which outlives a deletion or a failure. */
+  object: KubeObject | undefined;
+  error: Error | null;
+  row: Row | undefined;
+  columns: Column[];
+  cluster: ClusterCoverage | undefined;
+  retry: () => void;
+}
+
+/** The whole object, read again whenever its row or its cluster's state changes. */
+export function useLiveObject({ kind, cluster, namespace, name }: Target): LiveObject {
+  const { value: window } = useRows({
+    kind,
+    cluster: [cluster],
+    namespace: namespace ? [namespace] : [],
+    fieldSelector: `metadata.name=${escapeFieldValue(name)}`,
+    limit: 1,
+  });
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: ['object', cluster, kind, namespace, name],
+    async queryFn({ signal }) {
+      const text = await getText(urlOf('/api/object', { cluster, kind, namespace, name }), signal);
+      return (parseLosslessJson(text) as { object: KubeObject }).object;
+    },
+    gcTime: 0,
+  });
+
+  const row = window?.rows[0];
+  const coverage = window?.coverage.clusters.find((one) => one.name === cluster);
+  const { uid, resourceVersion } = data?.metadata ?? {};
+  const agrees = row && !error && row.uid === uid && row.resourceVersion === resourceVersion;
+  const wanted = window && [row?.uid, row?.resourceVersion, coverage?.state].join();
+  const asked = useRef<string>(undefined);
+
+  // One request at a time, so that an object which changes faster than it loads is still shown.
+  useEffect(() => {
+    if (wanted === undefined || wanted === asked.current || isFetching) return;
+    asked.current = wanted;
+    if (!agrees) void refetch();
+  }, [wanted, agrees, isFetching, refetch]);
+
+  const columns = window?.columns ?? [];
+  return { object: data, error, row, columns, cluster: coverage, retry: () => void refetch() };
+}

@@ -1,0 +1,29 @@
+import type { Feed } from '@/components/ui/stream-reader';
+import { useRows } from '@/components/ui/use-stream';
+import type { RowWindow } from '@/lib/api/window';
+import { escapeFieldValue } from '@/lib/kube/field-selector';
+import type { KubeObject } from '@/lib/kube/object';
+
+const NEWEST_EVENTS = 100;
+
+function selectorOf({ kind = '', metadata: { name, namespace = '', uid } }: KubeObject): string {
+  // The kubelet writes a Node's name where its uid belongs.
+  const fields = { kind, name, namespace, ...(uid && kind !== 'Node' && { uid }) };
+  return Object.entries(fields)
+    .map(([field, value]) => `involvedObject.${field}=${escapeFieldValue(value)}`)
+    .join(',');
+}
+
+export function useObjectEvents(cluster: string, object: KubeObject | undefined): Feed<RowWindow> {
+  return useRows(
+    object
+      ? {
+          kind: 'events',
+          cluster: [cluster],
+          fieldSelector: selectorOf(object),
+          sort: '-last-seen',
+          limit: NEWEST_EVENTS,
+        }
+      : null,
+  );
+}

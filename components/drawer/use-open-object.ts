@@ -1,0 +1,40 @@
+import { parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from 'nuqs';
+import { OBJECT_URL_KEYS } from '@/components/fleet/links';
+import type { ObjectIdentity } from '@/lib/kube/reference';
+
+export const TABS = ['summary', 'conditions', 'yaml', 'events'] as const;
+
+export type Tab = (typeof TABS)[number];
+
+const TAB = parseAsStringLiteral(TABS).withDefault('summary');
+const TEXT = parseAsString.withDefault('');
+const PARSERS = { cluster: TEXT, namespace: TEXT, name: TEXT };
+
+interface OpenObject {
+  object: ObjectIdentity | null;
+  open: (object: ObjectIdentity, history: 'push' | 'replace') => void;
+  close: () => void;
+}
+
+export function useDrawerTab(): [Tab, (tab: Tab) => void] {
+  const [tab, setTab] = useQueryState('tab', TAB);
+  return [tab, (next) => void setTab(next)];
+}
+
+/** The object in the drawer, as the URL names it. */
+export function useOpenObject(): OpenObject {
+  const [object, setObject] = useQueryStates(PARSERS, { urlKeys: OBJECT_URL_KEYS });
+  const [, setTab] = useDrawerTab();
+  return {
+    object: object.cluster && object.name ? object : null,
+    open({ cluster, namespace, name }, history) {
+      const isOpen =
+        cluster === object.cluster && namespace === object.namespace && name === object.name;
+      if (!isOpen) void setObject({ cluster, namespace, name }, { history });
+    },
+    close() {
+      void setObject(null, { history: 'push' });
+      setTab('summary');
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import { type ReactNode, useMemo } from 'react';
+import { CopyButton } from '@/components/ui/copy-button';
+import { useStored } from '@/components/ui/use-stored';
+import type { KubeObject } from '@/lib/kube/object';
+import { toYaml } from '@/lib/kube/yaml-writer';
+import { YamlView } from './yaml-view';
+
+const readFlag = (stored: unknown) => stored === true;
+
+export default function YamlTab({ object }: { object: KubeObject }): ReactNode {
+  const [showsManaged, setShowsManaged] = useStored('managed-fields', readFlag);
+  const text = useMemo(() => {
+    const { apiVersion, kind, metadata, ...rest } = object;
+    const shown = showsManaged ? metadata : { ...metadata, managedFields: undefined };
+    return toYaml({ apiVersion, kind, metadata: shown, ...rest });
+  }, [object, showsManaged]);
+
+  return (
+    <>
+      <div className="flex h-9 shrink-0 items-center justify-between border-b pr-2 pl-4">
+        <label className="flex items-center gap-2 text-muted">
+          <input
+            type="checkbox"
+            checked={showsManaged}
+            onChange={({ target }) => setShowsManaged(target.checked)}
+            className="accent-accent focus-visible:outline-offset-1"
+          />
+          Show managedFields
+        </label>
+        <CopyButton text={text} label="Copy the YAML" />
+      </div>
+      <YamlView text={text} />
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import clsx from 'clsx';
+import {
+  CircleCheck,
+  CircleMinus,
+  CirclePause,
+  CircleX,
+  Contrast,
+  DatabaseZap,
+  History,
+  LoaderCircle,
+  Lock,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ClusterState } from '@/lib/api/coverage';
+
+/** Worst first. */
+const LOOKS: Record<ClusterState, { icon: LucideIcon; text: string; label: string }> = {
+  unreachable: { icon: CircleX, text: 'text-bad', label: 'Unreachable' },
+  stale: { icon: History, text: 'text-warn', label: 'Stale' },
+  forbidden: { icon: Lock, text: 'text-bad', label: 'Forbidden' },
+  partial: { icon: Contrast, text: 'text-warn', label: 'Partial' },
+  uncached: { icon: DatabaseZap, text: 'text-muted', label: 'Uncached' },
+  syncing: { icon: LoaderCircle, text: 'text-muted', label: 'Syncing' },
+  paused: { icon: CirclePause, text: 'text-muted', label: 'Paused' },
+  absent: { icon: CircleMinus, text: 'text-muted', label: 'Absent' },
+  live: { icon: CircleCheck, text: 'text-good', label: 'Live' },
+};
+
+const ORDER = Object.keys(LOOKS);
+
+export function worstFirst<Item extends { state: ClusterState }>(clusters: Item[]): Item[] {
+  return clusters.toSorted((one, other) => ORDER.indexOf(one.state) - ORDER.indexOf(other.state));
+}
+
+/** Whether the state is a fault, as opposed to a choice or a matter of time. */
+export function isTrouble(state: ClusterState): boolean {
+  return ORDER.indexOf(state) < ORDER.indexOf('syncing');
+}
+
+export function StateBadge({ state }: { state: ClusterState }): ReactNode {
+  const { icon: Icon, text, label } = LOOKS[state];
+  return (
+    <span className={clsx('inline-flex shrink-0 items-center gap-1.5 font-medium', text)}>
+      <Icon className={clsx(state === 'syncing' && 'animate-spin')} />
+      {label}
+    </span>
+  );
+}

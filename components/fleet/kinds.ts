@@ -1,0 +1,32 @@
+import type { KindInfo } from '@/lib/api/fleet';
+
+/** The plural in the kind's own capitals: `StatefulSets`, `NetworkPolicies`. */
+export function kindTitle({ kind, resource }: KindInfo): string {
+  let shared = 0;
+  while (shared < kind.length && kind[shared]?.toLowerCase() === resource[shared]) shared++;
+  return shared >= kind.length - 1 ? kind.slice(0, shared) + resource.slice(shared) : kind;
+}
+
+/** Every name that kubectl takes for the kind, in lower case. */
+export function kindNames({ id, resource, singular, kind, shortNames, group }: KindInfo): string[] {
+  const plain = [resource, singular, kind, ...shortNames].filter(Boolean);
+  const qualified = group ? plain.map((name) => `${name}.${group}`) : [];
+  return [id, ...plain, ...qualified].map((name) => name.toLowerCase());
+}
+
+export function findKind(kinds: KindInfo[], name: string): KindInfo | undefined {
+  const wanted = name.toLowerCase();
+  return (
+    kinds.find(({ id }) => id === wanted) ?? kinds.find((kind) => kindNames(kind).includes(wanted))
+  );
+}
+
+/** The kind that an owner reference names. */
+export function findKindOf(
+  kinds: KindInfo[],
+  apiVersion: string,
+  kindName: string,
+): KindInfo | undefined {
+  const group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+  return kinds.find((kind) => kind.group === group && kind.kind === kindName);
+}

@@ -1,0 +1,33 @@
+import { useQuery } from '@tanstack/react-query';
+import { includesText } from '@/components/ui/format';
+import { getJson, urlOf } from '@/components/ui/http';
+import { useDebounced } from '@/components/ui/use-debounced';
+import { exceedsQueryLimit } from '@/components/ui/use-stream';
+import type { Completions } from '@/lib/api/fleet';
+import type { Scope } from './use-scope';
+
+interface Request extends Partial<Scope> {
+  kind: string;
+  key: string;
+  prefix: string;
+}
+
+const TYPING_PAUSE_MS = 60;
+
+/** The commonest values of a key that contain the prefix. Never those of another key. */
+export function useCompletions(request: Request | null): Completions['items'] {
+  const { prefix = '', ...rest } = request ?? {};
+  const subject = request && !exceedsQueryLimit(prefix) ? urlOf('/api/completions', rest) : '';
+  const wanted = subject && `${subject}&prefix=${encodeURIComponent(prefix.toWellFormed())}`;
+  const url = useDebounced(wanted, TYPING_PAUSE_MS);
+  const { data } = useQuery({
+    queryKey: ['completions', url],
+    queryFn: async ({ signal }) => ({ url, ...(await getJson<Completions>(url, signal)) }),
+    enabled: url !== '',
+    placeholderData: (previous) => previous,
+    staleTime: 5000,
+    gcTime: 30_000,
+  });
+  if (!subject || !data?.url.startsWith(`${subject}&prefix=`)) return [];
+  return data.items.filter(({ value }) => includesText(value, prefix));
+}

@@ -1,0 +1,20 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { getJson } from '@/components/ui/http';
+import { useFleet } from '@/components/ui/use-stream';
+import type { KindInfo, KindList } from '@/lib/api/fleet';
+
+const NONE: KindInfo[] = [];
+
+/** Every kind that any cluster serves. It follows discovery. */
+export function useKinds(): KindInfo[] {
+  const revision = useFleet()?.kindsRevision;
+  const { data } = useQuery({
+    queryKey: ['kinds', revision],
+    queryFn: ({ signal }) => getJson<KindList>('/api/kinds', signal),
+    enabled: revision !== undefined,
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+    gcTime: 10_000,
+  });
+  return data?.items ?? NONE;
+}

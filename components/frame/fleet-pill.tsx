@@ -1,0 +1,116 @@
+import {
+  ArrowRight,
+  CircleCheck,
+  CircleMinus,
+  LoaderCircle,
+  TriangleAlert,
+  Unplug,
+} from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { CauseList } from '@/components/fleet/cause-list';
+import { isTrouble } from '@/components/fleet/cluster-state';
+import { clustersHref } from '@/components/fleet/links';
+import { useScope } from '@/components/fleet/use-scope';
+import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
+import { countOf } from '@/components/ui/format';
+import { Popover, PopoverClose } from '@/components/ui/popover';
+import type { LinkStatus } from '@/components/ui/stream-connection';
+import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
+import { isCurrent } from '@/lib/api/coverage';
+import type { FleetStatus } from '@/lib/api/fleet';
+
+/** How much of the fleet the page follows. A paused cluster is neither live nor failing. */
+export function FleetPill(): ReactNode {
+  const fleet = useFleet();
+  const link = useLinkStatus();
+  const [scope] = useScope();
+  const trigger = (
+    <Button className="rounded-full! tabular-nums">
+      <Summary fleet={fleet} link={link} />
+    </Button>
+  );
+  return (
+    <Popover label="Fleet status" trigger={trigger} align="end" className="w-[28rem]">
+      {link.phase === 'open' && fleet ? (
+        <Causes fleet={fleet} />
+      ) : (
+        <p className="p-3 text-muted">
+          This page has no connection to Fleetglass, so the state of the clusters is not known.{' '}
+          {link.since && (
+            <>
+              Its data is from <Age time={link.since} ago />.
+            </>
+          )}
+        </p>
+      )}
+      <PopoverClose asChild>
+        <Link
+          href={clustersHref(scope)}
+          prefetch={false}
+          className="flex h-8 shrink-0 items-center justify-between border-t px-3 text-muted hover:bg-hover hover:text-ink"
+        >
+          Manage clusters
+          <ArrowRight />
+        </Link>
+      </PopoverClose>
+    </Popover>
+  );
+}
+
+function Summary({ fleet, link }: { fleet: FleetStatus | undefined; link: LinkStatus }) {
+  if (link.phase !== 'open' && link.phase !== 'connecting') {
+    return (
+      <>
+        <Unplug className="text-warn" /> Not live
+      </>
+    );
+  }
+  if (link.phase === 'connecting' || !fleet) {
+    return (
+      <>
+        <LoaderCircle className="animate-spin text-muted" /> Connecting
+      </>
+    );
+  }
+  const followed = fleet.items.filter(({ state }) => state !== 'paused');
+  const live = followed.filter(({ state }) => isCurrent(state)).length;
+  const paused = fleet.items.length - followed.length;
+
+  let icon = <CircleCheck className="text-good" />;
+  if (followed.length === 0) icon = <CircleMinus className="text-muted" />;
+  if (live < followed.length) icon = <LoaderCircle className="animate-spin text-muted" />;
+  if (fleet.warnings.length > 0 || followed.some(({ state }) => isTrouble(state))) {
+    icon = <TriangleAlert className={live > 0 ? 'text-warn' : 'text-bad'} />;
+  }
+  return (
+    <>
+      {icon}
+      {live}/{followed.length} live{' '}
+      {paused > 0 && <span className="font-normal text-muted">· {paused} paused</span>}
+    </>
+  );
+}
+
+function Causes({ fleet }: { fleet: FleetStatus }) {
+  const others = fleet.items.filter(({ state }) => state !== 'live');
+  return (
+    <>
+      {fleet.warnings.length > 0 && (
+        <p className="border-b bg-warn-soft px-3 py-2">
+          The Clusters page has {countOf(fleet.warnings.length, 'warning')} about the fleet.
+        </p>
+      )}
+      {others.length > 0 ? (
+        <CauseList clusters={others} />
+      ) : (
+        <p className="p-3 text-muted">
+          {fleet.items.length > 0
+            ? 'Every cluster is live. Changes appear as they happen.'
+            : 'There are no clusters.'}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+'use client';
+
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
+import type { ReactNode } from 'react';
+import { PageCommandsProvider } from '@/components/palette/page-commands';
+import { DataProvider } from '@/components/ui/data-provider';
+import { LinkBanner } from './link-banner';
+import { Rail } from './rail';
+import { TopBar } from './top-bar';
+
+export function Frame({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <NuqsAdapter>
+      <DataProvider>
+        <PageCommandsProvider>
+          <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
+            Skip to the content
+          </a>
+          <div className="flex h-dvh overflow-hidden">
+            <Rail />
+            <div className="flex min-w-0 flex-1 flex-col">
+              <TopBar />
+              <main id="content" className="flex min-h-0 flex-1 flex-col">
+                <LinkBanner />
+                {children}
+              </main>
+            </div>
+          </div>
+        </PageCommandsProvider>
+      </DataProvider>
+    </NuqsAdapter>
+  );
+}

@@ -1,0 +1,52 @@
+import { KeyRound, Unplug } from 'lucide-react';
+import { usePathname, useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { Age } from '@/components/ui/age';
+import { Button, buttonClass } from '@/components/ui/button';
+import { urlOf } from '@/components/ui/http';
+import { Notice } from '@/components/ui/notice';
+import { useLinkStatus, useReconnect } from '@/components/ui/use-stream';
+
+/** Says why the page is not live, for as long as it is not. */
+export function LinkBanner(): ReactNode {
+  const { phase, since, message } = useLinkStatus();
+  const reconnect = useReconnect();
+  if (phase === 'open' || phase === 'connecting') return null;
+
+  const age = since && (
+    <>
+      What you see is from <Age time={since} ago />.
+    </>
+  );
+  if (phase === 'signed-out') {
+    return (
+      <Notice icon={KeyRound} tone="accent" role="alert" action={<SignInLink />}>
+        <strong className="font-semibold">Your session has ended.</strong> Sign in to carry on.{' '}
+        {age}
+      </Notice>
+    );
+  }
+  const retry = <Button onClick={reconnect}>Retry now</Button>;
+  return (
+    <Notice icon={Unplug} tone="warn" role="alert" action={retry}>
+      <strong className="font-semibold">
+        {phase === 'silent' ? 'No updates are arriving.' : 'Cut off from Fleetglass.'}
+      </strong>{' '}
+      {phase === 'silent'
+        ? 'The likely cause is a proxy that buffers responses: turn that off for /api/stream.'
+        : message}{' '}
+      Reconnecting… {age}
+    </Notice>
+  );
+}
+
+function SignInLink() {
+  const pathname = usePathname();
+  const search = useSearchParams().toString();
+  const next = search ? `${pathname}?${search}` : pathname;
+  return (
+    <a href={urlOf('/signin', { next })} className={buttonClass('primary')}>
+      Sign in
+    </a>
+  );
+}

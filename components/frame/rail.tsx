@@ -1,0 +1,37 @@
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { useScope } from '@/components/fleet/use-scope';
+import { urlOf } from '@/components/ui/http';
+import { Logo } from '@/components/ui/logo';
+import { ADMIN_PAGES } from './pages';
+import { RailKinds } from './rail-kinds';
+import { RailHeading, RailLink } from './rail-link';
+
+export function Rail(): ReactNode {
+  const [scope] = useScope();
+  const pathname = usePathname();
+  return (
+    <nav aria-label="Main" className="flex w-52 shrink-0 flex-col border-r bg-panel max-md:hidden">
+      <div className="flex h-11 shrink-0 items-center gap-2 px-3.5 text-[14px] font-semibold">
+        <Logo className="size-5" />
+        Fleetglass
+      </div>
+      <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+        <RailKinds />
+      </div>
+      <div className="border-t px-2 pb-2">
+        <RailHeading>Admin</RailHeading>
+        <ul>
+          {ADMIN_PAGES.map(({ path, ...page }) => (
+            <RailLink
+              key={path}
+              href={urlOf(path, { ...scope })}
+              current={pathname === path}
+              {...page}
+            />
+          ))}
+        </ul>
+      </div>
+    </nav>
+  );
+}

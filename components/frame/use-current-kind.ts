@@ -1,0 +1,11 @@
+import { useParams } from 'next/navigation';
+import { findKind } from '@/components/fleet/kinds';
+import { useKinds } from '@/components/fleet/use-kinds';
+import type { KindInfo } from '@/lib/api/fleet';
+
+/** The kind that the page lists, by whichever name the address gives it. */
+export function useCurrentKind(): KindInfo | undefined {
+  const { kind } = useParams<{ kind?: string }>();
+  const kinds = useKinds();
+  return kind === undefined ? undefined : findKind(kinds, kind);
+}

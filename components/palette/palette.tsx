@@ -1,0 +1,96 @@
+import { Command } from 'cmdk';
+import { Search } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { type ReactNode, useEffect, useState } from 'react';
+import { ClusterMark } from '@/components/fleet/cluster-name';
+import { Button } from '@/components/ui/button';
+import { Kbd } from '@/components/ui/kbd';
+import { usePaletteGroups } from './use-palette-groups';
+
+export function Palette(): ReactNode {
+  const [open, setOpen] = useState(false);
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== 'k') return;
+      event.preventDefault();
+      setOpen((wasOpen) => !wasOpen);
+    }
+    window.addEventListener('keydown', onKeyDown);
+    return () => window.removeEventListener('keydown', onKeyDown);
+  }, []);
+
+  // The button is no Dialog.Trigger: the focus would return to it, and Enter reopen the palette.
+  return (
+    <Dialog.Root open={open} onOpenChange={setOpen}>
+      <Button
+        aria-haspopup="dialog"
+        aria-keyshortcuts="Control+K Meta+K"
+        onClick={() => setOpen(true)}
+        className="font-normal text-muted lg:w-52"
+      >
+        <Search />
+        <span className="flex-1 text-left">Go to…</span>
+        <Kbd>Ctrl K</Kbd>
+      </Button>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-50 animate-appear bg-scrim" />
+        <Dialog.Content
+          aria-describedby={undefined}
+          className="floating fixed inset-x-4 top-[14vh] mx-auto max-w-xl overflow-hidden"
+        >
+          <Dialog.Title className="sr-only">Command palette</Dialog.Title>
+          <Commands onDone={() => setOpen(false)} />
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+function Commands({ onDone }: { onDone: () => void }) {
+  const [search, setSearch] = useState('');
+  const groups = usePaletteGroups(search);
+  return (
+    <Command label="Command" shouldFilter={false} vimBindings={false} loop>
+      <div className="flex items-center gap-2.5 border-b px-4">
+        <Search className="text-faint" />
+        <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          placeholder="A kind, a cluster, an action, or text to search for"
+          className="h-12 flex-1 text-base outline-none"
+        />
+        <Kbd>Esc</Kbd>
+      </div>
+      <Command.List className="max-h-[min(28rem,60vh)] scroll-py-8 overflow-auto px-2 pb-2">
+        {groups.map(({ heading, items }) => (
+          <Command.Group
+            key={heading}
+            value={heading}
+            heading={<span className="block px-2 pt-3 pb-1 text-xs text-faint">{heading}</span>}
+          >
+            {items.map(({ id, title, icon: Icon, cluster, detail, shortcut, run }) => (
+              <Command.Item
+                key={id}
+                value={JSON.stringify(id)}
+                onSelect={() => {
+                  onDone();
+                  run();
+                }}
+                className="menu-item"
+              >
+                <span className="flex w-4 shrink-0 justify-center text-muted">
+                  {Icon && <Icon />}
+                  {cluster && <ClusterMark name={cluster} />}
+                </span>
+                <span className="flex-1 truncate">{title}</span>
+                {detail && <span className="truncate text-xs text-faint">{detail}</span>}
+                {shortcut && <Kbd>{shortcut}</Kbd>}
+              </Command.Item>
+            ))}
+          </Command.Group>
+        ))}
+      </Command.List>
+    </Command>
+  );
+}

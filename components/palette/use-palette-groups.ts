@@ -1,0 +1,93 @@
+import { Folder, Network, Pin, Search } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { kindNames, kindTitle } from '@/components/fleet/kinds';
+import { kindHref } from '@/components/fleet/links';
+import { useKinds } from '@/components/fleet/use-kinds';
+import { useScope } from '@/components/fleet/use-scope';
+import { kindIcon } from '@/components/frame/kind-icon';
+import { ADMIN_PAGES } from '@/components/frame/pages';
+import { useCurrentKind } from '@/components/frame/use-current-kind';
+import { usePinnedKinds } from '@/components/frame/use-pinned-kinds';
+import { urlOf } from '@/components/ui/http';
+import { useFleet } from '@/components/ui/use-stream';
+import { type PaletteCommand, usePageCommands } from './page-commands';
+import { type Group, rankGroups } from './ranking';
+
+function useKindCommands(): PaletteCommand[] {
+  const router = useRouter();
+  const [scope] = useScope();
+  const [pins] = usePinnedKinds();
+  const place = (id: string) => (pins.includes(id) ? pins.indexOf(id) : pins.length);
+  return useKinds()
+    .toSorted((one, other) => place(one.id) - place(other.id))
+    .map((kind) => ({
+      id: `kind:${kind.id}`,
+      title: kindTitle(kind),
+      icon: kindIcon(kind.id),
+      detail: [...kind.shortNames, kind.group].filter(Boolean).join(' · '),
+      names: kindNames(kind),
+      run: () => router.push(kindHref(kind.id, scope)),
+    }));
+}
+
+function useScopeCommands(): PaletteCommand[] {
+  const [scope, setScope] = useScope();
+  const commands: PaletteCommand[] = (useFleet()?.items ?? []).map(({ name, state }) => ({
+    id: `cluster:${name}`,
+    title: name,
+    cluster: name,
+    detail: state === 'live' ? '' : state,
+    run: () => setScope({ cluster: [name] }),
+  }));
+  if (scope.namespace.length > 0) {
+    const run = () => setScope({ namespace: [] });
+    commands.unshift({ id: 'all-namespaces', title: 'All namespaces', icon: Folder, run });
+  }
+  if (scope.cluster.length > 0) {
+    const run = () => setScope({ cluster: [] });
+    commands.unshift({ id: 'all-clusters', title: 'All clusters', icon: Network, run });
+  }
+  return commands;
+}
+
+/** Everything that the palette offers for this text, best first. */
+export function usePaletteGroups(search: string): Group<PaletteCommand>[] {
+  const router = useRouter();
+  const [scope] = useScope();
+  const [pins, togglePin] = usePinnedKinds();
+  const current = useCurrentKind();
+  const currentTitle = current ? kindTitle(current) : 'Pods';
+
+  const actions = usePageCommands();
+  const pin = current && {
+    id: 'pin',
+    title: `${pins.includes(current.id) ? 'Unpin' : 'Pin'} ${currentTitle}`,
+    icon: Pin,
+    run: () => togglePin(current.id),
+  };
+  const pages = ADMIN_PAGES.map(({ title, path, icon }) => ({
+    id: path,
+    title,
+    icon,
+    run: () => router.push(urlOf(path, { ...scope })),
+  }));
+  const groups = rankGroups<PaletteCommand>(
+    [
+      { heading: 'Pages', items: pages },
+      { heading: 'Resources', items: useKindCommands() },
+      { heading: 'Actions', items: pin ? [...actions, pin] : actions },
+      { heading: 'Scope to', items: useScopeCommands() },
+    ],
+    search,
+  );
+
+  const text = search.trim();
+  if (!text) return groups;
+  const searchCommand = {
+    id: 'search',
+    title: `Search ${currentTitle} for “${text}”`,
+    icon: Search,
+    run: () => router.push(kindHref(current?.id ?? 'pods', scope, text)),
+  };
+  return [...groups, { heading: 'Search', items: [searchCommand] }];
+}

@@ -1,0 +1,138 @@
+import { Search, X } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { IconButton } from '@/components/ui/button';
+import { Kbd } from '@/components/ui/kbd';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import type { Column } from '@/lib/api/window';
+import { SuggestionList } from './suggestion-list';
+import { accept, slotAt, type Suggestion } from './suggestions';
+import { type CommitQuery, useQueryDraft } from './use-query-draft';
+import { useSuggestions } from './use-suggestions';
+
+interface Props {
+  kind: string;
+  columns: Column[];
+  q: string;
+  /** Where in `q` the server found a mistake. */
+  mistakeAt: number | undefined;
+  onCommit: CommitQuery;
+  /** Takes the focus when the person has finished with the box. */
+  onLeave: () => void;
+}
+
+export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Props): ReactNode {
+  const listId = useId();
+  const input = useRef<HTMLInputElement>(null);
+  const { text, setText, finish } = useQueryDraft(q, onCommit);
+  /** Where suggestions are wanted, or null while the list is closed. */
+  const [caret, setCaret] = useState<number | null>(null);
+  const [active, setActive] = useState(-1);
+  const [scrollLeft, setScrollLeft] = useState(0);
+  const slot = caret === null ? null : slotAt(text, caret);
+  const suggestions = useSuggestions(kind, columns, slot);
+  const open = suggestions.length > 0;
+
+  useHotkeys({ '/': () => input.current?.focus() });
+
+  function suggestAt(position: number | null) {
+    setCaret(position);
+    setActive(-1);
+  }
+
+  function edit(next: string, position: number) {
+    setText(next);
+    suggestAt(next[position - 1] === ' ' ? null : position);
+  }
+
+  function pick(suggestion: Suggestion) {
+    if (!slot) return;
+    const next = accept(text, slot, suggestion.text);
+    flushSync(() => edit(next.text, next.caret));
+    input.current?.setSelectionRange(next.caret, next.caret);
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
+    const { key, shiftKey, currentTarget, nativeEvent } = event;
+    if (nativeEvent.isComposing) return;
+    const chosen = suggestions[active];
+    const completion = chosen ?? (text === '' ? undefined : suggestions[0]);
+
+    if (key === 'ArrowDown' && !open) suggestAt(currentTarget.selectionStart);
+    else if (key === 'ArrowDown') setActive((active + 1) % suggestions.length);
+    else if (key === 'ArrowUp' && open) setActive((active > 0 ? active : suggestions.length) - 1);
+    else if (key === 'Tab' && !shiftKey && completion) pick(completion);
+    else if (key === 'Enter' && chosen) pick(chosen);
+    else if (key === 'Escape' && open && text !== '') suggestAt(null);
+    else if (key === 'Enter' || key === 'Escape') {
+      currentTarget.blur();
+      onLeave();
+    } else {
+      if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(key)) suggestAt(null);
+      return;
+    }
+    event.preventDefault();
+  }
+
+  const showsMistake = mistakeAt !== undefined && text.trim() === q.trim();
+  return (
+    <div className="relative flex h-8 min-w-40 flex-1 items-center gap-2 rounded-md border pr-0.5 pl-2.5 focus-within:border-accent">
+      <Search className="text-faint" />
+      <div className="relative min-w-0 flex-1 overflow-hidden font-mono text-xs leading-7">
+        <input
+          ref={input}
+          role="combobox"
+          aria-label="Query"
+          aria-autocomplete="list"
+          aria-expanded={open}
+          aria-controls={open ? listId : undefined}
+          aria-activedescendant={suggestions[active] ? `${listId}-${active}` : undefined}
+          aria-invalid={showsMistake}
+          placeholder="Filter by name, or by ns:, health:, label:, any column…"
+          spellCheck={false}
+          autoComplete="off"
+          value={text}
+          onChange={({ target }) => edit(target.value, target.selectionStart ?? 0)}
+          onFocus={() => suggestAt(text === '' ? 0 : null)}
+          onBlur={() => {
+            suggestAt(null);
+            finish();
+          }}
+          onScroll={({ currentTarget }) => setScrollLeft(currentTarget.scrollLeft)}
+          onKeyDown={onKeyDown}
+          className="block w-full text-ellipsis outline-none placeholder:font-sans placeholder:text-sm"
+        />
+        {showsMistake && (
+          <Underline text={text} at={text.indexOf(q.trim()) + mistakeAt} shift={scrollLeft} />
+        )}
+      </div>
+      {text === '' ? (
+        <span className="flex pr-1">
+          <Kbd>/</Kbd>
+        </span>
+      ) : (
+        <IconButton icon={X} label="Clear the query" onClick={() => setText('')} />
+      )}
+      {open && (
+        <SuggestionList id={listId} suggestions={suggestions} active={active} onPick={pick} />
+      )}
+    </div>
+  );
+}
+
+/** An invisible copy of the text that lies over the input and marks the word at fault. */
+function Underline({ text, at, shift }: { text: string; at: number; shift: number }) {
+  const word = /^[^\s:<>=]+|^\S/.exec(text.slice(at))?.[0] ?? '\u00a0';
+  return (
+    <div
+      aria-hidden
+      style={{ left: -shift }}
+      className="pointer-events-none absolute top-0 whitespace-pre"
+    >
+      <span className="invisible">{text.slice(0, at)}</span>
+      <mark className="rounded-xs bg-accent/15 text-transparent underline decoration-accent decoration-wavy underline-offset-4">
+        {word}
+      </mark>
+    </div>
+  );
+}

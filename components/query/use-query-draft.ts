@@ -1,0 +1,59 @@
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { parseQuery } from '@/lib/api/query-syntax';
+import { ParseError } from '@/lib/kube/parse-error';
+
+export type CommitQuery = (q: string, history: 'push' | 'replace') => void;
+
+const TYPING_PAUSE_MS = 150;
+
+/** `ns:` is no mistake while its value may still follow. */
+function isUnfinished(text: string): boolean {
+  try {
+    parseQuery(text);
+    return false;
+  } catch (error) {
+    return error instanceof ParseError && error.position >= text.length;
+  }
+}
+
+interface Draft {
+  text: string;
+  setText: (text: string) => void;
+  /** Commits the text as it is. Whatever is typed next makes a new entry in the history. */
+  finish: () => void;
+}
+
+/** The text being typed, committed at each pause. One spell of typing is one step for Back. */
+export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
+  const [text, setText] = useState(q);
+  const [seen, setSeen] = useState(q);
+  const [sent, setSent] = useState<string | null>(null);
+  const lastOfSpell = useRef<string | null>(null);
+
+  if (q !== seen) {
+    setSeen(q);
+    setSent(null);
+    if (q !== sent) setText(q);
+  }
+
+  function commit() {
+    const next = text.trim();
+    if (next === q.trim()) return;
+    setSent(next);
+    onCommit(next, lastOfSpell.current === q ? 'replace' : 'push');
+    lastOfSpell.current = next;
+  }
+
+  const commitAfterPause = useEffectEvent(commit);
+  useEffect(() => {
+    if (isUnfinished(text)) return;
+    const timer = setTimeout(() => commitAfterPause(), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+
+  function finish() {
+    commit();
+    lastOfSpell.current = null;
+  }
+  return { text, setText, finish };
+}

@@ -1,0 +1,52 @@
+import { Info, LoaderCircle, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { CauseList } from '@/components/fleet/cause-list';
+import { isTrouble, worstFirst } from '@/components/fleet/cluster-state';
+import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+import { Popover } from '@/components/ui/popover';
+import type { ClusterCoverage, Coverage } from '@/lib/api/coverage';
+
+function tally(clusters: ClusterCoverage[]): string {
+  const counts = new Map<string, number>();
+  for (const { state } of clusters) counts.set(state, (counts.get(state) ?? 0) + 1);
+  return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
+}
+
+/** Names the clusters whose rows are missing from this view, or old. */
+export function CoverageNotice({ coverage }: { coverage: Coverage }): ReactNode {
+  const gaps = worstFirst(
+    coverage.clusters.filter(({ state }) => state !== 'live' && state !== 'absent'),
+  );
+  const [worst] = gaps;
+  if (!worst) return null;
+
+  const troubled = isTrouble(worst.state);
+  const icon = troubled ? TriangleAlert : coverage.complete ? Info : LoaderCircle;
+  const details = (
+    <Popover
+      label="Coverage"
+      trigger={<Button variant="ghost">Details</Button>}
+      align="end"
+      className="w-[28rem]"
+    >
+      <CauseList clusters={gaps} />
+    </Popover>
+  );
+  return (
+    <Notice icon={icon} tone={troubled ? 'warn' : 'plain'} edge="top" action={details}>
+      <p className="truncate">
+        {!coverage.complete && <strong className="font-semibold">This view is incomplete. </strong>}
+        {gaps.length > 1 ? (
+          `Of ${coverage.clusters.length} clusters: ${tally(gaps)}.`
+        ) : (
+          <>
+            {worst.name} has been {worst.state} for <Age time={worst.since} />.{' '}
+            <span className="text-muted">{worst.message}</span>
+          </>
+        )}
+      </p>
+    </Notice>
+  );
+}

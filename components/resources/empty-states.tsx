@@ -1,0 +1,148 @@
+import {
+  CircleHelp,
+  CircleMinus,
+  CirclePause,
+  CloudOff,
+  Inbox,
+  Lock,
+  OctagonAlert,
+  SearchX,
+} from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { clustersHref, kindPath } from '@/components/fleet/links';
+import { useScope } from '@/components/fleet/use-scope';
+import { Button, buttonClass } from '@/components/ui/button';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useFleet, useReconnect } from '@/components/ui/use-stream';
+import { type ClusterState, type Coverage, isCurrent } from '@/lib/api/coverage';
+import type { ErrorDetail } from '@/lib/api/errors';
+
+function ClustersLink() {
+  const [scope] = useScope();
+  return (
+    <Link href={clustersHref(scope)} prefetch={false} className={buttonClass()}>
+      Open Clusters
+    </Link>
+  );
+}
+
+function WidenScope() {
+  const [{ cluster, namespace }, setScope] = useScope();
+  if (cluster.length + namespace.length === 0) return null;
+  return (
+    <Button onClick={() => setScope({ cluster: [], namespace: [] })}>Show the whole fleet</Button>
+  );
+}
+
+interface NoRowsProps {
+  title: string;
+  coverage: Coverage;
+  q: string;
+  onClearQuery: () => void;
+}
+
+/** Says "there are none" only if some cluster has said so. */
+export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
+  const inState = (...states: ClusterState[]) =>
+    coverage.clusters.find(({ state }) => states.includes(state));
+  const answered = coverage.clusters.some(({ state }) => isCurrent(state));
+  const clustersLink = <ClustersLink />;
+
+  if (inState('syncing') && !(answered && q)) {
+    return <Loading title={`Loading ${title}`}>Rows appear as each cluster answers.</Loading>;
+  }
+  if (answered) {
+    const actions = (
+      <>
+        {q && <Button onClick={onClearQuery}>Clear the query</Button>}
+        <WidenScope />
+      </>
+    );
+    return (
+      <StateMessage
+        icon={q ? SearchX : Inbox}
+        title={q ? `No ${title} match` : `No ${title} here`}
+        actions={actions}
+      >
+        {q ? 'Any that come to match will' : 'New ones will'} appear by themselves.
+      </StateMessage>
+    );
+  }
+
+  const forbidden = inState('forbidden');
+  if (forbidden) {
+    return (
+      <StateMessage icon={Lock} title={`You may not list ${title}`}>
+        <p>{forbidden.message}</p>
+        <p className="mt-2">Ask the cluster’s administrator for the rights to list and watch.</p>
+      </StateMessage>
+    );
+  }
+  const failing = inState('unreachable', 'stale', 'uncached');
+  if (failing) {
+    return (
+      <StateMessage icon={CloudOff} title="No cluster is answering" actions={clustersLink}>
+        {failing.name}: {failing.message}
+      </StateMessage>
+    );
+  }
+  if (inState('paused')) {
+    return (
+      <StateMessage icon={CirclePause} title="These clusters are paused" actions={clustersLink}>
+        Resume one to see its {title}.
+      </StateMessage>
+    );
+  }
+  return (
+    <StateMessage icon={CircleMinus} title={`No ${title} in this scope`} actions={<WidenScope />}>
+      None of the chosen clusters serves this kind.
+    </StateMessage>
+  );
+}
+
+export function FailedView({ kind, failure }: { kind: string; failure: ErrorDetail }): ReactNode {
+  const reconnect = useReconnect();
+  const clusters = useFleet()?.items ?? [];
+  const { code, message } = failure;
+
+  if (code === 'unknown-kind' || code === 'unavailable') {
+    if (clusters.some(({ state }) => state === 'syncing')) {
+      return <Loading title="Connecting to the clusters" />;
+    }
+    if (!clusters.some(({ state }) => isCurrent(state))) {
+      return (
+        <StateMessage icon={CloudOff} title="No cluster is answering" actions={<ClustersLink />}>
+          The Clusters page gives the cause for each.
+        </StateMessage>
+      );
+    }
+  }
+  if (code === 'unknown-kind') {
+    return (
+      <StateMessage icon={CircleHelp} title="Unknown kind">
+        <p>{message}</p>
+        <p className="mt-2">
+          Press Ctrl-K to find a kind. If it is installed later, it loads here.
+        </p>
+      </StateMessage>
+    );
+  }
+  const actions = (
+    <>
+      <Button onClick={reconnect}>Try again</Button>
+      <Link href={kindPath(kind)} prefetch={false} className={buttonClass()}>
+        Reset the view
+      </Link>
+    </>
+  );
+  return (
+    <StateMessage
+      icon={code === 'forbidden' ? Lock : OctagonAlert}
+      title="This view cannot be shown"
+      actions={actions}
+    >
+      {message}
+    </StateMessage>
+  );
+}

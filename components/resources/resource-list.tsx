@@ -1,0 +1,136 @@
+import clsx from 'clsx';
+import { CircleAlert, Pause } from 'lucide-react';
+import { type ReactNode, type RefObject, useState } from 'react';
+import { NoClusters } from '@/components/fleet/no-clusters';
+import { HealthBar } from '@/components/query/health-bar';
+import { QueryBox } from '@/components/query/query-box';
+import { Table } from '@/components/table/table';
+import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
+import { formatCount } from '@/components/ui/format';
+import { urlOf } from '@/components/ui/http';
+import { Notice } from '@/components/ui/notice';
+import { Loading } from '@/components/ui/state-message';
+import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
+import type { Row } from '@/lib/api/window';
+import { ColumnChooser } from './column-chooser';
+import { CoverageNotice } from './coverage-notice';
+import { FailedView, NoRows } from './empty-states';
+import { TableActions } from './table-actions';
+import { TableFooter } from './table-footer';
+import { useColumnChoice } from './use-column-choice';
+import { useColumnLayout } from './use-column-layout';
+import { useResourceView } from './use-resource-view';
+
+interface Props {
+  kind: string;
+  title: string;
+  namespaced: boolean;
+  grid: RefObject<HTMLDivElement | null>;
+  openKey: string | null;
+  onOpen: (row: Row, history: 'push' | 'replace') => void;
+}
+
+/** One kind's table, with the controls above it and the notices below, where they move no row. */
+export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }: Props): ReactNode {
+  const fleet = useFleet();
+  const { phase, since } = useLinkStatus();
+  // A tab that has just come back into view catches up too soon for a warning to be of use.
+  const lostAt = phase === 'connecting' ? '' : since;
+  const [pausedAt, setPausedAt] = useState('');
+  const togglePause = () => setPausedAt(pausedAt ? '' : new Date().toISOString());
+
+  const choice = useColumnChoice(kind);
+  const view = useResourceView(kind, choice.ids ?? [], pausedAt !== '');
+  const { request, window, failure } = view;
+  const { available, shown, widths, hasHealth } = useColumnLayout(kind, namespaced, window, choice);
+  const isMistake = failure?.code === 'bad-query' || failure?.code === 'limit-exceeded';
+  const hasRows = window !== undefined && window.total > 0 && (!failure || isMistake);
+  const columns = shown.map(({ id }) => id).join(',');
+
+  function content() {
+    if (fleet?.items.length === 0) return <NoClusters />;
+    if (failure && !hasRows) return <FailedView kind={kind} failure={failure} />;
+    if (!window) return <Loading title={`Loading ${title}`} />;
+    if (!hasRows) {
+      const clear = () => view.setQuery('', 'push');
+      return <NoRows title={title} coverage={window.coverage} q={request.q} onClearQuery={clear} />;
+    }
+    return (
+      <Table
+        {...{ grid, window, widths, lostAt, openKey, onOpen }}
+        label={title}
+        view={view.viewKey}
+        columns={shown}
+        outdated={failure !== undefined}
+        sort={request.sort}
+        onSort={view.setSort}
+        onResize={choice.resize}
+        onRange={view.onRange}
+      />
+    );
+  }
+
+  return (
+    <div className="@container flex min-w-0 flex-1 flex-col">
+      <div className="shrink-0 border-b px-4 py-2">
+        <div className="flex items-center gap-1">
+          <div className="mr-3 flex min-w-0 items-baseline gap-2 @2xl:min-w-28">
+            <h1 className="truncate text-base font-semibold">{title}</h1>
+            {hasRows && (
+              <span className="text-muted tabular-nums">{formatCount(window.total)}</span>
+            )}
+          </div>
+          <QueryBox
+            kind={kind}
+            columns={window?.columns ?? []}
+            q={request.q}
+            mistakeAt={view.settled ? failure?.position : undefined}
+            onCommit={view.setQuery}
+            onLeave={() => grid.current?.focus()}
+          />
+          <span className="w-1" />
+          <ColumnChooser kind={kind} available={available} shown={shown} choice={choice} />
+          <TableActions
+            paused={pausedAt !== ''}
+            onTogglePause={togglePause}
+            exportUrl={window && !failure ? urlOf('/api/export', { ...request, columns }) : null}
+          />
+        </div>
+        {failure && hasRows ? (
+          <p role="alert" className="mt-1.5 flex min-h-7 items-center gap-2">
+            <CircleAlert className="text-accent" />
+            <span className="wrap-anywhere">
+              {failure.message}{' '}
+              <span className="text-muted">These rows are from the last valid query.</span>
+            </span>
+          </p>
+        ) : (
+          hasHealth && (
+            <div className={clsx('mt-1.5 flex h-7 overflow-hidden', lostAt && 'not-current')}>
+              <HealthBar
+                counts={view.healthCounts}
+                q={request.q}
+                onChange={(q) => view.setQuery(q, 'push')}
+              />
+            </div>
+          )
+        )}
+      </div>
+      {content()}
+      {pausedAt && (
+        <Notice
+          icon={Pause}
+          tone="accent"
+          edge="top"
+          action={<Button onClick={togglePause}>Resume</Button>}
+        >
+          <strong className="font-semibold">The table is paused.</strong> It stopped following the
+          clusters <Age time={pausedAt} ago />.
+        </Notice>
+      )}
+      {window && !failure && <CoverageNotice coverage={window.coverage} />}
+      {hasRows && <TableFooter window={window} />}
+    </div>
+  );
+}

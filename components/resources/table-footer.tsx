@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { countOf } from '@/components/ui/format';
+import { Kbd } from '@/components/ui/kbd';
+import type { RowWindow } from '@/lib/api/window';
+
+const HINTS = [
+  ['J K', 'Move'],
+  ['Enter', 'Open'],
+  ['/', 'Filter'],
+  ['P', 'Pause'],
+];
+
+export function TableFooter({ window }: { window: RowWindow }): ReactNode {
+  const clusters = Object.keys(window.facets.cluster).length;
+  const namespaces = Object.keys(window.facets.namespace).length;
+  return (
+    <div className="flex h-8 shrink-0 items-center gap-4 border-t px-4 text-xs text-faint">
+      <p className="flex-1 truncate tabular-nums">
+        {countOf(window.total, 'row')} in {countOf(clusters, 'cluster')}
+        {namespaces > 0 && ` and ${countOf(namespaces, 'namespace')}`}
+      </p>
+      {HINTS.map(([keys, action]) => (
+        <span key={keys} className="flex items-center gap-1.5 @max-2xl:hidden">
+          <Kbd>{keys}</Kbd>
+          {action}
+        </span>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { parseAsString, useQueryStates } from 'nuqs';
+import { useCallback, useState } from 'react';
+import { useScope } from '@/components/fleet/use-scope';
+import { withoutHealth } from '@/components/query/health-terms';
+import type { CommitQuery } from '@/components/query/use-query-draft';
+import { type RowRange, WINDOW_ROWS, windowOffset } from '@/components/table/geometry';
+import { sortedColumn, sortKeys } from '@/components/table/sorting';
+import { useDebounced } from '@/components/ui/use-debounced';
+import type { LayoutRequest } from '@/lib/api/requests';
+import { defaultsOf } from './kind-defaults';
+import { labelKeysOf } from './use-column-choice';
+import { type SteadyRows, useSteadyRows } from './use-steady-rows';
+
+const PARSERS = { q: parseAsString.withDefault(''), sort: parseAsString.withDefault('') };
+
+/** A dragged scrollbar passes many windows that nobody will read. */
+const SCROLL_PAUSE_MS = 40;
+
+export interface ResourceView extends SteadyRows {
+  /** The whole question, whichever part of its answer is in view. */
+  request: Omit<LayoutRequest, 'labelSelector' | 'fieldSelector'>;
+  /** Changes when the rows or their order do. */
+  viewKey: string;
+  /** Of the query without its health terms. */
+  healthCounts: Record<string, number>;
+  setQuery: CommitQuery;
+  setSort: (sort: string) => void;
+  onRange: (range: RowRange) => void;
+}
+
+function useWindowOffset(viewKey: string): [number, (range: RowRange) => void] {
+  const [wanted, setWanted] = useState(0);
+  const [seenKey, setSeenKey] = useState(viewKey);
+  if (viewKey !== seenKey) {
+    setSeenKey(viewKey);
+    setWanted(0);
+  }
+  const rested = useDebounced(wanted, SCROLL_PAUSE_MS);
+  const onRange = useCallback(
+    (range: RowRange) => setWanted((now) => windowOffset(now, range)),
+    [],
+  );
+  return [wanted === 0 ? 0 : rested, onRange];
+}
+
+/** The live window of a kind's table, for the question that the URL holds. */
+export function useResourceView(kind: string, columnIds: string[], paused: boolean): ResourceView {
+  const [scope] = useScope();
+  const [{ q, sort: sortInUrl }, setUrl] = useQueryStates(PARSERS, { history: 'push' });
+  const sort = sortInUrl || defaultsOf(kind).sort;
+  const labelColumns = labelKeysOf([...columnIds, ...sortKeys(sort).map(sortedColumn)]).join(',');
+  const request = { kind, ...scope, q, sort, labelColumns };
+
+  const viewKey = JSON.stringify([scope, q, sort]);
+  const [offset, onRange] = useWindowOffset(viewKey);
+  const rows = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
+
+  const wider = withoutHealth(q);
+  const filtersHealth = wider !== q.trim();
+  const all = useSteadyRows(filtersHealth ? { kind, ...scope, q: wider, limit: 0 } : null, paused);
+  const counted = filtersHealth ? all : rows;
+  const [healthCounts, setHealthCounts] = useState<Record<string, number>>({});
+  const latestCounts = counted.settled && !counted.failure && counted.window?.facets.health;
+  if (latestCounts && latestCounts !== healthCounts) setHealthCounts(latestCounts);
+
+  return {
+    ...rows,
+    request,
+    viewKey,
+    healthCounts,
+    setQuery: (next, history) => void setUrl({ q: next }, { history }),
+    setSort: useCallback((next: string) => void setUrl({ sort: next }), [setUrl]),
+    onRange,
+  };
+}

@@ -1,0 +1,35 @@
+import { useState } from 'react';
+import { useRows } from '@/components/ui/use-stream';
+import type { ErrorDetail } from '@/lib/api/errors';
+import type { WindowParameters } from '@/lib/api/requests';
+import type { RowWindow } from '@/lib/api/window';
+
+interface Answer {
+  key?: string;
+  /** The last good window. It outlives a failure. */
+  window?: RowWindow;
+  failure?: ErrorDetail;
+}
+
+export interface SteadyRows extends Omit<Answer, 'key'> {
+  /** The answer is to the present request, not to an earlier one. */
+  settled: boolean;
+}
+
+/**
+ * A window that never goes blank: the last answer stands until the next arrives. While paused, each
+ * request keeps its first window and is then unsubscribed.
+ */
+export function useSteadyRows(request: WindowParameters | null, paused: boolean): SteadyRows {
+  const key = JSON.stringify(request);
+  const [answer, setAnswer] = useState<Answer>({});
+  const settled = answer.key === key;
+  const { value, failure } = useRows(paused && settled && !answer.failure ? null : request);
+
+  if (value && (value !== answer.window || !settled || answer.failure)) {
+    setAnswer({ key, window: value });
+  } else if (failure && (failure !== answer.failure || !settled)) {
+    setAnswer({ key, window: answer.window, failure });
+  }
+  return { window: answer.window, failure: answer.failure, settled };
+}

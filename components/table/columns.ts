@@ -1,0 +1,53 @@
+import type { Cell, Column, Row } from '@/lib/api/window';
+
+/** The columns that come from the row itself. No kind has a column with one of their ids. */
+export const FIXED_COLUMNS: Column[] = [
+  { id: 'name', title: 'Name', type: 'string' },
+  { id: 'health', title: 'Health', type: 'string' },
+  { id: 'cluster', title: 'Cluster', type: 'string' },
+  { id: 'namespace', title: 'Namespace', type: 'string' },
+];
+
+export const MIN_COLUMN_WIDTH = 56;
+export const MAX_COLUMN_WIDTH = 1600;
+
+export function clampWidth(width: number): number {
+  return Math.round(Math.max(MIN_COLUMN_WIDTH, Math.min(MAX_COLUMN_WIDTH, width)));
+}
+
+export function cellOf(row: Row, id: string): Cell {
+  if (id === 'name' || id === 'cluster' || id === 'namespace') return row[id];
+  if (id === 'health') return row.health?.status ?? null;
+  return Object.hasOwn(row.cells, id) ? (row.cells[id] ?? null) : null;
+}
+
+/** The reason for poor health, in a kind that has no Status column to give it. */
+export function healthReason({ health, cells }: Row): string {
+  return !health || health.status === 'Healthy' || 'status' in cells ? '' : health.message;
+}
+
+export function isNumeric({ type }: Column): boolean {
+  return type !== 'string';
+}
+
+const CHARACTER_WIDTH = 7.1;
+const PADDING = 24;
+const ICON_WIDTH = 20;
+/** Room for the longest status, so that a change of health never moves the columns. */
+const HEALTH_WIDTH = 120;
+
+function widthOfCell(row: Row, { id, type }: Column): number {
+  if (type === 'time') return 72;
+  if (id === 'health') {
+    return Math.min(300, HEALTH_WIDTH + healthReason(row).length * CHARACTER_WIDTH);
+  }
+  const text = String(cellOf(row, id) ?? '').length * CHARACTER_WIDTH + PADDING;
+  if (id === 'cluster') return Math.min(260, text + ICON_WIDTH);
+  return Math.min(id === 'message' ? 640 : 360, text);
+}
+
+/** An estimate, from lengths alone, of the width that shows the title and these rows. */
+export function fittingWidth(column: Column, rows: Row[]): number {
+  const title = column.title.length * CHARACTER_WIDTH + PADDING + 12;
+  return clampWidth(rows.reduce((width, row) => Math.max(width, widthOfCell(row, column)), title));
+}

@@ -1,0 +1,67 @@
+import clsx from 'clsx';
+import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
+import { ClusterName } from '@/components/fleet/cluster-name';
+import { HealthBadge } from '@/components/fleet/health';
+import { Age } from '@/components/ui/age';
+import type { Cell, Column, Row } from '@/lib/api/window';
+import { cellOf, healthReason, isNumeric } from './columns';
+
+const GLOW_MS = 1600;
+
+/** A scripted animation, because a CSS one would start again whenever its row moved. */
+function useGlow(value: Cell): RefObject<HTMLDivElement | null> {
+  const cell = useRef<HTMLDivElement>(null);
+  const shown = useRef(value);
+  useEffect(() => {
+    if (shown.current === value) return;
+    shown.current = value;
+    if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
+    cell.current?.animate([{ backgroundColor: 'var(--glow)', offset: 0 }], GLOW_MS);
+  }, [value]);
+  return cell;
+}
+
+interface Props {
+  row: Row;
+  column: Column;
+  /** Follows the value, at the cell's end. */
+  children?: ReactNode;
+}
+
+export function TableCell({ row, column, children }: Props): ReactNode {
+  const value = cellOf(row, column.id);
+  return (
+    <div
+      ref={useGlow(value)}
+      role="gridcell"
+      className={clsx(
+        'flex min-w-0 items-center gap-2 overflow-hidden px-3',
+        isNumeric(column) && 'justify-end tabular-nums',
+        column.id === 'name' ? 'font-medium' : 'text-muted',
+      )}
+    >
+      <CellValue row={row} column={column} value={value} />
+      {children}
+    </div>
+  );
+}
+
+function CellValue({ row, column, value }: Props & { value: Cell }) {
+  if (value === null || value === '<none>') return <span className="text-faint">–</span>;
+  if (column.id === 'cluster') return <ClusterName name={row.cluster} />;
+  if (column.id === 'health' && row.health) {
+    return (
+      <span title={row.health.message} className="flex min-w-0 gap-2">
+        <HealthBadge status={row.health.status} />
+        {healthReason(row) && <span className="truncate">{healthReason(row)}</span>}
+      </span>
+    );
+  }
+  const text = String(value);
+  if (column.type === 'time') return <Age time={text} />;
+  return (
+    <span title={text} className={clsx('truncate', /^[\d./]+$/.test(text) && 'tabular-nums')}>
+      {text}
+    </span>
+  );
+}

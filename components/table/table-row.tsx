@@ -1,0 +1,69 @@
+import clsx from 'clsx';
+import { memo, type ReactNode } from 'react';
+import { Age } from '@/components/ui/age';
+import type { Column, Row } from '@/lib/api/window';
+import type { Staleness } from './rows';
+import { TableCell } from './table-cell';
+
+const ROW = 'grid h-8 grid-cols-(--columns) border-b border-line-soft pl-1';
+
+/** The header is row 1. */
+const ariaIndex = (index: number) => index + 2;
+
+interface CellsProps {
+  row: Row;
+  columns: Column[];
+  staleness: Staleness | undefined;
+}
+
+interface Props extends CellsProps {
+  id: string | undefined;
+  index: number;
+  selected: boolean;
+  onOpen: (row: Row) => void;
+}
+
+export function TableRow({ id, index, selected, onOpen, ...cells }: Props): ReactNode {
+  return (
+    <div
+      id={id}
+      role="row"
+      aria-rowindex={ariaIndex(index)}
+      aria-selected={selected}
+      // Dragging over a name to copy it is no click.
+      onClick={() => getSelection()?.type !== 'Range' && onOpen(cells.row)}
+      className={clsx(
+        ROW,
+        'cursor-pointer',
+        selected ? 'bg-accent-soft shadow-[inset_2px_0_var(--accent)]' : 'hover:bg-panel',
+        cells.staleness && 'not-current hatched',
+      )}
+    >
+      <Cells {...cells} />
+    </div>
+  );
+}
+
+/** A row that has only moved, or been selected, renders none of its cells again. */
+const Cells = memo(function Cells({ row, columns, staleness }: CellsProps) {
+  return columns.map((column, index) => (
+    <TableCell key={column.id} row={row} column={column}>
+      {index === 0 && staleness && (
+        <span className="ml-auto shrink-0 rounded border border-line-strong bg-canvas px-1 text-[11px] leading-4 font-normal">
+          {staleness.state} <Age time={staleness.since} />
+        </span>
+      )}
+    </TableCell>
+  ));
+});
+
+/** Stands for a row whose window has not arrived. */
+export function PendingRow({ index, columns }: { index: number; columns: Column[] }): ReactNode {
+  return (
+    <div role="row" aria-rowindex={ariaIndex(index)} aria-busy className={ROW}>
+      {columns.map(({ id }) => (
+        <div key={id} role="gridcell" className="mx-3 my-[11px] rounded bg-hover" />
+      ))}
+    </div>
+  );
+}

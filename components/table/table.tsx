@@ -1,0 +1,102 @@
+import clsx from 'clsx';
+import {
+  type CSSProperties,
+  type ReactNode,
+  type RefObject,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useMemo,
+} from 'react';
+import type { Row, RowWindow } from '@/lib/api/window';
+import { bodyHeight, type RowRange } from './geometry';
+import { rowAt, rowKey, stalenessByCluster } from './rows';
+import { type HeaderProps, TableHeader } from './table-header';
+import { PendingRow, TableRow } from './table-row';
+import { useRowCursor } from './use-row-cursor';
+import { useViewport } from './use-viewport';
+
+interface Props extends HeaderProps {
+  grid: RefObject<HTMLDivElement | null>;
+  label: string;
+  window: RowWindow;
+  /** Changes with the question asked, which takes the table back to its top. */
+  view: string;
+  /** When the page stopped being live, or ''. */
+  lostAt: string;
+  /** The rows answer an earlier question. */
+  outdated: boolean;
+  openKey: string | null;
+  onOpen: (row: Row, history: 'push' | 'replace') => void;
+  onRange: (range: RowRange) => void;
+}
+
+/** Draws the rows in view out of a window, with a scrollbar that spans the whole result. */
+export function Table(props: Props): ReactNode {
+  const { grid, label, window, view, lostAt, outdated, openKey, onOpen, onRange, ...header } =
+    props;
+  const { columns, widths } = header;
+  const selectedId = useId();
+  const viewport = useViewport(grid, window.total);
+  const selected = useRowCursor({ grid, window, viewport, openKey, onOpen });
+  const stale = useMemo(
+    () => stalenessByCluster(window.coverage, lostAt),
+    [window.coverage, lostAt],
+  );
+
+  const { start, end } = viewport.visible;
+  useEffect(() => onRange({ start, end }), [onRange, start, end]);
+  useLayoutEffect(() => {
+    grid.current?.scrollTo({ top: 0 });
+  }, [grid, view]);
+
+  const { drawn } = viewport;
+  const rows = Array.from({ length: drawn.end - drawn.start }, (_, place) => {
+    const index = drawn.start + place;
+    const row = rowAt(window, index);
+    if (!row) return <PendingRow key={place} index={index} columns={columns} />;
+    return (
+      <TableRow
+        key={rowKey(row)}
+        id={index === selected ? selectedId : undefined}
+        index={index}
+        row={row}
+        columns={columns}
+        staleness={stale.get(row.cluster)}
+        selected={index === selected}
+        onOpen={(clicked) => onOpen(clicked, 'push')}
+      />
+    );
+  });
+  const showsSelected = selected >= drawn.start && selected < drawn.end && rowAt(window, selected);
+
+  const layout = {
+    '--columns': widths.map((width) => `${width}px`).join(' '),
+    minWidth: widths.reduce((sum, width) => sum + width, 4),
+  } as CSSProperties;
+  return (
+    <div
+      ref={grid}
+      role="grid"
+      tabIndex={0}
+      aria-label={label}
+      aria-rowcount={window.total + 1}
+      aria-colcount={columns.length}
+      aria-activedescendant={showsSelected ? selectedId : undefined}
+      className="min-h-0 flex-1 overflow-auto overscroll-none outline-none [overflow-anchor:none]"
+    >
+      <div style={layout}>
+        <TableHeader {...header} />
+        <div style={{ height: bodyHeight(window.total) }} className="overflow-clip">
+          <div
+            role="rowgroup"
+            style={{ top: viewport.drawnTop }}
+            className={clsx('relative', outdated && 'not-current hatched')}
+          >
+            {rows}
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}

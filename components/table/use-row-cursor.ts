@@ -1,0 +1,74 @@
+import { type RefObject, useEffect, useRef, useState } from 'react';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import type { Row, RowWindow } from '@/lib/api/window';
+import { rowAt, rowKey } from './rows';
+import type { Viewport } from './use-viewport';
+
+interface Options {
+  grid: RefObject<HTMLElement | null>;
+  window: RowWindow;
+  viewport: Viewport;
+  /** The row in the drawer. While there is one, the drawer follows the cursor. */
+  openKey: string | null;
+  onOpen: (row: Row, history: 'push' | 'replace') => void;
+}
+
+/** Arrows and paging keys scroll the drawer while it has the focus. */
+const isInDrawer = (target: Element) => target.closest('aside') !== null;
+
+/** The index of the selected row, or -1. It is the object that is selected, wherever it moves. */
+export function useRowCursor({ grid, window, viewport, openKey, onOpen }: Options): number {
+  /** A row's key, or the index of a row whose window is still on its way. */
+  const [cursor, setCursor] = useState<string | number | null>(openKey);
+  const [seenOpenKey, setSeenOpenKey] = useState(openKey);
+  if (openKey !== seenOpenKey) {
+    setSeenOpenKey(openKey);
+    if (openKey) setCursor(openKey);
+  }
+  const arrived = typeof cursor === 'number' && rowAt(window, cursor);
+  if (arrived) setCursor(rowKey(arrived));
+
+  const place = cursor === null ? -1 : window.rows.findIndex((row) => rowKey(row) === cursor);
+  const index = typeof cursor === 'number' ? cursor : place < 0 ? -1 : window.offset + place;
+  const lastIndex = useRef(-1);
+  useEffect(() => {
+    if (index >= 0) lastIndex.current = index;
+  }, [index]);
+
+  function moveTo(wanted: number) {
+    const next = Math.max(0, Math.min(window.total - 1, wanted));
+    const row = rowAt(window, next);
+    setCursor(row ? rowKey(row) : next);
+    viewport.reveal(next);
+    grid.current?.focus({ preventScroll: true });
+    if (row && openKey) onOpen(row, 'replace');
+  }
+
+  const { start, end } = viewport.visible;
+  function moveBy(step: number) {
+    if (index >= 0) return moveTo(index + step);
+    // The selected row has gone, so carry on from where it was if that is still in view.
+    const last = lastIndex.current;
+    moveTo(last >= start && last < end ? last : start);
+  }
+
+  const page = Math.max(1, end - start - 2);
+  useHotkeys({
+    j: () => moveBy(1),
+    k: () => moveBy(-1),
+    g: () => moveTo(0),
+    G: () => moveTo(Infinity),
+    ArrowDown: (target) => !isInDrawer(target) && moveBy(1),
+    ArrowUp: (target) => !isInDrawer(target) && moveBy(-1),
+    PageDown: (target) => !isInDrawer(target) && moveBy(page),
+    PageUp: (target) => !isInDrawer(target) && moveBy(-page),
+    Home: (target) => !isInDrawer(target) && moveTo(0),
+    End: (target) => !isInDrawer(target) && moveTo(Infinity),
+    Enter(target) {
+      const row = rowAt(window, index < 0 ? start : index);
+      if (!row || (target !== grid.current && target !== document.body)) return false;
+      onOpen(row, 'push');
+    },
+  });
+  return index;
+}

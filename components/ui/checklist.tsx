@@ -1,0 +1,84 @@
+import clsx from 'clsx';
+import { Command } from 'cmdk';
+import { Check } from 'lucide-react';
+import type { ReactNode } from 'react';
+
+export interface Choice {
+  value: string;
+  label: ReactNode;
+  detail?: ReactNode;
+}
+
+/** More would only slow the list down; typing narrows it. */
+const SHOWN_CHOICES = 200;
+
+interface Props {
+  label: string;
+  search: string;
+  onSearch: (text: string) => void;
+  /** Already narrowed to the search. */
+  choices: Choice[];
+  checked: string[];
+  onChange: (checked: string[]) => void;
+  reset: { label: string; run: () => void };
+}
+
+/** A searchable list in which any number of choices can be ticked. */
+export function Checklist(props: Props): ReactNode {
+  const { label, search, onSearch, choices, checked, onChange, reset } = props;
+  const toggle = (value: string) =>
+    onChange(
+      checked.includes(value) ? checked.filter((one) => one !== value) : [...checked, value],
+    );
+
+  return (
+    <Command label={label} shouldFilter={false} loop className="flex min-h-0 flex-col">
+      <Command.Input
+        value={search}
+        onValueChange={onSearch}
+        placeholder={label}
+        maxLength={253}
+        className="h-9 shrink-0 border-b px-3 outline-none"
+      />
+      <Command.List className="scroll-py-1 overflow-auto p-1">
+        {choices.slice(0, SHOWN_CHOICES).map(({ value, label, detail }) => (
+          <Command.Item
+            key={value}
+            // cmdk trims a value, which would make two names one.
+            value={JSON.stringify(value)}
+            aria-checked={checked.includes(value)}
+            onSelect={() => toggle(value)}
+            className="menu-item"
+          >
+            <Tick checked={checked.includes(value)} />
+            <span className="min-w-0 flex-1 truncate">{label}</span>
+            {detail && <span className="shrink-0 text-xs text-faint tabular-nums">{detail}</span>}
+          </Command.Item>
+        ))}
+      </Command.List>
+      {choices.length === 0 && <p className="px-3 pb-3 text-muted">Nothing matches.</p>}
+      <button
+        type="button"
+        onClick={reset.run}
+        // cmdk takes Enter for the highlighted choice.
+        onKeyDown={(event) => event.key === 'Enter' && event.stopPropagation()}
+        className="h-8 shrink-0 border-t px-3 text-left text-muted hover:bg-hover hover:text-ink"
+      >
+        {reset.label}
+      </button>
+    </Command>
+  );
+}
+
+function Tick({ checked }: { checked: boolean }) {
+  return (
+    <span
+      className={clsx(
+        'grid size-3.5 shrink-0 place-items-center rounded-sm',
+        checked ? 'bg-accent text-on-accent' : 'border border-line-strong',
+      )}
+    >
+      {checked && <Check className="size-3" strokeWidth={3} />}
+    </span>
+  );
+}

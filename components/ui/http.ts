@@ -1,0 +1,40 @@
+import { ApiError, type ErrorCode } from '@/lib/api/errors';
+import { textAt } from '@/lib/kube/object';
+
+type Parameters = Record<string, string | number | string[] | undefined>;
+
+/** A list becomes a repeated parameter; an empty value is left out. */
+export function urlOf(path: string, parameters: Parameters): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(parameters)) {
+    for (const one of [value ?? []].flat()) if (one !== '') search.append(name, String(one));
+  }
+  return search.size > 0 ? `${path}?${search}` : path;
+}
+
+/** Throws an ApiError for any answer but a success, one from a proxy included. */
+async function request(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, { cache: 'no-store', ...init });
+  if (response.ok) return response;
+  const body: unknown = await response.json().catch(() => null);
+  const code = response.status === 401 ? 'unauthenticated' : textAt(body, 'error', 'code');
+  const message = textAt(body, 'error', 'message') || `The server answered ${response.status}.`;
+  throw new ApiError((code || 'unavailable') as ErrorCode, message);
+}
+
+export async function getText(url: string, signal: AbortSignal): Promise<string> {
+  return (await request(url, { signal })).text();
+}
+
+export async function getJson<Answer>(url: string, signal: AbortSignal): Promise<Answer> {
+  return JSON.parse(await getText(url, signal)) as Answer;
+}
+
+export function postJson(url: string, body: unknown, signal?: AbortSignal): Promise<Response> {
+  const headers = { 'content-type': 'application/json' };
+  return request(url, { method: 'POST', headers, body: JSON.stringify(body), signal });
+}
+
+export function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof ApiError && error.code === code;
+}

@@ -1,0 +1,39 @@
+import clsx from 'clsx';
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+
+const TONES = {
+  plain: 'bg-panel [&>svg]:text-muted',
+  accent: 'bg-accent-soft [&>svg]:text-accent',
+  warn: 'bg-warn-soft [&>svg]:text-warn',
+};
+
+interface Props {
+  icon: LucideIcon;
+  tone?: keyof typeof TONES;
+  /** The side on which it borders other content. */
+  edge?: 'top' | 'bottom';
+  role?: 'status' | 'alert';
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+/** A strip that qualifies the content beside it. */
+export function Notice(props: Props): ReactNode {
+  const { icon: Icon, tone = 'plain', edge = 'bottom', role = 'status', action, children } = props;
+  return (
+    <div
+      className={clsx(
+        'flex min-h-9 shrink-0 items-center gap-2 px-4 py-1',
+        edge === 'top' ? 'border-t' : 'border-b',
+        TONES[tone],
+      )}
+    >
+      <Icon />
+      <div role={role} className="min-w-0 flex-1 wrap-anywhere">
+        {children}
+      </div>
+      {action}
+    </div>
+  );
+}

@@ -1,0 +1,142 @@
+import { isApiError } from '@/lib/api/errors';
+import { hasCode } from './http';
+import { type Feed, readStream, SilenceError, type Topic } from './stream-reader';
+
+export interface LinkStatus {
+  /** Only while `open` does anything on the page follow the fleet. */
+  phase: 'connecting' | 'open' | 'cut' | 'silent' | 'signed-out';
+  /** When the page stopped being live, in RFC 3339; '' while it is, or if it never was. */
+  since: string;
+  /** The server's reason for a refusal, if it gave one. */
+  message: string;
+}
+
+export const CONNECTING: LinkStatus = { phase: 'connecting', since: '', message: '' };
+
+/** Long enough for all the components of one render to subscribe. */
+const COALESCE_MS = 15;
+const FIRST_RETRY_MS = 500;
+const LAST_RETRY_MS = 15_000;
+/** A stream that breaks sooner than this counts as one more failure in a row. */
+const STEADY_MS = 5000;
+
+const awaitsDiscovery = ({ failure }: Feed) =>
+  failure?.code === 'unknown-kind' || failure?.code === 'unavailable';
+
+/**
+ * Keeps one stream open for all of a tab's subscriptions, and none while the tab is hidden, because
+ * a browser allows six HTTP/1.1 connections to a host. A subscription is named by its topic's JSON.
+ */
+export class StreamConnection {
+  private readonly subscribers = new Map<string, number>();
+  private readonly listeners = new Set<() => void>();
+  private status = CONNECTING;
+  private active = false;
+  private stream: { keys: string[]; controller: AbortController } | undefined;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private failures = 0;
+
+  constructor(private readonly publish: (key: string, feed: Feed) => void) {}
+
+  readonly getStatus = (): LinkStatus => this.status;
+
+  readonly onStatus = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  subscribe(key: string): () => void {
+    this.count(key, 1);
+    return () => this.count(key, -1);
+  }
+
+  /** Opens a fresh stream now, whatever the last one's fate. */
+  reconnect(): void {
+    this.close();
+    this.schedule(0);
+  }
+
+  /** Like `reconnect`, but leaves alone a stream that is open or opening. */
+  wake(): void {
+    this.active = true;
+    if (!this.stream) this.reconnect();
+  }
+
+  release(): void {
+    this.active = false;
+    this.close();
+    if (this.status.phase === 'open') this.setPhase('connecting');
+  }
+
+  /** Sends nothing more until `wake` or `reconnect`. */
+  signOut(): void {
+    this.close();
+    this.setPhase('signed-out');
+  }
+
+  private count(key: string, change: number): void {
+    const count = (this.subscribers.get(key) ?? 0) + change;
+    if (count > 0) this.subscribers.set(key, count);
+    else this.subscribers.delete(key);
+    if (this.stream || this.status.phase !== 'signed-out') this.schedule(COALESCE_MS);
+  }
+
+  /** A timer that is already set stands, so changing subscriptions cannot cut a back-off short. */
+  private schedule(delayMs: number): void {
+    if (!this.active) return;
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      const keys = [...this.subscribers.keys()].sort();
+      if (keys.join() === this.stream?.keys.join()) return;
+      this.close();
+      if (keys.length > 0) void this.open(keys);
+    }, delayMs);
+  }
+
+  private close(): void {
+    clearTimeout(this.timer);
+    this.stream?.controller.abort();
+    this.timer = this.stream = undefined;
+  }
+
+  private async open(keys: string[]): Promise<void> {
+    const controller = new AbortController();
+    this.stream = { keys, controller };
+    const revisions = new Set<string>();
+    let waitsForKind = false;
+    let firstEventAt = Infinity;
+
+    const onFeed = (index: number, feed: Feed) => {
+      if (controller.signal.aborted) return;
+      firstEventAt = Math.min(firstEventAt, Date.now());
+      this.publish(keys[index] ?? '', feed);
+      this.setPhase('open');
+      if (feed.value && 'kindsRevision' in feed.value) revisions.add(feed.value.kindsRevision);
+      waitsForKind ||= awaitsDiscovery(feed);
+      if (waitsForKind && revisions.size > 1) this.reconnect();
+    };
+
+    const topics = keys.map((key) => JSON.parse(key) as Topic);
+    const error: unknown = await readStream(topics, onFeed, controller.signal).catch((end) => end);
+    if (Date.now() - firstEventAt > STEADY_MS) this.failures = 0;
+    if (!controller.signal.aborted) this.fail(error);
+  }
+
+  private fail(error: unknown): void {
+    if (hasCode(error, 'unauthenticated')) return this.signOut();
+    this.close();
+    const phase = error instanceof SilenceError ? 'silent' : 'cut';
+    this.setPhase(phase, isApiError(error) ? error.message : '');
+    const ceiling = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.failures++);
+    // The spread keeps the tabs of a restarted server from returning in step.
+    this.schedule(ceiling * (0.75 + Math.random() / 4));
+  }
+
+  private setPhase(phase: LinkStatus['phase'], message = ''): void {
+    const before = this.status;
+    if (phase === before.phase && message === before.message) return;
+    const lostAt = before.phase === 'open' ? new Date().toISOString() : before.since;
+    this.status = { phase, message, since: phase === 'open' ? '' : lostAt };
+    this.listeners.forEach((notify) => notify());
+  }
+}

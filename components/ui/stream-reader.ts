@@ -1,0 +1,71 @@
+import { createParser } from 'eventsource-parser';
+import { applyDelta } from '@/lib/api/delta';
+import type { ErrorDetail } from '@/lib/api/errors';
+import type { FleetStatus } from '@/lib/api/fleet';
+import type { WindowParameters } from '@/lib/api/requests';
+import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/api/stream';
+import type { RowWindow } from '@/lib/api/window';
+import { postJson } from './http';
+
+export type Topic = { topic: 'fleet' } | { topic: 'rows'; request: WindowParameters };
+
+/** The state of one subscription. It has neither part until its first event. */
+export interface Feed<Value = RowWindow | FleetStatus> {
+  value?: Value;
+  failure?: ErrorDetail;
+}
+
+/** The server writes at once when a stream opens, so the first wait can be short. */
+const FIRST_BYTE_MS = 8000;
+const SILENCE_MS = 2.5 * HEARTBEAT_MS;
+
+export class SilenceError extends Error {}
+
+function advance(feed: Feed | undefined, { event, data }: SubscriptionEvent): Feed {
+  if (event === 'snapshot') return { value: data };
+  if (event === 'failure') return { failure: data };
+  if (!feed?.value || !('rows' in feed.value)) throw new Error('A delta came before its snapshot.');
+  return { value: applyDelta(feed.value, data) };
+}
+
+/** Reads one stream until it breaks or the signal aborts, and then throws the cause. */
+export async function readStream(
+  topics: Topic[],
+  onFeed: (index: number, feed: Feed) => void,
+  signal: AbortSignal,
+): Promise<never> {
+  const feeds: Feed[] = [];
+  const parser = createParser({
+    onEvent({ event, data: text }) {
+      if (event !== 'snapshot' && event !== 'delta' && event !== 'failure') return;
+      const { id, data } = JSON.parse(text) as StreamPayload<unknown>;
+      feeds[id] = advance(feeds[id], { event, data } as SubscriptionEvent);
+      onFeed(id, feeds[id]);
+    },
+  });
+
+  const request = new AbortController();
+  const abort = () => request.abort(signal.reason);
+  const expectWithin = (ms: number) => setTimeout(() => request.abort(new SilenceError()), ms);
+  signal.addEventListener('abort', abort);
+  let watchdog = expectWithin(FIRST_BYTE_MS);
+  try {
+    const { body } = await postJson('/api/stream', { subscriptions: topics }, request.signal);
+    const reader = body?.getReader();
+    const decoder = new TextDecoder();
+    for (;;) {
+      const chunk = await reader?.read();
+      request.signal.throwIfAborted();
+      if (!chunk?.value) throw new Error('The server closed the stream.');
+      clearTimeout(watchdog);
+      watchdog = expectWithin(SILENCE_MS);
+      parser.feed(decoder.decode(chunk.value, { stream: true }));
+    }
+  } catch (error) {
+    throw request.signal.aborted ? request.signal.reason : error;
+  } finally {
+    clearTimeout(watchdog);
+    signal.removeEventListener('abort', abort);
+    request.abort();
+  }
+}
