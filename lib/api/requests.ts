@@ -40,6 +40,8 @@ const layout = selection.extend({
   labelColumns: queryText,
 });
 
+export const noParameters = z.object({});
+
 export const windowRequest = layout.extend({
   offset: count.default(0),
   limit: count.max(LIMITS.windowRows, 'is over the limit of 1,000 rows in a window').default(100),

@@ -1,0 +1,78 @@
+import type { z } from 'zod';
+import type { Caller } from '@/lib/access/scope';
+import { ApiError } from '@/lib/api/errors';
+import { parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
+import { UNAUTHENTICATED } from '@/lib/runtime/http/door';
+import type { Runtime } from '@/lib/runtime/runtime';
+import { getRuntime } from '@/lib/runtime/singleton';
+
+export interface Call<Input> {
+  input: Input;
+  caller: Caller;
+  runtime: Runtime;
+  request: Request;
+}
+
+export type Handler = (request: Request) => Promise<Response>;
+
+const NO_STORE = { 'cache-control': 'no-store' };
+
+/**
+ * The common part of a route: it authorises the caller, checks the query string (or for a POST the
+ * JSON body) against the schema, and answers with JSON unless `answer` gives a Response.
+ */
+export function handler<Input>(
+  schema: z.ZodType<Input>,
+  answer: (call: Call<Input>) => unknown,
+): Handler {
+  return async (request) => {
+    const runtime = getRuntime();
+    try {
+      const caller = runtime.access.identify((name) => request.headers.get(name));
+      if (!caller) throw new ApiError('unauthenticated', UNAUTHENTICATED);
+      const input = check(schema, await inputOf(request));
+      const result = await answer({ input, caller, runtime, request });
+      return result instanceof Response ? result : jsonText(JSON.stringify(result));
+    } catch (thrown) {
+      const { status, detail } = runtime.explain(thrown);
+      return Response.json({ error: detail }, { status, headers: NO_STORE });
+    }
+  };
+}
+
+export function jsonText(text: string): Response {
+  return new Response(text, { headers: { 'content-type': 'application/json', ...NO_STORE } });
+}
+
+export function eventStream(body: ReadableStream): Response {
+  return new Response(body, {
+    headers: {
+      'content-type': 'text/event-stream; charset=utf-8',
+      // These two keep Next.js's compression and a proxy's buffer from holding events back.
+      'cache-control': 'no-store, no-cache, no-transform',
+      'x-accel-buffering': 'no',
+    },
+  });
+}
+
+async function inputOf(request: Request): Promise<unknown> {
+  if (request.method === 'POST') {
+    return parseBodyJson(await readBodyText(request.body as AsyncIterable<Uint8Array> | null));
+  }
+  const { searchParams } = new URL(request.url);
+  return Object.fromEntries(
+    [...new Set(searchParams.keys())].flatMap((key) => {
+      const values = searchParams.getAll(key).filter((value) => value !== '');
+      return values.length === 0 ? [] : [[key, values.length === 1 ? values[0] : values]];
+    }),
+  );
+}
+
+function check<Input>(schema: z.ZodType<Input>, input: unknown): Input {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const { path, message } = result.error.issues[0]!;
+  const subject = path.join('.') || 'The body';
+  const sentence = /^[A-Z]/.test(message) ? `${subject}: ${message}.` : `${subject} ${message}.`;
+  throw new ApiError(message.includes('the limit') ? 'limit-exceeded' : 'bad-request', sentence);
+}

@@ -1,0 +1,6 @@
+import { handler } from '@/app/api/handler';
+import { noParameters } from '@/lib/api/requests';
+
+export const GET = handler(noParameters, ({ runtime }) => ({
+  items: runtime.fleet.directory.served,
+}));

@@ -1,0 +1,8 @@
+import { eventStream, handler } from '@/app/api/handler';
+import { rowsRequest } from '@/lib/api/requests';
+
+export const GET = handler(rowsRequest, async ({ runtime, input, caller, request }) => {
+  const { watch, wait, ...window } = input;
+  if (!watch) return runtime.readWindow({ ...window, wait }, caller.scope);
+  return eventStream(await runtime.streams.ofWindow(window, caller, request.signal));
+});

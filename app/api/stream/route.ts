@@ -1,0 +1,6 @@
+import { eventStream, handler } from '@/app/api/handler';
+import { streamRequest } from '@/lib/api/requests';
+
+export const POST = handler(streamRequest, ({ runtime, input, caller, request }) =>
+  eventStream(runtime.streams.ofMany(input.subscriptions, caller, request.signal)),
+);

@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import pino from 'pino';
+import { startServer } from '@/lib/runtime/http/server';
+import { startRuntime } from '@/lib/runtime/runtime';
+import type { Settings } from '@/lib/runtime/settings/definitions';
+import { getRuntime, setRuntime } from '@/lib/runtime/singleton';
+import { isLoopback } from '@/lib/sources/transport/address';
+
+/** Set by the bundler: `npm run dev` serves the sources, and a build serves what it made. */
+declare const IS_DEVELOPMENT: boolean;
+
+const SHORTEST_EXPOSED_TOKEN = 16;
+
+/** Everything ends when told to. This is for whatever does not, such as a dev compiler. */
+const EXIT_DEADLINE_MS = 2000;
+
+/** Runs the dashboard until a signal ends it. */
+export async function serve(settings: Settings): Promise<void> {
+  const token = chooseToken(settings);
+  const log = pino(
+    { level: settings.logLevel, base: null },
+    pino.destination({ fd: 2, sync: true }),
+  );
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  setMaxListeners(0, signal);
+  // Credential plugins run in process groups of their own, so even a crash must end them.
+  process.once('exit', () => lifetime.abort());
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(name, () => {
+      lifetime.abort();
+      setTimeout(() => process.exit(0), EXIT_DEADLINE_MS).unref();
+    });
+  }
+
+  const dist = import.meta.dirname;
+  const url = await startServer({
+    settings,
+    signal,
+    isDevelopment: IS_DEVELOPMENT,
+    appFolder: IS_DEVELOPMENT ? process.cwd() : join(dist, 'server'),
+    async startRuntime() {
+      const spawnIngest = (): Worker => new Worker(join(dist, 'ingest-worker.js'));
+      const environment = process.env;
+      setRuntime(await startRuntime({ settings, environment, token, log, spawnIngest, signal }));
+      return getRuntime();
+    },
+  });
+  if (signal.aborted) return;
+
+  const { items, demo } = getRuntime().board.current;
+  const clusters = `${items.length} ${items.length === 1 ? 'cluster' : 'clusters'}`;
+  const shown = demo ? `a demo fleet of ${clusters}` : clusters;
+  console.log(`Fleetglass is showing ${shown}. Open ${url}/?token=${encodeURIComponent(token)}`);
+}
+
+function chooseToken({ host }: Settings): string {
+  const given = process.env.FLEETGLASS_TOKEN?.trim();
+  if (!given) return randomBytes(24).toString('base64url');
+  if (/[^ -~]/.test(given)) throw new Error('FLEETGLASS_TOKEN must be printable ASCII.');
+  if (!isLoopback(host) && given.length < SHORTEST_EXPOSED_TOKEN) {
+    throw new Error(
+      `Beyond loopback, FLEETGLASS_TOKEN needs at least ${SHORTEST_EXPOSED_TOKEN} characters.`,
+    );
+  }
+  return given;
+}

@@ -1,0 +1,36 @@
+import type { Database } from './database';
+
+/** What is remembered of clusters between runs. A write is on disk when its call returns. */
+export class ClusterRecords {
+  constructor(private readonly database: Database) {}
+
+  /** When the cluster was paused, or undefined if it is not. */
+  pausedSince(name: string): string | undefined {
+    const row = this.database.prepare('SELECT since FROM paused_clusters WHERE name = ?').get(name);
+    return (row as { since: string } | undefined)?.since;
+  }
+
+  pause(name: string): void {
+    this.database
+      .prepare('INSERT OR IGNORE INTO paused_clusters VALUES (?, ?)')
+      .run(name, new Date().toISOString());
+  }
+
+  resume(name: string): void {
+    this.database.prepare('DELETE FROM paused_clusters WHERE name = ?').run(name);
+  }
+
+  /** The name that a context in a folder of kubeconfigs was given. */
+  nameOf(file: string, context: string): string | undefined {
+    const row = this.database
+      .prepare('SELECT name FROM context_names WHERE file = ? AND context = ?')
+      .get(file, context);
+    return (row as { name: string } | undefined)?.name;
+  }
+
+  remember(file: string, context: string, name: string): void {
+    this.database
+      .prepare('INSERT OR REPLACE INTO context_names VALUES (?, ?, ?)')
+      .run(file, context, name);
+  }
+}

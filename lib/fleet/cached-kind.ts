@@ -1,0 +1,106 @@
+import { coverageOf, type Coverage } from '@/lib/api/coverage';
+import type { KindInfo } from '@/lib/api/fleet';
+import type { Ingest } from '@/lib/ingest/ingest';
+import { childController } from '@/lib/sources/lifetime';
+import { keyLayout, type KeyLayout } from '@/lib/storage/key-layout';
+import { KindStore } from '@/lib/storage/kind-store';
+import { mergeSchemas, type KindSchema } from './kind-schema';
+import { Placement, type ClusterFacts } from './placement';
+import { newStatus } from './status';
+import type { Timings } from './timings';
+
+export interface KindContext {
+  ingest: Ingest;
+  timings: Timings;
+  facts: ClusterFacts;
+  /** Something about this cluster changed, so its placements should be reconciled. */
+  invalidate(cluster: string): void;
+}
+
+/** One kind across the fleet: one store, and a placement for each cluster that it is cached from. */
+export class CachedKind {
+  readonly store = new KindStore();
+  readonly layout: KeyLayout;
+  readonly placements = new Map<string, Placement>();
+  private readonly lifetime: AbortController;
+  private merged: { schema: KindSchema; plans: unknown[] } | undefined;
+  private isCompacting = false;
+
+  constructor(
+    readonly info: Omit<KindInfo, 'clusters'>,
+    /** Cached from every cluster whether or not anyone looks. */
+    readonly isDefault: boolean,
+    private readonly context: KindContext,
+    signal: AbortSignal,
+  ) {
+    this.layout = keyLayout(info);
+    this.lifetime = childController(signal);
+  }
+
+  /** The same object for as long as the columns cannot have changed. */
+  get schema(): KindSchema {
+    const names = [...this.placements.keys()].sort();
+    const plans = names.flatMap((name) => this.placements.get(name)?.plan ?? []);
+    const known = this.merged?.plans;
+    if (known?.length !== plans.length || plans.some((plan, index) => plan !== known[index])) {
+      const projections = plans.map(({ projection }) => projection);
+      const assumed = { served: { ...this.info, version: this.info.versions[0] ?? 'v1' } };
+      this.merged = { schema: mergeSchemas(plans.length > 0 ? projections : [assumed]), plans };
+    }
+    return this.merged!.schema;
+  }
+
+  /** Some cluster may be about to add columns. */
+  get isSchemaPending(): boolean {
+    return [...this.placements.values()].some(({ plan, isSettling }) => !plan && isSettling);
+  }
+
+  /** Keeps it cached from this cluster, and returns whether it was not before. */
+  want(cluster: string): boolean {
+    const existing = this.placements.get(cluster);
+    if (existing) {
+      existing.lastWantedAt = Date.now();
+      return false;
+    }
+    const { ingest, timings, facts, invalidate } = this.context;
+    const { store, lifetime } = this;
+    const onChange = (): void => invalidate(cluster);
+    const context = { store, ingest, timings, signal: lifetime.signal, onChange };
+    this.placements.set(cluster, new Placement(this.info, cluster, context, facts));
+    return true;
+  }
+
+  release(cluster: string): void {
+    this.placements.get(cluster)?.discard();
+    this.placements.delete(cluster);
+  }
+
+  coverage(clusters: string[]): Coverage {
+    return coverageOf(
+      clusters.map((name) => {
+        const status = this.placements.get(name)?.status ?? newStatus('uncached', 'not cached');
+        return { name, ...status };
+      }),
+    );
+  }
+
+  /** Merges sparse blocks of bodies on the ingest thread until none are left. */
+  async compact(): Promise<void> {
+    if (this.isCompacting) return;
+    this.isCompacting = true;
+    try {
+      const { ingest } = this.context;
+      while (!this.lifetime.signal.aborted) {
+        if (!(await this.store.bodies.compact((bodies) => ingest.repack(bodies)))) break;
+      }
+    } catch {
+      // The thread ended. The blocks are as they were, and its successor gets the work.
+    } finally {
+      this.isCompacting = false;
+    }
+  }
+
+  stop(): void {
+    this.lifetime.abort();
+  }
+}

@@ -1,0 +1,75 @@
+import { customSchemaOf } from '@/lib/kinds';
+import type { CustomSchema } from '@/lib/kinds/rules';
+import type { KubeObject } from '@/lib/kube/object';
+import { kindId, type ServedResource } from '@/lib/kube/reference';
+import { readBody } from '@/lib/storage/bodies/block';
+import { NO_SLOT } from '@/lib/storage/slot-index';
+import type { CachedKind } from './cached-kind';
+import { CRDS, DEFAULT_KINDS, NAMESPACES } from './default-kinds';
+import type { Member } from './member';
+import type { ClusterFacts } from './placement';
+
+const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));
+
+interface KnownSchema {
+  /** The served version, and the resource version of the CRD. */
+  of: string;
+  schema: CustomSchema;
+}
+
+/** Answers questions about a cluster from its cached CRDs and namespaces. */
+export class CachedFacts implements ClusterFacts {
+  private readonly schemas = new Map<string, Map<string, KnownSchema>>();
+  private readonly namespaces = new Map<string, { asOf: number; names: string[] }>();
+
+  constructor(private readonly kindOf: (id: string) => CachedKind) {}
+
+  schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending' {
+    const name = kindId(served);
+    // A CRD's group has a dot in it.
+    if (DEFAULT_IDS.has(name) || !served.group.includes('.')) return undefined;
+    const { store, placements } = this.kindOf(CRDS);
+    const slot = store.table.find({ cluster, namespace: '', name });
+    if (slot === NO_SLOT) return placements.get(cluster)?.isSettling ? 'pending' : undefined;
+
+    const known = this.schemas.get(cluster) ?? new Map<string, KnownSchema>();
+    this.schemas.set(cluster, known);
+    const of = `${served.version} ${store.table.resourceVersion.read(slot)}`;
+    if (known.get(name)?.of !== of) {
+      const crd = JSON.parse(readBody(store.bodies.get(slot)).toString()) as KubeObject;
+      known.set(name, { of, schema: customSchemaOf(crd, served.version) });
+    }
+    return known.get(name)?.schema;
+  }
+
+  namespacesOf({ name, config }: Member): { names: string[]; isPending: boolean } {
+    const { store, placements } = this.kindOf(NAMESPACES);
+    let listed = this.namespaces.get(name);
+    if (listed?.asOf !== store.log.latest) {
+      const { table } = store;
+      const slots = table.slots().filter((slot) => table.cluster.read(slot) === name);
+      listed = {
+        asOf: store.log.latest,
+        names: Array.from(slots, (slot) => table.name.read(slot)),
+      };
+      this.namespaces.set(name, listed);
+    }
+    const named = [...(config.namespaces ?? []), config.connection?.namespace ?? 'default'];
+    return {
+      names: [...new Set([...named, ...listed.names])].sort(),
+      isPending: placements.get(name)?.isSettling ?? false,
+    };
+  }
+
+  /** Two contexts lead to one cluster if its kube-system namespace is the very same object. */
+  fingerprintOf(cluster: string): string | undefined {
+    const { table } = this.kindOf(NAMESPACES).store;
+    const slot = table.find({ cluster, namespace: '', name: 'kube-system' });
+    return slot === NO_SLOT ? undefined : table.uid.read(slot) || undefined;
+  }
+
+  forget(cluster: string): void {
+    this.schemas.delete(cluster);
+    this.namespaces.delete(cluster);
+  }
+}

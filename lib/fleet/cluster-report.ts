@@ -1,0 +1,92 @@
+import type { ClusterInfo } from '@/lib/api/fleet';
+import type { Fleet } from './fleet';
+import type { Member } from './member';
+import type { Placement } from './placement';
+import { listSome, type Status } from './status';
+
+/** Each cluster as the Clusters page shows it. */
+export function reportClusters(fleet: Fleet): ClusterInfo[] {
+  const members = [...fleet.members.values()];
+  const marks = members.map(({ name, config }) => {
+    const endpoint = config.connection?.endpoint;
+    return {
+      name,
+      fingerprint: fleet.facts.fingerprintOf(name),
+      address:
+        endpoint && JSON.stringify([endpoint.server, endpoint.proxyUrl, endpoint.tlsServerName]),
+    };
+  });
+
+  return members.map((member, index) => {
+    const { name, config, version, needsSignIn, prompt } = member;
+    const own = marks[index]!;
+    const twins = marks.filter(({ fingerprint, address }) =>
+      fingerprint && own.fingerprint
+        ? fingerprint === own.fingerprint
+        : address && address === own.address,
+    );
+    const kinds = [...fleet.kinds.values()].flatMap(({ info, isDefault, placements }) => {
+      const placement = placements.get(name);
+      return placement ? [{ id: info.id, isDefault, placement }] : [];
+    });
+    const status = statusOf(
+      member,
+      kinds.filter(({ isDefault }) => isDefault),
+    );
+    return {
+      name,
+      ...status,
+      message: prompt ? `its credential plugin says: ${prompt}` : status.message,
+      version,
+      labels: config.labels ?? {},
+      server: config.connection?.endpoint.server ?? '',
+      origin: config.origin,
+      twins: twins.filter((other) => other !== own).map((other) => other.name),
+      needsSignIn,
+      warnings: member.contact ? warningsOf(member, kinds) : [],
+    };
+  });
+}
+
+interface PlacedKind {
+  id: string;
+  placement: Placement;
+}
+
+/** Contact comes first, and then how the kinds that are always cached have fared. */
+function statusOf(member: Member, kinds: PlacedKind[]): Status {
+  const { status } = member;
+  if (!member.contact) return status;
+  const inState = (...states: string[]): PlacedKind[] =>
+    kinds.filter(({ placement }) => states.includes(placement.status.state));
+  const names = (some: PlacedKind[]): string => listSome(some.map(({ id }) => id.split('.')[0]!));
+
+  const settling = kinds.filter(({ placement }) => placement.isSettling);
+  if (settling.length > 0)
+    return { ...status, state: 'syncing', message: `listing ${names(settling)}` };
+  if (inState('live', 'partial').length === 0) {
+    const [worst] = [...inState('stale'), ...inState('unreachable'), ...inState('forbidden')];
+    return worst?.placement.status ?? status;
+  }
+  const [partial] = inState('partial');
+  if (partial) {
+    const message = `${names([partial])} ${partial.placement.status.message}`;
+    return { ...partial.placement.status, message };
+  }
+  const forbidden = inState('forbidden');
+  return forbidden.length > 0 ? { ...status, message: `may not list ${names(forbidden)}` } : status;
+}
+
+function warningsOf(member: Member, kinds: PlacedKind[]): string[] {
+  const failing = kinds.filter(
+    ({ placement }) =>
+      !placement.isSettling && ['stale', 'unreachable'].includes(placement.status.state),
+  );
+  return [
+    ...(member.discoveryFailure ? [`Discovery fails: ${member.discoveryFailure}`] : []),
+    ...[...(member.catalog?.failedGroups.values() ?? [])].map(
+      (cause) => `Discovery fails for ${cause}`,
+    ),
+    ...failing.map(({ id, placement }) => `${id}: ${placement.status.message}`),
+  ];
+}

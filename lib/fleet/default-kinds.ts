@@ -1,0 +1,55 @@
+import { kindId } from '@/lib/kube/reference';
+import type { DiscoveredResource } from '@/lib/sources/member/discovery';
+
+function builtIn(
+  group: string,
+  resource: string,
+  kind: string,
+  shortNames: string[],
+  namespaced = true,
+): DiscoveredResource {
+  const singular = kind.toLowerCase();
+  return {
+    group,
+    version: 'v1',
+    resource,
+    kind,
+    singular,
+    shortNames,
+    namespaced,
+    watchable: true,
+  };
+}
+
+const namespaces = builtIn('', 'namespaces', 'Namespace', ['ns'], false);
+const crds = builtIn(
+  'apiextensions.k8s.io',
+  'customresourcedefinitions',
+  'CustomResourceDefinition',
+  ['crd', 'crds'],
+  false,
+);
+
+export const NAMESPACES = kindId(namespaces);
+export const CRDS = kindId(crds);
+
+/**
+ * Cached from the start, and listed in this order. Their names are known before any cluster has
+ * answered, so a view of them opens even when none does.
+ */
+export const DEFAULT_KINDS: readonly DiscoveredResource[] = [
+  namespaces,
+  builtIn('', 'pods', 'Pod', ['po']),
+  crds,
+  builtIn('', 'nodes', 'Node', ['no'], false),
+  builtIn('apps', 'deployments', 'Deployment', ['deploy']),
+  builtIn('apps', 'statefulsets', 'StatefulSet', ['sts']),
+  builtIn('apps', 'daemonsets', 'DaemonSet', ['ds']),
+  builtIn('apps', 'replicasets', 'ReplicaSet', ['rs']),
+  builtIn('batch', 'jobs', 'Job', []),
+  builtIn('batch', 'cronjobs', 'CronJob', ['cj']),
+  builtIn('', 'services', 'Service', ['svc']),
+  builtIn('networking.k8s.io', 'ingresses', 'Ingress', ['ing']),
+  builtIn('', 'persistentvolumeclaims', 'PersistentVolumeClaim', ['pvc']),
+  builtIn('', 'events', 'Event', ['ev']),
+];

@@ -1,0 +1,181 @@
+import type { FeedReceiver, Ingest } from '@/lib/ingest/ingest';
+import type { FeedSpec } from '@/lib/ingest/protocol';
+import { childController } from '@/lib/sources/lifetime';
+import type { SkippedObject } from '@/lib/sources/source';
+import type { Failure } from '@/lib/sources/source-error';
+import { keyLayout } from '@/lib/storage/key-layout';
+import type { KindStore, Partition } from '@/lib/storage/kind-store';
+import type { Projection } from '@/lib/storage/projection';
+import type { RowBatch } from '@/lib/storage/row-batch';
+import type { Contact } from './member';
+import { advance, newStatus, type Status } from './status';
+import type { Timings } from './timings';
+
+export interface FeedContext {
+  store: KindStore;
+  ingest: Ingest;
+  timings: Timings;
+  /** The life of the store. */
+  signal: AbortSignal;
+  onChange(): void;
+  onFailure(failure: Failure): void;
+}
+
+/** What a feed reads, and how. The same object stands for as long as neither changes. */
+export interface FeedPlan {
+  projection: Projection;
+  watchable: boolean;
+}
+
+const MOST_SKIPS_KEPT = 100;
+
+/**
+ * One partition of the cache and the reflector that fills it. It outlives its reflector: when
+ * contact is lost it keeps the rows and the version, and resumes from there.
+ */
+export class Feed implements FeedReceiver {
+  status = newStatus('syncing', 'waiting for its first list');
+  /** It was started, and has neither caught up nor failed yet. */
+  isSettling = true;
+  /** Why objects are missing from its rows, by key. */
+  readonly skipped = new Map<string | undefined, string>();
+
+  private running: { contact: Contact; lifetime: AbortController } | undefined;
+  private plan: FeedPlan | undefined;
+  private hasRows = false;
+  /** The projection under which all its rows were made, as JSON, or '' while they are a mixture. */
+  private rowsMadeBy = '';
+  private version: string | undefined;
+  private staged: RowBatch[] = [];
+  /** When the member last said 403 or 404, unless a list has succeeded since. */
+  private refusedAt: number | undefined;
+
+  constructor(
+    private readonly partition: Partition,
+    private readonly context: FeedContext,
+  ) {}
+
+  get store(): KindStore {
+    return this.context.store;
+  }
+
+  /** Starts it unless it runs already, or was refused less than `retryMs` ago. */
+  ensure(contact: Contact, plan: FeedPlan, retryMs: number): void {
+    const isSamePlan = this.plan === plan;
+    if (isSamePlan && this.running?.contact === contact) return;
+    if (isSamePlan && Date.now() - (this.refusedAt ?? 0) < retryMs) return;
+    this.stop();
+    if (!isSamePlan) this.version = undefined;
+    this.plan = plan;
+    if (this.refusedAt === undefined) {
+      const { state } = this.status;
+      this.report(newStatus(state === 'stale' ? state : 'syncing', 'catching up'), true);
+    }
+    this.running = { contact, lifetime: childController(contact.signal) };
+    this.context.ingest.openFeed(contact.link, this, this.running.lifetime.signal);
+  }
+
+  /** Contact is lost. The rows stay, marked. */
+  suspend({ message, since }: Status): void {
+    this.stop();
+    if (this.refusedAt !== undefined) return;
+    this.report({ state: this.hasRows ? 'stale' : 'unreachable', message, since }, false);
+  }
+
+  /** Lets a refusal be tried again at once. */
+  forgive(): void {
+    if (this.refusedAt !== undefined) this.refusedAt = 0;
+  }
+
+  stop(): void {
+    this.running?.lifetime.abort();
+    this.running = undefined;
+    this.staged = [];
+  }
+
+  /** Stops it and removes its rows. */
+  discard(): void {
+    this.stop();
+    if (this.hasRows) void this.store.drop(this.partition, this.context.signal);
+    this.hasRows = false;
+    this.version = undefined;
+    this.skipped.clear();
+  }
+
+  spec(): FeedSpec {
+    const { projection, watchable } = this.plan!;
+    const { backoff, watchSilenceMs, pollMs } = this.context.timings;
+    const { partition, version: resumeFrom } = this;
+    const polling = watchable ? undefined : pollMs;
+    return { partition, projection, resumeFrom, pollMs: polling, watchSilenceMs, backoff };
+  }
+
+  beginList(): void {
+    this.staged = [];
+    this.version = undefined;
+  }
+
+  stage(batch: RowBatch): void {
+    this.staged.push(batch);
+  }
+
+  async commitList(version: string, skipped: SkippedObject[]): Promise<void> {
+    const { signal } = this.running!.lifetime;
+    const projection = JSON.stringify(this.plan!.projection);
+    const origin = this.hasRows ? 'relist' : 'sync';
+    const rewrite = this.rowsMadeBy !== projection;
+    this.hasRows = true;
+    if (rewrite) this.rowsMadeBy = '';
+    await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
+    if (signal.aborted) return;
+    this.rowsMadeBy = projection;
+    this.refusedAt = undefined;
+    this.skipped.clear();
+    this.progressed(version, skipped);
+    this.context.onChange();
+  }
+
+  progressed(version: string | undefined, skipped: SkippedObject[]): void {
+    this.version = version ?? this.version;
+    if (skipped.length === 0 && this.skipped.size === 0) return;
+    const layout = keyLayout(this.plan!.projection.served);
+    for (const key of this.skipped.keys()) {
+      const identity = key === undefined ? undefined : layout.identityOf(key);
+      if (identity && this.store.get(identity)) this.skipped.delete(key);
+    }
+    for (const { key, reason } of skipped) {
+      const identity = key === undefined ? undefined : layout.identityOf(key);
+      if (identity) this.store.delete(identity);
+      if (this.skipped.size < MOST_SKIPS_KEPT) this.skipped.set(key, reason);
+    }
+    this.context.onChange();
+  }
+
+  live(): void {
+    this.report(newStatus('live'), false);
+  }
+
+  failed(failure: Failure, isRoutine: boolean): void {
+    const { reason, message } = failure;
+    this.staged = [];
+    if (reason === 'forbidden' || reason === 'not-found') {
+      this.discard();
+      this.refusedAt = Date.now();
+      this.report(newStatus(reason === 'forbidden' ? reason : 'absent', message), false);
+    } else if (isRoutine) {
+      const state = this.status.state === 'stale' ? 'stale' : 'syncing';
+      this.report(newStatus(state, `listing again: ${message}`), true);
+    } else if (this.refusedAt === undefined) {
+      this.report(newStatus(this.hasRows ? 'stale' : 'unreachable', message), false);
+    }
+    this.context.onFailure(failure);
+  }
+
+  private report(status: Status, isSettling: boolean): void {
+    const next = advance(this.status, status);
+    if (next === this.status && isSettling === this.isSettling) return;
+    this.status = next;
+    this.isSettling = isSettling;
+    this.context.onChange();
+  }
+}

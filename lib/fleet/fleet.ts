@@ -1,0 +1,193 @@
+import { ApiError } from '@/lib/api/errors';
+import type { KindInfo } from '@/lib/api/fleet';
+import type { ClusterActionRequest } from '@/lib/api/requests';
+import { didYouMean } from '@/lib/api/suggest';
+import type { ClusterRecords } from '@/lib/database/cluster-records';
+import type { Ingest } from '@/lib/ingest/ingest';
+import { kindId } from '@/lib/kube/reference';
+import { compareText } from '@/lib/kube/text';
+import type { ClusterConfig } from '@/lib/sources/cluster-config';
+import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
+import { repeat } from '@/lib/sources/lifetime';
+import type { Catalog } from '@/lib/sources/member/discovery';
+import { CachedKind, type KindContext } from './cached-kind';
+import { CachedFacts } from './cluster-facts';
+import { CRDS, DEFAULT_KINDS } from './default-kinds';
+import { KindDirectory } from './kind-directory';
+import { Member, type MemberContext } from './member';
+import type { Timings } from './timings';
+
+export interface FleetOptions {
+  ingest: Ingest;
+  records: Pick<ClusterRecords, 'pausedSince' | 'pause' | 'resume'>;
+  timings: Timings;
+  /** Aborting it stops everything. */
+  signal: AbortSignal;
+}
+
+/** A pause this long between two ticks was a suspended process, whose sockets may all be dead. */
+const SUSPENSION_MS = 20_000;
+
+/** Which clusters exist and what is cached from each. Nothing here waits for any cluster. */
+export class Fleet {
+  /** Rises whenever a state, a column or the set of clusters may have changed. */
+  revision = 0;
+  /** In name order. */
+  members: ReadonlyMap<string, Member> = new Map();
+  readonly kinds = new Map<string, CachedKind>();
+  readonly facts = new CachedFacts((id) => this.kinds.get(id)!);
+
+  private readonly context: MemberContext & KindContext;
+  private readonly invalid = new Set<string>();
+  private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
+  private crdsSeen = 0;
+  private lastTickAt = Date.now();
+
+  constructor(private readonly options: FleetOptions) {
+    const { ingest, timings, signal } = options;
+    this.context = {
+      ...{ ingest, timings, facts: this.facts, gate: new PluginGate() },
+      invalidate: (cluster) => this.invalidate(cluster),
+      onMemberChange: ({ name }) => this.invalidate(name),
+    };
+    for (const resource of DEFAULT_KINDS) {
+      const info = this.directory.resolve(kindId(resource));
+      this.kinds.set(info.id, new CachedKind(info, true, this.context, signal));
+    }
+    for (const resource of DEFAULT_KINDS.toReversed()) ingest.prefer(kindId(resource));
+    repeat(timings.housekeepingMs, signal, () => this.keepHouse());
+  }
+
+  get directory(): KindDirectory {
+    const catalogs = [...this.members].flatMap(([name, { catalog }]): [string, Catalog][] =>
+      catalog ? [[name, catalog]] : [],
+    );
+    const earlier = this.known?.catalogs;
+    const isSame =
+      earlier?.length === catalogs.length &&
+      catalogs.every(([, catalog], index) => catalog === earlier[index]?.[1]);
+    if (!isSame) this.known = { directory: new KindDirectory(catalogs), catalogs };
+    return this.known!.directory;
+  }
+
+  /** Makes these the clusters. One whose connection is unchanged is not disturbed. */
+  setClusters(configs: ClusterConfig[]): void {
+    const before = this.members;
+    const sorted = configs.toSorted((a, b) => compareText(a.name, b.name));
+    this.members = new Map(sorted.map((one) => [one.name, this.memberFor(one, before)]));
+    for (const [name, member] of before) {
+      if (this.members.get(name) !== member) member.stop();
+      if (this.members.has(name)) continue;
+      for (const kind of this.kinds.values()) kind.release(name);
+      this.facts.forget(name);
+    }
+    for (const name of this.members.keys()) {
+      for (const kind of this.kinds.values()) if (kind.isDefault) kind.want(name);
+      this.reconcile(name);
+    }
+    this.revision++;
+  }
+
+  member(name: string): Member {
+    const found = this.members.get(name);
+    if (found) return found;
+    const hint = didYouMean(name, this.members.keys());
+    throw new ApiError('unknown-cluster', `There is no cluster "${name}".${hint}`);
+  }
+
+  act({ cluster, action }: ClusterActionRequest): void {
+    const member = this.member(cluster);
+    if (action === 'pause' || action === 'resume') {
+      this.options.records[action](cluster);
+      return this.setClusters([...this.members.values()].map(({ config }) => config));
+    }
+    for (const kind of this.kinds.values()) kind.placements.get(cluster)?.forgive();
+    if (action === 'sign-in') member.signIn();
+    else member.probeNow();
+    member.rediscover();
+    this.reconcile(cluster);
+  }
+
+  /** The cache of a kind, started from these clusters if need be and kept for a while longer. */
+  want(info: KindInfo, clusters: string[]): CachedKind {
+    let kind = this.kinds.get(info.id);
+    if (!kind) {
+      kind = new CachedKind(info, false, this.context, this.options.signal);
+      this.kinds.set(info.id, kind);
+    }
+    const added = clusters.filter((name) => this.members.has(name) && kind.want(name));
+    if (clusters.some((name) => kind.placements.get(name)?.isSettling)) {
+      this.options.ingest.prefer(info.id);
+    }
+    for (const name of added) this.reconcile(name);
+    return kind;
+  }
+
+  private memberFor(config: ClusterConfig, before: ReadonlyMap<string, Member>): Member {
+    const pausedSince = this.options.records.pausedSince(config.name);
+    const existing = before.get(config.name);
+    const essence = (one: ClusterConfig): string => JSON.stringify([one.connection, one.problem]);
+    if (
+      !existing ||
+      existing.pausedSince !== pausedSince ||
+      essence(existing.config) !== essence(config)
+    ) {
+      return new Member(config, pausedSince, this.context, this.options.signal);
+    }
+    existing.config = config;
+    return existing;
+  }
+
+  /** Waits only for the current task to end, so no request can see a state that has passed. */
+  private invalidate(cluster: string): void {
+    if (this.invalid.has(cluster)) return;
+    this.invalid.add(cluster);
+    queueMicrotask(() => {
+      this.invalid.delete(cluster);
+      this.reconcile(cluster);
+      this.revision++;
+    });
+  }
+
+  private reconcile(cluster: string): void {
+    const member = this.members.get(cluster);
+    if (!member || this.options.signal.aborted) return;
+    for (const kind of this.kinds.values()) {
+      if (kind.placements.get(cluster)?.reconcile(member)) this.revision++;
+    }
+  }
+
+  private keepHouse(): void {
+    const wasSuspended = Date.now() - this.lastTickAt > SUSPENSION_MS;
+    this.lastTickAt = Date.now();
+    this.followCrds();
+    for (const kind of this.kinds.values()) {
+      if (!kind.isDefault && !wasSuspended) this.dropIdle(kind);
+      void kind.compact();
+    }
+    for (const member of this.members.values()) {
+      if (wasSuspended) member.reconnect('this machine was asleep');
+      this.reconcile(member.name);
+    }
+  }
+
+  private followCrds(): void {
+    const { log } = this.kinds.get(CRDS)!.store;
+    const entries = log.since(this.crdsSeen);
+    this.crdsSeen = log.latest;
+    const changed = entries
+      ?.filter(({ origin }) => origin === 'watch' || origin === 'relist')
+      .map(({ before, after }) => (after ?? before)!.row.cluster);
+    for (const name of new Set(changed ?? this.members.keys()))
+      this.members.get(name)?.rediscover();
+  }
+
+  private dropIdle(kind: CachedKind): void {
+    for (const [cluster, { lastWantedAt }] of kind.placements) {
+      if (Date.now() - lastWantedAt > this.options.timings.idleMs) kind.release(cluster);
+    }
+    if (kind.placements.size > 0) return;
+    kind.stop();
+    this.kinds.delete(kind.info.id);
+  }
+}

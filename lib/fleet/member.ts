@@ -1,0 +1,241 @@
+import { textAt } from '@/lib/kube/object';
+import type { Ingest } from '@/lib/ingest/ingest';
+import { Backoff, jitter, pause } from '@/lib/sources/backoff';
+import type { ClusterConfig, ClusterConnection } from '@/lib/sources/cluster-config';
+import type { PluginGate } from '@/lib/sources/credentials/plugin-gate';
+import { UserCredentials } from '@/lib/sources/credentials/user-credentials';
+import { childController } from '@/lib/sources/lifetime';
+import { Discovery, type Catalog } from '@/lib/sources/member/discovery';
+import { toSourceError, type Failure } from '@/lib/sources/source-error';
+import { MemberClient } from '@/lib/sources/transport/client';
+import { NamespaceRights } from './namespace-rights';
+import { advance, newStatus, type Status } from './status';
+import type { Timings } from './timings';
+
+export interface MemberContext {
+  ingest: Ingest;
+  gate: PluginGate;
+  timings: Timings;
+  /** Anything that a member shows has changed. */
+  onMemberChange(member: Member): void;
+}
+
+/** What exists only while the cluster is in contact. */
+export interface Contact {
+  link: number;
+  client: MemberClient;
+  catalog: Catalog;
+  rights: NamespaceRights;
+  signal: AbortSignal;
+}
+
+/** However many feeds fail together, they cause one probe. */
+const SHORTEST_GAP_MS = 200;
+
+/** Discovery trails a CRD's change slightly, so it is read once more after this long. */
+const DISCOVERY_LAG_MS = 1500;
+
+/**
+ * Contact with one cluster under one configuration: it probes the server and keeps discovery
+ * fresh. Feeds run only while it is in contact, so a dead cluster costs one request for each retry.
+ */
+export class Member {
+  /** `live` means in contact; whether the rows are current is for each kind to say. */
+  status: Status;
+  contact: Contact | undefined;
+  /** The last that was known, which outlives contact. */
+  catalog: Catalog | undefined;
+  version = '';
+  /** Discovery fails, though the server answers. */
+  discoveryFailure = '';
+  /** A fresh answer from discovery is on its way. */
+  isDiscovering = false;
+
+  private readonly lifetime: AbortController;
+  private credentials: UserCredentials | undefined;
+  private contactLifetime: AbortController | undefined;
+  private waiting: AbortController | undefined;
+  private lastAnswerAt = new Date();
+  private discoveryDueAt = 0;
+  private isRediscoveryWanted = false;
+
+  constructor(
+    public config: ClusterConfig,
+    readonly pausedSince: string | undefined,
+    private readonly context: MemberContext,
+    signal: AbortSignal,
+  ) {
+    this.lifetime = childController(signal);
+    if (pausedSince !== undefined) {
+      this.status = { state: 'paused', message: 'paused; nothing is sent', since: pausedSince };
+    } else if (!config.connection) {
+      this.status = newStatus('unreachable', config.problem);
+    } else {
+      this.status = newStatus('syncing', 'connecting');
+      this.isDiscovering = true;
+      void this.run(config.connection);
+    }
+  }
+
+  get name(): string {
+    return this.config.name;
+  }
+
+  get needsSignIn(): boolean {
+    return !this.contact && (this.credentials?.plugin?.needsSignIn ?? false);
+  }
+
+  /** What its credential plugin is saying, such as a link to sign in at. */
+  get prompt(): string {
+    return this.credentials?.plugin?.prompt ?? '';
+  }
+
+  /** Cuts the wait for the next probe short. */
+  probeNow(): void {
+    this.waiting?.abort();
+  }
+
+  signIn(): void {
+    if (this.needsSignIn) {
+      this.credentials?.plugin?.signIn();
+      this.setStatus({ ...this.status, message: 'signing in' });
+    }
+    this.probeNow();
+  }
+
+  rediscover(): void {
+    if (!this.contact) return;
+    this.isRediscoveryWanted = this.isDiscovering = true;
+    this.probeNow();
+  }
+
+  /** Gives up the connections, which are no longer to be trusted, and connects again. */
+  reconnect(message: string): void {
+    if (!this.contact) return;
+    this.lose({ reason: 'timeout', message });
+    this.probeNow();
+  }
+
+  stop(): void {
+    this.lifetime.abort();
+  }
+
+  private async run({ endpoint, user }: ClusterConnection): Promise<void> {
+    const { timings, gate } = this.context;
+    const { signal } = this.lifetime;
+    const credentials = (this.credentials = new UserCredentials(user, {
+      gate,
+      signal,
+      timeoutMs: timings.pluginTimeoutMs,
+      onChange: () => this.context.onMemberChange(this),
+      onRelease: () => this.probeNow(),
+    }));
+    const client = new MemberClient(endpoint, credentials, signal);
+    const discovery = new Discovery(client);
+    const backoff = new Backoff(timings.backoff);
+
+    while (!signal.aborted) {
+      const waiting = (this.waiting = childController(signal));
+      let delay: number;
+      try {
+        await this.probe(client);
+        const catalog = await this.discover(discovery);
+        signal.throwIfAborted();
+        this.keepContact(catalog, client, (until) =>
+          this.context.ingest.openLink(endpoint, credentials, until),
+        );
+        backoff.reset();
+        delay = Math.min(timings.probeMs, this.discoveryDueAt - Date.now());
+      } catch (thrown) {
+        if (signal.aborted) return;
+        const error = toSourceError(thrown);
+        client.disconnect();
+        this.lose(error);
+        const longest = this.catalog ? jitter(timings.reconnectMs) : Infinity;
+        delay = Math.max(Math.min(backoff.next(), longest), error.retryAfterMs);
+      }
+      this.isDiscovering = this.isRediscoveryWanted && this.contact !== undefined;
+      await pause(Math.min(SHORTEST_GAP_MS, timings.probeMs), signal);
+      await pause(Math.max(delay - SHORTEST_GAP_MS, 0), waiting.signal);
+      waiting.abort();
+    }
+  }
+
+  private async probe(client: MemberClient): Promise<void> {
+    const { signal } = this.lifetime;
+    const silenceMs = this.context.timings.probeTimeoutMs;
+    try {
+      const version = textAt(
+        await client.json({ path: '/version', silenceMs, signal }),
+        'gitVersion',
+      );
+      if (version !== this.version) this.context.onMemberChange(this);
+      this.version = version;
+    } catch (error) {
+      // A server that hides its version, or is too busy to give it, has still answered.
+      if (!['forbidden', 'not-found', 'throttled'].includes(toSourceError(error).reason))
+        throw error;
+    }
+    this.lastAnswerAt = new Date();
+  }
+
+  private async discover(discovery: Discovery): Promise<Catalog> {
+    const isDue = this.isRediscoveryWanted || Date.now() >= this.discoveryDueAt;
+    if (this.contact && !isDue) return this.contact.catalog;
+    const { discoveryMs } = this.context.timings;
+    const wasWanted = this.isRediscoveryWanted;
+    this.isRediscoveryWanted = false;
+    this.discoveryDueAt = Date.now() + discoveryMs;
+    try {
+      const catalog = await discovery.refresh(this.lifetime.signal);
+      const isCostly = !discovery.isCheap && catalog.failedGroups.size === 0;
+      if (wasWanted) this.discoveryDueAt = Date.now() + Math.min(DISCOVERY_LAG_MS, discoveryMs);
+      else if (isCostly) this.discoveryDueAt += 9 * discoveryMs;
+      this.noteDiscoveryFailure('');
+      return catalog;
+    } catch (thrown) {
+      const { reason, message } = toSourceError(thrown);
+      if (!this.catalog || reason === 'unauthorized' || reason === 'unreachable') throw thrown;
+      this.noteDiscoveryFailure(message);
+      return this.catalog;
+    }
+  }
+
+  private noteDiscoveryFailure(message: string): void {
+    if (message !== this.discoveryFailure) this.context.onMemberChange(this);
+    this.discoveryFailure = message;
+  }
+
+  private keepContact(
+    catalog: Catalog,
+    client: MemberClient,
+    openLink: (until: AbortSignal) => number,
+  ): void {
+    if (this.contact?.catalog === catalog) return;
+    const changed = (): void => this.context.onMemberChange(this);
+    if (this.contact) {
+      this.contact.catalog = catalog;
+    } else {
+      const { signal } = (this.contactLifetime = childController(this.lifetime.signal));
+      const rights = new NamespaceRights(client, this.context.timings, changed, signal);
+      this.contact = { link: openLink(signal), client, catalog, rights, signal };
+    }
+    this.catalog = catalog;
+    this.status = advance(this.status, newStatus('live'));
+    changed();
+  }
+
+  private lose({ reason, message }: Failure): void {
+    this.contactLifetime?.abort();
+    this.contact = undefined;
+    const state = this.catalog ? 'stale' : reason === 'forbidden' ? 'forbidden' : 'unreachable';
+    // Silence is noticed late; the data is as old as the last answer.
+    const since = reason === 'timeout' && this.catalog ? this.lastAnswerAt : new Date();
+    this.setStatus({ state, message, since: since.toISOString() });
+  }
+
+  private setStatus(status: Status): void {
+    this.status = advance(this.status, status);
+    this.context.onMemberChange(this);
+  }
+}

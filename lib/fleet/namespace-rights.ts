@@ -1,0 +1,51 @@
+import type { GroupResource } from '@/lib/kube/reference';
+import { reviewNamespace, type MayList } from '@/lib/sources/member/rights';
+import type { MemberClient } from '@/lib/sources/transport/client';
+import type { Timings } from './timings';
+
+const REVIEWS_AT_ONCE = 4;
+
+/** A cluster with many namespaces is reviewed less often, at about this many in each period. */
+const NAMESPACES_PER_RETRY = 50;
+
+/** How much less often a refusal is retried when there are this many namespaces to ask about. */
+export function retrySpacing(namespaces: number): number {
+  return Math.max(1, namespaces / NAMESPACES_PER_RETRY);
+}
+
+/** What the user may list in each namespace of one cluster, as far as the cluster will say. */
+export class NamespaceRights {
+  private readonly reviews = new Map<string, { mayList: MayList; at: number }>();
+  private readonly wanted = new Set<string>();
+  private readonly running = new Set<string>();
+
+  constructor(
+    private readonly client: MemberClient,
+    private readonly timings: Timings,
+    private readonly onReviewed: () => void,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Undefined until the first review is in. An old review stands while it is being renewed. */
+  mayList(kind: GroupResource, namespace: string): boolean | undefined {
+    const review = this.reviews.get(namespace);
+    const lifetime = this.timings.refusalRetryMs * retrySpacing(this.reviews.size);
+    if ((!review || Date.now() - review.at > lifetime) && !this.running.has(namespace)) {
+      this.wanted.add(namespace);
+      if (this.running.size < REVIEWS_AT_ONCE) void this.work();
+    }
+    return review?.mayList(kind);
+  }
+
+  private async work(): Promise<void> {
+    for (const namespace of this.wanted) {
+      if (this.signal.aborted) return;
+      this.wanted.delete(namespace);
+      this.running.add(namespace);
+      const mayList = await reviewNamespace(this.client, namespace, this.signal);
+      this.reviews.set(namespace, { mayList, at: Date.now() });
+      this.running.delete(namespace);
+    }
+    this.onReviewed();
+  }
+}

@@ -1,0 +1,171 @@
+import { isCurrent } from '@/lib/api/coverage';
+import type { CustomSchema } from '@/lib/kinds/rules';
+import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
+import type { DiscoveredResource } from '@/lib/sources/member/discovery';
+import type { Failure } from '@/lib/sources/source-error';
+import { Feed, type FeedContext, type FeedPlan } from './feed';
+import type { Contact, Member } from './member';
+import { retrySpacing } from './namespace-rights';
+import { advance, listSome, newStatus, type Status } from './status';
+
+/** What a placement needs to know of the cluster's other kinds. `pending` means: ask again later. */
+export interface ClusterFacts {
+  schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending';
+  /** The namespaces worth trying, and whether more may yet turn up. */
+  namespacesOf(member: Member): { names: string[]; isPending: boolean };
+}
+
+/** A kind that discovery lists and the server does not know yet is usually seconds from ready. */
+const ABSENT_RETRY_SHARE = 0.05;
+
+/**
+ * One kind in one cluster. `reconcile` works from the present state alone and may be called at any
+ * time: it runs one feed for the whole cluster or, where that is forbidden, one for each namespace.
+ */
+export class Placement {
+  status = newStatus('syncing', 'connecting');
+  /** Its state is about to change without anything going wrong. */
+  isSettling = true;
+  plan: FeedPlan | undefined;
+  lastWantedAt = Date.now();
+
+  private member: Member | undefined;
+  private whole: Feed | undefined;
+  private readonly byNamespace = new Map<string, Feed>();
+
+  constructor(
+    private readonly kind: GroupResource,
+    private readonly cluster: string,
+    private readonly context: Omit<FeedContext, 'onFailure'>,
+    private readonly facts: ClusterFacts,
+  ) {}
+
+  /** Returns whether anything that readers see has changed. */
+  reconcile(member: Member): boolean {
+    const before = [this.status, this.isSettling, this.plan];
+    this.adopt(member);
+    const [status, isSettling] = this.steer(member);
+    this.status = advance(this.status, status);
+    this.isSettling = isSettling;
+    return [this.status, this.isSettling, this.plan].some((now, index) => now !== before[index]);
+  }
+
+  /** Lets every refusal be tried again at once. */
+  forgive(): void {
+    for (const feed of this.feeds()) feed.forgive();
+  }
+
+  /** Stops every feed and removes the rows. It may be called again. */
+  discard(): void {
+    for (const feed of this.feeds()) feed.discard();
+    this.whole = this.plan = undefined;
+    this.byNamespace.clear();
+  }
+
+  private feeds(): Feed[] {
+    return this.whole ? [this.whole, ...this.byNamespace.values()] : [];
+  }
+
+  /** New credentials keep the rows until a new list corrects them; another server does not. */
+  private adopt(member: Member): void {
+    if (member === this.member) return;
+    const serverOf = (one?: Member): string | undefined => one?.config.connection?.endpoint.server;
+    if (serverOf(member) !== serverOf(this.member) || member.pausedSince) this.discard();
+    this.plan &&= { ...this.plan };
+    this.member = member;
+  }
+
+  private steer(member: Member): [Status, isSettling: boolean] {
+    const { contact, status } = member;
+    if (!contact) {
+      for (const feed of this.feeds()) feed.suspend(status);
+      const kept = this.feeds().find((feed) => feed.status.state === 'stale');
+      const state = status.state === 'stale' ? 'unreachable' : status.state;
+      return [kept?.status ?? { ...status, state }, status.state === 'syncing'];
+    }
+
+    const served = contact.catalog.resources.get(kindId(this.kind));
+    if (!served) {
+      this.discard();
+      const failure = contact.catalog.failedGroups.get(this.kind.group);
+      if (failure) return [newStatus('unreachable', `discovery fails for ${failure}`), false];
+      return [newStatus('absent', 'it does not serve this kind'), false];
+    }
+    const plan = this.planFor(served);
+    if (!plan) return [newStatus('syncing', 'waiting for its CRDs'), true];
+
+    const whole = (this.whole ??= this.newFeed(''));
+    const share = whole.status.state === 'absent' ? ABSENT_RETRY_SHARE : 1;
+    whole.ensure(contact, plan, this.context.timings.refusalRetryMs * share);
+    if (whole.status.state === 'forbidden' && served.namespaced) {
+      return this.steerNamespaces(member, contact, plan, whole.status);
+    }
+    // The cluster-wide list has taken these rows over.
+    for (const feed of this.byNamespace.values()) feed.stop();
+    this.byNamespace.clear();
+    return [withSkips(whole.status, [whole]), whole.isSettling];
+  }
+
+  private planFor({ group, version, resource, kind, namespaced, watchable }: DiscoveredResource) {
+    const served = { group, version, resource, kind, namespaced };
+    const custom = this.facts.schemaOf(this.cluster, served);
+    if (custom === 'pending') return this.plan;
+    const plan: FeedPlan = { projection: { served, custom }, watchable };
+    if (JSON.stringify(plan) !== JSON.stringify(this.plan)) this.plan = plan;
+    return this.plan;
+  }
+
+  private steerNamespaces(
+    member: Member,
+    contact: Contact,
+    plan: FeedPlan,
+    refusal: Status,
+  ): [Status, isSettling: boolean] {
+    const candidates = this.facts.namespacesOf(member);
+    const verdicts = candidates.names.map((name) => contact.rights.mayList(this.kind, name));
+    // A feed that runs already carries on while its namespace is being reviewed again.
+    const wanted = new Set(
+      candidates.names.filter((name, index) => verdicts[index] ?? this.byNamespace.has(name)),
+    );
+    for (const [name, feed] of this.byNamespace) {
+      if (wanted.has(name)) continue;
+      feed.discard();
+      this.byNamespace.delete(name);
+    }
+    const retryMs = this.context.timings.refusalRetryMs * retrySpacing(wanted.size);
+    for (const name of wanted) {
+      if (!this.byNamespace.has(name)) this.byNamespace.set(name, this.newFeed(name));
+      this.byNamespace.get(name)!.ensure(contact, plan, retryMs);
+    }
+
+    const feeds = [...this.byNamespace.values()];
+    const isSettling =
+      candidates.isPending || verdicts.includes(undefined) || feeds.some((one) => one.isSettling);
+    const troubled = feeds.find(({ status }) => ['stale', 'unreachable'].includes(status.state));
+    if (troubled) return [troubled.status, isSettling];
+    if (isSettling && !isCurrent(this.status.state) && this.status.state !== 'forbidden') {
+      return [newStatus('syncing', 'finding the namespaces that it may be read in'), true];
+    }
+    const readable = [...wanted].filter(
+      (name) => this.byNamespace.get(name)?.status.state === 'live',
+    );
+    if (readable.length === 0) return [refusal, false];
+    return [withSkips(newStatus('partial', `only in ${listSome(readable, 5)}`), feeds), false];
+  }
+
+  private newFeed(namespace: string): Feed {
+    const onFailure = ({ reason }: Failure): void => {
+      if (reason === 'not-found' && this.status.state !== 'absent') this.member?.rediscover();
+      if (['unreachable', 'timeout', 'unauthorized'].includes(reason)) this.member?.probeNow();
+    };
+    return new Feed({ cluster: this.cluster, namespace }, { ...this.context, onFailure });
+  }
+}
+
+/** An answer that lacks an object is not complete, however current the rest is. */
+function withSkips(status: Status, feeds: Feed[]): Status {
+  const reasons = feeds.flatMap((feed) => [...feed.skipped.values()]);
+  if (reasons.length === 0 || !isCurrent(status.state)) return status;
+  const parts = [status.message, `skipped: ${listSome(reasons)}`];
+  return newStatus('partial', parts.filter(Boolean).join('; '));
+}

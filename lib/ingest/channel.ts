@@ -1,0 +1,70 @@
+import type { Transferable } from 'node:worker_threads';
+
+/** A Worker, or the port to a worker's parent. */
+export interface Port {
+  postMessage(message: unknown, transfer?: Transferable[]): void;
+  on(event: 'message', listener: (message: unknown) => void): unknown;
+}
+
+type Calls<Api> = { [Name in keyof Api]: (...parameters: never[]) => unknown };
+
+/** An implementation of the calls, each of which may take its time. */
+export type Handlers<Api extends Calls<Api>> = {
+  [Name in keyof Api]: (
+    ...parameters: Parameters<Api[Name]>
+  ) => ReturnType<Api[Name]> | Promise<ReturnType<Api[Name]>>;
+};
+
+type Message =
+  { name: string; parameters: unknown[]; id?: number } | { replyTo: number; result: unknown };
+
+/**
+ * Typed calls between two threads, started in the order in which they were made. A handler that
+ * throws has found a bug, which is left to end its thread.
+ */
+export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
+  private nextId = 0;
+  private readonly pending = new Map<number, { resolve(result: never): void; reject(): void }>();
+
+  constructor(
+    private readonly port: Port,
+    private readonly handlers: Handlers<Ours>,
+  ) {
+    port.on('message', (message) => void this.receive(message as Message));
+  }
+
+  /** Calls without waiting for an answer. */
+  tell<Name extends keyof Theirs>(name: Name, ...parameters: Parameters<Theirs[Name]>): void {
+    this.port.postMessage({ name, parameters });
+  }
+
+  /** Resolves when the other thread has dealt with it. Buffers in `transfer` move, uncopied. */
+  ask<Name extends keyof Theirs>(
+    name: Name,
+    parameters: Parameters<Theirs[Name]>,
+    transfer: Transferable[] = [],
+  ): Promise<ReturnType<Theirs[Name]>> {
+    const id = this.nextId++;
+    return new Promise((resolve, reject) => {
+      this.pending.set(id, { resolve, reject: () => reject(new Error('The worker has ended.')) });
+      this.port.postMessage({ name, parameters, id }, transfer);
+    });
+  }
+
+  /** The other thread is gone: whatever waits for it fails. */
+  close(): void {
+    for (const { reject } of this.pending.values()) reject();
+    this.pending.clear();
+  }
+
+  private async receive(message: Message): Promise<void> {
+    if ('replyTo' in message) {
+      this.pending.get(message.replyTo)?.resolve(message.result as never);
+      this.pending.delete(message.replyTo);
+      return;
+    }
+    const handle = this.handlers[message.name as keyof Ours] as (...all: unknown[]) => unknown;
+    const result = await handle(...message.parameters);
+    if (message.id !== undefined) this.port.postMessage({ replyTo: message.id, result });
+  }
+}

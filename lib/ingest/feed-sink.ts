@@ -1,0 +1,76 @@
+import type { Batch, SkippedObject } from '@/lib/sources/source';
+import type { Failure } from '@/lib/sources/source-error';
+import type { IncomingEnvelope } from '@/lib/storage/identity';
+import { BatchBuilder, type Projection } from '@/lib/storage/projection';
+import type { Sink } from '@/lib/storage/reflector';
+import type { RowBatch } from '@/lib/storage/row-batch';
+import type { Channel } from './channel';
+import type { CacheCalls, IngestCalls } from './protocol';
+import { ROWS_PER_BATCH, type WatchBatcher } from './watch-batcher';
+
+export type CacheChannel = Channel<CacheCalls, IngestCalls>;
+
+/** Only a few are ever shown. */
+const MOST_SKIPS_REPORTED = 100;
+
+/** Blocks are moved rather than copied: they stay in the cache just as they are. */
+export function transferOf({ blocks }: RowBatch): ArrayBuffer[] {
+  return blocks.map(({ bytes }) => bytes.buffer as ArrayBuffer);
+}
+
+/** Turns what one reflector reads into finished batches for the main thread, keeping its order. */
+export class FeedSink implements Sink<IncomingEnvelope> {
+  private list: { builder: BatchBuilder; skipped: SkippedObject[] } | undefined;
+  /** One batch travels while the next is being built. */
+  private lastStaged: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly feed: number,
+    private readonly projection: Projection,
+    private readonly cache: CacheChannel,
+    private readonly watched: WatchBatcher,
+  ) {}
+
+  beginList(): void {
+    this.list = undefined;
+    this.watched.flush();
+    this.cache.tell('beginList', this.feed);
+  }
+
+  async stage({ changes, skipped }: Batch<IncomingEnvelope>): Promise<void> {
+    const list = (this.list ??= { builder: new BatchBuilder(this.projection), skipped: [] });
+    if (list.skipped.length < MOST_SKIPS_REPORTED) list.skipped.push(...skipped);
+    for (const change of changes) {
+      list.builder.add(change);
+      if (list.builder.size >= ROWS_PER_BATCH) await this.send(list.builder);
+    }
+  }
+
+  async commitList(version: string): Promise<void> {
+    const { list } = this;
+    this.list = undefined;
+    if (list?.builder.size) await this.send(list.builder);
+    await this.cache.ask('commitList', [this.feed, version, list?.skipped ?? []]);
+  }
+
+  apply(batch: Batch<IncomingEnvelope>): Promise<void> {
+    return this.watched.add(this.feed, batch);
+  }
+
+  live(): void {
+    this.watched.flush();
+    this.cache.tell('live', this.feed);
+  }
+
+  failed(failure: Failure, isRoutine: boolean): void {
+    this.list = undefined;
+    this.watched.flush();
+    this.cache.tell('failed', this.feed, failure, isRoutine);
+  }
+
+  private async send(builder: BatchBuilder): Promise<void> {
+    await this.lastStaged;
+    const batch = builder.finish();
+    this.lastStaged = this.cache.ask('stage', [this.feed, batch], transferOf(batch));
+  }
+}

@@ -1,0 +1,140 @@
+import type { Endpoint } from '@/lib/sources/cluster-config';
+import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
+import { onAbort } from '@/lib/sources/lifetime';
+import type { SkippedObject } from '@/lib/sources/source';
+import { toSourceError, type Failure } from '@/lib/sources/source-error';
+import type { Block, Body } from '@/lib/storage/bodies/block';
+import type { KindStore } from '@/lib/storage/kind-store';
+import type { RowBatch } from '@/lib/storage/row-batch';
+import { Channel, type Handlers, type Port } from './channel';
+import type { CacheCalls, FeedSpec, IngestCalls } from './protocol';
+
+/** What the main thread needs of a Worker. */
+export interface IngestThread extends Port {
+  once(event: 'exit' | 'error', listener: (cause: unknown) => void): unknown;
+  terminate(): unknown;
+}
+
+/** The main thread's end of one reflector. Nothing reaches it after its signal has aborted. */
+export interface FeedReceiver {
+  readonly store: KindStore;
+  /** Asked for at the start, and again if the thread has to be replaced. */
+  spec(): FeedSpec;
+  beginList(): void;
+  stage(batch: RowBatch): void;
+  commitList(version: string, skipped: SkippedObject[]): Promise<void>;
+  progressed(version: string | undefined, skipped: SkippedObject[]): void;
+  live(): void;
+  failed(failure: Failure, isRoutine: boolean): void;
+}
+
+/** Keeps a thread that dies at once from spinning. */
+const RESPAWN_MS = 500;
+
+const THREAD_DIED: Failure = { reason: 'server', message: 'the ingest thread is being replaced' };
+
+/** The main thread's handle on the ingest thread. A thread that dies is replaced and catches up. */
+export class Ingest {
+  private channel: Channel<IngestCalls, CacheCalls> | undefined;
+  private readonly links = new Map<number, { endpoint: Endpoint; user: CredentialProvider }>();
+  private feeds = new Map<number, { link: number; receiver: FeedReceiver }>();
+  private nextId = 1;
+
+  constructor(
+    private readonly spawn: () => IngestThread,
+    private readonly onDeath: (cause: unknown) => void,
+    private readonly signal: AbortSignal,
+  ) {
+    this.start();
+  }
+
+  /** A client for one member, whose connections its feeds share. */
+  openLink(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
+    const id = this.nextId++;
+    this.links.set(id, { endpoint, user });
+    this.channel?.tell('openLink', id, endpoint);
+    onAbort(signal, () => {
+      this.links.delete(id);
+      this.channel?.tell('closeLink', id);
+    });
+    return id;
+  }
+
+  openFeed(link: number, receiver: FeedReceiver, signal: AbortSignal): void {
+    const id = this.nextId++;
+    this.feeds.set(id, { link, receiver });
+    this.channel?.tell('openFeed', id, link, receiver.spec());
+    onAbort(signal, () => {
+      this.feeds.delete(id);
+      this.channel?.tell('closeFeed', id);
+    });
+  }
+
+  prefer(kind: string): void {
+    this.channel?.tell('prefer', kind);
+  }
+
+  async repack(bodies: Body[]): Promise<Block[]> {
+    if (!this.channel) throw new Error(THREAD_DIED.message);
+    return this.channel.ask('repack', [bodies]);
+  }
+
+  private start(): void {
+    const thread = this.spawn();
+    const channel = new Channel<IngestCalls, CacheCalls>(thread, this.handlers());
+    this.channel = channel;
+    const forget = onAbort(this.signal, () => void thread.terminate());
+    let cause: unknown = 'it exited';
+    thread.once('error', (error) => (cause = error));
+    thread.once('exit', () => {
+      forget();
+      channel.close();
+      this.channel = undefined;
+      if (!this.signal.aborted) this.replaceThread(cause);
+    });
+
+    for (const [id, { endpoint }] of this.links) channel.tell('openLink', id, endpoint);
+    for (const [id, { link, receiver }] of this.feeds) {
+      channel.tell('openFeed', id, link, receiver.spec());
+    }
+  }
+
+  private replaceThread(cause: unknown): void {
+    this.onDeath(cause);
+    for (const { receiver } of [...this.feeds.values()]) receiver.failed(THREAD_DIED, false);
+    const timer = setTimeout(() => {
+      forget();
+      this.start();
+    }, RESPAWN_MS);
+    const forget = onAbort(this.signal, () => clearTimeout(timer));
+  }
+
+  private handlers(): Handlers<CacheCalls> {
+    const receiverOf = (feed: number): FeedReceiver | undefined => this.feeds.get(feed)?.receiver;
+    return {
+      credentials: async (link) => {
+        try {
+          const user = this.links.get(link)?.user;
+          if (!user) throw new Error('the connection was closed');
+          return await user.get();
+        } catch (error) {
+          const { reason, message } = toSourceError(error);
+          return { failure: { reason, message } };
+        }
+      },
+      credentialsRejected: (link, generation) => this.links.get(link)?.user.rejected(generation),
+      beginList: (feed) => receiverOf(feed)?.beginList(),
+      stage: (feed, batch) => receiverOf(feed)?.stage(batch),
+      commitList: (feed, version, skipped) => receiverOf(feed)?.commitList(version, skipped),
+      apply: (batch, feeds, progress) => {
+        const store = feeds.map(receiverOf).find(Boolean)?.store;
+        store?.apply(batch, (index) => this.feeds.has(feeds[index]!));
+        for (const { feed, version, skipped } of progress) {
+          receiverOf(feed)?.progressed(version, skipped);
+        }
+      },
+      live: (feed) => receiverOf(feed)?.live(),
+      failed: (feed, failure, isRoutine) => receiverOf(feed)?.failed(failure, isRoutine),
+    };
+  }
+}

@@ -1,0 +1,50 @@
+import type { Failure } from '@/lib/sources/source-error';
+import type { BackoffPolicy } from '@/lib/sources/backoff';
+import type { Endpoint } from '@/lib/sources/cluster-config';
+import type { Credentials } from '@/lib/sources/credentials/credentials';
+import type { SkippedObject } from '@/lib/sources/source';
+import type { Block, Body } from '@/lib/storage/bodies/block';
+import type { Partition } from '@/lib/storage/kind-store';
+import type { Projection } from '@/lib/storage/projection';
+import type { RowBatch } from '@/lib/storage/row-batch';
+
+/** One reflector: a kind in one cluster, or in one namespace of it. */
+export interface FeedSpec {
+  partition: Partition;
+  projection: Projection;
+  resumeFrom?: string;
+  pollMs?: number;
+  watchSilenceMs: number;
+  backoff: BackoffPolicy;
+}
+
+/** How far one feed's watch has come with the rows of the same message. */
+export interface FeedProgress {
+  feed: number;
+  version: string | undefined;
+  skipped: SkippedObject[];
+}
+
+/** What the main thread can ask of the ingest thread. A link is a client for one member. */
+export interface IngestCalls {
+  openLink(link: number, endpoint: Endpoint): void;
+  closeLink(link: number): void;
+  openFeed(feed: number, link: number, spec: FeedSpec): void;
+  closeFeed(feed: number): void;
+  /** Lists of this kind go before others that are waiting. */
+  prefer(kind: string): void;
+  repack(bodies: Body[]): Block[];
+}
+
+/** What the ingest thread can ask of the main thread. */
+export interface CacheCalls {
+  credentials(link: number): Credentials | { failure: Failure };
+  credentialsRejected(link: number, generation: number): void;
+  beginList(feed: number): void;
+  stage(feed: number, batch: RowBatch): void;
+  commitList(feed: number, version: string, skipped: SkippedObject[]): void;
+  /** Watched changes of one kind from many clusters. `feeds` says whose each row is. */
+  apply(batch: RowBatch, feeds: number[], progress: FeedProgress[]): void;
+  live(feed: number): void;
+  failed(feed: number, failure: Failure, isRoutine: boolean): void;
+}

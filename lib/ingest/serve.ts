@@ -1,0 +1,99 @@
+import { kindId } from '@/lib/kube/reference';
+import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
+import { childController, onAbort } from '@/lib/sources/lifetime';
+import { MemberSource } from '@/lib/sources/member/member-source';
+import { SourceError } from '@/lib/sources/source-error';
+import { MemberClient } from '@/lib/sources/transport/client';
+import { repack } from '@/lib/storage/bodies/block';
+import { withClusterIdentity } from '@/lib/storage/identity';
+import { keyLayout } from '@/lib/storage/key-layout';
+import type { Projection } from '@/lib/storage/projection';
+import { Reflector } from '@/lib/storage/reflector';
+import { Channel, type Port } from './channel';
+import { FeedSink, transferOf, type CacheChannel } from './feed-sink';
+import { Lane, ListScheduler } from './list-scheduler';
+import type { CacheCalls, FeedSpec, IngestCalls } from './protocol';
+import { WatchBatcher } from './watch-batcher';
+
+interface Link {
+  client: MemberClient;
+  lane: Lane;
+  lifetime: AbortController;
+}
+
+/**
+ * The ingest thread: it holds the sockets of all lists and watches, and turns what they bring into
+ * rows and compressed bodies. It keeps nothing that the main thread could not tell a successor.
+ */
+export function serveIngest(port: Port, signal: AbortSignal): void {
+  const links = new Map<number, Link>();
+  const feeds = new Map<number, AbortController>();
+  const batchers = new Map<string, { batcher: WatchBatcher; users: number }>();
+  const scheduler = new ListScheduler();
+
+  const cache: CacheChannel = new Channel<CacheCalls, IngestCalls>(port, {
+    openLink(id, endpoint) {
+      const lifetime = childController(signal);
+      const client = new MemberClient(endpoint, credentialsOf(id), lifetime.signal);
+      links.set(id, { client, lane: new Lane(), lifetime });
+      onAbort(lifetime.signal, () => links.delete(id));
+    },
+    closeLink: (id) => links.get(id)?.lifetime.abort(),
+    openFeed(id, linkId, spec) {
+      const link = links.get(linkId);
+      if (link) void runFeed(id, link, spec);
+    },
+    closeFeed: (id) => feeds.get(id)?.abort(),
+    prefer: (kind) => scheduler.prefer(kind),
+    repack,
+  });
+
+  /** Plugins run on the main thread, where one gate sees them all. */
+  function credentialsOf(link: number): CredentialProvider {
+    return {
+      async get() {
+        const answer = await cache.ask('credentials', [link]);
+        if ('failure' in answer)
+          throw new SourceError(answer.failure.reason, answer.failure.message);
+        return answer;
+      },
+      rejected: (generation) => cache.tell('credentialsRejected', link, generation),
+      accepted: () => undefined,
+    };
+  }
+
+  function batcherFor(projection: Projection, whileNot: AbortSignal): WatchBatcher {
+    const key = JSON.stringify(projection);
+    const shared = batchers.get(key) ?? {
+      users: 0,
+      batcher: new WatchBatcher(projection, (batch, owners, progress) =>
+        cache.ask('apply', [batch, owners, progress], transferOf(batch)),
+      ),
+    };
+    batchers.set(key, shared);
+    shared.users++;
+    onAbort(whileNot, () => --shared.users === 0 && batchers.delete(key));
+    return shared.batcher;
+  }
+
+  async function runFeed(id: number, link: Link, spec: FeedSpec): Promise<void> {
+    const { partition, projection, watchSilenceMs } = spec;
+    const { served } = projection;
+    const lifetime = childController(link.lifetime.signal);
+    feeds.set(id, lifetime);
+
+    const layout = keyLayout(served);
+    const member = new MemberSource({
+      client: link.client,
+      served,
+      namespace: partition.namespace,
+      keyOf: (namespace, name) => layout.keyOf({ cluster: partition.cluster, namespace, name }),
+      watchSilenceMs,
+    });
+    const source = withClusterIdentity(layout)(scheduler.pace(member, link.lane, kindId(served)));
+    const sink = new FeedSink(id, projection, cache, batcherFor(projection, lifetime.signal));
+    await new Reflector(source, sink, { ...spec, signal: lifetime.signal }).run();
+    lifetime.abort();
+    feeds.delete(id);
+  }
+}

@@ -1,0 +1,55 @@
+import { allows, type Scope } from '@/lib/access/scope';
+import type { Cell } from '@/lib/api/window';
+import { foldCase, matchesGlob, type Glob } from '@/lib/kube/glob';
+import type { StoredRow } from '@/lib/storage/row';
+
+/** Holds if the field's value passes or, for a list such as labels, if any of its values does. */
+export interface FieldTest {
+  type: 'test';
+  field: string;
+  test(value: Cell): boolean;
+  /** A shortcut: no value passes but these. */
+  only?: readonly string[];
+  /** A shortcut: `test` is no more than a match of any of these, with letter case folded. */
+  globs?: readonly Glob[];
+}
+
+export type Filter =
+  | FieldTest
+  | { type: 'all'; filters: Filter[] }
+  | { type: 'not'; filter: Filter }
+  | { type: 'scope'; scope: Scope };
+
+export function not(filter: Filter, isNegated = true): Filter {
+  return isNegated ? { type: 'not', filter } : filter;
+}
+
+export function oneOf(field: string, only: readonly string[]): FieldTest {
+  const allowed = new Set<Cell>(only);
+  return { type: 'test', field, only, test: (value) => allowed.has(value) };
+}
+
+export function globTest(field: string, patterns: readonly Glob[]): FieldTest {
+  const globs = patterns.map((glob) => glob.map(foldCase));
+  const test = (value: Cell): boolean => {
+    const text = foldCase(`${value ?? ''}`);
+    return globs.some((glob) => matchesGlob(glob, text));
+  };
+  return { type: 'test', field, globs, test };
+}
+
+/** What a filter means, for one row. `scan` gives the same answers for a whole table. */
+export function matches(filter: Filter, row: StoredRow): boolean {
+  switch (filter.type) {
+    case 'all':
+      return filter.filters.every((one) => matches(one, row));
+    case 'not':
+      return !matches(filter.filter, row);
+    case 'scope':
+      return allows(filter.scope, row.cluster, row.namespace);
+    case 'test': {
+      const value = row[filter.field] ?? null;
+      return typeof value === 'object' && value ? value.some(filter.test) : filter.test(value);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { isApiError, type ErrorDetail } from '@/lib/api/errors';
+import type { WindowRequest } from '@/lib/api/requests';
+import type { RowWindow } from '@/lib/api/window';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { LivePage } from './live-page';
+import { windowOf, type View } from './view';
+
+export interface WindowListener {
+  window(window: RowWindow): void;
+  /** The request has stopped making sense, as when its column was removed. Nothing follows. */
+  failure(error: ErrorDetail): void;
+}
+
+/** How often a view is bound again though nothing changed, for the clock and to keep its kind. */
+const REBIND_MS = 1000;
+
+/** One request kept current for all who have asked for it. */
+export class LiveWindow {
+  readonly listeners = new Set<WindowListener>();
+  /** The latest that was published. Its rows and its coverage are of the same moment. */
+  current!: RowWindow;
+  /** Since when it has needed its query run again, if it does. */
+  staleSince: number | undefined;
+  hasFailed = false;
+
+  private view!: View;
+  private page!: LivePage;
+  private shape = '';
+  private boundAt = { revision: 0, time: 0 };
+  private refilledAt = 0;
+  /** The clock alone has made it stale, so it can go on following changes while it waits. */
+  private isUsable = true;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly bind: () => View,
+    private readonly request: WindowRequest,
+  ) {
+    this.refill();
+  }
+
+  /** Publishes what has changed, unless that takes a new query: then it sets `staleSince`. */
+  advance(): void {
+    if (!this.isUsable) return;
+    const { revision, time } = this.boundAt;
+    const { kind } = this.view;
+    const isDue = revision !== this.fleet.revision || Date.now() - time >= REBIND_MS;
+    if (!isDue && !this.page.isBehind) return;
+    if (isDue && !this.rebind()) return;
+
+    this.isUsable =
+      kind === this.view.kind && this.shape === shapeOf(this.view) && this.page.catchUp();
+    const isOutrun = this.view.plan.dependsOnTime && Date.now() - this.refilledAt >= REBIND_MS;
+    if (!this.isUsable || isOutrun) this.staleSince ??= Date.now();
+    if (this.isUsable) this.publish();
+  }
+
+  refill(): void {
+    if (!this.rebind()) return;
+    const { kind, plan } = this.view;
+    this.page = new LivePage(kind.store, plan, this.request.offset, this.request.limit);
+    this.shape = shapeOf(this.view);
+    this.refilledAt = Date.now();
+    this.staleSince = undefined;
+    this.isUsable = true;
+    this.publish();
+  }
+
+  private rebind(): boolean {
+    try {
+      this.view = this.bind();
+      this.boundAt = { revision: this.fleet.revision, time: Date.now() };
+      return true;
+    } catch (error) {
+      if (!isApiError(error) || this.refilledAt === 0) throw error;
+      this.hasFailed = true;
+      for (const listener of this.listeners) listener.failure(error.detail);
+      return false;
+    }
+  }
+
+  private publish(): void {
+    this.current = windowOf(this.view, this.request.offset, this.page.page());
+    for (const listener of this.listeners) listener.window(this.current);
+  }
+}
+
+const shapes = new WeakMap<View, string>();
+
+/** Views of one request with equal shapes have the same filter, order and cells. */
+function shapeOf(view: View): string {
+  const { clusters, plan } = view;
+  const shape = shapes.get(view) ?? JSON.stringify([clusters, plan.columns]);
+  shapes.set(view, shape);
+  return shape;
+}

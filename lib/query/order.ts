@@ -1,0 +1,34 @@
+import type { Cell } from '@/lib/api/window';
+import type { StoredRow } from '@/lib/storage/row';
+import { readField, type Field } from './field';
+
+/** One step of an order. With `rank` it compares numbers, and otherwise text. */
+export interface SortStep {
+  field: Field;
+  descending: boolean;
+  rank?: (value: Cell) => number;
+}
+
+/** It ends in cluster, namespace and name, so no two rows tie. */
+export type Order = SortStep[];
+
+/** A row's place in an order: one value for each step. It survives JSON. */
+export type SortKey = (number | string)[];
+
+/** The rank of a cell without a value, which sorts before all others. */
+export const NO_RANK = -Number.MAX_VALUE;
+
+export function sortKeyOf(order: Order, row: StoredRow): SortKey {
+  return order.map(({ field, rank }) => {
+    const value = readField(field, row);
+    return rank ? rank(value) : `${value ?? ''}`;
+  });
+}
+
+export function compareKeys(order: Order, left: SortKey, right: SortKey): number {
+  for (let step = 0; step < order.length; step++) {
+    if (left[step] === right[step]) continue;
+    return left[step]! < right[step]! === order[step]!.descending ? 1 : -1;
+  }
+  return 0;
+}

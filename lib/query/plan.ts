@@ -1,0 +1,108 @@
+import type { Scope } from '@/lib/access/scope';
+import { ApiError } from '@/lib/api/errors';
+import { LIMITS } from '@/lib/api/limits';
+import { parseQuery, type Term } from '@/lib/api/query-syntax';
+import type { LayoutRequest, Selection } from '@/lib/api/requests';
+import type { KindSchema } from '@/lib/fleet/kind-schema';
+import { parseFieldSelector } from '@/lib/kube/field-selector';
+import { matchesLabels, parseLabelSelector } from '@/lib/kube/label-selector';
+import { ParseError } from '@/lib/kube/parse-error';
+import { checkedLabelColumn, compileOrder, splitList } from './compile-order';
+import { fieldFilter, labelFilter } from './compile-selectors';
+import { columnOfKey, termFilter } from './compile-terms';
+import { globTest, oneOf, type Filter } from './filter';
+import type { Order } from './order';
+import { viewColumnOf, withAge, type ViewColumn } from './view-column';
+
+/** A request made ready to run against one kind, at one moment. */
+export interface Plan {
+  filter: Filter;
+  order: Order;
+  columns: ViewColumn[];
+  /** Its answer can change while no row does, as that of `age<1h` can. */
+  dependsOnTime: boolean;
+}
+
+export interface PlanContext {
+  schema: KindSchema;
+  /** What `clustersAskedAbout` gave. */
+  clusters: string[];
+  scope: Scope;
+  now: number;
+}
+
+export interface LabelledCluster {
+  name: string;
+  labels?: Record<string, string>;
+}
+
+/** The clusters that a request is about. Only they are cached for it and count in its coverage. */
+export function clustersAskedAbout(
+  selection: Selection,
+  clusters: LabelledCluster[],
+  scope: Scope,
+): string[] {
+  const tests = located('q', () => parseQuery(selection.q)).flatMap((term) => {
+    const test = clusterTest(term);
+    return test ? [(cluster: LabelledCluster): boolean => test(cluster) !== term.negated] : [];
+  });
+  const named = new Set(selection.cluster);
+  return clusters
+    .filter(({ name }) => (named.size === 0 || named.has(name)) && scope.namespacesIn(name))
+    .filter((cluster) => tests.every((test) => test(cluster)))
+    .map(({ name }) => name);
+}
+
+function clusterTest(term: Term): ((cluster: LabelledCluster) => boolean) | undefined {
+  if (term.type === 'labels' && term.key === 'cluster-label') {
+    return ({ labels = {} }) => matchesLabels(term.requirements, labels);
+  }
+  if (term.type !== 'match' || term.key !== 'cluster') return undefined;
+  const { test } = globTest('cluster', term.values);
+  return ({ name }) => test(name);
+}
+
+/** Throws an ApiError that names the parameter at fault. */
+export function compilePlan(request: LayoutRequest, context: PlanContext): Plan {
+  const { schema, clusters, scope, now } = context;
+  const own = schema.columns.map((column) => viewColumnOf(column, now));
+  const keys = withAge(own);
+  const terms = located('q', () => parseQuery(request.q)).filter((term) => !clusterTest(term));
+  const isNarrowed = schema.namespaced && request.namespace.length > 0;
+  const filters: Filter[] = [
+    oneOf('cluster', clusters),
+    ...(isNarrowed ? [oneOf('namespace', request.namespace)] : []),
+    { type: 'scope', scope },
+    ...located('labelSelector', () => parseLabelSelector(request.labelSelector).map(labelFilter)),
+    ...located('fieldSelector', () =>
+      parseFieldSelector(request.fieldSelector).map((one) => fieldFilter(one, schema)),
+    ),
+    ...located('q', () => terms.map((term) => termFilter(term, keys, now))),
+  ];
+
+  const labelKeys = [...new Set(splitList(request.labelColumns))];
+  if (labelKeys.length > LIMITS.labelColumns) {
+    throw new ApiError(
+      'limit-exceeded',
+      `labelColumns is over the limit of ${LIMITS.labelColumns}.`,
+    );
+  }
+  const comparesTime = (term: Term): boolean =>
+    term.type === 'compare' && columnOfKey(term.key, keys)?.column.type === 'time';
+  return {
+    filter: { type: 'all', filters },
+    order: compileOrder(request.sort, keys),
+    columns: [...own, ...labelKeys.map((key) => checkedLabelColumn(key, 'labelColumns'))],
+    dependsOnTime: terms.some(comparesTime) || own.some(({ field }) => field.present),
+  };
+}
+
+function located<Result>(parameter: string, parse: () => Result): Result {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    const message = `${parameter}, at position ${error.position}: ${error.message}`;
+    throw new ApiError('bad-query', message, error.position);
+  }
+}

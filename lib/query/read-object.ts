@@ -1,0 +1,112 @@
+import { allows, type Scope } from '@/lib/access/scope';
+import { coverageOf, isCurrent } from '@/lib/api/coverage';
+import { ApiError } from '@/lib/api/errors';
+import type { KindInfo } from '@/lib/api/fleet';
+import { LIMITS } from '@/lib/api/limits';
+import type { ObjectRequest } from '@/lib/api/requests';
+import type { Fleet } from '@/lib/fleet/fleet';
+import type { Member } from '@/lib/fleet/member';
+import { newStatus, type Status } from '@/lib/fleet/status';
+import { isKubeObject } from '@/lib/kube/object';
+import { apiVersionOf, resourcePath } from '@/lib/kube/reference';
+import type { ObjectIdentity, ServedResource } from '@/lib/kube/reference';
+import { isSecretKind, withoutSecretValues } from '@/lib/kube/secret';
+import { toSourceError } from '@/lib/sources/source-error';
+import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/client';
+import { readBody } from '@/lib/storage/bodies/block';
+import { keyLayout } from '@/lib/storage/key-layout';
+import { findKind, waitWhile } from './view';
+
+const CONNECT_PATIENCE_MS = 3000;
+
+/**
+ * The answer of `/api/object` as JSON text, in which the object has the very bytes that its cluster
+ * sent. It comes from the cache if that is current, else from the cluster, else from the stale cache.
+ */
+export async function readObject(
+  fleet: Fleet,
+  request: ObjectRequest,
+  scope: Scope,
+): Promise<string> {
+  const { cluster, name } = request;
+  const member = fleet.member(cluster);
+  await waitWhile(() => member.status.state === 'syncing', CONNECT_PATIENCE_MS);
+  const info = await findKind(fleet, request.kind);
+  const { namespaced } = member.catalog?.resources.get(info.id) ?? info;
+  if (namespaced && !request.namespace) {
+    throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
+  }
+  const identity = { cluster, namespace: namespaced ? request.namespace : '', name };
+  if (!allows(scope, cluster, identity.namespace)) {
+    throw new ApiError('forbidden', `You may not read ${info.id} there.`);
+  }
+
+  const cached = fromCache(fleet, info, identity);
+  const useCache = cached && (isCurrent(cached.status.state) || !member.contact);
+  const { json, status } = useCache
+    ? cached
+    : await fromMember(member, info, identity).catch((error: ApiError) => {
+        if (cached && error.code === 'unavailable') return cached;
+        throw error;
+      });
+  const storageKey = keyLayout(info).keyOf(identity);
+  const coverage = coverageOf([{ name: cluster, ...status }]);
+  return `${JSON.stringify({ cluster, storageKey, coverage }).slice(0, -1)},"object":${json}}`;
+}
+
+interface Found {
+  json: string;
+  status: Status;
+}
+
+function fromCache(fleet: Fleet, info: KindInfo, identity: ObjectIdentity): Found | undefined {
+  const kind = fleet.kinds.get(info.id);
+  const placement = kind?.placements.get(identity.cluster);
+  // The cache has only a summary of a Secret.
+  const state = isSecretKind(info) ? undefined : kind?.store.get(identity);
+  if (!state || !placement?.plan) return undefined;
+  const json = withType(readBody(state.body).toString(), placement.plan.projection.served);
+  return { json, status: placement.status };
+}
+
+/** The items of a list of a built-in kind lack the two fields that a GET has. */
+function withType(json: string, served: ServedResource): string {
+  const { apiVersion, kind } = JSON.parse(json) as Record<string, unknown>;
+  const missing = JSON.stringify({
+    kind: kind === undefined ? served.kind : undefined,
+    apiVersion: apiVersion === undefined ? apiVersionOf(served) : undefined,
+  });
+  return missing === '{}' ? json : `${missing.slice(0, -1)},${json.slice(1)}`;
+}
+
+async function fromMember(
+  member: Member,
+  info: KindInfo,
+  identity: ObjectIdentity,
+): Promise<Found> {
+  const { contact, status } = member;
+  const where = `cluster "${member.name}"`;
+  if (!contact)
+    throw new ApiError('unavailable', `The ${where} is ${status.state}: ${status.message}.`);
+  const served = contact.catalog.resources.get(info.id);
+  if (!served) throw new ApiError('not-found', `The ${where} does not serve ${info.id}.`);
+
+  const path = resourcePath(served, identity.namespace, identity.name);
+  try {
+    const bytes = await readAnswer(await contact.client.request({ path, signal: contact.signal }));
+    if (bytes.length > LIMITS.objectBytes) {
+      throw new ApiError('too-large', 'The object is over the limit of 16 MiB.');
+    }
+    const object = parseAnswer(bytes);
+    if (!isKubeObject(object)) throw new Error('the answer is not a Kubernetes object');
+    const json = isSecretKind(info)
+      ? JSON.stringify(withoutSecretValues(object))
+      : `${bytes}`.trim();
+    return { json, status: newStatus('live') };
+  } catch (error) {
+    if (error instanceof ApiError) throw error;
+    const { reason, message } = toSourceError(error);
+    const code = reason === 'not-found' || reason === 'forbidden' ? reason : 'unavailable';
+    throw new ApiError(code, `In ${where}: ${message}.`);
+  }
+}

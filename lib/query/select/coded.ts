@@ -1,0 +1,54 @@
+import type { Cell } from '@/lib/api/window';
+import type { Field } from '@/lib/query/field';
+import type { ListColumn } from '@/lib/storage/columns/list-column';
+import type { Table } from '@/lib/storage/table';
+
+/** A field of some rows as small numbers, so that work is done once for each distinct value. */
+export interface Coded {
+  /** One for each of the slots, in their order. */
+  codes: Uint32Array;
+  /** Every code is below this. */
+  size: number;
+  valueOf(code: number): Cell;
+}
+
+export function codedField(table: Table, field: Field, slots: Uint32Array): Coded {
+  if (field.labelKey !== undefined) return codedLabel(table.labels, field.labelKey, slots);
+  const { present = (stored: Cell): Cell => stored } = field;
+  const column = table.column(field.id);
+  const codes = new Uint32Array(slots.length);
+  if (column?.storage === 'shared') {
+    const { values } = column.dictionary;
+    for (let index = 0; index < slots.length; index++) codes[index] = column.codes[slots[index]!]!;
+    return { codes, size: values.length, valueOf: (code) => present(values[code]!) };
+  }
+  if (!column) return { codes, size: 1, valueOf: () => present(null) };
+  // No codes to be had: each row is its own.
+  for (let index = 0; index < slots.length; index++) codes[index] = index;
+  return {
+    codes,
+    size: slots.length,
+    valueOf: (code) => present(column.read(slots[code]!) as Cell),
+  };
+}
+
+function codedLabel(labels: ListColumn, key: string, slots: Uint32Array): Coded {
+  const prefix = `${key}=`;
+  const { values } = labels.dictionary;
+  const { units, starts, lengths } = labels.arena;
+  const hasKey = new Uint8Array(values.length);
+  values.forEach((value, code) => (hasKey[code] = value?.startsWith(prefix) ? 1 : 0));
+
+  const codes = new Uint32Array(slots.length);
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    for (let at = starts[slot]!, end = at + lengths[slot]!; at < end; at++) {
+      if (hasKey[units[at]!]) codes[index] = units[at]!;
+    }
+  }
+  return {
+    codes,
+    size: values.length,
+    valueOf: (code) => values[code]?.slice(prefix.length) ?? null,
+  };
+}

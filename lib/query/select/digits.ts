@@ -1,0 +1,113 @@
+import { NO_RANK, type SortStep } from '@/lib/query/order';
+import type { TextColumn } from '@/lib/storage/columns/text-column';
+import type { Table } from '@/lib/storage/table';
+import { codedField, type Coded } from './coded';
+
+/**
+ * A number for each row that orders the rows as one sort step does, as far as it goes. Text is
+ * taken a few characters at a time, like a digit of a very long number.
+ */
+export interface Digits {
+  values: Float64Array;
+  /** The depth at which rows with this digit may still differ, or undefined if they are equal. */
+  depthAfter(digit: number): number | undefined;
+}
+
+/** As many as a double holds exactly, each counted from one so that zero can mean "has ended". */
+const BYTES = { perDigit: 6, base: 257 };
+const UNITS = { perDigit: 3, base: 65537 };
+
+/** The rows' text must be equal up to `depth`. */
+export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth: number): Digits {
+  const { field, rank } = step;
+  const column = table.column(field.id);
+  if (column?.storage === 'number') {
+    const values = new Float64Array(slots.length);
+    for (let index = 0; index < slots.length; index++) {
+      const value = column.numbers[slots[index]!]!;
+      values[index] = Number.isNaN(value) ? NO_RANK : value;
+    }
+    return { values, depthAfter: () => undefined };
+  }
+  if (column?.storage === 'text' && !rank) return digitsOfBytes(column, slots, depth);
+
+  const coded = codedField(table, field, slots);
+  const distinct = distinctCodes(coded);
+  if (rank) {
+    const ranks = distinct.map((code) => rank(coded.valueOf(code)));
+    return { values: spread(coded, distinct, ranks), depthAfter: () => undefined };
+  }
+  const texts = distinct.map((code) => `${coded.valueOf(code) ?? ''}`);
+  const start = commonLength(texts, depth);
+  const digits = texts.map((text) => digitOfText(text, start));
+  return { values: spread(coded, distinct, digits), depthAfter: depthAfter(UNITS, start) };
+}
+
+function depthAfter({ perDigit, base }: typeof BYTES, start: number): Digits['depthAfter'] {
+  return (digit) => (digit % base === 0 ? undefined : start + perDigit);
+}
+
+function distinctCodes({ codes, size }: Coded): number[] {
+  const seen = new Uint8Array(size);
+  for (let index = 0; index < codes.length; index++) seen[codes[index]!] = 1;
+  const distinct: number[] = [];
+  for (let code = 0; code < size; code++) if (seen[code]) distinct.push(code);
+  return distinct;
+}
+
+function spread({ codes, size }: Coded, distinct: number[], digits: number[]): Float64Array {
+  const byCode = new Float64Array(size);
+  distinct.forEach((code, index) => (byCode[code] = digits[index]!));
+  const values = new Float64Array(codes.length);
+  for (let index = 0; index < codes.length; index++) values[index] = byCode[codes[index]!]!;
+  return values;
+}
+
+/** Skipping what all share keeps a long prefix, such as an ARN's, from costing a pass a digit. */
+function commonLength(texts: string[], depth: number): number {
+  const first = texts[0] ?? '';
+  let common = first.length;
+  for (let index = 1; index < texts.length && common > depth; index++) {
+    let at = depth;
+    while (at < common && texts[index]!.charCodeAt(at) === first.charCodeAt(at)) at++;
+    common = at;
+  }
+  return common;
+}
+
+function digitOfText(text: string, start: number): number {
+  let digit = 0;
+  for (let at = start; at < start + UNITS.perDigit; at++) {
+    digit = digit * UNITS.base + (at < text.length ? text.charCodeAt(at) + 1 : 0);
+  }
+  return digit;
+}
+
+/** Strings compare by UTF-16, in which U+E000 to U+FFFF (bytes EE and EF) follow all the rest. */
+const BYTE_ORDER = Uint16Array.from({ length: 256 }, (_, byte) =>
+  byte === 0xee || byte === 0xef ? byte + 8 : byte + 1,
+);
+
+function digitsOfBytes(column: TextColumn, slots: Uint32Array, depth: number): Digits {
+  const { units, starts, lengths } = column.arena;
+  const first = starts[slots[0]!]!;
+  let common = lengths[slots[0]!]!;
+  for (let index = 1; index < slots.length && common > depth; index++) {
+    const start = starts[slots[index]!]!;
+    const limit = Math.min(common, lengths[slots[index]!]!);
+    for (common = depth; common < limit && units[start + common] === units[first + common];)
+      common++;
+  }
+
+  const values = new Float64Array(slots.length);
+  for (let index = 0; index < slots.length; index++) {
+    const start = starts[slots[index]!]!;
+    const end = start + lengths[slots[index]!]!;
+    let digit = 0;
+    for (let at = start + common, stop = at + BYTES.perDigit; at < stop; at++) {
+      digit = digit * BYTES.base + (at < end ? BYTE_ORDER[units[at]!]! : 0);
+    }
+    values[index] = digit;
+  }
+  return { values, depthAfter: depthAfter(BYTES, common) };
+}

@@ -1,0 +1,49 @@
+/** Below this, sorting is quicker than narrowing. */
+const SORTED_WHOLE = 4096;
+const SAMPLE = 1024;
+
+/** About four standard deviations of a sampled rank, so the bracket nearly always holds. */
+const MARGIN = 64;
+
+/**
+ * The values that would stand at these two ranks if all were sorted. A sorted sample brackets
+ * them, one pass keeps what lies inside the bracket, and the same is done to that.
+ */
+export function valuesAtRanks(values: Float64Array, low: number, high: number): [number, number] {
+  if (values.length <= SORTED_WHOLE) return bySorting(values, low, high);
+  const sample = new Float64Array(SAMPLE);
+  for (let index = 0; index < SAMPLE; index++) {
+    sample[index] = values[Math.floor(Math.random() * values.length)]!;
+  }
+  sample.sort();
+  const scale = SAMPLE / values.length;
+  const floor = sample[Math.floor(low * scale) - MARGIN] ?? -Infinity;
+  const ceiling = sample[Math.ceil(high * scale) + MARGIN] ?? Infinity;
+
+  // Values equal to an end of the bracket are only counted, so heavy ties cost nothing.
+  const inside = new Float64Array(values.length);
+  let [below, atFloor, between, atCeiling] = [0, 0, 0, 0];
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index]!;
+    if (value < floor) below++;
+    else if (value > ceiling) continue;
+    else if (value === floor) atFloor++;
+    else if (value === ceiling) atCeiling++;
+    else inside[between++] = value;
+  }
+
+  const [start, end] = [below + atFloor, below + atFloor + between];
+  const missed = low < below || high >= end + atCeiling;
+  if (missed || between === values.length) return bySorting(values, low, high);
+  const clamp = (rank: number): number => Math.min(Math.max(rank, start), end - 1) - start;
+  const isInside = between > 0 && high >= start && low < end;
+  const found = isInside ? valuesAtRanks(inside.subarray(0, between), clamp(low), clamp(high)) : [];
+  const at = (rank: number, inner: number | undefined): number =>
+    rank < start ? floor : rank >= end ? ceiling : inner!;
+  return [at(low, found[0]), at(high, found[1])];
+}
+
+function bySorting(values: Float64Array, low: number, high: number): [number, number] {
+  const sorted = values.toSorted();
+  return [sorted[low]!, sorted[high]!];
+}

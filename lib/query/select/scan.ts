@@ -1,0 +1,142 @@
+import type { Scope } from '@/lib/access/scope';
+import { foldCase } from '@/lib/kube/glob';
+import type { FieldTest, Filter } from '@/lib/query/filter';
+import type { Dictionary } from '@/lib/storage/columns/dictionary';
+import type { ListColumn } from '@/lib/storage/columns/list-column';
+import type { NumberColumn } from '@/lib/storage/columns/number-column';
+import type { SharedColumn } from '@/lib/storage/columns/shared-column';
+import type { TextColumn } from '@/lib/storage/columns/text-column';
+import type { Table } from '@/lib/storage/table';
+import { byteMatcher } from './byte-glob';
+
+/**
+ * The slots that pass a filter, in their order. It works in place, a column at a time, and each
+ * loop is written out for its own kind of column so that it stays a tight one.
+ */
+export function scan(table: Table, filter: Filter, slots: Uint32Array): Uint32Array {
+  switch (filter.type) {
+    case 'all':
+      return filter.filters.reduce((kept, one) => scan(table, one, kept), slots);
+    case 'not':
+      return without(slots, scan(table, filter.filter, slots.slice()));
+    case 'scope':
+      return scanScope(table, filter.scope, slots);
+    case 'test':
+      return slots.subarray(0, scanField(table, filter, slots));
+  }
+}
+
+function scanField(table: Table, filter: FieldTest, slots: Uint32Array): number {
+  const column = table.column(filter.field);
+  switch (column?.storage) {
+    case undefined:
+      return filter.test(null) ? slots.length : 0;
+    case 'number':
+      return scanNumbers(column, filter, slots);
+    case 'shared':
+      return scanShared(column, filter, slots);
+    case 'list':
+      return scanLists(column, filter, slots);
+    case 'text':
+      return scanText(column, filter, slots);
+  }
+}
+
+function scanNumbers({ numbers }: NumberColumn, { test }: FieldTest, slots: Uint32Array): number {
+  let kept = 0;
+  let [previous, passes] = [NaN, false];
+  const nonePasses = test(null);
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    const value = numbers[slot]!;
+    if (value !== previous) passes = Number.isNaN(value) ? nonePasses : test(value);
+    previous = value;
+    if (passes) slots[kept++] = slot;
+  }
+  return kept;
+}
+
+/** 1 for each code whose value passes. */
+function verdictsOf(dictionary: Dictionary, { test, only }: FieldTest): Uint8Array {
+  const { values } = dictionary;
+  const verdicts = new Uint8Array(values.length);
+  if (only) {
+    for (const value of only) verdicts[dictionary.codeOf(value) ?? 0] = 1;
+  } else {
+    for (let code = 1; code < values.length; code++) {
+      if (values[code] !== null && test(values[code]!)) verdicts[code] = 1;
+    }
+  }
+  verdicts[0] = test(null) ? 1 : 0;
+  return verdicts;
+}
+
+function scanShared(column: SharedColumn, filter: FieldTest, slots: Uint32Array): number {
+  const { codes } = column;
+  const verdicts = verdictsOf(column.dictionary, filter);
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    slots[kept] = slot;
+    kept += verdicts[codes[slot]!]!;
+  }
+  return kept;
+}
+
+function scanLists(column: ListColumn, filter: FieldTest, slots: Uint32Array): number {
+  const { units, starts, lengths } = column.arena;
+  const verdicts = verdictsOf(column.dictionary, filter);
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    let passes = 0;
+    for (let at = starts[slot]!, end = at + lengths[slot]!; at < end; at++) {
+      passes |= verdicts[units[at]!]!;
+    }
+    slots[kept] = slot;
+    kept += passes;
+  }
+  return kept;
+}
+
+function scanText(column: TextColumn, filter: FieldTest, slots: Uint32Array): number {
+  const { units, starts, lengths } = column.arena;
+  // An exact value is found as a glob is, and then has its letter case checked.
+  const globs = filter.globs ?? filter.only?.map((value) => [foldCase(value)]);
+  const matcher = globs && byteMatcher(globs);
+  const isDecisive = matcher !== undefined && filter.globs !== undefined;
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    if (matcher && !matcher(units, starts[slot]!, starts[slot]! + lengths[slot]!)) continue;
+    if (isDecisive || filter.test(column.read(slot))) slots[kept++] = slot;
+  }
+  return kept;
+}
+
+function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Array): Uint32Array {
+  const grants = cluster.dictionary.values.map((name) =>
+    name === null ? undefined : scope.namespacesIn(name),
+  );
+  if (grants.every((grant, code) => grant === 'all' || cluster.dictionary.values[code] === null)) {
+    return slots;
+  }
+  const { values } = namespace.dictionary;
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    const grant = grants[cluster.codes[slot]!];
+    if (grant === 'all' || grant?.has(values[namespace.codes[slot]!]!)) slots[kept++] = slot;
+  }
+  return slots.subarray(0, kept);
+}
+
+/** `removed` is a subsequence of `slots`. */
+export function without(slots: Uint32Array, removed: Uint32Array): Uint32Array {
+  let [kept, next] = [0, 0];
+  for (let index = 0; index < slots.length; index++) {
+    if (next < removed.length && slots[index] === removed[next]) next++;
+    else slots[kept++] = slots[index]!;
+  }
+  return slots.subarray(0, kept);
+}

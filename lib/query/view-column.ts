@@ -1,0 +1,70 @@
+import type { Cell, Column, HealthStatus, Row } from '@/lib/api/window';
+import { LABEL_COLUMN_PREFIX } from '@/lib/api/window';
+import type { TableColumn } from '@/lib/fleet/kind-schema';
+import { humanDuration, parseDuration } from '@/lib/kube/duration';
+import { parseQuantity } from '@/lib/kube/quantity';
+import type { StoredRow } from '@/lib/storage/row';
+import { labelField, readField, type Field } from './field';
+
+/** A column as one query sees it. */
+export interface ViewColumn {
+  column: Column;
+  field: Field;
+  /** A value as a number to compare, if this column has such values. */
+  measure?: (value: Cell) => number | undefined;
+}
+
+const asNumber = (value: Cell): number | undefined =>
+  typeof value === 'number' ? value : undefined;
+const asQuantity = (value: Cell): number | undefined => parseQuantity(`${value ?? ''}`);
+const asDuration = (value: Cell): number | undefined => parseDuration(`${value ?? ''}`);
+
+export function viewColumnOf(
+  { column, field: id, isCustom }: TableColumn,
+  now: number,
+): ViewColumn {
+  switch (column.type) {
+    case 'number':
+    case 'time':
+      return { column, field: { id }, measure: asNumber };
+    case 'duration': {
+      // One that is still running is stored as its start.
+      const present = (stored: Cell): Cell =>
+        /^\d{4}-/.test(`${stored}`) ? humanDuration(now - Date.parse(`${stored}`)) : stored;
+      return { column, field: { id, present }, measure: asDuration };
+    }
+    case 'quantity':
+      return { column, field: { id }, measure: asQuantity };
+    case 'string':
+      return { column, field: { id }, measure: isCustom ? asQuantity : undefined };
+  }
+}
+
+/** Some kinds print no Age, but any can be searched and sorted by it. */
+export function withAge(columns: ViewColumn[]): ViewColumn[] {
+  if (columns.some(({ column }) => column.id === 'age')) return columns;
+  const column: Column = { id: 'age', title: 'Age', type: 'time' };
+  return [...columns, { column, field: { id: 'created' }, measure: asNumber }];
+}
+
+export function labelColumnOf(key: string): ViewColumn {
+  const column: Column = { id: LABEL_COLUMN_PREFIX + key, title: key, type: 'string' };
+  return { column, field: labelField(key), measure: asQuantity };
+}
+
+/** A field's value as the API gives it. */
+export function cellOf({ column }: ViewColumn, value: Cell): Cell {
+  if (column.type !== 'time' || value === null) return value;
+  return new Date(value).toISOString().replace('.000Z', 'Z');
+}
+
+export function toRow(stored: StoredRow, columns: ViewColumn[]): Row {
+  const { cluster, namespace, name, uid, resourceVersion, health, healthMessage } = stored;
+  return {
+    ...{ cluster, namespace, name, uid, resourceVersion },
+    health: health ? { status: health as HealthStatus, message: healthMessage ?? '' } : null,
+    cells: Object.fromEntries(
+      columns.map((one) => [one.column.id, cellOf(one, readField(one.field, stored))]),
+    ),
+  };
+}

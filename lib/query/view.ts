@@ -1,0 +1,95 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Scope } from '@/lib/access/scope';
+import type { Coverage } from '@/lib/api/coverage';
+import type { KindInfo } from '@/lib/api/fleet';
+import type { LayoutRequest } from '@/lib/api/requests';
+import type { RowWindow } from '@/lib/api/window';
+import type { CachedKind } from '@/lib/fleet/cached-kind';
+import type { Fleet } from '@/lib/fleet/fleet';
+import type { Page } from './part';
+import { clustersAskedAbout, compilePlan, type Plan } from './plan';
+
+/** A request bound to the fleet as it is now. */
+export interface View {
+  kind: CachedKind;
+  clusters: string[];
+  plan: Plan;
+  coverage: Coverage;
+}
+
+/** How long a name that is not known yet may wait for discovery or for a CRD's columns. */
+const PATIENCE_MS = 3000;
+const POLL_MS = 25;
+
+/** Mistyped kinds do not make every cluster repeat its discovery more often than this. */
+const REDISCOVERY_GAP_MS = 5000;
+const lastRediscovery = new WeakMap<Fleet, number>();
+
+/** Waits while a condition holds, but no longer than given. */
+export async function waitWhile(condition: () => boolean, milliseconds: number): Promise<void> {
+  const deadline = Date.now() + milliseconds;
+  while (condition() && Date.now() < deadline) await setTimeout(POLL_MS);
+}
+
+/** Runs `attempt`. If it fails while what it needs may be on its way, it is tried again. */
+async function patiently<Result>(attempt: () => Result, isPending: () => boolean): Promise<Result> {
+  const fails = (): boolean => {
+    try {
+      attempt();
+      return false;
+    } catch {
+      return true;
+    }
+  };
+  try {
+    return attempt();
+  } catch {
+    await waitWhile(() => isPending() && fails(), PATIENCE_MS);
+    return attempt();
+  }
+}
+
+/** A kind by any of its names. One that was installed a moment ago is found too. */
+export function findKind(fleet: Fleet, name: string): Promise<KindInfo> {
+  const isPending = (): boolean => {
+    const members = [...fleet.members.values()];
+    if (Date.now() - (lastRediscovery.get(fleet) ?? 0) > REDISCOVERY_GAP_MS) {
+      lastRediscovery.set(fleet, Date.now());
+      for (const member of members) member.rediscover();
+    }
+    return members.some(({ isDiscovering }) => isDiscovering);
+  };
+  return patiently(() => fleet.directory.resolve(name), isPending);
+}
+
+/** Also starts caching the kind from the clusters that the request is about. */
+export function bindView(fleet: Fleet, info: KindInfo, request: LayoutRequest, scope: Scope): View {
+  const configs = [...fleet.members.values()].map(({ config }) => config);
+  const clusters = clustersAskedAbout(request, configs, scope);
+  const kind = fleet.want(info, clusters);
+  const plan = compilePlan(request, { schema: kind.schema, clusters, scope, now: Date.now() });
+  return { kind, clusters, plan, coverage: kind.coverage(clusters) };
+}
+
+/** Checks a request, and returns a function that binds it afresh at each call. */
+export async function openView(
+  fleet: Fleet,
+  request: LayoutRequest,
+  scope: Scope,
+): Promise<() => View> {
+  for (const name of request.cluster) fleet.member(name);
+  const info = await findKind(fleet, request.kind);
+  const bind = (): View => bindView(fleet, info, request, scope);
+  const lacksColumns = (): boolean => {
+    const kind = fleet.kinds.get(info.id);
+    return kind !== undefined && !kind.isDefault && kind.isSchemaPending;
+  };
+  await patiently(bind, lacksColumns);
+  return bind;
+}
+
+export function windowOf({ kind, plan, coverage }: View, offset: number, page: Page): RowWindow {
+  const columns = plan.columns.map(({ column }) => column);
+  const { total, rows, facets } = page;
+  return { kind: kind.info.id, total, offset, columns, rows, facets, coverage };
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { startDemoFleet } from '@/lib/demo/demo-fleet';
+import { matchesGlob, parseGlob } from '@/lib/kube/glob';
+import type { ClusterConfig } from '@/lib/sources/cluster-config';
+import { inClusterConfig } from '@/lib/sources/kubeconfig/in-cluster';
+import { KubeconfigLoader, type LoadedKubeconfigs } from '@/lib/sources/kubeconfig/loader';
+import type { NameBook } from '@/lib/sources/kubeconfig/names';
+import type { Settings } from './settings/definitions';
+import type { Environment } from './settings/resolve';
+
+export interface Supply {
+  clusters: ClusterConfig[];
+  demo: boolean;
+  warnings: string[];
+}
+
+/**
+ * Gathers the clusters that the settings ask for, and calls `onSupply` now and after each edit of
+ * a kubeconfig. Throws if what was asked for cannot be had at all.
+ */
+export async function supplyClusters(
+  settings: Settings,
+  environment: Environment,
+  names: NameBook,
+  onSupply: (supply: Supply) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const { paths, demo, notes } = chooseSources(settings, environment);
+  const fixed = [
+    ...(settings.inCluster ? [inClusterConfig(environment)] : []),
+    ...(demo ? await demoClusters(signal) : []),
+  ];
+  const globs = settings.context.map(parseGlob);
+  const isChosen = ({ name, origin }: ClusterConfig): boolean =>
+    globs.length === 0 || origin === 'in-cluster' || globs.some((glob) => matchesGlob(glob, name));
+
+  const supply = ({ clusters: contexts, problems }: LoadedKubeconfigs): void => {
+    const own = fixed.filter(({ name }) => !contexts.some((other) => other.name === name));
+    const all = [...contexts, ...own];
+    const unmatched = settings.context
+      .filter((glob) => !all.some(({ name }) => matchesGlob(parseGlob(glob), name)))
+      .map((glob) => `No context matches --context "${glob}".`);
+    const hidden = fixed
+      .filter((one) => !own.includes(one))
+      .map(({ name, origin }) => `A context hides the ${origin} cluster "${name}".`);
+    onSupply({
+      clusters: all.filter(isChosen).map((cluster) => withRules(cluster, settings)),
+      demo,
+      warnings: [...notes, ...problems, ...unmatched, ...hidden],
+    });
+  };
+
+  const loader = new KubeconfigLoader(paths, names);
+  const first = loader.load();
+  const hasNothing = first.clusters.length + fixed.length === 0;
+  if (hasNothing && first.problems.length > 0) throw new Error(first.problems.join('\n'));
+  supply(first);
+  loader.follow(signal, supply);
+}
+
+function chooseSources(
+  settings: Settings,
+  environment: Environment,
+): { paths: string[]; demo: boolean; notes: string[] } {
+  const missing = settings.kubeconfig.find((path) => !existsSync(path));
+  if (missing) throw new Error(`Cannot read the kubeconfig ${missing}: it does not exist.`);
+  if (settings.kubeconfig.length > 0 || settings.demo || settings.inCluster) {
+    return { paths: settings.kubeconfig, demo: settings.demo, notes: [] };
+  }
+  const listed = (environment.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  const paths = listed.length > 0 ? listed.map((path) => resolve(path)) : [homeKubeconfig()];
+  if (paths.some((path) => existsSync(path))) return { paths, demo: false, notes: [] };
+  const notes = listed.length > 0 ? [`No file in KUBECONFIG exists: ${paths.join(', ')}.`] : [];
+  return { paths: [], demo: true, notes };
+}
+
+function homeKubeconfig(): string {
+  return join(homedir(), '.kube', 'config');
+}
+
+async function demoClusters(signal: AbortSignal): Promise<ClusterConfig[]> {
+  const { clusters } = await startDemoFleet({}, signal);
+  return clusters.map(({ cluster: { name, url, token }, labels }) => ({
+    name,
+    labels,
+    origin: 'demo',
+    connection: { endpoint: { server: url }, user: { token } },
+  }));
+}
+
+/** Every rule whose glob matches applies, in the order of the file. */
+function withRules(cluster: ClusterConfig, settings: Settings): ClusterConfig {
+  const rules = settings.clusters
+    .filter(([glob]) => matchesGlob(parseGlob(glob), cluster.name))
+    .map(([, rule]) => rule);
+  return {
+    ...cluster,
+    labels: rules.reduce((all, rule) => ({ ...all, ...rule.labels }), cluster.labels ?? {}),
+    namespaces: [...settings.namespace, ...rules.flatMap((rule) => rule.namespaces ?? [])],
+  };
+}

@@ -1,0 +1,50 @@
+import type { FleetStatus } from '@/lib/api/fleet';
+import { reportClusters } from '@/lib/fleet/cluster-report';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { onAbort, repeat } from '@/lib/sources/lifetime';
+import type { Supply } from './cluster-supply';
+
+/** The whole status is sent at each change, and during a sync it changes all the time. */
+const PUBLISH_MS = 250;
+
+/** The state of all clusters, worked out once for each change however many are looking. */
+export class FleetStatusBoard {
+  private supply: Omit<Supply, 'clusters'> = { demo: false, warnings: [] };
+  private known: { revision: number; status: FleetStatus; text: string } | undefined;
+  private readonly listeners = new Set<(status: FleetStatus) => void>();
+
+  constructor(
+    private readonly fleet: Fleet,
+    signal: AbortSignal,
+  ) {
+    repeat(PUBLISH_MS, signal, () => this.listeners.forEach((listener) => listener(this.current)));
+  }
+
+  /** The same object for as long as it says the same. */
+  get current(): FleetStatus {
+    const { revision } = this.fleet;
+    if (this.known?.revision !== revision) {
+      const { demo, warnings } = this.supply;
+      const kindsRevision = this.fleet.directory.revision;
+      const status = { items: reportClusters(this.fleet), demo, warnings, kindsRevision };
+      const text = JSON.stringify(status);
+      this.known = {
+        revision,
+        text,
+        status: this.known?.text === text ? this.known.status : status,
+      };
+    }
+    return this.known.status;
+  }
+
+  setSupply(supply: Supply): void {
+    this.supply = supply;
+    this.fleet.setClusters(supply.clusters);
+  }
+
+  subscribe(listener: (status: FleetStatus) => void, signal: AbortSignal): void {
+    this.listeners.add(listener);
+    onAbort(signal, () => this.listeners.delete(listener));
+    listener(this.current);
+  }
+}

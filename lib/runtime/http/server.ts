@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { isIPv6, type AddressInfo } from 'node:net';
+import { originProblem } from '@/lib/access/request-origin';
+import { messageOf, type ApiError } from '@/lib/api/errors';
+import type { Runtime } from '@/lib/runtime/runtime';
+import type { Settings } from '@/lib/runtime/settings/definitions';
+import { onAbort } from '@/lib/sources/lifetime';
+import { admit, headersOf } from './door';
+import { loadNextApp } from './next-app';
+import { contentSecurityPolicy, SECURITY_HEADERS } from './security-headers';
+
+export interface ServerOptions {
+  settings: Settings;
+  /** Where Next.js's files are. */
+  appFolder: string;
+  isDevelopment: boolean;
+  /** Called once the port is ours, so that a clash is reported before any cluster is contacted. */
+  startRuntime(): Promise<Runtime>;
+  signal: AbortSignal;
+}
+
+/** Room for a query, both selectors and a long list of clusters, each percent-encoded. */
+const MAX_HEADER_BYTES = 128 * 1024;
+
+const LISTEN_CAUSES: Record<string, string> = {
+  EADDRINUSE: 'the port is in use; choose another with --port',
+  EADDRNOTAVAIL: 'this machine has no such address; check --host',
+  ENOTFOUND: 'the name does not resolve; check --host',
+  EAI_AGAIN: 'the name does not resolve; check --host',
+  EACCES: 'permission is denied; choose a --port above 1023',
+};
+
+/** Serves Next.js behind the door, and returns the URL once requests are being answered. */
+export async function startServer(options: ServerOptions): Promise<string> {
+  const { settings, isDevelopment, signal } = options;
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 65_000 });
+  onAbort(signal, () => server.close().closeAllConnections());
+  try {
+    await once(server.listen(settings.port, settings.host), 'listening');
+  } catch (error) {
+    const cause = LISTEN_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new Error(`Cannot listen on ${settings.host}:${settings.port}: ${cause}.`);
+  }
+
+  const allowedHosts = [...settings.allowedHost, settings.host.toLowerCase()];
+  // It never listens: upgrades that pass the door are handed on through it.
+  const upgrades = createServer();
+  const started = options.startRuntime().then(async (runtime) => {
+    return { runtime, app: await loadNextApp(options.appFolder, isDevelopment, upgrades) };
+  });
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { runtime, app } = await started;
+    const policy = contentSecurityPolicy(isDevelopment);
+    response.setHeaders(new Headers({ ...SECURITY_HEADERS, 'content-security-policy': policy }));
+    // Next.js takes the nonce for its scripts from here.
+    request.headers['content-security-policy'] = policy;
+    try {
+      const door = { access: runtime.access, allowedHosts };
+      if (await admit(request, response, door)) await app.handle(request, response);
+    } catch (error) {
+      refuse(response, runtime.explain(error));
+    }
+  }
+
+  server.on('request', (request, response) => {
+    serve(request, response).catch(() => response.destroy());
+  });
+  if (isDevelopment) {
+    server.on('upgrade', (request, socket, head) => {
+      if (originProblem('GET', true, headersOf(request), allowedHosts)) socket.destroy();
+      else upgrades.emit('upgrade', request, socket, head);
+    });
+  }
+  await started;
+
+  const { address, port } = server.address() as AddressInfo;
+  const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+function refuse(response: ServerResponse, error: ApiError): void {
+  if (response.headersSent) return void response.destroy();
+  response.writeHead(error.status, {
+    'content-type': 'application/json',
+    'cache-control': 'no-store',
+    ...(error.status === 401 && { 'www-authenticate': 'Bearer' }),
+  });
+  response.end(JSON.stringify({ error: error.detail }));
+}

@@ -1,0 +1,84 @@
+import type { Logger } from 'pino';
+import type { Scope } from '@/lib/access/scope';
+import { TokenAccess } from '@/lib/access/token-access';
+import { ApiError, isApiError } from '@/lib/api/errors';
+import type * as requests from '@/lib/api/requests';
+import { ClusterRecords } from '@/lib/database/cluster-records';
+import { openDatabase } from '@/lib/database/database';
+import { Fleet } from '@/lib/fleet/fleet';
+import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
+import { Ingest, type IngestThread } from '@/lib/ingest/ingest';
+import { readCompletions } from '@/lib/query/completions';
+import { exportCsv } from '@/lib/query/export';
+import { LiveWindows } from '@/lib/query/live-windows';
+import { readObject } from '@/lib/query/read-object';
+import { readWindow } from '@/lib/query/read-window';
+import { onAbort } from '@/lib/sources/lifetime';
+import { supplyClusters, type Supply } from './cluster-supply';
+import { FleetStatusBoard } from './fleet-status';
+import type { Settings } from './settings/definitions';
+import { defaultDataDir, type Environment } from './settings/resolve';
+import { Streams } from './streams';
+
+export interface RuntimeOptions {
+  settings: Settings;
+  environment: Environment;
+  token: string;
+  log: Logger;
+  spawnIngest(): IngestThread;
+  /** Aborting it leaves no timer, socket, thread or open database. */
+  signal: AbortSignal;
+}
+
+type Read<Request, Answer> = (request: Request, scope: Scope) => Answer;
+
+/** All that a route handler can reach. It is made by the command, outside Next.js's bundles. */
+export interface Runtime {
+  access: TokenAccess;
+  fleet: Fleet;
+  board: FleetStatusBoard;
+  streams: Streams;
+  readWindow: Read<Omit<requests.RowsRequest, 'watch'>, ReturnType<typeof readWindow>>;
+  readObject: Read<requests.ObjectRequest, ReturnType<typeof readObject>>;
+  readCompletions: Read<requests.CompletionsRequest, ReturnType<typeof readCompletions>>;
+  exportCsv: Read<requests.ExportRequest, ReturnType<typeof exportCsv>>;
+  /** Any error as one that the caller may see. One that was not meant for them is logged. */
+  explain(error: unknown): ApiError;
+}
+
+export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const { settings, environment, log, signal } = options;
+  const database = openDatabase(settings.dataDir ?? defaultDataDir(environment));
+  onAbort(signal, () => database.close());
+  const records = new ClusterRecords(database);
+
+  const onDeath = (cause: unknown): void => log.error({ err: cause }, 'The ingest thread died.');
+  const ingest = new Ingest(options.spawnIngest, onDeath, signal);
+  const fleet = new Fleet({ ingest, records, timings: DEFAULT_TIMINGS, signal });
+  const board = new FleetStatusBoard(fleet, signal);
+
+  const onSupply = (supply: Supply): void => {
+    for (const warning of supply.warnings) log.warn(warning);
+    log.info({ clusters: supply.clusters.length }, 'Loaded the clusters.');
+    board.setSupply(supply);
+  };
+  await supplyClusters(settings, environment, records, onSupply, signal);
+
+  const explain = (error: unknown): ApiError => {
+    if (isApiError(error)) return error;
+    log.error({ err: error }, 'A request failed.');
+    return new ApiError('internal', "Fleetglass failed; the server's log has the cause.");
+  };
+  const windows = new LiveWindows(fleet, signal);
+  return {
+    fleet,
+    board,
+    explain,
+    access: new TokenAccess(options.token),
+    streams: new Streams({ windows, board, explain: (error) => explain(error).detail }, signal),
+    readWindow: (request, scope) => readWindow(fleet, request, scope),
+    readObject: (request, scope) => readObject(fleet, request, scope),
+    readCompletions: (request, scope) => readCompletions(fleet, request, scope),
+    exportCsv: (request, scope) => exportCsv(fleet, request, scope),
+  };
+}

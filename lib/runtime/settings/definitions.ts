@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
+
+export interface Definition<Value = unknown> {
+  /** `value` takes one argument, `list` may be repeated, and `switch` takes none. */
+  form: 'value' | 'list' | 'switch';
+  argument?: string;
+  help: string;
+  schema: z.ZodType<Value>;
+  /** A relative value starts from the working folder, or in the config file from the file's. */
+  isPath?: boolean;
+}
+
+const text = z.string({ error: 'must be text' }).min(1, 'must not be empty');
+const texts = z.array(text, { error: 'must be text or a list of text' }).default([]);
+const flag = z.stringbool({ error: 'must be true or false' }).default(false);
+
+export function wholeNumber(least: number, most: number): z.ZodType<number, string> {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z
+    .string({ error })
+    .regex(/^\d+$/, error)
+    .transform(Number)
+    .pipe(z.number().min(least, error).max(most, error));
+}
+
+export const namespaceName = text.regex(
+  /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/,
+  'is not a namespace name',
+);
+
+/** Every setting. `dataDir` is `--data-dir`, `FLEETGLASS_DATA_DIR`, and `data-dir` in the file. */
+export const DEFINITIONS = {
+  kubeconfig: {
+    form: 'list',
+    argument: 'path',
+    help: 'a kubeconfig, or a folder of them (default: KUBECONFIG, ~/.kube/config, the demo)',
+    schema: texts,
+    isPath: true,
+  },
+  context: {
+    form: 'list',
+    argument: 'glob',
+    help: 'which contexts become clusters (default: all)',
+    schema: texts,
+  },
+  namespace: {
+    form: 'list',
+    argument: 'name',
+    help: 'a namespace to try where a kind cannot be read across the cluster',
+    schema: z.array(namespaceName).default([]),
+  },
+  inCluster: { form: 'switch', help: 'add the cluster that this pod runs in', schema: flag },
+  demo: { form: 'switch', help: 'show a simulated fleet', schema: flag },
+  host: {
+    form: 'value',
+    argument: 'address',
+    help: 'where to listen (default: 127.0.0.1)',
+    schema: text.default('127.0.0.1'),
+  },
+  port: {
+    form: 'value',
+    argument: 'number',
+    help: 'the port, or 0 for any free one (default: 7420)',
+    schema: wholeNumber(0, 65535).default(7420),
+  },
+  allowedHost: {
+    form: 'list',
+    argument: 'name',
+    help: 'a host name that browsers may use, besides localhost and IP addresses',
+    schema: z.array(text.regex(/^[\w.-]+$/, 'must be a host name alone').toLowerCase()).default([]),
+  },
+  dataDir: {
+    form: 'value',
+    argument: 'folder',
+    help: "the embedded database (default: the user's state folder)",
+    schema: text.optional(),
+    isPath: true,
+  },
+  auth: {
+    form: 'value',
+    argument: 'mode',
+    help: 'how people sign in: token (default)',
+    schema: z.enum(['token'], { error: 'must be "token"' }).default('token'),
+  },
+  logLevel: {
+    form: 'value',
+    argument: 'level',
+    help: 'error, warn (default) or info',
+    schema: z
+      .enum(['error', 'warn', 'info'], { error: 'must be error, warn or info' })
+      .default('warn'),
+  },
+} satisfies Record<string, Definition>;
+
+export type SettingName = keyof typeof DEFINITIONS;
+
+const labels = z
+  .record(z.string(), z.string({ error: 'must be text' }))
+  .check(({ value, issues }) => {
+    for (const [key, label] of Object.entries(value)) {
+      const message = labelKeyProblem(key) ?? labelValueProblem(label);
+      if (message)
+        issues.push({
+          code: 'custom',
+          message: `is no label: ${message}`,
+          path: [key],
+          input: label,
+        });
+    }
+  });
+
+/** The `clusters` section of the config file: what holds for the contexts that match each glob. */
+export const clusterRules = z.record(
+  z.string(),
+  z.strictObject({ labels: labels.nullish(), namespaces: z.array(namespaceName).nullish() }),
+  { error: 'must be a map from context names to their labels and namespaces' },
+);
+
+export type ClusterRules = z.output<typeof clusterRules>;
+
+export type Settings = {
+  [Name in SettingName]: z.output<(typeof DEFINITIONS)[Name]['schema']>;
+} & { clusters: [glob: string, rule: ClusterRules[string]][] };
+
+export function flagOf(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+export function variableOf(name: string): string {
+  return `FLEETGLASS_${flagOf(name).replaceAll('-', '_').toUpperCase()}`;
+}

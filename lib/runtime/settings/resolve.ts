@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { readConfigFile, type GivenValue } from './config-file';
+import { DEFINITIONS, flagOf, variableOf, type Definition, type Settings } from './definitions';
+
+export type Environment = Record<string, string | undefined>;
+
+/** A flag beats a variable, which beats the config file. Throws an error that names the place. */
+export function resolveSettings(
+  flags: Record<string, unknown>,
+  environment: Environment,
+): Settings {
+  const configPath = (flags.config as string | undefined) ?? environment.FLEETGLASS_CONFIG;
+  const file = configPath ? readConfigFile(absolute(configPath, '.')) : undefined;
+
+  const entries = Object.entries<Definition>(DEFINITIONS).map(([name, definition]) => {
+    const outside = fromFlag(name, flags) ?? fromVariable(name, definition, environment);
+    const given = outside ?? file?.values.get(name);
+    const value = parse(definition, given);
+    if (!definition.isPath || value === undefined) return [name, value];
+    const base = outside || !configPath ? '.' : dirname(absolute(configPath, '.'));
+    const place = (path: unknown): string => absolute(String(path), base);
+    return [name, Array.isArray(value) ? value.map(place) : place(value)];
+  });
+  return { ...Object.fromEntries(entries), clusters: file?.clusters ?? [] } as Settings;
+}
+
+function fromFlag(name: string, flags: Record<string, unknown>): GivenValue | undefined {
+  const value = typeof flags[name] === 'boolean' ? String(flags[name]) : flags[name];
+  return value === undefined ? undefined : { value, place: `--${flagOf(name)}` };
+}
+
+function fromVariable(
+  name: string,
+  { form, isPath }: Definition,
+  environment: Environment,
+): GivenValue | undefined {
+  const place = variableOf(name);
+  const text = environment[place];
+  // Kubernetes sets FLEETGLASS_PORT to tcp://… in each pod beside a Service called fleetglass.
+  if (!text || text.startsWith('tcp://')) return undefined;
+  const value = form === 'list' ? text.split(isPath ? delimiter : ',').filter(Boolean) : text;
+  return { value, place };
+}
+
+function parse({ form, schema }: Definition, given: GivenValue | undefined): unknown {
+  const isOneOfList = form === 'list' && typeof given?.value === 'string';
+  const result = schema.safeParse(isOneOfList ? [given.value] : given?.value);
+  if (result.success) return result.data;
+  const shown = JSON.stringify(given?.value);
+  throw new Error(`${given?.place} ${result.error.issues[0]?.message}, but is ${shown}.`);
+}
+
+/** No shell expands `~` in a file, or after `--flag=`. */
+function absolute(path: string, base: string): string {
+  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : resolve(base, path);
+}
+
+export function defaultDataDir(environment: Environment): string {
+  const usual: Record<string, string | undefined> = {
+    darwin: join(homedir(), 'Library', 'Application Support'),
+    win32: environment.LOCALAPPDATA,
+  };
+  const base = environment.XDG_STATE_HOME || usual[process.platform];
+  return join(base ?? join(homedir(), '.local', 'state'), 'fleetglass');
+}

@@ -1,0 +1,82 @@
+import type { Caller } from '@/lib/access/scope';
+import { ApiError, type ErrorDetail } from '@/lib/api/errors';
+import { LIMITS } from '@/lib/api/limits';
+import type { Subscription, WindowRequest } from '@/lib/api/requests';
+import type { WindowListener } from '@/lib/query/live-window';
+import type { LiveWindows } from '@/lib/query/live-windows';
+import { childController, onAbort } from '@/lib/sources/lifetime';
+import { EventStream } from './event-stream';
+import type { FleetStatusBoard } from './fleet-status';
+
+export interface StreamSources {
+  windows: LiveWindows;
+  board: FleetStatusBoard;
+  explain(error: unknown): ErrorDetail;
+}
+
+/** Opens event streams, counts them for each person, and ends them all with the signal. */
+export class Streams {
+  private readonly openByPerson = new Map<string, number>();
+
+  constructor(
+    private readonly sources: StreamSources,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** A stream of one window. A request that is at fault throws, before anything is sent. */
+  async ofWindow(
+    request: WindowRequest,
+    caller: Caller,
+    until: AbortSignal,
+  ): Promise<ReadableStream> {
+    const lifetime = this.admit(caller, until);
+    const stream = new EventStream(false, lifetime);
+    try {
+      const listener = listenerFor(stream, 0);
+      await this.sources.windows.subscribe(request, caller.scope, listener, lifetime.signal);
+    } catch (error) {
+      lifetime.abort();
+      throw error;
+    }
+    return stream.body;
+  }
+
+  /** A stream of many subscriptions, none of which waits for or fails with another. */
+  ofMany(subscriptions: Subscription[], caller: Caller, until: AbortSignal): ReadableStream {
+    const { windows, board, explain } = this.sources;
+    const lifetime = this.admit(caller, until);
+    const stream = new EventStream(true, lifetime);
+    subscriptions.forEach((subscription, id) => {
+      if (subscription.topic === 'fleet') {
+        return board.subscribe((status) => stream.update(id, status), lifetime.signal);
+      }
+      windows
+        .subscribe(subscription.request, caller.scope, listenerFor(stream, id), lifetime.signal)
+        .catch((error: unknown) => stream.fail(id, explain(error)));
+    });
+    return stream.body;
+  }
+
+  private admit({ id }: Caller, until: AbortSignal): AbortController {
+    const count = (change: number): void => {
+      const open = (this.openByPerson.get(id) ?? 0) + change;
+      if (open > 0) this.openByPerson.set(id, open);
+      else this.openByPerson.delete(id);
+    };
+    if ((this.openByPerson.get(id) ?? 0) >= LIMITS.streamsPerPerson) {
+      throw new ApiError('too-many-streams', 'You are at the limit of 1,000 open streams.');
+    }
+    const lifetime = childController(this.signal);
+    count(1);
+    onAbort(lifetime.signal, () => count(-1));
+    onAbort(until, () => lifetime.abort());
+    return lifetime;
+  }
+}
+
+function listenerFor(stream: EventStream, id: number): WindowListener {
+  return {
+    window: (window) => stream.update(id, window),
+    failure: (error) => stream.fail(id, error),
+  };
+}

@@ -1,0 +1,65 @@
+/** How to reach an API server. Plain data without the user's credentials. */
+export interface Endpoint {
+  /** A URL that may have a path prefix, and no closing slash. */
+  server: string;
+  /** PEM. Without it the system's authorities apply. */
+  certificateAuthority?: string;
+  insecure?: boolean;
+  tlsServerName?: string;
+  proxyUrl?: string;
+  disableCompression?: boolean;
+}
+
+export interface ExecConfig {
+  apiVersion: string;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  installHint?: string;
+  /** What the plugin is told of its cluster, if it asked. */
+  clusterInfo?: Record<string, unknown>;
+}
+
+export interface OidcConfig {
+  /** The kubeconfig that holds the tokens, to which refreshed ones are written back. */
+  file: string;
+  issuer: string;
+  clientId: string;
+  clientSecret?: string;
+  idToken?: string;
+  refreshToken?: string;
+  certificateAuthority?: string;
+}
+
+/** PEM given in place, or a file that is read again from time to time. */
+export type Pem = { data: string } | { file: string };
+
+export interface UserConfig {
+  token?: string;
+  tokenFile?: string;
+  basic?: { username: string; password: string };
+  clientCertificate?: { certificate: Pem; key: Pem };
+  exec?: ExecConfig;
+  oidc?: OidcConfig;
+  impersonate?: { user: string; uid?: string; groups: string[]; extra: Record<string, string[]> };
+}
+
+export interface ClusterConnection {
+  endpoint: Endpoint;
+  user: UserConfig;
+  /** The context's default namespace. */
+  namespace?: string;
+}
+
+/** One cluster of the fleet: a way to connect, or the reason that there is none. */
+export type ClusterConfig = {
+  name: string;
+  /** The file that defines it, or `demo` or `in-cluster`. */
+  origin: string;
+  labels?: Record<string, string>;
+  /** Namespaces to try where the user may not read a kind across the cluster. */
+  namespaces?: string[];
+} & (
+  | { connection: ClusterConnection; problem?: undefined }
+  | { connection?: undefined; problem: string }
+);

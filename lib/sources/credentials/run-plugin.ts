@@ -1,0 +1,111 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { basename } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { textAt } from '@/lib/kube/object';
+import type { ExecConfig } from '@/lib/sources/cluster-config';
+import { onAbort } from '@/lib/sources/lifetime';
+import type { Grant } from './credentials';
+
+export class PluginError extends Error {
+  constructor(
+    message: string,
+    readonly hung = false,
+  ) {
+    super(message);
+  }
+}
+
+export interface PluginRun {
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Told what the plugin has said so far, which may be a link and a code to sign in with. */
+  onPrompt(text: string): void;
+}
+
+const LONGEST_OUTPUT = 1024 * 1024;
+const LONGEST_PROMPT = 1000;
+
+/** A browser that the plugin opened may hold its pipes, so they are awaited only briefly. */
+const PIPE_GRACE_MS = 250;
+
+/** Runs an exec plugin once. Its standard output holds the credential, so no error repeats it. */
+export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
+  const name = `the credential plugin "${basename(exec.command)}"`;
+  const spec = { interactive: false, cluster: exec.clusterInfo };
+  const info = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec });
+
+  return new Promise((resolve, reject) => {
+    const child = spawn(exec.command, exec.args, {
+      env: { ...process.env, FLEETGLASS_TOKEN: undefined, ...exec.env, KUBERNETES_EXEC_INFO: info },
+      // Its input stays open and empty: a plugin that prompts waits there until it is ended.
+      stdio: 'pipe',
+      detached: process.platform !== 'win32',
+    });
+    let output = '';
+    let said = '';
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      if (output.length < LONGEST_OUTPUT) output += text;
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      said = (said + stripVTControlCharacters(text)).slice(-LONGEST_PROMPT);
+      run.onPrompt(said.trim());
+    });
+
+    const fail = (what: string, hung = false): void => {
+      reject(new PluginError(`${name} ${what}${said.trim() ? `: ${said.trim()}` : ''}`, hung));
+    };
+    let hung = false;
+    const timer = setTimeout(() => {
+      hung = true;
+      kill(child);
+    }, run.timeoutMs);
+    const forget = onAbort(run.signal, () => kill(child));
+    const closePipes = (): void => child.stdio.forEach((pipe) => pipe?.destroy());
+
+    child.on('error', (error: NodeJS.ErrnoException) => {
+      said = exec.installHint ?? '';
+      fail(error.code === 'ENOENT' ? 'is not installed' : `cannot be run (${error.code})`);
+    });
+    child.on('exit', () => setTimeout(closePipes, PIPE_GRACE_MS).unref());
+    child.on('close', (code, signal) => {
+      clearTimeout(timer);
+      forget();
+      if (hung) {
+        // A prompt written to standard output is shown if it cannot be part of a credential.
+        if (!said && /^[^{]*\s[^{]*$/.test(output.trim())) said = output.slice(-LONGEST_PROMPT);
+        return fail(`gave no answer in ${run.timeoutMs / 1000} s and was ended`, true);
+      }
+      if (code !== 0) return fail(`failed with ${signal ?? `exit code ${code}`}`);
+      const grant = grantOf(output);
+      if (grant) resolve(grant);
+      else fail('printed no ExecCredential with a token or a certificate');
+    });
+  });
+}
+
+/** Ends the plugin's whole group, because many are shell scripts around another program. */
+function kill(child: ChildProcess): void {
+  try {
+    if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+  } catch {
+    child.kill('SIGKILL');
+  }
+}
+
+function grantOf(output: string): Grant | undefined {
+  let credential: unknown;
+  try {
+    credential = JSON.parse(output.trim());
+  } catch {
+    return undefined;
+  }
+  const field = (name: string): string | undefined =>
+    textAt(credential, 'status', name) || undefined;
+  const grant: Grant = {
+    token: field('token'),
+    certificate: field('clientCertificateData'),
+    key: field('clientKeyData'),
+    expiresAt: Date.parse(field('expirationTimestamp') ?? '') || undefined,
+  };
+  return grant.token || (grant.certificate && grant.key) ? grant : undefined;
+}

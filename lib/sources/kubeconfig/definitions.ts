@@ -1,0 +1,67 @@
+import { readYaml } from '@/lib/api/yaml-reader';
+import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { decodeText } from '@/lib/kube/text';
+
+/** A named entry, not yet checked: a mistake in it harms only the contexts that use it. */
+export interface Definition {
+  /** Relative paths in the entry start from this file's folder. */
+  file: string;
+  body: unknown;
+  /** Of a cluster: what it holds for exec plugins. */
+  execConfig?: unknown;
+}
+
+const SECTIONS = ['cluster', 'user', 'context'] as const;
+
+export type Definitions = Record<(typeof SECTIONS)[number], Map<string, Definition>>;
+
+const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
+
+/** The entries of one kubeconfig. Several documents in it merge as several files do. */
+export function parseKubeconfig(file: string, bytes: Uint8Array): Definitions {
+  const text = decodeText(bytes);
+  const documents = readYaml(text, { scalarsAsText: true, allowDuplicateKeys: true });
+  // An extension is passed on to a plugin as JSON, so its numbers and booleans must keep their type.
+  const typed = text.includes(EXEC_EXTENSION) ? readYaml(text, { allowDuplicateKeys: true }) : [];
+  const definitions = mergeDefinitions([]);
+
+  documents.forEach(({ value, lineOf }, documentIndex) => {
+    const kind = textAt(value, 'kind');
+    if (!isRecord(value) || (kind !== '' && kind !== 'Config')) {
+      throw new Error('it is not a kubeconfig');
+    }
+    for (const section of SECTIONS) {
+      const key = `${section}s`;
+      const entries = value[key] ?? [];
+      if (!Array.isArray(entries)) throw new Error(`line ${lineOf([key])}: "${key}" is not a list`);
+      const typedEntries = valueAt(typed[documentIndex]?.value, key);
+      entries.forEach((entry: unknown, index) => {
+        const name = textAt(entry, 'name');
+        if (name === '' || definitions[section].has(name)) return;
+        const execConfig = Array.isArray(typedEntries) ? execConfigOf(typedEntries[index]) : null;
+        definitions[section].set(name, { file, body: valueAt(entry, section) ?? {}, execConfig });
+      });
+    }
+  });
+  return definitions;
+}
+
+/** The first definition of a name wins, as in kubectl. */
+export function mergeDefinitions(all: Definitions[]): Definitions {
+  const merged: Definitions = { cluster: new Map(), user: new Map(), context: new Map() };
+  for (const definitions of all) {
+    for (const section of SECTIONS) {
+      for (const [name, definition] of definitions[section]) {
+        if (!merged[section].has(name)) merged[section].set(name, definition);
+      }
+    }
+  }
+  return merged;
+}
+
+function execConfigOf(entry: unknown): unknown {
+  const extensions = valueAt(entry, 'cluster', 'extensions');
+  if (!Array.isArray(extensions)) return null;
+  const found: unknown = extensions.find((one) => textAt(one, 'name') === EXEC_EXTENSION);
+  return valueAt(found, 'extension') ?? null;
+}

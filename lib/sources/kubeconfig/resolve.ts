@@ -1,0 +1,166 @@
+import { dirname, resolve } from 'node:path';
+import type { z } from 'zod';
+import type { ClusterConnection, Endpoint, Pem, UserConfig } from '@/lib/sources/cluster-config';
+import { isLoopback, userInfoOf } from '@/lib/sources/transport/address';
+import type { Definition, Definitions } from './definitions';
+import { clusterSchema, contextSchema, userSchema } from './schema';
+import type { ClusterEntry, UserEntry } from './schema';
+
+/** Reads a file that a kubeconfig refers to. Its error names the file. */
+export type ReadText = (path: string) => string;
+
+const PROXY_SCHEMES = ['http:', 'https:', 'socks5:', 'socks5h:'];
+
+/** How a context connects. Throws an error that says what is wrong with it, and no secret. */
+export function resolveContext(
+  context: Definition,
+  definitions: Definitions,
+  readText: ReadText,
+): ClusterConnection {
+  const names = check(contextSchema, context, 'the context');
+  if (!names.cluster) throw new Error('the context names no cluster');
+  const cluster = find(definitions, 'cluster', names.cluster);
+  const user = names.user ? find(definitions, 'user', names.user) : { file: '', body: {} };
+  const clusterEntry = check(clusterSchema, cluster, `cluster "${names.cluster}"`);
+  const userEntry = check(userSchema, user, `user "${names.user}"`);
+
+  const url = serverUrl(clusterEntry, userEntry, names.cluster);
+  const endpoint = endpointOf(url, clusterEntry, cluster.file, readText);
+  const config = userOf(userEntry, user.file, readText);
+  if (config.exec && userEntry.exec?.provideClusterInfo) {
+    config.exec.clusterInfo = clusterInfoOf(endpoint, cluster.execConfig);
+  }
+  const basic = userInfoOf(url);
+  // kubectl sends a user's credentials only over TLS. On loopback nobody can listen in.
+  const exposed = url.protocol === 'http:' && !isLoopback(url.hostname);
+  return { endpoint, user: exposed ? { basic } : { basic, ...config }, namespace: names.namespace };
+}
+
+function find(definitions: Definitions, section: 'cluster' | 'user', name: string): Definition {
+  const found = definitions[section].get(name);
+  if (!found) throw new Error(`the context names ${section} "${name}", which is not defined`);
+  return found;
+}
+
+function check<Output>(schema: z.ZodType<Output>, { body }: Definition, what: string): Output {
+  const result = schema.safeParse(body);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const field = issue?.path.length ? ` "${issue.path.join('.')}"` : ' entry';
+  throw new Error(`${what} has a bad${field}: ${issue?.message}`);
+}
+
+function serverUrl(cluster: ClusterEntry, user: UserEntry, name: string): URL {
+  if (!cluster.server) throw new Error(`cluster "${name}" has no server`);
+  // Without a scheme, kubectl uses TLS only where something of TLS is configured.
+  const usesTls =
+    cluster['certificate-authority'] ||
+    cluster['certificate-authority-data'] ||
+    cluster['insecure-skip-tls-verify'] ||
+    user['client-certificate'] ||
+    user['client-certificate-data'];
+  const scheme = cluster.server.includes('://') ? '' : usesTls ? 'https://' : 'http://';
+  const url = URL.parse(scheme + cluster.server);
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new Error(`the server of cluster "${name}" is not an http or https URL`);
+  }
+  return url;
+}
+
+function endpointOf(url: URL, cluster: ClusterEntry, file: string, readText: ReadText): Endpoint {
+  const proxyUrl = cluster['proxy-url'];
+  if (proxyUrl && !PROXY_SCHEMES.includes(URL.parse(proxyUrl)?.protocol ?? '')) {
+    throw new Error('"proxy-url" is not an http, https or socks5 URL');
+  }
+  return {
+    server: url.origin + url.pathname.replace(/\/+$/, ''),
+    certificateAuthority: authorityOf(cluster, 'certificate-authority', file, readText),
+    insecure: cluster['insecure-skip-tls-verify'],
+    tlsServerName: cluster['tls-server-name'],
+    proxyUrl,
+    disableCompression: cluster['disable-compression'],
+  };
+}
+
+function userOf(user: UserEntry, file: string, readText: ReadText): UserConfig {
+  const config: UserConfig = { token: user.token };
+  if (user.tokenFile) config.tokenFile = resolve(dirname(file), user.tokenFile);
+  if (user.username) config.basic = { username: user.username, password: user.password ?? '' };
+
+  const certificate = pemOf(user, 'client-certificate', file);
+  const key = pemOf(user, 'client-key', file);
+  if (certificate && !key) throw new Error('the user has a client certificate but no key');
+  if (certificate && key) config.clientCertificate = { certificate, key };
+
+  if (user.as) {
+    const { 'as-uid': uid, 'as-groups': groups = [], 'as-user-extra': extra = {} } = user;
+    config.impersonate = { user: user.as, uid, groups, extra };
+  }
+  if (user.exec) {
+    const { command, args = [], env = [], apiVersion, installHint } = user.exec;
+    config.exec = {
+      apiVersion: apiVersion ?? 'client.authentication.k8s.io/v1',
+      command: /[/\\]/.test(command) ? resolve(dirname(file), command) : command,
+      args,
+      env: Object.fromEntries(env.map(({ name, value }) => [name, value ?? ''])),
+      installHint,
+    };
+  }
+  const provider = user['auth-provider'];
+  if (provider) config.oidc = oidcOf(provider.name, provider.config ?? {}, file, readText);
+  return config;
+}
+
+function oidcOf(
+  provider: string,
+  config: Record<string, string | undefined>,
+  file: string,
+  readText: ReadText,
+): UserConfig['oidc'] {
+  if (provider !== 'oidc') {
+    throw new Error(`kubectl no longer has the auth provider "${provider}"; use an exec plugin`);
+  }
+  return {
+    file,
+    issuer: config['idp-issuer-url'] ?? '',
+    clientId: config['client-id'] ?? '',
+    clientSecret: config['client-secret'],
+    idToken: config['id-token'],
+    refreshToken: config['refresh-token'],
+    certificateAuthority: authorityOf(config, 'idp-certificate-authority', file, readText),
+  };
+}
+
+/** A field that comes as base64 in `FIELD-data` or as a path in `FIELD`. */
+function pemOf(entry: Record<string, unknown>, field: string, file: string): Pem | undefined {
+  const [encoded, path] = [entry[`${field}-data`], entry[field]];
+  if (typeof encoded === 'string') {
+    const data = Buffer.from(encoded, 'base64').toString();
+    if (!data.includes('-----BEGIN')) throw new Error(`"${field}-data" is not base64 of PEM`);
+    return { data };
+  }
+  return typeof path === 'string' ? { file: resolve(dirname(file), path) } : undefined;
+}
+
+function authorityOf(
+  entry: Record<string, unknown>,
+  field: string,
+  file: string,
+  readText: ReadText,
+): string | undefined {
+  const pem = pemOf(entry, field, file);
+  return pem && ('data' in pem ? pem.data : readText(pem.file));
+}
+
+function clusterInfoOf(endpoint: Endpoint, config: unknown): Record<string, unknown> {
+  const authority = endpoint.certificateAuthority;
+  return {
+    server: endpoint.server,
+    'tls-server-name': endpoint.tlsServerName,
+    'insecure-skip-tls-verify': endpoint.insecure,
+    'certificate-authority-data': authority && Buffer.from(authority).toString('base64'),
+    'proxy-url': endpoint.proxyUrl,
+    'disable-compression': endpoint.disableCompression,
+    config,
+  };
+}

@@ -1,0 +1,209 @@
+import { LIMITS } from '@/lib/api/limits';
+import { isKubeObject, textAt, valueAt } from '@/lib/kube/object';
+import { resourcePath, type ServedResource } from '@/lib/kube/reference';
+import { isSecretKind } from '@/lib/kube/secret';
+import { jitter } from '@/lib/sources/backoff';
+import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
+import { SourceError, statusError } from '@/lib/sources/source-error';
+import { parseAnswer, type MemberClient } from '@/lib/sources/transport/client';
+import { JsonSplitter } from './json-splitter';
+import { secretAccept, summarizeSecret } from './secret-summary';
+import { readWatchEvents, type WatchEvent } from './watch-events';
+
+export interface MemberSourceOptions {
+  client: MemberClient;
+  served: ServedResource;
+  /** '' for the whole cluster. */
+  namespace: string;
+  keyOf(namespace: string, name: string): string;
+  /** A watch that says nothing for this long is given up, since it may be a dead socket. */
+  watchSilenceMs: number;
+}
+
+const PAGE_SIZE = 500;
+const LONGEST_WATCH_SECONDS = 600;
+
+/** An API server gives up on a list after a minute, and says so. */
+const LIST_SILENCE_MS = 65_000;
+
+/** A streaming list sends without a break until its closing bookmark. */
+const STREAM_SILENCE_MS = 10_000;
+
+const METADATA_LIST =
+  'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
+
+/**
+ * One kind of one cluster, through its API.
+ *
+ * Lists come in pages, which are compressed and which every server knows. Where the link is so
+ * slow that continue tokens keep expiring, they come as a streaming list, which has no token, and
+ * from a server without those as one unpaged answer.
+ */
+export class MemberSource implements Source {
+  private readonly path: string;
+  private readonly isSecret: boolean;
+  private expiredLists = 0;
+  private canStream: boolean;
+
+  constructor(private readonly options: MemberSourceOptions) {
+    this.path = resourcePath(options.served, options.namespace);
+    this.isSecret = isSecretKind(options.served);
+    // A Table cannot carry the annotation that ends a streaming list.
+    this.canStream = !this.isSecret;
+  }
+
+  async *list(signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {
+    try {
+      if (this.expiredLists < 2) yield* this.listInPages({ limit: `${PAGE_SIZE}` }, signal);
+      else if (this.canStream) yield* this.listAsStream(signal);
+      else yield* this.listInPages({}, signal);
+    } catch (error) {
+      if (error instanceof SourceError && error.reason === 'expired') this.expiredLists++;
+      throw error;
+    }
+    if (this.expiredLists < 2) this.expiredLists = 0;
+  }
+
+  async *watch(version: string, signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {
+    const silenceMs = this.options.watchSilenceMs * (1 + Math.random() / 5);
+    const events = await this.openWatch({ resourceVersion: version }, silenceMs, signal);
+    yield { changes: [], skipped: [] };
+    for await (const arrived of events) {
+      const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
+      try {
+        for (const event of arrived) {
+          const sent = this.takeEvent(event, batch);
+          batch.version = textAt(sent, 'metadata', 'resourceVersion') || batch.version;
+        }
+      } finally {
+        // What came before an ERROR event still counts.
+        if (batch.version ?? batch.skipped[0]) yield batch;
+      }
+    }
+  }
+
+  async latestVersion(signal: AbortSignal): Promise<string> {
+    const request = { path: this.path, query: { limit: '1' }, headers: { accept: METADATA_LIST } };
+    const { body } = await this.options.client.request({ ...request, signal });
+    const splitter = listSplitter();
+    for await (const chunk of body) splitter.push(chunk);
+    return textAt(splitter.finish(), 'metadata', 'resourceVersion');
+  }
+
+  private async *listInPages(
+    paging: Record<string, string>,
+    signal: AbortSignal,
+  ): AsyncGenerator<Batch<ObjectChange>> {
+    let token = '';
+    let version = '';
+    do {
+      const { body } = await this.options.client.request({
+        path: this.path,
+        query: { ...paging, ...(token && { continue: token }) },
+        headers: this.isSecret ? { accept: secretAccept('list') } : {},
+        silenceMs: LIST_SILENCE_MS,
+        signal,
+      });
+      const splitter = listSplitter();
+      for await (const chunk of body) {
+        const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
+        for (const bytes of splitter.push(chunk)) this.take('ADDED', bytes, batch);
+        yield batch;
+      }
+      const page = splitter.finish();
+      if (valueAt(page, 'items') === undefined && valueAt(page, 'rows') === undefined) {
+        throw new SourceError('server', 'the answer is not a Kubernetes list');
+      }
+      version ||= textAt(page, 'metadata', 'resourceVersion');
+      token = textAt(page, 'metadata', 'continue');
+    } while (token);
+    yield { changes: [], skipped: [], version };
+  }
+
+  private async *listAsStream(signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {
+    const query = { sendInitialEvents: 'true', resourceVersionMatch: 'NotOlderThan' };
+    try {
+      for await (const arrived of await this.openWatch(query, STREAM_SILENCE_MS, signal)) {
+        const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
+        for (const event of arrived) {
+          const metadata = valueAt(this.takeEvent(event, batch), 'metadata');
+          const isEnd = textAt(metadata, 'annotations', 'k8s.io/initial-events-end') === 'true';
+          if (event.type === 'BOOKMARK' && isEnd) {
+            return yield { ...batch, version: textAt(metadata, 'resourceVersion') };
+          }
+          if (event.type !== 'ADDED') throw new SourceError('server', 'the server ignores it');
+        }
+        yield batch;
+      }
+      throw new SourceError('server', 'the streaming list ended early');
+    } catch (error) {
+      const reason = error instanceof SourceError ? error.reason : undefined;
+      if (reason !== 'server' && reason !== 'timeout') throw error;
+      this.canStream = false;
+      throw new SourceError('expired', 'the server does not stream lists');
+    }
+  }
+
+  private async openWatch(
+    start: Record<string, string>,
+    silenceMs: number,
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<WatchEvent[]>> {
+    const timeoutSeconds = `${Math.round(jitter(LONGEST_WATCH_SECONDS))}`;
+    const { body } = await this.options.client.request({
+      path: this.path,
+      query: { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds, ...start },
+      // A compressor on the way would hold events back.
+      headers: {
+        'accept-encoding': 'identity',
+        ...(this.isSecret && { accept: secretAccept('watch') }),
+      },
+      silenceMs,
+      signal,
+    });
+    return readWatchEvents(body);
+  }
+
+  /** Adds the event to the batch if it is about an object, and returns what it carried. */
+  private takeEvent({ type, bytes }: WatchEvent, batch: Batch<ObjectChange>): unknown {
+    if (type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED') {
+      return this.take(type, bytes, batch);
+    }
+    const sent = bytes && parseAnswer(bytes);
+    if (type === 'BOOKMARK') return sent;
+    if (type === 'ERROR') throw statusError(Number(valueAt(sent, 'code')) || 500, sent);
+    throw new SourceError('server', `a watch event has the unknown type "${type.slice(0, 40)}"`);
+  }
+
+  private take(
+    type: ObjectChange['type'],
+    bytes: Buffer | null,
+    batch: Batch<ObjectChange>,
+  ): unknown {
+    if (bytes === null) {
+      batch.skipped.push({ key: undefined, reason: 'an object is far over the limit of 16 MiB' });
+      return undefined;
+    }
+    const sent = parseAnswer(bytes);
+    const object = this.isSecret ? summarizeSecret(sent) : sent;
+    if (!isKubeObject(object)) {
+      batch.skipped.push({ key: undefined, reason: 'an object has no name' });
+      return sent;
+    }
+    const { name } = object.metadata;
+    const namespace = this.options.served.namespaced ? textAt(object.metadata, 'namespace') : '';
+    const key = this.options.keyOf(namespace, name);
+    if (bytes.length > LIMITS.objectBytes && type !== 'DELETED') {
+      const named = namespace ? `${namespace}/${name}` : name;
+      batch.skipped.push({ key, reason: `${named} is over the limit of 16 MiB` });
+    } else {
+      const kept = this.isSecret ? Buffer.from(JSON.stringify(object)) : bytes;
+      batch.changes.push({ type, key, object, bytes: kept });
+    }
+    return object;
+  }
+}
+
+function listSplitter(): JsonSplitter {
+  return new JsonSplitter(/"(items|rows)"\s*:\s*$/, 1);
+}

@@ -1,0 +1,177 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import manifest from '@/package.json';
+import type { Endpoint } from '@/lib/sources/cluster-config';
+import type { CredentialProvider, Credentials } from '@/lib/sources/credentials/credentials';
+import { childController } from '@/lib/sources/lifetime';
+import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
+import { ConnectionPool } from './connection-pool';
+import { Dialer } from './dialer';
+import type { RawResponse } from './exchange';
+
+export interface MemberRequest {
+  path: string;
+  query?: Record<string, string>;
+  method?: 'GET' | 'POST';
+  headers?: Record<string, string>;
+  body?: string;
+  /** How long the server may leave us waiting, for the answer and then for each part of it. */
+  silenceMs?: number;
+  signal: AbortSignal;
+}
+
+export interface MemberResponse {
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** Must be read, at least in part: the request ends when the reading does. */
+  body: AsyncIterable<Buffer>;
+}
+
+const USER_AGENT = `fleetglass/${manifest.version} (${process.platform}/${process.arch})`;
+const DEFAULT_SILENCE_MS = 15_000;
+
+/** Room for the discovery document of a cluster with thousands of CRDs. */
+const LARGEST_WHOLE_BODY = 64 * 1024 * 1024;
+
+/** zlib's default of 16 KiB would cost a trip through the thread pool for every two pods. */
+const GUNZIP_CHUNK_BYTES = 256 * 1024;
+
+/** HTTP to one API server. Every failure, a refusal included, is a SourceError. */
+export class MemberClient {
+  private readonly prefix: string;
+  private link: { pool: ConnectionPool; lifetime: AbortController; identity: string } | undefined;
+
+  /** All connections close when the signal aborts. */
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly credentials: CredentialProvider,
+    private readonly signal: AbortSignal,
+  ) {
+    this.prefix = endpoint.server.slice(new URL(endpoint.server).origin.length);
+  }
+
+  /** Resolves for a 2xx or 304 answer. A 401 is tried once more with fresh credentials. */
+  async request(request: MemberRequest): Promise<MemberResponse> {
+    for (let attempt = 1; ; attempt++) {
+      const credentials = await this.credentials.get();
+      const response = await this.send(request, credentials);
+      const { status, headers } = response;
+      if (status === 401) this.credentials.rejected(credentials.generation);
+      else this.credentials.accepted();
+      if (status < 300 || status === 304) return response;
+      const refusal = await readJson(response).catch(() => undefined);
+      if (status !== 401 || attempt > 1) throw statusError(status, refusal, headers['retry-after']);
+    }
+  }
+
+  async json(request: MemberRequest): Promise<unknown> {
+    return readJson(await this.request(request));
+  }
+
+  /** Drops every connection, because one that has gone silent would take later requests too. */
+  disconnect(): void {
+    this.link?.lifetime.abort();
+    this.link = undefined;
+  }
+
+  private async send(request: MemberRequest, credentials: Credentials): Promise<MemberResponse> {
+    const { silenceMs = DEFAULT_SILENCE_MS } = request;
+    const exchange = childController(request.signal);
+    let isWaiting = true;
+    let wentSilent = false;
+    const timer = setTimeout(() => {
+      wentSilent = isWaiting;
+      if (wentSilent) exchange.abort();
+    }, silenceMs);
+    exchange.signal.addEventListener('abort', () => clearTimeout(timer));
+    const explain = (error: unknown): SourceError =>
+      wentSilent
+        ? new SourceError(
+            'timeout',
+            `the server sent nothing for ${Math.round(silenceMs / 1000)} s`,
+          )
+        : toSourceError(error, 'unreachable');
+
+    async function* read(raw: RawResponse): AsyncGenerator<Buffer> {
+      try {
+        for await (const chunk of decoded(raw)) {
+          // Time that the reader takes is not the server's silence.
+          isWaiting = false;
+          yield chunk;
+          isWaiting = true;
+          timer.refresh();
+        }
+        if (!raw.isComplete() || wentSilent) throw new Error('connection closed early');
+      } catch (error) {
+        throw explain(error);
+      } finally {
+        exchange.abort();
+      }
+    }
+
+    try {
+      const query = new URLSearchParams(request.query).toString();
+      const raw = await this.poolFor(credentials).send({
+        method: request.method ?? 'GET',
+        path: this.prefix + request.path + (query && `?${query}`),
+        headers: {
+          accept: 'application/json',
+          'user-agent': USER_AGENT,
+          ...(!this.endpoint.disableCompression && { 'accept-encoding': 'gzip' }),
+          ...credentials.headers,
+          ...request.headers,
+        },
+        body: request.body,
+        signal: exchange.signal,
+      });
+      timer.refresh();
+      return { status: raw.status, headers: raw.headers, body: read(raw) };
+    } catch (error) {
+      exchange.abort();
+      clearTimeout(timer);
+      throw explain(error);
+    }
+  }
+
+  /** A client certificate belongs to a connection, so a new one needs new connections. */
+  private poolFor(credentials: Credentials): ConnectionPool {
+    const identity = credentials.certificate ?? '';
+    if (this.link?.identity !== identity) {
+      this.disconnect();
+      const lifetime = childController(this.signal);
+      const pool = new ConnectionPool(new Dialer(this.endpoint, credentials, lifetime.signal));
+      this.link = { pool, lifetime, identity };
+    }
+    return this.link.pool;
+  }
+}
+
+function decoded({ headers, body }: RawResponse): AsyncIterable<Buffer> {
+  if (headers['content-encoding'] !== 'gzip') return body;
+  return pipeline(body, createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }), () => undefined);
+}
+
+export async function readBody({ body }: MemberResponse): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > LARGEST_WHOLE_BODY) throw new SourceError('server', 'the answer is over 64 MiB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function readJson(response: MemberResponse): Promise<unknown> {
+  return parseAnswer(await readBody(response));
+}
+
+/** JSON.parse quotes the text in its errors, and that text may be a Secret. */
+export function parseAnswer(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(bytes.toString());
+  } catch {
+    throw new SourceError('server', 'the answer is not JSON; is this a Kubernetes API server?');
+  }
+}

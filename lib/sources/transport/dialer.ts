@@ -1,0 +1,168 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import net from 'node:net';
+import tls from 'node:tls';
+import { SocksClient } from 'socks';
+import type { Endpoint } from '@/lib/sources/cluster-config';
+import type { Credentials } from '@/lib/sources/credentials/credentials';
+import { childController } from '@/lib/sources/lifetime';
+import { SourceError, toSourceError } from '@/lib/sources/source-error';
+import { bareHost, basicAuthorization, portOf, userInfoOf } from './address';
+import { chooseProxy } from './proxy-choice';
+import { systemAuthorities } from './system-authorities';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const KEEPALIVE_MS = 15_000;
+
+/** Opens sockets to one API server: through its proxy if it has one, and with TLS if it uses it. */
+export class Dialer {
+  readonly server: URL;
+  private readonly proxy: URL | undefined;
+  private secureContext: tls.SecureContext | undefined;
+
+  /** Every socket is destroyed when the signal aborts. */
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly identity: Pick<Credentials, 'certificate' | 'key'>,
+    private readonly signal: AbortSignal,
+  ) {
+    this.server = new URL(endpoint.server);
+    this.proxy = chooseProxy(endpoint, process.env);
+  }
+
+  /** Plain HTTP is not tunnelled: the proxy is asked for the whole URL, with these headers. */
+  get forwardingHeaders(): Record<string, string> | undefined {
+    const forwards = this.server.protocol === 'http:' && this.proxy?.protocol.startsWith('http');
+    return forwards && this.proxy ? proxyHeaders(this.proxy) : undefined;
+  }
+
+  async dial(protocols: string[]): Promise<net.Socket> {
+    const lifetime = childController(this.signal);
+    const { signal } = lifetime;
+    const timer = setTimeout(() => lifetime.abort(), CONNECT_TIMEOUT_MS);
+    try {
+      const plain = await this.reach(signal);
+      const socket =
+        this.server.protocol === 'https:' ? await this.secure(plain, protocols, signal) : plain;
+      return socket.once('close', () => lifetime.abort());
+    } catch (error) {
+      const timedOut = signal.aborted && !this.signal.aborted;
+      lifetime.abort();
+      if (!timedOut) throw toSourceError(error, 'unreachable');
+      throw new SourceError('unreachable', `no connection within ${CONNECT_TIMEOUT_MS / 1000} s`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async reach(signal: AbortSignal): Promise<net.Socket> {
+    const { server, proxy } = this;
+    if (!proxy) return connect(server, signal);
+    try {
+      let socket = await connect(proxy, signal);
+      if (proxy.protocol.startsWith('socks')) return await socksTunnel(socket, proxy, server);
+      if (proxy.protocol === 'https:') {
+        const ca = [...systemAuthorities(), this.endpoint.certificateAuthority ?? ''];
+        const rejectUnauthorized = !this.endpoint.insecure;
+        socket = await handshake(bareHost(proxy), { socket, ca, rejectUnauthorized }, signal);
+      }
+      return this.forwardingHeaders ? socket : await httpTunnel(socket, proxy, server, signal);
+    } catch (error) {
+      throw new SourceError('unreachable', `proxy ${proxy.host}: ${toSourceError(error).message}`);
+    }
+  }
+
+  private secure(
+    socket: net.Socket,
+    ALPNProtocols: string[],
+    signal: AbortSignal,
+  ): Promise<tls.TLSSocket> {
+    const { certificateAuthority, insecure, tlsServerName } = this.endpoint;
+    const options = {
+      ca: insecure ? undefined : (certificateAuthority ?? systemAuthorities()),
+      cert: this.identity.certificate,
+      key: this.identity.key,
+      // Go trusts any certificate in the bundle, not only one that signed itself.
+      allowPartialTrustChain: true,
+    };
+    this.secureContext ??= tls.createSecureContext(options);
+    return handshake(
+      tlsServerName ?? bareHost(this.server),
+      { socket, ALPNProtocols, secureContext: this.secureContext, rejectUnauthorized: !insecure },
+      signal,
+    );
+  }
+}
+
+/** Errors reach whoever uses the socket; one that comes between two users must not be fatal. */
+function own<Socket extends net.Socket>(socket: Socket, signal: AbortSignal): Socket {
+  signal.addEventListener('abort', () => socket.destroy(), { once: true });
+  return socket.on('error', () => undefined);
+}
+
+async function connect(url: URL, signal: AbortSignal): Promise<net.Socket> {
+  signal.throwIfAborted();
+  const socket = net.connect({
+    host: bareHost(url),
+    port: portOf(url),
+    noDelay: true,
+    keepAlive: true,
+    keepAliveInitialDelay: KEEPALIVE_MS,
+    // Node's default of 250 ms gives up on each address of a distant host before it can answer.
+    autoSelectFamilyAttemptTimeout: 2000,
+  });
+  await once(own(socket, signal), 'connect', { signal });
+  return socket;
+}
+
+async function handshake(
+  name: string,
+  options: tls.ConnectionOptions,
+  signal: AbortSignal,
+): Promise<tls.TLSSocket> {
+  const socket = tls.connect({ ...options, host: name, servername: net.isIP(name) ? '' : name });
+  await once(own(socket, signal), 'secureConnect', { signal });
+  return socket;
+}
+
+function proxyHeaders(proxy: URL): Record<string, string> {
+  const user = userInfoOf(proxy);
+  return user ? { 'proxy-authorization': basicAuthorization(user) } : {};
+}
+
+async function httpTunnel(
+  socket: net.Socket,
+  proxy: URL,
+  server: URL,
+  signal: AbortSignal,
+): Promise<net.Socket> {
+  const target = `${server.hostname}:${portOf(server)}`;
+  const request = http.request({
+    createConnection: () => socket,
+    method: 'CONNECT',
+    path: target,
+    headers: { host: target, connection: 'keep-alive', ...proxyHeaders(proxy) },
+  });
+  request.on('error', () => undefined).end();
+  const [response] = (await once(request, 'connect', { signal })) as [http.IncomingMessage];
+  if (response.statusCode !== 200) throw new Error(`CONNECT got HTTP ${response.statusCode}`);
+  return socket;
+}
+
+/** The server's name goes to the proxy unresolved, since often only the proxy can resolve it. */
+async function socksTunnel(socket: net.Socket, proxy: URL, server: URL): Promise<net.Socket> {
+  const user = userInfoOf(proxy);
+  const tunnel = await SocksClient.createConnection({
+    command: 'connect',
+    existing_socket: socket,
+    destination: { host: bareHost(server), port: portOf(server) },
+    proxy: {
+      type: 5,
+      host: bareHost(proxy),
+      port: portOf(proxy),
+      userId: user?.username,
+      password: user?.password,
+    },
+  });
+  return tunnel.socket;
+}

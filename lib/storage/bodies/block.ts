@@ -1,0 +1,98 @@
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+
+/** The JSON of several objects, compressed together because neighbours are nearly alike. */
+export interface Block {
+  bytes: Uint8Array;
+  count: number;
+  /** The size of its bodies before compression. */
+  rawSize: number;
+}
+
+/** Where one object's JSON is. A block never changes, so this stays good for as long as it is held. */
+export interface Body {
+  block: Block;
+  place: number;
+}
+
+/** Reading one body costs unpacking its block, which these two keep to a fraction of a millisecond. */
+export const BODIES_PER_BLOCK = 32;
+export const RAW_BYTES_PER_BLOCK = 512 * 1024;
+
+const LENGTH_BYTES = 4;
+
+/** Fills blocks with bodies, in order. */
+export class BlockWriter {
+  private blocks: Block[] = [];
+  private pending: Uint8Array[] = [];
+  private rawSize = 0;
+
+  add(body: Uint8Array): void {
+    this.pending.push(body);
+    this.rawSize += body.length;
+    if (this.pending.length >= BODIES_PER_BLOCK || this.rawSize >= RAW_BYTES_PER_BLOCK) this.seal();
+  }
+
+  /** Every block so far. The writer starts afresh. */
+  finish(): Block[] {
+    if (this.pending.length > 0) this.seal();
+    return this.blocks.splice(0);
+  }
+
+  private seal(): void {
+    const { pending, rawSize } = this;
+    const raw = scratchOf(rawSize + pending.length * LENGTH_BYTES);
+    let at = 0;
+    for (const body of pending) {
+      at = raw.writeUInt32LE(body.length, at);
+      raw.set(body, at);
+      at += body.length;
+    }
+    const compressed = brotliCompressSync(raw, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+    // zlib's result is a view of a larger buffer, which a copy lets go.
+    this.blocks.push({ bytes: new Uint8Array(compressed), count: pending.length, rawSize });
+    this.pending = [];
+    this.rawSize = 0;
+  }
+}
+
+let scratch: Buffer | undefined;
+
+function scratchOf(length: number): Buffer {
+  scratch ??= Buffer.allocUnsafeSlow(2 * RAW_BYTES_PER_BLOCK);
+  return length > scratch.length ? Buffer.allocUnsafe(length) : scratch.subarray(0, length);
+}
+
+/** The bodies of a block, as views of one new buffer. */
+export function unpackBlock({ bytes, count, rawSize }: Block): Buffer[] {
+  const chunkSize = Math.max(rawSize + count * LENGTH_BYTES + 1, constants.Z_MIN_CHUNK);
+  const raw = brotliDecompressSync(bytes, { chunkSize });
+  const bodies: Buffer[] = [];
+  for (let at = 0; at < raw.length;) {
+    const start = at + LENGTH_BYTES;
+    at = start + raw.readUInt32LE(at);
+    bodies.push(raw.subarray(start, at));
+  }
+  return bodies;
+}
+
+export function readBody({ block, place }: Body): Buffer {
+  return unpackBlock(block)[place]!;
+}
+
+/** Each body of these blocks, in the order in which they were written. */
+export function bodiesOf(blocks: Block[]): Body[] {
+  return blocks.flatMap((block) =>
+    Array.from({ length: block.count }, (_, place) => ({ block, place })),
+  );
+}
+
+/** New, full blocks that hold just these bodies, in this order. */
+export function repack(bodies: Body[]): Block[] {
+  const writer = new BlockWriter();
+  const unpacked = new Map<Block, Buffer[]>();
+  for (const { block, place } of bodies) {
+    if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));
+    writer.add(unpacked.get(block)![place]!);
+  }
+  return writer.finish();
+}

@@ -1,0 +1,102 @@
+import { resized } from '@/lib/storage/columns/column';
+import { BODIES_PER_BLOCK, RAW_BYTES_PER_BLOCK, bodiesOf, type Block, type Body } from './block';
+
+/** Does the work of `repack`, somewhere else. */
+export type Repacker = (bodies: Body[]) => Promise<Block[]>;
+
+/** A block that is less full than this is merged with others. */
+const SPARSE = 0.5;
+
+/** Merging starts when it frees this many blocks, so that a quiet kind is left in peace. */
+const WORTHWHILE_BLOCKS = 4;
+
+/** Bounds what one merge unpacks at a time. */
+const RAW_BYTES_PER_MERGE = 32 * 1024 * 1024;
+
+/** The whole JSON of each row, by slot. A block is dropped with the last body that is in use. */
+export class BodyStore {
+  /** The compressed size of all blocks. */
+  bytes = 0;
+  /** By id. Id 0 is no block. */
+  private readonly blocks: (Block | undefined)[] = [undefined];
+  private readonly inUse: number[] = [0];
+  private readonly ids = new Map<Block, number>();
+  private readonly freeIds: number[] = [];
+  private blockOf = new Uint32Array(0);
+  private placeOf = new Uint8Array(0);
+
+  get(slot: number): Body {
+    return { block: this.blocks[this.blockOf[slot]!]!, place: this.placeOf[slot]! };
+  }
+
+  set(slot: number, { block, place }: Body): void {
+    if (slot >= this.blockOf.length) {
+      this.blockOf = resized(this.blockOf, Math.ceil(slot * 1.5) + 1);
+      this.placeOf = resized(this.placeOf, this.blockOf.length);
+    }
+    const id = this.ids.get(block) ?? this.adopt(block);
+    this.inUse[id]!++;
+    this.clear(slot);
+    this.blockOf[slot] = id;
+    this.placeOf[slot] = place;
+  }
+
+  clear(slot: number): void {
+    const id = this.blockOf[slot]!;
+    this.blockOf[slot] = 0;
+    if (id === 0 || --this.inUse[id]! > 0) return;
+    const block = this.blocks[id]!;
+    this.bytes -= block.bytes.length;
+    this.ids.delete(block);
+    this.blocks[id] = undefined;
+    this.freeIds.push(id);
+  }
+
+  /**
+   * Merges some sparse blocks, and says whether there were any. Changes leave dead bodies behind,
+   * and watches make small blocks, which compress badly. Rows may change meanwhile.
+   */
+  async compact(repack: Repacker): Promise<boolean> {
+    const slots = this.slotsToMerge();
+    if (slots.length === 0) return false;
+    const before = slots.map((slot) => this.get(slot));
+    const after = bodiesOf(await repack(before));
+    slots.forEach((slot, index) => {
+      const { block, place } = this.get(slot);
+      const isUnchanged = block === before[index]!.block && place === before[index]!.place;
+      if (isUnchanged) this.set(slot, after[index]!);
+    });
+    return true;
+  }
+
+  /** In slot order, which puts siblings from the first list side by side again. */
+  private slotsToMerge(): number[] {
+    const chosen = new Uint8Array(this.blocks.length);
+    let [freed, rawSize] = [0, 0];
+    for (let id = 1; id < this.blocks.length && rawSize < RAW_BYTES_PER_MERGE; id++) {
+      const block = this.blocks[id];
+      if (!block) continue;
+      const size = Math.max(block.count / BODIES_PER_BLOCK, block.rawSize / RAW_BYTES_PER_BLOCK);
+      const fullness = (Math.min(size, 1) * this.inUse[id]!) / block.count;
+      if (fullness >= SPARSE) continue;
+      chosen[id] = 1;
+      freed += 1 - fullness;
+      rawSize += block.rawSize;
+    }
+    const slots: number[] = [];
+    if (freed < WORTHWHILE_BLOCKS) return slots;
+    for (let slot = 0; slot < this.blockOf.length; slot++) {
+      if (chosen[this.blockOf[slot]!]) slots.push(slot);
+    }
+    return slots;
+  }
+
+  private adopt(block: Block): number {
+    const id = this.freeIds.pop() ?? this.blocks.length;
+    this.blocks[id] = block;
+    this.inUse[id] = 0;
+    this.ids.set(block, id);
+    this.bytes += block.bytes.length;
+    return id;
+  }
+}

@@ -1,0 +1,22 @@
+import type { Value } from '@/lib/storage/row';
+
+/** Copies one row of a packed batch into a slot. */
+export type Writer = (slot: number, index: number) => void;
+
+/** One field of every row of a table, indexed by slot. */
+export interface Column<Packed> {
+  resize(capacity: number): void;
+  writer(packed: Packed): Writer;
+  /** Releases what the slot holds; it then reads as having no value. */
+  clear(slot: number): void;
+  read(slot: number): Value;
+}
+
+type NumberArray = Uint8Array | Int32Array | Uint32Array | Float64Array;
+
+/** A copy of another length, with zeros in any new places. */
+export function resized<Numbers extends NumberArray>(array: Numbers, length: number): Numbers {
+  const copy = new (array.constructor as new (length: number) => Numbers)(length);
+  copy.set(array.subarray(0, length));
+  return copy;
+}

@@ -1,0 +1,46 @@
+import { resized } from './column';
+
+/** Gives each distinct value a small number for as long as a row uses it. Code 0 is no value. */
+export class Dictionary {
+  /** By code. A free code holds null. */
+  readonly values: (string | null)[] = [null];
+  private readonly codes = new Map<string, number>();
+  private uses = new Uint32Array(16);
+  private readonly freeCodes: number[] = [];
+
+  codeOf(value: string): number | undefined {
+    return this.codes.get(value);
+  }
+
+  /**
+   * Returns a function that takes one use of `values[index]` and gives its code. It looks each
+   * value up once for a whole batch.
+   */
+  acquirer(values: (string | null)[]): (index: number) => number {
+    const found = new Uint32Array(values.length);
+    return (index) => {
+      const value = values[index]!;
+      if (value === null) return 0;
+      let code = found[index]!;
+      // A code can be freed, and given to another value, in the middle of a batch.
+      if (this.values[code] !== value) code = found[index] = this.codeOf(value) ?? this.add(value);
+      this.uses[code]!++;
+      return code;
+    };
+  }
+
+  release(code: number): void {
+    if (code === 0 || --this.uses[code]! > 0) return;
+    this.codes.delete(this.values[code]!);
+    this.values[code] = null;
+    this.freeCodes.push(code);
+  }
+
+  private add(value: string): number {
+    const code = this.freeCodes.pop() ?? this.values.length;
+    if (code >= this.uses.length) this.uses = resized(this.uses, code * 2);
+    this.values[code] = value;
+    this.codes.set(value, code);
+    return code;
+  }
+}

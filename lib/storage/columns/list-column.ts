@@ -1,0 +1,49 @@
+import { Arena } from './arena';
+import type { Column, Writer } from './column';
+import { Dictionary } from './dictionary';
+import type { PackedLists } from './packed';
+
+/**
+ * Several values for each row, such as its labels. Each value has its own code, so one label that
+ * is unique to a pod does not make the pod's other labels unique too.
+ */
+export class ListColumn implements Column<PackedLists> {
+  readonly storage = 'list';
+  readonly dictionary = new Dictionary();
+  readonly arena = new Arena((length) => new Uint32Array(length));
+
+  resize(capacity: number): void {
+    this.arena.resize(capacity);
+  }
+
+  writer({ values, codes, bounds }: PackedLists): Writer {
+    const acquire = this.dictionary.acquirer(values);
+    const taken: number[] = [];
+    return (slot, index) => {
+      const length = bounds[index + 1]! - bounds[index]!;
+      for (let at = 0; at < length; at++) taken[at] = acquire(codes[bounds[index]! + at]!);
+      this.release(slot);
+      const start = this.arena.reserve(slot, length);
+      for (let at = 0; at < length; at++) this.arena.units[start + at] = taken[at]!;
+    };
+  }
+
+  clear(slot: number): void {
+    this.release(slot);
+    this.arena.reserve(slot, 0);
+  }
+
+  read(slot: number): string[] {
+    const { units, starts, lengths } = this.arena;
+    const values: string[] = [];
+    for (let at = 0; at < lengths[slot]!; at++) {
+      values.push(this.dictionary.values[units[starts[slot]! + at]!]!);
+    }
+    return values;
+  }
+
+  private release(slot: number): void {
+    const { units, starts, lengths } = this.arena;
+    for (let at = 0; at < lengths[slot]!; at++) this.dictionary.release(units[starts[slot]! + at]!);
+  }
+}

@@ -1,0 +1,76 @@
+import { parseLosslessJson } from '@/lib/kube/json';
+import type { KubeObject } from '@/lib/kube/object';
+import { readBody, type Body } from './bodies/block';
+import type { Envelope } from './identity';
+import type { KeyLayout } from './key-layout';
+import type { StoredRow } from './row';
+
+/** `removal`: the rows left the cache, though the objects may well still exist. */
+export type Origin = 'sync' | 'relist' | 'watch' | 'removal';
+
+/** An object at one moment. */
+export interface ObjectState {
+  readonly row: StoredRow;
+  readonly body: Body;
+}
+
+/** One change to the cache. An addition has no `before`, and a deletion no `after`. */
+export interface LogEntry {
+  sequence: number;
+  origin: Origin;
+  before: ObjectState | undefined;
+  after: ObjectState | undefined;
+}
+
+/** Four seconds of the heaviest churn that the cache is built for. */
+const CAPACITY = 8192;
+
+/** Entries keep old blocks alive, so large objects get a shorter history. */
+const MOST_PINNED_BYTES = 96 * 1024 * 1024;
+
+/** The latest changes of one kind, without gaps. A reader that falls behind must start afresh. */
+export class EventLog {
+  /** The sequence number of the latest entry. */
+  latest = 0;
+  private oldest = 1;
+  private pinnedBytes = 0;
+  private readonly ring: (LogEntry | undefined)[] = [];
+
+  append(origin: Origin, before: ObjectState | undefined, after: ObjectState | undefined): void {
+    if (this.latest - this.oldest + 1 === CAPACITY) this.dropOldest();
+    const entry = { sequence: ++this.latest, origin, before, after };
+    this.ring[this.latest % CAPACITY] = entry;
+    this.pinnedBytes += weightOf(entry);
+    while (this.pinnedBytes > MOST_PINNED_BYTES) this.dropOldest();
+  }
+
+  /** The entries after this sequence number, or undefined if some of them are gone. */
+  since(sequence: number): LogEntry[] | undefined {
+    if (sequence + 1 < this.oldest) return undefined;
+    const entries: LogEntry[] = [];
+    for (let next = sequence + 1; next <= this.latest; next++) {
+      entries.push(this.ring[next % CAPACITY]!);
+    }
+    return entries;
+  }
+
+  private dropOldest(): void {
+    this.pinnedBytes -= weightOf(this.ring[this.oldest % CAPACITY]!);
+    this.ring[this.oldest++ % CAPACITY] = undefined;
+  }
+}
+
+function weightOf({ before }: LogEntry): number {
+  return before?.body.block.bytes.length ?? 0;
+}
+
+/** The entry as a watcher sees it. A deletion carries the object as it last was. */
+export function envelopeOf({ before, after }: LogEntry, layout: KeyLayout): Envelope {
+  const { row, body } = (after ?? before)!;
+  return {
+    type: !after ? 'DELETED' : before ? 'MODIFIED' : 'ADDED',
+    cluster: row.cluster,
+    storageKey: layout.keyOf(row),
+    object: parseLosslessJson(readBody(body).toString()) as KubeObject,
+  };
+}

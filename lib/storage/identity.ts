@@ -1,0 +1,49 @@
+import type { KubeObject } from '@/lib/kube/object';
+import type { ObjectIdentity } from '@/lib/kube/reference';
+import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
+import type { KeyLayout } from './key-layout';
+
+/** An object with its identity beside it. The object itself is never stamped. */
+export interface Envelope {
+  type: ObjectChange['type'];
+  cluster: string;
+  storageKey: string;
+  object: KubeObject;
+}
+
+/** An envelope on its way into the cache. */
+export interface IncomingEnvelope extends Envelope, ObjectIdentity {
+  bytes: Uint8Array;
+}
+
+/** Decorates a source so that each change says whose it is, going by its key alone. */
+export function withClusterIdentity(
+  layout: KeyLayout,
+): (source: Source) => Source<IncomingEnvelope> {
+  function identify(batch: Batch<ObjectChange>): Batch<IncomingEnvelope> {
+    const changes: IncomingEnvelope[] = [];
+    const skipped = [...batch.skipped];
+    for (const { type, key, object, bytes } of batch.changes) {
+      const identity = layout.identityOf(key);
+      if (!identity) {
+        skipped.push({ key: undefined, reason: `the key ${key} names no cluster` });
+        continue;
+      }
+      const { cluster, namespace, name } = identity;
+      changes.push({ type, cluster, namespace, name, storageKey: key, object, bytes });
+    }
+    return { changes, skipped, version: batch.version };
+  }
+
+  async function* identified(
+    batches: AsyncIterable<Batch<ObjectChange>>,
+  ): AsyncGenerator<Batch<IncomingEnvelope>> {
+    for await (const batch of batches) yield identify(batch);
+  }
+
+  return (source) => ({
+    list: (signal) => identified(source.list(signal)),
+    watch: (version, signal) => identified(source.watch(version, signal)),
+    latestVersion: (signal) => source.latestVersion(signal),
+  });
+}

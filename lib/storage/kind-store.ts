@@ -1,0 +1,150 @@
+import { setImmediate } from 'node:timers/promises';
+import type { ObjectIdentity } from '@/lib/kube/reference';
+import { bodiesOf, type Body } from './bodies/block';
+import { BodyStore } from './bodies/body-store';
+import type { Writer } from './columns/column';
+import { EventLog, type ObjectState, type Origin } from './event-log';
+import type { StoredRow } from './row';
+import { identityAt, rowAt, textOf, type RowBatch } from './row-batch';
+import { NO_SLOT } from './slot-index';
+import { Table } from './table';
+
+/** The rows that one list speaks for. */
+export interface Partition {
+  cluster: string;
+  /** '' for the whole cluster. */
+  namespace: string;
+}
+
+export interface ListOptions {
+  origin: 'sync' | 'relist';
+  /** The rows were made under other rules, so even unchanged objects must be written again. */
+  rewrite: boolean;
+  signal: AbortSignal;
+}
+
+/** Large writes let requests in after about this many rows. */
+const ROWS_PER_TURN = 500;
+
+/**
+ * The cache of one kind, for all clusters. An object is held as a row and as its compressed JSON,
+ * and every change to either is in the log, in order.
+ */
+export class KindStore {
+  readonly table = new Table();
+  readonly bodies = new BodyStore();
+  readonly log = new EventLog();
+  /** Each written row is stamped with this, so a sweep can tell what came after it began. */
+  private epoch = 0;
+
+  get(identity: ObjectIdentity): ObjectState | undefined {
+    const slot = this.table.find(identity);
+    return slot === NO_SLOT ? undefined : this.stateOf(slot);
+  }
+
+  /** Takes changes from watches. `accepts` can leave out rows whose watch has since been stopped. */
+  apply(batch: RowBatch, accepts: (index: number) => boolean = () => true): void {
+    const write = this.table.writer(batch.fields);
+    bodiesOf(batch.blocks).forEach((body, index) => {
+      if (!accepts(index)) return;
+      if (batch.deleted[index]) this.delete(identityAt(batch, index));
+      else this.put(new IncomingState(batch, index, body), write, 'watch', true);
+    });
+  }
+
+  delete(identity: ObjectIdentity): void {
+    const slot = this.table.find(identity);
+    if (slot !== NO_SLOT) this.removeSlot(slot, 'watch');
+  }
+
+  /** Makes a partition equal to a whole list, logging only the difference. Empties `batches`. */
+  async replace(partition: Partition, batches: RowBatch[], options: ListOptions): Promise<void> {
+    const { origin, rewrite, signal } = options;
+    const epoch = ++this.epoch;
+    for (let batch = batches.shift(); batch && !signal.aborted; batch = batches.shift()) {
+      const write = this.table.writer(batch.fields);
+      for (const [index, body] of bodiesOf(batch.blocks).entries()) {
+        this.put(new IncomingState(batch, index, body), write, origin, rewrite);
+      }
+      await setImmediate();
+    }
+    await this.sweep(partition, epoch, origin, signal);
+  }
+
+  /** Removes a partition's rows. Any that are written while this runs stay. */
+  drop(partition: Partition, signal: AbortSignal): Promise<void> {
+    return this.sweep(partition, ++this.epoch, 'removal', signal);
+  }
+
+  private put(incoming: IncomingState, write: Writer, origin: Origin, rewrite: boolean): void {
+    const { table } = this;
+    const { batch, index } = incoming;
+    const identity = identityAt(batch, index);
+    let slot = table.find(identity);
+    if (slot !== NO_SLOT && table.uid.read(slot) !== textOf(batch, 'uid', index)) {
+      this.removeSlot(slot, origin);
+      slot = NO_SLOT;
+    }
+
+    let before: ObjectState | undefined;
+    if (slot === NO_SLOT) {
+      slot = table.add(identity);
+    } else {
+      table.stamps[slot] = this.epoch;
+      const version = textOf(batch, 'resourceVersion', index);
+      if (!rewrite && version !== '' && version === table.resourceVersion.read(slot)) return;
+      before = this.stateOf(slot);
+    }
+    write(slot, index);
+    table.stamps[slot] = this.epoch;
+    this.bodies.set(slot, incoming.body);
+    this.log.append(origin, before, incoming);
+  }
+
+  private async sweep(
+    { cluster, namespace }: Partition,
+    epoch: number,
+    origin: Origin,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { table } = this;
+    let removed = 0;
+    for (let slot = 0; !signal.aborted; slot++) {
+      // Looked up each time, since codes and arrays may change between turns.
+      const code = table.cluster.dictionary.codeOf(cluster);
+      if (code === undefined) return;
+      const { stamps } = table;
+      const { codes } = table.cluster;
+      while (slot < codes.length && (codes[slot] !== code || stamps[slot]! >= epoch)) slot++;
+      if (slot >= codes.length) return;
+      if (namespace !== '' && table.namespace.read(slot) !== namespace) continue;
+      this.removeSlot(slot, origin);
+      if (++removed % ROWS_PER_TURN === 0) await setImmediate();
+    }
+  }
+
+  private removeSlot(slot: number, origin: Origin): void {
+    this.log.append(origin, this.stateOf(slot), undefined);
+    this.table.remove(slot);
+    this.bodies.clear(slot);
+  }
+
+  private stateOf(slot: number): ObjectState {
+    return { row: this.table.read(slot), body: this.bodies.get(slot) };
+  }
+}
+
+/** Its row is read out of the batch only on demand: of a first sync, hardly any ever is. */
+class IncomingState implements ObjectState {
+  private read: StoredRow | undefined;
+
+  constructor(
+    readonly batch: RowBatch,
+    readonly index: number,
+    readonly body: Body,
+  ) {}
+
+  get row(): StoredRow {
+    return (this.read ??= rowAt(this.batch, this.index));
+  }
+}

@@ -1,0 +1,96 @@
+import { rulesFor } from '@/lib/kinds';
+import type { ColumnRule, CustomSchema } from '@/lib/kinds/rules';
+import { isRecord, type KubeObject } from '@/lib/kube/object';
+import type { ServedResource } from '@/lib/kube/reference';
+import { BlockWriter } from './bodies/block';
+import { pack, type Packed } from './columns/packed';
+import type { IncomingEnvelope } from './identity';
+import { BASE_STORAGE, cellField, selectorField } from './row';
+import type { BaseRow, FieldSpec, Value } from './row';
+import type { RowBatch } from './row-batch';
+
+/** All that decides how an object becomes a row. Plain data, so that it can cross threads. */
+export interface Projection {
+  served: ServedResource;
+  custom?: CustomSchema;
+}
+
+interface Field extends FieldSpec {
+  read(envelope: IncomingEnvelope): Value;
+  values: Value[];
+}
+
+/** Collects objects as rows and compressed bodies. It keeps no parsed object. */
+export class BatchBuilder {
+  private readonly fields: Field[];
+  private readonly bodies = new BlockWriter();
+  private deleted: number[] = [];
+
+  constructor({ served, custom }: Projection) {
+    const rules = rulesFor(served, custom);
+    let message: string | null = null;
+    const base: Record<keyof BaseRow, Field['read']> = {
+      cluster: ({ cluster }) => cluster,
+      namespace: ({ namespace }) => namespace,
+      name: ({ name }) => name,
+      uid: ({ object }) => object.metadata.uid ?? '',
+      resourceVersion: ({ object }) => object.metadata.resourceVersion ?? '',
+      created: ({ object }) => Date.parse(object.metadata.creationTimestamp ?? ''),
+      labels: ({ object }) => labelsOf(object),
+      images: ({ object }) => rules.images(object),
+      health: ({ object }) => {
+        const health = rules.health(object);
+        message = health?.message ?? null;
+        return health?.status ?? null;
+      },
+      // Fields are read in order, so this is the message of the verdict just above.
+      healthMessage: () => message,
+    };
+    const fields: Omit<Field, 'values'>[] = [
+      ...Object.entries(base).map(([id, read]) => {
+        return { id, storage: BASE_STORAGE[id as keyof BaseRow], read };
+      }),
+      ...rules.columns.map((column) => ({
+        ...cellField(column),
+        read: ({ object }: IncomingEnvelope) => storedCell(column, object),
+      })),
+      ...Object.entries(rules.fields).map(([path, read]) => ({
+        ...selectorField(path),
+        read: ({ object }: IncomingEnvelope) => read(object),
+      })),
+    ];
+    this.fields = fields.map((field) => ({ ...field, values: [] }));
+  }
+
+  get size(): number {
+    return this.deleted.length;
+  }
+
+  add(envelope: IncomingEnvelope): void {
+    for (const field of this.fields) field.values.push(field.read(envelope));
+    this.bodies.add(envelope.bytes);
+    this.deleted.push(envelope.type === 'DELETED' ? 1 : 0);
+  }
+
+  /** Everything added so far. The builder starts afresh. */
+  finish(): RowBatch {
+    const fields: Record<string, Packed> = {};
+    for (const { id, storage, values } of this.fields) fields[id] = pack(storage, values.splice(0));
+    return {
+      deleted: new Uint8Array(this.deleted.splice(0)),
+      fields,
+      blocks: this.bodies.finish(),
+    };
+  }
+}
+
+function labelsOf({ metadata: { labels } }: KubeObject): string[] {
+  const entries: string[] = [];
+  if (isRecord(labels)) for (const key in labels) entries.push(`${key}=${labels[key]}`);
+  return entries;
+}
+
+function storedCell(column: ColumnRule, object: KubeObject): Value {
+  const cell = column.read(object);
+  return column.type === 'time' && typeof cell === 'string' ? Date.parse(cell) : cell;
+}

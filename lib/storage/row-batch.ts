@@ -1,0 +1,31 @@
+import type { ObjectIdentity } from '@/lib/kube/reference';
+import type { Block } from './bodies/block';
+import { unpack, type Packed } from './columns/packed';
+import type { BaseRow, StoredRow, Value } from './row';
+
+/** Finished rows and their bodies, as the ingest thread hands them over. */
+export interface RowBatch {
+  /** 1 for each row that is a deletion. */
+  deleted: Uint8Array;
+  fields: Record<string, Packed>;
+  /** One body for each row, in order. That of a deletion is the object's last state. */
+  blocks: Block[];
+}
+
+export function textOf(batch: RowBatch, field: keyof BaseRow, index: number): string {
+  return unpack(batch.fields[field]!, index) as string;
+}
+
+export function identityAt(batch: RowBatch, index: number): ObjectIdentity {
+  return {
+    cluster: textOf(batch, 'cluster', index),
+    namespace: textOf(batch, 'namespace', index),
+    name: textOf(batch, 'name', index),
+  };
+}
+
+export function rowAt({ fields }: RowBatch, index: number): StoredRow {
+  const row: Record<string, Value> = {};
+  for (const id in fields) row[id] = unpack(fields[id]!, index);
+  return row as StoredRow;
+}

@@ -1,0 +1,30 @@
+import { ROOT } from './shell.js';
+
+/** Packages written as CommonJS expect these, which an ES module lacks. */
+const BANNER = `import { createRequire as __createRequire } from 'node:module';
+const require = __createRequire(import.meta.url);
+const __filename = import.meta.filename, __dirname = import.meta.dirname;`;
+
+/**
+ * Bundles the command and its workers, which run without Next.js.
+ * @param {string} outdir
+ * @param {boolean} isDevelopment
+ * @returns {Promise<void>}
+ */
+export async function bundle(outdir, isDevelopment) {
+  const { build } = await import('esbuild');
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: { command: 'bin/command.ts', 'ingest-worker': 'lib/ingest/worker.ts' },
+    outdir,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    // A native addon, which each machine installs for itself.
+    external: ['libsql'],
+    define: { IS_DEVELOPMENT: String(isDevelopment) },
+    banner: { js: BANNER },
+    logLevel: 'warning',
+  });
+}

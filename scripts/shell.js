@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const ROOT = join(import.meta.dirname, '..');
+
+/**
+ * Runs a program in the project's folder, and ends this process too if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export function run(program, args) {
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' };
+  const shell = process.platform === 'win32' && program === 'npm';
+  // Standard output is left to the product and the tests: `npm pack` reads its own from there.
+  const stdout = process.env.npm_lifecycle_event === 'prepare' ? 2 : 1;
+  const child = spawn(program, args, { cwd: ROOT, env, shell, stdio: ['inherit', stdout, 2] });
+  const forward = (/** @type {NodeJS.Signals} */ signal) => child.kill(signal);
+  process.on('SIGINT', forward).on('SIGTERM', forward);
+  return new Promise((resolve, reject) => {
+    child.on('error', reject).on('exit', (code) => {
+      process.off('SIGINT', forward).off('SIGTERM', forward);
+      if (code === 0) resolve();
+      else process.exit(code ?? 1);
+    });
+  });
+}
+
+/**
+ * Runs a command that an installed package provides.
+ * @param {string} name The package.
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export function runTool(name, args) {
+  const folder = join(ROOT, 'node_modules', name);
+  const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const script = typeof bin === 'string' ? bin : Object.values(bin)[0];
+  return run(process.execPath, [join(folder, script), ...args]);
+}
+
+/**
+ * Installs the packages unless those of the lockfile are there. This file needs none of them.
+ * @returns {Promise<void>}
+ */
+export async function ensurePackages() {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) {
+    console.error(`Fleetglass needs Node 20.19 or later; this is ${process.versions.node}.`);
+    process.exit(1);
+  }
+  if (matchesLockfile()) return;
+  console.error('Installing packages…');
+  const local = ['--global=false', '--prefix', ROOT];
+  await run('npm', [
+    'ci',
+    ...local,
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+  ]);
+}
+
+/** @returns {boolean} */
+function matchesLockfile() {
+  /** @type {{packages: Record<string, {version: string, optional?: boolean}>}} */
+  const { packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8'));
+  return Object.entries(packages).every(([folder, { version, optional }]) => {
+    const manifest = join(ROOT, folder, 'package.json');
+    if (!existsSync(manifest)) return optional;
+    return JSON.parse(readFileSync(manifest, 'utf8')).version === version;
+  });
+}
