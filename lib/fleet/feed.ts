@@ -143,10 +143,11 @@ export class Feed implements FeedReceiver {
       const identity = key === undefined ? undefined : layout.identityOf(key);
       if (identity && this.store.get(identity)) this.skipped.delete(key);
     }
-    for (const { key, reason } of skipped) {
+    for (const { key, reason, isDeleted } of skipped) {
       const identity = key === undefined ? undefined : layout.identityOf(key);
       if (identity) this.store.delete(identity);
-      if (this.skipped.size < MOST_SKIPS_KEPT) this.skipped.set(key, reason);
+      if (isDeleted) this.skipped.delete(key);
+      else if (this.skipped.size < MOST_SKIPS_KEPT) this.skipped.set(key, reason);
     }
     this.context.onChange();
   }

@@ -13,6 +13,8 @@ export interface ObjectChange {
 export interface SkippedObject {
   key: string | undefined;
   reason: string;
+  /** This was its deletion, so it is no longer missing. */
+  isDeleted?: boolean;
 }
 
 export interface Batch<Change> {

@@ -193,10 +193,13 @@ export class MemberSource implements Source {
     const { name } = object.metadata;
     const namespace = this.options.served.namespaced ? textAt(object.metadata, 'namespace') : '';
     const key = this.options.keyOf(namespace, name);
-    if (bytes.length > LIMITS.objectBytes && type !== 'DELETED') {
+    if (bytes.length > LIMITS.objectBytes) {
       const named = namespace ? `${namespace}/${name}` : name;
-      batch.skipped.push({ key, reason: `${named} is over the limit of 16 MiB` });
+      const reason = `${named} is over the limit of 16 MiB`;
+      batch.skipped.push({ key, reason, isDeleted: type === 'DELETED' });
     } else {
+      // Skips take effect after a batch's changes, so one that this change outdates must go.
+      if (batch.skipped.length > 0) batch.skipped = batch.skipped.filter((one) => one.key !== key);
       const kept = this.isSecret ? Buffer.from(JSON.stringify(object)) : bytes;
       batch.changes.push({ type, key, object, bytes: kept });
     }

@@ -1,0 +1,130 @@
+import { EventEmitter } from 'node:events';
+import { MessageChannel } from 'node:worker_threads';
+import { onTestFinished } from 'vitest';
+import { EVERYTHING } from '@/lib/access/scope';
+import type { ClusterCoverage } from '@/lib/api/coverage';
+import type { ClusterInfo } from '@/lib/api/fleet';
+import { rowsRequest, windowRequest, type WindowParameters } from '@/lib/api/requests';
+import type { RowWindow } from '@/lib/api/window';
+import { startSimulatedCluster } from '@/lib/demo/simulator';
+import type { SimulatedCluster, SimulatorOptions } from '@/lib/demo/simulator';
+import { reportClusters } from '@/lib/fleet/cluster-report';
+import { Fleet } from '@/lib/fleet/fleet';
+import { DEFAULT_TIMINGS, type Timings } from '@/lib/fleet/timings';
+import { Ingest, type IngestThread } from '@/lib/ingest/ingest';
+import { serveIngest } from '@/lib/ingest/serve';
+import { LiveWindows } from '@/lib/query/live-windows';
+import { readWindow } from '@/lib/query/read-window';
+import type { ClusterConfig } from '@/lib/sources/cluster-config';
+import { childController } from '@/lib/sources/lifetime';
+
+/** Retries are quick, and no deadline is short enough for a busy machine to miss. */
+const QUICK: Timings = {
+  ...DEFAULT_TIMINGS,
+  backoff: { firstMs: 20, longestMs: 400, forgetAfterMs: 60_000 },
+  reconnectMs: 200,
+  probeMs: 500,
+  discoveryMs: 500,
+  refusalRetryMs: 500,
+  housekeepingMs: 50,
+};
+
+/** A signal that aborts when the running test ends. */
+export function testSignal(): AbortSignal {
+  const lifetime = new AbortController();
+  onTestFinished(() => lifetime.abort());
+  return lifetime.signal;
+}
+
+export function simulate(name: string, options: Partial<SimulatorOptions> = {}) {
+  return startSimulatedCluster({ name, ...options }, testSignal());
+}
+
+export function configOf({ name, url, token }: SimulatedCluster): ClusterConfig {
+  return { name, origin: 'test', connection: { endpoint: { server: url }, user: { token } } };
+}
+
+/** The ingest thread's code behind a real message channel, but in this thread. */
+function spawnInThread(): IngestThread {
+  const { port1, port2 } = new MessageChannel();
+  const lifetime = new AbortController();
+  const events = new EventEmitter();
+  serveIngest(port2, lifetime.signal);
+  return {
+    postMessage: (message, transfer) => port1.postMessage(message, transfer),
+    on: (event, listener) => port1.on(event, listener),
+    once: (event, listener) => events.once(event, listener),
+    terminate() {
+      lifetime.abort();
+      port1.close();
+      events.emit('exit');
+    },
+  };
+}
+
+/** The cache and its queries without HTTP in front, so that tests can set its timings. */
+export class LocalFleet {
+  readonly lifetime = childController(testSignal());
+  readonly threads: IngestThread[] = [];
+  readonly fleet: Fleet;
+  readonly windows: LiveWindows;
+
+  constructor(clusters: (SimulatedCluster | ClusterConfig)[], timings: Partial<Timings> = {}) {
+    const { signal } = this.lifetime;
+    const paused = new Map<string, string>();
+    const spawn = (): IngestThread => this.threads[this.threads.push(spawnInThread()) - 1]!;
+    this.fleet = new Fleet({
+      signal,
+      ingest: new Ingest(spawn, () => undefined, signal),
+      timings: { ...QUICK, ...timings },
+      records: {
+        pausedSince: (name) => paused.get(name),
+        pause: (name) => void paused.set(name, new Date().toISOString()),
+        resume: (name) => void paused.delete(name),
+      },
+    });
+    this.windows = new LiveWindows(this.fleet, signal);
+    this.fleet.setClusters(clusters.map((one) => ('url' in one ? configOf(one) : one)));
+  }
+
+  read(kind: string, parameters: Partial<WindowParameters> = {}): Promise<RowWindow> {
+    return readWindow(this.fleet, rowsRequest.parse({ kind, ...parameters }), EVERYTHING);
+  }
+
+  /** `cluster/name` of each row. */
+  async names(kind: string, parameters: Partial<WindowParameters> = {}): Promise<string[]> {
+    return namesIn(await this.read(kind, parameters));
+  }
+
+  async coverage(kind: string, cluster: string): Promise<ClusterCoverage | undefined> {
+    return (await this.read(kind)).coverage.clusters.find(({ name }) => name === cluster);
+  }
+
+  /** The state of each cluster, in name order. */
+  async states(kind: string): Promise<string[]> {
+    return (await this.read(kind)).coverage.clusters.map(({ state }) => state);
+  }
+
+  report(cluster: string): ClusterInfo | undefined {
+    return reportClusters(this.fleet).find(({ name }) => name === cluster);
+  }
+
+  /** Every frame that a live window publishes, as it comes. */
+  async follow(kind: string, parameters: Partial<WindowParameters> = {}) {
+    const seen = { frames: [] as RowWindow[], failures: [] as string[] };
+    await this.windows.subscribe(
+      windowRequest.parse({ kind, ...parameters }),
+      EVERYTHING,
+      {
+        window: (window) => seen.frames.push(window),
+        failure: ({ message }) => seen.failures.push(message),
+      },
+      this.lifetime.signal,
+    );
+    return seen;
+  }
+}
+
+export function namesIn({ rows }: RowWindow): string[] {
+  return rows.map(({ cluster, name }) => `${cluster}/${name}`);
+}

@@ -1,0 +1,125 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { batchOf, jsonOf, keyOf, modelPod, storeOf, survivors } from '@/e2e/support/pod-model';
+import { readBody, repack } from './bodies/block';
+import { envelopeOf } from './event-log';
+import { keyLayout } from './key-layout';
+
+const { signal } = new AbortController();
+const layout = keyLayout({ group: '', resource: 'pods' });
+const [base] = fc.sample(modelPod, 1);
+const pod = (name, more = {}) => ({
+  ...base,
+  cluster: 'a',
+  namespace: 'shop',
+  uid: 'first',
+  name,
+  ...more,
+});
+const relist = (store, partition, pods) =>
+  store.replace(partition, [batchOf(pods)], { origin: 'relist', rewrite: false, signal });
+
+function expectHolds(store, pods) {
+  expect(Array.from(store.table.slots(), (slot) => keyOf(store.table.read(slot))).sort()).toEqual(
+    pods.map(keyOf).sort(),
+  );
+  for (const one of pods) {
+    const { row, body } = store.get(one);
+    expect(readBody(body).toString()).toBe(jsonOf(one));
+    expect(row.labels).toEqual(Object.entries(one.labels).map((pair) => pair.join('=')));
+  }
+}
+
+test('under random writes, deletions and compactions it holds each object, byte for byte', async () => {
+  const step = fc.array(fc.tuple(modelPod, fc.nat(40), fc.boolean()), {
+    maxLength: 25,
+    size: 'max',
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 14, size: 'max' }), async (steps) => {
+      const store = storeOf([]);
+      let pods = [];
+      for (const frame of steps) {
+        const changes = frame.map(([one, target, isDeleted]) => {
+          const { cluster, namespace, name } = pods[target] ?? one;
+          return { ...one, cluster, namespace, name, isDeleted };
+        });
+        // The write lands while the compaction is away.
+        const compacting = store.bodies.compact(async (bodies) => repack(bodies));
+        store.apply(batchOf(changes));
+        await compacting;
+        pods = survivors([...pods, ...changes]);
+      }
+      expectHolds(store, pods);
+    }),
+    { numRuns: 60 },
+  );
+});
+
+test('a relist logs only the difference, and a new uid is a deletion and an addition', async () => {
+  const elsewhere = pod('gone', { cluster: 'A' });
+  const store = storeOf([pod('same'), pod('changed'), pod('gone'), pod('reborn'), elsewhere]);
+  const from = store.log.latest;
+  const listed = [
+    pod('same'),
+    pod('changed', { version: -1 }),
+    pod('reborn', { uid: 'second' }),
+    pod('new'),
+  ];
+  await relist(store, { cluster: 'a', namespace: '' }, listed);
+
+  const envelopes = store.log.since(from).map((entry) => envelopeOf(entry, layout));
+  expect(
+    envelopes.map(({ type, object }) => `${type} ${object.metadata.name} ${object.metadata.uid}`),
+  ).toEqual([
+    'MODIFIED changed first',
+    'DELETED reborn first',
+    'ADDED reborn second',
+    'ADDED new first',
+    'DELETED gone first',
+  ]);
+  expect(envelopes[0]).toEqual({
+    type: 'MODIFIED',
+    cluster: 'a',
+    storageKey: '/core/pods/clusters/a/shop/changed',
+    object: JSON.parse(jsonOf(listed[1])),
+  });
+  expectHolds(store, [...listed, elsewhere]);
+});
+
+test('a list of one namespace leaves the others alone', async () => {
+  const store = storeOf([pod('x'), pod('y', { namespace: 'pay' })]);
+  await relist(store, { cluster: 'a', namespace: 'shop' }, []);
+  expectHolds(store, [pod('y', { namespace: 'pay' })]);
+});
+
+test('rows written while their partition is being dropped stay, and all else is given back', async () => {
+  const store = storeOf(
+    Array.from({ length: 1500 }, (_, index) => pod(`p${index}`, { labels: { app: `${index}` } })),
+  );
+  const dropping = store.drop({ cluster: 'a', namespace: '' }, signal);
+  const late = pod('p1499', { labels: {} });
+  store.apply(batchOf([late]));
+  await dropping;
+  expectHolds(store, [late]);
+  expect(store.table.labels.dictionary.values.filter(Boolean)).toEqual([]);
+  expect(store.bodies.bytes).toBe(store.get(late).body.block.bytes.length);
+});
+
+test('compaction gathers the small blocks that watches make', async () => {
+  const pods = Array.from({ length: 200 }, (_, index) => pod(`p${index}`));
+  const store = storeOf([]);
+  for (const one of pods) store.apply(batchOf([one]));
+  const before = store.bodies.bytes;
+  while (await store.bodies.compact(async (bodies) => repack(bodies)));
+  expect(store.bodies.bytes).toBeLessThan(before / 4);
+  expectHolds(store, pods);
+});
+
+test('the log says so when entries are gone, rather than leave a gap', () => {
+  const store = storeOf(fc.sample(modelPod, 9000));
+  expect(store.log.since(0)).toBeUndefined();
+  expect(
+    store.log.since(store.log.latest - 2).map(({ sequence }) => store.log.latest - sequence),
+  ).toEqual([1, 0]);
+});
