@@ -8,6 +8,8 @@ const config = {
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,
+  // The printed link uses this address, and `npm run dev` would serve only localhost.
+  allowedDevOrigins: ['127.0.0.1'],
   // `npm test` runs tsc; a first `npm start` should not wait for it.
   typescript: { ignoreBuildErrors: true },
 };
