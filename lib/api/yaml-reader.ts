@@ -1,5 +1,5 @@
-import { CST, LineCounter, Parser, parseAllDocuments, type Document } from 'yaml';
-import { messageOf } from './errors';
+import { Composer, isAlias, isCollection, isPair, isScalar } from 'yaml';
+import { Lexer, LineCounter, Parser, type CST, type Document } from 'yaml';
 import { LIMITS } from './limits';
 
 export interface YamlOptions {
@@ -15,84 +15,108 @@ export interface YamlDocument {
   lineOf(path: readonly PropertyKey[]): number;
 }
 
+/** What a node amounts to once its aliases are expanded. */
+interface Extent {
+  nodes: number;
+  levels: number;
+}
+
+const TOO_DEEP = 'nesting is over the limit of 200 levels';
+
 /**
  * The documents of a YAML or JSON text, empty ones left out. An error names its line and never
  * quotes the text, which may hold credentials.
  */
 export function readYaml(text: string, options: YamlOptions = {}): YamlDocument[] {
-  refuseDeepNesting(text);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const documents = parseAllDocuments(text, {
-    lineCounter,
-    prettyErrors: false,
+  const invalid = (offset: number, cause: string): Error =>
+    new Error(`line ${lineAt(offset)} is not valid YAML (${cause})`);
+  const composer = new Composer({
     logLevel: 'silent',
     merge: true,
-    uniqueKeys: !options.allowDuplicateKeys,
+    // The library's check compares every pair of keys, which takes minutes for a large map.
+    uniqueKeys: false,
     ...(options.scalarsAsText ? { schema: 'failsafe', customTags: ['null'] } : { version: '1.1' }),
   });
+  const documents = [...composer.compose(shallowTokens(text, lineCounter))];
+  const checkNodes = nodeChecker(options, invalid);
   return documents
     .map((document): YamlDocument => {
       const [error] = document.errors;
-      if (error) {
-        const cause = error.code.toLowerCase().replaceAll('_', ' ');
-        throw new Error(`line ${lineAt(error.pos[0])} is not valid YAML (${cause})`);
-      }
+      if (error) throw invalid(error.pos[0], error.code.toLowerCase().replaceAll('_', ' '));
+      checkNodes(document.contents);
       return { value: valueOf(document), lineOf: (path) => lineAt(offsetOf(document, path)) };
     })
     .filter(({ value }) => value !== null && value !== '');
 }
 
-function valueOf(document: Document): unknown {
-  let value: unknown;
-  try {
-    value = document.toJS({ maxAliasCount: LIMITS.yamlAliasNodes });
-  } catch (error) {
-    if (/excessive alias/i.test(messageOf(error))) throw aliasLimit();
-    throw new Error('a YAML alias refers to no earlier anchor, or merges what is not a map');
+/** Stops at the first level too many, because the parser itself recurses. */
+function* shallowTokens(text: string, lineCounter: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document and, at times, a scalar.
+    if (parser.stack.length > LIMITS.nestingLevels + 2) throw new Error(TOO_DEEP);
   }
-  refuseWideAliases(value);
-  return value;
+  yield* parser.end();
 }
 
-function aliasLimit(): Error {
-  return new Error('YAML aliases expand past the limit of 10,000 nodes');
-}
-
-/** Aliases share one value, so what is met a second time is what they add. Cycles end here too. */
-function refuseWideAliases(root: unknown): void {
-  const seen = new Set<unknown>();
-  const pending = [root];
+/** Measures aliases without expanding them. All documents of a text share one allowance. */
+function nodeChecker(
+  { allowDuplicateKeys }: YamlOptions,
+  invalid: (offset: number, cause: string) => Error,
+): (node: unknown) => Extent {
+  const anchors = new Map<string, Extent>();
   let added = 0;
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (typeof value !== 'object' || value === null) continue;
-    const children: unknown[] = Object.values(value);
-    if (seen.has(value)) added += children.length;
-    if (added > LIMITS.yamlAliasNodes) throw aliasLimit();
-    seen.add(value);
-    for (const child of children) pending.push(child);
-  }
+
+  return function measure(node): Extent {
+    if (isAlias(node)) {
+      const extent = anchors.get(node.source);
+      if (!extent) throw invalid(node.range?.[0] ?? 0, 'an alias without an earlier anchor');
+      added += extent.nodes;
+      if (added <= LIMITS.yamlAliasNodes) return extent;
+      throw new Error('YAML aliases expand past the limit of 10,000 nodes');
+    }
+    const extent = { nodes: 1, levels: isCollection(node) ? 1 : 0 };
+    const anchor = isScalar(node) || isCollection(node) ? node.anchor : undefined;
+    // An alias inside its own anchor never stops expanding.
+    if (anchor) anchors.set(anchor, { nodes: Infinity, levels: Infinity });
+    const keys = new Set<unknown>();
+    for (const item of isCollection(node) ? node.items : []) {
+      if (isPair(item) && isScalar(item.key) && !allowDuplicateKeys) {
+        if (keys.has(item.key.value)) throw invalid(item.key.range?.[0] ?? 0, 'duplicate key');
+        keys.add(item.key.value);
+      }
+      for (const child of (isPair(item) ? [item.key, item.value] : [item]).map(measure)) {
+        extent.nodes += child.nodes;
+        extent.levels = Math.max(extent.levels, child.levels + 1);
+      }
+    }
+    if (extent.levels > LIMITS.nestingLevels) throw new Error(TOO_DEEP);
+    if (anchor) anchors.set(anchor, extent);
+    return extent;
+  };
 }
 
-/** Checked on the syntax tree, because building values recurses. */
-function refuseDeepNesting(text: string): void {
-  const pending = [...new Parser().parse(text)].map((token) => ({ token, depth: 0 }));
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { token, depth } = next;
-    if (token.type === 'document' && token.value) pending.push({ token: token.value, depth });
-    if (!CST.isCollection(token)) continue;
-    if (depth >= LIMITS.nestingLevels) throw new Error('nesting is over the limit of 200 levels');
-    for (const { key, value } of token.items) {
-      for (const child of [key, value]) if (child) pending.push({ token: child, depth: depth + 1 });
-    }
+function valueOf(document: Document): unknown {
+  try {
+    return document.toJS({ maxAliasCount: -1 });
+  } catch {
+    throw new Error('a YAML alias refers to another document, or merges what is not a map');
   }
 }
 
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
-  for (let length = path.length; length >= 0; length--) {
-    const node = document.getIn(path.slice(0, length), true) as { range?: number[] } | undefined;
+  for (let length = path.length; length > 0; length--) {
+    const parent = document.getIn(path.slice(0, length - 1), true);
+    if (!isCollection(parent)) continue;
+    const step = path[length - 1];
+    const items: unknown[] = parent.items;
+    const pair = items.filter(isPair).find(({ key }) => isScalar(key) && key.value === step);
+    const node = (pair?.key ?? items[Number(step)]) as { range?: number[] } | undefined;
     if (node?.range) return node.range[0] ?? 0;
   }
-  return 0;
+  return document.contents?.range?.[0] ?? 0;
 }
