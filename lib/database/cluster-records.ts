@@ -20,12 +20,13 @@ export class ClusterRecords {
     this.database.prepare('DELETE FROM paused_clusters WHERE name = ?').run(name);
   }
 
-  /** The name that a context in a folder of kubeconfigs was given. */
-  nameOf(file: string, context: string): string | undefined {
+  /** The name that a context in a folder of kubeconfigs was given. A later one ranks higher. */
+  nameOf(file: string, context: string): { name: string; rank: number } | undefined {
+    // The driver cuts text short at a NUL character.
     const row = this.database
-      .prepare('SELECT name FROM context_names WHERE file = ? AND context = ?')
-      .get(file, context);
-    return (row as { name: string } | undefined)?.name;
+      .prepare('SELECT hex(name) AS hex, rowid FROM context_names WHERE file = ? AND context = ?')
+      .get(file, context) as { hex: string; rowid: number } | undefined;
+    return row && { name: Buffer.from(row.hex, 'hex').toString(), rank: row.rowid };
   }
 
   remember(file: string, context: string, name: string): void {

@@ -20,8 +20,8 @@ export function openDatabase(folder: string): Database {
     const format = formatOf(database);
     if (format > FORMAT_VERSION) {
       throw new Error(
-        `it has format ${format} and this release reads up to ${FORMAT_VERSION}; ` +
-          'upgrade Fleetglass or choose another --data-dir',
+        `it has format ${format} and this release reads up to ${FORMAT_VERSION}, so it needs ` +
+          'a newer Fleetglass',
       );
     }
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
@@ -29,7 +29,8 @@ export function openDatabase(folder: string): Database {
     return database;
   } catch (error) {
     database?.close();
-    throw new Error(`Cannot open the database ${file}: ${messageOf(error)}.`);
+    const advice = 'Another folder can be chosen with --data-dir.';
+    throw new Error(`Cannot open the database ${file}: ${messageOf(error)}. ${advice}`);
   }
 }
 

@@ -16,6 +16,8 @@ export interface ExecConfig {
   args: string[];
   env: Record<string, string>;
   installHint?: string;
+  /** It says that it never asks a person, so its input is closed. */
+  neverPrompts?: boolean;
   /** What the plugin is told of its cluster, if it asked. */
   clusterInfo?: Record<string, unknown>;
 }

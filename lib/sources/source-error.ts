@@ -75,6 +75,7 @@ const NETWORK_CAUSES: Record<string, string> = {
   EHOSTUNREACH: 'no route to the host',
   ENETUNREACH: 'the network is unreachable',
   ETIMEDOUT: 'connection timed out',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS',
   ERR_STREAM_PREMATURE_CLOSE: 'connection closed early',
 };
 
@@ -82,5 +83,7 @@ const NETWORK_CAUSES: Record<string, string> = {
 export function toSourceError(error: unknown, fallback: FailureReason = 'server'): SourceError {
   if (error instanceof SourceError) return error;
   const code = error instanceof Error && 'code' in error ? String(error.code) : '';
-  return new SourceError(fallback, NETWORK_CAUSES[code] ?? (messageOf(error) || code));
+  // OpenSSL's message is a dump of addresses and source lines around its `reason`.
+  const reason = textAt(error, 'library') && `TLS: ${textAt(error, 'reason')}`;
+  return new SourceError(fallback, NETWORK_CAUSES[code] ?? (reason || messageOf(error) || code));
 }

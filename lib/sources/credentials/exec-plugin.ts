@@ -1,14 +1,11 @@
 import { messageOf } from '@/lib/api/errors';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import type { Grant } from './credentials';
-import { HeldError, type PluginGate } from './plugin-gate';
+import { HeldError, MOST_STRIKES, type PluginGate } from './plugin-gate';
 import { PluginError } from './run-plugin';
 
 /** A run that a person asked for has time for a password and a second factor. */
 const SIGN_IN_TIMEOUT_MS = 180_000;
-
-/** Failed runs and rejected grants in a row, after which a person must ask. */
-const MOST_STRIKES = 3;
 
 export interface PluginOptions {
   gate: PluginGate;
@@ -24,6 +21,7 @@ export interface PluginOptions {
 export class ExecPlugin {
   /** What the running plugin has said so far. */
   prompt = '';
+  /** Failed runs and rejected grants in a row. */
   private strikes = 0;
   private stoppedBecause: string | undefined;
   private requested = false;

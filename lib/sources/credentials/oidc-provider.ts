@@ -1,4 +1,3 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { messageOf } from '@/lib/api/errors';
 import { textAt, valueAt } from '@/lib/kube/object';
 import type { OidcConfig } from '@/lib/sources/cluster-config';
@@ -6,6 +5,7 @@ import { basicAuthorization } from '@/lib/sources/transport/address';
 import { MemberClient, type MemberRequest } from '@/lib/sources/transport/client';
 import { childController } from '@/lib/sources/lifetime';
 import type { CredentialProvider, Grant } from './credentials';
+import { writeBack } from './oidc-write-back';
 
 /** A token this close to its end is refreshed rather than sent. */
 const EXPIRY_MARGIN_MS = 10_000;
@@ -16,24 +16,37 @@ const ANONYMOUS: CredentialProvider = {
   accepted: () => undefined,
 };
 
-/** Contexts that share a user share its refresh token, which a provider may honour only once. */
-const refreshes = new Map<string, Promise<OidcConfig>>();
+/** One user's tokens. Its contexts share them, since a provider may honour a refresh token once. */
+interface Session {
+  /** What the kubeconfig holds, which falls behind if it cannot be written. */
+  stored: OidcConfig;
+  current: OidcConfig;
+  refreshing?: Promise<void>;
+}
+
+/** By what the kubeconfig holds. */
+const sessions = new Map<string, Session>();
 
 /** kubectl's `oidc` auth provider: the stored ID token, refreshed when it has run out. */
-export function oidcGrants(initial: OidcConfig, signal: AbortSignal): () => Promise<Grant> {
-  let config = initial;
+export function oidcGrants(stored: OidcConfig, signal: AbortSignal): () => Promise<Grant> {
+  const session = sessions.get(JSON.stringify(stored)) ?? { stored, current: stored };
+  sessions.set(JSON.stringify(stored), session);
   return async () => {
-    if (expiryOf(config.idToken) < Date.now() + EXPIRY_MARGIN_MS) {
-      const { refreshToken } = config;
-      if (!refreshToken) throw new Error('the OIDC ID token has expired, with no refresh token');
-      const pending =
-        refreshes.get(refreshToken) ??
-        refresh(config, refreshToken, signal).finally(() => refreshes.delete(refreshToken));
-      refreshes.set(refreshToken, pending);
-      config = await pending;
+    if (expiryOf(session.current.idToken) < Date.now() + EXPIRY_MARGIN_MS) {
+      session.refreshing ??= renew(session, signal).finally(() => delete session.refreshing);
+      await session.refreshing;
     }
-    return { token: config.idToken, expiresAt: expiryOf(config.idToken) };
+    const { idToken } = session.current;
+    return { token: idToken, expiresAt: expiryOf(idToken) };
   };
+}
+
+async function renew(session: Session, signal: AbortSignal): Promise<void> {
+  session.current = await refresh(session.current, signal);
+  if (!writeBack(session.stored, session.current)) return;
+  sessions.delete(JSON.stringify(session.stored));
+  session.stored = session.current;
+  sessions.set(JSON.stringify(session.stored), session);
 }
 
 function expiryOf(token: string | undefined): number {
@@ -47,13 +60,12 @@ function expiryOf(token: string | undefined): number {
   }
 }
 
-async function refresh(
-  config: OidcConfig,
-  refreshToken: string,
-  signal: AbortSignal,
-): Promise<OidcConfig> {
+async function refresh(config: OidcConfig, signal: AbortSignal): Promise<OidcConfig> {
+  const { refreshToken } = config;
+  if (!refreshToken) throw new Error('the OIDC ID token has expired, with no refresh token');
   const ask = async (address: string, request: Partial<MemberRequest> = {}): Promise<unknown> => {
-    const url = new URL(address);
+    const url = URL.parse(address);
+    if (!url) throw new Error('"idp-issuer-url" does not lead to an OIDC provider');
     const lifetime = childController(signal);
     const endpoint = { server: url.origin, certificateAuthority: config.certificateAuthority };
     try {
@@ -84,33 +96,5 @@ async function refresh(
   const idToken = textAt(answer, 'id_token');
   if (!idToken) throw new Error('the OIDC provider answered without an ID token');
 
-  const next = {
-    ...config,
-    idToken,
-    refreshToken: textAt(answer, 'refresh_token') || refreshToken,
-  };
-  writeBack(config, next);
-  return next;
-}
-
-/**
- * Saves the new tokens as kubectl does: a provider that rotates refresh tokens has just revoked
- * the one in the file. Only the tokens' own characters change.
- */
-function writeBack(before: OidcConfig, after: OidcConfig): void {
-  try {
-    const file = realpathSync(before.file);
-    let text = readFileSync(file, 'latin1');
-    for (const field of ['idToken', 'refreshToken'] as const) {
-      const value = /(-token["']?:\s*["']?)([^\s"',}]+)/g;
-      text = text.replace(value, (whole, lead: string, token: string) =>
-        token === before[field] ? lead + after[field] : whole,
-      );
-    }
-    const draft = `${file}.${process.pid}.tmp`;
-    writeFileSync(draft, text, { encoding: 'latin1', mode: statSync(file).mode });
-    renameSync(draft, file);
-  } catch {
-    // A read-only kubeconfig still works: the tokens live on in memory.
-  }
+  return { ...config, idToken, refreshToken: textAt(answer, 'refresh_token') || refreshToken };
 }

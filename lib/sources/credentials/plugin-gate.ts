@@ -9,59 +9,87 @@ const MOST_RUNNING = 4;
 /** One hang may be one context's fault. After a second, the command itself wants a person. */
 const HANGS_TO_HOLD = 2;
 
+/** Failures in a row after which a person must ask. */
+export const MOST_STRIKES = 3;
+
 /** For these the script, not the program, is the command. */
 const INTERPRETERS = /^(node|deno|bun|python[\d.]*|ruby|perl|pwsh|(ba|z|da)?sh)(\.exe)?$/;
 
-/** The plugin was not run, because the same command hung for another context. */
+/** The plugin was not run, because it has just hung or kept failing for some context. */
 export class HeldError extends Error {}
+
+/** Counts bad runs, and at its limit holds further ones back until one succeeds. */
+class Hold {
+  private strikes = 0;
+  private cause = '';
+  private held = new Set<() => void>();
+
+  constructor(private readonly limit: number) {}
+
+  check(onRelease: () => void): void {
+    if (this.strikes < this.limit) return;
+    this.held.add(onRelease);
+    throw new HeldError(`not tried, because ${this.cause}`);
+  }
+
+  strike(cause: string): void {
+    this.strikes++;
+    this.cause = cause;
+  }
+
+  release(): void {
+    const { held } = this;
+    this.strikes = 0;
+    this.held = new Set();
+    held.forEach((onRelease) => onRelease());
+  }
+}
 
 interface Command {
   proven: boolean;
   running: number;
-  /** Since its last success: the arguments of each run that hung, and what the last one said. */
-  hangs: string[];
-  lastHang: string;
-  /** Called at its next success. */
-  held: Set<() => void>;
 }
 
 export interface GatedRun extends PluginRun {
   /** A person asked for it: it goes first, and is never held. */
   requested: boolean;
-  /** Called if the run was held and the command has since worked for another context. */
+  /** Called if the run was held and the plugin has since worked for another context. */
   onRelease(): void;
 }
 
 /**
  * Keeps exec plugins from opening a storm of login tabs. At most four run at once, and only one
- * of a command until that command has succeeded.
+ * of a command until that command has succeeded. Contexts that would only repeat another's hang
+ * or failure are held back.
  */
 export class PluginGate {
   private readonly commands = new Map<string, Command>();
+  private readonly holds = new Map<string, Hold>();
   private waiting: { command: Command; start(): void }[] = [];
   private running = 0;
 
   async run(exec: ExecConfig, run: GatedRun): Promise<Grant> {
-    const command = this.commandOf(exec);
-    const invocation = JSON.stringify([exec.args, exec.env]);
+    const name = commandNameOf(exec);
+    const command = this.commands.get(name) ?? { proven: false, running: 0 };
+    this.commands.set(name, command);
+    const invocation = [name, exec.args, exec.env];
+    const hangs = [this.hold([name], HANGS_TO_HOLD), this.hold(invocation, 1)];
+    // A login is shared by clusters, but a failure may be about the one that the plugin is told of.
+    const failures = this.hold([...invocation, exec.clusterInfo], MOST_STRIKES);
+    const holds = [...hangs, failures];
+
     await this.turn(command, run);
     try {
       run.signal.throwIfAborted();
-      const held = command.hangs.length >= HANGS_TO_HOLD || command.hangs.includes(invocation);
-      if (held && !run.requested) {
-        command.held.add(run.onRelease);
-        throw new HeldError(`for another context, ${command.lastHang}`);
-      }
+      if (!run.requested) holds.forEach((hold) => hold.check(run.onRelease));
       const grant = await runPlugin(exec, run);
-      const released = command.held;
-      Object.assign(command, { proven: true, hangs: [], held: new Set() });
-      released.forEach((release) => release());
+      command.proven = true;
+      holds.forEach((hold) => hold.release());
       return grant;
     } catch (error) {
-      if (error instanceof PluginError && error.hung) {
-        command.proven = false;
-        command.hangs.push(invocation);
-        command.lastHang = error.message;
+      if (error instanceof PluginError && !run.signal.aborted) {
+        if (error.hung) command.proven = false;
+        for (const hold of error.hung ? hangs : [failures]) hold.strike(error.message);
       }
       throw error;
     } finally {
@@ -71,14 +99,10 @@ export class PluginGate {
     }
   }
 
-  private commandOf({ command, args }: ExecConfig): Command {
-    const script = INTERPRETERS.test(basename(command)) && args.find((one) => !one.startsWith('-'));
-    const key = JSON.stringify([command, script]);
-    let found = this.commands.get(key);
-    if (!found) {
-      found = { proven: false, running: 0, hangs: [], lastHang: '', held: new Set() };
-      this.commands.set(key, found);
-    }
+  private hold(subject: unknown[], limit: number): Hold {
+    const key = JSON.stringify(subject);
+    const found = this.holds.get(key) ?? new Hold(limit);
+    this.holds.set(key, found);
     return found;
   }
 
@@ -108,4 +132,9 @@ export class PluginGate {
       return false;
     });
   }
+}
+
+function commandNameOf({ command, args }: ExecConfig): string {
+  const script = INTERPRETERS.test(basename(command)) && args.find((one) => !one.startsWith('-'));
+  return JSON.stringify([command, script]);
 }

@@ -5,6 +5,7 @@ import { textAt } from '@/lib/kube/object';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import { onAbort } from '@/lib/sources/lifetime';
 import type { Grant } from './credentials';
+import { redact } from './redact';
 
 export class PluginError extends Error {
   constructor(
@@ -25,6 +26,9 @@ export interface PluginRun {
 const LONGEST_OUTPUT = 1024 * 1024;
 const LONGEST_PROMPT = 1000;
 
+/** More is kept than is shown, so that a secret is whole when it is looked for. */
+const KEPT_PROMPT = 16 * 1024;
+
 /** A browser that the plugin opened may hold its pipes, so they are awaited only briefly. */
 const PIPE_GRACE_MS = 250;
 
@@ -37,22 +41,25 @@ export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
   return new Promise((resolve, reject) => {
     const child = spawn(exec.command, exec.args, {
       env: { ...process.env, FLEETGLASS_TOKEN: undefined, ...exec.env, KUBERNETES_EXEC_INFO: info },
-      // Its input stays open and empty: a plugin that prompts waits there until it is ended.
       stdio: 'pipe',
       detached: process.platform !== 'win32',
     });
+    // Otherwise it stays open and empty: a plugin that prompts waits there until it is ended.
+    if (exec.neverPrompts) child.stdin.on('error', () => undefined).end();
     let output = '';
     let said = '';
+    const shown = (): string =>
+      redact(stripVTControlCharacters(said), exec).slice(-LONGEST_PROMPT).trim();
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
       if (output.length < LONGEST_OUTPUT) output += text;
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      said = (said + stripVTControlCharacters(text)).slice(-LONGEST_PROMPT);
-      run.onPrompt(said.trim());
+      said = (said + text).slice(-KEPT_PROMPT);
+      run.onPrompt(shown());
     });
 
     const fail = (what: string, hung = false): void => {
-      reject(new PluginError(`${name} ${what}${said.trim() ? `: ${said.trim()}` : ''}`, hung));
+      reject(new PluginError(`${name} ${what}${shown() && `: ${shown()}`}`, hung));
     };
     let hung = false;
     const timer = setTimeout(() => {
@@ -72,7 +79,8 @@ export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
       forget();
       if (hung) {
         // A prompt written to standard output is shown if it cannot be part of a credential.
-        if (!said && /^[^{]*\s[^{]*$/.test(output.trim())) said = output.slice(-LONGEST_PROMPT);
+        if (!said && !output.includes('{') && /\S\s+\S/.test(output))
+          said = output.slice(-KEPT_PROMPT);
         return fail(`gave no answer in ${run.timeoutMs / 1000} s and was ended`, true);
       }
       if (code !== 0) return fail(`failed with ${signal ?? `exit code ${code}`}`);

@@ -27,9 +27,10 @@ export class UserCredentials implements CredentialProvider {
     private readonly user: UserConfig,
     options: PluginOptions,
   ) {
-    // As in kubectl, a token or a password in the file takes the plugin's place.
+    // As in kubectl, a token, a password or a certificate in the file takes the plugin's place.
     const hasOwn = user.token ?? user.tokenFile ?? user.basic;
-    const plugin = user.exec && !hasOwn ? new ExecPlugin(user.exec, options) : undefined;
+    const exec = hasOwn || user.clientCertificate ? undefined : user.exec;
+    const plugin = exec && new ExecPlugin(exec, options);
     this.plugin = plugin;
     if (plugin) this.obtain = () => plugin.run();
     else if (user.oidc && !hasOwn) this.obtain = oidcGrants(user.oidc, options.signal);
@@ -74,7 +75,10 @@ export class UserCredentials implements CredentialProvider {
 function storedGrant({ token, tokenFile }: UserConfig): Grant {
   const expiresAt = Date.now() + FILE_LIFETIME_MS;
   try {
-    return { token: tokenFile ? readTextFile(tokenFile) : token, expiresAt };
+    const stored = tokenFile ? readTextFile(tokenFile).trim() : token;
+    // Going on without a token would pass for a user without rights.
+    if (stored === '') throw new Error(`the token file ${tokenFile} is empty`);
+    return { token: stored, expiresAt };
   } catch (error) {
     if (!token) throw error;
     return { token, expiresAt };
@@ -99,10 +103,14 @@ function headersOf(user: UserConfig, token: string | undefined): Credentials['he
     if (uid) headers['impersonate-uid'] = asHeaderBytes(uid);
     if (groups.length > 0) headers['impersonate-group'] = groups.map(asHeaderBytes);
     for (const [key, values] of Object.entries(extra)) {
-      headers[`impersonate-extra-${encodeURIComponent(key)}`] = values.map(asHeaderBytes);
+      headers[`impersonate-extra-${asHeaderName(key)}`] = values.map(asHeaderBytes);
     }
   }
   return headers;
+}
+
+function asHeaderName(key: string): string {
+  return encodeURIComponent(key).replaceAll('(', '%28').replaceAll(')', '%29');
 }
 
 /** Node writes one byte for each character of a header, and Kubernetes reads them as UTF-8. */

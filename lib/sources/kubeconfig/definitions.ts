@@ -20,6 +20,7 @@ const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 /** The entries of one kubeconfig. Several documents in it merge as several files do. */
 export function parseKubeconfig(file: string, bytes: Uint8Array): Definitions {
   const text = decodeText(bytes);
+  if (text.includes('\0')) throw new Error('it is not text');
   const documents = readYaml(text, { scalarsAsText: true, allowDuplicateKeys: true });
   // An extension is passed on to a plugin as JSON, so its numbers and booleans must keep their type.
   const typed = text.includes(EXEC_EXTENSION) ? readYaml(text, { allowDuplicateKeys: true }) : [];

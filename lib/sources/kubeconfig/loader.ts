@@ -47,7 +47,9 @@ export class KubeconfigLoader {
     const read = (file: string): Definitions => {
       let definitions = previous.get(file) ?? mergeDefinitions([]);
       try {
-        definitions = parseKubeconfig(file, readFileSync(file));
+        // A pipe, as from `<(command)`, can be read only once.
+        const isSpent = previous.has(file) && statOf(file)?.isFIFO();
+        if (!isSpent) definitions = parseKubeconfig(file, readFileSync(file));
       } catch (error) {
         problems.push(`Cannot read the kubeconfig ${file}: ${fileCause(error)}.`);
       }
@@ -111,7 +113,8 @@ export class KubeconfigLoader {
         merged.push(path);
       }
     }
-    return { merged, standalone };
+    // A file that is named and also lies in a named folder counts once.
+    return { merged, standalone: standalone.filter((file) => !merged.includes(file)) };
   }
 }
 
@@ -135,7 +138,6 @@ function signatureOf(files: string[]): string {
   return JSON.stringify(
     files.map((file) => {
       const stats = statOf(file);
-      // A pipe, as from `<(command)`, can be read only once.
       return stats?.isFile() ? [file, stats.ino, stats.size, stats.ctimeMs] : [file];
     }),
   );

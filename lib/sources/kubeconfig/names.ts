@@ -2,7 +2,8 @@ import { basename, extname } from 'node:path';
 
 /** Remembers the name that each context of a folder was given. */
 export interface NameBook {
-  nameOf(file: string, context: string): string | undefined;
+  /** A name that was given later has a higher `rank`. */
+  nameOf(file: string, context: string): { name: string; rank: number } | undefined;
   remember(file: string, context: string, name: string): void;
 }
 
@@ -28,15 +29,23 @@ export function nameFolderContexts<Entry extends FolderContext>(
     taken.add(name);
   };
 
-  for (const entry of entries) {
-    const earlier = book.nameOf(entry.file, entry.context);
-    if (earlier !== undefined && !taken.has(earlier)) give(entry, earlier);
+  const remembered = entries.flatMap((entry) => {
+    const record = book.nameOf(entry.file, entry.context);
+    return record ? [{ entry, ...record }] : [];
+  });
+  // A file that returns does not take back a name that went to another meanwhile.
+  for (const { entry, name } of remembered.sort((a, b) => b.rank - a.rank)) {
+    if (!taken.has(name)) give(entry, name);
   }
-  for (const entry of entries.filter((one) => !names.has(one))) {
+
+  const isShared = (entry: Entry): boolean =>
+    entries.some((other) => other !== entry && other.context === entry.context);
+  const unnamed = entries.filter((one) => !names.has(one));
+  // A context's own name comes before one that is made up and happens to equal it.
+  for (const entry of [...unnamed.filter((one) => !isShared(one)), ...unnamed.filter(isShared)]) {
     const { file, context } = entry;
-    const shared = entries.some((other) => other !== entry && other.context === context);
     const qualified = `${context}@${basename(file, extname(file))}`;
-    let name = shared || taken.has(context) ? qualified : context;
+    let name = isShared(entry) || taken.has(context) ? qualified : context;
     for (let suffix = 2; taken.has(name); suffix++) name = `${qualified}-${suffix}`;
     give(entry, name);
     book.remember(file, context, name);

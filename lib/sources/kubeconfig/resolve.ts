@@ -19,12 +19,17 @@ export function resolveContext(
 ): ClusterConnection {
   const names = check(contextSchema, context, 'the context');
   if (!names.cluster) throw new Error('the context names no cluster');
-  const cluster = find(definitions, 'cluster', names.cluster);
-  const user = names.user ? find(definitions, 'user', names.user) : { file: '', body: {} };
+  const cluster = definitions.cluster.get(names.cluster);
+  if (!cluster) throw notDefined('cluster', names.cluster);
+  const user = definitions.user.get(names.user ?? '') ?? { file: '', body: {} };
   const clusterEntry = check(clusterSchema, cluster, `cluster "${names.cluster}"`);
   const userEntry = check(userSchema, user, `user "${names.user}"`);
 
   const url = serverUrl(clusterEntry, userEntry, names.cluster);
+  // kubectl needs no user for plain HTTP, as behind `kubectl proxy`.
+  if (names.user && !definitions.user.has(names.user) && url.protocol === 'https:') {
+    throw notDefined('user', names.user);
+  }
   const endpoint = endpointOf(url, clusterEntry, cluster.file, readText);
   const config = userOf(userEntry, user.file, readText);
   if (config.exec && userEntry.exec?.provideClusterInfo) {
@@ -32,14 +37,15 @@ export function resolveContext(
   }
   const basic = userInfoOf(url);
   // kubectl sends a user's credentials only over TLS. On loopback nobody can listen in.
-  const exposed = url.protocol === 'http:' && !isLoopback(url.hostname);
-  return { endpoint, user: exposed ? { basic } : { basic, ...config }, namespace: names.namespace };
+  const hops = [url, ...(endpoint.proxyUrl ? [new URL(endpoint.proxyUrl)] : [])];
+  const exposed = url.protocol === 'http:' && !hops.every(({ hostname }) => isLoopback(hostname));
+  // Impersonation is no secret, and leaving it out would widen the context's rights.
+  const sent = exposed ? { impersonate: config.impersonate } : config;
+  return { endpoint, user: { basic, ...sent }, namespace: names.namespace };
 }
 
-function find(definitions: Definitions, section: 'cluster' | 'user', name: string): Definition {
-  const found = definitions[section].get(name);
-  if (!found) throw new Error(`the context names ${section} "${name}", which is not defined`);
-  return found;
+function notDefined(section: string, name: string): Error {
+  return new Error(`the context names ${section} "${name}", which is not defined`);
 }
 
 function check<Output>(schema: z.ZodType<Output>, { body }: Definition, what: string): Output {
@@ -104,6 +110,7 @@ function userOf(user: UserEntry, file: string, readText: ReadText): UserConfig {
       args,
       env: Object.fromEntries(env.map(({ name, value }) => [name, value ?? ''])),
       installHint,
+      neverPrompts: user.exec.interactiveMode === 'Never',
     };
   }
   const provider = user['auth-provider'];

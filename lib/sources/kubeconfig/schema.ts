@@ -24,6 +24,7 @@ const execSchema = z.object({
   args: texts,
   env: optional(z.array(z.object({ name: z.string(), value: text }))),
   installHint: text,
+  interactiveMode: text,
   provideClusterInfo: flag,
 });
 

@@ -1,3 +1,5 @@
+import { unescape } from 'node:querystring';
+
 const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443 };
 const SOCKS_PORT = 1080;
 
@@ -16,7 +18,8 @@ export function isLoopback(hostname: string): boolean {
 
 export function userInfoOf(url: URL): { username: string; password: string } | undefined {
   if (!url.username) return undefined;
-  return { username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
+  // Unlike decodeURIComponent, this lets a stray `%` in a password stand.
+  return { username: unescape(url.username), password: unescape(url.password) };
 }
 
 export function basicAuthorization(user: { username: string; password: string }): string {

@@ -4,7 +4,7 @@ import type { TLSSocket } from 'node:tls';
 import { onAbort } from '@/lib/sources/lifetime';
 import type { Dialer } from './dialer';
 import type { RawRequest, RawResponse } from './exchange';
-import { Http2Session } from './http2-session';
+import { Http2Session, isRefusedStream } from './http2-session';
 
 type Connected = (error: unknown, socket?: Socket) => void;
 
@@ -29,6 +29,15 @@ export class ConnectionPool {
   }
 
   async send(request: RawRequest): Promise<RawResponse> {
+    try {
+      return await this.sendOnce(request);
+    } catch (error) {
+      if (!isRefusedStream(error)) throw error;
+      return this.sendOnce(request);
+    }
+  }
+
+  private async sendOnce(request: RawRequest): Promise<RawResponse> {
     while (!this.speaksOnlyHttp1) {
       request.signal.throwIfAborted();
       const session = this.sessions.find((one) => one.hasRoom);

@@ -85,7 +85,12 @@ export class Dialer {
       // Go trusts any certificate in the bundle, not only one that signed itself.
       allowPartialTrustChain: true,
     };
-    this.secureContext ??= tls.createSecureContext(options);
+    try {
+      this.secureContext ??= tls.createSecureContext(options);
+    } catch (error) {
+      const cause = toSourceError(error).message;
+      throw new SourceError('unauthorized', `the client certificate cannot be used (${cause})`);
+    }
     return handshake(
       tlsServerName ?? bareHost(this.server),
       { socket, ALPNProtocols, secureContext: this.secureContext, rejectUnauthorized: !insecure },

@@ -11,6 +11,11 @@ const PING_MS = 15_000;
 const STREAM_WINDOW_BYTES = 2 * 1024 * 1024;
 const SESSION_WINDOW_BYTES = 16 * 1024 * 1024;
 
+/** The server did nothing with the request, as when it crosses a GOAWAY, so it can be sent again. */
+export function isRefusedStream(error: unknown): boolean {
+  return error instanceof Error && error.message.endsWith('NGHTTP2_REFUSED_STREAM');
+}
+
 /** One HTTP/2 connection, checked by pings. */
 export class Http2Session {
   private streams = 0;
