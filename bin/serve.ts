@@ -48,6 +48,9 @@ export async function serve(settings: Settings): Promise<void> {
       setRuntime(await startRuntime({ settings, environment, token, log, spawnIngest, signal }));
       return getRuntime();
     },
+  }).catch((error: unknown) => {
+    // Ctrl-C during the start is no failure.
+    if (!signal.aborted) throw error;
   });
   if (signal.aborted) return;
 

@@ -44,7 +44,7 @@ export async function ensureProduct() {
 }
 
 /** @returns {string} */
-function digestOfSources() {
+export function digestOfSources() {
   const files = SOURCES.flatMap((folder) =>
     readdirSync(join(ROOT, folder), { recursive: true }).map((file) => join(folder, String(file))),
   );

@@ -32,7 +32,11 @@ export function handler<Input>(
       if (!caller) throw new ApiError('unauthenticated', UNAUTHENTICATED);
       const input = check(schema, await inputOf(request));
       const result = await answer({ input, caller, runtime, request });
-      return result instanceof Response ? result : jsonText(JSON.stringify(result));
+      if (!(result instanceof Response)) return jsonText(JSON.stringify(result));
+      if (request.method !== 'HEAD') return result;
+      // Next.js would neither read nor cancel this body, and a stream would stay open for good.
+      await result.body?.cancel();
+      return new Response(null, result);
     } catch (thrown) {
       const { status, detail } = runtime.explain(thrown);
       return Response.json({ error: detail }, { status, headers: NO_STORE });

@@ -7,6 +7,7 @@ const STATUS_OF_CODE = {
   'not-found': 404,
   'unknown-kind': 404,
   'unknown-cluster': 404,
+  'wrong-method': 405,
   'too-large': 413,
   'too-many-streams': 429,
   internal: 500,

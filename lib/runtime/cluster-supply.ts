@@ -32,6 +32,8 @@ export async function supplyClusters(
     ...(settings.inCluster ? [inClusterConfig(environment)] : []),
     ...(demo ? await demoClusters(signal) : []),
   ];
+  // The database, which holds the names, closes with the signal.
+  signal.throwIfAborted();
   const globs = settings.context.map(parseGlob);
   const isChosen = ({ name, origin }: ClusterConfig): boolean =>
     globs.length === 0 || origin === 'in-cluster' || globs.some((glob) => matchesGlob(glob, name));
@@ -97,7 +99,7 @@ function withRules(cluster: ClusterConfig, settings: Settings): ClusterConfig {
     .map(([, rule]) => rule);
   return {
     ...cluster,
-    labels: rules.reduce((all, rule) => ({ ...all, ...rule.labels }), cluster.labels ?? {}),
-    namespaces: [...settings.namespace, ...rules.flatMap((rule) => rule.namespaces ?? [])],
+    labels: rules.reduce((all, rule) => ({ ...all, ...rule?.labels }), cluster.labels ?? {}),
+    namespaces: [...settings.namespace, ...rules.flatMap((rule) => rule?.namespaces ?? [])],
   };
 }

@@ -5,15 +5,21 @@ export function bodyTooLarge(): ApiError {
   return new ApiError('too-large', 'The request body is over the limit of 8 MiB.');
 }
 
-export async function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
+/** The rest of a body over the limit is read and dropped, so that its sender can see the refusal. */
+export function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > LIMITS.requestBodyBytes) throw bodyTooLarge();
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return new Promise((resolve, reject) => {
+    const read = async (): Promise<void> => {
+      for await (const chunk of body ?? []) {
+        size += chunk.length;
+        if (size > LIMITS.requestBodyBytes) reject(bodyTooLarge());
+        else chunks.push(chunk);
+      }
+      resolve(new TextDecoder().decode(Buffer.concat(chunks)));
+    };
+    read().catch(() => reject(new ApiError('bad-request', 'The request body was cut short.')));
+  });
 }
 
 export function parseBodyJson(text: string): unknown {

@@ -34,13 +34,16 @@ export async function admit(
   { access, allowedHosts }: DoorOptions,
 ): Promise<boolean> {
   const url = request.url?.startsWith('/') ? URL.parse(BASE + request.url) : null;
-  if (!url) throw new ApiError('bad-request', 'The request target is not a path.');
+  if (!url || !isDecodable(url.pathname)) {
+    throw new ApiError('bad-request', 'The request target is not a valid path.');
+  }
   const { pathname: path, searchParams } = url;
   const method = request.method ?? 'GET';
   const header = headersOf(request);
   // What is checked here and what Next.js routes must be one and the same path.
   request.url = path + url.search;
-  if (PROBES.includes(path)) return true;
+  const isRead = method === 'GET' || method === 'HEAD';
+  if (isRead && PROBES.includes(path)) return true;
 
   const isApi = path === '/api' || path.startsWith('/api/');
   const problem = originProblem(method, isApi, header, allowedHosts);
@@ -58,7 +61,7 @@ export async function admit(
     return signIn(form.get('token') ?? '', localPath(form.get('next')));
   }
   const token = searchParams.get('token');
-  if (method === 'GET' && !isApi && token !== null) {
+  if (isRead && !isApi && token !== null) {
     searchParams.delete('token');
     return signIn(
       token,
@@ -66,12 +69,19 @@ export async function admit(
     );
   }
 
-  const isRead = method === 'GET' || method === 'HEAD';
   const isPublic = isRead && (path === SIGN_IN || STATIC_FILE.test(path));
   if (isPublic || access.identify(header)) return true;
   const wantsPage = isRead && !isApi && /text\/html/.test(header('accept') ?? '');
   if (wantsPage) return redirect(response, signInPage(path + url.search, false));
   throw new ApiError('unauthenticated', UNAUTHENTICATED);
+}
+
+function isDecodable(path: string): boolean {
+  try {
+    return !decodeURIComponent(path).includes('\0');
+  } catch {
+    return false;
+  }
 }
 
 function signInPage(next: string, hasFailed: boolean): string {
@@ -81,7 +91,7 @@ function signInPage(next: string, hasFailed: boolean): string {
 /** Where to go after signing in: a path of ours, whatever was asked for. */
 function localPath(target: string | null): string {
   const url = URL.parse(target ?? '/', BASE);
-  return url?.origin === BASE && !url.pathname.startsWith('//') ? url.pathname + url.search : '/';
+  return url?.origin === BASE && /^\/(?!\/)/.test(url.pathname) ? url.pathname + url.search : '/';
 }
 
 function redirect(response: ServerResponse, location: string): false {

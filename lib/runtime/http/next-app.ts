@@ -34,6 +34,9 @@ export async function loadNextApp(
   }
   const createNext = createRequire(join(folder, 'package.json'))('next') as CreateNext;
   const app = createNext({ dev: isDevelopment, dir: folder, httpServer: upgrades });
-  await app.prepare();
+  // Next.js announces that it has read its configuration, whatever it is told about being quiet.
+  const { log } = console;
+  if (!isDevelopment) console.log = () => undefined;
+  await app.prepare().finally(() => (console.log = log));
   return { handle: app.getRequestHandler() };
 }

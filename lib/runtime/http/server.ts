@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { originProblem } from '@/lib/access/request-origin';
-import { messageOf, type ApiError } from '@/lib/api/errors';
+import { messageOf } from '@/lib/api/errors';
 import type { Runtime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { onAbort } from '@/lib/sources/lifetime';
 import { admit, headersOf } from './door';
 import { loadNextApp } from './next-app';
+import { explainWrongMethod, refuse, refuseUnparsed } from './refusals';
 import { contentSecurityPolicy, SECURITY_HEADERS } from './security-headers';
 
 export interface ServerOptions {
@@ -58,7 +59,9 @@ export async function startServer(options: ServerOptions): Promise<string> {
     request.headers['content-security-policy'] = policy;
     try {
       const door = { access: runtime.access, allowedHosts };
-      if (await admit(request, response, door)) await app.handle(request, response);
+      if (!(await admit(request, response, door))) return;
+      explainWrongMethod(request, response);
+      await app.handle(request, response);
     } catch (error) {
       refuse(response, runtime.explain(error));
     }
@@ -67,25 +70,16 @@ export async function startServer(options: ServerOptions): Promise<string> {
   server.on('request', (request, response) => {
     serve(request, response).catch(() => response.destroy());
   });
+  server.on('clientError', refuseUnparsed);
   if (isDevelopment) {
     server.on('upgrade', (request, socket, head) => {
       if (originProblem('GET', true, headersOf(request), allowedHosts)) socket.destroy();
       else upgrades.emit('upgrade', request, socket, head);
     });
   }
+  const { address, port } = server.address() as AddressInfo;
   await started;
 
-  const { address, port } = server.address() as AddressInfo;
   const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
-}
-
-function refuse(response: ServerResponse, error: ApiError): void {
-  if (response.headersSent) return void response.destroy();
-  response.writeHead(error.status, {
-    'content-type': 'application/json',
-    'cache-control': 'no-store',
-    ...(error.status === 401 && { 'www-authenticate': 'Bearer' }),
-  });
-  response.end(JSON.stringify({ error: error.detail }));
 }

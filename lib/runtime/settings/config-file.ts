@@ -31,7 +31,10 @@ export function readConfigFile(path: string): ConfigFile {
   for (const { value: document, lineOf } of documents) {
     const at = (...keys: PropertyKey[]): string => `${path}, line ${lineOf(keys)}`;
     if (!isRecord(document)) throw new Error(`${at()}: expected a map of settings.`);
+    const seen = new Set<string>();
     for (const [key, value] of Object.entries(document)) {
+      if (seen.has(flagOf(key))) throw new Error(`${at(key)}: "${key}" is set twice.`);
+      seen.add(flagOf(key));
       const name = names.find((one) => flagOf(one) === flagOf(key));
       if (!name && key !== 'clusters') {
         const hint = didYouMean(key, [...names.map(flagOf), 'clusters']);

@@ -29,6 +29,13 @@ export const namespaceName = text.regex(
   'is not a namespace name',
 );
 
+const namespaceNames = z.array(namespaceName, { error: 'must be a list of namespace names' });
+
+/** A list of one may be written without its brackets. */
+export function asList(value: unknown): unknown {
+  return typeof value === 'string' ? [value] : value;
+}
+
 /** Every setting. `dataDir` is `--data-dir`, `FLEETGLASS_DATA_DIR`, and `data-dir` in the file. */
 export const DEFINITIONS = {
   kubeconfig: {
@@ -48,7 +55,7 @@ export const DEFINITIONS = {
     form: 'list',
     argument: 'name',
     help: 'a namespace to try where a kind cannot be read across the cluster',
-    schema: z.array(namespaceName).default([]),
+    schema: namespaceNames.default([]),
   },
   inCluster: { form: 'switch', help: 'add the cluster that this pod runs in', schema: flag },
   demo: { form: 'switch', help: 'show a simulated fleet', schema: flag },
@@ -56,7 +63,7 @@ export const DEFINITIONS = {
     form: 'value',
     argument: 'address',
     help: 'where to listen (default: 127.0.0.1)',
-    schema: text.default('127.0.0.1'),
+    schema: text.transform((host) => host.replace(/^\[(.*)\]$/, '$1')).default('127.0.0.1'),
   },
   port: {
     form: 'value',
@@ -68,7 +75,11 @@ export const DEFINITIONS = {
     form: 'list',
     argument: 'name',
     help: 'a host name that browsers may use, besides localhost and IP addresses',
-    schema: z.array(text.regex(/^[\w.-]+$/, 'must be a host name alone').toLowerCase()).default([]),
+    schema: z
+      .array(text.regex(/^[\w.-]+$/, 'must be a host name alone').toLowerCase(), {
+        error: 'must be a list of host names',
+      })
+      .default([]),
   },
   dataDir: {
     form: 'value',
@@ -96,7 +107,7 @@ export const DEFINITIONS = {
 export type SettingName = keyof typeof DEFINITIONS;
 
 const labels = z
-  .record(z.string(), z.string({ error: 'must be text' }))
+  .record(z.string(), z.string({ error: 'must be text' }), { error: 'must be a map of labels' })
   .check(({ value, issues }) => {
     for (const [key, label] of Object.entries(value)) {
       const message = labelKeyProblem(key) ?? labelValueProblem(label);
@@ -113,7 +124,12 @@ const labels = z
 /** The `clusters` section of the config file: what holds for the contexts that match each glob. */
 export const clusterRules = z.record(
   z.string(),
-  z.strictObject({ labels: labels.nullish(), namespaces: z.array(namespaceName).nullish() }),
+  z
+    .strictObject(
+      { labels: labels.nullish(), namespaces: z.preprocess(asList, namespaceNames).nullish() },
+      { error: 'must be a map with "labels" or "namespaces"' },
+    )
+    .nullable(),
   { error: 'must be a map from context names to their labels and namespaces' },
 );
 

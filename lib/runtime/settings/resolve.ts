@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { readConfigFile, type GivenValue } from './config-file';
-import { DEFINITIONS, flagOf, variableOf, type Definition, type Settings } from './definitions';
+import { asList, DEFINITIONS, flagOf, variableOf } from './definitions';
+import type { Definition, Settings } from './definitions';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -39,13 +40,13 @@ function fromVariable(
   const text = environment[place];
   // Kubernetes sets FLEETGLASS_PORT to tcp://… in each pod beside a Service called fleetglass.
   if (!text || text.startsWith('tcp://')) return undefined;
-  const value = form === 'list' ? text.split(isPath ? delimiter : ',').filter(Boolean) : text;
-  return { value, place };
+  if (form !== 'list') return { value: text, place };
+  const parts = isPath ? text.split(delimiter) : text.split(',').map((part) => part.trim());
+  return { value: parts.filter(Boolean), place };
 }
 
 function parse({ form, schema }: Definition, given: GivenValue | undefined): unknown {
-  const isOneOfList = form === 'list' && typeof given?.value === 'string';
-  const result = schema.safeParse(isOneOfList ? [given.value] : given?.value);
+  const result = schema.safeParse(form === 'list' ? asList(given?.value) : given?.value);
   if (result.success) return result.data;
   const shown = JSON.stringify(given?.value);
   throw new Error(`${given?.place} ${result.error.issues[0]?.message}, but is ${shown}.`);
