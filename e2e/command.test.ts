@@ -68,6 +68,16 @@ test('with no kubeconfig it shows the demo, says so, and prints nothing else', a
   );
 });
 
+test('an empty kubeconfig is pointed out, and is not taken for the demo', async () => {
+  const kubeconfig = scratch.write('empty', '');
+  const product = await start({ args: ['--kubeconfig', kubeconfig] });
+  expect(await product.get('/api/clusters')).toMatchObject({
+    items: [],
+    demo: false,
+    warnings: [`No context is defined in ${kubeconfig}.`],
+  });
+});
+
 test('the home kubeconfig is the default, and a flag chooses contexts over a variable and the file', async () => {
   const cluster = await startSimulatedCluster({ name: 'one' }, lifetime.signal);
   const contexts = ['flag-1', 'flag-2', 'variable', 'file'].map((name) => [

@@ -47,6 +47,12 @@ test.each([
   }
 });
 
+test('any kind of line break is read, and what pasting leaves behind is named', () => {
+  expect(valuesOf('a: 1\rb: 2\r\nc: 3')).toEqual([{ a: 1, b: 2, c: 3 }]);
+  expect(() => readYaml('```yaml\na: 1\n```')).toThrow('Markdown fence');
+  expect(() => readYaml('a:\u00a01\nb: 2')).toThrow('no-break space');
+});
+
 test('an alias cannot add levels past the limit', () => {
   const nested = (inner) => `${'['.repeat(150)}${inner}${']'.repeat(150)}`;
   expect(() => readYaml(`a: &a ${nested('x')}\nb: ${nested('*a')}`)).toThrow('200 levels');

@@ -1,5 +1,5 @@
 import { Composer, isAlias, isCollection, isPair, isScalar } from 'yaml';
-import { Lexer, LineCounter, Parser, type CST, type Document } from 'yaml';
+import { Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from 'yaml';
 import { LIMITS } from './limits';
 
 export interface YamlOptions {
@@ -27,7 +27,9 @@ const TOO_DEEP = 'nesting is over the limit of 200 levels';
  * The documents of a YAML or JSON text, empty ones left out. An error names its line and never
  * quotes the text, which may hold credentials.
  */
-export function readYaml(text: string, options: YamlOptions = {}): YamlDocument[] {
+export function readYaml(source: string, options: YamlOptions = {}): YamlDocument[] {
+  // YAML counts a lone carriage return as a line break, and the library does not.
+  const text = source.replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const invalid = (offset: number, cause: string): Error =>
@@ -44,11 +46,20 @@ export function readYaml(text: string, options: YamlOptions = {}): YamlDocument[
   return documents
     .map((document): YamlDocument => {
       const [error] = document.errors;
-      if (error) throw invalid(error.pos[0], error.code.toLowerCase().replaceAll('_', ' '));
+      if (error) throw invalid(error.pos[0], causeOf(error, text));
       checkNodes(document.contents);
       return { value: valueOf(document), lineOf: (path) => lineAt(offsetOf(document, path)) };
     })
     .filter(({ value }) => value !== null && value !== '');
+}
+
+/** What pasting from a chat or a web page leaves is hard to see, so it is named. */
+function causeOf({ code, pos: [from, to] }: YAMLError, text: string): string {
+  const lineEnd = text.indexOf('\n', to);
+  const lines = text.slice(text.lastIndexOf('\n', from) + 1, lineEnd < 0 ? undefined : lineEnd);
+  if (/^```/m.test(lines)) return 'remove the Markdown fence';
+  if (lines.includes('\u00a0')) return 'replace the no-break space with a plain one';
+  return code.toLowerCase().replaceAll('_', ' ');
 }
 
 /** Stops at the first level too many, because the parser itself recurses. */

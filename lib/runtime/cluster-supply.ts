@@ -47,10 +47,12 @@ export async function supplyClusters(
     const hidden = fixed
       .filter((one) => !own.includes(one))
       .map(({ name, origin }) => `A context hides the ${origin} cluster "${name}".`);
+    const isEmpty = paths.length > 0 && contexts.length + problems.length === 0;
+    const empty = isEmpty ? [`No context is defined in ${paths.join(', ')}.`] : [];
     onSupply({
       clusters: all.filter(isChosen).map((cluster) => withRules(cluster, settings)),
       demo,
-      warnings: [...notes, ...problems, ...unmatched, ...hidden],
+      warnings: [...notes, ...problems, ...empty, ...unmatched, ...hidden],
     });
   };
 

@@ -98,8 +98,9 @@ export const DEFINITIONS = {
     form: 'value',
     argument: 'level',
     help: 'error, warn (default) or info',
-    schema: z
-      .enum(['error', 'warn', 'info'], { error: 'must be error, warn or info' })
+    schema: text
+      .toLowerCase()
+      .pipe(z.enum(['error', 'warn', 'info'], { error: 'must be error, warn or info' }))
       .default('warn'),
   },
 } satisfies Record<string, Definition>;

@@ -28,8 +28,9 @@ export function parseKubeconfig(file: string, bytes: Uint8Array): Definitions {
 
   documents.forEach(({ value, lineOf }, documentIndex) => {
     const kind = textAt(value, 'kind');
-    if (!isRecord(value) || (kind !== '' && kind !== 'Config')) {
-      throw new Error('it is not a kubeconfig');
+    if (!isRecord(value)) throw new Error('it is not a kubeconfig');
+    if (kind !== '' && kind !== 'Config') {
+      throw new Error(`it is not a kubeconfig (line ${lineOf(['kind'])}: "kind" must be "Config")`);
     }
     for (const section of SECTIONS) {
       const key = `${section}s`;
