@@ -14,8 +14,8 @@ declare const IS_DEVELOPMENT: boolean;
 
 const SHORTEST_EXPOSED_TOKEN = 16;
 
-/** Everything ends when told to. This is for whatever does not, such as a dev compiler. */
-const EXIT_DEADLINE_MS = 2000;
+/** Our own parts end at the signal. This is for a dev compiler, or a timer left by a page's render. */
+const EXIT_DEADLINE_MS = 500;
 
 /** Runs the dashboard until a signal ends it. */
 export async function serve(settings: Settings): Promise<void> {

@@ -15,7 +15,7 @@ afterAll(() => lifetime.abort());
 
 async function start(options?) {
   const product = await startProduct({ cwd: scratch.folder, ...options });
-  onTestFinished(() => product.stop());
+  onTestFinished(() => product.stop('SIGKILL'));
   return product;
 }
 
@@ -101,8 +101,8 @@ test('Ctrl-C ends it unforced with streams open, one of them never read', async 
     cluster.put('pods', { metadata: { name: `${index}`.padEnd(250, 'x') } });
   }
   const kubeconfig = scratch.write('big', kubeconfigOf({ one: contextOf(cluster) }));
-  // The command calls process.exit only if something has failed to stop.
-  const spy = scratch.write('spy.cjs', 'const { exit } = process; process.exit = () => exit(9);');
+  // Without its last resort, the command ends only if everything in it stops.
+  const spy = scratch.write('spy.cjs', 'process.exit = () => undefined;');
   const product = await start({ args: ['--kubeconfig', kubeconfig], nodeArgs: ['--require', spy] });
   await expect.poll(() => podsOf(product, 'one')).toHaveLength(1000);
 
