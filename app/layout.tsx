@@ -12,6 +12,10 @@ export const metadata: Metadata = { title: { default: 'Fleetglass', template: '%
 export default function RootLayout({ children }: { children: ReactNode }): ReactNode {
   return (
     <html lang="en">
+      <head>
+        {/* Next.js drops its own link during a navigation, and the browser then tries favicon.ico. */}
+        <link rel="icon" href="/icon.svg" type="image/svg+xml" />
+      </head>
       <body>{children}</body>
     </html>
   );

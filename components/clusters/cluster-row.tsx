@@ -10,7 +10,12 @@ import type { ClusterInfo } from '@/lib/api/fleet';
 import { ClusterActions } from './cluster-actions';
 import { LinkedText } from './linked-text';
 
-export function ClusterRow({ cluster }: { cluster: ClusterInfo }): ReactNode {
+interface Props {
+  cluster: ClusterInfo;
+  showsLabels: boolean;
+}
+
+export function ClusterRow({ cluster, showsLabels }: Props): ReactNode {
   const { name, server, origin, state, since, message, version, labels, twins, warnings } = cluster;
   return (
     <tr className="border-b border-line-soft align-top *:px-4 *:py-2.5">
@@ -57,13 +62,15 @@ export function ClusterRow({ cluster }: { cluster: ClusterInfo }): ReactNode {
         ))}
       </td>
       <td className="wrap-anywhere text-muted">{version || '–'}</td>
-      <td>
-        <div className="flex flex-wrap gap-1">
-          {Object.entries(labels).map(([key, value]) => (
-            <LabelTag key={key} name={key} value={value} />
-          ))}
-        </div>
-      </td>
+      {showsLabels && (
+        <td className="pr-0!">
+          <div className="flex flex-wrap gap-1">
+            {Object.entries(labels).map(([key, value]) => (
+              <LabelTag key={key} name={key} value={value} />
+            ))}
+          </div>
+        </td>
+      )}
       <td>
         <ClusterActions cluster={cluster} />
       </td>

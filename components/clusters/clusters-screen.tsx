@@ -100,6 +100,7 @@ export function ClustersScreen(): ReactNode {
 /** In order of name and not of state, so that no row moves away under the pointer. */
 function ClusterTable({ clusters }: { clusters: ClusterInfo[] }) {
   const { phase } = useLinkStatus();
+  const showsLabels = clusters.some(({ labels }) => Object.keys(labels).length > 0);
   const byName = clusters.toSorted((one, other) =>
     one.name.localeCompare(other.name, 'en', { numeric: true }),
   );
@@ -107,10 +108,10 @@ function ClusterTable({ clusters }: { clusters: ClusterInfo[] }) {
     <table aria-label="Clusters" className="w-full min-w-4xl table-fixed">
       <thead className="sticky top-0 z-10 bg-panel text-left text-xs text-muted shadow-[inset_0_-1px_var(--line)]">
         <tr className="h-8 *:px-4 *:font-medium">
-          <th className="w-[27%]">Cluster</th>
+          <th>Cluster</th>
           <th>State</th>
           <th className="w-[10%]">Version</th>
-          <th className="w-[26%]">Labels</th>
+          {showsLabels && <th className="w-[27%]">Labels</th>}
           <th className="w-48">
             <span className="sr-only">Actions</span>
           </th>
@@ -118,7 +119,7 @@ function ClusterTable({ clusters }: { clusters: ClusterInfo[] }) {
       </thead>
       <tbody className={clsx(phase !== 'open' && 'not-current hatched')}>
         {byName.map((cluster) => (
-          <ClusterRow key={cluster.name} cluster={cluster} />
+          <ClusterRow key={cluster.name} cluster={cluster} showsLabels={showsLabels} />
         ))}
       </tbody>
     </table>

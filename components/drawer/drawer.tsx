@@ -96,13 +96,13 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
         onValueChange={(next) => setTab(next as Tab)}
         className="flex min-h-0 flex-1 flex-col"
       >
-        <Tabs.List aria-label="Views of the object" className="flex shrink-0 border-b px-2">
+        <Tabs.List aria-label="Views of the object" className="mt-1.5 flex shrink-0 border-b px-2">
           {TABS.map((id, index) => (
             <Tabs.Trigger
               key={id}
               value={id}
               aria-keyshortcuts={String(index + 1)}
-              className="-mb-px flex h-[33px] items-center gap-1.5 border-b-2 border-transparent px-2 font-medium text-muted hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+              className="-mb-px flex h-[35px] items-center gap-1.5 border-b-2 border-transparent px-2 font-medium text-muted hover:text-ink aria-selected:border-accent aria-selected:text-ink"
             >
               {panels[id].title}
               {Boolean(panels[id].count) && (

@@ -11,7 +11,7 @@ const THEME = EditorView.theme({
   '&': { height: '100%', fontSize: '12px' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '19px' },
-  '.cm-content': { padding: '8px 0', fontVariantLigatures: 'none' },
+  '.cm-content': { padding: '8px 0' },
   '.cm-gutters': { background: 'var(--canvas)', color: 'var(--faint)', border: 'none' },
   '.cm-lineNumbers .cm-gutterElement': { paddingLeft: '12px' },
   '.cm-foldGutter span': { opacity: 0 },

@@ -20,7 +20,7 @@ function colourOf(name: string): string | undefined {
   for (let index = 0; index < name.length; index++) {
     hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
   }
-  return COLOURS[(hash >>> 0) % COLOURS.length];
+  return COLOURS[(hash >>> 16) % COLOURS.length];
 }
 
 export function ClusterMark({ name }: { name: string }): ReactNode {

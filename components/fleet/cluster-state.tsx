@@ -41,7 +41,7 @@ export function isTrouble(state: ClusterState): boolean {
 export function StateBadge({ state }: { state: ClusterState }): ReactNode {
   const { icon: Icon, text, label } = LOOKS[state];
   return (
-    <span className={clsx('inline-flex shrink-0 items-center gap-1.5 font-medium', text)}>
+    <span className={clsx('flex shrink-0 items-center gap-1.5 font-medium', text)}>
       <Icon className={clsx(state === 'syncing' && 'animate-spin')} />
       {label}
     </span>

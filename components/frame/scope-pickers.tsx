@@ -55,7 +55,7 @@ function ScopePicker({ noun, icon: Icon, chosen, children }: PickerProps) {
     </Button>
   );
   return (
-    <Popover label={`Scope by ${noun}`} trigger={trigger} className="w-96">
+    <Popover label={`Scope by ${noun}`} trigger={trigger} className="min-w-80">
       {children}
     </Popover>
   );

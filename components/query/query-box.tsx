@@ -88,7 +88,7 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
           aria-controls={open ? listId : undefined}
           aria-activedescendant={suggestions[active] ? `${listId}-${active}` : undefined}
           aria-invalid={showsMistake}
-          placeholder="Filter by name, or by ns:, health:, label:, any column…"
+          placeholder="Filter by name, label or any column"
           spellCheck={false}
           autoComplete="off"
           value={text}

@@ -34,7 +34,7 @@ export function SuggestionList({ id, suggestions, active, onPick }: Props): Reac
         ))}
       </ul>
       <p className="border-t px-3 py-1.5 text-xs text-faint">
-        Tab completes · * is a wildcard · a comma means or · - means not
+        Tab completes · a* is a wildcard · a,b is either · -a is not
       </p>
     </div>
   );

@@ -28,6 +28,7 @@ const HINTS: Record<(typeof FIXED_KEYS)[number], string> = {
   name: 'name:cart-*',
   uid: 'The object’s uid',
   health: '-health:healthy',
+  age: 'age<1h',
   image: 'image:*nginx*',
   label: 'label:app=web',
   'cluster-label': 'cluster-label:region=eu',
@@ -52,18 +53,17 @@ export function slotAt(text: string, caret: number): Slot {
   return { key: key.toLowerCase(), prefix, ...value };
 }
 
-function columnSuggestion({ id, type, title }: Column): Suggestion {
-  if (type === 'string') return { label: `${id}:`, text: `${id}:`, detail: title };
+function columnSuggestion({ id, type }: Column): Suggestion {
+  if (type === 'string') return { label: `${id}:`, text: `${id}:`, detail: 'Column' };
   const [operator, example] = type === 'time' || type === 'duration' ? ['<', '1h'] : ['>', '5'];
   return { label: id + operator, text: id + operator, detail: id + operator + example };
 }
 
 export function keySuggestions(prefix: string, columns: Column[]): Suggestion[] {
-  const fixed = FIXED_KEYS.filter((key) => key !== 'namespace' || prefix !== '').map((key) => ({
-    label: `${key}:`,
-    text: `${key}:`,
-    detail: HINTS[key],
-  }));
+  const fixed = FIXED_KEYS.filter((key) => key !== 'namespace' || prefix !== '').map((key) => {
+    const text = key === 'age' ? 'age<' : `${key}:`;
+    return { label: text, text, detail: HINTS[key] };
+  });
   const own = columns.filter(({ id }) => !id.startsWith(LABEL_COLUMN_PREFIX) && !(id in HINTS));
   return [...fixed, ...own.map(columnSuggestion)].filter(({ label }) =>
     label.startsWith(prefix.toLowerCase()),

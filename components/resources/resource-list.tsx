@@ -35,7 +35,7 @@ interface Props {
 export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }: Props): ReactNode {
   const fleet = useFleet();
   const { phase, since } = useLinkStatus();
-  // A tab that has just come back into view catches up too soon for a warning to be of use.
+  // A tab that has just come back into view is only greyed for the moment it takes to catch up.
   const lostAt = phase === 'connecting' ? '' : since;
   const [pausedAt, setPausedAt] = useState('');
   const togglePause = () => setPausedAt(pausedAt ? '' : new Date().toISOString());
@@ -62,7 +62,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         label={title}
         view={view.viewKey}
         columns={shown}
-        outdated={failure !== undefined}
+        outdated={failure !== undefined || phase === 'connecting'}
         sort={request.sort}
         onSort={view.setSort}
         onResize={choice.resize}
@@ -101,8 +101,8 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
           <p role="alert" className="mt-1.5 flex min-h-7 items-center gap-2">
             <CircleAlert className="text-accent" />
             <span className="wrap-anywhere">
-              {failure.message}{' '}
-              <span className="text-muted">These rows are from the last valid query.</span>
+              {failure.message.replace(/^q, at position \d+: /, '')}{' '}
+              <span className="text-muted">The rows below are not current.</span>
             </span>
           </p>
         ) : (

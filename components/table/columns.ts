@@ -30,9 +30,10 @@ export function isNumeric({ type }: Column): boolean {
   return type !== 'string';
 }
 
-const CHARACTER_WIDTH = 7.1;
-const PADDING = 24;
-const ICON_WIDTH = 20;
+const CHARACTER_WIDTH = 6.9;
+/** The cell's padding, and slack for a short word of wide letters. */
+const PADDING = 33;
+const ICON_WIDTH = 16;
 /** Room for the longest status, so that a change of health never moves the columns. */
 const HEALTH_WIDTH = 120;
 
@@ -42,12 +43,12 @@ function widthOfCell(row: Row, { id, type }: Column): number {
     return Math.min(300, HEALTH_WIDTH + healthReason(row).length * CHARACTER_WIDTH);
   }
   const text = String(cellOf(row, id) ?? '').length * CHARACTER_WIDTH + PADDING;
-  if (id === 'cluster') return Math.min(260, text + ICON_WIDTH);
+  if (id === 'cluster' || id === 'type') return Math.min(300, text + ICON_WIDTH);
   return Math.min(id === 'message' ? 640 : 360, text);
 }
 
 /** An estimate, from lengths alone, of the width that shows the title and these rows. */
 export function fittingWidth(column: Column, rows: Row[]): number {
-  const title = column.title.length * CHARACTER_WIDTH + PADDING + 12;
+  const title = column.title.length * CHARACTER_WIDTH + PADDING + 4;
   return clampWidth(rows.reduce((width, row) => Math.max(width, widthOfCell(row, column)), title));
 }

@@ -1,4 +1,5 @@
 import clsx from 'clsx';
+import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { HealthBadge } from '@/components/fleet/health';
@@ -54,6 +55,14 @@ function CellValue({ row, column, value }: Props & { value: Cell }) {
       <span title={row.health.message} className="flex min-w-0 gap-2">
         <HealthBadge status={row.health.status} />
         {healthReason(row) && <span className="truncate">{healthReason(row)}</span>}
+      </span>
+    );
+  }
+  if (column.id === 'type' && value === 'Warning') {
+    return (
+      <span className="flex items-center gap-1.5 text-warn">
+        <TriangleAlert />
+        Warning
       </span>
     );
   }

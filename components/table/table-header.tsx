@@ -22,7 +22,7 @@ export const TableHeader = memo(function TableHeader(props: HeaderProps) {
       <div
         role="row"
         aria-rowindex={1}
-        className="group/header grid h-8 grid-cols-(--columns) border-b bg-panel pl-1 text-xs font-medium text-muted select-none"
+        className="group/header grid h-8 grid-cols-(--columns) border-b bg-panel pl-1 text-xs font-medium text-muted select-none group-focus-visible/grid:border-accent"
       >
         {columns.map((column, index) => {
           const direction = directionOf(sort, column);

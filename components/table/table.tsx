@@ -16,6 +16,9 @@ import { PendingRow, TableRow } from './table-row';
 import { useRowCursor } from './use-row-cursor';
 import { useViewport } from './use-viewport';
 
+/** The first column makes room for the age of stale rows, so that it hides no name. */
+const STALE_BADGE_WIDTH = 88;
+
 interface Props extends HeaderProps {
   grid: RefObject<HTMLDivElement | null>;
   label: string;
@@ -24,7 +27,7 @@ interface Props extends HeaderProps {
   view: string;
   /** When the page stopped being live, or ''. */
   lostAt: string;
-  /** The rows answer an earlier question. */
+  /** The rows are about to be replaced, or answer an earlier question. */
   outdated: boolean;
   openKey: string | null;
   onOpen: (row: Row, history: 'push' | 'replace') => void;
@@ -70,9 +73,11 @@ export function Table(props: Props): ReactNode {
   });
   const showsSelected = selected >= drawn.start && selected < drawn.end && rowAt(window, selected);
 
+  const badge = window.rows.some(({ cluster }) => stale.has(cluster)) ? STALE_BADGE_WIDTH : 0;
+  const tracks = widths.map((width, index) => (index === 0 ? width + badge : width));
   const layout = {
-    '--columns': widths.map((width) => `${width}px`).join(' '),
-    minWidth: widths.reduce((sum, width) => sum + width, 4),
+    '--columns': tracks.map((width) => `${width}px`).join(' '),
+    minWidth: tracks.reduce((sum, width) => sum + width, 4),
   } as CSSProperties;
   return (
     <div
@@ -83,7 +88,7 @@ export function Table(props: Props): ReactNode {
       aria-rowcount={window.total + 1}
       aria-colcount={columns.length}
       aria-activedescendant={showsSelected ? selectedId : undefined}
-      className="min-h-0 flex-1 overflow-auto overscroll-none outline-none [overflow-anchor:none]"
+      className="group/grid min-h-0 flex-1 overflow-auto overscroll-none outline-none [overflow-anchor:none]"
     >
       <div style={layout}>
         <TableHeader {...header} />
@@ -91,7 +96,7 @@ export function Table(props: Props): ReactNode {
           <div
             role="rowgroup"
             style={{ top: viewport.drawnTop }}
-            className={clsx('relative', outdated && 'not-current hatched')}
+            className={clsx('relative', outdated && 'not-current')}
           >
             {rows}
           </div>

@@ -28,7 +28,7 @@ export function Popover({
           sideOffset={6}
           collisionPadding={8}
           className={clsx(
-            'floating flex max-h-[min(30rem,var(--radix-popover-content-available-height))] max-w-[calc(100vw-1rem)] flex-col overflow-hidden',
+            'floating flex max-h-[min(30rem,var(--radix-popover-content-available-height))] max-w-[min(36rem,100vw-1rem)] flex-col overflow-hidden',
             className,
           )}
         >

@@ -145,6 +145,6 @@ test('a stream whose heartbeats stop is given up and opened again', async ({
   await page.clock.fastForward(30_000);
   await expect(banner(page)).toContainText('No updates are arriving');
   proxy.buffers = false;
-  await button(page, 'Retry now').click();
+
   await expect(button(page, '1/1 live')).toBeVisible();
 });
