@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { chromium, expect } from '@playwright/test';
+import { CHROMIUM_ARGS, findChromium } from '@/e2e/support/chromium';
+import { startProduct } from '@/e2e/support/product';
+import { ensureProduct } from './product.js';
+
+// Writes the pictures of docs/images from the demo fleet.
+const IMAGES = join(import.meta.dirname, '..', 'docs', 'images');
+
+/** The demo's first outage begins within a minute. */
+const OUTAGE_WAIT_MS = 90_000;
+
+await ensureProduct();
+const browser = await chromium.launch({
+  executablePath: await findChromium(),
+  args: CHROMIUM_ARGS,
+});
+const product = await startProduct({ args: ['--demo'] });
+try {
+  const page = await browser.newPage({
+    viewport: { width: 1680, height: 900 },
+    deviceScaleFactor: 1.5,
+    reducedMotion: 'reduce',
+  });
+  await page.goto(product.link);
+  await page.getByRole('button', { name: '6/6 live' }).waitFor();
+
+  const columns = 'name,health,cluster,namespace,status,restarts';
+  await page.goto(`${product.url}/resources/pods?sort=health,-restarts&columns=${columns}`);
+  await page.getByRole('row').filter({ hasText: 'CrashLoopBackOff' }).first().click();
+  await expect(page.getByRole('complementary')).toContainText('Last exit');
+  await page.screenshot({ path: join(IMAGES, 'table.png') });
+
+  await page.setViewportSize({ width: 1440, height: 640 });
+  await page.goto(`${product.url}/clusters`);
+  await page.getByRole('button', { name: 'Pause dev-eu-1' }).click();
+  await page.mouse.move(0, 0);
+  await page.getByText('Stale', { exact: true }).waitFor({ timeout: OUTAGE_WAIT_MS });
+  await page.screenshot({ path: join(IMAGES, 'clusters.png') });
+} finally {
+  await browser.close();
+  await product.stop();
+}
