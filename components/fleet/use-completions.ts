@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import { keptFor } from '@/components/ui/cache-time';
 import { includesText } from '@/components/ui/format';
 import { getJson, urlOf } from '@/components/ui/http';
 import { useDebounced } from '@/components/ui/use-debounced';
@@ -26,7 +27,7 @@ export function useCompletions(request: Request | null): Completions['items'] {
     enabled: url !== '',
     placeholderData: (previous) => previous,
     staleTime: 5000,
-    gcTime: 30_000,
+    gcTime: keptFor(30_000),
   });
   if (!subject || !data?.url.startsWith(`${subject}&prefix=`)) return [];
   return data.items.filter(({ value }) => includesText(value, prefix));

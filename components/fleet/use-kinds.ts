@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { keptFor } from '@/components/ui/cache-time';
 import { getJson } from '@/components/ui/http';
 import { useFleet } from '@/components/ui/use-stream';
 import type { KindInfo, KindList } from '@/lib/api/fleet';
@@ -14,7 +15,7 @@ export function useKinds(): KindInfo[] {
     enabled: revision !== undefined,
     placeholderData: keepPreviousData,
     staleTime: Infinity,
-    gcTime: 10_000,
+    gcTime: keptFor(10_000),
   });
   return data?.items ?? NONE;
 }

@@ -1,5 +1,6 @@
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { createContext, type ReactNode, use, useEffect, useState } from 'react';
+import { keptFor } from './cache-time';
 import { isApiError } from '@/lib/api/errors';
 import { hasCode } from './http';
 import { StreamConnection } from './stream-connection';
@@ -28,7 +29,7 @@ function createClients() {
     },
   });
   // A feed that nobody follows goes out of date, so it is not kept for a later visit.
-  queries.setQueryDefaults(['feed'], { gcTime: 1000, structuralSharing: false });
+  queries.setQueryDefaults(['feed'], { gcTime: keptFor(1000), structuralSharing: false });
   const connection = new StreamConnection((key, feed) => {
     queries.setQueryData(feedQueryKey(key), feed);
   });

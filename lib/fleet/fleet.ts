@@ -132,7 +132,9 @@ export class Fleet {
       existing.pausedSince !== pausedSince ||
       essence(existing.config) !== essence(config)
     ) {
-      return new Member(config, pausedSince, this.context, this.options.signal);
+      const member = new Member(config, pausedSince, this.context, this.options.signal);
+      if (pausedSince) member.version = existing?.version ?? '';
+      return member;
     }
     existing.config = config;
     return existing;

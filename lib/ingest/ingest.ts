@@ -123,6 +123,7 @@ export class Ingest {
         }
       },
       credentialsRejected: (link, generation) => this.links.get(link)?.user.rejected(generation),
+      credentialsAccepted: (link) => this.links.get(link)?.user.accepted(),
       beginList: (feed) => receiverOf(feed)?.beginList(),
       stage: (feed, batch) => receiverOf(feed)?.stage(batch),
       commitList: (feed, version, skipped) => receiverOf(feed)?.commitList(version, skipped),

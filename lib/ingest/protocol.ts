@@ -40,6 +40,7 @@ export interface IngestCalls {
 export interface CacheCalls {
   credentials(link: number): Credentials | { failure: Failure };
   credentialsRejected(link: number, generation: number): void;
+  credentialsAccepted(link: number): void;
   beginList(feed: number): void;
   stage(feed: number, batch: RowBatch): void;
   commitList(feed: number, version: string, skipped: SkippedObject[]): void;

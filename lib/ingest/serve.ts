@@ -58,7 +58,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
         return answer;
       },
       rejected: (generation) => cache.tell('credentialsRejected', link, generation),
-      accepted: () => undefined,
+      accepted: () => cache.tell('credentialsAccepted', link),
     };
   }
 
