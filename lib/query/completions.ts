@@ -10,7 +10,7 @@ import { columnOfKey, FIELD_OF_KEY } from './compile-terms';
 import type { Field } from './field';
 import { globTest } from './filter';
 import { codedField } from './select/coded';
-import { scan } from './select/scan';
+import { matchingSlots, scan } from './select/scan';
 import { openView } from './view';
 import { withAge } from './view-column';
 
@@ -34,7 +34,7 @@ export async function readCompletions(
   const { kind, plan, clusters } = bind();
   const { table } = kind.store;
   const key = request.key.toLowerCase();
-  const slots = scan(table, plan.filter, table.slots());
+  const slots = matchingSlots(table, plan.filter);
   const contains = globTest('', [['', request.prefix, '']]);
 
   let counted: Iterable<Counted>;
@@ -51,7 +51,7 @@ export async function readCompletions(
     const field = view?.field ?? (id && { id });
     if (!field) throw new ApiError('bad-query', `key: there is no key "${request.key}".`);
     const isText = table.column(field.id)?.storage === 'text';
-    const some = isText ? scan(table, { ...contains, field: field.id }, slots) : slots;
+    const some = isText ? scan(table, { ...contains, field: field.id }, slots.slice()) : slots;
     counted = view?.column.type === 'time' ? [] : countField(table, field, some);
   }
 

@@ -9,7 +9,7 @@ import type { Fleet } from '@/lib/fleet/fleet';
 import { splitList } from './compile-order';
 import { BYTE_ORDER_MARK, csvLine } from './csv';
 import { pick } from './select/pick';
-import { scan, without } from './select/scan';
+import { matchingSlots, scan, without } from './select/scan';
 import { placeRows } from './table-part';
 import { openView, type View } from './view';
 
@@ -73,13 +73,21 @@ function chooseColumns({ kind, plan, coverage }: View, ids: string[]): CsvColumn
 /** Rows may change between chunks. Each slot is written at most once, as it is by then. */
 async function* chunksOf({ kind, plan }: View, columns: CsvColumn[]): AsyncGenerator<string> {
   const { table } = kind.store;
-  let remaining = scan(table, plan.filter, table.slots());
-  yield BYTE_ORDER_MARK + csvLine(columns.map(({ title }) => title));
-  while ((remaining = scan(table, plan.filter, remaining)).length > 0) {
-    const slots = pick(table, plan.order, remaining, 0, ROWS_PER_CHUNK);
-    const rows = placeRows(table, plan, slots);
-    remaining = without(remaining, new Uint32Array(slots).sort());
-    yield rows.map(({ row }) => csvLine(columns.map((column) => column.read(row)))).join('');
-    await setImmediate();
+  const release = kind.store.holdSlots();
+  try {
+    let remaining: Uint32Array = matchingSlots(table, plan.filter).slice();
+    yield BYTE_ORDER_MARK + csvLine(columns.map(({ title }) => title));
+    for (;;) {
+      const present = remaining.filter((slot) => table.cluster.codes[slot] !== 0);
+      remaining = scan(table, plan.filter, present);
+      if (remaining.length === 0) return;
+      const slots = pick(table, plan.order, remaining, 0, ROWS_PER_CHUNK);
+      const rows = placeRows(table, plan, slots);
+      remaining = without(remaining, new Uint32Array(slots).sort());
+      yield rows.map(({ row }) => csvLine(columns.map((column) => column.read(row)))).join('');
+      await setImmediate();
+    }
+  } finally {
+    release();
   }
 }

@@ -12,7 +12,10 @@ export class FacetCounts {
     const facets = new FacetCounts();
     for (const name of FACET_NAMES) {
       const { codes, dictionary } = table[name];
-      const counts = countCodes(codes, dictionary.values.length, slots);
+      const counts =
+        slots.length === table.size
+          ? dictionary.values.map((_, code) => dictionary.usesOf(code))
+          : countCodes(codes, dictionary.values.length, slots);
       counts.forEach((count, code) => facets.change(name, dictionary.values[code], count));
     }
     return facets;

@@ -6,7 +6,7 @@ import { compareKeys, sortKeyOf, type SortKey } from './order';
 import type { KeyedRow, Part } from './part';
 import type { Plan } from './plan';
 import { pick } from './select/pick';
-import { scan } from './select/scan';
+import { matchingSlots } from './select/scan';
 import { toRow } from './view-column';
 
 /** A row with its place in a plan's order. Its cells are worked out only if it is ever shown. */
@@ -42,7 +42,7 @@ export class TablePart implements Part {
     private readonly table: Table,
     private readonly plan: Plan,
   ) {
-    this.slots = scan(table, plan.filter, table.slots());
+    this.slots = matchingSlots(table, plan.filter);
     this.counts = FacetCounts.of(table, this.slots);
   }
 

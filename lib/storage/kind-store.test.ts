@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { batchOf, jsonOf, keyOf, modelPod, storeOf, survivors } from '@/e2e/support/pod-model';
+import {
+  batchOf,
+  CLUSTERS,
+  jsonOf,
+  keyOf,
+  modelPod,
+  storeOf,
+  survivors,
+} from '@/e2e/support/pod-model';
 import { readBody, repack } from './bodies/block';
 import { envelopeOf } from './event-log';
 import { keyLayout } from './key-layout';
@@ -122,4 +130,54 @@ test('the log says so when entries are gone, rather than leave a gap', () => {
   expect(
     store.log.since(store.log.latest - 2).map(({ sequence }) => store.log.latest - sequence),
   ).toEqual([1, 0]);
+});
+
+test('after most rows have gone, tidying gives their room back and keeps the rest whole', async () => {
+  const all = survivors(fc.sample(modelPod, 9000));
+  const store = storeOf(all);
+  const before = { table: store.table.bytes, bodies: store.bodies.bytes };
+  const logged = store.log.since(store.log.latest - 1)[0];
+  for (const cluster of CLUSTERS.slice(1)) await store.drop({ cluster, namespace: '' }, signal);
+
+  const release = store.holdSlots();
+  await store.tidy(async (bodies) => repack(bodies), signal);
+  expect(store.table.hasSlack).toBe(true);
+  release();
+  await store.tidy(async (bodies) => repack(bodies), signal);
+
+  const kept = all.filter(({ cluster }) => cluster === CLUSTERS[0]);
+  expect(store.table.bytes).toBeLessThan(before.table / 2);
+  expect(store.bodies.bytes).toBeLessThan(before.bodies / 2);
+  expectHolds(store, kept);
+  expect(readBody(logged.after.body).toString()).toBe(jsonOf(all.at(-1)));
+  store.apply(batchOf(all));
+  expectHolds(store, all);
+});
+
+test('rows can come and go between the turns in which gaps are closed', () => {
+  const turn = fc.array(fc.tuple(modelPod, fc.nat(60), fc.boolean()), {
+    maxLength: 20,
+    size: 'max',
+  });
+  fc.assert(
+    fc.property(
+      fc.array(modelPod, { minLength: 40, maxLength: 60 }),
+      fc.array(turn),
+      (first, turns) => {
+        let pods = survivors(first);
+        const store = storeOf(pods);
+        for (const frame of turns) {
+          const changes = frame.map(([one, target, isNew]) =>
+            isNew ? one : { ...(pods[target] ?? one), isDeleted: true },
+          );
+          store.apply(batchOf(changes));
+          pods = survivors([...pods, ...changes]);
+          store.table.closeGaps(3, (from, to) => store.bodies.move(from, to));
+          store.table.shrink();
+        }
+        expectHolds(store, pods);
+      },
+    ),
+    { numRuns: 60 },
+  );
 });

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { bodiesOf, type Body } from './bodies/block';
-import { BodyStore } from './bodies/body-store';
+import { BodyStore, type Repacker } from './bodies/body-store';
 import type { Writer } from './columns/column';
 import { EventLog, type ObjectState, type Origin } from './event-log';
 import type { StoredRow } from './row';
@@ -25,6 +25,7 @@ export interface ListOptions {
 
 /** Large writes let requests in after about this many rows. */
 const ROWS_PER_TURN = 500;
+const MOVES_PER_TURN = 20_000;
 
 /**
  * The cache of one kind, for all clusters. An object is held as a row and as its compressed JSON,
@@ -36,6 +37,8 @@ export class KindStore {
   readonly log = new EventLog();
   /** Each written row is stamped with this, so a sweep can tell what came after it began. */
   private epoch = 0;
+  /** Work that holds slots across turns. While there is any, no row may move. */
+  private slotHolders = 0;
 
   get(identity: ObjectIdentity): ObjectState | undefined {
     const slot = this.table.find(identity);
@@ -74,6 +77,42 @@ export class KindStore {
   /** Removes a partition's rows. Any that are written while this runs stay. */
   drop(partition: Partition, signal: AbortSignal): Promise<void> {
     return this.sweep(partition, ++this.epoch, 'removal', signal);
+  }
+
+  /** Keeps every row in its slot until the returned function is called. */
+  holdSlots(): () => void {
+    this.slotHolders++;
+    return () => void this.slotHolders--;
+  }
+
+  /** Gives back memory that changes and removals have left unused, a little in each turn. */
+  async tidy(repack: Repacker, signal: AbortSignal): Promise<void> {
+    const { table, bodies } = this;
+    if (table.hasSlack && this.slotHolders === 0) {
+      const follow = (from: number, to: number): void => bodies.move(from, to);
+      while (this.slotHolders === 0 && table.closeGaps(MOVES_PER_TURN, follow))
+        await setImmediate();
+      table.shrink();
+    }
+    do {
+      while (bodies.gather()) await setImmediate();
+    } while (!signal.aborted && (await bodies.compact(repack)));
+  }
+
+  /** How many objects each cluster has here, and about how much memory they take. */
+  sharesByCluster(): Map<string, { objects: number; bytes: number }> {
+    const { codes, dictionary } = this.table.cluster;
+    const bytesPerRow = this.table.bytes / this.table.size;
+    const totals = new Float64Array(dictionary.values.length);
+    this.bodies.addShares(codes, totals);
+    return new Map(
+      dictionary.values.flatMap((cluster, code) => {
+        const objects = dictionary.usesOf(code);
+        return cluster === null
+          ? []
+          : [[cluster, { objects, bytes: totals[code]! + objects * bytesPerRow }]];
+      }),
+    );
   }
 
   private put(incoming: IncomingState, write: Writer, origin: Origin, rewrite: boolean): void {
@@ -119,7 +158,7 @@ export class KindStore {
       if (slot >= codes.length) return;
       if (namespace !== '' && table.namespace.read(slot) !== namespace) continue;
       this.removeSlot(slot, origin);
-      if (++removed % ROWS_PER_TURN === 0) await setImmediate();
+      if (++removed % ROWS_PER_TURN === 0) await setImmediate().finally(this.holdSlots());
     }
   }
 

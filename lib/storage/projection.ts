@@ -76,11 +76,15 @@ export class BatchBuilder {
   finish(): RowBatch {
     const fields: Record<string, Packed> = {};
     for (const { id, storage, values } of this.fields) fields[id] = pack(storage, values.splice(0));
-    return {
-      deleted: new Uint8Array(this.deleted.splice(0)),
-      fields,
-      blocks: this.bodies.finish(),
-    };
+    const blocks = this.bodies.finish();
+    const parts = [...Object.values(fields), ...blocks].flatMap((one): unknown[] =>
+      Object.values(one),
+    );
+    const bytes = parts.reduce<number>(
+      (sum, part) => sum + (ArrayBuffer.isView(part) ? part.byteLength : 0),
+      0,
+    );
+    return { deleted: new Uint8Array(this.deleted.splice(0)), fields, blocks, bytes };
   }
 }
 

@@ -10,6 +10,8 @@ export interface RowBatch {
   fields: Record<string, Packed>;
   /** One body for each row, in order. That of a deletion is the object's last state. */
   blocks: Block[];
+  /** About how much memory it takes. */
+  bytes: number;
 }
 
 export function textOf(batch: RowBatch, field: keyof BaseRow, index: number): string {

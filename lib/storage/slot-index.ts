@@ -20,6 +20,15 @@ export class SlotIndex {
 
   constructor(private readonly holds: (slot: number, identity: ObjectIdentity) => boolean) {}
 
+  get bytes(): number {
+    return this.buckets.byteLength + this.hashes.byteLength;
+  }
+
+  move(from: number, to: number): void {
+    this.hashes[to] = this.hashes[from]!;
+    this.buckets[this.bucketOf(from)] = to + 1;
+  }
+
   resize(capacity: number): void {
     this.hashes = resized(this.hashes, capacity);
   }
@@ -48,8 +57,7 @@ export class SlotIndex {
   remove(slot: number): void {
     const { buckets, hashes } = this;
     const mask = buckets.length - 1;
-    let gap = hashes[slot]! & mask;
-    while (buckets[gap] !== slot + 1) gap = (gap + 1) & mask;
+    let gap = this.bucketOf(slot);
     for (let at = (gap + 1) & mask; buckets[at] !== 0; at = (at + 1) & mask) {
       const home = hashes[buckets[at]! - 1]! & mask;
       if (((at - home) & mask) < ((at - gap) & mask)) continue;
@@ -58,6 +66,13 @@ export class SlotIndex {
     }
     buckets[gap] = 0;
     this.size--;
+  }
+
+  private bucketOf(slot: number): number {
+    const mask = this.buckets.length - 1;
+    let at = this.hashes[slot]! & mask;
+    while (this.buckets[at] !== slot + 1) at = (at + 1) & mask;
+    return at;
   }
 
   private place(slot: number): void {

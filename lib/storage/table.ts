@@ -19,6 +19,8 @@ const COLUMN_OF_STORAGE = {
 
 const FIRST_CAPACITY = 64;
 const GROWTH = 1.5;
+const SMALLEST_SLACK = 1000;
+const SLACK_SHARE = 0.08;
 
 /**
  * The rows of one kind, in columns. A row is a slot number, and a free slot has no cluster.
@@ -47,8 +49,9 @@ export class Table {
       this.namespace.read(slot) === namespace &&
       this.name.read(slot) === name,
   );
-  private readonly freeSlots: number[] = [];
-  /** Slots from here on have never been used. */
+  private freeSlots: number[] = [];
+  private slotsInUse: Uint32Array | undefined;
+  /** Slots from here on are not in use. */
   private end = 0;
 
   get size(): number {
@@ -59,6 +62,12 @@ export class Table {
     return this.stamps.length;
   }
 
+  /** About how much memory it takes. */
+  get bytes(): number {
+    const own = this.index.bytes + this.stamps.byteLength;
+    return [...this.columns.values()].reduce((sum, column) => sum + column.bytes, own);
+  }
+
   column(id: string): AnyColumn | undefined {
     return this.columns.get(id);
   }
@@ -67,12 +76,43 @@ export class Table {
     return this.index.find(identity);
   }
 
-  /** The slots in use, ascending, in a new array. */
+  /** The slots in use, ascending. Queries share the array, so none may change it. */
   slots(): Uint32Array {
+    if (this.slotsInUse) return this.slotsInUse;
     const slots = new Uint32Array(this.size);
     const { codes } = this.cluster;
     for (let slot = 0, count = 0; slot < this.end; slot++) if (codes[slot]) slots[count++] = slot;
-    return slots;
+    return (this.slotsInUse = slots);
+  }
+
+  /** Whether enough slots are free for `closeGaps` and `shrink` to be worth their time. */
+  get hasSlack(): boolean {
+    return this.freeSlots.length > Math.max(SMALLEST_SLACK, this.end * SLACK_SHARE);
+  }
+
+  /** Moves up to so many of the last rows into free slots, and says whether gaps remain. */
+  closeGaps(most: number, onMove: (from: number, to: number) => void): boolean {
+    const { codes } = this.cluster;
+    const { size } = this;
+    const gaps = this.freeSlots.filter((slot) => slot < size);
+    for (const to of gaps.splice(0, most)) {
+      while (codes[this.end - 1] === 0) this.end--;
+      const from = --this.end;
+      this.index.move(from, to);
+      this.stamps[to] = this.stamps[from]!;
+      for (const column of this.columns.values()) column.move(from, to);
+      onMove(from, to);
+    }
+    while (this.end > 0 && codes[this.end - 1] === 0) this.end--;
+    for (let slot = size; slot < this.end; slot++) if (codes[slot] === 0) gaps.push(slot);
+    this.freeSlots = gaps;
+    this.slotsInUse = undefined;
+    return gaps.length > 0;
+  }
+
+  /** Gives back the room beyond the last row. */
+  shrink(): void {
+    this.resize(Math.min(this.capacity, this.end + FIRST_CAPACITY));
   }
 
   /** A slot for a new row, which must be written before anything else happens. */
@@ -80,6 +120,7 @@ export class Table {
     const slot = this.freeSlots.pop() ?? this.end++;
     if (slot === this.capacity) this.resize(Math.max(FIRST_CAPACITY, Math.ceil(slot * GROWTH)));
     this.index.add(identity, slot);
+    this.slotsInUse = undefined;
     return slot;
   }
 
@@ -100,6 +141,7 @@ export class Table {
     this.index.remove(slot);
     for (const column of this.columns.values()) column.clear(slot);
     this.freeSlots.push(slot);
+    this.slotsInUse = undefined;
   }
 
   read(slot: number): StoredRow {

@@ -2,6 +2,7 @@ import type { Cell } from '@/lib/api/window';
 import type { Field } from '@/lib/query/field';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
 import type { Table } from '@/lib/storage/table';
+import { scratch } from './scratch';
 
 /** A field of some rows as small numbers, so that work is done once for each distinct value. */
 export interface Coded {
@@ -12,17 +13,20 @@ export interface Coded {
   valueOf(code: number): Cell;
 }
 
+const workingCodes = scratch(Uint32Array);
+
+/** The result is good until the next call. */
 export function codedField(table: Table, field: Field, slots: Uint32Array): Coded {
   if (field.labelKey !== undefined) return codedLabel(table.labels, field.labelKey, slots);
   const { present = (stored: Cell): Cell => stored } = field;
   const column = table.column(field.id);
-  const codes = new Uint32Array(slots.length);
+  const codes = workingCodes(slots.length);
   if (column?.storage === 'shared') {
     const { values } = column.dictionary;
     for (let index = 0; index < slots.length; index++) codes[index] = column.codes[slots[index]!]!;
     return { codes, size: values.length, valueOf: (code) => present(values[code]!) };
   }
-  if (!column) return { codes, size: 1, valueOf: () => present(null) };
+  if (!column) return { codes: codes.fill(0), size: 1, valueOf: () => present(null) };
   // No codes to be had: each row is its own.
   for (let index = 0; index < slots.length; index++) codes[index] = index;
   return {
@@ -39,7 +43,7 @@ function codedLabel(labels: ListColumn, key: string, slots: Uint32Array): Coded 
   const hasKey = new Uint8Array(values.length);
   values.forEach((value, code) => (hasKey[code] = value?.startsWith(prefix) ? 1 : 0));
 
-  const codes = new Uint32Array(slots.length);
+  const codes = workingCodes(slots.length).fill(0);
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
     for (let at = starts[slot]!, end = at + lengths[slot]!; at < end; at++) {

@@ -2,6 +2,7 @@ import { NO_RANK, type SortStep } from '@/lib/query/order';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
 import { codedField, type Coded } from './coded';
+import { scratch } from './scratch';
 
 /**
  * A number for each row that orders the rows as one sort step does, as far as it goes. Text is
@@ -17,12 +18,14 @@ export interface Digits {
 const BYTES = { perDigit: 6, base: 257 };
 const UNITS = { perDigit: 3, base: 65537 };
 
-/** The rows' text must be equal up to `depth`. */
+const workingDigits = scratch(Float64Array);
+
+/** The rows' text must be equal up to `depth`. The result is good until the next call. */
 export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth: number): Digits {
   const { field, rank } = step;
   const column = table.column(field.id);
   if (column?.storage === 'number') {
-    const values = new Float64Array(slots.length);
+    const values = workingDigits(slots.length);
     for (let index = 0; index < slots.length; index++) {
       const value = column.numbers[slots[index]!]!;
       values[index] = Number.isNaN(value) ? NO_RANK : value;
@@ -58,7 +61,7 @@ function distinctCodes({ codes, size }: Coded): number[] {
 function spread({ codes, size }: Coded, distinct: number[], digits: number[]): Float64Array {
   const byCode = new Float64Array(size);
   distinct.forEach((code, index) => (byCode[code] = digits[index]!));
-  const values = new Float64Array(codes.length);
+  const values = workingDigits(codes.length);
   for (let index = 0; index < codes.length; index++) values[index] = byCode[codes[index]!]!;
   return values;
 }
@@ -99,7 +102,7 @@ function digitsOfBytes(column: TextColumn, slots: Uint32Array, depth: number): D
       common++;
   }
 
-  const values = new Float64Array(slots.length);
+  const values = workingDigits(slots.length);
   for (let index = 0; index < slots.length; index++) {
     const start = starts[slots[index]!]!;
     const end = start + lengths[slots[index]!]!;

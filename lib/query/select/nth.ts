@@ -1,9 +1,13 @@
+import { scratch } from './scratch';
+
 /** Below this, sorting is quicker than narrowing. */
 const SORTED_WHOLE = 4096;
 const SAMPLE = 1024;
 
 /** About four standard deviations of a sampled rank, so the bracket nearly always holds. */
 const MARGIN = 64;
+
+const workingValues = scratch(Float64Array);
 
 /**
  * The values that would stand at these two ranks if all were sorted. A sorted sample brackets
@@ -21,7 +25,7 @@ export function valuesAtRanks(values: Float64Array, low: number, high: number): 
   const ceiling = sample[Math.ceil(high * scale) + MARGIN] ?? Infinity;
 
   // Values equal to an end of the bracket are only counted, so heavy ties cost nothing.
-  const inside = new Float64Array(values.length);
+  const inside = workingValues(values.length);
   let [below, atFloor, between, atCeiling] = [0, 0, 0, 0];
   for (let index = 0; index < values.length; index++) {
     const value = values[index]!;
@@ -37,7 +41,7 @@ export function valuesAtRanks(values: Float64Array, low: number, high: number): 
   if (missed || between === values.length) return bySorting(values, low, high);
   const clamp = (rank: number): number => Math.min(Math.max(rank, start), end - 1) - start;
   const isInside = between > 0 && high >= start && low < end;
-  const found = isInside ? valuesAtRanks(inside.subarray(0, between), clamp(low), clamp(high)) : [];
+  const found = isInside ? valuesAtRanks(inside.slice(0, between), clamp(low), clamp(high)) : [];
   const at = (rank: number, inner: number | undefined): number =>
     rank < start ? floor : rank >= end ? ceiling : inner!;
   return [at(low, found[0]), at(high, found[1])];

@@ -2,6 +2,9 @@ import type { Order } from '@/lib/query/order';
 import type { Table } from '@/lib/storage/table';
 import { digitsOf } from './digits';
 import { valuesAtRanks } from './nth';
+import { scratch } from './scratch';
+
+const workingTies = scratch(Uint32Array);
 
 /** Rows that are equal up to a depth of one sort step, and the ranks among them that are wanted. */
 interface Group {
@@ -49,7 +52,7 @@ function split(table: Table, order: Order, group: Group, picked: number[]): Grou
     : valuesAtRanks(values, from, to - 1);
 
   // Ties with the low end fill this from the front, and ties with the high end from the back.
-  const ties = new Uint32Array(slots.length);
+  const ties = workingTies(slots.length);
   let [below, above, atLow, atHigh] = [0, 0, 0, 0];
   for (let index = 0; index <= last; index++) {
     const value = values[index]!;
@@ -67,7 +70,7 @@ function split(table: Table, order: Order, group: Group, picked: number[]): Grou
     return { slots: members, from: from - before, to: to - before, ...place };
   };
   return [
-    tied(low, ties.subarray(0, atLow), below),
-    tied(high, ties.subarray(slots.length - atHigh), slots.length - above - atHigh),
+    tied(low, ties.slice(0, atLow), below),
+    tied(high, ties.slice(slots.length - atHigh), slots.length - above - atHigh),
   ];
 }

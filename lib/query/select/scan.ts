@@ -8,6 +8,18 @@ import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
 import { byteMatcher } from './byte-glob';
+import { scratch } from './scratch';
+
+const workingSlots = scratch(Uint32Array);
+
+/** The slots of a table that pass a filter, ascending. The array may be shared: do not change it. */
+export function matchingSlots(table: Table, filter: Filter): Uint32Array {
+  const all = table.slots();
+  const working = workingSlots(all.length);
+  working.set(all);
+  const kept = scan(table, filter, working);
+  return kept.length === all.length ? all : kept.slice();
+}
 
 /**
  * The slots that pass a filter, in their order. It works in place, a column at a time, and each
@@ -34,7 +46,7 @@ function scanField(table: Table, filter: FieldTest, slots: Uint32Array): number 
     case 'number':
       return scanNumbers(column, filter, slots);
     case 'shared':
-      return scanShared(column, filter, slots);
+      return scanShared(table, column, filter, slots);
     case 'list':
       return scanLists(column, filter, slots);
     case 'text':
@@ -71,9 +83,19 @@ function verdictsOf(dictionary: Dictionary, { test, only }: FieldTest): Uint8Arr
   return verdicts;
 }
 
-function scanShared(column: SharedColumn, filter: FieldTest, slots: Uint32Array): number {
-  const { codes } = column;
-  const verdicts = verdictsOf(column.dictionary, filter);
+function scanShared(
+  table: Table,
+  column: SharedColumn,
+  filter: FieldTest,
+  slots: Uint32Array,
+): number {
+  const { codes, dictionary } = column;
+  const verdicts = verdictsOf(dictionary, filter);
+  let passing = 0;
+  for (let code = 1; code < verdicts.length; code++)
+    passing += verdicts[code]! * dictionary.usesOf(code);
+  // As the test of a query's clusters mostly is.
+  if (passing === table.size) return slots.length;
   let kept = 0;
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;

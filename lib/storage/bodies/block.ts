@@ -8,7 +8,7 @@ export interface Block {
   rawSize: number;
 }
 
-/** Where one object's JSON is. A block never changes, so this stays good for as long as it is held. */
+/** Where one object's JSON is. What a block holds never changes, so this stays good for as long as it is held. */
 export interface Body {
   block: Block;
   place: number;
@@ -77,6 +77,11 @@ export function unpackBlock({ bytes, count, rawSize }: Block): Buffer[] {
 
 export function readBody({ block, place }: Body): Buffer {
   return unpackBlock(block)[place]!;
+}
+
+/** For moving blocks to another thread without a copy. */
+export function buffersOf(blocks: Block[]): ArrayBuffer[] {
+  return blocks.map(({ bytes }) => bytes.buffer as ArrayBuffer);
 }
 
 /** Each body of these blocks, in the order in which they were written. */

@@ -1,5 +1,6 @@
 import { resized } from '@/lib/storage/columns/column';
 import { BODIES_PER_BLOCK, RAW_BYTES_PER_BLOCK, bodiesOf, type Block, type Body } from './block';
+import { Slabs } from './slabs';
 
 /** Does the work of `repack`, somewhere else. */
 export type Repacker = (bodies: Body[]) => Promise<Block[]>;
@@ -13,10 +14,11 @@ const WORTHWHILE_BLOCKS = 4;
 /** Bounds what one merge unpacks at a time. */
 const RAW_BYTES_PER_MERGE = 32 * 1024 * 1024;
 
+const SLABS_PER_TURN = 8;
+
 /** The whole JSON of each row, by slot. A block is dropped with the last body that is in use. */
 export class BodyStore {
-  /** The compressed size of all blocks. */
-  bytes = 0;
+  private readonly slabs = new Slabs();
   /** By id. Id 0 is no block. */
   private readonly blocks: (Block | undefined)[] = [undefined];
   private readonly inUse: number[] = [0];
@@ -24,6 +26,30 @@ export class BodyStore {
   private readonly freeIds: number[] = [];
   private blockOf = new Uint32Array(0);
   private placeOf = new Uint8Array(0);
+
+  /** The compressed size of all blocks. */
+  get bytes(): number {
+    return this.slabs.liveBytes;
+  }
+
+  /** Adds each body's share of its block to the total of the owner that its slot has. */
+  addShares(owners: Uint32Array, totals: Float64Array): void {
+    const shares = Float64Array.from(this.blocks, (block, id) =>
+      block ? block.bytes.length / this.inUse[id]! : 0,
+    );
+    const end = Math.min(owners.length, this.blockOf.length);
+    for (let slot = 0; slot < end; slot++) totals[owners[slot]!]! += shares[this.blockOf[slot]!]!;
+  }
+
+  move(from: number, to: number): void {
+    this.set(to, this.get(from));
+    this.clear(from);
+  }
+
+  /** Gives some of the memory between blocks back, and says whether there is more. */
+  gather(): boolean {
+    return this.slabs.gather(SLABS_PER_TURN);
+  }
 
   get(slot: number): Body {
     return { block: this.blocks[this.blockOf[slot]!]!, place: this.placeOf[slot]! };
@@ -46,7 +72,7 @@ export class BodyStore {
     this.blockOf[slot] = 0;
     if (id === 0 || --this.inUse[id]! > 0) return;
     const block = this.blocks[id]!;
-    this.bytes -= block.bytes.length;
+    this.slabs.release(block);
     this.ids.delete(block);
     this.blocks[id] = undefined;
     this.freeIds.push(id);
@@ -96,7 +122,7 @@ export class BodyStore {
     this.blocks[id] = block;
     this.inUse[id] = 0;
     this.ids.set(block, id);
-    this.bytes += block.bytes.length;
+    this.slabs.adopt(block);
     return id;
   }
 }

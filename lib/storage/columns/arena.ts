@@ -20,9 +20,21 @@ export class Arena<Units extends Uint8Array | Uint32Array> {
     this.units = allocate(0);
   }
 
+  get bytes(): number {
+    return this.used * this.units.BYTES_PER_ELEMENT + 2 * this.starts.byteLength;
+  }
+
+  move(from: number, to: number): void {
+    this.starts[to] = this.starts[from]!;
+    this.lengths[to] = this.lengths[from]!;
+    this.lengths[from] = 0;
+  }
+
   resize(capacity: number): void {
+    const isShrinking = capacity < this.starts.length;
     this.starts = resized(this.starts, capacity);
     this.lengths = resized(this.lengths, capacity);
+    if (isShrinking) this.repack(0);
   }
 
   /** Gives the slot a run of this length and returns its start. `units` may be a new array. */

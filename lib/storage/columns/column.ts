@@ -5,7 +5,11 @@ export type Writer = (slot: number, index: number) => void;
 
 /** One field of every row of a table, indexed by slot. */
 export interface Column<Packed> {
+  /** About how much memory it takes. */
+  readonly bytes: number;
   resize(capacity: number): void;
+  /** Gives an empty slot what another holds, and leaves that one empty. */
+  move(from: number, to: number): void;
   writer(packed: Packed): Writer;
   /** Releases what the slot holds; it then reads as having no value. */
   clear(slot: number): void;

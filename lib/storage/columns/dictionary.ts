@@ -1,12 +1,22 @@
 import { resized } from './column';
 
+/** What the heap spends on a string and its entry in a Map, beside the characters. */
+const BYTES_PER_ENTRY = 80;
+
 /** Gives each distinct value a small number for as long as a row uses it. Code 0 is no value. */
 export class Dictionary {
   /** By code. A free code holds null. */
   readonly values: (string | null)[] = [null];
+  /** About how much memory the values take. */
+  bytes = 0;
   private readonly codes = new Map<string, number>();
   private uses = new Uint32Array(16);
   private readonly freeCodes: number[] = [];
+
+  /** How many rows have this code. */
+  usesOf(code: number): number {
+    return this.uses[code]!;
+  }
 
   codeOf(value: string): number | undefined {
     return this.codes.get(value);
@@ -31,6 +41,7 @@ export class Dictionary {
 
   release(code: number): void {
     if (code === 0 || --this.uses[code]! > 0) return;
+    this.bytes -= BYTES_PER_ENTRY + this.values[code]!.length;
     this.codes.delete(this.values[code]!);
     this.values[code] = null;
     this.freeCodes.push(code);
@@ -41,6 +52,7 @@ export class Dictionary {
     if (code >= this.uses.length) this.uses = resized(this.uses, code * 2);
     this.values[code] = value;
     this.codes.set(value, code);
+    this.bytes += BYTES_PER_ENTRY + value.length;
     return code;
   }
 }

@@ -12,6 +12,14 @@ export class ListColumn implements Column<PackedLists> {
   readonly dictionary = new Dictionary();
   readonly arena = new Arena((length) => new Uint32Array(length));
 
+  get bytes(): number {
+    return this.arena.bytes + this.dictionary.bytes;
+  }
+
+  move(from: number, to: number): void {
+    this.arena.move(from, to);
+  }
+
   resize(capacity: number): void {
     this.arena.resize(capacity);
   }

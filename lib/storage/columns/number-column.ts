@@ -6,6 +6,15 @@ export class NumberColumn implements Column<PackedNumbers> {
   /** NaN where there is no value. */
   numbers = new Float64Array(0);
 
+  get bytes(): number {
+    return this.numbers.byteLength;
+  }
+
+  move(from: number, to: number): void {
+    this.numbers[to] = this.numbers[from]!;
+    this.clear(from);
+  }
+
   resize(capacity: number): void {
     this.numbers = resized(this.numbers, capacity).fill(NaN, this.numbers.length);
   }

@@ -8,6 +8,15 @@ export class SharedColumn implements Column<PackedShared> {
   readonly dictionary = new Dictionary();
   codes = new Uint32Array(0);
 
+  get bytes(): number {
+    return this.codes.byteLength + this.dictionary.bytes;
+  }
+
+  move(from: number, to: number): void {
+    this.codes[to] = this.codes[from]!;
+    this.codes[from] = 0;
+  }
+
   resize(capacity: number): void {
     this.codes = resized(this.codes, capacity);
   }

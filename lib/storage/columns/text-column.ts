@@ -7,6 +7,14 @@ export class TextColumn implements Column<PackedText> {
   readonly storage = 'text';
   readonly arena = new Arena((length) => Buffer.alloc(length));
 
+  get bytes(): number {
+    return this.arena.bytes;
+  }
+
+  move(from: number, to: number): void {
+    this.arena.move(from, to);
+  }
+
   resize(capacity: number): void {
     this.arena.resize(capacity);
   }
