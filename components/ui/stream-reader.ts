@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import type { CacheReport } from '@/lib/api/cache';
 import { applyDelta } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
 import type { FleetStatus } from '@/lib/api/fleet';
@@ -7,10 +8,10 @@ import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/
 import type { RowWindow } from '@/lib/api/window';
 import { postJson } from './http';
 
-export type Topic = { topic: 'fleet' } | { topic: 'rows'; request: WindowParameters };
+export type Topic = { topic: 'fleet' | 'cache' } | { topic: 'rows'; request: WindowParameters };
 
 /** The state of one subscription. It has neither part until its first event. */
-export interface Feed<Value = RowWindow | FleetStatus> {
+export interface Feed<Value = RowWindow | FleetStatus | CacheReport> {
   value?: Value;
   failure?: ErrorDetail;
 }

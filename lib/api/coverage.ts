@@ -16,6 +16,8 @@ export interface ClusterCoverage {
   message: string;
   /** When the state began, in RFC 3339. For `stale`, the age of the rows. */
   since: string;
+  /** While a list is under way: how many objects it has brought so far. */
+  listed?: number;
 }
 
 /** How far an answer can be trusted, for each cluster that the question was about. */

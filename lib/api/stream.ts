@@ -1,3 +1,4 @@
+import type { CacheReport } from './cache';
 import type { WindowDelta } from './delta';
 import type { ErrorDetail } from './errors';
 import type { FleetStatus } from './fleet';
@@ -11,7 +12,7 @@ export const HEARTBEAT_MS = 10_000;
  * went before. After a `failure` the subscription sends nothing more.
  */
 export type SubscriptionEvent =
-  | { event: 'snapshot'; data: RowWindow | FleetStatus }
+  | { event: 'snapshot'; data: RowWindow | FleetStatus | CacheReport }
   | { event: 'delta'; data: WindowDelta }
   | { event: 'failure'; data: ErrorDetail };
 

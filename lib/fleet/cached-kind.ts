@@ -24,7 +24,7 @@ export class CachedKind {
   readonly placements = new Map<string, Placement>();
   private readonly lifetime: AbortController;
   private merged: { schema: KindSchema; plans: unknown[] } | undefined;
-  private isCompacting = false;
+  private isTidying = false;
 
   constructor(
     readonly info: Omit<KindInfo, 'clusters'>,
@@ -84,19 +84,16 @@ export class CachedKind {
     );
   }
 
-  /** Merges sparse blocks of bodies on the ingest thread until none are left. */
-  async compact(): Promise<void> {
-    if (this.isCompacting) return;
-    this.isCompacting = true;
+  /** Gives unused memory back. Blocks of bodies are merged on the ingest thread. */
+  async tidy(): Promise<void> {
+    if (this.isTidying) return;
+    this.isTidying = true;
     try {
-      const { ingest } = this.context;
-      while (!this.lifetime.signal.aborted) {
-        if (!(await this.store.bodies.compact((bodies) => ingest.repack(bodies)))) break;
-      }
+      await this.store.tidy((bodies) => this.context.ingest.repack(bodies), this.lifetime.signal);
     } catch {
       // The thread ended. The blocks are as they were, and its successor gets the work.
     } finally {
-      this.isCompacting = false;
+      this.isTidying = false;
     }
   }
 

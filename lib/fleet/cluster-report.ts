@@ -80,7 +80,8 @@ function statusOf(member: Member, kinds: PlacedKind[]): Status {
 function warningsOf(member: Member, kinds: PlacedKind[]): string[] {
   const failing = kinds.filter(
     ({ placement }) =>
-      !placement.isSettling && ['stale', 'unreachable'].includes(placement.status.state),
+      !placement.isSettling &&
+      ['stale', 'unreachable', 'uncached'].includes(placement.status.state),
   );
   return [
     ...(member.discoveryFailure ? [`Discovery fails: ${member.discoveryFailure}`] : []),

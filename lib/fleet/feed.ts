@@ -1,5 +1,5 @@
 import type { FeedReceiver, Ingest } from '@/lib/ingest/ingest';
-import type { FeedSpec } from '@/lib/ingest/protocol';
+import type { FeedProgress, FeedSpec } from '@/lib/ingest/protocol';
 import { childController } from '@/lib/sources/lifetime';
 import type { SkippedObject } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';
@@ -7,6 +7,7 @@ import { keyLayout } from '@/lib/storage/key-layout';
 import type { KindStore, Partition } from '@/lib/storage/kind-store';
 import type { Projection } from '@/lib/storage/projection';
 import type { RowBatch } from '@/lib/storage/row-batch';
+import type { Activity } from './activity';
 import type { Contact } from './member';
 import { advance, newStatus, type Status } from './status';
 import type { Timings } from './timings';
@@ -15,6 +16,7 @@ export interface FeedContext {
   store: KindStore;
   ingest: Ingest;
   timings: Timings;
+  activity: Activity;
   /** The life of the store. */
   signal: AbortSignal;
   onChange(): void;
@@ -57,6 +59,15 @@ export class Feed implements FeedReceiver {
 
   get store(): KindStore {
     return this.context.store;
+  }
+
+  /** What a list that is under way has brought so far. */
+  get listed(): { objects: number; bytes: number } {
+    const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
+    return {
+      objects: sum(this.staged.map(({ deleted }) => deleted.length)),
+      bytes: sum(this.staged.map(({ bytes }) => bytes)),
+    };
   }
 
   /** Starts it unless it runs already, or was refused less than `retryMs` ago. */
@@ -117,6 +128,7 @@ export class Feed implements FeedReceiver {
 
   stage(batch: RowBatch): void {
     this.staged.push(batch);
+    this.context.onChange();
   }
 
   async commitList(version: string, skipped: SkippedObject[]): Promise<void> {
@@ -124,6 +136,7 @@ export class Feed implements FeedReceiver {
     const projection = JSON.stringify(this.plan!.projection);
     const origin = this.hasRows ? 'relist' : 'sync';
     const rewrite = this.rowsMadeBy !== projection;
+    if (this.hasRows) this.context.activity.relists++;
     this.hasRows = true;
     if (rewrite) this.rowsMadeBy = '';
     await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
@@ -131,12 +144,18 @@ export class Feed implements FeedReceiver {
     this.rowsMadeBy = projection;
     this.refusedAt = undefined;
     this.skipped.clear();
-    this.progressed(version, skipped);
+    this.version = version;
+    this.noteSkips(skipped);
     this.context.onChange();
   }
 
-  progressed(version: string | undefined, skipped: SkippedObject[]): void {
+  progressed({ changes, version, skipped }: FeedProgress): void {
     this.version = version ?? this.version;
+    this.context.activity.countChanges(changes);
+    this.noteSkips(skipped);
+  }
+
+  private noteSkips(skipped: SkippedObject[]): void {
     if (skipped.length === 0 && this.skipped.size === 0) return;
     const layout = keyLayout(this.plan!.projection.served);
     for (const key of this.skipped.keys()) {

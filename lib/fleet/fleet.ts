@@ -165,7 +165,7 @@ export class Fleet {
     this.followCrds();
     for (const kind of this.kinds.values()) {
       if (!kind.isDefault && !wasSuspended) this.dropIdle(kind);
-      void kind.compact();
+      void kind.tidy();
     }
     for (const member of this.members.values()) {
       if (wasSuspended) member.reconnect('this machine was asleep');

@@ -3,6 +3,7 @@ import type { CustomSchema } from '@/lib/kinds/rules';
 import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
 import type { DiscoveredResource } from '@/lib/sources/member/discovery';
 import type { Failure } from '@/lib/sources/source-error';
+import { Activity } from './activity';
 import { Feed, type FeedContext, type FeedPlan } from './feed';
 import type { Contact, Member } from './member';
 import { retrySpacing } from './namespace-rights';
@@ -28,7 +29,9 @@ export class Placement {
   isSettling = true;
   plan: FeedPlan | undefined;
   lastWantedAt = Date.now();
+  readonly activity = new Activity();
 
+  private shedBecause: string | undefined;
   private member: Member | undefined;
   private whole: Feed | undefined;
   private readonly byNamespace = new Map<string, Feed>();
@@ -36,22 +39,42 @@ export class Placement {
   constructor(
     private readonly kind: GroupResource,
     private readonly cluster: string,
-    private readonly context: Omit<FeedContext, 'onFailure'>,
+    private readonly context: Omit<FeedContext, 'onFailure' | 'activity'>,
     private readonly facts: ClusterFacts,
   ) {}
+
+  get isShed(): boolean {
+    return this.shedBecause !== undefined;
+  }
+
+  /** The size of the lists that are under way. */
+  get stagedBytes(): number {
+    return this.feeds().reduce((sum, feed) => sum + feed.listed.bytes, 0);
+  }
 
   /** Returns whether anything that readers see has changed. */
   reconcile(member: Member): boolean {
     const before = [this.status, this.isSettling, this.plan];
     this.adopt(member);
     const [status, isSettling] = this.steer(member);
-    this.status = advance(this.status, status);
+    const listed = this.feeds().reduce((sum, feed) => sum + feed.listed.objects, 0);
+    // An occasional list of a live kind is nobody's concern.
+    const isListing = listed > 0 && isSettling;
+    this.status = advance(this.status, isListing ? { ...status, listed } : status);
     this.isSettling = isSettling;
     return [this.status, this.isSettling, this.plan].some((now, index) => now !== before[index]);
   }
 
-  /** Lets every refusal be tried again at once. */
+  /** Gives up its rows and sends nothing more, until it is forgiven. */
+  shed(message: string): void {
+    this.shedBecause = message;
+    this.discard();
+    this.context.onChange();
+  }
+
+  /** Lets every refusal be tried again at once, and undoes shedding. */
   forgive(): void {
+    this.shedBecause = undefined;
     for (const feed of this.feeds()) feed.forgive();
   }
 
@@ -77,6 +100,8 @@ export class Placement {
 
   private steer(member: Member): [Status, isSettling: boolean] {
     const { contact, status } = member;
+    if (this.shedBecause && !member.pausedSince)
+      return [newStatus('uncached', this.shedBecause), false];
     if (!contact) {
       for (const feed of this.feeds()) feed.suspend(status);
       const kept = this.feeds().find((feed) => feed.status.state === 'stale');
@@ -158,7 +183,10 @@ export class Placement {
       if (reason === 'not-found' && this.status.state !== 'absent') this.member?.rediscover();
       if (['unreachable', 'timeout', 'unauthorized'].includes(reason)) this.member?.probeNow();
     };
-    return new Feed({ cluster: this.cluster, namespace }, { ...this.context, onFailure });
+    return new Feed(
+      { cluster: this.cluster, namespace },
+      { ...this.context, onFailure, activity: this.activity },
+    );
   }
 }
 

@@ -9,7 +9,8 @@ export function newStatus(state: ClusterState, message = ''): Status {
 /** The next status. `since` stands for as long as the state does, even if the cause changes. */
 export function advance(current: Status, next: Status): Status {
   if (current.state !== next.state) return next;
-  return current.message === next.message ? current : { ...next, since: current.since };
+  const isSame = current.message === next.message && current.listed === next.listed;
+  return isSame ? current : { ...next, since: current.since };
 }
 
 /** "a, b, c and 4 more". */

@@ -1,9 +1,9 @@
 import type { Batch, SkippedObject } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';
+import { buffersOf } from '@/lib/storage/bodies/block';
 import type { IncomingEnvelope } from '@/lib/storage/identity';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { Sink } from '@/lib/storage/reflector';
-import type { RowBatch } from '@/lib/storage/row-batch';
 import type { Channel } from './channel';
 import type { CacheCalls, IngestCalls } from './protocol';
 import { ROWS_PER_BATCH, type WatchBatcher } from './watch-batcher';
@@ -12,11 +12,6 @@ export type CacheChannel = Channel<CacheCalls, IngestCalls>;
 
 /** Only a few are ever shown. */
 const MOST_SKIPS_REPORTED = 100;
-
-/** Blocks are moved rather than copied: they stay in the cache just as they are. */
-export function transferOf({ blocks }: RowBatch): ArrayBuffer[] {
-  return blocks.map(({ bytes }) => bytes.buffer as ArrayBuffer);
-}
 
 /** Turns what one reflector reads into finished batches for the main thread, keeping its order. */
 export class FeedSink implements Sink<IncomingEnvelope> {
@@ -71,6 +66,6 @@ export class FeedSink implements Sink<IncomingEnvelope> {
   private async send(builder: BatchBuilder): Promise<void> {
     await this.lastStaged;
     const batch = builder.finish();
-    this.lastStaged = this.cache.ask('stage', [this.feed, batch], transferOf(batch));
+    this.lastStaged = this.cache.ask('stage', [this.feed, batch], buffersOf(batch.blocks));
   }
 }

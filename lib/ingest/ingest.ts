@@ -3,11 +3,11 @@ import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import { onAbort } from '@/lib/sources/lifetime';
 import type { SkippedObject } from '@/lib/sources/source';
 import { toSourceError, type Failure } from '@/lib/sources/source-error';
-import type { Block, Body } from '@/lib/storage/bodies/block';
+import { buffersOf, type Block, type Body } from '@/lib/storage/bodies/block';
 import type { KindStore } from '@/lib/storage/kind-store';
 import type { RowBatch } from '@/lib/storage/row-batch';
 import { Channel, type Handlers, type Port } from './channel';
-import type { CacheCalls, FeedSpec, IngestCalls } from './protocol';
+import type { CacheCalls, FeedProgress, FeedSpec, IngestCalls } from './protocol';
 
 /** What the main thread needs of a Worker. */
 export interface IngestThread extends Port {
@@ -23,7 +23,7 @@ export interface FeedReceiver {
   beginList(): void;
   stage(batch: RowBatch): void;
   commitList(version: string, skipped: SkippedObject[]): Promise<void>;
-  progressed(version: string | undefined, skipped: SkippedObject[]): void;
+  progressed(progress: FeedProgress): void;
   live(): void;
   failed(failure: Failure, isRoutine: boolean): void;
 }
@@ -76,7 +76,12 @@ export class Ingest {
 
   async repack(bodies: Body[]): Promise<Block[]> {
     if (!this.channel) throw new Error(THREAD_DIED.message);
-    return this.channel.ask('repack', [bodies]);
+    // Copied out, because sending a view would send the whole slab that it lies in.
+    const copies = new Map(bodies.map(({ block }) => [block, block]));
+    for (const block of copies.keys())
+      copies.set(block, { ...block, bytes: new Uint8Array(block.bytes) });
+    const sent = bodies.map(({ block, place }) => ({ block: copies.get(block)!, place }));
+    return this.channel.ask('repack', [sent], buffersOf([...copies.values()]));
   }
 
   private start(): void {
@@ -130,9 +135,7 @@ export class Ingest {
       apply: (batch, feeds, progress) => {
         const store = feeds.map(receiverOf).find(Boolean)?.store;
         store?.apply(batch, (index) => this.feeds.has(feeds[index]!));
-        for (const { feed, version, skipped } of progress) {
-          receiverOf(feed)?.progressed(version, skipped);
-        }
+        for (const step of progress) receiverOf(step.feed)?.progressed(step);
       },
       live: (feed) => receiverOf(feed)?.live(),
       failed: (feed, failure, isRoutine) => receiverOf(feed)?.failed(failure, isRoutine),

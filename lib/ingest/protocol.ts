@@ -21,6 +21,7 @@ export interface FeedSpec {
 /** How far one feed's watch has come with the rows of the same message. */
 export interface FeedProgress {
   feed: number;
+  changes: number;
   version: string | undefined;
   skipped: SkippedObject[];
 }

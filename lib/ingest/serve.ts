@@ -4,14 +4,15 @@ import { childController, onAbort } from '@/lib/sources/lifetime';
 import { MemberSource } from '@/lib/sources/member/member-source';
 import { SourceError } from '@/lib/sources/source-error';
 import { MemberClient } from '@/lib/sources/transport/client';
-import { repack } from '@/lib/storage/bodies/block';
+import { buffersOf, repack } from '@/lib/storage/bodies/block';
 import { withClusterIdentity } from '@/lib/storage/identity';
 import { keyLayout } from '@/lib/storage/key-layout';
 import type { Projection } from '@/lib/storage/projection';
 import { Reflector } from '@/lib/storage/reflector';
 import { Channel, type Port } from './channel';
-import { FeedSink, transferOf, type CacheChannel } from './feed-sink';
+import { FeedSink, type CacheChannel } from './feed-sink';
 import { Lane, ListScheduler } from './list-scheduler';
+import { paced } from './paced-source';
 import type { CacheCalls, FeedSpec, IngestCalls } from './protocol';
 import { WatchBatcher } from './watch-batcher';
 
@@ -67,7 +68,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
     const shared = batchers.get(key) ?? {
       users: 0,
       batcher: new WatchBatcher(projection, (batch, owners, progress) =>
-        cache.ask('apply', [batch, owners, progress], transferOf(batch)),
+        cache.ask('apply', [batch, owners, progress], buffersOf(batch.blocks)),
       ),
     };
     batchers.set(key, shared);
@@ -90,7 +91,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
       keyOf: (namespace, name) => layout.keyOf({ cluster: partition.cluster, namespace, name }),
       watchSilenceMs,
     });
-    const source = withClusterIdentity(layout)(scheduler.pace(member, link.lane, kindId(served)));
+    const source = withClusterIdentity(layout)(paced(member, scheduler, link.lane, kindId(served)));
     const sink = new FeedSink(id, projection, cache, batcherFor(projection, lifetime.signal));
     await new Reflector(source, sink, { ...spec, signal: lifetime.signal }).run();
     lifetime.abort();

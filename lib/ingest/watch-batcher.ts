@@ -36,7 +36,7 @@ export class WatchBatcher {
       this.builder.add(change);
       this.feeds.push(feed);
     }
-    this.progress.push({ feed, version, skipped });
+    this.progress.push({ feed, changes: changes.length, version, skipped });
     // A skip removes a row after the batch is applied, so no later change may share the batch.
     if (this.builder.size >= ROWS_PER_BATCH || skipped.length > 0) this.flush();
     else this.timer ??= setTimeout(() => this.flush(), GATHER_MS);

@@ -1,11 +1,9 @@
 import { diffWindows } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
-import type { FleetStatus } from '@/lib/api/fleet';
 import { HEARTBEAT_MS, type SubscriptionEvent } from '@/lib/api/stream';
-import type { RowWindow } from '@/lib/api/window';
 import { onAbort, repeat } from '@/lib/sources/lifetime';
 
-type Value = RowWindow | FleetStatus;
+type Value = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];
 
 /** An event whose data is JSON already, since many streams send the same one. */
 interface Encoded {

@@ -1,23 +1,22 @@
 import type { FleetStatus } from '@/lib/api/fleet';
 import { reportClusters } from '@/lib/fleet/cluster-report';
 import type { Fleet } from '@/lib/fleet/fleet';
-import { onAbort, repeat } from '@/lib/sources/lifetime';
+import { Board } from './board';
 import type { Supply } from './cluster-supply';
 
 /** The whole status is sent at each change, and during a sync it changes all the time. */
 const PUBLISH_MS = 250;
 
 /** The state of all clusters, worked out once for each change however many are looking. */
-export class FleetStatusBoard {
+export class FleetStatusBoard extends Board<FleetStatus> {
   private supply: Omit<Supply, 'clusters'> = { demo: false, warnings: [] };
   private known: { revision: number; status: FleetStatus; text: string } | undefined;
-  private readonly listeners = new Set<(status: FleetStatus) => void>();
 
   constructor(
     private readonly fleet: Fleet,
     signal: AbortSignal,
   ) {
-    repeat(PUBLISH_MS, signal, () => this.listeners.forEach((listener) => listener(this.current)));
+    super(PUBLISH_MS, signal);
   }
 
   /** The same object for as long as it says the same. */
@@ -40,11 +39,5 @@ export class FleetStatusBoard {
   setSupply(supply: Supply): void {
     this.supply = supply;
     this.fleet.setClusters(supply.clusters);
-  }
-
-  subscribe(listener: (status: FleetStatus) => void, signal: AbortSignal): void {
-    this.listeners.add(listener);
-    onAbort(signal, () => this.listeners.delete(listener));
-    listener(this.current);
   }
 }

@@ -6,6 +6,7 @@ import type * as requests from '@/lib/api/requests';
 import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase } from '@/lib/database/database';
 import { Fleet } from '@/lib/fleet/fleet';
+import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/fleet/memory-budget';
 import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { Ingest, type IngestThread } from '@/lib/ingest/ingest';
 import { readCompletions } from '@/lib/query/completions';
@@ -14,8 +15,11 @@ import { LiveWindows } from '@/lib/query/live-windows';
 import { readObject } from '@/lib/query/read-object';
 import { readWindow } from '@/lib/query/read-window';
 import { onAbort } from '@/lib/sources/lifetime';
+import { CacheBoard } from './cache-board';
 import { supplyClusters, type Supply } from './cluster-supply';
 import { FleetStatusBoard } from './fleet-status';
+import { processMemory } from './memory';
+import { metricsWriter } from './metrics';
 import type { Settings } from './settings/definitions';
 import { defaultDataDir, type Environment } from './settings/resolve';
 import { Streams } from './streams';
@@ -37,7 +41,9 @@ export interface Runtime {
   access: TokenAccess;
   fleet: Fleet;
   board: FleetStatusBoard;
+  cache: CacheBoard;
   streams: Streams;
+  metrics(): Promise<string>;
   readWindow: Read<Omit<requests.RowsRequest, 'watch'>, ReturnType<typeof readWindow>>;
   readObject: Read<requests.ObjectRequest, ReturnType<typeof readObject>>;
   readCompletions: Read<requests.CompletionsRequest, ReturnType<typeof readCompletions>>;
@@ -54,8 +60,13 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 
   const onDeath = (cause: unknown): void => log.error({ err: cause }, 'The ingest thread died.');
   const ingest = new Ingest(options.spawnIngest, onDeath, signal);
+  const memory = processMemory(settings.memoryBudget);
   const fleet = new Fleet({ ingest, records, timings: DEFAULT_TIMINGS, signal });
   const board = new FleetStatusBoard(fleet, signal);
+  const cache = new CacheBoard(fleet, memory.budgetBytes, signal);
+  const onShed = (kind: string, cluster: string): void =>
+    log.warn({ kind, cluster }, 'Shed a cache to stay within the memory budget.');
+  new MemoryBudget(fleet, memory, onShed, BUDGET_TIMINGS, signal);
 
   const onSupply = (supply: Supply): void => {
     for (const warning of supply.warnings) log.warn(warning);
@@ -70,12 +81,16 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     return new ApiError('internal', "Fleetglass failed; the server's log has the cause.");
   };
   const windows = new LiveWindows(fleet, signal);
+  const boards = { fleet: board, cache };
+  const writeMetrics = metricsWriter();
   return {
     fleet,
     board,
+    cache,
     explain,
+    metrics: () => writeMetrics(cache.current),
     access: new TokenAccess(options.token),
-    streams: new Streams({ windows, board, explain: (error) => explain(error).detail }, signal),
+    streams: new Streams({ windows, boards, explain: (error) => explain(error).detail }, signal),
     readWindow: (request, scope) => readWindow(fleet, request, scope),
     readObject: (request, scope) => readObject(fleet, request, scope),
     readCompletions: (request, scope) => readCompletions(fleet, request, scope),

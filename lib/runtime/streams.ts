@@ -5,12 +5,13 @@ import type { Subscription, WindowRequest } from '@/lib/api/requests';
 import type { WindowListener } from '@/lib/query/live-window';
 import type { LiveWindows } from '@/lib/query/live-windows';
 import { childController, onAbort } from '@/lib/sources/lifetime';
+import type { CacheBoard } from './cache-board';
 import { EventStream } from './event-stream';
 import type { FleetStatusBoard } from './fleet-status';
 
 export interface StreamSources {
   windows: LiveWindows;
-  board: FleetStatusBoard;
+  boards: { fleet: FleetStatusBoard; cache: CacheBoard };
   explain(error: unknown): ErrorDetail;
 }
 
@@ -43,12 +44,15 @@ export class Streams {
 
   /** A stream of many subscriptions, none of which waits for or fails with another. */
   ofMany(subscriptions: Subscription[], caller: Caller, until: AbortSignal): ReadableStream {
-    const { windows, board, explain } = this.sources;
+    const { windows, boards, explain } = this.sources;
     const lifetime = this.admit(caller, until);
     const stream = new EventStream(true, lifetime);
     subscriptions.forEach((subscription, id) => {
-      if (subscription.topic === 'fleet') {
-        return board.subscribe((status) => stream.update(id, status), lifetime.signal);
+      if (subscription.topic !== 'rows') {
+        return boards[subscription.topic].subscribe(
+          (value) => stream.update(id, value),
+          lifetime.signal,
+        );
       }
       windows
         .subscribe(subscription.request, caller.scope, listenerFor(stream, id), lifetime.signal)

@@ -4,7 +4,7 @@ import { textAt, valueAt } from '@/lib/kube/object';
 export type FailureReason =
   /** No connection, or one that broke. */
   | 'unreachable'
-  /** A connection on which nothing came for too long. */
+  /** Nothing came for too long, to us or to the server from its own storage. */
   | 'timeout'
   /** Credentials could not be had, or were not accepted. */
   | 'unauthorized'
@@ -39,6 +39,7 @@ const REASON_OF_STATUS: Record<number, FailureReason> = {
   404: 'not-found',
   410: 'expired',
   429: 'throttled',
+  504: 'timeout',
 };
 
 /** A server that asks for more than this is asked again sooner. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
+import { parseQuantity } from '@/lib/kube/quantity';
 
 export interface Definition<Value = unknown> {
   /** `value` takes one argument, `list` may be repeated, and `switch` takes none. */
@@ -35,6 +36,14 @@ const namespaceNames = z.array(namespaceName, { error: 'must be a list of namesp
 export function asList(value: unknown): unknown {
   return typeof value === 'string' ? [value] : value;
 }
+
+/** A smaller number is surely a size without its unit. */
+const SMALLEST_BUDGET = 100e6;
+
+/** A Kubernetes quantity, which may end in B. */
+const memorySize = text
+  .transform((size) => parseQuantity(size.replace(/ ?([MGT]i?)B?$/, '$1')) ?? 0)
+  .pipe(z.number().min(SMALLEST_BUDGET, 'must be a size of at least 100M, such as 800M or 4Gi'));
 
 /** Every setting. `dataDir` is `--data-dir`, `FLEETGLASS_DATA_DIR`, and `data-dir` in the file. */
 export const DEFINITIONS = {
@@ -87,6 +96,12 @@ export const DEFINITIONS = {
     help: "the embedded database (default: the user's state folder)",
     schema: text.optional(),
     isPath: true,
+  },
+  memoryBudget: {
+    form: 'value',
+    argument: 'size',
+    help: "past this, the largest caches are shed (default: 80% of the machine's or container's)",
+    schema: memorySize.optional(),
   },
   auth: {
     form: 'value',

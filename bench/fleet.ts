@@ -1,0 +1,66 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createAuthority } from '@/e2e/support/certificates';
+import { startChild, type Child } from './child';
+import { clusterName, type FleetShape } from './generator/model';
+import type { GeneratorCalls } from './generator/process';
+
+export interface GeneratedFleet {
+  shape: FleetShape;
+  pods: number;
+  /** Each cluster's URL. */
+  servers: string[];
+  ca: string;
+  kubeconfig: string;
+  call: Child<GeneratorCalls>['call'];
+  /** Rewrites the kubeconfig with only the first so many clusters. */
+  keepClusters(count: number): void;
+}
+
+/** Runs `use` with a generated fleet on loopback, which is gone afterwards. */
+export async function withFleet(
+  shape: FleetShape,
+  use: (fleet: GeneratedFleet) => Promise<void>,
+): Promise<void> {
+  const authority = await createAuthority();
+  const generator = startChild<GeneratorCalls>(new URL('generator/process.ts', import.meta.url));
+  const folder = mkdtempSync(join(tmpdir(), 'fleetglass-bench-'));
+  try {
+    const port = await generator.call('start', shape, await authority.issueServer(['127.0.0.1']));
+    const servers = Array.from(
+      { length: shape.clusters },
+      (_, at) => `https://127.0.0.1:${port}/${at}`,
+    );
+    const kubeconfig = join(folder, 'kubeconfig');
+    const keepClusters = (count: number): void =>
+      writeFileSync(kubeconfig, kubeconfigOf(servers.slice(0, count), authority.cert));
+    keepClusters(shape.clusters);
+    const pods = shape.clusters * shape.podsPerCluster;
+    await use({
+      shape,
+      pods,
+      servers,
+      ca: authority.cert,
+      kubeconfig,
+      call: generator.call,
+      keepClusters,
+    });
+  } finally {
+    await generator.stop();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function kubeconfigOf(servers: string[], ca: string): string {
+  const named = servers.map((server, index) => ({ name: clusterName(index), server }));
+  return JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    users: [{ name: 'bench', user: { token: 'unchecked' } }],
+    clusters: named.map(({ name, server }) => {
+      return { name, cluster: { server, 'certificate-authority-data': btoa(ca) } };
+    }),
+    contexts: named.map(({ name }) => ({ name, context: { cluster: name, user: 'bench' } })),
+  });
+}

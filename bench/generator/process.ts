@@ -1,0 +1,21 @@
+import { answerCalls } from '@/bench/child';
+import type { KeyPair } from '@/e2e/support/certificates';
+import type { FleetShape } from './model';
+import { serveWorld } from './server';
+import { World, type Churn } from './world';
+
+let world: World;
+
+const calls = {
+  start: (shape: FleetShape, tls: KeyPair) => serveWorld((world = new World(shape)), tls),
+  churn: (churn: Churn) => world.churn(churn),
+  changeAll: () => world.changeAll(),
+  expire: () => world.expire(),
+  floodEvents: (total: number, kept: number) => world.floodEvents(total, kept),
+  generations: () => world.generations,
+  item: (cluster: number, resource: string, place: number) => world.item(cluster, resource, place),
+};
+
+export type GeneratorCalls = typeof calls;
+
+answerCalls(calls);

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
+import type { AddressInfo } from 'node:net';
+import { Readable, pipeline } from 'node:stream';
+import type { KeyPair } from '@/e2e/support/certificates';
+import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import type { World } from './world';
+
+const KINDS = [
+  ...DEFAULT_KINDS,
+  { group: '', resource: 'configmaps', kind: 'ConfigMap', namespaced: true },
+];
+
+const CHUNK_BYTES = 256 * 1024;
+
+function discovery(isCore: boolean): string {
+  const groups = [...new Set(KINDS.map(({ group }) => group))].filter((group) => !group === isCore);
+  const items = groups.map((name) => {
+    const resources = KINDS.filter(({ group }) => group === name).map((one) => ({
+      resource: one.resource,
+      responseKind: { kind: one.kind },
+      scope: one.namespaced ? 'Namespaced' : 'Cluster',
+      verbs: ['list', 'watch'],
+    }));
+    return { metadata: { name }, versions: [{ version: 'v1', resources }] };
+  });
+  return JSON.stringify({ kind: 'APIGroupDiscoveryList', items });
+}
+
+function* page(
+  world: World,
+  cluster: number,
+  resource: string,
+  query: URLSearchParams,
+): Iterable<Buffer> {
+  const count = world.count(resource);
+  const from = Number(query.get('continue'));
+  const to = Math.min(count, from + (Number(query.get('limit')) || count));
+  const metadata = {
+    resourceVersion: `${world.version}`,
+    continue: to < count ? `${to}` : undefined,
+  };
+  let text = `{"kind":"List","apiVersion":"v1","metadata":${JSON.stringify(metadata)},"items":[`;
+  for (let place = from; place < to; place++) {
+    text += (place > from ? ',' : '') + world.item(cluster, resource, place);
+    if (text.length < CHUNK_BYTES) continue;
+    yield Buffer.from(text, 'latin1');
+    text = '';
+  }
+  yield Buffer.from(`${text}]}`, 'latin1');
+}
+
+/**
+ * Serves cluster N of the world under the prefix `/N`, over HTTP/2 and HTTP/1.1, and returns the
+ * port. It has every kind that is cached by default, so each cluster costs all its watches. It
+ * offers no gzip, which would take most of a core from what is being measured.
+ */
+export async function serveWorld(world: World, tls: KeyPair): Promise<number> {
+  const answer = (request: Http2ServerRequest, response: Http2ServerResponse): void => {
+    const { pathname, searchParams: query } = new URL(request.url, 'https://127.0.0.1');
+    const [, prefix, ...path] = pathname.split('/');
+    const [cluster, last = ''] = [Number(prefix), path.at(-1)];
+    response.writeHead(200, { 'content-type': 'application/json' });
+    if (last === 'version') response.end('{"gitVersion":"v1.34.3"}');
+    else if (path.length === 1) response.end(discovery(last === 'api'));
+    else if (!query.has('watch')) {
+      const body = Readable.from(page(world, cluster, last, query), { objectMode: false });
+      pipeline(body, response, () => undefined);
+    } else {
+      response.write('');
+      world.watch(cluster, last, Number(query.get('resourceVersion')), response.stream ?? response);
+    }
+  };
+  const server = createSecureServer({ ...tls, allowHTTP1: true, maxSessionMemory: 256 }, answer);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return (server.address() as AddressInfo).port;
+}

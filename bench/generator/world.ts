@@ -1,0 +1,144 @@
+import type { Writable } from 'node:stream';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { noise, type FleetShape } from './model';
+import { renderEvent, renderLargeObject, renderPod } from './render';
+
+export interface Churn {
+  perSecond: number;
+  seconds: number;
+  /** Pods that get more than their share, so that the windows which show them have many to time. */
+  hot: number[];
+  /** One change in so many goes to a hot pod. */
+  hotEvery?: number;
+}
+
+/** A clock that every process on the machine shares, in milliseconds. */
+export function sharedClock(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
+
+const EXPIRED = '{"type":"ERROR","object":{"kind":"Status","code":410,"message":"too old"}}\n';
+
+/** A prime, so that stepping by it visits every pod once, in an order that scatters siblings. */
+const STRIDE = 611_953;
+
+/** The state of the generated fleet, and what can be done to it. It keeps no history. */
+export class World {
+  readonly generations: Uint8Array;
+  version = 1;
+  private readonly versions: Uint32Array;
+  private readonly watches = new Map<string, Writable>();
+  private readonly changedAt = new Map<string, number>();
+  private events = 0;
+
+  constructor(readonly shape: FleetShape) {
+    const pods = shape.clusters * shape.podsPerCluster;
+    this.generations = new Uint8Array(pods);
+    this.versions = Uint32Array.from({ length: pods }, () => ++this.version);
+  }
+
+  count(resource: string): number {
+    const { podsPerCluster, largeObjects = 0 } = this.shape;
+    return { pods: podsPerCluster, configmaps: largeObjects }[resource] ?? 0;
+  }
+
+  item(cluster: number, resource: string, place: number): string {
+    if (resource === 'configmaps') return renderLargeObject(cluster, place);
+    const index = cluster * this.shape.podsPerCluster + place;
+    return renderPod(this.shape, index, this.generations[index]!, this.versions[index]!);
+  }
+
+  watch(cluster: number, resource: string, from: number, stream: Writable): void {
+    const key = `${cluster} ${resource}`;
+    if (from < (this.changedAt.get(key) ?? 0)) return void stream.end(EXPIRED);
+    this.watches.set(key, stream);
+    stream.once('close', () => this.watches.get(key) === stream && this.watches.delete(key));
+  }
+
+  /** Changes random pods at a steady rate. Returns when each version after `first` was due. */
+  async churn({
+    perSecond,
+    seconds,
+    hot,
+    hotEvery = 20,
+  }: Churn): Promise<{ first: number; dueAt: number[] }> {
+    const [first, start] = [this.version + 1, sharedClock()];
+    const dueAt: number[] = [];
+    while (dueAt.length < perSecond * seconds) {
+      const due = start + (dueAt.length / perSecond) * 1000;
+      if (due > sharedClock()) await setTimeout(5);
+      const luck = noise(this.version, 11);
+      const isHot = dueAt.length % hotEvery === 0 && hot.length > 0;
+      this.changePod(isHot ? hot[luck % hot.length]! : luck % this.generations.length);
+      // Timed from when it was due, so a generator that is starved of CPU cannot flatter the result.
+      dueAt.push(due);
+    }
+    return { first, dueAt };
+  }
+
+  /** Changes every pod once, as fast as the watches are read. */
+  async changeAll(): Promise<void> {
+    const pods = this.generations.length;
+    const start = noise(this.version, 12) % pods;
+    for (let step = 0; step < pods; step++) {
+      await paced(this.changePod((start + step * STRIDE) % pods), step);
+    }
+  }
+
+  /** Changes a tenth of the pods unseen, and expires every watch of pods. */
+  expire(): void {
+    for (let cluster = 0; cluster < this.shape.clusters; cluster++) {
+      this.watches.get(`${cluster} pods`)?.end(EXPIRED);
+      this.watches.delete(`${cluster} pods`);
+    }
+    const pods = this.generations.length;
+    for (let step = 0; step < pods / 10; step++) this.changePod(noise(this.version, 13) % pods);
+  }
+
+  /** Adds Events as fast as the watches are read, and deletes each `kept` events later. */
+  async floodEvents(total: number, kept: number): Promise<void> {
+    for (let step = 0; step < total; step++) {
+      const number = this.events++;
+      const send = (type: string, which: number): Writable | undefined =>
+        this.send(which % this.shape.clusters, 'events', type, (version) =>
+          renderEvent(this.shape, which, version),
+        );
+      if (number >= kept) send('DELETED', number - kept);
+      await paced(send('ADDED', number), step);
+    }
+  }
+
+  private changePod(index: number): Writable | undefined {
+    const generation = (this.generations[index] = this.generations[index]! + 1) & 0xff;
+    this.versions[index] = this.version + 1;
+    return this.send(
+      Math.floor(index / this.shape.podsPerCluster),
+      'pods',
+      'MODIFIED',
+      (version) => {
+        return `{"kind":"Pod","apiVersion":"v1",${renderPod(this.shape, index, generation, version).slice(1)}`;
+      },
+    );
+  }
+
+  private send(
+    cluster: number,
+    resource: string,
+    type: string,
+    render: (version: number) => string,
+  ): Writable | undefined {
+    const key = `${cluster} ${resource}`;
+    this.changedAt.set(key, ++this.version);
+    const stream = this.watches.get(key);
+    stream?.write(`{"type":"${type}","object":${render(this.version)}}\n`, 'latin1');
+    return stream;
+  }
+}
+
+const MOST_BUFFERED_BYTES = 256 * 1024;
+
+async function paced(stream: Writable | undefined, step: number): Promise<void> {
+  if (step % 200 === 0) await setImmediate();
+  while (stream && !stream.destroyed && stream.writableLength > MOST_BUFFERED_BYTES)
+    await setTimeout(2);
+}

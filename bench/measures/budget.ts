@@ -1,0 +1,30 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import type { GeneratedFleet } from '@/bench/fleet';
+import { megabytes, type Note } from '@/bench/report';
+import { SETTLE_MS } from '@/bench/statistics';
+import { withSubject } from '@/bench/subject';
+
+/** Syncs a fleet that does not fit the budget. */
+export function measureBudget(
+  fleet: GeneratedFleet,
+  budgetBytes: number,
+  note: Note,
+): Promise<void> {
+  return withSubject(fleet, ['--memory-budget', `${budgetBytes}`], async (subject) => {
+    const peak = await subject.peakDuring(async () => {
+      await subject.until({}, ({ coverage }) =>
+        coverage.clusters.every(({ state }) => state !== 'syncing'),
+      );
+      await setTimeout(SETTLE_MS);
+    });
+    const { total, coverage } = await subject.rows({});
+    const live = coverage.clusters.filter(({ state }) => state === 'live').length;
+    assert.equal(total, live * fleet.shape.podsPerCluster);
+    note('Peak memory', megabytes(peak));
+    note(
+      'Taken in',
+      `${live} of ${fleet.shape.clusters} clusters, in ${megabytes(subject.residentBytes())}`,
+    );
+  });
+}

@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import type { GeneratedFleet } from '@/bench/fleet';
+import { noise } from '@/bench/generator/model';
+import { Oracle } from '@/bench/oracle';
+import { mixedQuestions } from '@/bench/questions';
+import { megabytes, milliseconds, type Note } from '@/bench/report';
+import { percentile, SETTLE_MS, timed } from '@/bench/statistics';
+import type { Subject } from '@/bench/subject';
+import type { RowWindow } from '@/lib/api/window';
+
+const QUERIES = 200;
+const SAMPLED_OBJECTS = 200;
+
+/** Times queries over HTTP, one after another, and checks the answers once all are in. */
+export async function measureQueries(
+  fleet: GeneratedFleet,
+  subject: Subject,
+  note: Note,
+): Promise<void> {
+  await setTimeout(SETTLE_MS);
+  const questions = mixedQuestions(fleet, QUERIES);
+  const answers: [RowWindow, number][] = [];
+  const peak = await subject.peakDuring(async () => {
+    for (const { parameters } of questions)
+      answers.push(await timed(() => subject.rows(parameters)));
+  });
+  note('Memory', megabytes(peak));
+
+  const times = answers.map(([, time]) => time);
+  note(
+    'Query, p95 and max',
+    `${milliseconds(percentile(times, 0.95))}, ${milliseconds(Math.max(...times))}`,
+  );
+  for (const kind of new Set(questions.map((question) => question.kind))) {
+    const own = times.filter((_, index) => questions[index]!.kind === kind);
+    note(`… ${kind}, median`, milliseconds(percentile(own, 0.5)));
+  }
+  const oracle = await Oracle.of(fleet);
+  questions.forEach((question, index) => oracle.check(question, answers[index]![0]));
+  await checkObjects(fleet, subject, oracle);
+}
+
+/** Objects must still be whole. */
+export async function checkObjects(
+  fleet: GeneratedFleet,
+  subject: Subject,
+  oracle: Oracle,
+): Promise<void> {
+  const { podsPerCluster } = fleet.shape;
+  for (let sample = 0; sample < SAMPLED_OBJECTS; sample++) {
+    const { index, cluster, namespace, name } = oracle.pods[noise(sample, 31) % fleet.pods]!;
+    const sent = await fleet.call(
+      'item',
+      Math.floor(index / podsPerCluster),
+      'pods',
+      index % podsPerCluster,
+    );
+    const { object } = await subject.get<{ object: unknown }>('/api/object', {
+      kind: 'pods',
+      cluster,
+      namespace,
+      name,
+    });
+    assert.deepEqual(object, { apiVersion: 'v1', kind: 'Pod', ...JSON.parse(sent) });
+  }
+}

@@ -1,0 +1,123 @@
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { setTimeout } from 'node:timers/promises';
+import { createParser } from 'eventsource-parser';
+import type { GeneratedFleet } from '@/bench/fleet';
+import { sharedClock } from '@/bench/generator/world';
+import { Oracle, type Question } from '@/bench/oracle';
+import { mixedQuestions } from '@/bench/questions';
+import { milliseconds, type Note } from '@/bench/report';
+import { percentile } from '@/bench/statistics';
+import type { Subject } from '@/bench/subject';
+import { applyDelta, type WindowDelta } from '@/lib/api/delta';
+import type { RowWindow } from '@/lib/api/window';
+
+export const CHANGES_PER_SECOND = 2000;
+const SECONDS = 20;
+
+/** Long enough for any change still on its way to be late beyond doubt. */
+const DRAIN_MS = 3000;
+
+async function openStream(subject: Subject, parameters: object): Promise<IncomingMessage> {
+  const query = new URLSearchParams({ kind: 'pods', watch: 'true', ...parameters });
+  const headers = { authorization: `Bearer ${subject.token}` };
+  const request = get(`${subject.url}/api/rows?${query}`, { headers, agent: false });
+  const [response] = (await once(request, 'response')) as [IncomingMessage];
+  return response.on('error', () => undefined);
+}
+
+/** Only notes what comes and when, so that reading takes little CPU from what is being measured. */
+class Viewer {
+  private readonly chunks: [at: number, bytes: Buffer][] = [];
+
+  constructor(
+    readonly question: Question,
+    readonly response: IncomingMessage,
+  ) {
+    response.on('data', (bytes: Buffer) => this.chunks.push([sharedClock(), bytes]));
+  }
+
+  /** The window as it ended, and when each change to a row that it already showed arrived. */
+  replay(): { window: RowWindow; arrivals: [version: number, at: number][] } {
+    let window: RowWindow | undefined;
+    let now = 0;
+    const arrivals: [number, number][] = [];
+    const parser = createParser({
+      onEvent({ event, data }) {
+        if (event === 'snapshot' || !window) return void (window = JSON.parse(data) as RowWindow);
+        const delta = JSON.parse(data) as WindowDelta;
+        for (const { row } of delta.insert ?? []) {
+          const shown = window.rows.find(({ uid }) => uid === row.uid);
+          if (shown && shown.resourceVersion !== row.resourceVersion)
+            arrivals.push([Number(row.resourceVersion), now]);
+        }
+        window = applyDelta(window, delta);
+      },
+    });
+    for (const [at, bytes] of this.chunks) {
+      now = at;
+      parser.feed(bytes.toString());
+    }
+    return { window: window!, arrivals };
+  }
+}
+
+/** The time from a change in a cluster to its delta, for viewers spread over distinct windows. */
+export async function measureStreams(
+  fleet: GeneratedFleet,
+  subject: Subject,
+  note: Note,
+  crowd: { viewers: number; windows: number },
+): Promise<void> {
+  const questions = mixedQuestions(fleet, crowd.windows);
+  const before = await Oracle.of(fleet);
+  const hot = questions.flatMap((question) =>
+    before.answer(question).page.map(({ index }) => index),
+  );
+  const viewers: Viewer[] = [];
+  for (let index = 0; index < crowd.viewers; index++) {
+    const question = questions[index % questions.length]!;
+    viewers.push(new Viewer(question, await openStream(subject, question.parameters)));
+  }
+
+  const { first, dueAt } = await fleet.call('churn', {
+    perSecond: CHANGES_PER_SECOND,
+    seconds: SECONDS,
+    hot,
+  });
+  await setTimeout(DRAIN_MS);
+  for (const { response } of viewers) response.destroy();
+
+  const after = await Oracle.of(fleet);
+  const delays = viewers.flatMap((viewer) => {
+    const { window, arrivals } = viewer.replay();
+    after.check(viewer.question, window);
+    return arrivals.map(([version, at]) => at - dueAt[version - first]!);
+  });
+  const who =
+    crowd.viewers === 1 ? 'one viewer' : `${crowd.viewers} viewers of ${crowd.windows} windows`;
+  note(`Change to stream, p95, ${who}`, milliseconds(percentile(delays, 0.95)));
+}
+
+/** What viewers who have stopped reading cost, while their windows of 1,000 rows change fast. */
+export async function measureStalledViewers(
+  fleet: GeneratedFleet,
+  subject: Subject,
+  note: Note,
+): Promise<void> {
+  const STALLED = 50;
+  const question: Question = { parameters: { limit: 1000 }, passes: () => true };
+  const hot = (await Oracle.of(fleet)).answer(question).page.map(({ index }) => index);
+  const churn = (): Promise<number> =>
+    subject.peakDuring(() =>
+      fleet.call('churn', { perSecond: CHANGES_PER_SECOND, seconds: SECONDS, hot, hotEvery: 1 }),
+    );
+  const reader = (await openStream(subject, question.parameters)).resume();
+  const without = await churn();
+  const stalled = await Promise.all(
+    Array.from({ length: STALLED }, () => openStream(subject, question.parameters)),
+  );
+  const extra = ((await churn()) - without) / STALLED / 1e6;
+  for (const response of [reader, ...stalled]) response.destroy();
+  note('Memory for each stalled viewer', `${extra.toFixed(1)} MB`);
+}

@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import type { RowWindow } from '@/lib/api/window';
+import { compareText } from '@/lib/kube/text';
+import type { GeneratedFleet } from './fleet';
+import { nodeName, podAt, type ModelPod } from './generator/model';
+
+export interface KnownPod extends ModelPod {
+  index: number;
+  nodeName: string;
+}
+
+/** A request's parameters, and what they mean. */
+export interface Question {
+  parameters: {
+    q?: string;
+    labelSelector?: string;
+    sort?: keyof typeof ORDERS;
+    offset?: number;
+    limit?: number;
+  };
+  passes(pod: KnownPod): boolean;
+}
+
+type Compare = (left: KnownPod, right: KnownPod) => number;
+
+const ORDERS = {
+  cluster: () => 0,
+  name: (a, b) => compareText(a.name, b.name),
+  node: (a, b) => compareText(a.nodeName, b.nodeName),
+  age: (a, b) => a.createdAt - b.createdAt,
+  '-restarts': (a, b) => b.restarts - a.restarts,
+} satisfies Record<string, Compare>;
+
+const byIdentity: Compare = (a, b) =>
+  compareText(a.cluster, b.cluster) ||
+  compareText(a.namespace, b.namespace) ||
+  compareText(a.name, b.name);
+
+/** The right answers, by a plain filter and sort of what the generator knows at one moment. */
+export class Oracle {
+  private readonly sorted = new Map<string, KnownPod[]>();
+
+  private constructor(readonly pods: KnownPod[]) {}
+
+  static async of({ shape, call }: GeneratedFleet): Promise<Oracle> {
+    const pods = Array.from(await call('generations'), (generation, index) => {
+      const pod = podAt(shape, index, generation);
+      return Object.assign(pod, { index, nodeName: nodeName(pod.node) });
+    });
+    return new Oracle(pods);
+  }
+
+  answer({ parameters, passes }: Question): { matching: KnownPod[]; page: KnownPod[] } {
+    const { sort = 'cluster', offset = 0, limit = 100 } = parameters;
+    const compare: Compare = (a, b) => ORDERS[sort](a, b) || byIdentity(a, b);
+    let matching = this.pods.filter(passes);
+    if (matching.length < this.pods.length) matching.sort(compare);
+    else this.sorted.set(sort, (matching = this.sorted.get(sort) ?? matching.sort(compare)));
+    return { matching, page: matching.slice(offset, offset + limit) };
+  }
+
+  /** Throws unless the window has exactly the right total, facets and rows. */
+  check(question: Question, window: RowWindow): void {
+    const { matching, page } = this.answer(question);
+    const count = (valueOf: (pod: KnownPod) => string): Record<string, number> => {
+      const counts: Record<string, number> = {};
+      for (const pod of matching) counts[valueOf(pod)] = (counts[valueOf(pod)] ?? 0) + 1;
+      return counts;
+    };
+    const facets = {
+      cluster: count(({ cluster }) => cluster),
+      namespace: count(({ namespace }) => namespace),
+      health: count(({ isCrashing }) => (isCrashing ? 'Degraded' : 'Healthy')),
+    };
+    const seen = window.rows.map(({ cluster, name, cells }) => [
+      cluster,
+      name,
+      cells.restarts,
+      cells.node,
+    ]);
+    assert.deepEqual(
+      {
+        asked: question.parameters,
+        complete: window.coverage.complete,
+        total: window.total,
+        facets: window.facets,
+        rows: seen,
+      },
+      {
+        asked: question.parameters,
+        complete: true,
+        total: matching.length,
+        facets,
+        rows: page.map((pod) => [pod.cluster, pod.name, pod.restarts, pod.nodeName]),
+      },
+    );
+  }
+}

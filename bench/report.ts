@@ -1,0 +1,32 @@
+export const megabytes = (bytes: number): string =>
+  `${Math.round(bytes / 1e6).toLocaleString('en')} MB`;
+export const milliseconds = (value: number): string => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
+export const seconds = (value: number): string => `${value.toFixed(1)} s`;
+
+/** Writes one figure of one scenario. */
+export type Note = (row: string, figure: string) => void;
+
+/** Figures in a table with a column for each scenario. Each is also shown as it comes. */
+export class Report {
+  private readonly columns = new Map<string, Map<string, string>>();
+
+  column(title: string): Note {
+    const figures = new Map<string, string>();
+    this.columns.set(title, figures);
+    return (row, figure) => {
+      figures.set(row, figure);
+      console.error(`${title}: ${row}: ${figure}`);
+    };
+  }
+
+  toMarkdown(): string {
+    const columns = [...this.columns.values()];
+    const rows = [...new Set(columns.flatMap((figures) => [...figures.keys()]))];
+    const lines = [
+      ['', ...this.columns.keys()],
+      ['---', ...columns.map(() => '---')],
+      ...rows.map((row) => [row, ...columns.map((figures) => figures.get(row) ?? '')]),
+    ];
+    return rows.length > 0 ? lines.map((cells) => `| ${cells.join(' | ')} |\n`).join('') : '';
+  }
+}

@@ -1,0 +1,113 @@
+import { cpus, totalmem } from 'node:os';
+import { Command, Option } from 'commander';
+import { withFleet } from './fleet';
+import type { FleetShape } from './generator/model';
+import { measureBudget } from './measures/budget';
+import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
+import { measureQueries } from './measures/queries';
+import { measureAgeing, measureRemoval } from './measures/steadiness';
+import { measureStalledViewers, measureStreams } from './measures/streams';
+import { measureBareParse, measureInformers, measureSync } from './measures/sync';
+import { Report, type Note } from './report';
+import { withSubject } from './subject';
+
+const PODS_PER_CLUSTER = 10_000;
+
+/** Informers would need tens of gigabytes beyond this. */
+const MOST_PODS_FOR_INFORMERS = 100_000;
+
+const PARTS = ['peers', 'queries', 'streams', 'browser', 'steady', 'shapes', 'kinds', 'budget'];
+
+const { pods, only } = new Command('npm run bench --')
+  .addOption(
+    new Option('--pods <counts...>', 'multiples of 10,000').default(['10000', '100000', '1000000']),
+  )
+  .addOption(new Option('--only <parts...>', 'what to measure').choices(PARTS).default(PARTS))
+  .parse()
+  .opts<{ pods: string[]; only: string[] }>();
+
+const sizes = pods.map(Number);
+if (sizes.some((size) => !(size > 0) || size % PODS_PER_CLUSTER !== 0)) {
+  throw new Error('--pods takes multiples of 10000.');
+}
+const wants = (...parts: string[]): boolean => parts.some((part) => only.includes(part));
+const shapeOf = (size: number): FleetShape => ({
+  clusters: size / PODS_PER_CLUSTER,
+  podsPerCluster: PODS_PER_CLUSTER,
+});
+const titleOf = (size: number): string => `${size.toLocaleString('en')} pods`;
+const unreported: Note = () => undefined;
+
+function measureSize(size: number, note: Note): Promise<void> {
+  return withFleet(shapeOf(size), async (fleet) => {
+    const bare = wants('peers') ? await measureBareParse(fleet, note) : undefined;
+    if (wants('peers') && size <= MOST_PODS_FOR_INFORMERS) await measureInformers(fleet, note);
+    await withSubject(fleet, [], async (subject) => {
+      await measureSync(fleet, subject, note, bare);
+      if (wants('queries')) await measureQueries(fleet, subject, note);
+      if (wants('streams')) {
+        await measureStreams(fleet, subject, note, { viewers: 1, windows: 1 });
+        await measureStreams(fleet, subject, note, { viewers: 200, windows: 50 });
+      }
+      if (wants('steady') && fleet.shape.clusters > 1) {
+        await measureStalledViewers(fleet, subject, note);
+        await measureAgeing(fleet, subject, note);
+        await measureRemoval(fleet, subject, note);
+      }
+    });
+  });
+}
+
+function measureShape(shape: FleetShape, note: Note): Promise<void> {
+  return withFleet(shape, (fleet) =>
+    withSubject(fleet, [], async (subject) => {
+      await measureSync(fleet, subject, note);
+      await measureQueries(fleet, subject, note);
+    }),
+  );
+}
+
+function measureKind(measure: typeof measureEventFlood, note: Note): Promise<void> {
+  return withFleet({ ...shapeOf(100_000), largeObjects: 50 }, (fleet) =>
+    withSubject(fleet, [], async (subject) => {
+      await measureSync(fleet, subject, unreported);
+      await measure(fleet, subject, note);
+    }),
+  );
+}
+
+const [bySize, byShape, byKind] = [new Report(), new Report(), new Report()];
+const largest = Math.max(...sizes);
+if (wants('peers', 'queries', 'streams', 'browser', 'steady')) {
+  for (const size of sizes) await measureSize(size, bySize.column(titleOf(size)));
+}
+if (wants('shapes')) {
+  await measureShape(
+    { clusters: 1, podsPerCluster: 150_000 },
+    byShape.column('One cluster of 150,000 pods'),
+  );
+  await measureShape(
+    { ...shapeOf(largest), uniqueLabels: true },
+    byShape.column(`${titleOf(largest)} with unique labels`),
+  );
+}
+if (wants('kinds')) {
+  await measureKind(measureEventFlood, byKind.column('A flood of Events'));
+  await measureKind(measureLargeObjects, byKind.column('ConfigMaps of 1 MB'));
+}
+
+if (wants('budget')) {
+  const note = byKind.column('500,000 pods, a budget of 500 MB');
+  await withFleet(shapeOf(500_000), (fleet) => measureBudget(fleet, 500e6, note));
+}
+
+const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(
+  `${cpus().length} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.versions.node}\n`,
+);
+console.log(
+  [bySize, byShape, byKind]
+    .map((report) => report.toMarkdown())
+    .filter(Boolean)
+    .join('\n'),
+);

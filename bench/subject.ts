@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { startProduct, type Product } from '@/e2e/support/product';
+import type { RowWindow } from '@/lib/api/window';
+import type { GeneratedFleet } from './fleet';
+import { timed } from './statistics';
+
+/** The built command, seen from outside: through its routes, and its resident size. */
+export interface Subject extends Product {
+  startedAt: number;
+  rows(query: Record<string, string | number>): Promise<RowWindow>;
+  residentBytes(): number;
+  /** The greatest resident size while `work` runs. */
+  peakDuring(work: () => Promise<unknown>): Promise<number>;
+  /** Asks again and again until the answer passes, and returns how long each request took. */
+  until(
+    query: Record<string, string | number>,
+    passes: (window: RowWindow) => boolean,
+  ): Promise<number[]>;
+}
+
+const POLL_MS = 200;
+const LONGEST_WAIT_MS = 20 * 60_000;
+
+/** `BENCH_NODE_ARGS=--cpu-prof` profiles the command. */
+export async function withSubject(
+  fleet: GeneratedFleet,
+  args: string[],
+  use: (subject: Subject) => Promise<void>,
+): Promise<void> {
+  const startedAt = performance.now();
+  const nodeArgs = process.env.BENCH_NODE_ARGS?.split(' ');
+  const product = await startProduct({
+    args: ['--kubeconfig', fleet.kubeconfig, ...args],
+    nodeArgs,
+  });
+  const rows: Subject['rows'] = (query) => product.get('/api/rows', { kind: 'pods', ...query });
+  const residentBytes = (): number => residentBytesOf(product.process.pid!);
+  try {
+    await use({
+      ...product,
+      ...{ startedAt, rows, residentBytes },
+      async peakDuring(work) {
+        let peak = residentBytes();
+        const timer = setInterval(() => (peak = Math.max(peak, residentBytes())), POLL_MS);
+        await work().finally(() => clearInterval(timer));
+        return Math.max(peak, residentBytes());
+      },
+      async until(query, passes) {
+        const times: number[] = [];
+        for (const deadline = Date.now() + LONGEST_WAIT_MS; Date.now() < deadline;) {
+          const [window, time] = await timed(() => rows(query));
+          times.push(time);
+          if (passes(window)) return times;
+          await setTimeout(POLL_MS);
+        }
+        throw new Error(`The answer to ${JSON.stringify(query)} never became right.`);
+      },
+    });
+  } finally {
+    await product.stop();
+  }
+}
+
+function residentBytesOf(pid: number): number {
+  const status = `/proc/${pid}/status`;
+  const kibibytes = existsSync(status)
+    ? /VmRSS:\s*(\d+)/.exec(readFileSync(status, 'utf8'))?.[1]
+    : execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`]).toString();
+  return Number(kibibytes) * 1024;
+}

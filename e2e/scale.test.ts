@@ -1,0 +1,146 @@
+import { expect, test } from 'vitest';
+import { reportCache } from '@/lib/fleet/cache-report';
+import { MemoryBudget } from '@/lib/fleet/memory-budget';
+import { createAuthority } from './support/certificates';
+import { configOf, LocalFleet, simulate } from './support/local-fleet';
+import { pod } from './support/objects';
+
+async function withPods(name, count) {
+  const cluster = await simulate(name);
+  for (let index = 0; index < count; index++) cluster.put('pods', pod(`pod-${index}`));
+  return cluster;
+}
+
+const listsOf = ({ requests }) => requests.filter(({ query }) => query.get('limit') === '500');
+
+test('a member gets at most two lists at once, and one that hangs delays no other', async () => {
+  const slow = await Promise.all(['a', 'b', 'c', 'd'].map((name) => withPods(name, 1)));
+  for (const cluster of slow)
+    cluster.intercept(({ verb }) => (verb === 'list' ? 'hang' : undefined));
+  const local = new LocalFleet([...slow, await withPods('quick', 1)]);
+  await expect.poll(() => local.report('quick').state).toBe('live');
+  expect(await local.names('pods')).toEqual(['quick/pod-0']);
+  await expect.poll(() => slow.map((cluster) => listsOf(cluster).length)).toEqual([2, 2, 2, 2]);
+});
+
+test('the kind that is being looked at is listed before those that wait', async () => {
+  const cluster = await withPods('a', 1);
+  const local = new LocalFleet([cluster]);
+  await local.read('events');
+  await expect.poll(() => local.report('a').state).toBe('live');
+  expect(
+    listsOf(cluster)
+      .slice(0, 2)
+      .map(({ path }) => path),
+  ).toContain('/api/v1/events');
+});
+
+test('coverage shows how far a list has come', async () => {
+  const cluster = await withPods('a', 1600);
+  let pages = 0;
+  cluster.intercept(({ verb, kindId }) =>
+    verb === 'list' && kindId === 'pods' && ++pages === 4 ? 'hang' : undefined,
+  );
+  const local = new LocalFleet([cluster]);
+  await expect
+    .poll(() => local.coverage('pods', 'a'))
+    .toMatchObject({ state: 'syncing', listed: 1024 });
+});
+
+test("a 429 for one kind holds back the member's other lists", async () => {
+  const cluster = await withPods('a', 1);
+  const local = new LocalFleet([cluster]);
+  await expect.poll(() => local.report('a').state).toBe('live');
+  const askedAt = {};
+  cluster.intercept(({ verb, kindId }) => {
+    if (verb !== 'list' || kindId in askedAt) return undefined;
+    askedAt[kindId] = Date.now();
+    return kindId === 'secrets' ? { status: 429, retryAfter: 2 } : undefined;
+  });
+  await expect.poll(() => local.states('secrets')).toEqual(['unreachable']);
+  await expect.poll(() => local.states('configmaps')).toEqual(['live']);
+  expect(askedAt.configmaps - askedAt.secrets).toBeGreaterThanOrEqual(1990);
+});
+
+test('over HTTP/2, all lists and watches of a member share a connection, and lists ask for gzip', async () => {
+  const authority = await createAuthority();
+  const cluster = await simulate('a', {
+    tls: await authority.issueServer(['127.0.0.1']),
+    http2: true,
+  });
+  const config = configOf(cluster);
+  config.connection.endpoint.certificateAuthority = authority.cert;
+  new LocalFleet([config]);
+  await expect.poll(() => cluster.openWatches()).toBe(14);
+  // The other carries probes and discovery.
+  expect(cluster.openConnections()).toBe(2);
+  expect(new Set(listsOf(cluster).map(({ headers }) => headers['accept-encoding']))).toEqual(
+    new Set(['gzip']),
+  );
+});
+
+test('clusters that return together do not list in step', async () => {
+  const clusters = await Promise.all(
+    Array.from({ length: 12 }, (_, index) => withPods(`c${index}`, 1)),
+  );
+  const backoff = { firstMs: 3000, longestMs: 3000, forgetAfterMs: 0 };
+  const local = new LocalFleet(clusters, { backoff, reconnectMs: 3000 });
+  await expect
+    .poll(() => clusters.every(({ name }) => local.report(name).state === 'live'))
+    .toBe(true);
+  for (const cluster of clusters) cluster.goDown();
+  await expect
+    .poll(() => clusters.every(({ name }) => local.report(name).state === 'stale'))
+    .toBe(true);
+
+  const firstListAt = new Map();
+  for (const cluster of clusters) {
+    cluster.intercept(
+      ({ verb }) =>
+        void (verb === 'list' && !firstListAt.has(cluster) && firstListAt.set(cluster, Date.now())),
+    );
+    cluster.comeBack();
+  }
+  await expect.poll(() => firstListAt.size).toBe(12);
+  expect(Math.max(...firstListAt.values()) - Math.min(...firstListAt.values())).toBeGreaterThan(
+    300,
+  );
+});
+
+test('past the budget the largest cache is shed and reported, and it returns when there is room', async () => {
+  const [large, small] = [await withPods('large', 3000), await withPods('small', 1000)];
+  const local = new LocalFleet([large, small]);
+  await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);
+  const usedBytes = () => reportCache(local.fleet).reduce((sum, { bytes }) => sum + bytes, 0);
+  const gauge = { budgetBytes: usedBytes() * 0.9, usedBytes, collectGarbage() {} };
+  const timings = { checkMs: 20, graceMs: 3000, returnMs: 20 };
+  const shed = [];
+  new MemoryBudget(
+    local.fleet,
+    gauge,
+    (...names) => shed.push(names),
+    timings,
+    local.lifetime.signal,
+  );
+
+  await expect
+    .poll(() => local.read('pods'))
+    .toMatchObject({
+      total: 1000,
+      coverage: {
+        complete: false,
+        clusters: [
+          { state: 'uncached', message: expect.stringContaining('memory budget') },
+          { state: 'live' },
+        ],
+      },
+    });
+  await expect.poll(() => large.openWatches('pods')).toBe(0);
+  expect(await local.states('nodes')).toEqual(['live', 'live']);
+
+  gauge.budgetBytes *= 10;
+  await expect
+    .poll(() => local.read('pods'))
+    .toMatchObject({ total: 4000, coverage: { complete: true } });
+  expect(shed).toEqual([['pods', 'large']]);
+});

@@ -1,0 +1,28 @@
+import type { ClusterState } from './coverage';
+
+/** One kind as it is cached from one cluster. */
+export interface CacheEntry {
+  /** The kind's id. */
+  kind: string;
+  cluster: string;
+  state: ClusterState;
+  message: string;
+  objects: number;
+  /** Its compressed objects, and its share of the kind's columns. */
+  bytes: number;
+  /** Changes that its watch has brought, in all and averaged over about ten seconds. */
+  changes: number;
+  changesPerSecond: number;
+  /** When the last of them came, in RFC 3339. */
+  lastEventAt: string | null;
+  /** Whole lists after the first. */
+  relists: number;
+}
+
+/** The answer of `/api/cache`, and the value of the `cache` topic. */
+export interface CacheReport {
+  /** Of the whole process. */
+  residentBytes: number;
+  budgetBytes: number;
+  items: CacheEntry[];
+}

@@ -1,0 +1,92 @@
+import { repeat } from '@/lib/sources/lifetime';
+import { reportCache } from './cache-report';
+import { CRDS, NAMESPACES } from './default-kinds';
+import type { Fleet } from './fleet';
+import type { Placement } from './placement';
+
+export interface MemoryGauge {
+  budgetBytes: number;
+  usedBytes(): number;
+  collectGarbage(): void;
+}
+
+export interface BudgetTimings {
+  checkMs: number;
+  /** Rows leave in slices and memory follows, so nothing more is shed for this long. */
+  graceMs: number;
+  /** The first wait before a shed cache may return. It doubles each time that it is shed again. */
+  returnMs: number;
+}
+
+export const BUDGET_TIMINGS: BudgetTimings = { checkMs: 250, graceMs: 1500, returnMs: 60_000 };
+
+/** Shedding aims this far under the budget, and a return must fit under the lower share. */
+const SHARE_AFTER_SHEDDING = 0.95;
+const SHARE_FOR_RETURN = 0.8;
+
+/** A cache smaller than this frees nothing worth the loss of its rows. */
+const SMALLEST_WORTH_SHEDDING = 64 * 1024;
+
+/**
+ * Keeps the process under its budget by giving up the largest cache of one kind in one cluster,
+ * which coverage then reports. A cache that was shed returns when there is room for it again.
+ */
+export class MemoryBudget {
+  private readonly history = new WeakMap<
+    Placement,
+    { bytes: number; waitMs: number; at: number }
+  >();
+  private quietUntil = 0;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly gauge: MemoryGauge,
+    private readonly onShed: (kind: string, cluster: string) => void,
+    private readonly timings: BudgetTimings,
+    signal: AbortSignal,
+  ) {
+    repeat(timings.checkMs, signal, () => this.check());
+  }
+
+  private check(): void {
+    const { budgetBytes } = this.gauge;
+    if (Date.now() < this.quietUntil) return;
+    const used = this.gauge.usedBytes();
+    if (used <= budgetBytes) return this.bringOneBack(budgetBytes * SHARE_FOR_RETURN - used);
+
+    this.quietUntil = Date.now() + this.timings.graceMs;
+    this.gauge.collectGarbage();
+    const remaining = this.gauge.usedBytes();
+    if (remaining > budgetBytes) this.shed(remaining - budgetBytes * SHARE_AFTER_SHEDDING);
+  }
+
+  private shed(wantedBytes: number): void {
+    const candidates = reportCache(this.fleet)
+      // Other kinds are cached by what these two say.
+      .filter(({ kind }) => kind !== CRDS && kind !== NAMESPACES)
+      .filter(({ bytes, state }) => bytes >= SMALLEST_WORTH_SHEDDING && state !== 'uncached')
+      .sort((a, b) => b.bytes - a.bytes);
+    let freed = 0;
+    for (const { kind, cluster, bytes } of candidates) {
+      if (freed >= wantedBytes) return;
+      const placement = this.fleet.kinds.get(kind)!.placements.get(cluster)!;
+      const waitMs = 2 * (this.history.get(placement)?.waitMs ?? this.timings.returnMs / 2);
+      this.history.set(placement, { bytes, waitMs, at: Date.now() });
+      const budget = `${Math.round(this.gauge.budgetBytes / 1e6)} MB`;
+      placement.shed(`shed to stay within the memory budget of ${budget}; see --memory-budget`);
+      this.onShed(kind, cluster);
+      freed += bytes;
+    }
+  }
+
+  private bringOneBack(roomBytes: number): void {
+    for (const { placements } of this.fleet.kinds.values()) {
+      for (const placement of placements.values()) {
+        const shed = placement.isShed ? this.history.get(placement) : undefined;
+        if (!shed || shed.bytes > roomBytes || Date.now() < shed.at + shed.waitMs) continue;
+        this.quietUntil = Date.now() + this.timings.graceMs;
+        return placement.forgive();
+      }
+    }
+  }
+}

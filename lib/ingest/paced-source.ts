@@ -1,0 +1,57 @@
+import { pause } from '@/lib/sources/backoff';
+import type { Source } from '@/lib/sources/source';
+import { SourceError, type FailureReason } from '@/lib/sources/source-error';
+import type { Lane, ListScheduler } from './list-scheduler';
+
+/** How long a member that said 429 or timed out is spared, unless it names a time. */
+const DEFAULT_REST_MS = 2000;
+
+/** The same source, whose lists wait their turn and whose overload slows its whole member. */
+export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind: string): Source {
+  const noteOverload = (error: unknown, ...reasons: FailureReason[]): unknown => {
+    if (error instanceof SourceError && reasons.includes(error.reason)) {
+      const until = Date.now() + (error.retryAfterMs || DEFAULT_REST_MS);
+      lane.restUntil = Math.max(lane.restUntil, until);
+    }
+    return error;
+  };
+  const rest = async (signal: AbortSignal): Promise<void> => {
+    if (lane.restUntil > Date.now()) await pause(lane.restUntil - Date.now(), signal);
+  };
+
+  return {
+    async *list(signal) {
+      const done = await scheduler.turn(lane, kind, signal);
+      try {
+        for await (const batch of source.list(signal)) {
+          for (const { bytes } of batch.changes) scheduler.noteProgress(bytes.length);
+          yield batch;
+          await rest(signal);
+        }
+      } catch (error) {
+        throw noteOverload(error, 'throttled', 'timeout');
+      } finally {
+        done();
+      }
+    },
+    async *watch(version, signal) {
+      await rest(signal);
+      try {
+        yield* source.watch(version, signal);
+      } catch (error) {
+        // A watch that times out may just be quiet.
+        throw noteOverload(error, 'throttled');
+      }
+    },
+    async latestVersion(signal) {
+      const done = await scheduler.turn(lane, kind, signal);
+      try {
+        return await source.latestVersion(signal);
+      } catch (error) {
+        throw noteOverload(error, 'throttled', 'timeout');
+      } finally {
+        done();
+      }
+    },
+  };
+}

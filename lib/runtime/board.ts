@@ -1,0 +1,22 @@
+import { onAbort, repeat } from '@/lib/sources/lifetime';
+
+/** A value that is read at intervals for all who follow it, and not at all when nobody does. */
+export abstract class Board<Value> {
+  private readonly listeners = new Set<(value: Value) => void>();
+
+  constructor(intervalMs: number, signal: AbortSignal) {
+    repeat(intervalMs, signal, () => {
+      if (this.listeners.size === 0) return;
+      const value = this.current;
+      for (const listener of this.listeners) listener(value);
+    });
+  }
+
+  abstract get current(): Value;
+
+  subscribe(listener: (value: Value) => void, signal: AbortSignal): void {
+    this.listeners.add(listener);
+    onAbort(signal, () => this.listeners.delete(listener));
+    listener(this.current);
+  }
+}
