@@ -90,7 +90,7 @@ test('clusters that return together do not list in step', async () => {
     .toBe(true);
   for (const cluster of clusters) cluster.goDown();
   await expect
-    .poll(() => clusters.every(({ name }) => local.report(name).state === 'stale'))
+    .poll(() => clusters.every(({ name }) => !local.fleet.member(name).contact))
     .toBe(true);
 
   const firstListAt = new Map();

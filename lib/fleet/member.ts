@@ -135,7 +135,7 @@ export class Member {
     const backoff = new Backoff(timings.backoff);
 
     while (!signal.aborted) {
-      const waiting = (this.waiting = childController(signal));
+      this.listenForWakeUp();
       let delay: number;
       try {
         await this.probe(client);
@@ -150,15 +150,22 @@ export class Member {
         if (signal.aborted) return;
         const error = toSourceError(thrown);
         client.disconnect();
+        // The feeds that failed with it have asked for a probe, and this was that probe.
+        if (this.contact) this.listenForWakeUp();
         this.lose(error);
         const longest = this.catalog ? jitter(timings.reconnectMs) : Infinity;
         delay = Math.max(Math.min(backoff.next(), longest), error.retryAfterMs);
       }
       this.isDiscovering = this.isRediscoveryWanted && this.contact !== undefined;
       await pause(Math.min(SHORTEST_GAP_MS, timings.probeMs), signal);
-      await pause(Math.max(delay - SHORTEST_GAP_MS, 0), waiting.signal);
-      waiting.abort();
+      await pause(Math.max(delay - SHORTEST_GAP_MS, 0), this.waiting!.signal);
     }
+  }
+
+  /** From now on, `probeNow` cuts the next wait short. */
+  private listenForWakeUp(): void {
+    this.waiting?.abort();
+    this.waiting = childController(this.lifetime.signal);
   }
 
   private async probe(client: MemberClient): Promise<void> {

@@ -90,6 +90,8 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
       namespace: partition.namespace,
       keyOf: (namespace, name) => layout.keyOf({ cluster: partition.cluster, namespace, name }),
       watchSilenceMs,
+      // A printer column may point anywhere; the rules for built-in kinds never read them.
+      omitsManagedFields: !JSON.stringify(projection).includes('managedFields'),
     });
     const source = withClusterIdentity(layout)(paced(member, scheduler, link.lane, kindId(served)));
     const sink = new FeedSink(id, projection, cache, batcherFor(projection, lifetime.signal));

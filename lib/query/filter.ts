@@ -42,7 +42,8 @@ export function globTest(field: string, patterns: readonly Glob[]): FieldTest {
 export function matches(filter: Filter, row: StoredRow): boolean {
   switch (filter.type) {
     case 'all':
-      return filter.filters.every((one) => matches(one, row));
+      for (const one of filter.filters) if (!matches(one, row)) return false;
+      return true;
     case 'not':
       return !matches(filter.filter, row);
     case 'scope':

@@ -1,8 +1,9 @@
 import type { LogEntry } from '@/lib/storage/event-log';
 import type { KindStore } from '@/lib/storage/kind-store';
+import type { StoredRow } from '@/lib/storage/row';
 import type { FacetCounts } from './facets';
 import { matches } from './filter';
-import { compareKeys, sortKeyOf, type SortKey } from './order';
+import { compareRow, type SortKey } from './order';
 import type { Page } from './part';
 import type { Plan } from './plan';
 import { PlacedRow, TablePart } from './table-part';
@@ -74,7 +75,7 @@ export class LivePage {
   }
 
   private follow({ before, after }: LogEntry): void {
-    const { filter, order } = this.plan;
+    const { filter } = this.plan;
     const left = before && matches(filter, before.row) ? before.row : undefined;
     const entered = after && matches(filter, after.row) ? after.row : undefined;
     if (left && entered) this.counts.moveRow(left, entered);
@@ -82,29 +83,28 @@ export class LivePage {
     else if (entered) this.counts.addRow(entered, 1);
 
     if (left) {
-      const index = this.count(sortKeyOf(order, left), -1);
+      const index = this.count(left, -1);
       if (index !== undefined) this.run.splice(index, 1);
     }
     if (entered) {
-      const placed = new PlacedRow(this.plan, entered);
-      const index = this.count(placed.key, 1);
-      if (index !== undefined) this.run.splice(index, 0, placed);
+      const index = this.count(entered, 1);
+      if (index !== undefined) this.run.splice(index, 0, new PlacedRow(this.plan, entered));
     }
   }
 
   /** Counts a row in or out, and returns its index in the run if it falls within the run. */
-  private count(key: SortKey, change: number): number | undefined {
+  private count(row: StoredRow, change: number): number | undefined {
     const { order } = this.plan;
     this.total += change;
-    if (this.high && compareKeys(order, key, this.high) > 0) return undefined;
-    if (this.low && compareKeys(order, key, this.low) < 0) {
+    if (this.high && compareRow(order, row, this.high) > 0) return undefined;
+    if (this.low && compareRow(order, row, this.low) < 0) {
       this.before += change;
       return undefined;
     }
     let [from, to] = [0, this.run.length];
     while (from < to) {
       const middle = (from + to) >> 1;
-      if (compareKeys(order, this.run[middle]!.key, key) < 0) from = middle + 1;
+      if (compareRow(order, row, this.run[middle]!.key) > 0) from = middle + 1;
       else to = middle;
     }
     return from;

@@ -19,10 +19,21 @@ export type SortKey = (number | string)[];
 export const NO_RANK = -Number.MAX_VALUE;
 
 export function sortKeyOf(order: Order, row: StoredRow): SortKey {
-  return order.map(({ field, rank }) => {
-    const value = readField(field, row);
-    return rank ? rank(value) : `${value ?? ''}`;
-  });
+  return order.map((step) => sortValueOf(step, row));
+}
+
+function sortValueOf({ field, rank }: SortStep, row: StoredRow): number | string {
+  const value = readField(field, row);
+  return rank ? rank(value) : `${value ?? ''}`;
+}
+
+/** As `compareKeys` with the row's key, of which it mostly needs only the first value. */
+export function compareRow(order: Order, row: StoredRow, key: SortKey): number {
+  for (let step = 0; step < order.length; step++) {
+    const value = sortValueOf(order[step]!, row);
+    if (value !== key[step]) return value < key[step]! === order[step]!.descending ? 1 : -1;
+  }
+  return 0;
 }
 
 export function compareKeys(order: Order, left: SortKey, right: SortKey): number {

@@ -70,15 +70,15 @@ export function compilePlan(request: LayoutRequest, context: PlanContext): Plan 
   const terms = located('q', () => parseQuery(request.q)).filter((term) => !clusterTest(term));
   const isNarrowed = schema.namespaced && request.namespace.length > 0;
   const filters: Filter[] = [
-    oneOf('cluster', clusters),
     ...(isNarrowed ? [oneOf('namespace', request.namespace)] : []),
-    { type: 'scope', scope },
     ...located('labelSelector', () => parseLabelSelector(request.labelSelector).map(labelFilter)),
     ...located('fieldSelector', () =>
       parseFieldSelector(request.fieldSelector).map((one) => fieldFilter(one, schema)),
     ),
     ...located('q', () => terms.map((term) => termFilter(term, keys, now))),
   ];
+  // Most rows pass these, so a changed row meets them last; a scan takes its own order.
+  filters.push(oneOf('cluster', clusters), { type: 'scope', scope });
 
   const labelKeys = [...new Set(splitList(request.labelColumns))];
   if (labelKeys.length > LIMITS.labelColumns) {

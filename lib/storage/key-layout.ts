@@ -28,7 +28,8 @@ export function keyLayout({ group, resource }: GroupResource): KeyLayout {
 
 /** Only the separator and the escape itself, so that any string survives and keys stay legible. */
 function escape(part: string): string {
-  return part.replace(/[%/]/g, encodeURIComponent);
+  const isPlain = !part.includes('%') && !part.includes('/');
+  return isPlain ? part : part.replace(/[%/]/g, encodeURIComponent);
 }
 
 function unescape(part: string): string {

@@ -1,7 +1,7 @@
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Block } from './bodies/block';
 import { unpack, type Packed } from './columns/packed';
-import type { BaseRow, StoredRow, Value } from './row';
+import { blankRow, type BaseRow, type StoredRow, type Value } from './row';
 
 /** Finished rows and their bodies, as the ingest thread hands them over. */
 export interface RowBatch {
@@ -26,8 +26,12 @@ export function identityAt(batch: RowBatch, index: number): ObjectIdentity {
   };
 }
 
-export function rowAt({ fields }: RowBatch, index: number): StoredRow {
-  const row: Record<string, Value> = {};
+const blanks = new WeakMap<RowBatch, Record<string, Value>>();
+
+export function rowAt(batch: RowBatch, index: number): StoredRow {
+  const { fields } = batch;
+  if (!blanks.has(batch)) blanks.set(batch, blankRow(Object.keys(fields)));
+  const row = { ...blanks.get(batch) };
   for (const id in fields) row[id] = unpack(fields[id]!, index);
   return row as StoredRow;
 }

@@ -63,3 +63,11 @@ export function labelValueOf(row: StoredRow, key: string): string | null {
   const prefix = `${key}=`;
   return row.labels.find((label) => label.startsWith(prefix))?.slice(prefix.length) ?? null;
 }
+
+/**
+ * An object with these fields and no values, to be copied for each row. One that gets so many
+ * fields one by one becomes a hash table, which is three times the size and slower to read.
+ */
+export function blankRow(ids: Iterable<string>): Record<string, Value> {
+  return JSON.parse(JSON.stringify(Object.fromEntries([...ids].map((id) => [id, null]))));
+}

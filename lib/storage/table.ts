@@ -5,7 +5,7 @@ import { NumberColumn } from './columns/number-column';
 import type { Packed } from './columns/packed';
 import { SharedColumn } from './columns/shared-column';
 import { TextColumn } from './columns/text-column';
-import type { StoredRow, Value } from './row';
+import { blankRow, type StoredRow, type Value } from './row';
 import { SlotIndex } from './slot-index';
 
 export type AnyColumn = NumberColumn | TextColumn | SharedColumn | ListColumn;
@@ -49,6 +49,7 @@ export class Table {
       this.namespace.read(slot) === namespace &&
       this.name.read(slot) === name,
   );
+  private blank: Record<string, Value> | undefined;
   private freeSlots: number[] = [];
   private slotsInUse: Uint32Array | undefined;
   /** Slots from here on are not in use. */
@@ -145,8 +146,8 @@ export class Table {
   }
 
   read(slot: number): StoredRow {
-    const row: Record<string, Value> = {};
-    for (const [id, column] of this.columns) row[id] = column.read(slot);
+    const row = { ...(this.blank ??= blankRow(this.columns.keys())) };
+    this.columns.forEach((column, id) => (row[id] = column.read(slot)));
     return row as StoredRow;
   }
 
@@ -156,6 +157,7 @@ export class Table {
       column = new COLUMN_OF_STORAGE[storage]();
       column.resize(this.capacity);
       this.columns.set(id, column);
+      this.blank = undefined;
     }
     if (column.storage !== storage) throw new Error(`The field ${id} is not held as ${storage}.`);
     return column as Column<Packed>;

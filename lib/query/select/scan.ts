@@ -28,7 +28,9 @@ export function matchingSlots(table: Table, filter: Filter): Uint32Array {
 export function scan(table: Table, filter: Filter, slots: Uint32Array): Uint32Array {
   switch (filter.type) {
     case 'all':
-      return filter.filters.reduce((kept, one) => scan(table, one, kept), slots);
+      return filter.filters
+        .toSorted((a, b) => costOf(table, a) - costOf(table, b))
+        .reduce((kept, one) => scan(table, one, kept), slots);
     case 'not':
       return without(slots, scan(table, filter.filter, slots.slice()));
     case 'scope':
@@ -36,6 +38,15 @@ export function scan(table: Table, filter: Filter, slots: Uint32Array): Uint32Ar
     case 'test':
       return slots.subarray(0, scanField(table, filter, slots));
   }
+}
+
+const COST_OF_STORAGE = { shared: 0, number: 1, list: 2, text: 3 };
+
+/** Cheap tests go first, and leave fewer rows for the dear ones. */
+function costOf(table: Table, filter: Filter): number {
+  if (filter.type === 'not') return costOf(table, filter.filter);
+  if (filter.type !== 'test') return COST_OF_STORAGE.list;
+  return COST_OF_STORAGE[table.column(filter.field)?.storage ?? 'shared'];
 }
 
 function scanField(table: Table, filter: FieldTest, slots: Uint32Array): number {

@@ -1,93 +1,113 @@
 import { SourceError } from '@/lib/sources/source-error';
 import { parseAnswer } from '@/lib/sources/transport/client';
+import { BracketScanner } from './bracket-scanner';
 import { Pieces } from './pieces';
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-/** With bit 0x20 set, `[` reads as `{` and `]` as `}`. */
-const OPEN = 0x7b;
-const CLOSE = 0x7d;
+/** One object's JSON, and where in it the entries of its managedFields lie, if that is known. */
+export interface SplitValue {
+  /** Null if it was too large to hold. */
+  bytes: Buffer | null;
+  managedFields?: { from: number; to: number };
+}
 
 const LARGEST_OUTLINE = 8 * 1024 * 1024;
+
+const MANAGED_FIELDS = Buffer.from('"managedFields":[');
+
+/** The object, its metadata, and then the list. */
+const MANAGED_FIELDS_LEVELS = 2;
 
 /**
  * Cuts the values at one depth out of a JSON document as its chunks arrive, without parsing them.
  * A list of any size then needs memory for one item only, and each item keeps its exact bytes.
  */
 export class JsonSplitter {
-  private depth = 0;
-  private inString = false;
-  /** 1 if the last chunk ended in a backslash, so that this one starts with an escaped byte. */
-  private skip = 0;
-  private isInValue = false;
-  private readonly value = new Pieces();
+  private readonly valueDepth: number;
+  private readonly scanner: BracketScanner;
+  private readonly pieces = new Pieces();
   /** The document with `0` in place of each value. */
   private outline = '';
   private isWanted = false;
+  /** Places are counted from the start of the document. */
+  private chunkStart = 0;
+  private value: { start: number; managedFrom?: number; managedTo?: number } | undefined;
 
   /** Takes the values that are `levels` deep inside the top-level member whose key fits. */
   constructor(
     private readonly key: RegExp,
-    private readonly levels: 0 | 1,
-  ) {}
+    levels: 0 | 1,
+  ) {
+    this.valueDepth = 2 + levels;
+    this.scanner = new BracketScanner(this.valueDepth + MANAGED_FIELDS_LEVELS);
+  }
 
-  /** The values that end in this chunk. One that is too large to hold is null. */
-  push(chunk: Buffer): (Buffer | null)[] {
-    const values: (Buffer | null)[] = [];
-    const valueDepth = 2 + this.levels;
+  /** The values that end in this chunk. */
+  push(chunk: Buffer): SplitValue[] {
+    const { scanner, valueDepth } = this;
+    const values: SplitValue[] = [];
     let from = 0;
-    for (let at = this.nextBracket(chunk, 0); at >= 0; at = this.nextBracket(chunk, at + 1)) {
-      if ((chunk[at]! | 0x20) === OPEN) {
-        if (++this.depth > valueDepth) continue;
-        this.note(chunk, from, at);
+    for (let at = scanner.next(chunk, 0); at >= 0; at = scanner.next(chunk, at + 1)) {
+      const { level, isOpening } = scanner;
+      if (level > valueDepth) {
+        if (level === valueDepth + MANAGED_FIELDS_LEVELS) this.noteMember(chunk, at, isOpening);
+      } else if (isOpening) {
+        this.addToOutline(chunk, from, at);
         from = at;
-        if (this.depth === 2) this.isWanted = this.key.test(this.outline.slice(-64));
-        this.isInValue = this.isWanted && this.depth === valueDepth;
-      } else if (this.depth-- === valueDepth && this.isInValue) {
-        values.push(this.value.finish(chunk.subarray(from, at + 1)));
+        if (level === 2) this.isWanted = this.key.test(this.outline.slice(-64));
+        if (this.isWanted && level === valueDepth) this.value = { start: this.chunkStart + at };
+      } else if (this.value) {
+        const { start, managedFrom = 0, managedTo } = this.value;
+        const managedFields = managedTo
+          ? { from: managedFrom - start, to: managedTo - start }
+          : undefined;
+        values.push({ bytes: this.pieces.finish(chunk.subarray(from, at + 1)), managedFields });
         this.outline += '0';
-        this.isInValue = false;
+        this.value = undefined;
         from = at + 1;
       }
     }
-    if (this.isInValue) this.value.add(chunk.subarray(from));
-    else this.note(chunk, from, chunk.length);
+    if (this.value) this.pieces.add(chunk.subarray(from));
+    else this.addToOutline(chunk, from, chunk.length);
+    this.chunkStart += chunk.length;
     return values;
   }
 
   /** What the document holds besides the values. Throws if it is not whole. */
   finish(): unknown {
-    if (this.depth !== 0) throw new SourceError('unreachable', 'the answer was cut off');
+    if (this.scanner.depth !== 0) throw new SourceError('unreachable', 'the answer was cut off');
     return parseAnswer(Buffer.from(this.outline, 'latin1'));
   }
 
-  private note(chunk: Buffer, from: number, to: number): void {
+  /** A key that a chunk's edge has cut is missed, which costs only the time that it would save. */
+  private noteMember(chunk: Buffer, at: number, isOpening: boolean): void {
+    const { value } = this;
+    if (!value || value.managedTo !== undefined) return;
+    if (value.managedFrom !== undefined) value.managedTo = this.chunkStart + at;
+    else if (isOpening && endsAt(chunk, at, MANAGED_FIELDS))
+      value.managedFrom = this.chunkStart + at + 1;
+  }
+
+  private addToOutline(chunk: Buffer, from: number, to: number): void {
     this.outline += chunk.toString('latin1', from, to);
     if (this.outline.length > LARGEST_OUTLINE) {
       throw new SourceError('server', 'the answer is not a Kubernetes list');
     }
   }
+}
 
-  /** The position of the next bracket outside any string, or -1 at the end of the chunk. */
-  private nextBracket(chunk: Buffer, start: number): number {
-    const end = chunk.length;
-    let at = start + this.skip;
-    let { inString } = this;
-    while (at < end) {
-      const byte = chunk[at++]!;
-      if (inString) {
-        if (byte === QUOTE) inString = false;
-        else if (byte === BACKSLASH) at++;
-      } else if (byte === QUOTE) {
-        inString = true;
-      } else if ((byte | 0x20) === OPEN || (byte | 0x20) === CLOSE) {
-        this.inString = false;
-        this.skip = 0;
-        return at - 1;
-      }
-    }
-    this.inString = inString;
-    this.skip = at - end;
-    return -1;
+function endsAt(chunk: Buffer, last: number, text: Buffer): boolean {
+  const start = last + 1 - text.length;
+  for (let index = text.length - 1; index >= 0; index--) {
+    if (start < 0 || chunk[start + index] !== text[index]) return false;
   }
+  return true;
+}
+
+/** Nearly half of a pod's text, and more of the time to parse it, is its managedFields. */
+export function parseWithoutManagedFields(
+  bytes: Buffer,
+  range: SplitValue['managedFields'],
+): unknown {
+  if (!range) return parseAnswer(bytes);
+  return parseAnswer(bytes.toString('utf8', 0, range.from) + bytes.toString('utf8', range.to));
 }

@@ -6,7 +6,7 @@ import { jitter } from '@/lib/sources/backoff';
 import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import { SourceError, statusError } from '@/lib/sources/source-error';
 import { parseAnswer, type MemberClient } from '@/lib/sources/transport/client';
-import { JsonSplitter } from './json-splitter';
+import { JsonSplitter, parseWithoutManagedFields, type SplitValue } from './json-splitter';
 import { secretAccept, summarizeSecret } from './secret-summary';
 import { readWatchEvents, type WatchEvent } from './watch-events';
 
@@ -18,6 +18,8 @@ export interface MemberSourceOptions {
   keyOf(namespace: string, name: string): string;
   /** A watch that says nothing for this long is given up, since it may be a dead socket. */
   watchSilenceMs: number;
+  /** Lets the parsed objects lack their managedFields, which is much quicker. The bytes are whole. */
+  omitsManagedFields?: boolean;
 }
 
 const PAGE_SIZE = 500;
@@ -107,7 +109,7 @@ export class MemberSource implements Source {
       const splitter = listSplitter();
       for await (const chunk of body) {
         const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
-        for (const bytes of splitter.push(chunk)) this.take('ADDED', bytes, batch);
+        for (const item of splitter.push(chunk)) this.take('ADDED', item, batch);
         yield batch;
       }
       const page = splitter.finish();
@@ -165,9 +167,10 @@ export class MemberSource implements Source {
   }
 
   /** Adds the event to the batch if it is about an object, and returns what it carried. */
-  private takeEvent({ type, bytes }: WatchEvent, batch: Batch<ObjectChange>): unknown {
+  private takeEvent(event: WatchEvent, batch: Batch<ObjectChange>): unknown {
+    const { type, bytes } = event;
     if (type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED') {
-      return this.take(type, bytes, batch);
+      return this.take(type, event, batch);
     }
     const sent = bytes && parseAnswer(bytes);
     if (type === 'BOOKMARK') return sent;
@@ -177,14 +180,15 @@ export class MemberSource implements Source {
 
   private take(
     type: ObjectChange['type'],
-    bytes: Buffer | null,
+    { bytes, managedFields }: SplitValue,
     batch: Batch<ObjectChange>,
   ): unknown {
     if (bytes === null) {
       batch.skipped.push({ key: undefined, reason: 'an object is far over the limit of 16 MiB' });
       return undefined;
     }
-    const sent = parseAnswer(bytes);
+    const canOmit = this.options.omitsManagedFields && !this.isSecret;
+    const sent = parseWithoutManagedFields(bytes, canOmit ? managedFields : undefined);
     const object = this.isSecret ? summarizeSecret(sent) : sent;
     if (!isKubeObject(object)) {
       batch.skipped.push({ key: undefined, reason: 'an object has no name' });

@@ -1,12 +1,10 @@
 import { textAt } from '@/lib/kube/object';
 import { SourceError } from '@/lib/sources/source-error';
-import { JsonSplitter } from './json-splitter';
+import { JsonSplitter, type SplitValue } from './json-splitter';
 import { Pieces } from './pieces';
 
-export interface WatchEvent {
+export interface WatchEvent extends SplitValue {
   type: string;
-  /** The JSON of the event's object, or null if the event was too large to hold. */
-  bytes: Buffer | null;
 }
 
 const NEWLINE = 0x0a;
@@ -30,8 +28,8 @@ export async function* readWatchEvents(body: AsyncIterable<Buffer>): AsyncGenera
 
 function parseEvent(line: Buffer): WatchEvent {
   const splitter = new JsonSplitter(/"object"\s*:\s*$/, 0);
-  const [bytes] = splitter.push(line);
+  const [object] = splitter.push(line);
   const type = textAt(splitter.finish(), 'type');
-  if (bytes === undefined) throw new SourceError('server', 'a watch event has no object');
-  return { type, bytes };
+  if (object === undefined) throw new SourceError('server', 'a watch event has no object');
+  return { type, ...object };
 }

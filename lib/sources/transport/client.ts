@@ -168,7 +168,7 @@ export async function readJson(response: MemberResponse): Promise<unknown> {
 }
 
 /** JSON.parse quotes the text in its errors, and that text may be a Secret. */
-export function parseAnswer(bytes: Buffer): unknown {
+export function parseAnswer(bytes: Buffer | string): unknown {
   try {
     return JSON.parse(bytes.toString());
   } catch {

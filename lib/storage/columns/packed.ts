@@ -57,8 +57,10 @@ export function unpack(packed: Packed, index: number): Value {
     case 'shared':
       return packed.values[packed.codes[index]!]!;
     case 'list': {
-      const codes = packed.codes.subarray(packed.bounds[index], packed.bounds[index + 1]);
-      return Array.from(codes, (code) => packed.values[code]!);
+      const { values, codes, bounds } = packed;
+      const list: string[] = [];
+      for (let at = bounds[index]!; at < bounds[index + 1]!; at++) list.push(values[codes[at]!]!);
+      return list;
     }
   }
 }

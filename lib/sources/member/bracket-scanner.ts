@@ -1,0 +1,63 @@
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/** With bit 0x20 set, `[` reads as `{` and `]` as `}`. */
+const OPEN = 0x7b;
+const CLOSE = 0x7d;
+
+/**
+ * Finds the outer brackets of JSON that comes in chunks. Every byte of every list passes through
+ * here, so it keeps its state in locals and stays in its loop for brackets that lie deeper.
+ */
+export class BracketScanner {
+  /** How many brackets are open. */
+  depth = 0;
+  /** Of the bracket last found: 1 for the outermost pair. */
+  level = 0;
+  isOpening = false;
+  private inString = false;
+  /** 1 if the last chunk ended in a backslash, so that this one starts with an escaped byte. */
+  private skip = 0;
+
+  constructor(private readonly deepestLevel: number) {}
+
+  /** The place of the next bracket that is outside any string, or -1 at the end of the chunk. */
+  next(chunk: Uint8Array, start: number): number {
+    const { deepestLevel } = this;
+    const end = chunk.length;
+    let { depth, inString } = this;
+    let at = start + this.skip;
+    while (at < end) {
+      if (inString) {
+        while (at < end) {
+          const byte = chunk[at++];
+          if (byte === QUOTE) {
+            inString = false;
+            break;
+          }
+          if (byte === BACKSLASH) at++;
+        }
+        continue;
+      }
+      const byte = chunk[at++]!;
+      if (byte === QUOTE) inString = true;
+      else if ((byte | 0x20) === OPEN && ++depth <= deepestLevel)
+        return this.found(at, depth, true);
+      else if ((byte | 0x20) === CLOSE && depth-- <= deepestLevel)
+        return this.found(at, depth, false);
+    }
+    this.depth = depth;
+    this.inString = inString;
+    this.skip = at - end;
+    return -1;
+  }
+
+  private found(after: number, depth: number, isOpening: boolean): number {
+    this.depth = depth;
+    this.level = isOpening ? depth : depth + 1;
+    this.isOpening = isOpening;
+    this.inString = false;
+    this.skip = 0;
+    return after - 1;
+  }
+}
