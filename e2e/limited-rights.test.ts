@@ -63,6 +63,7 @@ test('pods that are readable in three namespaces are found, watched and marked p
     .poll(() => local.coverage('pods', 'real'))
     .toMatchObject({ state: 'partial', message: 'only in one, three, two' });
   expect(await local.read('pods')).toMatchObject({ total: 3, coverage: { complete: false } });
+  expect((await local.read('pods', { namespace: ['one'] })).coverage.complete).toBe(true);
   await expect.poll(() => local.states('nodes')).toEqual(['forbidden']);
   await expect.poll(() => local.states('deployments')).toEqual(['forbidden']);
   await expect.poll(() => local.report('real').state).toBe('partial');

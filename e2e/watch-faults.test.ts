@@ -196,17 +196,74 @@ test('Retry-After is honoured', async () => {
   expect(times[1] - times[0]).toBeGreaterThanOrEqual(990);
 });
 
-test('someone who may list but not watch sees rows that are marked stale', async () => {
+test.each([
+  ['is forbidden', { status: 403 }, 'the user may not watch it'],
+  ['is swallowed on the way', undefined, 'its watches deliver nothing'],
+])('where every watch %s, it lists at intervals and says so', async (_, fault, cause) => {
   const cluster = await simulate('a');
-  cluster.intercept(onPods('watch', () => ({ status: 403, message: 'cannot watch pods' })));
-  const local = new LocalFleet([cluster]);
-  await expect.poll(() => watches(cluster).length).toBeGreaterThan(1);
+  const swallow = () => void queueMicrotask(() => cluster.silenceWatches());
+  const heal = cluster.intercept(onPods('watch', () => fault ?? swallow()));
+  const local = new LocalFleet([cluster], { pollMs: 100, watchSilenceMs: 1200 });
+  await expect.poll(() => watches(cluster).length).toBeGreaterThan(0);
   cluster.put('pods', pod('listed-later'));
   await expect.poll(() => local.names('pods')).toEqual(['a/listed-later']);
-  expect(await local.coverage('pods', 'a')).toMatchObject({
-    state: 'stale',
-    message: expect.stringContaining('cannot watch pods'),
+  await expect
+    .poll(() => local.coverage('pods', 'a'))
+    .toMatchObject({ state: 'live', message: expect.stringContaining(cause) });
+  heal();
+  await expect
+    .poll(() => local.coverage('pods', 'a'))
+    .toMatchObject({ state: 'live', message: '' });
+});
+
+test('a gateway that answers 404 to everything makes rows stale, not absent', async () => {
+  const { cluster, local } = await start(['first']);
+  const heal = cluster.intercept(() => ({ status: 404 }));
+  cluster.cutWatches();
+  await expect.poll(() => local.fleet.member('a').contact).toBeUndefined();
+  expect(await local.read('pods')).toMatchObject({
+    total: 1,
+    coverage: { complete: false, clusters: [{ state: 'stale' }] },
   });
+  expect(local.report('a').state).toBe('stale');
+  heal();
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+});
+
+test('when another cluster answers at the same address, the old rows go', async () => {
+  const cluster = await simulate('a');
+  cluster.put('namespaces', { metadata: { name: 'kube-system', uid: 'blue' } });
+  const old = cluster.put('pods', pod('blue'));
+  const local = new LocalFleet([cluster]);
+  await expect.poll(() => local.names('pods')).toEqual(['a/blue']);
+  cluster.put('namespaces', { metadata: { name: 'kube-system', uid: 'green' } });
+  await expect.poll(() => lists(cluster).length).toBe(2);
+  await expect
+    .poll(() => local.read('pods'))
+    .toMatchObject({ rows: [{ uid: old.metadata.uid }], coverage: { complete: true } });
+  expect(
+    local.fleet.kinds
+      .get('pods')
+      .store.log.since(1)
+      .map(({ origin }) => origin),
+  ).toEqual(['removal', 'sync']);
+});
+
+test('a cluster whose pods cannot be listed is not called live', async () => {
+  const cluster = await simulate('a');
+  cluster.intercept(onPods('list', () => ({ status: 500, message: 'storage is down' })));
+  const local = new LocalFleet([cluster]);
+  await expect
+    .poll(() => local.report('a'))
+    .toMatchObject({ state: 'partial', message: 'pods: storage is down (HTTP 500)' });
+});
+
+test('while no cluster has answered, a kind is unavailable rather than mistyped', async () => {
+  const cluster = await simulate('a');
+  cluster.goDown();
+  const local = new LocalFleet([cluster]);
+  await expect(local.read('secrets')).rejects.toMatchObject({ code: 'unavailable' });
+  await expect.poll(() => local.states('pods')).toEqual(['unreachable']);
 });
 
 test('an object over 16 MiB is reported and skipped, and the watch goes on', async () => {

@@ -68,6 +68,11 @@ export async function serveWorld(world: World, tls: KeyPair): Promise<number> {
       pipeline(body, response, () => undefined);
     } else {
       response.write('');
+      const timer = setTimeout(
+        () => response.end(),
+        Number(query.get('timeoutSeconds') ?? 600) * 1000,
+      );
+      response.once('close', () => clearTimeout(timer));
       world.watch(cluster, last, Number(query.get('resourceVersion')), response.stream ?? response);
     }
   };

@@ -75,10 +75,12 @@ export class CachedKind {
     this.placements.delete(cluster);
   }
 
-  coverage(clusters: string[]): Coverage {
+  coverage(clusters: string[], namespaces: string[] = []): Coverage {
     return coverageOf(
       clusters.map((name) => {
-        const status = this.placements.get(name)?.status ?? newStatus('uncached', 'not cached');
+        const status =
+          this.placements.get(name)?.statusWithin(namespaces) ??
+          newStatus('uncached', 'not cached');
         return { name, ...status };
       }),
     );

@@ -68,10 +68,17 @@ function statusOf(member: Member, kinds: PlacedKind[]): Status {
     const [worst] = [...inState('stale'), ...inState('unreachable'), ...inState('forbidden')];
     return worst?.placement.status ?? status;
   }
-  const [partial] = inState('partial');
-  if (partial) {
-    const message = `${names([partial])} ${partial.placement.status.message}`;
-    return { ...partial.placement.status, message };
+  // Many roles leave out nodes or CRDs, but without its pods a cluster can hardly be seen.
+  const noPods = inState('forbidden').filter(({ id }) => id === 'pods');
+  const lacking = [
+    ...inState('stale', 'unreachable', 'uncached'),
+    ...inState('partial'),
+    ...noPods,
+  ];
+  if (lacking[0]) {
+    const { message, since } = lacking[0].placement.status;
+    const alike = lacking.filter(({ placement }) => placement.status.message === message);
+    return { state: 'partial', message: `${names(alike)}: ${message}`, since };
   }
   const forbidden = inState('forbidden');
   return forbidden.length > 0 ? { ...status, message: `may not list ${names(forbidden)}` } : status;

@@ -49,13 +49,18 @@ export class Feed implements FeedReceiver {
   private rowsMadeBy = '';
   private version: string | undefined;
   private staged: RowBatch[] = [];
-  /** When the member last said 403 or 404, unless a list has succeeded since. */
+  /** When the member last said 403, unless a list has succeeded since. */
   private refusedAt: number | undefined;
+  private isForgiven = false;
 
   constructor(
     private readonly partition: Partition,
     private readonly context: FeedContext,
   ) {}
+
+  get isRefused(): boolean {
+    return this.refusedAt !== undefined;
+  }
 
   get store(): KindStore {
     return this.context.store;
@@ -74,11 +79,12 @@ export class Feed implements FeedReceiver {
   ensure(contact: Contact, plan: FeedPlan, retryMs: number): void {
     const isSamePlan = this.plan === plan;
     if (isSamePlan && this.running?.contact === contact) return;
-    if (isSamePlan && Date.now() - (this.refusedAt ?? 0) < retryMs) return;
+    const isResting = Date.now() - (this.refusedAt ?? 0) < retryMs && !this.isForgiven;
+    if (isSamePlan && isResting) return;
     this.stop();
     if (!isSamePlan) this.version = undefined;
     this.plan = plan;
-    if (this.refusedAt === undefined) {
+    if (!this.isRefused) {
       const { state } = this.status;
       this.report(newStatus(state === 'stale' ? state : 'syncing', 'catching up'), true);
     }
@@ -89,13 +95,13 @@ export class Feed implements FeedReceiver {
   /** Contact is lost. The rows stay, marked. */
   suspend({ message, since }: Status): void {
     this.stop();
-    if (this.refusedAt !== undefined) return;
+    if (this.isRefused) return;
     this.report({ state: this.hasRows ? 'stale' : 'unreachable', message, since }, false);
   }
 
   /** Lets a refusal be tried again at once. */
   forgive(): void {
-    if (this.refusedAt !== undefined) this.refusedAt = 0;
+    this.isForgiven = true;
   }
 
   stop(): void {
@@ -117,8 +123,7 @@ export class Feed implements FeedReceiver {
     const { projection, watchable } = this.plan!;
     const { backoff, watchSilenceMs, pollMs } = this.context.timings;
     const { partition, version: resumeFrom } = this;
-    const polling = watchable ? undefined : pollMs;
-    return { partition, projection, resumeFrom, pollMs: polling, watchSilenceMs, backoff };
+    return { partition, projection, resumeFrom, watchable, pollMs, watchSilenceMs, backoff };
   }
 
   beginList(): void {
@@ -138,11 +143,12 @@ export class Feed implements FeedReceiver {
     const rewrite = this.rowsMadeBy !== projection;
     if (this.hasRows) this.context.activity.relists++;
     this.hasRows = true;
+    if (this.isRefused) this.report(newStatus('syncing', 'catching up'), true);
+    this.refusedAt = undefined;
     if (rewrite) this.rowsMadeBy = '';
     await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
     if (signal.aborted) return;
     this.rowsMadeBy = projection;
-    this.refusedAt = undefined;
     this.skipped.clear();
     this.version = version;
     this.noteSkips(skipped);
@@ -171,21 +177,24 @@ export class Feed implements FeedReceiver {
     this.context.onChange();
   }
 
-  live(): void {
-    this.report(newStatus('live'), false);
+  live(note: string): void {
+    this.report(newStatus('live', note), false);
   }
 
   failed(failure: Failure, isRoutine: boolean): void {
     const { reason, message } = failure;
     this.staged = [];
-    if (reason === 'forbidden' || reason === 'not-found') {
+    if (reason === 'forbidden') {
       this.discard();
       this.refusedAt = Date.now();
-      this.report(newStatus(reason === 'forbidden' ? reason : 'absent', message), false);
+      this.isForgiven = false;
+      this.report(newStatus(reason, message), false);
+    } else if (this.isRefused) {
+      // Only a list that succeeds lifts a refusal.
     } else if (isRoutine) {
       const state = this.status.state === 'stale' ? 'stale' : 'syncing';
       this.report(newStatus(state, `listing again: ${message}`), true);
-    } else if (this.refusedAt === undefined) {
+    } else {
       this.report(newStatus(this.hasRows ? 'stale' : 'unreachable', message), false);
     }
     this.context.onFailure(failure);

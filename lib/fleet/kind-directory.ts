@@ -58,6 +58,9 @@ export class KindDirectory {
       candidates.find(({ shortNames }) => shortNames.includes(name));
     if (found) return found;
 
+    if (this.served.length === 0) {
+      throw new ApiError('unavailable', `No cluster has answered, so "${text}" is not known yet.`);
+    }
     const names = this.known.map(({ id, resource }) => (version === undefined ? resource : id));
     const hint = didYouMean(text.toLowerCase(), names);
     throw new ApiError('unknown-kind', `No cluster that has answered serves "${text}".${hint}`);

@@ -6,6 +6,7 @@ import type { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import { UserCredentials } from '@/lib/sources/credentials/user-credentials';
 import { childController } from '@/lib/sources/lifetime';
 import { Discovery, type Catalog } from '@/lib/sources/member/discovery';
+import { readClusterIdentity } from '@/lib/sources/member/cluster-identity';
 import { toSourceError, type Failure } from '@/lib/sources/source-error';
 import { MemberClient } from '@/lib/sources/transport/client';
 import { NamespaceRights } from './namespace-rights';
@@ -46,6 +47,8 @@ export class Member {
   /** The last that was known, which outlives contact. */
   catalog: Catalog | undefined;
   version = '';
+  /** Rises when another cluster turns up at its address, as through a reused tunnel. */
+  incarnation = 0;
   /** Discovery fails, though the server answers. */
   discoveryFailure = '';
   /** A fresh answer from discovery is on its way. */
@@ -56,6 +59,8 @@ export class Member {
   private contactLifetime: AbortController | undefined;
   private waiting: AbortController | undefined;
   private lastAnswerAt = new Date();
+  /** The uid of its kube-system namespace, or null where that cannot be read. */
+  private identity: string | null | undefined;
   private discoveryDueAt = 0;
   private isRediscoveryWanted = false;
 
@@ -139,6 +144,7 @@ export class Member {
       let delay: number;
       try {
         await this.probe(client);
+        await this.checkIdentity(client);
         const catalog = await this.discover(discovery);
         signal.throwIfAborted();
         this.keepContact(catalog, client, (until) =>
@@ -186,6 +192,17 @@ export class Member {
     this.lastAnswerAt = new Date();
   }
 
+  /** Versions of one cluster mean nothing in another, yet a watch from them may well succeed. */
+  private async checkIdentity(client: MemberClient): Promise<void> {
+    if (this.identity === null) return;
+    const identity = await readClusterIdentity(client, this.lifetime.signal);
+    if (this.identity && identity && identity !== this.identity) {
+      this.incarnation++;
+      this.lose({ reason: 'server', message: 'another cluster now answers at its address' });
+    }
+    if (identity || this.identity === undefined) this.identity = identity;
+  }
+
   private async discover(discovery: Discovery): Promise<Catalog> {
     const isDue = this.isRediscoveryWanted || Date.now() >= this.discoveryDueAt;
     if (this.contact && !isDue) return this.contact.catalog;
@@ -202,7 +219,8 @@ export class Member {
       return catalog;
     } catch (thrown) {
       const { reason, message } = toSourceError(thrown);
-      if (!this.catalog || reason === 'unauthorized' || reason === 'unreachable') throw thrown;
+      if (!this.catalog || ['unauthorized', 'unreachable', 'not-found'].includes(reason))
+        throw thrown;
       this.noteDiscoveryFailure(message);
       return this.catalog;
     }

@@ -16,9 +16,6 @@ export interface ClusterFacts {
   namespacesOf(member: Member): { names: string[]; isPending: boolean };
 }
 
-/** A kind that discovery lists and the server does not know yet is usually seconds from ready. */
-const ABSENT_RETRY_SHARE = 0.05;
-
 /**
  * One kind in one cluster. `reconcile` works from the present state alone and may be called at any
  * time: it runs one feed for the whole cluster or, where that is forbidden, one for each namespace.
@@ -33,6 +30,7 @@ export class Placement {
 
   private shedBecause: string | undefined;
   private member: Member | undefined;
+  private incarnation = 0;
   private whole: Feed | undefined;
   private readonly byNamespace = new Map<string, Feed>();
 
@@ -65,6 +63,15 @@ export class Placement {
     return [this.status, this.isSettling, this.plan].some((now, index) => now !== before[index]);
   }
 
+  /** Its status for a request about these namespaces alone, which it may well cover in full. */
+  statusWithin(namespaces: string[]): Status {
+    const feeds = namespaces.map((name) => this.byNamespace.get(name));
+    const isCovered = feeds.every(
+      (feed) => feed?.status.state === 'live' && feed.skipped.size === 0,
+    );
+    return isCovered && feeds[0] ? feeds[0].status : this.status;
+  }
+
   /** Gives up its rows and sends nothing more, until it is forgiven. */
   shed(message: string): void {
     this.shedBecause = message;
@@ -89,8 +96,10 @@ export class Placement {
     return this.whole ? [this.whole, ...this.byNamespace.values()] : [];
   }
 
-  /** New credentials keep the rows until a new list corrects them; another server does not. */
+  /** New credentials keep the rows until a new list corrects them; another cluster does not. */
   private adopt(member: Member): void {
+    if (member.incarnation !== this.incarnation && member === this.member) this.discard();
+    this.incarnation = member.incarnation;
     if (member === this.member) return;
     const serverOf = (one?: Member): string | undefined => one?.config.connection?.endpoint.server;
     if (serverOf(member) !== serverOf(this.member) || member.pausedSince) this.discard();
@@ -120,9 +129,8 @@ export class Placement {
     if (!plan) return [newStatus('syncing', 'waiting for its CRDs'), true];
 
     const whole = (this.whole ??= this.newFeed(''));
-    const share = whole.status.state === 'absent' ? ABSENT_RETRY_SHARE : 1;
-    whole.ensure(contact, plan, this.context.timings.refusalRetryMs * share);
-    if (whole.status.state === 'forbidden' && served.namespaced) {
+    whole.ensure(contact, plan, this.context.timings.refusalRetryMs);
+    if (whole.isRefused && served.namespaced) {
       return this.steerNamespaces(member, contact, plan, whole.status);
     }
     // The cluster-wide list has taken these rows over.
@@ -180,7 +188,8 @@ export class Placement {
 
   private newFeed(namespace: string): Feed {
     const onFailure = ({ reason }: Failure): void => {
-      if (reason === 'not-found' && this.status.state !== 'absent') this.member?.rediscover();
+      // Only discovery may call a kind absent: a gateway that has lost its route says 404 too.
+      if (reason === 'not-found') this.member?.rediscover();
       if (['unreachable', 'timeout', 'unauthorized'].includes(reason)) this.member?.probeNow();
     };
     return new Feed(

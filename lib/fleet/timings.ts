@@ -12,9 +12,9 @@ export interface Timings {
   discoveryMs: number;
   /** API servers send a bookmark about every minute, so longer silence is worth a new watch. */
   watchSilenceMs: number;
-  /** For the few kinds, such as metrics, that cannot be watched. */
+  /** Where no watch works, as for metrics or for a user who may only list. */
   pollMs: number;
-  /** After a 403 or 404. Each refusal is a line in the member's audit log. */
+  /** After a 403. Each refusal is a line in the member's audit log. */
   refusalRetryMs: number;
   /** How long a credential plugin may take when nobody has asked for it. */
   pluginTimeoutMs: number;

@@ -52,9 +52,9 @@ export class FeedSink implements Sink<IncomingEnvelope> {
     return this.watched.add(this.feed, batch);
   }
 
-  live(): void {
+  live(note: string): void {
     this.watched.flush();
-    this.cache.tell('live', this.feed);
+    this.cache.tell('live', this.feed, note);
   }
 
   failed(failure: Failure, isRoutine: boolean): void {

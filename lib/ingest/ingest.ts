@@ -24,7 +24,7 @@ export interface FeedReceiver {
   stage(batch: RowBatch): void;
   commitList(version: string, skipped: SkippedObject[]): Promise<void>;
   progressed(progress: FeedProgress): void;
-  live(): void;
+  live(note: string): void;
   failed(failure: Failure, isRoutine: boolean): void;
 }
 
@@ -137,7 +137,7 @@ export class Ingest {
         store?.apply(batch, (index) => this.feeds.has(feeds[index]!));
         for (const step of progress) receiverOf(step.feed)?.progressed(step);
       },
-      live: (feed) => receiverOf(feed)?.live(),
+      live: (feed, note) => receiverOf(feed)?.live(note),
       failed: (feed, failure, isRoutine) => receiverOf(feed)?.failed(failure, isRoutine),
     };
   }

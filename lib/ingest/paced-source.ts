@@ -34,10 +34,10 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
         done();
       }
     },
-    async *watch(version, signal) {
+    async *watch(version, signal, isBrief) {
       await rest(signal);
       try {
-        yield* source.watch(version, signal);
+        yield* source.watch(version, signal, isBrief);
       } catch (error) {
         // A watch that times out may just be quiet.
         throw noteOverload(error, 'throttled');

@@ -13,7 +13,8 @@ export interface FeedSpec {
   partition: Partition;
   projection: Projection;
   resumeFrom?: string;
-  pollMs?: number;
+  watchable: boolean;
+  pollMs: number;
   watchSilenceMs: number;
   backoff: BackoffPolicy;
 }
@@ -47,6 +48,6 @@ export interface CacheCalls {
   commitList(feed: number, version: string, skipped: SkippedObject[]): void;
   /** Watched changes of one kind from many clusters. `feeds` says whose each row is. */
   apply(batch: RowBatch, feeds: number[], progress: FeedProgress[]): void;
-  live(feed: number): void;
+  live(feed: number, note: string): void;
   failed(feed: number, failure: Failure, isRoutine: boolean): void;
 }

@@ -33,9 +33,9 @@ export interface Source<Change = ObjectChange> {
   list(signal: AbortSignal): AsyncIterable<Batch<Change>>;
   /**
    * The changes after a version, in order. An empty batch comes as soon as the watch is accepted.
-   * It may end at any time, which is no failure.
+   * It may end at any time, which is no failure. A brief one ends within seconds, or times out.
    */
-  watch(version: string, signal: AbortSignal): AsyncIterable<Batch<Change>>;
+  watch(version: string, signal: AbortSignal, isBrief?: boolean): AsyncIterable<Batch<Change>>;
   /** The source's version now. One below a version that it gave earlier reveals a restore. */
   latestVersion(signal: AbortSignal): Promise<string>;
 }

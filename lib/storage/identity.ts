@@ -43,7 +43,7 @@ export function withClusterIdentity(
 
   return (source) => ({
     list: (signal) => identified(source.list(signal)),
-    watch: (version, signal) => identified(source.watch(version, signal)),
+    watch: (...parameters) => identified(source.watch(...parameters)),
     latestVersion: (signal) => source.latestVersion(signal),
   });
 }

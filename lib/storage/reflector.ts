@@ -11,8 +11,8 @@ export interface Sink<Change> {
   /** The list is whole: it replaces all that this reflector gave before. */
   commitList(version: string): Promise<void>;
   apply(batch: Batch<Change>): Promise<void>;
-  /** What the sink holds now follows the source. */
-  live(): void;
+  /** What the sink holds now follows the source. The note says so if that is only by polling. */
+  live(note: string): void;
   /** It does not any more. `isRoutine` if the source merely wants a new list. */
   failed(failure: Failure, isRoutine: boolean): void;
 }
@@ -20,11 +20,27 @@ export interface Sink<Change> {
 export interface ReflectorOptions {
   /** The version that the sink already holds, if it holds any. */
   resumeFrom?: string;
-  /** For a source that cannot be watched: list this often. */
-  pollMs?: number;
+  watchable: boolean;
+  /** Where no watch works, it lists at most this often. */
+  pollMs: number;
   backoff: BackoffPolicy;
   signal: AbortSignal;
 }
+
+/**
+ * How a watch ended, if not in a failure.
+ *
+ * | Ending    | After a long watch     | After a brief one                       |
+ * | --------- | ---------------------- | --------------------------------------- |
+ * | `closed`  | watch again            | a long one, unless this brought changes |
+ * | `cut`     | check the version, too | the same                                |
+ * | `silent`  | a brief one            | poll                                    |
+ * | `refused` | poll                   | poll                                    |
+ *
+ * A quiet kind and a watch that something swallows look alike. A brief watch tells them apart,
+ * because a working one is closed on time.
+ */
+type Ending = 'closed' | 'cut' | 'silent' | 'refused';
 
 /** A watch that ends sooner than this with nothing to show has failed, however it ended. */
 const SHORTEST_WATCH_MS = 1000;
@@ -35,18 +51,25 @@ const PROBATION_MS = 400;
 /** A restored etcd that has already passed our version is found by nothing but a list. */
 const RELIST_MS = 12 * 3600_000;
 
+/** Polling keeps a member busy for at most this share of the time. */
+const POLLING_SHARE = 0.1;
+
 /**
  * Keeps a sink equal to a source: one list, then watches from the list's version, and a new list
- * only when history is lost. It retries everything but a refusal (403 or 404), which it reports
- * and leaves to its owner. Nothing is left running once `run` has returned.
+ * only when history is lost. It retries everything but a forbidden list, which it reports and
+ * leaves to its owner. Nothing is left running once `run` has returned.
  */
 export class Reflector<Change> {
   private version: string | undefined;
   /** Contact was broken, so the source may have been restored to older versions meanwhile. */
   private isInDoubt = true;
-  private isLive = false;
+  private isWatchBrief = false;
   /** The last watch failed, so a new list alone does not show that the sink can follow. */
-  private cannotWatch = false;
+  private hasWatchFailed = false;
+  /** What the sink was last told with `live`, unless it has since been told of a failure. */
+  private liveNote: string | undefined;
+  private pollingNote = '';
+  private nextPollAt = 0;
   private relistAt = Date.now() + jitter(RELIST_MS);
 
   constructor(
@@ -54,7 +77,7 @@ export class Reflector<Change> {
     private readonly sink: Sink<Change>,
     private readonly options: ReflectorOptions,
   ) {
-    this.version = options.pollMs === undefined ? options.resumeFrom : undefined;
+    this.version = options.watchable ? options.resumeFrom : undefined;
   }
 
   async run(): Promise<void> {
@@ -67,32 +90,47 @@ export class Reflector<Change> {
         if (signal.aborted) return;
         const { reason, message, retryAfterMs } = toSourceError(thrown);
         const delay = Math.max(backoff.next(), retryAfterMs);
-        this.isLive = false;
+        this.liveNote = undefined;
         this.isInDoubt = true;
         if (reason === 'expired') this.version = undefined;
         this.sink.failed({ reason, message }, reason === 'expired' && !backoff.isRepeating);
-        if (reason === 'forbidden' || reason === 'not-found') return;
+        if (reason === 'forbidden') return;
         await pause(delay, signal);
       }
     }
   }
 
   private async cycle(): Promise<void> {
-    const { signal, pollMs } = this.options;
     if (this.version !== undefined && this.isInDoubt) {
-      const latest = await this.source.latestVersion(signal);
+      const latest = await this.source.latestVersion(this.options.signal);
       if (isOlderVersion(latest, this.version)) {
         throw new SourceError('expired', 'its versions went backwards, as after a restore');
       }
     }
-    this.isInDoubt = false;
     if (this.version === undefined || Date.now() > this.relistAt) this.version = await this.list();
-    if (pollMs === undefined) return this.watch(this.version).catch((error) => this.lose(error));
+    if (!this.options.watchable) return this.poll('this kind cannot be watched');
+
+    const wasBrief = this.isWatchBrief;
+    this.hasWatchFailed = true;
+    const { ending, hasChanges } = await this.watch(this.version);
+    this.hasWatchFailed = false;
+    this.isInDoubt = ending !== 'closed';
+    this.isWatchBrief = ending === 'silent' || (wasBrief && hasChanges);
+    if (ending === 'refused') return this.poll('the user may not watch it');
+    if (ending === 'silent' && wasBrief) return this.poll('its watches deliver nothing');
+    if (ending === 'closed' || !wasBrief) this.pollingNote = '';
+    if (ending === 'closed') this.markLive();
+  }
+
+  private async poll(cause: string): Promise<void> {
+    this.pollingNote = `listed at intervals, because ${cause}`;
+    if (this.liveNote !== undefined) this.markLive();
     this.version = undefined;
-    await pause(pollMs, signal);
+    await pause(Math.max(this.nextPollAt - Date.now(), 0), this.options.signal);
   }
 
   private async list(): Promise<string> {
+    const start = Date.now();
     let version = '';
     this.version = undefined;
     this.sink.beginList();
@@ -101,50 +139,40 @@ export class Reflector<Change> {
       version = batch.version ?? version;
     }
     await this.sink.commitList(version);
-    this.relistAt = Date.now() + jitter(RELIST_MS);
-    if (!this.cannotWatch) this.markLive();
+    const now = Date.now();
+    this.relistAt = now + jitter(RELIST_MS);
+    this.nextPollAt = now + Math.max(this.options.pollMs, (now - start) / POLLING_SHARE);
+    if (!this.hasWatchFailed) this.markLive();
     return version;
   }
 
-  private async watch(from: string): Promise<void> {
-    let acceptedAt = Infinity;
-    let hasProgressed = false;
+  private async watch(from: string): Promise<{ ending: Ending; hasChanges: boolean }> {
+    let [acceptedAt, hasChanges] = [Infinity, false];
     let probation: NodeJS.Timeout | undefined;
-    const hasWorked = (): boolean => hasProgressed || Date.now() - acceptedAt >= SHORTEST_WATCH_MS;
+    const hasWorked = (): boolean =>
+      this.version !== from || Date.now() - acceptedAt >= SHORTEST_WATCH_MS;
     try {
-      for await (const batch of this.source.watch(from, this.options.signal)) {
+      for await (const batch of this.source.watch(from, this.options.signal, this.isWatchBrief)) {
         acceptedAt = Math.min(acceptedAt, Date.now());
         probation ??= setTimeout(() => this.markLive(), PROBATION_MS);
         await this.sink.apply(batch);
-        if (batch.version === undefined || batch.version === this.version) continue;
-        this.version = batch.version;
-        hasProgressed = true;
+        hasChanges ||= batch.changes.length > 0;
+        this.version = batch.version ?? this.version;
       }
     } catch (error) {
-      // Load balancers cut quiet watches and quiet kinds go silent. Neither is a failure unless
-      // the next attempt, which follows at once, fails too.
       const { reason } = toSourceError(error);
+      // If they may not list either, the next list will say so.
+      if (reason === 'forbidden') return { ending: 'refused', hasChanges };
       if ((reason !== 'unreachable' && reason !== 'timeout') || !hasWorked()) throw error;
-      this.isInDoubt = true;
+      return { ending: reason === 'timeout' ? 'silent' : 'cut', hasChanges };
     } finally {
       clearTimeout(probation);
     }
     if (!hasWorked()) throw new SourceError('server', 'the watch closed at once');
-    if (!this.isInDoubt) this.markLive();
-  }
-
-  private lose(thrown: unknown): never {
-    const error = toSourceError(thrown);
-    this.cannotWatch = true;
-    if (error.reason !== 'forbidden') throw error;
-    // Someone may list and not watch. If they may not even list, the next list will say so.
-    this.version = undefined;
-    throw new SourceError('server', error.message);
+    return { ending: 'closed', hasChanges };
   }
 
   private markLive(): void {
-    this.cannotWatch = false;
-    if (!this.isLive) this.sink.live();
-    this.isLive = true;
+    if (this.liveNote !== this.pollingNote) this.sink.live((this.liveNote = this.pollingNote));
   }
 }

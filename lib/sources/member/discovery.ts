@@ -54,7 +54,7 @@ export class Discovery {
       ...(await this.readRoot('/apis', signal)),
     ];
     if (versions.length === 0) {
-      throw new SourceError('server', 'it serves no API; is this a Kubernetes API server?');
+      throw new SourceError('not-found', 'it serves no API; is this a Kubernetes API server?');
     }
     const resources = new Map<string, DiscoveredResource>();
     const failedGroups = new Map<string, string>();
@@ -82,6 +82,7 @@ export class Discovery {
     const earlier = this.roots.get(path);
     const headers = { accept: AGGREGATED, ...(earlier?.etag && { 'if-none-match': earlier.etag }) };
     const response = await this.client.request({ path, headers, signal }).catch(unlessNotFound);
+    if (!response && earlier) throw new SourceError('not-found', `${path} now answers HTTP 404`);
     if (!response) return [];
     if (response.status === 304) {
       await readBody(response);

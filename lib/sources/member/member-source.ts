@@ -25,6 +25,9 @@ export interface MemberSourceOptions {
 const PAGE_SIZE = 500;
 const LONGEST_WATCH_SECONDS = 600;
 
+/** A brief watch asks to last this share of the silence that led to it. */
+const BRIEF_SHARE = 0.05;
+
 /** An API server gives up on a list after a minute, and says so. */
 const LIST_SILENCE_MS = 65_000;
 
@@ -66,9 +69,19 @@ export class MemberSource implements Source {
     if (this.expiredLists < 2) this.expiredLists = 0;
   }
 
-  async *watch(version: string, signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {
-    const silenceMs = this.options.watchSilenceMs * (1 + Math.random() / 5);
-    const events = await this.openWatch({ resourceVersion: version }, silenceMs, signal);
+  async *watch(
+    version: string,
+    signal: AbortSignal,
+    isBrief = false,
+  ): AsyncGenerator<Batch<ObjectChange>> {
+    const { watchSilenceMs } = this.options;
+    const briefSeconds = Math.ceil((watchSilenceMs * BRIEF_SHARE) / 1000);
+    const silenceMs = isBrief ? 4 * briefSeconds * 1000 : watchSilenceMs * (1 + Math.random() / 5);
+    const start = {
+      resourceVersion: version,
+      ...(isBrief && { timeoutSeconds: `${briefSeconds}` }),
+    };
+    const events = await this.openWatch(start, silenceMs, signal);
     yield { changes: [], skipped: [] };
     for await (const arrived of events) {
       const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
