@@ -1,11 +1,17 @@
 import clsx from 'clsx';
 import { memo, type ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
+import { useDrawnAfter } from '@/components/ui/use-drawn-after';
 import type { Column, Row } from '@/lib/api/window';
 import type { Staleness } from './rows';
 import { TableCell } from './table-cell';
 
-const ROW = 'grid h-8 grid-cols-(--columns) border-b border-line-soft pl-1';
+/** With its size fixed and contained, a row is laid out in one pass and painted on its own. */
+const ROW =
+  'grid h-8 grid-cols-(--columns) grid-rows-[100%] border-b border-line-soft pl-1 contain-strict';
+
+/** New rows beyond each edge of the view are drawn so many a frame, the nearest first. */
+const UNSEEN_ROWS_PER_FRAME = 4;
 
 /** The header is row 1. */
 const ariaIndex = (index: number) => index + 2;
@@ -19,17 +25,22 @@ interface CellsProps {
 interface Props extends CellsProps {
   id: string | undefined;
   index: number;
+  /** How many rows it lies outside the view: 0 if it is in view. */
+  distance: number;
   selected: boolean;
   onOpen: (row: Row) => void;
 }
 
-export function TableRow({ id, index, selected, onOpen, ...cells }: Props): ReactNode {
+export function TableRow({ id, index, distance, selected, onOpen, ...cells }: Props): ReactNode {
+  const isDrawn = useDrawnAfter(Math.ceil(distance / UNSEEN_ROWS_PER_FRAME));
+  if (!isDrawn) return <div className="h-8" />;
   return (
     <div
       id={id}
       role="row"
       aria-rowindex={ariaIndex(index)}
       aria-selected={selected}
+      data-version={cells.row.resourceVersion}
       // Dragging over a name to copy it is no click.
       onClick={() => getSelection()?.type !== 'Range' && onOpen(cells.row)}
       className={clsx(

@@ -63,6 +63,7 @@ export function Table(props: Props): ReactNode {
         key={rowKey(row)}
         id={index === selected ? selectedId : undefined}
         index={index}
+        distance={Math.max(0, start - index, index + 1 - end)}
         row={row}
         columns={columns}
         staleness={stale.get(row.cluster)}
