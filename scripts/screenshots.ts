@@ -37,6 +37,11 @@ try {
   await page.mouse.move(0, 0);
   await page.getByText('Stale', { exact: true }).waitFor({ timeout: OUTAGE_WAIT_MS });
   await page.screenshot({ path: join(IMAGES, 'clusters.png') });
+
+  await page.setViewportSize({ width: 1440, height: 720 });
+  await page.goto(`${product.url}/cache?sort=-bytes&open=pods`);
+  await page.getByRole('table', { name: 'Caches' }).waitFor();
+  await page.screenshot({ path: join(IMAGES, 'cache.png') });
 } finally {
   await browser.close();
   await product.stop();

@@ -15,10 +15,11 @@ const LOOKS = {
   pause: { title: 'Pause', icon: Pause, variant: 'ghost' },
 } as const;
 
-function actionsFor({ state, needsSignIn }: ClusterInfo): Action[] {
+function actionsFor({ state, needsSignIn, warnings }: ClusterInfo): Action[] {
   if (state === 'paused') return ['resume'];
   if (needsSignIn) return ['sign-in', 'pause'];
-  return isTrouble(state) ? ['retry', 'pause'] : ['pause'];
+  // A live cluster has a warning for each kind that fails or was shed.
+  return isTrouble(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];
 }
 
 export function ClusterActions({ cluster }: { cluster: ClusterInfo }): ReactNode {

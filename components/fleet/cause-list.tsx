@@ -3,6 +3,7 @@ import { Age } from '@/components/ui/age';
 import type { ClusterCoverage } from '@/lib/api/coverage';
 import { ClusterName } from './cluster-name';
 import { StateBadge, worstFirst } from './cluster-state';
+import { RetryButton } from './retry-button';
 
 /** Why each of these clusters is not live, and since when. */
 export function CauseList({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
@@ -17,6 +18,7 @@ export function CauseList({ clusters }: { clusters: ClusterCoverage[] }): ReactN
               {state === 'stale' ? 'data from ' : 'for '}
               <Age time={since} ago={state === 'stale'} />
             </span>
+            {state === 'uncached' && <RetryButton cluster={name} />}
           </div>
           {message && (
             <p className="mt-0.5 line-clamp-4 pl-3.5 text-xs wrap-anywhere text-muted">{message}</p>

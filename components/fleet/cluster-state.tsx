@@ -20,7 +20,7 @@ const LOOKS: Record<ClusterState, { icon: LucideIcon; text: string; label: strin
   stale: { icon: History, text: 'text-warn', label: 'Stale' },
   forbidden: { icon: Lock, text: 'text-bad', label: 'Forbidden' },
   partial: { icon: Contrast, text: 'text-warn', label: 'Partial' },
-  uncached: { icon: DatabaseZap, text: 'text-muted', label: 'Uncached' },
+  uncached: { icon: DatabaseZap, text: 'text-warn', label: 'Uncached' },
   syncing: { icon: LoaderCircle, text: 'text-muted', label: 'Syncing' },
   paused: { icon: CirclePause, text: 'text-muted', label: 'Paused' },
   absent: { icon: CircleMinus, text: 'text-muted', label: 'Absent' },
@@ -29,13 +29,18 @@ const LOOKS: Record<ClusterState, { icon: LucideIcon; text: string; label: strin
 
 const ORDER = Object.keys(LOOKS);
 
+/** The worst state has the lowest. */
+export function stateRank(state: ClusterState): number {
+  return ORDER.indexOf(state);
+}
+
 export function worstFirst<Item extends { state: ClusterState }>(clusters: Item[]): Item[] {
-  return clusters.toSorted((one, other) => ORDER.indexOf(one.state) - ORDER.indexOf(other.state));
+  return clusters.toSorted((one, other) => stateRank(one.state) - stateRank(other.state));
 }
 
 /** Whether the state is a fault, as opposed to a choice or a matter of time. */
 export function isTrouble(state: ClusterState): boolean {
-  return ORDER.indexOf(state) < ORDER.indexOf('syncing');
+  return stateRank(state) < stateRank('syncing');
 }
 
 export function StateBadge({ state }: { state: ClusterState }): ReactNode {

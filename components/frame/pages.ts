@@ -1,4 +1,4 @@
-import { type LucideIcon, Network } from 'lucide-react';
+import { Database, type LucideIcon, Network } from 'lucide-react';
 
 interface Page {
   title: string;
@@ -7,4 +7,7 @@ interface Page {
 }
 
 /** The rail and the palette both list these. */
-export const ADMIN_PAGES: Page[] = [{ title: 'Clusters', path: '/clusters', icon: Network }];
+export const ADMIN_PAGES: Page[] = [
+  { title: 'Clusters', path: '/clusters', icon: Network },
+  { title: 'Cache', path: '/cache', icon: Database },
+];

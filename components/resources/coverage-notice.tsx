@@ -1,7 +1,8 @@
-import { Info, LoaderCircle, TriangleAlert } from 'lucide-react';
+import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
 import { isTrouble, worstFirst } from '@/components/fleet/cluster-state';
+import { RetryButton } from '@/components/fleet/retry-button';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
@@ -14,32 +15,42 @@ function tally(clusters: ClusterCoverage[]): string {
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
 }
 
-/** Names the clusters whose rows are missing from this view, or old. */
+/** Names the clusters whose rows are missing from this view, or old, and not merely on their way. */
 export function CoverageNotice({ coverage }: { coverage: Coverage }): ReactNode {
   const gaps = worstFirst(
-    coverage.clusters.filter(({ state }) => state !== 'live' && state !== 'absent'),
+    coverage.clusters.filter(({ state }) => !['live', 'absent', 'syncing'].includes(state)),
   );
   const [worst] = gaps;
   if (!worst) return null;
 
   const troubled = isTrouble(worst.state);
-  const icon = troubled ? TriangleAlert : coverage.complete ? Info : LoaderCircle;
-  const details = (
-    <Popover
-      label="Coverage"
-      trigger={<Button variant="ghost">Details</Button>}
-      align="end"
-      className="w-[28rem]"
-    >
-      <CauseList clusters={gaps} />
-    </Popover>
+  const icon = troubled ? TriangleAlert : Info;
+  const action = (
+    <>
+      {gaps.length === 1 && worst.state === 'uncached' && <RetryButton cluster={worst.name} />}
+      <Popover
+        label="Coverage"
+        trigger={<Button variant="ghost">Details</Button>}
+        align="end"
+        className="w-[28rem]"
+      >
+        <CauseList clusters={gaps} />
+      </Popover>
+    </>
   );
   return (
-    <Notice icon={icon} tone={troubled ? 'warn' : 'plain'} edge="top" action={details}>
+    <Notice icon={icon} tone={troubled ? 'warn' : 'plain'} edge="top" action={action}>
       <p className="truncate">
         {!coverage.complete && <strong className="font-semibold">This view is incomplete. </strong>}
         {gaps.length > 1 ? (
-          `Of ${coverage.clusters.length} clusters: ${tally(gaps)}.`
+          <>
+            Of {coverage.clusters.length} clusters: {tally(gaps)}.{' '}
+            {gaps.some(({ state }) => state === 'uncached') && (
+              <span className="text-muted">
+                Uncached ones were shed to save memory; retry them under Details.
+              </span>
+            )}
+          </>
         ) : (
           <>
             {worst.name} has been {worst.state} for <Age time={worst.since} />.{' '}

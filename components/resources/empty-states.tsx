@@ -3,6 +3,7 @@ import {
   CircleMinus,
   CirclePause,
   CloudOff,
+  DatabaseZap,
   Inbox,
   Lock,
   OctagonAlert,
@@ -11,8 +12,10 @@ import {
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { clustersHref, kindPath } from '@/components/fleet/links';
+import { RetryButton } from '@/components/fleet/retry-button';
 import { useScope } from '@/components/fleet/use-scope';
 import { Button, buttonClass } from '@/components/ui/button';
+import { urlOf } from '@/components/ui/http';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { useFleet, useReconnect } from '@/components/ui/use-stream';
 import { type ClusterState, type Coverage, isCurrent } from '@/lib/api/coverage';
@@ -79,7 +82,27 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
       </StateMessage>
     );
   }
-  const failing = inState('unreachable', 'stale', 'uncached');
+  const shed = inState('uncached');
+  if (shed) {
+    const actions = (
+      <>
+        <RetryButton cluster={shed.name} />
+        <Link
+          href={urlOf('/cache', { filter: 'uncached' })}
+          prefetch={false}
+          className={buttonClass()}
+        >
+          Open Cache
+        </Link>
+      </>
+    );
+    return (
+      <StateMessage icon={DatabaseZap} title={`These ${title} are not cached`} actions={actions}>
+        {shed.name}: {shed.message}
+      </StateMessage>
+    );
+  }
+  const failing = inState('unreachable', 'stale');
   if (failing) {
     return (
       <StateMessage icon={CloudOff} title="No cluster is answering" actions={clustersLink}>

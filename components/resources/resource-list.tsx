@@ -16,6 +16,7 @@ import type { Row } from '@/lib/api/window';
 import { ColumnChooser } from './column-chooser';
 import { CoverageNotice } from './coverage-notice';
 import { FailedView, NoRows } from './empty-states';
+import { SyncProgress } from './sync-progress';
 import { TableActions } from './table-actions';
 import { TableFooter } from './table-footer';
 import { useColumnChoice } from './use-column-choice';
@@ -128,6 +129,9 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
           <strong className="font-semibold">The table is paused.</strong> It stopped following the
           clusters <Age time={pausedAt} ago />.
         </Notice>
+      )}
+      {window && !failure && (
+        <SyncProgress request={request} window={window} paused={pausedAt !== ''} />
       )}
       {window && !failure && <CoverageNotice coverage={window.coverage} />}
       {hasRows && <TableFooter window={window} />}

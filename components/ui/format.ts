@@ -1,7 +1,21 @@
 const COUNT = new Intl.NumberFormat('en-US');
+const RATE = new Intl.NumberFormat('en-US', { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const SIZE = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 
 export function formatCount(count: number): string {
   return COUNT.format(count);
+}
+
+export function formatRate(rate: number): string {
+  return RATE.format(rate);
+}
+
+/** `812 B`, `1.25 GB`: three digits, in powers of 1,000. */
+export function formatBytes(bytes: number): string {
+  const rounded = Number(bytes.toPrecision(3));
+  const power = SIZE_UNITS.findLastIndex((_, index) => index === 0 || rounded >= 1000 ** index);
+  return `${SIZE.format(rounded / 1000 ** power)} ${SIZE_UNITS[power]}`;
 }
 
 /** `1 cluster`, `1,200 clusters`. */

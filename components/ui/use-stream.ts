@@ -1,5 +1,6 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore } from 'react';
+import type { CacheReport } from '@/lib/api/cache';
 import type { FleetStatus } from '@/lib/api/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { WindowParameters } from '@/lib/api/requests';
@@ -24,6 +25,10 @@ function useFeed<Value>(topic: Topic | null): Feed<Value> {
 
 export function useFleet(): FleetStatus | undefined {
   return useFeed<FleetStatus>({ topic: 'fleet' }).value;
+}
+
+export function useCacheReport(): Feed<CacheReport> {
+  return useFeed<CacheReport>({ topic: 'cache' });
 }
 
 export function exceedsQueryLimit(text: string): boolean {

@@ -1,0 +1,136 @@
+'use client';
+
+import clsx from 'clsx';
+import { Database, OctagonAlert, SearchX, Unplug } from 'lucide-react';
+import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { type ReactNode, useDeferredValue, useRef } from 'react';
+import { NoClusters } from '@/components/fleet/no-clusters';
+import { useScope } from '@/components/fleet/use-scope';
+import { Button } from '@/components/ui/button';
+import { FilterInput } from '@/components/ui/filter-input';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { useCacheReport, useFleet, useLinkStatus } from '@/components/ui/use-stream';
+import type { CacheEntry } from '@/lib/api/cache';
+import { CacheHeader } from './cache-header';
+import { DEFAULT_SORT, sortLines, SORTS } from './columns';
+import { KindLines } from './kind-lines';
+import { MemorySummary } from './memory-summary';
+import { totalsByKind } from './totals';
+
+const PARSERS = {
+  filter: parseAsString.withDefault(''),
+  sort: parseAsStringLiteral(SORTS).withDefault(DEFAULT_SORT),
+  open: parseAsNativeArrayOf(parseAsString),
+};
+
+function matching(entries: CacheEntry[], filter: string, scope: string[]): CacheEntry[] {
+  const words = filter.toLowerCase().split(/\s+/);
+  return entries.filter(({ kind, cluster, state }) => {
+    if (scope.length > 0 && !scope.includes(cluster)) return false;
+    const text = `${kind} ${cluster} ${state}`.toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+export function CacheScreen(): ReactNode {
+  const fleet = useFleet();
+  const { phase } = useLinkStatus();
+  const feed = useCacheReport();
+  const [scope, setScope] = useScope();
+  const [url, setUrl] = useQueryStates(PARSERS, { history: 'push' });
+  const input = useRef<HTMLInputElement>(null);
+  useHotkeys({ '/': () => input.current?.focus() });
+
+  // Open kinds can hold thousands of lines, which are drawn in slices so that typing goes on.
+  const report = useDeferredValue(feed.value);
+  const { filter, sort, open } = useDeferredValue(url);
+
+  function toggle(kind: string) {
+    const others = url.open.filter((other) => other !== kind);
+    void setUrl({ open: others.length < url.open.length ? others : [...others, kind] });
+  }
+
+  function show(change: Partial<typeof url>) {
+    setScope({ cluster: [] });
+    void setUrl(change);
+  }
+
+  function content() {
+    if (fleet?.items.length === 0) return <NoClusters />;
+    if (!report) return <NoReport cause={feed.failure?.message} />;
+    if (report.items.length === 0) {
+      return (
+        <StateMessage icon={Database} title="Nothing is cached">
+          Kinds appear here as the clusters are reached.
+        </StateMessage>
+      );
+    }
+    const kinds = totalsByKind(matching(report.items, filter, scope.cluster));
+    if (kinds.length === 0) {
+      const showAll = <Button onClick={() => show({ filter: '' })}>Show all caches</Button>;
+      return <StateMessage icon={SearchX} title="No cache matches" actions={showAll} />;
+    }
+    const shown = new Set(kinds.flatMap(({ entries }) => entries));
+    const narrowed = new Set(report.items.flatMap((entry) => (shown.has(entry) ? [] : entry.kind)));
+    return (
+      <table
+        aria-label="Caches"
+        className={clsx('w-full min-w-4xl table-fixed', phase !== 'open' && 'hatched')}
+      >
+        <CacheHeader sort={sort} onSort={(next) => void setUrl({ sort: next })} />
+        {sortLines(kinds, sort, ({ kind }) => kind).map((totals) => (
+          <KindLines
+            key={totals.kind}
+            totals={totals}
+            narrowed={narrowed.has(totals.kind)}
+            sort={sort}
+            open={open.includes(totals.kind)}
+            onToggle={() => toggle(totals.kind)}
+          />
+        ))}
+      </table>
+    );
+  }
+
+  return (
+    <>
+      <div className="flex shrink-0 items-center gap-1 border-b px-4 py-2">
+        <h1 className="mr-3 min-w-28 text-base font-semibold">Cache</h1>
+        <FilterInput
+          ref={input}
+          label="Filter by kind, cluster or state"
+          value={url.filter}
+          onChange={(text) => void setUrl({ filter: text }, { history: 'replace' })}
+          className="min-h-8 min-w-40 flex-1"
+        />
+      </div>
+      <div className={clsx('flex min-h-0 flex-1 flex-col', phase !== 'open' && 'not-current')}>
+        {report && (
+          <MemorySummary
+            report={report}
+            onShowShed={(kinds) => show({ filter: 'uncached', open: kinds })}
+          />
+        )}
+        <div className="flex min-h-0 flex-1 flex-col overflow-auto">{content()}</div>
+      </div>
+    </>
+  );
+}
+
+function NoReport({ cause }: { cause: string | undefined }) {
+  const { phase } = useLinkStatus();
+  if (cause) {
+    return (
+      <StateMessage icon={OctagonAlert} title="The cache cannot be shown">
+        {cause}
+      </StateMessage>
+    );
+  }
+  if (phase === 'open' || phase === 'connecting') return <Loading title="Loading the cache" />;
+  return (
+    <StateMessage icon={Unplug} title="No report has arrived">
+      It appears when the page is live again.
+    </StateMessage>
+  );
+}

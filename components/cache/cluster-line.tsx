@@ -1,0 +1,37 @@
+import { memo } from 'react';
+import { ClusterName } from '@/components/fleet/cluster-name';
+import { isTrouble, StateBadge } from '@/components/fleet/cluster-state';
+import { kindHref } from '@/components/fleet/links';
+import { RetryButton } from '@/components/fleet/retry-button';
+import { useDrawnAfter } from '@/components/ui/use-drawn-after';
+import type { CacheEntry } from '@/lib/api/cache';
+import { FigureCells } from './figure-cells';
+
+interface Props extends CacheEntry {
+  /** How many frames a new line waits before it is drawn. */
+  delay: number;
+}
+
+/** Every report has new entries, so this takes their fields, and renders only if one has changed. */
+export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props) {
+  const { kind, cluster, state, message } = entry;
+  const isDrawn = useDrawnAfter(delay);
+  if (!isDrawn) return null;
+  return (
+    <tr className="border-b border-line-soft align-top text-muted *:px-4 *:py-1.5 hover:bg-panel">
+      <th scope="row" className="font-normal">
+        <ClusterName name={cluster} className="pl-5.5 text-ink" />
+      </th>
+      <td>
+        <div className="flex items-center gap-3">
+          <div className="min-w-0 flex-1">
+            <StateBadge state={state} />
+            {message && <p className="text-xs wrap-anywhere">{message}</p>}
+          </div>
+          {isTrouble(state) && <RetryButton cluster={cluster} />}
+        </div>
+      </td>
+      <FigureCells line={entry} href={kindHref(kind, { cluster: [cluster] })} />
+    </tr>
+  );
+});

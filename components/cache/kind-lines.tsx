@@ -1,0 +1,65 @@
+import clsx from 'clsx';
+import { ChevronRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { StateBadge } from '@/components/fleet/cluster-state';
+import { kindHref } from '@/components/fleet/links';
+import { countOf } from '@/components/ui/format';
+import { ClusterLine } from './cluster-line';
+import { sortLines } from './columns';
+import { FigureCells } from './figure-cells';
+import type { KindTotals } from './totals';
+
+const LINES_PER_FRAME = 25;
+
+interface Props {
+  totals: KindTotals;
+  /** The totals leave out some of the kind's clusters. */
+  narrowed: boolean;
+  sort: string;
+  open: boolean;
+  onToggle: () => void;
+}
+
+/** A kind's totals and, while it is open, its clusters. */
+export function KindLines({ totals, narrowed, sort, open, onToggle }: Props): ReactNode {
+  const { kind, state, entries } = totals;
+  const inState = entries.filter((entry) => entry.state === state).length;
+  const cluster = narrowed ? entries.map((entry) => entry.cluster) : [];
+  return (
+    <tbody aria-label={kind}>
+      <tr
+        className={clsx(
+          'h-8 border-b border-line-soft *:px-4 hover:bg-panel',
+          open && 'sticky top-8 z-5 bg-panel',
+        )}
+      >
+        <th scope="row" className="p-0! font-medium">
+          <button
+            type="button"
+            aria-expanded={open}
+            title={kind}
+            onClick={onToggle}
+            className="flex h-8 w-full items-center gap-2 px-4"
+          >
+            <ChevronRight className={clsx('text-faint', open && 'rotate-90')} />
+            <span className="truncate">{kind}</span>
+          </button>
+        </th>
+        <td>
+          <div className="flex items-center gap-2">
+            <StateBadge state={state} />
+            <span className="truncate text-xs text-faint tabular-nums">
+              in {inState < entries.length && `${inState} of `}
+              {countOf(entries.length, 'cluster')}
+            </span>
+          </div>
+        </td>
+        <FigureCells line={totals} href={kindHref(kind, { cluster })} />
+      </tr>
+      {open &&
+        sortLines(entries, sort, (entry) => entry.cluster).map((entry, index) => (
+          <ClusterLine key={entry.cluster} {...entry} delay={Math.floor(index / LINES_PER_FRAME)} />
+        ))}
+    </tbody>
+  );
+}

@@ -1,0 +1,67 @@
+import { DatabaseZap } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { countOf, formatBytes, formatCount, formatRate } from '@/components/ui/format';
+import { Meter } from '@/components/ui/meter';
+import { Notice } from '@/components/ui/notice';
+import type { CacheReport } from '@/lib/api/cache';
+import { sumOf } from './totals';
+
+/** From this share of the budget on, shedding is near. */
+const TIGHT_SHARE = 0.9;
+
+interface Props {
+  report: CacheReport;
+  onShowShed: (kinds: string[]) => void;
+}
+
+/** The whole process, whatever the filter and the scope. */
+export function MemorySummary({ report, onShowShed }: Props): ReactNode {
+  const { residentBytes, budgetBytes, items } = report;
+  const [resident, budget] = [formatBytes(residentBytes), formatBytes(budgetBytes)];
+  const shed = items.filter(({ state }) => state === 'uncached');
+  const showShed = () => onShowShed([...new Set(shed.map(({ kind }) => kind))]);
+  return (
+    <>
+      <dl className="flex shrink-0 flex-wrap gap-x-10 gap-y-2 border-b px-4 py-3">
+        <Figure title="Resident memory">
+          <div className="flex items-center gap-4">
+            <span>
+              {resident}{' '}
+              <span className="text-sm font-normal text-muted">of a budget of {budget}</span>
+            </span>
+            <Meter
+              role="meter"
+              label="Resident memory"
+              value={residentBytes}
+              max={budgetBytes}
+              text={`${resident} of ${budget}`}
+              tone={residentBytes > budgetBytes * TIGHT_SHARE ? 'warn' : 'accent'}
+              className="w-40"
+            />
+          </div>
+        </Figure>
+        <Figure title="In caches">{formatBytes(sumOf(items, 'bytes'))}</Figure>
+        <Figure title="Objects">{formatCount(sumOf(items, 'objects'))}</Figure>
+        <Figure title="Changes a second">{formatRate(sumOf(items, 'changesPerSecond'))}</Figure>
+      </dl>
+      {shed.length > 0 && (
+        <Notice icon={DatabaseZap} tone="warn" action={<Button onClick={showShed}>Show</Button>}>
+          <strong className="font-semibold">
+            {countOf(shed.length, 'cache')} shed to stay within the budget.
+          </strong>{' '}
+          A cache returns by itself when there is room; Retry brings back a cluster’s caches now.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Figure({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt className="text-xs text-muted">{title}</dt>
+      <dd className="text-base font-semibold tabular-nums">{children}</dd>
+    </div>
+  );
+}

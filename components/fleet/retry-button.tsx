@@ -1,0 +1,26 @@
+import { RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { useClusterAction } from './use-cluster-action';
+
+/** Tries again whatever fails in the cluster, and brings back its caches that were shed. */
+export function RetryButton({ cluster }: { cluster: string }): ReactNode {
+  const { mutate, isPending, error } = useClusterAction();
+  return (
+    <>
+      {error && (
+        <span role="alert" className="text-xs wrap-anywhere">
+          {error.message}
+        </span>
+      )}
+      <Button
+        aria-label={`Retry ${cluster}`}
+        aria-busy={isPending}
+        onClick={() => isPending || mutate({ cluster, action: 'retry' })}
+      >
+        <RotateCw />
+        Retry
+      </Button>
+    </>
+  );
+}

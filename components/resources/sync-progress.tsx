@@ -1,0 +1,73 @@
+import { LoaderCircle } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { CauseList } from '@/components/fleet/cause-list';
+import { Button } from '@/components/ui/button';
+import { countOf, formatCount } from '@/components/ui/format';
+import { Meter } from '@/components/ui/meter';
+import { Notice } from '@/components/ui/notice';
+import { Popover } from '@/components/ui/popover';
+import { isCurrent } from '@/lib/api/coverage';
+import type { RowWindow } from '@/lib/api/window';
+import type { ResourceView } from './use-resource-view';
+import { useSteadyRows } from './use-steady-rows';
+
+interface Props {
+  request: ResourceView['request'];
+  window: RowWindow;
+  paused: boolean;
+}
+
+/** How far the first lists have come. A cluster that fails is not waited for, so not counted. */
+export function SyncProgress({ request, window, paused }: Props): ReactNode {
+  const { kind, cluster, namespace, q } = request;
+  const { clusters } = window.coverage;
+  const syncing = clusters.filter(({ state }) => state === 'syncing');
+  // Lists bring every object, so a filtered total would make the count fall as a cluster comes in.
+  const needsWhole = syncing.length > 0 && (q !== '' || namespace.length > 0);
+  const whole = useSteadyRows(needsWhole ? { kind, cluster, limit: 0 } : null, paused).window;
+  if (syncing.length === 0) return null;
+
+  const arrived = clusters.filter(({ state }) => isCurrent(state)).length;
+  const expected = arrived + syncing.length;
+  const share = `${formatCount(arrived)} of ${countOf(expected, 'cluster')} in`;
+  const counted = needsWhole ? whole : window;
+  const action = (
+    <>
+      <Meter
+        role="progressbar"
+        label="Clusters synced"
+        value={arrived}
+        max={expected}
+        text={share}
+        className="w-1/5 max-w-56"
+      />
+      <Popover
+        label="Clusters that are syncing"
+        trigger={<Button variant="ghost">Waiting for {formatCount(syncing.length)}</Button>}
+        align="end"
+        className="w-[28rem]"
+      >
+        <CauseList clusters={syncing} />
+      </Popover>
+    </>
+  );
+  return (
+    <Notice icon={LoaderCircle} edge="top" action={action}>
+      <p className="truncate tabular-nums">
+        <strong className="font-semibold">Syncing: {share}.</strong>{' '}
+        <span aria-live="off" className="text-muted">
+          {counted && `${countOf(listedSoFar(counted), 'object')} listed so far.`}
+        </span>
+      </p>
+    </Notice>
+  );
+}
+
+/** A cluster's rows may show before its list ends, and are then not counted twice. */
+function listedSoFar({ coverage, facets }: RowWindow): number {
+  const shown = new Map(Object.entries(facets.cluster));
+  return coverage.clusters.reduce(
+    (sum, { name, listed = 0 }) => sum + Math.max(listed, shown.get(name) ?? 0),
+    0,
+  );
+}
