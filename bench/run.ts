@@ -2,6 +2,7 @@ import { cpus, totalmem } from 'node:os';
 import { Command, Option } from 'commander';
 import { withFleet } from './fleet';
 import type { FleetShape } from './generator/model';
+import { measureBrowser } from './measures/browser';
 import { measureBudget } from './measures/budget';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureQueries } from './measures/queries';
@@ -49,6 +50,7 @@ function measureSize(size: number, note: Note): Promise<void> {
         await measureStreams(fleet, subject, note, { viewers: 1, windows: 1 });
         await measureStreams(fleet, subject, note, { viewers: 200, windows: 50 });
       }
+      if (wants('browser')) await measureBrowser(fleet, subject, note);
       if (wants('steady') && fleet.shape.clusters > 1) {
         await measureStalledViewers(fleet, subject, note);
         await measureAgeing(fleet, subject, note);

@@ -1,0 +1,160 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { chromium, expect, type Page } from '@playwright/test';
+import { watchPaintings } from '@/bench/browser/pixels';
+import { LONG_TASK_MS, proveDetector, tasksDuring, type Task } from '@/bench/browser/tasks';
+import type { GeneratedFleet } from '@/bench/fleet';
+import { appName, noise } from '@/bench/generator/model';
+import { Oracle, type KnownPod } from '@/bench/oracle';
+import { megabytes, milliseconds, type Note } from '@/bench/report';
+import { percentile } from '@/bench/statistics';
+import type { Subject } from '@/bench/subject';
+import { CHROMIUM_ARGS, findChromium } from '@/e2e/support/chromium';
+import { CHANGES_PER_SECOND } from './streams';
+
+const SECONDS = 15;
+const VIEWPORT = { width: 1440, height: 900 };
+
+/** So many rows of the first page are in view. */
+const ROWS_IN_VIEW = 20;
+
+/** About two changes a second for a row in view, so that few of them share a frame. */
+const HOT_EVERY = 50;
+
+/** A quick typist, and a glance at the answer. */
+const KEY_MS = 90;
+const GLANCE_MS = 400;
+
+const FRAME_MS = 16;
+const HEAP_POLL_MS = 100;
+
+/** Long enough for any change still on its way to be late beyond doubt. */
+const DRAIN_MS = 2000;
+
+/** From the top of the table to a point on the scrollbar's thumb, past the arrow above it. */
+const THUMB_DEPTH = 18;
+
+const GRID = '[role=grid]';
+const patiently = expect.configure({ timeout: 60_000 });
+
+/** The table of all pods in Chromium, while the fleet changes. */
+export async function measureBrowser(
+  fleet: GeneratedFleet,
+  subject: Subject,
+  note: Note,
+): Promise<void> {
+  const oracle = await Oracle.of(fleet);
+  const pods = oracle.answer({ parameters: {}, passes: () => true }).matching;
+  const hot = pods.slice(0, ROWS_IN_VIEW).map(({ index }) => index);
+  const churn = (seconds = SECONDS) =>
+    fleet.call('churn', { perSecond: CHANGES_PER_SECOND, seconds, hot, hotEvery: HOT_EVERY });
+
+  const browser = await chromium.launch({
+    executablePath: await findChromium(),
+    args: CHROMIUM_ARGS,
+    ignoreDefaultArgs: ['--hide-scrollbars'],
+  });
+  try {
+    const page = await browser.newPage({ viewport: VIEWPORT });
+    await proveDetector(page);
+    const repeatUnderChurn = (step: typeof scroll): Promise<Task[]> =>
+      tasksDuring(page, async () => {
+        let isChurning = true;
+        const churning = churn().finally(() => (isChurning = false));
+        for (let round = 0; isChurning; round++) await step(page, round);
+        await churning;
+      });
+
+    await page.goto(subject.link);
+    await patiently(page.locator(GRID)).toHaveAttribute('aria-rowcount', `${fleet.pods + 1}`);
+    const heap = await heapPeakDuring(page, async () => {
+      const paintings = await watchPaintings(page);
+      const { first, dueAt } = await churn();
+      await setTimeout(DRAIN_MS);
+      const delays = (await paintings())
+        .filter(([version]) => version >= first)
+        .map(([version, at]) => at - dueAt[version - first]!);
+      note('Change to pixel, p95', milliseconds(percentile(delays, 0.95)));
+
+      await Promise.all([churn(3), dragToEnd(page, pods.length, pods.at(-1)!)]);
+      note('Last row that the scrollbar reaches', pods.length.toLocaleString('en'));
+
+      noteTasks(note, 'scrolling', await repeatUnderChurn(scroll));
+      await page.keyboard.press('/');
+      noteTasks(note, 'typing', await repeatUnderChurn(typeQuery));
+      assert(new URL(page.url()).searchParams.has('q'), 'The typing never became a query.');
+    });
+    note('Heap of the tab, peak', megabytes(heap));
+  } finally {
+    await browser.close();
+  }
+}
+
+function noteTasks(note: Note, activity: string, tasks: Task[]): void {
+  const summary = (clock: keyof Task): string => {
+    const times = tasks.map((task) => task[clock]);
+    const long = times.filter((time) => time > LONG_TASK_MS).length;
+    return `${milliseconds(percentile(times, 1))}, ${long}`;
+  };
+  const row = `Longest task while ${activity}, and number over ${LONG_TASK_MS} ms`;
+  note(row, summary('wallMs'));
+  note(`${row}, in CPU time`, summary('cpuMs'));
+}
+
+async function heapPeakDuring(page: Page, work: () => Promise<void>): Promise<number> {
+  const session = await page.context().newCDPSession(page);
+  let [peak, isWorking] = [0, true];
+  const poll = async (): Promise<void> => {
+    while (isWorking) {
+      peak = Math.max(peak, (await session.send('Runtime.getHeapUsage')).usedSize);
+      await setTimeout(HEAP_POLL_MS);
+    }
+  };
+  await Promise.all([poll(), work().finally(() => (isWorking = false))]);
+  return peak;
+}
+
+/** Throws unless the mouse, by the scrollbar's thumb alone, brings the whole last row into view. */
+async function dragToEnd(page: Page, total: number, last: KnownPod): Promise<void> {
+  const box = (await page.locator(GRID).boundingBox())!;
+  const x = box.x + box.width - 5;
+  await page.mouse.move(x, box.y + THUMB_DEPTH);
+  await page.mouse.down();
+  await page.mouse.move(x, box.y + box.height, { steps: 30 });
+  await page.mouse.up();
+
+  const row = page.locator(`[role=row][aria-rowindex="${total + 1}"]`);
+  for (const text of [last.name, last.cluster, last.namespace]) {
+    await patiently(row).toContainText(text);
+  }
+  await patiently(row.locator('[role=gridcell]').first()).toBeInViewport({ ratio: 0.95 });
+}
+
+/** A jump to anywhere, then a spin of the wheel. */
+async function scroll(page: Page, round: number): Promise<void> {
+  await page.evaluate(
+    ([selector, share]) => {
+      const grid = document.querySelector(selector)!;
+      grid.scrollTop = grid.scrollHeight * share;
+    },
+    [GRID, noise(round, 31) / 2 ** 32] as const,
+  );
+  await setTimeout(GLANCE_MS);
+  await page.mouse.move(VIEWPORT.width / 2, VIEWPORT.height / 2);
+  for (let notch = 0; notch < 20; notch++) {
+    await page.mouse.wheel(0, round % 2 ? -240 : 240);
+    await setTimeout(FRAME_MS);
+  }
+}
+
+async function typeQuery(page: Page, round: number): Promise<void> {
+  const queries = [
+    appName(round),
+    `restarts>${round % 9}`,
+    `ns:team-1${round % 10}*`,
+    'health:degraded',
+  ];
+  await page.keyboard.press('Control+a');
+  await page.keyboard.type(queries[round % queries.length]!, { delay: KEY_MS });
+  await setTimeout(GLANCE_MS);
+}
