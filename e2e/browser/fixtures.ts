@@ -1,7 +1,8 @@
+import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { CHROMIUM_ARGS, findChromium } from '@/e2e/support/chromium';
 import { type Proxy, startProxy } from './proxy';
-import { type Seeds, type Site, startSite } from './site';
+import { type Seeds, type Site, type SiteOptions, startSite } from './site';
 
 export { expect };
 
@@ -10,7 +11,7 @@ interface Fixtures {
   failedRequests: { expected: boolean };
   cleanConsole: void;
   /** What these start ends with the test. */
-  newSite: (seeds: Seeds) => Promise<Site>;
+  newSite: (seeds: Seeds, options?: SiteOptions) => Promise<Site>;
   newProxy: (target: string) => Promise<Proxy>;
 }
 
@@ -40,8 +41,8 @@ export const test = base.extend<Fixtures>({
 
   async newSite({ context }, use) {
     const sites: Site[] = [];
-    await use(async (seeds) => {
-      const site = await startSite(seeds);
+    await use(async (seeds, options) => {
+      const site = await startSite(seeds, options);
       sites.push(site);
       return site;
     });
@@ -79,6 +80,14 @@ export function button(within: Page | Locator, name: string | RegExp): Locator {
 
 export function parameters(page: Page, name: string): string[] {
   return new URL(page.url()).searchParams.getAll(name);
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  expect(serious.map(({ id, nodes }) => [id, nodes[0]?.html, nodes[0]?.failureSummary])).toEqual(
+    [],
+  );
 }
 
 export async function expectTotal(page: Page, total: number): Promise<void> {

@@ -1,7 +1,15 @@
-import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { type Product, startProduct } from '@/e2e/support/product';
-import { button, drawer, expect, parameters, queryBox, rows, test } from './fixtures';
+import {
+  button,
+  drawer,
+  expect,
+  expectAccessible,
+  parameters,
+  queryBox,
+  rows,
+  test,
+} from './fixtures';
 import { linkTo, pod } from './site';
 
 let demo: Product;
@@ -18,12 +26,6 @@ async function runCommand(page: Page, text: string, title: string | RegExp) {
   await expect(page.getByRole('option', { selected: true })).toContainText(title);
   await page.keyboard.press('Enter');
   await expect(page.getByRole('dialog')).toHaveCount(0);
-}
-
-async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  expect(serious.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])).toEqual([]);
 }
 
 test('the printed link opens the pods of a fleet that is labelled as a demo', async ({ page }) => {
@@ -98,7 +100,7 @@ test('forbidden, unreachable and empty views each say what they are', async ({ p
 
 test('a kubeconfig without contexts is explained', async ({ page, newSite }) => {
   const site = await newSite({});
-  for (const path of ['/', '/clusters']) {
+  for (const path of ['/', '/clusters', '/cache']) {
     await page.goto(site.link(path));
     await expect(page.getByRole('heading', { name: 'No clusters' })).toBeVisible();
   }

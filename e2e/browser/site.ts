@@ -18,21 +18,27 @@ export interface Site {
 
 export type Seeds = Record<string, (cluster: SimulatedCluster) => void>;
 
+export interface SiteOptions {
+  args?: string[];
+  /** The kubeconfig's user for a cluster, instead of its token. */
+  userOf?: (cluster: SimulatedCluster) => object;
+}
+
 export function linkTo({ url, token }: Pick<Product, 'url' | 'token'>, path: string): string {
   return `${url}${path}${path.includes('?') ? '&' : '?'}token=${encodeURIComponent(token)}`;
 }
 
-function kubeconfigOf(clusters: SimulatedCluster[]): string {
+function kubeconfigOf(clusters: SimulatedCluster[], { userOf }: SiteOptions): string {
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     clusters: clusters.map(({ name, url }) => ({ name, cluster: { server: url } })),
-    users: clusters.map(({ name, token }) => ({ name, user: { token } })),
+    users: clusters.map((one) => ({ name: one.name, user: userOf?.(one) ?? { token: one.token } })),
     contexts: clusters.map(({ name }) => ({ name, context: { cluster: name, user: name } })),
   });
 }
 
-export async function startSite(seeds: Seeds): Promise<Site> {
+export async function startSite(seeds: Seeds, options: SiteOptions = {}): Promise<Site> {
   const running = new AbortController();
   const folder = mkdtempSync(join(tmpdir(), 'fleetglass-site-'));
   const clusters: SimulatedCluster[] = [];
@@ -42,8 +48,8 @@ export async function startSite(seeds: Seeds): Promise<Site> {
     clusters.push(cluster);
   }
   const kubeconfig = join(folder, 'kubeconfig');
-  writeFileSync(kubeconfig, kubeconfigOf(clusters));
-  const args = ['--kubeconfig', kubeconfig];
+  writeFileSync(kubeconfig, kubeconfigOf(clusters, options));
+  const args = ['--kubeconfig', kubeconfig, ...(options.args ?? [])];
 
   const site: Site = {
     product: await startProduct({ args }),

@@ -1,0 +1,48 @@
+import { scratchFolder } from '@/e2e/support/kubeconfigs';
+import { printToken, waitFor, writePlugin } from '@/e2e/support/plugins';
+import { button, expect, test } from './fixtures';
+
+test('Sign in runs a plugin that kept failing, and shows its prompt', async ({ page, newSite }) => {
+  const lifetime = new AbortController();
+  try {
+    const scratch = scratchFolder(lifetime.signal);
+    const script = [
+      '[ -e willing ] || { echo "the login has expired" >&2; exit 1; }',
+      'echo "Visit http://127.0.0.1/device to sign in" >&2',
+      waitFor('approved'),
+      printToken('$1'),
+    ];
+    const plugin = writePlugin(scratch, 'login', script.join('\n'));
+    const site = await newSite({ east: () => {} }, { userOf: ({ token }) => plugin.user(token) });
+    await page.goto(site.link('/clusters'));
+    const row = page.getByRole('row', { name: /^east/ });
+    await expect(button(page, 'Sign in east')).toBeVisible();
+    await expect(row).toContainText('the login has expired');
+
+    scratch.write('willing', '');
+    await button(page, 'Sign in east').click();
+    await expect(row.getByRole('link', { name: 'http://127.0.0.1/device' })).toBeVisible();
+    scratch.write('approved', '');
+    await expect(button(page, '1/1 live')).toBeVisible();
+    await expect(button(page, 'Sign in east')).toHaveCount(0);
+  } finally {
+    lifetime.abort();
+  }
+});
+
+test('Retry asks a cluster again that has refused everything', async ({ page, newSite }) => {
+  let grantRights = () => {};
+  const site = await newSite({
+    // A refusal is not tried again by itself for longer than an expectation waits.
+    east(cluster) {
+      grantRights = cluster.intercept(({ kindId }) => (kindId ? { status: 403 } : undefined));
+    },
+  });
+  await page.goto(site.link('/clusters'));
+  await expect(page.getByRole('row', { name: /^east/ })).toContainText('Forbidden');
+
+  grantRights();
+  await button(page, 'Retry east').click();
+  await expect(button(page, '1/1 live')).toBeVisible();
+  await expect(button(page, 'Retry east')).toHaveCount(0);
+});
