@@ -39,6 +39,8 @@ export class Feed implements FeedReceiver {
   status = newStatus('syncing', 'waiting for its first list');
   /** It was started, and has neither caught up nor failed yet. */
   isSettling = true;
+  /** What a list that is under way has brought so far. */
+  listed = { objects: 0, bytes: 0 };
   /** Why objects are missing from its rows, by key. */
   readonly skipped = new Map<string | undefined, string>();
 
@@ -64,15 +66,6 @@ export class Feed implements FeedReceiver {
 
   get store(): KindStore {
     return this.context.store;
-  }
-
-  /** What a list that is under way has brought so far. */
-  get listed(): { objects: number; bytes: number } {
-    const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
-    return {
-      objects: sum(this.staged.map(({ deleted }) => deleted.length)),
-      bytes: sum(this.staged.map(({ bytes }) => bytes)),
-    };
   }
 
   /** Starts it unless it runs already, or was refused less than `retryMs` ago. */
@@ -107,7 +100,7 @@ export class Feed implements FeedReceiver {
   stop(): void {
     this.running?.lifetime.abort();
     this.running = undefined;
-    this.staged = [];
+    this.unstage();
   }
 
   /** Stops it and removes its rows. */
@@ -127,12 +120,14 @@ export class Feed implements FeedReceiver {
   }
 
   beginList(): void {
-    this.staged = [];
+    this.unstage();
     this.version = undefined;
   }
 
   stage(batch: RowBatch): void {
     this.staged.push(batch);
+    this.listed.objects += batch.deleted.length;
+    this.listed.bytes += batch.bytes;
     this.context.onChange();
   }
 
@@ -149,6 +144,7 @@ export class Feed implements FeedReceiver {
     await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
     if (signal.aborted) return;
     this.rowsMadeBy = projection;
+    this.unstage();
     this.skipped.clear();
     this.version = version;
     this.noteSkips(skipped);
@@ -183,7 +179,7 @@ export class Feed implements FeedReceiver {
 
   failed(failure: Failure, isRoutine: boolean): void {
     const { reason, message } = failure;
-    this.staged = [];
+    this.unstage();
     if (reason === 'forbidden') {
       this.discard();
       this.refusedAt = Date.now();
@@ -198,6 +194,11 @@ export class Feed implements FeedReceiver {
       this.report(newStatus(this.hasRows ? 'stale' : 'unreachable', message), false);
     }
     this.context.onFailure(failure);
+  }
+
+  private unstage(): void {
+    this.staged = [];
+    this.listed = { objects: 0, bytes: 0 };
   }
 
   private report(status: Status, isSettling: boolean): void {

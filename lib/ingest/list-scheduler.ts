@@ -7,9 +7,12 @@ const LISTS_PER_MEMBER = 2;
 /** Enough to keep the thread busy. More would finish every cluster late instead of some early. */
 const LISTS_WHEN_BUSY = 3;
 
-/** A list that has run this long lets another start beside it, so a large cluster delays no other. */
-const LONG_LIST_MS = 4000;
-const MOST_LONG_LISTS = 5;
+/** A page that has taken this long is waiting on its member, and lets another start beside it. */
+const SLOW_PAGE_MS = 2000;
+const MOST_SLOW_PAGES = 5;
+
+/** After so many pages a list goes to the back of the queue, so a large cluster delays no other. */
+const PAGES_PER_PLACE = 40;
 
 /** Below both of these, the lists in flight are waiting on slow members, and more may start. */
 const BUSY_UTILIZATION = 0.6;
@@ -28,16 +31,26 @@ export class Lane {
 interface Waiter {
   lane: Lane;
   kind: string;
+  /** Lower goes first. */
+  place: number;
   start(): void;
 }
 
-/** Decides when each list may start: kind to the members, and quickest for what is on screen. */
+/** One list's standing in the schedule. */
+export interface Ticket {
+  /** Resolves when the next page may be asked for. It ends the page before. */
+  nextPage(): Promise<void>;
+  end(): void;
+}
+
+/** Decides when each page of a list may start: kind to the members, and quickest for what is on screen. */
 export class ListScheduler {
   private waiting: Waiter[] = [];
   private readonly running = new Map<Waiter, number>();
   /** Higher goes first. */
   private readonly preference = new Map<string, number>();
   private preferences = 0;
+  private places = 0;
   private timer: NodeJS.Timeout | undefined;
   private lastReview = performance.eventLoopUtilization();
   private bytesSinceReview = 0;
@@ -50,32 +63,38 @@ export class ListScheduler {
     this.bytesSinceReview += bytes;
   }
 
-  /** Resolves when the list may start, with a function to call when it has ended. */
-  turn(lane: Lane, kind: string, signal: AbortSignal): Promise<() => void> {
-    return new Promise((resolve, reject) => {
-      const start = (): void => {
-        forget();
-        resolve(() => {
-          lane.running--;
-          this.running.delete(waiter);
-          this.admit(0);
-        });
-      };
-      const waiter = { lane, kind, start };
-      this.waiting.push(waiter);
-      const forget = onAbort(signal, () => {
-        this.waiting = this.waiting.filter((other) => other !== waiter);
-        reject(signal.reason);
-      });
-      // Feeds open in bursts. Waiting for the next review lets the preferred ones go first.
-      this.scheduleReview();
-    });
+  ticket(lane: Lane, kind: string, signal: AbortSignal): Ticket {
+    const waiter: Waiter = { lane, kind, place: 0, start: () => undefined };
+    let pages = 0;
+    const leave = (): boolean => {
+      this.waiting = this.waiting.filter((other) => other !== waiter);
+      const wasRunning = this.running.delete(waiter);
+      if (wasRunning) lane.running--;
+      return wasRunning;
+    };
+    return {
+      nextPage: () =>
+        new Promise((resolve, reject) => {
+          const wasRunning = leave();
+          if (pages++ % PAGES_PER_PLACE === 0) waiter.place = this.places++;
+          this.waiting.push(waiter);
+          const forget = onAbort(signal, () => reject(signal.reason));
+          waiter.start = () => {
+            forget();
+            resolve();
+          };
+          // Feeds open in bursts. Waiting for the next review lets the preferred ones go first.
+          if (wasRunning) this.admit(0);
+          else this.scheduleReview();
+        }),
+      end: () => void (leave() && this.admit(0)),
+    };
   }
 
   private admit(atLeast: number): void {
     const now = Date.now();
-    const long = [...this.running.values()].filter((since) => now - since > LONG_LIST_MS).length;
-    const room = LISTS_WHEN_BUSY + Math.min(long, MOST_LONG_LISTS) - this.running.size;
+    const slow = [...this.running.values()].filter((since) => now - since > SLOW_PAGE_MS).length;
+    const room = LISTS_WHEN_BUSY + Math.min(slow, MOST_SLOW_PAGES) - this.running.size;
     for (let admitted = 0; admitted < Math.max(room, atLeast); admitted++) {
       const next = this.takeBest(now);
       if (!next) break;
@@ -102,12 +121,14 @@ export class ListScheduler {
   }
 
   private takeBest(now: number): Waiter | undefined {
-    let [best, bestRank] = [-1, -1];
-    this.waiting.forEach(({ lane, kind }, index) => {
-      const rank = this.preference.get(kind) ?? 0;
-      const mayStart = lane.running < LISTS_PER_MEMBER && lane.restUntil <= now;
-      if (mayStart && rank > bestRank) [best, bestRank] = [index, rank];
-    });
-    return best < 0 ? undefined : this.waiting.splice(best, 1)[0];
+    const rankOf = ({ kind }: Waiter): number => this.preference.get(kind) ?? 0;
+    let best: Waiter | undefined;
+    for (const waiter of this.waiting) {
+      const { lane, place } = waiter;
+      if (lane.running >= LISTS_PER_MEMBER || lane.restUntil > now) continue;
+      if (!best || (rankOf(waiter) - rankOf(best) || best.place - place) > 0) best = waiter;
+    }
+    if (best) this.waiting.splice(this.waiting.indexOf(best), 1);
+    return best;
   }
 }

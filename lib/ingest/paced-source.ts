@@ -15,27 +15,25 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
     }
     return error;
   };
-  const rest = async (signal: AbortSignal): Promise<void> => {
-    if (lane.restUntil > Date.now()) await pause(lane.restUntil - Date.now(), signal);
-  };
 
   return {
     async *list(signal) {
-      const done = await scheduler.turn(lane, kind, signal);
+      const ticket = scheduler.ticket(lane, kind, signal);
       try {
+        await ticket.nextPage();
         for await (const batch of source.list(signal)) {
           for (const { bytes } of batch.changes) scheduler.noteProgress(bytes.length);
           yield batch;
-          await rest(signal);
+          if (batch.endsPage) await ticket.nextPage();
         }
       } catch (error) {
         throw noteOverload(error, 'throttled', 'timeout');
       } finally {
-        done();
+        ticket.end();
       }
     },
     async *watch(version, signal, isBrief) {
-      await rest(signal);
+      if (lane.restUntil > Date.now()) await pause(lane.restUntil - Date.now(), signal);
       try {
         yield* source.watch(version, signal, isBrief);
       } catch (error) {
@@ -44,13 +42,14 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
       }
     },
     async latestVersion(signal) {
-      const done = await scheduler.turn(lane, kind, signal);
+      const ticket = scheduler.ticket(lane, kind, signal);
       try {
+        await ticket.nextPage();
         return await source.latestVersion(signal);
       } catch (error) {
         throw noteOverload(error, 'throttled', 'timeout');
       } finally {
-        done();
+        ticket.end();
       }
     },
   };

@@ -22,6 +22,8 @@ export interface Batch<Change> {
   skipped: SkippedObject[];
   /** Where a watch can resume once this batch is taken. Of a list, only the last batch has it. */
   version?: string;
+  /** More of the list follows, and no request is open until it is asked for. */
+  endsPage?: boolean;
 }
 
 /**

@@ -131,6 +131,7 @@ export class MemberSource implements Source {
       }
       version ||= textAt(page, 'metadata', 'resourceVersion');
       token = textAt(page, 'metadata', 'continue');
+      if (token) yield { changes: [], skipped: [], endsPage: true };
     } while (token);
     yield { changes: [], skipped: [], version };
   }
