@@ -60,11 +60,9 @@ export function cellOf({ column }: ViewColumn, value: Cell): Cell {
 
 export function toRow(stored: StoredRow, columns: ViewColumn[]): Row {
   const { cluster, namespace, name, uid, resourceVersion, health, healthMessage } = stored;
-  return {
-    ...{ cluster, namespace, name, uid, resourceVersion },
-    health: health ? { status: health as HealthStatus, message: healthMessage ?? '' } : null,
-    cells: Object.fromEntries(
-      columns.map((one) => [one.column.id, cellOf(one, readField(one.field, stored))]),
-    ),
-  };
+  const verdict = health ? { status: health as HealthStatus, message: healthMessage ?? '' } : null;
+  const cells = Object.fromEntries(
+    columns.map((one) => [one.column.id, cellOf(one, readField(one.field, stored))]),
+  );
+  return { cluster, namespace, name, uid, resourceVersion, health: verdict, cells };
 }

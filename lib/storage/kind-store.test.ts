@@ -181,3 +181,19 @@ test('rows can come and go between the turns in which gaps are closed', () => {
     { numRuns: 60 },
   );
 });
+
+test('lists that are written side by side, while the table grows, all arrive whole', async () => {
+  const store = storeOf([]);
+  const lists = CLUSTERS.slice(0, 3).map((cluster) =>
+    Array.from({ length: 3000 }, (_, index) => pod(`p${index}`, { cluster })),
+  );
+  const inBatches = (pods) =>
+    [0, 1, 2, 3, 4, 5].map((at) => batchOf(pods.slice(at * 500, at * 500 + 500)));
+  const options = { origin: 'sync', rewrite: true, signal };
+  await Promise.all(
+    lists.map((pods) =>
+      store.replace({ cluster: pods[0].cluster, namespace: '' }, inBatches(pods), options),
+    ),
+  );
+  expectHolds(store, lists.flat());
+});

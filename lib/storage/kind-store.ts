@@ -25,6 +25,8 @@ export interface ListOptions {
 
 /** Large writes let requests in after about this many rows. */
 const ROWS_PER_TURN = 500;
+/** Lists that are being written side by side must not use the room up while it is being made. */
+const GROWTH_LEAD = 2048;
 const MOVES_PER_TURN = 20_000;
 
 /**
@@ -64,7 +66,10 @@ export class KindStore {
   async replace(partition: Partition, batches: RowBatch[], options: ListOptions): Promise<void> {
     const { origin, rewrite, signal } = options;
     const epoch = ++this.epoch;
-    for (let batch = batches.shift(); batch && !signal.aborted; batch = batches.shift()) {
+    for (let batch = batches.shift(); batch; batch = batches.shift()) {
+      const growth = this.table.makeRoom(origin === 'sync' ? GROWTH_LEAD : 0);
+      while (!growth.next().done) await setImmediate();
+      if (signal.aborted) return;
       const write = this.table.writer(batch.fields);
       for (const [index, body] of bodiesOf(batch.blocks).entries()) {
         this.put(new IncomingState(batch, index, body), write, origin, rewrite);

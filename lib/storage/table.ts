@@ -1,6 +1,7 @@
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { resized, type Column, type Writer } from './columns/column';
 import { ListColumn } from './columns/list-column';
+import { NameColumn } from './columns/name-column';
 import { NumberColumn } from './columns/number-column';
 import type { Packed } from './columns/packed';
 import { SharedColumn } from './columns/shared-column';
@@ -19,6 +20,7 @@ const COLUMN_OF_STORAGE = {
 
 const FIRST_CAPACITY = 64;
 const GROWTH = 1.5;
+const GROWN_AT_ONCE = 4096;
 const SMALLEST_SLACK = 1000;
 const SLACK_SHARE = 0.08;
 
@@ -29,7 +31,7 @@ const SLACK_SHARE = 0.08;
 export class Table {
   readonly cluster = new SharedColumn();
   readonly namespace = new SharedColumn();
-  readonly name = new TextColumn();
+  readonly name = new NameColumn();
   readonly uid = new TextColumn();
   readonly resourceVersion = new TextColumn();
   readonly labels = new ListColumn();
@@ -116,10 +118,25 @@ export class Table {
     this.resize(Math.min(this.capacity, this.end + FIRST_CAPACITY));
   }
 
+  /**
+   * Grows ahead of so many new rows, a column at each step. `add` would grow all at once, which
+   * for a large table holds requests up for a quarter of a second.
+   */
+  *makeRoom(rows: number): Generator<void> {
+    if (this.size + rows <= this.capacity || this.capacity < GROWN_AT_ONCE) return;
+    const target = this.nextCapacity;
+    for (const column of this.columns.values()) {
+      column.resize(target);
+      yield;
+      if (this.capacity >= target) return;
+    }
+    this.resize(target);
+  }
+
   /** A slot for a new row, which must be written before anything else happens. */
   add(identity: ObjectIdentity): number {
     const slot = this.freeSlots.pop() ?? this.end++;
-    if (slot === this.capacity) this.resize(Math.max(FIRST_CAPACITY, Math.ceil(slot * GROWTH)));
+    if (slot === this.capacity) this.resize(this.nextCapacity);
     this.index.add(identity, slot);
     this.slotsInUse = undefined;
     return slot;
@@ -149,6 +166,10 @@ export class Table {
     const row = { ...(this.blank ??= blankRow(this.columns.keys())) };
     this.columns.forEach((column, id) => (row[id] = column.read(slot)));
     return row as StoredRow;
+  }
+
+  private get nextCapacity(): number {
+    return Math.max(FIRST_CAPACITY, Math.ceil(this.capacity * GROWTH));
   }
 
   private ensure(id: string, { storage }: Packed): Column<Packed> {

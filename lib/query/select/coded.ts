@@ -23,7 +23,7 @@ export function codedField(table: Table, field: Field, slots: Uint32Array): Code
   const codes = workingCodes(slots.length);
   if (column?.storage === 'shared') {
     const { values } = column.dictionary;
-    for (let index = 0; index < slots.length; index++) codes[index] = column.codes[slots[index]!]!;
+    gather(column.codes, slots, codes);
     return { codes, size: values.length, valueOf: (code) => present(values[code]!) };
   }
   if (!column) return { codes: codes.fill(0), size: 1, valueOf: () => present(null) };
@@ -34,6 +34,10 @@ export function codedField(table: Table, field: Field, slots: Uint32Array): Code
     size: slots.length,
     valueOf: (code) => present(column.read(slots[code]!) as Cell),
   };
+}
+
+function gather(bySlot: Uint32Array, slots: Uint32Array, into: Uint32Array): void {
+  for (let index = 0; index < slots.length; index++) into[index] = bySlot[slots[index]!]!;
 }
 
 function codedLabel(labels: ListColumn, key: string, slots: Uint32Array): Coded {

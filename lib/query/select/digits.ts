@@ -18,6 +18,8 @@ export interface Digits {
 const BYTES = { perDigit: 6, base: 257 };
 const UNITS = { perDigit: 3, base: 65537 };
 
+const HALF_DIGIT = BYTES.base ** 3;
+
 const workingDigits = scratch(Float64Array);
 
 /** The rows' text must be equal up to `depth`. The result is good until the next call. */
@@ -25,12 +27,7 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
   const { field, rank } = step;
   const column = table.column(field.id);
   if (column?.storage === 'number') {
-    const values = workingDigits(slots.length);
-    for (let index = 0; index < slots.length; index++) {
-      const value = column.numbers[slots[index]!]!;
-      values[index] = Number.isNaN(value) ? NO_RANK : value;
-    }
-    return { values, depthAfter: () => undefined };
+    return { values: gatherNumbers(column.numbers, slots), depthAfter: () => undefined };
   }
   if (column?.storage === 'text' && !rank) return digitsOfBytes(column, slots, depth);
 
@@ -44,6 +41,15 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
   const start = commonLength(texts, depth);
   const digits = texts.map((text) => digitOfText(text, start));
   return { values: spread(coded, distinct, digits), depthAfter: depthAfter(UNITS, start) };
+}
+
+function gatherNumbers(numbers: Float64Array, slots: Uint32Array): Float64Array {
+  const values = workingDigits(slots.length);
+  for (let index = 0; index < slots.length; index++) {
+    const value = numbers[slots[index]!]!;
+    values[index] = Number.isNaN(value) ? NO_RANK : value;
+  }
+  return values;
 }
 
 function depthAfter({ perDigit, base }: typeof BYTES, start: number): Digits['depthAfter'] {
@@ -93,24 +99,34 @@ const BYTE_ORDER = Uint16Array.from({ length: 256 }, (_, byte) =>
 
 function digitsOfBytes(column: TextColumn, slots: Uint32Array, depth: number): Digits {
   const { units, starts, lengths } = column.arena;
+  const common = commonBytes(column, slots, depth);
+  const values = workingDigits(slots.length);
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    const at = starts[slot]! + common;
+    const end = starts[slot]! + lengths[slot]!;
+    values[index] = threeBytes(units, at, end) * HALF_DIGIT + threeBytes(units, at + 3, end);
+  }
+  return { values, depthAfter: depthAfter(BYTES, common) };
+}
+
+/** Half a digit, which is small enough for integer arithmetic. */
+function threeBytes(bytes: Uint8Array, at: number, end: number): number {
+  const first = at < end ? BYTE_ORDER[bytes[at]!]! : 0;
+  const second = at + 1 < end ? BYTE_ORDER[bytes[at + 1]!]! : 0;
+  const third = at + 2 < end ? BYTE_ORDER[bytes[at + 2]!]! : 0;
+  return (first * BYTES.base + second) * BYTES.base + third;
+}
+
+function commonBytes(column: TextColumn, slots: Uint32Array, depth: number): number {
+  const { units, starts, lengths } = column.arena;
   const first = starts[slots[0]!]!;
   let common = lengths[slots[0]!]!;
   for (let index = 1; index < slots.length && common > depth; index++) {
     const start = starts[slots[index]!]!;
     const limit = Math.min(common, lengths[slots[index]!]!);
-    for (common = depth; common < limit && units[start + common] === units[first + common];)
-      common++;
+    common = depth;
+    while (common < limit && units[start + common] === units[first + common]) common++;
   }
-
-  const values = workingDigits(slots.length);
-  for (let index = 0; index < slots.length; index++) {
-    const start = starts[slots[index]!]!;
-    const end = start + lengths[slots[index]!]!;
-    let digit = 0;
-    for (let at = start + common, stop = at + BYTES.perDigit; at < stop; at++) {
-      digit = digit * BYTES.base + (at < end ? BYTE_ORDER[units[at]!]! : 0);
-    }
-    values[index] = digit;
-  }
-  return { values, depthAfter: depthAfter(BYTES, common) };
+  return common;
 }

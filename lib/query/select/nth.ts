@@ -24,27 +24,36 @@ export function valuesAtRanks(values: Float64Array, low: number, high: number): 
   const floor = sample[Math.floor(low * scale) - MARGIN] ?? -Infinity;
   const ceiling = sample[Math.ceil(high * scale) + MARGIN] ?? Infinity;
 
-  // Values equal to an end of the bracket are only counted, so heavy ties cost nothing.
-  const inside = workingValues(values.length);
-  let [below, atFloor, between, atCeiling] = [0, 0, 0, 0];
-  for (let index = 0; index < values.length; index++) {
-    const value = values[index]!;
-    if (value < floor) below++;
-    else if (value > ceiling) continue;
-    else if (value === floor) atFloor++;
-    else if (value === ceiling) atCeiling++;
-    else inside[between++] = value;
-  }
-
+  const { below, atFloor, atCeiling, inside } = bracket(values, floor, ceiling);
+  const between = inside.length;
   const [start, end] = [below + atFloor, below + atFloor + between];
   const missed = low < below || high >= end + atCeiling;
   if (missed || between === values.length) return bySorting(values, low, high);
   const clamp = (rank: number): number => Math.min(Math.max(rank, start), end - 1) - start;
   const isInside = between > 0 && high >= start && low < end;
-  const found = isInside ? valuesAtRanks(inside.slice(0, between), clamp(low), clamp(high)) : [];
+  const found = isInside ? valuesAtRanks(inside, clamp(low), clamp(high)) : [];
   const at = (rank: number, inner: number | undefined): number =>
     rank < start ? floor : rank >= end ? ceiling : inner!;
   return [at(low, found[0]), at(high, found[1])];
+}
+
+/** Values equal to an end of the bracket are only counted, so heavy ties cost nothing. */
+function bracket(values: Float64Array, floor: number, ceiling: number) {
+  const inside = workingValues(values.length);
+  let below = 0;
+  let atFloor = 0;
+  let atCeiling = 0;
+  let between = 0;
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index]!;
+    // Sums instead of branches, which in the middle of the order could not be predicted.
+    below += +(value < floor);
+    if (+(value < floor) | +(value > ceiling)) continue;
+    if (value === floor) atFloor++;
+    else if (value === ceiling) atCeiling++;
+    else inside[between++] = value;
+  }
+  return { below, atFloor, atCeiling, inside: inside.slice(0, between) };
 }
 
 function bySorting(values: Float64Array, low: number, high: number): [number, number] {

@@ -51,17 +51,8 @@ function split(table: Table, order: Order, group: Group, picked: number[]): Grou
     ? valuesAtRanks(values, last - (to - 1), last - from)
     : valuesAtRanks(values, from, to - 1);
 
-  // Ties with the low end fill this from the front, and ties with the high end from the back.
-  const ties = workingTies(slots.length);
-  let [below, above, atLow, atHigh] = [0, 0, 0, 0];
-  for (let index = 0; index <= last; index++) {
-    const value = values[index]!;
-    if (value < low) below++;
-    else if (value > high) above++;
-    else if (value === low) ties[atLow++] = slots[index]!;
-    else if (value === high) ties[last - atHigh++] = slots[index]!;
-    else picked.push(slots[index]!);
-  }
+  const { below, atLow, between, atHigh } = partition(slots, values, low, high);
+  picked.push(...between);
 
   const tied = (digit: number, members: Uint32Array, smaller: number): Group => {
     const before = descending ? slots.length - smaller - members.length : smaller;
@@ -69,8 +60,23 @@ function split(table: Table, order: Order, group: Group, picked: number[]): Grou
     const place = deeper === undefined ? { step: step + 1, depth: 0 } : { step, depth: deeper };
     return { slots: members, from: from - before, to: to - before, ...place };
   };
-  return [
-    tied(low, ties.slice(0, atLow), below),
-    tied(high, ties.slice(slots.length - atHigh), slots.length - above - atHigh),
-  ];
+  return [tied(low, atLow, below), tied(high, atHigh, below + atLow.length + between.length)];
+}
+
+function partition(slots: Uint32Array, values: Float64Array, low: number, high: number) {
+  // Ties with the low end fill this from the front, and ties with the high end from the back.
+  const ties = workingTies(slots.length);
+  const between: number[] = [];
+  let below = 0;
+  let front = 0;
+  let back = slots.length;
+  for (let index = 0; index < slots.length; index++) {
+    const value = values[index]!;
+    below += +(value < low);
+    if (+(value < low) | +(value > high)) continue;
+    if (value === low) ties[front++] = slots[index]!;
+    else if (value === high) ties[--back] = slots[index]!;
+    else between.push(slots[index]!);
+  }
+  return { below, between, atLow: ties.slice(0, front), atHigh: ties.slice(back) };
 }

@@ -3,12 +3,14 @@ import { foldCase } from '@/lib/kube/glob';
 import type { FieldTest, Filter } from '@/lib/query/filter';
 import type { Dictionary } from '@/lib/storage/columns/dictionary';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
+import { NameColumn } from '@/lib/storage/columns/name-column';
 import type { NumberColumn } from '@/lib/storage/columns/number-column';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
 import { byteMatcher } from './byte-glob';
 import { scratch } from './scratch';
+import { possibleMatches } from './signature-filter';
 
 const workingSlots = scratch(Uint32Array);
 
@@ -132,11 +134,12 @@ function scanLists(column: ListColumn, filter: FieldTest, slots: Uint32Array): n
   return kept;
 }
 
-function scanText(column: TextColumn, filter: FieldTest, slots: Uint32Array): number {
+function scanText(column: TextColumn, filter: FieldTest, all: Uint32Array): number {
   const { units, starts, lengths } = column.arena;
   // An exact value is found as a glob is, and then has its letter case checked.
   const globs = filter.globs ?? filter.only?.map((value) => [foldCase(value)]);
   const matcher = globs && byteMatcher(globs);
+  const slots = matcher && column instanceof NameColumn ? possibleMatches(column, globs, all) : all;
   const isDecisive = matcher !== undefined && filter.globs !== undefined;
   let kept = 0;
   for (let index = 0; index < slots.length; index++) {

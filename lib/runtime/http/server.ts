@@ -6,6 +6,7 @@ import { messageOf } from '@/lib/api/errors';
 import type { Runtime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { onAbort } from '@/lib/sources/lifetime';
+import { isLoopback } from '@/lib/sources/transport/address';
 import { admit, headersOf } from './door';
 import { loadNextApp } from './next-app';
 import { explainWrongMethod, refuse, refuseUnparsed } from './refusals';
@@ -57,6 +58,10 @@ export async function startServer(options: ServerOptions): Promise<string> {
     response.setHeaders(new Headers({ ...SECURITY_HEADERS, 'content-security-policy': policy }));
     // Next.js takes the nonce for its scripts from here.
     request.headers['content-security-policy'] = policy;
+    // Compressing an answer would take longer than the query, and save a local browser nothing.
+    const isLocal =
+      isLoopback(request.socket.remoteAddress ?? '') && !request.headers['x-forwarded-for'];
+    if (isLocal) delete request.headers['accept-encoding'];
     try {
       const door = { access: runtime.access, allowedHosts };
       if (!(await admit(request, response, door))) return;

@@ -18,8 +18,9 @@ export interface Column<Packed> {
 
 type NumberArray = Uint8Array | Int32Array | Uint32Array | Float64Array;
 
-/** A copy of another length, with zeros in any new places. */
+/** The array at another length, with zeros in any new places. */
 export function resized<Numbers extends NumberArray>(array: Numbers, length: number): Numbers {
+  if (array.length === length) return array;
   const copy = new (array.constructor as new (length: number) => Numbers)(length);
   copy.set(array.subarray(0, length));
   return copy;
