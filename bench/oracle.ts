@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { RowWindow } from '@/lib/api/window';
+import type { Facets, RowWindow } from '@/lib/api/window';
 import { compareText } from '@/lib/kube/text';
 import type { GeneratedFleet } from './fleet';
 import { nodeName, podAt, type ModelPod } from './generator/model';
@@ -36,9 +36,28 @@ const byIdentity: Compare = (a, b) =>
   compareText(a.namespace, b.namespace) ||
   compareText(a.name, b.name);
 
+interface Answer {
+  matching: KnownPod[];
+  facets: Facets;
+  page: KnownPod[];
+}
+
+function facetsOf(pods: KnownPod[]): Facets {
+  const count = (valueOf: (pod: KnownPod) => string): Record<string, number> => {
+    const counts = new Map<string, number>();
+    for (const value of pods.map(valueOf)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    return Object.fromEntries(counts);
+  };
+  return {
+    cluster: count(({ cluster }) => cluster),
+    namespace: count(({ namespace }) => namespace),
+    health: count(({ isCrashing }) => (isCrashing ? 'Degraded' : 'Healthy')),
+  };
+}
+
 /** The right answers, by a plain filter and sort of what the generator knows at one moment. */
 export class Oracle {
-  private readonly sorted = new Map<string, KnownPod[]>();
+  private readonly results = new Map<string, Omit<Answer, 'page'>>();
 
   private constructor(readonly pods: KnownPod[]) {}
 
@@ -50,28 +69,22 @@ export class Oracle {
     return new Oracle(pods);
   }
 
-  answer({ parameters, passes }: Question): { matching: KnownPod[]; page: KnownPod[] } {
-    const { sort = 'cluster', offset = 0, limit = 100 } = parameters;
-    const compare: Compare = (a, b) => ORDERS[sort](a, b) || byIdentity(a, b);
-    let matching = this.pods.filter(passes);
-    if (matching.length < this.pods.length) matching.sort(compare);
-    else this.sorted.set(sort, (matching = this.sorted.get(sort) ?? matching.sort(compare)));
-    return { matching, page: matching.slice(offset, offset + limit) };
+  answer(question: Question): Answer {
+    const { sort = 'cluster', offset = 0, limit = 100 } = question.parameters;
+    const { q, labelSelector } = question.parameters;
+    const key = JSON.stringify([q, labelSelector, sort]);
+    let result = this.results.get(key);
+    if (!result) {
+      const compare: Compare = (a, b) => ORDERS[sort](a, b) || byIdentity(a, b);
+      const matching = this.pods.filter(question.passes).sort(compare);
+      this.results.set(key, (result = { matching, facets: facetsOf(matching) }));
+    }
+    return { ...result, page: result.matching.slice(offset, offset + limit) };
   }
 
   /** Throws unless the window has exactly the right total, facets and rows. */
   check(question: Question, window: RowWindow): void {
-    const { matching, page } = this.answer(question);
-    const count = (valueOf: (pod: KnownPod) => string): Record<string, number> => {
-      const counts: Record<string, number> = {};
-      for (const pod of matching) counts[valueOf(pod)] = (counts[valueOf(pod)] ?? 0) + 1;
-      return counts;
-    };
-    const facets = {
-      cluster: count(({ cluster }) => cluster),
-      namespace: count(({ namespace }) => namespace),
-      health: count(({ isCrashing }) => (isCrashing ? 'Degraded' : 'Healthy')),
-    };
+    const { matching, facets, page } = this.answer(question);
     const seen = window.rows.map(({ cluster, name, cells }) => [
       cluster,
       name,

@@ -17,7 +17,17 @@ const PODS_PER_CLUSTER = 10_000;
 /** Informers would need tens of gigabytes beyond this. */
 const MOST_PODS_FOR_INFORMERS = 100_000;
 
-const PARTS = ['peers', 'queries', 'streams', 'browser', 'steady', 'shapes', 'kinds', 'budget'];
+const PARTS = [
+  'peers',
+  'queries',
+  'streams',
+  'browser',
+  'steady',
+  'removal',
+  'shapes',
+  'kinds',
+  'budget',
+];
 
 const { pods, only } = new Command('npm run bench --')
   .addOption(
@@ -54,8 +64,8 @@ function measureSize(size: number, note: Note): Promise<void> {
       if (wants('steady') && fleet.shape.clusters > 1) {
         await measureStalledViewers(fleet, subject, note);
         await measureAgeing(fleet, subject, note);
-        await measureRemoval(fleet, subject, note);
       }
+      if (wants('removal') && fleet.shape.clusters > 1) await measureRemoval(fleet, subject, note);
     });
   });
 }
@@ -80,7 +90,7 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
 
 const [bySize, byShape, byKind] = [new Report(), new Report(), new Report()];
 const largest = Math.max(...sizes);
-if (wants('peers', 'queries', 'streams', 'browser', 'steady')) {
+if (wants('peers', 'queries', 'streams', 'browser', 'steady', 'removal')) {
   for (const size of sizes) await measureSize(size, bySize.column(titleOf(size)));
 }
 if (wants('shapes')) {

@@ -29,16 +29,14 @@ test('the cache report and the metrics give objects, bytes, state, changes and r
   const product = await start(cluster);
   const entry = async () =>
     (await product.get('/api/cache')).items.find(({ kind }) => kind === 'pods');
-  await expect
-    .poll(entry)
-    .toMatchObject({
-      cluster: NAME,
-      state: 'live',
-      objects: 1,
-      changes: 0,
-      lastEventAt: null,
-      relists: 0,
-    });
+  await expect.poll(entry).toMatchObject({
+    cluster: NAME,
+    state: 'live',
+    objects: 1,
+    changes: 0,
+    lastEventAt: null,
+    relists: 0,
+  });
 
   for (const name of ['second', 'third']) cluster.put('pods', pod(name));
   await expect

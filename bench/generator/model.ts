@@ -55,9 +55,12 @@ export function nodeName(node: number): string {
   return `ip-10-${noise(node, 1) % 256}-${(node >> 8) & 255}-${node & 255}.eu-west-1.compute.internal`;
 }
 
+const appNames: string[] = [];
+
 /** Every cluster runs the same apps, each at its own revision. */
 export function appName(local: number): string {
-  return `${DEPLOYMENTS[local % DEPLOYMENTS.length]!.name}-${suffix(4, local, 100)}`;
+  return (appNames[local] ??=
+    `${DEPLOYMENTS[local % DEPLOYMENTS.length]!.name}-${suffix(4, local, 100)}`);
 }
 
 /** `generation` counts the pod's changes. Each gives it other restarts, health and container id. */
@@ -74,7 +77,9 @@ export function podAt(shape: FleetShape, index: number, generation: number): Mod
     cluster: clusterName(cluster),
     namespace: `team-${Math.floor((local * NAMESPACES * PODS_PER_WORKLOAD) / podsPerCluster) + 100}`,
     name: `${uniqueLabels ? 'platform-production-' : ''}${app}-${hash}-${ordinal}`,
-    ...{ workload, app, hash },
+    workload,
+    app,
+    hash,
     node: cluster * nodes + (noise(index, 2) % nodes),
     createdAt: EPOCH - ((noise(workload, 3) % MONTH_SECONDS) + (noise(index, 4) % 600)) * 1000,
     restarts: luck < 100 ? 1 + (luck % 12) : 0,

@@ -11,8 +11,9 @@ function hex(length: number, seed: number, salt: number): string {
 }
 
 function uid(seed: number, salt: number): string {
-  const part = (length: number, at: number): string => hex(length, seed, salt + at);
-  return `${part(8, 0)}-${part(4, 8)}-${part(4, 12)}-${part(4, 16)}-${part(12, 20)}`;
+  const digits = hex(32, seed, salt);
+  const middle = `${digits.slice(8, 12)}-${digits.slice(12, 16)}-${digits.slice(16, 20)}`;
+  return `${digits.slice(0, 8)}-${middle}-${digits.slice(20)}`;
 }
 
 const time = (milliseconds: number): string =>
@@ -88,9 +89,9 @@ export function renderPod(
       pod.createdAt + (5 + (noise(index, 7 + generation) % (20 + generation * 9000))) * 1000,
     ),
   };
-  let json = template[0]!;
-  for (let at = 1; at < template.length; at += 2) json += fields[template[at]!] + template[at + 1]!;
-  return json;
+  const parts = template.slice();
+  for (let at = 1; at < parts.length; at += 2) parts[at] = `${fields[parts[at]!]}`;
+  return parts.join('');
 }
 
 export function renderEvent(shape: FleetShape, number: number, version: number): string {

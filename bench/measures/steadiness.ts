@@ -20,12 +20,13 @@ export async function measureAgeing(
   note: Note,
 ): Promise<void> {
   const passes: number[] = [];
-  for (let pass = 0; pass < PASSES; pass++)
+  for (let pass = 0; pass < PASSES; pass++) {
     passes.push(await subject.peakDuring(() => fleet.call('changeAll')));
-  note('Peak memory as every pod changes, five times', series(passes));
+    note('Peak memory as every pod changes, five times', series(passes));
+  }
 
   const relists: number[] = [];
-  const cheap = { q: 'cluster:*', labelSelector: 'absent' };
+  const cheap = { limit: 0 };
   const relist = async (): Promise<void> => {
     const before = new Date().toISOString();
     await fleet.call('expire');
@@ -33,8 +34,10 @@ export async function measureAgeing(
       coverage.clusters.every(({ state, since }) => state === 'live' && since > before),
     );
   };
-  for (let round = 0; round < RELISTS; round++) relists.push(await subject.peakDuring(relist));
-  note('Peak memory in each of ten relists', series(relists));
+  for (let round = 0; round < RELISTS; round++) {
+    relists.push(await subject.peakDuring(relist));
+    note('Peak memory in each of ten relists', series(relists));
+  }
 
   const oracle = await Oracle.of(fleet);
   const questions = mixedQuestions(fleet, 50);

@@ -15,8 +15,8 @@ import type { RowWindow } from '@/lib/api/window';
 export const CHANGES_PER_SECOND = 2000;
 const SECONDS = 20;
 
-/** Long enough for any change still on its way to be late beyond doubt. */
-const DRAIN_MS = 3000;
+/** Streams that have been quiet for this long have had every change. */
+const QUIET_MS = 3000;
 
 async function openStream(subject: Subject, parameters: object): Promise<IncomingMessage> {
   const query = new URLSearchParams({ kind: 'pods', watch: 'true', ...parameters });
@@ -35,6 +35,10 @@ class Viewer {
     readonly response: IncomingMessage,
   ) {
     response.on('data', (bytes: Buffer) => this.chunks.push([sharedClock(), bytes]));
+  }
+
+  get lastDeltaAt(): number {
+    return this.chunks.findLast(([, bytes]) => !bytes.includes(': heartbeat'))?.[0] ?? 0;
   }
 
   /** The window as it ended, and when each change to a row that it already showed arrived. */
@@ -85,7 +89,8 @@ export async function measureStreams(
     seconds: SECONDS,
     hot,
   });
-  await setTimeout(DRAIN_MS);
+  do await setTimeout(QUIET_MS);
+  while (viewers.some(({ lastDeltaAt }) => sharedClock() - lastDeltaAt < QUIET_MS / 2));
   for (const { response } of viewers) response.destroy();
 
   const after = await Oracle.of(fleet);

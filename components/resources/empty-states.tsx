@@ -52,6 +52,14 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
   const answered = coverage.clusters.some(({ state }) => isCurrent(state));
   const clustersLink = <ClustersLink />;
 
+  if (coverage.clusters.length === 0 && q) {
+    const clear = <Button onClick={onClearQuery}>Clear the query</Button>;
+    return (
+      <StateMessage icon={SearchX} title="No cluster matches the query" actions={clear}>
+        Check its cluster: and cluster-label: terms.
+      </StateMessage>
+    );
+  }
   if (inState('syncing') && !(answered && q)) {
     return <Loading title={`Loading ${title}`}>Rows appear as each cluster answers.</Loading>;
   }

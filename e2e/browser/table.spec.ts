@@ -61,6 +61,8 @@ test('a mistake is underlined and explained, and the last good rows stay', async
   await queryBox(page).fill('no-such-pod');
   await expect(page.getByRole('heading', { name: 'No Pods match' })).toBeVisible();
   await expect(button(page, '2/2 live')).toBeVisible();
+  await queryBox(page).fill('cluster:mistyped');
+  await expect(page.getByRole('heading', { name: 'No cluster matches the query' })).toBeVisible();
 });
 
 test('a segment of the health bar filters, and the others stay on offer', async ({ page }) => {
