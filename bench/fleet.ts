@@ -18,10 +18,10 @@ export interface GeneratedFleet {
   keepClusters(count: number): void;
 }
 
-/** Runs `use` with a generated fleet on loopback, which is gone afterwards. */
+/** Runs `work` with a generated fleet on loopback, which is gone afterwards. */
 export async function withFleet(
   shape: FleetShape,
-  use: (fleet: GeneratedFleet) => Promise<void>,
+  work: (fleet: GeneratedFleet) => Promise<void>,
 ): Promise<void> {
   const authority = await createAuthority();
   const generator = startChild<GeneratorCalls>(new URL('generator/process.ts', import.meta.url));
@@ -37,7 +37,7 @@ export async function withFleet(
       writeFileSync(kubeconfig, kubeconfigOf(servers.slice(0, count), authority.cert));
     keepClusters(shape.clusters);
     const pods = shape.clusters * shape.podsPerCluster;
-    await use({
+    await work({
       shape,
       pods,
       servers,

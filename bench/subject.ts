@@ -27,7 +27,7 @@ const LONGEST_WAIT_MS = 20 * 60_000;
 export async function withSubject(
   fleet: GeneratedFleet,
   args: string[],
-  use: (subject: Subject) => Promise<void>,
+  measure: (subject: Subject) => Promise<void>,
 ): Promise<void> {
   const startedAt = performance.now();
   const nodeArgs = process.env.BENCH_NODE_ARGS?.split(' ');
@@ -38,7 +38,7 @@ export async function withSubject(
   const rows: Subject['rows'] = (query) => product.get('/api/rows', { kind: 'pods', ...query });
   const residentBytes = (): number => residentBytesOf(product.process.pid!);
   try {
-    await use({
+    await measure({
       ...product,
       ...{ startedAt, rows, residentBytes },
       async peakDuring(work) {
