@@ -55,25 +55,27 @@ export class World {
     stream.once('close', () => this.watches.get(key) === stream && this.watches.delete(key));
   }
 
-  /** Changes random pods at a steady rate. Returns when each version after `first` was due. */
+  /** Changes random pods at a steady rate. Returns when each version from `first` on was due, and its pod. */
   async churn({
     perSecond,
     seconds,
     hot,
     hotEvery = 20,
-  }: Churn): Promise<{ first: number; dueAt: number[] }> {
+  }: Churn): Promise<{ first: number; dueAt: number[]; pods: number[] }> {
     const [first, start] = [this.version + 1, sharedClock()];
     const dueAt: number[] = [];
+    const pods: number[] = [];
     while (dueAt.length < perSecond * seconds) {
       const due = start + (dueAt.length / perSecond) * 1000;
       if (due > sharedClock()) await setTimeout(5);
       const luck = noise(this.version, 11);
       const isHot = dueAt.length % hotEvery === 0 && hot.length > 0;
-      this.changePod(isHot ? hot[luck % hot.length]! : luck % this.generations.length);
+      pods.push(isHot ? hot[luck % hot.length]! : luck % this.generations.length);
+      this.changePod(pods.at(-1)!);
       // Timed from when it was due, so a generator that is starved of CPU cannot flatter the result.
       dueAt.push(due);
     }
-    return { first, dueAt };
+    return { first, dueAt, pods };
   }
 
   /** Changes every pod once, as fast as the watches are read. */

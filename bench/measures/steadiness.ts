@@ -25,6 +25,10 @@ export async function measureAgeing(
     note('Peak memory as every pod changes, five times', series(passes));
   }
 
+  // A relist would repair whatever the watches had lost.
+  await setTimeout(SETTLE_MS);
+  await checkAnswers(fleet, subject);
+
   const relists: number[] = [];
   const cheap = { limit: 0 };
   const relist = async (): Promise<void> => {
@@ -39,21 +43,23 @@ export async function measureAgeing(
     note('Peak memory in each of ten relists', series(relists));
   }
 
-  const oracle = await Oracle.of(fleet);
+  await setTimeout(SETTLE_MS);
+  note('Memory after all that', megabytes(subject.residentBytes()));
+  note(
+    'Query after all that, p95',
+    milliseconds(percentile(await checkAnswers(fleet, subject), 0.95)),
+  );
+}
+
+/** Returns how long each query took. */
+async function checkAnswers(fleet: GeneratedFleet, subject: Subject): Promise<number[]> {
   const questions = mixedQuestions(fleet, 50);
   const answers = [];
   for (const { parameters } of questions) answers.push(await timed(() => subject.rows(parameters)));
+  const oracle = await Oracle.of(fleet);
   answers.forEach(([window], index) => oracle.check(questions[index]!, window));
   await checkObjects(fleet, subject, oracle);
-  note(
-    'Query after all that, p95',
-    milliseconds(
-      percentile(
-        answers.map(([, time]) => time),
-        0.95,
-      ),
-    ),
-  );
+  return answers.map(([, time]) => time);
 }
 
 /** It leaves the subject with half its clusters. */

@@ -26,6 +26,13 @@ async function openStream(subject: Subject, parameters: object): Promise<Incomin
   return response.on('error', () => undefined);
 }
 
+/** A row on show went from one version to another. */
+interface Arrival {
+  from: number;
+  to: number;
+  at: number;
+}
+
 /** Only notes what comes and when, so that reading takes little CPU from what is being measured. */
 class Viewer {
   private readonly chunks: [at: number, bytes: Buffer][] = [];
@@ -42,10 +49,10 @@ class Viewer {
   }
 
   /** The window as it ended, and when each change to a row that it already showed arrived. */
-  replay(): { window: RowWindow; arrivals: [version: number, at: number][] } {
+  replay(): { window: RowWindow; arrivals: Arrival[] } {
     let window: RowWindow | undefined;
     let now = 0;
-    const arrivals: [number, number][] = [];
+    const arrivals: Arrival[] = [];
     const parser = createParser({
       onEvent({ event, data }) {
         if (event === 'snapshot' || !window) return void (window = JSON.parse(data) as RowWindow);
@@ -53,7 +60,11 @@ class Viewer {
         for (const { row } of delta.insert ?? []) {
           const shown = window.rows.find(({ uid }) => uid === row.uid);
           if (shown && shown.resourceVersion !== row.resourceVersion)
-            arrivals.push([Number(row.resourceVersion), now]);
+            arrivals.push({
+              from: Number(shown.resourceVersion),
+              to: Number(row.resourceVersion),
+              at: now,
+            });
         }
         window = applyDelta(window, delta);
       },
@@ -84,7 +95,7 @@ export async function measureStreams(
     viewers.push(new Viewer(question, await openStream(subject, question.parameters)));
   }
 
-  const { first, dueAt } = await fleet.call('churn', {
+  const { first, dueAt, pods } = await fleet.call('churn', {
     perSecond: CHANGES_PER_SECOND,
     seconds: SECONDS,
     hot,
@@ -93,11 +104,20 @@ export async function measureStreams(
   while (viewers.some(({ lastDeltaAt }) => sharedClock() - lastDeltaAt < QUIET_MS / 2));
   for (const { response } of viewers) response.destroy();
 
+  const versionsOfPod = new Map<number, number[]>();
+  pods.forEach((pod, index) =>
+    versionsOfPod.set(pod, [...(versionsOfPod.get(pod) ?? []), first + index]),
+  );
   const after = await Oracle.of(fleet);
   const delays = viewers.flatMap((viewer) => {
     const { window, arrivals } = viewer.replay();
     after.check(viewer.question, window);
-    return arrivals.map(([version, at]) => at - dueAt[version - first]!);
+    // A change that a later one overtook counts too, or a stalled window would look quick.
+    return arrivals.flatMap(({ from, to, at }) => {
+      const versions = versionsOfPod.get(pods[to - first]!) ?? [];
+      const brought = versions.filter((version) => version > from && version <= to);
+      return brought.map((version) => at - dueAt[version - first]!);
+    });
   });
   const who =
     crowd.viewers === 1 ? 'one viewer' : `${crowd.viewers} viewers of ${crowd.windows} windows`;
