@@ -32,3 +32,17 @@ export function windowOffset(current: number, { start, end }: RowRange): number 
   if (holdsStart && end + LOOKAHEAD_ROWS <= current + WINDOW_ROWS) return current;
   return Math.max(0, Math.floor((start + end) / 2 / CHUNK_ROWS) - 1) * CHUNK_ROWS;
 }
+
+/** Laying out a whole screenful of new rows in one frame would hold up typing and scrolling. */
+const SEEN_ROWS_PER_FRAME = 12;
+const UNSEEN_ROWS_PER_FRAME = 4;
+
+/** How many frames a new row waits: those in view come first, from the top, and then the nearest. */
+export function drawingDelay(index: number, { start, end }: RowRange): number {
+  const distance = Math.max(0, start - index, index + 1 - end);
+  const place = (distance > 0 ? end - 1 : index) - start;
+  return (
+    Math.floor(Math.max(place, 0) / SEEN_ROWS_PER_FRAME) +
+    Math.ceil(distance / UNSEEN_ROWS_PER_FRAME)
+  );
+}

@@ -10,9 +10,6 @@ import { TableCell } from './table-cell';
 const ROW =
   'grid h-8 grid-cols-(--columns) grid-rows-[100%] border-b border-line-soft pl-1 contain-strict';
 
-/** New rows beyond each edge of the view are drawn so many a frame, the nearest first. */
-const UNSEEN_ROWS_PER_FRAME = 4;
-
 /** The header is row 1. */
 const ariaIndex = (index: number) => index + 2;
 
@@ -25,14 +22,14 @@ interface CellsProps {
 interface Props extends CellsProps {
   id: string | undefined;
   index: number;
-  /** How many rows it lies outside the view: 0 if it is in view. */
-  distance: number;
+  /** How many frames a new row waits before it is drawn. */
+  delay: number;
   selected: boolean;
   onOpen: (row: Row) => void;
 }
 
-export function TableRow({ id, index, distance, selected, onOpen, ...cells }: Props): ReactNode {
-  const isDrawn = useDrawnAfter(Math.ceil(distance / UNSEEN_ROWS_PER_FRAME));
+export function TableRow({ id, index, delay, selected, onOpen, ...cells }: Props): ReactNode {
+  const isDrawn = useDrawnAfter(delay);
   if (!isDrawn) return <div className="h-8" />;
   return (
     <div

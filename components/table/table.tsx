@@ -9,7 +9,7 @@ import {
   useMemo,
 } from 'react';
 import type { Row, RowWindow } from '@/lib/api/window';
-import { bodyHeight, type RowRange } from './geometry';
+import { bodyHeight, drawingDelay, type RowRange } from './geometry';
 import { rowAt, rowKey, stalenessByCluster } from './rows';
 import { type HeaderProps, TableHeader } from './table-header';
 import { PendingRow, TableRow } from './table-row';
@@ -63,7 +63,7 @@ export function Table(props: Props): ReactNode {
         key={rowKey(row)}
         id={index === selected ? selectedId : undefined}
         index={index}
-        distance={Math.max(0, start - index, index + 1 - end)}
+        delay={drawingDelay(index, viewport.visible)}
         row={row}
         columns={columns}
         staleness={stale.get(row.cluster)}
