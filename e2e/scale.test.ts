@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
+import { EVERYTHING } from '@/lib/access/scope';
+import { exportRequest, windowRequest } from '@/lib/api/requests';
 import { reportCache } from '@/lib/fleet/cache-report';
 import { MemoryBudget } from '@/lib/fleet/memory-budget';
+import { exportCsv } from '@/lib/query/export';
+import { LiveWindow } from '@/lib/query/live-window';
+import { openView } from '@/lib/query/view';
 import { createAuthority } from './support/certificates';
 import { configOf, LocalFleet, simulate } from './support/local-fleet';
 import { pod } from './support/objects';
@@ -143,4 +148,71 @@ test('past the budget the largest cache is shed and reported, and it returns whe
     .poll(() => local.read('pods'))
     .toMatchObject({ total: 4000, coverage: { complete: true } });
   expect(shed).toEqual([['pods', 'large']]);
+});
+
+test('rows do not pass as live while their next watch is kept waiting', async () => {
+  const cluster = await withPods('a', 1);
+  const local = new LocalFleet([cluster]);
+  await expect.poll(() => cluster.openWatches('pods')).toBe(1);
+  cluster.put('pods', pod('watched'));
+  await expect.poll(() => local.names('pods')).toHaveLength(2);
+  cluster.intercept(({ verb, kindId }) =>
+    verb === 'watch' && kindId === 'pods' ? 'hang' : undefined,
+  );
+  cluster.cutWatches();
+  await expect
+    .poll(() => local.coverage('pods', 'a'))
+    .toMatchObject({ state: 'syncing', message: 'waiting for a watch' });
+});
+
+test('a window that waits for its query says that it is behind', async () => {
+  const cluster = await withPods('a', 5000);
+  const heal = cluster.intercept(({ kindId }) => (kindId === 'pods' ? { status: 500 } : undefined));
+  const local = new LocalFleet([cluster]);
+  const request = windowRequest.parse({ kind: 'pods' });
+  const window = new LiveWindow(
+    local.fleet,
+    await openView(local.fleet, request, EVERYTHING),
+    request,
+  );
+  heal();
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  const advanced = () => (window.advance(), window.current.coverage.clusters[0]);
+  await expect.poll(advanced).toMatchObject({ state: 'syncing', message: 'catching up' });
+  window.refill();
+  expect(window.current).toMatchObject({ total: 5000, coverage: { complete: true } });
+});
+
+test('a long export has every row once and in order, and breaks off if a cluster goes', async () => {
+  const local = new LocalFleet([await withPods('a', 5200)]);
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  const open = () =>
+    exportCsv(local.fleet, exportRequest.parse({ kind: 'pods', columns: 'name' }), EVERYTHING);
+  let text = '';
+  for await (const chunk of (await open()).chunks) text += chunk;
+  expect(text.split('\r\n').slice(1, -1)).toEqual(
+    Array.from({ length: 5200 }, (_, index) => `pod-${index}`).sort(),
+  );
+
+  const { chunks } = await open();
+  await chunks.next();
+  await chunks.next();
+  local.fleet.act({ cluster: 'a', action: 'pause' });
+  await expect(chunks.next()).rejects.toThrow('became paused during the export');
+});
+
+test('a commit that outlives its thread does not cost its successor any rows', async () => {
+  const local = new LocalFleet([await withPods('a', 3000)]);
+  const { store } = local.fleet.kinds.get('pods');
+  const replace = store.replace.bind(store);
+  const feed = () => local.fleet.kinds.get('pods').placements.get('a').whole;
+  store.replace = async (...parameters) => {
+    store.replace = replace;
+    local.threads[0].terminate();
+    const stage = feed().stage.bind(feed());
+    await new Promise((resolve) => (feed().stage = (batch) => resolve(stage(batch))));
+    return replace(parameters[0], [], parameters[2]);
+  };
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  expect((await local.read('pods')).total).toBe(3000);
 });

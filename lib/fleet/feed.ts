@@ -51,6 +51,7 @@ export class Feed implements FeedReceiver {
   private rowsMadeBy = '';
   private version: string | undefined;
   private staged: RowBatch[] = [];
+  private committing: AbortController | undefined;
   /** When the member last said 403, unless a list has succeeded since. */
   private refusedAt: number | undefined;
   private isForgiven = false;
@@ -132,7 +133,7 @@ export class Feed implements FeedReceiver {
   }
 
   async commitList(version: string, skipped: SkippedObject[]): Promise<void> {
-    const { signal } = this.running!.lifetime;
+    const { signal } = (this.committing = childController(this.running!.lifetime.signal));
     const projection = JSON.stringify(this.plan!.projection);
     const origin = this.hasRows ? 'relist' : 'sync';
     const rewrite = this.rowsMadeBy !== projection;
@@ -177,6 +178,11 @@ export class Feed implements FeedReceiver {
     this.report(newStatus('live', note), false);
   }
 
+  behind(): void {
+    if (this.status.state === 'live')
+      this.report(newStatus('syncing', 'waiting for a watch'), true);
+  }
+
   failed(failure: Failure, isRoutine: boolean): void {
     const { reason, message } = failure;
     this.unstage();
@@ -196,7 +202,9 @@ export class Feed implements FeedReceiver {
     this.context.onFailure(failure);
   }
 
+  /** A commit that outlived its thread would otherwise discard its successor's pages. */
   private unstage(): void {
+    this.committing?.abort();
     this.staged = [];
     this.listed = { objects: 0, bytes: 0 };
   }

@@ -57,6 +57,10 @@ export class FeedSink implements Sink<IncomingEnvelope> {
     this.cache.tell('live', this.feed, note);
   }
 
+  behind(): void {
+    this.cache.tell('behind', this.feed);
+  }
+
   failed(failure: Failure, isRoutine: boolean): void {
     this.list = undefined;
     this.watched.flush();

@@ -25,6 +25,7 @@ export interface FeedReceiver {
   commitList(version: string, skipped: SkippedObject[]): Promise<void>;
   progressed(progress: FeedProgress): void;
   live(note: string): void;
+  behind(): void;
   failed(failure: Failure, isRoutine: boolean): void;
 }
 
@@ -38,6 +39,8 @@ export class Ingest {
   private channel: Channel<IngestCalls, CacheCalls> | undefined;
   private readonly links = new Map<number, { endpoint: Endpoint; user: CredentialProvider }>();
   private feeds = new Map<number, { link: number; receiver: FeedReceiver }>();
+  /** The latest last. */
+  private readonly preferred = new Set<string>();
   private nextId = 1;
 
   constructor(
@@ -71,6 +74,8 @@ export class Ingest {
   }
 
   prefer(kind: string): void {
+    this.preferred.delete(kind);
+    this.preferred.add(kind);
     this.channel?.tell('prefer', kind);
   }
 
@@ -98,6 +103,7 @@ export class Ingest {
       if (!this.signal.aborted) this.replaceThread(cause);
     });
 
+    for (const kind of this.preferred) channel.tell('prefer', kind);
     for (const [id, { endpoint }] of this.links) channel.tell('openLink', id, endpoint);
     for (const [id, { link, receiver }] of this.feeds) {
       channel.tell('openFeed', id, link, receiver.spec());
@@ -138,6 +144,7 @@ export class Ingest {
         for (const step of progress) receiverOf(step.feed)?.progressed(step);
       },
       live: (feed, note) => receiverOf(feed)?.live(note),
+      behind: (feed) => receiverOf(feed)?.behind(),
       failed: (feed, failure, isRoutine) => receiverOf(feed)?.failed(failure, isRoutine),
     };
   }

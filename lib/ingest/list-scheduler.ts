@@ -7,9 +7,11 @@ const LISTS_PER_MEMBER = 2;
 /** Enough to keep the thread busy. More would finish every cluster late instead of some early. */
 const LISTS_WHEN_BUSY = 3;
 
-/** A page that has taken this long is waiting on its member, and lets another start beside it. */
-const SLOW_PAGE_MS = 2000;
-const MOST_SLOW_PAGES = 5;
+/** A page that has brought nothing for this long costs nothing, and is not counted. */
+const SILENT_PAGE_MS = 1000;
+
+/** However slow the members, no more pages than this are being received at once. */
+const MOST_RECEIVING = 32;
 
 /** After so many pages a list goes to the back of the queue, so a large cluster delays no other. */
 const PAGES_PER_PLACE = 40;
@@ -30,7 +32,7 @@ export class Lane {
 
 interface Waiter {
   lane: Lane;
-  kind: string;
+  kind: string | undefined;
   /** Lower goes first. */
   place: number;
   start(): void;
@@ -40,12 +42,14 @@ interface Waiter {
 export interface Ticket {
   /** Resolves when the next page may be asked for. It ends the page before. */
   nextPage(): Promise<void>;
+  noteProgress(bytes: number): void;
   end(): void;
 }
 
 /** Decides when each page of a list may start: kind to the members, and quickest for what is on screen. */
 export class ListScheduler {
   private waiting: Waiter[] = [];
+  /** When each began, or last brought something. */
   private readonly running = new Map<Waiter, number>();
   /** Higher goes first. */
   private readonly preference = new Map<string, number>();
@@ -59,11 +63,8 @@ export class ListScheduler {
     this.preference.set(kind, ++this.preferences);
   }
 
-  noteProgress(bytes: number): void {
-    this.bytesSinceReview += bytes;
-  }
-
-  ticket(lane: Lane, kind: string, signal: AbortSignal): Ticket {
+  /** Without a kind it is for a small request that a watch is waiting on, and goes first. */
+  ticket(lane: Lane, kind: string | undefined, signal: AbortSignal): Ticket {
     const waiter: Waiter = { lane, kind, place: 0, start: () => undefined };
     let pages = 0;
     const leave = (): boolean => {
@@ -87,15 +88,22 @@ export class ListScheduler {
           if (wasRunning) this.admit(0);
           else this.scheduleReview();
         }),
+      noteProgress: (bytes) => {
+        this.bytesSinceReview += bytes;
+        if (this.running.has(waiter)) this.running.set(waiter, Date.now());
+      },
       end: () => void (leave() && this.admit(0)),
     };
   }
 
   private admit(atLeast: number): void {
     const now = Date.now();
-    const slow = [...this.running.values()].filter((since) => now - since > SLOW_PAGE_MS).length;
-    const room = LISTS_WHEN_BUSY + Math.min(slow, MOST_SLOW_PAGES) - this.running.size;
-    for (let admitted = 0; admitted < Math.max(room, atLeast); admitted++) {
+    const receiving = [...this.running.values()].filter((at) => now - at < SILENT_PAGE_MS).length;
+    const room = Math.min(
+      Math.max(LISTS_WHEN_BUSY - receiving, atLeast),
+      MOST_RECEIVING - receiving,
+    );
+    for (let admitted = 0; admitted < room; admitted++) {
       const next = this.takeBest(now);
       if (!next) break;
       next.lane.running++;
@@ -121,7 +129,8 @@ export class ListScheduler {
   }
 
   private takeBest(now: number): Waiter | undefined {
-    const rankOf = ({ kind }: Waiter): number => this.preference.get(kind) ?? 0;
+    const rankOf = ({ kind }: Waiter): number =>
+      kind === undefined ? this.preferences + 1 : (this.preference.get(kind) ?? 0);
     let best: Waiter | undefined;
     for (const waiter of this.waiting) {
       const { lane, place } = waiter;

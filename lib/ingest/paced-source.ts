@@ -22,7 +22,7 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
       try {
         await ticket.nextPage();
         for await (const batch of source.list(signal)) {
-          for (const { bytes } of batch.changes) scheduler.noteProgress(bytes.length);
+          ticket.noteProgress(batch.changes.reduce((sum, { bytes }) => sum + bytes.length, 0));
           yield batch;
           if (batch.endsPage) await ticket.nextPage();
         }
@@ -42,7 +42,7 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
       }
     },
     async latestVersion(signal) {
-      const ticket = scheduler.ticket(lane, kind, signal);
+      const ticket = scheduler.ticket(lane, undefined, signal);
       try {
         await ticket.nextPage();
         return await source.latestVersion(signal);

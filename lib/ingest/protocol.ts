@@ -49,5 +49,6 @@ export interface CacheCalls {
   /** Watched changes of one kind from many clusters. `feeds` says whose each row is. */
   apply(batch: RowBatch, feeds: number[], progress: FeedProgress[]): void;
   live(feed: number, note: string): void;
+  behind(feed: number): void;
   failed(feed: number, failure: Failure, isRoutine: boolean): void;
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Scope } from '@/lib/access/scope';
-import { isAccountedFor, type Coverage } from '@/lib/api/coverage';
+import { isAccountedFor, isCurrent, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
 import { didYouMean } from '@/lib/api/suggest';
@@ -70,14 +70,29 @@ function chooseColumns({ kind, plan, coverage }: View, ids: string[]): CsvColumn
   return [...chosen, { id: '', title: 'Cluster state', read: (row) => states.get(row.cluster)! }];
 }
 
+/** A download that breaks is better than a file that lacks rows and does not say so. */
+function refuseIfWorse(start: Coverage, now: Coverage): void {
+  now.clusters.forEach(({ name, state }, index) => {
+    const { state: before } = start.clusters[index]!;
+    const hadRows = isCurrent(before) || before === 'stale';
+    if (hadRows && state !== before && !isCurrent(state)) {
+      throw new ApiError('unavailable', `Cluster "${name}" became ${state} during the export.`);
+    }
+  });
+}
+
 /** Rows may change between chunks. Each slot is written at most once, as it is by then. */
-async function* chunksOf({ kind, plan }: View, columns: CsvColumn[]): AsyncGenerator<string> {
+async function* chunksOf(
+  { kind, plan, coverage }: View,
+  columns: CsvColumn[],
+): AsyncGenerator<string> {
   const { table } = kind.store;
   const release = kind.store.holdSlots();
   try {
     let remaining: Uint32Array = matchingSlots(table, plan.filter).slice();
     yield BYTE_ORDER_MARK + csvLine(columns.map(({ title }) => title));
     for (;;) {
+      refuseIfWorse(coverage, kind.coverage(coverage.clusters.map(({ name }) => name)));
       const present = remaining.filter((slot) => table.cluster.codes[slot] !== 0);
       remaining = scan(table, plan.filter, present);
       if (remaining.length === 0) return;

@@ -1,3 +1,4 @@
+import { isCurrent, type ClusterCoverage } from '@/lib/api/coverage';
 import { isApiError, type ErrorDetail } from '@/lib/api/errors';
 import type { WindowRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
@@ -41,7 +42,7 @@ export class LiveWindow {
 
   /** Publishes what has changed, unless that takes a new query: then it sets `staleSince`. */
   advance(): void {
-    if (!this.isUsable) return;
+    if (!this.isUsable) return this.admitDelay();
     const { revision, time } = this.boundAt;
     const { kind } = this.view;
     const isDue = revision !== this.fleet.revision || Date.now() - time >= REBIND_MS;
@@ -66,6 +67,19 @@ export class LiveWindow {
     this.publish();
   }
 
+  /** While it waits long for its query, its rows follow no cluster, and its coverage says so. */
+  private admitDelay(): void {
+    const waitingSince = Math.max(this.staleSince ?? 0, this.boundAt.time);
+    if (Date.now() - waitingSince < REBIND_MS || !this.rebind()) return;
+    const since = new Date(this.staleSince!).toISOString();
+    const clusters = this.view.coverage.clusters.map((one): ClusterCoverage => {
+      return isCurrent(one.state)
+        ? { ...one, state: 'syncing', message: 'catching up', since }
+        : one;
+    });
+    this.publish({ ...this.current, coverage: { complete: false, clusters } });
+  }
+
   private rebind(): boolean {
     try {
       this.view = this.bind();
@@ -79,8 +93,8 @@ export class LiveWindow {
     }
   }
 
-  private publish(): void {
-    this.current = windowOf(this.view, this.request.offset, this.page.page());
+  private publish(window = windowOf(this.view, this.request.offset, this.page.page())): void {
+    this.current = window;
     for (const listener of this.listeners) listener.window(this.current);
   }
 }

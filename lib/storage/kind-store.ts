@@ -142,7 +142,9 @@ export class KindStore {
     write(slot, index);
     table.stamps[slot] = this.epoch;
     this.bodies.set(slot, incoming.body);
-    this.log.append(origin, before, incoming);
+    // A relist changes few rows, each of which would keep its whole batch alive in the log.
+    const after = origin === 'relist' ? { row: incoming.row, body: incoming.body } : incoming;
+    this.log.append(origin, before, after);
   }
 
   private async sweep(

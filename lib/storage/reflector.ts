@@ -13,6 +13,8 @@ export interface Sink<Change> {
   apply(batch: Batch<Change>): Promise<void>;
   /** What the sink holds now follows the source. The note says so if that is only by polling. */
   live(note: string): void;
+  /** It has been without a watch for a while, though nothing has failed. */
+  behind(): void;
   /** It does not any more. `isRoutine` if the source merely wants a new list. */
   failed(failure: Failure, isRoutine: boolean): void;
 }
@@ -48,6 +50,9 @@ const SHORTEST_WATCH_MS = 1000;
 /** A 410 comes inside a 200, so an accepted watch proves itself only by outliving this. */
 const PROBATION_MS = 400;
 
+/** Between two watches, rows pass as live for this long. */
+const LONGEST_GAP_MS = 5000;
+
 /** A restored etcd that has already passed our version is found by nothing but a list. */
 const RELIST_MS = 12 * 3600_000;
 
@@ -69,6 +74,7 @@ export class Reflector<Change> {
   /** What the sink was last told with `live`, unless it has since been told of a failure. */
   private liveNote: string | undefined;
   private pollingNote = '';
+  private gap: NodeJS.Timeout | undefined;
   private nextPollAt = 0;
   private relistAt = Date.now() + jitter(RELIST_MS);
 
@@ -87,6 +93,7 @@ export class Reflector<Change> {
       try {
         await this.cycle();
       } catch (thrown) {
+        clearTimeout(this.gap);
         if (signal.aborted) return;
         const { reason, message, retryAfterMs } = toSourceError(thrown);
         const delay = Math.max(backoff.next(), retryAfterMs);
@@ -98,6 +105,7 @@ export class Reflector<Change> {
         await pause(delay, signal);
       }
     }
+    clearTimeout(this.gap);
   }
 
   private async cycle(): Promise<void> {
@@ -120,9 +128,11 @@ export class Reflector<Change> {
     if (ending === 'silent' && wasBrief) return this.poll('its watches deliver nothing');
     if (ending === 'closed' || !wasBrief) this.pollingNote = '';
     if (ending === 'closed') this.markLive();
+    this.expectWatch();
   }
 
   private async poll(cause: string): Promise<void> {
+    clearTimeout(this.gap);
     this.pollingNote = `listed at intervals, because ${cause}`;
     if (this.liveNote !== undefined) this.markLive();
     this.version = undefined;
@@ -143,6 +153,7 @@ export class Reflector<Change> {
     this.relistAt = now + jitter(RELIST_MS);
     this.nextPollAt = now + Math.max(this.options.pollMs, (now - start) / POLLING_SHARE);
     if (!this.hasWatchFailed) this.markLive();
+    if (this.options.watchable && !this.pollingNote) this.expectWatch();
     return version;
   }
 
@@ -153,6 +164,7 @@ export class Reflector<Change> {
       this.version !== from || Date.now() - acceptedAt >= SHORTEST_WATCH_MS;
     try {
       for await (const batch of this.source.watch(from, this.options.signal, this.isWatchBrief)) {
+        clearTimeout(this.gap);
         acceptedAt = Math.min(acceptedAt, Date.now());
         probation ??= setTimeout(() => this.markLive(), PROBATION_MS);
         await this.sink.apply(batch);
@@ -170,6 +182,15 @@ export class Reflector<Change> {
     }
     if (!hasWorked()) throw new SourceError('server', 'the watch closed at once');
     return { ending: 'closed', hasChanges };
+  }
+
+  /** The next watch may have to wait, for a list or for a member that has asked for rest. */
+  private expectWatch(): void {
+    clearTimeout(this.gap);
+    this.gap = setTimeout(() => {
+      this.liveNote = undefined;
+      this.sink.behind();
+    }, LONGEST_GAP_MS);
   }
 
   private markLive(): void {
