@@ -11,6 +11,7 @@ const KINDS = [
   { group: '', resource: 'configmaps', kind: 'ConfigMap', namespaced: true },
 ];
 
+const BOOKMARK_MS = 60_000;
 const CHUNK_BYTES = 256 * 1024;
 
 function discovery(isCore: boolean): string {
@@ -77,6 +78,7 @@ export async function serveWorld(world: World, tls: KeyPair): Promise<number> {
     }
   };
   const server = createSecureServer({ ...tls, allowHTTP1: true, maxSessionMemory: 256 }, answer);
+  setInterval(() => world.sendBookmarks(), BOOKMARK_MS);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return (server.address() as AddressInfo).port;
 }

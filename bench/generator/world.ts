@@ -17,18 +17,26 @@ export function sharedClock(): number {
   return Number(process.hrtime.bigint()) / 1e6;
 }
 
+interface History {
+  lostUpTo: number;
+  lines: [version: number, line: () => string][];
+}
+
+/** Enough for a watch that is reopened at once. */
+const HISTORY = 2000;
+
 const EXPIRED = '{"type":"ERROR","object":{"kind":"Status","code":410,"message":"too old"}}\n';
 
 /** A prime, so that stepping by it visits every pod once, in an order that scatters siblings. */
 const STRIDE = 611_953;
 
-/** The state of the generated fleet, and what can be done to it. It keeps no history. */
+/** The state of the generated fleet, and what can be done to it. It keeps a short history. */
 export class World {
   readonly generations: Uint8Array;
   version = 1;
   private readonly versions: Uint32Array;
   private readonly watches = new Map<string, Writable>();
-  private readonly changedAt = new Map<string, number>();
+  private readonly histories = new Map<string, History>();
   private events = 0;
 
   constructor(readonly shape: FleetShape) {
@@ -50,9 +58,21 @@ export class World {
 
   watch(cluster: number, resource: string, from: number, stream: Writable): void {
     const key = `${cluster} ${resource}`;
-    if (from < (this.changedAt.get(key) ?? 0)) return void stream.end(EXPIRED);
+    const { lostUpTo = 0, lines = [] } = this.histories.get(key) ?? {};
+    if (from < lostUpTo) return void stream.end(EXPIRED);
+    for (const [version, line] of lines) if (version > from) stream.write(line(), 'latin1');
     this.watches.set(key, stream);
     stream.once('close', () => this.watches.get(key) === stream && this.watches.delete(key));
+  }
+
+  /** As an API server does about once a minute. */
+  sendBookmarks(): void {
+    const bookmark = {
+      type: 'BOOKMARK',
+      object: { metadata: { resourceVersion: `${this.version}` } },
+    };
+    for (const stream of this.watches.values())
+      if (stream.writable) stream.write(`${JSON.stringify(bookmark)}\n`);
   }
 
   /** Changes random pods at a steady rate. Returns when each version from `first` on was due, and its pod. */
@@ -95,6 +115,9 @@ export class World {
     }
     const pods = this.generations.length;
     for (let step = 0; step < pods / 10; step++) this.changePod(noise(this.version, 13) % pods);
+    for (const [key, history] of this.histories) {
+      if (key.endsWith(' pods')) history.lostUpTo = this.version;
+    }
   }
 
   /** Adds Events as fast as the watches are read, and deletes each `kept` events later. */
@@ -130,9 +153,14 @@ export class World {
     render: (version: number) => string,
   ): Writable | undefined {
     const key = `${cluster} ${resource}`;
-    this.changedAt.set(key, ++this.version);
+    const version = ++this.version;
+    const line = (): string => `{"type":"${type}","object":${render(version)}}\n`;
+    const history = this.histories.get(key) ?? { lostUpTo: 0, lines: [] };
+    this.histories.set(key, history);
+    if (history.lines.push([version, line]) > HISTORY) history.lostUpTo = history.lines.shift()![0];
     const stream = this.watches.get(key);
-    stream?.write(`{"type":"${type}","object":${render(this.version)}}\n`, 'latin1');
+    if (!stream?.writable) return undefined;
+    stream.write(line(), 'latin1');
     return stream;
   }
 }
