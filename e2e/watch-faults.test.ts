@@ -67,6 +67,13 @@ test('a socket that stays open and silent is replaced, and what it missed arrive
   expect(lists(cluster)).toHaveLength(1);
 });
 
+test('a kind that wakes during a brief watch goes back to long ones', async () => {
+  const { cluster } = await start([], { watchSilenceMs: 1200 });
+  const isBrief = () => Number(watches(cluster).at(-1).query.get('timeoutSeconds')) < 300;
+  await expect.poll(isBrief).toBe(true);
+  await expect.poll(() => (cluster.put('pods', pod('busy')), isBrief())).toBe(false);
+});
+
 test('a kind that is merely quiet never shows as stale', async () => {
   const { cluster, local } = await start(['first'], { watchSilenceMs: 2500 });
   const before = await local.coverage('pods', 'a');

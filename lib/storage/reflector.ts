@@ -32,17 +32,19 @@ export interface ReflectorOptions {
 /**
  * How a watch ended, if not in a failure.
  *
- * | Ending    | After a long watch     | After a brief one                       |
- * | --------- | ---------------------- | --------------------------------------- |
- * | `closed`  | watch again            | a long one, unless this brought changes |
- * | `cut`     | check the version, too | the same                                |
- * | `silent`  | a brief one            | poll                                    |
- * | `refused` | poll                   | poll                                    |
+ * | Ending    | After a long watch     | After a brief one |
+ * | --------- | ---------------------- | ----------------- |
+ * | `closed`  | watch again            | a long one        |
+ * | `flushed` | watch again            | another brief one |
+ * | `cut`     | check the version, too | the same          |
+ * | `silent`  | a brief one            | poll              |
+ * | `refused` | poll                   | poll              |
  *
  * A quiet kind and a watch that something swallows look alike. A brief watch tells them apart,
- * because a working one is closed on time.
+ * because a working one is closed on time. `flushed` is a close that came with the first changes,
+ * as from a proxy that holds an answer back until it ends.
  */
-type Ending = 'closed' | 'cut' | 'silent' | 'refused';
+type Ending = 'closed' | 'flushed' | 'cut' | 'silent' | 'refused';
 
 /** A watch that ends sooner than this with nothing to show has failed, however it ended. */
 const SHORTEST_WATCH_MS = 1000;
@@ -120,14 +122,15 @@ export class Reflector<Change> {
 
     const wasBrief = this.isWatchBrief;
     this.hasWatchFailed = true;
-    const { ending, hasChanges } = await this.watch(this.version);
+    const ending = await this.watch(this.version);
     this.hasWatchFailed = false;
-    this.isInDoubt = ending !== 'closed';
-    this.isWatchBrief = ending === 'silent' || (wasBrief && hasChanges);
+    const isClean = ending === 'closed' || ending === 'flushed';
+    this.isInDoubt = !isClean;
+    this.isWatchBrief = ending === 'silent' || (wasBrief && ending === 'flushed');
     if (ending === 'refused') return this.poll('the user may not watch it');
     if (ending === 'silent' && wasBrief) return this.poll('its watches deliver nothing');
-    if (ending === 'closed' || !wasBrief) this.pollingNote = '';
-    if (ending === 'closed') this.markLive();
+    if (isClean || !wasBrief) this.pollingNote = '';
+    if (isClean) this.markLive();
     this.expectWatch();
   }
 
@@ -157,8 +160,8 @@ export class Reflector<Change> {
     return version;
   }
 
-  private async watch(from: string): Promise<{ ending: Ending; hasChanges: boolean }> {
-    let [acceptedAt, hasChanges] = [Infinity, false];
+  private async watch(from: string): Promise<Ending> {
+    let [acceptedAt, firstChangeAt] = [Infinity, Infinity];
     let probation: NodeJS.Timeout | undefined;
     const hasWorked = (): boolean =>
       this.version !== from || Date.now() - acceptedAt >= SHORTEST_WATCH_MS;
@@ -168,20 +171,21 @@ export class Reflector<Change> {
         acceptedAt = Math.min(acceptedAt, Date.now());
         probation ??= setTimeout(() => this.markLive(), PROBATION_MS);
         await this.sink.apply(batch);
-        hasChanges ||= batch.changes.length > 0;
+        if (batch.changes.length > 0) firstChangeAt = Math.min(firstChangeAt, Date.now());
         this.version = batch.version ?? this.version;
       }
     } catch (error) {
       const { reason } = toSourceError(error);
       // If they may not list either, the next list will say so.
-      if (reason === 'forbidden') return { ending: 'refused', hasChanges };
+      if (reason === 'forbidden') return 'refused';
       if ((reason !== 'unreachable' && reason !== 'timeout') || !hasWorked()) throw error;
-      return { ending: reason === 'timeout' ? 'silent' : 'cut', hasChanges };
+      return reason === 'timeout' ? 'silent' : 'cut';
     } finally {
       clearTimeout(probation);
     }
     if (!hasWorked()) throw new SourceError('server', 'the watch closed at once');
-    return { ending: 'closed', hasChanges };
+    const wasHeldBack = firstChangeAt < Infinity && Date.now() - firstChangeAt < PROBATION_MS;
+    return wasHeldBack ? 'flushed' : 'closed';
   }
 
   /** The next watch may have to wait, for a list or for a member that has asked for rest. */
