@@ -46,8 +46,11 @@ export interface ReflectorOptions {
  */
 type Ending = 'closed' | 'flushed' | 'cut' | 'silent' | 'refused';
 
-/** A watch that ends sooner than this with nothing to show has failed, however it ended. */
-const SHORTEST_WATCH_MS = 1000;
+/**
+ * A watch that ends sooner than this with nothing to show has failed, however it ended. It is
+ * under the one second that is the least a watch can ask to last.
+ */
+const SHORTEST_WATCH_MS = 800;
 
 /** A 410 comes inside a 200, so an accepted watch proves itself only by outliving this. */
 const PROBATION_MS = 400;
@@ -163,8 +166,11 @@ export class Reflector<Change> {
   private async watch(from: string): Promise<Ending> {
     let [acceptedAt, firstChangeAt] = [Infinity, Infinity];
     let probation: NodeJS.Timeout | undefined;
+    // The server times a brief watch from its request, however late we see its answer begin.
+    const askedAt = this.isWatchBrief ? Date.now() : undefined;
     const hasWorked = (): boolean =>
-      this.version !== from || Date.now() - acceptedAt >= SHORTEST_WATCH_MS;
+      this.version !== from ||
+      (acceptedAt < Infinity && Date.now() - (askedAt ?? acceptedAt) >= SHORTEST_WATCH_MS);
     try {
       for await (const batch of this.source.watch(from, this.options.signal, this.isWatchBrief)) {
         clearTimeout(this.gap);
