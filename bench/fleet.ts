@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createAuthority } from '@/e2e/support/certificates';
 import { startChild, type Child } from './child';
-import { clusterName, type FleetShape } from './generator/model';
+import { clusterName, DEAD, SLOW, type FleetShape } from './generator/model';
 import type { GeneratorCalls } from './generator/process';
 
 export interface GeneratedFleet {
@@ -33,8 +33,17 @@ export async function withFleet(
       (_, at) => `https://127.0.0.1:${port}/${at}`,
     );
     const kubeconfig = join(folder, 'kubeconfig');
+    const sound = servers.map((server, index) => ({ name: clusterName(index), server }));
+    const troubled = [DEAD, SLOW].flatMap((how) =>
+      Array.from({ length: shape.troubled ?? 0 }, (_, index) => {
+        return { name: `a-${how}-${index}`, server: `https://127.0.0.1:${port}/${how}` };
+      }),
+    );
     const keepClusters = (count: number): void =>
-      writeFileSync(kubeconfig, kubeconfigOf(servers.slice(0, count), authority.cert));
+      writeFileSync(
+        kubeconfig,
+        kubeconfigOf([...troubled, ...sound.slice(0, count)], authority.cert),
+      );
     keepClusters(shape.clusters);
     const pods = shape.clusters * shape.podsPerCluster;
     await work({
@@ -52,8 +61,7 @@ export async function withFleet(
   }
 }
 
-function kubeconfigOf(servers: string[], ca: string): string {
-  const named = servers.map((server, index) => ({ name: clusterName(index), server }));
+function kubeconfigOf(named: { name: string; server: string }[], ca: string): string {
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',

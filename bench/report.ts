@@ -1,19 +1,22 @@
+import { missesTarget, type Measured } from './targets';
+
 export const megabytes = (bytes: number): string =>
   `${Math.round(bytes / 1e6).toLocaleString('en')} MB`;
 export const milliseconds = (value: number): string => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
 export const seconds = (value: number): string => `${value.toFixed(1)} s`;
 
-/** Writes one figure of one scenario. */
-export type Note = (row: string, figure: string) => void;
+/** Writes one figure of one scenario. One that misses its target is printed bold. */
+export type Note = (row: string, figure: string, measured?: Measured) => void;
 
 /** Figures in a table with a column for each scenario. Each is also shown as it comes. */
 export class Report {
   private readonly columns = new Map<string, Map<string, string>>();
 
-  column(title: string): Note {
+  column(title: string, pods = 0): Note {
     const figures = new Map<string, string>();
     this.columns.set(title, figures);
-    return (row, figure) => {
+    return (row, plain, measured = {}) => {
+      const figure = missesTarget(pods, measured) ? `**${plain}**` : plain;
       figures.set(row, figure);
       console.error(`${title}: ${row}: ${figure}`);
     };

@@ -8,7 +8,12 @@ import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureQueries } from './measures/queries';
 import { measureAgeing, measureRemoval } from './measures/steadiness';
 import { measureStalledViewers, measureStreams } from './measures/streams';
-import { measureBareParse, measureInformers, measureSync } from './measures/sync';
+import {
+  measureBareParse,
+  measureInformers,
+  measureSync,
+  measureSyncBesideTrouble,
+} from './measures/sync';
 import { Report, type Note } from './report';
 import { withSubject } from './subject';
 
@@ -91,7 +96,7 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
 const [bySize, byShape, byKind] = [new Report(), new Report(), new Report()];
 const largest = Math.max(...sizes);
 if (wants('peers', 'queries', 'streams', 'browser', 'steady', 'removal')) {
-  for (const size of sizes) await measureSize(size, bySize.column(titleOf(size)));
+  for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
 }
 if (wants('shapes')) {
   await measureShape(
@@ -100,8 +105,12 @@ if (wants('shapes')) {
   );
   await measureShape(
     { ...shapeOf(largest), uniqueLabels: true },
-    byShape.column(`${titleOf(largest)} with unique labels`),
+    byShape.column(`${titleOf(largest)} with unique labels`, largest),
   );
+  await withFleet({ ...shapeOf(100_000), troubled: 5 }, (fleet) => {
+    const note = byShape.column('100,000 pods beside 5 dead and 5 slow clusters');
+    return withSubject(fleet, [], (subject) => measureSyncBesideTrouble(subject, fleet.pods, note));
+  });
 }
 if (wants('kinds')) {
   await measureKind(measureEventFlood, byKind.column('A flood of Events'));

@@ -1,7 +1,12 @@
 import { DEPLOYMENTS } from '@/lib/demo/catalogue/workloads';
 
 /** A fleet is a function of these, so the benchmark knows every answer without holding a pod. */
+/** Path prefixes of clusters that drop every request, and whose lists never end. */
+export const [DEAD, SLOW] = ['dead', 'slow'];
+
 export interface FleetShape {
+  /** So many dead clusters and as many slow ones come before the others. */
+  troubled?: number;
   clusters: number;
   podsPerCluster: number;
   /** As StatefulSets and Jobs give: a label that no other pod has, and a long shared name prefix. */

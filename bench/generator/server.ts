@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { Readable, pipeline } from 'node:stream';
 import type { KeyPair } from '@/e2e/support/certificates';
 import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import { DEAD, SLOW } from './model';
 import type { World } from './world';
 
 const KINDS = [
@@ -11,6 +12,7 @@ const KINDS = [
   { group: '', resource: 'configmaps', kind: 'ConfigMap', namespaced: true },
 ];
 
+const TRICKLE_MS = 200;
 const BOOKMARK_MS = 60_000;
 const CHUNK_BYTES = 256 * 1024;
 
@@ -51,6 +53,13 @@ function* page(
   yield Buffer.from(`${text}]}`, 'latin1');
 }
 
+/** A list that keeps sending and never ends. */
+function trickle(response: Http2ServerResponse): void {
+  response.write('{"items":[');
+  const timer = setInterval(() => response.write(' '), TRICKLE_MS);
+  response.once('close', () => clearInterval(timer));
+}
+
 /**
  * Serves cluster N of the world under the prefix `/N`, over HTTP/2 and HTTP/1.1, and returns the
  * port. It has every kind that is cached by default, so each cluster costs all its watches. It
@@ -61,9 +70,11 @@ export async function serveWorld(world: World, tls: KeyPair): Promise<number> {
     const { pathname, searchParams: query } = new URL(request.url, 'https://127.0.0.1');
     const [, prefix, ...path] = pathname.split('/');
     const [cluster, last = ''] = [Number(prefix), path.at(-1)];
+    if (prefix === DEAD) return void request.socket.destroy();
     response.writeHead(200, { 'content-type': 'application/json' });
     if (last === 'version') response.end('{"gitVersion":"v1.34.3"}');
     else if (path.length === 1) response.end(discovery(last === 'api'));
+    else if (prefix === SLOW) trickle(response);
     else if (!query.has('watch')) {
       const body = Readable.from(page(world, cluster, last, query), { objectMode: false });
       pipeline(body, response, () => undefined);

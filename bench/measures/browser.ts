@@ -84,7 +84,7 @@ export async function measureBrowser(
       noteTasks(note, 'typing', await repeatUnderChurn(typeQuery));
       assert(new URL(page.url()).searchParams.has('q'), 'The typing never became a query.');
     });
-    note('Heap of the tab, peak', megabytes(heap));
+    note('Heap of the tab, peak', megabytes(heap), { browserHeap: heap });
   } finally {
     await browser.close();
   }
@@ -97,7 +97,7 @@ function noteTasks(note: Note, activity: string, tasks: Task[]): void {
     return `${milliseconds(percentile(times, 1))}, ${long}`;
   };
   const row = `Longest task while ${activity}, and number over ${LONG_TASK_MS} ms`;
-  note(row, summary('wallMs'));
+  note(row, summary('wallMs'), { browserTask: Math.max(...tasks.map(({ wallMs }) => wallMs)) });
   note(`${row}, in CPU time`, summary('cpuMs'));
 }
 

@@ -25,13 +25,10 @@ export async function measureQueries(
     for (const { parameters } of questions)
       answers.push(await timed(() => subject.rows(parameters)));
   });
-  note('Memory', megabytes(peak));
+  note('Memory', megabytes(peak), { memory: peak });
 
   const times = answers.map(([, time]) => time);
-  note(
-    'Query, p95 and max',
-    `${milliseconds(percentile(times, 0.95))}, ${milliseconds(Math.max(...times))}`,
-  );
+  noteQueries(note, 'Query', times);
   for (const kind of new Set(questions.map((question) => question.kind))) {
     const own = times.filter((_, index) => questions[index]!.kind === kind);
     note(`… ${kind}, median`, milliseconds(percentile(own, 0.5)));
@@ -39,6 +36,12 @@ export async function measureQueries(
   const oracle = await Oracle.of(fleet);
   questions.forEach((question, index) => oracle.check(question, answers[index]![0]));
   await checkObjects(fleet, subject, oracle);
+}
+
+export function noteQueries(note: Note, row: string, times: number[]): void {
+  const [query, slowestQuery] = [percentile(times, 0.95), Math.max(...times)];
+  const figure = `${milliseconds(query)}, ${milliseconds(slowestQuery)}`;
+  note(`${row}, p95 and max`, figure, { query, slowestQuery });
 }
 
 /** Objects must still be whole. */

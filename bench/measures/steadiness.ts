@@ -2,10 +2,10 @@ import { setTimeout } from 'node:timers/promises';
 import type { GeneratedFleet } from '@/bench/fleet';
 import { Oracle } from '@/bench/oracle';
 import { mixedQuestions } from '@/bench/questions';
-import { megabytes, milliseconds, type Note } from '@/bench/report';
-import { percentile, SETTLE_MS, timed } from '@/bench/statistics';
+import { megabytes, type Note } from '@/bench/report';
+import { SETTLE_MS, timed } from '@/bench/statistics';
 import type { Subject } from '@/bench/subject';
-import { checkObjects } from './queries';
+import { checkObjects, noteQueries } from './queries';
 
 const PASSES = 5;
 const RELISTS = 10;
@@ -22,7 +22,9 @@ export async function measureAgeing(
   const passes: number[] = [];
   for (let pass = 0; pass < PASSES; pass++) {
     passes.push(await subject.peakDuring(() => fleet.call('changeAll')));
-    note('Peak memory as every pod changes, five times', series(passes));
+    note('Peak memory as every pod changes, five times', series(passes), {
+      memoryUnderChurn: Math.max(...passes),
+    });
   }
 
   // A relist would repair whatever the watches had lost.
@@ -40,15 +42,14 @@ export async function measureAgeing(
   };
   for (let round = 0; round < RELISTS; round++) {
     relists.push(await subject.peakDuring(relist));
-    note('Peak memory in each of ten relists', series(relists));
+    note('Peak memory in each of ten relists', series(relists), {
+      memoryUnderChurn: Math.max(...relists),
+    });
   }
 
   await setTimeout(SETTLE_MS);
   note('Memory after all that', megabytes(subject.residentBytes()));
-  note(
-    'Query after all that, p95',
-    milliseconds(percentile(await checkAnswers(fleet, subject), 0.95)),
-  );
+  noteQueries(note, 'Query after all that', await checkAnswers(fleet, subject));
 }
 
 /** Returns how long each query took. */

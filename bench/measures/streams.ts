@@ -121,7 +121,9 @@ export async function measureStreams(
   });
   const who =
     crowd.viewers === 1 ? 'one viewer' : `${crowd.viewers} viewers of ${crowd.windows} windows`;
-  note(`Change to stream, p95, ${who}`, milliseconds(percentile(delays, 0.95)));
+  const delay = percentile(delays, 0.95);
+  const target = crowd.viewers === 1 ? 'changeToStream' : 'changeToManyStreams';
+  note(`Change to stream, p95, ${who}`, milliseconds(delay), { [target]: delay });
 }
 
 /** What viewers who have stopped reading cost, while their windows of 1,000 rows change fast. */

@@ -39,11 +39,29 @@ export async function measureSync(
     if (coverage.complete) assert.equal(total, fleet.pods);
     return coverage.complete;
   });
-  const ratio = bareSeconds ? ` (${(elapsed() / bareSeconds).toFixed(2)} × bare)` : '';
-  note('Start to complete', seconds(elapsed()) + ratio);
+  const timesBare = bareSeconds ? elapsed() / bareSeconds : 0;
+  const ratio = timesBare ? ` (${timesBare.toFixed(2)} × bare)` : '';
+  note('Start to complete', seconds(elapsed()) + ratio, { timesBare });
   note('Start to first rows', seconds(firstRows!));
   note(
     'Request during the sync, p95 and max',
     `${milliseconds(percentile(times, 0.95))}, ${milliseconds(Math.max(...times))}`,
+    { requestDuringSync: Math.max(...times) },
+  );
+}
+
+/** The sync of the sound clusters, beside some that are dead and some whose lists only trickle. */
+export async function measureSyncBesideTrouble(
+  subject: Subject,
+  pods: number,
+  note: Note,
+): Promise<void> {
+  await subject.until({}, ({ total }) => total === pods);
+  note('Start to complete', seconds((performance.now() - subject.startedAt) / 1000));
+  const { coverage } = await subject.rows({});
+  const troubled = coverage.clusters.filter(({ state }) => state !== 'live');
+  assert.deepEqual(
+    new Set(troubled.map(({ state }) => state)),
+    new Set(['unreachable', 'syncing']),
   );
 }
