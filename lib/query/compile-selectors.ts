@@ -18,7 +18,8 @@ export function labelFilter({ key, operator, values }: LabelRequirement): Filter
     typeof label === 'string' &&
     label.startsWith(prefix) &&
     (positive.operator === 'exists' || matchesLabelValue(positive, label.slice(prefix.length)));
-  return not({ type: 'test', field: 'labels', test }, operator === '!');
+  const labelKey = positive.operator === 'exists' ? key : undefined;
+  return not({ type: 'test', field: 'labels', test, labelKey }, operator === '!');
 }
 
 export function fieldFilter(requirement: FieldRequirement, { selectorFields }: KindSchema): Filter {

@@ -2,6 +2,7 @@ import type { Cell } from '@/lib/api/window';
 import type { Field } from '@/lib/query/field';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
 import type { Table } from '@/lib/storage/table';
+import { codesWithKey } from './label-keys';
 import { scratch } from './scratch';
 
 /** A field of some rows as small numbers, so that work is done once for each distinct value. */
@@ -44,8 +45,7 @@ function codedLabel(labels: ListColumn, key: string, slots: Uint32Array): Coded 
   const prefix = `${key}=`;
   const { values } = labels.dictionary;
   const { units, starts, lengths } = labels.arena;
-  const hasKey = new Uint8Array(values.length);
-  values.forEach((value, code) => (hasKey[code] = value?.startsWith(prefix) ? 1 : 0));
+  const hasKey = codesWithKey(labels.dictionary, key);
 
   const codes = workingCodes(slots.length).fill(0);
   for (let index = 0; index < slots.length; index++) {

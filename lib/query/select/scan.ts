@@ -9,6 +9,7 @@ import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
 import { byteMatcher } from './byte-glob';
+import { codesWithKey } from './label-keys';
 import { scratch } from './scratch';
 import { possibleMatches } from './signature-filter';
 
@@ -82,7 +83,8 @@ function scanNumbers({ numbers }: NumberColumn, { test }: FieldTest, slots: Uint
 }
 
 /** 1 for each code whose value passes. */
-function verdictsOf(dictionary: Dictionary, { test, only }: FieldTest): Uint8Array {
+function verdictsOf(dictionary: Dictionary, { test, only, labelKey }: FieldTest): Uint8Array {
+  if (labelKey !== undefined) return codesWithKey(dictionary, labelKey);
   const { values } = dictionary;
   const verdicts = new Uint8Array(values.length);
   if (only) {
