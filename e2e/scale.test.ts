@@ -67,6 +67,20 @@ test("a 429 for one kind holds back the member's other lists", async () => {
   expect(askedAt.configmaps - askedAt.secrets).toBeGreaterThanOrEqual(1990);
 });
 
+test("a 429 for the probe holds back the member's lists", async () => {
+  const cluster = await withPods('a', 1);
+  const askedAt = {};
+  cluster.intercept(({ verb, path }) => {
+    if (verb === 'list') askedAt.list ??= Date.now();
+    if (path !== '/version' || askedAt.probe) return undefined;
+    askedAt.probe = Date.now();
+    return { status: 429, retryAfter: 2 };
+  });
+  const local = new LocalFleet([cluster]);
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  expect(askedAt.list - askedAt.probe).toBeGreaterThanOrEqual(1990);
+});
+
 test('over HTTP/2, all lists and watches of a member share a connection, and lists ask for gzip', async () => {
   const authority = await createAuthority();
   const cluster = await simulate('a', {
@@ -118,7 +132,7 @@ test('past the budget the largest cache is shed and reported, and it returns whe
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);
   const usedBytes = () => reportCache(local.fleet).reduce((sum, { bytes }) => sum + bytes, 0);
   const gauge = { budgetBytes: usedBytes() * 0.9, usedBytes, collectGarbage() {} };
-  const timings = { checkMs: 20, graceMs: 3000, returnMs: 20 };
+  const timings = { checkMs: 20, graceMs: 3000, returnMs: 20, patienceMs: 60_000 };
   const shed = [];
   new MemoryBudget(
     local.fleet,
@@ -148,6 +162,24 @@ test('past the budget the largest cache is shed and reported, and it returns whe
     .poll(() => local.read('pods'))
     .toMatchObject({ total: 4000, coverage: { complete: true } });
   expect(shed).toEqual([['pods', 'large']]);
+});
+
+test('memory that is slow to fall costs one cache, and another only if it never does', async () => {
+  const local = new LocalFleet(
+    await Promise.all(['a', 'b', 'c'].map((name) => withPods(name, 900))),
+  );
+  await expect.poll(() => local.states('pods')).toEqual(['live', 'live', 'live']);
+  let collections = 0;
+  const gauge = { budgetBytes: 1000, usedBytes: () => 1001, collectGarbage: () => collections++ };
+  const timings = { checkMs: 5, graceMs: 5, returnMs: 60_000, patienceMs: 600_000 };
+  const shed = [];
+  const onShed = (kind) => shed.push(kind);
+  new MemoryBudget(local.fleet, gauge, onShed, timings, local.lifetime.signal);
+  await expect.poll(() => collections).toBeGreaterThan(20);
+  expect(shed).toEqual(['pods']);
+
+  timings.patienceMs = 0;
+  await expect.poll(() => shed).toEqual(['pods', 'pods', 'pods']);
 });
 
 test('rows do not pass as live while their next watch is kept waiting', async () => {

@@ -2,7 +2,6 @@ import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { Ingest } from '@/lib/ingest/ingest';
 import { childController } from '@/lib/sources/lifetime';
-import { keyLayout, type KeyLayout } from '@/lib/storage/key-layout';
 import { KindStore } from '@/lib/storage/kind-store';
 import { mergeSchemas, type KindSchema } from './kind-schema';
 import { Placement, type ClusterFacts } from './placement';
@@ -20,7 +19,6 @@ export interface KindContext {
 /** One kind across the fleet: one store, and a placement for each cluster that it is cached from. */
 export class CachedKind {
   readonly store = new KindStore();
-  readonly layout: KeyLayout;
   readonly placements = new Map<string, Placement>();
   private readonly lifetime: AbortController;
   private merged: { schema: KindSchema; plans: unknown[] } | undefined;
@@ -33,7 +31,6 @@ export class CachedKind {
     private readonly context: KindContext,
     signal: AbortSignal,
   ) {
-    this.layout = keyLayout(info);
     this.lifetime = childController(signal);
   }
 

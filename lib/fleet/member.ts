@@ -1,5 +1,6 @@
 import { textAt } from '@/lib/kube/object';
 import type { Ingest } from '@/lib/ingest/ingest';
+import { endOfRest } from '@/lib/ingest/list-scheduler';
 import { Backoff, jitter, pause } from '@/lib/sources/backoff';
 import type { ClusterConfig, ClusterConnection } from '@/lib/sources/cluster-config';
 import type { PluginGate } from '@/lib/sources/credentials/plugin-gate';
@@ -63,6 +64,8 @@ export class Member {
   private identity: string | null | undefined;
   private discoveryDueAt = 0;
   private isRediscoveryWanted = false;
+  /** It was too busy for a probe, so its lists wait until then. */
+  private restUntil = 0;
 
   constructor(
     public config: ClusterConfig,
@@ -150,6 +153,8 @@ export class Member {
         this.keepContact(catalog, client, (until) =>
           this.context.ingest.openLink(endpoint, credentials, until),
         );
+        if (this.restUntil > Date.now())
+          this.context.ingest.restLink(this.contact!.link, this.restUntil);
         backoff.reset();
         delay = Math.min(timings.probeMs, this.discoveryDueAt - Date.now());
       } catch (thrown) {
@@ -184,10 +189,11 @@ export class Member {
       );
       if (version !== this.version) this.context.onMemberChange(this);
       this.version = version;
-    } catch (error) {
+    } catch (thrown) {
+      const error = toSourceError(thrown);
       // A server that hides its version, or is too busy to give it, has still answered.
-      if (!['forbidden', 'not-found', 'throttled'].includes(toSourceError(error).reason))
-        throw error;
+      if (!['forbidden', 'not-found', 'throttled'].includes(error.reason)) throw error;
+      if (error.reason === 'throttled') this.restUntil = endOfRest(error);
     }
     this.lastAnswerAt = new Date();
   }

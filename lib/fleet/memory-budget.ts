@@ -1,3 +1,4 @@
+import type { CacheEntry } from '@/lib/api/cache';
 import { repeat } from '@/lib/sources/lifetime';
 import { reportCache } from './cache-report';
 import { CRDS, NAMESPACES } from './default-kinds';
@@ -16,9 +17,16 @@ export interface BudgetTimings {
   graceMs: number;
   /** The first wait before a shed cache may return. It doubles each time that it is shed again. */
   returnMs: number;
+  /** An excess that outlasts this is answered with shedding a second time. */
+  patienceMs: number;
 }
 
-export const BUDGET_TIMINGS: BudgetTimings = { checkMs: 250, graceMs: 1500, returnMs: 60_000 };
+export const BUDGET_TIMINGS: BudgetTimings = {
+  checkMs: 250,
+  graceMs: 1500,
+  returnMs: 60_000,
+  patienceMs: 30_000,
+};
 
 /** Shedding aims this far under the budget, and a return must fit under the lower share. */
 const SHARE_AFTER_SHEDDING = 0.95;
@@ -30,6 +38,10 @@ const SMALLEST_WORTH_SHEDDING = 64 * 1024;
 /**
  * Keeps the process under its budget by giving up the largest cache of one kind in one cluster,
  * which coverage then reports. A cache that was shed returns when there is room for it again.
+ *
+ * Resident size swings by tens of megabytes during a sync, and falls slowly after shedding. So an
+ * excess is answered once, by lowering a ceiling on the caches' own size. Only a greater or a
+ * lasting excess lowers it further.
  */
 export class MemoryBudget {
   private readonly history = new WeakMap<
@@ -37,6 +49,10 @@ export class MemoryBudget {
     { bytes: number; waitMs: number; at: number }
   >();
   private quietUntil = 0;
+  private ceilingBytes = Infinity;
+  /** The greatest use of memory that the ceiling has been lowered for. */
+  private answeredBytes = 0;
+  private overSince: number | undefined;
 
   constructor(
     private readonly fleet: Fleet,
@@ -52,20 +68,38 @@ export class MemoryBudget {
     const { budgetBytes } = this.gauge;
     if (Date.now() < this.quietUntil) return;
     const used = this.gauge.usedBytes();
-    if (used <= budgetBytes) return this.bringOneBack(budgetBytes * SHARE_FOR_RETURN - used);
-
+    if (used <= budgetBytes) {
+      this.overSince = undefined;
+      return this.bringOneBack(budgetBytes * SHARE_FOR_RETURN - used);
+    }
     this.quietUntil = Date.now() + this.timings.graceMs;
     this.gauge.collectGarbage();
     const remaining = this.gauge.usedBytes();
-    if (remaining > budgetBytes) this.shed(remaining - budgetBytes * SHARE_AFTER_SHEDDING);
+    if (remaining > budgetBytes) this.answer(remaining);
   }
 
-  private shed(wantedBytes: number): void {
+  private answer(usedBytes: number): void {
     const candidates = reportCache(this.fleet)
       // Other kinds are cached by what these two say.
       .filter(({ kind }) => kind !== CRDS && kind !== NAMESPACES)
       .filter(({ bytes, state }) => bytes >= SMALLEST_WORTH_SHEDDING && state !== 'uncached')
       .sort((a, b) => b.bytes - a.bytes);
+    const heldBytes = candidates.reduce((sum, { bytes }) => sum + bytes, 0);
+
+    this.overSince ??= Date.now();
+    if (Date.now() - this.overSince > this.timings.patienceMs) {
+      this.overSince = Date.now();
+      this.answeredBytes = 0;
+    }
+    const aim = Math.max(this.gauge.budgetBytes * SHARE_AFTER_SHEDDING, this.answeredBytes);
+    if (usedBytes > aim) {
+      this.ceilingBytes = Math.min(this.ceilingBytes, heldBytes - (usedBytes - aim));
+      this.answeredBytes = usedBytes;
+    }
+    this.shed(candidates, heldBytes - this.ceilingBytes);
+  }
+
+  private shed(candidates: CacheEntry[], wantedBytes: number): void {
     let freed = 0;
     for (const { kind, cluster, bytes } of candidates) {
       if (freed >= wantedBytes) return;
@@ -80,6 +114,9 @@ export class MemoryBudget {
   }
 
   private bringOneBack(roomBytes: number): void {
+    if (roomBytes <= 0) return;
+    this.ceilingBytes = Infinity;
+    this.answeredBytes = 0;
     for (const { placements } of this.fleet.kinds.values()) {
       for (const placement of placements.values()) {
         const shed = placement.isShed ? this.history.get(placement) : undefined;

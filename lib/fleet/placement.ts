@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isCurrent } from '@/lib/api/coverage';
 import type { CustomSchema } from '@/lib/kinds/rules';
 import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
@@ -139,12 +140,13 @@ export class Placement {
     return [withSkips(whole.status, [whole]), whole.isSettling];
   }
 
-  private planFor({ group, version, resource, kind, namespaced, watchable }: DiscoveredResource) {
+  private planFor(found: DiscoveredResource): FeedPlan | undefined {
+    const { group, version, resource, kind, namespaced, watchable } = found;
     const served = { group, version, resource, kind, namespaced };
     const custom = this.facts.schemaOf(this.cluster, served);
     if (custom === 'pending') return this.plan;
     const plan: FeedPlan = { projection: { served, custom }, watchable };
-    if (JSON.stringify(plan) !== JSON.stringify(this.plan)) this.plan = plan;
+    if (!isDeepStrictEqual(plan, this.plan)) this.plan = plan;
     return this.plan;
   }
 

@@ -63,6 +63,10 @@ export class Ingest {
     return id;
   }
 
+  restLink(link: number, until: number): void {
+    this.channel?.tell('restLink', link, until);
+  }
+
   openFeed(link: number, receiver: FeedReceiver, signal: AbortSignal): void {
     const id = this.nextId++;
     this.feeds.set(id, { link, receiver });

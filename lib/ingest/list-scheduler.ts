@@ -1,5 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { onAbort } from '@/lib/sources/lifetime';
+import type { SourceError } from '@/lib/sources/source-error';
 
 /** A list is the dearest request that an API server answers. */
 const LISTS_PER_MEMBER = 2;
@@ -9,6 +10,9 @@ const LISTS_WHEN_BUSY = 3;
 
 /** A page that has brought nothing for this long costs nothing, and is not counted. */
 const SILENT_PAGE_MS = 1000;
+
+/** A page that brings less in that time leaves the thread free for another. */
+const QUICK_PAGE_BYTES = 512 * 1024;
 
 /** However slow the members, no more pages than this are being received at once. */
 const MOST_RECEIVING = 32;
@@ -28,6 +32,17 @@ export class Lane {
   running = 0;
   /** The member is overloaded, and is sent no new list or watch before this time. */
   restUntil = 0;
+
+  rest(until: number): void {
+    this.restUntil = Math.max(this.restUntil, until);
+  }
+}
+
+/** How long a member that said 429 or timed out is spared, unless it names a time. */
+const DEFAULT_REST_MS = 2000;
+
+export function endOfRest({ retryAfterMs }: SourceError): number {
+  return Date.now() + (retryAfterMs || DEFAULT_REST_MS);
 }
 
 interface Waiter {
@@ -36,6 +51,14 @@ interface Waiter {
   /** Lower goes first. */
   place: number;
   start(): void;
+}
+
+/** Both times begin as the start of the page. */
+interface Pace {
+  heardAt: number;
+  /** When it last completed another `QUICK_PAGE_BYTES`. */
+  quickAt: number;
+  bytes: number;
 }
 
 /** One list's standing in the schedule. */
@@ -49,8 +72,7 @@ export interface Ticket {
 /** Decides when each page of a list may start: kind to the members, and quickest for what is on screen. */
 export class ListScheduler {
   private waiting: Waiter[] = [];
-  /** When each began, or last brought something. */
-  private readonly running = new Map<Waiter, number>();
+  private readonly running = new Map<Waiter, Pace>();
   /** Higher goes first. */
   private readonly preference = new Map<string, number>();
   private preferences = 0;
@@ -90,7 +112,12 @@ export class ListScheduler {
         }),
       noteProgress: (bytes) => {
         this.bytesSinceReview += bytes;
-        if (this.running.has(waiter)) this.running.set(waiter, Date.now());
+        const pace = this.running.get(waiter);
+        if (!pace) return;
+        pace.heardAt = Date.now();
+        pace.bytes += bytes;
+        if (pace.bytes >= QUICK_PAGE_BYTES)
+          Object.assign(pace, { quickAt: pace.heardAt, bytes: 0 });
       },
       end: () => void (leave() && this.admit(0)),
     };
@@ -98,16 +125,15 @@ export class ListScheduler {
 
   private admit(atLeast: number): void {
     const now = Date.now();
-    const receiving = [...this.running.values()].filter((at) => now - at < SILENT_PAGE_MS).length;
-    const room = Math.min(
-      Math.max(LISTS_WHEN_BUSY - receiving, atLeast),
-      MOST_RECEIVING - receiving,
-    );
+    const paces = [...this.running.values()];
+    const receiving = paces.filter(({ heardAt }) => now - heardAt < SILENT_PAGE_MS).length;
+    const quick = paces.filter(({ quickAt }) => now - quickAt < SILENT_PAGE_MS).length;
+    const room = Math.min(Math.max(LISTS_WHEN_BUSY - quick, atLeast), MOST_RECEIVING - receiving);
     for (let admitted = 0; admitted < room; admitted++) {
       const next = this.takeBest(now);
       if (!next) break;
       next.lane.running++;
-      this.running.set(next, now);
+      this.running.set(next, { heardAt: now, quickAt: now, bytes: 0 });
       next.start();
     }
     this.scheduleReview();

@@ -1,18 +1,12 @@
 import { pause } from '@/lib/sources/backoff';
 import type { Source } from '@/lib/sources/source';
 import { SourceError, type FailureReason } from '@/lib/sources/source-error';
-import type { Lane, ListScheduler } from './list-scheduler';
-
-/** How long a member that said 429 or timed out is spared, unless it names a time. */
-const DEFAULT_REST_MS = 2000;
+import { endOfRest, type Lane, type ListScheduler } from './list-scheduler';
 
 /** The same source, whose lists wait their turn and whose overload slows its whole member. */
 export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind: string): Source {
   const noteOverload = (error: unknown, ...reasons: FailureReason[]): unknown => {
-    if (error instanceof SourceError && reasons.includes(error.reason)) {
-      const until = Date.now() + (error.retryAfterMs || DEFAULT_REST_MS);
-      lane.restUntil = Math.max(lane.restUntil, until);
-    }
+    if (error instanceof SourceError && reasons.includes(error.reason)) lane.rest(endOfRest(error));
     return error;
   };
 

@@ -31,6 +31,8 @@ export interface FeedProgress {
 export interface IngestCalls {
   openLink(link: number, endpoint: Endpoint): void;
   closeLink(link: number): void;
+  /** The member is overloaded, and gets no new list or watch before this time. */
+  restLink(link: number, until: number): void;
   openFeed(feed: number, link: number, spec: FeedSpec): void;
   closeFeed(feed: number): void;
   /** Lists of this kind go before others that are waiting. */

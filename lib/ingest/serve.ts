@@ -40,6 +40,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
       onAbort(lifetime.signal, () => links.delete(id));
     },
     closeLink: (id) => links.get(id)?.lifetime.abort(),
+    restLink: (id, until) => links.get(id)?.lane.rest(until),
     openFeed(id, linkId, spec) {
       const link = links.get(linkId);
       if (link) void runFeed(id, link, spec);

@@ -107,7 +107,8 @@ export class KindStore {
   /** How many objects each cluster has here, and about how much memory they take. */
   sharesByCluster(): Map<string, { objects: number; bytes: number }> {
     const { codes, dictionary } = this.table.cluster;
-    const bytesPerRow = this.table.bytes / this.table.size;
+    // Free slots are nobody's, so that one cluster's leaving does not make the others larger.
+    const bytesPerRow = this.table.bytes / this.table.capacity;
     const totals = new Float64Array(dictionary.values.length);
     this.bodies.addShares(codes, totals);
     return new Map(
