@@ -12,7 +12,7 @@ const LAYERS = [
   ['ingest'],
   ['fleet'],
   ['access'],
-  ['query'],
+  ['query', 'interpreter'],
   ['demo'],
   ['runtime'],
 ];

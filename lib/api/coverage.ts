@@ -24,6 +24,15 @@ export interface ClusterCoverage {
 export interface Coverage {
   complete: boolean;
   clusters: ClusterCoverage[];
+  /** Present while the health of the kind's rows does not yet follow the rules as they are. */
+  rules?: RuleCoverage;
+}
+
+export interface RuleCoverage {
+  message: string;
+  /** While the kind's objects are being judged again: how many have been, of how many. */
+  done?: number;
+  total?: number;
 }
 
 /** Whether nothing is missing from an answer on account of a cluster in this state. */

@@ -1,6 +1,7 @@
 const STATUS_OF_CODE = {
   'bad-request': 400,
   'bad-query': 400,
+  'bad-rule': 400,
   'limit-exceeded': 400,
   unauthenticated: 401,
   forbidden: 403,
@@ -8,6 +9,7 @@ const STATUS_OF_CODE = {
   'unknown-kind': 404,
   'unknown-cluster': 404,
   'wrong-method': 405,
+  conflict: 409,
   'too-large': 413,
   'too-many-streams': 429,
   internal: 500,

@@ -11,6 +11,9 @@ export const LIMITS = {
   subscriptionsPerStream: 64,
   streamsPerPerson: 1000,
   objectBytes: 16 * MIB,
+  scriptBytes: 256 * KIB,
+  callMilliseconds: 1000,
+  callBytes: 32 * MIB,
   sortKeys: 8,
   labelColumns: 32,
 } as const;

@@ -79,7 +79,7 @@ export const clusterActionRequest = z.object({
 });
 
 const subscription = z.discriminatedUnion('topic', [
-  z.object({ topic: z.enum(['fleet', 'cache']) }),
+  z.object({ topic: z.enum(['fleet', 'cache', 'interpreters']) }),
   z.object({ topic: z.literal('rows'), request: windowRequest }),
 ]);
 

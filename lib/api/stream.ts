@@ -2,6 +2,7 @@ import type { CacheReport } from './cache';
 import type { WindowDelta } from './delta';
 import type { ErrorDetail } from './errors';
 import type { FleetStatus } from './fleet';
+import type { InterpreterList } from './interpreters';
 import type { RowWindow } from './window';
 
 /** An open stream sends a comment line at least this often, so silence means a broken link. */
@@ -12,7 +13,7 @@ export const HEARTBEAT_MS = 10_000;
  * went before. After a `failure` the subscription sends nothing more.
  */
 export type SubscriptionEvent =
-  | { event: 'snapshot'; data: RowWindow | FleetStatus | CacheReport }
+  | { event: 'snapshot'; data: RowWindow | FleetStatus | CacheReport | InterpreterList }
   | { event: 'delta'; data: WindowDelta }
   | { event: 'failure'; data: ErrorDetail };
 

@@ -1,0 +1,160 @@
+import type { KubeObject } from '@/lib/kube/object';
+import type { ClusterCoverage, Coverage } from './coverage';
+import type { Operation, Purpose, Results, ScriptProblem } from './operations';
+import type { Target } from './rule';
+import type { Health, HealthStatus } from './window';
+
+/** Where the rules are kept, and how current they are. */
+export interface RuleHome extends Pick<ClusterCoverage, 'state' | 'message' | 'since'> {
+  /** The hub's context, or null for the embedded database. */
+  hub: string | null;
+  /** A whole first list has come. Until then there are no items. */
+  synced: boolean;
+  /** Why nothing can be saved, or '' if it can. */
+  refusal: string;
+}
+
+export interface InterpreterInfo {
+  name: string;
+  resourceVersion: string;
+  target: Target;
+  operations: Purpose[];
+  /** Operations for which another rule ranks higher. */
+  shadowed: { operation: Purpose; by: string }[];
+  /** Why the whole rule is left out, or '' if it is in force. */
+  problem: string;
+  /** Why it applies to no kind of the fleet, or '' if it does. */
+  note: string;
+  /** The ids of the fleet's kinds that it applies to. */
+  kinds: string[];
+  /** How many cached objects it applies to. A kind is cached from its first request. */
+  objects: number;
+  /** For how many of them a script of its fails now. */
+  errors: number;
+  lastError: string;
+  calls: number;
+  /** Null before the first call. */
+  millisecondsPerCall: number | null;
+  /** A script of its ran away three times. Saving or resuming the rule runs it again. */
+  suspended: boolean;
+}
+
+export interface JudgingProgress {
+  kind: string;
+  done: number;
+  total: number;
+}
+
+/** The answer of `/api/interpreters`, and the value of the `interpreters` topic. */
+export interface InterpreterList {
+  home: RuleHome;
+  /** In name order. */
+  items: InterpreterInfo[];
+  /** Kinds whose objects are being judged again. */
+  judging: JudgingProgress[];
+  /** Kinds that are not built into Kubernetes and have no rule, once for each version read. */
+  unruled: { kind: string; target: Target; clusters: number }[];
+}
+
+export interface Revision {
+  /** Counted from one for each name. */
+  revision: number;
+  at: string;
+  /** This was the rule's deletion, and `object` is its last state. */
+  deleted: boolean;
+  object: KubeObject;
+}
+
+/** Newest first. */
+export interface RevisionList {
+  items: Revision[];
+}
+
+/** One operation's answer for one object. */
+export interface Interpretation {
+  /** The rules whose scripts spoke. None means the native interpreter. */
+  rules: string[];
+  results?: Results;
+  error?: ScriptProblem;
+}
+
+/** The answer of `/api/interpret/object`. An operation that nothing answers is left out. */
+export interface ObjectInterpretation {
+  health: Health | null;
+  healthBy: { source: 'customization' | 'argocd' | 'native' | 'convention'; rule?: string };
+  operations: Partial<Record<Operation, Interpretation>>;
+}
+
+/** The answer of `/api/interpret/run`. */
+export interface Trial {
+  /** The script would be refused: it does not compile, or lacks its function. */
+  problem?: ScriptProblem;
+  /** It failed on this object. */
+  error?: ScriptProblem;
+  results?: Results;
+  /** What a row would show, for a health script. */
+  health?: Health | null;
+  /** What it gave to `print`. */
+  printed: string[];
+  milliseconds: number;
+}
+
+export interface PreviewRow {
+  /** The kind's id. */
+  kind: string;
+  cluster: string;
+  namespace: string;
+  name: string;
+  before: Health | null;
+  after: Health | null;
+}
+
+/** One line of `/api/interpret/preview`. Each replaces the one before. */
+export interface Preview {
+  /** `stopped`: the draft ran away three times, and the remaining objects were not tried. */
+  state: 'syncing' | 'running' | 'done' | 'stopped';
+  judged: number;
+  total: number;
+  /** Objects whose status would change, by the new one. Each has its first 200 rows. */
+  changes: { to: HealthStatus | null; count: number; rows: PreviewRow[] }[];
+  /** Errors of any script that takes one object, by message, each with its first object. */
+  failures: (ScriptProblem & { operation: Purpose; count: number; row: PreviewRow })[];
+  /** Operations of the draft for which another rule would rank higher. */
+  shadowed: InterpreterInfo['shadowed'];
+  /** The kinds that were tried, and how much of the fleet each one's objects stand for. */
+  kinds: { kind: string; coverage: Coverage }[];
+  /** Kinds that a wildcard matches, but that were too many to start caching. */
+  untriedKinds: string[];
+}
+
+export interface ImportFile {
+  /** With `/` between its parts. The folders above `health.lua` name its group and kind. */
+  path: string;
+  text: string;
+}
+
+export interface ImportItem {
+  /** '' for what was refused before it had a name. */
+  name: string;
+  /** The file that it came from, with a line or key where the file has several. */
+  from: string;
+  action: 'add' | 'replace' | 'unchanged' | 'refuse';
+  /** Why it is refused. */
+  reason?: string;
+  target?: Target;
+  operations?: Purpose[];
+  /** The version of the rule that it replaces. */
+  resourceVersion?: string;
+}
+
+/** The answer of `/api/interpret/import`: the plan, or with `write` what was done. */
+export interface ImportReport {
+  written: boolean;
+  items: ImportItem[];
+}
+
+/** Whether a file of a folder is worth sending to an import. */
+export function isImportable(path: string): boolean {
+  if (/(^|\/)(testdata|actions|\.git)\/|(^|\/)health_test\.yaml$/.test(path)) return false;
+  return /(^|\/)health\.lua$|\.(ya?ml|json)$/i.test(path);
+}
