@@ -1,10 +1,22 @@
-import { Composer, isAlias, isCollection, isPair, isScalar } from 'yaml';
-import { Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from 'yaml';
+import {
+  Composer,
+  isAlias,
+  isCollection,
+  isMap,
+  isPair,
+  isScalar,
+  LineCounter,
+  Parser,
+} from 'yaml';
+import type { CST, Document, DocumentOptions, SchemaOptions, YAMLError } from 'yaml';
 import { LIMITS } from './limits';
+import { KUBECTL_SCALARS, lenientLexer } from './yaml-dialect';
 
 export interface YamlOptions {
   /** Every scalar but null is read as it is written, so a name such as `0123` or `no` survives. */
   scalarsAsText?: boolean;
+  /** Every scalar is a JSON value, the one that kubectl would send: a date stays a string. */
+  scalarsAsKubectl?: boolean;
   /** The last of two equal keys wins, as in kubectl. Otherwise they are a mistake. */
   allowDuplicateKeys?: boolean;
 }
@@ -39,7 +51,7 @@ export function readYaml(source: string, options: YamlOptions = {}): YamlDocumen
     merge: true,
     // The library's check compares every pair of keys, which takes minutes for a large map.
     uniqueKeys: false,
-    ...(options.scalarsAsText ? { schema: 'failsafe', customTags: ['null'] } : { version: '1.1' }),
+    ...schemaOf(options),
   });
   const documents = [...composer.compose(shallowTokens(text, lineCounter))];
   const checkNodes = nodeChecker(options, invalid);
@@ -51,6 +63,12 @@ export function readYaml(source: string, options: YamlOptions = {}): YamlDocumen
       return { value: valueOf(document), lineOf: (path) => lineAt(offsetOf(document, path)) };
     })
     .filter(({ value }) => value !== null && value !== '');
+}
+
+function schemaOf(options: YamlOptions): DocumentOptions & SchemaOptions {
+  if (options.scalarsAsText) return { schema: 'failsafe', customTags: ['null'] };
+  if (!options.scalarsAsKubectl) return { version: '1.1' };
+  return { schema: 'failsafe', customTags: KUBECTL_SCALARS, resolveKnownTags: false };
 }
 
 /** What pasting from a chat or a web page leaves is hard to see, so it is named. */
@@ -66,7 +84,7 @@ function causeOf({ code, pos: [from, to] }: YAMLError, text: string): string {
 function* shallowTokens(text: string, lineCounter: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lineCounter.addNewLine);
   lineCounter.addNewLine(0);
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of lenientLexer().lex(text)) {
     yield* parser.next(lexeme);
     // The stack also holds the document and, at times, a scalar.
     if (parser.stack.length > LIMITS.nestingLevels + 2) throw new Error(TOO_DEEP);
@@ -125,7 +143,8 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
     if (!isCollection(parent)) continue;
     const step = path[length - 1];
     const items: unknown[] = parent.items;
-    const pair = items.filter(isPair).find(({ key }) => isScalar(key) && key.value === step);
+    const pairs = isMap(parent) ? parent.items : [];
+    const pair = pairs.find(({ key }) => isScalar(key) && key.value === step);
     const node = (pair?.key ?? items[Number(step)]) as { range?: number[] } | undefined;
     if (node?.range) return node.range[0] ?? 0;
   }
