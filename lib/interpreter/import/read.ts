@@ -1,0 +1,63 @@
+import { messageOf } from '@/lib/api/errors';
+import { isImportable, type ImportFile } from '@/lib/api/interpreters';
+import { readManifests, type Manifest } from '@/lib/api/manifests';
+import { CUSTOMIZATIONS } from '@/lib/api/rule';
+import { isKubeObject, isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { readArgoConfigMap } from './argo-config-map';
+import { argoKeyOfPath, argoNameOf, bundledObjectOf } from './argo-rule';
+import type { Found } from './found';
+
+const LAYOUT = 'An Argo CD script must lie at GROUP/Kind/health.lua, which names its target.';
+
+/**
+ * The rules in some files, and the cause for whatever is not one. Only a folder's tests, actions
+ * and other files are passed over. Whether a rule is sound is not checked here.
+ */
+export function readImport(files: ImportFile[]): Found[] {
+  const wanted = files.filter(({ path }) => !path.includes('/') || isImportable(path));
+  const [first] = files;
+  if (wanted.length > 0 || !first) return wanted.flatMap(readFile);
+  const reason = 'Only health.lua, YAML and JSON files outside testdata and actions are imported.';
+  return [{ from: first.path, name: '', reason }];
+}
+
+function readFile({ path, text }: ImportFile): Found[] {
+  if (/\.lua$/i.test(path)) return [readScript(path, text)];
+  let manifests: Manifest[];
+  try {
+    manifests = readManifests(text);
+  } catch (error) {
+    return [{ from: path, name: '', reason: `It cannot be read: ${messageOf(error)}.` }];
+  }
+  if (manifests.length === 0) return [{ from: path, name: '', reason: 'It holds no objects.' }];
+  const isAlone = manifests.length === 1;
+  return manifests.flatMap(({ value, line }) =>
+    readObject(value, isAlone ? path : `${path}:${line}`),
+  );
+}
+
+function readScript(from: string, text: string): Found {
+  const key = argoKeyOfPath(from);
+  if (!key) return { from, name: '', reason: LAYOUT };
+  // A checkout on Windows gives the same rule as any other.
+  const script = text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  if (!script.trim()) return { from, name: argoNameOf(key, true), reason: 'The script is empty.' };
+  return { from, object: bundledObjectOf(key, script) };
+}
+
+function readObject(object: unknown, from: string): Found[] {
+  const kind = textAt(object, 'kind');
+  const refuse = (reason: string): Found[] => [
+    { from, name: textAt(object, 'metadata', 'name'), reason },
+  ];
+  if (kind === CUSTOMIZATIONS.kind) {
+    return isKubeObject(object) ? [{ from, object }] : refuse('It needs a metadata.name, as text.');
+  }
+  if (kind === 'ConfigMap') {
+    const data = valueAt(object, 'data');
+    const found = isRecord(data) ? readArgoConfigMap(data, from) : [];
+    return found.length > 0 ? found : refuse('The ConfigMap has no Argo CD health scripts.');
+  }
+  const wanted = `a ${CUSTOMIZATIONS.kind} or an argocd-cm ConfigMap`;
+  return refuse(`It is not ${wanted}: ${kind ? `its kind is ${kind}` : 'it has no kind'}.`);
+}
