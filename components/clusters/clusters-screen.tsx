@@ -106,7 +106,7 @@ function ClusterTable({ clusters }: { clusters: ClusterInfo[] }) {
   );
   return (
     <table aria-label="Clusters" className="w-full min-w-4xl table-fixed">
-      <thead className="sticky top-0 z-10 bg-panel text-left text-xs text-muted shadow-[inset_0_-1px_var(--line)]">
+      <thead className="table-head">
         <tr className="h-8 *:px-4 *:font-medium">
           <th>Cluster</th>
           <th>State</th>

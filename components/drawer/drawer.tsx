@@ -98,12 +98,7 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
       >
         <Tabs.List aria-label="Views of the object" className="mt-1.5 flex shrink-0 border-b px-2">
           {TABS.map((id, index) => (
-            <Tabs.Trigger
-              key={id}
-              value={id}
-              aria-keyshortcuts={String(index + 1)}
-              className="-mb-px flex h-[35px] items-center gap-1.5 border-b-2 border-transparent px-2 font-medium text-muted hover:text-ink aria-selected:border-accent aria-selected:text-ink"
-            >
+            <Tabs.Trigger key={id} value={id} aria-keyshortcuts={String(index + 1)} className="tab">
               {panels[id].title}
               {Boolean(panels[id].count) && (
                 <span className="text-xs font-normal text-faint tabular-nums">

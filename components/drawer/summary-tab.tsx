@@ -1,5 +1,5 @@
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { HealthBadge } from '@/components/fleet/health';
 import { findKindOf } from '@/components/fleet/kinds';
 import { objectHref } from '@/components/fleet/links';
@@ -14,6 +14,9 @@ import { ContainerCard } from './container-card';
 import { Fact, Facts, Section } from './facts';
 import { containersOf, entriesAt, isSecret, recordsAt } from './object-parts';
 import type { Target } from './use-live-object';
+
+// It brings the YAML writer.
+const InterpretationSections = lazy(() => import('./interpretation-sections'));
 
 interface Props {
   target: Target;
@@ -71,6 +74,9 @@ export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
           </ul>
         </Section>
       )}
+      <Suspense>
+        <InterpretationSections target={target} object={object} />
+      </Suspense>
       <Section title="Labels">
         <div className="flex flex-wrap gap-1">
           {labels.map(([name, value]) => (

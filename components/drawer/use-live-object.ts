@@ -24,20 +24,24 @@ export interface LiveObject {
 }
 
 /** The whole object, read again whenever its row or its cluster's state changes. */
-export function useLiveObject({ kind, cluster, namespace, name }: Target): LiveObject {
-  const { value: window } = useRows({
-    kind,
-    cluster: [cluster],
-    namespace: namespace ? [namespace] : [],
-    fieldSelector: `metadata.name=${escapeFieldValue(name)}`,
-    limit: 1,
-  });
+export function useLiveObject(target: Target | null): LiveObject {
+  const { kind = '', cluster = '', namespace = '', name = '' } = target ?? {};
+  const { value: window } = useRows(
+    target && {
+      kind,
+      cluster: [cluster],
+      namespace: namespace ? [namespace] : [],
+      fieldSelector: `metadata.name=${escapeFieldValue(name)}`,
+      limit: 1,
+    },
+  );
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ['object', cluster, kind, namespace, name],
     async queryFn({ signal }) {
       const text = await getText(urlOf('/api/object', { cluster, kind, namespace, name }), signal);
       return (parseLosslessJson(text) as { object: KubeObject }).object;
     },
+    enabled: target !== null,
     gcTime: 0,
   });
 

@@ -1,4 +1,4 @@
-import { Database, type LucideIcon, Network } from 'lucide-react';
+import { Braces, Database, type LucideIcon, Network } from 'lucide-react';
 
 interface Page {
   title: string;
@@ -9,5 +9,6 @@ interface Page {
 /** The rail and the palette both list these. */
 export const ADMIN_PAGES: Page[] = [
   { title: 'Clusters', path: '/clusters', icon: Network },
+  { title: 'Interpreters', path: '/interpreters', icon: Braces },
   { title: 'Cache', path: '/cache', icon: Database },
 ];

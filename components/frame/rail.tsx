@@ -26,7 +26,7 @@ export function Rail(): ReactNode {
             <RailLink
               key={path}
               href={urlOf(path, { ...scope })}
-              current={pathname === path}
+              current={`${pathname}/`.startsWith(`${path}/`)}
               {...page}
             />
           ))}

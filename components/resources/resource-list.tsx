@@ -16,6 +16,7 @@ import type { Row } from '@/lib/api/window';
 import { ColumnChooser } from './column-chooser';
 import { CoverageNotice } from './coverage-notice';
 import { FailedView, NoRows } from './empty-states';
+import { RulesNotice } from './rules-notice';
 import { SyncProgress } from './sync-progress';
 import { TableActions } from './table-actions';
 import { TableFooter } from './table-footer';
@@ -47,6 +48,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   const { available, shown, widths, hasHealth } = useColumnLayout(kind, namespaced, window, choice);
   const isMistake = failure?.code === 'bad-query' || failure?.code === 'limit-exceeded';
   const hasRows = window !== undefined && window.total > 0 && (!failure || isMistake);
+  const rules = window?.coverage.rules;
   const columns = shown.map(({ id }) => id).join(',');
 
   function content() {
@@ -107,13 +109,16 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
             </span>
           </p>
         ) : (
-          hasHealth && (
+          (hasHealth || rules) && (
             <div className={clsx('mt-1.5 flex h-7 overflow-hidden', lostAt && 'not-current')}>
-              <HealthBar
-                counts={view.healthCounts}
-                q={request.q}
-                onChange={(q) => view.setQuery(q, 'push')}
-              />
+              {hasHealth && (
+                <HealthBar
+                  counts={view.healthCounts}
+                  q={request.q}
+                  onChange={(q) => view.setQuery(q, 'push')}
+                />
+              )}
+              {rules && <RulesNotice rules={rules} />}
             </div>
           )
         )}

@@ -6,6 +6,7 @@ const VARIANTS = {
   outline: 'border bg-canvas px-2.5 hover:border-line-strong hover:bg-hover',
   ghost: 'px-2 text-muted hover:bg-hover hover:text-ink aria-expanded:bg-hover',
   primary: 'bg-accent px-2.5 text-on-accent hover:brightness-110 focus-visible:outline-offset-2',
+  danger: 'border px-2.5 text-bad hover:bg-bad-soft',
   icon: 'w-7 justify-center text-muted hover:bg-hover hover:text-ink',
 };
 

@@ -18,6 +18,12 @@ export function formatBytes(bytes: number): string {
   return `${SIZE.format(rounded / 1000 ** power)} ${SIZE_UNITS[power]}`;
 }
 
+/** `42 µs`, `1.25 ms`. */
+export function formatMilliseconds(milliseconds: number): string {
+  const micros = Math.round(milliseconds * 1000);
+  return micros < 1000 ? `${micros} µs` : `${SIZE.format(milliseconds)} ms`;
+}
+
 /** `1 cluster`, `1,200 clusters`. */
 export function countOf(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

@@ -3,6 +3,8 @@ import { textAt } from '@/lib/kube/object';
 
 type Parameters = Record<string, string | number | string[] | undefined>;
 
+const JSON_BODY = { 'content-type': 'application/json' };
+
 /** A list becomes a repeated parameter; an empty value is left out. */
 export function urlOf(path: string, parameters: Parameters): string {
   const search = new URLSearchParams();
@@ -31,8 +33,15 @@ export async function getJson<Answer>(url: string, signal: AbortSignal): Promise
 }
 
 export function postJson(url: string, body: unknown, signal?: AbortSignal): Promise<Response> {
-  const headers = { 'content-type': 'application/json' };
-  return request(url, { method: 'POST', headers, body: JSON.stringify(body), signal });
+  return request(url, { method: 'POST', headers: JSON_BODY, body: JSON.stringify(body), signal });
+}
+
+export function putJson(url: string, body: unknown): Promise<Response> {
+  return request(url, { method: 'PUT', headers: JSON_BODY, body: JSON.stringify(body) });
+}
+
+export async function deleteAt(url: string): Promise<void> {
+  await (await request(url, { method: 'DELETE', headers: JSON_BODY })).text();
 }
 
 export function hasCode(error: unknown, code: ErrorCode): boolean {

@@ -26,7 +26,7 @@ export function Meter({ role, label, value, max, text, tone, className }: Props)
       className={clsx('h-1.5 shrink-0 overflow-hidden rounded-full bg-line', className)}
     >
       <div
-        style={{ scale: `${shown / max} 1` }}
+        style={{ scale: `${max > 0 ? shown / max : 0} 1` }}
         className={clsx(
           'h-full origin-left duration-500 motion-safe:transition-[scale]',
           tone === 'warn' ? 'bg-warn-fill' : 'bg-accent',

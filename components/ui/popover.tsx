@@ -7,6 +7,8 @@ interface Props {
   trigger: ReactElement;
   align?: 'start' | 'end';
   className?: string;
+  /** For a caller that closes it itself. */
+  state?: { open: boolean; onOpenChange: (open: boolean) => void };
   /** Mounted only while open, so its hooks fetch only then. */
   children: ReactNode;
 }
@@ -16,10 +18,11 @@ export function Popover({
   trigger,
   align = 'start',
   className,
+  state,
   children,
 }: Props): ReactNode {
   return (
-    <Radix.Root>
+    <Radix.Root {...state}>
       <Radix.Trigger asChild>{trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content

@@ -3,15 +3,17 @@ import type { CacheReport } from '@/lib/api/cache';
 import { applyDelta } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
 import type { FleetStatus } from '@/lib/api/fleet';
+import type { InterpreterList } from '@/lib/api/interpreters';
 import type { WindowParameters } from '@/lib/api/requests';
 import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/api/stream';
 import type { RowWindow } from '@/lib/api/window';
 import { postJson } from './http';
 
-export type Topic = { topic: 'fleet' | 'cache' } | { topic: 'rows'; request: WindowParameters };
+export type Topic =
+  { topic: 'fleet' | 'cache' | 'interpreters' } | { topic: 'rows'; request: WindowParameters };
 
 /** The state of one subscription. It has neither part until its first event. */
-export interface Feed<Value = RowWindow | FleetStatus | CacheReport> {
+export interface Feed<Value = RowWindow | FleetStatus | CacheReport | InterpreterList> {
   value?: Value;
   failure?: ErrorDetail;
 }

@@ -2,6 +2,7 @@ import { skipToken, useQuery } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore } from 'react';
 import type { CacheReport } from '@/lib/api/cache';
 import type { FleetStatus } from '@/lib/api/fleet';
+import type { InterpreterList } from '@/lib/api/interpreters';
 import { LIMITS } from '@/lib/api/limits';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
@@ -29,6 +30,10 @@ export function useFleet(): FleetStatus | undefined {
 
 export function useCacheReport(): Feed<CacheReport> {
   return useFeed<CacheReport>({ topic: 'cache' });
+}
+
+export function useInterpreters(): Feed<InterpreterList> {
+  return useFeed<InterpreterList>({ topic: 'interpreters' });
 }
 
 export function exceedsQueryLimit(text: string): boolean {

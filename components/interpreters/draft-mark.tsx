@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+import { useStored } from '@/components/ui/use-stored';
+import type { Target } from '@/lib/api/rule';
+import { draftKey, readDraft } from './draft';
+
+/** Shows while this browser holds unsaved changes. */
+export function DraftMark({ origin }: { origin: string | Target }): ReactNode {
+  const [draft] = useStored(draftKey(origin), readDraft);
+  if (!draft) return null;
+  return (
+    <span
+      title="This browser keeps unsaved changes"
+      className="shrink-0 rounded bg-accent-soft px-1.5 py-px text-xs font-medium text-accent"
+    >
+      Draft
+    </span>
+  );
+}

@@ -1,0 +1,111 @@
+import { Files, FolderOpen } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { Button } from '@/components/ui/button';
+import { countOf } from '@/components/ui/format';
+import { Modal, ModalFooter } from '@/components/ui/modal';
+import type { RuleHome } from '@/lib/api/interpreters';
+import { WriteWarning } from './home-notices';
+import { ImportReportView } from './import-report';
+import { useImport } from './use-import';
+
+export function ImportDialog({
+  home,
+  onClose,
+}: {
+  home: RuleHome;
+  onClose: () => void;
+}): ReactNode {
+  const { report, isBusy, error, plan, write, reset } = useImport();
+  const [text, setText] = useState('');
+  const writes = report?.items.filter(({ action }) => action === 'add' || action === 'replace');
+
+  // One button leads through every step, and so keeps the focus.
+  const next = !report
+    ? { title: 'Check the text', run: () => plan(text), isReady: text.trim() !== '' }
+    : report.written
+      ? { title: 'Done', run: onClose, isReady: true }
+      : {
+          title: `Import ${countOf(writes?.length ?? 0, 'rule')}`,
+          run: write,
+          isReady: Boolean(writes?.length) && !home.refusal,
+        };
+
+  return (
+    <Modal title="Import rules" onClose={onClose} className="max-w-3xl">
+      {report ? (
+        <ImportReportView report={report} />
+      ) : (
+        <div className="flex min-h-0 flex-col gap-3 overflow-auto p-4">
+          <p className="text-muted">
+            Karmada’s customizations as YAML, an <code className="text-xs">argocd-cm</code>{' '}
+            ConfigMap, or a folder in either project’s layout. You see what would change before
+            anything is written.
+          </p>
+          <div className="flex gap-2">
+            <FileButton onPick={plan} />
+            <FileButton onPick={plan} takesFolder />
+          </div>
+          <textarea
+            aria-label="YAML to import"
+            placeholder="Or paste YAML here"
+            spellCheck={false}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+            className="field h-56! shrink-0 resize-none py-2 font-mono text-xs"
+          />
+        </div>
+      )}
+      {report && !report.written && <WriteWarning home={home} />}
+      <ModalFooter error={error}>
+        {isBusy && (
+          <span role="status" className="text-muted">
+            {report ? 'Writing…' : 'Checking…'}
+          </span>
+        )}
+        {report && !report.written && (
+          <Button disabled={isBusy} onClick={reset}>
+            Back
+          </Button>
+        )}
+        <Button
+          variant="primary"
+          disabled={!next.isReady}
+          aria-busy={isBusy}
+          onClick={() => isBusy || next.run()}
+        >
+          {next.title}
+        </Button>
+      </ModalFooter>
+    </Modal>
+  );
+}
+
+function FileButton({
+  takesFolder,
+  onPick,
+}: {
+  takesFolder?: boolean;
+  onPick: (files: File[]) => void;
+}) {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button onClick={() => input.current?.click()}>
+        {takesFolder ? <FolderOpen /> : <Files />}
+        {takesFolder ? 'Choose a folder' : 'Choose files'}
+      </Button>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        multiple
+        {...(takesFolder && { webkitdirectory: '' })}
+        onChange={({ target }) => {
+          if (target.files?.length) onPick([...target.files]);
+          // The same file, once mended, must count as a change.
+          target.value = '';
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import clsx from 'clsx';
+import { Ban, Equal, type LucideIcon, Plus, RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatCount } from '@/components/ui/format';
+import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
+import { OperationTags } from './operation-tags';
+import { TargetName } from './target-name';
+
+interface Look {
+  icon: LucideIcon;
+  tone: string;
+  planned: string;
+  done: string;
+}
+
+/** What needs a second look comes first. */
+const LOOKS: Record<ImportItem['action'], Look> = {
+  refuse: { icon: Ban, tone: 'text-bad', planned: 'Refuse', done: 'Refused' },
+  replace: { icon: RefreshCw, tone: 'text-accent', planned: 'Replace', done: 'Replaced' },
+  add: { icon: Plus, tone: 'text-accent', planned: 'Add', done: 'Added' },
+  unchanged: { icon: Equal, tone: 'text-muted', planned: 'Unchanged', done: 'Unchanged' },
+};
+
+export function ImportReportView({
+  report: { items, written },
+}: {
+  report: ImportReport;
+}): ReactNode {
+  const groups = Object.entries(LOOKS)
+    .map(([action, look]) => ({
+      ...look,
+      word: written ? look.done : look.planned,
+      members: items.filter((item) => item.action === action),
+    }))
+    .filter(({ members }) => members.length > 0);
+  const tally = groups.map(({ word, members }) => `${word} ${formatCount(members.length)}`);
+
+  return (
+    <>
+      <p role="status" className="shrink-0 border-b px-4 py-2.5">
+        <strong className="mr-1 font-semibold">
+          {written ? 'The import is done.' : 'Nothing is written yet.'}
+        </strong>{' '}
+        <span className="text-muted">{tally.join(' · ') || 'No rule was found there.'}</span>
+      </p>
+      <ul tabIndex={0} aria-label="Rules found" className="min-h-0 divide-y overflow-auto">
+        {groups.flatMap(({ icon: Icon, tone, word, members }) =>
+          members.map(({ name, from, reason, target, operations }, index) => (
+            <li key={`${word} ${index}`} className="flex items-start gap-3 px-4 py-2">
+              <span className={clsx('flex w-24 shrink-0 items-center gap-1.5 font-medium', tone)}>
+                <Icon />
+                {word}
+              </span>
+              <div className="min-w-0 flex-1 wrap-anywhere">
+                <p className="font-medium">{name || from}</p>
+                {name && <p className="text-xs text-faint">{from}</p>}
+                {reason && <p className="text-muted">{reason}</p>}
+              </div>
+              {target && (
+                <div className="flex w-2/5 shrink-0 flex-col gap-0.5">
+                  <TargetName target={target} />
+                  <OperationTags operations={operations ?? []} />
+                </div>
+              )}
+            </li>
+          )),
+        )}
+      </ul>
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+'use client';
+
+import clsx from 'clsx';
+import { Braces, Database, Network, SearchX } from 'lucide-react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { type ReactNode, useDeferredValue, useRef } from 'react';
+import { Button } from '@/components/ui/button';
+import { FilterInput } from '@/components/ui/filter-input';
+import { StateMessage } from '@/components/ui/state-message';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { useInterpreters, useLinkStatus } from '@/components/ui/use-stream';
+import { HomeNotices } from './home-notices';
+import { JudgingNotice } from './judging-notice';
+import { ListActions } from './list-actions';
+import { VIEW_IDS, VIEW_TITLES, viewsOf } from './list-views';
+import { NoList } from './no-list';
+import { RuleTable } from './rule-table';
+import { UnruledKinds } from './unruled-kinds';
+
+const PARSERS = {
+  filter: parseAsString.withDefault(''),
+  show: parseAsStringLiteral(VIEW_IDS).withDefault('all'),
+};
+
+export function InterpretersScreen(): ReactNode {
+  const feed = useInterpreters();
+  const { phase } = useLinkStatus();
+  const [url, setUrl] = useQueryStates(PARSERS);
+  const input = useRef<HTMLInputElement>(null);
+  useHotkeys({ '/': () => input.current?.focus() });
+
+  const list = useDeferredValue(feed.value);
+  const views = viewsOf(list, useDeferredValue(url.filter));
+  const { items, unruled } = views[url.show];
+
+  function content() {
+    if (!list) return <NoList cause={feed.failure?.message} />;
+    if (!list.home.synced) {
+      return (
+        <StateMessage icon={Braces} title="Waiting for the rules">
+          They appear once a whole list of them has been read.
+        </StateMessage>
+      );
+    }
+    const isUnfiltered = url.show === 'all' && url.filter === '';
+    if (!isUnfiltered && items.length + unruled.length === 0) {
+      const showAll = <Button onClick={() => void setUrl(null)}>Show everything</Button>;
+      return <StateMessage icon={SearchX} title="Nothing matches" actions={showAll} />;
+    }
+    return (
+      <>
+        {isUnfiltered && items.length === 0 && (
+          <div className="flex min-h-72 flex-1">
+            <StateMessage icon={Braces} title="No rules yet">
+              A rule says in Lua what a kind means: its health, replicas and dependencies. Write
+              one, or import those that you have for Karmada or Argo CD.
+            </StateMessage>
+          </div>
+        )}
+        <div>
+          {items.length > 0 && <RuleTable rules={items} />}
+          {unruled.length > 0 && <UnruledKinds kinds={unruled} />}
+        </div>
+      </>
+    );
+  }
+
+  return (
+    <>
+      <div className="shrink-0 border-b px-4 py-2">
+        <div className="flex items-center gap-1">
+          <h1 className="mr-3 min-w-28 text-base font-semibold">Interpreters</h1>
+          <FilterInput
+            ref={input}
+            label="Filter by name, target or operation"
+            value={url.filter}
+            onChange={(filter) => void setUrl({ filter })}
+            className="mr-1 min-h-8 min-w-40 flex-1"
+          />
+          <ListActions list={list} />
+        </div>
+        <div className="mt-1.5 -ml-2 flex items-center gap-1">
+          {VIEW_IDS.map((id) => (
+            <Button
+              key={id}
+              variant="ghost"
+              aria-pressed={id === url.show}
+              onClick={() => void setUrl({ show: id }, { history: 'push' })}
+            >
+              {VIEW_TITLES[id]}{' '}
+              <span className="font-normal tabular-nums">
+                {list && views[id][id === 'unruled' ? 'unruled' : 'items'].length}
+              </span>
+            </Button>
+          ))}
+          {list && <HomeName hub={list.home.hub} />}
+        </div>
+      </div>
+      {list && <HomeNotices home={list.home} />}
+      <div
+        className={clsx(
+          'flex min-h-0 flex-1 flex-col overflow-auto',
+          phase !== 'open' && 'not-current',
+        )}
+      >
+        {content()}
+      </div>
+      {list && <JudgingNotice judging={list.judging} />}
+    </>
+  );
+}
+
+function HomeName({ hub }: { hub: string | null }) {
+  return (
+    <p className="ml-auto flex min-w-0 items-center gap-1.5 pl-4 text-muted">
+      {hub === null ? <Database /> : <Network />}
+      <span className="truncate">
+        Kept in {hub === null ? 'the embedded database' : `the hub ${hub}`}
+      </span>
+    </p>
+  );
+}

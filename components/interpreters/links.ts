@@ -1,0 +1,47 @@
+import { OBJECT_URL_KEYS } from '@/components/fleet/links';
+import type { Scope } from '@/components/fleet/use-scope';
+import { urlOf } from '@/components/ui/http';
+import type { Purpose } from '@/lib/api/operations';
+import type { Target } from '@/lib/api/rule';
+import type { ObjectIdentity } from '@/lib/kube/reference';
+
+/** The parameters that name the object on the workbench. */
+export const SAMPLE_URL_KEYS = { ...OBJECT_URL_KEYS, kind: 'object-kind' } as const;
+
+/** The parameters that give a new rule its first target. */
+export const TARGET_URL_KEYS = { apiVersion: 'target-version', kind: 'target-kind' } as const;
+
+interface Opening {
+  /** Without one, the rule is new. It is no part of the path, so no name is taken. */
+  rule?: string;
+  target?: Target;
+  operation?: Purpose;
+  object?: ObjectIdentity & { kind: string };
+}
+
+export function workbenchHref({ rule, target, operation, object }: Opening, scope: Scope): string {
+  return urlOf('/interpreters/workbench', {
+    ...scope,
+    rule,
+    [TARGET_URL_KEYS.apiVersion]: target?.apiVersion,
+    [TARGET_URL_KEYS.kind]: target?.kind,
+    operation,
+    [SAMPLE_URL_KEYS.kind]: object?.kind,
+    [SAMPLE_URL_KEYS.cluster]: object?.cluster,
+    [SAMPLE_URL_KEYS.namespace]: object?.namespace,
+    [SAMPLE_URL_KEYS.name]: object?.name,
+  });
+}
+
+export function interpretersHref(scope: Scope): string {
+  return urlOf('/interpreters', { ...scope });
+}
+
+export function ruleUrl(name: string): string {
+  return `/api/interpreters/${encodeURIComponent(name)}`;
+}
+
+/** Of every rule, unless one is named. */
+export function exportUrl(name?: string): string {
+  return urlOf('/api/interpret/export', { name });
+}

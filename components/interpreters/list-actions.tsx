@@ -1,0 +1,48 @@
+import { Download, Plus, Upload } from 'lucide-react';
+import Link from 'next/link';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { useScope } from '@/components/fleet/use-scope';
+import { useOfferCommands } from '@/components/palette/page-commands';
+import { Button, buttonClass } from '@/components/ui/button';
+import type { InterpreterList } from '@/lib/api/interpreters';
+import { ImportDialog } from './import-dialog';
+import { exportUrl, workbenchHref } from './links';
+
+export function ListActions({ list }: { list: InterpreterList | undefined }): ReactNode {
+  const router = useRouter();
+  const [scope] = useScope();
+  const [isImporting, setImporting] = useState(false);
+  const newHref = workbenchHref({}, scope);
+  const hasRules = Boolean(list?.items.length);
+
+  useOfferCommands([
+    { id: 'new-rule', title: 'New rule', icon: Plus, run: () => router.push(newHref) },
+    { id: 'import-rules', title: 'Import rules', icon: Upload, run: () => setImporting(true) },
+  ]);
+
+  return (
+    <>
+      <Button variant="ghost" disabled={!list} onClick={() => setImporting(true)}>
+        <Upload />
+        Import
+      </Button>
+      <a
+        role="link"
+        href={hasRules ? exportUrl() : undefined}
+        download
+        aria-disabled={!hasRules}
+        title="Export every rule as YAML"
+        className={`${buttonClass('ghost')} mr-1 aria-disabled:opacity-50`}
+      >
+        <Download />
+        Export
+      </a>
+      <Link href={newHref} prefetch={false} className={buttonClass('primary')}>
+        <Plus />
+        New rule
+      </Link>
+      {isImporting && list && <ImportDialog home={list.home} onClose={() => setImporting(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { kindHref } from '@/components/fleet/links';
+import type { Scope } from '@/components/fleet/use-scope';
+import { countOf, formatCount, formatMilliseconds } from '@/components/ui/format';
+import { Popover } from '@/components/ui/popover';
+import type { InterpreterInfo } from '@/lib/api/interpreters';
+import { DraftMark } from './draft-mark';
+import { workbenchHref } from './links';
+import { OperationTags } from './operation-tags';
+import { isTroubled, RuleTrouble } from './rule-trouble';
+import { TargetName } from './target-name';
+
+const FIGURE = 'text-right whitespace-nowrap tabular-nums';
+const NONE = <span className="text-faint">–</span>;
+
+export function RuleLines({ info, scope }: { info: InterpreterInfo; scope: Scope }): ReactNode {
+  const { name, target, operations, shadowed, note, errors, calls, millisecondsPerCall } = info;
+  return (
+    <tbody aria-label={name} className="border-b border-line-soft hover:bg-panel">
+      <tr className="align-top *:px-4 *:py-2">
+        <th scope="row" className="text-left font-medium wrap-anywhere">
+          <Link
+            href={workbenchHref({ rule: name }, scope)}
+            prefetch={false}
+            className="mr-1 hover:text-accent hover:underline"
+          >
+            {name}
+          </Link>{' '}
+          <DraftMark origin={name} />
+        </th>
+        <td>
+          <TargetName target={target} />
+          {note && <p className="text-xs wrap-anywhere text-muted">{note}</p>}
+        </td>
+        <td>
+          <OperationTags operations={operations} shadowed={shadowed} />
+        </td>
+        <td className={FIGURE}>
+          <Covered info={info} />
+        </td>
+        <td className={FIGURE}>{errors > 0 ? formatCount(errors) : NONE}</td>
+        <td className={FIGURE} title={countOf(calls, 'call')}>
+          {millisecondsPerCall === null ? NONE : formatMilliseconds(millisecondsPerCall)}
+        </td>
+      </tr>
+      {isTroubled(info) && (
+        <tr>
+          <td colSpan={6} className="px-4 pb-2 text-xs">
+            <RuleTrouble info={info} />
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+}
+
+/** The count is of the whole fleet, so its links leave the scope behind. */
+function Covered({ info: { kinds, objects } }: { info: InterpreterInfo }) {
+  const [first] = kinds;
+  if (first === undefined) return NONE;
+  const count = formatCount(objects);
+  const title = objects > 0 ? undefined : 'A kind is counted once it has been opened';
+  if (kinds.length === 1) {
+    return (
+      <Link href={kindHref(first, {})} prefetch={false} title={title} className="link">
+        {count}
+      </Link>
+    );
+  }
+  const trigger = (
+    <button type="button" title={title} className="link">
+      {count}
+    </button>
+  );
+  return (
+    <Popover label="Kinds covered" trigger={trigger} align="end">
+      <ul className="overflow-auto p-1">
+        {kinds.map((kind) => (
+          <li key={kind}>
+            <Link href={kindHref(kind, {})} prefetch={false} className="menu-item hover:bg-hover">
+              {kind}
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </Popover>
+  );
+}

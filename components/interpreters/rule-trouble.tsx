@@ -1,0 +1,42 @@
+import { CircleX, OctagonPause, Play, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { countOf } from '@/components/ui/format';
+import type { InterpreterInfo } from '@/lib/api/interpreters';
+import { useResume } from './use-resume';
+
+export function isTroubled({ problem, suspended, errors }: InterpreterInfo): boolean {
+  return problem !== '' || suspended || errors > 0;
+}
+
+/** The worst thing that is wrong with a saved rule. */
+export function RuleTrouble({ info }: { info: InterpreterInfo }): ReactNode {
+  const { name, problem, suspended, errors, lastError } = info;
+  const resume = useResume(name);
+  if (!isTroubled(info)) return null;
+
+  const [Icon, tone, title, cause] = problem
+    ? [CircleX, 'text-bad', 'Not in force.', problem]
+    : suspended
+      ? [OctagonPause, 'text-bad', 'Suspended after running away three times.', lastError]
+      : [TriangleAlert, 'text-warn', `Fails on ${countOf(errors, 'object')}.`, lastError];
+  return (
+    <div className="flex items-center gap-2">
+      <Icon className={tone} />
+      <p className="line-clamp-3 min-w-0 wrap-anywhere">
+        <strong className="font-medium">{title}</strong> <span className="text-muted">{cause}</span>{' '}
+        {resume.error && <span role="alert">{resume.error.message}</span>}
+      </p>
+      {suspended && (
+        <Button
+          aria-label={`Resume ${name}`}
+          aria-busy={resume.isPending}
+          onClick={() => resume.isPending || resume.mutate()}
+        >
+          <Play />
+          Resume
+        </Button>
+      )}
+    </div>
+  );
+}

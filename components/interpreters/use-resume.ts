@@ -1,0 +1,12 @@
+import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import { postJson } from '@/components/ui/http';
+import { ruleUrl } from './links';
+
+/** The outcome arrives with the list of rules. */
+export function useResume(name: string): UseMutationResult<void, Error, void> {
+  return useMutation({
+    mutationFn: async () => {
+      await (await postJson(`${ruleUrl(name)}/resume`, {})).text();
+    },
+  });
+}

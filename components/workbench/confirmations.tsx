@@ -1,0 +1,59 @@
+import { type ReactNode, useState } from 'react';
+import { WriteWarning } from '@/components/interpreters/home-notices';
+import { Button } from '@/components/ui/button';
+import { Modal, ModalFooter } from '@/components/ui/modal';
+import type { RuleHome } from '@/lib/api/interpreters';
+import type { KubeObject } from '@/lib/kube/object';
+import { useDeleteRule } from './use-saved-rule';
+
+interface Props {
+  onDone: () => void;
+  onClose: () => void;
+}
+
+export function DiscardDialog({ onDone, onClose }: Props): ReactNode {
+  return (
+    <Modal title="Discard the draft?" onClose={onClose} className="max-w-md">
+      <p className="p-4 text-muted">Your unsaved changes to this rule will be gone for good.</p>
+      <ModalFooter>
+        <Button variant="ghost" onClick={onClose}>
+          Cancel
+        </Button>
+        <Button variant="danger" onClick={onDone}>
+          Discard
+        </Button>
+      </ModalFooter>
+    </Modal>
+  );
+}
+
+export function DeleteDialog(
+  props: Props & { saved: KubeObject | null; home: RuleHome },
+): ReactNode {
+  const { home, onDone, onClose } = props;
+  // What is deleted is the version that was on show when the question was asked.
+  const [object] = useState(props.saved);
+  const { mutate, isPending, error } = useDeleteRule();
+  if (!object) return null;
+  return (
+    <Modal title={`Delete ${object.metadata.name}?`} onClose={onClose} className="max-w-lg">
+      <p className="p-4 text-muted">
+        Its objects are judged again without it. Its revisions are kept, so it can be brought back.
+      </p>
+      <WriteWarning home={home} />
+      <ModalFooter error={error}>
+        <Button variant="ghost" onClick={onClose}>
+          Cancel
+        </Button>
+        <Button
+          variant="danger"
+          disabled={home.refusal !== ''}
+          aria-busy={isPending}
+          onClick={() => isPending || mutate(object, { onSuccess: onDone })}
+        >
+          Delete
+        </Button>
+      </ModalFooter>
+    </Modal>
+  );
+}

@@ -1,0 +1,59 @@
+import { GitCompare, Info, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { belongsTo, type Draft, sameRule } from '@/components/interpreters/draft';
+import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes';
+import { isTroubled, RuleTrouble } from '@/components/interpreters/rule-trouble';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { Rule } from '@/lib/api/rule';
+
+interface Props {
+  draft: Draft;
+  saved: Rule | null;
+  info: InterpreterInfo | undefined;
+  onCompare: () => void;
+}
+
+/** What has happened to the saved rule, and what saving the draft would leave out. */
+export function DraftNotices({
+  draft: { rule, dialect, base },
+  saved,
+  info,
+  onCompare,
+}: Props): ReactNode {
+  const dropped = PURPOSE_ORDER.filter(
+    (one) => !belongsTo(dialect, one) && rule.scripts[one] && saved?.scripts[one],
+  );
+  return (
+    <>
+      {saved && !sameRule(saved, base) && (
+        <Notice
+          icon={GitCompare}
+          tone="accent"
+          action={<Button onClick={onCompare}>Compare</Button>}
+        >
+          <strong className="font-semibold">A newer version has been saved</strong> since this draft
+          began.
+        </Notice>
+      )}
+      {!saved && base && (
+        <Notice icon={Trash2} tone="accent">
+          <strong className="font-semibold">This rule was deleted.</strong> Saving the draft creates
+          it again.
+        </Notice>
+      )}
+      {dropped.length > 0 && (
+        <Notice icon={Info}>
+          A rule holds Karmada’s scripts or Argo CD’s, never both. Saving removes{' '}
+          {dropped.map((purpose) => PURPOSE_TEXTS[purpose].title).join(', ')}.
+        </Notice>
+      )}
+      {info && isTroubled(info) && (
+        <div role="status" className="shrink-0 border-b bg-panel px-4 py-2">
+          <RuleTrouble info={info} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import { lazy } from 'react';
+
+/* CodeMirror loads when one of these is first drawn, so each needs a Suspense above it. */
+
+export const LuaEditor = lazy(() => import('./lua-editor'));
+export const YamlEditor = lazy(() => import('./yaml-editor'));
+export const DiffView = lazy(() => import('./diff-view'));
+export const YamlView = lazy(async () => ({
+  default: (await import('@/components/drawer/yaml-view')).YamlView,
+}));

@@ -1,0 +1,36 @@
+import { readYaml } from '@/lib/api/yaml-reader';
+import { isRecord } from '@/lib/kube/object';
+import { compareText } from '@/lib/kube/text';
+import { toYaml } from '@/lib/kube/yaml-writer';
+
+type Fields = Record<string, unknown>;
+
+/** As a script sees it: every number is a double. */
+export function withDoubles(object: Fields): Fields {
+  const text = JSON.stringify(object, (_, value: unknown) =>
+    typeof value === 'bigint' ? Number(value) : value,
+  );
+  return JSON.parse(text) as Fields;
+}
+
+function sorted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).sort(([one], [other]) => compareText(one, other));
+  return Object.fromEntries(entries.map(([key, field]) => [key, sorted(field)]));
+}
+
+/** In key order, which Lua does not keep, and without `managedFields`. Two of these can be diffed. */
+export function objectText(object: unknown): string {
+  if (!isRecord(object) || !isRecord(object.metadata)) return toYaml(sorted(object));
+  return toYaml(sorted({ ...object, metadata: { ...object.metadata, managedFields: undefined } }));
+}
+
+/** The documents of pasted text, or none while it is not valid. The server names the mistake. */
+export function documentsIn(text: string): unknown[] {
+  try {
+    return readYaml(text).map(({ value }) => value);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,131 @@
+import { CircleX } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { sameRule } from '@/components/interpreters/draft';
+import { WriteWarning } from '@/components/interpreters/home-notices';
+import { Button } from '@/components/ui/button';
+import { hasCode } from '@/components/ui/http';
+import { Modal, ModalFooter } from '@/components/ui/modal';
+import type { PreviewRow, RuleHome } from '@/lib/api/interpreters';
+import type { Purpose } from '@/lib/api/operations';
+import { type Rule, ruleOf } from '@/lib/api/rule';
+import type { KubeObject } from '@/lib/kube/object';
+import { PreviewReport } from './preview-report';
+import { RuleDiff } from './rule-diff';
+import { isFinished, usePreview } from './use-preview';
+import { useSaveRule } from './use-saved-rule';
+
+/** A rule that is about to be saved. */
+export interface Proposal {
+  rule: Rule;
+  /** The saved rule that its author knew of. */
+  base: Rule | null;
+  /** The revision that it goes back to. Without one it is the draft. */
+  revision?: number;
+}
+
+interface Props {
+  proposal: Proposal;
+  saved: KubeObject | null;
+  home: RuleHome;
+  onSaved: () => void;
+  onTakeTheirs: () => void;
+  onTry: (row: PreviewRow, purpose?: Purpose) => void;
+  onClose: () => void;
+}
+
+/** Every save passes here: past any newer version, then past its effect on the fleet. */
+export function ReviewDialog(props: Props): ReactNode {
+  const { proposal, saved, onSaved, onTakeTheirs, onClose } = props;
+  const { rule, revision } = proposal;
+  const [accepted, accept] = useState(proposal.base);
+  const save = useSaveRule(saved);
+  const theirs = saved && ruleOf(saved);
+  const isConflict = theirs && !sameRule(theirs, accepted) && !sameRule(theirs, rule);
+  const title = revision ? `Roll ${rule.name} back to revision ${revision}` : `Save ${rule.name}`;
+
+  function overwrite() {
+    save.reset();
+    accept(theirs);
+  }
+
+  return (
+    <Modal title={title} onClose={onClose} className="max-w-4xl">
+      {isConflict ? (
+        <>
+          <div tabIndex={0} className="min-h-0 overflow-auto p-4">
+            <p role="alert" className="text-base font-semibold">
+              Someone saved a newer version
+            </p>
+            <p className="mb-3 text-muted">
+              Nothing of yours is lost. Lines with − are theirs, and lines with + are yours.
+            </p>
+            <RuleDiff before={theirs} after={rule} />
+          </div>
+          <ModalFooter>
+            <Button variant="ghost" onClick={onClose}>
+              Keep editing
+            </Button>
+            <Button onClick={onTakeTheirs}>Take theirs</Button>
+            <Button onClick={overwrite}>Overwrite with mine…</Button>
+          </ModalFooter>
+        </>
+      ) : (
+        <Effect
+          {...props}
+          error={save.error}
+          isSaving={save.isPending}
+          onSave={() => save.isPending || save.mutate(rule, { onSuccess: onSaved })}
+        />
+      )}
+    </Modal>
+  );
+}
+
+interface EffectProps extends Props {
+  error: Error | null;
+  isSaving: boolean;
+  onSave: () => void;
+}
+
+function Effect({ proposal, saved, home, error, isSaving, onSave, onTry, onClose }: EffectProps) {
+  const preview = usePreview(proposal.rule);
+  const isRefused = hasCode(preview.error, 'bad-rule');
+  const isKnown = isFinished(preview.data);
+  const verb = proposal.revision ? 'Roll back' : 'Save';
+  return (
+    <>
+      <div tabIndex={0} className="min-h-0 overflow-auto p-4">
+        <section aria-label="Effect on the fleet" className="flex flex-col gap-2">
+          {preview.error ? (
+            <div role="alert" className="flex flex-col items-start gap-1.5">
+              <p className="flex items-center gap-2 text-base font-semibold">
+                <CircleX className="text-bad" />
+                {isRefused ? 'This rule would be refused' : 'The preview failed'}
+              </p>
+              <p className="wrap-anywhere text-muted">{preview.error.message}</p>
+              {!isRefused && <Button onClick={() => void preview.refetch()}>Try again</Button>}
+            </div>
+          ) : (
+            <PreviewReport preview={preview.data} onTry={onTry} />
+          )}
+        </section>
+        <h3 className="mt-5 mb-2 text-xs font-medium text-faint">Changes to the rule</h3>
+        <RuleDiff before={saved && ruleOf(saved)} after={proposal.rule} />
+      </div>
+      <WriteWarning home={home} />
+      <ModalFooter error={error}>
+        <Button variant="ghost" onClick={onClose}>
+          Cancel
+        </Button>
+        <Button
+          variant={isKnown ? 'primary' : 'outline'}
+          disabled={isRefused || home.refusal !== ''}
+          aria-busy={isSaving}
+          onClick={onSave}
+        >
+          {isKnown || isRefused ? verb : `${verb} without the preview`}
+        </Button>
+      </ModalFooter>
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import { CircleAlert, History, Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { sameRule } from '@/components/interpreters/draft';
+import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
+import { hasCode } from '@/components/ui/http';
+import { Modal, ModalFooter } from '@/components/ui/modal';
+import { Segments } from '@/components/ui/segments';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import type { Revision } from '@/lib/api/interpreters';
+import { type Rule, ruleOf } from '@/lib/api/rule';
+import type { KubeObject } from '@/lib/kube/object';
+import { RuleDiff } from './rule-diff';
+import { useRevisions } from './use-saved-rule';
+
+const COMPARISONS = { changed: 'What it changed', back: 'What rolling back would change' };
+
+interface Props {
+  name: string;
+  saved: KubeObject | null;
+  onRollBack: (rule: Rule, revision: number) => void;
+  onClose: () => void;
+}
+
+export function RevisionsDialog({ name, saved, onRollBack, onClose }: Props): ReactNode {
+  const { data, error, refetch } = useRevisions(name, saved?.metadata.resourceVersion ?? '');
+
+  function content() {
+    if (data?.items.length) {
+      return (
+        <Revisions items={data.items} current={saved && ruleOf(saved)} onRollBack={onRollBack} />
+      );
+    }
+    if (!data && !error) return <Loading title="Loading the revisions" />;
+    if (!error || hasCode(error, 'not-found')) {
+      return (
+        <StateMessage icon={History} title="No revisions">
+          No version of this rule has been seen.
+        </StateMessage>
+      );
+    }
+    const retry = <Button onClick={() => void refetch()}>Try again</Button>;
+    return (
+      <StateMessage icon={CircleAlert} title="The revisions cannot be read" actions={retry}>
+        {error.message}
+      </StateMessage>
+    );
+  }
+
+  return (
+    <Modal title={`Revisions of ${name}`} onClose={onClose} className="h-[38rem] max-w-4xl">
+      {content()}
+    </Modal>
+  );
+}
+
+const stateAfter = (revision: Revision | undefined) =>
+  revision && !revision.deleted ? ruleOf(revision.object) : null;
+
+interface ListProps extends Pick<Props, 'onRollBack'> {
+  items: Revision[];
+  current: Rule | null;
+}
+
+function Revisions({ items, current, onRollBack }: ListProps) {
+  const [number, setNumber] = useState<number>();
+  const [comparison, setComparison] = useState<keyof typeof COMPARISONS>('changed');
+  const index = Math.max(
+    0,
+    items.findIndex(({ revision }) => revision === number),
+  );
+  const chosen = items[index];
+  if (!chosen) return null;
+  const rule = ruleOf(chosen.object);
+
+  return (
+    <>
+      <div className="flex min-h-0 flex-1">
+        <ul aria-label="Revisions" className="w-56 shrink-0 overflow-auto border-r p-2">
+          {items.map(({ revision, at, deleted }, place) => (
+            <li key={revision}>
+              <button
+                type="button"
+                aria-pressed={place === index}
+                onClick={() => setNumber(revision)}
+                className="w-full rounded-md px-2 py-1.5 text-left hover:bg-hover aria-pressed:bg-accent-soft"
+              >
+                <span className="block font-medium">Revision {revision}</span>{' '}
+                <span className="text-xs text-muted">
+                  <Age time={at} ago />
+                  {deleted ? ' · deleted' : place === 0 && current && ' · current'}
+                </span>
+              </button>
+            </li>
+          ))}
+        </ul>
+        <div className="min-w-0 flex-1 overflow-auto p-4">
+          <div className="mb-3 flex">
+            <Segments
+              label="Comparison"
+              titles={COMPARISONS}
+              value={comparison}
+              onChange={setComparison}
+            />
+          </div>
+          {comparison === 'changed' ? (
+            <RuleDiff before={stateAfter(items[index + 1])} after={stateAfter(chosen)} />
+          ) : (
+            <RuleDiff before={current} after={rule} />
+          )}
+        </div>
+      </div>
+      <ModalFooter>
+        <Button
+          variant="primary"
+          disabled={sameRule(rule, current)}
+          onClick={() => onRollBack(rule, chosen.revision)}
+        >
+          <Undo2 />
+          Roll back to revision {chosen.revision}…
+        </Button>
+      </ModalFooter>
+    </>
+  );
+}

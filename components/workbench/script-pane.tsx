@@ -1,0 +1,74 @@
+import { FileCode, Trash2 } from 'lucide-react';
+import { type ReactNode, Suspense } from 'react';
+import { PURPOSE_TEXTS } from '@/components/interpreters/purposes';
+import { Button, IconButton } from '@/components/ui/button';
+import { Loading } from '@/components/ui/state-message';
+import type { Purpose } from '@/lib/api/operations';
+import { LuaEditor } from './editors';
+import { ResultPane } from './result-pane';
+import { STARTERS } from './starters';
+import type { ExtraInput } from './use-extra-input';
+import type { Sample } from './use-sample';
+import { useTrial } from './use-trial';
+
+interface Props {
+  purpose: Purpose;
+  script: string;
+  openLibs: boolean | undefined;
+  sample: Sample;
+  extra: ExtraInput | null;
+  onChange: (script: string) => void;
+}
+
+/** One script and its result. Give it a new key for each operation. */
+export function ScriptPane({
+  purpose,
+  script,
+  openLibs,
+  sample,
+  extra,
+  onChange,
+}: Props): ReactNode {
+  const { title, hint } = PURPOSE_TEXTS[purpose];
+  const inputs = sample.input && { object: sample.input, ...extra?.parameters };
+  const state = useTrial({ operation: purpose, script, openLibs, ...inputs });
+  const trial = state.isCurrent ? state.answer?.trial : undefined;
+
+  return (
+    <>
+      <div className="flex h-10 shrink-0 items-center gap-2 border-b pr-2 pl-4">
+        <p title={hint} className="flex-1 truncate text-muted">
+          {purpose !== 'ArgoHealth' && <span className="mr-2 font-medium text-ink">{purpose}</span>}
+          {hint}
+        </p>
+        {script && (
+          <IconButton icon={Trash2} label="Remove this script" onClick={() => onChange('')} />
+        )}
+      </div>
+      <div className="relative flex min-h-0 flex-1 flex-col">
+        <Suspense fallback={<Loading title="Loading the editor" />}>
+          <LuaEditor
+            label={`${title} script`}
+            text={script}
+            onChange={onChange}
+            problem={trial?.problem ?? trial?.error}
+            getCall={() => ({ purpose, values: [sample.value, extra?.getValue()] })}
+          />
+          {!script && (
+            <div className="pointer-events-none absolute inset-0 flex flex-col items-center justify-center gap-3 text-muted">
+              This rule has no script for {title}. Type one, or begin with an example.
+              <Button
+                className="pointer-events-auto text-ink"
+                onClick={() => onChange(STARTERS[purpose])}
+              >
+                <FileCode />
+                Use the starter script
+              </Button>
+            </div>
+          )}
+        </Suspense>
+      </div>
+      <ResultPane state={state} hasScript={script.trim() !== ''} />
+    </>
+  );
+}

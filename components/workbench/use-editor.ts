@@ -1,0 +1,53 @@
+import { Annotation, type Extension } from '@codemirror/state';
+import { EditorView } from '@codemirror/view';
+import { type RefObject, useEffect, useEffectEvent, useRef } from 'react';
+import { EDITING } from './editing';
+
+export interface EditorProps {
+  label: string;
+  text: string;
+  onChange: (text: string) => void;
+}
+
+const fromOutside = Annotation.define<true>();
+
+/** An editor in `parent` that follows `text`. Its label and extensions are those it starts with. */
+export function useEditor(
+  parent: RefObject<HTMLElement | null>,
+  { label, text, onChange }: EditorProps,
+  extensions: () => Extension,
+): RefObject<EditorView | null> {
+  const view = useRef<EditorView>(null);
+  const report = useEffectEvent(onChange);
+  const create = useEffectEvent(
+    () =>
+      new EditorView({
+        parent: parent.current ?? undefined,
+        doc: text,
+        extensions: [
+          extensions(),
+          EDITING,
+          EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
+          EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+            const isTyped = !transactions.some((one) => one.annotation(fromOutside));
+            if (docChanged && isTyped) report(state.doc.toString());
+          }),
+        ],
+      }),
+  );
+
+  useEffect(() => {
+    const created = create();
+    view.current = created;
+    return () => created.destroy();
+  }, []);
+
+  useEffect(() => {
+    const { doc } = view.current?.state ?? {};
+    if (!doc || doc.toString() === text) return;
+    const changes = { from: 0, to: doc.length, insert: text };
+    view.current?.dispatch({ changes, annotations: fromOutside.of(true) });
+  }, [text]);
+
+  return view;
+}

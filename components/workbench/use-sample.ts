@@ -1,0 +1,70 @@
+import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import {
+  type LiveObject,
+  type Target as PickedObject,
+  useLiveObject,
+} from '@/components/drawer/use-live-object';
+import { useScope } from '@/components/fleet/use-scope';
+import { useRows } from '@/components/ui/use-stream';
+import type { KindInfo } from '@/lib/api/fleet';
+import { documentsIn, objectText, withDoubles } from './object-text';
+import { usePickedObject } from './use-workbench-url';
+
+export type SampleSource = 'fleet' | 'pasted';
+
+/** The object that scripts are tried on. */
+export interface Sample {
+  source: SampleSource;
+  setSource: (source: SampleSource) => void;
+  picked: PickedObject | null;
+  pick: (object: PickedObject) => void;
+  live: LiveObject;
+  /** The fleet may yet give a first object. */
+  isSeeking: boolean;
+  /** As YAML, or '' if there is none. */
+  text: string;
+  paste: (text: string) => void;
+  value: unknown;
+  /** What the server is sent. */
+  input: Record<string, unknown> | string | undefined;
+}
+
+/** Until an object of these kinds is picked, the first that the fleet has is. */
+export function useSample(kinds: KindInfo[]): Sample {
+  const [scope] = useScope();
+  const [inUrl, setInUrl] = usePickedObject();
+  const [source, setSource] = useState<SampleSource>('fleet');
+  // It may hold secrets, so it goes neither into the URL nor into storage.
+  const [pasted, paste] = useState('');
+
+  const picked = kinds.some(({ id }) => id === inUrl?.kind) ? inUrl : null;
+  const kind = picked ? undefined : kinds[0]?.id;
+  const { value: window, failure } = useRows(kind ? { kind, ...scope, limit: 1 } : null);
+  const first = window?.rows[0];
+  const pickFirst = useEffectEvent(() => kind && first && setInUrl({ ...first, kind }));
+  useEffect(() => void pickFirst(), [first]);
+
+  const live = useLiveObject(picked);
+  const real = useMemo(
+    () => live.object && { value: withDoubles(live.object), text: objectText(live.object) },
+    [live.object],
+  );
+  const pastedValue = useMemo(() => documentsIn(pasted)[0], [pasted]);
+  const isSyncing = !window || window.coverage.clusters.some(({ state }) => state === 'syncing');
+
+  return {
+    ...{ source, picked, live, paste },
+    isSeeking: kind !== undefined && !failure && (isSyncing || first !== undefined),
+    setSource(next) {
+      if (next === 'pasted' && !pasted) paste(real?.text ?? '');
+      setSource(next);
+    },
+    pick(object) {
+      setInUrl(object);
+      setSource('fleet');
+    },
+    ...(source === 'pasted'
+      ? { text: pasted, value: pastedValue, input: pasted.trim() ? pasted : undefined }
+      : { text: real?.text ?? '', value: real?.value, input: real?.value }),
+  };
+}

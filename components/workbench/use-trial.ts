@@ -1,0 +1,35 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { postJson } from '@/components/ui/http';
+import { useDebounced } from '@/components/ui/use-debounced';
+import type { TrialParameters } from '@/lib/api/interpreter-requests';
+import type { Trial } from '@/lib/api/interpreters';
+
+const TYPING_PAUSE_MS = 250;
+
+export interface TrialState {
+  /** The last answer, with what it was asked. */
+  answer: { trial: Trial; asked: TrialParameters } | undefined;
+  error: Error | null;
+  /** The answer or the error is for the script and inputs as they now stand. */
+  isCurrent: boolean;
+  retry: () => void;
+}
+
+/** Runs a script whenever it and its inputs have stood still for a moment. */
+export function useTrial(parameters: TrialParameters): TrialState {
+  const wanted = parameters.script.trim() ? JSON.stringify(parameters) : '';
+  const settled = useDebounced(wanted, TYPING_PAUSE_MS);
+  const { data, error, isPlaceholderData, isPending, refetch } = useQuery({
+    queryKey: ['trial', settled],
+    async queryFn({ signal }) {
+      const asked = JSON.parse(settled) as TrialParameters;
+      const response = await postJson('/api/interpret/run', asked, signal);
+      return { asked, trial: (await response.json()) as Trial };
+    },
+    enabled: settled !== '',
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const isCurrent = settled === wanted && !isPlaceholderData && !isPending;
+  return { answer: data, error, isCurrent, retry: () => void refetch() };
+}

@@ -1,0 +1,105 @@
+import { Check, ChevronRight, Download, History, Save, Trash2 } from 'lucide-react';
+import Link from 'next/link';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
+import { useScope } from '@/components/fleet/use-scope';
+import { DraftMark } from '@/components/interpreters/draft-mark';
+import { exportUrl, interpretersHref } from '@/components/interpreters/links';
+import { useOfferCommands } from '@/components/palette/page-commands';
+import { Button, buttonClass, IconButton } from '@/components/ui/button';
+import type { Origin } from './use-workbench-url';
+
+export type Question = 'revisions' | 'delete' | 'discard';
+
+interface Props {
+  origin: Origin;
+  isSaved: boolean;
+  isChanged: boolean;
+  /** Null while there is nothing that could be saved. */
+  onReview: (() => void) | null;
+  onAsk: (question: Question) => void;
+}
+
+export function WorkbenchHeader({ origin, isSaved, isChanged, onReview, onAsk }: Props): ReactNode {
+  const [scope] = useScope();
+  const name = typeof origin === 'string' ? origin : '';
+
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== 's') return;
+    event.preventDefault();
+    if (!document.querySelector('[role=dialog]')) onReview?.();
+  });
+  useEffect(() => {
+    window.addEventListener('keydown', onKeyDown);
+    return () => window.removeEventListener('keydown', onKeyDown);
+  }, []);
+  useOfferCommands(
+    onReview
+      ? [
+          {
+            id: 'save-rule',
+            title: 'Preview and save',
+            icon: Save,
+            shortcut: 'Ctrl S',
+            run: onReview,
+          },
+        ]
+      : [],
+  );
+
+  return (
+    <div className="flex h-[49px] shrink-0 items-center gap-1 border-b px-4">
+      <Link
+        href={interpretersHref(scope)}
+        prefetch={false}
+        className="text-base text-muted hover:text-ink"
+      >
+        Interpreters
+      </Link>
+      <ChevronRight className="text-faint" />
+      <h1 className="mr-2 truncate text-base font-semibold">{name || 'New rule'}</h1>
+      {isChanged && <DraftMark origin={origin} />}
+      <p role="status" className="mr-auto flex items-center gap-1 pr-2 text-xs text-muted">
+        {isSaved && !isChanged && (
+          <>
+            <Check />
+            Saved
+          </>
+        )}
+      </p>
+      {isChanged && (
+        <Button variant="ghost" onClick={() => onAsk('discard')}>
+          Discard draft
+        </Button>
+      )}
+      {name && (
+        <Button variant="ghost" onClick={() => onAsk('revisions')}>
+          <History />
+          Revisions
+        </Button>
+      )}
+      {isSaved && (
+        <>
+          <a
+            href={exportUrl(name)}
+            download
+            aria-label="Export the saved rule"
+            title="Export the saved rule"
+            className={buttonClass('icon')}
+          >
+            <Download />
+          </a>
+          <IconButton icon={Trash2} label="Delete the rule" onClick={() => onAsk('delete')} />
+        </>
+      )}
+      <Button
+        variant="primary"
+        aria-keyshortcuts="Control+S Meta+S"
+        disabled={!onReview}
+        onClick={() => onReview?.()}
+        className="ml-1"
+      >
+        Preview and save
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+'use client';
+
+import { CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { draftKey } from '@/components/interpreters/draft';
+import { HomeNotices } from '@/components/interpreters/home-notices';
+import { NoList } from '@/components/interpreters/no-list';
+import { Button } from '@/components/ui/button';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useInterpreters } from '@/components/ui/use-stream';
+import type { InterpreterList } from '@/lib/api/interpreters';
+import { useSavedRule } from './use-saved-rule';
+import { useOrigin } from './use-workbench-url';
+import { Workbench } from './workbench';
+
+export function WorkbenchScreen(): ReactNode {
+  const { value: list, failure } = useInterpreters();
+  const [origin] = useOrigin();
+  if (!list) return <NoList cause={failure?.message} />;
+  return (
+    <OpenRule key={draftKey(origin)} name={typeof origin === 'string' ? origin : ''} list={list} />
+  );
+}
+
+function OpenRule({ name, list }: { name: string; list: InterpreterList }) {
+  const listed = list.items.find((item) => item.name === name);
+  const { data: saved, error, refetch } = useSavedRule(name, listed?.resourceVersion ?? '');
+  if (name && !list.home.synced) {
+    return (
+      <>
+        <HomeNotices home={list.home} />
+        <Loading title="Waiting for the rules" />
+      </>
+    );
+  }
+  if (saved !== undefined) return <Workbench list={list} saved={saved} />;
+  if (!error) return <Loading title="Loading the rule" />;
+  const retry = <Button onClick={() => void refetch()}>Try again</Button>;
+  return (
+    <StateMessage icon={CircleAlert} title="The rule cannot be read" actions={retry}>
+      {error.message}
+    </StateMessage>
+  );
+}
