@@ -81,6 +81,7 @@ function ruleFor(key: string, health?: Setting, useOpenLibs?: Setting): Found {
   };
   if (!health)
     return refuse(useOpenLibs, `No health script has the key ${key}, so it does nothing.`);
+  if (/[?[{]/.test(key)) return refuse(health, 'Only * is read as a wildcard, not ?, [] or {}.');
   if (typeof health.value !== 'string' || !health.value.trim()) {
     return refuse(health, 'The script must be text that is not empty.');
   }

@@ -92,6 +92,7 @@ test.each([
   [configMap({ url: 'x' }), 'no Argo CD health scripts'],
   [configMap({ 'resource.customizations': { a: 1 } }), 'must be text'],
   [configMap({ 'resource.customizations': 'a: [' }), 'In its value, line 1'],
+  [configMap({ 'resource.customizations': 'a.io/{B,C}: {health.lua: x}' }), 'Only * is read'],
   [configMap({ 'resource.customizations.helth.Pod': 'x' }), 'Did you mean "health"?'],
   [configMap({ 'resource.customizations.health.a_b_C': 'x' }), 'group_Kind'],
   [configMap({ 'resource.customizations.useOpenLibs.Pod': 'true' }), 'No health script'],
