@@ -3,6 +3,7 @@ import { messageOf } from '@/lib/api/errors';
 import { DEFINITIONS, flagOf, type Definition } from '@/lib/runtime/settings/definitions';
 import { resolveSettings } from '@/lib/runtime/settings/resolve';
 import manifest from '@/package.json';
+import { interpretCommands } from './interpret';
 import { serve } from './serve';
 
 function optionOf(name: string, { form, argument, help }: Definition): Option {
@@ -18,6 +19,8 @@ const program = new Command('fleetglass')
   .description(manifest.description)
   .version(manifest.version)
   .option('--config <file>', 'a YAML file of settings')
+  .enablePositionalOptions()
+  .addCommand(interpretCommands())
   .addHelpText(
     'after',
     '\nEach flag is also a variable (--data-dir is FLEETGLASS_DATA_DIR) and a key of the config' +

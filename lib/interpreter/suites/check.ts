@@ -1,0 +1,43 @@
+import { OPERATION_NAMES, PURPOSES } from '@/lib/api/operations';
+import { ruleOf } from '@/lib/api/rule';
+import type { Found } from '@/lib/interpreter/import/found';
+import { scriptProblem } from '@/lib/interpreter/lua/syntax';
+import { ruleProblem } from '@/lib/interpreter/rules/validate';
+import { describeProblem } from '@/lib/interpreter/script';
+
+export interface Check {
+  lines: string[];
+  passed: boolean;
+}
+
+const RULE = '-'.repeat(35);
+const LABEL_WIDTH = 27;
+
+/** In the layout of `karmadactl interpret --check`. A rule passes exactly if it could be saved. */
+export function checkRules(found: Found[]): Check {
+  const checks = found.map(checkRule);
+  return {
+    lines: checks.flatMap(({ lines }) => [RULE, ...lines]),
+    passed: checks.every(({ passed }) => passed),
+  };
+}
+
+function checkRule(found: Found): Check {
+  if ('reason' in found) return { lines: [`SOURCE: ${found.from}`, found.reason], passed: false };
+  const { name, target, scripts } = ruleOf(found.object);
+  const verdicts = (scripts.ArgoHealth ? PURPOSES : OPERATION_NAMES).map((purpose) => {
+    const problem = scripts[purpose] && scriptProblem(scripts[purpose], purpose);
+    const sound = scripts[purpose] ? 'PASS' : 'UNSET';
+    return { purpose, problem, text: problem ? `ERROR: ${describeProblem(problem)}` : sound };
+  });
+  const problem = ruleProblem(found.object);
+  const isShown = verdicts.some((one) => one.problem && problem?.includes(one.problem.message));
+  const lines = [
+    `SOURCE: ${name || found.from}`,
+    `TARGET: ${target.apiVersion} ${target.kind}`,
+    'RULERS:',
+    ...verdicts.map(({ purpose, text }) => `    ${purpose}:`.padEnd(LABEL_WIDTH) + text),
+    ...(problem && !isShown ? [`ERROR: ${problem}`] : []),
+  ];
+  return { lines, passed: !problem };
+}

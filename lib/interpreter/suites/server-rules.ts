@@ -1,0 +1,76 @@
+import type { ImportRequest } from '@/lib/api/interpreter-requests';
+import type { ImportFile, ImportReport } from '@/lib/api/interpreters';
+import { LIMITS } from '@/lib/api/limits';
+import { textAt } from '@/lib/kube/object';
+import { fetchCause, isUrl } from './gather';
+
+/** Where the command imports rules to, and exports them from. */
+export interface RuleKeeper {
+  import(request: ImportRequest): Promise<ImportReport>;
+  /** No name means every rule. */
+  export(names: string[]): Promise<string>;
+}
+
+/** The rules of a running Fleetglass, through its routes. */
+export function serverRules(server: string, token: string | undefined): RuleKeeper {
+  if (!isUrl(server) || !URL.canParse(server)) {
+    throw new Error(`--server must be a URL, such as http://127.0.0.1:7420, but is "${server}".`);
+  }
+  // The link that a server prints may be pasted whole, and its query is not to be shown.
+  const { origin, pathname, searchParams } = new URL(server);
+  const base = origin + pathname.replace(/\/+$/, '');
+  const secret = token?.trim() || searchParams.get('token');
+  if (!secret) throw new Error("--server needs that server's secret in FLEETGLASS_TOKEN.");
+  if (/[^ -~]/.test(secret)) throw new Error('FLEETGLASS_TOKEN must be printable ASCII.');
+  const headers = { authorization: `Bearer ${secret}`, 'content-type': 'application/json' };
+
+  async function ask(path: string, init: RequestInit = {}): Promise<Response> {
+    const response = await fetch(base + path, { ...init, headers, redirect: 'manual' }).catch(
+      (error: unknown) => {
+        throw new Error(`Cannot reach ${base}: ${fetchCause(error)}.`);
+      },
+    );
+    if (response.ok) return response;
+    if (response.status === 401) throw new Error(`${base} does not accept FLEETGLASS_TOKEN.`);
+    const message = textAt(await response.json().catch(() => undefined), 'error', 'message');
+    throw new Error(message || `${base} answered ${response.status}. Is it a Fleetglass server?`);
+  }
+
+  return {
+    async import({ files, ...rest }) {
+      const room = LIMITS.requestBodyBytes - sizeOf({ ...rest, files: [] });
+      const report: ImportReport = { written: rest.write, items: [] };
+      for (const batch of batchesOf(files, room)) {
+        const body = JSON.stringify({ ...rest, files: batch });
+        const response = await ask('/api/interpret/import', { method: 'POST', body });
+        report.items.push(...((await response.json()) as ImportReport).items);
+      }
+      return report;
+    },
+    async export(names) {
+      const query = new URLSearchParams(names.map((name) => ['name', name]));
+      return (await ask(`/api/interpret/export?${query}`)).text();
+    },
+  };
+}
+
+function batchesOf(files: ImportFile[], room: number): ImportFile[][] {
+  const batches: ImportFile[][] = [];
+  let left = 0;
+  for (const file of files) {
+    const size = sizeOf(file) + ','.length;
+    if (size > room)
+      throw new Error(`${file.path} is over the limit of 8 MiB for a request. Split it.`);
+    if (size > left) {
+      batches.push([]);
+      left = room;
+    }
+    batches.at(-1)?.push(file);
+    left -= size;
+  }
+  return batches;
+}
+
+function sizeOf(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
