@@ -6,6 +6,7 @@ import { measureBrowser } from './measures/browser';
 import { measureBudget } from './measures/budget';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureQueries } from './measures/queries';
+import { measureRules } from './measures/rules';
 import { measureAgeing, measureRemoval } from './measures/steadiness';
 import { measureStalledViewers, measureStreams } from './measures/streams';
 import {
@@ -28,6 +29,7 @@ const PARTS = [
   'streams',
   'browser',
   'steady',
+  'rules',
   'removal',
   'shapes',
   'kinds',
@@ -70,6 +72,7 @@ function measureSize(size: number, note: Note): Promise<void> {
         await measureStalledViewers(fleet, subject, note);
         await measureAgeing(fleet, subject, note);
       }
+      if (wants('rules')) await measureRules(fleet, subject, note);
       if (wants('removal') && fleet.shape.clusters > 1) await measureRemoval(fleet, subject, note);
     });
   });
@@ -95,7 +98,7 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
 
 const [bySize, byShape, byKind] = [new Report(), new Report(), new Report()];
 const largest = Math.max(...sizes);
-if (wants('peers', 'queries', 'streams', 'browser', 'steady', 'removal')) {
+if (wants('peers', 'queries', 'streams', 'browser', 'steady', 'rules', 'removal')) {
   for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
 }
 if (wants('shapes')) {

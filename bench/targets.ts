@@ -8,6 +8,7 @@ const TARGETS = {
   slowestQuery: [500, 500],
   changeToStream: [250, 250],
   changeToManyStreams: [250, Infinity],
+  judging: [15_000, Infinity],
   browserTask: [50, 50],
   browserHeap: [150e6, 150e6],
 } as const;

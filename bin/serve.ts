@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import pino from 'pino';
 import { startServer } from '@/lib/runtime/http/server';
 import { startRuntime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { getRuntime, setRuntime } from '@/lib/runtime/singleton';
 import { isLoopback } from '@/lib/sources/transport/address';
+import { spawnIngest, spawnInterpreter } from './workers';
 
 /** Set by the bundler: `npm run dev` serves the sources, and a build serves what it made. */
 declare const IS_DEVELOPMENT: boolean;
@@ -43,9 +43,9 @@ export async function serve(settings: Settings): Promise<void> {
     isDevelopment: IS_DEVELOPMENT,
     appFolder: IS_DEVELOPMENT ? process.cwd() : join(dist, 'server'),
     async startRuntime() {
-      const spawnIngest = (): Worker => new Worker(join(dist, 'ingest-worker.js'));
+      const threads = { spawnIngest, spawnInterpreter };
       const environment = process.env;
-      setRuntime(await startRuntime({ settings, environment, token, log, spawnIngest, signal }));
+      setRuntime(await startRuntime({ settings, environment, token, log, signal, ...threads }));
       return getRuntime();
     },
   }).catch((error: unknown) => {

@@ -1,7 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openDatabase } from '@/lib/database/database';
+import { Documents } from '@/lib/database/documents';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
+import { DatabaseSource } from '@/lib/sources/database-source';
 import { MemberSource } from '@/lib/sources/member/member-source';
 import { MemberClient } from '@/lib/sources/transport/client';
+import { scratchFolder } from './support/kubeconfigs';
 import { testSignal } from './support/local-fleet';
 import { startRealFleet } from './support/real-fleet';
 
@@ -58,6 +62,19 @@ const BACKENDS = {
       source: memberSource({ server: cluster.url }, cluster.token),
       ...{ create: put, update: put, forget: () => cluster.compact() },
       remove: (name) => cluster.remove('configmaps', 'default', name),
+    };
+  },
+  async 'the embedded database'() {
+    const database = openDatabase(scratchFolder(lifetime.signal).folder);
+    database.exec('PRAGMA synchronous = OFF');
+    const documents = new Documents(database, 'configmaps');
+    const put = (name, value) => documents.append(configMap(name, value));
+    return {
+      source: new DatabaseSource(documents, (name) => `/${name}`),
+      ...{ create: put, update: put },
+      remove: (name) => documents.append(documents.get(name), true),
+      // It keeps every revision, and loses one only to a restored backup.
+      forget: () => database.exec('DELETE FROM revisions WHERE sequence > 520'),
     };
   },
 };

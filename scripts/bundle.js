@@ -1,3 +1,5 @@
+import { copyFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { ROOT } from './shell.js';
 
 /** Packages written as CommonJS expect these, which an ES module lacks. */
@@ -15,7 +17,11 @@ export async function bundle(outdir, isDevelopment) {
   const { build } = await import('esbuild');
   await build({
     absWorkingDir: ROOT,
-    entryPoints: { command: 'bin/command.ts', 'ingest-worker': 'lib/ingest/worker.ts' },
+    entryPoints: {
+      command: 'bin/command.ts',
+      'ingest-worker': 'lib/ingest/worker.ts',
+      'interpreter-worker': 'lib/interpreter/sandbox/worker.ts',
+    },
     outdir,
     bundle: true,
     platform: 'node',
@@ -27,4 +33,7 @@ export async function bundle(outdir, isDevelopment) {
     banner: { js: BANNER },
     logLevel: 'warning',
   });
+  // The Lua engine, which wasmoon's code loads from beside itself.
+  const engine = join(ROOT, 'node_modules', 'wasmoon', 'dist', 'glue.wasm');
+  copyFileSync(engine, resolve(ROOT, outdir, 'glue.wasm'));
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Caller } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
+import { isRecord } from '@/lib/kube/object';
 import { parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
 import { UNAUTHENTICATED } from '@/lib/runtime/http/door';
 import type { Runtime } from '@/lib/runtime/runtime';
@@ -13,24 +14,28 @@ export interface Call<Input> {
   request: Request;
 }
 
-export type Handler = (request: Request) => Promise<Response>;
+export type Handler = (
+  request: Request,
+  context: { params?: Promise<object> },
+) => Promise<Response>;
 
 const NO_STORE = { 'cache-control': 'no-store' };
 
 /**
  * The common part of a route: it authorises the caller, checks the query string (or for a POST the
- * JSON body) against the schema, and answers with JSON unless `answer` gives a Response.
+ * JSON body) and the path's parameters against the schema, and answers with JSON unless `answer` gives a Response.
  */
 export function handler<Input>(
   schema: z.ZodType<Input>,
   answer: (call: Call<Input>) => unknown,
 ): Handler {
-  return async (request) => {
+  return async (request, { params }) => {
     const runtime = getRuntime();
     try {
       const caller = runtime.access.identify((name) => request.headers.get(name));
       if (!caller) throw new ApiError('unauthenticated', UNAUTHENTICATED);
-      const input = check(schema, await inputOf(request));
+      const given = await inputOf(request);
+      const input = check(schema, isRecord(given) ? { ...given, ...(await params) } : given);
       const result = await answer({ input, caller, runtime, request });
       if (!(result instanceof Response)) return jsonText(JSON.stringify(result));
       if (request.method !== 'HEAD') return result;
@@ -48,10 +53,30 @@ export function jsonText(text: string): Response {
   return new Response(text, { headers: { 'content-type': 'application/json', ...NO_STORE } });
 }
 
+export function bodyText(request: Request): Promise<string> {
+  return readBodyText(request.body as AsyncIterable<Uint8Array> | null);
+}
+
 export function eventStream(body: ReadableStream): Response {
+  return unbuffered(body, 'text/event-stream');
+}
+
+/** One value to a line, each sent as it comes. */
+export function jsonLines(values: AsyncIterator<unknown>): Response {
+  const body = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await values.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(`${JSON.stringify(value)}\n`));
+    },
+  });
+  return unbuffered(body, 'application/x-ndjson');
+}
+
+function unbuffered(body: ReadableStream, type: string): Response {
   return new Response(body, {
     headers: {
-      'content-type': 'text/event-stream; charset=utf-8',
+      'content-type': `${type}; charset=utf-8`,
       // These two keep Next.js's compression and a proxy's buffer from holding events back.
       'cache-control': 'no-store, no-cache, no-transform',
       'x-accel-buffering': 'no',
@@ -61,7 +86,7 @@ export function eventStream(body: ReadableStream): Response {
 
 async function inputOf(request: Request): Promise<unknown> {
   if (request.method === 'POST') {
-    return parseBodyJson(await readBodyText(request.body as AsyncIterable<Uint8Array> | null));
+    return parseBodyJson((await bodyText(request)) || '{}');
   }
   const { searchParams } = new URL(request.url);
   return Object.fromEntries(

@@ -11,7 +11,8 @@ import type { SimulatedCluster, SimulatorOptions } from '@/lib/demo/simulator';
 import { reportClusters } from '@/lib/fleet/cluster-report';
 import { Fleet } from '@/lib/fleet/fleet';
 import { DEFAULT_TIMINGS, type Timings } from '@/lib/fleet/timings';
-import { Ingest, type IngestThread } from '@/lib/ingest/ingest';
+import type { Thread } from '@/lib/ingest/channel';
+import { Ingest } from '@/lib/ingest/ingest';
 import { serveIngest } from '@/lib/ingest/serve';
 import { LiveWindows } from '@/lib/query/live-windows';
 import { readWindow } from '@/lib/query/read-window';
@@ -45,7 +46,7 @@ export function configOf({ name, url, token }: SimulatedCluster): ClusterConfig 
 }
 
 /** The ingest thread's code behind a real message channel, but in this thread. */
-function spawnInThread(): IngestThread {
+function spawnInThread(): Thread {
   const { port1, port2 } = new MessageChannel();
   const lifetime = new AbortController();
   const events = new EventEmitter();
@@ -65,14 +66,14 @@ function spawnInThread(): IngestThread {
 /** The cache and its queries without HTTP in front, so that tests can set its timings. */
 export class LocalFleet {
   readonly lifetime = childController(testSignal());
-  readonly threads: IngestThread[] = [];
+  readonly threads: Thread[] = [];
   readonly fleet: Fleet;
   readonly windows: LiveWindows;
 
   constructor(clusters: (SimulatedCluster | ClusterConfig)[], timings: Partial<Timings> = {}) {
     const { signal } = this.lifetime;
     const paused = new Map<string, string>();
-    const spawn = (): IngestThread => this.threads[this.threads.push(spawnInThread()) - 1]!;
+    const spawn = (): Thread => this.threads[this.threads.push(spawnInThread()) - 1]!;
     this.fleet = new Fleet({
       signal,
       ingest: new Ingest(spawn, () => undefined, signal),

@@ -5,7 +5,8 @@ import { beforeEach, expect, test } from 'vitest';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { ClusterRecords } from './cluster-records';
 import { openDatabase } from './database';
-import { FORMAT_VERSION } from './migrations';
+import { Documents } from './documents';
+import { FORMAT_VERSION, MIGRATIONS } from './migrations';
 
 let scratch;
 
@@ -21,6 +22,18 @@ test('a new database has the current format and is private to its user', () => {
   expect(format).toBe(FORMAT_VERSION);
   const modes = readdirSync(folder).map((file) => statSync(join(folder, file)).mode & 0o777);
   expect(new Set(modes)).toEqual(new Set([0o600]));
+});
+
+test('a database of format 1 opens whole, and takes documents', () => {
+  const old = new Libsql(join(scratch.folder, 'fleetglass.db'));
+  old.exec(`${MIGRATIONS[0]} PRAGMA user_version = 1;
+    INSERT INTO paused_clusters VALUES ('eu', '2020-01-01T00:00:00Z')`);
+  old.close();
+  const database = openDatabase(scratch.folder);
+  expect(new ClusterRecords(database).pausedSince('eu')).toBe('2020-01-01T00:00:00Z');
+  const documents = new Documents(database, 'things');
+  documents.append({ metadata: { name: 'a' } });
+  expect(documents.listAt(documents.latestSequence)).toEqual([{ metadata: { name: 'a' } }]);
 });
 
 test('a database of a newer release is refused and left as it was', () => {

@@ -7,6 +7,11 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE context_names (
      file TEXT NOT NULL, context TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, context)
    ) STRICT;`,
+  `CREATE TABLE revisions (
+     sequence INTEGER PRIMARY KEY, collection TEXT NOT NULL, name TEXT NOT NULL,
+     at TEXT NOT NULL, deleted INTEGER NOT NULL, json TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX revisions_by_name ON revisions (collection, name, sequence);`,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -84,7 +84,7 @@ test('the default fleet has six labelled clusters and opens with every trouble o
   );
   expect(pods.filter(({ spec }) => !spec.nodeName)).toHaveLength(1);
   expect(all('nodes').filter((node) => !isReady(node))).toHaveLength(1);
-  expect(clusters.map((cluster) => cluster.list(CRDS).length)).toEqual([3, 3, 2, 3, 2, 2]);
+  expect(clusters.map((cluster) => cluster.list(CRDS).length)).toEqual([4, 4, 3, 4, 3, 3]);
   const systemUids = clusters.map((c) => c.get('namespaces', '', 'kube-system').metadata.uid);
   expect(new Set(systemUids).size).toBe(6);
   clusters.forEach(expectConsistent);

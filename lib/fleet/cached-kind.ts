@@ -3,7 +3,7 @@ import type { KindInfo } from '@/lib/api/fleet';
 import type { Ingest } from '@/lib/ingest/ingest';
 import { childController } from '@/lib/sources/lifetime';
 import { KindStore } from '@/lib/storage/kind-store';
-import { mergeSchemas, type KindSchema } from './kind-schema';
+import { mergeSchemas, type AddedColumn, type KindSchema } from './kind-schema';
 import { Placement, type ClusterFacts } from './placement';
 import { newStatus } from './status';
 import type { Timings } from './timings';
@@ -16,12 +16,21 @@ export interface KindContext {
   invalidate(cluster: string): void;
 }
 
+/** What interprets a kind's objects. */
+export interface KindJudge {
+  /** The same array for as long as they are the same columns. */
+  readonly columns: AddedColumn[];
+  /** Adds how far the rows' verdicts can be trusted. */
+  qualify(coverage: Coverage): Coverage;
+}
+
 /** One kind across the fleet: one store, and a placement for each cluster that it is cached from. */
 export class CachedKind {
   readonly store = new KindStore();
   readonly placements = new Map<string, Placement>();
+  judge: KindJudge | undefined;
   private readonly lifetime: AbortController;
-  private merged: { schema: KindSchema; plans: unknown[] } | undefined;
+  private merged: { schema: KindSchema; inputs: unknown[] } | undefined;
   private isTidying = false;
 
   constructor(
@@ -34,15 +43,24 @@ export class CachedKind {
     this.lifetime = childController(signal);
   }
 
+  /** Aborts when the kind is no longer cached. */
+  get signal(): AbortSignal {
+    return this.lifetime.signal;
+  }
+
   /** The same object for as long as the columns cannot have changed. */
   get schema(): KindSchema {
     const names = [...this.placements.keys()].sort();
     const plans = names.flatMap((name) => this.placements.get(name)?.plan ?? []);
-    const known = this.merged?.plans;
-    if (known?.length !== plans.length || plans.some((plan, index) => plan !== known[index])) {
+    const added = this.judge?.columns;
+    const [inputs, known] = [[added, ...plans], this.merged?.inputs];
+    if (known?.length !== inputs.length || inputs.some((one, index) => one !== known[index])) {
       const projections = plans.map(({ projection }) => projection);
       const assumed = { served: { ...this.info, version: this.info.versions[0] ?? 'v1' } };
-      this.merged = { schema: mergeSchemas(plans.length > 0 ? projections : [assumed]), plans };
+      this.merged = {
+        schema: mergeSchemas(plans.length > 0 ? projections : [assumed], added),
+        inputs,
+      };
     }
     return this.merged!.schema;
   }
@@ -81,6 +99,12 @@ export class CachedKind {
         return { name, ...status };
       }),
     );
+  }
+
+  /** Coverage for an answer that has the rows' health in it, and not only their objects. */
+  rowCoverage(clusters: string[], namespaces: string[] = []): Coverage {
+    const coverage = this.coverage(clusters, namespaces);
+    return this.judge?.qualify(coverage) ?? coverage;
   }
 
   /** Gives unused memory back. Blocks of bodies are merged on the ingest thread. */

@@ -1,3 +1,4 @@
+import type { KindInfo } from '@/lib/api/fleet';
 import { customSchemaOf } from '@/lib/kinds';
 import type { CustomSchema } from '@/lib/kinds/rules';
 import type { KubeObject } from '@/lib/kube/object';
@@ -40,6 +41,15 @@ export class CachedFacts implements ClusterFacts {
       known.set(name, { of, schema: customSchemaOf(crd, served.version) });
     }
     return known.get(name)?.schema;
+  }
+
+  /** Whether a kind is not one of Kubernetes' own. Some CRDs have groups under k8s.io too. */
+  isCustom({ id, group }: Pick<KindInfo, 'id' | 'group'>): boolean {
+    if (!group.endsWith('.k8s.io')) return group.includes('.');
+    const { store, placements } = this.kindOf(CRDS);
+    return [...placements.keys()].some(
+      (cluster) => store.table.find({ cluster, namespace: '', name: id }) !== NO_SLOT,
+    );
   }
 
   namespacesOf({ name, config }: Member): { names: string[]; isPending: boolean } {

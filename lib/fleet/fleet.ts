@@ -39,6 +39,7 @@ export class Fleet {
 
   private readonly context: MemberContext & KindContext;
   private readonly invalid = new Set<string>();
+  private readonly kindObservers: ((kind: CachedKind) => void)[] = [];
   private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
   private crdsSeen = 0;
   private lastTickAt = Date.now();
@@ -108,12 +109,19 @@ export class Fleet {
     this.reconcile(cluster);
   }
 
+  /** Calls `observe` for each kind that is cached, and for each later one before its first row. */
+  observeKinds(observe: (kind: CachedKind) => void): void {
+    this.kindObservers.push(observe);
+    for (const kind of this.kinds.values()) observe(kind);
+  }
+
   /** The cache of a kind, started from these clusters if need be and kept for a while longer. */
   want(info: KindInfo, clusters: string[]): CachedKind {
     let kind = this.kinds.get(info.id);
     if (!kind) {
       kind = new CachedKind(info, false, this.context, this.options.signal);
       this.kinds.set(info.id, kind);
+      for (const observe of this.kindObservers) observe(kind);
     }
     const added = clusters.filter((name) => this.members.has(name) && kind.want(name));
     if (clusters.some((name) => kind.placements.get(name)?.isSettling)) {

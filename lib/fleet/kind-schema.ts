@@ -12,6 +12,11 @@ export interface TableColumn {
   isCustom: boolean;
 }
 
+/** A column that rules add to a kind. Its id comes from its title. */
+export interface AddedColumn extends Pick<Column, 'title' | 'type'> {
+  field: string;
+}
+
 /** What a query may name in one kind. */
 export interface KindSchema {
   namespaced: boolean;
@@ -21,7 +26,7 @@ export interface KindSchema {
 }
 
 /** Clusters may serve a kind at different versions, or with different CRDs. This is their union. */
-export function mergeSchemas(projections: Projection[]): KindSchema {
+export function mergeSchemas(projections: Projection[], added: AddedColumn[] = []): KindSchema {
   const columns: TableColumn[] = [];
   const namespaced = projections.some(({ served }) => served.namespaced);
   const selectorFields = new Map([
@@ -41,6 +46,10 @@ export function mergeSchemas(projections: Projection[]): KindSchema {
       columns.push({ column, field, isCustom: custom !== undefined });
     }
     for (const path of Object.keys(rules.fields)) selectorFields.set(path, selectorField(path).id);
+  }
+  for (const { title, type, field } of added) {
+    const column = { id: freeColumnId(title, isTaken), title, type };
+    columns.push({ column, field, isCustom: false });
   }
   return { namespaced, columns, selectorFields };
 }

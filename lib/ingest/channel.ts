@@ -6,6 +6,12 @@ export interface Port {
   on(event: 'message', listener: (message: unknown) => void): unknown;
 }
 
+/** What the main thread needs of a Worker. */
+export interface Thread extends Port {
+  once(event: 'exit' | 'error', listener: (cause: unknown) => void): unknown;
+  terminate(): unknown;
+}
+
 type Calls<Api> = { [Name in keyof Api]: (...parameters: never[]) => unknown };
 
 /** An implementation of the calls, each of which may take its time. */

@@ -3,17 +3,12 @@ import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import { onAbort } from '@/lib/sources/lifetime';
 import type { SkippedObject } from '@/lib/sources/source';
 import { toSourceError, type Failure } from '@/lib/sources/source-error';
-import { buffersOf, type Block, type Body } from '@/lib/storage/bodies/block';
+import { buffersOf, copiedOut, type Block, type Body } from '@/lib/storage/bodies/block';
 import type { KindStore } from '@/lib/storage/kind-store';
 import type { RowBatch } from '@/lib/storage/row-batch';
-import { Channel, type Handlers, type Port } from './channel';
+import { Channel, type Handlers, type Thread } from './channel';
 import type { CacheCalls, FeedProgress, FeedSpec, IngestCalls } from './protocol';
-
-/** What the main thread needs of a Worker. */
-export interface IngestThread extends Port {
-  once(event: 'exit' | 'error', listener: (cause: unknown) => void): unknown;
-  terminate(): unknown;
-}
+import { Turnstile } from './turnstile';
 
 /** The main thread's end of one reflector. Nothing reaches it after its signal has aborted. */
 export interface FeedReceiver {
@@ -41,10 +36,12 @@ export class Ingest {
   private feeds = new Map<number, { link: number; receiver: FeedReceiver }>();
   /** The latest last. */
   private readonly preferred = new Set<string>();
+  /** Watched changes may wait for their verdicts, and nothing about their kind may overtake them. */
+  private readonly turnstile = new Turnstile<KindStore>();
   private nextId = 1;
 
   constructor(
-    private readonly spawn: () => IngestThread,
+    private readonly spawn: () => Thread,
     private readonly onDeath: (cause: unknown) => void,
     private readonly signal: AbortSignal,
   ) {
@@ -85,12 +82,12 @@ export class Ingest {
 
   async repack(bodies: Body[]): Promise<Block[]> {
     if (!this.channel) throw new Error(THREAD_DIED.message);
-    // Copied out, because sending a view would send the whole slab that it lies in.
-    const copies = new Map(bodies.map(({ block }) => [block, block]));
-    for (const block of copies.keys())
-      copies.set(block, { ...block, bytes: new Uint8Array(block.bytes) });
-    const sent = bodies.map(({ block, place }) => ({ block: copies.get(block)!, place }));
-    return this.channel.ask('repack', [sent], buffersOf([...copies.values()]));
+    const sent = copiedOut(bodies);
+    return this.channel.ask(
+      'repack',
+      [sent],
+      buffersOf([...new Set(sent.map(({ block }) => block))]),
+    );
   }
 
   private start(): void {
@@ -126,6 +123,14 @@ export class Ingest {
 
   private handlers(): Handlers<CacheCalls> {
     const receiverOf = (feed: number): FeedReceiver | undefined => this.feeds.get(feed)?.receiver;
+    const inOrder = async (
+      feed: number,
+      action: (receiver: FeedReceiver) => unknown,
+    ): Promise<void> => {
+      const receiver = receiverOf(feed);
+      if (receiver)
+        await this.turnstile.pass(receiver.store, () => this.feeds.has(feed) && action(receiver));
+    };
     return {
       credentials: async (link) => {
         try {
@@ -139,17 +144,22 @@ export class Ingest {
       },
       credentialsRejected: (link, generation) => this.links.get(link)?.user.rejected(generation),
       credentialsAccepted: (link) => this.links.get(link)?.user.accepted(),
-      beginList: (feed) => receiverOf(feed)?.beginList(),
-      stage: (feed, batch) => receiverOf(feed)?.stage(batch),
-      commitList: (feed, version, skipped) => receiverOf(feed)?.commitList(version, skipped),
+      beginList: (feed) => inOrder(feed, (receiver) => receiver.beginList()),
+      stage: (feed, batch) => inOrder(feed, (receiver) => receiver.stage(batch)),
+      commitList: (feed, version, skipped) =>
+        inOrder(feed, (receiver) => receiver.commitList(version, skipped)),
       apply: (batch, feeds, progress) => {
-        const store = feeds.map(receiverOf).find(Boolean)?.store;
-        store?.apply(batch, (index) => this.feeds.has(feeds[index]!));
-        for (const step of progress) receiverOf(step.feed)?.progressed(step);
+        const store = progress.map(({ feed }) => receiverOf(feed)).find(Boolean)?.store;
+        const apply = (): void => {
+          store?.apply(batch, (index) => this.feeds.has(feeds[index]!));
+          for (const step of progress) receiverOf(step.feed)?.progressed(step);
+        };
+        return store && this.turnstile.pass(store, apply, store.reviser?.review(batch));
       },
-      live: (feed, note) => receiverOf(feed)?.live(note),
-      behind: (feed) => receiverOf(feed)?.behind(),
-      failed: (feed, failure, isRoutine) => receiverOf(feed)?.failed(failure, isRoutine),
+      live: (feed, note) => inOrder(feed, (receiver) => receiver.live(note)),
+      behind: (feed) => inOrder(feed, (receiver) => receiver.behind()),
+      failed: (feed, failure, isRoutine) =>
+        inOrder(feed, (receiver) => receiver.failed(failure, isRoutine)),
     };
   }
 }

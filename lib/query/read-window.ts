@@ -6,7 +6,7 @@ import { mergeParts } from './part';
 import { TablePart } from './table-part';
 import { openView, waitWhile, windowOf } from './view';
 
-/** One window, as things stand. Only with `wait` does it give syncing clusters time. */
+/** One window, as things stand. Only with `wait` does it give clusters and rules time. */
 export async function readWindow(
   fleet: Fleet,
   request: Omit<RowsRequest, 'watch'>,
@@ -14,8 +14,10 @@ export async function readWindow(
 ): Promise<RowWindow> {
   const { offset, limit, wait } = request;
   const bind = await openView(fleet, request, scope);
-  const isSyncing = (): boolean =>
-    bind().coverage.clusters.some(({ state }) => state === 'syncing');
+  const isSyncing = (): boolean => {
+    const { clusters, rules } = bind().coverage;
+    return rules?.total !== undefined || clusters.some(({ state }) => state === 'syncing');
+  };
   if (wait > 0) await waitWhile(isSyncing, wait * 1000);
 
   const view = bind();

@@ -68,7 +68,7 @@ export function bindView(fleet: Fleet, info: KindInfo, request: LayoutRequest, s
   const clusters = clustersAskedAbout(request, configs, scope);
   const kind = fleet.want(info, clusters);
   const plan = compilePlan(request, { schema: kind.schema, clusters, scope, now: Date.now() });
-  return { kind, clusters, plan, coverage: kind.coverage(clusters, request.namespace) };
+  return { kind, clusters, plan, coverage: kind.rowCoverage(clusters, request.namespace) };
 }
 
 /** Checks a request, and returns a function that binds it afresh at each call. */

@@ -2,13 +2,20 @@ import type { Logger } from 'pino';
 import type { Scope } from '@/lib/access/scope';
 import { TokenAccess } from '@/lib/access/token-access';
 import { ApiError, isApiError } from '@/lib/api/errors';
+import type { ImportRequest } from '@/lib/api/interpreter-requests';
+import type { ImportReport, ObjectInterpretation } from '@/lib/api/interpreters';
 import type * as requests from '@/lib/api/requests';
 import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase } from '@/lib/database/database';
 import { Fleet } from '@/lib/fleet/fleet';
 import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/fleet/memory-budget';
 import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
-import { Ingest, type IngestThread } from '@/lib/ingest/ingest';
+import type { Thread } from '@/lib/ingest/channel';
+import { Ingest } from '@/lib/ingest/ingest';
+import { importRules } from '@/lib/interpreter/import/apply';
+import { exportRules } from '@/lib/interpreter/import/export';
+import { Interpreters } from '@/lib/interpreter/interpreters';
+import type { KubeObject } from '@/lib/kube/object';
 import { readCompletions } from '@/lib/query/completions';
 import { exportCsv } from '@/lib/query/export';
 import { LiveWindows } from '@/lib/query/live-windows';
@@ -18,8 +25,10 @@ import { onAbort } from '@/lib/sources/lifetime';
 import { CacheBoard } from './cache-board';
 import { supplyClusters, type Supply } from './cluster-supply';
 import { FleetStatusBoard } from './fleet-status';
+import { InterpreterBoard } from './interpreter-board';
 import { processMemory } from './memory';
 import { metricsWriter } from './metrics';
+import { openRuleStore } from './rule-home';
 import type { Settings } from './settings/definitions';
 import { defaultDataDir, type Environment } from './settings/resolve';
 import { Streams } from './streams';
@@ -29,7 +38,8 @@ export interface RuntimeOptions {
   environment: Environment;
   token: string;
   log: Logger;
-  spawnIngest(): IngestThread;
+  spawnIngest(): Thread;
+  spawnInterpreter(): Thread;
   /** Aborting it leaves no timer, socket, thread or open database. */
   signal: AbortSignal;
 }
@@ -43,6 +53,10 @@ export interface Runtime {
   board: FleetStatusBoard;
   cache: CacheBoard;
   streams: Streams;
+  interpreters: Interpreters;
+  interpretObject: Read<requests.ObjectRequest, Promise<ObjectInterpretation>>;
+  importRules(request: ImportRequest): Promise<ImportReport>;
+  exportRules(names: string[]): string;
   metrics(): Promise<string>;
   readWindow: Read<Omit<requests.RowsRequest, 'watch'>, ReturnType<typeof readWindow>>;
   readObject: Read<requests.ObjectRequest, ReturnType<typeof readObject>>;
@@ -75,19 +89,31 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   };
   await supplyClusters(settings, environment, records, onSupply, signal);
 
+  const store = await openRuleStore(settings, fleet, database, board.current.demo);
+  const onError = (error: unknown): void => log.error({ err: error }, 'Cannot record a revision.');
+  const spawn = options.spawnInterpreter;
+  const interpreters = new Interpreters({ fleet, store, spawn, onError, signal });
+
   const explain = (error: unknown): ApiError => {
     if (isApiError(error)) return error;
     log.error({ err: error }, 'A request failed.');
     return new ApiError('internal', "Fleetglass failed; the server's log has the cause.");
   };
   const windows = new LiveWindows(fleet, signal);
-  const boards = { fleet: board, cache };
+  const boards = { fleet: board, cache, interpreters: new InterpreterBoard(interpreters, signal) };
   const writeMetrics = metricsWriter();
   return {
     fleet,
     board,
     cache,
     explain,
+    interpreters,
+    async interpretObject(request, scope) {
+      const answer = JSON.parse(await readObject(fleet, request, scope)) as { object: KubeObject };
+      return interpreters.explain(fleet.directory.resolve(request.kind), answer.object);
+    },
+    importRules: (request) => importRules(request, store),
+    exportRules: (names) => exportRules(interpreters.book.objects(names)),
     metrics: () => writeMetrics(cache.current),
     access: new TokenAccess(options.token),
     streams: new Streams({ windows, boards, explain: (error) => explain(error).detail }, signal),

@@ -8,10 +8,11 @@ import { childController, onAbort } from '@/lib/sources/lifetime';
 import type { CacheBoard } from './cache-board';
 import { EventStream } from './event-stream';
 import type { FleetStatusBoard } from './fleet-status';
+import type { InterpreterBoard } from './interpreter-board';
 
 export interface StreamSources {
   windows: LiveWindows;
-  boards: { fleet: FleetStatusBoard; cache: CacheBoard };
+  boards: { fleet: FleetStatusBoard; cache: CacheBoard; interpreters: InterpreterBoard };
   explain(error: unknown): ErrorDetail;
 }
 

@@ -27,6 +27,8 @@ export class SourceError extends Error implements Failure {
     readonly reason: FailureReason,
     message: string,
     readonly retryAfterMs = 0,
+    /** That of the HTTP refusal, if there was one. */
+    readonly status?: number,
   ) {
     super(message);
     this.name = 'SourceError';
@@ -64,7 +66,12 @@ export function statusError(code: number, status: unknown, retryAfter?: string):
 
   const seconds = Number(retryAfter ?? valueAt(status, 'details', 'retryAfterSeconds'));
   const delay = Number.isNaN(seconds) ? Date.parse(retryAfter ?? '') - Date.now() : seconds * 1000;
-  return new SourceError(reason, message, Math.min(delay > 0 ? delay : 0, LONGEST_RETRY_AFTER_MS));
+  return new SourceError(
+    reason,
+    message,
+    Math.min(delay > 0 ? delay : 0, LONGEST_RETRY_AFTER_MS),
+    code,
+  );
 }
 
 const NETWORK_CAUSES: Record<string, string> = {

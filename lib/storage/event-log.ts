@@ -5,8 +5,11 @@ import type { Envelope } from './identity';
 import type { KeyLayout } from './key-layout';
 import type { StoredRow } from './row';
 
-/** `removal`: the rows left the cache, though the objects may well still exist. */
-export type Origin = 'sync' | 'relist' | 'watch' | 'removal';
+/**
+ * `removal`: the rows left the cache, though the objects may well still exist. `verdict`: the row
+ * changed, and the object did not.
+ */
+export type Origin = 'sync' | 'relist' | 'watch' | 'removal' | 'verdict';
 
 /** An object at one moment. */
 export interface ObjectState {
@@ -60,8 +63,8 @@ export class EventLog {
   }
 }
 
-function weightOf({ before }: LogEntry): number {
-  return before?.body.block.bytes.length ?? 0;
+function weightOf({ origin, before }: LogEntry): number {
+  return origin === 'verdict' ? 0 : (before?.body.block.bytes.length ?? 0);
 }
 
 /** The entry as a watcher sees it. A deletion carries the object as it last was. */

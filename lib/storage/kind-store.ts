@@ -3,6 +3,7 @@ import type { ObjectIdentity } from '@/lib/kube/reference';
 import { bodiesOf, type Body } from './bodies/block';
 import { BodyStore, type Repacker } from './bodies/body-store';
 import type { Writer } from './columns/column';
+import { unpack, type Packed } from './columns/packed';
 import { EventLog, type ObjectState, type Origin } from './event-log';
 import type { StoredRow } from './row';
 import { identityAt, rowAt, textOf, type RowBatch } from './row-batch';
@@ -23,6 +24,14 @@ export interface ListOptions {
   signal: AbortSignal;
 }
 
+/** Adds fields to rows on their way in. */
+export interface Reviser {
+  /** Watched changes wait for this, which is soon over and never rejects. */
+  review(batch: RowBatch): Promise<void> | undefined;
+  /** Every batch, just before it is written. */
+  prepare(batch: RowBatch): void;
+}
+
 /** Large writes let requests in after about this many rows. */
 const ROWS_PER_TURN = 500;
 /** Lists that are being written side by side must not use the room up while it is being made. */
@@ -37,6 +46,7 @@ export class KindStore {
   readonly table = new Table();
   readonly bodies = new BodyStore();
   readonly log = new EventLog();
+  reviser: Reviser | undefined;
   /** Each written row is stamped with this, so a sweep can tell what came after it began. */
   private epoch = 0;
   /** Work that holds slots across turns. While there is any, no row may move. */
@@ -49,6 +59,7 @@ export class KindStore {
 
   /** Takes changes from watches. `accepts` can leave out rows whose watch has since been stopped. */
   apply(batch: RowBatch, accepts: (index: number) => boolean = () => true): void {
+    this.reviser?.prepare(batch);
     const write = this.table.writer(batch.fields);
     bodiesOf(batch.blocks).forEach((body, index) => {
       if (!accepts(index)) return;
@@ -62,6 +73,22 @@ export class KindStore {
     if (slot !== NO_SLOT) this.removeSlot(slot, 'watch');
   }
 
+  /** Writes some fields of these rows. Only a change to one of the `logged` fields is logged. */
+  amend(slots: number[], fields: Record<string, Packed>, logged: string[]): void {
+    const { table } = this;
+    const write = table.patcher(fields);
+    slots.forEach((slot, index) => {
+      const changes = logged
+        .map((id) => [id, unpack(fields[id]!, index)] as const)
+        .filter(([id, value]) => table.column(id)!.read(slot) !== value);
+      const before = changes.length > 0 ? this.stateOf(slot) : undefined;
+      write(slot, index);
+      if (!before) return;
+      const row = { ...before.row, ...Object.fromEntries(changes) } as StoredRow;
+      this.log.append('verdict', before, { row, body: before.body });
+    });
+  }
+
   /** Makes a partition equal to a whole list, logging only the difference. Empties `batches`. */
   async replace(partition: Partition, batches: RowBatch[], options: ListOptions): Promise<void> {
     const { origin, rewrite, signal } = options;
@@ -70,6 +97,7 @@ export class KindStore {
       const growth = this.table.makeRoom(origin === 'sync' ? GROWTH_LEAD : 0);
       while (!growth.next().done) await setImmediate();
       if (signal.aborted) return;
+      this.reviser?.prepare(batch);
       const write = this.table.writer(batch.fields);
       for (const [index, body] of bodiesOf(batch.blocks).entries()) {
         this.put(new IncomingState(batch, index, body), write, origin, rewrite);

@@ -144,12 +144,20 @@ export class Table {
 
   /** Writes whole rows from these fields. Any other field of a written row is left without value. */
   writer(fields: Record<string, Packed>): Writer {
-    const writers = Object.entries(fields).map(([id, packed]) =>
-      this.ensure(id, packed).writer(packed),
-    );
+    const writers = [this.patcher(fields)];
     for (const [id, column] of this.columns) {
       if (!Object.hasOwn(fields, id)) writers.push((slot) => column.clear(slot));
     }
+    return (slot, index) => {
+      for (const write of writers) write(slot, index);
+    };
+  }
+
+  /** Writes just these fields. */
+  patcher(fields: Record<string, Packed>): Writer {
+    const writers = Object.entries(fields).map(([id, packed]) =>
+      this.ensure(id, packed).writer(packed),
+    );
     return (slot, index) => {
       for (const write of writers) write(slot, index);
     };

@@ -62,20 +62,48 @@ const databases: CustomKind = {
   shortName: 'db',
   columns: [
     { name: 'Engine', type: 'string', jsonPath: '.spec.engine' },
-    { name: 'Replicas', type: 'integer', jsonPath: '.spec.replicas' },
     { name: 'Size', type: 'string', jsonPath: '.spec.size' },
   ],
   servedIn: () => true,
-  instances: ({ env }) =>
+  instances: ({ env, nodeTrouble }) =>
     [
       { namespace: 'payments', name: 'ledger', engine: 'postgres-17', size: '750Gi' },
       { namespace: 'identity', name: 'profiles', engine: 'postgres-16', size: '120Gi' },
       { namespace: 'shop', name: 'cart', engine: 'valkey-8', size: '16Gi' },
-    ].map(({ namespace, name, engine, size }) => ({
-      namespace,
+    ].map(({ namespace, name, engine, size }) => {
+      const replicas = env === 'prod' ? 3 : 1;
+      const resources =
+        env === 'prod' ? { cpu: '2', memory: '8Gi' } : { cpu: '500m', memory: '1Gi' };
+      const lost = nodeTrouble === 'not-ready' && name === 'profiles' ? 1 : 0;
+      return {
+        namespace,
+        name,
+        spec: { engine, size, replicas, resources, secretName: `${namespace}-credentials` },
+        status: { endpoint: `${name}.db.internal.example.com`, readyReplicas: replicas - lost },
+      };
+    }),
+};
+
+const pipelines: CustomKind = {
+  group: 'data.example.com',
+  version: 'v1',
+  kind: 'Pipeline',
+  plural: 'pipelines',
+  shortName: 'pipe',
+  columns: [{ name: 'State', type: 'string', jsonPath: '.status.state' }],
+  servedIn: () => true,
+  instances: ({ env, region }) =>
+    ['sessions', 'fraud-scores'].map((name) => ({
+      namespace: 'analytics',
       name,
-      spec: { engine, size, replicas: env === 'prod' ? 3 : 1 },
-      status: { endpoint: `${name}.db.internal.example.com` },
+      spec: {
+        memoryOverhead: '384Mi',
+        stages: [
+          { name: 'coordinator', workers: 1, cpu: '500m', memory: '1Gi' },
+          { name: 'worker', workers: env === 'prod' ? 6 : 2, cpu: '2', memory: '4Gi' },
+        ],
+      },
+      status: { state: region === 'ap' && name === 'sessions' ? 'RESTARTING' : 'RUNNING' },
     })),
 };
 
@@ -90,13 +118,18 @@ const queues: CustomKind = {
     { name: 'Retention', type: 'string', jsonPath: '.spec.retention' },
   ],
   servedIn: ({ provider }) => provider === 'aws',
-  instances: ({ env }) => [
-    { namespace: 'shop', name: 'orders', spec: { partitions: 12, retention: '168h' }, status: {} },
+  instances: ({ env, region }) => [
+    {
+      namespace: 'shop',
+      name: 'orders',
+      spec: { partitions: 12, retention: '168h' },
+      status: { lag: region === 'us' ? 48_210 : 12 },
+    },
     {
       namespace: 'analytics',
       name: 'clickstream',
       spec: { partitions: 48, retention: '24h' },
-      status: {},
+      status: { lag: 340 },
       trouble:
         env === 'staging'
           ? { reason: 'QuotaExceeded', message: 'The broker allows 32 partitions; 48 are needed' }
@@ -105,4 +138,4 @@ const queues: CustomKind = {
   ],
 };
 
-export const CUSTOM_KINDS: CustomKind[] = [certificates, databases, queues];
+export const CUSTOM_KINDS: CustomKind[] = [certificates, databases, pipelines, queues];

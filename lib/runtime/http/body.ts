@@ -1,5 +1,6 @@
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
+import { decodeText } from '@/lib/kube/text';
 
 export function bodyTooLarge(): ApiError {
   return new ApiError('too-large', 'The request body is over the limit of 8 MiB.');
@@ -16,7 +17,7 @@ export function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<st
         if (size > LIMITS.requestBodyBytes) reject(bodyTooLarge());
         else chunks.push(chunk);
       }
-      resolve(new TextDecoder().decode(Buffer.concat(chunks)));
+      resolve(decodeText(Buffer.concat(chunks)));
     };
     read().catch(() => reject(new ApiError('bad-request', 'The request body was cut short.')));
   });

@@ -97,6 +97,22 @@ export const DEFINITIONS = {
     schema: text.optional(),
     isPath: true,
   },
+  hub: {
+    form: 'value',
+    argument: 'context',
+    help: "keep rules as Karmada's custom resources in this cluster (default: the database)",
+    schema: text.optional(),
+  },
+  hubWrites: {
+    form: 'switch',
+    help: 'allow saving to the hub; a running Karmada acts on what is saved there',
+    schema: flag,
+  },
+  readOnly: {
+    form: 'switch',
+    help: 'refuse every write to a cluster, the hub included',
+    schema: flag,
+  },
   memoryBudget: {
     form: 'value',
     argument: 'size',

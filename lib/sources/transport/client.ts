@@ -13,7 +13,7 @@ import type { RawResponse } from './exchange';
 export interface MemberRequest {
   path: string;
   query?: Record<string, string>;
-  method?: 'GET' | 'POST';
+  method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
   headers?: Record<string, string>;
   body?: string;
   /** How long the server may leave us waiting, for the answer and then for each part of it. */
@@ -120,6 +120,8 @@ export class MemberClient {
           'user-agent': USER_AGENT,
           ...(!this.endpoint.disableCompression && { 'accept-encoding': 'gzip' }),
           ...credentials.headers,
+          // Node sends the body of a DELETE only if it is told the length.
+          ...(request.body && { 'content-length': `${Buffer.byteLength(request.body)}` }),
           ...request.headers,
         },
         body: request.body,

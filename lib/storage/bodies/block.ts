@@ -84,6 +84,15 @@ export function buffersOf(blocks: Block[]): ArrayBuffer[] {
   return blocks.map(({ bytes }) => bytes.buffer as ArrayBuffer);
 }
 
+/** For another thread: sending a block as it is would send the whole slab that it lies in. */
+export function copiedOut(bodies: Body[]): Body[] {
+  const copies = new Map<Block, Block>();
+  return bodies.map(({ block, place }) => {
+    if (!copies.has(block)) copies.set(block, { ...block, bytes: new Uint8Array(block.bytes) });
+    return { block: copies.get(block)!, place };
+  });
+}
+
 /** Each body of these blocks, in the order in which they were written. */
 export function bodiesOf(blocks: Block[]): Body[] {
   return blocks.flatMap((block) =>

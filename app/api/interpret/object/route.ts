@@ -1,0 +1,6 @@
+import { handler } from '@/app/api/handler';
+import { objectRequest } from '@/lib/api/requests';
+
+export const GET = handler(objectRequest, ({ runtime, input, caller }) =>
+  runtime.interpretObject(input, caller.scope),
+);

@@ -1,0 +1,6 @@
+import { handler } from '@/app/api/handler';
+import { trialRequest } from '@/lib/api/interpreter-requests';
+
+export const POST = handler(trialRequest, ({ runtime, input, request }) =>
+  runtime.interpreters.try(input, request.signal),
+);

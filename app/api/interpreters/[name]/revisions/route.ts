@@ -1,0 +1,6 @@
+import { handler } from '@/app/api/handler';
+import { ruleRequest } from '@/lib/api/interpreter-requests';
+
+export const GET = handler(ruleRequest, ({ runtime, input }) =>
+  runtime.interpreters.book.revisions(input.name),
+);

@@ -1,0 +1,50 @@
+import type { ObjectInterpretation } from '@/lib/api/interpreters';
+import type { Operation } from '@/lib/api/operations';
+import { BUILT_IN_RULES, rulesFor } from '@/lib/kinds';
+import type { KubeObject } from '@/lib/kube/object';
+import { kindId, type GroupResource } from '@/lib/kube/reference';
+import { interpret, targetOf } from './interpret';
+import type { RuleSet } from './rules/rule-set';
+import type { RunScript } from './script';
+import { healthOf, outcomeWhileDeleting } from './verdict';
+
+/** The operations that need nothing but the object. */
+export const OBJECT_OPERATIONS: Operation[] = [
+  'InterpretHealth',
+  'InterpretStatus',
+  'InterpretReplica',
+  'InterpretComponent',
+  'InterpretDependency',
+];
+
+/** All that the rules say of one object, and which rule says it. */
+export async function explainObject(
+  kind: GroupResource,
+  object: KubeObject,
+  rules: RuleSet,
+  run: RunScript,
+): Promise<ObjectInterpretation> {
+  const operations: ObjectInterpretation['operations'] = {};
+  for (const operation of OBJECT_OPERATIONS) {
+    const answer = await interpret(operation, { object }, rules, run);
+    if (answer) operations[operation] = answer;
+  }
+
+  const target = targetOf(object);
+  const script = rules.healthScriptFor(target);
+  if (!script) {
+    const version = target.apiVersion.split('/').at(-1)!;
+    const source = BUILT_IN_RULES.has(kindId(kind)) ? 'native' : 'convention';
+    return {
+      health: rulesFor({ ...kind, version }).health(object),
+      healthBy: { source },
+      operations,
+    };
+  }
+  const isArgo = script.purpose === 'ArgoHealth';
+  const outcome = isArgo
+    ? (outcomeWhileDeleting(script, object) ?? (await run(script, { object })))
+    : operations.InterpretHealth!;
+  const healthBy = { source: isArgo ? 'argocd' : 'customization', rule: script.rule } as const;
+  return { health: healthOf(outcome), healthBy, operations };
+}

@@ -1,0 +1,117 @@
+import type { Scope } from '@/lib/access/scope';
+import { ApiError } from '@/lib/api/errors';
+import type { TrialRequest } from '@/lib/api/interpreter-requests';
+import type { InterpreterList, ObjectInterpretation, Preview, Trial } from '@/lib/api/interpreters';
+import { ruleOf } from '@/lib/api/rule';
+import type { Fleet } from '@/lib/fleet/fleet';
+import type { Thread } from '@/lib/ingest/channel';
+import type { KubeObject } from '@/lib/kube/object';
+import type { GroupResource } from '@/lib/kube/reference';
+import { onAbort } from '@/lib/sources/lifetime';
+import { explainObject } from './explain';
+import { Judge, type JudgeContext } from './judging/judge';
+import { reportRules } from './report';
+import { ConfigManager, type Snapshot } from './rules/config-manager';
+import { RuleBook } from './rules/rule-book';
+import { scriptsOf, type RuleSet } from './rules/rule-set';
+import type { RuleStore } from './rules/store';
+import { ruleProblem } from './rules/validate';
+import { Runner } from './sandbox/runner';
+import { Sandbox } from './sandbox/sandbox';
+import { previewRule } from './workbench/preview';
+import { tryScript } from './workbench/trial';
+
+export interface InterpreterOptions {
+  fleet: Fleet;
+  store: RuleStore;
+  spawn(): Thread;
+  /** For what goes wrong where no request is waiting. */
+  onError(error: unknown): void;
+  signal: AbortSignal;
+}
+
+/** The rules of one store, applied to one fleet. */
+export class Interpreters {
+  readonly book: RuleBook;
+  private readonly manager: ConfigManager;
+  private readonly runner: Runner;
+  /** Drafts have a thread of their own, so no experiment can disturb the saved rules. */
+  private readonly drafts: Sandbox;
+  private readonly judges = new Map<string, Judge>();
+  private followed: Snapshot | undefined;
+
+  constructor(private readonly options: InterpreterOptions) {
+    const { fleet, store, spawn, signal } = options;
+    this.runner = new Runner(spawn, signal);
+    this.drafts = new Sandbox(spawn, signal);
+    this.manager = new ConfigManager(store.source, () => this.followRules(), signal);
+    this.book = new RuleBook(store, this.manager, (name) => this.resume(name));
+
+    const context: JudgeContext = {
+      ...{ manager: this.manager, runner: this.runner },
+      isCustom: ({ info }) => fleet.facts.isCustom(info),
+      onProgress: () => fleet.revision++,
+    };
+    fleet.observeKinds((kind) => {
+      const judge = (kind.judge = kind.store.reviser = new Judge(kind, context));
+      this.judges.set(kind.info.id, judge);
+      onAbort(kind.signal, () => this.judges.delete(kind.info.id));
+    });
+  }
+
+  /** Undefined until they have been listed in full. */
+  get rules(): RuleSet | undefined {
+    return this.manager.snapshot?.rules;
+  }
+
+  report(): InterpreterList {
+    const { fleet, store } = this.options;
+    const { snapshot, status } = this.manager;
+    return {
+      home: { ...status, hub: store.hub, refusal: store.refusal, synced: snapshot !== undefined },
+      ...(snapshot ? reportRules(fleet, snapshot, this.runner) : { items: [], unruled: [] }),
+      judging: [...this.judges].flatMap(([kind, { progress }]) =>
+        progress ? [{ kind, ...progress }] : [],
+      ),
+    };
+  }
+
+  explain(kind: GroupResource, object: KubeObject): Promise<ObjectInterpretation> {
+    return explainObject(kind, object, this.book.snapshot.rules, this.runner.run);
+  }
+
+  try(request: TrialRequest, signal: AbortSignal): Promise<Trial> {
+    return tryScript(request, this.drafts, signal);
+  }
+
+  /** A draft that could not be saved throws, before anything is reported. */
+  preview(draft: unknown, scope: Scope, signal: AbortSignal): AsyncGenerator<Preview> {
+    const problem = ruleProblem(draft);
+    if (problem) throw new ApiError('bad-rule', problem);
+    const { fleet } = this.options;
+    const { rules } = this.book.snapshot;
+    return previewRule(ruleOf(draft), { fleet, rules, sandbox: this.drafts, scope, signal });
+  }
+
+  /** Lifts a suspension, and judges the rule's objects again. */
+  resume(name: string): void {
+    for (const script of scriptsOf(this.book.entry(name).rule)) this.runner.resume(script);
+    this.followRules();
+  }
+
+  private followRules(): void {
+    const { fleet, store, onError } = this.options;
+    const { snapshot } = this.manager;
+    fleet.revision++;
+    for (const judge of this.judges.values()) judge.wake();
+    if (!snapshot || snapshot === this.followed) return;
+    this.followed = snapshot;
+    this.runner.keepOnly(snapshot.rules.rules.flatMap(scriptsOf));
+    try {
+      store.noteSeen?.([...snapshot.entries.values()].map(({ object }) => object));
+    } catch (error) {
+      // A history that cannot be written is no reason to ignore the rules.
+      onError(error);
+    }
+  }
+}

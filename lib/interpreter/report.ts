@@ -1,0 +1,69 @@
+import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
+import type { Rule } from '@/lib/api/rule';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { rowsOfCluster, rowsWith } from './judging/stamps';
+import type { RuleEntry, Snapshot } from './rules/config-manager';
+import { reachOf, servedTargets } from './rules/reach';
+import { scriptsOf, type RuleSet } from './rules/rule-set';
+import type { Runner } from './sandbox/runner';
+
+/** How each rule is doing, and which kinds have none. */
+export function reportRules(
+  fleet: Fleet,
+  { entries, rules }: Snapshot,
+  runner: Runner,
+): Pick<InterpreterList, 'items' | 'unruled'> {
+  const ruled = new Set(rules.rules.flatMap((rule) => reachOf(fleet, rule)));
+  return {
+    items: [...entries.values()].map((entry) => reportRule(fleet, entry, rules, runner)),
+    unruled: servedTargets(fleet)
+      .filter((served) => !ruled.has(served) && fleet.facts.isCustom(served.info))
+      .map(({ info, target, clusters }) => ({ kind: info.id, target, clusters: clusters.length })),
+  };
+}
+
+function reportRule(
+  fleet: Fleet,
+  { object, rule, problem = '' }: RuleEntry,
+  rules: RuleSet,
+  runner: Runner,
+): InterpreterInfo {
+  const reach = problem ? [] : reachOf(fleet, rule);
+  const kinds = [...new Set(reach.map(({ info }) => info.id))];
+  const tableOf = (id: string) => fleet.kinds.get(id)?.store.table;
+  const objects = reach.flatMap(({ info, clusters }) => {
+    const table = tableOf(info.id);
+    return table ? clusters.map((cluster) => rowsOfCluster(table, cluster)) : [];
+  });
+  const tables = kinds.flatMap((id) => tableOf(id) ?? []);
+  const scripts = scriptsOf(rule);
+  const records = scripts.flatMap((script) => runner.recordOf(script) ?? []);
+  const calls = sum(records.map((record) => record.calls));
+  const targets = reach.map(({ target }) => target);
+  return {
+    ...{ name: rule.name, resourceVersion: object.metadata.resourceVersion ?? '' },
+    ...{ target: rule.target, operations: scripts.map(({ purpose }) => purpose), problem, kinds },
+    shadowed: problem ? [] : rules.shadowsOf(rule, targets),
+    note: problem || reach.length > 0 ? '' : whyUnused(fleet, rule),
+    objects: sum(objects),
+    errors: sum(tables.map((table) => rowsWith(table, 'failedRule', rule.name))),
+    lastError: records.find(({ lastError }) => lastError)?.lastError ?? '',
+    calls,
+    millisecondsPerCall: calls ? sum(records.map((one) => one.milliseconds)) / calls : null,
+    suspended: scripts.some((script) => runner.isSuspended(script)),
+  };
+}
+
+/** A target names one version, and each cluster is read at the one that it prefers. */
+function whyUnused(fleet: Fleet, { target }: Rule): string {
+  const others = servedTargets(fleet)
+    .filter((served) => served.target.kind.toLowerCase() === target.kind.toLowerCase())
+    .map((served) => `${served.target.apiVersion} ${served.target.kind}`);
+  return others.length > 0
+    ? `The fleet is read as ${others.join(' and ')}, and a target must match exactly.`
+    : 'No cluster serves this kind.';
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}

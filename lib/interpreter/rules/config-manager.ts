@@ -1,0 +1,58 @@
+import { ruleOf, type Rule } from '@/lib/api/rule';
+import { Mirror } from '@/lib/fleet/config/mirror';
+import type { Status } from '@/lib/fleet/status';
+import type { KubeObject } from '@/lib/kube/object';
+import { compareText } from '@/lib/kube/text';
+import type { Source } from '@/lib/sources/source';
+import { RuleSet } from './rule-set';
+import { ruleProblem } from './validate';
+
+export interface RuleEntry {
+  object: KubeObject;
+  rule: Rule;
+  /** Why it is not in force, if it is not. */
+  problem: string | undefined;
+}
+
+/** Every customization at one moment. It never changes. */
+export interface Snapshot {
+  /** By name, in name order. */
+  entries: ReadonlyMap<string, RuleEntry>;
+  /** Those without a problem. */
+  rules: RuleSet;
+}
+
+/** Follows the customizations of a source, and swaps in a whole new snapshot at each change. */
+export class ConfigManager {
+  /** Undefined until a first list is whole. It outlives a loss of contact. */
+  snapshot: Snapshot | undefined;
+  private readonly mirror: Mirror;
+
+  /** `onChange` follows each change of the snapshot or of the status. */
+  constructor(
+    source: Source,
+    private readonly onChange: () => void,
+    signal: AbortSignal,
+  ) {
+    this.mirror = new Mirror(source, (objects) => this.swap(objects), onChange, signal);
+  }
+
+  get status(): Status {
+    return this.mirror.status;
+  }
+
+  private swap(objects: KubeObject[]): void {
+    const entries = objects
+      .toSorted((left, right) => compareText(left.metadata.name, right.metadata.name))
+      .map((object): RuleEntry => {
+        const known = this.snapshot?.entries.get(object.metadata.name);
+        if (known?.object === object) return known;
+        return { object, rule: ruleOf(object), problem: ruleProblem(object) };
+      });
+    this.snapshot = {
+      entries: new Map(entries.map((entry) => [entry.rule.name, entry])),
+      rules: new RuleSet(entries.filter(({ problem }) => !problem).map(({ rule }) => rule)),
+    };
+    this.onChange();
+  }
+}

@@ -1,0 +1,52 @@
+import type { KindInfo } from '@/lib/api/fleet';
+import type { Rule, Target } from '@/lib/api/rule';
+import type { Fleet } from '@/lib/fleet/fleet';
+import type { KindDirectory } from '@/lib/fleet/kind-directory';
+import { apiVersionOf } from '@/lib/kube/reference';
+import { appliesTo } from './rule-set';
+
+/** A kind of the fleet at one of the versions that are read, and the clusters that give that one. */
+export interface ServedTarget {
+  info: KindInfo;
+  target: Target;
+  clusters: string[];
+}
+
+interface Known {
+  targets: ServedTarget[];
+  byRule: WeakMap<Rule, ServedTarget[]>;
+}
+
+/** Hundreds of rules against hundreds of kinds are matched once for each change of either. */
+const known = new WeakMap<KindDirectory, Known>();
+
+function knownOf({ directory, members }: Fleet): Known {
+  if (!known.has(directory)) {
+    const targets = directory.served.flatMap((info) =>
+      info.versions.map((version) => ({
+        info,
+        target: { apiVersion: apiVersionOf({ ...info, version }), kind: info.kind },
+        clusters: info.clusters.filter(
+          (name) => members.get(name)?.catalog?.resources.get(info.id)?.version === version,
+        ),
+      })),
+    );
+    known.set(directory, { targets, byRule: new WeakMap() });
+  }
+  return known.get(directory)!;
+}
+
+export function servedTargets(fleet: Fleet): ServedTarget[] {
+  return knownOf(fleet).targets;
+}
+
+/** What in the fleet a rule applies to. */
+export function reachOf(fleet: Fleet, rule: Rule): ServedTarget[] {
+  const { targets, byRule } = knownOf(fleet);
+  if (!byRule.has(rule))
+    byRule.set(
+      rule,
+      targets.filter(({ target }) => appliesTo(rule, target)),
+    );
+  return byRule.get(rule)!;
+}

@@ -1,0 +1,52 @@
+import { EventEmitter } from 'node:events';
+import { expect, test } from 'vitest';
+import { testSignal } from '@/e2e/support/local-fleet';
+import { scriptOf, TIMED_OUT } from '@/lib/interpreter/script';
+import { Runner } from './runner';
+
+const script = (name) => scriptOf({ name }, 'InterpretHealth', name);
+const [good, runaway] = [script('good'), script('runaway')];
+const inputs = { object: {} };
+
+/** Threads whose jobs the test answers by hand. */
+function start() {
+  const threads = [];
+  const spawn = () => {
+    const thread = Object.assign(new EventEmitter(), { jobs: [], terminate() {} });
+    thread.postMessage = ({ id, parameters: [job] }) => thread.jobs.push({ id, ...job });
+    threads.push(thread);
+    return thread;
+  };
+  const answer = async (index, rule, outcome) => {
+    await expect.poll(() => threads[index]?.jobs[0]?.scripts[0].rule).toBe(rule);
+    const { id } = threads[index].jobs.shift();
+    threads[index].emit('message', { replyTo: id, result: [[{ milliseconds: 1, ...outcome }]] });
+  };
+  return { threads, answer, runner: new Runner(spawn, testSignal()) };
+}
+
+const timedOut = { error: { message: TIMED_OUT }, ranAway: true };
+const healthy = { results: { healthy: true } };
+
+test('after its first time-out a script holds up the second thread alone, and after three none', async () => {
+  const { threads, answer, runner } = start();
+  const calls = [1, 2, 3, 4].map(() => runner.run(runaway, inputs));
+  const other = runner.run(good, inputs);
+  await answer(0, 'runaway', timedOut);
+  await answer(0, 'good', healthy);
+  expect(await other).toMatchObject(healthy);
+
+  await answer(1, 'runaway', timedOut);
+  await answer(1, 'runaway', timedOut);
+  expect((await calls[3]).error.message).toMatch(/^suspended.*1 s/);
+  expect(threads.flatMap(({ jobs }) => jobs)).toEqual([]);
+});
+
+test('a thread that dies is replaced, and its job is done by the next', async () => {
+  const { threads, answer, runner } = start();
+  const call = runner.run(good, inputs);
+  await expect.poll(() => threads[0]?.jobs.length).toBe(1);
+  threads[0].emit('exit');
+  await answer(1, 'good', healthy);
+  expect(await call).toMatchObject(healthy);
+});

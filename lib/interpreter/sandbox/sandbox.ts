@@ -1,0 +1,93 @@
+import { setImmediate } from 'node:timers/promises';
+import { messageOf } from '@/lib/api/errors';
+import { LIMITS } from '@/lib/api/limits';
+import { Channel, type Thread } from '@/lib/ingest/channel';
+import type { RunScript } from '@/lib/interpreter/script';
+import { onAbort } from '@/lib/sources/lifetime';
+import type { Job, JobResult, SandboxCalls } from './protocol';
+
+const WATCH_MS = 100;
+
+/** The engine ends a call by itself at the limit. One that is still there after this is stuck. */
+const STUCK_MS = LIMITS.callMilliseconds + 200;
+
+/** An engine's memory never shrinks, so a thread that has nothing to do is ended. */
+const IDLE_MS = 120_000;
+
+interface Running {
+  thread: Thread;
+  channel: Channel<SandboxCalls, object>;
+  cause?: unknown;
+}
+
+/**
+ * One interpreter thread, started with its first job. Jobs run one at a time, in order. A thread
+ * that sticks in a call or dies is replaced, and the job gets an error for that call alone.
+ */
+export class Sandbox {
+  private running: Running | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+  private idle: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly spawn: () => Thread,
+    private readonly signal: AbortSignal,
+    private readonly options: { staysWarm?: boolean } = {},
+  ) {
+    onAbort(signal, () => this.stop());
+  }
+
+  readonly run: RunScript = async (script, inputs) =>
+    (await this.perform({ scripts: [script], subjects: { inputs: [inputs] } }))[0]![0]!;
+
+  /** Empty if the job is no longer wanted when its turn comes. Rejects only with the signal. */
+  perform(job: Job, isWanted = (): boolean => true): Promise<JobResult> {
+    const result = this.queue.then(() => (isWanted() ? this.attempt(job, [], true) : []));
+    // The caller takes the result in first, since that may change what is wanted of the next job.
+    this.queue = result.catch(() => undefined).then(() => setImmediate());
+    return result;
+  }
+
+  private async attempt(job: Job, forfeited: number[], mayRetry: boolean): Promise<JobResult> {
+    this.signal.throwIfAborted();
+    clearTimeout(this.idle);
+    const running = (this.running ??= this.start());
+    const progress = new Int32Array(new SharedArrayBuffer(4));
+    const watched = { call: 0, since: 0, isStuck: false };
+    const watchdog = setInterval(() => {
+      const [call, now] = [Atomics.load(progress, 0), performance.now()];
+      if (call === 0 || call !== watched.call) Object.assign(watched, { call, since: now });
+      watched.isStuck = now - watched.since > STUCK_MS;
+      if (watched.isStuck) this.stop();
+    }, WATCH_MS);
+
+    const result = await running.channel
+      .ask('perform', [job, progress, forfeited])
+      .catch(() => undefined);
+    clearInterval(watchdog);
+    if (result) {
+      if (!this.options.staysWarm) this.idle = setTimeout(() => this.stop(), IDLE_MS).unref();
+      return result;
+    }
+    if (watched.isStuck) return this.attempt(job, [...forfeited, watched.call], mayRetry);
+    if (mayRetry) return this.attempt(job, forfeited, false);
+    const message = `the interpreter thread failed: ${messageOf(running.cause ?? 'it exited')}`;
+    return [job.scripts.map(() => ({ error: { message }, ranAway: true, milliseconds: 0 }))];
+  }
+
+  private start(): Running {
+    const thread = this.spawn();
+    const running: Running = { thread, channel: new Channel(thread, {}) };
+    thread.once('error', (error) => (running.cause = error));
+    thread.once('exit', () => this.running === running && this.stop());
+    return running;
+  }
+
+  private stop(): void {
+    const { running } = this;
+    this.running = undefined;
+    clearTimeout(this.idle);
+    running?.channel.close();
+    running?.thread.terminate();
+  }
+}

@@ -1,0 +1,53 @@
+import { LIMITS } from '@/lib/api/limits';
+import type { Inputs } from '@/lib/api/operations';
+import { Channel, type Port } from '@/lib/ingest/channel';
+import type { Engine } from '@/lib/interpreter/lua/engine';
+import { TIMED_OUT, type Outcome } from '@/lib/interpreter/script';
+import { outcomeWhileDeleting } from '@/lib/interpreter/verdict';
+import { unpackBlock, type Block } from '@/lib/storage/bodies/block';
+import type { Job, JobResult, SandboxCalls } from './protocol';
+
+/** After this long a job gives way to those that wait. */
+const TURN_MS = 40;
+
+const FORFEITED: Outcome = {
+  error: { message: TIMED_OUT },
+  ranAway: true,
+  milliseconds: LIMITS.callMilliseconds,
+};
+
+/** The interpreter thread. It keeps nothing but compiled scripts. */
+export function serveSandbox(port: Port, engine: Engine): void {
+  function perform(job: Job, progress: Int32Array, forfeited: number[]): JobResult {
+    const result: JobResult = [];
+    const isCached = 'bodies' in job.subjects;
+    const start = performance.now();
+    let call = 0;
+    for (const inputs of inputsOf(job)) {
+      const outcomes = job.scripts.map((script) => {
+        if (forfeited.includes(++call)) return FORFEITED;
+        const outcome =
+          (isCached ? outcomeWhileDeleting(script, inputs.object) : undefined) ??
+          engine.run(script, inputs, () => Atomics.store(progress, 0, call));
+        Atomics.store(progress, 0, 0);
+        return isCached ? { ...outcome, printed: undefined } : outcome;
+      });
+      result.push(outcomes);
+      const isOver = performance.now() - start > TURN_MS || outcomes.some((one) => one.ranAway);
+      // A forfeit must be reached, or its call would stick the next thread too.
+      if (isOver && forfeited.every((number) => number <= call)) break;
+    }
+    return result;
+  }
+  new Channel<object, SandboxCalls>(port, { perform });
+}
+
+function* inputsOf({ subjects }: Job): Generator<Inputs> {
+  if ('inputs' in subjects) return yield* subjects.inputs;
+  const unpacked = new Map<Block, Buffer[]>();
+  for (const { block, place } of subjects.bodies) {
+    if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));
+    const object = JSON.parse(unpacked.get(block)![place]!.toString()) as Inputs['object'];
+    yield { object: { ...subjects.target, ...object } };
+  }
+}

@@ -1,0 +1,124 @@
+import { setImmediate } from 'node:timers/promises';
+import { allows, type Scope } from '@/lib/access/scope';
+import type { PreviewRow } from '@/lib/api/interpreters';
+import type { Rule, Target } from '@/lib/api/rule';
+import type { CachedKind } from '@/lib/fleet/cached-kind';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { OBJECT_OPERATIONS } from '@/lib/interpreter/explain';
+import { targetsByCluster } from '@/lib/interpreter/judging/duty';
+import { MOST_ROWS, nextPortionSize, takePortion } from '@/lib/interpreter/judging/portion';
+import { nativeHealthAt, shownHealthAt } from '@/lib/interpreter/judging/verdict-fields';
+import { appliesTo, scriptsOf, type RuleSet } from '@/lib/interpreter/rules/rule-set';
+import type { Sandbox } from '@/lib/interpreter/sandbox/sandbox';
+import type { Script } from '@/lib/interpreter/script';
+import { healthOf } from '@/lib/interpreter/verdict';
+import { copiedOut } from '@/lib/storage/bodies/block';
+import { Tally } from './tally';
+
+const MOST_RUNAWAYS = 3;
+
+export interface PreviewContext {
+  fleet: Fleet;
+  rules: RuleSet;
+  sandbox: Sandbox;
+  scope: Scope;
+  signal: AbortSignal;
+}
+
+/** One pass of a draft's scripts over cached objects. `rules` is the set with the draft in it. */
+export class DraftRun {
+  readonly tally = new Tally();
+  judged = 0;
+  total = 0;
+  private runaways = 0;
+
+  constructor(
+    private readonly draft: Rule,
+    readonly rules: RuleSet,
+    private readonly context: PreviewContext,
+  ) {}
+
+  get isStopped(): boolean {
+    return this.runaways >= MOST_RUNAWAYS || this.context.signal.aborted;
+  }
+
+  /** Yields after each portion. */
+  async *over(kinds: CachedKind[]): AsyncGenerator<void> {
+    const groups = kinds.flatMap((kind) => this.groupsOf(kind));
+    for (const { kind, isWanted } of groups) {
+      for (let slot = 0; slot < kind.store.table.capacity; slot++) if (isWanted(slot)) this.total++;
+    }
+    for (const { kind, target, isWanted } of groups) {
+      let [from, size] = [0, MOST_ROWS];
+      const release = kind.store.holdSlots();
+      const { signal } = this.context;
+      // A reader that leaves never resumes this generator.
+      signal.addEventListener('abort', release, { once: true });
+      while (!this.isStopped) {
+        const slots = await this.judge(kind, target, takePortion(kind.store, from, size, isWanted));
+        if (slots.length === 0) break;
+        [from, size] = [slots.at(-1)! + 1, nextPortionSize(slots.length)];
+        yield await setImmediate();
+      }
+      signal.removeEventListener('abort', release);
+      if (!signal.aborted) release();
+    }
+  }
+
+  /** The rows of a kind, for each version that the draft or the rule that it replaces is about. */
+  private groupsOf(kind: CachedKind) {
+    const { rules: saved, scope } = this.context;
+    const { table } = kind.store;
+    const targets = targetsByCluster(kind);
+    const isAffected = (target: Target): boolean =>
+      appliesTo(this.draft, target) || saved.healthScriptFor(target)?.rule === this.draft.name;
+    return [...new Set(targets.values())].filter(isAffected).map((target) => {
+      const isWanted = (slot: number): boolean => {
+        const cluster = table.cluster.read(slot);
+        if (cluster === null || targets.get(cluster) !== target) return false;
+        return allows(scope, cluster, table.namespace.read(slot) ?? '');
+      };
+      return { kind, target, isWanted };
+    });
+  }
+
+  /** Returns the slots that it got through. */
+  private async judge(
+    { info, store: { table } }: CachedKind,
+    target: Target,
+    { slots, bodies }: ReturnType<typeof takePortion>,
+  ): Promise<number[]> {
+    if (slots.length === 0) return slots;
+    const rows = slots.map((slot): PreviewRow => ({
+      ...{ kind: info.id, cluster: table.cluster.read(slot)! },
+      ...{ namespace: table.namespace.read(slot) ?? '', name: table.name.read(slot) },
+      ...{ before: shownHealthAt(table, slot), after: nativeHealthAt(table, slot) },
+    }));
+    const health = this.rules.healthScriptFor(target);
+    const scripts = [...new Set([...(health ? [health] : []), ...this.ownScripts(target)])];
+    const job = { scripts, subjects: { bodies: copiedOut(bodies), target } };
+    const result =
+      scripts.length > 0
+        ? await this.context.sandbox.perform(job, () => !this.isStopped)
+        : rows.map(() => []);
+
+    result.forEach((outcomes, index) => {
+      const row = rows[index]!;
+      if (health) row.after = healthOf(outcomes[0]!);
+      if (row.before?.status !== row.after?.status) this.tally.addChange(row);
+      outcomes.forEach(({ error, ranAway }, place) => {
+        const { rule, purpose } = scripts[place]!;
+        if (error && rule === this.draft.name) this.tally.addFailure(purpose, error, row);
+        if (ranAway) this.runaways++;
+      });
+    });
+    this.judged += result.length;
+    return slots.slice(0, result.length);
+  }
+
+  private ownScripts(target: Target): Script[] {
+    const purposes: string[] = [...OBJECT_OPERATIONS, 'ArgoHealth'];
+    const scripts = appliesTo(this.draft, target) ? scriptsOf(this.draft) : [];
+    return scripts.filter(({ purpose }) => purposes.includes(purpose));
+  }
+}

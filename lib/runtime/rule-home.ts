@@ -1,0 +1,46 @@
+import { CUSTOMIZATIONS, objectOf } from '@/lib/api/rule';
+import { didYouMean } from '@/lib/api/suggest';
+import type { Database } from '@/lib/database/database';
+import { DEMO_RULES } from '@/lib/demo/catalogue/rules';
+import { saysTheSame } from '@/lib/fleet/config/config-store';
+import { HubStore } from '@/lib/fleet/config/hub-store';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { databaseRuleStore, type RuleStore } from '@/lib/interpreter/rules/store';
+import type { Settings } from './settings/definitions';
+
+/** Where the settings say that rules are kept. The fleet must have its first clusters. */
+export async function openRuleStore(
+  settings: Settings,
+  fleet: Fleet,
+  database: Database,
+  isDemo: boolean,
+): Promise<RuleStore> {
+  const { hub } = settings;
+  if (hub === undefined) {
+    if (settings.hubWrites) throw new Error('--hub-writes needs --hub, the context to write to.');
+    const store = databaseRuleStore(database);
+    await settleDemoRules(store, isDemo);
+    return store;
+  }
+  if (!fleet.members.has(hub)) {
+    const hint = didYouMean(hub, fleet.members.keys());
+    throw new Error(`--hub names "${hub}", which is not among the chosen contexts.${hint}`);
+  }
+  return new HubStore(fleet, hub, CUSTOMIZATIONS, hubRefusal(settings), database);
+}
+
+function hubRefusal({ readOnly, hubWrites }: Settings): string {
+  if (readOnly) return 'Fleetglass runs with --read-only, so nothing is saved to the hub.';
+  return hubWrites
+    ? ''
+    : 'Saving to the hub needs --hub-writes, since Karmada acts on what is there.';
+}
+
+/** The demo's rules come with the demo and go with it, unless someone has edited them. */
+async function settleDemoRules(store: RuleStore, isDemo: boolean): Promise<void> {
+  for (const rule of DEMO_RULES) {
+    const [object, current] = [objectOf(rule), await store.get(rule.name)];
+    if (isDemo && !current) await store.save(object, {});
+    if (!isDemo && saysTheSame(current, object)) await store.remove(rule.name, {});
+  }
+}
