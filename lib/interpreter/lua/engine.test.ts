@@ -52,6 +52,7 @@ test.each([
   ],
   ['kube.resourceAdd("1Gi", nil, "512Mi")', '1536Mi'],
   ['kube.getResourceQuantity("500m") + kube.getResourceQuantity(nil)', 0.5],
+  ['kube.accuratePodRequirements({spec = {containers = {}}}) == nil', true],
   ['kube.getPodDependencies({spec = {containers = {}}}, nil) == nil', true],
 ])('%s is what gopher-lua makes of it', (expression, value) => {
   expect(evaluate(`return ${expression}`)).toBe(value);

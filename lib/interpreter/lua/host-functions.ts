@@ -20,7 +20,10 @@ export const HOST_FUNCTIONS: Record<string, HostFunction> = {
     return value;
   },
 
-  accuratePodRequirements: (...values) => podRequirements(table(exactly(1, values)[0])),
+  accuratePodRequirements(...values) {
+    const requirements = podRequirements(table(exactly(1, values)[0]));
+    return Object.keys(requirements).length > 0 ? requirements : null;
+  },
 
   getPodDependencies(...values) {
     const [template, namespace] = exactly(2, values);
