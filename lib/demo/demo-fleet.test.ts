@@ -62,6 +62,12 @@ function expectConsistent(cluster) {
     ]),
   ]);
   expect(needed.filter((path) => !paths.has(path))).toEqual([]);
+  const sinks = objects.flatMap(({ metadata, spec }) => {
+    const { kind, name, namespace = metadata.namespace } = spec?.sink?.ref ?? {};
+    return kind ? `${kind}/${namespace}/${name}` : [];
+  });
+  expect(sinks.length).toBeGreaterThan(0);
+  expect(sinks.filter((path) => !paths.has(path))).toEqual([]);
   const addresses = ofKind('Pod').flatMap(({ status }) => status.podIP ?? []);
   expect(new Set(addresses).size).toBe(addresses.length);
 
@@ -84,7 +90,7 @@ test('the default fleet has six labelled clusters and opens with every trouble o
   );
   expect(pods.filter(({ spec }) => !spec.nodeName)).toHaveLength(1);
   expect(all('nodes').filter((node) => !isReady(node))).toHaveLength(1);
-  expect(clusters.map((cluster) => cluster.list(CRDS).length)).toEqual([4, 4, 3, 4, 3, 3]);
+  expect(clusters.map((cluster) => cluster.list(CRDS).length)).toEqual([7, 7, 5, 7, 5, 5]);
   const systemUids = clusters.map((c) => c.get('namespaces', '', 'kube-system').metadata.uid);
   expect(new Set(systemUids).size).toBe(6);
   clusters.forEach(expectConsistent);
@@ -136,6 +142,22 @@ test('the third cluster drops out for twenty seconds in every two minutes', asyn
   }
   expect(seen).toEqual([true, false, false, true, false]);
   expect(await answers(clusters[0])).toBe(true);
+});
+
+test('a source kind spreads over three clusters and is removed again, every minute', async () => {
+  const { clusters, play, all } = await start();
+  const kind = 'bucketsources.storage.example.com';
+  const seen = [];
+  for (const seconds of [9, 1, 10, 20, 10, 20]) {
+    play(seconds);
+    seen.push([clusters.filter((one) => one.get(CRDS, '', kind)).length, all(kind).length]);
+    clusters.forEach(expectConsistent);
+  }
+  expect(seen.map(([definitions]) => definitions)).toEqual([0, 1, 3, 2, 0, 1]);
+  expect(seen.map(([, sources]) => sources)).toEqual([0, 2, 6, 4, 0, 2]);
+  const { metadata, status } = clusters[3].get(CRDS, '', kind);
+  expect(metadata.labels).toEqual({ 'duck.knative.dev/source': 'true' });
+  expect(status.conditions[1]).toMatchObject({ type: 'Established', status: 'True' });
 });
 
 test('an hour of the story leaves even the smallest fleet bounded and consistent', async () => {

@@ -7,12 +7,22 @@ import { outage } from './scenes/outage';
 import { pendingPod } from './scenes/pending-pod';
 import { rollout } from './scenes/rollout';
 import { scheduledJobs } from './scenes/scheduled-jobs';
+import { sourceTrial } from './scenes/source-trial';
 import { startSimulatedCluster, type SimulatedCluster } from './simulator';
 import { SECOND } from './time';
 import { Site } from './world/site';
 import { populate, type World } from './world/world';
 
-const SCENES = [rollout, crashLoop, imagePull, pendingPod, churn, scheduledJobs, outage];
+const SCENES = [
+  rollout,
+  crashLoop,
+  imagePull,
+  pendingPod,
+  churn,
+  scheduledJobs,
+  outage,
+  sourceTrial,
+];
 
 export interface DemoOptions {
   /** The same seed gives the same names, uids and story. Times are relative to now. */

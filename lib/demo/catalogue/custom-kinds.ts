@@ -1,4 +1,5 @@
 import { DAY, timestamp } from '@/lib/demo/time';
+import type { ObjectMeta } from '@/lib/kube/object';
 import type { ClusterProfile } from './clusters';
 import { DEPLOYMENTS } from './workloads';
 
@@ -19,6 +20,8 @@ export interface CustomKind {
   shortName: string;
   /** Printer columns, beside the Ready and Age that every kind here has. */
   columns: { name: string; type: string; jsonPath: string }[];
+  /** The labels and annotations of its definition. */
+  marks?(profile: ClusterProfile): Pick<ObjectMeta, 'labels' | 'annotations'>;
   servedIn(profile: ClusterProfile): boolean;
   instances(profile: ClusterProfile, now: number): CustomInstance[];
 }

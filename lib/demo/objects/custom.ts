@@ -1,3 +1,4 @@
+import type { ClusterProfile } from '@/lib/demo/catalogue/clusters';
 import type { CustomInstance, CustomKind } from '@/lib/demo/catalogue/custom-kinds';
 import type { KubeObject } from '@/lib/kube/object';
 import { assemble, condition, type Identity } from './metadata';
@@ -6,7 +7,11 @@ export function operatorOf({ kind }: CustomKind): string {
   return `${kind.toLowerCase()}-operator`;
 }
 
-export function buildDefinition(identity: Identity, custom: CustomKind): KubeObject {
+export function buildDefinition(
+  identity: Identity,
+  custom: CustomKind,
+  profile: ClusterProfile,
+): KubeObject {
   const { group, kind, plural, shortName } = custom;
   const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   const version = {
@@ -24,7 +29,7 @@ export function buildDefinition(identity: Identity, custom: CustomKind): KubeObj
   const singular = kind.toLowerCase();
   const names = { plural, singular, shortNames: [shortName], kind, listKind: `${kind}List` };
   return assemble(identity, {
-    metadata: { generation: 1 },
+    metadata: { generation: 1, ...custom.marks?.(profile) },
     spec: { group, names, scope: 'Namespaced', versions: [version] },
   });
 }

@@ -1,14 +1,13 @@
 /** The parts of a cluster that are written once and then stand still. */
 
-import { CUSTOM_KINDS, publicHost } from '@/lib/demo/catalogue/custom-kinds';
+import { publicHost } from '@/lib/demo/catalogue/custom-kinds';
 import { TEAMS, type Workload } from '@/lib/demo/catalogue/workloads';
 import { buildConfigMap, buildNamespace, buildSecret } from '@/lib/demo/objects/configuration';
-import { buildCustomObject, buildDefinition, operatorOf } from '@/lib/demo/objects/custom';
 import { assemble, CONTROLLER_MANAGER } from '@/lib/demo/objects/metadata';
 import { buildIngress, buildService } from '@/lib/demo/objects/network';
 import { buildDaemonSet, buildStatefulSet, revisionOf } from '@/lib/demo/objects/sets';
 import { buildClaim, buildVolume } from '@/lib/demo/objects/storage';
-import { DAY, HOUR, SECOND } from '@/lib/demo/time';
+import { DAY, SECOND } from '@/lib/demo/time';
 import type { NodePool } from './node-pool';
 import type { Site } from './site';
 
@@ -85,21 +84,4 @@ export function addDaemonSet(site: Site, pool: NodePool, workload: Workload): vo
   });
   const ready = pods.filter(({ state }) => state === 'ready').length;
   site.put(buildDaemonSet(owner, workload, { nodes: pods.length, ready }));
-}
-
-export function addCustomKinds(site: Site): void {
-  for (const custom of CUSTOM_KINDS.filter((kind) => kind.servedIn(site.profile))) {
-    const { kind, group, version, plural } = custom;
-    const definition = site.identify('CustomResourceDefinition', '', `${plural}.${group}`);
-    site.put(buildDefinition(definition, custom));
-    site.learnKind(kind, group, version, plural);
-    for (const instance of custom.instances(site.profile, site.now())) {
-      const { namespace, name, trouble } = instance;
-      const identity = site.identify(kind, namespace, name, site.ago(30 * DAY, 180 * DAY));
-      const since = trouble ? site.ago(HOUR, 3 * HOUR) : identity.createdAt;
-      site.put(buildCustomObject(identity, custom, instance, since));
-      if (!trouble) continue;
-      site.report(identity, { type: 'Warning', ...trouble, component: operatorOf(custom) }, since);
-    }
-  }
 }

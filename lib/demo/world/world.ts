@@ -1,8 +1,8 @@
 import { CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS } from '@/lib/demo/catalogue/workloads';
 import { buildStorageClass, STORAGE_CLASS } from '@/lib/demo/objects/storage';
+import { addCustomKinds } from './custom-kinds';
 import {
   addConfiguration,
-  addCustomKinds,
   addDaemonSet,
   addNamespaces,
   addService,
