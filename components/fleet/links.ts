@@ -26,6 +26,12 @@ export function objectHref(kind: string, object: ObjectIdentity, scope: Scope): 
   });
 }
 
+/** The CRD of a kind, as one cluster has it. */
+export function definitionHref(name: string, cluster: string, scope: Scope): string {
+  const definitions = 'customresourcedefinitions.apiextensions.k8s.io';
+  return objectHref(definitions, { cluster, namespace: '', name }, scope);
+}
+
 export function clustersHref(scope: Scope): string {
   return urlOf('/clusters', { ...scope });
 }

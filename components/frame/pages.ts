@@ -1,14 +1,19 @@
-import { Braces, Database, type LucideIcon, Network } from 'lucide-react';
+import { Braces, Database, type LucideIcon, Network, RadioTower, Workflow } from 'lucide-react';
 
-interface Page {
+export interface Page {
   title: string;
   path: string;
   icon: LucideIcon;
 }
 
-/** The rail and the palette both list these. */
+/** The rail and the palette both list these, and the admin's below. */
+export const FLEET_PAGES: Page[] = [
+  { title: 'Event types', path: '/event-types', icon: RadioTower },
+];
+
 export const ADMIN_PAGES: Page[] = [
   { title: 'Clusters', path: '/clusters', icon: Network },
   { title: 'Interpreters', path: '/interpreters', icon: Braces },
+  { title: 'Controllers', path: '/controllers', icon: Workflow },
   { title: 'Cache', path: '/cache', icon: Database },
 ];

@@ -3,13 +3,11 @@ import type { ReactNode } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
 import { urlOf } from '@/components/ui/http';
 import { Logo } from '@/components/ui/logo';
-import { ADMIN_PAGES } from './pages';
+import { ADMIN_PAGES, FLEET_PAGES, type Page } from './pages';
 import { RailKinds } from './rail-kinds';
 import { RailHeading, RailLink } from './rail-link';
 
 export function Rail(): ReactNode {
-  const [scope] = useScope();
-  const pathname = usePathname();
   return (
     <nav aria-label="Main" className="flex w-52 shrink-0 flex-col border-r bg-panel max-md:hidden">
       <div className="flex h-11 shrink-0 items-center gap-2 px-3.5 text-[14px] font-semibold">
@@ -17,21 +15,30 @@ export function Rail(): ReactNode {
         Fleetglass
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+        <PageLinks pages={FLEET_PAGES} />
         <RailKinds />
       </div>
       <div className="border-t px-2 pb-2">
         <RailHeading>Admin</RailHeading>
-        <ul>
-          {ADMIN_PAGES.map(({ path, ...page }) => (
-            <RailLink
-              key={path}
-              href={urlOf(path, { ...scope })}
-              current={`${pathname}/`.startsWith(`${path}/`)}
-              {...page}
-            />
-          ))}
-        </ul>
+        <PageLinks pages={ADMIN_PAGES} />
       </div>
     </nav>
+  );
+}
+
+function PageLinks({ pages }: { pages: Page[] }) {
+  const [scope] = useScope();
+  const pathname = usePathname();
+  return (
+    <ul>
+      {pages.map(({ path, ...page }) => (
+        <RailLink
+          key={path}
+          href={urlOf(path, { ...scope })}
+          current={`${pathname}/`.startsWith(`${path}/`)}
+          {...page}
+        />
+      ))}
+    </ul>
   );
 }

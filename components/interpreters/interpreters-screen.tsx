@@ -9,6 +9,7 @@ import { FilterInput } from '@/components/ui/filter-input';
 import { StateMessage } from '@/components/ui/state-message';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { useInterpreters, useLinkStatus } from '@/components/ui/use-stream';
+import { DeletedNotice } from './deleted-notice';
 import { HomeNotices } from './home-notices';
 import { JudgingNotice } from './judging-notice';
 import { ListActions } from './list-actions';
@@ -50,7 +51,7 @@ export function InterpretersScreen(): ReactNode {
     return (
       <>
         {isUnfiltered && items.length === 0 && (
-          <div className="flex min-h-72 flex-1">
+          <div className={clsx('flex min-h-72', unruled.length > 0 ? 'border-b' : 'flex-1')}>
             <StateMessage icon={Braces} title="No rules yet">
               A rule says in Lua what a kind means: its health, replicas and dependencies. Write
               one, or import those that you have for Karmada or Argo CD.
@@ -97,6 +98,7 @@ export function InterpretersScreen(): ReactNode {
         </div>
       </div>
       {list && <HomeNotices home={list.home} />}
+      {list && <DeletedNotice rules={list.items} />}
       <div
         className={clsx(
           'flex min-h-0 flex-1 flex-col overflow-auto',

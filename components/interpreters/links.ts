@@ -33,8 +33,9 @@ export function workbenchHref({ rule, target, operation, object }: Opening, scop
   });
 }
 
-export function interpretersHref(scope: Scope): string {
-  return urlOf('/interpreters', { ...scope });
+/** `deleted` names a rule that was just deleted. */
+export function interpretersHref(scope: Scope, deleted?: string): string {
+  return urlOf('/interpreters', { ...scope, deleted });
 }
 
 export function ruleUrl(name: string): string {

@@ -1,10 +1,11 @@
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { memo } from 'react';
 import { kindHref } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
 import { countOf, formatCount, formatMilliseconds } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
 import type { InterpreterInfo } from '@/lib/api/interpreters';
+import { DottedName } from './dotted-name';
 import { DraftMark } from './draft-mark';
 import { workbenchHref } from './links';
 import { OperationTags } from './operation-tags';
@@ -14,7 +15,13 @@ import { TargetName } from './target-name';
 const FIGURE = 'text-right whitespace-nowrap tabular-nums';
 const NONE = <span className="text-faint">–</span>;
 
-export function RuleLines({ info, scope }: { info: InterpreterInfo; scope: Scope }): ReactNode {
+interface Props {
+  info: InterpreterInfo;
+  scope: Scope;
+}
+
+/** There may be hundreds, and typing in the filter draws none of them again. */
+export const RuleLines = memo(function RuleLines({ info, scope }: Props) {
   const { name, target, operations, shadowed, note, errors, calls, millisecondsPerCall } = info;
   return (
     <tbody aria-label={name} className="border-b border-line-soft hover:bg-panel">
@@ -23,9 +30,10 @@ export function RuleLines({ info, scope }: { info: InterpreterInfo; scope: Scope
           <Link
             href={workbenchHref({ rule: name }, scope)}
             prefetch={false}
+            aria-label={name}
             className="mr-1 hover:text-accent hover:underline"
           >
-            {name}
+            <DottedName name={name} />
           </Link>{' '}
           <DraftMark origin={name} />
         </th>
@@ -53,7 +61,7 @@ export function RuleLines({ info, scope }: { info: InterpreterInfo; scope: Scope
       )}
     </tbody>
   );
-}
+});
 
 /** The count is of the whole fleet, so its links leave the scope behind. */
 function Covered({ info: { kinds, objects } }: { info: InterpreterInfo }) {

@@ -5,7 +5,7 @@ import { kindHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
 import { kindIcon } from '@/components/frame/kind-icon';
-import { ADMIN_PAGES } from '@/components/frame/pages';
+import { ADMIN_PAGES, FLEET_PAGES } from '@/components/frame/pages';
 import { useCurrentKind } from '@/components/frame/use-current-kind';
 import { usePinnedKinds } from '@/components/frame/use-pinned-kinds';
 import { urlOf } from '@/components/ui/http';
@@ -65,7 +65,7 @@ export function usePaletteGroups(search: string): Group<PaletteCommand>[] {
     icon: Pin,
     run: () => togglePin(current.id),
   };
-  const pages = ADMIN_PAGES.map(({ title, path, icon }) => ({
+  const pages = [...FLEET_PAGES, ...ADMIN_PAGES].map(({ title, path, icon }) => ({
     id: path,
     title,
     icon,

@@ -33,7 +33,7 @@ interface Props {
   onOpen: (row: Row, history: 'push' | 'replace') => void;
 }
 
-/** One kind's table, with the controls above it and the notices below, where they move no row. */
+/** One kind's table. Notices about its clusters stand below it, where they move no row. */
 export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }: Props): ReactNode {
   const fleet = useFleet();
   const { phase, since } = useLinkStatus();
@@ -48,7 +48,6 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   const { available, shown, widths, hasHealth } = useColumnLayout(kind, namespaced, window, choice);
   const isMistake = failure?.code === 'bad-query' || failure?.code === 'limit-exceeded';
   const hasRows = window !== undefined && window.total > 0 && (!failure || isMistake);
-  const rules = window?.coverage.rules;
   const columns = shown.map(({ id }) => id).join(',');
 
   function content() {
@@ -109,20 +108,18 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
             </span>
           </p>
         ) : (
-          (hasHealth || rules) && (
+          hasHealth && (
             <div className={clsx('mt-1.5 flex h-7 overflow-hidden', lostAt && 'not-current')}>
-              {hasHealth && (
-                <HealthBar
-                  counts={view.healthCounts}
-                  q={request.q}
-                  onChange={(q) => view.setQuery(q, 'push')}
-                />
-              )}
-              {rules && <RulesNotice rules={rules} />}
+              <HealthBar
+                counts={view.healthCounts}
+                q={request.q}
+                onChange={(q) => view.setQuery(q, 'push')}
+              />
             </div>
           )
         )}
       </div>
+      {window?.coverage.rules && !failure && <RulesNotice rules={window.coverage.rules} />}
       {content()}
       {pausedAt && (
         <Notice

@@ -1,19 +1,18 @@
 import { createParser } from 'eventsource-parser';
-import type { CacheReport } from '@/lib/api/cache';
 import { applyDelta } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
-import type { FleetStatus } from '@/lib/api/fleet';
-import type { InterpreterList } from '@/lib/api/interpreters';
 import type { WindowParameters } from '@/lib/api/requests';
 import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/api/stream';
-import type { RowWindow } from '@/lib/api/window';
 import { postJson } from './http';
 
 export type Topic =
-  { topic: 'fleet' | 'cache' | 'interpreters' } | { topic: 'rows'; request: WindowParameters };
+  | { topic: 'fleet' | 'cache' | 'interpreters' | 'controllers' | 'event-types' }
+  | { topic: 'rows'; request: WindowParameters };
+
+type Snapshot = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];
 
 /** The state of one subscription. It has neither part until its first event. */
-export interface Feed<Value = RowWindow | FleetStatus | CacheReport | InterpreterList> {
+export interface Feed<Value = Snapshot> {
   value?: Value;
   failure?: ErrorDetail;
 }

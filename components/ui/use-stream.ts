@@ -1,6 +1,8 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore } from 'react';
 import type { CacheReport } from '@/lib/api/cache';
+import type { ControllerList } from '@/lib/api/controllers';
+import type { EventTypesRevision } from '@/lib/api/event-types';
 import type { FleetStatus } from '@/lib/api/fleet';
 import type { InterpreterList } from '@/lib/api/interpreters';
 import { LIMITS } from '@/lib/api/limits';
@@ -34,6 +36,14 @@ export function useCacheReport(): Feed<CacheReport> {
 
 export function useInterpreters(): Feed<InterpreterList> {
   return useFeed<InterpreterList>({ topic: 'interpreters' });
+}
+
+export function useControllers(): Feed<ControllerList> {
+  return useFeed<ControllerList>({ topic: 'controllers' });
+}
+
+export function useEventTypesRevision(): Feed<EventTypesRevision> {
+  return useFeed<EventTypesRevision>({ topic: 'event-types' });
 }
 
 export function exceedsQueryLimit(text: string): boolean {

@@ -16,8 +16,8 @@ const THEME = EditorView.theme({
   '.cm-deletedChunk': { background: 'var(--hover)', color: 'var(--muted)', paddingLeft: 0 },
   '.cm-deletedLine::before': sign('"−"'),
   '&.cm-merge-b .cm-deletedChunk .cm-deletedText': {
-    background: 'none',
-    textDecoration: 'line-through',
+    background: 'var(--line)',
+    color: 'var(--ink)',
   },
   '&.cm-merge-b .cm-collapsedLines': {
     background: 'var(--panel)',

@@ -50,8 +50,12 @@ export function DraftNotices({
         </Notice>
       )}
       {info && isTroubled(info) && (
-        <div role="status" className="shrink-0 border-b bg-panel px-4 py-2">
+        <div
+          role="status"
+          className="flex shrink-0 items-center justify-between gap-4 border-b bg-panel px-4 py-2"
+        >
           <RuleTrouble info={info} />
+          <span className="shrink-0 text-xs text-muted">In the saved version</span>
         </div>
       )}
     </>

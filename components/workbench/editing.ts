@@ -36,15 +36,13 @@ const THEME = EditorView.theme({
   },
   '.cm-completionMatchedText': { color: 'var(--accent)', textDecoration: 'none' },
   '.cm-completionDetail': { color: 'var(--muted)', fontStyle: 'normal' },
-  '.cm-problemLine': { background: 'var(--bad-soft)', boxShadow: 'inset 2px 0 var(--bad-fill)' },
-  '.cm-problem': {
-    background: 'var(--bad-soft)',
-    boxShadow: 'inset 2px 0 var(--bad-fill)',
+  '[data-problem]': { background: 'var(--bad-soft)', boxShadow: 'inset 2px 0 var(--bad-fill)' },
+  '[data-problem]::after': {
+    content: 'attr(data-problem)',
     color: 'var(--bad)',
     fontFamily: 'var(--font-sans)',
-    overflowWrap: 'anywhere',
-    padding: '0 8px 3px',
-    whiteSpace: 'pre-wrap',
+    lineHeight: 1,
+    marginLeft: '24px',
   },
 });
 

@@ -57,7 +57,8 @@ export function ReviewDialog(props: Props): ReactNode {
               Someone saved a newer version
             </p>
             <p className="mb-3 text-muted">
-              Nothing of yours is lost. Lines with − are theirs, and lines with + are yours.
+              Lines with − are theirs, and lines with + are yours.
+              {!revision && ' Your draft is kept unless you take theirs.'}
             </p>
             <RuleDiff before={theirs} after={rule} />
           </div>
@@ -121,7 +122,8 @@ function Effect({ proposal, saved, home, error, isSaving, onSave, onTry, onClose
           variant={isKnown ? 'primary' : 'outline'}
           disabled={isRefused || home.refusal !== ''}
           aria-busy={isSaving}
-          onClick={onSave}
+          // The second half of a double click on the button that stood here must not save.
+          onClick={({ detail }) => detail > 1 || onSave()}
         >
           {isKnown || isRefused ? verb : `${verb} without the preview`}
         </Button>

@@ -55,7 +55,7 @@ export function ScriptPane({
             getCall={() => ({ purpose, values: [sample.value, extra?.getValue()] })}
           />
           {!script && (
-            <div className="pointer-events-none absolute inset-0 flex flex-col items-center justify-center gap-3 text-muted">
+            <div className="pointer-events-none absolute inset-0 flex flex-col items-center justify-center gap-3 px-12 text-center text-muted">
               This rule has no script for {title}. Type one, or begin with an example.
               <Button
                 className="pointer-events-auto text-ink"

@@ -80,7 +80,8 @@ end
   AggregateStatus: `function AggregateStatus(obj, items)
   local ready = 0
   for _, item in ipairs(items or {}) do
-    ready = ready + ((item.status or {}).readyReplicas or 0)
+    local status = item.status or {}
+    ready = ready + (status.readyReplicas or 0)
   end
   obj.status = obj.status or {}
   obj.status.readyReplicas = ready

@@ -27,7 +27,8 @@ export function useSavedRule(
   const query = useQuery({
     queryKey: keyOf(name),
     async queryFn({ signal }) {
-      if (!name) return null;
+      // A rule that is not listed is gone, and the list tells when it returns.
+      if (!listedVersion) return null;
       return getJson<KubeObject>(ruleUrl(name), signal).catch((error: unknown) => {
         if (hasCode(error, 'not-found')) return null;
         throw error;
@@ -39,8 +40,7 @@ export function useSavedRule(
 
   const seen = useRef(listedVersion);
   const catchUp = useEffectEvent(async () => {
-    if (query.data !== undefined && listedVersion === (query.data?.metadata.resourceVersion ?? ''))
-      return;
+    if (listedVersion === query.data?.metadata.resourceVersion) return;
     await queries.cancelQueries({ queryKey: keyOf(name) });
     await query.refetch();
   });

@@ -7,6 +7,7 @@ import { missingFrom, ruleToSave } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
 import { JudgingNotice } from '@/components/interpreters/judging-notice';
 import { interpretersHref } from '@/components/interpreters/links';
+import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { StateMessage } from '@/components/ui/state-message';
 import type { InterpreterList } from '@/lib/api/interpreters';
@@ -71,8 +72,12 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
         onCompare={review}
       />
       {isMissing ? (
-        <StateMessage icon={FileQuestion} title="There is no rule of this name">
-          If it was deleted, Revisions can bring it back.
+        <StateMessage
+          icon={FileQuestion}
+          title="There is no rule of this name"
+          actions={<Button onClick={() => setDialog('revisions')}>Show its revisions</Button>}
+        >
+          If it was deleted, a roll-back brings it back.
         </StateMessage>
       ) : (
         <>
@@ -93,7 +98,7 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
           {...{ saved, home }}
           onDone={() => {
             discard();
-            router.push(interpretersHref(scope));
+            router.push(interpretersHref(scope, rule.name));
           }}
           onClose={close}
         />

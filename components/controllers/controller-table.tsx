@@ -1,0 +1,60 @@
+import clsx from 'clsx';
+import { type ReactNode, useDeferredValue } from 'react';
+import { kindHref } from '@/components/fleet/links';
+import { useScope } from '@/components/fleet/use-scope';
+import { useUnfolded } from '@/components/ui/use-unfolded';
+import { GroupLine, summarize } from './group-line';
+import { InstanceLine } from './instance-line';
+import type { Group } from './instances';
+
+const LINES_PER_FRAME = 25;
+
+export function ControllerTable({ groups, live }: { groups: Group[]; live: boolean }): ReactNode {
+  const [scope] = useScope();
+  const [unfolded, toggle] = useUnfolded();
+  const open = new Set(useDeferredValue(unfolded));
+  return (
+    <table
+      aria-label="Controllers"
+      className={clsx('w-full min-w-3xl table-fixed', !live && 'hatched')}
+    >
+      <thead className="table-head">
+        <tr className="h-8 whitespace-nowrap *:px-2 *:font-medium">
+          <th className="pl-4!">CRD and cluster</th>
+          <th className="w-26 xl:w-36">Controller</th>
+          <th className="w-38 xl:w-56">State</th>
+          <th className="w-18 xl:w-32">Version</th>
+          <th className="w-14 text-right xl:w-20">Queue</th>
+          <th className="w-20 text-right xl:w-26">Reconciles</th>
+          <th className="w-20 text-right xl:w-26">Last error</th>
+          <th className="w-25 xl:w-30">
+            <span className="sr-only">Actions</span>
+          </th>
+        </tr>
+      </thead>
+      {groups.map((group) => (
+        <tbody
+          key={group.id}
+          aria-label={group.id}
+          className={clsx('border-b border-line-soft', !open.has(group.id) && 'hover:bg-panel')}
+        >
+          <GroupLine
+            {...summarize(group)}
+            objectsHref={kindHref(group.instances[0].crd, scope)}
+            open={open.has(group.id)}
+            onToggle={toggle}
+          />
+          {open.has(group.id) &&
+            group.instances.map((instance, index) => (
+              <InstanceLine
+                key={instance.cluster}
+                instance={instance}
+                scope={scope}
+                delay={Math.floor(index / LINES_PER_FRAME)}
+              />
+            ))}
+        </tbody>
+      ))}
+    </table>
+  );
+}

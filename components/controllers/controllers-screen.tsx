@@ -1,0 +1,101 @@
+'use client';
+
+import clsx from 'clsx';
+import { RotateCw, SearchX } from 'lucide-react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { type ReactNode, useDeferredValue, useMemo, useRef } from 'react';
+import { coverageWithin, isFirstSync } from '@/components/fleet/lapses';
+import { NoClusters } from '@/components/fleet/no-clusters';
+import { useScope } from '@/components/fleet/use-scope';
+import { CoverageNotice } from '@/components/resources/coverage-notice';
+import { Button } from '@/components/ui/button';
+import { FilterInput } from '@/components/ui/filter-input';
+import { countOf } from '@/components/ui/format';
+import { NoFeed } from '@/components/ui/no-feed';
+import { Notice } from '@/components/ui/notice';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { useControllers, useFleet, useLinkStatus } from '@/components/ui/use-stream';
+import { ControllerTable } from './controller-table';
+import { DefinitionsHelp, NoControllers } from './definitions';
+import { groupsOf, instancesOf, matching, STANDINGS } from './instances';
+import { StandingFilter } from './standing';
+
+const PARSERS = {
+  filter: parseAsString.withDefault(''),
+  show: parseAsStringLiteral(STANDINGS).withOptions({ history: 'push' }),
+};
+
+export function ControllersScreen(): ReactNode {
+  const fleet = useFleet();
+  const live = useLinkStatus().phase === 'open';
+  const feed = useControllers();
+  const [scope, setScope] = useScope();
+  const [url, setUrl] = useQueryStates(PARSERS);
+  const input = useRef<HTMLInputElement>(null);
+  useHotkeys({ '/': () => input.current?.focus() });
+
+  // There can be thousands of instances, and typing must not wait for them.
+  const list = useDeferredValue(feed.value);
+  const { filter, show } = useDeferredValue(url);
+  const instances = useMemo(
+    () => (list ? matching(instancesOf(list), filter, scope.cluster) : []),
+    [list, filter, scope.cluster],
+  );
+  const groups = useMemo(
+    () => groupsOf(show ? instances.filter(({ standing }) => standing === show) : instances),
+    [instances, show],
+  );
+
+  function showAll() {
+    setScope({ cluster: [] });
+    void setUrl(null);
+  }
+
+  function content() {
+    if (fleet?.items.length === 0) return <NoClusters />;
+    if (!list) return <NoFeed noun="controllers" cause={feed.failure?.message} />;
+    if (groups.length > 0) return <ControllerTable groups={groups} live={live} />;
+    if (isFirstSync(coverageWithin(list.coverage, scope.cluster))) {
+      return <Loading title="Reading the clusters’ CRDs" />;
+    }
+    if (list.items.length === 0) return <NoControllers definitions={list.definitions} />;
+    const action = <Button onClick={showAll}>Show all controllers</Button>;
+    return <StateMessage icon={SearchX} title="No controller matches" actions={action} />;
+  }
+
+  return (
+    <>
+      <div className="flex shrink-0 flex-wrap items-center gap-1 border-b px-4 py-2">
+        <h1 className="mr-3 min-w-28 text-base font-semibold">Controllers</h1>
+        <FilterInput
+          ref={input}
+          label="Filter by CRD, controller, cluster or error"
+          value={url.filter}
+          onChange={(text) => void setUrl({ filter: text })}
+          className="mr-2 min-h-8 min-w-72 flex-1"
+        />
+        {list && (
+          <div className={clsx('flex gap-1', !live && 'not-current')}>
+            <StandingFilter
+              instances={instances}
+              chosen={url.show}
+              onChoose={(standing) => void setUrl({ show: standing })}
+            />
+            <DefinitionsHelp definitions={list.definitions} />
+          </div>
+        )}
+      </div>
+      {list && list.workerRestarts > 0 && (
+        <Notice icon={RotateCw}>
+          The controllers’ worker has been replaced {countOf(list.workerRestarts, 'time')}. Each
+          time, its controllers start again and count from zero.
+        </Notice>
+      )}
+      <div className={clsx('flex min-h-0 flex-1 flex-col overflow-auto', !live && 'not-current')}>
+        {content()}
+      </div>
+      {list && <CoverageNotice coverage={coverageWithin(list.coverage, scope.cluster)} />}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import clsx from 'clsx';
+import { Table2 } from 'lucide-react';
+import { memo } from 'react';
+import { countOf, formatCount } from '@/components/ui/format';
+import { UnfoldButton } from '@/components/ui/unfold-button';
+import { type Group, isTroubled, type Standing, STANDINGS } from './instances';
+import { FigureCells, type Figures, IconLink, NoteLine } from './line-parts';
+import { StandingBadge } from './standing';
+
+/** Plain values only, so that a line renders only when one of them has changed. */
+interface Summary extends Figures {
+  id: string;
+  controller: string;
+  crd: string;
+  /** The worst of its instances, and how many of them have it. */
+  standing: Standing;
+  inStanding: number;
+  clusters: number;
+  /** What is wrong in the first cluster where something is. */
+  trouble: string;
+}
+
+export function summarize({ id, instances }: Group): Summary {
+  const [first] = instances;
+  const standings = instances.map(({ standing }) => standing);
+  const standing = STANDINGS.find((one) => standings.includes(one)) ?? first.standing;
+  const versions = new Set(instances.flatMap(({ version }) => version || []));
+  const cause = isTroubled(first) && (first.message || first.lastError?.message);
+  return {
+    id,
+    controller: first.controller,
+    crd: first.crd,
+    standing,
+    inStanding: standings.filter((one) => one === standing).length,
+    clusters: instances.length,
+    trouble: cause ? `${first.cluster}: ${cause}` : '',
+    version: [...versions].sort().join(', '),
+    queueDepth: instances.reduce((sum, { queueDepth }) => sum + queueDepth, 0),
+    reconciles: instances.reduce((sum, { reconciles }) => sum + reconciles, 0),
+    lastErrorAt: instances
+      .flatMap(({ lastError }) => lastError?.at ?? [])
+      .sort()
+      .at(-1),
+  };
+}
+
+interface Props extends Summary {
+  objectsHref: string;
+  open: boolean;
+  onToggle: (id: string) => void;
+}
+
+export const GroupLine = memo(function GroupLine(props: Props) {
+  const { id, controller, crd, standing, inStanding, clusters, trouble, open, onToggle } = props;
+  return (
+    <>
+      <tr className={clsx('h-8 *:px-2', open && 'sticky top-8 z-5 bg-panel')}>
+        <th scope="row" className="p-0!">
+          <UnfoldButton name={crd} open={open} onToggle={() => onToggle(id)} />
+        </th>
+        <td className="truncate text-muted">{controller}</td>
+        <td>
+          <div className="flex items-center gap-2">
+            <StandingBadge standing={standing} />
+            <span className="truncate text-xs text-faint tabular-nums">
+              in {inStanding < clusters && `${formatCount(inStanding)} of `}
+              <span className="max-xl:hidden">{countOf(clusters, 'cluster')}</span>
+              <span className="xl:hidden">{formatCount(clusters)}</span>
+            </span>
+          </div>
+        </td>
+        <FigureCells {...props} />
+        <td>
+          <div className="flex justify-end">
+            <IconLink icon={Table2} label={`Objects of ${crd}`} href={props.objectsHref} />
+          </div>
+        </td>
+      </tr>
+      {trouble && !open && <NoteLine className="truncate pl-9.5">{trouble}</NoteLine>}
+    </>
+  );
+});

@@ -1,0 +1,104 @@
+import clsx from 'clsx';
+import { FileCode, RotateCw, Table2 } from 'lucide-react';
+import Link from 'next/link';
+import { memo } from 'react';
+import { ClusterName } from '@/components/fleet/cluster-name';
+import { StateBadge } from '@/components/fleet/cluster-state';
+import { definitionHref, kindHref, objectHref } from '@/components/fleet/links';
+import type { Scope } from '@/components/fleet/use-scope';
+import { Age } from '@/components/ui/age';
+import { IconButton } from '@/components/ui/button';
+import { countOf } from '@/components/ui/format';
+import { useDrawnAfter } from '@/components/ui/use-drawn-after';
+import type { Instance } from './instances';
+import { FigureCells, IconLink, NoteLine } from './line-parts';
+import { StandingBadge } from './standing';
+import { useRestart } from './use-restart';
+
+interface Props {
+  instance: Instance;
+  scope: Scope;
+  /** How many frames a new line waits before it is drawn. */
+  delay: number;
+}
+
+/** Every snapshot has new instances, so they are compared by their content. */
+const isSame = (one: Props, other: Props) => JSON.stringify(one) === JSON.stringify(other);
+
+export const InstanceLine = memo(function InstanceLine({ instance, scope, delay }: Props) {
+  const { cluster, crd, state, standing, lapse, message, since, lastError } = instance;
+  const restart = useRestart();
+  if (!useDrawnAfter(delay)) return null;
+  const hatching = lapse && 'hatched';
+  return (
+    <>
+      <tr className={clsx('h-8 border-t border-line-soft text-muted *:px-2', hatching)}>
+        <th scope="row" colSpan={2} className="pl-9.5! font-normal">
+          <ClusterName name={cluster} className={lapse ? undefined : 'text-ink'} />
+        </th>
+        <td>
+          <div className="flex items-center gap-2">
+            {lapse ? <StateBadge state={lapse} /> : <StandingBadge standing={standing} />}
+            <span className="truncate text-xs text-faint">
+              {lapse ? `was ${state}` : <Age time={since} />}
+            </span>
+          </div>
+        </td>
+        <FigureCells {...instance} lastErrorAt={lastError?.at} />
+        <td>
+          <div className="flex justify-end">
+            <IconButton
+              icon={RotateCw}
+              label={`Restart in ${cluster}`}
+              aria-busy={restart.isPending}
+              onClick={() => restart.isPending || restart.mutate(instance)}
+            />
+            <IconLink
+              icon={FileCode}
+              label={`CRD in ${cluster}`}
+              href={definitionHref(crd, cluster, scope)}
+            />
+            <IconLink
+              icon={Table2}
+              label={`Objects in ${cluster}`}
+              href={kindHref(crd, { cluster: [cluster] })}
+            />
+          </div>
+        </td>
+      </tr>
+      {(message || lastError || restart.error) && (
+        <NoteLine className={clsx('space-y-0.5 pl-13 wrap-anywhere', hatching)}>
+          {restart.error && (
+            <p role="alert" className="text-bad">
+              It was not restarted. {restart.error.message}
+            </p>
+          )}
+          {message && <p className={lapse ? undefined : 'text-ink'}>{message}</p>}
+          <LastError instance={instance} scope={scope} />
+        </NoteLine>
+      )}
+    </>
+  );
+}, isSame);
+
+function LastError({ instance, scope }: Omit<Props, 'delay'>) {
+  const { cluster, crd, errors, failingKeys, lastError } = instance;
+  if (!lastError) return null;
+  const { namespace, name, message } = lastError;
+  const href = objectHref(crd, { cluster, namespace, name }, scope);
+  return (
+    <p>
+      {errors > 1 ? `Last of ${countOf(errors, 'error')}` : 'Last error'}
+      {name && (
+        <>
+          , at{' '}
+          <Link href={href} prefetch={false} className="link underline">
+            {namespace ? `${namespace}/${name}` : name}
+          </Link>
+        </>
+      )}
+      {name && failingKeys === 0 && ' (no longer failing)'}
+      {!instance.message.includes(message) && `: ${message}`}
+    </p>
+  );
+}

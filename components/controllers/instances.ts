@@ -1,0 +1,77 @@
+import { lapsesOf } from '@/components/fleet/lapses';
+import type { ControllerInfo, ControllerList } from '@/lib/api/controllers';
+import type { ClusterState } from '@/lib/api/coverage';
+
+/** Worst first. A `warning` runs with something amiss; a `lapsed` one's cluster is not followed. */
+export const STANDINGS = ['failing', 'warning', 'lapsed', 'starting', 'running'] as const;
+
+export type Standing = (typeof STANDINGS)[number];
+
+export interface Instance extends ControllerInfo {
+  standing: Standing;
+  /** The state of its cluster, if that is why it is `lapsed`. */
+  lapse: ClusterState | undefined;
+}
+
+/** One controller's instances for one CRD. */
+export interface Group {
+  id: string;
+  /** In trouble first, then by cluster. */
+  instances: [Instance, ...Instance[]];
+}
+
+function standingOf({ state, message }: ControllerInfo): Standing {
+  return state === 'running' && message ? 'warning' : state;
+}
+
+export function instancesOf({ items, coverage }: ControllerList): Instance[] {
+  const lapses = lapsesOf(coverage);
+  return items.map((item) => {
+    const lapse = lapses.get(item.cluster);
+    return { ...item, lapse, standing: lapse ? 'lapsed' : standingOf(item) };
+  });
+}
+
+export function matching(instances: Instance[], filter: string, clusters: string[]): Instance[] {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const scope = new Set(clusters);
+  return instances.filter(({ controller, crd, cluster, version, message, lastError }) => {
+    if (scope.size > 0 && !scope.has(cluster)) return false;
+    if (words.length === 0) return true;
+    const fields = [controller, crd, cluster, version, message, lastError?.message];
+    const text = fields.join('\n').toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+export function isTroubled({ standing }: Instance): boolean {
+  return standing === 'failing' || standing === 'warning';
+}
+
+/** Only trouble moves a line, so that a start or an outage does not shuffle the page. */
+function byTrouble(one: Instance, other: Instance): number {
+  const rank = (instance: Instance) =>
+    isTroubled(instance) ? STANDINGS.indexOf(instance.standing) : STANDINGS.length;
+  return rank(one) - rank(other);
+}
+
+const NAMES = new Intl.Collator('en', { numeric: true });
+
+export function groupsOf(instances: Instance[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const instance of instances) {
+    const id = `${instance.controller}/${instance.crd}`;
+    const group = groups.get(id);
+    if (group) group.instances.push(instance);
+    else groups.set(id, { id, instances: [instance] });
+  }
+  for (const group of groups.values()) {
+    group.instances.sort(
+      (one, other) => byTrouble(one, other) || NAMES.compare(one.cluster, other.cluster),
+    );
+  }
+  return [...groups.values()].sort(
+    (one, other) =>
+      byTrouble(one.instances[0], other.instances[0]) || NAMES.compare(one.id, other.id),
+  );
+}

@@ -1,0 +1,52 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useEffect, useRef } from 'react';
+import type { Scope } from '@/components/fleet/use-scope';
+import { keptFor } from '@/components/ui/cache-time';
+import { getJson, urlOf } from '@/components/ui/http';
+import { useDebounced } from '@/components/ui/use-debounced';
+import { useEventTypesRevision } from '@/components/ui/use-stream';
+import type { EventCatalogue } from '@/lib/api/event-types';
+
+const TYPING_PAUSE_MS = 120;
+
+interface Catalogue {
+  /** The last answer, which stays while the next is on its way or has failed. */
+  catalogue: EventCatalogue | undefined;
+  /** Whether that answer is to a narrowed question. */
+  narrowed: boolean;
+  failure: string | undefined;
+  /** Absent where asking again cannot help. */
+  retry: (() => void) | undefined;
+}
+
+/** The catalogue for a search and a scope. It follows the clusters. */
+export function useCatalogue(search: string, scope: Scope): Catalogue {
+  const feed = useEventTypesRevision();
+  const revision = feed.value?.revision;
+  const q = useDebounced(search.trim(), TYPING_PAUSE_MS);
+  const url = urlOf('/api/event-types/catalogue', { q, ...scope });
+  const narrowed = q !== '' || scope.cluster.length + scope.namespace.length > 0;
+
+  // With the revision in the key, a busy fleet would cancel each request before it was answered.
+  const askedAt = useRef<string>(undefined);
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: ['event-types', url],
+    queryFn: async ({ signal }) => {
+      askedAt.current = revision;
+      return { narrowed, catalogue: await getJson<EventCatalogue>(url, signal) };
+    },
+    enabled: revision !== undefined,
+    placeholderData: keepPreviousData,
+    gcTime: keptFor(0),
+  });
+  useEffect(() => {
+    if (revision !== undefined && revision !== askedAt.current && !isFetching) void refetch();
+  }, [revision, isFetching, refetch]);
+
+  return {
+    catalogue: data?.catalogue,
+    narrowed: data?.narrowed ?? narrowed,
+    failure: feed.failure?.message ?? error?.message,
+    retry: feed.failure ? undefined : () => void refetch(),
+  };
+}

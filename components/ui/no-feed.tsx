@@ -1,0 +1,30 @@
+import { OctagonAlert, Unplug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Loading, StateMessage } from './state-message';
+import { useLinkStatus } from './use-stream';
+
+interface Props {
+  /** What the screen lists, in the plural. */
+  noun: string;
+  cause: string | undefined;
+  /** What to do about the cause. */
+  actions?: ReactNode;
+}
+
+/** Fills a screen until its first answer has come. */
+export function NoFeed({ noun, cause, actions }: Props): ReactNode {
+  const { phase } = useLinkStatus();
+  if (cause) {
+    return (
+      <StateMessage icon={OctagonAlert} title={`The ${noun} cannot be shown`} actions={actions}>
+        {cause}
+      </StateMessage>
+    );
+  }
+  if (phase === 'open' || phase === 'connecting') return <Loading title={`Loading the ${noun}`} />;
+  return (
+    <StateMessage icon={Unplug} title={`No ${noun} have arrived`}>
+      They appear when the page is live again.
+    </StateMessage>
+  );
+}

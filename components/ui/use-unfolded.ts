@@ -1,0 +1,15 @@
+import { parseAsNativeArrayOf, parseAsString, useQueryState } from 'nuqs';
+import { useCallback } from 'react';
+
+const OPEN = parseAsNativeArrayOf(parseAsString).withOptions({ history: 'push' });
+
+/** The ids of the lines that the URL holds open, and a steady function that opens or closes one. */
+export function useUnfolded(): [string[], (id: string) => void] {
+  const [open, setOpen] = useQueryState('open', OPEN);
+  const toggle = useCallback(
+    (id: string) =>
+      void setOpen((ids) => (ids.includes(id) ? ids.filter((one) => one !== id) : [...ids, id])),
+    [setOpen],
+  );
+  return [open, toggle];
+}
