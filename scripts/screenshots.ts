@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { chromium, expect } from '@playwright/test';
+import { editor, result, write } from '@/e2e/browser/workbench';
 import { CHROMIUM_ARGS, findChromium } from '@/e2e/support/chromium';
 import { startProduct } from '@/e2e/support/product';
 import { ensureProduct } from './product.js';
@@ -9,6 +10,15 @@ const IMAGES = join(import.meta.dirname, '..', 'docs', 'images');
 
 /** The demo's first outage begins within a minute. */
 const OUTAGE_WAIT_MS = 90_000;
+
+const STRICTER_HEALTH = `function InterpretHealth(obj)
+  local ready = obj.status and obj.status.readyReplicas or 0
+  print(obj.spec.engine, "has", ready, "ready")
+
+  -- A database without a standby is one failure from an outage.
+  return ready >= 2 and ready >= obj.spec.replicas
+end
+`;
 
 await ensureProduct();
 const browser = await chromium.launch({
@@ -28,8 +38,26 @@ try {
   const columns = 'name,health,cluster,namespace,status,restarts';
   await page.goto(`${product.url}/resources/pods?sort=health,-restarts&columns=${columns}`);
   await page.getByRole('row').filter({ hasText: 'CrashLoopBackOff' }).first().click();
-  await expect(page.getByRole('complementary')).toContainText('Last exit');
+  await expect(page.getByRole('complementary')).toContainText(/Last exit.*Write a rule/s);
   await page.screenshot({ path: join(IMAGES, 'table.png') });
+
+  await page.setViewportSize({ width: 1440, height: 760 });
+  await page.goto(`${product.url}/interpreters/workbench?rule=demo-databases`);
+  await expect(result(page)).toContainText('Healthy');
+  await write(editor(page), STRICTER_HEALTH);
+  await expect(result(page)).toContainText('Printed');
+  // This opens the completions after `obj.spec.` without an edit, so the result stays.
+  await editor(page).getByText('obj.spec.replicas').click();
+  await page.keyboard.press('End');
+  for (let left = 'replicas'.length; left > 0; left--) await page.keyboard.press('ArrowLeft');
+  await page.keyboard.press('Control+Space');
+  await page.getByRole('option', { name: 'engine' }).waitFor();
+  await page.screenshot({ path: join(IMAGES, 'workbench.png') });
+
+  await page.getByRole('button', { name: 'Preview and save' }).click();
+  await page.getByRole('button', { name: 'Save', exact: true }).waitFor();
+  await page.getByRole('textbox', { name: 'Changes to Health' }).waitFor();
+  await page.screenshot({ path: join(IMAGES, 'preview.png') });
 
   await page.setViewportSize({ width: 1440, height: 640 });
   await page.goto(`${product.url}/clusters`);
