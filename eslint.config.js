@@ -13,6 +13,7 @@ const LAYERS = [
   ['fleet'],
   ['access'],
   ['query', 'interpreter'],
+  ['controllers'],
   ['demo'],
   ['runtime'],
 ];

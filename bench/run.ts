@@ -4,6 +4,7 @@ import { withFleet } from './fleet';
 import type { FleetShape } from './generator/model';
 import { measureBrowser } from './measures/browser';
 import { measureBudget } from './measures/budget';
+import { measureControllers } from './measures/controllers';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureQueries } from './measures/queries';
 import { measureRules } from './measures/rules';
@@ -34,6 +35,7 @@ const PARTS = [
   'shapes',
   'kinds',
   'budget',
+  'controllers',
 ];
 
 const { pods, only } = new Command('npm run bench --')
@@ -125,12 +127,17 @@ if (wants('budget')) {
   await withFleet(shapeOf(500_000), (fleet) => measureBudget(fleet, 500e6, note));
 }
 
+const byInstance = new Report();
+if (wants('controllers')) {
+  await measureControllers(byInstance.column('50 clusters with 20 source CRDs each', 100_000));
+}
+
 const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.versions.node}\n`,
 );
 console.log(
-  [bySize, byShape, byKind]
+  [bySize, byShape, byKind, byInstance]
     .map((report) => report.toMarkdown())
     .filter(Boolean)
     .join('\n'),

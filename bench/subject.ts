@@ -25,7 +25,7 @@ const LONGEST_WAIT_MS = 20 * 60_000;
 
 /** `BENCH_NODE_ARGS=--cpu-prof` profiles the command. */
 export async function withSubject(
-  fleet: GeneratedFleet,
+  fleet: Pick<GeneratedFleet, 'kubeconfig'>,
   args: string[],
   measure: (subject: Subject) => Promise<void>,
 ): Promise<void> {

@@ -9,6 +9,7 @@ const TARGETS = {
   changeToStream: [250, 250],
   changeToManyStreams: [250, Infinity],
   judging: [15_000, Infinity],
+  controllersRunning: [10_000, 10_000],
   browserTask: [50, 50],
   browserHeap: [150e6, 150e6],
 } as const;

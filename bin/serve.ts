@@ -7,7 +7,7 @@ import { startRuntime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { getRuntime, setRuntime } from '@/lib/runtime/singleton';
 import { isLoopback } from '@/lib/sources/transport/address';
-import { spawnIngest, spawnInterpreter } from './workers';
+import * as threads from './workers';
 
 /** Set by the bundler: `npm run dev` serves the sources, and a build serves what it made. */
 declare const IS_DEVELOPMENT: boolean;
@@ -43,7 +43,6 @@ export async function serve(settings: Settings): Promise<void> {
     isDevelopment: IS_DEVELOPMENT,
     appFolder: IS_DEVELOPMENT ? process.cwd() : join(dist, 'server'),
     async startRuntime() {
-      const threads = { spawnIngest, spawnInterpreter };
       const environment = process.env;
       setRuntime(await startRuntime({ settings, environment, token, log, signal, ...threads }));
       return getRuntime();

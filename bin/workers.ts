@@ -6,3 +6,4 @@ const spawner = (name: string) => (): Worker => new Worker(join(import.meta.dirn
 
 export const spawnIngest = spawner('ingest-worker');
 export const spawnInterpreter = spawner('interpreter-worker');
+export const spawnControllers = spawner('controller-worker');

@@ -11,7 +11,7 @@ import type { SimulatedCluster, SimulatorOptions } from '@/lib/demo/simulator';
 import { reportClusters } from '@/lib/fleet/cluster-report';
 import { Fleet } from '@/lib/fleet/fleet';
 import { DEFAULT_TIMINGS, type Timings } from '@/lib/fleet/timings';
-import type { Thread } from '@/lib/ingest/channel';
+import type { Port, Thread } from '@/lib/ingest/channel';
 import { Ingest } from '@/lib/ingest/ingest';
 import { serveIngest } from '@/lib/ingest/serve';
 import { LiveWindows } from '@/lib/query/live-windows';
@@ -45,12 +45,12 @@ export function configOf({ name, url, token }: SimulatedCluster): ClusterConfig 
   return { name, origin: 'test', connection: { endpoint: { server: url }, user: { token } } };
 }
 
-/** The ingest thread's code behind a real message channel, but in this thread. */
-function spawnInThread(): Thread {
+/** A worker's code behind a real message channel, but in this thread. */
+export function spawnInThread(serve: (port: Port, signal: AbortSignal) => void): Thread {
   const { port1, port2 } = new MessageChannel();
   const lifetime = new AbortController();
   const events = new EventEmitter();
-  serveIngest(port2, lifetime.signal);
+  serve(port2, lifetime.signal);
   return {
     postMessage: (message, transfer) => port1.postMessage(message, transfer),
     on: (event, listener) => port1.on(event, listener),
@@ -73,7 +73,7 @@ export class LocalFleet {
   constructor(clusters: (SimulatedCluster | ClusterConfig)[], timings: Partial<Timings> = {}) {
     const { signal } = this.lifetime;
     const paused = new Map<string, string>();
-    const spawn = (): Thread => this.threads[this.threads.push(spawnInThread()) - 1]!;
+    const spawn = (): Thread => this.threads[this.threads.push(spawnInThread(serveIngest)) - 1]!;
     this.fleet = new Fleet({
       signal,
       ingest: new Ingest(spawn, () => undefined, signal),

@@ -26,6 +26,8 @@ export interface RealFleet {
   authority: Authority;
   etcdUrl: string;
   cluster(name: string): RealCluster;
+  /** Runs these of kube-controller-manager's controllers, which know the CRDs that exist by now. */
+  startControllers(cluster: RealCluster, controllers: string[]): Promise<void>;
   /** Compacts etcd to its head revision. */
   compact(): Promise<void>;
   /** Ends every process and removes every file. It may be called again. */
@@ -56,9 +58,9 @@ async function startControllers(
   controllers: string[],
 ): Promise<void> {
   const programs = await findPrograms(['kube-controller-manager']);
-  for (const [index, cluster] of clusters.entries()) {
+  for (const cluster of clusters) {
     const flags = [
-      `--kubeconfig=${supervisor.write(`controllers-${index}`, kubeconfigOf([cluster]))}`,
+      `--kubeconfig=${supervisor.write(`controllers-${new URL(cluster.url).port}`, kubeconfigOf([cluster]))}`,
       `--controllers=${controllers.join(',')}`,
       '--leader-elect=false',
       '--secure-port=0',
@@ -100,6 +102,7 @@ export async function startRealFleet(options: RealFleetOptions): Promise<RealFle
         if (!found) throw new Error(`The fleet has no cluster "${name}"`);
         return found;
       },
+      startControllers: (cluster, names) => startControllers(supervisor, [cluster], names),
       compact: () => etcd.compact(),
       stop: () => supervisor.stop(),
     };

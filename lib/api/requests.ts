@@ -78,8 +78,21 @@ export const clusterActionRequest = z.object({
   action: z.enum(['pause', 'resume', 'sign-in', 'retry']),
 });
 
+export const instanceRequest = z.object({
+  controller: required("a controller's name"),
+  cluster,
+  crd: required("a CRD's name"),
+});
+
+export const eventTypesRequest = z.object({
+  /** Words, each of which must be part of some field. */
+  q: queryText,
+  cluster: list,
+  namespace: list,
+});
+
 const subscription = z.discriminatedUnion('topic', [
-  z.object({ topic: z.enum(['fleet', 'cache', 'interpreters']) }),
+  z.object({ topic: z.enum(['fleet', 'cache', 'interpreters', 'controllers', 'event-types']) }),
   z.object({ topic: z.literal('rows'), request: windowRequest }),
 ]);
 
@@ -98,6 +111,7 @@ export type ExportRequest = z.output<typeof exportRequest>;
 export type CompletionsRequest = z.output<typeof completionsRequest>;
 export type ObjectRequest = z.output<typeof objectRequest>;
 export type ClusterActionRequest = z.output<typeof clusterActionRequest>;
+export type EventTypesRequest = z.output<typeof eventTypesRequest>;
 export type Subscription = z.output<typeof subscription>;
 export type StreamRequest = z.output<typeof streamRequest>;
 

@@ -1,6 +1,8 @@
 import type { CacheReport } from './cache';
+import type { ControllerList } from './controllers';
 import type { WindowDelta } from './delta';
 import type { ErrorDetail } from './errors';
+import type { EventTypesRevision } from './event-types';
 import type { FleetStatus } from './fleet';
 import type { InterpreterList } from './interpreters';
 import type { RowWindow } from './window';
@@ -13,7 +15,16 @@ export const HEARTBEAT_MS = 10_000;
  * went before. After a `failure` the subscription sends nothing more.
  */
 export type SubscriptionEvent =
-  | { event: 'snapshot'; data: RowWindow | FleetStatus | CacheReport | InterpreterList }
+  | {
+      event: 'snapshot';
+      data:
+        | RowWindow
+        | FleetStatus
+        | CacheReport
+        | InterpreterList
+        | ControllerList
+        | EventTypesRevision;
+    }
   | { event: 'delta'; data: WindowDelta }
   | { event: 'failure'; data: ErrorDetail };
 

@@ -73,16 +73,19 @@ export class CachedKind {
   /** Keeps it cached from this cluster, and returns whether it was not before. */
   want(cluster: string): boolean {
     const existing = this.placements.get(cluster);
-    if (existing) {
-      existing.lastWantedAt = Date.now();
-      return false;
-    }
+    (existing ?? this.place(cluster)).lastWantedAt = Date.now();
+    return !existing;
+  }
+
+  /** Starts it in a cluster where it is not cached yet. */
+  place(cluster: string): Placement {
     const { ingest, timings, facts, invalidate } = this.context;
     const { store, lifetime } = this;
     const onChange = (): void => invalidate(cluster);
     const context = { store, ingest, timings, signal: lifetime.signal, onChange };
-    this.placements.set(cluster, new Placement(this.info, cluster, context, facts));
-    return true;
+    const placement = new Placement(this.info, cluster, context, facts);
+    this.placements.set(cluster, placement);
+    return placement;
   }
 
   release(cluster: string): void {

@@ -14,6 +14,7 @@ import { CachedKind, type KindContext } from './cached-kind';
 import { CachedFacts } from './cluster-facts';
 import { CRDS, DEFAULT_KINDS } from './default-kinds';
 import { KindDirectory } from './kind-directory';
+import { LeaseBook, type KindLease } from './lease-book';
 import { Member, type MemberContext } from './member';
 import type { Timings } from './timings';
 
@@ -38,6 +39,7 @@ export class Fleet {
   readonly facts = new CachedFacts((id) => this.kinds.get(id)!);
 
   private readonly context: MemberContext & KindContext;
+  private readonly leases = new LeaseBook();
   private readonly invalid = new Set<string>();
   private readonly kindObservers: ((kind: CachedKind) => void)[] = [];
   private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
@@ -117,18 +119,45 @@ export class Fleet {
 
   /** The cache of a kind, started from these clusters if need be and kept for a while longer. */
   want(info: KindInfo, clusters: string[]): CachedKind {
-    let kind = this.kinds.get(info.id);
-    if (!kind) {
-      kind = new CachedKind(info, false, this.context, this.options.signal);
-      this.kinds.set(info.id, kind);
-      for (const observe of this.kindObservers) observe(kind);
-    }
+    const kind = this.cacheOf(info);
     const added = clusters.filter((name) => this.members.has(name) && kind.want(name));
     if (clusters.some((name) => kind.placements.get(name)?.isSettling)) {
       this.options.ingest.prefer(info.id);
     }
     for (const name of added) this.reconcile(name);
     return kind;
+  }
+
+  /**
+   * Keeps a kind cached until the returned function is called. The cache then stops, unless another
+   * lease or a recent request wants it.
+   */
+  lease({ cluster, kind, version }: KindLease): () => void {
+    const lease = { cluster, kind, version };
+    this.leases.add(lease);
+    this.invalidate(cluster);
+    return () => this.leases.delete(lease);
+  }
+
+  private cacheOf(info: Omit<KindInfo, 'clusters'>): CachedKind {
+    let kind = this.kinds.get(info.id);
+    if (!kind) {
+      kind = new CachedKind(info, false, this.context, this.options.signal);
+      this.kinds.set(info.id, kind);
+      for (const observe of this.kindObservers) observe(kind);
+    }
+    return kind;
+  }
+
+  private honourLeases(member: Member): void {
+    const leased = this.leases.kindsIn(member.name);
+    member.readAt(leased);
+    for (const id of leased.keys()) {
+      const served = member.catalog?.resources.get(id);
+      if (!served || this.kinds.get(id)?.placements.has(member.name)) continue;
+      const { version, watchable, ...names } = served;
+      this.cacheOf({ id, ...names, versions: [version] }).place(member.name);
+    }
   }
 
   private memberFor(config: ClusterConfig, before: ReadonlyMap<string, Member>): Member {
@@ -162,6 +191,7 @@ export class Fleet {
   private reconcile(cluster: string): void {
     const member = this.members.get(cluster);
     if (!member || this.options.signal.aborted) return;
+    this.honourLeases(member);
     for (const kind of this.kinds.values()) {
       if (kind.placements.get(cluster)?.reconcile(member)) this.revision++;
     }
@@ -194,7 +224,8 @@ export class Fleet {
 
   private dropIdle(kind: CachedKind): void {
     for (const [cluster, { lastWantedAt }] of kind.placements) {
-      if (Date.now() - lastWantedAt > this.options.timings.idleMs) kind.release(cluster);
+      const isIdle = Date.now() - lastWantedAt > this.options.timings.idleMs;
+      if (isIdle && !this.leases.has(cluster, kind.info.id)) kind.release(cluster);
     }
     if (kind.placements.size > 0) return;
     kind.stop();

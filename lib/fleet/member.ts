@@ -13,6 +13,7 @@ import { MemberClient } from '@/lib/sources/transport/client';
 import { NamespaceRights } from './namespace-rights';
 import { advance, newStatus, type Status } from './status';
 import type { Timings } from './timings';
+import { VersionChoice } from './version-choice';
 
 export interface MemberContext {
   ingest: Ingest;
@@ -56,6 +57,7 @@ export class Member {
   isDiscovering = false;
 
   private readonly lifetime: AbortController;
+  private readonly versions = new VersionChoice();
   private credentials: UserCredentials | undefined;
   private contactLifetime: AbortController | undefined;
   private waiting: AbortController | undefined;
@@ -96,6 +98,15 @@ export class Member {
   /** What its credential plugin is saying, such as a link to sign in at. */
   get prompt(): string {
     return this.credentials?.plugin?.prompt ?? '';
+  }
+
+  /** Its catalog gives these kinds at these versions from now on, and the rest as it prefers. */
+  readAt(versions: ReadonlyMap<string, string | undefined>): void {
+    const catalog = this.versions.choose(versions);
+    if (!catalog || catalog === this.catalog) return;
+    this.catalog = catalog;
+    if (this.contact) this.contact.catalog = catalog;
+    this.context.onMemberChange(this);
   }
 
   /** Cuts the wait for the next probe short. */
@@ -217,7 +228,7 @@ export class Member {
     this.isRediscoveryWanted = false;
     this.discoveryDueAt = Date.now() + discoveryMs;
     try {
-      const catalog = await discovery.refresh(this.lifetime.signal);
+      const catalog = this.versions.apply(await discovery.refresh(this.lifetime.signal));
       const isCostly = !discovery.isCheap && catalog.failedGroups.size === 0;
       if (wasWanted) this.discoveryDueAt = Date.now() + Math.min(DISCOVERY_LAG_MS, discoveryMs);
       else if (isCostly) this.discoveryDueAt += 9 * discoveryMs;

@@ -26,7 +26,8 @@ export class Placement {
   /** Its state is about to change without anything going wrong. */
   isSettling = true;
   plan: FeedPlan | undefined;
-  lastWantedAt = Date.now();
+  /** By a request. A lease leaves it alone. */
+  lastWantedAt = 0;
   readonly activity = new Activity();
 
   private shedBecause: string | undefined;

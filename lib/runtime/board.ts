@@ -20,3 +20,23 @@ export abstract class Board<Value> {
     listener(this.current);
   }
 }
+
+/** Gives the same object for as long as it says the same, so that streams send only changes. */
+export class PolledBoard<Value> extends Board<Value> {
+  private known: { value: Value; text: string } | undefined;
+
+  constructor(
+    private readonly read: () => Value,
+    intervalMs: number,
+    signal: AbortSignal,
+  ) {
+    super(intervalMs, signal);
+  }
+
+  get current(): Value {
+    const value = this.read();
+    const text = JSON.stringify(value);
+    if (this.known?.text !== text) this.known = { value, text };
+    return this.known.value;
+  }
+}

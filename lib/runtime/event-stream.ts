@@ -3,7 +3,7 @@ import type { ErrorDetail } from '@/lib/api/errors';
 import { HEARTBEAT_MS, type SubscriptionEvent } from '@/lib/api/stream';
 import { onAbort, repeat } from '@/lib/sources/lifetime';
 
-type Value = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];
+export type StreamValue = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];
 
 /** An event whose data is JSON already, since many streams send the same one. */
 interface Encoded {
@@ -27,8 +27,8 @@ const encoder = new TextEncoder();
 export class EventStream {
   readonly body: ReadableStream<Uint8Array>;
   private controller!: ReadableStreamDefaultController<Uint8Array>;
-  private readonly sent = new Map<number, Value>();
-  private readonly due = new Map<number, Value>();
+  private readonly sent = new Map<number, StreamValue>();
+  private readonly due = new Map<number, StreamValue>();
   private isOpen = true;
 
   /** With `isMultiplexed`, each event's data says which subscription it belongs to. */
@@ -62,7 +62,7 @@ export class EventStream {
     });
   }
 
-  update(id: number, value: Value): void {
+  update(id: number, value: StreamValue): void {
     this.due.set(id, value);
     this.flush();
   }
@@ -99,11 +99,11 @@ export class EventStream {
 
 /** For each value, the event that leads to it from the value that most readers had before. */
 const encodings = new WeakMap<
-  Value,
-  { from: WeakRef<Value> | undefined; encoded: Encoded | null }
+  StreamValue,
+  { from: WeakRef<StreamValue> | undefined; encoded: Encoded | null }
 >();
 
-function encodeChange(from: Value | undefined, to: Value): Encoded | null {
+function encodeChange(from: StreamValue | undefined, to: StreamValue): Encoded | null {
   if (from === to) return null;
   const known = encodings.get(to);
   if (known && (from ? known.from?.deref() === from : !known.from)) return known.encoded;
@@ -112,7 +112,7 @@ function encodeChange(from: Value | undefined, to: Value): Encoded | null {
   return encoded;
 }
 
-function describeChange(from: Value | undefined, to: Value): Encoded | null {
+function describeChange(from: StreamValue | undefined, to: StreamValue): Encoded | null {
   const isSameTable = from && 'rows' in from && 'rows' in to;
   if (!isSameTable || JSON.stringify(from.columns) !== JSON.stringify(to.columns)) {
     return { event: 'snapshot', json: JSON.stringify(to) };

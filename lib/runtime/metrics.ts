@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import type { CacheEntry, CacheReport } from '@/lib/api/cache';
+import type { ControllerInfo, ControllerList } from '@/lib/api/controllers';
 
 const CACHE_METRICS: {
   name: string;
@@ -22,22 +23,69 @@ const CACHE_METRICS: {
   { name: 'cache_relists_total', help: 'Lists after the first.', read: ({ relists }) => relists },
 ];
 
-/** Returns a function that gives a report, and Node's usual figures, as Prometheus text. */
-export function metricsWriter(): (report: CacheReport) => Promise<string> {
+const CONTROLLER_METRICS: {
+  name: string;
+  help: string;
+  read(instance: ControllerInfo): number | null;
+}[] = [
+  { name: 'queue_depth', help: 'Keys that wait.', read: ({ queueDepth }) => queueDepth },
+  { name: 'reconciles_total', help: 'Since its last start.', read: ({ reconciles }) => reconciles },
+  { name: 'errors_total', help: 'Reconciles that failed.', read: ({ errors }) => errors },
+  { name: 'failing_keys', help: 'Keys that fail now.', read: ({ failingKeys }) => failingKeys },
+  {
+    name: 'last_error_timestamp_seconds',
+    help: 'When a reconcile last failed.',
+    read: ({ lastError }) => lastError && Date.parse(lastError.at) / 1000,
+  },
+];
+
+type Define = (name: string, help: string, labelNames: string[]) => Gauge | Counter;
+
+/** Returns a function that gives the reports, and Node's usual figures, as Prometheus text. */
+export function metricsWriter(): (
+  cache: CacheReport,
+  controllers: ControllerList,
+) => Promise<string> {
   let usual: Registry | undefined;
-  return (report) => {
+  return (cache, controllers) => {
     if (!usual) collectDefaultMetrics({ register: (usual = new Registry()) });
-    return Registry.merge([registryOf(report), usual]).metrics();
+    return Registry.merge([registryOf(cache, controllers), usual]).metrics();
   };
 }
 
 /** Made afresh each time, so that a cluster which has gone leaves no series behind. */
-function registryOf({ items, budgetBytes }: CacheReport): Registry {
+function registryOf(cache: CacheReport, controllers: ControllerList): Registry {
   const registry = new Registry();
-  const define = (name: string, help: string, labelNames: string[]): Gauge | Counter => {
+  const define: Define = (name, help, labelNames) => {
     const options = { name: `fleetglass_${name}`, help, labelNames, registers: [registry] };
     return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
   };
+  describeCache(cache, define);
+  describeControllers(controllers, define);
+  return registry;
+}
+
+function describeControllers({ items, workerRestarts }: ControllerList, define: Define): void {
+  const names = ['controller', 'cluster', 'crd'];
+  for (const { name, help, read } of CONTROLLER_METRICS) {
+    const metric = define(`controller_${name}`, help, names);
+    for (const instance of items) {
+      const [{ controller, cluster, crd }, value] = [instance, read(instance)];
+      if (value !== null) metric.labels({ controller, cluster, crd }).inc(value);
+    }
+  }
+  const states = define('controller_state', '1 for the present state.', [
+    ...names,
+    'version',
+    'state',
+  ]);
+  for (const { controller, cluster, crd, version, state } of items) {
+    states.labels({ controller, cluster, crd, version, state }).inc(1);
+  }
+  define('controller_worker_restarts_total', 'Workers that died.', []).inc(workerRestarts);
+}
+
+function describeCache({ items, budgetBytes }: CacheReport, define: Define): void {
   for (const { name, help, read } of CACHE_METRICS) {
     const metric = define(name, help, ['cluster', 'resource']);
     for (const entry of items) {
@@ -54,5 +102,4 @@ function registryOf({ items, budgetBytes }: CacheReport): Registry {
   for (const { cluster, kind, state } of items)
     states.labels({ cluster, resource: kind, state }).inc(1);
   define('memory_budget_bytes', 'Past this, caches are shed.', []).inc(budgetBytes);
-  return registry;
 }

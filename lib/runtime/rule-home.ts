@@ -17,7 +17,6 @@ export async function openRuleStore(
 ): Promise<RuleStore> {
   const { hub } = settings;
   if (hub === undefined) {
-    if (settings.hubWrites) throw new Error('--hub-writes needs --hub, the context to write to.');
     const store = databaseRuleStore(database);
     await settleDemoRules(store, isDemo);
     return store;

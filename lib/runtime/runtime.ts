@@ -1,10 +1,14 @@
 import type { Logger } from 'pino';
 import type { Scope } from '@/lib/access/scope';
 import { TokenAccess } from '@/lib/access/token-access';
+import type { ControllerList } from '@/lib/api/controllers';
 import { ApiError, isApiError } from '@/lib/api/errors';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import type { ImportReport, ObjectInterpretation } from '@/lib/api/interpreters';
 import type * as requests from '@/lib/api/requests';
+import { EventTypes } from '@/lib/controllers/event-types';
+import { ControllerHost } from '@/lib/controllers/host/host';
+import { reportControllers } from '@/lib/controllers/report';
 import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase } from '@/lib/database/database';
 import { Fleet } from '@/lib/fleet/fleet';
@@ -22,15 +26,16 @@ import { LiveWindows } from '@/lib/query/live-windows';
 import { readObject } from '@/lib/query/read-object';
 import { readWindow } from '@/lib/query/read-window';
 import { onAbort } from '@/lib/sources/lifetime';
+import { PolledBoard } from './board';
 import { CacheBoard } from './cache-board';
 import { supplyClusters, type Supply } from './cluster-supply';
+import { controllerBoards } from './controller-boards';
 import { FleetStatusBoard } from './fleet-status';
-import { InterpreterBoard } from './interpreter-board';
 import { processMemory } from './memory';
 import { metricsWriter } from './metrics';
 import { openRuleStore } from './rule-home';
 import type { Settings } from './settings/definitions';
-import { defaultDataDir, type Environment } from './settings/resolve';
+import { defaultDataDir, refuseContradictions, type Environment } from './settings/resolve';
 import { Streams } from './streams';
 
 export interface RuntimeOptions {
@@ -40,9 +45,12 @@ export interface RuntimeOptions {
   log: Logger;
   spawnIngest(): Thread;
   spawnInterpreter(): Thread;
+  spawnControllers(): Thread;
   /** Aborting it leaves no timer, socket, thread or open database. */
   signal: AbortSignal;
 }
+
+const INTERPRETERS_MS = 500;
 
 type Read<Request, Answer> = (request: Request, scope: Scope) => Answer;
 
@@ -57,6 +65,9 @@ export interface Runtime {
   interpretObject: Read<requests.ObjectRequest, Promise<ObjectInterpretation>>;
   importRules(request: ImportRequest): Promise<ImportReport>;
   exportRules(names: string[]): string;
+  controllers: ControllerHost;
+  readControllers(): ControllerList;
+  eventTypes: EventTypes;
   metrics(): Promise<string>;
   readWindow: Read<Omit<requests.RowsRequest, 'watch'>, ReturnType<typeof readWindow>>;
   readObject: Read<requests.ObjectRequest, ReturnType<typeof readObject>>;
@@ -68,6 +79,7 @@ export interface Runtime {
 
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { settings, environment, log, signal } = options;
+  refuseContradictions(settings);
   const database = openDatabase(settings.dataDir ?? defaultDataDir(environment));
   onAbort(signal, () => database.close());
   const records = new ClusterRecords(database);
@@ -93,6 +105,16 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const onError = (error: unknown): void => log.error({ err: error }, 'Cannot record a revision.');
   const spawn = options.spawnInterpreter;
   const interpreters = new Interpreters({ fleet, store, spawn, onError, signal });
+  const controllers = new ControllerHost({
+    ...{ fleet, signal, spawn: options.spawnControllers, rules: () => interpreters.rules },
+    settings: { writeEventTypes: settings.writeEventTypes && !settings.readOnly },
+    isReadOnly: settings.readOnly,
+    onDeath: (cause) => log.error({ err: cause }, 'The controller thread died.'),
+  });
+  if (settings.writeEventTypes && settings.readOnly) {
+    log.warn('No EventType is written, because --read-only outranks --write-event-types.');
+  }
+  const eventTypes = new EventTypes(fleet, controllers);
 
   const explain = (error: unknown): ApiError => {
     if (isApiError(error)) return error;
@@ -100,21 +122,25 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     return new ApiError('internal', "Fleetglass failed; the server's log has the cause.");
   };
   const windows = new LiveWindows(fleet, signal);
-  const boards = { fleet: board, cache, interpreters: new InterpreterBoard(interpreters, signal) };
+  const boards = {
+    ...{ fleet: board, cache, ...controllerBoards(fleet, controllers, eventTypes, signal) },
+    interpreters: new PolledBoard(() => interpreters.report(), INTERPRETERS_MS, signal),
+  };
   const writeMetrics = metricsWriter();
   return {
     fleet,
     board,
     cache,
     explain,
-    interpreters,
+    ...{ interpreters, controllers, eventTypes },
+    readControllers: () => reportControllers(fleet, controllers),
     async interpretObject(request, scope) {
       const answer = JSON.parse(await readObject(fleet, request, scope)) as { object: KubeObject };
       return interpreters.explain(fleet.directory.resolve(request.kind), answer.object);
     },
     importRules: (request) => importRules(request, store),
     exportRules: (names) => exportRules(interpreters.book.objects(names)),
-    metrics: () => writeMetrics(cache.current),
+    metrics: () => writeMetrics(cache.current, boards.controllers.current),
     access: new TokenAccess(options.token),
     streams: new Streams({ windows, boards, explain: (error) => explain(error).detail }, signal),
     readWindow: (request, scope) => readWindow(fleet, request, scope),

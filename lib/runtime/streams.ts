@@ -5,14 +5,12 @@ import type { Subscription, WindowRequest } from '@/lib/api/requests';
 import type { WindowListener } from '@/lib/query/live-window';
 import type { LiveWindows } from '@/lib/query/live-windows';
 import { childController, onAbort } from '@/lib/sources/lifetime';
-import type { CacheBoard } from './cache-board';
-import { EventStream } from './event-stream';
-import type { FleetStatusBoard } from './fleet-status';
-import type { InterpreterBoard } from './interpreter-board';
+import type { Board } from './board';
+import { EventStream, type StreamValue } from './event-stream';
 
 export interface StreamSources {
   windows: LiveWindows;
-  boards: { fleet: FleetStatusBoard; cache: CacheBoard; interpreters: InterpreterBoard };
+  boards: Record<Exclude<Subscription['topic'], 'rows'>, Pick<Board<StreamValue>, 'subscribe'>>;
   explain(error: unknown): ErrorDetail;
 }
 

@@ -108,6 +108,11 @@ export const DEFINITIONS = {
     help: 'allow saving to the hub; a running Karmada acts on what is saved there',
     schema: flag,
   },
+  writeEventTypes: {
+    form: 'switch',
+    help: 'let the event-source controller write EventType objects',
+    schema: flag,
+  },
   readOnly: {
     form: 'switch',
     help: 'refuse every write to a cluster, the hub included',

@@ -26,6 +26,11 @@ export function resolveSettings(
   return { ...Object.fromEntries(entries), clusters: file?.clusters ?? [] } as Settings;
 }
 
+/** Throws if one setting asks for what the others rule out. */
+export function refuseContradictions({ hub, hubWrites }: Settings): void {
+  if (hubWrites && !hub) throw new Error('--hub-writes needs --hub, the context to write to.');
+}
+
 function fromFlag(name: string, flags: Record<string, unknown>): GivenValue | undefined {
   const value = typeof flags[name] === 'boolean' ? String(flags[name]) : flags[name];
   return value === undefined ? undefined : { value, place: `--${flagOf(name)}` };

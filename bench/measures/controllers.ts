@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { megabytes, seconds, type Note } from '@/bench/report';
+import { SETTLE_MS } from '@/bench/statistics';
+import { withSubject, type Subject } from '@/bench/subject';
+import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
+import { source, sourceCrd } from '@/e2e/support/sources';
+import type { ControllerList } from '@/lib/api/controllers';
+import type { EventTypeList } from '@/lib/api/event-types';
+import { startSimulatedCluster } from '@/lib/demo/simulator';
+import { CRDS } from '@/lib/fleet/default-kinds';
+
+const [CLUSTERS, CRDS_PER_CLUSTER] = [50, 20];
+const INSTANCES = CLUSTERS * CRDS_PER_CLUSTER;
+const POLL_MS = 200;
+
+const KINDS = Array.from({ length: CRDS_PER_CLUSTER }, (_, index) => `Feed${index}`);
+
+async function untilRunning(subject: Subject, count: number): Promise<void> {
+  for (;;) {
+    const { items, coverage } = await subject.get<ControllerList>('/api/controllers');
+    const running = items.filter(({ state }) => state === 'running');
+    if (coverage.complete && running.length === count) return;
+    await setTimeout(POLL_MS);
+  }
+}
+
+/** A thousand instances from a cold start, and their memory beside the same fleet with one. */
+export async function measureControllers(note: Note): Promise<void> {
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  try {
+    const names = Array.from({ length: CLUSTERS }, (_, index) => `cluster-${index}`);
+    const clusters = await Promise.all(
+      names.map((name) => startSimulatedCluster({ name }, signal)),
+    );
+    const contexts = Object.fromEntries(clusters.map((one) => [one.name, contextOf(one)]));
+    const kubeconfig = scratchFolder(signal).write('config', kubeconfigOf(contexts));
+    const install = (labels?: object): void => {
+      for (const cluster of clusters) {
+        for (const kind of KINDS) {
+          const { metadata } = cluster.put(CRDS, sourceCrd(kind, labels));
+          cluster.put(metadata.name, source(kind, 'only', `com.example.${kind}`));
+        }
+      }
+    };
+
+    install({});
+    clusters[0]!.put(CRDS, sourceCrd(KINDS[0]!));
+    let baseBytes = 0;
+    await withSubject({ kubeconfig }, [], async (subject) => {
+      await untilRunning(subject, 1);
+      await setTimeout(2 * SETTLE_MS);
+      baseBytes = subject.residentBytes();
+    });
+
+    install();
+    await withSubject({ kubeconfig }, [], async (subject) => {
+      await untilRunning(subject, INSTANCES);
+      const controllersRunning = performance.now() - subject.startedAt;
+      note('Start to all running', seconds(controllersRunning / 1000), { controllersRunning });
+      await setTimeout(2 * SETTLE_MS);
+      const bytes = subject.residentBytes();
+      const each = `${Math.round((bytes - baseBytes) / (INSTANCES - 1) / 1000)} kB`;
+      note('Memory, and for each instance', `${megabytes(bytes)}, ${each}`);
+      const { items, coverage } = await subject.get<EventTypeList>('/api/event-types');
+      assert.deepEqual([items.length, coverage.complete], [INSTANCES, true]);
+    });
+  } finally {
+    lifetime.abort();
+  }
+}

@@ -1,0 +1,106 @@
+import { createHash } from 'node:crypto';
+import type { DerivedEventType, Owned, OwnedKind } from '@/lib/controllers/definition';
+import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
+import { apiVersionOf, type ServedResource } from '@/lib/kube/reference';
+
+export const EVENT_TYPES: OwnedKind = {
+  crd: 'eventtypes.eventing.knative.dev',
+  versions: ['v1beta2', 'v1beta1', 'v1beta3'],
+  ownerLabel: 'eventing.knative.dev/sourceName',
+};
+
+/** Says what was asked for, since a server may default or prune any part of the spec. */
+const SPEC_HASH = 'fleetglass.io/spec-hash';
+
+/** Makes the source's EventTypes these. Their specs cannot be edited, so a changed one is replaced. */
+export async function writeEventTypes(
+  source: KubeObject,
+  served: ServedResource,
+  types: DerivedEventType[],
+  owned: Owned,
+): Promise<void> {
+  const { namespace = '', name, uid } = source.metadata;
+  const wanted = new Map(
+    types.map((one) => [one.name, objectFor(one, source, served, owned.served)]),
+  );
+  const existing = (await owned.list({ namespace, name })).filter(({ metadata }) =>
+    metadata.ownerReferences?.some((owner) => owner.controller && owner.uid === uid),
+  );
+  const writes: (() => Promise<void>)[] = [];
+  for (const object of existing) {
+    const desired = wanted.get(object.metadata.name);
+    const isKept = desired && isAsDesired(object, desired);
+    if (!isKept && !object.metadata.deletionTimestamp) writes.push(() => owned.delete(object));
+    // One that a finalizer holds is created again when it has gone.
+    if (isKept || object.metadata.deletionTimestamp) wanted.delete(object.metadata.name);
+  }
+  for (const object of wanted.values()) writes.push(() => owned.create(object));
+
+  // One that cannot be written does not keep the others from it.
+  const errors: unknown[] = [];
+  for (const write of writes) await write().catch((error: unknown) => errors.push(error));
+  if (errors.length > 0) throw errors[0];
+}
+
+function objectFor(
+  type: DerivedEventType,
+  source: KubeObject,
+  sourceKind: ServedResource,
+  kind: ServedResource,
+): KubeObject {
+  const { name, uid = '' } = source.metadata;
+  const owner = { apiVersion: apiVersionOf(sourceKind), kind: sourceKind.kind, name, uid };
+  const ownerReferences = [{ ...owner, controller: true, blockOwnerDeletion: true }];
+  const spec = specFor(type, valueAt(source, 'spec', 'sink', 'ref'), kind.version);
+  const hashed = JSON.stringify([type.description, type.sink]);
+  return {
+    ...{ apiVersion: apiVersionOf(kind), kind: kind.kind },
+    metadata: {
+      ...{ name: type.name, namespace: type.namespace, ownerReferences },
+      labels: { [EVENT_TYPES.ownerLabel]: name },
+      annotations: { [SPEC_HASH]: createHash('sha256').update(hashed).digest('hex').slice(0, 16) },
+    },
+    spec,
+  };
+}
+
+function specFor(derived: DerivedEventType, reference: unknown, version: string): object {
+  const { type, sink } = derived;
+  const [source, schema] = [derived.source || undefined, derived.schema || undefined];
+  const description = derived.description || undefined;
+  if (version === 'v1beta2') return { type, source, schema, description, reference };
+  if (version === 'v1beta1') {
+    const broker = sink.kind === 'Broker' ? sink.name : undefined;
+    return { type, source, schema, description, reference, broker };
+  }
+  // From v1beta3 on these are attributes, of which Knative demands the first four.
+  const attributes = [
+    { name: 'type', required: true, value: type },
+    { name: 'source', required: true, value: source },
+    { name: 'specversion', required: true },
+    { name: 'id', required: true },
+    ...(schema ? [{ name: 'schemadata', required: false, value: schema }] : []),
+  ];
+  return { reference, description, attributes };
+}
+
+/** The name, which is equal, stands for the type, source and schema; the hash for the rest. */
+function isAsDesired(existing: KubeObject, desired: KubeObject): boolean {
+  const hash = existing.metadata.annotations?.[SPEC_HASH];
+  if (hash !== undefined && hash !== desired.metadata.annotations?.[SPEC_HASH]) return false;
+  if (hash !== undefined && existing.metadata.generation === 1) return true;
+  // Knative's own controller made it, or someone has edited it.
+  const descriptions = [existing, desired].map((one) => textAt(one, 'spec', 'description'));
+  return descriptions[0] === descriptions[1] && hasAll(existing.spec, desired.spec);
+}
+
+/** What the desired value leaves unset may have been defaulted. */
+function hasAll(actual: unknown, desired: unknown): boolean {
+  if (desired === undefined) return true;
+  if (Array.isArray(desired)) {
+    const items: unknown[] = Array.isArray(actual) ? actual : [];
+    return desired.every((wanted) => items.some((item) => hasAll(item, wanted)));
+  }
+  if (!isRecord(desired)) return actual === desired;
+  return Object.entries(desired).every(([key, value]) => hasAll(valueAt(actual, key), value));
+}

@@ -1,0 +1,124 @@
+import { allows, type Scope } from '@/lib/access/scope';
+import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
+import type { CatalogueEntry, EventCatalogue } from '@/lib/api/event-types';
+import type { EventTypeInfo, EventTypeList } from '@/lib/api/event-types';
+import type { EventTypesRequest } from '@/lib/api/requests';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { compareText } from '@/lib/kube/text';
+import type { DerivedEventType } from './definition';
+import { eventSource } from './definitions/event-source';
+import type { ControllerHost } from './host/host';
+import type { InstanceReport } from './protocol';
+import { crdCoverage } from './report';
+
+const [MOST_ENTRIES, ITEMS_PER_ENTRY] = [200, 50];
+
+/** Answers questions about what the event-source controllers have published. */
+export class EventTypes {
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly host: ControllerHost,
+  ) {}
+
+  list(request: EventTypesRequest, scope: Scope): EventTypeList {
+    const { found, coverage } = this.select(request, scope);
+    return { items: found.filter(matcherOf(request.q)).map(this.itemMaker()), coverage };
+  }
+
+  catalogue(request: EventTypesRequest, scope: Scope): EventCatalogue {
+    const { found, coverage } = this.select(request, scope);
+    const byType = new Map<string, Found[]>();
+    for (const one of found) if (!byType.get(one.type)?.push(one)) byType.set(one.type, [one]);
+    const [matches, toItem] = [matcherOf(request.q), this.itemMaker()];
+    const groups = [...byType].filter(([, all]) => all.some(matches));
+
+    const entries = groups.slice(0, MOST_ENTRIES).map(([type, all]): CatalogueEntry => {
+      const matching = all.filter(matches);
+      // A search narrows the items, and not what is said of each cluster.
+      const emitting = new Set(all.map(({ cluster }) => cluster));
+      const others = coverage.clusters.filter(({ name }) => !emitting.has(name));
+      const isKnown = ({ state }: ClusterCoverage): boolean =>
+        state === 'live' || state === 'absent';
+      return {
+        ...{ type, total: matching.length, items: matching.slice(0, ITEMS_PER_ENTRY).map(toItem) },
+        clusters: [...emitting],
+        lacking: others.filter(isKnown).map(({ name }) => name),
+        unknown: others.filter((one) => !isKnown(one)).map(({ name }) => name),
+      };
+    });
+    return { total: groups.length, entries, coverage };
+  }
+
+  /** A cluster is live only when every source of its has been looked at. */
+  coverage(clusters: string[]): Coverage {
+    const troubles = new Map<string, Omit<ClusterCoverage, 'name'>>();
+    for (const instance of this.host.instances) {
+      const trouble = instance.controller === eventSource.name && troubleOf(instance);
+      if (trouble && troubles.get(instance.cluster)?.state !== 'stale')
+        troubles.set(instance.cluster, trouble);
+    }
+    const known = crdCoverage(this.fleet, this.host, clusters).clusters;
+    return coverageOf(
+      known.map((one) => (isCurrent(one.state) ? { ...one, ...troubles.get(one.name) } : one)),
+    );
+  }
+
+  private select({ cluster: named, namespace }: EventTypesRequest, scope: Scope) {
+    for (const name of named) this.fleet.member(name);
+    const clusters = [...this.fleet.members.keys()].filter(
+      (name) => scope.namespacesIn(name) && (named.length === 0 || named.includes(name)),
+    );
+    const chosen = new Set(clusters);
+    const found: Found[] = [];
+    for (const [cluster, type] of this.host.publications.all()) {
+      const isAsked = namespace.length === 0 || namespace.includes(type.namespace);
+      if (chosen.has(cluster) && isAsked && allows(scope, cluster, type.namespace)) {
+        found.push({ cluster, ...type });
+      }
+    }
+    found.sort(
+      (a, b) =>
+        compareText(a.type, b.type) ||
+        compareText(a.cluster, b.cluster) ||
+        compareText(a.namespace, b.namespace) ||
+        compareText(a.emitter.name, b.emitter.name) ||
+        compareText(a.name, b.name),
+    );
+    return { found, coverage: this.coverage(clusters) };
+  }
+
+  /** Adds the id of the sink's kind, where the sink's own cluster serves it. */
+  private itemMaker(): (found: Found) => EventTypeInfo {
+    const kinds = new Map(
+      this.fleet.directory.served.map((info) => [`${info.group}/${info.kind}`, info]),
+    );
+    return (found) => {
+      const { apiVersion, kind } = found.sink;
+      const info = kinds.get(`${apiVersion.includes('/') ? apiVersion.split('/')[0] : ''}/${kind}`);
+      const id = info?.clusters.includes(found.cluster) ? info.id : null;
+      return { ...found, sink: { id, ...found.sink } };
+    };
+  }
+}
+
+type Found = DerivedEventType & { cluster: string };
+
+function troubleOf(instance: InstanceReport): Omit<ClusterCoverage, 'name'> | undefined {
+  const { crd, state, since, source, isSettled } = instance;
+  const message = `${crd}: ${instance.message || 'reading its sources'}`;
+  if (source?.state === 'stale') return { ...source, message };
+  if (state === 'starting' || source?.state === 'syncing')
+    return { state: 'syncing', message, since };
+  if (source?.state !== 'live') return { state: 'partial', message, since };
+  return isSettled ? undefined : { state: 'syncing', message, since };
+}
+
+function matcherOf(query: string): (found: Found) => boolean {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return ({ emitter, sink, ...own }) => {
+    if (words.length === 0) return true;
+    const texts = [...Object.values(own), emitter.kind, emitter.name, sink.kind, sink.name];
+    const text = texts.join('\n').toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+}

@@ -1,0 +1,88 @@
+import type { Target } from '@/lib/api/rule';
+import type { CrdOutline } from '@/lib/controllers/definition';
+import { CRDS } from '@/lib/fleet/default-kinds';
+import type { Fleet } from '@/lib/fleet/fleet';
+import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
+import { apiVersionOf } from '@/lib/kube/reference';
+import type { Catalog } from '@/lib/sources/member/discovery';
+
+/** What a cluster's outlines were last made from. */
+interface Basis {
+  serial: number;
+  catalog: Catalog | undefined;
+  rules: RuleSet | undefined;
+  /** By name, the CRDs that had a rule. */
+  ruled: Map<string, Target>;
+}
+
+/** Tells one worker which CRDs each cluster has, whenever that may have changed. */
+export class CrdOutlines {
+  /** Counts the calls of `take` that gave anything. */
+  serial = 0;
+  private readonly sent = new Map<string, Basis>();
+  private sequence: number | undefined;
+
+  constructor(private readonly fleet: Fleet) {}
+
+  /** All CRDs of each cluster for which something has changed since the last call. */
+  take(rules: RuleSet | undefined): [cluster: string, crds: CrdOutline[]][] {
+    const { members, kinds } = this.fleet;
+    const { table, log } = kinds.get(CRDS)!.store;
+    const isTouched = this.touched();
+    this.sequence = log.latest;
+
+    const due = new Map<string, { basis: Basis; crds: CrdOutline[] }>();
+    for (const [name, { catalog }] of members) {
+      const sent = this.sent.get(name);
+      if (sent && sent.catalog === catalog && sent.rules === rules && !isTouched(name)) continue;
+      due.set(name, {
+        basis: { serial: this.serial + 1, catalog, rules, ruled: new Map() },
+        crds: [],
+      });
+    }
+    for (const slot of due.size > 0 ? table.slots() : []) {
+      const cluster = table.cluster.read(slot)!;
+      const { basis, crds } = due.get(cluster) ?? {};
+      if (!basis || !crds) continue;
+      const name = table.name.read(slot);
+      const target = this.targetOf(cluster, name);
+      if (target && Object.keys(rules?.scriptsFor(target) ?? {}).length > 0)
+        basis.ruled.set(name, target);
+      crds.push({
+        ...{
+          name,
+          resourceVersion: table.resourceVersion.read(slot),
+          hasRule: basis.ruled.has(name),
+        },
+        labels: Object.fromEntries(table.labels.read(slot).map((label) => label.split('='))),
+      });
+    }
+
+    const gone = [...this.sent.keys()].filter((name) => !members.has(name));
+    for (const name of gone) this.sent.delete(name);
+    for (const [name, { basis }] of due) this.sent.set(name, basis);
+    if (due.size + gone.length > 0) this.serial++;
+    return [...due.keys(), ...gone].map((name) => [name, due.get(name)?.crds ?? []]);
+  }
+
+  /** A test for clusters: whether a worker that has had the calls up to this one lacks news of it. */
+  unknownAt(serial: number): (cluster: string) => boolean {
+    const isTouched = this.touched();
+    return (cluster) => isTouched(cluster) || (this.sent.get(cluster)?.serial ?? Infinity) > serial;
+  }
+
+  /** A test for clusters: whether a CRD of theirs may have changed since the last `take`. */
+  private touched(): (cluster: string) => boolean {
+    const { log } = this.fleet.kinds.get(CRDS)!.store;
+    const entries = this.sequence === undefined ? undefined : log.since(this.sequence);
+    const clusters = new Set(entries?.map(({ before, after }) => (after ?? before)!.row.cluster));
+    return (cluster) => !entries || clusters.has(cluster);
+  }
+
+  private targetOf(cluster: string, crd: string): Target | undefined {
+    const served = this.fleet.members.get(cluster)?.catalog?.resources.get(crd);
+    // Discovery is lost with a change of credentials, or with the CRD's last served version.
+    if (!served) return this.sent.get(cluster)?.ruled.get(crd);
+    return { apiVersion: apiVersionOf(served), kind: served.kind };
+  }
+}

@@ -1,0 +1,50 @@
+import type { Write, WriteFailure } from '@/lib/controllers/protocol';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { textAt } from '@/lib/kube/object';
+import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference';
+import { waitWhile } from '@/lib/query/view';
+import { toSourceError } from '@/lib/sources/source-error';
+
+const ECHO_PATIENCE_MS = 5000;
+
+/**
+ * Sends a controller's write straight to the cluster. It resolves once the watch has brought the
+ * change back, so the next reconcile does not repeat it.
+ */
+export async function writeToMember(
+  fleet: Fleet,
+  cluster: string,
+  served: ServedResource,
+  write: Write,
+): Promise<WriteFailure | undefined> {
+  const isCreate = write.verb === 'create';
+  const { namespace = '', name } = isCreate ? write.object.metadata : write.key;
+  const cached = () =>
+    fleet.kinds.get(kindId(served))?.store.get({ cluster, namespace, name })?.row;
+  const what = `cannot ${write.verb} ${served.kind} ${name}`;
+  const member = fleet.members.get(cluster);
+  if (!member?.contact)
+    return { message: `${what}: ${member?.status.message ?? 'the cluster is gone'}` };
+
+  const before = cached();
+  if (isCreate && before)
+    return { message: `${what}: one of that name exists, and is not ours to replace` };
+  try {
+    const answer = await member.contact.client.json({
+      method: isCreate ? 'POST' : 'DELETE',
+      path: resourcePath(served, namespace, isCreate ? '' : name),
+      query: isCreate ? { fieldManager: 'fleetglass' } : {},
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(isCreate ? write.object : { preconditions: { uid: write.uid } }),
+      signal: member.contact.signal,
+    });
+    const isPending = isCreate
+      ? (): boolean => cached()?.uid !== textAt(answer, 'metadata', 'uid')
+      : (): boolean => before !== undefined && cached()?.resourceVersion === before.resourceVersion;
+    await waitWhile(() => isPending() && member.contact !== undefined, ECHO_PATIENCE_MS);
+    return undefined;
+  } catch (error) {
+    const { status, message } = toSourceError(error);
+    return !isCreate && status === 404 ? undefined : { status, message: `${what}: ${message}` };
+  }
+}

@@ -1,0 +1,77 @@
+import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
+import type { ClusterCoverage } from '@/lib/api/coverage';
+import type { KubeObject } from '@/lib/kube/object';
+import type { ServedResource } from '@/lib/kube/reference';
+import type { ControllerSettings, CrdOutline, DerivedEventType, ObjectKey } from './definition';
+
+/** Keeps one kind cached from one cluster for as long as it is open. */
+export interface LeaseSpec {
+  cluster: string;
+  kind: string;
+  /** The version to read at. Without one, the lease takes any and gets no keys. */
+  version?: string;
+  /** Changes are told by the name in this label, instead of the object's own. */
+  ownerLabel?: string;
+}
+
+export type LeaseStatus = Omit<ClusterCoverage, 'name'>;
+
+export interface LeaseUpdate {
+  lease: number;
+  status?: LeaseStatus;
+  keys: ObjectKey[];
+  /** The keys are all that there are, and any other may have gone unannounced. */
+  isSnapshot: boolean;
+}
+
+export interface InstanceReport extends ControllerInfo {
+  /** Differs for each start, in any worker. */
+  run: string;
+  /** This run has reconciled every key once, so what an earlier one published can go. */
+  isSettled: boolean;
+  /** How current the objects are that it reads. */
+  source: LeaseStatus | undefined;
+}
+
+export type Write =
+  | { verb: 'create'; object: KubeObject }
+  | { verb: 'delete'; key: ObjectKey; uid: string | undefined };
+
+export interface WriteFailure {
+  message: string;
+  /** The HTTP status, if the cluster answered. */
+  status?: number;
+}
+
+/** What the main thread can ask of the registry's thread. */
+export interface RegistryCalls {
+  configure(settings: ControllerSettings): void;
+  /** All CRDs of each of these clusters. One that has left the fleet has none. */
+  setCrds(clusters: [cluster: string, crds: CrdOutline[]][], serial: number): void;
+  /** The next is sent only when this has been answered. */
+  update(updates: LeaseUpdate[]): void;
+  restart(instance: InstanceName): void;
+}
+
+/** What the registry's thread can ask of the main thread. Objects travel as JSON text. */
+export interface HostCalls {
+  getCrd(cluster: string, name: string): string | undefined;
+  openLease(lease: number, spec: LeaseSpec): void;
+  closeLease(lease: number): void;
+  /** Tries a refused list again now. */
+  retryLease(lease: number): void;
+  get(lease: number, key: ObjectKey): string | undefined;
+  listOwned(lease: number, owner: ObjectKey): string[];
+  write(lease: number, served: ServedResource, write: Write): WriteFailure | undefined;
+  publish(instance: InstanceName, run: string, key: ObjectKey, types: DerivedEventType[]): void;
+  /** Every instance that there is, given the CRDs up to the call with this serial. */
+  report(instances: InstanceReport[], serial: number): void;
+}
+
+export function instanceId({ controller, cluster, crd }: InstanceName): string {
+  return JSON.stringify([controller, cluster, crd]);
+}
+
+export function keyId({ namespace, name }: ObjectKey): string {
+  return `${namespace}/${name}`;
+}

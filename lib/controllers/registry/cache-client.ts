@@ -1,0 +1,80 @@
+import { PermanentError, type ObjectKey } from '@/lib/controllers/definition';
+import type { HostCalls, LeaseSpec, LeaseStatus } from '@/lib/controllers/protocol';
+import type { LeaseUpdate, RegistryCalls, Write } from '@/lib/controllers/protocol';
+import type { Channel } from '@/lib/ingest/channel';
+import { parseLosslessJson } from '@/lib/kube/json';
+import type { KubeObject } from '@/lib/kube/object';
+import type { ServedResource } from '@/lib/kube/reference';
+import { onAbort } from '@/lib/sources/lifetime';
+
+export type HostChannel = Channel<HostCalls, RegistryCalls>;
+
+/** One kind of one cluster in the main thread's cache. Every call throws once it has ended. */
+export interface Lease {
+  /** Undefined until the first update. */
+  status: LeaseStatus | undefined;
+  get(key: ObjectKey): Promise<KubeObject | undefined>;
+  listOwned(owner: ObjectKey): Promise<KubeObject[]>;
+  write(served: ServedResource, write: Write): Promise<void>;
+  retry(): void;
+}
+
+/** The cluster has understood the request, and will always refuse it. */
+const PERMANENT_STATUSES = [400, 413, 422];
+
+const parse = (text: string): KubeObject => parseLosslessJson(text) as KubeObject;
+
+/** The registry's thread's end of the cache. */
+export class CacheClient {
+  private readonly listeners = new Map<number, (update: LeaseUpdate) => void>();
+  private nextId = 1;
+
+  constructor(readonly host: HostChannel) {}
+
+  async getCrd(cluster: string, name: string): Promise<KubeObject | undefined> {
+    const text = await this.host.ask('getCrd', [cluster, name]);
+    return text === undefined ? undefined : (JSON.parse(text) as KubeObject);
+  }
+
+  /** It ends with the signal. */
+  lease(spec: LeaseSpec, onUpdate: (update: LeaseUpdate) => void, signal: AbortSignal): Lease {
+    const { host } = this;
+    const id = this.nextId++;
+    const whileOpen = async <Result>(ask: () => Promise<Result>): Promise<Result> => {
+      signal.throwIfAborted();
+      const result = await ask();
+      signal.throwIfAborted();
+      return result;
+    };
+    const lease: Lease = {
+      status: undefined,
+      async get(key) {
+        const text = await whileOpen(() => host.ask('get', [id, key]));
+        return text === undefined ? undefined : parse(text);
+      },
+      listOwned: async (owner) =>
+        (await whileOpen(() => host.ask('listOwned', [id, owner]))).map(parse),
+      async write(served, write) {
+        const failure = await whileOpen(() => host.ask('write', [id, served, write]));
+        if (!failure) return;
+        const isPermanent = PERMANENT_STATUSES.includes(failure.status ?? 0);
+        throw isPermanent ? new PermanentError(failure.message) : new Error(failure.message);
+      },
+      retry: () => host.tell('retryLease', id),
+    };
+    this.listeners.set(id, (update) => {
+      lease.status = update.status ?? lease.status;
+      onUpdate(update);
+    });
+    host.tell('openLease', id, spec);
+    onAbort(signal, () => {
+      this.listeners.delete(id);
+      host.tell('closeLease', id);
+    });
+    return lease;
+  }
+
+  receive(updates: LeaseUpdate[]): void {
+    for (const update of updates) this.listeners.get(update.lease)?.(update);
+  }
+}

@@ -1,0 +1,38 @@
+import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
+import type { ServedResource } from '@/lib/kube/reference';
+import { compareApiVersions } from '@/lib/kube/versions';
+
+function listAt(value: unknown, ...path: string[]): unknown[] {
+  const found = valueAt(value, ...path);
+  return Array.isArray(found) ? found : [];
+}
+
+/** Why its objects cannot be asked for yet, or undefined once they can. */
+export function whyNotEstablished(crd: KubeObject): string | undefined {
+  const condition = (type: string): unknown =>
+    listAt(crd, 'status', 'conditions').find((one) => textAt(one, 'type') === type);
+  if (textAt(condition('Established'), 'status') === 'True') return undefined;
+  const names = condition('NamesAccepted');
+  const cause = textAt(names, 'status') === 'False' ? `: ${textAt(names, 'message')}` : '';
+  return `waiting for the CRD to be established${cause}`;
+}
+
+/**
+ * The kind at the first of the preferred versions that is served, else at the highest. The storage
+ * version is preferred by default, since it needs no conversion. Undefined if none is served.
+ */
+export function servedKindOf(crd: KubeObject, preferred?: string[]): ServedResource | undefined {
+  const served = listAt(crd, 'spec', 'versions').filter((one) => valueAt(one, 'served') === true);
+  const nameOf = (one: unknown): string => textAt(one, 'name');
+  const names = served.map(nameOf).sort(compareApiVersions);
+  const storage = served.filter((one) => valueAt(one, 'storage') === true).map(nameOf);
+  const version = (preferred ?? storage).find((name) => names.includes(name)) ?? names[0];
+  if (version === undefined) return undefined;
+  return {
+    version,
+    group: textAt(crd, 'spec', 'group'),
+    resource: textAt(crd, 'spec', 'names', 'plural'),
+    kind: textAt(crd, 'spec', 'names', 'kind'),
+    namespaced: textAt(crd, 'spec', 'scope') === 'Namespaced',
+  };
+}

@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
+import type { ControllerDefinition, OwnedKind } from '@/lib/controllers/definition';
+import type { InstanceReport } from '@/lib/controllers/protocol';
+import type { KubeObject } from '@/lib/kube/object';
+import { childController } from '@/lib/sources/lifetime';
+import { servedKindOf, whyNotEstablished } from './crd';
+import { Run, type Plan, type RunContext } from './run';
+
+type Condition = Pick<ControllerInfo, 'state' | 'message'>;
+
+/** One controller for one CRD of one cluster. It has at most one run, which it replaces as needed. */
+export class Instance {
+  /** The versions of the CRDs that it was last adjusted to. */
+  adjustedTo: string | undefined;
+  private current: { run: Run; lifetime: AbortController } | undefined;
+  /** Why it has no run. */
+  private hindrance: Condition = { state: 'starting', message: 'reading the CRD' };
+  private warnings: string[] = [];
+  private shown = { state: 'starting', since: new Date().toISOString() };
+
+  constructor(
+    readonly name: InstanceName,
+    readonly definition: ControllerDefinition,
+    private readonly shared: RunContext,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Starts, keeps, replaces or stops its run, as the CRDs now ask. */
+  adjust(crd: KubeObject, owns: OwnedKind | undefined, ownedCrd: KubeObject | undefined): void {
+    const served = servedKindOf(crd);
+    if (!served) return this.halt({ state: 'failing', message: 'the CRD serves no version' });
+    const waitingFor = whyNotEstablished(crd);
+    if (waitingFor) return this.halt({ state: 'starting', message: waitingFor });
+
+    const isOwnable = owns && ownedCrd && !whyNotEstablished(ownedCrd);
+    const ownedKind = isOwnable ? servedKindOf(ownedCrd, owns.versions) : undefined;
+    const owned = owns && ownedKind && { served: ownedKind, ownerLabel: owns.ownerLabel };
+    const plan: Plan = { crdUid: crd.metadata.uid, served, owned };
+    const { [LAST_APPLIED]: applied, ...annotations } = crd.metadata.annotations ?? {};
+    this.warnings = [
+      this.definition.check?.(annotations) ?? '',
+      owns && !owned ? `nothing is written, since the cluster does not serve ${owns.crd}` : '',
+    ];
+    if (isDeepStrictEqual(plan, this.current?.run.plan))
+      return this.current?.run.crdChanged(annotations);
+
+    this.stop();
+    const lifetime = childController(this.signal);
+    const run = new Run(
+      this.name,
+      this.definition,
+      plan,
+      annotations,
+      this.shared,
+      lifetime.signal,
+    );
+    this.current = { run, lifetime };
+  }
+
+  halt(hindrance: Condition): void {
+    this.stop();
+    this.hindrance = hindrance;
+  }
+
+  stop(): void {
+    this.current?.lifetime.abort();
+    this.current = undefined;
+  }
+
+  report(): InstanceReport {
+    const run = this.current?.run;
+    const { state, message } = run ? conditionOf(run) : this.hindrance;
+    if (state !== this.shown.state) this.shown = { state, since: new Date().toISOString() };
+    return {
+      ...{ ...this.name, state, since: this.shown.since, version: run?.plan.served.version ?? '' },
+      message: [message, ...(run ? this.warnings : [])].filter(Boolean).join('; '),
+      ...{ queueDepth: run?.queue.depth ?? 0, failingKeys: run?.queue.failingKeys ?? 0 },
+      ...(run?.counts ?? { reconciles: 0, errors: 0, lastError: null }),
+      ...{ run: run?.id ?? '', source: run?.lease.status },
+      isSettled: run ? run.isSettled : state === 'failing',
+    };
+  }
+}
+
+/** It repeats the whole CRD, and there is an instance for each of a thousand. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+function conditionOf({ lease, queue, counts, hasStarted }: Run): Condition {
+  const { state = 'syncing', message = 'waiting for the cache' } = lease.status ?? {};
+  if (state === 'forbidden' || state === 'uncached' || state === 'unreachable') {
+    return { state: 'failing', message: `its objects cannot be listed: ${message}` };
+  }
+  // Discovery trails a new CRD, so its kind is absent at first.
+  if (!hasStarted)
+    return { state: 'starting', message: state === 'absent' ? 'waiting for discovery' : message };
+  if (queue.failingKeys > 0) return { state: 'failing', message: counts.lastError?.message ?? '' };
+  return {
+    state: 'running',
+    message: state === 'live' ? '' : `its objects are ${state}: ${message}`,
+  };
+}

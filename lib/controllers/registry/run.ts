@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
+import { isCurrent } from '@/lib/api/coverage';
+import { messageOf } from '@/lib/api/errors';
+import type { Context, ControllerDefinition, ObjectKey, Owned } from '@/lib/controllers/definition';
+import { keyId, type LeaseUpdate } from '@/lib/controllers/protocol';
+import { kindId, type ServedResource } from '@/lib/kube/reference';
+import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
+import { onAbort } from '@/lib/sources/lifetime';
+import type { CacheClient, Lease } from './cache-client';
+import { WorkQueue } from './work-queue';
+
+/** All that a run is made from. A change of any of it takes a new run. */
+export interface Plan {
+  crdUid: string | undefined;
+  served: ServedResource;
+  owned?: { served: ServedResource; ownerLabel: string };
+}
+
+export interface RunContext {
+  cache: CacheClient;
+  backoff: BackoffPolicy;
+  onChange(): void;
+}
+
+const WORKERS = 4;
+const LONGEST_MESSAGE = 1000;
+
+/** Ends a reconcile that needs a kind which is still being listed. Every key is due again then. */
+class NotYet extends Error {}
+
+/** An instance from its start to its stop. Its leases, queue and timers all end with one signal. */
+export class Run {
+  readonly id = randomUUID();
+  readonly lease: Lease;
+  readonly queue: WorkQueue<ObjectKey>;
+  readonly counts: Pick<ControllerInfo, 'reconciles' | 'errors' | 'lastError'> = {
+    reconciles: 0,
+    errors: 0,
+    lastError: null,
+  };
+  /** Its kind has been listed in full. */
+  hasStarted = false;
+  isSettled = false;
+
+  private readonly ownedLease: Lease | undefined;
+  /** Every key that has an object, or had one when it was last reconciled. */
+  private readonly keys = new Map<string, ObjectKey>();
+  private readonly startBackoff: Backoff;
+  private retry: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly name: InstanceName,
+    private readonly definition: ControllerDefinition,
+    readonly plan: Plan,
+    private annotations: Record<string, string>,
+    private readonly shared: RunContext,
+    private readonly signal: AbortSignal,
+  ) {
+    const { cache, backoff } = shared;
+    const { cluster, crd: kind } = name;
+    this.startBackoff = new Backoff(backoff);
+    this.queue = new WorkQueue({
+      ...{ idOf: keyId, workers: WORKERS, backoff, signal },
+      work: (key) => this.reconcile(key),
+      onDone: (key, failure) => this.count(key, failure),
+    });
+    // A controller that reads nothing leaves the kind at the version that its table shows.
+    const version = definition.reconcile && plan.served.version;
+    this.lease = cache.lease({ cluster, kind, version }, (update) => this.follow(update), signal);
+    if (plan.owned) {
+      const { served, ownerLabel } = plan.owned;
+      const spec = { cluster, kind: kindId(served), version: served.version, ownerLabel };
+      this.ownedLease = cache.lease(spec, (update) => this.followOwned(update), signal);
+    }
+    onAbort(signal, () => clearTimeout(this.retry));
+  }
+
+  /** The CRD has changed, and so may the outcome for any key. */
+  crdChanged(annotations: Record<string, string>): void {
+    this.annotations = annotations;
+    this.reconcileAll();
+  }
+
+  private follow({ status, keys, isSnapshot }: LeaseUpdate): void {
+    this.hasStarted ||=
+      status !== undefined && (isCurrent(status.state) || status.state === 'stale');
+    for (const key of keys) this.keys.set(keyId(key), key);
+    if (isSnapshot) this.reconcileAll();
+    else for (const key of keys) this.queue.add(key);
+    this.changed();
+  }
+
+  private followOwned({ status, keys, isSnapshot }: LeaseUpdate): void {
+    if (status || isSnapshot) this.reconcileAll();
+    else for (const key of keys) if (this.keys.has(keyId(key))) this.queue.add(key);
+    this.changed();
+  }
+
+  private reconcileAll(): void {
+    for (const key of this.keys.values()) this.queue.add(key);
+  }
+
+  private changed(): void {
+    this.isSettled ||= this.hasStarted && this.queue.isIdle;
+    this.retryRefusals();
+    this.shared.onChange();
+  }
+
+  /** The cache retries every other failure by itself. */
+  private retryRefusals(): void {
+    const refused = [this.lease, this.ownedLease].filter(
+      (one) => one?.status?.state === 'forbidden',
+    );
+    if (refused.length === 0 || this.retry) return;
+    this.retry = setTimeout(() => {
+      this.retry = undefined;
+      for (const lease of refused) lease?.retry();
+      this.retryRefusals();
+    }, this.startBackoff.next());
+  }
+
+  private async reconcile(key: ObjectKey): Promise<void> {
+    const { name, signal } = this;
+    const context: Context = {
+      ...{ cluster: name.cluster, served: this.plan.served, annotations: this.annotations, signal },
+      owned: this.owned(),
+      get: async (wanted) => {
+        const object = await this.lease.get(wanted);
+        // Answers and updates come in order, so news of a successor brings the key back.
+        if (!object) this.keys.delete(keyId(wanted));
+        return object;
+      },
+      publish: (about, types) => {
+        signal.throwIfAborted();
+        this.shared.cache.host.tell('publish', name, this.id, about, types);
+      },
+    };
+    await this.definition.reconcile?.(key, context).catch((error: unknown) => {
+      if (!(error instanceof NotYet)) throw error;
+    });
+  }
+
+  private owned(): Owned | undefined {
+    const [lease, served] = [this.ownedLease, this.plan.owned?.served];
+    if (!lease || !served) return undefined;
+    return {
+      served,
+      async list(owner) {
+        const { state = 'syncing', message = '' } = lease.status ?? {};
+        if (isCurrent(state)) return lease.listOwned(owner);
+        if (state === 'syncing') throw new NotYet();
+        throw new Error(`${kindId(served)} is ${state}: ${message}`);
+      },
+      create: (object) => lease.write(served, { verb: 'create', object }),
+      delete: ({ metadata: { namespace = '', name, uid } }) =>
+        lease.write(served, { verb: 'delete', key: { namespace, name }, uid }),
+    };
+  }
+
+  private count(key: ObjectKey, failure?: { error: unknown }): void {
+    this.counts.reconciles++;
+    if (failure) {
+      this.counts.errors++;
+      const message = messageOf(failure.error).slice(0, LONGEST_MESSAGE);
+      this.counts.lastError = { at: new Date().toISOString(), ...key, message };
+    }
+    this.changed();
+  }
+}

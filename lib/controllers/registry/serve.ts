@@ -1,0 +1,44 @@
+import type { ControllerDefinition } from '@/lib/controllers/definition';
+import type { HostCalls, RegistryCalls } from '@/lib/controllers/protocol';
+import { Channel, type Port } from '@/lib/ingest/channel';
+import type { BackoffPolicy } from '@/lib/sources/backoff';
+import { onAbort } from '@/lib/sources/lifetime';
+import { CacheClient, type HostChannel } from './cache-client';
+import { Registry } from './registry';
+
+const REPORT_MS = 100;
+
+/** Each refusal is a line in the cluster's audit log, so the longest wait is long. */
+const BACKOFF: BackoffPolicy = { firstMs: 500, longestMs: 60_000, forgetAfterMs: 600_000 };
+
+/** The registry's thread. It keeps nothing that a successor could not work out from the cache. */
+export function serveRegistry(
+  port: Port,
+  definitions: readonly ControllerDefinition[],
+  signal: AbortSignal,
+  backoff = BACKOFF,
+): void {
+  let lastSerial = 0;
+  const host: HostChannel = new Channel<HostCalls, RegistryCalls>(port, {
+    configure: (settings) => void (registry.settings = settings),
+    setCrds(clusters, serial) {
+      lastSerial = serial;
+      for (const [cluster, crds] of clusters) registry.setCrds(cluster, crds);
+      onChange();
+    },
+    update: (updates) => cache.receive(updates),
+    restart: (name) => registry.restart(name),
+  });
+
+  let due: NodeJS.Timeout | undefined;
+  function onChange(): void {
+    due ??= setTimeout(() => {
+      due = undefined;
+      host.tell('report', registry.report(), lastSerial);
+    }, REPORT_MS);
+  }
+  onAbort(signal, () => clearTimeout(due));
+
+  const cache = new CacheClient(host);
+  const registry = new Registry(definitions, { cache, backoff, onChange }, signal);
+}

@@ -1,0 +1,94 @@
+import { PermanentError } from '@/lib/controllers/definition';
+import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
+import { onAbort } from '@/lib/sources/lifetime';
+
+export interface QueueOptions<Key> {
+  idOf(key: Key): string;
+  work(key: Key): Promise<void>;
+  /** After each piece of work, with its error if it failed. */
+  onDone(key: Key, failure?: { error: unknown }): void;
+  workers: number;
+  backoff: BackoffPolicy;
+  signal: AbortSignal;
+}
+
+interface Failing {
+  backoff: Backoff;
+  retry: NodeJS.Timeout | undefined;
+}
+
+/**
+ * Keys that need work, not events. A key that is added twice is worked on once; one that is added
+ * while it is being worked on is worked on again afterwards, never at the same time. A failure is
+ * retried with a backoff of its own, unless it is a PermanentError. Adding the key cuts that short.
+ */
+export class WorkQueue<Key> {
+  /** In the order of arrival. */
+  private readonly waiting = new Map<string, Key>();
+  private readonly running = new Set<string>();
+  private readonly again = new Map<string, Key>();
+  private readonly failing = new Map<string, Failing>();
+
+  constructor(private readonly options: QueueOptions<Key>) {
+    onAbort(options.signal, () => {
+      for (const { retry } of this.failing.values()) clearTimeout(retry);
+    });
+  }
+
+  /** Keys that wait for a worker or for a retry. */
+  get depth(): number {
+    const retries = [...this.failing.values()].filter(({ retry }) => retry).length;
+    return this.waiting.size + this.again.size + retries;
+  }
+
+  get failingKeys(): number {
+    return this.failing.size;
+  }
+
+  /** Nothing is due, retries aside. */
+  get isIdle(): boolean {
+    return this.waiting.size + this.running.size === 0;
+  }
+
+  add(key: Key): void {
+    const id = this.options.idOf(key);
+    const failing = this.failing.get(id);
+    clearTimeout(failing?.retry);
+    if (failing) failing.retry = undefined;
+    (this.running.has(id) ? this.again : this.waiting).set(id, key);
+    this.fill();
+  }
+
+  private fill(): void {
+    for (const [id, key] of this.waiting) {
+      if (this.running.size >= this.options.workers || this.options.signal.aborted) return;
+      this.waiting.delete(id);
+      this.running.add(id);
+      void this.perform(id, key);
+    }
+  }
+
+  private async perform(id: string, key: Key): Promise<void> {
+    const { work, onDone, signal } = this.options;
+    const failure = await Promise.resolve(key)
+      .then(work)
+      .then(
+        () => undefined,
+        (error: unknown) => ({ error }),
+      );
+    if (signal.aborted) return;
+    this.running.delete(id);
+    if (failure) this.noteFailure(id, key, failure.error);
+    else this.failing.delete(id);
+    if (this.again.delete(id)) this.add(key);
+    else this.fill();
+    onDone(key, failure);
+  }
+
+  private noteFailure(id: string, key: Key, error: unknown): void {
+    const backoff = this.failing.get(id)?.backoff ?? new Backoff(this.options.backoff);
+    const isRetried = !(error instanceof PermanentError);
+    const retry = isRetried ? setTimeout(() => this.add(key), backoff.next()) : undefined;
+    this.failing.set(id, { backoff, retry });
+  }
+}
