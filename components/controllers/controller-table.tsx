@@ -20,14 +20,17 @@ export function ControllerTable({ groups, live }: { groups: Group[]; live: boole
     >
       <thead className="table-head">
         <tr className="h-8 whitespace-nowrap *:px-2 *:font-medium">
-          <th className="pl-4!">CRD and cluster</th>
-          <th className="w-26 xl:w-36">Controller</th>
-          <th className="w-38 xl:w-56">State</th>
-          <th className="w-18 xl:w-32">Version</th>
+          <th className="pr-0! pl-4!">
+            <div className="flex justify-between">
+              CRD and cluster<span className="w-32 max-xl:hidden">Controller</span>
+            </div>
+          </th>
+          <th className="w-38 xl:w-52">State</th>
+          <th className="w-18 xl:w-28">Version</th>
           <th className="w-14 text-right xl:w-20">Queue</th>
           <th className="w-20 text-right xl:w-26">Reconciles</th>
-          <th className="w-20 text-right xl:w-26">Last error</th>
-          <th className="w-25 xl:w-30">
+          <th className="w-22 text-right xl:w-26">Last error</th>
+          <th className="w-25 xl:w-42">
             <span className="sr-only">Actions</span>
           </th>
         </tr>

@@ -6,6 +6,7 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue, useMemo, useRef } from 'react';
 import { coverageWithin, isFirstSync } from '@/components/fleet/lapses';
 import { NoClusters } from '@/components/fleet/no-clusters';
+import { SyncNotice } from '@/components/fleet/sync-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
 import { Button } from '@/components/ui/button';
@@ -46,6 +47,7 @@ export function ControllersScreen(): ReactNode {
     () => groupsOf(show ? instances.filter(({ standing }) => standing === show) : instances),
     [instances, show],
   );
+  const coverage = list && coverageWithin(list.coverage, scope.cluster);
 
   function showAll() {
     setScope({ cluster: [] });
@@ -56,7 +58,7 @@ export function ControllersScreen(): ReactNode {
     if (fleet?.items.length === 0) return <NoClusters />;
     if (!list) return <NoFeed noun="controllers" cause={feed.failure?.message} />;
     if (groups.length > 0) return <ControllerTable groups={groups} live={live} />;
-    if (isFirstSync(coverageWithin(list.coverage, scope.cluster))) {
+    if (coverage && isFirstSync(coverage)) {
       return <Loading title="Reading the clusters’ CRDs" />;
     }
     if (list.items.length === 0) return <NoControllers definitions={list.definitions} />;
@@ -95,7 +97,8 @@ export function ControllersScreen(): ReactNode {
       <div className={clsx('flex min-h-0 flex-1 flex-col overflow-auto', !live && 'not-current')}>
         {content()}
       </div>
-      {list && <CoverageNotice coverage={coverageWithin(list.coverage, scope.cluster)} />}
+      {coverage && <SyncNotice coverage={coverage} />}
+      {coverage && <CoverageNotice coverage={coverage} />}
     </>
   );
 }

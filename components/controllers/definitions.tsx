@@ -23,7 +23,7 @@ function DefinitionList({ definitions }: Props) {
 export function NoControllers({ definitions }: Props): ReactNode {
   return (
     <StateMessage icon={Workflow} title="No controller is running">
-      A controller starts by itself for each CRD that it wants, in the cluster that has it.
+      A controller starts by itself for each CRD that it wants.
       <div className="mt-4 rounded-lg border">
         <DefinitionList definitions={definitions} />
       </div>

@@ -56,9 +56,13 @@ export const GroupLine = memo(function GroupLine(props: Props) {
     <>
       <tr className={clsx('h-8 *:px-2', open && 'sticky top-8 z-5 bg-panel')}>
         <th scope="row" className="p-0!">
-          <UnfoldButton name={crd} open={open} onToggle={() => onToggle(id)} />
+          <div className="xl:grid xl:grid-cols-[minmax(0,1fr)_8rem] xl:items-center">
+            <UnfoldButton name={crd} open={open} onToggle={() => onToggle(id)} />
+            <p className="truncate text-left font-normal text-muted max-xl:-mt-1.5 max-xl:pb-1.5 max-xl:pl-9.5 max-xl:text-xs">
+              {controller}
+            </p>
+          </div>
         </th>
-        <td className="truncate text-muted">{controller}</td>
         <td>
           <div className="flex items-center gap-2">
             <StandingBadge standing={standing} />

@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import { FileCode, RotateCw, Table2 } from 'lucide-react';
+import { FileCode, Table2 } from 'lucide-react';
 import Link from 'next/link';
 import { memo } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
@@ -7,11 +7,11 @@ import { StateBadge } from '@/components/fleet/cluster-state';
 import { definitionHref, kindHref, objectHref } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
 import { Age } from '@/components/ui/age';
-import { IconButton } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { useDrawnAfter } from '@/components/ui/use-drawn-after';
 import type { Instance } from './instances';
 import { FigureCells, IconLink, NoteLine } from './line-parts';
+import { RestartButton } from './restart-button';
 import { StandingBadge } from './standing';
 import { useRestart } from './use-restart';
 
@@ -33,26 +33,33 @@ export const InstanceLine = memo(function InstanceLine({ instance, scope, delay 
   return (
     <>
       <tr className={clsx('h-8 border-t border-line-soft text-muted *:px-2', hatching)}>
-        <th scope="row" colSpan={2} className="pl-9.5! font-normal">
+        <th scope="row" className="pl-9.5! font-normal">
           <ClusterName name={cluster} className={lapse ? undefined : 'text-ink'} />
         </th>
         <td>
           <div className="flex items-center gap-2">
             {lapse ? <StateBadge state={lapse} /> : <StandingBadge standing={standing} />}
             <span className="truncate text-xs text-faint">
-              {lapse ? `was ${state}` : <Age time={since} />}
+              {lapse ? (
+                `was ${state}`
+              ) : (
+                <>
+                  for <Age time={since} />
+                </>
+              )}
             </span>
           </div>
         </td>
         <FigureCells {...instance} lastErrorAt={lastError?.at} />
         <td>
           <div className="flex justify-end">
-            <IconButton
-              icon={RotateCw}
-              label={`Restart in ${cluster}`}
-              aria-busy={restart.isPending}
-              onClick={() => restart.isPending || restart.mutate(instance)}
+            <RestartButton
+              cluster={cluster}
+              busy={restart.isPending}
+              done={restart.isSuccess}
+              onRestart={() => restart.mutate(instance)}
             />
+
             <IconLink
               icon={FileCode}
               label={`CRD in ${cluster}`}

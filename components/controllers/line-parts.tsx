@@ -6,7 +6,7 @@ import { Age } from '@/components/ui/age';
 import { buttonClass } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
 
-const COLUMNS = 8;
+const COLUMNS = 7;
 const NUMBER = 'text-right whitespace-nowrap tabular-nums';
 const NONE = <span className="text-faint">–</span>;
 

@@ -19,8 +19,8 @@ export function CatalogueTable(props: { catalogue: EventCatalogue; live: boolean
           <th className="w-[32%] pl-4! xl:w-[27%]">Type</th>
           <th>Description</th>
           <th className="w-18 text-right">Emitters</th>
-          <th className="w-36 xl:w-44">Clusters</th>
-          <th className="w-[20%]">Lacking in</th>
+          <th className="w-36 xl:w-52">Clusters</th>
+          <th className="w-[18%] xl:w-[15%]">Lacking in</th>
         </tr>
       </thead>
       {entries.map((entry) => (

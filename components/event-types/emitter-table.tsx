@@ -20,9 +20,9 @@ export function EmitterTable({ entry, lapses }: Props): ReactNode {
       <table aria-label={`Emitters of ${entry.type}`} className="w-full table-fixed">
         <thead className="bg-panel text-left text-xs text-muted">
           <tr className="h-7 *:px-3 *:font-medium">
-            <th className="w-[20%]">Cluster</th>
-            <th className="w-[29%]">Emitter</th>
-            <th className="w-[25%]">Sink</th>
+            <th className="w-[22%] xl:w-[18%]">Cluster</th>
+            <th className="w-[27%] xl:w-[25%]">Emitter</th>
+            <th className="w-[25%] xl:w-[22%]">Sink</th>
             <th>Source attribute</th>
           </tr>
         </thead>
@@ -45,9 +45,7 @@ export function EmitterTable({ entry, lapses }: Props): ReactNode {
                 </td>
                 <ObjectCell {...emitter} cluster={cluster} namespace={namespace} />
                 <ObjectCell {...sink} cluster={cluster} />
-                <td title={source} className="truncate text-muted">
-                  {source || '–'}
-                </td>
+                <td className="wrap-anywhere text-muted">{source || '–'}</td>
               </tr>
             );
           })}

@@ -20,6 +20,9 @@ export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode 
   const [description] = distinct(entry, 'description');
   const asked = clusters.length + lacking.length + unknown.length;
   const lapsed = clusters.filter((name) => lapses.has(name)).length;
+  const doubts = [lapsed && `${lapsed} not live`, unknown.length && `${unknown.length} unknown`]
+    .filter(Boolean)
+    .join(', ');
   return (
     <tbody aria-label={type} className="border-b border-line-soft">
       <tr
@@ -33,15 +36,19 @@ export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode 
           <UnfoldButton name={type} open={open} onToggle={onToggle} />
         </th>
         <td title={description} className="truncate text-muted">
-          {description ?? <span className="text-faint">–</span>}
+          {!open && (description ?? <span className="text-faint">–</span>)}
         </td>
         <td className="text-right tabular-nums">{formatCount(total)}</td>
         <td className="truncate tabular-nums">
           {formatCount(clusters.length)} <span className="text-muted">of {formatCount(asked)}</span>
-          {lapsed > 0 && <span className="text-xs text-warn"> · {lapsed} not live</span>}
+          {doubts && (
+            <span title={doubts} className="ml-2 text-xs text-warn">
+              {doubts}
+            </span>
+          )}
         </td>
         <td>
-          <Gaps lacking={lacking} unknown={unknown} />
+          <Lacking names={lacking} />
         </td>
       </tr>
       {open && (
@@ -55,18 +62,17 @@ export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode 
   );
 }
 
-function Gaps({ lacking, unknown }: Pick<CatalogueEntry, 'lacking' | 'unknown'>) {
-  const [first, ...others] = lacking;
+function Lacking({ names }: { names: string[] }) {
+  const [first, ...others] = names;
+  if (first === undefined) return <span className="text-faint">–</span>;
   return (
-    <div className="flex items-center gap-2 text-xs whitespace-nowrap text-muted">
-      {first !== undefined && <ClusterName name={first} className="text-sm text-ink" />}
-      {others.length > 0 && <span title={others.join('\n')}>+{others.length}</span>}
-      {unknown.length > 0 && (
-        <span title={unknown.join('\n')} className="text-warn">
-          {unknown.length} unknown
+    <div className="flex items-center gap-2">
+      <ClusterName name={first} />
+      {others.length > 0 && (
+        <span title={others.join('\n')} className="text-xs text-muted">
+          +{others.length}
         </span>
       )}
-      {lacking.length + unknown.length === 0 && <span className="text-sm text-faint">–</span>}
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { parseAsString, useQueryState } from 'nuqs';
 import { type ReactNode, useRef } from 'react';
 import { isFirstSync } from '@/components/fleet/lapses';
 import { NoClusters } from '@/components/fleet/no-clusters';
+import { SyncNotice } from '@/components/fleet/sync-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
 import { Button } from '@/components/ui/button';
@@ -75,6 +76,7 @@ export function EventTypesScreen(): ReactNode {
           name. Search to see others.
         </Notice>
       )}
+      {catalogue && <SyncNotice coverage={catalogue.coverage} />}
       {catalogue && <CoverageNotice coverage={catalogue.coverage} />}
     </>
   );

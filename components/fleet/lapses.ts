@@ -1,8 +1,11 @@
 import { type ClusterState, type Coverage, coverageOf, isCurrent } from '@/lib/api/coverage';
 
-/** The state of each cluster that an answer does not follow at present. */
+/** A cluster is `syncing` whenever it gains a CRD, and what it had before is no older for that. */
+const HARMLESS: ClusterState[] = ['absent', 'syncing'];
+
+/** The state of each cluster that an answer has stopped following. */
 export function lapsesOf({ clusters }: Coverage): Map<string, ClusterState> {
-  const lapsed = clusters.filter(({ state }) => !isCurrent(state) && state !== 'absent');
+  const lapsed = clusters.filter(({ state }) => !isCurrent(state) && !HARMLESS.includes(state));
   return new Map(lapsed.map(({ name, state }) => [name, state]));
 }
 

@@ -1,0 +1,22 @@
+import { Clock3 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { countOf } from '@/components/ui/format';
+import { Notice } from '@/components/ui/notice';
+import type { Coverage } from '@/lib/api/coverage';
+
+/** Names the clusters of which more is on its way. A brief sync passes before it shows. */
+export function SyncNotice({ coverage }: { coverage: Coverage }): ReactNode {
+  const syncing = coverage.clusters.filter(({ state }) => state === 'syncing');
+  const [first] = syncing;
+  if (!first) return null;
+  return (
+    <div className="animate-late">
+      <Notice icon={Clock3} edge="top">
+        <p className="truncate">
+          Still reading {syncing.length > 1 ? countOf(syncing.length, 'cluster') : first.name}.{' '}
+          {syncing.length === 1 && <span className="text-muted">{first.message}</span>}
+        </p>
+      </Notice>
+    </div>
+  );
+}
