@@ -1,7 +1,6 @@
 import type { Page } from '@playwright/test';
 import { type Product, startProduct } from '@/e2e/support/product';
 import { type RealFleet, startRealFleet } from '@/e2e/support/real-fleet';
-import type { ControllerList } from '@/lib/api/controllers';
 import { DEFINITIONS } from '@/lib/demo/server/kinds';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
 import {
@@ -9,6 +8,7 @@ import {
   BELL_DEFINITION,
   BELLS,
   CRACKED,
+  EVENT_TYPE_DEFINITION,
   lines,
   link,
   RUNG,
@@ -100,17 +100,11 @@ test.describe('against a real API server', () => {
       await expectAccessible(page);
     });
 
-    await test.step('Restart starts it anew', async () => {
-      const instance = async () => (await product.get<ControllerList>('/api/controllers')).items[0];
-      const before = await instance();
+    await test.step('after Restart, its one source has been reconciled once', async () => {
+      const reconciles = group.getByRole('row', { name: /^east/ }).getByRole('cell').nth(3);
+      await expect(reconciles).toHaveText(/^[2-9]$/);
       await button(group, 'Restart in east').click();
-      await expect
-        .poll(async () => (await instance())?.reconciles)
-        .toBeLessThan(before?.reconciles ?? 0);
-      await expect(group.locator('time').first()).not.toHaveAttribute(
-        'datetime',
-        before?.since ?? '',
-      );
+      await expect(reconciles).toHaveText('1');
       await expect(group).toContainText(TYPES_ANNOTATION);
     });
 
@@ -137,14 +131,14 @@ test('failing and lost instances stand out, and filters live in the URL', async 
   const group = lines(page, GROUP);
   await expect(group).toContainText(/Failing.*west: .*forbidden/i);
   await button(page, BELLS).click();
-  const clusters = group.getByRole('rowheader');
-  await expect(clusters).toHaveText([BELLS, 'west', 'east', 'south']);
+  const clusters = group.getByRole('rowheader').filter({ hasNotText: BELLS });
+  await expect(clusters).toHaveText(['west', 'east', 'south']);
 
   await button(page, 'Running 2').click();
-  await expect(clusters).toHaveText([BELLS, 'east', 'south']);
+  await expect(clusters).toHaveText(['east', 'south']);
   await expect.poll(() => parameters(page, 'show')).toEqual(['running']);
   site.cluster('south').goDown();
-  await expect(clusters).toHaveText([BELLS, 'east']);
+  await expect(clusters).toHaveText(['east']);
   await button(page, 'Not live 1').click();
   await expect(group).toContainText(/south\s*Stale/);
   await expect(page.getByText('south has been stale')).toBeVisible();
@@ -152,7 +146,20 @@ test('failing and lost instances stand out, and filters live in the URL', async 
 
   await page.goto(site.link(`/controllers?cluster=east&filter=west&open=${GROUP}`));
   await button(page, 'Show all controllers').click();
-  await expect(clusters).toHaveCount(4);
+  await expect(clusters).toHaveCount(3);
+});
+
+test('the last error leads to its object', async ({ page, newSite }) => {
+  // The simulator refuses every write.
+  function east(cluster: SimulatedCluster) {
+    withBells(RUNG)(cluster);
+    cluster.put(DEFINITIONS, EVENT_TYPE_DEFINITION);
+  }
+  const site = await newSite({ east }, { args: ['--write-event-types'] });
+  await page.goto(site.link(`/controllers?show=failing&open=${GROUP}`));
+  await expect(lines(page, GROUP)).toContainText('cannot create EventType');
+  await link(lines(page, GROUP), 'default/north').click();
+  await expect(drawer(page)).toContainText('north');
 });
 
 test('the catalogue tells lacking from unknown, and outlasts a failed request', async ({

@@ -12,31 +12,30 @@ export const RUNG = {
 };
 export const CRACKED = { type: 'town.bell.cracked', schema: 'urn:town:cracked' };
 
-/** It has no status subresource, so that a source is created with its status. */
-export const BELL_DEFINITION: KubeObject = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: {
-    name: BELLS,
-    labels: { [SOURCE_LABEL]: 'true' },
-    annotations: { [TYPES_ANNOTATION]: JSON.stringify([RUNG, CRACKED]) },
-  },
-  spec: {
-    group: 'town.example.com',
-    scope: 'Namespaced',
-    names: { plural: 'bellsources', singular: 'bellsource', kind: 'BellSource' },
-    versions: [
-      {
-        name: 'v1',
-        served: true,
-        storage: true,
-        schema: {
-          openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
-        },
-      },
-    ],
-  },
-};
+/** It has no status subresource, so that an object is created with its status. */
+function definition(group: string, kind: string, version: string, marks = {}): KubeObject {
+  const singular = kind.toLowerCase();
+  const plural = `${singular}s`;
+  const openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}`, ...marks },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { plural, singular, kind },
+      versions: [{ name: version, served: true, storage: true, schema: { openAPIV3Schema } }],
+    },
+  };
+}
+
+export const BELL_DEFINITION = definition('town.example.com', 'BellSource', 'v1', {
+  labels: { [SOURCE_LABEL]: 'true' },
+  annotations: { [TYPES_ANNOTATION]: JSON.stringify([RUNG, CRACKED]) },
+});
+
+export const EVENT_TYPE_DEFINITION = definition('eventing.knative.dev', 'EventType', 'v1beta2');
 
 /** Its sink is the service `listener`. */
 export function bell(name: string, ...events: { type: string }[]): KubeObject {
