@@ -70,6 +70,17 @@ try {
   await page.goto(`${product.url}/cache?sort=-bytes&open=pods`);
   await page.getByRole('table', { name: 'Caches' }).waitFor();
   await page.screenshot({ path: join(IMAGES, 'cache.png') });
+
+  await page.goto(`${product.url}/clusters`);
+  await page.getByRole('button', { name: 'Resume dev-eu-1' }).click();
+  await page.getByRole('button', { name: '6/6 live' }).waitFor({ timeout: OUTAGE_WAIT_MS });
+  await page.goto(`${product.url}/controllers?open=event-source/changesources.data.example.com`);
+  await page.getByRole('button', { name: 'Not live 0' }).waitFor();
+  await page.screenshot({ path: join(IMAGES, 'controllers.png') });
+
+  await page.goto(`${product.url}/event-types?open=com.example.order.placed`);
+  await page.getByRole('table', { name: /^Emitters of/ }).waitFor();
+  await page.screenshot({ path: join(IMAGES, 'event-types.png') });
 } finally {
   await browser.close();
   await product.stop();
