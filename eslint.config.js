@@ -14,7 +14,7 @@ const LAYERS = [
   ['access'],
   ['query', 'interpreter'],
   ['controllers'],
-  ['demo'],
+  ['gateway', 'demo'],
   ['runtime'],
 ];
 

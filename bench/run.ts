@@ -5,6 +5,7 @@ import type { FleetShape } from './generator/model';
 import { measureBrowser } from './measures/browser';
 import { measureBudget } from './measures/budget';
 import { measureControllers } from './measures/controllers';
+import { measureGateway } from './measures/gateway';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureQueries } from './measures/queries';
 import { measureRules } from './measures/rules';
@@ -27,6 +28,7 @@ const MOST_PODS_FOR_INFORMERS = 100_000;
 const PARTS = [
   'peers',
   'queries',
+  'gateway',
   'streams',
   'browser',
   'steady',
@@ -65,6 +67,7 @@ function measureSize(size: number, note: Note): Promise<void> {
     await withSubject(fleet, [], async (subject) => {
       await measureSync(fleet, subject, note, bare);
       if (wants('queries')) await measureQueries(fleet, subject, note);
+      if (wants('gateway')) await measureGateway(fleet, subject, note);
       if (wants('streams')) {
         await measureStreams(fleet, subject, note, { viewers: 1, windows: 1 });
         await measureStreams(fleet, subject, note, { viewers: 200, windows: 50 });
@@ -100,7 +103,7 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
 
 const [bySize, byShape, byKind] = [new Report(), new Report(), new Report()];
 const largest = Math.max(...sizes);
-if (wants('peers', 'queries', 'streams', 'browser', 'steady', 'rules', 'removal')) {
+if (wants('peers', 'queries', 'gateway', 'streams', 'browser', 'steady', 'rules', 'removal')) {
   for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
 }
 if (wants('shapes')) {

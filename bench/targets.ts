@@ -10,6 +10,8 @@ const TARGETS = {
   changeToManyStreams: [250, Infinity],
   judging: [15_000, Infinity],
   controllersRunning: [10_000, 10_000],
+  gatewayQuery: [40, Infinity],
+  gatewayList: [200e6, Infinity],
   browserTask: [50, 50],
   browserHeap: [150e6, 150e6],
 } as const;

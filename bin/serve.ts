@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import pino from 'pino';
 import { startServer } from '@/lib/runtime/http/server';
+import { readServingCertificate } from '@/lib/runtime/http/tls';
 import { startRuntime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { getRuntime, setRuntime } from '@/lib/runtime/singleton';
@@ -20,6 +21,7 @@ const EXIT_DEADLINE_MS = 500;
 /** Runs the dashboard until a signal ends it. */
 export async function serve(settings: Settings): Promise<void> {
   const token = chooseToken(settings);
+  const certificate = readServingCertificate(settings);
   const log = pino(
     { level: settings.logLevel, base: null },
     pino.destination({ fd: 2, sync: true }),
@@ -39,12 +41,15 @@ export async function serve(settings: Settings): Promise<void> {
   const dist = import.meta.dirname;
   const url = await startServer({
     settings,
+    certificate,
     signal,
     isDevelopment: IS_DEVELOPMENT,
     appFolder: IS_DEVELOPMENT ? process.cwd() : join(dist, 'server'),
     async startRuntime() {
-      const environment = process.env;
-      setRuntime(await startRuntime({ settings, environment, token, log, signal, ...threads }));
+      const [environment, authority] = [process.env, certificate?.root];
+      setRuntime(
+        await startRuntime({ settings, environment, token, authority, log, signal, ...threads }),
+      );
       return getRuntime();
     },
   }).catch((error: unknown) => {

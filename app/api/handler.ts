@@ -53,6 +53,14 @@ export function jsonText(text: string): Response {
   return new Response(text, { headers: { 'content-type': 'application/json', ...NO_STORE } });
 }
 
+export function download(fileName: string, type: string, text: string): Response {
+  const headers = {
+    'content-type': `${type}; charset=utf-8`,
+    'content-disposition': `attachment; filename="${fileName}"`,
+  };
+  return new Response(text, { headers: { ...headers, ...NO_STORE } });
+}
+
 export function bodyText(request: Request): Promise<string> {
   return readBodyText(request.body as AsyncIterable<Uint8Array> | null);
 }

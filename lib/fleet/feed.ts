@@ -41,6 +41,8 @@ export class Feed implements FeedReceiver {
   isSettling = true;
   /** What a list that is under way has brought so far. */
   listed = { objects: 0, bytes: 0 };
+  /** Its rows are those of a whole list, however old. */
+  hasList = false;
   /** Why objects are missing from its rows, by key. */
   readonly skipped = new Map<string | undefined, string>();
 
@@ -108,7 +110,7 @@ export class Feed implements FeedReceiver {
   discard(): void {
     this.stop();
     if (this.hasRows) void this.store.drop(this.partition, this.context.signal);
-    this.hasRows = false;
+    this.hasRows = this.hasList = false;
     this.version = undefined;
     this.skipped.clear();
   }
@@ -145,6 +147,7 @@ export class Feed implements FeedReceiver {
     await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
     if (signal.aborted) return;
     this.rowsMadeBy = projection;
+    this.hasList = true;
     this.unstage();
     this.skipped.clear();
     this.version = version;

@@ -155,7 +155,7 @@ export class Fleet {
     for (const id of leased.keys()) {
       const served = member.catalog?.resources.get(id);
       if (!served || this.kinds.get(id)?.placements.has(member.name)) continue;
-      const { version, watchable, ...names } = served;
+      const { version, watchable, details, ...names } = served;
       this.cacheOf({ id, ...names, versions: [version] }).place(member.name);
     }
   }

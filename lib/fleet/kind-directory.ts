@@ -18,7 +18,7 @@ export class KindDirectory {
   constructor(catalogs: [cluster: string, catalog: Catalog][]) {
     const kinds = new Map<string, KindInfo>();
     const include = (resource: DiscoveredResource): KindInfo => {
-      const { version, watchable, shortNames, ...names } = resource;
+      const { version, watchable, shortNames, details, ...names } = resource;
       const id = kindId(resource);
       const info = kinds.get(id) ?? { id, ...names, shortNames: [], versions: [], clusters: [] };
       kinds.set(id, info);

@@ -47,6 +47,11 @@ export class Placement {
     return this.shedBecause !== undefined;
   }
 
+  /** The store has a whole list of its, however old. */
+  get hasList(): boolean {
+    return this.feeds().some((feed) => feed.hasList);
+  }
+
   /** The size of the lists that are under way. */
   get stagedBytes(): number {
     return this.feeds().reduce((sum, feed) => sum + feed.listed.bytes, 0);

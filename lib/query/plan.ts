@@ -71,10 +71,7 @@ export function compilePlan(request: LayoutRequest, context: PlanContext): Plan 
   const isNarrowed = schema.namespaced && request.namespace.length > 0;
   const filters: Filter[] = [
     ...(isNarrowed ? [oneOf('namespace', request.namespace)] : []),
-    ...located('labelSelector', () => parseLabelSelector(request.labelSelector).map(labelFilter)),
-    ...located('fieldSelector', () =>
-      parseFieldSelector(request.fieldSelector).map((one) => fieldFilter(one, schema)),
-    ),
+    ...selectorFilters(request, schema),
     ...located('q', () => terms.map((term) => termFilter(term, keys, now))),
   ];
   // Most rows pass these, so a changed row meets them last; a scan takes its own order.
@@ -95,6 +92,19 @@ export function compilePlan(request: LayoutRequest, context: PlanContext): Plan 
     columns: [...own, ...labelKeys.map((key) => checkedLabelColumn(key, 'labelColumns'))],
     dependsOnTime: terms.some(comparesTime) || own.some(({ field }) => field.present),
   };
+}
+
+/** Throws an ApiError that names the selector at fault. */
+export function selectorFilters(
+  { labelSelector, fieldSelector }: Pick<Selection, 'labelSelector' | 'fieldSelector'>,
+  schema: KindSchema,
+): Filter[] {
+  return [
+    ...located('labelSelector', () => parseLabelSelector(labelSelector).map(labelFilter)),
+    ...located('fieldSelector', () =>
+      parseFieldSelector(fieldSelector).map((one) => fieldFilter(one, schema)),
+    ),
+  ];
 }
 
 function located<Result>(parameter: string, parse: () => Result): Result {

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Scope } from '@/lib/access/scope';
-import { TokenAccess } from '@/lib/access/token-access';
+import { TokenAccess, type HeaderOf } from '@/lib/access/token-access';
 import type { ControllerList } from '@/lib/api/controllers';
 import { ApiError, isApiError } from '@/lib/api/errors';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
@@ -14,6 +14,8 @@ import { openDatabase } from '@/lib/database/database';
 import { Fleet } from '@/lib/fleet/fleet';
 import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/fleet/memory-budget';
 import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
+import { Gateway } from '@/lib/gateway/gateway';
+import { kubeconfigFor } from '@/lib/gateway/kubeconfig';
 import type { Thread } from '@/lib/ingest/channel';
 import { Ingest } from '@/lib/ingest/ingest';
 import { importRules } from '@/lib/interpreter/import/apply';
@@ -42,6 +44,8 @@ export interface RuntimeOptions {
   settings: Settings;
   environment: Environment;
   token: string;
+  /** PEM that clients must be told to trust, if any. */
+  authority: string | undefined;
   log: Logger;
   spawnIngest(): Thread;
   spawnInterpreter(): Thread;
@@ -68,6 +72,8 @@ export interface Runtime {
   controllers: ControllerHost;
   readControllers(): ControllerList;
   eventTypes: EventTypes;
+  gateway: Gateway;
+  kubeconfig: Read<HeaderOf, string>;
   metrics(): Promise<string>;
   readWindow: Read<Omit<requests.RowsRequest, 'watch'>, ReturnType<typeof readWindow>>;
   readObject: Read<requests.ObjectRequest, ReturnType<typeof readObject>>;
@@ -140,6 +146,18 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     },
     importRules: (request) => importRules(request, store),
     exportRules: (names) => exportRules(interpreters.book.objects(names)),
+    gateway: new Gateway(settings.readOnly, signal),
+    kubeconfig(header, scope) {
+      const scheme = header('x-forwarded-proto') === 'https' ? 'https' : 'http';
+      const clusters = [...fleet.members.keys()].filter((name) => scope.namespacesIn(name));
+      const { token, authority } = options;
+      return kubeconfigFor({
+        origin: new URL(`${scheme}://${header('host')}`),
+        token,
+        authority,
+        clusters,
+      });
+    },
     metrics: () => writeMetrics(cache.current, boards.controllers.current),
     access: new TokenAccess(options.token),
     streams: new Streams({ windows, boards, explain: (error) => explain(error).detail }, signal),

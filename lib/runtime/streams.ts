@@ -60,7 +60,8 @@ export class Streams {
     return stream.body;
   }
 
-  private admit({ id }: Caller, until: AbortSignal): AbortController {
+  /** Counts a stream among the person's until it ends, or throws if they have too many. */
+  admit({ id }: Caller, until: AbortSignal): AbortController {
     const count = (change: number): void => {
       const open = (this.openByPerson.get(id) ?? 0) + change;
       if (open > 0) this.openByPerson.set(id, open);

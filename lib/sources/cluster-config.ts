@@ -59,6 +59,8 @@ export type ClusterConfig = {
   /** The file that defines it, or `demo` or `in-cluster`. */
   origin: string;
   labels?: Record<string, string>;
+  /** Where it runs, as a Karmada hub says. */
+  topology?: { provider: string; region: string; zones: string[] };
   /** Namespaces to try where the user may not read a kind across the cluster. */
   namespaces?: string[];
 } & (

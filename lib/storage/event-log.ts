@@ -1,5 +1,7 @@
+import { randomInt } from 'node:crypto';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
+import { onAbort } from '@/lib/sources/lifetime';
 import { readBody, type Body } from './bodies/block';
 import type { Envelope } from './identity';
 import type { KeyLayout } from './key-layout';
@@ -33,11 +35,21 @@ const MOST_PINNED_BYTES = 96 * 1024 * 1024;
 
 /** The latest changes of one kind, without gaps. A reader that falls behind must start afresh. */
 export class EventLog {
+  /** Tells its sequence numbers from those of any other log, in this process or an earlier one. */
+  readonly epoch = `e${randomInt(36 ** 7).toString(36)}`;
   /** The sequence number of the latest entry. */
   latest = 0;
   private oldest = 1;
   private pinnedBytes = 0;
   private readonly ring: (LogEntry | undefined)[] = [];
+  private readonly followers = new Set<() => void>();
+  private isTellingFollowers = false;
+
+  /** Calls `read` at the end of each task that has appended anything. */
+  follow(read: () => void, signal: AbortSignal): void {
+    this.followers.add(read);
+    onAbort(signal, () => this.followers.delete(read));
+  }
 
   append(origin: Origin, before: ObjectState | undefined, after: ObjectState | undefined): void {
     if (this.latest - this.oldest + 1 === CAPACITY) this.dropOldest();
@@ -45,6 +57,12 @@ export class EventLog {
     this.ring[this.latest % CAPACITY] = entry;
     this.pinnedBytes += weightOf(entry);
     while (this.pinnedBytes > MOST_PINNED_BYTES) this.dropOldest();
+    if (this.followers.size === 0 || this.isTellingFollowers) return;
+    this.isTellingFollowers = true;
+    queueMicrotask(() => {
+      this.isTellingFollowers = false;
+      for (const read of this.followers) read();
+    });
   }
 
   /** The entries after this sequence number, or undefined if some of them are gone. */

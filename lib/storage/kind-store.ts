@@ -160,12 +160,14 @@ export class KindStore {
     }
 
     let before: ObjectState | undefined;
+    let isSameObject = false;
     if (slot === NO_SLOT) {
       slot = table.add(identity);
     } else {
       table.stamps[slot] = this.epoch;
       const version = textOf(batch, 'resourceVersion', index);
-      if (!rewrite && version !== '' && version === table.resourceVersion.read(slot)) return;
+      isSameObject = version !== '' && version === table.resourceVersion.read(slot);
+      if (isSameObject && !rewrite) return;
       before = this.stateOf(slot);
     }
     write(slot, index);
@@ -174,6 +176,7 @@ export class KindStore {
     // A relist changes few rows, each of which would keep its whole batch alive in the log.
     const after = origin === 'relist' ? { row: incoming.row, body: incoming.body } : incoming;
     this.log.append(origin, before, after);
+    if (!isSameObject) table.sequences[slot] = this.log.latest;
   }
 
   private async sweep(

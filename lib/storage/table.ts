@@ -39,6 +39,8 @@ export class Table {
 
   /** A number for each row that its owner may set, to tell which rows a list has confirmed. */
   stamps = new Uint32Array(0);
+  /** For its owner too: the sequence number of each object's last change. */
+  sequences = new Float64Array(0);
 
   private readonly columns = new Map<string, AnyColumn>(
     (['cluster', 'namespace', 'name', 'uid', 'resourceVersion', 'labels', 'health'] as const).map(
@@ -67,7 +69,7 @@ export class Table {
 
   /** About how much memory it takes. */
   get bytes(): number {
-    const own = this.index.bytes + this.stamps.byteLength;
+    const own = this.index.bytes + this.stamps.byteLength + this.sequences.byteLength;
     return [...this.columns.values()].reduce((sum, column) => sum + column.bytes, own);
   }
 
@@ -103,6 +105,7 @@ export class Table {
       const from = --this.end;
       this.index.move(from, to);
       this.stamps[to] = this.stamps[from]!;
+      this.sequences[to] = this.sequences[from]!;
       for (const column of this.columns.values()) column.move(from, to);
       onMove(from, to);
     }
@@ -194,6 +197,7 @@ export class Table {
 
   private resize(capacity: number): void {
     this.stamps = resized(this.stamps, capacity);
+    this.sequences = resized(this.sequences, capacity);
     this.index.resize(capacity);
     for (const column of this.columns.values()) column.resize(capacity);
   }

@@ -6,8 +6,12 @@ export function bodyTooLarge(): ApiError {
   return new ApiError('too-large', 'The request body is over the limit of 8 MiB.');
 }
 
+export async function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
+  return decodeText(await readBodyBytes(body));
+}
+
 /** The rest of a body over the limit is read and dropped, so that its sender can see the refusal. */
-export function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
+export function readBodyBytes(body: AsyncIterable<Uint8Array> | null): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   return new Promise((resolve, reject) => {
@@ -17,7 +21,7 @@ export function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<st
         if (size > LIMITS.requestBodyBytes) reject(bodyTooLarge());
         else chunks.push(chunk);
       }
-      resolve(decodeText(Buffer.concat(chunks)));
+      resolve(Buffer.concat(chunks));
     };
     read().catch(() => reject(new ApiError('bad-request', 'The request body was cut short.')));
   });

@@ -3,6 +3,7 @@ import { originProblem } from '@/lib/access/request-origin';
 import type { HeaderOf, TokenAccess } from '@/lib/access/token-access';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
+import { isGatewayPath } from '@/lib/gateway/wire/route';
 import { bodyTooLarge, readBodyText } from './body';
 
 export interface DoorOptions {
@@ -24,6 +25,14 @@ export function headersOf({ headers }: IncomingMessage): HeaderOf {
   return (name) => headers[name]?.toString();
 }
 
+/** kubectl can send the token over plain HTTP only as the password in its server's URL. */
+function takePasswordAsToken({ headers }: IncomingMessage): void {
+  const encoded = /^Basic +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  if (!encoded) return;
+  const pair = Buffer.from(encoded, 'base64').toString();
+  headers.authorization = `Bearer ${pair.slice(pair.indexOf(':') + 1)}`;
+}
+
 /**
  * Stands in front of every route, so that none can forget it. Returns whether the request may go
  * on; if not, it has been answered. Throws an ApiError for a refusal.
@@ -42,10 +51,11 @@ export async function admit(
   const header = headersOf(request);
   // What is checked here and what Next.js routes must be one and the same path.
   request.url = path + url.search;
+  if (isGatewayPath(path)) takePasswordAsToken(request);
   const isRead = method === 'GET' || method === 'HEAD';
   if (isRead && PROBES.includes(path)) return true;
 
-  const isApi = path === '/api' || path.startsWith('/api/');
+  const isApi = path === '/api' || path.startsWith('/api/') || isGatewayPath(path);
   const problem = originProblem(method, isApi, header, allowedHosts);
   if (problem) throw new ApiError('forbidden', problem);
   if (Number(header('content-length')) > LIMITS.requestBodyBytes) throw bodyTooLarge();

@@ -1,22 +1,27 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { originProblem } from '@/lib/access/request-origin';
 import { messageOf } from '@/lib/api/errors';
+import { isGatewayPath } from '@/lib/gateway/wire/route';
 import type { Runtime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { onAbort } from '@/lib/sources/lifetime';
 import { isLoopback } from '@/lib/sources/transport/address';
 import { admit, headersOf } from './door';
+import { refuseAsKubernetes, serveKubeApi } from './kube-api';
 import { loadNextApp } from './next-app';
 import { explainWrongMethod, refuse, refuseUnparsed } from './refusals';
 import { contentSecurityPolicy, SECURITY_HEADERS } from './security-headers';
+import type { ServingCertificate } from './tls';
 
 export interface ServerOptions {
   settings: Settings;
   /** Where Next.js's files are. */
   appFolder: string;
   isDevelopment: boolean;
+  certificate: ServingCertificate | undefined;
   /** Called once the port is ours, so that a clash is reported before any cluster is contacted. */
   startRuntime(): Promise<Runtime>;
   signal: AbortSignal;
@@ -35,8 +40,11 @@ const LISTEN_CAUSES: Record<string, string> = {
 
 /** Serves Next.js behind the door, and returns the URL once requests are being answered. */
 export async function startServer(options: ServerOptions): Promise<string> {
-  const { settings, isDevelopment, signal } = options;
-  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 65_000 });
+  const { settings, isDevelopment, certificate, signal } = options;
+  const limits = { maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 65_000 };
+  const server = certificate
+    ? createSecureServer({ ...limits, ...certificate })
+    : createServer(limits);
   onAbort(signal, () => server.close().closeAllConnections());
   try {
     await once(server.listen(settings.port, settings.host), 'listening');
@@ -62,13 +70,18 @@ export async function startServer(options: ServerOptions): Promise<string> {
     const isLocal =
       isLoopback(request.socket.remoteAddress ?? '') && !request.headers['x-forwarded-for'];
     if (isLocal) delete request.headers['accept-encoding'];
+    if (certificate) request.headers['x-forwarded-proto'] = 'https';
+    const isForGateway = (): boolean => isGatewayPath(request.url?.split('?')[0] ?? '');
     try {
       const door = { access: runtime.access, allowedHosts };
       if (!(await admit(request, response, door))) return;
+      const caller = isForGateway() && runtime.access.identify(headersOf(request));
+      if (caller) return await serveKubeApi(request, response, caller, runtime);
       explainWrongMethod(request, response);
       await app.handle(request, response);
     } catch (error) {
-      refuse(response, runtime.explain(error));
+      if (isForGateway()) refuseAsKubernetes(response, error, runtime);
+      else refuse(response, runtime.explain(error));
     }
   }
 
@@ -86,5 +99,5 @@ export async function startServer(options: ServerOptions): Promise<string> {
   await started;
 
   const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
-  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return `${certificate ? 'https' : 'http'}://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }

@@ -80,6 +80,20 @@ export const DEFINITIONS = {
     help: 'the port, or 0 for any free one (default: 7420)',
     schema: wholeNumber(0, 65535).default(7420),
   },
+  tlsCert: {
+    form: 'value',
+    argument: 'file',
+    help: 'serve HTTPS with this PEM certificate, followed by its chain',
+    schema: text.optional(),
+    isPath: true,
+  },
+  tlsKey: {
+    form: 'value',
+    argument: 'file',
+    help: "the certificate's PEM key",
+    schema: text.optional(),
+    isPath: true,
+  },
   allowedHost: {
     form: 'list',
     argument: 'name',

@@ -10,6 +10,17 @@ export interface DiscoveredResource extends ServedResource {
   singular: string;
   shortNames: string[];
   watchable: boolean;
+  /** What only a client of the gateway needs. */
+  details?: { verbs: string[]; categories: string[]; subresources: Subresource[] };
+}
+
+export interface Subresource {
+  name: string;
+  verbs: string[];
+  /** Of what it answers with, such as a Scale. The first two may be '' for the resource's own. */
+  group: string;
+  version: string;
+  kind: string;
 }
 
 export interface Catalog {
@@ -112,7 +123,9 @@ export class Discovery {
         const path = `${entry.group ? '/apis' : '/api'}/${apiVersionOf(entry)}`;
         try {
           const document = await this.client.json({ path, signal }).catch(unlessNotFound);
-          entry.resources = listAt(document, 'resources').flatMap((one) => fromLegacy(entry, one));
+          entry.resources = listAt(document, 'resources').flatMap((one, _, all) =>
+            fromLegacy(entry, one, all),
+          );
         } catch (error) {
           entry.failure = messageOf(error);
         }
@@ -145,6 +158,9 @@ function fromAggregated(document: unknown): GroupVersion[] {
           kind: textAt(one, 'responseKind', 'kind'),
           namespaced: textAt(one, 'scope') === 'Namespaced',
           singular: textAt(one, 'singularResource'),
+          subresources: listAt(one, 'subresources').map((sub) =>
+            subresourceOf(textAt(sub, 'subresource'), sub, valueAt(sub, 'responseKind')),
+          ),
         }),
       );
       const isStale = textAt(entry, 'freshness') === 'Stale';
@@ -153,7 +169,12 @@ function fromAggregated(document: unknown): GroupVersion[] {
   );
 }
 
-function fromLegacy({ group, version }: GroupVersion, entry: unknown): DiscoveredResource[] {
+function fromLegacy(
+  { group, version }: GroupVersion,
+  entry: unknown,
+  all: unknown[],
+): DiscoveredResource[] {
+  const prefix = `${textAt(entry, 'name')}/`;
   return ifListable(entry, {
     group,
     version,
@@ -161,16 +182,29 @@ function fromLegacy({ group, version }: GroupVersion, entry: unknown): Discovere
     kind: textAt(entry, 'kind'),
     namespaced: valueAt(entry, 'namespaced') === true,
     singular: textAt(entry, 'singularName'),
+    subresources: all
+      .filter((sub) => textAt(sub, 'name').startsWith(prefix))
+      .map((sub) => subresourceOf(textAt(sub, 'name').slice(prefix.length), sub, sub)),
   });
+}
+
+function subresourceOf(name: string, entry: unknown, type: unknown): Subresource {
+  const [group, version, kind] = [
+    textAt(type, 'group'),
+    textAt(type, 'version'),
+    textAt(type, 'kind'),
+  ];
+  return { name, verbs: listAt(entry, 'verbs').map(String), group, version, kind };
 }
 
 function ifListable(
   entry: unknown,
-  names: ServedResource & { singular: string },
+  { subresources, ...names }: ServedResource & { singular: string; subresources: Subresource[] },
 ): DiscoveredResource[] {
-  const verbs = listAt(entry, 'verbs');
+  const verbs = listAt(entry, 'verbs').map(String);
   if (!verbs.includes('list') || !/^[^/]+$/.test(names.resource)) return [];
   const singular = names.singular || names.kind.toLowerCase();
   const shortNames = listAt(entry, 'shortNames').map(String);
-  return [{ ...names, singular, shortNames, watchable: verbs.includes('watch') }];
+  const details = { verbs, categories: listAt(entry, 'categories').map(String), subresources };
+  return [{ ...names, singular, shortNames, details, watchable: verbs.includes('watch') }];
 }

@@ -12,10 +12,13 @@ import type { RawResponse } from './exchange';
 
 export interface MemberRequest {
   path: string;
-  query?: Record<string, string>;
-  method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  query?: Record<string, string> | URLSearchParams;
+  /** GET unless given. */
+  method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
+  /** An answer of any status is returned, and none is thrown. */
+  returnsRefusals?: boolean;
   /** How long the server may leave us waiting, for the answer and then for each part of it. */
   silenceMs?: number;
   signal: AbortSignal;
@@ -59,9 +62,10 @@ export class MemberClient {
       const { status, headers } = response;
       if (status === 401) this.credentials.rejected(credentials.generation);
       else this.credentials.accepted();
-      if (status < 300 || status === 304) return response;
+      const isFinal = status !== 401 || attempt > 1;
+      if (status < 300 || status === 304 || (isFinal && request.returnsRefusals)) return response;
       const refusal = await readJson(response).catch(() => undefined);
-      if (status !== 401 || attempt > 1) throw statusError(status, refusal, headers['retry-after']);
+      if (isFinal) throw statusError(status, refusal, headers['retry-after']);
     }
   }
 

@@ -7,7 +7,7 @@ export interface RawRequest {
   /** With the server's path prefix and the query. */
   path: string;
   headers: Record<string, string | string[]>;
-  body?: string;
+  body?: string | Buffer;
   signal: AbortSignal;
 }
 

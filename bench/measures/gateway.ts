@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import type { GeneratedFleet } from '@/bench/fleet';
+import { appName, PODS_PER_WORKLOAD } from '@/bench/generator/model';
+import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
+import { percentile, timed } from '@/bench/statistics';
+import type { Subject } from '@/bench/subject';
+import { FROM_CLUSTER } from '@/e2e/support/gateway';
+import type { KubeObject } from '@/lib/kube/object';
+
+const QUERIES = 100;
+
+async function open({ url, token }: Subject, query: string): Promise<IncomingMessage> {
+  const request = get(`${url}/k8s/api/v1/pods?${query}`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  return ((await once(request, 'response')) as [IncomingMessage])[0];
+}
+
+/** Label queries for whole pods, timed to their last byte, and one unpaged list of all. */
+export async function measureGateway(
+  fleet: GeneratedFleet,
+  subject: Subject,
+  note: Note,
+): Promise<void> {
+  const times: number[] = [];
+  const wanted = fleet.shape.clusters * PODS_PER_WORKLOAD;
+  for (let round = 0; round < QUERIES; round++) {
+    const app = appName(round);
+    const [bytes, time] = await timed(async () =>
+      buffer(await open(subject, `labelSelector=app%3D${app}`)),
+    );
+    const { items } = JSON.parse(bytes.toString()) as { items: KubeObject[] };
+    assert.deepEqual(
+      items.map(({ metadata }) => metadata.labels?.app),
+      Array(wanted).fill(app),
+    );
+    times.push(time);
+  }
+  const gatewayQuery = percentile(times, 0.95);
+  const figure = `${wanted} pods in ${milliseconds(percentile(times, 0.5))}, ${milliseconds(gatewayQuery)}`;
+  note('/k8s label query, median and p95', figure, { gatewayQuery });
+
+  const before = subject.residentBytes();
+  let [pods, tail] = [0, ''];
+  const [peak, time] = await timed(() =>
+    subject.peakDuring(async () => {
+      for await (const chunk of (await open(subject, '')).setEncoding('latin1')) {
+        const text: string = tail + chunk;
+        pods += text.split(FROM_CLUSTER).length - 1;
+        tail = text.slice(1 - FROM_CLUSTER.length);
+      }
+    }),
+  );
+  assert.equal(pods, fleet.pods);
+  const gatewayList = peak - before;
+  note('/k8s list of all, and memory added', `${seconds(time / 1000)}, ${megabytes(gatewayList)}`, {
+    gatewayList,
+  });
+}

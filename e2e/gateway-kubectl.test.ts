@@ -1,0 +1,225 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
+import { run } from './support/commands';
+import { FROM_CLUSTER, kubeconfigFrom, kubectlWith } from './support/gateway';
+import { kubeconfigOf, scratchFolder } from './support/kubeconfigs';
+import { testSignal } from './support/local-fleet';
+import { pod } from './support/objects';
+import { startProduct } from './support/product';
+import { startRealFleet } from './support/real-fleet';
+
+/** As EKS names them. */
+const WEST = 'arn:aws:eks:west:1:cluster/prod';
+const PODS = '/api/v1/namespaces/default/pods';
+const lifetime = new AbortController();
+
+let fleet, east, west, product, kubectl;
+beforeAll(async () => {
+  fleet = await startRealFleet({ clusters: ['east', WEST] });
+  [east, west] = [fleet.cluster('east'), fleet.cluster(WEST)];
+  for (const cluster of [east, west])
+    await cluster.create(PODS, pod('cart', { labels: { app: 'cart' } }));
+  const onNode = pod('pay');
+  onNode.spec.nodeName = 'node-1';
+  await west.create(PODS, onNode);
+  await east.kubectl(['create', 'deployment', 'web', '--image=registry.example.com/web:1']);
+  product = await startProduct({ args: ['--kubeconfig', fleet.kubeconfig] });
+  for (const kind of ['pods', 'deployments']) await product.get('/api/rows', { kind, wait: 60 });
+  kubectl = await kubectlWith(await kubeconfigFrom(product), lifetime.signal);
+});
+afterAll(async () => {
+  lifetime.abort();
+  await product?.stop();
+  await fleet?.stop();
+});
+
+const cellsOf = (text) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => line.split(/ {2,}/));
+const namesOf = (text) =>
+  cellsOf(text)
+    .slice(1)
+    .map(([name]) => name);
+const jsonAt = async (cluster, ...args) =>
+  JSON.parse(await cluster.kubectl(['get', ...args, '-ojson']));
+
+test('get shows the whole fleet, in every output form', async () => {
+  const age = expect.stringMatching(/^\d+[sm]/);
+  expect(cellsOf(await kubectl('get pods -A'))).toEqual([
+    ['NAMESPACE', 'NAME', 'CLUSTER', 'READY', 'STATUS', 'RESTARTS', 'AGE'],
+    ['default', 'cart', WEST, '0/1', 'Pending', '0', age],
+    ['default', 'pay', WEST, '0/1', 'Pending', '0', age],
+    ['default', 'cart', 'east', '0/1', 'Pending', '0', age],
+  ]);
+  expect(cellsOf(await kubectl('get pod pay -owide --show-labels'))[1]).toContain('node-1');
+  expect(await kubectl('get pods -oname')).toBe('pod/cart\npod/pay\npod/cart\n');
+  expect(await kubectl('get po -ojsonpath={.items[1].spec.nodeName}')).toBe('node-1');
+  expect(await kubectl('get po -ocustom-columns=N:.metadata.name --no-headers')).toBe(
+    'cart\npay\ncart\n',
+  );
+  expect(await kubectl('get pod pay -ogo-template={{.kind}}')).toBe('Pod');
+
+  const original = await jsonAt(west, 'pod', 'pay');
+  const resourceVersion = expect.stringMatching(
+    new RegExp(`^\\w+\\.\\d+\\.${original.metadata.resourceVersion}$`),
+  );
+  const metadata = { ...original.metadata, resourceVersion, annotations: { [FROM_CLUSTER]: WEST } };
+  expect(JSON.parse(await kubectl('get pod pay -ojson'))).toEqual({ ...original, metadata });
+  expect(parse(await kubectl('get pods -oyaml')).items[1]).toEqual({ ...original, metadata });
+});
+
+test('pages, sorting, selectors, categories and discovery work', async () => {
+  expect(await kubectl('get pods --chunk-size=1 -oname')).toBe('pod/cart\npod/pay\npod/cart\n');
+  expect(namesOf(await kubectl('get pods --sort-by=.metadata.name'))).toEqual([
+    'cart',
+    'cart',
+    'pay',
+  ]);
+  expect(namesOf(await kubectl('get pods -l app!=cart'))).toEqual(['pay']);
+  expect(namesOf(await kubectl('get pods --field-selector=spec.nodeName=node-1'))).toEqual(['pay']);
+  expect(await kubectl('get all -oname')).toContain('deployment.apps/web');
+  expect(await kubectl('api-resources --namespaced')).toMatch(
+    /^deployments +deploy +apps\/v1 +true +Deployment$/m,
+  );
+  expect(await kubectl('version')).toMatch(/Server Version: v1\.\d+/);
+  expect(await kubectl('explain pod.spec.nodeName')).toContain('FIELD: nodeName');
+  expect(await kubectl('describe pod pay')).toMatch(/^Node: +node-1/m);
+});
+
+test("one cluster's address prints what the cluster itself prints", async () => {
+  const withoutAges = (text) => cellsOf(text.replace(/\b\d+[sm](\d+s)?\b/g, 'AGE'));
+  for (const kinds of ['pods,deployments,services', 'clusterroles', 'namespaces']) {
+    const [ours, theirs] = [
+      await kubectl(`--context=fleetglass/east get ${kinds} -owide`),
+      await east.kubectl(['get', kinds, '-owide']),
+    ];
+    expect(withoutAges(ours)).toEqual(withoutAges(theirs));
+  }
+});
+
+test('get -w follows every cluster', async () => {
+  const watching = kubectl.start(['get', 'configmaps', '-A', '-w', '-l', 'watched']);
+  await east.kubectl(['create', 'configmap', 'first']);
+  await east.kubectl(['label', 'configmap', 'first', 'watched=1']);
+  await expect.poll(() => watching.out).toMatch(/default +first +east/);
+  await west.create('/api/v1/namespaces/default/configmaps', {
+    metadata: { name: 'second', labels: { watched: '1' } },
+  });
+  await expect.poll(() => watching.out).toMatch(/default +second +arn:/);
+  expect(watching.out.match(/NAMESPACE/g)).toHaveLength(1);
+});
+
+test('writes reach the owner, and a name in two clusters is refused with both', async () => {
+  expect(await kubectl('label pod pay tier=gold')).toBe('pod/pay labeled\n');
+  expect(namesOf(await kubectl('get pods -l tier=gold'))).toEqual(['pay']);
+  expect(await kubectl('scale deployment web --replicas=3')).toContain('scaled');
+  expect(await kubectl('scale deployment web --current-replicas=3 --replicas=2')).toContain(
+    'scaled',
+  );
+  expect((await jsonAt(east, 'deployment', 'web')).spec.replicas).toBe(2);
+
+  const copy = await kubectl('get deployment web -oyaml');
+  expect(await kubectl('replace -f -', copy.replace('replicas: 2', 'replicas: 5'))).toContain(
+    'replaced',
+  );
+  expect(await kubectl('replace -f -', copy)).toContain('the object has been modified');
+  const { metadata, spec } = await jsonAt(east, 'deployment', 'web');
+  expect([spec.replicas, metadata.annotations?.[FROM_CLUSTER]]).toEqual([5, undefined]);
+
+  for (const command of ['get pod cart', 'delete pod cart']) {
+    expect(await kubectl(command)).toContain(`it is in ${WEST}, east`);
+  }
+  expect(await kubectl('create configmap nowhere')).toContain('choose one cluster');
+  expect(await kubectl('exec pay -- true')).toContain('does not carry exec');
+  expect(await kubectl('delete deployment web')).toContain('deleted');
+  expect(await kubectl('get deployment web')).toContain('NotFound');
+});
+
+test("apply, create and Secrets work at one cluster's address", async () => {
+  const inWest = (command, stdin) => kubectl(`--context=fleetglass/${WEST} ${command}`, stdin);
+  const map = (value) =>
+    JSON.stringify({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'applied' },
+      data: { value },
+    });
+  expect(await inWest('apply -f -', map('1'))).toContain('created');
+  expect(await inWest('apply -f -', map('1'))).toContain('unchanged');
+  expect(await inWest('apply --server-side -f -', map('2'))).toContain('serverside-applied');
+  expect((await jsonAt(west, 'configmap', 'applied')).data).toEqual({ value: '2' });
+  expect(await inWest('auth whoami')).toContain('admin');
+  expect(await inWest('get pods --as=someone')).toContain('impersonation');
+
+  expect(await inWest('create secret generic key --from-literal=word=hunter2')).toContain(
+    'created',
+  );
+  const value = btoa('hunter2');
+  expect(await inWest('get secret key -ojsonpath={.data.word}')).toBe(value);
+  expect(cellsOf(await kubectl('get secrets'))[1].slice(0, 4)).toEqual([
+    'key',
+    WEST,
+    'Opaque',
+    '1',
+  ]);
+  expect(await kubectl('get secrets -ojsonpath={.items[*].data.word}')).toBe(value);
+  expect(await kubectl('get secret key -ojsonpath={.data.word}')).toBe(value);
+});
+
+test('logs are followed from the cluster that has the pod', async () => {
+  const kubelet = createServer(await fleet.authority.issueServer(['127.0.0.1']), (_, response) =>
+    response.write('first line\n'),
+  );
+  onTestFinished(() => kubelet.close().closeAllConnections());
+  await once(kubelet.listen(0, '127.0.0.1'), 'listening');
+  const addresses = [{ type: 'InternalIP', address: '127.0.0.1' }];
+  const daemonEndpoints = { kubeletEndpoint: { Port: kubelet.address().port } };
+  await west.create('/api/v1/nodes', {
+    metadata: { name: 'node-1' },
+    status: { addresses, daemonEndpoints },
+  });
+  const following = kubectl.start(['logs', 'pay', '-f']);
+  await expect.poll(() => following.out + following.err).toBe('first line\n');
+});
+
+test('over TLS kubectl sends its token, and --read-only refuses writes', async () => {
+  const scratch = scratchFolder(testSignal());
+  const { cert, key } = await fleet.authority.issueServer(['127.0.0.1']);
+  const files = [
+    '--tls-cert',
+    scratch.write('cert', cert + fleet.authority.cert),
+    '--tls-key',
+    scratch.write('key', key),
+  ];
+  const secure = await startProduct({
+    args: ['--kubeconfig', fleet.kubeconfig, '--read-only', ...files],
+  });
+  onTestFinished(() => secure.stop());
+  const script = `fetch(process.argv[1], { headers: { authorization: 'Bearer ' + process.argv[2] } })
+    .then((response) => response.text()).then(console.log)`;
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: scratch.write('ca', fleet.authority.cert) };
+  const kubeconfig = await run(
+    process.execPath,
+    ['-e', script, '--', `${secure.url}/api/kubeconfig`, secure.token],
+    { env },
+  );
+  expect(parse(kubeconfig).clusters[0].cluster.server).toBe(`${secure.url}/k8s`);
+
+  const overTls = await kubectlWith(kubeconfig, testSignal());
+  await expect.poll(() => overTls('get pod pay -oname')).toBe('pod/pay\n');
+  expect(await overTls('label pod pay a=b')).toContain('--read-only');
+  expect(await overTls('--context=fleetglass/east create configmap no')).toContain('--read-only');
+  const { cluster } = parse(kubeconfig).clusters[0];
+  const stranger = await kubectlWith(
+    kubeconfigOf({ a: { cluster, user: { token: 'wrong' } } }),
+    testSignal(),
+  );
+  expect(await stranger('--context=a get --raw /k8s/api')).toContain('You must be logged in');
+  await expect(startProduct({ args: ['--demo', ...files.slice(0, 3), files[1]] })).rejects.toThrow(
+    'not a PEM certificate and its key',
+  );
+});

@@ -1,0 +1,154 @@
+import { kindId } from '@/lib/kube/reference';
+import { isSecretKind } from '@/lib/kube/secret';
+import { waitWhile } from '@/lib/query/view';
+import { discoveryDocument, versionDocument } from './discovery';
+import { passThrough } from './pass-through';
+import { Continuations } from './reads/continuations';
+import { get, locate } from './reads/get';
+import { list } from './reads/list';
+import { Reading } from './reads/reading';
+import { watch } from './reads/watch';
+import type { KubeRequest } from './request';
+import { jsonAnswer, type Answer } from './wire/answer';
+import { flagOf } from './wire/read-options';
+import type { ResourceRoute } from './wire/route';
+import { StatusError } from './wire/status';
+
+const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
+
+/** These upgrade the connection, or would serve a workload's own pages from our origin. */
+const REFUSED_SUBRESOURCES = ['exec', 'attach', 'portforward', 'proxy'];
+
+/** Posted, though they store nothing: `kubectl auth can-i` and `whoami`. */
+const QUESTIONS = /^selfsubject(access|rules)?reviews\.auth(orization|entication)\.k8s\.io$/;
+
+const CONNECT_PATIENCE_MS = 3000;
+
+/** The Kubernetes API for the fleet and for each cluster: reads from the cache, the rest from the members. */
+export class Gateway {
+  private readonly continuations: Continuations;
+
+  constructor(
+    private readonly isReadOnly: boolean,
+    signal: AbortSignal,
+  ) {
+    this.continuations = new Continuations(signal);
+  }
+
+  /** Throws a StatusError or an ApiError for a refusal. */
+  async answer(request: KubeRequest): Promise<Answer> {
+    this.refuseUnfit(request);
+    const { fleet, route } = request;
+    const { cluster, resource } = route;
+    if (cluster === undefined)
+      return resource ? this.ofFleet(request, resource) : describeFleet(request);
+    const member = fleet.member(cluster);
+    await waitWhile(() => member.status.state === 'syncing', CONNECT_PATIENCE_MS);
+    if (resource && isForCache(request, resource, cluster)) return this.read(request, resource);
+    // Without discovery, kubectl would not even ask for what the cache still has.
+    const isRemembered = !resource && !member.contact && member.catalog !== undefined;
+    return isRemembered ? describeFleet(request) : passThrough(request, cluster);
+  }
+
+  private refuseUnfit({ method, route, header }: KubeRequest): void {
+    const { resource, isSearch } = route;
+    if (header('impersonate-user') ?? header('impersonate-group')) {
+      throw new StatusError(
+        403,
+        'impersonation is not passed on; use the cluster directly for --as',
+      );
+    }
+    if (resource && REFUSED_SUBRESOURCES.includes(resource.subresource)) {
+      const message = `Fleetglass does not carry ${resource.subresource}; use the cluster's own context for it`;
+      throw new StatusError(405, message);
+    }
+    if (method === 'GET') return;
+    if (!METHODS.includes(method) || !resource || isSearch) {
+      throw new StatusError(405, `this path does not take ${method}`);
+    }
+    if (this.isReadOnly && !QUESTIONS.test(kindId(resource))) {
+      throw new StatusError(403, 'Fleetglass runs with --read-only, and refuses every write');
+    }
+  }
+
+  private async ofFleet(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
+    const { method } = request;
+    if (method === 'GET' && !route.subresource) return this.read(request, route);
+    if (!route.name || (method === 'POST' && !route.subresource)) {
+      const verb = method === 'POST' ? 'create' : 'change a collection';
+      throw new StatusError(
+        405,
+        `to ${verb}, choose one cluster with --context, or at /k8s/clusters/NAME`,
+      );
+    }
+    const reading = await Reading.open(request, route);
+    // The name may yet turn up in a second cluster, and then the write would be ambiguous.
+    if (method !== 'GET') reading.refuseWhileListing();
+    return passThrough(request, locate(request, route, reading).cluster, reading.warnings());
+  }
+
+  private read(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
+    const { isSearch } = request.route;
+    if (route.isWatch || (flagOf(request.query, 'watch') && (!route.name || isSearch)))
+      return watch(request, route);
+    return route.name && !isSearch ? get(request, route) : list(request, route, this.continuations);
+  }
+}
+
+/** Whether one cluster's own address answers this from the cache. */
+function isForCache(
+  { fleet, method }: KubeRequest,
+  route: ResourceRoute,
+  cluster: string,
+): boolean {
+  const { contact, catalog } = fleet.member(cluster);
+  const served = catalog?.resources.get(kindId(route));
+  const isCacheable = served?.version === route.version && !isSecretKind(route);
+  if (method !== 'GET' || route.subresource || !isCacheable) return false;
+  if (!contact) return true;
+  // A get is about to be acted on, as by `kubectl apply`, and is no reason to start a cache.
+  if (route.name && !route.isWatch) return false;
+  const info = fleet.directory.resolve(kindId(route));
+  const namespaces = route.namespace ? [route.namespace] : [];
+  const [status] = fleet.want(info, [cluster]).coverage([cluster], namespaces).clusters;
+  return !['uncached', 'partial', 'forbidden'].includes(status!.state);
+}
+
+async function describeFleet(request: KubeRequest): Promise<Answer> {
+  const { fleet, route, scope, header } = request;
+  const named = route.cluster === undefined ? [...fleet.members.keys()] : [route.cluster];
+  const clusters = named.filter((name) => scope.namespacesIn(name));
+  const members = clusters.map((name) => fleet.member(name));
+  const isConnecting = (): boolean => members.some(({ status }) => status.state === 'syncing');
+  // kubectl remembers discovery for hours, so one from before any cluster has answered would linger.
+  await waitWhile(
+    () => isConnecting() && !members.some(({ catalog }) => catalog),
+    CONNECT_PATIENCE_MS,
+  );
+  if (!members.some(({ catalog }) => catalog)) {
+    throw new StatusError(
+      503,
+      'no cluster has answered yet',
+      isConnecting() ? { retryAfterSeconds: 1 } : undefined,
+    );
+  }
+
+  const [root] = route.segments;
+  const document = discoveryDocument(fleet, clusters, route.segments, header('accept') ?? '');
+  if (document)
+    return {
+      status: 200,
+      headers: { 'content-type': document.type },
+      body: JSON.stringify(document.value),
+    };
+  if (root === 'version') return jsonAnswer(JSON.stringify(versionDocument(fleet, clusters) ?? {}));
+  if (root === 'healthz' || root === 'livez' || root === 'readyz') {
+    return { status: 200, headers: { 'content-type': 'text/plain' }, body: 'ok' };
+  }
+  // Schemas are not merged. Those of the cluster with the most kinds serve `explain` and `edit` best.
+  const sizeOf = ({ contact }: (typeof members)[number]): number =>
+    contact?.catalog.resources.size ?? -1;
+  const [richest] = members.toSorted((left, right) => sizeOf(right) - sizeOf(left));
+  if (root === 'openapi') return passThrough(request, richest!.name);
+  throw new StatusError(404, `nothing is served at /${route.segments.join('/')}`);
+}

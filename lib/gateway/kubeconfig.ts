@@ -1,0 +1,42 @@
+import { ApiError } from '@/lib/api/errors';
+import { toYaml } from '@/lib/kube/yaml-writer';
+import { bareHost, isLoopback } from '@/lib/sources/transport/address';
+import { GATEWAY_PREFIX } from './wire/route';
+
+export interface KubeconfigOptions {
+  /** As the caller reached this server. */
+  origin: URL;
+  token: string;
+  clusters: string[];
+  /** PEM, for a certificate that no system trusts. */
+  authority: string | undefined;
+}
+
+const FLEET = 'fleetglass';
+
+/** One context for the whole fleet, and one for each cluster. */
+export function kubeconfigFor({ origin, token, clusters, authority }: KubeconfigOptions): string {
+  const isPlain = origin.protocol === 'http:';
+  if (isPlain && !isLoopback(bareHost(origin))) {
+    throw new ApiError(
+      'bad-request',
+      'Beyond loopback a kubeconfig needs TLS, or its token would travel in the clear. See --tls-cert.',
+    );
+  }
+  // Over plain HTTP kubectl sends no credentials but those in the URL itself.
+  const base = `${origin.protocol}//${isPlain ? `${FLEET}:${encodeURIComponent(token)}@` : ''}${origin.host}${GATEWAY_PREFIX}`;
+  const trust = authority && !isPlain ? { 'certificate-authority-data': btoa(authority) } : {};
+  const entries = [
+    { name: FLEET, server: base },
+    ...clusters.map((name) => ({
+      name: `${FLEET}/${name}`,
+      server: `${base}/clusters/${encodeURIComponent(name)}`,
+    })),
+  ];
+  return toYaml({
+    ...{ apiVersion: 'v1', kind: 'Config', 'current-context': FLEET },
+    clusters: entries.map(({ name, server }) => ({ name, cluster: { server, ...trust } })),
+    users: [{ name: FLEET, user: { token } }],
+    contexts: entries.map(({ name }) => ({ name, context: { cluster: name, user: FLEET } })),
+  });
+}

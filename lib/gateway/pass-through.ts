@@ -1,0 +1,97 @@
+import { allows } from '@/lib/access/scope';
+import { waitWhile } from '@/lib/query/view';
+import { toSourceError } from '@/lib/sources/source-error';
+import { readBody, type MemberResponse } from '@/lib/sources/transport/client';
+import type { KubeRequest } from './request';
+import { warningHeader, type Answer } from './wire/answer';
+import { flagOf } from './wire/read-options';
+import { expired, parseVersion } from './wire/resource-version';
+import type { ResourceRoute } from './wire/route';
+import { StatusError } from './wire/status';
+import { asCopy } from './writes/echo';
+import { restoreBody } from './writes/restore';
+
+const CONNECT_PATIENCE_MS = 3000;
+
+/** An API server gives up on a request after a minute. A log or a watch may be quiet for days. */
+const [ANSWER_SILENCE_MS, STREAM_SILENCE_MS] = [65_000, 7 * 24 * 3600_000];
+
+const REQUEST_HEADERS = ['accept', 'content-type', 'if-none-match'];
+const RESPONSE_HEADERS = ['content-type', 'etag', 'retry-after', 'warning', 'audit-id'];
+
+/** Sends the request to one member, with the server's credentials, and gives its answer. */
+export async function passThrough(
+  request: KubeRequest,
+  cluster: string,
+  warnings: string[] = [],
+): Promise<Answer> {
+  const { resource } = request.route;
+  if (!allows(request.scope, cluster, resource?.namespace ?? '')) {
+    throw new StatusError(403, `you may not use this in "${cluster}"`);
+  }
+  const isCopy = resource !== undefined && answersWithObject(request, resource);
+  const response = await send(request, cluster, isCopy);
+  if (response.status === 401) {
+    await readBody(response);
+    throw new StatusError(503, `"${cluster}" does not accept Fleetglass's credentials`);
+  }
+  const headers: Answer['headers'] = {};
+  for (const name of RESPONSE_HEADERS) headers[name] = response.headers[name] ?? [];
+  headers.warning = [headers.warning!, warnings.map(warningHeader)].flat();
+  const answer = { status: response.status, headers, body: response.body };
+  const isJson = response.headers['content-type']?.startsWith('application/json');
+  if (!isCopy || !isJson || response.status >= 300) return answer;
+  return { ...answer, body: await asCopy(request, resource, cluster, await readBody(response)) };
+}
+
+/** One object of the kind itself, which is then sent on as any copy from the cache is. */
+function answersWithObject({ method, query }: KubeRequest, route: ResourceRoute): boolean {
+  const isOne = route.name !== '' || method === 'POST';
+  return (
+    isOne && !route.isWatch && !flagOf(query, 'watch') && ['', 'status'].includes(route.subresource)
+  );
+}
+
+async function send(
+  request: KubeRequest,
+  cluster: string,
+  wantsJson: boolean,
+): Promise<MemberResponse> {
+  const { fleet, method, route, header, signal } = request;
+  const member = fleet.member(cluster);
+  await waitWhile(() => member.status.state === 'syncing', CONNECT_PATIENCE_MS);
+  const { contact, status } = member;
+  if (!contact) throw new StatusError(503, `"${cluster}" is ${status.state}: ${status.message}`);
+
+  const query = new URLSearchParams(request.query);
+  const version = query.get('resourceVersion') ?? '';
+  const position = parseVersion(version);
+  if (position && !position.member) throw expired(version);
+  if (position?.member) query.set('resourceVersion', position.member);
+  const isStream = flagOf(query, 'watch') || flagOf(query, 'follow') || route.resource?.isWatch;
+  if (isStream) request.admitStream();
+
+  const headers = Object.fromEntries(
+    REQUEST_HEADERS.flatMap((name) => (header(name) ? [[name, header(name)!]] : [])),
+  );
+  if (wantsJson) {
+    const forms = (headers.accept ?? '').split(',').filter((form) => form.includes('json'));
+    headers.accept = forms.join(',') || 'application/json';
+  }
+  if (isStream) headers['accept-encoding'] = 'identity';
+  const given = method === 'GET' ? undefined : await request.body();
+  const destination = { cluster, isInferred: route.cluster === undefined };
+  const body = given?.length
+    ? restoreBody(given, headers['content-type'] ?? '', destination)
+    : undefined;
+  try {
+    return await contact.client.request({
+      ...{ method, query, headers, body, signal, returnsRefusals: true },
+      path: `/${route.segments.map(encodeURIComponent).join('/')}`,
+      silenceMs: isStream ? STREAM_SILENCE_MS : ANSWER_SILENCE_MS,
+    });
+  } catch (error) {
+    const doubt = method === 'GET' ? '' : '; whether the write was made is unknown';
+    throw new StatusError(503, `"${cluster}": ${toSourceError(error).message}${doubt}`);
+  }
+}

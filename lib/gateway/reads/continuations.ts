@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import { StatusError } from '@/lib/gateway/wire/status';
+import { repeat } from '@/lib/sources/lifetime';
+import type { Snapshot } from './snapshot';
+
+/** A list of which some pages have been sent. */
+export interface OpenList {
+  /** What was asked for, and by whom. A token is good for nothing else. */
+  question: string;
+  snapshot: Snapshot;
+  epoch: string;
+  warnings: string[];
+}
+
+/** From the last page that was asked for. An API server's tokens last about as long. */
+const LIFE_MS = 300_000;
+const [MOST_LISTS, MOST_ROWS] = [256, 2_000_000];
+
+/** The snapshots behind continue tokens. When there are too many, the least recently read go. */
+export class Continuations {
+  private readonly lists = new Map<string, OpenList & { readAt: number }>();
+  private readonly ids = new WeakMap<Snapshot, string>();
+
+  constructor(signal: AbortSignal) {
+    repeat(LIFE_MS / 10, signal, () => this.evict());
+  }
+
+  /** The token for the page that begins at this position. */
+  keep(list: OpenList, position: number): string {
+    const id = this.ids.get(list.snapshot) ?? randomBytes(12).toString('hex');
+    this.ids.set(list.snapshot, id);
+    this.lists.delete(id);
+    this.lists.set(id, { ...list, readAt: Date.now() });
+    this.evict();
+    return `${id}-${position}`;
+  }
+
+  /** Its last page has been asked for. */
+  finish({ snapshot }: OpenList): void {
+    this.lists.delete(this.ids.get(snapshot) ?? '');
+  }
+
+  resume(token: string, question: string): [list: OpenList, position: number] {
+    const [, id, position] = /^([\da-f]{24})-(\d{1,9})$/.exec(token) ?? [];
+    if (!id) throw new StatusError(400, 'the continue token is not valid');
+    const list = this.lists.get(id);
+    if (!list) throw new StatusError(410, 'the continue token has expired; list again without it');
+    if (list.question !== question || Number(position) > list.snapshot.size) {
+      throw new StatusError(400, 'the continue token belongs to another request');
+    }
+    return [list, Number(position)];
+  }
+
+  private evict(): void {
+    let rows = [...this.lists.values()].reduce((sum, { snapshot }) => sum + snapshot.size, 0);
+    for (const [id, { snapshot, readAt }] of this.lists) {
+      const isCrowded = this.lists.size > MOST_LISTS || (rows > MOST_ROWS && this.lists.size > 1);
+      if (!isCrowded && Date.now() - readAt < LIFE_MS) return;
+      this.lists.delete(id);
+      rows -= snapshot.size;
+    }
+  }
+}

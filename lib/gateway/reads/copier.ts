@@ -1,0 +1,81 @@
+import type { KubeRequest } from '@/lib/gateway/request';
+import { showsWholeObject, type Copy, type Form } from '@/lib/gateway/wire/presenter';
+import { formatVersion } from '@/lib/gateway/wire/resource-version';
+import { withIdentity } from '@/lib/gateway/wire/stamp';
+import { StatusError } from '@/lib/gateway/wire/status';
+import type { KubeObject } from '@/lib/kube/object';
+import { apiVersionOf, resourcePath, type ServedResource } from '@/lib/kube/reference';
+import { isSecretKind } from '@/lib/kube/secret';
+import { toSourceError } from '@/lib/sources/source-error';
+import { readBody } from '@/lib/sources/transport/client';
+import { unpackBlock, type Block, type Body } from '@/lib/storage/bodies/block';
+import type { Reading } from './reading';
+import type { Held } from './snapshot';
+
+/** Neighbours in a list mostly share a block, or one of a few. */
+const BLOCKS_KEPT = 8;
+
+/** Makes the copies that are sent. The cached bytes are never changed. */
+export class Copier {
+  private readonly unpacked = new Map<Block, Buffer[]>();
+  /** The cache has no Secret's values, so each is read from its cluster. */
+  readonly readsLive: boolean;
+
+  constructor(
+    private readonly request: KubeRequest,
+    private readonly reading: Reading,
+    private readonly epoch: string,
+    form: Form,
+  ) {
+    this.readsLive = isSecretKind(reading.served) && showsWholeObject(form);
+  }
+
+  /** As it is in the cache. */
+  copy({ cluster, body, sequence }: Held, json = this.bytesOf(body)): Copy {
+    const { reading, epoch } = this;
+    const stamped = stamp(json, reading.served, { cluster, epoch, sequence });
+    return { json: stamped, cluster, projection: reading.projectionOf(cluster) };
+  }
+
+  /** With its values if it is a Secret. Undefined for one that has gone meanwhile. */
+  async whole(held: Held): Promise<Copy | undefined> {
+    if (!this.readsLive) return this.copy(held);
+    const { fleet, signal } = this.request;
+    const { metadata } = JSON.parse(this.bytesOf(held.body).toString()) as KubeObject;
+    const path = resourcePath(this.reading.served, metadata.namespace, metadata.name);
+    try {
+      const client = fleet.members.get(held.cluster)?.contact?.client;
+      if (!client) throw new Error('it is out of contact');
+      return this.copy(held, await readBody(await client.request({ path, signal })));
+    } catch (error) {
+      const { reason, message } = toSourceError(error);
+      if (reason === 'not-found') return undefined;
+      throw new StatusError(
+        reason === 'forbidden' ? 403 : 503,
+        `cluster "${held.cluster}": ${message}`,
+      );
+    }
+  }
+
+  private bytesOf({ block, place }: Body): Buffer {
+    const { unpacked } = this;
+    if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));
+    if (unpacked.size > BLOCKS_KEPT) unpacked.delete(unpacked.keys().next().value!);
+    return unpacked.get(block)![place]!;
+  }
+}
+
+export function stamp(
+  json: Buffer,
+  served: Pick<ServedResource, 'group' | 'version' | 'kind'>,
+  { cluster, epoch, sequence }: { cluster: string; epoch: string; sequence: number },
+): Buffer {
+  return withIdentity(
+    json,
+    ({ resourceVersion: member = '' }) => ({
+      cluster,
+      resourceVersion: formatVersion({ epoch, sequence, member }),
+    }),
+    { kind: served.kind, apiVersion: apiVersionOf(served) },
+  );
+}

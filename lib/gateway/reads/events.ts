@@ -1,0 +1,26 @@
+import { matches, type Filter } from '@/lib/query/filter';
+import type { LogEntry } from '@/lib/storage/event-log';
+import type { Held } from './snapshot';
+
+export interface WatchEvent extends Held {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED';
+}
+
+/**
+ * What a change is to a watcher with this filter, if anything. An object that stops matching is
+ * DELETED, with its content from before and the version from after.
+ */
+export function transitionOf(entry: LogEntry, filter: Filter): WatchEvent | undefined {
+  const { sequence, before, after } = entry;
+  // A verdict or a new column changes the row and not the object.
+  const version = after?.row.resourceVersion;
+  if (entry.origin === 'verdict' || (version && version === before?.row.resourceVersion))
+    return undefined;
+  const [was, is] = [before, after].map((state) =>
+    state && matches(filter, state.row) ? state : undefined,
+  );
+  const state = is ?? was;
+  if (!state) return undefined;
+  const type = !is ? 'DELETED' : was ? 'MODIFIED' : 'ADDED';
+  return { type, sequence, cluster: state.row.cluster, body: state.body };
+}

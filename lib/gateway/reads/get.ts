@@ -1,0 +1,62 @@
+import { allows } from '@/lib/access/scope';
+import type { KubeRequest } from '@/lib/gateway/request';
+import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
+import type { ResourceRoute } from '@/lib/gateway/wire/route';
+import { StatusError } from '@/lib/gateway/wire/status';
+import { kindId } from '@/lib/kube/reference';
+import { NO_SLOT } from '@/lib/storage/slot-index';
+import { Copier } from './copier';
+import { Reading } from './reading';
+import { awaitVersion, presenterOf } from './selection';
+import type { Held } from './snapshot';
+
+/** The one cached object of this name. Throws 404 for none, and 409 for several. */
+export function locate({ scope }: KubeRequest, route: ResourceRoute, reading: Reading): Held {
+  const { namespace, name } = route;
+  const { table, bodies } = reading.kind.store;
+  const found = reading.clusters().flatMap((cluster): Held[] => {
+    const slot = allows(scope, cluster, namespace)
+      ? table.find({ cluster, namespace, name })
+      : NO_SLOT;
+    return slot === NO_SLOT
+      ? []
+      : [{ cluster, body: bodies.get(slot), sequence: table.sequences[slot]! }];
+  });
+  if (found.length > 1) {
+    const clusters = found.map(({ cluster }) => cluster).join(', ');
+    const advice = 'choose one with --context, or at /k8s/clusters/NAME';
+    const message = `${kindId(route)} "${name}" is ambiguous: it is in ${clusters}; ${advice}`;
+    throw new StatusError(409, message, detailsOf(route));
+  }
+  if (found[0]) return found[0];
+  reading.refuseEmptiness();
+  throw notFound(route, reading);
+}
+
+export async function get(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
+  const reading = await Reading.open(request, route);
+  const presenter = presenterOf(request, reading);
+  const { log } = reading.kind.store;
+  await awaitVersion(request.query.get('resourceVersion') ?? '', log);
+  const held = locate(request, route, reading);
+  if (!reading.includes(held.cluster)) {
+    throw new StatusError(404, `"${held.cluster}" has it, but is not read at ${route.version}`);
+  }
+  const copy = await new Copier(request, reading, log.epoch, presenter.form).whole(held);
+  if (!copy) throw notFound(route, reading);
+  return jsonAnswer(presenter.single(copy), reading.warnings());
+}
+
+function notFound(route: ResourceRoute, reading: Reading): StatusError {
+  const error = new StatusError(
+    404,
+    `${kindId(route)} "${route.name}" not found`,
+    detailsOf(route),
+  );
+  error.warnings = reading.warnings();
+  return error;
+}
+
+function detailsOf({ name, group, resource }: ResourceRoute): object {
+  return { name, group: group || undefined, kind: resource };
+}

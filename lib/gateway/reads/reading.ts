@@ -1,0 +1,151 @@
+import { isAccountedFor, type ClusterCoverage } from '@/lib/api/coverage';
+import type { KindInfo } from '@/lib/api/fleet';
+import type { CachedKind } from '@/lib/fleet/cached-kind';
+import { listSome } from '@/lib/fleet/status';
+import type { KubeRequest } from '@/lib/gateway/request';
+import type { ResourceRoute } from '@/lib/gateway/wire/route';
+import { StatusError } from '@/lib/gateway/wire/status';
+import { apiVersionOf, kindId, type ServedResource } from '@/lib/kube/reference';
+import { findKind, waitWhile } from '@/lib/query/view';
+import type { Projection } from '@/lib/storage/projection';
+
+/** A kind's first request starts its cache, and mostly need not be sent again. */
+const SYNC_PATIENCE_MS = 3000;
+
+/** A cluster that has been syncing for longer than this is slow, and is not waited for. */
+const FRESH_MS = 10_000;
+
+const MOST_NAMED = 20;
+
+/** One kind at one version, as far as a request may read it from the cache. */
+export class Reading {
+  readonly served: ServedResource;
+  private assumed: Projection | undefined;
+
+  private constructor(
+    private readonly request: KubeRequest,
+    private readonly info: KindInfo,
+    private readonly route: ResourceRoute,
+  ) {
+    const { group, resource, kind, namespaced } = info;
+    this.served = { group, resource, kind, namespaced, version: route.version };
+  }
+
+  /** Starts the cache if need be, and gives it a moment. */
+  static async open(request: KubeRequest, route: ResourceRoute): Promise<Reading> {
+    const info = await findKind(request.fleet, kindId(route));
+    if (info.id !== kindId(route) || (route.namespace && !info.namespaced)) {
+      throw new StatusError(404, `no cluster serves ${kindId(route)} at this path`);
+    }
+    if (!info.versions.includes(route.version)) {
+      const read = `${info.id} is read at ${info.versions.join(' and ')}`;
+      throw new StatusError(404, `${read}; ask one cluster for ${apiVersionOf(route)}`);
+    }
+    const reading = new Reading(request, info, route);
+    const isFresh = ({ since }: ClusterCoverage): boolean =>
+      Date.now() - Date.parse(since) < FRESH_MS;
+    const isWorthWaiting = (): boolean =>
+      reading.unlisted().length > 0 && (reading.unlisted().some(isFresh) || !reading.hasAnyList());
+    await waitWhile(isWorthWaiting, SYNC_PATIENCE_MS);
+    if (!reading.hasAnyList()) reading.refuseEmptiness();
+    return reading;
+  }
+
+  /** Reading it keeps it cached, also from clusters that have joined since. */
+  get kind(): CachedKind {
+    return this.request.fleet.want(this.info, this.clusters());
+  }
+
+  /** Whether this cluster's rows belong in the answer. One that has left still has its deletions. */
+  includes(cluster: string): boolean {
+    const { fleet, route } = this.request;
+    if (route.cluster !== undefined && route.cluster !== cluster) return false;
+    const served = fleet.members.get(cluster)?.catalog?.resources.get(this.info.id);
+    return (served?.version ?? this.route.version) === this.route.version;
+  }
+
+  /** The clusters that it is about, and those among them that are read at another version. */
+  clusters(): string[] {
+    const { fleet, route, scope } = this.request;
+    const names = route.cluster === undefined ? [...fleet.members.keys()] : [route.cluster];
+    return names.filter((name) => scope.namespacesIn(name));
+  }
+
+  projectionOf(cluster: string): Projection {
+    const { placements } = this.request.fleet.kinds.get(this.info.id) ?? {};
+    return placements?.get(cluster)?.plan?.projection ?? (this.assumed ??= { served: this.served });
+  }
+
+  projections(): Projection[] {
+    const plans = this.clusters()
+      .filter((name) => this.includes(name))
+      .flatMap(
+        (name) => this.request.fleet.kinds.get(this.info.id)?.placements.get(name)?.plan ?? [],
+      );
+    return plans.map(({ projection }) => projection);
+  }
+
+  /** What the answer lacks or has out of date, by cluster. */
+  warnings(): string[] {
+    const byCause = new Map<string, string[]>();
+    for (const { name, state, message, since } of this.coverage()) {
+      const isOther = !this.includes(name);
+      if (isAccountedFor(state) && !isOther) continue;
+      const trouble = state === 'stale' ? `stale since ${since.slice(0, 16)}Z` : state;
+      const cause = isOther
+        ? `not read at ${this.route.version}`
+        : `${trouble}: ${message.slice(0, 200)}`;
+      if (!byCause.get(cause)?.push(name)) byCause.set(cause, [name]);
+    }
+    const lines = [...byCause].map(
+      ([cause, names]) => `incomplete: ${names.join(', ')} (${cause})`,
+    );
+    const rest = [...byCause.values()].slice(MOST_NAMED).flat();
+    return rest.length > 0
+      ? [...lines.slice(0, MOST_NAMED), `incomplete: ${rest.join(', ')}`]
+      : lines;
+  }
+
+  refuseWhileListing(): void {
+    const unlisted = this.unlisted().map(({ name }) => name);
+    if (unlisted.length === 0) return;
+    const message = `${this.info.id} is still being listed in ${listSome(unlisted)}`;
+    throw new StatusError(429, message, { retryAfterSeconds: 1 });
+  }
+
+  /** Throws if "there is none" might be untrue for no better reason than a cache without data. */
+  refuseEmptiness(): void {
+    this.refuseWhileListing();
+    const lacking = this.coverage().filter(
+      ({ state }) => !isAccountedFor(state) || state === 'paused',
+    );
+    if (this.hasAnyList() || !lacking[0]) return;
+    const { name, state, message } = lacking[0];
+    const error = new StatusError(
+      state === 'forbidden' ? 403 : 503,
+      `${this.info.id} is ${state} in "${name}": ${message}`,
+    );
+    error.warnings = lacking.length > 1 ? this.warnings() : [];
+    throw error;
+  }
+
+  private coverage(): ClusterCoverage[] {
+    const { namespace } = this.route;
+    return this.kind.coverage(this.clusters(), namespace ? [namespace] : []).clusters;
+  }
+
+  /** Syncing, with no rows from an earlier list. */
+  private unlisted(): ClusterCoverage[] {
+    const { placements } = this.kind;
+    return this.coverage().filter(
+      ({ name, state }) => state === 'syncing' && !placements.get(name)?.hasList,
+    );
+  }
+
+  private hasAnyList(): boolean {
+    const { placements } = this.kind;
+    return this.coverage().some(
+      ({ name, state }) => state !== 'uncached' && placements.get(name)?.hasList,
+    );
+  }
+}

@@ -1,0 +1,52 @@
+import type { KubeRequest } from '@/lib/gateway/request';
+import { Presenter, formOf } from '@/lib/gateway/wire/presenter';
+import type { ReadOptions } from '@/lib/gateway/wire/read-options';
+import { sequenceAskedFor } from '@/lib/gateway/wire/resource-version';
+import type { ResourceRoute } from '@/lib/gateway/wire/route';
+import { StatusError } from '@/lib/gateway/wire/status';
+import { oneOf, type Filter } from '@/lib/query/filter';
+import { selectorFilters } from '@/lib/query/plan';
+import { waitWhile } from '@/lib/query/view';
+import type { EventLog } from '@/lib/storage/event-log';
+import type { Reading } from './reading';
+
+const FUTURE_PATIENCE_MS = 3000;
+
+/** The rows that a list or a watch is about. */
+export function filterOf(
+  { scope }: KubeRequest,
+  { namespace, name }: ResourceRoute,
+  options: Pick<ReadOptions, 'labelSelector' | 'fieldSelector'>,
+  reading: Reading,
+): Filter {
+  const filters: Filter[] = [
+    ...(namespace ? [oneOf('namespace', [namespace])] : []),
+    ...(name ? [oneOf('name', [name])] : []),
+    ...selectorFilters(options, reading.kind.schema),
+    {
+      type: 'test',
+      field: 'cluster',
+      test: (cluster) => cluster !== null && reading.includes(`${cluster}`),
+    },
+    { type: 'scope', scope },
+  ];
+  return { type: 'all', filters };
+}
+
+export function presenterOf({ header, query, route }: KubeRequest, reading: Reading): Presenter {
+  const form = formOf(header('accept'), query);
+  return new Presenter(form, reading.served, reading.projections(), route.cluster === undefined);
+}
+
+/** The sequence number that a version stands for, once the log has come that far. */
+export async function awaitVersion(version: string, log: EventLog): Promise<number | undefined> {
+  const sequence = sequenceAskedFor(version, log.epoch);
+  const isAhead = (): boolean => (sequence ?? 0) > log.latest;
+  await waitWhile(isAhead, FUTURE_PATIENCE_MS);
+  if (!isAhead()) return sequence;
+  const causes = [{ reason: 'ResourceVersionTooLarge', message: 'Too large resource version' }];
+  throw new StatusError(504, `Too large resource version: ${version}`, {
+    causes,
+    retryAfterSeconds: 1,
+  });
+}

@@ -1,0 +1,115 @@
+import { compareText } from '@/lib/kube/text';
+import type { Filter } from '@/lib/query/filter';
+import { matchingSlots } from '@/lib/query/select/scan';
+import type { Block, Body } from '@/lib/storage/bodies/block';
+import { moveRun } from '@/lib/storage/columns/arena';
+import type { SharedColumn } from '@/lib/storage/columns/shared-column';
+import type { KindStore } from '@/lib/storage/kind-store';
+
+/** An object at one moment, and the sequence number of its last change. */
+export interface Held {
+  cluster: string;
+  body: Body;
+  sequence: number;
+}
+
+/**
+ * The matching objects at one moment, by cluster and then in an API server's order.
+ *
+ * It holds references to compressed blocks, which never change, at about 60 bytes an object. Rows
+ * are grouped by cluster and namespace at once, and each group is sorted by name when it is reached,
+ * so that a million do not hold up other requests.
+ */
+export class Snapshot {
+  readonly sequence: number;
+  readonly size: number;
+  private readonly blocks: Block[];
+  private readonly places: Uint8Array;
+  private readonly sequences: Float64Array;
+  private readonly names: Buffer;
+  private readonly nameBounds: Uint32Array;
+  private readonly groups: { cluster: string; start: number; end: number }[] = [];
+  private sorted: { start: number; end: number; cluster: string; order: number[] } | undefined;
+
+  constructor({ table, bodies, log }: KindStore, filter: Filter) {
+    // A key is the namespace, a slash and the name, so "a-b" comes before "a".
+    const byNamespace = sortBy(matchingSlots(table, filter), table.namespace, '/');
+    const slots = sortBy(byNamespace, table.cluster, '');
+    const { units, starts, lengths } = table.name.arena;
+    this.sequence = log.latest;
+    this.size = slots.length;
+    this.blocks = new Array<Block>(this.size);
+    this.places = new Uint8Array(this.size);
+    this.sequences = new Float64Array(this.size);
+    this.nameBounds = new Uint32Array(this.size + 1);
+    this.names = Buffer.allocUnsafe(slots.reduce((sum, slot) => sum + lengths[slot]!, 0));
+
+    const [clusters, namespaces] = [table.cluster.codes, table.namespace.codes];
+    for (let index = 0; index < slots.length; index++) {
+      const [slot, previous] = [slots[index]!, slots[index - 1] ?? -1];
+      const { block, place } = bodies.get(slot);
+      this.blocks[index] = block;
+      this.places[index] = place;
+      this.sequences[index] = table.sequences[slot]!;
+      moveRun(
+        units,
+        starts[slot]!,
+        starts[slot]! + lengths[slot]!,
+        this.names,
+        this.nameBounds[index]!,
+      );
+      this.nameBounds[index + 1] = this.nameBounds[index]! + lengths[slot]!;
+      if (clusters[slot] !== clusters[previous] || namespaces[slot] !== namespaces[previous]) {
+        this.groups.push({ cluster: table.cluster.read(slot)!, start: index, end: index });
+      }
+      this.groups.at(-1)!.end++;
+    }
+  }
+
+  /** Quickest in order. */
+  at(position: number): Held {
+    if (!this.sorted || position < this.sorted.start || position >= this.sorted.end) {
+      const group = this.groupAt(position);
+      const { names, nameBounds } = this;
+      const keyed = Array.from({ length: group.end - group.start }, (_, offset) => {
+        const index = group.start + offset;
+        return { index, name: names.toString('latin1', nameBounds[index], nameBounds[index + 1]) };
+      });
+      keyed.sort((left, right) => compareText(left.name, right.name));
+      this.sorted = { ...group, order: keyed.map(({ index }) => index) };
+    }
+    const { cluster, start, order } = this.sorted;
+    const index = order[position - start]!;
+    const body = { block: this.blocks[index]!, place: this.places[index]! };
+    return { cluster, body, sequence: this.sequences[index]! };
+  }
+
+  private groupAt(position: number): Snapshot['groups'][number] {
+    let [low, high] = [0, this.groups.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.groups[middle]!.end <= position) low = middle + 1;
+      else high = middle;
+    }
+    return this.groups[low]!;
+  }
+}
+
+/** A stable counting sort by a shared column's text. */
+function sortBy(
+  slots: Uint32Array,
+  { codes, dictionary }: SharedColumn,
+  suffix: string,
+): Uint32Array {
+  const counts = new Uint32Array(dictionary.values.length);
+  for (const slot of slots) counts[codes[slot]!]!++;
+  const used = [...counts.keys()].filter((code) => counts[code]);
+  const keyOf = (code: number): string => `${dictionary.values[code] ?? ''}${suffix}`;
+  let start = 0;
+  for (const code of used.sort((left, right) => compareText(keyOf(left), keyOf(right)))) {
+    [counts[code], start] = [start, start + counts[code]!];
+  }
+  const sorted = new Uint32Array(slots.length);
+  for (const slot of slots) sorted[counts[codes[slot]!]!++] = slot;
+  return sorted;
+}

@@ -1,0 +1,18 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Fleet } from '@/lib/fleet/fleet';
+import type { Route } from './wire/route';
+
+/** One request under /k8s, from a caller who has been let in. */
+export interface KubeRequest {
+  fleet: Fleet;
+  method: string;
+  route: Route;
+  query: URLSearchParams;
+  header(name: string): string | undefined;
+  body(): Promise<Buffer>;
+  scope: Scope;
+  /** Counts it among the caller's open streams, or throws if there are too many. */
+  admitStream(): void;
+  /** Aborts when the answer has been sent or the client has left. */
+  signal: AbortSignal;
+}

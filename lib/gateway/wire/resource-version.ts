@@ -1,0 +1,40 @@
+import { StatusError } from './status';
+
+/**
+ * A place in one kind's log: `EPOCH.SEQUENCE`, and on an object `EPOCH.SEQUENCE.MEMBERS_VERSION`.
+ * The epoch is new whenever the kind's cache is, so no version outlives the history that it names.
+ */
+export interface Position {
+  epoch: string;
+  sequence: number;
+  member?: string;
+}
+
+const VERSION = /^([a-z][a-z\d]*)\.(\d{1,15})(?:\.(.*))?$/s;
+
+export function formatVersion({ epoch, sequence, member }: Position): string {
+  return member === undefined ? `${epoch}.${sequence}` : `${epoch}.${sequence}.${member}`;
+}
+
+/** Undefined for any text that the gateway did not give out. */
+export function parseVersion(text: string): Position | undefined {
+  const [, epoch, sequence, member] = VERSION.exec(text) ?? [];
+  return epoch ? { epoch, sequence: Number(sequence), member } : undefined;
+}
+
+export function expired(version: string): StatusError {
+  return new StatusError(
+    410,
+    `too old resource version: ${version} is not in the history that is kept`,
+  );
+}
+
+/** The sequence number that a read asks for, or undefined if it takes the latest. */
+export function sequenceAskedFor(version: string, epoch: string): number | undefined {
+  if (version === '' || version === '0') return undefined;
+  const position = parseVersion(version);
+  if (position?.epoch === epoch) return position.sequence;
+  // A member's own version is no mistake, only of no use here.
+  if (position || /^\d+$/.test(version)) throw expired(version);
+  throw new StatusError(400, `invalid resource version "${version.slice(0, 100)}"`);
+}

@@ -1,0 +1,77 @@
+import { readManifests } from '@/lib/api/manifests';
+import { membersOf, withFields } from '@/lib/gateway/wire/json-members';
+import { parseVersion } from '@/lib/gateway/wire/resource-version';
+import { CLUSTER_ANNOTATION, withIdentity, type Identity } from '@/lib/gateway/wire/stamp';
+import { StatusError } from '@/lib/gateway/wire/status';
+import { isRecord, textAt } from '@/lib/kube/object';
+import { restoreProtobuf } from './protobuf';
+
+export interface Destination {
+  cluster: string;
+  /** The gateway chose the cluster, by where the name is found. */
+  isInferred: boolean;
+}
+
+/**
+ * A write's body as its cluster must get it: with the member's own version, and without the
+ * annotation. A body that makes no sense is passed on as it is, for the cluster to refuse.
+ */
+export function restoreBody(body: Buffer, contentType: string, to: Destination): Buffer {
+  const restore = ({ resourceVersion, cluster }: Identity): Identity => {
+    if (to.isInferred && cluster !== undefined && cluster !== to.cluster) {
+      throw new StatusError(
+        409,
+        `it was read from "${cluster}", but is now only in "${to.cluster}"`,
+      );
+    }
+    return {
+      cluster: undefined,
+      resourceVersion: resourceVersion && membersVersion(resourceVersion),
+    };
+  };
+  if (contentType.includes('protobuf')) return restoreProtobuf(body, restore);
+
+  const value = parseOrNot(() => JSON.parse(body.toString()));
+  if (Array.isArray(value)) return restorePatch(body, value);
+  if (isRecord(value)) {
+    const version = textAt(value, 'preconditions', 'resourceVersion');
+    if (!version) return withIdentity(body, restore);
+    const preconditions = {
+      ...(value.preconditions as object),
+      resourceVersion: membersVersion(version),
+    };
+    const fields = { preconditions: [Buffer.from(JSON.stringify(preconditions))] };
+    return Buffer.concat(withFields(body, membersOf(body, 0), fields));
+  }
+  // YAML goes as it was written, unless it is a copy that came from here.
+  const isCopy = contentType.includes('yaml') && body.includes(CLUSTER_ANNOTATION);
+  const manifest = isCopy && parseOrNot(() => readManifests(body.toString())[0]?.value);
+  return manifest ? withIdentity(Buffer.from(JSON.stringify(manifest)), restore) : body;
+}
+
+/** A version that the member gave out is its own already. */
+function membersVersion(version: string): string {
+  const position = parseVersion(version);
+  if (!position) return version;
+  if (position.member) return position.member;
+  throw new StatusError(409, `the resource version ${version} is a list's, and not this object's`);
+}
+
+/** A JSON patch tests or sets the version by its path. The rest of its text stays as it is. */
+function restorePatch(body: Buffer, operations: unknown[]): Buffer {
+  let text = body.toString();
+  for (const operation of operations) {
+    const value = textAt(operation, 'value');
+    if (!value || textAt(operation, 'path') !== '/metadata/resourceVersion') continue;
+    text = text.replaceAll(JSON.stringify(value), () => JSON.stringify(membersVersion(value)));
+  }
+  return Buffer.from(text);
+}
+
+function parseOrNot(parse: () => unknown): unknown {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
+}

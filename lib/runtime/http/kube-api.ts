@@ -1,0 +1,53 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import type { Caller } from '@/lib/access/scope';
+import { refusalAnswer, type Answer } from '@/lib/gateway/wire/answer';
+import { parseRoute } from '@/lib/gateway/wire/route';
+import { toStatusError } from '@/lib/gateway/wire/status';
+import type { Runtime } from '@/lib/runtime/runtime';
+import { readBodyBytes } from './body';
+
+/**
+ * Serves /k8s without Next.js, which would rewrite some paths and cannot hold a list back for a
+ * slow reader as a socket does. The request has passed the door.
+ */
+export async function serveKubeApi(
+  request: IncomingMessage,
+  response: ServerResponse,
+  caller: Caller,
+  { fleet, gateway, streams }: Runtime,
+): Promise<void> {
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  response.once('close', () => lifetime.abort());
+  const [path = '', search] = request.url!.split(/\?(.*)/s);
+  const answer = await gateway.answer({
+    ...{ fleet, signal, scope: caller.scope, method: request.method ?? 'GET' },
+    route: parseRoute(path, (name) => fleet.members.has(name)),
+    query: new URLSearchParams(search),
+    header: (name) => request.headers[name]?.toString(),
+    body: () => readBodyBytes(request),
+    admitStream: () => streams.admit(caller, signal),
+  });
+  // A client that leaves is no failure, and a body that fails has already broken the connection.
+  await send(response, answer).catch(() => undefined);
+}
+
+export function refuseAsKubernetes(
+  response: ServerResponse,
+  error: unknown,
+  runtime: Runtime,
+): void {
+  void send(response, refusalAnswer(toStatusError(error, runtime.explain)));
+}
+
+async function send(response: ServerResponse, { status, headers, body }: Answer): Promise<void> {
+  response.writeHead(status, {
+    'cache-control': 'no-store',
+    'x-accel-buffering': 'no',
+    ...headers,
+  });
+  if (typeof body === 'string' || body instanceof Uint8Array) return void response.end(body);
+  response.flushHeaders();
+  await pipeline(body, response);
+}
