@@ -1,9 +1,13 @@
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
+import { Worker, type WorkerOptions } from 'node:worker_threads';
 
 /** The bundler puts each worker beside the command. */
-const spawner = (name: string) => (): Worker => new Worker(join(import.meta.dirname, `${name}.js`));
+const spawner = (name: string, options?: WorkerOptions) => (): Worker =>
+  new Worker(join(import.meta.dirname, `${name}.js`), options);
+
+/** All that they make is garbage at once, for which V8 would let each thread grow by 48 MB. */
+const SMALL = { resourceLimits: { maxYoungGenerationSizeMb: 6 } };
 
 export const spawnIngest = spawner('ingest-worker');
-export const spawnInterpreter = spawner('interpreter-worker');
-export const spawnControllers = spawner('controller-worker');
+export const spawnInterpreter = spawner('interpreter-worker', SMALL);
+export const spawnControllers = spawner('controller-worker', SMALL);

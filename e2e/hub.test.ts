@@ -58,12 +58,15 @@ test('kubectl and the routes see the changes of each other, from before the CRD 
   expect(JSON.parse(await hub.kubectl(['get', 'ric', 'size', '-ojson'])).spec).toEqual(
     opposite.spec,
   );
+  expect(await hub.kubectl(['apply', 'view-last-applied', 'ric', 'size'])).toContain('size < 10');
   expect((await putRule(product, first)).status).toBe(409);
   const { items } = await product.get('/api/interpreters/size/revisions');
   expect(items.map(({ object }) => object.spec)).toEqual([opposite.spec, first.spec]);
 
   await saveRule(product, rule('argo', { ArgoHealth: 'return { status = "Missing" }' }));
   await product.fetch('/api/interpreters/size', { method: 'DELETE' });
+  expect(await statusesOf(product)).toEqual({ little: 'Unknown', big: 'Unknown' });
+  await product.fetch('/api/interpreters/a-broken-one', { method: 'DELETE' });
   expect(await statusesOf(product)).toEqual({ little: 'Missing', big: 'Missing' });
   const exported = await (await product.fetch('/api/interpret/export')).text();
   await hub.kubectl(['delete', 'ric', '--all']);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { ImportItem } from '@/lib/api/interpreters';
 import { openDatabase } from '@/lib/database/database';
 import { databaseRules } from '@/lib/interpreter/suites/database-rules';
@@ -34,7 +35,7 @@ export async function importCommand(places: string[], flags: TransferFlags): Pro
 }
 
 export async function exportCommand(names: string[], flags: TransferFlags): Promise<void> {
-  const text = await withRules(flags, (keeper) => keeper.export([...new Set(names)]));
+  const text = await withRules(flags, (keeper) => keeper.export([...new Set(names)]), true);
   if (text) console.log(text.replace(/\n$/, ''));
   else console.error('There are no rules.');
 }
@@ -42,6 +43,7 @@ export async function exportCommand(names: string[], flags: TransferFlags): Prom
 async function withRules<Result>(
   flags: TransferFlags,
   work: (keeper: RuleKeeper) => Promise<Result>,
+  mustExist = false,
 ): Promise<Result> {
   if (flags.server !== undefined)
     return work(serverRules(flags.server, process.env.FLEETGLASS_TOKEN));
@@ -51,6 +53,8 @@ async function withRules<Result>(
       `The rules are kept on the hub "${hub}". Name a running Fleetglass with --server.`,
     );
   }
+  if (mustExist && dataDir && !existsSync(dataDir))
+    throw new Error(`There is no folder ${dataDir}.`);
   const database = openDatabase(dataDir ?? defaultDataDir(process.env));
   try {
     return await work(databaseRules(database));

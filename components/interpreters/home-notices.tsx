@@ -40,7 +40,7 @@ export function WriteWarning({ home: { hub, refusal } }: { home: RuleHome }): Re
   if (hub === null) return null;
   return (
     <Notice icon={TriangleAlert} tone="warn" edge="top">
-      <strong className="font-semibold">This writes to the hub {hub}.</strong> A Karmada that runs
+      <strong className="font-semibold">This writes to the hub “{hub}”.</strong> A Karmada that runs
       there will act on it.
     </Notice>
   );

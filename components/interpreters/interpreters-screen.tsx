@@ -6,15 +6,16 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue, useRef } from 'react';
 import { Button } from '@/components/ui/button';
 import { FilterInput } from '@/components/ui/filter-input';
+import { NoFeed } from '@/components/ui/no-feed';
 import { StateMessage } from '@/components/ui/state-message';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { useInterpreters, useLinkStatus } from '@/components/ui/use-stream';
+import type { InterpreterInfo } from '@/lib/api/interpreters';
 import { DeletedNotice } from './deleted-notice';
 import { HomeNotices } from './home-notices';
 import { JudgingNotice } from './judging-notice';
 import { ListActions } from './list-actions';
 import { VIEW_IDS, VIEW_TITLES, viewsOf } from './list-views';
-import { NoList } from './no-list';
 import { RuleTable } from './rule-table';
 import { UnruledKinds } from './unruled-kinds';
 
@@ -35,7 +36,7 @@ export function InterpretersScreen(): ReactNode {
   const { items, unruled } = views[url.show];
 
   function content() {
-    if (!list) return <NoList cause={feed.failure?.message} />;
+    if (!list) return <NoFeed noun="rules" cause={feed.failure?.message} />;
     if (!list.home.synced) {
       return (
         <StateMessage icon={Braces} title="Waiting for the rules">
@@ -59,7 +60,7 @@ export function InterpretersScreen(): ReactNode {
           </div>
         )}
         <div>
-          {items.length > 0 && <RuleTable rules={items} />}
+          {items.length > 0 && <RuleTable rules={inUseFirst(items)} />}
           {unruled.length > 0 && <UnruledKinds kinds={unruled} />}
         </div>
       </>
@@ -110,6 +111,13 @@ export function InterpretersScreen(): ReactNode {
       {list && <JudgingNotice judging={list.judging} />}
     </>
   );
+}
+
+/** An imported library has hundreds of rules, of which a fleet uses a few. */
+function inUseFirst(rules: InterpreterInfo[]): InterpreterInfo[] {
+  const isIdle = ({ kinds, problem }: InterpreterInfo): number =>
+    Number(!problem && kinds.length === 0);
+  return rules.toSorted((left, right) => isIdle(left) - isIdle(right));
 }
 
 function HomeName({ hub }: { hub: string | null }) {

@@ -1,5 +1,5 @@
 import { FileCode, Trash2 } from 'lucide-react';
-import { type ReactNode, Suspense } from 'react';
+import { type ReactNode, Suspense, useState } from 'react';
 import { PURPOSE_TEXTS } from '@/components/interpreters/purposes';
 import { Button, IconButton } from '@/components/ui/button';
 import { Loading } from '@/components/ui/state-message';
@@ -30,9 +30,15 @@ export function ScriptPane({
   onChange,
 }: Props): ReactNode {
   const { title, hint } = PURPOSE_TEXTS[purpose];
+  const [isRemoving, setRemoving] = useState(false);
   const inputs = sample.input && { object: sample.input, ...extra?.parameters };
   const state = useTrial({ operation: purpose, script, openLibs, ...inputs });
   const trial = state.isCurrent ? state.answer?.trial : undefined;
+
+  function remove(): void {
+    setRemoving(false);
+    onChange('');
+  }
 
   return (
     <>
@@ -41,8 +47,18 @@ export function ScriptPane({
           {purpose !== 'ArgoHealth' && <span className="mr-2 font-medium text-ink">{purpose}</span>}
           {hint}
         </p>
-        {script && (
-          <IconButton icon={Trash2} label="Remove this script" onClick={() => onChange('')} />
+        {script && !isRemoving && (
+          <IconButton icon={Trash2} label="Remove this script" onClick={() => setRemoving(true)} />
+        )}
+        {script && isRemoving && (
+          <>
+            <Button variant="danger" onClick={remove}>
+              Remove the script
+            </Button>
+            <Button autoFocus onClick={() => setRemoving(false)}>
+              Keep it
+            </Button>
+          </>
         )}
       </div>
       <div className="relative flex min-h-0 flex-1 flex-col">

@@ -4,7 +4,7 @@ import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { draftKey } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
-import { NoList } from '@/components/interpreters/no-list';
+import { NoFeed } from '@/components/ui/no-feed';
 import { Button } from '@/components/ui/button';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { useInterpreters } from '@/components/ui/use-stream';
@@ -16,7 +16,7 @@ import { Workbench } from './workbench';
 export function WorkbenchScreen(): ReactNode {
   const { value: list, failure } = useInterpreters();
   const [origin] = useOrigin();
-  if (!list) return <NoList cause={failure?.message} />;
+  if (!list) return <NoFeed noun="rules" cause={failure?.message} />;
   return (
     <OpenRule key={draftKey(origin)} name={typeof origin === 'string' ? origin : ''} list={list} />
   );

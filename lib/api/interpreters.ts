@@ -21,7 +21,7 @@ export interface InterpreterInfo {
   operations: Purpose[];
   /** Operations for which another rule ranks higher. */
   shadowed: { operation: Purpose; by: string }[];
-  /** Why the whole rule is left out, or '' if it is in force. */
+  /** Why it could not be saved as it is, or ''. Only a hub can hold such a rule. */
   problem: string;
   /** Why it applies to no kind of the fleet, or '' if it does. */
   note: string;

@@ -35,6 +35,8 @@ export interface Rule {
   openLibs?: boolean;
   /** Its Argo CD script came from a folder, and so ranks below those from `argocd-cm`. */
   bundled?: boolean;
+  /** Scripts that could never run. Each speaks, with its error, only where no sound one does. */
+  broken?: Purpose[];
 }
 
 /** Takes what it finds, whatever the object's shape. */

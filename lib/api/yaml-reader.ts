@@ -41,7 +41,10 @@ const TOO_DEEP = 'nesting is over the limit of 200 levels';
  */
 export function readYaml(source: string, options: YamlOptions = {}): YamlDocument[] {
   // YAML counts a lone carriage return as a line break, and the library does not.
-  const text = source.replace(/\r(?!\n)/g, '\n');
+  const text = source
+    .replace(/\r(?!\n)/g, '\n')
+    // Files that were joined keep their byte order marks.
+    .replaceAll('\n\ufeff', '\n');
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const invalid = (offset: number, cause: string): Error =>

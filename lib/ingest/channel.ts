@@ -22,15 +22,19 @@ export type Handlers<Api extends Calls<Api>> = {
 };
 
 type Message =
-  { name: string; parameters: unknown[]; id?: number } | { replyTo: number; result: unknown };
+  | { name: string; parameters: unknown[]; id?: number }
+  | { replyTo: number; result?: unknown; hasFailed?: boolean };
 
 /**
  * Typed calls between two threads, started in the order in which they were made. A handler that
- * throws has found a bug, which is left to end its thread.
+ * throws has found a bug: its caller's call fails, and the error is left unhandled on its own thread.
  */
 export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
   private nextId = 0;
-  private readonly pending = new Map<number, { resolve(result: never): void; reject(): void }>();
+  private readonly pending = new Map<
+    number,
+    { resolve(result: never): void; reject(why: string): void }
+  >();
 
   constructor(
     private readonly port: Port,
@@ -52,25 +56,34 @@ export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
   ): Promise<ReturnType<Theirs[Name]>> {
     const id = this.nextId++;
     return new Promise((resolve, reject) => {
-      this.pending.set(id, { resolve, reject: () => reject(new Error('The worker has ended.')) });
+      this.pending.set(id, { resolve, reject: (why) => reject(new Error(why)) });
       this.port.postMessage({ name, parameters, id }, transfer);
     });
   }
 
   /** The other thread is gone: whatever waits for it fails. */
   close(): void {
-    for (const { reject } of this.pending.values()) reject();
+    for (const { reject } of this.pending.values()) reject('The worker has ended.');
     this.pending.clear();
   }
 
   private async receive(message: Message): Promise<void> {
     if ('replyTo' in message) {
-      this.pending.get(message.replyTo)?.resolve(message.result as never);
+      const pending = this.pending.get(message.replyTo);
+      if (message.hasFailed)
+        pending?.reject("The other thread failed; the server's log has the cause.");
+      else pending?.resolve(message.result as never);
       this.pending.delete(message.replyTo);
       return;
     }
     const handle = this.handlers[message.name as keyof Ours] as (...all: unknown[]) => unknown;
-    const result = await handle(...message.parameters);
-    if (message.id !== undefined) this.port.postMessage({ replyTo: message.id, result });
+    const replyTo = message.id;
+    try {
+      const result = await handle(...message.parameters);
+      if (replyTo !== undefined) this.port.postMessage({ replyTo, result });
+    } catch (error) {
+      if (replyTo !== undefined) this.port.postMessage({ replyTo, hasFailed: true });
+      throw error;
+    }
   }
 }

@@ -3,6 +3,8 @@ import type { Operation } from '@/lib/api/operations';
 import { BUILT_IN_RULES, rulesFor } from '@/lib/kinds';
 import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
+import { isSecretKind } from '@/lib/kube/secret';
+import { summarizeSecret } from '@/lib/sources/member/secret-summary';
 import { interpret, targetOf } from './interpret';
 import type { RuleSet } from './rules/rule-set';
 import type { RunScript } from './script';
@@ -20,10 +22,14 @@ export const OBJECT_OPERATIONS: Operation[] = [
 /** All that the rules say of one object, and which rule says it. */
 export async function explainObject(
   kind: GroupResource,
-  object: KubeObject,
+  given: KubeObject,
   rules: RuleSet,
   run: RunScript,
 ): Promise<ObjectInterpretation> {
+  // Rows are judged from the cache, which has a Secret's metadata and type alone.
+  const object = isSecretKind(kind)
+    ? { ...targetOf(given), ...(summarizeSecret(given) as KubeObject) }
+    : given;
   const operations: ObjectInterpretation['operations'] = {};
   for (const operation of OBJECT_OPERATIONS) {
     const answer = await interpret(operation, { object }, rules, run);

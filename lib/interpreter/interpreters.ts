@@ -35,7 +35,7 @@ export class Interpreters {
   readonly book: RuleBook;
   private readonly manager: ConfigManager;
   private readonly runner: Runner;
-  /** Drafts have a thread of their own, so no experiment can disturb the saved rules. */
+  /** Drafts and single objects have a thread of their own, so looking cannot suspend a rule. */
   private readonly drafts: Sandbox;
   private readonly judges = new Map<string, Judge>();
   private followed: Snapshot | undefined;
@@ -77,7 +77,7 @@ export class Interpreters {
   }
 
   explain(kind: GroupResource, object: KubeObject): Promise<ObjectInterpretation> {
-    return explainObject(kind, object, this.book.snapshot.rules, this.runner.run);
+    return explainObject(kind, object, this.book.snapshot.rules, this.drafts.run);
   }
 
   try(request: TrialRequest, signal: AbortSignal): Promise<Trial> {

@@ -28,7 +28,7 @@ function reportRule(
   rules: RuleSet,
   runner: Runner,
 ): InterpreterInfo {
-  const reach = problem ? [] : reachOf(fleet, rule);
+  const reach = reachOf(fleet, rule);
   const kinds = [...new Set(reach.map(({ info }) => info.id))];
   const tableOf = (id: string) => fleet.kinds.get(id)?.store.table;
   const objects = reach.flatMap(({ info, clusters }) => {
@@ -43,7 +43,7 @@ function reportRule(
   return {
     ...{ name: rule.name, resourceVersion: object.metadata.resourceVersion ?? '' },
     ...{ target: rule.target, operations: scripts.map(({ purpose }) => purpose), problem, kinds },
-    shadowed: problem ? [] : rules.shadowsOf(rule, targets),
+    shadowed: rules.shadowsOf(rule, targets),
     note: problem || reach.length > 0 ? '' : whyUnused(fleet, rule),
     objects: sum(objects),
     errors: sum(tables.map((table) => rowsWith(table, 'failedRule', rule.name))),

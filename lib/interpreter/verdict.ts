@@ -10,7 +10,7 @@ const LONGEST_MESSAGE = 1000;
 export function healthOf({ results, error }: Pick<Outcome, 'results' | 'error'>): Health | null {
   if (error) return { status: 'Unknown', message: describeProblem(error) };
   if (results?.healthy === true) return { status: 'Healthy', message: '' };
-  if (results?.healthy === false) return { status: 'Degraded', message: 'Unhealthy' };
+  if (results?.healthy === false) return { status: 'Degraded', message: '' };
   const health = results?.health as Health | null;
   return health && { ...health, message: health.message.slice(0, LONGEST_MESSAGE) };
 }

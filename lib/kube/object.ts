@@ -1,3 +1,6 @@
+/** Where kubectl keeps a copy of the manifest that it last applied. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 /** The metadata that Fleetglass reads. Objects carry more, and it is kept. */
 export interface ObjectMeta {
   name: string;

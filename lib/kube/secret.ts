@@ -1,7 +1,5 @@
-import { isRecord, type KubeObject, type ObjectMeta } from './object';
+import { isRecord, LAST_APPLIED, type KubeObject, type ObjectMeta } from './object';
 import type { GroupResource } from './reference';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Tools other than kubectl, such as kapp, also keep a copy of the manifest in an annotation. */
 const MANIFEST_COPY = /"(data|stringData)"\s*:|^\s*(data|stringData):/m;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiError } from '@/lib/api/errors';
 import type { Documents } from '@/lib/database/documents';
-import type { KubeObject } from '@/lib/kube/object';
+import { LAST_APPLIED, type KubeObject } from '@/lib/kube/object';
 import type { Source } from '@/lib/sources/source';
 
 export interface Precondition {
@@ -28,8 +28,6 @@ export interface ConfigStore {
   /** All objects as the source now has them, for a store whose history is kept on this side. */
   noteSeen?(objects: KubeObject[]): void;
 }
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** What its author wrote, without what a server adds. */
 export function authoredPart({ apiVersion, kind, metadata, spec }: KubeObject): KubeObject {

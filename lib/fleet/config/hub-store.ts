@@ -2,7 +2,7 @@ import { ApiError, isApiError, type ErrorCode } from '@/lib/api/errors';
 import type { Database } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
 import type { Fleet } from '@/lib/fleet/fleet';
-import type { KubeObject } from '@/lib/kube/object';
+import { LAST_APPLIED, type KubeObject } from '@/lib/kube/object';
 import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference';
 import type { Source } from '@/lib/sources/source';
 import { toSourceError } from '@/lib/sources/source-error';
@@ -54,7 +54,14 @@ export class HubStore implements ConfigStore {
       const current = await this.get(name);
       checkPrecondition(name, current, precondition);
       if (current && saysTheSame(current, object)) return current;
-      const metadata = { ...current?.metadata, name, labels, annotations };
+      // Without its record, kubectl's next apply could not tell what the file no longer has.
+      const applied = { [LAST_APPLIED]: current?.metadata.annotations?.[LAST_APPLIED] };
+      const metadata = {
+        ...current?.metadata,
+        name,
+        labels,
+        annotations: { ...annotations, ...applied },
+      };
       try {
         return await (current
           ? this.send('PUT', name, { ...authored, metadata })

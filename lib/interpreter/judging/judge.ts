@@ -70,7 +70,12 @@ export class Judge implements KindJudge, Reviser {
   qualify(coverage: Coverage): Coverage {
     const { snapshot, status } = this.context.manager;
     const { progress } = this;
-    if (snapshot && !progress && status.state !== 'stale') return coverage;
+    if (snapshot && !progress && status.state !== 'stale') {
+      const scripts = [...new Set(this.duties().values())].flatMap((duty) => duty.scripts);
+      const rule = scripts.find((script) => this.context.runner.isSuspended(script))?.rule;
+      const message = `The rule "${rule}" is suspended, so objects that change are not judged`;
+      return rule ? { ...coverage, rules: { message } } : coverage;
+    }
 
     const awaited = clustersAwaited(this.kind.store.table);
     const isLoading = !snapshot && status.state === 'syncing';

@@ -44,6 +44,9 @@ test.each([
   [String.raw`"a\.b\65" .. [[\.]] -- it's "\q"`, String.raw`a.bA\.`],
   ['("hello"):sub(1, 2.5):upper()', 'HE'],
   ['string.len(10)', 2],
+  ['string.find("a1b", 1) .. string.match("x10", 10)', '210'],
+  ['string.format("%t %d %s", true, nil)', 'true %!d(nil) %!s(MISSING)'],
+  ['tostring(#"a" % #"") .. 2 ^ #"ab" .. -#"a"', 'NaN4-1'],
   ['"生产 🚀\\0" .. #"é"', '生产 🚀\u00002'],
   ['os.time{year=2001, month=2, day=3, hour="7"} - os.time{year=2001, month=2, day=3}', 0],
   [
@@ -68,6 +71,31 @@ test('goto works, and pairs follows the order of insertion', () => {
     end
     return seen`;
   expect(evaluate(body)).toBe('1 zeta alpha omega beta ');
+});
+
+test('sorting keeps ties in order, and takes an inconsistent comparison', () => {
+  const body = `table.sort(obj.items, function(a, b) return a.key < b.key end)
+    table.sort(obj.same, function(a, b) return a >= b end)
+    return obj.items`;
+  fc.assert(
+    fc.property(fc.array(fc.nat(4), { minLength: 1, maxLength: 60, size: 'max' }), (keys) => {
+      const items = keys.map((key, place) => ({ key, place }));
+      expect(evaluate(body, { items, same: keys })).toEqual(
+        items.toSorted((a, b) => a.key - b.key),
+      );
+    }),
+  );
+});
+
+test('a pause of the whole process is not held against a script', () => {
+  // Reading this field stands for the pause.
+  const object = {
+    get paused() {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100);
+      return true;
+    },
+  };
+  expect(evaluate('local seen = obj.paused for i = 1, 1e4 do end return seen', object)).toBe(true);
 });
 
 test('an input is a real table to every function, however it is first touched', () => {

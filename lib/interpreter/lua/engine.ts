@@ -18,6 +18,13 @@ const [CALL, FIRST_CHUNK] = [2, 3];
 const MOST_CHUNKS = 512;
 
 const INSTRUCTIONS_PER_CHECK = 1000;
+
+/**
+ * No thousand instructions take this long, so the process was paused, which is not the script's
+ * fault. If it was one slow C function after all, the watchdog has the last word.
+ */
+const STALL_MS = 400;
+
 const [MOST_PRINTS, LONGEST_TEXT] = [100, 1000];
 
 /** Lua's own words, which no script has a reason to raise after an allocation was refused. */
@@ -27,6 +34,9 @@ interface Call {
   script: Script;
   inputs: Inputs;
   deadline: number;
+  /** When the hook last ran, and whether a stall has been made up for. */
+  checkedAt: number;
+  wasExcused?: boolean;
   mostBytes: number;
   wasRefusedMemory?: boolean;
   ranAway?: string;
@@ -44,6 +54,8 @@ export class Engine {
   private readonly values: Values;
   /** By script id, the least recently used first: its key in the registry. */
   private readonly chunks = new Map<string, Pointer>();
+  /** A broken script may be called for every object of its kind. */
+  private lastRefused: { id: string; error: unknown } | undefined;
   private usedBytes = 0;
   private call: Call | undefined;
 
@@ -70,7 +82,13 @@ export class Engine {
     const { chunks } = this;
     let key = chunks.get(id);
     if (key === undefined) {
-      this.load(rewrite(source), '=script');
+      if (this.lastRefused?.id === id) throw this.lastRefused.error;
+      try {
+        this.load(rewrite(source), '=script');
+      } catch (error) {
+        this.lastRefused = { id, error };
+        throw error;
+      }
       const [oldest] = chunks.size >= MOST_CHUNKS ? chunks : [];
       key = oldest?.[1] ?? FIRST_CHUNK + chunks.size;
       if (oldest) chunks.delete(oldest[0]);
@@ -97,6 +115,7 @@ export class Engine {
       this.call = {
         ...{ script, inputs, printed, returned: [] },
         deadline: start + LIMITS.callMilliseconds,
+        checkedAt: start,
         mostBytes: Infinity,
       };
       this.perform(chunk, this.call);
@@ -158,8 +177,15 @@ export class Engine {
   }
 
   private checkDeadline(): void {
-    if (!this.call || performance.now() < this.call.deadline) return;
-    this.raise((this.call.ranAway ??= TIMED_OUT));
+    const [{ call }, now] = [this, performance.now()];
+    if (!call) return;
+    const gap = now - call.checkedAt;
+    call.checkedAt = now;
+    if (gap > STALL_MS && !call.wasExcused) {
+      call.wasExcused = true;
+      call.deadline += gap;
+    }
+    if (now >= call.deadline) this.raise((call.ranAway ??= TIMED_OUT));
   }
 
   /** It does not return: Lua unwinds through this frame with an exception that is no Error. */

@@ -85,7 +85,36 @@ local argoBase = copy({
 local NOT_IN_KARMADA = "is not supported by Karmada"
 refuse(base, "collectgarbage getmetatable rawequal rawget rawset setmetatable", NOT_IN_KARMADA)
 
-local tables = copy(pick(table, "sort"), {
+local function isLess(left, right) return left < right end
+
+-- Go sorts up to twelve items by insertion, which keeps ties in order, and never raises for an
+-- inconsistent comparison. Longer lists are merged from such runs.
+local function sort(t, less, from, to)
+  if to - from < 12 then
+    for last = from + 1, to do
+      for place = last, from + 1, -1 do
+        if not less(t[place], t[place - 1]) then break end
+        t[place], t[place - 1] = t[place - 1], t[place]
+      end
+    end
+    return
+  end
+  local middle = (from + to) // 2
+  sort(t, less, from, middle)
+  sort(t, less, middle + 1, to)
+  local lower, left, right = table.move(t, from, middle, from, {}), from, middle + 1
+  while left <= middle do
+    local place = left + right - middle - 1
+    if right <= to and less(t[right], lower[left]) then
+      t[place], right = t[right], right + 1
+    else
+      t[place], left = lower[left], left + 1
+    end
+  end
+end
+
+local tables = {
+  sort = function(t, less) sort(t, less or isLess, 1, #checked(t, "sort")) end,
   getn = function(t) return #checked(t, "getn") + 0.0 end,
   maxn = function(t)
     local most = 0.0
@@ -110,36 +139,46 @@ local tables = copy(pick(table, "sort"), {
     for place = from, to do texts[place] = text(t[place]) end
     return table.concat(texts, text(separator), from, to)
   end,
-})
+}
 
 local strings = {}
-for name in string.gmatch("byte find gmatch len lower match rep reverse upper", "%S+") do
-  local original = string[name]
-  strings[name] = function(subject, ...) return original(text(subject), ...) end
+for name in string.gmatch("byte len lower rep reverse sub upper", "%S+") do
+  strings[name] = function(subject, from, to) return string[name](text(subject), whole(from), whole(to)) end
+end
+for name in string.gmatch("find gmatch match", "%S+") do
+  strings[name] = function(subject, pattern, from, isPlain)
+    return string[name](text(subject), text(pattern), whole(from), isPlain)
+  end
 end
 strings.char = string.char
 strings.gfind = strings.gmatch
-strings.sub = function(subject, from, to) return string.sub(text(subject), whole(from), whole(to)) end
 strings.gsub = function(subject, pattern, replacement, most)
   local replace = text(replacement)
-  if type(replacement) == "function" then
+  if type(replace) == "string" then
+    -- A percent sign before anything but a digit or another stays as it is.
+    replace = string.gsub(replace, "%%(.?)", function(after)
+      if not string.find(after, "[%d%%]") then return "%%" .. after end
+    end)
+  elseif type(replacement) == "function" then
     replace = function(...) return text((replacement(...))) end
   elseif type(replacement) == "table" then
     replace = function(key) return text(replacement[key]) end
   end
-  return string.gsub(text(subject), pattern, replace, most)
+  return string.gsub(text(subject), text(pattern), replace, whole(most))
 end
+-- Go's Sprintf never raises. It prints what it could not use.
 strings.format = function(format, ...)
   local values, place = table.pack(...), 0
-  format = string.gsub(format, "(%%[-+ #%d.]*)(.)", function(flags, verb)
-    if verb == "%" then return end
+  return (string.gsub(text(format), "(%%[-+ #%d.]*)(.)", function(flags, verb)
+    if verb == "%" then return "%" end
     place = place + 1
-    local isWhole = string.find("cdioxX", verb, 1, true)
-    if isWhole then values[place] = whole(values[place]) end
-    if verb == "s" or verb == "v" or verb == "q" then values[place] = text(values[place]) end
-    if verb == "v" then return flags .. "s" end
-  end)
-  return string.format(format, table.unpack(values, 1, values.n))
+    if place > values.n then return "%!" .. verb .. "(MISSING)" end
+    local value = values[place]
+    if string.find("cdioxX", verb, 1, true) then value = whole(value) end
+    if string.find("qstv", verb, 1, true) then value = text(value) end
+    local ok, printed = uncaught(pcall(string.format, flags .. (string.find("tv", verb, 1, true) and "s" or verb), value))
+    return ok and printed or "%!" .. verb .. "(" .. tostring(text(value)) .. ")"
+  end))
 end
 refuse(strings, "dump", "is not available")
 
@@ -163,6 +202,9 @@ local maths = copy(
     floor = function(x) return math.floor(x) + 0.0 end,
     ceil = function(x) return math.ceil(x) + 0.0 end,
     modf = math.modf,
+    cosh = function(x) return (math.exp(x) + math.exp(-x)) / 2 end,
+    sinh = function(x) return (math.exp(x) - math.exp(-x)) / 2 end,
+    tanh = function(x) return 1 - 2 / (math.exp(2 * x) + 1) end,
     pow = function(x, y) return x ^ y end,
     ldexp = function(x, power) return x * 2.0 ^ power end,
     log10 = function(x) return math.log(x, 10) end,

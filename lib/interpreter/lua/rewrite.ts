@@ -7,7 +7,7 @@ const HEADER = 'local _ENV, __text, __ordered = ...;';
 /**
  * The script as Lua 5.4 that behaves as it would in gopher-lua, with every line where it was.
  *
- * - Every number is a float there, so literals become floats and cannot wrap or divide as integers.
+ * - Every number is a float there, so literals and lengths become floats and cannot wrap or divide as integers.
  * - A whole number prints without `.0`, so operands of `..` go through a formatter.
  * - `pairs` follows the order of insertion, so tables record it, if the script uses `pairs` at all.
  */
@@ -32,6 +32,8 @@ export function rewrite(source: string): string {
         const isText = operand.type === 'StringLiteral' || isConcatenation(operand);
         if (!isText) wrap(operand, ' __text(', ')');
       }
+    } else if (node.type === 'UnaryExpression' && node.operator === '#') {
+      wrap(node, '(', '+0.0)');
     } else if (usesPairs && node.type === 'TableConstructorExpression') {
       wrap(node, ' __ordered(', `,{${literalKeys(node).join(',')}})`);
     } else if (usesPairs && node.type === 'TableCallExpression') {

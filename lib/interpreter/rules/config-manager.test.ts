@@ -107,10 +107,14 @@ test('it is synced only after a whole list, and reports why it is not', async ()
   expect(sizes).toEqual(new Set([undefined, 2]));
 });
 
-test('one bad object is reported, and leaves the others working', async () => {
+test('a bad object is reported, and a broken script neither hides a sound one nor falls through', async () => {
   const objects = [
     { ...rule('a-shapeless', {}), spec: { customizations: 7 } },
-    healthRule('b-syntax', 'end end'),
+    rule('b-syntax', {
+      InterpretReplica: 'function GetReplicas() return 1 end',
+      InterpretStatus: '\nend',
+      InterpretHealth: 'end',
+    }),
     healthRule('c-good', 'return true'),
   ];
   const source = sourceOf(async function* () {
@@ -123,7 +127,11 @@ test('one bad object is reported, and leaves the others working', async () => {
     expect.stringContaining('line 2'),
     undefined,
   ]);
-  expect(speakers(manager.snapshot.rules)).toEqual([['InterpretHealth', 'c-good']]);
+  expect(speakers(manager.snapshot.rules)).toEqual([
+    ['InterpretReplica', 'b-syntax'],
+    ['InterpretStatus', 'b-syntax'],
+    ['InterpretHealth', 'c-good'],
+  ]);
 });
 
 test("an empty database is synced, and another process's save swaps in a new snapshot", async () => {

@@ -1,6 +1,8 @@
+import { PURPOSES, type Purpose } from '@/lib/api/operations';
 import { ruleOf, type Rule } from '@/lib/api/rule';
 import { Mirror } from '@/lib/fleet/config/mirror';
 import type { Status } from '@/lib/fleet/status';
+import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import type { KubeObject } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';
 import type { Source } from '@/lib/sources/source';
@@ -10,7 +12,7 @@ import { ruleProblem } from './validate';
 export interface RuleEntry {
   object: KubeObject;
   rule: Rule;
-  /** Why it is not in force, if it is not. */
+  /** Why it could not be saved as it is, if it could not. What is sound in it is in force. */
   problem: string | undefined;
 }
 
@@ -18,7 +20,6 @@ export interface RuleEntry {
 export interface Snapshot {
   /** By name, in name order. */
   entries: ReadonlyMap<string, RuleEntry>;
-  /** Those without a problem. */
   rules: RuleSet;
 }
 
@@ -47,11 +48,19 @@ export class ConfigManager {
       .map((object): RuleEntry => {
         const known = this.snapshot?.entries.get(object.metadata.name);
         if (known?.object === object) return known;
-        return { object, rule: ruleOf(object), problem: ruleProblem(object) };
+        const [rule, problem] = [ruleOf(object), ruleProblem(object)];
+        const isBroken = (purpose: Purpose): boolean =>
+          rule.scripts[purpose] !== undefined &&
+          scriptProblem(rule.scripts[purpose], purpose) !== undefined;
+        return {
+          object,
+          problem,
+          rule: problem ? { ...rule, broken: PURPOSES.filter(isBroken) } : rule,
+        };
       });
     this.snapshot = {
       entries: new Map(entries.map((entry) => [entry.rule.name, entry])),
-      rules: new RuleSet(entries.filter(({ problem }) => !problem).map(({ rule }) => rule)),
+      rules: new RuleSet(entries.map(({ rule }) => rule)),
     };
     this.onChange();
   }

@@ -52,13 +52,19 @@ export class RuleSet {
     const key = `${target.apiVersion} ${target.kind}`;
     if (this.byTarget.has(key)) return this.byTarget.get(key)!;
     const rules = this.rules.filter((rule) => appliesTo(rule, target));
-    const all = rules.flatMap(scriptsOf);
+    const definersOf = (purpose: Purpose): Rule[] => {
+      const all = rules.filter((rule) => rule.scripts[purpose]);
+      const sound = all.filter(({ broken }) => !broken?.includes(purpose));
+      return sound.length > 0 ? sound : all;
+    };
     const merged: TargetScripts = {};
     for (const operation of OPERATION_NAMES) {
-      const own = all.filter(({ purpose }) => purpose === operation);
+      const own = definersOf(operation)
+        .flatMap(scriptsOf)
+        .filter(({ purpose }) => purpose === operation);
       if (own[0]) merged[operation] = operation === 'InterpretDependency' ? own : [own[0]];
     }
-    const [argo] = rules.filter((rule) => rule.scripts.ArgoHealth).sort(compareArgoRules);
+    const [argo] = definersOf('ArgoHealth').sort(compareArgoRules);
     if (argo) merged.ArgoHealth = scriptsOf(argo).filter(({ purpose }) => purpose === 'ArgoHealth');
     this.byTarget.set(key, merged);
     return merged;

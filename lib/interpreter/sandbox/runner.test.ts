@@ -22,16 +22,19 @@ function start() {
     const { id } = threads[index].jobs.shift();
     threads[index].emit('message', { replyTo: id, result: [[{ milliseconds: 1, ...outcome }]] });
   };
-  return { threads, answer, runner: new Runner(spawn, testSignal()) };
+  const runner = new Runner(spawn, testSignal());
+  const run = async (one) =>
+    (await runner.perform({ scripts: [one], subjects: { inputs: [inputs] } }))[0][0];
+  return { threads, answer, run };
 }
 
 const timedOut = { error: { message: TIMED_OUT }, ranAway: true };
 const healthy = { results: { healthy: true } };
 
 test('after its first time-out a script holds up the second thread alone, and after three none', async () => {
-  const { threads, answer, runner } = start();
-  const calls = [1, 2, 3, 4].map(() => runner.run(runaway, inputs));
-  const other = runner.run(good, inputs);
+  const { threads, answer, run } = start();
+  const calls = [1, 2, 3, 4].map(() => run(runaway));
+  const other = run(good);
   await answer(0, 'runaway', timedOut);
   await answer(0, 'good', healthy);
   expect(await other).toMatchObject(healthy);
@@ -43,8 +46,8 @@ test('after its first time-out a script holds up the second thread alone, and af
 });
 
 test('a thread that dies is replaced, and its job is done by the next', async () => {
-  const { threads, answer, runner } = start();
-  const call = runner.run(good, inputs);
+  const { threads, answer, run } = start();
+  const call = run(good);
   await expect.poll(() => threads[0]?.jobs.length).toBe(1);
   threads[0].emit('exit');
   await answer(1, 'good', healthy);

@@ -1,6 +1,6 @@
 import type { Thread } from '@/lib/ingest/channel';
 import { describeProblem } from '@/lib/interpreter/script';
-import type { Outcome, RunScript, Script } from '@/lib/interpreter/script';
+import type { Outcome, Script } from '@/lib/interpreter/script';
 import type { Job, JobResult } from './protocol';
 import { Sandbox } from './sandbox';
 
@@ -10,10 +10,14 @@ export interface ScriptRecord {
   /** Calls that were stopped at a limit, and the error of the last. */
   runaways: number;
   runawayError: string;
+  ranAwayAt: number;
   lastError: string;
 }
 
 const RUNAWAYS_TO_SUSPEND = 3;
+
+/** Runaways further apart than this are unrelated. */
+const FORGET_MS = 3600_000;
 
 /** A script takes a twentieth of a millisecond. One that averages this would hold up other kinds. */
 const SLOW_MS = 20;
@@ -35,9 +39,6 @@ export class Runner {
     this.quick = new Sandbox(spawn, signal, { staysWarm: true });
     this.slow = new Sandbox(spawn, signal);
   }
-
-  readonly run: RunScript = async (script, inputs) =>
-    (await this.perform({ scripts: [script], subjects: { inputs: [inputs] } }))[0]![0]!;
 
   recordOf({ id }: Script): Readonly<ScriptRecord> | undefined {
     return this.records.get(id);
@@ -107,14 +108,25 @@ export class Runner {
   private note({ id }: Script, outcome: Outcome): Outcome {
     let record = this.records.get(id);
     if (!record) {
-      record = { calls: 0, milliseconds: 0, runaways: 0, runawayError: '', lastError: '' };
+      record = {
+        calls: 0,
+        milliseconds: 0,
+        runaways: 0,
+        ranAwayAt: 0,
+        runawayError: '',
+        lastError: '',
+      };
       this.records.set(id, record);
     }
+    const isForgotten =
+      record.runaways < RUNAWAYS_TO_SUSPEND && Date.now() - record.ranAwayAt > FORGET_MS;
+    if (isForgotten) record.runaways = 0;
     record.calls++;
     record.milliseconds += outcome.milliseconds;
     if (outcome.error) record.lastError = describeProblem(outcome.error);
     if (outcome.ranAway) {
       record.runaways++;
+      record.ranAwayAt = Date.now();
       record.runawayError = record.lastError;
     }
     return outcome;

@@ -8,8 +8,11 @@ import type { Job, JobResult, SandboxCalls } from './protocol';
 
 const WATCH_MS = 100;
 
-/** The engine ends a call by itself at the limit. One that is still there after this is stuck. */
-const STUCK_MS = LIMITS.callMilliseconds + 200;
+/**
+ * The engine ends a call by itself at the limit, so one that is seen this often is stuck. Looks are
+ * counted, because a pause of the whole process is no time that the script has had.
+ */
+const STUCK_LOOKS = LIMITS.callMilliseconds / WATCH_MS + 2;
 
 /** An engine's memory never shrinks, so a thread that has nothing to do is ended. */
 const IDLE_MS = 120_000;
@@ -53,11 +56,11 @@ export class Sandbox {
     clearTimeout(this.idle);
     const running = (this.running ??= this.start());
     const progress = new Int32Array(new SharedArrayBuffer(4));
-    const watched = { call: 0, since: 0, isStuck: false };
+    const watched = { call: 0, looks: 0, isStuck: false };
     const watchdog = setInterval(() => {
-      const [call, now] = [Atomics.load(progress, 0), performance.now()];
-      if (call === 0 || call !== watched.call) Object.assign(watched, { call, since: now });
-      watched.isStuck = now - watched.since > STUCK_MS;
+      const call = Atomics.load(progress, 0);
+      if (call === 0 || call !== watched.call) Object.assign(watched, { call, looks: 0 });
+      watched.isStuck = ++watched.looks > STUCK_LOOKS;
       if (watched.isStuck) this.stop();
     }, WATCH_MS);
 
