@@ -134,7 +134,6 @@ test('writes reach the owner, and a name in two clusters is refused with both', 
     expect(await kubectl(command)).toContain(`it is in ${WEST}, east`);
   }
   expect(await kubectl('create configmap nowhere')).toContain('choose one cluster');
-  expect(await kubectl('exec pay -- true')).toContain('does not carry exec');
   expect(await kubectl('delete deployment web')).toContain('deleted');
   expect(await kubectl('get deployment web')).toContain('NotFound');
 });
@@ -211,6 +210,7 @@ test('over TLS kubectl sends its token, and --read-only refuses writes', async (
 
   const overTls = await kubectlWith(kubeconfig, testSignal());
   await expect.poll(() => overTls('get pod pay -oname')).toBe('pod/pay\n');
+  expect(await overTls('exec pay -- true')).toContain('does not carry exec');
   expect(await overTls('label pod pay a=b')).toContain('--read-only');
   expect(await overTls('--context=fleetglass/east create configmap no')).toContain('--read-only');
   const { cluster } = parse(kubeconfig).clusters[0];

@@ -15,6 +15,7 @@ import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
 import { isCurrent } from '@/lib/api/coverage';
 import type { ClusterInfo } from '@/lib/api/fleet';
+import { KubectlButton } from './kubectl-button';
 import { ClusterRow } from './cluster-row';
 
 const GROUP_IDS = ['all', 'live', 'trouble', 'paused'] as const;
@@ -84,6 +85,7 @@ export function ClustersScreen(): ReactNode {
             </span>
           </Button>
         ))}
+        <KubectlButton />
       </div>
       <div className="flex min-h-0 flex-1 flex-col overflow-auto">
         {fleet?.warnings.map((warning) => (

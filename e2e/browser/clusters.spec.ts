@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { printToken, waitFor, writePlugin } from '@/e2e/support/plugins';
 import { button, expect, test } from './fixtures';
@@ -45,4 +46,13 @@ test('Retry asks a cluster again that has refused everything', async ({ page, ne
   await button(page, 'Retry east').click();
   await expect(button(page, '1/1 live')).toBeVisible();
   await expect(button(page, 'Retry east')).toHaveCount(0);
+});
+
+test('the kubeconfig for the whole fleet can be downloaded', async ({ page, newSite }) => {
+  const site = await newSite({ east() {} });
+  await page.goto(site.link('/clusters'));
+  await button(page, 'Use with kubectl').click();
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'Download the kubeconfig' }).click();
+  expect(readFileSync(await (await download).path(), 'utf8')).toContain('/k8s/clusters/east');
 });

@@ -55,10 +55,10 @@ export class Member {
   discoveryFailure = '';
   /** A fresh answer from discovery is on its way. */
   isDiscovering = false;
+  credentials: UserCredentials | undefined;
 
   private readonly lifetime: AbortController;
   private readonly versions = new VersionChoice();
-  private credentials: UserCredentials | undefined;
   private contactLifetime: AbortController | undefined;
   private waiting: AbortController | undefined;
   private lastAnswerAt = new Date();
@@ -139,16 +139,17 @@ export class Member {
     this.lifetime.abort();
   }
 
-  private async run({ endpoint, user }: ClusterConnection): Promise<void> {
+  private async run({ endpoint, user, credentials: lent }: ClusterConnection): Promise<void> {
     const { timings, gate } = this.context;
     const { signal } = this.lifetime;
-    const credentials = (this.credentials = new UserCredentials(user, {
+    this.credentials = new UserCredentials(user, {
       gate,
       signal,
       timeoutMs: timings.pluginTimeoutMs,
       onChange: () => this.context.onMemberChange(this),
       onRelease: () => this.probeNow(),
-    }));
+    });
+    const credentials = lent ?? this.credentials;
     const client = new MemberClient(endpoint, credentials, signal);
     const discovery = new Discovery(client);
     const backoff = new Backoff(timings.backoff);

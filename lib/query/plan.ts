@@ -5,6 +5,7 @@ import { parseQuery, type Term } from '@/lib/api/query-syntax';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
 import type { KindSchema } from '@/lib/fleet/kind-schema';
 import { parseFieldSelector } from '@/lib/kube/field-selector';
+import { foldCase } from '@/lib/kube/glob';
 import { matchesLabels, parseLabelSelector } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
 import { checkedLabelColumn, compileOrder, splitList } from './compile-order';
@@ -51,6 +52,17 @@ export function clustersAskedAbout(
     .filter(({ name }) => (named.size === 0 || named.has(name)) && scope.namespacesIn(name))
     .filter((cluster) => tests.every((test) => test(cluster)))
     .map(({ name }) => name);
+}
+
+/** A test for clusters: whether the request names one in full, and not just by a pattern or a label. */
+export function namedClusters({ cluster, q }: Selection): (name: string) => boolean {
+  const terms = located('q', () => parseQuery(q));
+  const inQuery = terms.flatMap((term) =>
+    term.type === 'match' && term.key === 'cluster' && !term.negated ? term.values : [],
+  );
+  return (name) =>
+    cluster.includes(name) ||
+    inQuery.some(([whole, ...rest]) => rest.length === 0 && foldCase(whole!) === foldCase(name));
 }
 
 function clusterTest(term: Term): ((cluster: LabelledCluster) => boolean) | undefined {

@@ -6,8 +6,9 @@ import type { LayoutRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { holdsTemplates } from '@/lib/fleet/karmada/templates';
 import type { Page } from './part';
-import { clustersAskedAbout, compilePlan, type Plan } from './plan';
+import { clustersAskedAbout, compilePlan, namedClusters, type Plan } from './plan';
 
 /** A request bound to the fleet as it is now. */
 export interface View {
@@ -65,7 +66,10 @@ export function findKind(fleet: Fleet, name: string): Promise<KindInfo> {
 /** Also starts caching the kind from the clusters that the request is about. */
 export function bindView(fleet: Fleet, info: KindInfo, request: LayoutRequest, scope: Scope): View {
   const configs = [...fleet.members.values()].map(({ config }) => config);
-  const clusters = clustersAskedAbout(request, configs, scope);
+  const isNamed = namedClusters(request);
+  const clusters = clustersAskedAbout(request, configs, scope).filter(
+    (name) => !holdsTemplates(fleet, name, info.id) || isNamed(name),
+  );
   const kind = fleet.want(info, clusters);
   const plan = compilePlan(request, { schema: kind.schema, clusters, scope, now: Date.now() });
   return { kind, clusters, plan, coverage: kind.rowCoverage(clusters, request.namespace) };

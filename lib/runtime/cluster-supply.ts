@@ -95,7 +95,7 @@ async function demoClusters(signal: AbortSignal): Promise<ClusterConfig[]> {
 }
 
 /** Every rule whose glob matches applies, in the order of the file. */
-function withRules(cluster: ClusterConfig, settings: Settings): ClusterConfig {
+export function withRules(cluster: ClusterConfig, settings: Settings): ClusterConfig {
   const rules = settings.clusters
     .filter(([glob]) => matchesGlob(parseGlob(glob), cluster.name))
     .map(([, rule]) => rule);

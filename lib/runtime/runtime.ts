@@ -13,6 +13,7 @@ import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase } from '@/lib/database/database';
 import { Fleet } from '@/lib/fleet/fleet';
 import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/fleet/memory-budget';
+import { Registries } from '@/lib/fleet/registries/registries';
 import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { Gateway } from '@/lib/gateway/gateway';
 import { kubeconfigFor } from '@/lib/gateway/kubeconfig';
@@ -33,9 +34,10 @@ import { CacheBoard } from './cache-board';
 import { supplyClusters, type Supply } from './cluster-supply';
 import { controllerBoards } from './controller-boards';
 import { FleetStatusBoard } from './fleet-status';
+import { HubSupply } from './hub-supply';
 import { processMemory } from './memory';
 import { metricsWriter } from './metrics';
-import { openRuleStore } from './rule-home';
+import { openRegistryStore, openRuleStore } from './rule-home';
 import type { Settings } from './settings/definitions';
 import { defaultDataDir, refuseContradictions, type Environment } from './settings/resolve';
 import { Streams } from './streams';
@@ -55,6 +57,7 @@ export interface RuntimeOptions {
 }
 
 const INTERPRETERS_MS = 500;
+const REGISTRIES_MS = 500;
 
 type Read<Request, Answer> = (request: Request, scope: Scope) => Answer;
 
@@ -64,6 +67,7 @@ export interface Runtime {
   fleet: Fleet;
   board: FleetStatusBoard;
   cache: CacheBoard;
+  registries: Registries;
   streams: Streams;
   interpreters: Interpreters;
   interpretObject: Read<requests.ObjectRequest, Promise<ObjectInterpretation>>;
@@ -94,6 +98,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const ingest = new Ingest(options.spawnIngest, onDeath, signal);
   const memory = processMemory(settings.memoryBudget);
   const fleet = new Fleet({ ingest, records, timings: DEFAULT_TIMINGS, signal });
+  fleet.setRegistries('pending');
   const board = new FleetStatusBoard(fleet, signal);
   const cache = new CacheBoard(fleet, memory.budgetBytes, signal);
   const onShed = (kind: string, cluster: string): void =>
@@ -105,10 +110,15 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     log.info({ clusters: supply.clusters.length }, 'Loaded the clusters.');
     board.setSupply(supply);
   };
-  await supplyClusters(settings, environment, records, onSupply, signal);
+  const supply = new HubSupply(settings, onSupply);
+  await supplyClusters(settings, environment, records, supply.setOwn, signal);
 
   const store = await openRuleStore(settings, fleet, database, board.current.demo);
   const onError = (error: unknown): void => log.error({ err: error }, 'Cannot record a revision.');
+  const registries = new Registries({
+    ...{ fleet, onError, signal, store: openRegistryStore(settings, fleet, database) },
+    onFallback: (cause) => log.warn({ cause }, 'Cannot list the registries; the defaults apply.'),
+  });
   const spawn = options.spawnInterpreter;
   const interpreters = new Interpreters({ fleet, store, spawn, onError, signal });
   const controllers = new ControllerHost({
@@ -122,6 +132,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   }
   const eventTypes = new EventTypes(fleet, controllers);
 
+  await supply.follow(fleet, signal);
+
   const explain = (error: unknown): ApiError => {
     if (isApiError(error)) return error;
     log.error({ err: error }, 'A request failed.');
@@ -130,6 +142,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const windows = new LiveWindows(fleet, signal);
   const boards = {
     ...{ fleet: board, cache, ...controllerBoards(fleet, controllers, eventTypes, signal) },
+    registries: new PolledBoard(() => registries.report(), REGISTRIES_MS, signal),
     interpreters: new PolledBoard(() => interpreters.report(), INTERPRETERS_MS, signal),
   };
   const writeMetrics = metricsWriter();
@@ -138,7 +151,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     board,
     cache,
     explain,
-    ...{ interpreters, controllers, eventTypes },
+    ...{ registries, interpreters, controllers, eventTypes },
     readControllers: () => reportControllers(fleet, controllers),
     async interpretObject(request, scope) {
       const answer = JSON.parse(await readObject(fleet, request, scope)) as { object: KubeObject };

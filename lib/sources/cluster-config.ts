@@ -1,3 +1,5 @@
+import type { CredentialProvider, Grant } from './credentials/credentials';
+
 /** How to reach an API server. Plain data without the user's credentials. */
 export interface Endpoint {
   /** A URL that may have a path prefix, and no closing slash. */
@@ -43,12 +45,16 @@ export interface UserConfig {
   clientCertificate?: { certificate: Pem; key: Pem };
   exec?: ExecConfig;
   oidc?: OidcConfig;
+  /** Asked for a token when the last has expired or been refused. */
+  grant?: () => Promise<Grant>;
   impersonate?: { user: string; uid?: string; groups: string[]; extra: Record<string, string[]> };
 }
 
 export interface ClusterConnection {
   endpoint: Endpoint;
   user: UserConfig;
+  /** Another cluster's, in place of the user's. */
+  credentials?: CredentialProvider;
   /** The context's default namespace. */
   namespace?: string;
 }
@@ -56,7 +62,7 @@ export interface ClusterConnection {
 /** One cluster of the fleet: a way to connect, or the reason that there is none. */
 export type ClusterConfig = {
   name: string;
-  /** The file that defines it, or `demo` or `in-cluster`. */
+  /** The file that defines it, or `demo`, `in-cluster` or `hub NAME`. */
   origin: string;
   labels?: Record<string, string>;
   /** Where it runs, as a Karmada hub says. */

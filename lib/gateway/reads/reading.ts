@@ -1,6 +1,7 @@
 import { isAccountedFor, type ClusterCoverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
+import { holdsTemplates } from '@/lib/fleet/karmada/templates';
 import { listSome } from '@/lib/fleet/status';
 import type { KubeRequest } from '@/lib/gateway/request';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
@@ -58,17 +59,18 @@ export class Reading {
 
   /** Whether this cluster's rows belong in the answer. One that has left still has its deletions. */
   includes(cluster: string): boolean {
-    const { fleet, route } = this.request;
-    if (route.cluster !== undefined && route.cluster !== cluster) return false;
+    const { fleet } = this.request;
+    if (!this.isAbout(cluster)) return false;
     const served = fleet.members.get(cluster)?.catalog?.resources.get(this.info.id);
     return (served?.version ?? this.route.version) === this.route.version;
   }
 
   /** The clusters that it is about, and those among them that are read at another version. */
   clusters(): string[] {
-    const { fleet, route, scope } = this.request;
-    const names = route.cluster === undefined ? [...fleet.members.keys()] : [route.cluster];
-    return names.filter((name) => scope.namespacesIn(name));
+    const { fleet, scope } = this.request;
+    return [...fleet.members.keys()].filter(
+      (name) => this.isAbout(name) && scope.namespacesIn(name),
+    );
   }
 
   projectionOf(cluster: string): Projection {
@@ -127,6 +129,12 @@ export class Reading {
     );
     error.warnings = lacking.length > 1 ? this.warnings() : [];
     throw error;
+  }
+
+  private isAbout(cluster: string): boolean {
+    const { fleet, route } = this.request;
+    if (route.cluster !== undefined) return route.cluster === cluster;
+    return !holdsTemplates(fleet, cluster, this.info.id);
   }
 
   private coverage(): ClusterCoverage[] {

@@ -122,6 +122,14 @@ export const DEFINITIONS = {
     help: 'allow saving to the hub; a running Karmada acts on what is saved there',
     schema: flag,
   },
+  hubMembers: {
+    form: 'value',
+    argument: 'way',
+    help: "how a Karmada hub's members are reached: auto (default), proxy or off",
+    schema: z
+      .enum(['auto', 'proxy', 'off'], { error: 'must be auto, proxy or off' })
+      .default('auto'),
+  },
   writeEventTypes: {
     form: 'switch',
     help: 'let the event-source controller write EventType objects',

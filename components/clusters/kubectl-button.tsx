@@ -1,0 +1,36 @@
+import { Download, SquareTerminal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button, buttonClass } from '@/components/ui/button';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Popover } from '@/components/ui/popover';
+
+const COMMAND = 'kubectl --kubeconfig fleetglass.kubeconfig get pods -A';
+
+export function KubectlButton(): ReactNode {
+  const trigger = (
+    <Button className="ml-2">
+      <SquareTerminal />
+      Use with kubectl
+    </Button>
+  );
+  return (
+    <Popover label="Use with kubectl" align="end" trigger={trigger} className="w-[32rem] gap-3 p-4">
+      <p>
+        This kubeconfig has one context for the whole fleet, and one for each cluster. It holds this
+        server’s token, so keep it as you would a password.
+      </p>
+      <a href="/api/kubeconfig" download className={`${buttonClass('primary')} self-start`}>
+        <Download />
+        Download the kubeconfig
+      </a>
+      <div className="flex items-center gap-2 rounded-md border bg-panel py-1 pr-1 pl-3">
+        <code className="flex-1 font-mono text-xs">{COMMAND}</code>
+        <CopyButton text={COMMAND} label="Copy the command" />
+      </div>
+      <p className="text-muted">
+        A generated token ends with the server; set FLEETGLASS_TOKEN for one that lasts. Exec and
+        port-forward need the cluster’s own context.
+      </p>
+    </Popover>
+  );
+}
