@@ -131,6 +131,17 @@ describe('the live effect', () => {
     expect(await statusesOf(product)).toEqual({ only: 'Degraded' });
   });
 
+  test('a table says when its rule is for a version that is not read', async () => {
+    const { product } = await start();
+    const target = { apiVersion: 'example.com/v1beta1', kind: 'Widget' };
+    await saveRule(product, healthRule('old', 'return false', { target }));
+    const { coverage, facets } = await product.get('/api/rows', { kind: KIND, wait: 30 });
+    expect([facets.health, coverage.rules.message]).toEqual([
+      { Healthy: 2 },
+      expect.stringContaining('"old" is for example.com/v1beta1'),
+    ]);
+  });
+
   test('an error is Unknown with its line, for the objects that cause it alone', async () => {
     const { product } = await start();
     await saveRule(product, healthRule('odd', 'return obj.spec.size < 10 or obj.no.such'));

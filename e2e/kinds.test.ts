@@ -35,6 +35,23 @@ test.each([
     .toMatchObject({ total: 0, coverage: { complete: true, clusters: [{ state: 'absent' }] } });
 });
 
+test('a kind that discovery lacks while its CRD stands, as after a restart, keeps its rows', async () => {
+  const cluster = await withWidgets('a', {}, { legacyDiscovery: true });
+  cluster.put(widgets, named('kept'));
+  const local = new LocalFleet([cluster]);
+  await expect.poll(() => local.states(widgets)).toEqual(['live']);
+  const { frames } = await local.follow(widgets);
+  const heal = cluster.intercept(({ path }) =>
+    path.startsWith('/apis/one.example.com') ? { status: 404 } : undefined,
+  );
+  local.fleet.member('a').rediscover();
+  await expect
+    .poll(() => frames.at(-1))
+    .toMatchObject({ total: 1, coverage: { clusters: [{ state: 'stale' }] } });
+  heal();
+  await expect.poll(() => frames.at(-1)).toMatchObject({ total: 1, coverage: { complete: true } });
+});
+
 test('a member that serves neither namespaces nor CRDs is live', async () => {
   const cluster = await simulate('a', { withoutKinds: ['namespaces', CRDS] });
   cluster.put('pods', pod('cart'));

@@ -16,7 +16,7 @@ const PINGS = 'pings.sources.example.com';
 const QUICK = { firstMs: 10, longestMs: 100, forgetAfterMs: 60_000 };
 
 /** The event-source controller, with something done before each reconcile. */
-async function start(before = () => undefined) {
+async function start(before = () => undefined, ...others) {
   const cluster = await simulate('a');
   const local = new LocalFleet([cluster]);
   const { fleet, lifetime } = local;
@@ -28,7 +28,7 @@ async function start(before = () => undefined) {
   const spawn = () =>
     spawnInThread((port, signal) => {
       workers.push({ port, signal });
-      serveRegistry(port, [{ ...eventSource, reconcile }], signal, QUICK);
+      serveRegistry(port, [{ ...eventSource, reconcile }, ...others], signal, QUICK);
     });
   const threads = [];
   const host = new ControllerHost({
@@ -65,8 +65,20 @@ test('a reconcile that throws is shown and retried, and stops no other key or in
 
   isBroken = false;
   await expect.poll(types).toEqual(['flaky', 'sound']);
+  await expect.poll(() => host.instances[0].message).toBe('default/hopeless: never');
   put('hopeless', 'mended');
   await expect.poll(states).toEqual(['pings running', 'pongs running']);
+});
+
+test('a definition whose test throws fails for that CRD alone', async () => {
+  const wants = ({ name }) => name.startsWith('pongs') && JSON.parse('{');
+  const { cluster, host, states } = await start(undefined, { name: 'faulty', wants });
+  cluster.put(CRDS, sourceCrd('Pong', {}));
+  await expect.poll(states).toEqual(['pings running', 'pongs failing']);
+  expect([host.instances[1].message, host.workerRestarts]).toEqual([
+    expect.stringContaining('JSON'),
+    0,
+  ]);
 });
 
 test('an instance waits for Established, and a list that hangs delays no other', async () => {

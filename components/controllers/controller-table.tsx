@@ -25,12 +25,12 @@ export function ControllerTable({ groups, live }: { groups: Group[]; live: boole
               CRD and cluster<span className="w-32 max-xl:hidden">Controller</span>
             </div>
           </th>
-          <th className="w-38 xl:w-52">State</th>
-          <th className="w-18 xl:w-28">Version</th>
+          <th className="w-38 2xl:w-52">State</th>
+          <th className="w-18 2xl:w-28">Version</th>
           <th className="w-14 text-right xl:w-20">Queue</th>
           <th className="w-20 text-right xl:w-26">Reconciles</th>
           <th className="w-22 text-right xl:w-26">Last error</th>
-          <th className="w-25 xl:w-42">
+          <th className="w-25 2xl:w-42">
             <span className="sr-only">Actions</span>
           </th>
         </tr>

@@ -34,7 +34,7 @@ export interface OwnedKind {
 /** An instance's access to the objects that it owns. A write resolves once the cache shows it. */
 export interface Owned {
   served: ServedResource;
-  /** Those in the key's namespace whose label names it. Throws unless the cache is current. */
+  /** Those in the key's namespace whose label names it. Throws unless the cache is current there. */
   list(owner: ObjectKey): Promise<KubeObject[]>;
   create(object: KubeObject): Promise<void>;
   /** Only this very object, and not a successor of the same name. */
@@ -45,12 +45,17 @@ export type DerivedEventType = Omit<EventTypeInfo, 'cluster' | 'sink'> & {
   sink: Omit<EventTypeInfo['sink'], 'id'>;
 };
 
+/** Of an instance's CRD, as it is now. */
+export interface CrdFacts {
+  annotations: Record<string, string>;
+  servedVersions: string[];
+}
+
 /** What one instance works with. Once it has stopped, every call throws. */
 export interface Context {
   cluster: string;
   served: ServedResource;
-  /** The CRD's, as they are now. */
-  annotations: Record<string, string>;
+  crd: CrdFacts;
   /** From the shared cache. */
   get(key: ObjectKey): Promise<KubeObject | undefined>;
   /** Undefined if it owns nothing, or the cluster does not serve that kind. */

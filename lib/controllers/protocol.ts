@@ -61,7 +61,8 @@ export interface HostCalls {
   /** Tries a refused list again now. */
   retryLease(lease: number): void;
   get(lease: number, key: ObjectKey): string | undefined;
-  listOwned(lease: number, owner: ObjectKey): string[];
+  /** Undefined if the owner's namespace is not among those that are cached. */
+  listOwned(lease: number, owner: ObjectKey): string[] | undefined;
   write(lease: number, served: ServedResource, write: Write): WriteFailure | undefined;
   publish(instance: InstanceName, run: string, key: ObjectKey, types: DerivedEventType[]): void;
   /** Every instance that there is, given the CRDs up to the call with this serial. */

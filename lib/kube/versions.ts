@@ -1,3 +1,4 @@
+import { textAt, valueAt } from './object';
 import { compareText } from './text';
 
 const DECIMAL = /^\d+$/;
@@ -23,4 +24,11 @@ function rankOf(version: string): [number, number, number] {
   const match = API_VERSION.exec(version);
   if (!match) return [0, 0, 0];
   return [STABILITY[match[2] ?? 'stable'] ?? 0, Number(match[1]), Number(match[3] ?? 0)];
+}
+
+/** The versions of a CRD that have this flag set, the best first. */
+export function crdVersions(crd: unknown, flag: 'served' | 'storage'): string[] {
+  const all = valueAt(crd, 'spec', 'versions');
+  const chosen = (Array.isArray(all) ? all : []).filter((one) => valueAt(one, flag) === true);
+  return chosen.map((one) => textAt(one, 'name')).sort(compareApiVersions);
 }

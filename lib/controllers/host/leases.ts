@@ -8,6 +8,8 @@ import {
 } from '@/lib/controllers/protocol';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { oneOf } from '@/lib/query/filter';
+import { matchingSlots } from '@/lib/query/select/scan';
 import { readBody } from '@/lib/storage/bodies/block';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 
@@ -60,21 +62,20 @@ export class Leases {
     return found && readBody(found.body).toString();
   }
 
-  listOwned(id: number, { namespace, name }: ObjectKey): string[] {
+  listOwned(id: number, { namespace, name }: ObjectKey): string[] | undefined {
     const lease = this.byId.get(id);
-    const store = lease && this.fleet.kinds.get(lease.kind)?.store;
-    if (!store) return [];
-    const { table } = store;
-    const label = `${lease.ownerLabel}=${name}`;
-    const slots = table
-      .slots()
-      .filter(
-        (slot) =>
-          table.cluster.read(slot) === lease.cluster &&
-          table.namespace.read(slot) === namespace &&
-          table.labels.read(slot).includes(label),
-      );
-    return Array.from(slots, (slot) => readBody(store.bodies.get(slot)).toString());
+    const kind = lease && this.fleet.kinds.get(lease.kind);
+    if (!kind || kind.coverage([lease.cluster], [namespace]).clusters[0]?.state === 'partial')
+      return undefined;
+    const filters = [
+      oneOf('cluster', [lease.cluster]),
+      oneOf('namespace', [namespace]),
+      oneOf('labels', [`${lease.ownerLabel}=${name}`]),
+    ];
+    const { table, bodies } = kind.store;
+    return Array.from(matchingSlots(table, { type: 'all', filters }), (slot) =>
+      readBody(bodies.get(slot)).toString(),
+    );
   }
 
   /** What has changed since the last call. A lease that has missed some of the log gets a snapshot. */

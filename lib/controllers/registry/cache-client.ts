@@ -52,8 +52,11 @@ export class CacheClient {
         const text = await whileOpen(() => host.ask('get', [id, key]));
         return text === undefined ? undefined : parse(text);
       },
-      listOwned: async (owner) =>
-        (await whileOpen(() => host.ask('listOwned', [id, owner]))).map(parse),
+      async listOwned(owner) {
+        const texts = await whileOpen(() => host.ask('listOwned', [id, owner]));
+        if (!texts) throw new Error(`${spec.kind} may not be listed in ${owner.namespace}`);
+        return texts.map(parse);
+      },
       async write(served, write) {
         const failure = await whileOpen(() => host.ask('write', [id, served, write]));
         if (!failure) return;

@@ -1,6 +1,6 @@
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
-import { compareApiVersions } from '@/lib/kube/versions';
+import { crdVersions } from '@/lib/kube/versions';
 
 function listAt(value: unknown, ...path: string[]): unknown[] {
   const found = valueAt(value, ...path);
@@ -22,10 +22,8 @@ export function whyNotEstablished(crd: KubeObject): string | undefined {
  * version is preferred by default, since it needs no conversion. Undefined if none is served.
  */
 export function servedKindOf(crd: KubeObject, preferred?: string[]): ServedResource | undefined {
-  const served = listAt(crd, 'spec', 'versions').filter((one) => valueAt(one, 'served') === true);
-  const nameOf = (one: unknown): string => textAt(one, 'name');
-  const names = served.map(nameOf).sort(compareApiVersions);
-  const storage = served.filter((one) => valueAt(one, 'storage') === true).map(nameOf);
+  const names = crdVersions(crd, 'served');
+  const storage = crdVersions(crd, 'storage');
   const version = (preferred ?? storage).find((name) => names.includes(name)) ?? names[0];
   if (version === undefined) return undefined;
   return {

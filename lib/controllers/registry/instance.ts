@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
 import type { ControllerDefinition, OwnedKind } from '@/lib/controllers/definition';
 import type { InstanceReport } from '@/lib/controllers/protocol';
-import type { KubeObject } from '@/lib/kube/object';
+import { LAST_APPLIED, type KubeObject } from '@/lib/kube/object';
+import { crdVersions } from '@/lib/kube/versions';
 import { childController } from '@/lib/sources/lifetime';
 import { servedKindOf, whyNotEstablished } from './crd';
-import { Run, type Plan, type RunContext } from './run';
+import { describeError, Run, type Plan, type RunContext } from './run';
 
 type Condition = Pick<ControllerInfo, 'state' | 'message'>;
 
@@ -13,11 +14,13 @@ type Condition = Pick<ControllerInfo, 'state' | 'message'>;
 export class Instance {
   /** The versions of the CRDs that it was last adjusted to. */
   adjustedTo: string | undefined;
+  /** The name of the CRD of what it owns. */
+  ownedCrd: string | undefined;
   private current: { run: Run; lifetime: AbortController } | undefined;
   /** Why it has no run. */
   private hindrance: Condition = { state: 'starting', message: 'reading the CRD' };
   private warnings: string[] = [];
-  private shown = { state: 'starting', since: new Date().toISOString() };
+  private shown = { state: 'starting', run: '', since: new Date().toISOString() };
 
   constructor(
     readonly name: InstanceName,
@@ -37,24 +40,18 @@ export class Instance {
     const ownedKind = isOwnable ? servedKindOf(ownedCrd, owns.versions) : undefined;
     const owned = owns && ownedKind && { served: ownedKind, ownerLabel: owns.ownerLabel };
     const plan: Plan = { crdUid: crd.metadata.uid, served, owned };
+    // That one repeats the whole CRD, and there may be a thousand instances.
     const { [LAST_APPLIED]: applied, ...annotations } = crd.metadata.annotations ?? {};
+    const facts = { annotations, servedVersions: crdVersions(crd, 'served') };
     this.warnings = [
       this.definition.check?.(annotations) ?? '',
       owns && !owned ? `nothing is written, since the cluster does not serve ${owns.crd}` : '',
     ];
-    if (isDeepStrictEqual(plan, this.current?.run.plan))
-      return this.current?.run.crdChanged(annotations);
+    if (isDeepStrictEqual(plan, this.current?.run.plan)) return this.current?.run.crdChanged(facts);
 
     this.stop();
     const lifetime = childController(this.signal);
-    const run = new Run(
-      this.name,
-      this.definition,
-      plan,
-      annotations,
-      this.shared,
-      lifetime.signal,
-    );
+    const run = new Run(this.name, this.definition, plan, facts, this.shared, lifetime.signal);
     this.current = { run, lifetime };
   }
 
@@ -71,7 +68,9 @@ export class Instance {
   report(): InstanceReport {
     const run = this.current?.run;
     const { state, message } = run ? conditionOf(run) : this.hindrance;
-    if (state !== this.shown.state) this.shown = { state, since: new Date().toISOString() };
+    if (state !== this.shown.state || (run?.id ?? '') !== this.shown.run) {
+      this.shown = { state, run: run?.id ?? '', since: new Date().toISOString() };
+    }
     return {
       ...{ ...this.name, state, since: this.shown.since, version: run?.plan.served.version ?? '' },
       message: [message, ...(run ? this.warnings : [])].filter(Boolean).join('; '),
@@ -83,10 +82,7 @@ export class Instance {
   }
 }
 
-/** It repeats the whole CRD, and there is an instance for each of a thousand. */
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-
-function conditionOf({ lease, queue, counts, hasStarted }: Run): Condition {
+function conditionOf({ lease, queue, hasStarted }: Run): Condition {
   const { state = 'syncing', message = 'waiting for the cache' } = lease.status ?? {};
   if (state === 'forbidden' || state === 'uncached' || state === 'unreachable') {
     return { state: 'failing', message: `its objects cannot be listed: ${message}` };
@@ -94,7 +90,14 @@ function conditionOf({ lease, queue, counts, hasStarted }: Run): Condition {
   // Discovery trails a new CRD, so its kind is absent at first.
   if (!hasStarted)
     return { state: 'starting', message: state === 'absent' ? 'waiting for discovery' : message };
-  if (queue.failingKeys > 0) return { state: 'failing', message: counts.lastError?.message ?? '' };
+  const failure = queue.someFailure;
+  if (failure) {
+    const { namespace, name } = failure.key;
+    return {
+      state: 'failing',
+      message: `${namespace && `${namespace}/`}${name}: ${describeError(failure.error)}`,
+    };
+  }
   return {
     state: 'running',
     message: state === 'live' ? '' : `its objects are ${state}: ${message}`,

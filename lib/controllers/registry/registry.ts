@@ -46,7 +46,7 @@ export class Registry {
     const before = this.instances.get(cluster) ?? new Map<string, Instance>();
     const after = new Map<string, Instance>();
     for (const definition of this.definitions) {
-      for (const { name: crd } of outlines.filter((outline) => definition.wants(outline))) {
+      for (const { name: crd } of outlines.filter((outline) => mayWant(definition, outline))) {
         const name = { controller: definition.name, cluster, crd };
         const id = instanceId(name);
         after.set(id, before.get(id) ?? new Instance(name, definition, this.shared, this.signal));
@@ -79,18 +79,21 @@ export class Registry {
     return this.instances.get(name.cluster)?.get(instanceId(name));
   }
 
-  private versionsFor({ name, definition }: Instance): string {
+  private versionsFor({ name, ownedCrd }: Instance): string {
     const crds = this.crds.get(name.cluster);
-    const names = [name.crd, definition.owns?.(this.settings)?.crd ?? ''];
+    const names = [name.crd, ownedCrd ?? ''];
     return names.map((crd) => crds?.get(crd)?.resourceVersion).join();
   }
 
   private async adjust(name: InstanceName): Promise<void> {
     const instance = this.find(name);
     if (!instance) return;
-    instance.adjustedTo = this.versionsFor(instance);
     const { cache } = this.shared;
+    // A definition that throws fails here, for this instance alone.
+    instance.definition.wants(this.crds.get(name.cluster)!.get(name.crd)!);
     const owns = instance.definition.owns?.(this.settings);
+    instance.ownedCrd = owns?.crd;
+    instance.adjustedTo = this.versionsFor(instance);
     const [crd, ownedCrd] = await Promise.all([
       cache.getCrd(name.cluster, name.crd),
       owns && cache.getCrd(name.cluster, owns.crd),
@@ -99,5 +102,14 @@ export class Registry {
     if (crd) return instance.adjust(crd, owns, ownedCrd);
     // The next outlines will say that it has gone, or that it is back.
     instance.adjustedTo = undefined;
+  }
+}
+
+/** A test that throws gets an instance, which then shows the error. */
+function mayWant(definition: ControllerDefinition, crd: CrdOutline): boolean {
+  try {
+    return definition.wants(crd);
+  } catch {
+    return true;
   }
 }

@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
 import { isCurrent } from '@/lib/api/coverage';
 import { messageOf } from '@/lib/api/errors';
-import type { Context, ControllerDefinition, ObjectKey, Owned } from '@/lib/controllers/definition';
+import type {
+  Context,
+  ControllerDefinition,
+  CrdFacts,
+  ObjectKey,
+  Owned,
+} from '@/lib/controllers/definition';
 import { keyId, type LeaseUpdate } from '@/lib/controllers/protocol';
 import { kindId, type ServedResource } from '@/lib/kube/reference';
 import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
@@ -26,8 +32,12 @@ export interface RunContext {
 const WORKERS = 4;
 const LONGEST_MESSAGE = 1000;
 
-/** Ends a reconcile that needs a kind which is still being listed. Every key is due again then. */
+/** Ends a reconcile that needs a kind which is not current. Every key is due again when it is. */
 class NotYet extends Error {}
+
+export function describeError(error: unknown): string {
+  return messageOf(error).slice(0, LONGEST_MESSAGE);
+}
 
 /** An instance from its start to its stop. Its leases, queue and timers all end with one signal. */
 export class Run {
@@ -53,7 +63,7 @@ export class Run {
     private readonly name: InstanceName,
     private readonly definition: ControllerDefinition,
     readonly plan: Plan,
-    private annotations: Record<string, string>,
+    private crd: CrdFacts,
     private readonly shared: RunContext,
     private readonly signal: AbortSignal,
   ) {
@@ -77,8 +87,8 @@ export class Run {
   }
 
   /** The CRD has changed, and so may the outcome for any key. */
-  crdChanged(annotations: Record<string, string>): void {
-    this.annotations = annotations;
+  crdChanged(crd: CrdFacts): void {
+    this.crd = crd;
     this.reconcileAll();
   }
 
@@ -123,7 +133,7 @@ export class Run {
   private async reconcile(key: ObjectKey): Promise<void> {
     const { name, signal } = this;
     const context: Context = {
-      ...{ cluster: name.cluster, served: this.plan.served, annotations: this.annotations, signal },
+      ...{ cluster: name.cluster, served: this.plan.served, crd: this.crd, signal },
       owned: this.owned(),
       get: async (wanted) => {
         const object = await this.lease.get(wanted);
@@ -149,8 +159,8 @@ export class Run {
       async list(owner) {
         const { state = 'syncing', message = '' } = lease.status ?? {};
         if (isCurrent(state)) return lease.listOwned(owner);
-        if (state === 'syncing') throw new NotYet();
-        throw new Error(`${kindId(served)} is ${state}: ${message}`);
+        if (['syncing', 'absent', 'stale'].includes(state)) throw new NotYet();
+        throw new Error(`${served.kind} objects cannot be listed: ${message}`);
       },
       create: (object) => lease.write(served, { verb: 'create', object }),
       delete: ({ metadata: { namespace = '', name, uid } }) =>
@@ -162,7 +172,7 @@ export class Run {
     this.counts.reconciles++;
     if (failure) {
       this.counts.errors++;
-      const message = messageOf(failure.error).slice(0, LONGEST_MESSAGE);
+      const message = describeError(failure.error);
       this.counts.lastError = { at: new Date().toISOString(), ...key, message };
     }
     this.changed();

@@ -12,7 +12,9 @@ export interface QueueOptions<Key> {
   signal: AbortSignal;
 }
 
-interface Failing {
+interface Failing<Key> {
+  key: Key;
+  error: unknown;
   backoff: Backoff;
   retry: NodeJS.Timeout | undefined;
 }
@@ -27,7 +29,7 @@ export class WorkQueue<Key> {
   private readonly waiting = new Map<string, Key>();
   private readonly running = new Set<string>();
   private readonly again = new Map<string, Key>();
-  private readonly failing = new Map<string, Failing>();
+  private readonly failing = new Map<string, Failing<Key>>();
 
   constructor(private readonly options: QueueOptions<Key>) {
     onAbort(options.signal, () => {
@@ -43,6 +45,11 @@ export class WorkQueue<Key> {
 
   get failingKeys(): number {
     return this.failing.size;
+  }
+
+  /** That of the key which has been failing for longest. */
+  get someFailure(): { key: Key; error: unknown } | undefined {
+    return this.failing.values().next().value;
   }
 
   /** Nothing is due, retries aside. */
@@ -89,6 +96,6 @@ export class WorkQueue<Key> {
     const backoff = this.failing.get(id)?.backoff ?? new Backoff(this.options.backoff);
     const isRetried = !(error instanceof PermanentError);
     const retry = isRetried ? setTimeout(() => this.add(key), backoff.next()) : undefined;
-    this.failing.set(id, { backoff, retry });
+    this.failing.set(id, { key, error, backoff, retry });
   }
 }

@@ -4,6 +4,7 @@ import type { Target } from '@/lib/api/rule';
 import type { CachedKind, KindJudge } from '@/lib/fleet/cached-kind';
 import type { AddedColumn } from '@/lib/fleet/kind-schema';
 import type { ConfigManager } from '@/lib/interpreter/rules/config-manager';
+import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { JobResult } from '@/lib/interpreter/sandbox/protocol';
 import type { Runner } from '@/lib/interpreter/sandbox/runner';
 import { repeat } from '@/lib/sources/lifetime';
@@ -71,10 +72,8 @@ export class Judge implements KindJudge, Reviser {
     const { snapshot, status } = this.context.manager;
     const { progress } = this;
     if (snapshot && !progress && status.state !== 'stale') {
-      const scripts = [...new Set(this.duties().values())].flatMap((duty) => duty.scripts);
-      const rule = scripts.find((script) => this.context.runner.isSuspended(script))?.rule;
-      const message = `The rule "${rule}" is suspended, so objects that change are not judged`;
-      return rule ? { ...coverage, rules: { message } } : coverage;
+      const message = this.whyUnjudged(snapshot.rules);
+      return message ? { ...coverage, rules: { message } } : coverage;
     }
 
     const awaited = clustersAwaited(this.kind.store.table);
@@ -120,6 +119,19 @@ export class Judge implements KindJudge, Reviser {
     if (countBehind(this.kind.store.table, this.duties()) === 0) return;
     this.isWorking = true;
     void this.work().finally(() => (this.isWorking = false));
+  }
+
+  /** Why a health rule that is meant for this kind does not speak for all its rows, if it does not. */
+  private whyUnjudged(rules: RuleSet): string | undefined {
+    const scripts = [...new Set(this.duties().values())].flatMap((duty) => duty.scripts);
+    const rule = scripts.find((script) => this.context.runner.isSuspended(script))?.rule;
+    if (rule) return `The rule "${rule}" is suspended, so objects that change are not judged`;
+    for (const target of new Set(targetsByCluster(this.kind).values())) {
+      const missed = rules.healthRuleAtAnotherVersion(target);
+      if (!missed) continue;
+      return `The rule "${missed.name}" is for ${missed.target.apiVersion}, so it does not judge what is read as ${target.apiVersion}`;
+    }
+    return undefined;
   }
 
   private async work(): Promise<void> {

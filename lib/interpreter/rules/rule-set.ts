@@ -76,6 +76,17 @@ export class RuleSet {
     return (InterpretHealth ?? ArgoHealth)?.[0];
   }
 
+  /** One that would decide this target's health but for its version, where none does. */
+  healthRuleAtAnotherVersion(target: Target): Rule | undefined {
+    if (this.healthScriptFor(target)) return undefined;
+    return this.rules.find(
+      (rule) =>
+        rule.target.kind === target.kind &&
+        rule.scripts.InterpretHealth &&
+        argoKeyOf(rule.target) === argoKeyOf(target),
+    );
+  }
+
   /** The scripts of this rule that speak for none of these targets, and whose do instead. */
   shadowsOf(rule: Rule, targets: Target[]): { operation: Purpose; by: string }[] {
     return scriptsOf(rule).flatMap(({ purpose }) => {

@@ -23,7 +23,10 @@ async function reconcile(object, { entries = [], existing = [], version = 'v1bet
   const seen = { writes: [], published: undefined };
   await eventSource.reconcile(object.metadata, {
     served,
-    annotations: { [TYPES_ANNOTATION]: JSON.stringify(entries) },
+    crd: {
+      annotations: { [TYPES_ANNOTATION]: JSON.stringify(entries) },
+      servedVersions: ['v1', 'v1beta1'],
+    },
     get: async () => object,
     publish: (_, types) => (seen.published = types),
     owned: {
@@ -75,6 +78,16 @@ test.each(['v1beta1', 'v1beta2', 'v1beta3'])(
     expect((await reconcile(moved, options)).writes).toEqual(['delete', 'create']);
   },
 );
+
+test('one whose owner is at a version that is no longer served is replaced', async () => {
+  const options = { existing: [] };
+  await reconcile(shop(), options);
+  const [owner] = options.existing[0].metadata.ownerReferences;
+  owner.apiVersion = 'sources.example.com/v1beta1';
+  expect((await reconcile(shop(), options)).writes).toEqual([]);
+  owner.apiVersion = 'sources.example.com/v1alpha1';
+  expect((await reconcile(shop(), options)).writes).toEqual(['delete', 'create']);
+});
 
 test("one that Knative's own controller made is left alone, until it is wrong", async () => {
   const options = { existing: [] };

@@ -12,13 +12,13 @@ export const eventSource: ControllerDefinition = {
   owns: (settings) => (settings.writeEventTypes ? EVENT_TYPES : undefined),
   check: (annotations) => readRegistryAnnotation(annotations).problem,
 
-  async reconcile(key, { get, publish, served, annotations, owned }) {
+  async reconcile(key, { get, publish, served, crd, owned }) {
     const source = await get(key);
-    const { entries } = readRegistryAnnotation(annotations);
+    const { entries } = readRegistryAnnotation(crd.annotations);
     const types = source ? deriveEventTypes(source, served, entries) : [];
     publish(key, types);
     // The garbage collector removes what a deleted source owns, and must not be raced.
     if (!source || source.metadata.deletionTimestamp || !owned || !served.namespaced) return;
-    await writeEventTypes(source, served, types, owned);
+    await writeEventTypes(source, types, { served, crd, owned });
   },
 };

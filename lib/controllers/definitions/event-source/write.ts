@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { DerivedEventType, Owned, OwnedKind } from '@/lib/controllers/definition';
+import type { Context, DerivedEventType, Owned, OwnedKind } from '@/lib/controllers/definition';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, type ServedResource } from '@/lib/kube/reference';
 
@@ -15,9 +15,8 @@ const SPEC_HASH = 'fleetglass.io/spec-hash';
 /** Makes the source's EventTypes these. Their specs cannot be edited, so a changed one is replaced. */
 export async function writeEventTypes(
   source: KubeObject,
-  served: ServedResource,
   types: DerivedEventType[],
-  owned: Owned,
+  { served, crd, owned }: Pick<Context, 'served' | 'crd'> & { owned: Owned },
 ): Promise<void> {
   const { namespace = '', name, uid } = source.metadata;
   const wanted = new Map(
@@ -29,7 +28,10 @@ export async function writeEventTypes(
   const writes: (() => Promise<void>)[] = [];
   for (const object of existing) {
     const desired = wanted.get(object.metadata.name);
-    const isKept = desired && isAsDesired(object, desired);
+    // The garbage collector cannot find an owner at a version that is no longer served.
+    const owner = object.metadata.ownerReferences!.find(({ controller }) => controller)!;
+    const isCollectable = crd.servedVersions.includes(owner.apiVersion.split('/').at(-1)!);
+    const isKept = desired && isCollectable && isAsDesired(object, desired);
     if (!isKept && !object.metadata.deletionTimestamp) writes.push(() => owned.delete(object));
     // One that a finalizer holds is created again when it has gone.
     if (isKept || object.metadata.deletionTimestamp) wanted.delete(object.metadata.name);
