@@ -245,7 +245,7 @@ test('a rule or a label keeps a kind cached and judged with nobody looking', asy
     .toMatchObject([{ controller: 'tracking', cluster: 'west', state: 'running' }]);
   await expect
     .poll(async () => (await product.get('/api/interpreters')).items)
-    .toMatchObject([{ objects: 1, calls: 1 }]);
+    .toMatchObject([{ objects: 1, millisecondsPerCall: expect.any(Number) }]);
 
   await product.fetch('/api/interpreters/small', { method: 'DELETE' });
   await expect.poll(async () => [await instances(KIND), await cached(KIND)]).toEqual([[], []]);

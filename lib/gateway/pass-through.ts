@@ -44,11 +44,14 @@ export async function passThrough(
   return { ...answer, body: await asCopy(request, resource, cluster, await readBody(response)) };
 }
 
-/** One object of the kind itself, which is then sent on as any copy from the cache is. */
+/** One object with the version of a cached one, which is then sent on as a copy from the cache is. */
 function answersWithObject({ method, query }: KubeRequest, route: ResourceRoute): boolean {
   const isOne = route.name !== '' || method === 'POST';
   return (
-    isOne && !route.isWatch && !flagOf(query, 'watch') && ['', 'status'].includes(route.subresource)
+    isOne &&
+    !route.isWatch &&
+    !flagOf(query, 'watch') &&
+    ['', 'status', 'scale'].includes(route.subresource)
   );
 }
 

@@ -145,8 +145,9 @@ export class Reading {
   /** Syncing, with no rows from an earlier list. */
   private unlisted(): ClusterCoverage[] {
     const { placements } = this.kind;
+    const namespaces = this.route.namespace ? [this.route.namespace] : [];
     return this.coverage().filter(
-      ({ name, state }) => state === 'syncing' && !placements.get(name)?.hasList,
+      ({ name, state }) => state === 'syncing' && !placements.get(name)?.hasListWithin(namespaces),
     );
   }
 

@@ -50,7 +50,8 @@ export async function asCopy(
     await waitWhile(() => isFollowed() && isBehind(), PATIENCE_MS);
   }
 
-  if (!object) return json;
+  // A Scale has its owner's version, but is no copy of it.
+  if (!object || route.subresource === 'scale') return json;
   const row = cached();
   const { epoch, sequence } = row?.version === resourceVersion ? row : NOWHERE;
   return stamp(json, { ...route, kind: object.kind ?? '' }, { cluster, epoch, sequence });
