@@ -7,6 +7,8 @@ export interface CacheEntry {
   cluster: string;
   state: ClusterState;
   message: string;
+  /** It is `partial` only because the registries select some namespaces. */
+  unselected?: true;
   objects: number;
   /** Its compressed objects, and its share of the kind's columns. */
   bytes: number;

@@ -18,6 +18,8 @@ export interface ClusterCoverage {
   since: string;
   /** While a list is under way: how many objects it has brought so far. */
   listed?: number;
+  /** It is `uncached` or `partial` for no other cause than that no registry selects the rest. */
+  unselected?: true;
 }
 
 /** How far an answer can be trusted, for each cluster that the question was about. */

@@ -2,6 +2,7 @@ const STATUS_OF_CODE = {
   'bad-request': 400,
   'bad-query': 400,
   'bad-rule': 400,
+  'bad-registry': 400,
   'limit-exceeded': 400,
   unauthenticated: 401,
   forbidden: 403,

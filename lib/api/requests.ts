@@ -92,7 +92,9 @@ export const eventTypesRequest = z.object({
 });
 
 const subscription = z.discriminatedUnion('topic', [
-  z.object({ topic: z.enum(['fleet', 'cache', 'interpreters', 'controllers', 'event-types']) }),
+  z.object({
+    topic: z.enum(['fleet', 'cache', 'registries', 'interpreters', 'controllers', 'event-types']),
+  }),
   z.object({ topic: z.literal('rows'), request: windowRequest }),
 ]);
 

@@ -5,6 +5,7 @@ import type { ErrorDetail } from './errors';
 import type { EventTypesRevision } from './event-types';
 import type { FleetStatus } from './fleet';
 import type { InterpreterList } from './interpreters';
+import type { RegistryList } from './registries';
 import type { RowWindow } from './window';
 
 /** An open stream sends a comment line at least this often, so silence means a broken link. */
@@ -21,6 +22,7 @@ export type SubscriptionEvent =
         | RowWindow
         | FleetStatus
         | CacheReport
+        | RegistryList
         | InterpreterList
         | ControllerList
         | EventTypesRevision;

@@ -3,8 +3,9 @@ import type { KindInfo } from '@/lib/api/fleet';
 import type { Ingest } from '@/lib/ingest/ingest';
 import { childController } from '@/lib/sources/lifetime';
 import { KindStore } from '@/lib/storage/kind-store';
+import type { ClusterFacts } from './cluster-facts';
 import { mergeSchemas, type AddedColumn, type KindSchema } from './kind-schema';
-import { Placement, type ClusterFacts } from './placement';
+import { Placement } from './placement';
 import { newStatus } from './status';
 import type { Timings } from './timings';
 
@@ -35,7 +36,7 @@ export class CachedKind {
 
   constructor(
     readonly info: Omit<KindInfo, 'clusters'>,
-    /** Cached from every cluster whether or not anyone looks. */
+    /** Cached from every cluster whether or not anyone looks, unless registries leave it out. */
     readonly isDefault: boolean,
     private readonly context: KindContext,
     signal: AbortSignal,
@@ -75,6 +76,12 @@ export class CachedKind {
     const existing = this.placements.get(cluster);
     (existing ?? this.place(cluster)).lastWantedAt = Date.now();
     return !existing;
+  }
+
+  /** A request has asked for it lately. */
+  isWantedIn(cluster: string): boolean {
+    const lastWantedAt = this.placements.get(cluster)?.lastWantedAt ?? 0;
+    return Date.now() - lastWantedAt <= this.context.timings.idleMs;
   }
 
   /** Starts it in a cluster where it is not cached yet. */

@@ -2,13 +2,22 @@ import type { KindInfo } from '@/lib/api/fleet';
 import { customSchemaOf } from '@/lib/kinds';
 import type { CustomSchema } from '@/lib/kinds/rules';
 import type { KubeObject } from '@/lib/kube/object';
-import { kindId, type ServedResource } from '@/lib/kube/reference';
+import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
+import { crdVersions } from '@/lib/kube/versions';
 import { readBody } from '@/lib/storage/bodies/block';
 import { NO_SLOT } from '@/lib/storage/slot-index';
 import type { CachedKind } from './cached-kind';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from './default-kinds';
 import type { Member } from './member';
-import type { ClusterFacts } from './placement';
+
+/** What a placement needs to know of the cluster's other kinds. `pending` means: ask again later. */
+export interface ClusterFacts {
+  schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending';
+  /** Whether the cluster has a CRD that serves this kind. */
+  isDefined(cluster: string, kind: GroupResource): boolean;
+  /** The namespaces worth trying, and whether more may yet turn up. */
+  namespacesOf(member: Member): { names: string[]; isPending: boolean };
+}
 
 const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));
 
@@ -41,6 +50,14 @@ export class CachedFacts implements ClusterFacts {
       known.set(name, { of, schema: customSchemaOf(crd, served.version) });
     }
     return known.get(name)?.schema;
+  }
+
+  isDefined(cluster: string, kind: GroupResource): boolean {
+    const crd = this.kindOf(CRDS).store.get({ cluster, namespace: '', name: kindId(kind) });
+    return (
+      crd !== undefined &&
+      crdVersions(JSON.parse(readBody(crd.body).toString()), 'served').length > 0
+    );
   }
 
   /** Whether a kind is not one of Kubernetes' own. Some CRDs have groups under k8s.io too. */

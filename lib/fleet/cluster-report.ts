@@ -29,9 +29,10 @@ export function reportClusters(fleet: Fleet): ClusterInfo[] {
       const placement = placements.get(name);
       return placement ? [{ id: info.id, isDefault, placement }] : [];
     });
+    const selected = fleet.policy.selectedIn(member);
     const status = statusOf(
       member,
-      kinds.filter(({ isDefault }) => isDefault),
+      kinds.filter(({ id, isDefault }) => isDefault || selected.has(id)),
     );
     return {
       name,
@@ -53,18 +54,22 @@ interface PlacedKind {
   placement: Placement;
 }
 
-/** Contact comes first, and then how the kinds that are always cached have fared. */
+/**
+ * Contact comes first, and then how the kinds that are always cached have fared. What no
+ * registry selects is a choice, and says nothing about the cluster.
+ */
 function statusOf(member: Member, kinds: PlacedKind[]): Status {
   const { status } = member;
   if (!member.contact) return status;
   const inState = (...states: string[]): PlacedKind[] =>
-    kinds.filter(({ placement }) => states.includes(placement.status.state));
+    kinds.filter(({ placement: { status: one } }) => states.includes(one.state) && !one.unselected);
   const names = (some: PlacedKind[]): string => listSome(some.map(({ id }) => id.split('.')[0]!));
 
   const settling = kinds.filter(({ placement }) => placement.isSettling);
   if (settling.length > 0)
     return { ...status, state: 'syncing', message: `listing ${names(settling)}` };
-  if (inState('live', 'partial').length === 0) {
+  const isNarrowed = kinds.some(({ placement }) => placement.status.unselected);
+  if (inState('live', 'partial').length === 0 && !isNarrowed) {
     const [worst] = [...inState('stale'), ...inState('unreachable'), ...inState('forbidden')];
     return worst?.placement.status ?? status;
   }
@@ -88,6 +93,7 @@ function warningsOf(member: Member, kinds: PlacedKind[]): string[] {
   const failing = kinds.filter(
     ({ placement }) =>
       !placement.isSettling &&
+      !placement.status.unselected &&
       ['stale', 'unreachable', 'uncached'].includes(placement.status.state),
   );
   return [

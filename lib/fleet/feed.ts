@@ -41,6 +41,8 @@ export class Feed implements FeedReceiver {
   isSettling = true;
   /** What a list that is under way has brought so far. */
   listed = { objects: 0, bytes: 0 };
+  /** The partition's rows are its own to correct or remove. */
+  hasRows = false;
   /** Its rows are those of a whole list, however old. */
   hasList = false;
   /** Why objects are missing from its rows, by key. */
@@ -48,7 +50,6 @@ export class Feed implements FeedReceiver {
 
   private running: { contact: Contact; lifetime: AbortController } | undefined;
   private plan: FeedPlan | undefined;
-  private hasRows = false;
   /** The projection under which all its rows were made, as JSON, or '' while they are a mixture. */
   private rowsMadeBy = '';
   private version: string | undefined;
@@ -113,6 +114,22 @@ export class Feed implements FeedReceiver {
     this.hasRows = this.hasList = false;
     this.version = undefined;
     this.skipped.clear();
+  }
+
+  /** Stops it. Feeds of single namespaces go on from its rows and version; all other rows go. */
+  handOver(heirs: Feed[]): void {
+    this.stop();
+    if (!this.hasRows) return;
+    const { plan, hasList, rowsMadeBy } = this;
+    // Only a new list says which namespace lacks an object.
+    const version = this.skipped.size === 0 ? this.version : undefined;
+    for (const heir of heirs) {
+      heir.stop();
+      Object.assign(heir, { plan, hasList, rowsMadeBy, version, hasRows: true });
+      if (this.status.state === 'stale') heir.status = this.status;
+    }
+    const spared = new Set(heirs.map(({ partition }) => partition.namespace));
+    void this.store.drop(this.partition, this.context.signal, spared);
   }
 
   spec(): FeedSpec {

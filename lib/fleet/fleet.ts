@@ -10,8 +10,10 @@ import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import { repeat } from '@/lib/sources/lifetime';
 import type { Catalog } from '@/lib/sources/member/discovery';
+import { CachePolicy } from './cache-policy';
 import { CachedKind, type KindContext } from './cached-kind';
 import { CachedFacts } from './cluster-facts';
+import { CrdFollower } from './crd-follower';
 import { CRDS, DEFAULT_KINDS } from './default-kinds';
 import { KindDirectory } from './kind-directory';
 import { LeaseBook, type KindLease } from './lease-book';
@@ -37,17 +39,19 @@ export class Fleet {
   members: ReadonlyMap<string, Member> = new Map();
   readonly kinds = new Map<string, CachedKind>();
   readonly facts = new CachedFacts((id) => this.kinds.get(id)!);
+  policy: CachePolicy;
 
   private readonly context: MemberContext & KindContext;
   private readonly leases = new LeaseBook();
   private readonly invalid = new Set<string>();
   private readonly kindObservers: ((kind: CachedKind) => void)[] = [];
   private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
-  private crdsSeen = 0;
+  private readonly crds = new CrdFollower();
   private lastTickAt = Date.now();
 
   constructor(private readonly options: FleetOptions) {
     const { ingest, timings, signal } = options;
+    this.policy = new CachePolicy([], this.leases);
     this.context = {
       ...{ ingest, timings, facts: this.facts, gate: new PluginGate() },
       invalidate: (cluster) => this.invalidate(cluster),
@@ -88,6 +92,15 @@ export class Fleet {
       for (const kind of this.kinds.values()) if (kind.isDefault) kind.want(name);
       this.reconcile(name);
     }
+    this.revision++;
+  }
+
+  /** Starts and stops the caches that the change concerns, and no others. */
+  setRegistries(registries: CachePolicy['registries']): void {
+    this.policy = this.policy.with(registries);
+    // A kind that only a registry kept must not be listed in full when the last one goes.
+    for (const kind of this.kinds.values()) this.dropIdle(kind);
+    for (const name of this.members.keys()) this.reconcile(name);
     this.revision++;
   }
 
@@ -149,10 +162,10 @@ export class Fleet {
     return kind;
   }
 
-  private honourLeases(member: Member): void {
+  private placeKept(member: Member): void {
     const leased = this.leases.kindsIn(member.name);
     member.readAt(leased);
-    for (const id of leased.keys()) {
+    for (const id of [...leased.keys(), ...this.policy.selectedIn(member)]) {
       const served = member.catalog?.resources.get(id);
       if (!served || this.kinds.get(id)?.placements.has(member.name)) continue;
       const { version, watchable, details, ...names } = served;
@@ -191,18 +204,19 @@ export class Fleet {
   private reconcile(cluster: string): void {
     const member = this.members.get(cluster);
     if (!member || this.options.signal.aborted) return;
-    this.honourLeases(member);
+    this.placeKept(member);
     for (const kind of this.kinds.values()) {
-      if (kind.placements.get(cluster)?.reconcile(member)) this.revision++;
+      const placement = kind.placements.get(cluster);
+      if (placement?.reconcile(member, this.policy.extentOf(kind.info, member))) this.revision++;
     }
   }
 
   private keepHouse(): void {
     const wasSuspended = Date.now() - this.lastTickAt > SUSPENSION_MS;
     this.lastTickAt = Date.now();
-    this.followCrds();
+    this.crds.catchUp(this.kinds.get(CRDS)!.store.log, this.members);
     for (const kind of this.kinds.values()) {
-      if (!kind.isDefault && !wasSuspended) this.dropIdle(kind);
+      if (!wasSuspended) this.dropIdle(kind);
       void kind.tidy();
     }
     for (const member of this.members.values()) {
@@ -211,21 +225,11 @@ export class Fleet {
     }
   }
 
-  private followCrds(): void {
-    const { log } = this.kinds.get(CRDS)!.store;
-    const entries = log.since(this.crdsSeen);
-    this.crdsSeen = log.latest;
-    const changed = entries
-      ?.filter(({ origin }) => origin === 'watch' || origin === 'relist')
-      .map(({ before, after }) => (after ?? before)!.row.cluster);
-    for (const name of new Set(changed ?? this.members.keys()))
-      this.members.get(name)?.rediscover();
-  }
-
   private dropIdle(kind: CachedKind): void {
-    for (const [cluster, { lastWantedAt }] of kind.placements) {
-      const isIdle = Date.now() - lastWantedAt > this.options.timings.idleMs;
-      if (isIdle && !this.leases.has(cluster, kind.info.id)) kind.release(cluster);
+    if (kind.isDefault) return;
+    for (const cluster of kind.placements.keys()) {
+      const isKept = this.policy.keeps(kind.info.id, this.member(cluster));
+      if (!isKept && !kind.isWantedIn(cluster)) kind.release(cluster);
     }
     if (kind.placements.size > 0) return;
     kind.stop();

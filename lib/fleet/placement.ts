@@ -1,25 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isCurrent } from '@/lib/api/coverage';
-import type { CustomSchema } from '@/lib/kinds/rules';
-import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
+import { kindId, type GroupResource } from '@/lib/kube/reference';
 import type { DiscoveredResource } from '@/lib/sources/member/discovery';
 import type { Failure } from '@/lib/sources/source-error';
 import { Activity } from './activity';
+import type { ClusterFacts } from './cluster-facts';
 import { Feed, type FeedContext, type FeedPlan } from './feed';
 import type { Contact, Member } from './member';
+import { NamespaceFeeds, withSkips } from './namespace-feeds';
 import { retrySpacing } from './namespace-rights';
-import { advance, listSome, newStatus, type Status } from './status';
-
-/** What a placement needs to know of the cluster's other kinds. `pending` means: ask again later. */
-export interface ClusterFacts {
-  schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending';
-  /** The namespaces worth trying, and whether more may yet turn up. */
-  namespacesOf(member: Member): { names: string[]; isPending: boolean };
-}
+import type { Extent } from './registries/union';
+import { advance, listSome, newStatus, unselectedStatus, type Status } from './status';
 
 /**
  * One kind in one cluster. `reconcile` works from the present state alone and may be called at any
- * time: it runs one feed for the whole cluster or, where that is forbidden, one for each namespace.
+ * time: it runs one feed for the whole cluster, or one for each namespace where the whole is
+ * forbidden or registries select only some.
  */
 export class Placement {
   status = newStatus('syncing', 'connecting');
@@ -33,8 +29,10 @@ export class Placement {
   private shedBecause: string | undefined;
   private member: Member | undefined;
   private incarnation = 0;
+  private rediscoverAt = 0;
   private whole: Feed | undefined;
-  private readonly byNamespace = new Map<string, Feed>();
+  private extent: Extent | 'pending' = 'all';
+  private readonly parts = new NamespaceFeeds((namespace) => this.newFeed(namespace));
 
   constructor(
     private readonly kind: GroupResource,
@@ -52,15 +50,23 @@ export class Placement {
     return this.feeds().some((feed) => feed.hasList);
   }
 
+  /** The same for a request about these namespaces alone, of which one may be newly selected. */
+  hasListWithin(namespaces: string[]): boolean {
+    const feeds =
+      namespaces.length > 0 ? namespaces.map((name) => this.parts.get(name)) : this.feeds();
+    return this.hasList && !feeds.some((feed) => feed?.status.state === 'syncing' && !feed.hasList);
+  }
+
   /** The size of the lists that are under way. */
   get stagedBytes(): number {
     return this.feeds().reduce((sum, feed) => sum + feed.listed.bytes, 0);
   }
 
   /** Returns whether anything that readers see has changed. */
-  reconcile(member: Member): boolean {
+  reconcile(member: Member, extent: Extent | 'pending'): boolean {
     const before = [this.status, this.isSettling, this.plan];
     this.adopt(member);
+    this.confine(extent);
     const [status, isSettling] = this.steer(member);
     const listed = this.feeds().reduce((sum, feed) => sum + feed.listed.objects, 0);
     // An occasional list of a live kind is nobody's concern.
@@ -72,7 +78,12 @@ export class Placement {
 
   /** Its status for a request about these namespaces alone, which it may well cover in full. */
   statusWithin(namespaces: string[]): Status {
-    const feeds = namespaces.map((name) => this.byNamespace.get(name));
+    const feeds = namespaces.map((name) => this.parts.get(name));
+    const isOutside = this.status.unselected && feeds.length > 0 && !feeds.some(Boolean);
+    if (isOutside && this.status.state === 'partial') {
+      const message = `no registry selects this kind in ${listSome(namespaces)}`;
+      return { ...this.status, state: 'uncached', message };
+    }
     const isCovered = feeds.every(
       (feed) => feed?.status.state === 'live' && feed.skipped.size === 0,
     );
@@ -94,13 +105,23 @@ export class Placement {
 
   /** Stops every feed and removes the rows. It may be called again. */
   discard(): void {
-    for (const feed of this.feeds()) feed.discard();
+    this.whole?.discard();
     this.whole = this.plan = undefined;
-    this.byNamespace.clear();
+    this.parts.keep([]);
   }
 
   private feeds(): Feed[] {
-    return this.whole ? [this.whole, ...this.byNamespace.values()] : [];
+    return this.whole ? [this.whole, ...this.parts.all] : this.parts.all;
+  }
+
+  /** What is no longer selected goes at once, even while the cluster is out of contact. */
+  private confine(extent: Extent | 'pending'): void {
+    this.extent = extent;
+    if (extent === 'none') this.discard();
+    if (typeof extent === 'string' || this.isShed) return;
+    this.parts.keep(extent);
+    this.whole?.handOver(this.parts.all);
+    this.whole = undefined;
   }
 
   /** New credentials keep the rows until a new list corrects them; another cluster does not. */
@@ -115,7 +136,10 @@ export class Placement {
   }
 
   private steer(member: Member): [Status, isSettling: boolean] {
-    const { contact, status } = member;
+    const { contact, status, catalog } = member;
+    const isAbsent = catalog && !catalog.resources.has(kindId(this.kind));
+    if (this.extent === 'none' && !member.pausedSince && !(contact && isAbsent))
+      return [unselectedStatus('no registry selects this kind here'), false];
     if (this.shedBecause && !member.pausedSince)
       return [newStatus('uncached', this.shedBecause), false];
     if (!contact) {
@@ -126,24 +150,43 @@ export class Placement {
     }
 
     const served = contact.catalog.resources.get(kindId(this.kind));
+    if (!served && this.hasList && this.facts.isDefined(this.cluster, this.kind)) {
+      return [this.awaitDiscovery(member), false];
+    }
     if (!served) {
       this.discard();
       const failure = contact.catalog.failedGroups.get(this.kind.group);
       if (failure) return [newStatus('unreachable', `discovery fails for ${failure}`), false];
       return [newStatus('absent', 'it does not serve this kind'), false];
     }
+    if (this.extent === 'pending')
+      return [newStatus('syncing', 'waiting for the registries'), true];
     const plan = this.planFor(served);
     if (!plan) return [newStatus('syncing', 'waiting for its CRDs'), true];
 
+    if (this.extent !== 'all') {
+      this.runParts(contact, plan);
+      return [this.parts.asSelected(), this.parts.isSettling];
+    }
     const whole = (this.whole ??= this.newFeed(''));
     whole.ensure(contact, plan, this.context.timings.refusalRetryMs);
     if (whole.isRefused && served.namespaced) {
       return this.steerNamespaces(member, contact, plan, whole.status);
     }
-    // The cluster-wide list has taken these rows over.
-    for (const feed of this.byNamespace.values()) feed.stop();
-    this.byNamespace.clear();
+    if (whole.hasRows) this.parts.retire();
+    else this.runParts(contact, plan);
     return [withSkips(whole.status, [whole]), whole.isSettling];
+  }
+
+  /** An API server that has just started answers discovery before it has loaded its CRDs. */
+  private awaitDiscovery(member: Member): Status {
+    if (Date.now() >= this.rediscoverAt) {
+      this.rediscoverAt = Date.now() + this.context.timings.reconnectMs;
+      member.rediscover();
+    }
+    const status = newStatus('stale', 'its CRD is there, but discovery does not list it');
+    for (const feed of this.feeds()) feed.suspend(status);
+    return status;
   }
 
   private planFor(found: DiscoveredResource): FeedPlan | undefined {
@@ -165,33 +208,24 @@ export class Placement {
     const candidates = this.facts.namespacesOf(member);
     const verdicts = candidates.names.map((name) => contact.rights.mayList(this.kind, name));
     // A feed that runs already carries on while its namespace is being reviewed again.
-    const wanted = new Set(
-      candidates.names.filter((name, index) => verdicts[index] ?? this.byNamespace.has(name)),
+    this.parts.keep(
+      candidates.names.filter((name, index) => verdicts[index] ?? this.parts.get(name)),
     );
-    for (const [name, feed] of this.byNamespace) {
-      if (wanted.has(name)) continue;
-      feed.discard();
-      this.byNamespace.delete(name);
-    }
-    const retryMs = this.context.timings.refusalRetryMs * retrySpacing(wanted.size);
-    for (const name of wanted) {
-      if (!this.byNamespace.has(name)) this.byNamespace.set(name, this.newFeed(name));
-      this.byNamespace.get(name)!.ensure(contact, plan, retryMs);
-    }
+    this.runParts(contact, plan);
 
-    const feeds = [...this.byNamespace.values()];
+    const { trouble } = this.parts;
     const isSettling =
-      candidates.isPending || verdicts.includes(undefined) || feeds.some((one) => one.isSettling);
-    const troubled = feeds.find(({ status }) => ['stale', 'unreachable'].includes(status.state));
-    if (troubled) return [troubled.status, isSettling];
+      candidates.isPending || verdicts.includes(undefined) || this.parts.isSettling;
+    if (trouble) return [trouble, isSettling];
     if (isSettling && !isCurrent(this.status.state) && this.status.state !== 'forbidden') {
       return [newStatus('syncing', 'finding the namespaces that it may be read in'), true];
     }
-    const readable = [...wanted].filter(
-      (name) => this.byNamespace.get(name)?.status.state === 'live',
-    );
-    if (readable.length === 0) return [refusal, false];
-    return [withSkips(newStatus('partial', `only in ${listSome(readable, 5)}`), feeds), false];
+    return [this.parts.asReadable() ?? refusal, false];
+  }
+
+  private runParts(contact: Contact, plan: FeedPlan): void {
+    const spacing = retrySpacing(this.parts.names.length);
+    this.parts.ensure(contact, plan, this.context.timings.refusalRetryMs * spacing);
   }
 
   private newFeed(namespace: string): Feed {
@@ -205,12 +239,4 @@ export class Placement {
       { ...this.context, onFailure, activity: this.activity },
     );
   }
-}
-
-/** An answer that lacks an object is not complete, however current the rest is. */
-function withSkips(status: Status, feeds: Feed[]): Status {
-  const reasons = feeds.flatMap((feed) => [...feed.skipped.values()]);
-  if (reasons.length === 0 || !isCurrent(status.state)) return status;
-  const parts = [status.message, `skipped: ${listSome(reasons)}`];
-  return newStatus('partial', parts.filter(Boolean).join('; '));
 }

@@ -6,6 +6,10 @@ export function newStatus(state: ClusterState, message = ''): Status {
   return { state, message, since: new Date().toISOString() };
 }
 
+export function unselectedStatus(message: string): Status {
+  return { ...newStatus('uncached', message), unselected: true };
+}
+
 /** The next status. `since` stands for as long as the state does, even if the cause changes. */
 export function advance(current: Status, next: Status): Status {
   if (current.state !== next.state) return next;

@@ -1,8 +1,10 @@
+import { REGISTRIES } from '@/lib/api/registries';
 import { CUSTOMIZATIONS, objectOf } from '@/lib/api/rule';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Database } from '@/lib/database/database';
 import { DEMO_RULES } from '@/lib/demo/catalogue/rules';
-import { saysTheSame } from '@/lib/fleet/config/config-store';
+import { saysTheSame, type ConfigStore } from '@/lib/fleet/config/config-store';
+import { DatabaseStore } from '@/lib/fleet/config/database-store';
 import { HubStore } from '@/lib/fleet/config/hub-store';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { databaseRuleStore, type RuleStore } from '@/lib/interpreter/rules/store';
@@ -26,6 +28,17 @@ export async function openRuleStore(
     throw new Error(`--hub names "${hub}", which is not among the chosen contexts.${hint}`);
   }
   return new HubStore(fleet, hub, CUSTOMIZATIONS, hubRefusal(settings), database);
+}
+
+/** Registries are kept where the rules are. */
+export function openRegistryStore(
+  settings: Settings,
+  fleet: Fleet,
+  database: Database,
+): ConfigStore {
+  return settings.hub === undefined
+    ? new DatabaseStore(database, REGISTRIES)
+    : new HubStore(fleet, settings.hub, REGISTRIES, hubRefusal(settings), database);
 }
 
 function hubRefusal({ readOnly, hubWrites }: Settings): string {

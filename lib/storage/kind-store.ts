@@ -107,9 +107,9 @@ export class KindStore {
     await this.sweep(partition, epoch, origin, signal);
   }
 
-  /** Removes a partition's rows. Any that are written while this runs stay. */
-  drop(partition: Partition, signal: AbortSignal): Promise<void> {
-    return this.sweep(partition, ++this.epoch, 'removal', signal);
+  /** Removes a partition's rows, but for `spared` namespaces and any written while this runs. */
+  drop(partition: Partition, signal: AbortSignal, spared?: ReadonlySet<string>): Promise<void> {
+    return this.sweep(partition, ++this.epoch, 'removal', signal, spared);
   }
 
   /** Keeps every row in its slot until the returned function is called. */
@@ -184,6 +184,7 @@ export class KindStore {
     epoch: number,
     origin: Origin,
     signal: AbortSignal,
+    spared?: ReadonlySet<string>,
   ): Promise<void> {
     const { table } = this;
     let removed = 0;
@@ -196,6 +197,7 @@ export class KindStore {
       while (slot < codes.length && (codes[slot] !== code || stamps[slot]! >= epoch)) slot++;
       if (slot >= codes.length) return;
       if (namespace !== '' && table.namespace.read(slot) !== namespace) continue;
+      if (spared?.has(table.namespace.read(slot) ?? '')) continue;
       this.removeSlot(slot, origin);
       if (++removed % ROWS_PER_TURN === 0) await setImmediate().finally(this.holdSlots());
     }
