@@ -6,6 +6,7 @@ import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStat
 import { type ReactNode, useDeferredValue, useRef } from 'react';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useScope } from '@/components/fleet/use-scope';
+import { RegistrySection } from '@/components/registries/registry-section';
 import { Button } from '@/components/ui/button';
 import { FilterInput } from '@/components/ui/filter-input';
 import { Loading, StateMessage } from '@/components/ui/state-message';
@@ -112,6 +113,7 @@ export function CacheScreen(): ReactNode {
             onShowShed={(kinds) => show({ filter: 'uncached', open: kinds })}
           />
         )}
+        <RegistrySection />
         <div className="flex min-h-0 flex-1 flex-col overflow-auto">{content()}</div>
       </div>
     </>

@@ -14,7 +14,7 @@ interface Props extends CacheEntry {
 
 /** Every report has new entries, so this takes their fields, and renders only if one has changed. */
 export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props) {
-  const { kind, cluster, state, message } = entry;
+  const { kind, cluster, state, message, unselected } = entry;
   const isDrawn = useDrawnAfter(delay);
   if (!isDrawn) return null;
   return (
@@ -28,7 +28,7 @@ export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props)
             <StateBadge state={state} />
             {message && <p className="text-xs wrap-anywhere">{message}</p>}
           </div>
-          {isTrouble(state) && <RetryButton cluster={cluster} />}
+          {isTrouble(state) && !unselected && <RetryButton cluster={cluster} />}
         </div>
       </td>
       <FigureCells line={entry} href={kindHref(kind, { cluster: [cluster] })} />

@@ -9,7 +9,7 @@ import { RetryButton } from './retry-button';
 export function CauseList({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
   return (
     <ul tabIndex={0} aria-label="Causes" className="divide-y overflow-auto text-left text-ink">
-      {worstFirst(clusters).map(({ name, state, message, since }) => (
+      {worstFirst(clusters).map(({ name, state, message, since, unselected }) => (
         <li key={name} className="px-3 py-2">
           <div className="flex items-center gap-3">
             <ClusterName name={name} className="flex-1 font-medium" />
@@ -18,7 +18,7 @@ export function CauseList({ clusters }: { clusters: ClusterCoverage[] }): ReactN
               {state === 'stale' ? 'data from ' : 'for '}
               <Age time={since} ago={state === 'stale'} />
             </span>
-            {state === 'uncached' && <RetryButton cluster={name} />}
+            {state === 'uncached' && !unselected && <RetryButton cluster={name} />}
           </div>
           {message && (
             <p className="mt-0.5 line-clamp-4 pl-3.5 text-xs wrap-anywhere text-muted">{message}</p>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
 import { isTrouble, worstFirst } from '@/components/fleet/cluster-state';
 import { RetryButton } from '@/components/fleet/retry-button';
+import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
@@ -15,19 +16,30 @@ function tally(clusters: ClusterCoverage[]): string {
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
 }
 
+function isShed({ state, unselected }: ClusterCoverage): boolean {
+  return state === 'uncached' && !unselected;
+}
+
+interface Props {
+  coverage: Coverage;
+  /** The view's kind, if a registry could add to it. */
+  kind?: string;
+}
+
 /** Names the clusters whose rows are missing from this view, or old, and not merely on their way. */
-export function CoverageNotice({ coverage }: { coverage: Coverage }): ReactNode {
+export function CoverageNotice({ coverage, kind }: Props): ReactNode {
   const gaps = worstFirst(
     coverage.clusters.filter(({ state }) => !['live', 'absent', 'syncing'].includes(state)),
   );
   const [worst] = gaps;
   if (!worst) return null;
 
-  const troubled = isTrouble(worst.state);
+  const troubled = gaps.some(({ state, unselected }) => isTrouble(state) && !unselected);
   const icon = troubled ? TriangleAlert : Info;
   const action = (
     <>
-      {gaps.length === 1 && worst.state === 'uncached' && <RetryButton cluster={worst.name} />}
+      {gaps.length === 1 && isShed(worst) && <RetryButton cluster={worst.name} />}
+      {kind && <AddKindLink kind={kind} coverage={coverage} />}
       <Popover
         label="Coverage"
         trigger={<Button variant="ghost">Details</Button>}
@@ -45,9 +57,12 @@ export function CoverageNotice({ coverage }: { coverage: Coverage }): ReactNode 
         {gaps.length > 1 ? (
           <>
             Of {coverage.clusters.length} clusters: {tally(gaps)}.{' '}
-            {gaps.some(({ state }) => state === 'uncached') && (
+            {gaps.some(({ unselected }) => unselected) && (
+              <span className="text-muted">The registries leave some out. </span>
+            )}
+            {gaps.some(isShed) && (
               <span className="text-muted">
-                Uncached ones were shed to save memory; retry them under Details.
+                Some were shed to save memory; retry them under Details.
               </span>
             )}
           </>

@@ -14,6 +14,7 @@ import type { ReactNode } from 'react';
 import { clustersHref, kindPath } from '@/components/fleet/links';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { useScope } from '@/components/fleet/use-scope';
+import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Button, buttonClass } from '@/components/ui/button';
 import { urlOf } from '@/components/ui/http';
 import { Loading, StateMessage } from '@/components/ui/state-message';
@@ -39,6 +40,7 @@ function WidenScope() {
 }
 
 interface NoRowsProps {
+  kind: string;
   title: string;
   coverage: Coverage;
   q: string;
@@ -46,7 +48,7 @@ interface NoRowsProps {
 }
 
 /** Says "there are none" only if some cluster has said so. */
-export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
+export function NoRows({ kind, title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
   const inState = (...states: ClusterState[]) =>
     coverage.clusters.find(({ state }) => states.includes(state));
   const answered = coverage.clusters.some(({ state }) => isCurrent(state));
@@ -90,7 +92,15 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
       </StateMessage>
     );
   }
-  const shed = inState('uncached');
+  const shed = coverage.clusters.find((one) => one.state === 'uncached' && !one.unselected);
+  if (!shed && inState('uncached')) {
+    const add = <AddKindLink kind={kind} coverage={coverage} />;
+    return (
+      <StateMessage icon={DatabaseZap} title={`These ${title} are not cached`} actions={add}>
+        No registry selects them here, and only what registries select is cached.
+      </StateMessage>
+    );
+  }
   if (shed) {
     const actions = (
       <>

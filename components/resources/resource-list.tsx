@@ -56,7 +56,14 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
     if (!window) return <Loading title={`Loading ${title}`} />;
     if (!hasRows) {
       const clear = () => view.setQuery('', 'push');
-      return <NoRows title={title} coverage={window.coverage} q={request.q} onClearQuery={clear} />;
+      return (
+        <NoRows
+          {...{ kind, title }}
+          coverage={window.coverage}
+          q={request.q}
+          onClearQuery={clear}
+        />
+      );
     }
     return (
       <Table
@@ -135,7 +142,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
       {window && !failure && (
         <SyncProgress request={request} window={window} paused={pausedAt !== ''} />
       )}
-      {window && !failure && <CoverageNotice coverage={window.coverage} />}
+      {window && !failure && <CoverageNotice kind={kind} coverage={window.coverage} />}
       {hasRows && <TableFooter window={window} />}
     </div>
   );

@@ -6,7 +6,7 @@ import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/
 import { postJson } from './http';
 
 export type Topic =
-  | { topic: 'fleet' | 'cache' | 'interpreters' | 'controllers' | 'event-types' }
+  | { topic: 'fleet' | 'cache' | 'registries' | 'interpreters' | 'controllers' | 'event-types' }
   | { topic: 'rows'; request: WindowParameters };
 
 type Snapshot = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];

@@ -6,6 +6,7 @@ import type { EventTypesRevision } from '@/lib/api/event-types';
 import type { FleetStatus } from '@/lib/api/fleet';
 import type { InterpreterList } from '@/lib/api/interpreters';
 import { LIMITS } from '@/lib/api/limits';
+import type { RegistryList } from '@/lib/api/registries';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
 import { feedQueryKey, useConnection } from './data-provider';
@@ -32,6 +33,10 @@ export function useFleet(): FleetStatus | undefined {
 
 export function useCacheReport(): Feed<CacheReport> {
   return useFeed<CacheReport>({ topic: 'cache' });
+}
+
+export function useRegistries(): Feed<RegistryList> {
+  return useFeed<RegistryList>({ topic: 'registries' });
 }
 
 export function useInterpreters(): Feed<InterpreterList> {

@@ -1,0 +1,104 @@
+import { labelSelectorOf, labelSelectorText } from '@/lib/api/label-selectors';
+import { readManifests } from '@/lib/api/manifests';
+import { REGISTRIES, type ResourceSelector } from '@/lib/api/registries';
+import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { apiVersionOf } from '@/lib/kube/reference';
+import { toYaml } from '@/lib/kube/yaml-writer';
+
+export type Manifest = Record<string, unknown>;
+
+/** What the form edits. Whatever else `rest` has is kept. */
+export interface Form {
+  mode: 'form';
+  name: string;
+  clusterNames: string[];
+  exclude: string[];
+  /** The clusters' label selector, as kubectl writes one. */
+  labels: string;
+  selectors: ResourceSelector[];
+  rest: Manifest;
+}
+
+export type Draft = Form | { mode: 'yaml'; text: string };
+
+export const NO_SELECTOR: ResourceSelector = { apiVersion: '', kind: '' };
+
+export function newForm(name: string, selectors: ResourceSelector[], clusters: string[]): Form {
+  const rest = { apiVersion: apiVersionOf(REGISTRIES), kind: REGISTRIES.kind };
+  return { ...formOf(rest), name, selectors, clusterNames: clusters };
+}
+
+/** Takes what it finds, whatever the object's shape. */
+export function formOf(object: Manifest): Form {
+  const target = valueAt(object, 'spec', 'targetCluster');
+  return {
+    mode: 'form',
+    name: textAt(object, 'metadata', 'name'),
+    clusterNames: listAt(target, 'clusterNames').map(String),
+    exclude: listAt(target, 'exclude').map(String),
+    labels: labelSelectorText(valueAt(target, 'labelSelector')),
+    selectors: listAt(object.spec, 'resourceSelectors').map((one) => ({
+      ...mapOf(one),
+      apiVersion: textAt(one, 'apiVersion'),
+      kind: textAt(one, 'kind'),
+    })),
+    rest: object,
+  };
+}
+
+/** Throws for YAML or a label selector that cannot be read. */
+export function manifestOf(draft: Draft): Manifest {
+  if (draft.mode === 'yaml') {
+    const [first, ...others] = readManifests(draft.text);
+    if (isRecord(first?.value) && others.length === 0) return first.value;
+    throw new Error('The text must be one ResourceRegistry.');
+  }
+  const { name, clusterNames, exclude, labels, selectors, rest } = draft;
+  const target = mapOf(valueAt(rest, 'spec', 'targetCluster'));
+  const isUntouched = labels === labelSelectorText(target.labelSelector);
+  const targetCluster = {
+    ...target,
+    clusterNames: clusterNames.length > 0 ? clusterNames : undefined,
+    exclude: exclude.length > 0 ? exclude : undefined,
+    labelSelector: isUntouched ? target.labelSelector : labelSelectorOf(labels),
+  };
+  const resourceSelectors = selectors
+    .filter(({ apiVersion, kind, namespace }) => apiVersion || kind || namespace)
+    .map((one) => ({ ...one, namespace: one.namespace === '' ? undefined : one.namespace }));
+  return {
+    ...rest,
+    metadata: { ...mapOf(rest.metadata), name },
+    spec: { ...mapOf(rest.spec), targetCluster, resourceSelectors },
+  };
+}
+
+export function inMode(mode: Draft['mode'], object: Manifest): Draft {
+  return mode === 'form' ? formOf(object) : { mode, text: toYaml(object) };
+}
+
+/** Those of `wanted` that the object does not select in all namespaces. */
+export function lacking(object: Manifest, wanted: ResourceSelector[]): ResourceSelector[] {
+  const whole = formOf(object).selectors.filter(({ namespace }) => !namespace);
+  return wanted.filter(
+    ({ apiVersion, kind }) =>
+      !whole.some((one) => one.apiVersion === apiVersion && one.kind === kind),
+  );
+}
+
+export function withSelectors(object: Manifest, added: ResourceSelector[]): Manifest {
+  const form = formOf(object);
+  return manifestOf({ ...form, selectors: [...form.selectors, ...added] });
+}
+
+export function atVersion(object: Manifest, resourceVersion: string | undefined): Manifest {
+  return { ...object, metadata: { ...mapOf(object.metadata), resourceVersion } };
+}
+
+function mapOf(value: unknown): Manifest {
+  return isRecord(value) ? value : {};
+}
+
+function listAt(value: unknown, key: string): unknown[] {
+  const found = valueAt(value, key);
+  return Array.isArray(found) ? found : [];
+}

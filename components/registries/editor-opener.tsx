@@ -1,0 +1,37 @@
+import { type ReactNode, useState } from 'react';
+import { findKind } from '@/components/fleet/kinds';
+import { useKinds } from '@/components/fleet/use-kinds';
+import type { KindInfo } from '@/lib/api/fleet';
+import type { RegistryList } from '@/lib/api/registries';
+import { type Form, inMode, newForm, NO_SELECTOR } from './draft';
+import { RegistryEditor } from './registry-editor';
+import { selectorOf } from './selector-fields';
+import { BLANK, type EditorPlace } from './use-registry-url';
+
+interface Props {
+  list: RegistryList;
+  place: EditorPlace;
+  onClose: () => void;
+}
+
+/** Opens the editor on what the URL names. A name that nothing has starts a registry of that name. */
+export default function EditorOpener({ list, place, onClose }: Props): ReactNode {
+  const kinds = useKinds();
+  const [opened] = useState(() => list.items.find(({ name }) => name === place.registry));
+  if (place.add && place.add !== BLANK && kinds.length === 0) return null;
+  // The form could hide the very field that is at fault.
+  const start = opened
+    ? inMode(opened.problem ? 'yaml' : 'form', opened.object)
+    : prefilled(findKind(kinds, place.add ?? ''), place, list);
+  return <RegistryEditor {...{ list, opened, start, onClose }} />;
+}
+
+function prefilled(info: KindInfo | undefined, place: EditorPlace, { items }: RegistryList): Form {
+  const stem = place.registry ?? info?.resource ?? 'registry';
+  let name = stem;
+  for (let count = 2; items.some((item) => item.name === name); count++) name = `${stem}-${count}`;
+  if (!info) return newForm(name, [NO_SELECTOR], place.clusters);
+  const namespaces = info.namespaced && place.namespaces.length > 0 ? place.namespaces : [''];
+  const selectors = namespaces.map((namespace) => ({ ...selectorOf(info), namespace }));
+  return newForm(name, selectors, place.clusters);
+}

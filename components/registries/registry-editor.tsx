@@ -1,0 +1,145 @@
+import { CircleAlert, GitCompareArrows } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { WriteWarning } from '@/components/interpreters/home-notices';
+import { Button } from '@/components/ui/button';
+import { Modal, ModalFooter } from '@/components/ui/modal';
+import { Notice } from '@/components/ui/notice';
+import { Segments } from '@/components/ui/segments';
+import { messageOf } from '@/lib/api/errors';
+import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
+import { textAt } from '@/lib/kube/object';
+import { ChangePreview } from './change-preview';
+import { type Draft, inMode, lacking, type Manifest, manifestOf, withSelectors } from './draft';
+import { DraftPane } from './draft-pane';
+import { usePreview, useSaveRegistry } from './use-registry-calls';
+
+const MODES = { form: 'Form', yaml: 'YAML' };
+
+interface Props {
+  list: RegistryList;
+  /** Both are read once: nothing but the person changes the draft. */
+  opened: RegistryInfo | undefined;
+  start: Draft;
+  onClose: () => void;
+}
+
+function read(draft: Draft): { object?: Manifest; mistake?: string } {
+  try {
+    return { object: manifestOf(draft) };
+  } catch (error) {
+    return { mistake: messageOf(error) };
+  }
+}
+
+export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNode {
+  const [draft, setDraft] = useState(start);
+  const [fixedName] = useState(opened?.name);
+  /** The version that a save writes over. */
+  const [base, setBase] = useState(opened?.resourceVersion);
+  const [isEdited, setEdited] = useState(false);
+  const [isLeaving, setLeaving] = useState(false);
+  const save = useSaveRegistry();
+
+  const { object, mistake } = read(draft);
+  const name = fixedName ?? textAt(object, 'metadata', 'name');
+  const saved = list.items.find((item) => item.name === name);
+  const isSaving = save.isPending || save.isSuccess;
+  const hasMoved = saved?.resourceVersion !== base && !isSaving;
+  const state = usePreview(object && name ? { name, registry: object } : null, list);
+  const taken = !fixedName && hasMoved ? `There is a registry "${name}" already.` : undefined;
+  const problem = mistake ?? (name ? (taken ?? state.error?.message) : 'Give it a name.');
+  const defaults = object ? lacking(object, list.defaults) : [];
+
+  function edit(next: Draft) {
+    setDraft(next);
+    setEdited(true);
+    setLeaving(false);
+  }
+
+  function rebase(next?: Draft) {
+    setBase(saved?.resourceVersion);
+    if (next) setDraft(next);
+    save.reset();
+  }
+
+  const keepDefaults = object && defaults.length > 0 && (
+    <Button onClick={() => edit(inMode(draft.mode, withSelectors(object, defaults)))}>
+      Include the default kinds
+    </Button>
+  );
+  const choices = (
+    <>
+      {saved && (
+        <Button onClick={() => rebase(inMode(draft.mode, saved.object))}>Load theirs</Button>
+      )}
+      <Button onClick={() => rebase()}>Keep mine</Button>
+    </>
+  );
+  return (
+    <Modal
+      title={fixedName ? `Registry ${fixedName}` : 'New registry'}
+      onClose={() => (isEdited ? setLeaving(true) : onClose())}
+      className="h-[82vh] max-w-6xl"
+    >
+      {fixedName && hasMoved && (
+        <Notice icon={GitCompareArrows} tone="warn" role="alert" action={choices}>
+          <strong className="font-semibold">
+            Someone has {saved ? 'changed' : 'deleted'} this registry meanwhile.
+          </strong>{' '}
+          Your draft is kept, and the preview compares it with what is in force now.
+        </Notice>
+      )}
+      <div className="grid min-h-0 flex-1 max-lg:grid-rows-2 lg:grid-cols-[9fr_10fr]">
+        <div className="flex min-h-0 min-w-0 flex-col max-lg:border-b lg:border-r">
+          <div className="flex h-10 shrink-0 items-center border-b px-4">
+            <Segments
+              label="Edit as"
+              titles={MODES}
+              value={draft.mode}
+              onChange={(mode) => object && mode !== draft.mode && setDraft(inMode(mode, object))}
+            />
+          </div>
+          <DraftPane draft={draft} isNew={!fixedName} onChange={edit} />
+        </div>
+        <section aria-label="Preview" tabIndex={0} className="min-h-0 min-w-0 overflow-auto">
+          <h3 className="flex h-10 items-center border-b px-4 font-semibold">If you save</h3>
+          {problem ? (
+            <Notice icon={CircleAlert}>{problem}</Notice>
+          ) : (
+            <ChangePreview {...state} keepDefaults={keepDefaults} />
+          )}
+        </section>
+      </div>
+      <WriteWarning home={list.home} />
+      {isLeaving ? (
+        <ModalFooter>
+          <p role="alert">Discard your changes?</p>
+          <Button variant="ghost" onClick={() => setLeaving(false)}>
+            Keep editing
+          </Button>
+          <Button variant="danger" onClick={onClose}>
+            Discard
+          </Button>
+        </ModalFooter>
+      ) : (
+        <ModalFooter error={save.error}>
+          <Button variant="ghost" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button
+            variant="primary"
+            disabled={list.home.refusal !== '' || !!problem || hasMoved || !state.isCurrent}
+            aria-busy={isSaving}
+            onClick={() =>
+              object &&
+              !isSaving &&
+              save.mutate({ name, object, over: base }, { onSuccess: onClose })
+            }
+          >
+            Save
+          </Button>
+        </ModalFooter>
+      )}
+    </Modal>
+  );
+}

@@ -1,0 +1,67 @@
+import { Plus, TriangleAlert } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+import { useRegistries } from '@/components/ui/use-stream';
+import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
+import { RegistryLine } from './registry-line';
+import { BLANK, useRegistryUrl } from './use-registry-url';
+
+/* These bring the YAML reader and writer with them. */
+const EditorOpener = lazy(() => import('./editor-opener'));
+const DeleteDialog = lazy(() => import('./delete-dialog'));
+
+const SUMMARIES: Record<RegistryList['inForce'], string> = {
+  defaults: 'None is in force: the default kinds are cached, and any other while it is looked at.',
+  registries: 'Only what they select is cached, beside CRDs, namespaces and what controllers need.',
+  pending: 'Caching waits for their first list.',
+};
+
+/** What decides which kinds are cached, with the way to change it. */
+export function RegistrySection(): ReactNode {
+  const { value: list } = useRegistries();
+  const [place, setPlace] = useRegistryUrl();
+  const [doomed, setDoomed] = useState<RegistryInfo>();
+  if (!list) return null;
+
+  const { home, inForce, items } = list;
+  return (
+    <section aria-label="Registries" className="shrink-0 border-b">
+      <div className="flex min-h-10 items-center gap-3 px-4 py-1">
+        <h2 className="font-semibold">Registries</h2>
+        <p className="min-w-0 flex-1 text-muted">{SUMMARIES[inForce]}</p>
+        <Button disabled={!home.synced} onClick={() => setPlace({ add: BLANK })}>
+          <Plus /> New registry
+        </Button>
+      </div>
+      {inForce !== 'pending' && (!home.synced || !['live', 'syncing'].includes(home.state)) && (
+        <Notice icon={TriangleAlert} tone="warn" edge="top">
+          <strong className="font-semibold">
+            {home.synced
+              ? 'These registries may be out of date.'
+              : 'The registries cannot be listed, so the defaults apply.'}
+          </strong>{' '}
+          {home.hub === null ? 'The database' : `The hub “${home.hub}”`}: {home.message}
+        </Notice>
+      )}
+      <ul className="max-h-44 overflow-auto">
+        {items.map((registry) => (
+          <RegistryLine
+            key={registry.name}
+            registry={registry}
+            onEdit={() => setPlace({ registry: registry.name })}
+            onDelete={() => setDoomed(registry)}
+          />
+        ))}
+      </ul>
+      <Suspense>
+        {home.synced && (place.registry ?? place.add) && (
+          <EditorOpener key={place.registry} {...{ list, place }} onClose={() => setPlace(null)} />
+        )}
+        {doomed && (
+          <DeleteDialog list={list} registry={doomed} onClose={() => setDoomed(undefined)} />
+        )}
+      </Suspense>
+    </section>
+  );
+}

@@ -1,0 +1,36 @@
+import { parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
+import type { Scope } from '@/components/fleet/use-scope';
+import { urlOf } from '@/components/ui/http';
+
+/** Stands where a kind's id would, for a registry that starts empty. */
+export const BLANK = '-';
+
+const PARSERS = {
+  /** The name of the registry that is being edited. */
+  registry: parseAsString,
+  /** The kind that a new registry starts with. */
+  add: parseAsString,
+  clusters: parseAsNativeArrayOf(parseAsString),
+  namespaces: parseAsNativeArrayOf(parseAsString),
+};
+
+const URL_KEYS = { clusters: 'add-cluster', namespaces: 'add-namespace' };
+
+export interface EditorPlace {
+  registry: string | null;
+  add: string | null;
+  clusters: string[];
+  namespaces: string[];
+}
+
+/** What the editor is open on. Null closes it. */
+export function useRegistryUrl(): [EditorPlace, (place: Partial<EditorPlace> | null) => void] {
+  const [place, setPlace] = useQueryStates(PARSERS, { history: 'push', urlKeys: URL_KEYS });
+  return [place, (next) => void setPlace(next)];
+}
+
+/** The editor, on a new registry for this kind. */
+export function addKindHref(kind: string, { cluster, namespace }: Scope): string {
+  const prefilled = { [URL_KEYS.clusters]: cluster, [URL_KEYS.namespaces]: namespace };
+  return urlOf('/cache', { add: kind, ...prefilled });
+}
