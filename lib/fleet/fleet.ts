@@ -13,8 +13,8 @@ import type { Catalog } from '@/lib/sources/member/discovery';
 import { CachePolicy } from './cache-policy';
 import { CachedKind, type KindContext } from './cached-kind';
 import { CachedFacts } from './cluster-facts';
-import { CrdFollower } from './crd-follower';
-import { CRDS, DEFAULT_KINDS } from './default-kinds';
+import { DEFAULT_KINDS } from './default-kinds';
+import { Housekeeper } from './housekeeper';
 import { KindDirectory } from './kind-directory';
 import { LeaseBook, type KindLease } from './lease-book';
 import { Member, type MemberContext } from './member';
@@ -27,9 +27,6 @@ export interface FleetOptions {
   /** Aborting it stops everything. */
   signal: AbortSignal;
 }
-
-/** A pause this long between two ticks was a suspended process, whose sockets may all be dead. */
-const SUSPENSION_MS = 20_000;
 
 /** Which clusters exist and what is cached from each. Nothing here waits for any cluster. */
 export class Fleet {
@@ -46,8 +43,7 @@ export class Fleet {
   private readonly invalid = new Set<string>();
   private readonly kindObservers: ((kind: CachedKind) => void)[] = [];
   private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
-  private readonly crds = new CrdFollower();
-  private lastTickAt = Date.now();
+  private readonly housekeeper = new Housekeeper(this);
 
   constructor(private readonly options: FleetOptions) {
     const { ingest, timings, signal } = options;
@@ -62,7 +58,10 @@ export class Fleet {
       this.kinds.set(info.id, new CachedKind(info, true, this.context, signal));
     }
     for (const resource of DEFAULT_KINDS.toReversed()) ingest.prefer(kindId(resource));
-    repeat(timings.housekeepingMs, signal, () => this.keepHouse());
+    repeat(timings.housekeepingMs, signal, () => {
+      this.housekeeper.tick();
+      for (const name of this.members.keys()) this.reconcile(name);
+    });
   }
 
   get directory(): KindDirectory {
@@ -99,7 +98,7 @@ export class Fleet {
   setRegistries(registries: CachePolicy['registries']): void {
     this.policy = this.policy.with(registries);
     // A kind that only a registry kept must not be listed in full when the last one goes.
-    for (const kind of this.kinds.values()) this.dropIdle(kind);
+    this.housekeeper.dropIdle();
     for (const name of this.members.keys()) this.reconcile(name);
     this.revision++;
   }
@@ -209,30 +208,5 @@ export class Fleet {
       const placement = kind.placements.get(cluster);
       if (placement?.reconcile(member, this.policy.extentOf(kind.info, member))) this.revision++;
     }
-  }
-
-  private keepHouse(): void {
-    const wasSuspended = Date.now() - this.lastTickAt > SUSPENSION_MS;
-    this.lastTickAt = Date.now();
-    this.crds.catchUp(this.kinds.get(CRDS)!.store.log, this.members);
-    for (const kind of this.kinds.values()) {
-      if (!wasSuspended) this.dropIdle(kind);
-      void kind.tidy();
-    }
-    for (const member of this.members.values()) {
-      if (wasSuspended) member.reconnect('this machine was asleep');
-      this.reconcile(member.name);
-    }
-  }
-
-  private dropIdle(kind: CachedKind): void {
-    if (kind.isDefault) return;
-    for (const cluster of kind.placements.keys()) {
-      const isKept = this.policy.keeps(kind.info.id, this.member(cluster));
-      if (!isKept && !kind.isWantedIn(cluster)) kind.release(cluster);
-    }
-    if (kind.placements.size > 0) return;
-    kind.stop();
-    this.kinds.delete(kind.info.id);
   }
 }

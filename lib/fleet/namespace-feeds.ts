@@ -1,15 +1,21 @@
 import { isCurrent } from '@/lib/api/coverage';
+import type { GroupResource } from '@/lib/kube/reference';
 import type { Feed, FeedPlan } from './feed';
 import type { Contact } from './member';
+import { retrySpacing } from './namespace-rights';
 import { listSome, newStatus, type Status } from './status';
+import type { Timings } from './timings';
 
 /** The feeds of one kind in one cluster that each read one namespace. */
 export class NamespaceFeeds {
   private readonly byName = new Map<string, Feed>();
 
-  constructor(private readonly newFeed: (namespace: string) => Feed) {}
+  constructor(
+    private readonly newFeed: (namespace: string) => Feed,
+    private readonly timings: Timings,
+  ) {}
 
-  get names(): string[] {
+  private get names(): string[] {
     return [...this.byName.keys()];
   }
 
@@ -22,7 +28,7 @@ export class NamespaceFeeds {
   }
 
   /** The status of a feed that is failing, if any is. */
-  get trouble(): Status | undefined {
+  private get trouble(): Status | undefined {
     return this.all.find(({ status }) => ['stale', 'unreachable'].includes(status.state))?.status;
   }
 
@@ -41,7 +47,20 @@ export class NamespaceFeeds {
     for (const name of names) if (!this.byName.has(name)) this.byName.set(name, this.newFeed(name));
   }
 
-  ensure(contact: Contact, plan: FeedPlan, retryMs: number): void {
+  /** Keeps those that the user may list the kind in, and returns whether more may turn up. */
+  keepReadable(
+    kind: GroupResource,
+    { names, isPending }: { names: string[]; isPending: boolean },
+    { rights }: Contact,
+  ): boolean {
+    const verdicts = names.map((name) => rights.mayList(kind, name));
+    // A feed that runs already carries on while its namespace is being reviewed again.
+    this.keep(names.filter((name, index) => verdicts[index] ?? this.byName.has(name)));
+    return isPending || verdicts.includes(undefined);
+  }
+
+  ensure(contact: Contact, plan: FeedPlan): void {
+    const retryMs = this.timings.refusalRetryMs * retrySpacing(this.byName.size);
     for (const feed of this.byName.values()) feed.ensure(contact, plan, retryMs);
   }
 
@@ -51,11 +70,28 @@ export class NamespaceFeeds {
     this.byName.clear();
   }
 
-  /** Its status as all that the user may read. Undefined if that is nothing. */
-  asReadable(): Status | undefined {
+  /** What becomes of the status of the whole for a request about these namespaces alone. */
+  within(namespaces: string[], whole: Status): Status {
+    const feeds = namespaces.map((name) => this.byName.get(name));
+    if (feeds.length === 0) return whole;
+    if (whole.unselected && whole.state === 'partial' && !feeds.some(Boolean)) {
+      const message = `no registry selects this kind in ${listSome(namespaces)}`;
+      return { ...whole, state: 'uncached', message };
+    }
+    const isCovered = feeds.every((one) => one?.status.state === 'live' && one.skipped.size === 0);
+    return isCovered ? feeds[0]!.status : whole;
+  }
+
+  /** Its status as all that the user may read. `refusal` is that of the cluster-wide list. */
+  asReadable(isSearching: boolean, last: Status, refusal: Status): [Status, isSettling: boolean] {
+    const isSettling = isSearching || this.isSettling;
+    if (this.trouble) return [this.trouble, isSettling];
+    if (isSettling && !isCurrent(last.state) && last.state !== 'forbidden') {
+      return [newStatus('syncing', 'finding the namespaces that it may be read in'), true];
+    }
     const readable = this.namesIn('live');
-    if (readable.length === 0) return undefined;
-    return withSkips(newStatus('partial', `only in ${listSome(readable, 5)}`), this.all);
+    if (readable.length === 0) return [refusal, false];
+    return [withSkips(newStatus('partial', `only in ${listSome(readable, 5)}`), this.all), false];
   }
 
   /** Its status as all that the registries select. */

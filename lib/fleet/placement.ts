@@ -1,16 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isCurrent } from '@/lib/api/coverage';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import type { DiscoveredResource } from '@/lib/sources/member/discovery';
 import type { Failure } from '@/lib/sources/source-error';
 import { Activity } from './activity';
 import type { ClusterFacts } from './cluster-facts';
 import { Feed, type FeedContext, type FeedPlan } from './feed';
-import type { Contact, Member } from './member';
+import type { Member } from './member';
 import { NamespaceFeeds, withSkips } from './namespace-feeds';
-import { retrySpacing } from './namespace-rights';
 import type { Extent } from './registries/union';
-import { advance, listSome, newStatus, unselectedStatus, type Status } from './status';
+import { advance, newStatus, unselectedStatus, type Status } from './status';
 
 /**
  * One kind in one cluster. `reconcile` works from the present state alone and may be called at any
@@ -32,14 +30,16 @@ export class Placement {
   private rediscoverAt = 0;
   private whole: Feed | undefined;
   private extent: Extent | 'pending' = 'all';
-  private readonly parts = new NamespaceFeeds((namespace) => this.newFeed(namespace));
+  private readonly parts: NamespaceFeeds;
 
   constructor(
     private readonly kind: GroupResource,
     private readonly cluster: string,
     private readonly context: Omit<FeedContext, 'onFailure' | 'activity'>,
     private readonly facts: ClusterFacts,
-  ) {}
+  ) {
+    this.parts = new NamespaceFeeds((name) => this.newFeed(name), context.timings);
+  }
 
   get isShed(): boolean {
     return this.shedBecause !== undefined;
@@ -78,16 +78,7 @@ export class Placement {
 
   /** Its status for a request about these namespaces alone, which it may well cover in full. */
   statusWithin(namespaces: string[]): Status {
-    const feeds = namespaces.map((name) => this.parts.get(name));
-    const isOutside = this.status.unselected && feeds.length > 0 && !feeds.some(Boolean);
-    if (isOutside && this.status.state === 'partial') {
-      const message = `no registry selects this kind in ${listSome(namespaces)}`;
-      return { ...this.status, state: 'uncached', message };
-    }
-    const isCovered = feeds.every(
-      (feed) => feed?.status.state === 'live' && feed.skipped.size === 0,
-    );
-    return isCovered && feeds[0] ? feeds[0].status : this.status;
+    return this.parts.within(namespaces, this.status);
   }
 
   /** Gives up its rows and sends nothing more, until it is forgiven. */
@@ -165,16 +156,22 @@ export class Placement {
     if (!plan) return [newStatus('syncing', 'waiting for its CRDs'), true];
 
     if (this.extent !== 'all') {
-      this.runParts(contact, plan);
+      this.parts.ensure(contact, plan);
       return [this.parts.asSelected(), this.parts.isSettling];
     }
     const whole = (this.whole ??= this.newFeed(''));
     whole.ensure(contact, plan, this.context.timings.refusalRetryMs);
     if (whole.isRefused && served.namespaced) {
-      return this.steerNamespaces(member, contact, plan, whole.status);
+      const isSearching = this.parts.keepReadable(
+        this.kind,
+        this.facts.namespacesOf(member),
+        contact,
+      );
+      this.parts.ensure(contact, plan);
+      return this.parts.asReadable(isSearching, this.status, whole.status);
     }
     if (whole.hasRows) this.parts.retire();
-    else this.runParts(contact, plan);
+    else this.parts.ensure(contact, plan);
     return [withSkips(whole.status, [whole]), whole.isSettling];
   }
 
@@ -197,35 +194,6 @@ export class Placement {
     const plan: FeedPlan = { projection: { served, custom }, watchable };
     if (!isDeepStrictEqual(plan, this.plan)) this.plan = plan;
     return this.plan;
-  }
-
-  private steerNamespaces(
-    member: Member,
-    contact: Contact,
-    plan: FeedPlan,
-    refusal: Status,
-  ): [Status, isSettling: boolean] {
-    const candidates = this.facts.namespacesOf(member);
-    const verdicts = candidates.names.map((name) => contact.rights.mayList(this.kind, name));
-    // A feed that runs already carries on while its namespace is being reviewed again.
-    this.parts.keep(
-      candidates.names.filter((name, index) => verdicts[index] ?? this.parts.get(name)),
-    );
-    this.runParts(contact, plan);
-
-    const { trouble } = this.parts;
-    const isSettling =
-      candidates.isPending || verdicts.includes(undefined) || this.parts.isSettling;
-    if (trouble) return [trouble, isSettling];
-    if (isSettling && !isCurrent(this.status.state) && this.status.state !== 'forbidden') {
-      return [newStatus('syncing', 'finding the namespaces that it may be read in'), true];
-    }
-    return [this.parts.asReadable() ?? refusal, false];
-  }
-
-  private runParts(contact: Contact, plan: FeedPlan): void {
-    const spacing = retrySpacing(this.parts.names.length);
-    this.parts.ensure(contact, plan, this.context.timings.refusalRetryMs * spacing);
   }
 
   private newFeed(namespace: string): Feed {

@@ -1,0 +1,53 @@
+import { CRDS } from './default-kinds';
+import type { Fleet } from './fleet';
+
+/** A pause this long between two ticks was a suspended process, whose sockets may all be dead. */
+const SUSPENSION_MS = 20_000;
+
+/** What a fleet needs done from time to time, without anything having asked for it. */
+export class Housekeeper {
+  private crdsSeen = 0;
+  private lastTickAt = Date.now();
+
+  constructor(private readonly fleet: Fleet) {}
+
+  tick(): void {
+    const { kinds, members } = this.fleet;
+    const wasSuspended = Date.now() - this.lastTickAt > SUSPENSION_MS;
+    this.lastTickAt = Date.now();
+    this.followCrds();
+    if (wasSuspended) for (const one of members.values()) one.reconnect('this machine was asleep');
+    else this.dropIdle();
+    for (const kind of kinds.values()) void kind.tidy();
+  }
+
+  /** Stops the caches that no request, lease or registry wants. */
+  dropIdle(): void {
+    const { fleet } = this;
+    for (const [id, kind] of fleet.kinds) {
+      if (kind.isDefault) continue;
+      for (const cluster of kind.placements.keys()) {
+        const isKept = fleet.policy.keeps(id, fleet.member(cluster));
+        if (!isKept && !kind.isWantedIn(cluster)) kind.release(cluster);
+      }
+      if (kind.placements.size > 0) continue;
+      kind.stop();
+      fleet.kinds.delete(id);
+    }
+  }
+
+  private followCrds(): void {
+    const { kinds, members } = this.fleet;
+    const { log } = kinds.get(CRDS)!.store;
+    const entries = log.since(this.crdsSeen);
+    this.crdsSeen = log.latest;
+    const changed = entries
+      ?.filter(({ origin, after }) => {
+        if (origin !== 'sync' || !after) return origin === 'watch' || origin === 'relist';
+        // It may have been made between discovery and the first list.
+        return !members.get(after.row.cluster)?.catalog?.resources.has(after.row.name);
+      })
+      .map(({ before, after }) => (after ?? before)!.row.cluster);
+    for (const name of new Set(changed ?? members.keys())) members.get(name)?.rediscover();
+  }
+}
