@@ -221,6 +221,23 @@ test('a cluster without the kind is skipped, and joins an open watch when it get
     .toContain('c (not read at v1)');
 });
 
+test("one cluster's watch ends, and reports no deletion, when its kind is no longer cached", async () => {
+  const { product, watch } = await start({ a: ['cart'] });
+  const path = '/k8s/clusters/a/api/v1/pods';
+  const seen = await watch('', path);
+  await expect.poll(() => seen.events).toHaveLength(1);
+  const spec = { targetCluster: {}, resourceSelectors: [{ apiVersion: 'v1', kind: 'Node' }] };
+  const body = JSON.stringify({
+    apiVersion: 'search.karmada.io/v1alpha1',
+    kind: 'ResourceRegistry',
+    spec,
+  });
+  expect((await product.fetch('/api/registries/nodes', { method: 'PUT', body })).status).toBe(200);
+  await seen.ended;
+  expect(told(seen)).toEqual(['ADDED a/cart', 'ERROR 410']);
+  expect((await product.get(path)).items).toHaveLength(1);
+});
+
 test('a client that stops reading, or leaves, holds nothing up', async () => {
   const { a, product } = await start({ a: many(3000) });
   const leaving = new AbortController();

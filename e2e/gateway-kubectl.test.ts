@@ -3,7 +3,7 @@ import { createServer } from 'node:https';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { run } from './support/commands';
-import { FROM_CLUSTER, kubeconfigFrom, kubectlWith } from './support/gateway';
+import { collectWatch, FROM_CLUSTER, kubeconfigFrom, kubectlWith } from './support/gateway';
 import { kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { testSignal } from './support/local-fleet';
 import { pod } from './support/objects';
@@ -138,6 +138,29 @@ test('writes reach the owner, and a name in two clusters is refused with both', 
   expect(await kubectl('get deployment web')).toContain('NotFound');
 });
 
+test('commands that assume one cluster are stopped before they do harm', async () => {
+  await east.kubectl(['create', 'configmap', 'precious']);
+  await east.kubectl(['create', 'deployment', 'logged', '--image=registry.example.com/web:1']);
+  await expect.poll(() => kubectl('get cm/precious deploy/logged -oname')).not.toContain('FAILED');
+  const copy = await kubectl('get configmap precious -oyaml');
+  expect(await kubectl('replace --force -f -', copy)).toContain('needs one cluster');
+  expect(await kubectl('drain node-1')).toContain('needs one cluster');
+  expect(await kubectl('logs deployment/logged')).toContain('needs one cluster');
+  expect(await kubectl('wait pod -l app=cart --for=jsonpath={.kind}=Pod --timeout=1s')).toMatch(
+    /^FAILED/,
+  );
+  expect(await kubectl('wait pod pay --for=jsonpath={.kind}=Pod')).toContain('condition met');
+
+  // Nothing of ours reaches the member, inside a manifest or inside a patch.
+  expect(await kubectl('apply -f -', `${copy}data: {a: b}\n`)).toContain('configured');
+  const value = { [FROM_CLUSTER]: 'east', kept: 'yes' };
+  const patch = JSON.stringify([{ op: 'add', path: '/spec/template/metadata/annotations', value }]);
+  expect(await kubectl(`patch deployment logged --type=json -p ${patch}`)).toContain('patched');
+  const stored = await east.kubectl(['get', 'cm/precious', 'deploy/logged', '-ojson']);
+  expect(stored).toMatch(/last-applied.*"kept"/s);
+  expect(stored).not.toMatch(/cached-from-cluster|resourceVersion\\?": ?\\?"e/);
+});
+
 test("apply, create and Secrets work at one cluster's address", async () => {
   const inWest = (command, stdin) => kubectl(`--context=fleetglass/${WEST} ${command}`, stdin);
   const map = (value) =>
@@ -167,6 +190,21 @@ test("apply, create and Secrets work at one cluster's address", async () => {
   ]);
   expect(await kubectl('get secrets -ojsonpath={.items[*].data.word}')).toBe(value);
   expect(await kubectl('get secret key -ojsonpath={.data.word}')).toBe(value);
+  const { events } = collectWatch(await product.fetch('/k8s/api/v1/secrets?watch=1'));
+  await expect.poll(() => events).toMatchObject([{ object: { data: { word: value } } }]);
+
+  const accounts = '/k8s/clusters/east/api/v1/namespaces/default/serviceaccounts';
+  const init = { method: 'POST', headers: { 'content-type': 'application/json' } };
+  const create = (name) =>
+    product.fetch(accounts, { ...init, body: JSON.stringify({ metadata: { name } }) });
+  const { metadata } = await (await create('first')).json();
+  const later = collectWatch(
+    await product.fetch(`${accounts}?watch=1&resourceVersion=${metadata.resourceVersion}`),
+  );
+  await create('second');
+  await expect
+    .poll(() => later.events)
+    .toMatchObject([{ object: { metadata: { name: 'second' } } }]);
 });
 
 test('logs are followed from the cluster that has the pod', async () => {

@@ -112,12 +112,34 @@ test('a rotated token is picked up without a new list, and members outlive their
     m1.requests.filter(({ path, query }) => path.endsWith('/pods') && query.get('limit') === '500'),
   ).toHaveLength(1);
 
+  hub.put('secrets', secret('successor', 'moved', authority.cert));
+  hub.put(CLUSTERS, member('m1', direct('successor', m1.url)));
+  hub.remove('secrets', 'default', 'm1');
+  m1.token = 'moved';
+  m1.cutWatches();
+  m1.put('pods', pod('moved'));
+  await expect.poll(() => podsOf(product, 'm1')).toContain('moved');
+
   hub.goDown();
   await expect
     .poll(async () => (await product.get('/api/clusters')).warnings.join())
     .toContain('may be out of date');
   m1.put('pods', pod('third'));
-  await expect.poll(() => podsOf(product, 'm1')).toHaveLength(3);
+  await expect.poll(() => podsOf(product, 'm1')).toHaveLength(4);
+});
+
+test("while a hub's members cannot be listed, no answer passes as complete", async () => {
+  const hub = await simulate('hub');
+  hub.put(CRDS, clusterCrd());
+  hub.intercept(({ kindId }) => (kindId === CLUSTERS ? { status: 403 } : undefined));
+  const product = await start(contextOf(hub));
+  await expect
+    .poll(async () => (await product.get('/api/rows', { kind: 'pods' })).coverage)
+    .toMatchObject({
+      complete: false,
+      clusters: [{ name: 'members of hub', state: 'unreachable' }],
+    });
+  expect((await product.fetch('/k8s/api/v1/pods')).status).toBe(503);
 });
 
 test.each([

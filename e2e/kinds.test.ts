@@ -52,6 +52,16 @@ test('a kind that discovery lacks while its CRD stands, as after a restart, keep
   await expect.poll(() => frames.at(-1)).toMatchObject({ total: 1, coverage: { complete: true } });
 });
 
+test('a CRD that is made between discovery and the first list is found', async () => {
+  const cluster = await simulate('a');
+  const heal = cluster.intercept(({ kindId }) => (kindId === CRDS ? { status: 500 } : undefined));
+  const local = new LocalFleet([cluster], { discoveryMs: 3600_000 });
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  cluster.put(CRDS, crd(WIDGETS));
+  heal();
+  await expect.poll(() => kindIds(local)).toContain(widgets);
+});
+
 test('a member that serves neither namespaces nor CRDs is live', async () => {
   const cluster = await simulate('a', { withoutKinds: ['namespaces', CRDS] });
   cluster.put('pods', pod('cart'));

@@ -5,8 +5,8 @@ import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
 import { crdVersions } from '@/lib/kube/versions';
 import { readBody } from '@/lib/storage/bodies/block';
+import type { KindStore } from '@/lib/storage/kind-store';
 import { NO_SLOT } from '@/lib/storage/slot-index';
-import type { CachedKind } from './cached-kind';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from './default-kinds';
 import type { Member } from './member';
 
@@ -21,6 +21,12 @@ export interface ClusterFacts {
 
 const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));
 
+/** What is read of a cached kind. */
+interface KindView {
+  store: KindStore;
+  placements: ReadonlyMap<string, { isSettling: boolean }>;
+}
+
 interface KnownSchema {
   /** The served version, and the resource version of the CRD. */
   of: string;
@@ -32,7 +38,7 @@ export class CachedFacts implements ClusterFacts {
   private readonly schemas = new Map<string, Map<string, KnownSchema>>();
   private readonly namespaces = new Map<string, { asOf: number; names: string[] }>();
 
-  constructor(private readonly kindOf: (id: string) => CachedKind) {}
+  constructor(private readonly kindOf: (id: string) => KindView) {}
 
   schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending' {
     const name = kindId(served);

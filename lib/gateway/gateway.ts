@@ -1,16 +1,18 @@
 import { kindId } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { waitWhile } from '@/lib/query/view';
+import { refuseHazard } from './compound-commands';
 import { discoveryDocument, versionDocument } from './discovery';
 import { passThrough } from './pass-through';
 import { Continuations } from './reads/continuations';
 import { get, locate } from './reads/get';
 import { list } from './reads/list';
-import { Reading } from './reads/reading';
+import { NOT_ALL_CACHED, Reading } from './reads/reading';
 import { watch } from './reads/watch';
 import type { KubeRequest } from './request';
 import { jsonAnswer, type Answer } from './wire/answer';
 import { flagOf } from './wire/read-options';
+import { isMembersOwn } from './wire/resource-version';
 import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
 
@@ -73,9 +75,14 @@ export class Gateway {
 
   private async ofFleet(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
     const { method } = request;
+    await refuseHazard(request, route);
     if (method === 'GET' && !route.subresource) return this.read(request, route);
     if (!route.name || (method === 'POST' && !route.subresource)) {
-      const verb = method === 'POST' ? 'create' : 'change a collection';
+      const verb = QUESTIONS.test(kindId(route))
+        ? 'ask this'
+        : method === 'POST'
+          ? 'create'
+          : 'change a collection';
       throw new StatusError(
         405,
         `to ${verb}, choose one cluster with --context, or at /k8s/clusters/NAME`,
@@ -84,7 +91,11 @@ export class Gateway {
     const reading = await Reading.open(request, route);
     // The name may yet turn up in a second cluster, and then the write would be ambiguous.
     if (method !== 'GET') reading.refuseWhileListing();
-    return passThrough(request, locate(request, route, reading).cluster, reading.warnings());
+    return passThrough(
+      request,
+      locate(request, route, reading).cluster,
+      reading.warnings({ withPaused: true }),
+    );
   }
 
   private read(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
@@ -97,7 +108,7 @@ export class Gateway {
 
 /** Whether one cluster's own address answers this from the cache. */
 function isForCache(
-  { fleet, method }: KubeRequest,
+  { fleet, method, query }: KubeRequest,
   route: ResourceRoute,
   cluster: string,
 ): boolean {
@@ -106,12 +117,13 @@ function isForCache(
   const isCacheable = served?.version === route.version && !isSecretKind(route);
   if (method !== 'GET' || route.subresource || !isCacheable) return false;
   if (!contact) return true;
+  if (isMembersOwn(query.get('resourceVersion') ?? '')) return false;
   // A get is about to be acted on, as by `kubectl apply`, and is no reason to start a cache.
   if (route.name && !route.isWatch) return false;
   const info = fleet.directory.resolve(kindId(route));
   const namespaces = route.namespace ? [route.namespace] : [];
   const [status] = fleet.want(info, [cluster]).coverage([cluster], namespaces).clusters;
-  return !['uncached', 'partial', 'forbidden'].includes(status!.state);
+  return !NOT_ALL_CACHED.includes(status!.state);
 }
 
 async function describeFleet(request: KubeRequest): Promise<Answer> {

@@ -1,5 +1,4 @@
 import { allows } from '@/lib/access/scope';
-import { waitWhile } from '@/lib/query/view';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody, type MemberResponse } from '@/lib/sources/transport/client';
 import type { KubeRequest } from './request';
@@ -10,8 +9,6 @@ import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
 import { asCopy } from './writes/echo';
 import { restoreBody } from './writes/restore';
-
-const CONNECT_PATIENCE_MS = 3000;
 
 /** An API server gives up on a request after a minute. A log or a watch may be quiet for days. */
 const [ANSWER_SILENCE_MS, STREAM_SILENCE_MS] = [65_000, 7 * 24 * 3600_000];
@@ -61,9 +58,7 @@ async function send(
   wantsJson: boolean,
 ): Promise<MemberResponse> {
   const { fleet, method, route, header, signal } = request;
-  const member = fleet.member(cluster);
-  await waitWhile(() => member.status.state === 'syncing', CONNECT_PATIENCE_MS);
-  const { contact, status } = member;
+  const { contact, status } = fleet.member(cluster);
   if (!contact) throw new StatusError(503, `"${cluster}" is ${status.state}: ${status.message}`);
 
   const query = new URLSearchParams(request.query);

@@ -45,8 +45,8 @@ export interface UserConfig {
   clientCertificate?: { certificate: Pem; key: Pem };
   exec?: ExecConfig;
   oidc?: OidcConfig;
-  /** Asked for a token when the last has expired or been refused. */
-  grant?: () => Promise<Grant>;
+  /** Asked for a token when the last has expired or been refused. Its name tells it from others. */
+  tokenSource?: { name: string; grant(): Promise<Grant> };
   impersonate?: { user: string; uid?: string; groups: string[]; extra: Record<string, string[]> };
 }
 

@@ -9,6 +9,7 @@ import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import { descriptionOf, directAccessOf, directConnection } from './member-config';
 import { KARMADA_CLUSTERS, proxiedConnection } from './member-config';
 import { MemberSecret, SECRET_LIFETIME_MS } from './member-secret';
+import { isKarmada } from './templates';
 
 export interface HubMembersOptions {
   fleet: Fleet;
@@ -34,6 +35,7 @@ const RETRY_MS = 2000;
 /** The Cluster objects of a Karmada hub, as clusters of the fleet. */
 export class HubMembers {
   private readonly known = new Map<string, Known>();
+  private isListed = false;
   private readonly mirror: Mirror;
   private readonly hubCredentials: CredentialProvider;
 
@@ -69,6 +71,13 @@ export class HubMembers {
 
   /** `hub` is the hub's own configuration, as it is now. */
   configs(hub: ClusterConfig | undefined): ClusterConfig[] {
+    const { fleet, hub: name } = this.options;
+    const { state, message } = this.mirror.status;
+    if (!this.isListed && !['syncing', 'absent'].includes(state) && isKarmada(fleet, name)) {
+      // It stands for them all, so that no answer passes as complete without them.
+      const problem = `the hub's members are not known: ${message}; see --hub-members`;
+      return [{ name: `members of ${name}`, origin: `hub ${name}`, problem }];
+    }
     return [...this.known.values()].map(({ object, way }): ClusterConfig => {
       const description = descriptionOf(object, this.options.hub);
       if (way !== 'proxy') return { ...description, ...(way ?? { problem: 'reading its Secret' }) };
@@ -85,6 +94,7 @@ export class HubMembers {
 
   private follow(objects: KubeObject[]): void {
     const { fleet, hub, usesProxy, onChange } = this.options;
+    this.isListed = true;
     const names = new Set(objects.map(({ metadata }) => metadata.name));
     for (const name of this.known.keys()) if (!names.has(name)) this.known.delete(name);
     for (const object of objects) {
@@ -115,11 +125,15 @@ export class HubMembers {
     try {
       const { authority } = await secret.read();
       const { endpoint } = directAccessOf(known.object)!;
-      known.way = { connection: directConnection(endpoint, authority, secret.grant) };
+      const tokenSource = { name: known.access, grant: secret.grant };
+      known.way = { connection: directConnection(endpoint, authority, tokenSource) };
     } catch (error) {
       const { reason, message } = toSourceError(error);
       // Few may read a hub's Secrets, and the proxy is there for those who may not.
-      known.way = reason === 'forbidden' ? 'proxy' : { problem: message };
+      // One that has been reached keeps its rows, and goes stale when its token is next needed.
+      const wasReached = typeof known.way === 'object' && 'connection' in known.way;
+      if (reason === 'forbidden') known.way = 'proxy';
+      else if (!wasReached) known.way = { problem: message };
       if (reason !== 'forbidden') known.dueAt = Date.now() + RETRY_MS;
     }
     if (!this.options.signal.aborted) this.options.onChange();

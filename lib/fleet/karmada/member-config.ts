@@ -1,7 +1,12 @@
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { resourcePath, type ServedResource } from '@/lib/kube/reference';
-import type { ClusterConfig, ClusterConnection, Endpoint } from '@/lib/sources/cluster-config';
-import type { CredentialProvider, Grant } from '@/lib/sources/credentials/credentials';
+import type {
+  ClusterConfig,
+  ClusterConnection,
+  Endpoint,
+  UserConfig,
+} from '@/lib/sources/cluster-config';
+import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 
 export const KARMADA_CLUSTERS: ServedResource = {
   group: 'cluster.karmada.io',
@@ -60,10 +65,10 @@ export function directAccessOf({
 export function directConnection(
   endpoint: Endpoint,
   authority: string,
-  grant: () => Promise<Grant>,
+  tokenSource: UserConfig['tokenSource'],
 ): ClusterConnection {
   const trusted = endpoint.insecure || !authority ? {} : { certificateAuthority: authority };
-  return { endpoint: { ...endpoint, ...trusted }, user: { grant } };
+  return { endpoint: { ...endpoint, ...trusted }, user: { tokenSource } };
 }
 
 /** Through the hub, with the hub's own credentials, so that no member runs its plugin again. */

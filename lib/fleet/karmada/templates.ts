@@ -9,7 +9,10 @@ const WORKLOADS = new Set([
 ]);
 
 /** Whether this cluster's objects of the kind are Karmada's templates, which would count twice. */
-export function holdsTemplates({ members }: Fleet, cluster: string, kind: string): boolean {
-  const isKarmada = members.get(cluster)?.catalog?.resources.has(kindId(KARMADA_CLUSTERS));
-  return isKarmada === true && WORKLOADS.has(kind);
+export function holdsTemplates(fleet: Fleet, cluster: string, kind: string): boolean {
+  return WORKLOADS.has(kind) && isKarmada(fleet, cluster);
+}
+
+export function isKarmada({ members }: Fleet, cluster: string): boolean {
+  return members.get(cluster)?.catalog?.resources.has(kindId(KARMADA_CLUSTERS)) ?? false;
 }

@@ -3,11 +3,10 @@ import { showsWholeObject, type Copy, type Form } from '@/lib/gateway/wire/prese
 import { formatVersion } from '@/lib/gateway/wire/resource-version';
 import { withIdentity } from '@/lib/gateway/wire/stamp';
 import { StatusError } from '@/lib/gateway/wire/status';
-import type { KubeObject } from '@/lib/kube/object';
+import { textAt, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { toSourceError } from '@/lib/sources/source-error';
-import { readBody } from '@/lib/sources/transport/client';
 import { unpackBlock, type Block, type Body } from '@/lib/storage/bodies/block';
 import type { Reading } from './reading';
 import type { Held } from './snapshot';
@@ -37,16 +36,22 @@ export class Copier {
     return { json: stamped, cluster, projection: reading.projectionOf(cluster) };
   }
 
-  /** With its values if it is a Secret. Undefined for one that has gone meanwhile. */
-  async whole(held: Held): Promise<Copy | undefined> {
+  /**
+   * With its values if it is a Secret. Undefined for one that has gone or whose cluster is out of
+   * contact, and with `isExact` for one that has changed again.
+   */
+  async whole(held: Held, isExact = false): Promise<Copy | undefined> {
     if (!this.readsLive) return this.copy(held);
     const { fleet, signal } = this.request;
     const { metadata } = JSON.parse(this.bytesOf(held.body).toString()) as KubeObject;
     const path = resourcePath(this.reading.served, metadata.namespace, metadata.name);
     try {
       const client = fleet.members.get(held.cluster)?.contact?.client;
-      if (!client) throw new Error('it is out of contact');
-      return this.copy(held, await readBody(await client.request({ path, signal })));
+      if (!client) return undefined;
+      // On one line, as a watch needs it.
+      const secret = await client.json({ path, signal });
+      const isLater = textAt(secret, 'metadata', 'resourceVersion') !== metadata.resourceVersion;
+      return isExact && isLater ? undefined : this.copy(held, Buffer.from(JSON.stringify(secret)));
     } catch (error) {
       const { reason, message } = toSourceError(error);
       if (reason === 'not-found') return undefined;

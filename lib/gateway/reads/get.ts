@@ -1,4 +1,5 @@
 import { allows } from '@/lib/access/scope';
+import { isKarmada } from '@/lib/fleet/karmada/templates';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
@@ -11,10 +12,14 @@ import { awaitVersion, presenterOf } from './selection';
 import type { Held } from './snapshot';
 
 /** The one cached object of this name. Throws 404 for none, and 409 for several. */
-export function locate({ scope }: KubeRequest, route: ResourceRoute, reading: Reading): Held {
+export function locate(
+  { fleet, scope }: KubeRequest,
+  route: ResourceRoute,
+  reading: Reading,
+): Held {
   const { namespace, name } = route;
   const { table, bodies } = reading.kind.store;
-  const found = reading.clusters().flatMap((cluster): Held[] => {
+  const all = reading.clusters().flatMap((cluster): Held[] => {
     const slot = allows(scope, cluster, namespace)
       ? table.find({ cluster, namespace, name })
       : NO_SLOT;
@@ -22,6 +27,9 @@ export function locate({ scope }: KubeRequest, route: ResourceRoute, reading: Re
       ? []
       : [{ cluster, body: bodies.get(slot), sequence: table.sequences[slot]! }];
   });
+  // What a Karmada hub has beside a member is the template of that member's object.
+  const inMembers = all.filter(({ cluster }) => !isKarmada(fleet, cluster));
+  const found = inMembers.length > 0 ? inMembers : all;
   if (found.length > 1) {
     const clusters = found.map(({ cluster }) => cluster).join(', ');
     const advice = 'choose one with --context, or at /k8s/clusters/NAME';
@@ -42,7 +50,11 @@ export async function get(request: KubeRequest, route: ResourceRoute): Promise<A
   if (!reading.includes(held.cluster)) {
     throw new StatusError(404, `"${held.cluster}" has it, but is not read at ${route.version}`);
   }
-  const copy = await new Copier(request, reading, log.epoch, presenter.form).whole(held);
+  const copier = new Copier(request, reading, log.epoch, presenter.form);
+  if (copier.readsLive && !request.fleet.members.get(held.cluster)?.contact) {
+    throw new StatusError(503, `"${held.cluster}" has it, but is out of contact`);
+  }
+  const copy = await copier.whole(held);
   if (!copy) throw notFound(route, reading);
   return jsonAnswer(presenter.single(copy), reading.warnings());
 }
@@ -53,7 +65,7 @@ function notFound(route: ResourceRoute, reading: Reading): StatusError {
     `${kindId(route)} "${route.name}" not found`,
     detailsOf(route),
   );
-  error.warnings = reading.warnings();
+  error.warnings = reading.warnings({ withPaused: true });
   return error;
 }
 

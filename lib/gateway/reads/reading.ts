@@ -1,4 +1,4 @@
-import { isAccountedFor, type ClusterCoverage } from '@/lib/api/coverage';
+import { isAccountedFor, type ClusterCoverage, type ClusterState } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import { holdsTemplates } from '@/lib/fleet/karmada/templates';
@@ -17,6 +17,9 @@ const SYNC_PATIENCE_MS = 3000;
 const FRESH_MS = 10_000;
 
 const MOST_NAMED = 20;
+
+/** In these states, one cluster's own address asks the cluster itself. */
+export const NOT_ALL_CACHED: ClusterState[] = ['uncached', 'partial', 'forbidden'];
 
 /** One kind at one version, as far as a request may read it from the cache. */
 export class Reading {
@@ -87,12 +90,12 @@ export class Reading {
     return plans.map(({ projection }) => projection);
   }
 
-  /** What the answer lacks or has out of date, by cluster. */
-  warnings(): string[] {
+  /** What the answer lacks or has out of date. A paused cluster matters when looking for one object. */
+  warnings({ withPaused = false } = {}): string[] {
     const byCause = new Map<string, string[]>();
     for (const { name, state, message, since } of this.coverage()) {
       const isOther = !this.includes(name);
-      if (isAccountedFor(state) && !isOther) continue;
+      if (isAccountedFor(state) && !isOther && !(withPaused && state === 'paused')) continue;
       const trouble = state === 'stale' ? `stale since ${since.slice(0, 16)}Z` : state;
       const cause = isOther
         ? `not read at ${this.route.version}`
@@ -106,6 +109,13 @@ export class Reading {
     return rest.length > 0
       ? [...lines.slice(0, MOST_NAMED), `incomplete: ${rest.join(', ')}`]
       : lines;
+  }
+
+  /** It is for one cluster, which the cache has stopped standing for, as when it is shed. */
+  get isSuperseded(): boolean {
+    const { fleet, route } = this.request;
+    if (route.cluster === undefined || !fleet.members.get(route.cluster)?.contact) return false;
+    return this.coverage().some(({ state }) => NOT_ALL_CACHED.includes(state));
   }
 
   refuseWhileListing(): void {

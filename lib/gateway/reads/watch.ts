@@ -79,10 +79,15 @@ export async function watch(request: KubeRequest, route: ResourceRoute): Promise
       const taken = await follower.take(Math.min(CHECK_MS, endsAt - Date.now()));
       // Read before the events are sent, so that a bookmark is never ahead of one that is not.
       const vouchedFor = follower.vouchedFor;
+      // Its rows are leaving the cache, though the objects are still there.
+      if (reading.isSuperseded) throw new StatusError(410, 'it is no longer cached; list again');
       for (let at = 0; at < taken.length; at += EVENTS_PER_TURN) {
         const parts: Buffer[] = [];
         for (const event of taken.slice(at, at + EVENTS_PER_TURN)) {
-          const copy = event.type === 'DELETED' ? copier.copy(event) : await copier.whole(event);
+          const copy =
+            event.type === 'DELETED'
+              ? copier.copy(event)
+              : await copier.whole(event, event.type === 'MODIFIED');
           if (copy) parts.push(...eventOf(event.type, presenter.single(copy)));
         }
         yield Buffer.concat(parts);

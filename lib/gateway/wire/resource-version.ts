@@ -22,6 +22,14 @@ export function parseVersion(text: string): Position | undefined {
   return epoch ? { epoch, sequence: Number(sequence), member } : undefined;
 }
 
+/** For an object that the cache does not hold at that version. No log has this epoch. */
+export const NOWHERE = { epoch: 'live', sequence: 0 };
+
+/** Whether only the member itself can go on from this version. */
+export function isMembersOwn(version: string): boolean {
+  return /^[1-9]\d*$/.test(version) || parseVersion(version)?.epoch === NOWHERE.epoch;
+}
+
 export function expired(version: string): StatusError {
   return new StatusError(
     410,
@@ -34,7 +42,7 @@ export function sequenceAskedFor(version: string, epoch: string): number | undef
   if (version === '' || version === '0') return undefined;
   const position = parseVersion(version);
   if (position?.epoch === epoch) return position.sequence;
-  // A member's own version is no mistake, only of no use here.
-  if (position || /^\d+$/.test(version)) throw expired(version);
+  // A member's own version, or karmada-search's JSON in base64, is no mistake, only of no use here.
+  if (position || /^\d+$|^eyJ/.test(version)) throw expired(version);
   throw new StatusError(400, `invalid resource version "${version.slice(0, 100)}"`);
 }

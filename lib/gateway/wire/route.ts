@@ -56,8 +56,10 @@ export function parseRoute(path: string, isCluster: (name: string) => boolean): 
   const segments = all.slice(prefix?.pattern.length ?? 0);
   const odd = segments.find((segment) => !isPathSegment(segment));
   if (odd) throw new StatusError(400, `"${odd}" cannot be part of a path`);
+  const cluster = prefix && all[prefix.pattern.indexOf('*')];
   return {
-    cluster: prefix && all[prefix.pattern.indexOf('*')],
+    // To Karmada's cluster proxy, a star is every cluster.
+    cluster: cluster === '*' && !isCluster(cluster) ? undefined : cluster,
     isSearch: prefix?.isSearch ?? false,
     segments,
     resource: resourceOf(segments),

@@ -1,4 +1,4 @@
-import { isRecord } from '@/lib/kube/object';
+import { isRecord, LAST_APPLIED } from '@/lib/kube/object';
 import { membersOf, withFields } from './json-members';
 
 /** Karmada's, so that its users' scripts find what they expect. */
@@ -8,6 +8,8 @@ export interface Identity {
   resourceVersion: string | undefined;
   /** The annotation's value, if it has one. */
   cluster: string | undefined;
+  /** kubectl's last-applied annotation, which is a manifest with an identity of its own. */
+  applied?: string;
 }
 
 /**
@@ -31,14 +33,17 @@ export function withIdentity(
   const { [CLUSTER_ANNOTATION]: marked, ...others } = isRecord(given) ? given : {};
   const textOf = (value: unknown): string | undefined =>
     typeof value === 'string' ? value : undefined;
-  const { resourceVersion, cluster } = change({
-    resourceVersion: textOf(version),
-    cluster: textOf(marked),
-  });
+  const before = textOf(others[LAST_APPLIED]);
+  const {
+    resourceVersion,
+    cluster,
+    applied = before,
+  } = change({ resourceVersion: textOf(version), cluster: textOf(marked), applied: before });
+  if (applied !== undefined) others[LAST_APPLIED] = applied;
 
   const encode = (value: unknown): Buffer[] | undefined =>
     value === undefined ? undefined : [Buffer.from(JSON.stringify(value))];
-  const isAnnotated = cluster !== undefined || marked !== undefined;
+  const isAnnotated = cluster !== undefined || marked !== undefined || applied !== before;
   const edited = withFields(json, members, {
     resourceVersion: encode(resourceVersion ?? version),
     ...(isAnnotated && { annotations: encode({ ...others, [CLUSTER_ANNOTATION]: cluster }) }),

@@ -1,5 +1,6 @@
 import { stamp } from '@/lib/gateway/reads/copier';
 import type { KubeRequest } from '@/lib/gateway/request';
+import { NOWHERE } from '@/lib/gateway/wire/resource-version';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { isKubeObject, textAt } from '@/lib/kube/object';
 import { kindId } from '@/lib/kube/reference';
@@ -9,9 +10,6 @@ import { parseAnswer } from '@/lib/sources/transport/client';
 import { NO_SLOT } from '@/lib/storage/slot-index';
 
 const PATIENCE_MS = 2000;
-
-/** For an object that the cache does not hold at that version. No log has this epoch. */
-const NOWHERE = { epoch: 'live', sequence: 0 };
 
 /**
  * A member's answer about one object, as a copy like those from the cache. After a write it waits

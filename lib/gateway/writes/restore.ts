@@ -17,7 +17,7 @@ export interface Destination {
  * annotation. A body that makes no sense is passed on as it is, for the cluster to refuse.
  */
 export function restoreBody(body: Buffer, contentType: string, to: Destination): Buffer {
-  const restore = ({ resourceVersion, cluster }: Identity): Identity => {
+  const restore = ({ resourceVersion, cluster, applied }: Identity): Identity => {
     if (to.isInferred && cluster !== undefined && cluster !== to.cluster) {
       throw new StatusError(
         409,
@@ -26,6 +26,9 @@ export function restoreBody(body: Buffer, contentType: string, to: Destination):
     }
     return {
       cluster: undefined,
+      applied: applied?.includes(CLUSTER_ANNOTATION)
+        ? restoreBody(Buffer.from(applied), '', { ...to, isInferred: false }).toString()
+        : undefined,
       resourceVersion: resourceVersion && membersVersion(resourceVersion),
     };
   };
@@ -57,9 +60,16 @@ function membersVersion(version: string): string {
   throw new StatusError(409, `the resource version ${version} is a list's, and not this object's`);
 }
 
-/** A JSON patch tests or sets the version by its path. The rest of its text stays as it is. */
+/** The annotation as a field of any object, with the comma on one side of it. */
+const PAIR = `"${CLUSTER_ANNOTATION.replaceAll('.', '\\.')}"\\s*:\\s*"(?:[^"\\\\]|\\\\.)*"`;
+const ANNOTATION_FIELD = new RegExp(`,\\s*${PAIR}|(?<=\\{\\s*)${PAIR}\\s*,?`, 'g');
+
+/**
+ * A JSON patch tests or sets the version by its path, and may set all annotations from a copy, as
+ * `kubectl rollout undo` does. The rest of its text stays as it is.
+ */
 function restorePatch(body: Buffer, operations: unknown[]): Buffer {
-  let text = body.toString();
+  let text = body.toString().replace(ANNOTATION_FIELD, '');
   for (const operation of operations) {
     const value = textAt(operation, 'value');
     if (!value || textAt(operation, 'path') !== '/metadata/resourceVersion') continue;

@@ -5,6 +5,7 @@ import { refusalAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import { parseRoute } from '@/lib/gateway/wire/route';
 import { toStatusError } from '@/lib/gateway/wire/status';
 import type { Runtime } from '@/lib/runtime/runtime';
+import { SourceError } from '@/lib/sources/source-error';
 import { readBodyBytes } from './body';
 
 /**
@@ -15,7 +16,7 @@ export async function serveKubeApi(
   request: IncomingMessage,
   response: ServerResponse,
   caller: Caller,
-  { fleet, gateway, streams }: Runtime,
+  { fleet, gateway, streams, explain }: Runtime,
 ): Promise<void> {
   const lifetime = new AbortController();
   const { signal } = lifetime;
@@ -29,8 +30,11 @@ export async function serveKubeApi(
     body: () => readBodyBytes(request),
     admitStream: () => streams.admit(caller, signal),
   });
-  // A client that leaves is no failure, and a body that fails has already broken the connection.
-  await send(response, answer).catch(() => undefined);
+  // A body that fails has already broken the connection. A client that leaves is no failure.
+  await send(response, answer).catch((error: NodeJS.ErrnoException) => {
+    const isExpected = error instanceof SourceError || error.code === 'ERR_STREAM_PREMATURE_CLOSE';
+    if (!isExpected) toStatusError(error, explain);
+  });
 }
 
 export function refuseAsKubernetes(

@@ -34,7 +34,7 @@ export class UserCredentials implements CredentialProvider {
     this.plugin = plugin;
     if (plugin) this.obtain = () => plugin.run();
     else if (user.oidc && !hasOwn) this.obtain = oidcGrants(user.oidc, options.signal);
-    else this.obtain = user.grant ?? (() => Promise.resolve(storedGrant(user)));
+    else this.obtain = user.tokenSource?.grant ?? (() => Promise.resolve(storedGrant(user)));
   }
 
   async get(): Promise<Credentials> {

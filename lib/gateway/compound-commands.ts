@@ -1,0 +1,38 @@
+import { locate } from './reads/get';
+import { Reading } from './reads/reading';
+import type { KubeRequest } from './request';
+import type { ResourceRoute } from './wire/route';
+import { StatusError } from './wire/status';
+
+/**
+ * Some kubectl commands make several requests and assume that all reach one cluster. On the fleet
+ * they would do harm or mislead. kubectl names its command in a header, so they can be stopped.
+ */
+const HAZARDS: Record<string, (method: string, route: ResourceRoute) => string | false> = {
+  'kubectl replace': (method) => method === 'DELETE' && 'it could not create the object again',
+  'kubectl apply': (method) => method === 'DELETE' && 'it could not create the object again',
+  'kubectl drain': () => "it would evict other clusters' pods from nodes of the same name",
+  'kubectl logs': (_, { resource }) => resource !== 'pods' && "it might pick another cluster's pod",
+};
+
+/** These follow an object by its name, and would take any cluster's for the one that is meant. */
+const FOLLOWERS = ['kubectl wait', 'kubectl rollout status'];
+
+export async function refuseHazard(request: KubeRequest, route: ResourceRoute): Promise<void> {
+  const command = request.header('kubectl-command') ?? '';
+  const hazard = Object.hasOwn(HAZARDS, command) && HAZARDS[command]!(request.method, route);
+  if (hazard)
+    throw new StatusError(
+      405,
+      `${command} needs one cluster, since ${hazard}; choose one with --context`,
+    );
+
+  const name = /^metadata\.name=([^,]+)$/.exec(request.query.get('fieldSelector') ?? '')?.[1];
+  if (!name || !FOLLOWERS.includes(command)) return;
+  try {
+    locate(request, { ...route, name }, await Reading.open(request, route));
+  } catch (error) {
+    // One may well wait for an object that is not there.
+    if (!(error instanceof StatusError) || error.code !== 404) throw error;
+  }
+}
