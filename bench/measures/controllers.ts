@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { megabytes, seconds, type Note } from '@/bench/report';
 import { SETTLE_MS } from '@/bench/statistics';
@@ -29,6 +30,7 @@ async function untilRunning(subject: Subject, count: number): Promise<void> {
 export async function measureControllers(note: Note): Promise<void> {
   const lifetime = new AbortController();
   const { signal } = lifetime;
+  setMaxListeners(0, signal);
   try {
     const names = Array.from({ length: CLUSTERS }, (_, index) => `cluster-${index}`);
     const clusters = await Promise.all(

@@ -10,8 +10,9 @@ export interface Member {
 }
 
 /**
- * The fields of the object whose brace is the first at or after `from`, up to and including `last`.
- * Nothing is parsed, so a change to one field can leave every other byte as it was. The JSON must be valid.
+ * The fields of the object whose brace is the first at or after `from`. It stops at the value of
+ * `last`, whose end is given as its start. Nothing is parsed, so a change to one field can leave
+ * every other byte as it was. The JSON must be valid.
  */
 export function membersOf(json: Buffer, from: number, last?: string): Member[] {
   const members: Member[] = [];
@@ -22,8 +23,8 @@ export function membersOf(json: Buffer, from: number, last?: string): Member[] {
     const [start, keyEnd] = [at, endOfString(json, at)];
     let valueStart = json.indexOf(':', keyEnd) + 1;
     while (json[valueStart]! <= 0x20) valueStart++;
-    at = endOfValue(json, valueStart);
     const key = json.toString('utf8', start + 1, keyEnd - 1);
+    at = key === last ? valueStart : endOfValue(json, valueStart);
     members.push({ key, start, valueStart, end: at });
     if (key === last) return members;
   }

@@ -56,5 +56,6 @@ export function withIdentity(
         Buffer.from(`${JSON.stringify(type).slice(0, -1)},`),
         json.subarray(outer[0]!.start, metadata.valueStart),
       ];
-  return Buffer.concat([...head, ...edited, json.subarray(metadata.end)]);
+  const end = json.indexOf('}', members.at(-1)?.end ?? metadata.valueStart) + 1;
+  return Buffer.concat([...head, ...edited, json.subarray(end)]);
 }

@@ -244,6 +244,17 @@ describe('the sandbox', () => {
     expect(evaluate(`${probe} .. ("1" + 1)`)).toBe('nilnilAnil2');
   });
 
+  test('a library is a whole table of its own, however it is first touched', () => {
+    expect(evaluate('local n = 0 for _ in pairs(os) do n = n + 1 end return n')).toBe(2);
+    expect(evaluate('string.upper = nil return type(("a").upper) .. ("A"):lower()')).toBe('nila');
+    const seen = 'type(rawget(math, "pi")) .. type(getmetatable(table)) .. type(next(os))';
+    expect(argo(`return { status = "Healthy", message = ${seen} }`).message).toBe(
+      'numbernilstring',
+    );
+    argo('rawset(math, "pi", 3) table.insert(math, 1)');
+    expect(evaluate('return math.pi + #math')).toBe(Math.PI);
+  });
+
   test.each(['io', 'debug', 'os.execute', 'os.getenv', 'os.remove', 'package.loadlib'])(
     'no profile has %s',
     (name) => {

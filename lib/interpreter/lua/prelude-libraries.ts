@@ -1,11 +1,5 @@
 /** Lua: the standard libraries as gopher-lua has them, and which of them each profile sees. */
 export const LIBRARIES = String.raw`
-local function copy(from, into)
-  into = into or {}
-  for key, value in next, from do into[key] = value end
-  return into
-end
-
 local function pick(from, names)
   local picked = {}
   for name in string.gmatch(names, "%S+") do picked[name] = from[name] end

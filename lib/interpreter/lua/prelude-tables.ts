@@ -7,9 +7,32 @@ local UNFILLED = {
   __len = function(t) fill(t) return #t end,
 }
 
+local function copy(from, into)
+  into = into or {}
+  for key, value in next, from do into[key] = value end
+  return into
+end
+
+-- By library and by metatable: what makes an empty table read as that library.
+local views, viewed = {}, {}
+
 local function filled(t)
-  if getmetatable(t) == UNFILLED then fill(t) end
+  local metatable = getmetatable(t)
+  if metatable == UNFILLED then
+    fill(t)
+  elseif viewed[metatable] then
+    copy(viewed[metatable], setmetatable(t, nil))
+  end
   return t
+end
+
+-- A copy that is made only when it is changed or looked into, which most calls never do.
+local function lazyCopy(library)
+  if not views[library] then
+    views[library] = { __index = library, __newindex = function(t, key, value) filled(t)[key] = value end }
+    viewed[views[library]] = library
+  end
+  return setmetatable({}, views[library])
 end
 
 local orders = setmetatable({}, { __mode = "k" })

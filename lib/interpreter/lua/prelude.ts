@@ -8,7 +8,7 @@ local stringMetatable = getmetatable("")
 -- Library tables are copied too, or one call's change to them would reach the next.
 local function newGlobals(profile)
   local globals, loaded = copy(profile.base), {}
-  for name, library in next, profile.libraries do loaded[name] = copy(library) end
+  for name, library in next, profile.libraries do loaded[name] = lazyCopy(library) end
   copy(loaded, globals)
   globals._G = globals
   globals.package = { loaded = loaded, preload = {} }

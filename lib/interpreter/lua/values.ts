@@ -20,7 +20,7 @@ const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignore
  * level deep when it is first touched. That makes a call ten times as quick.
  */
 export class Values {
-  private readonly unfilled = new Map<Pointer, object>();
+  private unfilled = new Map<Pointer, object>();
   private unfilledMetatable: Pointer = 0;
   private readonly shortText: Pointer;
   private readonly length: Pointer;
@@ -42,7 +42,8 @@ export class Values {
 
   /** The end of a call. */
   forget(): void {
-    this.unfilled.clear();
+    // A cleared Map leaves a chain of its old tables, which keeps their objects until a full collection.
+    this.unfilled = new Map();
     this.c._free(this.longText);
     this.longText = 0;
   }
