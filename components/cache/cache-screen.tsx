@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import { Database, OctagonAlert, SearchX, Unplug } from 'lucide-react';
+import { Database, SearchX } from 'lucide-react';
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue, useRef } from 'react';
 import { NoClusters } from '@/components/fleet/no-clusters';
@@ -9,7 +9,8 @@ import { useScope } from '@/components/fleet/use-scope';
 import { RegistrySection } from '@/components/registries/registry-section';
 import { Button } from '@/components/ui/button';
 import { FilterInput } from '@/components/ui/filter-input';
-import { Loading, StateMessage } from '@/components/ui/state-message';
+import { NoFeed } from '@/components/ui/no-feed';
+import { StateMessage } from '@/components/ui/state-message';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { useCacheReport, useFleet, useLinkStatus } from '@/components/ui/use-stream';
 import type { CacheEntry } from '@/lib/api/cache';
@@ -59,7 +60,7 @@ export function CacheScreen(): ReactNode {
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
-    if (!report) return <NoReport cause={feed.failure?.message} />;
+    if (!report) return <NoFeed noun="figures" cause={feed.failure?.message} />;
     if (report.items.length === 0) {
       return (
         <StateMessage icon={Database} title="Nothing is cached">
@@ -117,22 +118,5 @@ export function CacheScreen(): ReactNode {
         <div className="flex min-h-0 flex-1 flex-col overflow-auto">{content()}</div>
       </div>
     </>
-  );
-}
-
-function NoReport({ cause }: { cause: string | undefined }) {
-  const { phase } = useLinkStatus();
-  if (cause) {
-    return (
-      <StateMessage icon={OctagonAlert} title="The cache cannot be shown">
-        {cause}
-      </StateMessage>
-    );
-  }
-  if (phase === 'open' || phase === 'connecting') return <Loading title="Loading the cache" />;
-  return (
-    <StateMessage icon={Unplug} title="No report has arrived">
-      It appears when the page is live again.
-    </StateMessage>
   );
 }

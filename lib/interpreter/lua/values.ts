@@ -1,6 +1,7 @@
 import { LIMITS } from '@/lib/api/limits';
 import { compareText } from '@/lib/kube/text';
 import { REGISTRY, TYPE_NAMES, type CApi, type Pointer } from './c-api';
+import { Deferred } from './deferred';
 import { ScriptError } from './syntax';
 
 /** The registry's key for the metatable of tables that are not filled yet. */
@@ -92,7 +93,8 @@ export class Values {
     if (!isUnfilled) return;
     c._lua_pushnil(state);
     c._lua_setmetatable(state, index);
-    const source = this.unfilled.get(c._lua_topointer(state, index))!;
+    const given = this.unfilled.get(c._lua_topointer(state, index))!;
+    const source = given instanceof Deferred ? given.read() : given;
     let place = 0;
     for (const [key, value] of Object.entries(source)) {
       if (value === null || value === undefined) continue;

@@ -5,6 +5,7 @@ import type { Engine } from '@/lib/interpreter/lua/engine';
 import { TIMED_OUT, type Outcome } from '@/lib/interpreter/script';
 import { outcomeWhileDeleting } from '@/lib/interpreter/verdict';
 import { unpackBlock, type Block } from '@/lib/storage/bodies/block';
+import { parseForScript } from './cached-object';
 import type { Job, JobResult, SandboxCalls } from './protocol';
 
 /** After this long a job gives way to those that wait. */
@@ -47,7 +48,7 @@ function* inputsOf({ subjects }: Job): Generator<Inputs> {
   const unpacked = new Map<Block, Buffer[]>();
   for (const { block, place } of subjects.bodies) {
     if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));
-    const object = JSON.parse(unpacked.get(block)![place]!.toString()) as Inputs['object'];
+    const object = parseForScript(unpacked.get(block)![place]!) as Inputs['object'];
     yield { object: { ...subjects.target, ...object } };
   }
 }
