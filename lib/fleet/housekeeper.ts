@@ -1,15 +1,24 @@
+import type { CachePolicy } from './cache-policy';
+import type { CachedKind } from './cached-kind';
 import { CRDS } from './default-kinds';
-import type { Fleet } from './fleet';
+import type { Member } from './member';
 
 /** A pause this long between two ticks was a suspended process, whose sockets may all be dead. */
 const SUSPENSION_MS = 20_000;
+
+interface Household {
+  kinds: Map<string, CachedKind>;
+  members: ReadonlyMap<string, Member>;
+  policy: CachePolicy;
+  member(name: string): Member;
+}
 
 /** What a fleet needs done from time to time, without anything having asked for it. */
 export class Housekeeper {
   private crdsSeen = 0;
   private lastTickAt = Date.now();
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(private readonly fleet: Household) {}
 
   tick(): void {
     const { kinds, members } = this.fleet;
