@@ -4,6 +4,7 @@ import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
 import { startProduct } from './support/product';
+import { saveRegistry, selecting } from './support/registries';
 import { healthRule, saveRule, statusesOf, widget, WIDGETS } from './support/rules';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
@@ -221,21 +222,32 @@ test('a cluster without the kind is skipped, and joins an open watch when it get
     .toContain('c (not read at v1)');
 });
 
-test("one cluster's watch ends, and reports no deletion, when its kind is no longer cached", async () => {
-  const { product, watch } = await start({ a: ['cart'] });
-  const path = '/k8s/clusters/a/api/v1/pods';
-  const seen = await watch('', path);
-  await expect.poll(() => seen.events).toHaveLength(1);
-  const spec = { targetCluster: {}, resourceSelectors: [{ apiVersion: 'v1', kind: 'Node' }] };
-  const body = JSON.stringify({
-    apiVersion: 'search.karmada.io/v1alpha1',
-    kind: 'ResourceRegistry',
-    spec,
+test.each([
+  ['kind', 'Node'],
+  ['namespace', 'Pod@shop'],
+])(
+  "one cluster's watch ends, and reports no deletion, when its %s is no longer cached",
+  async (_, selector) => {
+    const { product, watch } = await start({ a: ['cart'] });
+    const path = '/k8s/clusters/a/api/v1/pods';
+    const seen = await watch('', path);
+    await expect.poll(() => seen.events).toHaveLength(1);
+    await saveRegistry(product, 'only', selecting([selector]));
+    await seen.ended;
+    expect(told(seen)).toEqual(['ADDED a/cart', 'ERROR 410']);
+    await expect.poll(async () => (await (await product.fetch(path)).json()).items).toHaveLength(1);
+  },
+);
+
+test('a write is ambiguous even if the other cluster with the name is not cached', async () => {
+  const { product } = await start({ a: ['cart'], b: ['cart'] });
+  await saveRegistry(product, 'only', selecting(['Pod'], { clusterNames: ['a'] }));
+  await expect.poll(async () => (await product.get(PODS)).items).toHaveLength(1);
+  const path = '/k8s/api/v1/namespaces/default/pods/cart';
+  expect(await (await product.fetch(path, { method: 'DELETE' })).json()).toMatchObject({
+    code: 409,
+    message: expect.stringContaining('it is in a, b'),
   });
-  expect((await product.fetch('/api/registries/nodes', { method: 'PUT', body })).status).toBe(200);
-  await seen.ended;
-  expect(told(seen)).toEqual(['ADDED a/cart', 'ERROR 410']);
-  expect((await product.get(path)).items).toHaveLength(1);
 });
 
 test('a client that stops reading, or leaves, holds nothing up', async () => {

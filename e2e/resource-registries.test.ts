@@ -1,4 +1,8 @@
 import { expect, test } from 'vitest';
+import { EVERYTHING } from '@/lib/access/scope';
+import { exportRequest } from '@/lib/api/requests';
+import { notesOn } from '@/lib/fleet/registries/notes';
+import { exportCsv } from '@/lib/query/export';
 import { configOf, LocalFleet, simulate } from './support/local-fleet';
 import { crd, pod } from './support/objects';
 import { selecting } from './support/registries';
@@ -143,4 +147,33 @@ test('a cluster is taken in when its labels come to match', async () => {
   expect(await local.states('pods')).toEqual(['uncached']);
   local.fleet.setClusters([{ ...configOf(one), labels: { env: 'prod' } }]);
   await expect.poll(() => local.names('pods')).toHaveLength(3);
+});
+
+test('an export breaks if some of its rows leave the cache, and only then', async () => {
+  const local = start([await withPods('one')], [selecting(['Pod@a', 'Pod@b'])]);
+  await expect.poll(() => local.names('pods')).toEqual(['one/a', 'one/b']);
+  await expect.poll(() => local.states('pods')).toEqual(['partial']);
+  const open = async (namespace) => {
+    const request = exportRequest.parse({ kind: 'pods', columns: 'name', namespace });
+    const { chunks } = await exportCsv(local.fleet, request, EVERYTHING);
+    await chunks.next();
+    return chunks;
+  };
+  const [ofAll, ofA] = [await open([]), await open(['a'])];
+  local.fleet.setRegistries([selecting(['Pod@a'])]);
+  await expect(ofAll.next()).rejects.toThrow('left the cache during the export');
+  expect((await ofA.next()).value).toBe('a\r\n');
+});
+
+test('a registry that has no effect says why, and what may have been meant', async () => {
+  const local = start([await withPods('one')], []);
+  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  expect(notesOn(local.fleet, selecting([], { exclude: ['eno'] }))).toEqual([
+    'The fleet has no cluster eno.',
+    'It selects no kind.',
+  ]);
+  expect(notesOn(local.fleet, selecting(['Deployment', 'pods']))).toEqual([
+    expect.stringContaining('Did you mean apps/v1 Deployment?'),
+    expect.stringContaining('Did you mean v1 Pod?'),
+  ]);
 });

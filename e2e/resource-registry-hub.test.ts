@@ -81,4 +81,14 @@ test('several namespaces need no right outside them, and one that is forbidden i
     .poll(() => local.report('hub'))
     .toMatchObject({ state: 'partial', message: expect.stringContaining('forbidden in c') });
   expect(await local.names('pods')).toEqual(['hub/a']);
+  const within = (name) => local.fleet.kinds.get('pods').coverage(['hub'], [name]).clusters[0];
+  expect(['a', 'b', 'c'].map(within)).toMatchObject([
+    { state: 'live' },
+    { state: 'uncached', unselected: true },
+    { state: 'forbidden' },
+  ]);
+
+  // The tenant can list neither all pods nor the namespaces, so only the registry knows of b.
+  local.fleet.setRegistries([selecting(['Pod@b', 'Pod'])]);
+  await expect.poll(() => local.names('pods')).toEqual(['hub/b']);
 });

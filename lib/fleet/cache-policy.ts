@@ -39,6 +39,11 @@ export class CachePolicy {
     return this.workOut(member).union.extentOf(member.catalog?.resources.get(id) ?? info);
   }
 
+  /** The namespaces that registries name, which are worth trying where the whole is forbidden. */
+  namespacesNamed(info: Kind, member: Member): string[] {
+    return this.workOut(member).union.namespacesOf(member.catalog?.resources.get(info.id) ?? info);
+  }
+
   /** The ids of the kinds that the cluster serves and a registry selects. */
   selectedIn(member: Member): ReadonlySet<string> {
     return this.workOut(member).selected;

@@ -6,6 +6,7 @@ import { KindStore } from '@/lib/storage/kind-store';
 import type { ClusterFacts } from './cluster-facts';
 import { mergeSchemas, type AddedColumn, type KindSchema } from './kind-schema';
 import { Placement } from './placement';
+import type { Extent } from './registries/union';
 import { newStatus } from './status';
 import type { Timings } from './timings';
 
@@ -98,6 +99,12 @@ export class CachedKind {
   release(cluster: string): void {
     this.placements.get(cluster)?.discard();
     this.placements.delete(cluster);
+  }
+
+  /** What the registries select in a cluster. Nothing is known to be left out before they load. */
+  extentIn(cluster: string): Extent {
+    const extent = this.placements.get(cluster)?.extent ?? 'none';
+    return extent === 'pending' ? 'all' : extent;
   }
 
   coverage(clusters: string[], namespaces: string[] = []): Coverage {

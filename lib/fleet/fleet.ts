@@ -206,7 +206,10 @@ export class Fleet {
     this.placeKept(member);
     for (const kind of this.kinds.values()) {
       const placement = kind.placements.get(cluster);
-      if (placement?.reconcile(member, this.policy.extentOf(kind.info, member))) this.revision++;
+      if (!placement) continue;
+      const named = this.policy.namespacesNamed(kind.info, member);
+      if (placement.reconcile(member, this.policy.extentOf(kind.info, member), named))
+        this.revision++;
     }
   }
 }

@@ -71,13 +71,16 @@ export class NamespaceFeeds {
   }
 
   /** What becomes of the status of the whole for a request about these namespaces alone. */
-  within(namespaces: string[], whole: Status): Status {
+  within(namespaces: string[], whole: Status, areSelected: boolean): Status {
     const feeds = namespaces.map((name) => this.byName.get(name));
     if (feeds.length === 0) return whole;
-    if (whole.unselected && whole.state === 'partial' && !feeds.some(Boolean)) {
+    const isSettled = areSelected && ['partial', 'forbidden'].includes(whole.state);
+    if (isSettled && !feeds.some(Boolean)) {
       const message = `no registry selects this kind in ${listSome(namespaces)}`;
-      return { ...whole, state: 'uncached', message };
+      return { ...whole, state: 'uncached', message, unselected: true };
     }
+    if (isSettled && feeds.every((one) => one?.status.state === 'forbidden'))
+      return feeds[0]!.status;
     const isCovered = feeds.every((one) => one?.status.state === 'live' && one.skipped.size === 0);
     return isCovered ? feeds[0]!.status : whole;
   }

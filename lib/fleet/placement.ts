@@ -20,6 +20,8 @@ export class Placement {
   /** Its state is about to change without anything going wrong. */
   isSettling = true;
   plan: FeedPlan | undefined;
+  /** What the registries select. */
+  extent: Extent | 'pending' = 'all';
   /** By a request. A lease leaves it alone. */
   lastWantedAt = 0;
   readonly activity = new Activity();
@@ -29,7 +31,6 @@ export class Placement {
   private incarnation = 0;
   private rediscoverAt = 0;
   private whole: Feed | undefined;
-  private extent: Extent | 'pending' = 'all';
   private readonly parts: NamespaceFeeds;
 
   constructor(
@@ -63,11 +64,11 @@ export class Placement {
   }
 
   /** Returns whether anything that readers see has changed. */
-  reconcile(member: Member, extent: Extent | 'pending'): boolean {
+  reconcile(member: Member, extent: Extent | 'pending', named: string[]): boolean {
     const before = [this.status, this.isSettling, this.plan];
     this.adopt(member);
     this.confine(extent);
-    const [status, isSettling] = this.steer(member);
+    const [status, isSettling] = this.steer(member, named);
     const listed = this.feeds().reduce((sum, feed) => sum + feed.listed.objects, 0);
     // An occasional list of a live kind is nobody's concern.
     const isListing = listed > 0 && isSettling;
@@ -78,7 +79,7 @@ export class Placement {
 
   /** Its status for a request about these namespaces alone, which it may well cover in full. */
   statusWithin(namespaces: string[]): Status {
-    return this.parts.within(namespaces, this.status);
+    return this.parts.within(namespaces, this.status, typeof this.extent !== 'string');
   }
 
   /** Gives up its rows and sends nothing more, until it is forgiven. */
@@ -126,7 +127,7 @@ export class Placement {
     this.member = member;
   }
 
-  private steer(member: Member): [Status, isSettling: boolean] {
+  private steer(member: Member, named: string[]): [Status, isSettling: boolean] {
     const { contact, status, catalog } = member;
     const isAbsent = catalog && !catalog.resources.has(kindId(this.kind));
     if (this.extent === 'none' && !member.pausedSince && !(contact && isAbsent))
@@ -162,11 +163,9 @@ export class Placement {
     const whole = (this.whole ??= this.newFeed(''));
     whole.ensure(contact, plan, this.context.timings.refusalRetryMs);
     if (whole.isRefused && served.namespaced) {
-      const isSearching = this.parts.keepReadable(
-        this.kind,
-        this.facts.namespacesOf(member),
-        contact,
-      );
+      const { names, isPending } = this.facts.namespacesOf(member);
+      const candidates = { names: [...new Set([...names, ...named])], isPending };
+      const isSearching = this.parts.keepReadable(this.kind, candidates, contact);
       this.parts.ensure(contact, plan);
       return this.parts.asReadable(isSearching, this.status, whole.status);
     }

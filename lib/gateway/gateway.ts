@@ -15,6 +15,7 @@ import { flagOf } from './wire/read-options';
 import { isMembersOwn } from './wire/resource-version';
 import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
+import { refuseUncachedTwins } from './writes/uncached-twins';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 
@@ -91,11 +92,9 @@ export class Gateway {
     const reading = await Reading.open(request, route);
     // The name may yet turn up in a second cluster, and then the write would be ambiguous.
     if (method !== 'GET') reading.refuseWhileListing();
-    return passThrough(
-      request,
-      locate(request, route, reading).cluster,
-      reading.warnings({ withPaused: true }),
-    );
+    const { cluster } = locate(request, route, reading);
+    if (method !== 'GET') await refuseUncachedTwins(request, route, reading, cluster);
+    return passThrough(request, cluster, reading.warnings({ withPaused: true }));
   }
 
   private read(request: KubeRequest, route: ResourceRoute): Promise<Answer> {

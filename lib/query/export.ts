@@ -6,6 +6,7 @@ import type { ExportRequest } from '@/lib/api/requests';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Cell, Row } from '@/lib/api/window';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { covers, partOf } from '@/lib/fleet/registries/union';
 import { splitList } from './compile-order';
 import { BYTE_ORDER_MARK, csvLine } from './csv';
 import { pick } from './select/pick';
@@ -36,8 +37,9 @@ export async function exportCsv(
   const view = (await openView(fleet, request, scope))();
   const columns = chooseColumns(view, splitList(request.columns));
   const { kind, coverage } = view;
+  const chunks = chunksOf(view, columns, guardOf(view, request.namespace));
   const suffix = coverage.complete ? '' : '-incomplete';
-  return { fileName: `${kind.info.id}${suffix}.csv`, coverage, chunks: chunksOf(view, columns) };
+  return { fileName: `${kind.info.id}${suffix}.csv`, coverage, chunks };
 }
 
 function chooseColumns({ kind, plan, coverage }: View, ids: string[]): CsvColumn[] {
@@ -71,20 +73,27 @@ function chooseColumns({ kind, plan, coverage }: View, ids: string[]): CsvColumn
 }
 
 /** A download that breaks is better than a file that lacks rows and does not say so. */
-function refuseIfWorse(start: Coverage, now: Coverage): void {
-  now.clusters.forEach(({ name, state }, index) => {
-    const { state: before } = start.clusters[index]!;
-    const hadRows = isCurrent(before) || before === 'stale';
-    if (hadRows && state !== before && !isCurrent(state)) {
-      throw new ApiError('unavailable', `Cluster "${name}" became ${state} during the export.`);
-    }
-  });
+function guardOf({ kind, coverage }: View, namespaces: string[]): () => void {
+  const clusters = coverage.clusters.map(({ name }) => name);
+  const selected = clusters.map((name) => partOf(kind.extentIn(name), namespaces));
+  return () =>
+    kind.coverage(clusters, namespaces).clusters.forEach(({ name, state }, index) => {
+      const { state: before } = coverage.clusters[index]!;
+      if (!isCurrent(before) && before !== 'stale') return;
+      if (state !== before && !isCurrent(state)) {
+        throw new ApiError('unavailable', `Cluster "${name}" became ${state} during the export.`);
+      }
+      if (!covers(kind.extentIn(name), selected[index]!)) {
+        throw new ApiError('unavailable', `Part of "${name}" left the cache during the export.`);
+      }
+    });
 }
 
 /** Rows may change between chunks. Each slot is written at most once, as it is by then. */
 async function* chunksOf(
-  { kind, plan, coverage }: View,
+  { kind, plan }: View,
   columns: CsvColumn[],
+  refuseIfWorse: () => void,
 ): AsyncGenerator<string> {
   const { table } = kind.store;
   const release = kind.store.holdSlots();
@@ -92,7 +101,7 @@ async function* chunksOf(
     let remaining: Uint32Array = matchingSlots(table, plan.filter).slice();
     yield BYTE_ORDER_MARK + csvLine(columns.map(({ title }) => title));
     for (;;) {
-      refuseIfWorse(coverage, kind.coverage(coverage.clusters.map(({ name }) => name)));
+      refuseIfWorse();
       const present = remaining.filter((slot) => table.cluster.codes[slot] !== 0);
       remaining = scan(table, plan.filter, present);
       if (remaining.length === 0) return;

@@ -2,6 +2,7 @@ import type { RegistrySpec, ResourceSelector } from '@/lib/api/registries';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { listSome } from '@/lib/fleet/status';
+import { apiVersionOf } from '@/lib/kube/reference';
 import { isTargeted } from './affinity';
 import { groupOf } from './union';
 
@@ -12,10 +13,13 @@ export function clustersTargeted(fleet: Fleet, { targetCluster }: RegistrySpec):
 
 /** What a valid registry asks for to no effect, in sentences. */
 export function notesOn(fleet: Fleet, spec: RegistrySpec): string[] {
-  const strangers = spec.targetCluster?.clusterNames?.filter((name) => !fleet.members.has(name));
+  const { clusterNames, exclude } = spec.targetCluster ?? {};
+  const named = [...(clusterNames ?? []), ...(exclude ?? [])];
+  const strangers = named.filter((name) => !fleet.members.has(name));
   const notes = [
-    strangers?.length ? `The fleet has no cluster ${listSome(strangers)}.` : '',
+    strangers.length > 0 ? `The fleet has no cluster ${listSome(strangers)}.` : '',
     clustersTargeted(fleet, spec).length === 0 ? 'It targets no cluster.' : '',
+    spec.resourceSelectors.length === 0 ? 'It selects no kind.' : '',
     ...spec.resourceSelectors.map((selector) => noteOn(fleet, selector)),
     spec.backendStore ? 'spec.backendStore is ignored: objects are kept in memory only.' : '',
   ];
@@ -28,7 +32,13 @@ function noteOn({ directory: { served } }: Fleet, selector: ResourceSelector): s
   const info = inGroup.find((one) => one.kind === kind);
   if (!info) {
     const names = inGroup.map((one) => one.kind);
-    return `No cluster that has answered serves ${apiVersion} ${kind}.${didYouMean(kind, names)}`;
+    const meant = [...inGroup, ...served].find((one) =>
+      [one.kind.toLowerCase(), one.resource, ...one.shortNames].includes(kind.toLowerCase()),
+    );
+    const hint = meant
+      ? ` Did you mean ${apiVersionOf({ group: meant.group, version: meant.versions[0]! })} ${meant.kind}?`
+      : didYouMean(kind, names);
+    return `No cluster that has answered serves ${apiVersion} ${kind}.${hint}`;
   }
   if (namespace && !info.namespaced) return `${kind} has no namespaces, so all are cached.`;
   return info.versions.includes(apiVersion.split('/').at(-1)!)

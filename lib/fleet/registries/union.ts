@@ -7,6 +7,19 @@ export type Extent = 'all' | 'none' | readonly string[];
 
 export type NamedKind = Pick<ServedResource, 'group' | 'kind' | 'namespaced'>;
 
+/** Whether nothing of `part` lies outside the extent. */
+export function covers(extent: Extent, part: Extent): boolean {
+  if (extent === 'all' || part === 'none') return true;
+  return extent !== 'none' && part !== 'all' && part.every((name) => extent.includes(name));
+}
+
+/** What lies in these namespaces. None stand for all. */
+export function partOf(extent: Extent, namespaces: string[]): Extent {
+  if (namespaces.length === 0) return extent;
+  const shared = namespaces.filter((name) => covers(extent, [name]));
+  return shared.length > 0 ? shared.sort() : 'none';
+}
+
 export function groupOf({ apiVersion }: ResourceSelector): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }
@@ -26,6 +39,11 @@ export class Union {
     }
     for (const [key, names] of this.namespaces)
       this.namespaces.set(key, [...new Set(names)].sort());
+  }
+
+  /** Those that selectors name, even where another takes in all. */
+  namespacesOf({ group, kind }: NamedKind): string[] {
+    return this.namespaces.get(`${group}/${kind}`)?.filter(Boolean) ?? [];
   }
 
   extentOf({ group, kind, namespaced }: NamedKind): Extent {

@@ -30,12 +30,8 @@ export function locate(
   // What a Karmada hub has beside a member is the template of that member's object.
   const inMembers = all.filter(({ cluster }) => !isKarmada(fleet, cluster));
   const found = inMembers.length > 0 ? inMembers : all;
-  if (found.length > 1) {
-    const clusters = found.map(({ cluster }) => cluster).join(', ');
-    const advice = 'choose one with --context, or at /k8s/clusters/NAME';
-    const message = `${kindId(route)} "${name}" is ambiguous: it is in ${clusters}; ${advice}`;
-    throw new StatusError(409, message, detailsOf(route));
-  }
+  const clusters = found.map(({ cluster }) => cluster);
+  if (clusters.length > 1) throw ambiguous(route, clusters);
   if (found[0]) return found[0];
   reading.refuseEmptiness();
   throw notFound(route, reading);
@@ -57,6 +53,12 @@ export async function get(request: KubeRequest, route: ResourceRoute): Promise<A
   const copy = await copier.whole(held);
   if (!copy) throw notFound(route, reading);
   return jsonAnswer(presenter.single(copy), reading.warnings());
+}
+
+export function ambiguous(route: ResourceRoute, clusters: string[]): StatusError {
+  const advice = 'choose one with --context, or at /k8s/clusters/NAME';
+  const message = `${kindId(route)} "${route.name}" is ambiguous: it is in ${clusters.join(', ')}; ${advice}`;
+  return new StatusError(409, message, detailsOf(route));
 }
 
 function notFound(route: ResourceRoute, reading: Reading): StatusError {

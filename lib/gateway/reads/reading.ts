@@ -2,6 +2,7 @@ import { isAccountedFor, type ClusterCoverage, type ClusterState } from '@/lib/a
 import type { KindInfo } from '@/lib/api/fleet';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import { holdsTemplates } from '@/lib/fleet/karmada/templates';
+import { covers } from '@/lib/fleet/registries/union';
 import { listSome } from '@/lib/fleet/status';
 import type { KubeRequest } from '@/lib/gateway/request';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
@@ -114,8 +115,16 @@ export class Reading {
   /** It is for one cluster, which the cache has stopped standing for, as when it is shed. */
   get isSuperseded(): boolean {
     const { fleet, route } = this.request;
-    if (route.cluster === undefined || !fleet.members.get(route.cluster)?.contact) return false;
+    if (route.cluster === undefined) return false;
+    const { namespace } = this.route;
+    if (!covers(this.kind.extentIn(route.cluster), namespace ? [namespace] : 'all')) return true;
+    if (!fleet.members.get(route.cluster)?.contact) return false;
     return this.coverage().some(({ state }) => NOT_ALL_CACHED.includes(state));
+  }
+
+  /** The clusters that are shed, or that no registry selects for it. */
+  uncached(): string[] {
+    return this.coverage().flatMap(({ name, state }) => (state === 'uncached' ? name : []));
   }
 
   refuseWhileListing(): void {
@@ -164,7 +173,8 @@ export class Reading {
   private hasAnyList(): boolean {
     const { placements } = this.kind;
     return this.coverage().some(
-      ({ name, state }) => state !== 'uncached' && placements.get(name)?.hasList,
+      ({ name, state }) =>
+        state !== 'uncached' && state !== 'forbidden' && placements.get(name)?.hasList,
     );
   }
 }
