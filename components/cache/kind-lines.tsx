@@ -1,9 +1,9 @@
 import clsx from 'clsx';
-import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { StateBadge } from '@/components/fleet/cluster-state';
 import { kindHref } from '@/components/fleet/links';
 import { countOf } from '@/components/ui/format';
+import { UnfoldButton } from '@/components/ui/unfold-button';
 import { ClusterLine } from './cluster-line';
 import { sortLines } from './columns';
 import { FigureCells } from './figure-cells';
@@ -34,16 +34,7 @@ export function KindLines({ totals, narrowed, sort, open, onToggle }: Props): Re
         )}
       >
         <th scope="row" className="p-0! font-medium">
-          <button
-            type="button"
-            aria-expanded={open}
-            title={kind}
-            onClick={onToggle}
-            className="flex h-8 w-full items-center gap-2 px-4"
-          >
-            <ChevronRight className={clsx('text-faint', open && 'rotate-90')} />
-            <span className="truncate">{kind}</span>
-          </button>
+          <UnfoldButton name={kind} open={open} onToggle={onToggle} />
         </th>
         <td>
           <div className="flex items-center gap-2">
