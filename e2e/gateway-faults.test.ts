@@ -1,5 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { collectWatch, FROM_CLUSTER, placeOf } from './support/gateway';
+import { post } from './support/actions';
+import {
+  collectWatch,
+  FROM_CLUSTER,
+  kubeconfigFrom,
+  kubectlWith,
+  placeOf,
+} from './support/gateway';
 import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
@@ -9,6 +16,7 @@ import { healthRule, saveRule, statusesOf, widget, WIDGETS } from './support/rul
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const PODS = '/k8s/api/v1/pods';
+const CART = '/k8s/api/v1/namespaces/default/pods/cart';
 const KARMADA = '/k8s/apis/search.karmada.io/v1alpha1';
 
 /** Each cluster has the pods that are named for it. `prepare` runs before the product starts. */
@@ -41,6 +49,7 @@ const told = ({ events }) =>
   events.map(({ type, object }) =>
     `${type} ${object.metadata.name ? placeOf(object) : (object.code ?? '')}`.trim(),
   );
+const deleteAt = async (product, path) => (await product.fetch(path, { method: 'DELETE' })).json();
 const many = (count) => Array.from({ length: count }, (_, index) => `pod-${10_000 + index}`);
 
 test('copies say where they are from, and reading changes nothing', async () => {
@@ -243,11 +252,50 @@ test('a write is ambiguous even if the other cluster with the name is not cached
   const { product } = await start({ a: ['cart'], b: ['cart'] });
   await saveRegistry(product, 'only', selecting(['Pod'], { clusterNames: ['a'] }));
   await expect.poll(async () => (await product.get(PODS)).items).toHaveLength(1);
-  const path = '/k8s/api/v1/namespaces/default/pods/cart';
-  expect(await (await product.fetch(path, { method: 'DELETE' })).json()).toMatchObject({
+  expect(await deleteAt(product, CART)).toMatchObject({
     code: 409,
     message: expect.stringContaining('it is in a, b'),
   });
+});
+
+test("kubectl reaches a protected cluster through that cluster's context alone", async () => {
+  const { prod, staging, product } = await start({ prod: ['cart-1'], staging: ['cart-2'] });
+  const kubectl = await kubectlWith(await kubeconfigFrom(product), testSignal());
+  for (const command of ['delete pods --all --wait=false', 'label pod cart-1 a=b']) {
+    expect(await kubectl(command)).toMatch(/^FAILED.*protected.*--context fleetglass\/prod$/m);
+  }
+  expect(prod.get('pods', 'default', 'cart-1').metadata.labels?.a).toBeUndefined();
+  expect(staging.get('pods', 'default', 'cart-2')).toBeUndefined();
+  await kubectl('--context fleetglass/prod delete pod cart-1 --wait=false');
+  expect(prod.get('pods', 'default', 'cart-1')).toBeUndefined();
+});
+
+test('a write is refused until every cluster can be searched for the name', async () => {
+  const { a, b, product } = await start({ a: ['cart'], b: ['cart'] }, ({ b }) => {
+    b.goDown();
+    return ['a'];
+  });
+  const stateOfB = async () =>
+    (await product.get('/api/rows', { kind: 'pods' })).coverage.clusters[1].state;
+  const setPaused = (paused) =>
+    post(product, '/api/clusters/actions', { cluster: 'b', action: paused ? 'pause' : 'resume' });
+  const refusal = {
+    code: 409,
+    message: expect.stringMatching(/b could not be searched.*--context fleetglass\/a$/),
+  };
+  await expect.poll(stateOfB).toBe('unreachable');
+  expect(await deleteAt(product, CART)).toMatchObject(refusal);
+  await setPaused(true);
+  await expect.poll(stateOfB).toBe('paused');
+  expect(await deleteAt(product, CART)).toMatchObject(refusal);
+  expect(a.get('pods', 'default', 'cart')).toBeDefined();
+
+  b.remove('pods', 'default', 'cart');
+  b.comeBack();
+  await setPaused(false);
+  await expect.poll(stateOfB).toBe('live');
+  await deleteAt(product, CART);
+  expect(a.get('pods', 'default', 'cart')).toBeUndefined();
 });
 
 test('a client that stops reading, or leaves, holds nothing up', async () => {
@@ -268,7 +316,6 @@ test('a mistake gets a Status that names its cause', async () => {
   const { product } = await start({ a: ['cart', 'pay'] });
   const { metadata } = await product.get(PODS, { limit: 1 });
   const [epoch] = metadata.resourceVersion.split('.');
-  const CART = '/k8s/api/v1/namespaces/default/pods/cart';
   const put = (fields) => ({
     method: 'PUT',
     body: JSON.stringify({ metadata: { name: 'cart', ...fields } }),

@@ -11,7 +11,7 @@ import { startProduct } from './support/product';
 import { startRealFleet } from './support/real-fleet';
 
 /** As EKS names them. */
-const WEST = 'arn:aws:eks:west:1:cluster/prod';
+const WEST = 'arn:aws:eks:west:1:cluster/main';
 const PODS = '/api/v1/namespaces/default/pods';
 const lifetime = new AbortController();
 

@@ -6,7 +6,7 @@ import type { KubeRequest } from './request';
 /** Posted, though they store nothing: `kubectl auth can-i` and `whoami`. */
 export const QUESTIONS = /^selfsubject(access|rules)?reviews\.auth(orization|entication)\.k8s\.io$/;
 
-const VERBS: Record<string, string> = {
+export const VERBS: Record<string, string> = {
   GET: 'reveal',
   POST: 'create',
   PUT: 'update',

@@ -17,7 +17,7 @@ import { flagOf } from './wire/read-options';
 import { isMembersOwn } from './wire/resource-version';
 import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
-import { refuseUncachedTwins } from './writes/uncached-twins';
+import { clusterForWrite } from './writes/target';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 
@@ -85,10 +85,8 @@ export class Gateway {
         `to ${verb}, choose one cluster with --context, or at /k8s/clusters/NAME`,
       );
     }
-    const reading = await readingOf(request, route, 'get');
-    const isForWrite = method !== 'GET';
-    const { held, outlook } = await locate(request, reading, { isForWrite });
-    if (isForWrite) await refuseUncachedTwins(request, route, outlook, held.cluster);
+    if (method !== 'GET') return passThrough(request, await clusterForWrite(request, route));
+    const { held, outlook } = await locate(request, await readingOf(request, route, 'get'));
     return passThrough(request, held.cluster, outlook.warnings({ withPaused: true }));
   }
 

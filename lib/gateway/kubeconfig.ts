@@ -1,4 +1,5 @@
 import { ApiError } from '@/lib/api/errors';
+import { shellWord } from '@/lib/kube/kubectl-commands';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';
 import { GATEWAY_PREFIX } from './wire/route';
@@ -14,6 +15,13 @@ export interface KubeconfigOptions {
 }
 
 const FLEET = 'fleetglass';
+
+const contextOf = (cluster: string): string => `${FLEET}/${cluster}`;
+
+/** The kubectl flag that addresses one cluster of the downloaded kubeconfig. */
+export function contextFlag(cluster: string): string {
+  return `--context ${shellWord(contextOf(cluster))}`;
+}
 
 /** One context for the whole fleet, and one for each cluster. */
 export function kubeconfigFor({
@@ -36,7 +44,7 @@ export function kubeconfigFor({
   const entries = [
     { name: FLEET, server: base },
     ...clusters.map((name) => ({
-      name: `${FLEET}/${name}`,
+      name: contextOf(name),
       server: `${base}/clusters/${encodeURIComponent(name)}`,
     })),
   ];

@@ -1,4 +1,5 @@
 import { isKarmada } from '@/lib/fleet/karmada/templates';
+import { contextFlag } from '@/lib/gateway/kubeconfig';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
@@ -48,7 +49,7 @@ export async function get(request: KubeRequest, route: ResourceRoute): Promise<A
 }
 
 export function ambiguous(route: ResourceRoute, clusters: string[]): StatusError {
-  const advice = 'choose one with --context, or at /k8s/clusters/NAME';
+  const advice = `choose one, as with ${contextFlag(clusters[0]!)}, or at /k8s/clusters/NAME`;
   const message = `${kindId(route)} "${route.name}" is ambiguous: it is in ${clusters.join(', ')}; ${advice}`;
   return new StatusError(409, message, detailsOf(route));
 }

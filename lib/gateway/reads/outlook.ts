@@ -36,11 +36,11 @@ export class Outlook {
       : lines;
   }
 
-  /** The clusters that are shed, or that no registry selects for it. */
-  uncached(): string[] {
-    return this.standing.coverage.clusters.flatMap(({ name, state }) =>
-      state === 'uncached' ? name : [],
-    );
+  /** The clusters that may have objects which the cache lacks. A live one with a message is polled. */
+  notWatched(): string[] {
+    return this.standing.coverage.clusters
+      .filter(({ state, message }) => state !== 'absent' && (state !== 'live' || message !== ''))
+      .map(({ name }) => name);
   }
 
   /** Throws if the cache has no list at all to answer from. */

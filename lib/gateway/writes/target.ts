@@ -1,0 +1,86 @@
+import { requestAs } from '@/lib/access/as-caller';
+import { subjectIn } from '@/lib/access/person';
+import { isKarmada } from '@/lib/fleet/karmada/templates';
+import { isProtected } from '@/lib/fleet/protection';
+import { listSome } from '@/lib/fleet/status';
+import { twinFinder } from '@/lib/fleet/twins';
+import { VERBS } from '@/lib/gateway/audited';
+import { contextFlag } from '@/lib/gateway/kubeconfig';
+import { ambiguous, locate } from '@/lib/gateway/reads/get';
+import { readingOf } from '@/lib/gateway/reads/selection';
+import type { KubeRequest } from '@/lib/gateway/request';
+import type { ResourceRoute } from '@/lib/gateway/wire/route';
+import { StatusError } from '@/lib/gateway/wire/status';
+import { kindId, resourcePath } from '@/lib/kube/reference';
+import { reviewAccess } from '@/lib/sources/member/access-review';
+import { toSourceError } from '@/lib/sources/source-error';
+import { readBody } from '@/lib/sources/transport/client';
+
+/** So that a Secret's values stay in their cluster. */
+const METADATA_ONLY =
+  'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
+
+const SEARCH_TIMEOUT_MS = 5000;
+
+/**
+ * The cluster that a write on the fleet's address goes to. It is not protected, and every other
+ * cluster is known not to have the name. Anything else is refused with the context to use.
+ */
+export async function clusterForWrite(request: KubeRequest, route: ResourceRoute): Promise<string> {
+  const { fleet } = request;
+  const reading = await readingOf(request, route, 'get');
+  const { held, outlook } = await locate(request, reading, { isForWrite: true });
+  const { cluster } = held;
+  const found = `${kindId(route)} "${route.name}" is in ${cluster}`;
+  const advice = `to change it there, use ${contextFlag(cluster)}`;
+
+  const member = fleet.member(cluster);
+  if (isProtected(member, twinFinder(fleet)(member))) {
+    throw new StatusError(403, `${found}, which is protected; ${advice}`);
+  }
+
+  // What a Karmada hub has beside a member is the template of that member's object.
+  const others = outlook
+    .notWatched()
+    .filter((name) => name !== cluster && (isKarmada(fleet, cluster) || !isKarmada(fleet, name)));
+  const results = await Promise.all(others.map((name) => search(request, route, name)));
+  const having = others.filter((_, index) => results[index] === 'found');
+  if (having.length > 0) throw ambiguous(route, [cluster, ...having].sort());
+  const unknown = others.filter((_, index) => results[index] === 'unknown');
+  if (unknown.length > 0) {
+    const doubt = `${listSome(unknown)} could not be searched for that name`;
+    throw new StatusError(409, `${found}, but ${doubt}; ${advice}`);
+  }
+  return cluster;
+}
+
+/** An object that the caller may neither read nor write cannot be the one that they mean. */
+async function search(
+  { fleet, caller, method, signal }: KubeRequest,
+  route: ResourceRoute,
+  cluster: string,
+): Promise<'found' | 'none' | 'unknown'> {
+  const { namespace, name, subresource } = route;
+  const kind = kindId(route);
+  const member = fleet.members.get(cluster);
+  const client = member?.contact?.client;
+  const served = member?.contact?.catalog.resources.get(kind);
+  if (!member || !client || !served) return 'unknown';
+  try {
+    const response = await requestAs(caller, member, {
+      path: resourcePath(served, namespace, name),
+      headers: { accept: METADATA_ONLY },
+      silenceMs: SEARCH_TIMEOUT_MS,
+      signal,
+    });
+    await readBody(response);
+    return 'found';
+  } catch (error) {
+    const { status } = toSourceError(error);
+    if (status !== 403) return status === 404 ? 'none' : 'unknown';
+  }
+  const subject = caller.person && subjectIn(member.config, caller.person);
+  const write = { verb: VERBS[method]!, kind, subresource, namespace, name };
+  const { isAllowed, failure } = await reviewAccess(client, subject, write, signal);
+  return isAllowed || failure ? 'unknown' : 'none';
+}
