@@ -10,6 +10,8 @@ export interface Definition {
   body: unknown;
   /** Of a cluster: what it holds for exec plugins. */
   execConfig?: unknown;
+  /** The line of a second entry of this name in the same list. Neither may then be used. */
+  repeatedAt?: number;
 }
 
 const SECTIONS = ['cluster', 'user', 'context'] as const;
@@ -48,9 +50,13 @@ export function parseKubeconfig(
       const entries = value[key] ?? [];
       if (!Array.isArray(entries)) throw new Error(`line ${lineOf([key])}: "${key}" is not a list`);
       const typedEntries = valueAt(typed[documentIndex]?.value, key);
+      const names = new Set<string>();
       entries.forEach((entry: unknown, index) => {
         const name = textAt(entry, 'name');
-        if (name === '' || definitions[section].has(name)) return;
+        const first = definitions[section].get(name);
+        if (first && names.has(name)) first.repeatedAt ??= lineOf([key, index]);
+        names.add(name);
+        if (name === '' || first) return;
         const execConfig = Array.isArray(typedEntries) ? execConfigOf(typedEntries[index]) : null;
         definitions[section].set(name, { file, body: valueAt(entry, section) ?? {}, execConfig });
       });

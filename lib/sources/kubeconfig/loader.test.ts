@@ -146,11 +146,26 @@ describe('a context', () => {
     [{ cluster: { server }, user: { token: ['hunter2'] } }, 'has a bad "token"'],
     [{ cluster: { server }, user: { exec: { args: ['hunter2'] } } }, 'bad "exec.command"'],
     [{ cluster: { server }, user: { 'auth-provider': { name: 'gcp' } } }, 'use an exec plugin'],
+    [{ cluster: { server }, user: { token: 'hunter2', 'as-groups': ['viewers'] } }, 'need "as"'],
+    [{ cluster: { server }, user: { token: 'hunter2', 'as-uid': '7' } }, 'need "as"'],
+    [{ cluster: { server }, user: { 'as-user-extra': { scope: ['read'] } } }, 'need "as"'],
   ])('that is broken as %j has its reason and no secret', (spec, reason) => {
     const { problem } = resolved(spec);
     expect(problem).toContain(reason);
     expect(problem).not.toContain('hunter2');
   });
+
+  test.each(['clusters', 'users', 'contexts'])(
+    'is broken if its file has two %s of the name that it uses, and harms no other',
+    (section) => {
+      const file = parse(kubeconfigOf({ one: withToken('t'), two: withToken('t') }));
+      file[section].push(file[section][0]);
+      const [one, two] = load(scratch.write('config', JSON.stringify(file, null, 1))).clusters;
+      expect(one.connection).toBeUndefined();
+      expect(one.problem).toMatch(/is defined twice in .*config, again at line \d+$/);
+      expect(two.problem).toBeUndefined();
+    },
+  );
 
   test('needs its user to be defined only for HTTPS', () => {
     const problemWith = (url) => {

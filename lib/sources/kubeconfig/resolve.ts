@@ -48,7 +48,10 @@ function notDefined(section: string, name: string): Error {
   return new Error(`the context names ${section} "${name}", which is not defined`);
 }
 
-function check<Output>(schema: z.ZodType<Output>, { body }: Definition, what: string): Output {
+function check<Output>(schema: z.ZodType<Output>, definition: Definition, what: string): Output {
+  const { body, file, repeatedAt } = definition;
+  if (repeatedAt)
+    throw new Error(`${what} is defined twice in ${file}, again at line ${repeatedAt}`);
   const result = schema.safeParse(body);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
@@ -101,6 +104,15 @@ function userOf(user: UserEntry, file: string, readText: ReadText): UserConfig {
   if (user.as) {
     const { 'as-uid': uid, 'as-groups': groups = [], 'as-user-extra': extra = {} } = user;
     config.impersonate = { user: user.as, uid, groups, extra };
+  } else if (
+    user['as-uid'] ||
+    user['as-groups']?.length ||
+    Object.keys(user['as-user-extra'] ?? {}).length
+  ) {
+    throw new Error('the user has "as-uid", "as-groups" or "as-user-extra", which need "as"');
+  }
+  if (user.exec && user['auth-provider']) {
+    throw new Error('the user has both "exec" and "auth-provider", and may have only one');
   }
   if (user.exec) {
     const { command, args = [], env = [], apiVersion, installHint } = user.exec;
