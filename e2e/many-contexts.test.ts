@@ -95,16 +95,15 @@ test('a plugin that hangs is ended, and its cluster waits for Sign in', async ()
   expect(clusters.hanging.requests).toEqual([]);
 });
 
-test('a plugin that keeps failing has stopped after three runs, and Sign in runs it', async () => {
+test('a plugin that keeps failing needs no Sign in, and Retry runs it at once', async () => {
   const message = expect.stringContaining('exit code 1: expired');
+  await expect.poll(() => failing.runs().length).toBeGreaterThan(3);
   await expect
     .poll(() => clusterOf(product, 'failing'))
-    .toMatchObject({ needsSignIn: true, message });
-  expect(failing.runs()).toHaveLength(3);
+    .toMatchObject({ needsSignIn: false, message });
   scratch.write('session', '');
-  await act(product, 'failing', 'sign-in');
+  await act(product, 'failing', 'retry');
   await expect.poll(() => podsOf(product, 'failing')).toEqual(['failing']);
-  expect(failing.runs()).toHaveLength(4);
 });
 
 test('Ctrl-C during a sign-in leaves no process behind', async () => {

@@ -170,7 +170,7 @@ export class Fleet {
     }
     for (const kind of this.kinds.values()) kind.placements.get(cluster)?.forgive();
     if (action === 'sign-in') member.signIn();
-    else member.probeNow();
+    else member.retry();
     member.rediscover();
     this.reconcile(cluster);
   }

@@ -126,6 +126,11 @@ export class Member {
       this.credentials?.plugin?.signIn();
       this.setStatus({ ...this.status, message: 'signing in' });
     }
+    this.retry();
+  }
+
+  retry(): void {
+    if (!this.contact) this.credentials?.plugin?.retry();
     this.probeNow();
   }
 

@@ -1,11 +1,17 @@
 import { messageOf } from '@/lib/api/errors';
+import { Backoff } from '@/lib/sources/backoff';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import type { Grant } from './credentials';
-import { HeldError, MOST_STRIKES, type PluginGate } from './plugin-gate';
+import { HeldError, type PluginGate } from './plugin-gate';
 import { PluginError } from './run-plugin';
 
 /** A run that a person asked for has time for a password and a second factor. */
 const SIGN_IN_TIMEOUT_MS = 180_000;
+
+/** So many rejected tokens in a row are replaced at once, as a token may just have been revoked. */
+const FREE_REJECTIONS = 2;
+const REJECTION_BACKOFF = { firstMs: 2000, longestMs: 300_000, forgetAfterMs: 3_600_000 };
+const REJECTED = 'the server does not accept what the credential plugin gives (HTTP 401)';
 
 export interface PluginOptions {
   gate: PluginGate;
@@ -17,12 +23,13 @@ export interface PluginOptions {
   onRelease(): void;
 }
 
-/** One context's exec plugin. After a hang or repeated failure it runs only on `signIn`. */
+/** One context's exec plugin. After a hang or a prompt it runs only on `signIn`. */
 export class ExecPlugin {
   /** What the running plugin has said so far. */
   prompt = '';
-  /** Failed runs and rejected grants in a row. */
-  private strikes = 0;
+  private rejections = 0;
+  private readonly backoff = new Backoff(REJECTION_BACKOFF);
+  private retryAt = 0;
   private stoppedBecause: string | undefined;
   private requested = false;
 
@@ -37,21 +44,27 @@ export class ExecPlugin {
 
   signIn(): void {
     this.stoppedBecause = undefined;
+    this.retry();
+  }
+
+  /** The next run waits for no backoff. */
+  retry(): void {
     this.requested = true;
-    // A click is worth one attempt, and so one login tab.
-    this.strikes = MOST_STRIKES - 1;
+    this.retryAt = 0;
   }
 
   accepted(): void {
-    this.strikes = 0;
+    this.rejections = 0;
+    this.backoff.reset();
   }
 
   rejected(): void {
-    this.strike('the server does not accept what the credential plugin gives (HTTP 401)');
+    if (++this.rejections > FREE_REJECTIONS) this.retryAt = Date.now() + this.backoff.next();
   }
 
   async run(): Promise<Grant> {
     if (this.stoppedBecause !== undefined) throw new Error(this.stoppedBecause);
+    if (Date.now() < this.retryAt) throw new Error(REJECTED);
     const { gate, timeoutMs, signal, onChange } = this.options;
     const { requested } = this;
     this.requested = false;
@@ -71,17 +84,12 @@ export class ExecPlugin {
       });
     } catch (error) {
       const wantsPerson =
-        error instanceof HeldError || (error instanceof PluginError && error.hung);
+        error instanceof HeldError || (error instanceof PluginError && error.needsUser);
       if (wantsPerson) this.stoppedBecause = messageOf(error);
-      else this.strike(messageOf(error));
       throw error;
     } finally {
       this.prompt = '';
       onChange();
     }
-  }
-
-  private strike(cause: string): void {
-    if (++this.strikes >= MOST_STRIKES) this.stoppedBecause = cause;
   }
 }

@@ -1,7 +1,8 @@
+import * as openid from 'openid-client';
 import { messageOf } from '@/lib/api/errors';
 import { textAt, valueAt } from '@/lib/kube/object';
 import type { OidcConfig } from '@/lib/sources/cluster-config';
-import { basicAuthorization } from '@/lib/sources/transport/address';
+import { SourceError } from '@/lib/sources/source-error';
 import { MemberClient, type MemberRequest } from '@/lib/sources/transport/client';
 import { childController } from '@/lib/sources/lifetime';
 import type { CredentialProvider, Grant } from './credentials';
@@ -61,9 +62,10 @@ function expiryOf(token: string | undefined): number {
 }
 
 async function refresh(config: OidcConfig, signal: AbortSignal): Promise<OidcConfig> {
-  const { refreshToken } = config;
+  const { issuer, refreshToken } = config;
   if (!refreshToken) throw new Error('the OIDC ID token has expired, with no refresh token');
-  const ask = async (address: string, request: Partial<MemberRequest> = {}): Promise<unknown> => {
+  // MemberClient knows the kubeconfig's CA and the proxy variables, which fetch does not.
+  const ask: Ask = async (address, request) => {
     const url = URL.parse(address);
     if (!url) throw new Error('"idp-issuer-url" does not lead to an OIDC provider');
     const lifetime = childController(signal);
@@ -71,30 +73,65 @@ async function refresh(config: OidcConfig, signal: AbortSignal): Promise<OidcCon
     try {
       const client = new MemberClient(endpoint, ANONYMOUS, lifetime.signal);
       return await client.json({ path: url.pathname + url.search, signal, ...request });
-    } catch (error) {
-      throw new Error(`the OIDC provider did not refresh the token: ${messageOf(error)}`);
     } finally {
       lifetime.abort();
     }
   };
 
-  const provider = await ask(
-    `${config.issuer.replace(/\/$/, '')}/.well-known/openid-configuration`,
-  );
-  const form = new URLSearchParams({ grant_type: 'refresh_token', refresh_token: refreshToken });
-  const headers: Record<string, string> = { 'content-type': 'application/x-www-form-urlencoded' };
-  if (config.clientSecret) {
-    headers.authorization = basicAuthorization({
-      username: encodeURIComponent(config.clientId),
-      password: encodeURIComponent(config.clientSecret),
-    });
-  } else {
-    form.set('client_id', config.clientId);
+  try {
+    const provider = await ask(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
+    const server = { issuer, token_endpoint: textAt(provider, 'token_endpoint') };
+    const exchange = (authentication: openid.ClientAuth): Promise<openid.TokenEndpointResponse> =>
+      openid.refreshTokenGrant(clientOf(server, config, authentication, ask), refreshToken);
+    const tokens = await withClientAuthentication(config.clientSecret, exchange);
+    const idToken = textAt(tokens, UNVERIFIED_ID_TOKEN);
+    if (!idToken) throw new Error('it answered without an ID token');
+    return { ...config, idToken, refreshToken: tokens.refresh_token ?? refreshToken };
+  } catch (error) {
+    throw new Error(`the OIDC provider did not refresh the token: ${messageOf(causeOf(error))}`);
   }
-  const body = form.toString();
-  const answer = await ask(textAt(provider, 'token_endpoint'), { method: 'POST', headers, body });
-  const idToken = textAt(answer, 'id_token');
-  if (!idToken) throw new Error('the OIDC provider answered without an ID token');
+}
 
-  return { ...config, idToken, refreshToken: textAt(answer, 'refresh_token') || refreshToken };
+type Ask = (address: string, request?: Partial<MemberRequest>) => Promise<unknown>;
+
+/** The API server verifies the ID token. Like kubectl, we pass it on whatever its claims are. */
+const UNVERIFIED_ID_TOKEN = 'unverified_id_token';
+
+function clientOf(
+  server: openid.ServerMetadata,
+  { clientId }: OidcConfig,
+  authentication: openid.ClientAuth,
+  ask: Ask,
+): openid.Configuration {
+  const client = new openid.Configuration(server, clientId, undefined, authentication);
+  // The kubeconfig decides whether its provider is reached over TLS.
+  openid.allowInsecureRequests(client);
+  client[openid.customFetch] = async (address, { method, headers, body }) => {
+    const answer = await ask(address, { method, headers, body: String(body) });
+    return Response.json({
+      access_token: 'unused',
+      token_type: 'bearer',
+      refresh_token: textAt(answer, 'refresh_token') || undefined,
+      [UNVERIFIED_ID_TOKEN]: textAt(answer, 'id_token'),
+    });
+  };
+  return client;
+}
+
+/** As kubectl does, it offers the secret in a header, and if that is refused as form fields. */
+async function withClientAuthentication<Tokens>(
+  secret: string | undefined,
+  exchange: (authentication: openid.ClientAuth) => Promise<Tokens>,
+): Promise<Tokens> {
+  if (!secret) return exchange(openid.None());
+  return exchange(openid.ClientSecretBasic(secret)).catch((error: unknown) => {
+    const cause = causeOf(error);
+    if (!(cause instanceof SourceError) || cause.status === undefined) throw error;
+    return exchange(openid.ClientSecretPost(secret));
+  });
+}
+
+/** openid-client wraps what its transport throws. */
+function causeOf(error: unknown): unknown {
+  return error instanceof openid.ClientError && error.cause instanceof Error ? error.cause : error;
 }

@@ -130,26 +130,43 @@ test('a login that hung is not tried for its twin, even when other logins work',
   expect(plugin.runs()).toEqual(['stuck', 'fine']);
 });
 
-test('a login that fails for many contexts runs three times, and once more for a click', async () => {
-  const plugin = writePlugin(scratch, 'failing', 'echo no session >&2; exit 3');
+const skip = (milliseconds) => vi.setSystemTime(Date.now() + milliseconds);
+
+test('a login that fails at once is tried again by itself, once for all of its contexts', async () => {
+  const script = `[ -e session ] || { echo no network >&2; exit 3; }\n${printToken('t')}`;
+  const plugin = writePlugin(scratch, 'failing', script);
   const users = numbers(20).map(() => userOf(plugin));
   const tryAll = () => Promise.all(users.map(outcomeOf));
-  await tryAll();
-  for (const outcome of await tryAll()) expect(outcome).toContain('exit code 3: no session');
-  expect(users.every((user) => user.plugin.needsSignIn)).toBe(true);
-  expect(plugin.runs()).toHaveLength(3);
-
-  users[7].plugin.signIn();
-  await tryAll();
-  await tryAll();
-  expect(plugin.runs()).toHaveLength(4);
+  vi.useFakeTimers({ toFake: ['Date'] });
+  for (let round = 1; round <= 5; round++) {
+    for (const outcome of await tryAll()) expect(outcome).toContain('exit code 3: no network');
+    expect(plugin.runs()).toHaveLength(round);
+    skip(30_000);
+  }
+  expect(users.some((user) => user.plugin.needsSignIn)).toBe(false);
+  scratch.write('session', '');
+  expect(await tryAll()).toEqual(Array(20).fill('Bearer t'));
 });
 
-test('a plugin whose tokens the server keeps rejecting waits for Sign in', async () => {
+test('a login that gives up on its prompt waits for Sign in', async () => {
+  const plugin = writePlugin(scratch, 'impatient', `echo '${PROMPT}' >&2; exit 1`);
+  const user = userOf(plugin);
+  await outcomeOf(user);
+  skip(3_600_000);
+  expect([await outcomeOf(user), user.plugin.needsSignIn]).toEqual([
+    expect.stringContaining(PROMPT),
+    true,
+  ]);
+  expect(plugin.runs()).toHaveLength(1);
+});
+
+test('a plugin whose tokens the server keeps rejecting is run ever more seldom', async () => {
   const user = userOf(writePlugin(scratch, 'stale', printToken('old')));
+  vi.useFakeTimers({ toFake: ['Date'] });
   for (let count = 0; count < 3; count++) user.rejected((await user.get()).generation);
   expect(await outcomeOf(user)).toContain('does not accept what the credential plugin gives');
-  expect(user.plugin.needsSignIn).toBe(true);
+  skip(5000);
+  expect(await outcomeOf(user)).toBe('Bearer old');
 });
 
 test('stopping ends the running plugin and starts none of the waiting ones', async () => {

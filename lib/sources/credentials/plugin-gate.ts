@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { Backoff, DEFAULT_BACKOFF } from '@/lib/sources/backoff';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import { onAbort } from '@/lib/sources/lifetime';
 import type { Grant } from './credentials';
@@ -9,13 +10,10 @@ const MOST_RUNNING = 4;
 /** One hang may be one context's fault. After a second, the command itself wants a person. */
 const HANGS_TO_HOLD = 2;
 
-/** Failures in a row after which a person must ask. */
-export const MOST_STRIKES = 3;
-
 /** For these the script, not the program, is the command. */
 const INTERPRETERS = /^(node|deno|bun|python[\d.]*|ruby|perl|pwsh|(ba|z|da)?sh)(\.exe)?$/;
 
-/** The plugin was not run, because it has just hung or kept failing for some context. */
+/** The plugin was not run, because it has just hung or prompted for some context. */
 export class HeldError extends Error {}
 
 /** Counts bad runs, and at its limit holds further ones back until one succeeds. */
@@ -45,6 +43,25 @@ class Hold {
   }
 }
 
+/** After a failure, the plugin is not run for any context until its backoff has passed. */
+class Failures {
+  private readonly backoff = new Backoff(DEFAULT_BACKOFF);
+  private last: { cause: string; retryAt: number } | undefined;
+
+  check(): void {
+    if (this.last && Date.now() < this.last.retryAt) throw new Error(this.last.cause);
+  }
+
+  add(cause: string): void {
+    this.last = { cause, retryAt: Date.now() + this.backoff.next() };
+  }
+
+  reset(): void {
+    this.last = undefined;
+    this.backoff.reset();
+  }
+}
+
 interface Command {
   proven: boolean;
   running: number;
@@ -60,11 +77,12 @@ export interface GatedRun extends PluginRun {
 /**
  * Keeps exec plugins from opening a storm of login tabs. At most four run at once, and only one
  * of a command until that command has succeeded. Contexts that would only repeat another's hang
- * or failure are held back.
+ * are held back, and those that would repeat its failure share its backoff.
  */
 export class PluginGate {
   private readonly commands = new Map<string, Command>();
   private readonly holds = new Map<string, Hold>();
+  private readonly failures = new Map<string, Failures>();
   private waiting: { command: Command; start(): void }[] = [];
   private running = 0;
 
@@ -73,23 +91,32 @@ export class PluginGate {
     const command = this.commands.get(name) ?? { proven: false, running: 0 };
     this.commands.set(name, command);
     const invocation = [name, exec.args, exec.env];
-    const hangs = [this.hold([name], HANGS_TO_HOLD), this.hold(invocation, 1)];
+    const holds = [this.hold([name], HANGS_TO_HOLD), this.hold(invocation, 1)];
     // A login is shared by clusters, but a failure may be about the one that the plugin is told of.
-    const failures = this.hold([...invocation, exec.clusterInfo], MOST_STRIKES);
-    const holds = [...hangs, failures];
+    const key = JSON.stringify([...invocation, exec.clusterInfo]);
+    const failures = this.failures.get(key) ?? new Failures();
+    this.failures.set(key, failures);
 
     await this.turn(command, run);
     try {
       run.signal.throwIfAborted();
-      if (!run.requested) holds.forEach((hold) => hold.check(run.onRelease));
+      if (!run.requested) {
+        holds.forEach((hold) => hold.check(run.onRelease));
+        failures.check();
+      }
       const grant = await runPlugin(exec, run);
       command.proven = true;
+      failures.reset();
       holds.forEach((hold) => hold.release());
       return grant;
     } catch (error) {
       if (error instanceof PluginError && !run.signal.aborted) {
-        if (error.hung) command.proven = false;
-        for (const hold of error.hung ? hangs : [failures]) hold.strike(error.message);
+        if (error.needsUser) {
+          command.proven = false;
+          holds.forEach((hold) => hold.strike(error.message));
+        } else {
+          failures.add(error.message);
+        }
       }
       throw error;
     } finally {

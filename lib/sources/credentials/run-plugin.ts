@@ -10,7 +10,8 @@ import { redact } from './redact';
 export class PluginError extends Error {
   constructor(
     message: string,
-    readonly hung = false,
+    /** It hung, or asked someone to sign in. Running it again unasked would only repeat that. */
+    readonly needsUser = false,
   ) {
     super(message);
   }
@@ -28,6 +29,10 @@ const LONGEST_PROMPT = 1000;
 
 /** More is kept than is shown, so that a secret is whole when it is looked for. */
 const KEPT_PROMPT = 16 * 1024;
+
+/** How plugins send someone to a login page, as opposed to naming a URL that they cannot reach. */
+const LOGIN_PROMPT =
+  /\b(?:(?:open|visit|go to|navigate)\b.{0,200}\b(?:browser|to (?:sign|log) ?in|to authenticate)|enter the code)\b/i;
 
 /** A browser that the plugin opened may hold its pipes, so they are awaited only briefly. */
 const PIPE_GRACE_MS = 250;
@@ -59,7 +64,8 @@ export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
     });
 
     const fail = (what: string, hung = false): void => {
-      reject(new PluginError(`${name} ${what}${shown() && `: ${shown()}`}`, hung));
+      const message = `${name} ${what}${shown() && `: ${shown()}`}`;
+      reject(new PluginError(message, hung || LOGIN_PROMPT.test(said)));
     };
     let hung = false;
     const timer = setTimeout(() => {

@@ -47,12 +47,13 @@ describe('the oidc auth provider', () => {
   const EXPIRED = idTokenOf('expired', -60);
 
   /** It honours each refresh token once. */
-  async function startProvider() {
+  async function startProvider({ takesBasic = true } = {}) {
     const provider = { issuer: '', issued: [], clients: [] };
     const server = createServer(async (request, response) => {
       const answer = (body) => response.end(JSON.stringify(body));
       if (request.method === 'GET') return answer({ token_endpoint: `${provider.issuer}/token` });
       const form = new URLSearchParams(await text(request));
+      if (!takesBasic && form.get('client_secret') !== 's') return response.writeHead(401).end();
       const count = provider.issued.length;
       if (form.get('refresh_token') !== `refresh-${count}`) return response.writeHead(400).end();
       provider.clients.push(request.headers.authorization ?? form.get('client_id'));
@@ -72,6 +73,12 @@ describe('the oidc auth provider', () => {
     const idToken = idTokenOf('stored', 3600);
     expect(await sentBy(userOf(provider, 'none', { idToken }))).toBe(`Bearer ${idToken}`);
     expect(provider.issued).toEqual([]);
+  });
+
+  test('a provider that takes the client secret only as a form field refreshes too', async () => {
+    const provider = await startProvider({ takesBasic: false });
+    const sent = await sentBy(userOf(provider, 'none', { clientSecret: 's' }));
+    expect([sent, provider.clients]).toEqual([`Bearer ${provider.issued[0]}`, ['cli']]);
   });
 
   test('a refresh changes only the tokens in the file', async () => {
