@@ -6,7 +6,7 @@ import type { Fleet } from '@/lib/fleet/fleet';
 import type { Contact, Member } from '@/lib/fleet/member';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
-import type { Attempt, Decision } from '@/lib/sources/member/access-review';
+import { AUTHORIZER_FAILED, type Attempt, type Decision } from '@/lib/sources/member/access-review';
 import type { Bindings } from './bindings';
 import type { Asker, Lookup, Reviewer } from './reviewer';
 import { scopeOf, type Standing } from './standing';
@@ -98,7 +98,8 @@ export class PersonalRights implements Rights {
       return { moot: 'absent' };
     }
     if (!whole) return { isUndecided: true };
-    if (whole.failure || name || served?.namespaced === false) return { failure: whole.failure };
+    const isUnanswered = whole.failure && whole.failure !== AUTHORIZER_FAILED;
+    if (isUnanswered || name || served?.namespaced === false) return { failure: whole.failure };
 
     const bound = asked.length > 0 ? undefined : this.context.bindings.of(this.person, member.name);
     const named = (bound ? mentioned : asked).filter(Boolean).slice(0, MOST_ASKED);
@@ -112,7 +113,7 @@ export class PersonalRights implements Rights {
       isEnough: !bound && asked.every((one) => allowed.has(one)),
       isUndecided: bound?.state === 'listing' || decisions.includes(undefined),
       isUnexplored: bound?.state === 'unreadable',
-      failure: decisions.find((decision) => decision?.failure)?.failure,
+      failure: [...decisions, bound && whole].find((decision) => decision?.failure)?.failure,
     };
   }
 

@@ -22,6 +22,9 @@ export interface Decision {
 /** Everyone who has signed in to a cluster is in it, but a review adds no group by itself. */
 export const AUTHENTICATED = 'system:authenticated';
 
+/** The cluster answered, but one of its authorizers did not. Another may yet allow a narrower request. */
+export const AUTHORIZER_FAILED = 'an authorizer failed';
+
 const SILENCE_MS = 5000;
 
 /** Asks the cluster's authorizers about the subject, or without one about the client's own user. */
@@ -44,7 +47,7 @@ export async function reviewAccess(
     const isAllowed = valueAt(review, 'status', 'allowed');
     if (typeof isAllowed !== 'boolean') return failed('the answer is not an access review');
     const hasFailed = !isAllowed && textAt(review, 'status', 'evaluationError') !== '';
-    return hasFailed ? failed('an authorizer failed') : { isAllowed };
+    return hasFailed ? failed(AUTHORIZER_FAILED) : { isAllowed };
   } catch (error) {
     const { reason, message } = toSourceError(error);
     if (reason === 'unauthorized') return failed(NO_CREDENTIALS);
