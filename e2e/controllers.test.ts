@@ -6,6 +6,7 @@ import { startProduct } from './support/product';
 import { startRealFleet } from './support/real-fleet';
 import { healthRule, post, saveRule, widget, WIDGETS } from './support/rules';
 import { source, SOURCE_LABEL, sourceCrd, TYPES_ANNOTATION } from './support/sources';
+import { grant, may } from './support/team';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const EVENT_TYPES = '/apis/eventing.knative.dev/v1beta2/namespaces/default/eventtypes';
@@ -28,7 +29,11 @@ function eventTypeCrd() {
 
 let fleet, east, west;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east', 'west'], users: ['reader'] });
+  fleet = await startRealFleet({
+    clusters: ['east', 'west'],
+    users: ['reader', 'writer'],
+    apiServerFlags: ['--enable-admission-plugins=OwnerReferencesPermissionEnforcement'],
+  });
   [east, west] = [fleet.cluster('east'), fleet.cluster('west')];
   // The garbage collector finds later CRDs only at its next discovery.
   for (const definition of [eventTypeCrd(), sourceCrd('Order', {})])
@@ -51,6 +56,12 @@ async function patchCrd(cluster, name, patch) {
 
 const annotated = (text) => ({ metadata: { annotations: { [TYPES_ANNOTATION]: text } } });
 const labelled = (key, value) => ({ metadata: { labels: { [key]: value } } });
+
+function kubeconfigAs(user, real) {
+  const cluster = { server: real.url, 'certificate-authority-data': base64(real.ca) };
+  const contexts = { [real.name]: { cluster, user: { token: real.tokenOf(user) } } };
+  return scratchFolder(testSignal()).write('config', kubeconfigOf(contexts));
+}
 
 async function start(flags = [], kubeconfig = fleet.kubeconfig) {
   const product = await startProduct({ args: ['--kubeconfig', kubeconfig, ...flags] });
@@ -148,7 +159,10 @@ test('written EventTypes follow their source, are written once, and go with it',
   await reading.product.stop();
   expect(await ours()).toEqual([]);
 
-  const { product, instances, types } = await start(['--write-event-types']);
+  const rules = [may(['list', 'watch'], ['*']), may(['create', 'delete'], ['eventtypes'])];
+  await grant(east, { subject: { kind: 'User', name: 'writer' }, rules });
+  const kubeconfig = kubeconfigAs('writer', east);
+  const { product, instances, types } = await start(['--write-event-types'], kubeconfig);
   await expect.poll(ours).toHaveLength(2);
   const first = await ours();
   expect(first.map(({ metadata }) => metadata.name)).toEqual(
@@ -157,9 +171,7 @@ test('written EventTypes follow their source, are written once, and go with it',
   expect(first[0]).toMatchObject({
     metadata: {
       labels: { 'eventing.knative.dev/sourceName': 'shop' },
-      ownerReferences: [
-        { kind: 'Order', name: 'shop', controller: true, blockOwnerDeletion: true },
-      ],
+      ownerReferences: [{ kind: 'Order', name: 'shop', controller: true }],
     },
     spec: { source: '/sources/shop', reference: { name: 'main', namespace: 'defaulted' } },
   });
@@ -217,10 +229,7 @@ test('a forbidden list fails its own instance, which starts once it is allowed',
     await apply(west, source(kind, 'one', 'seen'));
   }
   await allow('first', `crd,${OPEN}`);
-  const cluster = { server: west.url, 'certificate-authority-data': base64(west.ca) };
-  const contexts = { west: { cluster, user: { token: west.tokenOf('reader') } } };
-  const kubeconfig = scratchFolder(testSignal()).write('config', kubeconfigOf(contexts));
-  const { product, instances, types } = await start([], kubeconfig);
+  const { product, instances, types } = await start([], kubeconfigAs('reader', west));
 
   await expect
     .poll(() => instances(CLOSED))

@@ -52,7 +52,8 @@ function objectFor(
 ): KubeObject {
   const { name, uid = '' } = source.metadata;
   const owner = { apiVersion: apiVersionOf(sourceKind), kind: sourceKind.kind, name, uid };
-  const ownerReferences = [{ ...owner, controller: true, blockOwnerDeletion: true }];
+  // To block its owner's deletion too, it could need permission to update that owner's finalizers.
+  const ownerReferences = [{ ...owner, controller: true }];
   const spec = specFor(type, valueAt(source, 'spec', 'sink', 'ref'), kind.version);
   const hashed = JSON.stringify([type.description, type.sink]);
   return {
