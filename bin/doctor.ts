@@ -2,7 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { Command } from 'commander';
 import { examine } from '@/lib/doctor/examine';
 import { needsIn } from '@/lib/doctor/needs';
-import { describeFinding, printable, verdictOf, type Verdict } from '@/lib/doctor/report';
+import {
+  describeFinding,
+  IMPERSONATION_NOTE,
+  printable,
+  verdictOf,
+  type Verdict,
+} from '@/lib/doctor/report';
 import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { supplyClusters, type Supply } from '@/lib/runtime/cluster-supply';
 import { unknownHub } from '@/lib/runtime/rule-home';
@@ -61,6 +67,7 @@ async function doctor(settings: Settings, signal: AbortSignal): Promise<boolean>
     counts[verdictOf(finding)]++;
     console.log(describeFinding(finding));
   }
+  if (plans.isForTeam) console.log(IMPERSONATION_NOTE);
   console.log(`${counts.ok} ok, ${counts.limited} limited, ${counts.failed} failed`);
   return counts.failed === 0;
 }

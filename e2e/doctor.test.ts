@@ -141,6 +141,7 @@ test("a team's server is checked for what serving people takes", async () => {
     expect.stringMatching(/subjectaccessreviews[^]*impersonate users, groups/),
   ]);
   expect(out).not.toContain('pods');
+  expect(out).toMatch(/RBAC bindings.*EKS access policies and Azure RBAC/s);
 });
 
 test("a server's words cannot steer the terminal", async () => {

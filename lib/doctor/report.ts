@@ -5,6 +5,11 @@ import type { Finding, Lack } from './examine';
 
 export type Verdict = 'ok' | 'limited' | 'failed';
 
+/** No review of the server's own account can show this, so every team is told. */
+export const IMPERSONATION_NOTE = `Users are impersonated by name and group, so each needs Kubernetes RBAC bindings in each cluster.
+EKS access policies and Azure RBAC role assignments do not apply to an impersonated user.
+`;
+
 export function verdictOf(finding: Finding): Verdict {
   if (finding.failure !== undefined) return 'failed';
   const { lacks, unserved, doubt } = finding;
