@@ -82,6 +82,28 @@ test.each([
   ]);
 });
 
+test('a run waits out a 429, and goes on', async () => {
+  onNextWrite('a', () => ({ status: 429, retryAfter: 1 }));
+  const targets = podsIn(['a', 'b'], 'throttled');
+  expect(outcomes(await act(product, LABEL, targets))).toEqual(['done', 'done']);
+  expect(outcomes(await audited('throttled'))).toEqual(['done', 'done']);
+});
+
+test.each([
+  [LABEL, [{ message: expect.stringContaining('was not validated') }]],
+  [{ type: 'delete' }, []],
+  [{ type: 'evict' }, []],
+])('%j works behind a proxy that refuses a dryRun query', async (action, warnings) => {
+  const refusal = { status: 400, message: 'dryRun is not supported' };
+  onTestFinished(clusters.a.intercept(({ query }) => (query.has('dryRun') ? refusal : undefined)));
+  const targets = podsIn(['a'], `proxied-${action.type}`);
+  const checked = await preview(product, action, targets);
+  expect(checked.items).toMatchObject([{ state: 'ready', warnings }]);
+  expect(checked.items[0].changes).toHaveLength(action === LABEL ? 1 : 0);
+  expect(isLabelled(targets[0])).toBe(false);
+  expect(outcomes(await run(product, action, checked))).toEqual(['done']);
+});
+
 test.each([LABEL, { type: 'delete' }, { type: 'evict' }])(
   'an object that is replaced just before a $type arrives is left alone',
   async (action) => {

@@ -7,6 +7,7 @@ import { crd } from '@/e2e/support/objects';
 import { type Product, startProduct } from '@/e2e/support/product';
 import { type RealFleet, startRealFleet } from '@/e2e/support/real-fleet';
 import type { AuditLog } from '@/lib/api/audit';
+import { type KubeObject, LAST_APPLIED } from '@/lib/kube/object';
 import { button, drawer, expect, expectAccessible, rows, test } from './fixtures';
 import { linkTo } from './site';
 
@@ -242,6 +243,119 @@ test('no write lands on a new object of the same name', async () => {
   expect(await read('deploy/twin', '..image')).toBe('shop/app:1');
 });
 
+/** An edit of the object as the editor would show it now. */
+async function editOf(kind: string, name: string, change: (draft: KubeObject) => unknown) {
+  const { object } = await product.get<{ object: KubeObject }>('/api/object', target(kind, name));
+  const draft = structuredClone(object);
+  change(draft);
+  return { type: 'edit', base: JSON.stringify(object), draft: JSON.stringify(draft) } as const;
+}
+
+test('a conflict is overruled for the value that was reviewed, and not for a later one', async () => {
+  await east().create(`${APPS}/deployments`, workload('raced'));
+  const scale = (replicas: number) =>
+    east().request('PATCH', `${APPS}/deployments/raced`, { spec: { replicas } });
+  const edit = await editOf('deploy', 'raced', ({ spec }) => (spec.replicas = 3));
+  const action = { ...edit, overwrite: true };
+  await scale(4);
+  const checked = await preview(product, action, [target('deploy', 'raced')]);
+  await scale(6);
+  expect(await run(product, action, checked)).toMatchObject([
+    { outcome: 'failed', message: expect.stringContaining('edited in spec.replicas') },
+  ]);
+  expect(await read('deploy/raced', '.spec.replicas')).toBe('6');
+  expect(outcomes(await act(product, action, [checked.items[0].target]))).toEqual(['done']);
+});
+
+test('a bulk edit leaves out a workload that lacks the edited container', async () => {
+  await east().create(`${APPS}/deployments`, workload('front'));
+  const containers = [{ name: 'api', image: 'shop/api:1' }];
+  await east().create(`${APPS}/deployments`, workload('back', {}, { containers }));
+  const edit = await editOf('deploy', 'front', ({ spec }) => {
+    spec.template.spec.containers[0].image = 'shop/app:2';
+  });
+  const targets = [target('deploy', 'front'), target('deploy', 'back')];
+  expect((await preview(product, { ...edit, overwrite: true }, targets)).items).toMatchObject([
+    { state: 'ready' },
+    {
+      state: 'failed',
+      message: expect.stringContaining('no spec.template.spec.containers[name=app]'),
+    },
+  ]);
+});
+
+test('a draft without its status conflicts with nothing, and the audit has what was written', async () => {
+  await east().kubectl(['run', 'tidy', '--image=a']);
+  const edit = await editOf('pods', 'tidy', (draft) => {
+    delete draft.status;
+    delete draft.spec.dnsPolicy;
+    draft.metadata.labels.tier = 'gold';
+  });
+  await east().request('PATCH', `${CORE}/pods/tidy/status`, { status: { phase: 'Running' } });
+  expect(outcomes(await act(product, edit, [target('pods', 'tidy')]))).toEqual(['done']);
+  const { items } = await product.get<AuditLog>('/api/audit', { text: 'default/tidy' });
+  expect(items.map(({ detail }) => detail)).toEqual(['Changes metadata.labels.tier.']);
+});
+
+test("an edit keeps a Secret's hidden values unless it says otherwise", async () => {
+  const metadata = { name: 'keys', annotations: { team: 'shop' } };
+  const stringData = { user: 'ann', old: 'kept', spare: 'gone' };
+  const manifest = { apiVersion: 'v1', kind: 'Secret', metadata, stringData };
+  await east().kubectl(['apply', '-f', '-'], JSON.stringify(manifest));
+  const edit = await editOf('secrets', 'keys', (draft) => {
+    delete draft.metadata.annotations;
+    draft.data = { user: '', renamed: '', spare: '(empty)' };
+    draft.stringData = { user: '' };
+  });
+  expect(outcomes(await act(product, edit, [target('secrets', 'keys')]))).toEqual(['done']);
+  const { json } = await east().request('GET', `${CORE}/secrets/keys`);
+  expect(json.data).toEqual({ user: btoa('ann'), renamed: btoa('kept'), spare: '' });
+  expect(Object.keys(json.metadata.annotations)).toEqual([LAST_APPLIED]);
+
+  const plain = await editOf('secrets', 'keys', ({ data }) => (data.user = 'not base64!'));
+  await expect(preview(product, plain, [target('secrets', 'keys')])).rejects.toThrow(
+    'data.user is not base64; write plain text under stringData',
+  );
+});
+
+test('a deletion that a finalizer holds is reported as Terminating', async () => {
+  const metadata = { name: 'held', finalizers: ['example.com/backup'] };
+  await east().create(`${CORE}/configmaps`, { metadata });
+  const [result] = await act(product, { type: 'delete' }, [target('cm', 'held')]);
+  expect(result?.message).toBe('It stays Terminating, held by the finalizer example.com/backup.');
+});
+
+test("a dry run shows the cluster's warnings", async () => {
+  const labels = { 'pod-security.kubernetes.io/warn': 'restricted' };
+  await east().create('/api/v1/namespaces', { metadata: { name: 'strict', labels } });
+  await east().create('/apis/apps/v1/namespaces/strict/deployments', workload('lax'));
+  const targets = [{ ...target('deploy', 'lax'), namespace: 'strict' }];
+  await expect
+    .poll(async () => (await preview(product, { type: 'restart' }, targets)).items[0]?.warnings)
+    .toEqual([
+      { message: expect.stringContaining('would violate PodSecurity "restricted:latest"') },
+    ]);
+});
+
+test("an undo brings back the revision's annotations, as kubectl does", async () => {
+  const CAUSE = 'kubernetes.io/change-cause';
+  const causes = async () =>
+    (await east().kubectl(['rollout', 'history', 'deploy/noted'])).match(/^\d+ +\w+/gm)?.join();
+  await east().create(
+    `${APPS}/deployments`,
+    workload('noted', { annotations: { [CAUSE]: 'good' } }),
+  );
+  await expect.poll(causes).toMatch(/^1 +good$/);
+  await east().request('PATCH', `${APPS}/deployments/noted`, {
+    metadata: { annotations: { [CAUSE]: 'bad', ticket: '7' } },
+    spec: { template: { spec: { containers: [{ name: 'app', image: 'shop/app:2' }] } } },
+  });
+  await expect.poll(causes).toMatch(/2 +bad$/);
+  await act(product, { type: 'undo' }, [target('deploy', 'noted')]);
+  await expect.poll(causes).toMatch(/^2 +bad,3 +good$/);
+  expect(await read('deploy/noted', '.metadata.annotations')).not.toMatch(/bad|ticket/);
+});
+
 const TEMPLATE_GENERATION = 'metadata.annotations["deprecated.daemonset.template.generation"]';
 
 for (const [kind, revisions, changedByServer] of [
@@ -434,7 +548,9 @@ test("a Secret's values are shown on request alone, and are kept nowhere", async
 
   const log = await product.get<AuditLog>('/api/audit', { text: 'secrets' });
   expect(
-    log.items.map(({ via, action, name, outcome }) => `${via} ${action} ${name} ${outcome}`),
+    log.items
+      .filter(({ name }) => name !== 'keys')
+      .map(({ via, action, name, outcome }) => `${via} ${action} ${name} ${outcome}`),
   ).toEqual([
     'k8s reveal  done',
     'k8s reveal login done',

@@ -10,7 +10,7 @@ import type {
 import { ApiError } from '@/lib/api/errors';
 import type { Fleet } from '@/lib/fleet/fleet';
 import type { Windows } from '@/lib/query/windows/windows';
-import { onAbort } from '@/lib/sources/lifetime';
+import { childController, onAbort } from '@/lib/sources/lifetime';
 import { apply } from './apply';
 import type { Job } from './attempt';
 import type { Audit } from './audit';
@@ -26,13 +26,15 @@ interface Options {
   windows: Pick<Windows, 'read'>;
   audit: Audit;
   isReadOnly: boolean;
+  /** A secret that all replicas share, so that one can run what another previewed. */
+  fingerprintKey: string;
   signal: AbortSignal;
 }
 
 /** Writes to many objects: a dry run of all, and then one at a time until one does not succeed. */
 export class Actions {
-  /** By id, who began each run that may go on. */
-  private readonly running = new Map<string, string>();
+  /** By id, each run that is under way and who began it. */
+  private readonly running = new Map<string, { owner: string; lifetime: AbortController }>();
 
   constructor(private readonly options: Options) {}
 
@@ -42,7 +44,13 @@ export class Actions {
     signal: AbortSignal,
   ): Promise<ActionPreview> {
     const { fleet, windows } = this.options;
-    const { job, targets } = await this.prepare(request);
+    const { action } = request;
+    // To overwrite is to accept the values that this dry run finds, whichever were accepted before.
+    const isAfresh = action.type === 'edit' && action.overwrite;
+    const given = request.targets.map((one) =>
+      isAfresh ? { ...one, fingerprints: undefined } : one,
+    );
+    const { job, targets } = await this.prepare({ action, targets: given });
     const owners = new Owners(fleet, (rows) => windows.read(rows, caller), job.type);
     const previews = [...new Set(targets.map(({ cluster }) => cluster))].map((name) => {
       const own = targets.filter(({ cluster }) => cluster === name);
@@ -66,22 +74,26 @@ export class Actions {
       throw new ApiError('confirmation-required', message);
     }
     const run = randomUUID();
-    this.running.set(run, caller.id);
-    onAbort(signal, () => this.running.delete(run));
-    return this.linesOf(run, job, targets, caller);
+    const lifetime = childController(signal);
+    this.running.set(run, { owner: caller.id, lifetime });
+    onAbort(lifetime.signal, () => this.running.delete(run));
+    return this.linesOf(run, job, targets, caller, lifetime);
   }
 
   /** Returns whether the caller had such a run. */
   cancel(run: string, caller: Caller): boolean {
-    return this.running.get(run) === caller.id && this.running.delete(run);
+    const found = this.running.get(run);
+    if (found?.owner !== caller.id) return false;
+    found.lifetime.abort();
+    return true;
   }
 
   private async prepare({ action, targets }: PreviewRequest) {
-    const { fleet, isReadOnly } = this.options;
+    const { fleet, isReadOnly, fingerprintKey } = this.options;
     if (isReadOnly) {
       throw new ApiError('forbidden', 'Fleetglass runs with --read-only, and refuses every write.');
     }
-    const job: Job = { type: action.type, operation: operationOf(action) };
+    const job: Job = { type: action.type, operation: operationOf(action, fingerprintKey) };
     return { job, targets: await resolveTargets(fleet, action.type, targets) };
   }
 
@@ -90,19 +102,20 @@ export class Actions {
     job: Job,
     targets: ActionTarget[],
     caller: Caller,
+    lifetime: AbortController,
   ): AsyncGenerator<RunLine> {
     const { fleet, audit, signal } = this.options;
     yield { run };
     let stop = '';
     for (const target of targets) {
       const member = fleet.members.get(target.cluster);
-      if (!this.running.has(run)) stop ||= 'The run was cancelled before it.';
+      if (lifetime.signal.aborted) stop ||= 'The run was cancelled before it.';
       if (!member) stop ||= `The run stopped, because ${target.cluster} has left the fleet.`;
       if (stop || !member) {
         yield { target, outcome: 'skipped', message: stop };
         continue;
       }
-      const result = await apply(job, new Remote(caller, member, signal), target, {
+      const result = await apply(job, new Remote(caller, member, signal, lifetime.signal), target, {
         audit,
         caller,
       });
@@ -111,6 +124,6 @@ export class Actions {
       }
       yield result;
     }
-    this.running.delete(run);
+    lifetime.abort();
   }
 }

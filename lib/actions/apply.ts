@@ -2,6 +2,7 @@ import type { Caller } from '@/lib/access/caller';
 import type { ActionTarget, TargetResult } from '@/lib/api/actions';
 import { attempt, type Job } from './attempt';
 import type { Audit, Settle } from './audit';
+import { warningsOf } from './diff';
 import { isInDoubt, Refusal, sentenceOf } from './refusals';
 import type { Remote } from './remote';
 
@@ -15,14 +16,16 @@ export async function apply(
   let settle: Settle | undefined;
   let isLost = false;
   try {
-    return await attempt(job, remote, target, async ({ write, summary }) => {
+    return await attempt(job, remote, target, async ({ write, summary, report }, { live }) => {
       settle ??= audit.begin(caller, { ...target, via: 'api', action: job.type, detail: summary });
-      await remote.write(target, write, false).catch((error: unknown) => {
+      const answer = await remote.write(target, write).catch((error: unknown) => {
         isLost = isInDoubt(error);
         throw error;
       });
-      settle('done');
-      return { target, outcome: 'done', message: summary };
+      const message = report?.(answer.body) ?? summary;
+      settle('done', '', message);
+      const warnings = warningsOf(answer, live);
+      return { target, outcome: 'done', message, ...(warnings.length > 0 && { warnings }) };
     });
   } catch (error) {
     const cause = sentenceOf(error);

@@ -10,6 +10,7 @@ import { Audit } from './audit';
 
 const ADMIN = { id: 'ann', isAdmin: true, rights: EVERYTHING };
 const GUEST = { id: 'bob', isAdmin: false, rights: EVERYTHING };
+const KINDS = [{ id: 'networkpolicies.networking.k8s.io', kind: 'NetworkPolicy' }];
 const deed = (action, name, cluster = 'east') => ({
   via: 'api',
   action,
@@ -27,7 +28,7 @@ function start(kept) {
   });
   const audit = new Audit(new AuditRecords(database, kept), vi.fn());
   const names = (request = {}, caller = ADMIN) =>
-    audit.read(auditRequest.parse(request), caller).items.map(({ name }) => name);
+    audit.read(auditRequest.parse(request), caller, KINDS).items.map(({ name }) => name);
   return { audit, database, names };
 }
 
@@ -38,6 +39,16 @@ test('entries are found by cluster, type and words, and only an admin reads ever
   expect([names(), names({}, GUEST)]).toEqual([['login', 'Cart_1'], ['login']]);
   expect([names({ cluster: 'east' }), names({ type: 'reveal' })]).toEqual([['Cart_1'], ['login']]);
   expect([names({ text: 'cart_ ANN' }), names({ text: '%' })]).toEqual([['Cart_1'], []]);
+});
+
+test('an entry is found by the words in which the page shows it', () => {
+  const { audit, names } = start();
+  const policy = { via: 'k8s', kind: KINDS[0].id, namespace: 'shop' };
+  audit.begin(ADMIN, { ...deed('delete', 'web'), ...policy });
+  audit.begin(ADMIN, { ...deed('delete', 'shop'), namespace: 'web' })('done');
+  for (const text of ['shop/web', 'NetworkPolicy shop/w', '/k8s', 'Outcome unknown']) {
+    expect([text, names({ text })]).toEqual([text, ['web']]);
+  }
 });
 
 test('a flood of reveals pushes out no write', () => {

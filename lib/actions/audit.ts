@@ -1,14 +1,15 @@
 import type { Caller } from '@/lib/access/caller';
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
 import { ApiError, messageOf } from '@/lib/api/errors';
-import type { AuditRecords } from '@/lib/database/audit-records';
+import type { AuditRecords, KindName } from '@/lib/database/audit-records';
 import { causeOf } from '@/lib/database/trouble';
 
 /** What someone is about to do. What does not apply to it is left out. */
 export type Deed = Pick<AuditEntry, 'via' | 'action' | 'kind'> &
   Partial<Pick<AuditEntry, 'cluster' | 'namespace' | 'name' | 'detail'>>;
 
-export type Settle = (outcome: AuditEntry['outcome'], message?: string) => void;
+/** `detail` replaces the entry's, where what was done differs from what was asked for. */
+export type Settle = (outcome: AuditEntry['outcome'], message?: string, detail?: string) => void;
 
 const LONGEST_TEXT = 1000;
 
@@ -24,9 +25,14 @@ export class Audit {
 
   begin(caller: Caller, deed: Deed): Settle {
     const id = this.add(caller, deed);
-    return (outcome, message = '') => {
+    return (outcome, message = '', detail = deed.detail ?? '') => {
       try {
-        this.records.settle(id, outcome, message.slice(0, LONGEST_TEXT));
+        this.records.settle(
+          id,
+          outcome,
+          message.slice(0, LONGEST_TEXT),
+          detail.slice(0, LONGEST_TEXT),
+        );
       } catch (error) {
         this.onError(error);
       }
@@ -47,8 +53,8 @@ export class Audit {
   }
 
   /** Entries name objects, so whoever may not see everything reads only their own. */
-  read(request: AuditRequest, caller: Caller): AuditLog {
-    return this.records.find(request, caller.isAdmin ? undefined : userOf(caller));
+  read(request: AuditRequest, caller: Caller, kinds: KindName[]): AuditLog {
+    return this.records.find(request, kinds, caller.isAdmin ? undefined : userOf(caller));
   }
 
   private add(caller: Caller, deed: Deed): number {

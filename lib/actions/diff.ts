@@ -1,13 +1,19 @@
-import type { FieldDiff } from '@/lib/api/actions';
+import type { FieldDiff, OwnerWarning } from '@/lib/api/actions';
 import { withoutServerFields } from '@/lib/api/draft';
 import { leafChanges, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
-import type { KubeObject } from '@/lib/kube/object';
+import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secret';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { withReplicas } from './operations/scale';
+import type { Answer } from './remote';
+
+const HIDDEN = '(hidden)';
+
+/** A shorter value is more likely to be a word of the warning than a quotation. */
+const SHORTEST_QUOTED = 4;
 
 /** How the answer to a dry run differs from the object. A Secret's values are left out. */
-export function diffOf(before: KubeObject, answer: KubeObject, isSecret: boolean): FieldDiff[] {
+export function diffOf(before: KubeObject, answer: KubeObject): FieldDiff[] {
   const isScale = answer.kind === 'Scale' && answer.apiVersion === 'autoscaling/v1';
   const contentOf = (object: KubeObject): KubeObject =>
     isScale ? { metadata: { name: '' }, spec: object.spec } : withoutServerFields(object);
@@ -15,12 +21,27 @@ export function diffOf(before: KubeObject, answer: KubeObject, isSecret: boolean
 
   const textOf = (object: KubeObject, value: unknown, { steps }: LeafChange): string | null => {
     if (value === undefined) return null;
-    const isHidden = isSecret && valueAtSteps(withoutSecretValues(object), steps) !== value;
-    return isHidden ? '(hidden)' : toYaml(value).trimEnd();
+    const isHidden =
+      object.kind === 'Secret' && valueAtSteps(withoutSecretValues(object), steps) !== value;
+    return isHidden ? HIDDEN : toYaml(value).trimEnd();
   };
   return leafChanges(contentOf(before), contentOf(after)).map((change) => ({
     path: change.path,
     before: textOf(before, change.before, change),
     after: textOf(after, change.after, change),
+  }));
+}
+
+/** What the cluster warns of. An admission policy may quote a Secret's values, which are left out. */
+export function warningsOf({ body, warnings }: Answer, live: KubeObject): OwnerWarning[] {
+  const values = [live, body]
+    .filter(isKubeObject)
+    .filter((object) => object.kind === 'Secret')
+    .flatMap((object) => leafChanges(withoutSecretValues(object), object))
+    .flatMap(({ after }) => (typeof after === 'string' ? after : []))
+    .flatMap((value) => [value, Buffer.from(value, 'base64').toString().trim()])
+    .filter(({ length }) => length >= SHORTEST_QUOTED);
+  return warnings.map((warning) => ({
+    message: values.reduce((text, value) => text.replaceAll(value, HIDDEN), warning),
   }));
 }

@@ -1,11 +1,12 @@
 import type { ActionTarget, TargetPreview } from '@/lib/api/actions';
+import { applyMergePatch } from '@/lib/kube/merge-patch';
 import { isKubeObject } from '@/lib/kube/object';
 import { SourceError } from '@/lib/sources/source-error';
 import { attempt, type Job } from './attempt';
-import { diffOf } from './diff';
+import { diffOf, warningsOf } from './diff';
 import type { Owners } from './owners';
-import { Refusal, sentenceOf } from './refusals';
-import type { Remote } from './remote';
+import { NoDryRunError, Refusal, sentenceOf } from './refusals';
+import type { Answer, Remote } from './remote';
 
 const DRY_RUNS_AT_ONCE = 4;
 
@@ -27,8 +28,14 @@ export async function previewCluster(
       } catch (error) {
         if (error instanceof SourceError && error.status === undefined && error.reason !== 'server')
           silence = error;
-        const state = error instanceof Refusal ? error.state : 'failed';
-        previews[index] = { target, state, message: sentenceOf(error), changes: [], warnings: [] };
+        const { state, pinned } = error instanceof Refusal ? error : new Refusal('');
+        previews[index] = {
+          target: { ...target, ...pinned },
+          state,
+          message: sentenceOf(error),
+          changes: [],
+          warnings: [],
+        };
       }
     }
   }
@@ -43,20 +50,27 @@ function dryRun(
   target: ActionTarget,
 ): Promise<TargetPreview> {
   return attempt(job, remote, target, async (plan, subject) => {
-    const { write, before, summary, revision, revisions } = plan;
-    const answer = await remote.write(target, write, true);
-    const isSecret = target.kind === 'secrets';
-    const changes = before && isKubeObject(answer) ? diffOf(before, answer, isSecret) : [];
+    const { write, before, summary, pinned, revisions, report } = plan;
+    const answer = await remote.dryRun(target, write).catch((error: unknown): Answer => {
+      if (!(error instanceof NoDryRunError)) throw error;
+      const doubt = `This was not validated, because the cluster takes no dry run of it: ${error.message}.`;
+      return { body: before && applyMergePatch(before, write.body), warnings: [doubt] };
+    });
+    const { body } = answer;
+    const changes = before && isKubeObject(body) ? diffOf(before, body) : [];
     if (before && changes.length === 0) {
       throw new Refusal('The cluster would keep it as it is.', 'unchanged');
     }
     return {
-      target: { ...target, uid: subject.live.metadata.uid, revision },
+      target: { ...target, uid: subject.live.metadata.uid, ...pinned },
       state: 'ready',
-      message: summary,
+      message: report?.(body) ?? summary,
       changes,
       revisions,
-      warnings: await owners.warningsFor(subject, changes),
+      warnings: [
+        ...warningsOf(answer, subject.live),
+        ...(await owners.warningsFor(subject, changes)),
+      ],
     };
   });
 }

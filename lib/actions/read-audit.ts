@@ -1,4 +1,5 @@
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
+import type { Fleet } from '@/lib/fleet/fleet';
 import { sharedId } from '@/lib/kube/share';
 import { sumOf } from '@/lib/query/split/gathered';
 import { readPage } from '@/lib/query/split/paging';
@@ -7,13 +8,18 @@ import type { Reader, Splitter } from '@/lib/query/split/splitter';
 import type { Audit } from './audit';
 
 /** One audit log from those of all replicas. */
-export function auditReader(audit: Audit, splitter: Splitter): Reader<AuditRequest, AuditLog> {
+export function auditReader(
+  audit: Audit,
+  fleet: Fleet,
+  splitter: Splitter,
+): Reader<AuditRequest, AuditLog> {
   const gather = splitter.read(
     'audit',
     ({ span, ...request }: AuditRequest & { span: Span }, caller) => {
       const found = audit.read(
         { ...request, offset: span.from, limit: span.to - span.from },
         caller,
+        fleet.directory.served,
       );
       const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, splitter.share) }));
       const keys = items.map(({ at, id }): [number, number] => [Date.parse(at), id]);

@@ -1,12 +1,17 @@
+import type { ActionTarget } from '@/lib/api/actions';
 import { listAt, textAt } from '@/lib/kube/object';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
 import { NotSentError } from '@/lib/access/as-caller';
+
+export type Pinned = Pick<ActionTarget, 'revision' | 'fingerprints'>;
 
 /** A reason of our own not to go on with one target. */
 export class Refusal extends Error {
   constructor(
     message: string,
     readonly state: 'failed' | 'conflict' | 'unchanged' = 'failed',
+    /** Added to the preview's target. */
+    readonly pinned: Pinned = {},
   ) {
     super(message);
   }
@@ -14,6 +19,10 @@ export class Refusal extends Error {
 
 /** An API server that rejects a patch repeats the whole patched object in its message. */
 const QUOTED_OBJECT = /Invalid value: "(?:\{|map\[)(?:[^"\\]|\\.)*": /g;
+
+/** The parts of a decoding error that name fields and types, and quote no value. */
+const FIELD_MISTAKE =
+  /unknown field "[^"]+"|cannot unmarshal [a-z]+ into Go struct field \S+ of type \S+/;
 
 /** A cluster's refusal as an error. About a Secret, it keeps no words that could quote a value. */
 export function clusterRefusal(code: number, status: unknown, isSecret: boolean): Error {
@@ -24,10 +33,15 @@ export function clusterRefusal(code: number, status: unknown, isSecret: boolean)
     const more = causes.map((cause) => textAt(cause, 'message')).filter(() => code === 429);
     return statusError(code, { message: [said, ...more].join(' ') });
   }
+  const mistake = FIELD_MISTAKE.exec(said)?.[0];
+  if (mistake) return statusError(code, { message: mistake });
   const fields = causes.map((cause) => textAt(cause, 'field')).filter(Boolean);
   const reason = [textAt(status, 'reason') || 'Refused', ...fields].join(', ');
   return statusError(code, { message: `${reason}; the cluster's words may quote the Secret` });
 }
+
+/** The cluster, a proxy before it or one of its webhooks takes no dry runs. */
+export class NoDryRunError extends Error {}
 
 const NEVER_CONNECTED =
   /^(connection refused|the host name does not resolve|no route to the host)$/;

@@ -2,18 +2,33 @@ import type { Caller } from '@/lib/access/caller';
 import { lapseFor } from '@/lib/access/cluster-view';
 import type { Member } from '@/lib/fleet/member';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
-import { isKubeObject, valueAt, type KubeObject } from '@/lib/kube/object';
+import { applyMergePatch } from '@/lib/kube/merge-patch';
+import { isKubeObject, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';
-import { isScalable } from '@/lib/sources/catalog';
-import { SourceError } from '@/lib/sources/source-error';
+import { pause } from '@/lib/sources/backoff';
+import { SourceError, statusError } from '@/lib/sources/source-error';
 import { readBody, type MemberRequest } from '@/lib/sources/transport/client';
 import { NotSentError, requestAs } from '@/lib/access/as-caller';
-import { clusterRefusal } from './refusals';
+import { clusterRefusal, NoDryRunError } from './refusals';
 
 /** Admission webhooks may take 30 s. */
 const WRITE_SILENCE_MS = 35_000;
+
+/** As in client-go, a 429 is tried again up to ten times. A longer wait is left to the user. */
+const MOST_RETRIES = 10;
+const LONGEST_TOTAL_WAIT_MS = 60_000;
+const DEFAULT_RETRY_AFTER_MS = 1000;
+
+/** An API server says the first of any request that it proxies, as Karmada's cluster proxy does. */
+const NO_DRY_RUN = /dryRun is not supported|does not support dry run/;
+
+export interface Answer {
+  body: unknown;
+  /** The texts of its `Warning` headers. */
+  warnings: string[];
+}
 
 export interface Address {
   kind: string;
@@ -34,45 +49,64 @@ export class Remote {
     private readonly caller: Caller,
     private readonly member: Member,
     private readonly signal: AbortSignal,
+    /** Ends the wait after a 429, and leaves a request that is under way alone. */
+    private readonly cancelled: AbortSignal = signal,
   ) {}
 
   serves(kind: string): boolean {
     return this.member.catalog?.resources.has(kind) ?? false;
   }
 
+  hasSubresource(kind: string, subresource: string): boolean {
+    const details = this.member.catalog?.resources.get(kind)?.details;
+    return details?.subresources.some(({ name }) => name === subresource) ?? false;
+  }
+
   scales(kind: string): boolean {
-    const served = this.member.catalog?.resources.get(kind);
-    return SCALED_KINDS.includes(kind) || (served !== undefined && isScalable(served));
+    return SCALED_KINDS.includes(kind) || this.hasSubresource(kind, 'scale');
   }
 
   async get(address: Address): Promise<KubeObject> {
-    const object = await this.call(address, {});
-    if (isKubeObject(object)) return object;
+    const { body } = await this.call(address, {});
+    if (isKubeObject(body)) return body;
     throw new SourceError('server', 'the answer is not a Kubernetes object');
   }
 
   async list(address: Address, labelSelector = ''): Promise<KubeObject[]> {
-    const items = valueAt(await this.call(address, { query: { labelSelector } }), 'items');
-    return Array.isArray(items) ? items.filter(isKubeObject) : [];
+    const { body } = await this.call(address, { query: { labelSelector } });
+    return listAt(body, 'items').filter(isKubeObject);
   }
 
-  write(address: Address, { method, subresource, body }: Write, isDry: boolean): Promise<unknown> {
+  write(address: Address, write: Write, query: Record<string, string> = {}): Promise<Answer> {
+    const { method, subresource, body } = write;
     const isPatch = method === 'PATCH';
-    // A DELETE that has a body takes its options from there alone, and not from the query.
-    const options = method === 'DELETE' && isDry ? { ...body, dryRun: ['All'] } : body;
     return this.call(
       { ...address, subresource },
       {
         method,
         query: {
-          ...(isDry && { dryRun: 'All' }),
+          ...query,
           ...(isPatch && { fieldManager: 'fleetglass', fieldValidation: 'Strict' }),
         },
         headers: { 'content-type': isPatch ? 'application/merge-patch+json' : 'application/json' },
-        body: stringifyLosslessJson(options),
+        body: stringifyLosslessJson(body),
         silenceMs: WRITE_SILENCE_MS,
       },
     );
+  }
+
+  /** Throws a NoDryRunError if the write cannot be tried without being made. */
+  async dryRun(address: Address, write: Write): Promise<Answer> {
+    const query = { dryRun: 'All' };
+    if (write.method === 'PATCH') return this.write(address, write, query);
+    // A DELETE that has a body takes its options from there alone. An eviction takes them from both.
+    const options = { dryRun: ['All'] };
+    const change = write.method === 'DELETE' ? options : { deleteOptions: options };
+    const dry = { ...write, body: applyMergePatch(write.body, change) as object };
+    return this.write(address, dry, query).catch((error: unknown) => {
+      if (error instanceof NoDryRunError) return this.write(address, dry);
+      throw error;
+    });
   }
 
   private served(kind: string): ServedResource {
@@ -84,21 +118,48 @@ export class Remote {
       : new NotSentError('unreachable', `the cluster is ${lapseFor(this.caller, status)}`);
   }
 
-  private async call(address: Address, request: Partial<MemberRequest>): Promise<unknown> {
+  private async call(address: Address, request: Partial<MemberRequest>): Promise<Answer> {
     const { caller, member, signal } = this;
     const served = this.served(address.kind);
     const object = resourcePath(served, address.namespace, address.name);
     const path = address.subresource ? `${object}/${address.subresource}` : object;
-    const response = await requestAs(caller, member, {
-      ...request,
-      path,
-      signal,
-      returnsRefusals: true,
-    });
-    const answer = parsed(await readBody(response));
-    if (response.status < 300) return answer;
-    throw clusterRefusal(response.status, answer, isSecretKind(served));
+    for (let retries = 0, waitedMs = 0; ; retries++) {
+      const response = await requestAs(caller, member, {
+        ...request,
+        path,
+        signal,
+        returnsRefusals: true,
+      });
+      const { status, headers } = response;
+      const body = parsed(await readBody(response));
+      if (status < 300) return { body, warnings: warningsIn(headers.warning) };
+      if (status === 400 && NO_DRY_RUN.test(textAt(body, 'message'))) {
+        throw new NoDryRunError(textAt(body, 'message'));
+      }
+      const refusal = clusterRefusal(status, body, isSecretKind(served));
+      if (status !== 429 || isOfDisruptionBudget(body)) throw refusal;
+      const { retryAfterMs } = statusError(status, body, headers['retry-after']);
+      const waitMs = retryAfterMs || DEFAULT_RETRY_AFTER_MS;
+      waitedMs += waitMs;
+      if (retries === MOST_RETRIES || waitedMs > LONGEST_TOTAL_WAIT_MS) throw refusal;
+      await pause(waitMs, this.cancelled);
+      if (this.cancelled.aborted) throw refusal;
+    }
   }
+}
+
+/** Such a 429 is an eviction's answer, and no sign of load. */
+function isOfDisruptionBudget(status: unknown): boolean {
+  const causes = listAt(status, 'details', 'causes');
+  return causes.some((cause) => valueAt(cause, 'reason') === 'DisruptionBudget');
+}
+
+/** Each is `299 - "text"`. Node joins them with commas, and reads their UTF-8 as Latin-1. */
+function warningsIn(header = ''): string[] {
+  const quoted = Buffer.from(header, 'latin1')
+    .toString()
+    .matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);
+  return [...quoted].map(([, text]) => text!.replace(/\\(.)/g, '$1'));
 }
 
 /** A proxy's refusal is not JSON, and the parser's error would quote the text. */

@@ -25,7 +25,7 @@ const action = z.discriminatedUnion(
       type: z.literal('edit'),
       base: required('the YAML as it was when the edit began'),
       draft: required('the edited YAML'),
-      /** The draft wins where the same field has changed in the cluster. */
+      /** The draft wins over the conflicting values that a preview finds, and no later ones. */
       overwrite: z.boolean().optional(),
     }),
     z.object({
@@ -47,6 +47,8 @@ const target = objectRequest.extend({
   uid: z.string().optional(),
   /** For an undo, the ReplicaSet or ControllerRevision to go back to. */
   revision: z.string().optional(),
+  /** For an edit, which conflicting or hidden values it may replace. A preview gives them. */
+  fingerprints: z.array(z.string()).optional(),
 });
 
 function targetsOf<Item extends ObjectRequest>(item: z.ZodType<Item>) {
@@ -102,7 +104,7 @@ export interface FieldDiff {
   after: string | null;
 }
 
-/** Something that may take the change back. */
+/** What the cluster warns of, or something that may take the change back. */
 export interface OwnerWarning {
   message: string;
   /** Absent if the owner is not in the fleet, or the caller may not see it. */
@@ -120,7 +122,7 @@ export interface RevisionChoice {
 }
 
 export interface TargetPreview {
-  /** With the kind's id, and the uid and revision that a run of it must be given. */
+  /** With the kind's id, and the uid, revision and fingerprints that a run of it must be given. */
   target: ActionTarget;
   state: 'ready' | 'unchanged' | 'conflict' | 'failed';
   message: string;
@@ -148,6 +150,8 @@ export interface TargetResult {
   /** `unknown`: the write was sent and no answer came. `skipped`: nothing was sent. */
   outcome: 'done' | 'unchanged' | 'failed' | 'unknown' | 'skipped';
   message: string;
+  /** What the cluster warned of as it took the write. */
+  warnings?: OwnerWarning[];
 }
 
 /** A line of a run's answer. The first names the run, and one follows for each target. */

@@ -1,4 +1,4 @@
-import { isKubeObject, valueAt, type KubeObject } from '@/lib/kube/object';
+import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
 import { ApiError, messageOf } from './errors';
 import { readManifests, STRICT } from './manifests';
 import type { YamlDocument } from './yaml-reader';
@@ -13,6 +13,11 @@ const SERVER_FIELDS = [
   'creationTimestamp',
   'managedFields',
 ];
+
+/** Makes a Secret's value empty. One that is merely left blank stands for the hidden value. */
+export const EMPTY_VALUE = '(empty)';
+
+const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
 
 export function withoutServerFields(object: KubeObject): KubeObject {
   const { apiVersion, kind, metadata, ...rest } = object;
@@ -36,7 +41,31 @@ export function readEdit(texts: { base: string; draft: string }): {
     if (valueAt(base.object, ...path) === valueAt(draft.object, ...path)) continue;
     throw mistake('draft', `line ${draft.lineOf(path)}: an edit cannot change ${path.join('.')}`);
   }
+  if (draft.object.kind === 'Secret' && draft.object.apiVersion === 'v1') checkSecret(draft);
   return { base: base.object, draft: draft.object, lineOf: draft.lineOf };
+}
+
+/** A cluster's own words for these mistakes quote the Secret, and so cannot be shown. */
+function checkSecret({ value: secret, lineOf }: YamlDocument): void {
+  for (const field of ['data', 'stringData']) {
+    const values = valueAt(secret, field) ?? {};
+    if (!isRecord(values)) {
+      throw mistake('draft', `line ${lineOf([field])}: ${field} must map keys to values`);
+    }
+    for (const [key, value] of Object.entries(values)) {
+      const problem = value === null || value === EMPTY_VALUE ? '' : valueProblem(field, value);
+      if (problem)
+        throw mistake('draft', `line ${lineOf([field, key])}: ${field}.${key} ${problem}`);
+    }
+  }
+}
+
+function valueProblem(field: string, value: unknown): string {
+  if (field === 'stringData')
+    return typeof value === 'string' ? '' : 'must be text; put it in quotes';
+  const joined = typeof value === 'string' ? value.replace(/[\r\n]/g, '') : '?';
+  const isBase64 = joined.length % 4 === 0 && BASE64.test(joined);
+  return isBase64 ? '' : 'is not base64; write plain text under stringData';
 }
 
 function readOne(text: string, side: string): YamlDocument & { object: KubeObject } {

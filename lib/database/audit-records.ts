@@ -1,4 +1,5 @@
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
+import type { KindInfo } from '@/lib/api/fleet';
 import type { Database } from './database';
 
 /** Of writes and of reveals each, so that a script which reads Secrets cannot push out the writes. */
@@ -20,7 +21,17 @@ const FIELDS = [
 ] as const;
 
 const OF_TYPE = { write: "action != 'reveal'", reveal: "action = 'reveal'" };
-const SEARCHED = `lower(${FIELDS.join(" || ' ' || ")})`;
+
+/** The fields, and the forms in which the page shows some of them. */
+const SEARCHED = [
+  ...FIELDS,
+  "namespace || '/' || iif(name = '', '*', name)",
+  "iif(via = 'k8s', '/k8s', '')",
+  "iif(outcome = 'unknown', 'outcome', '')",
+].join(" || ' ' || ");
+
+/** An entry has its kind's id, and the page shows the kind's name. */
+export type KindName = Pick<KindInfo, 'id' | 'kind'>;
 
 /** The audit log's table. A write is on disk when its call returns. */
 export class AuditRecords {
@@ -39,14 +50,14 @@ export class AuditRecords {
     return id;
   }
 
-  settle(id: number, outcome: AuditEntry['outcome'], message: string): void {
+  settle(id: number, outcome: AuditEntry['outcome'], message: string, detail: string): void {
     this.database
-      .prepare('UPDATE audit SET outcome = ?, message = ? WHERE id = ?')
-      .run(outcome, message, id);
+      .prepare('UPDATE audit SET outcome = ?, message = ?, detail = ? WHERE id = ?')
+      .run(outcome, message, detail, id);
   }
 
   /** With `user`, only that person's entries. */
-  find(request: AuditRequest, user?: string): AuditLog {
+  find(request: AuditRequest, kinds: KindName[], user?: string): AuditLog {
     const conditions = [request.type ? OF_TYPE[request.type] : 'true'];
     const values: string[] = [];
     const require = (condition: string, value: string): void => {
@@ -60,8 +71,14 @@ export class AuditRecords {
     }
     const words = request.text.split(/\s+/).filter(Boolean);
     if (words.length > 0) {
-      const lacksOne = `SELECT 1 FROM json_each(?) WHERE instr(${SEARCHED}, lower(value)) = 0`;
-      require(`NOT EXISTS (${lacksOne})`, JSON.stringify(words));
+      const idsOf = (word: string): string[] =>
+        kinds
+          .filter(({ kind }) => kind.toLowerCase().includes(word.toLowerCase()))
+          .map(({ id }) => id);
+      const lacksOne = `SELECT 1 FROM json_each(?) WHERE instr(lower(${SEARCHED}), lower(key)) = 0
+        AND instr(value, json_quote(kind)) = 0`;
+      const idsByWord = Object.fromEntries(words.map((word) => [word, idsOf(word)]));
+      require(`NOT EXISTS (${lacksOne})`, JSON.stringify(idsByWord));
     }
 
     const from = `FROM audit WHERE ${conditions.join(' AND ')}`;

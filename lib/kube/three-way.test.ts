@@ -11,6 +11,7 @@ test('changes to different containers both survive, even after one is put in fro
   expect(mergeThreeWay(pod(app), pod({ ...app, image: 'a:2' }), live)).toEqual({
     value: pod({ name: 'proxy' }, { name: 'app', image: 'a:2', tty: true }),
     conflicts: [],
+    missing: [],
   });
 });
 
@@ -20,9 +21,31 @@ test.each([
   [{ a: 1 }, {}, { a: 3 }, ['a']],
   [{}, { labels: { a: '1' } }, { labels: { b: '2' } }, []],
   [{ args: ['a', 'b'] }, { args: ['a', 'c'] }, { args: ['z', 'a', 'b'] }, ['args']],
-  [pod({ name: 'a' }), pod({ name: 'a', tty: true }), pod(), ['spec.containers[name=a]']],
 ])('from %j, the draft %j and the live %j conflict in %j', (base, draft, live, conflicts) => {
-  expect(mergeThreeWay(base, draft, live).conflicts).toEqual(conflicts);
+  expect(mergeThreeWay(base, draft, live).conflicts.map(({ path }) => path)).toEqual(conflicts);
+});
+
+test.each([
+  ['changes', { name: 'web', image: 'web:2' }],
+  ['renames', { name: 'site', image: 'web:1' }],
+])('a draft that %s a container is not applied to an object without it', (_, changed) => {
+  const base = pod({ name: 'web', image: 'web:1' });
+  expect(mergeThreeWay(base, pod(changed), pod({ name: 'api' })).missing).toEqual([
+    'spec.containers[name=web]',
+  ]);
+});
+
+const named = (names) => ({ env: [...names].map((name) => ({ name })) });
+
+test.each([
+  [{ labels: { a: 1 } }, { labels: { a: 1, b: 2 } }, {}, { labels: { b: 2 } }],
+  [{ labels: { a: 1 } }, {}, { labels: { a: 1, b: 2 } }, { labels: { b: 2 } }],
+  [named('a'), named('ab'), {}, named('b')],
+  [named('a'), named('ab'), named('za'), named('zab')],
+  [named('ac'), named('abc'), named('zac'), named('zabc')],
+  [named('ab'), named('ba'), named('abz'), named('baz')],
+])('the change from %j to %j, and no more of it, makes %j into %j', (base, draft, live, value) => {
+  expect(mergeThreeWay(base, draft, live)).toEqual({ value, conflicts: [], missing: [] });
 });
 
 test('a merge patch leads from any map to any other', () => {

@@ -2,50 +2,94 @@ import { pathOf, type Step } from './leaf-changes';
 import { isSameJson } from './merge-patch';
 import { isRecord, textAt, valueAt } from './object';
 
+/** A field that both sides changed, each in its own way. */
+export interface Conflict {
+  path: string;
+  /** The live value, which the draft's would replace. */
+  value: unknown;
+}
+
 export interface Merged {
   /** Where there is a conflict, it has the draft's value. */
   value: unknown;
-  /** The paths of the fields that both sides changed, each in its own way. */
-  conflicts: string[];
+  conflicts: Conflict[];
+  /** The paths of the named items that the draft changes or replaces, and that `live` lacks. */
+  missing: string[];
 }
 
+type Items = Map<string, unknown>;
+
+/** Removing one of these maps removes the keys that it had, and no others. */
+const OPEN_MAPS: Step[] = ['labels', 'annotations'];
+
 /**
- * Makes in `live` the changes that lead from `base` to `draft`. Maps merge by key, and lists of named
- * items by name. Any other list is one value, since its items cannot be told from one another.
+ * Makes in `live` the changes that lead from `base` to `draft`, and copies nothing else from them.
+ * Maps merge by key, and lists of named items by name. Any other list is one value, since its items
+ * cannot be told from one another.
  */
 export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Merged {
-  const conflicts: string[] = [];
+  const conflicts: Conflict[] = [];
+  const missing: string[] = [];
 
   function merge(old: unknown, mine: unknown, theirs: unknown, steps: Step[]): unknown {
     if (isSameJson(old, mine) || isSameJson(mine, theirs)) return theirs;
     if (isSameJson(old, theirs)) return mine;
-    if (isRecord(mine) && isRecord(theirs)) {
-      const keys = new Set([...Object.keys(theirs), ...Object.keys(mine)]);
-      const before = isRecord(old) ? Object.keys(old) : [];
-      const entries = [...new Set([...keys, ...before])].map((key) => [
-        key,
-        merge(valueAt(old, key), valueAt(mine, key), valueAt(theirs, key), [...steps, key]),
-      ]);
-      return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    const last = steps.at(-1) ?? '';
+    if (theirs === undefined && typeof last === 'object') {
+      missing.push(pathOf(steps));
+      return undefined;
     }
-    const [oldItems, myItems, theirItems] = [byName(old ?? []), byName(mine), byName(theirs)];
+    const myMap = OPEN_MAPS.includes(last) ? (mine ?? {}) : mine;
+    const theirMap = theirs ?? {};
+    if (isRecord(myMap) && isRecord(theirMap)) {
+      const keys = [theirMap, myMap, isRecord(old) ? old : {}].flatMap(Object.keys);
+      const entries = [...new Set(keys)]
+        .map((key) => [
+          key,
+          merge(valueAt(old, key), valueAt(mine, key), valueAt(theirs, key), [...steps, key]),
+        ])
+        .filter(([, value]) => value !== undefined);
+      return entries.length > 0 || (mine && theirs) ? Object.fromEntries(entries) : undefined;
+    }
+    const [oldItems, myItems, theirItems] = [byName(old ?? []), byName(mine), byName(theirs ?? [])];
     if (oldItems && myItems && theirItems) {
-      const [oldNames, myNames] = [[...oldItems.keys()], [...myItems.keys()]];
-      const leading = isSameJson(oldNames, myNames) ? [] : myNames;
-      return [...new Set([...leading, ...theirItems.keys(), ...myNames])]
-        .map((name) =>
-          merge(oldItems.get(name), myItems.get(name), theirItems.get(name), [...steps, { name }]),
-        )
-        .filter((item) => item !== undefined);
+      const items = mergeItems(oldItems, myItems, theirItems, steps);
+      return items.length > 0 || theirs ? items : undefined;
     }
-    conflicts.push(pathOf(steps));
+    conflicts.push({ path: pathOf(steps), value: theirs });
     return mine;
   }
 
-  return { value: merge(base, draft, live, []), conflicts };
+  function mergeItems(old: Items, mine: Items, theirs: Items, steps: Step[]): unknown[] {
+    // An item that takes the place of another, as a renamed one does, has no place without it.
+    if ([...mine.keys()].some((name) => !old.has(name) && !theirs.has(name))) {
+      const replaced = [...old.keys()].filter((name) => !mine.has(name) && !theirs.has(name));
+      missing.push(...replaced.map((name) => pathOf([...steps, { name }])));
+    }
+    return orderOf(old, mine, theirs)
+      .map((name) => merge(old.get(name), mine.get(name), theirs.get(name), [...steps, { name }]))
+      .filter((item) => item !== undefined);
+  }
+
+  return { value: merge(base, draft, live, []), conflicts, missing };
 }
 
-function byName(list: unknown): Map<string, unknown> | undefined {
+/** The live order, unless the draft reorders. A new item goes before the one that follows it. */
+function orderOf(old: Items, mine: Items, theirs: Items): string[] {
+  const myNames = [...mine.keys()];
+  const kept = [...old.keys()].filter((name) => mine.has(name));
+  const isReordered = myNames.filter((name) => old.has(name)).some((name, at) => name !== kept[at]);
+  if (isReordered) return [...new Set([...myNames, ...theirs.keys()])];
+  const order = [...theirs.keys()];
+  let position = order.length;
+  for (const name of myNames.toReversed()) {
+    if (theirs.has(name)) position = order.indexOf(name);
+    else order.splice(position, 0, name);
+  }
+  return order;
+}
+
+function byName(list: unknown): Items | undefined {
   if (!Array.isArray(list)) return undefined;
   const named = new Map(list.map((item: unknown) => [textAt(item, 'name'), item]));
   return named.size === list.length && !named.has('') ? named : undefined;

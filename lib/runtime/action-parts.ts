@@ -25,7 +25,7 @@ export function startActions(context: Foundation): {
   parts: ActionParts;
   readings: Pick<ReadingTable, 'audit'>;
 } {
-  const { fleet, splitter, windows, database, settings, log, signal } = context;
+  const { fleet, splitter, windows, database, settings, secrets, log, signal } = context;
   const own = new OwnCache(fleet, signal);
   const onError = (error: unknown): void =>
     log.error({ err: error }, 'Cannot write the audit log.');
@@ -33,11 +33,18 @@ export function startActions(context: Foundation): {
   return {
     parts: {
       audit,
-      actions: new Actions({ fleet, windows, audit, isReadOnly: settings.readOnly, signal }),
+      actions: new Actions({
+        fleet,
+        windows,
+        audit,
+        isReadOnly: settings.readOnly,
+        fingerprintKey: secrets.token,
+        signal,
+      }),
       gateway: new Gateway(settings.readOnly),
       cache: splitter.hasPeers ? new ShardedCache(fleet, own, splitter) : own,
       reveal: (request, caller) => reveal({ fleet, audit, signal }, request, caller),
     },
-    readings: { audit: { everyMs: 1000, read: auditReader(audit, splitter) } },
+    readings: { audit: { everyMs: 1000, read: auditReader(audit, fleet, splitter) } },
   };
 }

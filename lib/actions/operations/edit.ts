@@ -1,47 +1,111 @@
+import { createHmac } from 'node:crypto';
+import { diffOf } from '@/lib/actions/diff';
 import { Refusal } from '@/lib/actions/refusals';
 import type { Action } from '@/lib/api/actions';
 import { readEdit } from '@/lib/api/draft';
 import { listSome } from '@/lib/fleet/status';
-import { leafChanges } from '@/lib/kube/leaf-changes';
-import { isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
-import { mergeThreeWay } from '@/lib/kube/three-way';
-import { atVersionOf, patchTo, type Operation } from './operation';
+import { stringifyLosslessJson } from '@/lib/kube/json';
+import { leafChanges, valueAtSteps } from '@/lib/kube/leaf-changes';
+import { isSameJson } from '@/lib/kube/merge-patch';
+import { isKubeObject, isRecord, type KubeObject } from '@/lib/kube/object';
+import { withoutSecretValues } from '@/lib/kube/secret';
+import { mergeThreeWay, type Conflict } from '@/lib/kube/three-way';
+import { withHiddenValues } from './hidden-values';
+import { atVersionOf, patchTo, type Operation, type Subject } from './operation';
 import { withDraftLine } from './refused-line';
 
-/** Only what the draft changed is written, on top of whatever else has happened to the object. */
-export function edit(action: Extract<Action, { type: 'edit' }>): Operation {
+type Edit = ReturnType<typeof readEdit>;
+
+const shownOf = (object: KubeObject): KubeObject =>
+  object.kind === 'Secret' ? withoutSecretValues(object) : object;
+
+/**
+ * Only what the draft changed is written, on top of whatever else has happened to the object.
+ * `key` makes the fingerprints of values useless to anyone who would guess those.
+ */
+export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Operation {
   const sides = readEdit(action);
-  const explain = (refusal: string): string => withDraftLine(refusal, sides);
-  return ({ target, live }) => {
-    const { apiVersion, kind } = sides.base;
-    if (apiVersion !== live.apiVersion || kind !== live.kind) {
-      throw new Refusal(
-        `The draft is of ${apiVersion} ${kind}, and this is ${live.apiVersion} ${live.kind}.`,
-      );
-    }
-    const { base, draft } = target.kind === 'secrets' ? withHiddenValues(sides, live) : sides;
-    const { value, conflicts } = mergeThreeWay(base, draft, live);
-    if (conflicts.length > 0 && !action.overwrite) {
-      const message = `The cluster no longer has the value that you edited in ${conflicts.join(', ')}.`;
+  return (subject) => {
+    const { target, live } = subject;
+    const { wanted, conflicts, hidden } = merge(sides, subject);
+    const fingerprintOf = ({ path, value }: Conflict): string =>
+      createHmac('sha256', key)
+        .update(stringifyLosslessJson(['edit', live.metadata.uid, path, value ?? null]))
+        .digest('base64url')
+        .slice(0, 16);
+
+    const replaced = hidden.filter(({ isReplaced }) => isReplaced);
+    const known = target.fingerprints;
+    const unseen = known
+      ? [...conflicts, ...replaced].filter((one) => !known.includes(fingerprintOf(one)))
+      : conflicts.filter(() => !action.overwrite);
+    if (unseen.length > 0) {
+      const paths = [...new Set(unseen.map(({ path }) => path))].join(', ');
+      const message = `The cluster no longer has the value that you edited in ${paths}.`;
       throw new Refusal(message, 'conflict');
     }
-    const paths = leafChanges(live, value).map(({ path }) => path);
-    const plan = patchTo(live, value as object, `Changes ${listSome(paths)}.`);
-    return atVersionOf(live, { ...plan, explain });
+
+    const paths = leafChanges(live, wanted).map(({ path }) => path);
+    if (paths.length === 0) {
+      const isOfStatus = !isSameJson(sides.base.status, sides.draft.status);
+      const message = isOfStatus ? 'An edit leaves its status alone.' : 'It is already so.';
+      throw new Refusal(message, 'unchanged', { fingerprints: known ?? hidden.map(fingerprintOf) });
+    }
+    return atVersionOf(live, {
+      ...patchTo(live, wanted, summaryOf(paths)),
+      pinned: { fingerprints: known ?? [...conflicts, ...replaced].map(fingerprintOf) },
+      explain: (refusal) => withDraftLine(refusal, sides),
+      report: (answer) =>
+        summaryOf(isKubeObject(answer) ? diffOf(live, answer).map(({ path }) => path) : paths),
+    });
   };
 }
 
-type Sides = Record<'base' | 'draft', KubeObject>;
+function summaryOf(paths: string[]): string {
+  return paths.length > 0 ? `Changes ${listSome(paths)}.` : 'The cluster kept it as it was.';
+}
 
-/** The editor shows a Secret's values as empty. One that was left so is kept as it is. */
-function withHiddenValues({ base, draft }: Sides, live: KubeObject): Sides {
-  const fill = (object: KubeObject): KubeObject => {
-    if (!isRecord(object.data)) return object;
-    const entries = Object.entries(object.data).map(([key, value]) => {
-      const isHidden = value === '' && valueAt(base, 'data', key) === '';
-      return [key, isHidden ? (valueAt(live, 'data', key) ?? '') : value];
-    });
-    return { ...object, data: Object.fromEntries(entries) };
-  };
-  return { base: fill(base), draft: fill(draft) };
+interface Merge {
+  wanted: KubeObject;
+  conflicts: Conflict[];
+  /** The live values that the editor does not show. */
+  hidden: (Conflict & { isReplaced: boolean })[];
+}
+
+function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge {
+  const { apiVersion, kind } = base;
+  if (apiVersion !== live.apiVersion || kind !== live.kind) {
+    throw new Refusal(
+      `The draft is of ${apiVersion} ${kind}, and this is ${live.apiVersion} ${live.kind}.`,
+    );
+  }
+  // People remove the status to tidy a draft, and a cluster ignores one that has a subresource.
+  const keepsStatus = !draft.status || remote.hasSubresource(target.kind, 'status');
+  const mine = keepsStatus ? { ...draft, status: base.status } : draft;
+  const shown = shownOf(live);
+  // A base that was read with kubectl has the values.
+  const theirs = isSameJson(shownOf(base), base) ? shown : live;
+  const { value, conflicts, missing } = mergeThreeWay(base, mine, theirs);
+  if (missing.length > 0) {
+    throw new Refusal(`It has no ${listSome(missing)}, which the draft changes.`);
+  }
+
+  const restored = withHiddenValues(value, { shown, real: live }) as KubeObject;
+  const wanted = target.kind === 'secrets' ? withStringDataEncoded(restored) : restored;
+  const hidden = leafChanges(shown, live).map(({ path, steps, after }) => ({
+    path,
+    value: after,
+    isReplaced: !isSameJson(valueAtSteps(wanted, steps), after),
+  }));
+  return { wanted, conflicts, hidden };
+}
+
+/** The Secret as its cluster would store it. */
+function withStringDataEncoded({ stringData, ...secret }: KubeObject): KubeObject {
+  const encoded = Object.entries(isRecord(stringData) ? stringData : {})
+    .filter(([, text]) => text !== null)
+    .map(([key, text]) => [key, Buffer.from(String(text)).toString('base64')]);
+  if (encoded.length === 0) return secret;
+  const data = { ...(isRecord(secret.data) && secret.data), ...Object.fromEntries(encoded) };
+  return { ...secret, data };
 }

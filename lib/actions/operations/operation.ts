@@ -1,5 +1,5 @@
 import type { Remote, Write } from '@/lib/actions/remote';
-import { Refusal } from '@/lib/actions/refusals';
+import { Refusal, type Pinned } from '@/lib/actions/refusals';
 import type { ActionTarget, RevisionChoice } from '@/lib/api/actions';
 import { applyMergePatch, mergePatchOf } from '@/lib/kube/merge-patch';
 import type { KubeObject } from '@/lib/kube/object';
@@ -17,10 +17,13 @@ export interface Plan {
   before?: KubeObject;
   /** For the operator and the audit log, so it holds no value from the object's content. */
   summary: string;
-  revision?: string;
+  /** Added to the preview's target, so that a run of it does what was reviewed. */
+  pinned?: Pinned;
   revisions?: RevisionChoice[];
   /** Adds to the cluster's refusal what only the plan knows. */
   explain?(refusal: string): string;
+  /** Takes the summary's place once the cluster has answered. */
+  report?(answer: unknown): string;
 }
 
 /** Works out the write for one target. Throws a Refusal if there is none to make. */

@@ -1,7 +1,14 @@
 import { Refusal } from '@/lib/actions/refusals';
 import { labelSelectorText } from '@/lib/api/label-selectors';
-import { applyMergePatch } from '@/lib/kube/merge-patch';
-import { listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
+import { applyMergePatch, isSameJson } from '@/lib/kube/merge-patch';
+import {
+  LAST_APPLIED,
+  listAt,
+  textAt,
+  valueAt,
+  type KubeObject,
+  type ObjectMeta,
+} from '@/lib/kube/object';
 import { atVersionOf, patchTo, patchWith } from './operation';
 import type { Operation, Plan, Subject } from './operation';
 
@@ -12,6 +19,15 @@ interface RevisionKind {
   kind: string;
   numberOf(revision: KubeObject): number;
   templateOf(revision: KubeObject): unknown;
+  /** The annotations that the workload has once it is back at that revision. */
+  annotationsAt(revision: KubeObject, live: KubeObject): ObjectMeta['annotations'];
+}
+
+/** The annotations in which kubectl and the Deployment controller keep their own state. */
+function isBookkeeping(key: string): boolean {
+  return (
+    key === LAST_APPLIED || /^(deployment\.kubernetes\.io\/|deprecated\.deployment\.)/.test(key)
+  );
 }
 
 const REPLICA_SETS: RevisionKind = {
@@ -22,12 +38,20 @@ const REPLICA_SETS: RevisionKind = {
     applyMergePatch(valueAt(set, 'spec', 'template'), {
       metadata: { labels: { 'pod-template-hash': null } },
     }),
+  // The controller copies a Deployment's annotations to its current ReplicaSet, so those of the
+  // bad revision would otherwise replace the good one's.
+  annotationsAt: (set, live) =>
+    Object.fromEntries([
+      ...Object.entries(live.metadata.annotations ?? {}).filter(([key]) => isBookkeeping(key)),
+      ...Object.entries(set.metadata.annotations ?? {}).filter(([key]) => !isBookkeeping(key)),
+    ]),
 };
 
 const CONTROLLER_REVISIONS: RevisionKind = {
   kind: 'controllerrevisions.apps',
   numberOf: ({ revision }) => Number(revision),
   templateOf: ({ data }) => applyMergePatch(valueAt(data, 'spec', 'template'), { $patch: null }),
+  annotationsAt: (_, live) => live.metadata.annotations,
 };
 
 function refusePaused(live: KubeObject): void {
@@ -52,7 +76,7 @@ export function restart(at: string): Operation {
 /** Goes to the revision that the target names, so that a second try does not undo the undo. */
 export async function undo({ target, live, remote }: Subject): Promise<Plan> {
   refusePaused(live);
-  const { kind, numberOf, templateOf } =
+  const { kind, numberOf, templateOf, annotationsAt } =
     target.kind === 'deployments.apps' ? REPLICA_SETS : CONTROLLER_REVISIONS;
   const selector = labelSelectorText(valueAt(live, 'spec', 'selector'));
   const revisions = (await remote.list({ kind, namespace: target.namespace }, selector))
@@ -69,7 +93,12 @@ export async function undo({ target, live, remote }: Subject): Promise<Plan> {
       target.revision ? `Its revision ${target.revision} is gone.` : 'It has no earlier revision.',
     );
   }
-  const wanted = { ...live, spec: { ...(live.spec as object), template: templateOf(chosen) } };
+  const template = templateOf(chosen);
+  if (isSameJson(template, valueAt(live, 'spec', 'template'))) {
+    throw new Refusal(`It already has the template of revision ${numberOf(chosen)}.`, 'unchanged');
+  }
+  const metadata = { ...live.metadata, annotations: annotationsAt(chosen, live) };
+  const wanted = { ...live, metadata, spec: { ...(live.spec as object), template } };
   const plan = patchTo(live, wanted, `It goes back to revision ${numberOf(chosen)}.`);
   const choices = revisions.slice(1, 1 + MOST_CHOICES).map((revision) => ({
     name: revision.metadata.name,
@@ -77,5 +106,9 @@ export async function undo({ target, live, remote }: Subject): Promise<Plan> {
     createdAt: revision.metadata.creationTimestamp ?? '',
     images: listAt(templateOf(revision), 'spec', 'containers').map((one) => textAt(one, 'image')),
   }));
-  return { ...atVersionOf(live, plan), revision: chosen.metadata.name, revisions: choices };
+  return {
+    ...atVersionOf(live, plan),
+    pinned: { revision: chosen.metadata.name },
+    revisions: choices,
+  };
 }

@@ -1,0 +1,171 @@
+import { Refusal } from '@/lib/actions/refusals';
+import { EMPTY_VALUE } from '@/lib/api/draft';
+import { leafChanges, pathOf, type Step } from '@/lib/kube/leaf-changes';
+import { isSameJson } from '@/lib/kube/merge-patch';
+import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+
+/** A part of an object as the editor shows it, and as the cluster has it. */
+interface Source {
+  shown: unknown;
+  real: unknown;
+}
+
+/** An entry of a map or an item of a list in the draft, and the part that it stands for. */
+interface Child {
+  step: Step;
+  edited: unknown;
+  source: Source | undefined;
+}
+
+const VALUE_FIELDS = ['data', 'stringData'];
+
+/**
+ * Puts back what the editor did not show. `edited` is `shown` with the user's changes, and whatever
+ * `shown` has blanked or left out of `real` is hidden. A hidden value follows its key or its list
+ * item through a rename or a move. Throws a Refusal rather than guess which value a blank stands for.
+ */
+export function withHiddenValues(edited: unknown, source: Source): unknown {
+  return restore(edited, source, []);
+}
+
+function restore(edited: unknown, source: Source, steps: Step[]): unknown {
+  const { shown, real } = source;
+  if (isSameJson(edited, shown)) return real;
+  if (isRecord(edited) && isRecord(real)) return restoreMap(edited, shown, real, steps);
+  if (Array.isArray(edited) && Array.isArray(shown) && Array.isArray(real)) {
+    const sources = shown.map((item, index): Source => ({ shown: item, real: real[index] }));
+    const children = pairItems(edited, sources);
+    return restoreChildren(children, sources, steps);
+  }
+  const isHidden = typeof real === 'string' && shown !== real;
+  return isHidden && isBlank(edited) ? real : withEmptyValues(edited, steps);
+}
+
+function restoreMap(
+  given: Record<string, unknown>,
+  shown: unknown,
+  real: Record<string, unknown>,
+  steps: Step[],
+): Record<string, unknown> {
+  // Annotations that hold a copy of the values are hidden whole, and outlast those on show.
+  const hidesAnnotations = !isSameJson(valueAt(shown, 'annotations'), real.annotations);
+  const edited = isSecret(given) ? withBlanksUnderData(given, real) : { ...given };
+  if (hidesAnnotations) edited.annotations ??= {};
+
+  const sources = new Map(
+    Object.keys(real).map((key): [string, Source] => [
+      key,
+      { shown: valueAt(shown, key), real: real[key] },
+    ]),
+  );
+  const keys = Object.keys(edited);
+  const children = keys.map((key) => ({
+    step: key,
+    edited: edited[key],
+    source: sources.get(key),
+  }));
+  const onShow = [...sources.values()].filter((one) => one.shown !== undefined);
+  const values = restoreChildren(children, onShow, steps);
+  const leftOut = Object.entries(real).filter(([key]) => valueAt(shown, key) === undefined);
+  return Object.fromEntries([...leftOut, ...keys.map((key, index) => [key, values[index]])]);
+}
+
+function restoreChildren(children: Child[], sources: Source[], steps: Step[]): unknown[] {
+  const used = new Set(children.map(({ source }) => source));
+  const removed = sources.filter((one) => !used.has(one) && !isSameJson(one.shown, one.real));
+  const renamed = children.filter(
+    ({ edited, source }) => !source && (isBlank(edited) || blankValuesIn(edited).length > 0),
+  );
+  if (renamed[0] && removed[0]) {
+    if (renamed.length > 1 || removed.length > 1) {
+      const path = pathOf([...steps, renamed[0].step]);
+      throw new Refusal(
+        `It is not clear which hidden value belongs in ${path}. Rename one at a time, or write its value.`,
+      );
+    }
+    renamed[0].source = removed[0];
+  }
+  return children.map(({ step, edited, source }) =>
+    source ? restore(edited, source, [...steps, step]) : withEmptyValues(edited, [...steps, step]),
+  );
+}
+
+/** An item is known by its name, or that of the manifest that it is or holds, or else by its content. */
+function pairItems(items: unknown[], sources: Source[]): Child[] {
+  const unused = new Set(sources);
+  const children = items.map((edited, step): Child => ({ step, edited, source: undefined }));
+  const tests = [
+    isSameJson,
+    (left: unknown, right: unknown) => namesIn(left) !== '' && namesIn(left) === namesIn(right),
+  ];
+  for (const isSame of tests) {
+    for (const child of children.filter(({ source }) => !source)) {
+      child.source = [...unused].find(({ shown }) => isSame(shown, child.edited));
+      if (child.source) unused.delete(child.source);
+    }
+  }
+  return children;
+}
+
+function namesIn(item: unknown): string {
+  if (!isRecord(item)) return '';
+  if (typeof item.name === 'string') return item.name;
+  const name = textAt(item, 'metadata', 'name');
+  if (!name) return Object.values(item).map(namesIn).join('');
+  return `${textAt(item, 'kind')}/${textAt(item, 'metadata', 'namespace')}/${name}`;
+}
+
+/** A blank under `stringData` would overrule the hidden value of the same key under `data`. */
+function withBlanksUnderData(
+  secret: Record<string, unknown>,
+  real: unknown,
+): Record<string, unknown> {
+  const entries = Object.entries(isRecord(secret.stringData) ? secret.stringData : {});
+  const blanks = entries.filter(
+    ([key, value]) => isBlank(value) && valueAt(real, 'stringData', key) === undefined,
+  );
+  if (blanks.length === 0) return { ...secret };
+  const data = {
+    ...Object.fromEntries(blanks.map(([key]) => [key, ''])),
+    ...(isRecord(secret.data) && secret.data),
+  };
+  const stringData = Object.fromEntries(entries.filter((entry) => !blanks.includes(entry)));
+  return { ...secret, data, stringData };
+}
+
+/** A part that the user wrote. A Secret in it has nothing hidden to take its values from. */
+function withEmptyValues(edited: unknown, steps: Step[]): unknown {
+  const [blank] = blankValuesIn(edited);
+  if (blank) {
+    const path = pathOf([...steps, ...blank]);
+    throw new Refusal(`${path} has no value. Write one, or ${EMPTY_VALUE} for an empty one.`);
+  }
+  const isValue = VALUE_FIELDS.includes(String(steps.at(-2)));
+  if (edited === EMPTY_VALUE && isValue) return '';
+  if (Array.isArray(edited)) return edited.map((one, at) => withEmptyValues(one, [...steps, at]));
+  if (!isRecord(edited)) return edited;
+  return Object.fromEntries(
+    Object.entries(edited).map(([key, one]) => [key, withEmptyValues(one, [...steps, key])]),
+  );
+}
+
+/** Where the Secrets in a value have a key without a value. */
+function blankValuesIn(value: unknown): Step[][] {
+  if (typeof value !== 'object' || value === null) return [];
+  if (!isSecret(value)) {
+    return Object.entries(value).flatMap(([key, inner]) =>
+      blankValuesIn(inner).map((steps) => [Array.isArray(value) ? Number(key) : key, ...steps]),
+    );
+  }
+  return leafChanges(undefined, value)
+    .filter(({ steps, after }) => VALUE_FIELDS.includes(String(steps[0])) && isBlank(after))
+    .map(({ steps }) => steps);
+}
+
+function isSecret(value: unknown): boolean {
+  return textAt(value, 'kind') === 'Secret';
+}
+
+function isBlank(value: unknown): boolean {
+  return value === '' || value === null;
+}
