@@ -1,31 +1,107 @@
+import { isEncoded } from './encoded';
 import { isRecord, LAST_APPLIED, type KubeObject, type ObjectMeta } from './object';
 import type { GroupResource } from './reference';
 
-/** Tools other than kubectl, such as kapp, also keep a copy of the manifest in an annotation. */
-const MANIFEST_COPY = /"(data|stringData)"\s*:|^\s*(data|stringData):/m;
+/** The field of a Secret's values, in JSON, escaped JSON, YAML, a URL or as Go prints it. */
+const VALUES_FIELD =
+  /(?:\\*["']|%22)(?:data|stringData)(?:\\*["']|%22)\s*(?::|%3A)|(?:^|[{[,\s])(?:data|stringData):/im;
+
+const SECRET_KIND = /\bkind\\*["']?:\s*\\*["']?Secret(?![\w-])/;
+const HAS_VALUES = /\b(?:data|stringData)\\*["']?:[ \t]*(?:\{|\r?\n\s+[^\s-])/;
 
 /** OpenShift repeats a pull secret's token here. */
 const TOKEN_COPY = 'openshift.io/token-secret.value';
+
+/** Nobody writes a longer note on a Secret, and an encoding that is not known may be one. */
+const LONGEST_ANNOTATION = 1024;
+
+/** Stands for a text that holds the manifest of a Secret. */
+export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
 
 export function isSecretKind({ group, resource }: GroupResource): boolean {
   return group === '' && resource === 'secrets';
 }
 
-/** A Secret's metadata without the annotations that repeat its values. */
-export function safeSecretMetadata(metadata: ObjectMeta): ObjectMeta {
-  const { annotations, ...rest } = metadata;
-  const kept = Object.entries(annotations ?? {}).filter(
-    ([key, value]) => key !== LAST_APPLIED && key !== TOKEN_COPY && !MANIFEST_COPY.test(value),
-  );
-  return kept.length > 0 ? { ...metadata, annotations: Object.fromEntries(kept) } : rest;
+/** Custom resources can carry whole manifests. A CRD only quotes them in its descriptions. */
+export function canEmbedSecrets({ group }: { group: string }): boolean {
+  return group.includes('.') && group !== 'apiextensions.k8s.io';
 }
 
-/** The Secret with its keys, and an empty string for each value. */
-export function withoutSecretValues(secret: KubeObject): KubeObject {
-  const hidden: KubeObject = { ...secret, metadata: safeSecretMetadata(secret.metadata) };
-  delete hidden.stringData;
-  if (isRecord(secret.data)) {
-    hidden.data = Object.fromEntries(Object.keys(secret.data).map((key) => [key, '']));
-  }
-  return hidden;
+/** Whether an annotation of a Secret may repeat its values, in whatever encoding. */
+export function mayCopyValues(key: string, value: string): boolean {
+  if (key === LAST_APPLIED || key === TOKEN_COPY) return true;
+  return value.length > LONGEST_ANNOTATION || VALUES_FIELD.test(value) || isEncoded(value);
+}
+
+/** A Secret's metadata without the annotations that may repeat its values. */
+export function safeSecretMetadata<Meta extends Pick<ObjectMeta, 'annotations'>>(
+  metadata: Meta,
+): Meta {
+  const { annotations, ...rest } = metadata;
+  const kept = Object.entries(annotations ?? {}).filter(
+    ([key, value]) => !mayCopyValues(key, String(value)),
+  );
+  return kept.length > 0 ? { ...metadata, annotations: Object.fromEntries(kept) } : (rest as Meta);
+}
+
+/** Whether a text, such as a file of manifests, has a Secret with values in it. */
+export function isSecretManifest(text: string): boolean {
+  return text === HIDDEN_MANIFEST || (SECRET_KIND.test(text) && HAS_VALUES.test(text));
+}
+
+function isCoreSecret({ kind, apiVersion = 'v1' }: Record<string, unknown>): boolean {
+  return kind === 'Secret' && apiVersion === 'v1';
+}
+
+/** A Secret with values, which a reference to one is not. */
+export function isSecretObject(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && isCoreSecret(value) && [value.data, value.stringData].some(isRecord);
+}
+
+/** Whether the object is or carries a Secret. That is still so once the values are hidden. */
+export function holdsSecret(object: KubeObject): boolean {
+  if (isCoreSecret(object)) return true;
+  const { apiVersion = '' } = object;
+  const group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+  return canEmbedSecrets({ group }) && containsSecret(object);
+}
+
+/**
+ * The object with an empty string for each value of the Secret that it is, or of those that it
+ * carries, as a Karmada Work does. Any other object is returned itself.
+ */
+export function withoutSecretValues(object: KubeObject): KubeObject {
+  if (!holdsSecret(object)) return object;
+  const hidden = isCoreSecret(object) ? blankSecret(object) : (blankEmbedded(object) as KubeObject);
+  return { ...hidden, metadata: safeSecretMetadata(object.metadata) };
+}
+
+function containsSecret(value: unknown): boolean {
+  if (typeof value === 'string') return isSecretManifest(value);
+  if (typeof value !== 'object' || value === null) return false;
+  return isSecretObject(value) || Object.values(value).some(containsSecret);
+}
+
+function blankEmbedded(value: unknown): unknown {
+  if (typeof value === 'string') return isSecretManifest(value) ? HIDDEN_MANIFEST : value;
+  if (isSecretObject(value)) return blankSecret(value);
+  return mapChildren(value, blankEmbedded);
+}
+
+function blankSecret(secret: Record<string, unknown>): Record<string, unknown> {
+  const blank = (value: unknown): unknown =>
+    typeof value === 'object' && value !== null ? mapChildren(value, blank) : '';
+  const { data, stringData, metadata } = secret;
+  return {
+    ...secret,
+    ...(isRecord(metadata) && { metadata: safeSecretMetadata(metadata) }),
+    ...(isRecord(data) && { data: blank(data) }),
+    ...(isRecord(stringData) && { stringData: blank(stringData) }),
+  };
+}
+
+function mapChildren(value: unknown, change: (child: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map(change);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, change(child)]));
 }

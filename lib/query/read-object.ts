@@ -13,7 +13,8 @@ import { newStatus, type Status } from '@/lib/fleet/status';
 import { isKubeObject } from '@/lib/kube/object';
 import { apiVersionOf, resourcePath } from '@/lib/kube/reference';
 import type { ObjectIdentity, ServedResource } from '@/lib/kube/reference';
-import { isSecretKind, withoutSecretValues } from '@/lib/kube/secret';
+import { holdsSecret, isSecretKind } from '@/lib/kube/secret';
+import { withoutSecretsInJson } from '@/lib/sources/member/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
 import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/client';
 import { readBody } from '@/lib/storage/bodies/block';
@@ -150,9 +151,7 @@ async function fromMember(
     }
     const object = parseAnswer(bytes);
     if (!isKubeObject(object)) throw new Error('the answer is not a Kubernetes object');
-    const json = isSecretKind(info)
-      ? JSON.stringify(withoutSecretValues(object))
-      : `${bytes}`.trim();
+    const json = `${holdsSecret(object) ? withoutSecretsInJson(bytes) : bytes}`.trim();
     return { json, status: newStatus('live') };
   } catch (error) {
     if (error instanceof ApiError) throw error;

@@ -10,7 +10,9 @@ const [SPEC, STATUS] = [Buffer.from('"spec":{'), Buffer.from(',"status":{')];
 export function fingerprintOf(object: KubeObject, bytes: Uint8Array): number {
   const { labels, annotations, deletionTimestamp, finalizers, ownerReferences } = object.metadata;
   const written = [labels, annotations, deletionTimestamp, finalizers, ownerReferences?.length];
-  return crc32(specBytes(object, bytes) ?? restOf(object), crc32(JSON.stringify(written)));
+  // The generation alone tells of a large integer, which parsing rounds, and of a hidden value.
+  const metadata = JSON.stringify([written, object.metadata.generation]);
+  return crc32(specBytes(object, bytes) ?? restOf(object), crc32(metadata));
 }
 
 /** Bytes that take in the whole spec, found without writing it out again, which is ten times slower. */
@@ -24,6 +26,5 @@ function specBytes(object: KubeObject, bytes: Uint8Array): Buffer | undefined {
 }
 
 function restOf({ apiVersion, kind, metadata, status, ...rest }: KubeObject): string {
-  // A parsed object has rounded its large integers, and then the generation alone tells.
-  return JSON.stringify([rest, metadata.generation]);
+  return JSON.stringify(rest);
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from '@/lib/api/limits';
-import { isKubeObject, textAt, valueAt } from '@/lib/kube/object';
+import { isKubeObject, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { jitter } from '@/lib/sources/backoff';
@@ -7,7 +7,12 @@ import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import { SourceError, statusError } from '@/lib/sources/source-error';
 import { parseAnswer, type MemberClient } from '@/lib/sources/transport/client';
 import { JsonSplitter, parseWithoutManagedFields, type SplitValue } from './json-splitter';
-import { secretAccept, summarizeSecret } from './secret-summary';
+import {
+  embedsSecret,
+  secretAccept,
+  summarizeSecret,
+  withoutSecretsInJson,
+} from './secret-summary';
 import { readWatchEvents, type WatchEvent } from './watch-events';
 
 export interface MemberSourceOptions {
@@ -265,10 +270,18 @@ export class MemberSource implements Source {
     } else {
       // Skips take effect after a batch's changes, so one that this change outdates must go.
       if (batch.skipped.length > 0) batch.skipped = batch.skipped.filter((one) => one.key !== key);
-      const kept = this.isSecret ? Buffer.from(JSON.stringify(object)) : bytes;
-      batch.changes.push({ type, key, object, bytes: kept });
+      batch.changes.push({ type, key, ...this.keptOf(object, bytes) });
     }
     return object;
+  }
+
+  /** The object and its JSON as they are cached, which is without any Secret's values. */
+  private keptOf(object: KubeObject, bytes: Buffer): Pick<ObjectChange, 'object' | 'bytes'> {
+    const { served } = this.options;
+    if (this.isSecret) return { object, bytes: Buffer.from(JSON.stringify(object)) };
+    if (!embedsSecret(served, bytes, object)) return { object, bytes };
+    const hidden = withoutSecretsInJson(bytes);
+    return { object: JSON.parse(hidden.toString()) as KubeObject, bytes: hidden };
   }
 }
 

@@ -1,5 +1,8 @@
-import { isKubeObject, isRecord, valueAt } from '@/lib/kube/object';
-import { safeSecretMetadata } from '@/lib/kube/secret';
+import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
+import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
+import type { GroupResource } from '@/lib/kube/reference';
+import { canEmbedSecrets, holdsSecret } from '@/lib/kube/secret';
+import { safeSecretMetadata, withoutSecretValues } from '@/lib/kube/secret';
 
 /**
  * Secrets are asked for as a Table, whose rows hold the metadata, the type and the number of keys,
@@ -23,4 +26,16 @@ export function summarizeSecret(sent: unknown): unknown {
   if (Array.isArray(cells)) return { metadata, type: cells[1], keyCount: cells[2] };
   const keyCount = isRecord(secret.data) ? Object.keys(secret.data).length : undefined;
   return { metadata, type: secret.type, keyCount };
+}
+
+/** Whether an object's JSON carries a Secret. Only JSON that has the word is looked into. */
+export function embedsSecret(kind: GroupResource, json: Buffer, parsed?: KubeObject): boolean {
+  if (!canEmbedSecrets(kind) || !json.includes('Secret')) return false;
+  return holdsSecret(parsed ?? (JSON.parse(json.toString()) as KubeObject));
+}
+
+/** The JSON of an object without the values of the Secrets in it. Its integers stay exact. */
+export function withoutSecretsInJson(json: Buffer): Buffer {
+  const object = parseLosslessJson(json.toString()) as KubeObject;
+  return Buffer.from(stringifyLosslessJson(withoutSecretValues(object)));
 }

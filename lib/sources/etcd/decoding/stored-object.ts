@@ -2,7 +2,7 @@ import { LIMITS } from '@/lib/api/limits';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, kindId, type ServedResource } from '@/lib/kube/reference';
-import { isSecretKind, withoutSecretValues } from '@/lib/kube/secret';
+import { withoutSecretValues } from '@/lib/kube/secret';
 import { contentIn, fieldsOf, KUBERNETES_MAGIC, TYPE_META, UNKNOWN } from '@/lib/sources/protobuf';
 import { BUILT_IN_KINDS, TYPES } from './built-in-kinds';
 import { CONVERSIONS } from './conversions';
@@ -45,7 +45,7 @@ export function decodeStored(
     const stored = isProtobuf ? fromProtobuf(value) : fromJson(value);
     if (!isKubeObject(stored)) throw new Unreadable('is not a Kubernetes object');
     const whole = asServed(stored, served, rules);
-    const object = isSecretKind(served) ? withoutSecretValues(whole) : whole;
+    const object = withoutSecretValues(whole);
     object.metadata.resourceVersion = `${revision}`;
     return { ...written(object), lacksFields: isProtobuf && decoder.metUnknownField };
   } catch (error) {
