@@ -1,9 +1,10 @@
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { filesHolding } from './support/files';
-import { pod } from './support/objects';
+import { crd, pod } from './support/objects';
 import { startProduct } from './support/product';
 import { startRealFleet } from './support/real-fleet';
 
@@ -129,6 +130,60 @@ test('no credential reaches the data folder, the log or an answer', async () => 
   expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });
 
+test('a Secret that a tool has encoded or embedded is neither cached nor recorded', async () => {
+  const works = { group: 'work.example.com', plural: 'works', kind: 'Work' };
+  await east.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', crd(works));
+  await expect.poll(async () => (await product.fetch('/api/changes?kind=works')).ok).toBe(true);
+  await record('works');
+  const values = ['first-embedded-value', 'other-embedded-value'].map(btoa);
+  const copies = [];
+  for (const value of values) {
+    const secret = {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'sent' },
+      data: { a: value },
+    };
+    copies.push(gzipSync(JSON.stringify(secret)).toString('base64'));
+    const metadata = { name: 'sent', annotations: { 'tool.example/applied': copies.at(-1) } };
+    const work = { apiVersion: `${works.group}/v1`, kind: 'Work', spec: { manifests: [secret] } };
+    for (const object of [secret, work])
+      await east.kubectl(['apply', '-f', '-'], JSON.stringify({ ...object, metadata }));
+  }
+  await expect.poll(async () => (await changes({ name: 'sent' })).total).toBe(4);
+
+  const where = { cluster: 'east', namespace: 'default', name: 'sent' };
+  const answers = await Promise.all([
+    ...['secrets', 'works'].map((kind) => product.get('/api/object', { ...where, kind })),
+    product.get('/api/compare', { ...where, kind: 'works' }),
+    changes({ name: 'sent' }),
+  ]);
+  expect(answers[1].object.spec.manifests[0].data).toEqual({ a: '' });
+  const said = JSON.stringify(answers);
+  expect([...values, ...copies].filter((text) => said.includes(text))).toEqual([]);
+  expect(filesHolding(dataDir, ...values, ...copies)).toEqual([]);
+});
+
+test('a release, its rollback and the release again are three entries, in order', async () => {
+  await east.kubectl(['create', 'deployment', 'auth', '--image=auth-service:1.0']);
+  for (const tag of ['2.0', '1.0', '2.0'])
+    await east.kubectl(['set', 'image', 'deployment/auth', `*=auth-service:${tag}`]);
+  const annotate = (pair) => east.kubectl(['annotate', '--overwrite', 'deployment/auth', pair]);
+  for (const number of [1, 2, 3]) await annotate(`kubernetes.io/change-cause=release ${number}`);
+  for (const second of [0, 1, 2]) await annotate(`synced=2026-01-01T00:00:0${second}Z`);
+  const updates = async () =>
+    (await changes({ name: 'auth', type: 'updated' })).items
+      .map(({ fields, count }) => `${fields[0].after} ×${count}`)
+      .reverse();
+  await expect
+    .poll(updates)
+    .toEqual([
+      ...['auth-service:2.0 ×1', 'auth-service:1.0 ×1', 'auth-service:2.0 ×1'],
+      ...['release 1 ×1', 'release 2 ×1', 'release 3 ×1'],
+      ...['2026-01-01T00:00:00Z ×1', '2026-01-01T00:00:02Z ×2'],
+    ]);
+});
+
 test('a relist tells only what really changed, and the outage is a gap', async () => {
   const since = new Date().toISOString();
   await east.kill();
@@ -147,7 +202,14 @@ test('history survives a restart, and can be purged or turned off', async () => 
   const since = new Date().toISOString();
   await start();
   expect((await changes({ name: 'cart' })).items).toEqual(items);
-  expect(await changes({ since })).toMatchObject({ total: 0, gaps: [{ clusters: ['east'] }] });
+  const { total, gaps } = await changes({ since });
+  expect([total, gaps.map(({ kinds, to }) => [kinds, to === null])]).toEqual([
+    0,
+    [
+      [['configmaps', 'secrets', 'works.work.example.com'], true],
+      [undefined, false],
+    ],
+  ]);
 
   expect((await product.fetch('/api/changes', { method: 'DELETE' })).ok).toBe(true);
   expect((await changes()).total).toBe(0);

@@ -21,15 +21,17 @@ export function ChangeChart({ list: { histogram, gaps }, view, change }: Props):
   const shown = TYPES_IN_ORDER.filter((type) => view.type.length === 0 || view.type.includes(type));
   const bars = histogram.bars.map((counts, index): TimeBar => {
     const start = from + index * stepMs;
-    const isHatched = gaps.some(
+    const missed = gaps.filter(
       (gap) => Date.parse(gap.from) < start + stepMs && (!gap.to || Date.parse(gap.to) > start),
     );
+    // A kind that is cached only on request would otherwise fade every bar.
+    const isHatched = missed.some(({ kinds }) => !kinds);
     const words = shown.flatMap((type) =>
       counts[type] ? [`${formatCount(counts[type])} ${type}`] : [],
     );
     return {
       isHatched,
-      text: `${words.join(', ') || 'nothing'}${isHatched ? ', not all watched' : ''}`,
+      text: `${words.join(', ') || 'nothing'}${missed.length > 0 ? `, not all ${isHatched ? '' : 'kinds '}watched` : ''}`,
       parts: shown.map((type) => ({
         value: counts[type] ?? 0,
         className: CHANGE_LOOKS[type].fill,

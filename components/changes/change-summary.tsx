@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { HEALTH_LOOKS } from '@/components/fleet/health';
 import type { Change, FieldChange } from '@/lib/api/changes';
 import type { HealthStatus } from '@/lib/api/window';
+import { fieldLabel } from './field-label';
 
 export function textOf(value: unknown): string {
   if (value === null) return 'none';
@@ -53,9 +54,7 @@ export function ChangeSummary({
   const others = fields.length + moreFields - 1;
   return (
     <>
-      <span className="text-muted">
-        {/[\w-]+(\[.*\])?$/.exec(main.path.replace(/^.*\]\./, ''))?.[0] ?? main.path}{' '}
-      </span>
+      <span className="text-muted">{fieldLabel(main.path)} </span>
       <code className="text-xs">
         <span className="text-muted">{before} → </span>
         {after}

@@ -1,5 +1,6 @@
 import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useKinds } from '@/components/fleet/use-kinds';
 import { countOf, formatSpan } from '@/components/ui/format';
 import { useUnfolded } from '@/components/ui/use-unfolded';
 import type { ChangeList, Gap } from '@/lib/api/changes';
@@ -58,8 +59,10 @@ export function Timeline({
   );
 }
 
-function GapLine({ gap: { clusters, from, to, cause } }: { gap: Gap }) {
+function GapLine({ gap: { clusters, kinds, from, to, cause } }: { gap: Gap }) {
   const where = clusters.length > 2 ? countOf(clusters.length, 'cluster') : clusters.join(' and ');
+  const served = useKinds();
+  const names = kinds?.map((id) => served.find((one) => one.id === id)?.kind ?? id);
   return (
     <li
       title={clusters.join(', ')}
@@ -68,7 +71,7 @@ function GapLine({ gap: { clusters, from, to, cause } }: { gap: Gap }) {
       <EyeOff />
       <span className="min-w-0 wrap-anywhere">
         <strong className="font-medium text-ink">Gap</strong> in {where}, {formatSpan(from, to)}:{' '}
-        {cause}
+        {names ? `${names.join(', ')} ${cause}` : cause}
       </span>
     </li>
   );

@@ -82,6 +82,8 @@ export interface Change {
 /** Time of which history may lack changes. */
 export interface Gap {
   clusters: string[];
+  /** The kinds that it is about. Without them, it is about all that were asked for. */
+  kinds?: string[];
   from: string;
   /** Null while it lasts. */
   to: string | null;

@@ -1,3 +1,4 @@
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
 import { privateFile } from './folder';
@@ -11,6 +12,8 @@ export interface DatabaseFile {
   name: string;
   /** Entry N takes it from format N to format N + 1. */
   migrations: readonly string[];
+  /** Work that cannot be done in the migration's transaction. It must be safe to repeat. */
+  beforeMigrating?(database: Database, format: number): void;
   /** What must be set before a new file has anything in it. */
   firstPragmas?: string;
   pragmas: string;
@@ -30,18 +33,26 @@ export const WAIT_FOR_LOCKS = 'PRAGMA busy_timeout = 5000';
 /** Opens a database, made or migrated as needed. One that is refused is left as it was. */
 export function openDatabase(folder: string, kept = MAIN_FILE): Database {
   let database: Database | undefined;
+  const path = join(folder, kept.name);
+  let isNew = false;
   try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    // SQLite would take it for a new database, and all that it held would be silently gone.
+    if (found?.size === 0) throw damageError();
+    isNew = !found;
     database = new Libsql(privateFile(folder, kept.name));
     database.exec(WAIT_FOR_LOCKS);
     const format = checkDatabase(database, kept);
     if (format === 0 && kept.firstPragmas) database.exec(kept.firstPragmas);
     database.exec(`PRAGMA journal_mode = WAL; ${kept.pragmas}`);
+    kept.beforeMigrating?.(database, format);
     // Also where there is nothing to migrate, so that a lock shows now and not at the first save.
     migrate(database, kept.migrations);
     return database;
   } catch (error) {
     database?.close();
-    throw new Error(`Cannot open the database ${join(folder, kept.name)}: ${causeOf(error)}.`);
+    if (isNew && statSync(path, { throwIfNoEntry: false })?.size === 0) rmSync(path);
+    throw new Error(`Cannot open the database ${path}: ${causeOf(error)}.`);
   }
 }
 
@@ -70,7 +81,7 @@ function formatOf(database: Database): number {
 }
 
 /** The format is read again inside, since another process may have come first. */
-function migrate(database: Database, migrations: readonly string[]): void {
+export function migrate(database: Database, migrations: readonly string[]): void {
   atomically(database, () => {
     const due = migrations.slice(formatOf(database));
     if (due.length > 0)

@@ -85,6 +85,7 @@ test('a migration that has made databases never changes', () => {
   expect(HISTORY_FILE.migrations.map(digestOf)).toMatchInlineSnapshot(`
     [
       "949fcacb",
+      "219db010",
     ]
   `);
 });

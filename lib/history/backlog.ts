@@ -1,8 +1,23 @@
+import { PRIORITY, priorityOf, type Priority } from './priority';
 import type { Loss, Sighting } from './protocol';
 
 /** Each waiting sighting keeps up to two blocks of bodies alive. */
 const MOST_WAITING = 4000;
 const MOST_BYTES = 32 * 1024 * 1024;
+
+/** How full the queue may be, in shares of those limits, for a change to be taken. */
+const ROOM: Record<Priority, number> = {
+  [PRIORITY.podStatus]: 1,
+  [PRIORITY.owned]: 1.25,
+  [PRIORITY.status]: 2,
+  [PRIORITY.cause]: 6,
+};
+
+/** The same for a pod that does what another of its workload, which is still waiting, did. */
+const ROOM_FOR_REPEATS = 0.5;
+
+/** A cluster with less than its share of the queue is not the one that has filled it. */
+const EXTRA_ROOM_FOR_QUIET = 0.5;
 
 const OVERLOAD = 'changes came faster than they could be recorded';
 
@@ -10,10 +25,20 @@ const OVERLOAD = 'changes came faster than they could be recorded';
 const weightOf = ({ before, after }: Sighting): number =>
   (before?.block.bytes.length ?? 0) / 4 + (after?.block.bytes.length ?? 0) / 4;
 
+const workloadKeyOf = ({ cluster, namespace, workload, name, type }: Sighting): string =>
+  `${cluster} ${namespace} ${workload ?? name} ${type}`;
+
+function count(counts: Map<string, number>, key: string, change: number): void {
+  const sum = (counts.get(key) ?? 0) + change;
+  if (sum > 0) counts.set(key, sum);
+  else counts.delete(key);
+}
+
 /** Sightings on their way to the history thread. What it has no room for becomes a gap. */
 export class Backlog {
   private sightings: Sighting[] = [];
   private readonly waitingByCluster = new Map<string, number>();
+  private readonly waitingByWorkload = new Map<string, number>();
   private bytes = 0;
   private readonly losses = new Map<string, Loss>();
 
@@ -27,17 +52,18 @@ export class Backlog {
   }
 
   add(sighting: Sighting): void {
-    const { cluster, type, workload, at } = sighting;
+    const { cluster, at } = sighting;
+    const priority = priorityOf(sighting);
+    const isRepeat =
+      priority === PRIORITY.podStatus && this.waitingByWorkload.has(workloadKeyOf(sighting));
     const waiting = this.waitingByCluster.get(cluster) ?? 0;
-    const isWrite = workload === null && type !== 'health' && type !== 'warning';
-    const fill = Math.max(this.sightings.length / MOST_WAITING, this.bytes / MOST_BYTES);
-    // A cluster with less than its share of the queue is not the one that has filled it.
     const isQuiet = waiting < this.sightings.length / this.waitingByCluster.size / 2;
-    // Both keep room beyond the limit that holds for what a busy cluster's controllers do.
-    if (fill >= 1 + Number(isWrite) + Number(isQuiet)) return this.lose(cluster, at, at);
+    const room =
+      (isRepeat ? ROOM_FOR_REPEATS : ROOM[priority]) + (isQuiet ? EXTRA_ROOM_FOR_QUIET : 0);
+    const fill = Math.max(this.sightings.length / MOST_WAITING, this.bytes / MOST_BYTES);
+    if (fill >= room) return this.lose(cluster, at, at);
     this.sightings.push(sighting);
-    this.waitingByCluster.set(cluster, waiting + 1);
-    this.bytes += weightOf(sighting);
+    this.tally(sighting, 1);
   }
 
   lose(cluster: string, from: number, to: number, cause = OVERLOAD): void {
@@ -48,14 +74,15 @@ export class Backlog {
   /** Up to so many of the oldest, and every loss. */
   take(most: number): { sightings: Sighting[]; losses: Loss[] } {
     const sightings = this.sightings.splice(0, most);
-    for (const { cluster } of sightings) {
-      const waiting = this.waitingByCluster.get(cluster)! - 1;
-      if (waiting > 0) this.waitingByCluster.set(cluster, waiting);
-      else this.waitingByCluster.delete(cluster);
-    }
-    this.bytes -= sightings.reduce((sum, one) => sum + weightOf(one), 0);
+    for (const sighting of sightings) this.tally(sighting, -1);
     const losses = [...this.losses.values()];
     this.losses.clear();
     return { sightings, losses };
+  }
+
+  private tally(sighting: Sighting, change: 1 | -1): void {
+    count(this.waitingByCluster, sighting.cluster, change);
+    count(this.waitingByWorkload, workloadKeyOf(sighting), change);
+    this.bytes += change * weightOf(sighting);
   }
 }

@@ -3,7 +3,9 @@ import { instantOf, type Change, type ChangeList, type ChangesRequest } from '@/
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
+import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { kindId } from '@/lib/kube/reference';
 import { holdsCluster, ownId, sharedId } from '@/lib/kube/share';
 import { cachedViews } from '@/lib/query/cached-views';
 import { combineCoverage } from '@/lib/query/combined-coverage';
@@ -65,6 +67,7 @@ export class OwnChanges {
     const question = {
       ...{ kind, name, workload, owned, since, until, now, isNarrowed },
       ...{ offset: span.from, limit: span.to - span.from, isForKeys: span.samples !== undefined },
+      defaultKinds: DEFAULT_KINDS.map(kindId),
       clusters: isNarrowed ? request.cluster : coverage.clusters.map((one) => one.name),
       namespaces: request.namespace,
       words: request.text.toLowerCase().split(/\s+/).filter(Boolean),

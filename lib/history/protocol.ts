@@ -45,6 +45,8 @@ export type Grants = 'all' | [kind: string, cluster: string, namespaces: 'all' |
 
 export interface Question {
   kind: string;
+  /** Without a `kind`: those that count as a gap even where they were never watched. */
+  defaultKinds: string[];
   /** Those whose gaps count. With `isNarrowed`, also those whose entries do. */
   clusters: string[];
   isNarrowed: boolean;

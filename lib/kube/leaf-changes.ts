@@ -31,6 +31,16 @@ export function pathOf(steps: Step[]): string {
   return parts.join('').replace(/^\./, '');
 }
 
+const STEP = /\.?([\w-]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]|\[name=([^]*?)\](?=[.[]|$)/g;
+
+/** The reverse of `pathOf`. */
+export function stepsOf(path: string): Step[] {
+  return [...path.matchAll(STEP)].map(([, key, index, quoted, name]) => {
+    if (name !== undefined) return { name };
+    return key ?? (quoted ? (JSON.parse(quoted) as string) : Number(index));
+  });
+}
+
 export function valueAtSteps(value: unknown, steps: Step[]): unknown {
   return steps.reduce<unknown>((current, step) => {
     if (typeof step === 'string') return isRecord(current) ? own(current, step) : undefined;

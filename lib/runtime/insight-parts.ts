@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import type { SearchExportRequest } from '@/lib/api/search';
+import { messageOf } from '@/lib/api/errors';
+import { migrateHistory } from '@/lib/history/archive/schema';
 import { History } from '@/lib/history/history';
 import { Changes } from '@/lib/history/read-changes';
 import type { CsvExport } from '@/lib/query/export/export';
@@ -50,7 +52,10 @@ export function startInsight(context: Foundation): {
 
 function startHistory(context: Foundation): History | undefined {
   const { fleet, splitter, board, dataDir, settings, log, signal } = context;
-  if (settings.history === 'off') return undefined;
+  if (settings.history === 'off') {
+    migrateHistory(dataDir, (error) => log.warn(messageOf(error)));
+    return undefined;
+  }
   return new History({
     ...{ fleet, splitter, signal, spawn: context.spawnHistory },
     // What happens to simulated clusters must not mix with, or push out, the history of real ones.

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { filesHolding } from '@/e2e/support/files';
 import { openDatabase } from '@/lib/database/database';
 import { Archive } from './archive';
 import { HISTORY_FILE } from './schema';
@@ -23,6 +24,7 @@ function open({ folder = newFolder(), maxBytes = 1e9 } = {}) {
   const write = (at, entries, turns = []) => archive.write(entries, { at, turns, losses: [] });
   const find = (now, question = {}) =>
     archive.find({
+      defaultKinds: [],
       ...{ kind: '', clusters: ['east'], isNarrowed: false, namespaces: [], name: '' },
       ...{ workload: '', words: [], types: [], owned: true, since: START, until: undefined },
       ...{ now, offset: 0, limit: 1000, grants: 'all', ...question },
@@ -55,6 +57,8 @@ test('repeats fold into one entry for ten minutes, from the first value to the l
     { count: 1 },
     { count: 3, firstAt: iso(START), fields: [{ before: 0, after: 3 }] },
   ]);
+  const inside = { since: START + 10_000, until: START + 20_000 };
+  expect(find(START + HOUR, inside)).toMatchObject({ total: 1, items: [{ count: 3 }] });
 });
 
 test('entries go when they are older than the limit', () => {
@@ -70,11 +74,12 @@ test('at the size limit a noisy cluster loses its own entries, and its spec chan
   const { write, find, database } = open({ maxBytes: 1_000_000 });
   write(START, [...many(20, 'quiet', START, { cluster: 'west', type: 'health' })]);
   write(START, many(20, 'spec', START));
+  write(START, many(20, 'node', START, { kind: 'nodes', type: 'health' }));
   for (let round = 1; round <= 20; round++) {
     write(START + round, many(200, `noise-${round}`, START + round, { type: 'health' }));
   }
   const total = (words) => find(START + HOUR, { words }).total;
-  expect([total(['quiet']), total(['spec-'])]).toEqual([20, 20]);
+  expect([total(['quiet']), total(['spec-']), total(['node-'])]).toEqual([20, 20, 20]);
   expect([total(['noise-1-']), total(['noise-20-'])]).toEqual([0, 200]);
   const { page_count: pages } = database.prepare('PRAGMA page_count').get();
   expect(pages * 4096).toBeLessThan(1_400_000);
@@ -95,6 +100,67 @@ test('the time between two watches is a gap, also where a crash ended the first'
     [iso(START + 5 * MINUTE), iso(START + HOUR)],
     [iso(START + MINUTE), iso(START + 3 * MINUTE)],
   ]);
+});
+
+test('time in which only some kinds were watched is a gap that names the others', () => {
+  const { write, find } = open();
+  const watch = (kind, minute, isWatched) => {
+    const at = START + minute * MINUTE;
+    write(at, [], [{ watch: ['east', kind], at, isWatched }]);
+  };
+  for (const kind of ['', 'pods', 'nodes', 'jobs.batch', 'configmaps']) watch(kind, 0, true);
+  for (const kind of ['nodes', 'jobs.batch']) watch(kind, 10, false);
+  for (const kind of ['nodes', 'jobs.batch']) watch(kind, 20, true);
+  watch('configmaps', 30, false);
+  const { gaps } = find(START + HOUR, { defaultKinds: ['pods', 'nodes', 'jobs.batch', 'events'] });
+  expect(gaps.map(({ kinds, from, to }) => [kinds, from, to])).toEqual([
+    [['events'], iso(START), null],
+    [['configmaps'], iso(START + 30 * MINUTE), null],
+    [['jobs.batch', 'nodes'], iso(START + 10 * MINUTE), iso(START + 20 * MINUTE)],
+  ]);
+});
+
+test('a file of format 1 loses its passwords, to the last byte, and nothing else', () => {
+  const folder = newFolder();
+  const released = { ...HISTORY_FILE, migrations: HISTORY_FILE.migrations.slice(0, 1) };
+  const database = openDatabase(folder, released);
+  const container = 'spec.template.spec.containers[name=app]';
+  const fieldsWith = (one, other) => [
+    { path: `${container}.image`, before: 'auth-service:2.3.0', after: 'auth-service:2.4.0' },
+    { path: `${container}.env[name=DSN].value`, before: `a:${one}@tcp(db:3306)/b`, after: null },
+    { path: `${container}.args[3]`, before: one, after: other },
+    { path: `${container}.args[5]`, before: 'info', after: '8080' },
+    { path: 'spec.replicas', before: 1, after: {} },
+  ];
+  const conf = (password) => ({ data: { 'redis.conf': `port 6379\nrequirepass ${password}\n` } });
+  const manifest = 'spec.workload.manifests[0].data';
+  const workWith = (value) => [{ path: `${manifest}.a`, before: value, after: 'true' }];
+  const watched = [turn(START, true)];
+  const old = new Archive(database, { folder, maxBytes: 1e9, maxAgeMs: 24 * HOUR });
+  const entries = [
+    entry('cart', START, { kind: 'deployments.apps', fields: fieldsWith('Hunter21', 'Hunter22') }),
+    entry('work', START, { kind: 'works.work.karmada.io', fields: workWith(btoa('Hunter23')) }),
+    entry('redis', START, { kind: 'configmaps', object: JSON.stringify(conf('Hunter24')) }),
+    entry('expired', START, { fields: [{ path: 'a', before: 'Hunter25'.repeat(999), after: '' }] }),
+    ...many(1500, 'plain', START),
+  ];
+  old.write(entries, { at: START, turns: watched, losses: [] });
+  database.exec("DELETE FROM entries WHERE name = 'expired'");
+  const stored = database.prepare('SELECT id, at, count, name FROM entries').all();
+  database.close();
+  expect(filesHolding(folder, 'Hunter25')).not.toEqual([]);
+
+  const migrated = open({ folder });
+  const fieldsOf = (name) => migrated.find(START + HOUR, { name }).items[0].fields;
+  expect(fieldsOf('cart')).toEqual(fieldsWith('(hidden)', '(hidden)'));
+  expect(fieldsOf('work')).toEqual(workWith('(hidden)'));
+  expect(fieldsOf('plain-1499')).toEqual(entries.at(-1).fields);
+  expect(JSON.parse(migrated.archive.objectOf(3, 'all')).object).toEqual(conf('(hidden)'));
+  expect(migrated.database.prepare('SELECT id, at, count, name FROM entries').all()).toEqual(
+    stored,
+  );
+  expect(migrated.find(START + HOUR).gaps).toEqual([]);
+  expect(filesHolding(folder, 'Hunter2', btoa('Hunter23'))).toEqual([]);
 });
 
 test('a full disk pauses history, loses nothing stored, and leaves a gap once there is room', () => {

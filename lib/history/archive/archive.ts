@@ -72,12 +72,12 @@ export class Archive {
   }
 
   find(question: Question): Findings {
-    const { now, since, until, clusters, kind } = question;
+    const { now, since, clusters } = question;
     const from = Math.max(since ?? 0, now - this.options.maxAgeMs);
     const lost = this.lostUntil(now).map(({ from: began, cause }) => {
       return { clusters, from: new Date(began).toISOString(), to: null, cause };
     });
-    const gaps = [...lost, ...this.gaps.find(clusters, kind, from, until)];
+    const gaps = [...lost, ...this.gaps.find(question, from)];
     return { ...findEntries(this.sql, question, from), gaps };
   }
 

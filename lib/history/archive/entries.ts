@@ -1,6 +1,7 @@
 import { brotliCompressSync, constants } from 'node:zlib';
 import type { FieldChange } from '@/lib/api/changes';
 import type { Entry } from '@/lib/history/describe/describe';
+import { priorityOf } from '@/lib/history/priority';
 import type { Statements } from './statements';
 
 /** Repeats fold for this long after the first, so that the timeline still shows when they were. */
@@ -10,11 +11,9 @@ const MOST_OPEN_FOLDS = 20_000;
 /** About what an entry takes besides its fields and its object, with its indexes. */
 const ROW_BYTES = 350;
 
-/** When room is needed, the least worth goes first. */
-function worthOf({ type, workload }: Entry): number {
-  if (type === 'health') return 0;
-  if (type === 'warning' || workload !== null) return 1;
-  return type === 'updated' ? 3 : 2;
+/** A deleted object as it is stored. */
+export function compressed(json: string): Buffer {
+  return brotliCompressSync(json, { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } });
 }
 
 interface Fold {
@@ -63,13 +62,12 @@ export class EntryWriter {
   private insert(entry: Entry): number {
     const { at, type, cluster, kind, namespace, name, uid, title, workload, manager } = entry;
     const fields = JSON.stringify(entry.fields);
-    const params = { [constants.BROTLI_PARAM_QUALITY]: 4 };
-    const object = entry.object ? brotliCompressSync(entry.object, { params }) : null;
+    const object = entry.object ? compressed(entry.object) : null;
     const bytes = ROW_BYTES + fields.length + (object?.length ?? 0);
     const { lastInsertRowid } = this.sql.run(
       'INSERT INTO entries VALUES (NULL, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...[at, at, type, cluster, kind, namespace, name, uid, title, workload, manager],
-      ...[Number(entry.late), ...entry.guard, worthOf(entry), bytes],
+      ...[Number(entry.late), ...entry.guard, priorityOf(entry), bytes],
     );
     const id = Number(lastInsertRowid);
     this.sql.run('INSERT INTO details VALUES (?, ?, ?, ?)', id, fields, entry.moreFields, object);

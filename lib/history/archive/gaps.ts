@@ -1,5 +1,5 @@
 import type { Gap } from '@/lib/api/changes';
-import type { Delivery, Loss } from '@/lib/history/protocol';
+import type { Delivery, Loss, Question } from '@/lib/history/protocol';
 import { compareText } from '@/lib/kube/text';
 import type { Statements } from './statements';
 
@@ -12,6 +12,16 @@ interface Span {
   began: number;
   ended: number | null;
 }
+
+type Missed = Span & Pick<Gap, 'cause' | 'kinds'>;
+
+const ALIKE_MS = 5000;
+
+/** The watches of one cluster notice its loss, or its return, within about this time. */
+const NOTICE_MS = 1000;
+const NOT_WATCHED = 'not watched';
+
+const endOf = ({ ended }: Pick<Span, 'ended'>): number => ended ?? Number.MAX_SAFE_INTEGER;
 
 /**
  * What is stored is when each cluster was watched, and a gap is whatever lies between. So a crash,
@@ -46,51 +56,92 @@ export class GapBook {
   }
 
   /** Newest first. Clusters that share a gap, to a few seconds, share its line. */
-  find(clusters: string[], kind: string, from: number, to: number | undefined): Gap[] {
-    const found: (Span & { cause: string })[] = [];
+  find(question: Question, from: number): Gap[] {
+    const { clusters, kind, until } = question;
+    const bounds = [from, until ?? Number.MAX_SAFE_INTEGER];
     const within = '(ended IS NULL OR ended >= ?) AND began <= ?';
-    const end = to ?? Number.MAX_SAFE_INTEGER;
-    const watched = this.sql.all<Span>(
-      `SELECT * FROM watches WHERE kind = ? AND ${within} ORDER BY began`,
-      kind,
-      from,
-      end,
-    );
-    const reached = new Map(clusters.map((cluster) => [cluster, from]));
-    for (const { cluster, began, ended } of watched) {
-      const known = reached.get(cluster);
-      if (known === undefined) continue;
-      if (began > known) found.push({ cluster, began: known, ended: began, cause: 'not watched' });
-      reached.set(cluster, Math.max(known, ended ?? Infinity));
+    const watched = new Map<string, Span[]>();
+    const query = `SELECT * FROM watches WHERE ? IN ('', kind) AND ${within} ORDER BY began`;
+    for (const span of this.sql.all<Span & { kind: string }>(query, kind, ...bounds)) {
+      const key = `${span.kind} ${span.cluster}`;
+      if (!watched.get(key)?.push(span)) watched.set(key, [span]);
     }
-    for (const [cluster, known] of reached) {
-      if (known < end)
-        found.push({ cluster, began: known, ended: to ?? null, cause: 'not watched' });
-    }
-    for (const loss of this.sql.all<Span & { cause: string }>(
-      `SELECT * FROM losses WHERE ${within}`,
-      from,
-      end,
-    )) {
+    const recorded = this.recordedKinds(kind ? [] : clusters);
+    const found = clusters.flatMap((cluster): Missed[] => {
+      const gapsOf = (one: string): Missed[] =>
+        between(watched.get(`${one} ${cluster}`) ?? [], from, until).map((span) => {
+          return { ...span, cluster, cause: NOT_WATCHED };
+        });
+      const whole = gapsOf(kind);
+      if (kind) return whole;
+      const kinds = new Set([...question.defaultKinds, ...(recorded.get(cluster) ?? [])]);
+      const own = [...kinds].flatMap((one) => gapsOf(one).map((gap) => ({ ...gap, kinds: [one] })));
+      return [...whole, ...byKinds(own.filter((gap) => !whole.some((all) => covers(all, gap))))];
+    });
+    for (const loss of this.sql.all<Missed>(`SELECT * FROM losses WHERE ${within}`, ...bounds)) {
       const hit = clusters.filter((name) => loss.cluster === '' || loss.cluster === name);
       found.push(
         ...hit.map((cluster) => ({ ...loss, cluster, began: Math.max(loss.began, from) })),
       );
     }
-    return grouped(found).slice(0, MOST_GAPS);
+    return grouped(found);
+  }
+
+  /** The kinds that each cluster has had watched, as far back as history goes. */
+  private recordedKinds(clusters: string[]): Map<string, string[]> {
+    const kinds = new Map(clusters.map((cluster): [string, string[]] => [cluster, []]));
+    if (clusters.length === 0) return kinds;
+    const query = "SELECT DISTINCT kind, cluster FROM watches WHERE kind <> ''";
+    for (const { kind, cluster } of this.sql.all<{ kind: string; cluster: string }>(query))
+      kinds.get(cluster)?.push(kind);
+    return kinds;
   }
 }
 
-const ALIKE_MS = 5000;
+/** The times from `from` to `to` that lie in none of the watches, which are in order. */
+function between(watches: Span[], from: number, to: number | undefined): Omit<Span, 'cluster'>[] {
+  const gaps: Omit<Span, 'cluster'>[] = [];
+  let reached = from;
+  for (const { began, ended } of watches) {
+    if (began > reached) gaps.push({ began: reached, ended: began });
+    reached = Math.max(reached, ended ?? Infinity);
+  }
+  if (reached < (to ?? Infinity)) gaps.push({ began: reached, ended: to ?? null });
+  return gaps;
+}
+
+/** Whether a gap of the whole cluster already says what that of one kind does. */
+function covers(whole: Span, part: Span): boolean {
+  return whole.began - NOTICE_MS <= part.began && endOf(part) - NOTICE_MS <= endOf(whole);
+}
+
+const isAlike = (one: Omit<Span, 'cluster'>, other: Omit<Span, 'cluster'>): boolean =>
+  Math.abs(endOf(one) - endOf(other)) < ALIKE_MS && Math.abs(one.began - other.began) < ALIKE_MS;
+
+/** Joins one cluster's gaps of single kinds where they are alike. */
+function byKinds(gaps: Missed[]): Missed[] {
+  const joined: Missed[] = [];
+  for (const gap of gaps) {
+    const alike = joined.find((one) => isAlike(one, gap));
+    if (!alike) joined.push(gap);
+    else {
+      alike.kinds = [...new Set([...alike.kinds!, ...gap.kinds!])].sort();
+      alike.began = Math.min(alike.began, gap.began);
+      if (endOf(gap) > endOf(alike)) alike.ended = gap.ended;
+    }
+  }
+  return joined;
+}
 
 /** The gaps of several shards, with those that are alike on one line. */
 export function mergeGaps(gaps: Gap[]): Gap[] {
-  const spans = gaps.flatMap(({ clusters, from, to, cause }) => {
+  const spans = gaps.flatMap(({ clusters, from, to, ...rest }) => {
     const [began, ended] = [Date.parse(from), to === null ? null : Date.parse(to)];
-    return clusters.map((cluster) => ({ cluster, began, ended, cause }));
+    return clusters.map((cluster) => ({ cluster, began, ended, ...rest }));
   });
   const joined: typeof spans = [];
-  const order = (one: (typeof spans)[number]): string => `${one.cause}\n${one.cluster}`;
+  const order = (one: (typeof spans)[number]): string =>
+    `${one.cause}\n${one.kinds}\n${one.cluster}`;
   for (const span of spans.sort((a, b) => compareText(order(a), order(b)) || a.began - b.began)) {
     const last = joined.at(-1);
     if (!last || order(last) !== order(span) || span.began > (last.ended ?? Infinity))
@@ -99,20 +150,19 @@ export function mergeGaps(gaps: Gap[]): Gap[] {
       last.ended =
         last.ended === null || span.ended === null ? null : Math.max(last.ended, span.ended);
   }
-  return grouped(joined).slice(0, MOST_GAPS);
+  return grouped(joined);
 }
 
-function grouped(spans: (Span & { cause: string })[]): Gap[] {
-  const endOf = ({ ended }: Pick<Span, 'ended'>): number => ended ?? Number.MAX_SAFE_INTEGER;
-  const groups: (Omit<Span, 'cluster'> & Pick<Gap, 'clusters' | 'cause'>)[] = [];
+function grouped(spans: Missed[]): Gap[] {
+  const groups: (Omit<Missed, 'cluster'> & Pick<Gap, 'clusters'>)[] = [];
   for (const span of spans.toSorted((a, b) => endOf(b) - endOf(a))) {
     const alike = groups
       .slice(-20)
       .find(
         (one) =>
           one.cause === span.cause &&
-          endOf(one) - endOf(span) < ALIKE_MS &&
-          Math.abs(one.began - span.began) < ALIKE_MS &&
+          isAlike(one, span) &&
+          `${one.kinds}` === `${span.kinds}` &&
           !one.clusters.includes(span.cluster),
       );
     if (!alike) groups.push({ ...span, clusters: [span.cluster] });
@@ -122,12 +172,11 @@ function grouped(spans: (Span & { cause: string })[]): Gap[] {
       );
   }
   const text = (time: number): string => new Date(time).toISOString();
-  return groups.map(({ clusters, began, ended, cause }) => {
-    return {
-      clusters: clusters.sort(),
-      from: text(began),
-      to: ended === null ? null : text(ended),
-      cause,
-    };
-  });
+  return groups.slice(0, MOST_GAPS).map(({ clusters, kinds, began, ended, cause }) => ({
+    clusters: clusters.sort(),
+    kinds,
+    from: text(began),
+    to: ended === null ? null : text(ended),
+    cause,
+  }));
 }

@@ -1,4 +1,7 @@
-import type { DatabaseFile } from '@/lib/database/database';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { openDatabase, type DatabaseFile } from '@/lib/database/database';
+import { redactStored } from './redact-stored';
 
 /**
  * History has a file of its own, so that its writes never hold a lock that a request waits for, and
@@ -9,6 +12,8 @@ export const HISTORY_FILE: DatabaseFile = {
   firstPragmas: 'PRAGMA auto_vacuum = INCREMENTAL',
   // A power cut may take the last moments of history, which then show as a gap.
   pragmas: 'PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000',
+  // Format 1 was redacted by names alone, and may hold passwords.
+  beforeMigrating: (database, format) => (format === 1 ? redactStored(database) : undefined),
   migrations: [
     `CREATE TABLE entries (
        id INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, first_at INTEGER NOT NULL,
@@ -34,5 +39,20 @@ export const HISTORY_FILE: DatabaseFile = {
        cluster TEXT NOT NULL, began INTEGER NOT NULL, ended INTEGER NOT NULL, cause TEXT NOT NULL
      ) STRICT;
      CREATE TABLE pulse (only INTEGER PRIMARY KEY, at INTEGER NOT NULL) STRICT;`,
+    `UPDATE entries SET worth = CASE
+       WHEN kind = 'nodes' THEN 3
+       WHEN kind = 'pods' AND type IN ('health', 'warning') THEN 0
+       WHEN workload IS NOT NULL THEN 1
+       WHEN type = 'updated' OR (type IN ('created', 'deleted') AND kind <> 'pods') THEN 3
+       ELSE 2 END;`,
   ],
 };
+
+/** While history is turned off nothing opens its file, which must lose its passwords all the same. */
+export function migrateHistory(folder: string, onError: (error: unknown) => void): void {
+  try {
+    if (existsSync(join(folder, HISTORY_FILE.name))) openDatabase(folder, HISTORY_FILE).close();
+  } catch (error) {
+    onError(error);
+  }
+}

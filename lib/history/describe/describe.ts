@@ -1,11 +1,14 @@
 import type { ChangeType, FieldChange } from '@/lib/api/changes';
 import type { Sighting, Subject } from '@/lib/history/protocol';
+import { redactObject } from '@/lib/history/redact/objects';
+import { HIDDEN, redactMessage } from '@/lib/history/redact/text';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
+import type { LeafChange } from '@/lib/kube/leaf-changes';
 import type { KubeObject } from '@/lib/kube/object';
+import { holdsSecret } from '@/lib/kube/secret';
 import { unpackBlock, type Block, type Body } from '@/lib/storage/bodies/block';
 import { keptOf, statusChanges, statusOf, storedFields, writtenChanges, writtenOf } from './fields';
 import { managerOf } from './manager';
-import { HIDDEN, redact, redactText } from './redact';
 
 /** An entry, ready to be stored. Nothing in it is a credential. */
 export interface Entry extends Subject {
@@ -64,13 +67,15 @@ function detailsOf(sighting: Sighting, read: Reader): Details | undefined {
       return updateOf(sighting, before!, after!);
     case 'deleted': {
       const type = { apiVersion: sighting.apiVersion, kind: sighting.title.split('/')[0] };
-      return { object: stringifyLosslessJson(redact({ ...type, ...keptOf(before!) })) };
+      return {
+        object: stringifyLosslessJson(redactObject(sighting.kind, { ...type, ...keptOf(before!) })),
+      };
     }
     case 'health':
       return transitionOf(sighting, before, after);
     case 'warning': {
       const { reason, source, eventNamespace } = sighting;
-      const message = redactText(sighting.message);
+      const message = redactMessage(sighting.message);
       return {
         guard: ['events', eventNamespace],
         manager: source || null,
@@ -97,33 +102,46 @@ function updateOf(
   const changes = writtenChanges(old, now);
   const written = changes.filter((one) => one.after !== undefined).map(({ steps }) => steps);
   if (changes.length === 0) {
-    // Of a Secret only the metadata is cached. If that is as it was, a value is not.
-    if (kind !== 'secrets') return undefined;
-    const fields = [{ path: 'data', before: HIDDEN, after: HIDDEN }];
-    return { fields, manager: managerOf(before, after, []), repeatKey: 'data' };
+    // A Secret's values are not cached. If all else is as it was, one of them is not.
+    const isSecret = kind === 'secrets';
+    const isRewritten = before.metadata.generation !== after.metadata.generation;
+    if (!isSecret && !(isRewritten && holdsSecret(after))) return undefined;
+    const fields = [{ path: isSecret ? 'data' : 'spec', before: HIDDEN, after: HIDDEN }];
+    return { fields, manager: managerOf(before, after, []) };
   }
   const manager = managerOf(before, after, written);
-  const stored = storedFields(changes, old, now);
-  // An annotation that one manager keeps rewriting is one matter, whatever its values.
-  const isAnnotating = changes.every(({ path }) => path.startsWith('metadata.annotations'));
-  const likeness = isAnnotating ? changes.map(({ path }) => path) : stored.fields;
-  return { ...stored, manager, repeatKey: JSON.stringify([manager, likeness]) };
+  const paths = changes.map(({ path }) => path);
+  const repeatKey = changes.every(isTimestampUpdate) ? JSON.stringify([manager, paths]) : undefined;
+  return { ...storedFields(kind, changes, old, now), manager, repeatKey };
+}
+
+const TIMESTAMP = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*|\b1\d{9}(?:\d{3}){0,3}\b/g;
+
+/** Controllers note in annotations when they last ran. No other update is a repeat. */
+function isTimestampUpdate({ path, before, after }: LeafChange): boolean {
+  if (!path.startsWith('metadata.annotations') || path.includes('change-cause')) return false;
+  if (typeof before !== 'string' || typeof after !== 'string') return false;
+  return before.replace(TIMESTAMP, '') === after.replace(TIMESTAMP, '');
 }
 
 function transitionOf(
-  { from, to }: Extract<Sighting, { type: 'health' }>,
+  { kind, from, to }: Extract<Sighting, { type: 'health' }>,
   before: KubeObject | undefined,
   after: KubeObject | undefined,
 ): Details {
   const own = [
     { path: 'health.status', before: from.status, after: to.status },
-    { path: 'health.message', before: redactText(from.message), after: redactText(to.message) },
+    {
+      path: 'health.message',
+      before: redactMessage(from.message),
+      after: redactMessage(to.message),
+    },
   ];
   const repeatKey = `${from.status} ${to.status}`;
   if (!before || !after) return { fields: own, repeatKey };
   const [old, now] = [statusOf(before), statusOf(after)];
   const changes = statusChanges(old, now);
-  const { fields, moreFields } = storedFields(changes, old, now);
+  const { fields, moreFields } = storedFields(kind, changes, old, now);
   const written = changes.map(({ steps }) => steps.slice(0, 2));
   return {
     fields: [...own, ...fields],

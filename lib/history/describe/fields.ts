@@ -1,7 +1,7 @@
 import type { FieldChange } from '@/lib/api/changes';
-import { leafChanges, ORDER_STEP, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
+import { isManifestCopy, redactAt } from '@/lib/history/redact/objects';
+import { leafChanges, ORDER_STEP, type LeafChange } from '@/lib/kube/leaf-changes';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
-import { HIDDEN, isManifestCopy, redact } from './redact';
 
 const MOST_FIELDS = 100;
 const LONGEST_VALUE = 4096;
@@ -70,20 +70,20 @@ export function statusChanges(before: object, after: object): LeafChange[] {
   return leafChanges(before, after).filter((change) => !endsIn(STATUS_NOISE, change));
 }
 
-/** The changes as they are stored. Values come from redacted copies, so a hidden one still shows as changed. */
+/** The changes as they are stored. Values are redacted after the comparison, so a hidden one still shows as changed. */
 export function storedFields(
+  kind: string,
   changes: LeafChange[],
   before: object,
   after: object,
 ): { fields: FieldChange[]; moreFields: number } {
-  const [safeBefore, safeAfter] = [redact(before), redact(after)];
   const fields = changes.slice(0, MOST_FIELDS).map(({ path, steps, ...values }) => {
-    const side = (value: unknown, safe: unknown): unknown => {
+    const side = (value: unknown, object: object): unknown => {
       if (value === undefined || value === null || steps.at(-1) === ORDER_STEP)
         return value ?? null;
-      return valueAtSteps(safe, steps) ?? HIDDEN;
+      return redactAt(kind, object, steps);
     };
-    const [from, to] = [side(values.before, safeBefore), side(values.after, safeAfter)];
+    const [from, to] = [side(values.before, before), side(values.after, after)];
     return { path, before: shortened(from, to), after: shortened(to, from) };
   });
   return { fields, moreFields: changes.length - fields.length };

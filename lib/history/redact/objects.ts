@@ -1,0 +1,142 @@
+import { BUILT_IN_RULES } from '@/lib/kinds';
+import { textInBase64 } from '@/lib/kube/encoded';
+import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
+import { isRecord, listAt, textAt } from '@/lib/kube/object';
+import { isSecretObject, mayCopyValues } from '@/lib/kube/secret';
+import { classOfFlag, classOfName, classWithin, isCredential, type NameClass } from './names';
+import { HIDDEN, looksLikeKey, redactMessage, redactText } from './text';
+
+/** What is known of a value from where it lies in its object. */
+interface Place {
+  /**
+   * `fixed` is a part of a built-in kind, which has free text in a few fields alone. `kept` is never
+   * redacted, and `secret` always is.
+   */
+  zone: 'fixed' | 'free' | 'message' | 'kept' | 'secret';
+  nameClass: NameClass;
+  /** Its field's name, or that of the list that it is in. */
+  field: string;
+  /** The field of the map that it is in. */
+  parent: string;
+  /** The command and the image of the container that it is in. */
+  program: string;
+}
+
+/** The fields of built-in kinds that hold whatever their author likes. */
+const FREE_FIELDS = new Set([
+  ...['annotations', 'data', 'binaryData', 'env', 'httpHeaders', 'args', 'command'],
+  ...['parameters', 'options', 'mountOptions', 'volumeAttributes', 'url', 'path', 'repository'],
+]);
+
+/** Maps whose keys are their author's, and say nothing of the object's structure. */
+const OPEN_MAPS = /^(?:annotations|data|binaryData)$/;
+
+/** In any kind, these hold names, labels or references. */
+const KEPT_FIELDS =
+  /^(?:name|generateName|namespace|uid|kind|apiVersion|image|imageID|labels|matchLabels|matchExpressions|nodeSelector|tolerations|ownerReferences|finalizers|valueFrom|envFrom|imagePullSecrets|secretKeyRef|secretRef)$/;
+
+/** Values under these look generated and are public. */
+const PUBLIC =
+  /hash|checksum|digest|sha\d*$|fingerprint|revision|public|cert|bundle|(?:^|[^a-z])id$/i;
+
+/** kubectl, kapp and Rancher keep a copy of the manifest in an annotation. */
+export function isManifestCopy(annotation: string): boolean {
+  return /last-applied|^kapp\.k14s\.io\/original$|^objectset\.rio\.cattle\.io\/applied$/.test(
+    annotation,
+  );
+}
+
+/** A copy of an object of this kind, with the same shape and without its credentials. */
+export function redactObject(kind: string, object: unknown): unknown {
+  return redact(kind, object, rootOf(kind));
+}
+
+/** The redacted value at a path. The rest of the object is not looked at. */
+export function redactAt(kind: string, object: unknown, steps: Step[]): unknown {
+  let place = rootOf(kind);
+  let value = object;
+  for (const step of steps) {
+    const inner = valueAtSteps(value, [step]);
+    place = typeof step === 'string' ? inMap(place, value, step) : inList(place, value, step);
+    value = inner;
+  }
+  return redact(kind, value, place);
+}
+
+function rootOf(kind: string): Place {
+  const zone = BUILT_IN_RULES.has(kind) ? 'fixed' : 'free';
+  return { zone, nameClass: 'other', field: '', parent: '', program: '' };
+}
+
+function inMap(outer: Place, map: unknown, field: string): Place {
+  const command = [...listAt(map, 'command'), textAt(map, 'image')].join(' ').trim();
+  const place = { ...outer, field, parent: outer.field, program: command || outer.program };
+  if (outer.zone === 'kept' || outer.zone === 'secret') return place;
+  const isCopy = outer.field === 'annotations' && isManifestCopy(field);
+  if (isCopy || field === 'stringData' || (field === 'data' && isSecretObject(map)))
+    return { ...place, zone: 'secret' };
+  const isOpen = OPEN_MAPS.test(outer.field) && typeof valueAtSteps(map, [field]) === 'string';
+  if (!isOpen && KEPT_FIELDS.test(field)) {
+    // A Helm chart's `image` is a map, which may have a registry's password.
+    if (field !== 'image' || !isRecord(valueAtSteps(map, [field])))
+      return { ...place, zone: 'kept' };
+  }
+  if (!isOpen && /^(?:message|note)$/.test(field))
+    return { ...place, zone: 'message', nameClass: 'other' };
+  if (outer.zone === 'fixed') return FREE_FIELDS.has(field) ? { ...place, zone: 'free' } : place;
+
+  const label = textAt(map, 'name') || textAt(map, 'key') || textAt(map, 'path');
+  const name = field === 'value' && label ? label : field;
+  // The prefix of an annotation names its tool, as in external-secrets.io/force-sync.
+  const own = /^checksum\//.test(name) ? 'checksum' : name.slice(name.lastIndexOf('/') + 1);
+  return { ...place, field: name, nameClass: classWithin(outer.nameClass, own) };
+}
+
+function inList(outer: Place, list: unknown, step: Step): Place {
+  if (outer.zone !== 'free' || typeof step !== 'number' || !Array.isArray(list)) return outer;
+  const earlier = list.slice(Math.max(0, step - 32), step).filter((one) => typeof one === 'string');
+  const program = [outer.program, ...earlier].join(' ').slice(-1024);
+  const previous: unknown = list[step - 1];
+  const isFlag = String(list[step]).startsWith('-');
+  const flagged = typeof previous === 'string' && !isFlag && classOfFlag(previous, program);
+  return {
+    ...outer,
+    program,
+    nameClass: flagged && flagged !== 'other' ? flagged : outer.nameClass,
+  };
+}
+
+function redact(kind: string, value: unknown, place: Place): unknown {
+  if (place.zone === 'kept' || typeof value === 'boolean' || value === null) return value;
+  if (Array.isArray(value)) {
+    return value.map((item, index) => redact(kind, item, inList(place, value, index)));
+  }
+  if (isRecord(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, one]) => [key, redact(kind, one, inMap(place, value, key))]),
+    );
+  }
+  if (value === undefined || value === '' || place.zone === 'fixed') return value;
+  if (place.zone === 'secret' || isCredential(place.nameClass, String(value))) return HIDDEN;
+  if (typeof value !== 'string') return value;
+  return place.zone === 'message' ? redactMessage(value) : redactString(kind, value, place);
+}
+
+function redactString(kind: string, text: string, place: Place): string {
+  const { field, parent, program, nameClass } = place;
+  if (kind === 'secrets' && parent === 'annotations' && mayCopyValues(field, text)) return HIDDEN;
+  // Outside a ConfigMap, base64 under `data` is a Secret's, even where nothing says so.
+  if (parent === 'data' && kind !== 'configmaps' && isPaddedBase64(text)) return HIDDEN;
+  if (nameClass !== 'setting' && !PUBLIC.test(field) && looksLikeKey(text)) return HIDDEN;
+  if (!/^(?:args|command)$/.test(field)) return redactText(text);
+  // The password of `mysql -pX` or `curl -u name:X` is known by the words before it.
+  const before = `${program.replace(/\s+/g, ' ')} `;
+  const isShort =
+    /^-p\S|^[^\s:]+:\S+$/.test(text) && redactText(before + text) !== redactText(before) + text;
+  return isShort ? redactText(text).replace(/^(-p|[^\s:]+:).*/, `$1${HIDDEN}`) : redactText(text);
+}
+
+function isPaddedBase64(text: string): boolean {
+  if (text.length % 4 !== 0 || !/^[A-Za-z\d+/]+={0,2}$/.test(text)) return false;
+  return text.endsWith('=') || text.length > 128 || textInBase64(text) !== undefined;
+}

@@ -1,0 +1,37 @@
+import { looksRandom, textInBase64 } from '@/lib/kube/encoded';
+import { isSecretManifest } from '@/lib/kube/secret';
+import { rangesByName } from './assignments';
+import { rangesByShape, type Range } from './shapes';
+
+export const HIDDEN = '(hidden)';
+
+/** A variable, an argument or a whole file of settings, with each credential in it hidden. */
+export function redactText(text: string): string {
+  if (isSecretManifest(text) || encodesCredential(text)) return HIDDEN;
+  return hide(text, [...rangesByShape(text), ...rangesByName(text, false)]);
+}
+
+/** The same for a sentence, in which a word such as "token" or "secret" names no value. */
+export function redactMessage(text: string): string {
+  return hide(text, [...rangesByShape(text), ...rangesByName(text, true)]);
+}
+
+/** Whether the whole value looks like a generated key. Certificates and checksums in hex do not. */
+export function looksLikeKey(text: string): boolean {
+  return /^[\w+/-]{24,128}={0,2}$/.test(text) && looksRandom(text);
+}
+
+function encodesCredential(text: string): boolean {
+  const decoded = text.length >= 16 ? textInBase64(text) : undefined;
+  return decoded !== undefined && redactText(decoded) !== decoded;
+}
+
+function hide(text: string, ranges: Range[]): string {
+  let result = '';
+  let kept = 0;
+  for (const [start, end] of ranges.sort((a, b) => a[0] - b[0])) {
+    if (start >= kept && end > start) result += text.slice(kept, start) + HIDDEN;
+    if (end > start) kept = Math.max(kept, end);
+  }
+  return result + text.slice(kept);
+}
