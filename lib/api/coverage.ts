@@ -20,6 +20,8 @@ export interface ClusterCoverage {
   listed?: number;
   /** It is `uncached` or `partial` for no other cause than that no registry selects the rest. */
   unselected?: true;
+  /** It is `stale` because it is polled, and `since` is the time of its last list. */
+  polled?: true;
   /** It is `forbidden` or `partial` by the caller's own rights. */
   cutByRights?: true;
 }

@@ -148,10 +148,20 @@ export class Feed implements FeedReceiver {
 
   spec(): FeedSpec {
     const { projection, watchable } = this.plan!;
-    const { backoff, watchSilenceMs, pollMs } = this.context.timings;
+    const { backoff, watchSilenceMs, pollMs, pollMaxAgeMs } = this.context.timings;
     const { partition, version: resumeFrom } = this;
     const share = this.context.share();
-    return { partition, projection, share, resumeFrom, watchable, pollMs, watchSilenceMs, backoff };
+    return {
+      partition,
+      projection,
+      share,
+      resumeFrom,
+      watchable,
+      pollMs,
+      pollMaxAgeMs,
+      watchSilenceMs,
+      backoff,
+    };
   }
 
   beginList(): void {
@@ -214,6 +224,11 @@ export class Feed implements FeedReceiver {
 
   live(note: string): void {
     this.report(newStatus('live', note), false);
+  }
+
+  outdated(message: string, since: number): void {
+    const status: Status = { state: 'stale', message, since: new Date(since).toISOString() };
+    this.report({ ...status, polled: true }, false);
   }
 
   behind(): void {

@@ -10,9 +10,9 @@ export function unselectedStatus(message: string): Status {
   return { ...newStatus('uncached', message), unselected: true };
 }
 
-/** The next status. `since` stands for as long as the state does, even if the cause changes. */
+/** The next status. `since` stands for as long as the state does, even if the cause changes, unless a poll has brought newer rows. */
 export function advance(current: Status, next: Status): Status {
-  if (current.state !== next.state) return next;
+  if (current.state !== next.state || (next.polled && next.since !== current.since)) return next;
   const isSame = current.message === next.message && current.listed === next.listed;
   return isSame ? current : { ...next, since: current.since };
 }

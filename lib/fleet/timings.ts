@@ -14,6 +14,8 @@ export interface Timings {
   watchSilenceMs: number;
   /** Where no watch works, as for metrics or for a user who may only list. */
   pollMs: number;
+  /** Polled rows are live for this long, about as long as a lost watch can go unnoticed. */
+  pollMaxAgeMs: number;
   /** After a 403. Each refusal is a line in the member's audit log. */
   refusalRetryMs: number;
   /** How long a credential plugin may take when nobody has asked for it. */
@@ -31,6 +33,7 @@ export const DEFAULT_TIMINGS: Timings = {
   discoveryMs: 30_000,
   watchSilenceMs: 70_000,
   pollMs: 15_000,
+  pollMaxAgeMs: 45_000,
   refusalRetryMs: 60_000,
   pluginTimeoutMs: 30_000,
   idleMs: 600_000,

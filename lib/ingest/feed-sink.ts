@@ -57,6 +57,10 @@ export class FeedSink implements Sink<IncomingEnvelope> {
     this.cache.tell('live', this.feed, note);
   }
 
+  outdated(note: string, since: number): void {
+    this.cache.tell('outdated', this.feed, note, since);
+  }
+
   behind(): void {
     this.cache.tell('behind', this.feed);
   }

@@ -22,6 +22,7 @@ export interface FeedReceiver {
   commitList(version: string, skipped: SkippedObject[]): Promise<void>;
   progressed(progress: FeedProgress): void;
   live(note: string): void;
+  outdated(note: string, since: number): void;
   behind(): void;
   failed(failure: Failure, isRoutine: boolean): void;
 }
@@ -180,6 +181,7 @@ export class Ingest {
         await setImmediate();
       },
       live: (feed, note) => inOrder(feed, (receiver) => receiver.live(note)),
+      outdated: (feed, ...told) => inOrder(feed, (receiver) => receiver.outdated(...told)),
       behind: (feed) => inOrder(feed, (receiver) => receiver.behind()),
       failed: (feed, failure, isRoutine) =>
         inOrder(feed, (receiver) => receiver.failed(failure, isRoutine)),

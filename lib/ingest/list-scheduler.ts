@@ -45,9 +45,15 @@ export function endOfRest({ retryAfterMs }: SourceError): number {
   return Date.now() + (retryAfterMs || DEFAULT_REST_MS);
 }
 
+/**
+ * A watch waits on a request for a version, so that goes first. First lists follow, the kind on
+ * screen before the others. Later lists go in order, or polling one kind would starve the rest.
+ */
+type Purpose = 'version' | { kind: string } | 'relist';
+
 interface Waiter {
   lane: Lane;
-  kind: string | undefined;
+  purpose: Purpose;
   /** Lower goes first. */
   place: number;
   start(): void;
@@ -85,9 +91,8 @@ export class ListScheduler {
     this.preference.set(kind, ++this.preferences);
   }
 
-  /** Without a kind it is for a small request that a watch is waiting on, and goes first. */
-  ticket(lane: Lane, kind: string | undefined, signal: AbortSignal): Ticket {
-    const waiter: Waiter = { lane, kind, place: 0, start: () => undefined };
+  ticket(lane: Lane, purpose: Purpose, signal: AbortSignal): Ticket {
+    const waiter: Waiter = { lane, purpose, place: 0, start: () => undefined };
     let pages = 0;
     const leave = (): boolean => {
       this.waiting = this.waiting.filter((other) => other !== waiter);
@@ -155,8 +160,10 @@ export class ListScheduler {
   }
 
   private takeBest(now: number): Waiter | undefined {
-    const rankOf = ({ kind }: Waiter): number =>
-      kind === undefined ? this.preferences + 1 : (this.preference.get(kind) ?? 0);
+    const rankOf = ({ purpose }: Waiter): number => {
+      if (purpose === 'version') return this.preferences + 1;
+      return purpose === 'relist' ? -1 : (this.preference.get(purpose.kind) ?? 0);
+    };
     let best: Waiter | undefined;
     for (const waiter of this.waiting) {
       const { lane, place } = waiter;

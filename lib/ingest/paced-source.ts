@@ -10,16 +10,20 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
     return error;
   };
 
+  let hasListed = false;
+
   return {
     async *list(signal) {
-      const ticket = scheduler.ticket(lane, kind, signal);
+      const ticket = scheduler.ticket(lane, hasListed ? 'relist' : { kind }, signal);
       try {
         await ticket.nextPage();
+        yield { changes: [], skipped: [] };
         for await (const batch of source.list(signal)) {
           ticket.noteProgress(batch.changes.reduce((sum, { bytes }) => sum + bytes.length, 0));
           yield batch;
           if (batch.endsPage) await ticket.nextPage();
         }
+        hasListed = true;
       } catch (error) {
         throw noteOverload(error, 'throttled', 'timeout');
       } finally {
@@ -36,7 +40,7 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
       }
     },
     async latestVersion(signal) {
-      const ticket = scheduler.ticket(lane, undefined, signal);
+      const ticket = scheduler.ticket(lane, 'version', signal);
       try {
         await ticket.nextPage();
         return await source.latestVersion(signal);

@@ -18,6 +18,7 @@ export interface FeedSpec {
   resumeFrom?: string;
   watchable: boolean;
   pollMs: number;
+  pollMaxAgeMs: number;
   watchSilenceMs: number;
   backoff: BackoffPolicy;
 }
@@ -58,6 +59,7 @@ export interface CacheCalls {
   /** Watched changes of one kind from many clusters. `feeds` says whose each row is. */
   apply(batch: RowBatch, feeds: number[], progress: FeedProgress[]): void;
   live(feed: number, note: string): void;
+  outdated(feed: number, note: string, since: number): void;
   behind(feed: number): void;
   failed(feed: number, failure: Failure, isRoutine: boolean): void;
 }

@@ -13,6 +13,8 @@ export interface Sink<Change> {
   apply(batch: Batch<Change>): Promise<void>;
   /** What the sink holds now follows the source. The note says so if that is only by polling. */
   live(note: string): void;
+  /** It is polled, and what it holds is from that time, which is too long ago to pass as live. */
+  outdated(note: string, since: number): void;
   /** It has been without a watch for a while, though nothing has failed. */
   behind(): void;
   /** It does not any more. `isRoutine` if the source merely wants a new list. */
@@ -25,6 +27,8 @@ export interface ReflectorOptions {
   watchable: boolean;
   /** Where no watch works, it lists at most this often. */
   pollMs: number;
+  /** What a list has brought is then live for this long. */
+  pollMaxAgeMs: number;
   backoff: BackoffPolicy;
   signal: AbortSignal;
 }
@@ -64,6 +68,8 @@ const RELIST_MS = 12 * 3600_000;
 /** Polling keeps a member busy for at most this share of the time. */
 const POLLING_SHARE = 0.1;
 
+const OUTDATED = Symbol('outdated');
+
 /**
  * Keeps a sink equal to a source: one list, then watches from the list's version, and a new list
  * only when history is lost. It retries everything but a forbidden list, which it reports and
@@ -77,9 +83,12 @@ export class Reflector<Change> {
   /** The last watch failed, so a new list alone does not show that the sink can follow. */
   private hasWatchFailed = false;
   /** What the sink was last told with `live`, unless it has since been told of a failure. */
-  private liveNote: string | undefined;
+  private liveNote: string | typeof OUTDATED | undefined;
   private pollingNote = '';
   private gap: NodeJS.Timeout | undefined;
+  private expiry: NodeJS.Timeout | undefined;
+  /** When the sink was last known to equal the source. */
+  private currentAt = Date.now();
   private nextPollAt = 0;
   private relistAt = Date.now() + jitter(RELIST_MS);
 
@@ -99,6 +108,7 @@ export class Reflector<Change> {
         await this.cycle();
       } catch (thrown) {
         clearTimeout(this.gap);
+        clearTimeout(this.expiry);
         if (signal.aborted) return;
         const { reason, message, retryAfterMs } = toSourceError(thrown);
         const delay = Math.max(backoff.next(), retryAfterMs);
@@ -111,6 +121,7 @@ export class Reflector<Change> {
       }
     }
     clearTimeout(this.gap);
+    clearTimeout(this.expiry);
   }
 
   private async cycle(): Promise<void> {
@@ -133,6 +144,7 @@ export class Reflector<Change> {
     if (ending === 'refused') return this.poll('the user may not watch it');
     if (ending === 'silent' && wasBrief) return this.poll('its watches deliver nothing');
     if (isClean || !wasBrief) this.pollingNote = '';
+    if (isClean) this.currentAt = Date.now();
     if (isClean) this.markLive();
     this.expectWatch();
   }
@@ -146,16 +158,19 @@ export class Reflector<Change> {
   }
 
   private async list(): Promise<string> {
-    const start = Date.now();
+    let start = 0;
     let version = '';
     this.version = undefined;
     this.sink.beginList();
     for await (const batch of this.source.list(this.options.signal)) {
+      // The first batch comes as the list is asked for, after any wait for its turn.
+      start ||= Date.now();
       await this.sink.stage(batch);
       version = batch.version ?? version;
     }
     await this.sink.commitList(version);
     const now = Date.now();
+    this.currentAt = start;
     this.relistAt = now + jitter(RELIST_MS);
     this.nextPollAt = now + Math.max(this.options.pollMs, (now - start) / POLLING_SHARE);
     if (!this.hasWatchFailed) this.markLive();
@@ -179,6 +194,7 @@ export class Reflector<Change> {
         probation ??= setTimeout(() => void this.endProbation(() => isOpen), PROBATION_MS);
         await this.sink.apply(batch);
         if (batch.changes.length > 0) firstChangeAt = Math.min(firstChangeAt, Date.now());
+        if (batch.version) this.currentAt = Date.now();
         this.version = batch.version ?? this.version;
       }
     } catch (error) {
@@ -201,19 +217,31 @@ export class Reflector<Change> {
     if (this.liveNote === undefined) {
       await this.source.latestVersion(this.options.signal).catch(() => undefined);
     }
-    if (isOpen()) this.markLive();
+    if (!isOpen()) return;
+    // A long watch is tried after a refusal, and this one has not been refused.
+    if (!this.isWatchBrief) this.pollingNote = '';
+    this.markLive();
   }
 
   /** The next watch may have to wait, for a list or for a member that has asked for rest. */
   private expectWatch(): void {
     clearTimeout(this.gap);
     this.gap = setTimeout(() => {
+      clearTimeout(this.expiry);
       this.liveNote = undefined;
       this.sink.behind();
     }, LONGEST_GAP_MS);
   }
 
   private markLive(): void {
-    if (this.liveNote !== this.pollingNote) this.sink.live((this.liveNote = this.pollingNote));
+    clearTimeout(this.expiry);
+    const { pollingNote, currentAt } = this;
+    const leftMs = pollingNote ? currentAt + this.options.pollMaxAgeMs - Date.now() : Infinity;
+    if (leftMs <= 0) {
+      this.liveNote = OUTDATED;
+      return this.sink.outdated(pollingNote, currentAt);
+    }
+    if (pollingNote) this.expiry = setTimeout(() => this.markLive(), leftMs);
+    if (this.liveNote !== pollingNote) this.sink.live((this.liveNote = pollingNote));
   }
 }

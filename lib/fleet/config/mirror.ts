@@ -52,6 +52,10 @@ export class Mirror implements Sink<ObjectChange> {
     this.report(newStatus('live', note));
   }
 
+  outdated(message: string, since: number): void {
+    this.report({ state: 'stale', message, since: new Date(since).toISOString(), polled: true });
+  }
+
   behind(): void {
     this.report(newStatus('stale', 'waiting for a watch'));
   }
@@ -63,11 +67,12 @@ export class Mirror implements Sink<ObjectChange> {
   }
 
   private async follow(source: Source, signal: AbortSignal): Promise<void> {
-    const options = { watchable: true, pollMs: DEFAULT_TIMINGS.pollMs, backoff: BACKOFF, signal };
+    const { pollMs, pollMaxAgeMs } = DEFAULT_TIMINGS;
+    const options = { watchable: true, pollMs, pollMaxAgeMs, backoff: BACKOFF, signal };
     // A reflector gives up on a refusal, and rights may yet be granted.
     while (!signal.aborted) {
       await new Reflector(source, this, options).run();
-      await pause(DEFAULT_TIMINGS.pollMs, signal);
+      await pause(pollMs, signal);
     }
   }
 
