@@ -6,7 +6,7 @@ import { logsOnceRequest, logsRequest } from '@/lib/api/logs';
 import { releasesRequest } from '@/lib/api/releases';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
 import { containerChooser } from '@/lib/logs/choose';
-import { readLogs, sendLogs } from '@/lib/logs/session';
+import { readLogs, sendLogs, streamLogs } from '@/lib/logs/session';
 import { comparer } from '@/lib/query/compare/compare';
 import { graphReader } from '@/lib/query/graph/graph';
 import { releasesReader } from '@/lib/query/releases/grid';
@@ -129,4 +129,25 @@ test.each([
     code: 'forbidden',
     message: expect.stringContaining('no longer'),
   });
+});
+
+test('a log that is not followed is taken back too when the right to read it is lost', async () => {
+  const { fleet, splitter } = await start();
+  const context = { fleet, choose: containerChooser(fleet, splitter) };
+  const rights = { ...EVERYTHING };
+  const caller = { ...having(rights), person: { user: 'ann', groups: [] } };
+  const after = [];
+  const reader = {
+    hasRoom: () => true,
+    take({ chunks, status }) {
+      after.push(...chunks.map(({ origin, cursor }) => ({ origin, cursor })));
+      if (status?.isDone) rights.check = async () => ({ isAllowed: false });
+    },
+  };
+  for (const more of [() => ({}), () => ({ after, isDone: true })]) {
+    const request = logsRequest.parse({ ...CART, ...more() });
+    await expect(streamLogs(context, request, caller, reader, testSignal())).rejects.toMatchObject({
+      code: 'forbidden',
+    });
+  }
 });

@@ -1,10 +1,12 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import { announceSignOut } from '@/components/ui/data-provider';
 import { deleteAt, postJson, urlOf } from '@/components/ui/http';
 
 export function useSignOut(): UseMutationResult<void, Error, void> {
   return useMutation({
     async mutationFn() {
       const { next } = (await (await postJson('/api/signout', {})).json()) as { next: string };
+      announceSignOut();
       location.assign(next);
     },
   });

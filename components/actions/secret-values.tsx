@@ -1,14 +1,21 @@
+import { useQuery } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
-import { postJson } from '@/components/ui/http';
+import { getText, postJson, urlOf } from '@/components/ui/http';
+import { useLinkStatus } from '@/components/ui/use-stream';
 import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { messageOf } from '@/lib/api/errors';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 
-/** A Secret's keys. A value is fetched when asked for, and forgotten when hidden or outdated. */
+const RECHECK_MS = 5000;
+
+/**
+ * A Secret's keys. A value is fetched when asked for. It is forgotten when it is hidden or outdated,
+ * when the session ends, and when the Secret can no longer be read.
+ */
 export function SecretValues({
   target,
   secret,
@@ -37,14 +44,27 @@ export function SecretValues({
 
 function SecretValue({ request }: { request: RevealRequest }): ReactNode {
   // Not a query or a mutation, whose caches would keep the value.
-  const [shown, setShown] = useState<RevealedValue>();
+  const [shown, setShown] = useState<RevealedValue & { at: number }>();
   const [failure, setFailure] = useState('');
-  const { key } = request;
+  const { key, ...identity } = request;
+  const { phase } = useLinkStatus();
+  // No row tells of a lost right to get a Secret that may still be listed.
+  const { errorUpdatedAt } = useQuery({
+    queryKey: ['readable-secret', identity],
+    queryFn: ({ signal }) =>
+      getText(urlOf('/api/object', { ...identity, kind: 'secrets' }), signal),
+    enabled: shown !== undefined,
+    refetchInterval: RECHECK_MS,
+    refetchIntervalInBackground: true,
+    gcTime: 0,
+  });
+  if (shown && (phase === 'signed-out' || errorUpdatedAt > shown.at)) setShown(undefined);
 
   async function reveal() {
     setFailure('');
     try {
-      setShown((await (await postJson('/api/secrets/reveal', request)).json()) as RevealedValue);
+      const answer = await postJson('/api/secrets/reveal', request);
+      setShown({ ...((await answer.json()) as RevealedValue), at: Date.now() });
     } catch (error) {
       setFailure(messageOf(error));
     }

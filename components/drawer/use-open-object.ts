@@ -40,7 +40,9 @@ export function useOpenObject(): OpenObject {
     open({ cluster, namespace, name }, history) {
       const isOpen =
         cluster === object.cluster && namespace === object.namespace && name === object.name;
-      if (!isOpen) void setObject({ cluster, namespace, name }, { history });
+      if (isOpen) return;
+      void setObject({ cluster, namespace, name }, { history });
+      changeLogView({ container: '' });
     },
     close() {
       void setObject(null, { history: 'push' });

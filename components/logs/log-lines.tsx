@@ -60,7 +60,7 @@ export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNo
         aria-live="off"
         tabIndex={0}
         onScroll={onScroll}
-        className="min-h-0 flex-1 overflow-auto py-1.5 [overflow-anchor:none]"
+        className="@container min-h-0 flex-1 overflow-auto py-1.5 [overflow-anchor:none]"
       >
         {source.length > count ? (
           <Button

@@ -55,6 +55,7 @@ export function LogPanel({ subject, clusters, isPage = false, children }: Props)
         marks={filter.marks}
         wrap={view.wrap}
         shows={{
+          date: new Date(lines[0]!.time).toDateString() !== new Date().toDateString(),
           cluster: status.coverage.clusters.length > 1,
           pod: !isOnePod,
           container: !container && status.containers.length > 1,

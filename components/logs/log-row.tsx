@@ -4,8 +4,8 @@ import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatBytes } from '@/components/ui/format';
 import type { HeldLine } from '@/lib/api/log-buffer';
 
-/** Which parts of a line's origin tell it from the others. */
-export type OriginParts = Record<'cluster' | 'pod' | 'container', boolean>;
+/** Which parts of a line's time and origin tell it from the others. */
+export type OriginParts = Record<'date' | 'cluster' | 'pod' | 'container', boolean>;
 
 interface Props extends OriginParts {
   line: HeldLine;
@@ -21,6 +21,8 @@ const CLOCK = new Intl.DateTimeFormat('en-US', {
   ...{ hour: '2-digit', minute: '2-digit', second: '2-digit' },
   ...{ fractionalSecondDigits: 3, hourCycle: 'h23' },
 });
+
+const DAY = new Intl.DateTimeFormat('en-US', { month: 'short', day: '2-digit' });
 
 function marked(text: string, marks: RegExp | undefined) {
   if (!marks) return text;
@@ -44,8 +46,14 @@ export const LogRow = memo(function LogRow({ line, marks, ...shows }: Props) {
   // The end of a pod's name is what differs within a workload.
   const shortPod = pod.slice(pod.lastIndexOf('-') + 1);
   return (
-    <div className={clsx('flex items-start gap-3 px-4 hover:bg-hover', isError && 'bg-bad-soft')}>
+    <div
+      className={clsx(
+        'flex items-start gap-x-3 px-4 hover:bg-hover @max-lg:in-[.wrap-anywhere]:flex-wrap',
+        isError && 'bg-bad-soft',
+      )}
+    >
       <time dateTime={time} title={time} className="shrink-0 text-muted">
+        {shows.date && `${DAY.format(Date.parse(time))} `}
         {CLOCK.format(Date.parse(time))}
       </time>
       {shows.cluster && (
@@ -61,7 +69,9 @@ export const LogRow = memo(function LogRow({ line, marks, ...shows }: Props) {
           {container}
         </span>
       )}
-      <span className={clsx('min-w-0', isNote && 'font-sans text-accent italic')}>
+      <span
+        className={clsx('min-w-0 @max-lg:basis-full', isNote && 'font-sans text-accent italic')}
+      >
         {marked(text, marks)}
         {cut && <span className="font-sans text-muted"> … {formatBytes(cut)} more</span>}
       </span>

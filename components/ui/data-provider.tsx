@@ -7,6 +7,15 @@ import { StreamConnection } from './stream-connection';
 
 const ConnectionContext = createContext<StreamConnection | null>(null);
 
+const SIGN_OUT_CHANNEL = 'fleetglass-sign-out';
+
+/** Tells the other tabs, of which a hidden one has no stream to learn it from. */
+export function announceSignOut(): void {
+  const channel = new BroadcastChannel(SIGN_OUT_CHANNEL);
+  channel.postMessage(null);
+  channel.close();
+}
+
 export function feedQueryKey(key: string | null): unknown[] {
   return ['feed', key];
 }
@@ -46,6 +55,8 @@ export function DataProvider({ children }: { children: ReactNode }): ReactNode {
     document.addEventListener('visibilitychange', follow, listening);
     window.addEventListener('focus', follow, listening);
     window.addEventListener('online', follow, listening);
+    const signOuts = new BroadcastChannel(SIGN_OUT_CHANNEL);
+    signOuts.onmessage = () => connection.signOut();
     const stopListening = connection.onStatus(() => {
       if (connection.getStatus().phase !== 'open') return;
       void queries.invalidateQueries({ predicate: ({ state }) => state.status === 'error' });
@@ -53,6 +64,7 @@ export function DataProvider({ children }: { children: ReactNode }): ReactNode {
     follow();
     return () => {
       listening.abort();
+      signOuts.close();
       stopListening();
       connection.release();
     };

@@ -79,9 +79,13 @@ export class StreamConnection {
     if (this.status.phase === 'open') this.setPhase('connecting');
   }
 
-  /** Sends nothing more until `wake` or `reconnect`. */
+  /** Forgets the logs, and sends nothing more until `wake` or `reconnect`. */
   signOut(): void {
     this.close();
+    for (const key of this.logs.keys()) {
+      this.publish(key, { failure: { code: 'unauthenticated', message: 'You are signed out.' } });
+    }
+    this.logs.clear();
     this.setPhase('signed-out');
   }
 
@@ -98,8 +102,7 @@ export class StreamConnection {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
       for (const key of this.logs.keys()) if (!this.subscribers.has(key)) this.logs.delete(key);
-      const isOver = (key: string) => this.logs.get(key)?.held.status?.isDone;
-      const keys = [...this.subscribers.keys()].filter((key) => !isOver(key)).sort();
+      const keys = [...this.subscribers.keys()].sort();
       if (keys.join() === this.stream?.keys.join()) return;
       this.close();
       if (keys.length > 0) void this.open(keys);

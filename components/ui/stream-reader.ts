@@ -60,7 +60,10 @@ export async function readStream(
 ): Promise<never> {
   const topics = subscribed.map(({ buffer, ...topic }) =>
     buffer && topic.topic === 'logs'
-      ? { ...topic, request: { ...topic.request, after: buffer.after } }
+      ? {
+          ...topic,
+          request: { ...topic.request, after: buffer.after, isDone: buffer.held.status?.isDone },
+        }
       : topic,
   );
   const feeds: Feed[] = [];

@@ -43,7 +43,7 @@ export function useReading<Name extends ReadingName>(
 }
 
 /** Merged logs. They go on from where they were whenever the tab's stream is opened again. */
-export function useLogs(request: Omit<LogsRequest, 'after'>): Feed<HeldLog> {
+export function useLogs(request: Omit<LogsRequest, 'after' | 'isDone'>): Feed<HeldLog> {
   return useFeed<HeldLog>({ topic: 'logs', request });
 }
 

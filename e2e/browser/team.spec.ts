@@ -128,6 +128,33 @@ test('a lost right takes the object out of an open drawer', async ({ page, faile
   await expect(page.getByRole('main')).toContainText('You may see nothing here');
 });
 
+test("a Secret's value goes when its reader signs out in another tab", async ({
+  page,
+  context,
+  failedRequests,
+}) => {
+  const east = fleet.cluster('east');
+  const subject = { kind: 'User', name: 'cy@example.com' };
+  await grant(east, { namespace: 'vault', subject, rules: [may(['get', 'list'], ['secrets'])] });
+  await east.create('/api/v1/namespaces/vault/secrets', {
+    metadata: { name: 'db' },
+    stringData: { password: 'opened-sesame' },
+  });
+  const object = 'object-cluster=east&object-namespace=vault&object=db&tab=yaml';
+  await page.goto(`${product.url}/resources/secrets?${object}`);
+  await logIn(page, 'cy');
+  await button(page, 'Reveal password').click();
+  await expect(drawer(page)).toContainText('opened-sesame');
+
+  failedRequests.expected = true;
+  const other = await context.newPage();
+  await other.goto(`${product.url}/access`);
+  await button(other, 'Signed in as cy@example.com').click();
+  await button(other, 'Sign out').click();
+  await expect(banner(page).first()).toHaveText(/Your session has ended/);
+  await expect(drawer(page)).not.toContainText('opened-sesame');
+});
+
 for (const [what, login, forged, text, cause] of [
   ['another audience', 'ann', { aud: 'other' }, 'did not pass the checks', /"aud/],
   ['an expiry in the past', 'ann', { exp: 1000 }, 'did not pass the checks', /"exp/],

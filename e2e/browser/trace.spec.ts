@@ -158,6 +158,24 @@ test("a workload's logs merge across clusters, and lose and repeat no line", asy
   await expect.poll(following).toBe(0);
 });
 
+test('old lines have their date and fit a phone, and a container is not carried over', async ({
+  page,
+}) => {
+  const [first, second] = [await deploy(east, 'old-a'), await deploy(east, 'old-b')];
+  eastKubelet.write(await first.addPod('one'), 'from another day', new Date(2026, 2, 5, 12));
+  await second.addPod('one');
+  const path = inDrawer('deployments.apps', 'old-a', 'logs');
+  await page.goto(linkTo(product, `${path}&container=app&q=old-`));
+  await expect(page.getByRole('log').locator('time')).toHaveText('Mar 05 12:00:00.000');
+  await rows(page, 'old-b').click();
+  await expect(page.getByLabel('Container', { exact: true })).toHaveValue('');
+
+  await page.setViewportSize({ width: 360, height: 700 });
+  await page.goto(linkTo(product, '/logs?kind=deployments.apps&in=default&name=old-a'));
+  await expect(lines(page)).toHaveText(['from another day']);
+  expect((await lines(page).boundingBox())!.width).toBeGreaterThan(280);
+});
+
 test('seven tabs that follow logs leave room for requests, and miss nothing while hidden', async ({
   context,
 }) => {

@@ -49,6 +49,8 @@ export const logsOnceRequest = z.object({
 
 export const logsRequest = logsOnceRequest.extend({
   follow: yesOrNo,
+  /** The reader has all that it asked for, and is only to be told if it may no longer keep it. */
+  isDone: yesOrNo,
   /** From the batches that the reader has had. It is sent what follows them. */
   after: z
     .array(z.object({ origin, cursor }))

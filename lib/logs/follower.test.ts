@@ -48,3 +48,27 @@ test('a run that is served before its status arrives is read once, with no gap c
   follower.update({ ...RUNNING, run: 1, hasPrevious: true });
   await sees('1old', '3new', 'The container restarted (restart 1).', '4next');
 });
+
+test('just after a crash, the previous log is that of the crash', async () => {
+  const seen: string[] = [];
+  const follower = new Follower(
+    { ...RUNNING, run: 3, phase: 'ended', hasPrevious: true },
+    {
+      follow: false,
+      previous: true,
+      tail: 10,
+      cursor: undefined,
+      signal: new AbortController().signal,
+      origin: { cluster: 'east', pod: 'cart', uid: '1', container: 'app' },
+      put: async ({ lines }) => void seen.push(...lines.map(({ text }) => text)),
+      open: async ({ previous }) =>
+        new PassThrough().end(
+          previous
+            ? 'unable to retrieve container logs for containerd://1'
+            : `${timeAt(1)} panic\n`,
+        ),
+    },
+  );
+  await expect.poll(() => follower.isDone).toBe(true);
+  expect([seen, follower.source.state]).toEqual([['panic'], 'ended']);
+});

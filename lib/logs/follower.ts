@@ -17,6 +17,9 @@ export interface FollowerOptions extends Pick<LogsRequest, 'follow' | 'previous'
 
 /** By the time a kubelet finds that it cannot read a log, it has answered 200, so it says so in it. */
 const KUBELET_FAILURE = /^(unable to retrieve container logs|failed to (try|create|open|get) )/;
+
+class UnreadableLog extends Error {}
+
 const MISSING =
   'Some lines may be missing here: the log no longer reaches back to the last one read.';
 const EPOCH = '1970-01-01T00:00:00.000000000Z';
@@ -75,9 +78,7 @@ export class Follower {
     const { run, phase, reason, hasPrevious } = facts;
     const { previous, follow } = this.options;
     if (previous) {
-      if (hasPrevious)
-        await this.read(phase === 'between' ? run : Math.max(run - 1, 0), 'previous');
-      this.say('ended', hasPrevious ? '' : 'it has no previous run');
+      this.say('ended', hasPrevious ? await this.readPrevious(facts) : 'it has no previous run');
       return true;
     }
     if (phase === 'unstarted') {
@@ -93,6 +94,21 @@ export class Follower {
     this.finishedRun = run;
     this.say(phase === 'between' ? 'waiting' : 'ended', reason);
     return true;
+  }
+
+  /**
+   * For some seconds after a repeated crash, a kubelet has removed the run that the status calls
+   * the last, and serves the crash as the current one. Returns what to say of the result.
+   */
+  private async readPrevious({ run, phase }: ContainerFacts): Promise<string> {
+    try {
+      await this.read(phase === 'between' ? run : Math.max(run - 1, 0), 'previous');
+      return '';
+    } catch (error) {
+      if (phase === 'running' || !(error instanceof UnreadableLog)) throw error;
+      await this.read(run);
+      return 'this is the run that has just ended';
+    }
   }
 
   /** Reads the end of the run that was being read, which a kubelet keeps for one restart. */
@@ -141,7 +157,7 @@ export class Follower {
         this.cursor = advance(this.cursor, time, run);
       }
       if (lines.length > 0) await this.put(lines);
-      if (failure) throw new Error(failure.text);
+      if (failure) throw new UnreadableLog(failure.text);
     }
     this.wasEnded = true;
   }

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { LOG_LIMITS } from '@/lib/api/logs';
-import { plainText, splitLines, splitTime, type RawLine } from './lines';
+import { plainText, splitLines, splitTime, toLogLine, type RawLine } from './lines';
 
 async function split(chunks: Buffer[]): Promise<RawLine[]> {
   const lines: RawLine[] = [];
@@ -30,6 +30,23 @@ test('times of any zone and precision compare as text', () => {
   expect(splitTime('no time')).toEqual({ rest: 'no time' });
 });
 
-test('escape sequences go, and other controls become visible', () => {
-  expect(plainText('\x1b[1;31mred\x1b[0m\ta\bb\u202e\r')).toBe('red\ta␈b\\u202e');
+test.each([
+  ['\x1b[1;31mred\x1b[0m\tbell\x07\u202e', 'red\tbell␇\\u202e'],
+  ['\x1b[32mready\x1b(B\x1b[m now', 'ready now'],
+  ['\x1b[1mbold\x1b[m\x0f \x1b7saved\x1b8\x1b=', 'bold saved'],
+  ['\x1b]0;title\x07\x1bPq\x1b\\text\x1b[3', 'text'],
+  ['10%\x1b[2K\x1b[1G100%', '100%'],
+  ['wait |\b/\b-\b\\\bdone', 'wait done'],
+])('%j is shown as %j', (written, shown) => {
+  expect(plainText(written)).toBe(shown);
+});
+
+test('a line that is drawn again and again keeps its time and its last state', async () => {
+  const bar = '\rcopying 50% |#########          |'.repeat(1000);
+  const log = `2026-01-01T00:00:00Z ${bar}\rcopied\r\x1b[K\n2026-01-01T00:00:01Z plain\r\n`;
+  const chunks = log.match(/[^]{1,1000}/g)!.map((piece) => Buffer.from(piece));
+  expect((await split(chunks)).map((line) => toLogLine(line, ''))).toEqual([
+    { time: '2026-01-01T00:00:00.000000000Z', text: 'copied' },
+    { time: '2026-01-01T00:00:01.000000000Z', text: 'plain' },
+  ]);
 });

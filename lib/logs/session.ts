@@ -5,11 +5,12 @@ import { LogBuffer, type HeldLog } from '@/lib/api/log-buffer';
 import { originKey } from '@/lib/api/logs';
 import type { LogBatch, LogsOnceRequest, LogsRequest, LogStatus } from '@/lib/api/logs';
 import type { Fleet } from '@/lib/fleet/fleet';
+import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import { findKind } from '@/lib/query/view';
 import { pause } from '@/lib/sources/backoff';
 import type { Decision } from '@/lib/sources/member/access-review';
-import { childController } from '@/lib/sources/lifetime';
+import { childController, onAbort } from '@/lib/sources/lifetime';
 import type { Choose } from './choose';
 import { logOpener, type OpenLog } from './connections';
 import { Follower } from './follower';
@@ -31,6 +32,15 @@ const CHOICE_MS = 1000;
 const RESUME_DELAY_MS = 300;
 /** How long a read that does not follow goes on. */
 const ONCE_MS = 20_000;
+
+const REVOKED = 'You may no longer read all of these logs.';
+
+const logRightOf = (pod: ObjectIdentity) => ({
+  ...pod,
+  verb: 'get',
+  kind: 'pods',
+  subresource: 'log',
+});
 
 /** The containers that one reader is being sent. It is never shared, and nothing outlives it. */
 class Session {
@@ -73,8 +83,7 @@ class Session {
       .filter(({ cutByRights }) => cutByRights)
       .map(({ name }) => name);
     this.isRevoked ||= [...places.values()].some(({ origin }) => barred.includes(origin.cluster));
-    if (this.isRevoked)
-      throw new ApiError('forbidden', 'You may no longer read all of these logs.');
+    if (this.isRevoked) throw new ApiError('forbidden', REVOKED);
     this.choice = choice;
 
     const keys = new Set(chosen.map(({ origin }) => originKey(origin)));
@@ -98,12 +107,11 @@ class Session {
         followers.delete(key);
       };
       followers.set(key, { follower, stop });
-      const right = { ...pod, verb: 'get', kind: 'pods', subresource: 'log' };
       const onLoss = ({ failure }: Decision): void => {
         if (failure) stop();
         else this.isRevoked ||= places.has(key);
       };
-      followRight(caller, right, onLoss, lifetime.signal);
+      followRight(caller, logRightOf(pod), onLoss, lifetime.signal);
     }
     // A container that was set aside may come back, for as long as its pod is there.
     for (const origin of remembered) {
@@ -153,6 +161,34 @@ export async function sendLogs(
   }
 }
 
+/** A subscription. Once its logs have ended, it fails if the right to what it was sent is lost. */
+export async function streamLogs(
+  context: LogContext,
+  request: LogsRequest,
+  caller: Caller,
+  reader: LogReader,
+  until: AbortSignal,
+): Promise<void> {
+  const origins = new Map(request.after.map(({ origin }) => [originKey(origin), origin]));
+  const take = (batch: LogBatch): void => {
+    for (const { origin } of request.follow && !request.previous ? [] : batch.chunks)
+      origins.set(originKey(origin), origin);
+    reader.take(batch);
+  };
+  if (!request.isDone) await sendLogs(context, request, caller, { ...reader, take }, until);
+  const lifetime = childController(until);
+  await new Promise<void>((resolve, reject) => {
+    onAbort(lifetime.signal, resolve);
+    const onLoss = ({ failure }: Decision): void => {
+      if (!failure) reject(new ApiError('forbidden', REVOKED));
+    };
+    for (const { cluster, pod: name } of origins.values()) {
+      const pod = { cluster, name, namespace: request.namespace };
+      followRight(caller, logRightOf(pod), onLoss, lifetime.signal);
+    }
+  }).finally(() => lifetime.abort());
+}
+
 /** The answer of `/api/logs`. If time runs out, `isDone` is false and `sources` say who was slow. */
 export async function readLogs(
   context: LogContext,
@@ -164,7 +200,7 @@ export async function readLogs(
   const reader: LogReader = { hasRoom: () => true, take: (batch) => buffer.take(batch) };
   const lifetime = childController(until);
   void pause(ONCE_MS, lifetime.signal).then(() => lifetime.abort());
-  const once = { ...request, follow: false, after: [] };
+  const once = { ...request, follow: false, isDone: false, after: [] };
   await sendLogs(context, once, caller, reader, lifetime.signal).finally(() => lifetime.abort());
   const { status, ...held } = buffer.held;
   return { ...held, ...status };

@@ -3,7 +3,7 @@ import type { LogsOnceRequest, LogsRequest } from '@/lib/api/logs';
 import type { Fleet } from '@/lib/fleet/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { containerChooser } from '@/lib/logs/choose';
-import { readLogs, sendLogs, type LogReader } from '@/lib/logs/session';
+import { readLogs, streamLogs, type LogReader } from '@/lib/logs/session';
 import { comparer } from '@/lib/query/compare/compare';
 import { graphReader, type InterpretDependencies } from '@/lib/query/graph/graph';
 import { releasesReader } from '@/lib/query/releases/grid';
@@ -27,7 +27,7 @@ export function traceParts(
   return {
     logs: {
       read: (...call) => readLogs(context, ...call),
-      send: (...call) => sendLogs(context, ...call),
+      send: (...call) => streamLogs(context, ...call),
     },
     readings: {
       compare: { everyMs: 1000, read: comparer(fleet, splitter) },
