@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
+import { keepRevocations } from '@/lib/access/signin/revocations';
 import { backUp, restore } from '@/lib/database/backup';
 import { MAIN_FILE, type DatabaseFile } from '@/lib/database/database';
 import { HISTORY_FILE } from '@/lib/history/archive/schema';
@@ -37,7 +38,7 @@ export function restoreCommand(): Command {
     'restore',
     'put a backup in the data folder; the server must be stopped',
     (folder, dataDir, files) => {
-      const aside = restore(folder, dataDir, files);
+      const aside = restore(folder, dataDir, files, keepRevocations);
       return `Restored ${folder} to ${dataDir}.${aside ? ` What it replaces is now in ${aside}.` : ''}`;
     },
   );

@@ -6,9 +6,7 @@ import { readServingCertificate } from '@/lib/runtime/http/tls';
 import { startRuntime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { readSecrets } from '@/lib/runtime/settings/secrets';
-import { hasPeers } from '@/lib/runtime/settings/shard-definitions';
 import { getRuntime, setRuntime } from '@/lib/runtime/singleton';
-import { peerSecret } from '@/lib/shards/protocol';
 import * as threads from './workers';
 
 /** Set by the bundler: `npm run dev` serves the sources, and a build serves what it made. */
@@ -44,7 +42,6 @@ export async function serve(settings: Settings): Promise<void> {
     certificate,
     log,
     metricsToken: secrets.metricsToken,
-    peerSecret: hasPeers(settings) ? peerSecret(secrets.token) : undefined,
     signal,
     isDevelopment: IS_DEVELOPMENT,
     appFolder: IS_DEVELOPMENT ? process.cwd() : join(dist, 'server'),

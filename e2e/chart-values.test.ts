@@ -59,7 +59,7 @@ test('each value reaches the setting that it stands for', () => {
   expect(settings).toMatchObject({
     ...{ readOnly: false, inCluster: true, writeEventTypes: true },
     ...{ hub: 'in-cluster', hubWrites: true, publicUrl: 'https://fleet.invalid/' },
-    ...{ auth: 'oidc', oidcIssuer: 'https://id.invalid/', oidcClientId: '1234' },
+    ...{ auth: 'oidc', oidcIssuer: 'https://id.invalid', oidcClientId: '1234' },
     ...{ oidcScope: ['email', 'roles'], oidcUserClaim: 'sub', oidcGroupsClaim: 'roles' },
     ...{ adminUser: ['$(HOME)'], adminGroup: ['cn=platform,dc=example'], signOutUrl: '/out' },
     ...{ userPrefix: 'oidc:', groupPrefix: 'groups:', logLevel: 'info' },
@@ -86,7 +86,29 @@ test('a replica is told its pod and how to shard, and has the port that peers lo
     { name: 'FLEETGLASS_POD_NAMESPACE', valueFrom: field('metadata.namespace') },
     { name: 'FLEETGLASS_SHARD_BY', value: 'cluster' },
   ]);
-  expect(ports).toEqual([{ name: 'http', containerPort: settingsOf(full).port }]);
+  expect(ports).toEqual([
+    { name: 'http', containerPort: settingsOf(full).port },
+    { name: 'peer', containerPort: settingsOf(full).peerPort },
+  ]);
+});
+
+test('only its own pods reach the port of the replicas, and no Service leads there', () => {
+  const { port, peerPort } = settingsOf(plain);
+  const { podSelector, ingress } = find(plain, 'NetworkPolicy').spec;
+  expect(podSelector).toEqual(find(plain, 'StatefulSet').spec.selector);
+  expect(ingress).toEqual([
+    { ports: [{ port: peerPort }], from: [{ podSelector }] },
+    { ports: [{ port }] },
+  ]);
+  expect(find(full, 'NetworkPolicy').spec.ingress[1]).toEqual({
+    ports: [{ port }, { port: 4180 }],
+    from: EVERY_OPTION.networkPolicy.from,
+  });
+  const services = full.filter(({ kind }) => kind === 'Service');
+  expect(services.flatMap(({ spec }) => spec.ports.map((one) => one.targetPort))).toEqual([
+    'http',
+    'http',
+  ]);
 });
 
 test('a change of the config file restarts the pods, and one of their number does not', async () => {
@@ -138,6 +160,7 @@ test('with a Secret and an account of your own, the chart makes neither and rend
   };
   const objects = await helm.render(values);
   expect(objects.map(({ kind }) => kind)).toEqual([
+    'NetworkPolicy',
     'ConfigMap',
     'Service',
     'Service',

@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { collectEvents } from './support/events';
@@ -7,6 +9,8 @@ import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
 import { act, clusterOf } from './support/product-views';
+import { freePort } from './support/ports';
+import { listenUntil } from './support/proxies';
 import { startRealFleet } from './support/real-fleet';
 import { referenceShard } from './support/reference-shard';
 import { heldBy, planReplicas } from './support/replicas';
@@ -266,6 +270,40 @@ test('only the shared secret opens the way of the peers', async () => {
     expect(answer.status).toBe(401);
   }
   expect((await whole.fetch('/peer/window', { method: 'POST', body: '{}' })).status).toBe(404);
+});
+
+test('replicas answer each other on their own port alone, and nothing crosses in clear text', async () => {
+  const signal = testSignal();
+  const peerPorts = [await freePort(), await freePort()];
+  const overheard = [[], []];
+  const taps = peerPorts.map((port, shard) =>
+    createServer((near) => {
+      const far = connect(port, '127.0.0.1');
+      for (const socket of [near, far]) socket.on('data', (bytes) => overheard[shard].push(bytes));
+      pipeline(near, far, near, () => undefined);
+    }),
+  );
+  const peers = await Promise.all(taps.map((tap) => listenUntil(tap, signal)));
+  const pair = await plan(2, signal);
+  const products = await Promise.all(
+    peerPorts.map((port, shard) =>
+      pair.start(shard, [
+        ...[`--shard=${shard}`, '--total-shards=2', `--peer-port=${port}`],
+        `--peers=${peers.map((address) => `http://${address}`)}`,
+      ]),
+    ),
+  );
+  await expectWhole(...products);
+  const wire = Buffer.concat(overheard[1]).toString('latin1');
+  expect(wire).toContain('POST /peer/window');
+  expect(wire).not.toMatch(/east-\d|"kind"|"protocol"/);
+
+  const ticket = /POST \/peer\/window HTTP\S+\s+x-fleetglass-peer: (\S+)/.exec(wire)[1];
+  const replay = { method: 'POST', body: '{}', headers: { 'x-fleetglass-peer': ticket } };
+  const ownPort = `http://127.0.0.1:${peerPorts[1]}`;
+  expect((await fetch(`${ownPort}/peer/window`, replay)).status).toBe(401);
+  expect((await products[1].fetch('/peer/window', { method: 'POST' })).status).toBe(404);
+  expect((await fetch(`${ownPort}/api/clusters`)).status).toBe(404);
 });
 
 test('a pause holds in every replica, and without a hub edits are refused with the reason', async () => {

@@ -1,21 +1,23 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { runIn } from './support/interpret-command';
 import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
 import { pod } from './support/objects';
-import { startProduct } from './support/product';
+import { clientOf, startProduct } from './support/product';
 import { healthRule, post, putRule, saveRule } from './support/rules';
+import { asPerson, behindProxy } from './support/team';
 
 async function site() {
   const cluster = await simulate('east');
   const { folder, write } = scratchFolder(testSignal());
   const data = join(folder, 'data');
   const args = ['--kubeconfig', write('config', kubeconfigOf({ east: contextOf(cluster) }))];
-  async function start() {
-    const product = await startProduct({ args: [...args, '--data-dir', data] });
+  async function start(how = (given) => ({ args: given })) {
+    const product = await startProduct(how([...args, '--data-dir', data]));
     onTestFinished(() => product.stop());
     return product;
   }
@@ -61,6 +63,36 @@ test('a backup of a running server brings all of it back, and what it replaces i
   expect((await run('restore', aside)).code).toBe(0);
   expect(await namesOf(await start(), '/api/views')).toEqual(['After', 'Before']);
   expect(readdirSync(data).filter((name) => name.startsWith('.'))).toEqual([]);
+});
+
+test('a revoked credential comes back neither with a backup nor with a lost database', async () => {
+  const { data, start, run } = await site();
+  let product = await start(behindProxy);
+  const issue = async (name) =>
+    parse(await (await asPerson(product, name).fetch('/api/kubeconfig')).text()).users[0].user
+      .token;
+  const tokens = [await issue('ann'), await issue('bob')];
+  const statusOf = async (token) =>
+    (await clientOf(product.url, { authorization: `Bearer ${token}` }).fetch('/api/views')).status;
+  await run('backup', 'kept');
+  const [{ id }] = (await asPerson(product, 'ann').get('/api/credentials')).items;
+  await asPerson(product, 'ann').fetch(`/api/credentials?id=${id}`, { method: 'DELETE' });
+  async function statusesAfter(change) {
+    await product.stop();
+    await change();
+    product = await start(behindProxy);
+    return Promise.all(tokens.map(statusOf));
+  }
+
+  expect(await statusesAfter(() => run('restore', 'kept'))).toEqual([401, 200]);
+  const truncate = async () => {
+    writeFileSync(join(data, 'fleetglass.db'), '');
+    await expect(start(behindProxy)).rejects.toThrow(/fleetglass\.db: it is damaged/);
+    expect((await run('restore', 'kept')).code).toBe(0);
+  };
+  expect(await statusesAfter(truncate)).toEqual([401, 401]);
+  tokens.push(await issue('cat'));
+  expect(await statusesAfter(() => rmSync(data, { recursive: true }))).toEqual([401, 401, 401]);
 });
 
 test('a damaged backup is refused before anything is replaced', async () => {

@@ -101,7 +101,12 @@ export class LocalFleet {
 
   /** For readers of this fleet alone. Each takes a kind of work once. */
   splitter(): Shards {
-    const alone = { hasPeers: false, secret: '', authority: undefined, onError: () => undefined };
+    const alone = {
+      encryption: undefined,
+      secret: '',
+      authority: undefined,
+      onError: () => undefined,
+    };
     return new Shards({ ...alone, fleet: this.fleet, signal: this.lifetime.signal });
   }
 

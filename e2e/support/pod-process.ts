@@ -87,7 +87,7 @@ export async function startPodProcess(
     if (value !== undefined) env[variable.name] = moved(value);
   }
   const args = container.args
-    .filter((argument) => !/^--(host|port|in-cluster)(=|$)/.test(argument))
+    .filter((argument) => !/^--(host|port|peer-port|in-cluster)(=|$)/.test(argument))
     .map((argument) => expandVariables(argument, env).replace(/(?<==).*/, moved));
 
   const product = await startProduct({ args, env });

@@ -10,7 +10,14 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
-import { checkDatabase, WAIT_FOR_LOCKS, type DatabaseFile } from './database';
+import {
+  checkDatabase,
+  MAIN_FILE,
+  migrate,
+  WAIT_FOR_LOCKS,
+  type Database,
+  type DatabaseFile,
+} from './database';
 import { lockFolder } from './folder';
 import { bareCauseOf, codeOf } from './trouble';
 
@@ -34,16 +41,21 @@ export function backUp(dataDir: string, target: string, files: DatabaseFile[]): 
   return present.map(({ name }) => name);
 }
 
+/** Changes the main database of a backup by the one that it replaces, if that can be read. */
+type Reconcile = (restored: Database, replaced: Database | undefined) => void;
+
 /** Puts a backup's databases in a data folder. Returns where those that it replaces now are, if any. */
 export function restore(
   backup: string,
   dataDir: string,
   files: DatabaseFile[],
+  reconcile: Reconcile,
 ): string | undefined {
   const present = presentIn(backup, files);
   const unlock = lockFolder(dataDir);
   try {
     return staged(dataDir, present, backup, (stage) => {
+      reconcileMain(stage, dataDir, reconcile);
       // A database's journal goes with it, or it would be played into the restored one.
       const replaced = readdirSync(dataDir).filter((one) =>
         present.some(({ name }) => one.startsWith(name)),
@@ -57,6 +69,30 @@ export function restore(
     });
   } finally {
     unlock();
+  }
+}
+
+function reconcileMain(stage: string, dataDir: string, reconcile: Reconcile): void {
+  const opened: Database[] = [];
+  const open = (path: string): Database => {
+    const database = new Libsql(path);
+    opened.push(database);
+    migrate(database, MAIN_FILE.migrations);
+    return database;
+  };
+  // It is read from a copy, so that what is moved aside stays as it was.
+  const replaced = (): Database | undefined => {
+    try {
+      copy(join(dataDir, MAIN_FILE.name), join(stage, 'replaced.db'), MAIN_FILE);
+      return open(join(stage, 'replaced.db'));
+    } catch {
+      return undefined;
+    }
+  };
+  try {
+    reconcile(open(join(stage, MAIN_FILE.name)), replaced());
+  } finally {
+    for (const database of opened) database.close();
   }
 }
 
@@ -103,10 +139,11 @@ function staged<Result>(
 }
 
 function copy(source: string, target: string, file: DatabaseFile): void {
+  // Opening an empty file, as a failed copy leaves it, would delete the journal beside it.
+  if (statSync(source).size === 0) throw new Error('it is empty');
   const database = new Libsql(source);
   try {
     database.exec(WAIT_FOR_LOCKS);
-    // To SQLite, the empty file that a failed copy leaves is a sound database.
     if (checkDatabase(database, { ...file, isChecked: true }) === 0) throw new Error('it is empty');
     database.prepare('VACUUM INTO ?').run(target);
     chmodSync(target, 0o600);

@@ -93,21 +93,21 @@ function chooseAccess(context: Context): Pick<AccessParts, 'access' | 'team' | '
   }
   const admins = { users: settings.adminUser, groups: settings.adminGroup };
   const team = new Team({ fleet, admins, reviewsPerSecond: settings.reviewRate, signal });
-  const shared = { secret, team, revocations };
+  const shared = { secret, team };
   const lifeMs = settings.credentialAge;
   const credentials = new PersonalCredentials({ ...shared, database, lifeMs });
   if (settings.auth === 'proxy') {
     return { team, credentials, access: new ProxyAccess(secret, team, settings.signOutUrl) };
   }
   const provider = new Provider({
-    ...{ issuer: settings.oidcIssuer!, scopes: settings.oidcScope },
+    ...{ issuer: new URL(settings.oidcIssuer!), scopes: settings.oidcScope },
     ...{ clientId: settings.oidcClientId!, clientSecret: secrets.oidcClientSecret },
     ...{ userClaim: settings.oidcUserClaim, groupsClaim: settings.oidcGroupsClaim },
   });
   const onError = (error: unknown): void =>
     log.warn({ cause: causesOf(error) }, 'A sign-in failed.');
   const access = new OidcAccess({
-    ...{ ...shared, provider, onError, sessionMs: settings.sessionAge },
+    ...{ ...shared, revocations, provider, onError, sessionMs: settings.sessionAge },
     atOneReplica: (renew) => atOneReplica(splitter, 'renew', renew, signal),
   });
   return { team, credentials, access };

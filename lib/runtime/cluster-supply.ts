@@ -9,6 +9,7 @@ import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { inClusterConfig } from '@/lib/sources/kubeconfig/in-cluster';
 import { KubeconfigLoader, type LoadedKubeconfigs } from '@/lib/sources/kubeconfig/loader';
 import type { NameBook } from '@/lib/sources/kubeconfig/names';
+import { userPrefixOf } from './settings/access-definitions';
 import type { Settings } from './settings/definitions';
 import type { Environment } from './settings/resolve';
 
@@ -137,7 +138,10 @@ export function withRules(cluster: ClusterConfig, settings: Settings): ClusterCo
     labels: rules.reduce((all, rule) => ({ ...all, ...rule?.labels }), cluster.labels ?? {}),
     isMarkedProtected: rules.reduce((marked, rule) => rule?.protected ?? marked, false),
     prefixes: {
-      user: rules.reduce((last, rule) => rule?.['user-prefix'] ?? last, settings.userPrefix),
+      user: userPrefixOf(
+        rules.reduce((last, rule) => rule?.['user-prefix'] ?? last, settings.userPrefix),
+        settings,
+      ),
       group: rules.reduce((last, rule) => rule?.['group-prefix'] ?? last, settings.groupPrefix),
     },
     namespaces: [...settings.namespace, ...rules.flatMap((rule) => rule?.namespaces ?? [])],

@@ -8,7 +8,7 @@ import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/fleet/memory-budget';
 import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { Ingest } from '@/lib/ingest/ingest';
 import { Windows } from '@/lib/query/windows/windows';
-import { peerSecret } from '@/lib/shards/protocol';
+import { PeerEncryption } from '@/lib/shards/encryption';
 import { Shards } from '@/lib/shards/shards';
 import { onAbort } from '@/lib/sources/lifetime';
 import { supplyClusters, type Supply } from './cluster-supply';
@@ -67,13 +67,10 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   await supplyClusters(settings, environment, records, hubSupply.setOwn, signal, etcd);
 
   const splitter = new Shards({
-    ...{
-      fleet,
-      signal,
-      authority,
-      hasPeers: hasPeers(settings),
-      secret: peerSecret(secrets.token),
-    },
+    fleet,
+    signal,
+    authority,
+    encryption: hasPeers(settings) ? new PeerEncryption(secrets.token) : undefined,
     onError: (error) => log.error({ err: error }, "Another replica's request failed."),
   });
   await followLayout({ ...options, fleet, board, shards: splitter });

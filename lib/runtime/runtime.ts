@@ -68,6 +68,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   );
   const onSavedNews = (): void => {
     revocations.reload();
+    access.parts.credentials?.reload();
     fleet.followRecords();
     for (const name of ['views', 'overview', 'access'] as const) readings.refresh(name);
   };

@@ -76,7 +76,7 @@ async function briefly<Result>(
 async function findSet(context: Context): Promise<StatefulSetLayout> {
   const { settings, isSecure, signal } = context;
   const [name, namespace] = [settings.pod!, settings.podNamespace!];
-  const { shardBy: by, port } = settings;
+  const { shardBy: by, peerPort: port = settings.port } = settings;
   const options = { name, namespace, by, isSecure, port, peers: originsOf(settings) };
   const [gate, timeoutMs] = [new PluginGate(), DEFAULT_TIMINGS.pluginTimeoutMs];
   const attempts = homesOf(context).map(async ({ name: cluster, connection }) => {

@@ -8,10 +8,12 @@ import { pause } from '@/lib/sources/backoff';
 import { childController, onAbort } from '@/lib/sources/lifetime';
 import { toSourceError } from '@/lib/sources/source-error';
 import { systemAuthorities } from '@/lib/sources/transport/system-authorities';
-import { PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine } from './protocol';
+import type { CallCipher, PeerEncryption } from './encryption';
+import { END, PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine } from './protocol';
 
 export interface PeerOptions {
-  secret: string;
+  /** Undefined where there are no other replicas. */
+  encryption: PeerEncryption | undefined;
   /** PEM to trust beside the system's authorities. */
   authority: string | undefined;
 }
@@ -24,13 +26,12 @@ const IDLE_MS = 30_000;
 const NO_REPLICA = 'what answers at its address is no sharded Fleetglass';
 
 const REFUSALS: Record<number, string> = {
-  401: 'its FLEETGLASS_TOKEN is another',
+  401: 'its FLEETGLASS_TOKEN is another, or its release, or its clock is 2 minutes ahead',
   403: 'its --auth is another',
   503: 'it is starting',
 };
 
 function causeOf(error: unknown): string {
-  if (error instanceof SyntaxError) return NO_REPLICA;
   const { message } = toSourceError(error);
   const isUntrusted = /unable to (get|verify)|self.signed/.test(message);
   return isUntrusted ? `${message} (end --tls-cert with its authority's certificate)` : message;
@@ -60,17 +61,18 @@ export class Peer {
   async *ask(name: string, call: PeerCall, signal: AbortSignal): AsyncGenerator<unknown> {
     if (this.isSilent) throw this.lapse('slow', SILENT);
     try {
-      for await (const text of this.linesOf(
-        'POST',
-        PEER_PATH + name,
-        JSON.stringify(call),
-        signal,
-      )) {
+      const { ticket, cipher } = this.options.encryption!.begin(name);
+      const request = { ticket, body: cipher.close(JSON.stringify(call)) };
+      let hasEnded = false;
+      for await (const sent of this.linesOf(PEER_PATH + name, request, signal)) {
+        const text = this.opened(cipher, sent);
+        if ((hasEnded = text === END)) continue;
         const line = JSON.parse(text) as PeerLine;
         if ('lapse' in line) throw this.lapse(line.lapse.state, line.lapse.message);
         this.lapsedSince = undefined;
         yield line.frame;
       }
+      if (!hasEnded) throw this.lapse('missing', 'its answer was cut short');
     } catch (error) {
       if (!signal.aborted) this.lapsedSince ??= new Date().toISOString();
       if (!(error instanceof ShardLapse)) throw this.lapse('missing', causeOf(error));
@@ -80,12 +82,20 @@ export class Peer {
     }
   }
 
+  private opened(cipher: CallCipher, line: string): string {
+    try {
+      return cipher.open(Buffer.from(line, 'base64'));
+    } catch {
+      throw this.lapse('missing', NO_REPLICA);
+    }
+  }
+
   private async awaitSign(): Promise<void> {
     if (this.isSilent) return;
     this.isSilent = true;
     while (this.isSilent && !this.signal.aborted) {
       try {
-        for await (const line of this.linesOf('GET', '/healthz', '', this.signal)) void line;
+        for await (const line of this.linesOf('/healthz', undefined, this.signal)) void line;
         this.isSilent = false;
       } catch (error) {
         this.isSilent = error instanceof ShardLapse && error.coverage.state === 'slow';
@@ -95,20 +105,20 @@ export class Peer {
   }
 
   private async *linesOf(
-    method: string,
     path: string,
-    body: string,
+    call: { ticket: string; body: Buffer } | undefined,
     until: AbortSignal,
   ): AsyncGenerator<string> {
     const lifetime = childController(until);
-    const headers = { [PEER_HEADER]: this.options.secret, 'content-type': 'application/json' };
+    const method = call ? 'POST' : 'GET';
+    const headers = call && { [PEER_HEADER]: call.ticket };
     const { agent, url } = this;
     const client = agent instanceof https.Agent ? https : http;
     const request: ClientRequest = client.request(url + path, { method, headers, agent });
     let isOver = false;
     onAbort(lifetime.signal, () => isOver || request.destroy());
     try {
-      request.on('error', () => undefined).end(body);
+      request.on('error', () => undefined).end(call?.body);
       const [response] = (await this.promptly(once(request, 'response'))) as [IncomingMessage];
       const { statusCode = 0 } = response;
       if (statusCode !== 200) throw this.lapse('missing', REFUSALS[statusCode] ?? NO_REPLICA);

@@ -1,4 +1,3 @@
-import { createHmac } from 'node:crypto';
 import type { Person } from '@/lib/access/person';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import type { Share } from '@/lib/kube/share';
@@ -6,10 +5,11 @@ import type { Share } from '@/lib/kube/share';
 /** A replica asks another by a POST to this and the work's name. */
 export const PEER_PATH = '/peer/';
 
+/** It holds the ticket of the call, whose body and answer are encrypted. */
 export const PEER_HEADER = 'x-fleetglass-peer';
 
 /** It rises when any request or part changes its shape, so that an upgrade never mixes two. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** A replica that is at work sends an empty line so often, and one that is silent is slow. */
 export const [PULSE_MS, SILENCE_MS] = [500, 3000];
@@ -26,10 +26,8 @@ export interface PeerCall {
 /** One line of the answer. After a lapse nothing follows. */
 export type PeerLine = { frame: unknown } | { lapse: Omit<ShardCoverage, 'shard'> };
 
-/** Not the token itself: with `--auth proxy`, that comes with every person's request. */
-export function peerSecret(token: string): string {
-  return createHmac('sha256', token).update('fleetglass peer').digest('base64url');
-}
+/** The last line of an answer, by which one that was cut short is known. */
+export const END = 'end';
 
 /** Why a replica with this share must not take the call, if it must not. */
 export function mismatchOf(expected: Share, { shard, total, by }: Share): string | undefined {

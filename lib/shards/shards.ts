@@ -6,6 +6,7 @@ import { Gathered, resharded } from '@/lib/query/split/gathered';
 import { asLapse, ShardLapse } from '@/lib/query/split/lapse';
 import type { Flow, Flows, Gather, Splitter, Work } from '@/lib/query/split/splitter';
 import { childController, onAbort } from '@/lib/sources/lifetime';
+import type { PeerEncryption } from './encryption';
 import { Peer, type PeerOptions } from './peer';
 import { mismatchOf, PROTOCOL, type PeerCall, type PeerLine } from './protocol';
 
@@ -19,7 +20,6 @@ export interface Layout {
 
 export interface ShardOptions extends PeerOptions {
   fleet: Fleet;
-  hasPeers: boolean;
   onError(error: unknown): void;
   signal: AbortSignal;
 }
@@ -33,6 +33,7 @@ interface Job {
 /** Asks the other replicas for their parts, and answers them. */
 export class Shards implements Splitter {
   readonly hasPeers: boolean;
+  readonly encryption: PeerEncryption | undefined;
   private readonly jobs = new Map<string, Job>();
   private readonly peers = new Map<number, { peer: Peer; lifetime: AbortController }>();
   private lack = '';
@@ -40,7 +41,8 @@ export class Shards implements Splitter {
   private era: AbortController;
 
   constructor(private readonly options: ShardOptions) {
-    this.hasPeers = options.hasPeers;
+    this.encryption = options.encryption;
+    this.hasPeers = options.encryption !== undefined;
     this.era = childController(options.signal);
   }
 

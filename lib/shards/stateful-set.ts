@@ -86,6 +86,7 @@ function ordinalOf(pod: string, set: string): number | undefined {
 
 function portOf(podSpec: unknown): number | undefined {
   const ports = listAt(podSpec, 'containers').flatMap((container) => listAt(container, 'ports'));
-  return ports.filter(isRecord).find(({ name }) => name === 'http')?.containerPort as
-    number | undefined;
+  const named = (wanted: string): unknown =>
+    ports.filter(isRecord).find(({ name }) => name === wanted)?.containerPort;
+  return (named('peer') ?? named('http')) as number | undefined;
 }

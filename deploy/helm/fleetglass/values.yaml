@@ -65,7 +65,7 @@ auth:
   # The rest is for oidc and proxy.
   adminUsers: []
   adminGroups: []
-  userPrefix: ''
+  userPrefix: '' # the issuer and # for a userClaim other than email, unless it is '-'
   groupPrefix: ''
   signOutUrl: ''
   oidc:
@@ -100,6 +100,11 @@ ingress:
   host: ''
   tlsSecret: ''
   annotations: {}
+
+# Only the release's own pods reach the port on which replicas answer each other.
+networkPolicy:
+  enabled: true
+  from: [] # who may reach the web port, as in a NetworkPolicy; anyone unless given
 
 serviceMonitor:
   enabled: false

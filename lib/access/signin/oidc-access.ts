@@ -35,6 +35,7 @@ export type Renew = (session: Session) => Promise<Grant | null>;
 
 interface Session extends Grant {
   id: string;
+  issuer: string;
   expiresAt: number;
 }
 
@@ -56,11 +57,11 @@ export class OidcAccess implements Access {
   async identify(exchange: Exchange): Promise<Caller | undefined> {
     const { team, revocations } = this.options;
     const held = this.sessions.open(this.cookie.read(exchange));
-    if (!held || revocations.has(held.id)) return undefined;
+    if (!held || !revocations.holds(held)) return undefined;
     const session = held.goodUntil > Date.now() ? held : await this.renew(exchange, held);
     if (!session) return undefined;
     const end = Math.min(session.goodUntil, session.expiresAt);
-    const hasEnded = (): boolean => Date.now() >= end || revocations.has(session.id);
+    const hasEnded = (): boolean => Date.now() >= end || !revocations.holds(session);
     return { ...team.callerFor(session.person), hasEnded };
   }
 
@@ -90,10 +91,11 @@ export class OidcAccess implements Access {
     const attempt = this.attempts.open(cookie.read(exchange));
     if (attempt?.state !== answer.get('state')) return { next: '/', failure: 'state' };
     cookie.clear(exchange);
-    const { provider, sessionMs, onError } = this.options;
+    const { provider, revocations, sessionMs, onError } = this.options;
     try {
       const grant = await provider.finish(new URL(`${CALLBACK}?${answer}`, exchange.site), attempt);
-      this.keep(exchange, { ...grant, id: randomUUID(), expiresAt: Date.now() + sessionMs });
+      const session = { id: randomUUID(), issuer: revocations.issuer() };
+      this.keep(exchange, { ...grant, ...session, expiresAt: Date.now() + sessionMs });
       return { next: attempt.next };
     } catch (error) {
       onError(error);

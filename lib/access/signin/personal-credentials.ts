@@ -6,8 +6,8 @@ import type { CredentialInfo } from '@/lib/api/access';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import type { Database } from '@/lib/database/database';
-import { SavedItems } from '@/lib/database/saved-items';
-import type { Revocations } from './revocations';
+import type { SavedItems } from '@/lib/database/saved-items';
+import { credentialsIn } from './revocations';
 import { Seal } from './seal';
 
 /** Secret scanners can look for it. */
@@ -18,24 +18,33 @@ export interface CredentialOptions {
   lifeMs: number;
   team: Team;
   database: Database;
-  revocations: Revocations;
 }
 
-/** Bearer tokens that stand for a person, with the groups that they had. No token is stored. */
+/**
+ * Bearer tokens that stand for a person, with the groups that they had. No token is stored, but one
+ * works only while the database has its record, so a database that is lost brings none back.
+ */
 export class PersonalCredentials {
   private readonly seal: Seal<{ id: string; person: Person; expiresAt: number }>;
   private readonly issued: SavedItems<CredentialInfo>;
+  private ids = new Set<string>();
 
   constructor(private readonly options: CredentialOptions) {
     this.seal = new Seal(options.secret, 'credential');
-    this.issued = new SavedItems(options.database, 'credentials');
+    this.issued = credentialsIn(options.database);
+    this.reload();
+  }
+
+  /** Takes in what another replica has issued or revoked. */
+  reload(): void {
+    this.ids = new Set(this.issued.listAll().map(({ id }) => id));
   }
 
   identify(bearer: string | undefined): Caller | undefined {
-    const { team, revocations } = this.options;
+    const { team } = this.options;
     const held = bearer?.startsWith(PREFIX) && this.seal.open(bearer.slice(PREFIX.length));
-    if (!held || revocations.has(held.id)) return undefined;
-    const hasEnded = (): boolean => Date.now() >= held.expiresAt || revocations.has(held.id);
+    if (!held || !this.ids.has(held.id)) return undefined;
+    const hasEnded = (): boolean => Date.now() >= held.expiresAt || !this.ids.has(held.id);
     return { ...team.callerFor(held.person), hasEnded, credential: bearer };
   }
 
@@ -55,6 +64,7 @@ export class PersonalCredentials {
       ...{ id, user: person.name, issuedAt: new Date(now).toISOString() },
       expiresAt: new Date(expiresAt).toISOString(),
     });
+    this.reload();
     return PREFIX + this.seal.close({ id, person, expiresAt });
   }
 
@@ -67,7 +77,7 @@ export class PersonalCredentials {
   revoke(id: string, caller: Caller): void {
     const found = this.list(caller).find((one) => one.id === id);
     if (!found) throw new ApiError('not-found', `You have no credential "${id}".`);
-    this.options.revocations.add({ id, expiresAt: Date.parse(found.expiresAt) });
+    this.ids.delete(id);
     this.issued.delete(found.user, id);
   }
 }

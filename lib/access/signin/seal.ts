@@ -2,6 +2,24 @@ import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:
 
 const [IV_BYTES, TAG_BYTES] = [12, 16];
 
+/** With AES-256-GCM. The context is not sent, and must be the same to decrypt. */
+export function encrypt(key: Buffer, text: string, context = ''): Buffer {
+  const iv = randomBytes(IV_BYTES);
+  const cipher = createCipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from(context));
+  const body = [cipher.update(text), cipher.final()];
+  return Buffer.concat([iv, cipher.getAuthTag(), ...body]);
+}
+
+/** Throws for bytes that are forged or damaged. */
+export function decrypt(key: Buffer, bytes: Buffer, context = ''): string {
+  const iv = bytes.subarray(0, IV_BYTES);
+  const decipher = createDecipheriv('aes-256-gcm', key, iv, { authTagLength: TAG_BYTES });
+  decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
+  const body = decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES));
+  decipher.final();
+  return body.toString();
+}
+
 /**
  * Turns values into text that only holders of the server's secret can read or make. A sign-in
  * therefore needs no shared store to hold on every replica. Text sealed for one purpose opens for no other.
@@ -15,21 +33,13 @@ export class Seal<Value extends { expiresAt: number }> {
   }
 
   close(value: Value): string {
-    const iv = randomBytes(IV_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.key, iv);
-    const body = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
-    return Buffer.concat([iv, cipher.getAuthTag(), body]).toString('base64url');
+    return encrypt(this.key, JSON.stringify(value)).toString('base64url');
   }
 
   /** Undefined for text that is forged, damaged or expired. */
   open(text = ''): Value | undefined {
-    const bytes = Buffer.from(text, 'base64url');
     try {
-      const iv = bytes.subarray(0, IV_BYTES);
-      const decipher = createDecipheriv('aes-256-gcm', this.key, iv, { authTagLength: TAG_BYTES });
-      decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
-      const body = [decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()];
-      const value = JSON.parse(Buffer.concat(body).toString()) as Value;
+      const value = JSON.parse(decrypt(this.key, Buffer.from(text, 'base64url'))) as Value;
       return value.expiresAt > Date.now() ? value : undefined;
     } catch {
       return undefined;

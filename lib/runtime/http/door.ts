@@ -11,6 +11,8 @@ import { BASE, SIGN_IN, signInAddress, takeSignInStep } from './signin-paths';
 
 export interface DoorOptions extends Addresses, Pick<AccessParts, 'access' | 'credentials'> {
   metricsToken: string | undefined;
+  /** The other replicas must know a sign-in's issuer before the browser comes to them. */
+  spreadSaved(): Promise<void>;
 }
 
 /** `public` may go on as nobody. */
@@ -66,7 +68,7 @@ export async function admit(
     setCookies: (cookies) => void response.appendHeader('set-cookie', cookies),
   };
   const next = isApi ? undefined : await takeSignInStep(access, request, exchange, url);
-  if (next) return redirect(response, next);
+  if (next) return options.spreadSaved().then(() => redirect(response, next));
   if (isRead && (path === SIGN_IN || STATIC_FILE.test(path))) return 'public';
 
   const bearer = bearerOf(header);

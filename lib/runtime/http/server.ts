@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { isIPv6, type AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
@@ -8,6 +8,7 @@ import { messageOf } from '@/lib/api/errors';
 import { isGatewayPath } from '@/lib/gateway/wire/route';
 import type { Runtime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
+import { hasPeers } from '@/lib/runtime/settings/shard-definitions';
 import { PEER_PATH } from '@/lib/shards/protocol';
 import { onAbort } from '@/lib/sources/lifetime';
 import { isLoopback } from '@/lib/sources/transport/address';
@@ -24,8 +25,6 @@ import type { ServingCertificate } from './tls';
 export interface ServerOptions {
   settings: Settings;
   metricsToken: string | undefined;
-  /** What other replicas show, if there are any. */
-  peerSecret: string | undefined;
   log: Logger;
   /** Where Next.js's files are. */
   appFolder: string;
@@ -47,20 +46,30 @@ const LISTEN_CAUSES: Record<string, string> = {
   EACCES: 'permission is denied; choose a --port above 1023',
 };
 
-/** Serves Next.js behind the door, and returns the URL once requests are being answered. */
-export async function startServer(options: ServerOptions): Promise<string> {
-  const { settings, isDevelopment, certificate, metricsToken, peerSecret, log, signal } = options;
+async function listen(
+  { settings, certificate, signal }: ServerOptions,
+  port: number,
+): Promise<Server> {
   const limits = { maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 65_000 };
   const server = certificate
     ? createSecureServer({ ...limits, ...certificate })
     : createServer(limits);
   onAbort(signal, () => server.close().closeAllConnections());
   try {
-    await once(server.listen(settings.port, settings.host), 'listening');
+    await once(server.listen(port, settings.host), 'listening');
+    return server;
   } catch (error) {
     const cause = LISTEN_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new Error(`Cannot listen on ${settings.host}:${settings.port}: ${cause}.`);
+    throw new Error(`Cannot listen on ${settings.host}:${port}: ${cause}.`);
   }
+}
+
+/** Serves Next.js behind the door, and returns the URL once requests are being answered. */
+export async function startServer(options: ServerOptions): Promise<string> {
+  const { settings, isDevelopment, certificate, metricsToken, log } = options;
+  const server = await listen(options, settings.port);
+  const { peerPort } = settings;
+  const peerServer = peerPort === undefined ? server : await listen(options, peerPort);
 
   const allowedHosts = [...settings.allowedHost, settings.host.toLowerCase()];
   const addresses = { allowedHosts, publicUrl: settings.publicUrl };
@@ -87,8 +96,8 @@ export async function startServer(options: ServerOptions): Promise<string> {
     if (certificate) request.headers['x-forwarded-proto'] = 'https';
     const isForGateway = (): boolean => isGatewayPath(request.url?.split('?')[0] ?? '');
     try {
-      const { access, credentials } = runtime;
-      const door = { ...addresses, access, credentials, metricsToken };
+      const { access, credentials, spreadSaved } = runtime;
+      const door = { ...addresses, access, credentials, spreadSaved, metricsToken };
       const admission = await admit(request, response, door);
       if (admission === 'answered' || response.destroyed) return;
       if (admission !== 'public') {
@@ -103,16 +112,16 @@ export async function startServer(options: ServerOptions): Promise<string> {
     }
   }
 
-  server.on('request', (request, response) => {
+  const answerOn = (listener: Server) => (request: IncomingMessage, response: ServerResponse) => {
     running?.fleet.noticeSleep();
     dropIfStalled(response);
-    const isForPeers =
-      peerSecret && request.method === 'POST' && request.url?.startsWith(PEER_PATH);
-    const served = isForPeers
-      ? servePeer(request, response, peerSecret, running)
-      : serve(request, response);
-    served.catch(() => response.destroy());
-  });
+    const isCall = request.method === 'POST' && request.url?.startsWith(PEER_PATH);
+    const isForPeers = listener === peerServer && isCall && hasPeers(settings);
+    if (isForPeers) servePeer(request, response, running).catch(() => response.destroy());
+    else if (listener === server) serve(request, response).catch(() => response.destroy());
+    else response.writeHead(request.url === '/healthz' ? 200 : 404).end();
+  };
+  for (const listener of new Set([server, peerServer])) listener.on('request', answerOn(listener));
   server.on('clientError', refuseUnparsed);
   if (isDevelopment) {
     server.on('upgrade', (request, socket, head) => {

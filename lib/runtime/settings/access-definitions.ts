@@ -15,12 +15,10 @@ export const prefix = z
     'must not be able to make a name that begins with "system:"',
   );
 
-const safeUrl = text
-  .refine((given) => {
-    const url = URL.parse(given);
-    return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(bareHost(url)));
-  }, 'must be an https URL, or an http one on loopback')
-  .transform((given) => new URL(given));
+const safeUrl = text.refine((given) => {
+  const url = URL.parse(given);
+  return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(bareHost(url)));
+}, 'must be an https URL, or an http one on loopback');
 
 /** The settings of signing in and of people's rights. */
 export const ACCESS_DEFINITIONS = {
@@ -39,7 +37,10 @@ export const ACCESS_DEFINITIONS = {
     form: 'value',
     argument: 'url',
     help: 'the address at which browsers reach this server through a proxy',
-    schema: safeUrl.refine((url) => url.href === `${url.origin}/`, 'must have no path').optional(),
+    schema: safeUrl
+      .transform((given) => new URL(given))
+      .refine((url) => url.href === `${url.origin}/`, 'must have no path')
+      .optional(),
   },
   oidcIssuer: {
     form: 'value',
@@ -80,8 +81,8 @@ export const ACCESS_DEFINITIONS = {
   userPrefix: {
     form: 'value',
     argument: 'text',
-    help: "what the clusters put before a person's name, such as oidc:",
-    schema: prefix.default(''),
+    help: "what the clusters put before a person's name, such as oidc:, or - for nothing",
+    schema: prefix.optional(),
   },
   groupPrefix: {
     form: 'value',
@@ -115,3 +116,15 @@ export const ACCESS_DEFINITIONS = {
     schema: wholeNumber(1, 10_000).default(100),
   },
 } satisfies Record<string, Definition>;
+
+/**
+ * As in kube-apiserver, a name from any claim but `email` has the issuer before it unless a prefix
+ * is given. Whoever can choose that claim could otherwise take a certificate user's name.
+ */
+export function userPrefixOf(
+  given: string | undefined,
+  { oidcIssuer, oidcUserClaim }: { oidcIssuer?: string; oidcUserClaim: string },
+): string {
+  if (given !== undefined) return given === '-' ? '' : given;
+  return oidcIssuer && oidcUserClaim !== 'email' ? `${oidcIssuer}#` : '';
+}

@@ -44,6 +44,7 @@ function refuseShardContradictions(settings: Settings): void {
   const { shard, totalShards, peers, pod, podNamespace, podContext } = settings;
   if (!pod !== !podNamespace) throw new Error('--pod and --pod-namespace go together.');
   if (podContext && !pod) throw new Error('--pod-context needs --pod and --pod-namespace.');
+  if (settings.peerPort === settings.port) throw new Error('--peer-port must differ from --port.');
   if (pod) return;
   if (shard >= totalShards) {
     throw new Error(`--shard ${shard} needs --total-shards above ${shard}: shards count from 0.`);

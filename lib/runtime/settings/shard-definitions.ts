@@ -33,6 +33,12 @@ export const SHARD_DEFINITIONS = {
       .pipe(z.array(z.string().refine(isOrigin, NOT_URLS)))
       .default([]),
   },
+  peerPort: {
+    form: 'value',
+    argument: 'number',
+    help: 'a port for the other replicas alone, which are then not answered on --port',
+    schema: wholeNumber(1, 65_535).optional(),
+  },
   shardBy: {
     form: 'value',
     argument: 'uid|cluster',

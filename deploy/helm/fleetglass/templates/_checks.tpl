@@ -53,6 +53,7 @@
   "oidc-client-id" "auth.oidc.clientId" "oidc-groups-claim" "auth.oidc.groupsClaim"
   "oidc-issuer" "auth.oidc.issuer" "oidc-scope" "auth.oidc.scopes"
   "oidc-user-claim" "auth.oidc.userClaim" "peers" "replicas" "pod" "replicas"
+  "peer-port" "replicas"
   "pod-namespace" "replicas" "port" "service.port" "public-url" "publicUrl" "read-only" "readOnly"
   "shard" "replicas" "shard-by" "shardBy" "sign-out-url" "auth.signOutUrl"
   "tls-cert" "tls.existingSecret" "tls-key" "tls.existingSecret" "total-shards" "replicas"

@@ -16,6 +16,7 @@
   "data-dir" "/var/lib/fleetglass"
   "host" $values.listenAddress
   "port" "7420"
+  "peer-port" "7421"
   "hide-token" true
   "allowed-host" (concat $hosts ($values.allowedHosts | default list))
   "public-url" (include "fleetglass.publicUrl" .)

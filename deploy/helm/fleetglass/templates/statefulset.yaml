@@ -105,9 +105,11 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
           ports:
-            # Peers find the port by this name, with TLS too.
             - name: http
               containerPort: 7420
+            # Replicas find each other's port by this name. No Service or Ingress leads to it.
+            - name: peer
+              containerPort: 7421
           # No probe depends on a member or a peer. Their timeouts allow for a busy first sync.
           startupProbe:
             httpGet: { path: /healthz, port: http, scheme: {{ $scheme }} }
