@@ -223,8 +223,8 @@ test('writes and Secrets go as the person, whatever impersonation the client ask
   expect(await (await reveal('red')).text()).toContain('hunter2');
   expect((await reveal('green')).status).toBe(403);
 
-  const patch = (namespace, address = '/k8s/clusters/west') =>
-    person.fetch(`${address}${pathOf('configmaps', namespace, 'one')}`, {
+  const patch = (namespace) =>
+    person.fetch(`/k8s/clusters/west${pathOf('configmaps', namespace, 'one')}`, {
       method: 'PATCH',
       body: '{"data":{"a":"b"}}',
       headers: {
@@ -235,7 +235,12 @@ test('writes and Secrets go as the person, whatever impersonation the client ask
     });
   expect((await patch('green')).status).toBe(403);
   // East has the name too, but there it cannot be the one that she means.
-  expect((await patch('red', '/k8s')).status).toBe(200);
+  const onFleet = await person.fetch(`/k8s${pathOf('configmaps', 'red', 'one')}`, {
+    method: 'PATCH',
+    body: '{"data":{"a":"b"}}',
+    headers: { 'content-type': 'application/merge-patch+json' },
+  });
+  expect(await onFleet.json()).toMatchObject({ data: { a: 'b' } });
   const audited = () =>
     readFileSync(auditFile, 'utf8')
       .split('\n')
