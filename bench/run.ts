@@ -10,6 +10,7 @@ import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
 import { measureInsight } from './measures/insight';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
+import { measureOverload } from './measures/overload';
 import { measureParsers, measureRefusals } from './measures/parsers';
 import { measureQueries } from './measures/queries';
 import { measureRules } from './measures/rules';
@@ -47,6 +48,7 @@ const PARTS = [
   'shapes',
   'kinds',
   'budget',
+  'overload',
   'controllers',
   'team',
   'etcd',
@@ -146,6 +148,12 @@ if (wants('budget')) {
   await withFleet(shapeOf(500_000), (fleet) => measureBudget(fleet, 500e6, note));
 }
 
+const byLoad = new Report();
+if (wants('overload')) {
+  const note = byLoad.column('100,000 pods in 40 clusters');
+  await withFleet({ clusters: 40, podsPerCluster: 2500 }, (fleet) => measureOverload(fleet, note));
+}
+
 const byInstance = new Report();
 if (wants('controllers')) {
   await measureControllers(byInstance.column('50 clusters with 20 source CRDs each', 100_000));
@@ -187,7 +195,7 @@ console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.versions.node}\n`,
 );
 console.log(
-  [bySize, byShape, byKind, byInstance, byPerson, byLayout, byShards, byParser, byLimit]
+  [bySize, byShape, byKind, byLoad, byInstance, byPerson, byLayout, byShards, byParser, byLimit]
     .map((report) => report.toMarkdown())
     .filter(Boolean)
     .join('\n'),

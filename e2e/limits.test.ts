@@ -1,7 +1,10 @@
+import { connect } from 'node:net';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
+import { collectEvents } from './support/events';
 import { EXCESSES, TIGHT_HEAP } from './support/excesses';
 import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
+import { testSignal } from './support/local-fleet';
 import { startProduct } from './support/product';
 import { post } from './support/rules';
 
@@ -44,6 +47,37 @@ test.each([
     object: {},
   });
   expect((await answer.json()).error.message).toMatch(new RegExp(`${words}|1 s`));
+});
+
+test('in a small heap, subscriptions past what it can hold are refused by name', async () => {
+  const subscriptions = Array.from({ length: 64 }, (_, offset) => {
+    return { topic: 'rows', request: { kind: 'pods', limit: 1000, offset } };
+  });
+  const body = JSON.stringify({ subscriptions });
+  const answer = await product.fetch('/api/stream', { method: 'POST', body, signal: testSignal() });
+  const { events } = collectEvents(answer.body);
+  await expect.poll(() => new Set(events.map(({ data }) => data.id)).size).toBe(64);
+  expect(events.filter(({ event }) => event === 'snapshot').length).toBeGreaterThan(10);
+  expect(events.find(({ event }) => event === 'failure').data.data).toMatchObject({
+    code: 'too-many-streams',
+    message: expect.stringMatching(/limit of [\d,]+ rows/),
+  });
+});
+
+test('requests past the limit of those that may wait get a 429, and a probe its answer', async () => {
+  const { host, hostname, port } = new URL(product.url);
+  const get = (path) =>
+    `GET ${path} HTTP/1.1\r\nhost: ${host}\r\nauthorization: Bearer ${product.token}\r\n\r\n`;
+  // On one connection they arrive together, far faster than they are answered.
+  const socket = connect({ port: Number(port), host: hostname, signal: testSignal() });
+  let answers = '';
+  socket.on('error', () => undefined).on('data', (text) => (answers += text));
+  socket.write(get('/k8s/livez').repeat(600) + get('/healthz'));
+  const statuses = () => answers.match(/(?<=HTTP\/1\.1 )\d+/g) ?? [];
+  await expect.poll(() => statuses().length).toBe(601);
+  expect(statuses().indexOf('429')).toBeGreaterThanOrEqual(500);
+  expect(statuses().at(-1)).toBe('200');
+  expect(answers).toContain('limit of 500 waiting requests');
 });
 
 test('the server has come through all that', async () => {

@@ -13,7 +13,7 @@ import { asPerson, behindProxy, grant, may, PROXY_SECRET } from './support/team'
 /** It is in the name of every object that the guest may not see, and in no request. */
 const HIDDEN = 'zebra';
 const SCRAPER = 'the-token-of-the-scraper';
-const PUBLIC = ['/healthz', '/readyz', '/signin'];
+const PUBLIC = ['/signin'];
 const POD_RULE = healthRule('pods', 'error(obj.metadata.name)', {
   target: { apiVersion: 'v1', kind: 'Pod' },
 });

@@ -14,6 +14,7 @@ const STATUS_OF_CODE = {
   'too-large': 413,
   'confirmation-required': 428,
   'too-many-streams': 429,
+  'too-many-requests': 429,
   internal: 500,
   unavailable: 503,
 } as const;

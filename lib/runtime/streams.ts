@@ -10,6 +10,7 @@ import type { Windows } from '@/lib/query/windows/windows';
 import { childController, onAbort, repeat } from '@/lib/sources/lifetime';
 import { EventStream, type StreamValue } from './event-stream';
 import type { Readings } from './readings';
+import { SubscriptionBudget } from './subscription-budget';
 import type { Logs } from './trace-parts';
 
 const SIGN_IN_CHECK_MS = 500;
@@ -31,6 +32,7 @@ export interface StreamSources {
 /** Opens event streams, counts them for each person, and ends them all with the signal. */
 export class Streams {
   private readonly openByPerson = new Map<string, number>();
+  private readonly budget = new SubscriptionBudget();
 
   constructor(
     private readonly sources: StreamSources,
@@ -46,6 +48,7 @@ export class Streams {
     const lifetime = this.admit(caller, until);
     const stream = new EventStream(false, lifetime);
     try {
+      await this.budget.reserve(caller.id, 'rows', request, lifetime.signal);
       const listener = listenerFor(stream, 0);
       await this.sources.windows.subscribe(request, caller, listener, lifetime.signal);
     } catch (error) {
@@ -77,6 +80,7 @@ export class Streams {
     const answer = (value: StreamValue): void => stream.update(id, value);
     if (topic === 'rows') {
       const window = check(windowRequest, request);
+      await this.budget.reserve(caller.id, topic, window, signal);
       return windows.subscribe(window, caller, listenerFor(stream, id), signal);
     }
     if (topic === 'logs') {
@@ -86,6 +90,7 @@ export class Streams {
     }
     const failure = (error: unknown): void => stream.fail(id, explain(error));
     const checked = check<ReadingRequest<ReadingName>>(READING_REQUESTS[topic], request);
+    await this.budget.reserve(caller.id, topic, checked, signal);
     readings.subscribe(topic, checked, caller, { answer, failure }, signal);
   }
 

@@ -5,6 +5,7 @@ import { shardsOf, type Share } from '@/lib/kube/share';
 import { Gathered, resharded } from '@/lib/query/split/gathered';
 import { asLapse, ShardLapse } from '@/lib/query/split/lapse';
 import type { Flow, Flows, Gather, Splitter, Work } from '@/lib/query/split/splitter';
+import { nextTurn } from '@/lib/sources/event-loop';
 import { childController, onAbort } from '@/lib/sources/lifetime';
 import type { PeerEncryption } from './encryption';
 import { Peer, type PeerOptions } from './peer';
@@ -75,8 +76,10 @@ export class Shards implements Splitter {
   }
 
   read<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part> {
-    const decided: Work<Request, Part> = (request, caller) =>
-      caller.rights.whenDecided(() => work(request, caller));
+    const decided: Work<Request, Part> = async (request, caller) => {
+      await nextTurn(caller.id);
+      return caller.rights.whenDecided(() => work(request, caller));
+    };
     const gather = this.gatherer(name, decided, true);
     return async (request, caller) => {
       for (;;) {

@@ -1,5 +1,6 @@
 import type { Rights } from '@/lib/access/scope';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { nextTurn } from '@/lib/sources/event-loop';
 import { onAbort, repeat } from '@/lib/sources/lifetime';
 import { LiveWindow, type LiveRequest, type WindowListener } from './live-window';
 import { openView } from '@/lib/query/view';
@@ -37,8 +38,9 @@ export class LiveWindows {
     signal: AbortSignal,
   ): Promise<void> {
     const bind = await openView(this.fleet, request, rights);
-    if (signal.aborted) return;
     const key = JSON.stringify([this.fleet.wakings, rights.key, request]);
+    if (!this.windows.has(key)) await nextTurn(rights.key);
+    if (signal.aborted) return;
     const shared = this.windows.get(key)?.window;
     const window = shared && !shared.hasFailed ? shared : new LiveWindow(this.fleet, bind, request);
     this.windows.set(key, { window, lastUsedAt: Date.now() });

@@ -18,6 +18,10 @@ export interface DoorOptions extends Addresses, Pick<AccessParts, 'access' | 'cr
 /** `public` may go on as nobody. */
 export type Admission = { caller: Caller; exchange: Exchange } | 'public' | 'answered';
 
+/**
+ * No request is answered before the database is open and the clusters are loaded, and readiness
+ * never depends on a member, so a server that is alive is also ready.
+ */
 const PROBES = ['/healthz', '/readyz'];
 const STATIC_FILE = /^\/(_next\/static\/[^%]+|icon\.svg|favicon\.ico)$/;
 
@@ -54,7 +58,12 @@ export async function admit(
   request.url = path + url.search;
   if (isGatewayPath(path)) takePasswordAsToken(request);
   const isRead = method === 'GET' || method === 'HEAD';
-  if (isRead && PROBES.includes(path)) return 'public';
+  if (isRead && PROBES.includes(path)) {
+    response
+      .writeHead(200, { 'content-type': 'text/plain', 'cache-control': 'no-store' })
+      .end('ok\n');
+    return 'answered';
+  }
 
   const isApi = path === '/api' || path.startsWith('/api/') || isGatewayPath(path);
   const problem = originProblem(method, isApi, header, options);

@@ -4,12 +4,13 @@ import { createServer as createSecureServer } from 'node:https';
 import { isIPv6, type AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
 import { originProblem } from '@/lib/access/request-origin';
-import { messageOf } from '@/lib/api/errors';
+import { ApiError, messageOf } from '@/lib/api/errors';
 import { isGatewayPath } from '@/lib/gateway/wire/route';
 import type { Runtime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { hasPeers } from '@/lib/runtime/settings/shard-definitions';
 import { PEER_PATH } from '@/lib/shards/protocol';
+import { nextTurn, waitingTurns } from '@/lib/sources/event-loop';
 import { onAbort } from '@/lib/sources/lifetime';
 import { isLoopback } from '@/lib/sources/transport/address';
 import { admit, headersOf } from './door';
@@ -64,6 +65,17 @@ async function listen(
   }
 }
 
+/** Past this many, a user's next request would wait longer than it is worth. */
+const MOST_WAITING = 500;
+
+/** Requests begin one at a time, users in rotation, so that a probe is read between any two. */
+function awaitTurn(user: string, response: ServerResponse): Promise<void> {
+  if (waitingTurns(user) < MOST_WAITING) return nextTurn(user);
+  response.setHeader('retry-after', '1');
+  const message = `You are at the limit of ${MOST_WAITING} waiting requests. Try again in a moment.`;
+  throw new ApiError('too-many-requests', message);
+}
+
 /** Serves Next.js behind the door, and returns the URL once requests are being answered. */
 export async function startServer(options: ServerOptions): Promise<string> {
   const { settings, isDevelopment, certificate, metricsToken, log } = options;
@@ -100,6 +112,8 @@ export async function startServer(options: ServerOptions): Promise<string> {
       const door = { ...addresses, access, credentials, spreadSaved, metricsToken };
       const admission = await admit(request, response, door);
       if (admission === 'answered' || response.destroyed) return;
+      await awaitTurn(admission === 'public' ? 'public' : admission.caller.id, response);
+      if (response.destroyed) return;
       if (admission !== 'public') {
         runtime.visits.set(requestId, admission);
         if (isForGateway()) return await serveKubeApi(request, response, admission.caller, runtime);

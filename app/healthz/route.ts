@@ -1,3 +1,0 @@
-export function GET(): Response {
-  return new Response('ok\n', { headers: { 'cache-control': 'no-store' } });
-}
