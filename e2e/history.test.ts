@@ -162,6 +162,15 @@ test('a Secret that a tool has encoded or embedded is neither cached nor recorde
   const said = JSON.stringify(answers);
   expect([...values, ...copies].filter((text) => said.includes(text))).toEqual([]);
   expect(filesHolding(dataDir, ...values, ...copies)).toEqual([]);
+
+  // kubectl gets the values, which it might write back, and the audit log says so.
+  const path = `/apis/${works.group}/v1/namespaces/default/works`;
+  for (const address of [path, `${path}/sent`, `/clusters/east${path}/sent`])
+    expect(await (await product.fetch(`/k8s${address}`)).text()).toContain(values[1]);
+  const { items } = await product.get('/api/audit');
+  expect(items.map(({ action, kind }) => `${action} ${kind}`)).toEqual(
+    Array(3).fill('reveal works.work.example.com'),
+  );
 });
 
 test('a release, its rollback and the release again are three entries, in order', async () => {

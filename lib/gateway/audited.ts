@@ -15,12 +15,17 @@ export const VERBS: Record<string, string> = {
 };
 
 /** Begins the audit entry of a request to one cluster, if it writes or may show a Secret's values. */
-export function beginAudit(request: KubeRequest, cluster: string): Settle | undefined {
+export function beginAudit(
+  request: KubeRequest,
+  cluster: string,
+  embedsSecret = false,
+): Settle | undefined {
   const { audit, caller, method, query, route } = request;
   if (!route.resource) return undefined;
   const { namespace, name, subresource } = route.resource;
   const kind = kindId(route.resource);
-  if (method === 'GET' ? !isSecretKind(route.resource) : QUESTIONS.test(kind)) return undefined;
+  if (method === 'GET' ? !isSecretKind(route.resource) && !embedsSecret : QUESTIONS.test(kind))
+    return undefined;
   // A dry run is recorded too: its answer shows the object, and a DELETE's body can overrule it.
   const detail = [subresource, query.has('dryRun') && 'dry run'].filter(Boolean).join(', ');
   const action = VERBS[method] ?? method;

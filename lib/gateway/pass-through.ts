@@ -2,6 +2,7 @@ import { requestAs } from '@/lib/access/as-caller';
 import { lapseFor } from '@/lib/access/cluster-view';
 import { isInDoubt } from '@/lib/actions/refusals';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
+import { embedsSecret } from '@/lib/sources/member/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody, type MemberResponse } from '@/lib/sources/transport/client';
 import { beginAudit } from './audited';
@@ -40,7 +41,10 @@ export async function passThrough(
   const answer = { status: response.status, headers, body: response.body };
   const isJson = response.headers['content-type']?.startsWith('application/json');
   if (!isCopy || !isJson || response.status >= 300) return answer;
-  return { ...answer, body: await asCopy(request, resource, cluster, await readBody(response)) };
+  const json = await readBody(response);
+  if (request.method === 'GET' && embedsSecret(resource, json))
+    beginAudit(request, cluster, true)?.('done');
+  return { ...answer, body: await asCopy(request, resource, cluster, json) };
 }
 
 /** One object with the version of a cached one, which is then sent on as a copy from the cache is. */

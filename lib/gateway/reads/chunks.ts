@@ -1,5 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Copy } from '@/lib/gateway/wire/presenter';
+import { nextTurn } from '@/lib/sources/event-loop';
 import type { Page } from './cache';
 import type { Copier } from './copier';
 
@@ -19,24 +19,23 @@ export async function* chunksOf(
   for await (const batch of batches) {
     for (let at = 0; at < batch.length;) {
       const parts: Buffer[] = [];
-      if (copier.readsLive) {
-        const copies = batch
-          .slice(at, (at += LIVE_READS_AT_ONCE))
-          .map((held) => copier.whole(held));
-        for (const copy of await Promise.all(copies)) if (copy) parts.push(...write(copy));
-      } else {
-        const deadline = performance.now() + TURN_MS;
-        for (
-          let bytes = 0;
-          at < batch.length && bytes < CHUNK_BYTES && performance.now() < deadline;
-        ) {
-          const copy = copier.copy(batch[at++]!);
-          bytes += copy.json.length;
-          parts.push(...write(copy));
+      const deadline = performance.now() + TURN_MS;
+      for (
+        let bytes = 0;
+        at < batch.length && bytes < CHUNK_BYTES && performance.now() < deadline;
+      ) {
+        const cached = copier.fromCache(batch[at]!);
+        const next = batch.slice(at, (at += cached ? 1 : LIVE_READS_AT_ONCE));
+        const copies = cached
+          ? [cached]
+          : await Promise.all(next.map((held) => copier.whole(held)));
+        for (const copy of copies) {
+          bytes += copy?.json.length ?? 0;
+          if (copy) parts.push(...write(copy));
         }
       }
       if (parts.length > 0) yield Buffer.concat(parts);
-      await setImmediate();
+      await nextTurn();
     }
   }
 }

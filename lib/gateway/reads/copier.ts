@@ -9,6 +9,7 @@ import { textAt, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
+import { embedsSecret } from '@/lib/sources/member/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readJson } from '@/lib/sources/transport/client';
 import type { Reading } from './reading';
@@ -20,16 +21,15 @@ export class Copier {
   private readonly bytesOf = unpacker();
   /** A request has one audit entry for each cluster whose Secrets it shows. */
   private readonly audited = new Set<string>();
-  /** The cache has no Secret's values, so each is read from its cluster. */
-  readonly readsLive: boolean;
+  private readonly showsValues: boolean;
 
   constructor(
     private readonly request: KubeRequest,
     private readonly reading: Reading,
     form: Form,
   ) {
-    this.readsLive = isSecretKind(reading.served) && showsWholeObject(form);
-    if (!this.readsLive || request.route.resource?.name) return;
+    this.showsValues = showsWholeObject(form);
+    if (!this.showsValues || !isSecretKind(reading.served) || request.route.resource?.name) return;
     // A list must be refused before its first item is sent.
     for (const cluster of reading.clusters()) {
       if (reading.scope.namespacesIn(cluster)) this.refuseIfStored(cluster);
@@ -44,11 +44,26 @@ export class Copier {
   }
 
   /**
-   * With its values if it is a Secret. Undefined for one that has gone or whose cluster is out of
+   * Undefined for a Secret, and for an object that carries one. The cache lacks their values, and
+   * a client that wrote such a copy back would erase them.
+   */
+  fromCache(held: Held): Copy | undefined {
+    const { served } = this.reading;
+    if (this.showsValues && isSecretKind(served)) return undefined;
+    const json = this.bytesOf(held.body);
+    const isWritable = !this.request.fleet.members.get(held.cluster)?.config.store;
+    return this.showsValues && isWritable && embedsSecret(served, json)
+      ? undefined
+      : this.copy(held, json);
+  }
+
+  /**
+   * With its values if it is or carries a Secret. Undefined for one that has gone or whose cluster is out of
    * contact, and with `isExact` for one that has changed again.
    */
   async whole(held: Held, isExact = false): Promise<Copy | undefined> {
-    if (!this.readsLive) return this.copy(held);
+    const cached = this.fromCache(held);
+    if (cached) return cached;
     this.refuseIfStored(held.cluster);
     const { fleet, caller, signal } = this.request;
     const { metadata } = JSON.parse(this.bytesOf(held.body).toString()) as KubeObject;
@@ -58,7 +73,7 @@ export class Copier {
       if (!member?.contact) return undefined;
       // On one line, as a watch needs it.
       const secret = await readJson(await requestAs(caller, member, { path, signal }));
-      if (!this.audited.has(held.cluster)) beginAudit(this.request, held.cluster)?.('done');
+      if (!this.audited.has(held.cluster)) beginAudit(this.request, held.cluster, true)?.('done');
       this.audited.add(held.cluster);
       const isLater = textAt(secret, 'metadata', 'resourceVersion') !== metadata.resourceVersion;
       return isExact && isLater ? undefined : this.copy(held, Buffer.from(JSON.stringify(secret)));

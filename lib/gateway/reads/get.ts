@@ -40,10 +40,11 @@ export async function get(request: KubeRequest, route: ResourceRoute): Promise<A
     throw new StatusError(404, `"${held.cluster}" has it, but is not read at ${route.version}`);
   }
   const copier = new Copier(request, reading, presenter.form);
-  if (copier.readsLive && !request.fleet.members.get(held.cluster)?.contact) {
+  const cached = copier.fromCache(held);
+  if (!cached && !request.fleet.members.get(held.cluster)?.contact) {
     throw new StatusError(503, `"${held.cluster}" has it, but is out of contact`);
   }
-  const copy = await copier.whole(held);
+  const copy = cached ?? (await copier.whole(held));
   if (!copy) throw notFound(route, outlook);
   return jsonAnswer(presenter.single(copy), outlook.warnings());
 }

@@ -3,7 +3,7 @@ import { textInBase64 } from '@/lib/kube/encoded';
 import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
 import { isRecord, listAt, textAt } from '@/lib/kube/object';
 import { isSecretObject, mayCopyValues } from '@/lib/kube/secret';
-import { classOfFlag, classOfName, classWithin, isCredential, type NameClass } from './names';
+import { classOfFlag, classWithin, isCredential, type NameClass } from './names';
 import { HIDDEN, looksLikeKey, redactMessage, redactText } from './text';
 
 /** What is known of a value from where it lies in its object. */
