@@ -85,7 +85,7 @@ test('a migration that has made databases never changes', () => {
   expect(HISTORY_FILE.migrations.map(digestOf)).toMatchInlineSnapshot(`
     [
       "949fcacb",
-      "219db010",
+      "61b4d3e2",
     ]
   `);
 });

@@ -34,6 +34,8 @@ export type Watch = [cluster: string, kind: string];
 
 export interface Delivery {
   at: number;
+  /** How many shards there are. */
+  shards: number;
   sightings: Sighting[];
   losses: Loss[];
   /** In order, each watch that has begun or ended. */

@@ -1,7 +1,7 @@
 import { isCurrent, type ClusterCoverage } from '@/lib/api/coverage';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
-import { holdsCluster, type Share } from '@/lib/kube/share';
+import { holdsCluster } from '@/lib/kube/share';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Backlog } from './backlog';
 import type { Delivery, Sighting, Watch } from './protocol';
@@ -14,8 +14,6 @@ const SIGHTINGS_AT_ONCE = 250;
 /** Noting the turns goes over every kind in every cluster, so a large fleet has it done less often. */
 const REST_MS_PER_CLUSTER = 2;
 
-const SHARD_GONE = 'a shard that recorded part of it was removed';
-
 /** Follows every cached kind's log, and which kinds are watched where. It unpacks no object. */
 export class Recorder {
   readonly backlog = new Backlog();
@@ -24,7 +22,6 @@ export class Recorder {
   private turns: Delivery['turns'] = [];
   private seenRevision = -1;
   private restUntil = 0;
-  private share: Share | undefined;
 
   constructor(private readonly fleet: Fleet) {
     fleet.observeKinds((kind) => this.follow(kind));
@@ -39,6 +36,7 @@ export class Recorder {
     const { sightings, losses } = this.backlog.take(most);
     return {
       at: Date.now(),
+      shards: this.fleet.share.total,
       sightings: withOwnBlocks(sightings),
       losses,
       turns: this.turns.splice(0),
@@ -86,8 +84,6 @@ export class Recorder {
       if (lapse) lostAt.set(key, Date.parse(lapse.since));
       else watched.set(key, watch);
     };
-    if (fleet.share.total < (this.share?.total ?? 0)) this.backlog.lose('', 0, at, SHARD_GONE);
-    this.share = fleet.share;
     for (const [cluster, member] of fleet.members) {
       if (!holdsCluster(fleet.share, cluster)) continue;
       let lapse = member.contact ? undefined : member.status;

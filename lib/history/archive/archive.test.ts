@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { filesHolding } from '@/e2e/support/files';
 import { openDatabase } from '@/lib/database/database';
+import { atomically } from '@/lib/database/transaction';
 import { Archive } from './archive';
+import { EntryWriter } from './entries';
 import { HISTORY_FILE } from './schema';
+import { Statements } from './statements';
 
 const START = Date.UTC(2026, 0, 1);
 const [MINUTE, HOUR] = [60_000, 3_600_000];
@@ -21,7 +24,8 @@ function open({ folder = newFolder(), maxBytes = 1e9 } = {}) {
   const database = openDatabase(folder, HISTORY_FILE);
   onTestFinished(() => void database.close());
   const archive = new Archive(database, { folder, maxBytes, maxAgeMs: 24 * HOUR });
-  const write = (at, entries, turns = []) => archive.write(entries, { at, turns, losses: [] });
+  const write = (at, entries, turns = [], shards = 1) =>
+    archive.write(entries, { at, shards, turns, losses: [] });
   const find = (now, question = {}) =>
     archive.find({
       defaultKinds: [],
@@ -102,6 +106,16 @@ test('the time between two watches is a gap, also where a crash ended the first'
   ]);
 });
 
+test('a start with fewer shards makes a gap of all that the others recorded', () => {
+  const first = open();
+  first.write(START, [], [turn(START, true)], 3);
+  const second = open({ folder: first.folder });
+  second.write(START + MINUTE, [], [turn(START, true)], 2);
+  expect(second.find(START + HOUR).gaps).toMatchObject([
+    { from: iso(START), to: iso(START + MINUTE), cause: expect.stringContaining('shard') },
+  ]);
+});
+
 test('time in which only some kinds were watched is a gap that names the others', () => {
   const { write, find } = open();
   const watch = (kind, minute, isWatched) => {
@@ -135,8 +149,7 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
   const conf = (password) => ({ data: { 'redis.conf': `port 6379\nrequirepass ${password}\n` } });
   const manifest = 'spec.workload.manifests[0].data';
   const workWith = (value) => [{ path: `${manifest}.a`, before: value, after: 'true' }];
-  const watched = [turn(START, true)];
-  const old = new Archive(database, { folder, maxBytes: 1e9, maxAgeMs: 24 * HOUR });
+  const writer = new EntryWriter(new Statements(database), () => undefined);
   const entries = [
     entry('cart', START, { kind: 'deployments.apps', fields: fieldsWith('Hunter21', 'Hunter22') }),
     entry('work', START, { kind: 'works.work.karmada.io', fields: workWith(btoa('Hunter23')) }),
@@ -144,7 +157,9 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
     entry('expired', START, { fields: [{ path: 'a', before: 'Hunter25'.repeat(999), after: '' }] }),
     ...many(1500, 'plain', START),
   ];
-  old.write(entries, { at: START, turns: watched, losses: [] });
+  atomically(database, () => entries.forEach((one) => writer.write(one)));
+  database.exec(`INSERT INTO watches VALUES ('east', '', ${START}, NULL)`);
+  database.exec(`INSERT INTO pulse VALUES (1, ${START})`);
   database.exec("DELETE FROM entries WHERE name = 'expired'");
   const stored = database.prepare('SELECT id, at, count, name FROM entries').all();
   database.close();

@@ -38,7 +38,7 @@ export class Archive {
   }
 
   /** Returns why it is paused, or ''. */
-  write(entries: Entry[], { at, ...delivery }: Omit<Delivery, 'sightings'>): string {
+  write(entries: Entry[], { at, shards, ...delivery }: Omit<Delivery, 'sightings'>): string {
     const turns = [...this.unwritten.turns, ...delivery.turns].slice(-MOST_UNWRITTEN);
     const losses = [...this.unwritten.losses, ...delivery.losses].slice(-MOST_UNWRITTEN);
     const isTidying = at - this.tidiedAt >= TIDY_MS;
@@ -52,7 +52,7 @@ export class Archive {
       atomically(this.sql.database, () => {
         if (!this.isRecovered) this.gaps.recover();
         if (isTidying) this.retention.expire(at);
-        this.gaps.note({ at, turns, losses: [...losses, ...this.lostUntil(at)] });
+        this.gaps.note({ at, shards, turns, losses: [...losses, ...this.lostUntil(at)] });
         for (const entry of entries) this.writer.write(entry);
         for (const loss of this.retention.trim()) this.gaps.noteLoss(loss);
         if (isTidying) this.sql.database.exec('PRAGMA incremental_vacuum');

@@ -20,6 +20,7 @@ const ALIKE_MS = 5000;
 /** The watches of one cluster notice its loss, or its return, within about this time. */
 const NOTICE_MS = 1000;
 const NOT_WATCHED = 'not watched';
+const SHARD_GONE = 'a shard that recorded part of it was removed';
 
 const endOf = ({ ended }: Pick<Span, 'ended'>): number => ended ?? Number.MAX_SAFE_INTEGER;
 
@@ -36,7 +37,7 @@ export class GapBook {
       WHERE ended IS NULL`);
   }
 
-  note({ at, turns, losses }: Omit<Delivery, 'sightings'>): void {
+  note({ at, shards, turns, losses }: Omit<Delivery, 'sightings'>): void {
     for (const { watch, at: time, isWatched } of turns) {
       const end =
         'UPDATE watches SET ended = max(began, ?) WHERE cluster = ? AND kind = ? AND ended IS NULL';
@@ -44,7 +45,10 @@ export class GapBook {
       if (isWatched) this.sql.run('INSERT INTO watches VALUES (?, ?, ?, NULL)', ...watch, time);
     }
     for (const loss of losses) this.noteLoss(loss);
-    this.sql.run('INSERT OR REPLACE INTO pulse VALUES (1, ?)', at);
+    const [last] = this.sql.all<{ shards: number }>('SELECT shards FROM pulse');
+    if (last && shards < last.shards)
+      this.noteLoss({ cluster: '', from: 0, to: at, cause: SHARD_GONE });
+    this.sql.run('INSERT OR REPLACE INTO pulse VALUES (1, ?, ?)', at, shards);
   }
 
   noteLoss({ cluster, from, to, cause }: Loss): void {

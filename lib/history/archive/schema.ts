@@ -44,7 +44,8 @@ export const HISTORY_FILE: DatabaseFile = {
        WHEN kind = 'pods' AND type IN ('health', 'warning') THEN 0
        WHEN workload IS NOT NULL THEN 1
        WHEN type = 'updated' OR (type IN ('created', 'deleted') AND kind <> 'pods') THEN 3
-       ELSE 2 END;`,
+       ELSE 2 END;
+     ALTER TABLE pulse ADD COLUMN shards INTEGER NOT NULL DEFAULT 0;`,
   ],
 };
 

@@ -5,13 +5,16 @@ import type { Range } from './shapes';
 const ASSIGNMENT =
   /(?<![\w.-])(?<name>[\w.-]{1,128})(?<quote>\\*["']\]?)?[ \t]{0,64}(?<sign>=>|:=|:(?!\/\/)|=(?!= )|(?<=\(["'][\w.-]{1,128}["']),)[ \t]*|<(?<tag>[\w.:-]{1,128})(?=(?<attributes>(?: [^<>]{0,256})?)>)/g;
 
+/** As in `<entry key="password">`, unless the value is an attribute too. */
+const LABEL = /^(?!.*\bvalue=).*?\b(?:name|key)="([^"]+)"(?!.*\/$)/;
+
 /** `--name value`. */
 const FLAG =
   /(?<![^\s"'[])(?<name>--?[a-zA-Z][\w.-]{0,128})(?:["'], *|[ \t]+(?:\\\n\s*)?)(?![-=])/g;
 
 /** `name value` alone on a line, as Redis, Fluent Bit, Mosquitto and keepalived have it. */
 const DIRECTIVE =
-  /^[ \t]*(?:#[ \t]*)?(?:(?:set|config set|(?:proxy_set_|add_)?header)[ \t]+)?(?<name>[\w.-]{1,128})[ \t]+(?![=:{])(?="[^"\n]*"|'[^'\n]*'|\S+[ \t]*(?:#.*)?\r?$)/gim;
+  /^[ \t]*(?:#[ \t]*)?(?:(?:config set|set|(?:set)?env|\w*header|\w+_param)[ \t]+\$?)?(?<name>[\w.-]{1,128})[ \t]+(?![=:]|\{\s)(?="[^"\n]*"|'[^'\n]*'|\S+[ \t]*(?:#.*)?\r?$)/gim;
 
 /** Where the next pair of a connection string, a query or a command begins. */
 const NEXT_PAIR = /[;&,][ \t]*[a-z][\w .-]{0,40}=|[ \t]+(?:[a-z][\w.-]*=|--?[a-z]|#)|;[ \t]*$/i;
@@ -42,7 +45,7 @@ export function rangesByName(text: string, isMessage: boolean): Range[] {
   for (const { 0: whole, index, groups } of text.matchAll(ASSIGNMENT)) {
     if (index < hiddenEnd) continue;
     const { tag, attributes = '' } = groups!;
-    const name = tag ?? groups!.name!;
+    const name = tag ? (LABEL.exec(attributes)?.[1] ?? tag) : groups!.name!;
     const start = index + whole.length + (tag ? attributes.length + 1 : 0);
     const assignment = { name, index, start, sign: tag ? '>' : groups!.sign! };
     if (/^(?:name|key)$/i.test(name)) {
@@ -56,6 +59,8 @@ export function rangesByName(text: string, isMessage: boolean): Range[] {
     if (nameClass !== 'credential' && nameClass !== 'likely') continue;
     if (isPartOfName(text, assignment, groups!.quote !== undefined)) continue;
 
+    // What is nested in a block was read with it.
+    if (index < blockEnd && text[start] === '[') continue;
     const block = tag ? undefined : blockOf(text, assignment);
     if (block?.isText) ranges.push(block.range);
     else if (block && nameClass === 'credential') {
@@ -83,13 +88,15 @@ export function rangesByName(text: string, isMessage: boolean): Range[] {
 /** The colon of `auth-service:2.3.0`, `http://auth:8080` or an ARN assigns nothing. */
 function isPartOfName(
   text: string,
-  { sign, index, start }: Assignment,
+  { name, sign, index, start }: Assignment,
   isQuoted: boolean,
 ): boolean {
   if (sign !== ':' || isQuoted || text[start - 1] !== ':') return false;
   const rest = text.slice(start, start + 64);
   if (/^(?:[\r\n"']|$)/.test(rest)) return false;
-  return /[/@:]/.test(text[index - 1] ?? '') || rest.startsWith(':') || TAG_OR_PORT.test(rest);
+  if (/[/@:]/.test(text[index - 1] ?? '') || rest.startsWith(':')) return true;
+  if (/(?:passw(?:or)?d|pwd|key|(?:api|access|auth)[-_]?token)$/i.test(name)) return false;
+  return /^(?:auth|[a-z\d]+(?:-[a-z\d]+)+)$/.test(name) || TAG_OR_PORT.test(rest);
 }
 
 function lineEnd(text: string, from: number): number {

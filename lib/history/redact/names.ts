@@ -12,7 +12,7 @@ const CREDENTIAL =
 /** These count only as the last word. */
 const LIKELY = words(`
   pass pwd pw auth authorization authentication bearer key keys salt pepper cookie pin pat sig
-  signature sas hmac community`);
+  signature sas hmac jwt community`);
 
 /** After a credential's name, these make it the name of something else. */
 const SETTING = words(`
@@ -25,6 +25,9 @@ const SETTING = words(`
   format encoder encoding header prefix field claim issuer audience scope scopes role version
   rotation cache stdin env var template image tag repository registry description`);
 
+/** After `password`, these say whose it is. */
+const OWNERS = words('user login email server service backend cache registry repository manager');
+
 /** As the first word, these make it a switch or an amount. */
 const SWITCH = words('enable disable use no skip allow max min num is has existing automount');
 
@@ -32,11 +35,11 @@ const SWITCH = words('enable disable use no skip allow max min num is has existi
 const ORDINARY = words(`
   topology label labels partition routing cache sort primary foreign public pub idempotency match
   annotation taint toleration selector group shard hash index lock object message record tag
-  username user password proxy fastcgi uwsgi scgi grpc memcached`);
+  username user password fastcgi uwsgi scgi grpc memcached`);
 
 /** `tlsSecret` and the like name a Secret. */
 const NAMES_A_SECRET = words(`
-  tls pull credentials credential creds cert certs certificate ca auth password token config ssl`);
+  tls pull credentials credential creds cert certs certificate ca config ssl`);
 
 /** A file of settings is judged by its lines, whatever it is called. */
 const SETTINGS_FILE =
@@ -52,6 +55,8 @@ export function classOfName(name: string): NameClass {
   while (parts.length > 1 && /^(?:value|data|base|b|enc|hex|txt)$/.test(parts.at(-1)!)) parts.pop();
   const last = parts.at(-1) ?? '';
   const previous = parts.at(-2) ?? '';
+  if (/^passw(?:or)?d$/.test(last)) return 'credential';
+  if (/^passw/.test(previous) && OWNERS.has(last)) return 'likely';
   if (SETTING.has(last) || (parts.length > 1 && SWITCH.has(parts[0]!))) return 'setting';
   if (/^secrets?$/.test(last) && NAMES_A_SECRET.has(previous)) return 'setting';
   if (/^(?:keys?|pass)$/.test(last) && ORDINARY.has(previous)) {
@@ -72,15 +77,19 @@ const NO_VALUE =
 
 const FILE_PATH = /^(?:\/[a-z\d_.-]+){2,}\/?$/;
 
-/** A way to authenticate, an address, an image or a duration. */
+/** An image with a version for its tag, or a server's address. */
+const IMAGE_OR_ORIGIN =
+  /^(?:[a-z][a-z\d./:-]*:v?\d+\.\d[\w.-]*(?:@sha256:\w+)?|https?:\/\/[a-z\d.-]+(?::\d+)?\/?)$/;
+
+/** A way to authenticate, a host, a file, an image or a duration. */
 const PLAIN_SETTING =
-  /^(?:basic|digest|ldap|oidc|oauth2?|saml|jwt|token|anonymous|kubernetes|iam|mtls|tls|plain|scram[\w-]*|md5|trust|[01]|\d+(?:ms|[smhd])|[a-z][a-z\d+.-]*:\/\/\S*|[a-z\d.-]+:\d{2,5}|[a-z\d.:-]+\/[\w./-]+:[\w.-]+)$/;
+  /^(?:basic|digest|ldap|oidc|oauth2?|saml|jwt|token|anonymous|kubernetes|iam|mtls|tls|plain|scram[\w-]*|md5|trust|\d{1,3}|\$[a-z_]+|\d+(?:ms|[smhd])|[a-z][a-z\d+.-]*:\/\/\S*|[a-z\d.-]+:\d{2,5}|[a-z\d-]+(?:\.[a-z\d-]+)+|[a-z\d.:-]+\/[\w./-]+:[\w.-]+)$/;
 
 /** Whether a value under a name of this class is taken for a credential. */
 export function isCredential(nameClass: NameClass, value: string): boolean {
   if (nameClass !== 'credential' && nameClass !== 'likely') return false;
   const text = value.trim();
-  if (NO_VALUE.test(text) || FILE_PATH.test(text)) return false;
+  if (NO_VALUE.test(text) || FILE_PATH.test(text) || IMAGE_OR_ORIGIN.test(text)) return false;
   return nameClass === 'credential' || !PLAIN_SETTING.test(text);
 }
 

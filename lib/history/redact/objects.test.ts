@@ -17,6 +17,8 @@ test("a pod's variables and arguments are redacted, and its images, names and po
   const env = Object.entries({
     DB_PASSWORD: '‹hunter2›',
     SECRET_KEY_BASE: '‹hunter2›',
+    AUTH_SECRET: '‹hunter2›',
+    PROXY_PASS: '‹hunter2›',
     REDIS_AUTH: '‹changeme›',
     STRIPE_KEY: '‹hunter2›',
     LICENCE: '‹aB3dE6gH9jK2mN5pQ8sT1vW4yZ7x›',

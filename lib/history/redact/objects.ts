@@ -35,6 +35,9 @@ const OPEN_MAPS = /^(?:annotations|data|binaryData)$/;
 const KEPT_FIELDS =
   /^(?:name|generateName|namespace|uid|kind|apiVersion|image|imageID|labels|matchLabels|matchExpressions|nodeSelector|tolerations|ownerReferences|finalizers|valueFrom|envFrom|imagePullSecrets|secretKeyRef|secretRef)$/;
 
+/** Annotations with the checksum of a Secret, or with its name. */
+const NO_CREDENTIAL = /^checksum\/|kubernetes\.io\/.*-secret$/;
+
 /** Values under these look generated and are public. */
 const PUBLIC =
   /hash|checksum|digest|sha\d*$|fingerprint|revision|public|cert|bundle|(?:^|[^a-z])id$/i;
@@ -88,7 +91,7 @@ function inMap(outer: Place, map: unknown, field: string): Place {
   const label = textAt(map, 'name') || textAt(map, 'key') || textAt(map, 'path');
   const name = field === 'value' && label ? label : field;
   // The prefix of an annotation names its tool, as in external-secrets.io/force-sync.
-  const own = /^checksum\//.test(name) ? 'checksum' : name.slice(name.lastIndexOf('/') + 1);
+  const own = NO_CREDENTIAL.test(name) ? '' : name.slice(name.lastIndexOf('/') + 1);
   return { ...place, field: name, nameClass: classWithin(outer.nameClass, own) };
 }
 

@@ -39,6 +39,8 @@ const SHAPES = [
   /:\/\/[^\s:/@"']{0,256}:(?!\d{1,5}[/?#,;])([^\s"']{1,512}?)@(?!sha256:)(?![^\s@"',?;&]{0,512}@)/dg,
   // A token in place of a URL's user.
   /:\/\/((?=[\w-]*\d)[\w-]{20,256})(?::[\w-]{0,256})?@/dg,
+  /\b(?:rediss?|nats):\/\/(?!default@)([^\s:/@]{1,256})@/dg,
+  /(?<![\w/:.@-])[\w.%+-]{0,128}:(?!\/\/)(\S{1,256})@(?:tcp[46]?|unix)\(/dg,
   // user:password@host, as in the DSNs of MySQL and Snowflake.
   /(?<![\w/:.@-])(?!(?:mailto|sips?|email|[Gg]roup|User|serviceAccount):)[\w.%+-]{1,128}:(?!\/\/)([^\s"':]{1,256})@(?!sha\d+:)(?!user:)[\w(/[]/dg,
   // user/password@host, as Oracle has it.
@@ -53,13 +55,15 @@ const SHAPES = [
   // The passwords of Redis' access lists and sentinels, of .netrc, and of HAProxy.
   /^[ \t]*user \S+ [^\n>]{0,256}>(\S+)/dgm,
   /\bauth-pass[ \t]+\S+[ \t]+(\S+)/dg,
-  /\b(?:login[ \t]+\S+[ \t]+password|insecure-password)[ \t]+(\S+)/dg,
+  /\b(?:(?:login|user(?:name)?)[ \t]+\S+[ \t]+password|insecure-password)[ \t]+(\S+)/dg,
   /\bstats auth[ \t]+[^\s:]+:(\S+)/dg,
+  // PagerDuty's routing key, unlike a message broker's.
+  /routing_?key\W{1,4}(\w{32})\b/dgi,
   // The path of a chat webhook is its credential.
   /https:\/\/[\w.-]{0,128}(?:hooks?|discord)[\w.-]{0,128}\/((?=[^\s"']{0,512}?[\w-]{20})[^\s"']+)/dg,
   // A password's hash, a JSON web token, and the keys of AWS, Google, Stripe, age and Fleetglass.
   /(\$(?:2[abxy]|apr1|argon2\w*|[156y])\$[\w./$=,+]{16,})/dg,
-  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
+  /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
   /\b((?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{35}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AGE-SECRET-KEY-\w+|fgc_[\w-]{32,})/dg,
 ];
 
