@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { readManifests } from '@/lib/api/manifests';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { decodeText } from '@/lib/kube/text';
@@ -10,7 +11,7 @@ export interface Definition {
   body: unknown;
   /** Of a cluster: what it holds for exec plugins. */
   execConfig?: unknown;
-  /** The line of a second entry of this name in the same list. Neither may then be used. */
+  /** The line of a second entry of this name in the same file. Neither may then be used. */
   repeatedAt?: number;
 }
 
@@ -20,7 +21,7 @@ export type Definitions = Record<(typeof SECTIONS)[number], Map<string, Definiti
 
 const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 
-/** The entries of one kubeconfig. Several documents in it merge as several files do. `note` hears of what kubectl lets pass, though it is likely a mistake. */
+/** The entries of one kubeconfig. Several documents in it merge, and may repeat an entry unchanged. `note` hears of what kubectl lets pass, though it is likely a mistake. */
 export function parseKubeconfig(
   file: string,
   bytes: Uint8Array,
@@ -54,11 +55,14 @@ export function parseKubeconfig(
       entries.forEach((entry: unknown, index) => {
         const name = textAt(entry, 'name');
         const first = definitions[section].get(name);
-        if (first && names.has(name)) first.repeatedAt ??= lineOf([key, index]);
+        const body = valueAt(entry, section) ?? {};
+        if (first && (names.has(name) || !isDeepStrictEqual(first.body, body))) {
+          first.repeatedAt ??= lineOf([key, index]);
+        }
         names.add(name);
         if (name === '' || first) return;
         const execConfig = Array.isArray(typedEntries) ? execConfigOf(typedEntries[index]) : null;
-        definitions[section].set(name, { file, body: valueAt(entry, section) ?? {}, execConfig });
+        definitions[section].set(name, { file, body, execConfig });
       });
     }
   });

@@ -149,6 +149,15 @@ describe('a context', () => {
     [{ cluster: { server }, user: { token: 'hunter2', 'as-groups': ['viewers'] } }, 'need "as"'],
     [{ cluster: { server }, user: { token: 'hunter2', 'as-uid': '7' } }, 'need "as"'],
     [{ cluster: { server }, user: { 'as-user-extra': { scope: ['read'] } } }, 'need "as"'],
+    [{ cluster: { server }, user: { token: 'hunter2', username: 'ann' } }, 'may have only one'],
+    [
+      { cluster: { server }, user: { 'client-certificate': 'a', 'client-certificate-data': 'b' } },
+      'may have only one',
+    ],
+    [
+      { cluster: { server, 'insecure-skip-tls-verify': true, 'certificate-authority': 'ca.crt' } },
+      'may have only one',
+    ],
   ])('that is broken as %j has its reason and no secret', (spec, reason) => {
     const { problem } = resolved(spec);
     expect(problem).toContain(reason);
@@ -166,6 +175,20 @@ describe('a context', () => {
       expect(two.problem).toBeUndefined();
     },
   );
+
+  test('is broken if another document of its file has another cluster of that name', () => {
+    const documentOf = (context, host) =>
+      `clusters: [{name: k8s, cluster: {server: "https://${host}.invalid"}}]
+contexts: [{name: ${context}, context: {cluster: k8s}}]\n`;
+    const problemsWith = (host) =>
+      load(
+        scratch.write('config', `${documentOf('prod', 'prod')}---\n${documentOf('staging', host)}`),
+      ).clusters.map(({ problem }) => problem);
+    expect(problemsWith('staging')).toEqual(
+      Array(2).fill(expect.stringContaining('defined twice')),
+    );
+    expect(problemsWith('prod')).toEqual([undefined, undefined]);
+  });
 
   test('needs its user to be defined only for HTTPS', () => {
     const problemWith = (url) => {

@@ -11,6 +11,17 @@ export type ReadText = (path: string) => string;
 
 const PROXY_SCHEMES = ['http:', 'https:', 'socks5:', 'socks5h:'];
 
+/** kubectl refuses these pairs too. A guess could act as another user, or trust another server. */
+const CONFLICTS = [
+  ['insecure-skip-tls-verify', 'certificate-authority'],
+  ['insecure-skip-tls-verify', 'certificate-authority-data'],
+  ['certificate-authority', 'certificate-authority-data'],
+  ['client-certificate', 'client-certificate-data'],
+  ['client-key', 'client-key-data'],
+  ['token', 'username'],
+  ['exec', 'auth-provider'],
+];
+
 /** How a context connects. Throws an error that says what is wrong with it, and no secret. */
 export function resolveContext(
   context: Definition,
@@ -24,6 +35,9 @@ export function resolveContext(
   const user = definitions.user.get(names.user ?? '') ?? { file: '', body: {} };
   const clusterEntry = check(clusterSchema, cluster, `cluster "${names.cluster}"`);
   const userEntry = check(userSchema, user, `user "${names.user}"`);
+
+  refuseConflicts(clusterEntry, `cluster "${names.cluster}"`);
+  refuseConflicts(userEntry, `user "${names.user}"`);
 
   const url = serverUrl(clusterEntry, userEntry, names.cluster);
   // kubectl needs no user for plain HTTP, as behind `kubectl proxy`.
@@ -46,6 +60,11 @@ export function resolveContext(
 
 function notDefined(section: string, name: string): Error {
   return new Error(`the context names ${section} "${name}", which is not defined`);
+}
+
+function refuseConflicts(entry: Record<string, unknown>, what: string): void {
+  const pair = CONFLICTS.find((fields) => fields.every((field) => entry[field]));
+  if (pair) throw new Error(`${what} has both "${pair.join('" and "')}", and may have only one`);
 }
 
 function check<Output>(schema: z.ZodType<Output>, definition: Definition, what: string): Output {
@@ -110,9 +129,6 @@ function userOf(user: UserEntry, file: string, readText: ReadText): UserConfig {
     Object.keys(user['as-user-extra'] ?? {}).length
   ) {
     throw new Error('the user has "as-uid", "as-groups" or "as-user-extra", which need "as"');
-  }
-  if (user.exec && user['auth-provider']) {
-    throw new Error('the user has both "exec" and "auth-provider", and may have only one');
   }
   if (user.exec) {
     const { command, args = [], env = [], apiVersion, installHint } = user.exec;
