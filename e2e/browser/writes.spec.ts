@@ -318,6 +318,33 @@ test("an edit keeps a Secret's hidden values unless it says otherwise", async ()
   );
 });
 
+test('a Secret inside another object keeps its values through an edit, and a list of it is audited', async () => {
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' } };
+  const manifests = [
+    { ...secret, data: { word: btoa('hunter3') } },
+    { kind: 'Job', tries: 1 },
+  ];
+  const header = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'carrier' } };
+  await east().create(WIDGETS, { ...header, spec: { manifests } });
+  const edit = await editOf('widgets', 'carrier', ({ spec }) => {
+    spec.manifests[1].tries = 2;
+    spec.manifests.reverse();
+  });
+  const checked = await preview(product, edit, [target('widgets', 'carrier')]);
+  expect(JSON.stringify([edit, checked])).not.toContain(btoa('hunter3'));
+  expect(outcomes(await run(product, edit, checked))).toEqual(['done']);
+
+  const { json } = await east().request('GET', `${WIDGETS}/carrier`);
+  expect(json.spec.manifests).toEqual([{ kind: 'Job', tries: 2 }, manifests[0]]);
+
+  // A list from the cluster's own version passes through, and is never parsed.
+  await product.get(`/k8s/clusters/east${WIDGETS}`, {
+    resourceVersion: json.metadata.resourceVersion,
+  });
+  const { items } = await product.get<AuditLog>('/api/audit', { text: 'Widget', type: 'reveal' });
+  expect(items).toMatchObject([{ via: 'k8s', name: '' }]);
+});
+
 test('a deletion that a finalizer holds is reported as Terminating', async () => {
   const metadata = { name: 'held', finalizers: ['example.com/backup'] };
   await east().create(`${CORE}/configmaps`, { metadata });

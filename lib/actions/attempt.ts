@@ -1,4 +1,5 @@
 import type { ActionTarget, ActionType } from '@/lib/api/actions';
+import { holdsSecret } from '@/lib/kube/secret';
 import { SourceError } from '@/lib/sources/source-error';
 import type { Operation, Plan, Subject } from './operations/operation';
 import { hasStatus, Refusal } from './refusals';
@@ -34,7 +35,10 @@ export async function attempt<Result>(
     const subject = { target, live, remote };
     const plan = await operation(subject);
     try {
-      return await send(plan, subject);
+      return await send(
+        { ...plan, write: { ...plan.write, holdsSecret: holdsSecret(live) } },
+        subject,
+      );
     } catch (error) {
       if (hasStatus(error, 409) && tries < TRIES) continue;
       if (error instanceof SourceError && plan.explain) error.message = plan.explain(error.message);

@@ -1,6 +1,7 @@
 import type { FieldDiff, OwnerWarning } from '@/lib/api/actions';
 import { withoutServerFields } from '@/lib/api/draft';
-import { leafChanges, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
+import { leafChanges, ORDER_STEP, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
+import { isSameJson } from '@/lib/kube/merge-patch';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secret';
 import { toYaml } from '@/lib/kube/yaml-writer';
@@ -19,16 +20,18 @@ export function diffOf(before: KubeObject, answer: KubeObject): FieldDiff[] {
     isScale ? { metadata: { name: '' }, spec: object.spec } : withoutServerFields(object);
   const after = isScale ? withReplicas(answer) : answer;
 
-  const textOf = (object: KubeObject, value: unknown, { steps }: LeafChange): string | null => {
+  const [shownBefore, shownAfter] = [withoutSecretValues(before), withoutSecretValues(after)];
+  const textOf = (shown: KubeObject, value: unknown, { steps }: LeafChange): string | null => {
     if (value === undefined) return null;
-    const isHidden =
-      object.kind === 'Secret' && valueAtSteps(withoutSecretValues(object), steps) !== value;
-    return isHidden ? HIDDEN : toYaml(value).trimEnd();
+    const isOrder = steps.at(-1) === ORDER_STEP;
+    return isOrder || isSameJson(valueAtSteps(shown, steps), value)
+      ? toYaml(value).trimEnd()
+      : HIDDEN;
   };
   return leafChanges(contentOf(before), contentOf(after)).map((change) => ({
     path: change.path,
-    before: textOf(before, change.before, change),
-    after: textOf(after, change.after, change),
+    before: textOf(shownBefore, change.before, change),
+    after: textOf(shownAfter, change.after, change),
   }));
 }
 
@@ -36,7 +39,6 @@ export function diffOf(before: KubeObject, answer: KubeObject): FieldDiff[] {
 export function warningsOf({ body, warnings }: Answer, live: KubeObject): OwnerWarning[] {
   const values = [live, body]
     .filter(isKubeObject)
-    .filter((object) => object.kind === 'Secret')
     .flatMap((object) => leafChanges(withoutSecretValues(object), object))
     .flatMap(({ after }) => (typeof after === 'string' ? after : []))
     .flatMap((value) => [value, Buffer.from(value, 'base64').toString().trim()])

@@ -28,7 +28,7 @@ const FIELD_MISTAKE =
 export function clusterRefusal(code: number, status: unknown, isSecret: boolean): Error {
   const causes = listAt(status, 'details', 'causes');
   const said = textAt(status, 'message').replace(QUOTED_OBJECT, '');
-  if (!isSecret || /^secrets "[^"]*" (not found|is forbidden: User )/.test(said)) {
+  if (!isSecret || /^[\w.-]+ "[^"]*" (not found|is forbidden: User )/.test(said)) {
     // A disruption budget is named only among the causes.
     const more = causes.map((cause) => textAt(cause, 'message')).filter(() => code === 429);
     return statusError(code, { message: [said, ...more].join(' ') });

@@ -41,6 +41,8 @@ export interface Write {
   method: 'PATCH' | 'POST' | 'DELETE';
   subresource?: string;
   body: object;
+  /** The object carries a Secret, whose values the cluster's refusal could quote. */
+  holdsSecret?: boolean;
 }
 
 /** One cluster's objects, live and exact, as one person may use them. */
@@ -92,6 +94,7 @@ export class Remote {
         body: stringifyLosslessJson(body),
         silenceMs: WRITE_SILENCE_MS,
       },
+      write.holdsSecret,
     );
   }
 
@@ -118,7 +121,11 @@ export class Remote {
       : new NotSentError('unreachable', `the cluster is ${lapseFor(this.caller, status)}`);
   }
 
-  private async call(address: Address, request: Partial<MemberRequest>): Promise<Answer> {
+  private async call(
+    address: Address,
+    request: Partial<MemberRequest>,
+    holdsSecret = false,
+  ): Promise<Answer> {
     const { caller, member, signal } = this;
     const served = this.served(address.kind);
     const object = resourcePath(served, address.namespace, address.name);
@@ -136,7 +143,7 @@ export class Remote {
       if (status === 400 && NO_DRY_RUN.test(textAt(body, 'message'))) {
         throw new NoDryRunError(textAt(body, 'message'));
       }
-      const refusal = clusterRefusal(status, body, isSecretKind(served));
+      const refusal = clusterRefusal(status, body, holdsSecret || isSecretKind(served));
       if (status !== 429 || isOfDisruptionBudget(body)) throw refusal;
       const { retryAfterMs } = statusError(status, body, headers['retry-after']);
       const waitMs = retryAfterMs || DEFAULT_RETRY_AFTER_MS;

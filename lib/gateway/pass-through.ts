@@ -2,10 +2,9 @@ import { requestAs } from '@/lib/access/as-caller';
 import { lapseFor } from '@/lib/access/cluster-view';
 import { isInDoubt } from '@/lib/actions/refusals';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
-import { embedsSecret } from '@/lib/sources/member/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody, type MemberResponse } from '@/lib/sources/transport/client';
-import { beginAudit } from './audited';
+import { auditingSecrets, beginAudit } from './audited';
 import type { KubeRequest } from './request';
 import { warningHeader, type Answer } from './wire/answer';
 import { flagOf } from './wire/read-options';
@@ -41,10 +40,7 @@ export async function passThrough(
   const answer = { status: response.status, headers, body: response.body };
   const isJson = response.headers['content-type']?.startsWith('application/json');
   if (!isCopy || !isJson || response.status >= 300) return answer;
-  const json = await readBody(response);
-  if (request.method === 'GET' && embedsSecret(resource, json))
-    beginAudit(request, cluster, true)?.('done');
-  return { ...answer, body: await asCopy(request, resource, cluster, json) };
+  return { ...answer, body: await asCopy(request, resource, cluster, await readBody(response)) };
 }
 
 /** One object with the version of a cached one, which is then sent on as a copy from the cache is. */
@@ -112,7 +108,7 @@ async function send(
     const { status: code } = response;
     if (code < 300) settle?.('done');
     else settle?.(code < 500 ? 'failed' : 'unknown', `The cluster answered HTTP ${code}.`);
-    return response;
+    return { ...response, body: auditingSecrets(request, cluster, response.body) };
   } catch (error) {
     settle?.(isInDoubt(error) ? 'unknown' : 'failed', toSourceError(error).message);
     const doubt = method === 'GET' ? '' : '; whether the write was made is unknown';

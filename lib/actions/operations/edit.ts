@@ -16,9 +16,6 @@ import { withDraftLine } from './refused-line';
 
 type Edit = ReturnType<typeof readEdit>;
 
-const shownOf = (object: KubeObject): KubeObject =>
-  object.kind === 'Secret' ? withoutSecretValues(object) : object;
-
 /**
  * Only what the draft changed is written, on top of whatever else has happened to the object.
  * `key` makes the fingerprints of values useless to anyone who would guess those.
@@ -82,9 +79,9 @@ function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge 
   // People remove the status to tidy a draft, and a cluster ignores one that has a subresource.
   const keepsStatus = !draft.status || remote.hasSubresource(target.kind, 'status');
   const mine = keepsStatus ? { ...draft, status: base.status } : draft;
-  const shown = shownOf(live);
+  const shown = withoutSecretValues(live);
   // A base that was read with kubectl has the values.
-  const theirs = isSameJson(shownOf(base), base) ? shown : live;
+  const theirs = isSameJson(withoutSecretValues(base), base) ? shown : live;
   const { value, conflicts, missing } = mergeThreeWay(base, mine, theirs);
   if (missing.length > 0) {
     throw new Refusal(`It has no ${listSome(missing)}, which the draft changes.`);

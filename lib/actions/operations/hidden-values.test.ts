@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { HIDDEN_MANIFEST } from '@/lib/kube/secret';
 import { withHiddenValues } from './hidden-values';
 
 const secret = (name, data, more) => ({ kind: 'Secret', metadata: { name }, data, ...more });
@@ -49,4 +50,14 @@ test('what was left out of the editor whole is put back', () => {
     x: 'X',
     y: 'new',
   });
+});
+
+test("a hidden text is never written as its placeholder, or in another's place", () => {
+  const files = (entries) => ({ files: entries });
+  const source = { shown: files({ a: HIDDEN_MANIFEST }), real: files({ a: 'A' }) };
+  expect(withHiddenValues(files({ b: HIDDEN_MANIFEST }), source)).toEqual(files({ b: 'A' }));
+  const copied = files({ a: HIDDEN_MANIFEST, b: HIDDEN_MANIFEST });
+  expect(() => withHiddenValues(copied, source)).toThrow('files.b stands for a hidden text');
+  const twins = { shown: files([HIDDEN_MANIFEST, HIDDEN_MANIFEST]), real: files(['A', 'B']) };
+  expect(() => withHiddenValues(files([HIDDEN_MANIFEST]), twins)).toThrow('look alike');
 });

@@ -3,6 +3,7 @@ import { EMPTY_VALUE } from '@/lib/api/draft';
 import { leafChanges, pathOf, type Step } from '@/lib/kube/leaf-changes';
 import { isSameJson } from '@/lib/kube/merge-patch';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { HIDDEN_MANIFEST, isSecretObject } from '@/lib/kube/secret';
 
 /** A part of an object as the editor shows it, and as the cluster has it. */
 interface Source {
@@ -34,8 +35,7 @@ function restore(edited: unknown, source: Source, steps: Step[]): unknown {
   if (isRecord(edited) && isRecord(real)) return restoreMap(edited, shown, real, steps);
   if (Array.isArray(edited) && Array.isArray(shown) && Array.isArray(real)) {
     const sources = shown.map((item, index): Source => ({ shown: item, real: real[index] }));
-    const children = pairItems(edited, sources);
-    return restoreChildren(children, sources, steps);
+    return restoreChildren(pairItems(edited, sources, steps), sources, steps);
   }
   const isHidden = typeof real === 'string' && shown !== real;
   return isHidden && isBlank(edited) ? real : withEmptyValues(edited, steps);
@@ -49,7 +49,8 @@ function restoreMap(
 ): Record<string, unknown> {
   // Annotations that hold a copy of the values are hidden whole, and outlast those on show.
   const hidesAnnotations = !isSameJson(valueAt(shown, 'annotations'), real.annotations);
-  const edited = isSecret(given) ? withBlanksUnderData(given, real) : { ...given };
+  const edited =
+    textAt(given, 'kind') === 'Secret' ? withBlanksUnderData(given, real) : { ...given };
   if (hidesAnnotations) edited.annotations ??= {};
 
   const sources = new Map(
@@ -91,7 +92,7 @@ function restoreChildren(children: Child[], sources: Source[], steps: Step[]): u
 }
 
 /** An item is known by its name, or that of the manifest that it is or holds, or else by its content. */
-function pairItems(items: unknown[], sources: Source[]): Child[] {
+function pairItems(items: unknown[], sources: Source[], steps: Step[]): Child[] {
   const unused = new Set(sources);
   const children = items.map((edited, step): Child => ({ step, edited, source: undefined }));
   const tests = [
@@ -103,6 +104,16 @@ function pairItems(items: unknown[], sources: Source[]): Child[] {
       child.source = [...unused].find(({ shown }) => isSame(shown, child.edited));
       if (child.source) unused.delete(child.source);
     }
+  }
+  const isLookalike = (left: Source): boolean =>
+    children.some(
+      ({ source }) =>
+        source && isSameJson(source.shown, left.shown) && !isSameJson(source.real, left.real),
+    );
+  if ([...unused].some(isLookalike)) {
+    throw new Refusal(
+      `The hidden items of ${pathOf(steps)} look alike, so it is not clear which one you changed.`,
+    );
   }
   return children;
 }
@@ -140,6 +151,11 @@ function withEmptyValues(edited: unknown, steps: Step[]): unknown {
     const path = pathOf([...steps, ...blank]);
     throw new Refusal(`${path} has no value. Write one, or ${EMPTY_VALUE} for an empty one.`);
   }
+  if (typeof edited === 'string' && edited.includes(HIDDEN_MANIFEST)) {
+    throw new Refusal(
+      `${pathOf(steps)} stands for a hidden text. Leave it as it is, or replace all of it.`,
+    );
+  }
   const isValue = VALUE_FIELDS.includes(String(steps.at(-2)));
   if (edited === EMPTY_VALUE && isValue) return '';
   if (Array.isArray(edited)) return edited.map((one, at) => withEmptyValues(one, [...steps, at]));
@@ -152,7 +168,7 @@ function withEmptyValues(edited: unknown, steps: Step[]): unknown {
 /** Where the Secrets in a value have a key without a value. */
 function blankValuesIn(value: unknown): Step[][] {
   if (typeof value !== 'object' || value === null) return [];
-  if (!isSecret(value)) {
+  if (!isSecretObject(value)) {
     return Object.entries(value).flatMap(([key, inner]) =>
       blankValuesIn(inner).map((steps) => [Array.isArray(value) ? Number(key) : key, ...steps]),
     );
@@ -162,10 +178,6 @@ function blankValuesIn(value: unknown): Step[][] {
     .map(({ steps }) => steps);
 }
 
-function isSecret(value: unknown): boolean {
-  return textAt(value, 'kind') === 'Secret';
-}
-
 function isBlank(value: unknown): boolean {
-  return value === '' || value === null;
+  return value === '' || value === null || value === HIDDEN_MANIFEST;
 }

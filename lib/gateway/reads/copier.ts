@@ -11,7 +11,7 @@ import { isSecretKind } from '@/lib/kube/secret';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { embedsSecret } from '@/lib/sources/member/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
-import { readJson } from '@/lib/sources/transport/client';
+import { parseAnswer, readBody } from '@/lib/sources/transport/client';
 import type { Reading } from './reading';
 import type { Held } from './snapshot';
 import { unpacker } from './unpacker';
@@ -71,12 +71,14 @@ export class Copier {
     try {
       const member = fleet.members.get(held.cluster);
       if (!member?.contact) return undefined;
-      // On one line, as a watch needs it.
-      const secret = await readJson(await requestAs(caller, member, { path, signal }));
+      const bytes = await readBody(await requestAs(caller, member, { path, signal }));
+      const secret = parseAnswer(bytes);
       if (!this.audited.has(held.cluster)) beginAudit(this.request, held.cluster, true)?.('done');
       this.audited.add(held.cluster);
       const isLater = textAt(secret, 'metadata', 'resourceVersion') !== metadata.resourceVersion;
-      return isExact && isLater ? undefined : this.copy(held, Buffer.from(JSON.stringify(secret)));
+      // On one line, as a watch needs it, and with every digit of its integers.
+      const json = Buffer.from(bytes.toString().replace(/\n\s*/g, ''));
+      return isExact && isLater ? undefined : this.copy(held, json);
     } catch (error) {
       const { reason, message } = toSourceError(error);
       if (reason === 'not-found') return undefined;
