@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { argoTargetOf } from '@/lib/api/rule';
+import { argoTargetOf, objectOf } from '@/lib/api/rule';
 import { collectEvents } from './support/events';
 import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
@@ -261,13 +261,47 @@ describe('saving', () => {
 
     const text = await (await product.fetch('/api/interpret/export')).text();
     const exported = parseAllDocuments(text).map((document) => document.toJS());
-    expect(exported.slice(1)).toEqual([small, rule('zz', {})]);
+    expect(exported[1]).toEqual(small);
+    expect(exported[2].spec).toEqual(rule('zz', {}).spec);
     expect(text).toContain('# InterpretHealth is left out, because "small" defines it too');
     expect(await fates({ files: [{ path: 'out.yaml', text }] })).toEqual([
-      'replace',
+      'unchanged',
       'unchanged',
       'unchanged',
     ]);
+  });
+
+  test('an import warns of the rules that it outranks, and can be removed as a whole', async () => {
+    const { product } = await start();
+    await saveRule(product, small);
+    const status = (text) => ({ InterpretStatus: `function ReflectStatus(obj) ${text} end` });
+    const pods = (name, text) => objectOf({ name, ...PODS, scripts: status(text) });
+    await saveRule(product, pods('pods', 'return {}'));
+    const documents = [
+      healthRule('declarative', 'return true'),
+      pods('pods', 'return obj.status'),
+      pods('pods-too', 'return obj.spec'),
+    ];
+    const files = documents.map((one) => ({ path: 'a.yaml', text: JSON.stringify(one) }));
+    const send = async (write) =>
+      (await post(product, '/api/interpret/import', { files, write })).json();
+    expect((await send(false)).items.map(({ warnings }) => warnings)).toEqual([
+      ['It outranks "small", whose InterpretHealth would no longer apply to Widget.'],
+      undefined,
+      ['Its InterpretStatus would not apply, because "pods" outranks it.'],
+    ]);
+
+    const { id } = await send(true);
+    await expect.poll(() => statusesOf(product)).toEqual({ little: 'Healthy', big: 'Healthy' });
+    await expect.poll(() => infoOf(product, 'pods-too')).toMatchObject({ importedAt: id });
+    const { metadata } = await product.get('/api/interpreters/pods-too');
+    await saveRule(product, { ...pods('pods-too', 'return { edited = true }'), metadata });
+    const removal = await product.fetch(`/api/interpret/import?id=${id}`, { method: 'DELETE' });
+    expect(await removal.json()).toEqual({ deleted: ['declarative'], restored: ['pods'] });
+    await expect.poll(() => statusesOf(product)).toEqual({ little: 'Healthy', big: 'Degraded' });
+    expect((await product.get('/api/interpreters/pods')).spec).toEqual(
+      pods('pods', 'return {}').spec,
+    );
   });
 
   test("the demo's rules come and go with it", async () => {

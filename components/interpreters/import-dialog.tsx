@@ -3,18 +3,20 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Modal, ModalFooter } from '@/components/ui/modal';
-import type { RuleHome } from '@/lib/api/interpreters';
+import type { InterpreterList } from '@/lib/api/interpreters';
+import { EarlierImports } from './earlier-imports';
 import { WriteWarning } from './home-notices';
 import { ImportReportView } from './import-report';
 import { useImport } from './use-import';
 
 export function ImportDialog({
-  home,
+  list,
   onClose,
 }: {
-  home: RuleHome;
+  list: InterpreterList;
   onClose: () => void;
 }): ReactNode {
+  const { home } = list;
   const { report, isBusy, error, plan, write, reset } = useImport();
   const [text, setText] = useState('');
   const writes = report?.items.filter(({ action }) => action === 'add' || action === 'replace');
@@ -53,6 +55,7 @@ export function ImportDialog({
             onChange={({ target }) => setText(target.value)}
             className="field h-56! shrink-0 resize-none py-2 font-mono text-xs"
           />
+          <EarlierImports list={list} />
         </div>
       )}
       {report && !report.written && <WriteWarning home={home} />}

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
-import { Ban, Equal, type LucideIcon, Plus, RefreshCw } from 'lucide-react';
+import { Ban, Equal, type LucideIcon, Plus, RefreshCw, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatCount } from '@/components/ui/format';
+import { countOf, formatCount } from '@/components/ui/format';
 import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
 import { OperationTags } from './operation-tags';
 import { TargetName } from './target-name';
@@ -30,10 +30,13 @@ export function ImportReportView({
     .map(([action, look]) => ({
       ...look,
       word: written ? look.done : look.planned,
-      members: items.filter((item) => item.action === action),
+      members: items
+        .filter((item) => item.action === action)
+        .sort((one, other) => Number(!one.warnings) - Number(!other.warnings)),
     }))
     .filter(({ members }) => members.length > 0);
   const tally = groups.map(({ word, members }) => `${word} ${formatCount(members.length)}`);
+  const warned = items.filter(({ warnings }) => warnings).length;
 
   return (
     <>
@@ -42,11 +45,17 @@ export function ImportReportView({
           {written ? 'The import is done.' : 'Nothing is written yet.'}
         </strong>{' '}
         <span className="text-muted">{tally.join(' · ') || 'No rule was found there.'}</span>
+        {warned > 0 && (
+          <span className="ml-2">See the warnings for {countOf(warned, 'rule')}.</span>
+        )}
       </p>
       <ul tabIndex={0} aria-label="Rules found" className="min-h-0 divide-y overflow-auto">
         {groups.flatMap(({ icon: Icon, tone, word, members }) =>
-          members.map(({ name, from, reason, target, operations }, index) => (
-            <li key={`${word} ${index}`} className="flex items-start gap-3 px-4 py-2">
+          members.map(({ name, from, reason, warnings, target, operations }, index) => (
+            <li
+              key={`${word} ${index}`}
+              className="flex items-start gap-x-3 px-4 py-2 max-sm:flex-col"
+            >
               <span className={clsx('flex w-24 shrink-0 items-center gap-1.5 font-medium', tone)}>
                 <Icon />
                 {word}
@@ -55,9 +64,15 @@ export function ImportReportView({
                 <p className="font-medium">{name || from}</p>
                 {name && <p className="text-xs text-faint">{from}</p>}
                 {reason && <p className="text-muted">{reason}</p>}
+                {warnings?.map((warning) => (
+                  <p key={warning} className="mt-1 flex gap-2 rounded-md bg-warn-soft px-2 py-1">
+                    <TriangleAlert className="mt-[3px] text-warn" />
+                    {warning}
+                  </p>
+                ))}
               </div>
               {target && (
-                <div className="flex w-2/5 shrink-0 flex-col gap-0.5">
+                <div className="flex shrink-0 flex-col gap-0.5 sm:w-2/5">
                   <TargetName target={target} />
                   <OperationTags operations={operations ?? []} />
                 </div>

@@ -44,7 +44,7 @@ export function ListActions({ list }: { list: InterpreterList | undefined }): Re
         <Plus />
         New rule
       </Link>
-      {isImporting && list && <ImportDialog home={list.home} onClose={() => setImporting(false)} />}
+      {isImporting && list && <ImportDialog list={list} onClose={() => setImporting(false)} />}
     </>
   );
 }

@@ -41,11 +41,17 @@ export const previewRequest = z.object({ rule: object });
 export const importRequest = z.object({
   files: z.array(z.object({ path: z.string(), text: z.string() })).min(1, 'must not be empty'),
   write: z.boolean().default(false),
+  /** Makes several requests one import. It is the time of the request unless given. */
+  id: z.iso.datetime({ error: 'must be an RFC 3339 time in UTC' }).optional(),
   /**
    * By name, the version of each rule that the plan was to replace. With this, a rule that someone
    * has changed or added since the plan is refused.
    */
   replacing: z.record(z.string(), z.string()).optional(),
+});
+
+export const removeImportRequest = z.object({
+  id: z.string({ error: "is required: the id in the import's answer" }),
 });
 
 export type TrialRequest = z.output<typeof trialRequest>;

@@ -19,6 +19,8 @@ export interface InterpreterInfo {
   resourceVersion: string;
   target: Target;
   operations: Purpose[];
+  /** The id of the import that wrote it, unless it has been edited since. */
+  importedAt?: string;
   /** Operations for which another rule ranks higher. */
   shadowed: { operation: Purpose; by: string }[];
   /** Why it could not be saved as it is, or ''. Only a hub can hold such a rule. */
@@ -144,6 +146,8 @@ export interface ImportItem {
   action: 'add' | 'replace' | 'unchanged' | 'refuse';
   /** Why it is refused. */
   reason?: string;
+  /** The scripts of other rules that it outranks, and its own that another rule outranks. */
+  warnings?: string[];
   target?: Target;
   operations?: Purpose[];
   /** The version of the rule that it replaces. */
@@ -152,8 +156,16 @@ export interface ImportItem {
 
 /** The answer of `/api/interpret/import`: the plan, or with `write` what was done. */
 export interface ImportReport {
+  /** The time of the import, by which it can be removed. */
+  id: string;
   written: boolean;
   items: ImportItem[];
+}
+
+/** The names of the rules that removing an import has deleted, and of those that it has put back. */
+export interface ImportRemoval {
+  deleted: string[];
+  restored: string[];
 }
 
 /** Whether a file of a folder is worth sending to an import. */

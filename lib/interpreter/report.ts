@@ -3,6 +3,7 @@ import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
 import type { Rule } from '@/lib/api/rule';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { importOf } from './import/annotations';
 import { rowsWith } from './judging/stamps';
 import type { RuleEntry, Snapshot } from './rules/config-manager';
 import { reachOf, servedTargets } from './rules/reach';
@@ -61,6 +62,7 @@ function reportRule(
   return {
     ...{ name: rule.name, resourceVersion: object.metadata.resourceVersion ?? '' },
     ...{ target: rule.target, operations: scripts.map(({ purpose }) => purpose), problem, kinds },
+    importedAt: importOf(object),
     shadowed: rules.shadowsOf(rule, targets),
     note: problem || reach.length > 0 ? '' : whyUnused(fleet, rule),
     objects: sum(objects),

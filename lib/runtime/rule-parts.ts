@@ -1,10 +1,11 @@
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
-import type { ImportReport } from '@/lib/api/interpreters';
+import type { ImportRemoval, ImportReport } from '@/lib/api/interpreters';
 import { EventTypes } from '@/lib/controllers/event-types';
 import { ControllerHost } from '@/lib/controllers/host/host';
 import { Registries } from '@/lib/fleet/registries/registries';
 import { importRules } from '@/lib/interpreter/import/apply';
 import { exportRules } from '@/lib/interpreter/import/export';
+import { removeImport } from '@/lib/interpreter/import/remove';
 import { Interpreters } from '@/lib/interpreter/interpreters';
 import type { Foundation } from './foundation';
 import { openRegistryStore, openRuleStore } from './rule-home';
@@ -13,6 +14,7 @@ export interface RuleParts {
   registries: Registries;
   interpreters: Interpreters;
   importRules(request: ImportRequest): Promise<ImportReport>;
+  removeImport(id: string): Promise<ImportRemoval>;
   exportRules(names: string[]): string;
   controllers: ControllerHost;
   eventTypes: EventTypes;
@@ -40,7 +42,8 @@ export async function startRules(foundation: Foundation): Promise<RuleParts> {
   }
   return {
     ...{ registries, interpreters, controllers },
-    importRules: (request) => importRules(request, store),
+    importRules: (request) => importRules(request, store, interpreters.rules?.rules ?? []),
+    removeImport: (id) => removeImport(id, interpreters.book.objects([]), store),
     exportRules: (names) => exportRules(interpreters.book.objects(names)),
     eventTypes: new EventTypes(fleet, controllers, splitter),
   };

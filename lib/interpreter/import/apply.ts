@@ -3,15 +3,24 @@ import { isApiError } from '@/lib/api/errors';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
 import type { Purpose } from '@/lib/api/operations';
-import { ruleOf } from '@/lib/api/rule';
+import { objectOf, ruleOf, type Rule } from '@/lib/api/rule';
 import { saysTheSame, type Precondition } from '@/lib/fleet/config/config-store';
 import type { RuleStore } from '@/lib/interpreter/rules/store';
+import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';
+import { withImportMark, withoutImportMark } from './annotations';
 import { problemIn } from './found';
+import { rankingWarnings } from './outranking';
 import { readImport } from './read';
 
 /** Says what each rule of the files would do to the store, and with `write` does it. */
-export async function importRules(request: ImportRequest, store: RuleStore): Promise<ImportReport> {
+export async function importRules(
+  request: ImportRequest,
+  store: RuleStore,
+  current: readonly Rule[],
+): Promise<ImportReport> {
+  const { id = new Date().toISOString() } = request;
+  const imported: Rule[] = [];
   const items: ImportItem[] = [];
   const firstWithName = new Map<string, string>();
   for (const found of readImport(request.files)) {
@@ -20,20 +29,36 @@ export async function importRules(request: ImportRequest, store: RuleStore): Pro
       continue;
     }
     const { from, object } = found;
-    const { name, target, scripts } = ruleOf(object);
+    const rule = ruleOf(object);
+    const { name, target, scripts } = rule;
     const item = { name, from, target, operations: Object.keys(scripts) as Purpose[] };
     const twin = firstWithName.get(name);
     const reason = problemIn(found) ?? (twin && `${twin} has a rule of the same name.`);
     if (!reason) firstWithName.set(name, from);
-    const fate = reason ? refusal(reason) : await importOne(object, request, store);
+    const fate = reason ? refusal(reason) : await importOne(object, { ...request, id }, store);
+    if (isWritten(fate)) imported.push(rule);
     items.push({ ...item, ...fate });
     // Checking and saving hundreds of scripts must not hold up other requests.
     await setImmediate();
   }
-  return { written: request.write, items };
+  const warningsByName = rankingWarnings(current, imported);
+  for (const item of items.filter(isWritten)) {
+    const warnings = warningsByName.get(item.name);
+    if (warnings?.length) item.warnings = warnings;
+  }
+  return { id, written: request.write, items };
 }
 
 type Fate = Pick<ImportItem, 'action' | 'reason' | 'resourceVersion'>;
+
+function isWritten({ action }: Fate): boolean {
+  return action === 'add' || action === 'replace';
+}
+
+/** A rule in the one form that an export gives it, so that an empty field or none is no change. */
+function normalized(object: KubeObject): KubeObject {
+  return objectOf(ruleOf(object), withoutImportMark(object).metadata);
+}
 
 function refusal(reason: string): Fate {
   return { action: 'refuse', reason };
@@ -41,19 +66,20 @@ function refusal(reason: string): Fate {
 
 async function importOne(
   object: KubeObject,
-  { write, replacing }: ImportRequest,
+  { write, replacing, id }: ImportRequest & { id: string },
   store: RuleStore,
 ): Promise<Fate> {
   const { name } = object.metadata;
   try {
     const current = await store.get(name);
-    if (saysTheSame(current, object)) return { action: 'unchanged' };
+    const isSame = current && saysTheSame(normalized(current), normalized(object));
+    if (isSame && !ruleProblem(current)) return { action: 'unchanged' };
     if (store.refusal) return refusal(store.refusal);
     const planned = replacing && Object.hasOwn(replacing, name) ? replacing[name] : undefined;
     const precondition: Precondition = replacing
       ? { resourceVersion: planned, isNew: !planned }
       : {};
-    if (write) await store.save(object, precondition);
+    if (write) await store.save(withImportMark(object, id), precondition);
     if (!current) return { action: 'add' };
     return { action: 'replace', resourceVersion: current.metadata.resourceVersion };
   } catch (error) {

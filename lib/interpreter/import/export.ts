@@ -4,25 +4,33 @@ import { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';
 import { toYaml } from '@/lib/kube/yaml-writer';
+import { outrankedAnnotation, withoutImportMark } from './annotations';
 
 /**
  * YAML that Karmada accepts. Its webhook refuses a script that does not compile, and a second script
- * for one operation and target, so those are written as comments.
+ * for one operation and target, so the first is written as a comment, and the second as an annotation
+ * that an import turns back into the script.
  */
 export function exportRules(objects: KubeObject[]): string {
   const problems = objects.map(ruleProblem);
   const rules = new RuleSet(objects.filter((_, index) => !problems[index]).map(ruleOf));
-  const documents = objects.map(authoredPart).map((object, index) => {
-    if (problems[index]) return comment(`Left out. ${problems[index]}\n${toYaml(object)}`);
-    const rule = ruleOf(object);
-    const shadows = rule.scripts.ArgoHealth ? [] : rules.shadowsOf(rule, []);
-    const notes = shadows.map(({ operation, by }) => {
-      const source = rule.scripts[operation];
-      delete rule.scripts[operation];
-      return comment(`${operation} is left out, because "${by}" defines it too:\n${source}`);
+  const documents = objects
+    .map(withoutImportMark)
+    .map(authoredPart)
+    .map((object, index) => {
+      if (problems[index]) return comment(`Left out. ${problems[index]}\n${toYaml(object)}`);
+      const rule = ruleOf(object);
+      const shadows = rule.scripts.ArgoHealth ? [] : rules.shadowsOf(rule, []);
+      const annotations = { ...object.metadata.annotations };
+      const notes = shadows.map(({ operation, by }) => {
+        annotations[outrankedAnnotation(operation)] = rule.scripts[operation]!;
+        delete rule.scripts[operation];
+        return comment(
+          `${operation} is left out, because "${by}" defines it too. An annotation keeps it.`,
+        );
+      });
+      return notes.join('') + toYaml(objectOf(rule, { ...object.metadata, annotations }));
     });
-    return notes.join('') + toYaml(objectOf(rule, object.metadata));
-  });
   return documents.join('---\n');
 }
 

@@ -6,6 +6,7 @@ import { nearMiss } from '@/lib/api/suggest';
 import type { YamlDocument, YamlOptions } from '@/lib/api/yaml-reader';
 import { headerProblem } from '@/lib/fleet/config/shape';
 import { isKubeObject, isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { withOutrankedScripts } from './annotations';
 import { readArgoConfigMap } from './argo-config-map';
 import { argoKeyOfPath, argoNameOf, bundledObjectOf } from './argo-rule';
 import type { Found } from './found';
@@ -54,7 +55,7 @@ function readObject({ value: object, lineOf }: YamlDocument, from: string): Foun
     { from, name: textAt(object, 'metadata', 'name'), reason },
   ];
   if (kind === CUSTOMIZATIONS.kind) {
-    if (isKubeObject(object)) return [{ from, object, lineOf }];
+    if (isKubeObject(object)) return [{ from, object: withOutrankedScripts(object), lineOf }];
     const problem = headerProblem(object, CUSTOMIZATIONS, 'rule');
     const isOfMetadata = problem?.startsWith('metadata');
     return refuse(

@@ -7,10 +7,12 @@ const ACTIONS: Record<ImportItem['action'], { planned: string; done: string }> =
   refuse: { planned: 'refused', done: 'refused' },
 };
 
-export function describeItem({ action, name, from, target, reason }: ImportItem): string {
+export function describeItem(item: ImportItem): string {
+  const { action, name, from, target, reason, warnings = [] } = item;
   const subject = [name, target && `(${target.apiVersion} ${target.kind})`, name && 'from', from];
   const line = action.padEnd(10) + subject.filter(Boolean).join(' ');
-  return reason ? `${line}\n${''.padEnd(10)}${reason}` : line;
+  const notes = reason ? [reason] : warnings.map((warning) => `Warning: ${warning}`);
+  return [line, ...notes].join(`\n${''.padEnd(10)}`);
 }
 
 export function summarise({ items, written }: ImportReport): string {

@@ -37,9 +37,10 @@ export function serverRules(server: string, token: string | undefined): RuleKeep
   }
 
   return {
-    async import({ files, ...rest }) {
+    async import({ files, id = new Date().toISOString(), ...options }) {
+      const rest = { ...options, id };
       const room = LIMITS.requestBodyBytes - sizeOf({ ...rest, files: [] });
-      const report: ImportReport = { written: rest.write, items: [] };
+      const report: ImportReport = { id, written: rest.write, items: [] };
       for (const batch of batchesOf(files, room)) {
         const body = JSON.stringify({ ...rest, files: batch });
         const response = await ask('/api/interpret/import', { method: 'POST', body });

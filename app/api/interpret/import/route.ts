@@ -1,9 +1,17 @@
 import { adminHandler } from '@/app/api/handler';
-import { importRequest } from '@/lib/api/interpreter-requests';
+import { importRequest, removeImportRequest } from '@/lib/api/interpreter-requests';
+
+const DEED = { via: 'api', kind: 'interpreters' } as const;
 
 /** Plans or writes an import of rules. */
 export const POST = adminHandler(importRequest, ({ runtime, input, caller }) => {
   const act = () => runtime.importRules(input);
-  const deed = { via: 'api', action: 'import', kind: 'interpreters' } as const;
-  return input.write ? runtime.audit.track(caller, deed, act) : act();
+  return input.write ? runtime.audit.track(caller, { ...DEED, action: 'import' }, act) : act();
 });
+
+/** Removes an import: deletes the rules that it added, and puts back those that it replaced. */
+export const DELETE = adminHandler(removeImportRequest, ({ runtime, input: { id }, caller }) =>
+  runtime.audit.track(caller, { ...DEED, action: 'delete', detail: `The import of ${id}.` }, () =>
+    runtime.removeImport(id),
+  ),
+);
