@@ -3,6 +3,7 @@
 import { Bug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
+import { CONNECTION_LOST } from '@/components/ui/http';
 import { StateMessage } from '@/components/ui/state-message';
 
 export default function ErrorPage(props: { error: Error; reset: () => void }): ReactNode {
@@ -12,7 +13,9 @@ export default function ErrorPage(props: { error: Error; reset: () => void }): R
       title="This page could not be drawn"
       actions={<Button onClick={props.reset}>Try again</Button>}
     >
-      {props.error.message}
+      {props.error.name === 'ChunkLoadError'
+        ? `${CONNECTION_LOST} Reload the page once it is back.`
+        : props.error.message}
     </StateMessage>
   );
 }

@@ -1,17 +1,30 @@
 import clsx from 'clsx';
+import { Unplug } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
+import { CONNECTION_LOST } from '@/components/ui/http';
 import { Modal, ModalFooter } from '@/components/ui/modal';
-import { Loading } from '@/components/ui/state-message';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useLeavePrompt } from '@/components/ui/use-leave-prompt';
 import type { Action, ActionTarget, ActionType } from '@/lib/api/actions';
 import { FlowFooter } from './flow-footer';
+import { isSettled } from './lines';
 import { ACTION_LOOKS } from './looks';
 import { LabelForm, ScaleForm } from './parameter-forms';
 import { TargetList } from './target-list';
 import { useActionFlow } from './use-action-flow';
+import { useEditDraft } from './use-edit-draft';
 
-const EditForm = lazy(() => import('./edit-form'));
+function EditorNotLoaded(): ReactNode {
+  return (
+    <StateMessage icon={Unplug} title="The editor could not be loaded">
+      {CONNECTION_LOST} Reload the page once it is back.
+    </StateMessage>
+  );
+}
+
+const EditForm = lazy(() => import('./edit-form').catch(() => ({ default: EditorNotLoaded })));
 
 interface Props {
   type: ActionType;
@@ -41,12 +54,26 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
   const begin = useEffectEvent(() => plain && flow.check(plain));
   useEffect(() => begin(), []);
 
+  useLeavePrompt(phase === 'running');
+
+  const [, storeDraft] = useEditDraft(targets[0]!);
+  const forgetDraft = () => type === 'edit' && storeDraft();
+  const isSaved = phase === 'ended' && lines.every(isSettled);
+  const onSaved = useEffectEvent(forgetDraft);
+  useEffect(() => {
+    if (isSaved) onSaved();
+  }, [isSaved]);
+
   const hasWritten = lines.some(({ state }) => state === 'done');
   function close() {
     // The results of what was written must be seen, so closing a run only cancels it.
     if (phase === 'running') return flow.cancel();
-    if (hasDraft && !hasWritten) setIsLeaving(!isLeaving);
-    else onClose(hasWritten);
+    if (hasDraft && !hasWritten && !isSaved) setIsLeaving(!isLeaving);
+    else leave();
+  }
+  function leave() {
+    if (hasDraft) forgetDraft();
+    onClose(hasWritten);
   }
 
   const showsForm = !plain && lines.every(({ state }) => state === 'chosen');
@@ -63,7 +90,7 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
         {type === 'label' && <LabelForm {...form} />}
         {type === 'edit' && (
           <Suspense fallback={<Loading title="Loading the editor" />}>
-            <EditForm {...form} onDraft={setHasDraft} />
+            <EditForm {...form} isSaved={isSaved} onDraft={setHasDraft} />
           </Suspense>
         )}
       </div>
@@ -86,7 +113,7 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
           <Button autoFocus onClick={() => setIsLeaving(false)}>
             Keep it
           </Button>
-          <Button variant="danger" onClick={() => onClose(false)}>
+          <Button variant="danger" onClick={leave}>
             Discard it
           </Button>
         </ModalFooter>

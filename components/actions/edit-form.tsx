@@ -4,35 +4,65 @@ import { useQuery } from '@tanstack/react-query';
 import { EyeOff, Layers, OctagonAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { countOf } from '@/components/ui/format';
-import { getText, urlOf } from '@/components/ui/http';
+import { getText, postJson, urlOf } from '@/components/ui/http';
 import { Notice } from '@/components/ui/notice';
+import { RestoredNotice } from '@/components/ui/restored-notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
+import { useLeavePrompt } from '@/components/ui/use-leave-prompt';
 import { problemLine, showProblem } from '@/components/workbench/problem-line';
 import { useEditor } from '@/components/workbench/use-editor';
-import { readEdit, withoutServerFields } from '@/lib/api/draft';
+import type { ActionPreview, ActionTarget } from '@/lib/api/actions';
+import { EMPTY_VALUE, readEdit, withoutServerFields } from '@/lib/api/draft';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
+import { holdsSecret } from '@/lib/kube/secret';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { type FormProps, SetupFooter } from './parameter-forms';
+import { type EditDraft, useEditDraft } from './use-edit-draft';
 
 interface Props extends FormProps {
+  isSaved: boolean;
   /** Hears whether there is a change to lose. */
   onDraft: (hasDraft: boolean) => void;
 }
 
+/** An object as its edit begins. */
+interface Original {
+  text: string;
+  hasSecret: boolean;
+  /** With its uid, and the fingerprints of its hidden values. */
+  target: ActionTarget;
+}
+
+/** It goes by the words, since a draft that is half typed cannot be parsed. */
+function mayHoldSecret(text: string): boolean {
+  return /\bkind\W+Secret\b/.test(text) && /\b(data|stringData)["']?:/.test(text);
+}
+
+async function readOriginal(given: ActionTarget, signal: AbortSignal): Promise<Original> {
+  const { cluster, kind, namespace, name } = given;
+  const answer = await getText(urlOf('/api/object', { cluster, kind, namespace, name }), signal);
+  const { object } = parseLosslessJson(answer) as { object: KubeObject };
+  const text = toYaml(withoutServerFields(object));
+  const target = { ...given, uid: given.uid ?? object.metadata.uid };
+  if (!holdsSecret(object)) return { text, target, hasSecret: false };
+  // An edit that changes nothing sends the cluster no write, and is answered with the fingerprints.
+  const request = { action: { type: 'edit', base: text, draft: text }, targets: [target] };
+  const response = await postJson('/api/actions/preview', request, signal);
+  const { items } = (await response.json()) as ActionPreview;
+  return { text, target: items[0]!.target, hasSecret: true };
+}
+
 /** Edits the first target as it is now. It is read once, so nothing moves under the draft. */
 export default function EditForm(props: Props): ReactNode {
-  const { cluster, kind, namespace, name } = props.targets[0]!;
+  const { name } = props.targets[0]!;
   const { data, error } = useQuery({
     queryKey: ['edit', useId()],
-    async queryFn({ signal }) {
-      const text = await getText(urlOf('/api/object', { cluster, kind, namespace, name }), signal);
-      return (parseLosslessJson(text) as { object: KubeObject }).object;
-    },
+    queryFn: ({ signal }) => readOriginal(props.targets[0]!, signal),
     staleTime: 'static',
     gcTime: 0,
   });
-  if (data) return <Editor {...props} object={data} />;
+  if (data) return <Editor {...props} original={data} />;
   if (!error) return <Loading title={`Loading ${name}`} />;
   return (
     <StateMessage icon={OctagonAlert} title={`${name} cannot be edited`}>
@@ -41,22 +71,31 @@ export default function EditForm(props: Props): ReactNode {
   );
 }
 
-function Editor({
-  object,
-  flow,
-  targets,
-  onDraft,
-  onClose,
-}: Props & { object: KubeObject }): ReactNode {
-  const [base] = useState(() => toYaml(withoutServerFields(object)));
-  const [draft, setDraft] = useState(base);
+function Editor(props: Props & { original: Original }): ReactNode {
+  const { original, flow, targets, isSaved, onDraft, onClose } = props;
+  const first = targets[0]!;
+  const untouched = { base: original.text, draft: original.text };
+  const [stored, store] = useEditDraft(first);
+  const [isRestored, setIsRestored] = useState(stored !== undefined);
+  const [{ base, draft }, setEdit] = useState<EditDraft>(stored ?? untouched);
   const [mistake, setMistake] = useState<Error>();
-  const parent = useRef<HTMLDivElement>(null);
-  function onChange(text: string) {
-    setDraft(text);
+  const mayStore = (text: string) => !original.hasSecret && !mayHoldSecret(text);
+  const isChanged = draft !== base;
+  useLeavePrompt(isChanged && !isSaved && !mayStore(draft));
+  useEffect(() => onDraft(isChanged), [onDraft, isChanged]);
+
+  function change(next: EditDraft) {
+    setEdit(next);
     setMistake(undefined);
-    onDraft(text !== base);
+    store(next.draft !== next.base && mayStore(next.draft) ? next : undefined);
   }
+  function startOver() {
+    change(untouched);
+    setIsRestored(false);
+  }
+
+  const parent = useRef<HTMLDivElement>(null);
+  const onChange = (text: string) => change({ base, draft: text });
   const view = useEditor(parent, { label: 'Draft', text: draft, onChange }, () => [
     yaml(),
     problemLine,
@@ -66,12 +105,10 @@ function Editor({
     if (isShown) view.current?.focus();
   }, [view, isShown]);
 
-  const first = targets[0]!;
   function submit() {
     try {
       readEdit({ base, draft });
-      const pinned = { ...first, uid: first.uid ?? object.metadata.uid };
-      flow.check({ type: 'edit', base, draft }, targets.with(0, pinned));
+      flow.check({ type: 'edit', base, draft }, targets.with(0, original.target));
     } catch (error) {
       setMistake(error as Error);
       if (view.current) markLine(view.current, (error as Error).message);
@@ -80,16 +117,17 @@ function Editor({
 
   return (
     <>
+      {isRestored && <RestoredNotice onStartOver={startOver} />}
       {targets.length > 1 && (
         <Notice icon={Layers}>
           This is {first.name} in {first.cluster}. The fields that you change are changed in all{' '}
           {countOf(targets.length, 'object')}, and the rest of each stays as it is.
         </Notice>
       )}
-      {first.kind === 'secrets' && (
+      {original.hasSecret && (
         <Notice icon={EyeOff}>
-          A value that you leave empty is kept. Write a new one in base64 under data, or as plain
-          text under stringData.
+          A value that you leave blank is kept, also if you rename its key. Write a new one in
+          base64 under data, or as plain text under stringData. {EMPTY_VALUE} makes one empty.
         </Notice>
       )}
       <div ref={parent} className="min-h-0 flex-1" />

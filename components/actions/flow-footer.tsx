@@ -24,8 +24,8 @@ export function FlowFooter(props: Props): ReactNode {
   if (phase === 'running') {
     return (
       <ModalFooter>
-        <Button autoFocus disabled={!flow.run} onClick={flow.cancel}>
-          Cancel the rest
+        <Button autoFocus aria-busy={flow.isCancelled} onClick={flow.cancel}>
+          {flow.isCancelled ? 'Stopping after this write…' : 'Cancel the rest'}
         </Button>
       </ModalFooter>
     );

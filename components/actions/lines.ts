@@ -23,11 +23,16 @@ export function withKnownRevisions(checked: Line[], before: Line[]): Line[] {
   return checked.map((line) => ({ revisions: known.get(targetKey(line.target)), ...line }));
 }
 
-export function withResult(lines: Line[], { target, outcome, message }: TargetResult): Line[] {
+export function withResult(lines: Line[], result: TargetResult): Line[] {
+  const { target, outcome, message, warnings = [] } = result;
   const key = targetKey(target);
-  return lines.map((line) =>
-    targetKey(line.target) === key ? { ...line, state: outcome, message } : line,
-  );
+  return lines.map((line) => {
+    if (targetKey(line.target) !== key) return line;
+    const added = warnings.filter(
+      (one) => !line.warnings.some((old) => old.message === one.message),
+    );
+    return { ...line, state: outcome, message, warnings: [...line.warnings, ...added] };
+  });
 }
 
 export function withState(lines: Line[], from: Line['state'], change: Partial<Line>): Line[] {

@@ -17,7 +17,7 @@ export function ObjectActions({
   target: ObjectRequest;
   object: KubeObject;
 }): ReactNode {
-  const { canWrite, start, dialog } = useActionDialog();
+  const { canWrite, start } = useActionDialog();
   const hasApiServer = useHasApiServer();
   const kinds = useKinds();
   if (!hasApiServer(target.cluster)) {
@@ -37,7 +37,6 @@ export function ObjectActions({
           onChoose={(type) => start(type, [{ ...target, uid: object.metadata.uid }])}
         />
       )}
-      {dialog}
     </>
   );
 }

@@ -1,32 +1,68 @@
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+'use client';
+
+import { createContext, lazy, type ReactNode, Suspense, use, useState } from 'react';
+import { CONNECTION_LOST } from '@/components/ui/http';
+import { Modal } from '@/components/ui/modal';
 import { useFleet } from '@/components/ui/use-stream';
 import type { ActionTarget, ActionType } from '@/lib/api/actions';
 
-const ActionDialog = lazy(() => import('./action-dialog'));
+function NotLoaded({ onClose }: { onClose: (hasWritten: boolean) => void }): ReactNode {
+  return (
+    <Modal
+      title="The dialog could not be loaded"
+      className="max-w-md"
+      onClose={() => onClose(false)}
+    >
+      <p className="p-4 text-muted">{CONNECTION_LOST} Reload the page once it is back.</p>
+    </Modal>
+  );
+}
+
+const ActionDialog = lazy(() => import('./action-dialog').catch(() => ({ default: NotLoaded })));
+
+interface Request {
+  type: ActionType;
+  targets: ActionTarget[];
+  onWritten: (() => void) | undefined;
+}
+
+const OpenContext = createContext<((request: Request) => void) | null>(null);
+
+/** Draws the dialog above every page, so that only the user closes it, whatever happens beneath. */
+export function ActionDialogProvider({ children }: { children: ReactNode }): ReactNode {
+  const [request, setRequest] = useState<Request>();
+  const [open] = useState(() => (next: Request) => setRequest((current) => current ?? next));
+  function close(hasWritten: boolean) {
+    setRequest(undefined);
+    if (hasWritten) request?.onWritten?.();
+  }
+  return (
+    <OpenContext value={open}>
+      {children}
+      {request && (
+        <Suspense>
+          <ActionDialog type={request.type} targets={request.targets} onClose={close} />
+        </Suspense>
+      )}
+    </OpenContext>
+  );
+}
 
 interface ActionDialogHandle {
   /** False with `--read-only`, and then no action should be offered. */
   canWrite: boolean;
   /** A target with a uid means that very object. One without means whichever has the name. */
   start: (type: ActionType, targets: ActionTarget[]) => void;
-  /** Draw it in a component that outlives the targets' rows, or a write would close it. */
-  dialog: ReactNode;
+  dialog: null;
 }
 
 /** `onWritten` is called when a dialog in which something was written closes. */
 export function useActionDialog(onWritten?: () => void): ActionDialogHandle {
-  const [open, setOpen] = useState<{ type: ActionType; targets: ActionTarget[] }>();
-  function close(hasWritten: boolean) {
-    setOpen(undefined);
-    if (hasWritten) onWritten?.();
-  }
+  const open = use(OpenContext);
+  if (!open) throw new Error('This component must be inside an ActionDialogProvider.');
   return {
     canWrite: useFleet()?.readOnly === false,
-    start: (type, targets) => setOpen({ type, targets }),
-    dialog: open && (
-      <Suspense>
-        <ActionDialog {...open} onClose={close} />
-      </Suspense>
-    ),
+    start: (type, targets) => open({ type, targets, onWritten }),
+    dialog: null,
   };
 }

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
-import { deleteAt, postJson, urlOf } from '@/components/ui/http';
-import type { Action, ActionPreview, ActionTarget, Confirmation } from '@/lib/api/actions';
+import { useConnection } from '@/components/ui/data-provider';
+import { CONNECTION_LOST, deleteAt, hasCode, linesOf, postJson, urlOf } from '@/components/ui/http';
+import type { Action, ActionPreview, ActionTarget, Confirmation, RunLine } from '@/lib/api/actions';
 import { isApiError } from '@/lib/api/errors';
 import {
   chosenLine,
@@ -10,15 +11,16 @@ import {
   withResult,
   withState,
 } from './lines';
-import { runLines } from './run-lines';
 
 interface State {
   phase: 'setup' | 'checking' | 'review' | 'revising' | 'running' | 'ended';
   lines: Line[];
   action?: Action;
   confirmation?: Confirmation | null;
-  /** The id of the run under way, until it is cancelled. */
+  /** The id of the run under way. */
   run?: string;
+  /** The run is to stop after the write under way, whose result is still to come. */
+  isCancelled?: boolean;
   hasRun?: boolean;
   error?: Error;
 }
@@ -34,7 +36,7 @@ export interface ActionFlow extends State {
   cancel: () => void;
 }
 
-const LOST = 'The connection to Fleetglass was lost. The audit log says whether it was written.';
+const LOST = `${CONNECTION_LOST} The audit log says whether it was written.`;
 
 /** One action from its targets to its results. Unmounting cancels whatever is under way. */
 export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
@@ -42,6 +44,18 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
   const update = (change: Partial<State>) => setState((now) => ({ ...now, ...change }));
   const work = useRef<AbortController>(null);
   useEffect(() => () => work.current?.abort(), []);
+
+  const connection = useConnection();
+  const { run, isCancelled, error } = state;
+  useEffect(() => {
+    if (hasCode(error, 'unauthenticated')) connection.signOut();
+  }, [connection, error]);
+  useEffect(() => {
+    if (!run || !isCancelled) return;
+    const running = work.current;
+    // If the server cannot be told, hanging up cancels the run too.
+    deleteAt(urlOf('/api/actions', { run })).catch(() => running?.abort());
+  }, [run, isCancelled]);
 
   function begin(): AbortSignal {
     work.current?.abort();
@@ -65,6 +79,8 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
       const { items, confirmation } = (await response.json()) as ActionPreview;
       update({
         phase: 'review',
+        // The targets now say which values they may overwrite, and any later one is a new conflict.
+        action: action.type === 'edit' ? { ...action, overwrite: false } : action,
         lines: [...lines.filter(isKept), ...withKnownRevisions(items, lines)],
         confirmation,
       });
@@ -80,13 +96,17 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
       .map(({ target }) => ({ uid: '', ...target }));
     update({
       phase: 'running',
+      isCancelled: false,
       error: undefined,
       lines: withState(lines, 'ready', { state: 'waiting' }),
     });
     try {
-      for await (const line of runLines({ action: action!, targets, confirmation }, begin())) {
-        if ('run' in line) update(line);
-        else setState((now) => ({ ...now, lines: withResult(now.lines, line) }));
+      const response = await postJson('/api/actions', { action, targets, confirmation }, begin());
+      for await (const texts of linesOf(response)) {
+        for (const line of texts.map((text) => JSON.parse(text) as RunLine)) {
+          if ('run' in line) update(line);
+          else setState((now) => ({ ...now, lines: withResult(now.lines, line) }));
+        }
       }
     } catch (error) {
       // Any other failure, a proxy's included, may have come after the run began.
@@ -110,11 +130,6 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
     },
     apply: (confirmation) => void apply(confirmation),
     back: () => update({ phase: 'setup', lines: chosen.map(chosenLine), error: undefined }),
-    cancel() {
-      if (!state.run) return work.current?.abort();
-      update({ run: undefined });
-      // If the server cannot be told, hanging up cancels the run too.
-      deleteAt(urlOf('/api/actions', { run: state.run })).catch(() => work.current?.abort());
-    },
+    cancel: () => update({ isCancelled: true }),
   };
 }

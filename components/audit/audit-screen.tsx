@@ -2,7 +2,7 @@
 
 import { ClipboardList } from 'lucide-react';
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { NoFeed } from '@/components/ui/no-feed';
@@ -29,9 +29,15 @@ export function AuditScreen(): ReactNode {
   const [view, change] = useQueryStates(PARSERS);
   const text = useDebounced(view.text, 150);
   const type = view.type === 'all' ? undefined : view.type;
-  const feed = useReading('audit', { ...scope, text, type, offset: view.offset, limit: PAGE });
+  const offset = Math.max(0, view.offset);
+  const feed = useReading('audit', { ...scope, text, type, offset, limit: PAGE });
   const latest = useLatest(feed);
   const log = feed.failure ? undefined : latest;
+  const total = feed.value?.total;
+  useEffect(() => {
+    if (total === undefined || offset === 0 || offset < total) return;
+    void change({ offset: Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE });
+  }, [change, offset, total]);
   const isNarrowed = text || type || scope.cluster.length + scope.namespace.length > 0;
 
   return (
@@ -62,10 +68,10 @@ export function AuditScreen(): ReactNode {
         <>
           <AuditTable entries={log.items} />
           <Pager
-            offset={view.offset}
+            offset={offset}
             size={PAGE}
             total={log.total}
-            onChange={(offset) => void change({ offset })}
+            onChange={(next) => void change({ offset: next })}
           />
         </>
       )}

@@ -10,13 +10,13 @@ import { Tag } from '@/components/ui/tag';
 import type { AuditEntry } from '@/lib/api/audit';
 
 const COLUMNS = {
-  Time: 'w-35',
+  Time: 'w-33',
   Who: 'w-[9%]',
-  Action: 'w-28',
-  Cluster: 'w-[12%]',
-  Object: 'w-[26%]',
+  Action: 'w-20',
+  Cluster: 'w-[11%]',
+  Object: 'w-[20%]',
   What: '',
-  Outcome: 'w-40',
+  Outcome: 'w-26',
 };
 
 export function AuditTable({ entries }: { entries: AuditEntry[] }): ReactNode {
@@ -77,7 +77,7 @@ function AuditRow({ entry }: { entry: AuditEntry }): ReactNode {
         {detail}
         {message && <p className="text-ink">{message}</p>}
       </td>
-      <td>
+      <td className="wrap-normal *:whitespace-normal">
         <StateBadge state={outcome} />
       </td>
     </tr>

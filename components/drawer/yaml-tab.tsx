@@ -21,7 +21,7 @@ export default function YamlTab({
   object: KubeObject;
 }): ReactNode {
   const [showsManaged, setShowsManaged] = useStored('managed-fields', readFlag);
-  const { canWrite, start, dialog } = useActionDialog();
+  const { canWrite, start } = useActionDialog();
   const hasApiServer = useHasApiServer()(target.cluster);
   const text = useMemo(() => {
     const { apiVersion, kind, metadata, ...rest } = object;
@@ -61,7 +61,6 @@ export default function YamlTab({
         <CopyButton text={text} label="Copy the YAML" />
       </div>
       <YamlView text={text} />
-      {dialog}
     </>
   );
 }

@@ -1,9 +1,9 @@
 import { KeyRound, Unplug } from 'lucide-react';
-import { usePathname, useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
-import { Button, buttonClass } from '@/components/ui/button';
+import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import { SignInLink } from '@/components/ui/sign-in-link';
 import { useLinkStatus, useReconnect } from '@/components/ui/use-stream';
 
 /** Says why the page is not live, for as long as it is not. */
@@ -36,17 +36,5 @@ export function LinkBanner(): ReactNode {
         : message}{' '}
       Reconnecting… {age}
     </Notice>
-  );
-}
-
-function SignInLink() {
-  const pathname = usePathname();
-  const search = useSearchParams().toString();
-  // The server, or the proxy in front of it, leads a new request through signing in and back.
-  const page = search ? `${pathname}?${search}` : pathname;
-  return (
-    <a href={page} className={buttonClass('primary')}>
-      Sign in
-    </a>
   );
 }

@@ -72,6 +72,25 @@ export function manifestOf(draft: Draft): Manifest {
   };
 }
 
+/** A draft as the browser keeps it, with the version of the registry that it began from. */
+export interface StoredDraft {
+  draft: Draft;
+  base: string | undefined;
+}
+
+export function readStoredDraft(stored: unknown): StoredDraft | null {
+  const draft = valueAt(stored, 'draft');
+  if (!isRecord(draft)) return null;
+  const base = textAt(stored, 'base') || undefined;
+  if (draft.mode === 'yaml') return { base, draft: { mode: 'yaml', text: textAt(draft, 'text') } };
+  const { name, clusterNames, exclude, selectors: resourceSelectors } = draft;
+  const form = formOf({
+    metadata: { name },
+    spec: { targetCluster: { clusterNames, exclude }, resourceSelectors },
+  });
+  return { base, draft: { ...form, labels: textAt(draft, 'labels'), rest: mapOf(draft.rest) } };
+}
+
 export function inMode(mode: Draft['mode'], object: Manifest): Draft {
   return mode === 'form' ? formOf(object) : { mode, text: toYaml(object) };
 }

@@ -23,7 +23,8 @@ export default function EditorOpener({ list, place, onClose }: Props): ReactNode
   const start = opened
     ? inMode(opened.problem ? 'yaml' : 'form', opened.object)
     : prefilled(findKind(kinds, place.add ?? ''), place, list);
-  return <RegistryEditor {...{ list, opened, start, onClose }} />;
+  const draftKey = `registry-draft:${JSON.stringify(place)}`;
+  return <RegistryEditor {...{ list, opened, start, draftKey, onClose }} />;
 }
 
 function prefilled(info: KindInfo | undefined, place: EditorPlace, { items }: RegistryList): Form {

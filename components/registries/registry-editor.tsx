@@ -4,12 +4,22 @@ import { WriteWarning } from '@/components/interpreters/home-notices';
 import { Button } from '@/components/ui/button';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import { Notice } from '@/components/ui/notice';
+import { RestoredNotice } from '@/components/ui/restored-notice';
 import { Segments } from '@/components/ui/segments';
+import { useStored } from '@/components/ui/use-stored';
 import { messageOf } from '@/lib/api/errors';
 import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
 import { textAt } from '@/lib/kube/object';
 import { ChangePreview } from './change-preview';
-import { type Draft, inMode, lacking, type Manifest, manifestOf, withSelectors } from './draft';
+import {
+  type Draft,
+  inMode,
+  lacking,
+  type Manifest,
+  manifestOf,
+  readStoredDraft,
+  withSelectors,
+} from './draft';
 import { DraftPane } from './draft-pane';
 import { usePreview, useSaveRegistry } from './use-registry-calls';
 
@@ -20,6 +30,8 @@ interface Props {
   /** Both are read once: nothing but the person changes the draft. */
   opened: RegistryInfo | undefined;
   start: Draft;
+  /** Where the browser keeps the draft until it is saved or discarded. */
+  draftKey: string;
   onClose: () => void;
 }
 
@@ -31,12 +43,13 @@ function read(draft: Draft): { object?: Manifest; mistake?: string } {
   }
 }
 
-export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNode {
-  const [draft, setDraft] = useState(start);
+export function RegistryEditor({ list, opened, start, draftKey, onClose }: Props): ReactNode {
+  const [stored, store] = useStored(draftKey, readStoredDraft);
+  const [isRestored, setRestored] = useState(stored !== null);
+  const [draft, setDraft] = useState(stored?.draft ?? start);
   const [fixedName] = useState(opened?.name);
   /** The version that a save writes over. */
-  const [base, setBase] = useState(opened?.resourceVersion);
-  const [isEdited, setEdited] = useState(false);
+  const [base, setBase] = useState(opened && (stored?.base ?? opened.resourceVersion));
   const [isLeaving, setLeaving] = useState(false);
   const save = useSaveRegistry();
 
@@ -52,14 +65,27 @@ export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNo
 
   function edit(next: Draft) {
     setDraft(next);
-    setEdited(true);
+    store({ draft: next, base });
     setLeaving(false);
   }
 
   function rebase(next?: Draft) {
     setBase(saved?.resourceVersion);
     if (next) setDraft(next);
+    store(next ? null : { draft, base: saved?.resourceVersion });
     save.reset();
+  }
+
+  function startOver() {
+    setDraft(start);
+    setBase(opened?.resourceVersion);
+    setRestored(false);
+    store(null);
+  }
+
+  function close() {
+    store(null);
+    onClose();
   }
 
   const keepDefaults = object && defaults.length > 0 && (
@@ -78,9 +104,10 @@ export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNo
   return (
     <Modal
       title={fixedName ? `Registry ${fixedName}` : 'New registry'}
-      onClose={() => (isEdited ? setLeaving(true) : onClose())}
+      onClose={() => (stored ? setLeaving(true) : onClose())}
       className="h-[82vh] max-w-6xl"
     >
+      {isRestored && <RestoredNotice onStartOver={startOver} />}
       {fixedName && hasMoved && (
         <Notice icon={GitCompareArrows} tone="warn" role="alert" action={choices}>
           <strong className="font-semibold">
@@ -96,7 +123,9 @@ export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNo
               label="Edit as"
               titles={MODES}
               value={draft.mode}
-              onChange={(mode) => object && mode !== draft.mode && setDraft(inMode(mode, object))}
+              onChange={(mode) =>
+                object && mode !== draft.mode && (stored ? edit : setDraft)(inMode(mode, object))
+              }
             />
           </div>
           <DraftPane draft={draft} isNew={!fixedName} onChange={edit} />
@@ -117,13 +146,13 @@ export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNo
           <Button variant="ghost" onClick={() => setLeaving(false)}>
             Keep editing
           </Button>
-          <Button variant="danger" onClick={onClose}>
+          <Button variant="danger" onClick={close}>
             Discard
           </Button>
         </ModalFooter>
       ) : (
         <ModalFooter error={save.error}>
-          <Button variant="ghost" onClick={onClose}>
+          <Button variant="ghost" onClick={close}>
             Cancel
           </Button>
           <Button
@@ -131,9 +160,7 @@ export function RegistryEditor({ list, opened, start, onClose }: Props): ReactNo
             disabled={list.home.refusal !== '' || !!problem || hasMoved || !state.isCurrent}
             aria-busy={isSaving}
             onClick={() =>
-              object &&
-              !isSaving &&
-              save.mutate({ name, object, over: base }, { onSuccess: onClose })
+              object && !isSaving && save.mutate({ name, object, over: base }, { onSuccess: close })
             }
           >
             Save

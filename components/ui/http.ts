@@ -5,6 +5,13 @@ type Parameters = Record<string, string | number | string[] | undefined>;
 
 const JSON_BODY = { 'content-type': 'application/json' };
 
+export const CONNECTION_LOST = 'The connection to Fleetglass was lost.';
+
+/** Each browser has its own TypeError for that, such as "Failed to fetch". */
+function explainLoss(error: unknown): never {
+  throw error instanceof TypeError ? new Error(CONNECTION_LOST) : error;
+}
+
 /** A list becomes a repeated parameter; an empty value is left out. */
 export function urlOf(path: string, parameters: Parameters): string {
   const search = new URLSearchParams();
@@ -16,12 +23,20 @@ export function urlOf(path: string, parameters: Parameters): string {
 
 /** Throws an ApiError for any answer but a success, one from a proxy included. */
 async function request(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { cache: 'no-store', redirect: 'manual', ...init });
-  if (response.ok) return response;
+  const response = await fetch(url, { cache: 'no-store', redirect: 'manual', ...init }).catch(
+    explainLoss,
+  );
+  if (response.ok) {
+    // The connection can also break in the middle of the body.
+    const readText = response.text.bind(response);
+    const text = (): Promise<string> => readText().catch(explainLoss);
+    return Object.assign(response, { text, json: () => text().then(JSON.parse) });
+  }
   const body: unknown = await response.json().catch(() => null);
   // No route redirects, so that is a front proxy on its way to its sign-in page.
   const isSignedOut = response.status === 401 || response.type === 'opaqueredirect';
-  const code = isSignedOut ? 'unauthenticated' : textAt(body, 'error', 'code');
+  if (isSignedOut) throw new ApiError('unauthenticated', 'Your session has ended.');
+  const code = textAt(body, 'error', 'code');
   const message = textAt(body, 'error', 'message') || `The server answered ${response.status}.`;
   throw new ApiError((code || 'unavailable') as ErrorCode, message);
 }
@@ -44,6 +59,19 @@ export function putJson(url: string, body: unknown): Promise<Response> {
 
 export async function deleteAt(url: string): Promise<void> {
   await (await request(url, { method: 'DELETE', headers: JSON_BODY })).text();
+}
+
+/** The whole lines of a body, as many at a time as have come. */
+export async function* linesOf({ body }: Response): AsyncGenerator<string[]> {
+  const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = '';
+  for (;;) {
+    const { done, value } = await reader.read().catch(explainLoss);
+    if (done) return;
+    const lines = (rest + value).split('\n');
+    rest = lines.pop()!;
+    yield lines.filter(Boolean);
+  }
 }
 
 export function hasCode(error: unknown, code: ErrorCode): boolean {

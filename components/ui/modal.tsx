@@ -1,8 +1,11 @@
 import clsx from 'clsx';
-import { X } from 'lucide-react';
+import { KeyRound, X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from 'react';
 import { IconButton } from './button';
+import { Notice } from './notice';
+import { SignInLink } from './sign-in-link';
+import { useLinkStatus } from './use-stream';
 
 interface Props {
   title: string;
@@ -11,16 +14,40 @@ interface Props {
   children: ReactNode;
 }
 
-/** A dialog that is open for as long as it is mounted. */
+/** The second click of a double click was aimed at whatever stood there before the first. */
+function ignoreRepeatedClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  const { key, repeat, target } = event;
+  const isInText = target instanceof Element && target.closest('textarea, [contenteditable=true]');
+  if (key === 'Enter' && repeat && !isInText) event.preventDefault();
+}
+
+/**
+ * A dialog that is open for as long as it is mounted. Each of its steps takes a click or a key press
+ * of its own, so neither a double click nor a held key passes one.
+ */
 export function Modal({ title, className, onClose, children }: Props): ReactNode {
   // Radix returns the focus only to a trigger of its own.
   const [opener] = useState(() => document.activeElement);
+  const { phase } = useLinkStatus();
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-50 animate-appear bg-scrim" />
+        <Dialog.Overlay
+          className="fixed inset-0 z-50 animate-appear bg-scrim"
+          onClickCapture={ignoreRepeatedClick}
+          onClick={onClose}
+        />
         <Dialog.Content
           aria-describedby={undefined}
+          onPointerDownOutside={(event) => event.preventDefault()}
+          onEscapeKeyDown={(event) => event.repeat && event.preventDefault()}
+          onKeyDownCapture={ignoreHeldEnter}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           className={clsx(
             'floating fixed inset-x-4 top-[9vh] mx-auto flex max-h-[82vh] flex-col overflow-hidden',
@@ -29,8 +56,19 @@ export function Modal({ title, className, onClose, children }: Props): ReactNode
         >
           <div className="flex h-11 shrink-0 items-center gap-2 border-b pr-2 pl-4">
             <Dialog.Title className="flex-1 truncate text-base font-semibold">{title}</Dialog.Title>
-            <IconButton icon={X} label="Close" onClick={onClose} />
+            <IconButton
+              icon={X}
+              label="Close"
+              onClickCapture={ignoreRepeatedClick}
+              onClick={onClose}
+            />
           </div>
+          {phase === 'signed-out' && (
+            <Notice icon={KeyRound} tone="accent" action={<SignInLink inNewTab />}>
+              <strong className="font-semibold">Your session has ended.</strong> Sign in from a new
+              tab, and then carry on here.
+            </Notice>
+          )}
           {children}
         </Dialog.Content>
       </Dialog.Portal>
@@ -47,9 +85,12 @@ export function ModalFooter({
   children: ReactNode;
 }): ReactNode {
   return (
-    <div className="flex shrink-0 items-center justify-end gap-2 border-t px-4 py-2.5">
+    <div
+      onClickCapture={ignoreRepeatedClick}
+      className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-4 py-2.5"
+    >
       {error && (
-        <p role="alert" className="min-w-0 flex-1 wrap-anywhere text-bad">
+        <p role="alert" className="min-w-0 wrap-anywhere text-bad max-sm:w-full sm:flex-1">
           {error.message}
         </p>
       )}

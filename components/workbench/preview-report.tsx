@@ -77,7 +77,7 @@ function Progress({ preview }: Pick<Props, 'preview'>) {
         value={judged}
         max={total}
         text={share}
-        className="w-56"
+        className="w-24 sm:w-56"
       />
     </div>
   );
@@ -94,10 +94,12 @@ interface FindingProps {
 function Finding({ open, icon, title, detail, children }: FindingProps) {
   return (
     <details open={open} className="group overflow-hidden rounded-lg border bg-canvas">
-      <summary className="flex items-start gap-2 bg-panel px-3 py-2 *:[svg]:mt-1">
+      <summary className="flex items-start gap-x-2 max-sm:flex-wrap bg-panel px-3 py-2 *:[svg]:mt-1">
         {icon}
-        <span className="shrink-0 text-base font-semibold tabular-nums">{title}</span>
-        <span className="line-clamp-3 flex-1 pt-[3px] pl-1 text-xs wrap-anywhere text-muted">
+        <span className="text-base font-semibold tabular-nums max-sm:flex-1 sm:shrink-0">
+          {title}
+        </span>
+        <span className="line-clamp-3 max-sm:order-last max-sm:w-full max-sm:empty:hidden sm:flex-1 pt-[3px] pl-1 text-xs wrap-anywhere text-muted">
           {detail}
         </span>
         <ChevronRight className="text-faint group-open:rotate-90" />

@@ -21,8 +21,11 @@ export function PreviewRows({ rows, onTry }: Props): ReactNode {
   return (
     <ul className="max-h-60 divide-y divide-line-soft overflow-auto border-t">
       {rows.map((row) => (
-        <li key={`${row.kind} ${rowKey(row)}`} className="flex h-8 items-center gap-3 pr-1 pl-3">
-          <span className="flex min-w-0 flex-1 items-baseline gap-2">
+        <li
+          key={`${row.kind} ${rowKey(row)}`}
+          className="flex min-h-8 items-center gap-x-3 pr-1 pl-3 max-md:flex-wrap max-md:py-1"
+        >
+          <span className="flex min-w-0 items-baseline gap-2 max-md:w-full md:flex-1">
             <Link
               href={objectHref(row.kind, row, scope)}
               prefetch={false}
@@ -35,8 +38,8 @@ export function PreviewRows({ rows, onTry }: Props): ReactNode {
               {row.after?.message}
             </span>
           </span>
-          <ClusterName name={row.cluster} className="w-28 text-muted" />
-          <span className="w-24 truncate text-muted">{row.namespace}</span>
+          <ClusterName name={row.cluster} className="w-28 text-muted max-md:w-2/5" />
+          <span className="w-24 truncate text-muted max-md:w-1/2">{row.namespace}</span>
           <Status health={row.before} />
           <ArrowRight role="img" aria-label="becomes" className="text-faint" />
           <Status health={row.after} />

@@ -122,8 +122,7 @@ function Effect({ proposal, saved, home, error, isSaving, onSave, onTry, onClose
           variant={isKnown ? 'primary' : 'outline'}
           disabled={isRefused || home.refusal !== ''}
           aria-busy={isSaving}
-          // The second half of a double click on the button that stood here must not save.
-          onClick={({ detail }) => detail > 1 || onSave()}
+          onClick={onSave}
         >
           {isKnown || isRefused ? verb : `${verb} without the preview`}
         </Button>

@@ -75,10 +75,13 @@ function Revisions({ items, current, onRollBack }: ListProps) {
 
   return (
     <>
-      <div className="flex min-h-0 flex-1">
-        <ul aria-label="Revisions" className="w-56 shrink-0 overflow-auto border-r p-2">
+      <div className="flex min-h-0 flex-1 max-sm:flex-col">
+        <ul
+          aria-label="Revisions"
+          className="shrink-0 overflow-auto p-2 max-sm:flex max-sm:border-b sm:w-56 sm:border-r"
+        >
           {items.map(({ revision, at, deleted }, place) => (
-            <li key={revision}>
+            <li key={revision} className="shrink-0">
               <button
                 type="button"
                 aria-pressed={place === index}
@@ -94,8 +97,8 @@ function Revisions({ items, current, onRollBack }: ListProps) {
             </li>
           ))}
         </ul>
-        <div className="min-w-0 flex-1 overflow-auto p-4">
-          <div className="mb-3 flex">
+        <div className="min-h-0 min-w-0 flex-1 overflow-auto p-2 sm:p-4">
+          <div className="mb-3 flex overflow-x-auto">
             <Segments
               label="Comparison"
               titles={COMPARISONS}

@@ -1,3 +1,5 @@
+import { closeCompletion } from '@codemirror/autocomplete';
+import { closeSearchPanel } from '@codemirror/search';
 import { Annotation, type Extension } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
 import { type RefObject, useEffect, useEffectEvent, useRef } from 'react';
@@ -39,7 +41,16 @@ export function useEditor(
   useEffect(() => {
     const created = create();
     view.current = created;
-    return () => created.destroy();
+    // A dialog hears Esc on the document before the editor does, and would close in its place.
+    const closePanel = (event: KeyboardEvent): void => {
+      const isOurs = event.key === 'Escape' && created.dom.contains(event.target as Node);
+      if (isOurs && (closeCompletion(created) || closeSearchPanel(created))) event.preventDefault();
+    };
+    window.addEventListener('keydown', closePanel, true);
+    return () => {
+      window.removeEventListener('keydown', closePanel, true);
+      created.destroy();
+    };
   }, []);
 
   useEffect(() => {

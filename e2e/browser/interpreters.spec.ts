@@ -187,6 +187,30 @@ test('an import shows its plan before it writes', async ({ page }, { outputDir }
   await button(page, 'Check the text').click();
   await expect(dialog(page).getByRole('listitem')).toHaveText([/^Unchangedkilns/]);
   await expect(button(page, 'Import 0 rules')).toBeDisabled();
+
+  await button(page, 'Back').click();
+  await button(dialog(page), /^Remove the import/).click();
+  await button(dialog(page), 'Remove 2 rules').click();
+  await expect(dialog(page)).not.toContainText('Earlier imports');
+  const { items } = await site.product.get<InterpreterList>('/api/interpreters');
+  expect(items.map(({ name }) => name)).toEqual(['kilns']);
+});
+
+test("on a phone, a preview keeps its objects' names and a revision's diff its width", async ({
+  page,
+}) => {
+  await putRule(site.product, kilnRule('kilns', { InterpretHealth: healthyBelow(1000) }));
+  await openKilns(page);
+  await write(editor(page), healthyBelow(100));
+  await button(page, 'Preview and save').click();
+  await page.setViewportSize({ width: 390, height: 800 });
+  const name = dialog(page).getByRole('link', { name: 'cool' });
+  await expect(name).toBeInViewport({ ratio: 1 });
+  expect(await name.evaluate((link) => link.scrollWidth - link.clientWidth)).toBe(0);
+  await button(dialog(page), 'Cancel').click();
+  await button(page, 'Revisions').click();
+  const diff = await dialog(page).getByLabel('Changes to Health').boundingBox();
+  expect(diff?.width).toBeGreaterThan(250);
 });
 
 test('the drawer follows the rules and the object, and links what it needs', async ({ page }) => {

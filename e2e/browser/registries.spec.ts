@@ -8,7 +8,7 @@ function seed(cluster: SimulatedCluster) {
   cluster.put('configmaps', { metadata: { name: 'settings', namespace: 'shop' } });
 }
 
-test('registries are previewed, added from a view, kept through a conflict, and deleted', async ({
+test('registries are previewed, added from a view, kept through a reload and a conflict, and deleted', async ({
   page,
   newSite,
   failedRequests,
@@ -25,6 +25,8 @@ test('registries are previewed, added from a view, kept through a conflict, and 
   await button(page, 'New registry').click();
   await dialog.getByLabel('Kind 1', { exact: true }).fill('Pod');
   await dialog.getByLabel('Namespace 1').fill('shop');
+  await expect(page).toHaveURL(/add=/);
+  await page.reload();
   await expect(stops.getByRole('row', { name: 'pods east, west all but shop 2' })).toBeVisible();
   await expect(dialog).toContainText('The first registry ends the defaults.');
   await expectAccessible(page);
@@ -44,6 +46,10 @@ test('registries are previewed, added from a view, kept through a conflict, and 
   await expect(dialog).toContainText('"No_Good" is not a namespace');
   await dialog.getByLabel('Namespace 1').fill('shop');
   await button(dialog, 'YAML').click();
+  await page.goBack();
+  await expect(dialog).toBeHidden();
+  await page.goForward();
+  await expect(dialog).toContainText('Your unsaved draft is back.');
   await saveRegistry(site.product, 'configmaps', selecting(['ConfigMap']));
   await expect(dialog.getByRole('alert')).toContainText('Someone has changed this registry');
   await expect(dialog.getByLabel('Registry YAML')).toContainText('namespace: shop');

@@ -1,0 +1,40 @@
+import { useStored } from '@/components/ui/use-stored';
+import type { ActionTarget } from '@/lib/api/actions';
+import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { targetKey } from './lines';
+
+/** The YAML that is being edited, and the text that it began as. */
+export interface EditDraft {
+  base: string;
+  draft: string;
+}
+
+interface StoredDraft extends EditDraft {
+  at: number;
+}
+
+/** An object may have a password in it, so a draft that was abandoned does not stay for ever. */
+const KEPT_MS = 24 * 3600_000;
+
+function readDrafts(stored: unknown): Record<string, StoredDraft> {
+  const drafts = Object.entries(isRecord(stored) ? stored : {}).map(
+    ([key, one]): [string, StoredDraft] => [
+      key,
+      { base: textAt(one, 'base'), draft: textAt(one, 'draft'), at: Number(valueAt(one, 'at')) },
+    ],
+  );
+  return Object.fromEntries(drafts.filter(([, { at }]) => Date.now() - at < KEPT_MS));
+}
+
+/** The draft that this browser keeps of one object. Storing nothing forgets it. */
+export function useEditDraft(
+  target: ActionTarget,
+): [EditDraft | undefined, (draft?: EditDraft) => void] {
+  const [drafts, store] = useStored('edit-drafts', readDrafts);
+  const key = targetKey(target) + target.uid;
+  const { [key]: own, ...others } = drafts;
+  return [
+    own,
+    (draft) => store(draft ? { ...others, [key]: { ...draft, at: Date.now() } } : others),
+  ];
+}
