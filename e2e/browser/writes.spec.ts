@@ -312,6 +312,20 @@ test("an edit keeps a Secret's hidden values unless it says otherwise", async ()
   expect(json.data).toEqual({ user: btoa('ann'), renamed: btoa('kept'), spare: '' });
   expect(Object.keys(json.metadata.annotations)).toEqual([LAST_APPLIED]);
 
+  // In a bulk edit, the same rename can meet a Secret that lacks the old key, or has the new one too.
+  const renaming = await editOf('secrets', 'keys', (draft) => {
+    draft.data = { login: '', renamed: '', spare: '' };
+  });
+  for (const [name, data] of [
+    ['neither', { other: 'eA==' }],
+    ['both', { user: 'eA==', login: 'eQ==' }],
+  ] as const) {
+    await east().create(`${CORE}/secrets`, { metadata: { name }, data });
+    expect((await preview(product, renaming, [target('secrets', name)])).items).toMatchObject([
+      { state: 'failed', message: expect.stringContaining('renames data.user') },
+    ]);
+  }
+
   const plain = await editOf('secrets', 'keys', ({ data }) => (data.user = 'not base64!'));
   await expect(preview(product, plain, [target('secrets', 'keys')])).rejects.toThrow(
     'data.user is not base64; write plain text under stringData',

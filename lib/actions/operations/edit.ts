@@ -10,7 +10,7 @@ import { isSameJson } from '@/lib/kube/merge-patch';
 import { isKubeObject, isRecord, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secret';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/three-way';
-import { withHiddenValues } from './hidden-values';
+import { refuseUnfitRenames, withHiddenValues } from './hidden-values';
 import { atVersionOf, patchTo, type Operation, type Subject } from './operation';
 import { withDraftLine } from './refused-line';
 
@@ -87,6 +87,7 @@ function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge 
     throw new Refusal(`It has no ${listSome(missing)}, which the draft changes.`);
   }
 
+  if (shown !== live) refuseUnfitRenames(base, mine, shown);
   const restored = withHiddenValues(value, { shown, real: live }) as KubeObject;
   const wanted = target.kind === 'secrets' ? withStringDataEncoded(restored) : restored;
   const hidden = leafChanges(shown, live).map(({ path, steps, after }) => ({

@@ -1,6 +1,12 @@
 import { Refusal } from '@/lib/actions/refusals';
 import { EMPTY_VALUE } from '@/lib/api/draft';
-import { leafChanges, pathOf, type Step } from '@/lib/kube/leaf-changes';
+import {
+  leafChanges,
+  pathOf,
+  valueAtSteps,
+  type LeafChange,
+  type Step,
+} from '@/lib/kube/leaf-changes';
 import { isSameJson } from '@/lib/kube/merge-patch';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { HIDDEN_MANIFEST, isSecretObject } from '@/lib/kube/secret';
@@ -27,6 +33,20 @@ const VALUE_FIELDS = ['data', 'stringData'];
  */
 export function withHiddenValues(edited: unknown, source: Source): unknown {
   return restore(edited, source, []);
+}
+
+/** A rename moves a value only in an object that has the old key, and has not the new one. */
+export function refuseUnfitRenames(base: unknown, draft: unknown, shown: unknown): void {
+  const changes = leafChanges(base, draft);
+  const has = ({ steps }: LeafChange): boolean => valueAtSteps(shown, steps) !== undefined;
+  const parentOf = ({ steps }: LeafChange): string => pathOf(steps.slice(0, -1));
+  const added = changes.filter(({ before, after }) => before === undefined && isBlank(after));
+  for (const old of changes.filter(({ before, after }) => isBlank(before) && after === undefined)) {
+    const renamed = added.find((one) => parentOf(one) === parentOf(old));
+    if (!renamed || has(old) !== has(renamed)) continue;
+    const cause = has(old) ? `it has ${renamed.path} already` : 'it has no such key';
+    throw new Refusal(`The draft renames ${old.path}, but ${cause}.`);
+  }
 }
 
 function restore(edited: unknown, source: Source, steps: Step[]): unknown {
