@@ -133,6 +133,31 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
     await expect.poll(filed).toHaveLength(6);
   });
 
+  test('a failed pod of a Job that succeeded is no problem, whichever shards have the two', async () => {
+    const { cluster } = demo.clusters[0];
+    const namespace = `retries-${by}`;
+    for (const [at, type] of ['Failed', ...Array(6).fill('Complete')].entries()) {
+      const name = `job-${at}`;
+      const status = { conditions: [{ type, status: 'True' }] };
+      const { uid } = cluster.put('jobs.batch', { metadata: { name, namespace }, status }).metadata;
+      const metadata = {
+        name,
+        namespace,
+        ownerReferences: [{ apiVersion: 'batch/v1', kind: 'Job', name, uid }],
+      };
+      cluster.put('pods', { metadata, status: { phase: 'Failed' } });
+    }
+    const read = (path, query) => replica(1).get(path, { ...query, namespace });
+    await expect.poll(async () => (await read('/api/rows', { kind: 'pods' })).total).toBe(7);
+    await expect
+      .poll(async () =>
+        (await read('/api/overview')).problems
+          .filter((one) => one.namespace)
+          .map(({ subject }) => subject),
+      )
+      .toEqual(['Job/job-0', 'Job/job-0']);
+  });
+
   test('objects, graphs and comparisons are the same', async () => {
     for (const kind of ['deployments.apps', 'pods', 'services', 'nodes', 'ingresses']) {
       const { rows } = await whole.get('/api/rows', { kind, limit: 3, sort: 'health' });

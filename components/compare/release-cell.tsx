@@ -10,7 +10,7 @@ import type { ReleaseCell, ReleaseRow, Standing } from '@/lib/api/releases';
 const WORDS: Record<Standing, string> = {
   landed: 'Landed',
   behind: 'On another release',
-  unready: 'Not ready',
+  unready: 'Not all pods are updated and ready',
   unknown: 'As last seen; the cluster is not followed now',
 };
 
@@ -61,7 +61,8 @@ function remarkOn(cell: ReleaseCell, { basis }: ReleaseRow): string {
   const [observed, latest] = [cell.observedGeneration ?? 0, cell.generation ?? 0];
   if (observed < latest) return `gen ${observed}→${latest}`;
   if (standing === 'behind') return basis === 'newest' ? '· older' : '· differs';
-  return standing === 'unready' ? (health?.message ?? '') : '';
+  if (standing !== 'unready') return basis === 'tied' ? '· differs' : '';
+  return health?.status === 'Healthy' ? `· ${cell.updated} updated` : (health?.message ?? '');
 }
 
 /** Health stands apart from the release: an older one may be the only one that works. */

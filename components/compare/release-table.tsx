@@ -7,7 +7,11 @@ import { compareHref } from './links';
 import { ReleaseCellLink } from './release-cell';
 
 const PINNED = 'sticky left-0 px-4 shadow-[inset_-1px_0_var(--line)]';
-const BASES = { newest: 'The highest version', commonest: 'What most clusters run' };
+const BASES = {
+  newest: 'The highest version',
+  tied: 'One of several that have no order and are equally common',
+  commonest: 'What most clusters run',
+};
 
 /** Up to this many clusters, a column has room for a reason, and past it only for a release. */
 const MOST_ROOMY = 12;

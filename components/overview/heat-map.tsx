@@ -23,7 +23,8 @@ function shadeOf({ pods, broken }: ClusterHeat, state: ClusterState): string {
   if (!isTold(broken, state)) return 'hatched';
   if (broken === 0) return 'bg-good-fill/10';
   const share = broken / pods;
-  return share < 0.01 ? 'bg-bad-fill/10' : share < 0.05 ? 'bg-bad-fill/20' : 'bg-bad-fill/35';
+  if (share < 0.05) return share < 0.01 ? 'bg-bad-fill/10' : 'bg-bad-fill/20';
+  return share < 0.25 ? 'bg-bad-fill/35' : 'bg-bad-fill/50';
 }
 
 /** A tile speaks of pods alone, so a gap in some other kind does not count against it. */
@@ -118,7 +119,7 @@ function Named({
 }
 
 function Square({ text, broken, state }: { text: string; broken: number; state: ClusterState }) {
-  const count = broken > 99 ? '99+' : broken || '·';
+  const count = broken >= 1000 ? `${Math.round(broken / 1000)}k` : broken || '·';
   return (
     <>
       <span aria-hidden>{isTold(broken, state) ? count : '?'}</span>

@@ -1,6 +1,7 @@
 'use client';
 
 import { ArrowDown } from 'lucide-react';
+import { parseAsInteger, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoClusters } from '@/components/fleet/no-clusters';
@@ -19,12 +20,15 @@ import { WarningList } from './warning-list';
 export function OverviewScreen(): ReactNode {
   const fleet = useFleet();
   const [scope] = useScope();
-  const { value: overview, failure } = useReading('overview', scope);
+  const [offset, setOffset] = useQueryState('offset', parseAsInteger.withDefault(0));
+  const { value: overview, failure } = useReading('overview', { ...scope, offset });
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
     if (!overview) return <NoFeed noun="problems" cause={failure?.message} />;
-    return <Sections overview={overview} />;
+    return (
+      <Sections overview={overview} onPage={(next) => void setOffset(next, { history: 'push' })} />
+    );
   }
 
   return (
@@ -42,10 +46,10 @@ export function OverviewScreen(): ReactNode {
   );
 }
 
-function Sections({ overview }: { overview: Overview }) {
+function Sections({ overview, onPage }: { overview: Overview; onPage: (offset: number) => void }) {
   return (
     <div className="grid grid-cols-1 items-start gap-4 p-4 @4xl:grid-cols-[minmax(0,1fr)_22rem] @7xl:grid-cols-[minmax(0,1fr)_28rem]">
-      <ProblemList overview={overview} />
+      <ProblemList overview={overview} onPage={onPage} />
       <div className="grid grid-cols-1 gap-4">
         <HeatMap overview={overview} />
         <TrendChart trend={overview.trend} />

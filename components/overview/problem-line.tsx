@@ -60,6 +60,11 @@ export function ProblemLine({ problem, lapses, onUndo }: Props): ReactNode {
             for <Age time={since} />
           </span>
         </div>
+        {problem.message && (
+          <p title={problem.message} className="line-clamp-2 text-xs wrap-anywhere text-muted">
+            {problem.message}
+          </p>
+        )}
         <div className="flex items-center justify-end @max-xl:flex-wrap">
           <div className="flex min-w-0 grow flex-wrap items-center gap-x-3 text-xs text-muted">
             <RowsLink rows={problem} className="text-accent">

@@ -6,23 +6,30 @@ import { isFirstSync, lapsesOf } from '@/components/fleet/lapses';
 import { MyAccessLink } from '@/components/fleet/rights-notice';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { Button } from '@/components/ui/button';
-import { countOf, formatCount } from '@/components/ui/format';
+import { countOf } from '@/components/ui/format';
+import { Pager } from '@/components/ui/pager';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { isCurrent } from '@/lib/api/coverage';
-import type { Overview } from '@/lib/api/overview';
+import { FEW_PROBLEMS, type Overview, PROBLEMS_PER_PAGE } from '@/lib/api/overview';
 import { Card } from '@/components/ui/card';
 import { ProblemLine } from './problem-line';
 
-export function ProblemList({ overview }: { overview: Overview }): ReactNode {
-  const { problems, total, coverage } = overview;
+interface Props {
+  overview: Overview;
+  onPage: (offset: number) => void;
+}
+
+export function ProblemList({ overview, onPage }: Props): ReactNode {
+  const { problems, total, offset, coverage } = overview;
   const [showsMuted, setShowsMuted] = useQueryState('muted', parseAsBoolean.withDefault(false));
   const muted = problems.filter(({ mutedUntil }) => mutedUntil).length;
   const shown = problems.filter(({ mutedUntil }) => showsMuted || !mutedUntil);
   const lapses = lapsesOf(coverage);
   const { canWrite, start, dialog } = useActionDialog();
+  const order = total > FEW_PROBLEMS ? 'nodes first, then the newest' : 'newest first';
   const aside = (
     <span className="flex items-center gap-2">
-      {total > 0 && `${countOf(total, 'problem')}, newest first`}
+      {total > 0 && `${countOf(total, 'problem')}, ${order}`}
       {muted > 0 && (
         <Button
           variant="ghost"
@@ -40,7 +47,7 @@ export function ProblemList({ overview }: { overview: Overview }): ReactNode {
         <ul className="max-h-[44rem] divide-y divide-line-soft overflow-y-auto">
           {shown.map((problem) => (
             <ProblemLine
-              key={problem.key}
+              key={problem.id}
               problem={problem}
               lapses={lapses}
               onUndo={canWrite ? (targets) => start('undo', targets) : undefined}
@@ -50,12 +57,7 @@ export function ProblemList({ overview }: { overview: Overview }): ReactNode {
       ) : (
         <NothingBroken overview={overview} muted={muted} />
       )}
-      {total > problems.length - muted && (
-        <p className="border-t px-3 py-2 text-muted">
-          These are the newest {problems.length - muted} of {formatCount(total)}. Narrow the
-          clusters or namespaces in the top bar to see the rest.
-        </p>
-      )}
+      <Pager offset={offset} size={PROBLEMS_PER_PAGE} total={total} onChange={onPage} />
       {dialog}
     </Card>
   );

@@ -88,13 +88,24 @@ export function UpgradeLine({
           )}
         </span>
       </th>
-      <td title={version} className="truncate">
-        {version || '?'} {behind > 0 && <span className="text-xs text-muted">{behind} behind</span>}
+      <td className="wrap-anywhere">
+        {version || '?'}{' '}
+        {behind > 0 && (
+          <span className="text-xs whitespace-nowrap text-muted">{behind} behind</span>
+        )}
       </td>
       <td className="py-1">
         {kubelets.map((kubelet) => (
-          <RowsLink key={kubelet.version} rows={kubelet} within={within} className="block truncate">
-            {kubelet.version} <span className="text-muted">× {formatCount(kubelet.count)}</span>{' '}
+          <RowsLink
+            key={kubelet.version}
+            rows={kubelet}
+            within={within}
+            className="flex flex-wrap items-baseline gap-x-1.5"
+          >
+            <span className="wrap-anywhere">
+              {kubelet.version}{' '}
+              <span className="whitespace-nowrap text-muted">× {formatCount(kubelet.count)}</span>
+            </span>{' '}
             <Skew skew={kubelet.skew} tooOld={kubelet.blocksUpgrade} />
           </RowsLink>
         ))}

@@ -27,7 +27,7 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
             <tr className="h-8 whitespace-nowrap *:px-3 *:font-medium">
               <th>Cluster</th>
               <th>Server</th>
-              <th>Kubelets</th>
+              <th className="w-44">Kubelets</th>
               <th className="w-32">CPU requested</th>
               <th className="w-36">Memory requested</th>
               <th className="w-28 text-right">Unready nodes</th>

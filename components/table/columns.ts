@@ -21,9 +21,12 @@ export function cellOf(row: Row, id: string): Cell {
   return Object.hasOwn(row.cells, id) ? (row.cells[id] ?? null) : null;
 }
 
-/** The reason for poor health, in a kind that has no Status column to give it. */
+/** The reason for poor health, unless a Status column gives it or the health is only on its way. */
 export function healthReason({ health, cells }: Row): string {
-  return !health || health.status === 'Healthy' || 'status' in cells ? '' : health.message;
+  if (!health || health.status === 'Healthy') return '';
+  if (!('status' in cells)) return health.message;
+  const isNews = health.status === 'Degraded' && !`${cells.status}`.includes(health.message);
+  return isNews ? health.message : '';
 }
 
 export function isNumeric({ type }: Column): boolean {

@@ -3,10 +3,20 @@ import type { Coverage } from './coverage';
 import { count, list, required } from './parameters';
 import type { HealthStatus } from './window';
 
-export const overviewRequest = z.object({ cluster: list, namespace: list });
+export const PROBLEMS_PER_PAGE = 200;
+
+/** A list of up to so many is read at a glance, newest first. In a longer one, nodes come first. */
+export const FEW_PROBLEMS = 20;
+
+export const overviewRequest = z.object({
+  cluster: list,
+  namespace: list,
+  /** How many of the most serious problems to skip. */
+  offset: count.default(0),
+});
 
 export const muteRequest = z.object({
-  key: required("a problem's key").max(2048, 'is over the limit of 2 KiB'),
+  key: required("a problem's key").max(131_072, 'is over the limit of 128 KiB'),
   /** Zero ends the mute. */
   minutes: count.max(30 * 24 * 60, 'is over the limit of 30 days'),
 });
@@ -23,6 +33,9 @@ export interface Counted {
 
 /** Objects of one workload that are broken for one reason, in any number of clusters. */
 export interface Problem extends Counted {
+  /** It stays the same for as long as the line is there. */
+  id: string;
+  /** Names the line with all that is on it now, which is what a mute covers. */
   key: string;
   namespace: string;
   /** `Kind/name` of the workload or of the object itself. Empty for several nodes, which go together. */
@@ -33,6 +46,8 @@ export interface Problem extends Counted {
   reason: string;
   /** Reasons that are turns of the same trouble, such as `Error` and `CrashLoopBackOff`. */
   reasons: string[];
+  /** Why the cluster refuses the workload's pods, if an Event says so. */
+  message?: string;
   since: string;
   /** Most first. */
   clusters: { name: string; count: number }[];
@@ -93,10 +108,11 @@ export interface CrdDrift {
 }
 
 export interface Overview {
-  /** Newest first, the muted ones last. */
+  /** One page, of which the first has the most serious. All muted ones follow. */
   problems: Problem[];
   /** Of problems that are not muted, shown or not. */
   total: number;
+  offset: number;
   clusters: ClusterHeat[];
   trend: TrendPoint[];
   warnings: WarningGroup[];

@@ -34,6 +34,8 @@ export interface ReleaseCell {
   standing: Standing;
   health: Health | null;
   ready: number;
+  /** The pods that run the present template. */
+  updated: number;
   desired: number;
   generation: number | null;
   observedGeneration: number | null;
@@ -46,8 +48,11 @@ export interface ReleaseRow {
   name: string;
   /** The first is the one that every cluster is measured against. */
   releases: Release[];
-  /** Why that one: its tags are the highest versions, or they have no order and most run it. */
-  basis: 'newest' | 'commonest';
+  /**
+   * Why that one: its tags are the highest versions, or they have no order and most run it. With
+   * `tied` neither holds, and no cluster is behind.
+   */
+  basis: 'newest' | 'commonest' | 'tied';
   standings: Record<Standing, number>;
   cells: ReleaseCell[];
   /** The clusters without a cell that might yet have the workload. */

@@ -5,12 +5,14 @@ import type {
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
 import { type AutoscalerV1, conditionsOfV1, metricsOfV1 } from './autoscaling-v1';
-import { conditionOf, falseCondition, type WithConditions } from './conditions';
+import { conditionOf, falseCondition, trueCondition, type WithConditions } from './conditions';
 import { AGE, type ColumnDefinition, defineKind, type Wire } from './define';
 import { abridge, NONE, UNKNOWN } from './format';
 import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Autoscaler = Wire<V2HorizontalPodAutoscaler>;
+
+export const AUTOSCALERS = 'horizontalpodautoscalers.autoscaling';
 
 const percent = (value: number | undefined) => (value === undefined ? undefined : `${value}%`);
 
@@ -67,8 +69,9 @@ function autoscalerHealth(autoscaler: WithConditions): Health {
   if (failure?.reason === 'ScalingDisabled') return suspended(failure.reason);
   if (failure) return degraded(failure.reason || 'UnableToScale');
   if (!conditionOf(autoscaler, 'AbleToScale')) return progressing('SpecNotObserved');
-  const isAtMaximum = conditionOf(autoscaler, 'ScalingLimited')?.reason === 'TooManyReplicas';
-  return healthy(isAtMaximum ? 'AtMaxReplicas' : 'ScalingActive');
+  // The controller gives this reason only while its metrics ask for more than the maximum.
+  const wantsMore = trueCondition(autoscaler, 'ScalingLimited')?.reason === 'TooManyReplicas';
+  return wantsMore ? degraded('AtMaxReplicas') : healthy('ScalingActive');
 }
 
 export const autoscalers = defineKind<Autoscaler>({

@@ -5,6 +5,8 @@ import { trueCondition } from './conditions';
 import { AGE, defineKind, type Wire } from './define';
 import { formatSelector, NONE } from './format';
 import { containerColumns, SELECTOR, templateSpec } from './pod-template';
+import { PODS_NOT_CREATED } from './reasons';
+import { lastWriteTime } from './trouble-time';
 import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Job = Wire<V1Job>;
@@ -35,7 +37,10 @@ function jobHealth(job: Job): Health {
   const failure = trueCondition(job, 'Failed') ?? trueCondition(job, 'FailureTarget');
   if (failure) return degraded(failure.reason || 'Failed');
   if (job.spec?.suspend) return suspended('Suspended');
-  return progressing(job.status?.failed ? 'Retrying' : 'Running');
+  const { failed, startTime, active, terminating } = job.status ?? {};
+  if (failed) return progressing('Retrying');
+  const wantsPods = startTime && job.spec?.parallelism !== 0 && jobStatus(job) === 'Running';
+  return progressing(wantsPods && !active && !terminating ? PODS_NOT_CREATED : 'Running');
 }
 
 export const jobs = defineKind<Job>({
@@ -50,6 +55,7 @@ export const jobs = defineKind<Job>({
   ],
   fields: { 'status.successful': ({ status }) => status?.succeeded ?? 0 },
   health: jobHealth,
+  since: lastWriteTime,
   podSpec: templateSpec,
 });
 
@@ -80,5 +86,7 @@ export const cronJobs = defineKind<CronJob>({
     { ...SELECTOR, read: ({ spec }) => formatSelector(spec?.jobTemplate?.spec?.selector) },
   ],
   health: cronJobHealth,
+  since: ({ status }) => status?.lastScheduleTime,
   podSpec: cronPodSpec,
+  traits: { lastSuccess: ({ status }) => status?.lastSuccessfulTime ?? null },
 });

@@ -10,7 +10,13 @@ type Node = Wire<V1Node>;
 
 const ROLE_PREFIX = 'node-role.kubernetes.io/';
 
-const NODE_FAULTS = ['NetworkUnavailable', 'MemoryPressure', 'DiskPressure', 'PIDPressure'];
+/**
+ * Any agent may add conditions to a node, and only their names say which status is bad: True for
+ * node-problem-detector's `KernelDeadlock`, False for EKS's `KernelReady`, neither for `EtcdIsVoter`.
+ */
+const BAD_IF_TRUE =
+  /pressure|un(available|healthy|reachable|responsive)|not(ready|healthy)|problem|issue|deadlock|readonly|corrupt|frequent|fail|error|fatal|(?<!de)fault|hung|broken|degraded|exhaust|offline|missing|lost|outof|(down|full)$/i;
+const BAD_IF_FALSE = /(Ready|Healthy|Available)$/;
 
 function nodeStatus(node: Node): string {
   const ready = conditionOf(node, 'Ready');
@@ -45,8 +51,13 @@ function nodeHealth(node: Node): Health {
   if (!ready) return unknown('NoStatus');
   // A kubelet that has gone silent leaves Ready at Unknown, and its pods are as lost as with False.
   if (ready.status !== 'True') return degraded('NotReady');
-  const fault = NODE_FAULTS.find((type) => trueCondition(node, type));
-  if (fault) return degraded(fault);
+  for (const { type = '', status } of node.status?.conditions ?? []) {
+    if (BAD_IF_TRUE.test(type)) {
+      if (status === 'True') return degraded(type);
+    } else if (status === 'False' && BAD_IF_FALSE.test(type)) {
+      return degraded(type.replace(BAD_IF_FALSE, 'Not$1'));
+    }
+  }
   return node.spec?.unschedulable ? suspended('SchedulingDisabled') : healthy('Ready');
 }
 

@@ -3,6 +3,7 @@ import type { Cell, ColumnType, Health } from '@/lib/api/window';
 import type { KubeObject } from '@/lib/kube/object';
 import { freeColumnId } from './column-id';
 import type { ColumnRule, KindRules, Trait } from './rules';
+import { troubleTimeOf } from './trouble-time';
 import { progressing, unknown } from './verdicts';
 
 /** A client type as it arrives in JSON: times are strings, and any field may be left out. */
@@ -34,6 +35,8 @@ export interface KindDefinition<T> {
   columns: ColumnDefinition<T>[];
   fields?: Record<string, (object: T) => string | number | boolean | undefined>;
   health?(object: T): Health | null;
+  /** When its trouble began, if no condition says. Only here does it have its managedFields. */
+  since?(object: T): string | undefined;
   podSpec?(object: T): Wire<V1PodSpec> | undefined;
   addresses?(object: T): unknown[];
   traits?: Partial<Record<Trait, (object: T) => string | null>>;
@@ -112,6 +115,7 @@ function healthOf<T extends WithMetadata>(kind: KindDefinition<T>, object: T): H
 
 /** Gives a definition the guarantees of KindRules: distinct ids, typed cells and no exceptions. */
 export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): KindRules {
+  const since = kind.since && guarded(kind.since, () => undefined);
   return {
     columns: columnRules(kind.columns),
     fields: fieldRules(kind.fields),
@@ -119,6 +123,10 @@ export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): Kin
       (object) => healthOf(kind, object),
       () => unknown('MalformedObject'),
     ),
+    healthSince: (object, health, whole) =>
+      troubleTimeOf(object, health?.message, () =>
+        since && health?.status !== 'Healthy' ? since(whole()) : undefined,
+      ),
     images: guarded<T, string[]>(
       (object) => imagesOf(kind.podSpec?.(object)),
       () => [],

@@ -1,6 +1,26 @@
-import { LAST_APPLIED } from '@/lib/kube/object';
+import { LAST_APPLIED, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 
 const annotation = (key: string): string => `metadata.annotations["${key}"]`;
+
+/** What Rancher and Fleet record on the objects that they apply or watch. */
+const OF_RANCHER = [
+  ...['field.cattle.io/publicEndpoints', 'field.cattle.io/creatorId', 'cattle.io/status'],
+  ...['objectset.rio.cattle.io/*', 'lifecycle.cattle.io/*', 'management.cattle.io/pod-*'],
+].map(annotation);
+
+/** The names and states of the cloud resources that stand behind a Service or an Ingress. */
+const OF_LOAD_BALANCERS = [
+  ...['backends', '*forwarding-rule', '*target-proxy', '*url-map', 'ssl-cert', 'static-ip'].map(
+    (key) => `ingress.kubernetes.io/${key}`,
+  ),
+  ...['backend-service', '*forwarding-rule*', 'firewall-rule*', 'healthcheck'].map(
+    (key) => `service.kubernetes.io/${key}`,
+  ),
+  ...['cloud.google.com/neg-status', 'networking.gke.io/target-pool'],
+  ...['kubernetes.digitalocean.com/load-balancer-id', 'loadbalancer.openstack.org/load-balancer-*'],
+  ...['service.beta.kubernetes.io/scw-loadbalancer-id', 'kubernetes.civo.com/loadbalancer-id'],
+  ...['metallb.universe.tf/ip-allocated-from-pool', 'metallb.io/ip-allocated-from-pool'],
+].map(annotation);
 
 /** A path is written as `pathOf` writes it, and `*` stands for any text. */
 const OF_EVERY_KIND = [
@@ -9,6 +29,7 @@ const OF_EVERY_KIND = [
     (field) => `metadata.${field}`,
   ),
   'metadata.creationTimestamp',
+  'metadata.finalizers[*]',
   // In a template, some versions of Kubernetes write a null here and some nothing.
   '*.metadata.creationTimestamp',
   'metadata.ownerReferences[*].uid',
@@ -17,8 +38,14 @@ const OF_EVERY_KIND = [
   annotation('resourcetemplate.karmada.io/*'),
   'metadata.*["work.karmada.io/*"]',
   `*.${annotation('kubectl.kubernetes.io/restartedAt')}`,
+  ...OF_RANCHER,
+  'metadata.labels["objectset.rio.cattle.io/hash"]',
+  `*.${annotation('cattle.io/timestamp')}`,
+  annotation('autopilot.gke.io/resource-adjustment'),
+  annotation('autopilot.gke.io/warden-version'),
 ];
 
+const NETWORK_ENDPOINT_GROUPS = annotation('cloud.google.com/neg');
 const ROLLOUT = [annotation('deployment.kubernetes.io/*')];
 const CONTROLLER_UID = ['*abels.controller-uid', '*abels["batch.kubernetes.io/controller-uid"]'];
 const WEBHOOK_CERTIFICATES = ['webhooks[*].clientConfig.caBundle'];
@@ -28,17 +55,32 @@ const OF_KIND: Record<string, string[]> = {
   'replicasets.apps': ROLLOUT,
   'daemonsets.apps': [annotation('deprecated.daemonset.template.generation')],
   'jobs.batch': CONTROLLER_UID,
+  'ingresses.networking.k8s.io': OF_LOAD_BALANCERS,
+  namespaces: ['metadata.*["field.cattle.io/projectId"]', annotation('openshift.io/sa.scc.*')],
+  'horizontalpodautoscalers.autoscaling': ['conditions', 'current-metrics'].map((key) =>
+    annotation(`autoscaling.alpha.kubernetes.io/${key}`),
+  ),
   pods: [
     ...['spec.nodeName', 'spec.*[name=kube-api-access-*]'],
     ...['metadata.labels.controller-revision-hash', ...CONTROLLER_UID],
+    ...[
+      'cni.projectcalico.org/podIP*',
+      'cni.projectcalico.org/containerID',
+      'k8s.v1.cni.cncf.io/network-status',
+      'k8s.ovn.org/pod-networks',
+    ].map(annotation),
   ],
   services: [
     ...['spec.clusterIP', 'spec.clusterIPs'],
     ...['spec.ports[*].nodePort', 'spec.healthCheckNodePort'],
+    ...OF_LOAD_BALANCERS,
+    NETWORK_ENDPOINT_GROUPS,
   ],
   persistentvolumeclaims: [
     ...['spec.volumeName', annotation('pv.kubernetes.io/*')],
     annotation('volume.kubernetes.io/selected-node'),
+    annotation('volume.*kubernetes.io/storage-provisioner'),
+    annotation('volume.kubernetes.io/storage-resizer'),
   ],
   persistentvolumes: ['spec.claimRef.uid', 'spec.claimRef.resourceVersion'],
   serviceaccounts: ['secrets[name=*-token-*]'],
@@ -57,7 +99,27 @@ export function generatedPaths(kind: string): string[] {
   return [...OF_EVERY_KIND, ...(Object.hasOwn(OF_KIND, kind) ? OF_KIND[kind]! : [])];
 }
 
-/** No cluster generates `clusterIP: None`. It is how a person asks for a headless Service. */
+/** The finalizers of Kubernetes' own controllers, of the clouds' and of Rancher's. */
+const PLATFORM_FINALIZER = /(^|\.)(kubernetes\.io|k8s\.aws|gke\.io|cattle\.io|karmada\.io)\//;
+
+/** Values that no cluster generates, at a path where others are. */
 export function isChosen(path: string, value: unknown): boolean {
-  return path === 'spec.clusterIP' && value === 'None';
+  // This is how a person asks for a headless Service.
+  if (path === 'spec.clusterIP') return value === 'None';
+  if (path.startsWith('metadata.finalizers')) return !PLATFORM_FINALIZER.test(`${value}`);
+  // GKE adds the annotation by itself, with just this value.
+  return path === NETWORK_ENDPOINT_GROUPS && !/^\{"ingress": ?true\}$/.test(`${value}`);
+}
+
+/** The field managers under which a HorizontalPodAutoscaler or KEDA scales. */
+const AUTOSCALING_MANAGER = /^(kube-controller-manager|keda.*)$/;
+
+/** Whether the object's own record says that an autoscaler last set its replicas. */
+export function wasAutoscaled(object: KubeObject): boolean {
+  return listAt(object, 'metadata', 'managedFields').some(
+    (entry) =>
+      textAt(entry, 'subresource') === 'scale' &&
+      AUTOSCALING_MANAGER.test(textAt(entry, 'manager')) &&
+      valueAt(entry, 'fieldsV1', 'f:spec', 'f:replicas') !== undefined,
+  );
 }

@@ -41,6 +41,12 @@ const ranAt = (scheduled, succeeded) => ({
     lastSuccessfulTime: `${succeeded}T00:01:00Z`,
   },
 });
+const OUT_OF_MEMORY = { terminated: { exitCode: 137, reason: 'OOMKilled' } };
+const STOPPED = { state: { terminated: { exitCode: 143, reason: 'Error' } } };
+const failed = (containerStatuses, initContainerStatuses = []) => ({
+  status: { phase: 'Failed', containerStatuses, initContainerStatuses },
+});
+const waiting = (reason, lastState) => unready({ state: { waiting: { reason } }, lastState });
 const ROLLED_OUT = 'Progressing=True:NewReplicaSetAvailable';
 
 const CASES = {
@@ -55,6 +61,16 @@ const CASES = {
     ['Degraded Error', pod('completed-and-failed')],
     ['Degraded ErrImagePull', unready({ state: { waiting: { reason: 'ErrImagePull' } } })],
     ['Degraded Restarting', unready({ lastState: { terminated: { exitCode: 1 } } })],
+    ['Degraded OOMKilled', failed([{ state: OUT_OF_MEMORY }], [STOPPED])],
+    ['Degraded OOMKilled', failed([STOPPED, { state: OUT_OF_MEMORY }])],
+    [
+      'Degraded StartError',
+      failed([{ state: { terminated: { exitCode: 128, reason: 'StartError' } } }], [STOPPED]),
+    ],
+    ['Degraded OOMKilled', waiting('CrashLoopBackOff', OUT_OF_MEMORY)],
+    ['Degraded OOMKilled', unready({ lastState: OUT_OF_MEMORY })],
+    ['Degraded ImagePullBackOff', waiting('ImagePullBackOff', OUT_OF_MEMORY)],
+    ['Healthy Running', unready({ ready: true, lastState: OUT_OF_MEMORY })],
     ['Degraded Unschedulable', having('PodScheduled=False:Unschedulable', { phase: 'Pending' })],
     ['Suspended SchedulingGated', having('PodScheduled=False:SchedulingGated')],
     ['Progressing Pending', pod('nominated')],
@@ -81,6 +97,13 @@ const CASES = {
   'statefulsets.apps': [
     ['Progressing RollingOut', three({ status: replicas(3, 1, 3) })],
     ['Progressing ReplicasUnavailable', three({ status: replicas(3, 3, 2) })],
+    ['Progressing PodsNotCreated', three({ status: replicas(0, 0, 0) })],
+    ['Progressing PodsNotCreated', three({ status: replicas(2, 2, 2) })],
+    ['Progressing RollingOut', three({ status: replicas(2, 2, 1) })],
+    [
+      'Progressing PodsNotCreated',
+      three({ status: replicas(2, 2, 1) }, { podManagementPolicy: 'Parallel' }),
+    ],
     ...[{ rollingUpdate: { partition: 2 } }, { type: 'OnDelete' }].map((updateStrategy) => [
       'Healthy Available',
       three({ status: replicas(3, 1, 3) }, { updateStrategy }),
@@ -90,11 +113,14 @@ const CASES = {
     ['Healthy Available', daemons(2, 2, 2)],
     ['Healthy NoMatchingNodes', daemons(0, 0, 0)],
     ['Progressing RollingOut', daemons(2, 1, 2)],
+    ['Progressing PodsNotCreated', daemons(2, 0, 0)],
   ],
   'jobs.batch': [
     ['Healthy Complete', having('Complete=True')],
     ['Degraded BackoffLimitExceeded', having('Failed=True:BackoffLimitExceeded')],
     ['Suspended Suspended', { spec: { suspend: true } }],
+    ['Progressing PodsNotCreated', { status: { startTime: '2025-01-01T00:00:00Z' } }],
+    ['Progressing Running', { status: { startTime: '2025-01-01T00:00:00Z', active: 1 } }],
     ['Progressing Retrying', { status: { failed: 1 } }],
   ],
   'cronjobs.batch': [
@@ -107,6 +133,12 @@ const CASES = {
     ['Healthy Ready', having('Ready=True DiskPressure=False')],
     ['Degraded DiskPressure', having('Ready=True DiskPressure=True')],
     ['Degraded NotReady', having('Ready=Unknown')],
+    ['Degraded KernelDeadlock', having('KernelDeadlock=True Ready=True')],
+    ['Degraded ReadonlyFilesystem', having('Ready=True ReadonlyFilesystem=True')],
+    ['Degraded FrequentKubeletRestart', having('Ready=True FrequentKubeletRestart=True')],
+    ['Degraded StorageNotReady', having('Ready=True StorageReady=False')],
+    ['Healthy Ready', having('Ready=True EtcdIsVoter=True KernelReady=True SysctlChanged=True')],
+    ['Healthy Ready', having('Ready=True KubeletUnhealthy=False NTPProblem=Unknown')],
     ['Suspended SchedulingDisabled', { spec: { unschedulable: true }, ...having('Ready=True') }],
     ['Unknown NoStatus', {}],
   ],
@@ -128,12 +160,15 @@ const CASES = {
     ['Healthy AddressAssigned', { status: { loadBalancer: { ingress: [{ ip: '127.0.0.1' }] } } }],
   ],
   'horizontalpodautoscalers.autoscaling': [
-    ['Healthy AtMaxReplicas', having('AbleToScale=True ScalingLimited=True:TooManyReplicas')],
+    ['Degraded AtMaxReplicas', having('AbleToScale=True ScalingLimited=True:TooManyReplicas')],
+    ['Healthy ScalingActive', having('AbleToScale=True ScalingLimited=True:TooFewReplicas')],
     ['Degraded FailedGetScale', having('AbleToScale=False:FailedGetScale')],
     ['Suspended ScalingDisabled', having('AbleToScale=True ScalingActive=False:ScalingDisabled')],
   ],
   'poddisruptionbudgets.policy': [
     ['Healthy NoDisruptionAllowed', { status: { currentHealthy: 2, desiredHealthy: 2 } }],
+    ['Healthy NoPods', { status: { expectedPods: 0, currentHealthy: 0, desiredHealthy: 1 } }],
+    ['Healthy NoDisruptionAllowed', { status: { expectedPods: 0, currentHealthy: 2 } }],
     ['Degraded InsufficientPods', { status: { currentHealthy: 1, desiredHealthy: 2 } }],
   ],
   namespaces: [

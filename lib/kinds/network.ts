@@ -9,6 +9,7 @@ import type {
 import type { Health } from '@/lib/api/window';
 import { AGE, defineKind, type Wire } from './define';
 import { abridge, formatLabels, formatSelector, NONE, UNKNOWN, UNSET } from './format';
+import { lastWriteTime } from './trouble-time';
 import { healthy, progressing } from './verdicts';
 
 type Service = Wire<V1Service>;
@@ -68,6 +69,7 @@ export const services = defineKind<Service>({
   },
   health: (service) =>
     service.spec?.type === 'LoadBalancer' ? balancerHealth(service) : healthy('Active'),
+  since: lastWriteTime,
   addresses: ({ spec, status }) => [
     ...[spec?.clusterIP, spec?.externalName, spec?.clusterIPs, spec?.externalIPs].flat(),
     ...reachedAt({ status }),

@@ -4,19 +4,38 @@ import { conditionOf, falseCondition, trueCondition } from './conditions';
 import { AGE, defineKind } from './define';
 import { NONE } from './format';
 import { type ContainerStatus, exitReason, type Pod, summaryOf } from './pod-summary';
+import { CRASH_LOOP, OOM_KILLED } from './reasons';
 import { degraded, healthy, progressing, suspended, unknown } from './verdicts';
 
 /** The kubelet's reasons for a wait that will not end unaided, such as ErrImagePull. */
 const FAULTY_WAIT = /^Err|^Invalid|Error$|BackOff$|Failed$|Unavailable$/;
 
-function faultOf(containers: ContainerStatus[] | undefined): string | undefined {
-  if (!containers) return undefined;
-  for (const { state } of containers) {
-    const waiting = state?.waiting?.reason;
-    if (waiting && FAULTY_WAIT.test(waiting)) return waiting;
-    if (state?.terminated?.exitCode) return exitReason(state.terminated);
-  }
-  return undefined;
+/** The exit codes after SIGKILL and SIGTERM, which a sidecar gets once another container has ended. */
+const STOPPED = [137, 143];
+
+function faultOfContainer({ state }: ContainerStatus): string | undefined {
+  const waiting = state?.waiting?.reason;
+  if (waiting && FAULTY_WAIT.test(waiting)) return waiting;
+  return state?.terminated?.exitCode ? exitReason(state.terminated) : undefined;
+}
+
+/** Of several failing containers, the one that explains the others speaks for the pod. */
+function faultOf(containers: ContainerStatus[]): string | undefined {
+  const failing = containers.filter(faultOfContainer);
+  if (failing.length === 0) return undefined;
+  if (failing.some(isOutOfMemory)) return OOM_KILLED;
+  const cause = failing.find(({ state }) => !STOPPED.includes(state?.terminated?.exitCode ?? 0));
+  return faultOfContainer(cause ?? failing[0]!);
+}
+
+function isOutOfMemory({ state, lastState }: ContainerStatus): boolean {
+  const isLooping = state?.running || state?.waiting?.reason === CRASH_LOOP;
+  return (isLooping ? lastState : state)?.terminated?.reason === OOM_KILLED;
+}
+
+function containersOf({ status }: Pod): ContainerStatus[] {
+  const { initContainerStatuses, containerStatuses = [] } = status ?? {};
+  return initContainerStatuses?.concat(containerStatuses) ?? containerStatuses;
 }
 
 /** A crash-looping container runs for a moment between its waits, and is no better for it. */
@@ -32,9 +51,10 @@ function pendingHealth(pod: Pod, status: string): Health {
 }
 
 function podHealth(pod: Pod): Health {
-  const { phase, reason, containerStatuses, initContainerStatuses } = pod.status ?? {};
+  const { phase, reason } = pod.status ?? {};
   if (phase === 'Succeeded') return healthy('Completed');
-  const fault = faultOf(initContainerStatuses) ?? faultOf(containerStatuses);
+  const containers = containersOf(pod);
+  const fault = faultOf(containers);
   if (phase === 'Failed') return degraded(reason || fault || 'Failed');
   if (phase === 'Unknown' || reason === 'NodeLost') return unknown(reason || 'Unknown');
   if (pod.metadata?.deletionTimestamp) return progressing('Terminating');
@@ -44,9 +64,9 @@ function podHealth(pod: Pod): Health {
   const readiness = conditionOf(pod, 'Ready');
   const isReady = readiness ? readiness.status === 'True' : ready === total;
   if (phase === 'Running' && isReady) return healthy('Running');
-  if (containerStatuses?.some(isBackFromCrash) || initContainerStatuses?.some(isBackFromCrash)) {
-    return degraded('Restarting');
-  }
+  const restarting = containers.filter(isBackFromCrash);
+  if (restarting.length > 0)
+    return degraded(restarting.some(isOutOfMemory) ? OOM_KILLED : 'Restarting');
   return phase === 'Running' ? progressing('NotReady') : pendingHealth(pod, status);
 }
 
@@ -63,6 +83,15 @@ const addressOf = ({ status }: Pod) => status?.podIP || status?.podIPs?.[0]?.ip;
 function heldRequests({ spec, status }: Pod): string | null {
   if (!spec?.nodeName || status?.phase === 'Succeeded' || status?.phase === 'Failed') return null;
   return writeAmounts({ cpu: requestOf(spec, 'cpu'), memory: requestOf(spec, 'memory') });
+}
+
+/** The images that run, each as `repository@digest`, with spaces between them. */
+function runningDigests(pod: Pod): string | null {
+  let digests = '';
+  for (const { imageID } of containersOf(pod)) {
+    if (imageID) digests += `${digests && ' '}${imageID}`;
+  }
+  return digests || null;
 }
 
 export const pods = defineKind<Pod>({
@@ -94,7 +123,12 @@ export const pods = defineKind<Pod>({
     'status.nominatedNodeName': ({ status }) => status?.nominatedNodeName,
   },
   health: podHealth,
+  since: (pod) =>
+    containersOf(pod)
+      .map(({ state }) => state?.terminated?.finishedAt ?? '')
+      .sort()
+      .at(-1),
   podSpec: (pod) => pod.spec,
   addresses: ({ status }) => [status?.podIP, ...(status?.podIPs?.map(({ ip }) => ip) ?? [])],
-  traits: { requests: heldRequests },
+  traits: { requests: heldRequests, digests: runningDigests },
 });

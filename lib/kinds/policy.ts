@@ -14,8 +14,9 @@ function budgetHealth(budget: Wire<V1PodDisruptionBudget>): Health {
   }
   if (isUnobserved(budget)) return progressing('SpecNotObserved');
   const { currentHealthy = 0, desiredHealthy = 0, disruptionsAllowed } = budget.status ?? {};
+  // Pods without a controller are counted as healthy, though not as expected.
+  if (!budget.status?.expectedPods && currentHealthy === 0) return healthy('NoPods');
   if (currentHealthy < desiredHealthy) return degraded('InsufficientPods');
-  if (budget.status?.expectedPods === 0) return healthy('NoPods');
   return healthy(disruptionsAllowed ? 'DisruptionAllowed' : 'NoDisruptionAllowed');
 }
 

@@ -1,6 +1,14 @@
+export const CRASH_LOOP = 'CrashLoopBackOff';
+
+/** It is the reason of a pod that backs off after such a kill too, because it names the cause. */
+export const OOM_KILLED = 'OOMKilled';
+
+/** A controller has seen its spec, nothing holds it back, and yet pods are lacking. */
+export const PODS_NOT_CREATED = 'PodsNotCreated';
+
 /** A failing container goes round these reasons, so each list is one trouble, named by its first. */
 const FAMILIES = [
-  ['CrashLoopBackOff', 'Error', 'Restarting', 'OOMKilled', 'RunContainerError', 'StartError'],
+  [CRASH_LOOP, 'Error', 'Restarting', OOM_KILLED, 'RunContainerError', 'StartError'],
   ['ImagePullBackOff', 'ErrImagePull'],
 ];
 

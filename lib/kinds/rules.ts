@@ -11,7 +11,16 @@ export interface ColumnRule extends Column {
   read(object: KubeObject): Cell;
 }
 
-export type Trait = 'requests' | 'generations' | 'allocatable' | 'versions' | 'subjects';
+export type Trait =
+  | 'requests'
+  | 'generations'
+  | 'updated'
+  | 'allocatable'
+  | 'versions'
+  | 'subjects'
+  | 'lastSuccess'
+  | 'awaitedClass'
+  | 'digests';
 
 /** Everything that varies by kind. None of the functions throws. */
 export interface KindRules {
@@ -20,6 +29,11 @@ export interface KindRules {
   /** What a field selector may test, beyond `metadata.name` and `metadata.namespace`. */
   fields: Record<string, (object: KubeObject) => string>;
   health(object: KubeObject): Health | null;
+  /**
+   * In milliseconds: since when it has had this health, by its own account. `object` may lack its
+   * managedFields, and `whole` then parses it again.
+   */
+  healthSince(object: KubeObject, health: Health | null, whole: () => KubeObject): number;
   /** The image of every container of a pod or pod template. */
   images(object: KubeObject): string[];
   /** The IP addresses and host names at which it is reached. */

@@ -7,6 +7,7 @@ import type { Health } from '@/lib/api/window';
 import { trueCondition } from './conditions';
 import { AGE, type ColumnDefinition, defineKind, type Wire } from './define';
 import { UNSET } from './format';
+import { lastWriteTime } from './trouble-time';
 import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Volume = Wire<V1PersistentVolume>;
@@ -29,12 +30,14 @@ const STATUS: ColumnDefinition<Volume | Claim> = {
   read: ({ metadata, status }) => (metadata?.deletionTimestamp ? 'Terminating' : status?.phase),
 };
 
+function classOf({ metadata, spec }: Volume | Claim): string | undefined {
+  return (
+    metadata?.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec?.storageClassName
+  );
+}
+
 const CLASSES: ColumnDefinition<Volume | Claim>[] = [
-  {
-    title: 'StorageClass',
-    read: ({ metadata, spec }) =>
-      metadata?.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec?.storageClassName,
-  },
+  { title: 'StorageClass', read: classOf },
   { title: 'VolumeAttributesClass', read: ({ spec }) => spec?.volumeAttributesClassName ?? UNSET },
 ];
 
@@ -83,6 +86,22 @@ function claimHealth(claim: Claim): Health {
   return change ? progressing(change) : healthy(phase);
 }
 
+/** The scheduler or the volume controller sets one of these when it asks for a volume. */
+const PROVISIONING_ANNOTATIONS = [
+  'volume.kubernetes.io/selected-node',
+  'volume.kubernetes.io/storage-provisioner',
+  'volume.beta.kubernetes.io/storage-provisioner',
+];
+
+/** The class of a pending claim for which no volume has been asked yet. Its binding mode says why. */
+function awaitedClass(claim: Claim): string | null {
+  const { metadata, spec, status } = claim;
+  const isAsked =
+    spec?.volumeName || PROVISIONING_ANNOTATIONS.some((key) => metadata?.annotations?.[key]);
+  const isPending = (status?.phase || 'Pending') === 'Pending' && !metadata?.deletionTimestamp;
+  return (isPending && !isAsked && classOf(claim)) || null;
+}
+
 export const persistentVolumeClaims = defineKind<Claim>({
   columns: [
     STATUS,
@@ -101,6 +120,8 @@ export const persistentVolumeClaims = defineKind<Claim>({
     VOLUME_MODE,
   ],
   health: claimHealth,
+  since: lastWriteTime,
+  traits: { awaitedClass },
 });
 
 export const storageClasses = defineKind<Wire<V1StorageClass>>({

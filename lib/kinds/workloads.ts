@@ -11,6 +11,8 @@ import { conditionOf, falseCondition, isUnobserved, trueCondition } from './cond
 import { AGE, type ColumnDefinition, defineKind, type Wire, type WithMetadata } from './define';
 import { formatLabels, NONE } from './format';
 import { containerColumns, SELECTOR, templateSpec } from './pod-template';
+import { PODS_NOT_CREATED } from './reasons';
+import { lastWriteTime } from './trouble-time';
 import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Replicated = Wire<V1ReplicaSet> | Wire<V1ReplicationController>;
@@ -70,7 +72,7 @@ export const deployments = defineKind<Wire<V1Deployment>>({
   ],
   health: deploymentHealth,
   podSpec: templateSpec,
-  traits: { generations },
+  traits: { generations, updated: ({ status }) => `${status?.updatedReplicas ?? 0}` },
 });
 
 function replicatedHealth(object: Replicated): Health {
@@ -104,9 +106,22 @@ export const replicationControllers = defineKind<Wire<V1ReplicationController>>(
   podSpec: templateSpec,
 });
 
+/** Unless pods are managed in parallel, the next is created only once the others are available. */
+function lacksPods(set: Wire<V1StatefulSet>): boolean {
+  const {
+    readyReplicas = 0,
+    replicas = readyReplicas,
+    availableReplicas = readyReplicas,
+  } = set.status ?? {};
+  const isFreeToCreate =
+    set.spec?.podManagementPolicy === 'Parallel' || availableReplicas >= replicas;
+  return replicas < desiredOf(set) && isFreeToCreate;
+}
+
 function statefulSetHealth(set: Wire<V1StatefulSet>): Health {
   if (isUnobserved(set)) return progressing('SpecNotObserved');
   const desired = desiredOf(set);
+  if (lacksPods(set)) return progressing(PODS_NOT_CREATED);
   const { type, rollingUpdate } = set.spec?.updateStrategy ?? {};
   // Pods below the partition, and all under OnDelete, are meant to keep their old revision.
   const toUpdate = type === 'OnDelete' ? 0 : desired - (rollingUpdate?.partition ?? 0);
@@ -118,16 +133,19 @@ export const statefulSets = defineKind<Wire<V1StatefulSet>>({
   columns: [READY_OF_DESIRED, AGE, ...CONTAINERS],
   health: statefulSetHealth,
   podSpec: templateSpec,
-  traits: { generations },
+  since: lastWriteTime,
+  traits: { generations, updated: ({ status }) => `${status?.updatedReplicas ?? 0}` },
 });
 
 function daemonSetHealth(set: Wire<V1DaemonSet>): Health {
   if (isUnobserved(set)) return progressing('SpecNotObserved');
   const desired = set.status?.desiredNumberScheduled ?? 0;
   if (desired === 0) return healthy('NoMatchingNodes');
+  const { numberAvailable = 0, currentNumberScheduled = numberAvailable } = set.status ?? {};
+  if (currentNumberScheduled < desired) return progressing(PODS_NOT_CREATED);
   const toUpdate = set.spec?.updateStrategy?.type === 'OnDelete' ? 0 : desired;
   if ((set.status?.updatedNumberScheduled ?? 0) < toUpdate) return progressing('RollingOut');
-  return availability(desired, set.status?.numberAvailable);
+  return availability(desired, numberAvailable);
 }
 
 export const daemonSets = defineKind<Wire<V1DaemonSet>>({
@@ -144,7 +162,8 @@ export const daemonSets = defineKind<Wire<V1DaemonSet>>({
   ],
   health: daemonSetHealth,
   podSpec: templateSpec,
-  traits: { generations },
+  since: lastWriteTime,
+  traits: { generations, updated: ({ status }) => `${status?.updatedNumberScheduled ?? 0}` },
 });
 
 function controllerOf({ metadata }: Wire<V1ControllerRevision>): string {

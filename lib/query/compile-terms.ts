@@ -1,12 +1,13 @@
 import { FIXED_KEYS, type Comparison, type Term } from '@/lib/api/query-syntax';
 import { didYouMean } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, type Cell } from '@/lib/api/window';
+import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/reasons';
 import { parseDuration } from '@/lib/kube/duration';
 import type { Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseQuantity } from '@/lib/kube/quantity';
 import { labelFilter } from './compile-selectors';
-import { globTest, not, type FieldTest, type Filter } from './filter';
+import { anyOf, globTest, not, oneOf, type FieldTest, type Filter } from './filter';
 import { cellOf, type ViewColumn } from './view-column';
 
 type TermOf<Type> = Extract<Term, { type: Type }>;
@@ -61,6 +62,7 @@ function positiveFilter(term: Term, columns: ViewColumn[], now: number): Filter 
   }
   if (term.type === 'compare') return comparison(term, column, now);
   if (!column && field === 'health') return healthTest(term);
+  if (!column && field === 'healthMessage') return reasonTest(term.values, columns);
   if (!column)
     return field === 'addresses' ? addressTest(term.values) : globTest(field!, term.values);
 
@@ -83,6 +85,15 @@ export function addressTest(globs: Glob[]): Filter {
   const { test } = globTest('addresses', globs);
   const isAny = (spaced: Cell): boolean => `${spaced ?? ''}`.split(' ').slice(1, -1).some(test);
   return { type: 'all', filters: [roughly, testOf('addresses', isAny)] };
+}
+
+/** A pod that backs off after an OOM kill has two reasons, of which its health holds one. */
+function reasonTest(globs: Glob[], columns: ViewColumn[]): Filter {
+  const reason = globTest('healthMessage', globs);
+  const status = columnOfKey('status', columns)?.field.id;
+  if (!status || !reason.test(CRASH_LOOP) || reason.test(OOM_KILLED)) return reason;
+  const filters = [oneOf('healthMessage', [OOM_KILLED]), globTest(status, [['', CRASH_LOOP]])];
+  return anyOf([reason, { type: 'all', filters }]);
 }
 
 function healthTest({ values, valueStart }: TermOf<'match'>): Filter {

@@ -19,11 +19,16 @@ export interface FieldTest {
 export type Filter =
   | FieldTest
   | { type: 'all'; filters: Filter[] }
+  | { type: 'any'; filters: Filter[] }
   | { type: 'not'; filter: Filter }
   | { type: 'scope'; scope: Scope };
 
 export function not(filter: Filter, isNegated = true): Filter {
   return isNegated ? { type: 'not', filter } : filter;
+}
+
+export function anyOf(filters: Filter[]): Filter {
+  return filters.length === 1 ? filters[0]! : { type: 'any', filters };
 }
 
 export function oneOf(field: string, only: readonly string[]): FieldTest {
@@ -46,6 +51,9 @@ export function matches(filter: Filter, row: StoredRow): boolean {
     case 'all':
       for (const one of filter.filters) if (!matches(one, row)) return false;
       return true;
+    case 'any':
+      for (const one of filter.filters) if (matches(one, row)) return true;
+      return false;
     case 'not':
       return !matches(filter.filter, row);
     case 'scope':

@@ -41,7 +41,7 @@ export function startInsight(context: Foundation): {
     readings: {
       overview: {
         everyMs: 1000,
-        read: (request, caller) => overviews.read(request, caller, mutes.of(caller)),
+        read: (request, caller) => overviews.read(request, caller, mutes),
       },
       search: { everyMs: 1000, read: search },
       changes: { everyMs: 1000, read: (request, caller) => changes.read(request, caller) },

@@ -4,13 +4,9 @@ import { LIMITS } from '@/lib/api/limits';
 import type { MuteRequest } from '@/lib/api/overview';
 import type { Database } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';
+import { parseProblemKey, type Mute } from '@/lib/query/overview/mute';
 
-interface Mute {
-  key: string;
-  until: string;
-}
-
-const isOver = ({ until }: Mute): boolean => Date.parse(until) <= Date.now();
+const isInForce = (until: string): boolean => Date.parse(until) > Date.now();
 
 /** The lines of the overview that a person does not want to see for a while. */
 export class Mutes {
@@ -20,20 +16,40 @@ export class Mutes {
     this.items = new SavedItems(database, 'mutes');
   }
 
-  /** The end of each that is in force, by key. */
-  of({ id }: Caller): Map<string, string> {
-    const mutes = this.items.list(id).filter((mute) => !isOver(mute));
-    return new Map(mutes.map(({ key, until }) => [key, until]));
+  /** Those that are in force. */
+  of({ id }: Caller): Mute[] {
+    return this.items
+      .list(id)
+      .filter(({ until }) => isInForce(until))
+      .map((mute) => ({ ...mute, members: mute.members?.filter(([, , end]) => isInForce(end)) }));
   }
 
-  set({ key, minutes }: MuteRequest, { id }: Caller): Mute {
-    const mute = { key, until: new Date(Date.now() + minutes * 60_000).toISOString() };
-    const others = this.items.list(id).filter((one) => one.key !== key);
-    for (const over of others.filter(isOver)) this.items.delete(id, over.key);
-    if (minutes === 0) this.items.delete(id, key);
-    else if (others.filter((one) => !isOver(one)).length < LIMITS.mutes)
-      this.items.put(id, key, mute);
+  set({ key, minutes }: MuteRequest, caller: Caller): Mute {
+    const until = new Date(Date.now() + minutes * 60_000).toISOString();
+    this.setUntil(key, until, caller);
+    return { key, until };
+  }
+
+  /** What the line's mute covers beyond this key, as in another scope, stays as it is. */
+  setUntil(key: string, until: string, caller: Caller): void {
+    const { id, members } = parseProblemKey(key);
+    for (const old of this.items.list(caller.id)) {
+      if (!isInForce(old.until)) this.items.delete(caller.id, old.key);
+    }
+    const mutes = this.of(caller);
+    const earlier = mutes.find((mute) => mute.key === id);
+    const named = new Set(members?.map(([hash]) => hash));
+    const mute: Mute = { key: id, until };
+    if (members) {
+      mute.members = earlier?.members?.filter(([hash]) => !named.has(hash)) ?? [];
+      for (const member of members) mute.members.push([...member, until]);
+      mute.until = mute.members
+        .map(([, , end]) => end)
+        .sort()
+        .at(-1)!;
+    }
+    if (!isInForce(mute.until)) this.items.delete(caller.id, id);
+    else if (earlier || mutes.length < LIMITS.mutes) this.items.put(caller.id, id, mute);
     else throw new ApiError('limit-exceeded', `You are at the limit of ${LIMITS.mutes} mutes.`);
-    return mute;
   }
 }

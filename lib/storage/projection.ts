@@ -1,7 +1,7 @@
+import type { Health } from '@/lib/api/window';
 import { rulesFor } from '@/lib/kinds';
 import { ownerOf, workloadOf } from '@/lib/kinds/ownership';
 import type { ColumnRule, CustomSchema } from '@/lib/kinds/rules';
-import { troubleTimeOf } from '@/lib/kinds/trouble-time';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
 import { BlockWriter } from './bodies/block';
@@ -31,7 +31,7 @@ export class BatchBuilder {
 
   constructor({ served, custom }: Projection) {
     const rules = rulesFor(served, custom);
-    let message: string | null = null;
+    let health: Health | null = null;
     const base: Record<keyof BaseRow, Field['read']> = {
       cluster: ({ cluster }) => cluster,
       namespace: ({ namespace }) => namespace,
@@ -42,13 +42,13 @@ export class BatchBuilder {
       labels: ({ object }) => labelsOf(object),
       images: ({ object }) => rules.images(object),
       health: ({ object }) => {
-        const health = rules.health(object);
-        message = health?.message ?? null;
+        health = rules.health(object);
         return health?.status ?? null;
       },
-      // Fields are read in order, so this is the message of the verdict just above.
-      healthMessage: () => message,
-      healthSince: ({ object }) => troubleTimeOf(object),
+      // Fields are read in order, so these are of the health just above.
+      healthMessage: () => health?.message ?? null,
+      healthSince: ({ object, bytes }) =>
+        rules.healthSince(object, health, () => JSON.parse(new TextDecoder().decode(bytes))),
       owner: ({ object }) => ownerOf(object),
       workload: ({ object }) => workloadOf(object),
       addresses: ({ object }) => spaced(rules.addresses(object)),

@@ -10,7 +10,7 @@ import { groupBy, type Gathered } from '@/lib/query/split/gathered';
 import { objectIn, type Portable } from '@/lib/query/split/portable';
 import type { Reader, Splitter } from '@/lib/query/split/splitter';
 import { essenceOf } from './essence';
-import { comparePart, type ComparePart } from './part';
+import { autoscaledIn, comparePart, type ComparePart, type PartRequest } from './part';
 
 /** Where every cluster differs, only the largest variants have their differences worked out. */
 const DETAILED_VARIANTS = 50;
@@ -26,13 +26,21 @@ interface Group {
 
 /** One object in every cluster in view, grouped into the variants that are identical. */
 export function comparer(fleet: Fleet, splitter: Splitter): Reader<CompareRequest, Comparison> {
-  const gather = splitter.read('compare', (request: CompareRequest, { rights }) =>
+  const findAutoscaled = splitter.read('autoscaled', (request: CompareRequest, { rights }) =>
+    autoscaledIn(fleet, request, rights),
+  );
+  const gather = splitter.read('compare', (request: PartRequest, { rights }) =>
     comparePart(fleet, request, rights),
   );
-  return async (request, caller) => comparisonOf(await gather(request, caller), request);
+  return async (request, caller) => {
+    const waitUntil = Date.now() + request.wait * 1000;
+    const autoscaled = (await findAutoscaled(request, caller)).parts.flat();
+    const asked = { ...request, autoscaled, wait: Math.max(0, waitUntil - Date.now()) / 1000 };
+    return comparisonOf(await gather(asked, caller), asked);
+  };
 }
 
-function comparisonOf(gathered: Gathered<ComparePart>, request: CompareRequest): Comparison {
+function comparisonOf(gathered: Gathered<ComparePart>, request: PartRequest): Comparison {
   const { kind, valuesHidden } = gathered.own;
   const coverage = gathered.cover((part) => part.coverage);
   const copies = new Map(gathered.parts.flatMap((part) => part.digests));
@@ -49,8 +57,11 @@ function comparisonOf(gathered: Gathered<ComparePart>, request: CompareRequest):
     );
   const essence = essenceOf(kind, request.ignore);
   const essences: unknown[] = [];
-  const essenceAt = (index: number): unknown =>
-    (essences[index] ??= essence(objectIn(groups[index]!.json)));
+  const essenceAt = (index: number): unknown => {
+    const { json, clusters } = groups[index]!;
+    const hasAutoscaler = clusters.some((name) => request.autoscaled.includes(name));
+    return (essences[index] ??= essence(objectIn(json), hasAutoscaler));
+  };
   return {
     kind,
     variants: groups.map(({ clusters }, index) => {

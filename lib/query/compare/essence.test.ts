@@ -40,3 +40,32 @@ test('the order of keys does not count', () => {
   const text = (data: object) => JSON.stringify(essenceOf('configmaps', [])({ metadata, data }));
   expect(text({ b: '1', a: '2' })).toBe(text({ a: '2', b: '1' }));
 });
+
+test("what a cloud's or Rancher's controllers write is left out, and what a person asks of them stays", () => {
+  const chosen = { 'cloud.google.com/load-balancer-type': 'Internal' };
+  const written = {
+    ...metadata,
+    finalizers: ['service.kubernetes.io/load-balancer-cleanup', 'example.com/keep'],
+    labels: { 'objectset.rio.cattle.io/hash': '1f' },
+    annotations: {
+      ...chosen,
+      'cloud.google.com/neg-status': '{"zones":["a"]}',
+      'field.cattle.io/publicEndpoints': '[]',
+      'service.kubernetes.io/firewall-rule': 'k8s2-x',
+    },
+  };
+  expect(essenceOf('services', [])({ metadata: written })).toEqual({
+    metadata: { ...metadata, annotations: chosen, finalizers: ['example.com/keep'] },
+  });
+});
+
+test('replicas count where a person scaled, and not where an autoscaler did', () => {
+  const scaledBy = (manager: string, replicas: number) => {
+    const fieldsV1 = { 'f:spec': { 'f:replicas': {} } };
+    const managedFields = [{ manager, subresource: 'scale', fieldsV1 }];
+    const object = { metadata: { ...metadata, managedFields }, spec: { replicas } };
+    return essenceOf('deployments.apps', [])(object);
+  };
+  expect(scaledBy('kube-controller-manager', 3)).toEqual(scaledBy('kube-controller-manager', 8));
+  expect(scaledBy('kubectl', 3)).not.toEqual(scaledBy('kubectl', 8));
+});

@@ -1,4 +1,4 @@
-import { generatedPaths, isChosen } from '@/lib/kinds/generated';
+import { generatedPaths, isChosen, wasAutoscaled } from '@/lib/kinds/generated';
 import { matchesGlob, parseGlob, type Glob } from '@/lib/kube/glob';
 import { pathOf, type Step } from '@/lib/kube/leaf-changes';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
@@ -9,8 +9,12 @@ const LAST_STEP = /(\.[^.[\]]*|\[[^\]]*\])$/;
 const matchesAny = (globs: Glob[], path: string): boolean =>
   globs.some((glob) => matchesGlob(glob, path));
 
-/** Returns a function that gives what counts of an object, with the keys of every map in order. */
-export function essenceOf(kind: string, ignore: string[]): (object: KubeObject) => unknown {
+const AUTOSCALED = '(set by an autoscaler)';
+
+/** Gives what counts of an object, with the keys of every map in order. */
+export type Essence = (object: KubeObject, hasAutoscaler?: boolean) => unknown;
+
+export function essenceOf(kind: string, ignore: string[]): Essence {
   const paths = [...generatedPaths(kind), ...ignore];
   const [generated, ignored] = [generatedPaths(kind).map(parseGlob), ignore.map(parseGlob)];
   const parents = paths
@@ -37,7 +41,13 @@ export function essenceOf(kind: string, ignore: string[]): (object: KubeObject) 
     return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
   }
 
-  return (object) => keptOf(object, []) ?? {};
+  return (object, hasAutoscaler) => {
+    const { spec } = object;
+    const isAutoscaled =
+      isRecord(spec) && 'replicas' in spec && (hasAutoscaler || wasAutoscaled(object));
+    const compared = isAutoscaled ? { ...object, spec: { ...spec, replicas: AUTOSCALED } } : object;
+    return keptOf(compared, []) ?? {};
+  };
 }
 
 /** An item of a list can be named by its place or by its name. */

@@ -2,10 +2,14 @@ import { createHash } from 'node:crypto';
 import type { Rights } from '@/lib/access/scope';
 import type { CompareRequest, Comparison } from '@/lib/api/compare';
 import { ApiError } from '@/lib/api/errors';
+import type { KindInfo } from '@/lib/api/fleet';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { BUILT_IN_RULES } from '@/lib/kinds';
+import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
 import { stringifyLosslessJson } from '@/lib/kube/json';
-import type { KubeObject } from '@/lib/kube/object';
 import { isSecretKind } from '@/lib/kube/secret';
+import { SCALED_KINDS } from '@/lib/kube/workloads';
+import { oneOf } from '@/lib/query/filter';
 import { KindSlice, parseBody } from '@/lib/query/kind-slice';
 import { portable, type Portable } from '@/lib/query/split/portable';
 import { findKind, waitWhile } from '@/lib/query/view';
@@ -18,13 +22,45 @@ export interface ComparePart extends Pick<Comparison, 'kind' | 'valuesHidden' | 
   bodies: [digest: string, json: Portable][];
 }
 
+/** `autoscaled` has the clusters in which an autoscaler targets the object. */
+export type PartRequest = CompareRequest & { autoscaled: string[] };
+
 /** The last digest of each body, so that following an object unpacks only the copies that change. */
 const digests = new WeakMap<Block, { rules: string; digest: string }[]>();
+
+/** Opens the object's namespace of a kind, and gives its clusters the time that the request allows. */
+async function syncedSlice(
+  fleet: Fleet,
+  info: KindInfo,
+  { cluster, namespace, wait }: CompareRequest,
+  rights: Rights,
+): Promise<KindSlice> {
+  const open = (): KindSlice =>
+    new KindSlice(fleet, info, { cluster, namespace: [namespace] }, rights);
+  const isSyncing = (): boolean => open().coverage.clusters.some((one) => one.state === 'syncing');
+  await waitWhile(isSyncing, wait * 1000);
+  return open();
+}
+
+/** The clusters in which this replica's share has an autoscaler that targets the object. */
+export async function autoscaledIn(
+  fleet: Fleet,
+  request: CompareRequest,
+  rights: Rights,
+): Promise<string[]> {
+  const { id, kind, namespaced } = await findKind(fleet, request.kind);
+  const mayScale = namespaced && (SCALED_KINDS.includes(id) || !BUILT_IN_RULES.has(id));
+  const autoscalers = fleet.directory.served.find((info) => info.id === AUTOSCALERS);
+  if (!mayScale || !autoscalers || !request.namespace) return [];
+  const slice = await syncedSlice(fleet, autoscalers, request, rights);
+  const slots = slice.select(oneOf(slice.fieldOf('reference'), [`${kind}/${request.name}`]));
+  return Array.from(slots, (slot) => slice.table.cluster.read(slot)!);
+}
 
 /** The copies of one object in this replica's share. */
 export async function comparePart(
   fleet: Fleet,
-  request: CompareRequest,
+  request: PartRequest,
   rights: Rights,
 ): Promise<ComparePart> {
   for (const cluster of request.cluster) fleet.member(cluster);
@@ -33,18 +69,16 @@ export async function comparePart(
     throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
   }
   const namespace = info.namespaced ? request.namespace : '';
-  const open = (): KindSlice =>
-    new KindSlice(fleet, info, { cluster: request.cluster, namespace: [namespace] }, rights);
-  const isSyncing = (): boolean => open().coverage.clusters.some((one) => one.state === 'syncing');
-  await waitWhile(isSyncing, request.wait * 1000);
-
-  const slice = open();
+  const slice = await syncedSlice(fleet, info, request, rights);
   const essence = essenceOf(info.id, request.ignore);
-  const rules = JSON.stringify(request.ignore);
   const copies = slice.coverage.clusters.flatMap(({ name: cluster }) => {
     const slot = slice.find({ cluster, namespace, name: request.name });
     const body = slot === undefined ? undefined : slice.body(slot);
-    return body ? [{ cluster, body, digest: digestOf(body, rules, essence) }] : [];
+    if (!body) return [];
+    const hasAutoscaler = request.autoscaled.includes(cluster);
+    const rules = JSON.stringify([request.ignore, hasAutoscaler]);
+    const digest = digestOf(body, rules, () => essence(parseBody(body), hasAutoscaler));
+    return [{ cluster, body, digest }];
   });
   return {
     ...{ kind: info.id, valuesHidden: isSecretKind(info), coverage: slice.coverage },
@@ -53,11 +87,11 @@ export async function comparePart(
   };
 }
 
-function digestOf(body: Body, rules: string, essence: (object: KubeObject) => unknown): string {
+function digestOf(body: Body, rules: string, essence: () => unknown): string {
   const known = digests.get(body.block) ?? [];
   digests.set(body.block, known);
   if (known[body.place]?.rules !== rules) {
-    const text = stringifyLosslessJson(essence(parseBody(body)));
+    const text = stringifyLosslessJson(essence());
     known[body.place] = { rules, digest: createHash('sha256').update(text).digest('base64') };
   }
   return known[body.place]!.digest;

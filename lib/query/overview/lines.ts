@@ -1,24 +1,56 @@
+import { FEW_PROBLEMS, PROBLEMS_PER_PAGE } from '@/lib/api/overview';
 import { compareText } from '@/lib/kube/text';
-import { groupBy } from '@/lib/query/split/gathered';
+import { groupBy, sumByKey, sumOf } from '@/lib/query/split/gathered';
+import { mutedUntil, type Members, type Mute } from './mute';
 import type { Group } from './problems';
 
-/** As much of a group as it takes to tell whether it gets a line. */
-export type Outline = Pick<Group, 'key' | 'since' | 'isEarly'>;
+/** As much of a group as it takes to tell whether it gets a line, and where. */
+export interface Outline extends Pick<Group, 'id' | 'since' | 'isEarly'> {
+  count: number;
+  isOfNodes: boolean;
+  /** Only for a line that has a mute. */
+  members?: Members;
+}
 
-const MOST_PROBLEMS = 200;
+export interface Line extends Pick<Outline, 'id' | 'since' | 'count' | 'isOfNodes'> {
+  mutedUntil: string | undefined;
+}
 
-/** The problems to show, newest first and the muted last, and how many are not muted. */
-export function chooseLines<One extends Outline>(
-  outlines: One[],
-  mutedKeys: string[],
-): { shown: One[]; total: number } {
-  const isMuted = new Set(mutedKeys);
-  const problems = groupBy(outlines, ({ key }) => key)
+/** A failing node explains the failures of its pods, so nodes come before all else. */
+const nodesFirst = (a: Line, b: Line): number => Number(b.isOfNodes) - Number(a.isOfNodes);
+const newestFirst = (a: Line, b: Line): number => b.since - a.since || compareText(a.id, b.id);
+
+/**
+ * One page of the problems, then the muted ones, and how many are not muted. Pages are cut by how
+ * many objects a problem has, so that a flood of small ones pushes no large one off the first.
+ */
+export function chooseLines(
+  outlines: Outline[],
+  mutes: Mute[],
+  asked: number,
+): { shown: Line[]; total: number; offset: number } {
+  const mutesById = new Map(mutes.map((mute) => [mute.key, mute]));
+  const lines = groupBy(outlines, ({ id }) => id)
     .filter((alike) => alike.some(({ isEarly }) => !isEarly))
-    .map((alike) => alike.reduce((first, one) => (one.since < first.since ? one : first)))
-    .sort((a, b) => b.since - a.since || compareText(a.key, b.key));
-  const heard = problems.filter(({ key }) => !isMuted.has(key));
-  const muted = problems.filter(({ key }) => isMuted.has(key));
-  const shown = [...heard.slice(0, MOST_PROBLEMS), ...muted.slice(0, MOST_PROBLEMS)];
-  return { shown, total: heard.length };
+    .map((alike): Line => {
+      const { id, isOfNodes } = alike[0]!;
+      const mute = mutesById.get(id);
+      return {
+        id,
+        isOfNodes,
+        since: Math.min(...alike.map(({ since }) => since)),
+        count: sumOf(alike, ({ count }) => count),
+        mutedUntil:
+          mute && mutedUntil(mute, [...sumByKey(alike.flatMap(({ members = [] }) => members))]),
+      };
+    })
+    .sort((a, b) => nodesFirst(a, b) || b.count - a.count || newestFirst(a, b));
+  const heard = lines.filter((line) => !line.mutedUntil);
+  const muted = lines.filter((line) => line.mutedUntil).sort(newestFirst);
+  // Problems heal while a later page is open, and it must not pass for an all-clear.
+  const offset = asked < heard.length ? asked : 0;
+  const page = heard
+    .slice(offset, offset + PROBLEMS_PER_PAGE)
+    .sort((a, b) => (heard.length > FEW_PROBLEMS && nodesFirst(a, b)) || newestFirst(a, b));
+  return { shown: [...page, ...muted], total: heard.length, offset };
 }

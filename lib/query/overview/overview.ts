@@ -1,18 +1,27 @@
 import type { Caller } from '@/lib/access/caller';
-import type { Overview, OverviewRequest } from '@/lib/api/overview';
+import type { Overview, OverviewRequest, Problem } from '@/lib/api/overview';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { coverCached } from '@/lib/query/cached-views';
 import { groupBy, sumByKey, sumOf, type Gathered } from '@/lib/query/split/gathered';
 import type { Gather, Splitter } from '@/lib/query/split/splitter';
+import { excusesOf, mergeNeeds, type Excuses, type Findings, type Needs } from './excuses';
 import { chooseLines } from './lines';
+import type { Mute } from './mute';
 import { OverviewParts } from './part';
-import type { Details, DetailsRequest, OverviewPart, PartRequest } from './part';
+import type { Details, DetailsRequest, LookupRequest, OverviewPart, PartRequest } from './part';
 import { problemOf } from './problems';
 import { mergeUpgradeFacts } from './upgrade';
-import { mergeWarnings } from './warnings';
+import { mergeWarnings, refusalMessage } from './warnings';
+
+export interface MuteStore {
+  of(caller: Caller): Mute[];
+  setUntil(key: string, until: string, caller: Caller): void;
+}
 
 /** What is broken across the fleet. The shards say what there is, and then describe what is shown. */
 export class Overviews {
+  private readonly needs: Gather<OverviewRequest, Needs>;
+  private readonly lookUp: Gather<LookupRequest, Findings>;
   private readonly outline: Gather<PartRequest, OverviewPart>;
   private readonly describe: Gather<DetailsRequest, Details>;
 
@@ -22,48 +31,68 @@ export class Overviews {
     signal: AbortSignal,
   ) {
     const parts = new OverviewParts(fleet, signal);
+    this.needs = splitter.read('overview-needs', (request, { rights }) =>
+      parts.needs(request, rights),
+    );
+    this.lookUp = splitter.read('overview-lookups', (request, { rights }) =>
+      parts.lookUp(request, rights),
+    );
     this.outline = splitter.read('overview', (request, { rights }) => parts.part(request, rights));
     this.describe = splitter.read('problems', (request, { rights }) =>
       parts.details(request, rights),
     );
   }
 
-  /** `mutes` has the end of each mute, by the problem's key. */
-  async read(
-    request: OverviewRequest,
-    caller: Caller,
-    mutes: ReadonlyMap<string, string>,
-  ): Promise<Overview> {
-    const muted = [...mutes.keys()];
-    const outlined = await this.outline({ ...request, muted }, caller);
-    const { shown, total } = chooseLines(
-      outlined.parts.flatMap((part) => part.outlines),
-      muted,
-    );
+  async read(request: OverviewRequest, caller: Caller, muteStore: MuteStore): Promise<Overview> {
+    const mutes = muteStore.of(caller);
+    const excuses = await this.findExcuses(request, caller);
+    const outlined = await this.outline({ ...request, excuses, mutes }, caller);
+    const outlines = outlined.parts.flatMap((part) => part.outlines);
+    const { shown, total, offset } = chooseLines(outlines, mutes, request.offset);
     const warnings = mergeWarnings(outlined.parts.flatMap((part) => part.warnings));
     const details = outlined.own.facts
       ? outlined.map(({ facts = [], warnings }) => ({ facts, warnings }))
-      : await this.describe({ ...request, warnings, keys: shown.map(({ key }) => key) }, caller);
+      : await this.describe(
+          { ...request, excuses, warnings, ids: shown.map(({ id }) => id) },
+          caller,
+        );
 
     const facts = groupBy(
       details.parts.flatMap((part) => part.facts),
-      ({ key }) => key,
+      ({ id }) => id,
     );
-    const factsByKey = new Map(facts.map((alike) => [alike[0]!.key, alike]));
+    const factsById = new Map(facts.map((alike) => [alike[0]!.id, alike]));
+    const refusals = outlined.parts.flatMap((part) => part.refusals);
     const kindIdOf = (name: string): string | null =>
       this.fleet.directory.ofType('', name)?.id ?? null;
+    const problems = shown.flatMap(({ id, since, mutedUntil }): Problem[] => {
+      const parts = factsById.get(id);
+      if (!parts?.some(({ clusters }) => clusters.length > 0)) return [];
+      const problem = problemOf(parts, since, kindIdOf);
+      return [{ ...problem, message: refusalMessage(problem, refusals), mutedUntil }];
+    });
+    // A mute without members keeps to those that it first meets.
+    for (const { key, until } of mutes.filter(({ members }) => !members)) {
+      const met = problems.find(({ id, mutedUntil }) => id === key && mutedUntil);
+      if (met) muteStore.setUntil(met.key, until, caller);
+    }
     const gathered = outlined.and(details);
     return {
-      problems: shown.flatMap(({ key, since }) => {
-        const parts = factsByKey.get(key);
-        return parts ? [{ ...problemOf(parts, since, kindIdOf), mutedUntil: mutes.get(key) }] : [];
-      }),
+      problems,
       total,
+      offset,
       ...mergeFigures(gathered),
       warnings: mergeWarnings(details.parts.flatMap((part) => part.warnings)),
       crdDrift: gathered.own.crdDrift,
       coverage: coverCached(gathered).coverage,
     };
+  }
+
+  private async findExcuses(request: OverviewRequest, caller: Caller): Promise<Excuses> {
+    const needs = mergeNeeds((await this.needs(request, caller)).parts);
+    const { owners, classes } = needs;
+    if (owners.length + classes.length === 0) return [];
+    return excusesOf(needs, await this.lookUp({ ...request, owners, classes }, caller));
   }
 }
 

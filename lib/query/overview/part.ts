@@ -2,20 +2,29 @@ import { EVERYTHING, type Rights } from '@/lib/access/scope';
 import { BROKEN_QUERY, type Overview, type OverviewRequest } from '@/lib/api/overview';
 import { CRDS } from '@/lib/fleet/default-kinds';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
 import { isWhole, type Share } from '@/lib/kube/share';
 import { cachedViews, kindsSearched, type CachedPart } from '@/lib/query/cached-views';
 import { combineCoverage } from '@/lib/query/combined-coverage';
 import { wantInView } from '@/lib/query/view';
 import { repeat } from '@/lib/sources/lifetime';
+import { findingsOf, needsOf, STORAGE_CLASSES } from './excuses';
+import type { Excuses, Findings, Needs } from './excuses';
 import { chooseLines, type Outline } from './lines';
-import { factsOf, groupsOf, type Group, type GroupFacts } from './problems';
+import type { Mute } from './mute';
+import { factsOf, groupsOf, membersOf, type Group, type GroupFacts } from './problems';
 import { Slice } from './slice';
 import { Trend } from './trend';
 import { API_SERVICES, BUDGETS, crdDriftOf, upgradeFactsOf } from './upgrade';
-import { warningsOf, type WarningName } from './warnings';
+import { refusalsOf, warningsOf, type Refusal, type WarningName } from './warnings';
 
-export type PartRequest = OverviewRequest & { muted: string[] };
-export type DetailsRequest = OverviewRequest & { keys: string[]; warnings: WarningName[] };
+export type LookupRequest = OverviewRequest & Pick<Needs, 'owners' | 'classes'>;
+export type PartRequest = OverviewRequest & { excuses: Excuses; mutes: Mute[] };
+export type DetailsRequest = OverviewRequest & {
+  excuses: Excuses;
+  ids: string[];
+  warnings: WarningName[];
+};
 
 export interface Details extends Pick<Overview, 'warnings'> {
   facts: GroupFacts[];
@@ -24,6 +33,7 @@ export interface Details extends Pick<Overview, 'warnings'> {
 export interface OverviewPart
   extends CachedPart, Pick<Overview, 'clusters' | 'trend' | 'warnings' | 'upgrade' | 'crdDrift'> {
   outlines: Outline[];
+  refusals: Refusal[];
   /** The only part there is knows which lines will be shown, and need not be asked again. */
   facts?: GroupFacts[];
 }
@@ -46,14 +56,20 @@ export class OverviewParts {
     repeat(SAMPLE_MS, signal, () => this.sample());
   }
 
+  needs(request: OverviewRequest, rights: Rights): Needs {
+    return needsOf(this.slices(request, rights));
+  }
+
+  lookUp(request: LookupRequest, rights: Rights): Findings {
+    if (request.classes.length > 0) this.want([STORAGE_CLASSES], request, rights);
+    return findingsOf(this.slices(request, rights), [...request.owners, ...request.classes]);
+  }
+
   part(request: PartRequest, rights: Rights): OverviewPart {
     const { fleet } = this;
     const now = Date.now();
-    const whole = { q: '', cluster: request.cluster, namespace: [] };
-    const { served } = fleet.directory;
-    for (const info of served.filter(({ id }) => id === BUDGETS || id === API_SERVICES)) {
-      wantInView(fleet, info, whole, rights);
-    }
+    const whole = { ...request, namespace: [] };
+    this.want([BUDGETS, API_SERVICES, AUTOSCALERS], request, rights);
     const slices = this.slices(request, rights);
     // A cluster is upgraded whole, whichever namespaces the page is narrowed to.
     const unnarrowed = request.namespace.length > 0 ? this.slices(whole, rights) : slices;
@@ -61,17 +77,36 @@ export class OverviewParts {
     const coverage = combineCoverage([...slices].map(([id, { view }]) => [id, view.coverage]));
     const names = coverage.clusters.map(({ name }) => name);
 
-    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, now));
+    const excuses = new Map(request.excuses);
+    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, now, excuses));
     for (const group of groups) {
       if (!group.isEarly) group.since = Math.min(group.since, this.onsetOf(group));
     }
     const totals = pods.sumByCluster(pods.slots);
     const broken = pods.sumByCluster(pods.where(BROKEN_QUERY));
     const versions = new Map(names.map((name) => [name, fleet.member(name).version]));
-    const shown = isWhole(fleet.share) ? chooseLines(groups, request.muted).shown : undefined;
+    const muted = new Set(request.mutes.map(({ key }) => key));
+    const outlines = groups
+      .filter(({ slots }) => slots.length > 0)
+      .map((group): Outline => ({
+        id: group.id,
+        since: group.since,
+        isEarly: group.isEarly,
+        count: group.slots.length,
+        isOfNodes: group.slice.id === 'nodes',
+        members: muted.has(group.id) ? membersOf(group) : undefined,
+      }));
+    const shown =
+      isWhole(fleet.share) && chooseLines(outlines, request.mutes, request.offset).shown;
     return {
-      outlines: groups.map(({ key, since, isEarly }) => ({ key, since, isEarly })),
-      facts: shown?.map(factsOf),
+      outlines,
+      facts: shown
+        ? factsOfSome(
+            groups,
+            shown.map(({ id }) => id),
+          )
+        : undefined,
+      refusals: refusalsOf(slices.get('events')!),
       clusters: names.map((name) => {
         return { name, pods: totals.get(name) ?? 0, broken: broken.get(name) ?? 0 };
       }),
@@ -85,10 +120,10 @@ export class OverviewParts {
   }
 
   details(request: DetailsRequest, rights: Rights): Details {
-    const [slices, keys] = [this.slices(request, rights), new Set(request.keys)];
-    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now()));
+    const [slices, excuses] = [this.slices(request, rights), new Map(request.excuses)];
+    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now(), excuses));
     return {
-      facts: groups.filter(({ key }) => keys.has(key)).map(factsOf),
+      facts: factsOfSome(groups, request.ids),
       warnings: warningsOf(slices.get('events')!, request.warnings),
     };
   }
@@ -98,6 +133,13 @@ export class OverviewParts {
     const { share } = this.fleet;
     if (this.sampled?.share !== share) this.sampled = { share, trend: new Trend() };
     return this.sampled.trend;
+  }
+
+  /** Starts caching kinds that are not cached from the start. */
+  private want(kinds: string[], { cluster }: OverviewRequest, rights: Rights): void {
+    for (const info of this.fleet.directory.served.filter(({ id }) => kinds.includes(id))) {
+      wantInView(this.fleet, info, { q: '', cluster, namespace: [] }, rights);
+    }
   }
 
   private slices(request: OverviewRequest, rights: Rights): Map<string, Slice> {
@@ -116,9 +158,11 @@ export class OverviewParts {
     const pods = new Slice(views.find(({ kind }) => kind.info.id === 'pods')!);
     this.trend.record(pods, now);
     const times = pods.numbers('healthSince');
-    for (const { key, slots } of groupsOf(pods, now).filter(({ isEarly }) => !isEarly)) {
-      for (const slot of slots) {
-        const place = `${pods.table.cluster.read(slot)} ${key}`;
+    const phases = pods.shared('field:status.phase');
+    for (const { id, slots } of groupsOf(pods, now).filter(({ isEarly }) => !isEarly)) {
+      // A pod that has ended keeps its own time, and may be excused while a later one is not.
+      for (const slot of slots.filter((one) => phases.read(one) !== 'Failed')) {
+        const place = `${pods.table.cluster.read(slot)} ${id}`;
         const since = Math.min(this.onsets.get(place)?.since ?? now, times[slot]! || now);
         this.onsets.set(place, { since, seenAt: now });
       }
@@ -128,7 +172,12 @@ export class OverviewParts {
   }
 }
 
-function onsetKeys({ key, slots, slice }: Group): string[] {
+function factsOfSome(groups: Group[], ids: string[]): GroupFacts[] {
+  const wanted = new Set(ids);
+  return groups.filter(({ id }) => wanted.has(id)).map(factsOf);
+}
+
+function onsetKeys({ id, slots, slice }: Group): string[] {
   const clusters = new Set(slots.map((slot) => slice.table.cluster.read(slot)));
-  return [...clusters].map((cluster) => `${cluster} ${key}`);
+  return [...clusters].map((cluster) => `${cluster} ${id}`);
 }

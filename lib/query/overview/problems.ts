@@ -1,32 +1,43 @@
 import { BROKEN_QUERY, type Problem } from '@/lib/api/overview';
 import { quoteValue } from '@/lib/api/query-syntax';
 import type { HealthStatus } from '@/lib/api/window';
-import { familyOf } from '@/lib/kinds/reasons';
+import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/reasons';
 import { compareText } from '@/lib/kube/text';
 import { sumByKey, sumOf } from '@/lib/query/split/gathered';
 import { AWAITED } from '@/lib/storage/row';
+import { isExcused, type Related } from './excuses';
+import { memberHash, problemKey, type Members } from './mute';
 import type { Slice } from './slice';
 
 /** Events have no health, and a ReplicaSet's failure is repeated by its Deployment. */
 const NOT_PROBLEMS = new Set(['events', 'events.events.k8s.io', 'replicasets.apps']);
 
 /** Of these, one that is still on its way after so long is stuck. A Job may rightly take hours. */
-const CAN_STICK = new Set(['pods', 'persistentvolumeclaims', 'namespaces']);
+const CAN_STICK = new Set(['pods', 'persistentvolumeclaims', 'namespaces', 'services']);
 const STUCK_MS = 10 * 60_000;
+
+/** These have no condition for pods that are refused, and otherwise create them at once. */
+const CREATE_PODS = new Set(['statefulsets.apps', 'daemonsets.apps', 'jobs.batch']);
+const REFUSED_MS = 30_000;
+
+/** A query has room for so many values that it leaves out. */
+const MOST_LEFT_OUT = 40;
 
 /** Rows with one subject and one trouble. */
 export interface Group {
-  key: string;
+  id: string;
   slice: Slice;
   /** In milliseconds. */
   since: number;
   slots: number[];
+  /** Rows that would belong to it, but are no problem. */
+  excused: number[];
   /** It is on its way, and has not been for long enough to be stuck. */
   isEarly?: true;
 }
 
 /** What one shard's rows of a group come to. */
-export interface GroupFacts extends Pick<Problem, 'key' | 'kind' | 'namespace' | 'status'> {
+export interface GroupFacts extends Pick<Problem, 'id' | 'kind' | 'namespace' | 'status'> {
   kindName: string;
   /** Of one of them. */
   name: string;
@@ -36,20 +47,35 @@ export interface GroupFacts extends Pick<Problem, 'key' | 'kind' | 'namespace' |
   isLoop: boolean;
   hasReasonColumn: boolean;
   clusters: [name: string, count: number][];
+  members: Members;
+  excused: [cluster: string, uid: string][];
 }
 
-export function groupsOf(slice: Slice, now: number): Group[] {
+/** A group may have no rows but excused ones. */
+export function groupsOf(
+  slice: Slice,
+  now: number,
+  excuses: ReadonlyMap<Related, number> = new Map(),
+): Group[] {
   if (NOT_PROBLEMS.has(slice.id)) return [];
   const awaited = slice.shared('judgedUnder');
   const judged = slice.where(BROKEN_QUERY).filter((slot) => awaited.read(slot) !== AWAITED);
-  const broken = group(slice, judged, now);
-  if (!CAN_STICK.has(slice.id)) return broken;
-  const moving = group(slice, slice.where('health:progressing'), now);
-  for (const one of moving) if (now - one.since <= STUCK_MS) one.isEarly = true;
+  const broken = group(slice, judged, now, excuses);
+  const createsPods = CREATE_PODS.has(slice.id);
+  if (!createsPods && !CAN_STICK.has(slice.id)) return broken;
+  const slots = slice.where(createsPods ? `reason:${PODS_NOT_CREATED}` : 'health:progressing');
+  const moving = group(slice, slots, now, excuses);
+  const allowedMs = createsPods ? REFUSED_MS : STUCK_MS;
+  for (const one of moving) if (now - one.since <= allowedMs) one.isEarly = true;
   return [...broken, ...moving];
 }
 
-function group(slice: Slice, slots: Uint32Array, now: number): Group[] {
+function group(
+  slice: Slice,
+  slots: Uint32Array,
+  now: number,
+  excuses: ReadonlyMap<Related, number>,
+): Group[] {
   const { namespace, health, name } = slice.table;
   const [workload, message] = [slice.shared('workload'), slice.shared('healthMessage')];
   const times = slice.numbers('healthSince');
@@ -64,9 +90,13 @@ function group(slice: Slice, slots: Uint32Array, now: number): Group[] {
     if (!last || !isAlike(slot, last.slot)) {
       const subject = areNodes ? '' : (workload.read(slot) ?? name.read(slot));
       const [reason] = familyOf(message.read(slot) ?? '');
-      const key = `${slice.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
-      if (!groups.has(key)) groups.set(key, { key, slice, since: now, slots: [] });
-      last = { slot, group: groups.get(key)! };
+      const id = `${slice.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
+      if (!groups.has(id)) groups.set(id, { id, slice, since: now, slots: [], excused: [] });
+      last = { slot, group: groups.get(id)! };
+    }
+    if (isExcused(slice, slot, excuses)) {
+      last.group.excused.push(slot);
+      continue;
     }
     last.group.slots.push(slot);
     if (times[slot]! < last.group.since) last.group.since = times[slot]!;
@@ -74,14 +104,27 @@ function group(slice: Slice, slots: Uint32Array, now: number): Group[] {
   return [...groups.values()];
 }
 
-export function factsOf({ key, slice, slots }: Group): GroupFacts {
-  const { namespace, name, health, cluster } = slice.table;
-  const first = slots[0]!;
+function countByCluster({ slice, slots }: Group): [name: string, count: number][] {
+  return [...sumByKey(slots.map((slot) => [slice.table.cluster.read(slot)!, 1]))];
+}
+
+/** Pods are replaced under new names, so all but nodes are told apart by cluster alone. */
+export function membersOf(group: Group): Members {
+  const { cluster, name } = group.slice.table;
+  return group.slice.id === 'nodes'
+    ? group.slots.map((slot) => [memberHash(cluster.read(slot)!, name.read(slot)), 1])
+    : countByCluster(group).map(([where, count]) => [memberHash(where), count]);
+}
+
+export function factsOf(group: Group): GroupFacts {
+  const { id, slice, slots, excused } = group;
+  const { namespace, name, health, cluster, uid } = slice.table;
+  const first = slots[0] ?? excused[0]!;
   const [messages, phases] = [slice.shared('healthMessage'), slice.shared('field:status.phase')];
   const family = familyOf(messages.read(first) ?? '');
   const seen = new Set(slots.map((slot) => messages.read(slot) ?? ''));
   return {
-    ...{ key, family, kind: slice.id, kindName: slice.view.kind.info.kind },
+    ...{ id, family, kind: slice.id, kindName: slice.view.kind.info.kind },
     ...{ namespace: namespace.read(first) ?? '', name: name.read(first) },
     status: health.read(first) as HealthStatus,
     workload: slice.id === 'nodes' ? null : slice.shared('workload').read(first),
@@ -89,7 +132,9 @@ export function factsOf({ key, slice, slots }: Group): GroupFacts {
     // A pod that is never restarted fails once, and is in no loop.
     isLoop: slice.id === 'pods' && slots.some((slot) => phases.read(slot) !== 'Failed'),
     hasReasonColumn: slice.fieldOf('reason') !== '',
-    clusters: [...sumByKey(slots.map((slot) => [cluster.read(slot)!, 1]))],
+    clusters: countByCluster(group),
+    members: membersOf(group),
+    excused: excused.map((slot) => [cluster.read(slot)!, uid.read(slot)]),
   };
 }
 
@@ -98,7 +143,7 @@ export function problemOf(
   since: number,
   kindIdOf: (kindName: string) => string | null,
 ): Problem {
-  const { key, kind, kindName, namespace, name, workload, status, family, hasReasonColumn } =
+  const { id, kind, kindName, namespace, name, workload, status, family, hasReasonColumn } =
     parts[0]!;
   const clusters = [...sumByKey(parts.flatMap((part) => part.clusters))]
     .map(([name, count]) => ({ name, count }))
@@ -114,12 +159,32 @@ export function problemOf(
     `health:${status.toLowerCase()}`,
     // Where the kind has a Reason column, that key is the column's.
     family[0] && !hasReasonColumn && `reason:${family.map(quoteValue).join(',')}`,
+    ...termsWithout(
+      parts.flatMap((part) => part.excused),
+      clusters,
+    ),
   ];
+  const isLoop = parts.some((part) => part.isLoop);
   return {
-    ...{ key, subject, reasons, clusters, kind, count, namespace, status },
+    key: problemKey(id, [...sumByKey(parts.flatMap((part) => part.members))]),
+    ...{ id, subject, reasons, clusters, kind, count, namespace, status },
     q: terms.filter(Boolean).join(' '),
     subjectKind: workload ? kindIdOf(workload.split('/')[0]!) : kind,
-    reason: (parts.some(({ isLoop }) => isLoop) ? family[0] : reasons[0]) || status,
+    reason: reasons.includes(OOM_KILLED) ? OOM_KILLED : (isLoop ? family[0] : reasons[0]) || status,
     since: new Date(since).toISOString(),
   };
+}
+
+/** The terms that keep a line's query from giving its excused rows. */
+function termsWithout(excused: GroupFacts['excused'], clusters: Problem['clusters']): string[] {
+  const isOnLine = ([cluster]: [string, string]): boolean =>
+    clusters.some(({ name }) => name === cluster);
+  const leftOut = {
+    cluster: excused.filter((row) => !isOnLine(row)).map(([cluster]) => cluster),
+    uid: excused.filter(isOnLine).map(([, uid]) => uid),
+  };
+  return Object.entries(leftOut).map(([key, all]) => {
+    const values = [...new Set(all)].sort().slice(0, MOST_LEFT_OUT).map(quoteValue);
+    return values.length > 0 ? `-${key}:${values.join(',')}` : '';
+  });
 }

@@ -1,11 +1,14 @@
 import { isAccountedFor } from '@/lib/api/coverage';
 import { parseQuery } from '@/lib/api/query-syntax';
+import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { CachedView } from '@/lib/query/cached-views';
 import { termFilter } from '@/lib/query/compile-terms';
+import { matches, type Filter } from '@/lib/query/filter';
 import { matchingSlots, scan } from '@/lib/query/select/scan';
 import { viewColumnOf } from '@/lib/query/view-column';
 import type { NumberColumn } from '@/lib/storage/columns/number-column';
 import { SharedColumn } from '@/lib/storage/columns/shared-column';
+import { NO_SLOT } from '@/lib/storage/slot-index';
 import type { Table } from '@/lib/storage/table';
 
 const NO_VALUES = new SharedColumn();
@@ -13,15 +16,27 @@ const NO_VALUES = new SharedColumn();
 /** The rows of one kind that a request may see. It is good until the table next changes. */
 export class Slice {
   readonly table: Table;
-  readonly slots: Uint32Array;
   /** A kind works its schema out at each asking. */
   private readonly columns: CachedView['kind']['schema']['columns'];
+  private inView: Uint32Array | undefined;
   private readonly narrowed = new Map<string, Uint32Array>();
 
   constructor(readonly view: CachedView) {
     this.table = view.kind.store.table;
     this.columns = view.kind.schema.columns;
-    this.slots = matchingSlots(this.table, view.within);
+  }
+
+  get slots(): Uint32Array {
+    return (this.inView ??= matchingSlots(this.table, this.view.within));
+  }
+
+  select(filter: Filter): Uint32Array {
+    return matchingSlots(this.table, { type: 'all', filters: [filter, this.view.within] });
+  }
+
+  find(identity: ObjectIdentity): number | undefined {
+    const slot = this.table.find(identity);
+    return slot !== NO_SLOT && matches(this.view.within, this.table.read(slot)) ? slot : undefined;
   }
 
   get id(): string {

@@ -1,5 +1,6 @@
-import type { WarningGroup } from '@/lib/api/overview';
+import type { Problem, WarningGroup } from '@/lib/api/overview';
 import { quoteValue } from '@/lib/api/query-syntax';
+import { PODS_NOT_CREATED } from '@/lib/kinds/reasons';
 import { compareText } from '@/lib/kube/text';
 import { groupBy, sumOf } from '@/lib/query/split/gathered';
 import type { Slice } from './slice';
@@ -70,4 +71,51 @@ export function mergeWarnings(groups: WarningGroup[]): WarningGroup[] {
 
 function compareNames(one: WarningName, other: WarningName): number {
   return compareText(one.namespace, other.namespace) || compareText(one.reason, other.reason);
+}
+
+/** What an Event says of a workload whose pods the cluster refuses. */
+export interface Refusal {
+  cluster: string;
+  namespace: string;
+  /** `kind/name`, in lower case. */
+  workload: string;
+  message: string;
+  at: number;
+}
+
+/** The latest for each workload. */
+export function refusalsOf(events: Slice): Refusal[] {
+  const { table } = events;
+  const times = events.numbers(events.fieldOf('last-seen'));
+  const cell = (column: string, slot: number): string =>
+    `${table.column(events.fieldOf(column))?.read(slot) ?? ''}`;
+  const all = Array.from(events.where('type:Warning reason:FailedCreate'), (slot) => ({
+    cluster: table.cluster.read(slot)!,
+    namespace: table.namespace.read(slot)!,
+    // A Deployment's pods are refused to its ReplicaSet.
+    workload: cell('object', slot).replace(/^replicaset(\/.*)-\w+$/, 'deployment$1'),
+    message: cell('message', slot),
+    at: times[slot]! || 0,
+  }));
+  return groupBy(
+    all,
+    ({ cluster, namespace, workload }) => `${cluster} ${namespace} ${workload}`,
+  ).map((alike) => alike.sort(latestFirst)[0]!);
+}
+
+function latestFirst(a: Refusal, b: Refusal): number {
+  return b.at - a.at || compareText(a.message, b.message);
+}
+
+/** The cluster's words, for a problem that is about refused pods. */
+export function refusalMessage(problem: Problem, refusals: Refusal[]): string | undefined {
+  if (problem.reason !== PODS_NOT_CREATED && problem.reason !== 'FailedCreate') return undefined;
+  const subject = problem.subject.toLowerCase();
+  // A CronJob's pods are refused to its Job.
+  const isAbout = ({ workload }: Refusal): boolean =>
+    workload === subject || workload.replace(/^job(\/.*)-\d+$/, 'cronjob$1') === subject;
+  return refusals
+    .filter((one) => one.namespace === problem.namespace && isAbout(one))
+    .filter(({ cluster }) => problem.clusters.some(({ name }) => name === cluster))
+    .sort(latestFirst)[0]?.message;
 }

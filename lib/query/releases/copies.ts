@@ -25,7 +25,8 @@ export class Copies {
     const followed = slice.coverage.clusters.filter(({ state }) => isCurrent(state));
     this.current = new Set(followed.map(({ name }) => name));
     const cell = (id: string): AnyColumn | undefined => slice.table.column(slice.fieldOf(id));
-    this.cells = { ready: cell('ready'), desired: cell('desired'), updated: cell('up-to-date') };
+    const updated = slice.table.column(traitField('updated').id);
+    this.cells = { ready: cell('ready'), desired: cell('desired'), updated };
   }
 
   /** The slots of each workload's copies. */
@@ -79,19 +80,18 @@ export class Copies {
   private readinessOf(slot: number): Readiness {
     if (!this.current.has(this.slice.table.cluster.read(slot)!)) return 'unknown';
     const health = this.slice.table.health.read(slot);
-    if (health === 'Healthy') return 'landed';
-    if (health !== null && health !== 'Suspended') return 'unready';
-    // A paused Deployment may have the new template and still run the old one.
-    const { ready, desired } = this.countsOf(slot);
-    const updated = Number(this.cells.updated?.read(slot) ?? desired);
-    return Math.min(ready, updated) >= desired ? 'landed' : 'unready';
+    if (health !== null && health !== 'Healthy' && health !== 'Suspended') return 'unready';
+    // A pause, a partition or OnDelete keeps old pods running under the new template.
+    const { ready, updated, desired } = this.countsOf(slot);
+    return updated >= desired && (health === 'Healthy' || ready >= desired) ? 'landed' : 'unready';
   }
 
   /** A DaemonSet has a column for each count, and the others one for both. */
-  private countsOf(slot: number): Pick<ReleaseCell, 'ready' | 'desired'> {
+  private countsOf(slot: number): Pick<ReleaseCell, 'ready' | 'updated' | 'desired'> {
     const [ready, desired] = `${this.cells.ready?.read(slot) ?? 0}`.split('/');
     return {
       ready: Number(ready),
+      updated: Number(this.cells.updated?.read(slot) ?? 0),
       desired: Number(desired ?? this.cells.desired?.read(slot) ?? 0),
     };
   }

@@ -111,7 +111,8 @@ function assess(tallies: Tally[], known = new Map<string, ImageSet>()) {
   const standings = { landed: 0, behind: 0, unready: 0, unknown: 0 };
   const places = copies.map(({ set, count, readiness }) => {
     const release = sets.findIndex(({ key }) => key === set.key);
-    const standing: Standing = release > 0 && readiness !== 'unknown' ? 'behind' : readiness;
+    const isBehind = release > 0 && basis !== 'tied' && readiness !== 'unknown';
+    const standing: Standing = isBehind ? 'behind' : readiness;
     standings[standing] += count;
     return { release, standing };
   });

@@ -21,8 +21,21 @@ test.each([
   [
     'by digest under one tag',
     ['a:1@sha256:aaaaaaaa', 'a:1@sha256:bbbbbbbb'],
-    ['commonest', '1@aaaaaaa', '1@bbbbbbb'],
+    ['tied', '1@aaaaaaa', '1@bbbbbbb'],
   ],
+  ['by date', ['a:20251231', 'a:20251231', 'a:20260102'], ['newest', '20260102', '20251231']],
+  ['by revision', ['a:1.4.0-r2', 'a:1.4.0-r10'], ['newest', '1.4.0-r10', '1.4.0-r2']],
+  [
+    'by build',
+    ['a:main-9-ffe01ab', 'a:main-10-0c1d2e3'],
+    ['newest', 'main-10-0c1d2e3', 'main-9-ffe01ab'],
+  ],
+  [
+    'nowhere between two commits',
+    ['a:1.0-a123456', 'a:1.0-a654321'],
+    ['tied', '1.0-a123456', '1.0-a654321'],
+  ],
+  ['nowhere between a date and a version', ['a:20260102', 'a:3.1'], ['tied', '20260102', '3.1']],
 ])('the release to measure against is found %s', (_, copies, expected) => {
   expect(order(...copies)).toEqual(expected);
 });

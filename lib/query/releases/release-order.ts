@@ -41,7 +41,9 @@ export function orderReleases(
   const others = sets.filter((set) => set !== newest);
   // A release that only has another sidecar is neither earlier nor later, and decides nothing.
   const isNewest = others.some((set) => isLater(newest, set));
-  return isNewest ? { basis: 'newest', sets: [newest, ...others] } : { basis: 'commonest', sets };
+  if (isNewest) return { basis: 'newest', sets: [newest, ...others] };
+  const [most, next] = sets.map(({ key }) => counted.get(key)!.count);
+  return { basis: most === next ? 'tied' : 'commonest', sets };
 }
 
 export function describeReleases(sets: ImageSet[]): Release[] {

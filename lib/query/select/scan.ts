@@ -34,6 +34,8 @@ export function scan(table: Table, filter: Filter, slots: Uint32Array): Uint32Ar
       return filter.filters
         .toSorted((a, b) => costOf(table, a) - costOf(table, b))
         .reduce((kept, one) => scan(table, one, kept), slots);
+    case 'any':
+      return scanAny(table, filter.filters, slots);
     case 'not':
       return without(slots, scan(table, filter.filter, slots.slice()));
     case 'scope':
@@ -43,12 +45,31 @@ export function scan(table: Table, filter: Filter, slots: Uint32Array): Uint32Ar
   }
 }
 
+function scanAny(table: Table, filters: Filter[], slots: Uint32Array): Uint32Array {
+  const passes = new Uint8Array(table.capacity);
+  const working = new Uint32Array(slots.length);
+  for (const filter of filters) {
+    working.set(slots);
+    const kept = scan(table, filter, working);
+    if (kept.length === slots.length) return slots;
+    for (let index = 0; index < kept.length; index++) passes[kept[index]!] = 1;
+  }
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    slots[kept] = slot;
+    kept += passes[slot]!;
+  }
+  return slots.subarray(0, kept);
+}
+
 const COST_OF_STORAGE = { shared: 0, number: 1, list: 2, text: 3 };
 
 /** Cheap tests go first, and leave fewer rows for the dear ones. */
 function costOf(table: Table, filter: Filter): number {
   if (filter.type === 'not') return costOf(table, filter.filter);
   if (filter.type === 'scope') return COST_OF_STORAGE.shared;
+  if (filter.type === 'any') return COST_OF_STORAGE.text;
   if (filter.type !== 'test') return COST_OF_STORAGE.list;
   return COST_OF_STORAGE[table.column(filter.field)?.storage ?? 'shared'];
 }
