@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Facets, RowWindow } from '@/lib/api/window';
-import { compareText } from '@/lib/kube/text';
+import { compareNaturally } from '@/lib/kube/natural-order';
 import type { GeneratedFleet } from './fleet';
 import { nodeName, podAt, type ModelPod } from './generator/model';
 
@@ -25,16 +25,16 @@ type Compare = (left: KnownPod, right: KnownPod) => number;
 
 const ORDERS = {
   cluster: () => 0,
-  name: (a, b) => compareText(a.name, b.name),
-  node: (a, b) => compareText(a.nodeName, b.nodeName),
+  name: (a, b) => compareNaturally(a.name, b.name),
+  node: (a, b) => compareNaturally(a.nodeName, b.nodeName),
   age: (a, b) => a.createdAt - b.createdAt,
   '-restarts': (a, b) => b.restarts - a.restarts,
 } satisfies Record<string, Compare>;
 
 const byIdentity: Compare = (a, b) =>
-  compareText(a.cluster, b.cluster) ||
-  compareText(a.namespace, b.namespace) ||
-  compareText(a.name, b.name);
+  compareNaturally(a.cluster, b.cluster) ||
+  compareNaturally(a.namespace, b.namespace) ||
+  compareNaturally(a.name, b.name);
 
 interface Answer {
   matching: KnownPod[];

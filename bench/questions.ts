@@ -1,6 +1,12 @@
 import type { GeneratedFleet } from './fleet';
 import { appName, noise, PODS_PER_WORKLOAD, podAt, suffix } from './generator/model';
-import type { Question } from './oracle';
+import type { KnownPod, Question } from './oracle';
+
+/** A word of three characters or more is also sought in a pod's node and status. */
+function hasWord({ name, nodeName, isCrashing }: KnownPod, word: string): boolean {
+  const cells = word.length < 3 ? [] : [nodeName, isCrashing ? 'crashloopbackoff' : 'running'];
+  return [name, ...cells].some((text) => text.includes(word));
+}
 
 /** Each gives another question for each `round`, so remembering answers does not help. */
 export function questionKinds({
@@ -23,7 +29,7 @@ export function questionKinds({
           : appName(round)
               .slice(1, 4 + (round % 5))
               .replace(/^-/, '');
-      return { parameters: { q, sort: 'age' }, passes: (pod) => pod.name.includes(q) };
+      return { parameters: { q, sort: 'age' }, passes: (pod) => hasWord(pod, q) };
     },
     'restarts>4': (round) => ({
       parameters: { q: 'restarts>4', sort: '-restarts', offset: round },

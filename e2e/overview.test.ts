@@ -1,16 +1,20 @@
-import { describe, expect, test } from 'vitest';
+import { setImmediate } from 'node:timers/promises';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { OPERATOR } from '@/lib/access/caller';
 import { compareRequest } from '@/lib/api/compare';
 import { overviewRequest } from '@/lib/api/overview';
 import { releasesRequest } from '@/lib/api/releases';
+import { searchRequest } from '@/lib/api/search';
 import { openDatabase } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';
 import { comparer } from '@/lib/query/compare/compare';
 import { Overviews } from '@/lib/query/overview/overview';
 import { releasesReader } from '@/lib/query/releases/grid';
+import { searcher } from '@/lib/query/search/search';
 import { Mutes } from '@/lib/runtime/mutes';
 import { scratchFolder } from './support/kubeconfigs';
 import { LocalFleet, simulate, testSignal } from './support/local-fleet';
+import { batchOf } from './support/pod-model';
 
 const ago = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
 const LONG_AGO = ago(500_000);
@@ -226,6 +230,30 @@ describe('a mute', () => {
     east.put('nodes', node('a', 'True'));
     await expect.poll(lines).toEqual(['Node/b 1 nodes']);
   });
+});
+
+test('a long search lets other work run, and answers for the rows as they are when it ends', async () => {
+  const { local } = await start((east) => {
+    for (const name of ['kept', 'gone']) east.put('pods', crashingPod(`web-${name}`));
+  });
+  // Every step seems to have taken a second.
+  let clock = 0;
+  const now = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 1000));
+  onTestFinished(() => now.mockRestore());
+  const { store } = local.fleet.kinds.get('pods');
+  const search = searcher(local.fleet, local.splitter());
+  const answer = search(searchRequest.parse({ q: 'w e b kind:pods' }), OPERATOR);
+  for (let turn = 0; turn < 5; turn++) await setImmediate();
+  const pod = { cluster: 'east', namespace: 'default', labels: {}, minutesOld: 0, version: 9 };
+  const gone = store.table.uid.read(store.table.find({ ...pod, name: 'web-gone' }));
+  store.apply(
+    batchOf([
+      { ...pod, name: 'web-gone', uid: gone, isDeleted: true },
+      { ...pod, name: 'zzz', uid: 'takes-its-slot' },
+      { ...pod, name: 'web-new', uid: 'new' },
+    ]),
+  );
+  expect((await answer).items.map(({ name }) => name)).toEqual(['web-kept', 'web-new']);
 });
 
 test('a release has landed only where every pod is updated', async () => {

@@ -1,14 +1,14 @@
 import { Readable } from 'node:stream';
 import type { CsvExport } from '@/lib/query/export/export';
 
-export function csvDownload({ fileName, coverage, chunks }: CsvExport): Response {
+export function csvDownload({ fileName, isComplete, chunks }: CsvExport): Response {
   const body = Readable.toWeb(Readable.from(chunks, { objectMode: false })) as ReadableStream;
   return new Response(body, {
     headers: {
       'content-type': 'text/csv; charset=utf-8',
       'content-disposition': `attachment; filename="${fileName.replace(/[^\w.-]/g, '_')}"`,
       'cache-control': 'no-store',
-      'x-fleetglass-complete': String(coverage.complete),
+      'x-fleetglass-complete': String(isComplete),
     },
   });
 }

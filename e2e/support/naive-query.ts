@@ -8,6 +8,8 @@ type Test = (pod: ModelPod) => boolean;
 /** Terms of `q`, each with its meaning written out by hand. */
 const TERMS: Record<string, Test> = {
   CART: ({ name }) => /cart/i.test(name),
+  'pool-a': ({ node }) => node === 'gke-pool-a',
+  web: ({ labels }) => Object.values(labels).includes('web'),
   é: ({ name }) => name.includes('é'),
   k: ({ name }) => name.includes('k'),
   'name:c*-a*,z': ({ name }) => /^(c.*-a.*|z)$/i.test(name),
@@ -29,11 +31,19 @@ const TERMS: Record<string, Test> = {
   'label:tier>8': ({ labels }) => labels.tier === '12',
 };
 
+/** With every number at one width, text order is the order by value. Leading zeros come after. */
+export function padded(text: string): string {
+  return text.replace(
+    /(0*)([1-9]\d*)|0+/g,
+    (run, zeros = run, digits = '') => digits.padStart(24, '0') + zeros,
+  );
+}
+
 const SORTS: Record<string, (pod: ModelPod) => (string | number)[]> = {
-  cluster: ({ cluster }) => [cluster],
+  cluster: ({ cluster }) => [padded(cluster)],
   namespace: ({ namespace }) => [namespace],
-  name: ({ name }) => [name],
-  node: ({ node }) => [node],
+  name: ({ name }) => [padded(name)],
+  node: ({ node }) => [padded(node)],
   restarts: ({ restarts }) => [restarts],
   age: ({ minutesOld }) => [-minutesOld],
   health: ({ isCrashing }) => [isCrashing ? 0 : 1],

@@ -20,7 +20,7 @@ import { compareImageVersions, parseImage } from '@/lib/kube/image';
 import { compileJsonPath } from '@/lib/kube/jsonpath';
 import { parseQuantity } from '@/lib/kube/quantity';
 import { splitLines, toLogLine } from '@/lib/logs/lines';
-import { csvLine } from '@/lib/query/csv';
+import { csvLine } from '@/lib/api/csv';
 import { BUILT_IN_KINDS } from '@/lib/sources/etcd/decoding/built-in-kinds';
 import { decodeStored } from '@/lib/sources/etcd/decoding/stored-object';
 import { rangeReply, watchReply } from '@/lib/sources/etcd/messages';

@@ -32,11 +32,19 @@ const PODS: Projection = {
   served: { group: '', version: 'v1', resource: 'pods', kind: 'Pod', namespaced: true },
 };
 
-/** Names that share long prefixes, differ in case, and order differently in UTF-8 and UTF-16. */
+/** Names that share long prefixes, differ in case, hold numbers, and order differently in UTF-8 and UTF-16. */
 const name = fc
   .tuple(
-    fc.constantFrom('', 'cart-', 'checkout-service-7d9f8-', 'Cart'),
-    fc.string({ unit: fc.constantFrom(...'abz0-é\u212a\uff5e😀'), minLength: 1, maxLength: 3 }),
+    fc.constantFrom(
+      '',
+      'cart-',
+      'checkout-service-7d9f8-',
+      'Cart',
+      'db-1',
+      'db-00',
+      'run-1234567890',
+    ),
+    fc.string({ unit: fc.constantFrom(...'abz0129-é\u212a\uff5e😀'), minLength: 1, maxLength: 3 }),
   )
   .map((parts) => parts.join(''));
 
@@ -51,7 +59,7 @@ export const modelPod: fc.Arbitrary<ModelPod> = fc.record({
     fc.constantFrom('web', 'db', '', '7', '12'),
   ),
   restarts: fc.nat(8),
-  node: fc.constantFrom('ip-10-0-1-1', 'ip-10-0-1-12', 'ip-10-0-2-1', 'gke-pool-a'),
+  node: fc.constantFrom('ip-10-0-1-1', 'ip-10-0-1-12', 'ip-10-0-2-1', 'ip-10-0-10-2', 'gke-pool-a'),
   minutesOld: fc.nat(120),
   isCrashing: fc.boolean(),
 });

@@ -11,6 +11,10 @@ export const LIMITS = {
   yamlDocuments: 10_000,
   jsonValues: 250_000,
   queryBytes: 4 * KIB,
+  /** Each alternative of a plain word counts as a term. */
+  queryTerms: 20,
+  /** Of all terms together, and also the requirements of a selector. */
+  queryValues: 100,
   windowRows: 1000,
   subscriptionsPerStream: 64,
   streamsPerPerson: 1000,

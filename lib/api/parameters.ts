@@ -16,6 +16,12 @@ export const queryText = z
   )
   .default('');
 
+/** Words that must all be found. Each costs a pass over what is searched. */
+export const queryWords = queryText.refine(
+  (text) => text.split(/\s+/).filter(Boolean).length <= LIMITS.queryTerms,
+  `is over the limit of ${LIMITS.queryTerms} words`,
+);
+
 export const count = z.coerce
   .number({ error: 'must be a number' })
   .int('must be a whole number')

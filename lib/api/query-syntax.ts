@@ -1,6 +1,10 @@
+import { looksLikeAddress } from '@/lib/kube/address';
 import type { Glob } from '@/lib/kube/glob';
+import { looksLikeImage } from '@/lib/kube/image';
 import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
+import { LIMITS } from './limits';
+import { nearMiss } from './suggest';
 
 export type Comparison = '>' | '>=' | '<' | '<=';
 
@@ -33,7 +37,8 @@ interface Place {
 
 type Body =
   | { type: 'name'; values: Glob[] }
-  | { type: 'match'; key: string; values: Glob[] }
+  /** `written` is its text without the minus sign, in case the key turns out to be none. */
+  | { type: 'match'; key: string; values: Glob[]; written: string }
   | { type: 'compare'; key: string; operator: Comparison; value: string }
   | { type: 'labels'; key: 'label' | 'cluster-label'; requirements: LabelRequirement[] };
 
@@ -44,6 +49,9 @@ const KEY_AND_OPERATOR = /([^\s":<>=!,*]+)(:|>=|<=|!=|>|<|=)/y;
 /** Quoted, or up to the next space that is not part of `key in (a, b)`. */
 const LABEL_SELECTOR = /"([^"]*)"|(?:\s+(?:in|notin)\s*\([^)]*\)?|\([^)]*\)?|[^\s(])*/y;
 
+/** A URL, or an IPv6 address without a first group. Their colons and commas are their own. */
+const LITERAL = /([a-z][a-z\d+.-]*:\/\/|::)\S+/iy;
+
 /** Splits `q` into its terms. Which keys exist is for the kind to say. Throws a ParseError. */
 export function parseQuery(text: string): Term[] {
   const terms: Term[] = [];
@@ -53,8 +61,30 @@ export function parseQuery(text: string): Term[] {
     if (position >= text.length) return terms;
     const term = parseTerm(text, position);
     terms.push(term);
+    refuseExcess(terms);
     position = term.end;
   }
+}
+
+function refuseExcess(terms: Term[]): void {
+  let [count, values] = [0, 0];
+  for (const term of terms) {
+    count += term.type === 'name' ? term.values.length : 1;
+    values += 'values' in term ? term.values.length : 0;
+    values += 'requirements' in term ? term.requirements.length : 0;
+  }
+  const limit =
+    (count > LIMITS.queryTerms && `${LIMITS.queryTerms} terms`) ||
+    (values > LIMITS.queryValues && `${LIMITS.queryValues} values`);
+  if (limit) throw new ParseError(`The query is over the limit of ${limit}.`, terms.at(-1)!.start);
+}
+
+/** Whether a term whose key is none of these is plainly an image or an address, and so no mistake. */
+export function isImageOrAddress(
+  { key, written }: Extract<Term, { type: 'match' }>,
+  keys: string[],
+): boolean {
+  return looksLikeAddress(written) || (looksLikeImage(written) && !nearMiss(key, keys));
 }
 
 /** A value written so that `parseQuery` reads exactly it back. */
@@ -65,6 +95,12 @@ export function quoteValue(value: string): string {
 function parseTerm(text: string, start: number): Term {
   const negated = text[start] === '-';
   const bodyStart = negated ? start + 1 : start;
+  LITERAL.lastIndex = bodyStart;
+  const [literal] = LITERAL.exec(text) ?? [];
+  if (literal) {
+    const end = LITERAL.lastIndex;
+    return { type: 'name', values: [[literal]], start, end, valueStart: bodyStart, negated };
+  }
   KEY_AND_OPERATOR.lastIndex = bodyStart;
   const [matched, written, operator] = KEY_AND_OPERATOR.exec(text) ?? [];
   if (matched === undefined || written === undefined) {
@@ -90,7 +126,17 @@ function parseTerm(text: string, start: number): Term {
     const value = values.map((glob) => glob.join('*')).join(',');
     return { type: 'compare', key, operator, value, end, ...place };
   }
-  return { type: 'match', key, values, end, ...place, negated: negated !== (operator === '!=') };
+  const isUnequal = operator === '!=';
+  const body = written + (isUnequal ? '=' : operator) + text.slice(valueStart, end);
+  return {
+    type: 'match',
+    key,
+    values,
+    written: body,
+    end,
+    ...place,
+    negated: negated !== isUnequal,
+  };
 }
 
 function parseLabels(

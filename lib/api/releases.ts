@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Coverage } from './coverage';
-import { count, list, queryText, yesOrNo } from './parameters';
+import { count, list, queryWords, yesOrNo } from './parameters';
 import type { Health } from './window';
 
 export const releasesRequest = z.object({
   cluster: list,
   namespace: list,
   /** Words, each of which must be part of a workload's kind, namespace, name or images. */
-  search: queryText,
+  search: queryWords,
   /** Leaves out the workloads that have landed everywhere. */
   lagging: yesOrNo,
   offset: count.default(0),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
-import { cluster, count, kind, list, queryText, required } from './parameters';
+import { cluster, count, kind, list, queryText, queryWords, required } from './parameters';
 import { READING_REQUESTS, type ReadingName } from './readings';
 
 /** What chooses rows. `cluster` and `namespace` are exact names; none means all. */
@@ -53,7 +53,7 @@ export const instanceRequest = z.object({
 
 export const eventTypesRequest = z.object({
   /** Words, each of which must be part of some field. */
-  q: queryText,
+  q: queryWords,
   cluster: list,
   namespace: list,
 });

@@ -20,7 +20,7 @@ export const searchRequest = searchExportRequest.extend({
 export type SearchExportRequest = z.output<typeof searchExportRequest>;
 export type SearchRequest = z.output<typeof searchRequest>;
 
-export type MatchedField = 'name' | 'address' | 'uid' | 'node' | 'image' | 'label';
+export type MatchedField = 'name' | 'address' | 'uid' | 'node' | 'image' | 'label' | 'status';
 
 export interface SearchItem {
   cluster: string;

@@ -5,11 +5,55 @@ export interface Image {
   version: string;
 }
 
+const REGISTRY = /^([^/]*[.:][^/]*|localhost)\//;
+
 export function parseImage(image: string): Image {
   const [named = '', digest] = image.split('@');
-  const path = named.replace(/^([^/]*[.:][^/]*|localhost)\//, '').replace(/^library\//, '');
+  const path = named.replace(REGISTRY, '').replace(/^library\//, '');
   const [repository = '', tag = digest ? '' : 'latest'] = path.split(':');
   return { repository, version: digest ? `${tag}@${digest}` : tag };
+}
+
+const DOCKER_HUB = /^((index\.|registry-1\.)?docker\.io)$/;
+
+/** Empty where the image names none. */
+function registryOf(image: string): string {
+  const registry = REGISTRY.exec(image)?.[1] ?? '';
+  return DOCKER_HUB.test(registry) ? 'docker.io' : registry;
+}
+
+/** The image as given and, if it is Docker Hub's, in its short and its long form. */
+export function spellingsOf(image: string): string[] {
+  const path = image.replace(REGISTRY, '').replace(/^library\//, '');
+  if ((registryOf(image) || 'docker.io') !== 'docker.io') return [image];
+  return [image, path, `docker.io/${path.includes('/') ? '' : 'library/'}${path}`];
+}
+
+/** A test for images: whether this reference names one. What it leaves out may be anything. */
+export function namedBy(reference: string): (image: string) => boolean {
+  if (/^sha\d+:[\da-f]+$/.test(reference)) return (image) => image.includes(reference);
+  const [named = '', digest] = reference.split('@');
+  const { repository, version } = parseImage(named);
+  const tag = /:[^/]*$/.test(named) ? version : undefined;
+  const registry = registryOf(named);
+  return (image) => {
+    if (!image.includes(repository)) return false;
+    const found = parseImage(image);
+    const [foundTag, foundDigest] = found.version.split('@');
+    if (found.repository !== repository) return false;
+    if (registry && registry !== (registryOf(image) || 'docker.io')) return false;
+    return digest ? (foundDigest?.startsWith(digest) ?? false) : !tag || tag === foundTag;
+  };
+}
+
+const NAME_AND_TAG = /^([\w.-]+(?::\d+(?=\/))?(?:\/[\w.-]+)*)(?::([\w.*-]+))?(@\w+:\w+)?$/;
+const USUAL_TAG =
+  /\d|^(latest|stable|edge|nightly|main|master|dev|develop|canary|lts|current|alpine|slim|bookworm|bullseye|trixie|jammy|noble|debug|nonroot)\b/;
+
+/** Whether `name:tag` is more likely an image than a key and its value. */
+export function looksLikeImage(text: string): boolean {
+  const [, name, tag = '', digest] = NAME_AND_TAG.exec(text) ?? [];
+  return name !== undefined && (name.includes('/') || digest !== undefined || USUAL_TAG.test(tag));
 }
 
 /** `1.2.0`, or with a digest `1.2.0@3f9a1c2`. */

@@ -1,13 +1,21 @@
-import { FIXED_KEYS, type Comparison, type Term } from '@/lib/api/query-syntax';
-import { didYouMean } from '@/lib/api/suggest';
+import { FIXED_KEYS, isImageOrAddress, type Comparison, type Term } from '@/lib/api/query-syntax';
+import { didYouMean, nearMiss } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, type Cell } from '@/lib/api/window';
 import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/reasons';
 import { parseDuration } from '@/lib/kube/duration';
-import type { Glob } from '@/lib/kube/glob';
+import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseQuantity } from '@/lib/kube/quantity';
 import { labelFilter } from './compile-selectors';
-import { anyOf, globTest, not, oneOf, type FieldTest, type Filter } from './filter';
+import {
+  addressGlobs,
+  addressTest,
+  digestTests,
+  imageTest,
+  typedImageTests,
+  wordTest,
+} from './compile-words';
+import { anyOf, globTest, not, oneOf, testOf, type FieldTest, type Filter } from './filter';
 import { cellOf, type ViewColumn } from './view-column';
 
 type TermOf<Type> = Extract<Term, { type: Type }>;
@@ -46,45 +54,65 @@ export function columnOfKey(key: string, columns: ViewColumn[]): ViewColumn | un
   return columns.find(({ column }) => column.id === key);
 }
 
+/** Whether a kind with these columns has the key. */
+export function hasKey(key: string, columns: ViewColumn[]): boolean {
+  return FIELD_OF_KEY.has(key) || columnOfKey(key, columns) !== undefined;
+}
+
+/** A column's id may be an image's name too, as in `node:22`. A key that every kind has is none. */
+export function imageTestsOf(term: Term): FieldTest[] {
+  if (term.type !== 'match' || FIELD_OF_KEY.has(term.key)) return [];
+  return /^[\w.-]+:[\w.*@:-]+$/.test(term.written) ? typedImageTests(parseGlob(term.written)) : [];
+}
+
+export function unknownKeyError(term: TermOf<'match' | 'compare'>, keys: string[]): ParseError {
+  const advice =
+    'For a label write label:KEY=VALUE, for an image image:NAME:TAG, and put a name with a colon in quotes.';
+  const message = `Unknown key "${term.key}".${didYouMean(term.key, keys)} ${advice}`;
+  return new ParseError(message, term.start + Number(term.negated));
+}
+
 function positiveFilter(term: Term, columns: ViewColumn[], now: number): Filter {
   if (term.type === 'labels') return { type: 'all', filters: term.requirements.map(labelFilter) };
-  if (term.type === 'name') {
-    const anywhere = term.values.map((glob) => ['', ...glob, '']);
-    return globTest('name', anywhere);
-  }
+  if (term.type === 'name') return wordTest(term.values, columns);
+  if (!hasKey(term.key, columns)) return keylessFilter(term, columns);
 
   const column = columnOfKey(term.key, columns);
-  const field = FIELD_OF_KEY.get(term.key);
-  if (!column && !field) {
-    const keys = [...FIXED_KEYS, ...columns.map((one) => one.column.id)];
-    const hint = `${didYouMean(term.key, keys)} For a label write label:KEY=VALUE, and put a name with a colon in quotes.`;
-    throw new ParseError(`Unknown key "${term.key}".${hint}`, term.start + Number(term.negated));
-  }
   if (term.type === 'compare') return comparison(term, column, now);
-  if (!column && field === 'health') return healthTest(term);
-  if (!column && field === 'healthMessage') return reasonTest(term.values, columns);
-  if (!column)
-    return field === 'addresses' ? addressTest(term.values) : globTest(field!, term.values);
+  if (!column) return fixedKeyFilter(term, columns);
 
   const match = globTest(column.field.id, term.values);
   const { present = (stored: Cell): Cell => cellOf(column, stored) } = column.field;
   const isStoredAsShown = column.column.type !== 'time' && !column.field.present;
-  return isStoredAsShown ? match : testOf(match.field, (stored) => match.test(present(stored)));
+  return anyOf([
+    isStoredAsShown ? match : testOf(match.field, (stored) => match.test(present(stored))),
+    ...(term.key === 'image' ? [imageTest(match.field, term.values)] : imageTestsOf(term)),
+  ]);
 }
 
-function testOf(field: string, test: FieldTest['test']): FieldTest {
-  return { type: 'test', field, test };
+/** An image, an address or a label only looks like a key and its value. */
+function keylessFilter(term: TermOf<'match' | 'compare'>, columns: ViewColumn[]): Filter {
+  const keys = [...FIXED_KEYS, ...columns.map((one) => one.column.id)];
+  if (term.type === 'compare') throw unknownKeyError(term, keys);
+  const isLabel = term.written[term.key.length] === '=' && !nearMiss(term.key, keys);
+  if (!isLabel && !isImageOrAddress(term, keys)) throw unknownKeyError(term, keys);
+  return wordTest([parseGlob(term.written)], columns);
 }
 
-/** A row's addresses are one text. A search of its bytes leaves few rows to take apart. */
-export function addressTest(globs: Glob[]): Filter {
-  const roughly = globTest(
-    'addresses',
-    globs.map((glob) => ['', ...glob, '']),
-  );
-  const { test } = globTest('addresses', globs);
-  const isAny = (spaced: Cell): boolean => `${spaced ?? ''}`.split(' ').slice(1, -1).some(test);
-  return { type: 'all', filters: [roughly, testOf('addresses', isAny)] };
+function fixedKeyFilter(term: TermOf<'match'>, columns: ViewColumn[]): Filter {
+  const field = FIELD_OF_KEY.get(term.key)!;
+  switch (field) {
+    case 'health':
+      return healthTest(term);
+    case 'healthMessage':
+      return reasonTest(term.values, columns);
+    case 'addresses':
+      return addressTest(addressGlobs(term.values));
+    case 'images':
+      return anyOf([imageTest(field, term.values), ...digestTests(term.values)]);
+    default:
+      return globTest(field, term.values);
+  }
 }
 
 /** A pod that backs off after an OOM kill has two reasons, of which its health holds one. */
@@ -101,8 +129,9 @@ function healthTest({ values, valueStart }: TermOf<'match'>): Filter {
   for (const glob of values) {
     if (statuses.some(globTest('health', [glob]).test)) continue;
     const typed = glob.join('*').toLowerCase();
+    const choices = ` It is one of ${statuses.join(', ')}. For all but the healthy, write -health:healthy.`;
     throw new ParseError(
-      `No health is called "${typed}".${didYouMean(typed, statuses)}`,
+      `No health is called "${typed}".${didYouMean(typed, statuses) || choices}`,
       valueStart,
     );
   }
@@ -120,17 +149,25 @@ function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, now: 
   }
   const { column, field, measure } = view;
   const [duration, date] = [parseDuration(value.toLowerCase()), parseDate(value)];
-  const isAge = column.type === 'time' && date === undefined;
+  // kubectl cannot print a future date, so CRDs often declare one as a string.
+  const isTime =
+    column.type === 'time' || (column.type === 'string' && parseAmount(value) === undefined);
+  const isAge = isTime && date === undefined;
   const wantsDuration = isAge || column.type === 'duration';
-  const bound = wantsDuration ? duration : column.type === 'time' ? date : parseAmount(value);
+  const bound = wantsDuration ? duration : isTime ? date : parseAmount(value);
   if (bound === undefined) {
-    const wanted = wantsDuration ? 'a duration such as 90s, 1h or 2d' : 'a number such as 5 or 2Gi';
+    const wanted =
+      wantsDuration && column.type !== 'string'
+        ? 'a duration such as 90s, 1h or 2d'
+        : 'a number such as 5 or 2Gi';
     throw new ParseError(`"${key}" compares with ${wanted}, not "${value}".`, valueStart);
   }
   const compare = COMPARE[operator];
   return testOf(field.id, (stored) => {
-    const measured = measure(field.present ? field.present(stored) : stored);
-    return measured !== undefined && compare(isAge ? now - measured : measured, bound);
+    const shown = field.present ? field.present(stored) : stored;
+    const measured = isTime && typeof shown === 'string' ? parseDate(shown) : measure(shown);
+    // A cell shows how far a time is from now, whether it is past or ahead.
+    return measured !== undefined && compare(isAge ? Math.abs(now - measured) : measured, bound);
   });
 }
 

@@ -36,6 +36,10 @@ export function oneOf(field: string, only: readonly string[]): FieldTest {
   return { type: 'test', field, only, test: (value) => allowed.has(value) };
 }
 
+export function testOf(field: string, test: FieldTest['test']): FieldTest {
+  return { type: 'test', field, test };
+}
+
 export function globTest(field: string, patterns: readonly Glob[]): FieldTest {
   const globs = patterns.map((glob) => glob.map(foldCase));
   const test = (value: Cell): boolean => {

@@ -1,8 +1,9 @@
 import type { Cell } from '@/lib/api/window';
+import { naturalKey } from '@/lib/kube/natural-order';
 import type { StoredRow } from '@/lib/storage/row';
 import { readField, type Field } from './field';
 
-/** One step of an order. With `rank` it compares numbers, and otherwise text. */
+/** One step of an order. With `rank` it compares numbers, and otherwise text in natural order. */
 export interface SortStep {
   field: Field;
   descending: boolean;
@@ -31,7 +32,7 @@ export function sortKeyOf(order: Order, row: StoredRow): SortKey {
 
 function sortValueOf({ field, rank }: SortStep, row: StoredRow): number | string {
   const value = readField(field, row);
-  return rank ? rank(value) : `${value ?? ''}`;
+  return rank ? rank(value) : naturalKey(`${value ?? ''}`);
 }
 
 /** As `compareKeys` with the row's key, of which it mostly needs only the first value. */

@@ -14,6 +14,8 @@ test.each([
   ['-namespce:shop', 1, 'Did you mean "namespace"?'],
   ['system:node', 0, 'put a name with a colon in quotes'],
   ['health:broken', 7, 'No health is called "broken"'],
+  ['health:unhealthy', 7, 'For all but the healthy, write -health:healthy'],
+  ['restart:5', 0, 'Did you mean "restarts"?'],
   ['restarts>many', 9, '"restarts" compares with a number'],
   ['age<5', 4, 'a duration such as'],
   ['node>a', 4, '"node" is text'],
@@ -36,6 +38,9 @@ test.each([
   [{ sort: 'name,'.repeat(9) }, 'limit of 8 keys'],
   [{ fieldSelector: 'spec.nodename=a' }, 'Did you mean "spec.nodeName"?'],
   [{ labelSelector: 'a in (b' }, 'labelSelector, at position 7'],
+  [{ q: `name:${'a,'.repeat(100)}a` }, 'limit of 100 values'],
+  [{ q: `${'a,'.repeat(20)}a` }, 'limit of 20 terms'],
+  [{ labelSelector: `${'!a,'.repeat(100)}a` }, 'limit of 100 requirements'],
   [{ labelColumns: 'not a key' }, 'labelColumns: '],
 ])('%j is refused with its cause', (parameters, words) => {
   expect(failureOf(parameters).message).toContain(words);

@@ -1,5 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
+import { LIMITS } from '@/lib/api/limits';
 import { parseQuery, type Term } from '@/lib/api/query-syntax';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
 import type { KindSchema } from '@/lib/fleet/kind-schema';
@@ -98,16 +99,22 @@ export function compilePlan(request: LayoutRequest, context: PlanContext): Plan 
   const keys = withAge(own);
   const terms = located('q', () => parseQuery(request.q)).filter((term) => !isClusterTerm(term));
   const isNarrowed = schema.namespaced && request.namespace.length > 0;
+  const selectors = selectorFilters(request, schema);
+  if (selectors.length > LIMITS.queryValues) {
+    const limit = `${LIMITS.queryValues} requirements`;
+    throw new ApiError('limit-exceeded', `The selectors are over the limit of ${limit}.`);
+  }
   const filters: Filter[] = [
     ...(isNarrowed ? [oneOf('namespace', request.namespace)] : []),
-    ...selectorFilters(request, schema),
+    ...selectors,
     ...located('q', () => terms.map((term) => termFilter(term, keys, now))),
   ];
   // Most rows pass these, so a changed row meets them last; a scan takes its own order.
   filters.push(oneOf('cluster', clusters), { type: 'scope', scope }, ...owned);
 
   const comparesTime = (term: Term): boolean =>
-    term.type === 'compare' && columnOfKey(term.key, keys)?.column.type === 'time';
+    term.type === 'compare' &&
+    ['time', 'string'].includes(columnOfKey(term.key, keys)?.column.type ?? '');
   return {
     filter: { type: 'all', filters },
     order: compileOrder(request.sort, keys),

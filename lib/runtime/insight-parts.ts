@@ -6,7 +6,7 @@ import { History } from '@/lib/history/history';
 import { Changes } from '@/lib/history/read-changes';
 import type { CsvExport } from '@/lib/query/export/export';
 import { Overviews } from '@/lib/query/overview/overview';
-import { exportSearch } from '@/lib/query/search/export';
+import { searchExporter } from '@/lib/query/search/export';
 import { searcher } from '@/lib/query/search/search';
 import type { Reader } from '@/lib/query/split/splitter';
 import type { Foundation } from './foundation';
@@ -36,7 +36,7 @@ export function startInsight(context: Foundation): {
   return {
     parts: {
       ...{ changes, mutes, views },
-      exportSearch: (request, caller) => exportSearch(search, request, caller),
+      exportSearch: searchExporter(fleet, splitter),
     },
     readings: {
       overview: {

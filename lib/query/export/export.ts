@@ -1,12 +1,12 @@
-import { describeShard, isAccountedFor, type Coverage } from '@/lib/api/coverage';
+import { describeShard } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { shardsOf } from '@/lib/kube/share';
 import { splitList } from '@/lib/query/compile-order';
-import { BYTE_ORDER_MARK, csvLine } from '@/lib/query/csv';
-import { compareKeys, directionsOf } from '@/lib/query/order';
-import { resharded } from '@/lib/query/split/gathered';
+import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
+import { compareKeys, directionsOf, type Directions } from '@/lib/query/order';
+import { resharded, type Gathered } from '@/lib/query/split/gathered';
 import { interleave } from '@/lib/query/split/interleave';
 import { asLapse } from '@/lib/query/split/lapse';
 import type { Reader, Splitter } from '@/lib/query/split/splitter';
@@ -15,8 +15,8 @@ import { chooseColumns, linesOf, outsetOf, type Line, type LinesRequest } from '
 
 export interface CsvExport {
   fileName: string;
-  coverage: Coverage;
-  chunks: Iterable<string> | AsyncIterable<string>;
+  isComplete: boolean;
+  chunks: AsyncIterable<string>;
 }
 
 /** The whole result of a query as CSV, made a chunk at a time as it is read. */
@@ -35,44 +35,65 @@ export function csvExporter(fleet: Fleet, splitter: Splitter): Reader<ExportRequ
 
   return async (request, caller) => {
     const gathered = await gather(request, caller);
-    const { share, own } = gathered;
-    const coverage = gathered.cover((part) => part.outset.coverage);
-    const states = coverage.complete ? undefined : [...clusterStates(coverage)];
-    const titles = [...own.columns.map(({ title }) => title), ...(states ? ['Cluster state'] : [])];
-    const asked = { ...request, states, columnIds: own.columns.map(({ id }) => id) };
-
-    async function* chunks(): AsyncGenerator<string> {
-      yield BYTE_ORDER_MARK + csvLine(titles);
-      const lifetime = new AbortController();
-      const streams = shardsOf(share).flatMap((shard) => {
-        const part = gathered.partOf(shard);
-        return part
-          ? [flows(shard)({ ...asked, outset: part.outset }, caller, lifetime.signal)]
-          : [];
-      });
-      const compare = (a: Line, b: Line): number => compareKeys(own.directions, a[0], b[0]);
-      try {
-        if (splitter.share !== share) throw resharded(share.shard);
-        for await (const lines of interleave(streams, compare)) {
-          yield lines.map(([, text]) => text).join('');
-        }
-      } catch (error) {
-        const cause = describeShard(asLapse(error).coverage, share.total);
-        throw new ApiError('unavailable', `The export broke off, because ${cause}.`);
-      } finally {
-        lifetime.abort();
-      }
-    }
-    const suffix = coverage.complete ? '' : '-incomplete';
-    return { fileName: `${own.kind}${suffix}.csv`, coverage, chunks: chunks() };
+    const { own } = gathered;
+    const column = stateColumnOf(gathered.cover((part) => part.outset.coverage));
+    const asked = {
+      ...request,
+      states: column?.states,
+      columnIds: own.columns.map(({ id }) => id),
+    };
+    const lines = mergedLines(splitter, gathered, own.directions, (shard, { outset }, signal) =>
+      flows(shard)({ ...asked, outset }, caller, signal),
+    );
+    return csvFile(
+      own.kind,
+      own.columns.map(({ title }) => title),
+      column,
+      lines,
+    );
   };
 }
 
-/** A file travels without the page's warnings, so each row says how far it can be trusted. */
-export function clusterStates({ clusters }: Coverage): Map<string, string> {
-  return new Map(
-    clusters.map(({ name, state, since }) => {
-      return [name, isAccountedFor(state) ? state : `${state} since ${since}`];
-    }),
-  );
+export function csvFile(
+  name: string,
+  titles: string[],
+  column: StateColumn | undefined,
+  lines: AsyncIterable<string>,
+): CsvExport {
+  async function* chunks(): AsyncGenerator<string> {
+    yield BYTE_ORDER_MARK + csvLine(column ? [...titles, column.title] : titles);
+    yield* lines;
+  }
+  return {
+    fileName: `${name}${column ? '-incomplete' : ''}.csv`,
+    isComplete: !column,
+    chunks: chunks(),
+  };
+}
+
+/** The lines of every shard that answered, in one order. It throws if one of them breaks off. */
+export async function* mergedLines<Part>(
+  splitter: Splitter,
+  gathered: Gathered<Part>,
+  directions: Directions,
+  open: (shard: number, part: Part, signal: AbortSignal) => AsyncIterable<Line[]>,
+): AsyncGenerator<string> {
+  const { share } = gathered;
+  const lifetime = new AbortController();
+  const streams = shardsOf(share).flatMap((shard) => {
+    const part = gathered.partOf(shard);
+    return part ? [open(shard, part, lifetime.signal)] : [];
+  });
+  const compare = (a: Line, b: Line): number => compareKeys(directions, a[0], b[0]);
+  try {
+    if (splitter.share !== share) throw resharded(share.shard);
+    for await (const lines of interleave(streams, compare)) {
+      yield lines.map(([, text]) => text).join('');
+    }
+  } catch (error) {
+    const cause = describeShard(asLapse(error).coverage, share.total);
+    throw new ApiError('unavailable', `The export broke off, because ${cause}.`);
+  } finally {
+    lifetime.abort();
+  }
 }

@@ -7,7 +7,7 @@ import { didYouMean } from '@/lib/api/suggest';
 import type { Cell, Row } from '@/lib/api/window';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { covers, partOf, type Extent } from '@/lib/fleet/registries/union';
-import { csvLine } from '@/lib/query/csv';
+import { csvLine } from '@/lib/api/csv';
 import type { SortKey } from '@/lib/query/order';
 import { pick } from '@/lib/query/select/pick';
 import { matchingSlots, scan, without } from '@/lib/query/select/scan';
@@ -91,13 +91,20 @@ export async function* linesOf(
   }
 }
 
-export function outsetOf({ kind, coverage }: View, namespaces: string[]): Outset {
+export function outsetOf(
+  { kind, coverage }: Pick<View, 'kind' | 'coverage'>,
+  namespaces: string[],
+): Outset {
   const selected = coverage.clusters.map(({ name }) => partOf(kind.extentIn(name), namespaces));
   return { coverage, selected };
 }
 
 /** A download that breaks is better than a file that lacks rows and does not say so. */
-function guardOf({ kind }: View, { coverage, selected }: Outset, namespaces: string[]): () => void {
+export function guardOf(
+  { kind }: Pick<View, 'kind'>,
+  { coverage, selected }: Outset,
+  namespaces: string[],
+): () => void {
   const clusters = coverage.clusters.map(({ name }) => name);
   return () =>
     kind.coverage(clusters, namespaces).clusters.forEach(({ name, state }, index) => {

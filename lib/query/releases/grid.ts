@@ -1,7 +1,7 @@
 import type { Coverage } from '@/lib/api/coverage';
 import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/api/releases';
 import type { Fleet } from '@/lib/fleet/fleet';
-import { compareText } from '@/lib/kube/text';
+import { compareNaturally } from '@/lib/kube/natural-order';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { combineCoverage } from '@/lib/query/combined-coverage';
 import { provesAbsence } from '@/lib/query/kind-slice';
@@ -94,8 +94,8 @@ function rank(summaries: Summary[], search: string): (WorkloadName & Standings)[
       (a, b) =>
         Number(isStuck(b)) - Number(isStuck(a)) ||
         laggardsOf(b) - laggardsOf(a) ||
-        compareText(a.namespace, b.namespace) ||
-        compareText(a.name, b.name) ||
+        compareNaturally(a.namespace, b.namespace) ||
+        compareNaturally(a.name, b.name) ||
         ROLLED_OUT_KINDS.indexOf(a.kind) - ROLLED_OUT_KINDS.indexOf(b.kind),
     );
 }
@@ -121,7 +121,7 @@ function assess(tallies: Tally[], known = new Map<string, ImageSet>()) {
 
 function rowOf(workload: WorkloadName, found: Copy[], coverage: Coverage): ReleaseRow {
   const having = new Map(found.map((copy) => [copy.cluster, copy]));
-  const copies = [...having.values()].sort((a, b) => compareText(a.cluster, b.cluster));
+  const copies = [...having.values()].sort((a, b) => compareNaturally(a.cluster, b.cluster));
   const { sets, places, ...standing } = assess(copies);
   const unread = coverage.clusters.filter((line) => !having.has(line.name) && !provesAbsence(line));
   return {
@@ -137,6 +137,6 @@ function laggardsFirst(clusters: string[], rows: ReleaseRow[]): string[] {
   const late = cells.filter(({ standing }) => standing === 'behind' || standing === 'unready');
   const lagging = new Set(late.map(({ cluster }) => cluster));
   return clusters.sort(
-    (a, b) => Number(lagging.has(b)) - Number(lagging.has(a)) || compareText(a, b),
+    (a, b) => Number(lagging.has(b)) - Number(lagging.has(a)) || compareNaturally(a, b),
   );
 }

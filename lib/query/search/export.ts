@@ -1,39 +1,96 @@
-import type { Caller } from '@/lib/access/caller';
+import { setImmediate } from 'node:timers/promises';
+import type { Rights } from '@/lib/access/scope';
+import { csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import type { SearchExportRequest } from '@/lib/api/search';
+import type { Fleet } from '@/lib/fleet/fleet';
+import { coverCached } from '@/lib/query/cached-views';
 import { checkedLabelKeys } from '@/lib/query/compile-order';
-import { BYTE_ORDER_MARK, csvLine } from '@/lib/query/csv';
-import { clusterStates, type CsvExport } from '@/lib/query/export/export';
-import type { Search } from './search';
+import { csvFile, mergedLines, type CsvExport } from '@/lib/query/export/export';
+import { guardOf, outsetOf, type Line } from '@/lib/query/export/lines';
+import { anyOf, matches, type Filter } from '@/lib/query/filter';
+import { sumOf } from '@/lib/query/split/gathered';
+import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import { bindSearch, searchPart } from './part';
+import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
+import { refuseMistake } from './search';
+
+type LinesRequest = SearchExportRequest & Partial<Pick<StateColumn, 'states'>>;
 
 const TITLES = ['Cluster', 'Kind', 'Namespace', 'Name', 'Health', 'Workload', 'Matched'];
 
-/** All that a search finds, as CSV. */
-export async function exportSearch(
-  search: Search,
-  request: SearchExportRequest,
-  caller: Caller,
-): Promise<CsvExport> {
-  const find = (limit: number) => search({ ...request, offset: 0, limit }, caller);
-  if ((await find(0)).total > LIMITS.searchRows) {
-    const advice = "Narrow the search, or export one kind's table, which has no limit.";
-    throw new ApiError('limit-exceeded', `The export is over the limit of 50,000 rows. ${advice}`);
-  }
-  const { items, coverage } = await find(LIMITS.searchRows);
-  const states = coverage.complete ? undefined : clusterStates(coverage);
-  const titles = [...TITLES, ...checkedLabelKeys(request.labelColumns)];
-  function* lines(): Generator<string> {
-    yield BYTE_ORDER_MARK + csvLine(states ? [...titles, 'Cluster state'] : titles);
-    for (const { cluster, kind, namespace, name, health, workload, matches, labels } of items) {
-      const matched = matches.map(({ value }) => value).join(' ');
-      const own = [cluster, kind, namespace, name, health?.status ?? null, workload, matched];
-      yield csvLine([...own, ...Object.values(labels), ...(states ? [states.get(cluster)!] : [])]);
+const ROWS_PER_CHUNK = 500;
+
+/** All that a search finds as CSV, made a chunk at a time as it is read. */
+export function searchExporter(
+  fleet: Fleet,
+  splitter: Splitter,
+): Reader<SearchExportRequest, CsvExport> {
+  const count = splitter.read('search-export', (request: SearchExportRequest, { rights }) =>
+    searchPart(fleet, { ...request, span: { from: 0, to: 0 } }, rights),
+  );
+  const flows = splitter.flow('search-lines', (request: LinesRequest, { rights }) =>
+    linesOf(fleet, request, rights),
+  );
+  return async (request, caller) => {
+    const gathered = await count(request, caller);
+    refuseMistake(gathered);
+    if (sumOf(gathered.parts, ({ run }) => run.total) > LIMITS.searchRows) {
+      const advice = "Narrow the search, or export one kind's table, which has no limit.";
+      throw new ApiError(
+        'limit-exceeded',
+        `The export is over the limit of 50,000 rows. ${advice}`,
+      );
     }
-  }
-  return {
-    fileName: `search${coverage.complete ? '' : '-incomplete'}.csv`,
-    coverage,
-    chunks: lines(),
+    const column = stateColumnOf(coverCached(gathered).coverage);
+    const lines = mergedLines(splitter, gathered, DIRECTIONS, (shard, _, signal) =>
+      flows(shard)({ ...request, states: column?.states }, caller, signal),
+    );
+    return csvFile('search', [...TITLES, ...checkedLabelKeys(request.labelColumns)], column, lines);
   };
+}
+
+/** One shard's matches. They may change between chunks: each is written at most once, as it is by then. */
+async function* linesOf(
+  fleet: Fleet,
+  request: LinesRequest,
+  rights: Rights,
+): AsyncGenerator<Line[]> {
+  const { views, sought, itemOf } = await rights.whenDecided(() =>
+    bindSearch(fleet, request, rights),
+  );
+  const labelKeys = checkedLabelKeys(request.labelColumns);
+  const states = request.states && new Map(request.states);
+  const lineOf = (ranked: RankedRow): Line => {
+    const { cluster, kind, namespace, name, health, workload, labels, ...item } = itemOf(ranked);
+    const matched = item.matches.map(({ value }) => value).join(' ');
+    const cells = [cluster, kind, namespace, name, health?.status ?? null, workload, matched];
+    cells.push(...labelKeys.map((key) => labels[key]!));
+    if (states) cells.push(states.get(cluster) ?? null);
+    return [ranked.key, csvLine(cells)];
+  };
+  const releases = views.map(({ kind }) => kind.store.holdSlots());
+  try {
+    for (let bucket of await withBuckets(sought, bestFirst)) {
+      const at = views.findIndex(({ kind }) => kind === bucket.kind);
+      const { kind, filters, words } = sought[at]!;
+      const refuseIfWorse = guardOf(
+        { kind },
+        outsetOf(views[at]!, request.namespace),
+        request.namespace,
+      );
+      const ofWords = words.map((tiers) => anyOf(tiers.map(({ filter }) => filter)));
+      const filter: Filter = { type: 'all', filters: [...filters, ...ofWords] };
+      while (bucket.slots.length > 0) {
+        refuseIfWorse();
+        const [rows, rest] = takeFirst(bucket, ROWS_PER_CHUNK);
+        bucket = rest;
+        yield rows.filter(({ row }) => matches(filter, row)).map(lineOf);
+        await setImmediate();
+      }
+    }
+  } finally {
+    for (const release of releases) release();
+  }
 }

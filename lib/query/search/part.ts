@@ -17,7 +17,7 @@ import { wantInView } from '@/lib/query/view';
 import { healthOfRow } from '@/lib/query/view-column';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 import { compileQuestion, kindsNamedIn, type Question } from './question';
-import { bucketsOf, DIRECTIONS, rowsInRank } from './ranking';
+import { DIRECTIONS, rowsInRank, withBuckets, type RankedRow, type Sought } from './ranking';
 import type { Tier } from './words';
 
 export interface SearchPart extends CachedPart {
@@ -27,13 +27,22 @@ export interface SearchPart extends CachedPart {
   mistakes: { message: string; position: number }[];
 }
 
-/** What matches in this replica's share. */
-export function searchPart(
+/** A search bound to the kinds that are cached now. */
+export interface BoundSearch {
+  question: Question;
+  /** Of every cached kind, and of those that the question can match. */
+  all: CachedView[];
+  views: CachedView[];
+  sought: Sought[];
+  itemOf(ranked: RankedRow): SearchItem;
+}
+
+export function bindSearch(
   fleet: Fleet,
-  request: SearchExportRequest & { span: Span },
+  request: SearchExportRequest,
   rights: Rights,
-): SearchPart {
-  const { q, span } = request;
+): BoundSearch {
+  const { q } = request;
   const labelKeys = checkedLabelKeys(request.labelColumns);
   const { served } = fleet.directory;
   for (const info of located('q', () => kindsNamedIn(q, served))) {
@@ -42,21 +51,46 @@ export function searchPart(
   const all = cachedViews(fleet, request, rights);
   const kinds = all.map(({ kind }) => kind);
   const question = located('q', () => compileQuestion(q, kinds, served));
-  const views = all.filter(({ kind }) => question.filters.has(kind));
-  const buckets = views.flatMap(({ kind, within }) =>
-    bucketsOf(kind, [within, ...question.filters.get(kind)!], question.words),
-  );
+  const { filters, words, images } = question;
+  const views = all.filter(({ kind }) => filters.has(kind));
+  return {
+    question,
+    all,
+    views,
+    sought: views.map(({ kind, within }) => ({
+      kind,
+      words,
+      filters: [within, ...filters.get(kind)!],
+    })),
+    itemOf: ({ kind, row }) => itemOf(kind.info.id, row, [...words, ...images], labelKeys),
+  };
+}
 
-  const total = sumOf(buckets, ({ slots }) => slots.length);
-  const ranks = ranksOf(span, total);
-  const ranked = rowsInRank(buckets, ranks);
-  const items = (span.samples ? [] : ranked).map(({ kind, row }) =>
-    itemOf(kind.info.id, row, question.words, labelKeys),
+/** What matches in this replica's share. */
+export async function searchPart(
+  fleet: Fleet,
+  request: SearchExportRequest & { span: Span },
+  rights: Rights,
+): Promise<SearchPart> {
+  const { span } = request;
+  const { question, all, views, sought, itemOf } = bindSearch(fleet, request, rights);
+  const { run, counts } = await withBuckets(
+    sought,
+    (buckets): Pick<SearchPart, 'run' | 'counts'> => {
+      const total = sumOf(buckets, ({ slots }) => slots.length);
+      const ranks = ranksOf(span, total);
+      const ranked = rowsInRank(buckets, ranks);
+      const items = span.samples ? [] : ranked.map(itemOf);
+      return {
+        run: { ...ranks, total, items, directions: DIRECTIONS, keys: ranked.map(({ key }) => key) },
+        counts: buckets.map(({ kind, slots }) => [kind.info.id, slots.length]),
+      };
+    },
   );
   return {
-    run: { ...ranks, total, items, directions: DIRECTIONS, keys: ranked.map(({ key }) => key) },
-    counts: buckets.map(({ kind, slots }) => [kind.info.id, slots.length]),
-    mistakes: total === 0 ? mistakesIn(question, all) : [],
+    run,
+    counts,
+    mistakes: run.total === 0 ? await mistakesIn(question, all) : [],
     searched: kindsSearched(views),
     coverage: combineCoverage(
       views.map(({ kind, coverage }) => [kind.info.id, coverageOf(coverage.clusters)]),
@@ -64,12 +98,17 @@ export function searchPart(
   };
 }
 
-function mistakesIn({ doubts }: Question, views: CachedView[]): SearchPart['mistakes'] {
-  const matchesNothing = (word: Tier[]): boolean =>
-    views.every(({ kind, within }) => bucketsOf(kind, [within], [word]).length === 0);
-  return doubts
-    .filter(({ word }) => matchesNothing(word))
-    .map(({ error: { message, position } }) => ({ message, position }));
+async function mistakesIn(
+  { doubts }: Question,
+  views: CachedView[],
+): Promise<SearchPart['mistakes']> {
+  const mistakes: SearchPart['mistakes'] = [];
+  for (const { word, error } of doubts) {
+    const alone = views.map(({ kind, within }) => ({ kind, filters: [within], words: [word] }));
+    const matchesNothing = await withBuckets(alone, (buckets) => buckets.length === 0);
+    if (matchesNothing) mistakes.push({ message: error.message, position: error.position });
+  }
+  return mistakes;
 }
 
 function itemOf(kind: string, row: StoredRow, words: Tier[][], labelKeys: string[]): SearchItem {

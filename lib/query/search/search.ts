@@ -25,7 +25,7 @@ export function searcher(fleet: Fleet, splitter: Splitter): Search {
       ask,
       request,
     );
-    located('q', () => refuseMistake(gathered));
+    refuseMistake(gathered);
     const counts = [...sumByKey(gathered.parts.flatMap((part) => part.counts))];
     const { searched, coverage } = coverCached(gathered);
     return {
@@ -39,9 +39,12 @@ export function searcher(fleet: Fleet, splitter: Splitter): Search {
 }
 
 /** A shard that is missing might have had a match. */
-function refuseMistake({ own, parts, lapses }: Gathered<SearchPart>): void {
+export function refuseMistake({ own, parts, lapses }: Gathered<SearchPart>): void {
   const mistake = own.mistakes.find(({ position }) =>
     parts.every(({ mistakes }) => mistakes.some((one) => one.position === position)),
   );
-  if (mistake && lapses.length === 0) throw new ParseError(mistake.message, mistake.position);
+  if (!mistake || lapses.length > 0) return;
+  located('q', () => {
+    throw new ParseError(mistake.message, mistake.position);
+  });
 }

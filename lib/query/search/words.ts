@@ -1,7 +1,15 @@
 import type { MatchedField } from '@/lib/api/search';
 import { foldCase, type Glob } from '@/lib/kube/glob';
-import { addressTest } from '@/lib/query/compile-terms';
-import { globTest, type FieldTest, type Filter } from '@/lib/query/filter';
+import {
+  addressGlobs,
+  addressTest,
+  anywhere,
+  digestTests,
+  hostIn,
+  imageTest,
+  partialAddressGlobs,
+} from '@/lib/query/compile-words';
+import { globTest, testOf, type FieldTest, type Filter } from '@/lib/query/filter';
 import { cellField, type StoredRow } from '@/lib/storage/row';
 
 /** One way in which a word can match. */
@@ -16,52 +24,58 @@ export interface Tier {
 }
 
 const NODE_FIELD = cellField({ id: 'node', type: 'string' }).id;
+const STATUS_FIELD = cellField({ id: 'status', type: 'string' }).id;
 
 /** A shorter start of a uid would match one object in a few thousand by chance. */
 const UID_START = /^[0-9a-f]{8}[0-9a-f-]*$/i;
 
-/** Without wildcards, a whole IPv4 address must not find 10.0.0.12 for 10.0.0.1. */
-const WHOLE_ADDRESS = /^\d+\.\d+\.\d+\.\d+$/;
-
 /** The ways in which a word can match, best first. A comma gives the word its alternatives. */
 export function tiersOf(globs: Glob[]): Tier[] {
-  const anywhere = globs.map((glob) => ['', ...glob, '']);
+  const parts = globs.map((glob) => (hostIn(glob) ? [hostIn(glob)!] : anywhere(glob)));
   const leading = globs.map((glob) => [...glob, '']);
-  const name = tier('name', 5, globTest('name', anywhere));
   const closer = [
     { score: 6, filter: globTest('name', leading) },
     { score: 9, filter: globTest('name', globs) },
   ];
-  const addresses = globs.map((glob, at) =>
-    WHOLE_ADDRESS.test(glob.join('*')) ? glob : anywhere[at]!,
-  );
+  const addresses = partialAddressGlobs(globs);
   const uids = leading.filter(([start = '']) => UID_START.test(start));
+  const inImage = globTest('images', globs.map(anywhere));
+  const references = imageTest(
+    'images',
+    globs.filter((glob) => /[:/]/.test(glob.join(''))),
+  );
+  const images = testOf('images', (image) => inImage.test(image) || references.test(image));
   return [
     ...(uids.length > 0 ? [tier('uid', 8, globTest('uid', uids))] : []),
-    { ...name, closer },
+    { ...tier('name', 5, globTest('name', parts)), closer },
     {
       ...tier('address', 4, globTest('addresses', addresses)),
       filter: addressTest(addresses),
-      closer: [{ score: 8, filter: addressTest(globs) }],
+      closer: [{ score: 8, filter: addressTest(addressGlobs(globs)) }],
     },
-    tier('image', 3, globTest('images', anywhere)),
-    tier('label', 2, labelTest(globs, anywhere)),
-    tier('node', 1, globTest(NODE_FIELD, anywhere)),
+    ...imageTiers([images, ...digestTests([...globs, ...globs.map(anywhere)])]),
+    tier('label', 2, labelTest(globs, parts)),
+    tier('node', 1, globTest(NODE_FIELD, parts)),
+    ...[STATUS_FIELD, 'healthMessage'].map((field) => tier('status', 1, globTest(field, globs))),
   ];
 }
 
+export function imageTiers(tests: FieldTest[]): Tier[] {
+  return tests.map((test) => tier('image', 3, test));
+}
+
 function tier(field: MatchedField, score: number, filter: FieldTest): Tier {
+  const isSpaced = field === 'address' || field === 'image';
   const valueIn = (row: StoredRow): string | undefined => {
-    const held = row[filter.field] ?? [];
-    const values = field === 'address' ? `${held}`.trim().split(' ') : [held].flat().map(String);
-    return values.find(filter.test);
+    const held = [row[filter.field] ?? []].flat().map(String);
+    return (isSpaced ? held.flatMap((text) => text.trim().split(' ')) : held).find(filter.test);
   };
   return { field, score, filter, valueIn };
 }
 
 /** A part of a value, or a whole `key=value`. A part of a key would match nearly everything. */
-function labelTest(globs: Glob[], anywhere: Glob[]): FieldTest {
-  const [whole, inValue] = [globTest('labels', globs), globTest('labels', anywhere)];
+function labelTest(globs: Glob[], parts: Glob[]): FieldTest {
+  const [whole, inValue] = [globTest('labels', globs), globTest('labels', parts)];
   const pieces = globs.map((glob) => foldCase(glob.find(Boolean) ?? ''));
   const test: FieldTest['test'] = (entry) => {
     if (typeof entry !== 'string') return false;

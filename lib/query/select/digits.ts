@@ -1,3 +1,4 @@
+import { isDigit, naturalKey } from '@/lib/kube/natural-order';
 import { NO_RANK, type SortStep } from '@/lib/query/order';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
@@ -5,8 +6,8 @@ import { codedField, type Coded } from './coded';
 import { scratch } from './scratch';
 
 /**
- * A number for each row that orders the rows as one sort step does, as far as it goes. Text is
- * taken a few characters at a time, like a digit of a very long number.
+ * A number for each row that orders the rows as one sort step does, as far as it goes. The
+ * natural key of text is taken a few characters at a time, like a digit of a very long number.
  */
 export interface Digits {
   values: Float64Array;
@@ -18,11 +19,13 @@ export interface Digits {
 const BYTES = { perDigit: 6, base: 257 };
 const UNITS = { perDigit: 3, base: 65537 };
 
-const HALF_DIGIT = BYTES.base ** 3;
+const POWERS = Array.from({ length: BYTES.perDigit + 1 }, (_, power) => BYTES.base ** power);
+
+const ZERO = 0x30;
 
 const workingDigits = scratch(Float64Array);
 
-/** The rows' text must be equal up to `depth`. The result is good until the next call. */
+/** The rows' keys must be equal up to `depth`. The result is good until the next call. */
 export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth: number): Digits {
   const { field, rank } = step;
   const column = table.column(field.id);
@@ -37,7 +40,7 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
     const ranks = distinct.map((code) => rank(coded.valueOf(code)));
     return { values: spread(coded, distinct, ranks), depthAfter: () => undefined };
   }
-  const texts = distinct.map((code) => `${coded.valueOf(code) ?? ''}`);
+  const texts = distinct.map((code) => naturalKey(`${coded.valueOf(code) ?? ''}`));
   const start = commonLength(texts, depth);
   const digits = texts.map((text) => digitOfText(text, start));
   return { values: spread(coded, distinct, digits), depthAfter: depthAfter(UNITS, start) };
@@ -99,34 +102,70 @@ const BYTE_ORDER = Uint16Array.from({ length: 256 }, (_, byte) =>
 
 function digitsOfBytes(column: TextColumn, slots: Uint32Array, depth: number): Digits {
   const { units, starts, lengths } = column.arena;
-  const common = commonBytes(column, slots, depth);
+  const common = commonBytes(column, slots);
+  const first = starts[slots[0]!]!;
+  const commonKey = naturalKey(units.toString('latin1', first, first + common)).length;
+  const start = Math.max(depth, commonKey);
   const values = workingDigits(slots.length);
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
-    const at = starts[slot]! + common;
-    const end = starts[slot]! + lengths[slot]!;
-    values[index] = threeBytes(units, at, end) * HALF_DIGIT + threeBytes(units, at + 3, end);
+    const at = starts[slot]!;
+    values[index] = digitOfBytes(units, at + common, at + lengths[slot]!, start - commonKey);
   }
-  return { values, depthAfter: depthAfter(BYTES, common) };
+  return { values, depthAfter: depthAfter(BYTES, start) };
 }
 
-/** Half a digit, which is small enough for integer arithmetic. */
-function threeBytes(bytes: Uint8Array, at: number, end: number): number {
-  const first = at < end ? BYTE_ORDER[bytes[at]!]! : 0;
-  const second = at + 1 < end ? BYTE_ORDER[bytes[at + 1]!]! : 0;
-  const third = at + 2 < end ? BYTE_ORDER[bytes[at + 2]!]! : 0;
-  return (first * BYTES.base + second) * BYTES.base + third;
+/** A digit of the bytes' `naturalKey` after `skip` of its characters, without making that key. */
+function digitOfBytes(bytes: Uint8Array, at: number, end: number, skip: number): number {
+  let digit = 0;
+  let wanted = BYTES.perDigit;
+  // Most names begin with letters, and three at a time need only integer arithmetic.
+  for (; skip === 0 && wanted > 0 && at + 3 <= end; at += 3, wanted -= 3) {
+    const first = BYTE_ORDER[bytes[at]!]!;
+    const second = BYTE_ORDER[bytes[at + 1]!]!;
+    const third = BYTE_ORDER[bytes[at + 2]!]!;
+    if (isDigit(first - 1) || isDigit(second - 1) || isDigit(third - 1)) break;
+    digit = digit * POWERS[3]! + ((first * BYTES.base + second) * BYTES.base + third);
+  }
+  while (wanted > 0 && at < end) {
+    if (!isDigit(bytes[at]!)) {
+      if (skip > 0) {
+        skip--;
+      } else {
+        digit = digit * BYTES.base + BYTE_ORDER[bytes[at]!]!;
+        wanted--;
+      }
+      at++;
+      continue;
+    }
+    const start = at;
+    while (at < end && bytes[at] === ZERO) at++;
+    const first = at;
+    while (at < end && isDigit(bytes[at]!)) at++;
+    const count = at - first;
+    const nines = (count / 9) | 0;
+    const length = nines + 1 + at - start;
+    for (let place = skip; place < length && wanted > 0; place++, wanted--) {
+      const from = first + place - nines - 1;
+      const ofCount = ZERO + (place < nines ? 9 : count % 9);
+      digit = digit * BYTES.base + 1 + (from < first ? ofCount : from < at ? bytes[from]! : ZERO);
+    }
+    skip = skip > length ? skip - length : 0;
+  }
+  return digit * POWERS[wanted]!;
 }
 
-function commonBytes(column: TextColumn, slots: Uint32Array, depth: number): number {
+/** How many bytes all rows begin with, short of a number that some may continue. */
+function commonBytes(column: TextColumn, slots: Uint32Array): number {
   const { units, starts, lengths } = column.arena;
   const first = starts[slots[0]!]!;
   let common = lengths[slots[0]!]!;
-  for (let index = 1; index < slots.length && common > depth; index++) {
+  for (let index = 1; index < slots.length && common > 0; index++) {
     const start = starts[slots[index]!]!;
     const limit = Math.min(common, lengths[slots[index]!]!);
-    common = depth;
+    common = 0;
     while (common < limit && units[start + common] === units[first + common]) common++;
   }
+  while (common > 0 && isDigit(units[first + common - 1]!)) common--;
   return common;
 }

@@ -1,0 +1,133 @@
+import type { Cell } from '@/lib/api/window';
+import { exactHostOf, wildcardOver } from '@/lib/kube/address';
+import { foldCase, type Glob } from '@/lib/kube/glob';
+import { namedBy, spellingsOf } from '@/lib/kube/image';
+import { traitField } from '@/lib/storage/row';
+import { anyOf, globTest, oneOf, testOf, type FieldTest, type Filter } from './filter';
+import type { ViewColumn } from './view-column';
+
+/** A shorter word is a part of nearly every cell, and is sought in names alone. */
+const SHORTEST_IN_CELLS = 3;
+
+const PLACEHOLDER = /^<\w+>$/;
+
+export const anywhere = (glob: Glob): Glob => ['', ...glob, ''];
+
+/** The whole host that a word names, which must not find `10.0.0.12` for `10.0.0.1`. */
+export function hostIn(glob: Glob): string | undefined {
+  return glob.length === 1 ? exactHostOf(glob[0]!) : undefined;
+}
+
+/** The addresses that these name: a URL stands for its host, and a host for its wildcard too. */
+export function addressGlobs(globs: Glob[]): Glob[] {
+  return globs.flatMap((glob) => {
+    if (glob.length > 1) return [glob];
+    const host = hostIn(glob) ?? glob[0]!;
+    return [host, ...wildcardOver(host)].map((one) => [one]);
+  });
+}
+
+/** The same, and any address that a word which is no whole one is a part of. */
+export function partialAddressGlobs(globs: Glob[]): Glob[] {
+  return [...addressGlobs(globs), ...globs.filter((glob) => !hostIn(glob)).map(anywhere)];
+}
+
+/** A row's addresses are one text. A search of its bytes leaves few rows to take apart. */
+export function addressTest(globs: Glob[]): Filter {
+  const roughly = globTest('addresses', globs.map(anywhere));
+  const { test } = globTest('addresses', globs);
+  const isAny = (spaced: Cell): boolean => `${spaced ?? ''}`.split(' ').slice(1, -1).some(test);
+  return { type: 'all', filters: [roughly, testOf('addresses', isAny)] };
+}
+
+/** Matches an image however either side spells it. */
+export function imageTest(field: string, globs: Glob[]): FieldTest {
+  const references = globs
+    .filter((glob) => glob.length === 1)
+    .map(([one]) => namedBy(foldCase(one!)));
+  const patterns = globs.filter((glob) => glob.length > 1);
+  const { test } = globTest(field, patterns);
+  return testOf(field, (value) => {
+    const image = foldCase(`${value ?? ''}`);
+    if (references.some((names) => names(image))) return true;
+    return patterns.length > 0 && spellingsOf(image).some(test);
+  });
+}
+
+/** Matches the digests that a pod's status says are running, if the globs may be about one. */
+export function digestTests(globs: Glob[]): FieldTest[] {
+  const digests = globs.filter((glob) => /sha\d+:|[\da-f]{7}/i.test(glob.join('*')));
+  if (digests.length === 0) return [];
+  const { field, test } = imageTest(traitField('digests').id, digests);
+  const isAny = (spaced: Cell): boolean =>
+    spaced !== null && `${spaced}`.split(' ').some((id) => test(id.replace(/^[\w-]+:\/\//, '')));
+  return [testOf(field, isAny)];
+}
+
+/** For `name:tag` typed without a key. The tag may be only begun. */
+export function typedImageTests(glob: Glob): FieldTest[] {
+  const begun = [...glob, ''];
+  const globs = [glob, begun, ['', `/${begun[0]}`, ...begun.slice(1)]];
+  return [imageTest('images', globs), ...digestTests([glob])];
+}
+
+/** What a plain word finds in a table: a name, a cell, an address, a label, or an image with its tag. */
+export function wordTest(globs: Glob[], columns: ViewColumn[]): Filter {
+  const hosts = globs.flatMap((glob) => hostIn(glob) ?? []);
+  const parts = globs.filter((glob) => !hostIn(glob));
+  const long = globs.filter((glob) => glob.join('').length >= SHORTEST_IN_CELLS);
+  const longParts = long.filter((glob) => parts.includes(glob));
+  const cells = columns
+    .filter(({ column }) => column.type === 'string')
+    .map(({ field }) => field.id);
+  const filters: Filter[] = [];
+  if (parts.length > 0) filters.push(globTest('name', parts.map(anywhere)));
+  if (longParts.length > 0) {
+    filters.push(...[...cells, 'healthMessage'].map((field) => cellTest(field, longParts)));
+  }
+  if (hosts.length > 0) filters.push(...['name', ...cells].map((field) => hostTest(field, hosts)));
+  if (long.length > 0) {
+    filters.push(
+      ...['cluster', 'namespace', 'health'].map((field) => globTest(field, long)),
+      addressTest(partialAddressGlobs(long)),
+      labelTest(long),
+      ...long.filter((glob) => /[:/]/.test(glob.join(''))).flatMap(typedImageTests),
+    );
+  }
+  return anyOf(filters);
+}
+
+/** The table shows no text for `<none>`, so no word finds it. */
+function cellTest(field: string, globs: Glob[]): Filter {
+  const contains = globTest(field, globs.map(anywhere));
+  if (!['<none>', '<unset>', '<unknown>'].some(contains.test)) return contains;
+  return {
+    type: 'all',
+    filters: [contains, testOf(field, (cell) => !PLACEHOLDER.test(`${cell}`))],
+  };
+}
+
+/** Text that has one of these hosts in full, as a list of endpoints or an Event's message may. */
+function hostTest(field: string, hosts: string[]): Filter {
+  const escaped = hosts.map((host) => host.replaceAll('.', '\\.'));
+  const whole = new RegExp(`(?<![\\w.-])(${escaped.join('|')})(?![\\w-]|\\.\\w)`, 'i');
+  const contains = globTest(
+    field,
+    hosts.map((host) => anywhere([host])),
+  );
+  // Both tests are of one field, so the scan keeps their order, and few rows reach the second.
+  return { type: 'all', filters: [contains, testOf(field, (cell) => whole.test(`${cell}`))] };
+}
+
+/** A whole value, or a whole `key=value`. */
+function labelTest(globs: Glob[]): Filter {
+  const words = globs.filter((glob) => glob.length === 1).map(([word]) => word!);
+  if (words.every((word) => word.includes('='))) return oneOf('labels', words);
+  const endings = words.map((word) => `=${word}`);
+  return testOf(
+    'labels',
+    (label) =>
+      typeof label === 'string' &&
+      (words.includes(label) || endings.some((ending) => label.endsWith(ending))),
+  );
+}
