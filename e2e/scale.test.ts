@@ -227,7 +227,7 @@ test('a long export has every row once and in order, and breaks off if a cluster
   let text = '';
   for await (const chunk of (await open()).chunks) text += chunk;
   expect(text.split('\r\n').slice(1, -1)).toEqual(
-    Array.from({ length: 5200 }, (_, index) => `pod-${index}`).sort(),
+    Array.from({ length: 5200 }, (_, index) => `pod-${index}`),
   );
 
   const { chunks } = await open();
