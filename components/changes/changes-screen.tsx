@@ -66,7 +66,7 @@ export function ChangesScreen(): ReactNode {
       offset={view.offset}
       size={PAGE}
       total={list.total}
-      onChange={(offset) => change({ offset })}
+      onChange={(offset, history) => change({ offset }, history)}
     />
   );
   return (

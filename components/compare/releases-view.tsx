@@ -58,7 +58,7 @@ export function ReleasesView(): ReactNode {
       offset={view.offset}
       size={grid.limit}
       total={grid.total}
-      onChange={(offset) => void setView({ offset })}
+      onChange={(offset, history) => void setView({ offset }, { history })}
     />
   );
   return (

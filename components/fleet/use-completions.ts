@@ -11,6 +11,7 @@ interface Request extends Partial<Scope> {
   kind: string;
   key: string;
   prefix: string;
+  q?: string;
 }
 
 const TYPING_PAUSE_MS = 60;
@@ -18,7 +19,10 @@ const TYPING_PAUSE_MS = 60;
 /** The commonest values of a key that contain the prefix. Never those of another key. */
 export function useCompletions(request: Request | null): Completions['items'] {
   const { prefix = '', ...rest } = request ?? {};
-  const subject = request && !exceedsQueryLimit(prefix) ? urlOf('/api/completions', rest) : '';
+  const subject =
+    request && !exceedsQueryLimit(prefix + (request.q ?? ''))
+      ? urlOf('/api/completions', rest)
+      : '';
   const wanted = subject && `${subject}&prefix=${encodeURIComponent(prefix.toWellFormed())}`;
   const url = useDebounced(wanted, TYPING_PAUSE_MS);
   const { data } = useQuery({

@@ -1,4 +1,6 @@
-import { parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
+import { parseAsInteger, parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
+import { useMemo } from 'react';
+import { useClusterNames } from './cluster-names';
 
 /** The exact names that the top bar narrows every screen to. None means all. */
 export interface Scope {
@@ -12,7 +14,25 @@ const PARSERS = {
   namespace: parseAsNativeArrayOf(parseAsString),
 };
 
+const WITH_OFFSET = { ...PARSERS, offset: parseAsInteger };
+
+/** The clusters that the URL names and the fleet lacks, as an old link or a saved view may. */
+export function useGoneClusters(): string[] {
+  const [{ cluster }] = useQueryStates(PARSERS);
+  const names = useClusterNames();
+  return names.length > 0 ? cluster.filter((name) => !names.includes(name)) : [];
+}
+
+/** It leaves out the clusters that are gone. A new scope has other results, so it starts at their first page. */
 export function useScope(): [Scope, (change: Partial<Scope>) => void] {
-  const [scope, setScope] = useQueryStates(PARSERS, { history: 'push' });
-  return [scope, (change) => void setScope(change)];
+  const [{ cluster, namespace }, setUrl] = useQueryStates(WITH_OFFSET, { history: 'push' });
+  const names = useClusterNames();
+  const scope = useMemo(
+    () => ({
+      cluster: cluster.filter((name) => names.length === 0 || names.includes(name)),
+      namespace,
+    }),
+    [cluster, namespace, names],
+  );
+  return [scope, (change) => void setUrl({ ...change, offset: null })];
 }

@@ -2,8 +2,10 @@
 
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import type { ReactNode } from 'react';
+import { ClusterNamesProvider } from '@/components/fleet/cluster-names';
 import { PageCommandsProvider } from '@/components/palette/page-commands';
 import { DataProvider } from '@/components/ui/data-provider';
+import { GoneClustersNotice } from './gone-clusters-notice';
 import { LinkBanner } from './link-banner';
 import { Rail } from './rail';
 import { TopBar } from './top-bar';
@@ -16,21 +18,24 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
   return (
     <NuqsAdapter>
       <DataProvider>
-        <PageCommandsProvider>
-          <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
-            Skip to the content
-          </a>
-          <div className="flex h-dvh overflow-hidden">
-            <Rail className="w-52 max-md:hidden" />
-            <div className="flex min-w-0 flex-1 flex-col">
-              <TopBar />
-              <main id="content" className="flex min-h-0 flex-1 flex-col">
-                <LinkBanner />
-                {children}
-              </main>
+        <ClusterNamesProvider>
+          <PageCommandsProvider>
+            <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
+              Skip to the content
+            </a>
+            <div className="flex h-dvh overflow-hidden">
+              <Rail className="w-52 max-md:hidden" />
+              <div className="flex min-w-0 flex-1 flex-col">
+                <TopBar />
+                <main id="content" className="flex min-h-0 flex-1 flex-col">
+                  <LinkBanner />
+                  <GoneClustersNotice />
+                  {children}
+                </main>
+              </div>
             </div>
-          </div>
-        </PageCommandsProvider>
+          </PageCommandsProvider>
+        </ClusterNamesProvider>
       </DataProvider>
     </NuqsAdapter>
   );

@@ -10,7 +10,7 @@ import { includesText } from '@/components/ui/format';
 import type { KindInfo } from '@/lib/api/fleet';
 import { compareText } from '@/lib/kube/text';
 import { kindIcon } from './kind-icon';
-import { RailHeading, RailLink } from './rail-link';
+import { RAIL_CONTROL, RailHeading, RailLink } from './rail-link';
 import { useCurrentKind } from './use-current-kind';
 import { usePinnedKinds } from './use-pinned-kinds';
 
@@ -52,7 +52,7 @@ export function RailKinds(): ReactNode {
           icon={isPinned ? PinOff : Pin}
           label={`${isPinned ? 'Unpin' : 'Pin'} ${title}`}
           onClick={() => togglePin(kind.id)}
-          className="absolute right-0 bg-inherit opacity-0 group-hover/link:opacity-100 focus-visible:opacity-100"
+          className={RAIL_CONTROL}
         />
       </RailLink>
     );

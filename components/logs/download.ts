@@ -1,3 +1,4 @@
+import { download } from '@/components/ui/download';
 import type { HeldLine } from '@/lib/api/log-buffer';
 
 function textOf({ time, origin, text, cut, isNote }: HeldLine): string {
@@ -7,9 +8,5 @@ function textOf({ time, origin, text, cut, isNote }: HeldLine): string {
 }
 
 export function downloadLines(name: string, lines: HeldLine[]): void {
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob(lines.map(textOf), { type: 'text/plain' }));
-  link.download = `${name}.log`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  download(`${name}.log`, 'text/plain', lines.map(textOf));
 }

@@ -9,6 +9,8 @@ export interface PaletteCommand {
   /** Shown as this cluster's colour mark in place of an icon. */
   cluster?: string;
   health?: HealthStatus;
+  /** The state of its cluster, if what is shown no longer follows it. */
+  staleness?: string;
   detail?: string;
   shortcut?: string;
   /** Other words that find it, in lower case. */

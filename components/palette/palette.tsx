@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { Command } from 'cmdk';
 import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
@@ -64,30 +65,37 @@ function Commands({ onDone }: { onDone: () => void }) {
             value={heading}
             heading={<span className="block px-2 pt-3 pb-1 text-xs text-faint">{heading}</span>}
           >
-            {items.map(({ id, title, icon: Icon, cluster, health, detail, shortcut, run }) => (
-              <Command.Item
-                key={id}
-                value={JSON.stringify(id)}
-                onSelect={() => {
-                  onDone();
-                  run();
-                }}
-                className="menu-item"
-              >
-                <span className="flex w-4 shrink-0 justify-center text-muted">
-                  {Icon && <Icon />}
-                  {cluster && <ClusterMark name={cluster} />}
-                </span>
-                <span className="min-w-[40%] flex-1 truncate">{title}</span>
-                {detail && <span className="truncate text-xs text-faint">{detail}</span>}
-                {health && (
-                  <span role="img" aria-label={health}>
-                    <HealthIcon status={health} />
+            {items.map(
+              ({ id, title, icon: Icon, cluster, health, staleness, detail, shortcut, run }) => (
+                <Command.Item
+                  key={id}
+                  value={JSON.stringify(id)}
+                  onSelect={() => {
+                    onDone();
+                    run();
+                  }}
+                  className={clsx('menu-item', staleness && 'not-current hatched')}
+                >
+                  <span className="flex w-4 shrink-0 justify-center text-muted">
+                    {Icon && <Icon />}
+                    {cluster && <ClusterMark name={cluster} />}
                   </span>
-                )}
-                {shortcut && <Kbd>{shortcut}</Kbd>}
-              </Command.Item>
-            ))}
+                  <span className="min-w-[40%] flex-1 truncate">{title}</span>
+                  {detail && <span className="truncate text-xs text-faint">{detail}</span>}
+                  {staleness && (
+                    <span className="shrink-0 rounded border border-line-strong bg-canvas px-1 text-[11px] leading-4">
+                      {staleness}
+                    </span>
+                  )}
+                  {health && (
+                    <span role="img" aria-label={health}>
+                      <HealthIcon status={health} />
+                    </span>
+                  )}
+                  {shortcut && <Kbd>{shortcut}</Kbd>}
+                </Command.Item>
+              ),
+            )}
           </Command.Group>
         ))}
       </Command.List>

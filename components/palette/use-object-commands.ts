@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
+import { lapsesOf } from '@/components/fleet/lapses';
 import { objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
@@ -29,6 +30,7 @@ export function useObjectCommands(text: string): {
     gcTime: 0,
   });
   const answer = q === text ? data : undefined;
+  const lapses = answer && lapsesOf(answer.coverage);
   const commands = (answer?.items ?? []).map((item): PaletteCommand => {
     const { cluster, kind, namespace, name, matches } = item;
     const found = matches.find(({ field }) => field !== 'name')?.value;
@@ -37,6 +39,7 @@ export function useObjectCommands(text: string): {
       id: JSON.stringify([cluster, kind, namespace, name]),
       title: name,
       cluster,
+      staleness: lapses?.get(cluster),
       health: item.health?.status,
       detail: [found, kindName, namespace, cluster].filter(Boolean).join(' · '),
       run: () => router.push(objectHref(kind, item, scope)),

@@ -11,7 +11,7 @@ import { usePinnedKinds } from '@/components/frame/use-pinned-kinds';
 import { formatCount } from '@/components/ui/format';
 import { urlOf } from '@/components/ui/http';
 import { useFleet } from '@/components/ui/use-stream';
-import { useSavedViews } from '@/components/views/use-saved-views';
+import { useSavedViews, viewHref } from '@/components/views/use-saved-views';
 import { type PaletteCommand, usePageCommands } from './page-commands';
 import { type Group, rankGroups } from './ranking';
 import { useObjectCommands } from './use-object-commands';
@@ -79,7 +79,7 @@ export function usePaletteGroups(search: string): Group<PaletteCommand>[] {
     detail: owner && `shared by ${owner}`,
     title: name,
     icon: Bookmark,
-    run: () => router.push(path),
+    run: () => router.push(viewHref(path)),
   }));
   const groups = rankGroups<PaletteCommand>(
     [
@@ -111,7 +111,19 @@ export function usePaletteGroups(search: string): Group<PaletteCommand>[] {
     run: () => router.push(kindHref(current?.id ?? 'pods', scope, text)),
   };
   // On a table, Enter filters that table.
-  const searches = current ? [searchCommand, everywhere] : [everywhere, searchCommand];
+  const searches: PaletteCommand[] = current
+    ? [searchCommand, everywhere]
+    : [everywhere, searchCommand];
+  const isScoped = scope.cluster.length + scope.namespace.length > 0;
+  if (isScoped && answer?.total === 0) {
+    searches.push({
+      id: 'search-fleet',
+      title: `Search the whole fleet for “${text}”`,
+      icon: Network,
+      detail: 'Nothing matches in this scope',
+      run: () => router.push(urlOf('/search', { q: text })),
+    });
+  }
   // Objects come last, so that their late arrival moves nothing under the cursor.
   const found = objects.length > 0 ? [{ heading: 'Objects', items: objects }] : [];
   return [...groups, { heading: 'Search', items: searches }, ...found];

@@ -6,6 +6,8 @@ export interface Slot {
   /** The key whose value is being typed, or null where a key could begin. */
   key: string | null;
   prefix: string;
+  /** The query without the term that is being typed. */
+  others: string;
   start: number;
   end: number;
 }
@@ -51,10 +53,12 @@ export function slotAt(text: string, caret: number): Slot {
   const term = pieceAt(TERM, text, 0, text.length, caret);
   const body = text[term.start] === '-' ? Math.min(caret, term.start + 1) : term.start;
   const key = /^([^\s":<>=!,*]+):/.exec(text.slice(body, caret))?.[1];
-  if (!key) return { key: null, prefix: text.slice(body, caret), start: body, end: term.end };
+  const others = `${text.slice(0, term.start)} ${text.slice(term.end)}`.trim();
+  if (!key)
+    return { key: null, others, prefix: text.slice(body, caret), start: body, end: term.end };
   const value = pieceAt(VALUE, text, body + key.length + 1, term.end, caret);
   const prefix = text.slice(value.start, caret).replace(/\\(.)|"/g, '$1');
-  return { key: key.toLowerCase(), prefix, ...value };
+  return { key: key.toLowerCase(), others, prefix, ...value };
 }
 
 function columnSuggestion({ id, type }: Column): Suggestion {

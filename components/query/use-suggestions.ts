@@ -7,12 +7,12 @@ import { keySuggestions, type Slot, type Suggestion, valueText } from './suggest
 
 export function useSuggestions(kind: string, columns: Column[], slot: Slot | null): Suggestion[] {
   const [scope] = useScope();
-  const { key = null, prefix = '' } = slot ?? {};
+  const { key = null, prefix = '', others: q } = slot ?? {};
   const hasValues =
     key !== null &&
     (FIXED_KEYS.some((fixed) => fixed === key) ||
       columns.some(({ id, type }) => id === key && type === 'string'));
-  const values = useCompletions(hasValues ? { kind, key, prefix, ...scope } : null);
+  const values = useCompletions(hasValues ? { kind, key, prefix, q, ...scope } : null);
 
   if (!slot) return [];
   if (key === null) return keySuggestions(prefix, columns);

@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import { CircleAlert, Pause } from 'lucide-react';
+import { CircleAlert, Info, KeyRound, Pause } from 'lucide-react';
 import { type ReactNode, type RefObject, useState } from 'react';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { HealthBar } from '@/components/query/health-bar';
@@ -11,7 +11,7 @@ import { Button } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
 import { urlOf } from '@/components/ui/http';
 import { Notice } from '@/components/ui/notice';
-import { Loading } from '@/components/ui/state-message';
+import { Loading, StateMessage } from '@/components/ui/state-message';
 import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
 import type { Row } from '@/lib/api/window';
 import { BulkBar } from './bulk-bar';
@@ -27,6 +27,8 @@ import { useColumnLayout } from './use-column-layout';
 import { useInspection } from './use-inspection';
 import { useMarks } from './use-marks';
 import { useResourceView } from './use-resource-view';
+
+const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 interface Props {
   kind: string;
@@ -50,7 +52,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   const view = useResourceView(kind, choice.ids ?? [], pausedAt !== '');
   const { request, window, failure } = view;
   const { available, shown, widths, hasHealth } = useColumnLayout(kind, namespaced, window, choice);
-  const { marks, problem, clear: clearMarks } = useMarks(request, window);
+  const { marks, problem, clear: clearMarks } = useMarks(request, window, pausedAt !== '');
   useInspection(view.settled ? window : undefined, onOpen);
   const hasApiServer = useHasApiServer();
   const isAllFromEtcd = window?.coverage.clusters.every(({ name }) => !hasApiServer(name));
@@ -61,6 +63,9 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
+    if (pausedAt && phase === 'signed-out') {
+      return <StateMessage icon={KeyRound} title="The paused rows went with your session" />;
+    }
     if (failure && !hasRows) return <FailedView kind={kind} failure={failure} />;
     if (!window) return <Loading title={`Loading ${title}`} />;
     if (!hasRows) {
@@ -114,6 +119,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
             paused={pausedAt !== ''}
             onTogglePause={togglePause}
             exportUrl={window && !failure ? urlOf('/api/export', { ...request, columns }) : null}
+            held={pausedAt && window ? { window, columns: shown } : undefined}
           />
         </div>
         {failure && hasRows ? (
@@ -142,6 +148,12 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         )}
       </div>
       {content()}
+      {view.gone.length > 0 && (
+        <Notice icon={Info} edge="top">
+          {title} have no column {EITHER.format(view.gone)} now, so this view leaves out what it had
+          of {view.gone.length === 1 ? 'it' : 'them'}.
+        </Notice>
+      )}
       {pausedAt && (
         <Notice
           icon={Pause}

@@ -1,17 +1,46 @@
 import { Download, Pause, Play } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useOfferCommands } from '@/components/palette/page-commands';
+import { cellOf } from '@/components/table/columns';
 import { Button, buttonClass } from '@/components/ui/button';
+import { download } from '@/components/ui/download';
+import { countOf } from '@/components/ui/format';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { BYTE_ORDER_MARK, csvLine, stateColumnOf } from '@/lib/api/csv';
+import type { Column, RowWindow } from '@/lib/api/window';
 
 interface Props {
   paused: boolean;
   onTogglePause: () => void;
   /** Null while there is no answer to export. */
   exportUrl: string | null;
+  /** What a paused table shows. The server has moved on, so the page exports it by itself. */
+  held: Held | undefined;
 }
 
-export function TableActions({ paused, onTogglePause, exportUrl }: Props): ReactNode {
+interface Held {
+  window: RowWindow;
+  columns: Column[];
+}
+
+/** The file's name says so if these are only some of the rows. */
+function exportHeld({ window: { kind, rows, offset, total, coverage }, columns }: Held): void {
+  const last = stateColumnOf(coverage);
+  const states = new Map(last?.states);
+  const titles = [...columns.map(({ title }) => title), ...(last ? [last.title] : [])];
+  const lines = rows.map((row) =>
+    csvLine([
+      ...columns.map(({ id }) => cellOf(row, id)),
+      ...(last ? [states.get(row.cluster) ?? null] : []),
+    ]),
+  );
+  const range =
+    rows.length < total ? `-rows-${offset + 1}-to-${offset + rows.length}-of-${total}` : '';
+  const fileName = `${kind}-paused${range}${last ? '-incomplete' : ''}.csv`;
+  download(fileName, 'text/csv', [BYTE_ORDER_MARK, csvLine(titles), ...lines]);
+}
+
+export function TableActions({ paused, onTogglePause, exportUrl, held }: Props): ReactNode {
   const exportLink = useRef<HTMLAnchorElement>(null);
   const [Icon, verb] = paused ? [Play, 'Resume'] : [Pause, 'Pause'];
 
@@ -38,7 +67,16 @@ export function TableActions({ paused, onTogglePause, exportUrl }: Props): React
         href={exportUrl ?? undefined}
         download
         aria-disabled={!exportUrl}
-        title="Export every matching row as CSV"
+        title={
+          held
+            ? `Export the ${countOf(held.window.rows.length, 'paused row')} as CSV`
+            : 'Export every matching row as CSV'
+        }
+        onClick={(event) => {
+          if (!held) return;
+          event.preventDefault();
+          exportHeld(held);
+        }}
         className={`${buttonClass('ghost')} aria-disabled:opacity-50`}
       >
         <Download />

@@ -2,6 +2,7 @@ import { parseAsString, useQueryState } from 'nuqs';
 import { useCallback, useEffect, useMemo } from 'react';
 import { clampWidth } from '@/components/table/columns';
 import { readStrings, useStored } from '@/components/ui/use-stored';
+import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
 import { LIMITS } from '@/lib/api/limits';
 import { LABEL_COLUMN_PREFIX } from '@/lib/api/window';
 import { labelKeyProblem } from '@/lib/kube/label-selector';
@@ -49,7 +50,7 @@ export function useColumnChoice(kind: string): ColumnChoice {
     [widths, storeWidths],
   );
   return {
-    ids: useMemo(() => (text ? text.split(',') : null), [text]),
+    ids: useMemo(() => (text && text !== DEFAULT_COLUMNS ? text.split(',') : null), [text]),
     choose(ids) {
       if (ids.length === 0) return;
       remember(ids);

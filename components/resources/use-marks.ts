@@ -21,7 +21,11 @@ interface TableMarks {
 }
 
 /** Each tick is for the object that was in the row then, and not for a later one of its name. */
-export function useMarks(request: WindowParameters, window: RowWindow | undefined): TableMarks {
+export function useMarks(
+  request: WindowParameters,
+  window: RowWindow | undefined,
+  paused: boolean,
+): TableMarks {
   const [rows, setRows] = useState(NONE);
   const [problem, setProblem] = useState('');
   const anchor = useRef('');
@@ -53,8 +57,16 @@ export function useMarks(request: WindowParameters, window: RowWindow | undefine
   }, []);
 
   const allUrl = urlOf('/api/rows', { ...request, offset: 0, limit: MOST_TARGETS });
+  const pausedTotal = paused ? window?.total : undefined;
   const marks = useMemo(() => {
     async function markAll() {
+      if (pausedTotal === inView.current.length)
+        return setRows(new Map(inView.current.map(entryOf)));
+      if (pausedTotal !== undefined) {
+        return setProblem(
+          'A paused table holds only the rows near those in view. Resume it to select all.',
+        );
+      }
       const all = await getJson<RowWindow>(allUrl, AbortSignal.timeout(PATIENCE_MS));
       if (all.total <= MOST_TARGETS) return setRows(new Map(all.rows.map(entryOf)));
       setProblem(
@@ -66,6 +78,6 @@ export function useMarks(request: WindowParameters, window: RowWindow | undefine
       if (rows.size === 0) markAll().catch((error) => setProblem(messageOf(error)));
     }
     return { rows, toggle, toggleAll };
-  }, [rows, toggle, clear, allUrl]);
+  }, [rows, toggle, clear, allUrl, pausedTotal]);
   return { marks, problem, clear };
 }

@@ -6,9 +6,14 @@ import type { CommitQuery } from '@/components/query/use-query-draft';
 import { type RowRange, WINDOW_ROWS, windowOffset } from '@/components/table/geometry';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
 import { useDebounced } from '@/components/ui/use-debounced';
+import { useRows } from '@/components/ui/use-stream';
+import { useSavedViews } from '@/components/views/use-saved-views';
 import type { LayoutRequest } from '@/lib/api/requests';
+import type { Column } from '@/lib/api/window';
+import { withoutGoneColumns } from './gone-columns';
 import { defaultsOf } from './kind-defaults';
 import { labelKeysOf } from './use-column-choice';
+import { usePausedWindow } from './use-paused-window';
 import { type SteadyRows, useSteadyRows } from './use-steady-rows';
 
 const PARSERS = { q: parseAsString.withDefault(''), sort: parseAsString.withDefault('') };
@@ -19,6 +24,8 @@ const SCROLL_PAUSE_MS = 40;
 export interface ResourceView extends SteadyRows {
   /** The whole question, whichever part of its answer is in view. */
   request: Omit<LayoutRequest, 'labelSelector' | 'fieldSelector'>;
+  /** The ids of columns that the URL names and the kind lacks. The request leaves them out. */
+  gone: string[];
   /** Changes when the rows or their order do. */
   viewKey: string;
   /** Of the query without its health terms. */
@@ -43,22 +50,47 @@ function useWindowOffset(viewKey: string): [number, (range: RowRange) => void] {
   return [wanted === 0 ? 0 : rested, onRange];
 }
 
+const idsOf = (columns: Column[] = []): string => columns.map(({ id }) => id).join();
+
+function isViewOf(path: string, q: string): boolean {
+  const { pathname, searchParams } = new URL(path, location.origin);
+  return pathname === location.pathname && searchParams.get('q') === q;
+}
+
 /** The live window of a kind's table, for the question that the URL holds. */
 export function useResourceView(kind: string, columnIds: string[], paused: boolean): ResourceView {
   const [scope] = useScope();
-  const [{ q, sort: sortInUrl }, setUrl] = useQueryStates(PARSERS, { history: 'push' });
-  const sort = sortInUrl || defaultsOf(kind).sort;
+  const [inUrl, setUrl] = useQueryStates(PARSERS, { history: 'push' });
+  const isSavedQuery = useSavedViews().some(({ path }) => isViewOf(path, inUrl.q));
+  const [kindColumns, setKindColumns] = useState<Column[]>();
+  const { q, gone, ...kept } = kindColumns
+    ? withoutGoneColumns({ ...inUrl, kind, columnIds, isSavedQuery }, kindColumns)
+    : { ...inUrl, gone: [] };
+  const sort = kept.sort || defaultsOf(kind).sort;
   const labelColumns = labelKeysOf([...columnIds, ...sortKeys(sort).map(sortedColumn)]).join(',');
   const request = { kind, ...scope, q, sort, labelColumns };
 
   const viewKey = JSON.stringify([scope, q, sort]);
   const [offset, onRange] = useWindowOffset(viewKey);
-  const rows = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
+  const held = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
+  const rows = { ...held, window: usePausedWindow(request, held.window, paused) };
+
+  // A question that names a lost column gets no window from which to learn the columns.
+  const isRefused = held.failure?.code === 'bad-query' && !held.window;
+  const probe = useRows(isRefused ? { kind, ...scope, limit: 0 } : null).value;
+  const known = probe ?? held.window;
+  // A custom kind's columns arrive with its clusters.
+  const columns =
+    known && !known.coverage.clusters.some(({ state }) => state === 'syncing')
+      ? known.columns
+      : undefined;
+  if (columns && idsOf(columns) !== idsOf(kindColumns)) setKindColumns(columns);
 
   const wider = withoutHealth(q);
   const filtersHealth = wider !== q.trim();
   const all = useSteadyRows(filtersHealth ? { kind, ...scope, q: wider, limit: 0 } : null, paused);
-  const counted = filtersHealth ? all : rows;
+  const unfiltered = usePausedWindow(request, all.window, paused && filtersHealth);
+  const counted = filtersHealth ? { ...all, window: unfiltered } : rows;
   const [healthCounts, setHealthCounts] = useState<Record<string, number>>({});
   const latestCounts = counted.settled && !counted.failure && counted.window?.facets.health;
   if (latestCounts && latestCounts !== healthCounts) setHealthCounts(latestCounts);
@@ -66,6 +98,7 @@ export function useResourceView(kind: string, columnIds: string[], paused: boole
   return {
     ...rows,
     request,
+    gone,
     viewKey,
     healthCounts,
     setQuery: (next, history) => void setUrl({ q: next }, { history }),

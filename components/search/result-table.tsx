@@ -49,7 +49,7 @@ export function ResultTable({
               key={JSON.stringify([cluster, kind, namespace, name])}
               className={clsx(
                 'h-8 hover:bg-hover *:truncate *:px-2 sm:*:px-3',
-                lapses.get(cluster) === 'stale' && 'not-current hatched',
+                lapses.has(cluster) && 'not-current hatched',
               )}
             >
               <td className="pl-4!">
@@ -72,7 +72,12 @@ export function ResultTable({
                 {kinds.get(kind) ?? kind}
               </td>
               <td>
-                <ClusterName name={cluster} />
+                <span className="flex gap-2">
+                  <ClusterName name={cluster} />
+                  {lapses.has(cluster) && (
+                    <span className="text-xs leading-5">{lapses.get(cluster)}</span>
+                  )}
+                </span>
               </td>
               <td>{namespace}</td>
               <td title={workload ?? ''} className="text-muted">

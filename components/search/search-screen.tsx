@@ -7,8 +7,8 @@ import { LiveBody } from '@/components/fleet/live-body';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { useQueryDraft } from '@/components/query/use-query-draft';
-import { buttonClass } from '@/components/ui/button';
-import { countOf } from '@/components/ui/format';
+import { Button, buttonClass } from '@/components/ui/button';
+import { countOf, formatCount } from '@/components/ui/format';
 import { urlOf } from '@/components/ui/http';
 import { NoFeed } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
@@ -26,7 +26,7 @@ const TEXT = parseAsString.withDefault('');
 const PARSERS = { q: TEXT, labels: TEXT, offset: parseAsInteger.withDefault(0) };
 
 export function SearchScreen(): ReactNode {
-  const [scope] = useScope();
+  const [scope, setScope] = useScope();
   const [{ q, labels, offset }, setView] = useQueryStates(PARSERS, { history: 'push' });
   const { text, setText, finish } = useQueryDraft(
     q,
@@ -36,6 +36,9 @@ export function SearchScreen(): ReactNode {
   const feed = useReading('search', q ? { ...request, offset, limit: PAGE } : null);
   const latest = useLatest(feed);
   const answer = q ? latest : undefined;
+  const isScoped = scope.cluster.length + scope.namespace.length > 0;
+  const mayBeElsewhere = isScoped && answer?.total === 0;
+  const elsewhere = useReading('search', mayBeElsewhere ? { q, limit: 0 } : null).value?.total;
   const labelKeys = labels.split(',').filter(Boolean);
 
   function content() {
@@ -50,6 +53,20 @@ export function SearchScreen(): ReactNode {
     }
     if (!answer) return feed.failure ? null : <NoFeed noun="results" cause={undefined} />;
     if (answer.total > 0) return <ResultTable answer={answer} labelKeys={labelKeys} />;
+    if (isScoped && elsewhere !== 0) {
+      const widen = () => setScope({ cluster: [], namespace: [] });
+      return (
+        <StateMessage
+          icon={SearchX}
+          title={`Nothing matches in this scope${inShardsHeard(answer.coverage)}`}
+          actions={<Button onClick={widen}>Search the whole fleet</Button>}
+        >
+          The top bar narrows the search to {[...scope.cluster, ...scope.namespace].join(', ')}.{' '}
+          {elsewhere &&
+            `The whole fleet has ${formatCount(elsewhere)} that ${elsewhere === 1 ? 'matches' : 'match'}.`}
+        </StateMessage>
+      );
+    }
     const kinds = ` in ${countOf(answer.searched.length, 'cached kind')}`;
     return (
       <StateMessage
@@ -67,7 +84,7 @@ export function SearchScreen(): ReactNode {
       offset={offset}
       size={PAGE}
       total={answer.total}
-      onChange={(next) => void setView({ offset: next })}
+      onChange={(next, history) => void setView({ offset: next }, { history })}
     />
   );
   return (

@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useRef, useState } from 'react';
+import { type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Row, RowWindow } from '@/lib/api/window';
 import type { Marks } from './marks';
@@ -28,7 +28,15 @@ export function useRowCursor({ grid, window, viewport, openKey, onOpen, marks }:
     if (openKey) setCursor(openKey);
   }
   const arrived = typeof cursor === 'number' && rowAt(window, cursor);
-  if (arrived) setCursor(rowKey(arrived));
+  const [lateRow, setLateRow] = useState<Row>();
+  if (arrived) {
+    setCursor(rowKey(arrived));
+    setLateRow(arrived);
+  }
+  const follow = useEffectEvent((row: Row) => openKey && onOpen(row, 'replace'));
+  useEffect(() => {
+    if (lateRow) follow(lateRow);
+  }, [lateRow]);
 
   const place = cursor === null ? -1 : window.rows.findIndex((row) => rowKey(row) === cursor);
   const index = typeof cursor === 'number' ? cursor : place < 0 ? -1 : window.offset + place;

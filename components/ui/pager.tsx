@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { IconButton } from './button';
 import { formatCount } from './format';
 
@@ -7,11 +7,17 @@ interface Props {
   offset: number;
   size: number;
   total: number;
-  onChange: (offset: number) => void;
+  onChange: (offset: number, history: 'push' | 'replace') => void;
 }
 
-/** Shows nothing while one page holds it all. */
+/** Shows nothing while one page holds it all. From beyond the last page, it goes to that one. */
 export function Pager({ offset, size, total, onChange }: Props): ReactNode {
+  const isPastEnd = total > 0 && offset >= total;
+  const goToLast = useEffectEvent(() => onChange(Math.floor((total - 1) / size) * size, 'replace'));
+  useEffect(() => {
+    if (isPastEnd) goToLast();
+  }, [isPastEnd, offset]);
+
   if (offset === 0 && total <= size) return null;
   return (
     <div className="flex h-9 shrink-0 items-center justify-end gap-1 border-t px-2 text-muted tabular-nums">
@@ -21,13 +27,13 @@ export function Pager({ offset, size, total, onChange }: Props): ReactNode {
         icon={ChevronLeft}
         label="Previous page"
         disabled={offset === 0}
-        onClick={() => onChange(Math.max(0, offset - size))}
+        onClick={() => onChange(Math.max(0, offset - size), 'push')}
       />
       <IconButton
         icon={ChevronRight}
         label="Next page"
         disabled={offset + size >= total}
-        onClick={() => onChange(offset + size)}
+        onClick={() => onChange(offset + size, 'push')}
       />
     </div>
   );

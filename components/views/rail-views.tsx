@@ -1,13 +1,18 @@
 import { Bookmark, Users, X } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { RailHeading, RailLink } from '@/components/frame/rail-link';
-import { IconButton } from '@/components/ui/button';
-import { useDeleteView, useSavedViews } from './use-saved-views';
+import { type ReactNode, useState } from 'react';
+import { RAIL_CONTROL, RailHeading, RailLink } from '@/components/frame/rail-link';
+import { Button, IconButton } from '@/components/ui/button';
+import type { SavedView } from '@/lib/api/saved-views';
+import { useDeleteView, useSavedViews, useSaveView, viewHref } from './use-saved-views';
 
 export function RailViews(): ReactNode {
   const views = useSavedViews();
-  const { mutate, error } = useDeleteView();
-  if (views.length === 0) return null;
+  const [remove, restore] = [useDeleteView(), useSaveView()];
+  const [deleted, setDeleted] = useState<SavedView>();
+  const error = remove.error ?? restore.error;
+  // Undoing must not replace a view that has taken the name since.
+  const canUndo = deleted && !views.some(({ name, owner }) => !owner && name === deleted.name);
+  if (views.length === 0 && !deleted) return null;
   return (
     <>
       <RailHeading>Saved views</RailHeading>
@@ -15,7 +20,7 @@ export function RailViews(): ReactNode {
         {views.map(({ name, path, shared, owner }) => (
           <RailLink
             key={JSON.stringify([owner, name])}
-            href={path}
+            href={viewHref(path)}
             title={name}
             hint={shared ? `${name}, shared by ${owner ?? 'you'}` : name}
             icon={shared ? Users : Bookmark}
@@ -25,13 +30,26 @@ export function RailViews(): ReactNode {
               <IconButton
                 icon={X}
                 label={`Delete the view ${name}`}
-                onClick={() => mutate(name)}
-                className="absolute right-0 bg-inherit opacity-0 group-hover/link:opacity-100 focus-visible:opacity-100"
+                onClick={() =>
+                  remove.mutate(name, { onSuccess: () => setDeleted({ name, path, shared }) })
+                }
+                className={RAIL_CONTROL}
               />
             )}
           </RailLink>
         ))}
       </ul>
+      {canUndo && (
+        <p role="status" className="flex items-center justify-between pl-2 text-xs text-muted">
+          <span className="truncate">Deleted {deleted.name}</span>
+          <Button
+            variant="ghost"
+            onClick={() => restore.mutate(deleted, { onSuccess: () => setDeleted(undefined) })}
+          >
+            Undo
+          </Button>
+        </p>
+      )}
       {error && (
         <p role="alert" className="px-2 text-xs text-bad">
           {error.message}

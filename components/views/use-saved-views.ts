@@ -3,6 +3,16 @@ import { deleteAt, postJson, urlOf } from '@/components/ui/http';
 import { useReading } from '@/components/ui/use-stream';
 import type { SavedView } from '@/lib/api/saved-views';
 
+/** The value of `columns` that asks for a kind's defaults, whatever the browser remembers. */
+export const DEFAULT_COLUMNS = '_default';
+
+/** A table that was saved without chosen columns had the default ones. */
+export function viewHref(path: string): string {
+  const [page = '', query] = path.split(/\?(.*)/s);
+  if (!page.startsWith('/resources/') || new URLSearchParams(query).get('columns')) return path;
+  return `${page}?${query ? `${query}&` : ''}columns=${DEFAULT_COLUMNS}`;
+}
+
 export function useSavedViews(): SavedView[] {
   return useReading('views', {}).value?.items ?? [];
 }

@@ -214,3 +214,98 @@ test('the scope narrows the table and goes along to other kinds', async ({ page 
   await page.getByRole('link', { name: 'Services' }).click();
   await expect(page).toHaveURL(/resources\/services\?cluster=west&namespace=pay$/);
 });
+
+test('completions count the rows that the other terms leave', async ({ page }) => {
+  await queryBox(page).fill('ledger status:');
+  await expect(page.getByRole('option')).toHaveText([/Running\s*2$/, /CrashLoopBackOff\s*1$/]);
+});
+
+test('the drawer follows a jump to a row that is still on its way', async ({ page }) => {
+  await rows(page, 'ledger-a').click();
+  await expect(drawer(page)).toHaveAccessibleName('Pod ledger-a');
+  await page.keyboard.press('G');
+  await expect(drawer(page)).toHaveAccessibleName('Pod web-1499');
+});
+
+test('a paused table exports and ticks the rows that it shows', async ({ page }) => {
+  await page.goto(site.link('/resources/pods?q=ledger&columns=name,restarts'));
+  await expectTotal(page, 3);
+  await page.keyboard.press('p');
+  await expect(page.getByText('The table is paused')).toBeVisible();
+  const east = site.cluster('east');
+  east.put('pods', pod('ledger-late', { namespace: 'pay' }));
+  const total = async () => (await site.product.get('/api/rows', { kind: 'pods' })).total;
+  await expect.poll(total).toBe(ALL_PODS + 1);
+  try {
+    const download = page.waitForEvent('download');
+    await page.getByRole('link', { name: 'Export' }).click();
+    const lines = (await text(await (await download).createReadStream())).trim().split('\r\n');
+    expect(lines).toEqual(['Name,Restarts', 'ledger-a,2', 'ledger-b,17', 'ledger-c,9']);
+    await page.getByRole('columnheader').getByRole('checkbox').click();
+    await expect(page.getByRole('group', { name: 'Selection' })).toContainText('3 selected');
+  } finally {
+    east.remove('pods', 'pay', 'ledger-late');
+  }
+});
+
+test('a search starts at its first page in a new scope, and says when the scope hides all', async ({
+  page,
+}) => {
+  const matches = page.getByRole('table', { name: 'Matches' }).locator('tbody tr');
+  await page.goto(site.link('/search?q=e+kind:pods&offset=100'));
+  await expect(matches).toHaveCount(100);
+  await button(page, /^Scope by cluster/).click();
+  await page.getByRole('option', { name: 'east' }).click();
+  await expect(matches).toHaveCount(3);
+  await page.goto(site.link('/search?q=ledger&offset=500'));
+  await expect(matches).toHaveCount(3);
+
+  await page.goto(site.link('/search?q=ledger&cluster=west'));
+  await expect(page.getByRole('heading', { name: 'Nothing matches in this scope' })).toBeVisible();
+  await button(page, 'Search the whole fleet').click();
+  await expect(matches).toHaveCount(3);
+});
+
+async function saveView(page, name, path) {
+  const response = await page.request.post(`${site.product.url}/api/views`, {
+    headers: { origin: site.product.url },
+    data: { name, path },
+  });
+  expect(response.ok()).toBe(true);
+}
+
+test('a saved view opens with its own columns, less what is gone, and says so', async ({
+  page,
+}) => {
+  await saveView(page, 'Plain', '/resources/pods?q=ledger');
+  const worn = 'cluster=east&cluster=retired&sort=-shade&columns=name,tint&q=ledger+hue:red';
+  await saveView(page, 'Worn', `/resources/pods?${worn}`);
+  await page.evaluate(() => localStorage.setItem('fleetglass:columns:pods', '["name"]'));
+  await page.reload();
+  await page.getByRole('link', { name: 'Plain' }).click();
+  await expectTotal(page, 3);
+  await expect(page.getByRole('columnheader', { name: 'Restarts' })).toBeVisible();
+
+  await page.getByRole('link', { name: 'Worn' }).click();
+  await expect(page.getByRole('main')).toContainText(/retired.* is not in the fleet/);
+  await expect(page.getByRole('main')).toContainText('no column shade, tint or hue');
+  await expect(rows(page)).toHaveText(['ledger-a', 'ledger-b', 'ledger-c']);
+});
+
+test.describe('on a phone', () => {
+  test.use({ viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
+
+  test("a saved view's delete button is in sight, and can be undone", async ({ page }) => {
+    await saveView(page, 'Pocket', '/resources/pods?q=web');
+    await button(page, 'Menu').tap();
+    const [link, remove] = [
+      page.getByRole('link', { name: 'Pocket' }),
+      button(page, 'Delete the view Pocket'),
+    ];
+    await expect(remove).toHaveCSS('opacity', '1');
+    await remove.tap();
+    await expect(link).toHaveCount(0);
+    await button(page, 'Undo').tap();
+    await expect(link).toHaveAttribute('href', /q=web/);
+  });
+});

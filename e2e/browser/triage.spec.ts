@@ -136,7 +136,7 @@ test('before an upgrade: skew, unready nodes, budgets, failing APIs and CRD vers
   await west.create('/api/v1/nodes', {
     metadata: { name: 'old' },
     status: {
-      nodeInfo: { kubeletVersion: 'v1.20.0' },
+      nodeInfo: { kubeletVersion: 'v1.20.0-eks-5308cf7' },
       conditions: [{ type: 'Ready', status: 'False' }],
     },
   });
@@ -156,10 +156,14 @@ test('before an upgrade: skew, unready nodes, budgets, failing APIs and CRD vers
   await east.create(CRDS, crd(kilns));
   await west.create(CRDS, crd({ ...kilns, version: 'v1beta1' }));
 
+  await page.setViewportSize({ width: 1280, height: 800 });
   await page.goto(product.link);
   const section = card(page, 'Before an upgrade or a drain');
   const line = section.getByRole('row', { name: /^west/ });
-  await expect(line).toContainText(/v1\.20\.0 × 1 \d+ behind, upgrade first/);
+  await expect(line).toContainText(/v1\.20\.0\S* × 1 \d+ behind, upgrade first/);
+  const advice = line.getByText('upgrade first');
+  await advice.scrollIntoViewIfNeeded();
+  await expect(advice).toBeInViewport({ ratio: 1 });
   await expect(section).toContainText(/kilns.example.test.*v1\* in east.*v1beta1\* in west/);
   const counts = line.getByRole('link', { name: '1', exact: true });
   for (const [index, name] of ['old', 'strict', 'v1.gone.example.test'].entries()) {
@@ -176,7 +180,17 @@ test('can I trust this screen: a lost cluster is named with its cause on every p
 }) => {
   await page.goto(product.link);
   await expect(button(page, '2/2 live')).toBeVisible();
+  const paused = await page.context().newPage();
+  await paused.goto(`${product.url}/resources/pods`);
+  await expect(rows(paused)).toHaveCount(3);
+  await button(paused, 'Pause').click();
   await fleet.cluster('west').kill();
+  await expect(rows(paused, 'stale')).toHaveText([/cart-5d9-b/, /cart-5d9-c/]);
+  await paused.keyboard.press('Control+k');
+  await paused.getByRole('combobox', { name: 'Command' }).fill('cart-5d9');
+  await expect(paused.getByRole('option', { name: /^cart-5d9-b/ })).toContainText('stale');
+  await expect(paused.getByRole('option', { name: /^cart-5d9-a/ })).not.toContainText('stale');
+  await paused.close();
   await expect(card(page, 'Clusters')).toContainText(/west\s*Stale/);
   for (const path of ['/', '/search?q=cart', '/changes']) {
     await page.goto(product.url + path);

@@ -12,6 +12,7 @@ import { compareRequest, type Comparison } from './compare';
 import type { Graph } from './graph';
 import { overviewRequest, type Overview } from './overview';
 import { noParameters, objectRequest } from './parameters';
+import { readableRequest, type Readable } from './readable';
 import { releasesRequest, type ReleaseGrid } from './releases';
 import { savedViewsRequest, type SavedViews } from './saved-views';
 import { searchRequest, type SearchAnswer } from './search';
@@ -36,6 +37,7 @@ export const READING_REQUESTS = {
   compare: compareRequest,
   releases: releasesRequest,
   graph: objectRequest,
+  readable: readableRequest,
 };
 
 export interface ReadingAnswers {
@@ -54,6 +56,7 @@ export interface ReadingAnswers {
   compare: Comparison;
   releases: ReleaseGrid;
   graph: Graph;
+  readable: Readable;
 }
 
 export type ReadingName = keyof typeof READING_REQUESTS;

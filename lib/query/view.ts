@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Rights, Scope } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
+import type { Readable, ReadableRequest } from '@/lib/api/readable';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -134,4 +135,23 @@ export async function openView(
   };
   await patiently(bind, lacksColumns);
   return bind;
+}
+
+/** For a reader that holds on to rows, and must let go of those that it may no longer list. */
+export async function readableIn(
+  fleet: Fleet,
+  request: ReadableRequest,
+  rights: Rights,
+): Promise<Readable> {
+  const { id } = await findKind(fleet, request.kind);
+  const clusters = clustersInView(fleet, id, request);
+  const scope = scopeIn(rights, id, clusters, request);
+  return {
+    clusters: clusters.flatMap((name) => {
+      const granted = scope.namespacesIn(name);
+      return granted
+        ? [{ name, namespaces: granted === 'all' ? granted : [...granted].sort() }]
+        : [];
+    }),
+  };
 }

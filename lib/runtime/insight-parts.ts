@@ -9,6 +9,7 @@ import { Overviews } from '@/lib/query/overview/overview';
 import { searchExporter } from '@/lib/query/search/export';
 import { searcher } from '@/lib/query/search/search';
 import type { Reader } from '@/lib/query/split/splitter';
+import { readableIn } from '@/lib/query/view';
 import type { Foundation } from './foundation';
 import { Mutes } from './mutes';
 import type { ReadingTable } from './readings';
@@ -21,7 +22,7 @@ export interface InsightParts {
   exportSearch: Reader<SearchExportRequest, CsvExport>;
 }
 
-type Names = 'overview' | 'search' | 'changes' | 'views';
+type Names = 'overview' | 'search' | 'readable' | 'changes' | 'views';
 
 /** What answers questions about the whole fleet: the overview, search and history. */
 export function startInsight(context: Foundation): {
@@ -42,6 +43,10 @@ export function startInsight(context: Foundation): {
       overview: {
         everyMs: 1000,
         read: (request, caller) => overviews.read(request, caller, mutes),
+      },
+      readable: {
+        everyMs: 1000,
+        read: (request, { rights }) => readableIn(fleet, request, rights),
       },
       search: { everyMs: 1000, read: search },
       changes: { everyMs: 1000, read: (request, caller) => changes.read(request, caller) },

@@ -3,6 +3,7 @@ import type { Fleet } from '@/lib/fleet/fleet';
 import { generatedPaths } from '@/lib/kinds/generated';
 import { stringifyLosslessJson } from '@/lib/kube/json';
 import { leafChanges, type LeafChange } from '@/lib/kube/leaf-changes';
+import { holdsSecret } from '@/lib/kube/secret';
 import { compareText } from '@/lib/kube/text';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { provesAbsence } from '@/lib/query/kind-slice';
@@ -41,7 +42,7 @@ export function comparer(fleet: Fleet, splitter: Splitter): Reader<CompareReques
 }
 
 function comparisonOf(gathered: Gathered<ComparePart>, request: PartRequest): Comparison {
-  const { kind, valuesHidden } = gathered.own;
+  const { kind } = gathered.own;
   const coverage = gathered.cover((part) => part.coverage);
   const copies = new Map(gathered.parts.flatMap((part) => part.digests));
   const bodies = new Map(gathered.parts.flatMap((part) => part.bodies));
@@ -77,7 +78,9 @@ function comparisonOf(gathered: Gathered<ComparePart>, request: PartRequest): Co
     unread: lacking.filter((line) => !provesAbsence(line)).map(({ name }) => name),
     pair: groups.length > 0 ? pairOf(groups, essenceAt, request) : null,
     generated: generatedPaths(kind),
-    valuesHidden,
+    valuesHidden:
+      gathered.own.valuesHidden ||
+      groups.slice(0, 1).some(({ json }) => holdsSecret(objectIn(json))),
     coverage,
   };
 }

@@ -1,0 +1,56 @@
+import { FIXED_COLUMNS } from '@/components/table/columns';
+import { sortedColumn, sortKeys } from '@/components/table/sorting';
+import { FIXED_KEYS, parseQuery, type Term } from '@/lib/api/query-syntax';
+import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
+import { looksLikeAddress } from '@/lib/kube/address';
+import { looksLikeImage } from '@/lib/kube/image';
+import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
+
+interface Asked {
+  kind: string;
+  sort: string;
+  q: string;
+  columnIds: string[];
+  /** While a person types, an unknown key is a mistake to point out, and its term stays. */
+  isSavedQuery: boolean;
+}
+
+/** A table's question without the columns that its kind no longer has, and their ids. */
+export function withoutGoneColumns(
+  { kind, sort, q, columnIds, isSavedQuery }: Asked,
+  columns: Column[],
+): { sort: string; q: string; gone: string[] } {
+  const ids = [...FIXED_COLUMNS, ...columns].map(({ id }) => id).concat('age');
+  const isGone = (id: string): boolean =>
+    !id.startsWith(LABEL_COLUMN_PREFIX) && !ids.includes(id.toLowerCase());
+  const keys = [...FIXED_KEYS, ...ids];
+  const hasImages = PODS_AND_WORKLOADS.includes(kind);
+  const terms = (isSavedQuery ? termsOf(q) : []).flatMap((term) => {
+    if ((term.type !== 'match' && term.type !== 'compare') || keys.includes(term.key)) return [];
+    const isWord =
+      term.type === 'match' &&
+      (term.written[term.key.length] === '=' ||
+        looksLikeAddress(term.written) ||
+        (hasImages && looksLikeImage(term.written)));
+    return isWord ? [] : [term];
+  });
+  const named = [...sortKeys(sort).map(sortedColumn), ...columnIds].filter(isGone);
+  return {
+    sort: sortKeys(sort)
+      .filter((key) => !isGone(sortedColumn(key)))
+      .join(','),
+    q: terms.reduceRight(
+      (text, { start, end }) => text.slice(0, start) + text.slice(end).trimStart(),
+      q,
+    ),
+    gone: [...new Set([...named, ...terms.map(({ key }) => key)])],
+  };
+}
+
+function termsOf(q: string): Term[] {
+  try {
+    return parseQuery(q);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,66 @@
+import { useMemo } from 'react';
+import { useLinkStatus, useReading, useRows } from '@/components/ui/use-stream';
+import { type Coverage, isCurrent } from '@/lib/api/coverage';
+import type { Readable, ReadableRequest } from '@/lib/api/readable';
+import type { Facets, Row, RowWindow } from '@/lib/api/window';
+
+/**
+ * A paused window's rows stand still, but not what is known about them: they are marked when their
+ * cluster is lost, and they go when the permission to list them does, or the session.
+ */
+export function usePausedWindow(
+  { kind, q, cluster, namespace }: ReadableRequest,
+  window: RowWindow | undefined,
+  paused: boolean,
+): RowWindow | undefined {
+  const request = paused ? { kind, q, cluster, namespace } : null;
+  const coverage = useRows(request && { ...request, limit: 0 }).value?.coverage;
+  const readable = useReading('readable', request).value;
+  const isSignedOut = useLinkStatus().phase === 'signed-out';
+  return useMemo(() => {
+    if (!paused || !window) return window;
+    if (isSignedOut) return undefined;
+    const kept = readable ? withinPermissions(window, readable) : window;
+    return coverage ? { ...kept, coverage: worseOf(window.coverage, coverage) } : kept;
+  }, [paused, window, isSignedOut, readable, coverage]);
+}
+
+/** Rows that were old at the pause are no newer for their cluster's return. */
+function worseOf(then: Coverage, now: Coverage): Coverage {
+  const earlier = new Map(then.clusters.map((line) => [line.name, line]));
+  const clusters = now.clusters.map((line) => {
+    const before = earlier.get(line.name);
+    return before && isCurrent(line.state) && !isCurrent(before.state) ? before : line;
+  });
+  return { ...now, clusters, complete: then.complete && now.complete };
+}
+
+/** Once anything that it counts is lost, the window is just the held rows that remain. */
+function withinPermissions(window: RowWindow, { clusters }: Readable): RowWindow {
+  const granted = new Map(clusters.map(({ name, namespaces }) => [name, namespaces]));
+  const allows = (cluster: string, namespace: string): boolean =>
+    granted.get(cluster) === 'all' || (granted.get(cluster)?.includes(namespace) ?? false);
+  const rows = window.rows.filter((row) => allows(row.cluster, row.namespace));
+  const counted = Object.keys(window.facets.cluster);
+  const isWhole =
+    rows.length === window.rows.length &&
+    counted.every((name) => granted.has(name)) &&
+    Object.keys(window.facets.namespace).every((one) => counted.some((name) => allows(name, one)));
+  return isWhole
+    ? window
+    : { ...window, rows, offset: 0, total: rows.length, facets: facetsOf(rows) };
+}
+
+function facetsOf(rows: Row[]): Facets {
+  const count = (valueOf: (row: Row) => string | undefined): Record<string, number> => {
+    const counts = new Map<string, number>();
+    for (const value of rows.map(valueOf))
+      if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
+    return Object.fromEntries(counts);
+  };
+  return {
+    cluster: count((row) => row.cluster),
+    namespace: count((row) => row.namespace),
+    health: count((row) => row.health?.status),
+  };
+}

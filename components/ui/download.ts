@@ -1,0 +1,8 @@
+/** Has the browser save text that the page already holds. */
+export function download(fileName: string, type: string, parts: string[]): void {
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(new Blob(parts, { type }));
+  link.download = fileName;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
