@@ -267,6 +267,14 @@ test('a release has landed only where every pod is updated', async () => {
     set('manual', { type: 'OnDelete' }, undefined);
     set('canary', { rollingUpdate: { partition: 1 } }, 1);
     set('done', { type: 'OnDelete' }, 2);
+    const containerStatuses = [
+      'docker.io/library/app@sha256:aa',
+      'mesh.example/proxy@sha256:bb',
+    ].map((imageID) => ({ imageID }));
+    east.put('pods', {
+      metadata: named('done-0', 'StatefulSet/done'),
+      status: { phase: 'Running', containerStatuses },
+    });
     east.put('daemonsets.apps', {
       metadata: { name: 'agent' },
       spec: { updateStrategy: { type: 'OnDelete' }, template },
@@ -288,6 +296,7 @@ test('a release has landed only where every pod is updated', async () => {
     ['manual', 'unready', 0],
     ['done', 'landed', 2],
   ]);
+  expect(grid.rows.map(({ cells }) => cells[0].digests)).toEqual([[], [], [], ['sha256:aa']]);
 });
 
 test('replicas are drift unless an autoscaler sets them', async () => {

@@ -10,7 +10,7 @@ import type { ReleaseCell, ReleaseRow, Standing } from '@/lib/api/releases';
 const WORDS: Record<Standing, string> = {
   landed: 'Landed',
   behind: 'On another release',
-  unready: 'Not all pods are updated and ready',
+  unready: 'Not ready',
   unknown: 'As last seen; the cluster is not followed now',
 };
 
@@ -24,12 +24,15 @@ export function ReleaseCellLink({ row, cell, scope }: Props): ReactNode {
   const { cluster, standing, health, ready, desired, generation, observedGeneration } = cell;
   const release = row.releases[cell.release];
   const isDegraded = standing !== 'unknown' && health?.status === 'Degraded';
+  const words =
+    standing === 'unready' && health?.status === 'Healthy' ? 'Old pods still run' : WORDS[standing];
   const details = [
     `${release?.label ?? 'A release'} in ${cluster}`,
-    WORDS[standing],
+    words,
     health && `${health.status}: ${health.message}`,
     `Generation ${generation ?? 'unknown'}, observed ${observedGeneration ?? 'none'}`,
     ...(release?.images ?? []),
+    ...cell.digests.map((digest) => `Runs ${digest}`),
   ];
   return (
     <Link
@@ -50,17 +53,26 @@ export function ReleaseCellLink({ row, cell, scope }: Props): ReactNode {
         <Mark cell={cell} />
         {ready}/{desired}
         <span className="truncate">{remarkOn(cell, row)}</span>
-        <span className="sr-only">{WORDS[standing]}</span>
+        <span className="sr-only">{words}</span>
       </span>
     </Link>
   );
 }
 
-function remarkOn(cell: ReleaseCell, { basis }: ReleaseRow): string {
+/** Its tag is the same as another cluster's, and yet the image that it pulled is not. */
+function hasOtherDigest({ release, digests }: ReleaseCell, cells: ReleaseCell[]): boolean {
+  const peers = cells.filter(
+    (one) => one.standing === 'landed' && one.release === release && one.digests.length > 0,
+  );
+  return digests.length > 0 && peers.some((one) => one.digests.join() !== digests.join());
+}
+
+function remarkOn(cell: ReleaseCell, { basis, cells }: ReleaseRow): string {
   const { standing, health } = cell;
   const [observed, latest] = [cell.observedGeneration ?? 0, cell.generation ?? 0];
   if (observed < latest) return `gen ${observed}→${latest}`;
   if (standing === 'behind') return basis === 'newest' ? '· older' : '· differs';
+  if (standing === 'landed' && hasOtherDigest(cell, cells)) return '· digests differ';
   if (standing !== 'unready') return basis === 'tied' ? '· differs' : '';
   return health?.status === 'Healthy' ? `· ${cell.updated} updated` : (health?.message ?? '');
 }

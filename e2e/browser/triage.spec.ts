@@ -175,6 +175,26 @@ test('before an upgrade: skew, unready nodes, budgets, failing APIs and CRD vers
   }
 });
 
+test('a node port is drift if a person chose it, and not if the server did', async () => {
+  for (const [at, name] of ['east', 'west'].entries()) {
+    const ports = [
+      { name: 'chosen', port: 80, nodePort: 30_001 + at },
+      { name: 'given', port: 81 },
+    ];
+    const service = { metadata: { name: 'edge' }, spec: { type: 'NodePort', ports } };
+    await fleet.cluster(name).create('/api/v1/namespaces/default/services', service);
+  }
+  const differing = async () => {
+    const { pair } = await product.get('/api/compare', {
+      kind: 'services',
+      namespace: 'default',
+      name: 'edge',
+    });
+    return pair?.differences.map(({ path }) => path);
+  };
+  await expect.poll(differing).toEqual(['spec.ports[name=chosen].nodePort']);
+});
+
 test('can I trust this screen: a lost cluster is named with its cause on every page', async ({
   page,
 }) => {

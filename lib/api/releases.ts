@@ -37,6 +37,8 @@ export interface ReleaseCell {
   /** The pods that run the present template. */
   updated: number;
   desired: number;
+  /** Of the release's images, as the workload's pods report them. A tag that moves may have several. */
+  digests: string[];
   generation: number | null;
   observedGeneration: number | null;
 }

@@ -103,12 +103,24 @@ export function generatedPaths(kind: string): string[] {
 const PLATFORM_FINALIZER = /(^|\.)(kubernetes\.io|k8s\.aws|gke\.io|cattle\.io|karmada\.io)\//;
 
 /** Values that no cluster generates, at a path where others are. */
-export function isChosen(path: string, value: unknown): boolean {
+export function isChosen(path: string, value: unknown, object: KubeObject): boolean {
   // This is how a person asks for a headless Service.
   if (path === 'spec.clusterIP') return value === 'None';
+  if (path.endsWith('.nodePort')) return isRequestedNodePort(object, value);
   if (path.startsWith('metadata.finalizers')) return !PLATFORM_FINALIZER.test(`${value}`);
   // GKE adds the annotation by itself, with just this value.
   return path === NETWORK_ENDPOINT_GROUPS && !/^\{"ingress": ?true\}$/.test(`${value}`);
+}
+
+/** A port that the server allocates belongs to no field manager. */
+function isRequestedNodePort(service: KubeObject, nodePort: unknown): boolean {
+  const entry = listAt(service, 'spec', 'ports').find(
+    (one) => valueAt(one, 'nodePort') === nodePort,
+  );
+  const key = `k:{"port":${valueAt(entry, 'port')},"protocol":"${textAt(entry, 'protocol')}"}`;
+  return listAt(service, 'metadata', 'managedFields').some((manager) =>
+    valueAt(manager, 'fieldsV1', 'f:spec', 'f:ports', key, 'f:nodePort'),
+  );
 }
 
 /** The field managers under which a HorizontalPodAutoscaler or KEDA scales. */

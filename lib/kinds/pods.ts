@@ -89,7 +89,7 @@ function heldRequests({ spec, status }: Pod): string | null {
 function runningDigests(pod: Pod): string | null {
   let digests = '';
   for (const { imageID } of containersOf(pod)) {
-    if (imageID) digests += `${digests && ' '}${imageID}`;
+    if (imageID) digests += `${digests && ' '}${imageID.replace('docker-pullable://', '')}`;
   }
   return digests || null;
 }

@@ -2,6 +2,7 @@ import type { Dependency } from '@/lib/api/operations';
 import { parseImage, shortVersion } from '@/lib/kube/image';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { exitReason, summaryOf, type Pod } from './pod-summary';
+import { CRASH_LOOP, OOM_KILLED } from './reasons';
 
 /** Names one object, or selects some by their labels or by the node that they are on. */
 export interface Pointer extends Dependency {
@@ -47,12 +48,16 @@ function replicaFacts(object: KubeObject): string[] {
 
 function podFacts(object: KubeObject): (string | false)[] {
   const pod = object as Pod;
-  const { ready, total, restarts } = summaryOf(pod);
+  const { ready, total, restarts, status } = summaryOf(pod);
   const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-  const exit = [...initContainerStatuses, ...containerStatuses]
+  const exits = [...initContainerStatuses, ...containerStatuses]
     .map(({ state, lastState }) => state?.terminated ?? lastState?.terminated)
-    .find((terminated) => terminated?.exitCode);
+    .filter((terminated) => terminated?.exitCode);
+  const killed = exits.find((terminated) => terminated?.reason === OOM_KILLED);
+  const exit = killed ?? exits[0];
   return [
+    // Its health then names the kill, and not the back-off.
+    killed && status.endsWith(CRASH_LOOP) ? status : '',
     `${ready}/${total} ready`,
     restarts > 0 && `${restarts} ${restarts === 1 ? 'restart' : 'restarts'}`,
     exit ? `last exit ${exitReason(exit)} (${exit.exitCode})` : '',

@@ -59,8 +59,7 @@ export function digestTests(globs: Glob[]): FieldTest[] {
   const digests = globs.filter((glob) => /sha\d+:|[\da-f]{7}/i.test(glob.join('*')));
   if (digests.length === 0) return [];
   const { field, test } = imageTest(traitField('digests').id, digests);
-  const isAny = (spaced: Cell): boolean =>
-    spaced !== null && `${spaced}`.split(' ').some((id) => test(id.replace(/^[\w-]+:\/\//, '')));
+  const isAny = (spaced: Cell): boolean => spaced !== null && `${spaced}`.split(' ').some(test);
   return [testOf(field, isAny)];
 }
 

@@ -22,18 +22,22 @@ export function essenceOf(kind: string, ignore: string[]): Essence {
     .filter((path) => !/\*\]?$/.test(path))
     .map(parseGlob);
 
-  const isLeftOut = (steps: Step[], value: unknown): boolean => {
+  const isLeftOut = (steps: Step[], value: unknown, object: KubeObject): boolean => {
     const path = pathOf(steps);
-    return matchesAny(ignored, path) || (matchesAny(generated, path) && !isChosen(path, value));
+    return (
+      matchesAny(ignored, path) || (matchesAny(generated, path) && !isChosen(path, value, object))
+    );
   };
 
-  function keptOf(value: unknown, steps: Step[]): unknown {
-    if (steps.length > 0 && isLeftOut(steps, value)) return undefined;
+  function keptOf(value: unknown, steps: Step[], object: KubeObject): unknown {
+    if (steps.length > 0 && isLeftOut(steps, value, object)) return undefined;
     if (!Array.isArray(value) && !isRecord(value)) return value;
     const members = membersOf(value);
     const kept = members
-      .filter(([key, , inner]) => typeof key === 'string' || !isLeftOut([...steps, key], inner))
-      .map(([key, step, inner]) => [key, keptOf(inner, [...steps, step])] as const)
+      .filter(
+        ([key, , inner]) => typeof key === 'string' || !isLeftOut([...steps, key], inner, object),
+      )
+      .map(([key, step, inner]) => [key, keptOf(inner, [...steps, step], object)] as const)
       .filter(([, inner]) => inner !== undefined);
     // A map that holds nothing but what is left out equals no map. Elsewhere `{}` has a meaning.
     const isHusk = kept.length === 0 && (members.length > 0 || matchesAny(parents, pathOf(steps)));
@@ -46,7 +50,7 @@ export function essenceOf(kind: string, ignore: string[]): Essence {
     const isAutoscaled =
       isRecord(spec) && 'replicas' in spec && (hasAutoscaler || wasAutoscaled(object));
     const compared = isAutoscaled ? { ...object, spec: { ...spec, replicas: AUTOSCALED } } : object;
-    return keptOf(compared, []) ?? {};
+    return keptOf(compared, [], object) ?? {};
   };
 }
 

@@ -14,7 +14,7 @@ export interface Tally {
   count: number;
 }
 
-export type Copy = Tally & Omit<ReleaseCell, 'release' | 'standing'>;
+export type Copy = Tally & Omit<ReleaseCell, 'release' | 'standing' | 'digests'>;
 
 /** Reads what the grid needs of one kind's workloads from their rows. No body is unpacked. */
 export class Copies {

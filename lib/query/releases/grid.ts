@@ -1,6 +1,7 @@
 import type { Coverage } from '@/lib/api/coverage';
 import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/api/releases';
 import type { Fleet } from '@/lib/fleet/fleet';
+import { parseImage } from '@/lib/kube/image';
 import { compareNaturally } from '@/lib/kube/natural-order';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { combineCoverage } from '@/lib/query/combined-coverage';
@@ -11,6 +12,7 @@ import type { Copy, Tally } from './copies';
 import {
   copiesPart,
   summariesPart,
+  type CopiesPart,
   type CopiesRequest,
   type Summary,
   type WorkloadName,
@@ -56,7 +58,10 @@ export function releasesReader(
     );
     const rows = workloads.flatMap((workload, index) => {
       const copies = detailed.parts.flatMap((part) => part.copies[index]!);
-      return copies.length > 0 ? [rowOf(workload, copies, coverages.get(workload.kind)!)] : [];
+      const running = detailed.parts.flatMap((part) => part.running[index]!);
+      return copies.length > 0
+        ? [rowOf(workload, copies, running, coverages.get(workload.kind)!)]
+        : [];
     });
     const coverage = combineCoverage([...coverages]);
     const clusters = laggardsFirst(
@@ -119,16 +124,39 @@ function assess(tallies: Tally[], known = new Map<string, ImageSet>()) {
   return { basis, sets, standings, places };
 }
 
-function rowOf(workload: WorkloadName, found: Copy[], coverage: Coverage): ReleaseRow {
+function rowOf(
+  workload: WorkloadName,
+  found: Copy[],
+  running: CopiesPart['running'][number],
+  coverage: Coverage,
+): ReleaseRow {
   const having = new Map(found.map((copy) => [copy.cluster, copy]));
   const copies = [...having.values()].sort((a, b) => compareNaturally(a.cluster, b.cluster));
   const { sets, places, ...standing } = assess(copies);
   const unread = coverage.clusters.filter((line) => !having.has(line.name) && !provesAbsence(line));
   return {
     ...{ ...workload, ...standing, releases: describeReleases(sets) },
-    cells: copies.map(({ images, readiness, count, ...cell }, at) => ({ ...cell, ...places[at]! })),
+    cells: copies.map(({ images, readiness, count, ...cell }, at) => ({
+      ...cell,
+      ...places[at]!,
+      digests: digestsOf(
+        images,
+        running.filter(([cluster]) => cluster === cell.cluster),
+      ),
+    })),
     unread: unread.map(({ name }) => name),
   };
+}
+
+/** A sidecar that a webhook injects is no part of the release. */
+function digestsOf(images: string[], running: CopiesPart['running'][number]): string[] {
+  const repositories = images.map((image) => parseImage(image).repository);
+  const digests = running
+    .flatMap(([, imageIds]) => imageIds.split(' '))
+    .map(parseImage)
+    .filter(({ repository, version }) => repositories.includes(repository) && version.includes('@'))
+    .map(({ version }) => version.slice(version.indexOf('@') + 1));
+  return [...new Set(digests)].sort();
 }
 
 /** Otherwise by name, so that columns seldom move under the reader. */
