@@ -88,6 +88,8 @@ test.each([
   ['docker.io/library/nginx:1.25', ['deployments.apps/cart']],
   [DIGEST, ['pods/exporter']],
   [`image:*${DIGEST.slice(7)}`, ['pods/exporter']],
+  ['image:*5e1f*', ['pods/exporter']],
+  ['image:*5e*', []],
   ['127.3.0.1:8080', ['pods/web-1']],
   ['https://shop.example.com:8443/basket?items=1,2', ['ingresses.networking.k8s.io/door']],
   ['shop.example.com:443', ['ingresses.networking.k8s.io/door']],
@@ -136,10 +138,37 @@ test.each([
   ['/api/search/export', 'q'],
   ['/api/rows', 'q'],
   ['/api/releases', 'search'],
+  ['/api/audit', 'text'],
   ['/api/event-types/catalogue', 'q'],
 ])('%s refuses too many words, and names the limit', async (path, parameter) => {
   const query = { [parameter]: 'a '.repeat(21), ...(path === '/api/rows' && { kind: 'pods' }) };
   await expect(site.product.get(path, query)).rejects.toThrow(/limit of 20 (terms|words)/);
+});
+
+test('in a graph, an absent ConfigMap is a fault only if something requires it', async () => {
+  const one = pod('configured');
+  one.spec.containers[0].envFrom = ['extras', 'both'].map((name) => ({
+    configMapRef: { name, optional: true },
+  }));
+  one.spec.volumes = [{ name: 'extras', configMap: { name: 'both' } }];
+  site.cluster('east').put('pods', one);
+  await expect.poll(() => inTable('pods', 'configured')).toHaveLength(1);
+  await inTable('configmaps', '');
+  const { relations } = await site.product.get('/api/graph', {
+    cluster: 'east',
+    kind: 'pods',
+    namespace: 'shop',
+    name: 'configured',
+  });
+  expect(relations.dependencies).toMatchObject([
+    {
+      unhealthy: 1,
+      nodes: [
+        { name: 'both', presence: 'missing' },
+        { name: 'extras', isOptional: true },
+      ],
+    },
+  ]);
 });
 
 test('an export has each label under its own title', async () => {

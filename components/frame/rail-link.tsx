@@ -13,9 +13,9 @@ interface Props {
   children?: ReactNode;
 }
 
-/** For the control at a line's end. It hides until it is hovered only where there is a pointer to hover with. */
+/** For the control at a line's end. It hides until it is hovered only on a wide screen with a mouse. */
 export const RAIL_CONTROL =
-  'right-0 bg-inherit group-hover/link:opacity-100! focus-visible:opacity-100! [@media(hover:hover)]:absolute [@media(hover:hover)]:opacity-0';
+  'right-0 bg-inherit group-hover/link:opacity-100! focus-visible:opacity-100! md:[@media(hover:hover)]:absolute md:[@media(hover:hover)]:opacity-0';
 
 export function RailLink({ href, title, hint, icon: Icon, current, children }: Props): ReactNode {
   return (

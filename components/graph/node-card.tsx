@@ -21,8 +21,9 @@ interface Props {
 
 export function NodeCard({ node, cluster, isSubject }: Props): ReactNode {
   const [scope] = useScope();
-  const { kind, kindName, name, presence, facts } = node;
-  const health = LACKS[presence] ?? node.health;
+  const { kind, kindName, name, presence } = node;
+  const health = node.isOptional ? null : (LACKS[presence] ?? node.health);
+  const facts = node.isOptional ? ['optional, and absent'] : node.facts;
   const className = clsx(
     'relative mt-1.5 block h-11 overflow-hidden rounded-md border py-[3px] pr-2.5 pl-3.5',
     isSubject ? 'border-accent bg-accent-soft' : 'bg-canvas',

@@ -44,7 +44,7 @@ export function ProblemList({ overview, onPage }: Props): ReactNode {
   return (
     <Card title="What is broken" aside={aside}>
       {shown.length > 0 ? (
-        <ul className="max-h-[44rem] divide-y divide-line-soft overflow-y-auto">
+        <ul className="relative max-h-[44rem] divide-y divide-line-soft overflow-y-auto">
           {shown.map((problem) => (
             <ProblemLine
               key={problem.id}

@@ -150,8 +150,8 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
       {content()}
       {view.gone.length > 0 && (
         <Notice icon={Info} edge="top">
-          {title} have no column {EITHER.format(view.gone)} now, so this view leaves out what it had
-          of {view.gone.length === 1 ? 'it' : 'them'}.
+          {title} have no column {EITHER.format(view.gone)} now, so this view opens without{' '}
+          {view.gone.length === 1 ? 'it' : 'them'}.
         </Notice>
       )}
       {pausedAt && (

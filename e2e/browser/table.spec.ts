@@ -309,3 +309,23 @@ test.describe('on a phone', () => {
     await expect(link).toHaveAttribute('href', /q=web/);
   });
 });
+
+test("in a mass failure a tile has its cluster's count, and the last problem can be reached", async ({
+  page,
+  newSite,
+}) => {
+  const seeds = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`calm-${at}`, () => {}]));
+  const failing = await newSite({
+    ...seeds,
+    failing(cluster) {
+      for (let at = 0; at < 203; at++) cluster.put('pods', pod(`p-${at}`, { crashing: true }));
+    },
+  });
+  await page.goto(failing.link('/'));
+  await expect(
+    page.getByRole('link', { name: /^failing: 203/ }).locator('[aria-hidden]'),
+  ).toHaveText('203');
+  await button(page, 'Next page').click();
+  const problems = page.getByRole('region', { name: 'What is broken' });
+  await expect(problems.getByRole('listitem')).toHaveCount(3);
+});

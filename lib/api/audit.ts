@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ShardCoverage } from './coverage';
 import { LIMITS } from './limits';
-import { count, list, queryText } from './parameters';
+import { count, list, queryWords } from './parameters';
 
 export const AUDIT_TYPES = ['write', 'reveal'] as const;
 
@@ -10,7 +10,7 @@ export const auditRequest = z.object({
   namespace: list,
   type: z.enum(AUDIT_TYPES, { error: 'must be write or reveal' }).optional(),
   /** Words, each of which must be part of some field. */
-  text: queryText,
+  text: queryWords,
   offset: count.default(0),
   limit: count.max(LIMITS.windowRows, 'is over the limit of 1,000 rows in a window').default(100),
 });

@@ -8,6 +8,8 @@ export interface GraphNode {
   name: string;
   /** `missing` is known not to exist. Of an `unread` one, the coverage says why nothing is known. */
   presence: 'found' | 'missing' | 'unread';
+  /** It is missing, and whatever names it does without. */
+  isOptional?: true;
   health: Health | null;
   /** What to know at a glance, such as "1/2 ready" or "last exit OOMKilled (137)". */
   facts: string[];

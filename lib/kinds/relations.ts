@@ -7,6 +7,7 @@ import { CRASH_LOOP, OOM_KILLED } from './reasons';
 /** Names one object, or selects some by their labels or by the node that they are on. */
 export interface Pointer extends Dependency {
   nodeName?: string;
+  isOptional?: boolean;
 }
 
 /** How a built-in kind stands to others, beyond what owner references say. */
@@ -141,6 +142,21 @@ const RELATIONS: Record<string, Relations> = {
     },
   },
 };
+
+/** Whether a spec refers to this ConfigMap or Secret, and each time with `optional: true`. */
+export function isOptionalIn(object: KubeObject, { kind, name }: Dependency): boolean {
+  const isOfKind = (key: string): boolean => key.toLowerCase().includes(kind.toLowerCase());
+  function flagsIn(value: unknown, key: string): boolean[] {
+    if (Array.isArray(value)) return value.flatMap((item) => flagsIn(item, key));
+    if (!isRecord(value)) return [];
+    const refers =
+      (kind === 'Secret' && value.secretName === name) || (isOfKind(key) && value.name === name);
+    if (refers) return [value.optional === true];
+    return Object.entries(value).flatMap(([inner, member]) => flagsIn(member, inner));
+  }
+  const flags = flagsIn(object.spec, '');
+  return flags.length > 0 && flags.every(Boolean);
+}
 
 export function relationsOf(kind: string): Relations {
   return Object.hasOwn(RELATIONS, kind) ? RELATIONS[kind]! : {};

@@ -109,7 +109,7 @@ function fixedKeyFilter(term: TermOf<'match'>, columns: ViewColumn[]): Filter {
     case 'addresses':
       return addressTest(addressGlobs(term.values));
     case 'images':
-      return anyOf([imageTest(field, term.values), ...digestTests(term.values)]);
+      return anyOf([imageTest(field, term.values), ...digestTests(term.values, 4)]);
     default:
       return globTest(field, term.values);
   }

@@ -54,9 +54,11 @@ export function imageTest(field: string, globs: Glob[]): FieldTest {
   });
 }
 
-/** Matches the digests that a pod's status says are running, if the globs may be about one. */
-export function digestTests(globs: Glob[]): FieldTest[] {
-  const digests = globs.filter((glob) => /sha\d+:|[\da-f]{7}/i.test(glob.join('*')));
+/** Matches the digests that a pod's status says are running. A shorter part of one would hit many by chance. */
+export function digestTests(globs: Glob[], shortest = 7): FieldTest[] {
+  const isDigest = (text: string): boolean =>
+    /sha\d+:/i.test(text) || (/^[\da-f]+$/i.test(text) && text.length >= shortest);
+  const digests = globs.filter((glob) => isDigest(glob.join('')));
   if (digests.length === 0) return [];
   const { field, test } = imageTest(traitField('digests').id, digests);
   const isAny = (spaced: Cell): boolean => spaced !== null && `${spaced}`.split(' ').some(test);

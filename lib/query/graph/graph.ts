@@ -6,7 +6,7 @@ import type { Interpretation } from '@/lib/api/interpreters';
 import type { Dependency } from '@/lib/api/operations';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import type { Fleet } from '@/lib/fleet/fleet';
-import { relationsOf } from '@/lib/kinds/relations';
+import { isOptionalIn, relationsOf } from '@/lib/kinds/relations';
 import type { KubeObject } from '@/lib/kube/object';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { objectIn } from '@/lib/query/split/portable';
@@ -71,7 +71,10 @@ function draw(
   const { kind, namespace } = found;
   const failure = interpreted?.error?.message;
   const problems = failure ? [`Its dependencies cannot be worked out: ${failure}`] : [];
-  const dependencies = (interpreted?.results?.dependencies ?? []) as Dependency[];
+  const dependencies = ((interpreted?.results?.dependencies ?? []) as Dependency[]).map((one) => ({
+    ...one,
+    isOptional: isOptionalIn(object, one),
+  }));
   const targets = relationsOf(kind).targets?.(object) ?? [];
   const relations = {
     owners: ownersOf(around, found),

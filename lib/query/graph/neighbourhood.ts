@@ -105,8 +105,8 @@ function mergeSelections(gathered: Gathered<Selection[]>): Selection[] {
 
 /** Nodes that were named one by one, as a group for each kind. */
 export function groupsOf(nodes: GraphNode[]): GraphGroup[] {
-  const isUnhealthy = ({ presence, health }: GraphNode): boolean =>
-    presence === 'missing' || TROUBLE.has(health?.status ?? null);
+  const isUnhealthy = ({ presence, health, isOptional }: GraphNode): boolean =>
+    (presence === 'missing' && !isOptional) || TROUBLE.has(health?.status ?? null);
   return [...new Set(nodes.map(({ kind }) => kind))].map((kind) => {
     const own = nodes.filter((node) => node.kind === kind);
     own.sort((a, b) => Number(isUnhealthy(b)) - Number(isUnhealthy(a)));

@@ -30,7 +30,9 @@ export function followPointers(
       problems.push(`It refers to the kind ${pointer.kind}, which no cluster serves.`);
     } else if (pointer.name) {
       const found = around.find(info, within, pointer.name);
-      named.push(found ? around.node(found, expand) : around.lacking(info, within, pointer.name));
+      const node = found ? around.node(found, expand) : around.lacking(info, within, pointer.name);
+      const isOptional = node.presence === 'missing' && pointer.isOptional;
+      named.push(isOptional ? { ...node, isOptional } : node);
     } else {
       try {
         const [lookup, q] = lookupOf(pointer, { kind: info.id, namespace: within });
