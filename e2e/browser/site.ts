@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -40,6 +41,7 @@ function kubeconfigOf(clusters: SimulatedCluster[], { userOf }: SiteOptions): st
 
 export async function startSite(seeds: Seeds, options: SiteOptions = {}): Promise<Site> {
   const running = new AbortController();
+  setMaxListeners(0, running.signal);
   const folder = mkdtempSync(join(tmpdir(), 'fleetglass-site-'));
   const clusters: SimulatedCluster[] = [];
   for (const [name, seed] of Object.entries(seeds)) {

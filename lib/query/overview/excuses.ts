@@ -13,6 +13,8 @@ import type { Slice } from './slice';
 
 export const STORAGE_CLASSES = 'storageclasses.storage.k8s.io';
 
+export const MAY_BE_EXCUSED = ['pods', 'jobs.batch', 'persistentvolumeclaims'];
+
 /** An object as text: the JSON of its cluster, its namespace and `Kind/name`. */
 export type Related = string;
 

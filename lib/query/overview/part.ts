@@ -8,7 +8,7 @@ import { cachedViews, kindsSearched, type CachedPart } from '@/lib/query/cached-
 import { combineCoverage } from '@/lib/query/combined-coverage';
 import { wantInView } from '@/lib/query/view';
 import { repeat } from '@/lib/sources/lifetime';
-import { findingsOf, needsOf, STORAGE_CLASSES } from './excuses';
+import { findingsOf, MAY_BE_EXCUSED, needsOf, STORAGE_CLASSES } from './excuses';
 import type { Excuses, Findings, Needs } from './excuses';
 import { chooseLines, type Outline } from './lines';
 import type { Mute } from './mute';
@@ -57,7 +57,7 @@ export class OverviewParts {
   }
 
   needs(request: OverviewRequest, rights: Rights): Needs {
-    return needsOf(this.slices(request, rights));
+    return needsOf(this.slices(request, rights, MAY_BE_EXCUSED));
   }
 
   lookUp(request: LookupRequest, rights: Rights): Findings {
@@ -142,8 +142,13 @@ export class OverviewParts {
     }
   }
 
-  private slices(request: OverviewRequest, rights: Rights): Map<string, Slice> {
-    const views = cachedViews(this.fleet, { ...request, q: '' }, rights);
+  private slices(request: OverviewRequest, rights: Rights, only?: string[]): Map<string, Slice> {
+    const views = cachedViews(
+      this.fleet,
+      { ...request, q: '' },
+      rights,
+      ({ info }) => only?.includes(info.id) ?? true,
+    );
     return new Map(views.map((view) => [view.kind.info.id, new Slice(view)]));
   }
 
