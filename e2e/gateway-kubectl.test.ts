@@ -90,6 +90,16 @@ test('pages, sorting, selectors, categories and discovery work', async () => {
   expect(await kubectl('describe pod pay')).toMatch(/^Node: +node-1/m);
 });
 
+test("describe lists only what is in the described object's cluster", async () => {
+  await east.create('/api/v1/nodes', { metadata: { name: 'node-1' } });
+  await product.get('/api/rows', { kind: 'nodes', wait: 60 });
+  await expect.poll(() => kubectl('get nodes -oname')).toContain('node-1');
+  // The pod on a node of that name is west's.
+  expect(await kubectl('describe node node-1')).toMatch(/Non-terminated Pods:\s+\(0 in total\)/);
+  await east.request('DELETE', '/api/v1/nodes/node-1');
+  await expect.poll(() => kubectl('get nodes -oname')).toBe('');
+});
+
 test("one cluster's address prints what the cluster itself prints", async () => {
   const withoutAges = (text) => cellsOf(text.replace(/\b\d+[sm](\d+s)?\b/g, 'AGE'));
   for (const kinds of ['pods,deployments,services', 'clusterroles', 'namespaces']) {

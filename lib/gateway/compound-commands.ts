@@ -37,3 +37,28 @@ export async function refuseHazard(request: KubeRequest, route: ResourceRoute): 
     if (!(error instanceof StatusError) || ![403, 404].includes(error.code)) throw error;
   }
 }
+
+const MOST_SESSIONS = 1000;
+
+/**
+ * `kubectl describe` gets an object, and then lists its pods, endpoints and events. Those lists
+ * must come from that object's cluster. Each run of kubectl names itself in a header.
+ */
+export class DescribeSessions {
+  private readonly clusters = new Map<string, string>();
+
+  /** The one cluster that must answer this request to the fleet, if there is one. */
+  async clusterFor(request: KubeRequest, route: ResourceRoute): Promise<string | undefined> {
+    const { header, caller, method } = request;
+    const session = header('kubectl-session');
+    if (!session || header('kubectl-command') !== 'kubectl describe' || method !== 'GET')
+      return undefined;
+    const key = `${caller.id} ${session.slice(0, 64)}`;
+    if (!route.name) return this.clusters.get(key);
+    const { held } = await locate(request, await readingOf(request, route, 'get'));
+    this.clusters.set(key, held.cluster);
+    if (this.clusters.size > MOST_SESSIONS)
+      this.clusters.delete(this.clusters.keys().next().value!);
+    return undefined;
+  }
+}

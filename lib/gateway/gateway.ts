@@ -3,7 +3,7 @@ import { kindId } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { waitWhile } from '@/lib/query/view';
 import { QUESTIONS } from './audited';
-import { refuseHazard } from './compound-commands';
+import { DescribeSessions, refuseHazard } from './compound-commands';
 import { discoveryDocument, versionDocument } from './discovery';
 import { passThrough } from './pass-through';
 import { get, locate } from './reads/get';
@@ -28,6 +28,8 @@ const CONNECT_PATIENCE_MS = 3000;
 
 /** The Kubernetes API for the fleet and for each cluster: reads from the cache, the rest from the members. */
 export class Gateway {
+  private readonly describes = new DescribeSessions();
+
   constructor(private readonly isReadOnly: boolean) {}
 
   /** Throws a StatusError or an ApiError for a refusal. */
@@ -73,6 +75,8 @@ export class Gateway {
   private async ofFleet(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
     const { method } = request;
     await refuseHazard(request, route);
+    const cluster = await this.describes.clusterFor(request, route);
+    if (cluster) return this.answer({ ...request, route: { ...request.route, cluster } });
     if (method === 'GET' && !route.subresource) return this.read(request, route);
     if (!route.name || (method === 'POST' && !route.subresource)) {
       const verb = QUESTIONS.test(kindId(route))
