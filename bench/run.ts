@@ -10,6 +10,7 @@ import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
 import { measureInsight } from './measures/insight';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
+import { measureMassFailure } from './measures/mass-failure';
 import { measureOverload } from './measures/overload';
 import { measureParsers, measureRefusals } from './measures/parsers';
 import { measureQueries } from './measures/queries';
@@ -152,6 +153,7 @@ const byLoad = new Report();
 if (wants('overload')) {
   const note = byLoad.column('100,000 pods in 40 clusters');
   await withFleet({ clusters: 40, podsPerCluster: 2500 }, (fleet) => measureOverload(fleet, note));
+  await measureMassFailure(note);
 }
 
 const byInstance = new Report();
