@@ -53,7 +53,6 @@ interface ActionDialogHandle {
   canWrite: boolean;
   /** A target with a uid means that very object. One without means whichever has the name. */
   start: (type: ActionType, targets: ActionTarget[]) => void;
-  dialog: null;
 }
 
 /** `onWritten` is called when a dialog in which something was written closes. */
@@ -63,6 +62,5 @@ export function useActionDialog(onWritten?: () => void): ActionDialogHandle {
   return {
     canWrite: useFleet()?.readOnly === false,
     start: (type, targets) => open({ type, targets, onWritten }),
-    dialog: null,
   };
 }

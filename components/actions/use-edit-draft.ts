@@ -26,6 +26,12 @@ function readDrafts(stored: unknown): Record<string, StoredDraft> {
   return Object.fromEntries(drafts.filter(([, { at }]) => Date.now() - at < KEPT_MS));
 }
 
+/** Whoever signs in next must not find them. */
+export function useForgetEditDrafts(): () => void {
+  const [, store] = useStored('edit-drafts', readDrafts);
+  return () => store({});
+}
+
 /** The draft that this browser keeps of one object. Storing nothing forgets it. */
 export function useEditDraft(
   target: ActionTarget,

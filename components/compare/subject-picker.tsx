@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { findKind } from '@/components/fleet/kinds';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
+import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Button } from '@/components/ui/button';
 import { ChoiceList } from '@/components/ui/choice-list';
 import { shortNamespace } from '@/components/ui/format';
@@ -73,15 +74,18 @@ function Choices(props: Pick<Props, 'kinds'> & { onChoose: (subject: FleetObject
   const hint = props.kinds
     ? ''
     : ' For a kind that is not cached, add kind:configmaps or the like.';
-  const empty = `${words && feed.value ? 'Nothing matches.' : 'Type a part of its name.'}${hint}`;
+  const empty = `${words && feed.value ? 'Nothing that is cached matches.' : 'Type a part of its name.'}${hint}`;
   return (
-    <ChoiceList
-      label="Find by name"
-      search={text}
-      onSearch={setText}
-      choices={choices}
-      note={feed.failure?.message ?? (choices.length === 0 ? empty : undefined)}
-    />
+    <>
+      <ChoiceList
+        label="Find by name"
+        search={text}
+        onSearch={setText}
+        choices={choices}
+        note={feed.failure?.message ?? (choices.length === 0 ? empty : undefined)}
+      />
+      {words && answer && <UncachedNotice clusters={answer.coverage.clusters} />}
+    </>
   );
 }
 

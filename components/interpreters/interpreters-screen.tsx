@@ -5,6 +5,7 @@ import { Braces, Database, Network, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue } from 'react';
 import { ShardNotice } from '@/components/fleet/shard-notice';
+import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Button } from '@/components/ui/button';
 import { CountFilter } from '@/components/ui/count-filter';
 import { NoFeed } from '@/components/ui/no-feed';
@@ -102,6 +103,7 @@ export function InterpretersScreen(): ReactNode {
         {content()}
       </div>
       {list && <JudgingNotice judging={list.judging} />}
+      {list && <UncachedNotice clusters={list.uncached} />}
       <ShardNotice shards={list?.shards} />
     </>
   );

@@ -68,7 +68,7 @@ function Covered({ info: { kinds, objects, isWithheld } }: { info: InterpreterIn
   const [first] = kinds;
   if (first === undefined || isWithheld) return NONE;
   const count = formatCount(objects);
-  const title = objects > 0 ? undefined : 'A kind is counted once it has been opened';
+  const title = objects > 0 ? undefined : 'Only objects that are cached are counted';
   if (kinds.length === 1) {
     return (
       <Link href={kindHref(first, {})} prefetch={false} title={title} className="link">

@@ -25,7 +25,7 @@ export function ProblemList({ overview, onPage }: Props): ReactNode {
   const muted = problems.filter(({ mutedUntil }) => mutedUntil).length;
   const shown = problems.filter(({ mutedUntil }) => showsMuted || !mutedUntil);
   const lapses = lapsesOf(coverage);
-  const { canWrite, start, dialog } = useActionDialog();
+  const { canWrite, start } = useActionDialog();
   const order = total > FEW_PROBLEMS ? 'nodes first, then the newest' : 'newest first';
   const aside = (
     <span className="flex items-center gap-2">
@@ -58,7 +58,6 @@ export function ProblemList({ overview, onPage }: Props): ReactNode {
         <NothingBroken overview={overview} muted={muted} />
       )}
       <Pager offset={offset} size={PROBLEMS_PER_PAGE} total={total} onChange={onPage} />
-      {dialog}
     </Card>
   );
 }

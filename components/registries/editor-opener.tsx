@@ -22,17 +22,23 @@ export default function EditorOpener({ list, place, onClose }: Props): ReactNode
   // The form could hide the very field that is at fault.
   const start = opened
     ? inMode(opened.problem ? 'yaml' : 'form', opened.object)
-    : prefilled(findKind(kinds, place.add ?? ''), place, list);
+    : prefilled(
+        (place.add ?? '').split(',').flatMap((id) => findKind(kinds, id) ?? []),
+        place,
+        list,
+      );
   const draftKey = `registry-draft:${JSON.stringify(place)}`;
   return <RegistryEditor {...{ list, opened, start, draftKey, onClose }} />;
 }
 
-function prefilled(info: KindInfo | undefined, place: EditorPlace, { items }: RegistryList): Form {
-  const stem = place.registry ?? info?.resource ?? 'registry';
+function prefilled(added: KindInfo[], place: EditorPlace, { items }: RegistryList): Form {
+  const stem = place.registry ?? (added.length === 1 ? added[0]!.resource : 'registry');
   let name = stem;
   for (let count = 2; items.some((item) => item.name === name); count++) name = `${stem}-${count}`;
-  if (!info) return newForm(name, [NO_SELECTOR], place.clusters);
-  const namespaces = info.namespaced && place.namespaces.length > 0 ? place.namespaces : [''];
-  const selectors = namespaces.map((namespace) => ({ ...selectorOf(info), namespace }));
+  if (added.length === 0) return newForm(name, [NO_SELECTOR], place.clusters);
+  const selectors = added.flatMap((info) => {
+    const namespaces = info.namespaced && place.namespaces.length > 0 ? place.namespaces : [''];
+    return namespaces.map((namespace) => ({ ...selectorOf(info), namespace }));
+  });
   return newForm(name, selectors, place.clusters);
 }

@@ -8,7 +8,7 @@ export const BLANK = '-';
 const PARSERS = {
   /** The name of the registry that is being edited. */
   registry: parseAsString,
-  /** The kind that a new registry starts with. */
+  /** The kinds that a new registry starts with, separated by commas. */
   add: parseAsString,
   clusters: parseAsNativeArrayOf(parseAsString),
   namespaces: parseAsNativeArrayOf(parseAsString),
@@ -29,8 +29,8 @@ export function useRegistryUrl(): [EditorPlace, (place: Partial<EditorPlace> | n
   return [place, (next) => void setPlace(next)];
 }
 
-/** The editor, on a new registry for this kind. */
-export function addKindHref(kind: string, { cluster, namespace }: Scope): string {
+/** The editor, on a new registry for these kinds. */
+export function addKindHref(kinds: string[], { cluster, namespace }: Scope): string {
   const prefilled = { [URL_KEYS.clusters]: cluster, [URL_KEYS.namespaces]: namespace };
-  return urlOf('/cache', { add: kind, ...prefilled });
+  return urlOf('/cache', { add: kinds.join(), ...prefilled });
 }

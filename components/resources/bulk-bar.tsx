@@ -18,7 +18,7 @@ interface Props {
 
 /** What can be done to the ticked rows. */
 export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNode {
-  const { start, dialog } = useActionDialog(onClear);
+  const { start } = useActionDialog(onClear);
   const hasApiServer = useHasApiServer();
   const kinds = useKinds();
   const stored = rows.find(({ cluster }) => !hasApiServer(cluster))?.cluster;
@@ -35,7 +35,7 @@ export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNo
   useOfferCommands(
     actionCommands(types, countOf(rows.length, 'ticked row'), (type) => start(type, targets)),
   );
-  if (rows.length === 0 && !problem) return dialog;
+  if (rows.length === 0 && !problem) return null;
   const clusters = new Set(rows.map(({ cluster }) => cluster)).size;
   return (
     <>
@@ -63,7 +63,6 @@ export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNo
         })}
         <IconButton icon={X} label="Clear the selection" onClick={onClear} />
       </div>
-      {dialog}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { isTrouble, stateWords, worstFirst } from '@/components/fleet/cluster-st
 import { RightsNotice } from '@/components/fleet/rights-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { lapsedShards, ShardNotice } from '@/components/fleet/shard-notice';
-import { AddKindLink } from '@/components/registries/add-kind-link';
+import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Age } from '@/components/ui/age';
 import { Notice, NoticeDetails } from '@/components/ui/notice';
 import {
@@ -25,48 +25,49 @@ function tally(clusters: ClusterCoverage[]): string {
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
 }
 
-function isShed({ state, unselected }: ClusterCoverage): boolean {
-  return state === 'uncached' && !unselected;
+function isShed({ state }: ClusterCoverage): boolean {
+  return state === 'uncached';
 }
 
 interface Props {
   coverage: Coverage;
-  /** The view's kind, if a registry could add to it. */
-  kind?: string;
 }
 
 /** Names the clusters whose rows are missing from this view, or old, and not merely on their way. */
-export function CoverageNotice({ coverage, kind }: Props): ReactNode {
+export function CoverageNotice({ coverage }: Props): ReactNode {
   const cut = coverage.clusters.filter(({ cutByRights }) => cutByRights);
   return (
     <>
       <ShardNotice shards={coverage.shards} />
-      <GapNotice coverage={coverage} kind={kind} />
+      <GapNotice coverage={coverage} />
+      <UncachedNotice clusters={coverage.clusters} />
       {cut.length > 0 && <RightsNotice clusters={cut} />}
     </>
   );
 }
 
-function GapNotice({ coverage, kind }: Props) {
+function GapNotice({ coverage }: Props) {
   const lapsed = lapsedShards(coverage.shards);
   const ofShards = new Set(lapsed.map((one) => describeShard(one, coverage.shards!.length)));
   const isTold = (message: string): boolean =>
     message.split('; ').every((one) => ofShards.has(one));
   const gaps = worstFirst(
     coverage.clusters.filter(
-      ({ state, message, cutByRights }) =>
-        !cutByRights && !isTold(message) && !['live', 'absent', 'syncing'].includes(state),
+      ({ state, message, cutByRights, unselected }) =>
+        !cutByRights &&
+        !unselected &&
+        !isTold(message) &&
+        !['live', 'absent', 'syncing'].includes(state),
     ),
   );
   const [worst] = gaps;
   if (!worst) return null;
 
-  const troubled = gaps.some(({ state, unselected }) => isTrouble(state) && !unselected);
+  const troubled = gaps.some(({ state }) => isTrouble(state));
   const icon = troubled ? TriangleAlert : Info;
   const action = (
     <>
       {gaps.length === 1 && isShed(worst) && <RetryButton cluster={worst.name} />}
-      {kind && <AddKindLink kind={kind} coverage={coverage} />}
       <NoticeDetails label="Coverage">
         <CauseList clusters={gaps} />
       </NoticeDetails>
@@ -81,9 +82,6 @@ function GapNotice({ coverage, kind }: Props) {
         {gaps.length > 1 ? (
           <>
             Of {coverage.clusters.length} clusters: {tally(gaps)}.{' '}
-            {gaps.some(({ unselected }) => unselected) && (
-              <span className="text-muted">The registries leave some out. </span>
-            )}
             {gaps.some(isUnchecked) && <span className="text-muted">In some, {UNCHECKED}. </span>}
             {gaps.some(isShed) && (
               <span className="text-muted">

@@ -48,7 +48,6 @@ function WidenScope() {
 }
 
 interface NoRowsProps {
-  kind: string;
   title: string;
   coverage: Coverage;
   q: string;
@@ -56,7 +55,7 @@ interface NoRowsProps {
 }
 
 /** Says "there are none" only if some cluster has said so. */
-export function NoRows({ kind, title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
+export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
   const inState = (...states: ClusterState[]) =>
     coverage.clusters.find(({ state }) => states.includes(state));
   const answered = coverage.clusters.some(({ state }) => isCurrent(state));
@@ -134,7 +133,7 @@ export function NoRows({ kind, title, coverage, q, onClearQuery }: NoRowsProps):
   }
   const shed = coverage.clusters.find((one) => one.state === 'uncached' && !one.unselected);
   if (!shed && inState('uncached')) {
-    const add = <AddKindLink kind={kind} coverage={coverage} />;
+    const add = <AddKindLink clusters={coverage.clusters} />;
     return (
       <StateMessage icon={DatabaseZap} title={`These ${title} are not cached`} actions={add}>
         No registry selects them here, and only what registries select is cached.

@@ -169,7 +169,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
       {window && !failure && (
         <SyncProgress request={request} window={window} paused={pausedAt !== ''} />
       )}
-      {window && !failure && <CoverageNotice kind={kind} coverage={window.coverage} />}
+      {window && !failure && <CoverageNotice coverage={window.coverage} />}
       <BulkBar kind={kind} rows={[...marks.rows.values()]} problem={problem} onClear={clearMarks} />
       {hasRows && <TableFooter window={window} canSelect={canWrite} />}
     </div>

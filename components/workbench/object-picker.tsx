@@ -4,6 +4,7 @@ import type { Target as PickedObject } from '@/components/drawer/use-live-object
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { HealthIcon } from '@/components/fleet/health';
 import { useScope } from '@/components/fleet/use-scope';
+import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { useSteadyRows } from '@/components/resources/use-steady-rows';
 import { rowKey } from '@/components/table/rows';
 import { Button } from '@/components/ui/button';
@@ -11,6 +12,7 @@ import { ChoiceList } from '@/components/ui/choice-list';
 import { formatCount } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
 import { useDebounced } from '@/components/ui/use-debounced';
+import { isAccountedFor } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 
 const SHOWN_OBJECTS = 50;
@@ -64,8 +66,11 @@ function ObjectSearch({ kinds, picked, onPick }: Props) {
   function note() {
     if (failure) return failure.message;
     if (!window) return 'Loading…';
-    const gap = window.coverage.complete ? '' : ' Not every cluster has answered.';
-    if (window.total === 0) return `No object matches.${gap}`;
+    const isHeard = window.coverage.clusters.every(
+      ({ state, unselected }) => unselected || isAccountedFor(state),
+    );
+    const gap = isHeard ? '' : ' Not every cluster has answered.';
+    if (window.total === 0) return `No cached object matches.${gap}`;
     if (window.total <= SHOWN_OBJECTS) return gap;
     return `The first ${SHOWN_OBJECTS} of ${formatCount(window.total)}.${gap}`;
   }
@@ -94,6 +99,7 @@ function ObjectSearch({ kinds, picked, onPick }: Props) {
         onSearch={setSearch}
         note={note()}
       />
+      <UncachedNotice clusters={window?.coverage.clusters ?? []} />
       {kinds.length > 1 && (
         <label className="flex shrink-0 items-center gap-2 border-t px-3 py-2 text-muted">
           Kind

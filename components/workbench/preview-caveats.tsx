@@ -14,7 +14,7 @@ function some(names: string[]): string {
 function caveatsOf({ state, shadowed, kinds, untriedKinds }: Preview): string[] {
   const gaps = kinds
     .flatMap(({ coverage }) => coverage.clusters)
-    .filter((cluster) => !isAccountedFor(cluster.state))
+    .filter((cluster) => !isAccountedFor(cluster.state) && !cluster.unselected)
     .map((cluster) => `${cluster.name} is ${cluster.state}`);
   return [
     state === 'stopped' &&

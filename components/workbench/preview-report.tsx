@@ -2,6 +2,7 @@ import { ChevronRight, CircleMinus, Equal, LoaderCircle, TriangleAlert } from 'l
 import type { ReactNode } from 'react';
 import { HealthIcon } from '@/components/fleet/health';
 import { PURPOSE_TEXTS } from '@/components/interpreters/purposes';
+import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import type { Preview, PreviewRow } from '@/lib/api/interpreters';
@@ -34,10 +35,13 @@ export function PreviewReport({ preview, onTry }: Props): ReactNode {
           <Equal className="text-muted" />
           {total > 0
             ? `No health would change in ${countOf(total, 'object')}`
-            : 'The fleet has no object of this target'}
+            : preview.kinds.every(({ coverage }) => coverage.complete)
+              ? 'The fleet has no object of this target'
+              : 'No object of this target could be tried'}
         </p>
       )}
       <PreviewCaveats preview={preview} />
+      <UncachedNotice clusters={preview.kinds.flatMap(({ coverage }) => coverage.clusters)} />
       {changes.map(({ to, count, rows }, index) => (
         <Finding
           key={to ?? 'none'}

@@ -1,6 +1,7 @@
 import { Box } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { MissingObject, ObjectNotices } from '@/components/drawer/object-notices';
+import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Button } from '@/components/ui/button';
 import { Segments } from '@/components/ui/segments';
 import { Loading, StateMessage } from '@/components/ui/state-message';
@@ -31,7 +32,7 @@ export function SamplePane({ kinds, sample }: { kinds: KindInfo[]; sample: Sampl
     return (
       <StateMessage icon={Box} title="No object to try" actions={paste}>
         {kinds.length > 0
-          ? 'No cluster in scope has given an object of this kind.'
+          ? 'No object of this kind is cached from the clusters in scope.'
           : 'Choose a target that the fleet serves, and one of its objects appears here.'}
       </StateMessage>
     );
@@ -53,6 +54,7 @@ export function SamplePane({ kinds, sample }: { kinds: KindInfo[]; sample: Sampl
         )}
       </div>
       <Suspense fallback={<Loading title="Loading" />}>{content()}</Suspense>
+      {source === 'fleet' && <UncachedNotice clusters={sample.coverage} />}
     </section>
   );
 }

@@ -6,6 +6,7 @@ import {
 } from '@/components/drawer/use-live-object';
 import { useScope } from '@/components/fleet/use-scope';
 import { useRows } from '@/components/ui/use-stream';
+import type { ClusterCoverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import { documentsIn, objectText, withDoubles } from './object-text';
 import { usePickedObject } from './use-workbench-url';
@@ -21,6 +22,8 @@ export interface Sample {
   live: LiveObject;
   /** The fleet may yet give a first object. */
   isSeeking: boolean;
+  /** Of the search for a first object. */
+  coverage: ClusterCoverage[];
   /** As YAML, or '' if there is none. */
   text: string;
   paste: (text: string) => void;
@@ -55,6 +58,7 @@ export function useSample(kinds: KindInfo[]): Sample {
   return {
     ...{ source, picked, live, paste },
     isSeeking: kind !== undefined && !failure && (isSyncing || first !== undefined),
+    coverage: window?.coverage.clusters ?? [],
     setSource(next) {
       if (next === 'pasted' && !pasted) paste(real?.text ?? '');
       setSource(next);

@@ -1,7 +1,10 @@
 import type { SimulatedCluster } from '@/lib/demo/simulator';
 import { saveRegistry, selecting } from '@/e2e/support/registries';
+import { saveRule } from '@/e2e/support/rules';
+import { objectOf } from '@/lib/api/rule';
 import { button, expect, expectAccessible, expectTotal, test } from './fixtures';
 import { pod } from './site';
+import { healthyBelow } from './workbench';
 
 function seed(cluster: SimulatedCluster) {
   for (const namespace of ['shop', 'pay']) cluster.put('pods', pod('cart', { namespace }));
@@ -63,4 +66,44 @@ test('registries are previewed, added from a view, kept through a reload and a c
   await button(dialog, 'Delete').click();
   await expect(button(page, 'Delete configmaps')).toBeHidden();
   await expect(page.getByText('ConfigMap in shop from east')).toBeHidden();
+});
+
+test('every view that lacks a kind which the registries leave out names it, and offers to cache it', async ({
+  page,
+  newSite,
+}) => {
+  const site = await newSite({ east: seed });
+  await saveRegistry(site.product, 'nodes', selecting(['Node']));
+  const target = { apiVersion: 'v1', kind: 'ConfigMap' };
+  const scripts = { InterpretHealth: healthyBelow(1) };
+  await saveRule(site.product, objectOf({ name: 'settings', target, scripts }));
+  const notice = (kinds: string) =>
+    page.getByRole('status').filter({ hasText: `Not cached: ${kinds}` });
+
+  await page.goto(site.link('/interpreters'));
+  await expect(notice('ConfigMap.')).toBeVisible();
+  await page.getByRole('link', { name: 'settings' }).click();
+  await expect(notice('ConfigMap.')).toBeVisible();
+  await page.locator('.cm-content').first().pressSequentially(' ');
+  await button(page, /Preview and save/).click();
+  await expect(page.getByRole('dialog')).toContainText('Not cached: ConfigMap.');
+  await expect(page.getByRole('dialog')).toContainText('No object of this target could be tried');
+
+  await page.goto(site.link('/compare?kind=configmaps&in=shop&name=settings'));
+  await expect(notice('ConfigMap.')).toBeVisible();
+  await page.goto(site.link('/logs'));
+  await button(page, 'Choose a workload or a pod').click();
+  await page.getByPlaceholder('Find by name').fill('cart');
+  await expect(notice('Pod, Deployment')).toBeVisible();
+
+  await page.goto(site.link('/search?q=cart'));
+  await expect(page.getByText('Nothing matches in 3 cached kinds')).toBeVisible();
+  await expect(notice('Pod, Deployment')).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole('link', { name: 'Add to the cache' }).click();
+  await button(page.getByRole('dialog'), 'Save').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await page.goto(site.link('/search?q=cart'));
+  await expect(page.getByRole('link', { name: 'cart' })).toHaveCount(2);
+  await expect(notice('')).toHaveCount(0);
 });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseDuration } from '@/lib/kube/duration';
 import type { Coverage } from './coverage';
 import { LIMITS } from './limits';
-import { count, list, queryText } from './parameters';
+import { count, list, queryText, queryWords } from './parameters';
 
 export const CHANGE_TYPES = ['created', 'updated', 'deleted', 'health', 'warning'] as const;
 
@@ -30,7 +30,7 @@ export const changesRequest = z.object({
   /** `Kind/name`: that object, and all that is made from it. */
   workload: queryText,
   /** Words, each of which must be part of the name, the kind or the manager. */
-  text: queryText,
+  text: queryWords,
   type: list.pipe(
     z.array(z.enum(CHANGE_TYPES, { error: `must be one of ${CHANGE_TYPES.join(', ')}` })),
   ),

@@ -20,6 +20,8 @@ export interface ClusterCoverage {
   listed?: number;
   /** It is `uncached` or `partial` for no other cause than that no registry selects the rest. */
   unselected?: true;
+  /** The kinds of the answer that the registries leave out here, wholly or in part. */
+  unselectedKinds?: string[];
   /** It is `stale` because it is polled, and `since` is the time of its last list. */
   polled?: true;
   /** It is `forbidden` or `partial` by the caller's own rights. */
@@ -84,4 +86,8 @@ export const UNCHECKED = 'rights cannot be checked';
 /** The cluster gave no answer about the caller's rights, so nothing of it is shown. */
 export function isUnchecked({ message }: ClusterCoverage): boolean {
   return message.startsWith(UNCHECKED);
+}
+
+export function unselectedKindsOf(clusters: ClusterCoverage[]): string[] {
+  return [...new Set(clusters.flatMap(({ unselectedKinds }) => unselectedKinds ?? []))];
 }

@@ -58,6 +58,8 @@ export interface InterpreterList {
   judging: JudgingProgress[];
   /** Kinds that are not built into Kubernetes and have no rule, once for each version read. */
   unruled: { kind: string; target: Target; clusters: number }[];
+  /** The clusters in which the registries leave out a kind that has a rule, so it is not counted. */
+  uncached: Coverage['clusters'];
   shards?: Coverage['shards'];
 }
 

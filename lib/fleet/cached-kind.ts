@@ -149,7 +149,7 @@ export class CachedKind {
         const status =
           this.placements.get(name)?.statusWithin(namespaces) ??
           newStatus('uncached', 'not cached');
-        return { name, ...status };
+        return { name, ...status, ...(status.unselected && { unselectedKinds: [this.info.id] }) };
       }),
     );
   }

@@ -71,7 +71,7 @@ export class Interpreters {
       home: { ...status, hub: store.hub, refusal: store.refusal, synced: snapshot !== undefined },
       ...(snapshot
         ? reportRules(fleet, snapshot, this.runner, rights)
-        : { items: [], unruled: [] }),
+        : { items: [], unruled: [], uncached: [] }),
       judging: [...this.judges].flatMap(([kind, { progress }]) =>
         progress && mayListAll(fleet, rights, kind) ? [{ kind, ...progress }] : [],
       ),

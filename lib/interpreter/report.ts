@@ -4,6 +4,7 @@ import type { Rule } from '@/lib/api/rule';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { importOf } from './import/annotations';
+import { listSome, unselectedStatus } from '@/lib/fleet/status';
 import { rowsWith } from './judging/stamps';
 import type { RuleEntry, Snapshot } from './rules/config-manager';
 import { reachOf, servedTargets } from './rules/reach';
@@ -30,7 +31,7 @@ export function reportRules(
   { entries, rules }: Snapshot,
   runner: Runner,
   rights: Rights,
-): Pick<InterpreterList, 'items' | 'unruled'> {
+): Pick<InterpreterList, 'items' | 'unruled' | 'uncached'> {
   const ruled = new Set(rules.rules.flatMap((rule) => reachOf(fleet, rule)));
   return {
     items: [...entries.values()].map((entry) => {
@@ -41,6 +42,20 @@ export function reportRules(
     unruled: servedTargets(fleet)
       .filter((served) => !ruled.has(served) && fleet.facts.isCustom(served.info))
       .map(({ info, target, clusters }) => ({ kind: info.id, target, clusters: clusters.length })),
+    uncached: [...fleet.members.values()].flatMap((member) => {
+      const { name, status } = member;
+      const unselectedKinds = [...ruled]
+        .filter(({ clusters }) => clusters.includes(name))
+        .filter(({ info }) => {
+          const extent = fleet.policy.extentOf(info, member);
+          return extent !== 'all' && extent !== 'pending';
+        })
+        .map(({ info }) => info.id);
+      const left = unselectedStatus(`the registries leave out ${listSome(unselectedKinds)}`);
+      return unselectedKinds.length > 0
+        ? [{ name, ...left, since: status.since, unselectedKinds }]
+        : [];
+    }),
   };
 }
 

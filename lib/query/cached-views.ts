@@ -51,7 +51,7 @@ export interface CachedPart {
 
 export function kindsSearched(views: CachedView[]): string[] {
   return views
-    .filter(({ coverage }) => coverage.clusters.length > 0)
+    .filter(({ coverage }) => coverage.clusters.some(({ state }) => state !== 'uncached'))
     .map(({ kind }) => kind.info.id);
 }
 

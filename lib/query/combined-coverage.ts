@@ -1,4 +1,9 @@
-import { coverageOf, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
+import {
+  coverageOf,
+  isAccountedFor,
+  type ClusterCoverage,
+  type Coverage,
+} from '@/lib/api/coverage';
 import { listSome } from '@/lib/fleet/status';
 import { PRECEDENCE } from './split/cluster-lines';
 
@@ -11,7 +16,11 @@ export function combineCoverage(byKind: [kind: string, coverage: Coverage][]): C
     }
   }
   const rules = byKind.find(([, coverage]) => coverage.rules)?.[1].rules;
-  const clusters = [...lines.keys()].sort().map((name) => combine(lines.get(name)!));
+  const clusters = [...lines.keys()].sort().map((name) => {
+    const own = lines.get(name)!;
+    const unselectedKinds = [...new Set(own.flatMap(([, line]) => line.unselectedKinds ?? []))];
+    return { ...combine(own), ...(unselectedKinds.length > 0 && { unselectedKinds }) };
+  });
   const told = byKind.flatMap(([, { shards }]) => (shards ? [shards] : []));
   const lacking = told.find((shards) => shards.some(({ state }) => state !== 'live'));
   const shards = lacking ?? told[0];
@@ -20,6 +29,10 @@ export function combineCoverage(byKind: [kind: string, coverage: Coverage][]): C
 }
 
 function combine(lines: [kind: string, line: ClusterCoverage][]): ClusterCoverage {
+  // A fault must not hide behind a kind that the registries leave out.
+  const selected = lines.filter(([, line]) => !line.unselected);
+  const isFaulty = selected.some(([, line]) => !isAccountedFor(line.state));
+  if (isFaulty && selected.length < lines.length) return combine(selected);
   const state = PRECEDENCE.find((one) => lines.some(([, line]) => line.state === one));
   const worst = lines.filter(([, line]) => line.state === state);
   const { listed, ...line } = worst[0]![1];

@@ -62,7 +62,7 @@ export function scopeOf(standings: Map<string, Standing>, fleetSize: number, sin
 
 function lineOf(line: ClusterCoverage, standing: Standing, since: string): ClusterCoverage {
   const { grant, isEnough, isUndecided, failure, isUnexplored, moot } = standing;
-  const { name, state, unselected } = line;
+  const { name, state, unselected, unselectedKinds } = line;
   if (grant === 'all') return line;
   if (moot) return { name, since, state: moot, message: MOOT[moot] };
   if (isUndecided) return { name, since, state: 'syncing', message: 'checking your rights' };
@@ -74,7 +74,13 @@ function lineOf(line: ClusterCoverage, standing: Standing, since: string): Clust
   if (!grant) return { ...cut, state: 'forbidden', message: `not within your rights${advice}` };
   const cause = PLAIN_CAUSES[state] ?? '';
   if (isEnough || !isCurrent(state)) {
-    return { name, state, since: line.since, message: cause, ...(unselected && { unselected }) };
+    return {
+      name,
+      state,
+      since: line.since,
+      message: cause,
+      ...(unselected && { unselected, unselectedKinds }),
+    };
   }
   const covered = `your rights cover only ${listSome([...grant], 5)}${advice}`;
   const message = [covered, cause, unchecked && `elsewhere, ${unchecked}`].filter(Boolean);

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Rights } from '@/lib/access/scope';
 import { isCurrent, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
@@ -13,6 +12,7 @@ import { pick } from '@/lib/query/select/pick';
 import { matchingSlots, scan, without } from '@/lib/query/select/scan';
 import { placeRows } from '@/lib/query/table-part';
 import { openView, type View } from '@/lib/query/view';
+import { nextTurn } from '@/lib/sources/event-loop';
 
 /** What a shard had when the export began. It must not get worse. */
 export interface Outset {
@@ -84,7 +84,7 @@ export async function* linesOf(
       const rows = placeRows(table, plan, slots);
       remaining = without(remaining, new Uint32Array(slots).sort());
       yield rows.map(({ key, row }) => [key, csvLine(readers.map((read) => read(row)))]);
-      await setImmediate();
+      await nextTurn();
     }
   } finally {
     release();

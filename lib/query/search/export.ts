@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Rights } from '@/lib/access/scope';
 import { csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
@@ -12,6 +11,7 @@ import { guardOf, outsetOf, type Line } from '@/lib/query/export/lines';
 import { anyOf, matches, type Filter } from '@/lib/query/filter';
 import { sumOf } from '@/lib/query/split/gathered';
 import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import { nextTurn } from '@/lib/sources/event-loop';
 import { bindSearch, searchPart } from './part';
 import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
 import { refuseMistake } from './search';
@@ -87,7 +87,7 @@ async function* linesOf(
         const [rows, rest] = takeFirst(bucket, ROWS_PER_CHUNK);
         bucket = rest;
         yield rows.filter(({ row }) => matches(filter, row)).map(lineOf);
-        await setImmediate();
+        await nextTurn();
       }
     }
   } finally {

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import { compileOrder } from '@/lib/query/compile-order';
 import type { Filter } from '@/lib/query/filter';
@@ -9,6 +8,7 @@ import { scan, without } from '@/lib/query/select/scan';
 import { resized } from '@/lib/storage/columns/column';
 import type { StoredRow } from '@/lib/storage/row';
 import type { Table } from '@/lib/storage/table';
+import { nextTurn } from '@/lib/sources/event-loop';
 import type { Tier } from './words';
 
 /** Rows of one kind that match equally well. It is good until the table next changes. */
@@ -55,7 +55,7 @@ export async function withBuckets<Result>(
       let step = steps.next();
       for (; !step.done; step = steps.next()) {
         if (performance.now() < turnEnd) continue;
-        await setImmediate();
+        await nextTurn();
         turnEnd = performance.now() + TURN_MS;
       }
       const scores = step.value;
