@@ -72,7 +72,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
       const clear = () => view.setQuery('', 'push');
       return (
         <NoRows
-          {...{ kind, title }}
+          title={title}
           coverage={window.coverage}
           q={request.q}
           onClearQuery={clear}
