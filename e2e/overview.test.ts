@@ -131,6 +131,64 @@ describe('what is broken', () => {
     }
   });
 
+  test('a failed Job is listed while its owner is Healthy, or if it outlasted a good run', async () => {
+    const { lines } = await start((east) => {
+      const status = { observedGeneration: 1, replicas: 1, readyReplicas: 1, updatedReplicas: 1 };
+      east.put('statefulsets.apps', { metadata: named('db'), status });
+      east.put('jobs.batch', job('backup', 'StatefulSet/db', 'Failed'));
+      east.put('pods', failedPod('backup-a', 'Job/backup'));
+      const times = { lastScheduleTime: ago(200), lastSuccessfulTime: ago(190) };
+      east.put('cronjobs.batch', { metadata: named('sync'), status: times });
+      const overlapping = job('sync-29000002', 'CronJob/sync', 'Failed', ago(100));
+      overlapping.metadata.creationTimestamp = ago(200);
+      east.put('jobs.batch', overlapping);
+    });
+    expect(await lines()).toEqual([
+      'CronJob/sync 1 jobs.batch',
+      'Job/backup 1 pods',
+      'StatefulSet/db 1 jobs.batch',
+    ]);
+  });
+
+  test("without the classes, a claim's Event says that it waits", async () => {
+    const { local, lines } = await start((east) => {
+      for (const name of ['unused', 'mistyped']) {
+        const spec = { storageClassName: name };
+        east.put('persistentvolumeclaims', { metadata: named(name), spec });
+      }
+      east.put('events', {
+        metadata: { name: 'waiting' },
+        involvedObject: { kind: 'PersistentVolumeClaim', name: 'unused' },
+        reason: 'WaitForFirstConsumer',
+      });
+    });
+    const resourceSelectors = ['Pod', 'PersistentVolumeClaim', 'Event'].map((kind) => ({
+      apiVersion: 'v1',
+      kind,
+    }));
+    local.fleet.setRegistries([{ targetCluster: {}, resourceSelectors }]);
+    await expect.poll(lines).toEqual(['PersistentVolumeClaim/mistyped 1 persistentvolumeclaims']);
+  });
+
+  test('the first request that waits has the kinds that it starts to cache', async () => {
+    const east = await simulate('east');
+    const conditions = [{ type: 'AbleToScale', status: 'False', reason: 'FailedGetScale' }];
+    east.put('horizontalpodautoscalers.autoscaling', {
+      metadata: named('web'),
+      status: { conditions },
+    });
+    east.put('persistentvolumeclaims', { metadata: named('a'), spec: { storageClassName: 'no' } });
+    const local = new LocalFleet([east]);
+    await expect.poll(() => local.states('persistentvolumeclaims')).toEqual(['live']);
+    await expect.poll(() => local.fleet.member('east').isDiscovering).toBe(false);
+    const { problems } = await new Overviews(local.fleet, local.splitter(), testSignal()).read(
+      overviewRequest.parse({ wait: 30 }),
+      OPERATOR,
+      { of: () => [] },
+    );
+    expect(problems.map(({ reason }) => reason).sort()).toEqual(['FailedGetScale', 'Pending']);
+  });
+
   test('a claim is not stuck while its class waits for a consumer', async () => {
     const { lines } = await start((east) => {
       const classes = 'storageclasses.storage.k8s.io';

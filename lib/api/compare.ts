@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { Coverage } from './coverage';
-import { count, kind, list, required, segment } from './parameters';
+import { kind, list, required, segment, wait } from './parameters';
 
 const path = z.string().max(512, 'is over the limit of 512 characters');
-const wait = count.max(60, 'is over the limit of 60 seconds');
 
 export const compareRequest = z.object({
   kind,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Coverage } from './coverage';
-import { count, list, required } from './parameters';
+import { count, list, required, wait } from './parameters';
 import type { HealthStatus } from './window';
 
 export const PROBLEMS_PER_PAGE = 200;
@@ -13,7 +13,12 @@ export const overviewRequest = z.object({
   namespace: list,
   /** How many of the most serious problems to skip. */
   offset: count.default(0),
+  /** Seconds to wait for kinds that the overview has just started to cache. */
+  wait: wait.default(0),
 });
+
+/** A script asks once, and must not miss an autoscaler or a claim for being the first to ask. */
+export const overviewOnceRequest = overviewRequest.extend({ wait: wait.default(3) });
 
 export const muteRequest = z.object({
   key: required("a problem's key").max(131_072, 'is over the limit of 128 KiB'),

@@ -52,3 +52,6 @@ export const objectRequest = z.object({
 export type ObjectRequest = z.output<typeof objectRequest>;
 
 export const noParameters = z.object({});
+
+/** Seconds to wait for clusters that are still syncing. */
+export const wait = count.max(60, 'is over the limit of 60 seconds');

@@ -4,7 +4,9 @@ import { CUSTOMIZATIONS } from '@/lib/api/rule';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/fleet/default-kinds';
 import { kindId } from '@/lib/kube/reference';
 import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
-import { API_SERVICES, BUDGETS } from '@/lib/query/overview/upgrade';
+import { STORAGE_CLASSES } from '@/lib/query/overview/exemptions';
+import { ON_DEMAND_KINDS } from '@/lib/query/overview/part';
+import { API_SERVICES } from '@/lib/query/overview/upgrade';
 import type { Attempt } from '@/lib/sources/member/access-review';
 
 /** A right that the account should have. */
@@ -41,9 +43,9 @@ const READS = DEFAULT_KINDS.flatMap((served): Need[] => {
   ];
 });
 
-const FOR_UPGRADES = [BUDGETS, API_SERVICES].flatMap((kind) =>
+const FOR_OVERVIEW = [...ON_DEMAND_KINDS, STORAGE_CLASSES].flatMap((kind) =>
   ['list', 'watch'].map((verb): Need => ({
-    ...{ verb, kind, isNamespaced: kind === BUDGETS },
+    ...{ verb, kind, isNamespaced: kind !== API_SERVICES && kind !== STORAGE_CLASSES },
     otherwise: 'so the overview is incomplete',
   })),
 );
@@ -90,5 +92,5 @@ export function needsIn(cluster: string, plans: Plans): Need[] {
   const own = isForTeam
     ? TEAM_NEEDS.map((need) => ({ ...need, isVital: need.verb === 'create' }))
     : [LOGS, ...(isReadOnly ? [] : ACTIONS)];
-  return [...READS, ...FOR_UPGRADES, ...own, ...(cluster === hub ? ofHub : [])];
+  return [...READS, ...FOR_OVERVIEW, ...own, ...(cluster === hub ? ofHub : [])];
 }

@@ -1,7 +1,7 @@
 import { handler } from '@/app/api/handler';
-import { overviewRequest } from '@/lib/api/overview';
+import { overviewOnceRequest } from '@/lib/api/overview';
 
 /** What is broken across the fleet. */
-export const GET = handler(overviewRequest, ({ runtime, input, caller }) =>
+export const GET = handler(overviewOnceRequest, ({ runtime, input, caller }) =>
   runtime.readings.read('overview', input, caller),
 );

@@ -4,7 +4,13 @@ import type { Fleet } from '@/lib/fleet/fleet';
 import { coverCached } from '@/lib/query/cached-views';
 import { groupBy, sumByKey, sumOf, type Gathered } from '@/lib/query/split/gathered';
 import type { Gather, Splitter } from '@/lib/query/split/splitter';
-import { excusesOf, mergeNeeds, type Excuses, type Findings, type Needs } from './excuses';
+import {
+  exemptionsOf,
+  mergeLookups,
+  type Exemptions,
+  type LookupResults,
+  type Lookups,
+} from './exemptions';
 import { chooseLines } from './lines';
 import type { Mute } from './mute';
 import { OverviewParts } from './part';
@@ -20,8 +26,8 @@ export interface MuteStore {
 
 /** What is broken across the fleet. The shards say what there is, and then describe what is shown. */
 export class Overviews {
-  private readonly needs: Gather<OverviewRequest, Needs>;
-  private readonly lookUp: Gather<LookupRequest, Findings>;
+  private readonly lookups: Gather<OverviewRequest, Lookups>;
+  private readonly lookUp: Gather<LookupRequest, LookupResults>;
   private readonly outline: Gather<PartRequest, OverviewPart>;
   private readonly describe: Gather<DetailsRequest, Details>;
 
@@ -31,10 +37,10 @@ export class Overviews {
     signal: AbortSignal,
   ) {
     const parts = new OverviewParts(fleet, signal);
-    this.needs = splitter.read('overview-needs', (request, { rights }) =>
-      parts.needs(request, rights),
+    this.lookups = splitter.read('overview-lookups', (request, { rights }) =>
+      parts.lookups(request, rights),
     );
-    this.lookUp = splitter.read('overview-lookups', (request, { rights }) =>
+    this.lookUp = splitter.read('overview-results', (request, { rights }) =>
       parts.lookUp(request, rights),
     );
     this.outline = splitter.read('overview', (request, { rights }) => parts.part(request, rights));
@@ -45,15 +51,15 @@ export class Overviews {
 
   async read(request: OverviewRequest, caller: Caller, muteStore: MuteStore): Promise<Overview> {
     const mutes = muteStore.of(caller);
-    const excuses = await this.findExcuses(request, caller);
-    const outlined = await this.outline({ ...request, excuses, mutes }, caller);
+    const exemptions = await this.findExemptions(request, caller);
+    const outlined = await this.outline({ ...request, exemptions, mutes }, caller);
     const outlines = outlined.parts.flatMap((part) => part.outlines);
     const { shown, total, offset } = chooseLines(outlines, mutes, request.offset);
     const warnings = mergeWarnings(outlined.parts.flatMap((part) => part.warnings));
     const details = outlined.own.facts
       ? outlined.map(({ facts = [], warnings }) => ({ facts, warnings }))
       : await this.describe(
-          { ...request, excuses, warnings, ids: shown.map(({ id }) => id) },
+          { ...request, exemptions, warnings, ids: shown.map(({ id }) => id) },
           caller,
         );
 
@@ -88,11 +94,11 @@ export class Overviews {
     };
   }
 
-  private async findExcuses(request: OverviewRequest, caller: Caller): Promise<Excuses> {
-    const needs = mergeNeeds((await this.needs(request, caller)).parts);
-    const { owners, classes } = needs;
+  private async findExemptions(request: OverviewRequest, caller: Caller): Promise<Exemptions> {
+    const lookups = mergeLookups((await this.lookups(request, caller)).parts);
+    const { owners, classes } = lookups;
     if (owners.length + classes.length === 0) return [];
-    return excusesOf(needs, await this.lookUp({ ...request, owners, classes }, caller));
+    return exemptionsOf(lookups, await this.lookUp({ ...request, owners, classes }, caller));
   }
 }
 

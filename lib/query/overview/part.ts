@@ -6,10 +6,10 @@ import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
 import { isWhole, type Share } from '@/lib/kube/share';
 import { cachedViews, kindsSearched, type CachedPart } from '@/lib/query/cached-views';
 import { combineCoverage } from '@/lib/query/combined-coverage';
-import { wantInView } from '@/lib/query/view';
+import { waitWhile, wantInView } from '@/lib/query/view';
 import { repeat } from '@/lib/sources/lifetime';
-import { findingsOf, MAY_BE_EXCUSED, needsOf, STORAGE_CLASSES } from './excuses';
-import type { Excuses, Findings, Needs } from './excuses';
+import { lookUpIn, MAY_BE_EXEMPT, lookupsOf, STORAGE_CLASSES } from './exemptions';
+import type { Exemptions, LookupResults, Lookups } from './exemptions';
 import { chooseLines, type Outline } from './lines';
 import type { Mute } from './mute';
 import { factsOf, groupsOf, membersOf, type Group, type GroupFacts } from './problems';
@@ -18,10 +18,10 @@ import { Trend } from './trend';
 import { API_SERVICES, BUDGETS, crdDriftOf, upgradeFactsOf } from './upgrade';
 import { refusalsOf, warningsOf, type Refusal, type WarningName } from './warnings';
 
-export type LookupRequest = OverviewRequest & Pick<Needs, 'owners' | 'classes'>;
-export type PartRequest = OverviewRequest & { excuses: Excuses; mutes: Mute[] };
+export type LookupRequest = OverviewRequest & Pick<Lookups, 'owners' | 'classes'>;
+export type PartRequest = OverviewRequest & { exemptions: Exemptions; mutes: Mute[] };
 export type DetailsRequest = OverviewRequest & {
-  excuses: Excuses;
+  exemptions: Exemptions;
   ids: string[];
   warnings: WarningName[];
 };
@@ -38,6 +38,9 @@ export interface OverviewPart
   facts?: GroupFacts[];
 }
 
+/** What every overview reads beside the kinds that are cached from the start. */
+export const ON_DEMAND_KINDS = [BUDGETS, API_SERVICES, AUTOSCALERS];
+
 const SAMPLE_MS = 15_000;
 
 /** A crash-looping pod is ready for moments, which must neither end its problem nor renew it. */
@@ -48,6 +51,7 @@ export class OverviewParts {
   private sampled: { share: Share; trend: Trend } | undefined;
   /** When each problem began in each cluster, where that is earlier than its objects now say. */
   private readonly onsets = new Map<string, { since: number; seenAt: number }>();
+  private lastStart = 0;
 
   constructor(
     private readonly fleet: Fleet,
@@ -56,20 +60,20 @@ export class OverviewParts {
     repeat(SAMPLE_MS, signal, () => this.sample());
   }
 
-  needs(request: OverviewRequest, rights: Rights): Needs {
-    return needsOf(this.slices(request, rights, MAY_BE_EXCUSED));
+  async lookups(request: OverviewRequest, rights: Rights): Promise<Lookups> {
+    await this.want(ON_DEMAND_KINDS, request, rights);
+    return lookupsOf(this.slices(request, rights, MAY_BE_EXEMPT));
   }
 
-  lookUp(request: LookupRequest, rights: Rights): Findings {
-    if (request.classes.length > 0) this.want([STORAGE_CLASSES], request, rights);
-    return findingsOf(this.slices(request, rights), [...request.owners, ...request.classes]);
+  async lookUp(request: LookupRequest, rights: Rights): Promise<LookupResults> {
+    if (request.classes.length > 0) await this.want([STORAGE_CLASSES], request, rights);
+    return lookUpIn(this.slices(request, rights), [...request.owners, ...request.classes]);
   }
 
   part(request: PartRequest, rights: Rights): OverviewPart {
     const { fleet } = this;
     const now = Date.now();
     const whole = { ...request, namespace: [] };
-    this.want([BUDGETS, API_SERVICES, AUTOSCALERS], request, rights);
     const slices = this.slices(request, rights);
     // A cluster is upgraded whole, whichever namespaces the page is narrowed to.
     const unnarrowed = request.namespace.length > 0 ? this.slices(whole, rights) : slices;
@@ -77,8 +81,8 @@ export class OverviewParts {
     const coverage = combineCoverage([...slices].map(([id, { view }]) => [id, view.coverage]));
     const names = coverage.clusters.map(({ name }) => name);
 
-    const excuses = new Map(request.excuses);
-    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, now, excuses));
+    const exemptions = new Map(request.exemptions);
+    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, now, exemptions));
     for (const group of groups) {
       if (!group.isEarly) group.since = Math.min(group.since, this.onsetOf(group));
     }
@@ -120,8 +124,8 @@ export class OverviewParts {
   }
 
   details(request: DetailsRequest, rights: Rights): Details {
-    const [slices, excuses] = [this.slices(request, rights), new Map(request.excuses)];
-    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now(), excuses));
+    const [slices, exemptions] = [this.slices(request, rights), new Map(request.exemptions)];
+    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now(), exemptions));
     return {
       facts: factsOfSome(groups, request.ids),
       warnings: warningsOf(slices.get('events')!, request.warnings),
@@ -135,11 +139,23 @@ export class OverviewParts {
     return this.sampled.trend;
   }
 
-  /** Starts caching kinds that are not cached from the start. */
-  private want(kinds: string[], { cluster }: OverviewRequest, rights: Rights): void {
-    for (const info of this.fleet.directory.served.filter(({ id }) => kinds.includes(id))) {
-      wantInView(this.fleet, info, { q: '', cluster, namespace: [] }, rights);
-    }
+  /** Starts caching kinds that are not cached from the start, and gives them `wait` seconds from then. */
+  private async want(kinds: string[], request: OverviewRequest, rights: Rights): Promise<void> {
+    const { fleet } = this;
+    const where = { q: '', cluster: request.cluster, namespace: [] };
+    const wanted = fleet.directory.served
+      .filter(({ id }) => kinds.includes(id))
+      .map((info) => {
+        const before = fleet.kinds.get(info.id)?.placements.size ?? 0;
+        const view = wantInView(fleet, info, where, rights);
+        if (view.kind.placements.size > before) this.lastStart = Date.now();
+        return view;
+      });
+    const isSyncing = (): boolean =>
+      wanted.some(({ kind, clusters }) =>
+        kind.rowCoverage(clusters, []).clusters.some(({ state }) => state === 'syncing'),
+      );
+    await waitWhile(isSyncing, this.lastStart + request.wait * 1000 - Date.now());
   }
 
   private slices(request: OverviewRequest, rights: Rights, only?: string[]): Map<string, Slice> {
@@ -165,7 +181,7 @@ export class OverviewParts {
     const times = pods.numbers('healthSince');
     const phases = pods.shared('field:status.phase');
     for (const { id, slots } of groupsOf(pods, now).filter(({ isEarly }) => !isEarly)) {
-      // A pod that has ended keeps its own time, and may be excused while a later one is not.
+      // A pod that has ended keeps its own time, and may be exempt while a later one is not.
       for (const slot of slots.filter((one) => phases.read(one) !== 'Failed')) {
         const place = `${pods.table.cluster.read(slot)} ${id}`;
         const since = Math.min(this.onsets.get(place)?.since ?? now, times[slot]! || now);

@@ -5,7 +5,7 @@ import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/reasons';
 import { compareText } from '@/lib/kube/text';
 import { sumByKey, sumOf } from '@/lib/query/split/gathered';
 import { AWAITED } from '@/lib/storage/row';
-import { isExcused, type Related } from './excuses';
+import { isExempt, type Related } from './exemptions';
 import { memberHash, problemKey, type Members } from './mute';
 import type { Slice } from './slice';
 
@@ -31,7 +31,7 @@ export interface Group {
   since: number;
   slots: number[];
   /** Rows that would belong to it, but are no problem. */
-  excused: number[];
+  exempt: number[];
   /** It is on its way, and has not been for long enough to be stuck. */
   isEarly?: true;
 }
@@ -48,23 +48,23 @@ export interface GroupFacts extends Pick<Problem, 'id' | 'kind' | 'namespace' | 
   hasReasonColumn: boolean;
   clusters: [name: string, count: number][];
   members: Members;
-  excused: [cluster: string, uid: string][];
+  exempt: [cluster: string, uid: string][];
 }
 
-/** A group may have no rows but excused ones. */
+/** A group may have no rows but exempt ones. */
 export function groupsOf(
   slice: Slice,
   now: number,
-  excuses: ReadonlyMap<Related, number> = new Map(),
+  exemptions: ReadonlyMap<Related, number> = new Map(),
 ): Group[] {
   if (NOT_PROBLEMS.has(slice.id)) return [];
   const awaited = slice.shared('judgedUnder');
   const judged = slice.where(BROKEN_QUERY).filter((slot) => awaited.read(slot) !== AWAITED);
-  const broken = group(slice, judged, now, excuses);
+  const broken = group(slice, judged, now, exemptions);
   const createsPods = CREATE_PODS.has(slice.id);
   if (!createsPods && !CAN_STICK.has(slice.id)) return broken;
   const slots = slice.where(createsPods ? `reason:${PODS_NOT_CREATED}` : 'health:progressing');
-  const moving = group(slice, slots, now, excuses);
+  const moving = group(slice, slots, now, exemptions);
   const allowedMs = createsPods ? REFUSED_MS : STUCK_MS;
   for (const one of moving) if (now - one.since <= allowedMs) one.isEarly = true;
   return [...broken, ...moving];
@@ -74,7 +74,7 @@ function group(
   slice: Slice,
   slots: Uint32Array,
   now: number,
-  excuses: ReadonlyMap<Related, number>,
+  exemptions: ReadonlyMap<Related, number>,
 ): Group[] {
   const { namespace, health, name } = slice.table;
   const [workload, message] = [slice.shared('workload'), slice.shared('healthMessage')];
@@ -91,11 +91,11 @@ function group(
       const subject = areNodes ? '' : (workload.read(slot) ?? name.read(slot));
       const [reason] = familyOf(message.read(slot) ?? '');
       const id = `${slice.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
-      if (!groups.has(id)) groups.set(id, { id, slice, since: now, slots: [], excused: [] });
+      if (!groups.has(id)) groups.set(id, { id, slice, since: now, slots: [], exempt: [] });
       last = { slot, group: groups.get(id)! };
     }
-    if (isExcused(slice, slot, excuses)) {
-      last.group.excused.push(slot);
+    if (isExempt(slice, slot, exemptions)) {
+      last.group.exempt.push(slot);
       continue;
     }
     last.group.slots.push(slot);
@@ -117,9 +117,9 @@ export function membersOf(group: Group): Members {
 }
 
 export function factsOf(group: Group): GroupFacts {
-  const { id, slice, slots, excused } = group;
+  const { id, slice, slots, exempt } = group;
   const { namespace, name, health, cluster, uid } = slice.table;
-  const first = slots[0] ?? excused[0]!;
+  const first = slots[0] ?? exempt[0]!;
   const [messages, phases] = [slice.shared('healthMessage'), slice.shared('field:status.phase')];
   const family = familyOf(messages.read(first) ?? '');
   const seen = new Set(slots.map((slot) => messages.read(slot) ?? ''));
@@ -134,7 +134,7 @@ export function factsOf(group: Group): GroupFacts {
     hasReasonColumn: slice.fieldOf('reason') !== '',
     clusters: countByCluster(group),
     members: membersOf(group),
-    excused: excused.map((slot) => [cluster.read(slot)!, uid.read(slot)]),
+    exempt: exempt.map((slot) => [cluster.read(slot)!, uid.read(slot)]),
   };
 }
 
@@ -160,7 +160,7 @@ export function problemOf(
     // Where the kind has a Reason column, that key is the column's.
     family[0] && !hasReasonColumn && `reason:${family.map(quoteValue).join(',')}`,
     ...termsWithout(
-      parts.flatMap((part) => part.excused),
+      parts.flatMap((part) => part.exempt),
       clusters,
     ),
   ];
@@ -175,13 +175,13 @@ export function problemOf(
   };
 }
 
-/** The terms that keep a line's query from giving its excused rows. */
-function termsWithout(excused: GroupFacts['excused'], clusters: Problem['clusters']): string[] {
+/** The terms that keep a line's query from giving its exempt rows. */
+function termsWithout(exempt: GroupFacts['exempt'], clusters: Problem['clusters']): string[] {
   const isOnLine = ([cluster]: [string, string]): boolean =>
     clusters.some(({ name }) => name === cluster);
   const leftOut = {
-    cluster: excused.filter((row) => !isOnLine(row)).map(([cluster]) => cluster),
-    uid: excused.filter(isOnLine).map(([, uid]) => uid),
+    cluster: exempt.filter((row) => !isOnLine(row)).map(([cluster]) => cluster),
+    uid: exempt.filter(isOnLine).map(([, uid]) => uid),
   };
   return Object.entries(leftOut).map(([key, all]) => {
     const values = [...new Set(all)].sort().slice(0, MOST_LEFT_OUT).map(quoteValue);

@@ -1,6 +1,5 @@
 import type { Coverage } from '@/lib/api/coverage';
 import { oneOf } from '@/lib/query/filter';
-import { provesAbsence } from '@/lib/query/kind-slice';
 import type { Gathered } from '@/lib/query/split/gathered';
 import { traitField } from '@/lib/storage/row';
 import type { Slice } from './slice';
@@ -13,23 +12,24 @@ import type { Slice } from './slice';
 
 export const STORAGE_CLASSES = 'storageclasses.storage.k8s.io';
 
-export const MAY_BE_EXCUSED = ['pods', 'jobs.batch', 'persistentvolumeclaims'];
+export const MAY_BE_EXEMPT = ['pods', 'jobs.batch', 'persistentvolumeclaims'];
 
 /** An object as text: the JSON of its cluster, its namespace and `Kind/name`. */
 export type Related = string;
 
-/** For each related object: the rows that depend on it and began before this time are no problem. */
-export type Excuses = [object: Related, until: number][];
+/** For each related object: the rows that depend on it and failed before this time are no problem. */
+export type Exemptions = [object: Related, until: number][];
 
-export interface Needs {
+export interface Lookups {
   owners: Related[];
+  /** The classes of pending claims, and the claims themselves as their Events name them. */
   classes: Related[];
   /** The pods of a run that was started by hand do not name its CronJob. Only their Job does. */
   runs: [job: Related, cronJob: Related][];
 }
 
-export interface Findings {
-  found: Excuses;
+export interface LookupResults {
+  found: Exemptions;
   classCoverage: Coverage | undefined;
 }
 
@@ -57,14 +57,18 @@ function hasFailedForGood(slice: Slice, slot: number): boolean {
 /** The objects that can show a row to be no problem. */
 function dependenciesOf(slice: Slice, slot: number): Related[] {
   const awaited = slice.shared(AWAITED_CLASS).read(slot);
-  if (awaited)
-    return [JSON.stringify([slice.table.cluster.read(slot), '', `StorageClass/${awaited}`])];
+  if (awaited) {
+    const claim = relatedTo(slice, slot, `persistentvolumeclaim/${slice.table.name.read(slot)}`);
+    return [JSON.stringify([slice.table.cluster.read(slot), '', `StorageClass/${awaited}`]), claim];
+  }
   const workload = slice.shared('workload').read(slot);
   if (!workload || !hasFailedForGood(slice, slot)) return [];
+  // An operator's database is no less Healthy for a failed backup, so only a later run makes up for one.
+  if (slice.id === 'jobs.batch' && !workload.startsWith('CronJob/')) return [];
   return [workload, slice.shared('owner').read(slot)!].map((one) => relatedTo(slice, slot, one));
 }
 
-export function needsOf(slices: Map<string, Slice>): Needs {
+export function lookupsOf(slices: Map<string, Slice>): Lookups {
   const [pods, jobs] = [slices.get('pods')!, slices.get('jobs.batch')!];
   const claims = slices.get('persistentvolumeclaims')!;
   const failedJobs = [...jobs.where('health:degraded')];
@@ -83,7 +87,7 @@ export function needsOf(slices: Map<string, Slice>): Needs {
   };
 }
 
-export function mergeNeeds(all: Needs[]): Needs {
+export function mergeLookups(all: Lookups[]): Lookups {
   const distinct = (name: 'owners' | 'classes'): Related[] => [
     ...new Set(all.flatMap((one) => one[name])),
   ];
@@ -95,22 +99,33 @@ export function mergeNeeds(all: Needs[]): Needs {
 }
 
 /** What this replica's share has of these objects. */
-export function findingsOf(slices: Map<string, Slice>, objects: Related[]): Findings {
+export function lookUpIn(slices: Map<string, Slice>, objects: Related[]): LookupResults {
   const all = [...slices.values()];
-  const found = objects.flatMap((object): Excuses => {
+  const found = objects.flatMap((object): Exemptions => {
     const [cluster, namespace, subject] = partsOf(object);
     const [kindName, name = ''] = subject.split('/');
     return all
       .filter(({ view }) => view.kind.info.kind === kindName)
-      .flatMap((slice): Excuses => {
+      .flatMap((slice): Exemptions => {
         const slot = slice.find({ cluster, namespace, name });
-        return slot === undefined ? [] : [[object, excusesUntil(slice, slot)]];
+        return slot === undefined ? [] : [[object, exemptUntil(slice, slot)]];
       });
   });
-  return { found, classCoverage: slices.get(STORAGE_CLASSES)?.view.coverage };
+  return {
+    found: [...found, ...waitingClaims(slices.get('events')!, new Set(objects))],
+    classCoverage: slices.get(STORAGE_CLASSES)?.view.coverage,
+  };
 }
 
-function excusesUntil(slice: Slice, slot: number): number {
+/** Whoever may not read classes can still read the Event that a waiting claim gets. */
+function waitingClaims(events: Slice, asked: Set<Related>): Exemptions {
+  const objects = events.table.column(events.fieldOf('object'));
+  return Array.from(events.where('reason:WaitForFirstConsumer'), (slot) =>
+    relatedTo(events, slot, `${objects?.read(slot)}`),
+  ).flatMap((claim): Exemptions => (asked.has(claim) ? [[claim, ALWAYS]] : []));
+}
+
+function exemptUntil(slice: Slice, slot: number): number {
   if (slice.id === STORAGE_CLASSES) {
     const mode = slice.shared(slice.fieldOf('volumebindingmode')).read(slot);
     return mode === 'WaitForFirstConsumer' ? ALWAYS : NEVER;
@@ -121,25 +136,28 @@ function excusesUntil(slice: Slice, slot: number): number {
   return slice.table.health.read(slot) === 'Healthy' ? ALWAYS : NEVER;
 }
 
-export function excusesOf({ classes, runs }: Needs, findings: Gathered<Findings>): Excuses {
-  const until = new Map(findings.parts.flatMap(({ found }) => found));
+export function exemptionsOf(
+  { classes, runs }: Lookups,
+  results: Gathered<LookupResults>,
+): Exemptions {
+  // Where kinds of several groups share a name, each must agree.
+  const until = new Map(results.parts.flatMap(({ found }) => found).sort((a, b) => b[1] - a[1]));
   for (const [job, cronJob] of runs) until.set(job, until.get(cronJob) ?? NEVER);
-  // A claim whose class cannot be read most likely waits. If a pod needs it, that pod is listed.
-  const { clusters } = findings.cover((part) => part.classCoverage);
-  const known = new Set(clusters.filter(provesAbsence).map(({ name }) => name));
-  for (const one of classes)
-    if (!until.has(one) && !known.has(partsOf(one)[0])) until.set(one, ALWAYS);
+  // While classes are syncing, the coverage says so, and no claim is called stuck.
+  const { clusters } = results.cover((part) => part.classCoverage);
+  const syncing = new Set(
+    clusters.filter((one) => one.state === 'syncing').map(({ name }) => name),
+  );
+  for (const one of classes) if (syncing.has(partsOf(one)[0])) until.set(one, ALWAYS);
   return [...until].filter(([, time]) => time !== NEVER);
 }
 
-export function isExcused(
+export function isExempt(
   slice: Slice,
   slot: number,
-  excuses: ReadonlyMap<Related, number>,
+  exemptions: ReadonlyMap<Related, number>,
 ): boolean {
-  if (excuses.size === 0) return false;
-  return dependenciesOf(slice, slot).some((object) => {
-    const began = Math.min(slice.numbers('created')[slot]!, slice.numbers('healthSince')[slot]!);
-    return (began || NEVER) < (excuses.get(object) ?? NEVER);
-  });
+  if (exemptions.size === 0) return false;
+  const since = slice.numbers('healthSince')[slot]! || NEVER;
+  return dependenciesOf(slice, slot).some((object) => since < (exemptions.get(object) ?? NEVER));
 }
