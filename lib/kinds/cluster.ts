@@ -15,8 +15,22 @@ const ROLE_PREFIX = 'node-role.kubernetes.io/';
  * node-problem-detector's `KernelDeadlock`, False for EKS's `KernelReady`, neither for `EtcdIsVoter`.
  */
 const BAD_IF_TRUE =
-  /pressure|un(available|healthy|reachable|responsive)|not(ready|healthy)|problem|issue|deadlock|readonly|corrupt|frequent|fail|error|fatal|(?<!de)fault|hung|broken|degraded|exhaust|offline|missing|lost|outof|(down|full)$/i;
-const BAD_IF_FALSE = /(Ready|Healthy|Available)$/;
+  /\b(pressure|un(available|healthy|reachable|responsive)|not (ready|healthy|available)|problems?|issues?|deadlock|read ?only|corrupt\w*|frequent|fail(s|ed|ing|ures?)?|errors?|fatal|fault[sy]?|hung|broken|degraded|exhaust\w*|offline|missing|lost|out of|(down|full)$)\b/;
+const BAD_IF_FALSE = /(?<!Not)(Ready|Healthy|Available)$/;
+
+/** `FaultTolerant` and `NoDiskErrors` name a fault, and are good. */
+const DENIES_FAULT = /^no | (free|tolerant|tolerance)$/;
+
+function conditionFault(type: string, status: string | undefined): string | undefined {
+  if (BAD_IF_FALSE.test(type)) {
+    return status === 'False' ? type.replace(BAD_IF_FALSE, 'Not$1') : undefined;
+  }
+  if (status !== 'True') return undefined;
+  const words = type
+    .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+/g, ' ')
+    .toLowerCase();
+  return BAD_IF_TRUE.test(words) && !DENIES_FAULT.test(words) ? type : undefined;
+}
 
 function nodeStatus(node: Node): string {
   const ready = conditionOf(node, 'Ready');
@@ -52,11 +66,8 @@ function nodeHealth(node: Node): Health {
   // A kubelet that has gone silent leaves Ready at Unknown, and its pods are as lost as with False.
   if (ready.status !== 'True') return degraded('NotReady');
   for (const { type = '', status } of node.status?.conditions ?? []) {
-    if (BAD_IF_TRUE.test(type)) {
-      if (status === 'True') return degraded(type);
-    } else if (status === 'False' && BAD_IF_FALSE.test(type)) {
-      return degraded(type.replace(BAD_IF_FALSE, 'Not$1'));
-    }
+    const fault = conditionFault(type, status);
+    if (fault) return degraded(fault);
   }
   return node.spec?.unschedulable ? suspended('SchedulingDisabled') : healthy('Ready');
 }

@@ -2,6 +2,7 @@ export interface Condition {
   type?: string;
   status?: string;
   reason?: string;
+  lastTransitionTime?: string;
   observedGeneration?: number;
 }
 

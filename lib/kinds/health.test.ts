@@ -42,6 +42,12 @@ const ranAt = (scheduled, succeeded) => ({
   },
 });
 const OUT_OF_MEMORY = { terminated: { exitCode: 137, reason: 'OOMKilled' } };
+function restartedAndUnreadySince(lastTransitionTime) {
+  const state = { running: { startedAt: '2026-03-01T00:00:10Z' } };
+  const { spec, status } = unready({ state, lastState: OUT_OF_MEMORY });
+  const conditions = [{ type: 'Ready', status: 'False', lastTransitionTime }];
+  return { spec, status: { ...status, conditions } };
+}
 const STOPPED = { state: { terminated: { exitCode: 143, reason: 'Error' } } };
 const failed = (containerStatuses, initContainerStatuses = []) => ({
   status: { phase: 'Failed', containerStatuses, initContainerStatuses },
@@ -69,6 +75,8 @@ const CASES = {
     ],
     ['Degraded OOMKilled', waiting('CrashLoopBackOff', OUT_OF_MEMORY)],
     ['Degraded OOMKilled', unready({ lastState: OUT_OF_MEMORY })],
+    ['Degraded OOMKilled', restartedAndUnreadySince('2026-03-01T00:00:00Z')],
+    ['Progressing NotReady', restartedAndUnreadySince('2026-03-09T00:00:00Z')],
     ['Degraded ImagePullBackOff', waiting('ImagePullBackOff', OUT_OF_MEMORY)],
     ['Healthy Running', unready({ ready: true, lastState: OUT_OF_MEMORY })],
     ['Degraded Unschedulable', having('PodScheduled=False:Unschedulable', { phase: 'Pending' })],
@@ -138,6 +146,9 @@ const CASES = {
     ['Degraded FrequentKubeletRestart', having('Ready=True FrequentKubeletRestart=True')],
     ['Degraded StorageNotReady', having('Ready=True StorageReady=False')],
     ['Healthy Ready', having('Ready=True EtcdIsVoter=True KernelReady=True SysctlChanged=True')],
+    ['Healthy Ready', having('Ready=True FailoverReady=True FaultTolerant=True NoDiskErrors=True')],
+    ['Degraded FailoverNotReady', having('Ready=True FailoverReady=False')],
+    ['Degraded GPUNotReady', having('Ready=True GPUNotReady=True')],
     ['Healthy Ready', having('Ready=True KubeletUnhealthy=False NTPProblem=Unknown')],
     ['Suspended SchedulingDisabled', { spec: { unschedulable: true }, ...having('Ready=True') }],
     ['Unknown NoStatus', {}],

@@ -38,9 +38,14 @@ function containersOf({ status }: Pod): ContainerStatus[] {
   return initContainerStatuses?.concat(containerStatuses) ?? containerStatuses;
 }
 
-/** A crash-looping container runs for a moment between its waits, and is no better for it. */
-function isBackFromCrash({ ready, state, lastState }: ContainerStatus): boolean {
-  return !ready && Boolean(state?.running && lastState?.terminated?.exitCode);
+/**
+ * A crash-looping container runs for a moment between its waits, and is no better for it. Where the
+ * pod has been ready since, the crash is not why it is unready now.
+ */
+function isBackFromCrash({ ready, state, lastState }: ContainerStatus, unreadySince = ''): boolean {
+  if (ready || !state?.running || !lastState?.terminated?.exitCode) return false;
+  const { startedAt } = state.running;
+  return !startedAt || unreadySince <= startedAt;
 }
 
 function pendingHealth(pod: Pod, status: string): Health {
@@ -64,7 +69,9 @@ function podHealth(pod: Pod): Health {
   const readiness = conditionOf(pod, 'Ready');
   const isReady = readiness ? readiness.status === 'True' : ready === total;
   if (phase === 'Running' && isReady) return healthy('Running');
-  const restarting = containers.filter(isBackFromCrash);
+  const restarting = containers.filter((one) =>
+    isBackFromCrash(one, readiness?.lastTransitionTime),
+  );
   if (restarting.length > 0)
     return degraded(restarting.some(isOutOfMemory) ? OOM_KILLED : 'Restarting');
   return phase === 'Running' ? progressing('NotReady') : pendingHealth(pod, status);
