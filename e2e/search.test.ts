@@ -18,6 +18,10 @@ beforeAll(async () => {
       Object.assign(placed.status, { podIP: '127.3.0.1' });
       for (const one of [placed, pod('my-cart'), pod('cart-1')]) cluster.put('pods', one);
       cluster.put('nodes', { metadata: { name: 'worker-7' } });
+      for (const [name, status] of Object.entries({ up: 'True', lost: 'False' })) {
+        const conditions = [{ type: 'Ready', status }];
+        cluster.put('nodes', { metadata: { name }, status: { conditions } });
+      }
       const running = (name, image, status = {}) => {
         const one = pod(name, { namespace: 'other' });
         one.spec.containers[0].image = image;
@@ -35,7 +39,7 @@ beforeAll(async () => {
       ];
       const definition = crd({ group: 'example.test', plural: 'stores', kind: 'Store', columns });
       cluster.put('customresourcedefinitions.apiextensions.k8s.io', definition);
-      for (const days of [10, 57]) {
+      for (const days of [10, 57, -90]) {
         const expires = new Date(Date.now() + days * 86_400_000).toISOString();
         const spec = { version: `${days + 1}`, expires };
         cluster.put('stores.example.test', { metadata: { name: `in-${days}-days` }, spec });
@@ -119,9 +123,13 @@ test.each([
   ['pods', 'cartography', ['web-1']],
   ['pods', 'team=cartography', ['web-1']],
   ['pods', 'none', []],
+  ['pods', 'sha256:abab', []],
+  ['nodes', 'ready', ['up']],
+  ['nodes', 'notready', ['lost']],
+  ['nodes', '-Ready', ['lost', 'worker-7']],
   ['pods', 'node:22-slim', ['bundler']],
   ['pods', 'mariadb:11', ['db']],
-  ['stores', 'expires<30d', ['in-10-days']],
+  ['stores', 'expires<30d', ['in--90-days', 'in-10-days']],
   ['stores', 'expires>30d', ['in-57-days']],
   ['stores', 'renews<30d', ['in-10-days']],
 ])('in the table of %s, %s finds %j', async (kind, q, expected) => {
@@ -129,7 +137,7 @@ test.each([
 });
 
 test("an image is found beside the objects whose column has the image's name", async () => {
-  await expect.poll(() => inTable('stores', '')).toHaveLength(2);
+  await expect.poll(() => inTable('stores', '')).toHaveLength(3);
   expect(await found('mariadb:11')).toEqual(['stores.example.test/in-10-days', 'pods/db']);
 });
 

@@ -68,13 +68,20 @@ export function SearchScreen(): ReactNode {
       );
     }
     const kinds = ` in ${countOf(answer.searched.length, 'cached kind')}`;
+    const isLimited = answer.coverage.clusters.some(({ unselectedKinds }) => unselectedKinds);
     return (
       <StateMessage
         icon={SearchX}
         title={`Nothing matches${inShardsHeard(answer.coverage) || kinds}`}
       >
-        {shardCaveat(answer.coverage)} To search another kind, name it, as in{' '}
-        <code className="text-xs">kind:configmaps</code>.
+        {shardCaveat(answer.coverage)}{' '}
+        {isLimited ? (
+          'Only the kinds that the registries select can be searched.'
+        ) : (
+          <>
+            To search another kind, name it, as in <code className="text-xs">kind:configmaps</code>.
+          </>
+        )}
       </StateMessage>
     );
   }

@@ -66,10 +66,10 @@ function ObjectSearch({ kinds, picked, onPick }: Props) {
   function note() {
     if (failure) return failure.message;
     if (!window) return 'Loading…';
-    const isHeard = window.coverage.clusters.every(
+    const haveAllAnswered = window.coverage.clusters.every(
       ({ state, unselected }) => unselected || isAccountedFor(state),
     );
-    const gap = isHeard ? '' : ' Not every cluster has answered.';
+    const gap = haveAllAnswered ? '' : ' Not every cluster has answered.';
     if (window.total === 0) return `No cached object matches.${gap}`;
     if (window.total <= SHOWN_OBJECTS) return gap;
     return `The first ${SHOWN_OBJECTS} of ${formatCount(window.total)}.${gap}`;

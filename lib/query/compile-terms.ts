@@ -37,6 +37,8 @@ export const FIELD_OF_KEY = new Map([
 
 const NO_HEALTH = 'none';
 
+const DEADLINE = /expir|not-?after|until|valid-?to|deadline|renewal|(^|-)(next|due)/;
+
 const COMPARE: Record<Comparison, (left: number, right: number) => boolean> = {
   '>': (left, right) => left > right,
   '>=': (left, right) => left >= right,
@@ -163,11 +165,14 @@ function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, now: 
     throw new ParseError(`"${key}" compares with ${wanted}, not "${value}".`, valueStart);
   }
   const compare = COMPARE[operator];
+  const isDeadline = DEADLINE.test(column.id);
   return testOf(field.id, (stored) => {
     const shown = field.present ? field.present(stored) : stored;
     const measured = isTime && typeof shown === 'string' ? parseDate(shown) : measure(shown);
-    // A cell shows how far a time is from now, whether it is past or ahead.
-    return measured !== undefined && compare(isAge ? Math.abs(now - measured) : measured, bound);
+    if (measured === undefined) return false;
+    if (!isAge) return compare(measured, bound);
+    // A cell shows how far a time is from now. Of a deadline that has passed, no time is left.
+    return compare(isDeadline ? measured - now : Math.abs(now - measured), bound);
   });
 }
 

@@ -11,6 +11,8 @@ const SHORTEST_IN_CELLS = 3;
 
 const PLACEHOLDER = /^<\w+>$/;
 
+const OPPOSITE = /(Not[A-Z]|Un)[a-z]+/g;
+
 export const anywhere = (glob: Glob): Glob => ['', ...glob, ''];
 
 /** The whole host that a word names, which must not find `10.0.0.12` for `10.0.0.1`. */
@@ -84,7 +86,11 @@ export function wordTest(globs: Glob[], columns: ViewColumn[]): Filter {
   const filters: Filter[] = [];
   if (parts.length > 0) filters.push(globTest('name', parts.map(anywhere)));
   if (longParts.length > 0) {
-    filters.push(...[...cells, 'healthMessage'].map((field) => cellTest(field, longParts)));
+    const status = columns.find(({ column }) => column.id === 'status')?.field.id;
+    for (const field of [...cells, 'healthMessage']) {
+      const isStatus = field === status || field === 'healthMessage';
+      filters.push((isStatus ? statusTest : cellTest)(field, longParts));
+    }
   }
   if (hosts.length > 0) filters.push(...['name', ...cells].map((field) => hostTest(field, hosts)));
   if (long.length > 0) {
@@ -105,6 +111,23 @@ function cellTest(field: string, globs: Glob[]): Filter {
   return {
     type: 'all',
     filters: [contains, testOf(field, (cell) => !PLACEHOLDER.test(`${cell}`))],
+  };
+}
+
+/** `Ready` does not find `NotReady`, nor `available` `Unavailable`. */
+function statusTest(field: string, globs: Glob[]): Filter {
+  const { test } = globTest(field, globs.map(anywhere));
+  const isInOpposite = globTest(
+    field,
+    globs.flatMap(([first, ...rest]) => ['not', 'un'].map((no) => anywhere([no + first, ...rest]))),
+  ).test;
+  const withoutOpposites = (cell: Cell): string => `${cell}`.replace(OPPOSITE, ' ');
+  return {
+    type: 'all',
+    filters: [
+      cellTest(field, globs),
+      testOf(field, (cell) => !isInOpposite(cell) || test(withoutOpposites(cell))),
+    ],
   };
 }
 
