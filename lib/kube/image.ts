@@ -52,6 +52,7 @@ const USUAL_TAG =
 
 /** Whether `name:tag` is more likely an image than a key and its value. */
 export function looksLikeImage(text: string): boolean {
+  if (/^sha\d+:[\da-f]+$/i.test(text)) return true;
   const [, name, tag = '', digest] = NAME_AND_TAG.exec(text) ?? [];
   return name !== undefined && (name.includes('/') || digest !== undefined || USUAL_TAG.test(tag));
 }
@@ -62,10 +63,13 @@ export function shortVersion({ version }: Image): string {
 }
 
 const VERSION = /^v?(\d+(?:\.\d+)+|\d{1,6})(-[\w.-]+)?$/;
-const PRERELEASE = /^-(alpha|beta|rc|pre)/;
+const PRERELEASE = /^-(alpha|beta|rc|pre|(snapshot|dev|nightly|canary)(?![a-z]))/i;
 
-/** Seven hexadecimal digits or more may be a commit, unless they read as a date or a Unix time. */
-const COMMIT = /^g?[0-9a-f]{7,}$/;
+/** A package's revision, which comes after the bare version. */
+const REVISION = /^-r\d+$/;
+
+/** Seven hexadecimal digits may be a commit unless they read as a time, and so may six that mix. */
+const COMMIT = /^g?([0-9a-f]{7,}|(?=.*\d[a-f])[0-9a-f]{6})$/;
 const TIME = /^(20\d\d(0[1-9]|1[0-2])[0-3]\d(\d\d){0,3}|1\d{9}(\d{3})?)$/;
 
 const byNumber = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
@@ -79,8 +83,15 @@ export function compareImageVersions(first: string, second: string): number | un
   if (!one || !other) return compareByParts(tag, otherTag);
   if (one !== other) return byNumber(one, other) || undefined;
   const [isEarly, isOtherEarly] = [PRERELEASE.test(oneSuffix), PRERELEASE.test(otherSuffix)];
-  if (isEarly && isOtherEarly) return byNumber(oneSuffix, otherSuffix) || undefined;
+  if (isEarly && isOtherEarly) return comparePrereleases(oneSuffix, otherSuffix);
+  if (REVISION.test(oneSuffix + otherSuffix)) return oneSuffix ? 1 : -1;
   return Number(isOtherEarly) - Number(isEarly) || compareByParts(oneSuffix, otherSuffix);
+}
+
+/** Alpha, beta and rc follow each other. A snapshot has no place among them. */
+function comparePrereleases(first: string, second: string): number | undefined {
+  const areStages = [first, second].every((suffix) => /^-(alpha|beta|rc|pre)/.test(suffix));
+  return areStages ? byNumber(first, second) || undefined : compareByParts(first, second);
 }
 
 /** The first part that differs decides, if it does so in its numbers alone, as `r9` and `r3` do. */

@@ -69,3 +69,10 @@ test('replicas count where a person scaled, and not where an autoscaler did', ()
   expect(scaledBy('kube-controller-manager', 3)).toEqual(scaledBy('kube-controller-manager', 8));
   expect(scaledBy('kubectl', 3)).not.toEqual(scaledBy('kubectl', 8));
 });
+
+test('a workload that a person scaled to zero differs, although it has an autoscaler', () => {
+  const at = (replicas: number) =>
+    essenceOf('deployments.apps', [])({ metadata, spec: { replicas } }, true);
+  expect(at(3)).toEqual(at(8));
+  expect(at(0)).not.toEqual(at(8));
+});

@@ -47,8 +47,11 @@ export function essenceOf(kind: string, ignore: string[]): Essence {
 
   return (object, hasAutoscaler) => {
     const { spec } = object;
+    // A HorizontalPodAutoscaler leaves a workload alone that someone has scaled to zero.
     const isAutoscaled =
-      isRecord(spec) && 'replicas' in spec && (hasAutoscaler || wasAutoscaled(object));
+      isRecord(spec) &&
+      'replicas' in spec &&
+      ((hasAutoscaler && spec.replicas !== 0) || wasAutoscaled(object));
     const compared = isAutoscaled ? { ...object, spec: { ...spec, replicas: AUTOSCALED } } : object;
     return keptOf(compared, [], object) ?? {};
   };

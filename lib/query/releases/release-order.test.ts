@@ -23,6 +23,14 @@ test.each([
     ['a:1@sha256:aaaaaaaa', 'a:1@sha256:bbbbbbbb'],
     ['tied', '1@aaaaaaa', '1@bbbbbbb'],
   ],
+  ['after its snapshot', ['a:2.0-SNAPSHOT', 'a:2.0'], ['newest', '2.0', '2.0-SNAPSHOT']],
+  ['after its dev build', ['a:2.0-dev.5', 'a:2.0'], ['newest', '2.0', '2.0-dev.5']],
+  ['before its revision', ['a:1.2.3', 'a:1.2.3-r1'], ['newest', '1.2.3-r1', '1.2.3']],
+  [
+    'by count for short commits',
+    ['a:a1b2c3', 'a:a1b2c3', 'a:a9b2c3'],
+    ['commonest', 'a1b2c3', 'a9b2c3'],
+  ],
   ['by date', ['a:20251231', 'a:20251231', 'a:20260102'], ['newest', '20260102', '20251231']],
   ['by revision', ['a:1.4.0-r2', 'a:1.4.0-r10'], ['newest', '1.4.0-r10', '1.4.0-r2']],
   [
