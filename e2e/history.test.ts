@@ -215,7 +215,10 @@ test('history survives a restart, and can be purged or turned off', async () => 
   expect([total, gaps.map(({ kinds, to }) => [kinds, to === null])]).toEqual([
     0,
     [
-      [['configmaps', 'secrets', 'works.work.example.com'], true],
+      [
+        ['configmaps', 'horizontalpodautoscalers.autoscaling', 'secrets', 'works.work.example.com'],
+        true,
+      ],
       [undefined, false],
     ],
   ]);

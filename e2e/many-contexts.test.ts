@@ -64,7 +64,7 @@ test('of 80 contexts the living go live and the dead say why, with one plugin ru
   await expect.poll(states, { interval: 250 }).toEqual(expected);
   const { rows, coverage } = await product.get('/api/rows', { kind: 'pods' });
   expect(rows.map(({ cluster, name }) => [cluster, name])).toEqual(
-    ALIVE.toSorted().map((name) => [name, name]),
+    ALIVE.toSorted(new Intl.Collator('en', { numeric: true }).compare).map((name) => [name, name]),
   );
   expect(coverage.complete).toBe(false);
   expect(cloud.runs().toSorted()).toEqual(NAMES.toSorted());
