@@ -35,7 +35,7 @@ export type Renew = (session: Session) => Promise<Grant | null>;
 
 interface Session extends Grant {
   id: string;
-  issuer: string;
+  databaseId: string;
   expiresAt: number;
 }
 
@@ -94,7 +94,7 @@ export class OidcAccess implements Access {
     const { provider, revocations, sessionMs, onError } = this.options;
     try {
       const grant = await provider.finish(new URL(`${CALLBACK}?${answer}`, exchange.site), attempt);
-      const session = { id: randomUUID(), issuer: revocations.issuer() };
+      const session = { id: randomUUID(), databaseId: revocations.databaseId() };
       this.keep(exchange, { ...grant, ...session, expiresAt: Date.now() + sessionMs });
       return { next: attempt.next };
     } catch (error) {

@@ -10,7 +10,7 @@ test('a sign-in holds only with the database that issued it, until it is ended',
   const database = newDatabase();
   const session = {
     id: 'a',
-    issuer: new Revocations(database).issuer(),
+    databaseId: new Revocations(database).databaseId(),
     expiresAt: Date.now() + 1e6,
   };
   expect(new Revocations(database).holds(session)).toBe(true);

@@ -17,7 +17,8 @@ const revocationsIn = (database: Database): SavedItems<Revoked> =>
   new SavedItems(database, 'revocations');
 
 /** Random names for the databases that have issued sign-ins. Replicas exchange theirs. */
-const issuersIn = (database: Database): SavedItems<string> => new SavedItems(database, 'issuers');
+const databaseIdsIn = (database: Database): SavedItems<string> =>
+  new SavedItems(database, 'database-ids');
 
 /**
  * Says which sign-ins still hold. One names the database that issued it, because any other would
@@ -25,7 +26,7 @@ const issuersIn = (database: Database): SavedItems<string> => new SavedItems(dat
  */
 export class Revocations {
   private expiries = new Map<string, number>();
-  private issuers: string[] = [];
+  private databaseIds: string[] = [];
 
   constructor(private readonly database: Database) {
     this.reload();
@@ -35,21 +36,21 @@ export class Revocations {
   reload(): void {
     const revoked = revocationsIn(this.database).list(NOBODY);
     this.expiries = new Map(revoked.map(({ id, expiresAt }) => [id, expiresAt]));
-    this.issuers = issuersIn(this.database).list(NOBODY);
+    this.databaseIds = databaseIdsIn(this.database).list(NOBODY);
   }
 
-  /** The name that a new sign-in gets as its issuer. The first call stores one. */
-  issuer(): string {
-    if (this.issuers.length === 0) {
+  /** The name that a new sign-in gets for its database. The first call stores one. */
+  databaseId(): string {
+    if (this.databaseIds.length === 0) {
       const id = randomUUID();
-      issuersIn(this.database).put(NOBODY, id, id);
-      this.issuers = [id];
+      databaseIdsIn(this.database).put(NOBODY, id, id);
+      this.databaseIds = [id];
     }
-    return this.issuers[0]!;
+    return this.databaseIds[0]!;
   }
 
-  holds({ id, issuer }: { id: string; issuer: string }): boolean {
-    return this.issuers.includes(issuer) && !this.expiries.has(id);
+  holds({ id, databaseId }: { id: string; databaseId: string }): boolean {
+    return this.databaseIds.includes(databaseId) && !this.expiries.has(id);
   }
 
   add({ id, expiresAt }: Revoked): void {
@@ -73,8 +74,9 @@ export function keepRevocations(restored: Database, replaced: Database | undefin
     if (!replaced || !credentialsIn(replaced).get(user, id))
       credentialsIn(restored).delete(user, id);
   }
-  for (const id of issuersIn(restored).list(NOBODY)) {
-    if (!replaced || !issuersIn(replaced).get(NOBODY, id)) issuersIn(restored).delete(NOBODY, id);
+  for (const id of databaseIdsIn(restored).list(NOBODY)) {
+    if (!replaced || !databaseIdsIn(replaced).get(NOBODY, id))
+      databaseIdsIn(restored).delete(NOBODY, id);
   }
   for (const one of replaced ? revocationsIn(replaced).list(NOBODY) : [])
     revocationsIn(restored).put(NOBODY, one.id, one);

@@ -11,7 +11,7 @@ import { BASE, SIGN_IN, signInAddress, takeSignInStep } from './signin-paths';
 
 export interface DoorOptions extends Addresses, Pick<AccessParts, 'access' | 'credentials'> {
   metricsToken: string | undefined;
-  /** The other replicas must know a sign-in's issuer before the browser comes to them. */
+  /** The other replicas must know the database that issued a sign-in before the browser comes to them. */
   spreadSaved(): Promise<void>;
 }
 
