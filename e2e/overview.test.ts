@@ -71,10 +71,12 @@ describe('what is broken', () => {
   test("workloads whose pods are refused are listed with the cluster's reason", async () => {
     const { read, lines } = await start((east) => {
       const status = { replicas: 0, observedGeneration: 1 };
-      east.put('statefulsets.apps', { metadata: named('ledger'), spec: { replicas: 2 }, status });
       const managedFields = [{ manager: 'kubectl', time: ago(-5) }];
-      const justScaled = { ...named('just-scaled'), managedFields };
-      east.put('statefulsets.apps', { metadata: justScaled, spec: { replicas: 2 }, status });
+      // Both were just scaled, and only an Event tells which of them is refused.
+      for (const name of ['ledger', 'just-scaled']) {
+        const metadata = { ...named(name), managedFields };
+        east.put('statefulsets.apps', { metadata, spec: { replicas: 2 }, status });
+      }
       east.put('daemonsets.apps', {
         metadata: named('shipper'),
         status: { observedGeneration: 1, desiredNumberScheduled: 3, currentNumberScheduled: 1 },

@@ -3,11 +3,14 @@ import { compareText } from '@/lib/kube/text';
 import { groupBy, sumByKey, sumOf } from '@/lib/query/split/gathered';
 import { mutedUntil, type Members, type Mute } from './mute';
 import type { Group } from './problems';
+import { refusedWorkload, type Refusal } from './warnings';
 
 /** As much of a group as it takes to tell whether it gets a line, and where. */
 export interface Outline extends Pick<Group, 'id' | 'since' | 'isEarly'> {
   count: number;
   isOfNodes: boolean;
+  /** Only while it is early and lacks pods: each of its workloads, as `refusedWorkload` writes it. */
+  workloads?: string[];
   /** Only for a line that has a mute. */
   members?: Members;
 }
@@ -25,13 +28,16 @@ const newestFirst = (a: Line, b: Line): number => b.since - a.since || compareTe
  * many objects a problem has, so that a flood of small ones pushes no large one off the first.
  */
 export function chooseLines(
-  outlines: Outline[],
+  { outlines, refusals }: { outlines: Outline[]; refusals: Refusal[] },
   mutes: Mute[],
   asked: number,
 ): { shown: Line[]; total: number; offset: number } {
   const mutesById = new Map(mutes.map((mute) => [mute.key, mute]));
+  const refused = new Set(refusals.map(refusedWorkload));
+  const isDue = ({ isEarly, workloads = [] }: Outline): boolean =>
+    !isEarly || workloads.some((one) => refused.has(one));
   const lines = groupBy(outlines, ({ id }) => id)
-    .filter((alike) => alike.some(({ isEarly }) => !isEarly))
+    .filter((alike) => alike.some(isDue))
     .map((alike): Line => {
       const { id, isOfNodes } = alike[0]!;
       const mute = mutesById.get(id);
@@ -45,12 +51,12 @@ export function chooseLines(
       };
     })
     .sort((a, b) => nodesFirst(a, b) || b.count - a.count || newestFirst(a, b));
-  const heard = lines.filter((line) => !line.mutedUntil);
+  const unmuted = lines.filter((line) => !line.mutedUntil);
   const muted = lines.filter((line) => line.mutedUntil).sort(newestFirst);
   // Problems heal while a later page is open, and it must not pass for an all-clear.
-  const offset = asked < heard.length ? asked : 0;
-  const page = heard
+  const offset = asked < unmuted.length ? asked : 0;
+  const page = unmuted
     .slice(offset, offset + PROBLEMS_PER_PAGE)
-    .sort((a, b) => (heard.length > FEW_PROBLEMS && nodesFirst(a, b)) || newestFirst(a, b));
-  return { shown: [...page, ...muted], total: heard.length, offset };
+    .sort((a, b) => (unmuted.length > FEW_PROBLEMS && nodesFirst(a, b)) || newestFirst(a, b));
+  return { shown: [...page, ...muted], total: unmuted.length, offset };
 }

@@ -54,7 +54,8 @@ export class Overviews {
     const exemptions = await this.findExemptions(request, caller);
     const outlined = await this.outline({ ...request, exemptions, mutes }, caller);
     const outlines = outlined.parts.flatMap((part) => part.outlines);
-    const { shown, total, offset } = chooseLines(outlines, mutes, request.offset);
+    const refusals = outlined.parts.flatMap((part) => part.refusals);
+    const { shown, total, offset } = chooseLines({ outlines, refusals }, mutes, request.offset);
     const warnings = mergeWarnings(outlined.parts.flatMap((part) => part.warnings));
     const details = outlined.own.facts
       ? outlined.map(({ facts = [], warnings }) => ({ facts, warnings }))
@@ -68,7 +69,6 @@ export class Overviews {
       ({ id }) => id,
     );
     const factsById = new Map(facts.map((alike) => [alike[0]!.id, alike]));
-    const refusals = outlined.parts.flatMap((part) => part.refusals);
     const kindIdOf = (name: string): string | null =>
       this.fleet.directory.ofType('', name)?.id ?? null;
     const problems = shown.flatMap(({ id, since, mutedUntil }): Problem[] => {

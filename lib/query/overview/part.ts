@@ -12,7 +12,8 @@ import { lookUpIn, MAY_BE_EXEMPT, lookupsOf, STORAGE_CLASSES } from './exemption
 import type { Exemptions, LookupResults, Lookups } from './exemptions';
 import { chooseLines, type Outline } from './lines';
 import type { Mute } from './mute';
-import { factsOf, groupsOf, membersOf, type Group, type GroupFacts } from './problems';
+import { factsOf, groupsOf, membersOf, waitingWorkloads } from './problems';
+import type { Group, GroupFacts } from './problems';
 import { Slice } from './slice';
 import { Trend } from './trend';
 import { API_SERVICES, BUDGETS, crdDriftOf, upgradeFactsOf } from './upgrade';
@@ -96,12 +97,15 @@ export class OverviewParts {
         id: group.id,
         since: group.since,
         isEarly: group.isEarly,
+        workloads: waitingWorkloads(group),
         count: group.slots.length,
         isOfNodes: group.slice.id === 'nodes',
         members: muted.has(group.id) ? membersOf(group) : undefined,
       }));
+    const refusals = refusalsOf(slices.get('events')!);
     const shown =
-      isWhole(fleet.share) && chooseLines(outlines, request.mutes, request.offset).shown;
+      isWhole(fleet.share) &&
+      chooseLines({ outlines, refusals }, request.mutes, request.offset).shown;
     return {
       outlines,
       facts: shown
@@ -110,7 +114,7 @@ export class OverviewParts {
             shown.map(({ id }) => id),
           )
         : undefined,
-      refusals: refusalsOf(slices.get('events')!),
+      refusals,
       clusters: names.map((name) => {
         return { name, pods: totals.get(name) ?? 0, broken: broken.get(name) ?? 0 };
       }),

@@ -8,6 +8,7 @@ import { AWAITED } from '@/lib/storage/row';
 import { isExempt, type Related } from './exemptions';
 import { memberHash, problemKey, type Members } from './mute';
 import type { Slice } from './slice';
+import { refusedWorkload } from './warnings';
 
 /** Events have no health, and a ReplicaSet's failure is repeated by its Deployment. */
 const NOT_PROBLEMS = new Set(['events', 'events.events.k8s.io', 'replicasets.apps']);
@@ -114,6 +115,19 @@ export function membersOf(group: Group): Members {
   return group.slice.id === 'nodes'
     ? group.slots.map((slot) => [memberHash(cluster.read(slot)!, name.read(slot)), 1])
     : countByCluster(group).map(([where, count]) => [memberHash(where), count]);
+}
+
+/** An Event can end the wait of a workload that lacks pods. */
+export function waitingWorkloads({ slice, slots, isEarly }: Group): string[] | undefined {
+  if (!isEarly || !CREATE_PODS.has(slice.id)) return undefined;
+  const { cluster, namespace, name } = slice.table;
+  return slots.map((slot) =>
+    refusedWorkload({
+      cluster: cluster.read(slot)!,
+      namespace: namespace.read(slot)!,
+      workload: `${slice.view.kind.info.kind.toLowerCase()}/${name.read(slot)}`,
+    }),
+  );
 }
 
 export function factsOf(group: Group): GroupFacts {

@@ -83,6 +83,10 @@ export interface Refusal {
   at: number;
 }
 
+export function refusedWorkload(one: Pick<Refusal, 'cluster' | 'namespace' | 'workload'>): string {
+  return `${one.cluster} ${one.namespace} ${one.workload}`;
+}
+
 /** The latest for each workload. */
 export function refusalsOf(events: Slice): Refusal[] {
   const { table } = events;
@@ -97,10 +101,7 @@ export function refusalsOf(events: Slice): Refusal[] {
     message: cell('message', slot),
     at: times[slot]! || 0,
   }));
-  return groupBy(
-    all,
-    ({ cluster, namespace, workload }) => `${cluster} ${namespace} ${workload}`,
-  ).map((alike) => alike.sort(latestFirst)[0]!);
+  return groupBy(all, refusedWorkload).map((alike) => alike.sort(latestFirst)[0]!);
 }
 
 function latestFirst(a: Refusal, b: Refusal): number {
