@@ -38,15 +38,15 @@ export function SourceBar({
     </Button>
   );
   return (
-    <div className="flex min-h-9 shrink-0 items-center gap-2 border-t pr-4 pl-2 text-muted tabular-nums">
+    <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-2 border-t pr-4 pl-2 text-muted tabular-nums">
       <Popover label="Containers" trigger={trigger} className="w-[36rem]">
         <SourceList sources={sources} />
       </Popover>
       {children}
-      <span className="min-w-0 flex-1 truncate" title={leftOut > 0 ? omission : undefined}>
-        {leftOut > 0 && omission}
-      </span>
-      <span className="shrink-0">
+      {leftOut > 0 && (
+        <span className="px-2 py-1 max-sm:order-last max-sm:text-xs">{omission}</span>
+      )}
+      <span className="ml-auto shrink-0">
         {shown < held && `${formatCount(shown)} of `}
         {countOf(held, 'line')}
       </span>
