@@ -307,7 +307,9 @@ test("an edit keeps a Secret's hidden values unless it says otherwise", async ()
     draft.data = { user: '', renamed: '', spare: '(empty)' };
     draft.stringData = { user: '' };
   });
-  expect(outcomes(await act(product, edit, [target('secrets', 'keys')]))).toEqual(['done']);
+  const checked = await preview(product, edit, [target('secrets', 'keys')]);
+  expect(checked.items[0]?.message).toContain('Moves the value of data.old to data.renamed.');
+  expect(outcomes(await run(product, edit, checked))).toEqual(['done']);
   const { json } = await east().request('GET', `${CORE}/secrets/keys`);
   expect(json.data).toEqual({ user: btoa('ann'), renamed: btoa('kept'), spare: '' });
   expect(Object.keys(json.metadata.annotations)).toEqual([LAST_APPLIED]);

@@ -10,7 +10,7 @@ import { isSameJson } from '@/lib/kube/merge-patch';
 import { isKubeObject, isRecord, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secret';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/three-way';
-import { refuseUnfitRenames, withHiddenValues } from './hidden-values';
+import { refuseUnfitRenames, withHiddenValues, type Rename } from './hidden-values';
 import { atVersionOf, patchTo, type Operation, type Subject } from './operation';
 import { withDraftLine } from './refused-line';
 
@@ -24,7 +24,7 @@ export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Op
   const sides = readEdit(action);
   return (subject) => {
     const { target, live } = subject;
-    const { wanted, conflicts, hidden } = merge(sides, subject);
+    const { wanted, conflicts, hidden, renames } = merge(sides, subject);
     const fingerprintOf = ({ path, value }: Conflict): string =>
       createHmac('sha256', key)
         .update(stringifyLosslessJson(['edit', live.metadata.uid, path, value ?? null]))
@@ -49,17 +49,22 @@ export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Op
       throw new Refusal(message, 'unchanged', { fingerprints: known ?? hidden.map(fingerprintOf) });
     }
     return atVersionOf(live, {
-      ...patchTo(live, wanted, summaryOf(paths)),
+      ...patchTo(live, wanted, summaryOf(paths, renames)),
       pinned: { fingerprints: known ?? [...conflicts, ...replaced].map(fingerprintOf) },
       explain: (refusal) => withDraftLine(refusal, sides),
       report: (answer) =>
-        summaryOf(isKubeObject(answer) ? diffOf(live, answer).map(({ path }) => path) : paths),
+        summaryOf(
+          isKubeObject(answer) ? diffOf(live, answer).map(({ path }) => path) : paths,
+          renames,
+        ),
     });
   };
 }
 
-function summaryOf(paths: string[]): string {
-  return paths.length > 0 ? `Changes ${listSome(paths)}.` : 'The cluster kept it as it was.';
+function summaryOf(paths: string[], renames: Rename[]): string {
+  if (paths.length === 0) return 'The cluster kept it as it was.';
+  const moves = renames.map(({ from, to }) => `Moves the value of ${from} to ${to}.`);
+  return [...moves, `Changes ${listSome(paths)}.`].join(' ');
 }
 
 interface Merge {
@@ -67,6 +72,7 @@ interface Merge {
   conflicts: Conflict[];
   /** The live values that the editor does not show. */
   hidden: (Conflict & { isReplaced: boolean })[];
+  renames: Rename[];
 }
 
 function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge {
@@ -88,14 +94,15 @@ function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge 
   }
 
   if (shown !== live) refuseUnfitRenames(base, mine, shown);
-  const restored = withHiddenValues(value, { shown, real: live }) as KubeObject;
+  const { value: whole, renames } = withHiddenValues(value, { shown, real: live });
+  const restored = whole as KubeObject;
   const wanted = target.kind === 'secrets' ? withStringDataEncoded(restored) : restored;
   const hidden = leafChanges(shown, live).map(({ path, steps, after }) => ({
     path,
     value: after,
     isReplaced: !isSameJson(valueAtSteps(wanted, steps), after),
   }));
-  return { wanted, conflicts, hidden };
+  return { wanted, conflicts, hidden, renames };
 }
 
 /** The Secret as its cluster would store it. */

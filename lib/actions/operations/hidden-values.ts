@@ -17,11 +17,22 @@ interface Source {
   real: unknown;
 }
 
-/** An entry of a map or an item of a list in the draft, and the part that it stands for. */
+/** An entry of a map or an item of a list, as the cluster has it. */
+interface Entry extends Source {
+  step: Step;
+}
+
+/** An entry of a map or an item of a list in the draft, and the one that it stands for. */
 interface Child {
   step: Step;
   edited: unknown;
-  source: Source | undefined;
+  source: Entry | undefined;
+}
+
+/** The paths between which a hidden value moves. */
+export interface Rename {
+  from: string;
+  to: string;
 }
 
 const VALUE_FIELDS = ['data', 'stringData'];
@@ -31,52 +42,59 @@ const VALUE_FIELDS = ['data', 'stringData'];
  * `shown` has blanked or left out of `real` is hidden. A hidden value follows its key or its list
  * item through a rename or a move. Throws a Refusal rather than guess which value a blank stands for.
  */
-export function withHiddenValues(edited: unknown, source: Source): unknown {
-  return restore(edited, source, []);
+export function withHiddenValues(
+  edited: unknown,
+  source: Source,
+): { value: unknown; renames: Rename[] } {
+  const renames: Rename[] = [];
+  const value = restore(edited, source, [], renames);
+  return { value, renames: renames.filter(({ from, to }) => from !== to) };
 }
 
 /** A rename moves a value only in an object that has the old key, and has not the new one. */
 export function refuseUnfitRenames(base: unknown, draft: unknown, shown: unknown): void {
-  const changes = leafChanges(base, draft);
+  const changes = leafChanges(base, isRecord(draft) ? withBlanksUnderData(draft, base) : draft);
   const has = ({ steps }: LeafChange): boolean => valueAtSteps(shown, steps) !== undefined;
   const parentOf = ({ steps }: LeafChange): string => pathOf(steps.slice(0, -1));
   const added = changes.filter(({ before, after }) => before === undefined && isBlank(after));
   for (const old of changes.filter(({ before, after }) => isBlank(before) && after === undefined)) {
     const renamed = added.find((one) => parentOf(one) === parentOf(old));
     if (!renamed || has(old) !== has(renamed)) continue;
-    const cause = has(old) ? `it has ${renamed.path} already` : 'it has no such key';
-    throw new Refusal(`The draft renames ${old.path}, but ${cause}.`);
+    const cause = has(old)
+      ? `it has ${renamed.path} already.`
+      : `it has no such key, so ${noValueAt(renamed.steps)}`;
+    throw new Refusal(`The draft renames ${old.path}, but ${cause}`);
   }
 }
 
-function restore(edited: unknown, source: Source, steps: Step[]): unknown {
+function restore(edited: unknown, source: Source, steps: Step[], renames: Rename[]): unknown {
   const { shown, real } = source;
   if (isSameJson(edited, shown)) return real;
-  if (isRecord(edited) && isRecord(real)) return restoreMap(edited, shown, real, steps);
-  if (Array.isArray(edited) && Array.isArray(shown) && Array.isArray(real)) {
-    const sources = shown.map((item, index): Source => ({ shown: item, real: real[index] }));
-    return restoreChildren(pairItems(edited, sources, steps), sources, steps);
+  if (isRecord(edited) && isRecord(real)) {
+    return restoreMap(edited, { shown, real }, steps, renames);
   }
-  const isHidden = typeof real === 'string' && shown !== real;
-  return isHidden && isBlank(edited) ? real : withEmptyValues(edited, steps);
+  if (Array.isArray(edited) && Array.isArray(shown) && Array.isArray(real)) {
+    const sources = shown.map((item, step): Entry => ({ step, shown: item, real: real[step] }));
+    return restoreChildren(pairItems(edited, sources, steps), sources, steps, renames);
+  }
+  return isHiddenText(source) && isBlank(edited) ? real : withEmptyValues(edited, steps);
 }
 
 function restoreMap(
   given: Record<string, unknown>,
-  shown: unknown,
-  real: Record<string, unknown>,
+  { shown, real }: Source & { real: Record<string, unknown> },
   steps: Step[],
+  renames: Rename[],
 ): Record<string, unknown> {
   // Annotations that hold a copy of the values are hidden whole, and outlast those on show.
   const hidesAnnotations = !isSameJson(valueAt(shown, 'annotations'), real.annotations);
-  const edited =
-    textAt(given, 'kind') === 'Secret' ? withBlanksUnderData(given, real) : { ...given };
+  const edited = withBlanksUnderData(given, real);
   if (hidesAnnotations) edited.annotations ??= {};
 
   const sources = new Map(
-    Object.keys(real).map((key): [string, Source] => [
+    Object.keys(real).map((key): [string, Entry] => [
       key,
-      { shown: valueAt(shown, key), real: real[key] },
+      { step: key, shown: valueAt(shown, key), real: real[key] },
     ]),
   );
   const keys = Object.keys(edited);
@@ -86,33 +104,54 @@ function restoreMap(
     source: sources.get(key),
   }));
   const onShow = [...sources.values()].filter((one) => one.shown !== undefined);
-  const values = restoreChildren(children, onShow, steps);
+  const values = restoreChildren(children, onShow, steps, renames);
+  if (isSecretObject(edited)) refuseNewBlanks(edited, real, steps, renames);
   const leftOut = Object.entries(real).filter(([key]) => valueAt(shown, key) === undefined);
   return Object.fromEntries([...leftOut, ...keys.map((key, index) => [key, values[index]])]);
 }
 
-function restoreChildren(children: Child[], sources: Source[], steps: Step[]): unknown[] {
+function restoreChildren(
+  children: Child[],
+  sources: Entry[],
+  steps: Step[],
+  renames: Rename[],
+): unknown[] {
   const used = new Set(children.map(({ source }) => source));
   const removed = sources.filter((one) => !used.has(one) && !isSameJson(one.shown, one.real));
   const renamed = children.filter(
     ({ edited, source }) => !source && (isBlank(edited) || blankValuesIn(edited).length > 0),
   );
   if (renamed[0] && removed[0]) {
-    if (renamed.length > 1 || removed.length > 1) {
-      const path = pathOf([...steps, renamed[0].step]);
+    const to = pathOf([...steps, renamed[0].step]);
+    // In a rotation, the new key may be meant for the value that is overwritten.
+    if (renamed.length > 1 || removed.length > 1 || children.some(overwritesHiddenText)) {
       throw new Refusal(
-        `It is not clear which hidden value belongs in ${path}. Rename one at a time, or write its value.`,
+        `It is not clear which hidden value belongs in ${to}. Rename one at a time in an edit of its own, or write its value.`,
       );
     }
     renamed[0].source = removed[0];
+    renames.push({ from: pathOf([...steps, removed[0].step]), to });
   }
   return children.map(({ step, edited, source }) =>
-    source ? restore(edited, source, [...steps, step]) : withEmptyValues(edited, [...steps, step]),
+    source
+      ? restore(edited, source, [...steps, step], renames)
+      : withEmptyValues(edited, [...steps, step]),
   );
 }
 
+/** A blank stands for a hidden value, so a Secret's new key needs a rename to give it one. */
+function refuseNewBlanks(secret: unknown, real: unknown, steps: Step[], renames: Rename[]): void {
+  for (const blank of blankValuesIn(secret)) {
+    const isNewKey = blank.length > 1 && valueAtSteps(real, blank) === undefined;
+    const path = [...steps, ...blank];
+    if (isNewKey && !renames.some(({ to }) => to === pathOf(path))) {
+      throw new Refusal(noValueAt(path));
+    }
+  }
+}
+
 /** An item is known by its name, or that of the manifest that it is or holds, or else by its content. */
-function pairItems(items: unknown[], sources: Source[], steps: Step[]): Child[] {
+function pairItems(items: unknown[], sources: Entry[], steps: Step[]): Child[] {
   const unused = new Set(sources);
   const children = items.map((edited, step): Child => ({ step, edited, source: undefined }));
   const tests = [
@@ -151,6 +190,7 @@ function withBlanksUnderData(
   secret: Record<string, unknown>,
   real: unknown,
 ): Record<string, unknown> {
+  if (secret.kind !== 'Secret') return { ...secret };
   const entries = Object.entries(isRecord(secret.stringData) ? secret.stringData : {});
   const blanks = entries.filter(
     ([key, value]) => isBlank(value) && valueAt(real, 'stringData', key) === undefined,
@@ -167,10 +207,7 @@ function withBlanksUnderData(
 /** A part that the user wrote. A Secret in it has nothing hidden to take its values from. */
 function withEmptyValues(edited: unknown, steps: Step[]): unknown {
   const [blank] = blankValuesIn(edited);
-  if (blank) {
-    const path = pathOf([...steps, ...blank]);
-    throw new Refusal(`${path} has no value. Write one, or ${EMPTY_VALUE} for an empty one.`);
-  }
+  if (blank) throw new Refusal(noValueAt([...steps, ...blank]));
   if (typeof edited === 'string' && edited.includes(HIDDEN_MANIFEST)) {
     throw new Refusal(
       `${pathOf(steps)} stands for a hidden text. Leave it as it is, or replace all of it.`,
@@ -196,6 +233,18 @@ function blankValuesIn(value: unknown): Step[][] {
   return leafChanges(undefined, value)
     .filter(({ steps, after }) => VALUE_FIELDS.includes(String(steps[0])) && isBlank(after))
     .map(({ steps }) => steps);
+}
+
+function noValueAt(steps: Step[]): string {
+  return `${pathOf(steps)} has no value. Write one, or ${EMPTY_VALUE} for an empty one.`;
+}
+
+function isHiddenText({ shown, real }: Source): boolean {
+  return typeof real === 'string' && shown !== real;
+}
+
+function overwritesHiddenText({ edited, source }: Child): boolean {
+  return !!source && isHiddenText(source) && !isBlank(edited) && edited !== EMPTY_VALUE;
 }
 
 function isBlank(value: unknown): boolean {
