@@ -19,6 +19,9 @@ test.each([
   [{ a: 1 }, { a: 2 }, { a: 3 }, ['a']],
   [{ a: 1 }, { a: 2 }, { a: 2 }, []],
   [{ a: 1 }, {}, { a: 3 }, ['a']],
+  [{ a: 1 }, {}, { a: { b: 2 } }, ['a']],
+  [{ data: { a: 1 } }, {}, { data: { a: 2, b: 2 } }, ['data.a']],
+  [pod({ name: 'a' }), pod(), pod({ name: 'a', tty: true }), ['spec.containers[name=a]']],
   [{}, { labels: { a: '1' } }, { labels: { b: '2' } }, []],
   [{ args: ['a', 'b'] }, { args: ['a', 'c'] }, { args: ['z', 'a', 'b'] }, ['args']],
 ])('from %j, the draft %j and the live %j conflict in %j', (base, draft, live, conflicts) => {
@@ -40,6 +43,12 @@ const named = (names) => ({ env: [...names].map((name) => ({ name })) });
 test.each([
   [{ labels: { a: 1 } }, { labels: { a: 1, b: 2 } }, {}, { labels: { b: 2 } }],
   [{ labels: { a: 1 } }, {}, { labels: { a: 1, b: 2 } }, { labels: { b: 2 } }],
+  [{ data: { a: 1 } }, { text: 2 }, { data: { a: 1, b: 2 } }, { data: { b: 2 }, text: 2 }],
+  [{ data: { a: 1 } }, { data: null }, { data: { a: 1, b: 2 } }, { data: { b: 2 } }],
+  [{ data: { a: 1, b: 2 } }, {}, { data: { a: 1 } }, {}],
+  [named('a'), {}, named('ab'), named('b')],
+  [named('a'), { env: null }, named('ab'), named('b')],
+  [named('ab'), {}, named('a'), {}],
   [named('a'), named('ab'), {}, named('b')],
   [named('a'), named('ab'), named('za'), named('zab')],
   [named('ac'), named('abc'), named('zac'), named('zabc')],

@@ -19,13 +19,11 @@ export interface Merged {
 
 type Items = Map<string, unknown>;
 
-/** Removing one of these maps removes the keys that it had, and no others. */
-const OPEN_MAPS: Step[] = ['labels', 'annotations'];
-
 /**
  * Makes in `live` the changes that lead from `base` to `draft`, and copies nothing else from them.
  * Maps merge by key, and lists of named items by name. Any other list is one value, since its items
- * cannot be told from one another.
+ * cannot be told from one another. Removing a map or a list of named items removes only what `base`
+ * had in it.
  */
 export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Merged {
   const conflicts: Conflict[] = [];
@@ -39,7 +37,9 @@ export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Mer
       missing.push(pathOf(steps));
       return undefined;
     }
-    const myMap = OPEN_MAPS.includes(last) ? (mine ?? {}) : mine;
+    // A named item is removed whole or not at all, since it is nothing without its name.
+    const isRemovedByKey = typeof last !== 'object' && isRecord(old ?? {});
+    const myMap = isRemovedByKey ? (mine ?? {}) : mine;
     const theirMap = theirs ?? {};
     if (isRecord(myMap) && isRecord(theirMap)) {
       const keys = [theirMap, myMap, isRecord(old) ? old : {}].flatMap(Object.keys);
@@ -51,10 +51,10 @@ export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Mer
         .filter(([, value]) => value !== undefined);
       return entries.length > 0 || (mine && theirs) ? Object.fromEntries(entries) : undefined;
     }
-    const [oldItems, myItems, theirItems] = [byName(old ?? []), byName(mine), byName(theirs ?? [])];
+    const [oldItems, myItems, theirItems] = [old, mine, theirs].map((list) => byName(list ?? []));
     if (oldItems && myItems && theirItems) {
       const items = mergeItems(oldItems, myItems, theirItems, steps);
-      return items.length > 0 || theirs ? items : undefined;
+      return items.length > 0 || (mine && theirs) ? items : undefined;
     }
     conflicts.push({ path: pathOf(steps), value: theirs });
     return mine;
