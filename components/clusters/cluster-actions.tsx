@@ -1,7 +1,7 @@
 import { KeyRound, Pause, Play, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AdminOnly } from '@/components/fleet/admin-only';
-import { isTrouble } from '@/components/fleet/cluster-state';
+import { isPluginFailure, isTrouble } from '@/components/fleet/cluster-state';
 import { useClusterAction } from '@/components/fleet/use-cluster-action';
 import { Button } from '@/components/ui/button';
 import type { ClusterInfo } from '@/lib/api/fleet';
@@ -16,9 +16,10 @@ const LOOKS = {
   pause: { title: 'Pause', icon: Pause, variant: 'ghost' },
 } as const;
 
-function actionsFor({ state, needsSignIn, warnings }: ClusterInfo): Action[] {
+function actionsFor({ state, message, needsSignIn, warnings }: ClusterInfo): Action[] {
   if (state === 'paused') return ['resume'];
-  if (needsSignIn) return ['sign-in', 'pause'];
+  // A plugin that fails is retried by itself, but its next run may have a prompt for a person.
+  if (needsSignIn || (isTrouble(state) && isPluginFailure(message))) return ['sign-in', 'pause'];
   // A live cluster has a warning for each kind that fails or was shed.
   return isTrouble(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];
 }

@@ -46,9 +46,14 @@ export function isTrouble(state: ClusterState): boolean {
 
 const SIGN_IN_FAILED = { icon: KeyRound, text: 'text-bad', label: 'Sign-in failed' };
 
+/** Whether a cluster's trouble comes from its exec plugin. */
+export function isPluginFailure(cause = ''): boolean {
+  return cause.includes('the credential plugin');
+}
+
 /** The API has one state for all that never answered, and only the cause tells them apart. */
 function failedSignIn(state: ClusterState, cause = ''): boolean {
-  return state === 'unreachable' && /\(HTTP 401\)|the credential plugin/.test(cause);
+  return state === 'unreachable' && (cause.includes('(HTTP 401)') || isPluginFailure(cause));
 }
 
 /** The state within a sentence, as in "west has been stale". */

@@ -148,13 +148,19 @@ test('a login that fails at once is tried again by itself, once for all of its c
   expect(await tryAll()).toEqual(Array(20).fill('Bearer t'));
 });
 
-test('a login that gives up on its prompt waits for Sign in', async () => {
-  const plugin = writePlugin(scratch, 'impatient', `echo '${PROMPT}' >&2; exit 1`);
+test.each([
+  `echo '${PROMPT}' >&2`,
+  'echo Opening in existing browser session. >&2',
+  'echo Opening in existing browser session.',
+  'echo If browser window does not open automatically, open it by clicking on the link >&2',
+  'echo Your browser has been opened to visit: >&2',
+])('a login that gives up after `%s` waits for Sign in', async (prompt) => {
+  const plugin = writePlugin(scratch, 'impatient', `${prompt}; echo denied >&2; exit 1`);
   const user = userOf(plugin);
   await outcomeOf(user);
   skip(3_600_000);
   expect([await outcomeOf(user), user.plugin.needsSignIn]).toEqual([
-    expect.stringContaining(PROMPT),
+    expect.stringContaining('denied'),
     true,
   ]);
   expect(plugin.runs()).toHaveLength(1);

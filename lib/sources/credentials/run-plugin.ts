@@ -31,8 +31,11 @@ const LONGEST_PROMPT = 1000;
 const KEPT_PROMPT = 16 * 1024;
 
 /** How plugins send someone to a login page, as opposed to naming a URL that they cannot reach. */
-const LOGIN_PROMPT =
-  /\b(?:(?:open|visit|go to|navigate)\b.{0,200}\b(?:browser|to (?:sign|log) ?in|to authenticate)|enter the code)\b/i;
+const LOGIN_PROMPTS = [
+  /\b(?:open(?:ed|ing)?|launch(?:ed|ing)?|visit|go to|navigate)\b.{0,200}\b(?:browser|to (?:sign|log) ?in|to authenticate)\b/i,
+  /\bbrowser\b.{0,200}\b(?:open|launch)(?:ed)?\b/i,
+  /\benter the code\b/i,
+];
 
 /** A browser that the plugin opened may hold its pipes, so they are awaited only briefly. */
 const PIPE_GRACE_MS = 250;
@@ -65,7 +68,10 @@ export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
 
     const fail = (what: string, hung = false): void => {
       const message = `${name} ${what}${shown() && `: ${shown()}`}`;
-      reject(new PluginError(message, hung || LOGIN_PROMPT.test(said)));
+      // A browser that the plugin started may write to either pipe.
+      const written = `${said}\n${output.slice(-KEPT_PROMPT)}`;
+      const hasPrompted = LOGIN_PROMPTS.some((prompt) => prompt.test(written));
+      reject(new PluginError(message, hung || hasPrompted));
     };
     let hung = false;
     const timer = setTimeout(() => {
