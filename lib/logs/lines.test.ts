@@ -50,3 +50,20 @@ test('a line that is drawn again and again keeps its time and its last state', a
     { time: '2026-01-01T00:00:01.000000000Z', text: 'plain' },
   ]);
 });
+
+test.each([
+  ['GET /login 401 bad password\rOK', 'OKT /login 401 bad password'],
+  ['GET /login 401\x1b[GOK', 'OKT /login 401'],
+  ['\x1b[31mfailed\x1b[0m\rF\r', 'Failed'],
+  ['waiting\rOK\x1b[K', 'OK'],
+  ['waiting\r\x1b[K\rOK', 'OK'],
+  ['waiting\x1b[2K\rOK', 'OK'],
+  ['waiting\r       \rOK', 'OK'],
+  ['waiting\r\x1b[K', 'waiting'],
+  ['\rtraining  50% |#####     | busy \rtraining 100% done', 'training 100% done'],
+])('the redrawn line %j is shown as %j', async (written, text) => {
+  const lines = await split([Buffer.from(`2026-01-01T00:00:00Z ${written}\n`)]);
+  expect(lines.map((line) => toLogLine(line, ''))).toEqual([
+    { time: '2026-01-01T00:00:00.000000000Z', text },
+  ]);
+});

@@ -1,5 +1,6 @@
 import { LOG_LIMITS, type LogLine } from '@/lib/api/logs';
 import { showControls } from '@/lib/kube/controls';
+import { asDrawn, TerminalLine } from './terminal-line';
 
 export interface RawLine {
   text: string;
@@ -10,17 +11,17 @@ export interface RawLine {
 const NEWLINE = 10;
 const RETURN = 13;
 
-/** Gathers one line. A carriage return begins it anew, as a progress bar does to redraw itself. */
+/** Gathers one line. What follows a carriage return is drawn over it. */
 class LineBuilder {
   private parts: Buffer[] = [];
   private kept = 0;
   private cut = 0;
-  /** The line's time with the space after it, and the last drawing of it that had any text. */
-  private stamp: string | undefined;
-  private drawn: RawLine | undefined;
+  /** What came before any carriage return, which has the line's time. */
+  private first: RawLine | undefined;
+  private redrawn: TerminalLine | undefined;
 
   get isEmpty(): boolean {
-    return this.kept === 0 && !this.drawn;
+    return this.kept === 0 && !this.first;
   }
 
   add(bytes: Buffer): void {
@@ -34,8 +35,9 @@ class LineBuilder {
 
   finish(): RawLine {
     this.endDrawing();
-    const line = this.drawn!;
-    this.stamp = this.drawn = undefined;
+    const line = this.first!;
+    if (this.redrawn) line.text = (STAMP.exec(line.text)?.[0] ?? '') + this.redrawn.text;
+    this.first = this.redrawn = undefined;
     return line;
   }
 
@@ -47,16 +49,21 @@ class LineBuilder {
   }
 
   private endDrawing(): void {
-    const { cut, drawn } = this;
+    const { cut, first } = this;
     const bytes = Buffer.concat(this.parts);
     // A streaming decoder holds back the character that the cut went through.
     const text = cut > 0 ? new TextDecoder().decode(bytes, { stream: true }) : bytes.toString();
     this.parts = [];
     this.kept = this.cut = 0;
-    if (!drawn) this.drawn = { text, cut };
-    else if (plainText(text).trim() !== '') {
-      this.stamp ??= STAMP.exec(drawn.text)?.[0] ?? '';
-      this.drawn = { text: this.stamp + text, cut };
+    if (!first) {
+      this.first = { text, cut };
+    } else if (text !== '') {
+      if (!this.redrawn) {
+        this.redrawn = new TerminalLine();
+        this.redrawn.write(first.text.replace(STAMP, ''));
+      }
+      this.redrawn.write(text);
+      first.cut = Math.max(first.cut, cut);
     }
   }
 }
@@ -89,32 +96,9 @@ export function splitTime(text: string): { time?: string; rest: string } {
   return { time, rest: text.slice(stamp.length) };
 }
 
-/**
- * The sequences of ECMA-48: colours and cursor movements, strings such as titles and links, and the
- * short ones that choose a character set, as `tput sgr0` writes. The last may be cut off.
- */
-const ESCAPE_SEQUENCE =
-  /\x1b\[[0-?]*[ -/]*(?:[@-~]|$)|\x1b[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\|$)|\x1b[ -/]*(?:[0-~]|$)|[\x0e\x0f]/g;
-
-/** Besides a carriage return, this moves the cursor to the first column. */
-const TO_FIRST_COLUMN = /\x1b\[[01]?G/;
-
 /** The text as a terminal would leave it, which can do nothing to a page or a terminal. */
 export function plainText(text: string): string {
-  const drawings = text.split(TO_FIRST_COLUMN).map((one) => one.replace(ESCAPE_SEQUENCE, ''));
-  const last = drawings.findLast((one) => one.trim() !== '') ?? drawings[0]!;
-  return showControls(last.includes('\b') ? overtyped(last) : last).replaceAll('\n', '␊');
-}
-
-/** A backspace moves the cursor back, and what follows is written over what was there. */
-function overtyped(text: string): string {
-  const cells: string[] = [];
-  let column = 0;
-  for (const character of text) {
-    if (character === '\b') column = Math.max(0, column - 1);
-    else cells[column++] = character;
-  }
-  return cells.join('');
+  return showControls(asDrawn(text)).replaceAll('\n', '␊');
 }
 
 /** A line without a time of its own, as from a virtual kubelet, takes the fallback. */
