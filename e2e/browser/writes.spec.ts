@@ -267,6 +267,27 @@ test('a conflict is overruled for the value that was reviewed, and not for a lat
   expect(outcomes(await act(product, action, [checked.items[0].target]))).toEqual(['done']);
 });
 
+test('a scale conflicts with a count that changed after its review, and with nothing else', async () => {
+  await east().create(`${APPS}/deployments`, workload('surge'));
+  const patch = (change: object) => east().request('PATCH', `${APPS}/deployments/surge`, change);
+  const action = { type: 'scale', replicas: 1 } as const;
+  const checked = await preview(product, action, [target('deploy', 'surge')]);
+  await patch({ spec: { replicas: 6 } });
+  expect(await run(product, action, checked)).toMatchObject([
+    { outcome: 'failed', message: 'Replicas went from 2 to 6 after the dry run.' },
+  ]);
+  expect(await read('deploy/surge', '.spec.replicas')).toBe('6');
+
+  const again = await preview(product, action, [checked.items[0].target]);
+  await patch({ metadata: { labels: { tier: 'gold' } } });
+  expect(outcomes(await run(product, action, again))).toEqual(['done']);
+  expect(outcomes(await run(product, action, again))).toEqual(['unchanged']);
+
+  await patch({ spec: { replicas: 4 } });
+  delete again.items[0].target.fromReplicas;
+  expect(outcomes(await run(product, action, again))).toEqual(['done']);
+});
+
 test('a bulk edit leaves out a workload that lacks the edited container', async () => {
   await east().create(`${APPS}/deployments`, workload('front'));
   const containers = [{ name: 'api', image: 'shop/api:1' }];

@@ -47,9 +47,12 @@ export class Actions {
     const { action } = request;
     // To overwrite is to accept the values that this dry run finds, whichever were accepted before.
     const isAfresh = action.type === 'edit' && action.overwrite;
-    const given = request.targets.map((one) =>
-      isAfresh ? { ...one, fingerprints: undefined } : one,
-    );
+    const given = request.targets.map((one) => ({
+      ...one,
+      fingerprints: isAfresh ? undefined : one.fingerprints,
+      // Each dry run of a scale is a review of the count that it finds.
+      fromReplicas: undefined,
+    }));
     const { job, targets } = await this.prepare({ action, targets: given });
     const owners = new Owners(fleet, (rows) => windows.read(rows, caller), job.type);
     const previews = [...new Set(targets.map(({ cluster }) => cluster))].map((name) => {

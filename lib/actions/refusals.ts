@@ -3,7 +3,7 @@ import { listAt, textAt } from '@/lib/kube/object';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
 import { NotSentError } from '@/lib/access/as-caller';
 
-export type Pinned = Pick<ActionTarget, 'revision' | 'fingerprints'>;
+export type Pinned = Pick<ActionTarget, 'revision' | 'fingerprints' | 'fromReplicas'>;
 
 /** A reason of our own not to go on with one target. */
 export class Refusal extends Error {

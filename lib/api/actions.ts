@@ -49,6 +49,8 @@ const target = objectRequest.extend({
   revision: z.string().optional(),
   /** For an edit, which conflicting or hidden values it may replace. A preview gives them. */
   fingerprints: z.array(z.string()).optional(),
+  /** For a scale, the count that a preview found, or null if unset. Another one is a conflict. */
+  fromReplicas: z.int32().nullable().optional(),
 });
 
 function targetsOf<Item extends ObjectRequest>(item: z.ZodType<Item>) {
@@ -122,7 +124,7 @@ export interface RevisionChoice {
 }
 
 export interface TargetPreview {
-  /** With the kind's id, and the uid, revision and fingerprints that a run of it must be given. */
+  /** With the kind's id, and whatever a run needs to do what was reviewed, such as the uid. */
   target: ActionTarget;
   state: 'ready' | 'unchanged' | 'conflict' | 'failed';
   message: string;

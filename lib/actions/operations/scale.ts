@@ -1,7 +1,7 @@
 import { hasStatus, Refusal } from '@/lib/actions/refusals';
 import { messageOf } from '@/lib/api/errors';
 import { valueAt, type KubeObject } from '@/lib/kube/object';
-import { patchWith, type Operation, type Subject } from './operation';
+import { atVersionOf, patchWith, type Operation, type Subject } from './operation';
 
 /** How an API server refuses to read the Scale of a custom resource that it would still patch. */
 const UNSET = /spec replicas field .* does not exist/;
@@ -11,12 +11,13 @@ export function withReplicas(scale: KubeObject): KubeObject {
   return { ...scale, spec: { replicas: valueAt(scale, 'spec', 'replicas') ?? 0 } };
 }
 
-async function currentScale({ target, remote }: Subject): Promise<KubeObject> {
+async function currentScale({ target, live, remote }: Subject): Promise<KubeObject> {
   try {
     return withReplicas(await remote.get({ ...target, subresource: 'scale' }));
   } catch (error) {
     if (!hasStatus(error, 500) || !UNSET.test(messageOf(error))) throw error;
-    return { metadata: { name: target.name }, spec: {} };
+    const { name, resourceVersion } = live.metadata;
+    return { metadata: { name, resourceVersion }, spec: {} };
   }
 }
 
@@ -29,12 +30,19 @@ export function scale(replicas: number): Operation {
     }
     const current = await currentScale(subject);
     const before = { ...current, metadata: { ...current.metadata, uid: live.metadata.uid } };
-    const from = valueAt(before, 'spec', 'replicas') ?? 'unset';
-    const plan = patchWith(
-      before,
-      { spec: { replicas } },
-      `Replicas go from ${from} to ${replicas}.`,
-    );
-    return { ...plan, write: { ...plan.write, subresource: 'scale' } };
+    const count = valueAt(before, 'spec', 'replicas');
+    const from = typeof count === 'number' ? count : null;
+    const pinned = { fromReplicas: from };
+    if (from === replicas) throw new Refusal('It is already so.', 'unchanged', pinned);
+    const reviewed = target.fromReplicas;
+    if (reviewed !== undefined && reviewed !== from) {
+      const message = `Replicas went from ${reviewed ?? 'unset'} to ${from ?? 'unset'} after the dry run.`;
+      throw new Refusal(message, 'conflict');
+    }
+    const summary = `Replicas go from ${from ?? 'unset'} to ${replicas}.`;
+    const patch = patchWith(before, { spec: { replicas } }, summary);
+    // If the object changes before the write arrives, the count is read and compared again.
+    const plan = reviewed === undefined ? patch : atVersionOf(before, patch);
+    return { ...plan, pinned, write: { ...plan.write, subresource: 'scale' } };
   };
 }
