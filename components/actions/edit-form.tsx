@@ -81,7 +81,8 @@ function Editor(props: Props & { original: Original }): ReactNode {
   const [mistake, setMistake] = useState<Error>();
   const mayStore = (text: string) => !original.hasSecret && !mayHoldSecret(text);
   const isChanged = draft !== base;
-  useLeavePrompt(isChanged && !isSaved && !mayStore(draft));
+  // A Secret's draft is never stored, and another tab may replace or discard any other.
+  useLeavePrompt(isChanged && !isSaved && stored?.draft !== draft);
   useEffect(() => onDraft(isChanged), [onDraft, isChanged]);
 
   function change(next: EditDraft) {

@@ -1,3 +1,4 @@
+import { useEffect } from 'react';
 import { useStored } from '@/components/ui/use-stored';
 import type { ActionTarget } from '@/lib/api/actions';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
@@ -23,7 +24,25 @@ function readDrafts(stored: unknown): Record<string, StoredDraft> {
       { base: textAt(one, 'base'), draft: textAt(one, 'draft'), at: Number(valueAt(one, 'at')) },
     ],
   );
-  return Object.fromEntries(drafts.filter(([, { at }]) => Date.now() - at < KEPT_MS));
+  return Object.fromEntries(drafts);
+}
+
+function unexpired(drafts: Record<string, StoredDraft>): Record<string, StoredDraft> {
+  return Object.fromEntries(
+    Object.entries(drafts).filter(([, { at }]) => Date.now() - at < KEPT_MS),
+  );
+}
+
+/** Removes each draft from the browser as it expires, or at once if it has. */
+export function useExpireEditDrafts(): void {
+  const [drafts, store] = useStored('edit-drafts', readDrafts);
+  useEffect(() => {
+    const times = Object.values(drafts).map(({ at }) => at);
+    if (times.length === 0) return undefined;
+    const leftMs = Math.max(0, Math.min(...times) + KEPT_MS - Date.now());
+    const timer = setTimeout(() => store(unexpired(drafts)), leftMs);
+    return () => clearTimeout(timer);
+  }, [drafts, store]);
 }
 
 /** Whoever signs in next must not find them. */
@@ -38,7 +57,7 @@ export function useEditDraft(
 ): [EditDraft | undefined, (draft?: EditDraft) => void] {
   const [drafts, store] = useStored('edit-drafts', readDrafts);
   const key = targetKey(target) + target.uid;
-  const { [key]: own, ...others } = drafts;
+  const { [key]: own, ...others } = unexpired(drafts);
   return [
     own,
     (draft) => store(draft ? { ...others, [key]: { ...draft, at: Date.now() } } : others),

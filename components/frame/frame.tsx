@@ -2,6 +2,7 @@
 
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import type { ReactNode } from 'react';
+import { useExpireEditDrafts } from '@/components/actions/use-edit-draft';
 import { ClusterNamesProvider } from '@/components/fleet/cluster-names';
 import { PageCommandsProvider } from '@/components/palette/page-commands';
 import { DataProvider } from '@/components/ui/data-provider';
@@ -15,6 +16,7 @@ import { useVisibleControls } from './use-visible-controls';
 export function Frame({ children }: { children: ReactNode }): ReactNode {
   useVisibleControls();
   useLineKeys();
+  useExpireEditDrafts();
   return (
     <NuqsAdapter>
       <DataProvider>

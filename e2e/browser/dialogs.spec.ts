@@ -85,6 +85,32 @@ test('a draft outlasts a reload and Back, and its result outlasts the object', a
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('debug');
 });
 
+test('a draft that another tab discards is guarded by a prompt', async ({ page, context }) => {
+  await beginDraft(page, 'shared');
+  const other = await context.newPage();
+  await edit(other, 'configmaps', 'shared');
+  await other.keyboard.press('Escape');
+  await button(other, 'Discard it').click();
+  await other.close();
+  const asksToStay = () =>
+    page.evaluate(() => !window.dispatchEvent(new Event('beforeunload', { cancelable: true })));
+  await expect.poll(asksToStay).toBe(true);
+  await expect(editor(page)).toContainText('level: debug');
+});
+
+test('an expired draft is removed from the browser by any page', async ({ page }) => {
+  const key = 'fleetglass:edit-drafts';
+  await page.goto(site.link('/clusters'));
+  await page.evaluate((key) => {
+    const draft = { base: 'a', draft: 'b' };
+    const drafts = { old: { ...draft, at: 0 }, fresh: { ...draft, at: Date.now() } };
+    localStorage.setItem(key, JSON.stringify(drafts));
+  }, key);
+  await page.reload();
+  const stored = () => page.evaluate((key) => Object.keys(JSON.parse(localStorage[key])), key);
+  await expect.poll(stored).toEqual(['fresh']);
+});
+
 test("a Secret's draft is never stored, and conflicts if its value has changed", async ({
   page,
 }) => {
