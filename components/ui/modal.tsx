@@ -1,9 +1,10 @@
 import clsx from 'clsx';
 import { KeyRound, X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { IconButton } from './button';
 import { Notice } from './notice';
+import { ignoreRepeatedClick } from './repeated-click';
 import { SignInLink } from './sign-in-link';
 import { useLinkStatus } from './use-stream';
 
@@ -14,17 +15,19 @@ interface Props {
   children: ReactNode;
 }
 
-/** The second click of a double click was aimed at whatever stood there before the first. */
-function ignoreRepeatedClick(event: MouseEvent): void {
-  if (event.detail < 2) return;
-  event.preventDefault();
-  event.stopPropagation();
-}
-
-function ignoreHeldEnter(event: KeyboardEvent): void {
-  const { key, repeat, target } = event;
-  const isInText = target instanceof Element && target.closest('textarea, [contenteditable=true]');
-  if (key === 'Enter' && repeat && !isInText) event.preventDefault();
+/** Ignores the repeats of the key that opened the dialog, and of Enter outside a text. */
+function useIgnoreHeldKeys(): (event: KeyboardEvent) => void {
+  const hasOwnPress = useRef(false);
+  return (event) => {
+    const { key, repeat, target } = event;
+    if (!repeat) {
+      hasOwnPress.current = true;
+      return;
+    }
+    const isInText =
+      target instanceof Element && target.closest('textarea, [contenteditable=true]');
+    if (!hasOwnPress.current || (key === 'Enter' && !isInText)) event.preventDefault();
+  };
 }
 
 /**
@@ -35,6 +38,7 @@ export function Modal({ title, className, onClose, children }: Props): ReactNode
   // Radix returns the focus only to a trigger of its own.
   const [opener] = useState(() => document.activeElement);
   const { phase } = useLinkStatus();
+  const ignoreHeldKeys = useIgnoreHeldKeys();
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
@@ -47,7 +51,7 @@ export function Modal({ title, className, onClose, children }: Props): ReactNode
           aria-describedby={undefined}
           onPointerDownOutside={(event) => event.preventDefault()}
           onEscapeKeyDown={(event) => event.repeat && event.preventDefault()}
-          onKeyDownCapture={ignoreHeldEnter}
+          onKeyDownCapture={ignoreHeldKeys}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           className={clsx(
             'floating fixed inset-x-4 top-[9vh] mx-auto flex max-h-[82vh] flex-col overflow-hidden',

@@ -2,6 +2,7 @@ import { Bookmark, Users, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { RAIL_CONTROL, RailHeading, RailLink } from '@/components/frame/rail-link';
 import { Button, IconButton } from '@/components/ui/button';
+import { ignoreRepeatedClick } from '@/components/ui/repeated-click';
 import type { SavedView } from '@/lib/api/saved-views';
 import { useDeleteView, useSavedViews, useSaveView, viewHref } from './use-saved-views';
 
@@ -16,7 +17,7 @@ export function RailViews(): ReactNode {
   return (
     <>
       <RailHeading>Saved views</RailHeading>
-      <ul aria-label="Saved views">
+      <ul aria-label="Saved views" onClickCapture={ignoreRepeatedClick}>
         {views.map(({ name, path, shared, owner }) => (
           <RailLink
             key={JSON.stringify([owner, name])}

@@ -56,6 +56,22 @@ test('neither a double click nor a held key passes the review', async ({ page })
   expect(levelOf('hasty')).toBe('info');
 });
 
+test('the held key that opens the editor types nothing, and a later one repeats', async ({
+  page,
+}) => {
+  east().put('configmaps', settings('held'));
+  await page.goto(site.link('/resources/configmaps'));
+  await rows(page, 'held').click();
+  await expect(button(drawer(page), 'Actions')).toBeVisible();
+  await page.keyboard.down('e');
+  await expect(editor(page)).toBeFocused();
+  await page.keyboard.down('e');
+  await page.keyboard.up('e');
+  await page.keyboard.down('z');
+  await page.keyboard.down('z');
+  await expect(editor(page)).toContainText(/^zzapiVersion/);
+});
+
 test("Esc in the editor's search box closes that box alone", async ({ page }) => {
   east().put('configmaps', settings('searched'));
   await edit(page, 'configmaps', 'searched');

@@ -292,6 +292,20 @@ test('a saved view opens with its own columns, less what is gone, and says so', 
   await expect(rows(page)).toHaveText(['ledger-a', 'ledger-b', 'ledger-c']);
 });
 
+test('a double click deletes one saved view', async ({ page }) => {
+  for (const name of ['Twin a', 'Twin b']) await saveView(page, name, '/resources/pods');
+  const deletions: string[] = [];
+  page.on('request', (request) => request.method() === 'DELETE' && deletions.push(request.url()));
+  await page.getByRole('link', { name: 'Twin a' }).hover();
+  await button(page, 'Delete the view Twin a').click();
+  await expect(page.getByRole('link', { name: 'Twin a' })).toHaveCount(0);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button(page, 'Undo').click();
+  await expect(page.getByRole('link', { name: /^Twin/ })).toHaveCount(2);
+  expect(deletions).toHaveLength(1);
+});
+
 test.describe('on a phone', () => {
   test.use({ viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
 
