@@ -22,3 +22,11 @@ test('any two colours are far apart', () => {
   expect(distances).toHaveLength(15);
   expect(Math.min(...distances)).toBeGreaterThan(90);
 });
+
+test('only one colour is a purple', () => {
+  const purples = marksOf(7)
+    .filter((mark) => mark.startsWith('#'))
+    .map((hex) => [...Buffer.from(hex.slice(1), 'hex')])
+    .filter(([red, green, blue]) => blue > red && red > green);
+  expect(purples).toHaveLength(1);
+});

@@ -1,5 +1,5 @@
 /** They lie far apart in hue or lightness. None is green, amber or red, which belong to health. */
-const COLOURS = ['#2563eb', '#22d3ee', '#a21caf', '#f9a8d4', '#64748b', '#a78bfa', 'var(--ink)'];
+const COLOURS = ['#2563eb', '#22d3ee', '#a21caf', '#f9a8d4', '#64748b', '#8b5e34', 'var(--ink)'];
 
 const PAIRS = COLOURS.flatMap((top) =>
   COLOURS.filter((bottom) => bottom !== top).map(

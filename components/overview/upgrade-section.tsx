@@ -22,7 +22,7 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
         aria-label="Clusters' readiness"
         className="max-h-[32rem] overflow-auto"
       >
-        <table className="w-full min-w-4xl table-fixed">
+        <table className="w-full min-w-[62rem] table-fixed max-lg:min-w-6xl">
           <thead className="table-head">
             <tr className="h-8 whitespace-nowrap *:px-3 *:font-medium">
               <th>Cluster</th>

@@ -208,3 +208,14 @@ test('the audit log leaves a page beyond its end, and gives What the most room',
     .evaluateAll((cells) => cells.map((cell) => [cell.textContent, cell.clientWidth] as const));
   expect(widths.toSorted((one, other) => other[1] - one[1])[0]?.[0]).toBe('What');
 });
+
+test("on a phone, an audit entry's object, change and outcome are in sight", async ({ page }) => {
+  east().put('configmaps', settings('pocket'));
+  const target = { cluster: 'east', kind: 'configmaps', namespace: 'default', name: 'pocket' };
+  await act(site.product, { type: 'label', labels: { tier: 'tin' } }, [target]);
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.goto(site.link('/audit?text=default/pocket'));
+  for (const name of ['pocket', 'tier=tin', 'Done']) {
+    await expect(page.getByRole('cell', { name })).toBeInViewport({ ratio: 1 });
+  }
+});
