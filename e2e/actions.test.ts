@@ -114,6 +114,15 @@ test.each([LABEL, { type: 'delete' }, { type: 'evict' }])(
   },
 );
 
+test.each([
+  ['evict', 'Would be evicted.', 'Evicted.'],
+  ['delete', 'Would be deleted,', 'Deleted,'],
+])('the dry run of %s says "%s", and its run "%s"', async (type, forecast, report) => {
+  const checked = await preview(product, { type }, podsIn(['a'], `worded-${type}`));
+  expect(checked.items[0].message).toContain(forecast);
+  expect((await run(product, { type }, checked))[0].message).toContain(report);
+});
+
 test('a cancelled run finishes the write under way, and sends no other', async () => {
   const targets = podsIn(['a', 'b', 'c'], 'cancelled');
   clusters.a.freeze();

@@ -20,9 +20,8 @@ export function TrendChart({ trend }: { trend: TrendPoint[] }): ReactNode {
     parts: [{ value: broken, className: atLeast ? 'bg-bad-fill/35' : 'bg-bad-fill' }],
     isHatched: atLeast,
   }));
-  const aside = trend.some(({ atLeast }) => atLeast) && 'pale: not all watched';
   return (
-    <Card title="Broken pods, last hour" aside={aside}>
+    <Card title="Broken pods, last hour">
       <div className="px-3 pt-3 pb-2">
         <TimeBars
           label="Broken pods by minute. Pick a time to see its changes"
@@ -31,6 +30,9 @@ export function TrendChart({ trend }: { trend: TrendPoint[] }): ReactNode {
           bars={bars}
           onPick={(from, to) => router.push(changesHref(scope, rangeOf(from - LEAD_MS, to)))}
         />
+        {trend.some(({ atLeast }) => atLeast) && (
+          <p className="pt-1 text-xs text-muted">Faded bars: some clusters were not watched</p>
+        )}
       </div>
     </Card>
   );

@@ -50,7 +50,7 @@ function dryRun(
   target: ActionTarget,
 ): Promise<TargetPreview> {
   return attempt(job, remote, target, async (plan, subject) => {
-    const { write, before, summary, pinned, revisions, report } = plan;
+    const { write, before, summary, pinned, revisions, report, forecast } = plan;
     const answer = await remote.dryRun(target, write).catch((error: unknown): Answer => {
       if (!(error instanceof NoDryRunError)) throw error;
       const doubt = `This was not validated, because the cluster takes no dry run of it: ${error.message}.`;
@@ -64,7 +64,7 @@ function dryRun(
     return {
       target: { ...target, uid: subject.live.metadata.uid, ...pinned },
       state: 'ready',
-      message: report?.(body) ?? summary,
+      message: (forecast ?? report)?.(body) ?? summary,
       changes,
       revisions,
       warnings: [

@@ -24,6 +24,8 @@ export interface Plan {
   explain?(refusal: string): string;
   /** Takes the summary's place once the cluster has answered. */
   report?(answer: unknown): string;
+  /** Takes the report's place in a dry run, where the report would claim too much. */
+  forecast?(answer: unknown): string;
 }
 
 /** Works out the write for one target. Throws a Refusal if there is none to make. */

@@ -8,6 +8,12 @@ const CONTENTS: Record<string, string> = {
   'customresourcedefinitions.apiextensions.k8s.io': 'every object of its kind',
 };
 
+/** How a dry run and a run each say what happens to the object. */
+const WOULD = { evicted: 'Would be evicted', deleted: 'Would be deleted', stays: 'It would stay' };
+const DID = { evicted: 'Evicted', deleted: 'Deleted', stays: 'It stays' };
+
+type Wording = typeof DID;
+
 export function evict({ live }: Subject): Plan {
   const { name, namespace, ownerReferences } = live.metadata;
   const body = {
@@ -17,34 +23,43 @@ export function evict({ live }: Subject): Plan {
     deleteOptions: deleteOptions(live),
   };
   const isOwned = ownerReferences?.some(({ controller }) => controller);
-  const evicted = isOwned ? 'It is evicted.' : 'It is evicted, and no controller replaces it.';
-  const summary = [evicted, heldBy(live)].join(' ').trim();
-  return { write: { method: 'POST', subresource: 'eviction', body }, summary };
+  const describe = (wording: Wording): string => {
+    const evicted = `${wording.evicted}.${isOwned ? '' : ' It has no controller to replace it.'}`;
+    return [evicted, heldBy(live, wording)].join(' ').trim();
+  };
+  return {
+    write: { method: 'POST', subresource: 'eviction', body },
+    summary: 'Evicts the pod.',
+    forecast: () => describe(WOULD),
+    report: () => describe(DID),
+  };
 }
 
 export function remove({ target, live }: Subject): Plan {
-  const summaryOf = (object: KubeObject): string => {
+  const describe = (answer: unknown, wording: Wording): string => {
     const contents = CONTENTS[target.kind];
     if (contents) {
-      const terminating = `It is Terminating until ${contents} has been deleted.`;
-      return [terminating, heldBy(live)].join(' ').trim();
+      const terminating = `${wording.stays} Terminating until ${contents} has been deleted.`;
+      return [terminating, heldBy(live, wording)].join(' ').trim();
     }
+    // The answer is the object if that stays for now, and otherwise mostly a Status.
+    const object = isKubeObject(answer) ? answer : live;
     const grace = Number(valueAt(object, 'metadata', 'deletionGracePeriodSeconds'));
-    const stopping = grace > 0 && `It is Terminating, and has ${grace} s to stop.`;
-    return heldBy(object) || stopping || 'It is deleted, with whatever it owns.';
+    const stopping = grace > 0 && `${wording.stays} Terminating, with ${grace} s to stop.`;
+    return heldBy(object, wording) || stopping || `${wording.deleted}, with whatever it owns.`;
   };
   return {
     write: { method: 'DELETE', body: deleteOptions(live) },
-    summary: summaryOf(live),
-    // The answer is the object if that stays for now, and otherwise mostly a Status.
-    report: (answer) => summaryOf(isKubeObject(answer) ? answer : live),
+    summary: 'Deletes it, with whatever it owns.',
+    forecast: (answer) => describe(answer, WOULD),
+    report: (answer) => describe(answer, DID),
   };
 }
 
-function heldBy({ metadata: { finalizers = [] } }: KubeObject): string {
+function heldBy({ metadata: { finalizers = [] } }: KubeObject, { stays }: Wording): string {
   if (finalizers.length === 0) return '';
   const noun = finalizers.length > 1 ? 'finalizers' : 'finalizer';
-  return `It stays Terminating, held by the ${noun} ${finalizers.join(', ')}.`;
+  return `${stays} Terminating, held by the ${noun} ${finalizers.join(', ')}.`;
 }
 
 function deleteOptions({ metadata }: KubeObject): object {
