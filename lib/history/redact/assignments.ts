@@ -1,4 +1,4 @@
-import { classOfFlag, classOfName, classWithin, isCredential, type NameClass } from './names';
+import { isCredential, nameAfterFlag, nameOfKeyIn, nameWithin, suggestsCredential } from './names';
 import type { Range } from './shapes';
 
 /** `name=`, `name:`, `"name":`, `name =>`, `define('name',` and `<name>`, up to where the value begins. */
@@ -16,8 +16,17 @@ const FLAG =
 const DIRECTIVE =
   /^[ \t]*(?:#[ \t]*)?(?:(?:config set|set|(?:set)?env|\w*header|\w+_param)[ \t]+\$?)?(?<name>[\w.-]{1,128})[ \t]+(?![=:]|\{\s)(?="[^"\n]*"|'[^'\n]*'|\S+[ \t]*(?:#.*)?\r?$)/gim;
 
+/** With these, nginx names where a request goes. */
+const NGINX_UPSTREAM = /^(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass$/;
+
+/** A variable of a shell or of nginx. */
+const VARIABLE = /^\$(?:[A-Z_]+|[a-z]+(?:_[a-z]+)+|host)$/;
+
+/** The `name:` of an item that has its `value:` first, on the next line or in the same braces. */
+const LATER_LABEL = /^(?:[^\n]*\n[ \t]*|[^\n{}]*?, *)["']?(?:name|key|path)["']?: *["']?([\w./-]+)/;
+
 /** Where the next pair of a connection string, a query or a command begins. */
-const NEXT_PAIR = /[;&,][ \t]*[a-z][\w .-]{0,40}=|[ \t]+(?:[a-z][\w.-]*=|--?[a-z]|#)|;[ \t]*$/i;
+const NEXT_PAIR = /[;,][ \t]*[a-z][\w .-]{0,40}=|[ \t]+(?:[a-z][\w.-]*=|--?[a-z])|;[ \t]*$/i;
 
 /** What follows the colon of an image or an address. */
 const TAG_OR_PORT = /^(?:\d{1,5}|v?\d+\.[\w.-]+|v\d+|latest|main|stable|[\da-f]{7,40})(?![\w.-])/;
@@ -30,45 +39,56 @@ interface Assignment {
   start: number;
 }
 
-/** The values that their names give away, in a file of settings, a command or a connection string. */
-export function rangesByName(text: string, isMessage: boolean): Range[] {
+/**
+ * The values that their names give away, in a file of settings, a command or a connection string.
+ * Every name in a file is judged as within the `file`'s own.
+ */
+export function rangesByName(text: string, isMessage: boolean, file = ''): Range[] {
   const ranges: Range[] = [];
-  const hide = (nameClass: NameClass, range: Range): void => {
-    if (isCredential(nameClass, text.slice(...range))) ranges.push(range);
+  const hide = (name: string, range: Range): void => {
+    const value = text.slice(...range);
+    if (!VARIABLE.test(value) && isCredential(name, value)) ranges.push(range);
   };
-  /** The class that the last `name:` gave to the `value:` after it. */
-  let labelled: NameClass = 'other';
-  /** The end of the last map or list that has a credential's name, and of the last hidden value. */
-  let blockEnd = 0;
+  /** What the last `name:` called the `value:` after it. */
+  let label = '';
+  /** The last map or list that has a credential's name. */
+  let outer = { name: '', end: 0 };
   let hiddenEnd = 0;
 
   for (const { 0: whole, index, groups } of text.matchAll(ASSIGNMENT)) {
     if (index < hiddenEnd) continue;
     const { tag, attributes = '' } = groups!;
-    const name = tag ? (LABEL.exec(attributes)?.[1] ?? tag) : groups!.name!;
+    const written = tag ? (LABEL.exec(attributes)?.[1] ?? tag) : groups!.name!;
     const start = index + whole.length + (tag ? attributes.length + 1 : 0);
-    const assignment = { name, index, start, sign: tag ? '>' : groups!.sign! };
-    if (/^(?:name|key)$/i.test(name)) {
-      labelled = classOfName(/^\W{0,4}([\w.-]*)/.exec(text.slice(start, start + 140))![1]!);
-      continue;
+    const assignment = { name: written, index, start, sign: tag ? '>' : groups!.sign! };
+    const next = text.slice(start, start + 512);
+    let own = written;
+    if (/^value$/i.test(written)) {
+      const later = LATER_LABEL.exec(next)?.[1];
+      const isFirst = later !== undefined && /[-{]\s*["']?$/.test(leadOf(text, index));
+      own = suggestsCredential(label) && !isFirst ? label : lastSegment(later ?? written);
+      label = '';
+    } else if (/^(?:name|key|path)$/i.test(written)) {
+      const isPointer = label !== '' && /^key$/i.test(written);
+      const given = lastSegment(/^\W{0,4}([\w./-]*)/.exec(next)![1]!);
+      if (!suggestsCredential(label) || !/^path$/i.test(written)) label = given;
+      if (isPointer) own = 'key field';
+      else if (written === 'key') own = nameOfKeyIn(parentOf(text, index));
     }
-    const isLabelled = /^value$/i.test(name) && labelled !== 'other';
-    const outer = index < blockEnd ? 'credential' : 'other';
-    const nameClass: NameClass = isLabelled ? labelled : classWithin(outer, name);
-    if (isLabelled) labelled = 'other';
-    if (nameClass !== 'credential' && nameClass !== 'likely') continue;
+    const name = nameWithin(index < outer.end ? outer.name : file, own);
+    if (!suggestsCredential(name)) continue;
     if (isPartOfName(text, assignment, groups!.quote !== undefined)) continue;
 
     // What is nested in a block was read with it.
-    if (index < blockEnd && text[start] === '[') continue;
+    if (index < outer.end && text[start] === '[') continue;
     const block = tag ? undefined : blockOf(text, assignment);
     if (block?.isText) ranges.push(block.range);
-    else if (block && nameClass === 'credential') {
-      blockEnd = Math.max(blockEnd, block.range[1]);
-      for (const item of itemsIn(text, block.range)) hide(nameClass, item);
-    } else if (!block) {
+    else if (block) {
+      if (block.range[1] > outer.end) outer = { name, end: block.range[1] };
+      for (const item of itemsIn(text, block.range)) hide(name, item);
+    } else {
       const range = valueOf(text, assignment, isMessage);
-      if (range) hide(nameClass, range);
+      if (range) hide(name, range);
       if (range && ranges.at(-1) === range) hiddenEnd = range[1];
     }
   }
@@ -77,12 +97,29 @@ export function rangesByName(text: string, isMessage: boolean): Range[] {
     const command = text
       .slice(Math.max(0, index - 512), index)
       .replace(/^[^]*(?:[|;]|&&|[^\\]\n)/, '');
-    hide(classOfFlag(groups!.name!, command), wordAt(text, index + whole.length));
+    hide(nameAfterFlag(groups!.name!, command), wordAt(text, index + whole.length));
   }
   for (const { 0: whole, index, groups } of isMessage ? [] : text.matchAll(DIRECTIVE)) {
-    hide(classOfName(groups!.name!), wordAt(text, index + whole.length));
+    const name = groups!.name!;
+    if (!NGINX_UPSTREAM.test(name)) hide(name, wordAt(text, index + whole.length));
   }
   return ranges;
+}
+
+/** A JSON patch names its value by a path. Whatever lies under `stringData` is a Secret's. */
+export function lastSegment(path: string): string {
+  return /^\/?stringData\//.test(path) ? 'secret' : path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** The name of the map that the name at `index` is in, if that is within a few lines. */
+function parentOf(text: string, index: number): string {
+  const lines = text.slice(Math.max(0, index - 512), index).split('\n');
+  const lead = lines.pop()!;
+  const depth = lead.search(/\S|$/);
+  const opening = lead.includes('{')
+    ? lead.slice(0, lead.lastIndexOf('{'))
+    : lines.findLast((line) => line.trim() !== '' && line.search(/\S/) < depth);
+  return /(?<![\w.-])([\w.-]+)\\*["']?:[ {\r]*$/.exec(opening ?? '')?.[1] ?? '';
 }
 
 /** The colon of `auth-service:2.3.0`, `http://auth:8080` or an ARN assigns nothing. */
@@ -195,5 +232,5 @@ function valueOf(text: string, assignment: Assignment, isMessage: boolean): Rang
   if (isOwnLine && rest.endsWith('\\')) return [start, indentedEnd(text, start, lead.length)];
   if (isOwnLine || /;\s*$/.test(lead))
     return until(new RegExp(`${NEXT_PAIR.source}|["']\\s*$`, 'i'));
-  return until(new RegExp(`${NEXT_PAIR.source}|[\\s"']`, 'i'));
+  return until(new RegExp(`${NEXT_PAIR.source}|&[a-z][\\w.-]{0,40}=|[\\s"']`, 'i'));
 }

@@ -1,103 +1,133 @@
-/**
- * What the name of a variable, flag, key or field says of its value. A `likely` name also has plain
- * uses, as in `auth: ldap`. A `setting` is about a credential and holds none, as in `TOKEN_TTL`.
+import * as setting from './settings';
+
+/*
+ * There is one rule. A name with a word such as "token", "pass" or "secret" has its value hidden,
+ * unless the name also promises a setting and the value looks like that setting.
  */
-export type NameClass = 'credential' | 'likely' | 'setting' | 'other';
 
-const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
+/** These count wherever they stand, also within a longer word, as in `PGPASSWORD`. */
+const CREDENTIAL_PART =
+  /passw(?:or)?d?s?|passphrases?|passcode|secret(?!ar)(?:s(?!tore))?|token(?!i[sz])s?|credentials?|bearer|dockerconfig(?:json)?|dockercfg|kubeconfig/g;
 
-const CREDENTIAL =
-  /(?:passw(?:or)?ds?|passphrases?|passcode|secrets?|tokens?|credentials?|(?:api|access|secret|private|license|master|account)keys?)$|^(?:creds|htpasswd|pgpass|netrc|userlist|dockerconfig(?:json)?|dockercfg|psk|(?:require|db|user|admin|root|bind|store|key|ssh|smtp|mysql|redis)(?:pass|pw|pwd)|(?:master|primary)auth)$/;
+/** A word that may name a credential. Those in the last three lines count only at the end. */
+const CREDENTIAL_WORD = new RegExp(
+  [
+    `\\b(?:${CREDENTIAL_PART.source})\\b`,
+    /\b(?:pass|pwd|pw|creds|psk|salt|cookie|dsn|auth|authorization|authentication)\b/.source,
+    /\b(?:pgpass|netrc|userlist|(?:master|primary|basic)auth|connection ?strings?)\b/.source,
+    /\b[a-z]*(?:require|db|user|admin|root|bind|store|key|ssh|smtp|mail|sql|redis|vnc|ftp)(?:pass|pw|pwd)\b/
+      .source,
+    /\b[a-z]*(?:api|app|access|account|auth|client|encryption|licen[cs]e|master|private|shared|signing) ?keys?\b/
+      .source,
+    /\bweb ?hook(?= ?ur[il]s?\b|$)/.source,
+    /(?<= )keys?$|\b(?:pepper|pin|pat|sig|signature|sas|hmac|jwt|r[ow]community|community)$/.source,
+    /\b(?:encrypt|honeycomb team)$/.source,
+  ].join('|'),
+  'g',
+);
 
-/** These count only as the last word. */
-const LIKELY = words(`
-  pass pwd pw auth authorization authentication bearer key keys salt pepper cookie pin pat sig
-  signature sas hmac jwt community`);
+/**
+ * What a name promises, and the test of a value that keeps the promise. Every row that matches
+ * counts. A pattern sees the name's last credential word, the word before it, and those after it.
+ */
+const PROMISES: [name: RegExp, looksRight: (value: string) => boolean][] = [
+  [
+    / (?:ttl|timeout|expir\w+|lifetime|lifespan|validity|duration|interval|period|age|leeway|seconds|minutes|hours|days|ms|length|len|size|count|limit|max|min|rate|rounds|iterations|port|version|mode)\b|\btokens$|^(?:max|min|num) \w+s$/,
+    setting.isAmount,
+  ],
+  [
+    / (?:files?|filename|paths?|dir|directory|location|mount|request)$|^pwd$|\bkubeconfig$/,
+    setting.isPath,
+  ],
+  [
+    / (?:names?|namespace|path|refs?|reference|selector|client id|tag)$|^(?:existing|tls|ssl|ca|certs?|certificate|pull|credentials?|creds?) secrets?$|^inject secret /,
+    setting.isName,
+  ],
+  [
+    /(?<!pass\w*|pwd?) (?:ur[il]s?|endpoint|hosts?|hostname|address|addr|server|service|upstream|grpc|domains?|issuer|registry|repository)$| stdin$/,
+    setting.isAddress,
+  ],
+  [
+    /(?<!pass\w*|pwd?) (?:user|username|login|email|role|database|backend|manager|store|cache|bucket|topic|volume|region|realm|group|audiences?|scopes?)$/,
+    setting.isWords,
+  ],
+  [
+    / (?:type|kind|mode|methods?|mechanisms?|policy|strategy|provider|source|engine|driver|plugin|class|algorithm|encryption|format|encoder|encoding|headers?|prefix|field|property|claim|rotation|same ?site|env|var)$/,
+    setting.isWords,
+  ],
+  [
+    /^(?:topology|labels?|partition|routing|cache|sort|foreign|idempotency|match|annotation|taint|toleration|selector|group|shard|index|lock|object|message|record|tag|time|log|username) keys?$/,
+    setting.isWords,
+  ],
+  [/^pub(?:lic)? keys?$/, () => true],
+  [/\b(?:auth|authorization|authentication)$/, setting.isAuthMethod],
+  [/\b(?:dsn|connection ?strings?)\b/, setting.isConnectionString],
+];
 
-/** After a credential's name, these make it the name of something else. */
-const SETTING = words(`
-  name names namespace ref refs reference selector file files filename path paths dir directory
-  location mount volume url urls uri endpoint host hosts hostname address addr server service port
-  domain region arn id ids identifier user username login email ttl timeout expiry expires
-  expiration lifetime lifespan validity duration interval period age seconds minutes hours days ms
-  length len size count limit max min enabled enable disabled required optional type kind mode
-  method methods policy provider source store backend manager engine driver plugin class algorithm
-  format encoder encoding header prefix field claim issuer audience scope scopes role version
-  rotation cache stdin env var template image tag repository registry description`);
+/** Words that say only how a value is written. */
+const ENCODING = /(?: (?:value|data|base|b|enc|hex|txt))+$/;
 
-/** After `password`, these say whose it is. */
-const OWNERS = words('user login email server service backend cache registry repository manager');
+/** A name in lower case, with one space between its words. */
+export function wordsOf(name: string): string {
+  return name
+    .slice(-256)
+    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3 $2$4')
+    .toLowerCase()
+    .replace(CREDENTIAL_PART, ' $& ')
+    .replace(/[^a-z]+/g, ' ')
+    .trim()
+    .replace(ENCODING, '');
+}
 
-/** As the first word, these make it a switch or an amount. */
-const SWITCH = words('enable disable use no skip allow max min num is has existing automount');
+/** The part of a name that says what its value is, if it has a credential word. */
+function subjectOf(name: string): { words: string; endsInCredential: boolean } | undefined {
+  const words = wordsOf(name);
+  const last = [...words.matchAll(CREDENTIAL_WORD)].at(-1);
+  if (!last) return undefined;
+  return {
+    words: words.slice(words.lastIndexOf(' ', last.index - 2) + 1),
+    endsInCredential: last.index + last[0].length === words.length,
+  };
+}
 
-/** Before `key` or `pass`, these give the word its ordinary meaning. */
-const ORDINARY = words(`
-  topology label labels partition routing cache sort primary foreign public pub idempotency match
-  annotation taint toleration selector group shard hash index lock object message record tag
-  username user password fastcgi uwsgi scgi grpc memcached`);
+export function suggestsCredential(name: string): boolean {
+  return subjectOf(name) !== undefined;
+}
 
-/** `tlsSecret` and the like name a Secret. */
-const NAMES_A_SECRET = words(`
-  tls pull credentials credential creds cert certs certificate ca config ssl`);
+/** Whether the value of a variable, flag, key or field of this name is taken for a credential. */
+export function isCredential(name: string, value: string): boolean {
+  const subject = subjectOf(name);
+  const text = value.trim();
+  if (!subject || setting.isNeverCredential(text)) return false;
+  if (!subject.endsInCredential && setting.isSmallAmount(text)) return false;
+  return !PROMISES.some(([promise, looksRight]) => promise.test(subject.words) && looksRight(text));
+}
 
-/** A file of settings is judged by its lines, whatever it is called. */
+/** The name by which a field is judged. Within a map such as `credentials`, it takes on the map's. */
+export function nameWithin(outer: string, name: string): string {
+  if (outer === '' || suggestsCredential(name)) return name;
+  const words = subjectOf(outer)?.words;
+  return words === undefined || / (?:refs?|selector)$/.test(words) ? name : `${words} ${name}`;
+}
+
+/** A bare `key` is that of a selector, a toleration or a map, unless it is in a map such as `api`. */
+export function nameOfKeyIn(parent: string): string {
+  const isOwner = /\b(?:api|app|access|encryption|licen[cs]e|master|private|signing|ssh|tls)$/;
+  return isOwner.test(wordsOf(parent)) ? `${parent} key` : 'key';
+}
+
 const SETTINGS_FILE =
   /\.(?:ya?ml|json|conf|cfg|cnf|config|properties|ini|toml|xml|env|hcl|sh|lua|js|py|rb|sql|html|tpl)$/i;
 
-export function classOfName(name: string): NameClass {
-  if (SETTINGS_FILE.test(name)) return 'other';
-  const parts = name
-    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3 $2$4')
-    .toLowerCase()
-    .split(/[^a-z]+/)
-    .filter(Boolean);
-  while (parts.length > 1 && /^(?:value|data|base|b|enc|hex|txt)$/.test(parts.at(-1)!)) parts.pop();
-  const last = parts.at(-1) ?? '';
-  const previous = parts.at(-2) ?? '';
-  if (/^passw(?:or)?d$/.test(last)) return 'credential';
-  if (/^passw/.test(previous) && OWNERS.has(last)) return 'likely';
-  if (SETTING.has(last) || (parts.length > 1 && SWITCH.has(parts[0]!))) return 'setting';
-  if (/^secrets?$/.test(last) && NAMES_A_SECRET.has(previous)) return 'setting';
-  if (/^(?:keys?|pass)$/.test(last) && ORDINARY.has(previous)) {
-    return last === 'pass' && previous === 'user' ? 'credential' : 'setting';
-  }
-  const at = parts.findLastIndex(
-    (part, index) => CREDENTIAL.test(part) || CREDENTIAL.test(`${parts[index - 1] ?? ''}${part}`),
-  );
-  if (at >= 0 && at === parts.length - 1) return 'credential';
-  if (at >= 0) return parts.slice(at + 1).some((part) => SETTING.has(part)) ? 'setting' : 'likely';
-  // A bare `key` is that of a selector, a toleration or a map.
-  return LIKELY.has(last) && !(parts.length === 1 && last.startsWith('key')) ? 'likely' : 'other';
-}
-
-/** A switch, or a reference to a variable or a template. */
-const NO_VALUE =
-  /^(?:true|false|yes|no|on|off|none|null|nil|~|enabled|disabled|required|optional|\$\(\w+\)|\$\{[\w.]+\}|\$[A-Z_]+|\{\{[^{}]*\}\})?$/i;
-
-const FILE_PATH = /^(?:\/[a-z\d_.-]+){2,}\/?$/;
-
-/** An image with a version for its tag, or a server's address. */
-const IMAGE_OR_ORIGIN =
-  /^(?:[a-z][a-z\d./:-]*:v?\d+\.\d[\w.-]*(?:@sha256:\w+)?|https?:\/\/[a-z\d.-]+(?::\d+)?\/?)$/;
-
-/** A way to authenticate, a host, a file, an image or a duration. */
-const PLAIN_SETTING =
-  /^(?:basic|digest|ldap|oidc|oauth2?|saml|jwt|token|anonymous|kubernetes|iam|mtls|tls|plain|scram[\w-]*|md5|trust|\d{1,3}|\$[a-z_]+|\d+(?:ms|[smhd])|[a-z][a-z\d+.-]*:\/\/\S*|[a-z\d.-]+:\d{2,5}|[a-z\d-]+(?:\.[a-z\d-]+)+|[a-z\d.:-]+\/[\w./-]+:[\w.-]+)$/;
-
-/** Whether a value under a name of this class is taken for a credential. */
-export function isCredential(nameClass: NameClass, value: string): boolean {
-  if (nameClass !== 'credential' && nameClass !== 'likely') return false;
-  const text = value.trim();
-  if (NO_VALUE.test(text) || FILE_PATH.test(text) || IMAGE_OR_ORIGIN.test(text)) return false;
-  return nameClass === 'credential' || !PLAIN_SETTING.test(text);
-}
-
-/** The class of a field within a map, such as `credentials`, whose own name has a class. */
-export function classWithin(outer: NameClass, name: string): NameClass {
-  const own = classOfName(name);
-  const isPointer = /^(?:key|items|apiGroup|group|property)$/.test(name);
-  return own === 'other' && outer === 'credential' && !isPointer ? 'likely' : own;
+/**
+ * The name without its extension, if it is that of a file of settings, whose lines are judged one
+ * by one. A file such as `secrets.yaml` is no such file, since all of it is a credential.
+ */
+export function settingsFileStem(name: string): string | undefined {
+  if (!SETTINGS_FILE.test(name)) return undefined;
+  const stem = name.replace(SETTINGS_FILE, '');
+  const subject = subjectOf(stem);
+  return subject?.endsInCredential && !/\bauth\w*$/.test(subject.words) ? undefined : stem;
 }
 
 /** The short flags with which well-known clients take a password. */
@@ -108,9 +138,9 @@ const PASSWORD_FLAGS: [program: RegExp, flag: string][] = [
   [/\bldap(?:search|add|modify|delete|whoami)\b/, '-w'],
 ];
 
-/** The class of the argument that follows a flag, in a command that begins with `command`. */
-export function classOfFlag(flag: string, command: string): NameClass {
-  if (!/^--?[\w.-]+$/.test(flag)) return 'other';
+/** The name of the argument that follows a flag, in a command that begins with `command`. */
+export function nameAfterFlag(flag: string, command: string): string {
+  if (!/^--?(?!(?:enable|disable|skip)-)\w[\w.-]*$/.test(flag)) return '';
   const isKnown = PASSWORD_FLAGS.some(([program, own]) => own === flag && program.test(command));
-  return isKnown ? 'credential' : classOfName(flag);
+  return isKnown ? 'password' : flag;
 }

@@ -57,6 +57,8 @@ test("a pod's variables and arguments are redacted, and its images, names and po
           readinessProbe: { httpGet: { httpHeaders: [{ name: 'Authorization', value: '‹abc›' }] } },
         },
         { name: 'db', command: ['mysql'], args: ['-uroot', '-p‹hunter2›', 'db:3306'] },
+        { name: 'mq', command: ['rabbitmqctl', 'add_user', 'app', '‹hunter2›'] },
+        { name: 'dash', args: ['--password', '‹-Hunter2›', '--auth', '--port', '80'] },
         { name: 'get', command: ['curl', '-u', 'app:‹hunter2›', 'auth:8080'] },
       ],
     },
@@ -67,11 +69,19 @@ test('a file of settings is redacted line by line, and a credential under its ow
   expectRedacted('configmaps', {
     data: {
       'auth.yaml': 'issuer: https://id.example\nclientSecret: ‹abc›\n',
+      'credentials.json': '‹{"id":"a","key":"hunter2"}›',
+      'secrets.yaml': '‹stripe: hunter2›',
+      'auth.json': '{"git.example":"‹hunter2›"}',
+      'token.conf': '‹hunter2›',
       'password.txt': '‹hunter2›',
       'userlist.txt': '‹"app" "hunter2"›',
       name: 'postgres://app:‹hunter2›@db/shop',
       image: 'external-secrets:v0.9.11',
       mode: 'aW5mbw==',
+    },
+    binaryData: {
+      'a.jks': `‹/u3+7QAAAAIAAAAB${'A'.repeat(200)}›`,
+      'a.gif': 'R0lGODlhAQABAAAAACw=',
     },
   });
 });
@@ -89,4 +99,59 @@ test('every string of a custom resource is free text, and a Secret in one has no
       ],
     },
   });
+});
+
+test.each([
+  'RABBITMQ_DEFAULT_PASS=‹s3cret.2026›',
+  'DB_PASS=‹correct.horse›',
+  'DB_PASSWORD=‹$UPER_SECRET›',
+  'PASSWORD=‹/abc/def›',
+  'VAULT_SECRET_ID=‹7f9c24e8-3b12-4fef-91e0-56a2d5a1c0de›',
+  'VAULT_DEV_ROOT_TOKEN_ID=‹myroot›',
+  'NO_REPLY_SMTP_TOKEN=‹changeme›',
+  'CACHE_PASS=‹changeme›',
+  'COOKIE_HASH_KEY=‹changeme›',
+  'REDIS_CACHE_KEY=‹Wint3rFox›',
+  'DB_PASSWORD_USER_APP=‹changeme›',
+  'DB_PASSWORD_USER=‹changeme›',
+  'DB_PASS_PROD=‹123456›',
+  'REDIS_AUTH_STRING=‹changeme›',
+  'BASIC_AUTH=‹admin:1234›',
+  'TOKEN_TTL=‹Wint3rFox›',
+  'AUTH_HEADER=‹Splunk 7f9c24e8›',
+  'BROKER_DSN=‹alice:pw›',
+  'DB_CONNECTION_STRING=‹alice/pw›',
+  'DB_CONNECTION_STRING=Server=db;Password=‹pw›',
+  'SLACK_WEBHOOK_URL=‹https://chat.acme.io/hooks/x7k2m9›',
+  'TS_AUTHKEY=‹changeme›',
+  'KEYSTOREPASS=‹changeit›',
+  'TRUSTSTOREPASS=‹changeit›',
+  'ENCRYPTIONKEY=‹changeme›',
+  'SIGNINGKEY=‹changeme›',
+  'SFTP_USERS=foo:‹changeme›:1001 bar:‹other›:1002',
+  'OPENAI_MAX_TOKENS=2026',
+  'VLLM_MAX_NUM_BATCHED_TOKENS=8192',
+  'CASSANDRA_NUM_TOKENS=256',
+  'ACCESS_TOKEN_EXPIRES_IN=3600',
+  'GOOGLE_APPLICATION_CREDENTIALS=/key2026.json',
+  'KMS_KEY=arn:aws:kms:eu-west-1:111122223333:key/7f9c24e8',
+  'WEBHOOK_URL=https://webhook.example.com/api/v1/notifications-receiver-service',
+  'POSTGRES_PASSWORD_ENCRYPTION=scram-sha-256',
+  'OAUTH2_PROXY_COOKIE_SAMESITE=lax',
+  'TOKEN_SERVICE_GRPC=token-service:50051',
+])('a credential word gives way only to the setting that its name promises: %s', (variable) => {
+  const [, name, value] = /^(\w+)=(.*)/.exec(variable);
+  expectRedacted('pods', { spec: { containers: [{ name: 'app', env: [{ name, value }] }] } });
+});
+
+test.each([
+  ['externalsecrets.external-secrets.io', { data: [{ secretKey: 'a', remoteRef: { key: 'b' } }] }],
+  ['prometheuses.monitoring.coreos.com', { secrets: ['etcd-certs'] }],
+  ['podmonitors.monitoring.coreos.com', { basicAuth: { password: { name: 'a', key: 'b' } } }],
+  ['middlewares.traefik.io', { basicAuth: { secret: 'users' } }],
+  ['virtualservers.k8s.nginx.org', { tls: { secret: 'cafe-tls' } }],
+  ['apps.example.com', { secrets: ['‹a›'], secretKey: '‹a›', basicAuth: { secret: '‹a›' } }],
+  ['apps.example.com', { api: { key: '‹a›' }, credentials: { key: '‹a›', db: { a: '‹b›' } } }],
+])('a reference to a Secret in %s is kept only where it is known to be one', (kind, spec) => {
+  expectRedacted(kind, { spec });
 });

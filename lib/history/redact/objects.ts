@@ -3,7 +3,10 @@ import { textInBase64 } from '@/lib/kube/encoded';
 import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
 import { isRecord, listAt, textAt } from '@/lib/kube/object';
 import { isSecretObject, mayCopyValues } from '@/lib/kube/secret';
-import { classOfFlag, classWithin, isCredential, type NameClass } from './names';
+import { lastSegment } from './assignments';
+import { isCredential, nameAfterFlag, nameOfKeyIn, nameWithin, settingsFileStem } from './names';
+import { suggestsCredential, wordsOf } from './names';
+import { rangesByShape } from './shapes';
 import { HIDDEN, looksLikeKey, redactMessage, redactText } from './text';
 
 /** What is known of a value from where it lies in its object. */
@@ -13,7 +16,10 @@ interface Place {
    * redacted, and `secret` always is.
    */
   zone: 'fixed' | 'free' | 'message' | 'kept' | 'secret';
-  nameClass: NameClass;
+  /** The name by which its value is judged. */
+  name: string;
+  /** The fields with which its kind names a Secret, each as `parent.field`. */
+  references: string[];
   /** Its field's name, or that of the list that it is in. */
   field: string;
   /** The field of the map that it is in. */
@@ -35,12 +41,24 @@ const OPEN_MAPS = /^(?:annotations|data|binaryData)$/;
 const KEPT_FIELDS =
   /^(?:name|generateName|namespace|uid|kind|apiVersion|image|imageID|labels|matchLabels|matchExpressions|nodeSelector|tolerations|ownerReferences|finalizers|valueFrom|envFrom|imagePullSecrets|secretKeyRef|secretRef)$/;
 
+/** By API group, the fields that name a Secret or one of its keys, though they sound like values. */
+const REFERENCES: Record<string, string[]> = {
+  'external-secrets.io': ['data.secretKey', 'match.secretKey'],
+  'monitoring.coreos.com': ['spec.secrets'],
+  'traefik.io': ['basicAuth.secret', 'digestAuth.secret'],
+  'traefik.containo.us': ['basicAuth.secret', 'digestAuth.secret'],
+  'k8s.nginx.org': ['tls.secret', 'jwt.secret', 'basicAuth.secret', 'oidc.clientSecret'],
+};
+
+/** A Java keystore or a PKCS #12 file, in base64. */
+const KEYSTORE = /^(?:\/u3\+7Q|zs7Ozg|MI[\w+/]{3}[AQgw]IBAz|MIACAQMw)[\w+/]{16}/;
+
 /** Annotations with the checksum of a Secret, or with its name. */
 const NO_CREDENTIAL = /^checksum\/|kubernetes\.io\/.*-secret$/;
 
 /** Values under these look generated and are public. */
 const PUBLIC =
-  /hash|checksum|digest|sha\d*$|fingerprint|revision|public|cert|bundle|(?:^|[^a-z])id$/i;
+  /hash|checksum|digest|fingerprint|revision|public|cert|bundle|\b(?:sha|ids?|names?|ref|path|file|version|tag|image|model)$/;
 
 /** kubectl, kapp and Rancher keep a copy of the manifest in an annotation. */
 export function isManifestCopy(annotation: string): boolean {
@@ -68,7 +86,8 @@ export function redactAt(kind: string, object: unknown, steps: Step[]): unknown 
 
 function rootOf(kind: string): Place {
   const zone = BUILT_IN_RULES.has(kind) ? 'fixed' : 'free';
-  return { zone, nameClass: 'other', field: '', parent: '', program: '' };
+  const references = REFERENCES[kind.slice(kind.indexOf('.') + 1)] ?? [];
+  return { zone, name: '', references, field: '', parent: '', program: '' };
 }
 
 function inMap(outer: Place, map: unknown, field: string): Place {
@@ -84,15 +103,24 @@ function inMap(outer: Place, map: unknown, field: string): Place {
     if (field !== 'image' || !isRecord(valueAtSteps(map, [field])))
       return { ...place, zone: 'kept' };
   }
-  if (!isOpen && /^(?:message|note)$/.test(field))
-    return { ...place, zone: 'message', nameClass: 'other' };
+  if (!isOpen && /^(?:message|note)$/.test(field)) return { ...place, zone: 'message', name: '' };
   if (outer.zone === 'fixed') return FREE_FIELDS.has(field) ? { ...place, zone: 'free' } : place;
 
   const label = textAt(map, 'name') || textAt(map, 'key') || textAt(map, 'path');
-  const name = field === 'value' && label ? label : field;
+  const written = field === 'value' && label ? label : field;
+  return { ...place, field: written, name: nameWithin(outer.name, ownName(outer, map, written)) };
+}
+
+/** The name of a field, with what its neighbours say of it. */
+function ownName(outer: Place, map: unknown, field: string): string {
+  if (outer.references.includes(`${outer.field}.${field}`)) return 'secret name';
+  if (NO_CREDENTIAL.test(field)) return '';
+  if (field === 'key') {
+    const isPointer = outer.field === 'items' || textAt(map, 'name') || textAt(map, 'secretName');
+    return isPointer ? 'key field' : nameOfKeyIn(outer.field);
+  }
   // The prefix of an annotation names its tool, as in external-secrets.io/force-sync.
-  const own = NO_CREDENTIAL.test(name) ? '' : name.slice(name.lastIndexOf('/') + 1);
-  return { ...place, field: name, nameClass: classWithin(outer.nameClass, own) };
+  return lastSegment(field);
 }
 
 function inList(outer: Place, list: unknown, step: Step): Place {
@@ -100,13 +128,9 @@ function inList(outer: Place, list: unknown, step: Step): Place {
   const earlier = list.slice(Math.max(0, step - 32), step).filter((one) => typeof one === 'string');
   const program = [outer.program, ...earlier].join(' ').slice(-1024);
   const previous: unknown = list[step - 1];
-  const isFlag = String(list[step]).startsWith('-');
-  const flagged = typeof previous === 'string' && !isFlag && classOfFlag(previous, program);
-  return {
-    ...outer,
-    program,
-    nameClass: flagged && flagged !== 'other' ? flagged : outer.nameClass,
-  };
+  const isFlag = /^--|^-(?:[a-z][a-z.-]*|[A-Z]|[DX]\S+)(?:=|$)/.test(String(list[step]));
+  const flagged = typeof previous === 'string' && !isFlag ? nameAfterFlag(previous, program) : '';
+  return { ...outer, program, name: suggestsCredential(flagged) ? flagged : outer.name };
 }
 
 function redact(kind: string, value: unknown, place: Place): unknown {
@@ -120,23 +144,34 @@ function redact(kind: string, value: unknown, place: Place): unknown {
     );
   }
   if (value === undefined || value === '' || place.zone === 'fixed') return value;
-  if (place.zone === 'secret' || isCredential(place.nameClass, String(value))) return HIDDEN;
+  if (place.zone === 'secret') return HIDDEN;
+  const isFile = settingsFileStem(place.field) !== undefined && /[:=]/.test(String(value));
+  if (!isFile && isCredential(place.name, String(value))) return HIDDEN;
   if (typeof value !== 'string') return value;
   return place.zone === 'message' ? redactMessage(value) : redactString(kind, value, place);
 }
 
 function redactString(kind: string, text: string, place: Place): string {
-  const { field, parent, program, nameClass } = place;
+  const { field, parent, program } = place;
   if (kind === 'secrets' && parent === 'annotations' && mayCopyValues(field, text)) return HIDDEN;
   // Outside a ConfigMap, base64 under `data` is a Secret's, even where nothing says so.
   if (parent === 'data' && kind !== 'configmaps' && isPaddedBase64(text)) return HIDDEN;
-  if (nameClass !== 'setting' && !PUBLIC.test(field) && looksLikeKey(text)) return HIDDEN;
-  if (!/^(?:args|command)$/.test(field)) return redactText(text);
-  // The password of `mysql -pX` or `curl -u name:X` is known by the words before it.
+  if (KEYSTORE.test(text) || (looksLikeKey(text) && !PUBLIC.test(wordsOf(field)))) return HIDDEN;
+  if (/^(?:args|command)$/.test(field)) return redactArgument(text, program);
+  // In a list of users, each has its password after a colon.
+  if (/\busers$/.test(wordsOf(field)) && /^(?!system:)[\w.@-]+:[^\s/]/.test(text))
+    return text.replace(/(?<=(?:^|[\s,;])[\w.@-]{1,128}:)[^\s:]+/g, HIDDEN);
+  return redactText(text, settingsFileStem(field));
+}
+
+/** The password of `mysql -pX` or `rabbitmqctl add_user name X` is known by the words before it. */
+function redactArgument(text: string, program: string): string {
+  const own = redactText(text);
+  if (/\s/.test(text)) return own;
   const before = `${program.replace(/\s+/g, ' ')} `;
-  const isShort =
-    /^-p\S|^[^\s:]+:\S+$/.test(text) && redactText(before + text) !== redactText(before) + text;
-  return isShort ? redactText(text).replace(/^(-p|[^\s:]+:).*/, `$1${HIDDEN}`) : redactText(text);
+  const ranges = rangesByShape(before + text).filter(([start]) => start >= before.length);
+  if (ranges.length === 0 || own !== text) return own;
+  return text.slice(0, Math.min(...ranges.map(([start]) => start)) - before.length) + HIDDEN;
 }
 
 function isPaddedBase64(text: string): boolean {

@@ -1,5 +1,6 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
+import { isWords } from './settings';
 
 /** Where a credential lies in a text. */
 export type Range = readonly [start: number, end: number];
@@ -37,6 +38,7 @@ const SHAPES = [
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,40}-----|$))/dg,
   // A URL's password, which may hold "@" and "/". What begins like a port is one.
   /:\/\/[^\s:/@"']{0,256}:(?!\d{1,5}[/?#,;])([^\s"']{1,512}?)@(?!sha256:)(?![^\s@"',?;&]{0,512}@)/dg,
+  /:\/\/[^\s:/@"']{1,256}:(\d{1,5}[#?][^\s"'/@=]{0,256})@/dg,
   // A token in place of a URL's user.
   /:\/\/((?=[\w-]*\d)[\w-]{20,256})(?::[\w-]{0,256})?@/dg,
   /\b(?:rediss?|nats):\/\/(?!default@)([^\s:/@]{1,256})@/dg,
@@ -50,27 +52,49 @@ const SHAPES = [
   /^[\w.*-]+:(?:\d{2,5}|\*):[\w*-]+:[\w*-]+:(\S+)$/dgm,
   /\b(?:[Bb]earer|BEARER|Basic)[ \t]+((?=\S*(?:[\d=_]|[a-z][A-Z]))[\w.~+/=-]{8,})/dg,
   /\b(?:identified(?:\s+with\s+\w+)?\s+by|password)\s+\\?'([^']+?)\\?'/dgi,
-  /\b(?:curl|wget)\b[^\n|;]{0,512}?\s(?:-[uU]|--user|--proxy-user)[\s=]*["']?[^\s:"']+:([^\s"']+)/dg,
+  /\bset password\b[^\n=;]{0,256}=\s{0,8}(?:password\()?\\?'([^']{1,256}?)\\?'/dgi,
+  /\bauthorization["']?[ \t]{1,64}[a-z-]{1,32}[ \t]{1,64}([^\s"';]+)[ \t]*;?\r?$/dgim,
+  // LDIF puts two colons before base64.
+  /(?:password|pw):: (\S+)/dgi,
+  // The users of a JAAS login module.
+  /\buser_(?!(?:name|id|agent)=)[\w.-]{1,128}=\\?"([^"]{1,256}?)\\?"/dg,
+  // A key in a query, and in the path of a Telegram bot.
+  /[?&](?:key|code)=(?![${])([^\s&#"']+)/dg,
+  /\/bot\d{5,16}:([\w-]{8,})/dg,
+  // Commands that take a password by its position, or on their standard input.
+  /\bmc (?:alias set|config host add)(?: +--\S{1,64}){0,4}(?: +\S{1,256}){3} +(?!["']?\$)("[^"\n]+"|'[^'\n]+'|[^\s"']+)/dg,
+  /\brabbitmqctl\b[^\n|;]{0,128}? (?:add_user|change_password|authenticate_user) +\S{1,256} +(?!["']?\$)("[^"\n]+"|'[^'\n]+'|[^\s"']+)/dg,
+  /\b(?:htpasswd +-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} +\S{1,256} +\S{1,256}|vault login) +(?!["']?[$-])("[^"\n]+"|'[^'\n]+'|[^\s"']+)/dg,
+  /\b(?:echo|printf) +(?:-n +|["']?%s["']? +)?(?!["']?\$)("[^"\n]{1,512}"|'[^'\n]{1,512}'|[^\s"'|]{1,512}) *\|[^\n|;]{0,256}?(?:--password-stdin|chpasswd)/dg,
+  /\b(?:curl|wget|etcdctl)\b[^\n|;]{0,512}?\s(?:-[a-zA-Z]{0,6}?[uU]|--user|--proxy-user)[\s=]*["']?[^\s:"']+:([^\s"']+)/dg,
   /\b(?:mysql\w*|mariadb[\w-]*)\b[^\n|;]{0,512}?\s-p(?!["']?\$)("[^"]+"|'[^']+'|[^\s"']+)/dg,
   // The passwords of Redis' access lists and sentinels, of .netrc, and of HAProxy.
-  /^[ \t]*user \S+ [^\n>]{0,256}>(\S+)/dgm,
+  /[ \t]>(?<=(?:^[ \t]{0,64}user|\bsetuser) [^\n]{1,512})([^\s>]\S*)/dgim,
   /\bauth-pass[ \t]+\S+[ \t]+(\S+)/dg,
   /\b(?:(?:login|user(?:name)?)[ \t]+\S+[ \t]+password|insecure-password)[ \t]+(\S+)/dg,
   /\bstats auth[ \t]+[^\s:]+:(\S+)/dg,
   // PagerDuty's routing key, unlike a message broker's.
   /routing_?key\W{1,4}(\w{32})\b/dgi,
-  // The path of a chat webhook is its credential.
-  /https:\/\/[\w.-]{0,128}(?:hooks?|discord)[\w.-]{0,128}\/((?=[^\s"']{0,512}?[\w-]{20})[^\s"']+)/dg,
   // A password's hash, a JSON web token, and the keys of AWS, Google, Stripe, age and Fleetglass.
   /(\$(?:2[abxy]|apr1|argon2\w*|[156y])\$[\w./$=,+]{16,})/dg,
   /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
-  /\b((?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{35}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AGE-SECRET-KEY-\w+|fgc_[\w-]{32,})/dg,
+  /\b((?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{35}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|tskey-[\w-]{8,}|AGE-SECRET-KEY-\w+|fgc_[\w-]{32,})/dg,
 ];
+
+/** The path of a chat webhook is its credential, unless it is made of plain words. */
+const WEBHOOK_PATHS = [
+  /https:\/\/(?=[\w.-]{0,128}(?:hook|discord))[\w.-]{1,256}\/([^\s"']{20,})/dg,
+  /https?:\/\/[\w.:-]{1,256}\/(?:[\w-]{1,32}\/){0,4}(?:web)?hooks?\/([^\s"']{8,})/dg,
+];
+
+function rangesOf(shapes: RegExp[], text: string): Range[] {
+  return shapes.flatMap((shape) =>
+    [...text.matchAll(shape)].map((match): Range => match.indices![1]!),
+  );
+}
 
 /** The credentials that their own shape gives away, whatever they are called. */
 export function rangesByShape(text: string): Range[] {
-  const found = SHAPES.flatMap((shape) =>
-    [...text.matchAll(shape)].map((match): Range => match.indices![1]!),
-  );
-  return [...found, ...serviceTokens(text)];
+  const paths = rangesOf(WEBHOOK_PATHS, text).filter((range) => !isWords(text.slice(...range)));
+  return [...rangesOf(SHAPES, text), ...paths, ...serviceTokens(text)];
 }

@@ -69,6 +69,33 @@ test.each([
   'redis-cli -h cache -a ‹s3cret› ping',
   'curl -u app:‹s3cret› -H "X-Api-Key: ‹abc›" http://auth:8080/',
   'Authorization: ‹Bearer abc123def456›',
+  'password="‹x›" user_admin="‹s3cret›" user_alice="‹other›";',
+  '[OUTPUT]\n    Header Authorization Splunk ‹s3cret›\n    Port 8088',
+  '{"encrypt":"‹pUqJrVyVRj5jsiYEkM/tFQ==›","server":true}',
+  'api:\n  url: http://api\n  key: ‹s3cret›\nitems:\n  key: plain',
+  '{"api":{"key":"‹s3cret›"}}',
+  'auth:\n  type: ldap\n  admin: ‹s3cret›\nhost: db',
+  '- value: ‹s3cret›\n  name: DB_PASSWORD\n- value: b\n  name: A',
+  '- op: replace\n  path: /data/password\n  value: ‹s3cret›',
+  '- op: add\n  path: /stringData/a\n  value: ‹s3cret›',
+  'PASSWORD=‹ab&x=cd›',
+  'userPassword:: ‹czNjcmV0›',
+  'db.password=‹ab #cd›',
+  'x-honeycomb-team=‹s3cret›,x-honeycomb-dataset=shop',
+  'curl -su a:‹s3cret› http://shop',
+  'etcdctl --user root:‹s3cret› get a',
+  'keytool -deststorepass ‹s3cret› -srcstorepass ‹other›',
+  'mc alias set m http://minio:9000 admin ‹s3cret› && mc ls m',
+  'rabbitmqctl add_user a ‹s3cret›',
+  'echo ‹s3cret› | docker login -u a --password-stdin registry.example',
+  'https://maps.example/api?key=‹s3cret›&zoom=3',
+  'https://shop.example/api/f?code=‹s3cret==›',
+  'https://api.telegram.org/bot123456789:‹AAHs3cret-s3cret›/sendMessage',
+  `https://chat.example/hooks/‹${token('', 26)}›`,
+  `use ‹${token('tskey-auth-', 24)}› here`,
+  'postgres://app:‹1234#s3cret›@db/shop',
+  "SET PASSWORD FOR 'a'@'%' = '‹s3cret›';",
+  'user app on >‹s3cret› >‹other› ~* +@all',
   'admin:‹$apr1$abcdefgh$abcdefghijklmnopqrstuv›',
   'a\n‹-----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY-----›\nb',
   '‹-----BEGIN EC PRIVATE KEY-----\nMHc›',
@@ -110,9 +137,32 @@ test.each([
   'max_tokens=4096\ntopologyKey=zone\ntokenizer=bert',
   '--token-file=/var/run/token --enable-auth serve --auth-mode rbac',
   'mysql -h db -p"$PASSWORD" shop && mkdir -p /data && ssh -p 22 host',
+  'proxy_pass backend2026;\nssl_certificate_key /tls.key;',
+  '[FILTER]\n    Time_Key time\n    Merge_Log_Key log_processed',
+  'info,auth=debug,token=trace',
+  'https://webhook.example.com/api/v1/notifications-receiver-service',
+  'passwordSecret:\n  name: shop\n  key: password',
+  'echo "$TOKEN" | docker login --password-stdin',
   'This Secret holds the token of the shop.',
 ])('nothing is hidden in %j', (text) => {
   expect(redactText(text)).toBe(text);
+});
+
+test.each([
+  'a',
+  ' ',
+  'key: ',
+  'value: ',
+  'auth:\n ',
+  'user a >',
+  'curl -',
+  'echo a ',
+  'https://hook',
+])('a long run of %j takes no more than linear time', (piece) => {
+  const text = piece.repeat(200_000 / piece.length);
+  const began = process.cpuUsage();
+  redactText(text);
+  expect(process.cpuUsage(began).user / 1000).toBeLessThan(3000);
 });
 
 test('a message keeps its words, and loses the credentials that it quotes', () => {

@@ -6,9 +6,9 @@ import { rangesByShape, type Range } from './shapes';
 export const HIDDEN = '(hidden)';
 
 /** A variable, an argument or a whole file of settings, with each credential in it hidden. */
-export function redactText(text: string): string {
+export function redactText(text: string, file = ''): string {
   if (isSecretManifest(text) || encodesCredential(text)) return HIDDEN;
-  return hide(text, [...rangesByShape(text), ...rangesByName(text, false)]);
+  return hide(text, [...rangesByShape(text), ...rangesByName(text, false, file)]);
 }
 
 /** The same for a sentence, in which a word such as "token" or "secret" names no value. */
