@@ -149,12 +149,17 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
   const conf = (password) => ({ data: { 'redis.conf': `port 6379\nrequirepass ${password}\n` } });
   const manifest = 'spec.workload.manifests[0].data';
   const workWith = (value) => [{ path: `${manifest}.a`, before: value, after: 'true' }];
+  const argument = (before, after) => [{ path: `${container}.args[1]`, before, after }];
   const writer = new EntryWriter(new Statements(database), () => undefined);
   const entries = [
     entry('cart', START, { kind: 'deployments.apps', fields: fieldsWith('Hunter21', 'Hunter22') }),
     entry('work', START, { kind: 'works.work.karmada.io', fields: workWith(btoa('Hunter23')) }),
     entry('redis', START, { kind: 'configmaps', object: JSON.stringify(conf('Hunter24')) }),
     entry('expired', START, { fields: [{ path: 'a', before: 'Hunter25'.repeat(999), after: '' }] }),
+    entry('model', START, { fields: argument('Llama3Instruct', 'Mistral7Instruct') }),
+    entry('redis-0', START, { fields: argument('Hunter2Horse', null) }),
+    entry('shown', START, { fields: argument('x7b2q9', 'Hunter26') }),
+    entry('shown-1', START, { object: JSON.stringify({ spec: { args: ['--build', 'x7b2q9'] } }) }),
     ...many(1500, 'plain', START),
   ];
   atomically(database, () => entries.forEach((one) => writer.write(one)));
@@ -169,6 +174,9 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
   const fieldsOf = (name) => migrated.find(START + HOUR, { name }).items[0].fields;
   expect(fieldsOf('cart')).toEqual(fieldsWith('(hidden)', '(hidden)'));
   expect(fieldsOf('work')).toEqual(workWith('(hidden)'));
+  expect(fieldsOf('model')).toEqual(argument('Llama3Instruct', 'Mistral7Instruct'));
+  expect(fieldsOf('redis-0')).toEqual(argument('(hidden)', null));
+  expect(fieldsOf('shown')).toEqual(argument('x7b2q9', '(hidden)'));
   expect(fieldsOf('plain-1499')).toEqual(entries.at(-1).fields);
   expect(JSON.parse(migrated.archive.objectOf(3, 'all')).object).toEqual(conf('(hidden)'));
   expect(migrated.database.prepare('SELECT id, at, count, name FROM entries').all()).toEqual(

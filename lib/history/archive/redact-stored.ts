@@ -6,6 +6,7 @@ import { redactAt, redactObject } from '@/lib/history/redact/objects';
 import { HIDDEN } from '@/lib/history/redact/text';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { ORDER_STEP, stepsOf, valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
+import { StoredArguments } from './stored-arguments';
 import { compressed } from './entries';
 import { Statements } from './statements';
 
@@ -13,7 +14,10 @@ const ENTRIES_AT_ONCE = 1000;
 
 interface Stored {
   id: number;
+  cluster: string;
   kind: string;
+  namespace: string;
+  name: string;
   fields: string;
   object: ArrayBuffer | null;
 }
@@ -24,32 +28,49 @@ interface Stored {
  */
 export function redactStored(database: Database): void {
   const sql = new Statements(database);
-  const page = `SELECT id, kind, fields, object FROM entries JOIN details USING (id)
-    WHERE id > ? ORDER BY id LIMIT ${ENTRIES_AT_ONCE}`;
-  for (let rows = sql.all<Stored>(page, 0); rows.length > 0;) {
-    atomically(database, () => rows.forEach((row) => redactEntry(sql, row)));
-    rows = sql.all<Stored>(page, rows.at(-1)!.id);
-  }
+  const known = new StoredArguments();
+  // Whole objects come first, since they show which arguments of the other entries are harmless.
+  forEachEntry(sql, 'object IS NOT NULL', (entry) => redactDeleted(sql, entry, known));
+  forEachEntry(sql, "fields <> '[]'", (entry) => redactFields(sql, entry, known));
   database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
 }
 
-function redactEntry(sql: Statements, { id, kind, fields, object }: Stored): void {
-  const changes = JSON.parse(fields) as FieldChange[];
-  const before = redactSide(kind, changes, 'before');
-  const after = redactSide(kind, changes, 'after');
-  const safeFields = JSON.stringify(
+function forEachEntry(sql: Statements, condition: string, visit: (entry: Stored) => void): void {
+  const page = `SELECT id, cluster, kind, namespace, name, fields, object
+    FROM entries JOIN details USING (id)
+    WHERE id > ? AND ${condition} ORDER BY id LIMIT ${ENTRIES_AT_ONCE}`;
+  for (let rows = sql.all<Stored>(page, 0); rows.length > 0;) {
+    atomically(sql.database, () => rows.forEach(visit));
+    rows = sql.all<Stored>(page, rows.at(-1)!.id);
+  }
+}
+
+function redactDeleted(sql: Statements, entry: Stored, known: StoredArguments): void {
+  const json = brotliDecompressSync(entry.object!).toString();
+  const safe = redactObject(entry.kind, parseLosslessJson(json));
+  known.noteHarmless(entry, safe);
+  const safeJson = stringifyLosslessJson(safe);
+  if (safeJson !== json)
+    sql.run('UPDATE details SET object = ? WHERE id = ?', compressed(safeJson), entry.id);
+}
+
+function redactFields(sql: Statements, entry: Stored, known: StoredArguments): void {
+  const changes = JSON.parse(entry.fields) as FieldChange[];
+  const before = redactSide(entry, changes, 'before', known);
+  const after = redactSide(entry, changes, 'after', known);
+  const safe = JSON.stringify(
     changes.map(({ path }, index) => ({ path, before: before[index], after: after[index] })),
   );
-  if (safeFields !== fields) sql.run('UPDATE details SET fields = ? WHERE id = ?', safeFields, id);
-  if (!object) return;
-  const json = brotliDecompressSync(object).toString();
-  const safeJson = stringifyLosslessJson(redactObject(kind, parseLosslessJson(json)));
-  if (safeJson !== json)
-    sql.run('UPDATE details SET object = ? WHERE id = ?', compressed(safeJson), id);
+  if (safe !== entry.fields) sql.run('UPDATE details SET fields = ? WHERE id = ?', safe, entry.id);
 }
 
 /** The values are put back in their places first, so that each is judged by its neighbours. */
-function redactSide(kind: string, changes: FieldChange[], side: 'before' | 'after'): unknown[] {
+function redactSide(
+  entry: Stored,
+  changes: FieldChange[],
+  side: 'before' | 'after',
+  known: StoredArguments,
+): unknown[] {
   const object = {};
   const leaves = changes.map((change) => ({ steps: stepsOf(change.path), value: change[side] }));
   const isValue = ({ steps, value }: (typeof leaves)[number]): boolean =>
@@ -57,8 +78,8 @@ function redactSide(kind: string, changes: FieldChange[], side: 'before' | 'afte
   for (const { steps, value } of leaves.filter(isValue)) place(object, steps, value);
   return leaves.map((leaf) => {
     if (!isValue(leaf)) return leaf.value;
-    if (mayFollowPasswordFlag(object, leaf.steps)) return HIDDEN;
-    return redactAt(kind, object, leaf.steps) ?? HIDDEN;
+    if (known.mayBePassword(entry, object, leaf.steps)) return HIDDEN;
+    return redactAt(entry.kind, object, leaf.steps) ?? HIDDEN;
   });
 }
 
@@ -73,15 +94,4 @@ function place(parent: object, [step, ...rest]: Step[], value: unknown): void {
     parent.push(Object.assign(child as object, { name: step.name }));
   }
   if (rest.length > 0) place(child as object, rest, value);
-}
-
-/** An entry has only what changed, so the flag before an argument is mostly unknown. */
-function mayFollowPasswordFlag(object: object, steps: Step[]): boolean {
-  const [list, index] = steps.slice(-2);
-  if ((list !== 'args' && list !== 'command') || typeof index !== 'number' || index === 0)
-    return false;
-  if (valueAtSteps(object, [...steps.slice(0, -1), index - 1]) !== undefined) return false;
-  const word = String(valueAtSteps(object, steps));
-  const isPlain = /^-|[\s/:=.,]|^v?\d+[a-zA-Z]{0,2}$|^[a-z_-]+$|^[A-Z_-]+$/.test(word);
-  return word.length >= 6 && !isPlain;
 }
