@@ -1,7 +1,9 @@
 import type { Settle } from '@/lib/actions/audit';
 import { kindId } from '@/lib/kube/reference';
 import { canEmbedSecrets, isSecretKind } from '@/lib/kube/secret';
+import { isSecretManifest, mentionsSecret } from '@/lib/kube/secret-manifest';
 import type { KubeRequest } from './request';
+import { ObjectCutter } from './wire/object-cutter';
 
 /** Posted, though they store nothing: `kubectl auth can-i` and `whoami`. */
 export const QUESTIONS = /^selfsubject(access|rules)?reviews\.auth(orization|entication)\.k8s\.io$/;
@@ -13,13 +15,6 @@ export const VERBS: Record<string, string> = {
   PATCH: 'patch',
   DELETE: 'delete',
 };
-
-/** A Secret among the manifests of another object, in JSON or in a text. */
-const EMBEDDED_SECRET = [
-  /\bkind\\*"?: ?\\*"?Secret(?![\w-])/,
-  /(?:"|\\n *)(?:data|stringData)\\*"?:/,
-];
-const LONGEST_MARK = 40;
 
 /** Begins the audit entry of a request to one cluster, if it writes or may show a Secret's values. */
 export function beginAudit(
@@ -44,17 +39,23 @@ export async function* auditingSecrets(
   request: KubeRequest,
   cluster: string,
   body: AsyncIterable<Buffer>,
+  isStream: boolean,
 ): AsyncGenerator<Buffer> {
   const { resource } = request.route;
   if (request.method !== 'GET' || !resource || !canEmbedSecrets(resource)) return yield* body;
-  let unseen = EMBEDDED_SECRET;
-  let text = '';
-  for await (const chunk of body) {
-    if (unseen.length > 0) {
-      text = text.slice(-LONGEST_MARK) + chunk.toString('latin1');
-      unseen = unseen.filter((mark) => !mark.test(text));
-      if (unseen.length === 0) beginAudit(request, cluster, true)?.('done');
+  const cutter = new ObjectCutter(!resource.name && !isStream);
+  let isRecorded = false;
+  const record = (parts: Buffer[]): void => {
+    isRecorded = parts.some((part) => mentionsSecret(part) && isSecretManifest(part.toString()));
+    if (isRecorded) beginAudit(request, cluster, true)?.('done');
+  };
+  try {
+    for await (const chunk of body) {
+      if (!isRecorded) record(cutter.push(chunk));
+      yield chunk;
     }
-    yield chunk;
+  } finally {
+    // A client that leaves in the middle of an object has had its beginning.
+    if (!isRecorded) record([cutter.rest()]);
   }
 }

@@ -108,7 +108,10 @@ async function send(
     const { status: code } = response;
     if (code < 300) settle?.('done');
     else settle?.(code < 500 ? 'failed' : 'unknown', `The cluster answered HTTP ${code}.`);
-    return { ...response, body: auditingSecrets(request, cluster, response.body) };
+    return {
+      ...response,
+      body: auditingSecrets(request, cluster, response.body, Boolean(isStream)),
+    };
   } catch (error) {
     settle?.(isInDoubt(error) ? 'unknown' : 'failed', toSourceError(error).message);
     const doubt = method === 'GET' ? '' : '; whether the write was made is unknown';

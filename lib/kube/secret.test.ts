@@ -64,3 +64,43 @@ test('a reference to a Secret is no Secret', () => {
   };
   expect(withoutSecretValues(gateway)).toBe(gateway);
 });
+
+const patch = '- op: replace\n  path: /data/password\n  value: eA==\n';
+const carrying = (spec) => ({ apiVersion, metadata: { name: 'a' }, spec });
+
+test.each([
+  ['a comment after its field', 'kind: Secret\nstringData: # creds\n  a: x\n'],
+  ['a later document', `kind: ConfigMap\n---\n${yaml}`],
+  ['a text within the text', `extra: ${JSON.stringify(yaml)}`],
+  ['a merged mapping', 'a: &a {kind: Secret}\nb: {<<: *a, data: {a: eA==}}'],
+  ['a template', '{{- if .Values.a }}\nkind: Secret\ndata:\n{{ toYaml .Values.b }}\n{{- end }}'],
+  ['a script', `cat <<EOF | kubectl apply -f -\n${yaml}EOF`],
+  ['JSON', json],
+  ['base64', btoa(yaml)],
+  ['base64 at another offset', btoa(`\n${yaml}`)],
+  ['wrapped base64', btoa(`\n\n${yaml}${'#'.repeat(99)}`).replace(/.{64}/g, '$&\n')],
+  ['base64 within YAML', `content: ${btoa(yaml)}\nencoding: b64`],
+  ['a patch', `patches:\n- target: {kind: Secret}\n  patch: ${JSON.stringify(patch)}`],
+])('a text that holds a Secret with %s is hidden', (_, values) => {
+  expect(withoutSecretValues(carrying({ values }))).toEqual(carrying({ values: HIDDEN_MANIFEST }));
+});
+
+test("a patch of a Secret's values is hidden, and one of its labels is not", () => {
+  const target = { kind: 'Secret', name: 'db' };
+  const labels = { target, patch: '- op: add\n  path: /metadata/labels/a\n  value: b' };
+  const patches = (text, value) => [
+    { target, patch: text },
+    { target, patch: [{ op: 'add', path: '/data/a', value }] },
+    labels,
+  ];
+  expect(withoutSecretValues(carrying({ patches: patches(patch, 'eA==') }))).toEqual(
+    carrying({ patches: patches(HIDDEN_MANIFEST, HIDDEN_MANIFEST) }),
+  );
+});
+
+test('a reference to a Secret beside unrelated data is no Secret, in YAML or in JSON', () => {
+  const inYaml = 'certificateRefs:\n- kind: Secret\n  name: tls\npersistence: {data: {size: 10Gi}}';
+  const inJson = JSON.stringify({ refs: [{ kind: 'Secret' }], data: { size: '10Gi' } });
+  for (const values of [inYaml, inJson, btoa(inYaml)])
+    expect(holdsSecret(carrying({ values }))).toBe(false);
+});

@@ -1,13 +1,11 @@
 import { isEncoded } from './encoded';
 import { isRecord, LAST_APPLIED, type KubeObject, type ObjectMeta } from './object';
 import type { GroupResource } from './reference';
+import { HIDDEN_MANIFEST, isSecretManifest, isSecretPatch } from './secret-manifest';
 
 /** The field of a Secret's values, in JSON, escaped JSON, YAML, a URL or as Go prints it. */
 const VALUES_FIELD =
   /(?:\\*["']|%22)(?:data|stringData)(?:\\*["']|%22)\s*(?::|%3A)|(?:^|[{[,\s])(?:data|stringData):/im;
-
-const SECRET_KIND = /\bkind\\*["']?:\s*\\*["']?Secret(?![\w-])/;
-const HAS_VALUES = /\b(?:data|stringData)\\*["']?:[ \t]*(?:\{|\r?\n\s+[^\s-])/;
 
 /** OpenShift repeats a pull secret's token here. */
 const TOKEN_COPY = 'openshift.io/token-secret.value';
@@ -15,8 +13,10 @@ const TOKEN_COPY = 'openshift.io/token-secret.value';
 /** Nobody writes a longer note on a Secret, and an encoding that is not known may be one. */
 const LONGEST_ANNOTATION = 1024;
 
-/** Stands for a text that holds the manifest of a Secret. */
-export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
+/** Stands for a value that is not shown. */
+export const HIDDEN = '(hidden)';
+
+export { HIDDEN_MANIFEST };
 
 export function isSecretKind({ group, resource }: GroupResource): boolean {
   return group === '' && resource === 'secrets';
@@ -42,11 +42,6 @@ export function safeSecretMetadata<Meta extends Pick<ObjectMeta, 'annotations'>>
     ([key, value]) => !mayCopyValues(key, String(value)),
   );
   return kept.length > 0 ? { ...metadata, annotations: Object.fromEntries(kept) } : (rest as Meta);
-}
-
-/** Whether a text, such as a file of manifests, has a Secret with values in it. */
-export function isSecretManifest(text: string): boolean {
-  return text === HIDDEN_MANIFEST || (SECRET_KIND.test(text) && HAS_VALUES.test(text));
 }
 
 function isCoreSecret({ kind, apiVersion = 'v1' }: Record<string, unknown>): boolean {
@@ -79,13 +74,24 @@ export function withoutSecretValues(object: KubeObject): KubeObject {
 function containsSecret(value: unknown): boolean {
   if (typeof value === 'string') return isSecretManifest(value);
   if (typeof value !== 'object' || value === null) return false;
-  return isSecretObject(value) || Object.values(value).some(containsSecret);
+  return isSecretObject(value) || isSecretPatch(value) || Object.values(value).some(containsSecret);
 }
 
 function blankEmbedded(value: unknown): unknown {
   if (typeof value === 'string') return isSecretManifest(value) ? HIDDEN_MANIFEST : value;
   if (isSecretObject(value)) return blankSecret(value);
+  if (isSecretPatch(value)) return { ...value, patch: blankPatch(value.patch) };
   return mapChildren(value, blankEmbedded);
+}
+
+/** A patch is a text, or a list of operations of which only the values are hidden. */
+function blankPatch(patch: unknown): unknown {
+  const hide = (value: unknown): unknown =>
+    typeof value === 'string' ? HIDDEN_MANIFEST : mapChildren(value, hide);
+  if (!Array.isArray(patch)) return hide(patch);
+  return patch.map((one: unknown) =>
+    isRecord(one) && 'value' in one ? { ...one, value: hide(one.value) } : one,
+  );
 }
 
 function blankSecret(secret: Record<string, unknown>): Record<string, unknown> {

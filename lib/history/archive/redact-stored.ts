@@ -3,12 +3,12 @@ import type { FieldChange } from '@/lib/api/changes';
 import type { Database } from '@/lib/database/database';
 import { atomically } from '@/lib/database/transaction';
 import { redactAt, redactObject } from '@/lib/history/redact/objects';
-import { HIDDEN } from '@/lib/history/redact/text';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { ORDER_STEP, stepsOf, valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
-import { StoredArguments } from './stored-arguments';
+import { HIDDEN } from '@/lib/kube/secret';
 import { compressed } from './entries';
 import { Statements } from './statements';
+import { StoredArguments } from './stored-arguments';
 
 const ENTRIES_AT_ONCE = 1000;
 

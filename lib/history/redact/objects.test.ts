@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { leafChanges, valueAtSteps } from '@/lib/kube/leaf-changes';
+import { HIDDEN } from '@/lib/kube/secret';
 import { redactAt, redactObject } from './objects';
-import { HIDDEN } from './text';
 
 /** What lies between ‹ and › is hidden, whole and path by path. All else is kept. */
 function expectRedacted(kind, marked) {

@@ -2,12 +2,12 @@ import { BUILT_IN_RULES } from '@/lib/kinds';
 import { textInBase64 } from '@/lib/kube/encoded';
 import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
 import { isRecord, listAt, textAt } from '@/lib/kube/object';
-import { isSecretObject, mayCopyValues } from '@/lib/kube/secret';
+import { HIDDEN, isSecretObject, mayCopyValues } from '@/lib/kube/secret';
 import { lastSegment } from './assignments';
 import { isCredential, nameAfterFlag, nameOfKeyIn, nameWithin, settingsFileStem } from './names';
 import { suggestsCredential, wordsOf } from './names';
 import { rangesByShape } from './shapes';
-import { HIDDEN, looksLikeKey, redactMessage, redactText } from './text';
+import { looksLikeKey, redactMessage, redactText } from './text';
 
 /** What is known of a value from where it lies in its object. */
 interface Place {

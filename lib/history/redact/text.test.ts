@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { HIDDEN, redactMessage, redactText } from './text';
+import { HIDDEN } from '@/lib/kube/secret';
+import { redactMessage, redactText } from './text';
 
 /** Made of pieces, so that no scanner takes this file for a leak. */
 const token = (prefix, length) => prefix + 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7'.repeat(4).slice(0, length);

@@ -1,9 +1,8 @@
 import { looksRandom, textInBase64 } from '@/lib/kube/encoded';
-import { isSecretManifest } from '@/lib/kube/secret';
+import { HIDDEN } from '@/lib/kube/secret';
+import { isSecretManifest } from '@/lib/kube/secret-manifest';
 import { rangesByName } from './assignments';
 import { rangesByShape, type Range } from './shapes';
-
-export const HIDDEN = '(hidden)';
 
 /** A variable, an argument or a whole file of settings, with each credential in it hidden. */
 export function redactText(text: string, file = ''): string {

@@ -3,6 +3,7 @@ import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/obj
 import type { GroupResource } from '@/lib/kube/reference';
 import { canEmbedSecrets, holdsSecret } from '@/lib/kube/secret';
 import { safeSecretMetadata, withoutSecretValues } from '@/lib/kube/secret';
+import { mentionsSecret } from '@/lib/kube/secret-manifest';
 
 /**
  * Secrets are asked for as a Table, whose rows hold the metadata, the type and the number of keys,
@@ -30,7 +31,7 @@ export function summarizeSecret(sent: unknown): unknown {
 
 /** Whether an object's JSON carries a Secret. Only JSON that has the word is looked into. */
 export function embedsSecret(kind: GroupResource, json: Buffer, parsed?: KubeObject): boolean {
-  if (!canEmbedSecrets(kind) || !json.includes('Secret')) return false;
+  if (!canEmbedSecrets(kind) || !mentionsSecret(json)) return false;
   return holdsSecret(parsed ?? (JSON.parse(json.toString()) as KubeObject));
 }
 

@@ -1,0 +1,89 @@
+import { parseAllDocuments } from 'yaml';
+import { isRecord, textAt } from './object';
+
+/** Stands for a text that holds the manifest of a Secret. */
+export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
+
+/** Wherever "Secret" lies in what is encoded, its base64 has one of these, and no line break splits it. */
+const BASE64_MARKS = ['U2Vj', 'Y3Jl', 'ZWNy'];
+const BASE64_LINES = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/\s]*/g;
+
+const SECRET_KIND = /(?:\b|\\n)kind\b(?:\W{1,32}|:[^\n]{0,64}\s)Secret(?![\w-])/;
+const VALUES_FIELD = /(?:\b|\\n)(?:data|stringData)\\*["']?\s*:|\/(?:data|stringData)\b/;
+
+/** YAML is slow to parse, so a longer text is judged by its words alone. */
+const LONGEST_PARSED = 128 * 1024;
+
+/** The last texts that were parsed and held no Secret. Each update of an object brings them again. */
+const cleared = new Set<string>();
+const MOST_CLEARED = 64;
+
+/** A quick test of a text or of bytes. Where it is false, there is no Secret in them. */
+export function mentionsSecret(text: { includes(part: string): boolean }): boolean {
+  return text.includes('Secret') || BASE64_MARKS.some((mark) => text.includes(mark));
+}
+
+/**
+ * Whether a text in YAML, JSON or base64 has a Secret with values in it, or a patch of such values.
+ * One that has the words and does not parse, such as a template or a draft, is taken to have one.
+ */
+export function isSecretManifest(text: string): boolean {
+  if (text === HIDDEN_MANIFEST) return true;
+  if (!mentionsSecret(text)) return false;
+  const json = /^\s*[{[]/.test(text) ? parsedJson(text) : undefined;
+  if (json !== undefined) return hasSecret(json);
+  return isSecretYaml(text) || decodedParts(text).some(isSecretManifest);
+}
+
+/** A patch of kustomize that names a Secret as its target and touches its values. */
+export function isSecretPatch(value: unknown): value is Record<string, unknown> {
+  if (!isRecord(value) || textAt(value, 'target', 'kind') !== 'Secret') return false;
+  const { patch = '' } = value;
+  return VALUES_FIELD.test(typeof patch === 'string' ? patch : JSON.stringify(patch));
+}
+
+function hasSecret(value: unknown): boolean {
+  if (typeof value === 'string') return isSecretManifest(value);
+  if (typeof value !== 'object' || value === null) return false;
+  if (isRecord(value) && value.kind === 'Secret' && (value.data ?? value.stringData)) return true;
+  return isSecretPatch(value) || Object.values(value).some(hasSecret);
+}
+
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function isSecretYaml(text: string): boolean {
+  if (!SECRET_KIND.test(text) || !VALUES_FIELD.test(text) || cleared.has(text)) return false;
+  if (text.length > LONGEST_PARSED || documentsMayHoldSecret(text)) return true;
+  cleared.add(text);
+  if (cleared.size > MOST_CLEARED) cleared.delete(cleared.values().next().value!);
+  return false;
+}
+
+function documentsMayHoldSecret(text: string): boolean {
+  const options = { merge: true, prettyErrors: false, logLevel: 'error' } as const;
+  try {
+    return parseAllDocuments(text, options).some((document) => {
+      if (document.errors.length > 0) return true;
+      const value: unknown = document.toJS();
+      // A script or a sentence parses as one string.
+      return typeof value === 'string' || hasSecret(value);
+    });
+  } catch {
+    // An alias is unknown, circular, or used too often.
+    return true;
+  }
+}
+
+function decodedParts(text: string): string[] {
+  if (!BASE64_MARKS.some((mark) => text.includes(mark))) return [];
+  return (text.match(BASE64_LINES) ?? []).map((lines) => {
+    const run = lines.replace(/\s+/g, '');
+    return atob(run.length % 4 === 1 ? run.slice(0, -1) : run);
+  });
+}
