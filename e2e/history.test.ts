@@ -130,6 +130,29 @@ test('no credential reaches the data folder, the log or an answer', async () => 
   expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });
 
+test("a Secret's rotation shows, also when a label or its keys change with it", async () => {
+  await record('secrets');
+  const secrets = '/api/v1/namespaces/default/secrets';
+  await east.create(secrets, { metadata: { name: 'rotated' }, stringData: { a: 'one' } });
+  for (const patch of [
+    { stringData: { a: 'two' } },
+    { metadata: { labels: { v: '3' } }, stringData: { a: 'three' } },
+    { stringData: { b: 'four' } },
+  ])
+    await east.request('PATCH', `${secrets}/rotated`, patch);
+  const updates = async () =>
+    (await changes({ name: 'rotated', type: 'updated' })).items
+      .map(({ fields }) => fields.map(({ path, after }) => `${path} ${after}`))
+      .reverse();
+  await expect
+    .poll(updates)
+    .toEqual([
+      ['data (hidden: changed)'],
+      ['metadata.labels.v 3', 'data (hidden: may have changed)'],
+      ['data 2 keys'],
+    ]);
+});
+
 test('a Secret that a tool has encoded or embedded is neither cached nor recorded', async () => {
   const works = { group: 'work.example.com', plural: 'works', kind: 'Work' };
   await east.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', crd(works));

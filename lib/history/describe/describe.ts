@@ -1,14 +1,14 @@
 import type { ChangeType, FieldChange } from '@/lib/api/changes';
 import type { Sighting, Subject } from '@/lib/history/protocol';
 import { redactObject } from '@/lib/history/redact/objects';
-import { HIDDEN, redactMessage } from '@/lib/history/redact/text';
+import { redactMessage } from '@/lib/history/redact/text';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import type { LeafChange } from '@/lib/kube/leaf-changes';
 import type { KubeObject } from '@/lib/kube/object';
-import { holdsSecret } from '@/lib/kube/secret';
 import { unpackBlock, type Block, type Body } from '@/lib/storage/bodies/block';
 import { keptOf, statusChanges, statusOf, storedFields, writtenChanges, writtenOf } from './fields';
 import { managerOf } from './manager';
+import { hiddenChanges, withKeysInWords } from './secret-values';
 
 /** An entry, ready to be stored. Nothing in it is a credential. */
 export interface Entry extends Subject {
@@ -59,7 +59,9 @@ export function describe(sightings: Sighting[]): Entry[] {
 }
 
 function detailsOf(sighting: Sighting, read: Reader): Details | undefined {
-  const [before, after] = [sighting.before, sighting.after].map((body) => body && read(body));
+  const [before, after] = [sighting.before, sighting.after].map(
+    (body) => body && withKeysInWords(sighting.kind, read(body)),
+  );
   switch (sighting.type) {
     case 'created':
       return { manager: managerOf(undefined, after!, []) };
@@ -101,18 +103,15 @@ function updateOf(
   const [old, now] = [writtenOf(before), writtenOf(after)];
   const changes = writtenChanges(old, now);
   const written = changes.filter((one) => one.after !== undefined).map(({ steps }) => steps);
-  if (changes.length === 0) {
-    // A Secret's values are not cached. If all else is as it was, one of them is not.
-    const isSecret = kind === 'secrets';
-    const isRewritten = before.metadata.generation !== after.metadata.generation;
-    if (!isSecret && !(isRewritten && holdsSecret(after))) return undefined;
-    const fields = [{ path: isSecret ? 'data' : 'spec', before: HIDDEN, after: HIDDEN }];
-    return { fields, manager: managerOf(before, after, []) };
-  }
-  const manager = managerOf(before, after, written);
   const paths = changes.map(({ path }) => path);
-  const repeatKey = changes.every(isTimestampUpdate) ? JSON.stringify([manager, paths]) : undefined;
-  return { ...storedFields(kind, changes, old, now), manager, repeatKey };
+  const hidden = hiddenChanges(kind, before, after, paths);
+  const manager = managerOf(before, after, written);
+  if (changes.length === 0) return hidden.length > 0 ? { fields: hidden, manager } : undefined;
+  const repeatKey = changes.every(isTimestampUpdate)
+    ? JSON.stringify([manager, paths, hidden.length])
+    : undefined;
+  const { fields, moreFields } = storedFields(kind, changes, old, now);
+  return { fields: [...fields, ...hidden], moreFields, manager, repeatKey };
 }
 
 const TIMESTAMP = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*|\b1\d{9}(?:\d{3}){0,3}\b/g;

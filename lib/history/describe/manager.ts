@@ -9,6 +9,21 @@ function entriesOf(object: KubeObject | undefined): unknown[] {
 const stampOf = (entry: unknown): string =>
   ['manager', 'operation', 'subresource', 'time'].map((key) => textAt(entry, key)).join('\n');
 
+const timeOf = (entry: unknown): number => Date.parse(textAt(entry, 'time')) || 0;
+
+/**
+ * False only if managedFields shows that no owner of this field took part in the update. Its times
+ * have whole seconds, so the latest writer may have written again.
+ */
+export function mayHaveWritten(before: KubeObject, after: KubeObject, steps: Step[]): boolean {
+  const earlier = new Set(entriesOf(before).map(stampOf));
+  const latest = Math.max(...entriesOf(after).map(timeOf));
+  const owners = entriesOf(after).filter((entry) => owns(valueAt(entry, 'fieldsV1'), steps));
+  const isRecent = (entry: unknown): boolean =>
+    !earlier.has(stampOf(entry)) || timeOf(entry) === latest;
+  return owners.length === 0 || owners.some(isRecent);
+}
+
 /**
  * The field manager that wrote these fields. A writer comes to own what it sets, and its entry gets
  * a new time. Of one that only removes fields, Kubernetes may keep no trace; then this is null.
@@ -26,7 +41,7 @@ export function managerOf(
       isOwner: written.some((steps) => owns(valueAt(entry, 'fieldsV1'), steps)),
       isFresh:
         !earlier.has(stampOf(entry)) && isStatus === (textAt(entry, 'subresource') === 'status'),
-      time: Date.parse(textAt(entry, 'time')) || 0,
+      time: timeOf(entry),
     }))
     .filter(({ isOwner, isFresh }) => isOwner || isFresh)
     .sort(
