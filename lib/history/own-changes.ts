@@ -13,6 +13,7 @@ import { newestFirst, type Run, type Span } from '@/lib/query/split/runs';
 import { findKind, wantInView } from '@/lib/query/view';
 import type { History } from './history';
 import type { Grants } from './protocol';
+import { servedGaps } from './served-gaps';
 
 const OFF = 'History is turned off. Start Fleetglass without --history off to record changes.';
 
@@ -78,7 +79,7 @@ export class OwnChanges {
     const { share } = fleet;
     const keys = findings.keys.map(([at, id]): [number, number] => [at, sharedId(id, share)]);
     const items = findings.items.map((item) => ({ ...item, id: sharedId(item.id, share) }));
-    const gaps = findings.gaps
+    const gaps = servedGaps(findings, (cluster) => fleet.members.get(cluster)?.catalog)
       .map((gap) => ({ ...gap, clusters: gap.clusters.filter((one) => holdsCluster(share, one)) }))
       .filter(({ clusters }) => clusters.length > 0);
     const run = newestFirst(span, findings.total, keys, items);

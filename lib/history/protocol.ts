@@ -74,6 +74,8 @@ export interface Findings {
   total: number;
   histogram: Histogram;
   gaps: Gap[];
+  /** The CRDs of the gaps' kinds that have an entry, which shows that the cluster had them. */
+  definitions: { cluster: string; name: string }[];
 }
 
 export interface ArchiveOptions {

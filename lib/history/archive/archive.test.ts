@@ -134,6 +134,21 @@ test('time in which only some kinds were watched is a gap that names the others'
   ]);
 });
 
+test('a filter leaves out the gaps of kinds that it would not show', () => {
+  const { write, find } = open();
+  const kinds = ['apps.example.com', 'configmaps', 'events', 'nodes', 'pods', 'services'];
+  const turns = (at, isWatched) => kinds.map((one) => ({ watch: ['east', one], at, isWatched }));
+  const owned = entry('cart', START, { kind: 'services', workload: 'Deployment/cart' });
+  write(START, [owned], [turn(START, true), ...turns(START, true)]);
+  write(START + MINUTE, [], turns(START + MINUTE, false));
+  const named = (question) => find(START + HOUR, question).gaps.flatMap((gap) => gap.kinds);
+  expect(named({ workload: 'Deployment/cart' })).toEqual(['events', 'pods', 'services']);
+  expect(named({ workload: 'App/cart' })).toEqual(kinds);
+  expect(named({ types: ['warning'] })).toEqual(['events']);
+  expect(named({ types: ['updated'] })).not.toContain('events');
+  expect(named({ namespaces: ['shop'] })).not.toContain('nodes');
+});
+
 test('a file of format 1 loses its passwords, to the last byte, and nothing else', () => {
   const folder = newFolder();
   const released = { ...HISTORY_FILE, migrations: HISTORY_FILE.migrations.slice(0, 1) };

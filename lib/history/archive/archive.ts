@@ -4,7 +4,7 @@ import { causeOf } from '@/lib/database/trouble';
 import type { Entry } from '@/lib/history/describe/describe';
 import type { ArchiveOptions, Delivery, Findings, Grants, Question } from '@/lib/history/protocol';
 import { EntryWriter } from './entries';
-import { findEntries, findObject } from './find';
+import { findDefinitions, findEntries, findObject } from './find';
 import { GapBook } from './gaps';
 import { Retention } from './retention';
 import { Statements } from './statements';
@@ -77,8 +77,10 @@ export class Archive {
     const lost = this.lostUntil(now).map(({ from: began, cause }) => {
       return { clusters, from: new Date(began).toISOString(), to: null, cause };
     });
-    const gaps = [...lost, ...this.gaps.find(question, from)];
-    return { ...findEntries(this.sql, question, from), gaps };
+    const gaps: Findings['gaps'] = [...lost, ...this.gaps.find(question, from)];
+    const named = gaps.flatMap(({ kinds = [] }) => kinds);
+    const definitions = findDefinitions(this.sql, named);
+    return { ...findEntries(this.sql, question, from), gaps, definitions };
   }
 
   /** The kinds by which the entries are guarded. */

@@ -1,5 +1,6 @@
 import { brotliDecompressSync } from 'node:zlib';
 import type { Change, ChangeType, Histogram } from '@/lib/api/changes';
+import { CRDS } from '@/lib/fleet/default-kinds';
 import type { Findings, Grants, Question } from '@/lib/history/protocol';
 import type { SqlValue, Statements } from './statements';
 
@@ -36,7 +37,7 @@ export function findEntries(
   sql: Statements,
   question: Question,
   from: number,
-): Omit<Findings, 'gaps'> {
+): Omit<Findings, 'gaps' | 'definitions'> {
   const { types, until, now, offset, limit, isForKeys } = question;
   const conditions = conditionsOf(question, from);
   const histogram = histogramOf(sql, conditions, from, until ?? now);
@@ -71,6 +72,12 @@ export function findObject(sql: Statements, id: number, grants: Grants): string 
   if (!found) return undefined;
   const head = JSON.stringify({ cluster: found.cluster, at: new Date(found.at).toISOString() });
   return `${head.slice(0, -1)},"object":${brotliDecompressSync(found.object)}}`;
+}
+
+/** A CRD is named as its kind is. */
+export function findDefinitions(sql: Statements, kinds: string[]): Findings['definitions'] {
+  const query = `SELECT DISTINCT cluster, name FROM entries WHERE name ${AMONG} AND kind = ?`;
+  return sql.all(query, JSON.stringify(kinds), CRDS);
 }
 
 function all(conditions: Condition[]): Condition {

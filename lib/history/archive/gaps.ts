@@ -1,6 +1,7 @@
 import type { Gap } from '@/lib/api/changes';
 import type { Delivery, Loss, Question } from '@/lib/history/protocol';
 import { compareText } from '@/lib/kube/text';
+import { kindsInView } from './kinds-in-view';
 import type { Statements } from './statements';
 
 /** Losses of one cause that lie closer together than this are one. */
@@ -71,6 +72,7 @@ export class GapBook {
       if (!watched.get(key)?.push(span)) watched.set(key, [span]);
     }
     const recorded = this.recordedKinds(kind ? [] : clusters);
+    const isInView = kindsInView(this.sql, question);
     const found = clusters.flatMap((cluster): Missed[] => {
       const gapsOf = (one: string): Missed[] =>
         between(watched.get(`${one} ${cluster}`) ?? [], from, until).map((span) => {
@@ -79,7 +81,9 @@ export class GapBook {
       const whole = gapsOf(kind);
       if (kind) return whole;
       const kinds = new Set([...question.defaultKinds, ...(recorded.get(cluster) ?? [])]);
-      const own = [...kinds].flatMap((one) => gapsOf(one).map((gap) => ({ ...gap, kinds: [one] })));
+      const own = [...kinds]
+        .filter(isInView)
+        .flatMap((one) => gapsOf(one).map((gap) => ({ ...gap, kinds: [one] })));
       return [...whole, ...byKinds(own.filter((gap) => !whole.some((all) => covers(all, gap))))];
     });
     for (const loss of this.sql.all<Missed>(`SELECT * FROM losses WHERE ${within}`, ...bounds)) {
