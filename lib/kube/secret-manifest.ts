@@ -45,8 +45,14 @@ export function isSecretPatch(value: unknown): value is Record<string, unknown> 
 function hasSecret(value: unknown): boolean {
   if (typeof value === 'string') return isSecretManifest(value);
   if (typeof value !== 'object' || value === null) return false;
-  if (isRecord(value) && value.kind === 'Secret' && (value.data ?? value.stringData)) return true;
+  // In a draft, the field may have slipped under `metadata`, or its values out of it.
+  if (isRecord(value) && value.kind === 'Secret' && [value, value.metadata].some(hasValuesField))
+    return true;
   return isSecretPatch(value) || Object.values(value).some(hasSecret);
+}
+
+function hasValuesField(map: unknown): boolean {
+  return isRecord(map) && ('data' in map || 'stringData' in map);
 }
 
 function parsedJson(text: string): unknown {

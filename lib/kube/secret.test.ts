@@ -70,6 +70,8 @@ const carrying = (spec) => ({ apiVersion, metadata: { name: 'a' }, spec });
 
 test.each([
   ['a comment after its field', 'kind: Secret\nstringData: # creds\n  a: x\n'],
+  ['values that are not indented', 'kind: Secret\nstringData:\na: x'],
+  ['a field that is indented too far', 'kind: Secret\nmetadata:\n  stringData:\n    a: x'],
   ['a later document', `kind: ConfigMap\n---\n${yaml}`],
   ['a text within the text', `extra: ${JSON.stringify(yaml)}`],
   ['a merged mapping', 'a: &a {kind: Secret}\nb: {<<: *a, data: {a: eA==}}'],
