@@ -16,6 +16,7 @@ import { EMPTY_VALUE, readEdit, withoutServerFields } from '@/lib/api/draft';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import { holdsSecret } from '@/lib/kube/secret';
+import { isSecretManifest } from '@/lib/kube/secret-manifest';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { type FormProps, SetupFooter } from './parameter-forms';
 import { type EditDraft, useEditDraft } from './use-edit-draft';
@@ -32,11 +33,6 @@ interface Original {
   hasSecret: boolean;
   /** With its uid, and the fingerprints of its hidden values. */
   target: ActionTarget;
-}
-
-/** It goes by the words, since a draft that is half typed cannot be parsed. */
-function mayHoldSecret(text: string): boolean {
-  return /\bkind\W+Secret\b/.test(text) && /\b(data|stringData)["']?:/.test(text);
 }
 
 async function readOriginal(given: ActionTarget, signal: AbortSignal): Promise<Original> {
@@ -79,7 +75,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
   const [isRestored, setIsRestored] = useState(stored !== undefined);
   const [{ base, draft }, setEdit] = useState<EditDraft>(stored ?? untouched);
   const [mistake, setMistake] = useState<Error>();
-  const mayStore = (text: string) => !original.hasSecret && !mayHoldSecret(text);
+  const mayStore = (text: string) => !original.hasSecret && !isSecretManifest(text);
   const isChanged = draft !== base;
   // A Secret's draft is never stored, and another tab may replace or discard any other.
   useLeavePrompt(isChanged && !isSaved && stored?.draft !== draft);

@@ -3,12 +3,10 @@ import { withoutServerFields } from '@/lib/api/draft';
 import { leafChanges, ORDER_STEP, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
 import { isSameJson } from '@/lib/kube/merge-patch';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
-import { withoutSecretValues } from '@/lib/kube/secret';
+import { HIDDEN, withoutSecretValues } from '@/lib/kube/secret';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { withReplicas } from './operations/scale';
 import type { Answer } from './remote';
-
-const HIDDEN = '(hidden)';
 
 /** A shorter value is more likely to be a word of the warning than a quotation. */
 const SHORTEST_QUOTED = 4;
