@@ -59,6 +59,7 @@ const PROMISES: [name: RegExp, looksRight: (value: string) => boolean][] = [
     /^(?:topology|labels?|partition|routing|cache|sort|foreign|idempotency|match|annotation|taint|toleration|selector|group|shard|index|lock|object|message|record|tag|time|log|username) keys?$/,
     setting.isWords,
   ],
+  [/ images?$/, setting.isImage],
   [/^pub(?:lic)? keys?$/, () => true],
   [/\b(?:auth|authorization|authentication)$/, setting.isAuthMethod],
   [/\b(?:dsn|connection ?strings?)\b/, setting.isConnectionString],

@@ -25,6 +25,8 @@ test("a pod's variables and arguments are redacted, and its images, names and po
     DATABASE_DSN: 'app:‹hunter2›@tcp(db:3306)/shop',
     LOG_LEVEL: 'debug',
     AUTH: 'http://auth-service:8080',
+    AUTH_IMAGE: 'auth-service:2.3.0',
+    TOKEN_SIDECAR_IMAGE: 'token-refresher:latest',
     AUTH_SERVICE_PORT: '8080',
     TOKEN_TTL: '3600',
     SECRET_NAME: 'shop',

@@ -63,7 +63,12 @@ const isFile = matches(
 
 const isArn = matches(/^arn:aws[\w-]*:[\w-]+:[\w-]*:\d*:[\w/:.+=@-]+$/);
 
-const isImage = matches(/^[a-z][a-z\d.:-]*(?:\/[a-z\d._-]+)+:v?\d+\.\d[\w.-]*(?:@sha256:\w+)?$/);
+export const isImage = matches(/^[a-z\d][a-z\d._:/-]*(?::[\w.-]+)?(?:@sha256:\w+)?$/);
+
+/** Without a path, `admin:1.2x` could be a user and a password. */
+const isVersionedImage = matches(
+  /^[a-z][a-z\d.:-]*(?:\/[a-z\d._-]+)+:v?\d+\.\d[\w.-]*(?:@sha256:\w+)?$/,
+);
 
 const URL_PARTS = /^[a-z][a-z\d+.:-]{0,32}:\/\/(?:([^\s:/@]*)(:[^\s/@"']+)?@)?[\w.,:$-]+([/?].*)?$/;
 
@@ -77,5 +82,7 @@ function isPlainUrl(value: string): boolean {
 
 /** A value whose form says what it is, whatever it is called. */
 export function isNeverCredential(value: string): boolean {
-  return [isSwitch, isPlaceholder, isFile, isArn, isImage, isPlainUrl].some((is) => is(value));
+  return [isSwitch, isPlaceholder, isFile, isArn, isVersionedImage, isPlainUrl].some((is) =>
+    is(value),
+  );
 }

@@ -54,6 +54,7 @@ const SHAPES = [
   /\b(?:identified(?:\s+with\s+\w+)?\s+by|password)\s+\\?'([^']+?)\\?'/dgi,
   /\bset password\b[^\n=;]{0,256}=\s{0,8}(?:password\()?\\?'([^']{1,256}?)\\?'/dgi,
   /\bauthorization["']?[ \t]{1,64}[a-z-]{1,32}[ \t]{1,64}([^\s"';]+)[ \t]*;?\r?$/dgim,
+  /\.(?:auth|changeUserPassword)\([^,()\n]{1,128}, *\\?["']([^"'\n]{1,256}?)\\?["']/dg,
   // LDIF puts two colons before base64.
   /(?:password|pw):: (\S+)/dgi,
   // The users of a JAAS login module.

@@ -10,6 +10,7 @@ test.each([
   'postgres://app:‹s3cret›@db:5432/shop',
   'postgresql://app:‹p@ss/w:rd›@db.internal:5432/shop?sslmode=require',
   'redis://:‹s3cret›@cache:6379/0',
+  'db.auth("app", "‹s3cret›")',
   'mongodb+srv://app:‹s3cret›@one:27017,two:27017/shop?replicaSet=rs',
   'amqp://a:‹one›@mq:5672,amqp://b:‹two›@mq2:5672',
   'app:‹s3cret›@tcp(db:3306)/shop?parseTime=true',
