@@ -59,7 +59,14 @@ export const modelPod: fc.Arbitrary<ModelPod> = fc.record({
     fc.constantFrom('web', 'db', '', '7', '12'),
   ),
   restarts: fc.nat(8),
-  node: fc.constantFrom('ip-10-0-1-1', 'ip-10-0-1-12', 'ip-10-0-2-1', 'ip-10-0-10-2', 'gke-pool-a'),
+  node: fc.constantFrom(
+    'ip-10-0-1-1',
+    'ip-10-0-1-12',
+    'ip-10-0-2-1',
+    'ip-10-0-10-2',
+    'gke-pool-a',
+    'ip-10-東',
+  ),
   minutesOld: fc.nat(120),
   isCrashing: fc.boolean(),
 });

@@ -1,5 +1,6 @@
 import { isDigit, naturalKey } from '@/lib/kube/natural-order';
 import { NO_RANK, type SortStep } from '@/lib/query/order';
+import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
 import { codedField, type Coded } from './coded';
@@ -25,6 +26,8 @@ const ZERO = 0x30;
 
 const workingDigits = scratch(Float64Array);
 
+const naturalKeys = new WeakMap<SharedColumn, { texts: string[]; keys: string[] }>();
+
 /** The rows' keys must be equal up to `depth`. The result is good until the next call. */
 export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth: number): Digits {
   const { field, rank } = step;
@@ -40,10 +43,30 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
     const ranks = distinct.map((code) => rank(coded.valueOf(code)));
     return { values: spread(coded, distinct, ranks), depthAfter: () => undefined };
   }
-  const texts = distinct.map((code) => naturalKey(`${coded.valueOf(code) ?? ''}`));
-  const start = commonLength(texts, depth);
-  const digits = texts.map((text) => digitOfText(text, start));
-  return { values: spread(coded, distinct, digits), depthAfter: depthAfter(UNITS, start) };
+  const keyOf = column?.storage === 'shared' ? rememberedKeys(column) : naturalKey;
+  const keys = distinct.map((code) => keyOf(`${coded.valueOf(code) ?? ''}`, code));
+  const start = commonLength(keys, depth);
+  const packing = keys.some((key) => hasWideUnit(key, start)) ? UNITS : BYTES;
+  const digits = keys.map((key) => digitOfText(key, start, packing));
+  return { values: spread(coded, distinct, digits), depthAfter: depthAfter(packing, start) };
+}
+
+/** A million pods have tens of thousands of nodes, whose keys cost more to make than to order. */
+function rememberedKeys(column: SharedColumn): (text: string, code: number) => string {
+  const known = naturalKeys.get(column) ?? { texts: [], keys: [] };
+  naturalKeys.set(column, known);
+  const { texts, keys } = known;
+  return (text, code) => {
+    // A code that was freed may have gone to another value.
+    if (texts[code] !== text) [texts[code], keys[code]] = [text, naturalKey(text)];
+    return keys[code]!;
+  };
+}
+
+function hasWideUnit(text: string, start: number): boolean {
+  const end = Math.min(text.length, start + BYTES.perDigit);
+  for (let at = start; at < end; at++) if (text.charCodeAt(at) > 0xff) return true;
+  return false;
 }
 
 function gatherNumbers(numbers: Float64Array, slots: Uint32Array): Float64Array {
@@ -87,10 +110,10 @@ function commonLength(texts: string[], depth: number): number {
   return common;
 }
 
-function digitOfText(text: string, start: number): number {
+function digitOfText(text: string, start: number, { perDigit, base }: typeof BYTES): number {
   let digit = 0;
-  for (let at = start; at < start + UNITS.perDigit; at++) {
-    digit = digit * UNITS.base + (at < text.length ? text.charCodeAt(at) + 1 : 0);
+  for (let at = start; at < start + perDigit; at++) {
+    digit = digit * base + (at < text.length ? text.charCodeAt(at) + 1 : 0);
   }
   return digit;
 }
