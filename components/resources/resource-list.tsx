@@ -70,14 +70,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
     if (!window) return <Loading title={`Loading ${title}`} />;
     if (!hasRows) {
       const clear = () => view.setQuery('', 'push');
-      return (
-        <NoRows
-          title={title}
-          coverage={window.coverage}
-          q={request.q}
-          onClearQuery={clear}
-        />
-      );
+      return <NoRows title={title} coverage={window.coverage} q={request.q} onClearQuery={clear} />;
     }
     return (
       <Table
