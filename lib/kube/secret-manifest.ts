@@ -1,3 +1,4 @@
+import { Gunzip } from 'fflate';
 import { parseAllDocuments } from 'yaml';
 import { isRecord, textAt } from './object';
 
@@ -5,7 +6,10 @@ import { isRecord, textAt } from './object';
 export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
 
 /** Wherever "Secret" lies in what is encoded, its base64 has one of these, and no line break splits it. */
-const BASE64_MARKS = ['U2Vj', 'Y3Jl', 'ZWNy'];
+const SECRET_IN_BASE64 = ['U2Vj', 'Y3Jl', 'ZWNy'];
+/** How gzip begins in base64, as in a Bundle of Rancher's Fleet. */
+const GZIP_IN_BASE64 = 'H4sI';
+const BASE64_MARKS = [...SECRET_IN_BASE64, GZIP_IN_BASE64];
 const BASE64_LINES = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/\s]*/g;
 
 const SECRET_KIND = /(?:\b|\\n)kind\b(?:\W{1,32}|:[^\n]{0,64}\s)Secret(?![\w-])/;
@@ -13,6 +17,10 @@ const VALUES_FIELD = /(?:\b|\\n)(?:data|stringData)\\*["']?\s*:|\/(?:data|string
 
 /** YAML is slow to parse, so a longer text is judged by its words alone. */
 const LONGEST_PARSED = 128 * 1024;
+
+/** Manifests shrink to about a tenth. What unpacks to far more is not read, and so is hidden. */
+const MOST_EXPANSION = 100;
+const GZIP_STEP = 4096;
 
 /** The last texts that were parsed and held no Secret. Each update of an object brings them again. */
 const cleared = new Set<string>();
@@ -90,6 +98,23 @@ function decodedParts(text: string): string[] {
   if (!BASE64_MARKS.some((mark) => text.includes(mark))) return [];
   return (text.match(BASE64_LINES) ?? []).map((lines) => {
     const run = lines.replace(/\s+/g, '');
-    return atob(run.length % 4 === 1 ? run.slice(0, -1) : run);
+    const bytes = atob(run.length % 4 === 1 ? run.slice(0, -1) : run);
+    return run.startsWith(GZIP_IN_BASE64) ? unzipped(bytes) : bytes;
   });
+}
+
+function unzipped(binary: string): string {
+  const bytes = Uint8Array.from(binary, (byte) => byte.charCodeAt(0));
+  const decoder = new TextDecoder();
+  let text = '';
+  const stream = new Gunzip((part) => (text += decoder.decode(part, { stream: true })));
+  const isTooLong = (): boolean => text.length > bytes.length * MOST_EXPANSION;
+  try {
+    for (let at = 0; at < bytes.length && !isTooLong(); at += GZIP_STEP)
+      stream.push(bytes.subarray(at, at + GZIP_STEP));
+  } catch {
+    // The words after the data were taken for a part of it.
+  }
+  // Gzip within gzip could multiply the limit.
+  return isTooLong() || text.includes(GZIP_IN_BASE64) ? HIDDEN_MANIFEST : text;
 }

@@ -82,6 +82,13 @@ test.each([
   ['base64 at another offset', btoa(`\n${yaml}`)],
   ['wrapped base64', btoa(`\n\n${yaml}${'#'.repeat(99)}`).replace(/.{64}/g, '$&\n')],
   ['base64 within YAML', `content: ${btoa(yaml)}\nencoding: b64`],
+  ['gzip', gzipSync(yaml).toString('base64')],
+  ['gzip within YAML', `content: ${gzipSync(yaml).toString('base64')}\nencoding: base64+gz`],
+  [
+    'gzip before other words',
+    `${gzipSync(`${yaml} `).toString('base64').replace(/=/g, '')}\n${'word '.repeat(20)}`,
+  ],
+  ['gzip that unpacks without end', gzipSync(' '.repeat(2 ** 24) + yaml).toString('base64')],
   ['a patch', `patches:\n- target: {kind: Secret}\n  patch: ${JSON.stringify(patch)}`],
 ])('a text that holds a Secret with %s is hidden', (_, values) => {
   expect(withoutSecretValues(carrying({ values }))).toEqual(carrying({ values: HIDDEN_MANIFEST }));
@@ -103,6 +110,6 @@ test("a patch of a Secret's values is hidden, and one of its labels is not", () 
 test('a reference to a Secret beside unrelated data is no Secret, in YAML or in JSON', () => {
   const inYaml = 'certificateRefs:\n- kind: Secret\n  name: tls\npersistence: {data: {size: 10Gi}}';
   const inJson = JSON.stringify({ refs: [{ kind: 'Secret' }], data: { size: '10Gi' } });
-  for (const values of [inYaml, inJson, btoa(inYaml)])
+  for (const values of [inYaml, inJson, btoa(inYaml), gzipSync(inJson).toString('base64')])
     expect(holdsSecret(carrying({ values }))).toBe(false);
 });
