@@ -2,7 +2,7 @@
 
 import { ClipboardList } from 'lucide-react';
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { NoFeed } from '@/components/ui/no-feed';
@@ -33,11 +33,6 @@ export function AuditScreen(): ReactNode {
   const feed = useReading('audit', { ...scope, text, type, offset, limit: PAGE });
   const latest = useLatest(feed);
   const log = feed.failure ? undefined : latest;
-  const total = feed.value?.total;
-  useEffect(() => {
-    if (total === undefined || offset === 0 || offset < total) return;
-    void change({ offset: Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE });
-  }, [change, offset, total]);
   const isNarrowed = text || type || scope.cluster.length + scope.namespace.length > 0;
 
   return (

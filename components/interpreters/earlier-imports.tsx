@@ -3,9 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf, formatClock } from '@/components/ui/format';
 import { deleteAt, urlOf } from '@/components/ui/http';
-import { Modal, ModalFooter } from '@/components/ui/modal';
+import { Modal } from '@/components/ui/modal';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
-import { WriteWarning } from './home-notices';
+import { WriteFooter } from './write-footer';
 
 /** The imports whose rules are still there, newest first, each with the way to remove it. */
 export function EarlierImports({ list }: { list: InterpreterList }): ReactNode {
@@ -73,15 +73,11 @@ function RemoveDialog({ id, rules, home, onClose }: RemoveProps): ReactNode {
         </p>
         {rules.map(({ name }) => name).join(', ')}
       </div>
-      <WriteWarning home={home} />
-      <ModalFooter error={error}>
-        <Button variant="ghost" onClick={onClose}>
-          Cancel
-        </Button>
+      <WriteFooter home={home} error={error} onCancel={onClose}>
         <Button variant="danger" aria-busy={isPending} onClick={() => isPending || mutate()}>
           Remove {countOf(rules.length, 'rule')}
         </Button>
-      </ModalFooter>
+      </WriteFooter>
     </Modal>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { WriteWarning } from '@/components/interpreters/home-notices';
+import { WriteFooter } from '@/components/interpreters/write-footer';
 import { Button } from '@/components/ui/button';
-import { Modal, ModalFooter } from '@/components/ui/modal';
+import { Modal } from '@/components/ui/modal';
 import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
 import { ChangePreview } from './change-preview';
 import { useDeleteRegistry, usePreview } from './use-registry-calls';
@@ -21,11 +21,7 @@ export default function DeleteDialog({ list, registry, onClose }: Props): ReactN
       <section aria-label="Preview" tabIndex={0} className="min-h-0 overflow-auto">
         {!state.error && <ChangePreview {...state} />}
       </section>
-      <WriteWarning home={list.home} />
-      <ModalFooter error={error ?? state.error}>
-        <Button variant="ghost" onClick={onClose}>
-          Cancel
-        </Button>
+      <WriteFooter home={list.home} error={error ?? state.error} onCancel={onClose}>
         <Button
           variant="danger"
           disabled={list.home.refusal !== '' || !state.isCurrent}
@@ -34,7 +30,7 @@ export default function DeleteDialog({ list, registry, onClose }: Props): ReactN
         >
           Delete
         </Button>
-      </ModalFooter>
+      </WriteFooter>
     </Modal>
   );
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { WriteWarning } from '@/components/interpreters/home-notices';
+import { WriteFooter } from '@/components/interpreters/write-footer';
 import { Button } from '@/components/ui/button';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import type { RuleHome } from '@/lib/api/interpreters';
@@ -40,11 +40,7 @@ export function DeleteDialog(
       <p className="p-4 text-muted">
         Its objects are judged again without it. Its revisions are kept, so it can be brought back.
       </p>
-      <WriteWarning home={home} />
-      <ModalFooter error={error}>
-        <Button variant="ghost" onClick={onClose}>
-          Cancel
-        </Button>
+      <WriteFooter home={home} error={error} onCancel={onClose}>
         <Button
           variant="danger"
           disabled={home.refusal !== ''}
@@ -53,7 +49,7 @@ export function DeleteDialog(
         >
           Delete
         </Button>
-      </ModalFooter>
+      </WriteFooter>
     </Modal>
   );
 }

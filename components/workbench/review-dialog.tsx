@@ -1,7 +1,7 @@
 import { CircleX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { sameRule } from '@/components/interpreters/draft';
-import { WriteWarning } from '@/components/interpreters/home-notices';
+import { WriteFooter } from '@/components/interpreters/write-footer';
 import { Button } from '@/components/ui/button';
 import { hasCode } from '@/components/ui/http';
 import { Modal, ModalFooter } from '@/components/ui/modal';
@@ -113,11 +113,7 @@ function Effect({ proposal, saved, home, error, isSaving, onSave, onTry, onClose
         <h3 className="mt-5 mb-2 text-xs font-medium text-faint">Changes to the rule</h3>
         <RuleDiff before={saved && ruleOf(saved)} after={proposal.rule} />
       </div>
-      <WriteWarning home={home} />
-      <ModalFooter error={error}>
-        <Button variant="ghost" onClick={onClose}>
-          Cancel
-        </Button>
+      <WriteFooter home={home} error={error} onCancel={onClose}>
         <Button
           variant={isKnown ? 'primary' : 'outline'}
           disabled={isRefused || home.refusal !== ''}
@@ -126,7 +122,7 @@ function Effect({ proposal, saved, home, error, isSaving, onSave, onTry, onClose
         >
           {isKnown || isRefused ? verb : `${verb} without the preview`}
         </Button>
-      </ModalFooter>
+      </WriteFooter>
     </>
   );
 }
