@@ -2,6 +2,9 @@ const BASE64_RUN = /[\w+/-]{16,}={0,2}/g;
 const HEX = /^(?:[\da-f]{2})+$/i;
 const PRINTABLE = /^[\t\n\r -~]+$/;
 
+/** How gzip begins in base64, in which Rancher keeps manifests. */
+export const GZIP_IN_BASE64 = 'H4sI';
+
 /** The length of a SHA-512 checksum. No name or checksum is a longer unbroken word. */
 const LONGEST_WORD = 128;
 
@@ -31,7 +34,7 @@ export function isEncoded(text: string): boolean {
   return (text.match(BASE64_RUN) ?? []).some(
     (run) =>
       run.split(/[/_-]/).some((word) => word.length > LONGEST_WORD) ||
-      run.startsWith('H4sI') ||
+      run.startsWith(GZIP_IN_BASE64) ||
       looksRandom(run) ||
       textInBase64(run) !== undefined ||
       (HEX.test(run) && /^(?:1f8b08|(?:[2-7][\da-f]|0a)+$)/i.test(run)),

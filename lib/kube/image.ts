@@ -7,9 +7,13 @@ export interface Image {
 
 const REGISTRY = /^([^/]*[.:][^/]*|localhost)\//;
 
+function withoutRegistry(image: string): string {
+  return image.replace(REGISTRY, '').replace(/^library\//, '');
+}
+
 export function parseImage(image: string): Image {
   const [named = '', digest] = image.split('@');
-  const path = named.replace(REGISTRY, '').replace(/^library\//, '');
+  const path = withoutRegistry(named);
   const [repository = '', tag = digest ? '' : 'latest'] = path.split(':');
   return { repository, version: digest ? `${tag}@${digest}` : tag };
 }
@@ -24,7 +28,7 @@ function registryOf(image: string): string {
 
 /** The image as given and, if it is Docker Hub's, in its short and its long form. */
 export function spellingsOf(image: string): string[] {
-  const path = image.replace(REGISTRY, '').replace(/^library\//, '');
+  const path = withoutRegistry(image);
   if ((registryOf(image) || 'docker.io') !== 'docker.io') return [image];
   return [image, path, `docker.io/${path.includes('/') ? '' : 'library/'}${path}`];
 }

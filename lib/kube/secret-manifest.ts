@@ -1,5 +1,6 @@
 import { Gunzip } from 'fflate';
 import { parseAllDocuments } from 'yaml';
+import { GZIP_IN_BASE64 } from './encoded';
 import { isRecord, textAt } from './object';
 
 /** Stands for a text that holds the manifest of a Secret. */
@@ -7,8 +8,6 @@ export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
 
 /** Wherever "Secret" lies in what is encoded, its base64 has one of these, and no line break splits it. */
 const SECRET_IN_BASE64 = ['U2Vj', 'Y3Jl', 'ZWNy'];
-/** How gzip begins in base64, as in a Bundle of Rancher's Fleet. */
-const GZIP_IN_BASE64 = 'H4sI';
 const BASE64_MARKS = [...SECRET_IN_BASE64, GZIP_IN_BASE64];
 const BASE64_LINES = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/\s]*/g;
 
@@ -32,7 +31,7 @@ export function mentionsSecret(text: { includes(part: string): boolean }): boole
 }
 
 /**
- * Whether a text in YAML, JSON or base64 has a Secret with values in it, or a patch of such values.
+ * Whether a text in YAML, JSON, base64 or gzip has a Secret with values in it, or a patch of them.
  * One that has the words and does not parse, such as a template or a draft, is taken to have one.
  */
 export function isSecretManifest(text: string): boolean {

@@ -1,6 +1,7 @@
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { HIDDEN_MANIFEST, holdsSecret, safeSecretMetadata, withoutSecretValues } from './secret';
+import { holdsSecret, safeSecretMetadata, withoutSecretValues } from './secret';
+import { HIDDEN_MANIFEST } from './secret-manifest';
 
 const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, data: { a: 'eA==' } };
 const json = JSON.stringify(secret);

@@ -16,8 +16,6 @@ const LONGEST_ANNOTATION = 1024;
 /** Stands for a value that is not shown. */
 export const HIDDEN = '(hidden)';
 
-export { HIDDEN_MANIFEST };
-
 export function isSecretKind({ group, resource }: GroupResource): boolean {
   return group === '' && resource === 'secrets';
 }

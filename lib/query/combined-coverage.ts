@@ -1,6 +1,7 @@
 import {
   coverageOf,
   isAccountedFor,
+  unselectedKindsOf,
   type ClusterCoverage,
   type Coverage,
 } from '@/lib/api/coverage';
@@ -18,7 +19,7 @@ export function combineCoverage(byKind: [kind: string, coverage: Coverage][]): C
   const rules = byKind.find(([, coverage]) => coverage.rules)?.[1].rules;
   const clusters = [...lines.keys()].sort().map((name) => {
     const own = lines.get(name)!;
-    const unselectedKinds = [...new Set(own.flatMap(([, line]) => line.unselectedKinds ?? []))];
+    const unselectedKinds = unselectedKindsOf(own.map(([, line]) => line));
     return { ...combine(own), ...(unselectedKinds.length > 0 && { unselectedKinds }) };
   });
   const told = byKind.flatMap(([, { shards }]) => (shards ? [shards] : []));

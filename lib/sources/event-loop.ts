@@ -1,3 +1,6 @@
+/** Long work gives others a turn once it has held the thread for this long. */
+export const TURN_MS = 10;
+
 /** Work that is on nobody's account shares this queue. */
 const SHARED = '';
 

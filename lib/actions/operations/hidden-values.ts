@@ -9,7 +9,8 @@ import {
 } from '@/lib/kube/leaf-changes';
 import { isSameJson } from '@/lib/kube/merge-patch';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
-import { HIDDEN_MANIFEST, isSecretObject } from '@/lib/kube/secret';
+import { isSecretObject } from '@/lib/kube/secret';
+import { HIDDEN_MANIFEST } from '@/lib/kube/secret-manifest';
 
 /** A part of an object as the editor shows it, and as the cluster has it. */
 interface Source {

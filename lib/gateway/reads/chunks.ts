@@ -1,12 +1,9 @@
 import type { Copy } from '@/lib/gateway/wire/presenter';
-import { nextTurn } from '@/lib/sources/event-loop';
+import { nextTurn, TURN_MS } from '@/lib/sources/event-loop';
 import type { Page } from './cache';
 import type { Copier } from './copier';
 
 const CHUNK_BYTES = 512 * 1024;
-
-/** Other requests get their turn after this long. */
-const TURN_MS = 10;
 
 const LIVE_READS_AT_ONCE = 8;
 

@@ -8,7 +8,7 @@ import { scan, without } from '@/lib/query/select/scan';
 import { resized } from '@/lib/storage/columns/column';
 import type { StoredRow } from '@/lib/storage/row';
 import type { Table } from '@/lib/storage/table';
-import { nextTurn } from '@/lib/sources/event-loop';
+import { nextTurn, TURN_MS } from '@/lib/sources/event-loop';
 import type { Tier } from './words';
 
 /** Rows of one kind that match equally well. It is good until the table next changes. */
@@ -26,9 +26,6 @@ const KIND_ORDER = [
 ];
 
 const BY_NAME = compileOrder('name,health', []);
-
-/** Other requests get a turn once a search has held the thread for this long. */
-const TURN_MS = 10;
 
 export interface Sought {
   kind: CachedKind;
