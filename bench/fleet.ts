@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createAuthority } from '@/e2e/support/certificates';
+import { createCa } from '@/e2e/support/certificates';
 import { startChild, type Child } from './child';
 import { clusterName, DEAD, SLOW, type FleetShape } from './generator/model';
 import type { GeneratorCalls } from './generator/process';
@@ -23,11 +23,11 @@ export async function withFleet(
   shape: FleetShape,
   work: (fleet: GeneratedFleet) => Promise<void>,
 ): Promise<void> {
-  const authority = await createAuthority();
+  const ca = await createCa();
   const generator = startChild<GeneratorCalls>(new URL('generator/process.ts', import.meta.url));
   const folder = mkdtempSync(join(tmpdir(), 'fleetglass-bench-'));
   try {
-    const port = await generator.call('start', shape, await authority.issueServer(['127.0.0.1']));
+    const port = await generator.call('start', shape, await ca.issueServer(['127.0.0.1']));
     const servers = Array.from(
       { length: shape.clusters },
       (_, at) => `https://127.0.0.1:${port}/${at}`,
@@ -40,17 +40,14 @@ export async function withFleet(
       }),
     );
     const keepClusters = (count: number): void =>
-      writeFileSync(
-        kubeconfig,
-        kubeconfigOf([...troubled, ...sound.slice(0, count)], authority.cert),
-      );
+      writeFileSync(kubeconfig, kubeconfigOf([...troubled, ...sound.slice(0, count)], ca.cert));
     keepClusters(shape.clusters);
     const pods = shape.clusters * shape.podsPerCluster;
     await work({
       shape,
       pods,
       servers,
-      ca: authority.cert,
+      ca: ca.cert,
       kubeconfig,
       call: generator.call,
       keepClusters,

@@ -22,7 +22,9 @@ const NO_NAMES = { nameOf: () => undefined, remember: () => undefined };
 
 export function doctorCommand(): Command {
   return withSettings(new Command('doctor'))
-    .description('tell for each context whether it connects, as whom, and which rights it lacks')
+    .description(
+      'tell for each context whether it connects, as whom, and which permissions it lacks',
+    )
     .action(async (_, command: Command) => {
       const lifetime = new AbortController();
       setMaxListeners(0, lifetime.signal);

@@ -46,7 +46,7 @@ export async function serve(settings: Settings): Promise<void> {
     isDevelopment: IS_DEVELOPMENT,
     appFolder: IS_DEVELOPMENT ? process.cwd() : join(dist, 'server'),
     async startRuntime() {
-      const tls = { authority: certificate?.root, isSecure: certificate !== undefined };
+      const tls = { ca: certificate?.root, isSecure: certificate !== undefined };
       const options = { settings, secrets, log, signal, environment: process.env };
       setRuntime(await startRuntime({ ...options, ...tls, ...threads }));
       return getRuntime();

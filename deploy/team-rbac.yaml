@@ -5,7 +5,7 @@ kind: ClusterRole
 metadata:
   name: fleetglass-cache
 rules:
-  # It can be narrowed to the kinds that people should see. Keep namespaces, CRDs and RoleBindings.
+  # It can be narrowed to the kinds that users should see. Keep namespaces, CRDs and RoleBindings.
   - apiGroups: ['*']
     resources: ['*']
     verbs: [get, list, watch]

@@ -143,10 +143,10 @@ describe("the command, run as the chart's pod", () => {
     const { json } = await ask('POST', '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews', {
       spec: { namespace: 'plain' },
     });
-    const rights = json.status.resourceRules
+    const permissions = json.status.resourceRules
       .filter(({ resources }) => !resources.every((one) => one.startsWith('selfsubject')))
       .map(({ verbs, resources, resourceNames = '*' }) => `${verbs} ${resources} ${resourceNames}`);
-    expect(rights.sort()).toEqual(['get statefulsets fleetglass', 'get,list pods *']);
+    expect(permissions.sort()).toEqual(['get statefulsets fleetglass', 'get,list pods *']);
   });
 
   test('can cache and change its own cluster when asked to, but not its Secrets', async () => {
@@ -188,7 +188,7 @@ describe("the command, run as the chart's pod", () => {
 
 describe("the service account's own token", () => {
   /** Each is a verb, a resource, a name, and `here` for the release's namespace. */
-  const RIGHTS = {
+  const PERMISSIONS = {
     peers: [
       'get pods fleetglass-7 here',
       'list pods - here',
@@ -256,13 +256,13 @@ describe("the service account's own token", () => {
     await restrictedNamespace(namespace);
     await deploy(namespace, { ...values, replicas: 0 });
     const token = await accountToken(namespace);
-    const all = Object.values(RIGHTS).flat();
+    const all = Object.values(PERMISSIONS).flat();
     const granted = async () => {
       const answers = await Promise.all(all.map((right) => isAllowed(token, namespace, right)));
       return new Set(all.filter((_, index) => answers[index]));
     };
     await expect
       .poll(granted)
-      .toEqual(new Set(['peers', ...needs].flatMap((need) => RIGHTS[need])));
+      .toEqual(new Set(['peers', ...needs].flatMap((need) => PERMISSIONS[need])));
   });
 });

@@ -60,7 +60,7 @@ beforeAll(async () => {
   ]);
 
   const [ann, bob] = ['ann', 'bob'].map((user) => real.tokenOf(user));
-  const { cert, key } = await fleet.authority.issueClient('carol');
+  const { cert, key } = await fleet.ca.issueClient('carol');
   const files = { 'ca.crt': real.ca, 'carol.crt': cert, 'carol.key': key, bob: `${bob}\n`, ann };
   for (const [name, content] of Object.entries(files)) scratch.write(`keys/${name}`, content);
   scratch.write('keys/rotating', 'expired');

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { preview } from './support/actions';
-import { createAuthority } from './support/certificates';
+import { createCa } from './support/certificates';
 import { runIn } from './support/interpret-command';
 import { base64, contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
@@ -42,7 +42,7 @@ test('each context that does not connect has its cause and its own advice', asyn
     good: as({ token }),
     expired: as({ token: 'no-longer' }),
     stopped: as({ token }, { server: `https://127.0.0.1:${await freePort()}` }),
-    remade: as({ token }, { 'certificate-authority-data': base64((await createAuthority()).cert) }),
+    remade: as({ token }, { 'certificate-authority-data': base64((await createCa()).cert) }),
     renamed: as({ token }, { 'tls-server-name': 'other.example.com' }),
     plugin: as({
       exec: { apiVersion: 'client.authentication.k8s.io/v1beta1', command: 'no-such-login' },
@@ -63,7 +63,7 @@ test('each context that does not connect has its cause and its own advice', asyn
   expect([code, out.trim().split('\n').at(-1)]).toEqual([1, '1 ok, 0 limited, 8 failed']);
 });
 
-test('missing rights are named, and the commands that it prints grant them', async () => {
+test('missing permissions are named, and the commands that it prints grant them', async () => {
   const contexts = { mine: as({ token: east.tokenOf('ann') }) };
   const before = await doctor(contexts);
   expect(before.about('mine')).toMatch(/failed[^]*You are +ann, in .*shoppers[^]*--namespace/);
@@ -131,7 +131,7 @@ test('a hub must be a context, and serve the kinds that are kept there', async (
   await expect.poll(async () => (await doctor(contexts, '--hub=mine')).out).toContain('mine: ok');
 });
 
-test("a team's server is checked for what serving people takes", async () => {
+test("a team's server is checked for what serving users takes", async () => {
   const rules = [may(['list', 'watch'], ['*'])];
   await grant(east, { subject: { kind: 'User', name: 'bo' }, rules });
   const contexts = { mine: as({ token: east.tokenOf('bo') }) };

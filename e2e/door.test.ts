@@ -271,7 +271,7 @@ describe('limits', () => {
     expect(await send('/api/stream', post(subscriptions(65)))).toMatchObject(refusal(400, '64'));
   });
 
-  test('a person may have 1,000 streams, and neither a closed one nor a HEAD counts', async () => {
+  test('a user may have 1,000 streams, and neither a closed one nor a HEAD counts', async () => {
     const path = '/api/rows?kind=pods&watch=true';
     const streams = [];
     const openOne = async () => {

@@ -52,19 +52,19 @@ async function furnish(cluster) {
 
 /** An etcd behind TLS, with the values that the servers wrote under the keys that kplane uses. */
 async function copyByKind() {
-  const { authority } = fleet;
-  const serving = await authority.issueServer(['127.0.0.1']);
-  const copy = await startSharedEtcd(lifetime.signal, { ...serving, ca: authority.cert });
+  const { ca } = fleet;
+  const serving = await ca.issueServer(['127.0.0.1']);
+  const copy = await startSharedEtcd(lifetime.signal, { ...serving, ca: ca.cert });
   for (const { name, etcdPrefix } of [east, west]) {
     const entries = await fleet.etcd.entriesUnder(`${etcdPrefix}/`);
     await copy.putAll(
       entries.map(([key, value]) => [keyIn(BY_KIND, name, ...partsOf(key, etcdPrefix)), value]),
     );
   }
-  const { cert, key } = await authority.issueClient('reader');
+  const { cert, key } = await ca.issueClient('reader');
   return [
     ...['--etcd', copy.secureUrl, '--etcd-layout', BY_KIND],
-    ...['--etcd-cacert', scratch.write('ca.pem', authority.cert)],
+    ...['--etcd-cacert', scratch.write('ca.pem', ca.cert)],
     ...['--etcd-cert', scratch.write('cert.pem', cert)],
     ...['--etcd-key', scratch.write('key.pem', key)],
   ];

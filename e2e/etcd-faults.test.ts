@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { EtcdClusters } from '@/lib/fleet/etcd-clusters';
 import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
-import { createAuthority } from './support/certificates';
+import { createCa } from './support/certificates';
 import { scratchFolder } from './support/kubeconfigs';
 import { LocalFleet, skipTime, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
@@ -9,13 +9,13 @@ import { BY_CLUSTER, BY_KIND, keyIn, startLine, startSharedEtcd } from './suppor
 
 const CRDS = 'apiextensions.k8s.io/customresourcedefinitions';
 const lifetime = new AbortController();
-let etcd, authority;
+let etcd, ca;
 let tests = 0;
 
 beforeAll(async () => {
-  authority = await createAuthority();
-  const serving = await authority.issueServer(['127.0.0.1']);
-  etcd = await startSharedEtcd(lifetime.signal, { ...serving, ca: authority.cert });
+  ca = await createCa();
+  const serving = await ca.issueServer(['127.0.0.1']);
+  etcd = await startSharedEtcd(lifetime.signal, { ...serving, ca: ca.cert });
 });
 afterAll(() => lifetime.abort());
 
@@ -43,7 +43,7 @@ function read({ template }, address = {}, timings = {}) {
     clusters,
     shows: (names) => expect.poll(() => local.names('pods')).toEqual(names),
     stands: (states) => expect.poll(() => local.states('pods')).toEqual(states),
-    relists: (cluster) => local.fleet.kinds.get('pods').placements.get(cluster).activity.relists,
+    relists: (cluster) => local.fleet.kinds.get('pods').informerSets.get(cluster).activity.relists,
   });
 }
 
@@ -98,7 +98,7 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
     await shelves.putPod('c1', 'new');
     expect(await local.names('pods')).toEqual(['c1/gone', 'c1/kept', 'c2/busy']);
 
-    const { activity } = local.fleet.kinds.get('pods').placements.get('c1');
+    const { activity } = local.fleet.kinds.get('pods').informerSets.get('c1');
     const before = activity.changes;
     line.mode = 'open';
     await local.shows(['c1/kept', 'c1/new', 'c2/busy']);
@@ -236,23 +236,23 @@ test('a new ingest thread carries on where the old one ended', async () => {
 test('TLS needs both certificates to be trusted, and a renewed file is used without a restart', async () => {
   const shelves = shelvesIn(BY_KIND);
   await shelves.putPod('c1', 'cart');
-  const [scratch, stranger] = [scratchFolder(testSignal()), await createAuthority()];
+  const [scratch, stranger] = [scratchFolder(testSignal()), await createCa()];
   const filesOf = (ca, { cert, key }) => ({
-    authorityFile: scratch.write('ca.pem', ca),
+    caFile: scratch.write('ca.pem', ca),
     certificateFile: scratch.write('cert.pem', cert),
     keyFile: scratch.write('key.pem', key),
   });
-  const client = await authority.issueClient('reader');
+  const client = await ca.issueClient('reader');
   const local = read(shelves, { endpoints: [etcd.secureUrl], ...filesOf(stranger.cert, client) });
   const standIn = () => local.report(`etcd@${new URL(etcd.secureUrl).host}`);
   await expect.poll(() => standIn().message).toBe('unable to get local issuer certificate');
   expect((await local.read('pods')).coverage.complete).toBe(false);
 
-  filesOf(authority.cert, await stranger.issueClient('reader'));
+  filesOf(ca.cert, await stranger.issueClient('reader'));
   await expect.poll(() => standIn().message).toMatch(/^TLS: .*alert/);
   expect(standIn().state).toBe('unreachable');
 
-  filesOf(authority.cert, client);
+  filesOf(ca.cert, client);
   await local.shows(['c1/cart']);
   expect([...local.fleet.members.keys()]).toEqual(['c1']);
 });

@@ -218,7 +218,7 @@ test("apply, create and Secrets work at one cluster's address", async () => {
 });
 
 test('logs are followed from the cluster that has the pod', async () => {
-  const kubelet = createServer(await fleet.authority.issueServer(['127.0.0.1']), (_, response) =>
+  const kubelet = createServer(await fleet.ca.issueServer(['127.0.0.1']), (_, response) =>
     response.write('first line\n'),
   );
   onTestFinished(() => kubelet.close().closeAllConnections());
@@ -235,10 +235,10 @@ test('logs are followed from the cluster that has the pod', async () => {
 
 test('over TLS kubectl sends its token, and --read-only refuses writes', async () => {
   const scratch = scratchFolder(testSignal());
-  const { cert, key } = await fleet.authority.issueServer(['127.0.0.1']);
+  const { cert, key } = await fleet.ca.issueServer(['127.0.0.1']);
   const files = [
     '--tls-cert',
-    scratch.write('cert', cert + fleet.authority.cert),
+    scratch.write('cert', cert + fleet.ca.cert),
     '--tls-key',
     scratch.write('key', key),
   ];
@@ -248,7 +248,7 @@ test('over TLS kubectl sends its token, and --read-only refuses writes', async (
   onTestFinished(() => secure.stop());
   const script = `fetch(process.argv[1], { headers: { authorization: 'Bearer ' + process.argv[2] } })
     .then((response) => response.text()).then(console.log)`;
-  const env = { ...process.env, NODE_EXTRA_CA_CERTS: scratch.write('ca', fleet.authority.cert) };
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: scratch.write('ca', fleet.ca.cert) };
   const kubeconfig = await run(
     process.execPath,
     ['-e', script, '--', `${secure.url}/api/kubeconfig`, secure.token],

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { createAuthority } from './support/certificates';
+import { createCa } from './support/certificates';
 import { placeOf } from './support/gateway';
 import { base64, contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
@@ -90,20 +90,20 @@ test("a hub's Cluster objects become clusters, live, and its templates are no wo
 });
 
 test('a rotated token is picked up without a new list, and members outlive their hub', async () => {
-  const authority = await createAuthority();
+  const ca = await createCa();
   const [hub, m1] = [
     await simulate('hub'),
-    await simulate('m1', { tls: await authority.issueServer(['127.0.0.1']) }),
+    await simulate('m1', { tls: await ca.issueServer(['127.0.0.1']) }),
   ];
   hub.put(CRDS, clusterCrd());
-  hub.put('secrets', secret('m1', m1.token, authority.cert));
+  hub.put('secrets', secret('m1', m1.token, ca.cert));
   hub.put(CLUSTERS, member('m1', direct('m1', m1.url)));
   m1.put('pods', pod('first'));
   const product = await start(contextOf(hub));
   await expect.poll(async () => Object.keys(await clustersOf(product))).toEqual(['hub', 'm1']);
   await expect.poll(() => podsOf(product, 'm1')).toEqual(['first']);
 
-  hub.put('secrets', secret('m1', 'rotated', authority.cert));
+  hub.put('secrets', secret('m1', 'rotated', ca.cert));
   m1.token = 'rotated';
   m1.cutWatches();
   m1.put('pods', pod('second'));
@@ -112,7 +112,7 @@ test('a rotated token is picked up without a new list, and members outlive their
     m1.requests.filter(({ path, query }) => path.endsWith('/pods') && query.get('limit') === '500'),
   ).toHaveLength(1);
 
-  hub.put('secrets', secret('successor', 'moved', authority.cert));
+  hub.put('secrets', secret('successor', 'moved', ca.cert));
   hub.put(CLUSTERS, member('m1', direct('successor', m1.url)));
   hub.remove('secrets', 'default', 'm1');
   m1.token = 'moved';

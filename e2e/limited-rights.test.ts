@@ -81,7 +81,7 @@ test("where namespaces cannot be listed, the context's and the configured ones a
   expect(await local.names('pods')).toEqual(['real/one', 'real/two']);
 });
 
-test('no rights at all is forbidden with the reason, never an empty success', async () => {
+test('no permissions at all is forbidden with the reason, never an empty success', async () => {
   const local = as('nobody');
   await expect
     .poll(() => local.coverage('pods', 'real'))
@@ -92,7 +92,7 @@ test('no rights at all is forbidden with the reason, never an empty success', as
   await expect.poll(() => local.report('real').state).toBe('forbidden');
 });
 
-test('rights that are granted or taken away are followed', async () => {
+test('permissions that are granted or taken away are followed', async () => {
   const local = as('promoted', { namespaces: READABLE });
   await allowPods('promoted', 'one');
   await allowPods('promoted', 'two');

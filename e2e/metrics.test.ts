@@ -64,7 +64,7 @@ test('the cache report and the metrics give objects, bytes, state, changes and r
   expect((await fetch(`${product.url}/metrics`)).status).toBe(401);
 });
 
-test('with a budget that it cannot meet, the process sheds, says so and lives', async () => {
+test('with a budget that it cannot meet, the process evicts, says so and lives', async () => {
   const cluster = await simulate('a');
   for (let index = 0; index < 1000; index++) cluster.put('pods', pod(`pod-${index}`));
   const product = await start(cluster, ['--memory-budget', '100MB']);

@@ -32,7 +32,7 @@ function asked(cluster, resource, verb = 'list') {
     .sort();
 }
 
-test('two registries give both namespaces, and a change touches only its own feed', async () => {
+test('two registries give both namespaces, and a change touches only its own informer', async () => {
   const one = await withPods('one');
   const [a, b, c] = ['a', 'b', 'c'].map((name) => selecting([`Pod@${name}`, 'Service']));
   const local = start([one], [a, b]);
@@ -95,7 +95,7 @@ test('a selected kind is kept with nobody looking, and goes with the last regist
 test('a leased kind is cached in full for as long as the lease lasts', async () => {
   const local = start([await withPods('one')], [selecting(['Pod@a'])]);
   await expect.poll(() => local.names('pods')).toEqual(['one/a']);
-  const release = local.fleet.lease({ cluster: 'one', kind: 'pods' });
+  const release = local.fleet.pin({ cluster: 'one', kind: 'pods' });
   await expect.poll(() => local.states('pods')).toEqual(['live']);
   release();
   await expect.poll(() => local.names('pods')).toEqual(['one/a']);

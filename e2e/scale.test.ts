@@ -7,7 +7,7 @@ import { MemoryBudget } from '@/lib/fleet/memory-budget';
 import { csvExporter } from '@/lib/query/export/export';
 import { LiveWindow } from '@/lib/query/windows/live-window';
 import { openView } from '@/lib/query/view';
-import { createAuthority } from './support/certificates';
+import { createCa } from './support/certificates';
 import { configOf, LocalFleet, simulate } from './support/local-fleet';
 import { pod } from './support/objects';
 
@@ -83,13 +83,13 @@ test("a 429 for the probe holds back the member's lists", async () => {
 });
 
 test('over HTTP/2, all lists and watches of a member share a connection, and lists ask for gzip', async () => {
-  const authority = await createAuthority();
+  const ca = await createCa();
   const cluster = await simulate('a', {
-    tls: await authority.issueServer(['127.0.0.1']),
+    tls: await ca.issueServer(['127.0.0.1']),
     http2: true,
   });
   const config = configOf(cluster);
-  config.connection.endpoint.certificateAuthority = authority.cert;
+  config.connection.endpoint.certificateAuthority = ca.cert;
   new LocalFleet([config]);
   await expect.poll(() => cluster.openWatches()).toBe(14);
   // The other carries probes and discovery.
@@ -127,18 +127,18 @@ test('clusters that return together do not list in step', async () => {
   );
 });
 
-test('past the budget the largest cache is shed and reported, and it returns when there is room', async () => {
+test('past the budget the largest cache is evicted and reported, and it returns when there is room', async () => {
   const [large, small] = [await withPods('large', 3000), await withPods('small', 1000)];
   const local = new LocalFleet([large, small]);
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);
   const usedBytes = () => reportCache(local.fleet).reduce((sum, { bytes }) => sum + bytes, 0);
   const gauge = { budgetBytes: usedBytes() * 0.9, usedBytes, collectGarbage() {} };
-  const timings = { checkMs: 20, graceMs: 3000, returnMs: 20, patienceMs: 60_000 };
-  const shed = [];
+  const timings = { checkMs: 20, graceMs: 3000, returnMs: 20, timeoutMs: 60_000 };
+  const evicted = [];
   new MemoryBudget(
     local.fleet,
     gauge,
-    (...names) => shed.push(names),
+    (...names) => evicted.push(names),
     timings,
     local.lifetime.signal,
   );
@@ -162,7 +162,7 @@ test('past the budget the largest cache is shed and reported, and it returns whe
   await expect
     .poll(() => local.read('pods'))
     .toMatchObject({ total: 4000, coverage: { complete: true } });
-  expect(shed).toEqual([['pods', 'large']]);
+  expect(evicted).toEqual([['pods', 'large']]);
 });
 
 test('memory that is slow to fall costs one cache, and another only if it never does', async () => {
@@ -172,15 +172,15 @@ test('memory that is slow to fall costs one cache, and another only if it never 
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live', 'live']);
   let collections = 0;
   const gauge = { budgetBytes: 1000, usedBytes: () => 1001, collectGarbage: () => collections++ };
-  const timings = { checkMs: 5, graceMs: 5, returnMs: 60_000, patienceMs: 600_000 };
-  const shed = [];
-  const onShed = (kind) => shed.push(kind);
-  new MemoryBudget(local.fleet, gauge, onShed, timings, local.lifetime.signal);
+  const timings = { checkMs: 5, graceMs: 5, returnMs: 60_000, timeoutMs: 600_000 };
+  const evicted = [];
+  const onEvicted = (kind) => evicted.push(kind);
+  new MemoryBudget(local.fleet, gauge, onEvicted, timings, local.lifetime.signal);
   await expect.poll(() => collections).toBeGreaterThan(20);
-  expect(shed).toEqual(['pods']);
+  expect(evicted).toEqual(['pods']);
 
-  timings.patienceMs = 0;
-  await expect.poll(() => shed).toEqual(['pods', 'pods', 'pods']);
+  timings.timeoutMs = 0;
+  await expect.poll(() => evicted).toEqual(['pods', 'pods', 'pods']);
 });
 
 test('rows do not pass as live while their next watch is kept waiting', async () => {
@@ -241,12 +241,12 @@ test('a commit that outlives its thread does not cost its successor any rows', a
   const local = new LocalFleet([await withPods('a', 3000)]);
   const { store } = local.fleet.kinds.get('pods');
   const replace = store.replace.bind(store);
-  const feed = () => local.fleet.kinds.get('pods').placements.get('a').whole;
+  const informer = () => local.fleet.kinds.get('pods').informerSets.get('a').whole;
   store.replace = async (...parameters) => {
     store.replace = replace;
     local.threads[0].terminate();
-    const stage = feed().stage.bind(feed());
-    await new Promise((resolve) => (feed().stage = (batch) => resolve(stage(batch))));
+    const stage = informer().stage.bind(informer());
+    await new Promise((resolve) => (informer().stage = (batch) => resolve(stage(batch))));
     return replace(parameters[0], [], parameters[2]);
   };
   await expect.poll(() => local.states('pods')).toEqual(['live']);

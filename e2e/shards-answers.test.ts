@@ -23,14 +23,14 @@ function comparable(answer) {
   return JSON.parse(text);
 }
 
-const PATIENCE = { timeout: 15_000, interval: 100 };
+const TIMEOUT = { timeout: 15_000, interval: 100 };
 
 function expectAlike(product, read) {
   return vi.waitFor(async () => {
     const [merged, expected] = (await Promise.all([product, whole].map(read))).map(comparable);
     expect(merged).toEqual(expected);
     return merged;
-  }, PATIENCE);
+  }, TIMEOUT);
 }
 
 beforeAll(async () => {

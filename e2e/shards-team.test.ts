@@ -33,7 +33,7 @@ beforeAll(async () => {
   };
 });
 
-test("every shard answers with the person's own rights", async () => {
+test("every shard answers with the user's own permissions", async () => {
   for (const ann of products.map((product) => asPerson(product, 'ann'))) {
     await expect.poll(async () => (await ann.get('/api/rows', { kind: 'pods' })).total).toBe(12);
     const { coverage } = await ann.get('/api/rows', { kind: 'pods' });
@@ -67,7 +67,7 @@ test('a credential holds on every replica until it is revoked on any', async () 
   expect(await stream.text()).toContain('shop-');
 });
 
-test("a person's views are theirs on every replica", async () => {
+test("a user's views are theirs on every replica", async () => {
   const [first, second] = products;
   await post(asPerson(first, 'ann'), '/api/views', { name: 'Mine', path: '/resources/pods' });
   expect((await asPerson(second, 'ann').get('/api/views')).items).toMatchObject([{ name: 'Mine' }]);

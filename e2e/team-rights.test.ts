@@ -136,7 +136,7 @@ const askMember = (cluster, name, path) => {
   return member.request('GET', path, undefined, { token });
 };
 
-/** All that the person can list there with their own token. */
+/** All that the user can list there with their own token. */
 async function listedIn(cluster, name, kind) {
   const places = isNamespaced(kind) ? ['', ...NAMESPACES] : [''];
   const lists = await Promise.all(places.map((one) => askMember(cluster, name, pathOf(kind, one))));
@@ -146,7 +146,7 @@ async function listedIn(cluster, name, kind) {
 
 const idsOf = (rows) => rows.map((row) => `${row.cluster}/${row.namespace}/${row.name}`).sort();
 
-test('under random roles, a person gets what their own token gets from the members', async () => {
+test('under random roles, a user gets what their own token gets from the members', async () => {
   const seen = new Set();
   for (const name of PEOPLE) {
     const person = asPerson(product, name, GROUPS[name]);
@@ -205,7 +205,7 @@ test('a lost right empties an open view and ends a watch, and the view says why'
   expect(watch.events.at(-1).type).toBe('ERROR');
 });
 
-test('writes and Secrets go as the person, whatever impersonation the client asks for', async () => {
+test('writes and Secrets go as the user, whatever impersonation the client asks for', async () => {
   const west = fleet.cluster('west');
   const rules = [may(['get', 'list', 'patch'], ['configmaps', 'secrets'])];
   await grant(west, { namespace: 'red', subject: { kind: 'Group', name: 'team:writers' }, rules });
@@ -283,11 +283,11 @@ test('an account that may not review shows nothing, and says what it lacks', asy
     .toMatch(/create subjectaccessreviews.*\n.*impersonate users.*\n.*impersonate groups/);
   const { total, coverage } = await person.get('/api/rows', { kind: 'pods', wait: 30 });
   expect([total, coverage.complete]).toEqual([0, false]);
-  expect(coverage.clusters[0].message).toMatch(/^rights cannot be checked/);
+  expect(coverage.clusters[0].message).toMatch(/^permissions cannot be checked/);
   const answer = await person.fetch('/api/object?cluster=east&kind=po&namespace=red&name=one');
   expect([answer.status, await answer.text()]).toEqual([
     503,
-    expect.stringContaining('rights cannot be checked'),
+    expect.stringContaining('permissions cannot be checked'),
   ]);
   const { items } = await asPerson(product, 'rita').get('/api/clusters');
   expect(items.flatMap(({ warnings }) => warnings)).toEqual([]);

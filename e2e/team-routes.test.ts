@@ -152,7 +152,7 @@ test('no route answers without credentials, or to a name without the secret', as
   }
 });
 
-test('no route names an object outside the rights, though many name it to one who may', async () => {
+test('no route names an object outside the permissions, though many name it to one who may', async () => {
   const reads = ROUTES.filter(({ method }) => method === 'GET' || method === 'POST');
   const gateway = [
     'api/v1/pods',
@@ -184,7 +184,7 @@ test('no route names an object outside the rights, though many name it to one wh
   ]);
 }, 300_000);
 
-test('every route that changes something is for admins, or is one of a person’s own', async () => {
+test('every route that changes something is for admins, or is one of a user’s own', async () => {
   const personal = [
     ...['actions', 'actions/preview', 'secrets/reveal', 'interpret/run', 'interpret/preview'],
     ...['stream', 'views', 'overview/mutes', 'credentials', 'signout', 'pods'],
@@ -244,7 +244,7 @@ test('a saved view is its owner’s until it is shared', async () => {
   expect((await admin.get('/api/views')).items).toHaveLength(2);
 });
 
-test('the log has each request with its id and person, and neither query nor secret', async () => {
+test('the log has each request with its id and user, and neither query nor secret', async () => {
   const response = await guest.fetch('/api/kinds?private=query', {
     headers: { 'x-request-id': 'theirs' },
   });

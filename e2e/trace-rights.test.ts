@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { scopeOf } from '@/lib/access/rights/standing';
-import { EVERYTHING, type Rights } from '@/lib/access/scope';
+import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { compareOnceRequest } from '@/lib/api/compare';
 import { logsOnceRequest, logsRequest } from '@/lib/api/logs';
 import { releasesRequest } from '@/lib/api/releases';
@@ -13,7 +13,7 @@ import { releasesReader } from '@/lib/query/releases/grid';
 import { LocalFleet, simulate, testSignal } from './support/local-fleet';
 
 const CART = { kind: 'deployments.apps', namespace: 'shop', name: 'cart' };
-const PATIENCE = { timeout: 20_000 };
+const TIMEOUT = { timeout: 20_000 };
 
 function seed(cluster: SimulatedCluster): void {
   const put = (kind: string, name: string, owner?: [kind: string, name: string], rest = {}) => {
@@ -43,14 +43,14 @@ async function start() {
     for (const kind of ['pods', 'replicasets.apps', CART.kind]) {
       expect(fleet.kinds.get(kind)!.store.table.size).toBe(2);
     }
-  }, PATIENCE);
+  }, TIMEOUT);
   return { fleet, splitter: local.splitter(), west: clusters[1] };
 }
 
-const having = (rights: Rights) => ({ id: 'a', isAdmin: true, rights });
+const having = (permissions: Permissions) => ({ id: 'a', isAdmin: true, permissions });
 
 /** Everything, except that this kind may be read in east alone. */
-function withoutWest(kind: string): Rights {
+function withoutWest(kind: string): Permissions {
   const east = scopeOf(new Map([['east', { grant: 'all' }]]), 2, '');
   const check = async (cluster, attempt) => ({
     isAllowed: cluster === 'east' || attempt.kind !== kind,
@@ -61,9 +61,9 @@ function withoutWest(kind: string): Rights {
 test('comparisons and the grid show no copy from a cluster where the kind may not be read', async () => {
   const { fleet, splitter } = await start();
   const [compare, readReleases] = [comparer(fleet, splitter), releasesReader(fleet, splitter)];
-  const read = async (rights: Rights) => [
-    JSON.stringify(await compare(compareOnceRequest.parse(CART), having(rights))),
-    JSON.stringify((await readReleases(releasesRequest.parse({}), having(rights))).rows),
+  const read = async (permissions: Permissions) => [
+    JSON.stringify(await compare(compareOnceRequest.parse(CART), having(permissions))),
+    JSON.stringify((await readReleases(releasesRequest.parse({}), having(permissions))).rows),
   ];
   for (const answer of await read(EVERYTHING)) expect(answer).toContain('cart:west');
   for (const answer of await read(withoutWest(CART.kind)))
@@ -78,8 +78,8 @@ test('comparisons and the grid show no copy from a cluster where the kind may no
 test('a graph has only the kinds that may be read, and refuses an object that may not', async () => {
   const { fleet, splitter } = await start();
   const readGraph = graphReader(fleet, splitter, async () => undefined);
-  const read = async (rights: Rights) =>
-    JSON.stringify(await readGraph({ ...CART, cluster: 'west' }, having(rights)));
+  const read = async (permissions: Permissions) =>
+    JSON.stringify(await readGraph({ ...CART, cluster: 'west' }, having(permissions)));
   expect(await read(EVERYTHING)).toContain('"cart-1-x"');
   expect(await read(withoutWest('pods'))).toContain('"cart-1"');
   expect(await read(withoutWest('pods'))).not.toContain('"cart-1-x"');
@@ -89,8 +89,8 @@ test('a graph has only the kinds that may be read, and refuses an object that ma
 test("no log is asked for where pods may not be read, and a cluster's refusal is shown", async () => {
   const { fleet, splitter, west } = await start();
   const context = { fleet, choose: containerChooser(fleet, splitter) };
-  const read = (rights: Rights) =>
-    readLogs(context, logsOnceRequest.parse(CART), having(rights), testSignal());
+  const read = (permissions: Permissions) =>
+    readLogs(context, logsOnceRequest.parse(CART), having(permissions), testSignal());
 
   const limited = await read(withoutWest('pods'));
   expect(limited.lines.at(-1)).toMatchObject({
@@ -116,12 +116,13 @@ test.each([
 ])('a followed log ends as forbidden when the right to %s is lost', async (_, lesser) => {
   const { fleet, splitter } = await start();
   const context = { fleet, choose: containerChooser(fleet, splitter) };
-  const rights = { ...EVERYTHING };
-  const caller = { ...having(rights), person: { user: 'ann', groups: [] } };
+  const permissions = { ...EVERYTHING };
+  const caller = { ...having(permissions), user: { name: 'ann', groups: [] } };
   const reader = {
     hasRoom: () => true,
     take({ chunks }) {
-      if (chunks.some(({ origin }) => origin.cluster === 'west')) Object.assign(rights, lesser);
+      if (chunks.some(({ origin }) => origin.cluster === 'west'))
+        Object.assign(permissions, lesser);
     },
   };
   const request = logsRequest.parse({ ...CART, follow: true });
@@ -134,14 +135,14 @@ test.each([
 test('a log that is not followed is taken back too when the right to read it is lost', async () => {
   const { fleet, splitter } = await start();
   const context = { fleet, choose: containerChooser(fleet, splitter) };
-  const rights = { ...EVERYTHING };
-  const caller = { ...having(rights), person: { user: 'ann', groups: [] } };
+  const permissions = { ...EVERYTHING };
+  const caller = { ...having(permissions), user: { name: 'ann', groups: [] } };
   const after = [];
   const reader = {
     hasRoom: () => true,
     take({ chunks, status }) {
       after.push(...chunks.map(({ origin, cursor }) => ({ origin, cursor })));
-      if (status?.isDone) rights.check = async () => ({ isAllowed: false });
+      if (status?.isDone) permissions.check = async () => ({ isAllowed: false });
     },
   };
   for (const more of [() => ({}), () => ({ after, isDone: true })]) {

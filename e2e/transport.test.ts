@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { createAuthority } from './support/certificates';
+import { createCa } from './support/certificates';
 import { base64, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { startProduct } from './support/product';
 import { clusterOf, podsOf } from './support/product-views';
@@ -40,12 +40,12 @@ const clusters = {};
 let product, proxies;
 
 beforeAll(async () => {
-  const authority = await createAuthority();
-  const tls = await authority.issueServer([HIDDEN]);
+  const ca = await createCa();
+  const tls = await ca.issueServer([HIDDEN]);
   const login = `ann:${PASSWORD}`;
   proxies = {
     http: await startHttpProxy({ login }, signal),
-    https: await startHttpProxy({ login, tls: await authority.issueServer(['127.0.0.1']) }, signal),
+    https: await startHttpProxy({ login, tls: await ca.issueServer(['127.0.0.1']) }, signal),
     socks: await startSocksProxy({ login }, signal),
     openSocks: await startSocksProxy({}, signal),
     environment: await startHttpProxy({ login }, signal),
@@ -66,7 +66,7 @@ beforeAll(async () => {
       cluster: {
         // A token goes over plain HTTP only to loopback.
         server: (proxy && !isPlain ? origin.replace('127.0.0.1', HIDDEN) : origin) + prefix,
-        'certificate-authority-data': base64(authority.cert),
+        'certificate-authority-data': base64(ca.cert),
         'tls-server-name': serverName,
         'proxy-url': proxy && proxy !== 'environment' ? proxyUrl(proxy, password) : undefined,
       },

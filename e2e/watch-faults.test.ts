@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Wire } from '@/soak/members/wire';
-import { createAuthority } from './support/certificates';
+import { createCa } from './support/certificates';
 import {
   configOf,
   LocalFleet,
@@ -93,11 +93,11 @@ test.each([
   ['HTTP/1.1', false],
   ['HTTP/2', true],
 ])('a half-open link over %s shows as stale, and recovers', async (_, http2) => {
-  const authority = await createAuthority();
-  const cluster = await simulate('a', { tls: await authority.issueServer(['127.0.0.1']), http2 });
+  const ca = await createCa();
+  const cluster = await simulate('a', { tls: await ca.issueServer(['127.0.0.1']), http2 });
   cluster.put('pods', pod('first'));
   const config = configOf(cluster);
-  config.connection.endpoint.certificateAuthority = authority.cert;
+  config.connection.endpoint.certificateAuthority = ca.cert;
   const local = new LocalFleet([config], { probeTimeoutMs: 1500 });
   await expect.poll(() => local.states('pods')).toEqual(['live']);
 
@@ -239,12 +239,12 @@ test.each([
 });
 
 test('after a sleep, no probe is sent on a connection from before it', async () => {
-  const authority = await createAuthority();
-  const tls = await authority.issueServer(['127.0.0.1']);
+  const ca = await createCa();
+  const tls = await ca.issueServer(['127.0.0.1']);
   const cluster = await simulate('a', { tls, http2: false });
   const wire = new Wire(Number(new URL(cluster.url).port));
   const config = configOf({ ...cluster, url: `https://${await wire.listen(testSignal())}` });
-  config.connection.endpoint.certificateAuthority = authority.cert;
+  config.connection.endpoint.certificateAuthority = ca.cert;
   const local = new LocalFleet([config], { probeTimeoutMs: 3600_000 });
   await expect.poll(() => local.states('pods')).toEqual(['live']);
   wire.silence();

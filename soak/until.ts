@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@/lib/api/errors';
 
 /** Room for the longest silence of a watch (84 s), the longest back-off (30 s) and a list. */
-const PATIENCE_MS = 150_000;
+const TIMEOUT_MS = 150_000;
 
 const [FIRST_LOOK_MS, SLOWEST_LOOK_MS] = [50, 400];
 
@@ -12,13 +12,13 @@ export type Objection = string | false | undefined;
 /** Waits until `look` neither objects nor throws. At the deadline it throws the last objection. */
 export async function until(
   look: () => Objection | Promise<Objection>,
-  patienceMs = PATIENCE_MS,
+  timeoutMs = TIMEOUT_MS,
 ): Promise<void> {
-  const deadline = performance.now() + patienceMs;
+  const deadline = performance.now() + timeoutMs;
   for (let restMs = FIRST_LOOK_MS; ; restMs = Math.min(restMs * 1.3, SLOWEST_LOOK_MS)) {
     const objection = await Promise.resolve().then(look).catch(messageOf);
     if (!objection) return;
-    if (performance.now() > deadline) throw new Error(`after ${patienceMs / 1000} s, ${objection}`);
+    if (performance.now() > deadline) throw new Error(`after ${timeoutMs / 1000} s, ${objection}`);
     await sleep(restMs);
   }
 }

@@ -31,7 +31,7 @@ interface Review {
   spec: { groups?: string[]; resourceAttributes: { namespace?: string } };
 }
 
-/** A review without groups is the server's, of its own rights. */
+/** A review without groups is the server's, of its own permissions. */
 export function answerReview(text: string): string {
   const { groups = [WIDE_GROUP], resourceAttributes } = (JSON.parse(text) as Review).spec;
   const bound = groupOfNamespace(resourceAttributes.namespace ?? '');

@@ -21,7 +21,7 @@ export function measureBudget(
     const { total, coverage } = await subject.rows({});
     const live = coverage.clusters.filter(({ state }) => state === 'live').length;
     assert.equal(total, live * fleet.shape.podsPerCluster);
-    assert.ok(live > 0, 'Every cluster was shed.');
+    assert.ok(live > 0, 'Every cluster was evicted.');
     note('Peak memory', megabytes(peak));
     note(
       'Taken in',

@@ -21,7 +21,7 @@ const [QUERIES, PEOPLE, GROUPS_WITH_PODS, FIRST_VIEWS] = [200, 30, 10, 5];
 /** The first reviews have been renewed by then, and the count spans two more rounds. */
 const [WARM_UP_MS, COUNTED_MS] = [20_000, 35_000];
 
-/** A person's queries beside the operator's, their first view, and what open pages cost the members. */
+/** A user's queries beside the operator's, their first view, and what open pages cost the members. */
 export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<void> {
   let alone = 0;
   await withSubject(fleet, [], async (subject) => {
@@ -37,7 +37,7 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
       asPerson(subject, `${name}-${index}`, [`group-${index % GROUPS_WITH_PODS}`]);
     await untilLive(admin);
     for (const [who, person] of [
-      ['with cluster-wide rights', admin],
+      ['with cluster-wide permissions', admin],
       ['with 10 namespaces a cluster', tenant('asker', 0)],
     ] as const) {
       const median = await medianQuery(fleet, person);
@@ -61,14 +61,14 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
     const narrow = people.map((index) => tenant('viewer', index));
     const [pods, overview] = [{ topic: 'rows', request: { kind: 'pods' } }, { topic: 'overview' }];
     for (const [row, viewers, page] of [
-      ['cluster-wide rights, a table', wide, pods],
-      ['cluster-wide rights, the overview', wide, overview],
+      ['cluster-wide permissions, a table', wide, pods],
+      ['cluster-wide permissions, the overview', wide, overview],
       ['10 namespaces a cluster, a table', narrow, pods],
       ['10 namespaces a cluster, the overview', narrow, overview],
     ] as const) {
       const { perSecond, undecided } = await reviewCost(admin, viewers, page);
       const each = (perSecond / fleet.shape.clusters).toFixed(1);
-      note(`Reviews a second for each cluster: ${row}`, `${each}, ${undecided} people waiting`);
+      note(`Reviews a second for each cluster: ${row}`, `${each}, ${undecided} users waiting`);
     }
   };
   await withSubject(fleet, args, measure, env);

@@ -35,8 +35,8 @@ function Sections({ report }: { report: AccessReport }) {
   const { viewer, groups, credentials } = report;
   if (viewer.auth === 'token') {
     return (
-      <StateMessage icon={ShieldCheck} title="You have the rights of the kubeconfig">
-        With --auth oidc or --auth proxy, each person has their own.
+      <StateMessage icon={ShieldCheck} title="You have the permissions of the kubeconfig">
+        With --auth oidc or --auth proxy, each user has their own.
       </StateMessage>
     );
   }

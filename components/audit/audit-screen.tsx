@@ -39,7 +39,7 @@ export function AuditScreen(): ReactNode {
     <>
       <ScreenBar title="Audit log">
         <ScreenFilter
-          label="Filter by person, action or object"
+          label="Filter by user, action or object"
           value={view.text}
           onChange={(next) => void change({ text: next, offset: 0 })}
         />

@@ -112,7 +112,7 @@ export function CacheScreen(): ReactNode {
           {report && (
             <MemorySummary
               report={report}
-              onShowShed={(kinds) => show({ filter: 'uncached', open: kinds })}
+              onShowEvicted={(kinds) => show({ filter: 'uncached', open: kinds })}
             />
           )}
           {registries.value && <RegistrySection list={registries.value} />}

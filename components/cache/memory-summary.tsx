@@ -7,20 +7,20 @@ import { Notice } from '@/components/ui/notice';
 import type { CacheReport } from '@/lib/api/cache';
 import { sumOf } from './totals';
 
-/** From this share of the budget on, shedding is near. */
+/** From this share of the budget on, eviction is near. */
 const TIGHT_SHARE = 0.9;
 
 interface Props {
   report: CacheReport;
-  onShowShed: (kinds: string[]) => void;
+  onShowEvicted: (kinds: string[]) => void;
 }
 
 /** The whole process, whatever the filter and the scope. */
-export function MemorySummary({ report, onShowShed }: Props): ReactNode {
+export function MemorySummary({ report, onShowEvicted }: Props): ReactNode {
   const { residentBytes, budgetBytes, items } = report;
   const [resident, budget] = [formatBytes(residentBytes), formatBytes(budgetBytes)];
-  const shed = items.filter(({ state }) => state === 'uncached');
-  const showShed = () => onShowShed([...new Set(shed.map(({ kind }) => kind))]);
+  const evicted = items.filter(({ state }) => state === 'uncached');
+  const showEvicted = () => onShowEvicted([...new Set(evicted.map(({ kind }) => kind))]);
   return (
     <>
       <dl className="flex shrink-0 flex-wrap gap-x-10 gap-y-2 border-b px-4 py-3">
@@ -45,10 +45,10 @@ export function MemorySummary({ report, onShowShed }: Props): ReactNode {
         <Figure title="Objects">{formatCount(sumOf(items, 'objects'))}</Figure>
         <Figure title="Changes a second">{formatRate(sumOf(items, 'changesPerSecond'))}</Figure>
       </dl>
-      {shed.length > 0 && (
-        <Notice icon={DatabaseZap} tone="warn" action={<Button onClick={showShed}>Show</Button>}>
+      {evicted.length > 0 && (
+        <Notice icon={DatabaseZap} tone="warn" action={<Button onClick={showEvicted}>Show</Button>}>
           <strong className="font-semibold">
-            {countOf(shed.length, 'cache')} shed to stay within the budget.
+            {countOf(evicted.length, 'cache')} evicted to stay within the budget.
           </strong>{' '}
           A cache returns by itself when there is room; Retry brings back a cluster’s caches now.
         </Notice>

@@ -18,9 +18,9 @@ const LOOKS = {
 
 function actionsFor({ state, message, needsSignIn, warnings }: ClusterInfo): Action[] {
   if (state === 'paused') return ['resume'];
-  // A plugin that fails is retried by itself, but its next run may have a prompt for a person.
+  // A plugin that fails is retried by itself, but its next run may have a prompt for a user.
   if (needsSignIn || (isTrouble(state) && isPluginFailure(message))) return ['sign-in', 'pause'];
-  // A live cluster has a warning for each kind that fails or was shed.
+  // A live cluster has a warning for each kind that fails or was evicted.
   return isTrouble(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];
 }
 

@@ -19,8 +19,8 @@ export function KubectlButton(): ReactNode {
     <Popover label="Use with kubectl" align="end" trigger={trigger} className="w-[32rem] gap-3 p-4">
       <p>
         This kubeconfig has one context for the whole fleet, and one for each cluster. It holds{' '}
-        {isPersonal ? 'a credential with your rights' : 'this server’s token'}, so keep it as you
-        would a password.
+        {isPersonal ? 'a credential with your permissions' : 'this server’s token'}, so keep it as
+        you would a password.
       </p>
       <a href="/api/kubeconfig" download className={`${buttonClass('primary')} self-start`}>
         <Download />

@@ -4,7 +4,7 @@ import { AdminOnly } from './admin-only';
 import { Button } from '@/components/ui/button';
 import { useClusterAction } from './use-cluster-action';
 
-/** Tries again whatever fails in the cluster, and brings back its caches that were shed. */
+/** Tries again whatever fails in the cluster, and brings back its caches that were evicted. */
 export function RetryButton({ cluster }: { cluster: string }): ReactNode {
   const { mutate, isPending, error } = useClusterAction();
   return (

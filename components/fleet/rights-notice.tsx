@@ -15,11 +15,11 @@ export function MyAccessLink(): ReactNode {
   );
 }
 
-/** Says that these clusters hold more than the person may see. That is no fault, so it is calm. */
-export function RightsNotice({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
+/** Says that these clusters hold more than the user may see. That is no fault, so it is calm. */
+export function PermissionsNotice({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
   const action = (
     <>
-      <NoticeDetails label="Your rights" text="Where">
+      <NoticeDetails label="Your permissions" text="Where">
         <CauseList clusters={clusters} />
       </NoticeDetails>
       <MyAccessLink />
@@ -29,7 +29,7 @@ export function RightsNotice({ clusters }: { clusters: ClusterCoverage[] }): Rea
   return (
     <Notice icon={Lock} edge="top" action={action}>
       <p className="line-clamp-2 sm:line-clamp-1">
-        <strong className="font-semibold">Your rights limit this view</strong> in{' '}
+        <strong className="font-semibold">Your permissions limit this view</strong> in{' '}
         {clusters.length > 1 ? countOf(clusters.length, 'cluster') : first?.name}
         {clusters.length === 1 ? <span className="text-muted">: {first?.message}</span> : '.'}
       </p>

@@ -25,7 +25,7 @@ export interface Page {
   /** Other words by which the palette finds it. */
   names?: string[];
   icon: LucideIcon;
-  /** Whether it has anything for this person. */
+  /** Whether it has anything for this user. */
   isFor?: (viewer: Viewer, clusters: ClusterInfo[]) => boolean;
 }
 

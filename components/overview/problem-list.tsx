@@ -81,7 +81,7 @@ function NothingBroken({ overview: { coverage }, muted }: { overview: Overview; 
         title={seesSome ? `${title} in what you may see` : 'You may see nothing here'}
         actions={<MyAccessLink />}
       >
-        Your rights do not cover all of these clusters, so this is no all-clear.
+        Your permissions do not cover all of these clusters, so this is no all-clear.
       </StateMessage>
     );
   }

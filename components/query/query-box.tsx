@@ -17,7 +17,7 @@ interface Props {
   /** Where in `q` the server found a mistake. */
   mistakeAt: number | undefined;
   onCommit: CommitQuery;
-  /** Takes the focus when the person has finished with the box. */
+  /** Takes the focus when the user has finished with the box. */
   onLeave: () => void;
 }
 

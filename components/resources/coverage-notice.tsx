@@ -2,7 +2,7 @@ import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
 import { isTrouble, stateWords, worstFirst } from '@/components/fleet/cluster-state';
-import { RightsNotice } from '@/components/fleet/rights-notice';
+import { PermissionsNotice } from '@/components/fleet/rights-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { lapsedShards, ShardNotice } from '@/components/fleet/shard-notice';
 import { UncachedNotice } from '@/components/registries/uncached-notice';
@@ -25,7 +25,7 @@ function tally(clusters: ClusterCoverage[]): string {
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
 }
 
-function isShed({ state }: ClusterCoverage): boolean {
+function isEvicted({ state }: ClusterCoverage): boolean {
   return state === 'uncached';
 }
 
@@ -41,7 +41,7 @@ export function CoverageNotice({ coverage }: Props): ReactNode {
       <ShardNotice shards={coverage.shards} />
       <GapNotice coverage={coverage} />
       <UncachedNotice clusters={coverage.clusters} />
-      {cut.length > 0 && <RightsNotice clusters={cut} />}
+      {cut.length > 0 && <PermissionsNotice clusters={cut} />}
     </>
   );
 }
@@ -67,7 +67,7 @@ function GapNotice({ coverage }: Props) {
   const icon = troubled ? TriangleAlert : Info;
   const action = (
     <>
-      {gaps.length === 1 && isShed(worst) && <RetryButton cluster={worst.name} />}
+      {gaps.length === 1 && isEvicted(worst) && <RetryButton cluster={worst.name} />}
       <NoticeDetails label="Coverage">
         <CauseList clusters={gaps} />
       </NoticeDetails>
@@ -83,9 +83,9 @@ function GapNotice({ coverage }: Props) {
           <>
             Of {coverage.clusters.length} clusters: {tally(gaps)}.{' '}
             {gaps.some(isUnchecked) && <span className="text-muted">In some, {UNCHECKED}. </span>}
-            {gaps.some(isShed) && (
+            {gaps.some(isEvicted) && (
               <span className="text-muted">
-                Some were shed to save memory; retry them under Details.
+                Some were evicted to save memory; retry them under Details.
               </span>
             )}
           </>

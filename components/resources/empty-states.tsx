@@ -111,7 +111,11 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
   const forbidden = inState('forbidden');
   if (unchecked && !forbidden) {
     return (
-      <StateMessage icon={CircleHelp} title="Your rights cannot be checked" actions={clustersLink}>
+      <StateMessage
+        icon={CircleHelp}
+        title="Your permissions cannot be checked"
+        actions={clustersLink}
+      >
         In {unchecked.name}, {unchecked.message}. Nothing is shown until they can.
       </StateMessage>
     );
@@ -127,12 +131,14 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
           {forbidden.cutByRights && `In ${forbidden.name}: `}
           {forbidden.message}
         </p>
-        <p className="mt-2">Ask the cluster’s administrator for the rights to list and watch.</p>
+        <p className="mt-2">
+          Ask the cluster’s administrator for the permissions to list and watch.
+        </p>
       </StateMessage>
     );
   }
-  const shed = coverage.clusters.find((one) => one.state === 'uncached' && !one.unselected);
-  if (!shed && inState('uncached')) {
+  const evicted = coverage.clusters.find((one) => one.state === 'uncached' && !one.unselected);
+  if (!evicted && inState('uncached')) {
     const add = <AddKindLink clusters={coverage.clusters} />;
     return (
       <StateMessage icon={DatabaseZap} title={`These ${title} are not cached`} actions={add}>
@@ -140,10 +146,10 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
       </StateMessage>
     );
   }
-  if (shed) {
+  if (evicted) {
     const actions = (
       <>
-        <RetryButton cluster={shed.name} />
+        <RetryButton cluster={evicted.name} />
         <Link
           href={urlOf('/cache', { filter: 'uncached' })}
           prefetch={false}
@@ -155,7 +161,7 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
     );
     return (
       <StateMessage icon={DatabaseZap} title={`These ${title} are not cached`} actions={actions}>
-        {shed.name}: {shed.message}
+        {evicted.name}: {evicted.message}
       </StateMessage>
     );
   }

@@ -11,7 +11,7 @@ interface Asked {
   sort: string;
   q: string;
   columnIds: string[];
-  /** While a person types, an unknown key is a mistake to point out, and its term stays. */
+  /** While a user types, an unknown key is a mistake to point out, and its term stays. */
   isSavedQuery: boolean;
 }
 

@@ -12,7 +12,7 @@ export interface ColumnChoice {
   /** The ids of the chosen columns, or null for the kind's defaults. */
   ids: string[] | null;
   choose: (ids: string[]) => void;
-  /** The widths that the person has set. */
+  /** The widths that the user has set. */
   widths: Record<string, number>;
   resize: (id: string, width: number | null) => void;
   reset: () => void;

@@ -9,7 +9,7 @@ import type { WindowParameters } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 
 const NONE: ReadonlyMap<string, Row> = new Map();
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 const entryOf = (row: Row) => [rowKey(row), row] as const;
 
@@ -67,7 +67,7 @@ export function useMarks(
           'A paused table holds only the rows near those in view. Resume it to select all.',
         );
       }
-      const all = await getJson<RowWindow>(allUrl, AbortSignal.timeout(PATIENCE_MS));
+      const all = await getJson<RowWindow>(allUrl, AbortSignal.timeout(TIMEOUT_MS));
       if (all.total <= MOST_TARGETS) return setRows(new Map(all.rows.map(entryOf)));
       setProblem(
         `One action takes up to ${formatCount(MOST_TARGETS)} objects, and ${formatCount(all.total)} match. Narrow the query.`,

@@ -46,12 +46,14 @@ export function SignInScreen({ auth, next, failed, hasEnded }: Props): ReactNode
         {auth === 'token' && <TokenForm next={next} refusal={refusal} />}
         {auth === 'proxy' && (
           <p className="mt-2 text-muted">
-            A front proxy signs people in to this server. Open Fleetglass at that proxy’s address.
+            A front proxy signs users in to this server. Open Fleetglass at that proxy’s address.
           </p>
         )}
         {auth === 'oidc' && (
           <div className="mt-2 grid gap-3">
-            <p className="text-muted">You will see what your own rights in each cluster allow.</p>
+            <p className="text-muted">
+              You will see what your own permissions in each cluster allow.
+            </p>
             {refusal}
             <a href={start} className={SUBMIT}>
               Sign in

@@ -60,7 +60,7 @@ function SaveForm({ onDone }: { onDone: () => void }) {
             checked={shared}
             onChange={({ target }) => setShared(target.checked)}
           />
-          Share it. Others see it with their own rights.
+          Share it. Others see it with their own permissions.
         </label>
       )}
       {save.error && (

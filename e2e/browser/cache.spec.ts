@@ -20,7 +20,7 @@ const withPods =
 
 const TWO_CLUSTERS: Seeds = { east: withPods('cart'), west: withPods('cart', 'pay', 'search') };
 
-/** The process is always over this, so every cache that is worth shedding is shed. */
+/** The process is always over this, so every cache that is worth eviction is evicted. */
 const TINY_BUDGET = { args: ['--memory-budget', '100M'] };
 
 function withHeavyPod(cluster: SimulatedCluster) {
@@ -86,10 +86,10 @@ test('the sort, the filter and the open kinds survive a reload', async ({ page, 
   await expectTotal(page, 3);
 });
 
-test('a cache that was shed says so, and Retry brings it back', async ({ page, newSite }) => {
+test('a cache that was evicted says so, and Retry brings it back', async ({ page, newSite }) => {
   const site = await newSite({ east: withPods('cart'), west: withHeavyPod }, TINY_BUDGET);
   await page.goto(site.link('/cache'));
-  await expect(page.getByText('1 cache shed')).toBeVisible();
+  await expect(page.getByText('1 cache evicted')).toBeVisible();
   await button(page, 'Show').click();
   await expect(page.getByRole('rowheader')).toHaveText(['pods', 'west']);
   await expect(line(page, 'west')).toContainText(/Uncached.*memory budget of 100 MB/);
@@ -102,10 +102,10 @@ test('a cache that was shed says so, and Retry brings it back', async ({ page, n
   site.cluster('west').remove('pods', 'shop', 'heavy');
   await button(page, 'Retry west').click();
   await expect(line(page, 'west')).toContainText('Live');
-  await expect(page.getByText('1 cache shed')).toHaveCount(0);
+  await expect(page.getByText('1 cache evicted')).toHaveCount(0);
 });
 
-test('a table names the cluster whose rows were shed, and Retry brings them back', async ({
+test('a table names the cluster whose rows were evicted, and Retry brings them back', async ({
   page,
   newSite,
 }) => {

@@ -33,17 +33,17 @@ test('Sign in runs a plugin that kept failing, and shows its prompt', async ({ p
 });
 
 test('Retry asks a cluster again that has refused everything', async ({ page, newSite }) => {
-  let grantRights = () => {};
+  let grantPermissions = () => {};
   const site = await newSite({
     // A refusal is not tried again by itself for longer than an expectation waits.
     east(cluster) {
-      grantRights = cluster.intercept(({ kindId }) => (kindId ? { status: 403 } : undefined));
+      grantPermissions = cluster.intercept(({ kindId }) => (kindId ? { status: 403 } : undefined));
     },
   });
   await page.goto(site.link('/clusters'));
   await expect(page.getByRole('row', { name: /^east/ })).toContainText('Forbidden');
 
-  grantRights();
+  grantPermissions();
   await button(page, 'Retry east').click();
   await expect(button(page, '1/1 live')).toBeVisible();
   await expect(button(page, 'Retry east')).toHaveCount(0);

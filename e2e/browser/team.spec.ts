@@ -51,7 +51,7 @@ async function logIn(page, login) {
 const statusOf = async (context) =>
   (await context.request.get(`${product.url}/api/clusters`)).status();
 
-test('a person signs in, returns to the page, sees what their rights allow, and signs out', async ({
+test('a user signs in, returns to the page, sees what their permissions allow, and signs out', async ({
   page,
   context,
   failedRequests,
@@ -63,7 +63,7 @@ test('a person signs in, returns to the page, sees what their rights allow, and 
   expect(beforeConnecting).toContain('href="/clusters');
   expect(beforeConnecting).not.toContain('href="/cache');
   await expect(rows(page)).toHaveText([/shop-pod/]);
-  await expect(page.getByRole('main')).toContainText('Your rights limit this view');
+  await expect(page.getByRole('main')).toContainText('Your permissions limit this view');
   await expect(page.getByRole('link', { name: 'Cache', exact: true })).toHaveCount(0);
 
   await page.getByRole('main').getByRole('link', { name: 'My access' }).click();

@@ -175,7 +175,7 @@ test('before an upgrade: skew, unready nodes, budgets, failing APIs and CRD vers
   }
 });
 
-test('a node port is drift if a person chose it, and not if the server did', async () => {
+test('a node port is drift if a user chose it, and not if the server did', async () => {
   for (const [at, name] of ['east', 'west'].entries()) {
     const ports = [
       { name: 'chosen', port: 80, nodePort: 30_001 + at },

@@ -11,7 +11,7 @@ export interface KeyPair {
   key: string;
 }
 
-export interface Authority {
+export interface Ca {
   /** The authority's own certificate, in PEM. */
   cert: string;
   /** Valid for exactly these host names and IP addresses. */
@@ -70,7 +70,7 @@ async function issue(subject: string, extensions: string[], issuer?: KeyPair): P
   }
 }
 
-export async function createAuthority(): Promise<Authority> {
+export async function createCa(): Promise<Ca> {
   const own = await issue(
     subjectOf(`Fleetglass test authority ${randomBytes(4).toString('hex')}`),
     ['basicConstraints=critical,CA:TRUE', 'keyUsage=critical,keyCertSign'],

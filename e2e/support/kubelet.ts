@@ -32,25 +32,21 @@ export async function startKubelet(fleet: RealFleet, cluster: RealCluster): Prom
   };
   const followers = () => [...logs.values()].flatMap((log) => [...log.followers]);
 
-  const server = createServer(
-    await fleet.authority.issueServer(['127.0.0.1']),
-    (request, response) => {
-      const { pathname, searchParams: query } = new URL(request.url ?? '', 'https://127.0.0.1');
-      const log = logOf(pathname.replace('/containerLogs/', ''));
-      const lines = query.has('previous') ? log.previous : log.current;
-      if (!lines)
-        return void response.writeHead(400).end('previous terminated container not found');
-      const since = Date.parse(query.get('sinceTime') ?? '') || 0;
-      const due = lines
-        .slice(-Number(query.get('tailLines') ?? lines.length))
-        .filter((line) => Date.parse(line.slice(0, line.indexOf(' '))) >= since);
-      response.writeHead(200, { 'content-type': 'text/plain' }).flushHeaders();
-      response.write(due.join(''));
-      if (!query.has('follow')) return void response.end();
-      log.followers.add(response);
-      response.once('close', () => log.followers.delete(response));
-    },
-  );
+  const server = createServer(await fleet.ca.issueServer(['127.0.0.1']), (request, response) => {
+    const { pathname, searchParams: query } = new URL(request.url ?? '', 'https://127.0.0.1');
+    const log = logOf(pathname.replace('/containerLogs/', ''));
+    const lines = query.has('previous') ? log.previous : log.current;
+    if (!lines) return void response.writeHead(400).end('previous terminated container not found');
+    const since = Date.parse(query.get('sinceTime') ?? '') || 0;
+    const due = lines
+      .slice(-Number(query.get('tailLines') ?? lines.length))
+      .filter((line) => Date.parse(line.slice(0, line.indexOf(' '))) >= since);
+    response.writeHead(200, { 'content-type': 'text/plain' }).flushHeaders();
+    response.write(due.join(''));
+    if (!query.has('follow')) return void response.end();
+    log.followers.add(response);
+    response.once('close', () => log.followers.delete(response));
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   await cluster.create('/api/v1/nodes', {

@@ -104,7 +104,7 @@ export class LocalFleet {
     const alone = {
       encryption: undefined,
       secret: '',
-      authority: undefined,
+      ca: undefined,
       onError: () => undefined,
     };
     return new Shards({ ...alone, fleet: this.fleet, signal: this.lifetime.signal });

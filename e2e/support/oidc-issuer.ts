@@ -1,7 +1,7 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { createServer } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { createAuthority } from './certificates';
+import { createCa } from './certificates';
 import { listenUntil } from './proxies';
 
 export interface OidcIssuer {
@@ -16,9 +16,9 @@ export interface OidcIssuer {
 
 /** An identity provider with one user, whose ID tokens a real API server can verify. */
 export async function startOidcIssuer(user: string, signal: AbortSignal): Promise<OidcIssuer> {
-  const authority = await createAuthority();
+  const ca = await createCa();
   const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  const server = createServer(await authority.issueServer(['127.0.0.1']));
+  const server = createServer(await ca.issueServer(['127.0.0.1']));
   const url = `https://${await listenUntil(server, signal)}`;
   const clientId = 'kubernetes';
   let refreshes = 0;
@@ -52,5 +52,5 @@ export async function startOidcIssuer(user: string, signal: AbortSignal): Promis
     response.writeHead(body ? 200 : 400, { 'content-type': 'application/json' });
     response.end(JSON.stringify(body ?? { error: 'invalid_grant' }));
   });
-  return { url, ca: authority.cert, clientId, refreshToken, refreshes: () => refreshes };
+  return { url, ca: ca.cert, clientId, refreshToken, refreshes: () => refreshes };
 }

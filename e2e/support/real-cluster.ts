@@ -100,7 +100,7 @@ export class RealCluster {
     ];
   }
 
-  /** A user has no rights until a test binds a role. */
+  /** A user has no permissions until a test binds a role. */
   tokenOf(user: string): string {
     const token = this.userTokens.get(user);
     if (!token) throw new Error(`The fleet was started without the user "${user}"`);

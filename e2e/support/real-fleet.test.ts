@@ -36,12 +36,12 @@ test('each cluster has its own objects and tokens', async () => {
   await expect(odd.create(CONFIG_MAPS, manifest)).rejects.toThrow('409');
 });
 
-test('a user is known by token or certificate, and starts without rights', async () => {
+test('a user is known by token or certificate, and starts without permissions', async () => {
   const east = fleet.cluster('east');
   const denied = await east.request('GET', CONFIG_MAPS, undefined, { token: east.tokenOf('ann') });
   expect(denied.json).toMatchObject({ code: 403, message: expect.stringContaining('"ann"') });
 
-  const client = await fleet.authority.issueClient('bob', ['team/a']);
+  const client = await fleet.ca.issueClient('bob', ['team/a']);
   const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
   const review = await east.request('POST', path, {}, { token: '', client });
   expect(review.json.status.userInfo).toMatchObject({

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { type Authority, createAuthority } from './certificates';
+import { type Ca, createCa } from './certificates';
 import { startEtcd, type Etcd } from './etcd';
 import { freePort } from './ports';
 import { findPrograms } from './programs';
@@ -11,7 +11,7 @@ export type { RealCluster };
 
 export interface RealFleetOptions {
   clusters: string[];
-  /** Each gets a token in every cluster, and no rights. */
+  /** Each gets a token in every cluster, and no permissions. */
   users?: string[];
   /** The groups of some of those users. */
   groups?: Record<string, string[]>;
@@ -27,7 +27,7 @@ export interface RealFleet {
   /** The path of a file with one admin context for each cluster, under the cluster's name. */
   kubeconfig: string;
   /** Every cluster accepts the client certificates that it issues. */
-  authority: Authority;
+  ca: Ca;
   etcdUrl: string;
   etcd: Etcd;
   cluster(name: string): RealCluster;
@@ -79,8 +79,8 @@ async function startControllers(
 export async function startRealFleet(options: RealFleetOptions): Promise<RealFleet> {
   const { users = [], groups = {}, controllers = [], apiServerFlags = [] } = options;
   const programs = await findPrograms(['etcd', 'kube-apiserver', 'kubectl']);
-  const authority = await createAuthority();
-  const serving = await authority.issueServer(['127.0.0.1', 'localhost']);
+  const ca = await createCa();
+  const serving = await ca.issueServer(['127.0.0.1', 'localhost']);
 
   const supervisor = new Supervisor();
   try {
@@ -88,7 +88,7 @@ export async function startRealFleet(options: RealFleetOptions): Promise<RealFle
     const kubeconfig = join(supervisor.folder, 'kubeconfig');
     const plane: ControlPlane = {
       ...{ supervisor, programs, etcd, serving, kubeconfig, users, groups, apiServerFlags },
-      ca: authority.cert,
+      ca: ca.cert,
     };
     const clusters: RealCluster[] = [];
     for (const name of options.clusters) {
@@ -101,7 +101,7 @@ export async function startRealFleet(options: RealFleetOptions): Promise<RealFle
 
     return {
       kubeconfig,
-      authority,
+      ca,
       etcd,
       etcdUrl: etcd.url,
       cluster(name) {

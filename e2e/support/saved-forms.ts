@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 const utf16 = (text: string): Buffer => Buffer.from(`\ufeff${text}`, 'utf16le');
 const crlf = (text: string): string => text.replaceAll('\n', '\r\n');
 
-/** One object as people and their tools save it. */
+/** One object as users and their tools save it. */
 export const SAVED_FORMS: Record<string, (object: object) => string | Buffer> = {
   'a byte order mark': (object) => `\ufeff${stringify(object)}`,
   CRLF: (object) => crlf(stringify(object)),

@@ -12,7 +12,7 @@ export function behindProxy(
   return { args: ['--auth', 'proxy', ...args], env: { FLEETGLASS_TOKEN: PROXY_SECRET, ...env } };
 }
 
-/** The product as a front proxy would reach it for this person. */
+/** The product as a front proxy would reach it for this user. */
 export function asPerson<Server extends Product>(
   product: Server,
   name: string,

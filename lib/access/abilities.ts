@@ -16,23 +16,23 @@ const ABILITIES: ({ title: string; kind: string } & Pick<Within, 'verb' | 'subre
   { title: 'Delete pods', kind: 'pods', verb: 'delete' },
 ];
 
-/** What each cluster says that the person may do, for the things that people ask about most. */
+/** What each cluster says that the user may do, for the things that users ask about most. */
 export function reportAbilities(
   fleet: Fleet,
   { cluster: named, namespace: mentioned }: AccessRequest,
   caller: Caller,
 ): Pick<AccessReport, 'groups' | 'abilities' | 'clusters'> {
-  const { person, rights } = caller;
-  if (!person) return { groups: [], abilities: [], clusters: [] };
+  const { user, permissions } = caller;
+  if (!user) return { groups: [], abilities: [], clusters: [] };
   const clusters = named.length > 0 ? named : clustersKnownTo(caller, fleet);
   const scopes = ABILITIES.map(({ kind, verb, subresource }) =>
-    rights.of(kind, { clusters, mentioned, verb, subresource }),
+    permissions.of(kind, { clusters, mentioned, verb, subresource }),
   );
   return {
-    groups: person.groups,
+    groups: user.groups,
     abilities: ABILITIES.map(({ title }) => title),
     clusters: clusters.map((name) => ({
-      ...{ name, ...subjectIn(fleet.member(name).config, person) },
+      ...{ name, ...subjectIn(fleet.member(name).config, user) },
       reach: scopes.map((scope) => reachOf(scope, name)),
     })),
   };

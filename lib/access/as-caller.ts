@@ -3,14 +3,14 @@ import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { NO_CREDENTIALS, SourceError } from '@/lib/sources/source-error';
 import type { MemberClient, MemberRequest, MemberResponse } from '@/lib/sources/transport/client';
 import type { Caller } from './caller';
-import { lapseFor } from './cluster-view';
+import { describeStatusFor } from './cluster-view';
 import { subjectIn } from './person';
 
 /** The request never left, so it cannot have had an effect. */
 export class NotSentError extends SourceError {}
 
 /**
- * The one way by which a request leaves for a member on someone's behalf. A person is impersonated,
+ * The one way by which a request leaves for a member on someone's behalf. A user is impersonated,
  * so the cluster decides, and its audit log names them. `client` is for connections of one's own.
  */
 export async function requestAs(
@@ -21,9 +21,9 @@ export async function requestAs(
 ): Promise<MemberResponse> {
   if (config.store) throw new NotSentError('forbidden', `the cluster ${NO_API_SERVER}`);
   if (!client) {
-    throw new NotSentError('unreachable', `the cluster is ${lapseFor(caller, status)}`);
+    throw new NotSentError('unreachable', `the cluster is ${describeStatusFor(caller, status)}`);
   }
-  const as = caller.person && subjectIn(config, caller.person);
+  const as = caller.user && subjectIn(config, caller.user);
   return client.request({ ...request, as }).catch((error: unknown) => {
     const isOwn = error instanceof SourceError && error.reason === 'unauthorized';
     throw isOwn && !caller.isAdmin

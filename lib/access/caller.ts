@@ -1,23 +1,23 @@
 import { ApiError } from '@/lib/api/errors';
-import type { Person } from './person';
-import { EVERYTHING, type Rights } from './scope';
+import type { User } from './person';
+import { EVERYTHING, type Permissions } from './scope';
 
 /** Who is asking. */
 export interface Caller {
-  /** Tells people apart, for what they keep and for their limits. */
+  /** Tells users apart, for what they keep and for their limits. */
   id: string;
   /** Undefined for the one operator, who acts with the kubeconfig's own credentials. */
-  person?: Person;
+  user?: User;
   /** May change Fleetglass itself. It gives no right in any cluster that has an API server. */
   isAdmin: boolean;
-  rights: Rights;
+  permissions: Permissions;
   /** Whether the sign-in behind this request has expired or was revoked since. */
   hasEnded?(): boolean;
   /** The personal credential that the request came with. */
   credential?: string;
 }
 
-export const OPERATOR: Caller = { id: 'operator', isAdmin: true, rights: EVERYTHING };
+export const OPERATOR: Caller = { id: 'operator', isAdmin: true, permissions: EVERYTHING };
 
 export function demandAdmin({ isAdmin }: Caller): void {
   if (!isAdmin) throw new ApiError('forbidden', 'This is for the admins of Fleetglass.');

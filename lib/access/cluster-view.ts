@@ -29,7 +29,7 @@ export function kindsKnownTo(caller: Caller, fleet: Fleet): KindInfo[] {
 }
 
 /** Why a cluster cannot be asked, as in "stale: connection refused". Only admins get the cause. */
-export function lapseFor({ isAdmin }: Caller, { state, message }: Status): string {
+export function describeStatusFor({ isAdmin }: Caller, { state, message }: Status): string {
   // A pause has no cause to add.
   return isAdmin && state !== 'paused' ? `${state}: ${message}` : state;
 }

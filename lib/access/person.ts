@@ -2,7 +2,7 @@ import { ApiError } from '@/lib/api/errors';
 import type { ClusterConfig, Subject } from '@/lib/sources/cluster-config';
 
 /** Someone as their sign-in names them, before any cluster's prefixes. */
-export interface Person {
+export interface User {
   name: string;
   groups: string[];
 }
@@ -15,15 +15,15 @@ export function isReserved(name: string): boolean {
 }
 
 /** Throws for names that must not be passed to a cluster. */
-export function personOf(name: string, groups: string[]): Person {
+export function userOf(name: string, groups: string[]): User {
   // A header's value is trimmed on its way, so it is the trimmed name that a cluster would see.
-  const person = {
+  const user = {
     name: name.trim(),
     groups: [...new Set(groups.map((group) => group.trim()))].filter(Boolean).sort(),
   };
-  const problem = [person.name, ...person.groups].map(problemOf).find(Boolean);
+  const problem = [user.name, ...user.groups].map(problemOf).find(Boolean);
   if (problem) throw new ApiError('forbidden', `This sign-in is refused: ${problem}.`);
-  if (person.groups.length <= MOST_GROUPS) return person;
+  if (user.groups.length <= MOST_GROUPS) return user;
   throw new ApiError('forbidden', `This sign-in is over the limit of ${MOST_GROUPS} groups.`);
 }
 
@@ -36,8 +36,8 @@ function problemOf(name: string): string | undefined {
     : undefined;
 }
 
-/** The person as one cluster knows them. */
-export function subjectIn({ prefixes }: ClusterConfig, { name, groups }: Person): Subject {
+/** The user as one cluster knows them. */
+export function subjectIn({ prefixes }: ClusterConfig, { name, groups }: User): Subject {
   return {
     user: (prefixes?.user ?? '') + name,
     groups: groups.map((group) => (prefixes?.group ?? '') + group),

@@ -8,15 +8,15 @@ const CHECK_MS = 2000;
  * An API server authorizes a stream once, as it opens. This goes on asking until the signal aborts,
  * and calls `onLoss` for each answer that no longer allows it.
  */
-export function followRight(
-  { person, rights }: Caller,
+export function followPermission(
+  { user, permissions }: Caller,
   { cluster, ...attempt }: Attempt & { cluster: string },
   onLoss: (decision: Decision) => void,
   signal: AbortSignal,
 ): void {
-  if (!person) return;
+  if (!user) return;
   repeat(CHECK_MS, signal, () => {
-    void rights.check(cluster, attempt).then((decision) => {
+    void permissions.check(cluster, attempt).then((decision) => {
       if (!decision.isAllowed && !signal.aborted) onLoss(decision);
     });
   });

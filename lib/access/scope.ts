@@ -8,7 +8,7 @@ export interface Scope {
   readonly key: string;
   /** Undefined where nothing is allowed. A cluster-scoped object needs `all`. */
   namespacesIn(cluster: string): 'all' | ReadonlySet<string> | undefined;
-  /** The coverage as this caller may see it: it says what their rights cut, and names nothing cut. */
+  /** The coverage as this caller may see it: it says what their permissions cut, and names nothing cut. */
   qualify(coverage: Coverage): Coverage;
 }
 
@@ -28,8 +28,8 @@ export interface Within {
 }
 
 /** What a caller may do, as each cluster decides it. */
-export interface Rights {
-  /** Rights with equal keys allow the same. */
+export interface Permissions {
+  /** Permissions with equal keys allow the same. */
   readonly key: string;
   /** By the kind's id. It does not wait: what is undecided is left out, and is being reviewed. */
   of(kind: string, within?: Within): Scope;
@@ -38,8 +38,8 @@ export interface Rights {
   check(cluster: string, attempt: Attempt): Promise<Decision>;
 }
 
-/** The rights of the one operator, who has the kubeconfig's. */
-export const EVERYTHING: Scope & Rights = {
+/** The permissions of the one operator, who has the kubeconfig's. */
+export const EVERYTHING: Scope & Permissions = {
   key: 'all',
   namespacesIn: () => 'all',
   qualify: (coverage) => coverage,
@@ -54,8 +54,12 @@ export function allows(scope: Scope, cluster: string, namespace: string): boolea
 }
 
 /** Throws unless the cluster allows it. The error is the same whether or not the object exists. */
-export async function demand(rights: Rights, cluster: string, attempt: Attempt): Promise<void> {
-  const { isAllowed, failure } = await rights.check(cluster, attempt);
+export async function demand(
+  permissions: Permissions,
+  cluster: string,
+  attempt: Attempt,
+): Promise<void> {
+  const { isAllowed, failure } = await permissions.check(cluster, attempt);
   if (isAllowed) return;
   if (failure) throw new ApiError('unavailable', `In "${cluster}", ${UNCHECKED}: ${failure}.`);
   const { verb, kind, subresource, namespace } = attempt;

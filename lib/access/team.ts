@@ -4,10 +4,10 @@ import type { Contact } from '@/lib/fleet/member';
 import { repeat } from '@/lib/sources/lifetime';
 import { reviewAccess } from '@/lib/sources/member/access-review';
 import type { Caller } from './caller';
-import type { Person } from './person';
+import type { User } from './person';
 import { Bindings } from './rights/bindings';
-import { followOwnRights } from './rights/own-rights';
-import { PersonalRights, type RightsContext } from './rights/personal-rights';
+import { followOwnPermissions } from './rights/own-rights';
+import { UserPermissions, type PermissionsContext } from './rights/personal-rights';
 import { DECISION_MS, Reviewer } from './rights/reviewer';
 
 export interface TeamOptions {
@@ -22,14 +22,14 @@ export interface TeamOptions {
 const FOLLOW_MS = 100;
 const MOST_REMEMBERED = 5000;
 
-/** The people who share one server, each with the rights that the clusters give them. */
+/** The users who share one server, each with the permissions that the clusters give them. */
 export class Team {
   /** How many reviews have been sent to each cluster. */
   readonly reviews = new Map<string, number>();
-  private readonly context: RightsContext;
+  private readonly context: PermissionsContext;
   private readonly reviewers = new WeakMap<Contact, Reviewer>();
   private readonly callers = new Map<string, Caller>();
-  private readonly leases = new Map<string, () => void>();
+  private readonly pins = new Map<string, () => void>();
   private readonly warnings = new WeakMap<Contact, string[]>();
 
   constructor(private readonly options: TeamOptions) {
@@ -41,15 +41,14 @@ export class Team {
     repeat(FOLLOW_MS, signal, () => this.followMembers());
   }
 
-  /** `person` has come from `personOf`. */
-  callerFor(person: Person): Caller {
+  /** `user` has come from `userOf`. */
+  callerFor(user: User): Caller {
     const { users, groups } = this.options.admins;
-    const key = JSON.stringify(person);
-    const isAdmin =
-      users.includes(person.name) || groups.some((one) => person.groups.includes(one));
+    const key = JSON.stringify(user);
+    const isAdmin = users.includes(user.name) || groups.some((one) => user.groups.includes(one));
     const caller = this.callers.get(key) ?? {
-      ...{ person, isAdmin, id: `user:${person.name}` },
-      rights: new PersonalRights(person, this.context, isAdmin),
+      ...{ user, isAdmin, id: `user:${user.name}` },
+      permissions: new UserPermissions(user, this.context, isAdmin),
     };
     this.callers.delete(key);
     this.callers.set(key, caller);
@@ -82,20 +81,20 @@ export class Team {
 
   private followMembers(): void {
     const { fleet } = this.options;
-    for (const [cluster, release] of this.leases) {
+    for (const [cluster, release] of this.pins) {
       if (fleet.members.has(cluster)) continue;
       release();
-      this.leases.delete(cluster);
+      this.pins.delete(cluster);
     }
     for (const [cluster, { contact, config }] of fleet.members) {
       if (config.store) continue;
-      if (!this.leases.has(cluster)) {
-        this.leases.set(cluster, fleet.lease({ cluster, kind: ROLE_BINDINGS }));
+      if (!this.pins.has(cluster)) {
+        this.pins.set(cluster, fleet.pin({ cluster, kind: ROLE_BINDINGS }));
       }
       if (!contact?.client || this.warnings.has(contact)) continue;
       this.warnings.set(contact, []);
       const report = (warnings: string[]): void => void this.warnings.set(contact, warnings);
-      void followOwnRights(contact.client, report, contact.signal);
+      void followOwnPermissions(contact.client, report, contact.signal);
     }
   }
 }

@@ -8,8 +8,8 @@ import { AuditRecords } from '@/lib/database/audit-records';
 import { openDatabase } from '@/lib/database/database';
 import { Audit } from './audit';
 
-const ADMIN = { id: 'ann', isAdmin: true, rights: EVERYTHING };
-const GUEST = { id: 'bob', isAdmin: false, rights: EVERYTHING };
+const ADMIN = { id: 'ann', isAdmin: true, permissions: EVERYTHING };
+const GUEST = { id: 'bob', isAdmin: false, permissions: EVERYTHING };
 const KINDS = [{ id: 'networkpolicies.networking.k8s.io', kind: 'NetworkPolicy' }];
 const deed = (action, name, cluster = 'east') => ({
   via: 'api',

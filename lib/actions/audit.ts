@@ -81,6 +81,6 @@ export class Audit {
   }
 }
 
-function userOf({ id, person }: Caller): string {
-  return person?.name ?? id;
+function userOf({ id, user }: Caller): string {
+  return user?.name ?? id;
 }

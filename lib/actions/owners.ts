@@ -15,7 +15,7 @@ import { sentenceOf } from './refusals';
 const AUTOSCALERS = 'horizontalpodautoscalers.autoscaling';
 
 /** How long a link may wait for its kind to be listed. The warning is given without it. */
-const LINK_PATIENCE_SECONDS = 2;
+const LINK_TIMEOUT_SECONDS = 2;
 
 const groupOf = (apiVersion = ''): string => apiVersion.split('/').at(-2) ?? '';
 
@@ -95,7 +95,7 @@ export class Owners {
       const request = {
         ...{ kind, labelSelector, cluster: clusters, namespace: namespace || [], limit: 1000 },
         fieldSelector: name && `metadata.name=${escapeFieldValue(name)}`,
-        wait: LINK_PATIENCE_SECONDS,
+        wait: LINK_TIMEOUT_SECONDS,
       };
       const parsed = rowsRequest.safeParse(request).data;
       // Anyone can write anything in an annotation, so it may not make a selector.

@@ -4,16 +4,16 @@ import { sharedId } from '@/lib/kube/share';
 import { sumOf } from '@/lib/query/split/gathered';
 import { readPage } from '@/lib/query/split/paging';
 import { newestFirst, type Run, type Span } from '@/lib/query/split/runs';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import type { Audit } from './audit';
 
 /** One audit log from those of all replicas. */
 export function auditReader(
   audit: Audit,
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
 ): Reader<AuditRequest, AuditLog> {
-  const gather = splitter.read(
+  const gather = shards.read(
     'audit',
     ({ span, ...request }: AuditRequest & { span: Span }, caller) => {
       const found = audit.read(
@@ -21,17 +21,17 @@ export function auditReader(
         caller,
         fleet.directory.served,
       );
-      const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, splitter.share) }));
+      const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, shards.share) }));
       const keys = items.map(({ at, id }): [number, number] => [Date.parse(at), id]);
       return { run: newestFirst(span, found.total, keys, span.samples ? [] : items) };
     },
   );
   return async (request, caller) => {
-    const { items, gathered } = await readPage<AuditEntry, { run: Run<AuditEntry> }>(
-      splitter.share,
+    const { items, results } = await readPage<AuditEntry, { run: Run<AuditEntry> }>(
+      shards.share,
       (spans) => gather((shard) => ({ ...request, span: spans(shard) }), caller),
       request,
     );
-    return { items, total: sumOf(gathered.parts, ({ run }) => run.total), shards: gathered.shards };
+    return { items, total: sumOf(results.parts, ({ run }) => run.total), shards: results.shards };
   };
 }

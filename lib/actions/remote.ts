@@ -1,5 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
-import { lapseFor } from '@/lib/access/cluster-view';
+import { describeStatusFor } from '@/lib/access/cluster-view';
 import type { Member } from '@/lib/fleet/member';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { applyMergePatch } from '@/lib/kube/merge-patch';
@@ -45,7 +45,7 @@ export interface Write {
   holdsSecret?: boolean;
 }
 
-/** One cluster's objects, live and exact, as one person may use them. */
+/** One cluster's objects, live and exact, as one user may use them. */
 export class Remote {
   constructor(
     private readonly caller: Caller,
@@ -118,7 +118,7 @@ export class Remote {
     if (served) return served;
     throw catalog
       ? new NotSentError('server', `the cluster does not serve ${kind}`)
-      : new NotSentError('unreachable', `the cluster is ${lapseFor(this.caller, status)}`);
+      : new NotSentError('unreachable', `the cluster is ${describeStatusFor(this.caller, status)}`);
   }
 
   private async call(

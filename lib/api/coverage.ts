@@ -24,7 +24,7 @@ export interface ClusterCoverage {
   unselectedKinds?: string[];
   /** It is `stale` because it is polled, and `since` is the time of its last list. */
   polled?: true;
-  /** It is `forbidden` or `partial` by the caller's own rights. */
+  /** It is `forbidden` or `partial` by the caller's own permissions. */
   cutByRights?: true;
 }
 
@@ -81,9 +81,9 @@ export function hasSkips({ state, message }: ClusterCoverage): boolean {
   return state === 'partial' && message.includes(SKIPPED);
 }
 
-export const UNCHECKED = 'rights cannot be checked';
+export const UNCHECKED = 'permissions cannot be checked';
 
-/** The cluster gave no answer about the caller's rights, so nothing of it is shown. */
+/** The cluster gave no answer about the caller's permissions, so nothing of it is shown. */
 export function isUnchecked({ message }: ClusterCoverage): boolean {
   return message.startsWith(UNCHECKED);
 }

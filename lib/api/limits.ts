@@ -17,7 +17,7 @@ export const LIMITS = {
   queryValues: 100,
   windowRows: 1000,
   subscriptionsPerStream: 64,
-  streamsPerPerson: 1000,
+  streamsPerUser: 1000,
   objectBytes: 16 * MIB,
   scriptBytes: 256 * KIB,
   callMilliseconds: 1000,
@@ -25,7 +25,7 @@ export const LIMITS = {
   sortKeys: 8,
   labelColumns: 32,
   savedViews: 200,
-  credentialsPerPerson: 100,
+  credentialsPerUser: 100,
   mutes: 500,
   searchRows: 50_000,
 } as const;

@@ -23,7 +23,7 @@ export interface SavedView {
   name: string;
   /** With its query string. */
   path: string;
-  /** Everyone who signs in is offered it. Each sees it with their own rights. */
+  /** Everyone who signs in is offered it. Each sees it with their own permissions. */
   shared?: boolean;
   /** Who shares it, if that is someone else. */
   owner?: string;

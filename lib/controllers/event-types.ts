@@ -1,5 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
-import { allows, type Rights, type Scope, type Within } from '@/lib/access/scope';
+import { allows, type Permissions, type Scope, type Within } from '@/lib/access/scope';
 import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
 import type { CatalogueEntry, EventCatalogue } from '@/lib/api/event-types';
 import type { EventTypeInfo, EventTypeList } from '@/lib/api/event-types';
@@ -7,7 +7,7 @@ import type { EventTypesRequest } from '@/lib/api/requests';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { compareText } from '@/lib/kube/text';
 import { combineCoverage } from '@/lib/query/combined-coverage';
-import type { Gather, Splitter } from '@/lib/query/split/splitter';
+import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
 import type { DerivedEventType } from './definition';
 import { eventSource } from './definitions/event-source';
 import type { ControllerHost } from './host/host';
@@ -23,10 +23,10 @@ export class EventTypes {
   constructor(
     private readonly fleet: Fleet,
     private readonly host: ControllerHost,
-    splitter: Splitter,
+    shards: ScatterGather,
   ) {
-    this.gather = splitter.read('event-types', (request, { rights }) =>
-      this.partOf(request, rights),
+    this.gather = shards.read('event-types', (request, { permissions }) =>
+      this.partOf(request, permissions),
     );
   }
 
@@ -74,8 +74,8 @@ export class EventTypes {
   }
 
   private async select(request: EventTypesRequest, caller: Caller): Promise<Selection> {
-    const gathered = await this.gather(request, caller);
-    const found = gathered.parts
+    const results = await this.gather(request, caller);
+    const found = results.parts
       .flatMap((part) => part.found)
       .sort(
         (a, b) =>
@@ -85,16 +85,19 @@ export class EventTypes {
           compareText(a.emitter.name, b.emitter.name) ||
           compareText(a.name, b.name),
       );
-    return { found, coverage: gathered.cover((part) => part.coverage) };
+    return { found, coverage: results.cover((part) => part.coverage) };
   }
 
-  private partOf({ cluster: named, namespace }: EventTypesRequest, rights: Rights): Selection {
+  private partOf(
+    { cluster: named, namespace }: EventTypesRequest,
+    permissions: Permissions,
+  ): Selection {
     for (const name of named) this.fleet.member(name);
     const clusters = [...this.fleet.members.keys()].filter(
       (name) => named.length === 0 || named.includes(name),
     );
     const chosen = new Set(clusters);
-    const scopes = this.scopesOf(rights, { clusters, namespaces: namespace });
+    const scopes = this.scopesOf(permissions, { clusters, namespaces: namespace });
     const found: Found[] = [];
     for (const [cluster, type] of this.host.publications.all()) {
       const isAsked = namespace.length === 0 || namespace.includes(type.namespace);
@@ -110,10 +113,10 @@ export class EventTypes {
   }
 
   /** An event type may be seen by whoever may list its source. */
-  scopesOf(rights: Rights, within?: Within): Map<string, Scope> {
+  scopesOf(permissions: Permissions, within?: Within): Map<string, Scope> {
     const own = this.host.instances.filter(({ controller }) => controller === eventSource.name);
     return new Map(
-      [...new Set(own.map(({ crd }) => crd))].map((id) => [id, rights.of(id, within)]),
+      [...new Set(own.map(({ crd }) => crd))].map((id) => [id, permissions.of(id, within)]),
     );
   }
 

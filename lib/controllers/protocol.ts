@@ -5,20 +5,20 @@ import type { ServedResource } from '@/lib/kube/reference';
 import type { ControllerSettings, CrdOutline, DerivedEventType, ObjectKey } from './definition';
 
 /** Keeps one kind cached from one cluster for as long as it is open. */
-export interface LeaseSpec {
+export interface PinSpec {
   cluster: string;
   kind: string;
-  /** The version to read at. Without one, the lease takes any and gets no keys. */
+  /** The version to read at. Without one, the pin takes any and gets no keys. */
   version?: string;
   /** Changes are told by the name in this label, instead of the object's own. */
   ownerLabel?: string;
 }
 
-export type LeaseStatus = Omit<ClusterCoverage, 'name'>;
+export type PinStatus = Omit<ClusterCoverage, 'name'>;
 
-export interface LeaseUpdate {
-  lease: number;
-  status?: LeaseStatus;
+export interface PinUpdate {
+  pin: number;
+  status?: PinStatus;
   keys: ObjectKey[];
   /** The keys are all that there are, and any other may have gone unannounced. */
   isSnapshot: boolean;
@@ -30,7 +30,7 @@ export interface InstanceReport extends ControllerInfo {
   /** This run has reconciled every key once, so what an earlier one published can go. */
   isSettled: boolean;
   /** How current the objects are that it reads. */
-  source: LeaseStatus | undefined;
+  source: PinStatus | undefined;
 }
 
 export type Write =
@@ -49,21 +49,21 @@ export interface RegistryCalls {
   /** All CRDs of each of these clusters. One that has left the fleet has none. */
   setCrds(clusters: [cluster: string, crds: CrdOutline[]][], serial: number): void;
   /** The next is sent only when this has been answered. */
-  update(updates: LeaseUpdate[]): void;
+  update(updates: PinUpdate[]): void;
   restart(instance: InstanceName): void;
 }
 
 /** What the registry's thread can ask of the main thread. Objects travel as JSON text. */
 export interface HostCalls {
   getCrd(cluster: string, name: string): string | undefined;
-  openLease(lease: number, spec: LeaseSpec): void;
-  closeLease(lease: number): void;
+  openPin(pin: number, spec: PinSpec): void;
+  closePin(pin: number): void;
   /** Tries a refused list again now. */
-  retryLease(lease: number): void;
-  get(lease: number, key: ObjectKey): string | undefined;
+  retryPin(pin: number): void;
+  get(pin: number, key: ObjectKey): string | undefined;
   /** Undefined if the owner's namespace is not among those that are cached. */
-  listOwned(lease: number, owner: ObjectKey): string[] | undefined;
-  write(lease: number, served: ServedResource, write: Write): WriteFailure | undefined;
+  listOwned(pin: number, owner: ObjectKey): string[] | undefined;
+  write(pin: number, served: ServedResource, write: Write): WriteFailure | undefined;
   publish(instance: InstanceName, run: string, key: ObjectKey, types: DerivedEventType[]): void;
   /** Every instance that there is, given the CRDs up to the call with this serial. */
   report(instances: InstanceReport[], serial: number): void;

@@ -1,10 +1,10 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { ControllerInfo, ControllerList, InstanceName } from '@/lib/api/controllers';
 import { coverageOf, isCurrent, type Coverage } from '@/lib/api/coverage';
 import { CRDS } from '@/lib/fleet/default-kinds';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { compareText } from '@/lib/kube/text';
-import { groupBy, sumOf, type Gathered } from '@/lib/query/split/gathered';
+import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
 import { CONTROLLERS } from './definitions';
 import type { ControllerHost } from './host/host';
 import { instanceId } from './protocol';
@@ -12,11 +12,11 @@ import { instanceId } from './protocol';
 export function reportControllers(
   fleet: Fleet,
   host: ControllerHost,
-  rights: Rights,
+  permissions: Permissions,
 ): ControllerList {
   // An instance's figures and errors are about every object of its kind in its cluster.
   const isOpen = ({ cluster, crd }: InstanceName): boolean =>
-    rights.of(crd, { clusters: [cluster] }).namespacesIn(cluster) === 'all';
+    permissions.of(crd, { clusters: [cluster] }).namespacesIn(cluster) === 'all';
   const items = host.instances
     .filter(isOpen)
     .map(({ run, isSettled, source, ...info }) => info)
@@ -24,14 +24,14 @@ export function reportControllers(
   return {
     items,
     definitions: CONTROLLERS.map(({ name, description }) => ({ name, description })),
-    coverage: rights.of(CRDS).qualify(crdCoverage(fleet, host, [...fleet.members.keys()])),
+    coverage: permissions.of(CRDS).qualify(crdCoverage(fleet, host, [...fleet.members.keys()])),
     workerRestarts: host.workerRestarts,
   };
 }
 
 /** An instance runs in each shard, on that shard's objects. It is as well as the worst of them. */
-export function mergeControllers(gathered: Gathered<ControllerList>): ControllerList {
-  const { own, parts } = gathered;
+export function mergeControllers(results: ShardResults<ControllerList>): ControllerList {
+  const { own, parts } = results;
   const items = groupBy(
     parts.flatMap((part) => part.items),
     instanceId,
@@ -51,7 +51,7 @@ export function mergeControllers(gathered: Gathered<ControllerList>): Controller
   return {
     items: items.sort(compareNames),
     definitions: own.definitions,
-    coverage: gathered.cover((part) => part.coverage),
+    coverage: results.cover((part) => part.coverage),
     workerRestarts: sumOf(parts, (part) => part.workerRestarts),
   };
 }

@@ -56,7 +56,7 @@ export class AuditRecords {
       .run(outcome, message, detail, id);
   }
 
-  /** With `user`, only that person's entries. */
+  /** With `user`, only that user's entries. */
   find(request: AuditRequest, kinds: KindName[], user?: string): AuditLog {
     const conditions = [request.type ? OF_TYPE[request.type] : 'true'];
     const values: string[] = [];

@@ -6,7 +6,7 @@ import { causeOf } from './trouble';
 const OUR_FILES = /^(fleetglass\.(db|lock)|history\.db|replaced-|demo$)/;
 
 /** Long enough for a predecessor that has been told to end. */
-const LOCK_PATIENCE_MS = 2000;
+const LOCK_TIMEOUT_MS = 2000;
 
 /** Makes the folder and the file as needed, for their user alone. Returns the file's path. */
 export function privateFile(folder: string, name: string): string {
@@ -30,7 +30,7 @@ export function lockFolder(folder: string): () => void {
   try {
     const held = (lock = new Libsql(privateFile(folder, 'fleetglass.lock')));
     held.exec(
-      `PRAGMA busy_timeout = ${LOCK_PATIENCE_MS}; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE`,
+      `PRAGMA busy_timeout = ${LOCK_TIMEOUT_MS}; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE`,
     );
     return () => void held.close();
   } catch (error) {

@@ -1,7 +1,7 @@
 import type { Database } from './database';
 import { SavedChanges } from './saved-changes';
 
-/** Small things that a person keeps by name. A write is on disk when its call returns. */
+/** Small things that a user keeps by name. A write is on disk when its call returns. */
 export class SavedItems<Item> {
   constructor(
     private readonly database: Database,

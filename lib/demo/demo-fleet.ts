@@ -85,9 +85,9 @@ export async function startDemoFleet(
     if (animate) {
       const isWatched = () =>
         worlds.every(({ site }) => site.cluster.openWatches('deployments.apps') > 0);
-      let patience = options.awaitsWatch ? LONGEST_WAIT_SECONDS : 0;
+      let timeout = options.awaitsWatch ? LONGEST_WAIT_SECONDS : 0;
       const timer = setInterval(() => {
-        if (second > 0 || isWatched() || patience-- <= 0) tick();
+        if (second > 0 || isWatched() || timeout-- <= 0) tick();
       }, SECOND);
       running.signal.addEventListener('abort', () => clearInterval(timer));
     }

@@ -22,7 +22,7 @@ export type Finding = { config: ClusterConfig } & (
       lacks: Lack[];
       /** One need for each kind that the cluster does not serve. */
       unserved: Need[];
-      /** Why rights could not be checked. */
+      /** Why permissions could not be checked. */
       doubt: string | undefined;
     }
 );

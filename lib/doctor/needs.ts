@@ -30,7 +30,7 @@ export interface Plans {
 }
 
 const WITHOUT_LIST: Record<string, string> = {
-  [NAMESPACES]: 'so namespaces must be named with --namespace wherever rights are limited',
+  [NAMESPACES]: 'so namespaces must be named with --namespace wherever permissions are limited',
   [CRDS]: 'so custom kinds lack their columns, and no controller starts',
 };
 
@@ -88,7 +88,7 @@ export function needsIn(cluster: string, plans: Plans): Need[] {
       otherwise: 'so --hub cannot keep them here',
     })),
   );
-  // In a team, logs and writes go with each person's own rights.
+  // In a team, logs and writes go with each user's own permissions.
   const own = isForTeam
     ? TEAM_NEEDS.map((need) => ({ ...need, isVital: need.verb === 'create' }))
     : [LOGS, ...(isReadOnly ? [] : ACTIONS)];

@@ -55,7 +55,10 @@ function linesOf(finding: Extract<Finding, { lacks: Lack[] }>): [string, string]
   if (
     lacks.some(({ need, allowedIn }) => need.isVital && need.isNamespaced && allowedIn.length === 0)
   ) {
-    lines.push(['To do', 'If your rights are in other namespaces, name them with --namespace.']);
+    lines.push([
+      'To do',
+      'If your permissions are in other namespaces, name them with --namespace.',
+    ]);
   }
   lines.push(['To do', `For all of it, have an admin of ${config.name} run:`]);
   return [

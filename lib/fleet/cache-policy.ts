@@ -3,7 +3,7 @@ import type { RegistrySpec } from '@/lib/api/registries';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import type { Catalog } from '@/lib/sources/catalog';
 import { CRDS, NAMESPACES } from './default-kinds';
-import type { LeaseBook } from './lease-book';
+import type { Pins } from './lease-book';
 import type { Member } from './member';
 import { Union, type Extent } from './registries/union';
 
@@ -23,17 +23,17 @@ export class CachePolicy {
   constructor(
     /** Those in force. With none, nothing is limited. */
     readonly registries: readonly RegistrySpec[] | 'pending',
-    private readonly leases: LeaseBook,
+    private readonly pins: Pins,
   ) {}
 
   with(registries: CachePolicy['registries']): CachePolicy {
-    return new CachePolicy(registries, this.leases);
+    return new CachePolicy(registries, this.pins);
   }
 
   extentOf(info: Kind, member: Member): Extent | 'pending' {
     const { id } = info;
     // Other kinds are cached by what the first two say.
-    if (id === CRDS || id === NAMESPACES || this.leases.has(member.name, id)) return 'all';
+    if (id === CRDS || id === NAMESPACES || this.pins.has(member.name, id)) return 'all';
     if (this.registries === 'pending') return 'pending';
     if (this.registries.length === 0) return 'all';
     return this.workOut(member).union.extentOf(member.catalog?.resources.get(id) ?? info);
@@ -51,7 +51,7 @@ export class CachePolicy {
 
   /** Whether a kind is cached from this cluster though nobody looks. */
   keeps(id: string, member: Member): boolean {
-    return this.leases.has(member.name, id) || this.selectedIn(member).has(id);
+    return this.pins.has(member.name, id) || this.selectedIn(member).has(id);
   }
 
   private workOut({ config, catalog }: Member): Worked {

@@ -5,10 +5,10 @@ import type { Fleet } from './fleet';
 /** What is cached, for each kind and cluster. It takes one pass over every table. */
 export function reportCache(fleet: Fleet): CacheEntry[] {
   return [...fleet.kinds.values()].flatMap((kind) => {
-    const { info, store, placements } = kind;
+    const { info, store, informerSets } = kind;
     const shares = store.sharesByCluster();
     const counted = kind.holdsOthers ? ownedByCluster(kind) : undefined;
-    const selected = [...placements].filter(
+    const selected = [...informerSets].filter(
       ([, { status, isElsewhere }]) =>
         !isElsewhere && !(status.unselected && status.state === 'uncached'),
     );

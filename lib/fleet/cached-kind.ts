@@ -6,7 +6,7 @@ import { childController } from '@/lib/sources/lifetime';
 import { KindStore } from '@/lib/storage/kind-store';
 import type { ClusterFacts } from './cluster-facts';
 import { mergeSchemas, type AddedColumn, type KindSchema } from './kind-schema';
-import { Placement } from './placement';
+import { InformerSet } from './placement';
 import type { Extent } from './registries/union';
 import { newStatus } from './status';
 import type { Timings } from './timings';
@@ -19,7 +19,7 @@ export interface KindContext {
   noticeSleep(): void;
   /** Whether every replica keeps all of a kind, though each counts only its share. */
   isKeptWhole(kind: string): boolean;
-  /** Something about this cluster changed, so its placements should be reconciled. */
+  /** Something about this cluster changed, so its informer sets should be reconciled. */
   invalidate(cluster: string): void;
 }
 
@@ -31,10 +31,10 @@ export interface KindJudge {
   qualify(coverage: Coverage): Coverage;
 }
 
-/** One kind across the fleet: one store, and a placement for each cluster that it is cached from. */
+/** One kind across the fleet: one store, and an informer set for each cluster that it is cached from. */
 export class CachedKind {
   readonly store = new KindStore();
-  readonly placements = new Map<string, Placement>();
+  readonly informerSets = new Map<string, InformerSet>();
   judge: KindJudge | undefined;
   private readonly lifetime: AbortController;
   private merged: { schema: KindSchema; inputs: unknown[] } | undefined;
@@ -71,12 +71,13 @@ export class CachedKind {
     return !this.holdsOthers || holdsObject(this.share, cluster, uid);
   }
 
-  /** The replica's share has changed. Its placements must be reconciled next. */
+  /** The replica's share has changed. Its informer sets must be reconciled next. */
   async reshare(before: Share): Promise<void> {
     const { share, store, signal } = this;
     if (this.context.isKeptWhole(this.info.id)) return;
     if (share.by === 'uid') {
-      for (const placement of this.placements.values()) placement.reshare(!isWithin(share, before));
+      for (const informerSet of this.informerSets.values())
+        informerSet.reshare(!isWithin(share, before));
     }
     this.sweeps++;
     await store.retain((cluster, uid) => holdsObject(this.share, cluster, uid), signal);
@@ -85,8 +86,8 @@ export class CachedKind {
 
   /** The same object for as long as the columns cannot have changed. */
   get schema(): KindSchema {
-    const names = [...this.placements.keys()].sort();
-    const plans = names.flatMap((name) => this.placements.get(name)?.plan ?? []);
+    const names = [...this.informerSets.keys()].sort();
+    const plans = names.flatMap((name) => this.informerSets.get(name)?.plan ?? []);
     const added = this.judge?.columns;
     const [inputs, known] = [[added, ...plans], this.merged?.inputs];
     if (known?.length !== inputs.length || inputs.some((one, index) => one !== known[index])) {
@@ -102,42 +103,42 @@ export class CachedKind {
 
   /** Some cluster may be about to add columns. */
   get isSchemaPending(): boolean {
-    return [...this.placements.values()].some(({ plan, isSettling }) => !plan && isSettling);
+    return [...this.informerSets.values()].some(({ plan, isSettling }) => !plan && isSettling);
   }
 
   /** Keeps it cached from this cluster, and returns whether it was not before. */
   want(cluster: string): boolean {
-    const existing = this.placements.get(cluster);
+    const existing = this.informerSets.get(cluster);
     (existing ?? this.place(cluster)).lastWantedAt = Date.now();
     return !existing;
   }
 
   /** A request has asked for it lately. */
   isWantedIn(cluster: string): boolean {
-    const lastWantedAt = this.placements.get(cluster)?.lastWantedAt ?? 0;
+    const lastWantedAt = this.informerSets.get(cluster)?.lastWantedAt ?? 0;
     return Date.now() - lastWantedAt <= this.context.timings.idleMs;
   }
 
   /** Starts it in a cluster where it is not cached yet. */
-  place(cluster: string): Placement {
+  place(cluster: string): InformerSet {
     const { ingest, timings, facts, invalidate } = this.context;
     const { store, lifetime } = this;
     const onChange = (): void => invalidate(cluster);
     const share = (): Share => (this.context.isKeptWhole(this.info.id) ? WHOLE : this.share);
     const context = { store, ingest, timings, signal: lifetime.signal, share, onChange };
-    const placement = new Placement(this.info, cluster, context, facts);
-    this.placements.set(cluster, placement);
-    return placement;
+    const informerSet = new InformerSet(this.info, cluster, context, facts);
+    this.informerSets.set(cluster, informerSet);
+    return informerSet;
   }
 
   release(cluster: string): void {
-    this.placements.get(cluster)?.discard();
-    this.placements.delete(cluster);
+    this.informerSets.get(cluster)?.discard();
+    this.informerSets.delete(cluster);
   }
 
   /** What the registries select in a cluster. Nothing is known to be left out before they load. */
   extentIn(cluster: string): Extent {
-    const extent = this.placements.get(cluster)?.extent ?? 'none';
+    const extent = this.informerSets.get(cluster)?.extent ?? 'none';
     return extent === 'pending' ? 'all' : extent;
   }
 
@@ -147,7 +148,7 @@ export class CachedKind {
     return coverageOf(
       clusters.map((name) => {
         const status =
-          this.placements.get(name)?.statusWithin(namespaces) ??
+          this.informerSets.get(name)?.statusWithin(namespaces) ??
           newStatus('uncached', 'not cached');
         return { name, ...status, ...(status.unselected && { unselectedKinds: [this.info.id] }) };
       }),

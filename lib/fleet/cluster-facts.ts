@@ -10,7 +10,7 @@ import { NO_SLOT } from '@/lib/storage/slot-index';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from './default-kinds';
 import type { Member } from './member';
 
-/** What a placement needs to know of the cluster's other kinds. `pending` means: ask again later. */
+/** What an informer set needs to know of the cluster's other kinds. `pending` means: ask again later. */
 export interface ClusterFacts {
   schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending';
   /** Whether the cluster has a CRD that serves this kind. */
@@ -24,7 +24,7 @@ const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));
 /** What is read of a cached kind. */
 interface KindView {
   store: KindStore;
-  placements: ReadonlyMap<string, { isSettling: boolean }>;
+  informerSets: ReadonlyMap<string, { isSettling: boolean }>;
 }
 
 interface KnownSchema {
@@ -44,9 +44,9 @@ export class CachedFacts implements ClusterFacts {
     const name = kindId(served);
     // A CRD's group has a dot in it.
     if (DEFAULT_IDS.has(name) || !served.group.includes('.')) return undefined;
-    const { store, placements } = this.kindOf(CRDS);
+    const { store, informerSets } = this.kindOf(CRDS);
     const slot = store.table.find({ cluster, namespace: '', name });
-    if (slot === NO_SLOT) return placements.get(cluster)?.isSettling ? 'pending' : undefined;
+    if (slot === NO_SLOT) return informerSets.get(cluster)?.isSettling ? 'pending' : undefined;
 
     const known = this.schemas.get(cluster) ?? new Map<string, KnownSchema>();
     this.schemas.set(cluster, known);
@@ -69,14 +69,14 @@ export class CachedFacts implements ClusterFacts {
   /** Whether a kind is not one of Kubernetes' own. Some CRDs have groups under k8s.io too. */
   isCustom({ id, group }: Pick<KindInfo, 'id' | 'group'>): boolean {
     if (!group.endsWith('.k8s.io')) return group.includes('.');
-    const { store, placements } = this.kindOf(CRDS);
-    return [...placements.keys()].some(
+    const { store, informerSets } = this.kindOf(CRDS);
+    return [...informerSets.keys()].some(
       (cluster) => store.table.find({ cluster, namespace: '', name: id }) !== NO_SLOT,
     );
   }
 
   namespacesOf({ name, config }: Member): { names: string[]; isPending: boolean } {
-    const { store, placements } = this.kindOf(NAMESPACES);
+    const { store, informerSets } = this.kindOf(NAMESPACES);
     let listed = this.namespaces.get(name);
     if (listed?.asOf !== store.log.latest) {
       const { table } = store;
@@ -90,7 +90,7 @@ export class CachedFacts implements ClusterFacts {
     const named = [...(config.namespaces ?? []), config.connection?.namespace ?? 'default'];
     return {
       names: [...new Set([...named, ...listed.names])].sort(),
-      isPending: placements.get(name)?.isSettling ?? false,
+      isPending: informerSets.get(name)?.isSettling ?? false,
     };
   }
 

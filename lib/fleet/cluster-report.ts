@@ -1,7 +1,7 @@
 import type { ClusterInfo } from '@/lib/api/fleet';
 import type { Fleet } from './fleet';
 import type { Member } from './member';
-import type { Placement } from './placement';
+import type { InformerSet } from './placement';
 import { isProtected } from './protection';
 import { listSome, type Status } from './status';
 import { twinFinder } from './twins';
@@ -12,9 +12,9 @@ export function reportClusters(fleet: Fleet): ClusterInfo[] {
   return [...fleet.members.values()].map((member) => {
     const { name, config, version, needsSignIn, prompt } = member;
     const twins = twinsOf(member);
-    const kinds = [...fleet.kinds.values()].flatMap(({ info, isDefault, placements }) => {
-      const placement = placements.get(name);
-      return placement ? [{ id: info.id, isDefault, placement }] : [];
+    const kinds = [...fleet.kinds.values()].flatMap(({ info, isDefault, informerSets }) => {
+      const informerSet = informerSets.get(name);
+      return informerSet ? [{ id: info.id, isDefault, informerSet }] : [];
     });
     const selected = fleet.policy.selectedIn(member);
     const status = statusOf(
@@ -41,7 +41,7 @@ export function reportClusters(fleet: Fleet): ClusterInfo[] {
 
 interface PlacedKind {
   id: string;
-  placement: Placement;
+  informerSet: InformerSet;
 }
 
 /**
@@ -52,16 +52,18 @@ function statusOf(member: Member, kinds: PlacedKind[]): Status {
   const { status } = member;
   if (!member.contact) return status;
   const inState = (...states: string[]): PlacedKind[] =>
-    kinds.filter(({ placement: { status: one } }) => states.includes(one.state) && !one.unselected);
+    kinds.filter(
+      ({ informerSet: { status: one } }) => states.includes(one.state) && !one.unselected,
+    );
   const names = (some: PlacedKind[]): string => listSome(some.map(({ id }) => id.split('.')[0]!));
 
-  const settling = kinds.filter(({ placement }) => placement.isSettling);
+  const settling = kinds.filter(({ informerSet }) => informerSet.isSettling);
   if (settling.length > 0)
     return { ...status, state: 'syncing', message: `listing ${names(settling)}` };
-  const isNarrowed = kinds.some(({ placement }) => placement.status.unselected);
+  const isNarrowed = kinds.some(({ informerSet }) => informerSet.status.unselected);
   if (inState('live', 'partial').length === 0 && !isNarrowed) {
     const [worst] = [...inState('stale'), ...inState('unreachable'), ...inState('forbidden')];
-    return worst?.placement.status ?? status;
+    return worst?.informerSet.status ?? status;
   }
   // Many roles leave out nodes or CRDs, but without its pods a cluster can hardly be seen.
   const noPods = inState('forbidden').filter(({ id }) => id === 'pods');
@@ -71,8 +73,8 @@ function statusOf(member: Member, kinds: PlacedKind[]): Status {
     ...noPods,
   ];
   if (lacking[0]) {
-    const { message, since } = lacking[0].placement.status;
-    const alike = lacking.filter(({ placement }) => placement.status.message === message);
+    const { message, since } = lacking[0].informerSet.status;
+    const alike = lacking.filter(({ informerSet }) => informerSet.status.message === message);
     return { state: 'partial', message: `${names(alike)}: ${message}`, since };
   }
   const forbidden = inState('forbidden');
@@ -81,16 +83,16 @@ function statusOf(member: Member, kinds: PlacedKind[]): Status {
 
 function warningsOf(member: Member, kinds: PlacedKind[]): string[] {
   const failing = kinds.filter(
-    ({ placement }) =>
-      !placement.isSettling &&
-      !placement.status.unselected &&
-      ['stale', 'unreachable', 'uncached'].includes(placement.status.state),
+    ({ informerSet }) =>
+      !informerSet.isSettling &&
+      !informerSet.status.unselected &&
+      ['stale', 'unreachable', 'uncached'].includes(informerSet.status.state),
   );
   return [
     ...(member.discoveryFailure ? [`Discovery fails: ${member.discoveryFailure}`] : []),
     ...[...(member.catalog?.failedGroups.values() ?? [])].map(
       (cause) => `Discovery fails for ${cause}`,
     ),
-    ...failing.map(({ id, placement }) => `${id}: ${placement.status.message}`),
+    ...failing.map(({ id, informerSet }) => `${id}: ${informerSet.status.message}`),
   ];
 }

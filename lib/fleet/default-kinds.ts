@@ -34,7 +34,7 @@ export const NAMESPACES = kindId(namespaces);
 export const CRDS = kindId(crds);
 export const ROLE_BINDINGS = 'rolebindings.rbac.authorization.k8s.io';
 
-/** What decides columns, feeds and rights. Every replica keeps all of these. */
+/** What decides columns, informers and permissions. Every replica keeps all of these. */
 export const KEPT_WHOLE = [NAMESPACES, CRDS, ROLE_BINDINGS];
 
 /**

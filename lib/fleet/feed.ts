@@ -1,5 +1,5 @@
-import type { FeedReceiver, Ingest } from '@/lib/ingest/ingest';
-import type { FeedProgress, FeedSpec } from '@/lib/ingest/protocol';
+import type { InformerReceiver, Ingest } from '@/lib/ingest/ingest';
+import type { InformerProgress, InformerSpec } from '@/lib/ingest/protocol';
 import type { Share } from '@/lib/kube/share';
 import { childController } from '@/lib/sources/lifetime';
 import type { SkippedObject } from '@/lib/sources/source';
@@ -13,7 +13,7 @@ import type { Contact } from './member';
 import { advance, newStatus, type Status } from './status';
 import type { Timings } from './timings';
 
-export interface FeedContext {
+export interface InformerContext {
   store: KindStore;
   ingest: Ingest;
   timings: Timings;
@@ -26,8 +26,8 @@ export interface FeedContext {
   onFailure(failure: Failure): void;
 }
 
-/** What a feed reads, and how. The same object stands for as long as neither changes. */
-export interface FeedPlan {
+/** What an informer reads, and how. The same object stands for as long as neither changes. */
+export interface InformerPlan {
   projection: Projection;
   watchable: boolean;
 }
@@ -38,7 +38,7 @@ const MOST_SKIPS_KEPT = 100;
  * One partition of the cache and the reflector that fills it. It outlives its reflector: when
  * contact is lost it keeps the rows and the version, and resumes from there.
  */
-export class Feed implements FeedReceiver {
+export class Informer implements InformerReceiver {
   status = newStatus('syncing', 'waiting for its first list');
   /** It was started, and has neither caught up nor failed yet. */
   isSettling = true;
@@ -52,7 +52,7 @@ export class Feed implements FeedReceiver {
   readonly skipped = new Map<string | undefined, string>();
 
   private running: { contact: Contact; lifetime: AbortController } | undefined;
-  private plan: FeedPlan | undefined;
+  private plan: InformerPlan | undefined;
   /** The projection under which all its rows were made, as JSON, or '' while they are a mixture. */
   private rowsMadeBy = '';
   private version: string | undefined;
@@ -60,13 +60,13 @@ export class Feed implements FeedReceiver {
   private committing: AbortController | undefined;
   /** When the member last said 403, unless a list has succeeded since. */
   private refusedAt: number | undefined;
-  private isForgiven = false;
+  private isReset = false;
   /** Its next list brings objects that were another shard's, and are not new. */
   private isInheriting = false;
 
   constructor(
     private readonly partition: Partition,
-    private readonly context: FeedContext,
+    private readonly context: InformerContext,
   ) {}
 
   get isRefused(): boolean {
@@ -78,10 +78,10 @@ export class Feed implements FeedReceiver {
   }
 
   /** Starts it unless it runs already, or was refused less than `retryMs` ago. */
-  ensure(contact: Contact, plan: FeedPlan, retryMs: number): void {
+  ensure(contact: Contact, plan: InformerPlan, retryMs: number): void {
     const isSamePlan = this.plan === plan;
     if (isSamePlan && this.running?.contact === contact) return;
-    const isResting = Date.now() - (this.refusedAt ?? 0) < retryMs && !this.isForgiven;
+    const isResting = Date.now() - (this.refusedAt ?? 0) < retryMs && !this.isReset;
     if (isSamePlan && isResting) return;
     this.stop();
     if (!isSamePlan) this.version = undefined;
@@ -91,7 +91,7 @@ export class Feed implements FeedReceiver {
       this.report(newStatus(state === 'stale' ? state : 'syncing', 'catching up'), true);
     }
     this.running = { contact, lifetime: childController(contact.signal) };
-    this.context.ingest.openFeed(contact.link, this, this.running.lifetime.signal);
+    this.context.ingest.openInformer(contact.link, this, this.running.lifetime.signal);
   }
 
   /** Contact is lost. The rows stay, marked. */
@@ -102,8 +102,8 @@ export class Feed implements FeedReceiver {
   }
 
   /** Lets a refusal be tried again at once. */
-  forgive(): void {
-    this.isForgiven = true;
+  reset(): void {
+    this.isReset = true;
   }
 
   stop(): void {
@@ -130,8 +130,8 @@ export class Feed implements FeedReceiver {
     this.skipped.clear();
   }
 
-  /** Stops it. Feeds of single namespaces go on from its rows and version; all other rows go. */
-  handOver(heirs: Feed[]): void {
+  /** Stops it. Informers of single namespaces go on from its rows and version; all other rows go. */
+  handOver(heirs: Informer[]): void {
     this.stop();
     if (!this.hasRows) return;
     const { plan, hasList, rowsMadeBy } = this;
@@ -146,7 +146,7 @@ export class Feed implements FeedReceiver {
     void this.store.drop(this.partition, this.context.signal, spared);
   }
 
-  spec(): FeedSpec {
+  spec(): InformerSpec {
     const { projection, watchable } = this.plan!;
     const { backoff, watchSilenceMs, pollMs, pollMaxAgeMs } = this.context.timings;
     const { partition, version: resumeFrom } = this;
@@ -198,7 +198,7 @@ export class Feed implements FeedReceiver {
     this.context.onChange();
   }
 
-  progressed({ changes, version, skipped }: FeedProgress): void {
+  progressed({ changes, version, skipped }: InformerProgress): void {
     this.version = version ?? this.version;
     this.context.activity.countChanges(changes);
     this.noteSkips(skipped);
@@ -242,7 +242,7 @@ export class Feed implements FeedReceiver {
     if (reason === 'forbidden') {
       this.discard();
       this.refusedAt = Date.now();
-      this.isForgiven = false;
+      this.isReset = false;
       this.report(newStatus(reason, message), false);
     } else if (this.isRefused) {
       // Only a list that succeeds lifts a refusal.

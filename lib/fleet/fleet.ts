@@ -18,7 +18,7 @@ import { CachedFacts } from './cluster-facts';
 import { DEFAULT_KINDS, KEPT_WHOLE } from './default-kinds';
 import { Housekeeper } from './housekeeper';
 import { KindDirectory } from './kind-directory';
-import { LeaseBook, type KindLease } from './lease-book';
+import { Pins, type KindPin } from './lease-book';
 import { Member, type MemberContext } from './member';
 import type { Timings } from './timings';
 
@@ -50,7 +50,7 @@ export class Fleet {
   share = WHOLE;
 
   private readonly context: MemberContext & KindContext;
-  private readonly leases = new LeaseBook();
+  private readonly pins = new Pins();
   private readonly invalid = new Set<string>();
   private readonly kindObservers: ((kind: CachedKind) => void)[] = [];
   private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
@@ -59,7 +59,7 @@ export class Fleet {
 
   constructor(private readonly options: FleetOptions) {
     const { ingest, timings, signal } = options;
-    this.policy = new CachePolicy([], this.leases);
+    this.policy = new CachePolicy([], this.pins);
     const keptWhole = new Set([...KEPT_WHOLE, ...(options.keptWhole ?? [])]);
     this.context = {
       ...{ ingest, timings, facts: this.facts, gate: new PluginGate() },
@@ -168,7 +168,7 @@ export class Fleet {
       this.options.records[action](cluster);
       return this.followRecords();
     }
-    for (const kind of this.kinds.values()) kind.placements.get(cluster)?.forgive();
+    for (const kind of this.kinds.values()) kind.informerSets.get(cluster)?.reset();
     if (action === 'sign-in') member.signIn();
     else member.retry();
     member.rediscover();
@@ -185,7 +185,7 @@ export class Fleet {
   want(info: KindInfo, clusters: string[]): CachedKind {
     const kind = this.cacheOf(info);
     const added = clusters.filter((name) => this.members.has(name) && kind.want(name));
-    if (clusters.some((name) => kind.placements.get(name)?.isSettling)) {
+    if (clusters.some((name) => kind.informerSets.get(name)?.isSettling)) {
       this.options.ingest.prefer(info.id);
     }
     for (const name of added) this.reconcile(name);
@@ -194,13 +194,13 @@ export class Fleet {
 
   /**
    * Keeps a kind cached until the returned function is called. The cache then stops, unless another
-   * lease or a recent request wants it.
+   * pin or a recent request wants it.
    */
-  lease({ cluster, kind, version }: KindLease): () => void {
-    const lease = { cluster, kind, version };
-    this.leases.add(lease);
+  pin({ cluster, kind, version }: KindPin): () => void {
+    const pin = { cluster, kind, version };
+    this.pins.add(pin);
     this.invalidate(cluster);
-    return () => this.leases.delete(lease);
+    return () => this.pins.delete(pin);
   }
 
   private cacheOf(info: Omit<KindInfo, 'clusters'>): CachedKind {
@@ -214,11 +214,11 @@ export class Fleet {
   }
 
   private placeKept(member: Member): void {
-    const leased = this.leases.kindsIn(member.name);
-    member.readAt(leased);
-    for (const id of [...leased.keys(), ...this.policy.selectedIn(member)]) {
+    const pinned = this.pins.kindsIn(member.name);
+    member.readAt(pinned);
+    for (const id of [...pinned.keys(), ...this.policy.selectedIn(member)]) {
       const served = member.catalog?.resources.get(id);
-      if (!served || this.kinds.get(id)?.placements.has(member.name)) continue;
+      if (!served || this.kinds.get(id)?.informerSets.has(member.name)) continue;
       const { version, watchable, details, ...names } = served;
       this.cacheOf({ id, ...names, versions: [version] }).place(member.name);
     }
@@ -257,10 +257,10 @@ export class Fleet {
     if (!member || this.options.signal.aborted) return;
     this.placeKept(member);
     for (const kind of this.kinds.values()) {
-      const placement = kind.placements.get(cluster);
-      if (!placement) continue;
+      const informerSet = kind.informerSets.get(cluster);
+      if (!informerSet) continue;
       const named = this.policy.namespacesNamed(kind.info, member);
-      if (placement.reconcile(member, this.policy.extentOf(kind.info, member), named))
+      if (informerSet.reconcile(member, this.policy.extentOf(kind.info, member), named))
         this.revision++;
     }
   }

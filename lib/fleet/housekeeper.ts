@@ -39,16 +39,16 @@ export class Housekeeper {
     return names.slice(start, this.roundStart);
   }
 
-  /** Stops the caches that no request, lease or registry wants. */
+  /** Stops the caches that no request, pin or registry wants. */
   dropIdle(): void {
     const { fleet } = this;
     for (const [id, kind] of fleet.kinds) {
       if (kind.isDefault) continue;
-      for (const cluster of kind.placements.keys()) {
+      for (const cluster of kind.informerSets.keys()) {
         const isKept = fleet.policy.keeps(id, fleet.member(cluster));
         if (!isKept && !kind.isWantedIn(cluster)) kind.release(cluster);
       }
-      if (kind.placements.size > 0) continue;
+      if (kind.informerSets.size > 0) continue;
       kind.stop();
       fleet.kinds.delete(id);
     }

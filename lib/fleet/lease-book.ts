@@ -1,5 +1,5 @@
 /** Keeps one kind cached from one cluster, whether or not anyone looks. */
-export interface KindLease {
+export interface KindPin {
   cluster: string;
   /** The kind's id. It need not be served yet. */
   kind: string;
@@ -7,26 +7,26 @@ export interface KindLease {
   version?: string;
 }
 
-/** The open leases. Where two name different versions, the later wins. */
-export class LeaseBook {
-  private readonly byCluster = new Map<string, Set<KindLease>>();
+/** The open pins. Where two name different versions, the later wins. */
+export class Pins {
+  private readonly byCluster = new Map<string, Set<KindPin>>();
 
-  add(lease: KindLease): void {
-    this.byCluster.set(lease.cluster, (this.byCluster.get(lease.cluster) ?? new Set()).add(lease));
+  add(pin: KindPin): void {
+    this.byCluster.set(pin.cluster, (this.byCluster.get(pin.cluster) ?? new Set()).add(pin));
   }
 
-  delete(lease: KindLease): void {
-    const leases = this.byCluster.get(lease.cluster);
-    leases?.delete(lease);
-    if (leases?.size === 0) this.byCluster.delete(lease.cluster);
+  delete(pin: KindPin): void {
+    const pins = this.byCluster.get(pin.cluster);
+    pins?.delete(pin);
+    if (pins?.size === 0) this.byCluster.delete(pin.cluster);
   }
 
   has(cluster: string, kind: string): boolean {
-    for (const lease of this.byCluster.get(cluster) ?? []) if (lease.kind === kind) return true;
+    for (const pin of this.byCluster.get(cluster) ?? []) if (pin.kind === kind) return true;
     return false;
   }
 
-  /** Each kind that is leased in this cluster, with its version if a lease names one. */
+  /** Each kind that is pinned in this cluster, with its version if a pin names one. */
   kindsIn(cluster: string): Map<string, string | undefined> {
     const kinds = new Map<string, string | undefined>();
     for (const { kind, version } of this.byCluster.get(cluster) ?? []) {

@@ -11,7 +11,7 @@ import { Discovery } from '@/lib/sources/member/discovery';
 import { readClusterIdentity } from '@/lib/sources/member/cluster-identity';
 import { toSourceError, type Failure } from '@/lib/sources/source-error';
 import { MemberClient } from '@/lib/sources/transport/client';
-import { NamespaceRights } from './namespace-rights';
+import { NamespacePermissions } from './namespace-rights';
 import { advance, newStatus, type Status } from './status';
 import type { Timings } from './timings';
 import { VersionChoice } from './version-choice';
@@ -30,11 +30,11 @@ export interface Contact {
   catalog: Catalog;
   /** A cluster of a shared store has neither of these. */
   client?: MemberClient;
-  rights?: NamespaceRights;
+  permissions?: NamespacePermissions;
   signal: AbortSignal;
 }
 
-/** However many feeds fail together, they cause one probe. */
+/** However many informers fail together, they cause one probe. */
 const SHORTEST_GAP_MS = 200;
 
 /** Discovery trails a CRD's change slightly, so it is read once more after this long. */
@@ -42,7 +42,7 @@ const DISCOVERY_LAG_MS = 1500;
 
 /**
  * Contact with one cluster under one configuration: it probes the server and keeps discovery
- * fresh. Feeds run only while it is in contact, so a dead cluster costs one request for each retry.
+ * fresh. Informers run only while it is in contact, so a dead cluster costs one request for each retry.
  * A cluster of a shared store sends nothing itself, and mirrors what the store has found.
  */
 export class Member {
@@ -186,7 +186,7 @@ export class Member {
         if (signal.aborted) return;
         const error = toSourceError(thrown);
         client.disconnect();
-        // The feeds that failed with it have asked for a probe, and this was that probe.
+        // The informers that failed with it have asked for a probe, and this was that probe.
         if (this.contact) this.listenForWakeUp();
         this.lose(error);
         const longest = this.catalog ? jitter(timings.reconnectMs) : Infinity;
@@ -287,8 +287,9 @@ export class Member {
       this.contact.catalog = catalog;
     } else {
       const { signal } = (this.contactLifetime = childController(this.lifetime.signal));
-      const rights = client && new NamespaceRights(client, this.context.timings, changed, signal);
-      this.contact = { link: openLink(signal), client, catalog, rights, signal };
+      const permissions =
+        client && new NamespacePermissions(client, this.context.timings, changed, signal);
+      this.contact = { link: openLink(signal), client, catalog, permissions, signal };
     }
     this.catalog = catalog;
     this.status = advance(this.status, newStatus('live'));

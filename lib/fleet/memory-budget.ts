@@ -3,7 +3,7 @@ import { repeat } from '@/lib/sources/lifetime';
 import { reportCache } from './cache-report';
 import { CRDS, NAMESPACES } from './default-kinds';
 import type { Fleet } from './fleet';
-import type { Placement } from './placement';
+import type { InformerSet } from './placement';
 
 export interface MemoryGauge {
   budgetBytes: number;
@@ -13,39 +13,39 @@ export interface MemoryGauge {
 
 export interface BudgetTimings {
   checkMs: number;
-  /** Rows leave in slices and memory follows, so nothing more is shed for this long. */
+  /** Rows leave in slices and memory follows, so nothing more is evicted for this long. */
   graceMs: number;
-  /** The first wait before a shed cache may return. It doubles each time that it is shed again. */
+  /** The first wait before an evicted cache may return. It doubles each time that it is evicted again. */
   returnMs: number;
-  /** An excess that outlasts this is answered with shedding a second time. */
-  patienceMs: number;
+  /** An excess that outlasts this is answered with eviction a second time. */
+  timeoutMs: number;
 }
 
 export const BUDGET_TIMINGS: BudgetTimings = {
   checkMs: 250,
   graceMs: 1500,
   returnMs: 60_000,
-  patienceMs: 30_000,
+  timeoutMs: 30_000,
 };
 
-/** Shedding aims this far under the budget, and a return must fit under the lower share. */
-const SHARE_AFTER_SHEDDING = 0.95;
+/** Eviction aims this far under the budget, and a return must fit under the lower share. */
+const SHARE_AFTER_EVICTION = 0.95;
 const SHARE_FOR_RETURN = 0.8;
 
 /** A cache smaller than this frees nothing worth the loss of its rows. */
-const SMALLEST_WORTH_SHEDDING = 64 * 1024;
+const SMALLEST_WORTH_EVICTION = 64 * 1024;
 
 /**
  * Keeps the process under its budget by giving up the largest cache of one kind in one cluster,
- * which coverage then reports. A cache that was shed returns when there is room for it again.
+ * which coverage then reports. A cache that was evicted returns when there is room for it again.
  *
- * Resident size swings by tens of megabytes during a sync, and falls slowly after shedding. So an
+ * Resident size swings by tens of megabytes during a sync, and falls slowly after eviction. So an
  * excess is answered once, by lowering a ceiling on the caches' own size. Only a greater or a
  * lasting excess lowers it further.
  */
 export class MemoryBudget {
   private readonly history = new WeakMap<
-    Placement,
+    InformerSet,
     { bytes: number; waitMs: number; at: number }
   >();
   private quietUntil = 0;
@@ -57,7 +57,7 @@ export class MemoryBudget {
   constructor(
     private readonly fleet: Fleet,
     private readonly gauge: MemoryGauge,
-    private readonly onShed: (kind: string, cluster: string) => void,
+    private readonly onEvicted: (kind: string, cluster: string) => void,
     private readonly timings: BudgetTimings,
     signal: AbortSignal,
   ) {
@@ -82,33 +82,35 @@ export class MemoryBudget {
     const candidates = reportCache(this.fleet)
       // Other kinds are cached by what these two say.
       .filter(({ kind }) => kind !== CRDS && kind !== NAMESPACES)
-      .filter(({ bytes, state }) => bytes >= SMALLEST_WORTH_SHEDDING && state !== 'uncached')
+      .filter(({ bytes, state }) => bytes >= SMALLEST_WORTH_EVICTION && state !== 'uncached')
       .sort((a, b) => b.bytes - a.bytes);
     const heldBytes = candidates.reduce((sum, { bytes }) => sum + bytes, 0);
 
     this.overSince ??= Date.now();
-    if (Date.now() - this.overSince > this.timings.patienceMs) {
+    if (Date.now() - this.overSince > this.timings.timeoutMs) {
       this.overSince = Date.now();
       this.answeredBytes = 0;
     }
-    const aim = Math.max(this.gauge.budgetBytes * SHARE_AFTER_SHEDDING, this.answeredBytes);
+    const aim = Math.max(this.gauge.budgetBytes * SHARE_AFTER_EVICTION, this.answeredBytes);
     if (usedBytes > aim) {
       this.ceilingBytes = Math.min(this.ceilingBytes, heldBytes - (usedBytes - aim));
       this.answeredBytes = usedBytes;
     }
-    this.shed(candidates, heldBytes - this.ceilingBytes);
+    this.evict(candidates, heldBytes - this.ceilingBytes);
   }
 
-  private shed(candidates: CacheEntry[], wantedBytes: number): void {
+  private evict(candidates: CacheEntry[], wantedBytes: number): void {
     let freed = 0;
     for (const { kind, cluster, bytes } of candidates) {
       if (freed >= wantedBytes) return;
-      const placement = this.fleet.kinds.get(kind)!.placements.get(cluster)!;
-      const waitMs = 2 * (this.history.get(placement)?.waitMs ?? this.timings.returnMs / 2);
-      this.history.set(placement, { bytes, waitMs, at: Date.now() });
+      const informerSet = this.fleet.kinds.get(kind)!.informerSets.get(cluster)!;
+      const waitMs = 2 * (this.history.get(informerSet)?.waitMs ?? this.timings.returnMs / 2);
+      this.history.set(informerSet, { bytes, waitMs, at: Date.now() });
       const budget = `${Math.round(this.gauge.budgetBytes / 1e6)} MB`;
-      placement.shed(`shed to stay within the memory budget of ${budget}; see --memory-budget`);
-      this.onShed(kind, cluster);
+      informerSet.evict(
+        `evicted to stay within the memory budget of ${budget}; see --memory-budget`,
+      );
+      this.onEvicted(kind, cluster);
       freed += bytes;
     }
   }
@@ -117,12 +119,13 @@ export class MemoryBudget {
     if (roomBytes <= 0) return;
     this.ceilingBytes = Infinity;
     this.answeredBytes = 0;
-    for (const { placements } of this.fleet.kinds.values()) {
-      for (const placement of placements.values()) {
-        const shed = placement.isShed ? this.history.get(placement) : undefined;
-        if (!shed || shed.bytes > roomBytes || Date.now() < shed.at + shed.waitMs) continue;
+    for (const { informerSets } of this.fleet.kinds.values()) {
+      for (const informerSet of informerSets.values()) {
+        const evicted = informerSet.isEvicted ? this.history.get(informerSet) : undefined;
+        if (!evicted || evicted.bytes > roomBytes || Date.now() < evicted.at + evicted.waitMs)
+          continue;
         this.quietUntil = Date.now() + this.timings.graceMs;
-        return placement.forgive();
+        return informerSet.reset();
       }
     }
   }

@@ -1,17 +1,17 @@
 import { isCurrent, SKIPPED } from '@/lib/api/coverage';
 import type { GroupResource } from '@/lib/kube/reference';
-import type { Feed, FeedPlan } from './feed';
+import type { Informer, InformerPlan } from './feed';
 import type { Contact } from './member';
 import { retrySpacing } from './namespace-rights';
 import { listSome, newStatus, type Status } from './status';
 import type { Timings } from './timings';
 
-/** The feeds of one kind in one cluster that each read one namespace. */
-export class NamespaceFeeds {
-  private readonly byName = new Map<string, Feed>();
+/** The informers of one kind in one cluster that each read one namespace. */
+export class NamespaceInformers {
+  private readonly byName = new Map<string, Informer>();
 
   constructor(
-    private readonly newFeed: (namespace: string) => Feed,
+    private readonly newInformer: (namespace: string) => Informer,
     private readonly timings: Timings,
   ) {}
 
@@ -19,70 +19,73 @@ export class NamespaceFeeds {
     return [...this.byName.keys()];
   }
 
-  get all(): Feed[] {
+  get all(): Informer[] {
     return [...this.byName.values()];
   }
 
   get isSettling(): boolean {
-    return this.all.some((feed) => feed.isSettling);
+    return this.all.some((informer) => informer.isSettling);
   }
 
-  /** The status of a feed that is failing, if any is. */
+  /** The status of an informer that is failing, if any is. */
   private get trouble(): Status | undefined {
     return this.all.find(({ status }) => ['stale', 'unreachable'].includes(status.state))?.status;
   }
 
-  get(name: string): Feed | undefined {
+  get(name: string): Informer | undefined {
     return this.byName.get(name);
   }
 
-  /** Makes these its namespaces. The rows of others go; a feed that stays is not disturbed. */
+  /** Makes these its namespaces. The rows of others go; an informer that stays is not disturbed. */
   keep(names: readonly string[]): void {
     const wanted = new Set(names);
-    for (const [name, feed] of this.byName) {
+    for (const [name, informer] of this.byName) {
       if (wanted.has(name)) continue;
-      feed.discard();
+      informer.discard();
       this.byName.delete(name);
     }
-    for (const name of names) if (!this.byName.has(name)) this.byName.set(name, this.newFeed(name));
+    for (const name of names)
+      if (!this.byName.has(name)) this.byName.set(name, this.newInformer(name));
   }
 
   /** Keeps those that the user may list the kind in, and returns whether more may turn up. */
   keepReadable(
     kind: GroupResource,
     { names, isPending }: { names: string[]; isPending: boolean },
-    { rights }: Contact,
+    { permissions }: Contact,
   ): boolean {
-    const verdicts = names.map((name) => (rights ? rights.mayList(kind, name) : false));
-    // A feed that runs already carries on while its namespace is being reviewed again.
+    const verdicts = names.map((name) => (permissions ? permissions.mayList(kind, name) : false));
+    // An informer that runs already carries on while its namespace is being reviewed again.
     this.keep(names.filter((name, index) => verdicts[index] ?? this.byName.has(name)));
     return isPending || verdicts.includes(undefined);
   }
 
-  ensure(contact: Contact, plan: FeedPlan): void {
+  ensure(contact: Contact, plan: InformerPlan): void {
     const retryMs = this.timings.refusalRetryMs * retrySpacing(this.byName.size);
-    for (const feed of this.byName.values()) feed.ensure(contact, plan, retryMs);
+    for (const informer of this.byName.values()) informer.ensure(contact, plan, retryMs);
   }
 
-  /** Ends every feed but leaves the rows, which a cluster-wide list has taken over. */
+  /** Ends every informer but leaves the rows, which a cluster-wide list has taken over. */
   retire(): void {
-    for (const feed of this.byName.values()) feed.stop();
+    for (const informer of this.byName.values()) informer.stop();
     this.byName.clear();
   }
 
   /** What becomes of the status of the whole for a request about these namespaces alone. */
   within(namespaces: string[], whole: Status, areSelected: boolean): Status {
-    const feeds = namespaces.map((name) => this.byName.get(name));
-    if (feeds.length === 0) return whole;
+    const informers = namespaces.map((name) => this.byName.get(name));
+    if (informers.length === 0) return whole;
     const isSettled = areSelected && ['partial', 'forbidden'].includes(whole.state);
-    if (isSettled && !feeds.some(Boolean)) {
+    if (isSettled && !informers.some(Boolean)) {
       const message = `no registry selects this kind in ${listSome(namespaces)}`;
       return { ...whole, state: 'uncached', message, unselected: true };
     }
-    if (isSettled && feeds.every((one) => one?.status.state === 'forbidden'))
-      return feeds[0]!.status;
-    const isCovered = feeds.every((one) => one?.status.state === 'live' && one.skipped.size === 0);
-    return isCovered ? feeds[0]!.status : whole;
+    if (isSettled && informers.every((one) => one?.status.state === 'forbidden'))
+      return informers[0]!.status;
+    const isCovered = informers.every(
+      (one) => one?.status.state === 'live' && one.skipped.size === 0,
+    );
+    return isCovered ? informers[0]!.status : whole;
   }
 
   /** Its status as all that the user may read. `refusal` is that of the cluster-wide list. */
@@ -118,8 +121,8 @@ export class NamespaceFeeds {
 }
 
 /** An answer that lacks an object is not complete, however current the rest is. */
-export function withSkips(status: Status, feeds: Feed[]): Status {
-  const reasons = feeds.flatMap((feed) => [...feed.skipped.values()]);
+export function withSkips(status: Status, informers: Informer[]): Status {
+  const reasons = informers.flatMap((informer) => [...informer.skipped.values()]);
   if (reasons.length === 0 || !isCurrent(status.state)) return status;
   const parts = [status.message, SKIPPED + listSome(reasons)];
   return newStatus('partial', parts.filter(Boolean).join('; '));

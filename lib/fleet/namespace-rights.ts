@@ -14,7 +14,7 @@ export function retrySpacing(namespaces: number): number {
 }
 
 /** What the user may list in each namespace of one cluster, as far as the cluster will say. */
-export class NamespaceRights {
+export class NamespacePermissions {
   private readonly reviews = new Map<string, { mayList: MayList; at: number }>();
   private readonly wanted = new Set<string>();
   private readonly running = new Set<string>();

@@ -5,46 +5,46 @@ import type { DiscoveredResource } from '@/lib/sources/catalog';
 import type { Failure } from '@/lib/sources/source-error';
 import { Activity } from './activity';
 import type { ClusterFacts } from './cluster-facts';
-import { Feed, type FeedContext, type FeedPlan } from './feed';
+import { Informer, type InformerContext, type InformerPlan } from './feed';
 import type { Member } from './member';
-import { NamespaceFeeds, withSkips } from './namespace-feeds';
+import { NamespaceInformers, withSkips } from './namespace-feeds';
 import type { Extent } from './registries/union';
 import { advance, newStatus, unselectedStatus, type Status } from './status';
 
 /**
  * One kind in one cluster. `reconcile` works from the present state alone and may be called at any
- * time: it runs one feed for the whole cluster, or one for each namespace where the whole is
+ * time: it runs one informer for the whole cluster, or one for each namespace where the whole is
  * forbidden or registries select only some.
  */
-export class Placement {
+export class InformerSet {
   status = newStatus('syncing', 'connecting');
   /** Its state is about to change without anything going wrong. */
   isSettling = true;
-  plan: FeedPlan | undefined;
+  plan: InformerPlan | undefined;
   /** What the registries select. */
   extent: Extent | 'pending' = 'all';
-  /** By a request. A lease leaves it alone. */
+  /** By a request. A pin leaves it alone. */
   lastWantedAt = 0;
   readonly activity = new Activity();
 
-  private shedBecause: string | undefined;
+  private evictedBecause: string | undefined;
   private member: Member | undefined;
   private incarnation = 0;
   private rediscoverAt = 0;
-  private whole: Feed | undefined;
-  private readonly parts: NamespaceFeeds;
+  private whole: Informer | undefined;
+  private readonly parts: NamespaceInformers;
 
   constructor(
     private readonly kind: GroupResource,
     private readonly cluster: string,
-    private readonly context: Omit<FeedContext, 'onFailure' | 'activity'>,
+    private readonly context: Omit<InformerContext, 'onFailure' | 'activity'>,
     private readonly facts: ClusterFacts,
   ) {
-    this.parts = new NamespaceFeeds((name) => this.newFeed(name), context.timings);
+    this.parts = new NamespaceInformers((name) => this.newInformer(name), context.timings);
   }
 
-  get isShed(): boolean {
-    return this.shedBecause !== undefined;
+  get isEvicted(): boolean {
+    return this.evictedBecause !== undefined;
   }
 
   /** The cluster's objects of this kind are other replicas' to read. */
@@ -54,19 +54,22 @@ export class Placement {
 
   /** The store has a whole list of its, however old. */
   get hasList(): boolean {
-    return this.feeds().some((feed) => feed.hasList);
+    return this.informers().some((informer) => informer.hasList);
   }
 
   /** The same for a request about these namespaces alone, of which one may be newly selected. */
   hasListWithin(namespaces: string[]): boolean {
-    const feeds =
-      namespaces.length > 0 ? namespaces.map((name) => this.parts.get(name)) : this.feeds();
-    return this.hasList && !feeds.some((feed) => feed?.status.state === 'syncing' && !feed.hasList);
+    const informers =
+      namespaces.length > 0 ? namespaces.map((name) => this.parts.get(name)) : this.informers();
+    return (
+      this.hasList &&
+      !informers.some((informer) => informer?.status.state === 'syncing' && !informer.hasList)
+    );
   }
 
   /** The size of the lists that are under way. */
   get stagedBytes(): number {
-    return this.feeds().reduce((sum, feed) => sum + feed.listed.bytes, 0);
+    return this.informers().reduce((sum, informer) => sum + informer.listed.bytes, 0);
   }
 
   /** Returns whether anything that readers see has changed. */
@@ -75,7 +78,7 @@ export class Placement {
     this.adopt(member);
     this.confine(extent);
     const [status, isSettling] = this.steer(member, named);
-    const listed = this.feeds().reduce((sum, feed) => sum + feed.listed.objects, 0);
+    const listed = this.informers().reduce((sum, informer) => sum + informer.listed.objects, 0);
     // An occasional list of a live kind is nobody's concern.
     const isListing = listed > 0 && isSettling;
     this.status = advance(this.status, isListing ? { ...status, listed } : status);
@@ -89,35 +92,35 @@ export class Placement {
   }
 
   /** Gives up its rows and sends nothing more, until it is forgiven. */
-  shed(message: string): void {
-    this.shedBecause = message;
+  evicted(message: string): void {
+    this.evictedBecause = message;
     this.discard();
     this.context.onChange();
   }
 
-  /** Lets every refusal be tried again at once, and undoes shedding. */
-  forgive(): void {
-    this.shedBecause = undefined;
-    for (const feed of this.feeds()) feed.forgive();
+  /** Lets every refusal be tried again at once, and undoes eviction. */
+  reset(): void {
+    this.evictedBecause = undefined;
+    for (const informer of this.informers()) informer.reset();
   }
 
   reshare(hasGrown: boolean): void {
-    for (const feed of this.feeds()) feed.reshare(hasGrown);
+    for (const informer of this.informers()) informer.reshare(hasGrown);
   }
 
-  /** Stops every feed and removes the rows. It may be called again. */
+  /** Stops every informer and removes the rows. It may be called again. */
   discard(): void {
-    this.dropFeeds();
+    this.dropInformers();
     this.plan = undefined;
   }
 
-  private dropFeeds(): void {
+  private dropInformers(): void {
     this.whole?.discard();
     this.whole = undefined;
     this.parts.keep([]);
   }
 
-  private feeds(): Feed[] {
+  private informers(): Informer[] {
     return this.whole ? [this.whole, ...this.parts.all] : this.parts.all;
   }
 
@@ -125,8 +128,8 @@ export class Placement {
   private confine(extent: Extent | 'pending'): void {
     this.extent = extent;
     if (extent === 'none') this.discard();
-    if (this.isElsewhere) return this.dropFeeds();
-    if (typeof extent === 'string' || this.isShed) return;
+    if (this.isElsewhere) return this.dropInformers();
+    if (typeof extent === 'string' || this.isEvicted) return;
     this.parts.keep(extent);
     this.whole?.handOver(this.parts.all);
     this.whole = undefined;
@@ -148,11 +151,11 @@ export class Placement {
     const isAbsent = catalog && !catalog.resources.has(kindId(this.kind));
     if (this.extent === 'none' && !member.pausedSince && !(contact && isAbsent))
       return [unselectedStatus('no registry selects this kind here'), false];
-    if (this.shedBecause && !member.pausedSince)
-      return [newStatus('uncached', this.shedBecause), false];
+    if (this.evictedBecause && !member.pausedSince)
+      return [newStatus('uncached', this.evictedBecause), false];
     if (!contact) {
-      for (const feed of this.feeds()) feed.suspend(status);
-      const kept = this.feeds().find((feed) => feed.status.state === 'stale');
+      for (const informer of this.informers()) informer.suspend(status);
+      const kept = this.informers().find((informer) => informer.status.state === 'stale');
       const state = status.state === 'stale' ? 'unreachable' : status.state;
       return [kept?.status ?? { ...status, state }, status.state === 'syncing'];
     }
@@ -178,7 +181,7 @@ export class Placement {
       this.parts.ensure(contact, plan);
       return [this.parts.asSelected(), this.parts.isSettling];
     }
-    const whole = (this.whole ??= this.newFeed(''));
+    const whole = (this.whole ??= this.newInformer(''));
     whole.ensure(contact, plan, this.context.timings.refusalRetryMs);
     if (whole.isRefused && served.namespaced) {
       const { names, isPending } = this.facts.namespacesOf(member);
@@ -199,27 +202,27 @@ export class Placement {
       member.rediscover();
     }
     const status = newStatus('stale', 'its CRD is there, but discovery does not list it');
-    for (const feed of this.feeds()) feed.suspend(status);
+    for (const informer of this.informers()) informer.suspend(status);
     return status;
   }
 
-  private planFor(found: DiscoveredResource): FeedPlan | undefined {
+  private planFor(found: DiscoveredResource): InformerPlan | undefined {
     const { group, version, resource, kind, namespaced, watchable } = found;
     const served = { group, version, resource, kind, namespaced };
     const custom = this.facts.schemaOf(this.cluster, served);
     if (custom === 'pending') return this.plan;
-    const plan: FeedPlan = { projection: { served, custom }, watchable };
+    const plan: InformerPlan = { projection: { served, custom }, watchable };
     if (!isDeepStrictEqual(plan, this.plan)) this.plan = plan;
     return this.plan;
   }
 
-  private newFeed(namespace: string): Feed {
+  private newInformer(namespace: string): Informer {
     const onFailure = ({ reason }: Failure): void => {
       // Only discovery may call a kind absent: a gateway that has lost its route says 404 too.
       if (reason === 'not-found') this.member?.rediscover();
       if (['unreachable', 'timeout', 'unauthorized'].includes(reason)) this.member?.probeNow();
     };
-    return new Feed(
+    return new Informer(
       { cluster: this.cluster, namespace },
       { ...this.context, onFailure, activity: this.activity },
     );

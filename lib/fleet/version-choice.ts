@@ -2,7 +2,7 @@ import type { Catalog } from '@/lib/sources/catalog';
 
 /**
  * A cluster's catalog with some kinds at other versions than it prefers. A kind has one cache, so
- * tables, rules and objects all see the version that a lease has asked for.
+ * tables, rules and objects all see the version that a pin has asked for.
  */
 export class VersionChoice {
   private wanted: ReadonlyMap<string, string | undefined> = new Map();

@@ -24,7 +24,7 @@ const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 /** These upgrade the connection, or would serve a workload's own pages from our origin. */
 const REFUSED_SUBRESOURCES = ['exec', 'attach', 'portforward', 'proxy'];
 
-const CONNECT_PATIENCE_MS = 3000;
+const CONNECT_TIMEOUT_MS = 3000;
 
 /** The Kubernetes API for the fleet and for each cluster: reads from the cache, the rest from the members. */
 export class Gateway {
@@ -43,7 +43,7 @@ export class Gateway {
     if (member.config.store && !request.caller.isAdmin) {
       throw new StatusError(403, `"${cluster}" is for the admins of Fleetglass`);
     }
-    await waitWhile(() => member.status.state === 'syncing', CONNECT_PATIENCE_MS);
+    await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
     if (resource && (await isForCache(request, resource, cluster)))
       return this.read(request, resource);
     // Without discovery, kubectl would not even ask for what the cache still has.
@@ -90,8 +90,8 @@ export class Gateway {
       );
     }
     if (method !== 'GET') return passThrough(request, await clusterForWrite(request, route));
-    const { held, outlook } = await locate(request, await readingOf(request, route, 'get'));
-    return passThrough(request, held.cluster, outlook.warnings({ withPaused: true }));
+    const { held, completeness } = await locate(request, await readingOf(request, route, 'get'));
+    return passThrough(request, held.cluster, completeness.warnings({ withPaused: true }));
   }
 
   private read(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
@@ -120,7 +120,7 @@ async function isForCache(
   // The cluster knows best how to refuse, and what a right to some names allows.
   const verb = route.isWatch || flagOf(query, 'watch') ? 'watch' : 'list';
   const attempt = { verb, kind: info.id, namespace: route.namespace };
-  if (!(await caller.rights.check(cluster, attempt)).isAllowed) return false;
+  if (!(await caller.permissions.check(cluster, attempt)).isAllowed) return false;
   const namespaces = route.namespace ? [route.namespace] : [];
   const [status] = fleet.want(info, [cluster]).coverage([cluster], namespaces).clusters;
   if (NOT_ALL_CACHED.includes(status!.state)) return false;
@@ -136,7 +136,7 @@ async function describeFleet(request: KubeRequest): Promise<Answer> {
   // kubectl remembers discovery for hours, so one from before any cluster has answered would linger.
   await waitWhile(
     () => isConnecting() && !members.some(({ catalog }) => catalog),
-    CONNECT_PATIENCE_MS,
+    CONNECT_TIMEOUT_MS,
   );
   if (!members.some(({ catalog }) => catalog)) {
     throw new StatusError(

@@ -11,7 +11,7 @@ export interface KubeconfigOptions {
   issueToken(): string;
   clusters: string[];
   /** PEM, for a certificate that no system trusts. */
-  authority: string | undefined;
+  ca: string | undefined;
 }
 
 const FLEET = 'fleetglass';
@@ -24,12 +24,7 @@ export function contextFlag(cluster: string): string {
 }
 
 /** One context for the whole fleet, and one for each cluster. */
-export function kubeconfigFor({
-  origin,
-  issueToken,
-  clusters,
-  authority,
-}: KubeconfigOptions): string {
+export function kubeconfigFor({ origin, issueToken, clusters, ca }: KubeconfigOptions): string {
   const isPlain = origin.protocol === 'http:';
   if (isPlain && !isLoopback(bareHost(origin))) {
     throw new ApiError(
@@ -40,7 +35,7 @@ export function kubeconfigFor({
   const token = issueToken();
   // Over plain HTTP kubectl sends no credentials but those in the URL itself.
   const base = `${origin.protocol}//${isPlain ? `${FLEET}:${encodeURIComponent(token)}@` : ''}${origin.host}${GATEWAY_PREFIX}`;
-  const trust = authority && !isPlain ? { 'certificate-authority-data': btoa(authority) } : {};
+  const trust = ca && !isPlain ? { 'certificate-authority-data': btoa(ca) } : {};
   const entries = [
     { name: FLEET, server: base },
     ...clusters.map((name) => ({

@@ -1,5 +1,5 @@
 import { requestAs } from '@/lib/access/as-caller';
-import { lapseFor } from '@/lib/access/cluster-view';
+import { describeStatusFor } from '@/lib/access/cluster-view';
 import { isInDoubt } from '@/lib/actions/refusals';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
@@ -74,7 +74,7 @@ async function send(
   const member = fleet.member(cluster);
   const { contact, status } = member;
   if (member.config.store && member.catalog) throw refusalFromStore(request, cluster);
-  if (!contact) throw new StatusError(503, `"${cluster}" is ${lapseFor(caller, status)}`);
+  if (!contact) throw new StatusError(503, `"${cluster}" is ${describeStatusFor(caller, status)}`);
 
   const query = new URLSearchParams(request.query);
   const version = query.get('resourceVersion') ?? '';

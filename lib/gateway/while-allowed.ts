@@ -1,4 +1,4 @@
-import { followRight } from '@/lib/access/revocation';
+import { followPermission } from '@/lib/access/revocation';
 import { kindId } from '@/lib/kube/reference';
 import { childController } from '@/lib/sources/lifetime';
 import type { KubeRequest } from './request';
@@ -15,6 +15,6 @@ export function whileAllowed(request: KubeRequest, cluster: string): AbortSignal
     kind: kindId(route.resource),
     verb: subresource ? 'get' : 'watch',
   };
-  followRight(caller, right, () => lifetime.abort(), lifetime.signal);
+  followPermission(caller, right, () => lifetime.abort(), lifetime.signal);
   return lifetime.signal;
 }

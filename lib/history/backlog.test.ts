@@ -15,8 +15,9 @@ test("in a mass failure pods' repeats give way first, and Nodes and spec changes
     add(index, { kind: 'nodes', type: 'health', name: 'lost' });
     add(index, { kind: 'deployments.apps', type: 'updated', name: 'cart' });
   }
-  const { sightings, losses } = backlog.take(Infinity);
-  const count = (kind, type) => sightings.filter((one) => one.kind === kind && one.type === type);
+  const { detectedChanges, losses } = backlog.take(Infinity);
+  const count = (kind, type) =>
+    detectedChanges.filter((one) => one.kind === kind && one.type === type);
   expect(count('nodes', 'health')).toHaveLength(40);
   expect(count('deployments.apps', 'updated')).toHaveLength(40);
   expect(new Set(count('pods', 'health').map(({ workload }) => workload)).size).toBe(1000);

@@ -1,5 +1,5 @@
 import { PRIORITY, priorityOf, type Priority } from './priority';
-import type { Loss, Sighting } from './protocol';
+import type { Loss, DetectedChange } from './protocol';
 
 /** Each waiting sighting keeps up to two blocks of bodies alive. */
 const MOST_WAITING = 4000;
@@ -22,10 +22,10 @@ const EXTRA_ROOM_FOR_QUIET = 0.5;
 const OVERLOAD = 'changes came faster than they could be recorded';
 
 /** Neighbours mostly share their blocks. */
-const weightOf = ({ before, after }: Sighting): number =>
+const weightOf = ({ before, after }: DetectedChange): number =>
   (before?.block.bytes.length ?? 0) / 4 + (after?.block.bytes.length ?? 0) / 4;
 
-const workloadKeyOf = ({ cluster, namespace, workload, name, type }: Sighting): string =>
+const workloadKeyOf = ({ cluster, namespace, workload, name, type }: DetectedChange): string =>
   `${cluster} ${namespace} ${workload ?? name} ${type}`;
 
 function count(counts: Map<string, number>, key: string, change: number): void {
@@ -36,34 +36,34 @@ function count(counts: Map<string, number>, key: string, change: number): void {
 
 /** Sightings on their way to the history thread. What it has no room for becomes a gap. */
 export class Backlog {
-  private sightings: Sighting[] = [];
+  private detectedChanges: DetectedChange[] = [];
   private readonly waitingByCluster = new Map<string, number>();
   private readonly waitingByWorkload = new Map<string, number>();
   private bytes = 0;
   private readonly losses = new Map<string, Loss>();
 
   get isEmpty(): boolean {
-    return this.sightings.length === 0 && this.losses.size === 0;
+    return this.detectedChanges.length === 0 && this.losses.size === 0;
   }
 
   /** There is enough for a delivery that should not wait. */
   get isLong(): boolean {
-    return this.sightings.length >= 100;
+    return this.detectedChanges.length >= 100;
   }
 
-  add(sighting: Sighting): void {
-    const { cluster, at } = sighting;
-    const priority = priorityOf(sighting);
+  add(detected: DetectedChange): void {
+    const { cluster, at } = detected;
+    const priority = priorityOf(detected);
     const isRepeat =
-      priority === PRIORITY.podStatus && this.waitingByWorkload.has(workloadKeyOf(sighting));
+      priority === PRIORITY.podStatus && this.waitingByWorkload.has(workloadKeyOf(detected));
     const waiting = this.waitingByCluster.get(cluster) ?? 0;
-    const isQuiet = waiting < this.sightings.length / this.waitingByCluster.size / 2;
+    const isQuiet = waiting < this.detectedChanges.length / this.waitingByCluster.size / 2;
     const room =
       (isRepeat ? ROOM_FOR_REPEATS : ROOM[priority]) + (isQuiet ? EXTRA_ROOM_FOR_QUIET : 0);
-    const fill = Math.max(this.sightings.length / MOST_WAITING, this.bytes / MOST_BYTES);
+    const fill = Math.max(this.detectedChanges.length / MOST_WAITING, this.bytes / MOST_BYTES);
     if (fill >= room) return this.lose(cluster, at, at);
-    this.sightings.push(sighting);
-    this.tally(sighting, 1);
+    this.detectedChanges.push(detected);
+    this.tally(detected, 1);
   }
 
   lose(cluster: string, from: number, to: number, cause = OVERLOAD): void {
@@ -72,17 +72,17 @@ export class Backlog {
   }
 
   /** Up to so many of the oldest, and every loss. */
-  take(most: number): { sightings: Sighting[]; losses: Loss[] } {
-    const sightings = this.sightings.splice(0, most);
-    for (const sighting of sightings) this.tally(sighting, -1);
+  take(most: number): { detectedChanges: DetectedChange[]; losses: Loss[] } {
+    const detectedChanges = this.detectedChanges.splice(0, most);
+    for (const detected of detectedChanges) this.tally(detected, -1);
     const losses = [...this.losses.values()];
     this.losses.clear();
-    return { sightings, losses };
+    return { detectedChanges, losses };
   }
 
-  private tally(sighting: Sighting, change: 1 | -1): void {
-    count(this.waitingByCluster, sighting.cluster, change);
-    count(this.waitingByWorkload, workloadKeyOf(sighting), change);
-    this.bytes += change * weightOf(sighting);
+  private tally(detected: DetectedChange, change: 1 | -1): void {
+    count(this.waitingByCluster, detected.cluster, change);
+    count(this.waitingByWorkload, workloadKeyOf(detected), change);
+    this.bytes += change * weightOf(detected);
   }
 }

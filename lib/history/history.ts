@@ -2,7 +2,7 @@ import type { HistoryStatus } from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { Channel, type Thread } from '@/lib/ingest/channel';
-import type { Splitter } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 import { onAbort, repeat } from '@/lib/sources/lifetime';
 import type { ArchiveOptions, Attempt, WorkerCalls } from './protocol';
 import { Recorder } from './recorder';
@@ -10,7 +10,7 @@ import { workloadFinder } from './warnings';
 
 export interface HistoryOptions extends ArchiveOptions {
   fleet: Fleet;
-  splitter: Splitter;
+  shards: ScatterGather;
   spawn(): Thread;
   onStatus(status: HistoryStatus): void;
   onDeath(cause: unknown): void;
@@ -40,7 +40,7 @@ export class History {
   constructor(private readonly options: HistoryOptions) {
     const { fleet, signal } = options;
     this.recorder = new Recorder(fleet);
-    this.findWorkloads = workloadFinder(fleet, options.splitter);
+    this.findWorkloads = workloadFinder(fleet, options.shards);
     repeat(DELIVER_MS, signal, () => void this.deliver());
     onAbort(signal, () => {
       this.worker?.tell('deliver', this.recorder.take(Infinity));
@@ -66,10 +66,10 @@ export class History {
         const delivery = this.recorder.take();
         this.deliveredAt = delivery.at;
         try {
-          await this.findWorkloads(delivery.sightings);
+          await this.findWorkloads(delivery.detectedChanges);
           this.setStatus(await worker.ask('deliver', [delivery]));
         } catch {
-          const from = delivery.sightings[0]?.at ?? delivery.at;
+          const from = delivery.detectedChanges[0]?.at ?? delivery.at;
           return this.recorder.backlog.lose('', from, Date.now(), 'the history thread failed');
         }
       } while (this.recorder.backlog.isLong && !this.options.signal.aborted);

@@ -1,4 +1,4 @@
-import { EVERYTHING, type Rights } from '@/lib/access/scope';
+import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { instantOf, type Change, type ChangeList, type ChangesRequest } from '@/lib/api/changes';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
@@ -30,13 +30,13 @@ export class OwnChanges {
     private readonly history: History | undefined,
   ) {}
 
-  async read(request: PartRequest, rights: Rights): Promise<ChangesPart> {
+  async read(request: PartRequest, permissions: Permissions): Promise<ChangesPart> {
     const { fleet, history } = this;
-    const kind = request.kind && (await this.startRecording(request, rights));
+    const kind = request.kind && (await this.startRecording(request, permissions));
     const where = { ...request, q: '', cluster: this.present(request) };
     const isCovered = ({ info, isDefault }: CachedKind): boolean =>
       kind ? info.id === kind : isDefault;
-    const views = cachedViews(fleet, where, rights, isCovered).map(
+    const views = cachedViews(fleet, where, permissions, isCovered).map(
       ({ kind: { info }, coverage }): [string, Coverage] => [
         info.id,
         coverageOf(coverage.clusters),
@@ -73,7 +73,7 @@ export class OwnChanges {
       namespaces: request.namespace,
       words: request.text.toLowerCase().split(/\s+/).filter(Boolean),
       types: request.type,
-      grants: await this.grantsOf(history, rights, { ...request, kind }),
+      grants: await this.grantsOf(history, permissions, { ...request, kind }),
     };
     const findings = await history.ask((worker) => worker.ask('find', [question]));
     const { share } = fleet;
@@ -87,11 +87,11 @@ export class OwnChanges {
   }
 
   /** A deleted object as it last was, as JSON text. */
-  async readObject(shared: number, rights: Rights): Promise<string | null> {
+  async readObject(shared: number, permissions: Permissions): Promise<string | null> {
     const history = this.required();
     const id = ownId(shared, this.fleet.share);
     if (id === undefined) return null;
-    const grants = await this.grantsOf(history, rights);
+    const grants = await this.grantsOf(history, permissions);
     return (await history.ask((worker) => worker.ask('objectOf', [id, grants]))) ?? null;
   }
 
@@ -110,29 +110,29 @@ export class OwnChanges {
   }
 
   /** Only what is cached is recorded, so asking for a kind's changes caches it. Returns its id. */
-  private async startRecording(request: ChangesRequest, rights: Rights): Promise<string> {
+  private async startRecording(request: ChangesRequest, permissions: Permissions): Promise<string> {
     const { fleet, history } = this;
     // A kind whose CRD is gone still has its history.
     const recorded = await history?.ask((worker) => worker.ask('kinds', []));
     const isServed = fleet.directory.served.some(({ id }) => id === request.kind);
     if (!isServed && recorded?.includes(request.kind)) return request.kind;
     const info = await findKind(fleet, request.kind);
-    wantInView(fleet, info, { ...request, q: '' }, rights);
+    wantInView(fleet, info, { ...request, q: '' }, permissions);
     return info.id;
   }
 
   private async grantsOf(
     history: History,
-    rights: Rights,
+    permissions: Permissions,
     asked?: ChangesRequest,
   ): Promise<Grants> {
-    if (rights.key === EVERYTHING.key) return 'all';
+    if (permissions.key === EVERYTHING.key) return 'all';
     const kinds = await history.ask((worker) => worker.ask('kinds', []));
     const clusters = asked?.cluster.length ? asked.cluster : [...this.fleet.members.keys()];
     // The warnings about a kind are Events.
     const inView = kinds.filter((kind) => !asked?.kind || [asked.kind, 'events'].includes(kind));
     return inView.flatMap((kind) => {
-      const scope = rights.of(kind, { clusters, namespaces: asked?.namespace });
+      const scope = permissions.of(kind, { clusters, namespaces: asked?.namespace });
       return clusters.flatMap((cluster): Exclude<Grants, 'all'> => {
         const namespaces = scope.namespacesIn(cluster);
         return namespaces ? [[kind, cluster, namespaces === 'all' ? 'all' : [...namespaces]]] : [];

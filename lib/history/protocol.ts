@@ -13,7 +13,7 @@ export interface Subject extends ObjectIdentity {
 }
 
 /** Something that the main thread saw in a log, with what the worker needs to describe it. */
-export type Sighting = Subject & { at: number; late: boolean } & (
+export type DetectedChange = Subject & { at: number; late: boolean } & (
     | { type: 'created' }
     | { type: 'updated' }
     | { type: 'deleted'; apiVersion: string }
@@ -36,7 +36,7 @@ export interface Delivery {
   at: number;
   /** How many shards there are. */
   shards: number;
-  sightings: Sighting[];
+  detectedChanges: DetectedChange[];
   losses: Loss[];
   /** In order, each watch that has begun or ended. */
   turns: { watch: Watch; at: number; isWatched: boolean }[];

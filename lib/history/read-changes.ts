@@ -5,7 +5,7 @@ import { ApiError } from '@/lib/api/errors';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { sumOf } from '@/lib/query/split/gathered';
 import { coverPage, readPage, type AskRuns } from '@/lib/query/split/paging';
-import type { Gather, Splitter } from '@/lib/query/split/splitter';
+import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
 import { mergeGaps } from './archive/gaps';
 import type { History } from './history';
 import { OwnChanges, type ChangesPart, type PartRequest } from './own-changes';
@@ -18,27 +18,29 @@ export class Changes {
 
   constructor(
     fleet: Fleet,
-    private readonly splitter: Splitter,
+    private readonly shards: ScatterGather,
     history: History | undefined,
   ) {
     const own = new OwnChanges(fleet, history);
-    this.find = splitter.read('changes', (request, { rights }) => own.read(request, rights));
-    this.findObject = splitter.read('changed-object', (id, { rights }) =>
-      own.readObject(id, rights),
+    this.find = shards.read('changes', (request, { permissions }) =>
+      own.read(request, permissions),
     );
-    this.purgeAll = splitter.command('purge-history', () => own.purge());
+    this.findObject = shards.read('changed-object', (id, { permissions }) =>
+      own.readObject(id, permissions),
+    );
+    this.purgeAll = shards.command('purge-history', () => own.purge());
   }
 
   async read(request: ChangesRequest, caller: Caller): Promise<ChangeList> {
     const now = Date.now();
     const ask: AskRuns<ChangesPart> = (spans) =>
       this.find((shard) => ({ ...request, now, span: spans(shard) }), caller);
-    const { gathered, ...page } = await readPage<Change, ChangesPart>(
-      this.splitter.share,
+    const { results, ...page } = await readPage<Change, ChangesPart>(
+      this.shards.share,
       ask,
       request,
     );
-    const { own, parts } = gathered;
+    const { own, parts } = results;
     const troubled = parts.find(({ history }) => history.state !== 'recording');
     return {
       items: page.items,
@@ -50,7 +52,7 @@ export class Changes {
       gaps: parts.length === 1 ? parts[0]!.gaps : mergeGaps(parts.flatMap(({ gaps }) => gaps)),
       history: (troubled ?? own).history,
       coverage: coverPage(
-        gathered.cover((part) => part.coverage),
+        results.cover((part) => part.coverage),
         page,
       ),
     };
@@ -58,10 +60,10 @@ export class Changes {
 
   /** A deleted object as it last was, as JSON text. */
   async readObject(id: number, caller: Caller): Promise<string> {
-    const gathered = await this.findObject(id, caller);
-    const text = gathered.parts.find((part) => part !== null);
+    const results = await this.findObject(id, caller);
+    const text = results.parts.find((part) => part !== null);
     if (text !== undefined) return text;
-    gathered.demandAll('The object cannot be read');
+    results.demandAll('The object cannot be read');
     const message = `History has no deleted object with the id ${id}; it may have expired.`;
     throw new ApiError('not-found', message);
   }

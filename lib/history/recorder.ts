@@ -4,12 +4,12 @@ import type { Fleet } from '@/lib/fleet/fleet';
 import { holdsCluster } from '@/lib/kube/share';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Backlog } from './backlog';
-import type { Delivery, Sighting, Watch } from './protocol';
-import { Spotter } from './spotter';
-import { warningSpotter } from './warnings';
+import type { Delivery, DetectedChange, Watch } from './protocol';
+import { ChangeDetector } from './spotter';
+import { warningDetector } from './warnings';
 
 /** So many take the history thread a fraction of a second, which a question may have to wait. */
-const SIGHTINGS_AT_ONCE = 250;
+const DETECTED_CHANGES_AT_ONCE = 250;
 
 /** Noting the turns goes over every kind in every cluster, so a large fleet has it done less often. */
 const REST_MS_PER_CLUSTER = 2;
@@ -17,7 +17,7 @@ const REST_MS_PER_CLUSTER = 2;
 /** Follows every cached kind's log, and which kinds are watched where. It unpacks no object. */
 export class Recorder {
   readonly backlog = new Backlog();
-  private readonly spotters = new WeakMap<CachedKind, Spotter>();
+  private readonly spotters = new WeakMap<CachedKind, ChangeDetector>();
   private watched = new Map<string, Watch>();
   private turns: Delivery['turns'] = [];
   private seenRevision = -1;
@@ -32,12 +32,12 @@ export class Recorder {
     return !this.backlog.isEmpty || this.turns.length > 0;
   }
 
-  take(most = SIGHTINGS_AT_ONCE): Delivery {
-    const { sightings, losses } = this.backlog.take(most);
+  take(most = DETECTED_CHANGES_AT_ONCE): Delivery {
+    const { detectedChanges, losses } = this.backlog.take(most);
     return {
       at: Date.now(),
       shards: this.fleet.share.total,
-      sightings: withOwnBlocks(sightings),
+      detectedChanges: withOwnBlocks(detectedChanges),
       losses,
       turns: this.turns.splice(0),
     };
@@ -53,20 +53,20 @@ export class Recorder {
     // The two groups serve the same events.
     if (kind.info.id === 'events.events.k8s.io') return;
     const { log } = kind.store;
-    const spotter = new Spotter(kind);
-    this.spotters.set(kind, spotter);
+    const detector = new ChangeDetector(kind);
+    this.spotters.set(kind, detector);
     let [seen, seenAt] = [log.latest, Date.now()];
     log.follow(() => {
       const at = Date.now();
       const entries = log.since(seen);
       if (!entries) this.backlog.lose('', Math.max(seenAt, at - 1000), at);
       [seen, seenAt] = [log.latest, at];
-      const warningsIn = kind.info.id === 'events' && warningSpotter(this.fleet, kind, at);
+      const warningsIn = kind.info.id === 'events' && warningDetector(this.fleet, kind, at);
       for (const entry of entries ?? []) {
         const { cluster, uid } = (entry.after ?? entry.before)!.row;
         if (!kind.owns(cluster, uid)) continue;
-        const found = warningsIn ? warningsIn(entry) : spotter.spot(entry, at);
-        for (const sighting of found) this.backlog.add(sighting);
+        const found = warningsIn ? warningsIn(entry) : detector.spot(entry, at);
+        for (const detected of found) this.backlog.add(detected);
       }
     }, kind.signal);
   }
@@ -88,10 +88,10 @@ export class Recorder {
       if (!holdsCluster(fleet.share, cluster)) continue;
       let lapse = member.contact ? undefined : member.status;
       for (const kind of fleet.kinds.values()) {
-        const placement = kind.placements.get(cluster);
-        this.spotters.get(kind)?.noteListed(cluster, placement?.hasList ?? false, at);
-        if (!placement) continue;
-        const { status } = placement;
+        const informerSet = kind.informerSets.get(cluster);
+        this.spotters.get(kind)?.noteListed(cluster, informerSet?.hasList ?? false, at);
+        if (!informerSet) continue;
+        const { status } = informerSet;
         const isWatched = isCurrent(status.state) || status.state === 'absent';
         note([cluster, kind.info.id], isWatched ? undefined : status);
         const isMeant = kind.isDefault && !status.unselected && status.state !== 'forbidden';
@@ -111,12 +111,12 @@ export class Recorder {
   }
 }
 
-function withOwnBlocks(sightings: Sighting[]): Sighting[] {
-  const bodies = sightings.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+function withOwnBlocks(detectedChanges: DetectedChange[]): DetectedChange[] {
+  const bodies = detectedChanges.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const copies = copiedOut(bodies).values();
-  return sightings.map((sighting) => ({
-    ...sighting,
-    before: sighting.before && copies.next().value,
-    after: sighting.after && copies.next().value,
+  return detectedChanges.map((detected) => ({
+    ...detected,
+    before: detected.before && copies.next().value,
+    after: detected.after && copies.next().value,
   }));
 }

@@ -30,8 +30,8 @@ export function serveHistory(port: Port, onClose: () => void): void {
 
   new Channel<Record<never, never>, WorkerCalls>(port, {
     open: (given) => void (options = given),
-    deliver({ sightings, ...delivery }) {
-      const entries = describe(sightings);
+    deliver({ detectedChanges, ...delivery }) {
+      const entries = describe(detectedChanges);
       const late = [...early.values()].map((turn) => ({ ...turn, at: delivery.at }));
       const turns = [...late, ...delivery.turns];
       const outcome = attempt((archive) => archive.write(entries, { ...delivery, turns }));

@@ -5,7 +5,7 @@ import { isSecretKind } from '@/lib/kube/secret';
 import { healthOfRow } from '@/lib/query/view-column';
 import type { LogEntry, Origin } from '@/lib/storage/event-log';
 import { AWAITED, type StoredRow } from '@/lib/storage/row';
-import type { Sighting, Subject } from './protocol';
+import type { DetectedChange, Subject } from './protocol';
 
 /** Rows that wait for a slow rule, whose earlier health is remembered meanwhile. */
 const MOST_AWAITED = 20_000;
@@ -14,20 +14,20 @@ const MOST_AWAITED = 20_000;
 const ROUNDING_MS = 1000;
 
 /** Picks from one kind's log what may be worth an entry, by the rows alone. */
-export class Spotter {
+export class ChangeDetector {
   /** When each cluster's first row came. What is older than that was there already. */
   private readonly knownSince = new Map<string, number>();
   private readonly awaited = new Map<string, Health>();
 
   constructor(private readonly kind: CachedKind) {}
 
-  spot({ origin, before, after }: LogEntry, at: number): Sighting[] {
+  spot({ origin, before, after }: LogEntry, at: number): DetectedChange[] {
     if (origin === 'removal' || origin === 'sync') return [];
     const { row } = (after ?? before)!;
     const base = () => ({ ...this.subjectOf(row), at, late: origin === 'relist' });
     if (!after) {
       this.awaited.delete(row.uid);
-      const served = this.kind.placements.get(row.cluster)?.plan?.projection.served;
+      const served = this.kind.informerSets.get(row.cluster)?.plan?.projection.served;
       const apiVersion = apiVersionOf(served ?? { ...this.kind.info, version: 'v1' });
       return [{ ...base(), type: 'deleted', apiVersion, before: before!.body }];
     }
@@ -37,17 +37,17 @@ export class Spotter {
       return isNew ? [{ ...base(), type: 'created', after: after.body }] : [];
     }
 
-    const sightings: Sighting[] = [];
+    const detectedChanges: DetectedChange[] = [];
     const bodies = origin === 'verdict' ? {} : { before: before.body, after: after.body };
     const isWritten = row.fingerprint !== before.row.fingerprint || isSecretKind(this.kind.info);
     if (isWritten && !isSameObject(before.row, row) && origin !== 'verdict')
-      sightings.push({ ...base(), type: 'updated', ...bodies });
+      detectedChanges.push({ ...base(), type: 'updated', ...bodies });
     const from = this.healthBefore(before.row, row, origin);
     const to = healthOfRow(row);
     if (from && to && from.status !== to.status) {
-      sightings.push({ ...base(), type: 'health', from, to, ...bodies });
+      detectedChanges.push({ ...base(), type: 'health', from, to, ...bodies });
     }
-    return sightings;
+    return detectedChanges;
   }
 
   /** The cluster has a whole list of the kind from now on, unless it had one earlier. */

@@ -2,11 +2,11 @@ import { OPERATOR } from '@/lib/access/caller';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
 import type { ObjectIdentity } from '@/lib/kube/reference';
-import type { Splitter } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 import type { LogEntry } from '@/lib/storage/event-log';
 import { selectorField, type StoredRow } from '@/lib/storage/row';
 import { NO_SLOT } from '@/lib/storage/slot-index';
-import type { Sighting } from './protocol';
+import type { DetectedChange } from './protocol';
 
 const LONGEST_MESSAGE = 2048;
 
@@ -29,11 +29,11 @@ const textOf = (row: StoredRow, field: string): string => `${row[field] ?? ''}`;
  * Returns a function for one batch of Events' changes. It gives a Warning that has just happened,
  * or happened again, as an entry about its subject.
  */
-export function warningSpotter(
+export function warningDetector(
   fleet: Fleet,
   events: CachedKind,
   at: number,
-): (entry: LogEntry) => Sighting[] {
+): (entry: LogEntry) => DetectedChange[] {
   const { directory } = fleet;
   const { columns } = events.schema;
   const [count, lastSeen, message] = ['count', 'last-seen', 'message'].map(
@@ -46,7 +46,7 @@ export function warningSpotter(
     if (row[FIELDS.type] !== 'Warning') return [];
     const isNews = before
       ? before.row[count] !== row[count] || before.row[lastSeen] !== row[lastSeen]
-      : origin === 'watch' || events.placements.get(row.cluster)?.hasList;
+      : origin === 'watch' || events.informerSets.get(row.cluster)?.hasList;
     if (!isNews) return [];
 
     const { cluster } = row;
@@ -54,7 +54,7 @@ export function warningSpotter(
     const [namespace, name] = [textOf(row, FIELDS.namespace), textOf(row, FIELDS.name)];
     const info = directory.ofType(textOf(row, FIELDS.apiVersion), kindName);
     const kind = info?.id ?? kindName.toLowerCase();
-    const sighting: Sighting = {
+    const detected: DetectedChange = {
       at,
       kind,
       cluster,
@@ -70,7 +70,7 @@ export function warningSpotter(
       source: textOf(row, FIELDS.source),
       message: textOf(row, message).slice(0, LONGEST_MESSAGE),
     };
-    return [sighting];
+    return [detected];
   };
 }
 
@@ -85,13 +85,13 @@ function workloadOf(fleet: Fleet, subject: Named): string | null {
 /** Returns a function that fills in the workloads of warnings whose subject came later, or is another shard's. */
 export function workloadFinder(
   fleet: Fleet,
-  splitter: Splitter,
-): (all: Sighting[]) => Promise<void> {
-  const gather = splitter.read('workloads', (all: Named[]) =>
+  shards: ScatterGather,
+): (all: DetectedChange[]) => Promise<void> {
+  const gather = shards.read('workloads', (all: Named[]) =>
     all.map((one) => workloadOf(fleet, one)),
   );
-  return async (sightings) => {
-    const lacking = sightings.filter(({ type, workload }) => type === 'warning' && !workload);
+  return async (detectedChanges) => {
+    const lacking = detectedChanges.filter(({ type, workload }) => type === 'warning' && !workload);
     if (lacking.length === 0) return;
     const named = lacking.map(({ kind, cluster, namespace, name }) => ({
       kind,

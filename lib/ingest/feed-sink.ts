@@ -10,17 +10,17 @@ import { ROWS_PER_BATCH, type WatchBatcher } from './watch-batcher';
 
 export type CacheChannel = Channel<CacheCalls, IngestCalls>;
 
-/** Only a few are ever shown. It is one more than a feed keeps, which tells it that there are others. */
+/** Only a few are ever shown. It is one more than an informer keeps, which tells it that there are others. */
 const MOST_SKIPS_REPORTED = 101;
 
 /** Turns what one reflector reads into finished batches for the main thread, keeping its order. */
-export class FeedSink implements Sink<IncomingEnvelope> {
+export class InformerSink implements Sink<IncomingEnvelope> {
   private list: { builder: BatchBuilder; skipped: SkippedObject[] } | undefined;
   /** One batch travels while the next is being built. */
   private lastStaged: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly feed: number,
+    private readonly informer: number,
     private readonly projection: Projection,
     private readonly cache: CacheChannel,
     private readonly watched: WatchBatcher,
@@ -29,7 +29,7 @@ export class FeedSink implements Sink<IncomingEnvelope> {
   beginList(): void {
     this.list = undefined;
     this.watched.flush();
-    this.cache.tell('beginList', this.feed);
+    this.cache.tell('beginList', this.informer);
   }
 
   async stage({ changes, skipped }: Batch<IncomingEnvelope>): Promise<void> {
@@ -45,35 +45,35 @@ export class FeedSink implements Sink<IncomingEnvelope> {
     const { list } = this;
     this.list = undefined;
     if (list?.builder.size) await this.send(list.builder);
-    await this.cache.ask('commitList', [this.feed, version, list?.skipped ?? []]);
+    await this.cache.ask('commitList', [this.informer, version, list?.skipped ?? []]);
   }
 
   apply(batch: Batch<IncomingEnvelope>): Promise<void> {
-    return this.watched.add(this.feed, batch);
+    return this.watched.add(this.informer, batch);
   }
 
   live(note: string): void {
     this.watched.flush();
-    this.cache.tell('live', this.feed, note);
+    this.cache.tell('live', this.informer, note);
   }
 
   outdated(note: string, since: number): void {
-    this.cache.tell('outdated', this.feed, note, since);
+    this.cache.tell('outdated', this.informer, note, since);
   }
 
   behind(): void {
-    this.cache.tell('behind', this.feed);
+    this.cache.tell('behind', this.informer);
   }
 
   failed(failure: Failure, isRoutine: boolean): void {
     this.list = undefined;
     this.watched.flush();
-    this.cache.tell('failed', this.feed, failure, isRoutine);
+    this.cache.tell('failed', this.informer, failure, isRoutine);
   }
 
   private async send(builder: BatchBuilder): Promise<void> {
     await this.lastStaged;
     const batch = builder.finish();
-    this.lastStaged = this.cache.ask('stage', [this.feed, batch], buffersOf(batch.blocks));
+    this.lastStaged = this.cache.ask('stage', [this.informer, batch], buffersOf(batch.blocks));
   }
 }

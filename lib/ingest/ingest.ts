@@ -9,18 +9,18 @@ import { buffersOf, copiedOut, type Block, type Body } from '@/lib/storage/bodie
 import type { KindStore } from '@/lib/storage/kind-store';
 import type { RowBatch } from '@/lib/storage/row-batch';
 import { Channel, type Handlers, type Thread } from './channel';
-import type { CacheCalls, FeedProgress, FeedSpec, IngestCalls } from './protocol';
-import { Turnstile } from './turnstile';
+import type { CacheCalls, InformerProgress, InformerSpec, IngestCalls } from './protocol';
+import { SerialQueue } from './turnstile';
 
 /** The main thread's end of one reflector. Nothing reaches it after its signal has aborted. */
-export interface FeedReceiver {
+export interface InformerReceiver {
   readonly store: KindStore;
   /** Asked for at the start, and again if the thread has to be replaced. */
-  spec(): FeedSpec;
+  spec(): InformerSpec;
   beginList(): void;
   stage(batch: RowBatch): void;
   commitList(version: string, skipped: SkippedObject[]): Promise<void>;
-  progressed(progress: FeedProgress): void;
+  progressed(progress: InformerProgress): void;
   live(note: string): void;
   outdated(note: string, since: number): void;
   behind(): void;
@@ -37,11 +37,11 @@ export class Ingest {
   private channel: Channel<IngestCalls, CacheCalls> | undefined;
   private readonly links = new Map<number, { endpoint: Endpoint; user: CredentialProvider }>();
   private readonly etcds = new Map<number, { spec: EtcdSpec; take(report: EtcdReport): void }>();
-  private feeds = new Map<number, { link: number; receiver: FeedReceiver }>();
+  private informers = new Map<number, { link: number; receiver: InformerReceiver }>();
   /** The latest last. */
   private readonly preferred = new Set<string>();
   /** Watched changes may wait for their verdicts, and nothing about their kind may overtake them. */
-  private readonly turnstile = new Turnstile<KindStore>();
+  private readonly queue = new SerialQueue<KindStore>();
   private nextId = 1;
 
   constructor(
@@ -52,7 +52,7 @@ export class Ingest {
     this.start();
   }
 
-  /** A client for one member, whose connections its feeds share. */
+  /** A client for one member, whose connections its informers share. */
   openLink(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
     const id = this.nextId++;
     this.links.set(id, { endpoint, user });
@@ -84,13 +84,13 @@ export class Ingest {
     this.channel?.tell('restLink', link, until);
   }
 
-  openFeed(link: number, receiver: FeedReceiver, signal: AbortSignal): void {
+  openInformer(link: number, receiver: InformerReceiver, signal: AbortSignal): void {
     const id = this.nextId++;
-    this.feeds.set(id, { link, receiver });
-    this.channel?.tell('openFeed', id, link, receiver.spec());
+    this.informers.set(id, { link, receiver });
+    this.channel?.tell('openInformer', id, link, receiver.spec());
     onAbort(signal, () => {
-      this.feeds.delete(id);
-      this.channel?.tell('closeFeed', id);
+      this.informers.delete(id);
+      this.channel?.tell('closeInformer', id);
     });
   }
 
@@ -127,14 +127,14 @@ export class Ingest {
     for (const kind of this.preferred) channel.tell('prefer', kind);
     for (const [id, { endpoint }] of this.links) channel.tell('openLink', id, endpoint);
     for (const [id, { spec }] of this.etcds) channel.tell('openEtcd', id, spec);
-    for (const [id, { link, receiver }] of this.feeds) {
-      channel.tell('openFeed', id, link, receiver.spec());
+    for (const [id, { link, receiver }] of this.informers) {
+      channel.tell('openInformer', id, link, receiver.spec());
     }
   }
 
   private replaceThread(cause: unknown): void {
     this.onDeath(cause);
-    for (const { receiver } of [...this.feeds.values()]) receiver.failed(THREAD_DIED, false);
+    for (const { receiver } of [...this.informers.values()]) receiver.failed(THREAD_DIED, false);
     const timer = setTimeout(() => {
       forget();
       this.start();
@@ -143,14 +143,18 @@ export class Ingest {
   }
 
   private handlers(): Handlers<CacheCalls> {
-    const receiverOf = (feed: number): FeedReceiver | undefined => this.feeds.get(feed)?.receiver;
+    const receiverOf = (informer: number): InformerReceiver | undefined =>
+      this.informers.get(informer)?.receiver;
     const inOrder = async (
-      feed: number,
-      action: (receiver: FeedReceiver) => unknown,
+      informer: number,
+      action: (receiver: InformerReceiver) => unknown,
     ): Promise<void> => {
-      const receiver = receiverOf(feed);
+      const receiver = receiverOf(informer);
       if (receiver)
-        await this.turnstile.pass(receiver.store, () => this.feeds.has(feed) && action(receiver));
+        await this.queue.pass(
+          receiver.store,
+          () => this.informers.has(informer) && action(receiver),
+        );
     };
     return {
       credentials: async (link) => {
@@ -166,25 +170,25 @@ export class Ingest {
       credentialsRejected: (link, generation) => this.links.get(link)?.user.rejected(generation),
       credentialsAccepted: (link) => this.links.get(link)?.user.accepted(),
       etcdReported: (link, report) => this.etcds.get(link)?.take(report),
-      beginList: (feed) => inOrder(feed, (receiver) => receiver.beginList()),
-      stage: (feed, batch) => inOrder(feed, (receiver) => receiver.stage(batch)),
-      commitList: (feed, version, skipped) =>
-        inOrder(feed, (receiver) => receiver.commitList(version, skipped)),
-      apply: async (batch, feeds, progress) => {
-        const store = progress.map(({ feed }) => receiverOf(feed)).find(Boolean)?.store;
+      beginList: (informer) => inOrder(informer, (receiver) => receiver.beginList()),
+      stage: (informer, batch) => inOrder(informer, (receiver) => receiver.stage(batch)),
+      commitList: (informer, version, skipped) =>
+        inOrder(informer, (receiver) => receiver.commitList(version, skipped)),
+      apply: async (batch, informers, progress) => {
+        const store = progress.map(({ informer }) => receiverOf(informer)).find(Boolean)?.store;
         const apply = (): void => {
-          store?.apply(batch, (index) => this.feeds.has(feeds[index]!));
-          for (const step of progress) receiverOf(step.feed)?.progressed(step);
+          store?.apply(batch, (index) => this.informers.has(informers[index]!));
+          for (const step of progress) receiverOf(step.informer)?.progressed(step);
         };
-        if (store) await this.turnstile.pass(store, apply, store.reviser?.review(batch));
+        if (store) await this.queue.pass(store, apply, store.reviser?.review(batch));
         // Node takes up to 1,000 messages in a turn, and each prompt answer would bring another.
         await setImmediate();
       },
-      live: (feed, note) => inOrder(feed, (receiver) => receiver.live(note)),
-      outdated: (feed, ...told) => inOrder(feed, (receiver) => receiver.outdated(...told)),
-      behind: (feed) => inOrder(feed, (receiver) => receiver.behind()),
-      failed: (feed, failure, isRoutine) =>
-        inOrder(feed, (receiver) => receiver.failed(failure, isRoutine)),
+      live: (informer, note) => inOrder(informer, (receiver) => receiver.live(note)),
+      outdated: (informer, ...told) => inOrder(informer, (receiver) => receiver.outdated(...told)),
+      behind: (informer) => inOrder(informer, (receiver) => receiver.behind()),
+      failed: (informer, failure, isRoutine) =>
+        inOrder(informer, (receiver) => receiver.failed(failure, isRoutine)),
     };
   }
 }

@@ -111,7 +111,7 @@ export class ListScheduler {
             forget();
             resolve();
           };
-          // Feeds open in bursts. Waiting for the next review lets the preferred ones go first.
+          // Informers open in bursts. Waiting for the next review lets the preferred ones go first.
           if (wasRunning) this.admit(0);
           else this.scheduleReview();
         }),

@@ -11,7 +11,7 @@ import type { Projection } from '@/lib/storage/projection';
 import type { RowBatch } from '@/lib/storage/row-batch';
 
 /** One reflector: a kind in one cluster, or in one namespace of it. */
-export interface FeedSpec {
+export interface InformerSpec {
   partition: Partition;
   projection: Projection;
   share: Share;
@@ -23,9 +23,9 @@ export interface FeedSpec {
   backoff: BackoffPolicy;
 }
 
-/** How far one feed's watch has come with the rows of the same message. */
-export interface FeedProgress {
-  feed: number;
+/** How far one informer's watch has come with the rows of the same message. */
+export interface InformerProgress {
+  informer: number;
   changes: number;
   version: string | undefined;
   skipped: SkippedObject[];
@@ -40,8 +40,8 @@ export interface IngestCalls {
   closeLink(link: number): void;
   /** The member is overloaded, and gets no new list or watch before this time. */
   restLink(link: number, until: number): void;
-  openFeed(feed: number, link: number, spec: FeedSpec): void;
-  closeFeed(feed: number): void;
+  openInformer(informer: number, link: number, spec: InformerSpec): void;
+  closeInformer(informer: number): void;
   /** Lists of this kind go before others that are waiting. */
   prefer(kind: string): void;
   repack(bodies: Body[]): Block[];
@@ -53,13 +53,13 @@ export interface CacheCalls {
   credentialsRejected(link: number, generation: number): void;
   credentialsAccepted(link: number): void;
   etcdReported(link: number, report: EtcdReport): void;
-  beginList(feed: number): void;
-  stage(feed: number, batch: RowBatch): void;
-  commitList(feed: number, version: string, skipped: SkippedObject[]): void;
-  /** Watched changes of one kind from many clusters. `feeds` says whose each row is. */
-  apply(batch: RowBatch, feeds: number[], progress: FeedProgress[]): void;
-  live(feed: number, note: string): void;
-  outdated(feed: number, note: string, since: number): void;
-  behind(feed: number): void;
-  failed(feed: number, failure: Failure, isRoutine: boolean): void;
+  beginList(informer: number): void;
+  stage(informer: number, batch: RowBatch): void;
+  commitList(informer: number, version: string, skipped: SkippedObject[]): void;
+  /** Watched changes of one kind from many clusters. `informers` says whose each row is. */
+  apply(batch: RowBatch, informers: number[], progress: InformerProgress[]): void;
+  live(informer: number, note: string): void;
+  outdated(informer: number, note: string, since: number): void;
+  behind(informer: number): void;
+  failed(informer: number, failure: Failure, isRoutine: boolean): void;
 }

@@ -13,10 +13,10 @@ import { keyLayout } from '@/lib/storage/key-layout';
 import type { Projection } from '@/lib/storage/projection';
 import { Reflector } from '@/lib/storage/reflector';
 import { Channel, type Port } from './channel';
-import { FeedSink, type CacheChannel } from './feed-sink';
+import { InformerSink, type CacheChannel } from './feed-sink';
 import { Lane, ListScheduler } from './list-scheduler';
 import { paced } from './paced-source';
-import type { CacheCalls, FeedSpec, IngestCalls } from './protocol';
+import type { CacheCalls, InformerSpec, IngestCalls } from './protocol';
 import { WatchBatcher } from './watch-batcher';
 
 interface Link {
@@ -31,7 +31,7 @@ interface Link {
  */
 export function serveIngest(port: Port, signal: AbortSignal): void {
   const links = new Map<number, Link>();
-  const feeds = new Map<number, AbortController>();
+  const informers = new Map<number, AbortController>();
   const batchers = new Map<string, { batcher: WatchBatcher; users: number }>();
   const scheduler = new ListScheduler();
 
@@ -58,11 +58,11 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
     },
     closeLink: (id) => links.get(id)?.lifetime.abort(),
     restLink: (id, until) => links.get(id)?.lane.rest(until),
-    openFeed(id, linkId, spec) {
+    openInformer(id, linkId, spec) {
       const link = links.get(linkId);
-      if (link) void runFeed(id, link, spec);
+      if (link) void runInformer(id, link, spec);
     },
-    closeFeed: (id) => feeds.get(id)?.abort(),
+    closeInformer: (id) => informers.get(id)?.abort(),
     prefer: (kind) => scheduler.prefer(kind),
     repack,
   });
@@ -95,7 +95,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
     return shared.batcher;
   }
 
-  function sourceOf({ client, lane }: Link, spec: FeedSpec, until: AbortSignal): Source {
+  function sourceOf({ client, lane }: Link, spec: InformerSpec, until: AbortSignal): Source {
     const { partition, projection, watchSilenceMs } = spec;
     const [{ served }, { cluster }] = [projection, partition];
     const layout = keyLayout(served);
@@ -111,18 +111,18 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
     return paced(member, scheduler, lane, kindId(served));
   }
 
-  async function runFeed(id: number, link: Link, spec: FeedSpec): Promise<void> {
+  async function runInformer(id: number, link: Link, spec: InformerSpec): Promise<void> {
     const { projection } = spec;
     const lifetime = childController(link.lifetime.signal);
-    feeds.set(id, lifetime);
+    informers.set(id, lifetime);
 
     const layout = keyLayout(projection.served);
     const source = withClusterIdentity(layout)(
       withShardFilter(sourceOf(link, spec, lifetime.signal), spec.share),
     );
-    const sink = new FeedSink(id, projection, cache, batcherFor(projection, lifetime.signal));
+    const sink = new InformerSink(id, projection, cache, batcherFor(projection, lifetime.signal));
     await new Reflector(source, sink, { ...spec, signal: lifetime.signal }).run();
     lifetime.abort();
-    feeds.delete(id);
+    informers.delete(id);
   }
 }

@@ -1,5 +1,5 @@
 /** Runs actions in the order of their arrival, though some must first wait for something. */
-export class Turnstile<Key extends object> {
+export class SerialQueue<Key extends object> {
   private readonly queues = new WeakMap<Key, Promise<unknown>>();
 
   /** At once, if neither it nor any before it with this key waits. `ready` must not reject. */

@@ -2,7 +2,7 @@ import type { Batch } from '@/lib/sources/source';
 import type { IncomingEnvelope } from '@/lib/storage/identity';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { RowBatch } from '@/lib/storage/row-batch';
-import type { FeedProgress } from './protocol';
+import type { InformerProgress } from './protocol';
 
 /** Long enough to fill a block under heavy churn, and short beside a frame of 100 ms. */
 const GATHER_MS = 25;
@@ -13,13 +13,13 @@ export const ROWS_PER_BATCH = 512;
 /** Past this many batches that the main thread has not yet taken, watches stop reading. */
 const MOST_UNANSWERED = 8;
 
-type Send = (batch: RowBatch, feeds: number[], progress: FeedProgress[]) => Promise<void>;
+type Send = (batch: RowBatch, informers: number[], progress: InformerProgress[]) => Promise<void>;
 
 /** Gathers what all clusters' watches of one kind report, so they share messages and blocks. */
 export class WatchBatcher {
   private readonly builder: BatchBuilder;
-  private feeds: number[] = [];
-  private progress: FeedProgress[] = [];
+  private informers: number[] = [];
+  private progress: InformerProgress[] = [];
   private timer: NodeJS.Timeout | undefined;
   private readonly unanswered: Promise<void>[] = [];
 
@@ -30,13 +30,16 @@ export class WatchBatcher {
     this.builder = new BatchBuilder(projection);
   }
 
-  async add(feed: number, { changes, version, skipped }: Batch<IncomingEnvelope>): Promise<void> {
+  async add(
+    informer: number,
+    { changes, version, skipped }: Batch<IncomingEnvelope>,
+  ): Promise<void> {
     if (changes.length === 0 && skipped.length === 0 && version === undefined) return;
     for (const change of changes) {
       this.builder.add(change);
-      this.feeds.push(feed);
+      this.informers.push(informer);
     }
-    this.progress.push({ feed, changes: changes.length, version, skipped });
+    this.progress.push({ informer, changes: changes.length, version, skipped });
     // A skip removes a row after the batch is applied, so no later change may share the batch.
     if (this.builder.size >= ROWS_PER_BATCH || skipped.length > 0) this.flush();
     else this.timer ??= setTimeout(() => this.flush(), GATHER_MS);
@@ -47,7 +50,11 @@ export class WatchBatcher {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.progress.length === 0) return;
-    const sent = this.send(this.builder.finish(), this.feeds.splice(0), this.progress.splice(0));
+    const sent = this.send(
+      this.builder.finish(),
+      this.informers.splice(0),
+      this.progress.splice(0),
+    );
     this.unanswered.push(sent.then(() => void this.unanswered.shift()));
   }
 }

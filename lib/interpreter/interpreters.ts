@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
 import type { TrialRequest } from '@/lib/api/interpreter-requests';
 import type { InterpreterList, ObjectInterpretation, Preview, Trial } from '@/lib/api/interpreters';
@@ -64,16 +64,16 @@ export class Interpreters {
     return this.manager.snapshot?.rules;
   }
 
-  report(rights: Rights): InterpreterList {
+  report(permissions: Permissions): InterpreterList {
     const { fleet, store } = this.options;
     const { snapshot, status } = this.manager;
     return {
       home: { ...status, hub: store.hub, refusal: store.refusal, synced: snapshot !== undefined },
       ...(snapshot
-        ? reportRules(fleet, snapshot, this.runner, rights)
+        ? reportRules(fleet, snapshot, this.runner, permissions)
         : { items: [], unruled: [], uncached: [] }),
       judging: [...this.judges].flatMap(([kind, { progress }]) =>
-        progress && mayListAll(fleet, rights, kind) ? [{ kind, ...progress }] : [],
+        progress && mayListAll(fleet, permissions, kind) ? [{ kind, ...progress }] : [],
       ),
     };
   }
@@ -87,12 +87,12 @@ export class Interpreters {
   }
 
   /** A draft that could not be saved throws, before anything is reported. */
-  preview(draft: unknown, rights: Rights, signal: AbortSignal): AsyncGenerator<Preview> {
+  preview(draft: unknown, permissions: Permissions, signal: AbortSignal): AsyncGenerator<Preview> {
     const problem = ruleProblem(draft);
     if (problem) throw new ApiError('bad-rule', problem);
     const { fleet } = this.options;
     const { rules } = this.book.snapshot;
-    return previewRule(ruleOf(draft), { fleet, rules, sandbox: this.drafts, rights, signal });
+    return previewRule(ruleOf(draft), { fleet, rules, sandbox: this.drafts, permissions, signal });
   }
 
   /** Lifts a suspension, and judges the rule's objects again. */

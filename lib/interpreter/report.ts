@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
 import type { Rule } from '@/lib/api/rule';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
@@ -18,10 +18,10 @@ const WITHHELD = {
   note: 'Its figures are not shown, because you may not list all that it judges.',
 };
 
-export function mayListAll({ kinds }: Fleet, rights: Rights, kind: string): boolean {
-  const placed = [...(kinds.get(kind)?.placements ?? [])];
+export function mayListAll({ kinds }: Fleet, permissions: Permissions, kind: string): boolean {
+  const placed = [...(kinds.get(kind)?.informerSets ?? [])];
   const clusters = placed.filter(([, { hasList }]) => hasList).map(([name]) => name);
-  const scope = rights.of(kind, { clusters });
+  const scope = permissions.of(kind, { clusters });
   return clusters.every((name) => scope.namespacesIn(name) === 'all');
 }
 
@@ -30,13 +30,13 @@ export function reportRules(
   fleet: Fleet,
   { entries, rules }: Snapshot,
   runner: Runner,
-  rights: Rights,
+  permissions: Permissions,
 ): Pick<InterpreterList, 'items' | 'unruled' | 'uncached'> {
   const ruled = new Set(rules.rules.flatMap((rule) => reachOf(fleet, rule)));
   return {
     items: [...entries.values()].map((entry) => {
       const info = reportRule(fleet, entry, rules, runner);
-      const isOpen = info.kinds.every((kind) => mayListAll(fleet, rights, kind));
+      const isOpen = info.kinds.every((kind) => mayListAll(fleet, permissions, kind));
       return isOpen ? info : { ...info, ...WITHHELD };
     }),
     unruled: servedTargets(fleet)

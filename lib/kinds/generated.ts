@@ -104,7 +104,7 @@ const PLATFORM_FINALIZER = /(^|\.)(kubernetes\.io|k8s\.aws|gke\.io|cattle\.io|ka
 
 /** Values that no cluster generates, at a path where others are. */
 export function isChosen(path: string, value: unknown, object: KubeObject): boolean {
-  // This is how a person asks for a headless Service.
+  // This is how a user asks for a headless Service.
   if (path === 'spec.clusterIP') return value === 'None';
   if (path.endsWith('.nodePort')) return isRequestedNodePort(object, value);
   if (path.startsWith('metadata.finalizers')) return !PLATFORM_FINALIZER.test(`${value}`);

@@ -23,7 +23,7 @@ export function ownerOf(object: KubeObject): string | null {
 }
 
 /**
- * `Kind/name` of what a person deploys to get this object. It is read from the object alone, by the
+ * `Kind/name` of what a user deploys to get this object. It is read from the object alone, by the
  * way in which controllers name what they make, so it needs no other kind in the cache.
  */
 export function workloadOf(object: KubeObject): string | null {

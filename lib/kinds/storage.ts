@@ -51,7 +51,7 @@ function volumeHealth({ spec, status }: Volume): Health {
   const phase = status?.phase || 'Pending';
   if (phase === 'Bound' || phase === 'Available') return healthy(phase);
   if (phase === 'Failed') return degraded(status?.reason || phase);
-  // A retained volume stays as it is until a person reclaims it.
+  // A retained volume stays as it is until a user reclaims it.
   const isRetained = phase === 'Released' && spec?.persistentVolumeReclaimPolicy === 'Retain';
   return isRetained ? suspended(phase) : progressing(phase);
 }

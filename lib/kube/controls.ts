@@ -1,4 +1,4 @@
-/** Controls but the tab and the line feed, and what would break a line or turn its direction. */
+/** Controls but the tab and the line informer, and what would break a line or turn its direction. */
 export const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
 const CONTROL_PICTURES = 0x2400;

@@ -1,4 +1,4 @@
-/** A mistake in text that a person wrote. `position` counts UTF-16 units from zero. */
+/** A mistake in text that a user wrote. `position` counts UTF-16 units from zero. */
 export class ParseError extends Error {
   constructor(
     message: string,

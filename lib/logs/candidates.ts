@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest } from '@/lib/api/logs';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -60,10 +60,14 @@ export function inOrder<One extends Pick<Candidate, 'cluster' | 'rank'>>(pods: O
 }
 
 /** The least healthy first; then those already read, so that none is swapped for its equal. */
-export function candidatesOf(fleet: Fleet, request: CandidatesRequest, rights: Rights): Candidates {
+export function candidatesOf(
+  fleet: Fleet,
+  request: CandidatesRequest,
+  permissions: Permissions,
+): Candidates {
   const { namespace, container, known } = request;
   const where = { cluster: request.cluster, namespace: [namespace] };
-  const slice = new KindSlice(fleet, fleet.directory.resolve('pods'), where, rights);
+  const slice = new KindSlice(fleet, fleet.directory.resolve('pods'), where, permissions);
   const { table, coverage } = slice;
   const slotOf = ({ cluster, pod }: LogOrigin): number | undefined =>
     slice.find({ cluster, namespace, name: pod });

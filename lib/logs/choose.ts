@@ -1,7 +1,7 @@
 import { LOG_LIMITS, type LogOrigin, type LogStatus } from '@/lib/api/logs';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { sumOf } from '@/lib/query/split/gathered';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import { candidatesOf, inOrder, type CandidatesRequest } from './candidates';
 import type { ContainerFacts } from './containers';
 
@@ -13,13 +13,13 @@ export interface Choice extends Pick<LogStatus, 'leftOut' | 'containers' | 'cove
 export type Choose = Reader<CandidatesRequest, Choice>;
 
 /** Which containers to read. Only the bodies of each shard's first pods are parsed. */
-export function containerChooser(fleet: Fleet, splitter: Splitter): Choose {
-  const gather = splitter.read('log-candidates', (request: CandidatesRequest, { rights }) =>
-    candidatesOf(fleet, request, rights),
+export function containerChooser(fleet: Fleet, shards: ScatterGather): Choose {
+  const gather = shards.read('log-candidates', (request: CandidatesRequest, { permissions }) =>
+    candidatesOf(fleet, request, permissions),
   );
   return async (request, caller) => {
-    const gathered = await gather(request, caller);
-    const { parts } = gathered;
+    const results = await gather(request, caller);
+    const { parts } = results;
     const all = inOrder(parts.flatMap(({ pods }) => pods)).flatMap(
       ({ cluster, pod, uid, wanted }) =>
         wanted.map((facts) => ({ origin: { cluster, pod, uid, container: facts.name }, facts })),
@@ -30,7 +30,7 @@ export function containerChooser(fleet: Fleet, splitter: Splitter): Choose {
       leftOut: all.length - chosen.length + sumOf(parts, ({ beyond }) => beyond),
       containers: [...new Set(parts.flatMap(({ containers }) => containers))].sort(),
       present: new Set(parts.flatMap(({ present }) => present)),
-      coverage: gathered.cover((part) => part.coverage),
+      coverage: results.cover((part) => part.coverage),
     };
   };
 }

@@ -1,6 +1,6 @@
 import { requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
-import { lapseFor } from '@/lib/access/cluster-view';
+import { describeStatusFor } from '@/lib/access/cluster-view';
 import type { Fleet } from '@/lib/fleet/fleet';
 import type { Contact } from '@/lib/fleet/member';
 import { resourcePath, type ObjectIdentity } from '@/lib/kube/reference';
@@ -33,7 +33,7 @@ export function logOpener(fleet: Fleet, until: AbortSignal): OpenLog {
     const { contact, config, credentials, status } = fleet.member(cluster);
     if (config.store) throw new SourceError('forbidden', `the cluster ${NO_API_SERVER}`);
     if (!contact || !config.connection || !credentials) {
-      throw new SourceError('unreachable', `the cluster is ${lapseFor(caller, status)}`);
+      throw new SourceError('unreachable', `the cluster is ${describeStatusFor(caller, status)}`);
     }
     if (!clients.has(contact)) {
       const lifetime = childController(until);

@@ -1,5 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
-import { followRight } from '@/lib/access/revocation';
+import { followPermission } from '@/lib/access/revocation';
 import { ApiError } from '@/lib/api/errors';
 import { LogBuffer, type HeldLog } from '@/lib/api/log-buffer';
 import { originKey } from '@/lib/api/logs';
@@ -35,7 +35,7 @@ const ONCE_MS = 20_000;
 
 const REVOKED = 'You may no longer read all of these logs.';
 
-const logRightOf = (pod: ObjectIdentity) => ({
+const logPermissionOf = (pod: ObjectIdentity) => ({
   ...pod,
   verb: 'get',
   kind: 'pods',
@@ -71,7 +71,7 @@ class Session {
     return { ...this.choice, sources: followers.map(({ source }) => source), isDone };
   }
 
-  /** Starts and stops followers to suit the pods, and the caller's rights, as they are now. */
+  /** Starts and stops followers to suit the pods, and the caller's permissions, as they are now. */
   async choose(): Promise<void> {
     const { request, kindName, caller, followers, places } = this;
     const { namespace } = request;
@@ -111,7 +111,7 @@ class Session {
         if (failure) stop();
         else this.isRevoked ||= places.has(key);
       };
-      followRight(caller, logRightOf(pod), onLoss, lifetime.signal);
+      followPermission(caller, logPermissionOf(pod), onLoss, lifetime.signal);
     }
     // A container that was set aside may come back, for as long as its pod is there.
     for (const origin of remembered) {
@@ -184,7 +184,7 @@ export async function streamLogs(
     };
     for (const { cluster, pod: name } of origins.values()) {
       const pod = { cluster, name, namespace: request.namespace };
-      followRight(caller, logRightOf(pod), onLoss, lifetime.signal);
+      followPermission(caller, logPermissionOf(pod), onLoss, lifetime.signal);
     }
   }).finally(() => lifetime.abort());
 }

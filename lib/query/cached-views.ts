@@ -1,14 +1,14 @@
-import type { Rights, Scope } from '@/lib/access/scope';
+import type { Permissions, Scope } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { oneOf, type Filter } from './filter';
 import { ownedFilters } from './owned';
-import type { Gathered } from './split/gathered';
+import type { ShardResults } from './split/gathered';
 import { catchingUp } from './split/paging';
 import { clustersInView, scopeIn, type Whereabouts } from './view';
 
-/** As much of one kind as is cached, within a request's clusters and namespaces and its rights. */
+/** As much of one kind as is cached, within a request's clusters and namespaces and its permissions. */
 export interface CachedView {
   kind: CachedKind;
   scope: Scope;
@@ -22,14 +22,14 @@ export interface CachedView {
 export function cachedViews(
   fleet: Fleet,
   request: Whereabouts,
-  rights: Rights,
+  permissions: Permissions,
   isWanted: (kind: CachedKind) => boolean = () => true,
 ): CachedView[] {
   for (const name of request.cluster) fleet.member(name);
   return [...fleet.kinds.values()].filter(isWanted).map((kind) => {
     const asked = clustersInView(fleet, kind.info.id, request);
-    const clusters = asked.filter((name) => kind.placements.has(name));
-    const scope = scopeIn(rights, kind.info.id, clusters, request);
+    const clusters = asked.filter((name) => kind.informerSets.has(name));
+    const scope = scopeIn(permissions, kind.info.id, clusters, request);
     const filters: Filter[] = [oneOf('cluster', clusters), { type: 'scope', scope }];
     const namespaces = kind.schema.namespaced ? request.namespace : [];
     if (namespaces.length > 0) filters.push(oneOf('namespace', namespaces));
@@ -56,10 +56,10 @@ export function kindsSearched(views: CachedView[]): string[] {
 }
 
 /** A replica that has just started lacks, for a moment, the kinds that were cached on request. */
-export function coverCached(gathered: Gathered<CachedPart>): CachedPart {
-  const { own, parts } = gathered;
+export function coverCached(results: ShardResults<CachedPart>): CachedPart {
+  const { own, parts } = results;
   const searched = [...new Set([own, ...parts].flatMap((part) => part.searched))].sort();
-  const coverage = gathered.cover((part) => part.coverage);
+  const coverage = results.cover((part) => part.coverage);
   const isEven = parts.every((part) => part.searched.length === searched.length);
   return { searched, coverage: isEven ? coverage : catchingUp(coverage, new Date().toISOString()) };
 }

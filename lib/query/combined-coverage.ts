@@ -40,7 +40,7 @@ function combine(lines: [kind: string, line: ClusterCoverage][]): ClusterCoverag
   const isOfWholeCluster = lines.every(([, one]) => one.state === state || one.state === 'absent');
   if (isOfWholeCluster) return line;
   if (worst.every(([, one]) => one.cutByRights)) {
-    // A fault must not hide behind a person's rights, and which kinds they lack is no news to them.
+    // A fault must not hide behind a user's permissions, and which kinds they lack is no news to them.
     const others = lines.filter(([, one]) => !one.cutByRights);
     const fault = others.length > 0 ? combine(others) : undefined;
     if (fault && !['live', 'absent'].includes(fault.state)) return fault;
@@ -48,7 +48,7 @@ function combine(lines: [kind: string, line: ClusterCoverage][]): ClusterCoverag
     return {
       ...line,
       state: 'partial',
-      message: some?.message ?? 'your rights cover only some kinds',
+      message: some?.message ?? 'your permissions cover only some kinds',
     };
   }
   const kinds = listSome(worst.map(([kind]) => kind));

@@ -51,7 +51,7 @@ export function termFilter(term: Term, columns: ViewColumn[], now: number): Filt
   return not(positiveFilter(term, columns, now), term.negated);
 }
 
-/** A column of this name goes before `image`, `uid` and `ns`: it is what the person sees. */
+/** A column of this name goes before `image`, `uid` and `ns`: it is what the user sees. */
 export function columnOfKey(key: string, columns: ViewColumn[]): ViewColumn | undefined {
   return columns.find(({ column }) => column.id === key);
 }

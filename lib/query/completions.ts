@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
 import type { Completions } from '@/lib/api/fleet';
 import type { CompletionsRequest } from '@/lib/api/requests';
@@ -12,7 +12,7 @@ import { globTest } from './filter';
 import { codedField } from './select/coded';
 import { matchingSlots, scan } from './select/scan';
 import { sumByKey } from './split/gathered';
-import type { Reader, Splitter } from './split/splitter';
+import type { Reader, ScatterGather } from './split/splitter';
 import { openView } from './view';
 import { withAge } from './view-column';
 
@@ -32,10 +32,10 @@ const MOST_OF_A_SHARD = 1000;
 /** The commonest values of a key of `q` that contain the prefix, among the selected rows. */
 export function completionsReader(
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
 ): Reader<CompletionsRequest, Completions> {
-  const gather = splitter.read('completions', (request: CompletionsRequest, { rights }) =>
-    countValues(fleet, request, rights),
+  const gather = shards.read('completions', (request: CompletionsRequest, { permissions }) =>
+    countValues(fleet, request, permissions),
   );
   return async (request, caller) => {
     const { own, parts } = await gather(request, caller);
@@ -52,9 +52,9 @@ function commonest(totals: Map<string, number>, most: number): Counted[] {
 async function countValues(
   fleet: Fleet,
   request: CompletionsRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<Counted[]> {
-  const bind = await openView(fleet, { ...request, sort: '', labelColumns: '' }, rights);
+  const bind = await openView(fleet, { ...request, sort: '', labelColumns: '' }, permissions);
   const { kind, plan, clusters } = bind();
   const { table } = kind.store;
   const key = request.key.toLowerCase();

@@ -1,4 +1,4 @@
-import { allows, type Rights } from '@/lib/access/scope';
+import { allows, type Permissions } from '@/lib/access/scope';
 import { type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import { HEALTH_STATUSES, type Health, type HealthStatus } from '@/lib/api/window';
@@ -34,10 +34,15 @@ export class KindSlice {
     fleet: Fleet,
     readonly info: KindInfo,
     { cluster, namespace: asked }: Whereabouts,
-    rights: Rights,
+    permissions: Permissions,
   ) {
     const namespace = info.namespaced ? asked.filter(Boolean) : [];
-    this.view = bindView(fleet, info, { ...UNFILTERED, kind: info.id, cluster, namespace }, rights);
+    this.view = bindView(
+      fleet,
+      info,
+      { ...UNFILTERED, kind: info.id, cluster, namespace },
+      permissions,
+    );
     this.table = this.view.kind.store.table;
     this.coverage = this.view.coverage;
   }

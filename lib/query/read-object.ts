@@ -1,5 +1,5 @@
 import { requestAs } from '@/lib/access/as-caller';
-import { lapseFor } from '@/lib/access/cluster-view';
+import { describeStatusFor } from '@/lib/access/cluster-view';
 import type { Caller } from '@/lib/access/caller';
 import { demand } from '@/lib/access/scope';
 import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
@@ -20,27 +20,27 @@ import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/cli
 import { readBody } from '@/lib/storage/bodies/block';
 import { keyLayout } from '@/lib/storage/key-layout';
 import { provesAbsence } from './kind-slice';
-import type { Reader, Splitter } from './split/splitter';
+import type { Reader, ScatterGather } from './split/splitter';
 import { findKind, waitWhile } from './view';
 
-const CONNECT_PATIENCE_MS = 3000;
+const CONNECT_TIMEOUT_MS = 3000;
 
 /**
  * The answer of `/api/object` as JSON text, in which the object has the very bytes that its cluster
  * sent. It comes from the cache if that is current, else from the cluster, else from the stale cache.
  */
-export function objectReader(fleet: Fleet, splitter: Splitter): Reader<ObjectRequest, string> {
-  const gather = splitter.read('object', async ({ kind, ...identity }: ObjectRequest) => {
+export function objectReader(fleet: Fleet, shards: ScatterGather): Reader<ObjectRequest, string> {
+  const gather = shards.read('object', async ({ kind, ...identity }: ObjectRequest) => {
     return lookUp(fleet, await findKind(fleet, kind), identity);
   });
   return (request, caller) =>
     readObject(fleet, request, caller, async (info, identity) => {
       const own = fromCache(fleet, info, identity);
       if (own) return own;
-      const gathered = await gather({ ...identity, kind: info.id }, caller);
-      const found = gathered.parts.find((part) => part.found)?.found;
+      const results = await gather({ ...identity, kind: info.id }, caller);
+      const found = results.parts.find((part) => part.found)?.found;
       if (found || !fleet.member(identity.cluster).config.store) return found;
-      throw refusalOf(info, identity, gathered.cover((part) => part.coverage).clusters[0]!);
+      throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
     });
 }
 
@@ -52,7 +52,7 @@ async function readObject(
 ): Promise<string> {
   const { cluster, name } = request;
   const member = fleet.member(cluster);
-  await waitWhile(() => member.status.state === 'syncing', CONNECT_PATIENCE_MS);
+  await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
   const info = await findKind(fleet, request.kind);
   const { namespaced } = member.catalog?.resources.get(info.id) ?? info;
   if (namespaced && !request.namespace) {
@@ -60,7 +60,7 @@ async function readObject(
   }
   const identity = { cluster, namespace: namespaced ? request.namespace : '', name };
   const { namespace } = identity;
-  await demand(caller.rights, cluster, { verb: 'get', kind: info.id, namespace, name });
+  await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
 
   const cached = await fromShards(info, identity);
   const useCache = cached && (isCurrent(cached.status.state) || !member.contact?.client);
@@ -71,7 +71,7 @@ async function readObject(
         throw error;
       });
   const storageKey = keyLayout(info).keyOf(identity);
-  const scope = caller.rights.of(info.id, {
+  const scope = caller.permissions.of(info.id, {
     clusters: [cluster],
     namespaces: [namespace],
     verb: 'get',
@@ -88,13 +88,13 @@ interface Found {
 
 function fromCache(fleet: Fleet, info: KindInfo, identity: ObjectIdentity): Found | undefined {
   const kind = fleet.kinds.get(info.id);
-  const placement = kind?.placements.get(identity.cluster);
+  const informerSet = kind?.informerSets.get(identity.cluster);
   // Of a Secret that came from an API server, the cache has only a summary.
   const isSummary = isSecretKind(info) && !fleet.member(identity.cluster).config.store;
   const state = isSummary ? undefined : kind?.store.get(identity);
-  if (!state || !placement?.plan) return undefined;
-  const json = withType(readBody(state.body).toString(), placement.plan.projection.served);
-  return { json, status: placement.status };
+  if (!state || !informerSet?.plan) return undefined;
+  const json = withType(readBody(state.body).toString(), informerSet.plan.projection.served);
+  return { json, status: informerSet.status };
 }
 
 /** Where there is no API server to ask, the kind is cached for it. */
@@ -106,8 +106,11 @@ async function lookUp(
   const { cluster, namespace } = identity;
   if (!fleet.member(cluster).config.store) return { found: fromCache(fleet, info, identity) };
   const kind = fleet.want(info, [cluster]);
-  const placement = kind.placements.get(cluster);
-  await waitWhile(() => placement?.isSettling === true && !placement.hasList, CONNECT_PATIENCE_MS);
+  const informerSet = kind.informerSets.get(cluster);
+  await waitWhile(
+    () => informerSet?.isSettling === true && !informerSet.hasList,
+    CONNECT_TIMEOUT_MS,
+  );
   const coverage = kind.coverage([cluster], namespace ? [namespace] : []);
   return { found: fromCache(fleet, info, identity), coverage };
 }
@@ -137,7 +140,8 @@ async function fromMember(
 ): Promise<Found> {
   const { contact, status } = member;
   const where = `cluster "${member.name}"`;
-  if (!contact) throw new ApiError('unavailable', `The ${where} is ${lapseFor(caller, status)}.`);
+  if (!contact)
+    throw new ApiError('unavailable', `The ${where} is ${describeStatusFor(caller, status)}.`);
   const served = contact.catalog.resources.get(info.id);
   if (!served) throw new ApiError('not-found', `The ${where} does not serve ${info.id}.`);
 

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Rights, Scope } from '@/lib/access/scope';
+import type { Permissions, Scope } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { Readable, ReadableRequest } from '@/lib/api/readable';
@@ -28,7 +28,7 @@ export interface View {
 }
 
 /** How long a name that is not known yet may wait for discovery or for a CRD's columns. */
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 const POLL_MS = 25;
 
 /** Mistyped kinds do not make every cluster repeat its discovery more often than this. */
@@ -54,7 +54,7 @@ async function patiently<Result>(attempt: () => Result, isPending: () => boolean
   try {
     return attempt();
   } catch {
-    await waitWhile(() => isPending() && fails(), PATIENCE_MS);
+    await waitWhile(() => isPending() && fails(), TIMEOUT_MS);
     return attempt();
   }
 }
@@ -84,12 +84,12 @@ export function clustersInView(fleet: Fleet, kind: string, request: ClusterChoic
 export type Whereabouts = ClusterChoice & Pick<Selection, 'namespace'>;
 
 export function scopeIn(
-  rights: Rights,
+  permissions: Permissions,
   kind: string,
   clusters: string[],
   { namespace: namespaces, q }: Whereabouts,
 ): Scope {
-  return rights.of(kind, { clusters, namespaces, mentioned: namedNamespaces(q) });
+  return permissions.of(kind, { clusters, namespaces, mentioned: namedNamespaces(q) });
 }
 
 /** Caches the kind from the clusters in view, but from none where the caller may read nothing. */
@@ -97,10 +97,10 @@ export function wantInView(
   fleet: Fleet,
   info: KindInfo,
   request: Whereabouts,
-  rights: Rights,
+  permissions: Permissions,
 ): Pick<View, 'kind' | 'clusters' | 'scope'> {
   const clusters = clustersInView(fleet, info.id, request);
-  const scope = scopeIn(rights, info.id, clusters, request);
+  const scope = scopeIn(permissions, info.id, clusters, request);
   const readable = clusters.filter((name) => scope.namespacesIn(name));
   return { kind: fleet.want(info, readable), clusters, scope };
 }
@@ -110,9 +110,9 @@ export function bindView(
   fleet: Fleet,
   info: KindInfo,
   request: LayoutRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): View {
-  const { kind, clusters, scope } = wantInView(fleet, info, request, rights);
+  const { kind, clusters, scope } = wantInView(fleet, info, request, permissions);
   const context = { schema: kind.schema, clusters, scope, now: Date.now() };
   const plan = compilePlan(request, { ...context, owned: ownedFilters(kind) });
   const coverage = scope.qualify(kind.rowCoverage(clusters, request.namespace));
@@ -123,12 +123,12 @@ export function bindView(
 export async function openView(
   fleet: Fleet,
   request: LayoutRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<() => View> {
   for (const name of request.cluster) fleet.member(name);
   const info = await findKind(fleet, request.kind);
-  await rights.whenDecided(() => wantInView(fleet, info, request, rights));
-  const bind = (): View => bindView(fleet, info, request, rights);
+  await permissions.whenDecided(() => wantInView(fleet, info, request, permissions));
+  const bind = (): View => bindView(fleet, info, request, permissions);
   const lacksColumns = (): boolean => {
     const kind = fleet.kinds.get(info.id);
     return kind !== undefined && !kind.isDefault && kind.isSchemaPending;
@@ -141,11 +141,11 @@ export async function openView(
 export async function readableIn(
   fleet: Fleet,
   request: ReadableRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<Readable> {
   const { id } = await findKind(fleet, request.kind);
   const clusters = clustersInView(fleet, id, request);
-  const scope = scopeIn(rights, id, clusters, request);
+  const scope = scopeIn(permissions, id, clusters, request);
   return {
     clusters: clusters.flatMap((name) => {
       const granted = scope.namespacesIn(name);

@@ -31,16 +31,16 @@ type Context = Foundation & { revocations: Revocations };
 /** The whole status is sent at each change, and during a sync it changes all the time. */
 const FLEET_MS = 250;
 
-/** Signing in, and the answers that are about the person who asks. */
+/** Signing in, and the answers that are about the user who asks. */
 export function startAccess(context: Context): {
   parts: AccessParts;
   readings: Pick<ReadingTable, 'fleet' | 'access'>;
 } {
-  const { fleet, board, settings, secrets, authority } = context;
+  const { fleet, board, settings, secrets, ca } = context;
   const { auth } = settings;
   const { access, team, credentials } = chooseAccess(context);
-  const viewerOf = ({ person, isAdmin }: Caller): Viewer => ({
-    ...{ isAdmin, auth, name: person?.name ?? '' },
+  const viewerOf = ({ user, isAdmin }: Caller): Viewer => ({
+    ...{ isAdmin, auth, name: user?.name ?? '' },
     canSignOut: auth !== 'proxy' || settings.signOutUrl !== undefined,
   });
 
@@ -51,7 +51,7 @@ export function startAccess(context: Context): {
       .filter(({ fromEtcd }) => caller.isAdmin || !fromEtcd)
       .map((whole) => {
         const one = caller.isAdmin ? whole : plainCluster(whole);
-        // A person's own kubeconfig is not the server's, though it may well name the context alike.
+        // A user's own kubeconfig is not the server's, though it may well name the context alike.
         const context = one.context && { ...one.context, files: [] };
         return { ...one, context, warnings: [...team.warningsFor(one.name), ...one.warnings] };
       });
@@ -60,11 +60,11 @@ export function startAccess(context: Context): {
 
   function kubeconfig(origin: URL, caller: Caller): string {
     const issueToken = (): string =>
-      caller.person ? credentials!.issue(caller.person, caller) : secrets.token;
+      caller.user ? credentials!.issue(caller.user, caller) : secrets.token;
     return kubeconfigFor({
       origin,
       issueToken,
-      authority,
+      ca,
       clusters: clustersKnownTo(caller, fleet),
     });
   }
@@ -86,7 +86,7 @@ export function startAccess(context: Context): {
 }
 
 function chooseAccess(context: Context): Pick<AccessParts, 'access' | 'team' | 'credentials'> {
-  const { fleet, splitter, database, revocations, settings, secrets, log, signal } = context;
+  const { fleet, shards, database, revocations, settings, secrets, log, signal } = context;
   const secret = secrets.token;
   if (settings.auth === 'token') {
     return { access: new TokenAccess(secret), team: undefined, credentials: undefined };
@@ -108,7 +108,7 @@ function chooseAccess(context: Context): Pick<AccessParts, 'access' | 'team' | '
     log.warn({ cause: causesOf(error) }, 'A sign-in failed.');
   const access = new OidcAccess({
     ...{ ...shared, revocations, provider, onError, sessionMs: settings.sessionAge },
-    atOneReplica: (renew) => atOneReplica(splitter, 'renew', renew, signal),
+    atOneReplica: (renew) => atOneReplica(shards, 'renew', renew, signal),
   });
   return { team, credentials, access };
 }

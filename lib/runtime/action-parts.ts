@@ -20,12 +20,12 @@ export interface ActionParts {
   reveal(request: RevealRequest, caller: Caller): Promise<RevealedValue>;
 }
 
-/** All that writes to a cluster or shows a Secret for a person, and the audit log of it. */
+/** All that writes to a cluster or shows a Secret for a user, and the audit log of it. */
 export function startActions(context: Foundation): {
   parts: ActionParts;
   readings: Pick<ReadingTable, 'audit'>;
 } {
-  const { fleet, splitter, windows, database, settings, secrets, log, signal } = context;
+  const { fleet, shards, windows, database, settings, secrets, log, signal } = context;
   const own = new OwnCache(fleet, signal);
   const onError = (error: unknown): void =>
     log.error({ err: error }, 'Cannot write the audit log.');
@@ -42,9 +42,9 @@ export function startActions(context: Foundation): {
         signal,
       }),
       gateway: new Gateway(settings.readOnly),
-      cache: splitter.hasPeers ? new ShardedCache(fleet, own, splitter) : own,
+      cache: shards.hasPeers ? new ShardedCache(fleet, own, shards) : own,
       reveal: (request, caller) => reveal({ fleet, audit, signal }, request, caller),
     },
-    readings: { audit: { everyMs: 1000, read: auditReader(audit, fleet, splitter) } },
+    readings: { audit: { everyMs: 1000, read: auditReader(audit, fleet, shards) } },
   };
 }

@@ -21,7 +21,7 @@ export interface Supply {
 }
 
 /** The start waits this long for the clusters of an etcd. */
-const ETCD_PATIENCE_MS = 3000;
+const ETCD_TIMEOUT_MS = 3000;
 
 /**
  * Gathers the clusters that the settings ask for, and calls `onSupply` now and after each edit of
@@ -36,7 +36,7 @@ export async function supplyClusters(
   etcd?: EtcdClusters,
 ): Promise<void> {
   const { paths, demo, notes } = chooseSources(settings, environment);
-  await waitWhile(() => etcd?.isSettling === true && !signal.aborted, ETCD_PATIENCE_MS);
+  await waitWhile(() => etcd?.isSettling === true && !signal.aborted, ETCD_TIMEOUT_MS);
   const given = [
     ...(settings.inCluster ? [inClusterConfig(environment)] : []),
     ...(demo ? await demoClusters(signal) : []),

@@ -27,7 +27,7 @@ export function etcdOptionsOf(settings: Settings): EtcdOptions | undefined {
     throw new Error(`--${flagOf(given[0])} needs https, but --etcd is ${plain}.`);
   if (!etcdCert !== !etcdKey) throw new Error('--etcd-cert and --etcd-key go together.');
 
-  const [authority, cert, key] = FILES.map((name) => {
+  const [ca, cert, key] = FILES.map((name) => {
     try {
       return settings[name] && readTextFile(settings[name]);
     } catch (error) {
@@ -35,7 +35,7 @@ export function etcdOptionsOf(settings: Settings): EtcdOptions | undefined {
     }
   });
   try {
-    if (etcdCacert) new X509Certificate(authority!);
+    if (etcdCacert) new X509Certificate(ca!);
   } catch {
     throw new Error(`--etcd-cacert: ${etcdCacert} is not a PEM certificate.`);
   }
@@ -47,6 +47,6 @@ export function etcdOptionsOf(settings: Settings): EtcdOptions | undefined {
   }
   return {
     ...{ endpoints, template, timings: DEFAULT_TIMINGS },
-    ...{ authorityFile: etcdCacert, certificateFile: etcdCert, keyFile: etcdKey },
+    ...{ caFile: etcdCacert, certificateFile: etcdCert, keyFile: etcdKey },
   };
 }

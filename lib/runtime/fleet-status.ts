@@ -1,8 +1,8 @@
 import type { FleetStatus } from '@/lib/api/fleet';
 import { reportClusters } from '@/lib/fleet/cluster-report';
 import type { Fleet } from '@/lib/fleet/fleet';
-import type { Gathered } from '@/lib/query/split/gathered';
-import { mergeStatus, type Word } from '@/lib/shards/gossip';
+import type { ShardResults } from '@/lib/query/split/gathered';
+import { mergeStatus, type PeerStatus } from '@/lib/shards/gossip';
 import type { Supply } from './cluster-supply';
 
 export type SharedStatus = Omit<FleetStatus, 'viewer'>;
@@ -13,7 +13,7 @@ export class FleetStatusBoard {
   private readonly warnings = new Map<string, string>();
   private known: { revision: number; status: SharedStatus } | undefined;
 
-  private heard: Gathered<Word> | undefined;
+  private heard: ShardResults<PeerStatus> | undefined;
   private merged: { own: SharedStatus; status: SharedStatus } | undefined;
 
   constructor(private readonly fleet: Fleet) {}
@@ -39,7 +39,7 @@ export class FleetStatusBoard {
     return this.known.status;
   }
 
-  hear(heard: Gathered<Word>): void {
+  hear(heard: ShardResults<PeerStatus>): void {
     this.heard = heard;
     this.merged = undefined;
   }

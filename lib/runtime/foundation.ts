@@ -27,7 +27,7 @@ export interface Foundation extends RuntimeOptions {
   database: Database;
   fleet: Fleet;
   board: FleetStatusBoard;
-  splitter: Shards;
+  shards: Shards;
   windows: Windows;
   hubSupply: HubSupply;
   budgetBytes: number;
@@ -35,7 +35,7 @@ export interface Foundation extends RuntimeOptions {
 
 /** The fleet has its clusters and its share, and lists little until registries are in force. */
 export async function layFoundation(options: RuntimeOptions): Promise<Foundation> {
-  const { settings, environment, secrets, authority, log, signal } = options;
+  const { settings, environment, secrets, ca, log, signal } = options;
   const etcdOptions = etcdOptionsOf(settings);
   const dataDir = settings.dataDir ?? defaultDataDir(environment);
   const unlock = lockFolder(dataDir);
@@ -53,9 +53,9 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   const fleet = new Fleet({ ingest, records, timings: DEFAULT_TIMINGS, keptWhole, signal });
   fleet.setRegistries('pending');
   const memory = processMemory(settings.memoryBudget);
-  const onShed = (kind: string, cluster: string): void =>
-    log.warn({ kind, cluster }, 'Shed a cache to stay within the memory budget.');
-  new MemoryBudget(fleet, memory, onShed, BUDGET_TIMINGS, signal);
+  const onEvicted = (kind: string, cluster: string): void =>
+    log.warn({ kind, cluster }, 'Evicted a cache to stay within the memory budget.');
+  new MemoryBudget(fleet, memory, onEvicted, BUDGET_TIMINGS, signal);
 
   const board = new FleetStatusBoard(fleet);
   const hubSupply = new HubSupply(settings, (supply: Supply) => {
@@ -66,15 +66,15 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   const etcd = etcdOptions && new EtcdClusters(etcdOptions, ingest, signal);
   await supplyClusters(settings, environment, records, hubSupply.setOwn, signal, etcd);
 
-  const splitter = new Shards({
+  const shards = new Shards({
     fleet,
     signal,
-    authority,
+    ca,
     encryption: hasPeers(settings) ? new PeerEncryption(secrets.token) : undefined,
     onError: (error) => log.error({ err: error }, "Another replica's request failed."),
   });
-  await followLayout({ ...options, fleet, board, shards: splitter });
-  const windows = new Windows(fleet, splitter, signal);
+  await followLayout({ ...options, fleet, board, shards: shards });
+  const windows = new Windows(fleet, shards, signal);
   const { budgetBytes } = memory;
-  return { ...options, dataDir, database, fleet, board, splitter, windows, hubSupply, budgetBytes };
+  return { ...options, dataDir, database, fleet, board, shards, windows, hubSupply, budgetBytes };
 }

@@ -5,7 +5,7 @@ import { withRules, type Supply } from './cluster-supply';
 import type { Settings } from './settings/definitions';
 
 /** Without its members the first answers would look complete, so the start waits this long. */
-const START_PATIENCE_MS = 5000;
+const START_TIMEOUT_MS = 5000;
 
 /** Adds a Karmada hub's members to the clusters of the kubeconfigs. */
 export class HubSupply {
@@ -30,7 +30,7 @@ export class HubSupply {
     const [usesProxy, onChange] = [hubMembers === 'proxy', (): void => this.publish()];
     const members = (this.members = new HubMembers({ fleet, hub, usesProxy, onChange, signal }));
     this.publish();
-    await waitWhile(() => members.isSettling && !signal.aborted, START_PATIENCE_MS);
+    await waitWhile(() => members.isSettling && !signal.aborted, START_TIMEOUT_MS);
     signal.throwIfAborted();
   }
 

@@ -13,12 +13,12 @@ import { readableIn } from '@/lib/query/view';
 import type { Foundation } from './foundation';
 import { Mutes } from './mutes';
 import type { ReadingTable } from './readings';
-import { ViewShelf } from './saved-views';
+import { SavedViewStore } from './saved-views';
 
 export interface InsightParts {
   changes: Changes;
   mutes: Mutes;
-  views: ViewShelf;
+  views: SavedViewStore;
   exportSearch: Reader<SearchExportRequest, CsvExport>;
 }
 
@@ -29,15 +29,15 @@ export function startInsight(context: Foundation): {
   parts: InsightParts;
   readings: Pick<ReadingTable, Names>;
 } {
-  const { fleet, splitter, database, signal } = context;
-  const changes = new Changes(fleet, splitter, startHistory(context));
-  const overviews = new Overviews(fleet, splitter, signal);
-  const search = searcher(fleet, splitter);
-  const [mutes, views] = [new Mutes(database), new ViewShelf(database)];
+  const { fleet, shards, database, signal } = context;
+  const changes = new Changes(fleet, shards, startHistory(context));
+  const overviews = new Overviews(fleet, shards, signal);
+  const search = searcher(fleet, shards);
+  const [mutes, views] = [new Mutes(database), new SavedViewStore(database)];
   return {
     parts: {
       ...{ changes, mutes, views },
-      exportSearch: searchExporter(fleet, splitter),
+      exportSearch: searchExporter(fleet, shards),
     },
     readings: {
       overview: {
@@ -46,7 +46,7 @@ export function startInsight(context: Foundation): {
       },
       readable: {
         everyMs: 1000,
-        read: (request, { rights }) => readableIn(fleet, request, rights),
+        read: (request, { permissions }) => readableIn(fleet, request, permissions),
       },
       search: { everyMs: 1000, read: search },
       changes: { everyMs: 1000, read: (request, caller) => changes.read(request, caller) },
@@ -56,13 +56,13 @@ export function startInsight(context: Foundation): {
 }
 
 function startHistory(context: Foundation): History | undefined {
-  const { fleet, splitter, board, dataDir, settings, log, signal } = context;
+  const { fleet, shards, board, dataDir, settings, log, signal } = context;
   if (settings.history === 'off') {
     migrateHistory(dataDir, (error) => log.warn(messageOf(error)));
     return undefined;
   }
   return new History({
-    ...{ fleet, splitter, signal, spawn: context.spawnHistory },
+    ...{ fleet, shards, signal, spawn: context.spawnHistory },
     // What happens to simulated clusters must not mix with, or push out, the history of real ones.
     folder: board.current.demo ? join(dataDir, 'demo') : dataDir,
     maxAgeMs: settings.historyAge,

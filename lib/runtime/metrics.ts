@@ -111,5 +111,5 @@ function describeCache({ items, budgetBytes }: CacheReport, define: Define): voi
   ]);
   for (const { cluster, kind, state } of items)
     states.labels({ cluster, resource: kind, state }).inc(1);
-  define('memory_budget_bytes', 'Past this, caches are shed.', []).inc(budgetBytes);
+  define('memory_budget_bytes', 'Past this, caches are evicted.', []).inc(budgetBytes);
 }

@@ -8,7 +8,7 @@ import { parseProblemKey, type Mute } from '@/lib/query/overview/mute';
 
 const isInForce = (until: string): boolean => Date.parse(until) > Date.now();
 
-/** The lines of the overview that a person does not want to see for a while. */
+/** The lines of the overview that a user does not want to see for a while. */
 export class Mutes {
   private readonly items: SavedItems<Mute>;
 

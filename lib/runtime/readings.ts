@@ -40,7 +40,7 @@ interface Followed {
   name: ReadingName;
 }
 
-/** Answers readings, and keeps those that are followed current. A person's equal requests share. */
+/** Answers readings, and keeps those that are followed current. A user's equal requests share. */
 export class Readings {
   private readonly followed = new Map<string, Followed>();
 
@@ -55,7 +55,7 @@ export class Readings {
     request: ReadingRequest<Name>,
     caller: Caller,
   ): Promise<ReadingAnswers[Name]> {
-    return caller.rights.whenDecided(() => this.table[name].read(request, caller));
+    return caller.permissions.whenDecided(() => this.table[name].read(request, caller));
   }
 
   /** What it reads has changed, so those who follow it need not wait for its next turn. */
@@ -70,7 +70,13 @@ export class Readings {
     listener: ReadingListener,
     signal: AbortSignal,
   ): void {
-    const key = JSON.stringify([this.fleet.wakings, caller.id, caller.rights.key, name, request]);
+    const key = JSON.stringify([
+      this.fleet.wakings,
+      caller.id,
+      caller.permissions.key,
+      name,
+      request,
+    ]);
     const known = this.followed.get(key);
     const followed: Followed = known ?? { name, listeners: new Set(), lastUsedAt: Date.now() };
     followed.listeners.add(listener);

@@ -22,7 +22,7 @@ export interface RuleParts {
 
 /** What follows configuration and CRDs: registries, rules and controllers. */
 export async function startRules(foundation: Foundation): Promise<RuleParts> {
-  const { settings, fleet, splitter, board, database, log, signal } = foundation;
+  const { settings, fleet, shards, board, database, log, signal } = foundation;
   const store = await openRuleStore(settings, fleet, database, board.current.demo);
   const onError = (error: unknown): void => log.error({ err: error }, 'Cannot record a revision.');
   const registries = new Registries({
@@ -45,6 +45,6 @@ export async function startRules(foundation: Foundation): Promise<RuleParts> {
     importRules: (request) => importRules(request, store, interpreters.rules?.rules ?? []),
     removeImport: (id) => removeImport(id, interpreters.book.objects([]), store),
     exportRules: (names) => exportRules(interpreters.book.objects(names)),
-    eventTypes: new EventTypes(fleet, controllers, splitter),
+    eventTypes: new EventTypes(fleet, controllers, shards),
   };
 }

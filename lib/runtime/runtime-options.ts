@@ -9,7 +9,7 @@ export interface RuntimeOptions {
   environment: Environment;
   secrets: Secrets;
   /** PEM that clients must be told to trust, if any. */
-  authority: string | undefined;
+  ca: string | undefined;
   /** It serves HTTPS, as its peers are taken to. */
   isSecure: boolean;
   log: Logger;

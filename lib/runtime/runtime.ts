@@ -49,7 +49,7 @@ export interface Runtime extends Parts, Pick<Foundation, 'fleet' | 'board' | 'wi
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   refuseContradictions(options.settings);
   const foundation = await layFoundation(options);
-  const { fleet, board, splitter, windows, database, budgetBytes, signal } = foundation;
+  const { fleet, board, shards, windows, database, budgetBytes, signal } = foundation;
   const insight = startInsight(foundation);
   const actions = startActions(foundation);
   const rules = await startRules(foundation);
@@ -57,7 +57,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 
   const revocations = new Revocations(database);
   const access = startAccess({ ...foundation, revocations });
-  const { logs, ...trace } = traceParts(fleet, splitter, rules.interpreters);
+  const { logs, ...trace } = traceParts(fleet, shards, rules.interpreters);
   const readings = new Readings(
     {
       ...statusReadings({ ...foundation, ...rules }),
@@ -75,18 +75,18 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const shared = await startShardParts({ ...foundation, ...rules, ...actions.parts, onSavedNews });
 
   const [explain, writeMetrics] = [explainer(options.log), metricsWriter()];
-  const readObject = objectReader(fleet, splitter);
+  const readObject = objectReader(fleet, shards);
   return {
     ...{ ...insight.parts, ...actions.parts, ...rules, ...access.parts, ...shared },
     ...{ fleet, board, windows, readings, logs, explain, readObject },
-    shards: splitter,
+    shards: shards,
     visits: new Map(),
     streams: new Streams(
       { windows, readings, logs, explain: (error) => explain(error).detail },
       signal,
     ),
-    readCompletions: completionsReader(fleet, splitter),
-    exportCsv: csvExporter(fleet, splitter),
+    readCompletions: completionsReader(fleet, shards),
+    exportCsv: csvExporter(fleet, shards),
     async interpretObject(request, caller) {
       const answer = JSON.parse(await readObject(request, caller)) as { object: KubeObject };
       return rules.interpreters.explain(fleet.directory.resolve(request.kind), answer.object);

@@ -5,8 +5,8 @@ import type { SavedView, SavedViews } from '@/lib/api/saved-views';
 import type { Database } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';
 
-/** Addresses of pages that a person has given a name. */
-export class ViewShelf {
+/** Addresses of pages that a user has given a name. */
+export class SavedViewStore {
   private readonly items: SavedItems<SavedView>;
 
   constructor(database: Database) {
@@ -14,20 +14,20 @@ export class ViewShelf {
   }
 
   /** The caller's own, and then those that others share. */
-  list({ id, person }: Caller): SavedViews {
+  list({ id, user }: Caller): SavedViews {
     const own = this.items.list(id).map(({ owner, ...view }) => view);
     const shared = this.items
       .listAll()
-      .filter(({ shared, owner }) => shared && owner && owner !== person?.name);
+      .filter(({ shared, owner }) => shared && owner && owner !== user?.name);
     return { items: [...own, ...shared] };
   }
 
-  save(view: SavedView, { id, person }: Caller): void {
+  save(view: SavedView, { id, user }: Caller): void {
     const others = this.items.list(id).filter(({ name }) => name !== view.name);
     if (others.length >= LIMITS.savedViews) {
       throw new ApiError('limit-exceeded', `You are at the limit of ${LIMITS.savedViews} views.`);
     }
-    this.items.put(id, view.name, { ...view, owner: person?.name });
+    this.items.put(id, view.name, { ...view, owner: user?.name });
   }
 
   delete(name: string, { id }: Caller): void {

@@ -27,7 +27,7 @@ interface Context {
 
 /** Two small reads, which unlike a watch need no right to list StatefulSets. */
 const POLL_MS = 1000;
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** Gives the replica its share from the flags, or from its StatefulSet for as long as it runs. */
 export async function followLayout(context: Context): Promise<void> {
@@ -69,7 +69,7 @@ async function briefly<Result>(
   work: (until: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const lifetime = childController(signal);
-  void pause(PATIENCE_MS, lifetime.signal).then(() => lifetime.abort());
+  void pause(TIMEOUT_MS, lifetime.signal).then(() => lifetime.abort());
   return work(lifetime.signal).finally(() => lifetime.abort());
 }
 

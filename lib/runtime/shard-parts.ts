@@ -24,13 +24,13 @@ export interface ShardParts {
   resumeRule: Reader<string, void>;
   previewRule: PreviewRule;
   previewRegistry: Reader<CachePreviewRequest, CachePreview>;
-  /** Sends the other replicas what people have saved here, if there is anything new. */
+  /** Sends the other replicas what users have saved here, if there is anything new. */
   spreadSaved(): Promise<void>;
 }
 
 interface Context extends Foundation, RuleParts {
   actions: Actions;
-  /** Another replica has changed what people save. */
+  /** Another replica has changed what users save. */
   onSavedNews(): void;
 }
 
@@ -38,29 +38,25 @@ const GOSSIP_MS = 1000;
 
 /** Resolves once this replica has what the others know, so that it honours their sign-outs. */
 export async function startShardParts(context: Context): Promise<ShardParts> {
-  const { fleet, splitter, actions, controllers, interpreters, registries } = context;
-  const saved = new SavedExchange(
-    new SavedChanges(context.database),
-    splitter,
-    context.onSavedNews,
-  );
-  const act = splitter.command('cluster-action', (request: ClusterActionRequest) => {
+  const { fleet, shards, actions, controllers, interpreters, registries } = context;
+  const saved = new SavedExchange(new SavedChanges(context.database), shards, context.onSavedNews);
+  const act = shards.command('cluster-action', (request: ClusterActionRequest) => {
     fleet.act(request);
     return null;
   });
-  const cancel = splitter.command('cancel', (run: string, caller: Caller) =>
+  const cancel = shards.command('cancel', (run: string, caller: Caller) =>
     actions.cancel(run, caller),
   );
-  const restart = splitter.command('restart', (name: InstanceName) => controllers.restart(name));
-  const resume = splitter.command('resume', (name: string) => {
+  const restart = shards.command('restart', (name: InstanceName) => controllers.restart(name));
+  const resume = shards.command('resume', (name: string) => {
     interpreters.resume(name);
     return null;
   });
-  const preview = splitter.read('registry-preview', (draft: CachePreviewRequest) =>
+  const preview = shards.read('registry-preview', (draft: CachePreviewRequest) =>
     registries.preview(draft),
   );
-  const previewRule = rulePreviewer(interpreters, splitter);
-  if (splitter.hasPeers) await keepInTouch(context, saved);
+  const previewRule = rulePreviewer(interpreters, shards);
+  if (shards.hasPeers) await keepInTouch(context, saved);
 
   return {
     async actOnCluster(request, caller) {
@@ -69,15 +65,15 @@ export async function startShardParts(context: Context): Promise<ShardParts> {
       else await act(request, caller);
     },
     async cancelRun(run, caller) {
-      const gathered = await cancel(run, caller);
-      const isCancelled = gathered.own || gathered.parts.includes(true);
-      if (!isCancelled) gathered.demandAll('The run may be going on');
+      const results = await cancel(run, caller);
+      const isCancelled = results.own || results.parts.includes(true);
+      if (!isCancelled) results.demandAll('The run may be going on');
       return isCancelled;
     },
     async restartController(name, caller) {
-      const gathered = await restart(name, caller);
-      gathered.demandAll('It was not restarted everywhere');
-      if (gathered.parts.includes(true)) return;
+      const results = await restart(name, caller);
+      results.demandAll('It was not restarted everywhere');
+      if (results.parts.includes(true)) return;
       const { controller, crd, cluster } = name;
       throw new ApiError(
         'not-found',
@@ -93,8 +89,8 @@ export async function startShardParts(context: Context): Promise<ShardParts> {
 }
 
 async function keepInTouch(context: Context, saved: SavedExchange): Promise<void> {
-  const { fleet, splitter, board, interpreters, log, signal } = context;
-  const gossip = gossiper(fleet, splitter, {
+  const { fleet, shards, board, interpreters, log, signal } = context;
+  const gossip = gossiper(fleet, shards, {
     status: () => board.own,
     warn: (warning) => board.setWarning('replicas', warning),
     configuration: () => [interpreters.rules?.rules ?? [], fleet.policy.registries],

@@ -5,7 +5,7 @@ import type { InterpreterList } from '@/lib/api/interpreters';
 import { mergeControllers, reportControllers } from '@/lib/controllers/report';
 import { reportCache } from '@/lib/fleet/cache-report';
 import type { Fleet } from '@/lib/fleet/fleet';
-import type { Gathered } from '@/lib/query/split/gathered';
+import type { ShardResults } from '@/lib/query/split/gathered';
 import type { Reader } from '@/lib/query/split/splitter';
 import { mergeCacheReports } from '@/lib/shards/merges/cache';
 import { mergeRuleLists } from '@/lib/shards/merges/rules';
@@ -24,18 +24,18 @@ export function cacheReport(fleet: Fleet, budgetBytes: number): CacheReport {
 
 /** How Fleetglass's own parts are doing. What counts every object is for admins. */
 export function statusReadings(context: Context): Pick<ReadingTable, Names> {
-  const { fleet, splitter, budgetBytes, registries, interpreters, controllers, eventTypes } =
-    context;
+  const { fleet, shards, budgetBytes, registries, interpreters, controllers, eventTypes } = context;
   const startedAt = Date.now();
-  function eventTypesRevision({ rights }: Caller): string {
+  function eventTypesRevision({ permissions }: Caller): string {
     const coverage = eventTypes.coverage([...fleet.members.keys()]);
-    const scopes = [...eventTypes.scopesOf(rights).values()];
-    const seen = rights.key === 'all' ? [] : scopes.map((one) => [one.key, one.qualify(coverage)]);
+    const scopes = [...eventTypes.scopesOf(permissions).values()];
+    const seen =
+      permissions.key === 'all' ? [] : scopes.map((one) => [one.key, one.qualify(coverage)]);
     const revisions = [startedAt, controllers.publications.revision, fleet.directory.revision];
     return digestOf([revisions, coverage, seen]);
   }
-  function rulesFor({ rights, isAdmin }: Caller): InterpreterList {
-    const list = interpreters.report(rights);
+  function rulesFor({ permissions, isAdmin }: Caller): InterpreterList {
+    const list = interpreters.report(permissions);
     const refusal = 'Only the admins of Fleetglass save rules. You can still try and preview one.';
     if (isAdmin) return list;
     // An error outlives its object's cluster and kind, so no present right can vouch for it.
@@ -45,9 +45,9 @@ export function statusReadings(context: Context): Pick<ReadingTable, Names> {
   function summed<Part, Answer>(
     name: string,
     partFor: (caller: Caller) => Part,
-    merge: (gathered: Gathered<Part>) => Answer,
+    merge: (results: ShardResults<Part>) => Answer,
   ): Reader<unknown, Answer> {
-    const gather = splitter.read(name, (_: null, caller) => partFor(caller));
+    const gather = shards.read(name, (_: null, caller) => partFor(caller));
     return async (_, caller) => merge(await gather(null, caller));
   }
   const cache = summed('cache', () => cacheReport(fleet, budgetBytes), mergeCacheReports);
@@ -59,14 +59,14 @@ export function statusReadings(context: Context): Pick<ReadingTable, Names> {
       everyMs: 1000,
       read: summed(
         'controllers',
-        ({ rights }) => reportControllers(fleet, controllers, rights),
+        ({ permissions }) => reportControllers(fleet, controllers, permissions),
         mergeControllers,
       ),
     },
     'event-types': {
       everyMs: 500,
-      read: summed('event-types-revision', eventTypesRevision, ({ parts, lapses }) => ({
-        revision: digestOf([parts, lapses]),
+      read: summed('event-types-revision', eventTypesRevision, ({ parts, errors }) => ({
+        revision: digestOf([parts, errors]),
       })),
     },
   };

@@ -29,9 +29,9 @@ export interface StreamSources {
   explain(error: unknown): ErrorDetail;
 }
 
-/** Opens event streams, counts them for each person, and ends them all with the signal. */
+/** Opens event streams, counts them for each user, and ends them all with the signal. */
 export class Streams {
-  private readonly openByPerson = new Map<string, number>();
+  private readonly openByUser = new Map<string, number>();
   private readonly budget = new SubscriptionBudget();
 
   constructor(
@@ -94,14 +94,14 @@ export class Streams {
     readings.subscribe(topic, checked, caller, { answer, failure }, signal);
   }
 
-  /** Counts a stream among the person's until it or their sign-in ends. Throws if they have too many. */
+  /** Counts a stream among the user's until it or their sign-in ends. Throws if they have too many. */
   admit({ id, hasEnded }: Caller, until: AbortSignal): AbortController {
     const count = (change: number): void => {
-      const open = (this.openByPerson.get(id) ?? 0) + change;
-      if (open > 0) this.openByPerson.set(id, open);
-      else this.openByPerson.delete(id);
+      const open = (this.openByUser.get(id) ?? 0) + change;
+      if (open > 0) this.openByUser.set(id, open);
+      else this.openByUser.delete(id);
     };
-    if ((this.openByPerson.get(id) ?? 0) >= LIMITS.streamsPerPerson) {
+    if ((this.openByUser.get(id) ?? 0) >= LIMITS.streamsPerUser) {
       throw new ApiError('too-many-streams', 'You are at the limit of 1,000 open streams.');
     }
     const lifetime = childController(this.signal);

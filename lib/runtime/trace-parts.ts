@@ -7,7 +7,7 @@ import { readLogs, streamLogs, type LogReader } from '@/lib/logs/session';
 import { comparer } from '@/lib/query/compare/compare';
 import { graphReader, type InterpretDependencies } from '@/lib/query/graph/graph';
 import { releasesReader } from '@/lib/query/releases/grid';
-import type { Splitter } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 import type { ReadingTable } from './readings';
 
 export interface Logs {
@@ -18,21 +18,21 @@ export interface Logs {
 /** What traces a fault to its cause: comparisons, the release grid, graphs and logs. */
 export function traceParts(
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
   interpreters: Interpreters,
 ): { logs: Logs; readings: Pick<ReadingTable, 'compare' | 'releases' | 'graph'> } {
   const dependencies: InterpretDependencies = async (kind, object) =>
     (await interpreters.explain(kind, object)).operations.InterpretDependency;
-  const context = { fleet, choose: containerChooser(fleet, splitter) };
+  const context = { fleet, choose: containerChooser(fleet, shards) };
   return {
     logs: {
       read: (...call) => readLogs(context, ...call),
       send: (...call) => streamLogs(context, ...call),
     },
     readings: {
-      compare: { everyMs: 1000, read: comparer(fleet, splitter) },
-      releases: { everyMs: 1000, read: releasesReader(fleet, splitter) },
-      graph: { everyMs: 1000, read: graphReader(fleet, splitter, dependencies) },
+      compare: { everyMs: 1000, read: comparer(fleet, shards) },
+      releases: { everyMs: 1000, read: releasesReader(fleet, shards) },
+      graph: { everyMs: 1000, read: graphReader(fleet, shards, dependencies) },
     },
   };
 }

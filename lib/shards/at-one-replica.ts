@@ -1,27 +1,27 @@
 import { OPERATOR } from '@/lib/access/caller';
 import { shardOf, shardsOf } from '@/lib/kube/share';
-import { asLapse } from '@/lib/query/split/lapse';
-import type { Splitter } from '@/lib/query/split/splitter';
+import { asShardError } from '@/lib/query/split/lapse';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 
 /** Work that every replica hands to the same one: the first from its id's shard on that answers. */
 export function atOneReplica<Request extends { id: string }, Result>(
-  splitter: Splitter,
+  shards: ScatterGather,
   name: string,
   work: (request: Request) => Promise<Result>,
   signal: AbortSignal,
 ): (request: Request) => Promise<Result> {
-  const flows = splitter.flow(name, async function* (request: Request) {
+  const flows = shards.flow(name, async function* (request: Request) {
     yield await work(request);
   });
   return async (request) => {
-    const { share } = splitter;
+    const { share } = shards;
     const first = shardOf(request.id, share.total);
     for (const shard of shardsOf(share).map((step) => (first + step) % share.total)) {
       if (shard === share.shard) break;
       try {
         for await (const result of flows(shard)(request, OPERATOR, signal)) return result;
       } catch (error) {
-        asLapse(error);
+        asShardError(error);
       }
     }
     return work(request);

@@ -3,13 +3,13 @@ import { OPERATOR } from '@/lib/access/caller';
 import { coverageOf } from '@/lib/api/coverage';
 import type { ClusterInfo, FleetStatus } from '@/lib/api/fleet';
 import type { Fleet } from '@/lib/fleet/fleet';
-import type { Gathered } from '@/lib/query/split/gathered';
-import type { Splitter } from '@/lib/query/split/splitter';
+import type { ShardResults } from '@/lib/query/split/gathered';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 
 type Status = Pick<FleetStatus, 'items' | 'warnings' | 'shards'>;
 
 /** What a replica says of itself. */
-export interface Word extends Status {
+export interface PeerStatus extends Status {
   /** Kinds that are cached on request, and how long ago they were last asked for. */
   wanted: [kind: string, cluster: string, agoMs: number][];
   /** Of its rules and registries. */
@@ -26,35 +26,35 @@ const DIFFERENT_RULES =
 /** Returns a function that hears from every shard, and starts the caches that others were asked for. */
 export function gossiper(
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
   own: { status(): Status; configuration(): unknown; warn(warning: string): void },
-): () => Promise<Gathered<Word>> {
-  const gather = splitter.read('gossip', (): Word => {
+): () => Promise<ShardResults<PeerStatus>> {
+  const gather = shards.read('gossip', (): PeerStatus => {
     const digest = createHash('sha256').update(JSON.stringify(own.configuration())).digest('hex');
     return { ...own.status(), wanted: wantedIn(fleet), digest };
   });
   let odds = 0;
   return async () => {
-    const gathered = await gather(null, OPERATOR);
-    odds = gathered.parts.every(({ digest }) => digest === gathered.own.digest) ? 0 : odds + 1;
+    const results = await gather(null, OPERATOR);
+    odds = results.parts.every(({ digest }) => digest === results.own.digest) ? 0 : odds + 1;
     own.warn(odds > ROUNDS_TO_AGREE ? DIFFERENT_RULES : '');
     const served = new Map(fleet.directory.served.map((info) => [info.id, info]));
-    for (const [id, cluster, agoMs] of gathered.parts.flatMap(({ wanted }) => wanted)) {
+    for (const [id, cluster, agoMs] of results.parts.flatMap(({ wanted }) => wanted)) {
       const info = served.get(id);
-      if (!info || fleet.kinds.get(id)?.placements.has(cluster)) continue;
+      if (!info || fleet.kinds.get(id)?.informerSets.has(cluster)) continue;
       // It goes idle when the others' do, or they would keep it cached for one another for good.
-      const placement = fleet.want(info, [cluster]).placements.get(cluster);
-      if (placement) placement.lastWantedAt = Date.now() - agoMs;
+      const informerSet = fleet.want(info, [cluster]).informerSets.get(cluster);
+      if (informerSet) informerSet.lastWantedAt = Date.now() - agoMs;
     }
-    return gathered;
+    return results;
   };
 }
 
-function wantedIn({ kinds }: Fleet): Word['wanted'] {
+function wantedIn({ kinds }: Fleet): PeerStatus['wanted'] {
   return [...kinds].flatMap(([id, kind]) =>
-    [...kind.placements]
+    [...kind.informerSets]
       .filter(([cluster]) => !kind.isDefault && kind.isWantedIn(cluster))
-      .map(([cluster, { lastWantedAt }]): Word['wanted'][number] => [
+      .map(([cluster, { lastWantedAt }]): PeerStatus['wanted'][number] => [
         id,
         cluster,
         Date.now() - lastWantedAt,
@@ -63,14 +63,14 @@ function wantedIn({ kinds }: Fleet): Word['wanted'] {
 }
 
 /** This replica's present status, with what the others last said. */
-export function mergeStatus(own: Status, heard: Gathered<Word>): Status {
-  const gathered = heard.map((word) => (word === heard.own ? own : word));
-  const coverage = gathered.cover(({ items }) => coverageOf(items));
+export function mergeStatus(own: Status, heard: ShardResults<PeerStatus>): Status {
+  const results = heard.map((word) => (word === heard.own ? own : word));
+  const coverage = results.cover(({ items }) => coverageOf(items));
   const lines = new Map(coverage.clusters.map((line) => [line.name, line]));
-  const infos = gathered.map(({ items }) => new Map(items.map((info) => [info.name, info])));
+  const infos = results.map(({ items }) => new Map(items.map((info) => [info.name, info])));
   const items = own.items.map((info): ClusterInfo => {
     const { state, message, since } = lines.get(info.name)!;
-    const held = gathered
+    const held = results
       .holdersOf(info.name)
       .flatMap((shard) => infos.partOf(shard)?.get(info.name) ?? []);
     return {
@@ -79,11 +79,11 @@ export function mergeStatus(own: Status, heard: Gathered<Word>): Status {
       warnings: [...new Set(held.flatMap(({ warnings }) => warnings))],
     };
   });
-  const theirs = gathered.byShard.flatMap((_, shard) =>
-    (gathered.partOf(shard)?.warnings ?? [])
+  const theirs = results.byShard.flatMap((_, shard) =>
+    (results.partOf(shard)?.warnings ?? [])
       .filter((warning) => !own.warnings.includes(warning))
       .map((warning) => `Shard ${shard}: ${warning}`),
   );
   const warnings = [...own.warnings, ...theirs];
-  return { items, warnings, shards: gathered.shards };
+  return { items, warnings, shards: results.shards };
 }

@@ -3,11 +3,11 @@ import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { setImmediate } from 'node:timers/promises';
 import type { ShardCoverage } from '@/lib/api/coverage';
-import { ShardLapse } from '@/lib/query/split/lapse';
+import { ShardError } from '@/lib/query/split/lapse';
 import { pause } from '@/lib/sources/backoff';
 import { childController, onAbort } from '@/lib/sources/lifetime';
 import { toSourceError } from '@/lib/sources/source-error';
-import { systemAuthorities } from '@/lib/sources/transport/system-authorities';
+import { systemCas } from '@/lib/sources/transport/system-authorities';
 import type { CallCipher, PeerEncryption } from './encryption';
 import { END, PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine } from './protocol';
 
@@ -15,7 +15,7 @@ export interface PeerOptions {
   /** Undefined where there are no other replicas. */
   encryption: PeerEncryption | undefined;
   /** PEM to trust beside the system's authorities. */
-  authority: string | undefined;
+  ca: string | undefined;
 }
 
 const SILENT = `it has sent nothing for ${SILENCE_MS / 1000} s`;
@@ -52,7 +52,7 @@ export class Peer {
   ) {
     const kept = { keepAlive: true, timeout: IDLE_MS };
     this.agent = url.startsWith('https:')
-      ? new https.Agent({ ...kept, ca: [...systemAuthorities(), options.authority ?? []].flat() })
+      ? new https.Agent({ ...kept, ca: [...systemCas(), options.ca ?? []].flat() })
       : new http.Agent(kept);
     onAbort(signal, () => this.agent.destroy());
   }
@@ -75,7 +75,7 @@ export class Peer {
       if (!hasEnded) throw this.lapse('missing', 'its answer was cut short');
     } catch (error) {
       if (!signal.aborted) this.lapsedSince ??= new Date().toISOString();
-      if (!(error instanceof ShardLapse)) throw this.lapse('missing', causeOf(error));
+      if (!(error instanceof ShardError)) throw this.lapse('missing', causeOf(error));
       const { state, message } = error.coverage;
       if (state === 'slow') void this.awaitSign();
       throw this.lapse(state, message);
@@ -98,7 +98,7 @@ export class Peer {
         for await (const line of this.linesOf('/healthz', undefined, this.signal)) void line;
         this.isSilent = false;
       } catch (error) {
-        this.isSilent = error instanceof ShardLapse && error.coverage.state === 'slow';
+        this.isSilent = error instanceof ShardError && error.coverage.state === 'slow';
         if (this.isSilent) await pause(100, this.signal);
       }
     }
@@ -147,7 +147,7 @@ export class Peer {
     });
   }
 
-  private lapse(state: ShardCoverage['state'], message: string): ShardLapse {
-    return new ShardLapse({ shard: this.shard, state, message, since: this.lapsedSince });
+  private lapse(state: ShardCoverage['state'], message: string): ShardError {
+    return new ShardError({ shard: this.shard, state, message, since: this.lapsedSince });
   }
 }

@@ -1,4 +1,4 @@
-import type { Person } from '@/lib/access/person';
+import type { User } from '@/lib/access/person';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import type { Share } from '@/lib/kube/share';
 
@@ -19,7 +19,7 @@ export interface PeerCall {
   /** The share that the asked replica is taken to have. */
   share: Share;
   /** Absent for the one operator, and for Fleetglass itself. */
-  person?: Person;
+  user?: User;
   request: unknown;
 }
 

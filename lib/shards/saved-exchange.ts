@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { OPERATOR } from '@/lib/access/caller';
 import type { SavedChange, SavedChanges } from '@/lib/database/saved-changes';
-import type { Gather, Splitter } from '@/lib/query/split/splitter';
+import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
 
 /** How far one process's changes have been read. */
 interface Cursor {
@@ -24,12 +24,12 @@ export class SavedExchange {
 
   constructor(
     private readonly saved: SavedChanges,
-    private readonly splitter: Splitter,
+    private readonly shards: ScatterGather,
     private readonly onNews: () => void,
   ) {
     this.spreadUpTo = saved.latest;
-    this.offer = splitter.command('offer-saved', (changes) => this.take(changes));
-    this.ask = splitter.command('ask-saved', (cursor) => {
+    this.offer = shards.command('offer-saved', (changes) => this.take(changes));
+    this.ask = shards.command('ask-saved', (cursor) => {
       const from = cursor?.process === this.process ? cursor.upTo : 0;
       return { process: this.process, ...saved.since(from, CHANGES_AT_ONCE) };
     });
@@ -37,7 +37,7 @@ export class SavedExchange {
 
   /** Sends what has been changed here since the last call, if anything has. */
   async spread(): Promise<void> {
-    if (!this.splitter.hasPeers) return;
+    if (!this.shards.hasPeers) return;
     const { changes, upTo } = this.saved.since(this.spreadUpTo, CHANGES_AT_ONCE);
     this.spreadUpTo = upTo;
     if (changes.length > 0) await this.offer(changes, OPERATOR);
@@ -45,14 +45,14 @@ export class SavedExchange {
 
   async catchUp(): Promise<void> {
     for (let hasMore = true; hasMore;) {
-      const gathered = await this.ask((shard) => this.cursors.get(shard) ?? null, OPERATOR);
-      gathered.byShard.forEach((_, shard) => {
-        const { changes, ...cursor } = gathered.partOf(shard) ?? {};
+      const results = await this.ask((shard) => this.cursors.get(shard) ?? null, OPERATOR);
+      results.byShard.forEach((_, shard) => {
+        const { changes, ...cursor } = results.partOf(shard) ?? {};
         if (!changes) return;
         this.take(changes);
         this.cursors.set(shard, cursor as Cursor);
       });
-      hasMore = gathered.parts.some(({ changes }) => changes.length === CHANGES_AT_ONCE);
+      hasMore = results.parts.some(({ changes }) => changes.length === CHANGES_AT_ONCE);
     }
   }
 

@@ -2,9 +2,9 @@ import type { Caller } from '@/lib/access/caller';
 import { isApiError } from '@/lib/api/errors';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { shardsOf, type Share } from '@/lib/kube/share';
-import { Gathered, resharded } from '@/lib/query/split/gathered';
-import { asLapse, ShardLapse } from '@/lib/query/split/lapse';
-import type { Flow, Flows, Gather, Splitter, Work } from '@/lib/query/split/splitter';
+import { ShardResults, resharded } from '@/lib/query/split/gathered';
+import { asShardError, ShardError } from '@/lib/query/split/lapse';
+import type { Flow, Flows, Gather, ScatterGather, Work } from '@/lib/query/split/splitter';
 import { nextTurn } from '@/lib/sources/event-loop';
 import { childController, onAbort } from '@/lib/sources/lifetime';
 import type { PeerEncryption } from './encryption';
@@ -32,7 +32,7 @@ interface Job {
 }
 
 /** Asks the other replicas for their parts, and answers them. */
-export class Shards implements Splitter {
+export class Shards implements ScatterGather {
   readonly hasPeers: boolean;
   readonly encryption: PeerEncryption | undefined;
   private readonly jobs = new Map<string, Job>();
@@ -78,13 +78,13 @@ export class Shards implements Splitter {
   read<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part> {
     const decided: Work<Request, Part> = async (request, caller) => {
       await nextTurn(caller.id);
-      return caller.rights.whenDecided(() => work(request, caller));
+      return caller.permissions.whenDecided(() => work(request, caller));
     };
     const gather = this.gatherer(name, decided, true);
     return async (request, caller) => {
       for (;;) {
-        const gathered = await gather(request, caller);
-        if (gathered.share === this.share) return gathered;
+        const results = await gather(request, caller);
+        if (results.share === this.share) return results;
       }
     };
   }
@@ -121,7 +121,7 @@ export class Shards implements Splitter {
       const frames = job.isOfShare ? this.whileShared(share.shard, signal, open) : open(signal);
       for await (const frame of frames) yield { frame };
     } catch (error) {
-      if (error instanceof ShardLapse) return yield { lapse: error.coverage };
+      if (error instanceof ShardError) return yield { lapse: error.coverage };
       if (!isApiError(error)) this.options.onError(error);
       const cause = isApiError(error) ? error.message.replace(/\.$/, '') : 'its log has the cause';
       yield { lapse: { state: 'missing', message: `it failed: ${cause}` } };
@@ -155,12 +155,12 @@ export class Shards implements Splitter {
       const asked = shardsOf(share).map((shard) =>
         shard === share.shard
           ? undefined
-          : partOf(shard, name, requestOf(shard), caller, this.options.signal).catch(asLapse),
+          : partOf(shard, name, requestOf(shard), caller, this.options.signal).catch(asShardError),
       );
       // The questions leave first, so that the peers work while this thread does.
       if (share.total > 1) await new Promise((resolve) => setImmediate(resolve));
       const own = await work(requestOf(share.shard), caller);
-      return new Gathered(share, own, await Promise.all(asked.map((part) => part ?? own)));
+      return new ShardResults(share, own, await Promise.all(asked.map((part) => part ?? own)));
     };
   }
 
@@ -168,12 +168,12 @@ export class Shards implements Splitter {
     shard: number,
     name: string,
     request: unknown,
-    { person }: Caller,
+    { user }: Caller,
     signal: AbortSignal,
   ): AsyncIterable<unknown> {
     const peer = this.peers.get(shard)?.peer;
-    if (!peer) throw new ShardLapse({ shard, state: 'missing', message: this.lack });
-    const call = { protocol: PROTOCOL, share: { ...this.share, shard }, person, request };
+    if (!peer) throw new ShardError({ shard, state: 'missing', message: this.lack });
+    const call = { protocol: PROTOCOL, share: { ...this.share, shard }, user, request };
     return peer.ask(name, call, signal);
   }
 

@@ -23,7 +23,7 @@ export interface ExecConfig {
   args: string[];
   env: Record<string, string>;
   installHint?: string;
-  /** It says that it never asks a person, so its input is closed. */
+  /** It says that it never asks a user, so its input is closed. */
   neverPrompts?: boolean;
   /** What the plugin is told of its cluster, if it asked. */
   clusterInfo?: Record<string, unknown>;
@@ -104,7 +104,7 @@ export type ClusterConfig = {
   topology?: { provider: string; region: string; zones: string[] };
   /** Namespaces to try where the user may not read a kind across the cluster. */
   namespaces?: string[];
-  /** What its own sign-in puts before the names of people and their groups. */
+  /** What its own sign-in puts before the names of users and their groups. */
   prefixes?: { user: string; group: string };
 } & (
   | { connection: ClusterConnection; store?: undefined; problem?: undefined }

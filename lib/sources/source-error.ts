@@ -35,7 +35,7 @@ export class SourceError extends Error implements Failure {
   }
 }
 
-/** Stands for the message of `unauthorized`, which can quote a credential plugin, before a person. */
+/** Stands for the message of `unauthorized`, which can quote a credential plugin, before a user. */
 export const NO_CREDENTIALS = "Fleetglass's own credentials do not work";
 
 const REASON_OF_STATUS: Record<number, FailureReason> = {

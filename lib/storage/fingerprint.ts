@@ -4,7 +4,7 @@ import { isRecord, type KubeObject } from '@/lib/kube/object';
 const [SPEC, STATUS] = [Buffer.from('"spec":{'), Buffer.from(',"status":{')];
 
 /**
- * A checksum of all that people write in an object. While it stands, only the status has changed,
+ * A checksum of all that users write in an object. While it stands, only the status has changed,
  * which history can then pass over without unpacking anything. It may move without such a change.
  */
 export function fingerprintOf(object: KubeObject, bytes: Uint8Array): number {

@@ -63,12 +63,12 @@ export class Member {
     defer(fleet.stop);
     const member = new Member(traits, fleet.cluster(traits.name), fleet.etcd, scratch, seed);
 
-    const keys = await fleet.authority.issueServer(['127.0.0.1']);
+    const keys = await fleet.ca.issueServer(['127.0.0.1']);
     member.wire = new Wire(await member.front.listen(keys, traits.speaksHttp2, signal));
     member.front.onServerLost = () => member.wire.cut();
     const server = `https://${await member.wire.listen(signal)}`;
     member.context = {
-      cluster: { server, 'certificate-authority-data': base64(fleet.authority.cert) },
+      cluster: { server, 'certificate-authority-data': base64(fleet.ca.cert) },
       user: { tokenFile: member.saveToken() },
     };
 

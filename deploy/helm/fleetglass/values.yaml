@@ -141,7 +141,7 @@ extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 
-# Caches are shed at 80% of the memory limit.
+# Caches are evicted at 80% of the memory limit.
 resources:
   requests: { cpu: 250m, memory: 1Gi }
   limits: { memory: 2Gi }

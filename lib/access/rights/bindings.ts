@@ -1,4 +1,4 @@
-import { subjectIn, type Person } from '@/lib/access/person';
+import { subjectIn, type User } from '@/lib/access/person';
 import { isAccountedFor } from '@/lib/api/coverage';
 import { ROLE_BINDINGS } from '@/lib/fleet/default-kinds';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -20,31 +20,31 @@ export interface BoundNamespaces {
   state: 'known' | 'listing' | 'unreadable';
 }
 
-/** Where RoleBindings name a person. That says where to ask, and never what is allowed. */
+/** Where RoleBindings name a user. That says where to ask, and never what is allowed. */
 export class Bindings {
   private known: { index: Index; version: string; revision: number; at: number } | undefined;
 
   constructor(private readonly fleet: Fleet) {}
 
-  of(person: Person, cluster: string): BoundNamespaces {
+  of(user: User, cluster: string): BoundNamespaces {
     const kind = this.fleet.kinds.get(ROLE_BINDINGS);
-    const placement = kind?.placements.get(cluster);
+    const informerSet = kind?.informerSets.get(cluster);
     const { config, catalog } = this.fleet.member(cluster);
-    if (!kind || !placement) {
+    if (!kind || !informerSet) {
       return {
         namespaces: [],
         state: catalog?.resources.has(ROLE_BINDINGS) ? 'listing' : 'unreadable',
       };
     }
-    const { user, groups } = subjectIn(config, person);
+    const { user: name, groups } = subjectIn(config, user);
     const subjects = [
-      subjectText('User', user),
+      subjectText('User', name),
       ...[...groups, AUTHENTICATED].map((group) => subjectText('Group', group)),
     ];
     const bound = this.indexOf(kind.store).get(cluster);
     const namespaces = [...new Set(subjects.flatMap((one) => [...(bound?.get(one) ?? [])]))].sort();
-    if (placement.isSettling && !placement.hasList) return { namespaces, state: 'listing' };
-    return { namespaces, state: isAccountedFor(placement.status.state) ? 'known' : 'unreadable' };
+    if (informerSet.isSettling && !informerSet.hasList) return { namespaces, state: 'listing' };
+    return { namespaces, state: isAccountedFor(informerSet.status.state) ? 'known' : 'unreadable' };
   }
 
   private indexOf({ table, log }: KindStore): Index {

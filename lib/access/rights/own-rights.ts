@@ -4,24 +4,24 @@ import { reviewAccess, type Attempt } from '@/lib/sources/member/access-review';
 import type { MemberClient } from '@/lib/sources/transport/client';
 import { DECISION_MS } from './reviewer';
 
-const AS_PEOPLE = "so nobody's writes, logs or Secrets work here";
+const AS_USERS = "so nobody's writes, logs or Secrets work here";
 
-/** What the server's own account needs in order to serve people, and what fails without it. */
+/** What the server's own account needs in order to serve users, and what fails without it. */
 export const TEAM_NEEDS: (Attempt & { otherwise: string })[] = [
   {
     ...{ verb: 'create', kind: 'subjectaccessreviews.authorization.k8s.io' },
-    otherwise: "so nobody's rights can be checked here, and nobody sees anything",
+    otherwise: "so nobody's permissions can be checked here, and nobody sees anything",
   },
-  { verb: 'impersonate', kind: 'users', otherwise: AS_PEOPLE },
-  { verb: 'impersonate', kind: 'groups', otherwise: AS_PEOPLE },
+  { verb: 'impersonate', kind: 'users', otherwise: AS_USERS },
+  { verb: 'impersonate', kind: 'groups', otherwise: AS_USERS },
   {
     ...{ verb: 'watch', kind: ROLE_BINDINGS },
-    otherwise: 'so people with rights in some namespaces must choose those themselves',
+    otherwise: 'so users with permissions in some namespaces must choose those themselves',
   },
 ];
 
 /** Reports a sentence for each need that is not met, now and then again, until the signal aborts. */
-export async function followOwnRights(
+export async function followOwnPermissions(
   client: MemberClient,
   report: (warnings: string[]) => void,
   signal: AbortSignal,

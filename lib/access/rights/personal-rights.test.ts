@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { reviewAccess } from '@/lib/sources/member/access-review';
-import { PersonalRights } from './personal-rights';
+import { UserPermissions } from './personal-rights';
 import { Reviewer } from './reviewer';
 
 test("a failing authorizer beside RBAC hides nothing of a user's own namespace", async () => {
@@ -21,9 +21,9 @@ test("a failing authorizer beside RBAC hides nothing of a user's own namespace",
     bindings: { of: () => ({ namespaces: ['pay', 'shop'], state: 'known' }) },
     reviewerOf: () => reviewer,
   };
-  const rights = new PersonalRights({ name: 'ann', groups: [] }, context, false);
+  const permissions = new UserPermissions({ name: 'ann', groups: [] }, context, false);
 
-  const scope = await rights.whenDecided(() => rights.of('pods'));
+  const scope = await permissions.whenDecided(() => permissions.of('pods'));
   expect(scope.namespacesIn('east')).toEqual(new Set(['shop']));
   expect(scope.qualify({ clusters: [{ name: 'east', state: 'live' }] }).clusters).toMatchObject([
     { state: 'partial', message: expect.stringContaining('an authorizer failed') },

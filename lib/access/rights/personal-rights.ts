@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { subjectIn, type Person } from '@/lib/access/person';
-import type { Rights, Scope, Within } from '@/lib/access/scope';
+import { subjectIn, type User } from '@/lib/access/person';
+import type { Permissions, Scope, Within } from '@/lib/access/scope';
 import type { Fleet } from '@/lib/fleet/fleet';
 import type { Contact, Member } from '@/lib/fleet/member';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
@@ -11,14 +11,14 @@ import type { Bindings } from './bindings';
 import type { Asker, Lookup, Reviewer } from './reviewer';
 import { scopeOf, type Standing } from './standing';
 
-export interface RightsContext {
+export interface PermissionsContext {
   fleet: Fleet;
   bindings: Bindings;
   reviewerOf(cluster: string, contact: Contact): Reviewer;
 }
 
 /** A read waits so long for a review. After that it answers, and its coverage names the cluster. */
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 
 /** Cluster-wide, then by namespace, then for the kinds that the first answers lead to. */
 const MOST_ROUNDS = 5;
@@ -29,8 +29,8 @@ const MOST_ASKED = 100;
 const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('base64url');
 
-/** One person's rights. It holds no decision: each call reads them afresh from the clusters' reviewers. */
-export class PersonalRights implements Rights {
+/** One user's permissions. It holds no decision: each call reads them afresh from the clusters' reviewers. */
+export class UserPermissions implements Permissions {
   readonly key: string;
   private readonly since = new Date().toISOString();
   private readonly askers = new WeakMap<ClusterConfig, Asker>();
@@ -39,12 +39,12 @@ export class PersonalRights implements Rights {
   private misses = 0;
 
   constructor(
-    private readonly person: Person,
-    private readonly context: RightsContext,
+    private readonly user: User,
+    private readonly context: PermissionsContext,
     /** A cluster that is read from etcd has nobody to ask, and is shown to admins alone. */
     private readonly isAdmin: boolean,
   ) {
-    this.key = digest(person);
+    this.key = digest(user);
   }
 
   of(kind: string, within: Within = {}): Scope {
@@ -101,7 +101,7 @@ export class PersonalRights implements Rights {
     const isUnanswered = whole.failure && whole.failure !== AUTHORIZER_FAILED;
     if (isUnanswered || name || served?.namespaced === false) return { failure: whole.failure };
 
-    const bound = asked.length > 0 ? undefined : this.context.bindings.of(this.person, member.name);
+    const bound = asked.length > 0 ? undefined : this.context.bindings.of(this.user, member.name);
     const named = (bound ? mentioned : asked).filter(Boolean).slice(0, MOST_ASKED);
     const candidates = [...new Set([...named, ...(bound?.namespaces ?? [])])];
     const decisions = candidates.map((one) =>
@@ -120,7 +120,7 @@ export class PersonalRights implements Rights {
   private decisionOn(member: Member, attempt: Attempt): Decision | undefined {
     const { decision, review } = this.lookUp(member, attempt);
     if (review && !this.awaited.has(review)) {
-      this.awaited.set(review, Date.now() + PATIENCE_MS);
+      this.awaited.set(review, Date.now() + TIMEOUT_MS);
       void review.then(() => this.awaited.delete(review));
     }
     if (review && this.awaited.get(review)! > Date.now()) this.misses++;
@@ -129,7 +129,7 @@ export class PersonalRights implements Rights {
 
   private lookUp({ config, contact }: Member, attempt: Attempt): Lookup {
     if (!this.askers.has(config)) {
-      const subject = subjectIn(config, this.person);
+      const subject = subjectIn(config, this.user);
       this.askers.set(config, { ...subject, key: digest(subject) });
     }
     return this.context.reviewerOf(config.name, contact!).lookUp(this.askers.get(config)!, attempt);

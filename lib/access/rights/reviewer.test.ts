@@ -30,7 +30,7 @@ test('a decision is gone after 20 s, even while its renewal hangs', async () => 
   ]);
 });
 
-test('reviews keep to the rate, and one person’s many delay nobody else', async () => {
+test('reviews keep to the rate, and one user’s many delay nobody else', async () => {
   const asked = [];
   const reviewer = start(async ({ user }) => (asked.push(user), { isAllowed: false }));
   for (let at = 0; at < 100; at++) reviewer.lookUp(asker('many'), { ...PODS, namespace: `n${at}` });

@@ -10,7 +10,7 @@ export const DECISION_MS = 20_000;
 const [LEAST_LEAD, MOST_LEAD] = [0.1, 0.25];
 
 const RETRY_MS = 3000;
-const [AT_ONCE, PER_PERSON] = [16, 2000];
+const [AT_ONCE, PER_USER] = [16, 2000];
 
 export interface ReviewerOptions {
   review(subject: Subject, attempt: Attempt): Promise<Decision>;
@@ -24,7 +24,7 @@ export interface Asker extends Subject {
   key: string;
 }
 
-/** A decision, or else the wait for one. There is neither while the person's queue is full. */
+/** A decision, or else the wait for one. There is neither while the user's queue is full. */
 export interface Lookup {
   decision?: Decision;
   review?: Promise<Decision>;
@@ -42,7 +42,7 @@ export class Reviewer {
 
   constructor(private readonly options: ReviewerOptions) {
     const { perSecond, decisionMs, signal } = options;
-    this.queue = new FairQueue({ perSecond, atOnce: AT_ONCE, perOwner: PER_PERSON }, signal);
+    this.queue = new FairQueue({ perSecond, atOnce: AT_ONCE, perOwner: PER_USER }, signal);
     repeat(decisionMs, signal, () => {
       for (const [key, { review, expiresAt }] of this.entries) {
         if (!review && expiresAt <= Date.now()) this.entries.delete(key);

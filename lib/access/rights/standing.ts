@@ -8,7 +8,7 @@ import {
 } from '@/lib/api/coverage';
 import { listSome } from '@/lib/fleet/status';
 
-/** What the reviews say of one person, kind and cluster. */
+/** What the reviews say of one user, kind and cluster. */
 export interface Standing {
   grant?: 'all' | ReadonlySet<string>;
   /** The grant takes in all that was asked for. */
@@ -17,9 +17,9 @@ export interface Standing {
   failure?: string;
   /** Other namespaces may be allowed, and are reviewed only if they are asked for. */
   isUnexplored?: boolean;
-  /** The cluster has nothing to have rights to. */
+  /** The cluster has nothing to have permissions to. */
   moot?: 'paused' | 'absent';
-  /** Not even its name is for this person. */
+  /** Not even its name is for this user. */
   isHidden?: boolean;
 }
 
@@ -35,7 +35,7 @@ const PLAIN_CAUSES: Partial<Record<ClusterCoverage['state'], string>> = {
   uncached: 'it is not cached',
 };
 
-/** `since` is given to the states that rights cause. */
+/** `since` is given to the states that permissions cause. */
 export function scopeOf(standings: Map<string, Standing>, fleetSize: number, since: string): Scope {
   let key: string | undefined;
   const grants = (): unknown[] =>
@@ -65,13 +65,14 @@ function lineOf(line: ClusterCoverage, standing: Standing, since: string): Clust
   const { name, state, unselected, unselectedKinds } = line;
   if (grant === 'all') return line;
   if (moot) return { name, since, state: moot, message: MOOT[moot] };
-  if (isUndecided) return { name, since, state: 'syncing', message: 'checking your rights' };
+  if (isUndecided) return { name, since, state: 'syncing', message: 'checking your permissions' };
   const unchecked = failure && `${UNCHECKED}: ${failure}`;
   if (unchecked && !grant) return { name, since, state: 'unreachable', message: unchecked };
 
   const advice = isUnexplored ? '; choose a namespace to have it checked' : '';
   const cut = { name, since, cutByRights: true as const };
-  if (!grant) return { ...cut, state: 'forbidden', message: `not within your rights${advice}` };
+  if (!grant)
+    return { ...cut, state: 'forbidden', message: `not within your permissions${advice}` };
   const cause = PLAIN_CAUSES[state] ?? '';
   if (isEnough || !isCurrent(state)) {
     return {
@@ -82,7 +83,7 @@ function lineOf(line: ClusterCoverage, standing: Standing, since: string): Clust
       ...(unselected && { unselected, unselectedKinds }),
     };
   }
-  const covered = `your rights cover only ${listSome([...grant], 5)}${advice}`;
+  const covered = `your permissions cover only ${listSome([...grant], 5)}${advice}`;
   const message = [covered, cause, unchecked && `elsewhere, ${unchecked}`].filter(Boolean);
   return { ...cut, state: 'partial', message: message.join('; ') };
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
-import type { Person } from '@/lib/access/person';
+import type { User } from '@/lib/access/person';
 import type { Team } from '@/lib/access/team';
 import type { CredentialInfo } from '@/lib/api/access';
 import { ApiError } from '@/lib/api/errors';
@@ -21,11 +21,12 @@ export interface CredentialOptions {
 }
 
 /**
- * Bearer tokens that stand for a person, with the groups that they had. No token is stored, but one
+ * Bearer tokens that stand for a user, with the groups that they had. No token is stored, but one
  * works only while the database has its record, so a database that is lost brings none back.
  */
 export class PersonalCredentials {
-  private readonly seal: Seal<{ id: string; person: Person; expiresAt: number }>;
+  /** These keys are in the kubeconfigs that users have downloaded, so they must not change. */
+  private readonly seal: Seal<{ id: string; person: User; expiresAt: number }>;
   private readonly issued: SavedItems<CredentialInfo>;
   private ids = new Set<string>();
 
@@ -49,28 +50,28 @@ export class PersonalCredentials {
   }
 
   /** A credential buys only itself, or a stolen one would never expire. */
-  issue(person: Person, { credential }: Caller): string {
+  issue(user: User, { credential }: Caller): string {
     if (credential) return credential;
-    for (const one of this.issued.list(person.name)) {
-      if (!isCurrent(one)) this.issued.delete(person.name, one.id);
+    for (const one of this.issued.list(user.name)) {
+      if (!isCurrent(one)) this.issued.delete(user.name, one.id);
     }
-    if (this.issued.list(person.name).length >= LIMITS.credentialsPerPerson) {
-      const limit = `You are at the limit of ${LIMITS.credentialsPerPerson} credentials.`;
+    if (this.issued.list(user.name).length >= LIMITS.credentialsPerUser) {
+      const limit = `You are at the limit of ${LIMITS.credentialsPerUser} credentials.`;
       throw new ApiError('limit-exceeded', `${limit} Revoke one on the My access page.`);
     }
     const [id, now] = [randomUUID(), Date.now()];
     const expiresAt = now + this.options.lifeMs;
-    this.issued.put(person.name, id, {
-      ...{ id, user: person.name, issuedAt: new Date(now).toISOString() },
+    this.issued.put(user.name, id, {
+      ...{ id, user: user.name, issuedAt: new Date(now).toISOString() },
       expiresAt: new Date(expiresAt).toISOString(),
     });
     this.reload();
-    return PREFIX + this.seal.close({ id, person, expiresAt });
+    return PREFIX + this.seal.close({ id, person: user, expiresAt });
   }
 
   /** The caller's own, newest first. An admin gets everyone's, to end those of someone who has left. */
-  list({ person, isAdmin }: Caller): CredentialInfo[] {
-    const all = isAdmin ? this.issued.listAll() : this.issued.list(person!.name);
+  list({ user, isAdmin }: Caller): CredentialInfo[] {
+    const all = isAdmin ? this.issued.listAll() : this.issued.list(user!.name);
     return all.filter(isCurrent).sort((a, b) => Date.parse(b.issuedAt) - Date.parse(a.issuedAt));
   }
 

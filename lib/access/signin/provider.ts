@@ -1,5 +1,5 @@
 import * as openid from 'openid-client';
-import { personOf, type Person } from '@/lib/access/person';
+import { userOf, type User } from '@/lib/access/person';
 import { ApiError } from '@/lib/api/errors';
 
 export interface ProviderSettings {
@@ -22,7 +22,8 @@ export interface Challenge {
 
 /** The provider's word on who someone is. */
 export interface Grant {
-  person: Person;
+  /** The key is part of the sealed format, which outlives an upgrade. */
+  person: User;
   subject: string;
   /** Until when it holds, in milliseconds. */
   goodUntil: number;
@@ -97,7 +98,7 @@ export class Provider {
     const end = signed?.exp ?? Date.now() / 1000 + (tokens.expires_in ?? DEFAULT_LIFE_SECONDS);
     return {
       ...{ subject, goodUntil: end * 1000, refreshToken: tokens.refresh_token },
-      person: personIn({ ...more, ...signed }, this.settings),
+      person: userIn({ ...more, ...signed }, this.settings),
     };
   }
 
@@ -135,7 +136,7 @@ export function isRefusal(error: unknown): boolean {
 }
 
 /** The claims are read as a Kubernetes API server reads them. */
-function personIn(claims: Record<string, unknown>, names: ProviderSettings): Person {
+function userIn(claims: Record<string, unknown>, names: ProviderSettings): User {
   const refusal = (cause: string): ApiError =>
     new ApiError('forbidden', `This sign-in is refused: ${cause}.`);
   const [name, groups] = [claims[names.userClaim], [claims[names.groupsClaim] ?? []].flat()];
@@ -143,6 +144,6 @@ function personIn(claims: Record<string, unknown>, names: ProviderSettings): Per
   if (names.userClaim === 'email' && (claims.email_verified ?? true) !== true) {
     throw refusal('its email address is not verified');
   }
-  if (groups.every((group) => typeof group === 'string')) return personOf(name, groups);
+  if (groups.every((group) => typeof group === 'string')) return userOf(name, groups);
   throw refusal(`its claim "${names.groupsClaim}" is not a list of names`);
 }

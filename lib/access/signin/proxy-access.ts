@@ -1,5 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
-import { personOf } from '@/lib/access/person';
+import { userOf } from '@/lib/access/person';
 import type { Team } from '@/lib/access/team';
 import { ApiError } from '@/lib/api/errors';
 import { bearerOf, isSameSecret, type Access, type Exchange } from './access';
@@ -7,7 +7,7 @@ import { bearerOf, isSameSecret, type Access, type Exchange } from './access';
 /** Only the proxy knows when a sign-in ends, so a stream must pass through it again this often. */
 const STREAM_MS = 5 * 60_000;
 
-/** A front proxy names the person. Its headers count only with the shared secret. */
+/** A front proxy names the user. Its headers count only with the shared secret. */
 export class ProxyAccess implements Access {
   readonly advice =
     'Come through the front proxy, which must send the shared secret and X-Forwarded-User, or send a personal credential.';
@@ -23,9 +23,9 @@ export class ProxyAccess implements Access {
     const text = (name: string): string => Buffer.from(header(name) ?? '', 'latin1').toString();
     const name = text('x-forwarded-user');
     if (!isSameSecret(bearerOf(header), this.secret) || name === '') return undefined;
-    const person = personOf(name, text('x-forwarded-groups').split(','));
+    const user = userOf(name, text('x-forwarded-groups').split(','));
     const end = Date.now() + STREAM_MS;
-    return { ...this.team.callerFor(person), hasEnded: () => Date.now() >= end };
+    return { ...this.team.callerFor(user), hasEnded: () => Date.now() >= end };
   }
 
   async signOut(): Promise<string> {

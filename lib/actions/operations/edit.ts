@@ -82,7 +82,7 @@ function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge 
       `The draft is of ${apiVersion} ${kind}, and this is ${live.apiVersion} ${live.kind}.`,
     );
   }
-  // People remove the status to tidy a draft, and a cluster ignores one that has a subresource.
+  // Users remove the status to tidy a draft, and a cluster ignores one that has a subresource.
   const keepsStatus = !draft.status || remote.hasSubresource(target.kind, 'status');
   const mine = keepsStatus ? { ...draft, status: base.status } : draft;
   const shown = withoutSecretValues(live);

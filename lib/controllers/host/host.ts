@@ -14,7 +14,7 @@ import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
 import { onAbort, repeat } from '@/lib/sources/lifetime';
 import { readBody } from '@/lib/storage/bodies/block';
 import { CrdOutlines } from './crd-outlines';
-import { Leases } from './leases';
+import { ControllerPins } from './leases';
 import { Publications } from './publications';
 import { writeToMember } from './write';
 
@@ -32,7 +32,7 @@ interface Session {
   thread: Thread;
   channel: Channel<RegistryCalls, HostCalls>;
   outlines: CrdOutlines;
-  leases: Leases;
+  pins: ControllerPins;
   /** How many ticks ago the worker was last asked something, unless it has answered. */
   unanswered: number | undefined;
   /** The serial of the CRDs that its last report was about. */
@@ -44,7 +44,7 @@ const TICK_MS = 50;
 /** A worker that answers nothing for 30 s is stuck. Ticks, because a laptop's sleep is not that. */
 const STUCK_TICKS = 600;
 
-/** A dead worker's leases stay this long, so that its successor finds the caches warm. */
+/** A dead worker's pins stay this long, so that its successor finds the caches warm. */
 const HANDOVER_MS = 15_000;
 
 const RESPAWN: BackoffPolicy = { firstMs: 200, longestMs: 10_000, forgetAfterMs: 60_000 };
@@ -92,7 +92,7 @@ export class ControllerHost {
     const clusters = session.outlines.take(this.options.rules());
     if (clusters.length > 0) session.channel.tell('setCrds', clusters, session.outlines.serial);
     session.unanswered = 0;
-    session.channel.ask('update', [session.leases.take()]).then(
+    session.channel.ask('update', [session.pins.take()]).then(
       () => (session.unanswered = undefined),
       () => undefined,
     );
@@ -101,10 +101,10 @@ export class ControllerHost {
   private start(): Session {
     const { fleet, spawn, settings } = this.options;
     const thread = spawn();
-    const leases = new Leases(fleet);
-    const handlers = this.handlers(leases, () => (this.session === session ? session : undefined));
+    const pins = new ControllerPins(fleet);
+    const handlers = this.handlers(pins, () => (this.session === session ? session : undefined));
     const session: Session = {
-      ...{ thread, leases, outlines: new CrdOutlines(fleet), unanswered: undefined, reported: 0 },
+      ...{ thread, pins, outlines: new CrdOutlines(fleet), unanswered: undefined, reported: 0 },
       channel: new Channel(thread, handlers),
     };
     thread.once('error', (error) => this.end(session, error));
@@ -132,26 +132,29 @@ export class ControllerHost {
     this.instances = this.instances.map((one) => ({ ...one, ...starting, message }));
     const handover = setTimeout(() => {
       forget();
-      session.leases.closeAll();
+      session.pins.closeAll();
     }, HANDOVER_MS);
     const forget = onAbort(signal, () => clearTimeout(handover));
   }
 
-  private handlers(leases: Leases, ifCurrent: () => Session | undefined): Handlers<HostCalls> {
+  private handlers(
+    pins: ControllerPins,
+    ifCurrent: () => Session | undefined,
+  ): Handlers<HostCalls> {
     const { fleet, isReadOnly } = this.options;
     return {
       getCrd(cluster, name) {
         const found = fleet.kinds.get(CRDS)!.store.get({ cluster, namespace: '', name });
         return found && readBody(found.body).toString();
       },
-      openLease: (lease, spec) => ifCurrent() && leases.open(lease, spec),
-      closeLease: (lease) => leases.close(lease),
-      retryLease: (lease) => leases.retry(lease),
-      get: (lease, key) => leases.get(lease, key),
-      listOwned: (lease, owner) => leases.listOwned(lease, owner),
-      write(lease, served, write) {
+      openPin: (pin, spec) => ifCurrent() && pins.open(pin, spec),
+      closePin: (pin) => pins.close(pin),
+      retryPin: (pin) => pins.retry(pin),
+      get: (pin, key) => pins.get(pin, key),
+      listOwned: (pin, owner) => pins.listOwned(pin, owner),
+      write(pin, served, write) {
         if (isReadOnly) return { message: 'Fleetglass runs with --read-only' };
-        const spec = ifCurrent() && leases.specOf(lease);
+        const spec = ifCurrent() && pins.specOf(pin);
         return spec
           ? writeToMember(fleet, spec.cluster, served, write)
           : { message: 'it has stopped' };

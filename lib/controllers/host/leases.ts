@@ -1,11 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ObjectKey } from '@/lib/controllers/definition';
-import {
-  keyId,
-  type LeaseSpec,
-  type LeaseStatus,
-  type LeaseUpdate,
-} from '@/lib/controllers/protocol';
+import { keyId, type PinSpec, type PinStatus, type PinUpdate } from '@/lib/controllers/protocol';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Fleet } from '@/lib/fleet/fleet';
 import type { Share } from '@/lib/kube/share';
@@ -14,27 +9,27 @@ import { matchingSlots } from '@/lib/query/select/scan';
 import { readBody } from '@/lib/storage/bodies/block';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 
-interface OpenLease extends LeaseSpec {
+interface OpenPin extends PinSpec {
   id: number;
   release(): void;
-  told?: Pick<LeaseStatus, 'state' | 'message'>;
+  told?: Pick<PinStatus, 'state' | 'message'>;
   /** It has had a snapshot of this cache, and every change since. */
   follows?: { kind: CachedKind; share: Share };
 }
 
-const ABSENT: LeaseStatus = { state: 'absent', message: 'it does not serve this kind', since: '' };
-const SWITCHING: LeaseStatus = { state: 'syncing', message: 'changing its version', since: '' };
+const ABSENT: PinStatus = { state: 'absent', message: 'it does not serve this kind', since: '' };
+const SWITCHING: PinStatus = { state: 'syncing', message: 'changing its version', since: '' };
 
-/** One worker's leases on the cache, and what it has been told of each. */
-export class Leases {
-  private readonly byId = new Map<number, OpenLease>();
+/** One worker's pins on the cache, and what it has been told of each. */
+export class ControllerPins {
+  private readonly byId = new Map<number, OpenPin>();
   /** How far each kind's log has been read. */
   private readonly sequences = new WeakMap<CachedKind, number>();
 
   constructor(private readonly fleet: Fleet) {}
 
-  open(id: number, spec: LeaseSpec): void {
-    this.byId.set(id, { ...spec, id, release: this.fleet.lease(spec) });
+  open(id: number, spec: PinSpec): void {
+    this.byId.set(id, { ...spec, id, release: this.fleet.pin(spec) });
   }
 
   close(id: number): void {
@@ -46,34 +41,34 @@ export class Leases {
     for (const id of this.byId.keys()) this.close(id);
   }
 
-  specOf(id: number): LeaseSpec | undefined {
+  specOf(id: number): PinSpec | undefined {
     return this.byId.get(id);
   }
 
   retry(id: number): void {
-    const lease = this.byId.get(id);
-    const placement = lease && this.fleet.kinds.get(lease.kind)?.placements.get(lease.cluster);
-    if (placement && !placement.isShed) placement.forgive();
+    const pin = this.byId.get(id);
+    const informerSet = pin && this.fleet.kinds.get(pin.kind)?.informerSets.get(pin.cluster);
+    if (informerSet && !informerSet.isEvicted) informerSet.reset();
   }
 
   get(id: number, key: ObjectKey): string | undefined {
-    const lease = this.byId.get(id);
-    const kind = lease && this.fleet.kinds.get(lease.kind);
-    const found = kind?.store.get({ ...key, cluster: lease!.cluster });
+    const pin = this.byId.get(id);
+    const kind = pin && this.fleet.kinds.get(pin.kind);
+    const found = kind?.store.get({ ...key, cluster: pin!.cluster });
     // To this replica's controllers, another shard's object is not there.
     if (!found || !kind!.owns(found.row.cluster, found.row.uid)) return undefined;
     return readBody(found.body).toString();
   }
 
   listOwned(id: number, { namespace, name }: ObjectKey): string[] | undefined {
-    const lease = this.byId.get(id);
-    const kind = lease && this.fleet.kinds.get(lease.kind);
-    if (!kind || kind.coverage([lease.cluster], [namespace]).clusters[0]?.state === 'partial')
+    const pin = this.byId.get(id);
+    const kind = pin && this.fleet.kinds.get(pin.kind);
+    if (!kind || kind.coverage([pin.cluster], [namespace]).clusters[0]?.state === 'partial')
       return undefined;
     const filters = [
-      oneOf('cluster', [lease.cluster]),
+      oneOf('cluster', [pin.cluster]),
       oneOf('namespace', [namespace]),
-      oneOf('labels', [`${lease.ownerLabel}=${name}`]),
+      oneOf('labels', [`${pin.ownerLabel}=${name}`]),
     ];
     const { table, bodies } = kind.store;
     return Array.from(matchingSlots(table, { type: 'all', filters }), (slot) =>
@@ -81,36 +76,36 @@ export class Leases {
     );
   }
 
-  /** What has changed since the last call. A lease that has missed some of the log gets a snapshot. */
-  take(): LeaseUpdate[] {
-    const byKind = new Map<string, OpenLease[]>();
-    for (const lease of this.byId.values()) {
-      if (!byKind.get(lease.kind)?.push(lease)) byKind.set(lease.kind, [lease]);
+  /** What has changed since the last call. A pin that has missed some of the log gets a snapshot. */
+  take(): PinUpdate[] {
+    const byKind = new Map<string, OpenPin[]>();
+    for (const pin of this.byId.values()) {
+      if (!byKind.get(pin.kind)?.push(pin)) byKind.set(pin.kind, [pin]);
     }
-    return [...byKind].flatMap(([id, leases]) => this.takeOfKind(this.fleet.kinds.get(id), leases));
+    return [...byKind].flatMap(([id, pins]) => this.takeOfKind(this.fleet.kinds.get(id), pins));
   }
 
-  private takeOfKind(kind: CachedKind | undefined, leases: OpenLease[]): LeaseUpdate[] {
+  private takeOfKind(kind: CachedKind | undefined, pins: OpenPin[]): PinUpdate[] {
     const changed =
-      kind && leases.some(({ version }) => version) ? this.changedRows(kind) : undefined;
-    return leases.flatMap((lease) => {
-      const status = statusOf(kind, lease);
+      kind && pins.some(({ version }) => version) ? this.changedRows(kind) : undefined;
+    return pins.flatMap((pin) => {
+      const status = statusOf(kind, pin);
       const said = { state: status.state, message: status.message };
-      const isNews = !isDeepStrictEqual(said, lease.told);
-      lease.told = said;
+      const isNews = !isDeepStrictEqual(said, pin.told);
+      pin.told = said;
 
-      // Keys wait for a whole list at the lease's version, so that no reconcile sees half of one.
+      // Keys wait for a whole list at the pin's version, so that no reconcile sees half of one.
       const isFollowing =
-        kind !== undefined && lease.follows?.kind === kind && lease.follows.share === kind.share;
+        kind !== undefined && pin.follows?.kind === kind && pin.follows.share === kind.share;
       const isSnapshot =
         kind !== undefined &&
-        lease.version !== undefined &&
+        pin.version !== undefined &&
         (isFollowing ? !changed : ['live', 'partial', 'stale'].includes(status.state));
-      if (isSnapshot) lease.follows = { kind, share: kind.share };
-      const rows = isFollowing ? changed?.get(lease.cluster) : undefined;
-      const keys = isSnapshot ? snapshotOf(kind, lease) : keysOf(rows ?? [], lease);
+      if (isSnapshot) pin.follows = { kind, share: kind.share };
+      const rows = isFollowing ? changed?.get(pin.cluster) : undefined;
+      const keys = isSnapshot ? snapshotOf(kind, pin) : keysOf(rows ?? [], pin);
       if (!isNews && !isSnapshot && keys.length === 0) return [];
-      return [{ lease: lease.id, status: isNews ? status : undefined, keys, isSnapshot }];
+      return [{ pin: pin.id, status: isNews ? status : undefined, keys, isSnapshot }];
     });
   }
 
@@ -130,16 +125,16 @@ export class Leases {
   }
 }
 
-function statusOf(kind: CachedKind | undefined, { cluster, version }: LeaseSpec): LeaseStatus {
-  const placement = kind?.placements.get(cluster);
-  if (!placement) return ABSENT;
-  const readAt = placement.plan?.projection.served.version;
-  return version && readAt && readAt !== version && placement.status.state === 'live'
+function statusOf(kind: CachedKind | undefined, { cluster, version }: PinSpec): PinStatus {
+  const informerSet = kind?.informerSets.get(cluster);
+  if (!informerSet) return ABSENT;
+  const readAt = informerSet.plan?.projection.served.version;
+  return version && readAt && readAt !== version && informerSet.status.state === 'live'
     ? SWITCHING
-    : placement.status;
+    : informerSet.status;
 }
 
-function keysOf(rows: StoredRow[], { ownerLabel }: LeaseSpec): ObjectKey[] {
+function keysOf(rows: StoredRow[], { ownerLabel }: PinSpec): ObjectKey[] {
   const keys = rows.flatMap((row) => {
     const name = ownerLabel ? labelValueOf(row, ownerLabel) : row.name;
     return name ? [{ namespace: row.namespace, name }] : [];
@@ -148,9 +143,9 @@ function keysOf(rows: StoredRow[], { ownerLabel }: LeaseSpec): ObjectKey[] {
 }
 
 /** Owners need no keys: their instance has them all. */
-function snapshotOf({ store: { table } }: CachedKind, lease: LeaseSpec): ObjectKey[] {
-  if (lease.ownerLabel) return [];
-  const code = table.cluster.dictionary.codeOf(lease.cluster);
+function snapshotOf({ store: { table } }: CachedKind, pin: PinSpec): ObjectKey[] {
+  if (pin.ownerLabel) return [];
+  const code = table.cluster.dictionary.codeOf(pin.cluster);
   const slots = table.slots().filter((slot) => table.cluster.codes[slot] === code);
   return Array.from(slots, (slot) => ({
     namespace: table.namespace.read(slot) ?? '',

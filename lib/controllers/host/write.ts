@@ -6,7 +6,7 @@ import { waitWhile } from '@/lib/query/view';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 
-const ECHO_PATIENCE_MS = 5000;
+const ECHO_TIMEOUT_MS = 5000;
 
 /**
  * Sends a controller's write straight to the cluster. It resolves once the watch has brought the
@@ -43,7 +43,7 @@ export async function writeToMember(
     const isPending = isCreate
       ? (): boolean => cached()?.uid !== textAt(answer, 'metadata', 'uid')
       : (): boolean => before !== undefined && cached()?.resourceVersion === before.resourceVersion;
-    await waitWhile(() => isPending() && member.contact !== undefined, ECHO_PATIENCE_MS);
+    await waitWhile(() => isPending() && member.contact !== undefined, ECHO_TIMEOUT_MS);
     return undefined;
   } catch (error) {
     const { status, message } = toSourceError(error);

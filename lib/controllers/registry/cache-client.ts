@@ -1,6 +1,6 @@
 import { PermanentError, type ObjectKey } from '@/lib/controllers/definition';
-import type { HostCalls, LeaseSpec, LeaseStatus } from '@/lib/controllers/protocol';
-import type { LeaseUpdate, RegistryCalls, Write } from '@/lib/controllers/protocol';
+import type { HostCalls, PinSpec, PinStatus } from '@/lib/controllers/protocol';
+import type { PinUpdate, RegistryCalls, Write } from '@/lib/controllers/protocol';
 import type { Channel } from '@/lib/ingest/channel';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
@@ -10,9 +10,9 @@ import { onAbort } from '@/lib/sources/lifetime';
 export type HostChannel = Channel<HostCalls, RegistryCalls>;
 
 /** One kind of one cluster in the main thread's cache. Every call throws once it has ended. */
-export interface Lease {
+export interface Pin {
   /** Undefined until the first update. */
-  status: LeaseStatus | undefined;
+  status: PinStatus | undefined;
   get(key: ObjectKey): Promise<KubeObject | undefined>;
   listOwned(owner: ObjectKey): Promise<KubeObject[]>;
   write(served: ServedResource, write: Write): Promise<void>;
@@ -26,7 +26,7 @@ const parse = (text: string): KubeObject => parseLosslessJson(text) as KubeObjec
 
 /** The registry's thread's end of the cache. */
 export class CacheClient {
-  private readonly listeners = new Map<number, (update: LeaseUpdate) => void>();
+  private readonly listeners = new Map<number, (update: PinUpdate) => void>();
   private nextId = 1;
 
   constructor(readonly host: HostChannel) {}
@@ -37,7 +37,7 @@ export class CacheClient {
   }
 
   /** It ends with the signal. */
-  lease(spec: LeaseSpec, onUpdate: (update: LeaseUpdate) => void, signal: AbortSignal): Lease {
+  pin(spec: PinSpec, onUpdate: (update: PinUpdate) => void, signal: AbortSignal): Pin {
     const { host } = this;
     const id = this.nextId++;
     const whileOpen = async <Result>(ask: () => Promise<Result>): Promise<Result> => {
@@ -46,7 +46,7 @@ export class CacheClient {
       signal.throwIfAborted();
       return result;
     };
-    const lease: Lease = {
+    const pin: Pin = {
       status: undefined,
       async get(key) {
         const text = await whileOpen(() => host.ask('get', [id, key]));
@@ -63,21 +63,21 @@ export class CacheClient {
         const isPermanent = PERMANENT_STATUSES.includes(failure.status ?? 0);
         throw isPermanent ? new PermanentError(failure.message) : new Error(failure.message);
       },
-      retry: () => host.tell('retryLease', id),
+      retry: () => host.tell('retryPin', id),
     };
     this.listeners.set(id, (update) => {
-      lease.status = update.status ?? lease.status;
+      pin.status = update.status ?? pin.status;
       onUpdate(update);
     });
-    host.tell('openLease', id, spec);
+    host.tell('openPin', id, spec);
     onAbort(signal, () => {
       this.listeners.delete(id);
-      host.tell('closeLease', id);
+      host.tell('closePin', id);
     });
-    return lease;
+    return pin;
   }
 
-  receive(updates: LeaseUpdate[]): void {
-    for (const update of updates) this.listeners.get(update.lease)?.(update);
+  receive(updates: PinUpdate[]): void {
+    for (const update of updates) this.listeners.get(update.pin)?.(update);
   }
 }

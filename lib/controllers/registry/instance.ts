@@ -76,14 +76,14 @@ export class Instance {
       message: [message, ...(run ? this.warnings : [])].filter(Boolean).join('; '),
       ...{ queueDepth: run?.queue.depth ?? 0, failingKeys: run?.queue.failingKeys ?? 0 },
       ...(run?.counts ?? { reconciles: 0, errors: 0, lastError: null }),
-      ...{ run: run?.id ?? '', source: run?.lease.status },
+      ...{ run: run?.id ?? '', source: run?.pin.status },
       isSettled: run ? run.isSettled : state === 'failing',
     };
   }
 }
 
-function conditionOf({ lease, queue, hasStarted }: Run): Condition {
-  const { state = 'syncing', message = 'waiting for the cache' } = lease.status ?? {};
+function conditionOf({ pin, queue, hasStarted }: Run): Condition {
+  const { state = 'syncing', message = 'waiting for the cache' } = pin.status ?? {};
   if (state === 'forbidden' || state === 'uncached' || state === 'unreachable') {
     return { state: 'failing', message: `its objects cannot be listed: ${message}` };
   }

@@ -9,11 +9,11 @@ import type {
   ObjectKey,
   Owned,
 } from '@/lib/controllers/definition';
-import { keyId, type LeaseUpdate } from '@/lib/controllers/protocol';
+import { keyId, type PinUpdate } from '@/lib/controllers/protocol';
 import { kindId, type ServedResource } from '@/lib/kube/reference';
 import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
 import { onAbort } from '@/lib/sources/lifetime';
-import type { CacheClient, Lease } from './cache-client';
+import type { CacheClient, Pin } from './cache-client';
 import { WorkQueue } from './work-queue';
 
 /** All that a run is made from. A change of any of it takes a new run. */
@@ -39,10 +39,10 @@ export function describeError(error: unknown): string {
   return messageOf(error).slice(0, LONGEST_MESSAGE);
 }
 
-/** An instance from its start to its stop. Its leases, queue and timers all end with one signal. */
+/** An instance from its start to its stop. Its pins, queue and timers all end with one signal. */
 export class Run {
   readonly id = randomUUID();
-  readonly lease: Lease;
+  readonly pin: Pin;
   readonly queue: WorkQueue<ObjectKey>;
   readonly counts: Pick<ControllerInfo, 'reconciles' | 'errors' | 'lastError'> = {
     reconciles: 0,
@@ -53,7 +53,7 @@ export class Run {
   hasStarted = false;
   isSettled = false;
 
-  private readonly ownedLease: Lease | undefined;
+  private readonly ownedPin: Pin | undefined;
   /** Every key that has an object, or had one when it was last reconciled. */
   private readonly keys = new Map<string, ObjectKey>();
   private readonly startBackoff: Backoff;
@@ -77,11 +77,11 @@ export class Run {
     });
     // A controller that reads nothing leaves the kind at the version that its table shows.
     const version = definition.reconcile && plan.served.version;
-    this.lease = cache.lease({ cluster, kind, version }, (update) => this.follow(update), signal);
+    this.pin = cache.pin({ cluster, kind, version }, (update) => this.follow(update), signal);
     if (plan.owned) {
       const { served, ownerLabel } = plan.owned;
       const spec = { cluster, kind: kindId(served), version: served.version, ownerLabel };
-      this.ownedLease = cache.lease(spec, (update) => this.followOwned(update), signal);
+      this.ownedPin = cache.pin(spec, (update) => this.followOwned(update), signal);
     }
     onAbort(signal, () => clearTimeout(this.retry));
   }
@@ -92,7 +92,7 @@ export class Run {
     this.reconcileAll();
   }
 
-  private follow({ status, keys, isSnapshot }: LeaseUpdate): void {
+  private follow({ status, keys, isSnapshot }: PinUpdate): void {
     this.hasStarted ||=
       status !== undefined && (isCurrent(status.state) || status.state === 'stale');
     for (const key of keys) this.keys.set(keyId(key), key);
@@ -101,7 +101,7 @@ export class Run {
     this.changed();
   }
 
-  private followOwned({ status, keys, isSnapshot }: LeaseUpdate): void {
+  private followOwned({ status, keys, isSnapshot }: PinUpdate): void {
     if (status || isSnapshot) this.reconcileAll();
     else for (const key of keys) if (this.keys.has(keyId(key))) this.queue.add(key);
     this.changed();
@@ -119,13 +119,11 @@ export class Run {
 
   /** The cache retries every other failure by itself. */
   private retryRefusals(): void {
-    const refused = [this.lease, this.ownedLease].filter(
-      (one) => one?.status?.state === 'forbidden',
-    );
+    const refused = [this.pin, this.ownedPin].filter((one) => one?.status?.state === 'forbidden');
     if (refused.length === 0 || this.retry) return;
     this.retry = setTimeout(() => {
       this.retry = undefined;
-      for (const lease of refused) lease?.retry();
+      for (const pin of refused) pin?.retry();
       this.retryRefusals();
     }, this.startBackoff.next());
   }
@@ -136,7 +134,7 @@ export class Run {
       ...{ cluster: name.cluster, served: this.plan.served, crd: this.crd, signal },
       owned: this.owned(),
       get: async (wanted) => {
-        const object = await this.lease.get(wanted);
+        const object = await this.pin.get(wanted);
         // Answers and updates come in order, so news of a successor brings the key back.
         if (!object) this.keys.delete(keyId(wanted));
         return object;
@@ -152,19 +150,19 @@ export class Run {
   }
 
   private owned(): Owned | undefined {
-    const [lease, served] = [this.ownedLease, this.plan.owned?.served];
-    if (!lease || !served) return undefined;
+    const [pin, served] = [this.ownedPin, this.plan.owned?.served];
+    if (!pin || !served) return undefined;
     return {
       served,
       async list(owner) {
-        const { state = 'syncing', message = '' } = lease.status ?? {};
-        if (isCurrent(state)) return lease.listOwned(owner);
+        const { state = 'syncing', message = '' } = pin.status ?? {};
+        if (isCurrent(state)) return pin.listOwned(owner);
         if (['syncing', 'absent', 'stale'].includes(state)) throw new NotYet();
         throw new Error(`${served.kind} objects cannot be listed: ${message}`);
       },
-      create: (object) => lease.write(served, { verb: 'create', object }),
+      create: (object) => pin.write(served, { verb: 'create', object }),
       delete: ({ metadata: { namespace = '', name, uid } }) =>
-        lease.write(served, { verb: 'delete', key: { namespace, name }, uid }),
+        pin.write(served, { verb: 'delete', key: { namespace, name }, uid }),
     };
   }
 

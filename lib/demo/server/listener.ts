@@ -22,10 +22,10 @@ function createWebServer(options: TransportOptions, handle: (exchange: Exchange)
   const onRequest = (request: Request, response: Response) =>
     handle(new Exchange(request, response));
   // Only the client or an injected fault ends a connection.
-  const patience = { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 };
+  const timeout = { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 };
   if (!tls && http2) throw new Error('A simulated cluster needs `tls` to speak HTTP/2.');
-  if (!tls) return createHttpServer(patience, onRequest);
-  if (!http2) return createHttpsServer({ ...tls, ...patience }, onRequest);
+  if (!tls) return createHttpServer(timeout, onRequest);
+  if (!http2) return createHttpsServer({ ...tls, ...timeout }, onRequest);
   const settings = { maxConcurrentStreams: maxStreams };
   // Node refuses new streams once unsent data passes this many megabytes; its default is 10.
   const maxSessionMemory = 1024;

@@ -10,7 +10,7 @@ import { isPathSegment } from '@/lib/kube/reference';
 import { notFound, type ConfigStore } from './config-store';
 
 /** A write is answered once it has come back through the watch, or after this long. */
-const ECHO_PATIENCE_MS = 3000;
+const ECHO_TIMEOUT_MS = 3000;
 const POLL_MS = 5;
 
 /** What differs from one kind of configuration to another. */
@@ -116,7 +116,7 @@ export class ConfigBook<Snapshot extends Entries> {
 }
 
 async function until(condition: () => boolean): Promise<void> {
-  const deadline = Date.now() + ECHO_PATIENCE_MS;
+  const deadline = Date.now() + ECHO_TIMEOUT_MS;
   while (!condition() && Date.now() < deadline) await setTimeout(POLL_MS);
 }
 

@@ -69,7 +69,7 @@ export class Mirror implements Sink<ObjectChange> {
   private async follow(source: Source, signal: AbortSignal): Promise<void> {
     const { pollMs, pollMaxAgeMs } = DEFAULT_TIMINGS;
     const options = { watchable: true, pollMs, pollMaxAgeMs, backoff: BACKOFF, signal };
-    // A reflector gives up on a refusal, and rights may yet be granted.
+    // A reflector gives up on a refusal, and permissions may yet be granted.
     while (!signal.aborted) {
       await new Reflector(source, this, options).run();
       await pause(pollMs, signal);

@@ -123,10 +123,10 @@ export class HubMembers {
   private async readSecret(known: Known, secret: MemberSecret): Promise<void> {
     known.dueAt = Date.now() + SECRET_LIFETIME_MS;
     try {
-      const { authority } = await secret.read();
+      const { ca } = await secret.read();
       const { endpoint } = directAccessOf(known.object)!;
       const tokenSource = { name: known.access, grant: secret.grant };
-      known.way = { connection: directConnection(endpoint, authority, tokenSource) };
+      known.way = { connection: directConnection(endpoint, ca, tokenSource) };
     } catch (error) {
       const { reason, message } = toSourceError(error);
       // Few may read a hub's Secrets, and the proxy is there for those who may not.

@@ -64,10 +64,10 @@ export function directAccessOf({
 
 export function directConnection(
   endpoint: Endpoint,
-  authority: string,
+  ca: string,
   tokenSource: UserConfig['tokenSource'],
 ): ClusterConnection {
-  const trusted = endpoint.insecure || !authority ? {} : { certificateAuthority: authority };
+  const trusted = endpoint.insecure || !ca ? {} : { certificateAuthority: ca };
   return { endpoint: { ...endpoint, ...trusted }, user: { tokenSource } };
 }
 

@@ -11,7 +11,7 @@ export const SECRET_LIFETIME_MS = 60_000;
 
 /** A member's token and authority, read from the hub. They are held in memory only, as credentials are. */
 export class MemberSecret {
-  private last: { token: string; authority: string } | undefined;
+  private last: { token: string; ca: string } | undefined;
 
   constructor(
     private readonly fleet: Fleet,
@@ -25,7 +25,7 @@ export class MemberSecret {
   };
 
   /** While the hub cannot be asked, what it last said stands, so its members do not go down with it. */
-  async read(): Promise<{ token: string; authority: string }> {
+  async read(): Promise<{ token: string; ca: string }> {
     const { namespace, name } = this.key;
     try {
       const contact = this.fleet.members.get(this.hub)?.contact;
@@ -35,7 +35,7 @@ export class MemberSecret {
       const field = (key: string): string =>
         Buffer.from(textAt(secret, 'data', key), 'base64').toString();
       if (!field('token')) throw new SourceError('not-found', 'it has no token');
-      return (this.last = { token: field('token'), authority: field('caBundle') });
+      return (this.last = { token: field('token'), ca: field('caBundle') });
     } catch (error) {
       const { reason, message } = toSourceError(error);
       if (this.last && reason !== 'not-found' && reason !== 'forbidden') return this.last;

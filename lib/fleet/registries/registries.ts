@@ -28,7 +28,7 @@ const DEFAULTS = DEFAULT_KINDS.filter((one) => ![CRDS, NAMESPACES].includes(kind
 );
 
 /** A hub that neither answers nor fails, as during a sign-in, holds up the others only this long. */
-const FIRST_LIST_PATIENCE_MS = 15_000;
+const FIRST_LIST_TIMEOUT_MS = 15_000;
 
 interface Entry {
   object: KubeObject;
@@ -63,7 +63,7 @@ export class Registries {
     };
     this.mirror = new Mirror(store.source, (objects) => this.swap(objects), onStatus, signal);
     this.book = new ConfigBook<Snapshot>(KIND, store, this);
-    const timer = setTimeout(() => this.stopWaiting(), FIRST_LIST_PATIENCE_MS);
+    const timer = setTimeout(() => this.stopWaiting(), FIRST_LIST_TIMEOUT_MS);
     onAbort(signal, () => clearTimeout(timer));
   }
 

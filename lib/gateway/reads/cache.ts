@@ -3,7 +3,7 @@ import type { Position } from '@/lib/gateway/wire/resource-version';
 import type { ReadOptions } from '@/lib/gateway/wire/read-options';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { WatchEvent } from './events';
-import type { Outlook } from './outlook';
+import type { Completeness } from './outlook';
 import type { Reading, Subject } from './reading';
 import type { Held } from './snapshot';
 
@@ -18,7 +18,7 @@ export interface Page {
   size: number;
   /** Absent on the last page. */
   rest?: { token: string; size: number };
-  outlook: Outlook;
+  completeness: Completeness;
   /** In order. Each batch is read only when the last has been taken. */
   batches: AsyncIterable<Held[]> | Iterable<Held[]>;
 }
@@ -49,10 +49,13 @@ export interface Cache {
   /** Whether one cluster's own address can do without the cluster, as far as the shards go. */
   hasAllShards(subject: Subject, caller: Caller): Promise<boolean>;
   /** The objects that have the route's name, no older than the version. */
-  find(reading: Reading, version: string): Promise<{ found: Held[]; outlook: Outlook }>;
+  find(reading: Reading, version: string): Promise<{ found: Held[]; completeness: Completeness }>;
   page(reading: Reading, options: PageOptions, signal: AbortSignal): Promise<Page>;
   /** What a version stands for, or else the present. */
-  position(reading: Reading, version: string): Promise<{ position: Position; outlook: Outlook }>;
+  position(
+    reading: Reading,
+    version: string,
+  ): Promise<{ position: Position; completeness: Completeness }>;
   /** It takes its place in the log at once, and need not be read at once. */
   watch(reading: Reading, options: WatchOptions, signal: AbortSignal): AsyncIterable<Changes>;
   /** Where the cache has the object at that version, if it does. */

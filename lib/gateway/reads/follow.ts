@@ -32,8 +32,8 @@ export function followLog(
       const sequence = follower.vouchedFor;
       const isDue = Date.now() >= checkAt;
       if (isDue) checkAt = Date.now() + CHECK_MS;
-      if (isDue && reading.hasOtherRights)
-        throw new StatusError(410, 'your rights have changed; list again');
+      if (isDue && reading.hasOtherPermissions)
+        throw new StatusError(410, 'your permissions have changed; list again');
       // Its rows are leaving the cache, though the objects are still there.
       if (reading.isSuperseded) throw new StatusError(410, 'it is no longer cached; list again');
       yield { events, vouchedFor: sequence === undefined ? undefined : { epoch, sequence } };

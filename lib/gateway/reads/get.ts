@@ -6,7 +6,7 @@ import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { kindId } from '@/lib/kube/reference';
 import { Copier } from './copier';
-import type { Outlook } from './outlook';
+import type { Completeness } from './outlook';
 import type { Reading } from './reading';
 import { presenterOf, readingOf } from './selection';
 import type { Held } from './snapshot';
@@ -16,26 +16,26 @@ export async function locate(
   { fleet, cache }: KubeRequest,
   reading: Reading,
   { version = '', isForWrite = false } = {},
-): Promise<{ held: Held; outlook: Outlook }> {
-  const { found: all, outlook } = await cache.find(reading, version);
-  outlook.refuseUnlisted();
+): Promise<{ held: Held; completeness: Completeness }> {
+  const { found: all, completeness } = await cache.find(reading, version);
+  completeness.refuseUnlisted();
   // The name may yet turn up in a second cluster, and then the write would be ambiguous.
-  if (isForWrite) outlook.refuseWhileListing();
+  if (isForWrite) completeness.refuseWhileListing();
   // What a Karmada hub has beside a member is the template of that member's object.
   const inMembers = all.filter(({ cluster }) => !isKarmada(fleet, cluster));
   const found = inMembers.length > 0 ? inMembers : all;
   const clusters = [...new Set(found.map(({ cluster }) => cluster))].sort();
   if (clusters.length > 1) throw ambiguous(reading.route, clusters);
-  if (found[0]) return { held: found[0], outlook };
-  outlook.refuseEmptiness();
-  throw notFound(reading.route, outlook);
+  if (found[0]) return { held: found[0], completeness };
+  completeness.refuseEmptiness();
+  throw notFound(reading.route, completeness);
 }
 
 export async function get(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
   const reading = await readingOf(request, route, 'get');
   const presenter = presenterOf(request, reading);
   const version = request.query.get('resourceVersion') ?? '';
-  const { held, outlook } = await locate(request, reading, { version });
+  const { held, completeness } = await locate(request, reading, { version });
   if (!reading.includes(held.cluster)) {
     throw new StatusError(404, `"${held.cluster}" has it, but is not read at ${route.version}`);
   }
@@ -45,8 +45,8 @@ export async function get(request: KubeRequest, route: ResourceRoute): Promise<A
     throw new StatusError(503, `"${held.cluster}" has it, but is out of contact`);
   }
   const copy = cached ?? (await copier.whole(held));
-  if (!copy) throw notFound(route, outlook);
-  return jsonAnswer(presenter.single(copy), outlook.warnings());
+  if (!copy) throw notFound(route, completeness);
+  return jsonAnswer(presenter.single(copy), completeness.warnings());
 }
 
 export function ambiguous(route: ResourceRoute, clusters: string[]): StatusError {
@@ -55,13 +55,13 @@ export function ambiguous(route: ResourceRoute, clusters: string[]): StatusError
   return new StatusError(409, message, detailsOf(route));
 }
 
-function notFound(route: ResourceRoute, outlook: Outlook): StatusError {
+function notFound(route: ResourceRoute, completeness: Completeness): StatusError {
   const error = new StatusError(
     404,
     `${kindId(route)} "${route.name}" not found`,
     detailsOf(route),
   );
-  error.warnings = outlook.warnings({ withPaused: true });
+  error.warnings = completeness.warnings({ withPaused: true });
   return error;
 }
 

@@ -16,9 +16,9 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
   const presenter = presenterOf(request, reading);
   const copier = new Copier(request, reading, presenter.form);
   const page = await request.cache.page(reading, options, request.signal);
-  const { position, rest, outlook } = page;
-  outlook.refuseUnlisted();
-  if (page.size === 0) outlook.refuseEmptiness();
+  const { position, rest, completeness } = page;
+  completeness.refuseUnlisted();
+  if (page.size === 0) completeness.refuseEmptiness();
 
   const head = presenter.listHead({
     resourceVersion: formatVersion(position),
@@ -38,5 +38,5 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
     yield* chunks;
     yield ']}\n';
   }
-  return jsonAnswer(body(), outlook.warnings());
+  return jsonAnswer(body(), completeness.warnings());
 }

@@ -7,12 +7,12 @@ import type { Reading, Standing } from './reading';
 const MOST_NAMED = 20;
 
 /** What a client must be told of how much an answer stands for, and when there can be none. */
-export class Outlook {
+export class Completeness {
   constructor(
     private readonly reading: Reading,
     private readonly standing: Standing = reading.standing,
     /** The shards that have a share of its clusters, and did not answer or have nothing to answer from. */
-    readonly lapses: ShardCoverage[] = [],
+    readonly errors: ShardCoverage[] = [],
   ) {}
 
   /** What the answer lacks or has out of date. A paused cluster matters when looking for one object. */
@@ -51,8 +51,8 @@ export class Outlook {
   /** Throws while more objects may be there at any moment. */
   refuseWhileListing(): void {
     const { unlisted, coverage } = this.standing;
-    if (this.lapses.length > 0) {
-      const causes = this.lapses.map((one) => describeShard(one, coverage.shards!.length));
+    if (this.errors.length > 0) {
+      const causes = this.errors.map((one) => describeShard(one, coverage.shards!.length));
       throw new StatusError(503, causes.join('; '));
     }
     if (unlisted.length === 0) return;

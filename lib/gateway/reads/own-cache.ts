@@ -11,12 +11,12 @@ import type { Cache, Echo, Page, PageOptions, Selectors } from './cache';
 import { Continuations, type OpenList } from './continuations';
 import { transitionOf } from './events';
 import { followLog } from './follow';
-import { Outlook } from './outlook';
+import { Completeness } from './outlook';
 import type { Reading } from './reading';
 import { awaitVersion, filterOf } from './selection';
 import { Snapshot, type Held } from './snapshot';
 
-const ECHO_PATIENCE_MS = 2000;
+const ECHO_TIMEOUT_MS = 2000;
 
 /** This replica's share of the cache, which is all of it unless there are shards. */
 export class OwnCache implements Cache {
@@ -42,7 +42,7 @@ export class OwnCache implements Cache {
       .clusters()
       .filter((cluster) => allows(reading.scope, cluster, namespace))
       .flatMap((cluster) => heldAt(kind, cluster, `${namespace}/${name}`)?.held ?? []);
-    return { found, outlook: new Outlook(reading) };
+    return { found, completeness: new Completeness(reading) };
   }
 
   async page(reading: Reading, options: PageOptions): Promise<Page> {
@@ -52,7 +52,7 @@ export class OwnCache implements Cache {
     const to = options.limit > 0 ? Math.min(from + options.limit, size) : size;
     if (to === size) this.continuations.finish(open);
     return {
-      ...{ position: { epoch, sequence }, size, outlook: new Outlook(reading, standing) },
+      ...{ position: { epoch, sequence }, size, completeness: new Completeness(reading, standing) },
       rest: to < size ? { token: this.continuations.keep(open, to), size: size - to } : undefined,
       batches: snapshot.batches(from, to),
     };
@@ -65,11 +65,16 @@ export class OwnCache implements Cache {
   ): Promise<[list: OpenList, position: number]> {
     const { labelSelector, fieldSelector, continueToken, resourceVersion = '' } = options;
     const { caller, subject, scope } = reading;
-    const question = JSON.stringify([caller.rights.key, subject, labelSelector, fieldSelector]);
+    const question = JSON.stringify([
+      caller.permissions.key,
+      subject,
+      labelSelector,
+      fieldSelector,
+    ]);
     if (continueToken) {
       const resumed = this.continuations.resume(continueToken, question);
       if (resumed[0].scope === scope.key) return resumed;
-      throw new StatusError(410, 'your rights have changed; list again');
+      throw new StatusError(410, 'your permissions have changed; list again');
     }
     const { store } = reading.kind;
     const filter = filterOf(reading, options);
@@ -87,7 +92,7 @@ export class OwnCache implements Cache {
   async position(reading: Reading, version: string): ReturnType<Cache['position']> {
     const { log } = reading.kind.store;
     const sequence = (await awaitVersion(version, log)) ?? log.latest;
-    return { position: { epoch: log.epoch, sequence }, outlook: new Outlook(reading) };
+    return { position: { epoch: log.epoch, sequence }, completeness: new Completeness(reading) };
   }
 
   async echo(echo: Echo): Promise<Position | undefined> {
@@ -103,7 +108,7 @@ export class OwnCache implements Cache {
       if (awaited === 'absence') return table.uid.read(slot) === uid;
       return isOlderVersion(table.resourceVersion.read(slot), resourceVersion);
     };
-    if (awaited) await waitWhile(() => isFollowed() && isBehind(), ECHO_PATIENCE_MS);
+    if (awaited) await waitWhile(() => isFollowed() && isBehind(), ECHO_TIMEOUT_MS);
     const slot = table.find(echo);
     if (slot === NO_SLOT || table.resourceVersion.read(slot) !== resourceVersion) return undefined;
     return { epoch: log.epoch, sequence: table.sequences[slot]! };

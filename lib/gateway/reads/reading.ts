@@ -18,7 +18,7 @@ import { findKind, waitWhile } from '@/lib/query/view';
 import type { Projection } from '@/lib/storage/projection';
 
 /** A kind's first request starts its cache, and mostly need not be sent again. */
-const SYNC_PATIENCE_MS = 3000;
+const SYNC_TIMEOUT_MS = 3000;
 
 /** A cluster that has been syncing for longer than this is slow, and is not waited for. */
 const FRESH_MS = 10_000;
@@ -74,7 +74,7 @@ export class Reading {
       const read = `${info.id} is read at ${info.versions.join(' and ')}`;
       throw new StatusError(404, `${read}; ask one cluster for ${apiVersionOf(route)}`);
     }
-    const reading = await caller.rights.whenDecided(
+    const reading = await caller.permissions.whenDecided(
       () => new Reading(fleet, caller, subject, info),
     );
     const isFresh = ({ since }: ClusterCoverage): boolean =>
@@ -82,7 +82,7 @@ export class Reading {
     const isWorthWaiting = (): boolean =>
       reading.unlisted().length > 0 &&
       (reading.unlisted().some(isFresh) || reading.listed().length === 0);
-    await waitWhile(isWorthWaiting, SYNC_PATIENCE_MS);
+    await waitWhile(isWorthWaiting, SYNC_TIMEOUT_MS);
     return reading;
   }
 
@@ -92,7 +92,7 @@ export class Reading {
     return this.fleet.want(this.info, readable);
   }
 
-  get hasOtherRights(): boolean {
+  get hasOtherPermissions(): boolean {
     return this.presentScope().key !== this.scope.key;
   }
 
@@ -110,18 +110,20 @@ export class Reading {
   }
 
   projectionOf(cluster: string): Projection {
-    const { placements } = this.fleet.kinds.get(this.info.id) ?? {};
-    return placements?.get(cluster)?.plan?.projection ?? (this.assumed ??= { served: this.served });
+    const { informerSets } = this.fleet.kinds.get(this.info.id) ?? {};
+    return (
+      informerSets?.get(cluster)?.plan?.projection ?? (this.assumed ??= { served: this.served })
+    );
   }
 
   projections(): Projection[] {
     const plans = this.clusters()
       .filter((name) => this.includes(name))
-      .flatMap((name) => this.fleet.kinds.get(this.info.id)?.placements.get(name)?.plan ?? []);
+      .flatMap((name) => this.fleet.kinds.get(this.info.id)?.informerSets.get(name)?.plan ?? []);
     return plans.map(({ projection }) => projection);
   }
 
-  /** It is for one cluster, which the cache has stopped standing for, as when it is shed. */
+  /** It is for one cluster, which the cache has stopped standing for, as when it is evicted. */
   get isSuperseded(): boolean {
     const { fleet, subject } = this;
     if (subject.cluster === undefined) return false;
@@ -138,7 +140,7 @@ export class Reading {
 
   private presentScope(): Scope {
     const { verb, route } = this.subject;
-    return this.caller.rights.of(this.info.id, {
+    return this.caller.permissions.of(this.info.id, {
       ...{ verb, clusters: this.clusters(), name: verb === 'get' ? route.name : undefined },
       namespaces: route.namespace ? [route.namespace] : [],
     });
@@ -157,22 +159,22 @@ export class Reading {
   }
 
   private unlisted(): ClusterCoverage[] {
-    const { placements } = this.kind;
+    const { informerSets } = this.kind;
     const namespaces = this.route.namespace ? [this.route.namespace] : [];
     const isListed = (name: string): unknown =>
-      this.scope.namespacesIn(name) && placements.get(name)?.hasListWithin(namespaces);
+      this.scope.namespacesIn(name) && informerSets.get(name)?.hasListWithin(namespaces);
     return this.coverage().filter(({ name, state }) => state === 'syncing' && !isListed(name));
   }
 
   private listed(): string[] {
-    const { placements } = this.kind;
+    const { informerSets } = this.kind;
     return this.coverage()
       .filter(
         ({ name, state }) =>
           state !== 'uncached' &&
           state !== 'forbidden' &&
           this.scope.namespacesIn(name) &&
-          placements.get(name)?.hasList,
+          informerSets.get(name)?.hasList,
       )
       .map(({ name }) => name);
   }

@@ -11,7 +11,7 @@ import type { EventLog } from '@/lib/storage/event-log';
 import type { Selectors } from './cache';
 import { Reading, type Subject } from './reading';
 
-const FUTURE_PATIENCE_MS = 3000;
+const FUTURE_TIMEOUT_MS = 3000;
 
 export function readingOf(
   request: KubeRequest,
@@ -49,7 +49,7 @@ export function presenterOf({ header, query, route }: KubeRequest, reading: Read
 export async function awaitVersion(version: string, log: EventLog): Promise<number | undefined> {
   const sequence = sequenceAskedFor(version, log.epoch);
   const isAhead = (): boolean => (sequence ?? 0) > log.latest;
-  await waitWhile(isAhead, FUTURE_PATIENCE_MS);
+  await waitWhile(isAhead, FUTURE_TIMEOUT_MS);
   if (!isAhead()) return sequence;
   const causes = [{ reason: 'ResourceVersionTooLarge', message: 'Too large resource version' }];
   throw new StatusError(504, `Too large resource version: ${version}`, {

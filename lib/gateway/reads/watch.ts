@@ -44,9 +44,9 @@ async function open(request: KubeRequest, route: ResourceRoute): Promise<Answer>
   const whole = { ...options, limit: 0, continueToken: '', isExact: false };
   const isInitial = sendsInitialEvents ?? ['', '0'].includes(resourceVersion);
   const page = isInitial ? await cache.page(reading, whole, signal) : undefined;
-  const { position: from, outlook } = page ?? (await cache.position(reading, resourceVersion));
-  outlook.refuseUnlisted();
-  if (page?.size === 0) outlook.refuseEmptiness();
+  const { position: from, completeness } = page ?? (await cache.position(reading, resourceVersion));
+  completeness.refuseUnlisted();
+  if (page?.size === 0) completeness.refuseEmptiness();
   const lifeMs = options.timeoutSeconds * 1000 || jitter(LONGEST_WATCH_MS);
   const changes = cache.watch(reading, { ...options, from, lifeMs }, signal);
 
@@ -85,7 +85,7 @@ async function open(request: KubeRequest, route: ResourceRoute): Promise<Answer>
     }
     if (unmarked) yield bookmark(unmarked);
   }
-  return jsonAnswer(withFailure(stream()), outlook.warnings());
+  return jsonAnswer(withFailure(stream()), completeness.warnings());
 }
 
 async function* withFailure(events: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

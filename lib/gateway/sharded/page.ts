@@ -5,10 +5,10 @@ import type { Held } from '@/lib/gateway/reads/snapshot';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
-import { Gathered, sumByKey, sumOf } from '@/lib/query/split/gathered';
+import { ShardResults, sumByKey, sumOf } from '@/lib/query/split/gathered';
 import { interleave } from '@/lib/query/split/interleave';
-import { asLapse, ShardLapse } from '@/lib/query/split/lapse';
-import { outlookOf } from './outlook';
+import { asShardError, ShardError } from '@/lib/query/split/lapse';
+import { completenessOf } from './outlook';
 import { unlessRefused, type Key, type Parts } from './parts';
 import { positionOf, versionsOf } from './vector';
 
@@ -30,8 +30,8 @@ export async function mergedPage(
 ): Promise<Page> {
   const { subject, caller } = reading;
   const limit = Math.min(options.limit, LONGEST_PAGE);
-  const gathered = await openLists(parts, share, reading, { ...options, limit });
-  const lists = shardsOf(share).map((shard) => gathered.partOf(shard));
+  const results = await openLists(parts, share, reading, { ...options, limit });
+  const lists = shardsOf(share).map((shard) => results.partOf(shard));
   const keyed = lists.flatMap((list, shard) => list?.keys.map((key) => ({ key, shard })) ?? []);
   const onPage = keyed.sort((a, b) => compareKeys(a.key, b.key)).slice(0, limit);
   const counts = sumByKey(onPage.map(({ shard }) => [shard, 1]));
@@ -50,7 +50,7 @@ export async function mergedPage(
       for await (const rows of parts.rows(shard)(request, caller, signal))
         yield unlessRefused(rows);
     } catch (error) {
-      throw new StatusError(503, describeShard(asLapse(error).coverage, share.total));
+      throw new StatusError(503, describeShard(asShardError(error).coverage, share.total));
     }
   }
 
@@ -59,7 +59,7 @@ export async function mergedPage(
     position: positionOf(lists.map((list) => list?.position)),
     size,
     rest: left > 0 ? { token, size: left } : undefined,
-    outlook: outlookOf(reading, gathered),
+    completeness: completenessOf(reading, results),
     batches: interleave(shardsOf(share).map(rowsOf), (a, b) =>
       compareKeys([a.cluster, a.key], [b.cluster, b.key]),
     ),
@@ -78,16 +78,16 @@ async function openLists(parts: Parts, share: Share, reading: Reading, options: 
     const own = { continueToken: tokens?.[shard] ?? '', resourceVersion: versionOf(shard) };
     return { ...options, ...own, subject: reading.subject };
   };
-  const gathered = (await parts.open(requestOf, reading.caller)).map(unlessRefused);
-  if (gathered.share !== share) throw reshared;
-  if (!tokens) return gathered;
+  const results = (await parts.open(requestOf, reading.caller)).map(unlessRefused);
+  if (results.share !== share) throw reshared;
+  if (!tokens) return results;
 
   // A list has the same shards from its first page to its last.
-  const lost = gathered.lapses.find(({ shard }) => tokens[shard]);
+  const lost = results.errors.find(({ shard }) => tokens[shard]);
   if (lost) throw new StatusError(503, describeShard(lost, share.total));
   const message = 'it was when the list began';
-  const byShard = gathered.byShard.map((part, shard) =>
-    tokens[shard] ? part : new ShardLapse({ shard, state: 'missing', message }),
+  const byShard = results.byShard.map((part, shard) =>
+    tokens[shard] ? part : new ShardError({ shard, state: 'missing', message }),
   );
-  return new Gathered(share, gathered.own, byShard);
+  return new ShardResults(share, results.own, byShard);
 }

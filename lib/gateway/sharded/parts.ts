@@ -16,7 +16,7 @@ import { unpacker } from '@/lib/gateway/reads/unpacker';
 import type { Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { matches } from '@/lib/query/filter';
-import type { Flows, Gather, Splitter } from '@/lib/query/split/splitter';
+import type { Flows, Gather, ScatterGather } from '@/lib/query/split/splitter';
 
 /** A StatusError on its way to the replica that answers the client. */
 export interface Refused {
@@ -71,7 +71,7 @@ function packer(): <One extends Held>(held: One[]) => One[] {
   return (held) => held.map((one) => ({ ...one, body: bytesOf(one.body).toString() }));
 }
 
-export function registerParts(fleet: Fleet, own: OwnCache, splitter: Splitter): Parts {
+export function registerParts(fleet: Fleet, own: OwnCache, shards: ScatterGather): Parts {
   // The asking replica has opened it, so one that cannot is behind, and the request not at fault.
   const readingOf = (subject: Subject, caller: Caller): Promise<Reading> =>
     Reading.open(fleet, caller, subject).catch((error: unknown) => {
@@ -82,7 +82,7 @@ export function registerParts(fleet: Fleet, own: OwnCache, splitter: Splitter): 
     name: string,
     work: (reading: Reading, request: Request) => Promise<Answer & { standing?: Standing }>,
   ): Part<Request, Answer> {
-    return splitter.read(`k8s-${name}`, async (request: Asked<Request>, caller) => {
+    return shards.read(`k8s-${name}`, async (request: Asked<Request>, caller) => {
       const reading = await readingOf(request.subject, caller);
       return work(reading, request).then(
         (answer) => ({ ...answer, standing: answer.standing ?? reading.standing }),
@@ -95,7 +95,7 @@ export function registerParts(fleet: Fleet, own: OwnCache, splitter: Splitter): 
     name: string,
     work: (reading: Reading, request: Request, signal: AbortSignal) => AsyncIterable<Frame>,
   ): Flows<Asked<Request>, Frame | Refused> {
-    return splitter.flow(`k8s-${name}`, async function* (request: Asked<Request>, caller, signal) {
+    return shards.flow(`k8s-${name}`, async function* (request: Asked<Request>, caller, signal) {
       const reading = await readingOf(request.subject, caller);
       try {
         yield* work(reading, request, signal);
@@ -141,6 +141,6 @@ export function registerParts(fleet: Fleet, own: OwnCache, splitter: Splitter): 
         yield { events: pack(events), vouchedFor };
       }
     }),
-    echo: splitter.read('k8s-echo', async (echo: Echo) => (await own.echo(echo)) ?? null),
+    echo: shards.read('k8s-echo', async (echo: Echo) => (await own.echo(echo)) ?? null),
   };
 }

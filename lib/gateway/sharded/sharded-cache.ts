@@ -4,8 +4,8 @@ import type { Cache, Echo, Page, PageOptions, WatchOptions } from '@/lib/gateway
 import type { OwnCache } from '@/lib/gateway/reads/own-cache';
 import { NOT_ALL_CACHED, type Reading, type Subject } from '@/lib/gateway/reads/reading';
 import { parseVersion, type Position } from '@/lib/gateway/wire/resource-version';
-import type { Splitter } from '@/lib/query/split/splitter';
-import { lapsesIn, outlookOf } from './outlook';
+import type { ScatterGather } from '@/lib/query/split/splitter';
+import { errorsIn, completenessOf } from './outlook';
 import { mergedPage } from './page';
 import { registerParts, unlessRefused, type Parts } from './parts';
 import { positionOf, versionsOf } from './vector';
@@ -18,41 +18,42 @@ export class ShardedCache implements Cache {
   constructor(
     fleet: Fleet,
     own: OwnCache,
-    private readonly splitter: Splitter,
+    private readonly shards: ScatterGather,
   ) {
-    this.parts = registerParts(fleet, own, splitter);
+    this.parts = registerParts(fleet, own, shards);
   }
 
   async hasAllShards(subject: Subject, caller: Caller): Promise<boolean> {
-    const gathered = await this.parts.position({ subject, version: '' }, caller);
-    const { clusters } = gathered.map(unlessRefused).cover((part) => part.standing.coverage);
+    const results = await this.parts.position({ subject, version: '' }, caller);
+    const { clusters } = results.map(unlessRefused).cover((part) => part.standing.coverage);
     const isShort = clusters.some(({ state }) => NOT_ALL_CACHED.includes(state));
-    return !isShort && lapsesIn(gathered, [subject.cluster!]).length === 0;
+    return !isShort && errorsIn(results, [subject.cluster!]).length === 0;
   }
 
   async find(reading: Reading, version: string): ReturnType<Cache['find']> {
-    const gathered = (await this.parts.find(this.at(reading, version), reading.caller)).map(
+    const results = (await this.parts.find(this.at(reading, version), reading.caller)).map(
       unlessRefused,
     );
-    const found = gathered.parts.flatMap((part) => part.found);
-    return { found, outlook: outlookOf(reading, gathered) };
+    const found = results.parts.flatMap((part) => part.found);
+    return { found, completeness: completenessOf(reading, results) };
   }
 
   page(reading: Reading, options: PageOptions, signal: AbortSignal): Promise<Page> {
-    return mergedPage(this.parts, this.splitter.share, reading, options, signal);
+    return mergedPage(this.parts, this.shards.share, reading, options, signal);
   }
 
   async position(reading: Reading, version: string): ReturnType<Cache['position']> {
     const asked = await this.parts.position(this.at(reading, version), reading.caller);
-    const gathered = asked.map(unlessRefused);
-    const present = positionOf(
-      gathered.byShard.map((_, shard) => gathered.partOf(shard)?.position),
-    );
-    return { position: parseVersion(version) ?? present, outlook: outlookOf(reading, gathered) };
+    const results = asked.map(unlessRefused);
+    const present = positionOf(results.byShard.map((_, shard) => results.partOf(shard)?.position));
+    return {
+      position: parseVersion(version) ?? present,
+      completeness: completenessOf(reading, results),
+    };
   }
 
   watch(reading: Reading, options: WatchOptions, signal: AbortSignal): ReturnType<Cache['watch']> {
-    return new MergedWatch(this.parts, this.splitter, reading, options, signal).changes();
+    return new MergedWatch(this.parts, this.shards, reading, options, signal).changes();
   }
 
   async echo(echo: Echo, caller: Caller): Promise<Position | undefined> {
@@ -60,7 +61,7 @@ export class ShardedCache implements Cache {
   }
 
   private at({ subject }: Reading, version: string) {
-    const versionOf = versionsOf(version, this.splitter.share.total);
+    const versionOf = versionsOf(version, this.shards.share.total);
     return (shard: number) => ({ subject, version: versionOf(shard) });
   }
 }

@@ -4,8 +4,8 @@ import type { WatchEvent } from '@/lib/gateway/reads/events';
 import type { Reading } from '@/lib/gateway/reads/reading';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
-import { asLapse } from '@/lib/query/split/lapse';
-import type { Splitter } from '@/lib/query/split/splitter';
+import { asShardError } from '@/lib/query/split/lapse';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 import { pause } from '@/lib/sources/backoff';
 import { unlessRefused, type Key, type Parts } from './parts';
 import { positionOf, vectorOf, type Vector } from './vector';
@@ -28,12 +28,12 @@ export class MergedWatch {
 
   constructor(
     private readonly parts: Parts,
-    private readonly splitter: Splitter,
+    private readonly shards: ScatterGather,
     private readonly reading: Reading,
     private readonly options: WatchOptions,
     private readonly signal: AbortSignal,
   ) {
-    this.share = splitter.share;
+    this.share = shards.share;
     this.vector = vectorOf(options.from, this.share.total);
     this.endsAt = Date.now() + options.lifeMs;
     for (const shard of shardsOf(this.share)) this.await(shard, this.follow(shard));
@@ -70,7 +70,7 @@ export class MergedWatch {
     // The client was warned of a shard that lacked from the start.
     let heardAt = this.vector[shard] ? Date.now() : Infinity;
     while (!signal.aborted && Date.now() < this.endsAt) {
-      if (this.splitter.share !== this.share)
+      if (this.shards.share !== this.share)
         throw new StatusError(410, 'the shards have changed; list again');
       // No log has an empty epoch, so a shard that the client's list lacked refuses when it is back.
       const from = this.vector[shard] ?? { epoch: '', sequence: 0 };
@@ -86,7 +86,7 @@ export class MergedWatch {
           heardAt = Date.now();
         }
       } catch (error) {
-        const cause = describeShard(asLapse(error).coverage, this.share.total);
+        const cause = describeShard(asShardError(error).coverage, this.share.total);
         if (Date.now() - heardAt > LONGEST_LAPSE_MS) throw new StatusError(503, cause);
         await pause(Math.min(RETRY_MS, this.endsAt - Date.now()), signal);
       }
@@ -128,13 +128,13 @@ export class MergedWatch {
       { ...options, subject: reading.subject, keys },
       reading.caller,
     );
-    const gathered = asked.map(unlessRefused);
+    const results = asked.map(unlessRefused);
     const others = shardsOf(share).filter((other) => other !== shard);
     // The client may now lack an object of a shard that did not say, so that shard cannot go on.
-    for (const other of others) if (!gathered.partOf(other)) this.vector[other] = undefined;
+    for (const other of others) if (!results.partOf(other)) this.vector[other] = undefined;
     const told = others.flatMap((other) => {
       const sent = this.vector[other]?.sequence ?? 0;
-      return gathered.partOf(other)?.found.filter(({ sequence }) => sequence <= sent) ?? [];
+      return results.partOf(other)?.found.filter(({ sequence }) => sequence <= sent) ?? [];
     });
     return new Map(told.map((held) => [idOf(held), { ...held, type: 'ADDED' }]));
   }

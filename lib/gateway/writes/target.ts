@@ -29,7 +29,7 @@ const SEARCH_TIMEOUT_MS = 5000;
 export async function clusterForWrite(request: KubeRequest, route: ResourceRoute): Promise<string> {
   const { fleet } = request;
   const reading = await readingOf(request, route, 'get');
-  const { held, outlook } = await locate(request, reading, { isForWrite: true });
+  const { held, completeness } = await locate(request, reading, { isForWrite: true });
   const { cluster } = held;
   const found = `${kindId(route)} "${route.name}" is in ${cluster}`;
   const advice = `to change it there, use ${contextFlag(cluster)}`;
@@ -40,7 +40,7 @@ export async function clusterForWrite(request: KubeRequest, route: ResourceRoute
   }
 
   // What a Karmada hub has beside a member is the template of that member's object.
-  const others = outlook
+  const others = completeness
     .notWatched()
     .filter((name) => name !== cluster && (isKarmada(fleet, cluster) || !isKarmada(fleet, name)));
   const results = await Promise.all(others.map((name) => search(request, route, name)));
@@ -79,7 +79,7 @@ async function search(
     const { status } = toSourceError(error);
     if (status !== 403) return status === 404 ? 'none' : 'unknown';
   }
-  const subject = caller.person && subjectIn(member.config, caller.person);
+  const subject = caller.user && subjectIn(member.config, caller.user);
   const write = { verb: VERBS[method]!, kind, subresource, namespace, name };
   const { isAllowed, failure } = await reviewAccess(client, subject, write, signal);
   return isAllowed || failure ? 'unknown' : 'none';

@@ -38,7 +38,7 @@ export class Archive {
   }
 
   /** Returns why it is paused, or ''. */
-  write(entries: Entry[], { at, shards, ...delivery }: Omit<Delivery, 'sightings'>): string {
+  write(entries: Entry[], { at, shards, ...delivery }: Omit<Delivery, 'detectedChanges'>): string {
     const turns = [...this.unwritten.turns, ...delivery.turns].slice(-MOST_UNWRITTEN);
     const losses = [...this.unwritten.losses, ...delivery.losses].slice(-MOST_UNWRITTEN);
     const isTidying = at - this.tidiedAt >= TIDY_MS;

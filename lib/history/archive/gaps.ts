@@ -38,7 +38,7 @@ export class GapBook {
       WHERE ended IS NULL`);
   }
 
-  note({ at, shards, turns, losses }: Omit<Delivery, 'sightings'>): void {
+  note({ at, shards, turns, losses }: Omit<Delivery, 'detectedChanges'>): void {
     for (const { watch, at: time, isWatched } of turns) {
       const end =
         'UPDATE watches SET ended = max(began, ?) WHERE cluster = ? AND kind = ? AND ended IS NULL';

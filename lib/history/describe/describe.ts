@@ -1,5 +1,5 @@
 import type { ChangeType, FieldChange } from '@/lib/api/changes';
-import type { Sighting, Subject } from '@/lib/history/protocol';
+import type { DetectedChange, Subject } from '@/lib/history/protocol';
 import { redactObject } from '@/lib/history/redact/objects';
 import { redactMessage } from '@/lib/history/redact/text';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
@@ -33,17 +33,17 @@ type Reader = (body: Body) => KubeObject;
 const REPORTS = new Set(['configmaps kube-system cluster-autoscaler-status']);
 
 /** Leaves out what turns out to be noise. */
-export function describe(sightings: Sighting[]): Entry[] {
+export function describe(detectedChanges: DetectedChange[]): Entry[] {
   let last: { block: Block; bodies: Buffer[] }[] = [];
   const read: Reader = ({ block, place }) => {
     const known = last.find((one) => one.block === block) ?? { block, bodies: unpackBlock(block) };
     last = [known, ...last.filter((one) => one !== known).slice(0, 1)];
     return parseLosslessJson(known.bodies[place]!.toString()) as KubeObject;
   };
-  return sightings.flatMap((sighting): Entry[] => {
-    const details = detailsOf(sighting, read);
+  return detectedChanges.flatMap((detected): Entry[] => {
+    const details = detailsOf(detected, read);
     if (!details) return [];
-    const { at, late, type, cluster, kind, namespace, name, uid, workload, title } = sighting;
+    const { at, late, type, cluster, kind, namespace, name, uid, workload, title } = detected;
     const subject = { at, late, type, cluster, kind, namespace, name, uid, workload, title };
     return [
       {
@@ -58,26 +58,26 @@ export function describe(sightings: Sighting[]): Entry[] {
   });
 }
 
-function detailsOf(sighting: Sighting, read: Reader): Details | undefined {
-  const [before, after] = [sighting.before, sighting.after].map(
-    (body) => body && withKeysInWords(sighting.kind, read(body)),
+function detailsOf(detected: DetectedChange, read: Reader): Details | undefined {
+  const [before, after] = [detected.before, detected.after].map(
+    (body) => body && withKeysInWords(detected.kind, read(body)),
   );
-  switch (sighting.type) {
+  switch (detected.type) {
     case 'created':
       return { manager: managerOf(undefined, after!, []) };
     case 'updated':
-      return updateOf(sighting, before!, after!);
+      return updateOf(detected, before!, after!);
     case 'deleted': {
-      const type = { apiVersion: sighting.apiVersion, kind: sighting.title.split('/')[0] };
+      const type = { apiVersion: detected.apiVersion, kind: detected.title.split('/')[0] };
       return {
-        object: stringifyLosslessJson(redactObject(sighting.kind, { ...type, ...keptOf(before!) })),
+        object: stringifyLosslessJson(redactObject(detected.kind, { ...type, ...keptOf(before!) })),
       };
     }
     case 'health':
-      return transitionOf(sighting, before, after);
+      return transitionOf(detected, before, after);
     case 'warning': {
-      const { reason, source, eventNamespace } = sighting;
-      const message = redactMessage(sighting.message);
+      const { reason, source, eventNamespace } = detected;
+      const message = redactMessage(detected.message);
       return {
         guard: ['events', eventNamespace],
         manager: source || null,
@@ -124,7 +124,7 @@ function isTimestampUpdate({ path, before, after }: LeafChange): boolean {
 }
 
 function transitionOf(
-  { kind, from, to }: Extract<Sighting, { type: 'health' }>,
+  { kind, from, to }: Extract<DetectedChange, { type: 'health' }>,
   before: KubeObject | undefined,
   after: KubeObject | undefined,
 ): Details {

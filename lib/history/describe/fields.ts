@@ -29,7 +29,7 @@ export function keptOf(object: KubeObject): KubeObject {
   };
 }
 
-/** The part of an object that people write. */
+/** The part of an object that users write. */
 export function writtenOf(object: KubeObject): object {
   const { apiVersion, kind, status, metadata, ...rest } = keptOf(object);
   const {

@@ -8,7 +8,7 @@ const matches =
   (value: string): boolean =>
     value.length <= LONGEST_SETTING && pattern.test(value);
 
-/** A word as people write one, in any one case or in camel case, or a short number. */
+/** A word as users write one, in any one case or in camel case, or a short number. */
 const WORD =
   /^(?:(?:[a-z]{1,16}|[A-Z]{1,12}|(?:[a-z]{2,16}|[A-Z]{2,5})?(?:[A-Z][a-z]{2,15}|Id){1,6})(?:256|384|512)?|\d{0,5}|[a-z]\d|k8s|oauth2|md5|argon2|x509|v\d[a-z]{1,5}\d)$/;
 

@@ -43,10 +43,10 @@ export function withoutClock(stamp: string | null): string | null {
 }
 
 /** The type at which each cluster's objects are read. */
-export function targetsByCluster({ placements }: CachedKind): Map<string, Target> {
+export function targetsByCluster({ informerSets }: CachedKind): Map<string, Target> {
   const targets = new Map<string, Target>();
   const distinct = new Map<string, Target>();
-  for (const [cluster, { plan }] of placements) {
+  for (const [cluster, { plan }] of informerSets) {
     if (!plan) continue;
     const { served } = plan.projection;
     const key = `${served.version} ${served.kind}`;

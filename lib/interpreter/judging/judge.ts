@@ -30,7 +30,7 @@ export interface JudgeContext {
 type Landing = () => void;
 
 /** How long a watched change waits for its verdict, so that the two reach the screen together. */
-const PATIENCE_MS = 150;
+const TIMEOUT_MS = 150;
 
 const CHECK_MS = 1000;
 
@@ -100,9 +100,9 @@ export class Judge implements KindJudge, Reviser {
     if (!isQuick || bodies.length === 0) return undefined;
 
     const waiting = new AbortController();
-    const patience = setTimeout<JobResult>(PATIENCE_MS, [], waiting);
+    const timeout = setTimeout<JobResult>(TIMEOUT_MS, [], waiting);
     const judged = this.perform(duty, bodies, () => !waiting.signal.aborted);
-    return Promise.race([judged, patience])
+    return Promise.race([judged, timeout])
       .then((result) => stampBatch(batch, duty, result))
       .catch(() => undefined)
       .finally(() => waiting.abort());

@@ -9,7 +9,7 @@ import { decodeText } from '@/lib/kube/text';
 import { readTextFile } from '@/lib/sources/files';
 import { filesUnder, isFolder } from './files';
 
-/** What a person names on the command line: a file, a folder, a URL, or `-` for standard input. */
+/** What a user names on the command line: a file, a folder, a URL, or `-` for standard input. */
 
 const DOWNLOAD_MS = 30_000;
 

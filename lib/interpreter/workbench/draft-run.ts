@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { allows, type Rights } from '@/lib/access/scope';
+import { allows, type Permissions } from '@/lib/access/scope';
 import type { PreviewRow } from '@/lib/api/interpreters';
 import type { Rule, Target } from '@/lib/api/rule';
 import type { CachedKind } from '@/lib/fleet/cached-kind';
@@ -21,7 +21,7 @@ export interface PreviewContext {
   fleet: Fleet;
   rules: RuleSet;
   sandbox: Sandbox;
-  rights: Rights;
+  permissions: Permissions;
   signal: AbortSignal;
 }
 
@@ -68,8 +68,8 @@ export class DraftRun {
 
   /** The rows of a kind, for each version that the draft or the rule that it replaces is about. */
   private groupsOf(kind: CachedKind) {
-    const { rules: saved, rights } = this.context;
-    const scope = rights.of(kind.info.id);
+    const { rules: saved, permissions } = this.context;
+    const scope = permissions.of(kind.info.id);
     const { table } = kind.store;
     const targets = targetsByCluster(kind);
     const isAffected = (target: Target): boolean =>

@@ -10,13 +10,13 @@ import { DraftRun, type PreviewContext } from './draft-run';
 const MOST_KINDS_STARTED = 20;
 
 /** After this it goes ahead with what has arrived, and coverage says what has not. */
-const SYNC_PATIENCE_MS = 30_000;
+const SYNC_TIMEOUT_MS = 30_000;
 
 const REPORT_MS = 200;
 
 /** Runs a draft over the whole fleet, and reports as it goes. It changes no row. */
 export async function* previewRule(draft: Rule, context: PreviewContext): AsyncGenerator<Preview> {
-  const { fleet, rules, rights, signal } = context;
+  const { fleet, rules, permissions, signal } = context;
   // What the saved rule of this name reaches may change too, since the draft replaces it.
   const saved = rules.rules.filter(({ name }) => name === draft.name);
   const infos = [
@@ -25,13 +25,13 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
   const untried = infos.filter(({ id }) => !fleet.kinds.has(id)).slice(MOST_KINDS_STARTED);
   const clusters = [...fleet.members.keys()];
   const want = (info: KindInfo): CachedKind => {
-    const scope = rights.of(info.id);
+    const scope = permissions.of(info.id);
     return fleet.want(
       info,
       clusters.filter((name) => scope.namespacesIn(name)),
     );
   };
-  const kinds = await rights.whenDecided(() =>
+  const kinds = await permissions.whenDecided(() =>
     infos.filter((info) => !untried.includes(info)).map(want),
   );
 
@@ -42,7 +42,7 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
     shadowed: run.rules.shadowsOf(draft, targets),
     kinds: kinds.map((kind) => ({
       kind: kind.info.id,
-      coverage: rights.of(kind.info.id).qualify(kind.rowCoverage(clusters)),
+      coverage: permissions.of(kind.info.id).qualify(kind.rowCoverage(clusters)),
     })),
     untriedKinds: untried.map(({ id }) => id),
   });
@@ -50,7 +50,7 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
   const isSettling = ({ coverage }: Preview['kinds'][number]): boolean =>
     coverage.rules?.total !== undefined ||
     coverage.clusters.some(({ state }) => state === 'syncing');
-  for (const start = Date.now(); Date.now() - start < SYNC_PATIENCE_MS && !signal.aborted;) {
+  for (const start = Date.now(); Date.now() - start < SYNC_TIMEOUT_MS && !signal.aborted;) {
     const waiting = report('syncing');
     if (!waiting.kinds.some(isSettling)) break;
     yield waiting;

@@ -7,9 +7,9 @@ import { holdsSecret } from '@/lib/kube/secret';
 import { compareText } from '@/lib/kube/text';
 import { toYaml } from '@/lib/kube/yaml-writer';
 import { provesAbsence } from '@/lib/query/kind-slice';
-import { groupBy, type Gathered } from '@/lib/query/split/gathered';
+import { groupBy, type ShardResults } from '@/lib/query/split/gathered';
 import { objectIn, type Portable } from '@/lib/query/split/portable';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import { essenceOf } from './essence';
 import { autoscaledIn, comparePart, type ComparePart, type PartRequest } from './part';
 
@@ -26,12 +26,12 @@ interface Group {
 }
 
 /** One object in every cluster in view, grouped into the variants that are identical. */
-export function comparer(fleet: Fleet, splitter: Splitter): Reader<CompareRequest, Comparison> {
-  const findAutoscaled = splitter.read('autoscaled', (request: CompareRequest, { rights }) =>
-    autoscaledIn(fleet, request, rights),
+export function comparer(fleet: Fleet, shards: ScatterGather): Reader<CompareRequest, Comparison> {
+  const findAutoscaled = shards.read('autoscaled', (request: CompareRequest, { permissions }) =>
+    autoscaledIn(fleet, request, permissions),
   );
-  const gather = splitter.read('compare', (request: PartRequest, { rights }) =>
-    comparePart(fleet, request, rights),
+  const gather = shards.read('compare', (request: PartRequest, { permissions }) =>
+    comparePart(fleet, request, permissions),
   );
   return async (request, caller) => {
     const waitUntil = Date.now() + request.wait * 1000;
@@ -41,11 +41,11 @@ export function comparer(fleet: Fleet, splitter: Splitter): Reader<CompareReques
   };
 }
 
-function comparisonOf(gathered: Gathered<ComparePart>, request: PartRequest): Comparison {
-  const { kind } = gathered.own;
-  const coverage = gathered.cover((part) => part.coverage);
-  const copies = new Map(gathered.parts.flatMap((part) => part.digests));
-  const bodies = new Map(gathered.parts.flatMap((part) => part.bodies));
+function comparisonOf(results: ShardResults<ComparePart>, request: PartRequest): Comparison {
+  const { kind } = results.own;
+  const coverage = results.cover((part) => part.coverage);
+  const copies = new Map(results.parts.flatMap((part) => part.digests));
+  const bodies = new Map(results.parts.flatMap((part) => part.bodies));
   const lacking = coverage.clusters.filter(({ name }) => !copies.has(name));
   const groups = groupBy([...copies], ([, digest]) => digest)
     .map((alike): Group => {
@@ -79,7 +79,7 @@ function comparisonOf(gathered: Gathered<ComparePart>, request: PartRequest): Co
     pair: groups.length > 0 ? pairOf(groups, essenceAt, request) : null,
     generated: generatedPaths(kind),
     valuesHidden:
-      gathered.own.valuesHidden ||
+      results.own.valuesHidden ||
       groups.slice(0, 1).some(({ json }) => holdsSecret(objectIn(json))),
     coverage,
   };

@@ -41,7 +41,7 @@ test('the order of keys does not count', () => {
   expect(text({ b: '1', a: '2' })).toBe(text({ a: '2', b: '1' }));
 });
 
-test("what a cloud's or Rancher's controllers write is left out, and what a person asks of them stays", () => {
+test("what a cloud's or Rancher's controllers write is left out, and what a user asks of them stays", () => {
   const chosen = { 'cloud.google.com/load-balancer-type': 'Internal' };
   const written = {
     ...metadata,
@@ -59,7 +59,7 @@ test("what a cloud's or Rancher's controllers write is left out, and what a pers
   });
 });
 
-test('replicas count where a person scaled, and not where an autoscaler did', () => {
+test('replicas count where a user scaled, and not where an autoscaler did', () => {
   const scaledBy = (manager: string, replicas: number) => {
     const fieldsV1 = { 'f:spec': { 'f:replicas': {} } };
     const managedFields = [{ manager, subresource: 'scale', fieldsV1 }];
@@ -70,7 +70,7 @@ test('replicas count where a person scaled, and not where an autoscaler did', ()
   expect(scaledBy('kubectl', 3)).not.toEqual(scaledBy('kubectl', 8));
 });
 
-test('a workload that a person scaled to zero differs, although it has an autoscaler', () => {
+test('a workload that a user scaled to zero differs, although it has an autoscaler', () => {
   const at = (replicas: number) =>
     essenceOf('deployments.apps', [])({ metadata, spec: { replicas } }, true);
   expect(at(3)).toEqual(at(8));

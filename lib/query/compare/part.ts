@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { CompareRequest, Comparison } from '@/lib/api/compare';
 import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
@@ -33,10 +33,10 @@ async function syncedSlice(
   fleet: Fleet,
   info: KindInfo,
   { cluster, namespace, wait }: CompareRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<KindSlice> {
   const open = (): KindSlice =>
-    new KindSlice(fleet, info, { cluster, namespace: [namespace] }, rights);
+    new KindSlice(fleet, info, { cluster, namespace: [namespace] }, permissions);
   const isSyncing = (): boolean => open().coverage.clusters.some((one) => one.state === 'syncing');
   await waitWhile(isSyncing, wait * 1000);
   return open();
@@ -46,13 +46,13 @@ async function syncedSlice(
 export async function autoscaledIn(
   fleet: Fleet,
   request: CompareRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<string[]> {
   const { id, kind, namespaced } = await findKind(fleet, request.kind);
   const mayScale = namespaced && (SCALED_KINDS.includes(id) || !BUILT_IN_RULES.has(id));
   const autoscalers = fleet.directory.served.find((info) => info.id === AUTOSCALERS);
   if (!mayScale || !autoscalers || !request.namespace) return [];
-  const slice = await syncedSlice(fleet, autoscalers, request, rights);
+  const slice = await syncedSlice(fleet, autoscalers, request, permissions);
   const slots = slice.select(oneOf(slice.fieldOf('reference'), [`${kind}/${request.name}`]));
   return Array.from(slots, (slot) => slice.table.cluster.read(slot)!);
 }
@@ -61,7 +61,7 @@ export async function autoscaledIn(
 export async function comparePart(
   fleet: Fleet,
   request: PartRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<ComparePart> {
   for (const cluster of request.cluster) fleet.member(cluster);
   const info = await findKind(fleet, request.kind);
@@ -69,7 +69,7 @@ export async function comparePart(
     throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
   }
   const namespace = info.namespaced ? request.namespace : '';
-  const slice = await syncedSlice(fleet, info, request, rights);
+  const slice = await syncedSlice(fleet, info, request, permissions);
   const essence = essenceOf(info.id, request.ignore);
   const copies = slice.coverage.clusters.flatMap(({ name: cluster }) => {
     const slot = slice.find({ cluster, namespace, name: request.name });

@@ -6,10 +6,10 @@ import { shardsOf } from '@/lib/kube/share';
 import { splitList } from '@/lib/query/compile-order';
 import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { compareKeys, directionsOf, type Directions } from '@/lib/query/order';
-import { resharded, type Gathered } from '@/lib/query/split/gathered';
+import { resharded, type ShardResults } from '@/lib/query/split/gathered';
 import { interleave } from '@/lib/query/split/interleave';
-import { asLapse } from '@/lib/query/split/lapse';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import { asShardError } from '@/lib/query/split/lapse';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import { openView } from '@/lib/query/view';
 import { chooseColumns, linesOf, outsetOf, type Line, type LinesRequest } from './lines';
 
@@ -20,29 +20,29 @@ export interface CsvExport {
 }
 
 /** The whole result of a query as CSV, made a chunk at a time as it is read. */
-export function csvExporter(fleet: Fleet, splitter: Splitter): Reader<ExportRequest, CsvExport> {
-  const gather = splitter.read('export', async (request: ExportRequest, { rights }) => {
-    const view = (await openView(fleet, request, rights))();
+export function csvExporter(fleet: Fleet, shards: ScatterGather): Reader<ExportRequest, CsvExport> {
+  const gather = shards.read('export', async (request: ExportRequest, { permissions }) => {
+    const view = (await openView(fleet, request, permissions))();
     const chosen = chooseColumns(view, splitList(request.columns));
     const { kind, plan } = view;
     const outset = outsetOf(view, request.namespace);
     const columns = chosen.map(({ id, title }) => ({ id, title }));
     return { kind: kind.info.id, outset, columns, directions: directionsOf(plan.order) };
   });
-  const flows = splitter.flow('export-lines', (request: LinesRequest, { rights }) =>
-    linesOf(fleet, request, rights),
+  const flows = shards.flow('export-lines', (request: LinesRequest, { permissions }) =>
+    linesOf(fleet, request, permissions),
   );
 
   return async (request, caller) => {
-    const gathered = await gather(request, caller);
-    const { own } = gathered;
-    const column = stateColumnOf(gathered.cover((part) => part.outset.coverage));
+    const results = await gather(request, caller);
+    const { own } = results;
+    const column = stateColumnOf(results.cover((part) => part.outset.coverage));
     const asked = {
       ...request,
       states: column?.states,
       columnIds: own.columns.map(({ id }) => id),
     };
-    const lines = mergedLines(splitter, gathered, own.directions, (shard, { outset }, signal) =>
+    const lines = mergedLines(shards, results, own.directions, (shard, { outset }, signal) =>
       flows(shard)({ ...asked, outset }, caller, signal),
     );
     return csvFile(
@@ -73,25 +73,25 @@ export function csvFile(
 
 /** The lines of every shard that answered, in one order. It throws if one of them breaks off. */
 export async function* mergedLines<Part>(
-  splitter: Splitter,
-  gathered: Gathered<Part>,
+  shards: ScatterGather,
+  results: ShardResults<Part>,
   directions: Directions,
   open: (shard: number, part: Part, signal: AbortSignal) => AsyncIterable<Line[]>,
 ): AsyncGenerator<string> {
-  const { share } = gathered;
+  const { share } = results;
   const lifetime = new AbortController();
   const streams = shardsOf(share).flatMap((shard) => {
-    const part = gathered.partOf(shard);
+    const part = results.partOf(shard);
     return part ? [open(shard, part, lifetime.signal)] : [];
   });
   const compare = (a: Line, b: Line): number => compareKeys(directions, a[0], b[0]);
   try {
-    if (splitter.share !== share) throw resharded(share.shard);
+    if (shards.share !== share) throw resharded(share.shard);
     for await (const lines of interleave(streams, compare)) {
       yield lines.map(([, text]) => text).join('');
     }
   } catch (error) {
-    const cause = describeShard(asLapse(error).coverage, share.total);
+    const cause = describeShard(asShardError(error).coverage, share.total);
     throw new ApiError('unavailable', `The export broke off, because ${cause}.`);
   } finally {
     lifetime.abort();

@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import { isCurrent, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
@@ -63,9 +63,9 @@ export function chooseColumns({ kind, plan }: View, ids: string[]): CsvColumn[] 
 export async function* linesOf(
   fleet: Fleet,
   request: LinesRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): AsyncGenerator<Line[]> {
-  const view = (await openView(fleet, request, rights))();
+  const view = (await openView(fleet, request, permissions))();
   const { kind, plan } = view;
   const { table } = kind.store;
   const refuseIfWorse = guardOf(view, request.outset, request.namespace);

@@ -10,7 +10,7 @@ import { isOptionalIn, relationsOf } from '@/lib/kinds/relations';
 import type { KubeObject } from '@/lib/kube/object';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { objectIn } from '@/lib/query/split/portable';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import { findKind } from '@/lib/query/view';
 import { frontOf } from './front';
 import { lookUp, type Found, type Lookup } from './lookups';
@@ -27,12 +27,13 @@ export type InterpretDependencies = (
 /** What stands around one object in its cluster. The kinds that it names start being cached there. */
 export function graphReader(
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
   interpret: InterpretDependencies,
 ): Reader<ObjectRequest, Graph> {
-  const gather = splitter.read(
+  const gather = shards.read(
     'graph',
-    (request: { cluster: string; lookups: Lookup[] }, { rights }) => lookUp(fleet, request, rights),
+    (request: { cluster: string; lookups: Lookup[] }, { permissions }) =>
+      lookUp(fleet, request, permissions),
   );
   return async (request, caller) => {
     const { cluster, name } = request;
@@ -42,7 +43,7 @@ export function graphReader(
       throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
     }
     const namespace = info.namespaced ? request.namespace : '';
-    await demand(caller.rights, cluster, { verb: 'get', kind: info.id, namespace, name });
+    await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
 
     const around = new Neighbourhood(fleet.directory, (lookups) =>
       gather({ cluster, lookups }, caller),

@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import type { GraphGroup, GraphNode } from '@/lib/api/graph';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -77,13 +77,13 @@ export function compareFound(a: Pick<Found, 'rank' | 'created' | 'name'>, b: typ
 export function lookUp(
   fleet: Fleet,
   { cluster, lookups }: { cluster: string; lookups: Lookup[] },
-  rights: Rights,
+  permissions: Permissions,
 ): Selection[][] {
   const slices = new Map<string, KindSlice>();
   function sliceOf(kind: string, namespace: string): KindSlice {
     const [key, where] = [`${kind} ${namespace}`, { cluster: [cluster], namespace: [namespace] }];
     if (!slices.has(key))
-      slices.set(key, new KindSlice(fleet, fleet.directory.resolve(kind), where, rights));
+      slices.set(key, new KindSlice(fleet, fleet.directory.resolve(kind), where, permissions));
     return slices.get(key)!;
   }
 
@@ -92,10 +92,10 @@ export function lookUp(
       const slice = sliceOf(lookup.kind, lookup.namespace);
       return [selectionOf(slice, slotsOf(slice, cluster, lookup), 'withBody' in lookup)];
     }
-    return [...fleet.kinds.values()].flatMap(({ info, store, placements }) => {
+    return [...fleet.kinds.values()].flatMap(({ info, store, informerSets }) => {
       const owners = store.table.column('owner') as SharedColumn | undefined;
       const mayHave =
-        placements.has(cluster) && owners?.dictionary.codeOf(lookup.owner) !== undefined;
+        informerSets.has(cluster) && owners?.dictionary.codeOf(lookup.owner) !== undefined;
       if (!mayHave && info.id !== relationsOf(lookup.kind).makes) return [];
       const slice = sliceOf(info.id, lookup.namespace);
       return [selectionOf(slice, mayHave ? slotsOf(slice, cluster, lookup) : [], false)];

@@ -4,7 +4,7 @@ import type { GraphGroup, GraphNode } from '@/lib/api/graph';
 import type { KindDirectory } from '@/lib/fleet/kind-directory';
 import { combineCoverage } from '@/lib/query/combined-coverage';
 import { provesAbsence } from '@/lib/query/kind-slice';
-import { groupBy, sumOf, type Gathered } from '@/lib/query/split/gathered';
+import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
 import { compareText } from '@/lib/kube/text';
 import { compareFound, NODES_PER_GROUP, TROUBLE } from './lookups';
 import type { Found, Lookup, Selection } from './lookups';
@@ -22,7 +22,7 @@ export class Neighbourhood {
 
   constructor(
     readonly directory: KindDirectory,
-    private readonly ask: (lookups: Lookup[]) => Promise<Gathered<Selection[][]>>,
+    private readonly ask: (lookups: Lookup[]) => Promise<ShardResults<Selection[][]>>,
   ) {}
 
   get coverage(): Coverage {
@@ -40,9 +40,9 @@ export class Neighbourhood {
       this.nodes = 0;
       const result = draw();
       if (this.open.size === 0) return result;
-      const gathered = await this.ask([...this.open.values()]);
+      const results = await this.ask([...this.open.values()]);
       [...this.open.keys()].forEach((key, index) => {
-        this.answers.set(key, mergeSelections(gathered.map((answers) => answers[index]!)));
+        this.answers.set(key, mergeSelections(results.map((answers) => answers[index]!)));
       });
       this.open.clear();
     }
@@ -86,8 +86,8 @@ export class Neighbourhood {
   }
 }
 
-function mergeSelections(gathered: Gathered<Selection[]>): Selection[] {
-  return groupBy(gathered.parts.flat(), ({ kind }) => kind)
+function mergeSelections(results: ShardResults<Selection[]>): Selection[] {
+  return groupBy(results.parts.flat(), ({ kind }) => kind)
     .map((alike) => ({
       ...alike[0]!,
       total: sumOf(alike, ({ total }) => total),
@@ -96,9 +96,7 @@ function mergeSelections(gathered: Gathered<Selection[]>): Selection[] {
         .flatMap(({ first }) => first)
         .sort(compareFound)
         .slice(0, NODES_PER_GROUP),
-      coverage: gathered.cover(
-        (part) => part.find(({ kind }) => kind === alike[0]!.kind)?.coverage,
-      ),
+      coverage: results.cover((part) => part.find(({ kind }) => kind === alike[0]!.kind)?.coverage),
     }))
     .sort((a, b) => compareText(a.kind, b.kind));
 }

@@ -1,6 +1,6 @@
 import type { Coverage } from '@/lib/api/coverage';
 import { oneOf } from '@/lib/query/filter';
-import type { Gathered } from '@/lib/query/split/gathered';
+import type { ShardResults } from '@/lib/query/split/gathered';
 import { traitField } from '@/lib/storage/row';
 import type { Slice } from './slice';
 
@@ -138,7 +138,7 @@ function exemptUntil(slice: Slice, slot: number): number {
 
 export function exemptionsOf(
   { classes, runs }: Lookups,
-  results: Gathered<LookupResults>,
+  results: ShardResults<LookupResults>,
 ): Exemptions {
   // Where kinds of several groups share a name, each must agree.
   const until = new Map(results.parts.flatMap(({ found }) => found).sort((a, b) => b[1] - a[1]));

@@ -2,8 +2,8 @@ import type { Caller } from '@/lib/access/caller';
 import type { Overview, OverviewRequest, Problem } from '@/lib/api/overview';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { coverCached } from '@/lib/query/cached-views';
-import { groupBy, sumByKey, sumOf, type Gathered } from '@/lib/query/split/gathered';
-import type { Gather, Splitter } from '@/lib/query/split/splitter';
+import { groupBy, sumByKey, sumOf, type ShardResults } from '@/lib/query/split/gathered';
+import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
 import {
   exemptionsOf,
   mergeLookups,
@@ -33,19 +33,21 @@ export class Overviews {
 
   constructor(
     private readonly fleet: Fleet,
-    splitter: Splitter,
+    shards: ScatterGather,
     signal: AbortSignal,
   ) {
     const parts = new OverviewParts(fleet, signal);
-    this.lookups = splitter.read('overview-lookups', (request, { rights }) =>
-      parts.lookups(request, rights),
+    this.lookups = shards.read('overview-lookups', (request, { permissions }) =>
+      parts.lookups(request, permissions),
     );
-    this.lookUp = splitter.read('overview-results', (request, { rights }) =>
-      parts.lookUp(request, rights),
+    this.lookUp = shards.read('overview-results', (request, { permissions }) =>
+      parts.lookUp(request, permissions),
     );
-    this.outline = splitter.read('overview', (request, { rights }) => parts.part(request, rights));
-    this.describe = splitter.read('problems', (request, { rights }) =>
-      parts.details(request, rights),
+    this.outline = shards.read('overview', (request, { permissions }) =>
+      parts.part(request, permissions),
+    );
+    this.describe = shards.read('problems', (request, { permissions }) =>
+      parts.details(request, permissions),
     );
   }
 
@@ -82,15 +84,15 @@ export class Overviews {
       const met = problems.find(({ id, mutedUntil }) => id === key && mutedUntil);
       if (met) muteStore.setUntil(met.key, until, caller);
     }
-    const gathered = outlined.and(details);
+    const results = outlined.and(details);
     return {
       problems,
       total,
       offset,
-      ...mergeFigures(gathered),
+      ...mergeFigures(results),
       warnings: mergeWarnings(details.parts.flatMap((part) => part.warnings)),
-      crdDrift: gathered.own.crdDrift,
-      coverage: coverCached(gathered).coverage,
+      crdDrift: results.own.crdDrift,
+      coverage: coverCached(results).coverage,
     };
   }
 
@@ -103,14 +105,14 @@ export class Overviews {
 }
 
 function mergeFigures(
-  gathered: Gathered<OverviewPart>,
+  results: ShardResults<OverviewPart>,
 ): Pick<Overview, 'clusters' | 'trend' | 'upgrade'> {
-  const { own, parts, byShard } = gathered;
+  const { own, parts, byShard } = results;
   const heat = parts.flatMap((part) => part.clusters);
   const pods = sumByKey(heat.map((one) => [one.name, one.pods]));
   const broken = sumByKey(heat.map((one) => [one.name, one.broken]));
   const points = parts.flatMap((part) => part.trend);
-  const facts = gathered.map(({ upgrade }) => new Map(upgrade.map((one) => [one.cluster, one])));
+  const facts = results.map(({ upgrade }) => new Map(upgrade.map((one) => [one.cluster, one])));
   return {
     clusters: own.clusters.map(({ name }) => {
       return { name, pods: pods.get(name) ?? 0, broken: broken.get(name) ?? 0 };
@@ -121,7 +123,7 @@ function mergeFigures(
       return { at, atLeast, broken: sumOf(alike, (point) => point.broken) };
     }),
     upgrade: own.upgrade.map((one) => {
-      const holders = gathered.holdersOf(one.cluster);
+      const holders = results.holdersOf(one.cluster);
       return mergeUpgradeFacts(
         one,
         holders.map((shard) => facts.partOf(shard)?.get(one.cluster)),

@@ -1,4 +1,4 @@
-import { EVERYTHING, type Rights } from '@/lib/access/scope';
+import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { BROKEN_QUERY, type Overview, type OverviewRequest } from '@/lib/api/overview';
 import { CRDS } from '@/lib/fleet/default-kinds';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -61,23 +61,23 @@ export class OverviewParts {
     repeat(SAMPLE_MS, signal, () => this.sample());
   }
 
-  async lookups(request: OverviewRequest, rights: Rights): Promise<Lookups> {
-    await this.want(ON_DEMAND_KINDS, request, rights);
-    return lookupsOf(this.slices(request, rights, MAY_BE_EXEMPT));
+  async lookups(request: OverviewRequest, permissions: Permissions): Promise<Lookups> {
+    await this.want(ON_DEMAND_KINDS, request, permissions);
+    return lookupsOf(this.slices(request, permissions, MAY_BE_EXEMPT));
   }
 
-  async lookUp(request: LookupRequest, rights: Rights): Promise<LookupResults> {
-    if (request.classes.length > 0) await this.want([STORAGE_CLASSES], request, rights);
-    return lookUpIn(this.slices(request, rights), [...request.owners, ...request.classes]);
+  async lookUp(request: LookupRequest, permissions: Permissions): Promise<LookupResults> {
+    if (request.classes.length > 0) await this.want([STORAGE_CLASSES], request, permissions);
+    return lookUpIn(this.slices(request, permissions), [...request.owners, ...request.classes]);
   }
 
-  part(request: PartRequest, rights: Rights): OverviewPart {
+  part(request: PartRequest, permissions: Permissions): OverviewPart {
     const { fleet } = this;
     const now = Date.now();
     const whole = { ...request, namespace: [] };
-    const slices = this.slices(request, rights);
+    const slices = this.slices(request, permissions);
     // A cluster is upgraded whole, whichever namespaces the page is narrowed to.
-    const unnarrowed = request.namespace.length > 0 ? this.slices(whole, rights) : slices;
+    const unnarrowed = request.namespace.length > 0 ? this.slices(whole, permissions) : slices;
     const [pods, crds] = [slices.get('pods')!, slices.get(CRDS)!.view];
     const coverage = combineCoverage([...slices].map(([id, { view }]) => [id, view.coverage]));
     const names = coverage.clusters.map(({ name }) => name);
@@ -127,8 +127,8 @@ export class OverviewParts {
     };
   }
 
-  details(request: DetailsRequest, rights: Rights): Details {
-    const [slices, exemptions] = [this.slices(request, rights), new Map(request.exemptions)];
+  details(request: DetailsRequest, permissions: Permissions): Details {
+    const [slices, exemptions] = [this.slices(request, permissions), new Map(request.exemptions)];
     const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now(), exemptions));
     return {
       facts: factsOfSome(groups, request.ids),
@@ -144,15 +144,19 @@ export class OverviewParts {
   }
 
   /** Starts caching kinds that are not cached from the start, and gives them `wait` seconds from then. */
-  private async want(kinds: string[], request: OverviewRequest, rights: Rights): Promise<void> {
+  private async want(
+    kinds: string[],
+    request: OverviewRequest,
+    permissions: Permissions,
+  ): Promise<void> {
     const { fleet } = this;
     const where = { q: '', cluster: request.cluster, namespace: [] };
     const wanted = fleet.directory.served
       .filter(({ id }) => kinds.includes(id))
       .map((info) => {
-        const before = fleet.kinds.get(info.id)?.placements.size ?? 0;
-        const view = wantInView(fleet, info, where, rights);
-        if (view.kind.placements.size > before) this.lastStart = Date.now();
+        const before = fleet.kinds.get(info.id)?.informerSets.size ?? 0;
+        const view = wantInView(fleet, info, where, permissions);
+        if (view.kind.informerSets.size > before) this.lastStart = Date.now();
         return view;
       });
     const isSyncing = (): boolean =>
@@ -162,11 +166,15 @@ export class OverviewParts {
     await waitWhile(isSyncing, this.lastStart + request.wait * 1000 - Date.now());
   }
 
-  private slices(request: OverviewRequest, rights: Rights, only?: string[]): Map<string, Slice> {
+  private slices(
+    request: OverviewRequest,
+    permissions: Permissions,
+    only?: string[],
+  ): Map<string, Slice> {
     const views = cachedViews(
       this.fleet,
       { ...request, q: '' },
-      rights,
+      permissions,
       ({ info }) => only?.includes(info.id) ?? true,
     );
     return new Map(views.map((view) => [view.kind.info.id, new Slice(view)]));

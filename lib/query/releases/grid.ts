@@ -7,7 +7,7 @@ import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { combineCoverage } from '@/lib/query/combined-coverage';
 import { provesAbsence } from '@/lib/query/kind-slice';
 import { groupBy } from '@/lib/query/split/gathered';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import type { Copy, Tally } from './copies';
 import {
   copiesPart,
@@ -32,13 +32,13 @@ const isStuck = ({ standings }: Standings): boolean =>
 /** Workloads by clusters, with those first that have not landed everywhere. */
 export function releasesReader(
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
 ): Reader<ReleasesRequest, ReleaseGrid> {
-  const summarize = splitter.read('releases', (request: ReleasesRequest, { rights }) =>
-    summariesPart(fleet, request, rights),
+  const summarize = shards.read('releases', (request: ReleasesRequest, { permissions }) =>
+    summariesPart(fleet, request, permissions),
   );
-  const detail = splitter.read('release-copies', (request: CopiesRequest, { rights }) =>
-    copiesPart(fleet, request, rights),
+  const detail = shards.read('release-copies', (request: CopiesRequest, { permissions }) =>
+    copiesPart(fleet, request, permissions),
   );
   return async (request, caller) => {
     const summarized = await summarize(request, caller);

@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import { type ReleaseRow, type ReleasesRequest } from '@/lib/api/releases';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -25,10 +25,10 @@ export interface CopiesPart {
   coverages: Record<string, Coverage>;
 }
 
-function open(fleet: Fleet, request: ReleasesRequest, rights: Rights): Copies[] {
+function open(fleet: Fleet, request: ReleasesRequest, permissions: Permissions): Copies[] {
   for (const name of request.cluster) fleet.member(name);
   return ROLLED_OUT_KINDS.map(
-    (kind) => new Copies(new KindSlice(fleet, fleet.directory.resolve(kind), request, rights)),
+    (kind) => new Copies(new KindSlice(fleet, fleet.directory.resolve(kind), request, permissions)),
   );
 }
 
@@ -36,9 +36,9 @@ function open(fleet: Fleet, request: ReleasesRequest, rights: Rights): Copies[] 
 export function summariesPart(
   fleet: Fleet,
   request: ReleasesRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): { summaries: Summary[]; clusters: number } {
-  const kinds = open(fleet, request, rights);
+  const kinds = open(fleet, request, permissions);
   const summaries = kinds.flatMap((copies) => {
     const { table, info } = copies.slice;
     return copies.byWorkload().map((slots) => {
@@ -56,13 +56,17 @@ export function summariesPart(
   return { summaries, clusters };
 }
 
-export function copiesPart(fleet: Fleet, request: CopiesRequest, rights: Rights): CopiesPart {
-  const kinds = open(fleet, request, rights);
+export function copiesPart(
+  fleet: Fleet,
+  request: CopiesRequest,
+  permissions: Permissions,
+): CopiesPart {
+  const kinds = open(fleet, request, permissions);
   return {
     copies: request.workloads.map(({ kind, namespace, name }) =>
       kinds[ROLLED_OUT_KINDS.indexOf(kind)]!.copiesOf(namespace, name),
     ),
-    running: runningImages(fleet, request, rights),
+    running: runningImages(fleet, request, permissions),
     coverages: Object.fromEntries(kinds.map(({ slice }) => [slice.info.id, slice.coverage])),
   };
 }
@@ -70,9 +74,9 @@ export function copiesPart(fleet: Fleet, request: CopiesRequest, rights: Rights)
 function runningImages(
   fleet: Fleet,
   request: CopiesRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): CopiesPart['running'] {
-  const pods = new KindSlice(fleet, fleet.directory.resolve('pods'), request, rights);
+  const pods = new KindSlice(fleet, fleet.directory.resolve('pods'), request, permissions);
   const { table } = pods;
   const [owners, digests] = ['workload', traitField('digests').id].map(
     (id) => table.column(id) as SharedColumn | undefined,

@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import { csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
@@ -10,7 +10,7 @@ import { csvFile, mergedLines, type CsvExport } from '@/lib/query/export/export'
 import { guardOf, outsetOf, type Line } from '@/lib/query/export/lines';
 import { anyOf, matches, type Filter } from '@/lib/query/filter';
 import { sumOf } from '@/lib/query/split/gathered';
-import type { Reader, Splitter } from '@/lib/query/split/splitter';
+import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
 import { nextTurn } from '@/lib/sources/event-loop';
 import { bindSearch, searchPart } from './part';
 import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
@@ -25,26 +25,26 @@ const ROWS_PER_CHUNK = 500;
 /** All that a search finds as CSV, made a chunk at a time as it is read. */
 export function searchExporter(
   fleet: Fleet,
-  splitter: Splitter,
+  shards: ScatterGather,
 ): Reader<SearchExportRequest, CsvExport> {
-  const count = splitter.read('search-export', (request: SearchExportRequest, { rights }) =>
-    searchPart(fleet, { ...request, span: { from: 0, to: 0 } }, rights),
+  const count = shards.read('search-export', (request: SearchExportRequest, { permissions }) =>
+    searchPart(fleet, { ...request, span: { from: 0, to: 0 } }, permissions),
   );
-  const flows = splitter.flow('search-lines', (request: LinesRequest, { rights }) =>
-    linesOf(fleet, request, rights),
+  const flows = shards.flow('search-lines', (request: LinesRequest, { permissions }) =>
+    linesOf(fleet, request, permissions),
   );
   return async (request, caller) => {
-    const gathered = await count(request, caller);
-    refuseMistake(gathered);
-    if (sumOf(gathered.parts, ({ run }) => run.total) > LIMITS.searchRows) {
+    const results = await count(request, caller);
+    refuseMistake(results);
+    if (sumOf(results.parts, ({ run }) => run.total) > LIMITS.searchRows) {
       const advice = "Narrow the search, or export one kind's table, which has no limit.";
       throw new ApiError(
         'limit-exceeded',
         `The export is over the limit of 50,000 rows. ${advice}`,
       );
     }
-    const column = stateColumnOf(coverCached(gathered).coverage);
-    const lines = mergedLines(splitter, gathered, DIRECTIONS, (shard, _, signal) =>
+    const column = stateColumnOf(coverCached(results).coverage);
+    const lines = mergedLines(shards, results, DIRECTIONS, (shard, _, signal) =>
       flows(shard)({ ...request, states: column?.states }, caller, signal),
     );
     return csvFile('search', [...TITLES, ...checkedLabelKeys(request.labelColumns)], column, lines);
@@ -55,10 +55,10 @@ export function searchExporter(
 async function* linesOf(
   fleet: Fleet,
   request: LinesRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): AsyncGenerator<Line[]> {
-  const { views, sought, itemOf } = await rights.whenDecided(() =>
-    bindSearch(fleet, request, rights),
+  const { views, sought, itemOf } = await permissions.whenDecided(() =>
+    bindSearch(fleet, request, permissions),
   );
   const labelKeys = checkedLabelKeys(request.labelColumns);
   const states = request.states && new Map(request.states);

@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import { coverageOf } from '@/lib/api/coverage';
 import type { SearchExportRequest, SearchItem } from '@/lib/api/search';
 import type { Fleet } from '@/lib/fleet/fleet';
@@ -40,15 +40,15 @@ export interface BoundSearch {
 export function bindSearch(
   fleet: Fleet,
   request: SearchExportRequest,
-  rights: Rights,
+  permissions: Permissions,
 ): BoundSearch {
   const { q } = request;
   const labelKeys = checkedLabelKeys(request.labelColumns);
   const { served } = fleet.directory;
   for (const info of located('q', () => kindsNamedIn(q, served))) {
-    wantInView(fleet, info, request, rights);
+    wantInView(fleet, info, request, permissions);
   }
-  const all = cachedViews(fleet, request, rights);
+  const all = cachedViews(fleet, request, permissions);
   const kinds = all.map(({ kind }) => kind);
   const question = located('q', () => compileQuestion(q, kinds, served));
   const { filters, words, images } = question;
@@ -70,10 +70,10 @@ export function bindSearch(
 export async function searchPart(
   fleet: Fleet,
   request: SearchExportRequest & { span: Span },
-  rights: Rights,
+  permissions: Permissions,
 ): Promise<SearchPart> {
   const { span } = request;
-  const { question, all, views, sought, itemOf } = bindSearch(fleet, request, rights);
+  const { question, all, views, sought, itemOf } = bindSearch(fleet, request, permissions);
   const { run, counts } = await withBuckets(
     sought,
     (buckets): Pick<SearchPart, 'run' | 'counts'> => {

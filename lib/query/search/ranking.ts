@@ -18,7 +18,7 @@ export interface Bucket {
   slots: Uint32Array;
 }
 
-/** Of equal matches, what a person deploys comes before what is made from it. */
+/** Of equal matches, what a user deploys comes before what is made from it. */
 const KIND_ORDER = [
   ...['namespaces', 'nodes', 'deployments.apps', 'statefulsets.apps', 'daemonsets.apps'],
   ...['cronjobs.batch', 'services', 'ingresses.networking.k8s.io', 'other', 'pods'],

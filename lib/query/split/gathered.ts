@@ -4,35 +4,35 @@ import { ApiError } from '@/lib/api/errors';
 import { isWhole, shardOf, shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
 import { mergeLines, type Held } from './cluster-lines';
-import { ShardLapse } from './lapse';
+import { ShardError } from './lapse';
 
 /** What the shards said to one question. No object is in two of its parts. */
-export class Gathered<Part> {
+export class ShardResults<Part> {
   /** In shard order. */
   readonly parts: Part[];
-  readonly lapses: ShardCoverage[];
+  readonly errors: ShardCoverage[];
 
   constructor(
     readonly share: Share,
     /** This replica's part, which is not among the others if it holds no share. */
     readonly own: Part,
-    readonly byShard: readonly (Part | ShardLapse)[],
+    readonly byShard: readonly (Part | ShardError)[],
   ) {
-    this.parts = byShard.filter((one): one is Part => !(one instanceof ShardLapse));
-    this.lapses = byShard.flatMap((one) => (one instanceof ShardLapse ? [one.coverage] : []));
+    this.parts = byShard.filter((one): one is Part => !(one instanceof ShardError));
+    this.errors = byShard.flatMap((one) => (one instanceof ShardError ? [one.coverage] : []));
   }
 
   /** Undefined for a server that is not sharded. */
   get shards(): ShardCoverage[] | undefined {
     if (isWhole(this.share)) return undefined;
     return this.byShard.map((one, shard) =>
-      one instanceof ShardLapse ? one.coverage : { shard, state: 'live', message: '' },
+      one instanceof ShardError ? one.coverage : { shard, state: 'live', message: '' },
     );
   }
 
   partOf(shard: number): Part | undefined {
     const one = this.byShard[shard];
-    return one instanceof ShardLapse ? undefined : one;
+    return one instanceof ShardError ? undefined : one;
   }
 
   /** The shards that may have objects of this cluster. */
@@ -41,26 +41,26 @@ export class Gathered<Part> {
     return by === 'cluster' ? [shardOf(cluster, total)] : shardsOf(this.share);
   }
 
-  map<Other>(change: (part: Part) => Other): Gathered<Other> {
-    const byShard = this.byShard.map((one) => (one instanceof ShardLapse ? one : change(one)));
-    return new Gathered(this.share, change(this.own), byShard);
+  map<Other>(change: (part: Part) => Other): ShardResults<Other> {
+    const byShard = this.byShard.map((one) => (one instanceof ShardError ? one : change(one)));
+    return new ShardResults(this.share, change(this.own), byShard);
   }
 
   /** For an answer that also draws on a later question: a shard lacks if it does in either. */
-  and(later: Gathered<unknown>): Gathered<Part> {
+  and(later: ShardResults<unknown>): ShardResults<Part> {
     const isAlike = later.share === this.share;
     const byShard = this.byShard.map((one, shard) => {
       if (!isAlike) return resharded(shard);
       const other = later.byShard[shard];
-      return other instanceof ShardLapse ? other : one;
+      return other instanceof ShardError ? other : one;
     });
-    return new Gathered(this.share, this.own, byShard);
+    return new ShardResults(this.share, this.own, byShard);
   }
 
   /** Throws unless every shard answered. `what` begins the sentence. */
   demandAll(what: string): void {
-    if (this.lapses.length === 0) return;
-    const causes = this.lapses.map((one) => describeShard(one, this.share.total));
+    if (this.errors.length === 0) return;
+    const causes = this.errors.map((one) => describeShard(one, this.share.total));
     throw new ApiError('unavailable', `${what}, because ${causes.join('; ')}.`);
   }
 
@@ -69,7 +69,7 @@ export class Gathered<Part> {
     const { shards } = this;
     const own = of(this.own);
     if (!shards) return own ?? coverageOf([]);
-    const coverages = this.byShard.map((one) => (one instanceof ShardLapse ? undefined : of(one)));
+    const coverages = this.byShard.map((one) => (one instanceof ShardError ? undefined : of(one)));
     const lines = coverages.map((one) => one && new Map(one.clusters.map(byName)));
     // What this replica knows of a cluster stands where its holders say nothing.
     const known = new Map([...coverages, own].flatMap((one) => one?.clusters.map(byName) ?? []));
@@ -85,13 +85,13 @@ export class Gathered<Part> {
       return mergeLines(known.get(name)!, held);
     });
     const rules = mergeRules(coverages.flatMap((one) => one?.rules ?? []));
-    const complete = coverageOf(clusters).complete && this.lapses.length === 0;
+    const complete = coverageOf(clusters).complete && this.errors.length === 0;
     return { complete, clusters, ...(rules && { rules }), shards };
   }
 }
 
-export function resharded(shard: number): ShardLapse {
-  return new ShardLapse({ shard, state: 'mismatched', message: 'the shards have just changed' });
+export function resharded(shard: number): ShardError {
+  return new ShardError({ shard, state: 'mismatched', message: 'the shards have just changed' });
 }
 
 function byName(line: ClusterCoverage): [string, ClusterCoverage] {

@@ -13,7 +13,7 @@ import {
 import { allows, EVERYTHING } from '@/lib/access/scope';
 import { FacetCounts } from '@/lib/query/facets';
 import { TablePart } from '@/lib/query/table-part';
-import { Gathered, sumOf } from './gathered';
+import { ShardResults, sumOf } from './gathered';
 import { readPage } from './paging';
 
 /** `onRun` sees what each part sends. */
@@ -23,7 +23,7 @@ async function answer(stores, query, scope = EVERYTHING, onRun = (run) => run) {
   const share = { shard: 0, total: parts.length, by: 'uid' };
   const ask = async (spans) => {
     const runs = parts.map((part, shard) => ({ run: onRun(part.run(spans(shard))) }));
-    return new Gathered(share, runs[0], JSON.parse(JSON.stringify(runs)));
+    return new ShardResults(share, runs[0], JSON.parse(JSON.stringify(runs)));
   };
   const { items, isExact } = await readPage(share, ask, query);
   expect(isExact).toBe(true);

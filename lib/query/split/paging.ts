@@ -1,13 +1,13 @@
 import { isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
 import { isWhole, shardsOf, type Share } from '@/lib/kube/share';
 import { compareKeys, type SortKey } from '@/lib/query/order';
-import { sumOf, type Gathered } from './gathered';
+import { sumOf, type ShardResults } from './gathered';
 import { mergeRuns, type MergedPage, type Run, type Span } from './runs';
 
 export type Spans = (shard: number) => Span;
 
 /** Asks each shard for its span. */
-export type AskRuns<Part> = (spans: Spans) => Promise<Gathered<Part>>;
+export type AskRuns<Part> = (spans: Spans) => Promise<ShardResults<Part>>;
 
 interface Page {
   offset: number;
@@ -36,12 +36,12 @@ export async function readPage<Item, Part extends { run: Run<Item> }>(
   share: Share,
   ask: AskRuns<Part>,
   page: Page,
-): Promise<MergedPage<Item> & { gathered: Gathered<Part> }> {
+): Promise<MergedPage<Item> & { results: ShardResults<Part> }> {
   for (let attempt = 1; ; attempt++) {
-    const gathered = await ask(await findSpans(share, ask, page, attempt));
-    const runs = gathered.parts.map(({ run }) => run);
+    const results = await ask(await findSpans(share, ask, page, attempt));
+    const runs = results.parts.map(({ run }) => run);
     const merged = mergeRuns(runs, page.offset, page.limit);
-    if (merged.isExact || attempt === MOST_ATTEMPTS) return { ...merged, gathered };
+    if (merged.isExact || attempt === MOST_ATTEMPTS) return { ...merged, results };
   }
 }
 
@@ -57,11 +57,11 @@ export async function findSpans(
   const boundsOf = (shard: number): Bounds => bounds[shard] ?? { low: 0, high: 0 };
   const isNear = (): boolean => bounds.every(({ low, high }) => high - low <= NEAR_ENOUGH);
   for (let round = 0; round < MOST_ROUNDS && !isNear(); round++) {
-    const gathered = await ask((shard) => {
+    const results = await ask((shard) => {
       const { low, high } = boundsOf(shard);
       return { from: low, to: high, samples: SAMPLES };
     });
-    bounds = narrowed(bounds, (shard) => gathered.partOf(shard)?.run, offset);
+    bounds = narrowed(bounds, (shard) => results.partOf(shard)?.run, offset);
   }
   const margin = offset <= NEAR_ENOUGH ? 0 : MARGIN * 4 ** (attempt - 1);
   return (shard) => {

@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Share } from '@/lib/kube/share';
-import type { Gathered } from './gathered';
+import type { ShardResults } from './gathered';
 
 /** What one replica does for its own share. Requests and parts are plain JSON. */
 export type Work<Request, Part> = (request: Request, caller: Caller) => Part | Promise<Part>;
@@ -12,7 +12,7 @@ export type Reader<Request, Answer> = (request: Request, caller: Caller) => Prom
 export type Gather<Request, Part> = (
   request: Request | ((shard: number) => Request),
   caller: Caller,
-) => Promise<Gathered<Part>>;
+) => Promise<ShardResults<Part>>;
 
 /** The frames end with the signal. */
 export type Flow<Request, Frame> = (
@@ -28,11 +28,11 @@ export type Flows<Request, Frame> = (shard: number) => Flow<Request, Frame>;
  * Divides work among the replicas. A read is written as a part and a merge, and with one replica
  * there is one part. Each name is given once, at the start, and alike in every replica.
  */
-export interface Splitter {
+export interface ScatterGather {
   readonly share: Share;
   /** Whether there are other replicas, or may come to be. */
   readonly hasPeers: boolean;
-  /** A read, which may run again once the caller's rights are decided. */
+  /** A read, which may run again once the caller's permissions are decided. */
   read<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part>;
   /** It runs once in each replica, even in one that divides the fleet in another way. */
   command<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part>;

@@ -1,4 +1,4 @@
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { nextTurn } from '@/lib/sources/event-loop';
 import { onAbort, repeat } from '@/lib/sources/lifetime';
@@ -33,13 +33,13 @@ export class LiveWindows {
   /** Tells the listener the window now and at each change. Throws if the request is at fault. */
   async subscribe(
     request: LiveRequest,
-    rights: Rights,
+    permissions: Permissions,
     listener: WindowListener,
     signal: AbortSignal,
   ): Promise<void> {
-    const bind = await openView(this.fleet, request, rights);
-    const key = JSON.stringify([this.fleet.wakings, rights.key, request]);
-    if (!this.windows.has(key)) await nextTurn(rights.key);
+    const bind = await openView(this.fleet, request, permissions);
+    const key = JSON.stringify([this.fleet.wakings, permissions.key, request]);
+    if (!this.windows.has(key)) await nextTurn(permissions.key);
     if (signal.aborted) return;
     const shared = this.windows.get(key)?.window;
     const window = shared && !shared.hasFailed ? shared : new LiveWindow(this.fleet, bind, request);

@@ -1,6 +1,6 @@
 import type { Row, RowWindow } from '@/lib/api/window';
 import { FacetCounts } from '@/lib/query/facets';
-import { sumOf, type Gathered } from '@/lib/query/split/gathered';
+import { sumOf, type ShardResults } from '@/lib/query/split/gathered';
 import { coverPage } from '@/lib/query/split/paging';
 import type { MergedPage, Run } from '@/lib/query/split/runs';
 
@@ -10,17 +10,17 @@ export interface WindowPart extends Pick<RowWindow, 'kind' | 'columns' | 'facets
 }
 
 export function mergeWindow(
-  gathered: Gathered<WindowPart>,
+  results: ShardResults<WindowPart>,
   page: MergedPage<Row>,
   offset: number,
 ): RowWindow {
-  const { own, parts } = gathered;
+  const { own, parts } = results;
   // A shard that has no object of a kind with a rule may lack the rule's columns.
   const { columns } = parts.reduce(
     (widest, part) => (part.columns.length > widest.columns.length ? part : widest),
     own,
   );
-  const coverage = gathered.cover((part) => part.coverage);
+  const coverage = results.cover((part) => part.coverage);
   return {
     ...{ kind: own.kind, total: sumOf(parts, ({ run }) => run.total), offset, columns },
     rows: page.items,

@@ -4,11 +4,11 @@ import type { WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { shardsOf } from '@/lib/kube/share';
 import type { Directions } from '@/lib/query/order';
-import { Gathered } from '@/lib/query/split/gathered';
+import { ShardResults } from '@/lib/query/split/gathered';
 import { findSpans, type AskRuns } from '@/lib/query/split/paging';
 import { mergeRuns, type Span } from '@/lib/query/split/runs';
-import { asLapse, ShardLapse } from '@/lib/query/split/lapse';
-import type { Flows, Splitter } from '@/lib/query/split/splitter';
+import { asShardError, ShardError } from '@/lib/query/split/lapse';
+import type { Flows, ScatterGather } from '@/lib/query/split/splitter';
 import type { KeyedRow } from '@/lib/query/table-part';
 import { pause } from '@/lib/sources/backoff';
 import { childController } from '@/lib/sources/lifetime';
@@ -18,7 +18,7 @@ import { mergeWindow, type WindowPart } from './merge';
 import { applyFrame, type WindowFrame } from './window-frames';
 
 export interface MergeContext {
-  splitter: Splitter;
+  shards: ScatterGather;
   ask: AskRuns<WindowPart>;
   frames: Flows<WindowRequest, WindowFrame>;
 }
@@ -87,18 +87,18 @@ export class MergedWindow {
 
   /** Publishes until the spans no longer serve, and returns whether they ever did. */
   private async follow(attempt: number, signal: AbortSignal): Promise<boolean> {
-    const { splitter, ask } = this.context;
-    const { share } = splitter;
+    const { shards, ask } = this.context;
+    const { share } = shards;
     const { offset, limit } = this.request;
     // It also checks the request, and stands for this replica if that has no share.
     const { own } = await ask(() => ({ from: 0, to: 0 }));
     const spans = await findSpans(share, ask, this.request, attempt);
-    const parts: (WindowPart | ShardLapse | undefined)[] = shardsOf(share).map(() => undefined);
+    const parts: (WindowPart | ShardError | undefined)[] = shardsOf(share).map(() => undefined);
     let hasNews = false;
     let wake = childController(signal);
     const failures: unknown[] = [];
     for (const shard of shardsOf(share)) {
-      const take = (part: WindowPart | ShardLapse): void => {
+      const take = (part: WindowPart | ShardError): void => {
         [parts[shard], hasNews] = [part, true];
         if (!parts.includes(undefined) && !wasPublished) wake.abort();
       };
@@ -108,26 +108,26 @@ export class MergedWindow {
     }
 
     let wasPublished = false;
-    while (!signal.aborted && splitter.share === share) {
+    while (!signal.aborted && shards.share === share) {
       await pause(FRAME_MS, wake.signal);
       if (wake.signal.aborted) wake = childController(signal);
       if (failures.length > 0) throw failures[0];
-      if (!hasNews || parts.includes(undefined) || splitter.share !== share) continue;
+      if (!hasNews || parts.includes(undefined) || shards.share !== share) continue;
       hasNews = false;
-      const byShard = parts as (WindowPart | ShardLapse)[];
+      const byShard = parts as (WindowPart | ShardError)[];
       const local = byShard[share.shard];
-      const gathered = new Gathered(
+      const results = new ShardResults(
         share,
-        local instanceof ShardLapse ? own : (local ?? own),
+        local instanceof ShardError ? own : (local ?? own),
         byShard,
       );
       const page = mergeRuns(
-        gathered.parts.map(({ run }) => run),
+        results.parts.map(({ run }) => run),
         offset,
         limit,
       );
       // One miss is mended at once, and only a second is worth showing.
-      if (page.isExact || attempt > 1) this.publish(mergeWindow(gathered, page, offset));
+      if (page.isExact || attempt > 1) this.publish(mergeWindow(results, page, offset));
       if (!page.isExact) break;
       wasPublished = true;
     }
@@ -139,7 +139,7 @@ export class MergedWindow {
     shard: number,
     { from, to }: Span,
     directions: Directions,
-    take: (part: WindowPart | ShardLapse) => void,
+    take: (part: WindowPart | ShardError) => void,
     signal: AbortSignal,
   ): Promise<void> {
     const request = { ...this.request, offset: from, limit: to - from };
@@ -150,7 +150,7 @@ export class MergedWindow {
           take(partOf((window = applyFrame(window, frame)), directions));
         }
       } catch (error) {
-        if (!signal.aborted) take(asLapse(error));
+        if (!signal.aborted) take(asShardError(error));
       }
       await pause(RETRY_MS, signal);
     }

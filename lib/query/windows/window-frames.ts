@@ -12,7 +12,7 @@ export type WindowFrame = { snapshot: RowWindow } | { delta: WindowDelta };
 export async function* framesOf(
   windows: LiveWindows,
   request: WindowRequest,
-  { rights }: Caller,
+  { permissions }: Caller,
   signal: AbortSignal,
 ): AsyncGenerator<WindowFrame> {
   const seen: { window?: RowWindow; failure?: ErrorDetail; wake?(): void } = {};
@@ -22,7 +22,7 @@ export async function* framesOf(
     failure: (failure: ErrorDetail) => note({ failure }),
   };
   onAbort(signal, () => note({}));
-  await windows.subscribe({ ...request, isKeyed: true }, rights, listener, signal);
+  await windows.subscribe({ ...request, isKeyed: true }, permissions, listener, signal);
 
   for (let sent: RowWindow | undefined; !signal.aborted;) {
     const { window, failure } = seen;

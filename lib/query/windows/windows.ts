@@ -1,11 +1,11 @@
 import type { Caller } from '@/lib/access/caller';
-import type { Rights } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { LayoutRequest, RowsRequest, WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import type { Fleet } from '@/lib/fleet/fleet';
 import { readPage, type AskRuns } from '@/lib/query/split/paging';
 import type { Span } from '@/lib/query/split/runs';
-import type { Gather, Splitter } from '@/lib/query/split/splitter';
+import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
 import { TablePart } from '@/lib/query/table-part';
 import { openView, waitWhile } from '@/lib/query/view';
 import { childController, onAbort } from '@/lib/sources/lifetime';
@@ -26,23 +26,21 @@ export class Windows {
 
   constructor(
     private readonly fleet: Fleet,
-    private readonly splitter: Splitter,
+    private readonly shards: ScatterGather,
     private readonly signal: AbortSignal,
   ) {
     this.local = new LiveWindows(fleet, signal);
-    this.gather = splitter.read('window', (request, { rights }) => partOf(fleet, request, rights));
-    this.frames = splitter.flow('window-frames', (...call) => framesOf(this.local, ...call));
+    this.gather = shards.read('window', (request, { permissions }) =>
+      partOf(fleet, request, permissions),
+    );
+    this.frames = shards.flow('window-frames', (...call) => framesOf(this.local, ...call));
   }
 
   /** One window, as things stand. Only with `wait` does it give clusters and rules time. */
   async read(request: Omit<RowsRequest, 'watch'>, caller: Caller): Promise<RowWindow> {
     const ask = this.asker(request, caller, Date.now() + request.wait * 1000);
-    const { gathered, ...page } = await readPage<Row, WindowPart>(
-      this.splitter.share,
-      ask,
-      request,
-    );
-    return mergeWindow(gathered, page, request.offset);
+    const { results, ...page } = await readPage<Row, WindowPart>(this.shards.share, ask, request);
+    return mergeWindow(results, page, request.offset);
   }
 
   /** Tells the listener the window now and at each change. Throws if the request is at fault. */
@@ -52,9 +50,9 @@ export class Windows {
     listener: WindowListener,
     signal: AbortSignal,
   ): Promise<void> {
-    if (!this.splitter.hasPeers)
-      return this.local.subscribe(request, caller.rights, listener, signal);
-    const key = JSON.stringify([this.fleet.wakings, caller.rights.key, request]);
+    if (!this.shards.hasPeers)
+      return this.local.subscribe(request, caller.permissions, listener, signal);
+    const key = JSON.stringify([this.fleet.wakings, caller.permissions.key, request]);
     const window = this.merged.get(key) ?? this.open(key, request, caller);
     onAbort(signal, window.hold(LINGER_MS));
     await window.ready;
@@ -65,10 +63,10 @@ export class Windows {
   }
 
   private open(key: string, request: WindowRequest, caller: Caller): MergedWindow {
-    const { splitter, frames } = this;
+    const { shards, frames } = this;
     const lifetime = childController(this.signal);
     const ask = this.asker(request, caller, 0);
-    const window = new MergedWindow(request, caller, { splitter, frames, ask }, lifetime);
+    const window = new MergedWindow(request, caller, { shards, frames, ask }, lifetime);
     this.merged.set(key, window);
     onAbort(lifetime.signal, () => this.merged.delete(key));
     return window;
@@ -82,8 +80,12 @@ export class Windows {
   }
 }
 
-async function partOf(fleet: Fleet, request: PartRequest, rights: Rights): Promise<WindowPart> {
-  const bind = await openView(fleet, request, rights);
+async function partOf(
+  fleet: Fleet,
+  request: PartRequest,
+  permissions: Permissions,
+): Promise<WindowPart> {
+  const bind = await openView(fleet, request, permissions);
   const isSyncing = (): boolean => {
     const { clusters, rules } = bind().coverage;
     return rules?.total !== undefined || clusters.some(({ state }) => state === 'syncing');

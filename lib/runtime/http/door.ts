@@ -9,7 +9,7 @@ import type { AccessParts } from '@/lib/runtime/access-parts';
 import { bodyTooLarge } from './body';
 import { BASE, SIGN_IN, signInAddress, takeSignInStep } from './signin-paths';
 
-export interface DoorOptions extends Addresses, Pick<AccessParts, 'access' | 'credentials'> {
+export interface AuthOptions extends Addresses, Pick<AccessParts, 'access' | 'credentials'> {
   metricsToken: string | undefined;
   /** The other replicas must know the database that issued a sign-in before the browser comes to them. */
   spreadSaved(): Promise<void>;
@@ -44,7 +44,7 @@ function takePasswordAsToken({ headers }: IncomingMessage): void {
 export async function admit(
   request: IncomingMessage,
   response: ServerResponse,
-  options: DoorOptions,
+  options: AuthOptions,
 ): Promise<Admission> {
   const { access, credentials, metricsToken, publicUrl } = options;
   const url = request.url?.startsWith('/') ? URL.parse(BASE + request.url) : null;

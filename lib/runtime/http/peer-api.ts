@@ -18,8 +18,8 @@ export async function servePeer(
   const cipher = shards.encryption?.accept(name, request.headers[PEER_HEADER]?.toString());
   if (!cipher) return void response.writeHead(401).end();
   const call = JSON.parse(cipher.open(await readBodyBytes(request))) as PeerCall;
-  // Taken for the operator, a person would see everything.
-  if (call.person && !team) return void response.writeHead(403).end();
+  // Taken for the operator, a user would see everything.
+  if (call.user && !team) return void response.writeHead(403).end();
 
   const lifetime = new AbortController();
   const { signal } = lifetime;
@@ -31,7 +31,7 @@ export async function servePeer(
     signal,
     () => response.writableEnded || response.writableNeedDrain || response.write('\n'),
   );
-  const caller = call.person ? team!.callerFor(call.person) : OPERATOR;
+  const caller = call.user ? team!.callerFor(call.user) : OPERATOR;
   const lineOf = (text: string): string => `${cipher.close(text).toString('base64')}\n`;
   for await (const line of shards.answer(name, call, caller, signal)) {
     if (!response.write(lineOf(JSON.stringify(line)))) await once(response, 'drain', { signal });

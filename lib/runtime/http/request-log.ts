@@ -24,7 +24,7 @@ export function traceRequest(
   response.once('close', () => {
     const caller = visits.get(requestId)?.caller;
     visits.delete(requestId);
-    const [user, ms] = [caller?.person?.name ?? caller?.id, Math.round(performance.now() - start)];
+    const [user, ms] = [caller?.user?.name ?? caller?.id, Math.round(performance.now() - start)];
     const [{ method }, { statusCode: status }] = [request, response];
     log.info({ requestId, forwardedId, method, path, status, ms, user }, 'Answered a request.');
   });

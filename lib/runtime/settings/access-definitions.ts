@@ -20,12 +20,12 @@ const safeUrl = text.refine((given) => {
   return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(bareHost(url)));
 }, 'must be an https URL, or an http one on loopback');
 
-/** The settings of signing in and of people's rights. */
+/** The settings of signing in and of users' permissions. */
 export const ACCESS_DEFINITIONS = {
   auth: {
     form: 'value',
     argument: 'mode',
-    help: 'how people sign in: token (default), oidc or proxy',
+    help: 'how users sign in: token (default), oidc or proxy',
     schema: z.enum(AUTH_MODES, { error: 'must be token, oidc or proxy' }).default('token'),
   },
   hideToken: {
@@ -63,7 +63,7 @@ export const ACCESS_DEFINITIONS = {
   oidcUserClaim: {
     form: 'value',
     argument: 'claim',
-    help: "the claim with the person's name (default: email)",
+    help: "the claim with the user's name (default: email)",
     schema: text.default('email'),
   },
   oidcGroupsClaim: {
@@ -81,7 +81,7 @@ export const ACCESS_DEFINITIONS = {
   userPrefix: {
     form: 'value',
     argument: 'text',
-    help: "what the clusters put before a person's name, such as oidc:, or - for nothing",
+    help: "what the clusters put before a user's name, such as oidc:, or - for nothing",
     schema: prefix.optional(),
   },
   groupPrefix: {
@@ -93,7 +93,7 @@ export const ACCESS_DEFINITIONS = {
   adminUser: {
     form: 'list',
     argument: 'name',
-    help: 'a person who may change Fleetglass itself, named without the prefix',
+    help: 'a user who may change Fleetglass itself, named without the prefix',
     schema: texts,
   },
   adminGroup: { form: 'list', argument: 'name', help: 'a group that may', schema: texts },

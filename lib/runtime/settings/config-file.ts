@@ -7,7 +7,7 @@ import { decodeText } from '@/lib/kube/text';
 import { fileCause } from '@/lib/sources/files';
 import { clusterRules, DEFINITIONS, flagOf, type Settings } from './definitions';
 
-/** A setting as it was given, and words that lead a person back to the place. */
+/** A setting as it was given, and words that lead a user back to the place. */
 export interface GivenValue {
   value: unknown;
   place: string;

@@ -126,7 +126,7 @@ export const DEFINITIONS = {
   memoryBudget: {
     form: 'value',
     argument: 'size',
-    help: "past this, the largest caches are shed (default: 80% of the machine's or container's)",
+    help: "past this, the largest caches are evicted (default: 80% of the machine's or container's)",
     schema: size(100).optional(),
   },
   ...ACCESS_DEFINITIONS,

@@ -1,9 +1,9 @@
 import type { CacheEntry, CacheReport } from '@/lib/api/cache';
 import type { CacheChange, CachePreview } from '@/lib/api/registries';
 import { PRECEDENCE } from '@/lib/query/split/cluster-lines';
-import { groupBy, sumOf, type Gathered } from '@/lib/query/split/gathered';
+import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
 
-export function mergeCacheReports({ parts, shards }: Gathered<CacheReport>): CacheReport {
+export function mergeCacheReports({ parts, shards }: ShardResults<CacheReport>): CacheReport {
   const entries = groupBy(
     parts.flatMap(({ items }) => items),
     ({ kind, cluster }) => `${kind} ${cluster}`,
@@ -37,9 +37,9 @@ function mergeEntries(alike: CacheEntry[]): CacheEntry {
   };
 }
 
-export function mergeCachePreviews(gathered: Gathered<CachePreview>): CachePreview {
-  gathered.demandAll('What would change cannot be counted');
-  const { own, parts } = gathered;
+export function mergeCachePreviews(results: ShardResults<CachePreview>): CachePreview {
+  results.demandAll('What would change cannot be counted');
+  const { own, parts } = results;
   const idOf = ({ objects, ...change }: CacheChange): string => JSON.stringify(change);
   const summed = (name: 'starts' | 'stops'): CacheChange[] =>
     groupBy(

@@ -4,9 +4,9 @@ import { HEALTH_STATUSES } from '@/lib/api/window';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { ROWS_PER_CHANGE } from '@/lib/interpreter/workbench/tally';
 import { shardsOf } from '@/lib/kube/share';
-import { Gathered, groupBy, sumOf } from '@/lib/query/split/gathered';
-import { asLapse, ShardLapse } from '@/lib/query/split/lapse';
-import type { Splitter } from '@/lib/query/split/splitter';
+import { ShardResults, groupBy, sumOf } from '@/lib/query/split/gathered';
+import { asShardError, ShardError } from '@/lib/query/split/lapse';
+import type { ScatterGather } from '@/lib/query/split/splitter';
 
 export type PreviewRule = (
   draft: unknown,
@@ -18,37 +18,39 @@ export type PreviewRule = (
 const STATES: Preview['state'][] = ['syncing', 'running', 'stopped', 'done'];
 
 /** Each shard runs the draft over its share. One that could not be saved throws at once. */
-export function rulePreviewer(interpreters: Interpreters, splitter: Splitter): PreviewRule {
-  const flows = splitter.flow('rule-preview', (draft: unknown, { rights }, signal) =>
-    interpreters.preview(draft, rights, signal),
+export function rulePreviewer(interpreters: Interpreters, shards: ScatterGather): PreviewRule {
+  const flows = shards.flow('rule-preview', (draft: unknown, { permissions }, signal) =>
+    interpreters.preview(draft, permissions, signal),
   );
 
   async function* merged(...call: Parameters<PreviewRule>): AsyncGenerator<Preview> {
-    const { share } = splitter;
+    const { share } = shards;
     const runs = shardsOf(share).map((shard) => flows(shard)(...call)[Symbol.asyncIterator]());
-    const latest: (Preview | ShardLapse)[] = [];
+    const latest: (Preview | ShardError)[] = [];
     for (;;) {
       const steps = runs.map(async (run, shard) => {
-        const next = await run.next().catch((error) => ({ done: false, value: asLapse(error) }));
+        const next = await run
+          .next()
+          .catch((error) => ({ done: false, value: asShardError(error) }));
         if (!next.done) latest[shard] = next.value;
         return next.done;
       });
       if ((await Promise.all(steps)).every(Boolean)) return;
-      const any = latest.find((one): one is Preview => !(one instanceof ShardLapse));
-      const gathered = new Gathered(share, any!, latest);
-      if (!any) gathered.demandAll('The draft cannot be tried');
-      yield mergePreviews(gathered);
+      const any = latest.find((one): one is Preview => !(one instanceof ShardError));
+      const results = new ShardResults(share, any!, latest);
+      if (!any) results.demandAll('The draft cannot be tried');
+      yield mergePreviews(results);
     }
   }
 
   return (draft, caller, signal) => {
-    const own = interpreters.preview(draft, caller.rights, signal);
-    return splitter.hasPeers ? merged(draft, caller, signal) : own;
+    const own = interpreters.preview(draft, caller.permissions, signal);
+    return shards.hasPeers ? merged(draft, caller, signal) : own;
   };
 }
 
-function mergePreviews(gathered: Gathered<Preview>): Preview {
-  const { own, parts } = gathered;
+function mergePreviews(results: ShardResults<Preview>): Preview {
+  const { own, parts } = results;
   const changes = parts.flatMap((part) => part.changes);
   const failures = groupBy(
     parts.flatMap((part) => part.failures),
@@ -69,7 +71,7 @@ function mergePreviews(gathered: Gathered<Preview>): Preview {
       .sort((left, right) => right.count - left.count),
     kinds: own.kinds.map(({ kind }) => ({
       kind,
-      coverage: gathered.cover((part) => part.kinds.find((one) => one.kind === kind)?.coverage),
+      coverage: results.cover((part) => part.kinds.find((one) => one.kind === kind)?.coverage),
     })),
   };
 }

@@ -1,8 +1,12 @@
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
-import { groupBy, sumOf, type Gathered } from '@/lib/query/split/gathered';
+import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
 
 /** This replica's rules, with the figures of all shards. */
-export function mergeRuleLists({ own, parts, shards }: Gathered<InterpreterList>): InterpreterList {
+export function mergeRuleLists({
+  own,
+  parts,
+  shards,
+}: ShardResults<InterpreterList>): InterpreterList {
   const judging = groupBy(
     parts.flatMap((part) => part.judging),
     ({ kind }) => kind,

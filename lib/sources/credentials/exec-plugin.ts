@@ -5,7 +5,7 @@ import type { Grant } from './credentials';
 import { HeldError, type PluginGate } from './plugin-gate';
 import { PluginError } from './run-plugin';
 
-/** A run that a person asked for has time for a password and a second factor. */
+/** A run that a user asked for has time for a password and a second factor. */
 const SIGN_IN_TIMEOUT_MS = 180_000;
 
 /** So many rejected tokens in a row are replaced at once, as a token may just have been revoked. */
@@ -83,9 +83,9 @@ export class ExecPlugin {
         },
       });
     } catch (error) {
-      const wantsPerson =
+      const wantsUser =
         error instanceof HeldError || (error instanceof PluginError && error.needsUser);
-      if (wantsPerson) this.stoppedBecause = messageOf(error);
+      if (wantsUser) this.stoppedBecause = messageOf(error);
       throw error;
     } finally {
       this.prompt = '';

@@ -7,7 +7,7 @@ import { PluginError, runPlugin, type PluginRun } from './run-plugin';
 
 const MOST_RUNNING = 4;
 
-/** One hang may be one context's fault. After a second, the command itself wants a person. */
+/** One hang may be one context's fault. After a second, the command itself wants a user. */
 const HANGS_TO_HOLD = 2;
 
 /** For these the script, not the program, is the command. */
@@ -68,7 +68,7 @@ interface Command {
 }
 
 export interface GatedRun extends PluginRun {
-  /** A person asked for it: it goes first, and is never held. */
+  /** A user asked for it: it goes first, and is never held. */
   requested: boolean;
   /** Called if the run was held and the plugin has since worked for another context. */
   onRelease(): void;

@@ -77,7 +77,7 @@ function storedGrant({ token, tokenFile }: UserConfig): Grant {
   const expiresAt = Date.now() + FILE_LIFETIME_MS;
   try {
     const stored = tokenFile ? readTextFile(tokenFile).trim() : token;
-    // Going on without a token would pass for a user without rights.
+    // Going on without a token would pass for a user without permissions.
     if (stored === '') throw new Error(`the token file ${tokenFile} is empty`);
     return { token: stored, expiresAt };
   } catch (error) {

@@ -11,7 +11,7 @@ import type { KeyRange, RangeOptions, RangeReply, StoreEvent } from './messages'
 export interface EtcdAddress {
   /** URLs of its members. */
   endpoints: string[];
-  authorityFile?: string;
+  caFile?: string;
   certificateFile?: string;
   keyFile?: string;
 }
@@ -114,8 +114,8 @@ export class EtcdClient {
 
   private connect(): Connection {
     if (this.connection) return this.connection;
-    const { endpoints, authorityFile, certificateFile, keyFile } = this.address;
-    const [certificateAuthority, certificate, key] = [authorityFile, certificateFile, keyFile].map(
+    const { endpoints, caFile, certificateFile, keyFile } = this.address;
+    const [certificateAuthority, certificate, key] = [caFile, certificateFile, keyFile].map(
       (file) => file && readTextFile(file),
     );
     const server = endpoints[this.connections++ % endpoints.length]!;

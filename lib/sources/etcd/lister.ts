@@ -14,7 +14,7 @@ export interface Listing {
 
 type Listings = Map<StoreKey, Listing[]>;
 
-/** Feeds open in bursts, and those of one burst share their requests. */
+/** Informers open in bursts, and those of one burst share their requests. */
 const GATHER_MS = 30;
 
 /** One page is decoded while the next are on their way. */
@@ -22,7 +22,7 @@ const ERRANDS_AT_ONCE = 3;
 
 /** Answers many lists, each of one cluster's kind, with few requests. */
 export class Lister {
-  private readonly gathered = new Map<Census, Listings>();
+  private readonly results = new Map<Census, Listings>();
   /** The last goes first, so that a newcomer does not wait for the whole first sync. */
   private queue: { errand: Errand; listings: Listings }[] = [];
   private running = 0;
@@ -35,21 +35,21 @@ export class Lister {
 
   list(census: Census, prefix: StoreKey): Listing {
     const listing = { mailbox: new Mailbox<Entry>(), revision: 0 };
-    if (this.gathered.size === 0) setTimeout(() => this.plan(), GATHER_MS).unref();
-    const listings: Listings = this.gathered.get(census) ?? new Map();
-    this.gathered.set(census, listings.set(prefix, [...(listings.get(prefix) ?? []), listing]));
+    if (this.results.size === 0) setTimeout(() => this.plan(), GATHER_MS).unref();
+    const listings: Listings = this.results.get(census) ?? new Map();
+    this.results.set(census, listings.set(prefix, [...(listings.get(prefix) ?? []), listing]));
     return listing;
   }
 
   private plan(): void {
-    for (const [census, listings] of this.gathered) {
+    for (const [census, listings] of this.results) {
       for (const [prefix, all] of listings) {
         if (!census.shelves.get(prefix)?.keys) finish(all, census.revision);
       }
       const errands = planErrands(census, new Set(listings.keys())).reverse();
       this.queue = this.queue.concat(errands.map((errand) => ({ errand, listings })));
     }
-    this.gathered.clear();
+    this.results.clear();
     while (this.running < Math.min(ERRANDS_AT_ONCE, this.queue.length + this.running)) {
       void this.work();
     }

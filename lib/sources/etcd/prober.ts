@@ -25,7 +25,7 @@ interface ProberOptions {
   signal: AbortSignal;
 }
 
-/** However many feeds fail together, they cause one probe. */
+/** However many informers fail together, they cause one probe. */
 const SHORTEST_GAP_MS = 200;
 
 /** The one probe for all clusters of an etcd: a read that only a member with a quorum can answer. */

@@ -53,7 +53,7 @@ export function resolveContext(
   // kubectl sends a user's credentials only over TLS. On loopback nobody can listen in.
   const hops = [url, ...(endpoint.proxyUrl ? [new URL(endpoint.proxyUrl)] : [])];
   const exposed = url.protocol === 'http:' && !hops.every(({ hostname }) => isLoopback(hostname));
-  // Impersonation is no secret, and leaving it out would widen the context's rights.
+  // Impersonation is no secret, and leaving it out would widen the context's permissions.
   const sent = exposed ? { impersonate: config.impersonate } : config;
   return { endpoint, user: { basic, ...sent }, namespace: names.namespace };
 }
@@ -102,7 +102,7 @@ function endpointOf(url: URL, cluster: ClusterEntry, file: string, readText: Rea
   }
   return {
     server: url.origin + url.pathname.replace(/\/+$/, ''),
-    certificateAuthority: authorityOf(cluster, 'certificate-authority', file, readText),
+    certificateAuthority: caOf(cluster, 'certificate-authority', file, readText),
     insecure: cluster['insecure-skip-tls-verify'],
     tlsServerName: cluster['tls-server-name'],
     proxyUrl,
@@ -162,7 +162,7 @@ function oidcOf(
     clientSecret: config['client-secret'],
     idToken: config['id-token'],
     refreshToken: config['refresh-token'],
-    certificateAuthority: authorityOf(config, 'idp-certificate-authority', file, readText),
+    certificateAuthority: caOf(config, 'idp-certificate-authority', file, readText),
   };
 }
 
@@ -177,7 +177,7 @@ function pemOf(entry: Record<string, unknown>, field: string, file: string): Pem
   return typeof path === 'string' ? { file: resolve(dirname(file), path) } : undefined;
 }
 
-function authorityOf(
+function caOf(
   entry: Record<string, unknown>,
   field: string,
   file: string,
@@ -188,12 +188,12 @@ function authorityOf(
 }
 
 function clusterInfoOf(endpoint: Endpoint, config: unknown): Record<string, unknown> {
-  const authority = endpoint.certificateAuthority;
+  const ca = endpoint.certificateAuthority;
   return {
     server: endpoint.server,
     'tls-server-name': endpoint.tlsServerName,
     'insecure-skip-tls-verify': endpoint.insecure,
-    'certificate-authority-data': authority && Buffer.from(authority).toString('base64'),
+    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
     'proxy-url': endpoint.proxyUrl,
     'disable-compression': endpoint.disableCompression,
     config,

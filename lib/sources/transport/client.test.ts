@@ -1,16 +1,16 @@
 import { constants, createSecureServer } from 'node:http2';
 import { beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { createAuthority } from '@/e2e/support/certificates';
+import { createCa } from '@/e2e/support/certificates';
 import { listenUntil } from '@/e2e/support/proxies';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
 import { MemberClient } from './client';
 import { Dialer } from './dialer';
 
-let authority, tls, lifetime, signal;
+let ca, tls, lifetime, signal;
 
 beforeAll(async () => {
-  authority = await createAuthority();
-  tls = await authority.issueServer(['127.0.0.1']);
+  ca = await createCa();
+  tls = await ca.issueServer(['127.0.0.1']);
 });
 beforeEach(() => {
   lifetime = new AbortController();
@@ -21,7 +21,7 @@ beforeEach(() => {
 function clientOf({ url, token = '' }, endpoint = {}, identity = {}, until = signal) {
   const credentials = { headers: { authorization: `Bearer ${token}` }, generation: 1, ...identity };
   return new MemberClient(
-    { server: url, certificateAuthority: authority.cert, ...endpoint },
+    { server: url, certificateAuthority: ca.cert, ...endpoint },
     { get: async () => credentials, rejected() {}, accepted() {} },
     until,
   );
@@ -82,7 +82,7 @@ test('TLS faults are told in words', async () => {
   const plain = await startSimulatedCluster({ name: 'plain' }, signal);
   const url = plain.url.replace('http', 'https');
   await expect(version(clientOf({ url }))).rejects.toThrow('it does not speak TLS');
-  const mismatched = { certificate: tls.cert, key: (await authority.issueClient('ann')).key };
+  const mismatched = { certificate: tls.cert, key: (await ca.issueClient('ann')).key };
   await expect(version(clientOf({ url }, {}, mismatched))).rejects.toThrow(
     'the client certificate cannot be used (TLS: key values mismatch)',
   );
@@ -103,7 +103,7 @@ test('a stream that the server refuses unread is sent again', async () => {
 test('an abort frees no TLS state at once, as it may come in the middle of a read', async () => {
   const { url } = await startSimulatedCluster({ name: 'one', tls, http2: true }, signal);
   const own = new AbortController();
-  const dialer = new Dialer({ server: url, certificateAuthority: authority.cert }, {}, own.signal);
+  const dialer = new Dialer({ server: url, certificateAuthority: ca.cert }, {}, own.signal);
   const socket = await dialer.dial(['h2']);
   const freed = vi.spyOn(socket.ssl, 'destroySSL');
   own.abort();

@@ -10,7 +10,7 @@ import { childController } from '@/lib/sources/lifetime';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import { bareHost, basicAuthorization, portOf, userInfoOf } from './address';
 import { chooseProxy } from './proxy-choice';
-import { systemAuthorities } from './system-authorities';
+import { systemCas } from './system-authorities';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const KEEPALIVE_MS = 15_000;
@@ -64,7 +64,7 @@ export class Dialer {
       let socket = await connect(proxy, signal);
       if (proxy.protocol.startsWith('socks')) return await socksTunnel(socket, proxy, server);
       if (proxy.protocol === 'https:') {
-        const ca = [...systemAuthorities(), this.endpoint.certificateAuthority ?? ''];
+        const ca = [...systemCas(), this.endpoint.certificateAuthority ?? ''];
         const rejectUnauthorized = !this.endpoint.insecure;
         socket = await handshake(bareHost(proxy), { socket, ca, rejectUnauthorized }, signal);
       }
@@ -81,7 +81,7 @@ export class Dialer {
   ): Promise<tls.TLSSocket> {
     const { certificateAuthority, insecure, tlsServerName } = this.endpoint;
     const options = {
-      ca: insecure ? undefined : (certificateAuthority ?? systemAuthorities()),
+      ca: insecure ? undefined : (certificateAuthority ?? systemCas()),
       cert: this.identity.certificate,
       key: this.identity.key,
       // Go trusts any certificate in the bundle, not only one that signed itself.

@@ -9,11 +9,11 @@ const BUNDLES = [
   '/etc/ssl/cert.pem',
 ];
 
-let authorities: string[] | undefined;
+let cas: string[] | undefined;
 
 /** kubectl trusts the system's store, where companies put their own authority. Node does not. */
-export function systemAuthorities(): string[] {
-  if (authorities) return authorities;
+export function systemCas(): string[] {
+  if (cas) return cas;
   const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;
   const files = [SSL_CERT_FILE || BUNDLES.find((path) => existsSync(path)), NODE_EXTRA_CA_CERTS];
   const bundles = files.flatMap((file) =>
@@ -21,6 +21,6 @@ export function systemAuthorities(): string[] {
   );
   // From Node 22.15 on, this also reads the stores of macOS and Windows.
   const { getCACertificates } = tls as { getCACertificates?: (type: 'system') => string[] };
-  authorities = [...tls.rootCertificates, ...bundles, ...(getCACertificates?.('system') ?? [])];
-  return authorities;
+  cas = [...tls.rootCertificates, ...bundles, ...(getCACertificates?.('system') ?? [])];
+  return cas;
 }

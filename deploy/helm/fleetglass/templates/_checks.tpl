@@ -44,7 +44,7 @@
   "FLEETGLASS_TOKEN" "auth.existingSecret" "FLEETGLASS_METRICS_TOKEN" "auth.existingSecret"
   "FLEETGLASS_OIDC_CLIENT_SECRET" "auth.oidc.existingSecret"
 -}}
-{{- /* A flag would silently beat the file or a variable, or the rights and mounts would not match it. */ -}}
+{{- /* A flag would silently beat the file or a variable, or the permissions and mounts would not match it. */ -}}
 {{- $owners := dict
   "admin-group" "auth.adminGroups" "admin-user" "auth.adminUsers" "allowed-host" "allowedHosts"
   "auth" "auth.mode" "clusters" "clusters" "data-dir" "persistence"

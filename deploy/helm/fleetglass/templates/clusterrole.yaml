@@ -41,7 +41,7 @@ rules:
     resources: [subjectaccessreviews]
     verbs: [create]
   {{- if or .Values.inCluster.impersonate (not .Values.readOnly) }}
-  # People's writes, logs and Secrets go to the cluster in their own names.
+  # Users' writes, logs and Secrets go to the cluster in their own names.
   - apiGroups: ['']
     resources: [users, groups]
     verbs: [impersonate]

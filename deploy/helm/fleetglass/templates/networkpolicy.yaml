@@ -16,7 +16,7 @@ spec:
         - podSelector:
             matchLabels:
               {{- include "fleetglass.selector" . | nindent 14 }}
-    # People, scripts and scrapers reach the server, and the ports of extraContainers.
+    # Users, scripts and scrapers reach the server, and the ports of extraContainers.
     - ports:
         {{- $ports := list 7420 }}
         {{- range .Values.extraContainers }}
