@@ -46,12 +46,34 @@ const layerRules = LAYERS.flatMap((row, depth) =>
       [
         ...libExcept([...LAYERS.slice(0, depth).flat(), folder]),
         ...OUTER,
-        ...['@/components/*', 'next', 'next/*', 'react'],
+        '@/components/*',
+        'next',
+        'next/*',
+        'react',
         ...(depth < 2 ? ['node:*'] : []),
       ],
     ),
   ),
 );
+
+/** Ways to save a line that cost the reader more than the line would. */
+const LINE_SAVERS = [
+  {
+    selector:
+      "VariableDeclarator[id.type='ArrayPattern'][init.type='ArrayExpression']:not(:has(> ArrayExpression > SpreadElement))",
+    message: 'Write one declaration for each name.',
+  },
+  {
+    selector:
+      "AssignmentExpression[left.type='ArrayPattern'][right.type='ArrayExpression']:not(:has(> ArrayExpression > SpreadElement))",
+    message: 'Write one assignment for each name.',
+  },
+  {
+    selector:
+      ':matches(ObjectExpression > SpreadElement, JSXSpreadAttribute) > ObjectExpression, ArrayExpression > SpreadElement > ArrayExpression',
+    message: 'Write the members in place, without the spread.',
+  },
+];
 
 const config = [
   { ignores: ['.next/', 'dist/', '.fleet/', 'test-results/', 'next-env.d.ts'] },
@@ -60,6 +82,7 @@ const config = [
   {
     rules: {
       eqeqeq: 'error',
+      'no-restricted-syntax': ['error', ...LINE_SAVERS],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },

@@ -120,7 +120,9 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
   );
 }
 
-const [bySize, byShape, byKind] = [new Report(), new Report(), new Report()];
+const bySize = new Report();
+const byShape = new Report();
+const byKind = new Report();
 const largest = Math.max(...sizes);
 if (wants(...PARTS_BY_SIZE)) {
   for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
@@ -188,7 +190,8 @@ if (wants('shards')) {
   });
 }
 
-const [byParser, byLimit] = [new Report(), new Report()];
+const byParser = new Report();
+const byLimit = new Report();
 if (wants('parsers')) await measureParsers(byParser.column('Ten times the input costs'));
 if (wants('limits')) await measureRefusals(byLimit.column('Refused in'));
 

@@ -45,7 +45,9 @@ export function subjectOf(product: Product, startedAt: number): Subject {
   const residentBytes = (): number => residentBytesOf(product.process.pid!);
   return {
     ...product,
-    ...{ startedAt, rows, residentBytes },
+    startedAt,
+    rows,
+    residentBytes,
     async peakDuring(work) {
       let peak = residentBytes();
       const timer = setInterval(() => (peak = Math.max(peak, residentBytes())), POLL_MS);

@@ -26,8 +26,12 @@ beforeAll(async () => {
   contexts.alias = contexts.marked;
   clusters.alias = clusters.marked;
   args = [
-    ...['--kubeconfig', scratch.write('config', kubeconfigOf(contexts))],
-    ...['--config', scratch.write('settings', CONFIG), '--data-dir', scratch.folder],
+    '--kubeconfig',
+    scratch.write('config', kubeconfigOf(contexts)),
+    '--config',
+    scratch.write('settings', CONFIG),
+    '--data-dir',
+    scratch.folder,
   ];
   product = await startProduct({ args });
   await product.get('/api/rows', { kind: 'pods', wait: 30 });

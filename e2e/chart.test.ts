@@ -72,7 +72,8 @@ test('with every option on, no field is unknown, and the pods pass the restricte
 test('an upgrade keeps both tokens and the pods, and can leave their number to kubectl', async () => {
   await restrictedNamespace('upgraded');
   await deploy('upgraded', {});
-  const [tokens, { spec }] = [await secretIn('upgraded'), await setIn('upgraded')];
+  const tokens = await secretIn('upgraded');
+  const { spec } = await setIn('upgraded');
   expect(new Set([tokens.token, tokens['metrics-token'], undefined]).size).toBe(3);
 
   await deploy('upgraded', { replicas: 2 });
@@ -195,7 +196,10 @@ describe("the service account's own token", () => {
       'get statefulsets.apps fleetglass here',
     ],
     reading: [
-      ...['watch pods', 'list namespaces', 'get statefulsets.apps other here', 'watch events'],
+      'watch pods',
+      'list namespaces',
+      'get statefulsets.apps other here',
+      'watch events',
       'watch customresourcedefinitions.apiextensions.k8s.io',
       'watch rolebindings.rbac.authorization.k8s.io',
     ],
@@ -209,7 +213,10 @@ describe("the service account's own token", () => {
     hubWrites: ['update resourceinterpretercustomizations.config.karmada.io'],
     eventTypes: ['create eventtypes.eventing.knative.dev'],
     never: [
-      ...['get secrets fleetglass here', 'get pods/exec', 'get nodes/proxy', 'create pods - here'],
+      'get secrets fleetglass here',
+      'get pods/exec',
+      'get nodes/proxy',
+      'create pods - here',
       'patch clusterroles.rbac.authorization.k8s.io',
     ],
   };
@@ -218,7 +225,10 @@ describe("the service account's own token", () => {
     const [verb, target, name = '-', where] = right.split(' ');
     const [, resource, group, subresource] = /^(\w+)\.?([^/]*)\/?(.*)$/.exec(target);
     const resourceAttributes = {
-      ...{ verb, resource, group, subresource },
+      verb,
+      resource,
+      group,
+      subresource,
       name: name === '-' ? '' : name,
       namespace: where ? namespace : '',
     };

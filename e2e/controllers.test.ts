@@ -34,7 +34,8 @@ beforeAll(async () => {
     users: ['reader', 'writer'],
     apiServerFlags: ['--enable-admission-plugins=OwnerReferencesPermissionEnforcement'],
   });
-  [east, west] = [fleet.cluster('east'), fleet.cluster('west')];
+  east = fleet.cluster('east');
+  west = fleet.cluster('west');
   // The garbage collector finds later CRDs only at its next discovery.
   for (const definition of [eventTypeCrd(), sourceCrd('Order', {})])
     await install(east, definition);
@@ -149,7 +150,9 @@ test('written EventTypes follow their source, are written once, and go with it',
   const written = async () => (await east.request('GET', EVENT_TYPES)).json.items;
   const ours = async () => (await written()).filter(({ metadata }) => metadata.name !== 'theirs');
   const theirs = await east.create(EVENT_TYPES, {
-    ...{ apiVersion: 'eventing.knative.dev/v1beta2', kind: 'EventType', spec: { type: 'other' } },
+    apiVersion: 'eventing.knative.dev/v1beta2',
+    kind: 'EventType',
+    spec: { type: 'other' },
     metadata: { name: 'theirs', labels: { 'eventing.knative.dev/sourceName': 'shop' } },
   });
   await patchCrd(east, ORDERS, labelled(SOURCE_LABEL, 'true'));
@@ -223,7 +226,8 @@ test('a forbidden list fails its own instance, which starts once it is allowed',
       '--user=reader',
     ]);
   };
-  const [OPEN, CLOSED] = ['opens.sources.example.com', 'closeds.sources.example.com'];
+  const OPEN = 'opens.sources.example.com';
+  const CLOSED = 'closeds.sources.example.com';
   for (const kind of ['Open', 'Closed']) {
     await install(west, sourceCrd(kind));
     await apply(west, source(kind, 'one', 'seen'));

@@ -193,10 +193,8 @@ describe('where a request comes from', () => {
 test.each(['/clusters', '/signin', '/no-such-page'])(
   'every script of %s carries the fresh nonce of its policy',
   async (path) => {
-    const [first, second] = [
-      await send(path, { headers: bearer }),
-      await send(path, { headers: bearer }),
-    ];
+    const first = await send(path, { headers: bearer });
+    const second = await send(path, { headers: bearer });
     const policy = first.headers['content-security-policy'];
     const [, nonce] = /script-src 'self' 'nonce-([^']+)';/.exec(policy);
     expect(policy).toContain("frame-ancestors 'none'");

@@ -18,8 +18,11 @@ import { asPerson, behindProxy } from './support/team';
 
 const NAMES = ['eastern', 'western'];
 const CUSTOM = {
-  ...{ group: 'cluster.example.com', version: 'v1', resource: 'clusters' },
-  ...{ kind: 'Cluster', namespaced: true },
+  group: 'cluster.example.com',
+  version: 'v1',
+  resource: 'clusters',
+  kind: 'Cluster',
+  namespaced: true,
 };
 const PASSWORD = 'never-to-be-shown';
 const SECRETS = '/api/v1/namespaces/default/secrets';
@@ -63,10 +66,16 @@ async function copyByKind() {
   }
   const { cert, key } = await ca.issueClient('reader');
   return [
-    ...['--etcd', copy.secureUrl, '--etcd-layout', BY_KIND],
-    ...['--etcd-cacert', scratch.write('ca.pem', ca.cert)],
-    ...['--etcd-cert', scratch.write('cert.pem', cert)],
-    ...['--etcd-key', scratch.write('key.pem', key)],
+    '--etcd',
+    copy.secureUrl,
+    '--etcd-layout',
+    BY_KIND,
+    '--etcd-cacert',
+    scratch.write('ca.pem', ca.cert),
+    '--etcd-cert',
+    scratch.write('cert.pem', cert),
+    '--etcd-key',
+    scratch.write('key.pem', key),
   ];
 }
 
@@ -80,7 +89,8 @@ beforeAll(async () => {
     startProduct(behindProxy(direct)),
     copyByKind().then((args) => startProduct({ args })),
   ]);
-  [admin, guest] = [asPerson(team, 'ada'), asPerson(team, 'guest', ['system:masters'])];
+  admin = asPerson(team, 'ada');
+  guest = asPerson(team, 'guest', ['system:masters']);
   Object.assign(products, { [BY_CLUSTER]: admin, [BY_KIND]: alone });
 });
 
@@ -92,7 +102,9 @@ afterAll(async () => {
 
 /** A kind's objects by their place, as the API servers give them and as the product does. */
 async function bothViews(product, served, clusters) {
-  const [kind, theirs, ours] = [kindId(served), {}, {}];
+  const kind = kindId(served);
+  const theirs = {};
+  const ours = {};
   const type = { apiVersion: apiVersionOf(served), kind: served.kind };
   // Samples that were put straight into etcd have no uid, and lack the server's defaults too.
   const comparable = ({ metadata, ...rest }) => {

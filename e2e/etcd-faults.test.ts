@@ -236,7 +236,8 @@ test('a new ingest thread carries on where the old one ended', async () => {
 test('TLS needs both certificates to be trusted, and a renewed file is used without a restart', async () => {
   const shelves = shelvesIn(BY_KIND);
   await shelves.putPod('c1', 'cart');
-  const [scratch, stranger] = [scratchFolder(testSignal()), await createCa()];
+  const scratch = scratchFolder(testSignal());
+  const stranger = await createCa();
   const filesOf = (ca, { cert, key }) => ({
     caFile: scratch.write('ca.pem', ca),
     certificateFile: scratch.write('cert.pem', cert),

@@ -16,14 +16,29 @@ const KINDS = TYPES.kinds.filter(({ message }) => message !== '');
 const AS_PROTOBUF = { headers: { accept: 'application/vnd.kubernetes.protobuf' } };
 
 const SET = {
-  ...{ string: '127.0.0.1', bool: true, int32: -7, int64: 2n ** 62n + 1n, bytes: 'AP8=' },
-  ...{ Time: '1969-02-03T04:05:06Z', MicroTime: '2020-02-03T04:05:06.000120Z' },
-  ...{ Quantity: '1500m', IntOrString: '25%', ExtraValue: ['a', ''] },
-  ...{ FieldsV1: { 'f:spec': {} }, RawExtension: { large: -(2n ** 63n), list: [null] } },
+  string: '127.0.0.1',
+  bool: true,
+  int32: -7,
+  int64: 2n ** 62n + 1n,
+  bytes: 'AP8=',
+  Time: '1969-02-03T04:05:06Z',
+  MicroTime: '2020-02-03T04:05:06.000120Z',
+  Quantity: '1500m',
+  IntOrString: '25%',
+  ExtraValue: ['a', ''],
+  FieldsV1: { 'f:spec': {} },
+  RawExtension: { large: -(2n ** 63n), list: [null] },
 };
 const ZERO = {
-  ...{ string: '', bool: false, int32: 0, int64: 0, bytes: '' },
-  ...{ Quantity: '0', IntOrString: 0, ExtraValue: [], FieldsV1: {} },
+  string: '',
+  bool: false,
+  int32: 0,
+  int64: 0,
+  bytes: '',
+  Quantity: '0',
+  IntOrString: 0,
+  ExtraValue: [],
+  FieldsV1: {},
 };
 
 /** Messages are filled in down to this depth, and all else comes from `leaves`. */
@@ -83,7 +98,9 @@ test.each(KINDS.map((kind) => [kindId(kind), kind]))(
       [...variants].map(([name, fields]) => [
         ['/real', folderOf(kind), namespace, name].filter(Boolean).join('/'),
         stringifyLosslessJson({
-          ...{ ...fields, apiVersion: apiVersionOf(stored), kind: kind.kind },
+          ...fields,
+          apiVersion: apiVersionOf(stored),
+          kind: kind.kind,
           metadata: { ...fields.metadata, name, namespace },
         }),
       ]),

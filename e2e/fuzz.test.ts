@@ -4,17 +4,15 @@ import { crashOf, PARSERS, stretched } from './support/parsers';
 
 const NASTY = [
   ...'"\'\\{}[]()<>*,:;=!?@&|#%./- \t\n\r\0',
-  ...[
-    '\ud83d\ude00',
-    '\ufeff',
-    '%zz',
-    '\\u',
-    '__proto__',
-    'constructor',
-    'null',
-    '1e999',
-    '9'.repeat(40),
-  ],
+  '\ud83d\ude00',
+  '\ufeff',
+  '%zz',
+  '\\u',
+  '__proto__',
+  'constructor',
+  'null',
+  '1e999',
+  '9'.repeat(40),
 ].map((text) => Buffer.from(text));
 
 const anyEdit = fc.record({

@@ -12,7 +12,8 @@ const NAMESPACES = ['a', 'a-b'];
 let fleet, one, two;
 beforeAll(async () => {
   fleet = await startRealFleet({ clusters: ['one', 'two'] });
-  [one, two] = [fleet.cluster('one'), fleet.cluster('two')];
+  one = fleet.cluster('one');
+  two = fleet.cluster('two');
   for (const name of NAMESPACES) await one.create('/api/v1/namespaces', { metadata: { name } });
 });
 afterAll(() => fleet?.stop());

@@ -18,7 +18,8 @@ const lifetime = new AbortController();
 let fleet, east, west, product, kubectl;
 beforeAll(async () => {
   fleet = await startRealFleet({ clusters: ['east', WEST] });
-  [east, west] = [fleet.cluster('east'), fleet.cluster(WEST)];
+  east = fleet.cluster('east');
+  west = fleet.cluster(WEST);
   for (const cluster of [east, west])
     await cluster.create(PODS, pod('cart', { labels: { app: 'cart' } }));
   const onNode = pod('pay');
@@ -103,10 +104,8 @@ test("describe lists only what is in the described object's cluster", async () =
 test("one cluster's address prints what the cluster itself prints", async () => {
   const withoutAges = (text) => cellsOf(text.replace(/\b\d+[sm](\d+s)?\b/g, 'AGE'));
   for (const kinds of ['pods,deployments,services', 'clusterroles', 'namespaces']) {
-    const [ours, theirs] = [
-      await kubectl(`--context=fleetglass/east get ${kinds} -owide`),
-      await east.kubectl(['get', kinds, '-owide']),
-    ];
+    const ours = await kubectl(`--context=fleetglass/east get ${kinds} -owide`);
+    const theirs = await east.kubectl(['get', kinds, '-owide']);
     expect(withoutAges(ours)).toEqual(withoutAges(theirs));
   }
 });

@@ -84,7 +84,10 @@ test('heartbeats are left out, a change of health is kept, and a repeated warnin
   await expect.poll(() => typesOf('worker')).toEqual(['health', 'created']);
   const events = '/api/v1/namespaces/default/events';
   await east.create(events, {
-    ...{ metadata: { name: 'worker.1' }, type: 'Warning', reason: 'Rebooted', count: 1 },
+    metadata: { name: 'worker.1' },
+    type: 'Warning',
+    reason: 'Rebooted',
+    count: 1,
     involvedObject: { apiVersion: 'v1', kind: 'Node', name: 'worker' },
   });
   for (const count of [2, 3]) await east.request('PATCH', `${events}/worker.1`, { count });
@@ -210,9 +213,14 @@ test('a release, its rollback and the release again are three entries, in order'
   await expect
     .poll(updates)
     .toEqual([
-      ...['auth-service:2.0 ×1', 'auth-service:1.0 ×1', 'auth-service:2.0 ×1'],
-      ...['release 1 ×1', 'release 2 ×1', 'release 3 ×1'],
-      ...['2026-01-01T00:00:00Z ×1', '2026-01-01T00:00:02Z ×2'],
+      'auth-service:2.0 ×1',
+      'auth-service:1.0 ×1',
+      'auth-service:2.0 ×1',
+      'release 1 ×1',
+      'release 2 ×1',
+      'release 3 ×1',
+      '2026-01-01T00:00:00Z ×1',
+      '2026-01-01T00:00:02Z ×2',
     ]);
 });
 

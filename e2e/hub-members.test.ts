@@ -31,7 +31,9 @@ const direct = (name, apiEndpoint) => ({
   secretRef: { namespace: 'default', name },
 });
 const secret = (name, token, ca = '') => ({
-  ...{ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: 'default' } },
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { name, namespace: 'default' },
   data: { token: base64(token), caBundle: base64(ca) },
 });
 
@@ -47,7 +49,8 @@ async function start(context, ...flags) {
 test("a hub's Cluster objects become clusters, live, and its templates are no workloads", async () => {
   const fleet = await startRealFleet({ clusters: ['hub', 'real'] });
   onTestFinished(() => fleet.stop());
-  const [hub, real] = [fleet.cluster('hub'), fleet.cluster('real')];
+  const hub = fleet.cluster('hub');
+  const real = fleet.cluster('real');
   const apply = (object) =>
     expect.poll(() => hub.kubectl(['apply', '-f', '-'], JSON.stringify(object))).toBeTruthy();
   for (const cluster of [hub, real])
@@ -91,10 +94,8 @@ test("a hub's Cluster objects become clusters, live, and its templates are no wo
 
 test('a rotated token is picked up without a new list, and members outlive their hub', async () => {
   const ca = await createCa();
-  const [hub, m1] = [
-    await simulate('hub'),
-    await simulate('m1', { tls: await ca.issueServer(['127.0.0.1']) }),
-  ];
+  const hub = await simulate('hub');
+  const m1 = await simulate('m1', { tls: await ca.issueServer(['127.0.0.1']) });
   hub.put(CRDS, clusterCrd());
   hub.put('secrets', secret('m1', m1.token, ca.cert));
   hub.put(CLUSTERS, member('m1', direct('m1', m1.url)));
@@ -147,7 +148,8 @@ test.each([
   ['has a Secret that may not be read', direct('closed', 'https://127.0.0.1:1'), []],
   ['is asked for that way', direct('m1', 'https://127.0.0.1:1'), ['--hub-members', 'proxy']],
 ])("a member that %s is reached through the hub's proxy", async (_, spec, flags) => {
-  const [hub, m1] = [await simulate('hub'), await simulate('m1')];
+  const hub = await simulate('hub');
+  const m1 = await simulate('m1');
   m1.token = hub.token;
   const PROXY = '/apis/cluster.karmada.io/v1alpha1/clusters/m1/proxy';
   const front = createServer((incoming, outgoing) => {

@@ -95,7 +95,8 @@ test('a hub that is no context is refused at the start', async () => {
 });
 
 test('no verdict is shown until the rules are whole, and they outlive their hub', async () => {
-  const [home, member] = [await simulate('home'), await simulate('member')];
+  const home = await simulate('home');
+  const member = await simulate('member');
   const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
   const names = { group: 'config.karmada.io', plural: 'resourceinterpretercustomizations' };
   const definition = crd({

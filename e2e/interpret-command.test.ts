@@ -274,7 +274,8 @@ describe('importing and exporting', () => {
         padding + toYaml(objectOf({ name, target: { ...target, kind: name }, scripts: SCRIPTS })),
       );
     }
-    const [server, env] = [`--server ${product.url}`, { FLEETGLASS_TOKEN: product.token }];
+    const server = `--server ${product.url}`;
+    const env = { FLEETGLASS_TOKEN: product.token };
     const imported = await interpret(`import large --yes ${server}`, { env });
     expect(imported).toEqual({ code: 0, out: expect.stringContaining('3 added'), err: '' });
     expect(namesIn(await interpret(`export ${names.join(' ')} ${server}`, { env }))).toEqual(names);

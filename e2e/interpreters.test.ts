@@ -46,7 +46,10 @@ describe('the live effect', () => {
     cluster.put(KIND, widget('little', 11));
     await expect.poll(() => seen.window.facets.health).toEqual({ Degraded: 2 });
     expect(await infoOf(product, 'small')).toMatchObject({
-      ...{ operations: ['InterpretHealth'], kinds: [KIND], objects: 2, errors: 0 },
+      operations: ['InterpretHealth'],
+      kinds: [KIND],
+      objects: 2,
+      errors: 0,
       millisecondsPerCall: expect.any(Number),
     });
 
@@ -330,7 +333,10 @@ describe('the workbench', () => {
       healthRule('x', 'return obj.spec.size ~= 7 and (obj.spec.size > 2 or nil)'),
     );
     expect(preview).toMatchObject({
-      ...{ state: 'done', judged: 1200, total: 1200, kinds: [{ coverage: { complete: true } }] },
+      state: 'done',
+      judged: 1200,
+      total: 1200,
+      kinds: [{ coverage: { complete: true } }],
       changes: [
         { to: 'Degraded', count: 1, rows: [{ name: 'w-7', before: { status: 'Healthy' } }] },
         { to: 'Unknown', count: 3 },

@@ -98,7 +98,8 @@ test.each([
 );
 
 test('a kind whose list fails degrades only there, and recovers unaided', async () => {
-  const [a, b] = [await withWidgets('a'), await withWidgets('b')];
+  const a = await withWidgets('a');
+  const b = await withWidgets('b');
   const fault = { status: 500, message: 'conversion webhook failed' };
   const heal = a.intercept(({ kindId }) => (kindId === widgets ? fault : undefined));
   const local = new LocalFleet([a, b]);
@@ -127,7 +128,9 @@ test('kinds of one name in several groups are kept apart', async () => {
     'triggers.one.example.com': 'one',
     'Trigger.v1.two.example.com': 'two',
     'services.three.example.com': 'three',
-    ...{ Service: 'core', svc: 'core', 'services.v1.': 'core' },
+    Service: 'core',
+    svc: 'core',
+    'services.v1.': 'core',
   };
   for (const [kind, name] of Object.entries(expected))
     await expect.poll(() => local.names(kind)).toEqual([`a/${name}`]);
@@ -184,7 +187,8 @@ test('editing printer columns changes an open table, and fails a view of a colum
 });
 
 test('a kind is cached only from the clusters asked about, and stops when idle', async () => {
-  const [a, b] = [await simulate('a'), await simulate('b')];
+  const a = await simulate('a');
+  const b = await simulate('b');
   const local = new LocalFleet([a, { ...configOf(b), labels: { env: 'prod' } }], { idleMs: 1500 });
   await expect
     .poll(() => local.read('cm', { q: 'cluster-label:env=prod' }))

@@ -100,7 +100,9 @@ describe('what is broken', () => {
   });
 
   test('a failure that a later run or a new pod made up for is not listed', async () => {
-    const [first, second, third] = [ago(300), ago(200), ago(100)];
+    const first = ago(300);
+    const second = ago(200);
+    const third = ago(100);
     const { local, read, lines } = await start((east, west) => {
       const cronJob = (lastScheduleTime) => ({
         metadata: named('sync'),
@@ -236,7 +238,8 @@ describe('what is broken', () => {
       for (let at = 0; at < 250; at++) east.put('pods', crashingPod(`new-${at}`, '', ago(1)));
       for (let at = 0; at < 5; at++) east.put('pods', crashingPod(`db-${at}`, 'StatefulSet/db'));
     });
-    const [first, second] = [await read(), await read({ offset: 200 })];
+    const first = await read();
+    const second = await read({ offset: 200 });
     expect([first.total, first.problems.length, second.problems.length]).toEqual([252, 200, 52]);
     expect(first.problems[0].subject).toBe('Node/lost');
     expect(first.problems.map(({ subject }) => subject)).toContain('StatefulSet/db');

@@ -55,7 +55,8 @@ test('npm start reads paths from where it was typed, and ends on Ctrl-C with a s
   const npm = spawn('npm', args, { cwd: join(checkout, 'typed'), detached: true });
   // A terminal signals the whole group. The pipes close only when every process in it has ended.
   const signalGroup = (name) => process.kill(-npm.pid, name);
-  let [output, hasEnded] = ['', false];
+  let output = '';
+  let hasEnded = false;
   const ended = once(npm, 'close').then(() => (hasEnded = true));
   onTestFinished(() => hasEnded || signalGroup('SIGKILL'));
   for (const pipe of [npm.stdout, npm.stderr]) pipe.on('data', (text) => (output += text));

@@ -32,7 +32,10 @@ async function start(before = () => undefined, ...others) {
     });
   const threads = [];
   const host = new ControllerHost({
-    ...{ fleet, signal: lifetime.signal, rules: () => undefined, onDeath() {} },
+    fleet,
+    signal: lifetime.signal,
+    rules: () => undefined,
+    onDeath() {},
     settings: { writeEventTypes: false },
     spawn: () => threads[threads.push(spawn()) - 1],
   });
@@ -40,7 +43,12 @@ async function start(before = () => undefined, ...others) {
   const list = () => eventTypes.list(eventTypesRequest.parse({}), OPERATOR);
   cluster.put(CRDS, sourceCrd('Ping'));
   return {
-    ...{ cluster, local, host, threads, workers, list },
+    cluster,
+    local,
+    host,
+    threads,
+    workers,
+    list,
     types: async () => (await list()).items.map(({ type }) => type),
     states: () => host.instances.map(({ crd, state }) => `${crd.split('.')[0]} ${state}`),
     put: (name, ...types) => cluster.put(PINGS, source('Ping', name, ...types)),

@@ -102,7 +102,8 @@ test('a leased kind is cached in full for as long as the lease lasts', async () 
 });
 
 test('a member that lacks the API is skipped; one whose discovery fails is not', async () => {
-  const [failing, lacking] = [await simulate('failing'), await simulate('lacking')];
+  const failing = await simulate('failing');
+  const lacking = await simulate('lacking');
   failing.put(CRDS, crd(WIDGETS));
   failing.put('widgets.example.com', widget('little', 1));
   failing.failGroup('example.com');
@@ -159,7 +160,8 @@ test('an export breaks if some of its rows leave the cache, and only then', asyn
     await chunks.next();
     return chunks;
   };
-  const [ofAll, ofA] = [await open([]), await open(['a'])];
+  const ofAll = await open([]);
+  const ofA = await open(['a']);
   local.fleet.setRegistries([selecting(['Pod@a'])]);
   await expect(ofAll.next()).rejects.toThrow('left the cache during the export');
   expect((await ofA.next()).value).toBe('a\r\n');

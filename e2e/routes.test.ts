@@ -11,7 +11,8 @@ const SHOP = '/api/v1/namespaces/shop';
 let fleet, east, west, product;
 beforeAll(async () => {
   fleet = await startRealFleet({ clusters: ['east', 'west'] });
-  [east, west] = [fleet.cluster('east'), fleet.cluster('west')];
+  east = fleet.cluster('east');
+  west = fleet.cluster('west');
   await addAllSamples(east);
   for (const cluster of [east, west]) {
     await cluster.create('/api/v1/namespaces', { metadata: { name: 'shop' } });

@@ -85,11 +85,9 @@ const FILES = {
   'a registry': {
     key: 'namespace',
     object: () => ({
-      ...{
-        apiVersion: 'search.karmada.io/v1alpha1',
-        kind: 'ResourceRegistry',
-        metadata: { name: 'mine' },
-      },
+      apiVersion: 'search.karmada.io/v1alpha1',
+      kind: 'ResourceRegistry',
+      metadata: { name: 'mine' },
       spec: { resourceSelectors: [{ apiVersion: 'v1', kind: 'Pod', namespace: 'shop' }] },
     }),
     read: (saved) => put('/api/registries/mine', saved),

@@ -128,7 +128,8 @@ test('clusters that return together do not list in step', async () => {
 });
 
 test('past the budget the largest cache is evicted and reported, and it returns when there is room', async () => {
-  const [large, small] = [await withPods('large', 3000), await withPods('small', 1000)];
+  const large = await withPods('large', 3000);
+  const small = await withPods('small', 1000);
   const local = new LocalFleet([large, small]);
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);
   const usedBytes = () => reportCache(local.fleet).reduce((sum, { bytes }) => sum + bytes, 0);

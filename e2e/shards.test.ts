@@ -61,7 +61,8 @@ const follow = async (product) =>
 beforeAll(async () => {
   setMaxListeners(0, lifetime.signal);
   fleet = await startRealFleet({ clusters: ['east', 'west'] });
-  [east, west] = [fleet.cluster('east'), fleet.cluster('west')];
+  east = fleet.cluster('east');
+  west = fleet.cluster('west');
   for (let index = 0; index < 30; index++) {
     await Promise.all([east, west].map((one) => one.create(PODS, pod(`${one.name}-${index}`))));
   }
@@ -288,7 +289,9 @@ test('replicas answer each other on their own port alone, and nothing crosses in
   const products = await Promise.all(
     peerPorts.map((port, shard) =>
       pair.start(shard, [
-        ...[`--shard=${shard}`, '--total-shards=2', `--peer-port=${port}`],
+        `--shard=${shard}`,
+        '--total-shards=2',
+        `--peer-port=${port}`,
         `--peers=${peers.map((address) => `http://${address}`)}`,
       ]),
     ),

@@ -53,7 +53,8 @@ async function etcdBackend(template) {
     get source() {
       return (source ??= store.sourceFor('c1', options, lifetime.signal));
     },
-    ...{ create: put, update: put },
+    create: put,
+    update: put,
     remove: (name) => etcd.delete(keyOf('c1', name)),
     // The shared watch must have passed the changes, or it would simply deliver them.
     async forget() {
@@ -93,7 +94,9 @@ const BACKENDS = {
     const put = (name, value) => cluster.put('configmaps', configMap(name, value));
     return {
       source: memberSource({ server: cluster.url }, cluster.token),
-      ...{ create: put, update: put, forget: () => cluster.compact() },
+      create: put,
+      update: put,
+      forget: () => cluster.compact(),
       remove: (name) => cluster.remove('configmaps', 'default', name),
     };
   },
@@ -106,7 +109,8 @@ const BACKENDS = {
     const put = (name, value) => documents.append(configMap(name, value));
     return {
       source: new DatabaseSource(documents, (name) => `/${name}`),
-      ...{ create: put, update: put },
+      create: put,
+      update: put,
       remove: (name) => documents.append(documents.get(name), true),
       // It keeps every revision, and loses one only to a restored backup.
       forget: () => database.exec('DELETE FROM revisions WHERE sequence > 520'),

@@ -99,7 +99,8 @@ test('a damaged backup is refused before anything is replaced', async () => {
   const { folder, data, write, start, run } = await site();
   await (await start()).stop();
   await run('backup', 'kept');
-  const [backup, live] = [join(folder, 'kept', 'history.db'), join(data, 'fleetglass.db')];
+  const backup = join(folder, 'kept', 'history.db');
+  const live = join(data, 'fleetglass.db');
   writeFileSync(backup, readFileSync(backup).fill(7, 4096, 12_288));
   const before = readFileSync(live);
   expect((await run('restore', 'kept')).err).toContain(`${backup}: it is damaged. --skip-history`);

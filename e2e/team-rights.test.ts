@@ -118,8 +118,10 @@ beforeAll(async () => {
   const config = 'clusters:\n  west: { user-prefix: "oidc:", group-prefix: "team:" }\n';
   product = await startProduct(
     behindProxy([
-      ...['--kubeconfig', kubeconfigAs('server', CLUSTERS)],
-      ...['--config', scratch.write('config.yaml', config)],
+      '--kubeconfig',
+      kubeconfigAs('server', CLUSTERS),
+      '--config',
+      scratch.write('config.yaml', config),
     ]),
   );
 });

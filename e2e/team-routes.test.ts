@@ -52,7 +52,10 @@ const PROBES = [
 ];
 
 const bodyOf = (probe) => ({
-  ...{ ...probe, rule: POD_RULE, action: { type: 'restart' }, targets: [probe] },
+  ...probe,
+  rule: POD_RULE,
+  action: { type: 'restart' },
+  targets: [probe],
   subscriptions: [...Object.keys(READING_REQUESTS), 'rows', 'logs'].map((topic) => ({
     topic,
     request: probe,
@@ -87,7 +90,10 @@ async function hideObjects(east) {
   await east.create(`${core}/events`, {
     metadata: { name: `${HIDDEN}-event` },
     involvedObject: { apiVersion: 'v1', kind: 'Pod', namespace: 'vault', name: `${HIDDEN}-pod` },
-    ...{ type: 'Warning', reason: 'Failed', message: HIDDEN, lastTimestamp: new Date() },
+    type: 'Warning',
+    reason: 'Failed',
+    message: HIDDEN,
+    lastTimestamp: new Date(),
   });
   const ping = source('Ping', `${HIDDEN}-ping`, `com.example.${HIDDEN}`);
   const pings = '/apis/sources.example.com/v1/namespaces/default/pings';
@@ -114,13 +120,15 @@ beforeAll(async () => {
     metadata: { name: 'open-pod' },
     spec: { nodeName: 'shared', containers: [{ name: 'app', image: 'app:1' }] },
   });
-  const [subject, rules] = [{ kind: 'User', name: 'guest' }, [may(['*'], ['*'])]];
+  const subject = { kind: 'User', name: 'guest' };
+  const rules = [may(['*'], ['*'])];
   await grant(east, { namespace: 'shop', subject, rules });
   await grant(east, { subject, rules: [may(['get', 'list'], ['nodes'])] });
   await grant(east, { subject: { kind: 'Group', name: 'admins' }, rules });
   const args = ['--kubeconfig', fleet.kubeconfig, '--admin-group', 'admins', '--log-level', 'info'];
   product = await startProduct(behindProxy(args, { FLEETGLASS_METRICS_TOKEN: SCRAPER }));
-  [guest, admin] = [asPerson(product, 'guest'), asPerson(product, 'ada', ['admins'])];
+  guest = asPerson(product, 'guest');
+  admin = asPerson(product, 'ada', ['admins']);
   await until('clusters', '"state":"live"');
   await saveRule(admin, POD_RULE);
   await hideObjects(east);
@@ -174,9 +182,25 @@ test('no route names an object outside the permissions, though many name it to o
     }
   }
   const expected = [
-    ...['rows', 'object', 'completions', 'export', 'search', 'search/export', 'overview', 'graph'],
-    ...['changes', 'changes/object', 'compare', 'releases', 'event-types', 'event-types/catalogue'],
-    ...['interpreters', 'interpret/preview', 'audit', 'stream', 'logs'],
+    'rows',
+    'object',
+    'completions',
+    'export',
+    'search',
+    'search/export',
+    'overview',
+    'graph',
+    'changes',
+    'changes/object',
+    'compare',
+    'releases',
+    'event-types',
+    'event-types/catalogue',
+    'interpreters',
+    'interpret/preview',
+    'audit',
+    'stream',
+    'logs',
   ];
   expect(expected.filter((one) => !telling.has(`/api/${one}`))).toEqual([]);
   expect((await guest.get('/api/rows', { kind: 'pods' })).rows).toMatchObject([
@@ -186,8 +210,17 @@ test('no route names an object outside the permissions, though many name it to o
 
 test('every route that changes something is for admins, or is one of a user’s own', async () => {
   const personal = [
-    ...['actions', 'actions/preview', 'secrets/reveal', 'interpret/run', 'interpret/preview'],
-    ...['stream', 'views', 'overview/mutes', 'credentials', 'signout', 'pods'],
+    'actions',
+    'actions/preview',
+    'secrets/reveal',
+    'interpret/run',
+    'interpret/preview',
+    'stream',
+    'views',
+    'overview/mutes',
+    'credentials',
+    'signout',
+    'pods',
   ];
   const changing = ROUTES.filter(
     ({ method, path }) => method !== 'GET' && !personal.includes(path.slice(5)),

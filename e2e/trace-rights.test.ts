@@ -60,7 +60,8 @@ function withoutWest(kind: string): Permissions {
 
 test('comparisons and the grid show no copy from a cluster where the kind may not be read', async () => {
   const { fleet, splitter } = await start();
-  const [compare, readReleases] = [comparer(fleet, splitter), releasesReader(fleet, splitter)];
+  const compare = comparer(fleet, splitter);
+  const readReleases = releasesReader(fleet, splitter);
   const read = async (permissions: Permissions) => [
     JSON.stringify(await compare(compareOnceRequest.parse(CART), having(permissions))),
     JSON.stringify((await readReleases(releasesRequest.parse({}), having(permissions))).rows),

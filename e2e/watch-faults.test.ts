@@ -111,7 +111,8 @@ test.each([
 });
 
 test('a cluster that drops out keeps its rows, and an open view gets what it missed', async () => {
-  const [a, b] = [await simulate('a'), await simulate('b')];
+  const a = await simulate('a');
+  const b = await simulate('b');
   for (const cluster of [a, b]) cluster.put('pods', pod('cart'));
   const local = new LocalFleet([a, b]);
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);
@@ -366,7 +367,8 @@ test('an ingest thread that dies is replaced, and resumes without a list', async
 });
 
 test('removing a cluster takes its rows and connections, and teardown may be repeated', async () => {
-  const [a, b] = [await simulate('a'), await simulate('b')];
+  const a = await simulate('a');
+  const b = await simulate('b');
   for (const cluster of [a, b]) cluster.put('pods', pod('cart'));
   const local = new LocalFleet([a, b]);
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);

@@ -17,15 +17,23 @@ export interface Kind {
 
 /** Cached from the start. */
 export const PODS: Kind = {
-  ...{ id: 'pods', api: '/api/v1', resource: 'pods', stored: 'pods' },
+  id: 'pods',
+  api: '/api/v1',
+  resource: 'pods',
+  stored: 'pods',
   make: (name, serial) => pod(name, { labels: { serial: `${serial}` } }),
 };
 
 /** Cached on request. Its data does not compress, so a long list of it is slow on a slow link. */
 export const CONFIG_MAPS: Kind = {
-  ...{ id: 'configmaps', api: '/api/v1', resource: 'configmaps', stored: 'configmaps' },
+  id: 'configmaps',
+  api: '/api/v1',
+  resource: 'configmaps',
+  stored: 'configmaps',
   make: (name, serial) => ({
-    ...{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace: 'default' } },
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name, namespace: 'default' },
     data: Object.fromEntries(['a', 'b', 'c', 'd'].map((key) => [key, digest(key, serial)])),
   }),
 };
@@ -33,7 +41,9 @@ export const CONFIG_MAPS: Kind = {
 /** A Lua rule judges it and a controller reads it, so it passes through every thread. */
 export const CUSTOM: Kind = {
   id: 'widgets.example.com',
-  ...{ api: '/apis/example.com/v1', resource: 'widgets', stored: 'example.com/widgets' },
+  api: '/apis/example.com/v1',
+  resource: 'widgets',
+  stored: 'example.com/widgets',
   make: (name, serial) => ({
     ...widget(name, serial),
     spec: { size: serial, sink: { ref: { apiVersion: 'v1', kind: 'Service', name: 'sink' } } },

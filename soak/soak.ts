@@ -18,7 +18,8 @@ export interface Result {
 }
 
 /** Together more than the 8,192 entries of a kind's log. */
-const [FILLERS, FILLINGS] = [128, 65];
+const FILLERS = 128;
+const FILLINGS = 65;
 
 /**
  * Gives every sample logs of the same content. They are bounded, but grow as a leak does until they
@@ -40,7 +41,8 @@ export async function soak(
   tell: (event: Outcome | Sample) => void,
 ): Promise<Result> {
   const { members, subject } = stage;
-  const [outcomes, samples]: [Outcome[], Sample[]] = [[], []];
+  const outcomes: Outcome[] = [];
+  const samples: Sample[] = [];
   const lastKill = plan.findLastIndex((act) => act.some(({ name }) => name === 'killed-process'));
   const firstSampled = Math.max(lastKill, 0);
 

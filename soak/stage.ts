@@ -30,7 +30,8 @@ export async function withStage<Result>(
   seed: string,
   play: (stage: Stage) => Promise<Result>,
 ): Promise<Result> {
-  const [lifetime, files] = [new AbortController(), new AbortController()];
+  const lifetime = new AbortController();
+  const files = new AbortController();
   const { signal } = lifetime;
   setMaxListeners(0, signal);
   const stops: (() => Promise<unknown>)[] = [];

@@ -4,7 +4,8 @@ import { messageOf } from '@/lib/api/errors';
 /** Room for the longest silence of a watch (84 s), the longest back-off (30 s) and a list. */
 const TIMEOUT_MS = 150_000;
 
-const [FIRST_LOOK_MS, SLOWEST_LOOK_MS] = [50, 400];
+const FIRST_LOOK_MS = 50;
+const SLOWEST_LOOK_MS = 400;
 
 /** What is still wrong, or nothing. */
 export type Objection = string | false | undefined;

@@ -2,7 +2,8 @@ import { DEPLOYMENTS } from '@/lib/demo/catalogue/workloads';
 
 /** A fleet is a function of these, so the benchmark knows every answer without holding a pod. */
 /** Path prefixes of clusters that drop every request, and whose lists never end. */
-export const [DEAD, SLOW] = ['dead', 'slow'];
+export const DEAD = 'dead';
+export const SLOW = 'slow';
 
 export interface FleetShape {
   /** So many dead clusters and as many slow ones come before the others. */
@@ -76,7 +77,8 @@ export function podAt(shape: FleetShape, index: number, generation: number): Mod
   const cluster = Math.floor(index / podsPerCluster);
   const workload = Math.floor(index / PODS_PER_WORKLOAD);
   const local = workload % (podsPerCluster / PODS_PER_WORKLOAD);
-  const [app, hash] = [appName(local), suffix(10, workload, 200)];
+  const app = appName(local);
+  const hash = suffix(10, workload, 200);
   const ordinal = ALPHABET[index % PODS_PER_WORKLOAD] + suffix(4, index, 300);
   const nodes = Math.ceil(podsPerCluster / PODS_PER_NODE);
   const luck = noise(index, 400 + generation) % 1000;

@@ -102,11 +102,18 @@ export function renderEvent(shape: FleetShape, number: number, version: number):
   const at = time(Date.parse('2026-01-01T00:00:00Z') + number * 10);
   return JSON.stringify({
     metadata: {
-      ...{ name: `${name}.${hex(8, number, 9)}${number}`, namespace, uid: uid(number, 50_000) },
-      ...{ resourceVersion: `${version}`, creationTimestamp: at },
+      name: `${name}.${hex(8, number, 9)}${number}`,
+      namespace,
+      uid: uid(number, 50_000),
+      resourceVersion: `${version}`,
+      creationTimestamp: at,
     },
     involvedObject: { kind: 'Pod', apiVersion: 'v1', namespace, name, uid: uid(index, 1000) },
-    ...{ type: 'Warning', reason: 'BackOff', count: 1, firstTimestamp: at, lastTimestamp: at },
+    type: 'Warning',
+    reason: 'BackOff',
+    count: 1,
+    firstTimestamp: at,
+    lastTimestamp: at,
     message: `Back-off restarting failed container in pod ${name}_${namespace}(${uid(index, 1000)})`,
     source: { component: 'kubelet', host: nodeName(node) },
   });

@@ -77,7 +77,8 @@ export async function serveWorld(world: World, tls: KeyPair): Promise<number> {
   const answer = (request: Http2ServerRequest, response: Http2ServerResponse): void => {
     const { pathname, searchParams: query } = new URL(request.url, 'https://127.0.0.1');
     const [, prefix, ...path] = pathname.split('/');
-    const [cluster, last = ''] = [Number(prefix), path.at(-1)];
+    const cluster = Number(prefix);
+    const last = path.at(-1) ?? '';
     if (prefix === DEAD) return void request.socket.destroy();
     response.writeHead(200, { 'content-type': 'application/json' });
     if (last === 'version') response.end('{"gitVersion":"v1.34.3"}');

@@ -85,7 +85,8 @@ export class World {
     hot,
     hotEvery = 20,
   }: Churn): Promise<{ first: number; dueAt: number[]; pods: number[] }> {
-    const [first, start] = [this.version + 1, sharedClock()];
+    const first = this.version + 1;
+    const start = sharedClock();
     const dueAt: number[] = [];
     const pods: number[] = [];
     while (dueAt.length < perSecond * seconds) {

@@ -104,7 +104,8 @@ function noteTasks(note: Note, activity: string, tasks: Task[]): void {
 
 async function heapPeakDuring(page: Page, work: () => Promise<void>): Promise<number> {
   const session = await page.context().newCDPSession(page);
-  let [peak, isWorking] = [0, true];
+  let peak = 0;
+  let isWorking = true;
   const poll = async (): Promise<void> => {
     while (isWorking) {
       peak = Math.max(peak, (await session.send('Runtime.getHeapUsage')).usedSize);

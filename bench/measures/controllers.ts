@@ -11,7 +11,8 @@ import type { EventTypeList } from '@/lib/api/event-types';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
 import { CRDS } from '@/lib/fleet/default-kinds';
 
-const [CLUSTERS, CRDS_PER_CLUSTER] = [50, 20];
+const CLUSTERS = 50;
+const CRDS_PER_CLUSTER = 20;
 const INSTANCES = CLUSTERS * CRDS_PER_CLUSTER;
 const POLL_MS = 200;
 

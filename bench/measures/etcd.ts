@@ -13,7 +13,8 @@ import type { KubeObject } from '@/lib/kube/object';
 
 const SHAPE = { clusters: 1000, podsPerCluster: 100 };
 const PODS = SHAPE.clusters * SHAPE.podsPerCluster;
-const [DELETIONS, ARRIVALS] = [50, 10];
+const DELETIONS = 50;
+const ARRIVALS = 10;
 const POLL_MS = 5;
 
 const AS_PROTOBUF = { headers: { accept: 'application/vnd.kubernetes.protobuf' } };
@@ -97,7 +98,8 @@ export async function measureEtcd(template: string, pods: StoredPod[], note: Not
       note('Watches in etcd', `${await etcd.watchers()}`);
 
       let total = PODS;
-      const [deletions, arrivals]: [number[], number[]] = [[], []];
+      const deletions: number[] = [];
+      const arrivals: number[] = [];
       for (let index = 0; index < DELETIONS; index++) {
         const key = keyIn(template, `tenant-${index}`, 'pods', pods[0]!.path);
         deletions.push(await delayOf(subject, () => etcd.delete(key), --total));

@@ -44,7 +44,8 @@ export async function measureGateway(
   note('/k8s label query, median and p95', figure, { gatewayQuery });
 
   const before = subject.residentBytes();
-  let [pods, tail] = [0, ''];
+  let pods = 0;
+  let tail = '';
   const [peak, time] = await timed(() =>
     subject.peakDuring(async () => {
       for await (const chunk of (await open(subject, '')).setEncoding('latin1')) {

@@ -7,7 +7,8 @@ import type { Subject } from '@/bench/subject';
 import type { Overview } from '@/lib/api/overview';
 import type { SearchAnswer } from '@/lib/api/search';
 
-const [OVERVIEWS, SEARCHES] = [60, 120];
+const OVERVIEWS = 60;
+const SEARCHES = 120;
 
 interface Sample {
   pod: ModelPod;

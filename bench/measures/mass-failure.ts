@@ -78,8 +78,10 @@ export async function measureMassFailure(note: Note): Promise<void> {
       await setTimeout(Math.max(0, start + (index / failing) * FAILING_MS - Date.now()));
     }
     let total = -1;
-    for (let last = -2; total !== last; await setTimeout(2000))
-      [last, total] = [total, (await changes()).total];
+    for (let last = -2; total !== last; await setTimeout(2000)) {
+      last = total;
+      total = (await changes()).total;
+    }
     const nodes = await changes({ kind: 'nodes', type: 'health' });
     note(
       'A third of the pods fail in 20 s: lost nodes in history',

@@ -6,7 +6,8 @@ import { startProduct } from '@/e2e/support/product';
 import { crashOf, PARSERS, stretched, type Parser } from '@/e2e/support/parsers';
 
 const WIDTHS = [1, 2, 3, 6];
-const [SCREENED_BYTES, LARGEST_BYTES] = [2000, 100_000];
+const SCREENED_BYTES = 2000;
+const LARGEST_BYTES = 100_000;
 const SUSPECTS = 6;
 
 /** Below this, a time says more of the clock than of the parser. */
@@ -16,7 +17,8 @@ const FLOOR_MS = 0.05;
 async function costOf(parser: Parser, input: Buffer, tries: number): Promise<number> {
   let least = Infinity;
   for (let done = 0; done < tries && (done === 0 || least < 200); done++) {
-    const [start, used] = [performance.now(), process.cpuUsage()];
+    const start = performance.now();
+    const used = process.cpuUsage();
     assert.equal(await crashOf(parser, input), undefined);
     const { user, system } = process.cpuUsage(used);
     least = Math.min(least, performance.now() - start, (user + system) / 1000 || Infinity);

@@ -39,7 +39,8 @@ export async function measureQueries(
 }
 
 export function noteQueries(note: Note, row: string, times: number[]): void {
-  const [query, slowestQuery] = [percentile(times, 0.95), Math.max(...times)];
+  const query = percentile(times, 0.95);
+  const slowestQuery = Math.max(...times);
   const figure = `${milliseconds(query)}, ${milliseconds(slowestQuery)}`;
   note(`${row}, p95 and max`, figure, { query, slowestQuery });
 }

@@ -25,7 +25,8 @@ export async function measureShards(
   const args = [`--kubeconfig=${fleet.kubeconfig}`, `--shard-by=${by}`];
   const replicas = await planReplicas(total, args, lifetime.signal);
   try {
-    const [subjects, times]: [Subject[], number[]] = [[], []];
+    const subjects: Subject[] = [];
+    const times: number[] = [];
     for (let shard = 0; shard < total; shard++) {
       const startedAt = performance.now();
       const subject = subjectOf(await replicas.start(shard), startedAt);

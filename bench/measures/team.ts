@@ -16,10 +16,14 @@ import type { Coverage } from '@/lib/api/coverage';
 import type { FleetStatus } from '@/lib/api/fleet';
 import type { RowWindow } from '@/lib/api/window';
 
-const [QUERIES, PEOPLE, GROUPS_WITH_PODS, FIRST_VIEWS] = [200, 30, 10, 5];
+const QUERIES = 200;
+const PEOPLE = 30;
+const GROUPS_WITH_PODS = 10;
+const FIRST_VIEWS = 5;
 
 /** The first reviews have been renewed by then, and the count spans two more rounds. */
-const [WARM_UP_MS, COUNTED_MS] = [20_000, 35_000];
+const WARM_UP_MS = 20_000;
+const COUNTED_MS = 35_000;
 
 /** A user's queries beside the operator's, their first view, and what open pages cost the members. */
 export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<void> {
@@ -59,7 +63,8 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
     const people = Array.from({ length: PEOPLE }, (_, index) => index);
     const wide = people.map((index) => asPerson(subject, `wide-${index}`, [WIDE_GROUP]));
     const narrow = people.map((index) => tenant('viewer', index));
-    const [pods, overview] = [{ topic: 'rows', request: { kind: 'pods' } }, { topic: 'overview' }];
+    const pods = { topic: 'rows', request: { kind: 'pods' } };
+    const overview = { topic: 'overview' };
     for (const [row, viewers, page] of [
       ['cluster-wide permissions, a table', wide, pods],
       ['cluster-wide permissions, the overview', wide, overview],

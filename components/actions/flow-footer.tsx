@@ -63,7 +63,8 @@ function ReviewFooter({ flow, type, canGoBack, onClose }: Props): ReactNode {
   const [typed, setTyped] = useState('');
   const { title, isDestructive } = ACTION_LOOKS[type];
   const count = (...states: string[]) => lines.filter(({ state }) => states.includes(state)).length;
-  const [ready, refused] = [count('ready'), count('failed', 'conflict')];
+  const ready = count('ready');
+  const refused = count('failed', 'conflict');
   const isConfirmed = !confirmation || typed.trim() === confirmation.phrase;
   const amount =
     refused > 0

@@ -70,7 +70,8 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
                   <TargetLine
                     key={targetKey(line.target)}
                     line={line}
-                    {...{ isInReview, onRevise }}
+                    isInReview={isInReview}
+                    onRevise={onRevise}
                   />
                 ))}
             </ul>

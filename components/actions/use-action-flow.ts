@@ -114,7 +114,10 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
         return update({ phase: 'review', lines, error });
     }
     setState((now) => ({
-      ...{ ...now, phase: 'ended', run: undefined, hasRun: true },
+      ...now,
+      phase: 'ended',
+      run: undefined,
+      hasRun: true,
       lines: withState(now.lines, 'waiting', { state: 'unknown', message: LOST }),
     }));
   }

@@ -18,7 +18,8 @@ interface Props {
 /** The whole process, whatever the filter and the scope. */
 export function MemorySummary({ report, onShowEvicted }: Props): ReactNode {
   const { residentBytes, budgetBytes, items } = report;
-  const [resident, budget] = [formatBytes(residentBytes), formatBytes(budgetBytes)];
+  const resident = formatBytes(residentBytes);
+  const budget = formatBytes(budgetBytes);
   const evicted = items.filter(({ state }) => state === 'uncached');
   const showEvicted = () => onShowEvicted([...new Set(evicted.map(({ kind }) => kind))]);
   return (

@@ -23,7 +23,8 @@ export function Timeline({
   isNarrow,
 }: Props): ReactNode {
   const [open, toggle] = useUnfolded();
-  const [newest, oldest] = [items[0]?.at ?? '', items.at(-1)?.at ?? ''];
+  const newest = items[0]?.at ?? '';
+  const oldest = items.at(-1)?.at ?? '';
   const lines = [
     ...groupAlike(items).map(({ change, alike }) => {
       // The oldest names the group, so that it stays open as new ones come.

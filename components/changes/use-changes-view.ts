@@ -12,7 +12,11 @@ import { CHANGE_TYPES } from '@/lib/api/changes';
 const TEXT = parseAsString.withDefault('');
 
 const PARSERS = {
-  ...{ kind: TEXT, name: TEXT, workload: TEXT, text: TEXT, until: TEXT },
+  kind: TEXT,
+  name: TEXT,
+  workload: TEXT,
+  text: TEXT,
+  until: TEXT,
   since: parseAsString.withDefault('1h'),
   type: parseAsNativeArrayOf(parseAsStringLiteral(CHANGE_TYPES)),
   owned: parseAsBoolean.withDefault(false),

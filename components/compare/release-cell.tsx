@@ -69,7 +69,8 @@ function hasOtherDigest({ release, digests }: ReleaseCell, cells: ReleaseCell[])
 
 function remarkOn(cell: ReleaseCell, { basis, cells }: ReleaseRow): string {
   const { standing, health } = cell;
-  const [observed, latest] = [cell.observedGeneration ?? 0, cell.generation ?? 0];
+  const observed = cell.observedGeneration ?? 0;
+  const latest = cell.generation ?? 0;
   if (observed < latest) return `gen ${observed}→${latest}`;
   if (standing === 'behind') return basis === 'newest' ? '· older' : '· differs';
   if (standing === 'landed' && hasOtherDigest(cell, cells)) return '· digests differ';

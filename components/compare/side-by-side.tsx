@@ -29,7 +29,10 @@ const sideOf = (doc: string, label: string) => ({
     EditorView.editable.of(false),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
-    ...[lineNumbers(), yaml(), THEME, EDITOR_LOOK],
+    lineNumbers(),
+    yaml(),
+    THEME,
+    EDITOR_LOOK,
   ],
 });
 

@@ -19,7 +19,7 @@ export const variantName = (index: number): string => `Variant ${LETTERS[index] 
 export function VariantList({ comparison, onChoose }: Props): ReactNode {
   const { variants, absent, unread, coverage } = comparison;
   const [commonest, ...odd] = variants.map((variant, index) => (
-    <Card key={index} {...{ comparison, onChoose, variant, index }} />
+    <Card key={index} comparison={comparison} onChoose={onChoose} variant={variant} index={index} />
   ));
   const lacking = (title: string, names: string[]) =>
     names.length > 0 && (

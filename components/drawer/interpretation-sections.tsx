@@ -28,7 +28,9 @@ export default function InterpretationSections({ target, object }: Props): React
     <div className={clsx(error && 'not-current')}>
       {interpretation && <Findings target={target} interpretation={interpretation} />}
       <Section key={interpretation ? 'answer' : 'no answer'} title="Rules">
-        {interpretation && <RuleCredits {...{ target, object, interpretation }} />}
+        {interpretation && (
+          <RuleCredits target={target} object={object} interpretation={interpretation} />
+        )}
         {!interpretation && !error && <p className="animate-late text-muted">Asking the rules…</p>}
         {error && !isGone && (
           <div className="mt-1 flex items-center gap-2">

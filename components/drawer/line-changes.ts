@@ -27,7 +27,9 @@ export function lineChanges(beforeText: string, afterText: string): TextChange[]
   const before = beforeText.split(/(?<=\n)/);
   const after = afterText.split(/(?<=\n)/);
   const changes: TextChange[] = [];
-  let [left, right, from] = [0, 0, 0];
+  let left = 0;
+  let right = 0;
+  let from = 0;
   while (left < before.length || right < after.length) {
     if (before[left] === after[right]) {
       from += before[left++]?.length ?? 0;

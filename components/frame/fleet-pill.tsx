@@ -87,7 +87,8 @@ function Summary({ fleet, link }: { fleet: FleetStatus | undefined; link: LinkSt
   const followed = fleet.items.filter(({ state }) => state !== 'paused');
   const live = followed.filter(({ state }) => isCurrent(state)).length;
   const paused = fleet.items.length - followed.length;
-  const [shards, lapsed] = [fleet.shards?.length ?? 0, lapsedShards(fleet.shards).length];
+  const shards = fleet.shards?.length ?? 0;
+  const lapsed = lapsedShards(fleet.shards).length;
 
   let icon = <CircleCheck className="text-good" />;
   if (followed.length === 0) icon = <CircleMinus className="text-muted" />;

@@ -100,6 +100,7 @@ const NOT_YET_KNOWN: Viewer = { name: '', isAdmin: false, auth: 'token', canSign
 
 export function usePages(pages: Page[]): Page[] {
   const fleet = useFleet();
-  const [viewer, clusters] = [fleet?.viewer ?? NOT_YET_KNOWN, fleet?.items ?? []];
+  const viewer = fleet?.viewer ?? NOT_YET_KNOWN;
+  const clusters = fleet?.items ?? [];
   return pages.filter(({ isFor }) => !isFor || isFor(viewer, clusters));
 }

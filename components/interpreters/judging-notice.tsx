@@ -9,7 +9,7 @@ export function JudgingNotice({ judging }: { judging: JudgingProgress[] }): Reac
   const total = judging.reduce((sum, kind) => sum + kind.total, 0);
   const share = `${formatCount(done)} of ${countOf(total, 'object')}`;
   return (
-    <ProgressNotice label="Objects judged" {...{ done, total, share }}>
+    <ProgressNotice label="Objects judged" done={done} total={total} share={share}>
       <strong className="font-semibold">Judging again:</strong>{' '}
       <span aria-live="off">{share}.</span>{' '}
       <span className="text-muted">{judging.map(({ kind }) => kind).join(', ')}</span>

@@ -46,7 +46,7 @@ export function LogPanel({ subject, clusters, isPage = false, children }: Props)
       return <NoFeed noun="logs" cause={failure?.message} actions={actions} />;
     }
     if (lines.length === 0)
-      return <NoLines {...{ status, view, change }} held={log.lines.length} />;
+      return <NoLines status={status} view={view} change={change} held={log.lines.length} />;
     return (
       <LogLines
         key={JSON.stringify([request, text])}
@@ -80,7 +80,9 @@ export function LogPanel({ subject, clusters, isPage = false, children }: Props)
   return (
     <>
       <LogControls
-        {...{ view, change, isPage }}
+        view={view}
+        change={change}
+        isPage={isPage}
         containers={status?.containers ?? []}
         onDownload={lines.length > 0 ? () => downloadLines(subject.name, lines) : undefined}
       >

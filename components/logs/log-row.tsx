@@ -18,8 +18,11 @@ const LEVEL_WITHIN = 120;
 const MOST_PIECES = 201;
 
 const CLOCK = new Intl.DateTimeFormat('en-US', {
-  ...{ hour: '2-digit', minute: '2-digit', second: '2-digit' },
-  ...{ fractionalSecondDigits: 3, hourCycle: 'h23' },
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  fractionalSecondDigits: 3,
+  hourCycle: 'h23',
 });
 
 const DAY = new Intl.DateTimeFormat('en-US', { month: 'short', day: '2-digit' });

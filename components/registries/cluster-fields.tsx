@@ -75,7 +75,9 @@ function ClusterChoice({ title, none, names, onChange }: ChoiceProps) {
   return (
     <Popover label={title} trigger={trigger} className="w-72">
       <Checklist
-        {...{ search, choices, onChange }}
+        search={search}
+        choices={choices}
+        onChange={onChange}
         label="Find a cluster"
         onSearch={setSearch}
         checked={names}

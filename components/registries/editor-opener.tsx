@@ -28,7 +28,15 @@ export default function EditorOpener({ list, place, onClose }: Props): ReactNode
         list,
       );
   const draftKey = `registry-draft:${JSON.stringify(place)}`;
-  return <RegistryEditor {...{ list, opened, start, draftKey, onClose }} />;
+  return (
+    <RegistryEditor
+      list={list}
+      opened={opened}
+      start={start}
+      draftKey={draftKey}
+      onClose={onClose}
+    />
+  );
 }
 
 function prefilled(added: KindInfo[], place: EditorPlace, { items }: RegistryList): Form {

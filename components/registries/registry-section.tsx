@@ -54,7 +54,12 @@ export function RegistrySection({ list }: { list: RegistryList }): ReactNode {
       </ul>
       <Suspense>
         {home.synced && (place.registry ?? place.add) && (
-          <EditorOpener key={place.registry} {...{ list, place }} onClose={() => setPlace(null)} />
+          <EditorOpener
+            key={place.registry}
+            list={list}
+            place={place}
+            onClose={() => setPlace(null)}
+          />
         )}
         {doomed && (
           <DeleteDialog list={list} registry={doomed} onClose={() => setDoomed(undefined)} />

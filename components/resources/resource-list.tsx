@@ -74,7 +74,12 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
     }
     return (
       <Table
-        {...{ grid, window, widths, lostAt, openKey, onOpen }}
+        grid={grid}
+        window={window}
+        widths={widths}
+        lostAt={lostAt}
+        openKey={openKey}
+        onOpen={onOpen}
         label={title}
         marks={canWrite ? marks : undefined}
         view={view.viewKey}

@@ -37,7 +37,13 @@ export function SyncProgress({ request, window, paused }: Props): ReactNode {
     </NoticeDetails>
   );
   return (
-    <ProgressNotice label="Clusters synced" done={arrived} total={expected} {...{ share, details }}>
+    <ProgressNotice
+      label="Clusters synced"
+      done={arrived}
+      total={expected}
+      share={share}
+      details={details}
+    >
       <strong className="font-semibold">Syncing: {share}.</strong>{' '}
       <span aria-live="off" className="text-muted">
         {counted && `${countOf(listedSoFar(counted), 'object')} listed so far.`}

@@ -40,7 +40,9 @@ function isToday(time: number | string): boolean {
 function formatTime(time: number | string, withDate: boolean, withSeconds: boolean): string {
   return new Date(time).toLocaleString('en-US', {
     ...(withDate && { month: 'short', day: 'numeric' }),
-    ...{ hour: '2-digit', minute: '2-digit', hourCycle: 'h23' },
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
     ...(withSeconds && { second: '2-digit' }),
   });
 }

@@ -27,7 +27,8 @@ export function TimeBars({ label, from, stepMs, bars, onPick }: Props): ReactNod
   const [cursor, setCursor] = useState<{ at: number; anchor?: number }>();
   const last = bars.length - 1;
   const at = Math.min(cursor?.at ?? last, last);
-  const [low, high] = [Math.min(at, cursor?.anchor ?? at), Math.max(at, cursor?.anchor ?? at)];
+  const low = Math.min(at, cursor?.anchor ?? at);
+  const high = Math.max(at, cursor?.anchor ?? at);
   const highest = Math.max(1, ...bars.map(heightOf));
   const clockAt = (index: number) => formatClock(from + index * stepMs, stepMs < 60_000);
   const text = `${clockAt(at)}: ${bars[at]?.text ?? ''}`;

@@ -8,7 +8,8 @@ import { useDeleteView, useSavedViews, useSaveView, viewHref } from './use-saved
 
 export function RailViews(): ReactNode {
   const views = useSavedViews();
-  const [remove, restore] = [useDeleteView(), useSaveView()];
+  const remove = useDeleteView();
+  const restore = useSaveView();
   const [deleted, setDeleted] = useState<SavedView>();
   const error = remove.error ?? restore.error;
   // Undoing must not replace a view that has taken the name since.

@@ -95,7 +95,8 @@ function ObjectSearch({ kinds, picked, onPick }: Props) {
     <>
       <ChoiceList
         label="Search by name, or as in cluster:prod-* health:degraded"
-        {...{ search, choices }}
+        search={search}
+        choices={choices}
         onSearch={setSearch}
         note={note()}
       />

@@ -56,7 +56,10 @@ export function OperationTabs({ draft: { rule, dialect }, edit, kinds, sample }:
         <div className="flex min-w-0 flex-col max-md:h-[28rem] max-md:shrink-0 md:flex-1">
           <ScriptPane
             key={purpose}
-            {...{ purpose, openLibs, sample, extra }}
+            purpose={purpose}
+            openLibs={openLibs}
+            sample={sample}
+            extra={extra}
             script={scripts[purpose] ?? ''}
             onChange={(script) => edit({ scripts: { ...scripts, [purpose]: script } })}
           />

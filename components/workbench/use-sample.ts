@@ -56,7 +56,10 @@ export function useSample(kinds: KindInfo[]): Sample {
   const isSyncing = !window || window.coverage.clusters.some(({ state }) => state === 'syncing');
 
   return {
-    ...{ source, picked, live, paste },
+    source,
+    picked,
+    live,
+    paste,
     isSeeking: kind !== undefined && !failure && (isSyncing || first !== undefined),
     coverage: window?.coverage.clusters ?? [],
     setSource(next) {

@@ -59,7 +59,8 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
   return (
     <>
       <WorkbenchHeader
-        {...{ origin, isChanged }}
+        origin={origin}
+        isChanged={isChanged}
         isSaved={saved !== null}
         onReview={(isNew || isChanged) && !obstacle ? review : null}
         onAsk={setDialog}
@@ -81,8 +82,8 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
         </StateMessage>
       ) : (
         <>
-          <RuleFields {...{ draft, edit, isNew }} />
-          <OperationTabs {...{ draft, edit, kinds, sample }} />
+          <RuleFields draft={draft} edit={edit} isNew={isNew} />
+          <OperationTabs draft={draft} edit={edit} kinds={kinds} sample={sample} />
           {remark && (
             <Notice icon={Info} edge="top">
               {remark}
@@ -95,7 +96,8 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
       {dialog === 'discard' && <DiscardDialog onDone={() => finish()} onClose={close} />}
       {dialog === 'delete' && (
         <DeleteDialog
-          {...{ saved, home }}
+          saved={saved}
+          home={home}
           onDone={() => {
             discard();
             router.push(interpretersHref(scope, rule.name));
@@ -115,7 +117,8 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
       )}
       {dialog && typeof dialog === 'object' && (
         <ReviewDialog
-          {...{ saved, home }}
+          saved={saved}
+          home={home}
           proposal={dialog}
           onSaved={() => {
             finish(dialog);

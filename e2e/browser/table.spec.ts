@@ -312,10 +312,8 @@ test.describe('on a phone', () => {
   test("a saved view's delete button is in sight, and can be undone", async ({ page }) => {
     await saveView(page, 'Pocket', '/resources/pods?q=web');
     await button(page, 'Menu').tap();
-    const [link, remove] = [
-      page.getByRole('link', { name: 'Pocket' }),
-      button(page, 'Delete the view Pocket'),
-    ];
+    const link = page.getByRole('link', { name: 'Pocket' });
+    const remove = button(page, 'Delete the view Pocket');
     await expect(remove).toHaveCSS('opacity', '1');
     await remove.tap();
     await expect(link).toHaveCount(0);

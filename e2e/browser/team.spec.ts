@@ -26,8 +26,18 @@ test.beforeAll(async () => {
   await grant(east, { namespace: 'shop', subject, rules: [may(['get', 'list'], ['pods'])] });
   product = await startProduct({
     args: [
-      ...['--kubeconfig', fleet.kubeconfig, '--port', `${port}`, '--group-prefix', 'oidc:'],
-      ...['--auth', 'oidc', '--oidc-issuer', provider.issuer, '--oidc-client-id', CLIENT.id],
+      '--kubeconfig',
+      fleet.kubeconfig,
+      '--port',
+      `${port}`,
+      '--group-prefix',
+      'oidc:',
+      '--auth',
+      'oidc',
+      '--oidc-issuer',
+      provider.issuer,
+      '--oidc-client-id',
+      CLIENT.id,
     ],
     env: { FLEETGLASS_OIDC_CLIENT_SECRET: CLIENT.secret },
   });

@@ -35,8 +35,11 @@ const inDrawer = (kind: string, name: string, tab: string) =>
 
 test.beforeAll(async () => {
   fleet = await startRealFleet({ clusters: ['east', 'north', 'west'] });
-  [east, north, west] = [fleet.cluster('east'), fleet.cluster('north'), fleet.cluster('west')];
-  [eastKubelet, westKubelet] = [await startKubelet(fleet, east), await startKubelet(fleet, west)];
+  east = fleet.cluster('east');
+  north = fleet.cluster('north');
+  west = fleet.cluster('west');
+  eastKubelet = await startKubelet(fleet, east);
+  westKubelet = await startKubelet(fleet, west);
   const ledgers = crd({ group: 'example.com', plural: 'ledgers', kind: 'Ledger' });
   for (const cluster of [east, west]) {
     await cluster.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', ledgers);
@@ -63,8 +66,11 @@ test('a failing workload leads to its pod, its last exit, its events and its pre
   const { json: pod } = await east.request<KubeObject>('GET', `${CORE}/pods/cart-5d9c-bad`);
   const { name, namespace, uid } = pod.metadata;
   await east.create(`${CORE}/events`, {
-    ...{ metadata: { name: 'back-off' }, involvedObject: { kind: 'Pod', name, namespace, uid } },
-    ...{ type: 'Warning', reason: 'BackOff', message: 'Back-off restarting failed container' },
+    metadata: { name: 'back-off' },
+    involvedObject: { kind: 'Pod', name, namespace, uid },
+    type: 'Warning',
+    reason: 'BackOff',
+    message: 'Back-off restarting failed container',
   });
   eastKubelet.write(broken, 'FATAL cannot allocate the price cache');
   eastKubelet.restart(broken);
@@ -103,8 +109,10 @@ test('a failing workload leads to its pod, its last exit, its events and its pre
 });
 
 test("a workload's logs merge across clusters, and lose and repeat no line", async ({ page }) => {
-  const [inEast, inWest] = [await deploy(east, 'pay'), await deploy(west, 'pay')];
-  const [one, two] = [await inEast.addPod('one'), await inWest.addPod('two')];
+  const inEast = await deploy(east, 'pay');
+  const inWest = await deploy(west, 'pay');
+  const one = await inEast.addPod('one');
+  const two = await inWest.addPod('two');
   const markup = '<img src=x onerror=alert(1)>';
   eastKubelet.write(one, 'first', secondsAgo(30));
   westKubelet.write(two, `\x1b[31msecond\x1b[0m ${markup}`, secondsAgo(20));
@@ -161,7 +169,8 @@ test("a workload's logs merge across clusters, and lose and repeat no line", asy
 test('old lines have their date and fit a phone, and a container is not carried over', async ({
   page,
 }) => {
-  const [first, second] = [await deploy(east, 'old-a'), await deploy(east, 'old-b')];
+  const first = await deploy(east, 'old-a');
+  const second = await deploy(east, 'old-b');
   eastKubelet.write(await first.addPod('one'), 'from another day', new Date(2026, 2, 5, 12));
   await second.addPod('one');
   const path = inDrawer('deployments.apps', 'old-a', 'logs');
@@ -326,7 +335,9 @@ test('a cluster that is lost neither lacks an object nor has a release landed', 
   await expect(page.getByText('This view is incomplete.')).toBeVisible();
   const query = { kind: 'deployments', namespace: 'default', name: 'nowhere' };
   expect(await product.get('/api/compare', query)).toMatchObject({
-    ...{ variants: [], absent: ['east', 'west'], unread: ['north'] },
+    variants: [],
+    absent: ['east', 'west'],
+    unread: ['north'],
     coverage: { complete: false },
   });
 });

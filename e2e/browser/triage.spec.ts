@@ -132,7 +132,8 @@ test('who owns this address: one search, with an owner label, an export and a na
 test('before an upgrade: skew, unready nodes, budgets, failing APIs and CRD versions', async ({
   page,
 }) => {
-  const [east, west] = [fleet.cluster('east'), fleet.cluster('west')];
+  const east = fleet.cluster('east');
+  const west = fleet.cluster('west');
   await west.create('/api/v1/nodes', {
     metadata: { name: 'old' },
     status: {
@@ -148,7 +149,10 @@ test('before an upgrade: skew, unready nodes, budgets, failing APIs and CRD vers
   await west.create('/apis/apiregistration.k8s.io/v1/apiservices', {
     metadata: { name: 'v1.gone.example.test' },
     spec: {
-      ...{ group: 'gone.example.test', version: 'v1', groupPriorityMinimum: 1, versionPriority: 1 },
+      group: 'gone.example.test',
+      version: 'v1',
+      groupPriorityMinimum: 1,
+      versionPriority: 1,
       service: { namespace: 'default', name: 'gone' },
     },
   });

@@ -33,9 +33,25 @@ const COLUMNS: [type: string, jsonPath: string][] = [
 ];
 
 const VALUES = [
-  ...['text', '', '7', minutesAgo(30), '2020-02-03T04:05:06.5+01:00', '2020-02-03'],
-  ...[0, -7, 2.75, -2.75, 0.00001, 1234567.5, 1e12, true, false, null],
-  ...[[], ['b', 1], { z: '<&>', a: { y: null, b: 0.00001 } }],
+  'text',
+  '',
+  '7',
+  minutesAgo(30),
+  '2020-02-03T04:05:06.5+01:00',
+  '2020-02-03',
+  0,
+  -7,
+  2.75,
+  -2.75,
+  0.00001,
+  1234567.5,
+  1e12,
+  true,
+  false,
+  null,
+  [],
+  ['b', 1],
+  { z: '<&>', a: { y: null, b: 0.00001 } },
 ];
 
 function definition(plural: string, kind: string, version: object): Sample {

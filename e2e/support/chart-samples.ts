@@ -3,7 +3,10 @@ const fields = (properties: object): object => ({ type: 'object', properties });
 const secretKey = fields({ name: text, key: text });
 
 const endpoint = fields({
-  ...{ port: text, scheme: text, path: text, interval: text },
+  port: text,
+  scheme: text,
+  path: text,
+  interval: text,
   authorization: fields({ credentials: secretKey }),
   tlsConfig: fields({ serverName: text, ca: fields({ secret: secretKey }) }),
 });
@@ -23,7 +26,9 @@ export const SERVICE_MONITOR_CRD = {
     names: { kind: 'ServiceMonitor', plural: 'servicemonitors' },
     versions: [
       {
-        ...{ name: 'v1', served: true, storage: true },
+        name: 'v1',
+        served: true,
+        storage: true,
         schema: { openAPIV3Schema: fields({ spec: monitor }) },
       },
     ],
@@ -57,8 +62,12 @@ export const EVERY_OPTION = {
     groupPrefix: 'groups:',
     signOutUrl: '/out',
     oidc: {
-      ...{ issuer: 'https://id.invalid', clientId: '1234', existingSecret: 'client' },
-      ...{ scopes: ['email', 'roles'], userClaim: 'sub', groupsClaim: 'roles' },
+      issuer: 'https://id.invalid',
+      clientId: '1234',
+      existingSecret: 'client',
+      scopes: ['email', 'roles'],
+      userClaim: 'sub',
+      groupsClaim: 'roles',
     },
   },
   config: { 'history-age': '7d', historySize: 2_000_000_000 },

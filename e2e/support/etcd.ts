@@ -43,7 +43,8 @@ const under = (prefix: string) => ({
 });
 
 /** Under etcd's limits of 128 operations and 1.5 MiB. */
-const [PUTS_AT_ONCE, BYTES_AT_ONCE] = [128, 1e6];
+const PUTS_AT_ONCE = 128;
+const BYTES_AT_ONCE = 1e6;
 
 export async function startEtcd(
   supervisor: Supervisor,
@@ -102,7 +103,10 @@ export async function startEtcd(
   }
 
   return {
-    ...{ url, secureUrl, revision, metric },
+    url,
+    secureUrl,
+    revision,
+    metric,
     watchers: () => metric(/^etcd_debugging_mvcc_watcher_total/),
     replace: () => restartOn(newFolder()),
     async backUp() {

@@ -44,11 +44,13 @@ export const EXCESSES: Record<string, Excess> = {
         body: endlessBody(),
         duplex: 'half',
       } as RequestInit),
-    ...{ status: 413, words: '8 MiB' },
+    status: 413,
+    words: '8 MiB',
   },
   'nested JSON': {
     send: (product) => product.fetch('/api/stream', { method: 'POST', body: '['.repeat(MOST) }),
-    ...{ status: 400, words: '200 levels' },
+    status: 400,
+    words: '200 levels',
   },
   'nested YAML in brackets': { send: putText('['.repeat(MOST)), status: 400, words: '200 levels' },
   'nested YAML in dashes': {
@@ -69,15 +71,18 @@ export const EXCESSES: Record<string, Excess> = {
   },
   'YAML of countless lines in one text': {
     send: putText(`a: |\n${' b\n'.repeat(MOST / 3 - 2)}`),
-    ...{ status: 400, words: '500,000 tokens' },
+    status: 400,
+    words: '500,000 tokens',
   },
   'YAML of countless escapes': {
     send: putText(`a: "${'\\e'.repeat(MOST / 2)}"`),
-    ...{ status: 400, words: '500,000 tokens' },
+    status: 400,
+    words: '500,000 tokens',
   },
   'a Lua script': {
     send: (product) => putRule(product, healthRule('size', 'x=1 '.repeat(MOST / 4))),
-    ...{ status: 400, words: '256 KiB' },
+    status: 400,
+    words: '256 KiB',
   },
   q: { send: getRows(`q=${'a+'.repeat(30_000)}`), status: 400, words: '4 KiB' },
   'a label selector': {
@@ -87,16 +92,19 @@ export const EXCESSES: Record<string, Excess> = {
   },
   'a field selector in /k8s': {
     send: (product) => product.fetch(`/k8s/api/v1/pods?fieldSelector=${'a=b,'.repeat(15_000)}`),
-    ...{ status: 400, words: '4 KiB' },
+    status: 400,
+    words: '4 KiB',
   },
   'rows in a window': { send: getRows('limit=1000000000'), status: 400, words: '1,000 rows' },
   subscriptions: {
     send: (product) =>
       post(product, '/api/stream', { subscriptions: Array(100_000).fill({ topic: 'fleet' }) }),
-    ...{ status: 400, words: '64' },
+    status: 400,
+    words: '64',
   },
   'subscriptions that are all wrong': {
     send: (product) => post(product, '/api/stream', { subscriptions: Array(MOST / 4).fill(0) }),
-    ...{ status: 400, words: 'the limit of' },
+    status: 400,
+    words: 'the limit of',
   },
 };

@@ -29,10 +29,18 @@ export function condaInstaller(packages: string[], programs: readonly string[]):
     if (!micromamba) throw new Error('it is not on PATH');
     const prefix = join(scratch, 'environment');
     await run(micromamba, [
-      ...['create', '--yes', '--quiet', '--prefix', prefix],
+      'create',
+      '--yes',
+      '--quiet',
+      '--prefix',
+      prefix,
       // With a root of its own it shares no package cache with an install that runs beside it.
-      ...['--root-prefix', join(scratch, 'root')],
-      ...['--override-channels', '--channel', 'conda-forge', ...packages],
+      '--root-prefix',
+      join(scratch, 'root'),
+      '--override-channels',
+      '--channel',
+      'conda-forge',
+      ...packages,
     ]);
     for (const name of programs) await rename(join(prefix, 'bin', name), join(target, name));
   };

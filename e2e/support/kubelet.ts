@@ -65,7 +65,8 @@ export async function startKubelet(fleet: RealFleet, cluster: RealCluster): Prom
     },
     restart(container) {
       const log = logOf(container);
-      [log.previous, log.current] = [log.current, []];
+      log.previous = log.current;
+      log.current = [];
       for (const follower of log.followers) follower.end();
       log.followers.clear();
     },

@@ -79,7 +79,8 @@ export function naiveAnswer(pods: ModelPod[], { terms, sorts, offset, limit }: N
   );
   matching.sort((left, right) => {
     for (const sort of [...sorts, 'cluster', 'namespace', 'name']) {
-      const [a, b] = [SORTS[bare(sort)]!(left), SORTS[bare(sort)]!(right)];
+      const a = SORTS[bare(sort)]!(left);
+      const b = SORTS[bare(sort)]!(right);
       const index = a.findIndex((value, at) => value !== b[at]);
       if (index >= 0) return (a[index]! < b[index]! ? -1 : 1) * (sort.startsWith('-') ? -1 : 1);
     }

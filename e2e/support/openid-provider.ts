@@ -37,12 +37,17 @@ export async function startOpenIdProvider(site: string): Promise<OpenIdProvider>
   const own: OpenIdProvider = {
     // Another host name than the product's, so that the way back is cross-site, as it is in use.
     issuer: `http://localhost:${(server.address() as AddressInfo).port}`,
-    ...{ groups: {}, removed: new Set(), forged: undefined, tokenSeconds: 600, refreshes: 0 },
+    groups: {},
+    removed: new Set(),
+    forged: undefined,
+    tokenSeconds: 600,
+    refreshes: 0,
     stop: () => server.close().closeAllConnections(),
   };
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const client = {
-    ...{ client_id: CLIENT.id, client_secret: CLIENT.secret },
+    client_id: CLIENT.id,
+    client_secret: CLIENT.secret,
     redirect_uris: [`${site}/signin/callback`],
     grant_types: ['authorization_code', 'refresh_token'],
   };
@@ -58,7 +63,8 @@ export async function startOpenIdProvider(site: string): Promise<OpenIdProvider>
     features: { devInteractions: { enabled: false }, revocation: { enabled: true } },
     pkce: { required: () => true },
     ttl: { ...Object.fromEntries(lives), IdToken: () => own.tokenSeconds },
-    ...{ issueRefreshToken: () => true, rotateRefreshToken: true },
+    issueRefreshToken: () => true,
+    rotateRefreshToken: true,
     findAccount(_: unknown, sub: string) {
       const claims = () => ({
         sub,

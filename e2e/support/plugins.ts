@@ -57,7 +57,8 @@ export function writePlugin(scratch: Scratch, name: string, script: string): Plu
         .map(([, , program]) => program ?? '');
     },
     mostAtOnce() {
-      let [running, most] = [0, 0];
+      let running = 0;
+      let most = 0;
       for (const [event] of entries()) {
         running += event === 'start' ? 1 : -1;
         most = Math.max(most, running);

@@ -107,7 +107,10 @@ export function batchOf(pods: ModelPod[]): RowBatch {
     const { cluster, namespace, name } = pod;
     const json = jsonOf(pod);
     builder.add({
-      ...{ cluster, namespace, name, storageKey: '' },
+      cluster,
+      namespace,
+      name,
+      storageKey: '',
       type: pod.isDeleted ? 'DELETED' : 'MODIFIED',
       object: JSON.parse(json),
       bytes: Buffer.from(json),

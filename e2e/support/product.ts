@@ -83,7 +83,10 @@ export async function startProduct(options: ProductOptions = {}): Promise<Produc
   const { origin: url, searchParams } = new URL(link);
   const token = searchParams.get('token') ?? '';
   return {
-    ...{ url, link, token, process: child },
+    url,
+    link,
+    token,
+    process: child,
     ...clientOf(url, { authorization: `Bearer ${token}` }),
     output: () => output,
     stop(signal = 'SIGTERM') {

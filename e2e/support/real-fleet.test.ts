@@ -25,7 +25,8 @@ beforeAll(async () => {
 afterAll(() => fleet?.stop());
 
 test('each cluster has its own objects and tokens', async () => {
-  const [east, odd] = [fleet.cluster('east'), fleet.cluster(ODD_NAME)];
+  const east = fleet.cluster('east');
+  const odd = fleet.cluster(ODD_NAME);
   const manifest = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'only-here' } };
   await odd.kubectl(['create', '-f', '-'], JSON.stringify(manifest));
   expect((await odd.request('GET', `${CONFIG_MAPS}/only-here`)).status).toBe(200);

@@ -87,7 +87,14 @@ export async function startRealFleet(options: RealFleetOptions): Promise<RealFle
     const etcd = await startEtcd(supervisor, programs.etcd);
     const kubeconfig = join(supervisor.folder, 'kubeconfig');
     const plane: ControlPlane = {
-      ...{ supervisor, programs, etcd, serving, kubeconfig, users, groups, apiServerFlags },
+      supervisor,
+      programs,
+      etcd,
+      serving,
+      kubeconfig,
+      users,
+      groups,
+      apiServerFlags,
       ca: ca.cert,
     };
     const clusters: RealCluster[] = [];

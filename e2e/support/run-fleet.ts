@@ -7,8 +7,13 @@ const CLUSTERS = ['east', 'west'];
 const KUBECONFIG = resolve('.fleet/kubeconfig');
 
 const CONTROLLERS = [
-  ...['deployment', 'replicaset', 'statefulset', 'job', 'cronjob'],
-  ...['garbagecollector', 'namespace'],
+  'deployment',
+  'replicaset',
+  'statefulset',
+  'job',
+  'cronjob',
+  'garbagecollector',
+  'namespace',
 ];
 
 function deployment(name: string, image: string, replicas: number): object {

@@ -17,12 +17,16 @@ export interface Deployed {
 }
 
 export const running = (restartCount = 0): object => ({
-  ...{ ready: true, restartCount, state: { running: {} } },
+  ready: true,
+  restartCount,
+  state: { running: {} },
   lastState: restartCount > 0 ? { terminated: { exitCode: 1, reason: 'Error' } } : null,
 });
 
 export const crashing = (restartCount: number): object => ({
-  ...{ ready: false, restartCount, state: { waiting: { reason: 'CrashLoopBackOff' } } },
+  ready: false,
+  restartCount,
+  state: { waiting: { reason: 'CrashLoopBackOff' } },
   lastState: { terminated: { exitCode: 137, reason: 'OOMKilled' } },
 });
 
@@ -74,7 +78,10 @@ export async function deploy(
       const { json } = await cluster.request<KubeObject>('GET', path);
       await setStatus(path, {
         observedGeneration: json.metadata.generation,
-        ...{ replicas: 2, updatedReplicas: 2, readyReplicas: ready, availableReplicas: ready },
+        replicas: 2,
+        updatedReplicas: 2,
+        readyReplicas: ready,
+        availableReplicas: ready,
       });
     },
   };

@@ -32,7 +32,8 @@ export function reportAbilities(
     groups: user.groups,
     abilities: ABILITIES.map(({ title }) => title),
     clusters: clusters.map((name) => ({
-      ...{ name, ...subjectIn(fleet.member(name).config, user) },
+      name,
+      ...subjectIn(fleet.member(name).config, user),
       reach: scopes.map((scope) => reachOf(scope, name)),
     })),
   };

@@ -7,7 +7,8 @@ export interface User {
   groups: string[];
 }
 
-const [LONGEST_NAME, MOST_GROUPS] = [512, 500];
+const LONGEST_NAME = 512;
+const MOST_GROUPS = 500;
 
 /** Kubernetes keeps these names for its own components, and some of them bypass RBAC. */
 export function isReserved(name: string): boolean {

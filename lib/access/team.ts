@@ -35,7 +35,8 @@ export class Team {
   constructor(private readonly options: TeamOptions) {
     const { fleet, signal } = options;
     this.context = {
-      ...{ fleet, bindings: new Bindings(fleet) },
+      fleet,
+      bindings: new Bindings(fleet),
       reviewerOf: (cluster, contact) => this.reviewerOf(cluster, contact),
     };
     repeat(FOLLOW_MS, signal, () => this.followMembers());
@@ -47,7 +48,9 @@ export class Team {
     const key = JSON.stringify(user);
     const isAdmin = users.includes(user.name) || groups.some((one) => user.groups.includes(one));
     const caller = this.callers.get(key) ?? {
-      ...{ user, isAdmin, id: `user:${user.name}` },
+      user,
+      isAdmin,
+      id: `user:${user.name}`,
       permissions: new UserPermissions(user, this.context, isAdmin),
     };
     this.callers.delete(key);
@@ -69,7 +72,9 @@ export class Team {
     const { reviewsPerSecond: perSecond } = this.options;
     const { client, signal } = contact;
     const reviewer = new Reviewer({
-      ...{ perSecond, signal, decisionMs: DECISION_MS },
+      perSecond,
+      signal,
+      decisionMs: DECISION_MS,
       review: (subject, attempt) => {
         this.reviews.set(name, (this.reviews.get(name) ?? 0) + 1);
         return reviewAccess(client!, subject, attempt, signal);

@@ -61,17 +61,17 @@ export class Audit {
     const { via, action, kind, cluster = '', namespace = '', name = '', detail = '' } = deed;
     try {
       return this.records.add({
-        ...{
-          at: new Date().toISOString(),
-          user: userOf(caller),
-          via,
-          action,
-          cluster,
-          kind,
-          namespace,
-        },
-        ...{ name: name.slice(0, LONGEST_TEXT), detail: detail.slice(0, LONGEST_TEXT) },
-        ...{ outcome: 'unknown', message: 'No answer has come.' },
+        at: new Date().toISOString(),
+        user: userOf(caller),
+        via,
+        action,
+        cluster,
+        kind,
+        namespace,
+        name: name.slice(0, LONGEST_TEXT),
+        detail: detail.slice(0, LONGEST_TEXT),
+        outcome: 'unknown',
+        message: 'No answer has come.',
       });
     } catch (error) {
       this.onError(error);

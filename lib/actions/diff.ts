@@ -18,7 +18,8 @@ export function diffOf(before: KubeObject, answer: KubeObject): FieldDiff[] {
     isScale ? { metadata: { name: '' }, spec: object.spec } : withoutServerFields(object);
   const after = isScale ? withReplicas(answer) : answer;
 
-  const [shownBefore, shownAfter] = [withoutSecretValues(before), withoutSecretValues(after)];
+  const shownBefore = withoutSecretValues(before);
+  const shownAfter = withoutSecretValues(after);
   const textOf = (shown: KubeObject, value: unknown, { steps }: LeafChange): string | null => {
     if (value === undefined) return null;
     const isOrder = steps.at(-1) === ORDER_STEP;

@@ -73,7 +73,9 @@ export class Owners {
     );
     const effect = this.type === 'delete' ? 'make another' : 'undo this';
     const owner = served && {
-      ...{ cluster, kind: kindId(served), name: reference.name },
+      cluster,
+      kind: kindId(served),
+      name: reference.name,
       namespace: served.namespaced ? namespace : '',
     };
     return [
@@ -93,7 +95,11 @@ export class Owners {
     return once(this.links, [owner, cluster], async () => {
       if (clusters.length === 0) return undefined;
       const request = {
-        ...{ kind, labelSelector, cluster: clusters, namespace: namespace || [], limit: 1000 },
+        kind,
+        labelSelector,
+        cluster: clusters,
+        namespace: namespace || [],
+        limit: 1000,
         fieldSelector: name && `metadata.name=${escapeFieldValue(name)}`,
         wait: LINK_TIMEOUT_SECONDS,
       };

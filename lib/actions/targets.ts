@@ -20,7 +20,8 @@ export async function resolveTargets(
     }
     const info = await findKind(fleet, target.kind);
     const { namespaced } = catalog?.resources.get(info.id) ?? info;
-    const [kind, namespace] = [info.id, namespaced ? target.namespace : ''];
+    const kind = info.id;
+    const namespace = namespaced ? target.namespace : '';
     if (!isActionFor(type, info))
       throw new ApiError('bad-request', `"${type}" is not for ${kind}.`);
     if (namespaced && !namespace) {

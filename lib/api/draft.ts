@@ -36,7 +36,8 @@ export function readEdit(texts: { base: string; draft: string }): {
   draft: KubeObject;
   lineOf: YamlDocument['lineOf'];
 } {
-  const [base, draft] = [readOne(texts.base, 'base'), readOne(texts.draft, 'draft')];
+  const base = readOne(texts.base, 'base');
+  const draft = readOne(texts.draft, 'draft');
   for (const path of IDENTITY) {
     if (valueAt(base.object, ...path) === valueAt(draft.object, ...path)) continue;
     throw mistake('draft', `line ${draft.lineOf(path)}: an edit cannot change ${path.join('.')}`);

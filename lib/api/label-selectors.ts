@@ -36,7 +36,8 @@ export function labelSelectorText(selector: unknown): string {
 }
 
 function expressionText(expression: unknown): string {
-  const [key, operator] = [textAt(expression, 'key'), textAt(expression, 'operator')];
+  const key = textAt(expression, 'key');
+  const operator = textAt(expression, 'operator');
   const values = [valueAt(expression, 'values') ?? []].flat();
   if (operator === 'Exists') return key;
   if (operator === 'DoesNotExist') return `!${key}`;

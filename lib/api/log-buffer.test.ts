@@ -22,7 +22,8 @@ test('lines that come late take their place by time, and the cursors make a vali
 
 test('the oldest lines go, and are counted, past either limit', () => {
   const upTo = (length: number) => Array.from({ length }, (_, index) => index);
-  const [many, long] = [new LogBuffer(), new LogBuffer()];
+  const many = new LogBuffer();
+  const long = new LogBuffer();
   many.take({ chunks: [chunk('a', upTo(LOG_LIMITS.heldLines + 5))] });
   expect([many.held.dropped, many.held.lines[0]!.id]).toEqual([5, 5]);
   long.take({ chunks: [chunk('a', upTo(12), 'x'.repeat(LOG_LIMITS.heldCharacters / 10))] });

@@ -67,7 +67,8 @@ export function parseQuery(text: string): Term[] {
 }
 
 function refuseExcess(terms: Term[]): void {
-  let [count, values] = [0, 0];
+  let count = 0;
+  let values = 0;
   for (const term of terms) {
     count += term.type === 'name' ? term.values.length : 1;
     values += 'values' in term ? term.values.length : 0;

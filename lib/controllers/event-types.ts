@@ -14,7 +14,8 @@ import type { ControllerHost } from './host/host';
 import type { InstanceReport } from './protocol';
 import { crdCoverage } from './report';
 
-const [MOST_ENTRIES, ITEMS_PER_ENTRY] = [200, 50];
+const MOST_ENTRIES = 200;
+const ITEMS_PER_ENTRY = 50;
 
 /** Answers questions about what the event-source controllers have published. */
 export class EventTypes {
@@ -39,7 +40,8 @@ export class EventTypes {
     const { found, coverage } = await this.select(request, caller);
     const byType = new Map<string, Found[]>();
     for (const one of found) if (!byType.get(one.type)?.push(one)) byType.set(one.type, [one]);
-    const [matches, toItem] = [matcherOf(request.q), this.itemMaker()];
+    const matches = matcherOf(request.q);
+    const toItem = this.itemMaker();
     const groups = [...byType].filter(([, all]) => all.some(matches));
 
     const entries = groups.slice(0, MOST_ENTRIES).map(([type, all]): CatalogueEntry => {
@@ -50,7 +52,9 @@ export class EventTypes {
       const isKnown = ({ state }: ClusterCoverage): boolean =>
         state === 'live' || state === 'absent';
       return {
-        ...{ type, total: matching.length, items: matching.slice(0, ITEMS_PER_ENTRY).map(toItem) },
+        type,
+        total: matching.length,
+        items: matching.slice(0, ITEMS_PER_ENTRY).map(toItem),
         clusters: [...emitting],
         lacking: others.filter(isKnown).map(({ name }) => name),
         unknown: others.filter((one) => !isKnown(one)).map(({ name }) => name),

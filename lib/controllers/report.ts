@@ -43,8 +43,10 @@ export function mergeControllers(results: ShardResults<ControllerList>): Control
     const errors = alike.flatMap(({ lastError }) => lastError ?? []);
     return {
       ...(inState('failing') ?? inState('starting') ?? alike[0]!),
-      ...{ queueDepth: sum('queueDepth'), reconciles: sum('reconciles') },
-      ...{ errors: sum('errors'), failingKeys: sum('failingKeys') },
+      queueDepth: sum('queueDepth'),
+      reconciles: sum('reconciles'),
+      errors: sum('errors'),
+      failingKeys: sum('failingKeys'),
       lastError: errors.sort((a, b) => compareText(b.at, a.at))[0] ?? null,
     };
   });

@@ -117,7 +117,9 @@ function staged<Result>(
   from: string,
   work: (stage: string) => Result,
 ): Result {
-  let [stage, subject, advice] = ['', `write to ${parent}`, ''];
+  let stage = '';
+  let subject = `write to ${parent}`;
+  let advice = '';
   try {
     mkdirSync(parent, { recursive: true, mode: 0o700 });
     stage = mkdtempSync(join(parent, '.fleetglass-'));
@@ -126,7 +128,8 @@ function staged<Result>(
       if (file !== files[0]) advice = ' --skip-history leaves it out.';
       copy(join(from, file.name), join(stage, file.name), file);
     }
-    [subject, advice] = [`write to ${parent}`, ''];
+    subject = `write to ${parent}`;
+    advice = '';
     return work(stage);
   } catch (error) {
     if (codeOf(error).startsWith('SQLITE_READONLY')) {

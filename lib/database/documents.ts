@@ -79,7 +79,10 @@ export class Documents {
   private select(rest: string, ...values: (string | number)[]): DocumentRevision[] {
     const rows = this.database.prepare(`${SELECT} ${rest}`).all(this.collection, ...values);
     return (rows as StoredRevision[]).map(({ sequence, at, deleted, created, json }) => ({
-      ...{ sequence, at, deleted: deleted === 1, created: created === 1 },
+      sequence,
+      at,
+      deleted: deleted === 1,
+      created: created === 1,
       object: JSON.parse(json) as KubeObject,
     }));
   }

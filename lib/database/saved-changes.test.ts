@@ -37,7 +37,8 @@ test('replicas that write and exchange in any order end with the same items', ()
 });
 
 test('a deletion outranks what it has seen, though that came from a clock that is ahead', () => {
-  const [one, other] = [replica(), replica()];
+  const one = replica();
+  const other = replica();
   const ahead = [{ item: ['views', 'me', 'a'], at: Date.now() + 3600_000, json: '1' }];
   for (const { changes } of [one, other]) changes.merge(ahead);
   expect(one.items.delete('me', 'a')).toBe(true);
@@ -47,10 +48,8 @@ test('a deletion outranks what it has seen, though that came from a clock that i
 });
 
 test('what was saved in format 4 reaches a new replica', () => {
-  const [old, fresh] = [
-    replica(`INSERT INTO saved_items VALUES ('views', 'me', 'a', '1');`),
-    replica(),
-  ];
+  const old = replica(`INSERT INTO saved_items VALUES ('views', 'me', 'a', '1');`);
+  const fresh = replica();
   send(old, fresh);
   expect(fresh.items.list('me')).toEqual([1]);
 });

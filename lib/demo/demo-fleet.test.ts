@@ -141,7 +141,8 @@ test('a bad image of cart crashes in two clusters, until a visitor puts the old 
 
   const write = (method, body) =>
     fetch(clusters[0].url + path, {
-      ...{ method, body: JSON.stringify(body) },
+      method,
+      body: JSON.stringify(body),
       headers: {
         authorization: `Bearer ${clusters[0].token}`,
         'content-type': 'application/merge-patch+json',

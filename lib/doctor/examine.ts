@@ -76,8 +76,11 @@ async function whoAmI(client: MemberClient, signal: AbortSignal): Promise<Subjec
   for (const apiVersion of ['authentication.k8s.io/v1', 'authentication.k8s.io/v1beta1']) {
     try {
       const review = await client.json({
-        ...{ method: 'POST', path: `/apis/${apiVersion}/selfsubjectreviews`, signal },
-        ...{ headers: { 'content-type': 'application/json' }, silenceMs: SILENCE_MS },
+        method: 'POST',
+        path: `/apis/${apiVersion}/selfsubjectreviews`,
+        signal,
+        headers: { 'content-type': 'application/json' },
+        silenceMs: SILENCE_MS,
         body: JSON.stringify({ apiVersion, kind: 'SelfSubjectReview' }),
       });
       const info = valueAt(review, 'status', 'userInfo');

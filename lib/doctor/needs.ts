@@ -45,13 +45,18 @@ const READS = DEFAULT_KINDS.flatMap((served): Need[] => {
 
 const FOR_OVERVIEW = [...ON_DEMAND_KINDS, STORAGE_CLASSES].flatMap((kind) =>
   ['list', 'watch'].map((verb): Need => ({
-    ...{ verb, kind, isNamespaced: kind !== API_SERVICES && kind !== STORAGE_CLASSES },
+    verb,
+    kind,
+    isNamespaced: kind !== API_SERVICES && kind !== STORAGE_CLASSES,
     otherwise: 'so the overview is incomplete',
   })),
 );
 
 const LOGS: Need = {
-  ...{ verb: 'get', kind: 'pods', subresource: 'log', isNamespaced: true },
+  verb: 'get',
+  kind: 'pods',
+  subresource: 'log',
+  isNamespaced: true,
   otherwise: 'so no logs are shown',
 };
 

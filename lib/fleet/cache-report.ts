@@ -17,8 +17,14 @@ export function reportCache(fleet: Fleet): CacheEntry[] {
       const objects = counted ? (counted.get(cluster) ?? 0) : held;
       const { changes, relists, lastEventAt } = activity;
       return {
-        ...{ kind: info.id, cluster, state: status.state, message: status.message },
-        ...{ objects, bytes: Math.round(bytes) + stagedBytes, changes, relists },
+        kind: info.id,
+        cluster,
+        state: status.state,
+        message: status.message,
+        objects,
+        bytes: Math.round(bytes) + stagedBytes,
+        changes,
+        relists,
         unselected: status.unselected,
         changesPerSecond: Math.round(activity.changesPerSecond * 10) / 10,
         lastEventAt: lastEventAt === undefined ? null : new Date(lastEventAt).toISOString(),

@@ -89,7 +89,8 @@ export class CachedKind {
     const names = [...this.informerSets.keys()].sort();
     const plans = names.flatMap((name) => this.informerSets.get(name)?.plan ?? []);
     const added = this.judge?.columns;
-    const [inputs, known] = [[added, ...plans], this.merged?.inputs];
+    const inputs = [added, ...plans];
+    const known = this.merged?.inputs;
     if (known?.length !== inputs.length || inputs.some((one, index) => one !== known[index])) {
       const projections = plans.map(({ projection }) => projection);
       const assumed = { served: { ...this.info, version: this.info.versions[0] ?? 'v1' } };

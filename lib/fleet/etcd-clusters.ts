@@ -83,7 +83,8 @@ export class EtcdClusters {
     const summary = (): string =>
       JSON.stringify([this.warnings, this.catalogs && [...this.catalogs.keys()].sort()]);
     const before = summary();
-    [this.report, this.isProbeAsked] = [report, false];
+    this.report = report;
+    this.isProbeAsked = false;
     this.incarnation = report.incarnation || this.incarnation;
     if (report.clusters) this.setCatalogs(report.clusters);
     const { template } = this.options;

@@ -62,7 +62,10 @@ export class Fleet {
     this.policy = new CachePolicy([], this.pins);
     const keptWhole = new Set([...KEPT_WHOLE, ...(options.keptWhole ?? [])]);
     this.context = {
-      ...{ ingest, timings, facts: this.facts, gate: new PluginGate() },
+      ingest,
+      timings,
+      facts: this.facts,
+      gate: new PluginGate(),
       share: () => this.share,
       noticeSleep: () => this.noticeSleep(),
       isKeptWhole: (kind) => keptWhole.has(kind),

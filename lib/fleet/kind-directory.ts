@@ -52,7 +52,9 @@ export class KindDirectory {
   /** Takes `pods`, `po`, `Pod`, `deployments.apps` or `deployments.v1.apps`. */
   resolve(text: string): KindInfo {
     const [name = '', ...rest] = text.toLowerCase().split('.');
-    const [qualifier, version, afterVersion] = [rest.join('.'), rest[0], rest.slice(1).join('.')];
+    const qualifier = rest.join('.');
+    const version = rest[0];
+    const afterVersion = rest.slice(1).join('.');
     const candidates = this.known.filter(
       ({ group, versions }) =>
         version === undefined ||

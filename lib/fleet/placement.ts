@@ -92,7 +92,7 @@ export class InformerSet {
   }
 
   /** Gives up its rows and sends nothing more, until it is forgiven. */
-  evicted(message: string): void {
+  evict(message: string): void {
     this.evictedBecause = message;
     this.discard();
     this.context.onChange();

@@ -67,7 +67,9 @@ function aggregatedGroup(name: string, versions: Map<string, DiscoveredResource[
     resource: one.resource,
     responseKind: { group: one.group, version: one.version, kind: one.kind },
     scope: one.namespaced ? 'Namespaced' : 'Cluster',
-    ...{ singularResource: one.singular, verbs: verbsOf(one), shortNames: one.shortNames },
+    singularResource: one.singular,
+    verbs: verbsOf(one),
+    shortNames: one.shortNames,
     categories: one.details?.categories,
     subresources: one.details?.subresources.map(({ name: subresource, verbs, ...responseKind }) => {
       return { subresource, responseKind, verbs };

@@ -44,7 +44,9 @@ export function kubeconfigFor({ origin, issueToken, clusters, ca }: KubeconfigOp
     })),
   ];
   return toYaml({
-    ...{ apiVersion: 'v1', kind: 'Config', 'current-context': FLEET },
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': FLEET,
     clusters: entries.map(({ name, server }) => ({ name, cluster: { server, ...trust } })),
     users: [{ name: FLEET, user: { token } }],
     contexts: entries.map(({ name }) => ({ name, context: { cluster: name, user: FLEET } })),

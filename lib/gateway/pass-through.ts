@@ -16,7 +16,8 @@ import { asCopy } from './writes/echo';
 import { restoreBody } from './writes/restore';
 
 /** An API server gives up on a request after a minute. A log or a watch may be quiet for days. */
-const [ANSWER_SILENCE_MS, STREAM_SILENCE_MS] = [65_000, 7 * 24 * 3600_000];
+const ANSWER_SILENCE_MS = 65_000;
+const STREAM_SILENCE_MS = 7 * 24 * 3600_000;
 
 const REQUEST_HEADERS = ['accept', 'content-type', 'if-none-match'];
 const RESPONSE_HEADERS = ['content-type', 'etag', 'retry-after', 'warning', 'audit-id'];
@@ -101,7 +102,12 @@ async function send(
   const settle = beginAudit(request, cluster);
   try {
     const response = await requestAs(caller, member, {
-      ...{ method, query, headers, body, signal, returnsRefusals: true },
+      method,
+      query,
+      headers,
+      body,
+      signal,
+      returnsRefusals: true,
       path: `/${route.segments.map(encodeURIComponent).join('/')}`,
       silenceMs: isStream ? STREAM_SILENCE_MS : ANSWER_SILENCE_MS,
     });

@@ -11,7 +11,10 @@ export function whileAllowed(request: KubeRequest, cluster: string): AbortSignal
   const { subresource, namespace, name } = route.resource;
   const lifetime = childController(signal);
   const right = {
-    ...{ cluster, subresource, namespace, name: name || selectedName(query) },
+    cluster,
+    subresource,
+    namespace,
+    name: name || selectedName(query),
     kind: kindId(route.resource),
     verb: subresource ? 'get' : 'watch',
   };

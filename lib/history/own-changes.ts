@@ -66,8 +66,17 @@ export class OwnChanges {
     const { name, workload, owned } = request;
     const isNarrowed = request.cluster.length > 0;
     const question = {
-      ...{ kind, name, workload, owned, since, until, now, isNarrowed },
-      ...{ offset: span.from, limit: span.to - span.from, isForKeys: span.samples !== undefined },
+      kind,
+      name,
+      workload,
+      owned,
+      since,
+      until,
+      now,
+      isNarrowed,
+      offset: span.from,
+      limit: span.to - span.from,
+      isForKeys: span.samples !== undefined,
       defaultKinds: DEFAULT_KINDS.map(kindId),
       clusters: isNarrowed ? request.cluster : coverage.clusters.map((one) => one.name),
       namespaces: request.namespace,

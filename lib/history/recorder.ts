@@ -55,12 +55,14 @@ export class Recorder {
     const { log } = kind.store;
     const detector = new ChangeDetector(kind);
     this.spotters.set(kind, detector);
-    let [seen, seenAt] = [log.latest, Date.now()];
+    let seen = log.latest;
+    let seenAt = Date.now();
     log.follow(() => {
       const at = Date.now();
       const entries = log.since(seen);
       if (!entries) this.backlog.lose('', Math.max(seenAt, at - 1000), at);
-      [seen, seenAt] = [log.latest, at];
+      seen = log.latest;
+      seenAt = at;
       const warningsIn = kind.info.id === 'events' && warningDetector(this.fleet, kind, at);
       for (const entry of entries ?? []) {
         const { cluster, uid } = (entry.after ?? entry.before)!.row;

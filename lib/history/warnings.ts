@@ -51,7 +51,8 @@ export function warningDetector(
 
     const { cluster } = row;
     const kindName = textOf(row, FIELDS.kind);
-    const [namespace, name] = [textOf(row, FIELDS.namespace), textOf(row, FIELDS.name)];
+    const namespace = textOf(row, FIELDS.namespace);
+    const name = textOf(row, FIELDS.name);
     const info = directory.ofType(textOf(row, FIELDS.apiVersion), kindName);
     const kind = info?.id ?? kindName.toLowerCase();
     const detected: DetectedChange = {

@@ -97,14 +97,17 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
 
   function sourceOf({ client, lane }: Link, spec: InformerSpec, until: AbortSignal): Source {
     const { partition, projection, watchSilenceMs } = spec;
-    const [{ served }, { cluster }] = [projection, partition];
+    const { served } = projection;
+    const { cluster } = partition;
     const layout = keyLayout(served);
     const keyOf = (namespace: string, name: string): string =>
       layout.keyOf({ cluster, namespace, name });
     const part = { served, keyOf, namespace: partition.namespace };
     if (client instanceof EtcdStore) return client.sourceFor(cluster, part, until);
     const member = new MemberSource({
-      ...{ ...part, client, watchSilenceMs },
+      ...part,
+      client,
+      watchSilenceMs,
       // A printer column may point anywhere; the rules for built-in kinds never read them.
       omitsManagedFields: !JSON.stringify(projection).includes('managedFields'),
     });

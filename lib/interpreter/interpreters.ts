@@ -48,7 +48,8 @@ export class Interpreters {
     this.book = new RuleBook(store, this.manager, (name) => this.resume(name));
 
     const context: JudgeContext = {
-      ...{ manager: this.manager, runner: this.runner },
+      manager: this.manager,
+      runner: this.runner,
       isCustom: ({ info }) => fleet.facts.isCustom(info),
       onProgress: () => fleet.revision++,
     };

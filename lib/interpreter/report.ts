@@ -13,7 +13,11 @@ import type { Runner } from './sandbox/runner';
 
 /** These figures are of all that a rule has judged, and its errors may quote any of it. */
 const WITHHELD = {
-  ...{ objects: 0, errors: 0, lastError: '', calls: 0, millisecondsPerCall: null },
+  objects: 0,
+  errors: 0,
+  lastError: '',
+  calls: 0,
+  millisecondsPerCall: null,
   isWithheld: true,
   note: 'Its figures are not shown, because you may not list all that it judges.',
 };
@@ -75,8 +79,12 @@ function reportRule(
   const calls = sum(records.map((record) => record.calls));
   const targets = reach.map(({ target }) => target);
   return {
-    ...{ name: rule.name, resourceVersion: object.metadata.resourceVersion ?? '' },
-    ...{ target: rule.target, operations: scripts.map(({ purpose }) => purpose), problem, kinds },
+    name: rule.name,
+    resourceVersion: object.metadata.resourceVersion ?? '',
+    target: rule.target,
+    operations: scripts.map(({ purpose }) => purpose),
+    problem,
+    kinds,
     importedAt: importOf(object),
     shadowed: rules.shadowsOf(rule, targets),
     note: problem || reach.length > 0 ? '' : whyUnused(fleet, rule),

@@ -26,7 +26,8 @@ export function amountOf(resources: Record<string, string> | undefined, name: st
 /** What the scheduler sets aside for a pod. A sidecar runs beside all that starts after it. */
 export function requestOf(spec: Wire<V1PodSpec>, name: keyof Amounts): number {
   const asked = ({ resources }: Wire<V1Container>): number => amountOf(resources?.requests, name);
-  let [sidecars, peak] = [0, 0];
+  let sidecars = 0;
+  let peak = 0;
   for (const container of spec.initContainers ?? []) {
     peak = Math.max(peak, sidecars + asked(container));
     if (container.restartPolicy === 'Always') sidecars += asked(container);

@@ -4,8 +4,12 @@ const annotation = (key: string): string => `metadata.annotations["${key}"]`;
 
 /** What Rancher and Fleet record on the objects that they apply or watch. */
 const OF_RANCHER = [
-  ...['field.cattle.io/publicEndpoints', 'field.cattle.io/creatorId', 'cattle.io/status'],
-  ...['objectset.rio.cattle.io/*', 'lifecycle.cattle.io/*', 'management.cattle.io/pod-*'],
+  'field.cattle.io/publicEndpoints',
+  'field.cattle.io/creatorId',
+  'cattle.io/status',
+  'objectset.rio.cattle.io/*',
+  'lifecycle.cattle.io/*',
+  'management.cattle.io/pod-*',
 ].map(annotation);
 
 /** The names and states of the cloud resources that stand behind a Service or an Ingress. */
@@ -16,15 +20,21 @@ const OF_LOAD_BALANCERS = [
   ...['backend-service', '*forwarding-rule*', 'firewall-rule*', 'healthcheck'].map(
     (key) => `service.kubernetes.io/${key}`,
   ),
-  ...['cloud.google.com/neg-status', 'networking.gke.io/target-pool'],
-  ...['kubernetes.digitalocean.com/load-balancer-id', 'loadbalancer.openstack.org/load-balancer-*'],
-  ...['service.beta.kubernetes.io/scw-loadbalancer-id', 'kubernetes.civo.com/loadbalancer-id'],
-  ...['metallb.universe.tf/ip-allocated-from-pool', 'metallb.io/ip-allocated-from-pool'],
+  'cloud.google.com/neg-status',
+  'networking.gke.io/target-pool',
+  'kubernetes.digitalocean.com/load-balancer-id',
+  'loadbalancer.openstack.org/load-balancer-*',
+  'service.beta.kubernetes.io/scw-loadbalancer-id',
+  'kubernetes.civo.com/loadbalancer-id',
+  'metallb.universe.tf/ip-allocated-from-pool',
+  'metallb.io/ip-allocated-from-pool',
 ].map(annotation);
 
 /** A path is written as `pathOf` writes it, and `*` stands for any text. */
 const OF_EVERY_KIND = [
-  ...['apiVersion', 'kind', 'status'],
+  'apiVersion',
+  'kind',
+  'status',
   ...['uid', 'resourceVersion', 'generation', 'managedFields', 'selfLink'].map(
     (field) => `metadata.${field}`,
   ),
@@ -61,8 +71,10 @@ const OF_KIND: Record<string, string[]> = {
     annotation(`autoscaling.alpha.kubernetes.io/${key}`),
   ),
   pods: [
-    ...['spec.nodeName', 'spec.*[name=kube-api-access-*]'],
-    ...['metadata.labels.controller-revision-hash', ...CONTROLLER_UID],
+    'spec.nodeName',
+    'spec.*[name=kube-api-access-*]',
+    'metadata.labels.controller-revision-hash',
+    ...CONTROLLER_UID,
     ...[
       'cni.projectcalico.org/podIP*',
       'cni.projectcalico.org/containerID',
@@ -71,13 +83,16 @@ const OF_KIND: Record<string, string[]> = {
     ].map(annotation),
   ],
   services: [
-    ...['spec.clusterIP', 'spec.clusterIPs'],
-    ...['spec.ports[*].nodePort', 'spec.healthCheckNodePort'],
+    'spec.clusterIP',
+    'spec.clusterIPs',
+    'spec.ports[*].nodePort',
+    'spec.healthCheckNodePort',
     ...OF_LOAD_BALANCERS,
     NETWORK_ENDPOINT_GROUPS,
   ],
   persistentvolumeclaims: [
-    ...['spec.volumeName', annotation('pv.kubernetes.io/*')],
+    'spec.volumeName',
+    annotation('pv.kubernetes.io/*'),
     annotation('volume.kubernetes.io/selected-node'),
     annotation('volume.*kubernetes.io/storage-provisioner'),
     annotation('volume.kubernetes.io/storage-resizer'),

@@ -22,7 +22,9 @@ export function troubleTimeOf(
 ): number {
   const { deletionTimestamp, creationTimestamp = '' } = object.metadata;
   const conditions = valueAt(object, 'status', 'conditions');
-  let [ofReason, earliestBad, latest] = ['', '', ''];
+  let ofReason = '';
+  let earliestBad = '';
+  let latest = '';
   for (const condition of Array.isArray(conditions) ? conditions : []) {
     // RFC 3339 in UTC sorts as text.
     const time: unknown = condition?.lastTransitionTime;

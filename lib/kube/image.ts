@@ -86,7 +86,8 @@ export function compareImageVersions(first: string, second: string): number | un
   const [, other, otherSuffix = ''] = VERSION.exec(otherTag) ?? [];
   if (!one || !other) return compareByParts(tag, otherTag);
   if (one !== other) return byNumber(one, other) || undefined;
-  const [isEarly, isOtherEarly] = [PRERELEASE.test(oneSuffix), PRERELEASE.test(otherSuffix)];
+  const isEarly = PRERELEASE.test(oneSuffix);
+  const isOtherEarly = PRERELEASE.test(otherSuffix);
   if (isEarly && isOtherEarly) return comparePrereleases(oneSuffix, otherSuffix);
   if (REVISION.test(oneSuffix + otherSuffix)) return oneSuffix ? 1 : -1;
   return Number(isOtherEarly) - Number(isEarly) || compareByParts(oneSuffix, otherSuffix);
@@ -100,9 +101,11 @@ function comparePrereleases(first: string, second: string): number | undefined {
 
 /** The first part that differs decides, if it does so in its numbers alone, as `r9` and `r3` do. */
 function compareByParts(first: string, second: string): number | undefined {
-  const [parts, otherParts] = [first.split(/[-_.]/), second.split(/[-_.]/)];
+  const parts = first.split(/[-_.]/);
+  const otherParts = second.split(/[-_.]/);
   const at = parts.findIndex((part, index) => part !== otherParts[index]);
-  const [one = '', other = ''] = [parts[at], otherParts[at]];
+  const one = parts[at] ?? '';
+  const other = otherParts[at] ?? '';
   const shapeOf = (part: string): string | undefined => {
     if (TIME.test(part)) return `time of ${part.length} digits`;
     return COMMIT.test(part) ? undefined : part.replace(/\d+/g, '0');

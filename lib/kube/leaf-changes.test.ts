@@ -16,7 +16,8 @@ test('items with names are paired by name, so an insertion is one change', () =>
 });
 
 test('another order of named items is a change', () => {
-  const [a, b] = [{ name: 'a' }, { name: 'b' }];
+  const a = { name: 'a' };
+  const b = { name: 'b' };
   expect(changes({ env: [a, b] }, { env: [b, a] })).toEqual([['env["(order)"]', 'a, b', 'b, a']]);
 });
 

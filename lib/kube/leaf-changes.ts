@@ -56,7 +56,8 @@ export const ORDER_STEP = '(order)';
 
 function compare(before: unknown, after: unknown, steps: Step[], into: LeafChange[]): void {
   if (before === after) return;
-  const [left, right] = [shapeOf(before), shapeOf(after)];
+  const left = shapeOf(before);
+  const right = shapeOf(after);
   if (left !== right && before !== undefined && after !== undefined && (left || right)) {
     compare(before, undefined, steps, into);
     return compare(undefined, after, steps, into);
@@ -79,7 +80,8 @@ function own(record: Record<string, unknown>, key: string): unknown {
 }
 
 function mapPairs(before: unknown, after: unknown): Pair[] {
-  const [left, right] = [isRecord(before) ? before : {}, isRecord(after) ? after : {}];
+  const left = isRecord(before) ? before : {};
+  const right = isRecord(after) ? after : {};
   const keys = new Set([...Object.keys(left), ...Object.keys(right)]);
   return [...keys].map((key) => [key, own(left, key), own(right, key)]);
 }
@@ -87,7 +89,8 @@ function mapPairs(before: unknown, after: unknown): Pair[] {
 function listPairs(before: unknown, after: unknown): Pair[] {
   const left: unknown[] = Array.isArray(before) ? before : [];
   const right: unknown[] = Array.isArray(after) ? after : [];
-  const [old, now] = [byName(left), byName(right)];
+  const old = byName(left);
+  const now = byName(right);
   if (!old || !now) {
     const length = Math.max(left.length, right.length);
     return Array.from({ length }, (_, index) => [index, left[index], right[index]]);

@@ -22,7 +22,8 @@ export function mergePatchOf(before: object, after: object): Record<string, unkn
   const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
   return Object.fromEntries(
     [...keys].flatMap((key): [string, unknown][] => {
-      const [old, now] = [valueAt(before, key) ?? null, valueAt(after, key) ?? null];
+      const old = valueAt(before, key) ?? null;
+      const now = valueAt(after, key) ?? null;
       if (!isRecord(old) || !isRecord(now)) return isSameJson(old, now) ? [] : [[key, now]];
       const inner = mergePatchOf(old, now);
       return Object.keys(inner).length > 0 ? [[key, inner]] : [];

@@ -18,7 +18,8 @@ const encoder = new TextEncoder();
 /** FNV-1a 64 of the text's UTF-8. Its prime is 2^40 + 0x1b3. */
 export function fnv1a(text: string): Key {
   const bytes = /[^\0-\x7f]/.test(text) ? encoder.encode(text) : undefined;
-  let [high, low] = [0xcbf29ce4, 0x84222325];
+  let high = 0xcbf29ce4;
+  let low = 0x84222325;
   for (let at = 0; at < (bytes ?? text).length; at++) {
     low = (low ^ (bytes ? bytes[at]! : text.charCodeAt(at))) >>> 0;
     const product = low * 0x1b3;
@@ -29,7 +30,8 @@ export function fnv1a(text: string): Key {
 }
 
 /** 2862933555777941757, the multiplier of the jump hash's generator. */
-const [STEP_HIGH, STEP_LOW] = [0x27bb2ee6, 0x87b0b0fd];
+const STEP_HIGH = 0x27bb2ee6;
+const STEP_LOW = 0x87b0b0fd;
 
 /** Lamping and Veach's jump hash: with one bucket more, a key stays or moves to the new one. */
 export function jumpHash([high, low]: Key, buckets: number): number {

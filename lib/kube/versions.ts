@@ -16,7 +16,8 @@ const STABILITY: Record<string, number> = { alpha: 1, beta: 2, stable: 3 };
 
 /** Kubernetes' order of API versions, best first: v2, v1, v1beta2, v1beta1, v1alpha1, others. */
 export function compareApiVersions(left: string, right: string): number {
-  const [a, b] = [rankOf(left), rankOf(right)];
+  const a = rankOf(left);
+  const b = rankOf(right);
   return b[0] - a[0] || b[1] - a[1] || b[2] - a[2] || compareText(left, right);
 }
 

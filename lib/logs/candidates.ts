@@ -83,13 +83,15 @@ export function candidatesOf(
 
   const pods: Candidate[] = [];
   const names = new Set<string>();
-  let [found, beyond] = [0, 0];
+  let found = 0;
+  let beyond = 0;
   for (const { slot, ...place } of inOrder(ranked)) {
     if (found >= LOG_LIMITS.containers || pods.length >= MOST_PARSED) {
       beyond += container ? 1 : Number(`${ready?.read(slot)}`.split('/')[1] ?? 1);
       continue;
     }
-    const [uid, all] = [table.uid.read(slot), containersIn(slice.body(slot))];
+    const uid = table.uid.read(slot);
+    const all = containersIn(slice.body(slot));
     for (const { name } of all) names.add(name);
     const wanted = all.filter(({ name, isIdleInit }) =>
       container ? name === container : !isIdleInit || read.has(`${uid}/${name}`),

@@ -5,8 +5,14 @@ import type { ContainerFacts } from './containers';
 import { Follower } from './follower';
 
 const RUNNING: ContainerFacts = {
-  ...{ name: 'app', run: 0, phase: 'running', hasPrevious: false, reason: '' },
-  ...{ isReady: true, isIdleInit: false, startedAt: '2026-01-01T00:00:00Z' },
+  name: 'app',
+  run: 0,
+  phase: 'running',
+  hasPrevious: false,
+  reason: '',
+  isReady: true,
+  isIdleInit: false,
+  startedAt: '2026-01-01T00:00:00Z',
 };
 
 const timeAt = (second: number): string => `2026-01-01T00:00:0${second}.000000000Z`;
@@ -17,7 +23,11 @@ function follow(answers: string[], cursor?: LogCursor) {
   onTestFinished(() => lifetime.abort());
   const seen: string[] = [];
   const follower = new Follower(RUNNING, {
-    ...{ follow: true, previous: false, tail: 10, cursor, signal: lifetime.signal },
+    follow: true,
+    previous: false,
+    tail: 10,
+    cursor,
+    signal: lifetime.signal,
     origin: { cluster: 'east', pod: 'cart', uid: '1', container: 'app' },
     put: async ({ lines }) => void seen.push(...lines.map(({ text }) => text)),
     async open(_, signal) {

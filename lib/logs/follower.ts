@@ -133,7 +133,8 @@ export class Follower {
     // Only where a line is expected again would it show that the tail began too late.
     const expectsOverlap = from?.run === run && from.lines > 0;
     const query = {
-      ...{ container: origin.container, timestamps: 'true' },
+      container: origin.container,
+      timestamps: 'true',
       ...(mode && { [mode]: 'true' }),
       ...(from ? { sinceTime: sinceTimeOf(from) } : { tailLines: `${tail}` }),
       ...(expectsOverlap && { tailLines: `${LOG_LIMITS.tailLines}` }),

@@ -95,7 +95,10 @@ class Session {
       const lifetime = childController(this.signal);
       const pod = { cluster: origin.cluster, namespace, name: origin.pod };
       const follower = new Follower(facts, {
-        ...{ ...request, origin, cursor: places.get(key)?.cursor, signal: lifetime.signal },
+        ...request,
+        origin,
+        cursor: places.get(key)?.cursor,
+        signal: lifetime.signal,
         open: (query, signal) => this.open(caller, pod, query, signal),
         put: (chunk) => {
           places.set(key, { origin, cursor: chunk.cursor });
@@ -140,7 +143,8 @@ export async function sendLogs(
 
   const lifetime = childController(until);
   const session = new Session(context, kind, request, caller, lifetime.signal);
-  let [chosenAt, sent] = [0, ''];
+  let chosenAt = 0;
+  let sent = '';
   try {
     while (!until.aborted) {
       if (Date.now() - chosenAt >= CHOICE_MS) {
@@ -150,7 +154,8 @@ export async function sendLogs(
       await pause(BATCH_MS, until);
       if (until.aborted || !reader.hasRoom()) continue;
       const { status } = session;
-      const [chunks, text] = [session.outbox.drain(), JSON.stringify(status)];
+      const chunks = session.outbox.drain();
+      const text = JSON.stringify(status);
       if (text !== sent) reader.take({ chunks, status });
       else if (chunks.length > 0) reader.take({ chunks });
       sent = text;

@@ -150,7 +150,8 @@ function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, now: 
     );
   }
   const { column, field, measure } = view;
-  const [duration, date] = [parseDuration(value.toLowerCase()), parseDate(value)];
+  const duration = parseDuration(value.toLowerCase());
+  const date = parseDate(value);
   // kubectl cannot print a future date, so CRDs often declare one as a string.
   const isTime =
     column.type === 'time' || (column.type === 'string' && parseAmount(value) === undefined);

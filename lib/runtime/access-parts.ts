@@ -40,7 +40,9 @@ export function startAccess(context: Context): {
   const { auth } = settings;
   const { access, team, credentials } = chooseAccess(context);
   const viewerOf = ({ user, isAdmin }: Caller): Viewer => ({
-    ...{ isAdmin, auth, name: user?.name ?? '' },
+    isAdmin,
+    auth,
+    name: user?.name ?? '',
     canSignOut: auth !== 'proxy' || settings.signOutUrl !== undefined,
   });
 
@@ -100,14 +102,21 @@ function chooseAccess(context: Context): Pick<AccessParts, 'access' | 'team' | '
     return { team, credentials, access: new ProxyAccess(secret, team, settings.signOutUrl) };
   }
   const provider = new Provider({
-    ...{ issuer: new URL(settings.oidcIssuer!), scopes: settings.oidcScope },
-    ...{ clientId: settings.oidcClientId!, clientSecret: secrets.oidcClientSecret },
-    ...{ userClaim: settings.oidcUserClaim, groupsClaim: settings.oidcGroupsClaim },
+    issuer: new URL(settings.oidcIssuer!),
+    scopes: settings.oidcScope,
+    clientId: settings.oidcClientId!,
+    clientSecret: secrets.oidcClientSecret,
+    userClaim: settings.oidcUserClaim,
+    groupsClaim: settings.oidcGroupsClaim,
   });
   const onError = (error: unknown): void =>
     log.warn({ cause: causesOf(error) }, 'A sign-in failed.');
   const access = new OidcAccess({
-    ...{ ...shared, revocations, provider, onError, sessionMs: settings.sessionAge },
+    ...shared,
+    revocations,
+    provider,
+    onError,
+    sessionMs: settings.sessionAge,
     atOneReplica: (renew) => atOneReplica(shards, 'renew', renew, signal),
   });
   return { team, credentials, access };

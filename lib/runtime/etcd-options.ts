@@ -46,7 +46,11 @@ export function etcdOptionsOf(settings: Settings): EtcdOptions | undefined {
     throw new Error(`${etcdCert} and ${etcdKey} are not a PEM certificate and its key: ${cause}.`);
   }
   return {
-    ...{ endpoints, template, timings: DEFAULT_TIMINGS },
-    ...{ caFile: etcdCacert, certificateFile: etcdCert, keyFile: etcdKey },
+    endpoints,
+    template,
+    timings: DEFAULT_TIMINGS,
+    caFile: etcdCacert,
+    certificateFile: etcdCert,
+    keyFile: etcdKey,
   };
 }

@@ -24,7 +24,8 @@ test('a stalled reader is sent few frames, and on waking still reaches the prese
 
 test('an idle stream sends heartbeats, and one that nobody reads is closed', async () => {
   vi.useFakeTimers();
-  const [idle, stalled] = [new AbortController(), new AbortController()];
+  const idle = new AbortController();
+  const stalled = new AbortController();
   const seen = collectEvents(new EventStream(false, idle).body);
   const unread = new EventStream(false, stalled);
   for (let frame = 1; frame <= 20; frame++) unread.update(0, windowOf(frame));

@@ -27,7 +27,8 @@ export class HubSupply {
   async follow(fleet: Fleet, signal: AbortSignal): Promise<void> {
     const { hub, hubMembers } = this.settings;
     if (hub === undefined || hubMembers === 'off') return;
-    const [usesProxy, onChange] = [hubMembers === 'proxy', (): void => this.publish()];
+    const usesProxy = hubMembers === 'proxy';
+    const onChange = (): void => this.publish();
     const members = (this.members = new HubMembers({ fleet, hub, usesProxy, onChange, signal }));
     this.publish();
     await waitWhile(() => members.isSettling && !signal.aborted, START_TIMEOUT_MS);

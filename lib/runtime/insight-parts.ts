@@ -33,10 +33,13 @@ export function startInsight(context: Foundation): {
   const changes = new Changes(fleet, shards, startHistory(context));
   const overviews = new Overviews(fleet, shards, signal);
   const search = searcher(fleet, shards);
-  const [mutes, views] = [new Mutes(database), new SavedViewStore(database)];
+  const mutes = new Mutes(database);
+  const views = new SavedViewStore(database);
   return {
     parts: {
-      ...{ changes, mutes, views },
+      changes,
+      mutes,
+      views,
       exportSearch: searchExporter(fleet, shards),
     },
     readings: {
@@ -62,7 +65,10 @@ function startHistory(context: Foundation): History | undefined {
     return undefined;
   }
   return new History({
-    ...{ fleet, shards, signal, spawn: context.spawnHistory },
+    fleet,
+    shards,
+    signal,
+    spawn: context.spawnHistory,
     // What happens to simulated clusters must not mix with, or push out, the history of real ones.
     folder: board.current.demo ? join(dataDir, 'demo') : dataDir,
     maxAgeMs: settings.historyAge,

@@ -80,7 +80,8 @@ function describeControllers({ items, workerRestarts }: ControllerList, define: 
   for (const { name, help, read } of CONTROLLER_METRICS) {
     const metric = define(`controller_${name}`, help, names);
     for (const instance of items) {
-      const [{ controller, cluster, crd }, value] = [instance, read(instance)];
+      const { controller, cluster, crd } = instance;
+      const value = read(instance);
       if (value !== null) metric.labels({ controller, cluster, crd }).inc(value);
     }
   }

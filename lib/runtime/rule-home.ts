@@ -59,7 +59,8 @@ function hubRefusal({ readOnly, hubWrites }: Settings): string {
 /** The demo's rules come with the demo and go with it, unless someone has edited them. */
 async function settleDemoRules(store: RuleStore, isDemo: boolean): Promise<void> {
   for (const rule of DEMO_RULES) {
-    const [object, current] = [objectOf(rule), await store.get(rule.name)];
+    const object = objectOf(rule);
+    const current = await store.get(rule.name);
     if (isDemo && !current) await store.save(object, {});
     if (!isDemo && saysTheSame(current, object)) await store.remove(rule.name, {});
   }

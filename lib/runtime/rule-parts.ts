@@ -26,13 +26,19 @@ export async function startRules(foundation: Foundation): Promise<RuleParts> {
   const store = await openRuleStore(settings, fleet, database, board.current.demo);
   const onError = (error: unknown): void => log.error({ err: error }, 'Cannot record a revision.');
   const registries = new Registries({
-    ...{ fleet, onError, signal, store: openRegistryStore(settings, fleet, database) },
+    fleet,
+    onError,
+    signal,
+    store: openRegistryStore(settings, fleet, database),
     onFallback: (cause) => log.warn({ cause }, 'Cannot list the registries; the defaults apply.'),
   });
   const spawn = foundation.spawnInterpreter;
   const interpreters = new Interpreters({ fleet, store, spawn, onError, signal });
   const controllers = new ControllerHost({
-    ...{ fleet, signal, spawn: foundation.spawnControllers, rules: () => interpreters.rules },
+    fleet,
+    signal,
+    spawn: foundation.spawnControllers,
+    rules: () => interpreters.rules,
     settings: { writeEventTypes: settings.writeEventTypes && !settings.readOnly },
     isReadOnly: settings.readOnly,
     onDeath: (cause) => log.error({ err: cause }, 'The controller thread died.'),
@@ -41,7 +47,9 @@ export async function startRules(foundation: Foundation): Promise<RuleParts> {
     log.warn('No EventType is written, because --read-only outranks --write-event-types.');
   }
   return {
-    ...{ registries, interpreters, controllers },
+    registries,
+    interpreters,
+    controllers,
     importRules: (request) => importRules(request, store, interpreters.rules?.rules ?? []),
     removeImport: (id) => removeImport(id, interpreters.book.objects([]), store),
     exportRules: (names) => exportRules(interpreters.book.objects(names)),

@@ -61,7 +61,10 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const readings = new Readings(
     {
       ...statusReadings({ ...foundation, ...rules }),
-      ...{ ...access.readings, ...actions.readings, ...insight.readings, ...trace.readings },
+      ...access.readings,
+      ...actions.readings,
+      ...insight.readings,
+      ...trace.readings,
     },
     fleet,
     signal,
@@ -74,11 +77,22 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   };
   const shared = await startShardParts({ ...foundation, ...rules, ...actions.parts, onSavedNews });
 
-  const [explain, writeMetrics] = [explainer(options.log), metricsWriter()];
+  const explain = explainer(options.log);
+  const writeMetrics = metricsWriter();
   const readObject = objectReader(fleet, shards);
   return {
-    ...{ ...insight.parts, ...actions.parts, ...rules, ...access.parts, ...shared },
-    ...{ fleet, board, windows, readings, logs, explain, readObject },
+    ...insight.parts,
+    ...actions.parts,
+    ...rules,
+    ...access.parts,
+    ...shared,
+    fleet,
+    board,
+    windows,
+    readings,
+    logs,
+    explain,
+    readObject,
     shards: shards,
     visits: new Map(),
     streams: new Streams(

@@ -75,10 +75,12 @@ async function briefly<Result>(
 
 async function findSet(context: Context): Promise<StatefulSetLayout> {
   const { settings, isSecure, signal } = context;
-  const [name, namespace] = [settings.pod!, settings.podNamespace!];
+  const name = settings.pod!;
+  const namespace = settings.podNamespace!;
   const { shardBy: by, peerPort: port = settings.port } = settings;
   const options = { name, namespace, by, isSecure, port, peers: originsOf(settings) };
-  const [gate, timeoutMs] = [new PluginGate(), DEFAULT_TIMINGS.pluginTimeoutMs];
+  const gate = new PluginGate();
+  const timeoutMs = DEFAULT_TIMINGS.pluginTimeoutMs;
   const attempts = homesOf(context).map(async ({ name: cluster, connection }) => {
     const lifetime = childController(signal);
     const client = loneClient(connection!, { gate, timeoutMs, signal: lifetime.signal });

@@ -74,7 +74,10 @@ export function mergeStatus(own: Status, heard: ShardResults<PeerStatus>): Statu
       .holdersOf(info.name)
       .flatMap((shard) => infos.partOf(shard)?.get(info.name) ?? []);
     return {
-      ...{ ...info, state, message, since },
+      ...info,
+      state,
+      message,
+      since,
       needsSignIn: [info, ...held].some(({ needsSignIn }) => needsSignIn),
       warnings: [...new Set(held.flatMap(({ warnings }) => warnings))],
     };

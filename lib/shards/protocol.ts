@@ -12,7 +12,8 @@ export const PEER_HEADER = 'x-fleetglass-peer';
 export const PROTOCOL = 2;
 
 /** A replica that is at work sends an empty line so often, and one that is silent is slow. */
-export const [PULSE_MS, SILENCE_MS] = [500, 3000];
+export const PULSE_MS = 500;
+export const SILENCE_MS = 3000;
 
 export interface PeerCall {
   protocol: number;

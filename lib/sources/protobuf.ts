@@ -3,7 +3,8 @@ import { SourceError } from './source-error';
 
 export type Reader = protobuf.Reader;
 
-export const [VARINT, DELIMITED] = [0, 2];
+export const VARINT = 0;
+export const DELIMITED = 2;
 
 /** Every protobuf object of Kubernetes begins with this, and goes on as a `runtime.Unknown`. */
 export const KUBERNETES_MAGIC = Buffer.from('k8s\0');
@@ -47,7 +48,8 @@ function readFields(message: Buffer): WireField[] {
   const reader = readerOf(message);
   const fields: WireField[] = [];
   while (reader.pos < reader.len) {
-    const [start, tag] = [reader.pos, reader.uint32()];
+    const start = reader.pos;
+    const tag = reader.uint32();
     const type = tag & 7;
     const content = type === DELIMITED ? (reader.bytes() as Buffer) : undefined;
     const integer = type === VARINT ? readInt64(reader) : undefined;

@@ -1,7 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 
-const [SPEC, STATUS] = [Buffer.from('"spec":{'), Buffer.from(',"status":{')];
+const SPEC = Buffer.from('"spec":{');
+const STATUS = Buffer.from(',"status":{');
 
 /**
  * A checksum of all that users write in an object. While it stands, only the status has changed,
@@ -21,7 +22,8 @@ function specBytes(object: KubeObject, bytes: Uint8Array): Buffer | undefined {
   const isUsual = keys.join() === 'metadata,spec,status';
   if (!isUsual || !isRecord(object.spec) || !isRecord(object.status)) return undefined;
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const [start, end] = [text.indexOf(SPEC), text.lastIndexOf(STATUS)];
+  const start = text.indexOf(SPEC);
+  const end = text.lastIndexOf(STATUS);
   return start >= 0 && end > start ? text.subarray(start, end) : undefined;
 }
 

@@ -55,7 +55,9 @@ test('polled rows are live only until their list is too old, and again after the
   };
   let state;
   const sink = {
-    ...{ beginList() {}, async stage() {}, async commitList() {} },
+    beginList() {},
+    async stage() {},
+    async commitList() {},
     live: () => (state = 'live'),
     outdated: (_, since) => (state = `outdated since ${since}`),
   };

@@ -179,7 +179,8 @@ export class Reflector<Change> {
   }
 
   private async watch(from: string): Promise<Ending> {
-    let [acceptedAt, firstChangeAt] = [Infinity, Infinity];
+    let acceptedAt = Infinity;
+    let firstChangeAt = Infinity;
     let probation: NodeJS.Timeout | undefined;
     let isOpen = true;
     // The server times a brief watch from its request, however late we see its answer begin.

@@ -18,7 +18,8 @@ const GZIP_HEADER = Buffer.from('1f8b08000000000002ff', 'hex');
 const FILE = { package: 2, messages: 4 };
 const MESSAGE = { name: 1, fields: 2, nested: 3 };
 const FIELD = { name: 1, number: 3, label: 4, type: 5, typeName: 6, options: 8 };
-const [NULLABLE, REPEATED] = [65001, 3];
+const NULLABLE = 65001;
+const REPEATED = 3;
 const SCALARS: Record<number, string> = {
   3: 'int64',
   5: 'int32',

@@ -55,7 +55,13 @@ export async function deriveTable(program: string, cluster: RealCluster): Promis
       ) ?? [];
     if (!message) throw new Error(`OpenAPI has no schema for ${kindId(found)}.`);
     return {
-      ...{ group, version, resource, kind, namespaced, singular, shortNames },
+      group,
+      version,
+      resource,
+      kind,
+      namespaced,
+      singular,
+      shortNames,
       categories: details?.categories ?? [],
       message: kindId(found) === NEVER_PROTOBUF ? '' : message,
     };

@@ -53,7 +53,8 @@ const failure = { type: 'object', properties: { error }, required: ['error'] };
 const document = {
   openapi: '3.1.0',
   info: {
-    ...{ title: 'Fleetglass', version: manifest.version },
+    title: 'Fleetglass',
+    version: manifest.version,
     description: `${manifest.description}. The Kubernetes API under /k8s describes itself.`,
   },
   servers: [{ url: 'http://127.0.0.1:7420' }],

@@ -43,7 +43,9 @@ function inputOf({ path, method, schema }: Route): Schema {
   const isInPath = (name: string): boolean => path.includes(`{${name}}`);
   const named = Object.keys(properties).filter((name) => isInPath(name) || method !== 'POST');
   const parameters = named.map((name) => ({
-    ...{ name, in: isInPath(name) ? 'path' : 'query', schema: properties[name] },
+    name,
+    in: isInPath(name) ? 'path' : 'query',
+    schema: properties[name],
     ...(required.includes(name) && { required: true }),
   }));
   const object = { schema: { type: 'object' } };

@@ -23,7 +23,8 @@ export async function truthOf(member: Member, kind: Kind): Promise<Truth> {
 
 /** Each line stands for one object. */
 function difference(view: string, wanted: string[], found: string[]): Objection {
-  const [wantedSet, foundSet] = [new Set(wanted), new Set(found)];
+  const wantedSet = new Set(wanted);
+  const foundSet = new Set(found);
   const lacking = wanted.find((line) => !foundSet.has(line));
   const extra = found.find((line) => !wantedSet.has(line));
   if (lacking) return `${view} lacks ${lacking}`;

@@ -43,10 +43,12 @@ export const GAUGES: Gauge[] = [
 
 /** What has grown between the first and the last sample of one process. */
 export function growthIn(samples: Usage[]): string[] {
-  const [first, last] = [samples[0], samples.at(-1)];
+  const first = samples[0];
+  const last = samples.at(-1);
   if (!first || !last || first === last) return ['there are too few samples to show a trend'];
   return GAUGES.flatMap(({ title, read, allowance, warmsUp }) => {
-    const [from, to] = [read(warmsUp && samples.length > 2 ? samples[1]! : first), read(last)];
+    const from = read(warmsUp && samples.length > 2 ? samples[1]! : first);
+    const to = read(last);
     return to - from > allowance(from) ? `${title}: from ${from.toFixed()} to ${to.toFixed()}` : [];
   });
 }

@@ -15,7 +15,8 @@ export async function cutMidObject(
   { random }: Scene,
 ): Promise<void> {
   const before = front.counts.torn;
-  const [kind, endsConnection] = [random.pick(KINDS), random.pick([true, false])];
+  const kind = random.pick(KINDS);
+  const endsConnection = random.pick([true, false]);
   const cut = new Promise<void>((resolve) => {
     front.tearNextObject(random.between(10, 90) / 100, (response) => {
       // The part that was sent must first have passed the wire.

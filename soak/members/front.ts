@@ -102,7 +102,8 @@ export class Front {
 
   private refuse({ status: code, retryAfterSeconds }: Storm, response: Response): void {
     this.counts.stormed++;
-    const [reason, message] = [REASONS[code], 'a storm'];
+    const reason = REASONS[code];
+    const message = 'a storm';
     const object = { kind: 'Status', apiVersion: 'v1', status: 'Failure', code, reason, message };
     response.writeHead(code === 410 ? 200 : code, {
       'content-type': 'application/json',

@@ -27,7 +27,8 @@ export class Subject {
   ) {}
 
   static async start(kubeconfig: string, dataDir: string): Promise<Subject> {
-    const [port, controlPort] = [await freePort(), await freePort()];
+    const port = await freePort();
+    const controlPort = await freePort();
     const options = {
       args: ['--kubeconfig', kubeconfig, '--port', `${port}`, '--data-dir', dataDir],
       env: { FLEETGLASS_TOKEN: randomUUID(), SOAK_CONTROL_PORT: `${controlPort}` },

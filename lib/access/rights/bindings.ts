@@ -49,7 +49,8 @@ export class Bindings {
 
   private indexOf({ table, log }: KindStore): Index {
     const { known } = this;
-    const [version, { revision }] = [`${log.epoch} ${log.latest}`, this.fleet];
+    const version = `${log.epoch} ${log.latest}`;
+    const { revision } = this.fleet;
     const isRecent = known?.revision === revision && Date.now() - known.at < REREAD_MS;
     if (known && (known.version === version || isRecent)) return known.index;
 
@@ -57,7 +58,8 @@ export class Bindings {
     const column = table.column(traitField('subjects').id) as SharedColumn | undefined;
     const subjects = column?.dictionary.values.map(readSubjects) ?? [];
     for (const slot of column ? table.slots() : []) {
-      const [cluster, namespace] = [table.cluster.read(slot)!, table.namespace.read(slot)!];
+      const cluster = table.cluster.read(slot)!;
+      const namespace = table.namespace.read(slot)!;
       const bound = index.get(cluster) ?? new Map<string, Set<string>>();
       index.set(cluster, bound);
       for (const subject of subjects[column!.codes[slot]!]!) {

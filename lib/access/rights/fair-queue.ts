@@ -42,7 +42,8 @@ export class FairQueue {
     const { perSecond, atOnce } = this.limits;
     const now = Date.now();
     const earned = (Math.max(0, now - this.filledAt) / 1000) * perSecond;
-    [this.tokens, this.filledAt] = [Math.min(perSecond, this.tokens + earned), now];
+    this.tokens = Math.min(perSecond, this.tokens + earned);
+    this.filledAt = now;
     for (const [owner, own] of this.waiting) {
       if (this.running >= atOnce) return;
       if (this.tokens < 1) return this.wakeAfter(1000 / perSecond);

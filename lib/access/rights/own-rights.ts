@@ -9,13 +9,15 @@ const AS_USERS = "so nobody's writes, logs or Secrets work here";
 /** What the server's own account needs in order to serve users, and what fails without it. */
 export const TEAM_NEEDS: (Attempt & { otherwise: string })[] = [
   {
-    ...{ verb: 'create', kind: 'subjectaccessreviews.authorization.k8s.io' },
+    verb: 'create',
+    kind: 'subjectaccessreviews.authorization.k8s.io',
     otherwise: "so nobody's permissions can be checked here, and nobody sees anything",
   },
   { verb: 'impersonate', kind: 'users', otherwise: AS_USERS },
   { verb: 'impersonate', kind: 'groups', otherwise: AS_USERS },
   {
-    ...{ verb: 'watch', kind: ROLE_BINDINGS },
+    verb: 'watch',
+    kind: ROLE_BINDINGS,
     otherwise: 'so users with permissions in some namespaces must choose those themselves',
   },
 ];

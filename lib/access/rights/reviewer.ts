@@ -7,10 +7,12 @@ import { FairQueue } from './fair-queue';
 export const DECISION_MS = 20_000;
 
 /** One that is still in use is renewed in this last part of its life, and so never lapses. */
-const [LEAST_LEAD, MOST_LEAD] = [0.1, 0.25];
+const LEAST_LEAD = 0.1;
+const MOST_LEAD = 0.25;
 
 const RETRY_MS = 3000;
-const [AT_ONCE, PER_USER] = [16, 2000];
+const AT_ONCE = 16;
+const PER_USER = 2000;
 
 export interface ReviewerOptions {
   review(subject: Subject, attempt: Attempt): Promise<Decision>;

@@ -59,10 +59,13 @@ export class PersonalCredentials {
       const limit = `You are at the limit of ${LIMITS.credentialsPerUser} credentials.`;
       throw new ApiError('limit-exceeded', `${limit} Revoke one on the My access page.`);
     }
-    const [id, now] = [randomUUID(), Date.now()];
+    const id = randomUUID();
+    const now = Date.now();
     const expiresAt = now + this.options.lifeMs;
     this.issued.put(user.name, id, {
-      ...{ id, user: user.name, issuedAt: new Date(now).toISOString() },
+      id,
+      user: user.name,
+      issuedAt: new Date(now).toISOString(),
       expiresAt: new Date(expiresAt).toISOString(),
     });
     this.reload();

@@ -45,13 +45,17 @@ export class Provider {
   /** With `isAfresh`, the provider asks who is there even if it remembers someone. */
   async begin(callback: URL, isAfresh: boolean): Promise<{ url: URL; challenge: Challenge }> {
     const configuration = await this.discover();
-    const [state, nonce] = [openid.randomState(), openid.randomNonce()];
+    const state = openid.randomState();
+    const nonce = openid.randomNonce();
     const verifier = openid.randomPKCECodeVerifier();
     const offered = configuration.serverMetadata().scopes_supported ?? ['email', 'profile'];
     const { scopes } = this.settings;
     const asked = scopes.length > 0 ? scopes : USUAL_SCOPES.filter((one) => offered.includes(one));
     const url = openid.buildAuthorizationUrl(configuration, {
-      ...{ state, nonce, redirect_uri: callback.href, ...(isAfresh && { prompt: 'login' }) },
+      state,
+      nonce,
+      redirect_uri: callback.href,
+      ...(isAfresh && { prompt: 'login' }),
       scope: [...new Set(['openid', ...asked])].join(' '),
       code_challenge: await openid.calculatePKCECodeChallenge(verifier),
       code_challenge_method: 'S256',
@@ -97,7 +101,9 @@ export class Provider {
         : {};
     const end = signed?.exp ?? Date.now() / 1000 + (tokens.expires_in ?? DEFAULT_LIFE_SECONDS);
     return {
-      ...{ subject, goodUntil: end * 1000, refreshToken: tokens.refresh_token },
+      subject,
+      goodUntil: end * 1000,
+      refreshToken: tokens.refresh_token,
       person: userIn({ ...more, ...signed }, this.settings),
     };
   }
@@ -139,7 +145,8 @@ export function isRefusal(error: unknown): boolean {
 function userIn(claims: Record<string, unknown>, names: ProviderSettings): User {
   const refusal = (cause: string): ApiError =>
     new ApiError('forbidden', `This sign-in is refused: ${cause}.`);
-  const [name, groups] = [claims[names.userClaim], [claims[names.groupsClaim] ?? []].flat()];
+  const name = claims[names.userClaim];
+  const groups = [claims[names.groupsClaim] ?? []].flat();
   if (typeof name !== 'string') throw refusal(`it has no claim "${names.userClaim}"`);
   if (names.userClaim === 'email' && (claims.email_verified ?? true) !== true) {
     throw refusal('its email address is not verified');

@@ -3,10 +3,8 @@ import { Cookie } from './cookie';
 import { Seal } from './seal';
 
 test('sealed text opens on another replica, and not when changed, expired or meant for another use', () => {
-  const [seal, value] = [
-    new Seal('secret', 'session'),
-    { name: 'ada', expiresAt: Date.now() + 60_000 },
-  ];
+  const seal = new Seal('secret', 'session');
+  const value = { name: 'ada', expiresAt: Date.now() + 60_000 };
   const text = seal.close(value);
   expect(new Seal('secret', 'session').open(text)).toEqual(value);
   expect(new Seal('secret', 'credential').open(text)).toBeUndefined();

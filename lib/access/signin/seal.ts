@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:crypto';
 
-const [IV_BYTES, TAG_BYTES] = [12, 16];
+const IV_BYTES = 12;
+const TAG_BYTES = 16;
 
 /** With AES-256-GCM. The context is not sent, and must be the same to decrypt. */
 export function encrypt(key: Buffer, text: string, context = ''): Buffer {

@@ -53,11 +53,9 @@ export class CrdOutlines {
       if (target && Object.keys(rules?.scriptsFor(target) ?? {}).length > 0)
         basis.ruled.set(name, target);
       crds.push({
-        ...{
-          name,
-          resourceVersion: table.resourceVersion.read(slot),
-          hasRule: basis.ruled.has(name),
-        },
+        name,
+        resourceVersion: table.resourceVersion.read(slot),
+        hasRule: basis.ruled.has(name),
         labels: Object.fromEntries(table.labels.read(slot).map((label) => label.split('='))),
       });
     }

@@ -104,7 +104,11 @@ export class ControllerHost {
     const pins = new ControllerPins(fleet);
     const handlers = this.handlers(pins, () => (this.session === session ? session : undefined));
     const session: Session = {
-      ...{ thread, pins, outlines: new CrdOutlines(fleet), unanswered: undefined, reported: 0 },
+      thread,
+      pins,
+      outlines: new CrdOutlines(fleet),
+      unanswered: undefined,
+      reported: 0,
       channel: new Channel(thread, handlers),
     };
     thread.once('error', (error) => this.end(session, error));

@@ -72,11 +72,16 @@ export class Instance {
       this.shown = { state, run: run?.id ?? '', since: new Date().toISOString() };
     }
     return {
-      ...{ ...this.name, state, since: this.shown.since, version: run?.plan.served.version ?? '' },
+      ...this.name,
+      state,
+      since: this.shown.since,
+      version: run?.plan.served.version ?? '',
       message: [message, ...(run ? this.warnings : [])].filter(Boolean).join('; '),
-      ...{ queueDepth: run?.queue.depth ?? 0, failingKeys: run?.queue.failingKeys ?? 0 },
+      queueDepth: run?.queue.depth ?? 0,
+      failingKeys: run?.queue.failingKeys ?? 0,
       ...(run?.counts ?? { reconciles: 0, errors: 0, lastError: null }),
-      ...{ run: run?.id ?? '', source: run?.pin.status },
+      run: run?.id ?? '',
+      source: run?.pin.status,
       isSettled: run ? run.isSettled : state === 'failing',
     };
   }

@@ -33,7 +33,10 @@ export class Registry {
     private readonly signal: AbortSignal,
   ) {
     this.queue = new WorkQueue({
-      ...{ idOf: instanceId, workers: ADJUSTMENTS_AT_ONCE, backoff: shared.backoff, signal },
+      idOf: instanceId,
+      workers: ADJUSTMENTS_AT_ONCE,
+      backoff: shared.backoff,
+      signal,
       work: (name) => this.adjust(name),
       onDone: (name, failure) => {
         if (failure) this.find(name)?.halt({ state: 'failing', message: messageOf(failure.error) });

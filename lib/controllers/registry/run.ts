@@ -71,7 +71,10 @@ export class Run {
     const { cluster, crd: kind } = name;
     this.startBackoff = new Backoff(backoff);
     this.queue = new WorkQueue({
-      ...{ idOf: keyId, workers: WORKERS, backoff, signal },
+      idOf: keyId,
+      workers: WORKERS,
+      backoff,
+      signal,
       work: (key) => this.reconcile(key),
       onDone: (key, failure) => this.count(key, failure),
     });
@@ -131,7 +134,10 @@ export class Run {
   private async reconcile(key: ObjectKey): Promise<void> {
     const { name, signal } = this;
     const context: Context = {
-      ...{ cluster: name.cluster, served: this.plan.served, crd: this.crd, signal },
+      cluster: name.cluster,
+      served: this.plan.served,
+      crd: this.crd,
+      signal,
       owned: this.owned(),
       get: async (wanted) => {
         const object = await this.pin.get(wanted);
@@ -150,7 +156,8 @@ export class Run {
   }
 
   private owned(): Owned | undefined {
-    const [pin, served] = [this.ownedPin, this.plan.owned?.served];
+    const pin = this.ownedPin;
+    const served = this.plan.owned?.served;
     if (!pin || !served) return undefined;
     return {
       served,

@@ -17,7 +17,9 @@ test('no key runs twice at once, workers are bounded, and no add is lost', async
   const adds = fc.array(fc.tuple(fc.nat(5), fc.nat(12)), { maxLength: 40 });
   await fc.assert(
     fc.asyncProperty(adds, async (steps) => {
-      const [running, owed, peaks] = [[], new Set(), [0]];
+      const running = [];
+      const owed = new Set();
+      const peaks = [0];
       let overlaps = 0;
       const { queue } = queueOf(async (key) => {
         overlaps += running.includes(key);

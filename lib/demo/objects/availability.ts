@@ -14,8 +14,11 @@ export function buildBudget(
     metadata: { generation: 1 },
     spec: { minAvailable, selector: { matchLabels: selectorOf(workload) } },
     status: {
-      ...{ disruptionsAllowed, observedGeneration: 1, expectedPods: pods },
-      ...{ currentHealthy: pods, desiredHealthy: minAvailable },
+      disruptionsAllowed,
+      observedGeneration: 1,
+      expectedPods: pods,
+      currentHealthy: pods,
+      desiredHealthy: minAvailable,
       conditions: [
         condition('DisruptionAllowed', disruptionsAllowed > 0, identity.createdAt, { reason }),
       ],

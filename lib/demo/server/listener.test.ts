@@ -47,7 +47,9 @@ test.each([false, true])('HTTP/1.1 works over TLS when http2 is %s', async (http
 
 test('a stream past the limit waits until another closes', async () => {
   const { cluster, session, request } = await startHttp2({ maxStreams: 2 });
-  const [first] = [request(WATCH), request(WATCH), request('/api/v1/nodes?watch=true')];
+  const first = request(WATCH);
+  request(WATCH);
+  request('/api/v1/nodes?watch=true');
   await expect.poll(() => cluster.openWatches('pods')).toBe(2);
   await new Promise((resolve) => session.ping(resolve));
   expect([cluster.openWatches('nodes'), cluster.openConnections()]).toEqual([0, 1]);

@@ -17,7 +17,9 @@ function runOf(pod: Pod, status: ContainerStatus, state: State): Run | undefined
   const startedAt = (running ?? terminated)?.startedAt ?? pod.metadata?.creationTimestamp ?? '';
   const { finishedAt = startedAt, reason = '', exitCode = 0 } = terminated ?? {};
   return {
-    ...{ seed: `${pod.metadata?.uid}`, container: status.name ?? '', image: status.image ?? '' },
+    seed: `${pod.metadata?.uid}`,
+    container: status.name ?? '',
+    image: status.image ?? '',
     startedAt: Date.parse(startedAt),
     end: terminated && { at: Date.parse(finishedAt), reason, exitCode },
   };

@@ -14,8 +14,12 @@ export function withManager(before: KubeObject, after: KubeObject, manager: stri
     (entry) => textAt(entry, 'manager') !== manager,
   );
   const own = {
-    ...{ manager, operation: 'Update', apiVersion: after.apiVersion },
-    ...{ time: timestamp(Date.now()), fieldsType: 'FieldsV1', fieldsV1 },
+    manager,
+    operation: 'Update',
+    apiVersion: after.apiVersion,
+    time: timestamp(Date.now()),
+    fieldsType: 'FieldsV1',
+    fieldsV1,
   };
   return { ...after, metadata: { ...after.metadata, managedFields: [...others, own] } };
 }

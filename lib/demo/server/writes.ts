@@ -20,7 +20,8 @@ export function scaleOf(object: KubeObject, { kindId }: View): KubeObject {
   if (!SCALABLE.includes(kindId)) throw notFound();
   const { name, namespace, uid, resourceVersion } = object.metadata;
   return {
-    ...{ kind: 'Scale', apiVersion: 'autoscaling/v1' },
+    kind: 'Scale',
+    apiVersion: 'autoscaling/v1',
     metadata: { name, namespace, uid, resourceVersion },
     spec: { replicas: valueAt(object, 'spec', 'replicas') },
     status: { replicas: valueAt(object, 'status', 'replicas') ?? 0 },

@@ -17,7 +17,12 @@ export function newReplicaSet(
   const hash = suffixFrom(10, template ? JSON.stringify(template) : imageOf(workload));
   const identity = site.identify('ReplicaSet', workload.namespace, `${workload.name}-${hash}`, at);
   return {
-    ...{ identity, workload, hash, revision, generation: 1, pods: [] },
+    identity,
+    workload,
+    hash,
+    revision,
+    generation: 1,
+    pods: [],
     template: template ?? JSON.parse(JSON.stringify(podTemplateOf(workload))),
   };
 }

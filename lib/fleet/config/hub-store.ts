@@ -104,7 +104,9 @@ export class HubStore implements ConfigStore {
     try {
       const { client, signal } = await hubContact(this.fleet, this.hub, this.served);
       const request = {
-        ...{ method, signal, path: resourcePath(this.served, '', name) },
+        method,
+        signal,
+        path: resourcePath(this.served, '', name),
         ...(body && {
           body: JSON.stringify(body),
           headers: { 'content-type': 'application/json' },

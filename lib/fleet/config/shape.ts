@@ -18,9 +18,21 @@ export function nameProblem(name: string): string | undefined {
 const TOP_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
 
 const METADATA_FIELDS = [
-  ...['name', 'generateName', 'namespace', 'labels', 'annotations', 'uid', 'resourceVersion'],
-  ...['generation', 'creationTimestamp', 'deletionTimestamp', 'deletionGracePeriodSeconds'],
-  ...['ownerReferences', 'finalizers', 'managedFields', 'selfLink'],
+  'name',
+  'generateName',
+  'namespace',
+  'labels',
+  'annotations',
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'ownerReferences',
+  'finalizers',
+  'managedFields',
+  'selfLink',
 ];
 
 /** What is wrong with an object's type, outline or metadata, as a sentence that begins with the place. */
@@ -29,7 +41,8 @@ export function headerProblem(
   served: ServedResource,
   noun: string,
 ): string | undefined {
-  const [apiVersion, { kind }] = [apiVersionOf(served), served];
+  const apiVersion = apiVersionOf(served);
+  const { kind } = served;
   const unknown = fieldsProblem(`A ${noun}`, object, TOP_FIELDS);
   if (valueAt(object, 'kind') !== kind || valueAt(object, 'apiVersion') !== apiVersion) {
     const isMisspelt = Object.keys(object ?? {}).some((key) =>

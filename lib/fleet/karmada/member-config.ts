@@ -21,7 +21,8 @@ export function descriptionOf(
   { metadata, spec }: KubeObject,
   hub: string,
 ): Pick<ClusterConfig, 'name' | 'origin' | 'labels' | 'topology'> {
-  const [provider, region] = [textAt(spec, 'provider'), textAt(spec, 'region')];
+  const provider = textAt(spec, 'provider');
+  const region = textAt(spec, 'region');
   const listed = valueAt(spec, 'zones');
   // `zone` is the older field.
   const zones = (Array.isArray(listed) ? listed.map(String) : [textAt(spec, 'zone')]).filter(

@@ -14,7 +14,8 @@ export function previewChanges(
   fleet: Fleet,
   registries: RegistrySpec[],
 ): Pick<CachePreview, 'starts' | 'stops'> {
-  const [now, then] = [fleet.policy, fleet.policy.with(registries)];
+  const now = fleet.policy;
+  const then = fleet.policy.with(registries);
   const known = [...[...fleet.kinds.values()].map(({ info }) => info), ...fleet.directory.served];
   const kinds = [...new Map(known.map((info) => [info.id, info])).values()];
   const changes = (from: CachePolicy, to: CachePolicy): CacheChange[] =>

@@ -78,7 +78,9 @@ export class Registries {
       const { object, problem = '' } = entry;
       const [spec] = specsOf([entry]);
       return {
-        ...{ name, resourceVersion: object.metadata.resourceVersion ?? '', problem },
+        name,
+        resourceVersion: object.metadata.resourceVersion ?? '',
+        problem,
         object: authoredPart(object),
         clusters: spec ? clustersTargeted(fleet, spec) : [],
         selectors: spec?.resourceSelectors ?? [],
@@ -100,7 +102,8 @@ export class Registries {
     const entries = [...this.book.snapshot.entries.values()];
     const others = specsOf(entries.filter(({ object }) => object.metadata.name !== name));
     const after = draft ? [...others, draft] : others;
-    const [hadAny, hasAny] = [specsOf(entries).length > 0, after.length > 0];
+    const hadAny = specsOf(entries).length > 0;
+    const hasAny = after.length > 0;
     return {
       defaults: hadAny === hasAny ? 'unchanged' : hasAny ? 'end' : 'return',
       ...previewChanges(fleet, after),

@@ -34,7 +34,8 @@ export class Union {
       .filter(({ targetCluster }) => isTargeted(targetCluster, cluster))
       .flatMap(({ resourceSelectors }) => resourceSelectors);
     for (const selector of selectors) {
-      const [key, namespace] = [`${groupOf(selector)}/${selector.kind}`, selector.namespace ?? ''];
+      const key = `${groupOf(selector)}/${selector.kind}`;
+      const namespace = selector.namespace ?? '';
       if (!this.namespaces.get(key)?.push(namespace)) this.namespaces.set(key, [namespace]);
     }
     for (const [key, names] of this.namespaces)

@@ -16,7 +16,8 @@ export interface OpenList {
 
 /** From the last page that was asked for. An API server's tokens last about as long. */
 const LIFE_MS = 300_000;
-const [MOST_LISTS, MOST_ROWS] = [256, 2_000_000];
+const MOST_LISTS = 256;
+const MOST_ROWS = 2_000_000;
 
 /** The snapshots behind continue tokens. When there are too many, the least recently read go. */
 export class Continuations {

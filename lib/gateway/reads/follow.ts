@@ -26,7 +26,7 @@ export function followLog(
 
   async function* changes(): AsyncGenerator<Changes> {
     const endsAt = Date.now() + options.lifeMs;
-    for (let [isOver, checkAt] = [false, 0]; !isOver && !signal.aborted;) {
+    for (let isOver = false, checkAt = 0; !isOver && !signal.aborted;) {
       const events = await follower.take(Math.min(CHECK_MS, endsAt - Date.now()));
       // Read before the events are sent, so that a bookmark is never ahead of one that is not.
       const sequence = follower.vouchedFor;

@@ -52,7 +52,9 @@ export class OwnCache implements Cache {
     const to = options.limit > 0 ? Math.min(from + options.limit, size) : size;
     if (to === size) this.continuations.finish(open);
     return {
-      ...{ position: { epoch, sequence }, size, completeness: new Completeness(reading, standing) },
+      position: { epoch, sequence },
+      size,
+      completeness: new Completeness(reading, standing),
       rest: to < size ? { token: this.continuations.keep(open, to), size: size - to } : undefined,
       batches: snapshot.batches(from, to),
     };

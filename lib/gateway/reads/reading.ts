@@ -141,7 +141,9 @@ export class Reading {
   private presentScope(): Scope {
     const { verb, route } = this.subject;
     return this.caller.permissions.of(this.info.id, {
-      ...{ verb, clusters: this.clusters(), name: verb === 'get' ? route.name : undefined },
+      verb,
+      clusters: this.clusters(),
+      name: verb === 'get' ? route.name : undefined,
       namespaces: route.namespace ? [route.namespace] : [],
     });
   }

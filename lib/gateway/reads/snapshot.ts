@@ -59,9 +59,11 @@ export class Snapshot {
     this.nameBounds = new Uint32Array(this.size + 1);
     this.names = Buffer.allocUnsafe(slots.reduce((sum, slot) => sum + lengths[slot]!, 0));
 
-    const [clusters, namespaces] = [table.cluster.codes, table.namespace.codes];
+    const clusters = table.cluster.codes;
+    const namespaces = table.namespace.codes;
     for (let index = 0; index < slots.length; index++) {
-      const [slot, previous] = [slots[index]!, slots[index - 1] ?? -1];
+      const slot = slots[index]!;
+      const previous = slots[index - 1] ?? -1;
       const { block, place } = bodies.get(slot);
       this.blocks[index] = block;
       this.places[index] = place;
@@ -75,7 +77,8 @@ export class Snapshot {
       );
       this.nameBounds[index + 1] = this.nameBounds[index]! + lengths[slot]!;
       if (clusters[slot] !== clusters[previous] || namespaces[slot] !== namespaces[previous]) {
-        const [cluster, namespace] = [table.cluster.read(slot)!, table.namespace.read(slot) ?? ''];
+        const cluster = table.cluster.read(slot)!;
+        const namespace = table.namespace.read(slot) ?? '';
         this.groups.push({ cluster, namespace, start: index, end: index });
       }
       this.groups.at(-1)!.end++;
@@ -108,7 +111,8 @@ export class Snapshot {
   }
 
   private groupAt(position: number): Group {
-    let [low, high] = [0, this.groups.length - 1];
+    let low = 0;
+    let high = this.groups.length - 1;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (this.groups[middle]!.end <= position) low = middle + 1;
@@ -130,7 +134,11 @@ function sortBy(
   const keyOf = (code: number): string => `${dictionary.values[code] ?? ''}${suffix}`;
   let start = 0;
   for (const code of used.sort((left, right) => compareText(keyOf(left), keyOf(right)))) {
-    [counts[code], start] = [start, start + counts[code]!];
+    {
+      const count = counts[code]!;
+      counts[code] = start;
+      start += count;
+    }
   }
   const sorted = new Uint32Array(slots.length);
   for (const slot of slots) sorted[counts[codes[slot]!]!++] = slot;

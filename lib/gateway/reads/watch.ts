@@ -81,7 +81,8 @@ async function open(request: KubeRequest, route: ResourceRoute): Promise<Answer>
       unmarked = allowsBookmarks ? vouchedFor : undefined;
       if (!unmarked || Date.now() < bookmarkAt) continue;
       yield bookmark(unmarked);
-      [bookmarkAt, unmarked] = [Date.now() + BOOKMARK_MS, undefined];
+      bookmarkAt = Date.now() + BOOKMARK_MS;
+      unmarked = undefined;
     }
     if (unmarked) yield bookmark(unmarked);
   }

@@ -15,7 +15,8 @@ export function completenessOf(
 ): Completeness {
   const all = (name: 'listed' | 'unlisted'): string[] =>
     [...new Set(results.parts.flatMap(({ standing }) => standing[name]))].sort();
-  const [listed, unlisted] = [all('listed'), all('unlisted')];
+  const listed = all('listed');
+  const unlisted = all('unlisted');
   const coverage = results.cover((part) => part.standing.coverage);
 
   // As after a restart while a cluster is down: the others' rows are then only some of it.

@@ -44,7 +44,8 @@ export async function mergedPage(
   async function* rowsOf(shard: number): AsyncGenerator<Held[]> {
     const list = lists[shard];
     if (!list || (left > 0 && ends[shard] === list.from)) return;
-    const [token, count] = [`${list.id}-${list.from}`, ends[shard]! - list.from];
+    const token = `${list.id}-${list.from}`;
+    const count = ends[shard]! - list.from;
     const request = { ...options, subject, token, count, isLast: left === 0 };
     try {
       for await (const rows of parts.rows(shard)(request, caller, signal))

@@ -113,7 +113,8 @@ export function registerParts(fleet: Fleet, own: OwnCache, shards: ScatterGather
       return { found: packer()((await own.find(reading, version)).found) };
     }),
     present: part('present', async (reading, request) => {
-      const [{ kind }, filter] = [reading, filterOf(reading, request)];
+      const { kind } = reading;
+      const filter = filterOf(reading, request);
       const there = request.keys.flatMap((key) => heldAt(kind, ...key) ?? []);
       const matching = there.filter(({ slot }) => matches(filter, kind.store.table.read(slot)));
       return { found: packer()(matching.map(({ held }) => held)) };
@@ -134,7 +135,8 @@ export function registerParts(fleet: Fleet, own: OwnCache, shards: ScatterGather
       for (const batch of list.snapshot.batches(from, from + count)) yield pack(batch);
     }),
     watch: flow('watch', async function* (reading, options, signal) {
-      const [changes, pack] = [own.watch(reading, options, signal), packer()];
+      const changes = own.watch(reading, options, signal);
+      const pack = packer();
       for await (const { events, vouchedFor } of changes) {
         while (events.length > EVENTS_PER_FRAME)
           yield { events: pack(events.splice(0, EVENTS_PER_FRAME)) };

@@ -1,5 +1,8 @@
-const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
-const [OPEN_BRACE, CLOSE_BRACE] = [0x7b, 0x7d];
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
 
 /** One field of a JSON object, by where its key begins and where its value begins and ends. */
 export interface Member {
@@ -20,7 +23,8 @@ export function membersOf(json: Buffer, from: number, last?: string): Member[] {
   for (;;) {
     while (at < json.length && json[at] !== QUOTE && json[at] !== CLOSE_BRACE) at++;
     if (json[at] !== QUOTE) return members;
-    const [start, keyEnd] = [at, endOfString(json, at)];
+    const start = at;
+    const keyEnd = endOfString(json, at);
     let valueStart = json.indexOf(':', keyEnd) + 1;
     while (json[valueStart]! <= 0x20) valueStart++;
     const key = json.toString('utf8', start + 1, keyEnd - 1);
@@ -37,7 +41,8 @@ function endOfString(json: Buffer, start: number): number {
 }
 
 function endOfValue(json: Buffer, start: number): number {
-  let [at, depth] = [start, 0];
+  let at = start;
+  let depth = 0;
   while (at < json.length) {
     const byte = json[at]!;
     // With bit 0x20 set, a square bracket reads as a brace.

@@ -79,8 +79,12 @@ export function readOptionsOf(query: URLSearchParams, isWatch: boolean): ReadOpt
 
   const limit = count('limit');
   return {
-    ...{ labelSelector: text('labelSelector'), fieldSelector: text('fieldSelector') },
-    ...{ resourceVersion, continueToken, limit, sendsInitialEvents },
+    labelSelector: text('labelSelector'),
+    fieldSelector: text('fieldSelector'),
+    resourceVersion,
+    continueToken,
+    limit,
+    sendsInitialEvents,
     isExact: match === 'Exact' || (match === '' && limit > 0),
     timeoutSeconds: count('timeoutSeconds'),
     allowsBookmarks: flagOf(query, 'allowWatchBookmarks') ?? false,

@@ -32,7 +32,9 @@ test('a copy differs in its version and annotation alone, however its JSON is la
         const copy = withIdentity(Buffer.from(text), change, { apiVersion: 'v1', kind: 'Pod' });
         const original = JSON.parse(text);
         expect(JSON.parse(copy.toString())).toEqual({
-          ...{ apiVersion: 'v1', kind: 'Pod', ...original },
+          apiVersion: 'v1',
+          kind: 'Pod',
+          ...original,
           metadata: {
             ...original.metadata,
             resourceVersion: `e.1.${version}`,

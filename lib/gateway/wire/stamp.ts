@@ -31,7 +31,8 @@ export function withIdentity(
     const found = members.find(({ key }) => key === name);
     return found && JSON.parse(json.toString('utf8', found.valueStart, found.end));
   };
-  const [version, given] = [read('resourceVersion'), read('annotations')];
+  const version = read('resourceVersion');
+  const given = read('annotations');
   const { [CLUSTER_ANNOTATION]: marked, ...others } = isRecord(given) ? given : {};
   const textOf = (value: unknown): string | undefined =>
     typeof value === 'string' ? value : undefined;

@@ -11,7 +11,8 @@ import { HISTORY_FILE } from './schema';
 import { Statements } from './statements';
 
 const START = Date.UTC(2026, 0, 1);
-const [MINUTE, HOUR] = [60_000, 3_600_000];
+const MINUTE = 60_000;
+const HOUR = 3_600_000;
 const iso = (time) => new Date(time).toISOString();
 
 function newFolder() {
@@ -29,17 +30,40 @@ function open({ folder = newFolder(), maxBytes = 1e9 } = {}) {
   const find = (now, question = {}) =>
     archive.find({
       defaultKinds: [],
-      ...{ kind: '', clusters: ['east'], isNarrowed: false, namespaces: [], name: '' },
-      ...{ workload: '', words: [], types: [], owned: true, since: START, until: undefined },
-      ...{ now, offset: 0, limit: 1000, grants: 'all', ...question },
+      kind: '',
+      clusters: ['east'],
+      isNarrowed: false,
+      namespaces: [],
+      name: '',
+      workload: '',
+      words: [],
+      types: [],
+      owned: true,
+      since: START,
+      until: undefined,
+      now,
+      offset: 0,
+      limit: 1000,
+      grants: 'all',
+      ...question,
     });
   return { folder, database, archive, write, find };
 }
 
 function entry(name, at, rest = {}) {
   return {
-    ...{ at, name, cluster: 'east', kind: 'pods', namespace: 'shop', uid: name, late: false },
-    ...{ type: 'updated', title: `Pod/${name}`, workload: null, manager: null, moreFields: 0 },
+    at,
+    name,
+    cluster: 'east',
+    kind: 'pods',
+    namespace: 'shop',
+    uid: name,
+    late: false,
+    type: 'updated',
+    title: `Pod/${name}`,
+    workload: null,
+    manager: null,
+    moreFields: 0,
     guard: ['pods', rest.namespace ?? 'shop'],
     fields: [{ path: 'spec.note', before: null, after: 'x'.repeat(500) }],
     ...rest,

@@ -6,7 +6,9 @@ import type { SqlValue, Statements } from './statements';
 
 type Condition = [sql: string, ...values: SqlValue[]];
 
-const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
+const SECOND = 1000;
+const MINUTE = 60_000;
+const HOUR = 3_600_000;
 const STEPS = [1, 5, 15, 30].flatMap((count) => [count * SECOND, count * MINUTE]);
 const MOST_BARS = 120;
 
@@ -147,15 +149,19 @@ function changeOf(entry: StoredEntry): Change {
   const { id, count, cluster, kind, namespace, name, uid, workload, type, manager } = entry;
   return {
     at: new Date(entry.at).toISOString(),
-    ...{
-      cluster,
-      kind,
-      namespace,
-      name,
-      type,
-      fields: JSON.parse(entry.fields) as Change['fields'],
-    },
-    ...{ id, uid, workload, manager, count, moreFields: entry.more_fields, late: entry.late === 1 },
+    cluster,
+    kind,
+    namespace,
+    name,
+    type,
+    fields: JSON.parse(entry.fields) as Change['fields'],
+    id,
+    uid,
+    workload,
+    manager,
+    count,
+    moreFields: entry.more_fields,
+    late: entry.late === 1,
     firstAt: new Date(entry.first_at).toISOString(),
     hasObject: type === 'deleted',
   };

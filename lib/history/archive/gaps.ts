@@ -144,7 +144,8 @@ function byKinds(gaps: Missed[]): Missed[] {
 /** The gaps of several shards, with those that are alike on one line. */
 export function mergeGaps(gaps: Gap[]): Gap[] {
   const spans = gaps.flatMap(({ clusters, from, to, ...rest }) => {
-    const [began, ended] = [Date.parse(from), to === null ? null : Date.parse(to)];
+    const began = Date.parse(from);
+    const ended = to === null ? null : Date.parse(to);
     return clusters.map((cluster) => ({ cluster, began, ended, ...rest }));
   });
   const joined: typeof spans = [];

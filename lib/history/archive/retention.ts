@@ -61,7 +61,8 @@ export class Retention {
     let freed = 0;
     for (const { id, at, bytes } of this.sql.all<Sized>(least, cluster, ENTRIES_AT_ONCE)) {
       this.sql.run('DELETE FROM entries WHERE id = ?', id);
-      [loss.from, loss.to] = [Math.min(loss.from, at), Math.max(loss.to, at)];
+      loss.from = Math.min(loss.from, at);
+      loss.to = Math.max(loss.to, at);
       if ((freed += bytes) >= wanted) break;
     }
     this.grow(cluster, -freed);

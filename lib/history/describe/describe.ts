@@ -100,7 +100,8 @@ function updateOf(
   // Read at another version, the same object may have every field elsewhere.
   const isRecast = before.apiVersion && after.apiVersion && before.apiVersion !== after.apiVersion;
   if (isRecast || REPORTS.has(`${kind} ${namespace} ${name}`)) return undefined;
-  const [old, now] = [writtenOf(before), writtenOf(after)];
+  const old = writtenOf(before);
+  const now = writtenOf(after);
   const changes = writtenChanges(old, now);
   const written = changes.filter((one) => one.after !== undefined).map(({ steps }) => steps);
   const paths = changes.map(({ path }) => path);
@@ -138,7 +139,8 @@ function transitionOf(
   ];
   const repeatKey = `${from.status} ${to.status}`;
   if (!before || !after) return { fields: own, repeatKey };
-  const [old, now] = [statusOf(before), statusOf(after)];
+  const old = statusOf(before);
+  const now = statusOf(after);
   const changes = statusChanges(old, now);
   const { fields, moreFields } = storedFields(kind, changes, old, now);
   const written = changes.map(({ steps }) => steps.slice(0, 2));

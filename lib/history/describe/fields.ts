@@ -44,7 +44,10 @@ export function writtenOf(object: KubeObject): object {
   return {
     ...rest,
     metadata: {
-      ...{ labels, annotations: Object.fromEntries(meant), deletionTimestamp, finalizers },
+      labels,
+      annotations: Object.fromEntries(meant),
+      deletionTimestamp,
+      finalizers,
       ownerReferences: owners?.map(({ kind, name }) => ({ kind, name })),
     },
   };
@@ -83,7 +86,8 @@ export function storedFields(
         return value ?? null;
       return redactAt(kind, object, steps);
     };
-    const [from, to] = [side(values.before, before), side(values.after, after)];
+    const from = side(values.before, before);
+    const to = side(values.after, after);
     return { path, before: shortened(from, to), after: shortened(to, from) };
   });
   return { fields, moreFields: changes.length - fields.length };

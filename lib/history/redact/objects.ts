@@ -30,8 +30,20 @@ interface Place {
 
 /** The fields of built-in kinds that hold whatever their author likes. */
 const FREE_FIELDS = new Set([
-  ...['annotations', 'data', 'binaryData', 'env', 'httpHeaders', 'args', 'command'],
-  ...['parameters', 'options', 'mountOptions', 'volumeAttributes', 'url', 'path', 'repository'],
+  'annotations',
+  'data',
+  'binaryData',
+  'env',
+  'httpHeaders',
+  'args',
+  'command',
+  'parameters',
+  'options',
+  'mountOptions',
+  'volumeAttributes',
+  'url',
+  'path',
+  'repository',
 ]);
 
 /** Maps whose keys are their author's, and say nothing of the object's structure. */

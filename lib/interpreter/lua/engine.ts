@@ -12,7 +12,8 @@ import { ScriptError } from './syntax';
 import { Values } from './values';
 
 /** Keys of Lua's registry: the prelude's `call`, and from there on the compiled scripts. */
-const [CALL, FIRST_CHUNK] = [2, 3];
+const CALL = 2;
+const FIRST_CHUNK = 3;
 
 /** Each draft of the workbench is a script of its own. */
 const MOST_CHUNKS = 512;
@@ -25,7 +26,8 @@ const INSTRUCTIONS_PER_CHECK = 1000;
  */
 const STALL_MS = 400;
 
-const [MOST_PRINTS, LONGEST_TEXT] = [100, 1000];
+const MOST_PRINTS = 100;
+const LONGEST_TEXT = 1000;
 
 /** Lua's own words, which no script has a reason to raise after an allocation was refused. */
 const LUA_OUT_OF_MEMORY = 'not enough memory';
@@ -113,7 +115,10 @@ export class Engine {
       onStart?.();
       start = performance.now();
       this.call = {
-        ...{ script, inputs, printed, returned: [] },
+        script,
+        inputs,
+        printed,
+        returned: [],
         deadline: start + LIMITS.callMilliseconds,
         checkedAt: start,
         mostBytes: Infinity,
@@ -177,7 +182,8 @@ export class Engine {
   }
 
   private checkDeadline(): void {
-    const [{ call }, now] = [this, performance.now()];
+    const { call } = this;
+    const now = performance.now();
     if (!call) return;
     const gap = now - call.checkedAt;
     call.checkedAt = now;

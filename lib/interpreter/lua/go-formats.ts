@@ -28,8 +28,12 @@ export function osDate(format = '%c', seconds?: number): string | Record<string,
   const offset = isUtc ? 0 : -time.getTimezoneOffset();
   // Its UTC fields are the wall clock's.
   const clock = new Date(time.getTime() + offset * 60_000);
-  const [year, month, day] = [clock.getUTCFullYear(), clock.getUTCMonth() + 1, clock.getUTCDate()];
-  const [hour, min, sec] = [clock.getUTCHours(), clock.getUTCMinutes(), clock.getUTCSeconds()];
+  const year = clock.getUTCFullYear();
+  const month = clock.getUTCMonth() + 1;
+  const day = clock.getUTCDate();
+  const hour = clock.getUTCHours();
+  const min = clock.getUTCMinutes();
+  const sec = clock.getUTCSeconds();
   const pattern = format.replace(/^!+/, '');
   if (pattern.startsWith('*t')) {
     return { year, month, day, hour, min, sec, wday: clock.getUTCDay() + 1, yday: 0, isdst: false };

@@ -13,8 +13,11 @@ export function argumentsFor(purpose: Purpose, inputs: Inputs): unknown[] {
   if (purpose !== 'AggregateStatus') return [object];
   // As Go writes the items: what is empty or false is left out.
   const items = statusItems?.map(({ clusterName, status, applied, appliedMessage, health }) => ({
-    ...{ clusterName: clusterName ?? '', status, applied: applied || null },
-    ...{ appliedMessage: appliedMessage || null, health: health || null },
+    clusterName: clusterName ?? '',
+    status,
+    applied: applied || null,
+    appliedMessage: appliedMessage || null,
+    health: health || null,
   }));
   return [object, items];
 }
@@ -80,7 +83,8 @@ function argoHealthOf(returned: unknown): Health | null {
   // Go matches the keys in any letter case.
   const field = (name: string): unknown =>
     returned[name] ?? Object.entries(returned).find(([key]) => key.toLowerCase() === name)?.[1];
-  const [given, message] = [field('status') ?? '', field('message') ?? ''];
+  const given = field('status') ?? '';
+  const message = field('message') ?? '';
   if (typeof given !== 'string' || typeof message !== 'string') return null;
   const status = HEALTH_STATUSES.find((known) => known === given);
   // Argo CD's tests expect its own words here.

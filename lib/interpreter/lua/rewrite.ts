@@ -42,7 +42,8 @@ export function rewrite(source: string): string {
   }
 
   const places = new Set([...before.keys(), ...after.keys(), ...replaced.keys()]);
-  let [result, copied] = [HEADER, 0];
+  let result = HEADER;
+  let copied = 0;
   for (const place of [...places].sort((left, right) => left - right)) {
     const replacement = replaced.get(place);
     result += text.slice(copied, place) + (after.get(place) ?? '') + (before.get(place) ?? '');

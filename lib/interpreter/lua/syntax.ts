@@ -49,7 +49,10 @@ export function parseScript(source: string): Parsed {
   const nodes = new Set<Located>();
   try {
     luaparse.parse(text, {
-      ...{ luaVersion: '5.2', comments: false, locations: true, ranges: true },
+      luaVersion: '5.2',
+      comments: false,
+      locations: true,
+      ranges: true,
       onCreateNode: (node) => void nodes.add(node as Located),
     });
   } catch (error) {

@@ -37,8 +37,10 @@ const expression = fields({ key: text, operator: text, values: list(text).option
 const expressions = list(expression).optional();
 
 const toleration = fields({
-  ...{ key: text.optional(), operator: text.optional() },
-  ...{ value: text.optional(), effect: text.optional() },
+  key: text.optional(),
+  operator: text.optional(),
+  value: text.optional(),
+  effect: text.optional(),
   tolerationSeconds: z.int('must be a whole number').optional(),
 });
 
@@ -75,8 +77,10 @@ const labelSelector = fields({ matchLabels: map(text).optional(), matchExpressio
 
 const dependencies = list(
   fields({
-    ...{ apiVersion: required, kind: required },
-    ...{ namespace: text.optional(), name: text.optional() },
+    apiVersion: required,
+    kind: required,
+    namespace: text.optional(),
+    name: text.optional(),
     labelSelector: labelSelector.optional(),
   }),
 );

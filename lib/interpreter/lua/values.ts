@@ -12,7 +12,8 @@ const SHORT_TEXT_BYTES = 16 * 1024;
 /** What a value costs to hold outside Lua, beside its text. */
 const BYTES_PER_VALUE = 16;
 
-const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /**
  * Moves JSON values on to Lua's stack and off it, as Karmada does.
@@ -56,7 +57,8 @@ export class Values {
   /** The text's bytes in the engine's memory, good until the next text. */
   encode(text: string): [Pointer, number] {
     const { c } = this;
-    let [start, room] = [this.shortText, SHORT_TEXT_BYTES];
+    let start = this.shortText;
+    let room = SHORT_TEXT_BYTES;
     if (text.length * 3 > room) {
       room = Buffer.byteLength(text);
       start = this.longText = c._realloc(this.longText, room);

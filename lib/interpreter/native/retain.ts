@@ -12,7 +12,8 @@ export function retainDeployment(desired: Field, observed: Field): Fields {
 
 /** What the scheduler and admission gave the pod replaces what is desired, even if it is nothing. */
 export function retainPod(desired: Field, observed: Field): Fields {
-  const [wanted, running] = [desired.at('spec'), observed.at('spec')];
+  const wanted = desired.at('spec');
+  const running = observed.at('spec');
   const spec = mirrored(wanted, running, ['nodeName', 'serviceAccountName', 'volumes']);
   for (const list of ['containers', 'initContainers']) {
     if (!wanted.at(list).isSet) continue;

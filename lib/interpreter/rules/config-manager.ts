@@ -48,7 +48,8 @@ export class ConfigManager {
       .map((object): RuleEntry => {
         const known = this.snapshot?.entries.get(object.metadata.name);
         if (known?.object === object) return known;
-        const [rule, problem] = [ruleOf(object), ruleProblem(object)];
+        const rule = ruleOf(object);
+        const problem = ruleProblem(object);
         const isBroken = (purpose: Purpose): boolean =>
           rule.scripts[purpose] !== undefined &&
           scriptProblem(rule.scripts[purpose], purpose) !== undefined;

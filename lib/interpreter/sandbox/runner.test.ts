@@ -5,7 +5,8 @@ import { scriptOf, TIMED_OUT } from '@/lib/interpreter/script';
 import { Runner } from './runner';
 
 const script = (name) => scriptOf({ name }, 'InterpretHealth', name);
-const [good, runaway] = [script('good'), script('runaway')];
+const good = script('good');
+const runaway = script('runaway');
 const inputs = { object: {} };
 
 /** Threads whose jobs the test answers by hand. */

@@ -73,7 +73,8 @@ async function runCase(
   rules: RuleSet,
   run: RunScript,
 ): Promise<string[]> {
-  const [inputPath, expected] = [fieldOf(test, 'inputPath'), fieldOf(test, 'healthStatus')];
+  const inputPath = fieldOf(test, 'inputPath');
+  const expected = fieldOf(test, 'healthStatus');
   if (typeof inputPath !== 'string') return ['the case has no inputPath'];
   if (!isRecord(expected)) return ['the case expects nothing: it needs a healthStatus'];
   const object = readInput(join(folder, inputPath));

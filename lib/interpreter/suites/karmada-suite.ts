@@ -69,7 +69,8 @@ function resultKeysOf(purpose: Purpose): readonly string[] {
 
 function givenBy(testCase: unknown): Given {
   const field = (name: string): Field => new Field(fieldOf(testCase, name), name);
-  const [desired, observed] = [field(OBJECT_NAMES.desired), field(OBJECT_NAMES.observed)];
+  const desired = field(OBJECT_NAMES.desired);
+  const observed = field(OBJECT_NAMES.observed);
   const items = field('statusItems');
   return {
     desired: desired.isSet ? desired.record() : undefined,

@@ -93,9 +93,12 @@ export class DraftRun {
   ): Promise<number> {
     if (slots.length === 0) return 0;
     const rows = slots.map((slot): PreviewRow => ({
-      ...{ kind: info.id, cluster: table.cluster.read(slot)! },
-      ...{ namespace: table.namespace.read(slot) ?? '', name: table.name.read(slot) },
-      ...{ before: shownHealthAt(table, slot), after: nativeHealthAt(table, slot) },
+      kind: info.id,
+      cluster: table.cluster.read(slot)!,
+      namespace: table.namespace.read(slot) ?? '',
+      name: table.name.read(slot),
+      before: shownHealthAt(table, slot),
+      after: nativeHealthAt(table, slot),
     }));
     const health = this.rules.healthScriptFor(target);
     const scripts = [...new Set([...(health ? [health] : []), ...this.ownScripts(target)])];

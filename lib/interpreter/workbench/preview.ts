@@ -38,7 +38,10 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
   const run = new DraftRun(draft, rules.with(draft), context);
   const targets = reachOf(fleet, draft).map(({ target }) => target);
   const report = (state: Preview['state']): Preview => ({
-    ...{ state, judged: run.judged, total: run.total, ...run.tally.summary },
+    state,
+    judged: run.judged,
+    total: run.total,
+    ...run.tally.summary,
     shadowed: run.rules.shadowsOf(draft, targets),
     kinds: kinds.map((kind) => ({
       kind: kind.info.id,

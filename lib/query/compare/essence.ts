@@ -16,7 +16,8 @@ export type Essence = (object: KubeObject, hasAutoscaler?: boolean) => unknown;
 
 export function essenceOf(kind: string, ignore: string[]): Essence {
   const paths = [...generatedPaths(kind), ...ignore];
-  const [generated, ignored] = [generatedPaths(kind).map(parseGlob), ignore.map(parseGlob)];
+  const generated = generatedPaths(kind).map(parseGlob);
+  const ignored = ignore.map(parseGlob);
   const parents = paths
     .map((path) => path.replace(LAST_STEP, ''))
     .filter((path) => !/\*\]?$/.test(path))

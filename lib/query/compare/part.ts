@@ -81,7 +81,9 @@ export async function comparePart(
     return [{ cluster, body, digest }];
   });
   return {
-    ...{ kind: info.id, valuesHidden: isSecretKind(info), coverage: slice.coverage },
+    kind: info.id,
+    valuesHidden: isSecretKind(info),
+    coverage: slice.coverage,
     digests: copies.map(({ cluster, digest }) => [cluster, digest]),
     bodies: [...new Map(copies.map(({ digest, body }) => [digest, portable(body)]))],
   };

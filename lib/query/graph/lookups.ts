@@ -81,7 +81,8 @@ export function lookUp(
 ): Selection[][] {
   const slices = new Map<string, KindSlice>();
   function sliceOf(kind: string, namespace: string): KindSlice {
-    const [key, where] = [`${kind} ${namespace}`, { cluster: [cluster], namespace: [namespace] }];
+    const key = `${kind} ${namespace}`;
+    const where = { cluster: [cluster], namespace: [namespace] };
     if (!slices.has(key))
       slices.set(key, new KindSlice(fleet, fleet.directory.resolve(kind), where, permissions));
     return slices.get(key)!;
@@ -135,12 +136,18 @@ function selectionOf(slice: KindSlice, slots: Iterable<number>, withBody: boolea
   const { table, info, coverage } = slice;
   const names = { kind: info.id, kindName: info.kind };
   const ranked = Array.from(slots, (slot) => ({
-    ...{ slot, name: table.name.read(slot), rank: slice.healthRank(slot) },
+    slot,
+    name: table.name.read(slot),
+    rank: slice.healthRank(slot),
     created: Number(table.column('created')?.read(slot)) || 0,
   })).sort(compareFound);
   const first = ranked.slice(0, NODES_PER_GROUP).map(({ slot, ...place }): Found => ({
-    ...{ ...names, ...place, ...readerOf(info.id)(slice.body(slot)), health: slice.health(slot) },
-    ...{ namespace: table.namespace.read(slot) ?? '', uid: table.uid.read(slot) },
+    ...names,
+    ...place,
+    ...readerOf(info.id)(slice.body(slot)),
+    health: slice.health(slot),
+    namespace: table.namespace.read(slot) ?? '',
+    uid: table.uid.read(slot),
     json: withBody ? portable(slice.body(slot)) : undefined,
   }));
   const unhealthy = ranked.filter(({ slot }) => TROUBLE.has(table.health.read(slot))).length;

@@ -70,8 +70,14 @@ export class Neighbourhood {
     const [selection] = this.select({ by: 'name', kind: info.id, namespace, name });
     const isMissing = selection?.coverage.clusters.some(provesAbsence);
     return {
-      ...{ kind: info.id, kindName: info.kind, namespace: info.namespaced ? namespace : '', name },
-      ...{ presence: isMissing ? 'missing' : 'unread', health: null, facts: [], groups: [] },
+      kind: info.id,
+      kindName: info.kind,
+      namespace: info.namespaced ? namespace : '',
+      name,
+      presence: isMissing ? 'missing' : 'unread',
+      health: null,
+      facts: [],
+      groups: [],
     };
   }
 
@@ -109,7 +115,9 @@ export function groupsOf(nodes: GraphNode[]): GraphGroup[] {
     const own = nodes.filter((node) => node.kind === kind);
     own.sort((a, b) => Number(isUnhealthy(b)) - Number(isUnhealthy(a)));
     return {
-      ...{ kind, kindName: own[0]!.kindName, total: own.length },
+      kind,
+      kindName: own[0]!.kindName,
+      total: own.length,
       unhealthy: own.filter(isUnhealthy).length,
       nodes: own.slice(0, NODES_PER_GROUP),
     };

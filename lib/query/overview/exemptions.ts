@@ -33,7 +33,8 @@ export interface LookupResults {
   classCoverage: Coverage | undefined;
 }
 
-const [NEVER, ALWAYS] = [0, Number.MAX_SAFE_INTEGER];
+const NEVER = 0;
+const ALWAYS = Number.MAX_SAFE_INTEGER;
 
 /** It bounds a question to a peer. The failures of further owners stay listed. */
 const MOST_OWNERS = 20_000;
@@ -69,7 +70,8 @@ function dependenciesOf(slice: Slice, slot: number): Related[] {
 }
 
 export function lookupsOf(slices: Map<string, Slice>): Lookups {
-  const [pods, jobs] = [slices.get('pods')!, slices.get('jobs.batch')!];
+  const pods = slices.get('pods')!;
+  const jobs = slices.get('jobs.batch')!;
   const claims = slices.get('persistentvolumeclaims')!;
   const failedJobs = [...jobs.where('health:degraded')];
   const neededBy = (slice: Slice, slots: Iterable<number>): Related[] => [

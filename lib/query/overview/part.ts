@@ -78,7 +78,8 @@ export class OverviewParts {
     const slices = this.slices(request, permissions);
     // A cluster is upgraded whole, whichever namespaces the page is narrowed to.
     const unnarrowed = request.namespace.length > 0 ? this.slices(whole, permissions) : slices;
-    const [pods, crds] = [slices.get('pods')!, slices.get(CRDS)!.view];
+    const pods = slices.get('pods')!;
+    const crds = slices.get(CRDS)!.view;
     const coverage = combineCoverage([...slices].map(([id, { view }]) => [id, view.coverage]));
     const names = coverage.clusters.map(({ name }) => name);
 
@@ -128,7 +129,8 @@ export class OverviewParts {
   }
 
   details(request: DetailsRequest, permissions: Permissions): Details {
-    const [slices, exemptions] = [this.slices(request, permissions), new Map(request.exemptions)];
+    const slices = this.slices(request, permissions);
+    const exemptions = new Map(request.exemptions);
     const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now(), exemptions));
     return {
       facts: factsOfSome(groups, request.ids),

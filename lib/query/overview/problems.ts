@@ -78,7 +78,8 @@ function group(
   exemptions: ReadonlyMap<Related, number>,
 ): Group[] {
   const { namespace, health, name } = slice.table;
-  const [workload, message] = [slice.shared('workload'), slice.shared('healthMessage')];
+  const workload = slice.shared('workload');
+  const message = slice.shared('healthMessage');
   const times = slice.numbers('healthSince');
   const groups = new Map<string, Group>();
   const areNodes = slice.id === 'nodes';
@@ -134,12 +135,17 @@ export function factsOf(group: Group): GroupFacts {
   const { id, slice, slots, exempt } = group;
   const { namespace, name, health, cluster, uid } = slice.table;
   const first = slots[0] ?? exempt[0]!;
-  const [messages, phases] = [slice.shared('healthMessage'), slice.shared('field:status.phase')];
+  const messages = slice.shared('healthMessage');
+  const phases = slice.shared('field:status.phase');
   const family = familyOf(messages.read(first) ?? '');
   const seen = new Set(slots.map((slot) => messages.read(slot) ?? ''));
   return {
-    ...{ id, family, kind: slice.id, kindName: slice.view.kind.info.kind },
-    ...{ namespace: namespace.read(first) ?? '', name: name.read(first) },
+    id,
+    family,
+    kind: slice.id,
+    kindName: slice.view.kind.info.kind,
+    namespace: namespace.read(first) ?? '',
+    name: name.read(first),
     status: health.read(first) as HealthStatus,
     workload: slice.id === 'nodes' ? null : slice.shared('workload').read(first),
     messages: family.filter((reason) => seen.has(reason)),
@@ -181,7 +187,14 @@ export function problemOf(
   const isLoop = parts.some((part) => part.isLoop);
   return {
     key: problemKey(id, [...sumByKey(parts.flatMap((part) => part.members))]),
-    ...{ id, subject, reasons, clusters, kind, count, namespace, status },
+    id,
+    subject,
+    reasons,
+    clusters,
+    kind,
+    count,
+    namespace,
+    status,
     q: terms.filter(Boolean).join(' '),
     subjectKind: workload ? kindIdOf(workload.split('/')[0]!) : kind,
     reason: reasons.includes(OOM_KILLED) ? OOM_KILLED : (isLoop ? family[0] : reasons[0]) || status,

@@ -27,10 +27,8 @@ export class Trend {
 
     const broken: Sample['broken'] = new Map();
     for (const slot of slots) {
-      const [cluster, namespace] = [
-        pods.table.cluster.read(slot)!,
-        pods.table.namespace.read(slot)!,
-      ];
+      const cluster = pods.table.cluster.read(slot)!;
+      const namespace = pods.table.namespace.read(slot)!;
       if (!broken.has(cluster)) broken.set(cluster, new Map());
       const counts = broken.get(cluster)!;
       counts.set(namespace, (counts.get(namespace) ?? 0) + 1);

@@ -30,8 +30,10 @@ export function upgradeFactsOf(versions: Map<string, string>, sliceOf: SliceOf):
   const unready = counter('nodes', 'status:NotReady*,Unknown*');
   const blocking = counter(BUDGETS, 'allowed-disruptions<1 -reason:NoPods');
   const failing = counter(API_SERVICES, 'health:degraded');
-  const [nodes, pods] = [sliceOf('nodes')!, sliceOf('pods')!];
-  const [requested, allocatable] = [sumsOf(pods, 'requests'), sumsOf(nodes, 'allocatable')];
+  const nodes = sliceOf('nodes')!;
+  const pods = sliceOf('pods')!;
+  const requested = sumsOf(pods, 'requests');
+  const allocatable = sumsOf(nodes, 'allocatable');
   const kubelets = kubeletsOf(nodes);
   const known = KINDS.map((kind) => [kind, sliceOf(kind)?.knownClusters] as const);
   const newest = Math.max(...[...versions.values()].map((version) => minorOf(version) || 0));
@@ -44,10 +46,15 @@ export function upgradeFactsOf(versions: Map<string, string>, sliceOf: SliceOf):
     });
     const isKnown = !unknown.includes('nodes') && !unknown.includes('pods');
     return {
-      ...{ cluster, version, unknown },
+      cluster,
+      version,
+      unknown,
       behind: newest - minorOf(version) || 0,
       kubelets: [...(kubelets.get(cluster) ?? [])].map(([kubelet, count]) => ({
-        ...{ count, kind: 'nodes', version: kubelet, q: `version:${quoteValue(kubelet)}` },
+        count,
+        kind: 'nodes',
+        version: kubelet,
+        q: `version:${quoteValue(kubelet)}`,
         skew: minorOf(version) - minorOf(kubelet) || 0,
         blocksUpgrade: minorOf(version) - minorOf(kubelet) >= MOST_SKEW,
       })),
@@ -109,7 +116,8 @@ function kubeletsOf(nodes: Slice): Map<string, Map<string, number>> {
   const versions = nodes.shared(nodes.fieldOf('version'));
   const byCluster = new Map<string, Map<string, number>>();
   for (const slot of nodes.slots) {
-    const [cluster, version] = [nodes.table.cluster.read(slot)!, versions.read(slot)];
+    const cluster = nodes.table.cluster.read(slot)!;
+    const version = versions.read(slot);
     const counts = byCluster.get(cluster) ?? new Map<string, number>();
     if (version) byCluster.set(cluster, counts.set(version, (counts.get(version) ?? 0) + 1));
   }
@@ -121,7 +129,8 @@ export function crdDriftOf(crds: Slice): CrdDrift[] {
   const versions = crds.shared(traitField('versions').id);
   const byName = new Map<string, Map<string, string[]>>();
   for (const slot of crds.slots) {
-    const [name, served] = [crds.table.name.read(slot), versions.read(slot) ?? ''];
+    const name = crds.table.name.read(slot);
+    const served = versions.read(slot) ?? '';
     const cluster = crds.table.cluster.read(slot)!;
     const variants = byName.get(name) ?? new Map<string, string[]>();
     if (!variants.get(served)?.push(cluster)) byName.set(name, variants.set(served, [cluster]));

@@ -43,9 +43,14 @@ export function warningsOf(events: Slice, named?: WarningName[]): WarningGroup[]
     .map(({ latest, count, clusters }) => {
       const row = table.read(latest);
       const cell = (column: string): string => `${row[events.fieldOf(column)] ?? ''}`;
-      const [reason, { namespace }] = [cell('reason'), row];
+      const reason = cell('reason');
+      const { namespace } = row;
       return {
-        ...{ reason, namespace, count, object: cell('object'), message: cell('message') },
+        reason,
+        namespace,
+        count,
+        object: cell('object'),
+        message: cell('message'),
         kind: events.id,
         q: `${FRESH} ns:${quoteValue(namespace)} reason:${quoteValue(reason)}`,
         lastSeen: new Date(times[latest]!).toISOString(),

@@ -44,7 +44,8 @@ export class Copies {
   talliesOf(slots: number[]): Tally[] {
     const tallies: Tally[] = [];
     for (const slot of slots) {
-      const [images, readiness] = [this.imagesOf(slot), this.readinessOf(slot)];
+      const images = this.imagesOf(slot);
+      const readiness = this.readinessOf(slot);
       const known = tallies.find(
         (one) =>
           one.readiness === readiness &&
@@ -67,8 +68,14 @@ export class Copies {
         .split('/')
         .map((text) => (text ? Number(text) : null));
       return {
-        ...{ cluster, images: this.imagesOf(slot), readiness: this.readinessOf(slot), count: 1 },
-        ...{ health: slice.health(slot), ...this.countsOf(slot), generation, observedGeneration },
+        cluster,
+        images: this.imagesOf(slot),
+        readiness: this.readinessOf(slot),
+        count: 1,
+        health: slice.health(slot),
+        ...this.countsOf(slot),
+        generation,
+        observedGeneration,
       };
     });
   }

@@ -135,7 +135,9 @@ function rowOf(
   const { sets, places, ...standing } = assess(copies);
   const unread = coverage.clusters.filter((line) => !having.has(line.name) && !provesAbsence(line));
   return {
-    ...{ ...workload, ...standing, releases: describeReleases(sets) },
+    ...workload,
+    ...standing,
+    releases: describeReleases(sets),
     cells: copies.map(({ images, readiness, count, ...cell }, at) => ({
       ...cell,
       ...places[at]!,

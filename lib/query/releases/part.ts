@@ -42,7 +42,8 @@ export function summariesPart(
   const summaries = kinds.flatMap((copies) => {
     const { table, info } = copies.slice;
     return copies.byWorkload().map((slots) => {
-      const [namespace, name] = [table.namespace.read(slots[0]!)!, table.name.read(slots[0]!)!];
+      const namespace = table.namespace.read(slots[0]!)!;
+      const name = table.name.read(slots[0]!)!;
       return {
         kind: info.id,
         kindName: info.kind,
@@ -95,7 +96,8 @@ function runningImages(
     // A workload's pods mostly lie together, and run the same.
     if (columns.every(({ codes }) => last !== undefined && codes[slot] === codes[last])) continue;
     last = slot;
-    const [cluster, imageIds] = [table.cluster.read(slot)!, digests!.read(slot)];
+    const cluster = table.cluster.read(slot)!;
+    const imageIds = digests!.read(slot);
     const place = places.get(`${table.namespace.read(slot)} ${owners!.read(slot)}`);
     if (imageIds && place !== undefined)
       found[place]!.set(`${cluster} ${imageIds}`, [cluster, imageIds]);

@@ -24,7 +24,8 @@ export interface Question {
   doubts: { word: Tier[]; error: ParseError }[];
 }
 
-const [ANYTHING, NOTHING]: [Filter, Filter] = [{ type: 'all', filters: [] }, oneOf('cluster', [])];
+const ANYTHING: Filter = { type: 'all', filters: [] };
+const NOTHING: Filter = oneOf('cluster', []);
 
 /** The keys that only a search has. */
 const SEARCH_KEYS = ['kind', 'ip', 'host'];

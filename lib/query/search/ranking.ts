@@ -20,9 +20,18 @@ export interface Bucket {
 
 /** Of equal matches, what a user deploys comes before what is made from it. */
 const KIND_ORDER = [
-  ...['namespaces', 'nodes', 'deployments.apps', 'statefulsets.apps', 'daemonsets.apps'],
-  ...['cronjobs.batch', 'services', 'ingresses.networking.k8s.io', 'other', 'pods'],
-  ...['jobs.batch', 'replicasets.apps'],
+  'namespaces',
+  'nodes',
+  'deployments.apps',
+  'statefulsets.apps',
+  'daemonsets.apps',
+  'cronjobs.batch',
+  'services',
+  'ingresses.networking.k8s.io',
+  'other',
+  'pods',
+  'jobs.batch',
+  'replicasets.apps',
 ];
 
 const BY_NAME = compileOrder('name,health', []);

@@ -75,7 +75,8 @@ function tier(field: MatchedField, score: number, filter: FieldTest): Tier {
 
 /** A part of a value, or a whole `key=value`. A part of a key would match nearly everything. */
 function labelTest(globs: Glob[], parts: Glob[]): FieldTest {
-  const [whole, inValue] = [globTest('labels', globs), globTest('labels', parts)];
+  const whole = globTest('labels', globs);
+  const inValue = globTest('labels', parts);
   const pieces = globs.map((glob) => foldCase(glob.find(Boolean) ?? ''));
   const test: FieldTest['test'] = (entry) => {
     if (typeof entry !== 'string') return false;

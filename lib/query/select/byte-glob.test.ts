@@ -3,7 +3,8 @@ import { TextColumn } from '@/lib/storage/columns/text-column';
 import { canBeSpelt } from './byte-glob';
 
 function alphabetOf(text) {
-  const [column, bytes] = [new TextColumn(), new TextEncoder().encode(text)];
+  const column = new TextColumn();
+  const bytes = new TextEncoder().encode(text);
   column.resize(1);
   column.writer({ storage: 'text', bytes, bounds: Uint32Array.of(0, bytes.length) })(0, 0);
   return column.alphabet;

@@ -26,7 +26,8 @@ export function canBeSpelt(glob: Glob, alphabet: Uint8Array): boolean {
 
 function matcherOf(glob: Glob): ByteMatcher {
   const pieces = glob.map((piece) => new TextEncoder().encode(piece));
-  const [first, last] = [pieces[0]!, pieces.at(-1)!];
+  const first = pieces[0]!;
+  const last = pieces.at(-1)!;
   if (pieces.length === 1) {
     return (bytes, start, end) => end - start === first.length && isAt(first, bytes, start);
   }

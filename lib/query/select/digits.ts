@@ -58,7 +58,10 @@ function rememberedKeys(column: SharedColumn): (text: string, code: number) => s
   const { texts, keys } = known;
   return (text, code) => {
     // A code that was freed may have gone to another value.
-    if (texts[code] !== text) [texts[code], keys[code]] = [text, naturalKey(text)];
+    if (texts[code] !== text) {
+      texts[code] = text;
+      keys[code] = naturalKey(text);
+    }
     return keys[code]!;
   };
 }

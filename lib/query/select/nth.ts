@@ -26,7 +26,8 @@ export function valuesAtRanks(values: Float64Array, low: number, high: number): 
 
   const { below, atFloor, atCeiling, inside } = bracket(values, floor, ceiling);
   const between = inside.length;
-  const [start, end] = [below + atFloor, below + atFloor + between];
+  const start = below + atFloor;
+  const end = below + atFloor + between;
   const missed = low < below || high >= end + atCeiling;
   if (missed || between === values.length) return bySorting(values, low, high);
   const clamp = (rank: number): number => Math.min(Math.max(rank, start), end - 1) - start;

@@ -33,7 +33,8 @@ export function pick(
   const groups: Group[] = [{ slots, from, to, step: 0, depth: 0 }];
   for (let group = groups.pop(); group; group = groups.pop()) {
     const size = group.slots.length;
-    const [first, end] = [Math.max(group.from, 0), Math.min(group.to, size)];
+    const first = Math.max(group.from, 0);
+    const end = Math.min(group.to, size);
     if (first >= end) continue;
     if (end - first < size)
       groups.push(...split(table, order, { ...group, from: first, to: end }, picked));

@@ -76,7 +76,8 @@ function deal(slots: Uint32Array, values: Float64Array, pivots: Float64Array) {
   }
   for (let bin = 1; bin < starts.length; bin++) starts[bin]! += starts[bin - 1]!;
 
-  const [dealt, ends] = [new Uint32Array(slots.length), starts.slice()];
+  const dealt = new Uint32Array(slots.length);
+  const ends = starts.slice();
   for (let index = 0; index < slots.length; index++) dealt[ends[bins[index]!]!++] = slots[index]!;
   return { dealt, starts };
 }

@@ -92,7 +92,8 @@ function scanField(table: Table, filter: FieldTest, slots: Uint32Array): number 
 
 function scanNumbers({ numbers }: NumberColumn, { test }: FieldTest, slots: Uint32Array): number {
   let kept = 0;
-  let [previous, passes] = [NaN, false];
+  let previous = NaN;
+  let passes = false;
   const nonePasses = test(null);
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
@@ -185,14 +186,16 @@ function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Arr
     return slots;
   }
   const width = namespace.dictionary.values.length;
-  const [none, all] = [new Uint8Array(width), new Uint8Array(width).fill(1)];
+  const none = new Uint8Array(width);
+  const all = new Uint8Array(width).fill(1);
   const verdicts = grants.map((grant) => {
     if (grant === undefined || grant === 'all') return grant ? all : none;
     const some = new Uint8Array(width);
     for (const name of grant) some[namespace.dictionary.codeOf(name) ?? width] = 1;
     return some;
   });
-  const [clusters, namespaces] = [cluster.codes, namespace.codes];
+  const clusters = cluster.codes;
+  const namespaces = namespace.codes;
   let kept = 0;
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
@@ -204,7 +207,8 @@ function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Arr
 
 /** `removed` is a subsequence of `slots`. */
 export function without(slots: Uint32Array, removed: Uint32Array): Uint32Array {
-  let [kept, next] = [0, 0];
+  let kept = 0;
+  let next = 0;
   for (let index = 0; index < slots.length; index++) {
     if (next < removed.length && slots[index] === removed[next]) next++;
     else slots[kept++] = slots[index]!;

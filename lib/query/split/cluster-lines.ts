@@ -2,8 +2,15 @@ import { isCurrent, type ClusterCoverage, type ClusterState } from '@/lib/api/co
 
 /** The state that speaks for a cluster is the first of these that any part of it is in. */
 export const PRECEDENCE: ClusterState[] = [
-  ...(['stale', 'unreachable', 'syncing', 'forbidden', 'uncached'] as const),
-  ...(['partial', 'paused', 'live', 'absent'] as const),
+  'stale',
+  'unreachable',
+  'syncing',
+  'forbidden',
+  'uncached',
+  'partial',
+  'paused',
+  'live',
+  'absent',
 ];
 
 /** What one shard says of a cluster that it has a share of, or why it says nothing. */

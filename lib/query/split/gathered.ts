@@ -101,7 +101,8 @@ function byName(line: ClusterCoverage): [string, ClusterCoverage] {
 function mergeRules(all: RuleCoverage[]): RuleCoverage | undefined {
   const counted = all.filter(({ total }) => total !== undefined);
   if (!counted[0]) return all[0];
-  const [done, total] = [sumOf(counted, (one) => one.done), sumOf(counted, (one) => one.total)];
+  const done = sumOf(counted, (one) => one.done);
+  const total = sumOf(counted, (one) => one.total);
   return { ...counted[0], done, total };
 }
 

@@ -54,7 +54,8 @@ export function mergeRuns<Item>(
     .flatMap((run) => run.keys.map((key, index) => ({ run, key, index })))
     .sort((left, right) => compareKeys(directions, left.key, right.key));
 
-  let [first, end] = [0, entries.length];
+  let first = 0;
+  let end = entries.length;
   entries.forEach(({ run, index }, at) => {
     if (index === 0 && run.from > 0) first = at;
     if (index === run.keys.length - 1 && run.from + index + 1 < run.total)

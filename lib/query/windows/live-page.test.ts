@@ -17,7 +17,8 @@ const change = fc.record({
 const frames = fc.array(fc.array(change, { maxLength: 8 }), { maxLength: 20, size: 'max' });
 
 test('a snapshot plus its deltas equals a fresh query under random changes', () => {
-  let [followed, refilled] = [0, 0];
+  let followed = 0;
+  let refilled = 0;
   const start = fc.array(modelPod, { maxLength: 60, size: 'max' });
   fc.assert(
     fc.property(
@@ -42,7 +43,10 @@ test('a snapshot plus its deltas equals a fresh query under random changes', () 
           store.apply(batchOf(changes));
           pods = survivors([...pods, ...changes]);
           if (page.catchUp()) followed++;
-          else [page, refilled] = [open(), refilled + 1];
+          else {
+            page = open();
+            refilled = refilled + 1;
+          }
 
           const delta = diffWindows(sent, (sent = windowOf(page)));
           if (delta) received = applyDelta(received, overTheWire(delta));

@@ -60,7 +60,8 @@ export class LivePage {
     if (!entries) return false;
     for (const entry of entries) this.follow(entry);
     this.sequence = log.latest;
-    const [from, to] = [this.offset, Math.min(this.offset + this.limit, this.total)];
+    const from = this.offset;
+    const to = Math.min(this.offset + this.limit, this.total);
     if (from < to && (from < this.before || to > this.before + this.run.length)) return false;
     this.trim();
     return true;
@@ -103,7 +104,8 @@ export class LivePage {
       this.before += change;
       return undefined;
     }
-    let [from, to] = [0, this.run.length];
+    let from = 0;
+    let to = this.run.length;
     while (from < to) {
       const middle = (from + to) >> 1;
       if (compareRow(order, row, this.run[middle]!.key) > 0) from = middle + 1;

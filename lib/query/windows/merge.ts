@@ -22,7 +22,10 @@ export function mergeWindow(
   );
   const coverage = results.cover((part) => part.coverage);
   return {
-    ...{ kind: own.kind, total: sumOf(parts, ({ run }) => run.total), offset, columns },
+    kind: own.kind,
+    total: sumOf(parts, ({ run }) => run.total),
+    offset,
+    columns,
     rows: page.items,
     facets: parts.length === 1 ? parts[0]!.facets : FacetCounts.sum(parts.map((one) => one.facets)),
     coverage: coverPage(coverage, page),

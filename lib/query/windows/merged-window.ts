@@ -99,7 +99,8 @@ export class MergedWindow {
     const failures: unknown[] = [];
     for (const shard of shardsOf(share)) {
       const take = (part: WindowPart | ShardError): void => {
-        [parts[shard], hasNews] = [part, true];
+        parts[shard] = part;
+        hasNews = true;
         if (!parts.includes(undefined) && !wasPublished) wake.abort();
       };
       this.pump(shard, spans(shard), own.run.directions, take, signal).catch((error: unknown) =>

@@ -28,7 +28,9 @@ export function readBodyBytes(body: AsyncIterable<Uint8Array> | null): Promise<B
 }
 
 export function parseBodyJson(text: string): unknown {
-  let [depth, commas, inString] = [0, 0, false];
+  let depth = 0;
+  let commas = 0;
+  let inString = false;
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
     if (character === '"') inString = !inString;

@@ -23,7 +23,12 @@ export async function serveKubeApi(
   response.once('close', () => lifetime.abort());
   const [path = '', search] = request.url!.split(/\?(.*)/s);
   const answer = await gateway.answer({
-    ...{ fleet, cache, audit, caller, signal, method: request.method ?? 'GET' },
+    fleet,
+    cache,
+    audit,
+    caller,
+    signal,
+    method: request.method ?? 'GET',
     route: parseRoute(path, (name) => fleet.members.has(name)),
     query: new URLSearchParams(search),
     header: (name) => request.headers[name]?.toString(),

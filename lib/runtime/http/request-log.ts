@@ -15,7 +15,8 @@ export function traceRequest(
   visits: Runtime['visits'],
   log: Logger,
 ): string {
-  const [requestId, start] = [randomUUID(), performance.now()];
+  const requestId = randomUUID();
+  const start = performance.now();
   const forwardedId = request.headers[REQUEST_ID]?.toString().slice(0, 128);
   // A query can hold the token or a sign-in's code.
   const path = request.url?.split('?')[0];
@@ -24,8 +25,10 @@ export function traceRequest(
   response.once('close', () => {
     const caller = visits.get(requestId)?.caller;
     visits.delete(requestId);
-    const [user, ms] = [caller?.user?.name ?? caller?.id, Math.round(performance.now() - start)];
-    const [{ method }, { statusCode: status }] = [request, response];
+    const user = caller?.user?.name ?? caller?.id;
+    const ms = Math.round(performance.now() - start);
+    const { method } = request;
+    const { statusCode: status } = response;
     log.info({ requestId, forwardedId, method, path, status, ms, user }, 'Answered a request.');
   });
   return requestId;

@@ -18,7 +18,8 @@ export function readServingCertificate({
 }: Settings): ServingCertificate | undefined {
   if (!tlsCert && !tlsKey) return undefined;
   if (!tlsCert || !tlsKey) throw new Error('--tls-cert and --tls-key go together.');
-  const [cert, key] = [readTextFile(tlsCert), readTextFile(tlsKey)];
+  const cert = readTextFile(tlsCert);
+  const key = readTextFile(tlsKey);
   try {
     createSecureContext({ cert, key });
     const last = new X509Certificate(cert.slice(cert.lastIndexOf('-----BEGIN CERTIFICATE-----')));

@@ -10,7 +10,8 @@ export interface Secrets {
   oidcClientSecret: string | undefined;
 }
 
-const [SHORTEST, FEWEST_DISTINCT] = [16, 5];
+const SHORTEST = 16;
+const FEWEST_DISTINCT = 5;
 
 /** Throws for a secret that is missing, or weak where others can reach the server. */
 export function readSecrets(settings: Settings, environment: Environment): Secrets {
@@ -25,7 +26,8 @@ export function readSecrets(settings: Settings, environment: Environment): Secre
     }
     return given;
   }
-  const [token, metricsToken] = [read('FLEETGLASS_TOKEN'), read('FLEETGLASS_METRICS_TOKEN')];
+  const token = read('FLEETGLASS_TOKEN');
+  const metricsToken = read('FLEETGLASS_METRICS_TOKEN');
   if (!token && settings.auth === 'proxy') {
     throw new Error('--auth proxy needs FLEETGLASS_TOKEN, the secret that the proxy sends.');
   }
@@ -39,7 +41,8 @@ export function readSecrets(settings: Settings, environment: Environment): Secre
     throw new Error('FLEETGLASS_METRICS_TOKEN must differ from FLEETGLASS_TOKEN.');
   }
   return {
-    ...{ metricsToken, token: token ?? randomBytes(24).toString('base64url') },
+    metricsToken,
+    token: token ?? randomBytes(24).toString('base64url'),
     oidcClientSecret: environment.FLEETGLASS_OIDC_CLIENT_SECRET?.trim() || undefined,
   };
 }

@@ -22,12 +22,10 @@ function mergeEntries(alike: CacheEntry[]): CacheEntry {
     sumOf(alike, (entry) => entry[name]);
   return {
     ...alike.reduce((worst, entry) => (rankOf(entry) < rankOf(worst) ? entry : worst)),
-    ...{
-      objects: sum('objects'),
-      bytes: sum('bytes'),
-      changes: sum('changes'),
-      relists: sum('relists'),
-    },
+    objects: sum('objects'),
+    bytes: sum('bytes'),
+    changes: sum('changes'),
+    relists: sum('relists'),
     changesPerSecond: Math.round(sum('changesPerSecond') * 10) / 10,
     lastEventAt:
       alike

@@ -31,7 +31,9 @@ function mergeRule(own: InterpreterInfo, alike: InterpreterInfo[]): InterpreterI
   const calls = sumOf(alike, (one) => one.calls);
   const milliseconds = sumOf(alike, (one) => one.calls * (one.millisecondsPerCall ?? 0));
   return {
-    ...{ ...own, calls, millisecondsPerCall: calls ? milliseconds / calls : null },
+    ...own,
+    calls,
+    millisecondsPerCall: calls ? milliseconds / calls : null,
     objects: sumOf(alike, ({ objects }) => objects),
     errors: sumOf(alike, ({ errors }) => errors),
     lastError: alike.find(({ lastError }) => lastError)?.lastError ?? '',

@@ -109,7 +109,8 @@ describe('the oidc auth provider', () => {
   test('contexts of one user share each refresh, also where the file cannot be written', async () => {
     const provider = await startProvider();
     const another = () => userOf(provider, `${scratch.folder}/unwritable/config`);
-    const [first, second] = [another(), another()];
+    const first = another();
+    const second = another();
     await Promise.all([first.get(), second.get()]);
     vi.setSystemTime(Date.now() + 3_600_000);
     const sent = [await sentBy(first), await sentBy(second), await sentBy(another())];

@@ -68,7 +68,8 @@ export class EtcdClient {
 
   /** All changes after a revision. The first progress is empty, and says that etcd has accepted. */
   async *watch(range: KeyRange, after: number, signal: AbortSignal): AsyncGenerator<Progress> {
-    let [revision, held]: [number, StoreEvent[]] = [after, []];
+    let revision = after;
+    let held: StoreEvent[] = [];
     // Older etcds drop a deletion at the very revision that they are compacted to. Asking from one
     // revision earlier makes that a refusal instead.
     for await (const message of this.call(this.connect(), watchRequest(range, after), signal)) {

@@ -28,8 +28,10 @@ export function definitionIn({ value, revision }: Entry): Definition {
 }
 
 function definitionOf(crd: KubeObject): Definition {
-  const [group, names] = [textAt(crd, 'spec', 'group'), valueAt(crd, 'spec', 'names')];
-  const [resource, kind] = [textAt(names, 'plural'), textAt(names, 'kind')];
+  const group = textAt(crd, 'spec', 'group');
+  const names = valueAt(crd, 'spec', 'names');
+  const resource = textAt(names, 'plural');
+  const kind = textAt(names, 'kind');
   if (!/^[^/]*\.[^/]*\/[^/]+$/.test(`${group}/${resource}`) || !kind) {
     return { problem: 'names no kind' };
   }
@@ -48,7 +50,10 @@ function definitionOf(crd: KubeObject): Definition {
   return {
     rules: { needsWebhook, defaults: Object.fromEntries(defaults) as CustomRules['defaults'] },
     kind: {
-      ...{ group, resource, kind, watchable: true },
+      group,
+      resource,
+      kind,
+      watchable: true,
       version: (needsWebhook && crdVersions(crd, 'storage')[0]) || preferred,
       namespaced: textAt(crd, 'spec', 'scope') !== 'Cluster',
       singular: textAt(names, 'singular') || kind.toLowerCase(),

@@ -69,12 +69,19 @@ export class EtcdStore {
     this.lister = new Lister(client, layout, signal);
     this.definitions = new Definitions(layout);
     this.prober = new Prober({
-      ...{ client, timings, signal, key: layout.root, members: spec.endpoints.length },
+      client,
+      timings,
+      signal,
+      key: layout.root,
+      members: spec.endpoints.length,
       onReplaced: () => this.followed.forEach(({ watch }) => watch.startOver()),
       onOutcome: (hasRecovered) => this.afterProbe(hasRecovered),
     });
     this.context = {
-      ...{ client, layout, backoff: timings.backoff, probe: () => this.prober.probe() },
+      client,
+      layout,
+      backoff: timings.backoff,
+      probe: () => this.prober.probe(),
       onCensus: async (scope, census, until) => {
         this.prober.noteRevision(census.revision);
         if (scope !== layout.scopeOf(DEFINITIONS_FOLDER)) return;
@@ -90,7 +97,8 @@ export class EtcdStore {
 
   /** It may be used until the signal aborts. */
   sourceFor(cluster: string, options: EtcdSourceOptions, signal: AbortSignal): Source {
-    const [id, folder] = [kindId(options.served), folderOf(options.served)];
+    const id = kindId(options.served);
+    const folder = folderOf(options.served);
     return new EtcdSource(options, {
       prefix: this.layout.prefixOf(cluster, folder),
       watch: this.use(folder, signal),
@@ -167,7 +175,8 @@ export class EtcdStore {
     this.areClustersInDoubt = false;
 
     const clusters = new Map<string, CustomKinds>();
-    const [texts, distinct] = [new Map<string, string>(), new Map<string, [string, CustomKinds]>()];
+    const texts = new Map<string, string>();
+    const distinct = new Map<string, [string, CustomKinds]>();
     for (const { census } of watches) {
       for (const { cluster, folder, keys } of census?.shelves.values() ?? []) {
         if (keys === 0 || clusters.has(cluster) || !BUILT_IN_FOLDERS.has(folder)) continue;
@@ -183,7 +192,8 @@ export class EtcdStore {
       this.hasReportedClusters &&
       texts.size === this.reported.size &&
       [...texts].every(([cluster, text]) => this.reported.get(cluster) === text);
-    [this.reported, this.hasReportedClusters] = [texts, true];
+    this.reported = texts;
+    this.hasReportedClusters = true;
     return isSame ? undefined : clusters;
   }
 

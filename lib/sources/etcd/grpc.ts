@@ -29,7 +29,10 @@ export async function* callGrpc(
   const header = Buffer.alloc(HEADER_BYTES);
   header.writeUInt32BE(message.length, 1);
   const { status, headers, body } = await pool.send({
-    ...{ method: 'POST', path, signal, body: Buffer.concat([header, message]) },
+    method: 'POST',
+    path,
+    signal,
+    body: Buffer.concat([header, message]),
     // With `hasleader`, a member that is cut off from the others refuses instead of falling silent.
     headers: { 'content-type': 'application/grpc', te: 'trailers', hasleader: 'true' },
   });
@@ -49,7 +52,9 @@ export async function* callGrpc(
 }
 
 async function* messagesIn(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let [chunks, size, needed]: [Buffer[], number, number] = [[], 0, HEADER_BYTES];
+  let chunks: Buffer[] = [];
+  let size = 0;
+  let needed = HEADER_BYTES;
   for await (const chunk of body) {
     chunks.push(chunk);
     size += chunk.length;
@@ -62,6 +67,7 @@ async function* messagesIn(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> 
       yield rest.subarray(HEADER_BYTES, needed);
       rest = rest.subarray(needed);
     }
-    [chunks, size] = [rest.length > 0 ? [rest] : [], rest.length];
+    chunks = rest.length > 0 ? [rest] : [];
+    size = rest.length;
   }
 }

@@ -13,8 +13,13 @@ const OPERATION = { range: 1 };
 const WATCH = { create: 1 };
 const CREATE = { key: 1, end: 2, start: 3, progressNotify: 4, previous: 6, fragment: 8 };
 const WATCH_REPLY = {
-  ...{ header: 1, created: 3, canceled: 4, compactRevision: 5 },
-  ...{ cancelReason: 6, fragment: 7, events: 11 },
+  header: 1,
+  created: 3,
+  canceled: 4,
+  compactRevision: 5,
+  cancelReason: 6,
+  fragment: 7,
+  events: 11,
 };
 const EVENT = { type: 1, entry: 2, previous: 3 };
 

@@ -76,14 +76,17 @@ export class Prober {
   }
 
   private async ask(): Promise<number> {
-    const [seen, hadFailed] = [this.highest, this.failure !== undefined];
+    const seen = this.highest;
+    const hadFailed = this.failure !== undefined;
     try {
       const { clusterId, revision } = await this.read();
       const isReplaced = this.clusterId !== '' && (clusterId !== this.clusterId || revision < seen);
       this.replacements += isReplaced ? 1 : 0;
       this.highest = isReplaced ? revision : Math.max(this.highest, revision);
-      [this.clusterId, this.incarnation] = [clusterId, `${clusterId} ${this.replacements}`];
-      [this.failure, this.lastAnswerAt] = [undefined, new Date()];
+      this.clusterId = clusterId;
+      this.incarnation = `${clusterId} ${this.replacements}`;
+      this.failure = undefined;
+      this.lastAnswerAt = new Date();
       if (isReplaced) this.options.onReplaced();
       this.options.onOutcome(hadFailed);
       return this.highest;

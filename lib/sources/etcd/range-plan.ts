@@ -23,7 +23,8 @@ const RANGES_PER_REQUEST = 64;
 export function planErrands(census: Census, wanted: ReadonlySet<StoreKey>): Errand[] {
   const occupied = [...census.shelves.values()].filter(({ keys }) => keys > 0);
   const errands: Errand[] = [];
-  let [keysPlanned, isAdjacent] = [0, false];
+  let keysPlanned = 0;
+  let isAdjacent = false;
   for (const { prefix, keys } of occupied.sort((a, b) => compareText(a.prefix, b.prefix))) {
     if (!wanted.has(prefix)) {
       isAdjacent = false;
@@ -33,12 +34,14 @@ export function planErrands(census: Census, wanted: ReadonlySet<StoreKey>): Erra
     const lacksRoom = !isAdjacent && errand?.ranges.length === RANGES_PER_REQUEST;
     if (!errand || lacksRoom || keysPlanned + keys > KEYS_PER_PAGE) {
       errands.push((errand = { prefixes: [], ranges: [] }));
-      [keysPlanned, isAdjacent] = [0, false];
+      keysPlanned = 0;
+      isAdjacent = false;
     }
     if (isAdjacent) errand.ranges.at(-1)![1] = rangeUnder(prefix)[1];
     else errand.ranges.push(rangeUnder(prefix));
     errand.prefixes.push(prefix);
-    [keysPlanned, isAdjacent] = [keysPlanned + keys, true];
+    keysPlanned = keysPlanned + keys;
+    isAdjacent = true;
   }
   return errands;
 }
@@ -50,7 +53,8 @@ export async function* runErrand(
   revision: number | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<{ entries: Entry[]; revision: number }> {
-  let [pending, limit] = [errand.ranges, KEYS_PER_PAGE];
+  let pending = errand.ranges;
+  let limit = KEYS_PER_PAGE;
   while (pending.length > 0) {
     const asked = limit < KEYS_PER_PAGE ? pending.slice(0, 1) : pending;
     const reply = await client.range(asked, { limit, revision }, signal).catch((error: unknown) => {

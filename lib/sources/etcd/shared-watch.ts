@@ -129,13 +129,15 @@ export class SharedWatch {
       const taken = await Census.take(client, layout, this.scope, signal);
       await onCensus(this.scope, taken, signal);
       signal.throwIfAborted();
-      [this.census, this.isCensusLost] = [taken, false];
+      this.census = taken;
+      this.isCensusLost = false;
     }
     const census = this.census!;
     for await (const progress of client.watch(rangeUnder(this.scope), census.revision, signal)) {
       signal.throwIfAborted();
       if (!this.isFollowing) {
-        [this.isFollowing, this.failure] = [true, undefined];
+        this.isFollowing = true;
+        this.failure = undefined;
         for (const { resolve } of this.waiting.splice(0)) resolve(census);
         onChange();
       }

@@ -73,7 +73,9 @@ export class StoreLayout {
   /** The template has passed `templateProblem`. */
   constructor(template: string) {
     const [, head = '', first, middle = ''] = TEMPLATE.exec(keyOfText(template)) ?? [];
-    [this.root, this.middle, this.isByKind] = [head, middle, first === 'resource'];
+    this.root = head;
+    this.middle = middle;
+    this.isByKind = first === 'resource';
     const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]|]/g, '\\$&');
     const [left, right] = this.isByKind ? [FOLDER, CLUSTER] : [CLUSTER, FOLDER];
     this.pattern = new RegExp(`^${literal(head)}${left}${literal(middle)}${right}/`);
@@ -93,7 +95,8 @@ export class StoreLayout {
   shelfOf(key: StoreKey): Shelf | undefined {
     const match = this.pattern.exec(key);
     if (!match) return undefined;
-    const [cluster, folder] = [textOfKey(match.groups!.cluster!), textOfKey(match.groups!.folder!)];
+    const cluster = textOfKey(match.groups!.cluster!);
+    const folder = textOfKey(match.groups!.folder!);
     // Bytes that are not UTF-8 would not lead back to the key.
     const prefix = this.prefixOf(cluster, folder);
     return prefix === match[0] ? { cluster, folder, prefix } : undefined;

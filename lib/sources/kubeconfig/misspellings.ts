@@ -31,7 +31,8 @@ export function misspellingsIn({ value, lineOf }: YamlDocument): string[] {
   }
   const inEntries = Object.entries(FIELDS).flatMap(([section, fields]) =>
     [valueAt(value, `${section}s`)].flat().flatMap((entry: unknown, index) => {
-      const [path, body] = [[`${section}s`, index], valueAt(entry, section)];
+      const path = [`${section}s`, index];
+      const body = valueAt(entry, section);
       return [
         ...slipsIn(entry, path, ['name', section]),
         ...slipsIn(body, [...path, section], fields),

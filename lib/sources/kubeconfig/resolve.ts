@@ -168,7 +168,8 @@ function oidcOf(
 
 /** A field that comes as base64 in `FIELD-data` or as a path in `FIELD`. */
 function pemOf(entry: Record<string, unknown>, field: string, file: string): Pem | undefined {
-  const [encoded, path] = [entry[`${field}-data`], entry[field]];
+  const encoded = entry[`${field}-data`];
+  const path = entry[field];
   if (typeof encoded === 'string') {
     const data = Buffer.from(encoded, 'base64').toString();
     if (!data.includes('-----BEGIN')) throw new Error(`"${field}-data" is not base64 of PEM`);

@@ -39,7 +39,9 @@ export async function reviewAccess(
   const spec = { ...who, resourceAttributes: attributesOf(attempt) };
   try {
     const review = await client.json({
-      ...{ method: 'POST', signal, silenceMs: SILENCE_MS },
+      method: 'POST',
+      signal,
+      silenceMs: SILENCE_MS,
       path: `/apis/authorization.k8s.io/v1/${kind.toLowerCase()}s`,
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind, spec }),

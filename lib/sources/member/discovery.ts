@@ -161,11 +161,9 @@ function fromLegacy(
 }
 
 function subresourceOf(name: string, entry: unknown, type: unknown): Subresource {
-  const [group, version, kind] = [
-    textAt(type, 'group'),
-    textAt(type, 'version'),
-    textAt(type, 'kind'),
-  ];
+  const group = textAt(type, 'group');
+  const version = textAt(type, 'version');
+  const kind = textAt(type, 'kind');
   return { name, verbs: listAt(entry, 'verbs').map(String), group, version, kind };
 }
 

@@ -180,7 +180,8 @@ export class MemberSource implements Source {
 
   private async *listAsStream(signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {
     const query = {
-      ...{ sendInitialEvents: 'true', resourceVersionMatch: 'NotOlderThan' },
+      sendInitialEvents: 'true',
+      resourceVersionMatch: 'NotOlderThan',
       timeoutSeconds: `${STREAM_SECONDS}`,
     };
     let stream: OpenWatch | undefined;

@@ -114,7 +114,8 @@ export class BodyStore {
   /** In slot order, which puts siblings from the first list side by side again. */
   private slotsToMerge(): number[] {
     const chosen = new Uint8Array(this.blocks.length);
-    let [freed, rawSize] = [0, 0];
+    let freed = 0;
+    let rawSize = 0;
     for (let id = 1; id < this.blocks.length && rawSize < RAW_BYTES_PER_MERGE; id++) {
       const block = this.blocks[id];
       if (!block) continue;

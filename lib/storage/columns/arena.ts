@@ -58,7 +58,9 @@ export class Arena<Units extends Uint8Array | Uint32Array> {
     const room = Math.max((this.live + wanted) * HEADROOM, starts.length, SMALLEST);
     const units = this.allocate(Math.ceil(room));
     // Neighbouring runs are moved together: `from` to `to` is read and not yet written.
-    let [from, to, used] = [0, 0, 0];
+    let from = 0;
+    let to = 0;
+    let used = 0;
     for (let slot = 0; slot < starts.length; slot++) {
       const length = lengths[slot]!;
       if (length === 0) continue;

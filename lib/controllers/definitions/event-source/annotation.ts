@@ -16,7 +16,8 @@ export function readRegistryAnnotation(annotations: Record<string, string>): {
     if (!Array.isArray(list) || !list.every(isRecord))
       throw new Error('it is not a list of objects');
     const described = list.map((entry) => {
-      const [schema, description] = [textAt(entry, 'schema'), textAt(entry, 'description')];
+      const schema = textAt(entry, 'schema');
+      const description = textAt(entry, 'description');
       return [textAt(entry, 'type'), { schema, description }] as const;
     });
     return { entries: new Map(described) };

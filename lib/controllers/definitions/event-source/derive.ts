@@ -17,14 +17,17 @@ export function deriveEventTypes(
   if (!isRecord(reference) || !Array.isArray(attributes)) return [];
   const emitter = { id: kindId(served), kind: served.kind, name };
   const sink = {
-    ...{ apiVersion: textAt(reference, 'apiVersion'), kind: textAt(reference, 'kind') },
-    ...{ namespace: textAt(reference, 'namespace') || namespace, name: textAt(reference, 'name') },
+    apiVersion: textAt(reference, 'apiVersion'),
+    kind: textAt(reference, 'kind'),
+    namespace: textAt(reference, 'namespace') || namespace,
+    name: textAt(reference, 'name'),
   };
 
   const types = attributes.map((attribute): DerivedEventType => {
     const type = textAt(attribute, 'type');
     const { description = '', schema: given = '' } = entries.get(type) ?? {};
-    const [origin, schema] = [asGoPrintsUrl(textAt(attribute, 'source')), asGoPrintsUrl(given)];
+    const origin = asGoPrintsUrl(textAt(attribute, 'source'));
+    const schema = asGoPrintsUrl(given);
     const hash = createHash('md5')
       .update(type + origin + schema + uid)
       .digest('hex');

@@ -57,9 +57,12 @@ function objectFor(
   const spec = specFor(type, valueAt(source, 'spec', 'sink', 'ref'), kind.version);
   const hashed = JSON.stringify([type.description, type.sink]);
   return {
-    ...{ apiVersion: apiVersionOf(kind), kind: kind.kind },
+    apiVersion: apiVersionOf(kind),
+    kind: kind.kind,
     metadata: {
-      ...{ name: type.name, namespace: type.namespace, ownerReferences },
+      name: type.name,
+      namespace: type.namespace,
+      ownerReferences,
       labels: { [EVENT_TYPES.ownerLabel]: name },
       annotations: { [SPEC_HASH]: createHash('sha256').update(hashed).digest('hex').slice(0, 16) },
     },
@@ -69,7 +72,8 @@ function objectFor(
 
 function specFor(derived: DerivedEventType, reference: unknown, version: string): object {
   const { type, sink } = derived;
-  const [source, schema] = [derived.source || undefined, derived.schema || undefined];
+  const source = derived.source || undefined;
+  const schema = derived.schema || undefined;
   const description = derived.description || undefined;
   if (version === 'v1beta2') return { type, source, schema, description, reference };
   if (version === 'v1beta1') {

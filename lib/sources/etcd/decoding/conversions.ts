@@ -62,7 +62,8 @@ function eventOfItsOwnGroup(event: KubeObject): KubeObject {
 function withTypedClaims(set: KubeObject): KubeObject {
   if (!isRecord(set.spec)) return set;
   const volumeClaimTemplates = recordsIn(set.spec.volumeClaimTemplates)?.map((claim) => ({
-    ...{ kind: 'PersistentVolumeClaim', apiVersion: 'v1' },
+    kind: 'PersistentVolumeClaim',
+    apiVersion: 'v1',
     ...claim,
   }));
   return volumeClaimTemplates ? { ...set, spec: { ...set.spec, volumeClaimTemplates } } : set;

@@ -135,7 +135,8 @@ export class ProtobufDecoder {
 
 function readEntry(reader: Reader, read: Read): [string, unknown] {
   const end = reader.uint32() + reader.pos;
-  let [key, value]: [string, unknown] = ['', undefined];
+  let key = '';
+  let value: unknown;
   while (reader.pos < end) {
     const tag = reader.uint32();
     if (tag === MAP_ENTRY.key * 8 + DELIMITED) key = reader.string();

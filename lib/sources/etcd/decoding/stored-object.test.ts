@@ -27,7 +27,9 @@ test.each([
 ])('a Secret in %s keeps its keys and loses its values', (_, value) => {
   const { object, bytes } = decodeStored(value, 7, SECRETS);
   expect(object).toEqual({
-    ...{ apiVersion: 'v1', kind: 'Secret', data: { password: '' } },
+    apiVersion: 'v1',
+    kind: 'Secret',
+    data: { password: '' },
     metadata: { name: 'login', resourceVersion: '7' },
   });
   expect(JSON.parse(bytes)).toEqual(object);
