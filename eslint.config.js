@@ -6,18 +6,28 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['kube'],
   ['api'],
+  ['yaml'],
+  ['async'],
   ['kinds', 'database'],
   ['sources'],
   ['storage'],
   ['ingest'],
-  ['fleet'],
+  ['clusters'],
+  ['cache'],
+  ['config'],
   ['access'],
-  ['query', 'interpreter'],
-  ['controllers', 'history', 'actions', 'logs', 'doctor'],
+  ['query'],
+  ['scatter'],
+  ['tables', 'interpreter'],
+  ['overview', 'search', 'compare', 'graph', 'history', 'logs'],
+  ['actions', 'controllers', 'doctor'],
   ['shards'],
   ['gateway', 'demo'],
   ['runtime'],
 ];
+
+/** The browser imports these, so they use nothing of Node's. */
+const SHARED = ['kube', 'api', 'yaml'];
 
 const folders = readdirSync(new URL('lib', import.meta.url));
 const unplaced = folders.filter((folder) => !LAYERS.flat().includes(folder));
@@ -37,7 +47,7 @@ const libExcept = (allowed) =>
   folders.filter((folder) => !allowed.includes(folder)).map((folder) => `@/lib/${folder}/*`);
 
 const OUTER = ['@/app/*', '@/bin/*', '@/e2e/*', '@/bench/*', '@/soak/*'];
-const BROWSER = [...libExcept(['kube', 'api']), ...OUTER, 'node:*'];
+const BROWSER = [...libExcept(SHARED), ...OUTER, 'node:*'];
 
 const layerRules = LAYERS.flatMap((row, depth) =>
   row.map((folder) =>
@@ -50,7 +60,7 @@ const layerRules = LAYERS.flatMap((row, depth) =>
         'next',
         'next/*',
         'react',
-        ...(depth < 2 ? ['node:*'] : []),
+        ...(SHARED.includes(folder) ? ['node:*'] : []),
       ],
     ),
   ),

@@ -9,15 +9,15 @@ import { measureControllers } from './measures/controllers';
 import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
 import { measureInsight } from './measures/insight';
-import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureMassFailure } from './measures/mass-failure';
+import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureOverload } from './measures/overload';
 import { measureParsers, measureRefusals } from './measures/parsers';
 import { measureQueries } from './measures/queries';
 import { measureRules } from './measures/rules';
+import { measureShards } from './measures/shards';
 import { measureAgeing, measureRemoval } from './measures/steadiness';
 import { measureStalledViewers, measureStreams } from './measures/streams';
-import { measureShards } from './measures/shards';
 import {
   measureBareParse,
   measureInformers,

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Command } from 'commander';
+import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { examine } from '@/lib/doctor/examine';
 import { needsIn } from '@/lib/doctor/needs';
 import {
@@ -9,7 +10,6 @@ import {
   verdictOf,
   type Verdict,
 } from '@/lib/doctor/report';
-import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { supplyClusters, type Supply } from '@/lib/runtime/cluster-supply';
 import { unknownHub } from '@/lib/runtime/rule-home';
 import type { Settings } from '@/lib/runtime/settings/definitions';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { kindId } from '@/lib/kube/reference';
 import { act } from './support/actions';
 import { EVERY_OPTION, SERVICE_MONITOR_CRD } from './support/chart-samples';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { parseLosslessJson } from '@/lib/kube/json';
 import { apiVersionOf, kindId, resourcePath } from '@/lib/kube/reference';
 import { TYPES } from '@/lib/sources/etcd/decoding/built-in-kinds';

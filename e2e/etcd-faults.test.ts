@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { EtcdClusters } from '@/lib/fleet/etcd-clusters';
-import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
+import { EtcdClusters } from '@/lib/clusters/providers/etcd';
 import { createCa } from './support/certificates';
 import { scratchFolder } from './support/kubeconfigs';
 import { LocalFleet, skipTime, testSignal } from './support/local-fleet';

@@ -5,8 +5,16 @@ import { simulate, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
 import { startProduct } from './support/product';
 import { startRealFleet } from './support/real-fleet';
-import { healthRule, infoOf, putRule, rule, saveRule, statusesOf } from './support/rules';
-import { widget, WIDGETS } from './support/rules';
+import {
+  healthRule,
+  infoOf,
+  putRule,
+  rule,
+  saveRule,
+  statusesOf,
+  widget,
+  WIDGETS,
+} from './support/rules';
 
 const CRD_FILE = join(import.meta.dirname, '..', 'deploy', 'customization-crd.yaml');
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { readManifests } from '@/lib/api/manifests';
 import { objectOf } from '@/lib/api/rule';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { readManifests } from '@/lib/yaml/manifests';
+import { toYaml } from '@/lib/yaml/writer';
 import { interpretIn } from './support/interpret-command';
 import { scratchFolder } from './support/kubeconfigs';
 import { startProduct } from './support/product';

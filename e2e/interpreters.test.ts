@@ -6,8 +6,18 @@ import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
 import { startProduct } from './support/product';
-import { healthRule, infoOf, post, previewOf, putRule, rule, saveRule } from './support/rules';
-import { statusesOf, widget, WIDGETS } from './support/rules';
+import {
+  healthRule,
+  infoOf,
+  post,
+  previewOf,
+  putRule,
+  rule,
+  saveRule,
+  statusesOf,
+  widget,
+  WIDGETS,
+} from './support/rules';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const KIND = 'widgets.example.com';

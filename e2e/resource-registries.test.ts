@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { OPERATOR } from '@/lib/access/caller';
 import { exportRequest } from '@/lib/api/requests';
-import { notesOn } from '@/lib/fleet/registries/notes';
-import { csvExporter } from '@/lib/query/export/export';
+import { notesOn } from '@/lib/config/registries/notes';
+import { csvExporter } from '@/lib/tables/export';
 import { configOf, LocalFleet, simulate } from './support/local-fleet';
 import { crd, pod } from './support/objects';
 import { selecting } from './support/registries';

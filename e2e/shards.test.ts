@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { pipeline } from 'node:stream';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { collectEvents } from './support/events';
 import { collectWatch, kubeconfigFrom, kubectlWith, placeOf } from './support/gateway';
 import { contextOf, kubeconfigOf, scratchFolder } from './support/kubeconfigs';
 import { simulate, testSignal } from './support/local-fleet';
 import { crd, pod } from './support/objects';
-import { act, clusterOf } from './support/product-views';
 import { freePort } from './support/ports';
+import { act, clusterOf } from './support/product-views';
 import { listenUntil } from './support/proxies';
 import { startRealFleet } from './support/real-fleet';
 import { referenceShard } from './support/reference-shard';

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { openDatabase } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { DatabaseSource } from '@/lib/sources/database-source';
 import { EtcdStore } from '@/lib/sources/etcd/etcd-store';
 import { MemberSource } from '@/lib/sources/member/member-source';

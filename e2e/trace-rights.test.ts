@@ -1,15 +1,15 @@
 import { expect, test, vi } from 'vitest';
-import { scopeOf } from '@/lib/access/rights/standing';
+import { scopeOf } from '@/lib/access/permissions/standing';
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { compareOnceRequest } from '@/lib/api/compare';
 import { logsOnceRequest, logsRequest } from '@/lib/api/logs';
 import { releasesRequest } from '@/lib/api/releases';
+import { comparer } from '@/lib/compare/compare';
+import { releasesReader } from '@/lib/compare/releases/grid';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
+import { graphReader } from '@/lib/graph/graph';
 import { containerChooser } from '@/lib/logs/choose';
 import { readLogs, sendLogs, streamLogs } from '@/lib/logs/session';
-import { comparer } from '@/lib/query/compare/compare';
-import { graphReader } from '@/lib/query/graph/graph';
-import { releasesReader } from '@/lib/query/releases/grid';
 import { LocalFleet, simulate, testSignal } from './support/local-fleet';
 
 const CART = { kind: 'deployments.apps', namespace: 'shop', name: 'cart' };

@@ -2,8 +2,8 @@
 
 import { Bug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { CONNECTION_LOST } from '@/components/data/http';
 import { Button } from '@/components/ui/button';
-import { CONNECTION_LOST } from '@/components/ui/http';
 import { StateMessage } from '@/components/ui/state-message';
 
 export default function ErrorPage(props: { error: Error; reset: () => void }): ReactNode {

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { CsvExport } from '@/lib/query/export/export';
+import type { CsvExport } from '@/lib/tables/export';
 
 export function csvDownload({ fileName, isComplete, chunks }: CsvExport): Response {
   const body = Readable.toWeb(Readable.from(chunks, { objectMode: false })) as ReadableStream;

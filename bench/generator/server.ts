@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { Readable, pipeline } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import type { KeyPair } from '@/e2e/support/certificates';
-import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { DEAD, SLOW } from './model';
 import { answerReview } from './rbac';
 import type { World } from './world';

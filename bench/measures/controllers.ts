@@ -8,8 +8,8 @@ import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfig
 import { source, sourceCrd } from '@/e2e/support/sources';
 import type { ControllerList } from '@/lib/api/controllers';
 import type { EventTypeList } from '@/lib/api/event-types';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { CRDS } from '@/lib/fleet/default-kinds';
 
 const CLUSTERS = 50;
 const CRDS_PER_CLUSTER = 20;

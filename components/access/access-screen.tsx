@@ -3,6 +3,7 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { KubectlButton } from '@/components/clusters/kubectl-button';
+import { useReading } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { useScope } from '@/components/fleet/use-scope';
 import { Card } from '@/components/ui/card';
@@ -10,7 +11,6 @@ import { NoFeed } from '@/components/ui/no-feed';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import { Tag } from '@/components/ui/tag';
-import { useReading } from '@/components/ui/use-stream';
 import type { AccessReport } from '@/lib/api/access';
 import { CredentialList } from './credential-list';
 import { ReachTable } from './reach-table';

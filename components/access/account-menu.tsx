@@ -1,10 +1,10 @@
 import { CircleUser, LogOut, ShieldCheck } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { Button, buttonClass, IconButton } from '@/components/ui/button';
 import { Popover, PopoverClose } from '@/components/ui/popover';
 import { Tag } from '@/components/ui/tag';
-import { useFleet } from '@/components/ui/use-stream';
 import { useSignOut } from './use-account';
 
 export function AccountMenu(): ReactNode {

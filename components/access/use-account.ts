@@ -1,7 +1,7 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useForgetEditDrafts } from '@/components/actions/use-edit-draft';
-import { announceSignOut } from '@/components/ui/data-provider';
-import { deleteAt, postJson, urlOf } from '@/components/ui/http';
+import { announceSignOut } from '@/components/data/data-provider';
+import { deleteAt, postJson, urlOf } from '@/components/data/http';
 
 export function useSignOut(): UseMutationResult<void, Error, void> {
   const forgetDrafts = useForgetEditDrafts();

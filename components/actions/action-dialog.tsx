@@ -1,9 +1,9 @@
 import clsx from 'clsx';
 import { Unplug } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useState } from 'react';
+import { CONNECTION_LOST } from '@/components/data/http';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import { CONNECTION_LOST } from '@/components/ui/http';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { useLeavePrompt } from '@/components/ui/use-leave-prompt';

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { getText, postJson, urlOf } from '@/components/data/http';
+import { useLinkStatus } from '@/components/data/use-stream';
 import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
-import { getText, postJson, urlOf } from '@/components/ui/http';
-import { useLinkStatus } from '@/components/ui/use-stream';
 import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { messageOf } from '@/lib/api/errors';
 import { isRecord, type KubeObject } from '@/lib/kube/object';

@@ -1,9 +1,9 @@
 import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Tag } from '@/components/ui/tag';
-import { useFleet } from '@/components/ui/use-stream';
 import { compareText } from '@/lib/kube/text';
 import { type Line, targetKey } from './lines';
 import { STATE_LOOKS } from './state-badge';

@@ -1,9 +1,9 @@
 import { SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Popover } from '@/components/ui/popover';
-import { useFleet } from '@/components/ui/use-stream';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { commandsFor } from '@/lib/kube/kubectl-commands';
 import type { KubeObject } from '@/lib/kube/object';

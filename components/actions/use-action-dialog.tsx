@@ -1,9 +1,9 @@
 'use client';
 
 import { createContext, lazy, type ReactNode, Suspense, use, useState } from 'react';
-import { CONNECTION_LOST } from '@/components/ui/http';
+import { CONNECTION_LOST } from '@/components/data/http';
+import { useFleet } from '@/components/data/use-stream';
 import { Modal } from '@/components/ui/modal';
-import { useFleet } from '@/components/ui/use-stream';
 import type { ActionTarget, ActionType } from '@/lib/api/actions';
 
 function NotLoaded({ onClose }: { onClose: (hasWritten: boolean) => void }): ReactNode {

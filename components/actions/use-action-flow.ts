@@ -1,6 +1,13 @@
 import { useEffect, useRef, useState } from 'react';
-import { useConnection } from '@/components/ui/data-provider';
-import { CONNECTION_LOST, deleteAt, hasCode, linesOf, postJson, urlOf } from '@/components/ui/http';
+import { useConnection } from '@/components/data/data-provider';
+import {
+  CONNECTION_LOST,
+  deleteAt,
+  hasCode,
+  linesOf,
+  postJson,
+  urlOf,
+} from '@/components/data/http';
 import type { Action, ActionPreview, ActionTarget, Confirmation, RunLine } from '@/lib/api/actions';
 import { isApiError } from '@/lib/api/errors';
 import {

@@ -3,8 +3,9 @@
 import { ClipboardList } from 'lucide-react';
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useScope } from '@/components/fleet/use-scope';
+import { useReading } from '@/components/data/use-stream';
 import { ShardNotice } from '@/components/fleet/shard-notice';
+import { useScope } from '@/components/fleet/use-scope';
 import { NoFeed } from '@/components/ui/no-feed';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
@@ -12,7 +13,6 @@ import { Segments } from '@/components/ui/segments';
 import { StateMessage } from '@/components/ui/state-message';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useLatest } from '@/components/ui/use-latest';
-import { useReading } from '@/components/ui/use-stream';
 import { AUDIT_TYPES } from '@/lib/api/audit';
 import { AuditTable } from './audit-table';
 

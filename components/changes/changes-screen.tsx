@@ -2,6 +2,7 @@
 
 import { CircleOff, History, OctagonAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useReading } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
@@ -12,7 +13,6 @@ import { Pager } from '@/components/ui/pager';
 import { StateMessage } from '@/components/ui/state-message';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useLatest } from '@/components/ui/use-latest';
-import { useReading } from '@/components/ui/use-stream';
 import { ChangeChart } from './change-chart';
 import { ChangesBar } from './changes-bar';
 import { Timeline } from './timeline';

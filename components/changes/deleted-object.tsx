@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { getText, urlOf } from '@/components/data/http';
 import { CopyButton } from '@/components/ui/copy-button';
-import { getText, urlOf } from '@/components/ui/http';
 import { parseLosslessJson } from '@/lib/kube/json';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 
 /** A deleted object as it last was, without what history does not keep. */
 export default function DeletedObject({ id }: { id: number }): ReactNode {

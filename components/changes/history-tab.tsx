@@ -1,10 +1,10 @@
 import { CircleOff } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { useReading } from '@/components/data/use-stream';
 import { formatCount } from '@/components/ui/format';
 import { NoFeed } from '@/components/ui/no-feed';
 import { StateMessage } from '@/components/ui/state-message';
-import { useReading } from '@/components/ui/use-stream';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { changesHref } from './links';
 import { Timeline } from './timeline';

@@ -1,5 +1,5 @@
+import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 import type { ChangesRequest } from '@/lib/api/changes';
 
 type Narrowing = Partial<Pick<ChangesRequest, 'kind' | 'name' | 'workload' | 'since' | 'until'>>;

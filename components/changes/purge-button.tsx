@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { deleteAt } from '@/components/data/http';
 import { AdminOnly } from '@/components/fleet/admin-only';
 import { Button, IconButton } from '@/components/ui/button';
-import { deleteAt } from '@/components/ui/http';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 
 export function PurgeButton(): ReactNode {

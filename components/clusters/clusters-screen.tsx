@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { SearchX, TriangleAlert } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { useFleet, useLinkStatus } from '@/components/data/use-stream';
 import { isTrouble, stateLabel } from '@/components/fleet/cluster-state';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { ShardNotice } from '@/components/fleet/shard-notice';
@@ -13,11 +14,10 @@ import { includesText } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
 import { isCurrent } from '@/lib/api/coverage';
 import type { ClusterInfo } from '@/lib/api/fleet';
-import { KubectlButton } from './kubectl-button';
 import { ClusterRow } from './cluster-row';
+import { KubectlButton } from './kubectl-button';
 
 const GROUP_IDS = ['all', 'live', 'trouble', 'paused'] as const;
 

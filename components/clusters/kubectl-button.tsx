@@ -1,9 +1,9 @@
 import { Download, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { Button, buttonClass } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Popover } from '@/components/ui/popover';
-import { useFleet } from '@/components/ui/use-stream';
 
 const COMMAND = 'kubectl --kubeconfig fleetglass.kubeconfig get pods -A';
 

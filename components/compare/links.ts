@@ -1,5 +1,5 @@
+import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 
 /** One object in whichever clusters have it. */
 export interface FleetObject {

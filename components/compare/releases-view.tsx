@@ -1,6 +1,7 @@
 import { CircleCheck, CircleHelp, SearchX } from 'lucide-react';
 import { parseAsBoolean, parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { useReading } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
@@ -12,7 +13,6 @@ import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useLatest } from '@/components/ui/use-latest';
-import { useReading } from '@/components/ui/use-stream';
 import { compareHref } from './links';
 import { ReleaseTable } from './release-table';
 import { SubjectPicker } from './subject-picker';

@@ -1,6 +1,7 @@
 import { ChevronDown } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { useReading } from '@/components/data/use-stream';
 import { findKind } from '@/components/fleet/kinds';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
@@ -11,7 +12,6 @@ import { shortNamespace } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useLatest } from '@/components/ui/use-latest';
-import { useReading } from '@/components/ui/use-stream';
 import type { FleetObject } from './links';
 
 const SEARCHED = 500;

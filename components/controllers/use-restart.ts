@@ -1,6 +1,6 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import { postJson } from '@/components/ui/http';
+import { postJson } from '@/components/data/http';
 import type { InstanceName } from '@/lib/api/controllers';
 
 const SUCCESS_SHOWN_MS = 2000;

@@ -4,7 +4,7 @@ import { Age } from '@/components/ui/age';
 import { StateMessage } from '@/components/ui/state-message';
 import { Tag } from '@/components/ui/tag';
 import { type KubeObject, valueAt } from '@/lib/kube/object';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import { conditionsOf } from './object-parts';
 
 /** A status has no colour, because True is good for Ready and bad for DiskPressure. */

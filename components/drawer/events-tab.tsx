@@ -1,10 +1,10 @@
 import { Bell, CloudOff, Info, Lock, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Feed } from '@/components/data/stream-reader';
 import { Age } from '@/components/ui/age';
 import { formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import type { Feed } from '@/components/ui/stream-reader';
 import type { Row, RowWindow } from '@/lib/api/window';
 
 export function EventsTab({ events }: { events: Feed<RowWindow> }): ReactNode {

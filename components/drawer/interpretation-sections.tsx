@@ -1,11 +1,11 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { hasCode } from '@/components/data/http';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import { hasCode } from '@/components/ui/http';
 import type { ObjectInterpretation } from '@/lib/api/interpreters';
 import type { KubeObject } from '@/lib/kube/object';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import { DependencyList } from './dependency-list';
 import { Fact, Facts, Section } from './facts';
 import { partsOf, requestsText } from './interpreted-parts';

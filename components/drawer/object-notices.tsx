@@ -1,8 +1,8 @@
 import { CircleAlert, EyeOff, FileQuestion, History, Lock, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hasCode } from '@/components/data/http';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
-import { hasCode } from '@/components/ui/http';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { isCurrent } from '@/lib/api/coverage';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
-import { getJson, urlOf } from '@/components/ui/http';
-import { useReading } from '@/components/ui/use-stream';
+import { getJson, urlOf } from '@/components/data/http';
+import { useReading } from '@/components/data/use-stream';
 import type { ObjectInterpretation } from '@/lib/api/interpreters';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Target } from './use-live-object';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
-import { getText, hasCode, urlOf } from '@/components/ui/http';
-import { useRows } from '@/components/ui/use-stream';
+import { getText, hasCode, urlOf } from '@/components/data/http';
+import { useRows } from '@/components/data/use-stream';
 import { type ClusterCoverage, isUnchecked, UNCHECKED } from '@/lib/api/coverage';
 import type { Column, Row } from '@/lib/api/window';
 import { escapeFieldValue } from '@/lib/kube/field-selector';

@@ -1,5 +1,5 @@
-import type { Feed } from '@/components/ui/stream-reader';
-import { useRows } from '@/components/ui/use-stream';
+import type { Feed } from '@/components/data/stream-reader';
+import { useRows } from '@/components/data/use-stream';
 import type { RowWindow } from '@/lib/api/window';
 import { escapeFieldValue } from '@/lib/kube/field-selector';
 import type { KubeObject } from '@/lib/kube/object';

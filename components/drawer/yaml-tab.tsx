@@ -7,7 +7,7 @@ import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { useStored } from '@/components/ui/use-stored';
 import type { KubeObject } from '@/lib/kube/object';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import type { Target } from './use-live-object';
 import { YamlView } from './yaml-view';
 

@@ -1,9 +1,9 @@
 import { RadioTower } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { urlOf } from '@/components/data/http';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
-import { urlOf } from '@/components/ui/http';
 import { StateMessage } from '@/components/ui/state-message';
 
 const CODE = 'text-xs whitespace-nowrap text-ink';

@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
+import { keptFor } from '@/components/data/cache-time';
+import { getJson, urlOf } from '@/components/data/http';
+import { useReading } from '@/components/data/use-stream';
 import type { Scope } from '@/components/fleet/use-scope';
-import { keptFor } from '@/components/ui/cache-time';
-import { getJson, urlOf } from '@/components/ui/http';
 import { useDebounced } from '@/components/ui/use-debounced';
-import { useReading } from '@/components/ui/use-stream';
 import type { EventCatalogue } from '@/lib/api/event-types';
 
 const TYPING_PAUSE_MS = 120;

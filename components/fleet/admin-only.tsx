@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useFleet } from '@/components/ui/use-stream';
+import { useFleet } from '@/components/data/use-stream';
 
 export function useIsAdmin(): boolean {
   return useFleet()?.viewer.isAdmin === true;

@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use, useMemo } from 'react';
-import { useFleet } from '@/components/ui/use-stream';
+import { useFleet } from '@/components/data/use-stream';
 
 const Names = createContext<readonly string[]>([]);
 

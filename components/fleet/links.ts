@@ -1,4 +1,4 @@
-import { urlOf } from '@/components/ui/http';
+import { urlOf } from '@/components/data/http';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Scope } from './use-scope';
 

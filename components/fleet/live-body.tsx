@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { useLinkStatus } from '@/components/data/use-stream';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
-import { useLinkStatus } from '@/components/ui/use-stream';
 import type { Coverage } from '@/lib/api/coverage';
 import { SyncNotice } from './sync-notice';
 

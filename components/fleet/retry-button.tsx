@@ -1,7 +1,7 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { AdminOnly } from './admin-only';
 import { Button } from '@/components/ui/button';
+import { AdminOnly } from './admin-only';
 import { useClusterAction } from './use-cluster-action';
 
 /** Tries again whatever fails in the cluster, and brings back its caches that were evicted. */

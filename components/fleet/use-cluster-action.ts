@@ -1,5 +1,5 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import { postJson } from '@/components/ui/http';
+import { postJson } from '@/components/data/http';
 import type { ClusterActionRequest } from '@/lib/api/requests';
 
 /** The outcome arrives with the fleet's status. */

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
-import { keptFor } from '@/components/ui/cache-time';
+import { keptFor } from '@/components/data/cache-time';
+import { getJson, urlOf } from '@/components/data/http';
+import { exceedsQueryLimit } from '@/components/data/use-stream';
 import { includesText } from '@/components/ui/format';
-import { getJson, urlOf } from '@/components/ui/http';
 import { useDebounced } from '@/components/ui/use-debounced';
-import { exceedsQueryLimit } from '@/components/ui/use-stream';
 import type { Completions } from '@/lib/api/fleet';
 import type { Scope } from './use-scope';
 

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { useFleet } from '@/components/ui/use-stream';
+import { useFleet } from '@/components/data/use-stream';
 
 /** A test for clusters: one that is read straight from etcd has no writes, logs or Secret values. */
 export function useHasApiServer(): (cluster: string) => boolean {

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { keptFor } from '@/components/ui/cache-time';
-import { getJson } from '@/components/ui/http';
-import { useFleet } from '@/components/ui/use-stream';
+import { keptFor } from '@/components/data/cache-time';
+import { getJson } from '@/components/data/http';
+import { useFleet } from '@/components/data/use-stream';
 import type { KindInfo, KindList } from '@/lib/api/fleet';
 
 const NONE: KindInfo[] = [];

@@ -8,6 +8,8 @@ import {
 } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
+import type { LinkStatus } from '@/components/data/stream-connection';
+import { useFleet, useLinkStatus } from '@/components/data/use-stream';
 import { CauseList } from '@/components/fleet/cause-list';
 import { isTrouble } from '@/components/fleet/cluster-state';
 import { clustersHref } from '@/components/fleet/links';
@@ -17,9 +19,7 @@ import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Popover, PopoverClose } from '@/components/ui/popover';
-import type { LinkStatus } from '@/components/ui/stream-connection';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { useFleet, useLinkStatus } from '@/components/ui/use-stream';
 import { isCurrent } from '@/lib/api/coverage';
 import type { FleetStatus } from '@/lib/api/fleet';
 

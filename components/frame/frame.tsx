@@ -3,9 +3,9 @@
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import type { ReactNode } from 'react';
 import { useExpireEditDrafts } from '@/components/actions/use-edit-draft';
+import { DataProvider } from '@/components/data/data-provider';
 import { ClusterNamesProvider } from '@/components/fleet/cluster-names';
 import { PageCommandsProvider } from '@/components/palette/page-commands';
-import { DataProvider } from '@/components/ui/data-provider';
 import { GoneClustersNotice } from './gone-clusters-notice';
 import { LinkBanner } from './link-banner';
 import { Rail } from './rail';

@@ -1,10 +1,10 @@
 import { KeyRound, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useLinkStatus, useReconnect } from '@/components/data/use-stream';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { SignInLink } from '@/components/ui/sign-in-link';
-import { useLinkStatus, useReconnect } from '@/components/ui/use-stream';
 
 /** Says why the page is not live, for as long as it is not. */
 export function LinkBanner(): ReactNode {

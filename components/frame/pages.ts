@@ -13,7 +13,7 @@ import {
   ScrollText,
   Workflow,
 } from 'lucide-react';
-import { useFleet } from '@/components/ui/use-stream';
+import { useFleet } from '@/components/data/use-stream';
 import type { Viewer } from '@/lib/api/access';
 import type { ClusterInfo } from '@/lib/api/fleet';
 

@@ -1,9 +1,9 @@
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { urlOf } from '@/components/data/http';
+import { useFleet } from '@/components/data/use-stream';
 import { useScope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 import { Logo } from '@/components/ui/logo';
-import { useFleet } from '@/components/ui/use-stream';
 import { RailViews } from '@/components/views/rail-views';
 import { ADMIN_PAGES, FLEET_PAGES, type Page, usePages } from './pages';
 import { RailKinds } from './rail-kinds';

@@ -1,5 +1,6 @@
 import { ChevronDown, Folder, type LucideIcon, Network } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useFleet, useRows } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { StateBadge } from '@/components/fleet/cluster-state';
 import { useCompletions } from '@/components/fleet/use-completions';
@@ -10,7 +11,6 @@ import { countOf, includesText } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { useFleet, useRows } from '@/components/ui/use-stream';
 import { LIMITS } from '@/lib/api/limits';
 import { quoteValue } from '@/lib/api/query-syntax';
 import { useCurrentKind } from './use-current-kind';

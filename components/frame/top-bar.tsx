@@ -1,8 +1,8 @@
 import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AccountMenu } from '@/components/access/account-menu';
+import { useFleet } from '@/components/data/use-stream';
 import { Palette } from '@/components/palette/palette';
-import { useFleet } from '@/components/ui/use-stream';
 import { SaveViewButton } from '@/components/views/save-view-button';
 import { FleetPill } from './fleet-pill';
 import { KeyHelp } from './key-help';

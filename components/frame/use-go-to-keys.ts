@@ -1,7 +1,7 @@
 import { useRouter } from 'next/navigation';
+import { urlOf } from '@/components/data/http';
 import { kindPath } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 import { useStrokes } from '@/components/ui/use-hotkeys';
 import { ADMIN_PAGES, FLEET_PAGES, type Page, usePages } from './pages';
 

@@ -1,10 +1,10 @@
 import { CircleDashed, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useReading } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoFeed } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { StateMessage } from '@/components/ui/state-message';
-import { useReading } from '@/components/ui/use-stream';
 import type { Graph, GraphGroup } from '@/lib/api/graph';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { Branches, Trunk } from './branches';

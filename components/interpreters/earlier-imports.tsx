@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { deleteAt, urlOf } from '@/components/data/http';
 import { Button } from '@/components/ui/button';
 import { countOf, formatClock } from '@/components/ui/format';
-import { deleteAt, urlOf } from '@/components/ui/http';
 import { Modal } from '@/components/ui/modal';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
 import { WriteFooter } from './write-footer';

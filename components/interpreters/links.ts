@@ -1,6 +1,6 @@
+import { urlOf } from '@/components/data/http';
 import { OBJECT_URL_KEYS } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 import type { Purpose } from '@/lib/api/operations';
 import type { Target } from '@/lib/api/rule';
 import type { ObjectIdentity } from '@/lib/kube/reference';

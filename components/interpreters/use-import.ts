@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { postJson } from '@/components/ui/http';
+import { postJson } from '@/components/data/http';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import { type ImportFile, type ImportReport, isImportable } from '@/lib/api/interpreters';
 import { LIMITS } from '@/lib/api/limits';

@@ -1,5 +1,5 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import { postJson } from '@/components/ui/http';
+import { postJson } from '@/components/data/http';
 import { ruleUrl } from './links';
 
 /** The outcome arrives with the list of rules. */

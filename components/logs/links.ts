@@ -1,6 +1,6 @@
 import { type FleetObject, subjectParameters } from '@/components/compare/links';
+import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 
 /** The logs of a pod or a workload in the scope's clusters. `kind` is any name that kubectl takes. */
 export function logsHref(

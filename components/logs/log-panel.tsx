@@ -1,9 +1,9 @@
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import type { FleetObject } from '@/components/compare/links';
+import { useLogs, useReconnect } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { Button } from '@/components/ui/button';
 import { NoFeed } from '@/components/ui/no-feed';
-import { useLogs, useReconnect } from '@/components/ui/use-stream';
 import { downloadLines } from './download';
 import { parseFilter } from './line-filter';
 import { LogControls } from './log-controls';

@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { Bell, BellOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { postJson } from '@/components/data/http';
 import { Button, IconButton } from '@/components/ui/button';
 import { formatClock } from '@/components/ui/format';
-import { postJson } from '@/components/ui/http';
 import { Popover } from '@/components/ui/popover';
 import type { Problem } from '@/lib/api/overview';
 

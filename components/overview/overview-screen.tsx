@@ -3,13 +3,13 @@
 import { ArrowDown } from 'lucide-react';
 import { parseAsInteger, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import { useFleet, useReading } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
 import { NoFeed } from '@/components/ui/no-feed';
 import { ScreenBar } from '@/components/ui/screen-bar';
-import { useFleet, useReading } from '@/components/ui/use-stream';
 import type { Overview } from '@/lib/api/overview';
 import { HeatMap } from './heat-map';
 import { ProblemList } from './problem-list';

@@ -3,15 +3,15 @@ import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useActionDialog } from '@/components/actions/use-action-dialog';
 import { isFirstSync, lapsesOf } from '@/components/fleet/lapses';
-import { MyAccessLink } from '@/components/fleet/rights-notice';
+import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
 import { Pager } from '@/components/ui/pager';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { isCurrent } from '@/lib/api/coverage';
 import { FEW_PROBLEMS, type Overview, PROBLEMS_PER_PAGE } from '@/lib/api/overview';
-import { Card } from '@/components/ui/card';
 import { ProblemLine } from './problem-line';
 
 interface Props {

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
+import { getJson, urlOf } from '@/components/data/http';
 import { lapsesOf } from '@/components/fleet/lapses';
 import { objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
-import { getJson, urlOf } from '@/components/ui/http';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { SearchAnswer } from '@/lib/api/search';
 import type { PaletteCommand } from './page-commands';

@@ -1,5 +1,7 @@
 import { Bookmark, Folder, Network, Pin, Search } from 'lucide-react';
 import { useRouter } from 'next/navigation';
+import { urlOf } from '@/components/data/http';
+import { useFleet } from '@/components/data/use-stream';
 import { kindNames, kindTitle } from '@/components/fleet/kinds';
 import { kindHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
@@ -9,8 +11,6 @@ import { ADMIN_PAGES, FLEET_PAGES, usePages } from '@/components/frame/pages';
 import { useCurrentKind } from '@/components/frame/use-current-kind';
 import { usePinnedKinds } from '@/components/frame/use-pinned-kinds';
 import { formatCount } from '@/components/ui/format';
-import { urlOf } from '@/components/ui/http';
-import { useFleet } from '@/components/ui/use-stream';
 import { useSavedViews, viewHref } from '@/components/views/use-saved-views';
 import { type PaletteCommand, usePageCommands } from './page-commands';
 import { type Group, rankGroups } from './ranking';

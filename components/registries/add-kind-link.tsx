@@ -1,9 +1,9 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { AdminOnly } from '@/components/fleet/admin-only';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
-import { useFleet } from '@/components/ui/use-stream';
 import { type ClusterCoverage, unselectedKindsOf } from '@/lib/api/coverage';
 import { addKindHref } from './use-registry-url';
 

@@ -1,11 +1,11 @@
 import { ChevronDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { Button } from '@/components/ui/button';
 import { Checklist } from '@/components/ui/checklist';
 import { countOf, includesText } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import { useFleet } from '@/components/ui/use-stream';
 import { labelSelectorText } from '@/lib/api/label-selectors';
 import { valueAt } from '@/lib/kube/object';
 import type { Form } from './draft';

@@ -1,9 +1,9 @@
 import { labelSelectorOf, labelSelectorText } from '@/lib/api/label-selectors';
-import { readManifests, STRICT } from '@/lib/api/manifests';
 import { REGISTRIES, type ResourceSelector } from '@/lib/api/registries';
 import { isRecord, listAt, textAt, valueAt } from '@/lib/kube/object';
 import { apiVersionOf } from '@/lib/kube/reference';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { readManifests, STRICT } from '@/lib/yaml/manifests';
+import { toYaml } from '@/lib/yaml/writer';
 
 export type Manifest = Record<string, unknown>;
 

@@ -1,6 +1,10 @@
-import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
-import type { UseMutationResult } from '@tanstack/react-query';
-import { deleteAt, postJson, putJson, urlOf } from '@/components/ui/http';
+import {
+  keepPreviousData,
+  useMutation,
+  useQuery,
+  type UseMutationResult,
+} from '@tanstack/react-query';
+import { deleteAt, postJson, putJson, urlOf } from '@/components/data/http';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { CachePreview, RegistryInfo, RegistryList } from '@/lib/api/registries';
 import type { CachePreviewRequest } from '@/lib/api/registry-requests';

@@ -1,6 +1,6 @@
 import { parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
+import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
-import { urlOf } from '@/components/ui/http';
 
 /** Stands where a kind's id would, for a registry that starts empty. */
 export const BLANK = '-';

@@ -2,7 +2,7 @@ import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
 import { isTrouble, stateWords, worstFirst } from '@/components/fleet/cluster-state';
-import { PermissionsNotice } from '@/components/fleet/rights-notice';
+import { PermissionsNotice } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { lapsedShards, ShardNotice } from '@/components/fleet/shard-notice';
 import { UncachedNotice } from '@/components/registries/uncached-notice';

@@ -11,16 +11,16 @@ import {
 } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { urlOf } from '@/components/data/http';
+import { useFleet, useReconnect } from '@/components/data/use-stream';
 import { clustersHref, kindPath } from '@/components/fleet/links';
+import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
-import { MyAccessLink } from '@/components/fleet/rights-notice';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Button, buttonClass } from '@/components/ui/button';
-import { urlOf } from '@/components/ui/http';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import { useFleet, useReconnect } from '@/components/ui/use-stream';
 import {
   type ClusterState,
   type Coverage,

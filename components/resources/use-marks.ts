@@ -1,8 +1,8 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
+import { getJson, urlOf } from '@/components/data/http';
 import type { Marks } from '@/components/table/marks';
 import { rowKey } from '@/components/table/rows';
 import { formatCount } from '@/components/ui/format';
-import { getJson, urlOf } from '@/components/ui/http';
 import { MOST_TARGETS } from '@/lib/api/actions';
 import { messageOf } from '@/lib/api/errors';
 import type { WindowParameters } from '@/lib/api/requests';

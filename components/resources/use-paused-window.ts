@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { useLinkStatus, useReading, useRows } from '@/components/ui/use-stream';
+import { useLinkStatus, useReading, useRows } from '@/components/data/use-stream';
 import { type Coverage, isCurrent } from '@/lib/api/coverage';
 import type { Readable, ReadableRequest } from '@/lib/api/readable';
 import type { Facets, Row, RowWindow } from '@/lib/api/window';

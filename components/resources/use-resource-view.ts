@@ -1,12 +1,12 @@
 import { parseAsString, useQueryStates } from 'nuqs';
 import { useCallback, useState } from 'react';
+import { useRows } from '@/components/data/use-stream';
 import { useScope } from '@/components/fleet/use-scope';
 import { withoutHealth } from '@/components/query/health-terms';
 import type { CommitQuery } from '@/components/query/use-query-draft';
 import { type RowRange, WINDOW_ROWS, windowOffset } from '@/components/table/geometry';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
 import { useDebounced } from '@/components/ui/use-debounced';
-import { useRows } from '@/components/ui/use-stream';
 import { useSavedViews } from '@/components/views/use-saved-views';
 import type { LayoutRequest } from '@/lib/api/requests';
 import type { Column } from '@/lib/api/window';

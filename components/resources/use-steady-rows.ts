@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { useRows } from '@/components/ui/use-stream';
+import { useRows } from '@/components/data/use-stream';
 import type { ErrorDetail } from '@/lib/api/errors';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';

@@ -2,11 +2,11 @@ import clsx from 'clsx';
 import { KeyRound, X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { useLinkStatus } from '@/components/data/use-stream';
 import { IconButton } from './button';
 import { Notice } from './notice';
 import { ignoreRepeatedClick } from './repeated-click';
 import { SignInLink } from './sign-in-link';
-import { useLinkStatus } from './use-stream';
 
 interface Props {
   title: string;

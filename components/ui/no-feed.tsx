@@ -1,7 +1,7 @@
 import { OctagonAlert, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useLinkStatus } from '@/components/data/use-stream';
 import { Loading, StateMessage } from './state-message';
-import { useLinkStatus } from './use-stream';
 
 interface Props {
   /** What the screen lists, in the plural. */

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Feed } from './stream-reader';
+import type { Feed } from '@/components/data/stream-reader';
 
 /** The feed's value, or while a changed request waits for its answer the one before, so nothing blinks. */
 export function useLatest<Value>({ value }: Feed<Value>): Value | undefined {

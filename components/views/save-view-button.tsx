@@ -1,9 +1,9 @@
 import { Bookmark } from 'lucide-react';
 import { type FormEvent, type ReactNode, useState } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button, IconButton } from '@/components/ui/button';
 import { Popover } from '@/components/ui/popover';
-import { useFleet } from '@/components/ui/use-stream';
 import { useSavedViews, useSaveView } from './use-saved-views';
 
 /** Gives the page, as its URL has it, a name in the rail and the palette. */

@@ -1,6 +1,6 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import { deleteAt, postJson, urlOf } from '@/components/ui/http';
-import { useReading } from '@/components/ui/use-stream';
+import { deleteAt, postJson, urlOf } from '@/components/data/http';
+import { useReading } from '@/components/data/use-stream';
 import type { SavedView } from '@/lib/api/saved-views';
 
 /** The value of `columns` that asks for a kind's defaults, whatever the browser remembers. */

@@ -1,7 +1,7 @@
-import { readYaml } from '@/lib/api/yaml-reader';
 import { isRecord } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { readYaml } from '@/lib/yaml/reader';
+import { toYaml } from '@/lib/yaml/writer';
 
 type Fields = Record<string, unknown>;
 

@@ -1,9 +1,9 @@
 import { CircleX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { hasCode } from '@/components/data/http';
 import { sameRule } from '@/components/interpreters/draft';
 import { WriteFooter } from '@/components/interpreters/write-footer';
 import { Button } from '@/components/ui/button';
-import { hasCode } from '@/components/ui/http';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import type { PreviewRow, RuleHome } from '@/lib/api/interpreters';
 import type { Purpose } from '@/lib/api/operations';

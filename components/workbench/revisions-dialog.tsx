@@ -1,9 +1,9 @@
 import { CircleAlert, History, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { hasCode } from '@/components/data/http';
 import { sameRule } from '@/components/interpreters/draft';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
-import { hasCode } from '@/components/ui/http';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import { Segments } from '@/components/ui/segments';
 import { Loading, StateMessage } from '@/components/ui/state-message';

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { linesOf, postJson } from '@/components/ui/http';
+import { linesOf, postJson } from '@/components/data/http';
 import type { Preview } from '@/lib/api/interpreters';
 import { objectOf, type Rule } from '@/lib/api/rule';
 import { textAt } from '@/lib/kube/object';

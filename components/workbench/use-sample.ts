@@ -1,11 +1,11 @@
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { useRows } from '@/components/data/use-stream';
 import {
   type LiveObject,
   type Target as PickedObject,
   useLiveObject,
 } from '@/components/drawer/use-live-object';
 import { useScope } from '@/components/fleet/use-scope';
-import { useRows } from '@/components/ui/use-stream';
 import type { ClusterCoverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import { documentsIn, objectText, withDoubles } from './object-text';

@@ -6,9 +6,9 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef } from 'react';
+import { keptFor } from '@/components/data/cache-time';
+import { deleteAt, getJson, hasCode, putJson, urlOf } from '@/components/data/http';
 import { ruleUrl } from '@/components/interpreters/links';
-import { keptFor } from '@/components/ui/cache-time';
-import { deleteAt, getJson, hasCode, putJson, urlOf } from '@/components/ui/http';
 import type { RevisionList } from '@/lib/api/interpreters';
 import { objectOf, type Rule } from '@/lib/api/rule';
 import type { KubeObject } from '@/lib/kube/object';

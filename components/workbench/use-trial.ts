@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { postJson } from '@/components/ui/http';
+import { postJson } from '@/components/data/http';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { TrialParameters } from '@/lib/api/interpreter-requests';
 import type { Trial } from '@/lib/api/interpreters';

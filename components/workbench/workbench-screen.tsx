@@ -2,12 +2,12 @@
 
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useReading } from '@/components/data/use-stream';
 import { draftKey } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
-import { NoFeed } from '@/components/ui/no-feed';
 import { Button } from '@/components/ui/button';
+import { NoFeed } from '@/components/ui/no-feed';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import { useReading } from '@/components/ui/use-stream';
 import type { InterpreterList } from '@/lib/api/interpreters';
 import { useSavedRule } from './use-saved-rule';
 import { useOrigin } from './use-workbench-url';

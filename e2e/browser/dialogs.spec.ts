@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { act } from '@/e2e/support/actions';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import { button, drawer, expect, rows, test } from './fixtures';
 import { type Site, startSite } from './site';
 import { dialog, write } from './workbench';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { InterpreterList } from '@/lib/api/interpreters';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import { button, drawer, expect, expectAccessible, parameters, rows, test } from './fixtures';
 import { pod, type Site, startSite } from './site';
 import {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { urlOf } from '@/components/ui/http';
+import { urlOf } from '@/components/data/http';
 import { act } from '@/e2e/support/actions';
 import { CONTROLS } from '@/lib/kube/controls';
 import { AWKWARD_FLEET, NAMESPACE, TRAP, TRAP_AS_SHOWN, WORKLOAD, workload } from './awkward-fleet';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, request, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { Topic } from '@/components/ui/stream-reader';
+import type { Topic } from '@/components/data/stream-reader';
 
 /** A reverse proxy on loopback that can hold back, or answer by itself, the event stream. */
 export interface Proxy {

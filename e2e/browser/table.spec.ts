@@ -1,6 +1,15 @@
 import { text } from 'node:stream/consumers';
-import { banner, button, drawer, expect, expectTotal } from './fixtures';
-import { parameters, queryBox, rows, test } from './fixtures';
+import {
+  banner,
+  button,
+  drawer,
+  expect,
+  expectTotal,
+  parameters,
+  queryBox,
+  rows,
+  test,
+} from './fixtures';
 import { linkTo, pod, type Site, startSite } from './site';
 
 const WEB_PODS = 1500;

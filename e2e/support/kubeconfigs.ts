@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { onAbort } from '@/lib/async/lifetime';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
-import { onAbort } from '@/lib/sources/lifetime';
 
 /** The fields of a context's own cluster and user entries. */
 export interface ContextSpec {

@@ -6,18 +6,22 @@ import type { ClusterCoverage } from '@/lib/api/coverage';
 import type { ClusterInfo } from '@/lib/api/fleet';
 import { rowsRequest, windowRequest, type WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
-import { startSimulatedCluster } from '@/lib/demo/simulator';
-import type { SimulatedCluster, SimulatorOptions } from '@/lib/demo/simulator';
-import { reportClusters } from '@/lib/fleet/cluster-report';
-import { Fleet } from '@/lib/fleet/fleet';
-import { DEFAULT_TIMINGS, type Timings } from '@/lib/fleet/timings';
-import type { Port, Thread } from '@/lib/ingest/channel';
+import type { Port, Thread } from '@/lib/async/channel';
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
+import { reportClusters } from '@/lib/cache/cluster-report';
+import { Fleet } from '@/lib/cache/fleet';
+import { DEFAULT_TIMINGS, type Timings } from '@/lib/clusters/timings';
+import {
+  startSimulatedCluster,
+  type SimulatedCluster,
+  type SimulatorOptions,
+} from '@/lib/demo/simulator';
 import { Ingest } from '@/lib/ingest/ingest';
 import { serveIngest } from '@/lib/ingest/serve';
-import { Windows } from '@/lib/query/windows/windows';
 import { Shards } from '@/lib/shards/shards';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
-import { childController } from '@/lib/sources/lifetime';
+import { Windows } from '@/lib/tables/windows';
 
 /** Retries are quick, and no deadline is short enough for a busy machine to miss. */
 const QUICK: Timings = {
@@ -86,6 +90,7 @@ export class LocalFleet {
     this.ingest = new Ingest(spawn, () => undefined, signal);
     this.timings = { ...QUICK, ...timings };
     this.fleet = new Fleet({
+      clock: systemClock,
       signal,
       ingest: this.ingest,
       timings: this.timings,

@@ -1,7 +1,7 @@
 import { Seal } from '@/lib/access/signin/seal';
+import { csvLine } from '@/lib/api/csv';
 import { labelSelectorOf } from '@/lib/api/label-selectors';
 import { LIMITS } from '@/lib/api/limits';
-import { readManifests } from '@/lib/api/manifests';
 import { parseQuery } from '@/lib/api/query-syntax';
 import { asGoPrintsUrl } from '@/lib/controllers/definitions/event-source/go-url';
 import { Continuations } from '@/lib/gateway/reads/continuations';
@@ -20,7 +20,6 @@ import { compareImageVersions, parseImage } from '@/lib/kube/image';
 import { compileJsonPath } from '@/lib/kube/jsonpath';
 import { parseQuantity } from '@/lib/kube/quantity';
 import { splitLines, toLogLine } from '@/lib/logs/lines';
-import { csvLine } from '@/lib/api/csv';
 import { BUILT_IN_KINDS } from '@/lib/sources/etcd/decoding/built-in-kinds';
 import { decodeStored } from '@/lib/sources/etcd/decoding/stored-object';
 import { rangeReply, watchReply } from '@/lib/sources/etcd/messages';
@@ -30,6 +29,7 @@ import { JsonSplitter } from '@/lib/sources/member/json-splitter';
 import { readWatchEvents } from '@/lib/sources/member/watch-events';
 import { encodeMessage, KUBERNETES_MAGIC } from '@/lib/sources/protobuf';
 import { keyLayout } from '@/lib/storage/key-layout';
+import { readManifests } from '@/lib/yaml/manifests';
 import { planOf } from './pod-model';
 
 /** One of our own parsers, with sound input for the fuzz test to damage and the benchmark to stretch. */

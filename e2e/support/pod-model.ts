@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { EVERYTHING, type Scope } from '@/lib/access/scope';
 import { windowRequest, type WindowParameters } from '@/lib/api/requests';
-import { mergeSchemas } from '@/lib/fleet/kind-schema';
+import { mergeSchemas } from '@/lib/cache/kind-schema';
 import { clustersAskedAbout, compilePlan, type Plan } from '@/lib/query/plan';
 import { KindStore } from '@/lib/storage/kind-store';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';

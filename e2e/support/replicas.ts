@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 import { scratchFolder } from './kubeconfigs';
 import { freePort } from './ports';
 import { startProduct, type Product } from './product';

@@ -1,5 +1,5 @@
 import net from 'node:net';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 import { startEtcd, type Etcd } from './etcd';
 import { findPrograms } from './programs';
 import { listenUntil } from './proxies';

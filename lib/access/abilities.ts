@@ -1,10 +1,10 @@
 import type { AccessReport, AccessRequest, Reach } from '@/lib/api/access';
 import { coverageOf } from '@/lib/api/coverage';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { Caller } from './caller';
 import { clustersKnownTo } from './cluster-view';
-import { subjectIn } from './person';
 import type { Scope, Within } from './scope';
+import { subjectIn } from './user';
 
 const ABILITIES: ({ title: string; kind: string } & Pick<Within, 'verb' | 'subresource'>)[] = [
   { title: 'See pods', kind: 'pods' },

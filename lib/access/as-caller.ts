@@ -1,10 +1,10 @@
-import type { Member } from '@/lib/fleet/member';
+import type { Member } from '@/lib/clusters/member';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { NO_CREDENTIALS, SourceError } from '@/lib/sources/source-error';
 import type { MemberClient, MemberRequest, MemberResponse } from '@/lib/sources/transport/client';
 import type { Caller } from './caller';
 import { describeStatusFor } from './cluster-view';
-import { subjectIn } from './person';
+import { subjectIn } from './user';
 
 /** The request never left, so it cannot have had an effect. */
 export class NotSentError extends SourceError {}

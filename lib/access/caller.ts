@@ -1,6 +1,6 @@
 import { ApiError } from '@/lib/api/errors';
-import type { User } from './person';
 import { EVERYTHING, type Permissions } from './scope';
+import type { User } from './user';
 
 /** Who is asking. */
 export interface Caller {

@@ -1,6 +1,6 @@
 import type { ClusterInfo, KindInfo } from '@/lib/api/fleet';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { Status } from '@/lib/fleet/status';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { Status } from '@/lib/clusters/status';
 import type { Caller } from './caller';
 
 const PLAIN_CAUSES: Partial<Record<ClusterInfo['state'], string>> = {

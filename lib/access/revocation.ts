@@ -1,4 +1,4 @@
-import { repeat } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
 import type { Attempt, Decision } from '@/lib/sources/member/access-review';
 import type { Caller } from './caller';
 
@@ -15,7 +15,7 @@ export function followPermission(
   signal: AbortSignal,
 ): void {
   if (!user) return;
-  repeat(CHECK_MS, signal, () => {
+  systemClock.every(CHECK_MS, signal, () => {
     void permissions.check(cluster, attempt).then((decision) => {
       if (!decision.isAllowed && !signal.aborted) onLoss(decision);
     });

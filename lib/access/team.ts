@@ -1,14 +1,14 @@
-import { ROLE_BINDINGS } from '@/lib/fleet/default-kinds';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { Contact } from '@/lib/fleet/member';
-import { repeat } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import type { Fleet } from '@/lib/cache/fleet';
+import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
+import type { Contact } from '@/lib/clusters/member';
 import { reviewAccess } from '@/lib/sources/member/access-review';
 import type { Caller } from './caller';
-import type { User } from './person';
-import { Bindings } from './rights/bindings';
-import { followOwnPermissions } from './rights/own-rights';
-import { UserPermissions, type PermissionsContext } from './rights/personal-rights';
-import { DECISION_MS, Reviewer } from './rights/reviewer';
+import { Bindings } from './permissions/bindings';
+import { followOwnPermissions } from './permissions/own-permissions';
+import { DECISION_MS, Reviewer } from './permissions/reviewer';
+import { UserPermissions, type PermissionsContext } from './permissions/user-permissions';
+import type { User } from './user';
 
 export interface TeamOptions {
   fleet: Fleet;
@@ -39,7 +39,7 @@ export class Team {
       bindings: new Bindings(fleet),
       reviewerOf: (cluster, contact) => this.reviewerOf(cluster, contact),
     };
-    repeat(FOLLOW_MS, signal, () => this.followMembers());
+    systemClock.every(FOLLOW_MS, signal, () => this.followMembers());
   }
 
   /** `user` has come from `userOf`. */

@@ -8,9 +8,9 @@ import type {
   RunRequest,
 } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { Windows } from '@/lib/query/windows/windows';
-import { childController, onAbort } from '@/lib/sources/lifetime';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { Windows } from '@/lib/tables/windows';
 import { apply } from './apply';
 import type { Job } from './attempt';
 import type { Audit } from './audit';

@@ -1,8 +1,8 @@
 import type { ActionTarget, ActionType, Confirmation } from '@/lib/api/actions';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { isProtected } from '@/lib/fleet/protection';
-import { listSome } from '@/lib/fleet/status';
-import { twinFinder } from '@/lib/fleet/twins';
+import type { Fleet } from '@/lib/cache/fleet';
+import { twinFinder } from '@/lib/cache/twins';
+import { isProtected } from '@/lib/clusters/protection';
+import { listSome } from '@/lib/clusters/status';
 
 const HOLDERS = ['namespaces', 'customresourcedefinitions.apiextensions.k8s.io'];
 

@@ -1,10 +1,10 @@
 import type { FieldDiff, OwnerWarning } from '@/lib/api/actions';
-import { withoutServerFields } from '@/lib/api/draft';
 import { leafChanges, ORDER_STEP, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
 import { isSameJson } from '@/lib/kube/merge-patch';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { HIDDEN, withoutSecretValues } from '@/lib/kube/secret';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { withoutServerFields } from '@/lib/yaml/draft';
+import { toYaml } from '@/lib/yaml/writer';
 import { withReplicas } from './operations/scale';
 import type { Answer } from './remote';
 

@@ -1,10 +1,10 @@
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import { sharedId } from '@/lib/kube/share';
-import { sumOf } from '@/lib/query/split/gathered';
-import { readPage } from '@/lib/query/split/paging';
-import { newestFirst, type Run, type Span } from '@/lib/query/split/runs';
-import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
+import { readPage } from '@/lib/scatter/paging';
+import { newestFirst, type Run, type Span } from '@/lib/scatter/runs';
+import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { sumOf } from '@/lib/scatter/shard-results';
 import type { Audit } from './audit';
 
 /** One audit log from those of all replicas. */

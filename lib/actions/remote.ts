@@ -1,16 +1,16 @@
+import { NotSentError, requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
-import type { Member } from '@/lib/fleet/member';
+import { systemClock } from '@/lib/async/clock';
+import type { Member } from '@/lib/clusters/member';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { applyMergePatch } from '@/lib/kube/merge-patch';
 import { isKubeObject, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';
-import { pause } from '@/lib/sources/backoff';
 import { SourceError, statusError } from '@/lib/sources/source-error';
 import { readBody, type MemberRequest } from '@/lib/sources/transport/client';
-import { NotSentError, requestAs } from '@/lib/access/as-caller';
 import { clusterRefusal, NoDryRunError } from './refusals';
 
 /** Admission webhooks may take 30 s. */
@@ -149,7 +149,7 @@ export class Remote {
       const waitMs = retryAfterMs || DEFAULT_RETRY_AFTER_MS;
       waitedMs += waitMs;
       if (retries === MOST_RETRIES || waitedMs > LONGEST_TOTAL_WAIT_MS) throw refusal;
-      await pause(waitMs, this.cancelled);
+      await systemClock.sleep(waitMs, this.cancelled);
       if (this.cancelled.aborted) throw refusal;
     }
   }

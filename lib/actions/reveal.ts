@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { Caller } from '@/lib/access/caller';
 import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import { valueAt } from '@/lib/kube/object';
 import { toSourceError } from '@/lib/sources/source-error';
 import type { Audit } from './audit';

@@ -1,6 +1,6 @@
 import { isActionFor, type ActionTarget, type ActionType } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';
 import { findKind } from '@/lib/query/view';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';

@@ -1,13 +1,17 @@
 import type { Caller } from '@/lib/access/caller';
 import { allows, type Permissions, type Scope, type Within } from '@/lib/access/scope';
 import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
-import type { CatalogueEntry, EventCatalogue } from '@/lib/api/event-types';
-import type { EventTypeInfo, EventTypeList } from '@/lib/api/event-types';
+import type {
+  CatalogueEntry,
+  EventCatalogue,
+  EventTypeInfo,
+  EventTypeList,
+} from '@/lib/api/event-types';
 import type { EventTypesRequest } from '@/lib/api/requests';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';
 import { combineCoverage } from '@/lib/query/combined-coverage';
-import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
+import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { DerivedEventType } from './definition';
 import { eventSource } from './definitions/event-source';
 import type { ControllerHost } from './host/host';

@@ -1,10 +1,10 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { ControllerInfo, ControllerList, InstanceName } from '@/lib/api/controllers';
 import { coverageOf, isCurrent, type Coverage } from '@/lib/api/coverage';
-import { CRDS } from '@/lib/fleet/default-kinds';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { compareText } from '@/lib/kube/text';
-import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
+import { groupBy, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
 import { CONTROLLERS } from './definitions';
 import type { ControllerHost } from './host/host';
 import { instanceId } from './protocol';

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { kindId } from '@/lib/kube/reference';
 import { startDemoFleet } from './demo-fleet';
 import { builtInKinds } from './server/kinds';
 import { EVENT_LIMIT } from './world/site';
-import { kindId } from '@/lib/kube/reference';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const OPENING = Date.UTC(2026, 0, 1);

@@ -1,12 +1,12 @@
-import { TEAM_NEEDS } from '@/lib/access/rights/own-rights';
+import { TEAM_NEEDS } from '@/lib/access/permissions/own-permissions';
 import { REGISTRIES } from '@/lib/api/registries';
 import { CUSTOMIZATIONS } from '@/lib/api/rule';
-import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/fleet/default-kinds';
+import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
 import { kindId } from '@/lib/kube/reference';
 import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
-import { STORAGE_CLASSES } from '@/lib/query/overview/exemptions';
-import { ON_DEMAND_KINDS } from '@/lib/query/overview/part';
-import { API_SERVICES } from '@/lib/query/overview/upgrade';
+import { STORAGE_CLASSES } from '@/lib/overview/exemptions';
+import { ON_DEMAND_KINDS } from '@/lib/overview/part';
+import { API_SERVICES } from '@/lib/overview/upgrade';
 import type { Attempt } from '@/lib/sources/member/access-review';
 
 /** A right that the account should have. */

@@ -1,4 +1,4 @@
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { compareApiVersions } from '@/lib/kube/versions';
 import type { DiscoveredResource } from '@/lib/sources/catalog';

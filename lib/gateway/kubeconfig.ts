@@ -1,7 +1,7 @@
 import { ApiError } from '@/lib/api/errors';
 import { shellWord } from '@/lib/kube/kubectl-commands';
-import { toYaml } from '@/lib/kube/yaml-writer';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';
+import { toYaml } from '@/lib/yaml/writer';
 import { GATEWAY_PREFIX } from './wire/route';
 
 export interface KubeconfigOptions {

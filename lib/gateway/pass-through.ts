@@ -6,12 +6,12 @@ import { toSourceError } from '@/lib/sources/source-error';
 import { readBody, type MemberResponse } from '@/lib/sources/transport/client';
 import { auditingSecrets, beginAudit } from './audited';
 import type { KubeRequest } from './request';
+import { whileAllowed } from './while-allowed';
 import { warningHeader, type Answer } from './wire/answer';
 import { flagOf } from './wire/read-options';
 import { expired, parseVersion } from './wire/resource-version';
 import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
-import { whileAllowed } from './while-allowed';
 import { asCopy } from './writes/echo';
 import { restoreBody } from './writes/restore';
 

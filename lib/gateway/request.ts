@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Audit } from '@/lib/actions/audit';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { Cache } from './reads/cache';
 import type { Route } from './wire/route';
 

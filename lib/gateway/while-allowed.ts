@@ -1,6 +1,6 @@
 import { followPermission } from '@/lib/access/revocation';
+import { childController } from '@/lib/async/lifetime';
 import { kindId } from '@/lib/kube/reference';
-import { childController } from '@/lib/sources/lifetime';
 import type { KubeRequest } from './request';
 import { selectedName } from './wire/read-options';
 

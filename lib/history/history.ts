@@ -1,9 +1,10 @@
 import type { HistoryStatus } from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { Channel, type Thread } from '@/lib/ingest/channel';
-import type { ScatterGather } from '@/lib/query/split/splitter';
-import { onAbort, repeat } from '@/lib/sources/lifetime';
+import { Channel, type Thread } from '@/lib/async/channel';
+import { systemClock } from '@/lib/async/clock';
+import { onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { ArchiveOptions, Attempt, WorkerCalls } from './protocol';
 import { Recorder } from './recorder';
 import { workloadFinder } from './warnings';
@@ -41,7 +42,7 @@ export class History {
     const { fleet, signal } = options;
     this.recorder = new Recorder(fleet);
     this.findWorkloads = workloadFinder(fleet, options.shards);
-    repeat(DELIVER_MS, signal, () => void this.deliver());
+    systemClock.every(DELIVER_MS, signal, () => void this.deliver());
     onAbort(signal, () => {
       this.worker?.tell('deliver', this.recorder.take(Infinity));
       this.worker?.tell('close');

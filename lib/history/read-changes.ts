@@ -1,11 +1,16 @@
 import type { Caller } from '@/lib/access/caller';
-import { CHANGE_TYPES } from '@/lib/api/changes';
-import type { Change, ChangeList, ChangesRequest, Histogram } from '@/lib/api/changes';
+import {
+  CHANGE_TYPES,
+  type Change,
+  type ChangeList,
+  type ChangesRequest,
+  type Histogram,
+} from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { sumOf } from '@/lib/query/split/gathered';
-import { coverPage, readPage, type AskRuns } from '@/lib/query/split/paging';
-import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
+import type { Fleet } from '@/lib/cache/fleet';
+import { coverPage, readPage, type AskRuns } from '@/lib/scatter/paging';
+import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { sumOf } from '@/lib/scatter/shard-results';
 import { mergeGaps } from './archive/gaps';
 import type { History } from './history';
 import { OwnChanges, type ChangesPart, type PartRequest } from './own-changes';

@@ -1,11 +1,11 @@
 import { isCurrent, type ClusterCoverage } from '@/lib/api/coverage';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
 import { holdsCluster } from '@/lib/kube/share';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Backlog } from './backlog';
+import { ChangeDetector } from './change-detector';
 import type { Delivery, DetectedChange, Watch } from './protocol';
-import { ChangeDetector } from './spotter';
 import { warningDetector } from './warnings';
 
 /** So many take the history thread a fraction of a second, which a question may have to wait. */
@@ -75,10 +75,10 @@ export class Recorder {
 
   private noteTurns(): void {
     const { fleet } = this;
-    if (fleet.revision === this.seenRevision) return;
+    if (fleet.changes.value === this.seenRevision) return;
     const at = Date.now();
     if (at < this.restUntil) return;
-    this.seenRevision = fleet.revision;
+    this.seenRevision = fleet.changes.value;
     const watched = new Map<string, Watch>();
     const lostAt = new Map<string, number>();
     const note = (watch: Watch, lapse: Omit<ClusterCoverage, 'name'> | undefined): void => {

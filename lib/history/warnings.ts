@@ -1,8 +1,8 @@
 import { OPERATOR } from '@/lib/access/caller';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { ObjectIdentity } from '@/lib/kube/reference';
-import type { ScatterGather } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { LogEntry } from '@/lib/storage/event-log';
 import { selectorField, type StoredRow } from '@/lib/storage/row';
 import { NO_SLOT } from '@/lib/storage/slot-index';

@@ -1,16 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
+import { Channel, type Handlers, type Thread } from '@/lib/async/channel';
+import { onAbort } from '@/lib/async/lifetime';
+import { SerialQueue } from '@/lib/async/serial-queue';
 import type { Endpoint } from '@/lib/sources/cluster-config';
 import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
-import { onAbort } from '@/lib/sources/lifetime';
 import type { SkippedObject } from '@/lib/sources/source';
 import { toSourceError, type Failure } from '@/lib/sources/source-error';
 import { buffersOf, copiedOut, type Block, type Body } from '@/lib/storage/bodies/block';
 import type { KindStore } from '@/lib/storage/kind-store';
 import type { RowBatch } from '@/lib/storage/row-batch';
-import { Channel, type Handlers, type Thread } from './channel';
 import type { CacheCalls, InformerProgress, InformerSpec, IngestCalls } from './protocol';
-import { SerialQueue } from './turnstile';
 
 /** The main thread's end of one reflector. Nothing reaches it after its signal has aborted. */
 export interface InformerReceiver {

@@ -1,5 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 import type { SourceError } from '@/lib/sources/source-error';
 
 /** A list is the dearest request that an API server answers. */

@@ -1,4 +1,4 @@
-import { pause } from '@/lib/sources/backoff';
+import { systemClock } from '@/lib/async/clock';
 import type { Source } from '@/lib/sources/source';
 import { SourceError, type FailureReason } from '@/lib/sources/source-error';
 import { endOfRest, type Lane, type ListScheduler } from './list-scheduler';
@@ -31,7 +31,7 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
       }
     },
     async *watch(version, signal, isBrief) {
-      if (lane.restUntil > Date.now()) await pause(lane.restUntil - Date.now(), signal);
+      if (lane.restUntil > Date.now()) await systemClock.sleep(lane.restUntil - Date.now(), signal);
       try {
         yield* source.watch(version, signal, isBrief);
       } catch (error) {

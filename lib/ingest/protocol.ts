@@ -1,10 +1,10 @@
+import type { BackoffPolicy } from '@/lib/async/backoff';
 import type { Share } from '@/lib/kube/share';
-import type { Failure } from '@/lib/sources/source-error';
-import type { BackoffPolicy } from '@/lib/sources/backoff';
 import type { Endpoint } from '@/lib/sources/cluster-config';
 import type { Credentials } from '@/lib/sources/credentials/credentials';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
 import type { SkippedObject } from '@/lib/sources/source';
+import type { Failure } from '@/lib/sources/source-error';
 import type { Block, Body } from '@/lib/storage/bodies/block';
 import type { Partition } from '@/lib/storage/kind-store';
 import type { Projection } from '@/lib/storage/projection';

@@ -3,11 +3,11 @@ import { ApiError } from '@/lib/api/errors';
 import type { TrialRequest } from '@/lib/api/interpreter-requests';
 import type { InterpreterList, ObjectInterpretation, Preview, Trial } from '@/lib/api/interpreters';
 import { ruleOf } from '@/lib/api/rule';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { Thread } from '@/lib/ingest/channel';
+import type { Thread } from '@/lib/async/channel';
+import { onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { KubeObject } from '@/lib/kube/object';
 import type { GroupResource } from '@/lib/kube/reference';
-import { onAbort } from '@/lib/sources/lifetime';
 import { explainObject } from './explain';
 import { Judge, type JudgeContext } from './judging/judge';
 import { mayListAll, reportRules } from './report';
@@ -51,7 +51,7 @@ export class Interpreters {
       manager: this.manager,
       runner: this.runner,
       isCustom: ({ info }) => fleet.facts.isCustom(info),
-      onProgress: () => fleet.revision++,
+      onProgress: () => fleet.changes.raise(),
     };
     fleet.observeKinds((kind) => {
       const judge = (kind.judge = kind.store.reviser = new Judge(kind, context));
@@ -105,7 +105,7 @@ export class Interpreters {
   private followRules(): void {
     const { fleet, store, onError } = this.options;
     const { snapshot } = this.manager;
-    fleet.revision++;
+    fleet.changes.raise();
     for (const judge of this.judges.values()) judge.wake();
     if (!snapshot || snapshot === this.followed) return;
     this.followed = snapshot;

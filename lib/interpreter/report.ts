@@ -1,10 +1,10 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
 import type { Rule } from '@/lib/api/rule';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
+import { listSome, unselectedStatus } from '@/lib/clusters/status';
 import { importOf } from './import/annotations';
-import { listSome, unselectedStatus } from '@/lib/fleet/status';
 import { rowsWith } from './judging/stamps';
 import type { RuleEntry, Snapshot } from './rules/config-manager';
 import { reachOf, servedTargets } from './rules/reach';

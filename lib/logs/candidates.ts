@@ -1,7 +1,7 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { Pod } from '@/lib/kinds/pod-summary';
 import { not, oneOf, type Filter } from '@/lib/query/filter';
 import { KindSlice, perBody } from '@/lib/query/kind-slice';

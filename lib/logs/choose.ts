@@ -1,7 +1,7 @@
 import { LOG_LIMITS, type LogOrigin, type LogStatus } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { sumOf } from '@/lib/query/split/gathered';
-import type { Reader, ScatterGather } from '@/lib/query/split/splitter';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { sumOf } from '@/lib/scatter/shard-results';
 import { candidatesOf, inOrder, type CandidatesRequest } from './candidates';
 import type { ContainerFacts } from './containers';
 

@@ -1,11 +1,11 @@
 import { requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { Contact } from '@/lib/fleet/member';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { Contact } from '@/lib/clusters/member';
 import { resourcePath, type ObjectIdentity } from '@/lib/kube/reference';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
-import { childController, onAbort } from '@/lib/sources/lifetime';
 import { SourceError } from '@/lib/sources/source-error';
 import { MemberClient } from '@/lib/sources/transport/client';
 

@@ -1,7 +1,15 @@
-import { LOG_LIMITS, type LogChunk, type LogCursor, type LogLine } from '@/lib/api/logs';
-import type { LogOrigin, LogSource, LogsRequest } from '@/lib/api/logs';
-import { Backoff, DEFAULT_BACKOFF, pause } from '@/lib/sources/backoff';
-import { childController } from '@/lib/sources/lifetime';
+import {
+  LOG_LIMITS,
+  type LogChunk,
+  type LogCursor,
+  type LogLine,
+  type LogOrigin,
+  type LogSource,
+  type LogsRequest,
+} from '@/lib/api/logs';
+import { Backoff, DEFAULT_BACKOFF } from '@/lib/async/backoff';
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
 import { toSourceError } from '@/lib/sources/source-error';
 import type { ContainerFacts } from './containers';
 import { plainText, splitLines, splitTime, toLogLine } from './lines';
@@ -67,7 +75,8 @@ export class Follower {
         return false;
       });
       reading.abort();
-      if (follow) await pause(isSettled ? LONGEST_SLEEP_MS : backoff.next(), sleep.signal);
+      if (follow)
+        await systemClock.sleep(isSettled ? LONGEST_SLEEP_MS : backoff.next(), sleep.signal);
       sleep.abort();
     } while (follow && !signal.aborted);
     this.isDone = true;

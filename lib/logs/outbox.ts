@@ -1,5 +1,5 @@
 import type { LogChunk } from '@/lib/api/logs';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 
 /** Beyond this much text, containers are not read until the reader has taken it. */
 const FULL_CHARACTERS = 256 * 1024;

@@ -2,15 +2,20 @@ import type { Caller } from '@/lib/access/caller';
 import { followPermission } from '@/lib/access/revocation';
 import { ApiError } from '@/lib/api/errors';
 import { LogBuffer, type HeldLog } from '@/lib/api/log-buffer';
-import { originKey } from '@/lib/api/logs';
-import type { LogBatch, LogsOnceRequest, LogsRequest, LogStatus } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/fleet/fleet';
+import {
+  originKey,
+  type LogBatch,
+  type LogsOnceRequest,
+  type LogsRequest,
+  type LogStatus,
+} from '@/lib/api/logs';
+import { systemClock } from '@/lib/async/clock';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import { findKind } from '@/lib/query/view';
-import { pause } from '@/lib/sources/backoff';
 import type { Decision } from '@/lib/sources/member/access-review';
-import { childController, onAbort } from '@/lib/sources/lifetime';
 import type { Choose } from './choose';
 import { logOpener, type OpenLog } from './connections';
 import { Follower } from './follower';
@@ -139,7 +144,7 @@ export async function sendLogs(
     const kinds = PODS_AND_WORKLOADS.join(', ');
     throw new ApiError('bad-request', `kind must be one that has logs (${kinds}), not ${id}.`);
   }
-  if (request.after.length > 0) await pause(RESUME_DELAY_MS, until);
+  if (request.after.length > 0) await systemClock.sleep(RESUME_DELAY_MS, until);
 
   const lifetime = childController(until);
   const session = new Session(context, kind, request, caller, lifetime.signal);
@@ -151,7 +156,7 @@ export async function sendLogs(
         await session.choose();
         chosenAt = Date.now();
       }
-      await pause(BATCH_MS, until);
+      await systemClock.sleep(BATCH_MS, until);
       if (until.aborted || !reader.hasRoom()) continue;
       const { status } = session;
       const chunks = session.outbox.drain();
@@ -204,7 +209,7 @@ export async function readLogs(
   const buffer = new LogBuffer();
   const reader: LogReader = { hasRoom: () => true, take: (batch) => buffer.take(batch) };
   const lifetime = childController(until);
-  void pause(ONCE_MS, lifetime.signal).then(() => lifetime.abort());
+  void systemClock.sleep(ONCE_MS, lifetime.signal).then(() => lifetime.abort());
   const once = { ...request, follow: false, isDone: false, after: [] };
   await sendLogs(context, once, caller, reader, lifetime.signal).finally(() => lifetime.abort());
   const { status, ...held } = buffer.held;

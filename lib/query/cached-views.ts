@@ -1,11 +1,11 @@
 import type { Permissions, Scope } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
+import { catchingUp } from '@/lib/scatter/paging';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { oneOf, type Filter } from './filter';
 import { ownedFilters } from './owned';
-import type { ShardResults } from './split/gathered';
-import { catchingUp } from './split/paging';
 import { clustersInView, scopeIn, type Whereabouts } from './view';
 
 /** As much of one kind as is cached, within a request's clusters and namespaces and its permissions. */

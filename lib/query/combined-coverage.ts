@@ -5,8 +5,8 @@ import {
   type ClusterCoverage,
   type Coverage,
 } from '@/lib/api/coverage';
-import { listSome } from '@/lib/fleet/status';
-import { PRECEDENCE } from './split/cluster-lines';
+import { listSome } from '@/lib/clusters/status';
+import { PRECEDENCE } from '@/lib/scatter/cluster-lines';
 
 /** The coverage of an answer that draws on several kinds. A cause names the kinds that it is about. */
 export function combineCoverage(byKind: [kind: string, coverage: Coverage][]): Coverage {

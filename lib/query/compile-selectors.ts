@@ -1,6 +1,6 @@
 import { didYouMean } from '@/lib/api/suggest';
 import type { Cell } from '@/lib/api/window';
-import type { KindSchema } from '@/lib/fleet/kind-schema';
+import type { KindSchema } from '@/lib/cache/kind-schema';
 import type { FieldRequirement } from '@/lib/kube/field-selector';
 import { matchesLabelValue, type LabelRequirement } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';

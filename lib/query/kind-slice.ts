@@ -1,8 +1,8 @@
 import { allows, type Permissions } from '@/lib/access/scope';
-import { type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
+import type { ClusterCoverage, Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import { HEALTH_STATUSES, type Health, type HealthStatus } from '@/lib/api/window';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ObjectIdentity } from '@/lib/kube/reference';

@@ -1,4 +1,4 @@
-import type { CachedKind } from '@/lib/fleet/cached-kind';
+import type { CachedKind } from '@/lib/cache/cached-kind';
 import { holdsObject } from '@/lib/kube/share';
 import type { Filter } from './filter';
 

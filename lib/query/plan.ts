@@ -3,7 +3,7 @@ import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import { parseQuery, type Term } from '@/lib/api/query-syntax';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
-import type { KindSchema } from '@/lib/fleet/kind-schema';
+import type { KindSchema } from '@/lib/cache/kind-schema';
 import { parseFieldSelector } from '@/lib/kube/field-selector';
 import { foldCase } from '@/lib/kube/glob';
 import { matchesLabels, parseLabelSelector } from '@/lib/kube/label-selector';

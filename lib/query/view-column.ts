@@ -1,6 +1,12 @@
-import type { Cell, Column, Health, HealthStatus, Row } from '@/lib/api/window';
-import { LABEL_COLUMN_PREFIX } from '@/lib/api/window';
-import type { TableColumn } from '@/lib/fleet/kind-schema';
+import {
+  type Cell,
+  type Column,
+  type Health,
+  type HealthStatus,
+  type Row,
+  LABEL_COLUMN_PREFIX,
+} from '@/lib/api/window';
+import type { TableColumn } from '@/lib/cache/kind-schema';
 import { humanDuration, parseDuration } from '@/lib/kube/duration';
 import { parseQuantity } from '@/lib/kube/quantity';
 import type { StoredRow } from '@/lib/storage/row';

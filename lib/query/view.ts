@@ -4,9 +4,9 @@ import type { Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { Readable, ReadableRequest } from '@/lib/api/readable';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { holdsTemplates } from '@/lib/fleet/karmada/templates';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
+import { holdsTemplates } from '@/lib/cache/hub-templates';
 
 import { ownedFilters } from './owned';
 import {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
+import type { EtcdClusters } from '@/lib/clusters/providers/etcd';
 import { startDemoFleet } from '@/lib/demo/demo-fleet';
-import type { EtcdClusters } from '@/lib/fleet/etcd-clusters';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';
 import { waitWhile } from '@/lib/query/view';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
-import type { EtcdOptions } from '@/lib/fleet/etcd-clusters';
-import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
+import type { EtcdOptions } from '@/lib/clusters/providers/etcd';
+import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { fileCause, readTextFile } from '@/lib/sources/files';
 import { toSourceError } from '@/lib/sources/source-error';
 import { flagOf, type Settings } from './settings/definitions';

@@ -3,7 +3,8 @@ import type { ErrorDetail } from '@/lib/api/errors';
 import type { LogBatch } from '@/lib/api/logs';
 import { HEARTBEAT_MS, type SubscriptionEvent } from '@/lib/api/stream';
 import { isWindow } from '@/lib/api/window';
-import { onAbort, repeat } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import { onAbort } from '@/lib/async/lifetime';
 
 export type StreamValue = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];
 
@@ -57,7 +58,7 @@ export class EventStream {
     });
 
     let missed = 0;
-    repeat(HEARTBEAT_MS, lifetime.signal, () => {
+    systemClock.every(HEARTBEAT_MS, lifetime.signal, () => {
       missed = this.hasRoom ? 0 : missed + 1;
       if (missed === 0) this.write(': heartbeat\n\n');
       else if (missed >= STALLED_HEARTBEATS) lifetime.abort();

@@ -1,7 +1,7 @@
 import type { FleetStatus } from '@/lib/api/fleet';
-import { reportClusters } from '@/lib/fleet/cluster-report';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { ShardResults } from '@/lib/query/split/gathered';
+import { reportClusters } from '@/lib/cache/cluster-report';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { mergeStatus, type PeerStatus } from '@/lib/shards/gossip';
 import type { Supply } from './cluster-supply';
 
@@ -28,7 +28,7 @@ export class FleetStatusBoard {
 
   /** As far as this replica's share goes. */
   get own(): SharedStatus {
-    const { revision } = this.fleet;
+    const revision = this.fleet.changes.value;
     if (this.known?.revision !== revision) {
       const { demo, readOnly } = this.supply;
       const warnings = [...this.supply.warnings, ...this.warnings.values()].filter(Boolean);

@@ -1,16 +1,17 @@
+import { systemClock } from '@/lib/async/clock';
+import { onAbort } from '@/lib/async/lifetime';
+import { Fleet } from '@/lib/cache/fleet';
+import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/cache/memory-budget';
+import { EtcdClusters } from '@/lib/clusters/providers/etcd';
+import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { EVENT_TYPES } from '@/lib/controllers/definitions/event-source/write';
 import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase, type Database } from '@/lib/database/database';
 import { lockFolder } from '@/lib/database/folder';
-import { EtcdClusters } from '@/lib/fleet/etcd-clusters';
-import { Fleet } from '@/lib/fleet/fleet';
-import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/fleet/memory-budget';
-import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
 import { Ingest } from '@/lib/ingest/ingest';
-import { Windows } from '@/lib/query/windows/windows';
 import { PeerEncryption } from '@/lib/shards/encryption';
 import { Shards } from '@/lib/shards/shards';
-import { onAbort } from '@/lib/sources/lifetime';
+import { Windows } from '@/lib/tables/windows';
 import { supplyClusters, type Supply } from './cluster-supply';
 import { etcdOptionsOf } from './etcd-options';
 import { FleetStatusBoard } from './fleet-status';
@@ -50,7 +51,14 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   const ingest = new Ingest(options.spawnIngest, onDeath, signal);
   // An EventType is written by the shard of its source, whichever shard its own uid has.
   const keptWhole = settings.writeEventTypes ? [EVENT_TYPES.crd] : [];
-  const fleet = new Fleet({ ingest, records, timings: DEFAULT_TIMINGS, keptWhole, signal });
+  const fleet = new Fleet({
+    clock: systemClock,
+    ingest,
+    records,
+    timings: DEFAULT_TIMINGS,
+    keptWhole,
+    signal,
+  });
   fleet.setRegistries('pending');
   const memory = processMemory(settings.memoryBudget);
   const onEvicted = (kind: string, cluster: string): void =>

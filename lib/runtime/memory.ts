@@ -1,7 +1,7 @@
 import { totalmem } from 'node:os';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import type { MemoryGauge } from '@/lib/fleet/memory-budget';
+import type { MemoryGauge } from '@/lib/cache/memory-budget';
 
 /** The rest is left for bursts, and for whatever else runs there. */
 const DEFAULT_SHARE = 0.8;

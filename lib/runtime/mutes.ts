@@ -4,7 +4,7 @@ import { LIMITS } from '@/lib/api/limits';
 import type { MuteRequest } from '@/lib/api/overview';
 import type { Database } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';
-import { parseProblemKey, type Mute } from '@/lib/query/overview/mute';
+import { parseProblemKey, type Mute } from '@/lib/overview/mute';
 
 const isInForce = (until: string): boolean => Date.parse(until) > Date.now();
 

@@ -1,8 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
 import type { ReadingAnswers, ReadingName, ReadingRequest } from '@/lib/api/readings';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { pause } from '@/lib/sources/backoff';
-import { childController, onAbort } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
 
 type Answer = ReadingAnswers[ReadingName];
 
@@ -104,7 +104,7 @@ export class Readings {
           for (const listener of one.listeners) listener.answer(answer);
         }
         const earned = Math.min((performance.now() - start) * REST_FACTOR, LONGEST_REST_MS);
-        await pause(Math.max(this.table[one.name].everyMs, earned), resting.signal);
+        await systemClock.sleep(Math.max(this.table[one.name].everyMs, earned), resting.signal);
         resting.abort();
       }
     } catch (error) {

@@ -1,12 +1,12 @@
 import { REGISTRIES } from '@/lib/api/registries';
 import { CUSTOMIZATIONS, objectOf } from '@/lib/api/rule';
 import { didYouMean } from '@/lib/api/suggest';
+import type { Fleet } from '@/lib/cache/fleet';
+import { saysTheSame, type ConfigStore } from '@/lib/config/config-store';
+import { DatabaseStore } from '@/lib/config/database-store';
+import { HubStore } from '@/lib/config/hub-store';
 import type { Database } from '@/lib/database/database';
 import { DEMO_RULES } from '@/lib/demo/catalogue/rules';
-import { saysTheSame, type ConfigStore } from '@/lib/fleet/config/config-store';
-import { DatabaseStore } from '@/lib/fleet/config/database-store';
-import { HubStore } from '@/lib/fleet/config/hub-store';
-import type { Fleet } from '@/lib/fleet/fleet';
 import { databaseRuleStore, type RuleStore } from '@/lib/interpreter/rules/store';
 import { isWhole } from '@/lib/kube/share';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';

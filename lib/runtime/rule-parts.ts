@@ -1,8 +1,8 @@
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import type { ImportRemoval, ImportReport } from '@/lib/api/interpreters';
+import { Registries } from '@/lib/config/registries/registries';
 import { EventTypes } from '@/lib/controllers/event-types';
 import { ControllerHost } from '@/lib/controllers/host/host';
-import { Registries } from '@/lib/fleet/registries/registries';
 import { importRules } from '@/lib/interpreter/import/apply';
 import { exportRules } from '@/lib/interpreter/import/export';
 import { removeImport } from '@/lib/interpreter/import/remove';

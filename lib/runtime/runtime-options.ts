@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Thread } from '@/lib/ingest/channel';
+import type { Thread } from '@/lib/async/channel';
 import type { Settings } from './settings/definitions';
 import type { Environment } from './settings/resolve';
 import type { Secrets } from './settings/secrets';

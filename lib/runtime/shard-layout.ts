@@ -1,14 +1,14 @@
 import type { Logger } from 'pino';
 import { messageOf } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { DEFAULT_TIMINGS } from '@/lib/fleet/timings';
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import type { Layout, Shards } from '@/lib/shards/shards';
 import { StatefulSetLayout } from '@/lib/shards/stateful-set';
-import { pause } from '@/lib/sources/backoff';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import { inClusterConfig } from '@/lib/sources/kubeconfig/in-cluster';
-import { childController } from '@/lib/sources/lifetime';
 import { loneClient } from '@/lib/sources/lone-client';
 import type { FleetStatusBoard } from './fleet-status';
 import type { Settings } from './settings/definitions';
@@ -48,7 +48,7 @@ export async function followLayout(context: Context): Promise<void> {
     `Cannot read the StatefulSet of ${settings.podNamespace}/${settings.pod}: ${messageOf(error)}.`;
   apply(await read().catch((error: unknown) => Promise.reject(new Error(explain(error)))));
   void (async () => {
-    for (let said = ''; await pause(POLL_MS, signal), !signal.aborted;) {
+    for (let said = ''; await systemClock.sleep(POLL_MS, signal), !signal.aborted;) {
       const warning = await read().then(
         (layout) => (apply(layout), ''),
         (error: unknown) => `${explain(error)} The shards stay as they were.`,
@@ -69,7 +69,7 @@ async function briefly<Result>(
   work: (until: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const lifetime = childController(signal);
-  void pause(TIMEOUT_MS, lifetime.signal).then(() => lifetime.abort());
+  void systemClock.sleep(TIMEOUT_MS, lifetime.signal).then(() => lifetime.abort());
   return work(lifetime.signal).finally(() => lifetime.abort());
 }
 

@@ -5,13 +5,13 @@ import { ApiError } from '@/lib/api/errors';
 import type { CachePreview } from '@/lib/api/registries';
 import type { CachePreviewRequest } from '@/lib/api/registry-requests';
 import type { ClusterActionRequest } from '@/lib/api/requests';
+import { systemClock } from '@/lib/async/clock';
 import { SavedChanges } from '@/lib/database/saved-changes';
-import type { Reader } from '@/lib/query/split/splitter';
+import type { Reader } from '@/lib/scatter/scatter-gather';
 import { gossiper } from '@/lib/shards/gossip';
 import { mergeCachePreviews } from '@/lib/shards/merges/cache';
 import { rulePreviewer, type PreviewRule } from '@/lib/shards/merges/rule-preview';
 import { SavedExchange } from '@/lib/shards/saved-exchange';
-import { pause } from '@/lib/sources/backoff';
 import type { Foundation } from './foundation';
 import type { RuleParts } from './rule-parts';
 
@@ -103,6 +103,6 @@ async function keepInTouch(context: Context, saved: SavedExchange): Promise<void
     );
   await exchange();
   void (async () => {
-    while ((await pause(GOSSIP_MS, signal), !signal.aborted)) await exchange();
+    while ((await systemClock.sleep(GOSSIP_MS, signal), !signal.aborted)) await exchange();
   })();
 }

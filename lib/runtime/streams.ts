@@ -5,9 +5,10 @@ import { LIMITS } from '@/lib/api/limits';
 import { logsRequest, type LogBatch } from '@/lib/api/logs';
 import { READING_REQUESTS, type ReadingName, type ReadingRequest } from '@/lib/api/readings';
 import { windowRequest, type Subscription, type WindowRequest } from '@/lib/api/requests';
-import type { WindowListener } from '@/lib/query/windows/live-window';
-import type { Windows } from '@/lib/query/windows/windows';
-import { childController, onAbort, repeat } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { WindowListener } from '@/lib/tables/live-window';
+import type { Windows } from '@/lib/tables/windows';
 import { EventStream, type StreamValue } from './event-stream';
 import type { Readings } from './readings';
 import { SubscriptionBudget } from './subscription-budget';
@@ -108,7 +109,8 @@ export class Streams {
     count(1);
     onAbort(lifetime.signal, () => count(-1));
     onAbort(until, () => lifetime.abort());
-    if (hasEnded) repeat(SIGN_IN_CHECK_MS, lifetime.signal, () => hasEnded() && lifetime.abort());
+    if (hasEnded)
+      systemClock.every(SIGN_IN_CHECK_MS, lifetime.signal, () => hasEnded() && lifetime.abort());
     return lifetime;
   }
 }

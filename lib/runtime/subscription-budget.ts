@@ -1,8 +1,8 @@
 import { getHeapStatistics } from 'node:v8';
 import { ApiError } from '@/lib/api/errors';
-import { LINGER_MS } from '@/lib/query/windows/live-windows';
-import { pause } from '@/lib/sources/backoff';
-import { onAbort } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import { onAbort } from '@/lib/async/lifetime';
+import { LINGER_MS } from '@/lib/tables/live-windows';
 
 /** A row of a live window takes about this much heap, with its cells and their JSON. */
 const BYTES_PER_ROW = 2048;
@@ -48,7 +48,7 @@ export class SubscriptionBudget {
         this.held.set(key, { user, holders: 0 });
         this.count(user, rows);
       } else if ([...this.held.values()].some((one) => one.user === user && one.holders === 0)) {
-        await pause(this.lingerMs, signal);
+        await systemClock.sleep(this.lingerMs, signal);
         if (signal.aborted) return;
       } else throw refusal(allowed);
     }

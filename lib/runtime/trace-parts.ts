@@ -1,13 +1,13 @@
 import type { Caller } from '@/lib/access/caller';
 import type { LogsOnceRequest, LogsRequest } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
+import { comparer } from '@/lib/compare/compare';
+import { releasesReader } from '@/lib/compare/releases/grid';
+import { graphReader, type InterpretDependencies } from '@/lib/graph/graph';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { containerChooser } from '@/lib/logs/choose';
 import { readLogs, streamLogs, type LogReader } from '@/lib/logs/session';
-import { comparer } from '@/lib/query/compare/compare';
-import { graphReader, type InterpretDependencies } from '@/lib/query/graph/graph';
-import { releasesReader } from '@/lib/query/releases/grid';
-import type { ScatterGather } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { ReadingTable } from './readings';
 
 export interface Logs {

@@ -1,7 +1,7 @@
 import { OPERATOR } from '@/lib/access/caller';
 import { shardOf, shardsOf } from '@/lib/kube/share';
-import { asShardError } from '@/lib/query/split/lapse';
-import type { ScatterGather } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import { asShardError } from '@/lib/scatter/shard-error';
 
 /** Work that every replica hands to the same one: the first from its id's shard on that answers. */
 export function atOneReplica<Request extends { id: string }, Result>(

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { OPERATOR } from '@/lib/access/caller';
 import { coverageOf } from '@/lib/api/coverage';
 import type { ClusterInfo, FleetStatus } from '@/lib/api/fleet';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { ShardResults } from '@/lib/query/split/gathered';
-import type { ScatterGather } from '@/lib/query/split/splitter';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 
 type Status = Pick<FleetStatus, 'items' | 'warnings' | 'shards'>;
 

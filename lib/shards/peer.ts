@@ -3,11 +3,11 @@ import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { setImmediate } from 'node:timers/promises';
 import type { ShardCoverage } from '@/lib/api/coverage';
-import { ShardError } from '@/lib/query/split/lapse';
-import { pause } from '@/lib/sources/backoff';
-import { childController, onAbort } from '@/lib/sources/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import { ShardError } from '@/lib/scatter/shard-error';
 import { toSourceError } from '@/lib/sources/source-error';
-import { systemCas } from '@/lib/sources/transport/system-authorities';
+import { systemCas } from '@/lib/sources/transport/system-cas';
 import type { CallCipher, PeerEncryption } from './encryption';
 import { END, PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine } from './protocol';
 
@@ -99,7 +99,7 @@ export class Peer {
         this.isSilent = false;
       } catch (error) {
         this.isSilent = error instanceof ShardError && error.coverage.state === 'slow';
-        if (this.isSilent) await pause(100, this.signal);
+        if (this.isSilent) await systemClock.sleep(100, this.signal);
       }
     }
   }

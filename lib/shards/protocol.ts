@@ -1,4 +1,4 @@
-import type { User } from '@/lib/access/person';
+import type { User } from '@/lib/access/user';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import type { Share } from '@/lib/kube/share';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { OPERATOR } from '@/lib/access/caller';
 import type { SavedChange, SavedChanges } from '@/lib/database/saved-changes';
-import type { Gather, ScatterGather } from '@/lib/query/split/splitter';
+import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
 
 /** How far one process's changes have been read. */
 interface Cursor {

@@ -1,12 +1,12 @@
 import type { Caller } from '@/lib/access/caller';
 import { isApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
+import { nextTurn } from '@/lib/async/event-loop';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
 import { shardsOf, type Share } from '@/lib/kube/share';
-import { ShardResults, resharded } from '@/lib/query/split/gathered';
-import { asShardError, ShardError } from '@/lib/query/split/lapse';
-import type { Flow, Flows, Gather, ScatterGather, Work } from '@/lib/query/split/splitter';
-import { nextTurn } from '@/lib/sources/event-loop';
-import { childController, onAbort } from '@/lib/sources/lifetime';
+import type { Flow, Flows, Gather, ScatterGather, Work } from '@/lib/scatter/scatter-gather';
+import { asShardError, ShardError } from '@/lib/scatter/shard-error';
+import { ShardResults, resharded } from '@/lib/scatter/shard-results';
 import type { PeerEncryption } from './encryption';
 import { Peer, type PeerOptions } from './peer';
 import { mismatchOf, PROTOCOL, type PeerCall, type PeerLine } from './protocol';

@@ -1,6 +1,6 @@
 import type { KubectlContext } from '@/lib/kube/kubectl-commands';
-import type { CredentialProvider, Grant } from './credentials/credentials';
 import type { Catalog } from './catalog';
+import type { CredentialProvider, Grant } from './credentials/credentials';
 import type { Failure } from './source-error';
 
 /** How to reach an API server. Plain data without the user's credentials. */

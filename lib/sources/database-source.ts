@@ -1,7 +1,7 @@
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
 import type { Documents } from '@/lib/database/documents';
 import type { KubeObject } from '@/lib/kube/object';
-import { pause } from './backoff';
-import { childController } from './lifetime';
 import type { Batch, ObjectChange, Source } from './source';
 import { SourceError } from './source-error';
 
@@ -40,7 +40,7 @@ export class DatabaseSource implements Source {
       if (revisions.length === 0) {
         const sleeper = childController(signal);
         this.sleepers.add(sleeper);
-        await pause(POLL_MS, sleeper.signal);
+        await systemClock.sleep(POLL_MS, sleeper.signal);
         this.sleepers.delete(sleeper);
         sleeper.abort();
         continue;

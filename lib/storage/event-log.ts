@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 import type { Body } from './bodies/block';
 import type { StoredRow } from './row';
 

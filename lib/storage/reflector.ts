@@ -1,5 +1,6 @@
+import { Backoff, jitter, type BackoffPolicy } from '@/lib/async/backoff';
+import { systemClock } from '@/lib/async/clock';
 import { isOlderVersion } from '@/lib/kube/versions';
-import { Backoff, jitter, pause, type BackoffPolicy } from '@/lib/sources/backoff';
 import type { Batch, Source } from '@/lib/sources/source';
 import { SourceError, toSourceError, type Failure } from '@/lib/sources/source-error';
 
@@ -117,7 +118,7 @@ export class Reflector<Change> {
         if (reason === 'expired') this.version = undefined;
         this.sink.failed({ reason, message }, reason === 'expired' && !backoff.isRepeating);
         if (reason === 'forbidden') return;
-        await pause(delay, signal);
+        await systemClock.sleep(delay, signal);
       }
     }
     clearTimeout(this.gap);
@@ -154,7 +155,7 @@ export class Reflector<Change> {
     this.pollingNote = `listed at intervals, because ${cause}`;
     if (this.liveNote !== undefined) this.markLive();
     this.version = undefined;
-    await pause(Math.max(this.nextPollAt - Date.now(), 0), this.options.signal);
+    await systemClock.sleep(Math.max(this.nextPollAt - Date.now(), 0), this.options.signal);
   }
 
   private async list(): Promise<string> {

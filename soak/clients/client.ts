@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '@/lib/api/errors';
-import { pause } from '@/lib/sources/backoff';
+import { systemClock } from '@/lib/async/clock';
 
 const RETRY_MS = 500;
 
@@ -37,7 +37,7 @@ export abstract class Client {
   async run(): Promise<void> {
     while (!this.signal.aborted) {
       await this.follow().catch((error) => (this.lastTrouble = messageOf(error)));
-      await pause(RETRY_MS, this.signal);
+      await systemClock.sleep(RETRY_MS, this.signal);
     }
   }
 
@@ -60,7 +60,7 @@ export abstract class Client {
     const response = await this.open(path, body);
     this.port = response.socket.localPort;
     for await (const chunk of response) {
-      while (this.isStalled && !this.signal.aborted) await pause(RETRY_MS, this.signal);
+      while (this.isStalled && !this.signal.aborted) await systemClock.sleep(RETRY_MS, this.signal);
       yield chunk;
     }
   }

@@ -1,9 +1,9 @@
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
 import { kindDisagrees } from '@/soak/checks/coverage';
 import { CONFIG_MAPS, KINDS } from '@/soak/kinds';
 import type { Member } from '@/soak/members/member';
 import { until } from '@/soak/until';
-import { childController } from '@/lib/sources/lifetime';
-import { pause } from '@/lib/sources/backoff';
 import type { Scene } from './fault';
 
 /** A page of the long list then takes about 3 s, and etcd keeps 1 s of history at most. */
@@ -71,7 +71,7 @@ export async function slowLink(member: Member, scene: Scene): Promise<void> {
     while (!slowness.signal.aborted) {
       await member.advance(1);
       const revision = await etcd.revision();
-      await pause(COMPACT_EVERY_MS, slowness.signal);
+      await systemClock.sleep(COMPACT_EVERY_MS, slowness.signal);
       await etcd.compact(revision);
     }
   })();

@@ -1,5 +1,5 @@
 import { LIMITS } from '@/lib/api/limits';
-import { childController } from '@/lib/sources/lifetime';
+import { childController } from '@/lib/async/lifetime';
 import { informerDiffers, truthOf, windowDiffers } from '@/soak/checks/equality';
 import type { Client } from '@/soak/clients/client';
 import { Informer } from '@/soak/clients/informer';

@@ -6,7 +6,7 @@ import type { Writable } from 'node:stream';
 import type { KeyPair } from '@/e2e/support/certificates';
 import { listenUntil } from '@/e2e/support/proxies';
 import type { RealCluster } from '@/e2e/support/real-fleet';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 
 type Request = { url?: string; headers: IncomingHttpHeaders };
 type Response = Writable & { writeHead(status: number, headers: OutgoingHttpHeaders): unknown };

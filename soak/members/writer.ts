@@ -1,6 +1,6 @@
 import type { RealCluster } from '@/e2e/support/real-fleet';
+import { systemClock } from '@/lib/async/clock';
 import type { Random } from '@/lib/demo/random';
-import { pause } from '@/lib/sources/backoff';
 import { KINDS, pathOf, type Kind } from '@/soak/kinds';
 
 const WRITE_EVERY_MS = 400;
@@ -29,7 +29,7 @@ export class Writer {
     while (!signal.aborted) {
       // A member that is dead or lacks the CRD refuses, and the next write is another.
       if (this.holds === 0) await (this.writing = this.step().catch(() => undefined));
-      await pause(WRITE_EVERY_MS, signal);
+      await systemClock.sleep(WRITE_EVERY_MS, signal);
     }
   }
 

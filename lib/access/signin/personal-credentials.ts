@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
-import type { User } from '@/lib/access/person';
 import type { Team } from '@/lib/access/team';
+import type { User } from '@/lib/access/user';
 import type { CredentialInfo } from '@/lib/api/access';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';

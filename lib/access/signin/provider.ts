@@ -1,5 +1,5 @@
 import * as openid from 'openid-client';
-import { userOf, type User } from '@/lib/access/person';
+import { userOf, type User } from '@/lib/access/user';
 import { ApiError } from '@/lib/api/errors';
 
 export interface ProviderSettings {

@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
-import { userOf } from '@/lib/access/person';
 import type { Team } from '@/lib/access/team';
+import { userOf } from '@/lib/access/user';
 import { ApiError } from '@/lib/api/errors';
 import { bearerOf, isSameSecret, type Access, type Exchange } from './access';
 

@@ -1,5 +1,4 @@
 import { Refusal } from '@/lib/actions/refusals';
-import { EMPTY_VALUE } from '@/lib/api/draft';
 import {
   leafChanges,
   pathOf,
@@ -11,6 +10,7 @@ import { isSameJson } from '@/lib/kube/merge-patch';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { isSecretObject } from '@/lib/kube/secret';
 import { HIDDEN_MANIFEST } from '@/lib/kube/secret-manifest';
+import { EMPTY_VALUE } from '@/lib/yaml/draft';
 
 /** A part of an object as the editor shows it, and as the cluster has it. */
 interface Source {

@@ -1,6 +1,6 @@
-import type { readEdit } from '@/lib/api/draft';
-import { pathIn } from '@/lib/api/manifests';
 import { leafChanges, valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
+import type { readEdit } from '@/lib/yaml/draft';
+import { pathIn } from '@/lib/yaml/manifests';
 
 type Edit = ReturnType<typeof readEdit>;
 

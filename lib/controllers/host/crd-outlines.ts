@@ -1,7 +1,7 @@
 import type { Target } from '@/lib/api/rule';
+import type { Fleet } from '@/lib/cache/fleet';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import type { CrdOutline } from '@/lib/controllers/definition';
-import { CRDS } from '@/lib/fleet/default-kinds';
-import type { Fleet } from '@/lib/fleet/fleet';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { holdsCluster } from '@/lib/kube/share';

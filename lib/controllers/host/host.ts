@@ -1,4 +1,10 @@
 import type { InstanceName } from '@/lib/api/controllers';
+import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
+import { Channel, type Handlers, type Thread } from '@/lib/async/channel';
+import { systemClock } from '@/lib/async/clock';
+import { onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import type { ControllerSettings } from '@/lib/controllers/definition';
 import {
   instanceId,
@@ -6,15 +12,10 @@ import {
   type InstanceReport,
   type RegistryCalls,
 } from '@/lib/controllers/protocol';
-import { CRDS } from '@/lib/fleet/default-kinds';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { Channel, type Handlers, type Thread } from '@/lib/ingest/channel';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
-import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
-import { onAbort, repeat } from '@/lib/sources/lifetime';
 import { readBody } from '@/lib/storage/bodies/block';
 import { CrdOutlines } from './crd-outlines';
-import { ControllerPins } from './leases';
+import { ControllerPins } from './pins';
 import { Publications } from './publications';
 import { writeToMember } from './write';
 
@@ -60,7 +61,7 @@ export class ControllerHost {
   private respawnAt = 0;
 
   constructor(private readonly options: HostOptions) {
-    repeat(TICK_MS, options.signal, () => this.tick());
+    systemClock.every(TICK_MS, options.signal, () => this.tick());
     onAbort(options.signal, () => void this.session?.thread.terminate());
   }
 

@@ -1,5 +1,5 @@
+import type { Fleet } from '@/lib/cache/fleet';
 import type { Write, WriteFailure } from '@/lib/controllers/protocol';
-import type { Fleet } from '@/lib/fleet/fleet';
 import { textAt } from '@/lib/kube/object';
 import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { waitWhile } from '@/lib/query/view';

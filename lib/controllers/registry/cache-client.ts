@@ -1,11 +1,17 @@
+import type { Channel } from '@/lib/async/channel';
+import { onAbort } from '@/lib/async/lifetime';
 import { PermanentError, type ObjectKey } from '@/lib/controllers/definition';
-import type { HostCalls, PinSpec, PinStatus } from '@/lib/controllers/protocol';
-import type { PinUpdate, RegistryCalls, Write } from '@/lib/controllers/protocol';
-import type { Channel } from '@/lib/ingest/channel';
+import type {
+  HostCalls,
+  PinSpec,
+  PinStatus,
+  PinUpdate,
+  RegistryCalls,
+  Write,
+} from '@/lib/controllers/protocol';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
-import { onAbort } from '@/lib/sources/lifetime';
 
 export type HostChannel = Channel<HostCalls, RegistryCalls>;
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
+import { childController } from '@/lib/async/lifetime';
 import type { ControllerDefinition, OwnedKind } from '@/lib/controllers/definition';
 import type { InstanceReport } from '@/lib/controllers/protocol';
 import { LAST_APPLIED, type KubeObject } from '@/lib/kube/object';
 import { crdVersions } from '@/lib/kube/versions';
-import { childController } from '@/lib/sources/lifetime';
 import { servedKindOf, whyNotEstablished } from './crd';
 import { describeError, Run, type Plan, type RunContext } from './run';
 

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
 import { isCurrent } from '@/lib/api/coverage';
 import { messageOf } from '@/lib/api/errors';
+import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
+import { onAbort } from '@/lib/async/lifetime';
 import type {
   Context,
   ControllerDefinition,
@@ -11,8 +13,6 @@ import type {
 } from '@/lib/controllers/definition';
 import { keyId, type PinUpdate } from '@/lib/controllers/protocol';
 import { kindId, type ServedResource } from '@/lib/kube/reference';
-import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
-import { onAbort } from '@/lib/sources/lifetime';
 import type { CacheClient, Pin } from './cache-client';
 import { WorkQueue } from './work-queue';
 

@@ -1,8 +1,8 @@
+import type { BackoffPolicy } from '@/lib/async/backoff';
+import { Channel, type Port } from '@/lib/async/channel';
+import { onAbort } from '@/lib/async/lifetime';
 import type { ControllerDefinition } from '@/lib/controllers/definition';
 import type { HostCalls, RegistryCalls } from '@/lib/controllers/protocol';
-import { Channel, type Port } from '@/lib/ingest/channel';
-import type { BackoffPolicy } from '@/lib/sources/backoff';
-import { onAbort } from '@/lib/sources/lifetime';
 import { CacheClient, type HostChannel } from './cache-client';
 import { Registry } from './registry';
 

@@ -1,6 +1,6 @@
+import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
+import { onAbort } from '@/lib/async/lifetime';
 import { PermanentError } from '@/lib/controllers/definition';
-import { Backoff, type BackoffPolicy } from '@/lib/sources/backoff';
-import { onAbort } from '@/lib/sources/lifetime';
 
 export interface QueueOptions<Key> {
   idOf(key: Key): string;

@@ -1,9 +1,9 @@
 import type { Caller } from '@/lib/access/caller';
-import type { Position } from '@/lib/gateway/wire/resource-version';
 import type { ReadOptions } from '@/lib/gateway/wire/read-options';
+import type { Position } from '@/lib/gateway/wire/resource-version';
 import type { ObjectIdentity } from '@/lib/kube/reference';
+import type { Completeness } from './completeness';
 import type { WatchEvent } from './events';
-import type { Completeness } from './outlook';
 import type { Reading, Subject } from './reading';
 import type { Held } from './snapshot';
 

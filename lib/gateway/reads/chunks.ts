@@ -1,5 +1,5 @@
+import { nextTurn, TURN_MS } from '@/lib/async/event-loop';
 import type { Copy } from '@/lib/gateway/wire/presenter';
-import { nextTurn, TURN_MS } from '@/lib/sources/event-loop';
 import type { Page } from './cache';
 import type { Copier } from './copier';
 

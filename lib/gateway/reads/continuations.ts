@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { systemClock } from '@/lib/async/clock';
 import { StatusError } from '@/lib/gateway/wire/status';
-import { repeat } from '@/lib/sources/lifetime';
 import type { Standing } from './reading';
 import type { Snapshot } from './snapshot';
 
@@ -25,7 +25,7 @@ export class Continuations {
   private readonly ids = new WeakMap<Snapshot, string>();
 
   constructor(signal: AbortSignal) {
-    repeat(LIFE_MS / 10, signal, () => this.evict());
+    systemClock.every(LIFE_MS / 10, signal, () => this.evict());
   }
 
   /** The token for the page that begins at this position. */

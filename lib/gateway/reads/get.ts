@@ -1,12 +1,12 @@
-import { isKarmada } from '@/lib/fleet/karmada/templates';
+import { isKarmada } from '@/lib/cache/hub-templates';
 import { contextFlag } from '@/lib/gateway/kubeconfig';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { kindId } from '@/lib/kube/reference';
+import type { Completeness } from './completeness';
 import { Copier } from './copier';
-import type { Completeness } from './outlook';
 import type { Reading } from './reading';
 import { presenterOf, readingOf } from './selection';
 import type { Held } from './snapshot';

@@ -7,10 +7,10 @@ import {
   type Coverage,
 } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
-import type { Fleet } from '@/lib/fleet/fleet';
-import { holdsTemplates } from '@/lib/fleet/karmada/templates';
-import { covers } from '@/lib/fleet/registries/union';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
+import { holdsTemplates } from '@/lib/cache/hub-templates';
+import { covers } from '@/lib/cache/registries/union';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { apiVersionOf, kindId, type ServedResource } from '@/lib/kube/reference';

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
+import { jitter } from '@/lib/async/backoff';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import { readOptionsOf } from '@/lib/gateway/wire/read-options';
 import { formatVersion, type Position } from '@/lib/gateway/wire/resource-version';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
-import { jitter } from '@/lib/sources/backoff';
 import { chunksOf } from './chunks';
 import { Copier } from './copier';
 import type { WatchEvent } from './events';

@@ -5,10 +5,10 @@ import type { Held } from '@/lib/gateway/reads/snapshot';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
-import { ShardResults, sumByKey, sumOf } from '@/lib/query/split/gathered';
-import { interleave } from '@/lib/query/split/interleave';
-import { asShardError, ShardError } from '@/lib/query/split/lapse';
-import { completenessOf } from './outlook';
+import { interleave } from '@/lib/scatter/interleave';
+import { asShardError, ShardError } from '@/lib/scatter/shard-error';
+import { ShardResults, sumByKey, sumOf } from '@/lib/scatter/shard-results';
+import { completenessOf } from './completeness';
 import { unlessRefused, type Key, type Parts } from './parts';
 import { positionOf, versionsOf } from './vector';
 

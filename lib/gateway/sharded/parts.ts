@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import type {
   Changes,
   Echo,
@@ -16,7 +16,7 @@ import { unpacker } from '@/lib/gateway/reads/unpacker';
 import type { Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { matches } from '@/lib/query/filter';
-import type { Flows, Gather, ScatterGather } from '@/lib/query/split/splitter';
+import type { Flows, Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
 
 /** A StatusError on its way to the replica that answers the client. */
 export interface Refused {

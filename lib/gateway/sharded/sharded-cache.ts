@@ -1,11 +1,11 @@
 import type { Caller } from '@/lib/access/caller';
-import type { Fleet } from '@/lib/fleet/fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 import type { Cache, Echo, Page, PageOptions, WatchOptions } from '@/lib/gateway/reads/cache';
 import type { OwnCache } from '@/lib/gateway/reads/own-cache';
 import { NOT_ALL_CACHED, type Reading, type Subject } from '@/lib/gateway/reads/reading';
 import { parseVersion, type Position } from '@/lib/gateway/wire/resource-version';
-import type { ScatterGather } from '@/lib/query/split/splitter';
-import { errorsIn, completenessOf } from './outlook';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import { errorsIn, completenessOf } from './completeness';
 import { mergedPage } from './page';
 import { registerParts, unlessRefused, type Parts } from './parts';
 import { positionOf, versionsOf } from './vector';

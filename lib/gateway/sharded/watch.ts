@@ -1,12 +1,12 @@
 import { describeShard } from '@/lib/api/coverage';
+import { systemClock } from '@/lib/async/clock';
 import type { Changes, WatchOptions } from '@/lib/gateway/reads/cache';
 import type { WatchEvent } from '@/lib/gateway/reads/events';
 import type { Reading } from '@/lib/gateway/reads/reading';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
-import { asShardError } from '@/lib/query/split/lapse';
-import type { ScatterGather } from '@/lib/query/split/splitter';
-import { pause } from '@/lib/sources/backoff';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import { asShardError } from '@/lib/scatter/shard-error';
 import { unlessRefused, type Key, type Parts } from './parts';
 import { positionOf, vectorOf, type Vector } from './vector';
 
@@ -88,7 +88,7 @@ export class MergedWatch {
       } catch (error) {
         const cause = describeShard(asShardError(error).coverage, this.share.total);
         if (Date.now() - heardAt > LONGEST_LAPSE_MS) throw new StatusError(503, cause);
-        await pause(Math.min(RETRY_MS, this.endsAt - Date.now()), signal);
+        await systemClock.sleep(Math.min(RETRY_MS, this.endsAt - Date.now()), signal);
       }
     }
   }

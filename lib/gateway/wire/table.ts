@@ -1,5 +1,5 @@
 import type { Cell } from '@/lib/api/window';
-import { mergeSchemas, type TableColumn } from '@/lib/fleet/kind-schema';
+import { mergeSchemas, type TableColumn } from '@/lib/cache/kind-schema';
 import { rulesFor } from '@/lib/kinds';
 import type { ColumnRule } from '@/lib/kinds/rules';
 import { humanDuration } from '@/lib/kube/duration';

@@ -1,9 +1,9 @@
-import { readManifests } from '@/lib/api/manifests';
 import { membersOf, withFields } from '@/lib/gateway/wire/json-members';
 import { parseVersion } from '@/lib/gateway/wire/resource-version';
 import { CLUSTER_ANNOTATION, withIdentity, type Identity } from '@/lib/gateway/wire/stamp';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { isRecord, textAt } from '@/lib/kube/object';
+import { readManifests } from '@/lib/yaml/manifests';
 import { restoreProtobuf } from './protobuf';
 
 export interface Destination {

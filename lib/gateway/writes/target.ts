@@ -1,9 +1,9 @@
 import { requestAs } from '@/lib/access/as-caller';
-import { subjectIn } from '@/lib/access/person';
-import { isKarmada } from '@/lib/fleet/karmada/templates';
-import { isProtected } from '@/lib/fleet/protection';
-import { listSome } from '@/lib/fleet/status';
-import { twinFinder } from '@/lib/fleet/twins';
+import { subjectIn } from '@/lib/access/user';
+import { isKarmada } from '@/lib/cache/hub-templates';
+import { twinFinder } from '@/lib/cache/twins';
+import { isProtected } from '@/lib/clusters/protection';
+import { listSome } from '@/lib/clusters/status';
 import { VERBS } from '@/lib/gateway/audited';
 import { contextFlag } from '@/lib/gateway/kubeconfig';
 import { ambiguous, locate } from '@/lib/gateway/reads/get';

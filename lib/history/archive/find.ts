@@ -1,6 +1,6 @@
 import { brotliDecompressSync } from 'node:zlib';
 import type { Change, ChangeType, Histogram } from '@/lib/api/changes';
-import { CRDS } from '@/lib/fleet/default-kinds';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import type { Findings, Grants, Question } from '@/lib/history/protocol';
 import type { SqlValue, Statements } from './statements';
 

@@ -1,4 +1,4 @@
-import { DEFAULT_KINDS } from '@/lib/fleet/default-kinds';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import type { Question } from '@/lib/history/protocol';
 import { kindId } from '@/lib/kube/reference';
 import type { Statements } from './statements';

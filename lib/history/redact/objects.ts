@@ -4,8 +4,15 @@ import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
 import { isRecord, listAt, textAt } from '@/lib/kube/object';
 import { HIDDEN, isSecretObject, mayCopyValues } from '@/lib/kube/secret';
 import { lastSegment } from './assignments';
-import { isCredential, nameAfterFlag, nameOfKeyIn, nameWithin, settingsFileStem } from './names';
-import { suggestsCredential, wordsOf } from './names';
+import {
+  isCredential,
+  nameAfterFlag,
+  nameOfKeyIn,
+  nameWithin,
+  settingsFileStem,
+  suggestsCredential,
+  wordsOf,
+} from './names';
 import { rangesByShape } from './shapes';
 import { looksLikeKey, redactMessage, redactText } from './text';
 

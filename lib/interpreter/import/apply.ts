@@ -4,7 +4,7 @@ import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
 import type { Purpose } from '@/lib/api/operations';
 import { objectOf, ruleOf, type Rule } from '@/lib/api/rule';
-import { saysTheSame, type Precondition } from '@/lib/fleet/config/config-store';
+import { saysTheSame, type Precondition } from '@/lib/config/config-store';
 import type { RuleStore } from '@/lib/interpreter/rules/store';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';

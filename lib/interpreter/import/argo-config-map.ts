@@ -1,7 +1,7 @@
 import { messageOf } from '@/lib/api/errors';
-import { readDocuments } from '@/lib/api/manifests';
 import { didYouMean } from '@/lib/api/suggest';
 import { isRecord } from '@/lib/kube/object';
+import { readDocuments } from '@/lib/yaml/manifests';
 import { argoNameOf, argoObjectOf } from './argo-rule';
 import type { Found, Refusal } from './found';
 

@@ -1,9 +1,9 @@
 import { objectOf, ruleOf } from '@/lib/api/rule';
-import { authoredPart } from '@/lib/fleet/config/config-store';
+import { authoredPart } from '@/lib/config/config-store';
 import { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import { outrankedAnnotation, withoutImportMark } from './annotations';
 
 /**

@@ -1,7 +1,7 @@
-import { withLine } from '@/lib/api/manifests';
-import type { YamlDocument } from '@/lib/api/yaml-reader';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';
+import { withLine } from '@/lib/yaml/manifests';
+import type { YamlDocument } from '@/lib/yaml/reader';
 
 /** A rule that an import has found, or something that it refuses. `name` may be empty. */
 export type Found = Candidate | Refusal;

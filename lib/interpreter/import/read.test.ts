@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { argoKeyOf, ruleOf } from '@/lib/api/rule';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 import { readImport } from './read';
 
 const read = (files) => readImport(Object.entries(files).map(([path, text]) => ({ path, text })));

@@ -1,11 +1,11 @@
 import { messageOf } from '@/lib/api/errors';
 import { isImportable, type ImportFile } from '@/lib/api/interpreters';
-import { readManifests, STRICT, withLine } from '@/lib/api/manifests';
 import { CUSTOMIZATIONS } from '@/lib/api/rule';
 import { nearMiss } from '@/lib/api/suggest';
-import type { YamlDocument, YamlOptions } from '@/lib/api/yaml-reader';
-import { headerProblem } from '@/lib/fleet/config/shape';
+import { headerProblem } from '@/lib/config/shape';
 import { isKubeObject, isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { readManifests, STRICT, withLine } from '@/lib/yaml/manifests';
+import type { YamlDocument, YamlOptions } from '@/lib/yaml/reader';
 import { withOutrankedScripts } from './annotations';
 import { readArgoConfigMap } from './argo-config-map';
 import { argoKeyOfPath, argoNameOf, bundledObjectOf } from './argo-rule';

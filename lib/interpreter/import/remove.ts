@@ -1,6 +1,6 @@
 import { ApiError } from '@/lib/api/errors';
 import type { ImportRemoval } from '@/lib/api/interpreters';
-import { authoredPart } from '@/lib/fleet/config/config-store';
+import { authoredPart } from '@/lib/config/config-store';
 import type { RuleStore } from '@/lib/interpreter/rules/store';
 import type { KubeObject } from '@/lib/kube/object';
 import { importOf } from './annotations';

@@ -1,5 +1,5 @@
 import type { Target } from '@/lib/api/rule';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
+import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { Runner } from '@/lib/interpreter/sandbox/runner';
 import type { Script } from '@/lib/interpreter/script';

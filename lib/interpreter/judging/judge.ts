@@ -1,13 +1,13 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import type { Target } from '@/lib/api/rule';
-import type { CachedKind, KindJudge } from '@/lib/fleet/cached-kind';
-import type { AddedColumn } from '@/lib/fleet/kind-schema';
+import { systemClock } from '@/lib/async/clock';
+import type { CachedKind, KindJudge } from '@/lib/cache/cached-kind';
+import type { AddedColumn } from '@/lib/cache/kind-schema';
 import type { ConfigManager } from '@/lib/interpreter/rules/config-manager';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { JobResult } from '@/lib/interpreter/sandbox/protocol';
 import type { Runner } from '@/lib/interpreter/sandbox/runner';
-import { repeat } from '@/lib/sources/lifetime';
 import { bodiesOf, copiedOut, type Body } from '@/lib/storage/bodies/block';
 import { unpack } from '@/lib/storage/columns/packed';
 import type { Reviser } from '@/lib/storage/kind-store';
@@ -15,8 +15,15 @@ import { textOf, type RowBatch } from '@/lib/storage/row-batch';
 import { dutyFor, NO_DUTY, targetsByCluster, WITHHOLDING, withoutClock, type Duty } from './duty';
 import { isUnchanged, Pass, type Portion } from './portion';
 import { clustersAwaited, countBehind, dutyOwed, rowsOfCluster, type Duties } from './stamps';
-import { healthFrom, nativeHealthAt, packVerdicts, verdictFields } from './verdict-fields';
-import { REPLICA_COLUMNS, REQUEST_COLUMNS, SHOWN_FIELDS } from './verdict-fields';
+import {
+  healthFrom,
+  nativeHealthAt,
+  packVerdicts,
+  verdictFields,
+  REPLICA_COLUMNS,
+  REQUEST_COLUMNS,
+  SHOWN_FIELDS,
+} from './verdict-fields';
 
 export interface JudgeContext {
   manager: ConfigManager;
@@ -50,7 +57,7 @@ export class Judge implements KindJudge, Reviser {
     private readonly kind: CachedKind,
     private readonly context: JudgeContext,
   ) {
-    repeat(CHECK_MS, kind.signal, () => this.wake());
+    systemClock.every(CHECK_MS, kind.signal, () => this.wake());
   }
 
   get columns(): AddedColumn[] {

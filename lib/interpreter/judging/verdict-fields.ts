@@ -1,5 +1,5 @@
 import type { Health, HealthStatus } from '@/lib/api/window';
-import type { AddedColumn } from '@/lib/fleet/kind-schema';
+import type { AddedColumn } from '@/lib/cache/kind-schema';
 import type { Outcome } from '@/lib/interpreter/script';
 import { healthOf, scaleOf } from '@/lib/interpreter/verdict';
 import { pack, type Packed } from '@/lib/storage/columns/packed';

@@ -1,7 +1,7 @@
 import type { KindInfo } from '@/lib/api/fleet';
 import type { Rule, Target } from '@/lib/api/rule';
-import type { Fleet } from '@/lib/fleet/fleet';
-import type { KindDirectory } from '@/lib/fleet/kind-directory';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { KindDirectory } from '@/lib/clusters/kind-directory';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { appliesTo } from './rule-set';
 

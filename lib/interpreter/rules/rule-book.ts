@@ -1,5 +1,5 @@
 import { CUSTOMIZATIONS } from '@/lib/api/rule';
-import { ConfigBook, type ConfigKind } from '@/lib/fleet/config/config-book';
+import { ConfigBook, type ConfigKind } from '@/lib/config/config-book';
 import type { ConfigManager, Snapshot } from './config-manager';
 import type { RuleStore } from './store';
 import { ruleProblem } from './validate';

@@ -1,7 +1,7 @@
 import { CUSTOMIZATIONS } from '@/lib/api/rule';
+import type { ConfigStore } from '@/lib/config/config-store';
+import { DatabaseStore } from '@/lib/config/database-store';
 import type { Database } from '@/lib/database/database';
-import type { ConfigStore } from '@/lib/fleet/config/config-store';
-import { DatabaseStore } from '@/lib/fleet/config/database-store';
 
 export type RuleStore = ConfigStore;
 

@@ -1,6 +1,6 @@
 import { OPERATION_NAMES, OPERATIONS, PURPOSES, type Purpose } from '@/lib/api/operations';
 import { ARGO_ANNOTATIONS, CUSTOMIZATIONS, ruleOf, type Rule } from '@/lib/api/rule';
-import { fieldsProblem, headerProblem, nameProblem } from '@/lib/fleet/config/shape';
+import { fieldsProblem, headerProblem, nameProblem } from '@/lib/config/shape';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import { describeProblem } from '@/lib/interpreter/script';
 import { valueAt } from '@/lib/kube/object';

@@ -1,6 +1,5 @@
-import type { Thread } from '@/lib/ingest/channel';
-import { describeProblem } from '@/lib/interpreter/script';
-import type { Outcome, Script } from '@/lib/interpreter/script';
+import type { Thread } from '@/lib/async/channel';
+import { describeProblem, type Outcome, type Script } from '@/lib/interpreter/script';
 import type { Job, JobResult } from './protocol';
 import { Sandbox } from './sandbox';
 

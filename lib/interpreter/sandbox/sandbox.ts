@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
-import { Channel, type Thread } from '@/lib/ingest/channel';
+import { Channel, type Thread } from '@/lib/async/channel';
+import { onAbort } from '@/lib/async/lifetime';
 import type { RunScript } from '@/lib/interpreter/script';
-import { onAbort } from '@/lib/sources/lifetime';
 import type { Job, JobResult, SandboxCalls } from './protocol';
 
 const WATCH_MS = 100;

@@ -1,6 +1,6 @@
 import { LIMITS } from '@/lib/api/limits';
 import type { Inputs } from '@/lib/api/operations';
-import { Channel, type Port } from '@/lib/ingest/channel';
+import { Channel, type Port } from '@/lib/async/channel';
 import type { Engine } from '@/lib/interpreter/lua/engine';
 import { TIMED_OUT, type Outcome } from '@/lib/interpreter/script';
 import { outcomeWhileDeleting } from '@/lib/interpreter/verdict';

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
-import { readDocuments } from '@/lib/api/manifests';
 import { argoKeyOf, ruleOf } from '@/lib/api/rule';
-import { readYaml } from '@/lib/api/yaml-reader';
 import { argoKeyOfPath, bundledObjectOf } from '@/lib/interpreter/import/argo-rule';
 import { targetOf } from '@/lib/interpreter/interpret';
 import { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { RunScript } from '@/lib/interpreter/script';
 import { isRecord } from '@/lib/kube/object';
 import { readTextFile } from '@/lib/sources/files';
+import { readDocuments } from '@/lib/yaml/manifests';
+import { readYaml } from '@/lib/yaml/reader';
 import { differences } from './compare';
 import { execute } from './execute';
 import { namesIn } from './files';

@@ -1,7 +1,7 @@
 import { CUSTOMIZATIONS, ruleOf } from '@/lib/api/rule';
+import { notFound } from '@/lib/config/config-store';
 import type { Database } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
-import { notFound } from '@/lib/fleet/config/config-store';
 import { importRules } from '@/lib/interpreter/import/apply';
 import { exportRules } from '@/lib/interpreter/import/export';
 import { databaseRuleStore } from '@/lib/interpreter/rules/store';

@@ -5,7 +5,7 @@ import type { Found } from '@/lib/interpreter/import/found';
 import { interpret, targetOf } from '@/lib/interpreter/interpret';
 import { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import { describeProblem, type RunScript } from '@/lib/interpreter/script';
-import { toYaml } from '@/lib/kube/yaml-writer';
+import { toYaml } from '@/lib/yaml/writer';
 
 /** What karmadactl's flags, or one of Karmada's test cases, give to an operation. */
 export interface Given extends Pick<Inputs, 'replicas' | 'statusItems'> {

@@ -2,11 +2,11 @@ import { basename, relative, resolve, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { messageOf } from '@/lib/api/errors';
 import { isImportable, type ImportFile } from '@/lib/api/interpreters';
-import { readManifests } from '@/lib/api/manifests';
 import { argoKeyOfPath } from '@/lib/interpreter/import/argo-rule';
 import { isRecord } from '@/lib/kube/object';
 import { decodeText } from '@/lib/kube/text';
 import { readTextFile } from '@/lib/sources/files';
+import { readManifests } from '@/lib/yaml/manifests';
 import { filesUnder, isFolder } from './files';
 
 /** What a user names on the command line: a file, a folder, a URL, or `-` for standard input. */

@@ -1,6 +1,5 @@
 import { dirname, join } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
-import { readDocuments } from '@/lib/api/manifests';
 import { OPERATIONS, type Purpose } from '@/lib/api/operations';
 import { didYouMean } from '@/lib/api/suggest';
 import { readImport } from '@/lib/interpreter/import/read';
@@ -9,6 +8,7 @@ import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { RunScript } from '@/lib/interpreter/script';
 import { isRecord } from '@/lib/kube/object';
 import { readTextFile } from '@/lib/sources/files';
+import { readDocuments } from '@/lib/yaml/manifests';
 import { differences } from './compare';
 import { execute, inputsFor, noScriptFor, purposeNamed, ruleSetOf, type Given } from './execute';
 import { filesUnder } from './files';

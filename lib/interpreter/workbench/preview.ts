@@ -1,9 +1,9 @@
 import type { KindInfo } from '@/lib/api/fleet';
-import type { CachedKind } from '@/lib/fleet/cached-kind';
 import type { Preview } from '@/lib/api/interpreters';
 import type { Rule } from '@/lib/api/rule';
+import { systemClock } from '@/lib/async/clock';
+import type { CachedKind } from '@/lib/cache/cached-kind';
 import { reachOf } from '@/lib/interpreter/rules/reach';
-import { pause } from '@/lib/sources/backoff';
 import { DraftRun, type PreviewContext } from './draft-run';
 
 /** A wildcard may match hundreds of kinds, and each is a list and a watch in every cluster. */
@@ -57,7 +57,7 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
     const waiting = report('syncing');
     if (!waiting.kinds.some(isSettling)) break;
     yield waiting;
-    await pause(REPORT_MS, signal);
+    await systemClock.sleep(REPORT_MS, signal);
   }
 
   // Coverage is that of the start: a cluster that arrives later has not been tried.

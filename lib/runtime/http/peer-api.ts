@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { OPERATOR } from '@/lib/access/caller';
+import { systemClock } from '@/lib/async/clock';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { END, PEER_HEADER, PEER_PATH, PULSE_MS, type PeerCall } from '@/lib/shards/protocol';
-import { repeat } from '@/lib/sources/lifetime';
 import { readBodyBytes } from './body';
 
 /** Answers another replica. Its ticket is all that counts: no cookie, origin or host name does. */
@@ -26,7 +26,7 @@ export async function servePeer(
   if (response.destroyed) return;
   response.once('close', () => lifetime.abort());
   response.writeHead(200, { 'content-type': 'application/octet-stream' });
-  repeat(
+  systemClock.every(
     PULSE_MS,
     signal,
     () => response.writableEnded || response.writableNeedDrain || response.write('\n'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isReserved } from '@/lib/access/person';
+import { isReserved } from '@/lib/access/user';
 import { AUTH_MODES } from '@/lib/api/access';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';
 import { duration, flag, text, texts, wholeNumber, type Definition } from './values';

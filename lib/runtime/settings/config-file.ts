@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { readManifests, STRICT } from '@/lib/api/manifests';
 import { didYouMean } from '@/lib/api/suggest';
-import type { YamlDocument } from '@/lib/api/yaml-reader';
 import { isRecord } from '@/lib/kube/object';
 import { decodeText } from '@/lib/kube/text';
 import { fileCause } from '@/lib/sources/files';
+import { readManifests, STRICT } from '@/lib/yaml/manifests';
+import type { YamlDocument } from '@/lib/yaml/reader';
 import { clusterRules, DEFINITIONS, flagOf, type Settings } from './definitions';
 
 /** A setting as it was given, and words that lead a user back to the place. */

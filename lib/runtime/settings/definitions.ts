@@ -3,8 +3,17 @@ import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
 import { ACCESS_DEFINITIONS, prefix } from './access-definitions';
 import { ETCD_DEFINITIONS } from './etcd-definitions';
 import { SHARD_DEFINITIONS } from './shard-definitions';
-import { asList, duration, flag, namespaceNames, size, text, texts, wholeNumber } from './values';
-import type { Definition } from './values';
+import {
+  asList,
+  duration,
+  flag,
+  namespaceNames,
+  size,
+  text,
+  texts,
+  wholeNumber,
+  type Definition,
+} from './values';
 
 /** Every setting. `dataDir` is `--data-dir`, `FLEETGLASS_DATA_DIR`, and `data-dir` in the file. */
 export const DEFINITIONS = {

@@ -1,7 +1,7 @@
 import type { CacheEntry, CacheReport } from '@/lib/api/cache';
 import type { CacheChange, CachePreview } from '@/lib/api/registries';
-import { PRECEDENCE } from '@/lib/query/split/cluster-lines';
-import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
+import { PRECEDENCE } from '@/lib/scatter/cluster-lines';
+import { groupBy, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
 
 export function mergeCacheReports({ parts, shards }: ShardResults<CacheReport>): CacheReport {
   const entries = groupBy(

@@ -4,9 +4,9 @@ import { HEALTH_STATUSES } from '@/lib/api/window';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { ROWS_PER_CHANGE } from '@/lib/interpreter/workbench/tally';
 import { shardsOf } from '@/lib/kube/share';
-import { ShardResults, groupBy, sumOf } from '@/lib/query/split/gathered';
-import { asShardError, ShardError } from '@/lib/query/split/lapse';
-import type { ScatterGather } from '@/lib/query/split/splitter';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import { asShardError, ShardError } from '@/lib/scatter/shard-error';
+import { ShardResults, groupBy, sumOf } from '@/lib/scatter/shard-results';
 
 export type PreviewRule = (
   draft: unknown,

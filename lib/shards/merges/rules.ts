@@ -1,5 +1,5 @@
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
-import { groupBy, sumOf, type ShardResults } from '@/lib/query/split/gathered';
+import { groupBy, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
 
 /** This replica's rules, with the figures of all shards. */
 export function mergeRuleLists({

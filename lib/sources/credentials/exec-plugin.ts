@@ -1,5 +1,5 @@
 import { messageOf } from '@/lib/api/errors';
-import { Backoff } from '@/lib/sources/backoff';
+import { Backoff } from '@/lib/async/backoff';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import type { Grant } from './credentials';
 import { HeldError, type PluginGate } from './plugin-gate';

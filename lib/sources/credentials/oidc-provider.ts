@@ -1,10 +1,10 @@
 import * as openid from 'openid-client';
 import { messageOf } from '@/lib/api/errors';
+import { childController } from '@/lib/async/lifetime';
 import { textAt, valueAt } from '@/lib/kube/object';
 import type { OidcConfig } from '@/lib/sources/cluster-config';
 import { SourceError } from '@/lib/sources/source-error';
 import { MemberClient, type MemberRequest } from '@/lib/sources/transport/client';
-import { childController } from '@/lib/sources/lifetime';
 import type { CredentialProvider, Grant } from './credentials';
 import { writeBack } from './oidc-write-back';
 

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { EXEC_VERSION, printToken, waitFor, writePlugin } from '@/e2e/support/plugins';
-import { childController } from '@/lib/sources/lifetime';
+import { childController } from '@/lib/async/lifetime';
 import { PluginGate } from './plugin-gate';
 import { UserCredentials } from './user-credentials';
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { Backoff, DEFAULT_BACKOFF } from '@/lib/sources/backoff';
+import { Backoff, DEFAULT_BACKOFF } from '@/lib/async/backoff';
+import { onAbort } from '@/lib/async/lifetime';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
-import { onAbort } from '@/lib/sources/lifetime';
 import type { Grant } from './credentials';
 import { PluginError, runPlugin, type PluginRun } from './run-plugin';
 

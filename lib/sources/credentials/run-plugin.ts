@@ -1,9 +1,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { onAbort } from '@/lib/async/lifetime';
 import { textAt } from '@/lib/kube/object';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
-import { onAbort } from '@/lib/sources/lifetime';
 import type { Grant } from './credentials';
 import { redact } from './redact';
 

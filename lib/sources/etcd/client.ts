@@ -1,11 +1,19 @@
+import { childController } from '@/lib/async/lifetime';
 import { readTextFile } from '@/lib/sources/files';
-import { childController } from '@/lib/sources/lifetime';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import { ConnectionPool } from '@/lib/sources/transport/connection-pool';
 import { Dialer } from '@/lib/sources/transport/dialer';
 import { callGrpc } from './grpc';
-import { rangeReply, rangeRequest, watchReply, watchRequest } from './messages';
-import type { KeyRange, RangeOptions, RangeReply, StoreEvent } from './messages';
+import {
+  rangeReply,
+  rangeRequest,
+  watchReply,
+  watchRequest,
+  type KeyRange,
+  type RangeOptions,
+  type RangeReply,
+  type StoreEvent,
+} from './messages';
 
 /** How to reach an etcd. The files are read for each new connection, so they can be renewed. */
 export interface EtcdAddress {

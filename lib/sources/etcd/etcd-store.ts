@@ -1,5 +1,5 @@
+import { childController, onAbort } from '@/lib/async/lifetime';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
-import { childController, onAbort } from '@/lib/sources/lifetime';
 import type { Source } from '@/lib/sources/source';
 import type { Tally } from './census';
 import { EtcdClient, type EtcdAddress } from './client';

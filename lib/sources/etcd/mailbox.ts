@@ -1,4 +1,4 @@
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 
 /** Hands items from something that many share to one reader. */
 export class Mailbox<Item> {

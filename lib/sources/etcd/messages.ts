@@ -1,5 +1,10 @@
-import { contentIn, encodeMessage, fieldsOf, integerIn } from '@/lib/sources/protobuf';
-import type { WireField } from '@/lib/sources/protobuf';
+import {
+  contentIn,
+  encodeMessage,
+  fieldsOf,
+  integerIn,
+  type WireField,
+} from '@/lib/sources/protobuf';
 import type { StoreKey } from './store-layout';
 
 /** Field numbers, from etcd's rpc.proto and kv.proto. No request here can write. */

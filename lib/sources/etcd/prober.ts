@@ -1,5 +1,6 @@
-import { Backoff, jitter, pause, type BackoffPolicy } from '@/lib/sources/backoff';
-import { childController } from '@/lib/sources/lifetime';
+import { Backoff, jitter, type BackoffPolicy } from '@/lib/async/backoff';
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
 import { toSourceError, type Failure } from '@/lib/sources/source-error';
 import type { EtcdClient } from './client';
 import type { RangeReply } from './messages';
@@ -70,8 +71,8 @@ export class Prober {
         () => backoff.reset(),
         () => (delay = Math.min(backoff.next(), jitter(timings.reconnectMs))),
       );
-      await pause(Math.min(SHORTEST_GAP_MS, timings.probeMs), signal);
-      await pause(Math.max(delay - SHORTEST_GAP_MS, 0), this.waiting.signal);
+      await systemClock.sleep(Math.min(SHORTEST_GAP_MS, timings.probeMs), signal);
+      await systemClock.sleep(Math.max(delay - SHORTEST_GAP_MS, 0), this.waiting.signal);
     }
   }
 

@@ -1,5 +1,6 @@
-import { Backoff, pause, type BackoffPolicy } from '@/lib/sources/backoff';
-import { childController } from '@/lib/sources/lifetime';
+import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
+import { systemClock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import { Audience, type Subscriber } from './audience';
 import { Census, type Tally } from './census';
@@ -116,7 +117,7 @@ export class SharedWatch {
       this.failure = error;
       this.context.onChange();
       this.rest = childController(this.signal);
-      await pause(delay, this.rest.signal);
+      await systemClock.sleep(delay, this.rest.signal);
       this.rest.abort();
     }
   }
@@ -154,7 +155,7 @@ export class SharedWatch {
   private async catchUp(signal: AbortSignal): Promise<void> {
     const { client, layout } = this.context;
     const group = (this.catchingUp = this.behind);
-    await pause(GATHER_MS, signal);
+    await systemClock.sleep(GATHER_MS, signal);
     this.behind = new Audience();
     const after = group.all().reduce((least, one) => Math.min(least, one.revision), Infinity);
     try {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { readManifests } from '@/lib/api/manifests';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { decodeText } from '@/lib/kube/text';
+import { readManifests } from '@/lib/yaml/manifests';
 import { misspellingsIn } from './misspellings';
 
 /** A named entry, not yet checked: a mistake in it harms only the contexts that use it. */

@@ -1,11 +1,15 @@
 import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
+import { systemClock } from '@/lib/async/clock';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { fileCause, readTextFile } from '@/lib/sources/files';
-import { repeat } from '@/lib/sources/lifetime';
-import { mergeDefinitions, parseKubeconfig } from './definitions';
-import type { Definition, Definitions } from './definitions';
+import {
+  mergeDefinitions,
+  parseKubeconfig,
+  type Definition,
+  type Definitions,
+} from './definitions';
 import { nameFolderContexts, type NameBook } from './names';
 import { resolveContext } from './resolve';
 
@@ -87,7 +91,7 @@ export class KubeconfigLoader {
   /** Loads again after each edit, once the files have stood still, so none is read half-written. */
   follow(signal: AbortSignal, onLoad: (loaded: LoadedKubeconfigs) => void): void {
     let lastSeen = this.loadedSignature;
-    repeat(POLL_MS, signal, () => {
+    systemClock.every(POLL_MS, signal, () => {
       const { merged, standalone } = this.listFiles();
       const now = signatureOf([...merged, ...standalone]) + signatureOf([...this.referencedFiles]);
       if (now === lastSeen && now !== this.loadedSignature) onLoad(this.load());

@@ -1,6 +1,6 @@
 import { nearMiss } from '@/lib/api/suggest';
-import type { YamlDocument } from '@/lib/api/yaml-reader';
 import { isRecord, valueAt } from '@/lib/kube/object';
+import type { YamlDocument } from '@/lib/yaml/reader';
 import { clusterSchema, contextSchema, execSchema, userSchema } from './schema';
 
 const TOP = [

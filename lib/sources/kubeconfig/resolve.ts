@@ -3,8 +3,13 @@ import type { z } from 'zod';
 import type { ClusterConnection, Endpoint, Pem, UserConfig } from '@/lib/sources/cluster-config';
 import { isLoopback, userInfoOf } from '@/lib/sources/transport/address';
 import type { Definition, Definitions } from './definitions';
-import { clusterSchema, contextSchema, userSchema } from './schema';
-import type { ClusterEntry, UserEntry } from './schema';
+import {
+  clusterSchema,
+  contextSchema,
+  userSchema,
+  type ClusterEntry,
+  type UserEntry,
+} from './schema';
 
 /** Reads a file that a kubeconfig refers to. Its error names the file. */
 export type ReadText = (path: string) => string;

@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import manifest from '@/package.json';
+import { childController } from '@/lib/async/lifetime';
 import type { Endpoint, Subject } from '@/lib/sources/cluster-config';
 import type { CredentialProvider, Credentials } from '@/lib/sources/credentials/credentials';
 import { impersonating } from '@/lib/sources/credentials/impersonation';
-import { childController } from '@/lib/sources/lifetime';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
+import manifest from '@/package.json';
 import { ConnectionPool } from './connection-pool';
 import { Dialer } from './dialer';
 import type { RawResponse } from './exchange';

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 import type { Dialer } from './dialer';
 import type { RawRequest, RawResponse } from './exchange';
 import { Http2Session, isRefusedStream } from './http2-session';

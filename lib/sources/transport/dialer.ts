@@ -4,13 +4,13 @@ import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
 import { SocksClient } from 'socks';
+import { childController } from '@/lib/async/lifetime';
 import type { Endpoint } from '@/lib/sources/cluster-config';
 import type { Credentials } from '@/lib/sources/credentials/credentials';
-import { childController } from '@/lib/sources/lifetime';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import { bareHost, basicAuthorization, portOf, userInfoOf } from './address';
 import { chooseProxy } from './proxy-choice';
-import { systemCas } from './system-authorities';
+import { systemCas } from './system-cas';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const KEEPALIVE_MS = 15_000;

@@ -1,6 +1,6 @@
 import http2 from 'node:http2';
 import type { Socket } from 'node:net';
-import { onAbort } from '@/lib/sources/lifetime';
+import { onAbort } from '@/lib/async/lifetime';
 import { SourceError } from '@/lib/sources/source-error';
 import type { RawRequest, RawResponse } from './exchange';
 

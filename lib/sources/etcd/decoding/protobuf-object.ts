@@ -1,6 +1,15 @@
 import { parseLosslessJson } from '@/lib/kube/json';
-import { contentIn, fieldsOf, integerIn, readerOf, readInt64 } from '@/lib/sources/protobuf';
-import { DELIMITED, MAP_ENTRY, VARINT, type Reader } from '@/lib/sources/protobuf';
+import {
+  contentIn,
+  fieldsOf,
+  integerIn,
+  readerOf,
+  readInt64,
+  DELIMITED,
+  MAP_ENTRY,
+  VARINT,
+  type Reader,
+} from '@/lib/sources/protobuf';
 import { TYPES } from './built-in-kinds';
 import type { EmptyRule } from './type-table';
 

@@ -1,0 +1,68 @@
+import { onAbort } from '@/lib/async/lifetime';
+
+export interface QueueLimits {
+  perSecond: number;
+  atOnce: number;
+  /** How many tasks one owner may have waiting. */
+  perOwner: number;
+}
+
+/** Starts tasks at a bounded rate. Their owners take turns, so one with many delays no other. */
+export class FairQueue {
+  private readonly waiting = new Map<string, (() => Promise<void>)[]>();
+  private running = 0;
+  private tokens: number;
+  private filledAt = Date.now();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly limits: QueueLimits,
+    private readonly signal: AbortSignal,
+  ) {
+    this.tokens = limits.perSecond;
+    onAbort(signal, () => {
+      clearTimeout(this.timer);
+      // They fail at once, and whoever waits for them learns so.
+      for (const task of [...this.waiting.values()].flat()) void task();
+      this.waiting.clear();
+    });
+  }
+
+  /** Returns whether there was room for it. The task must not throw. */
+  add(owner: string, task: () => Promise<void>): boolean {
+    const own = this.waiting.get(owner) ?? [];
+    if (own.length >= this.limits.perOwner || this.signal.aborted) return false;
+    own.push(task);
+    this.waiting.set(owner, own);
+    this.startSome();
+    return true;
+  }
+
+  private startSome(): void {
+    const { perSecond, atOnce } = this.limits;
+    const now = Date.now();
+    const earned = (Math.max(0, now - this.filledAt) / 1000) * perSecond;
+    this.tokens = Math.min(perSecond, this.tokens + earned);
+    this.filledAt = now;
+    for (const [owner, own] of this.waiting) {
+      if (this.running >= atOnce) return;
+      if (this.tokens < 1) return this.wakeAfter(1000 / perSecond);
+      const task = own.shift()!;
+      this.waiting.delete(owner);
+      if (own.length > 0) this.waiting.set(owner, own);
+      this.tokens--;
+      this.running++;
+      void task().finally(() => {
+        this.running--;
+        this.startSome();
+      });
+    }
+  }
+
+  private wakeAfter(milliseconds: number): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.startSome();
+    }, milliseconds);
+  }
+}

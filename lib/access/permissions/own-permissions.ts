@@ -1,0 +1,42 @@
+import { systemClock } from '@/lib/async/clock';
+import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
+import { reviewAccess, type Attempt } from '@/lib/sources/member/access-review';
+import type { MemberClient } from '@/lib/sources/transport/client';
+import { DECISION_MS } from './reviewer';
+
+const AS_USERS = "so nobody's writes, logs or Secrets work here";
+
+/** What the server's own account needs in order to serve users, and what fails without it. */
+export const TEAM_NEEDS: (Attempt & { otherwise: string })[] = [
+  {
+    verb: 'create',
+    kind: 'subjectaccessreviews.authorization.k8s.io',
+    otherwise: "so nobody's permissions can be checked here, and nobody sees anything",
+  },
+  { verb: 'impersonate', kind: 'users', otherwise: AS_USERS },
+  { verb: 'impersonate', kind: 'groups', otherwise: AS_USERS },
+  {
+    verb: 'watch',
+    kind: ROLE_BINDINGS,
+    otherwise: 'so users with permissions in some namespaces must choose those themselves',
+  },
+];
+
+/** Reports a sentence for each need that is not met, now and then again, until the signal aborts. */
+export async function followOwnPermissions(
+  client: MemberClient,
+  report: (warnings: string[]) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    const warnings = await Promise.all(
+      TEAM_NEEDS.map(async ({ otherwise, ...attempt }) => {
+        const { isAllowed, failure } = await reviewAccess(client, undefined, attempt, signal);
+        const lack = `Fleetglass's account may not ${attempt.verb} ${attempt.kind}`;
+        return isAllowed || failure ? [] : `${lack}, ${otherwise}.`;
+      }),
+    );
+    report(warnings.flat());
+    await systemClock.sleep(warnings.flat().length > 0 ? DECISION_MS : 15 * DECISION_MS, signal);
+  }
+}

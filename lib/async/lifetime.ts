@@ -1,0 +1,22 @@
+import { setMaxListeners } from 'node:events';
+
+/** Runs `cleanup` when the signal aborts, or now if it has. Returns a way to call that off. */
+export function onAbort(signal: AbortSignal, cleanup: () => void): () => void {
+  if (signal.aborted) cleanup();
+  else signal.addEventListener('abort', cleanup, { once: true });
+  return () => signal.removeEventListener('abort', cleanup);
+}
+
+/**
+ * A controller that also aborts with its parent. Unlike `AbortSignal.any`, it leaves nothing on a
+ * long-lived parent once it has aborted.
+ */
+export function childController(parent: AbortSignal): AbortController {
+  const child = new AbortController();
+  setMaxListeners(0, parent, child.signal);
+  onAbort(
+    child.signal,
+    onAbort(parent, () => child.abort()),
+  );
+  return child;
+}

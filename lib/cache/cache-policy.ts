@@ -1,0 +1,67 @@
+import type { KindInfo } from '@/lib/api/fleet';
+import type { RegistrySpec } from '@/lib/api/registries';
+import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';
+import type { Member } from '@/lib/clusters/member';
+import type { Catalog } from '@/lib/sources/catalog';
+import type { ClusterConfig } from '@/lib/sources/cluster-config';
+import type { Pins } from './pins';
+import { Union, type Extent } from './registries/union';
+
+type Kind = Omit<KindInfo, 'clusters'>;
+
+interface Worked {
+  union: Union;
+  catalog: Catalog | undefined;
+  selected: ReadonlySet<string>;
+}
+
+/** How much of a kind may be cached from a cluster, under one set of registries. */
+export class CachePolicy {
+  /** A cluster's labels change only with its whole configuration. */
+  private readonly worked = new WeakMap<ClusterConfig, Worked>();
+
+  constructor(
+    /** Those in force. With none, nothing is limited. */
+    readonly registries: readonly RegistrySpec[] | 'pending',
+    private readonly pins: Pins,
+  ) {}
+
+  with(registries: CachePolicy['registries']): CachePolicy {
+    return new CachePolicy(registries, this.pins);
+  }
+
+  extentOf(info: Kind, member: Member): Extent | 'pending' {
+    const { id } = info;
+    // Other kinds are cached by what the first two say.
+    if (id === CRDS || id === NAMESPACES || this.pins.has(member.name, id)) return 'all';
+    if (this.registries === 'pending') return 'pending';
+    if (this.registries.length === 0) return 'all';
+    return this.workOut(member).union.extentOf(member.catalog?.resources.get(id) ?? info);
+  }
+
+  /** The namespaces that registries name, which are worth trying where the whole is forbidden. */
+  namespacesNamed(info: Kind, member: Member): string[] {
+    return this.workOut(member).union.namespacesOf(member.catalog?.resources.get(info.id) ?? info);
+  }
+
+  /** The ids of the kinds that the cluster serves and a registry selects. */
+  selectedIn(member: Member): ReadonlySet<string> {
+    return this.workOut(member).selected;
+  }
+
+  /** Whether a kind is cached from this cluster though nobody looks. */
+  keeps(id: string, member: Member): boolean {
+    return this.pins.has(member.name, id) || this.selectedIn(member).has(id);
+  }
+
+  private workOut({ config, catalog }: Member): Worked {
+    const known = this.worked.get(config);
+    if (known && known.catalog === catalog) return known;
+    const union = new Union(this.registries === 'pending' ? [] : this.registries, config);
+    const served = [...(catalog?.resources ?? [])];
+    const ids = served.filter(([, kind]) => union.extentOf(kind) !== 'none').map(([id]) => id);
+    const worked = { union, catalog, selected: new Set(ids) };
+    this.worked.set(config, worked);
+    return worked;
+  }
+}

@@ -1,0 +1,13 @@
+import { KARMADA_CLUSTERS } from '@/lib/config/karmada/member-config';
+import { kindId } from '@/lib/kube/reference';
+import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
+import type { Fleet } from './fleet';
+
+/** On a Karmada hub, workloads run nothing. They are what it copies to members, and would count twice. */
+export function holdsTemplates(fleet: Fleet, cluster: string, kind: string): boolean {
+  return PODS_AND_WORKLOADS.includes(kind) && isKarmada(fleet, cluster);
+}
+
+export function isKarmada({ members }: Fleet, cluster: string): boolean {
+  return members.get(cluster)?.catalog?.resources.has(kindId(KARMADA_CLUSTERS)) ?? false;
+}

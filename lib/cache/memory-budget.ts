@@ -1,0 +1,132 @@
+import type { CacheEntry } from '@/lib/api/cache';
+import { systemClock } from '@/lib/async/clock';
+import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';
+import { reportCache } from './cache-report';
+import type { Fleet } from './fleet';
+import type { InformerSet } from './informer-set';
+
+export interface MemoryGauge {
+  budgetBytes: number;
+  usedBytes(): number;
+  collectGarbage(): void;
+}
+
+export interface BudgetTimings {
+  checkMs: number;
+  /** Rows leave in slices and memory follows, so nothing more is evicted for this long. */
+  graceMs: number;
+  /** The first wait before an evicted cache may return. It doubles each time that it is evicted again. */
+  returnMs: number;
+  /** An excess that outlasts this is answered with eviction a second time. */
+  timeoutMs: number;
+}
+
+export const BUDGET_TIMINGS: BudgetTimings = {
+  checkMs: 250,
+  graceMs: 1500,
+  returnMs: 60_000,
+  timeoutMs: 30_000,
+};
+
+/** Eviction aims this far under the budget, and a return must fit under the lower share. */
+const SHARE_AFTER_EVICTION = 0.95;
+const SHARE_FOR_RETURN = 0.8;
+
+/** A cache smaller than this frees nothing worth the loss of its rows. */
+const SMALLEST_WORTH_EVICTION = 64 * 1024;
+
+/**
+ * Keeps the process under its budget by giving up the largest cache of one kind in one cluster,
+ * which coverage then reports. A cache that was evicted returns when there is room for it again.
+ *
+ * Resident size swings by tens of megabytes during a sync, and falls slowly after eviction. So an
+ * excess is answered once, by lowering a ceiling on the caches' own size. Only a greater or a
+ * lasting excess lowers it further.
+ */
+export class MemoryBudget {
+  private readonly history = new WeakMap<
+    InformerSet,
+    { bytes: number; waitMs: number; at: number }
+  >();
+  private quietUntil = 0;
+  private ceilingBytes = Infinity;
+  /** The greatest use of memory that the ceiling has been lowered for. */
+  private answeredBytes = 0;
+  private overSince: number | undefined;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly gauge: MemoryGauge,
+    private readonly onEvicted: (kind: string, cluster: string) => void,
+    private readonly timings: BudgetTimings,
+    signal: AbortSignal,
+  ) {
+    systemClock.every(timings.checkMs, signal, () => this.check());
+  }
+
+  private check(): void {
+    const { budgetBytes } = this.gauge;
+    if (Date.now() < this.quietUntil) return;
+    const used = this.gauge.usedBytes();
+    if (used <= budgetBytes) {
+      this.overSince = undefined;
+      return this.bringOneBack(budgetBytes * SHARE_FOR_RETURN - used);
+    }
+    this.quietUntil = Date.now() + this.timings.graceMs;
+    this.gauge.collectGarbage();
+    const remaining = this.gauge.usedBytes();
+    if (remaining > budgetBytes) this.answer(remaining);
+  }
+
+  private answer(usedBytes: number): void {
+    const candidates = reportCache(this.fleet)
+      // Other kinds are cached by what these two say.
+      .filter(({ kind }) => kind !== CRDS && kind !== NAMESPACES)
+      .filter(({ bytes, state }) => bytes >= SMALLEST_WORTH_EVICTION && state !== 'uncached')
+      .sort((a, b) => b.bytes - a.bytes);
+    const heldBytes = candidates.reduce((sum, { bytes }) => sum + bytes, 0);
+
+    this.overSince ??= Date.now();
+    if (Date.now() - this.overSince > this.timings.timeoutMs) {
+      this.overSince = Date.now();
+      this.answeredBytes = 0;
+    }
+    const aim = Math.max(this.gauge.budgetBytes * SHARE_AFTER_EVICTION, this.answeredBytes);
+    if (usedBytes > aim) {
+      this.ceilingBytes = Math.min(this.ceilingBytes, heldBytes - (usedBytes - aim));
+      this.answeredBytes = usedBytes;
+    }
+    this.evict(candidates, heldBytes - this.ceilingBytes);
+  }
+
+  private evict(candidates: CacheEntry[], wantedBytes: number): void {
+    let freed = 0;
+    for (const { kind, cluster, bytes } of candidates) {
+      if (freed >= wantedBytes) return;
+      const informerSet = this.fleet.kinds.get(kind)!.informerSets.get(cluster)!;
+      const waitMs = 2 * (this.history.get(informerSet)?.waitMs ?? this.timings.returnMs / 2);
+      this.history.set(informerSet, { bytes, waitMs, at: Date.now() });
+      const budget = `${Math.round(this.gauge.budgetBytes / 1e6)} MB`;
+      informerSet.evict(
+        `evicted to stay within the memory budget of ${budget}; see --memory-budget`,
+      );
+      this.onEvicted(kind, cluster);
+      freed += bytes;
+    }
+  }
+
+  private bringOneBack(roomBytes: number): void {
+    if (roomBytes <= 0) return;
+    this.ceilingBytes = Infinity;
+    this.answeredBytes = 0;
+    for (const { informerSets } of this.fleet.kinds.values()) {
+      for (const informerSet of informerSets.values()) {
+        const evicted = informerSet.isEvicted ? this.history.get(informerSet) : undefined;
+        if (!evicted || evicted.bytes > roomBytes || Date.now() < evicted.at + evicted.waitMs)
+          continue;
+        this.quietUntil = Date.now() + this.timings.graceMs;
+        return informerSet.reset();
+      }
+    }
+  }
+}

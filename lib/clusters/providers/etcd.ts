@@ -1,0 +1,121 @@
+import { onAbort } from '@/lib/async/lifetime';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
+import type { Ingest } from '@/lib/ingest/ingest';
+import { kindId } from '@/lib/kube/reference';
+import type { Catalog, DiscoveredResource } from '@/lib/sources/catalog';
+import type { ClusterConfig, SharedStore, StoreView } from '@/lib/sources/cluster-config';
+import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
+import { BUILT_IN_KINDS } from '@/lib/sources/etcd/decoding/built-in-kinds';
+import type { CustomKinds } from '@/lib/sources/etcd/definitions';
+import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
+
+export type EtcdOptions = Omit<EtcdSpec, 'standingKinds'>;
+
+const BUILT_IN = [...BUILT_IN_KINDS].map(([id, kind]): [string, DiscoveredResource] => {
+  const { message, categories, ...names } = kind;
+  const details = { verbs: READING_VERBS, categories, subresources: [] };
+  return [id, { ...names, details, watchable: true }];
+});
+
+/** The main thread's view of a shared etcd: which clusters it holds, and what each one serves. */
+export class EtcdClusters {
+  /** Called when `configs` or `warnings` has changed. */
+  onChange: () => void = () => undefined;
+  warnings: string[] = [];
+
+  private readonly store: SharedStore;
+  private readonly link: number;
+  private readonly followers = new Set<() => void>();
+  private report: EtcdReport | undefined;
+  private incarnation = '';
+  private catalogs: Map<string, Catalog> | undefined;
+  /** By their custom kinds as JSON, so that equal catalogs stay one object. */
+  private distinct = new Map<string, Catalog>();
+  private isProbeAsked = false;
+
+  constructor(
+    private readonly options: EtcdOptions,
+    ingest: Ingest,
+    signal: AbortSignal,
+  ) {
+    const spec = { ...options, standingKinds: [...DEFAULT_KINDS] };
+    this.link = ingest.openEtcd(spec, (report) => this.take(report), signal);
+    this.store = {
+      server: options.endpoints.join(', '),
+      follow: (cluster, onView, until) => {
+        const tell = (): void => onView(this.viewOf(cluster));
+        this.followers.add(tell);
+        onAbort(until, () => this.followers.delete(tell));
+        tell();
+      },
+      probeNow: () => {
+        if (!this.isProbeAsked) ingest.probeEtcd(this.link);
+        this.isProbeAsked = true;
+      },
+    };
+  }
+
+  /** Neither its clusters nor a failure is known yet. */
+  get isSettling(): boolean {
+    return !this.catalogs && !this.report?.failure;
+  }
+
+  /** Undefined until etcd has been read once. */
+  get configs(): ClusterConfig[] | undefined {
+    return this.catalogs && [...this.catalogs.keys()].map((name) => this.configOf(name));
+  }
+
+  /** Stands for its clusters while they are not known, so that no answer looks complete. */
+  get placeholder(): ClusterConfig {
+    return this.configOf(`etcd@${new URL(this.options.endpoints[0]!).host}`);
+  }
+
+  private configOf(name: string): ClusterConfig {
+    return { name, origin: 'etcd', store: this.store };
+  }
+
+  private viewOf(cluster: string): StoreView {
+    const { link, incarnation, report, catalogs } = this;
+    return { link, incarnation, failure: report?.failure, catalog: catalogs?.get(cluster) };
+  }
+
+  private take(report: EtcdReport): void {
+    const summary = (): string =>
+      JSON.stringify([this.warnings, this.catalogs && [...this.catalogs.keys()].sort()]);
+    const before = summary();
+    this.report = report;
+    this.isProbeAsked = false;
+    this.incarnation = report.incarnation || this.incarnation;
+    if (report.clusters) this.setCatalogs(report.clusters);
+    const { template } = this.options;
+    const none = `No key in etcd fits --etcd-layout "${template}".`;
+    this.warnings = this.catalogs?.size === 0 ? [...report.warnings, none] : report.warnings;
+    if (summary() !== before) this.onChange();
+    for (const tell of this.followers) tell();
+  }
+
+  private setCatalogs(clusters: Map<string, CustomKinds>): void {
+    const earlier = this.distinct;
+    this.distinct = new Map();
+    const made = new Map<CustomKinds, Catalog>();
+    for (const custom of new Set(clusters.values())) {
+      const text = JSON.stringify(custom);
+      const catalog = earlier.get(text) ?? catalogOf(custom);
+      this.distinct.set(text, catalog);
+      made.set(custom, catalog);
+    }
+    this.catalogs = new Map([...clusters].map(([name, custom]) => [name, made.get(custom)!]));
+  }
+}
+
+function catalogOf({ kinds, unreadable }: CustomKinds): Catalog {
+  // A CRD is named PLURAL.GROUP, so even one that cannot be read says which group is in doubt.
+  const failures = unreadable.map(({ name, problem }): [string, string] => {
+    const group = name.slice(name.indexOf('.') + 1);
+    return [group, `${group}: the CRD ${name} ${problem}`];
+  });
+  return {
+    resources: new Map([...kinds.map((kind) => [kindId(kind), kind] as const), ...BUILT_IN]),
+    failedGroups: new Map(failures),
+  };
+}

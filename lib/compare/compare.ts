@@ -1,0 +1,126 @@
+import type { ComparedSide, CompareRequest, Comparison, Difference } from '@/lib/api/compare';
+import type { Fleet } from '@/lib/cache/fleet';
+import { generatedPaths } from '@/lib/kinds/generated';
+import { stringifyLosslessJson } from '@/lib/kube/json';
+import { leafChanges, type LeafChange } from '@/lib/kube/leaf-changes';
+import { holdsSecret } from '@/lib/kube/secret';
+import { compareText } from '@/lib/kube/text';
+import { provesAbsence } from '@/lib/query/kind-slice';
+import { objectIn, type Portable } from '@/lib/scatter/portable';
+import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { groupBy, type ShardResults } from '@/lib/scatter/shard-results';
+import { toYaml } from '@/lib/yaml/writer';
+import { essenceOf } from './essence';
+import { autoscaledIn, comparePart, type ComparePart, type PartRequest } from './part';
+
+/** Where every cluster differs, only the largest variants have their differences worked out. */
+const DETAILED_VARIANTS = 50;
+const DIFFERENCES_PER_VARIANT = 3;
+const DIFFERENCES_OF_PAIR = 200;
+const VALUE_CHARACTERS = 300;
+const YAML_CHARACTERS = 512 * 1024;
+
+interface Group {
+  clusters: string[];
+  json: Portable;
+}
+
+/** One object in every cluster in view, grouped into the variants that are identical. */
+export function comparer(fleet: Fleet, shards: ScatterGather): Reader<CompareRequest, Comparison> {
+  const findAutoscaled = shards.read('autoscaled', (request: CompareRequest, { permissions }) =>
+    autoscaledIn(fleet, request, permissions),
+  );
+  const gather = shards.read('compare', (request: PartRequest, { permissions }) =>
+    comparePart(fleet, request, permissions),
+  );
+  return async (request, caller) => {
+    const waitUntil = Date.now() + request.wait * 1000;
+    const autoscaled = (await findAutoscaled(request, caller)).parts.flat();
+    const asked = { ...request, autoscaled, wait: Math.max(0, waitUntil - Date.now()) / 1000 };
+    return comparisonOf(await gather(asked, caller), asked);
+  };
+}
+
+function comparisonOf(results: ShardResults<ComparePart>, request: PartRequest): Comparison {
+  const { kind } = results.own;
+  const coverage = results.cover((part) => part.coverage);
+  const copies = new Map(results.parts.flatMap((part) => part.digests));
+  const bodies = new Map(results.parts.flatMap((part) => part.bodies));
+  const lacking = coverage.clusters.filter(({ name }) => !copies.has(name));
+  const groups = groupBy([...copies], ([, digest]) => digest)
+    .map((alike): Group => {
+      const clusters = alike.map(([cluster]) => cluster).sort(compareText);
+      return { clusters, json: bodies.get(alike[0]![1])! };
+    })
+    .sort(
+      (a, b) =>
+        b.clusters.length - a.clusters.length || compareText(a.clusters[0]!, b.clusters[0]!),
+    );
+  const essence = essenceOf(kind, request.ignore);
+  const essences: unknown[] = [];
+  const essenceAt = (index: number): unknown => {
+    const { json, clusters } = groups[index]!;
+    const hasAutoscaler = clusters.some((name) => request.autoscaled.includes(name));
+    return (essences[index] ??= essence(objectIn(json), hasAutoscaler));
+  };
+  return {
+    kind,
+    variants: groups.map(({ clusters }, index) => {
+      if (index >= DETAILED_VARIANTS) return { clusters, differing: null, differences: [] };
+      const { total, first } = differencesOf(
+        essenceAt(0),
+        essenceAt(index),
+        DIFFERENCES_PER_VARIANT,
+      );
+      return { clusters, differing: total, differences: first };
+    }),
+    absent: lacking.filter(provesAbsence).map(({ name }) => name),
+    unread: lacking.filter((line) => !provesAbsence(line)).map(({ name }) => name),
+    pair: groups.length > 0 ? pairOf(groups, essenceAt, request) : null,
+    generated: generatedPaths(kind),
+    valuesHidden:
+      results.own.valuesHidden ||
+      groups.slice(0, 1).some(({ json }) => holdsSecret(objectIn(json))),
+    coverage,
+  };
+}
+
+function pairOf(
+  groups: Group[],
+  essenceAt: (index: number) => unknown,
+  request: CompareRequest,
+): Comparison['pair'] {
+  const placeOf = (cluster: string, otherwise: number): number => {
+    const place = groups.findIndex(({ clusters }) => clusters.includes(cluster));
+    return place < 0 ? otherwise : place;
+  };
+  const oddest = groups.length - 1;
+  const left = placeOf(request.left, 0);
+  const right = placeOf(request.right, left === oddest ? 0 : oddest);
+  const sideOf = (variant: number): ComparedSide => {
+    const yaml = toYaml(essenceAt(variant));
+    return { variant, yaml: yaml.slice(0, YAML_CHARACTERS), isCut: yaml.length > YAML_CHARACTERS };
+  };
+  const { total, first } = differencesOf(essenceAt(left), essenceAt(right), DIFFERENCES_OF_PAIR);
+  return { left: sideOf(left), right: sideOf(right), differing: total, differences: first };
+}
+
+function differencesOf(
+  left: unknown,
+  right: unknown,
+  most: number,
+): { total: number; first: Difference[] } {
+  // Labels and annotations mostly echo a difference that lies elsewhere.
+  const isEcho = ({ steps }: LeafChange): number => Number(steps.includes('metadata'));
+  const changes = leafChanges(left, right).sort((a, b) => isEcho(a) - isEcho(b));
+  const first = changes
+    .slice(0, most)
+    .map(({ path, before, after }) => ({ path, before: textOf(before), after: textOf(after) }));
+  return { total: changes.length, first };
+}
+
+function textOf(value: unknown): string | null {
+  if (value === undefined) return null;
+  const text = stringifyLosslessJson(value);
+  return text.length > VALUE_CHARACTERS ? `${text.slice(0, VALUE_CHARACTERS)}…` : text;
+}

@@ -1,0 +1,172 @@
+import type { Coverage } from '@/lib/api/coverage';
+import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/api/releases';
+import type { Fleet } from '@/lib/cache/fleet';
+import { parseImage } from '@/lib/kube/image';
+import { compareNaturally } from '@/lib/kube/natural-order';
+import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
+import { combineCoverage } from '@/lib/query/combined-coverage';
+import { provesAbsence } from '@/lib/query/kind-slice';
+import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { groupBy } from '@/lib/scatter/shard-results';
+import type { Copy, Tally } from './copies';
+import {
+  copiesPart,
+  summariesPart,
+  type CopiesPart,
+  type CopiesRequest,
+  type Summary,
+  type WorkloadName,
+} from './part';
+import { describeReleases, imageSetOf, orderReleases, type ImageSet } from './release-order';
+
+const CELLS_PER_PAGE = 10_000;
+
+type Standings = Pick<ReleaseRow, 'standings'>;
+
+const laggardsOf = ({ standings }: Standings): number => standings.behind + standings.unready;
+
+/** A release that has reached only some clusters, and does not work there. */
+const isStuck = ({ standings }: Standings): boolean =>
+  standings.behind > 0 && standings.unready > 0;
+
+/** Workloads by clusters, with those first that have not landed everywhere. */
+export function releasesReader(
+  fleet: Fleet,
+  shards: ScatterGather,
+): Reader<ReleasesRequest, ReleaseGrid> {
+  const summarize = shards.read('releases', (request: ReleasesRequest, { permissions }) =>
+    summariesPart(fleet, request, permissions),
+  );
+  const detail = shards.read('release-copies', (request: CopiesRequest, { permissions }) =>
+    copiesPart(fleet, request, permissions),
+  );
+  return async (request, caller) => {
+    const summarized = await summarize(request, caller);
+    const matching = rank(
+      summarized.parts.flatMap((part) => part.summaries),
+      request.search,
+    );
+    const lagging = matching.filter(laggardsOf);
+    const chosen = request.lagging ? lagging : matching;
+    const { offset } = request;
+    const limit = Math.min(request.limit, Math.ceil(CELLS_PER_PAGE / summarized.own.clusters));
+    const workloads = chosen.slice(offset, offset + limit).map(({ standings, ...name }) => name);
+
+    const detailed = (await detail({ ...request, workloads }, caller)).and(summarized);
+    const coverages = new Map(
+      ROLLED_OUT_KINDS.map((kind) => [kind, detailed.cover((part) => part.coverages[kind])]),
+    );
+    const rows = workloads.flatMap((workload, index) => {
+      const copies = detailed.parts.flatMap((part) => part.copies[index]!);
+      const running = detailed.parts.flatMap((part) => part.running[index]!);
+      return copies.length > 0
+        ? [rowOf(workload, copies, running, coverages.get(workload.kind)!)]
+        : [];
+    });
+    const coverage = combineCoverage([...coverages]);
+    const clusters = laggardsFirst(
+      coverage.clusters.map(({ name }) => name),
+      rows,
+    );
+    return {
+      total: chosen.length,
+      lagging: lagging.length,
+      offset,
+      limit,
+      clusters,
+      rows,
+      coverage,
+    };
+  };
+}
+
+function rank(summaries: Summary[], search: string): (WorkloadName & Standings)[] {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const known = new Map<string, ImageSet>();
+  return groupBy(summaries, ({ kind, namespace, name }) => `${kind} ${namespace} ${name}`)
+    .flatMap((alike) => {
+      const { tallies, ...workload } = alike[0]!;
+      const { sets, standings } = assess(
+        alike.flatMap((one) => one.tallies),
+        known,
+      );
+      const images = sets.flatMap((set) => set.images).join(' ');
+      const text =
+        `${workload.kindName} ${workload.namespace}/${workload.name} ${images}`.toLowerCase();
+      return words.every((word) => text.includes(word)) ? [{ ...workload, standings }] : [];
+    })
+    .sort(
+      (a, b) =>
+        Number(isStuck(b)) - Number(isStuck(a)) ||
+        laggardsOf(b) - laggardsOf(a) ||
+        compareNaturally(a.namespace, b.namespace) ||
+        compareNaturally(a.name, b.name) ||
+        ROLLED_OUT_KINDS.indexOf(a.kind) - ROLLED_OUT_KINDS.indexOf(b.kind),
+    );
+}
+
+/** One workload's releases, and for each tally which it has and how it stands. */
+function assess(tallies: Tally[], known = new Map<string, ImageSet>()) {
+  const copies = tallies.map(({ images, count, readiness }) => {
+    const key = images.join(' ');
+    if (!known.has(key)) known.set(key, imageSetOf(images));
+    return { set: known.get(key)!, count, readiness };
+  });
+  const { basis, sets } = orderReleases(copies);
+  const standings = { landed: 0, behind: 0, unready: 0, unknown: 0 };
+  const places = copies.map(({ set, count, readiness }) => {
+    const release = sets.findIndex(({ key }) => key === set.key);
+    const isBehind = release > 0 && basis !== 'tied' && readiness !== 'unknown';
+    const standing: Standing = isBehind ? 'behind' : readiness;
+    standings[standing] += count;
+    return { release, standing };
+  });
+  return { basis, sets, standings, places };
+}
+
+function rowOf(
+  workload: WorkloadName,
+  found: Copy[],
+  running: CopiesPart['running'][number],
+  coverage: Coverage,
+): ReleaseRow {
+  const having = new Map(found.map((copy) => [copy.cluster, copy]));
+  const copies = [...having.values()].sort((a, b) => compareNaturally(a.cluster, b.cluster));
+  const { sets, places, ...standing } = assess(copies);
+  const unread = coverage.clusters.filter((line) => !having.has(line.name) && !provesAbsence(line));
+  return {
+    ...workload,
+    ...standing,
+    releases: describeReleases(sets),
+    cells: copies.map(({ images, readiness, count, ...cell }, at) => ({
+      ...cell,
+      ...places[at]!,
+      digests: digestsOf(
+        images,
+        running.filter(([cluster]) => cluster === cell.cluster),
+      ),
+    })),
+    unread: unread.map(({ name }) => name),
+  };
+}
+
+/** A sidecar that a webhook injects is no part of the release. */
+function digestsOf(images: string[], running: CopiesPart['running'][number]): string[] {
+  const repositories = images.map((image) => parseImage(image).repository);
+  const digests = running
+    .flatMap(([, imageIds]) => imageIds.split(' '))
+    .map(parseImage)
+    .filter(({ repository, version }) => repositories.includes(repository) && version.includes('@'))
+    .map(({ version }) => version.slice(version.indexOf('@') + 1));
+  return [...new Set(digests)].sort();
+}
+
+/** Otherwise by name, so that columns seldom move under the reader. */
+function laggardsFirst(clusters: string[], rows: ReleaseRow[]): string[] {
+  const cells = rows.flatMap((row) => row.cells);
+  const late = cells.filter(({ standing }) => standing === 'behind' || standing === 'unready');
+  const lagging = new Set(late.map(({ cluster }) => cluster));
+  return clusters.sort(
+    (a, b) => Number(lagging.has(b)) - Number(lagging.has(a)) || compareNaturally(a, b),
+  );
+}

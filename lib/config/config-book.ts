@@ -1,0 +1,136 @@
+import { setTimeout } from 'node:timers/promises';
+import { ApiError, messageOf, type ErrorCode } from '@/lib/api/errors';
+import type { RevisionList } from '@/lib/api/interpreters';
+import { didYouMean } from '@/lib/api/suggest';
+import type { Status } from '@/lib/clusters/status';
+import { isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
+import { isPathSegment } from '@/lib/kube/reference';
+import { readManifests, STRICT, withLine } from '@/lib/yaml/manifests';
+import type { YamlDocument } from '@/lib/yaml/reader';
+import { notFound, type ConfigStore } from './config-store';
+
+/** A write is answered once it has come back through the watch, or after this long. */
+const ECHO_TIMEOUT_MS = 3000;
+const POLL_MS = 5;
+
+/** What differs from one kind of configuration to another. */
+export interface ConfigKind {
+  kind: string;
+  noun: string;
+  plural: string;
+  /** For an object that `problemOf` refuses. */
+  code: ErrorCode;
+  problemOf(object: unknown): string | undefined;
+  /** For someone who sends several at once. */
+  bulkAdvice?: string;
+}
+
+interface Entries {
+  entries: ReadonlyMap<string, { object: KubeObject }>;
+}
+
+type EntryOf<Snapshot extends Entries> = NonNullable<ReturnType<Snapshot['entries']['get']>>;
+
+/** Reads and writes one kind of configuration by name. */
+export class ConfigBook<Snapshot extends Entries> {
+  constructor(
+    private readonly kind: ConfigKind,
+    readonly store: ConfigStore,
+    private readonly follower: { readonly snapshot?: Snapshot; readonly status: Status },
+    private readonly onSaved?: (name: string) => void,
+  ) {}
+
+  /** Throws until there is a first list: an empty answer would be a wrong one. */
+  get snapshot(): Snapshot {
+    const { snapshot, status } = this.follower;
+    if (snapshot) return snapshot;
+    throw new ApiError('unavailable', `The ${this.kind.plural} are not loaded: ${status.message}.`);
+  }
+
+  entry(name: string): EntryOf<Snapshot> {
+    const { entries } = this.snapshot;
+    const entry = entries.get(name);
+    if (entry) return entry as EntryOf<Snapshot>;
+    const hint = didYouMean(name, entries.keys());
+    throw new ApiError('not-found', `There is no ${this.kind.noun} "${name}".${hint}`);
+  }
+
+  /** All of them, if there are no names. */
+  objects(names: string[]): KubeObject[] {
+    const wanted = names.length > 0 ? new Set(names) : this.snapshot.entries.keys();
+    return [...wanted].map((name) => this.entry(name).object);
+  }
+
+  revisions(name: string): RevisionList {
+    const history = this.store.history.historyOf(name);
+    if (history.length === 0) this.entry(name);
+    const items = history.map(({ at, deleted, object }, index) => {
+      return { revision: index + 1, at, deleted, object };
+    });
+    return { items: items.reverse() };
+  }
+
+  /** The object as it would be saved under this name. Throws if it could not be. */
+  admit(
+    name: string,
+    given: Record<string, unknown>,
+    place = (problem: string) => problem,
+  ): KubeObject {
+    const { code, problemOf } = this.kind;
+    const named = valueAt(given, 'metadata', 'name') ?? name;
+    if (named !== name) {
+      throw new ApiError(code, `metadata.name is "${named}", but the URL says "${name}".`);
+    }
+    const metadata = { ...(isRecord(given.metadata) && given.metadata), name };
+    const object = { ...given, metadata };
+    const problem = problemOf(object);
+    if (!problem) return object;
+    throw new ApiError(problem.includes('the limit') ? 'limit-exceeded' : code, place(problem));
+  }
+
+  /** `text` is one object, as YAML or JSON. */
+  async save(name: string, text: string, isNew: boolean): Promise<KubeObject> {
+    const read = readOne(text, this.kind);
+    const place = (problem: string): string =>
+      text.trim().includes('\n') ? withLine(problem, read) : problem;
+    const object = this.admit(name, read.value as Record<string, unknown>, place);
+    const resourceVersion = `${object.metadata.resourceVersion ?? ''}`;
+    const before = this.versionOf(name);
+    const saved = await this.store.save(object, { resourceVersion, isNew });
+    // Someone else's later version may be the first to come back.
+    await until(() => this.versionOf(name) !== before || before === saved.metadata.resourceVersion);
+    if (this.versionOf(name)) this.onSaved?.(name);
+    return saved;
+  }
+
+  async remove(name: string, resourceVersion: string | undefined): Promise<void> {
+    const before = this.versionOf(name);
+    if (!isPathSegment(name)) throw notFound(name);
+    await this.store.remove(name, { resourceVersion });
+    await until(() => this.versionOf(name) !== before);
+  }
+
+  private versionOf(name: string): string | undefined {
+    return this.follower.snapshot?.entries.get(name)?.object.metadata.resourceVersion;
+  }
+}
+
+async function until(condition: () => boolean): Promise<void> {
+  const deadline = Date.now() + ECHO_TIMEOUT_MS;
+  while (!condition() && Date.now() < deadline) await setTimeout(POLL_MS);
+}
+
+function readOne(text: string, { kind, bulkAdvice }: ConfigKind): YamlDocument {
+  let documents: YamlDocument[];
+  try {
+    documents = readManifests(text, STRICT);
+  } catch (error) {
+    const cause = messageOf(error);
+    const code = cause.includes('the limit') ? 'limit-exceeded' : 'bad-request';
+    throw new ApiError(code, `The body: ${cause}.`);
+  }
+  const [given] = documents;
+  if (documents.length === 1 && isRecord(given?.value)) return given;
+  const hint = documents.length > 1 && bulkAdvice ? ` ${bulkAdvice}` : '';
+  throw new ApiError('bad-request', `The body must be one ${kind}.${hint}`);
+}

@@ -1,0 +1,45 @@
+import type { Fleet } from '@/lib/cache/fleet';
+import { textAt } from '@/lib/kube/object';
+import { resourcePath } from '@/lib/kube/reference';
+import type { Grant } from '@/lib/sources/credentials/credentials';
+import { SourceError, toSourceError } from '@/lib/sources/source-error';
+
+const SECRETS = { group: '', version: 'v1', resource: 'secrets', kind: 'Secret', namespaced: true };
+
+/** A token is read again after this long, and at once if its cluster refuses it. */
+export const SECRET_LIFETIME_MS = 60_000;
+
+/** A member's token and authority, read from the hub. They are held in memory only, as credentials are. */
+export class MemberSecret {
+  private last: { token: string; ca: string } | undefined;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly hub: string,
+    private readonly key: { namespace: string; name: string },
+  ) {}
+
+  readonly grant = async (): Promise<Grant> => {
+    const { token } = await this.read();
+    return { token, expiresAt: Date.now() + SECRET_LIFETIME_MS };
+  };
+
+  /** While the hub cannot be asked, what it last said stands, so its members do not go down with it. */
+  async read(): Promise<{ token: string; ca: string }> {
+    const { namespace, name } = this.key;
+    try {
+      const contact = this.fleet.members.get(this.hub)?.contact;
+      if (!contact?.client) throw new SourceError('unreachable', 'it is out of contact');
+      const path = resourcePath(SECRETS, namespace, name);
+      const secret = await contact.client.json({ path, signal: contact.signal });
+      const field = (key: string): string =>
+        Buffer.from(textAt(secret, 'data', key), 'base64').toString();
+      if (!field('token')) throw new SourceError('not-found', 'it has no token');
+      return (this.last = { token: field('token'), ca: field('caBundle') });
+    } catch (error) {
+      const { reason, message } = toSourceError(error);
+      if (this.last && reason !== 'not-found' && reason !== 'forbidden') return this.last;
+      throw new SourceError(reason, `the Secret ${namespace}/${name} of the hub: ${message}`);
+    }
+  }
+}

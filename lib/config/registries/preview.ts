@@ -1,0 +1,79 @@
+import type { KindInfo } from '@/lib/api/fleet';
+import type { CacheChange, CachePreview, RegistrySpec } from '@/lib/api/registries';
+import type { CachePolicy } from '@/lib/cache/cache-policy';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { Extent } from '@/lib/cache/registries/union';
+import type { Member } from '@/lib/clusters/member';
+import { compareText } from '@/lib/kube/text';
+
+type Kind = Omit<KindInfo, 'clusters'>;
+type Part = Pick<CacheChange, 'namespaces' | 'except'>;
+
+/** What would start and stop being cached if these were the registries. It changes nothing. */
+export function previewChanges(
+  fleet: Fleet,
+  registries: RegistrySpec[],
+): Pick<CachePreview, 'starts' | 'stops'> {
+  const now = fleet.policy;
+  const then = fleet.policy.with(registries);
+  const known = [...[...fleet.kinds.values()].map(({ info }) => info), ...fleet.directory.served];
+  const kinds = [...new Map(known.map((info) => [info.id, info])).values()];
+  const changes = (from: CachePolicy, to: CachePolicy): CacheChange[] =>
+    kinds
+      .flatMap((info) =>
+        gather(fleet, info.id, (member) =>
+          without(extentUnder(from, fleet, info, member), extentUnder(to, fleet, info, member)),
+        ),
+      )
+      .sort((a, b) => b.objects - a.objects || compareText(a.kind, b.kind));
+  return { starts: changes(then, now), stops: changes(now, then) };
+}
+
+function extentUnder(policy: CachePolicy, fleet: Fleet, info: Kind, member: Member): Extent {
+  const extent = policy.extentOf(info, member);
+  const isAbsent = member.catalog && !member.catalog.resources.has(info.id);
+  if (extent === 'pending' || isAbsent) return 'none';
+  const kind = fleet.kinds.get(info.id);
+  const isHeld = kind?.isDefault || kind?.isWantedIn(member.name) || policy.keeps(info.id, member);
+  return isHeld ? extent : 'none';
+}
+
+/** What the first has and the second lacks. */
+function without(first: Extent, second: Extent): Part | undefined {
+  if (first === 'none' || second === 'all') return undefined;
+  const others = second === 'none' ? [] : [...second];
+  if (first === 'all') return { namespaces: [], except: others };
+  const namespaces = first.filter((name) => !others.includes(name));
+  return namespaces.length > 0 ? { namespaces, except: [] } : undefined;
+}
+
+/** One change for each set of clusters that have the same part, with its objects counted. */
+function gather(
+  fleet: Fleet,
+  kind: string,
+  partOf: (member: Member) => Part | undefined,
+): CacheChange[] {
+  const byPart = new Map<string, CacheChange>();
+  const byCluster = new Map<string, CacheChange>();
+  for (const member of fleet.members.values()) {
+    const part = partOf(member);
+    if (!part) continue;
+    const key = JSON.stringify(part);
+    const change = byPart.get(key) ?? { kind, clusters: [], ...part, objects: 0 };
+    change.clusters.push(member.name);
+    byPart.set(key, change);
+    byCluster.set(member.name, change);
+  }
+  const cached = fleet.kinds.get(kind);
+  if (!cached || byPart.size === 0) return [...byPart.values()];
+  const { table } = cached.store;
+  for (const slot of table.slots()) {
+    const change = byCluster.get(table.cluster.read(slot) ?? '');
+    const namespace = table.namespace.read(slot) ?? '';
+    if (!change || change.except.includes(namespace)) continue;
+    if (cached.holdsOthers && !cached.owns(table.cluster.read(slot)!, table.uid.read(slot)))
+      continue;
+    if (change.namespaces.length === 0 || change.namespaces.includes(namespace)) change.objects++;
+  }
+  return [...byPart.values()];
+}

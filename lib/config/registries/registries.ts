@@ -1,0 +1,143 @@
+import {
+  REGISTRIES,
+  type CachePreview,
+  type RegistryList,
+  type RegistrySpec,
+} from '@/lib/api/registries';
+import type { CachePreviewRequest } from '@/lib/api/registry-requests';
+import { onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
+import type { Status } from '@/lib/clusters/status';
+import { ConfigBook, type ConfigKind } from '@/lib/config/config-book';
+import { authoredPart, type ConfigStore } from '@/lib/config/config-store';
+import { Mirror } from '@/lib/config/mirror';
+import type { KubeObject } from '@/lib/kube/object';
+import { apiVersionOf, kindId } from '@/lib/kube/reference';
+import { compareText } from '@/lib/kube/text';
+import { clustersTargeted, notesOn } from './notes';
+import { previewChanges } from './preview';
+import { registryProblem } from './validate';
+
+const KIND: ConfigKind = {
+  kind: REGISTRIES.kind,
+  noun: 'registry',
+  plural: 'registries',
+  code: 'bad-registry',
+  problemOf: registryProblem,
+};
+
+const DEFAULTS = DEFAULT_KINDS.filter((one) => ![CRDS, NAMESPACES].includes(kindId(one))).map(
+  (one) => ({ apiVersion: apiVersionOf(one), kind: one.kind }),
+);
+
+/** A hub that neither answers nor fails, as during a sign-in, holds up the others only this long. */
+const FIRST_LIST_TIMEOUT_MS = 15_000;
+
+interface Entry {
+  object: KubeObject;
+  problem: string | undefined;
+}
+
+interface Snapshot {
+  /** By name, in name order. */
+  entries: ReadonlyMap<string, Entry>;
+}
+
+export interface RegistryOptions {
+  fleet: Fleet;
+  store: ConfigStore;
+  /** For what goes wrong where no request is waiting. */
+  onError(error: unknown): void;
+  /** There is no first list, and the defaults apply until there is. */
+  onFallback(cause: string): void;
+  signal: AbortSignal;
+}
+
+/** The registries of one store, in force in one fleet. The last list outlives a loss of contact. */
+export class Registries {
+  readonly book: ConfigBook<Snapshot>;
+  snapshot: Snapshot | undefined;
+  private readonly mirror: Mirror;
+
+  constructor(private readonly options: RegistryOptions) {
+    const { store, signal } = options;
+    const onStatus = (): void => {
+      if (!['syncing', 'live'].includes(this.status.state)) this.stopWaiting();
+    };
+    this.mirror = new Mirror(store.source, (objects) => this.swap(objects), onStatus, signal);
+    this.book = new ConfigBook<Snapshot>(KIND, store, this);
+    const timer = setTimeout(() => this.stopWaiting(), FIRST_LIST_TIMEOUT_MS);
+    onAbort(signal, () => clearTimeout(timer));
+  }
+
+  get status(): Status {
+    return this.mirror.status;
+  }
+
+  report(): RegistryList {
+    const { fleet, store } = this.options;
+    const { registries } = fleet.policy;
+    const items = [...(this.snapshot?.entries ?? [])].map(([name, entry]) => {
+      const { object, problem = '' } = entry;
+      const [spec] = specsOf([entry]);
+      return {
+        name,
+        resourceVersion: object.metadata.resourceVersion ?? '',
+        problem,
+        object: authoredPart(object),
+        clusters: spec ? clustersTargeted(fleet, spec) : [],
+        selectors: spec?.resourceSelectors ?? [],
+        notes: spec ? notesOn(fleet, spec) : [],
+      };
+    });
+    return {
+      home: { ...this.status, hub: store.hub, refusal: store.refusal, synced: !!this.snapshot },
+      inForce: registries === 'pending' ? registries : registries[0] ? 'registries' : 'defaults',
+      items,
+      defaults: DEFAULTS,
+    };
+  }
+
+  /** A draft that could not be saved throws. */
+  preview({ name, registry }: CachePreviewRequest): CachePreview {
+    const { fleet } = this.options;
+    const draft = registry && (this.book.admit(name, registry).spec as RegistrySpec);
+    const entries = [...this.book.snapshot.entries.values()];
+    const others = specsOf(entries.filter(({ object }) => object.metadata.name !== name));
+    const after = draft ? [...others, draft] : others;
+    const hadAny = specsOf(entries).length > 0;
+    const hasAny = after.length > 0;
+    return {
+      defaults: hadAny === hasAny ? 'unchanged' : hasAny ? 'end' : 'return',
+      ...previewChanges(fleet, after),
+      notes: draft ? notesOn(fleet, draft) : [],
+    };
+  }
+
+  private swap(objects: KubeObject[]): void {
+    const { fleet, store, onError } = this.options;
+    const entries = objects
+      .toSorted((left, right) => compareText(left.metadata.name, right.metadata.name))
+      .map((object) => ({ object, problem: registryProblem(object) }));
+    this.snapshot = { entries: new Map(entries.map((one) => [one.object.metadata.name, one])) };
+    fleet.setRegistries(specsOf(entries));
+    try {
+      store.noteSeen?.(objects);
+    } catch (error) {
+      // A history that cannot be written is no reason to ignore the registries.
+      onError(error);
+    }
+  }
+
+  private stopWaiting(): void {
+    const { fleet, onFallback } = this.options;
+    if (fleet.policy.registries !== 'pending') return;
+    fleet.setRegistries([]);
+    onFallback(this.status.message);
+  }
+}
+
+function specsOf(entries: Entry[]): RegistrySpec[] {
+  return entries.filter(({ problem }) => !problem).map(({ object }) => object.spec as RegistrySpec);
+}

@@ -1,0 +1,154 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { ObjectKey } from '@/lib/controllers/definition';
+import { keyId, type PinSpec, type PinStatus, type PinUpdate } from '@/lib/controllers/protocol';
+import type { Share } from '@/lib/kube/share';
+import { oneOf } from '@/lib/query/filter';
+import { matchingSlots } from '@/lib/query/select/scan';
+import { readBody } from '@/lib/storage/bodies/block';
+import { labelValueOf, type StoredRow } from '@/lib/storage/row';
+
+interface OpenPin extends PinSpec {
+  id: number;
+  release(): void;
+  told?: Pick<PinStatus, 'state' | 'message'>;
+  /** It has had a snapshot of this cache, and every change since. */
+  follows?: { kind: CachedKind; share: Share };
+}
+
+const ABSENT: PinStatus = { state: 'absent', message: 'it does not serve this kind', since: '' };
+const SWITCHING: PinStatus = { state: 'syncing', message: 'changing its version', since: '' };
+
+/** One worker's pins on the cache, and what it has been told of each. */
+export class ControllerPins {
+  private readonly byId = new Map<number, OpenPin>();
+  /** How far each kind's log has been read. */
+  private readonly sequences = new WeakMap<CachedKind, number>();
+
+  constructor(private readonly fleet: Fleet) {}
+
+  open(id: number, spec: PinSpec): void {
+    this.byId.set(id, { ...spec, id, release: this.fleet.pin(spec) });
+  }
+
+  close(id: number): void {
+    this.byId.get(id)?.release();
+    this.byId.delete(id);
+  }
+
+  closeAll(): void {
+    for (const id of this.byId.keys()) this.close(id);
+  }
+
+  specOf(id: number): PinSpec | undefined {
+    return this.byId.get(id);
+  }
+
+  retry(id: number): void {
+    const pin = this.byId.get(id);
+    const informerSet = pin && this.fleet.kinds.get(pin.kind)?.informerSets.get(pin.cluster);
+    if (informerSet && !informerSet.isEvicted) informerSet.reset();
+  }
+
+  get(id: number, key: ObjectKey): string | undefined {
+    const pin = this.byId.get(id);
+    const kind = pin && this.fleet.kinds.get(pin.kind);
+    const found = kind?.store.get({ ...key, cluster: pin!.cluster });
+    // To this replica's controllers, another shard's object is not there.
+    if (!found || !kind!.owns(found.row.cluster, found.row.uid)) return undefined;
+    return readBody(found.body).toString();
+  }
+
+  listOwned(id: number, { namespace, name }: ObjectKey): string[] | undefined {
+    const pin = this.byId.get(id);
+    const kind = pin && this.fleet.kinds.get(pin.kind);
+    if (!kind || kind.coverage([pin.cluster], [namespace]).clusters[0]?.state === 'partial')
+      return undefined;
+    const filters = [
+      oneOf('cluster', [pin.cluster]),
+      oneOf('namespace', [namespace]),
+      oneOf('labels', [`${pin.ownerLabel}=${name}`]),
+    ];
+    const { table, bodies } = kind.store;
+    return Array.from(matchingSlots(table, { type: 'all', filters }), (slot) =>
+      readBody(bodies.get(slot)).toString(),
+    );
+  }
+
+  /** What has changed since the last call. A pin that has missed some of the log gets a snapshot. */
+  take(): PinUpdate[] {
+    const byKind = new Map<string, OpenPin[]>();
+    for (const pin of this.byId.values()) {
+      if (!byKind.get(pin.kind)?.push(pin)) byKind.set(pin.kind, [pin]);
+    }
+    return [...byKind].flatMap(([id, pins]) => this.takeOfKind(this.fleet.kinds.get(id), pins));
+  }
+
+  private takeOfKind(kind: CachedKind | undefined, pins: OpenPin[]): PinUpdate[] {
+    const changed =
+      kind && pins.some(({ version }) => version) ? this.changedRows(kind) : undefined;
+    return pins.flatMap((pin) => {
+      const status = statusOf(kind, pin);
+      const said = { state: status.state, message: status.message };
+      const isNews = !isDeepStrictEqual(said, pin.told);
+      pin.told = said;
+
+      // Keys wait for a whole list at the pin's version, so that no reconcile sees half of one.
+      const isFollowing =
+        kind !== undefined && pin.follows?.kind === kind && pin.follows.share === kind.share;
+      const isSnapshot =
+        kind !== undefined &&
+        pin.version !== undefined &&
+        (isFollowing ? !changed : ['live', 'partial', 'stale'].includes(status.state));
+      if (isSnapshot) pin.follows = { kind, share: kind.share };
+      const rows = isFollowing ? changed?.get(pin.cluster) : undefined;
+      const keys = isSnapshot ? snapshotOf(kind, pin) : keysOf(rows ?? [], pin);
+      if (!isNews && !isSnapshot && keys.length === 0) return [];
+      return [{ pin: pin.id, status: isNews ? status : undefined, keys, isSnapshot }];
+    });
+  }
+
+  /** By cluster, each changed row as it was and as it is. Undefined if the log has moved on. */
+  private changedRows(kind: CachedKind): Map<string, StoredRow[]> | undefined {
+    const { log } = kind.store;
+    const entries = log.since(this.sequences.get(kind) ?? log.latest);
+    this.sequences.set(kind, log.latest);
+    const rows = new Map<string, StoredRow[]>();
+    for (const { origin, before, after } of entries ?? []) {
+      for (const state of origin === 'verdict' ? [] : [before, after]) {
+        if (state && !rows.get(state.row.cluster)?.push(state.row))
+          rows.set(state.row.cluster, [state.row]);
+      }
+    }
+    return entries && rows;
+  }
+}
+
+function statusOf(kind: CachedKind | undefined, { cluster, version }: PinSpec): PinStatus {
+  const informerSet = kind?.informerSets.get(cluster);
+  if (!informerSet) return ABSENT;
+  const readAt = informerSet.plan?.projection.served.version;
+  return version && readAt && readAt !== version && informerSet.status.state === 'live'
+    ? SWITCHING
+    : informerSet.status;
+}
+
+function keysOf(rows: StoredRow[], { ownerLabel }: PinSpec): ObjectKey[] {
+  const keys = rows.flatMap((row) => {
+    const name = ownerLabel ? labelValueOf(row, ownerLabel) : row.name;
+    return name ? [{ namespace: row.namespace, name }] : [];
+  });
+  return [...new Map(keys.map((key) => [keyId(key), key])).values()];
+}
+
+/** Owners need no keys: their instance has them all. */
+function snapshotOf({ store: { table } }: CachedKind, pin: PinSpec): ObjectKey[] {
+  if (pin.ownerLabel) return [];
+  const code = table.cluster.dictionary.codeOf(pin.cluster);
+  const slots = table.slots().filter((slot) => table.cluster.codes[slot] === code);
+  return Array.from(slots, (slot) => ({
+    namespace: table.namespace.read(slot) ?? '',
+    name: table.name.read(slot),
+  }));
+}

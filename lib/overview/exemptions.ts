@@ -1,0 +1,165 @@
+import type { Coverage } from '@/lib/api/coverage';
+import { oneOf } from '@/lib/query/filter';
+import type { ShardResults } from '@/lib/scatter/shard-results';
+import { traitField } from '@/lib/storage/row';
+import type { Slice } from './slice';
+
+/*
+ * Some rows look broken, and only another object shows that they are not: a failed pod whose Job
+ * went on to succeed, or a pending claim whose class waits for a consumer. That object may be in
+ * another shard, so the shards first name what they need, and then look it up for each other.
+ */
+
+export const STORAGE_CLASSES = 'storageclasses.storage.k8s.io';
+
+export const MAY_BE_EXEMPT = ['pods', 'jobs.batch', 'persistentvolumeclaims'];
+
+/** An object as text: the JSON of its cluster, its namespace and `Kind/name`. */
+export type Related = string;
+
+/** For each related object: the rows that depend on it and failed before this time are no problem. */
+export type Exemptions = [object: Related, until: number][];
+
+export interface Lookups {
+  owners: Related[];
+  /** The classes of pending claims, and the claims themselves as their Events name them. */
+  classes: Related[];
+  /** The pods of a run that was started by hand do not name its CronJob. Only their Job does. */
+  runs: [job: Related, cronJob: Related][];
+}
+
+export interface LookupResults {
+  found: Exemptions;
+  classCoverage: Coverage | undefined;
+}
+
+const NEVER = 0;
+const ALWAYS = Number.MAX_SAFE_INTEGER;
+
+/** It bounds a question to a peer. The failures of further owners stay listed. */
+const MOST_OWNERS = 20_000;
+
+const AWAITED_CLASS = traitField('awaitedClass').id;
+
+function relatedTo({ table }: Slice, slot: number, subject: string): Related {
+  return JSON.stringify([table.cluster.read(slot), table.namespace.read(slot), subject]);
+}
+
+function partsOf(object: Related): [cluster: string, namespace: string, subject: string] {
+  return JSON.parse(object) as [string, string, string];
+}
+
+/** A failed pod or Job never runs again, so its row cannot show a recovery. */
+function hasFailedForGood(slice: Slice, slot: number): boolean {
+  if (slice.id === 'jobs.batch') return slice.table.health.read(slot) === 'Degraded';
+  return slice.id === 'pods' && slice.shared('field:status.phase').read(slot) === 'Failed';
+}
+
+/** The objects that can show a row to be no problem. */
+function dependenciesOf(slice: Slice, slot: number): Related[] {
+  const awaited = slice.shared(AWAITED_CLASS).read(slot);
+  if (awaited) {
+    const claim = relatedTo(slice, slot, `persistentvolumeclaim/${slice.table.name.read(slot)}`);
+    return [JSON.stringify([slice.table.cluster.read(slot), '', `StorageClass/${awaited}`]), claim];
+  }
+  const workload = slice.shared('workload').read(slot);
+  if (!workload || !hasFailedForGood(slice, slot)) return [];
+  // An operator's database is no less Healthy for a failed backup, so only a later run makes up for one.
+  if (slice.id === 'jobs.batch' && !workload.startsWith('CronJob/')) return [];
+  return [workload, slice.shared('owner').read(slot)!].map((one) => relatedTo(slice, slot, one));
+}
+
+export function lookupsOf(slices: Map<string, Slice>): Lookups {
+  const pods = slices.get('pods')!;
+  const jobs = slices.get('jobs.batch')!;
+  const claims = slices.get('persistentvolumeclaims')!;
+  const failedJobs = [...jobs.where('health:degraded')];
+  const neededBy = (slice: Slice, slots: Iterable<number>): Related[] => [
+    ...new Set([...slots].flatMap((slot) => dependenciesOf(slice, slot))),
+  ];
+  const failedPods = pods.select(oneOf('field:status.phase', ['Failed']));
+  return {
+    owners: [...neededBy(jobs, failedJobs), ...neededBy(pods, failedPods)],
+    classes: neededBy(claims, claims.select({ type: 'test', field: AWAITED_CLASS, test: Boolean })),
+    runs: failedJobs.flatMap((slot) => {
+      const [cronJob] = dependenciesOf(jobs, slot);
+      const job = relatedTo(jobs, slot, `Job/${jobs.table.name.read(slot)}`);
+      return cronJob ? [[job, cronJob]] : [];
+    }),
+  };
+}
+
+export function mergeLookups(all: Lookups[]): Lookups {
+  const distinct = (name: 'owners' | 'classes'): Related[] => [
+    ...new Set(all.flatMap((one) => one[name])),
+  ];
+  return {
+    owners: distinct('owners').slice(0, MOST_OWNERS),
+    classes: distinct('classes'),
+    runs: all.flatMap(({ runs }) => runs),
+  };
+}
+
+/** What this replica's share has of these objects. */
+export function lookUpIn(slices: Map<string, Slice>, objects: Related[]): LookupResults {
+  const all = [...slices.values()];
+  const found = objects.flatMap((object): Exemptions => {
+    const [cluster, namespace, subject] = partsOf(object);
+    const [kindName, name = ''] = subject.split('/');
+    return all
+      .filter(({ view }) => view.kind.info.kind === kindName)
+      .flatMap((slice): Exemptions => {
+        const slot = slice.find({ cluster, namespace, name });
+        return slot === undefined ? [] : [[object, exemptUntil(slice, slot)]];
+      });
+  });
+  return {
+    found: [...found, ...waitingClaims(slices.get('events')!, new Set(objects))],
+    classCoverage: slices.get(STORAGE_CLASSES)?.view.coverage,
+  };
+}
+
+/** Whoever may not read classes can still read the Event that a waiting claim gets. */
+function waitingClaims(events: Slice, asked: Set<Related>): Exemptions {
+  const objects = events.table.column(events.fieldOf('object'));
+  return Array.from(events.where('reason:WaitForFirstConsumer'), (slot) =>
+    relatedTo(events, slot, `${objects?.read(slot)}`),
+  ).flatMap((claim): Exemptions => (asked.has(claim) ? [[claim, ALWAYS]] : []));
+}
+
+function exemptUntil(slice: Slice, slot: number): number {
+  if (slice.id === STORAGE_CLASSES) {
+    const mode = slice.shared(slice.fieldOf('volumebindingmode')).read(slot);
+    return mode === 'WaitForFirstConsumer' ? ALWAYS : NEVER;
+  }
+  if (slice.id === 'cronjobs.batch') {
+    return Date.parse(slice.shared(traitField('lastSuccess').id).read(slot) ?? '') || NEVER;
+  }
+  return slice.table.health.read(slot) === 'Healthy' ? ALWAYS : NEVER;
+}
+
+export function exemptionsOf(
+  { classes, runs }: Lookups,
+  results: ShardResults<LookupResults>,
+): Exemptions {
+  // Where kinds of several groups share a name, each must agree.
+  const until = new Map(results.parts.flatMap(({ found }) => found).sort((a, b) => b[1] - a[1]));
+  for (const [job, cronJob] of runs) until.set(job, until.get(cronJob) ?? NEVER);
+  // While classes are syncing, the coverage says so, and no claim is called stuck.
+  const { clusters } = results.cover((part) => part.classCoverage);
+  const syncing = new Set(
+    clusters.filter((one) => one.state === 'syncing').map(({ name }) => name),
+  );
+  for (const one of classes) if (syncing.has(partsOf(one)[0])) until.set(one, ALWAYS);
+  return [...until].filter(([, time]) => time !== NEVER);
+}
+
+export function isExempt(
+  slice: Slice,
+  slot: number,
+  exemptions: ReadonlyMap<Related, number>,
+): boolean {
+  if (exemptions.size === 0) return false;
+  const since = slice.numbers('healthSince')[slot]! || NEVER;
+  return dependenciesOf(slice, slot).some((object) => since < (exemptions.get(object) ?? NEVER));
+}

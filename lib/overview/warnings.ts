@@ -1,0 +1,127 @@
+import type { Problem, WarningGroup } from '@/lib/api/overview';
+import { quoteValue } from '@/lib/api/query-syntax';
+import { PODS_NOT_CREATED } from '@/lib/kinds/reasons';
+import { compareText } from '@/lib/kube/text';
+import { groupBy, sumOf } from '@/lib/scatter/shard-results';
+import type { Slice } from './slice';
+
+const FRESH = 'type:Warning last-seen<1h';
+const MOST_GROUPS = 8;
+
+export type WarningName = Pick<WarningGroup, 'namespace' | 'reason'>;
+
+/** The last hour's Warning events by namespace and reason: those named, or else the latest. */
+export function warningsOf(events: Slice, named?: WarningName[]): WarningGroup[] {
+  const { table } = events;
+  const reasons = events.shared(events.fieldOf('reason'));
+  const times = events.numbers(events.fieldOf('last-seen'));
+  const objects = table.column(events.fieldOf('object'));
+  // Times are whole seconds, and every replica must settle a tie alike.
+  const isLater = (one: number, other: number): boolean =>
+    (times[one]! - times[other]! ||
+      compareText(`${objects?.read(other)}`, `${objects?.read(one)}`)) > 0;
+  const groups = new Map<number, { latest: number; count: number; clusters: Set<number> }>();
+  for (const slot of events.where(FRESH)) {
+    const key = table.namespace.codes[slot]! * 2 ** 26 + reasons.codes[slot]!;
+    const group = groups.get(key) ?? { latest: slot, count: 0, clusters: new Set() };
+    if (group.count++ === 0) groups.set(key, group);
+    group.clusters.add(table.cluster.codes[slot]!);
+    if (isLater(slot, group.latest)) group.latest = slot;
+  }
+  const nameOf = (slot: number): WarningName => {
+    return { namespace: table.namespace.read(slot) ?? '', reason: reasons.read(slot) ?? '' };
+  };
+  const isNamed = ({ latest }: { latest: number }): boolean =>
+    named?.some((name) => compareNames(name, nameOf(latest)) === 0) ?? true;
+  return [...groups.values()]
+    .filter(isNamed)
+    .sort(
+      (a, b) =>
+        times[b.latest]! - times[a.latest]! || compareNames(nameOf(a.latest), nameOf(b.latest)),
+    )
+    .slice(0, MOST_GROUPS)
+    .map(({ latest, count, clusters }) => {
+      const row = table.read(latest);
+      const cell = (column: string): string => `${row[events.fieldOf(column)] ?? ''}`;
+      const reason = cell('reason');
+      const { namespace } = row;
+      return {
+        reason,
+        namespace,
+        count,
+        object: cell('object'),
+        message: cell('message'),
+        kind: events.id,
+        q: `${FRESH} ns:${quoteValue(namespace)} reason:${quoteValue(reason)}`,
+        lastSeen: new Date(times[latest]!).toISOString(),
+        clusters: [...clusters].map((code) => table.cluster.dictionary.values[code]!).sort(),
+      };
+    });
+}
+
+/** The latest first. */
+export function mergeWarnings(groups: WarningGroup[]): WarningGroup[] {
+  const ordered = groups.toSorted(
+    (a, b) =>
+      compareText(b.lastSeen, a.lastSeen) || compareNames(a, b) || compareText(a.object, b.object),
+  );
+  return groupBy(ordered, ({ q }) => q)
+    .slice(0, MOST_GROUPS)
+    .map((alike) => ({
+      ...alike[0]!,
+      count: sumOf(alike, ({ count }) => count),
+      clusters: [...new Set(alike.flatMap(({ clusters }) => clusters))].sort(),
+    }));
+}
+
+function compareNames(one: WarningName, other: WarningName): number {
+  return compareText(one.namespace, other.namespace) || compareText(one.reason, other.reason);
+}
+
+/** What an Event says of a workload whose pods the cluster refuses. */
+export interface Refusal {
+  cluster: string;
+  namespace: string;
+  /** `kind/name`, in lower case. */
+  workload: string;
+  message: string;
+  at: number;
+}
+
+export function refusedWorkload(one: Pick<Refusal, 'cluster' | 'namespace' | 'workload'>): string {
+  return `${one.cluster} ${one.namespace} ${one.workload}`;
+}
+
+/** The latest for each workload. */
+export function refusalsOf(events: Slice): Refusal[] {
+  const { table } = events;
+  const times = events.numbers(events.fieldOf('last-seen'));
+  const cell = (column: string, slot: number): string =>
+    `${table.column(events.fieldOf(column))?.read(slot) ?? ''}`;
+  const all = Array.from(events.where('type:Warning reason:FailedCreate'), (slot) => ({
+    cluster: table.cluster.read(slot)!,
+    namespace: table.namespace.read(slot)!,
+    // A Deployment's pods are refused to its ReplicaSet.
+    workload: cell('object', slot).replace(/^replicaset(\/.*)-\w+$/, 'deployment$1'),
+    message: cell('message', slot),
+    at: times[slot]! || 0,
+  }));
+  return groupBy(all, refusedWorkload).map((alike) => alike.sort(latestFirst)[0]!);
+}
+
+function latestFirst(a: Refusal, b: Refusal): number {
+  return b.at - a.at || compareText(a.message, b.message);
+}
+
+/** The cluster's words, for a problem that is about refused pods. */
+export function refusalMessage(problem: Problem, refusals: Refusal[]): string | undefined {
+  if (problem.reason !== PODS_NOT_CREATED && problem.reason !== 'FailedCreate') return undefined;
+  const subject = problem.subject.toLowerCase();
+  // A CronJob's pods are refused to its Job.
+  const isAbout = ({ workload }: Refusal): boolean =>
+    workload === subject || workload.replace(/^job(\/.*)-\d+$/, 'cronjob$1') === subject;
+  return refusals
+    .filter((one) => one.namespace === problem.namespace && isAbout(one))
+    .filter(({ cluster }) => problem.clusters.some(({ name }) => name === cluster))
+    .sort(latestFirst)[0]?.message;
+}

@@ -1,0 +1,134 @@
+import {
+  coverageOf,
+  describeShard,
+  type ClusterCoverage,
+  type Coverage,
+  type RuleCoverage,
+  type ShardCoverage,
+} from '@/lib/api/coverage';
+import { ApiError } from '@/lib/api/errors';
+import { isWhole, shardOf, shardsOf, type Share } from '@/lib/kube/share';
+import { compareText } from '@/lib/kube/text';
+import { mergeLines, type Held } from './cluster-lines';
+import { ShardError } from './shard-error';
+
+/** What the shards said to one question. No object is in two of its parts. */
+export class ShardResults<Part> {
+  /** In shard order. */
+  readonly parts: Part[];
+  readonly errors: ShardCoverage[];
+
+  constructor(
+    readonly share: Share,
+    /** This replica's part, which is not among the others if it holds no share. */
+    readonly own: Part,
+    readonly byShard: readonly (Part | ShardError)[],
+  ) {
+    this.parts = byShard.filter((one): one is Part => !(one instanceof ShardError));
+    this.errors = byShard.flatMap((one) => (one instanceof ShardError ? [one.coverage] : []));
+  }
+
+  /** Undefined for a server that is not sharded. */
+  get shards(): ShardCoverage[] | undefined {
+    if (isWhole(this.share)) return undefined;
+    return this.byShard.map((one, shard) =>
+      one instanceof ShardError ? one.coverage : { shard, state: 'live', message: '' },
+    );
+  }
+
+  partOf(shard: number): Part | undefined {
+    const one = this.byShard[shard];
+    return one instanceof ShardError ? undefined : one;
+  }
+
+  /** The shards that may have objects of this cluster. */
+  holdersOf(cluster: string): number[] {
+    const { by, total } = this.share;
+    return by === 'cluster' ? [shardOf(cluster, total)] : shardsOf(this.share);
+  }
+
+  map<Other>(change: (part: Part) => Other): ShardResults<Other> {
+    const byShard = this.byShard.map((one) => (one instanceof ShardError ? one : change(one)));
+    return new ShardResults(this.share, change(this.own), byShard);
+  }
+
+  /** For an answer that also draws on a later question: a shard lacks if it does in either. */
+  and(later: ShardResults<unknown>): ShardResults<Part> {
+    const isAlike = later.share === this.share;
+    const byShard = this.byShard.map((one, shard) => {
+      if (!isAlike) return resharded(shard);
+      const other = later.byShard[shard];
+      return other instanceof ShardError ? other : one;
+    });
+    return new ShardResults(this.share, this.own, byShard);
+  }
+
+  /** Throws unless every shard answered. `what` begins the sentence. */
+  demandAll(what: string): void {
+    if (this.errors.length === 0) return;
+    const causes = this.errors.map((one) => describeShard(one, this.share.total));
+    throw new ApiError('unavailable', `${what}, because ${causes.join('; ')}.`);
+  }
+
+  /** The coverage of the whole. A part for which `of` gives nothing has no say. */
+  cover(of: (part: Part) => Coverage | undefined): Coverage {
+    const { shards } = this;
+    const own = of(this.own);
+    if (!shards) return own ?? coverageOf([]);
+    const coverages = this.byShard.map((one) => (one instanceof ShardError ? undefined : of(one)));
+    const lines = coverages.map((one) => one && new Map(one.clusters.map(byName)));
+    // What this replica knows of a cluster stands where its holders say nothing.
+    const known = new Map([...coverages, own].flatMap((one) => one?.clusters.map(byName) ?? []));
+    const clusters = [...known.keys()].sort(compareText).map((name) => {
+      const held = this.holdersOf(name).flatMap((shard): Held[] => {
+        const line = lines[shard]?.get(name);
+        if (line) return [{ shard, line }];
+        const { state, since } = shards[shard]!;
+        if (state !== 'live')
+          return [{ shard, since, lack: describeShard(shards[shard]!, shards.length) }];
+        return lines[shard] ? [{ shard, lack: `shard ${shard} does not read it` }] : [];
+      });
+      return mergeLines(known.get(name)!, held);
+    });
+    const rules = mergeRules(coverages.flatMap((one) => one?.rules ?? []));
+    const complete = coverageOf(clusters).complete && this.errors.length === 0;
+    return { complete, clusters, ...(rules && { rules }), shards };
+  }
+}
+
+export function resharded(shard: number): ShardError {
+  return new ShardError({ shard, state: 'mismatched', message: 'the shards have just changed' });
+}
+
+function byName(line: ClusterCoverage): [string, ClusterCoverage] {
+  return [line.name, line];
+}
+
+function mergeRules(all: RuleCoverage[]): RuleCoverage | undefined {
+  const counted = all.filter(({ total }) => total !== undefined);
+  if (!counted[0]) return all[0];
+  const done = sumOf(counted, (one) => one.done);
+  const total = sumOf(counted, (one) => one.total);
+  return { ...counted[0], done, total };
+}
+
+export function sumOf<Item>(items: Item[], of: (item: Item) => number | undefined): number {
+  return items.reduce((sum, item) => sum + (of(item) ?? 0), 0);
+}
+
+/** Those with one key together, in the order in which the keys first come. */
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<unknown, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** The sum for each key, in the order in which the keys first come. */
+export function sumByKey<Key>(counts: Iterable<readonly [Key, number]>): Map<Key, number> {
+  const sums = new Map<Key, number>();
+  for (const [key, count] of counts) sums.set(key, (sums.get(key) ?? 0) + count);
+  return sums;
+}

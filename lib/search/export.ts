@@ -1,0 +1,96 @@
+import type { Permissions } from '@/lib/access/scope';
+import { csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
+import { ApiError } from '@/lib/api/errors';
+import { LIMITS } from '@/lib/api/limits';
+import type { SearchExportRequest } from '@/lib/api/search';
+import { nextTurn } from '@/lib/async/event-loop';
+import type { Fleet } from '@/lib/cache/fleet';
+import { coverCached } from '@/lib/query/cached-views';
+import { checkedLabelKeys } from '@/lib/query/compile-order';
+import { anyOf, matches, type Filter } from '@/lib/query/filter';
+import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { sumOf } from '@/lib/scatter/shard-results';
+import { csvFile, mergedLines, type CsvExport } from '@/lib/tables/export';
+import { guardOf, outsetOf, type Line } from '@/lib/tables/export-lines';
+import { bindSearch, searchPart } from './part';
+import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
+import { refuseMistake } from './search';
+
+type LinesRequest = SearchExportRequest & Partial<Pick<StateColumn, 'states'>>;
+
+const TITLES = ['Cluster', 'Kind', 'Namespace', 'Name', 'Health', 'Workload', 'Matched'];
+
+const ROWS_PER_CHUNK = 500;
+
+/** All that a search finds as CSV, made a chunk at a time as it is read. */
+export function searchExporter(
+  fleet: Fleet,
+  shards: ScatterGather,
+): Reader<SearchExportRequest, CsvExport> {
+  const count = shards.read('search-export', (request: SearchExportRequest, { permissions }) =>
+    searchPart(fleet, { ...request, span: { from: 0, to: 0 } }, permissions),
+  );
+  const flows = shards.flow('search-lines', (request: LinesRequest, { permissions }) =>
+    linesOf(fleet, request, permissions),
+  );
+  return async (request, caller) => {
+    const results = await count(request, caller);
+    refuseMistake(results);
+    if (sumOf(results.parts, ({ run }) => run.total) > LIMITS.searchRows) {
+      const advice = "Narrow the search, or export one kind's table, which has no limit.";
+      throw new ApiError(
+        'limit-exceeded',
+        `The export is over the limit of 50,000 rows. ${advice}`,
+      );
+    }
+    const column = stateColumnOf(coverCached(results).coverage);
+    const lines = mergedLines(shards, results, DIRECTIONS, (shard, _, signal) =>
+      flows(shard)({ ...request, states: column?.states }, caller, signal),
+    );
+    return csvFile('search', [...TITLES, ...checkedLabelKeys(request.labelColumns)], column, lines);
+  };
+}
+
+/** One shard's matches. They may change between chunks: each is written at most once, as it is by then. */
+async function* linesOf(
+  fleet: Fleet,
+  request: LinesRequest,
+  permissions: Permissions,
+): AsyncGenerator<Line[]> {
+  const { views, sought, itemOf } = await permissions.whenDecided(() =>
+    bindSearch(fleet, request, permissions),
+  );
+  const labelKeys = checkedLabelKeys(request.labelColumns);
+  const states = request.states && new Map(request.states);
+  const lineOf = (ranked: RankedRow): Line => {
+    const { cluster, kind, namespace, name, health, workload, labels, ...item } = itemOf(ranked);
+    const matched = item.matches.map(({ value }) => value).join(' ');
+    const cells = [cluster, kind, namespace, name, health?.status ?? null, workload, matched];
+    cells.push(...labelKeys.map((key) => labels[key]!));
+    if (states) cells.push(states.get(cluster) ?? null);
+    return [ranked.key, csvLine(cells)];
+  };
+  const releases = views.map(({ kind }) => kind.store.holdSlots());
+  try {
+    for (let bucket of await withBuckets(sought, bestFirst)) {
+      const at = views.findIndex(({ kind }) => kind === bucket.kind);
+      const { kind, filters, words } = sought[at]!;
+      const refuseIfWorse = guardOf(
+        { kind },
+        outsetOf(views[at]!, request.namespace),
+        request.namespace,
+      );
+      const ofWords = words.map((tiers) => anyOf(tiers.map(({ filter }) => filter)));
+      const filter: Filter = { type: 'all', filters: [...filters, ...ofWords] };
+      while (bucket.slots.length > 0) {
+        refuseIfWorse();
+        const [rows, rest] = takeFirst(bucket, ROWS_PER_CHUNK);
+        bucket = rest;
+        yield rows.filter(({ row }) => matches(filter, row)).map(lineOf);
+        await nextTurn();
+      }
+    }
+  } finally {
+    for (const release of releases) release();
+  }
+}

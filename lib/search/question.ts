@@ -1,0 +1,137 @@
+import { FIXED_KEYS, isImageOrAddress, parseQuery, type Term } from '@/lib/api/query-syntax';
+import { didYouMean } from '@/lib/api/suggest';
+import type { CachedKind } from '@/lib/cache/cached-kind';
+import { parseGlob } from '@/lib/kube/glob';
+import { ParseError } from '@/lib/kube/parse-error';
+import { hasKey, imageTestsOf, termFilter, unknownKeyError } from '@/lib/query/compile-terms';
+import { addressGlobs, addressTest } from '@/lib/query/compile-words';
+import { anyOf, globTest, not, oneOf, type Filter } from '@/lib/query/filter';
+import { isClusterTerm } from '@/lib/query/plan';
+import { viewColumnOf, withAge, type ViewColumn } from '@/lib/query/view-column';
+import { imageTiers, tiersOf, type Tier } from './words';
+
+/** A query, as it applies to many kinds. */
+export interface Question {
+  /** What each kind's rows must pass. A kind that cannot match is left out. */
+  filters: Map<CachedKind, Filter[]>;
+  words: Tier[][];
+  /** For each term that is tried as an image too. The filters decide, and these say what matched. */
+  images: Tier[][];
+  /**
+   * Terms such as `system:node` and `app=web` have a key that no kind knows, and are taken as words.
+   * Where such a word matches nothing, it was a mistake after all.
+   */
+  doubts: { word: Tier[]; error: ParseError }[];
+}
+
+const ANYTHING: Filter = { type: 'all', filters: [] };
+const NOTHING: Filter = oneOf('cluster', []);
+
+/** The keys that only a search has. */
+const SEARCH_KEYS = ['kind', 'ip', 'host'];
+
+/** Throws a ParseError. */
+export function compileQuestion(q: string, kinds: CachedKind[], served: KindNames[]): Question {
+  const question: Question = {
+    filters: new Map(kinds.map((one) => [one, []])),
+    words: [],
+    images: [],
+    doubts: [],
+  };
+  const now = Date.now();
+  const columns = kinds.map(({ schema }) =>
+    withAge(schema.columns.map((one) => viewColumnOf(one, now))),
+  );
+  const keys = [...FIXED_KEYS, ...SEARCH_KEYS, ...columns.flat().map(({ column }) => column.id)];
+  const addWord = (word: Tier[], isNegated: boolean): void => {
+    if (!isNegated) return void question.words.push(word);
+    const without = not(anyOf(word.map(({ filter }) => filter)));
+    for (const filters of question.filters.values()) filters.push(without);
+  };
+
+  for (const term of parseQuery(q).filter((one) => !isClusterTerm(one))) {
+    if (term.type === 'name' && !term.negated) {
+      addWord(tiersOf(term.values), false);
+      continue;
+    }
+    if (term.type === 'compare' && !keys.includes(term.key)) throw unknownKeyError(term, keys);
+    if (term.type === 'match' && !keys.includes(term.key)) {
+      const word = tiersOf([parseGlob(term.written)]);
+      addWord(word, term.negated);
+      if (isImageOrAddress(term, keys)) continue;
+      if (term.negated) throw unknownKeyError(term, keys);
+      question.doubts.push({ word, error: unknownKeyError(term, keys) });
+      continue;
+    }
+    if (term.type === 'match' && term.key === 'kind') refuseUnknownKind(term, kinds, served);
+    const outcomes = kinds.map((kind, index) => attempt(term, kind, columns[index]!, now));
+    const error = outcomes.find((one) => one instanceof ParseError);
+    if (error && outcomes.every((one) => !one || one instanceof ParseError)) throw error;
+
+    const images =
+      term.type === 'match' && SEARCH_KEYS.includes(term.key) ? [] : imageTestsOf(term);
+    if (!term.negated) question.images.push(imageTiers(images));
+    const otherwise = not(images.length > 0 ? anyOf(images) : NOTHING, term.negated);
+    kinds.forEach((kind, index) => {
+      const outcome = outcomes[index];
+      const filter = !outcome || outcome instanceof ParseError ? otherwise : outcome;
+      if (filter === NOTHING) question.filters.delete(kind);
+      else question.filters.get(kind)?.push(filter);
+    });
+  }
+  return question;
+}
+
+type KindNames = Pick<CachedKind['info'], 'id' | 'resource' | 'singular' | 'kind' | 'shortNames'>;
+type Match = Extract<Term, { type: 'match' }>;
+
+function isNamedBy(
+  { values }: Match,
+  { id, resource, singular, kind, shortNames }: KindNames,
+): boolean {
+  return [id, resource, singular, kind, ...shortNames].some(globTest('', values).test);
+}
+
+function refuseUnknownKind(term: Match, cached: CachedKind[], served: KindNames[]): void {
+  const known = [...cached.map(({ info }) => info), ...served];
+  if (known.some((info) => isNamedBy(term, info))) return;
+  const typed = term.values[0]!.join('*');
+  const hint = didYouMean(
+    typed,
+    known.map(({ resource }) => resource),
+  );
+  throw new ParseError(`No kind is called "${typed}".${hint}`, term.valueStart);
+}
+
+/** The kinds that the query names in full. Naming one is a request for it, as opening its table is. */
+export function kindsNamedIn<Info extends KindNames>(q: string, served: Info[]): Info[] {
+  const terms = parseQuery(q).flatMap((term) =>
+    term.type === 'match' && term.key === 'kind' && !term.negated
+      ? [{ ...term, values: term.values.filter((glob) => glob.length === 1) }]
+      : [],
+  );
+  return served.filter((info) => terms.some((term) => isNamedBy(term, info)));
+}
+
+/** Undefined if the kind lacks the term's key. */
+function attempt(
+  term: Term,
+  kind: CachedKind,
+  columns: ViewColumn[],
+  now: number,
+): Filter | ParseError | undefined {
+  if (term.type === 'match') {
+    const { key, values, negated } = term;
+    if (key === 'kind') return isNamedBy(term, kind.info) !== negated ? ANYTHING : NOTHING;
+    if (key === 'ip' || key === 'host') return not(addressTest(addressGlobs(values)), negated);
+    if (key === 'node' && kind.info.id === 'nodes') return not(globTest('name', values), negated);
+  }
+  const isKeyed = term.type === 'match' || term.type === 'compare';
+  if (isKeyed && !hasKey(term.key, columns)) return undefined;
+  try {
+    return termFilter(term, columns, now);
+  } catch (error) {
+    if (error instanceof ParseError) return error;
+    throw error;
+  }
+}

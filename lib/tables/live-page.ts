@@ -1,0 +1,130 @@
+import type { RowWindow } from '@/lib/api/window';
+import { matches } from '@/lib/query/filter';
+import { compareRow, type SortKey } from '@/lib/query/order';
+import type { Plan } from '@/lib/query/plan';
+import type { LogEntry } from '@/lib/storage/event-log';
+import type { KindStore } from '@/lib/storage/kind-store';
+import type { StoredRow } from '@/lib/storage/row';
+import type { FacetCounts } from './facets';
+import { PlacedRow, TablePart } from './table-part';
+
+export type Page = Pick<RowWindow, 'total' | 'facets' | 'rows'>;
+
+/** Rows kept on each side of the page, so that it can drift a little without a new query. */
+const MARGIN = 200;
+
+/** Following this many changes costs about as much as a query over a large table. */
+const MOST_FOLLOWED = 4096;
+
+/**
+ * A page of a query that follows the store's log instead of running again.
+ *
+ * It holds the total, the facets, a sorted run of rows around the page and the number of rows
+ * before that run. Every matching row between the run's bounds is in the run.
+ */
+export class LivePage {
+  private sequence: number;
+  private total: number;
+  private readonly counts: FacetCounts;
+  private readonly run: PlacedRow[];
+  private before: number;
+  /** Undefined where the run reaches the very start or end. */
+  private low: SortKey | undefined;
+  private high: SortKey | undefined;
+
+  constructor(
+    private readonly store: KindStore,
+    private readonly plan: Plan,
+    private readonly offset: number,
+    private readonly limit: number,
+    private readonly margin = MARGIN,
+  ) {
+    const part = new TablePart(store.table, plan);
+    this.sequence = store.log.latest;
+    this.total = part.total;
+    this.counts = part.counts;
+    this.before = Math.max(0, Math.min(offset, part.total) - margin);
+    this.run = part.slice(this.before, offset + limit + margin);
+    if (this.before > 0) this.low = this.run[0]?.key;
+    if (this.before + this.run.length < this.total) this.high = this.run.at(-1)?.key;
+  }
+
+  get isBehind(): boolean {
+    return this.sequence < this.store.log.latest;
+  }
+
+  /** Takes in the changes since the last call. False if it cannot, and must be made anew. */
+  catchUp(): boolean {
+    const { log } = this.store;
+    const entries = log.latest - this.sequence <= MOST_FOLLOWED && log.since(this.sequence);
+    if (!entries) return false;
+    for (const entry of entries) this.follow(entry);
+    this.sequence = log.latest;
+    const from = this.offset;
+    const to = Math.min(this.offset + this.limit, this.total);
+    if (from < to && (from < this.before || to > this.before + this.run.length)) return false;
+    this.trim();
+    return true;
+  }
+
+  page(isKeyed = false): Page {
+    const start = Math.max(0, this.offset - this.before);
+    const placed = this.offset < this.total ? this.run.slice(start, start + this.limit) : [];
+    return {
+      total: this.total,
+      facets: this.counts.toFacets(),
+      rows: placed.map((one) => (isKeyed ? one.keyed : one.row)),
+    };
+  }
+
+  private follow({ before, after }: LogEntry): void {
+    const { filter } = this.plan;
+    const left = before && matches(filter, before.row) ? before.row : undefined;
+    const entered = after && matches(filter, after.row) ? after.row : undefined;
+    if (left && entered) this.counts.moveRow(left, entered);
+    else if (left) this.counts.addRow(left, -1);
+    else if (entered) this.counts.addRow(entered, 1);
+
+    if (left) {
+      const index = this.count(left, -1);
+      if (index !== undefined) this.run.splice(index, 1);
+    }
+    if (entered) {
+      const index = this.count(entered, 1);
+      if (index !== undefined) this.run.splice(index, 0, new PlacedRow(this.plan, entered));
+    }
+  }
+
+  /** Counts a row in or out, and returns its index in the run if it falls within the run. */
+  private count(row: StoredRow, change: number): number | undefined {
+    const { order } = this.plan;
+    this.total += change;
+    if (this.high && compareRow(order, row, this.high) > 0) return undefined;
+    if (this.low && compareRow(order, row, this.low) < 0) {
+      this.before += change;
+      return undefined;
+    }
+    let from = 0;
+    let to = this.run.length;
+    while (from < to) {
+      const middle = (from + to) >> 1;
+      if (compareRow(order, row, this.run[middle]!.key) > 0) from = middle + 1;
+      else to = middle;
+    }
+    return from;
+  }
+
+  private trim(): void {
+    const end = Math.max(this.offset + this.limit - this.before, 1) + 2 * this.margin;
+    if (this.run.length > end) {
+      this.run.length = end;
+      this.high = this.run.at(-1)!.key;
+    }
+    const surplus = Math.min(this.offset - this.before, this.run.length) - 2 * this.margin;
+    if (surplus > 0) {
+      this.run.splice(0, surplus);
+      this.before += surplus;
+      this.low = this.run[0]!.key;
+    }
+  }
+}

@@ -1,0 +1,170 @@
+import { requestAs } from '@/lib/access/as-caller';
+import type { Caller } from '@/lib/access/caller';
+import { describeStatusFor } from '@/lib/access/cluster-view';
+import { demand } from '@/lib/access/scope';
+import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
+import { ApiError } from '@/lib/api/errors';
+import type { KindInfo } from '@/lib/api/fleet';
+import { LIMITS } from '@/lib/api/limits';
+import type { ObjectRequest } from '@/lib/api/parameters';
+import type { Fleet } from '@/lib/cache/fleet';
+import type { Member } from '@/lib/clusters/member';
+import { newStatus, type Status } from '@/lib/clusters/status';
+import { isKubeObject } from '@/lib/kube/object';
+import {
+  apiVersionOf,
+  resourcePath,
+  type ObjectIdentity,
+  type ServedResource,
+} from '@/lib/kube/reference';
+import { holdsSecret, isSecretKind } from '@/lib/kube/secret';
+import { provesAbsence } from '@/lib/query/kind-slice';
+import { findKind, waitWhile } from '@/lib/query/view';
+import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { withoutSecretsInJson } from '@/lib/sources/member/secret-summary';
+import { toSourceError } from '@/lib/sources/source-error';
+import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/client';
+import { readBody } from '@/lib/storage/bodies/block';
+import { keyLayout } from '@/lib/storage/key-layout';
+
+const CONNECT_TIMEOUT_MS = 3000;
+
+/**
+ * The answer of `/api/object` as JSON text, in which the object has the very bytes that its cluster
+ * sent. It comes from the cache if that is current, else from the cluster, else from the stale cache.
+ */
+export function objectReader(fleet: Fleet, shards: ScatterGather): Reader<ObjectRequest, string> {
+  const gather = shards.read('object', async ({ kind, ...identity }: ObjectRequest) => {
+    return lookUp(fleet, await findKind(fleet, kind), identity);
+  });
+  return (request, caller) =>
+    readObject(fleet, request, caller, async (info, identity) => {
+      const own = fromCache(fleet, info, identity);
+      if (own) return own;
+      const results = await gather({ ...identity, kind: info.id }, caller);
+      const found = results.parts.find((part) => part.found)?.found;
+      if (found || !fleet.member(identity.cluster).config.store) return found;
+      throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
+    });
+}
+
+async function readObject(
+  fleet: Fleet,
+  request: ObjectRequest,
+  caller: Caller,
+  fromShards: (info: KindInfo, identity: ObjectIdentity) => Promise<Found | undefined>,
+): Promise<string> {
+  const { cluster, name } = request;
+  const member = fleet.member(cluster);
+  await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
+  const info = await findKind(fleet, request.kind);
+  const { namespaced } = member.catalog?.resources.get(info.id) ?? info;
+  if (namespaced && !request.namespace) {
+    throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
+  }
+  const identity = { cluster, namespace: namespaced ? request.namespace : '', name };
+  const { namespace } = identity;
+  await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
+
+  const cached = await fromShards(info, identity);
+  const useCache = cached && (isCurrent(cached.status.state) || !member.contact?.client);
+  const { json, status } = useCache
+    ? cached
+    : await fromMember(caller, member, info, identity).catch((error: ApiError) => {
+        if (cached && error.code === 'unavailable') return cached;
+        throw error;
+      });
+  const storageKey = keyLayout(info).keyOf(identity);
+  const scope = caller.permissions.of(info.id, {
+    clusters: [cluster],
+    namespaces: [namespace],
+    verb: 'get',
+    name,
+  });
+  const coverage = scope.qualify(coverageOf([{ name: cluster, ...status }]));
+  return `${JSON.stringify({ cluster, storageKey, coverage }).slice(0, -1)},"object":${json}}`;
+}
+
+interface Found {
+  json: string;
+  status: Status;
+}
+
+function fromCache(fleet: Fleet, info: KindInfo, identity: ObjectIdentity): Found | undefined {
+  const kind = fleet.kinds.get(info.id);
+  const informerSet = kind?.informerSets.get(identity.cluster);
+  // Of a Secret that came from an API server, the cache has only a summary.
+  const isSummary = isSecretKind(info) && !fleet.member(identity.cluster).config.store;
+  const state = isSummary ? undefined : kind?.store.get(identity);
+  if (!state || !informerSet?.plan) return undefined;
+  const json = withType(readBody(state.body).toString(), informerSet.plan.projection.served);
+  return { json, status: informerSet.status };
+}
+
+/** Where there is no API server to ask, the kind is cached for it. */
+async function lookUp(
+  fleet: Fleet,
+  info: KindInfo,
+  identity: ObjectIdentity,
+): Promise<{ found?: Found; coverage?: Coverage }> {
+  const { cluster, namespace } = identity;
+  if (!fleet.member(cluster).config.store) return { found: fromCache(fleet, info, identity) };
+  const kind = fleet.want(info, [cluster]);
+  const informerSet = kind.informerSets.get(cluster);
+  await waitWhile(
+    () => informerSet?.isSettling === true && !informerSet.hasList,
+    CONNECT_TIMEOUT_MS,
+  );
+  const coverage = kind.coverage([cluster], namespace ? [namespace] : []);
+  return { found: fromCache(fleet, info, identity), coverage };
+}
+
+function refusalOf({ id }: KindInfo, { name }: ObjectIdentity, line: ClusterCoverage): ApiError {
+  const where = `In cluster "${line.name}"`;
+  return provesAbsence(line)
+    ? new ApiError('not-found', `${where}: ${id} "${name}" not found.`)
+    : new ApiError('unavailable', `${where}, ${id} are ${line.state}: ${line.message}.`);
+}
+
+/** The items of a list of a built-in kind lack the two fields that a GET has. */
+function withType(json: string, served: ServedResource): string {
+  const { apiVersion, kind } = JSON.parse(json) as Record<string, unknown>;
+  const missing = JSON.stringify({
+    kind: kind === undefined ? served.kind : undefined,
+    apiVersion: apiVersion === undefined ? apiVersionOf(served) : undefined,
+  });
+  return missing === '{}' ? json : `${missing.slice(0, -1)},${json.slice(1)}`;
+}
+
+async function fromMember(
+  caller: Caller,
+  member: Member,
+  info: KindInfo,
+  identity: ObjectIdentity,
+): Promise<Found> {
+  const { contact, status } = member;
+  const where = `cluster "${member.name}"`;
+  if (!contact)
+    throw new ApiError('unavailable', `The ${where} is ${describeStatusFor(caller, status)}.`);
+  const served = contact.catalog.resources.get(info.id);
+  if (!served) throw new ApiError('not-found', `The ${where} does not serve ${info.id}.`);
+
+  const path = resourcePath(served, identity.namespace, identity.name);
+  try {
+    const bytes = await readAnswer(
+      await requestAs(caller, member, { path, signal: contact.signal }),
+    );
+    if (bytes.length > LIMITS.objectBytes) {
+      throw new ApiError('too-large', 'The object is over the limit of 16 MiB.');
+    }
+    const object = parseAnswer(bytes);
+    if (!isKubeObject(object)) throw new Error('the answer is not a Kubernetes object');
+    const json = `${holdsSecret(object) ? withoutSecretsInJson(bytes) : bytes}`.trim();
+    return { json, status: newStatus('live') };
+  } catch (error) {
+    if (error instanceof ApiError) throw error;
+    const { reason, message } = toSourceError(error);
+    const code = reason === 'not-found' || reason === 'forbidden' ? reason : 'unavailable';
+    throw new ApiError(code, `In ${where}: ${message}.`);
+  }
+}

@@ -1,0 +1,105 @@
+import type { Caller } from '@/lib/access/caller';
+import type { Permissions } from '@/lib/access/scope';
+import type { LayoutRequest, RowsRequest, WindowRequest } from '@/lib/api/requests';
+import type { Row, RowWindow } from '@/lib/api/window';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Fleet } from '@/lib/cache/fleet';
+import { openView, waitWhile } from '@/lib/query/view';
+import { readPage, type AskRuns } from '@/lib/scatter/paging';
+import type { Span } from '@/lib/scatter/runs';
+import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
+import type { WindowListener } from './live-window';
+import { LINGER_MS, LiveWindows } from './live-windows';
+import { mergeWindow, type WindowPart } from './merge';
+import { MergedWindow, type MergeContext } from './merged-window';
+import { TablePart } from './table-part';
+import { framesOf } from './window-frames';
+
+type PartRequest = LayoutRequest & { span: Span; waitMs: number };
+
+/** Windows on the whole fleet, read once or kept live. */
+export class Windows {
+  readonly local: LiveWindows;
+  private readonly gather: Gather<PartRequest, WindowPart>;
+  private readonly frames: MergeContext['frames'];
+  private readonly merged = new Map<string, MergedWindow>();
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly shards: ScatterGather,
+    private readonly signal: AbortSignal,
+  ) {
+    this.local = new LiveWindows(fleet, signal);
+    this.gather = shards.read('window', (request, { permissions }) =>
+      partOf(fleet, request, permissions),
+    );
+    this.frames = shards.flow('window-frames', (...call) => framesOf(this.local, ...call));
+  }
+
+  /** One window, as things stand. Only with `wait` does it give clusters and rules time. */
+  async read(request: Omit<RowsRequest, 'watch'>, caller: Caller): Promise<RowWindow> {
+    const ask = this.asker(request, caller, Date.now() + request.wait * 1000);
+    const { results, ...page } = await readPage<Row, WindowPart>(this.shards.share, ask, request);
+    return mergeWindow(results, page, request.offset);
+  }
+
+  /** Tells the listener the window now and at each change. Throws if the request is at fault. */
+  async subscribe(
+    request: WindowRequest,
+    caller: Caller,
+    listener: WindowListener,
+    signal: AbortSignal,
+  ): Promise<void> {
+    if (!this.shards.hasPeers)
+      return this.local.subscribe(request, caller.permissions, listener, signal);
+    const key = JSON.stringify([this.fleet.wakings, caller.permissions.key, request]);
+    const window = this.merged.get(key) ?? this.open(key, request, caller);
+    onAbort(signal, window.hold(LINGER_MS));
+    await window.ready;
+    if (signal.aborted) return;
+    window.listeners.add(listener);
+    onAbort(signal, () => window.listeners.delete(listener));
+    listener.window(window.current!);
+  }
+
+  private open(key: string, request: WindowRequest, caller: Caller): MergedWindow {
+    const { shards, frames } = this;
+    const lifetime = childController(this.signal);
+    const ask = this.asker(request, caller, 0);
+    const window = new MergedWindow(request, caller, { shards, frames, ask }, lifetime);
+    this.merged.set(key, window);
+    onAbort(lifetime.signal, () => this.merged.delete(key));
+    return window;
+  }
+
+  private asker(request: LayoutRequest, caller: Caller, waitUntil: number): AskRuns<WindowPart> {
+    return (spans) => {
+      const waitMs = Math.max(0, waitUntil - Date.now());
+      return this.gather((shard) => ({ ...request, waitMs, span: spans(shard) }), caller);
+    };
+  }
+}
+
+async function partOf(
+  fleet: Fleet,
+  request: PartRequest,
+  permissions: Permissions,
+): Promise<WindowPart> {
+  const bind = await openView(fleet, request, permissions);
+  const isSyncing = (): boolean => {
+    const { clusters, rules } = bind().coverage;
+    return rules?.total !== undefined || clusters.some(({ state }) => state === 'syncing');
+  };
+  if (request.waitMs > 0) await waitWhile(isSyncing, request.waitMs);
+
+  const { kind, plan, coverage } = bind();
+  const part = new TablePart(kind.store.table, plan);
+  const columns = plan.columns.map(({ column }) => column);
+  return {
+    kind: kind.info.id,
+    columns,
+    coverage,
+    facets: part.facets,
+    run: part.run(request.span),
+  };
+}

@@ -1,0 +1,92 @@
+import { ApiError, messageOf } from '@/lib/api/errors';
+import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
+import { readManifests, STRICT } from './manifests';
+import type { YamlDocument } from './reader';
+
+const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name'], ['metadata', 'namespace']];
+
+/** The cluster writes these, so an edit neither shows nor changes them. */
+const SERVER_FIELDS = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'managedFields',
+];
+
+/** Makes a Secret's value empty. One that is merely left blank stands for the hidden value. */
+export const EMPTY_VALUE = '(empty)';
+
+const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
+
+export function withoutServerFields(object: KubeObject): KubeObject {
+  const { apiVersion, kind, metadata, ...rest } = object;
+  const kept = Object.entries(metadata).filter(([key]) => !SERVER_FIELDS.includes(key));
+  return {
+    apiVersion,
+    kind,
+    metadata: { name: metadata.name, ...Object.fromEntries(kept) },
+    ...rest,
+  };
+}
+
+/** Reads both sides of an edit as kubectl would. Throws an error that names the draft's line. */
+export function readEdit(texts: { base: string; draft: string }): {
+  base: KubeObject;
+  draft: KubeObject;
+  lineOf: YamlDocument['lineOf'];
+} {
+  const base = readOne(texts.base, 'base');
+  const draft = readOne(texts.draft, 'draft');
+  for (const path of IDENTITY) {
+    if (valueAt(base.object, ...path) === valueAt(draft.object, ...path)) continue;
+    throw mistake('draft', `line ${draft.lineOf(path)}: an edit cannot change ${path.join('.')}`);
+  }
+  if (draft.object.kind === 'Secret' && draft.object.apiVersion === 'v1') checkSecret(draft);
+  return { base: base.object, draft: draft.object, lineOf: draft.lineOf };
+}
+
+/** A cluster's own words for these mistakes quote the Secret, and so cannot be shown. */
+function checkSecret({ value: secret, lineOf }: YamlDocument): void {
+  for (const field of ['data', 'stringData']) {
+    const values = valueAt(secret, field) ?? {};
+    if (!isRecord(values)) {
+      throw mistake('draft', `line ${lineOf([field])}: ${field} must map keys to values`);
+    }
+    for (const [key, value] of Object.entries(values)) {
+      const problem = value === null || value === EMPTY_VALUE ? '' : valueProblem(field, value);
+      if (problem)
+        throw mistake('draft', `line ${lineOf([field, key])}: ${field}.${key} ${problem}`);
+    }
+  }
+}
+
+function valueProblem(field: string, value: unknown): string {
+  if (field === 'stringData')
+    return typeof value === 'string' ? '' : 'must be text; put it in quotes';
+  const joined = typeof value === 'string' ? value.replace(/[\r\n]/g, '') : '?';
+  const isBase64 = joined.length % 4 === 0 && BASE64.test(joined);
+  return isBase64 ? '' : 'is not base64; write plain text under stringData';
+}
+
+function readOne(text: string, side: string): YamlDocument & { object: KubeObject } {
+  let documents: YamlDocument[];
+  try {
+    documents = readManifests(text, { ...STRICT, exactIntegers: true });
+  } catch (error) {
+    throw mistake(side, messageOf(error));
+  }
+  const [first, second] = documents;
+  if (second) throw mistake(side, `line ${second.lineOf([])} begins a second object`);
+  if (!first || !isKubeObject(first.value)) {
+    throw mistake(
+      side,
+      `line ${first?.lineOf(['metadata', 'name']) ?? 1}: metadata.name must be text`,
+    );
+  }
+  return { ...first, object: withoutServerFields(first.value) };
+}
+
+function mistake(side: string, cause: string): ApiError {
+  return new ApiError('bad-request', `In the ${side}, ${cause}.`);
+}
