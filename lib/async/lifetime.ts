@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 
 /** Runs `cleanup` when the signal aborts, or now if it has. Returns a way to call that off. */
 export function onAbort(signal: AbortSignal, cleanup: () => void): () => void {
+  setMaxListeners(0, signal);
   if (signal.aborted) cleanup();
   else signal.addEventListener('abort', cleanup, { once: true });
   return () => signal.removeEventListener('abort', cleanup);
@@ -13,7 +14,7 @@ export function onAbort(signal: AbortSignal, cleanup: () => void): () => void {
  */
 export function childController(parent: AbortSignal): AbortController {
   const child = new AbortController();
-  setMaxListeners(0, parent, child.signal);
+  setMaxListeners(0, child.signal);
   onAbort(
     child.signal,
     onAbort(parent, () => child.abort()),
