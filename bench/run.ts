@@ -1,6 +1,6 @@
 import { cpus, totalmem } from 'node:os';
 import { Command, Option } from 'commander';
-import { BY_CLUSTER, BY_KIND } from '@/e2e/support/shared-etcd';
+import { BY_CLUSTER, BY_KIND } from '@/e2e/support/servers/shared-etcd';
 import { withFleet } from './fleet';
 import type { FleetShape } from './generator/model';
 import { measureBrowser } from './measures/browser';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { startProduct, type Product } from '@/e2e/support/product';
+import { startProduct, type Product } from '@/e2e/support/product/product';
 import type { RowWindow } from '@/lib/api/window';
 import type { GeneratedFleet } from './fleet';
 import { timed } from './statistics';

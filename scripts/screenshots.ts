@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { chromium, expect, type Page } from '@playwright/test';
-import { cartProblem, rollBack } from '@/e2e/browser/incident';
-import { editor, result, write } from '@/e2e/browser/workbench';
-import { CHROMIUM_ARGS, findChromium } from '@/e2e/support/chromium';
-import { startProduct } from '@/e2e/support/product';
+import { cartProblem, rollBack } from '@/e2e/browser/support/incident';
+import { editor, result, write } from '@/e2e/browser/support/workbench';
+import { CHROMIUM_ARGS, findChromium } from '@/e2e/browser/support/chromium';
+import { startProduct } from '@/e2e/support/product/product';
 import { ensureProduct } from './product.js';
 
 // Writes the pictures of docs/images from the demo fleet.

@@ -1,5 +1,5 @@
 import { crd, pod } from '@/e2e/support/objects';
-import { healthRule, widget, WIDGETS } from '@/e2e/support/rules';
+import { healthRule, widget, WIDGETS } from '@/e2e/support/product/rules';
 import { digest } from '@/lib/demo/random';
 import { valueAt, type KubeObject } from '@/lib/kube/object';
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import { saveRule } from '@/e2e/support/rules';
+import { saveRule } from '@/e2e/support/product/rules';
 import { LIMITS } from '@/lib/api/limits';
 import type { WindowParameters } from '@/lib/api/requests';
 import { Informer } from './clients/informer';

@@ -9,8 +9,8 @@ import { Oracle, type KnownPod } from '@/bench/oracle';
 import { megabytes, milliseconds, type Note } from '@/bench/report';
 import { percentile } from '@/bench/statistics';
 import type { Subject } from '@/bench/subject';
-import { linkTo } from '@/e2e/browser/site';
-import { CHROMIUM_ARGS, findChromium } from '@/e2e/support/chromium';
+import { linkTo } from '@/e2e/browser/support/site';
+import { CHROMIUM_ARGS, findChromium } from '@/e2e/browser/support/chromium';
 import { CHANGES_PER_SECOND } from './streams';
 
 const SECONDS = 15;

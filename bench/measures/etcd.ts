@@ -5,9 +5,9 @@ import { renderPod } from '@/bench/generator/render';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, SETTLE_MS, timed } from '@/bench/statistics';
 import { withSubject, type Subject } from '@/bench/subject';
-import type { Etcd } from '@/e2e/support/etcd';
-import { startRealFleet } from '@/e2e/support/real-fleet';
-import { keyIn, startSharedEtcd } from '@/e2e/support/shared-etcd';
+import type { Etcd } from '@/e2e/support/servers/etcd';
+import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { keyIn, startSharedEtcd } from '@/e2e/support/servers/shared-etcd';
 import type { CacheReport } from '@/lib/api/cache';
 import type { KubeObject } from '@/lib/kube/object';
 

@@ -7,7 +7,7 @@ import { appName, PODS_PER_WORKLOAD } from '@/bench/generator/model';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
 import type { Subject } from '@/bench/subject';
-import { FROM_CLUSTER } from '@/e2e/support/gateway';
+import { FROM_CLUSTER } from '@/e2e/support/product/gateway';
 import type { KubeObject } from '@/lib/kube/object';
 
 const QUERIES = 100;

@@ -3,7 +3,7 @@ import type { GeneratedFleet } from '@/bench/fleet';
 import { megabytes, milliseconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
 import { withSubject, type Subject } from '@/bench/subject';
-import { collectEvents } from '@/e2e/support/events';
+import { collectEvents } from '@/e2e/support/product/events';
 import { measureSync } from './sync';
 
 const CLIENTS = 100;

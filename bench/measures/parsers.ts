@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { milliseconds, type Note } from '@/bench/report';
 import { timed } from '@/bench/statistics';
-import { EXCESSES, TIGHT_HEAP } from '@/e2e/support/excesses';
+import { EXCESSES, TIGHT_HEAP } from '@/e2e/support/product/excesses';
 import { crashOf, PARSERS, stretched, type Parser } from '@/e2e/support/parsers';
-import { startProduct } from '@/e2e/support/product';
+import { startProduct } from '@/e2e/support/product/product';
 
 const WIDTHS = [1, 2, 3, 6];
 const SCREENED_BYTES = 2000;

@@ -6,7 +6,7 @@ import { mixedQuestions } from '@/bench/questions';
 import { megabytes, seconds, type Note } from '@/bench/report';
 import { timed } from '@/bench/statistics';
 import type { Subject } from '@/bench/subject';
-import { healthRule, previewOf, saveRule } from '@/e2e/support/rules';
+import { healthRule, previewOf, saveRule } from '@/e2e/support/product/rules';
 import { noteQueries } from './queries';
 import { measureStreams } from './streams';
 

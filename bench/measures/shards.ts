@@ -5,7 +5,7 @@ import type { GeneratedFleet } from '@/bench/fleet';
 import { megabytes, seconds, type Note } from '@/bench/report';
 import { SETTLE_MS } from '@/bench/statistics';
 import { subjectOf, type Subject } from '@/bench/subject';
-import { heldBy, planReplicas } from '@/e2e/support/replicas';
+import { heldBy, planReplicas } from '@/e2e/support/product/replicas';
 import type { Share } from '@/lib/kube/share';
 import { measureGateway } from './gateway';
 import { measureInsight } from './insight';

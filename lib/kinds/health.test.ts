@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { POD_SAMPLES } from '@/e2e/samples/pods';
+import { POD_SAMPLES } from '@/e2e/queries/samples/pods';
 import { rulesFor } from './index';
 
 function verdictOn(id, object) {

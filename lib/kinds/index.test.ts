@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { SAMPLE_SETS } from '@/e2e/samples';
+import { SAMPLE_SETS } from '@/e2e/queries/samples';
 import { HEALTH_STATUSES } from '@/lib/api/window';
 import { resourcePath } from '@/lib/kube/reference';
 import { customSchemaOf, rulesFor } from './index';

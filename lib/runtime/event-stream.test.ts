@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { collectEvents } from '@/e2e/support/events';
+import { collectEvents } from '@/e2e/support/product/events';
 import { HEARTBEAT_MS } from '@/lib/api/stream';
 import { EventStream } from './event-stream';
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { RealCluster } from '@/e2e/support/real-fleet';
+import type { RealCluster } from '@/e2e/support/servers/real-fleet';
 import { kindId } from '@/lib/kube/reference';
 import type { BuiltInKind, TypeTable } from '@/lib/sources/etcd/decoding/type-table';
 import { Discovery } from '@/lib/sources/member/discovery';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { findPrograms } from '@/e2e/support/programs';
-import { startRealFleet } from '@/e2e/support/real-fleet';
+import { findPrograms } from '@/e2e/support/servers/programs';
+import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { deriveTable } from './derive';
 
 // Writes the table by which etcd's values are decoded, from the kube-apiserver that the tests use.

@@ -17,7 +17,7 @@ export interface Evidence {
 /** Their JSON is not that of their fields. The decoder has a function for each. */
 const SPECIAL = /\.(Time|MicroTime|Quantity|IntOrString|FieldsV1|RawExtension|ExtraValue)$/;
 
-/** Where tags disagree and OpenAPI misleads. e2e/etcd-types.test.ts finds such fields. */
+/** Where tags disagree and OpenAPI misleads. e2e/etcd/types.test.ts finds such fields. */
 const CORRECTIONS: Record<string, EmptyRule> = {
   'core.v1.LocalObjectReference name': 'omit',
   'core.v1.TypedLocalObjectReference apiGroup': 'null',

@@ -1,4 +1,4 @@
-import { FROM_CLUSTER } from '@/e2e/support/gateway';
+import { FROM_CLUSTER } from '@/e2e/support/product/gateway';
 import type { EventTypeList } from '@/lib/api/event-types';
 import type { RowWindow } from '@/lib/api/window';
 import { digest } from '@/lib/demo/random';

@@ -1,5 +1,5 @@
 import { json } from 'node:stream/consumers';
-import { placeOf } from '@/e2e/support/gateway';
+import { placeOf } from '@/e2e/support/product/gateway';
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { Kind } from '@/soak/kinds';
 import { Client, Refusal, type Address } from './client';

@@ -4,8 +4,8 @@ import http2 from 'node:http2';
 import https from 'node:https';
 import type { Writable } from 'node:stream';
 import type { KeyPair } from '@/e2e/support/certificates';
-import { listenUntil } from '@/e2e/support/proxies';
-import type { RealCluster } from '@/e2e/support/real-fleet';
+import { listenUntil } from '@/e2e/support/servers/proxies';
+import type { RealCluster } from '@/e2e/support/servers/real-fleet';
 import { onAbort } from '@/lib/async/lifetime';
 
 type Request = { url?: string; headers: IncomingHttpHeaders };

@@ -1,6 +1,6 @@
-import type { Etcd } from '@/e2e/support/etcd';
+import type { Etcd } from '@/e2e/support/servers/etcd';
 import { base64, type ContextSpec, type Scratch } from '@/e2e/support/kubeconfigs';
-import { startRealFleet, type RealCluster } from '@/e2e/support/real-fleet';
+import { startRealFleet, type RealCluster } from '@/e2e/support/servers/real-fleet';
 import { Random, uidFrom } from '@/lib/demo/random';
 import type { KubeObject } from '@/lib/kube/object';
 import { CONFIG_MAPS, CRDS_PATH, CUSTOM, DEFINITION, type Kind } from '@/soak/kinds';

@@ -1,6 +1,6 @@
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listenUntil } from '@/e2e/support/proxies';
+import { listenUntil } from '@/e2e/support/servers/proxies';
 
 /** What becomes of a new connection. */
 type Condition = 'open' | 'refusing' | 'silent';

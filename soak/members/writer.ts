@@ -1,4 +1,4 @@
-import type { RealCluster } from '@/e2e/support/real-fleet';
+import type { RealCluster } from '@/e2e/support/servers/real-fleet';
 import { systemClock } from '@/lib/async/clock';
 import type { Random } from '@/lib/demo/random';
 import { KINDS, pathOf, type Kind } from '@/soak/kinds';

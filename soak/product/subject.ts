@@ -3,7 +3,7 @@ import { readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { freePort } from '@/e2e/support/ports';
-import { startProduct, type Product, type ProductOptions } from '@/e2e/support/product';
+import { startProduct, type Product, type ProductOptions } from '@/e2e/support/product/product';
 
 export type ThreadName = 'ingest' | 'interpreter' | 'controller' | 'history';
 

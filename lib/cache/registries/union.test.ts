@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { selecting } from '@/e2e/support/registries';
+import { selecting } from '@/e2e/support/product/registries';
 import { isTargeted } from './affinity';
 import { Union } from './union';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { registry, selecting } from '@/e2e/support/registries';
+import { registry, selecting } from '@/e2e/support/product/registries';
 import { registryProblem } from './validate';
 
 const pods = selecting(['Pod']);

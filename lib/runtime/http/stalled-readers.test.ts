@@ -3,7 +3,7 @@ import { createServer, get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
-import { listenUntil } from '@/e2e/support/proxies';
+import { listenUntil } from '@/e2e/support/servers/proxies';
 import { dropIfStalled } from './stalled-readers';
 
 async function exchange() {

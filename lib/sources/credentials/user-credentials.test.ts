@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { base64, scratchFolder } from '@/e2e/support/kubeconfigs';
-import { listenUntil } from '@/e2e/support/proxies';
+import { listenUntil } from '@/e2e/support/servers/proxies';
 import { UserCredentials } from './user-credentials';
 
 let scratch, signal;

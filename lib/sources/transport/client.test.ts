@@ -1,7 +1,7 @@
 import { constants, createSecureServer } from 'node:http2';
 import { beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { createCa } from '@/e2e/support/certificates';
-import { listenUntil } from '@/e2e/support/proxies';
+import { listenUntil } from '@/e2e/support/servers/proxies';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
 import { MemberClient } from './client';
 import { Dialer } from './dialer';

@@ -1,0 +1,114 @@
+import AxeBuilder from '@axe-core/playwright';
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { CHROMIUM_ARGS, findChromium } from './chromium';
+import { type Proxy, startProxy } from './proxy';
+import { type Seeds, type Site, type SiteOptions, startSite } from './site';
+
+export { expect };
+
+interface Fixtures {
+  /** Set by a test in which requests are meant to fail, as the browser logs each of those. */
+  failedRequests: { expected: boolean };
+  cleanConsole: void;
+  /** What these start ends with the test. */
+  newSite: (seeds: Seeds, options?: SiteOptions) => Promise<Site>;
+  newProxy: (target: string) => Promise<Proxy>;
+}
+
+export const test = base.extend<Fixtures>({
+  launchOptions: [
+    async ({}, use) => use({ executablePath: await findChromium(), args: CHROMIUM_ARGS }),
+    { scope: 'worker', timeout: 600_000 },
+  ],
+
+  failedRequests: ({}, use) => use({ expected: false }),
+
+  // Chromium reports a breach of the content security policy as a console error too.
+  cleanConsole: [
+    async ({ context, failedRequests }, use) => {
+      const errors: string[] = [];
+      context.on('weberror', (event) => errors.push(String(event.error().stack)));
+      context.on('console', (message) => {
+        const isExcused =
+          failedRequests.expected && /^Failed to load resource/.test(message.text());
+        if (message.type() === 'error' && !isExcused) errors.push(message.text());
+      });
+      await use();
+      expect(errors).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  async newSite({ context }, use) {
+    const sites: Site[] = [];
+    await use(async (seeds, options) => {
+      const site = await startSite(seeds, options);
+      sites.push(site);
+      return site;
+    });
+    await Promise.all(context.pages().map((page) => page.goto('about:blank')));
+    await Promise.all(sites.map((site) => site.stop()));
+  },
+
+  async newProxy({ context }, use) {
+    const proxies: Proxy[] = [];
+    await use(async (target) => {
+      const proxy = await startProxy(target);
+      proxies.push(proxy);
+      return proxy;
+    });
+    await Promise.all(context.pages().map((page) => page.goto('about:blank')));
+    proxies.forEach((proxy) => proxy.stop());
+  },
+});
+
+/** The drawn rows of the resource table that hold all of these texts. */
+export function rows(page: Page, ...texts: string[]): Locator {
+  const all = page.getByRole('grid').locator('[role=row][aria-selected]');
+  return texts.reduce((found, hasText) => found.filter({ hasText }), all);
+}
+
+export const drawer = (page: Page): Locator => page.getByRole('complementary');
+
+export const queryBox = (page: Page): Locator => page.getByRole('combobox', { name: 'Query' });
+
+export const banner = (page: Page): Locator => page.getByRole('main').getByRole('alert');
+
+export function button(within: Page | Locator, name: string | RegExp): Locator {
+  return within.getByRole('button', { name, exact: true });
+}
+
+/** The server draws buttons that do nothing until the page's scripts have started. */
+export async function expectStarted(page: Page): Promise<void> {
+  await expect(button(page, /\d live/)).toBeVisible();
+}
+
+export function parameters(page: Page, name: string): string[] {
+  return new URL(page.url()).searchParams.getAll(name);
+}
+
+interface AxeScope {
+  /** In place of all rules. */
+  rules?: string[];
+  /** A selector. */
+  without?: string;
+}
+
+export async function expectAccessible(
+  page: Page,
+  { rules, without }: AxeScope = {},
+): Promise<void> {
+  // No page has a frame, so axe needs no second tab in which to join results.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  if (rules) axe.withRules(rules);
+  if (without) axe.exclude(without);
+  const { violations } = await axe.analyze();
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  expect(serious.map(({ id, nodes }) => [id, nodes[0]?.html, nodes[0]?.failureSummary])).toEqual(
+    [],
+  );
+}
+
+export async function expectTotal(page: Page, total: number): Promise<void> {
+  await expect(page.getByRole('grid')).toHaveAttribute('aria-rowcount', String(total + 1));
+}

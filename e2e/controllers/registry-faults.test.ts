@@ -1,0 +1,228 @@
+import { getEventListeners } from 'node:events';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { OPERATOR } from '@/lib/access/caller';
+import { eventTypesRequest } from '@/lib/api/requests';
+import { PermanentError } from '@/lib/controllers/definition';
+import { eventSource } from '@/lib/controllers/definitions/event-source';
+import { EventTypes } from '@/lib/controllers/event-types';
+import { ControllerHost } from '@/lib/controllers/host/host';
+import { serveRegistry } from '@/lib/controllers/registry/serve';
+import { LocalFleet, simulate, spawnInThread } from '@/e2e/support/local-fleet';
+import { source, sourceCrd } from '@/e2e/support/sources';
+
+const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
+const PINGS = 'pings.sources.example.com';
+const QUICK = { firstMs: 10, longestMs: 100, forgetAfterMs: 60_000 };
+
+/** The event-source controller, with something done before each reconcile. */
+async function start(before = () => undefined, ...others) {
+  const cluster = await simulate('a');
+  const local = new LocalFleet([cluster]);
+  const { fleet, lifetime } = local;
+  const reconcile = async (key, context) => {
+    await before(key, context);
+    await eventSource.reconcile(key, context);
+  };
+  const workers = [];
+  const spawn = () =>
+    spawnInThread((port, signal) => {
+      workers.push({ port, signal });
+      serveRegistry(port, [{ ...eventSource, reconcile }, ...others], signal, QUICK);
+    });
+  const threads = [];
+  const host = new ControllerHost({
+    fleet,
+    signal: lifetime.signal,
+    rules: () => undefined,
+    onDeath() {},
+    settings: { writeEventTypes: false },
+    spawn: () => threads[threads.push(spawn()) - 1],
+  });
+  const eventTypes = new EventTypes(fleet, host, local.splitter());
+  const list = () => eventTypes.list(eventTypesRequest.parse({}), OPERATOR);
+  cluster.put(CRDS, sourceCrd('Ping'));
+  return {
+    cluster,
+    local,
+    host,
+    threads,
+    workers,
+    list,
+    types: async () => (await list()).items.map(({ type }) => type),
+    states: () => host.instances.map(({ crd, state }) => `${crd.split('.')[0]} ${state}`),
+    put: (name, ...types) => cluster.put(PINGS, source('Ping', name, ...types)),
+  };
+}
+
+test('a reconcile that throws is shown and retried, and stops no other key or instance', async () => {
+  const calls = { flaky: 0, hopeless: 0 };
+  let isBroken = true;
+  const { cluster, host, put, types, states } = await start(({ name }) => {
+    calls[name]++;
+    if (name === 'flaky' && isBroken) throw new Error('not now');
+    if (name === 'hopeless' && isBroken) throw new PermanentError('never');
+  });
+  cluster.put(CRDS, sourceCrd('Pong'));
+  for (const name of ['hopeless', 'flaky', 'sound']) put(name, name);
+  await expect.poll(() => calls.flaky).toBeGreaterThan(5);
+  await expect.poll(states).toEqual(['pings failing', 'pongs running']);
+  await expect
+    .poll(() => host.instances[0])
+    .toMatchObject({ failingKeys: 2, lastError: { name: 'flaky', message: 'not now' } });
+  expect([await types(), calls.hopeless]).toEqual([['sound'], 1]);
+
+  isBroken = false;
+  await expect.poll(types).toEqual(['flaky', 'sound']);
+  await expect.poll(() => host.instances[0].message).toBe('default/hopeless: never');
+  put('hopeless', 'mended');
+  await expect.poll(states).toEqual(['pings running', 'pongs running']);
+});
+
+test('a definition whose test throws fails for that CRD alone', async () => {
+  const wants = ({ name }) => name.startsWith('pongs') && JSON.parse('{');
+  const { cluster, host, states } = await start(undefined, { name: 'faulty', wants });
+  cluster.put(CRDS, sourceCrd('Pong', {}));
+  await expect.poll(states).toEqual(['pings running', 'pongs failing']);
+  expect([host.instances[1].message, host.workerRestarts]).toEqual([
+    expect.stringContaining('JSON'),
+    0,
+  ]);
+});
+
+test('an instance waits for Established, and a list that hangs delays no other', async () => {
+  const { cluster, host, states } = await start();
+  cluster.intercept(({ kindId }) => (kindId?.startsWith('slows.') ? 'hang' : undefined));
+  cluster.put(CRDS, sourceCrd('Slow'));
+  cluster.put(CRDS, { ...sourceCrd('Unready'), status: { conditions: [] } });
+  cluster.put(CRDS, sourceCrd('Zippy'));
+  await expect
+    .poll(() => states().sort())
+    .toEqual(['pings running', 'slows starting', 'unreadys starting', 'zippys running']);
+  expect(host.instances.find(({ crd }) => crd.startsWith('unready')).message).toContain(
+    'established',
+  );
+});
+
+test('an outage is no removal, and a removal is', async () => {
+  const { cluster, local, host, put, types, list } = await start();
+  put('clock', 'tick');
+  await expect.poll(async () => (await list()).coverage.complete && types()).toEqual(['tick']);
+  const [{ run }] = host.instances;
+  cluster.goDown();
+  await expect
+    .poll(() => host.instances)
+    .toMatchObject([{ run, message: expect.stringContaining('stale') }]);
+  expect(await list()).toMatchObject({
+    items: [{ type: 'tick' }],
+    coverage: { clusters: [{ state: 'stale' }] },
+  });
+  put('clock', 'tock');
+  cluster.comeBack();
+  await expect.poll(types).toEqual(['tock']);
+  expect(host.instances[0].run).toBe(run);
+
+  local.fleet.setClusters([]);
+  await expect.poll(() => [host.instances, [...host.publications.all()]]).toEqual([[], []]);
+});
+
+test('killing the worker mid-reconcile loses nothing, and neither pages nor the cluster notice', async () => {
+  let isHanging = true;
+  const entered = [];
+  const { cluster, host, threads, put, types, states } = await start(({ name }) => {
+    entered.push(name);
+    return name === 'late' && isHanging ? new Promise(() => undefined) : undefined;
+  });
+  for (const name of ['kept', 'doomed']) put(name, name);
+  await expect.poll(types).toEqual(['doomed', 'kept']);
+  put('late', 'late');
+  await expect.poll(() => entered).toContain('late');
+
+  const requests = () => cluster.requests.filter(({ path }) => path.endsWith('/pings')).length;
+  await expect.poll(() => cluster.openWatches(PINGS)).toBe(1);
+  const before = requests();
+  threads[0].terminate();
+  isHanging = false;
+  cluster.remove(PINGS, 'default', 'doomed');
+  const seen = [];
+  await expect.poll(async () => seen[seen.push(await types()) - 1]).toEqual(['kept', 'late']);
+  expect(seen.filter((all) => !all.includes('kept'))).toEqual([]);
+  await expect.poll(states).toEqual(['pings running']);
+  expect([host.workerRestarts, requests()]).toEqual([1, before]);
+});
+
+test('however changes of a CRD race, there is one instance and one watch, at the right version', async () => {
+  const live = new Set();
+  let most = 0;
+  const { cluster, host, put } = await start((_, { signal }) => {
+    live.add(signal);
+    most = Math.max(most, [...live].filter(({ aborted }) => !aborted).length);
+  });
+  const variant = (storage, isLabelled) => {
+    const definition = sourceCrd('Ping', isLabelled ? undefined : {});
+    const [v1] = definition.spec.versions;
+    definition.spec.versions = ['v1', 'v2'].map((name) => ({
+      ...v1,
+      name,
+      storage: name === storage,
+    }));
+    return definition;
+  };
+  const version = fc.constantFrom('v1', 'v2');
+  const steps = fc.array(fc.tuple(version, fc.boolean(), fc.boolean(), fc.nat(60)), {
+    maxLength: 8,
+  });
+  await fc.assert(
+    fc.asyncProperty(steps, version, async (changes, last) => {
+      for (const [storage, isLabelled, isRecreated, pauseMs] of changes) {
+        if (isRecreated) cluster.remove(CRDS, '', PINGS);
+        cluster.put(CRDS, variant(storage, isLabelled));
+        put('clock', 'tick');
+        await new Promise((resolve) => setTimeout(resolve, pauseMs));
+      }
+      cluster.put(CRDS, variant(last, true));
+      put('clock', 'tick');
+      await expect
+        .poll(() => [host.instances, cluster.openWatches(PINGS)])
+        .toMatchObject([[{ state: 'running', version: last }], 1]);
+    }),
+    { numRuns: 8 },
+  );
+  expect(most).toBe(1);
+});
+
+test('a hundred starts and stops leave no watch, timer or listener', async () => {
+  let reconciles = 0;
+  const { cluster, local, host, workers, put } = await start(() => {
+    reconciles++;
+    // Leaves a retry pending at each stop.
+    throw new Error('always');
+  });
+  put('clock', 'tick');
+  const rounds = async (count) => {
+    for (let round = 0; round < count; round++) {
+      const before = reconciles;
+      cluster.put(CRDS, sourceCrd('Ping'));
+      await expect.poll(() => reconciles, { interval: 5 }).toBeGreaterThan(before);
+      cluster.put(CRDS, sourceCrd('Ping', {}));
+      await expect.poll(() => local.fleet.kinds.has(PINGS), { interval: 5 }).toBe(false);
+    }
+    await expect.poll(() => [host.instances, cluster.openWatches(PINGS)]).toEqual([[], 0]);
+  };
+  const signals = () => [
+    local.lifetime.signal,
+    workers[0].signal,
+    local.fleet.member('a').contact.signal,
+  ];
+  const held = () => [
+    process.getActiveResourcesInfo().filter((type) => type === 'Timeout').length,
+    ...signals().map((signal) => getEventListeners(signal, 'abort').length),
+  ];
+  await rounds(1);
+  const before = held();
+  await rounds(100);
+  // Probes and polls come and go, but a leak would be a hundred.
+  await expect
+    .poll(() => Math.max(...held().map((count, index) => count - before[index])))
+    .toBeLessThan(5);
+}, 240_000);

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { onAbort } from '@/lib/async/lifetime';
+import { scratchFolder } from '@/e2e/support/kubeconfigs';
+import { freePort } from '@/e2e/support/ports';
+import { startProduct, type Product } from './product';
+import { PROXY_SECRET } from './team';
+
+/** Processes on ports and in folders that stay theirs through a restart. */
+export interface Replicas {
+  urls: string[];
+  running: Product[];
+  /** Unless other flags say which shard it is, it is that of its place. */
+  start(place: number, shardFlags?: string[]): Promise<Product>;
+  startAll(): Promise<Product[]>;
+}
+
+/** Nothing is started yet. The signal ends whatever is. */
+export async function planReplicas(
+  total: number,
+  args: string[],
+  signal: AbortSignal,
+  env: Record<string, string> = {},
+): Promise<Replicas> {
+  const { folder } = scratchFolder(signal);
+  const ports = await Promise.all(Array.from({ length: total }, freePort));
+  const urls = ports.map((port) => `http://127.0.0.1:${port}`);
+  const running: Product[] = [];
+  async function start(place: number, shardFlags?: string[]): Promise<Product> {
+    const share = shardFlags ?? [`--shard=${place}`, `--total-shards=${total}`, `--peers=${urls}`];
+    const own = [`--port=${ports[place]}`, `--data-dir=${join(folder, `${place}`)}`];
+    const product = await startProduct({
+      args: [...args, ...own, ...share],
+      env: { FLEETGLASS_TOKEN: PROXY_SECRET, ...env },
+    });
+    onAbort(signal, () => void product.stop('SIGKILL'));
+    return (running[place] = product);
+  }
+  return { urls, running, start, startAll: () => Promise.all(ports.map((_, at) => start(at))) };
+}
+
+/** How much of a kind this replica counts as its own. */
+export async function heldBy(product: Product, kind: string, unit = 'objects'): Promise<number> {
+  const lines = (await (await product.fetch('/metrics')).text()).split('\n');
+  return lines
+    .filter((line) => line.startsWith(`fleetglass_cached_${unit}{`) && line.includes(`"${kind}"`))
+    .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+}
