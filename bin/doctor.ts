@@ -15,7 +15,7 @@ import { unknownHub } from '@/lib/runtime/rule-home';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { refuseContradictions } from '@/lib/runtime/settings/resolve';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
-import { loneClient } from '@/lib/sources/lone-client';
+import { standaloneClient } from '@/lib/sources/standalone-client';
 import { settingsOf, withSettings } from './setting-options';
 
 const NO_NAMES = { nameOf: () => undefined, remember: () => undefined };
@@ -58,7 +58,7 @@ async function doctor(settings: Settings, signal: AbortSignal): Promise<boolean>
   const examined = clusters.map((config) =>
     examine(
       config,
-      (connection) => loneClient(connection, options),
+      (apiServer) => standaloneClient(apiServer, options),
       needsIn(config.name, plans),
       signal,
     ),

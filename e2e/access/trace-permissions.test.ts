@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
 import { scopeOf } from '@/lib/access/permissions/standing';
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { compareOnceRequest } from '@/lib/api/compare';
@@ -10,7 +11,6 @@ import type { SimulatedCluster } from '@/lib/demo/simulator';
 import { graphReader } from '@/lib/graph/graph';
 import { containerChooser } from '@/lib/logs/choose';
 import { readLogs, sendLogs, streamLogs } from '@/lib/logs/session';
-import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
 
 const CART = { kind: 'deployments.apps', namespace: 'shop', name: 'cart' };
 const TIMEOUT = { timeout: 20_000 };
@@ -41,7 +41,7 @@ async function start() {
   const { fleet } = local;
   await vi.waitFor(() => {
     for (const kind of ['pods', 'replicasets.apps', CART.kind]) {
-      expect(fleet.kinds.get(kind)!.store.table.size).toBe(2);
+      expect(fleet.caches.find(kind)!.store.table.size).toBe(2);
     }
   }, TIMEOUT);
   return { fleet, splitter: local.splitter(), west: clusters[1] };

@@ -44,7 +44,7 @@ test('a kind that discovery lacks while its CRD stands, as after a restart, keep
   const heal = cluster.intercept(({ path }) =>
     path.startsWith('/apis/one.example.com') ? { status: 404 } : undefined,
   );
-  local.fleet.member('a').rediscover();
+  local.fleet.clusters.get('a').rediscover();
   await expect
     .poll(() => frames.at(-1))
     .toMatchObject({ total: 1, coverage: { clusters: [{ state: 'stale' }] } });
@@ -200,7 +200,7 @@ test('a kind is cached only from the clusters asked about, and stops when idle',
     .toBe(true);
   await expect.poll(() => b.openWatches('configmaps')).toBe(0);
   expect(a.requests.filter(({ path }) => path.endsWith('/configmaps'))).toEqual([]);
-  expect(local.fleet.kinds.has('configmaps')).toBe(false);
+  expect(local.fleet.caches.has('configmaps')).toBe(false);
   expect(b.openWatches('pods')).toBe(1);
 });
 

@@ -51,8 +51,8 @@ afterAll(() => fleet?.stop());
 
 function as(user, { namespace, namespaces } = {}) {
   const endpoint = { server: cluster.url, certificateAuthority: cluster.ca };
-  const connection = { endpoint, user: { token: cluster.tokenOf(user) }, namespace };
-  return new LocalFleet([{ name: 'real', origin: 'test', namespaces, connection }], {
+  const apiServer = { endpoint, user: { token: cluster.tokenOf(user) }, namespace };
+  return new LocalFleet([{ name: 'real', origin: 'test', namespaces, apiServer }], {
     refusalRetryMs: 1500,
   });
 }

@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { createCa } from '@/e2e/support/certificates';
+import { configOf, LocalFleet, simulate } from '@/e2e/support/local-fleet';
+import { pod } from '@/e2e/support/objects';
 import { OPERATOR } from '@/lib/access/caller';
 import { EVERYTHING } from '@/lib/access/scope';
 import { exportRequest, windowRequest } from '@/lib/api/requests';
@@ -7,9 +10,6 @@ import { MemoryBudget } from '@/lib/cache/memory-budget';
 import { openView } from '@/lib/query/view';
 import { csvExporter } from '@/lib/tables/export';
 import { LiveWindow } from '@/lib/tables/live-window';
-import { createCa } from '@/e2e/support/certificates';
-import { configOf, LocalFleet, simulate } from '@/e2e/support/local-fleet';
-import { pod } from '@/e2e/support/objects';
 
 async function withPods(name, count) {
   const cluster = await simulate(name);
@@ -89,7 +89,7 @@ test('over HTTP/2, all lists and watches of a member share a connection, and lis
     http2: true,
   });
   const config = configOf(cluster);
-  config.connection.endpoint.certificateAuthority = ca.cert;
+  config.apiServer.endpoint.certificateAuthority = ca.cert;
   new LocalFleet([config]);
   await expect.poll(() => cluster.openWatches()).toBe(14);
   // The other carries probes and discovery.
@@ -110,7 +110,7 @@ test('clusters that return together do not list in step', async () => {
     .toBe(true);
   for (const cluster of clusters) cluster.goDown();
   await expect
-    .poll(() => clusters.every(({ name }) => !local.fleet.member(name).contact))
+    .poll(() => clusters.every(({ name }) => !local.fleet.clusters.get(name).connection))
     .toBe(true);
 
   const firstListAt = new Map();
@@ -240,9 +240,9 @@ test('a long export has every row once and in order, and breaks off if a cluster
 
 test('a commit that outlives its thread does not cost its successor any rows', async () => {
   const local = new LocalFleet([await withPods('a', 3000)]);
-  const { store } = local.fleet.kinds.get('pods');
+  const { store } = local.fleet.caches.find('pods');
   const replace = store.replace.bind(store);
-  const informer = () => local.fleet.kinds.get('pods').informerSets.get('a').whole;
+  const informer = () => local.fleet.caches.find('pods').informerSets.get('a').whole;
   store.replace = async (...parameters) => {
     store.replace = replace;
     local.threads[0].terminate();

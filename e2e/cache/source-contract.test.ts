@@ -1,16 +1,16 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
-import { openDatabase } from '@/lib/database/database';
-import { Documents } from '@/lib/database/documents';
-import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { DatabaseSource } from '@/lib/sources/database-source';
-import { EtcdStore } from '@/lib/sources/etcd/etcd-store';
-import { MemberSource } from '@/lib/sources/member/member-source';
-import { MemberClient } from '@/lib/sources/transport/client';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { BY_CLUSTER, BY_KIND, keyIn, startSharedEtcd } from '@/e2e/support/servers/shared-etcd';
+import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
+import { openDatabase } from '@/lib/database/database';
+import { Documents } from '@/lib/database/documents';
+import { startSimulatedCluster } from '@/lib/demo/simulator';
+import { ApiServerSource } from '@/lib/sources/api-server/api-server-source';
+import { DatabaseSource } from '@/lib/sources/database-source';
+import { EtcdStore } from '@/lib/sources/etcd/etcd-store';
+import { ClusterClient } from '@/lib/sources/transport/client';
 
 const CONFIG_MAPS = {
   group: '',
@@ -26,9 +26,13 @@ const configMap = (name, value) => ({ metadata: { name, namespace: 'default' }, 
 
 function memberSource(endpoint, token) {
   const get = async () => ({ headers: { authorization: `Bearer ${token}` }, generation: 0 });
-  const client = new MemberClient(endpoint, { get, rejected() {}, accepted() {} }, lifetime.signal);
+  const client = new ClusterClient(
+    endpoint,
+    { get, rejected() {}, accepted() {} },
+    lifetime.signal,
+  );
   const keyOf = (_, name) => `/${name}`;
-  return new MemberSource({
+  return new ApiServerSource({
     client,
     served: CONFIG_MAPS,
     namespace: 'default',

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { Wire } from '@/soak/members/wire';
 import { createCa } from '@/e2e/support/certificates';
 import {
   configOf,
@@ -10,6 +9,7 @@ import {
   testSignal,
 } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
+import { Wire } from '@/soak/members/wire';
 
 async function start(names, timings = {}, options = {}) {
   const cluster = await simulate('a', options);
@@ -97,7 +97,7 @@ test.each([
   const cluster = await simulate('a', { tls: await ca.issueServer(['127.0.0.1']), http2 });
   cluster.put('pods', pod('first'));
   const config = configOf(cluster);
-  config.connection.endpoint.certificateAuthority = ca.cert;
+  config.apiServer.endpoint.certificateAuthority = ca.cert;
   const local = new LocalFleet([config], { probeTimeoutMs: 1500 });
   await expect.poll(() => local.states('pods')).toEqual(['live']);
 
@@ -245,7 +245,7 @@ test('after a sleep, no probe is sent on a connection from before it', async () 
   const cluster = await simulate('a', { tls, http2: false });
   const wire = new Wire(Number(new URL(cluster.url).port));
   const config = configOf({ ...cluster, url: `https://${await wire.listen(testSignal())}` });
-  config.connection.endpoint.certificateAuthority = ca.cert;
+  config.apiServer.endpoint.certificateAuthority = ca.cert;
   const local = new LocalFleet([config], { probeTimeoutMs: 3600_000 });
   await expect.poll(() => local.states('pods')).toEqual(['live']);
   wire.silence();
@@ -291,7 +291,7 @@ test('a gateway that answers 404 to everything makes rows stale, not absent', as
   const { cluster, local } = await start(['first']);
   const heal = cluster.intercept(() => ({ status: 404 }));
   cluster.cutWatches();
-  await expect.poll(() => local.fleet.member('a').contact).toBeUndefined();
+  await expect.poll(() => local.fleet.clusters.get('a').connection).toBeUndefined();
   expect(await local.read('pods')).toMatchObject({
     total: 1,
     coverage: { complete: false, clusters: [{ state: 'stale' }] },
@@ -313,8 +313,8 @@ test('when another cluster answers at the same address, the old rows go', async 
     .poll(() => local.read('pods'))
     .toMatchObject({ rows: [{ uid: old.metadata.uid }], coverage: { complete: true } });
   expect(
-    local.fleet.kinds
-      .get('pods')
+    local.fleet.caches
+      .find('pods')
       .store.log.since(1)
       .map(({ origin }) => origin),
   ).toEqual(['removal', 'sync']);
@@ -359,7 +359,7 @@ test('an ingest thread that dies is replaced, and resumes without a list', async
   local.threads[0].terminate();
   cluster.put('pods', pod('meanwhile'));
   await Promise.resolve();
-  expect(local.fleet.kinds.get('pods').coverage(['a']).complete).toBe(false);
+  expect(local.fleet.caches.find('pods').coverage(['a']).complete).toBe(false);
   await expect
     .poll(() => local.read('pods'))
     .toMatchObject({ total: 2, coverage: { complete: true } });
@@ -375,7 +375,7 @@ test('removing a cluster takes its rows and connections, and teardown may be rep
   local.fleet.setClusters([configOf(a)]);
   expect(await local.names('pods')).toEqual(['a/cart']);
   await expect.poll(() => b.openConnections()).toBe(0);
-  expect(local.fleet.kinds.get('pods').store.table.size).toBe(1);
+  expect(local.fleet.caches.find('pods').store.table.size).toBe(1);
 
   local.lifetime.abort();
   local.lifetime.abort();

@@ -1,6 +1,8 @@
 import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { LocalFleet, simulate, spawnInThread } from '@/e2e/support/local-fleet';
+import { source, sourceCrd } from '@/e2e/support/sources';
 import { OPERATOR } from '@/lib/access/caller';
 import { eventTypesRequest } from '@/lib/api/requests';
 import { PermanentError } from '@/lib/controllers/definition';
@@ -8,8 +10,6 @@ import { eventSource } from '@/lib/controllers/definitions/event-source';
 import { EventTypes } from '@/lib/controllers/event-types';
 import { ControllerHost } from '@/lib/controllers/host/host';
 import { serveRegistry } from '@/lib/controllers/registry/serve';
-import { LocalFleet, simulate, spawnInThread } from '@/e2e/support/local-fleet';
-import { source, sourceCrd } from '@/e2e/support/sources';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const PINGS = 'pings.sources.example.com';
@@ -205,14 +205,14 @@ test('a hundred starts and stops leave no watch, timer or listener', async () =>
       cluster.put(CRDS, sourceCrd('Ping'));
       await expect.poll(() => reconciles, { interval: 5 }).toBeGreaterThan(before);
       cluster.put(CRDS, sourceCrd('Ping', {}));
-      await expect.poll(() => local.fleet.kinds.has(PINGS), { interval: 5 }).toBe(false);
+      await expect.poll(() => local.fleet.caches.has(PINGS), { interval: 5 }).toBe(false);
     }
     await expect.poll(() => [host.instances, cluster.openWatches(PINGS)]).toEqual([[], 0]);
   };
   const signals = () => [
     local.lifetime.signal,
     workers[0].signal,
-    local.fleet.member('a').contact.signal,
+    local.fleet.clusters.get('a').connection.signal,
   ];
   const held = () => [
     process.getActiveResourcesInfo().filter((type) => type === 'Timeout').length,

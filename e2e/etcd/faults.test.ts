@@ -1,6 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
-import { EtcdClusters } from '@/lib/clusters/providers/etcd';
 import { createCa } from '@/e2e/support/certificates';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { LocalFleet, skipTime, testSignal } from '@/e2e/support/local-fleet';
@@ -12,6 +10,8 @@ import {
   startLine,
   startSharedEtcd,
 } from '@/e2e/support/servers/shared-etcd';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
+import { EtcdClusters } from '@/lib/clusters/providers/etcd';
 
 const CRDS = 'apiextensions.k8s.io/customresourcedefinitions';
 const lifetime = new AbortController();
@@ -49,7 +49,8 @@ function read({ template }, address = {}, timings = {}) {
     clusters,
     shows: (names) => expect.poll(() => local.names('pods')).toEqual(names),
     stands: (states) => expect.poll(() => local.states('pods')).toEqual(states),
-    relists: (cluster) => local.fleet.kinds.get('pods').informerSets.get(cluster).activity.relists,
+    relists: (cluster) =>
+      local.fleet.caches.find('pods').informerSets.get(cluster).activity.relists,
   });
 }
 
@@ -78,7 +79,7 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
     expect(local.clusters.warnings).toEqual([]);
 
     await etcd.delete(shelves.podKey('c1', 'cart'));
-    await expect.poll(() => [...local.fleet.members.keys()].sort()).toEqual(['c10', 'clusters']);
+    await expect.poll(() => local.fleet.clusters.names().sort()).toEqual(['c10', 'clusters']);
     await shelves.putPod('c1', 'again');
     await local.shows(['c1/again', 'c10/cart', 'clusters/clusters']);
   });
@@ -104,7 +105,7 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
     await shelves.putPod('c1', 'new');
     expect(await local.names('pods')).toEqual(['c1/gone', 'c1/kept', 'c2/busy']);
 
-    const { activity } = local.fleet.kinds.get('pods').informerSets.get('c1');
+    const { activity } = local.fleet.caches.find('pods').informerSets.get('c1');
     const before = activity.changes;
     line.mode = 'open';
     await local.shows(['c1/kept', 'c1/new', 'c2/busy']);
@@ -261,7 +262,7 @@ test('TLS needs both certificates to be trusted, and a renewed file is used with
 
   filesOf(ca.cert, client);
   await local.shows(['c1/cart']);
-  expect([...local.fleet.members.keys()]).toEqual(['c1']);
+  expect(local.fleet.clusters.names()).toEqual(['c1']);
 });
 
 test('an etcd that has been replaced is read anew', async () => {

@@ -1,5 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { scratchFolder } from '@/e2e/support/kubeconfigs';
+import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
+import { batchOf } from '@/e2e/support/pod-model';
 import { OPERATOR } from '@/lib/access/caller';
 import { compareRequest } from '@/lib/api/compare';
 import { overviewRequest } from '@/lib/api/overview';
@@ -12,9 +15,6 @@ import { SavedItems } from '@/lib/database/saved-items';
 import { Overviews } from '@/lib/overview/overview';
 import { Mutes } from '@/lib/runtime/mutes';
 import { searcher } from '@/lib/search/search';
-import { scratchFolder } from '@/e2e/support/kubeconfigs';
-import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
-import { batchOf } from '@/e2e/support/pod-model';
 
 const ago = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
 const LONG_AGO = ago(500_000);
@@ -184,7 +184,7 @@ describe('what is broken', () => {
     east.put('persistentvolumeclaims', { metadata: named('a'), spec: { storageClassName: 'no' } });
     const local = new LocalFleet([east]);
     await expect.poll(() => local.states('persistentvolumeclaims')).toEqual(['live']);
-    await expect.poll(() => local.fleet.member('east').isDiscovering).toBe(false);
+    await expect.poll(() => local.fleet.clusters.get('east').isDiscovering).toBe(false);
     const { problems } = await new Overviews(local.fleet, local.splitter(), testSignal()).read(
       overviewRequest.parse({ wait: 30 }),
       OPERATOR,
@@ -303,7 +303,7 @@ test('a long search lets other work run, and answers for the rows as they are wh
   let clock = 0;
   const now = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 1000));
   onTestFinished(() => now.mockRestore());
-  const { store } = local.fleet.kinds.get('pods');
+  const { store } = local.fleet.caches.find('pods');
   const search = searcher(local.fleet, local.splitter());
   const answer = search(searchRequest.parse({ q: 'w e b kind:pods' }), OPERATOR);
   for (let turn = 0; turn < 5; turn++) await setImmediate();

@@ -3,8 +3,8 @@ import { inCheckout } from '@/e2e/support/checkout';
 import { LocalFleet } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { putRegistry, registry, saveRegistry, selecting } from '@/e2e/support/product/registries';
+import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 
 const CRD_FILE = inCheckout('deploy/registry-crd.yaml');
 
@@ -70,8 +70,8 @@ test('several namespaces need no right outside them, and one that is forbidden i
   for (const namespace of ['a', 'b'])
     await kubectl(`create rolebinding tenant -n ${namespace} --clusterrole=pods --user=tenant`);
   const endpoint = { server: hub.url, certificateAuthority: hub.ca };
-  const connection = { endpoint, user: { token: hub.tokenOf('tenant') } };
-  const local = new LocalFleet([{ name: 'hub', origin: 'test', connection }]);
+  const apiServer = { endpoint, user: { token: hub.tokenOf('tenant') } };
+  const local = new LocalFleet([{ name: 'hub', origin: 'test', apiServer }]);
   local.fleet.setRegistries([selecting(['Pod@a', 'Pod@b'])]);
   await expect.poll(() => local.names('pods')).toEqual(['hub/a', 'hub/b']);
   await expect.poll(() => local.report('hub').state).toBe('live');
@@ -81,7 +81,7 @@ test('several namespaces need no right outside them, and one that is forbidden i
     .poll(() => local.report('hub'))
     .toMatchObject({ state: 'partial', message: expect.stringContaining('forbidden in c') });
   expect(await local.names('pods')).toEqual(['hub/a']);
-  const within = (name) => local.fleet.kinds.get('pods').coverage(['hub'], [name]).clusters[0];
+  const within = (name) => local.fleet.caches.find('pods').coverage(['hub'], [name]).clusters[0];
   expect(['a', 'b', 'c'].map(within)).toMatchObject([
     { state: 'live' },
     { state: 'uncached', unselected: true },

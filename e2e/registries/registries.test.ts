@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { OPERATOR } from '@/lib/access/caller';
-import { exportRequest } from '@/lib/api/requests';
-import { notesOn } from '@/lib/config/registries/notes';
-import { csvExporter } from '@/lib/tables/export';
 import { configOf, LocalFleet, simulate } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { selecting } from '@/e2e/support/product/registries';
 import { widget, WIDGETS } from '@/e2e/support/product/rules';
+import { OPERATOR } from '@/lib/access/caller';
+import { exportRequest } from '@/lib/api/requests';
+import { notesOn } from '@/lib/config/registries/notes';
+import { csvExporter } from '@/lib/tables/export';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
@@ -59,7 +59,7 @@ test('narrowing and widening never remove a row that stays, and narrowing lists 
   const one = await withPods('one');
   const local = start([one], []);
   await expect.poll(() => local.states('pods')).toEqual(['live']);
-  const { log } = local.fleet.kinds.get('pods').store;
+  const { log } = local.fleet.caches.find('pods').store;
   const from = log.latest;
 
   local.fleet.setRegistries([selecting(['Pod@a', 'Pod@b'])]);
@@ -78,12 +78,12 @@ test('narrowing and widening never remove a row that stays, and narrowing lists 
 test('a selected kind is kept with nobody looking, and goes with the last registry', async () => {
   const one = await withPods('one');
   const local = start([one], [selecting(['ConfigMap@a'])], { idleMs: 1 });
-  const size = (kind) => local.fleet.kinds.get(kind)?.store.table.size;
+  const size = (kind) => local.fleet.caches.find(kind)?.store.table.size;
   await expect.poll(() => size('configmaps')).toBe(1);
   await expect.poll(() => local.states('namespaces')).toEqual(['live']);
   await expect.poll(() => local.states(CRDS)).toEqual(['live']);
   expect(await local.coverage('secrets', 'one')).toMatchObject({ unselected: true });
-  await expect.poll(() => local.fleet.kinds.has('secrets')).toBe(false);
+  await expect.poll(() => local.fleet.caches.has('secrets')).toBe(false);
   expect(size('configmaps')).toBe(1);
 
   local.fleet.setRegistries([]);
@@ -95,7 +95,7 @@ test('a selected kind is kept with nobody looking, and goes with the last regist
 test('a leased kind is cached in full for as long as the lease lasts', async () => {
   const local = start([await withPods('one')], [selecting(['Pod@a'])]);
   await expect.poll(() => local.names('pods')).toEqual(['one/a']);
-  const release = local.fleet.pin({ cluster: 'one', kind: 'pods' });
+  const release = local.fleet.caches.pin({ cluster: 'one', kind: 'pods' });
   await expect.poll(() => local.states('pods')).toEqual(['live']);
   release();
   await expect.poll(() => local.names('pods')).toEqual(['one/a']);

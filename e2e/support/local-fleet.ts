@@ -53,7 +53,7 @@ export function simulate(name: string, options: Partial<SimulatorOptions> = {}) 
 }
 
 export function configOf({ name, url, token }: SimulatedCluster): ClusterConfig {
-  return { name, origin: 'test', connection: { endpoint: { server: url }, user: { token } } };
+  return { name, origin: 'test', apiServer: { endpoint: { server: url }, user: { token } } };
 }
 
 /** A worker's code behind a real message channel, but in this thread. */

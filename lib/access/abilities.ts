@@ -33,7 +33,7 @@ export function reportAbilities(
     abilities: ABILITIES.map(({ title }) => title),
     clusters: clusters.map((name) => ({
       name,
-      ...subjectIn(fleet.member(name).config, user),
+      ...subjectIn(fleet.clusters.get(name).config, user),
       reach: scopes.map((scope) => reachOf(scope, name)),
     })),
   };

@@ -1,7 +1,11 @@
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { NO_CREDENTIALS, SourceError } from '@/lib/sources/source-error';
-import type { MemberClient, MemberRequest, MemberResponse } from '@/lib/sources/transport/client';
+import type {
+  ClusterClient,
+  ClusterRequest,
+  ClusterResponse,
+} from '@/lib/sources/transport/client';
 import type { Caller } from './caller';
 import { describeStatusFor } from './cluster-view';
 import { subjectIn } from './user';
@@ -15,11 +19,12 @@ export class NotSentError extends SourceError {}
  */
 export async function requestAs(
   caller: Caller,
-  { config, contact, status }: Member,
-  request: MemberRequest,
-  client: MemberClient | undefined = contact?.client,
-): Promise<MemberResponse> {
-  if (config.store) throw new NotSentError('forbidden', `the cluster ${NO_API_SERVER}`);
+  { config, capabilities, connection, status }: Cluster,
+  request: ClusterRequest,
+  client: ClusterClient | undefined = connection?.client,
+): Promise<ClusterResponse> {
+  if (!capabilities.directReads)
+    throw new NotSentError('forbidden', `the cluster ${NO_API_SERVER}`);
   if (!client) {
     throw new NotSentError('unreachable', `the cluster is ${describeStatusFor(caller, status)}`);
   }

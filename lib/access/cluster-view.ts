@@ -1,5 +1,6 @@
 import type { ClusterInfo, KindInfo } from '@/lib/api/fleet';
 import type { Fleet } from '@/lib/cache/fleet';
+import type { Cluster } from '@/lib/clusters/cluster';
 import type { Status } from '@/lib/clusters/status';
 import type { Caller } from './caller';
 
@@ -12,17 +13,19 @@ const PLAIN_CAUSES: Partial<Record<ClusterInfo['state'], string>> = {
 };
 
 /** The names of the clusters that someone may know of. Those read from etcd are for admins alone. */
-export function clustersKnownTo({ isAdmin }: Caller, { members }: Fleet): string[] {
-  return [...members.values()].flatMap(({ name, config }) =>
-    isAdmin || !config.store ? name : [],
-  );
+export function clustersKnownTo(caller: Caller, { clusters }: Fleet): string[] {
+  return clusters.all().flatMap((cluster) => (isKnownTo(caller, cluster) ? cluster.name : []));
+}
+
+export function isKnownTo({ isAdmin }: Caller, { capabilities }: Cluster): boolean {
+  return isAdmin || capabilities.visibleTo === 'everyone';
 }
 
 /** The kinds that those clusters serve. */
 export function kindsKnownTo(caller: Caller, fleet: Fleet): KindInfo[] {
   const known = new Set(clustersKnownTo(caller, fleet));
   const { served } = fleet.directory;
-  if (known.size === fleet.members.size) return served;
+  if (known.size === fleet.clusters.size) return served;
   return served
     .map((kind) => ({ ...kind, clusters: kind.clusters.filter((name) => known.has(name)) }))
     .filter(({ clusters }) => clusters.length > 0);

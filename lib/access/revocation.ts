@@ -1,5 +1,5 @@
 import { systemClock } from '@/lib/async/clock';
-import type { Attempt, Decision } from '@/lib/sources/member/access-review';
+import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 import type { Caller } from './caller';
 
 const CHECK_MS = 2000;

@@ -1,6 +1,6 @@
 import { UNCHECKED, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
-import type { Attempt, Decision } from '@/lib/sources/member/access-review';
+import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 
 /** Where a caller may read one kind, at one moment. It never changes. Every read takes one. */
 export interface Scope {

@@ -1,8 +1,8 @@
 import { systemClock } from '@/lib/async/clock';
 import type { Fleet } from '@/lib/cache/fleet';
+import type { Connection } from '@/lib/clusters/backend';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
-import type { Contact } from '@/lib/clusters/member';
-import { reviewAccess } from '@/lib/sources/member/access-review';
+import { reviewAccess } from '@/lib/sources/api-server/access-review';
 import type { Caller } from './caller';
 import { Bindings } from './permissions/bindings';
 import { followOwnPermissions } from './permissions/own-permissions';
@@ -27,17 +27,17 @@ export class Team {
   /** How many reviews have been sent to each cluster. */
   readonly reviews = new Map<string, number>();
   private readonly context: PermissionsContext;
-  private readonly reviewers = new WeakMap<Contact, Reviewer>();
+  private readonly reviewers = new WeakMap<Connection, Reviewer>();
   private readonly callers = new Map<string, Caller>();
   private readonly pins = new Map<string, () => void>();
-  private readonly warnings = new WeakMap<Contact, string[]>();
+  private readonly warnings = new WeakMap<Connection, string[]>();
 
   constructor(private readonly options: TeamOptions) {
     const { fleet, signal } = options;
     this.context = {
       fleet,
       bindings: new Bindings(fleet),
-      reviewerOf: (cluster, contact) => this.reviewerOf(cluster, contact),
+      reviewerOf: (cluster, connection) => this.reviewerOf(cluster, connection),
     };
     systemClock.every(FOLLOW_MS, signal, () => this.followMembers());
   }
@@ -61,16 +61,16 @@ export class Team {
 
   /** What the server's own account lacks in a cluster. */
   warningsFor(cluster: string): string[] {
-    const contact = this.options.fleet.members.get(cluster)?.contact;
-    return (contact && this.warnings.get(contact)) ?? [];
+    const connection = this.options.fleet.clusters.find(cluster)?.connection;
+    return (connection && this.warnings.get(connection)) ?? [];
   }
 
   /** Decisions end with the contact, so a cluster that cannot be asked allows nothing. */
-  private reviewerOf(name: string, contact: Contact): Reviewer {
-    const known = this.reviewers.get(contact);
+  private reviewerOf(name: string, connection: Connection): Reviewer {
+    const known = this.reviewers.get(connection);
     if (known) return known;
     const { reviewsPerSecond: perSecond } = this.options;
-    const { client, signal } = contact;
+    const { client, signal } = connection;
     const reviewer = new Reviewer({
       perSecond,
       signal,
@@ -80,26 +80,26 @@ export class Team {
         return reviewAccess(client!, subject, attempt, signal);
       },
     });
-    this.reviewers.set(contact, reviewer);
+    this.reviewers.set(connection, reviewer);
     return reviewer;
   }
 
   private followMembers(): void {
     const { fleet } = this.options;
     for (const [cluster, release] of this.pins) {
-      if (fleet.members.has(cluster)) continue;
+      if (fleet.clusters.has(cluster)) continue;
       release();
       this.pins.delete(cluster);
     }
-    for (const [cluster, { contact, config }] of fleet.members) {
-      if (config.store) continue;
+    for (const { name: cluster, connection, capabilities } of fleet.clusters.all()) {
+      if (!capabilities.accessReviews) continue;
       if (!this.pins.has(cluster)) {
-        this.pins.set(cluster, fleet.pin({ cluster, kind: ROLE_BINDINGS }));
+        this.pins.set(cluster, fleet.caches.pin({ cluster, kind: ROLE_BINDINGS }));
       }
-      if (!contact?.client || this.warnings.has(contact)) continue;
-      this.warnings.set(contact, []);
-      const report = (warnings: string[]): void => void this.warnings.set(contact, warnings);
-      void followOwnPermissions(contact.client, report, contact.signal);
+      if (!connection?.client || this.warnings.has(connection)) continue;
+      this.warnings.set(connection, []);
+      const report = (warnings: string[]): void => void this.warnings.set(connection, warnings);
+      void followOwnPermissions(connection.client, report, connection.signal);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { ApiError } from '@/lib/api/errors';
-import type { ClusterConfig, Subject } from '@/lib/sources/cluster-config';
+import type { ClusterConfig, UserInfo } from '@/lib/sources/cluster-config';
 
 /** Someone as their sign-in names them, before any cluster's prefixes. */
 export interface User {
@@ -38,7 +38,7 @@ function problemOf(name: string): string | undefined {
 }
 
 /** The user as one cluster knows them. */
-export function subjectIn({ prefixes }: ClusterConfig, { name, groups }: User): Subject {
+export function subjectIn({ prefixes }: ClusterConfig, { name, groups }: User): UserInfo {
   return {
     user: (prefixes?.user ?? '') + name,
     groups: groups.map((group) => (prefixes?.group ?? '') + group),

@@ -57,7 +57,7 @@ export class Actions {
     const owners = new Owners(fleet, (rows) => windows.read(rows, caller), job.type);
     const previews = [...new Set(targets.map(({ cluster }) => cluster))].map((name) => {
       const own = targets.filter(({ cluster }) => cluster === name);
-      return previewCluster(job, new Remote(caller, fleet.member(name), signal), owners, own);
+      return previewCluster(job, new Remote(caller, fleet.clusters.get(name), signal), owners, own);
     });
     const items = (await Promise.all(previews)).flat();
     const ready = items.filter(({ state }) => state === 'ready').map(({ target }) => target);
@@ -111,7 +111,7 @@ export class Actions {
     yield { run };
     let stop = '';
     for (const target of targets) {
-      const member = fleet.members.get(target.cluster);
+      const member = fleet.clusters.find(target.cluster);
       if (lifetime.signal.aborted) stop ||= 'The run was cancelled before it.';
       if (!member) stop ||= `The run stopped, because ${target.cluster} has left the fleet.`;
       if (stop || !member) {

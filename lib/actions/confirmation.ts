@@ -15,7 +15,7 @@ export function confirmationFor(
   const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
   const twinsOf = twinFinder(fleet);
   const guarded = clusters.filter((name) => {
-    const member = fleet.member(name);
+    const member = fleet.clusters.get(name);
     return isProtected(member, twinsOf(member));
   });
   const doomed = targets.filter(({ kind }) => type === 'delete' && HOLDERS.includes(kind));

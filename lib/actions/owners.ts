@@ -67,7 +67,7 @@ export class Owners {
     const reference = live.metadata.ownerReferences?.find(({ controller }) => controller);
     if (!reference || ['evict', 'label', 'cordon', 'uncordon'].includes(this.type)) return [];
     const { cluster, namespace } = target;
-    const resources = this.fleet.member(cluster).catalog?.resources.values() ?? [];
+    const resources = this.fleet.clusters.get(cluster).catalog?.resources.values() ?? [];
     const served = [...resources].find(
       ({ group, kind }) => kind === reference.kind && group === groupOf(reference.apiVersion),
     );
@@ -86,7 +86,8 @@ export class Owners {
   private linkOf({ owner, place }: Claim, cluster: string): Promise<ObjectRequest | undefined> {
     const { fleet } = this;
     const { kind, namespace, name, labelSelector } = owner;
-    const clusters = [...fleet.members.values()]
+    const clusters = fleet.clusters
+      .all()
       .filter(({ catalog }) => catalog?.resources.has(kind))
       .map((member) => member.name)
       .filter(

@@ -2,7 +2,7 @@ import { NotSentError, requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
 import { systemClock } from '@/lib/async/clock';
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { applyMergePatch } from '@/lib/kube/merge-patch';
 import { isKubeObject, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
@@ -10,7 +10,7 @@ import { resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';
 import { SourceError, statusError } from '@/lib/sources/source-error';
-import { readBody, type MemberRequest } from '@/lib/sources/transport/client';
+import { readBody, type ClusterRequest } from '@/lib/sources/transport/client';
 import { clusterRefusal, NoDryRunError } from './refusals';
 
 /** Admission webhooks may take 30 s. */
@@ -49,7 +49,7 @@ export interface Write {
 export class Remote {
   constructor(
     private readonly caller: Caller,
-    private readonly member: Member,
+    private readonly member: Cluster,
     private readonly signal: AbortSignal,
     /** Ends the wait after a 429, and leaves a request that is under way alone. */
     private readonly cancelled: AbortSignal = signal,
@@ -123,7 +123,7 @@ export class Remote {
 
   private async call(
     address: Address,
-    request: Partial<MemberRequest>,
+    request: Partial<ClusterRequest>,
     holdsSecret = false,
   ): Promise<Answer> {
     const { caller, member, signal } = this;

@@ -15,7 +15,7 @@ export async function reveal(
   caller: Caller,
 ): Promise<RevealedValue> {
   const target = { ...identity, kind: 'secrets' };
-  const remote = new Remote(caller, fleet.member(target.cluster), signal);
+  const remote = new Remote(caller, fleet.clusters.get(target.cluster), signal);
   const detail = `The value of ${key}.`;
   return audit.track(caller, { ...target, via: 'api', action: 'reveal', detail }, async () => {
     const secret = await remote.get(target).catch((error: unknown) => {

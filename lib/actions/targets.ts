@@ -14,8 +14,8 @@ export async function resolveTargets(
   const targets = new Map<string, ActionTarget>();
   for (const target of given) {
     const { cluster, name } = target;
-    const { catalog, config } = fleet.member(cluster);
-    if (config.store) {
+    const { catalog, capabilities } = fleet.clusters.get(cluster);
+    if (!capabilities.writes) {
       throw new ApiError('forbidden', `"${cluster}" ${NO_API_SERVER}, so it cannot be changed.`);
     }
     const info = await findKind(fleet, target.kind);

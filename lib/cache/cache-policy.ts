@@ -1,7 +1,7 @@
 import type { KindInfo } from '@/lib/api/fleet';
 import type { RegistrySpec } from '@/lib/api/registries';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';
-import type { Member } from '@/lib/clusters/member';
 import type { Catalog } from '@/lib/sources/catalog';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import type { Pins } from './pins';
@@ -30,7 +30,7 @@ export class CachePolicy {
     return new CachePolicy(registries, this.pins);
   }
 
-  extentOf(info: Kind, member: Member): Extent | 'pending' {
+  extentOf(info: Kind, member: Cluster): Extent | 'pending' {
     const { id } = info;
     // Other kinds are cached by what the first two say.
     if (id === CRDS || id === NAMESPACES || this.pins.has(member.name, id)) return 'all';
@@ -40,21 +40,21 @@ export class CachePolicy {
   }
 
   /** The namespaces that registries name, which are worth trying where the whole is forbidden. */
-  namespacesNamed(info: Kind, member: Member): string[] {
+  namespacesNamed(info: Kind, member: Cluster): string[] {
     return this.workOut(member).union.namespacesOf(member.catalog?.resources.get(info.id) ?? info);
   }
 
   /** The ids of the kinds that the cluster serves and a registry selects. */
-  selectedIn(member: Member): ReadonlySet<string> {
+  selectedIn(member: Cluster): ReadonlySet<string> {
     return this.workOut(member).selected;
   }
 
   /** Whether a kind is cached from this cluster though nobody looks. */
-  keeps(id: string, member: Member): boolean {
+  keeps(id: string, member: Cluster): boolean {
     return this.pins.has(member.name, id) || this.selectedIn(member).has(id);
   }
 
-  private workOut({ config, catalog }: Member): Worked {
+  private workOut({ config, catalog }: Cluster): Worked {
     const known = this.worked.get(config);
     if (known && known.catalog === catalog) return known;
     const union = new Union(this.registries === 'pending' ? [] : this.registries, config);

@@ -4,7 +4,7 @@ import type { Fleet } from './fleet';
 
 /** What is cached, for each kind and cluster. It takes one pass over every table. */
 export function reportCache(fleet: Fleet): CacheEntry[] {
-  return [...fleet.kinds.values()].flatMap((kind) => {
+  return fleet.caches.all().flatMap((kind) => {
     const { info, store, informerSets } = kind;
     const shares = store.sharesByCluster();
     const counted = kind.holdsOthers ? ownedByCluster(kind) : undefined;

@@ -1,6 +1,6 @@
 import type { KindInfo } from '@/lib/api/fleet';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
-import type { Member } from '@/lib/clusters/member';
 import { customSchemaOf } from '@/lib/kinds';
 import type { CustomSchema } from '@/lib/kinds/rules';
 import type { KubeObject } from '@/lib/kube/object';
@@ -16,7 +16,7 @@ export interface ClusterFacts {
   /** Whether the cluster has a CRD that serves this kind. */
   isDefined(cluster: string, kind: GroupResource): boolean;
   /** The namespaces worth trying, and whether more may yet turn up. */
-  namespacesOf(member: Member): { names: string[]; isPending: boolean };
+  namespacesOf(member: Cluster): { names: string[]; isPending: boolean };
 }
 
 const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));
@@ -75,7 +75,7 @@ export class CachedFacts implements ClusterFacts {
     );
   }
 
-  namespacesOf({ name, config }: Member): { names: string[]; isPending: boolean } {
+  namespacesOf({ name, config }: Cluster): { names: string[]; isPending: boolean } {
     const { store, informerSets } = this.kindOf(NAMESPACES);
     let listed = this.namespaces.get(name);
     if (listed?.asOf !== store.log.latest) {
@@ -87,7 +87,7 @@ export class CachedFacts implements ClusterFacts {
       };
       this.namespaces.set(name, listed);
     }
-    const named = [...(config.namespaces ?? []), config.connection?.namespace ?? 'default'];
+    const named = [...(config.namespaces ?? []), config.apiServer?.namespace ?? 'default'];
     return {
       names: [...new Set([...named, ...listed.names])].sort(),
       isPending: informerSets.get(name)?.isSettling ?? false,

@@ -1,5 +1,6 @@
 import type { ClusterInfo } from '@/lib/api/fleet';
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
+import { EtcdBackend } from '@/lib/clusters/etcd-backend';
 import { isProtected } from '@/lib/clusters/protection';
 import { listSome, type Status } from '@/lib/clusters/status';
 import type { Fleet } from './fleet';
@@ -9,10 +10,10 @@ import { twinFinder } from './twins';
 /** Each cluster as the Clusters page shows it. */
 export function reportClusters(fleet: Fleet): ClusterInfo[] {
   const twinsOf = twinFinder(fleet);
-  return [...fleet.members.values()].map((member) => {
+  return fleet.clusters.all().map((member) => {
     const { name, config, version, needsSignIn, prompt } = member;
     const twins = twinsOf(member);
-    const kinds = [...fleet.kinds.values()].flatMap(({ info, isDefault, informerSets }) => {
+    const kinds = fleet.caches.all().flatMap(({ info, isDefault, informerSets }) => {
       const informerSet = informerSets.get(name);
       return informerSet ? [{ id: info.id, isDefault, informerSet }] : [];
     });
@@ -28,13 +29,13 @@ export function reportClusters(fleet: Fleet): ClusterInfo[] {
       version,
       labels: config.labels ?? {},
       protected: isProtected(member, twins),
-      server: config.connection?.endpoint.server ?? config.store?.server ?? '',
+      server: member.backend.server,
       origin: config.origin,
-      fromEtcd: config.store !== undefined,
+      fromEtcd: member.backend instanceof EtcdBackend,
       context: config.context ?? null,
       twins: twins.map((other) => other.name),
       needsSignIn,
-      warnings: member.contact ? warningsOf(member, kinds) : [],
+      warnings: member.connection ? warningsOf(member, kinds) : [],
     };
   });
 }
@@ -48,9 +49,9 @@ interface PlacedKind {
  * Contact comes first, and then how the kinds that are always cached have fared. What no
  * registry selects is a choice, and says nothing about the cluster.
  */
-function statusOf(member: Member, kinds: PlacedKind[]): Status {
+function statusOf(member: Cluster, kinds: PlacedKind[]): Status {
   const { status } = member;
-  if (!member.contact) return status;
+  if (!member.connection) return status;
   const inState = (...states: string[]): PlacedKind[] =>
     kinds.filter(
       ({ informerSet: { status: one } }) => states.includes(one.state) && !one.unselected,
@@ -81,7 +82,7 @@ function statusOf(member: Member, kinds: PlacedKind[]): Status {
   return forbidden.length > 0 ? { ...status, message: `may not list ${names(forbidden)}` } : status;
 }
 
-function warningsOf(member: Member, kinds: PlacedKind[]): string[] {
+function warningsOf(member: Cluster, kinds: PlacedKind[]): string[] {
   const failing = kinds.filter(
     ({ informerSet }) =>
       !informerSet.isSettling &&
@@ -89,7 +90,9 @@ function warningsOf(member: Member, kinds: PlacedKind[]): string[] {
       ['stale', 'unreachable', 'uncached'].includes(informerSet.status.state),
   );
   return [
-    ...(member.discoveryFailure ? [`Discovery fails: ${member.discoveryFailure}`] : []),
+    ...(member.backend.discoveryFailure
+      ? [`Discovery fails: ${member.backend.discoveryFailure}`]
+      : []),
     ...[...(member.catalog?.failedGroups.values() ?? [])].map(
       (cause) => `Discovery fails for ${cause}`,
     ),

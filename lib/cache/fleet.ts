@@ -1,20 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { ClusterActionRequest } from '@/lib/api/requests';
-import { didYouMean } from '@/lib/api/suggest';
 import { Revision } from '@/lib/async/changes';
 import { type Clock, systemClock } from '@/lib/async/clock';
+import { Cluster, type ClusterContext } from '@/lib/clusters/cluster';
+import { type PauseRecords, type Clusters, ClusterSet } from '@/lib/clusters/cluster-set';
 import { DEFAULT_KINDS, KEPT_WHOLE } from '@/lib/clusters/default-kinds';
 import { KindDirectory } from '@/lib/clusters/kind-directory';
-import { Member, type MemberContext } from '@/lib/clusters/member';
 import type { Timings } from '@/lib/clusters/timings';
-import type { ClusterRecords } from '@/lib/database/cluster-records';
 import type { Ingest } from '@/lib/ingest/ingest';
 import { kindId } from '@/lib/kube/reference';
 import { WHOLE, type Share } from '@/lib/kube/share';
-import { compareText } from '@/lib/kube/text';
-import type { Catalog } from '@/lib/sources/catalog';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import { CachePolicy } from './cache-policy';
@@ -28,13 +24,29 @@ const SUSPENSION_MS = 20_000;
 
 export interface FleetOptions {
   ingest: Ingest;
-  records: Pick<ClusterRecords, 'pausedSince' | 'pause' | 'resume'>;
+  records: PauseRecords;
   timings: Timings;
   clock: Clock;
   /** More kinds of which every replica keeps all. */
   keptWhole?: string[];
   /** Aborting it stops everything. */
   signal: AbortSignal;
+}
+
+/** The kinds that are cached, each by its id. */
+export interface Caches {
+  find(id: string): CachedKind | undefined;
+  has(id: string): boolean;
+  all(): CachedKind[];
+  /** The cache of a kind, started in these clusters if need be and kept for a while longer. */
+  want(info: KindInfo, clusters: string[]): CachedKind;
+  /**
+   * Keeps a kind cached until the returned function is called. The cache then stops, unless another
+   * pin or a recent request wants it.
+   */
+  pin(pin: KindPin): () => void;
+  /** Calls `observe` for each kind that is cached, and for each later one before its first row. */
+  observe(observe: (kind: CachedKind) => void): void;
 }
 
 /** Which clusters exist and what is cached from each. Nothing here waits for any cluster. */
@@ -44,21 +56,28 @@ export class Fleet {
   readonly clock: Clock;
   /** How often the process has been suspended. What was worked out before the last is void. */
   wakings = 0;
-  /** In name order. */
-  members: ReadonlyMap<string, Member> = new Map();
-  readonly kinds = new Map<string, CachedKind>();
+  readonly clusters: Clusters;
+  readonly caches: Caches = {
+    find: (id) => this.kinds.get(id),
+    has: (id) => this.kinds.has(id),
+    all: () => [...this.kinds.values()],
+    want: (info, clusters) => this.want(info, clusters),
+    pin: (pin) => this.pin(pin),
+    observe: (observe) => this.observeKinds(observe),
+  };
   readonly facts = new CachedFacts((id) => this.kinds.get(id)!);
   policy: CachePolicy;
   /** The same object for as long as it is the same share. */
   share = WHOLE;
 
-  private readonly context: MemberContext & KindContext;
+  private readonly context: ClusterContext & KindContext;
+  private readonly clusterSet: ClusterSet;
+  private readonly kinds = new Map<string, CachedKind>();
   private readonly pins = new Pins();
   private readonly invalid = new Set<string>();
   private readonly kindObservers: ((kind: CachedKind) => void)[] = [];
-  private known: { directory: KindDirectory; catalogs: [string, Catalog][] } | undefined;
   private awakeAt = Date.now();
-  private readonly housekeeper = new Housekeeper(this);
+  private readonly housekeeper = new Housekeeper(this, this.kinds);
 
   constructor(private readonly options: FleetOptions) {
     const { ingest, timings, signal } = options;
@@ -68,14 +87,16 @@ export class Fleet {
     this.context = {
       ingest,
       timings,
+      clock: this.clock,
       facts: this.facts,
       gate: new PluginGate(),
       share: () => this.share,
       noticeSleep: () => this.noticeSleep(),
       isKeptWhole: (kind) => keptWhole.has(kind),
       invalidate: (cluster) => this.invalidate(cluster),
-      onMemberChange: ({ name }) => this.invalidate(name),
+      onClusterChange: ({ name }) => this.invalidate(name),
     };
+    this.clusters = this.clusterSet = new ClusterSet(options.records, this.context, signal);
     for (const resource of DEFAULT_KINDS) {
       const info = this.directory.resolve(kindId(resource));
       this.kinds.set(info.id, new CachedKind(info, true, this.context, signal));
@@ -89,15 +110,7 @@ export class Fleet {
   }
 
   get directory(): KindDirectory {
-    const catalogs = [...this.members].flatMap(([name, { catalog }]): [string, Catalog][] =>
-      catalog ? [[name, catalog]] : [],
-    );
-    const earlier = this.known?.catalogs;
-    const isSame =
-      earlier?.length === catalogs.length &&
-      catalogs.every(([, catalog], index) => catalog === earlier[index]?.[1]);
-    if (!isSame) this.known = { directory: new KindDirectory(catalogs), catalogs };
-    return this.known!.directory;
+    return this.clusterSet.directory;
   }
 
   /**
@@ -110,23 +123,18 @@ export class Fleet {
     this.awakeAt = now;
     if (!hasSlept) return;
     this.wakings++;
-    for (const member of this.members.values()) member.reconnect('this machine was asleep');
-    for (const name of this.members.keys()) this.reconcile(name);
+    for (const member of this.clusters.all()) member.reconnect('this machine was asleep');
+    for (const name of this.clusters.names()) this.reconcile(name);
     this.changes.raise();
   }
 
   /** Makes these the clusters. One whose connection is unchanged is not disturbed. */
   setClusters(configs: ClusterConfig[]): void {
-    const before = this.members;
-    const sorted = configs.toSorted((a, b) => compareText(a.name, b.name));
-    this.members = new Map(sorted.map((one) => [one.name, this.memberFor(one, before)]));
-    for (const [name, member] of before) {
-      if (this.members.get(name) !== member) member.stop();
-      if (this.members.has(name)) continue;
+    for (const name of this.clusterSet.replace(configs)) {
       for (const kind of this.kinds.values()) kind.release(name);
       this.facts.forget(name);
     }
-    for (const name of this.members.keys()) {
+    for (const name of this.clusters.names()) {
       for (const kind of this.kinds.values()) if (kind.isDefault) kind.want(name);
       this.reconcile(name);
     }
@@ -138,7 +146,7 @@ export class Fleet {
     this.policy = this.policy.with(registries);
     // A kind that only a registry kept must not be listed in full when the last one goes.
     this.housekeeper.dropIdle();
-    for (const name of this.members.keys()) this.reconcile(name);
+    for (const name of this.clusters.names()) this.reconcile(name);
     this.changes.raise();
   }
 
@@ -148,29 +156,17 @@ export class Fleet {
     if (isDeepStrictEqual(share, before)) return;
     this.share = share;
     for (const kind of this.kinds.values()) void kind.reshare(before);
-    for (const name of this.members.keys()) this.reconcile(name);
+    for (const name of this.clusters.names()) this.reconcile(name);
     this.changes.raise();
   }
 
   /** Pauses and resumes clusters as the records now say. */
   followRecords(): void {
-    this.setClusters([...this.members.values()].map(({ config }) => config));
-  }
-
-  member(name: string): Member {
-    const found = this.members.get(name);
-    if (found) return found;
-    // The names of those in etcd are for admins alone.
-    const named = [...this.members.values()].filter(({ config }) => !config.store);
-    const hint = didYouMean(
-      name,
-      named.map((one) => one.name),
-    );
-    throw new ApiError('unknown-cluster', `There is no cluster "${name}".${hint}`);
+    this.setClusters(this.clusters.all().map(({ config }) => config));
   }
 
   act({ cluster, action }: ClusterActionRequest): void {
-    const member = this.member(cluster);
+    const member = this.clusters.get(cluster);
     if (action === 'pause' || action === 'resume') {
       this.options.records[action](cluster);
       return this.followRecords();
@@ -183,15 +179,15 @@ export class Fleet {
   }
 
   /** Calls `observe` for each kind that is cached, and for each later one before its first row. */
-  observeKinds(observe: (kind: CachedKind) => void): void {
+  private observeKinds(observe: (kind: CachedKind) => void): void {
     this.kindObservers.push(observe);
     for (const kind of this.kinds.values()) observe(kind);
   }
 
   /** The cache of a kind, started from these clusters if need be and kept for a while longer. */
-  want(info: KindInfo, clusters: string[]): CachedKind {
+  private want(info: KindInfo, clusters: string[]): CachedKind {
     const kind = this.cacheOf(info);
-    const added = clusters.filter((name) => this.members.has(name) && kind.want(name));
+    const added = clusters.filter((name) => this.clusters.has(name) && kind.want(name));
     if (clusters.some((name) => kind.informerSets.get(name)?.isSettling)) {
       this.options.ingest.prefer(info.id);
     }
@@ -203,7 +199,7 @@ export class Fleet {
    * Keeps a kind cached until the returned function is called. The cache then stops, unless another
    * pin or a recent request wants it.
    */
-  pin({ cluster, kind, version }: KindPin): () => void {
+  private pin({ cluster, kind, version }: KindPin): () => void {
     const pin = { cluster, kind, version };
     this.pins.add(pin);
     this.invalidate(cluster);
@@ -220,7 +216,7 @@ export class Fleet {
     return kind;
   }
 
-  private placeKept(member: Member): void {
+  private placeKept(member: Cluster): void {
     const pinned = this.pins.kindsIn(member.name);
     member.readAt(pinned);
     for (const id of [...pinned.keys(), ...this.policy.selectedIn(member)]) {
@@ -229,23 +225,6 @@ export class Fleet {
       const { version, watchable, details, ...names } = served;
       this.cacheOf({ id, ...names, versions: [version] }).place(member.name);
     }
-  }
-
-  private memberFor(config: ClusterConfig, before: ReadonlyMap<string, Member>): Member {
-    const pausedSince = this.options.records.pausedSince(config.name);
-    const existing = before.get(config.name);
-    const essence = (one: ClusterConfig): string => JSON.stringify([one.connection, one.problem]);
-    if (
-      !existing ||
-      existing.pausedSince !== pausedSince ||
-      essence(existing.config) !== essence(config)
-    ) {
-      const member = new Member(config, pausedSince, this.context, this.options.signal);
-      if (pausedSince) member.version = existing?.version ?? '';
-      return member;
-    }
-    existing.config = config;
-    return existing;
   }
 
   /** Waits only for the current task to end, so no request can see a state that has passed. */
@@ -260,7 +239,7 @@ export class Fleet {
   }
 
   private reconcile(cluster: string): void {
-    const member = this.members.get(cluster);
+    const member = this.clusters.find(cluster);
     if (!member || this.options.signal.aborted) return;
     this.placeKept(member);
     for (const kind of this.kinds.values()) {

@@ -3,7 +3,7 @@ import { Housekeeper } from './housekeeper';
 
 function roundsOf(clusters, count) {
   const names = Array.from({ length: clusters }, (_, index) => `c${index}`);
-  const housekeeper = new Housekeeper({ members: new Map(names.map((name) => [name, {}])) });
+  const housekeeper = new Housekeeper({ clusters: { names: () => names } });
   return { names, rounds: Array.from({ length: count }, () => housekeeper.nextRound()) };
 }
 

@@ -1,5 +1,5 @@
+import type { Clusters } from '@/lib/clusters/cluster-set';
 import { CRDS } from '@/lib/clusters/default-kinds';
-import type { Member } from '@/lib/clusters/member';
 import type { CachePolicy } from './cache-policy';
 import type { CachedKind } from './cached-kind';
 
@@ -7,11 +7,9 @@ import type { CachedKind } from './cached-kind';
 const CLUSTERS_PER_ROUND = 100;
 
 interface Household {
-  kinds: Map<string, CachedKind>;
-  members: ReadonlyMap<string, Member>;
+  clusters: Clusters;
   policy: CachePolicy;
   wakings: number;
-  member(name: string): Member;
 }
 
 /** What a fleet needs done from time to time, without anything having asked for it. */
@@ -20,10 +18,14 @@ export class Housekeeper {
   private roundStart = 0;
   private wakingsSeen = 0;
 
-  constructor(private readonly fleet: Household) {}
+  constructor(
+    private readonly fleet: Household,
+    private readonly kinds: Map<string, CachedKind>,
+  ) {}
 
   tick(): void {
-    const { kinds, wakings } = this.fleet;
+    const { kinds } = this;
+    const { wakings } = this.fleet;
     this.followCrds();
     // After a sleep, every kind looks idle until its readers have had their turn.
     if (wakings === this.wakingsSeen) this.dropIdle();
@@ -33,7 +35,7 @@ export class Housekeeper {
 
   /** The clusters to reconcile at this tick. Those of a large fleet take turns. */
   nextRound(): string[] {
-    const names = [...this.fleet.members.keys()];
+    const names = this.fleet.clusters.names();
     const start = this.roundStart < names.length ? this.roundStart : 0;
     this.roundStart = start + CLUSTERS_PER_ROUND;
     return names.slice(start, this.roundStart);
@@ -42,30 +44,30 @@ export class Housekeeper {
   /** Stops the caches that no request, pin or registry wants. */
   dropIdle(): void {
     const { fleet } = this;
-    for (const [id, kind] of fleet.kinds) {
+    for (const [id, kind] of this.kinds) {
       if (kind.isDefault) continue;
       for (const cluster of kind.informerSets.keys()) {
-        const isKept = fleet.policy.keeps(id, fleet.member(cluster));
+        const isKept = fleet.policy.keeps(id, fleet.clusters.get(cluster));
         if (!isKept && !kind.isWantedIn(cluster)) kind.release(cluster);
       }
       if (kind.informerSets.size > 0) continue;
       kind.stop();
-      fleet.kinds.delete(id);
+      this.kinds.delete(id);
     }
   }
 
   private followCrds(): void {
-    const { kinds, members } = this.fleet;
-    const { log } = kinds.get(CRDS)!.store;
+    const { clusters } = this.fleet;
+    const { log } = this.kinds.get(CRDS)!.store;
     const entries = log.since(this.crdsSeen);
     this.crdsSeen = log.latest;
     const changed = entries
       ?.filter(({ origin, after }) => {
         if (origin !== 'sync' || !after) return origin === 'watch' || origin === 'relist';
         // It may have been made between discovery and the first list.
-        return !members.get(after.row.cluster)?.catalog?.resources.has(after.row.name);
+        return !clusters.find(after.row.cluster)?.catalog?.resources.has(after.row.name);
       })
       .map(({ before, after }) => (after ?? before)!.row.cluster);
-    for (const name of new Set(changed ?? members.keys())) members.get(name)?.rediscover();
+    for (const name of new Set(changed ?? clusters.names())) clusters.find(name)?.rediscover();
   }
 }

@@ -8,6 +8,6 @@ export function holdsTemplates(fleet: Fleet, cluster: string, kind: string): boo
   return PODS_AND_WORKLOADS.includes(kind) && isKarmada(fleet, cluster);
 }
 
-export function isKarmada({ members }: Fleet, cluster: string): boolean {
-  return members.get(cluster)?.catalog?.resources.has(kindId(KARMADA_CLUSTERS)) ?? false;
+export function isKarmada({ clusters }: Fleet, cluster: string): boolean {
+  return clusters.find(cluster)?.catalog?.resources.has(kindId(KARMADA_CLUSTERS)) ?? false;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { advance, newStatus, unselectedStatus, type Status } from '@/lib/clusters/status';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import { holdsCluster } from '@/lib/kube/share';
@@ -28,7 +28,7 @@ export class InformerSet {
   readonly activity = new Activity();
 
   private evictedBecause: string | undefined;
-  private member: Member | undefined;
+  private member: Cluster | undefined;
   private incarnation = 0;
   private rediscoverAt = 0;
   private whole: Informer | undefined;
@@ -73,7 +73,7 @@ export class InformerSet {
   }
 
   /** Returns whether anything that readers see has changed. */
-  reconcile(member: Member, extent: Extent | 'pending', named: string[]): boolean {
+  reconcile(member: Cluster, extent: Extent | 'pending', named: string[]): boolean {
     const before = [this.status, this.isSettling, this.plan];
     this.adopt(member);
     this.confine(extent);
@@ -136,37 +136,37 @@ export class InformerSet {
   }
 
   /** New credentials keep the rows until a new list corrects them; another cluster does not. */
-  private adopt(member: Member): void {
-    if (member.incarnation !== this.incarnation && member === this.member) this.discard();
-    this.incarnation = member.incarnation;
+  private adopt(member: Cluster): void {
+    if (member.generation !== this.incarnation && member === this.member) this.discard();
+    this.incarnation = member.generation;
     if (member === this.member) return;
-    const serverOf = (one?: Member): string | undefined => one?.config.connection?.endpoint.server;
+    const serverOf = (one?: Cluster): string | undefined => one?.config.apiServer?.endpoint.server;
     if (serverOf(member) !== serverOf(this.member) || member.pausedSince) this.discard();
     this.plan &&= { ...this.plan };
     this.member = member;
   }
 
-  private steer(member: Member, named: string[]): [Status, isSettling: boolean] {
-    const { contact, status, catalog } = member;
+  private steer(member: Cluster, named: string[]): [Status, isSettling: boolean] {
+    const { connection, status, catalog } = member;
     const isAbsent = catalog && !catalog.resources.has(kindId(this.kind));
-    if (this.extent === 'none' && !member.pausedSince && !(contact && isAbsent))
+    if (this.extent === 'none' && !member.pausedSince && !(connection && isAbsent))
       return [unselectedStatus('no registry selects this kind here'), false];
     if (this.evictedBecause && !member.pausedSince)
       return [newStatus('uncached', this.evictedBecause), false];
-    if (!contact) {
+    if (!connection) {
       for (const informer of this.informers()) informer.suspend(status);
       const kept = this.informers().find((informer) => informer.status.state === 'stale');
       const state = status.state === 'stale' ? 'unreachable' : status.state;
       return [kept?.status ?? { ...status, state }, status.state === 'syncing'];
     }
 
-    const served = contact.catalog.resources.get(kindId(this.kind));
+    const served = connection.catalog.resources.get(kindId(this.kind));
     if (!served && this.hasList && this.facts.isDefined(this.cluster, this.kind)) {
       return [this.awaitDiscovery(member), false];
     }
     if (!served) {
       this.discard();
-      const failure = contact.catalog.failedGroups.get(this.kind.group);
+      const failure = connection.catalog.failedGroups.get(this.kind.group);
       if (failure) return [newStatus('unreachable', `discovery fails for ${failure}`), false];
       return [newStatus('absent', 'it does not serve this kind'), false];
     }
@@ -178,25 +178,25 @@ export class InformerSet {
     if (this.isElsewhere) return [newStatus('live'), false];
 
     if (this.extent !== 'all') {
-      this.parts.ensure(contact, plan);
+      this.parts.ensure(connection, plan);
       return [this.parts.asSelected(), this.parts.isSettling];
     }
     const whole = (this.whole ??= this.newInformer(''));
-    whole.ensure(contact, plan, this.context.timings.refusalRetryMs);
+    whole.ensure(connection, plan, this.context.timings.refusalRetryMs);
     if (whole.isRefused && served.namespaced) {
       const { names, isPending } = this.facts.namespacesOf(member);
       const candidates = { names: [...new Set([...names, ...named])], isPending };
-      const isSearching = this.parts.keepReadable(this.kind, candidates, contact);
-      this.parts.ensure(contact, plan);
+      const isSearching = this.parts.keepReadable(this.kind, candidates, connection);
+      this.parts.ensure(connection, plan);
       return this.parts.asReadable(isSearching, this.status, whole.status);
     }
     if (whole.hasRows) this.parts.retire();
-    else this.parts.ensure(contact, plan);
+    else this.parts.ensure(connection, plan);
     return [withSkips(whole.status, [whole]), whole.isSettling];
   }
 
   /** An API server that has just started answers discovery before it has loaded its CRDs. */
-  private awaitDiscovery(member: Member): Status {
+  private awaitDiscovery(member: Cluster): Status {
     if (Date.now() >= this.rediscoverAt) {
       this.rediscoverAt = Date.now() + this.context.timings.reconnectMs;
       member.rediscover();

@@ -1,5 +1,5 @@
 import { childController } from '@/lib/async/lifetime';
-import type { Contact } from '@/lib/clusters/member';
+import type { Connection } from '@/lib/clusters/backend';
 import { advance, newStatus, type Status } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
 import type { InformerReceiver, Ingest } from '@/lib/ingest/ingest';
@@ -51,7 +51,7 @@ export class Informer implements InformerReceiver {
   /** Why objects are missing from its rows, by key. */
   readonly skipped = new Map<string | undefined, string>();
 
-  private running: { contact: Contact; lifetime: AbortController } | undefined;
+  private running: { connection: Connection; lifetime: AbortController } | undefined;
   private plan: InformerPlan | undefined;
   /** The projection under which all its rows were made, as JSON, or '' while they are a mixture. */
   private rowsMadeBy = '';
@@ -78,9 +78,9 @@ export class Informer implements InformerReceiver {
   }
 
   /** Starts it unless it runs already, or was refused less than `retryMs` ago. */
-  ensure(contact: Contact, plan: InformerPlan, retryMs: number): void {
+  ensure(connection: Connection, plan: InformerPlan, retryMs: number): void {
     const isSamePlan = this.plan === plan;
-    if (isSamePlan && this.running?.contact === contact) return;
+    if (isSamePlan && this.running?.connection === connection) return;
     const isResting = Date.now() - (this.refusedAt ?? 0) < retryMs && !this.isReset;
     if (isSamePlan && isResting) return;
     this.stop();
@@ -90,8 +90,8 @@ export class Informer implements InformerReceiver {
       const { state } = this.status;
       this.report(newStatus(state === 'stale' ? state : 'syncing', 'catching up'), true);
     }
-    this.running = { contact, lifetime: childController(contact.signal) };
-    this.context.ingest.openInformer(contact.link, this, this.running.lifetime.signal);
+    this.running = { connection, lifetime: childController(connection.signal) };
+    this.context.ingest.openInformer(connection.ingestClient, this, this.running.lifetime.signal);
   }
 
   /** Contact is lost. The rows stay, marked. */

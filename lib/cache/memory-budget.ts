@@ -103,7 +103,7 @@ export class MemoryBudget {
     let freed = 0;
     for (const { kind, cluster, bytes } of candidates) {
       if (freed >= wantedBytes) return;
-      const informerSet = this.fleet.kinds.get(kind)!.informerSets.get(cluster)!;
+      const informerSet = this.fleet.caches.find(kind)!.informerSets.get(cluster)!;
       const waitMs = 2 * (this.history.get(informerSet)?.waitMs ?? this.timings.returnMs / 2);
       this.history.set(informerSet, { bytes, waitMs, at: Date.now() });
       const budget = `${Math.round(this.gauge.budgetBytes / 1e6)} MB`;
@@ -119,7 +119,7 @@ export class MemoryBudget {
     if (roomBytes <= 0) return;
     this.ceilingBytes = Infinity;
     this.answeredBytes = 0;
-    for (const { informerSets } of this.fleet.kinds.values()) {
+    for (const { informerSets } of this.fleet.caches.all()) {
       for (const informerSet of informerSets.values()) {
         const evicted = informerSet.isEvicted ? this.history.get(informerSet) : undefined;
         if (!evicted || evicted.bytes > roomBytes || Date.now() < evicted.at + evicted.waitMs)

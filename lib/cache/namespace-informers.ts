@@ -1,5 +1,5 @@
 import { isCurrent, SKIPPED } from '@/lib/api/coverage';
-import type { Contact } from '@/lib/clusters/member';
+import type { Connection } from '@/lib/clusters/backend';
 import { retrySpacing } from '@/lib/clusters/namespace-permissions';
 import { listSome, newStatus, type Status } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
@@ -52,7 +52,7 @@ export class NamespaceInformers {
   keepReadable(
     kind: GroupResource,
     { names, isPending }: { names: string[]; isPending: boolean },
-    { permissions }: Contact,
+    { permissions }: Connection,
   ): boolean {
     const verdicts = names.map((name) => (permissions ? permissions.mayList(kind, name) : false));
     // An informer that runs already carries on while its namespace is being reviewed again.
@@ -60,9 +60,9 @@ export class NamespaceInformers {
     return isPending || verdicts.includes(undefined);
   }
 
-  ensure(contact: Contact, plan: InformerPlan): void {
+  ensure(connection: Connection, plan: InformerPlan): void {
     const retryMs = this.timings.refusalRetryMs * retrySpacing(this.byName.size);
-    for (const informer of this.byName.values()) informer.ensure(contact, plan, retryMs);
+    for (const informer of this.byName.values()) informer.ensure(connection, plan, retryMs);
   }
 
   /** Ends every informer but leaves the rows, which a cluster-wide list has taken over. */

@@ -1,10 +1,10 @@
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
 import type { Fleet } from './fleet';
 
 /** Returns a function that gives the other members which are the same cluster as one, for now. */
-export function twinFinder(fleet: Fleet): (member: Member) => Member[] {
-  const marks = [...fleet.members.values()].map((member) => {
-    const endpoint = member.config.connection?.endpoint;
+export function twinFinder(fleet: Fleet): (member: Cluster) => Cluster[] {
+  const marks = fleet.clusters.all().map((member) => {
+    const endpoint = member.config.apiServer?.endpoint;
     return {
       member,
       fingerprint: fleet.facts.fingerprintOf(member.name),

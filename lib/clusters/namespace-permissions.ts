@@ -1,6 +1,6 @@
 import type { GroupResource } from '@/lib/kube/reference';
-import { reviewNamespace, type MayList } from '@/lib/sources/member/rights';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import { reviewNamespace, type MayList } from '@/lib/sources/api-server/rules-review';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 import type { Timings } from './timings';
 
 const REVIEWS_AT_ONCE = 4;
@@ -20,7 +20,7 @@ export class NamespacePermissions {
   private readonly running = new Set<string>();
 
   constructor(
-    private readonly client: MemberClient,
+    private readonly client: ClusterClient,
     private readonly timings: Timings,
     private readonly onReviewed: () => void,
     private readonly signal: AbortSignal,

@@ -1,7 +1,7 @@
-import type { Member } from './member';
+import type { Cluster } from './cluster';
 
 /** Whether a write to this cluster needs a typed confirmation, under whichever of its names. */
-export function isProtected(member: Member, twins: Member[]): boolean {
+export function isProtected(member: Cluster, twins: Cluster[]): boolean {
   return [member, ...twins].some(
     ({ config: { name, labels = {}, isMarkedProtected } }) =>
       isMarkedProtected ||

@@ -63,7 +63,7 @@ export async function comparePart(
   request: PartRequest,
   permissions: Permissions,
 ): Promise<ComparePart> {
-  for (const cluster of request.cluster) fleet.member(cluster);
+  for (const cluster of request.cluster) fleet.clusters.get(cluster);
   const info = await findKind(fleet, request.kind);
   if (info.namespaced && !request.namespace) {
     throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);

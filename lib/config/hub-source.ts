@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Fleet } from '@/lib/cache/fleet';
-import type { Contact } from '@/lib/clusters/member';
+import type { Connection } from '@/lib/clusters/backend';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { kindId, type ServedResource } from '@/lib/kube/reference';
-import { MemberSource } from '@/lib/sources/member/member-source';
+import { ApiServerSource } from '@/lib/sources/api-server/api-server-source';
 import type { Source } from '@/lib/sources/source';
 import { SourceError } from '@/lib/sources/source-error';
 
@@ -15,15 +15,15 @@ export async function hubContact(
   hub: string,
   served: ServedResource,
   signal?: AbortSignal,
-): Promise<Required<Pick<Contact, 'client' | 'signal'>>> {
-  while (fleet.members.get(hub)?.status.state === 'syncing') {
+): Promise<Required<Pick<Connection, 'client' | 'signal'>>> {
+  while (fleet.clusters.find(hub)?.status.state === 'syncing') {
     await setTimeout(POLL_MS, undefined, { signal, ref: false });
   }
-  const member = fleet.members.get(hub);
-  if (!member?.contact?.client) {
+  const member = fleet.clusters.find(hub);
+  if (!member?.connection?.client) {
     throw new SourceError('unreachable', member?.status.message ?? 'its context is gone');
   }
-  const { catalog, client, signal: until } = member.contact;
+  const { catalog, client, signal: until } = member.connection;
   if (catalog.resources.has(kindId(served))) return { client, signal: until };
   const advice = "install Karmada, or the CRD in Fleetglass's deploy folder";
   throw new SourceError('not-found', `it does not serve ${kindId(served)}; ${advice}`);
@@ -35,7 +35,7 @@ export function hubSource(fleet: Fleet, hub: string, served: ServedResource): So
     const { client } = await hubContact(fleet, hub, served, signal);
     const { watchSilenceMs } = DEFAULT_TIMINGS;
     const keyOf = (_: string, name: string): string => name;
-    return new MemberSource({ client, served, namespace: '', keyOf, watchSilenceMs });
+    return new ApiServerSource({ client, served, namespace: '', keyOf, watchSilenceMs });
   };
   return {
     async *list(signal) {

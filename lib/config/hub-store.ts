@@ -6,7 +6,7 @@ import { LAST_APPLIED, type KubeObject } from '@/lib/kube/object';
 import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference';
 import type { Source } from '@/lib/sources/source';
 import { toSourceError } from '@/lib/sources/source-error';
-import type { MemberRequest } from '@/lib/sources/transport/client';
+import type { ClusterRequest } from '@/lib/sources/transport/client';
 import {
   authoredPart,
   checkPrecondition,
@@ -103,7 +103,7 @@ export class HubStore implements ConfigStore {
   }
 
   private async send(
-    method: MemberRequest['method'],
+    method: ClusterRequest['method'],
     name: string,
     body?: object,
   ): Promise<KubeObject> {

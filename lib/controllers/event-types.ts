@@ -100,10 +100,10 @@ export class EventTypes {
     { cluster: named, namespace }: EventTypesRequest,
     permissions: Permissions,
   ): Selection {
-    for (const name of named) this.fleet.member(name);
-    const clusters = [...this.fleet.members.keys()].filter(
-      (name) => named.length === 0 || named.includes(name),
-    );
+    for (const name of named) this.fleet.clusters.get(name);
+    const clusters = this.fleet.clusters
+      .names()
+      .filter((name) => named.length === 0 || named.includes(name));
     const chosen = new Set(clusters);
     const scopes = this.scopesOf(permissions, { clusters, namespaces: namespace });
     const found: Found[] = [];

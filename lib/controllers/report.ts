@@ -24,7 +24,7 @@ export function reportControllers(
   return {
     items,
     definitions: CONTROLLERS.map(({ name, description }) => ({ name, description })),
-    coverage: permissions.of(CRDS).qualify(crdCoverage(fleet, host, [...fleet.members.keys()])),
+    coverage: permissions.of(CRDS).qualify(crdCoverage(fleet, host, fleet.clusters.names())),
     workerRestarts: host.workerRestarts,
   };
 }
@@ -68,7 +68,7 @@ function compareNames(a: InstanceName, b: InstanceName): number {
 
 /** How well the registry knows these clusters' CRDs. */
 export function crdCoverage(fleet: Fleet, host: ControllerHost, clusters: string[]): Coverage {
-  const cached = fleet.kinds.get(CRDS)!.coverage(clusters).clusters;
+  const cached = fleet.caches.find(CRDS)!.coverage(clusters).clusters;
   const behind = host.clustersBehind();
   return coverageOf(
     cached.map((one) =>

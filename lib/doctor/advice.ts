@@ -1,4 +1,4 @@
-import type { ClusterConnection } from '@/lib/sources/cluster-config';
+import type { ApiServerConfig } from '@/lib/sources/cluster-config';
 import type { Failure } from '@/lib/sources/source-error';
 
 /** By what the failure's message says. The first that matches applies. */
@@ -35,7 +35,7 @@ const BY_MESSAGE: [RegExp, string][] = [
 /** What to do about a context that does not connect. */
 export function adviceFor(
   { reason, message }: Failure,
-  { user, endpoint }: ClusterConnection,
+  { user, endpoint }: ApiServerConfig,
 ): string {
   const known = BY_MESSAGE.find(([pattern]) => pattern.test(message));
   if (known) return known[1];

@@ -1,8 +1,8 @@
 import { textAt, valueAt } from '@/lib/kube/object';
-import type { ClusterConfig, Subject } from '@/lib/sources/cluster-config';
-import { reviewAccess } from '@/lib/sources/member/access-review';
+import { reviewAccess } from '@/lib/sources/api-server/access-review';
+import type { ClusterConfig, UserInfo } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 import { adviceFor } from './advice';
 import type { Need } from './needs';
 
@@ -18,7 +18,7 @@ export type Finding = { config: ClusterConfig } & (
       failure?: undefined;
       version: string;
       /** Undefined before Kubernetes 1.27, which cannot say. */
-      subject: Subject | undefined;
+      subject: UserInfo | undefined;
       lacks: Lack[];
       /** One need for each kind that the cluster does not serve. */
       unserved: Need[];
@@ -33,19 +33,19 @@ const ANONYMOUS = 'system:anonymous';
 /** It only asks: nothing is listed, and nothing stored is written. */
 export async function examine(
   config: ClusterConfig,
-  connect: (connection: NonNullable<ClusterConfig['connection']>) => MemberClient,
+  connect: (apiServer: NonNullable<ClusterConfig['apiServer']>) => ClusterClient,
   needs: Need[],
   signal: AbortSignal,
 ): Promise<Finding> {
-  const { connection, problem, origin } = config;
-  if (!connection)
+  const { apiServer, problem, origin } = config;
+  if (!apiServer)
     return { config, failure: problem ?? '', advice: `Correct or remove it in ${origin}.` };
-  const client = connect(connection);
+  const client = connect(apiServer);
   try {
     const version = await versionOf(client, signal);
     const subject = await whoAmI(client, signal);
     const namespaces = [
-      ...new Set([connection.namespace ?? 'default', ...(config.namespaces ?? [])]),
+      ...new Set([apiServer.namespace ?? 'default', ...(config.namespaces ?? [])]),
     ];
     const unserved = await unservedOf(client, needs, signal);
     const served = needs.filter(({ kind }) => !unserved.some((one) => one.kind === kind));
@@ -57,11 +57,11 @@ export async function examine(
     return { config, version, subject, unserved, lacks, doubt };
   } catch (error) {
     const failure = toSourceError(error);
-    return { config, failure: failure.message, advice: adviceFor(failure, connection) };
+    return { config, failure: failure.message, advice: adviceFor(failure, apiServer) };
   }
 }
 
-async function versionOf(client: MemberClient, signal: AbortSignal): Promise<string> {
+async function versionOf(client: ClusterClient, signal: AbortSignal): Promise<string> {
   const get = (path: string): Promise<unknown> =>
     client.json({ path, signal, silenceMs: SILENCE_MS });
   // A server may hide its version, but one without /api is none.
@@ -72,7 +72,7 @@ async function versionOf(client: MemberClient, signal: AbortSignal): Promise<str
   return textAt(version, 'gitVersion');
 }
 
-async function whoAmI(client: MemberClient, signal: AbortSignal): Promise<Subject | undefined> {
+async function whoAmI(client: ClusterClient, signal: AbortSignal): Promise<UserInfo | undefined> {
   for (const apiVersion of ['authentication.k8s.io/v1', 'authentication.k8s.io/v1beta1']) {
     try {
       const review = await client.json({
@@ -98,7 +98,7 @@ async function whoAmI(client: MemberClient, signal: AbortSignal): Promise<Subjec
 }
 
 async function unservedOf(
-  client: MemberClient,
+  client: ClusterClient,
   needs: Need[],
   signal: AbortSignal,
 ): Promise<Need[]> {
@@ -119,7 +119,7 @@ async function unservedOf(
 }
 
 async function lacksOf(
-  client: MemberClient,
+  client: ClusterClient,
   needs: Need[],
   namespaces: string[],
   signal: AbortSignal,

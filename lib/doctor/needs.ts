@@ -7,7 +7,7 @@ import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
 import { STORAGE_CLASSES } from '@/lib/overview/exemptions';
 import { ON_DEMAND_KINDS } from '@/lib/overview/part';
 import { API_SERVICES } from '@/lib/overview/upgrade';
-import type { Attempt } from '@/lib/sources/member/access-review';
+import type { Attempt } from '@/lib/sources/api-server/access-review';
 
 /** A right that the account should have. */
 export interface Need extends Attempt {

@@ -19,9 +19,9 @@ export function verdictOf(finding: Finding): Verdict {
 
 /** One context's paragraph. */
 export function describeFinding(finding: Finding): string {
-  const { name, origin, connection } = finding.config;
+  const { name, origin, apiServer } = finding.config;
   const lines: [title: string, text: string][] = [['From', origin]];
-  if (connection) lines.push(['Server', connection.endpoint.server]);
+  if (apiServer) lines.push(['Server', apiServer.endpoint.server]);
   if (finding.failure === undefined) lines.push(...linesOf(finding));
   else lines.push(['Connects', `no: ${finding.failure}`], ['To do', finding.advice]);
   const body = lines.map(([title, text]) => `  ${title.padEnd(9)} ${printable(text)}\n`);

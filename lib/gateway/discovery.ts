@@ -37,9 +37,9 @@ export function discoveryDocument(
   return value && { type: 'application/json', value };
 }
 
-function groupsOf({ directory, members }: Fleet, clusters: string[]): Groups {
+function groupsOf({ directory, clusters: known }: Fleet, clusters: string[]): Groups {
   const groups: Groups = new Map([['', new Map([['v1', []]])]]);
-  const catalogs = clusters.flatMap((name) => members.get(name)?.catalog ?? []);
+  const catalogs = clusters.flatMap((name) => known.find(name)?.catalog ?? []);
   for (const { id, group, versions } of directory.served) {
     for (const version of versions) {
       const isAtVersion = ({ resources }: (typeof catalogs)[number]): boolean =>
@@ -123,9 +123,9 @@ function legacyDocument(
 }
 
 /** That of the oldest cluster, whose features all have. */
-export function versionDocument({ members }: Fleet, clusters: string[]): object | undefined {
+export function versionDocument(fleet: Fleet, clusters: string[]): object | undefined {
   const known = clusters.flatMap((name) => {
-    const gitVersion = members.get(name)?.version ?? '';
+    const gitVersion = fleet.clusters.find(name)?.version ?? '';
     const [, major, minor] = /^v(\d+)\.(\d+)/.exec(gitVersion) ?? [];
     return major && minor ? [{ major, minor, gitVersion }] : [];
   });

@@ -1,4 +1,4 @@
-import { clustersKnownTo } from '@/lib/access/cluster-view';
+import { clustersKnownTo, isKnownTo } from '@/lib/access/cluster-view';
 import { kindId } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { waitWhile } from '@/lib/query/view';
@@ -39,15 +39,15 @@ export class Gateway {
     const { cluster, resource } = route;
     if (cluster === undefined)
       return resource ? this.ofFleet(request, resource) : describeFleet(request);
-    const member = fleet.member(cluster);
-    if (member.config.store && !request.caller.isAdmin) {
+    const member = fleet.clusters.get(cluster);
+    if (!isKnownTo(request.caller, member)) {
       throw new StatusError(403, `"${cluster}" is for the admins of Fleetglass`);
     }
     await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
     if (resource && (await isForCache(request, resource, cluster)))
       return this.read(request, resource);
     // Without discovery, kubectl would not even ask for what the cache still has.
-    const isRemembered = !resource && !member.contact?.client && member.catalog !== undefined;
+    const isRemembered = !resource && !member.connection?.client && member.catalog !== undefined;
     return isRemembered ? describeFleet(request) : passThrough(request, cluster);
   }
 
@@ -108,11 +108,12 @@ async function isForCache(
   route: ResourceRoute,
   cluster: string,
 ): Promise<boolean> {
-  const { contact, catalog, config } = fleet.member(cluster);
+  const { connection, catalog, capabilities } = fleet.clusters.get(cluster);
   const served = catalog?.resources.get(kindId(route));
-  const isCacheable = served?.version === route.version && (config.store || !isSecretKind(route));
+  const isCacheable =
+    served?.version === route.version && (capabilities.wholeSecrets || !isSecretKind(route));
   if (method !== 'GET' || route.subresource || !isCacheable) return false;
-  if (!contact?.client) return true;
+  if (!connection?.client) return true;
   if (isMembersOwn(query.get('resourceVersion') ?? '')) return false;
   // A get is about to be acted on, as by `kubectl apply`, and is no reason to start a cache.
   if (route.name && !route.isWatch) return false;
@@ -122,7 +123,7 @@ async function isForCache(
   const attempt = { verb, kind: info.id, namespace: route.namespace };
   if (!(await caller.permissions.check(cluster, attempt)).isAllowed) return false;
   const namespaces = route.namespace ? [route.namespace] : [];
-  const [status] = fleet.want(info, [cluster]).coverage([cluster], namespaces).clusters;
+  const [status] = fleet.caches.want(info, [cluster]).coverage([cluster], namespaces).clusters;
   if (NOT_ALL_CACHED.includes(status!.state)) return false;
   return cache.hasAllShards({ cluster, route, verb }, caller);
 }
@@ -131,7 +132,7 @@ async function describeFleet(request: KubeRequest): Promise<Answer> {
   const { fleet, route, header } = request;
   const clusters =
     route.cluster === undefined ? clustersKnownTo(request.caller, fleet) : [route.cluster];
-  const members = clusters.map((name) => fleet.member(name));
+  const members = clusters.map((name) => fleet.clusters.get(name));
   const isConnecting = (): boolean => members.some(({ status }) => status.state === 'syncing');
   // kubectl remembers discovery for hours, so one from before any cluster has answered would linger.
   await waitWhile(
@@ -159,8 +160,8 @@ async function describeFleet(request: KubeRequest): Promise<Answer> {
     return { status: 200, headers: { 'content-type': 'text/plain' }, body: 'ok' };
   }
   // Schemas are not merged. Those of the cluster with the most kinds serve `explain` and `edit` best.
-  const sizeOf = ({ contact }: (typeof members)[number]): number =>
-    contact?.client ? contact.catalog.resources.size : -1;
+  const sizeOf = ({ connection }: (typeof members)[number]): number =>
+    connection?.client ? connection.catalog.resources.size : -1;
   const [richest] = members.toSorted((left, right) => sizeOf(right) - sizeOf(left));
   if (root === 'openapi') return passThrough(request, richest!.name);
   throw new StatusError(404, `nothing is served at /${route.segments.join('/')}`);

@@ -3,7 +3,7 @@ import { describeStatusFor } from '@/lib/access/cluster-view';
 import { isInDoubt } from '@/lib/actions/refusals';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
-import { readBody, type MemberResponse } from '@/lib/sources/transport/client';
+import { readBody, type ClusterResponse } from '@/lib/sources/transport/client';
 import { auditingSecrets, beginAudit } from './audited';
 import type { KubeRequest } from './request';
 import { whileAllowed } from './while-allowed';
@@ -70,12 +70,13 @@ async function send(
   request: KubeRequest,
   cluster: string,
   wantsJson: boolean,
-): Promise<MemberResponse> {
+): Promise<ClusterResponse> {
   const { fleet, caller, method, route, header } = request;
-  const member = fleet.member(cluster);
-  const { contact, status } = member;
-  if (member.config.store && member.catalog) throw refusalFromStore(request, cluster);
-  if (!contact) throw new StatusError(503, `"${cluster}" is ${describeStatusFor(caller, status)}`);
+  const member = fleet.clusters.get(cluster);
+  const { connection, status } = member;
+  if (!member.capabilities.directReads && member.catalog) throw refusalFromStore(request, cluster);
+  if (!connection)
+    throw new StatusError(503, `"${cluster}" is ${describeStatusFor(caller, status)}`);
 
   const query = new URLSearchParams(request.query);
   const version = query.get('resourceVersion') ?? '';

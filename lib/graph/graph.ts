@@ -37,7 +37,7 @@ export function graphReader(
   );
   return async (request, caller) => {
     const { cluster, name } = request;
-    const member = fleet.member(cluster);
+    const member = fleet.clusters.get(cluster);
     const info = await findKind(fleet, request.kind);
     if (info.namespaced && !request.namespace) {
       throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);

@@ -93,7 +93,7 @@ export function lookUp(
       const slice = sliceOf(lookup.kind, lookup.namespace);
       return [selectionOf(slice, slotsOf(slice, cluster, lookup), 'withBody' in lookup)];
     }
-    return [...fleet.kinds.values()].flatMap(({ info, store, informerSets }) => {
+    return fleet.caches.all().flatMap(({ info, store, informerSets }) => {
       const owners = store.table.column('owner') as SharedColumn | undefined;
       const mayHave =
         informerSets.has(cluster) && owners?.dictionary.codeOf(lookup.owner) !== undefined;

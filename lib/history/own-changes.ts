@@ -88,7 +88,7 @@ export class OwnChanges {
     const { share } = fleet;
     const keys = findings.keys.map(([at, id]): [number, number] => [at, sharedId(id, share)]);
     const items = findings.items.map((item) => ({ ...item, id: sharedId(item.id, share) }));
-    const gaps = servedGaps(findings, (cluster) => fleet.members.get(cluster)?.catalog)
+    const gaps = servedGaps(findings, (cluster) => fleet.clusters.find(cluster)?.catalog)
       .map((gap) => ({ ...gap, clusters: gap.clusters.filter((one) => holdsCluster(share, one)) }))
       .filter(({ clusters }) => clusters.length > 0);
     const run = newestFirst(span, findings.total, keys, items);
@@ -115,7 +115,7 @@ export class OwnChanges {
 
   /** A cluster that has left the fleet still has its history. */
   private present({ cluster }: ChangesRequest): string[] {
-    return cluster.filter((name) => this.fleet.members.has(name));
+    return cluster.filter((name) => this.fleet.clusters.has(name));
   }
 
   /** Only what is cached is recorded, so asking for a kind's changes caches it. Returns its id. */
@@ -137,7 +137,7 @@ export class OwnChanges {
   ): Promise<Grants> {
     if (permissions.key === EVERYTHING.key) return 'all';
     const kinds = await history.ask((worker) => worker.ask('kinds', []));
-    const clusters = asked?.cluster.length ? asked.cluster : [...this.fleet.members.keys()];
+    const clusters = asked?.cluster.length ? asked.cluster : this.fleet.clusters.names();
     // The warnings about a kind are Events.
     const inView = kinds.filter((kind) => !asked?.kind || [asked.kind, 'events'].includes(kind));
     return inView.flatMap((kind) => {

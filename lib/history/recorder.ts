@@ -24,7 +24,7 @@ export class Recorder {
   private restUntil = 0;
 
   constructor(private readonly fleet: Fleet) {
-    fleet.observeKinds((kind) => this.follow(kind));
+    fleet.caches.observe((kind) => this.follow(kind));
   }
 
   get hasNews(): boolean {
@@ -86,10 +86,11 @@ export class Recorder {
       if (lapse) lostAt.set(key, Date.parse(lapse.since));
       else watched.set(key, watch);
     };
-    for (const [cluster, member] of fleet.members) {
+    for (const member of fleet.clusters.all()) {
+      const cluster = member.name;
       if (!holdsCluster(fleet.share, cluster)) continue;
-      let lapse = member.contact ? undefined : member.status;
-      for (const kind of fleet.kinds.values()) {
+      let lapse = member.connection ? undefined : member.status;
+      for (const kind of fleet.caches.all()) {
         const informerSet = kind.informerSets.get(cluster);
         this.spotters.get(kind)?.noteListed(cluster, informerSet?.hasList ?? false, at);
         if (!informerSet) continue;
@@ -109,7 +110,7 @@ export class Recorder {
         this.turns.push({ watch, at: lostAt.get(key) ?? at, isWatched: false });
     }
     this.watched = watched;
-    this.restUntil = at + fleet.members.size * REST_MS_PER_CLUSTER;
+    this.restUntil = at + fleet.clusters.size * REST_MS_PER_CLUSTER;
   }
 }
 

@@ -78,7 +78,7 @@ export function warningDetector(
 type Named = ObjectIdentity & { kind: string };
 
 function workloadOf(fleet: Fleet, subject: Named): string | null {
-  const table = fleet.kinds.get(subject.kind)?.store.table;
+  const table = fleet.caches.find(subject.kind)?.store.table;
   const slot = table?.find(subject) ?? NO_SLOT;
   return slot === NO_SLOT ? null : (table!.column('workload')!.read(slot) as string | null);
 }

@@ -53,7 +53,7 @@ export class Ingest {
   }
 
   /** A client for one member, whose connections its informers share. */
-  openLink(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
+  openClient(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
     const id = this.nextId++;
     this.links.set(id, { endpoint, user });
     this.channel?.tell('openLink', id, endpoint);
@@ -80,7 +80,7 @@ export class Ingest {
     this.channel?.tell('probeEtcd', link);
   }
 
-  restLink(link: number, until: number): void {
+  backOff(link: number, until: number): void {
     this.channel?.tell('restLink', link, until);
   }
 

@@ -41,7 +41,7 @@ export class Lane {
 /** How long a member that said 429 or timed out is spared, unless it names a time. */
 const DEFAULT_REST_MS = 2000;
 
-export function endOfRest({ retryAfterMs }: SourceError): number {
+export function endOfBackoff({ retryAfterMs }: SourceError): number {
   return Date.now() + (retryAfterMs || DEFAULT_REST_MS);
 }
 

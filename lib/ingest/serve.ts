@@ -1,13 +1,13 @@
 import { Channel, type Port } from '@/lib/async/channel';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { kindId } from '@/lib/kube/reference';
+import { ApiServerSource } from '@/lib/sources/api-server/api-server-source';
 import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import { EtcdStore } from '@/lib/sources/etcd/etcd-store';
-import { MemberSource } from '@/lib/sources/member/member-source';
 import { withShardFilter } from '@/lib/sources/shard-filter';
 import type { Source } from '@/lib/sources/source';
 import { SourceError } from '@/lib/sources/source-error';
-import { MemberClient } from '@/lib/sources/transport/client';
+import { ClusterClient } from '@/lib/sources/transport/client';
 import { buffersOf, repack } from '@/lib/storage/bodies/block';
 import { withClusterIdentity } from '@/lib/storage/identity';
 import { keyLayout } from '@/lib/storage/key-layout';
@@ -20,7 +20,7 @@ import type { CacheCalls, InformerSpec, IngestCalls } from './protocol';
 import { WatchBatcher } from './watch-batcher';
 
 interface Link {
-  client: MemberClient | EtcdStore;
+  client: ClusterClient | EtcdStore;
   lane: Lane;
   lifetime: AbortController;
 }
@@ -38,7 +38,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
   const cache: CacheChannel = new Channel<CacheCalls, IngestCalls>(port, {
     openLink(id, endpoint) {
       const lifetime = childController(signal);
-      const client = new MemberClient(endpoint, credentialsOf(id), lifetime.signal);
+      const client = new ClusterClient(endpoint, credentialsOf(id), lifetime.signal);
       links.set(id, { client, lane: new Lane(), lifetime });
       onAbort(lifetime.signal, () => links.delete(id));
     },
@@ -104,7 +104,7 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
       layout.keyOf({ cluster, namespace, name });
     const part = { served, keyOf, namespace: partition.namespace };
     if (client instanceof EtcdStore) return client.sourceFor(cluster, part, until);
-    const member = new MemberSource({
+    const member = new ApiServerSource({
       ...part,
       client,
       watchSilenceMs,

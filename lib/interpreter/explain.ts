@@ -4,7 +4,7 @@ import { BUILT_IN_RULES, rulesFor } from '@/lib/kinds';
 import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
-import { summarizeSecret } from '@/lib/sources/member/secret-summary';
+import { summarizeSecret } from '@/lib/sources/api-server/secret-summary';
 import { interpret, targetOf } from './interpret';
 import type { RuleSet } from './rules/rule-set';
 import type { RunScript } from './script';

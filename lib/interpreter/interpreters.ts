@@ -53,7 +53,7 @@ export class Interpreters {
       isCustom: ({ info }) => fleet.facts.isCustom(info),
       onProgress: () => fleet.changes.raise(),
     };
-    fleet.observeKinds((kind) => {
+    fleet.caches.observe((kind) => {
       const judge = (kind.judge = kind.store.reviser = new Judge(kind, context));
       this.judges.set(kind.info.id, judge);
       onAbort(kind.signal, () => this.judges.delete(kind.info.id));

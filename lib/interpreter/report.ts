@@ -22,8 +22,8 @@ const WITHHELD = {
   note: 'Its figures are not shown, because you may not list all that it judges.',
 };
 
-export function mayListAll({ kinds }: Fleet, permissions: Permissions, kind: string): boolean {
-  const placed = [...(kinds.get(kind)?.informerSets ?? [])];
+export function mayListAll({ caches }: Fleet, permissions: Permissions, kind: string): boolean {
+  const placed = [...(caches.find(kind)?.informerSets ?? [])];
   const clusters = placed.filter(([, { hasList }]) => hasList).map(([name]) => name);
   const scope = permissions.of(kind, { clusters });
   return clusters.every((name) => scope.namespacesIn(name) === 'all');
@@ -46,7 +46,7 @@ export function reportRules(
     unruled: servedTargets(fleet)
       .filter((served) => !ruled.has(served) && fleet.facts.isCustom(served.info))
       .map(({ info, target, clusters }) => ({ kind: info.id, target, clusters: clusters.length })),
-    uncached: [...fleet.members.values()].flatMap((member) => {
+    uncached: fleet.clusters.all().flatMap((member) => {
       const { name, status } = member;
       const unselectedKinds = [...ruled]
         .filter(({ clusters }) => clusters.includes(name))
@@ -72,7 +72,7 @@ function reportRule(
   const reach = reachOf(fleet, rule);
   const kinds = [...new Set(reach.map(({ info }) => info.id))];
   const objects = reach.flatMap(({ info, clusters }) =>
-    clusters.map((cluster) => countOwn(fleet.kinds.get(info.id), 'cluster', cluster)),
+    clusters.map((cluster) => countOwn(fleet.caches.find(info.id), 'cluster', cluster)),
   );
   const scripts = scriptsOf(rule);
   const records = scripts.flatMap((script) => runner.recordOf(script) ?? []);
@@ -89,7 +89,7 @@ function reportRule(
     shadowed: rules.shadowsOf(rule, targets),
     note: problem || reach.length > 0 ? '' : whyUnused(fleet, rule),
     objects: sum(objects),
-    errors: sum(kinds.map((id) => countOwn(fleet.kinds.get(id), 'failedRule', rule.name))),
+    errors: sum(kinds.map((id) => countOwn(fleet.caches.find(id), 'failedRule', rule.name))),
     lastError: records.find(({ lastError }) => lastError)?.lastError ?? '',
     calls,
     millisecondsPerCall: calls ? sum(records.map((one) => one.milliseconds)) / calls : null,

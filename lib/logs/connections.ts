@@ -3,11 +3,11 @@ import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
-import type { Contact } from '@/lib/clusters/member';
+import type { Connection } from '@/lib/clusters/backend';
 import { resourcePath, type ObjectIdentity } from '@/lib/kube/reference';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { SourceError } from '@/lib/sources/source-error';
-import { MemberClient } from '@/lib/sources/transport/client';
+import { ClusterClient } from '@/lib/sources/transport/client';
 
 const PODS = { group: '', version: 'v1', resource: 'pods', kind: 'Pod', namespaced: true };
 
@@ -27,22 +27,21 @@ export type OpenLog = (
  * a log that floods or stalls takes no stream and no flow-control window from a watch or a probe.
  */
 export function logOpener(fleet: Fleet, until: AbortSignal): OpenLog {
-  const clients = new WeakMap<Contact, MemberClient>();
+  const clients = new WeakMap<Connection, ClusterClient>();
 
-  function clientFor(cluster: string, caller: Caller): MemberClient {
-    const { contact, config, credentials, status } = fleet.member(cluster);
-    if (config.store) throw new SourceError('forbidden', `the cluster ${NO_API_SERVER}`);
-    if (!contact || !config.connection || !credentials) {
+  function clientFor(cluster: string, caller: Caller): ClusterClient {
+    const { connection, capabilities, status } = fleet.clusters.get(cluster);
+    if (!capabilities.logs) throw new SourceError('forbidden', `the cluster ${NO_API_SERVER}`);
+    if (!connection?.openClient) {
       throw new SourceError('unreachable', `the cluster is ${describeStatusFor(caller, status)}`);
     }
-    if (!clients.has(contact)) {
+    if (!clients.has(connection)) {
       const lifetime = childController(until);
-      const forget = onAbort(contact.signal, () => lifetime.abort());
+      const forget = onAbort(connection.signal, () => lifetime.abort());
       onAbort(lifetime.signal, forget);
-      const { endpoint, credentials: lent } = config.connection;
-      clients.set(contact, new MemberClient(endpoint, lent ?? credentials, lifetime.signal));
+      clients.set(connection, connection.openClient(lifetime.signal));
     }
-    return clients.get(contact)!;
+    return clients.get(connection)!;
   }
 
   return async (caller, { cluster, namespace, name }, query, signal) => {
@@ -53,7 +52,8 @@ export function logOpener(fleet: Fleet, until: AbortSignal): OpenLog {
       query,
       signal,
     };
-    return (await requestAs(caller, fleet.member(cluster), request, clientFor(cluster, caller)))
-      .body;
+    return (
+      await requestAs(caller, fleet.clusters.get(cluster), request, clientFor(cluster, caller))
+    ).body;
   };
 }

@@ -15,7 +15,7 @@ import type { Fleet } from '@/lib/cache/fleet';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import { findKind } from '@/lib/query/view';
-import type { Decision } from '@/lib/sources/member/access-review';
+import type { Decision } from '@/lib/sources/api-server/access-review';
 import type { Choose } from './choose';
 import { logOpener, type OpenLog } from './connections';
 import { Follower } from './follower';
@@ -138,7 +138,7 @@ export async function sendLogs(
 ): Promise<void> {
   const { fleet } = context;
   const request = { ...given, follow: given.follow && !given.previous };
-  for (const name of request.cluster) fleet.member(name);
+  for (const name of request.cluster) fleet.clusters.get(name);
   const { id, kind } = await findKind(fleet, request.kind);
   if (!PODS_AND_WORKLOADS.includes(id)) {
     const kinds = PODS_AND_WORKLOADS.join(', ');

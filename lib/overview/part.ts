@@ -103,7 +103,7 @@ export class OverviewParts {
     }
     const totals = pods.sumByCluster(pods.slots);
     const broken = pods.sumByCluster(pods.where(BROKEN_QUERY));
-    const versions = new Map(names.map((name) => [name, fleet.member(name).version]));
+    const versions = new Map(names.map((name) => [name, fleet.clusters.get(name).version]));
     const muted = new Set(request.mutes.map(({ key }) => key));
     const outlines = groups
       .filter(({ slots }) => slots.length > 0)
@@ -169,7 +169,7 @@ export class OverviewParts {
     const wanted = fleet.directory.served
       .filter(({ id }) => kinds.includes(id))
       .map((info) => {
-        const before = fleet.kinds.get(info.id)?.informerSets.size ?? 0;
+        const before = fleet.caches.find(info.id)?.informerSets.size ?? 0;
         const view = wantInView(fleet, info, where, permissions);
         if (view.kind.informerSets.size > before) this.lastStart = Date.now();
         return view;

@@ -25,22 +25,25 @@ export function cachedViews(
   permissions: Permissions,
   isWanted: (kind: CachedKind) => boolean = () => true,
 ): CachedView[] {
-  for (const name of request.cluster) fleet.member(name);
-  return [...fleet.kinds.values()].filter(isWanted).map((kind) => {
-    const asked = clustersInView(fleet, kind.info.id, request);
-    const clusters = asked.filter((name) => kind.informerSets.has(name));
-    const scope = scopeIn(permissions, kind.info.id, clusters, request);
-    const filters: Filter[] = [oneOf('cluster', clusters), { type: 'scope', scope }];
-    const namespaces = kind.schema.namespaced ? request.namespace : [];
-    if (namespaces.length > 0) filters.push(oneOf('namespace', namespaces));
-    return {
-      kind,
-      scope,
-      within: { type: 'all', filters: [...filters, ...ownedFilters(kind)] },
-      kept: { type: 'all', filters },
-      coverage: scope.qualify(kind.rowCoverage(clusters, namespaces)),
-    };
-  });
+  for (const name of request.cluster) fleet.clusters.get(name);
+  return fleet.caches
+    .all()
+    .filter(isWanted)
+    .map((kind) => {
+      const asked = clustersInView(fleet, kind.info.id, request);
+      const clusters = asked.filter((name) => kind.informerSets.has(name));
+      const scope = scopeIn(permissions, kind.info.id, clusters, request);
+      const filters: Filter[] = [oneOf('cluster', clusters), { type: 'scope', scope }];
+      const namespaces = kind.schema.namespaced ? request.namespace : [];
+      if (namespaces.length > 0) filters.push(oneOf('namespace', namespaces));
+      return {
+        kind,
+        scope,
+        within: { type: 'all', filters: [...filters, ...ownedFilters(kind)] },
+        kept: { type: 'all', filters },
+        coverage: scope.qualify(kind.rowCoverage(clusters, namespaces)),
+      };
+    });
 }
 
 /** What a part says that draws on whichever kinds are cached. */

@@ -62,7 +62,7 @@ async function patiently<Result>(attempt: () => Result, isPending: () => boolean
 /** A kind by any of its names. One that was installed a moment ago is found too. */
 export function findKind(fleet: Fleet, name: string): Promise<KindInfo> {
   const isPending = (): boolean => {
-    const members = [...fleet.members.values()];
+    const members = fleet.clusters.all();
     if (Date.now() - (lastRediscovery.get(fleet) ?? 0) > REDISCOVERY_GAP_MS) {
       lastRediscovery.set(fleet, Date.now());
       for (const member of members) member.rediscover();
@@ -74,7 +74,7 @@ export function findKind(fleet: Fleet, name: string): Promise<KindInfo> {
 
 /** The clusters that a request for this kind is about. A hub's templates count only by name. */
 export function clustersInView(fleet: Fleet, kind: string, request: ClusterChoice): string[] {
-  const configs = [...fleet.members.values()].map(({ config }) => config);
+  const configs = fleet.clusters.all().map(({ config }) => config);
   const isNamed = namedClusters(request);
   return clustersAskedAbout(request, configs).filter(
     (name) => !holdsTemplates(fleet, name, kind) || isNamed(name),
@@ -102,7 +102,7 @@ export function wantInView(
   const clusters = clustersInView(fleet, info.id, request);
   const scope = scopeIn(permissions, info.id, clusters, request);
   const readable = clusters.filter((name) => scope.namespacesIn(name));
-  return { kind: fleet.want(info, readable), clusters, scope };
+  return { kind: fleet.caches.want(info, readable), clusters, scope };
 }
 
 /** Also starts caching the kind from the clusters that the request is about. */
@@ -125,12 +125,12 @@ export async function openView(
   request: LayoutRequest,
   permissions: Permissions,
 ): Promise<() => View> {
-  for (const name of request.cluster) fleet.member(name);
+  for (const name of request.cluster) fleet.clusters.get(name);
   const info = await findKind(fleet, request.kind);
   await permissions.whenDecided(() => wantInView(fleet, info, request, permissions));
   const bind = (): View => bindView(fleet, info, request, permissions);
   const lacksColumns = (): boolean => {
-    const kind = fleet.kinds.get(info.id);
+    const kind = fleet.caches.find(info.id);
     return kind !== undefined && !kind.isDefault && kind.isSchemaPending;
   };
   await patiently(bind, lacksColumns);

@@ -49,8 +49,9 @@ export function startAccess(context: Context): {
   function fleetFor(caller: Caller): FleetStatus {
     const status = { ...board.current, viewer: viewerOf(caller) };
     if (!team) return status;
+    const known = new Set(clustersKnownTo(caller, fleet));
     const items = status.items
-      .filter(({ fromEtcd }) => caller.isAdmin || !fromEtcd)
+      .filter(({ name }) => caller.isAdmin || known.has(name))
       .map((whole) => {
         const one = caller.isAdmin ? whole : plainCluster(whole);
         // A user's own kubeconfig is not the server's, though it may well name the context alike.

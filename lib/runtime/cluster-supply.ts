@@ -121,7 +121,7 @@ async function demoClusters(signal: AbortSignal): Promise<ClusterConfig[]> {
     name,
     labels,
     origin: 'demo',
-    connection: { endpoint: { server: url }, user: { token } },
+    apiServer: { endpoint: { server: url }, user: { token } },
   }));
 }
 

@@ -24,10 +24,10 @@ export async function openRuleStore(
     await settleDemoRules(databaseRuleStore(database), isDemo);
     return new DatabaseStore(database, CUSTOMIZATIONS, () => shardRefusal(fleet));
   }
-  if (fleet.members.get(hub)?.config.store) {
+  if (fleet.clusters.find(hub)?.capabilities.directReads === false) {
     throw new Error(`--hub names "${hub}", which ${NO_API_SERVER}.`);
   }
-  if (!fleet.members.has(hub)) throw unknownHub(hub, fleet.members.keys());
+  if (!fleet.clusters.has(hub)) throw unknownHub(hub, fleet.clusters.names());
   return new HubStore(fleet, hub, CUSTOMIZATIONS, hubRefusal(settings), database);
 }
 

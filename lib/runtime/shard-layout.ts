@@ -9,7 +9,7 @@ import { StatefulSetLayout } from '@/lib/shards/stateful-set';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import { inClusterConfig } from '@/lib/sources/kubeconfig/in-cluster';
-import { loneClient } from '@/lib/sources/lone-client';
+import { standaloneClient } from '@/lib/sources/standalone-client';
 import type { FleetStatusBoard } from './fleet-status';
 import type { Settings } from './settings/definitions';
 import type { Environment } from './settings/resolve';
@@ -81,9 +81,9 @@ async function findSet(context: Context): Promise<StatefulSetLayout> {
   const options = { name, namespace, by, isSecure, port, peers: originsOf(settings) };
   const gate = new PluginGate();
   const timeoutMs = DEFAULT_TIMINGS.pluginTimeoutMs;
-  const attempts = homesOf(context).map(async ({ name: cluster, connection }) => {
+  const attempts = homesOf(context).map(async ({ name: cluster, apiServer }) => {
     const lifetime = childController(signal);
-    const client = loneClient(connection!, { gate, timeoutMs, signal: lifetime.signal });
+    const client = standaloneClient(apiServer!, { gate, timeoutMs, signal: lifetime.signal });
     try {
       return {
         cluster,
@@ -108,9 +108,10 @@ async function findSet(context: Context): Promise<StatefulSetLayout> {
 
 /** The clusters in which the pod may be. */
 function homesOf({ fleet, settings, environment }: Context): ClusterConfig[] {
-  const contexts = [...fleet.members.values()]
+  const contexts = fleet.clusters
+    .all()
     .map(({ config }) => config)
-    .filter(({ connection }) => connection);
+    .filter(({ apiServer }) => apiServer);
   if (settings.podContext === undefined) {
     return environment.KUBERNETES_SERVICE_HOST ? [inClusterConfig(environment)] : contexts;
   }

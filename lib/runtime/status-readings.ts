@@ -27,7 +27,7 @@ export function statusReadings(context: Context): Pick<ReadingTable, Names> {
   const { fleet, shards, budgetBytes, registries, interpreters, controllers, eventTypes } = context;
   const startedAt = Date.now();
   function eventTypesRevision({ permissions }: Caller): string {
-    const coverage = eventTypes.coverage([...fleet.members.keys()]);
+    const coverage = eventTypes.coverage(fleet.clusters.names());
     const scopes = [...eventTypes.scopesOf(permissions).values()];
     const seen =
       permissions.key === 'all' ? [] : scopes.map((one) => [one.key, one.qualify(coverage)]);

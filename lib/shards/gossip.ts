@@ -41,25 +41,27 @@ export function gossiper(
     const served = new Map(fleet.directory.served.map((info) => [info.id, info]));
     for (const [id, cluster, agoMs] of results.parts.flatMap(({ wanted }) => wanted)) {
       const info = served.get(id);
-      if (!info || fleet.kinds.get(id)?.informerSets.has(cluster)) continue;
+      if (!info || fleet.caches.find(id)?.informerSets.has(cluster)) continue;
       // It goes idle when the others' do, or they would keep it cached for one another for good.
-      const informerSet = fleet.want(info, [cluster]).informerSets.get(cluster);
+      const informerSet = fleet.caches.want(info, [cluster]).informerSets.get(cluster);
       if (informerSet) informerSet.lastWantedAt = Date.now() - agoMs;
     }
     return results;
   };
 }
 
-function wantedIn({ kinds }: Fleet): PeerStatus['wanted'] {
-  return [...kinds].flatMap(([id, kind]) =>
-    [...kind.informerSets]
-      .filter(([cluster]) => !kind.isDefault && kind.isWantedIn(cluster))
-      .map(([cluster, { lastWantedAt }]): PeerStatus['wanted'][number] => [
-        id,
-        cluster,
-        Date.now() - lastWantedAt,
-      ]),
-  );
+function wantedIn({ caches }: Fleet): PeerStatus['wanted'] {
+  return caches
+    .all()
+    .flatMap((kind) =>
+      [...kind.informerSets]
+        .filter(([cluster]) => !kind.isDefault && kind.isWantedIn(cluster))
+        .map(([cluster, { lastWantedAt }]): PeerStatus['wanted'][number] => [
+          kind.info.id,
+          cluster,
+          Date.now() - lastWantedAt,
+        ]),
+    );
 }
 
 /** This replica's present status, with what the others last said. */

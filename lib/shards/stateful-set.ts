@@ -1,8 +1,8 @@
 import { isIPv6 } from 'node:net';
+import { formatSelector } from '@/lib/kinds/format';
 import { isRecord, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { MOST_SHARDS, type Share } from '@/lib/kube/share';
-import { formatSelector } from '@/lib/kinds/format';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 import type { Layout } from './shards';
 
 export interface PodOptions {
@@ -19,14 +19,14 @@ export interface PodOptions {
 /** The layout that a pod's StatefulSet gives. */
 export class StatefulSetLayout {
   private constructor(
-    private readonly client: MemberClient,
+    private readonly client: ClusterClient,
     private readonly setName: string,
     private readonly options: PodOptions,
   ) {}
 
   /** Throws a SourceError if the pod cannot be read, and another error if it has no StatefulSet. */
   static async of(
-    client: MemberClient,
+    client: ClusterClient,
     options: PodOptions,
     signal: AbortSignal,
   ): Promise<StatefulSetLayout> {

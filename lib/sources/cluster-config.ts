@@ -56,12 +56,12 @@ export interface UserConfig {
 }
 
 /** Someone as a cluster's authorizers know them. */
-export interface Subject {
+export interface UserInfo {
   user: string;
   groups: string[];
 }
 
-export interface ClusterConnection {
+export interface ApiServerConfig {
   endpoint: Endpoint;
   user: UserConfig;
   /** Another cluster's, in place of the user's. */
@@ -73,9 +73,9 @@ export interface ClusterConnection {
 /** How one cluster of a shared store stands. With neither a failure nor a catalog, it is being read. */
 export interface StoreView {
   /** The ingest thread's link to the store. */
-  link: number;
+  ingestClient: number;
   /** Versions under another one mean nothing. */
-  incarnation: string;
+  generation: string;
   failure?: Failure & { since: string };
   catalog?: Catalog;
 }
@@ -107,7 +107,7 @@ export type ClusterConfig = {
   /** What its own sign-in puts before the names of users and their groups. */
   prefixes?: { user: string; group: string };
 } & (
-  | { connection: ClusterConnection; store?: undefined; problem?: undefined }
-  | { connection?: undefined; store: SharedStore; problem?: undefined }
-  | { connection?: undefined; store?: undefined; problem: string }
+  | { apiServer: ApiServerConfig; store?: undefined; problem?: undefined }
+  | { apiServer?: undefined; store: SharedStore; problem?: undefined }
+  | { apiServer?: undefined; store?: undefined; problem: string }
 );

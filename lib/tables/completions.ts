@@ -64,7 +64,7 @@ async function countValues(
   let counted: Iterable<Counted>;
   if (key === 'cluster-label') {
     const labels = clusters.flatMap((name) =>
-      Object.entries(fleet.member(name).config.labels ?? {}),
+      Object.entries(fleet.clusters.get(name).config.labels ?? {}),
     );
     counted = labels.map(([label, value]) => [`${label}=${value}`, 1]);
   } else if (key === 'label') {

@@ -8,7 +8,7 @@ import type { KindInfo } from '@/lib/api/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import type { Fleet } from '@/lib/cache/fleet';
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { newStatus, type Status } from '@/lib/clusters/status';
 import { isKubeObject } from '@/lib/kube/object';
 import {
@@ -21,7 +21,7 @@ import { holdsSecret, isSecretKind } from '@/lib/kube/secret';
 import { provesAbsence } from '@/lib/query/kind-slice';
 import { findKind, waitWhile } from '@/lib/query/view';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { withoutSecretsInJson } from '@/lib/sources/member/secret-summary';
+import { withoutSecretsInJson } from '@/lib/sources/api-server/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
 import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/client';
 import { readBody } from '@/lib/storage/bodies/block';
@@ -43,7 +43,7 @@ export function objectReader(fleet: Fleet, shards: ScatterGather): Reader<Object
       if (own) return own;
       const results = await gather({ ...identity, kind: info.id }, caller);
       const found = results.parts.find((part) => part.found)?.found;
-      if (found || !fleet.member(identity.cluster).config.store) return found;
+      if (found || fleet.clusters.get(identity.cluster).capabilities.directReads) return found;
       throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
     });
 }
@@ -55,7 +55,7 @@ async function readObject(
   fromShards: (info: KindInfo, identity: ObjectIdentity) => Promise<Found | undefined>,
 ): Promise<string> {
   const { cluster, name } = request;
-  const member = fleet.member(cluster);
+  const member = fleet.clusters.get(cluster);
   await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
   const info = await findKind(fleet, request.kind);
   const { namespaced } = member.catalog?.resources.get(info.id) ?? info;
@@ -67,7 +67,7 @@ async function readObject(
   await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
 
   const cached = await fromShards(info, identity);
-  const useCache = cached && (isCurrent(cached.status.state) || !member.contact?.client);
+  const useCache = cached && (isCurrent(cached.status.state) || !member.connection?.client);
   const { json, status } = useCache
     ? cached
     : await fromMember(caller, member, info, identity).catch((error: ApiError) => {
@@ -91,10 +91,11 @@ interface Found {
 }
 
 function fromCache(fleet: Fleet, info: KindInfo, identity: ObjectIdentity): Found | undefined {
-  const kind = fleet.kinds.get(info.id);
+  const kind = fleet.caches.find(info.id);
   const informerSet = kind?.informerSets.get(identity.cluster);
   // Of a Secret that came from an API server, the cache has only a summary.
-  const isSummary = isSecretKind(info) && !fleet.member(identity.cluster).config.store;
+  const isSummary =
+    isSecretKind(info) && !fleet.clusters.get(identity.cluster).capabilities.wholeSecrets;
   const state = isSummary ? undefined : kind?.store.get(identity);
   if (!state || !informerSet?.plan) return undefined;
   const json = withType(readBody(state.body).toString(), informerSet.plan.projection.served);
@@ -108,8 +109,9 @@ async function lookUp(
   identity: ObjectIdentity,
 ): Promise<{ found?: Found; coverage?: Coverage }> {
   const { cluster, namespace } = identity;
-  if (!fleet.member(cluster).config.store) return { found: fromCache(fleet, info, identity) };
-  const kind = fleet.want(info, [cluster]);
+  if (fleet.clusters.get(cluster).capabilities.directReads)
+    return { found: fromCache(fleet, info, identity) };
+  const kind = fleet.caches.want(info, [cluster]);
   const informerSet = kind.informerSets.get(cluster);
   await waitWhile(
     () => informerSet?.isSettling === true && !informerSet.hasList,
@@ -138,21 +140,21 @@ function withType(json: string, served: ServedResource): string {
 
 async function fromMember(
   caller: Caller,
-  member: Member,
+  member: Cluster,
   info: KindInfo,
   identity: ObjectIdentity,
 ): Promise<Found> {
-  const { contact, status } = member;
+  const { connection, status } = member;
   const where = `cluster "${member.name}"`;
-  if (!contact)
+  if (!connection)
     throw new ApiError('unavailable', `The ${where} is ${describeStatusFor(caller, status)}.`);
-  const served = contact.catalog.resources.get(info.id);
+  const served = connection.catalog.resources.get(info.id);
   if (!served) throw new ApiError('not-found', `The ${where} does not serve ${info.id}.`);
 
   const path = resourcePath(served, identity.namespace, identity.name);
   try {
     const bytes = await readAnswer(
-      await requestAs(caller, member, { path, signal: contact.signal }),
+      await requestAs(caller, member, { path, signal: connection.signal }),
     );
     if (bytes.length > LIMITS.objectBytes) {
       throw new ApiError('too-large', 'The object is over the limit of 16 MiB.');

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { RealCluster } from '@/e2e/support/servers/real-fleet';
 import { kindId } from '@/lib/kube/reference';
+import { Discovery } from '@/lib/sources/api-server/discovery';
 import type { BuiltInKind, TypeTable } from '@/lib/sources/etcd/decoding/type-table';
-import { Discovery } from '@/lib/sources/member/discovery';
-import { MemberClient } from '@/lib/sources/transport/client';
+import { ClusterClient } from '@/lib/sources/transport/client';
 import { messagesIn, tagsIn } from './binary';
 import { messageTable, shortName, type Schema } from './table';
 
@@ -31,7 +31,11 @@ async function storedKindsOf({ url, ca, token }: RealCluster) {
   const lifetime = new AbortController();
   const get = async () => ({ headers: { authorization: `Bearer ${token}` }, generation: 0 });
   const endpoint = { server: url, certificateAuthority: ca };
-  const client = new MemberClient(endpoint, { get, rejected() {}, accepted() {} }, lifetime.signal);
+  const client = new ClusterClient(
+    endpoint,
+    { get, rejected() {}, accepted() {} },
+    lifetime.signal,
+  );
   const catalog = await new Discovery(client)
     .refresh(lifetime.signal)
     .finally(() => lifetime.abort());

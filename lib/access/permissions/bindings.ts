@@ -3,7 +3,7 @@ import { isAccountedFor } from '@/lib/api/coverage';
 import type { Fleet } from '@/lib/cache/fleet';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
 import { readSubjects, subjectText } from '@/lib/kinds/access';
-import { AUTHENTICATED } from '@/lib/sources/member/access-review';
+import { AUTHENTICATED } from '@/lib/sources/api-server/access-review';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { KindStore } from '@/lib/storage/kind-store';
 import { traitField } from '@/lib/storage/row';
@@ -27,9 +27,9 @@ export class Bindings {
   constructor(private readonly fleet: Fleet) {}
 
   of(user: User, cluster: string): BoundNamespaces {
-    const kind = this.fleet.kinds.get(ROLE_BINDINGS);
+    const kind = this.fleet.caches.find(ROLE_BINDINGS);
     const informerSet = kind?.informerSets.get(cluster);
-    const { config, catalog } = this.fleet.member(cluster);
+    const { config, catalog } = this.fleet.clusters.get(cluster);
     if (!kind || !informerSet) {
       return {
         namespaces: [],

@@ -1,7 +1,7 @@
 import { systemClock } from '@/lib/async/clock';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
-import { reviewAccess, type Attempt } from '@/lib/sources/member/access-review';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import { reviewAccess, type Attempt } from '@/lib/sources/api-server/access-review';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 import { DECISION_MS } from './reviewer';
 
 const AS_USERS = "so nobody's writes, logs or Secrets work here";
@@ -24,7 +24,7 @@ export const TEAM_NEEDS: (Attempt & { otherwise: string })[] = [
 
 /** Reports a sentence for each need that is not met, now and then again, until the signal aborts. */
 export async function followOwnPermissions(
-  client: MemberClient,
+  client: ClusterClient,
   report: (warnings: string[]) => void,
   signal: AbortSignal,
 ): Promise<void> {

@@ -1,6 +1,6 @@
 import { systemClock } from '@/lib/async/clock';
-import type { Subject } from '@/lib/sources/cluster-config';
-import type { Attempt, Decision } from '@/lib/sources/member/access-review';
+import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
+import type { UserInfo } from '@/lib/sources/cluster-config';
 import { FairQueue } from './fair-queue';
 
 /** Counted from when the review was sent, so no answer rests on anything older. */
@@ -15,14 +15,14 @@ const AT_ONCE = 16;
 const PER_USER = 2000;
 
 export interface ReviewerOptions {
-  review(subject: Subject, attempt: Attempt): Promise<Decision>;
+  review(subject: UserInfo, attempt: Attempt): Promise<Decision>;
   perSecond: number;
   decisionMs: number;
   signal: AbortSignal;
 }
 
 /** A subject, and a short key that stands for it. */
-export interface Asker extends Subject {
+export interface Asker extends UserInfo {
   key: string;
 }
 

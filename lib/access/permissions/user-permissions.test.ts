@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
-import { reviewAccess } from '@/lib/sources/member/access-review';
+import { reviewAccess } from '@/lib/sources/api-server/access-review';
 import { Reviewer } from './reviewer';
 import { UserPermissions } from './user-permissions';
 
@@ -15,9 +15,15 @@ test("a failing authorizer beside RBAC hides nothing of a user's own namespace",
   const review = (subject, attempt) => reviewAccess(client, subject, attempt, signal);
   const reviewer = new Reviewer({ review, perSecond: 100, decisionMs: 20_000, signal });
   const catalog = { resources: new Map([['pods', { namespaced: true }]]) };
-  const east = { name: 'east', config: {}, status: { state: 'live' }, contact: { catalog } };
+  const east = {
+    name: 'east',
+    config: {},
+    capabilities: { accessReviews: true },
+    status: { state: 'live' },
+    connection: { catalog },
+  };
   const context = {
-    fleet: { members: new Map([['east', east]]) },
+    fleet: { clusters: { names: () => ['east'], find: () => east, size: 1 } },
     bindings: { of: () => ({ namespaces: ['pay', 'shop'], state: 'known' }) },
     reviewerOf: () => reviewer,
   };

@@ -3,10 +3,15 @@ import { setTimeout } from 'node:timers/promises';
 import type { Permissions, Scope, Within } from '@/lib/access/scope';
 import { subjectIn, type User } from '@/lib/access/user';
 import type { Fleet } from '@/lib/cache/fleet';
-import type { Contact, Member } from '@/lib/clusters/member';
+import type { Connection } from '@/lib/clusters/backend';
+import type { Cluster } from '@/lib/clusters/cluster';
+import {
+  AUTHORIZER_FAILED,
+  type Attempt,
+  type Decision,
+} from '@/lib/sources/api-server/access-review';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
-import { AUTHORIZER_FAILED, type Attempt, type Decision } from '@/lib/sources/member/access-review';
 import type { Bindings } from './bindings';
 import type { Asker, Lookup, Reviewer } from './reviewer';
 import { scopeOf, type Standing } from './standing';
@@ -14,7 +19,7 @@ import { scopeOf, type Standing } from './standing';
 export interface PermissionsContext {
   fleet: Fleet;
   bindings: Bindings;
-  reviewerOf(cluster: string, contact: Contact): Reviewer;
+  reviewerOf(cluster: string, connection: Connection): Reviewer;
 }
 
 /** A read waits so long for a review. After that it answers, and its coverage names the cluster. */
@@ -48,13 +53,13 @@ export class UserPermissions implements Permissions {
   }
 
   of(kind: string, within: Within = {}): Scope {
-    const { members } = this.context.fleet;
-    const names = within.clusters ?? [...members.keys()];
+    const { clusters } = this.context.fleet;
+    const names = within.clusters ?? clusters.names();
     const standings = names.flatMap((name): [string, Standing][] => {
-      const member = members.get(name);
+      const member = clusters.find(name);
       return member ? [[name, this.standingIn(member, kind, within)]] : [];
     });
-    return scopeOf(new Map(standings), members.size, this.since);
+    return scopeOf(new Map(standings), clusters.size, this.since);
   }
 
   async whenDecided<Result>(read: () => Result | Promise<Result>): Promise<Result> {
@@ -68,17 +73,17 @@ export class UserPermissions implements Permissions {
   }
 
   async check(cluster: string, attempt: Attempt): Promise<Decision> {
-    const member = this.context.fleet.members.get(cluster);
+    const member = this.context.fleet.clusters.find(cluster);
     if (!member) return { isAllowed: false, failure: 'the cluster has left the fleet' };
-    if (member.config.store) return { isAllowed: this.isAdmin };
-    if (!member.contact) return { isAllowed: false, failure: causeOf(member) };
+    if (!member.capabilities.accessReviews) return { isAllowed: this.isAdmin };
+    if (!member.connection) return { isAllowed: false, failure: causeOf(member) };
     const { decision, review } = this.lookUp(member, attempt);
     return decision ?? review ?? { isAllowed: false, failure: 'too many reviews are waiting' };
   }
 
-  private standingIn(member: Member, kind: string, within: Within): Standing {
-    const { contact, status } = member;
-    if (member.config.store) {
+  private standingIn(member: Cluster, kind: string, within: Within): Standing {
+    const { connection, status } = member;
+    if (!member.capabilities.accessReviews) {
       if (!this.isAdmin) return { isHidden: true };
       return READING_VERBS.includes(within.verb ?? 'list') && !within.subresource
         ? { grant: 'all' }
@@ -86,15 +91,15 @@ export class UserPermissions implements Permissions {
     }
     if (status.state === 'paused') return { moot: 'paused' };
     if (status.state === 'syncing') return { isUndecided: true };
-    if (!contact) return { failure: causeOf(member) };
+    if (!connection) return { failure: causeOf(member) };
 
     const { verb = 'list', namespaces: asked = [], mentioned = [], name, subresource } = within;
-    const served = contact.catalog.resources.get(kind);
+    const served = connection.catalog.resources.get(kind);
     const [namespace = ''] = name ? asked : [];
     const whole = this.decisionOn(member, { verb, kind, subresource, namespace, name });
     if (whole?.isAllowed)
       return name ? { grant: new Set([namespace]), isEnough: true } : { grant: 'all' };
-    if (!served && !contact.catalog.failedGroups.has(kind.replace(/^[^.]*\.?/, ''))) {
+    if (!served && !connection.catalog.failedGroups.has(kind.replace(/^[^.]*\.?/, ''))) {
       return { moot: 'absent' };
     }
     if (!whole) return { isUndecided: true };
@@ -117,7 +122,7 @@ export class UserPermissions implements Permissions {
     };
   }
 
-  private decisionOn(member: Member, attempt: Attempt): Decision | undefined {
+  private decisionOn(member: Cluster, attempt: Attempt): Decision | undefined {
     const { decision, review } = this.lookUp(member, attempt);
     if (review && !this.awaited.has(review)) {
       this.awaited.set(review, Date.now() + TIMEOUT_MS);
@@ -127,12 +132,14 @@ export class UserPermissions implements Permissions {
     return decision;
   }
 
-  private lookUp({ config, contact }: Member, attempt: Attempt): Lookup {
+  private lookUp({ config, connection }: Cluster, attempt: Attempt): Lookup {
     if (!this.askers.has(config)) {
       const subject = subjectIn(config, this.user);
       this.askers.set(config, { ...subject, key: digest(subject) });
     }
-    return this.context.reviewerOf(config.name, contact!).lookUp(this.askers.get(config)!, attempt);
+    return this.context
+      .reviewerOf(config.name, connection!)
+      .lookUp(this.askers.get(config)!, attempt);
   }
 
   private async settle(): Promise<void> {
@@ -144,6 +151,6 @@ export class UserPermissions implements Permissions {
   }
 }
 
-function causeOf({ status }: Member): string {
+function causeOf({ status }: Cluster): string {
   return `the cluster is ${status.state}`;
 }

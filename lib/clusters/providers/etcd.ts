@@ -24,10 +24,10 @@ export class EtcdClusters {
   warnings: string[] = [];
 
   private readonly store: SharedStore;
-  private readonly link: number;
+  private readonly ingestClient: number;
   private readonly followers = new Set<() => void>();
   private report: EtcdReport | undefined;
-  private incarnation = '';
+  private generation = '';
   private catalogs: Map<string, Catalog> | undefined;
   /** By their custom kinds as JSON, so that equal catalogs stay one object. */
   private distinct = new Map<string, Catalog>();
@@ -39,7 +39,7 @@ export class EtcdClusters {
     signal: AbortSignal,
   ) {
     const spec = { ...options, standingKinds: [...DEFAULT_KINDS] };
-    this.link = ingest.openEtcd(spec, (report) => this.take(report), signal);
+    this.ingestClient = ingest.openEtcd(spec, (report) => this.take(report), signal);
     this.store = {
       server: options.endpoints.join(', '),
       follow: (cluster, onView, until) => {
@@ -49,7 +49,7 @@ export class EtcdClusters {
         tell();
       },
       probeNow: () => {
-        if (!this.isProbeAsked) ingest.probeEtcd(this.link);
+        if (!this.isProbeAsked) ingest.probeEtcd(this.ingestClient);
         this.isProbeAsked = true;
       },
     };
@@ -75,8 +75,8 @@ export class EtcdClusters {
   }
 
   private viewOf(cluster: string): StoreView {
-    const { link, incarnation, report, catalogs } = this;
-    return { link, incarnation, failure: report?.failure, catalog: catalogs?.get(cluster) };
+    const { ingestClient, generation, report, catalogs } = this;
+    return { ingestClient, generation, failure: report?.failure, catalog: catalogs?.get(cluster) };
   }
 
   private take(report: EtcdReport): void {
@@ -85,7 +85,7 @@ export class EtcdClusters {
     const before = summary();
     this.report = report;
     this.isProbeAsked = false;
-    this.incarnation = report.incarnation || this.incarnation;
+    this.generation = report.incarnation || this.generation;
     if (report.clusters) this.setCatalogs(report.clusters);
     const { template } = this.options;
     const none = `No key in etcd fits --etcd-layout "${template}".`;

@@ -26,7 +26,7 @@ export interface CopiesPart {
 }
 
 function open(fleet: Fleet, request: ReleasesRequest, permissions: Permissions): Copies[] {
-  for (const name of request.cluster) fleet.member(name);
+  for (const name of request.cluster) fleet.clusters.get(name);
   return ROLLED_OUT_KINDS.map(
     (kind) => new Copies(new KindSlice(fleet, fleet.directory.resolve(kind), request, permissions)),
   );

@@ -4,7 +4,7 @@ import { isKarmada } from '@/lib/cache/hub-templates';
 import { hubSource } from '@/lib/config/hub-source';
 import { Mirror } from '@/lib/config/mirror';
 import type { KubeObject } from '@/lib/kube/object';
-import type { ClusterConfig, ClusterConnection } from '@/lib/sources/cluster-config';
+import type { ClusterConfig, ApiServerConfig } from '@/lib/sources/cluster-config';
 import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import {
@@ -31,7 +31,7 @@ interface Known {
   access: string;
   secret: MemberSecret | undefined;
   /** Undefined until its Secret has first been asked for. */
-  way?: 'proxy' | { connection: ClusterConnection } | { problem: string };
+  way?: 'proxy' | { apiServer: ApiServerConfig } | { problem: string };
   dueAt: number;
 }
 
@@ -48,7 +48,7 @@ export class HubMembers {
     const { fleet, hub, onChange, signal } = options;
     const source = hubSource(fleet, hub, KARMADA_CLUSTERS);
     this.mirror = new Mirror(source, (objects) => this.follow(objects), onChange, signal);
-    const own = (): CredentialProvider | undefined => fleet.members.get(hub)?.credentials;
+    const own = (): CredentialProvider | undefined => fleet.clusters.find(hub)?.backend.credentials;
     this.hubCredentials = {
       get: () =>
         own()?.get() ??
@@ -86,14 +86,14 @@ export class HubMembers {
     return [...this.known.values()].map(({ object, way }): ClusterConfig => {
       const description = descriptionOf(object, this.options.hub);
       if (way !== 'proxy') return { ...description, ...(way ?? { problem: 'reading its Secret' }) };
-      if (!hub?.connection)
+      if (!hub?.apiServer)
         return { ...description, problem: "its hub's context is gone or broken" };
-      const connection = proxiedConnection(
+      const apiServer = proxiedConnection(
         description.name,
-        hub.connection.endpoint,
+        hub.apiServer.endpoint,
         this.hubCredentials,
       );
-      return { ...description, connection };
+      return { ...description, apiServer };
     });
   }
 
@@ -131,12 +131,12 @@ export class HubMembers {
       const { ca } = await secret.read();
       const { endpoint } = directAccessOf(known.object)!;
       const tokenSource = { name: known.access, grant: secret.grant };
-      known.way = { connection: directConnection(endpoint, ca, tokenSource) };
+      known.way = { apiServer: directConnection(endpoint, ca, tokenSource) };
     } catch (error) {
       const { reason, message } = toSourceError(error);
       // Few may read a hub's Secrets, and the proxy is there for those who may not.
       // One that has been reached keeps its rows, and goes stale when its token is next needed.
-      const wasReached = typeof known.way === 'object' && 'connection' in known.way;
+      const wasReached = typeof known.way === 'object' && 'apiServer' in known.way;
       if (reason === 'forbidden') known.way = 'proxy';
       else if (!wasReached) known.way = { problem: message };
       if (reason !== 'forbidden') known.dueAt = Date.now() + RETRY_MS;

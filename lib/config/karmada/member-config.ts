@@ -2,7 +2,7 @@ import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { resourcePath, type ServedResource } from '@/lib/kube/reference';
 import type {
   ClusterConfig,
-  ClusterConnection,
+  ApiServerConfig,
   Endpoint,
   UserConfig,
 } from '@/lib/sources/cluster-config';
@@ -67,7 +67,7 @@ export function directConnection(
   endpoint: Endpoint,
   ca: string,
   tokenSource: UserConfig['tokenSource'],
-): ClusterConnection {
+): ApiServerConfig {
   const trusted = endpoint.insecure || !ca ? {} : { certificateAuthority: ca };
   return { endpoint: { ...endpoint, ...trusted }, user: { tokenSource } };
 }
@@ -77,7 +77,7 @@ export function proxiedConnection(
   name: string,
   hub: Endpoint,
   credentials: CredentialProvider,
-): ClusterConnection {
+): ApiServerConfig {
   const server = `${hub.server}${resourcePath(KARMADA_CLUSTERS, '', name)}/proxy`;
   return { endpoint: { ...hub, server }, user: {}, credentials };
 }

@@ -28,10 +28,10 @@ export class MemberSecret {
   async read(): Promise<{ token: string; ca: string }> {
     const { namespace, name } = this.key;
     try {
-      const contact = this.fleet.members.get(this.hub)?.contact;
-      if (!contact?.client) throw new SourceError('unreachable', 'it is out of contact');
+      const connection = this.fleet.clusters.find(this.hub)?.connection;
+      if (!connection?.client) throw new SourceError('unreachable', 'it is out of contact');
       const path = resourcePath(SECRETS, namespace, name);
-      const secret = await contact.client.json({ path, signal: contact.signal });
+      const secret = await connection.client.json({ path, signal: connection.signal });
       const field = (key: string): string =>
         Buffer.from(textAt(secret, 'data', key), 'base64').toString();
       if (!field('token')) throw new SourceError('not-found', 'it has no token');

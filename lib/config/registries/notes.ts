@@ -7,7 +7,7 @@ import { listSome } from '@/lib/clusters/status';
 import { apiVersionOf } from '@/lib/kube/reference';
 
 export function clustersTargeted(fleet: Fleet, { targetCluster }: RegistrySpec): string[] {
-  const configs = [...fleet.members.values()].map(({ config }) => config);
+  const configs = fleet.clusters.all().map(({ config }) => config);
   return configs.filter((config) => isTargeted(targetCluster, config)).map(({ name }) => name);
 }
 
@@ -15,7 +15,7 @@ export function clustersTargeted(fleet: Fleet, { targetCluster }: RegistrySpec):
 export function notesOn(fleet: Fleet, spec: RegistrySpec): string[] {
   const { clusterNames, exclude } = spec.targetCluster ?? {};
   const named = [...(clusterNames ?? []), ...(exclude ?? [])];
-  const strangers = named.filter((name) => !fleet.members.has(name));
+  const strangers = named.filter((name) => !fleet.clusters.has(name));
   const notes = [
     strangers.length > 0 ? `The fleet has no cluster ${listSome(strangers)}.` : '',
     clustersTargeted(fleet, spec).length === 0 ? 'It targets no cluster.' : '',

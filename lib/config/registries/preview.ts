@@ -3,7 +3,7 @@ import type { CacheChange, CachePreview, RegistrySpec } from '@/lib/api/registri
 import type { CachePolicy } from '@/lib/cache/cache-policy';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Extent } from '@/lib/cache/registries/union';
-import type { Member } from '@/lib/clusters/member';
+import type { Cluster } from '@/lib/clusters/cluster';
 import { compareText } from '@/lib/kube/text';
 
 type Kind = Omit<KindInfo, 'clusters'>;
@@ -16,7 +16,7 @@ export function previewChanges(
 ): Pick<CachePreview, 'starts' | 'stops'> {
   const now = fleet.policy;
   const then = fleet.policy.with(registries);
-  const known = [...[...fleet.kinds.values()].map(({ info }) => info), ...fleet.directory.served];
+  const known = [...fleet.caches.all().map(({ info }) => info), ...fleet.directory.served];
   const kinds = [...new Map(known.map((info) => [info.id, info])).values()];
   const changes = (from: CachePolicy, to: CachePolicy): CacheChange[] =>
     kinds
@@ -29,11 +29,11 @@ export function previewChanges(
   return { starts: changes(then, now), stops: changes(now, then) };
 }
 
-function extentUnder(policy: CachePolicy, fleet: Fleet, info: Kind, member: Member): Extent {
+function extentUnder(policy: CachePolicy, fleet: Fleet, info: Kind, member: Cluster): Extent {
   const extent = policy.extentOf(info, member);
   const isAbsent = member.catalog && !member.catalog.resources.has(info.id);
   if (extent === 'pending' || isAbsent) return 'none';
-  const kind = fleet.kinds.get(info.id);
+  const kind = fleet.caches.find(info.id);
   const isHeld = kind?.isDefault || kind?.isWantedIn(member.name) || policy.keeps(info.id, member);
   return isHeld ? extent : 'none';
 }
@@ -51,11 +51,11 @@ function without(first: Extent, second: Extent): Part | undefined {
 function gather(
   fleet: Fleet,
   kind: string,
-  partOf: (member: Member) => Part | undefined,
+  partOf: (member: Cluster) => Part | undefined,
 ): CacheChange[] {
   const byPart = new Map<string, CacheChange>();
   const byCluster = new Map<string, CacheChange>();
-  for (const member of fleet.members.values()) {
+  for (const member of fleet.clusters.all()) {
     const part = partOf(member);
     if (!part) continue;
     const key = JSON.stringify(part);
@@ -64,7 +64,7 @@ function gather(
     byPart.set(key, change);
     byCluster.set(member.name, change);
   }
-  const cached = fleet.kinds.get(kind);
+  const cached = fleet.caches.find(kind);
   if (!cached || byPart.size === 0) return [...byPart.values()];
   const { table } = cached.store;
   for (const slot of table.slots()) {

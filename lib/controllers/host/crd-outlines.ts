@@ -28,13 +28,13 @@ export class CrdOutlines {
 
   /** All CRDs of each cluster with news since the last call. Another shard's cluster has none. */
   take(rules: RuleSet | undefined): [cluster: string, crds: CrdOutline[]][] {
-    const { members, kinds, share } = this.fleet;
-    const { table, log } = kinds.get(CRDS)!.store;
+    const { clusters, caches, share } = this.fleet;
+    const { table, log } = caches.find(CRDS)!.store;
     const isTouched = this.touched();
     this.sequence = log.latest;
 
     const due = new Map<string, { basis: Basis; crds: CrdOutline[] }>();
-    for (const [name, { catalog }] of members) {
+    for (const { name, catalog } of clusters.all()) {
       const sent = this.sent.get(name);
       const isHeld = holdsCluster(share, name);
       const isSame = sent?.isHeld === isHeld && sent.catalog === catalog && sent.rules === rules;
@@ -60,7 +60,7 @@ export class CrdOutlines {
       });
     }
 
-    const gone = [...this.sent.keys()].filter((name) => !members.has(name));
+    const gone = [...this.sent.keys()].filter((name) => !clusters.has(name));
     for (const name of gone) this.sent.delete(name);
     for (const [name, { basis }] of due) this.sent.set(name, basis);
     if (due.size + gone.length > 0) this.serial++;
@@ -75,14 +75,14 @@ export class CrdOutlines {
 
   /** A test for clusters: whether a CRD of theirs may have changed since the last `take`. */
   private touched(): (cluster: string) => boolean {
-    const { log } = this.fleet.kinds.get(CRDS)!.store;
+    const { log } = this.fleet.caches.find(CRDS)!.store;
     const entries = this.sequence === undefined ? undefined : log.since(this.sequence);
     const clusters = new Set(entries?.map(({ before, after }) => (after ?? before)!.row.cluster));
     return (cluster) => !entries || clusters.has(cluster);
   }
 
   private targetOf(cluster: string, crd: string): Target | undefined {
-    const served = this.fleet.members.get(cluster)?.catalog?.resources.get(crd);
+    const served = this.fleet.clusters.find(cluster)?.catalog?.resources.get(crd);
     // Discovery is lost with a change of credentials, or with the CRD's last served version.
     if (!served) return this.sent.get(cluster)?.ruled.get(crd);
     return { apiVersion: apiVersionOf(served), kind: served.kind };

@@ -78,7 +78,7 @@ export class ControllerHost {
   }
 
   private get hasCrds(): boolean {
-    return this.options.fleet.kinds.get(CRDS)!.store.table.size > 0;
+    return this.options.fleet.caches.find(CRDS)!.store.table.size > 0;
   }
 
   private tick(): void {
@@ -149,7 +149,7 @@ export class ControllerHost {
     const { fleet, isReadOnly } = this.options;
     return {
       getCrd(cluster, name) {
-        const found = fleet.kinds.get(CRDS)!.store.get({ cluster, namespace: '', name });
+        const found = fleet.caches.find(CRDS)!.store.get({ cluster, namespace: '', name });
         return found && readBody(found.body).toString();
       },
       openPin: (pin, spec) => ifCurrent() && pins.open(pin, spec),

@@ -29,7 +29,7 @@ export class ControllerPins {
   constructor(private readonly fleet: Fleet) {}
 
   open(id: number, spec: PinSpec): void {
-    this.byId.set(id, { ...spec, id, release: this.fleet.pin(spec) });
+    this.byId.set(id, { ...spec, id, release: this.fleet.caches.pin(spec) });
   }
 
   close(id: number): void {
@@ -47,13 +47,13 @@ export class ControllerPins {
 
   retry(id: number): void {
     const pin = this.byId.get(id);
-    const informerSet = pin && this.fleet.kinds.get(pin.kind)?.informerSets.get(pin.cluster);
+    const informerSet = pin && this.fleet.caches.find(pin.kind)?.informerSets.get(pin.cluster);
     if (informerSet && !informerSet.isEvicted) informerSet.reset();
   }
 
   get(id: number, key: ObjectKey): string | undefined {
     const pin = this.byId.get(id);
-    const kind = pin && this.fleet.kinds.get(pin.kind);
+    const kind = pin && this.fleet.caches.find(pin.kind);
     const found = kind?.store.get({ ...key, cluster: pin!.cluster });
     // To this replica's controllers, another shard's object is not there.
     if (!found || !kind!.owns(found.row.cluster, found.row.uid)) return undefined;
@@ -62,7 +62,7 @@ export class ControllerPins {
 
   listOwned(id: number, { namespace, name }: ObjectKey): string[] | undefined {
     const pin = this.byId.get(id);
-    const kind = pin && this.fleet.kinds.get(pin.kind);
+    const kind = pin && this.fleet.caches.find(pin.kind);
     if (!kind || kind.coverage([pin.cluster], [namespace]).clusters[0]?.state === 'partial')
       return undefined;
     const filters = [
@@ -82,7 +82,7 @@ export class ControllerPins {
     for (const pin of this.byId.values()) {
       if (!byKind.get(pin.kind)?.push(pin)) byKind.set(pin.kind, [pin]);
     }
-    return [...byKind].flatMap(([id, pins]) => this.takeOfKind(this.fleet.kinds.get(id), pins));
+    return [...byKind].flatMap(([id, pins]) => this.takeOfKind(this.fleet.caches.find(id), pins));
   }
 
   private takeOfKind(kind: CachedKind | undefined, pins: OpenPin[]): PinUpdate[] {

@@ -21,29 +21,30 @@ export async function writeToMember(
   const isCreate = write.verb === 'create';
   const { namespace = '', name } = isCreate ? write.object.metadata : write.key;
   const cached = () =>
-    fleet.kinds.get(kindId(served))?.store.get({ cluster, namespace, name })?.row;
+    fleet.caches.find(kindId(served))?.store.get({ cluster, namespace, name })?.row;
   const what = `cannot ${write.verb} ${served.kind} ${name}`;
-  const member = fleet.members.get(cluster);
-  if (member?.config.store) return { message: `${what}: the cluster ${NO_API_SERVER}` };
-  if (!member?.contact?.client)
+  const member = fleet.clusters.find(cluster);
+  if (member && !member.capabilities.writes)
+    return { message: `${what}: the cluster ${NO_API_SERVER}` };
+  if (!member?.connection?.client)
     return { message: `${what}: ${member?.status.message ?? 'the cluster is gone'}` };
 
   const before = cached();
   if (isCreate && before)
     return { message: `${what}: one of that name exists, and is not ours to replace` };
   try {
-    const answer = await member.contact.client.json({
+    const answer = await member.connection.client.json({
       method: isCreate ? 'POST' : 'DELETE',
       path: resourcePath(served, namespace, isCreate ? '' : name),
       query: isCreate ? { fieldManager: 'fleetglass' } : {},
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(isCreate ? write.object : { preconditions: { uid: write.uid } }),
-      signal: member.contact.signal,
+      signal: member.connection.signal,
     });
     const isPending = isCreate
       ? (): boolean => cached()?.uid !== textAt(answer, 'metadata', 'uid')
       : (): boolean => before !== undefined && cached()?.resourceVersion === before.resourceVersion;
-    await waitWhile(() => isPending() && member.contact !== undefined, ECHO_TIMEOUT_MS);
+    await waitWhile(() => isPending() && member.connection !== undefined, ECHO_TIMEOUT_MS);
     return undefined;
   } catch (error) {
     const { status, message } = toSourceError(error);

@@ -8,8 +8,8 @@ import { StatusError } from '@/lib/gateway/wire/status';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
+import { embedsSecret } from '@/lib/sources/api-server/secret-summary';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
-import { embedsSecret } from '@/lib/sources/member/secret-summary';
 import { toSourceError } from '@/lib/sources/source-error';
 import { parseAnswer, readBody } from '@/lib/sources/transport/client';
 import type { Reading } from './reading';
@@ -51,7 +51,7 @@ export class Copier {
     const { served } = this.reading;
     if (this.showsValues && isSecretKind(served)) return undefined;
     const json = this.bytesOf(held.body);
-    const isWritable = !this.request.fleet.members.get(held.cluster)?.config.store;
+    const isWritable = this.request.fleet.clusters.find(held.cluster)?.capabilities.writes ?? true;
     return this.showsValues && isWritable && embedsSecret(served, json)
       ? undefined
       : this.copy(held, json);
@@ -69,8 +69,8 @@ export class Copier {
     const { metadata } = JSON.parse(this.bytesOf(held.body).toString()) as KubeObject;
     const path = resourcePath(this.reading.served, metadata.namespace, metadata.name);
     try {
-      const member = fleet.members.get(held.cluster);
-      if (!member?.contact) return undefined;
+      const member = fleet.clusters.find(held.cluster);
+      if (!member?.connection) return undefined;
       const bytes = await readBody(await requestAs(caller, member, { path, signal }));
       const secret = parseAnswer(bytes);
       if (!this.audited.has(held.cluster)) beginAudit(this.request, held.cluster, true)?.('done');
@@ -90,7 +90,7 @@ export class Copier {
   }
 
   private refuseIfStored(cluster: string): void {
-    if (!this.request.fleet.members.get(cluster)?.config.store) return;
+    if (this.request.fleet.clusters.find(cluster)?.capabilities.directReads ?? true) return;
     throw new StatusError(
       403,
       `"${cluster}" ${NO_API_SERVER}, so its Secrets' values are not shown`,

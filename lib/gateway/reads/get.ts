@@ -41,7 +41,7 @@ export async function get(request: KubeRequest, route: ResourceRoute): Promise<A
   }
   const copier = new Copier(request, reading, presenter.form);
   const cached = copier.fromCache(held);
-  if (!cached && !request.fleet.members.get(held.cluster)?.contact) {
+  if (!cached && !request.fleet.clusters.find(held.cluster)?.connection) {
     throw new StatusError(503, `"${held.cluster}" has it, but is out of contact`);
   }
   const copy = cached ?? (await copier.whole(held));

@@ -99,7 +99,7 @@ export class OwnCache implements Cache {
 
   async echo(echo: Echo): Promise<Position | undefined> {
     const { cluster, namespace, uid, resourceVersion, awaited } = echo;
-    const kind = this.fleet.kinds.get(echo.kind);
+    const kind = this.fleet.caches.find(echo.kind);
     if (!kind || !holdsObject(kind.share, cluster, uid)) return undefined;
     const { table, log } = kind.store;
     const isFollowed = (): boolean =>

@@ -89,7 +89,7 @@ export class Reading {
   /** Reading it keeps it cached, also from clusters that have joined since. */
   get kind(): CachedKind {
     const readable = this.clusters().filter((name) => this.scope.namespacesIn(name));
-    return this.fleet.want(this.info, readable);
+    return this.fleet.caches.want(this.info, readable);
   }
 
   get hasOtherPermissions(): boolean {
@@ -100,17 +100,17 @@ export class Reading {
   includes(cluster: string): boolean {
     const { fleet } = this;
     if (!this.isAbout(cluster)) return false;
-    const served = fleet.members.get(cluster)?.catalog?.resources.get(this.info.id);
+    const served = fleet.clusters.find(cluster)?.catalog?.resources.get(this.info.id);
     return (served?.version ?? this.route.version) === this.route.version;
   }
 
   /** The clusters that it is about, and those among them that are read at another version. */
   clusters(): string[] {
-    return [...this.fleet.members.keys()].filter((name) => this.isAbout(name));
+    return this.fleet.clusters.names().filter((name) => this.isAbout(name));
   }
 
   projectionOf(cluster: string): Projection {
-    const { informerSets } = this.fleet.kinds.get(this.info.id) ?? {};
+    const { informerSets } = this.fleet.caches.find(this.info.id) ?? {};
     return (
       informerSets?.get(cluster)?.plan?.projection ?? (this.assumed ??= { served: this.served })
     );
@@ -119,7 +119,7 @@ export class Reading {
   projections(): Projection[] {
     const plans = this.clusters()
       .filter((name) => this.includes(name))
-      .flatMap((name) => this.fleet.kinds.get(this.info.id)?.informerSets.get(name)?.plan ?? []);
+      .flatMap((name) => this.fleet.caches.find(this.info.id)?.informerSets.get(name)?.plan ?? []);
     return plans.map(({ projection }) => projection);
   }
 
@@ -129,7 +129,7 @@ export class Reading {
     if (subject.cluster === undefined) return false;
     const { namespace } = this.route;
     if (!covers(this.kind.extentIn(subject.cluster), namespace ? [namespace] : 'all')) return true;
-    if (!fleet.members.get(subject.cluster)?.contact?.client) return false;
+    if (!fleet.clusters.find(subject.cluster)?.connection?.client) return false;
     return this.coverage().some(({ state }) => NOT_ALL_CACHED.includes(state));
   }
 

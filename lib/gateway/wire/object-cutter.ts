@@ -1,4 +1,4 @@
-import { BracketScanner } from '@/lib/sources/member/bracket-scanner';
+import { BracketScanner } from '@/lib/sources/api-server/bracket-scanner';
 
 const OPEN_BRACE = 0x7b;
 const LARGEST_PART = 16 * 1024 * 1024;

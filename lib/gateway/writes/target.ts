@@ -12,7 +12,7 @@ import type { KubeRequest } from '@/lib/gateway/request';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { kindId, resourcePath } from '@/lib/kube/reference';
-import { reviewAccess } from '@/lib/sources/member/access-review';
+import { reviewAccess } from '@/lib/sources/api-server/access-review';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody } from '@/lib/sources/transport/client';
 
@@ -34,7 +34,7 @@ export async function clusterForWrite(request: KubeRequest, route: ResourceRoute
   const found = `${kindId(route)} "${route.name}" is in ${cluster}`;
   const advice = `to change it there, use ${contextFlag(cluster)}`;
 
-  const member = fleet.member(cluster);
+  const member = fleet.clusters.get(cluster);
   if (isProtected(member, twinFinder(fleet)(member))) {
     throw new StatusError(403, `${found}, which is protected; ${advice}`);
   }
@@ -62,9 +62,9 @@ async function search(
 ): Promise<'found' | 'none' | 'unknown'> {
   const { namespace, name, subresource } = route;
   const kind = kindId(route);
-  const member = fleet.members.get(cluster);
-  const client = member?.contact?.client;
-  const served = member?.contact?.catalog.resources.get(kind);
+  const member = fleet.clusters.find(cluster);
+  const client = member?.connection?.client;
+  const served = member?.connection?.catalog.resources.get(kind);
   if (!member || !client || !served) return 'unknown';
   try {
     const response = await requestAs(caller, member, {

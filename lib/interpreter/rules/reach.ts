@@ -20,14 +20,14 @@ interface Known {
 /** Hundreds of rules against hundreds of kinds are matched once for each change of either. */
 const known = new WeakMap<KindDirectory, Known>();
 
-function knownOf({ directory, members }: Fleet): Known {
+function knownOf({ directory, clusters }: Fleet): Known {
   if (!known.has(directory)) {
     const targets = directory.served.flatMap((info) =>
       info.versions.map((version) => ({
         info,
         target: { apiVersion: apiVersionOf({ ...info, version }), kind: info.kind },
         clusters: info.clusters.filter(
-          (name) => members.get(name)?.catalog?.resources.get(info.id)?.version === version,
+          (name) => clusters.find(name)?.catalog?.resources.get(info.id)?.version === version,
         ),
       })),
     );

@@ -1,6 +1,6 @@
 import { Deferred } from '@/lib/interpreter/lua/deferred';
 import { isRecord } from '@/lib/kube/object';
-import { BracketScanner } from '@/lib/sources/member/bracket-scanner';
+import { BracketScanner } from '@/lib/sources/api-server/bracket-scanner';
 
 const KEY = Buffer.from('"managedFields":[');
 

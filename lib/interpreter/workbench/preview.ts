@@ -22,11 +22,11 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
   const infos = [
     ...new Set([draft, ...saved].flatMap((rule) => reachOf(fleet, rule).map(({ info }) => info))),
   ];
-  const untried = infos.filter(({ id }) => !fleet.kinds.has(id)).slice(MOST_KINDS_STARTED);
-  const clusters = [...fleet.members.keys()];
+  const untried = infos.filter(({ id }) => !fleet.caches.has(id)).slice(MOST_KINDS_STARTED);
+  const clusters = fleet.clusters.names();
   const want = (info: KindInfo): CachedKind => {
     const scope = permissions.of(info.id);
-    return fleet.want(
+    return fleet.caches.want(
       info,
       clusters.filter((name) => scope.namespacesIn(name)),
     );

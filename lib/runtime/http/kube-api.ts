@@ -29,7 +29,7 @@ export async function serveKubeApi(
     caller,
     signal,
     method: request.method ?? 'GET',
-    route: parseRoute(path, (name) => fleet.members.has(name)),
+    route: parseRoute(path, (name) => fleet.clusters.has(name)),
     query: new URLSearchParams(search),
     header: (name) => request.headers[name]?.toString(),
     body: () => readBodyBytes(request),

@@ -4,7 +4,7 @@ import { childController } from '@/lib/async/lifetime';
 import { textAt, valueAt } from '@/lib/kube/object';
 import type { OidcConfig } from '@/lib/sources/cluster-config';
 import { SourceError } from '@/lib/sources/source-error';
-import { MemberClient, type MemberRequest } from '@/lib/sources/transport/client';
+import { ClusterClient, type ClusterRequest } from '@/lib/sources/transport/client';
 import type { CredentialProvider, Grant } from './credentials';
 import { writeBack } from './oidc-write-back';
 
@@ -64,14 +64,14 @@ function expiryOf(token: string | undefined): number {
 async function refresh(config: OidcConfig, signal: AbortSignal): Promise<OidcConfig> {
   const { issuer, refreshToken } = config;
   if (!refreshToken) throw new Error('the OIDC ID token has expired, with no refresh token');
-  // MemberClient knows the kubeconfig's CA and the proxy variables, which fetch does not.
+  // ClusterClient knows the kubeconfig's CA and the proxy variables, which fetch does not.
   const ask: Ask = async (address, request) => {
     const url = URL.parse(address);
     if (!url) throw new Error('"idp-issuer-url" does not lead to an OIDC provider');
     const lifetime = childController(signal);
     const endpoint = { server: url.origin, certificateAuthority: config.certificateAuthority };
     try {
-      const client = new MemberClient(endpoint, ANONYMOUS, lifetime.signal);
+      const client = new ClusterClient(endpoint, ANONYMOUS, lifetime.signal);
       return await client.json({ path: url.pathname + url.search, signal, ...request });
     } finally {
       lifetime.abort();
@@ -92,7 +92,7 @@ async function refresh(config: OidcConfig, signal: AbortSignal): Promise<OidcCon
   }
 }
 
-type Ask = (address: string, request?: Partial<MemberRequest>) => Promise<unknown>;
+type Ask = (address: string, request?: Partial<ClusterRequest>) => Promise<unknown>;
 
 /** The API server verifies the ID token. Like kubectl, we pass it on whatever its claims are. */
 const UNVERIFIED_ID_TOKEN = 'unverified_id_token';

@@ -15,7 +15,7 @@ test("a pod connects with its account's authority, namespace and rotating token 
   const { folder, write } = serviceAccount();
   write('ca.crt', 'the authority');
   write('namespace', 'tools\n');
-  expect(inClusterConfig(POD, folder).connection).toEqual({
+  expect(inClusterConfig(POD, folder).apiServer).toEqual({
     endpoint: { server: 'https://[::1]:6443', certificateAuthority: 'the authority' },
     user: { tokenFile: join(folder, 'token') },
     namespace: 'tools',

@@ -17,7 +17,7 @@ export function inClusterConfig(
   return {
     name: 'in-cluster',
     origin: 'in-cluster',
-    connection: {
+    apiServer: {
       endpoint: {
         server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
         certificateAuthority: readTextFile(join(folder, 'ca.crt')),

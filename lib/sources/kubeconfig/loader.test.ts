@@ -24,7 +24,7 @@ beforeEach(() => {
 const load = (...paths) => new KubeconfigLoader(paths, records).load();
 const withToken = (token) => ({ cluster: { server }, user: { token } });
 const tokensOf = ({ clusters }) =>
-  Object.fromEntries(clusters.map(({ name, connection }) => [name, connection.user.token]));
+  Object.fromEntries(clusters.map(({ name, apiServer }) => [name, apiServer.user.token]));
 const resolved = (spec) => load(scratch.write('config', kubeconfigOf({ one: spec }))).clusters[0];
 
 describe('merged files', () => {
@@ -37,7 +37,7 @@ contexts: [{name: other, context: {cluster: shared, user: shared}}, {name: share
     );
     const loaded = load(first, join(scratch.folder, 'missing'), second, first);
     expect(tokensOf(loaded)).toEqual({ shared: 'first', other: 'first' });
-    expect(loaded.clusters[1].connection.endpoint).toEqual({ server });
+    expect(loaded.clusters[1].apiServer.endpoint).toEqual({ server });
     expect(loaded.problems).toEqual([]);
   });
 
@@ -45,14 +45,14 @@ contexts: [{name: other, context: {cluster: shared, user: shared}}, {name: share
     scratch.write('a/ca.crt', PEM);
     const cluster = { server, 'certificate-authority': 'ca.crt' };
     const user = { tokenFile: 'token', exec: { command: './bin/login' } };
-    const [{ connection }] = load(
+    const [{ apiServer }] = load(
       scratch.write('a/config', JSON.stringify({ clusters: [{ name: 'c', cluster }] })),
       scratch.write('b/config', JSON.stringify({ users: [{ name: 'u', user }] })),
       scratch.write('c/config', 'contexts: [{name: x, context: {cluster: c, user: u}}]'),
     ).clusters;
-    expect(connection.endpoint.certificateAuthority).toBe(PEM);
-    expect(connection.user.tokenFile).toBe(join(scratch.folder, 'b/token'));
-    expect(connection.user.exec.command).toBe(join(scratch.folder, 'b/bin/login'));
+    expect(apiServer.endpoint.certificateAuthority).toBe(PEM);
+    expect(apiServer.user.tokenFile).toBe(join(scratch.folder, 'b/token'));
+    expect(apiServer.user.exec.command).toBe(join(scratch.folder, 'b/bin/login'));
   });
 
   test('a file that cannot be read is named, and the others load', () => {
@@ -170,7 +170,7 @@ describe('a context', () => {
       const file = parse(kubeconfigOf({ one: withToken('t'), two: withToken('t') }));
       file[section].push(file[section][0]);
       const [one, two] = load(scratch.write('config', JSON.stringify(file, null, 1))).clusters;
-      expect(one.connection).toBeUndefined();
+      expect(one.apiServer).toBeUndefined();
       expect(one.problem).toMatch(/is defined twice in .*config, again at line \d+$/);
       expect(two.problem).toBeUndefined();
     },
@@ -206,7 +206,7 @@ contexts: [{name: ${context}, context: {cluster: k8s}}]\n`;
     [{ server: 'https://me:pw@ONE.invalid:443/k8s/c-1//' }, `${server}/k8s/c-1`],
     [{ server: 'https://[::1]:6443/' }, 'https://[::1]:6443'],
   ])('with %j connects to %s', (cluster, expected) => {
-    expect(resolved({ cluster }).connection.endpoint.server).toBe(expected);
+    expect(resolved({ cluster }).apiServer.endpoint.server).toBe(expected);
   });
 
   test.each([
@@ -216,7 +216,7 @@ contexts: [{name: ${context}, context: {cluster: k8s}}]\n`;
   ])(
     'sends a token in the clear only on loopback, and always impersonates: %j',
     (cluster, sent) => {
-      const { user } = resolved({ cluster, user: { token: 't', as: 'ann' } }).connection;
+      const { user } = resolved({ cluster, user: { token: 't', as: 'ann' } }).apiServer;
       expect([user.token, user.impersonate.user]).toEqual([sent, 'ann']);
     },
   );
@@ -259,6 +259,6 @@ describe('following', () => {
     const seen = follow(scratch.write('config', kubeconfigOf({ one: { cluster } })));
     expect(seen.latest.clusters[0].problem).toContain('does not exist');
     scratch.write('ca.crt', PEM);
-    await expect.poll(() => seen.latest.clusters[0].connection).toBeDefined();
+    await expect.poll(() => seen.latest.clusters[0].apiServer).toBeDefined();
   });
 });

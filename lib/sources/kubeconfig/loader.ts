@@ -106,7 +106,7 @@ export class KubeconfigLoader {
     };
     const origin = context.file;
     try {
-      return { name, origin, connection: resolveContext(context, definitions, readText) };
+      return { name, origin, apiServer: resolveContext(context, definitions, readText) };
     } catch (error) {
       return { name, origin, problem: messageOf(error) };
     }

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
-import type { ClusterConnection, Endpoint, Pem, UserConfig } from '@/lib/sources/cluster-config';
+import type { ApiServerConfig, Endpoint, Pem, UserConfig } from '@/lib/sources/cluster-config';
 import { isLoopback, userInfoOf } from '@/lib/sources/transport/address';
 import type { Definition, Definitions } from './definitions';
 import {
@@ -32,7 +32,7 @@ export function resolveContext(
   context: Definition,
   definitions: Definitions,
   readText: ReadText,
-): ClusterConnection {
+): ApiServerConfig {
   const names = check(contextSchema, context, 'the context');
   if (!names.cluster) throw new Error('the context names no cluster');
   const cluster = definitions.cluster.get(names.cluster);

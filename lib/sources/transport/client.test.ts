@@ -3,7 +3,7 @@ import { beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { createCa } from '@/e2e/support/certificates';
 import { listenUntil } from '@/e2e/support/servers/proxies';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { MemberClient } from './client';
+import { ClusterClient } from './client';
 import { Dialer } from './dialer';
 
 let ca, tls, lifetime, signal;
@@ -20,7 +20,7 @@ beforeEach(() => {
 
 function clientOf({ url, token = '' }, endpoint = {}, identity = {}, until = signal) {
   const credentials = { headers: { authorization: `Bearer ${token}` }, generation: 1, ...identity };
-  return new MemberClient(
+  return new ClusterClient(
     { server: url, certificateAuthority: ca.cert, ...endpoint },
     { get: async () => credentials, rejected() {}, accepted() {} },
     until,

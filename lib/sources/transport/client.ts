@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { childController } from '@/lib/async/lifetime';
-import type { Endpoint, Subject } from '@/lib/sources/cluster-config';
+import type { Endpoint, UserInfo } from '@/lib/sources/cluster-config';
 import type { CredentialProvider, Credentials } from '@/lib/sources/credentials/credentials';
 import { impersonating } from '@/lib/sources/credentials/impersonation';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
@@ -11,7 +11,7 @@ import { ConnectionPool } from './connection-pool';
 import { Dialer } from './dialer';
 import type { RawResponse } from './exchange';
 
-export interface MemberRequest {
+export interface ClusterRequest {
   path: string;
   query?: Record<string, string> | URLSearchParams;
   /** GET unless given. */
@@ -19,7 +19,7 @@ export interface MemberRequest {
   headers?: Record<string, string>;
   body?: string | Buffer;
   /** Whom to impersonate. */
-  as?: Subject;
+  as?: UserInfo;
   /** An answer of any status is returned, and none is thrown. */
   returnsRefusals?: boolean;
   /** How long the server may leave us waiting, for the answer and then for each part of it. */
@@ -27,7 +27,7 @@ export interface MemberRequest {
   signal: AbortSignal;
 }
 
-export interface MemberResponse {
+export interface ClusterResponse {
   status: number;
   headers: IncomingHttpHeaders;
   /** Must be read, at least in part: the request ends when the reading does. */
@@ -46,7 +46,7 @@ const LARGEST_WHOLE_BODY = 64 * 1024 * 1024;
 const GUNZIP_CHUNK_BYTES = 256 * 1024;
 
 /** HTTP to one API server. Every failure, a refusal included, is a SourceError. */
-export class MemberClient {
+export class ClusterClient {
   private readonly prefix: string;
   private link: { pool: ConnectionPool; lifetime: AbortController; identity: string } | undefined;
 
@@ -60,7 +60,7 @@ export class MemberClient {
   }
 
   /** Resolves for a 2xx or 304 answer. A 401 is tried once more with fresh credentials. */
-  async request(request: MemberRequest): Promise<MemberResponse> {
+  async request(request: ClusterRequest): Promise<ClusterResponse> {
     for (let attempt = 1; ; attempt++) {
       const credentials = await this.credentials.get();
       const response = await this.send(request, credentials);
@@ -74,7 +74,7 @@ export class MemberClient {
     }
   }
 
-  async json(request: MemberRequest): Promise<unknown> {
+  async json(request: ClusterRequest): Promise<unknown> {
     return readJson(await this.request(request));
   }
 
@@ -84,7 +84,7 @@ export class MemberClient {
     this.link = undefined;
   }
 
-  private async send(request: MemberRequest, credentials: Credentials): Promise<MemberResponse> {
+  private async send(request: ClusterRequest, credentials: Credentials): Promise<ClusterResponse> {
     let { silenceMs = DEFAULT_SILENCE_MS } = request;
     const exchange = childController(request.signal);
     let isWaiting = true;
@@ -168,7 +168,7 @@ function decoded({ headers, body }: RawResponse): AsyncIterable<Buffer> {
   return pipeline(body, createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }), () => undefined);
 }
 
-export async function readBody({ body }: MemberResponse): Promise<Buffer> {
+export async function readBody({ body }: ClusterResponse): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
@@ -179,7 +179,7 @@ export async function readBody({ body }: MemberResponse): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-export async function readJson(response: MemberResponse): Promise<unknown> {
+export async function readJson(response: ClusterResponse): Promise<unknown> {
   return parseAnswer(await readBody(response));
 }
 

@@ -1,15 +1,15 @@
-import type { ClusterConnection } from './cluster-config';
+import type { ApiServerConfig } from './cluster-config';
 import type { PluginGate } from './credentials/plugin-gate';
 import { UserCredentials } from './credentials/user-credentials';
-import { MemberClient } from './transport/client';
+import { ClusterClient } from './transport/client';
 
 /** A client for a few requests outside the fleet, where nobody follows its credential plugin. */
-export function loneClient(
-  { endpoint, user }: ClusterConnection,
+export function standaloneClient(
+  { endpoint, user }: ApiServerConfig,
   options: { gate: PluginGate; timeoutMs: number; signal: AbortSignal },
-): MemberClient {
+): ClusterClient {
   const unheard = { onChange: () => undefined, onRelease: () => undefined };
-  return new MemberClient(
+  return new ClusterClient(
     endpoint,
     new UserCredentials(user, { ...options, ...unheard }),
     options.signal,

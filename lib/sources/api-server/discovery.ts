@@ -5,7 +5,7 @@ import { apiVersionOf, kindId, type ServedResource } from '@/lib/kube/reference'
 import { compareApiVersions } from '@/lib/kube/versions';
 import type { Catalog, DiscoveredResource, Subresource } from '@/lib/sources/catalog';
 import { SourceError } from '@/lib/sources/source-error';
-import { readBody, readJson, type MemberClient } from '@/lib/sources/transport/client';
+import { readBody, readJson, type ClusterClient } from '@/lib/sources/transport/client';
 
 /** One version of one group: what it serves, or why that is not known. */
 interface GroupVersion {
@@ -28,7 +28,7 @@ export class Discovery {
   private readonly roots = new Map<string, { etag?: string; versions: GroupVersion[] }>();
   private last: { catalog: Catalog; fingerprint: string } | undefined;
 
-  constructor(private readonly client: MemberClient) {}
+  constructor(private readonly client: ClusterClient) {}
 
   /** Whether a refresh costs just two small requests. */
   get isCheap(): boolean {

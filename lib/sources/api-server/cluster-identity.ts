@@ -1,13 +1,13 @@
 import { textAt } from '@/lib/kube/object';
 import { toSourceError } from '@/lib/sources/source-error';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 
 /**
  * The uid of the kube-system namespace, which lasts as long as its cluster does. Null if the
  * server will not say, and undefined if it could not just now.
  */
 export async function readClusterIdentity(
-  client: MemberClient,
+  client: ClusterClient,
   signal: AbortSignal,
 ): Promise<string | null | undefined> {
   try {

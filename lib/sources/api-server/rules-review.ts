@@ -1,6 +1,6 @@
 import { valueAt } from '@/lib/kube/object';
 import type { GroupResource } from '@/lib/kube/reference';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 
 /** Whether listing a kind is worth a try. Only the list itself gives the final answer. */
 export type MayList = (kind: GroupResource) => boolean;
@@ -10,7 +10,7 @@ export type MayList = (kind: GroupResource) => boolean;
  * kind there. Where the server cannot say for certain, everything is worth a try.
  */
 export async function reviewNamespace(
-  client: MemberClient,
+  client: ClusterClient,
   namespace: string,
   signal: AbortSignal,
 ): Promise<MayList> {

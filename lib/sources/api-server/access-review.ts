@@ -1,7 +1,7 @@
 import { textAt, valueAt } from '@/lib/kube/object';
-import type { Subject } from '@/lib/sources/cluster-config';
+import type { UserInfo } from '@/lib/sources/cluster-config';
 import { NO_CREDENTIALS, toSourceError } from '@/lib/sources/source-error';
-import type { MemberClient } from '@/lib/sources/transport/client';
+import type { ClusterClient } from '@/lib/sources/transport/client';
 
 /** Something that one might do in a cluster. Without a namespace it is cluster-wide. */
 export interface Attempt {
@@ -29,8 +29,8 @@ const SILENCE_MS = 5000;
 
 /** Asks the cluster's authorizers about the subject, or without one about the client's own user. */
 export async function reviewAccess(
-  client: MemberClient,
-  subject: Subject | undefined,
+  client: ClusterClient,
+  subject: UserInfo | undefined,
   attempt: Attempt,
   signal: AbortSignal,
 ): Promise<Decision> {

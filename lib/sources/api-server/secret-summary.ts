@@ -1,8 +1,12 @@
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { GroupResource } from '@/lib/kube/reference';
-import { canEmbedSecrets, holdsSecret } from '@/lib/kube/secret';
-import { safeSecretMetadata, withoutSecretValues } from '@/lib/kube/secret';
+import {
+  canEmbedSecrets,
+  holdsSecret,
+  safeSecretMetadata,
+  withoutSecretValues,
+} from '@/lib/kube/secret';
 import { mentionsSecret } from '@/lib/kube/secret-manifest';
 
 /**

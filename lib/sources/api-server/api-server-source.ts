@@ -5,7 +5,7 @@ import { resourcePath, type ServedResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import { SourceError, statusError } from '@/lib/sources/source-error';
-import { parseAnswer, type MemberClient } from '@/lib/sources/transport/client';
+import { parseAnswer, type ClusterClient } from '@/lib/sources/transport/client';
 import { JsonSplitter, parseWithoutManagedFields, type SplitValue } from './json-splitter';
 import {
   embedsSecret,
@@ -16,7 +16,7 @@ import {
 import { readWatchEvents, type WatchEvent } from './watch-events';
 
 export interface MemberSourceOptions {
-  client: MemberClient;
+  client: ClusterClient;
   served: ServedResource;
   /** '' for the whole cluster. */
   namespace: string;
@@ -59,7 +59,7 @@ const METADATA_LIST =
  * from a server without those as one unpaged answer. The stream goes on as the watch that follows
  * the list, because by its end the server may no longer have the history for a new one.
  */
-export class MemberSource implements Source {
+export class ApiServerSource implements Source {
   private readonly path: string;
   private readonly isSecret: boolean;
   private expiredLists = 0;
