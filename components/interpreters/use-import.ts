@@ -1,9 +1,9 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
 import { useMutation } from '@tanstack/react-query';
 import { postJson } from '@/components/data/http';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import { type ImportFile, type ImportReport, isImportable } from '@/lib/api/interpreters';
 import { LIMITS } from '@/lib/api/limits';
-import { decodeText } from '@/lib/kube/text';
 
 export interface Import {
   /** The plan, and after `write` what was done. */
@@ -27,7 +27,7 @@ async function readFiles(picked: File[]): Promise<ImportFile[]> {
   return Promise.all(
     files.map(async (file) => ({
       path: file.webkitRelativePath || file.name,
-      text: decodeText(new Uint8Array(await file.arrayBuffer())),
+      text: legacyHookDecode(new Uint8Array(await file.arrayBuffer())),
     })),
   );
 }

@@ -1,6 +1,6 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { decodeText } from '@/lib/kube/text';
 import { resolveSettings } from '@/lib/runtime/settings/resolve';
 import { KubeconfigLoader } from '@/lib/sources/kubeconfig/loader';
 import { kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
@@ -30,7 +30,7 @@ afterAll(async () => {
 });
 
 /** The browser decodes a file that is dropped on it, and sends the text. */
-const textOf = (saved) => decodeText(Buffer.from(saved));
+const textOf = (saved) => legacyHookDecode(Buffer.from(saved));
 
 async function put(path, body) {
   const answer = await (await product.fetch(path, { method: 'PUT', body })).json();

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from '@/lib/api/errors';
-import { decodeText } from '@/lib/kube/text';
 
 const FILE_CAUSES: Record<string, string> = {
   ENOENT: 'it does not exist',
@@ -17,7 +17,7 @@ export function fileCause(error: unknown): string {
 
 export function readTextFile(path: string): string {
   try {
-    return decodeText(readFileSync(path));
+    return legacyHookDecode(readFileSync(path));
   } catch (error) {
     throw new Error(`cannot read ${path}: ${fileCause(error)}`);
   }

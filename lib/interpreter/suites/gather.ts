@@ -1,10 +1,10 @@
 import { basename, relative, resolve, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from '@/lib/api/errors';
 import { isImportable, type ImportFile } from '@/lib/api/interpreters';
 import { argoKeyOfPath } from '@/lib/interpreter/import/argo-rule';
 import { isRecord } from '@/lib/kube/object';
-import { decodeText } from '@/lib/kube/text';
 import { readTextFile } from '@/lib/sources/files';
 import { readManifests } from '@/lib/yaml/manifests';
 import { filesUnder, isFolder } from './files';
@@ -74,14 +74,14 @@ async function readText(place: string): Promise<string> {
   if (isUrl(place)) return download(place);
   if (place !== '-') return readTextFile(place);
   if (process.stdin.readableEnded) throw new Error('Only one file can be "-", standard input.');
-  return decodeText(await buffer(process.stdin));
+  return legacyHookDecode(await buffer(process.stdin));
 }
 
 async function download(url: string): Promise<string> {
   try {
     const response = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_MS) });
     if (!response.ok) throw new Error(`the answer is ${response.status}`);
-    return decodeText(new Uint8Array(await response.arrayBuffer()));
+    return legacyHookDecode(new Uint8Array(await response.arrayBuffer()));
   } catch (error) {
     throw new Error(`cannot read ${url}: ${fetchCause(error)}`);
   }

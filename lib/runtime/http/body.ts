@@ -1,13 +1,13 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
-import { decodeText } from '@/lib/kube/text';
 
 export function bodyTooLarge(): ApiError {
   return new ApiError('too-large', 'The request body is over the limit of 8 MiB.');
 }
 
 export async function readBodyText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
-  return decodeText(await readBodyBytes(body));
+  return legacyHookDecode(await readBodyBytes(body));
 }
 
 /** The rest of a body over the limit is read and dropped, so that its sender can see the refusal. */

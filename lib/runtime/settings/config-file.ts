@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { didYouMean } from '@/lib/api/suggest';
 import { isRecord } from '@/lib/kube/object';
-import { decodeText } from '@/lib/kube/text';
 import { fileCause } from '@/lib/sources/files';
 import { readManifests, STRICT } from '@/lib/yaml/manifests';
 import type { YamlDocument } from '@/lib/yaml/reader';
@@ -22,7 +22,10 @@ export interface ConfigFile {
 export function readConfigFile(path: string): ConfigFile {
   let documents: YamlDocument[];
   try {
-    documents = readManifests(decodeText(readFileSync(path)), { ...STRICT, scalarsAsText: true });
+    documents = readManifests(legacyHookDecode(readFileSync(path)), {
+      ...STRICT,
+      scalarsAsText: true,
+    });
   } catch (error) {
     throw new Error(`Cannot read the config file ${path}: ${fileCause(error)}.`);
   }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
-import { decodeText } from '@/lib/kube/text';
 import { readManifests } from '@/lib/yaml/manifests';
 import { misspellingsIn } from './misspellings';
 
@@ -27,7 +27,7 @@ export function parseKubeconfig(
   bytes: Uint8Array,
   note: (sentence: string) => void,
 ): Definitions {
-  const text = decodeText(bytes);
+  const text = legacyHookDecode(bytes);
   if (text.includes('\0')) throw new Error('it is not text');
   const documents = readManifests(text, {
     scalarsAsText: true,
