@@ -1,4 +1,5 @@
 import { ApiError, type ErrorCode } from '@/lib/api/errors';
+import { LineSplitter } from '@/lib/api/json-lines';
 import { textAt } from '@/lib/kube/object';
 
 type Parameters = Record<string, string | number | string[] | undefined>;
@@ -61,16 +62,14 @@ export async function deleteAt(url: string): Promise<void> {
   await (await request(url, { method: 'DELETE', headers: JSON_BODY })).text();
 }
 
-/** The whole lines of a body, as many at a time as have come. */
+/** The complete lines of a body, as many at a time as have come. */
 export async function* linesOf({ body }: Response): AsyncGenerator<string[]> {
-  const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = '';
+  const reader = body!.getReader();
+  const lines = new LineSplitter();
   for (;;) {
     const { done, value } = await reader.read().catch(explainLoss);
     if (done) return;
-    const lines = (rest + value).split('\n');
-    rest = lines.pop()!;
-    yield lines.filter(Boolean);
+    yield lines.pushText(value);
   }
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { setImmediate } from 'node:timers/promises';
+import { LineSplitter } from '@/lib/api/json-lines';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import { systemClock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
@@ -122,14 +123,12 @@ export class Peer {
       const [response] = (await this.promptly(once(request, 'response'))) as [IncomingMessage];
       const { statusCode = 0 } = response;
       if (statusCode !== 200) throw this.lapse('missing', REFUSALS[statusCode] ?? NO_REPLICA);
-      const chunks = response.setEncoding('utf8')[Symbol.asyncIterator]();
-      for (let rest = ''; ;) {
-        const { done, value } = await this.promptly<IteratorResult<string>>(chunks.next());
+      const chunks = response[Symbol.asyncIterator]();
+      const lines = new LineSplitter();
+      for (;;) {
+        const { done, value } = await this.promptly<IteratorResult<Buffer>>(chunks.next());
         if (done) break;
-        const [first, ...others] = value.split('\n');
-        const lines = [rest + first, ...others];
-        rest = lines.pop()!;
-        for (const line of lines) if (line) yield line;
+        yield* lines.pushText(value);
       }
       isOver = true;
     } finally {

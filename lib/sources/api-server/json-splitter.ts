@@ -1,7 +1,8 @@
+import { Pieces } from '@/lib/api/json-lines';
+import { LIMITS } from '@/lib/api/limits';
 import { SourceError } from '@/lib/sources/source-error';
 import { parseAnswer } from '@/lib/sources/transport/client';
 import { BracketScanner } from './bracket-scanner';
-import { Pieces } from './pieces';
 
 /** One object's JSON, and where in it the entries of its managedFields lie, if that is known. */
 export interface SplitValue {
@@ -9,6 +10,9 @@ export interface SplitValue {
   bytes: Buffer | null;
   managedFields?: { from: number; to: number };
 }
+
+/** An object over the limit is still read up to this size, so that it can be named. */
+export const LARGEST_HELD = 4 * LIMITS.objectBytes;
 
 const LARGEST_OUTLINE = 8 * 1024 * 1024;
 
@@ -24,7 +28,7 @@ const MANAGED_FIELDS_LEVELS = 2;
 export class JsonSplitter {
   private readonly valueDepth: number;
   private readonly scanner: BracketScanner;
-  private readonly pieces = new Pieces();
+  private readonly pieces = new Pieces(LARGEST_HELD);
   /** The document with `0` in place of each value. */
   private outline = '';
   /** Its end, kept apart because slicing a growing string copies all of it. */
@@ -62,7 +66,8 @@ export class JsonSplitter {
         const managedFields = managedTo
           ? { from: managedFrom - start, to: managedTo - start }
           : undefined;
-        values.push({ bytes: this.pieces.finish(chunk.subarray(from, at + 1)), managedFields });
+        const bytes = this.pieces.finish(chunk.subarray(from, at + 1));
+        values.push({ bytes: bytes && asBuffer(bytes), managedFields });
         this.outline += '0';
         this.tail = '';
         this.value = undefined;
@@ -115,4 +120,9 @@ export function parseWithoutManagedFields(
 ): unknown {
   if (!range) return parseAnswer(bytes);
   return parseAnswer(bytes.toString('utf8', 0, range.from) + bytes.toString('utf8', range.to));
+}
+
+/** Shares the memory of the bytes. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

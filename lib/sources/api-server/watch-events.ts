@@ -1,27 +1,21 @@
+import { LineSplitter } from '@/lib/api/json-lines';
 import { textAt } from '@/lib/kube/object';
 import { SourceError } from '@/lib/sources/source-error';
-import { JsonSplitter, type SplitValue } from './json-splitter';
-import { Pieces } from './pieces';
+import { asBuffer, JsonSplitter, LARGEST_HELD, type SplitValue } from './json-splitter';
 
 export interface WatchEvent extends SplitValue {
   type: string;
 }
 
-const NEWLINE = 0x0a;
-
 /** A watch's events, as they arrive together. A last line that was cut off is dropped. */
 export async function* readWatchEvents(body: AsyncIterable<Buffer>): AsyncGenerator<WatchEvent[]> {
-  const pieces = new Pieces();
+  const lines = new LineSplitter(LARGEST_HELD);
   for await (const chunk of body) {
     const events: WatchEvent[] = [];
-    let from = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
-      const line = pieces.finish(chunk.subarray(from, end));
-      from = end + 1;
+    for (const line of lines.push(chunk)) {
       if (line === null) events.push({ type: 'MODIFIED', bytes: null });
-      else if (line.length > 1) events.push(parseEvent(line));
+      else if (line.length > 1) events.push(parseEvent(asBuffer(line)));
     }
-    pieces.add(chunk.subarray(from));
     if (events.length > 0) yield events;
   }
 }
