@@ -6,7 +6,6 @@ import { Button, buttonClass } from '@/components/ui/button';
 import { download } from '@/components/ui/download';
 import { countOf } from '@/components/ui/format';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { BYTE_ORDER_MARK, csvLine, stateColumnOf } from '@/lib/api/csv';
 import type { Column, RowWindow } from '@/lib/api/window';
 
 interface Props {
@@ -24,7 +23,12 @@ interface Held {
 }
 
 /** The file's name says so if these are only some of the rows. */
-function exportHeld({ window: { kind, rows, offset, total, coverage }, columns }: Held): void {
+async function exportHeld({
+  window: { kind, rows, offset, total, coverage },
+  columns,
+}: Held): Promise<void> {
+  // Few visits need the CSV library, so the page loads without it.
+  const { BYTE_ORDER_MARK, csvLine, stateColumnOf } = await import('@/lib/api/csv');
   const last = stateColumnOf(coverage);
   const states = new Map(last?.states);
   const titles = [...columns.map(({ title }) => title), ...(last ? [last.title] : [])];
@@ -75,7 +79,7 @@ export function TableActions({ paused, onTogglePause, exportUrl, held }: Props):
         onClick={(event) => {
           if (!held) return;
           event.preventDefault();
-          exportHeld(held);
+          void exportHeld(held);
         }}
         className={`${buttonClass('ghost')} aria-disabled:opacity-50`}
       >

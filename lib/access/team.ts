@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { systemClock } from '@/lib/async/clock';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
@@ -28,7 +29,7 @@ export class Team {
   readonly reviews = new Map<string, number>();
   private readonly context: PermissionsContext;
   private readonly reviewers = new WeakMap<Connection, Reviewer>();
-  private readonly callers = new Map<string, Caller>();
+  private readonly callers = new LRUCache<string, Caller>({ max: MOST_REMEMBERED });
   private readonly pins = new Map<string, () => void>();
   private readonly warnings = new WeakMap<Connection, string[]>();
 
@@ -53,9 +54,7 @@ export class Team {
       id: `user:${user.name}`,
       permissions: new UserPermissions(user, this.context, isAdmin),
     };
-    this.callers.delete(key);
     this.callers.set(key, caller);
-    if (this.callers.size > MOST_REMEMBERED) this.callers.delete(this.callers.keys().next().value!);
     return caller;
   }
 

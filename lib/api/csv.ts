@@ -1,3 +1,4 @@
+import { type Options, stringify } from 'csv-stringify/sync';
 import { isAccountedFor, type Coverage } from './coverage';
 import type { Cell } from './window';
 
@@ -10,15 +11,16 @@ export const BYTE_ORDER_MARK = '\ufeff';
  */
 const FORMULA_START = /(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
 
-/** One line of CSV, in which text stays text. */
-export function csvLine(cells: Cell[]): string {
-  return `${cells.map(csvCell).join(',')}\r\n`;
-}
+/** The library's `escape_formulas` looks only at a cell's first character, so the guard is ours. */
+const FORMAT: Options = {
+  record_delimiter: 'windows',
+  quoted_match: /[;\s]/,
+  cast: { string: (text) => text.replace(FORMULA_START, "$1'$2") },
+};
 
-function csvCell(cell: Cell): string {
-  if (typeof cell !== 'string') return `${cell ?? ''}`;
-  const inert = cell.replace(FORMULA_START, "$1'$2");
-  return /[",;\s]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+/** One line of CSV, in which no text can be taken for a formula. */
+export function csvLine(cells: Cell[]): string {
+  return stringify([cells], FORMAT);
 }
 
 /** A last column, with which a file says what the page's notices would. */

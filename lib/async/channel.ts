@@ -1,4 +1,5 @@
 import type { Transferable } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
 
 /** A Worker, or the port to a worker's parent. */
 export interface Port {
@@ -21,69 +22,63 @@ export type Handlers<Api extends Calls<Api>> = {
   ) => ReturnType<Api[Name]> | Promise<ReturnType<Api[Name]>>;
 };
 
-type Message =
-  | { name: string; parameters: unknown[]; id?: number }
-  | { replyTo: number; result?: unknown; hasFailed?: boolean };
+type Functions = Record<string, (...parameters: unknown[]) => unknown>;
 
 /**
  * Typed calls between two threads, started in the order in which they were made. A handler that
  * throws has found a bug: its caller's call fails, and the error is left unhandled on its own thread.
  */
 export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
-  private nextId = 0;
-  private readonly pending = new Map<
-    number,
-    { resolve(result: never): void; reject(why: string): void }
-  >();
+  private readonly rpc: BirpcReturn<Functions, Functions, false>;
+  /** The buffers of the call that is being posted. birpc posts a call before it returns. */
+  private transfer: Transferable[] = [];
 
-  constructor(
-    private readonly port: Port,
-    private readonly handlers: Handlers<Ours>,
-  ) {
-    port.on('message', (message) => void this.receive(message as Message));
+  constructor(port: Port, handlers: Handlers<Ours>) {
+    this.rpc = createBirpc<Functions, Functions, false>(handlers as Functions, {
+      post: (message) => port.postMessage(message, this.transfer.splice(0)),
+      // If this returned anything, birpc would hold calls back to await it, and so reorder them.
+      on: (listener) => void port.on('message', listener),
+      resolver: (_, handler) => reportingFailure(handler),
+      proxify: false,
+      timeout: -1,
+    });
   }
 
   /** Calls without waiting for an answer. */
-  tell<Name extends keyof Theirs>(name: Name, ...parameters: Parameters<Theirs[Name]>): void {
-    this.port.postMessage({ name, parameters });
+  tell<Name extends keyof Theirs & string>(
+    name: Name,
+    ...parameters: Parameters<Theirs[Name]>
+  ): void {
+    void this.rpc.$callEvent(name, ...parameters);
   }
 
   /** Resolves when the other thread has dealt with it. Buffers in `transfer` move, uncopied. */
-  ask<Name extends keyof Theirs>(
+  ask<Name extends keyof Theirs & string>(
     name: Name,
     parameters: Parameters<Theirs[Name]>,
     transfer: Transferable[] = [],
   ): Promise<ReturnType<Theirs[Name]>> {
-    const id = this.nextId++;
-    return new Promise((resolve, reject) => {
-      this.pending.set(id, { resolve, reject: (why) => reject(new Error(why)) });
-      this.port.postMessage({ name, parameters, id }, transfer);
-    });
+    this.transfer = [...transfer];
+    return this.rpc.$call(name, ...parameters) as Promise<ReturnType<Theirs[Name]>>;
   }
 
-  /** The other thread is gone: whatever waits for it fails. */
+  /** Fails every call that waits for an answer. Use it when the other thread has ended. */
   close(): void {
-    for (const { reject } of this.pending.values()) reject('The worker has ended.');
-    this.pending.clear();
+    this.rpc.$rejectPendingCalls(({ reject }) => reject(new Error('The worker has ended.')));
   }
+}
 
-  private async receive(message: Message): Promise<void> {
-    if ('replyTo' in message) {
-      const pending = this.pending.get(message.replyTo);
-      if (message.hasFailed)
-        pending?.reject("The other thread failed; the server's log has the cause.");
-      else pending?.resolve(message.result as never);
-      this.pending.delete(message.replyTo);
-      return;
-    }
-    const handle = this.handlers[message.name as keyof Ours] as (...all: unknown[]) => unknown;
-    const replyTo = message.id;
+/** birpc would swallow a handler's error, or pass its details on towards a user. */
+function reportingFailure(handler: Functions[string]): Functions[string] {
+  return async (...parameters) => {
     try {
-      const result = await handle(...message.parameters);
-      if (replyTo !== undefined) this.port.postMessage({ replyTo, result });
+      return await handler(...parameters);
     } catch (error) {
-      if (replyTo !== undefined) this.port.postMessage({ replyTo, hasFailed: true });
-      throw error;
+      // A worker ends at an unhandled error, so the caller's answer is posted first.
+      setImmediate(() => {
+        throw error;
+      });
+      throw new Error("The other thread failed; the server's log has the cause.");
     }
-  }
+  };
 }

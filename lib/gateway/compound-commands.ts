@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { locate } from './reads/get';
 import { readingOf } from './reads/selection';
 import type { KubeRequest } from './request';
@@ -45,7 +46,7 @@ const MOST_SESSIONS = 1000;
  * must come from that object's cluster. Each run of kubectl names itself in a header.
  */
 export class DescribeSessions {
-  private readonly clusters = new Map<string, string>();
+  private readonly clusters = new LRUCache<string, string>({ max: MOST_SESSIONS });
 
   /** The one cluster that must answer this request to the fleet, if there is one. */
   async clusterFor(request: KubeRequest, route: ResourceRoute): Promise<string | undefined> {
@@ -57,8 +58,6 @@ export class DescribeSessions {
     if (!route.name) return this.clusters.get(key);
     const { held } = await locate(request, await readingOf(request, route, 'get'));
     this.clusters.set(key, held.cluster);
-    if (this.clusters.size > MOST_SESSIONS)
-      this.clusters.delete(this.clusters.keys().next().value!);
     return undefined;
   }
 }

@@ -68,3 +68,12 @@ test('a merge patch leads from any map to any other', () => {
     }),
   );
 });
+
+test.each(['constructor', 'prototype', '__proto__'])(
+  'a merge patch can set the key %s of a ConfigMap',
+  (key) => {
+    const after = `{"data":{"${key}":"a","next":"b"}}`;
+    const patch = mergePatchOf({ data: {} }, JSON.parse(after));
+    expect(JSON.stringify(applyMergePatch({ data: {} }, patch))).toBe(after);
+  },
+);

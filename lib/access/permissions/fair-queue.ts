@@ -1,3 +1,4 @@
+import { TokenBucket } from 'limiter';
 import { onAbort } from '@/lib/async/lifetime';
 
 export interface QueueLimits {
@@ -11,15 +12,20 @@ export interface QueueLimits {
 export class FairQueue {
   private readonly waiting = new Map<string, (() => Promise<void>)[]>();
   private running = 0;
-  private tokens: number;
-  private filledAt = Date.now();
+  private readonly bucket: TokenBucket;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly limits: QueueLimits,
     private readonly signal: AbortSignal,
   ) {
-    this.tokens = limits.perSecond;
+    const { perSecond } = limits;
+    this.bucket = new TokenBucket({
+      bucketSize: perSecond,
+      tokensPerInterval: perSecond,
+      interval: 'second',
+    });
+    this.bucket.content = perSecond;
     onAbort(signal, () => {
       clearTimeout(this.timer);
       // They fail at once, and whoever waits for them learns so.
@@ -40,17 +46,12 @@ export class FairQueue {
 
   private startSome(): void {
     const { perSecond, atOnce } = this.limits;
-    const now = Date.now();
-    const earned = (Math.max(0, now - this.filledAt) / 1000) * perSecond;
-    this.tokens = Math.min(perSecond, this.tokens + earned);
-    this.filledAt = now;
     for (const [owner, own] of this.waiting) {
       if (this.running >= atOnce) return;
-      if (this.tokens < 1) return this.wakeAfter(1000 / perSecond);
+      if (!this.bucket.tryRemoveTokens(1)) return this.wakeAfter(1000 / perSecond);
       const task = own.shift()!;
       this.waiting.delete(owner);
       if (own.length > 0) this.waiting.set(owner, own);
-      this.tokens--;
       this.running++;
       void task().finally(() => {
         this.running--;

@@ -1,3 +1,4 @@
+import { parseCookie, stringifySetCookie } from 'cookie';
 import type { Exchange } from './access';
 
 /** A browser keeps 4,096 bytes of one cookie, its name included. */
@@ -13,13 +14,18 @@ export class Cookie {
 
   write(exchange: Exchange, value: string, lifeMs: number): void {
     const count = Math.max(Math.ceil(value.length / PIECE), this.piecesIn(exchange).length);
-    const secure = exchange.site.protocol === 'https:' ? '; Secure' : '';
     const cookies = Array.from({ length: count }, (_, index) => {
       const piece = value.slice(index * PIECE, (index + 1) * PIECE);
-      const seconds = piece ? Math.ceil(lifeMs / 1000) : 0;
-      // Lax rather than Strict, so that a link pasted into a chat opens signed in.
-      const attributes = `Path=/; Max-Age=${seconds}; HttpOnly; SameSite=Lax${secure}`;
-      return `${this.nameOf(exchange, index)}=${piece}; ${attributes}`;
+      return stringifySetCookie({
+        name: this.nameOf(exchange, index),
+        value: piece,
+        path: '/',
+        maxAge: piece ? Math.ceil(lifeMs / 1000) : 0,
+        httpOnly: true,
+        secure: exchange.site.protocol === 'https:',
+        // Lax rather than Strict, so that a link pasted into a chat opens signed in.
+        sameSite: 'lax',
+      });
     });
     exchange.setCookies(cookies);
   }
@@ -29,11 +35,10 @@ export class Cookie {
   }
 
   private piecesIn(exchange: Exchange): string[] {
-    const sent = (exchange.header('cookie') ?? '').split(';').map((cookie) => cookie.trim());
+    const sent = parseCookie(exchange.header('cookie') ?? '');
     const pieces: string[] = [];
     for (;;) {
-      const prefix = `${this.nameOf(exchange, pieces.length)}=`;
-      const piece = sent.find((cookie) => cookie.startsWith(prefix))?.slice(prefix.length);
+      const piece = sent[this.nameOf(exchange, pieces.length)];
       if (!piece) return pieces;
       pieces.push(piece);
     }

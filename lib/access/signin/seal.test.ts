@@ -23,7 +23,7 @@ test('a long value is split over cookies, and a shorter one leaves no piece behi
     header: () => [...jar].map((pair) => pair.join('=')).join('; '),
     setCookies(cookies) {
       for (const cookie of cookies) {
-        expect([cookie.length < 4096, cookie.endsWith('; Secure')]).toEqual([true, true]);
+        expect([cookie.length < 4096, cookie.split('; ').includes('Secure')]).toEqual([true, true]);
         const [name, value] = cookie.split(';')[0].split('=');
         if (cookie.includes('Max-Age=0')) jar.delete(name);
         else jar.set(name, value);
@@ -38,4 +38,14 @@ test('a long value is split over cookies, and a shorter one leaves no piece behi
     cookie.write(exchange, 'x'.repeat(length), 60_000);
     expect([cookie.read(exchange).length, jar.size]).toEqual([length, pieces]);
   }
+});
+
+test('a personal credential that release 0.1.0 sealed still opens', () => {
+  const sealed =
+    '3hFbwlsgs-nZplNUqo4ZiqZYNcqI-IuEX9gl3f35fhnS0ljXC1kANO80kQigHkjrGRnHM6j180PLKmmscGMmUEyTigwFgvJmLjDlOdKPAHkMkm0bBtqHfRW0plupHqTWLH6QevNZGN3r';
+  expect(new Seal('secret', 'credential').open(sealed)).toEqual({
+    id: '1',
+    person: { name: 'ada', groups: ['ops'] },
+    expiresAt: Date.UTC(2100, 0),
+  });
 });

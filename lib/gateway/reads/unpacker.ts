@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { unpackBlock, type Block } from '@/lib/storage/bodies/block';
 import type { Held } from './snapshot';
 
@@ -6,12 +7,11 @@ const BLOCKS_KEPT = 8;
 
 /** Returns a function that gives an object's JSON, and remembers the last blocks that it unpacked. */
 export function unpacker(): (body: Held['body']) => Buffer {
-  const unpacked = new Map<Block, Buffer[]>();
+  const unpacked = new LRUCache<Block, Buffer[]>({ max: BLOCKS_KEPT });
   return (body) => {
     if (typeof body === 'string') return Buffer.from(body);
     const { block, place } = body;
     if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));
-    if (unpacked.size > BLOCKS_KEPT) unpacked.delete(unpacked.keys().next().value!);
     return unpacked.get(block)![place]!;
   };
 }

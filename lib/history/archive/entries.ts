@@ -1,4 +1,5 @@
 import { brotliCompressSync, constants } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import type { FieldChange } from '@/lib/api/changes';
 import type { Entry } from '@/lib/history/describe/describe';
 import { priorityOf } from '@/lib/history/priority';
@@ -24,7 +25,7 @@ interface Fold {
 
 /** Writes entries, folding repeats, and counts what each cluster's take. */
 export class EntryWriter {
-  private readonly folds = new Map<string, Fold>();
+  private readonly folds = new LRUCache<string, Fold>({ max: MOST_OPEN_FOLDS });
 
   constructor(
     private readonly sql: Statements,
@@ -38,9 +39,7 @@ export class EntryWriter {
     if (fold && entry.at - fold.firstAt < FOLD_MS && this.repeat(fold, entry)) return;
     const id = this.insert(entry);
     if (!key || key.length > 2048) return;
-    this.folds.delete(key);
     this.folds.set(key, { id, firstAt: entry.at, fields: type === 'updated' ? entry.fields : [] });
-    if (this.folds.size > MOST_OPEN_FOLDS) this.folds.delete(this.folds.keys().next().value!);
   }
 
   /** After a rollback, the ids that it remembers may go to other entries. */
