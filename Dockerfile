@@ -5,6 +5,7 @@ ARG NODE_IMAGE=node:22-bookworm-slim
 FROM ${NODE_IMAGE} AS build
 WORKDIR /source
 COPY package.json package-lock.json ./
+COPY bundled/package.json bundled/
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build
@@ -12,7 +13,9 @@ RUN npm run build
 FROM ${NODE_IMAGE} AS packages
 WORKDIR /source
 COPY package.json package-lock.json ./
-RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+COPY bundled/package.json bundled/
+# The workspace's packages are inside dist already.
+RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit --no-fund
 
 FROM ${NODE_IMAGE}
 # Credential plugins need the system's authorities, and leave orphans that Node would not reap.

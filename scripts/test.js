@@ -7,7 +7,7 @@ await Promise.all([
     runTool('eslint', ['--max-warnings=0', '.']),
   ),
   ensureProduct()
-    .then(() => runTool('typescript', []))
+    .then(() => runTool('typescript-native', []))
     .then(() => runTool('tsx', ['scripts/openapi/generate.ts', '--check'])),
 ]);
 await runTool('vitest', ['run']);
