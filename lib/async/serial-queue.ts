@@ -3,7 +3,7 @@ export class SerialQueue<Key extends object> {
   private readonly queues = new WeakMap<Key, Promise<unknown>>();
 
   /** At once, if neither it nor any before it with this key waits. `ready` must not reject. */
-  pass<Result>(key: Key, action: () => Result, ready?: Promise<void>): Result | Promise<Result> {
+  pass<Result>(key: Key, action: () => Result, ready?: Promise<unknown>): Result | Promise<Result> {
     const earlier = this.queues.get(key);
     if (!earlier && !ready) return action();
     const turn = Promise.all([earlier, ready]);

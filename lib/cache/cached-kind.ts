@@ -4,11 +4,12 @@ import { childController } from '@/lib/async/lifetime';
 import { newStatus } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
+import type { ServedResource } from '@/lib/kube/reference';
 import { holdsObject, isWhole, isWithin, WHOLE, type Share } from '@/lib/kube/share';
 import { KindStore } from '@/lib/storage/kind-store';
 import type { ClusterFacts } from './cluster-facts';
 import { InformerSet } from './informer-set';
-import { mergeSchemas, type AddedColumn, type KindSchema } from './kind-schema';
+import { mergeSchemas, type KindSchema } from './kind-schema';
 import type { Extent } from './registries/union';
 
 export interface KindContext {
@@ -23,19 +24,10 @@ export interface KindContext {
   invalidate(cluster: string): void;
 }
 
-/** What interprets a kind's objects. */
-export interface KindJudge {
-  /** The same array for as long as they are the same columns. */
-  readonly columns: AddedColumn[];
-  /** Adds how far the rows' verdicts can be trusted. */
-  qualify(coverage: Coverage): Coverage;
-}
-
 /** One kind across the fleet: one store, and an informer set for each cluster that it is cached from. */
 export class CachedKind {
   readonly store = new KindStore();
   readonly informerSets = new Map<string, InformerSet>();
-  judge: KindJudge | undefined;
   private readonly lifetime: AbortController;
   private merged: { schema: KindSchema; inputs: unknown[] } | undefined;
   private isTidying = false;
@@ -88,14 +80,14 @@ export class CachedKind {
   get schema(): KindSchema {
     const names = [...this.informerSets.keys()].sort();
     const plans = names.flatMap((name) => this.informerSets.get(name)?.plan ?? []);
-    const added = this.judge?.columns;
-    const inputs = [added, ...plans];
+    const added = this.store.enrichers.map(({ columns }) => columns);
+    const inputs = [...added, ...plans];
     const known = this.merged?.inputs;
     if (known?.length !== inputs.length || inputs.some((one, index) => one !== known[index])) {
       const projections = plans.map(({ projection }) => projection);
       const assumed = { served: { ...this.info, version: this.info.versions[0] ?? 'v1' } };
       this.merged = {
-        schema: mergeSchemas(plans.length > 0 ? projections : [assumed], added),
+        schema: mergeSchemas(plans.length > 0 ? projections : [assumed], added.flat()),
         inputs,
       };
     }
@@ -156,10 +148,19 @@ export class CachedKind {
     );
   }
 
-  /** Coverage for an answer that has the rows' health in it, and not only their objects. */
+  /** Coverage for an answer that shows what enrichers add to the rows, such as their health. */
   rowCoverage(clusters: string[], namespaces: string[] = []): Coverage {
-    const coverage = this.coverage(clusters, namespaces);
-    return this.judge?.qualify(coverage) ?? coverage;
+    return this.store.enrichers.reduce(
+      (coverage, enricher) => enricher.qualify(coverage),
+      this.coverage(clusters, namespaces),
+    );
+  }
+
+  /** The resource as it is read from each cluster, where that is known. */
+  *servedByCluster(): Generator<[cluster: string, served: ServedResource]> {
+    for (const [cluster, { plan }] of this.informerSets) {
+      if (plan) yield [cluster, plan.projection.served];
+    }
   }
 
   /** Gives unused memory back. Blocks of bodies are merged on the ingest thread. */

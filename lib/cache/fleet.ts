@@ -53,6 +53,8 @@ export interface Caches {
 export class Fleet {
   /** Rises whenever a state, a column or the set of clusters may have changed. */
   readonly changes = new Revision();
+  /** Rises whenever a row of any kind has changed. */
+  readonly rowChanges = new Revision();
   readonly clock: Clock;
   /** How often the process has been suspended. What was worked out before the last is void. */
   wakings = 0;
@@ -101,6 +103,9 @@ export class Fleet {
       const info = this.directory.resolve(kindId(resource));
       this.kinds.set(info.id, new CachedKind(info, true, this.context, signal));
     }
+    this.observeKinds(({ store, signal: until }) =>
+      store.rowLog.changes.subscribe(() => this.rowChanges.raise(), until),
+    );
     for (const resource of DEFAULT_KINDS.toReversed()) ingest.prefer(kindId(resource));
     systemClock.every(timings.housekeepingMs, signal, () => {
       this.noticeSleep();

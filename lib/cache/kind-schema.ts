@@ -1,6 +1,7 @@
 import type { Column } from '@/lib/api/window';
 import { rulesFor } from '@/lib/kinds';
 import { freeColumnId } from '@/lib/kinds/column-id';
+import type { AddedColumn } from '@/lib/storage/enricher';
 import type { Projection } from '@/lib/storage/projection';
 import { cellField, selectorField } from '@/lib/storage/row';
 
@@ -12,11 +13,6 @@ export interface TableColumn {
   isCustom: boolean;
 }
 
-/** A column that rules add to a kind. Its id comes from its title. */
-export interface AddedColumn extends Pick<Column, 'title' | 'type'> {
-  field: string;
-}
-
 /** What a query may name in one kind. */
 export interface KindSchema {
   namespaced: boolean;
@@ -26,7 +22,10 @@ export interface KindSchema {
 }
 
 /** Clusters may serve a kind at different versions, or with different CRDs. This is their union. */
-export function mergeSchemas(projections: Projection[], added: AddedColumn[] = []): KindSchema {
+export function mergeSchemas(
+  projections: Projection[],
+  added: readonly AddedColumn[] = [],
+): KindSchema {
   const columns: TableColumn[] = [];
   const namespaced = projections.some(({ served }) => served.namespaced);
   const selectorFields = new Map([

@@ -1,14 +1,15 @@
 import type { Health } from '@/lib/api/window';
 import type { CachedKind } from '@/lib/cache/cached-kind';
+import { isHealthPending } from '@/lib/interpreter/evaluation/fields';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { healthOfRow } from '@/lib/query/view-column';
-import type { LogEntry, Origin } from '@/lib/storage/event-log';
-import { AWAITED, type StoredRow } from '@/lib/storage/row';
+import type { LogEntry } from '@/lib/storage/event-log';
+import type { StoredRow } from '@/lib/storage/row';
 import type { DetectedChange, Subject } from './protocol';
 
-/** Rows that wait for a slow rule, whose earlier health is remembered meanwhile. */
-const MOST_AWAITED = 20_000;
+/** The most rows whose earlier health is remembered while they wait for a slow rule. */
+const MOST_PENDING = 20_000;
 
 /** Creation times have whole seconds. */
 const ROUNDING_MS = 1000;
@@ -17,16 +18,17 @@ const ROUNDING_MS = 1000;
 export class ChangeDetector {
   /** When each cluster's first row came. What is older than that was there already. */
   private readonly knownSince = new Map<string, number>();
-  private readonly awaited = new Map<string, Health>();
+  /** By uid, the health that a row had before its present health became pending. */
+  private readonly earlierHealth = new Map<string, Health>();
 
   constructor(private readonly kind: CachedKind) {}
 
-  spot({ origin, before, after }: LogEntry, at: number): DetectedChange[] {
+  detect({ origin, before, after }: LogEntry, at: number): DetectedChange[] {
     if (origin === 'removal' || origin === 'sync') return [];
     const { row } = (after ?? before)!;
     const base = () => ({ ...this.subjectOf(row), at, late: origin === 'relist' });
     if (!after) {
-      this.awaited.delete(row.uid);
+      this.earlierHealth.delete(row.uid);
       const served = this.kind.informerSets.get(row.cluster)?.plan?.projection.served;
       const apiVersion = apiVersionOf(served ?? { ...this.kind.info, version: 'v1' });
       return [{ ...base(), type: 'deleted', apiVersion, before: before!.body }];
@@ -38,11 +40,11 @@ export class ChangeDetector {
     }
 
     const detectedChanges: DetectedChange[] = [];
-    const bodies = origin === 'verdict' ? {} : { before: before.body, after: after.body };
+    const bodies = { before: before.body, after: after.body };
     const isWritten = row.fingerprint !== before.row.fingerprint || isSecretKind(this.kind.info);
-    if (isWritten && !isSameObject(before.row, row) && origin !== 'verdict')
+    if (isWritten && !isSameObject(before.row, row))
       detectedChanges.push({ ...base(), type: 'updated', ...bodies });
-    const from = this.healthBefore(before.row, row, origin);
+    const from = this.healthBefore(before.row, row);
     const to = healthOfRow(row);
     if (from && to && from.status !== to.status) {
       detectedChanges.push({ ...base(), type: 'health', from, to, ...bodies });
@@ -56,17 +58,26 @@ export class ChangeDetector {
     else if (!this.knownSince.has(cluster)) this.knownSince.set(cluster, at);
   }
 
-  /** Null where a new rule's verdict, or the wait for one, would pass for a transition. */
-  private healthBefore(before: StoredRow, after: StoredRow, origin: Origin): Health | null {
+  /** The health transition of a changed object whose rule has run only now. */
+  detectLateHealth(row: StoredRow, at: number): DetectedChange[] {
+    const from = this.earlierHealth.get(row.uid);
+    if (!from) return [];
+    this.earlierHealth.delete(row.uid);
+    const to = healthOfRow(row);
+    if (!to || from.status === to.status) return [];
+    return [{ ...this.subjectOf(row), at, late: false, type: 'health', from, to }];
+  }
+
+  /** Null where there is nothing to compare: the object is unchanged, or its new health is pending. */
+  private healthBefore(before: StoredRow, after: StoredRow): Health | null {
     const { uid } = after;
-    const judged = isSameObject(before, after) || origin === 'verdict' ? null : healthOfRow(before);
-    const earlier = before.judgedUnder === AWAITED ? (this.awaited.get(uid) ?? null) : judged;
-    // The entry of a verdict still bears the row's old stamp.
-    if (after.judgedUnder !== AWAITED || origin === 'verdict') {
-      this.awaited.delete(uid);
+    const shown = isSameObject(before, after) ? null : healthOfRow(before);
+    const earlier = isHealthPending(before) ? (this.earlierHealth.get(uid) ?? null) : shown;
+    if (!isHealthPending(after)) {
+      this.earlierHealth.delete(uid);
       return earlier;
     }
-    if (earlier && this.awaited.size < MOST_AWAITED) this.awaited.set(uid, earlier);
+    if (earlier && this.earlierHealth.size < MOST_PENDING) this.earlierHealth.set(uid, earlier);
     return null;
   }
 

@@ -4,6 +4,7 @@ import { Channel, type Thread } from '@/lib/async/channel';
 import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
+import type { Interpreters } from '@/lib/interpreter/interpreters';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { ArchiveOptions, Attempt, WorkerCalls } from './protocol';
 import { Recorder } from './recorder';
@@ -12,6 +13,7 @@ import { workloadFinder } from './warnings';
 export interface HistoryOptions extends ArchiveOptions {
   fleet: Fleet;
   shards: ScatterGather;
+  rules: Pick<Interpreters, 'onLateResult'>;
   spawn(): Thread;
   onStatus(status: HistoryStatus): void;
   onDeath(cause: unknown): void;
@@ -40,7 +42,7 @@ export class History {
 
   constructor(private readonly options: HistoryOptions) {
     const { fleet, signal } = options;
-    this.recorder = new Recorder(fleet);
+    this.recorder = new Recorder(fleet, options.rules);
     this.findWorkloads = workloadFinder(fleet, options.shards);
     systemClock.every(DELIVER_MS, signal, () => void this.deliver());
     onAbort(signal, () => {

@@ -1,6 +1,7 @@
 import { isCurrent, type ClusterCoverage } from '@/lib/api/coverage';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
+import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { holdsCluster } from '@/lib/kube/share';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Backlog } from './backlog';
@@ -17,13 +18,20 @@ const REST_MS_PER_CLUSTER = 2;
 /** Follows every cached kind's log, and which kinds are watched where. It unpacks no object. */
 export class Recorder {
   readonly backlog = new Backlog();
-  private readonly spotters = new WeakMap<CachedKind, ChangeDetector>();
+  private readonly detectors = new WeakMap<CachedKind, ChangeDetector>();
   private watched = new Map<string, Watch>();
   private turns: Delivery['turns'] = [];
   private seenRevision = -1;
   private restUntil = 0;
 
-  constructor(private readonly fleet: Fleet) {
+  constructor(
+    private readonly fleet: Fleet,
+    rules: Pick<Interpreters, 'onLateResult'>,
+  ) {
+    rules.onLateResult((kind, row) => {
+      const found = this.detectors.get(kind)?.detectLateHealth(row, Date.now()) ?? [];
+      for (const detected of found) this.backlog.add(detected);
+    });
     fleet.caches.observe((kind) => this.follow(kind));
   }
 
@@ -54,10 +62,10 @@ export class Recorder {
     if (kind.info.id === 'events.events.k8s.io') return;
     const { log } = kind.store;
     const detector = new ChangeDetector(kind);
-    this.spotters.set(kind, detector);
+    this.detectors.set(kind, detector);
     let seen = log.latest;
     let seenAt = Date.now();
-    log.follow(() => {
+    log.changes.subscribe(() => {
       const at = Date.now();
       const entries = log.since(seen);
       if (!entries) this.backlog.lose('', Math.max(seenAt, at - 1000), at);
@@ -67,7 +75,7 @@ export class Recorder {
       for (const entry of entries ?? []) {
         const { cluster, uid } = (entry.after ?? entry.before)!.row;
         if (!kind.owns(cluster, uid)) continue;
-        const found = warningsIn ? warningsIn(entry) : detector.spot(entry, at);
+        const found = warningsIn ? warningsIn(entry) : detector.detect(entry, at);
         for (const detected of found) this.backlog.add(detected);
       }
     }, kind.signal);
@@ -92,7 +100,7 @@ export class Recorder {
       let lapse = member.connection ? undefined : member.status;
       for (const kind of fleet.caches.all()) {
         const informerSet = kind.informerSets.get(cluster);
-        this.spotters.get(kind)?.noteListed(cluster, informerSet?.hasList ?? false, at);
+        this.detectors.get(kind)?.noteListed(cluster, informerSet?.hasList ?? false, at);
         if (!informerSet) continue;
         const { status } = informerSet;
         const isWatched = isCurrent(status.state) || status.state === 'absent';

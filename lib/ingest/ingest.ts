@@ -40,7 +40,7 @@ export class Ingest {
   private informers = new Map<number, { link: number; receiver: InformerReceiver }>();
   /** The latest last. */
   private readonly preferred = new Set<string>();
-  /** Watched changes may wait for their verdicts, and nothing about their kind may overtake them. */
+  /** Watch events may wait for enrichers, and nothing about their kind may overtake them. */
   private readonly queue = new SerialQueue<KindStore>();
   private nextId = 1;
 
@@ -180,7 +180,7 @@ export class Ingest {
           store?.apply(batch, (index) => this.informers.has(informers[index]!));
           for (const step of progress) receiverOf(step.informer)?.progressed(step);
         };
-        if (store) await this.queue.pass(store, apply, store.reviser?.review(batch));
+        if (store) await this.queue.pass(store, apply, store.prefetch(batch));
         // Node takes up to 1,000 messages in a turn, and each prompt answer would bring another.
         await setImmediate();
       },

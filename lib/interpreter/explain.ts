@@ -5,10 +5,10 @@ import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
 import { summarizeSecret } from '@/lib/sources/api-server/secret-summary';
+import { healthOf, outcomeWhileDeleting } from './health-result';
 import { interpret, targetOf } from './interpret';
 import type { RuleSet } from './rules/rule-set';
 import type { RunScript } from './script';
-import { healthOf, outcomeWhileDeleting } from './verdict';
 
 /** The operations that need nothing but the object. */
 export const OBJECT_OPERATIONS: Operation[] = [

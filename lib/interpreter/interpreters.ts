@@ -8,8 +8,8 @@ import { onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { KubeObject } from '@/lib/kube/object';
 import type { GroupResource } from '@/lib/kube/reference';
+import { Evaluator, type EvaluatorContext } from './evaluation/evaluator';
 import { explainObject } from './explain';
-import { Judge, type JudgeContext } from './judging/judge';
 import { mayListAll, reportRules } from './report';
 import { ConfigManager, type Snapshot } from './rules/config-manager';
 import { RuleBook } from './rules/rule-book';
@@ -37,7 +37,8 @@ export class Interpreters {
   private readonly runner: Runner;
   /** Drafts and single objects have a thread of their own, so looking cannot suspend a rule. */
   private readonly drafts: Sandbox;
-  private readonly judges = new Map<string, Judge>();
+  private readonly evaluators = new Map<string, Evaluator>();
+  private readonly lateResultListeners: EvaluatorContext['onLateResult'][] = [];
   private followed: Snapshot | undefined;
 
   constructor(private readonly options: InterpreterOptions) {
@@ -47,22 +48,32 @@ export class Interpreters {
     this.manager = new ConfigManager(store.source, () => this.followRules(), signal);
     this.book = new RuleBook(store, this.manager, (name) => this.resume(name));
 
-    const context: JudgeContext = {
+    const context: EvaluatorContext = {
       manager: this.manager,
       runner: this.runner,
       isCustom: ({ info }) => fleet.facts.isCustom(info),
-      onProgress: () => fleet.changes.raise(),
+      clock: fleet.clock,
+      changes: fleet.changes,
+      onLateResult: (kind, row) => {
+        for (const listener of this.lateResultListeners) listener(kind, row);
+      },
     };
     fleet.caches.observe((kind) => {
-      const judge = (kind.judge = kind.store.reviser = new Judge(kind, context));
-      this.judges.set(kind.info.id, judge);
-      onAbort(kind.signal, () => this.judges.delete(kind.info.id));
+      const evaluator = new Evaluator(kind, context);
+      kind.store.enrichers.push(evaluator);
+      this.evaluators.set(kind.info.id, evaluator);
+      onAbort(kind.signal, () => this.evaluators.delete(kind.info.id));
     });
   }
 
   /** Undefined until they have been listed in full. */
   get rules(): RuleSet | undefined {
     return this.manager.snapshot?.rules;
+  }
+
+  /** Calls `listener` with each row whose health was pending, once its rule has run. */
+  onLateResult(listener: EvaluatorContext['onLateResult']): void {
+    this.lateResultListeners.push(listener);
   }
 
   report(permissions: Permissions): InterpreterList {
@@ -73,7 +84,7 @@ export class Interpreters {
       ...(snapshot
         ? reportRules(fleet, snapshot, this.runner, permissions)
         : { items: [], unruled: [], uncached: [] }),
-      judging: [...this.judges].flatMap(([kind, { progress }]) =>
+      judging: [...this.evaluators].flatMap(([kind, { progress }]) =>
         progress && mayListAll(fleet, permissions, kind) ? [{ kind, ...progress }] : [],
       ),
     };
@@ -96,7 +107,7 @@ export class Interpreters {
     return previewRule(ruleOf(draft), { fleet, rules, sandbox: this.drafts, permissions, signal });
   }
 
-  /** Lifts a suspension, and judges the rule's objects again. */
+  /** Lifts a suspension, and evaluates the rule's objects again. */
   resume(name: string): void {
     for (const script of scriptsOf(this.book.entry(name).rule)) this.runner.resume(script);
     this.followRules();
@@ -106,7 +117,7 @@ export class Interpreters {
     const { fleet, store, onError } = this.options;
     const { snapshot } = this.manager;
     fleet.changes.raise();
-    for (const judge of this.judges.values()) judge.wake();
+    for (const evaluator of this.evaluators.values()) evaluator.wake();
     if (!snapshot || snapshot === this.followed) return;
     this.followed = snapshot;
     this.runner.keepOnly(snapshot.rules.rules.flatMap(scriptsOf));

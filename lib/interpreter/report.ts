@@ -4,8 +4,10 @@ import type { Rule } from '@/lib/api/rule';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
 import { listSome, unselectedStatus } from '@/lib/clusters/status';
+import { oneOf } from '@/lib/query/filter';
+import { ownedFilters } from '@/lib/query/owned';
+import { matchingSlots } from '@/lib/query/select/scan';
 import { importOf } from './import/annotations';
-import { rowsWith } from './judging/stamps';
 import type { RuleEntry, Snapshot } from './rules/config-manager';
 import { reachOf, servedTargets } from './rules/reach';
 import { scriptsOf, type RuleSet } from './rules/rule-set';
@@ -98,12 +100,9 @@ function reportRule(
 }
 
 function countOwn(kind: CachedKind | undefined, field: string, value: string): number {
-  if (!kind?.holdsOthers) return kind ? rowsWith(kind.store.table, field, value) : 0;
-  const { table } = kind.store;
-  const isOwn = (slot: number): boolean =>
-    kind.owns(table.cluster.read(slot)!, table.uid.read(slot));
-  return table.slots().filter((slot) => table.column(field)?.read(slot) === value && isOwn(slot))
-    .length;
+  if (!kind) return 0;
+  const filters = [oneOf(field, [value]), ...ownedFilters(kind)];
+  return matchingSlots(kind.store.table, { type: 'all', filters }).length;
 }
 
 /** A target names one version, and each cluster is read at the one that it prefers. */

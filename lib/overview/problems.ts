@@ -1,10 +1,12 @@
 import { BROKEN_QUERY, type Problem } from '@/lib/api/overview';
 import { quoteValue } from '@/lib/api/query-syntax';
 import type { HealthStatus } from '@/lib/api/window';
+import { HEALTH_IS_PENDING } from '@/lib/interpreter/evaluation/fields';
 import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/reasons';
 import { compareText } from '@/lib/kube/text';
+import { not } from '@/lib/query/filter';
+import { scan } from '@/lib/query/select/scan';
 import { sumByKey, sumOf } from '@/lib/scatter/shard-results';
-import { AWAITED } from '@/lib/storage/row';
 import { isExempt, type Related } from './exemptions';
 import { memberHash, problemKey, type Members } from './mute';
 import type { Slice } from './slice';
@@ -59,9 +61,8 @@ export function groupsOf(
   exemptions: ReadonlyMap<Related, number> = new Map(),
 ): Group[] {
   if (NOT_PROBLEMS.has(slice.id)) return [];
-  const awaited = slice.shared('judgedUnder');
-  const judged = slice.where(BROKEN_QUERY).filter((slot) => awaited.read(slot) !== AWAITED);
-  const broken = group(slice, judged, now, exemptions);
+  const evaluated = scan(slice.table, not(HEALTH_IS_PENDING), slice.where(BROKEN_QUERY).slice());
+  const broken = group(slice, evaluated, now, exemptions);
   const createsPods = CREATE_PODS.has(slice.id);
   if (!createsPods && !CAN_STICK.has(slice.id)) return broken;
   const slots = slice.where(createsPods ? `reason:${PODS_NOT_CREATED}` : 'health:progressing');

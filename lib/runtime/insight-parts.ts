@@ -13,6 +13,7 @@ import type { CsvExport } from '@/lib/tables/export';
 import type { Foundation } from './foundation';
 import { Mutes } from './mutes';
 import type { ReadingTable } from './readings';
+import type { RuleParts } from './rule-parts';
 import { SavedViewStore } from './saved-views';
 
 export interface InsightParts {
@@ -25,7 +26,7 @@ export interface InsightParts {
 type Names = 'overview' | 'search' | 'readable' | 'changes' | 'views';
 
 /** What answers questions about the whole fleet: the overview, search and history. */
-export function startInsight(context: Foundation): {
+export function startInsight(context: Foundation & RuleParts): {
   parts: InsightParts;
   readings: Pick<ReadingTable, Names>;
 } {
@@ -58,7 +59,7 @@ export function startInsight(context: Foundation): {
   };
 }
 
-function startHistory(context: Foundation): History | undefined {
+function startHistory(context: Foundation & RuleParts): History | undefined {
   const { fleet, shards, board, dataDir, settings, log, signal } = context;
   if (settings.history === 'off') {
     migrateHistory(dataDir, (error) => log.warn(messageOf(error)));
@@ -68,6 +69,7 @@ function startHistory(context: Foundation): History | undefined {
     fleet,
     shards,
     signal,
+    rules: context.interpreters,
     spawn: context.spawnHistory,
     // What happens to simulated clusters must not mix with, or push out, the history of real ones.
     folder: board.current.demo ? join(dataDir, 'demo') : dataDir,

@@ -50,9 +50,9 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   refuseContradictions(options.settings);
   const foundation = await layFoundation(options);
   const { fleet, board, shards, windows, database, budgetBytes, signal } = foundation;
-  const insight = startInsight(foundation);
   const actions = startActions(foundation);
   const rules = await startRules(foundation);
+  const insight = startInsight({ ...foundation, ...rules });
   await foundation.hubSupply.follow(fleet, signal);
 
   const revocations = new Revocations(database);

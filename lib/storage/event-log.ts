@@ -1,13 +1,13 @@
 import { randomInt } from 'node:crypto';
-import { onAbort } from '@/lib/async/lifetime';
+import { Revision } from '@/lib/async/changes';
 import type { Body } from './bodies/block';
 import type { StoredRow } from './row';
 
 /**
- * `removal`: the rows left the cache, though the objects may well still exist. `verdict`: the row
- * changed, and the object did not.
+ * What caused a change: a first list (`sync`), a later list or a watch. With `removal` the row left
+ * the cache, though the object may well still exist. With `enricher` only the row changed.
  */
-export type Origin = 'sync' | 'relist' | 'watch' | 'removal' | 'verdict';
+export type Origin = 'sync' | 'relist' | 'watch' | 'removal' | 'enricher';
 
 /** An object at one moment. */
 export interface ObjectState {
@@ -33,32 +33,24 @@ const MOST_PINNED_BYTES = 96 * 1024 * 1024;
 export class EventLog {
   /** Tells its sequence numbers from those of any other log, in this process or an earlier one. */
   readonly epoch = `e${randomInt(36 ** 7).toString(36)}`;
-  /** The sequence number of the latest entry. */
-  latest = 0;
+  /** Raised for each entry, so its value is the sequence number of the latest. */
+  readonly changes = new Revision();
   private oldest = 1;
   private pinnedBytes = 0;
   private readonly ring: (LogEntry | undefined)[] = [];
-  private readonly followers = new Set<() => void>();
-  private isTellingFollowers = false;
 
-  /** Calls `read` at the end of each task that has appended anything. */
-  follow(read: () => void, signal: AbortSignal): void {
-    this.followers.add(read);
-    onAbort(signal, () => this.followers.delete(read));
+  /** The sequence number of the latest entry. */
+  get latest(): number {
+    return this.changes.value;
   }
 
   append(origin: Origin, before: ObjectState | undefined, after: ObjectState | undefined): void {
     if (this.latest - this.oldest + 1 === CAPACITY) this.dropOldest();
-    const entry = { sequence: ++this.latest, origin, before, after };
+    this.changes.raise();
+    const entry = { sequence: this.latest, origin, before, after };
     this.ring[this.latest % CAPACITY] = entry;
     this.pinnedBytes += weightOf(entry);
     while (this.pinnedBytes > MOST_PINNED_BYTES) this.dropOldest();
-    if (this.followers.size === 0 || this.isTellingFollowers) return;
-    this.isTellingFollowers = true;
-    queueMicrotask(() => {
-      this.isTellingFollowers = false;
-      for (const read of this.followers) read();
-    });
   }
 
   /** The entries after this sequence number, or undefined if some of them are gone. */
@@ -78,5 +70,5 @@ export class EventLog {
 }
 
 function weightOf({ origin, before }: LogEntry): number {
-  return origin === 'verdict' ? 0 : (before?.body.block.bytes.length ?? 0);
+  return origin === 'enricher' ? 0 : (before?.body.block.bytes.length ?? 0);
 }

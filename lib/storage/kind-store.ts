@@ -4,8 +4,9 @@ import { bodiesOf, type Body } from './bodies/block';
 import { BodyStore, type Repacker } from './bodies/body-store';
 import type { Writer } from './columns/column';
 import { unpack, type Packed } from './columns/packed';
+import type { Enricher } from './enricher';
 import { EventLog, type ObjectState, type Origin } from './event-log';
-import type { StoredRow } from './row';
+import type { StoredRow, Value } from './row';
 import { identityAt, rowAt, textOf, type RowBatch } from './row-batch';
 import { NO_SLOT } from './slot-index';
 import { Table } from './table';
@@ -24,14 +25,6 @@ export interface ListOptions {
   signal: AbortSignal;
 }
 
-/** Adds fields to rows on their way in. */
-export interface Reviser {
-  /** Watched changes wait for this, which is soon over and never rejects. */
-  review(batch: RowBatch): Promise<void> | undefined;
-  /** Every batch, just before it is written. */
-  prepare(batch: RowBatch): void;
-}
-
 /** Large writes let requests in after about this many rows. */
 const ROWS_PER_TURN = 500;
 /** Lists that are being written side by side must not use the room up while it is being made. */
@@ -40,13 +33,16 @@ const MOVES_PER_TURN = 20_000;
 
 /**
  * The cache of one kind, for all clusters. An object is held as a row and as its compressed JSON,
- * and every change to either is in the log, in order.
+ * and every change is logged in order.
  */
 export class KindStore {
   readonly table = new Table();
   readonly bodies = new BodyStore();
+  /** The changes to objects. Its sequence numbers are the resource versions of /k8s. */
   readonly log = new EventLog();
-  reviser: Reviser | undefined;
+  /** The changes to rows: those of `log`, and what enrichers have written in between. */
+  readonly rowLog = new EventLog();
+  readonly enrichers: Enricher[] = [];
   /** Each written row is stamped with this, so a sweep can tell what came after it began. */
   private epoch = 0;
   /** Work that holds slots across turns. While there is any, no row may move. */
@@ -57,9 +53,15 @@ export class KindStore {
     return slot === NO_SLOT ? undefined : this.stateOf(slot);
   }
 
+  /** What a batch of watch events must wait for before it is applied, if anything. */
+  prefetch(batch: RowBatch): Promise<unknown> | undefined {
+    const waits = this.enrichers.flatMap((enricher) => enricher.prefetch?.(batch) ?? []);
+    return waits.length > 0 ? Promise.all(waits) : undefined;
+  }
+
   /** Takes changes from watches. `accepts` can leave out rows whose watch has since been stopped. */
   apply(batch: RowBatch, accepts: (index: number) => boolean = () => true): void {
-    this.reviser?.prepare(batch);
+    for (const enricher of this.enrichers) enricher.prepare(batch);
     const write = this.table.writer(batch.fields);
     bodiesOf(batch.blocks).forEach((body, index) => {
       if (!accepts(index)) return;
@@ -73,19 +75,29 @@ export class KindStore {
     if (slot !== NO_SLOT) this.removeSlot(slot, origin);
   }
 
-  /** Writes some fields of these rows. Only a change to one of the `logged` fields is logged. */
-  amend(slots: number[], fields: Record<string, Packed>, logged: string[]): void {
+  /**
+   * Writes an enricher's fields to these rows. Returns the rows in which one of the `shown` fields
+   * has changed, and only those go into `rowLog`.
+   */
+  enrich(
+    slots: number[],
+    fields: Record<string, Packed>,
+    shown: string[],
+  ): { before: StoredRow; after: StoredRow }[] {
     const { table } = this;
     const write = table.patcher(fields);
-    slots.forEach((slot, index) => {
-      const changes = logged
-        .map((id) => [id, unpack(fields[id]!, index)] as const)
-        .filter(([id, value]) => table.column(id)!.read(slot) !== value);
-      const before = changes.length > 0 ? this.stateOf(slot) : undefined;
+    return slots.flatMap((slot, index) => {
+      const isChanged = shown.some(
+        (id) => table.column(id)!.read(slot) !== unpack(fields[id]!, index),
+      );
+      const before = isChanged ? this.stateOf(slot) : undefined;
       write(slot, index);
-      if (!before) return;
-      const row = { ...before.row, ...Object.fromEntries(changes) } as StoredRow;
-      this.log.append('verdict', before, { row, body: before.body });
+      if (!before) return [];
+      const row: Record<string, Value | undefined> = { ...before.row };
+      for (const id in fields) row[id] = unpack(fields[id]!, index);
+      const after = row as StoredRow;
+      this.rowLog.append('enricher', before, { row: after, body: before.body });
+      return [{ before: before.row, after }];
     });
   }
 
@@ -97,7 +109,7 @@ export class KindStore {
       const growth = this.table.makeRoom(origin === 'sync' ? GROWTH_LEAD : 0);
       while (!growth.next().done) await setImmediate();
       if (signal.aborted) return;
-      this.reviser?.prepare(batch);
+      for (const enricher of this.enrichers) enricher.prepare(batch);
       const write = this.table.writer(batch.fields);
       for (const [index, body] of bodiesOf(batch.blocks).entries()) {
         this.put(new IncomingState(batch, index, body), write, origin, rewrite);
@@ -190,7 +202,7 @@ export class KindStore {
     this.bodies.set(slot, incoming.body);
     // A relist changes few rows, each of which would keep its whole batch alive in the log.
     const after = origin === 'relist' ? { row: incoming.row, body: incoming.body } : incoming;
-    this.log.append(origin, before, after);
+    this.logChange(origin, before, after);
     if (!isSameObject) table.sequences[slot] = this.log.latest;
   }
 
@@ -219,9 +231,18 @@ export class KindStore {
   }
 
   private removeSlot(slot: number, origin: Origin): void {
-    this.log.append(origin, this.stateOf(slot), undefined);
+    this.logChange(origin, this.stateOf(slot), undefined);
     this.table.remove(slot);
     this.bodies.clear(slot);
+  }
+
+  private logChange(
+    origin: Origin,
+    before: ObjectState | undefined,
+    after: ObjectState | undefined,
+  ): void {
+    this.log.append(origin, before, after);
+    this.rowLog.append(origin, before, after);
   }
 
   private stateOf(slot: number): ObjectState {

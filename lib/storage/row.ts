@@ -40,9 +40,6 @@ export interface BaseRow {
 /** A row read out of its columns. A field that its cluster's version lacks may be missing. */
 export type StoredRow = BaseRow & Readonly<Record<string, Value | undefined>>;
 
-/** The `judgedUnder` of a row that no script has seen in its present state. */
-export const AWAITED = 'awaited';
-
 export const BASE_STORAGE: Record<keyof BaseRow, Storage> = {
   cluster: 'shared',
   namespace: 'shared',

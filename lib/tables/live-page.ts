@@ -40,7 +40,7 @@ export class LivePage {
     private readonly margin = MARGIN,
   ) {
     const part = new TablePart(store.table, plan);
-    this.sequence = store.log.latest;
+    this.sequence = store.rowLog.latest;
     this.total = part.total;
     this.counts = part.counts;
     this.before = Math.max(0, Math.min(offset, part.total) - margin);
@@ -50,12 +50,12 @@ export class LivePage {
   }
 
   get isBehind(): boolean {
-    return this.sequence < this.store.log.latest;
+    return this.sequence < this.store.rowLog.latest;
   }
 
   /** Takes in the changes since the last call. False if it cannot, and must be made anew. */
   catchUp(): boolean {
-    const { log } = this.store;
+    const log = this.store.rowLog;
     const entries = log.latest - this.sequence <= MOST_FOLLOWED && log.since(this.sequence);
     if (!entries) return false;
     for (const entry of entries) this.follow(entry);

@@ -115,8 +115,8 @@ export class ControllerPins {
     const entries = log.since(this.sequences.get(kind) ?? log.latest);
     this.sequences.set(kind, log.latest);
     const rows = new Map<string, StoredRow[]>();
-    for (const { origin, before, after } of entries ?? []) {
-      for (const state of origin === 'verdict' ? [] : [before, after]) {
+    for (const { before, after } of entries ?? []) {
+      for (const state of [before, after]) {
         if (state && !rows.get(state.row.cluster)?.push(state.row))
           rows.set(state.row.cluster, [state.row]);
       }

@@ -16,10 +16,9 @@ export function transitionOf(
   epoch: string,
 ): WatchEvent | undefined {
   const { sequence, before, after } = entry;
-  // A verdict or a new column changes the row and not the object.
+  // A new column changes the row and not the object.
   const version = after?.row.resourceVersion;
-  if (entry.origin === 'verdict' || (version && version === before?.row.resourceVersion))
-    return undefined;
+  if (version && version === before?.row.resourceVersion) return undefined;
   const [was, is] = [before, after].map((state) =>
     state && matches(filter, state.row) ? state : undefined,
   );

@@ -30,7 +30,7 @@ export class Follower {
   ) {
     this.seen = from;
     this.read();
-    log.follow(() => this.read(), signal);
+    log.changes.subscribe(() => this.read(), signal);
   }
 
   /** How far a client has been told everything, once it has been sent all that was taken. */

@@ -1,9 +1,9 @@
 import { LIMITS } from '@/lib/api/limits';
 import type { Inputs } from '@/lib/api/operations';
 import { Channel, type Port } from '@/lib/async/channel';
+import { outcomeWhileDeleting } from '@/lib/interpreter/health-result';
 import type { Engine } from '@/lib/interpreter/lua/engine';
 import { TIMED_OUT, type Outcome } from '@/lib/interpreter/script';
-import { outcomeWhileDeleting } from '@/lib/interpreter/verdict';
 import { unpackBlock, type Block } from '@/lib/storage/bodies/block';
 import { parseForScript } from './cached-object';
 import type { Job, JobResult, SandboxCalls } from './protocol';

@@ -4,14 +4,15 @@ import type { PreviewRow } from '@/lib/api/interpreters';
 import type { Rule, Target } from '@/lib/api/rule';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
+import { builtInHealthOf } from '@/lib/interpreter/evaluation/fields';
+import { Pass, type BodyBatch } from '@/lib/interpreter/evaluation/pass';
+import { targetsByCluster } from '@/lib/interpreter/evaluation/script-set';
 import { OBJECT_OPERATIONS } from '@/lib/interpreter/explain';
-import { targetsByCluster } from '@/lib/interpreter/judging/duty';
-import { Pass, type Portion } from '@/lib/interpreter/judging/portion';
-import { nativeHealthAt, shownHealthAt } from '@/lib/interpreter/judging/verdict-fields';
+import { healthOf } from '@/lib/interpreter/health-result';
 import { appliesTo, scriptsOf, type RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { Sandbox } from '@/lib/interpreter/sandbox/sandbox';
 import type { Script } from '@/lib/interpreter/script';
-import { healthOf } from '@/lib/interpreter/verdict';
+import { healthOfRow } from '@/lib/query/view-column';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Tally } from './tally';
 
@@ -42,23 +43,23 @@ export class DraftRun {
     return this.runaways >= MOST_RUNAWAYS || this.context.signal.aborted;
   }
 
-  /** Yields after each portion. */
+  /** Yields after each batch. */
   async *over(kinds: CachedKind[]): AsyncGenerator<void> {
     const groups = kinds.flatMap((kind) => this.groupsOf(kind));
     for (const { kind, isWanted } of groups) {
       for (let slot = 0; slot < kind.store.table.capacity; slot++) if (isWanted(slot)) this.total++;
     }
     for (const { kind, target, isWanted } of groups) {
-      const pass = new Pass(kind.store, isWanted);
+      const pass = new Pass(kind.store.bodies, isWanted);
       const release = kind.store.holdSlots();
       const { signal } = this.context;
       // A reader that leaves never resumes this generator.
       signal.addEventListener('abort', release, { once: true });
       while (!this.isStopped) {
-        const portion = pass.portion(isWanted);
-        const done = await this.judge(kind, target, portion);
+        const batch = pass.batch(isWanted);
+        const done = await this.evaluate(kind, target, batch);
         if (done === 0) break;
-        pass.advance(portion, done);
+        pass.advance(batch, done);
         yield await setImmediate();
       }
       signal.removeEventListener('abort', release);
@@ -71,7 +72,7 @@ export class DraftRun {
     const { rules: saved, permissions } = this.context;
     const scope = permissions.of(kind.info.id);
     const { table } = kind.store;
-    const targets = targetsByCluster(kind);
+    const targets = targetsByCluster(kind.servedByCluster());
     const isAffected = (target: Target): boolean =>
       appliesTo(this.draft, target) || saved.healthScriptFor(target)?.rule === this.draft.name;
     return [...new Set(targets.values())].filter(isAffected).map((target) => {
@@ -86,10 +87,10 @@ export class DraftRun {
   }
 
   /** Returns how many rows it got through. */
-  private async judge(
+  private async evaluate(
     { info, store: { table } }: CachedKind,
     target: Target,
-    { slots, bodies }: Portion,
+    { slots, bodies }: BodyBatch,
   ): Promise<number> {
     if (slots.length === 0) return 0;
     const rows = slots.map((slot): PreviewRow => ({
@@ -97,8 +98,8 @@ export class DraftRun {
       cluster: table.cluster.read(slot)!,
       namespace: table.namespace.read(slot) ?? '',
       name: table.name.read(slot),
-      before: shownHealthAt(table, slot),
-      after: nativeHealthAt(table, slot),
+      before: healthOfRow(table.read(slot)),
+      after: builtInHealthOf((id) => table.column(id)?.read(slot)),
     }));
     const health = this.rules.healthScriptFor(target);
     const scripts = [...new Set([...(health ? [health] : []), ...this.ownScripts(target)])];

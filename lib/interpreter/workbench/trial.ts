@@ -2,10 +2,10 @@ import { ApiError, messageOf } from '@/lib/api/errors';
 import type { TrialRequest } from '@/lib/api/interpreter-requests';
 import type { Trial } from '@/lib/api/interpreters';
 import type { Inputs } from '@/lib/api/operations';
+import { healthOf, outcomeWhileDeleting } from '@/lib/interpreter/health-result';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import type { Sandbox } from '@/lib/interpreter/sandbox/sandbox';
 import { scriptOf } from '@/lib/interpreter/script';
-import { healthOf, outcomeWhileDeleting } from '@/lib/interpreter/verdict';
 import { isRecord } from '@/lib/kube/object';
 import { readManifests } from '@/lib/yaml/manifests';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { batchOf, modelPod, storeOf, survivors } from '@/e2e/support/pod-model';
-import { Pass } from './portion';
+import { Pass } from './pass';
 
 const pods = survivors(fc.sample(modelPod, 400));
 
@@ -12,13 +12,13 @@ test('after changes in any order, a pass takes each wanted row once and comes to
       const store = storeOf(pods);
       store.apply(batchOf(changed.map((pod) => ({ ...pod, version: pod.version + 1 }))));
       const isWanted = (slot) => slot % 3 !== 0;
-      const pass = new Pass(store, isWanted);
+      const pass = new Pass(store.bodies, isWanted);
       const taken = [];
       while (pass.first(isWanted) !== undefined) {
-        const portion = pass.portion(isWanted);
-        const done = Math.min(turn.next().value, portion.slots.length);
-        taken.push(...portion.slots.slice(0, done));
-        pass.advance(portion, done);
+        const batch = pass.batch(isWanted);
+        const done = Math.min(turn.next().value, batch.slots.length);
+        taken.push(...batch.slots.slice(0, done));
+        pass.advance(batch, done);
       }
 
       expect(taken.toSorted((a, b) => a - b)).toEqual([...pods.keys()].filter(isWanted));
