@@ -178,7 +178,7 @@ describe.each(Object.keys(BACKENDS))('a source over %s', (name) => {
     for (const value of ['one', 'two', 'three']) await backend.update(names[0], value);
     await backend.forget();
     await expect(take(backend.source.watch(version, testSignal()), 1)).rejects.toMatchObject({
-      reason: 'expired',
+      code: 'expired',
     });
   });
 

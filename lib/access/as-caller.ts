@@ -30,9 +30,9 @@ export async function requestAs(
   }
   const as = caller.user && subjectIn(config, caller.user);
   return client.request({ ...request, as }).catch((error: unknown) => {
-    const isOwn = error instanceof SourceError && error.reason === 'unauthorized';
+    const isOwn = error instanceof SourceError && error.code === 'unauthorized';
     throw isOwn && !caller.isAdmin
-      ? new SourceError(error.reason, NO_CREDENTIALS, 0, error.status)
+      ? new SourceError(error.code, NO_CREDENTIALS, { status: error.status })
       : error;
   });
 }

@@ -26,7 +26,7 @@ export async function previewCluster(
         if (silence) throw silence;
         previews[index] = await dryRun(job, remote, owners, target);
       } catch (error) {
-        if (error instanceof SourceError && error.status === undefined && error.reason !== 'server')
+        if (error instanceof SourceError && error.status === undefined && error.code !== 'server')
           silence = error;
         const { state, pinned } = error instanceof Refusal ? error : new Refusal('');
         previews[index] = {

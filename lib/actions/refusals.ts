@@ -1,7 +1,8 @@
+import { NotSentError } from '@/lib/access/as-caller';
 import type { ActionTarget } from '@/lib/api/actions';
+import type { FailureReason } from '@/lib/api/reasons';
 import { listAt, textAt } from '@/lib/kube/object';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
-import { NotSentError } from '@/lib/access/as-caller';
 
 export type Pinned = Pick<ActionTarget, 'revision' | 'fingerprints' | 'fromReplicas'>;
 
@@ -43,16 +44,15 @@ export function clusterRefusal(code: number, status: unknown, isSecret: boolean)
 /** The cluster, a proxy before it or one of its webhooks takes no dry runs. */
 export class NoDryRunError extends Error {}
 
-const NEVER_CONNECTED =
-  /^(connection refused|the host name does not resolve|no route to the host)$/;
+const NEVER_CONNECTED: FailureReason[] = ['ConnectionRefused', 'HostNotFound', 'NoRouteToHost'];
 
 /** Whether a write that ended so may have been made all the same. */
 export function isInDoubt(error: unknown): boolean {
   if (error instanceof NotSentError) return false;
-  const { status, reason, message } = toSourceError(error);
+  const { status, code, reason } = toSourceError(error);
   // A time-out of etcd, or of a proxy in front of the server, says nothing of the write.
-  if (status !== undefined) return status >= 500 && !/webhook/.test(message);
-  return reason !== 'unauthorized' && !NEVER_CONNECTED.test(message);
+  if (status !== undefined) return status >= 500 && reason !== 'WebhookFailed';
+  return code !== 'unauthorized' && !NEVER_CONNECTED.includes(reason);
 }
 
 export function sentenceOf(error: unknown): string {

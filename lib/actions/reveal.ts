@@ -4,7 +4,7 @@ import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
 import type { Fleet } from '@/lib/cache/fleet';
 import { valueAt } from '@/lib/kube/object';
-import { toSourceError } from '@/lib/sources/source-error';
+import { toApiError } from '@/lib/sources/source-error';
 import type { Audit } from './audit';
 import { Remote } from './remote';
 
@@ -19,9 +19,7 @@ export async function reveal(
   const detail = `The value of ${key}.`;
   return audit.track(caller, { ...target, via: 'api', action: 'reveal', detail }, async () => {
     const secret = await remote.get(target).catch((error: unknown) => {
-      const { reason, message } = toSourceError(error);
-      const code = reason === 'not-found' || reason === 'forbidden' ? reason : 'unavailable';
-      throw new ApiError(code, `In cluster "${target.cluster}": ${message}.`);
+      throw toApiError(error, `In cluster "${target.cluster}"`);
     });
     const encoded = valueAt(secret, 'data', key);
     if (encoded === undefined) throw new ApiError('not-found', `The Secret has no key "${key}".`);

@@ -217,10 +217,10 @@ export class InformerSet {
   }
 
   private newInformer(namespace: string): Informer {
-    const onFailure = ({ reason }: Failure): void => {
+    const onFailure = ({ code }: Failure): void => {
       // Only discovery may call a kind absent: a gateway that has lost its route says 404 too.
-      if (reason === 'not-found') this.member?.rediscover();
-      if (['unreachable', 'timeout', 'unauthorized'].includes(reason)) this.member?.probeNow();
+      if (code === 'not-found') this.member?.rediscover();
+      if (['unreachable', 'timeout', 'unauthorized'].includes(code)) this.member?.probeNow();
     };
     return new Informer(
       { cluster: this.cluster, namespace },

@@ -211,13 +211,13 @@ export class Informer implements InformerReceiver {
       const identity = key === undefined ? undefined : layout.identityOf(key);
       if (identity && this.store.get(identity)) this.skipped.delete(key);
     }
-    for (const { key, reason, isDeleted } of skipped) {
+    for (const { key, message, isDeleted } of skipped) {
       const identity = key === undefined ? undefined : layout.identityOf(key);
       if (identity) this.store.delete(identity, isDeleted ? 'watch' : 'removal');
       if (isDeleted) this.skipped.delete(key);
-      else if (this.skipped.size < MOST_SKIPS_KEPT) this.skipped.set(key, reason);
+      else if (this.skipped.size < MOST_SKIPS_KEPT) this.skipped.set(key, message);
       // Nothing tells when those beyond the limit have gone, but for a new list.
-      else if (!this.skipped.has(key)) this.skipped.set(undefined, reason);
+      else if (!this.skipped.has(key)) this.skipped.set(undefined, message);
     }
     this.context.onChange();
   }
@@ -237,13 +237,13 @@ export class Informer implements InformerReceiver {
   }
 
   failed(failure: Failure, isRoutine: boolean): void {
-    const { reason, message } = failure;
+    const { code, message } = failure;
     this.unstage();
-    if (reason === 'forbidden') {
+    if (code === 'forbidden') {
       this.discard();
       this.refusedAt = Date.now();
       this.isReset = false;
-      this.report(newStatus(reason, message), false);
+      this.report(newStatus(code, message), false);
     } else if (this.isRefused) {
       // Only a list that succeeds lifts a refusal.
     } else if (isRoutine) {

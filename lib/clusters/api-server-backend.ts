@@ -150,8 +150,8 @@ export class ApiServerBackend extends ClusterBackend {
     } catch (thrown) {
       const error = toSourceError(thrown);
       // A server that hides its version, or is too busy to give it, has still answered.
-      if (!['forbidden', 'not-found', 'throttled'].includes(error.reason)) throw error;
-      if (error.reason === 'throttled') this.backoffUntil = endOfBackoff(error);
+      if (!['forbidden', 'not-found', 'throttled'].includes(error.code)) throw error;
+      if (error.code === 'throttled') this.backoffUntil = endOfBackoff(error);
     }
     this.lastAnswerAt = clock.now();
   }
@@ -182,8 +182,8 @@ export class ApiServerBackend extends ClusterBackend {
       this.setDiscoveryFailure('');
       return catalog;
     } catch (thrown) {
-      const { reason, message } = toSourceError(thrown);
-      const isLost = ['unauthorized', 'unreachable', 'not-found'].includes(reason);
+      const { code, message } = toSourceError(thrown);
+      const isLost = ['unauthorized', 'unreachable', 'not-found'].includes(code);
       if (!this.catalog || isLost) throw thrown;
       this.setDiscoveryFailure(message);
       return this.catalog;
@@ -211,6 +211,6 @@ export class MisconfiguredBackend extends ClusterBackend {
   }
 
   start(listener: BackendListener): void {
-    listener.disconnected({ reason: 'unreachable', message: this.problem });
+    listener.disconnected({ code: 'unreachable', reason: 'Misconfigured', message: this.problem });
   }
 }

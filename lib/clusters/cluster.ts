@@ -117,7 +117,7 @@ export class Cluster {
   reconnect(message: string): void {
     if (!this.connection) return;
     this.connection.client?.disconnect();
-    this.disconnect({ reason: 'timeout', message });
+    this.disconnect({ code: 'timeout', reason: 'ProcessSuspended', message });
     this.probeNow();
   }
 
@@ -136,7 +136,7 @@ export class Cluster {
       disconnected: (failure) => this.disconnect(failure),
       replaced: (message) => {
         this.generation++;
-        this.disconnect({ reason: 'server', message });
+        this.disconnect({ code: 'server', reason: 'ClusterReplaced', message });
       },
       changed: () => this.context.onClusterChange(this),
     };
@@ -155,12 +155,12 @@ export class Cluster {
     this.setStatus(newStatus('live'));
   }
 
-  private disconnect({ reason, message }: Failure): void {
+  private disconnect({ code, message }: Failure): void {
     this.connectionLifetime?.abort();
     this.connection = undefined;
-    const state = this.catalog ? 'stale' : reason === 'forbidden' ? 'forbidden' : 'unreachable';
+    const state = this.catalog ? 'stale' : code === 'forbidden' ? 'forbidden' : 'unreachable';
     // A timeout is noticed late, and the data is as old as the last answer.
-    const answeredAt = reason === 'timeout' && this.catalog ? this.backend.lastAnswerAt : undefined;
+    const answeredAt = code === 'timeout' && this.catalog ? this.backend.lastAnswerAt : undefined;
     const since = new Date(answeredAt ?? this.context.clock.now()).toISOString();
     this.setStatus({ state, message, since });
   }

@@ -61,9 +61,8 @@ export class Mirror implements Sink<ObjectChange> {
     this.report(newStatus('stale', 'waiting for a watch'));
   }
 
-  failed({ reason, message }: Failure, isRoutine: boolean): void {
-    const never =
-      reason === 'forbidden' ? reason : reason === 'not-found' ? 'absent' : 'unreachable';
+  failed({ code, message }: Failure, isRoutine: boolean): void {
+    const never = code === 'forbidden' ? code : code === 'not-found' ? 'absent' : 'unreachable';
     this.report(newStatus(isRoutine ? 'syncing' : this.objects ? 'stale' : never, message));
   }
 

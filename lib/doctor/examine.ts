@@ -66,7 +66,7 @@ async function versionOf(client: ClusterClient, signal: AbortSignal): Promise<st
     client.json({ path, signal, silenceMs: SILENCE_MS });
   // A server may hide its version, but one without /api is none.
   const version = await get('/version').catch((error: unknown) => {
-    if (!['forbidden', 'not-found'].includes(toSourceError(error).reason)) throw error;
+    if (!['forbidden', 'not-found'].includes(toSourceError(error).code)) throw error;
     return get('/api');
   });
   return textAt(version, 'gitVersion');
@@ -89,8 +89,8 @@ async function whoAmI(client: ClusterClient, signal: AbortSignal): Promise<UserI
         groups: [valueAt(info, 'groups') ?? []].flat().map(String),
       };
     } catch (error) {
-      const { reason, status, message } = toSourceError(error);
-      if (reason === 'unauthorized' || status === undefined) throw error;
+      const { code, status, message } = toSourceError(error);
+      if (code === 'unauthorized' || status === undefined) throw error;
       if (message.includes(`"${ANONYMOUS}"`)) return { user: ANONYMOUS, groups: [] };
     }
   }
@@ -111,7 +111,7 @@ async function unservedOf(
       .then(
         (list) =>
           [valueAt(list, 'resources')].flat().some((one) => textAt(one, 'name') === resource),
-        (error: unknown) => toSourceError(error).reason !== 'not-found',
+        (error: unknown) => toSourceError(error).code !== 'not-found',
       );
     if (!isServed) unserved.push(need);
   }

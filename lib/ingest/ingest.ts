@@ -6,7 +6,7 @@ import type { Endpoint } from '@/lib/sources/cluster-config';
 import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
 import type { SkippedObject } from '@/lib/sources/source';
-import { toSourceError, type Failure } from '@/lib/sources/source-error';
+import { toSourceError, type Failure, failureOf } from '@/lib/sources/source-error';
 import { buffersOf, copiedOut, type Block, type Body } from '@/lib/storage/bodies/block';
 import type { KindStore } from '@/lib/storage/kind-store';
 import type { RowBatch } from '@/lib/storage/row-batch';
@@ -30,7 +30,11 @@ export interface InformerReceiver {
 /** Keeps a thread that dies at once from spinning. */
 const RESPAWN_MS = 500;
 
-const THREAD_DIED: Failure = { reason: 'server', message: 'the ingest thread is being replaced' };
+const THREAD_DIED: Failure = {
+  code: 'server',
+  reason: 'WorkerRestarting',
+  message: 'the ingest thread is being replaced',
+};
 
 /** The main thread's handle on the ingest thread. A thread that dies is replaced and catches up. */
 export class Ingest {
@@ -163,8 +167,7 @@ export class Ingest {
           if (!user) throw new Error('the connection was closed');
           return await user.get();
         } catch (error) {
-          const { reason, message } = toSourceError(error);
-          return { failure: { reason, message } };
+          return { failure: failureOf(toSourceError(error)) };
         }
       },
       credentialsRejected: (link, generation) => this.links.get(link)?.user.rejected(generation),

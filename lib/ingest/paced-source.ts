@@ -1,12 +1,12 @@
 import { systemClock } from '@/lib/async/clock';
 import type { Source } from '@/lib/sources/source';
-import { SourceError, type FailureReason } from '@/lib/sources/source-error';
+import { SourceError, type FailureCode } from '@/lib/sources/source-error';
 import { endOfBackoff, type Lane, type ListScheduler } from './list-scheduler';
 
 /** The same source, whose lists wait their turn and whose overload slows its whole member. */
 export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind: string): Source {
-  const noteOverload = (error: unknown, ...reasons: FailureReason[]): unknown => {
-    if (error instanceof SourceError && reasons.includes(error.reason))
+  const noteOverload = (error: unknown, ...reasons: FailureCode[]): unknown => {
+    if (error instanceof SourceError && reasons.includes(error.code))
       lane.rest(endOfBackoff(error));
     return error;
   };

@@ -72,9 +72,9 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
     return {
       async get() {
         const answer = await cache.ask('credentials', [link]);
-        if ('failure' in answer)
-          throw new SourceError(answer.failure.reason, answer.failure.message);
-        return answer;
+        if (!('failure' in answer)) return answer;
+        const { code, reason, message } = answer.failure;
+        throw new SourceError(code, message, { reason });
       },
       rejected: (generation) => cache.tell('credentialsRejected', link, generation),
       accepted: () => cache.tell('credentialsAccepted', link),

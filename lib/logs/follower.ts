@@ -69,8 +69,8 @@ export class Follower {
       const sleep = (this.sleep = childController(signal));
       const reading = (this.reading = childController(signal));
       const isSettled = await this.attempt(this.facts).catch((thrown) => {
-        const { reason, message } = toSourceError(thrown);
-        const wasQuiet = follow && reason === 'timeout' && this.source.state === 'reading';
+        const { code, message } = toSourceError(thrown);
+        const wasQuiet = follow && code === 'timeout' && this.source.state === 'reading';
         if (!wasQuiet && !reading.signal.aborted) this.say('failed', message);
         return false;
       });

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { setImmediate } from 'node:timers/promises';
-import { LineSplitter } from '@/lib/api/json-lines';
 import type { ShardCoverage } from '@/lib/api/coverage';
+import { LineSplitter } from '@/lib/api/json-lines';
 import { systemClock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { ShardError } from '@/lib/scatter/shard-error';
@@ -33,8 +33,8 @@ const REFUSALS: Record<number, string> = {
 };
 
 function causeOf(error: unknown): string {
-  const { message } = toSourceError(error);
-  const isUntrusted = /unable to (get|verify)|self.signed/.test(message);
+  const { reason, message } = toSourceError(error);
+  const isUntrusted = reason === 'CertificateUntrusted';
   return isUntrusted ? `${message} (end --tls-cert with its authority's certificate)` : message;
 }
 

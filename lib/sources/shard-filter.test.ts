@@ -66,7 +66,7 @@ test('a page that is filtered empty still leads to the next', async () => {
 });
 
 test.each([0, 1, 2])('a bookmark and a skipped object reach shard %i', async (number) => {
-  const batch = { changes: [], skipped: [{ key: 'a', reason: 'too large' }], version: '8' };
+  const batch = { changes: [], skipped: [{ key: 'a', message: 'too large' }], version: '8' };
   expect(await all(withShardFilter(sourceOf(batch), shard(number)).watch('7', signal))).toEqual([
     batch,
   ]);

@@ -12,7 +12,7 @@ export interface ObjectChange {
 /** An object that could not be taken. Any earlier copy under its key is no longer true. */
 export interface SkippedObject {
   key: string | undefined;
-  reason: string;
+  message: string;
   /** This was its deletion, so it is no longer missing. */
   isDeleted?: boolean;
 }

@@ -27,7 +27,7 @@ test('one source may span clusters, identity comes from the key alone, and nothi
       { type: 'ADDED', cluster: 'eu-1', name: 'cart', storageKey: keys[0] },
       { type: 'ADDED', cluster: 'a/b', name: 'cart', storageKey: keys[1] },
     ],
-    skipped: [{ reason: 'the key /stray names no cluster' }],
+    skipped: [{ message: 'the key /stray names no cluster' }],
   });
   expect(value.changes[0].object).toBe(object);
 });

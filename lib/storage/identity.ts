@@ -26,7 +26,7 @@ export function withClusterIdentity(
     for (const { type, key, object, bytes } of batch.changes) {
       const identity = layout.identityOf(key);
       if (!identity) {
-        skipped.push({ key: undefined, reason: `the key ${key} names no cluster` });
+        skipped.push({ key: undefined, message: `the key ${key} names no cluster` });
         continue;
       }
       const { cluster, namespace, name } = identity;

@@ -24,7 +24,7 @@ test('a resumed watch is not live while its 410 is still queued on a slow link',
   const sink = {
     apply: async () => undefined,
     live: () => told.push('live'),
-    failed: ({ reason }) => told.push(reason),
+    failed: ({ code }) => told.push(code),
   };
   const backoff = { firstMs: 60_000, longestMs: 60_000 };
   const options = { resumeFrom: '5', watchable: true, backoff, signal: lifetime.signal };

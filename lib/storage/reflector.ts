@@ -2,7 +2,7 @@ import { Backoff, jitter, type BackoffPolicy } from '@/lib/async/backoff';
 import { systemClock } from '@/lib/async/clock';
 import { isOlderVersion } from '@/lib/kube/versions';
 import type { Batch, Source } from '@/lib/sources/source';
-import { SourceError, toSourceError, type Failure } from '@/lib/sources/source-error';
+import { SourceError, toSourceError, type Failure, failureOf } from '@/lib/sources/source-error';
 
 /** Where a reflector puts what it reads. It waits for each promise, which is its backpressure. */
 export interface Sink<Change> {
@@ -111,13 +111,14 @@ export class Reflector<Change> {
         clearTimeout(this.gap);
         clearTimeout(this.expiry);
         if (signal.aborted) return;
-        const { reason, message, retryAfterMs } = toSourceError(thrown);
+        const error = toSourceError(thrown);
+        const { code, retryAfterMs } = error;
         const delay = Math.max(backoff.next(), retryAfterMs);
         this.liveNote = undefined;
         this.isInDoubt = true;
-        if (reason === 'expired') this.version = undefined;
-        this.sink.failed({ reason, message }, reason === 'expired' && !backoff.isRepeating);
-        if (reason === 'forbidden') return;
+        if (code === 'expired') this.version = undefined;
+        this.sink.failed(failureOf(error), code === 'expired' && !backoff.isRepeating);
+        if (code === 'forbidden') return;
         await systemClock.sleep(delay, signal);
       }
     }
@@ -200,11 +201,11 @@ export class Reflector<Change> {
         this.version = batch.version ?? this.version;
       }
     } catch (error) {
-      const { reason } = toSourceError(error);
+      const { code } = toSourceError(error);
       // If they may not list either, the next list will say so.
-      if (reason === 'forbidden') return 'refused';
-      if ((reason !== 'unreachable' && reason !== 'timeout') || !hasWorked()) throw error;
-      return reason === 'timeout' ? 'silent' : 'cut';
+      if (code === 'forbidden') return 'refused';
+      if ((code !== 'unreachable' && code !== 'timeout') || !hasWorked()) throw error;
+      return code === 'timeout' ? 'silent' : 'cut';
     } finally {
       isOpen = false;
       clearTimeout(probation);

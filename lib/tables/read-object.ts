@@ -22,7 +22,7 @@ import { provesAbsence } from '@/lib/query/kind-slice';
 import { findKind, waitWhile } from '@/lib/query/view';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
 import { withoutSecretsInJson } from '@/lib/sources/api-server/secret-summary';
-import { toSourceError } from '@/lib/sources/source-error';
+import { toApiError } from '@/lib/sources/source-error';
 import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/client';
 import { readBody } from '@/lib/storage/bodies/block';
 import { keyLayout } from '@/lib/storage/key-layout';
@@ -165,8 +165,6 @@ async function fromMember(
     return { json, status: newStatus('live') };
   } catch (error) {
     if (error instanceof ApiError) throw error;
-    const { reason, message } = toSourceError(error);
-    const code = reason === 'not-found' || reason === 'forbidden' ? reason : 'unavailable';
-    throw new ApiError(code, `In ${where}: ${message}.`);
+    throw toApiError(error, `In ${where}`);
   }
 }

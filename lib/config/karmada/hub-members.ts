@@ -133,13 +133,13 @@ export class HubMembers {
       const tokenSource = { name: known.access, grant: secret.grant };
       known.way = { apiServer: directConnection(endpoint, ca, tokenSource) };
     } catch (error) {
-      const { reason, message } = toSourceError(error);
+      const { code, message } = toSourceError(error);
       // Few may read a hub's Secrets, and the proxy is there for those who may not.
       // One that has been reached keeps its rows, and goes stale when its token is next needed.
       const wasReached = typeof known.way === 'object' && 'apiServer' in known.way;
-      if (reason === 'forbidden') known.way = 'proxy';
+      if (code === 'forbidden') known.way = 'proxy';
       else if (!wasReached) known.way = { problem: message };
-      if (reason !== 'forbidden') known.dueAt = Date.now() + RETRY_MS;
+      if (code !== 'forbidden') known.dueAt = Date.now() + RETRY_MS;
     }
     if (!this.options.signal.aborted) this.options.onChange();
   }

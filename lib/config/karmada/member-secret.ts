@@ -37,9 +37,9 @@ export class MemberSecret {
       if (!field('token')) throw new SourceError('not-found', 'it has no token');
       return (this.last = { token: field('token'), ca: field('caBundle') });
     } catch (error) {
-      const { reason, message } = toSourceError(error);
-      if (this.last && reason !== 'not-found' && reason !== 'forbidden') return this.last;
-      throw new SourceError(reason, `the Secret ${namespace}/${name} of the hub: ${message}`);
+      const { code, message } = toSourceError(error);
+      if (this.last && code !== 'not-found' && code !== 'forbidden') return this.last;
+      throw new SourceError(code, `the Secret ${namespace}/${name} of the hub: ${message}`);
     }
   }
 }

@@ -80,10 +80,10 @@ export class Copier {
       const json = Buffer.from(bytes.toString().replace(/\n\s*/g, ''));
       return isExact && isLater ? undefined : this.copy(held, json);
     } catch (error) {
-      const { reason, message } = toSourceError(error);
-      if (reason === 'not-found') return undefined;
+      const { code, message } = toSourceError(error);
+      if (code === 'not-found') return undefined;
       throw new StatusError(
-        reason === 'forbidden' ? 403 : 503,
+        code === 'forbidden' ? 403 : 503,
         `cluster "${held.cluster}": ${message}`,
       );
     }

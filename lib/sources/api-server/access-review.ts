@@ -51,9 +51,9 @@ export async function reviewAccess(
     const hasFailed = !isAllowed && textAt(review, 'status', 'evaluationError') !== '';
     return hasFailed ? failed(AUTHORIZER_FAILED) : { isAllowed };
   } catch (error) {
-    const { reason, message } = toSourceError(error);
-    if (reason === 'unauthorized') return failed(NO_CREDENTIALS);
-    return failed(reason === 'forbidden' ? "Fleetglass's account may not review them" : message);
+    const { code, message } = toSourceError(error);
+    if (code === 'unauthorized') return failed(NO_CREDENTIALS);
+    return failed(code === 'forbidden' ? "Fleetglass's account may not review them" : message);
   }
 }
 

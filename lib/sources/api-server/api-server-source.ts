@@ -15,7 +15,7 @@ import {
 } from './secret-summary';
 import { readWatchEvents, type WatchEvent } from './watch-events';
 
-export interface MemberSourceOptions {
+export interface ApiServerSourceOptions {
   client: ClusterClient;
   served: ServedResource;
   /** '' for the whole cluster. */
@@ -67,7 +67,7 @@ export class ApiServerSource implements Source {
   /** `unread` came together with the end of the list. */
   private afterList: (OpenWatch & { version: string; unread: WatchEvent[] }) | undefined;
 
-  constructor(private readonly options: MemberSourceOptions) {
+  constructor(private readonly options: ApiServerSourceOptions) {
     this.path = resourcePath(options.served, options.namespace);
     this.isSecret = isSecretKind(options.served);
     // A Table cannot carry the annotation that ends a streaming list.
@@ -81,7 +81,7 @@ export class ApiServerSource implements Source {
       else if (this.canStream) yield* this.listAsStream(signal);
       else yield* this.listInPages({}, signal);
     } catch (error) {
-      if (error instanceof SourceError && error.reason === 'expired') this.expiredLists++;
+      if (error instanceof SourceError && error.code === 'expired') this.expiredLists++;
       throw error;
     }
     if (this.expiredLists < 2) this.expiredLists = 0;
@@ -204,8 +204,8 @@ export class ApiServerSource implements Source {
       }
       throw new SourceError('server', 'the streaming list ended early');
     } catch (error) {
-      const reason = error instanceof SourceError ? error.reason : undefined;
-      if (reason !== 'server' && reason !== 'timeout') throw error;
+      const code = error instanceof SourceError ? error.code : undefined;
+      if (code !== 'server' && code !== 'timeout') throw error;
       this.canStream = false;
       throw new SourceError('expired', 'the server does not stream lists');
     } finally {
@@ -251,14 +251,14 @@ export class ApiServerSource implements Source {
     batch: Batch<ObjectChange>,
   ): unknown {
     if (bytes === null) {
-      batch.skipped.push({ key: undefined, reason: 'an object is far over the limit of 16 MiB' });
+      batch.skipped.push({ key: undefined, message: 'an object is far over the limit of 16 MiB' });
       return undefined;
     }
     const canOmit = this.options.omitsManagedFields && !this.isSecret;
     const sent = parseWithoutManagedFields(bytes, canOmit ? managedFields : undefined);
     const object = this.isSecret ? summarizeSecret(sent) : sent;
     if (!isKubeObject(object)) {
-      batch.skipped.push({ key: undefined, reason: 'an object has no name' });
+      batch.skipped.push({ key: undefined, message: 'an object has no name' });
       return sent;
     }
     const { name } = object.metadata;
@@ -266,8 +266,8 @@ export class ApiServerSource implements Source {
     const key = this.options.keyOf(namespace, name);
     if (bytes.length > LIMITS.objectBytes) {
       const named = namespace ? `${namespace}/${name}` : name;
-      const reason = `${named} is over the limit of 16 MiB`;
-      batch.skipped.push({ key, reason, isDeleted: type === 'DELETED' });
+      const message = `${named} is over the limit of 16 MiB`;
+      batch.skipped.push({ key, message, isDeleted: type === 'DELETED' });
     } else {
       // Skips take effect after a batch's changes, so one that this change outdates must go.
       if (batch.skipped.length > 0) batch.skipped = batch.skipped.filter((one) => one.key !== key);

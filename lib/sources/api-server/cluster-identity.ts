@@ -14,7 +14,7 @@ export async function readClusterIdentity(
     const namespace = await client.json({ path: '/api/v1/namespaces/kube-system', signal });
     return textAt(namespace, 'metadata', 'uid') || null;
   } catch (error) {
-    const { reason } = toSourceError(error);
-    return reason === 'forbidden' || reason === 'not-found' ? null : undefined;
+    const { code } = toSourceError(error);
+    return code === 'forbidden' || code === 'not-found' ? null : undefined;
   }
 }

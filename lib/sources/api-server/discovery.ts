@@ -42,7 +42,8 @@ export class Discovery {
       ...(await this.readRoot('/apis', signal)),
     ];
     if (versions.length === 0) {
-      throw new SourceError('not-found', 'it serves no API; is this a Kubernetes API server?');
+      const message = 'it serves no API; is this a Kubernetes API server?';
+      throw new SourceError('not-found', message, { reason: 'NotKubernetes' });
     }
     const resources = new Map<string, DiscoveredResource>();
     const failedGroups = new Map<string, string>();
@@ -114,7 +115,7 @@ export class Discovery {
 }
 
 function unlessNotFound(error: unknown): undefined {
-  if (error instanceof SourceError && error.reason === 'not-found') return undefined;
+  if (error instanceof SourceError && error.code === 'not-found') return undefined;
   throw error;
 }
 

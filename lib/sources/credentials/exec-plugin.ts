@@ -63,8 +63,8 @@ export class ExecPlugin {
   }
 
   async run(): Promise<Grant> {
-    if (this.stoppedBecause !== undefined) throw new Error(this.stoppedBecause);
-    if (Date.now() < this.retryAt) throw new Error(REJECTED);
+    if (this.stoppedBecause !== undefined) throw new PluginError(this.stoppedBecause);
+    if (Date.now() < this.retryAt) throw new PluginError(REJECTED);
     const { gate, timeoutMs, signal, onChange } = this.options;
     const { requested } = this;
     this.requested = false;

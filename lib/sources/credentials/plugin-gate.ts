@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { Backoff, DEFAULT_BACKOFF } from '@/lib/async/backoff';
 import { onAbort } from '@/lib/async/lifetime';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
+import { SourceError } from '@/lib/sources/source-error';
 import type { Grant } from './credentials';
 import { PluginError, runPlugin, type PluginRun } from './run-plugin';
 
@@ -14,7 +15,11 @@ const HANGS_TO_HOLD = 2;
 const INTERPRETERS = /^(node|deno|bun|python[\d.]*|ruby|perl|pwsh|(ba|z|da)?sh)(\.exe)?$/;
 
 /** The plugin was not run, because it has just hung or prompted for some context. */
-export class HeldError extends Error {}
+export class HeldError extends SourceError {
+  constructor(message: string) {
+    super('unauthorized', message, { reason: 'PluginFailed' });
+  }
+}
 
 /** Counts bad runs, and at its limit holds further ones back until one succeeds. */
 class Hold {
@@ -46,14 +51,14 @@ class Hold {
 /** After a failure, the plugin is not run for any context until its backoff has passed. */
 class Failures {
   private readonly backoff = new Backoff(DEFAULT_BACKOFF);
-  private last: { cause: string; retryAt: number } | undefined;
+  private last: { error: PluginError; retryAt: number } | undefined;
 
   check(): void {
-    if (this.last && Date.now() < this.last.retryAt) throw new Error(this.last.cause);
+    if (this.last && Date.now() < this.last.retryAt) throw this.last.error;
   }
 
-  add(cause: string): void {
-    this.last = { cause, retryAt: Date.now() + this.backoff.next() };
+  add(error: PluginError): void {
+    this.last = { error, retryAt: Date.now() + this.backoff.next() };
   }
 
   reset(): void {
@@ -115,7 +120,7 @@ export class PluginGate {
           command.proven = false;
           holds.forEach((hold) => hold.strike(error.message));
         } else {
-          failures.add(error.message);
+          failures.add(error);
         }
       }
       throw error;

@@ -1,19 +1,22 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import type { FailureReason } from '@/lib/api/reasons';
 import { onAbort } from '@/lib/async/lifetime';
 import { textAt } from '@/lib/kube/object';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
+import { SourceError } from '@/lib/sources/source-error';
 import type { Grant } from './credentials';
 import { redact } from './redact';
 
-export class PluginError extends Error {
+export class PluginError extends SourceError {
   constructor(
     message: string,
     /** It hung, or asked someone to sign in. Running it again unasked would only repeat that. */
     readonly needsUser = false,
+    reason: FailureReason = 'PluginFailed',
   ) {
-    super(message);
+    super('unauthorized', message, { reason });
   }
 }
 
@@ -66,12 +69,12 @@ export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
       run.onPrompt(shown());
     });
 
-    const fail = (what: string, hung = false): void => {
+    const fail = (what: string, hung = false, reason?: FailureReason): void => {
       const message = `${name} ${what}${shown() && `: ${shown()}`}`;
       // A browser that the plugin started may write to either pipe.
       const written = `${said}\n${output.slice(-KEPT_PROMPT)}`;
       const hasPrompted = LOGIN_PROMPTS.some((prompt) => prompt.test(written));
-      reject(new PluginError(message, hung || hasPrompted));
+      reject(new PluginError(message, hung || hasPrompted, reason));
     };
     let hung = false;
     const timer = setTimeout(() => {
@@ -83,7 +86,8 @@ export function runPlugin(exec: ExecConfig, run: PluginRun): Promise<Grant> {
 
     child.on('error', (error: NodeJS.ErrnoException) => {
       said = exec.installHint ?? '';
-      fail(error.code === 'ENOENT' ? 'is not installed' : `cannot be run (${error.code})`);
+      if (error.code === 'ENOENT') fail('is not installed', false, 'PluginNotInstalled');
+      else fail(`cannot be run (${error.code})`);
     });
     // After a stall timers run before pipes are read, and an immediate runs after.
     child.on('exit', () => setTimeout(() => setImmediate(closePipes), PIPE_GRACE_MS).unref());

@@ -113,7 +113,7 @@ export class EtcdClient {
       yield* callGrpc(connection.pool, path, message, exchange.signal);
     } catch (thrown) {
       const error = connection.failure ?? toSourceError(thrown, 'unreachable');
-      const isBroken = error.reason === 'unreachable' || error.reason === 'timeout';
+      const isBroken = error.code === 'unreachable' || error.code === 'timeout';
       if (isBroken && !signal.aborted) this.giveUp(connection, error);
       throw error;
     } finally {

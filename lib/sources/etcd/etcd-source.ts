@@ -66,7 +66,7 @@ export class EtcdSource implements Source {
       }
     } catch (error) {
       // A quiet shelf's last change may be compacted, so it resumes where the shared watch does.
-      const isCut = !signal.aborted && toSourceError(error).reason !== 'expired';
+      const isCut = !signal.aborted && toSourceError(error).code !== 'expired';
       if (isCut) yield { changes: [], skipped: [], version: `${subscriber.revision}` };
       throw error;
     } finally {
@@ -94,8 +94,8 @@ export class EtcdSource implements Source {
         ? decodeStored(value, revision, served, rules)
         : { problem: 'has a key that does not fit the layout' };
       if (decoded.problem !== undefined) {
-        const reason = `${path.slice(0, 320)} ${decoded.problem}`;
-        skipped.set(key, { key, reason, isDeleted: type === 'DELETED' });
+        const message = `${path.slice(0, 320)} ${decoded.problem}`;
+        skipped.set(key, { key, message, isDeleted: type === 'DELETED' });
         continue;
       }
       // Skips take effect after a batch's changes, so one that this change outdates must go.

@@ -168,9 +168,7 @@ export class EtcdStore {
   private changed(): EtcdReport['clusters'] {
     const watches = [...this.standing];
     // A kind that may not be read must not hold up the others for ever.
-    const isKnown = watches.every(
-      ({ census, failure }) => census ?? failure?.reason === 'forbidden',
-    );
+    const isKnown = watches.every(({ census, failure }) => census ?? failure?.code === 'forbidden');
     if (!this.areClustersInDoubt || !isKnown) return undefined;
     this.areClustersInDoubt = false;
 

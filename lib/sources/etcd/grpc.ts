@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { SourceError, type FailureReason } from '@/lib/sources/source-error';
+import { SourceError, type FailureCode } from '@/lib/sources/source-error';
 import type { ConnectionPool } from '@/lib/sources/transport/connection-pool';
 
 /** One byte that says whether it is compressed, and four for its length. */
@@ -7,7 +7,7 @@ const HEADER_BYTES = 5;
 
 const LARGEST_MESSAGE = 128 * 1024 * 1024;
 
-const REASON_OF_STATUS: Record<string, FailureReason> = {
+const CODE_OF_STATUS: Record<string, FailureCode> = {
   4: 'timeout',
   7: 'forbidden',
   8: 'throttled',
@@ -48,7 +48,7 @@ export async function* callGrpc(
   if (code === undefined) throw new SourceError('unreachable', 'connection closed early');
   if (code === '0') return;
   const said = `${ending['grpc-message'] ?? ''}`.slice(0, 600) || `gRPC status ${code}`;
-  throw new SourceError(REASON_OF_STATUS[`${code}`] ?? 'server', said);
+  throw new SourceError(CODE_OF_STATUS[`${code}`] ?? 'server', said);
 }
 
 async function* messagesIn(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

@@ -1,7 +1,7 @@
 import { Backoff, jitter, type BackoffPolicy } from '@/lib/async/backoff';
 import { systemClock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
-import { toSourceError, type Failure } from '@/lib/sources/source-error';
+import { toSourceError, type Failure, failureOf } from '@/lib/sources/source-error';
 import type { EtcdClient } from './client';
 import type { RangeReply } from './messages';
 import type { StoreKey } from './store-layout';
@@ -93,9 +93,8 @@ export class Prober {
       return this.highest;
     } catch (thrown) {
       const error = toSourceError(thrown);
-      const { reason, message } = error;
-      const since = (reason === 'timeout' ? this.lastAnswerAt : new Date()).toISOString();
-      this.failure = { reason, message, since: this.failure?.since ?? since };
+      const since = (error.code === 'timeout' ? this.lastAnswerAt : new Date()).toISOString();
+      this.failure = { ...failureOf(error), since: this.failure?.since ?? since };
       this.options.onOutcome(false);
       if (!hadFailed) this.probeNow();
       throw error;
@@ -110,7 +109,7 @@ export class Prober {
       try {
         return await client.range([[key, `${key}\0`]], options, signal);
       } catch (error) {
-        if (toSourceError(error).reason !== 'unreachable' || attempt >= members) throw error;
+        if (toSourceError(error).code !== 'unreachable' || attempt >= members) throw error;
       }
     }
   }

@@ -108,8 +108,8 @@ export class SharedWatch {
       attempt.abort();
       this.isFollowing = false;
       const delay = backoff.next();
-      const isRoutine = error.reason === 'expired' && !backoff.isRepeating;
-      this.isCensusLost ||= error.reason === 'expired';
+      const isRoutine = error.code === 'expired' && !backoff.isRepeating;
+      this.isCensusLost ||= error.code === 'expired';
       this.current.advance(this.census?.revision ?? 0);
       for (const audience of this.audiences) audience.fail(error);
       if (isRoutine) continue;

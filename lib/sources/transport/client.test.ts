@@ -62,10 +62,10 @@ describe.each([
     const cluster = await start();
     const client = clientOf(cluster);
     const mend = cluster.intercept(() => 'cut-mid-body');
-    await expect(version(client)).rejects.toMatchObject({ reason: 'unreachable' });
+    await expect(version(client)).rejects.toMatchObject({ code: 'unreachable' });
     mend();
     cluster.intercept(() => 'hang');
-    await expect(version(client, { silenceMs: 50 })).rejects.toMatchObject({ reason: 'timeout' });
+    await expect(version(client, { silenceMs: 50 })).rejects.toMatchObject({ code: 'timeout' });
   });
 
   test('a certificate of another authority is refused unless verification is off', async () => {

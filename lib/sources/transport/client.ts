@@ -188,6 +188,7 @@ export function parseAnswer(bytes: Buffer | string): unknown {
   try {
     return JSON.parse(bytes.toString());
   } catch {
-    throw new SourceError('server', 'the answer is not JSON; is this a Kubernetes API server?');
+    const message = 'the answer is not JSON; is this a Kubernetes API server?';
+    throw new SourceError('server', message, { reason: 'NotKubernetes' });
   }
 }

@@ -70,7 +70,8 @@ export class Dialer {
       }
       return this.forwardingHeaders ? socket : await httpTunnel(socket, proxy, server, signal);
     } catch (error) {
-      throw new SourceError('unreachable', `proxy ${proxy.host}: ${toSourceError(error).message}`);
+      const message = `proxy ${proxy.host}: ${toSourceError(error).message}`;
+      throw new SourceError('unreachable', message, { reason: 'ProxyFailed' });
     }
   }
 

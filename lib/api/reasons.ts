@@ -1,0 +1,61 @@
+/*
+ * A reason stands beside a message, as in Kubernetes' `metav1.Condition`. Code tests the reason and
+ * never the message, which may be reworded. docs/api.md describes each one.
+ */
+
+/** Why a cluster, or its etcd, gave no usable answer. */
+export type FailureReason =
+  | 'ConnectionFailed'
+  | 'ConnectionRefused'
+  | 'HostNotFound'
+  | 'NoRouteToHost'
+  | 'ProxyFailed'
+  | 'NotTls'
+  | 'CertificateUntrusted'
+  | 'CertificateExpired'
+  | 'CertificateNameMismatch'
+  | 'Timeout'
+  | 'Unauthorized'
+  | 'CredentialsUnavailable'
+  | 'PluginFailed'
+  | 'PluginNotInstalled'
+  | 'Forbidden'
+  | 'NotFound'
+  | 'Expired'
+  | 'TooManyRequests'
+  | 'ServerError'
+  | 'WebhookFailed'
+  | 'NotKubernetes'
+  | 'Misconfigured'
+  | 'ClusterReplaced'
+  | 'ProcessSuspended'
+  | 'WorkerRestarting';
+
+/** Why a cluster's line in the coverage has its state. */
+export type CoverageReason =
+  | FailureReason
+  | 'Connecting'
+  | 'SigningIn'
+  | 'Listing'
+  | 'CatchingUp'
+  | 'WaitingForWatch'
+  | 'WaitingForCrds'
+  | 'WaitingForRegistries'
+  | 'WaitingForRules'
+  | 'WaitingForControllers'
+  | 'FindingNamespaces'
+  | 'Polling'
+  | 'DiscoveryFailed'
+  | 'NotServed'
+  | 'NotCached'
+  | 'NotSelected'
+  | 'Evicted'
+  | 'Paused'
+  | 'NamespacesForbidden'
+  | 'ObjectsSkipped'
+  | 'ControllerFailing'
+  | 'ShardUnavailable'
+  | 'CheckingPermissions'
+  | 'PermissionsUnchecked'
+  | 'NotPermitted'
+  | 'CauseHidden';
