@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { demandAdmin, type Caller } from '@/lib/access/caller';
 import type { Exchange } from '@/lib/access/signin/access';
 import { check } from '@/lib/api/check';

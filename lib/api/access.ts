@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { list, required } from './parameters';
 
 export const AUTH_MODES = ['token', 'oidc', 'proxy'] as const;

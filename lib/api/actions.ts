@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
 import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
 import type { KindInfo } from './fleet';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ShardCoverage } from './coverage';
 import { LIMITS } from './limits';
 import { count, list, queryWords } from './parameters';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseDuration } from '@/lib/kube/duration';
 import type { Coverage } from './coverage';
 import { LIMITS } from './limits';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { ApiError } from './errors';
 
 /** The input as the schema reads it, or an error that names the first parameter at fault. */

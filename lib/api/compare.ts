@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Coverage } from './coverage';
 import { kind, list, required, segment, wait } from './parameters';
 

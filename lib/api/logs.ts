@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Coverage } from './coverage';
 import { count, kind, list, required, segment, yesOrNo } from './parameters';
 

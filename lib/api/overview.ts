@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Coverage } from './coverage';
 import { count, list, required, wait } from './parameters';
 import type { HealthStatus } from './window';

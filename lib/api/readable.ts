@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { kind, list, queryText } from './parameters';
 
 export const readableRequest = z.object({ kind, q: queryText, cluster: list, namespace: list });

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { accessRequest, type AccessReport } from './access';
 import type { CacheReport } from './cache';
 import type { ControllerList } from './controllers';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from './limits';
 import { cluster, count, kind, list, queryText, queryWords, required } from './parameters';
 import { READING_REQUESTS, type ReadingName } from './readings';

@@ -1,5 +1,5 @@
 import ts from 'typescript';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Schema, TypeSchemas } from './type-schemas';
 
 export interface Route {

@@ -1,6 +1,6 @@
 /** Results that Karmada reads into Go types: unknown fields go, and quantities become canonical. */
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '@/lib/api/errors';
 import type { Component, Dependency, Requirements } from '@/lib/api/operations';
 import { canonicalQuantity } from '@/lib/kube/exact-quantity';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isReserved } from '@/lib/access/user';
 import { AUTH_MODES } from '@/lib/api/access';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';

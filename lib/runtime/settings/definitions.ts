@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
 import { ACCESS_DEFINITIONS, prefix } from './access-definitions';
 import { ETCD_DEFINITIONS } from './etcd-definitions';

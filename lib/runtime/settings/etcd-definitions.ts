@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { templateProblem } from '@/lib/sources/etcd/store-layout';
 import { text, type Definition } from './values';
 

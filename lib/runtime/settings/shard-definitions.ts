@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MOST_SHARDS } from '@/lib/kube/share';
 import { namespaceName, text, wholeNumber, type Definition } from './values';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseDuration } from '@/lib/kube/duration';
 import { parseQuantity } from '@/lib/kube/quantity';
 

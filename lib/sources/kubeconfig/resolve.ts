@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { ApiServerConfig, Endpoint, Pem, UserConfig } from '@/lib/sources/cluster-config';
 import { isLoopback, userInfoOf } from '@/lib/sources/transport/address';
 import type { Definition, Definitions } from './definitions';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** kubectl treats null and the empty string as unset. */
 const optional = <Schema extends z.ZodType>(schema: Schema) =>
