@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
-import { scopeOf } from '@/lib/access/permissions/standing';
+import { scopeOf } from '@/lib/access/permissions/cluster-access';
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { compareOnceRequest } from '@/lib/api/compare';
 import { logsOnceRequest, logsRequest } from '@/lib/api/logs';

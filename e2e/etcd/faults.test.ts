@@ -11,7 +11,7 @@ import {
   startSharedEtcd,
 } from '@/e2e/support/servers/shared-etcd';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
-import { EtcdClusters } from '@/lib/clusters/providers/etcd';
+import { EtcdProvider } from '@/lib/clusters/providers/etcd';
 
 const CRDS = 'apiextensions.k8s.io/customresourcedefinitions';
 const lifetime = new AbortController();
@@ -42,7 +42,7 @@ function shelvesIn(layout) {
 function read({ template }, address = {}, timings = {}) {
   const local = new LocalFleet([], timings);
   const options = { endpoints: [etcd.url], template, timings: local.timings, ...address };
-  const clusters = new EtcdClusters(options, local.ingest, local.lifetime.signal);
+  const clusters = new EtcdProvider(options, local.ingest, local.lifetime.signal);
   clusters.onChange = () => local.fleet.setClusters(clusters.configs ?? [clusters.placeholder]);
   clusters.onChange();
   return Object.assign(local, {

@@ -130,7 +130,7 @@ export const PARSERS: Record<string, Parser> = {
   },
   'etcd key': {
     samples: ['/registry/pods/clusters/eu/shop/a', '/eu/a.io/clusters/shop/a'],
-    parse: (key) => layouts.map((layout) => layout.shelfOf(key.toString('latin1'))),
+    parse: (key) => layouts.map((layout) => layout.parsePrefix(key.toString('latin1'))),
   },
   'list framing': {
     samples: [JSON.stringify({ kind: 'List', items: [OBJECT, OBJECT], metadata: {} })],

@@ -4,7 +4,7 @@ import type { Fleet } from '@/lib/cache/fleet';
 import type { Caller } from './caller';
 import { clustersKnownTo } from './cluster-view';
 import type { Scope, Within } from './scope';
-import { subjectIn } from './user';
+import { userInfoIn } from './user';
 
 const ABILITIES: ({ title: string; kind: string } & Pick<Within, 'verb' | 'subresource'>)[] = [
   { title: 'See pods', kind: 'pods' },
@@ -33,7 +33,7 @@ export function reportAbilities(
     abilities: ABILITIES.map(({ title }) => title),
     clusters: clusters.map((name) => ({
       name,
-      ...subjectIn(fleet.clusters.get(name).config, user),
+      ...userInfoIn(fleet.clusters.get(name).config, user),
       reach: scopes.map((scope) => reachOf(scope, name)),
     })),
   };

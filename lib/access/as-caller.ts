@@ -8,7 +8,7 @@ import type {
 } from '@/lib/sources/transport/client';
 import type { Caller } from './caller';
 import { describeStatusFor } from './cluster-view';
-import { subjectIn } from './user';
+import { userInfoIn } from './user';
 
 /** The request never left, so it cannot have had an effect. */
 export class NotSentError extends SourceError {}
@@ -28,7 +28,7 @@ export async function requestAs(
   if (!client) {
     throw new NotSentError('unreachable', `the cluster is ${describeStatusFor(caller, status)}`);
   }
-  const as = caller.user && subjectIn(config, caller.user);
+  const as = caller.user && userInfoIn(config, caller.user);
   return client.request({ ...request, as }).catch((error: unknown) => {
     const isOwn = error instanceof SourceError && error.code === 'unauthorized';
     throw isOwn && !caller.isAdmin

@@ -38,7 +38,7 @@ function problemOf(name: string): string | undefined {
 }
 
 /** The user as one cluster knows them. */
-export function subjectIn({ prefixes }: ClusterConfig, { name, groups }: User): UserInfo {
+export function userInfoIn({ prefixes }: ClusterConfig, { name, groups }: User): UserInfo {
   return {
     user: (prefixes?.user ?? '') + name,
     groups: groups.map((group) => (prefixes?.group ?? '') + group),

@@ -1,7 +1,7 @@
 import type { ActionTarget, ActionType } from '@/lib/api/actions';
 import { holdsSecret } from '@/lib/kube/secret';
 import { SourceError } from '@/lib/sources/source-error';
-import type { Operation, Plan, Subject } from './operations/operation';
+import type { Operation, Plan, LiveTarget } from './operations/operation';
 import { hasStatus, Refusal } from './refusals';
 import type { Remote } from './remote';
 
@@ -18,7 +18,7 @@ export async function attempt<Result>(
   { type, operation }: Job,
   remote: Remote,
   target: ActionTarget,
-  send: (plan: Plan, subject: Subject) => Promise<Result>,
+  send: (plan: Plan, subject: LiveTarget) => Promise<Result>,
 ): Promise<Result> {
   const removes = type === 'delete' || type === 'evict';
   for (let tries = 1; ; tries++) {

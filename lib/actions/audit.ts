@@ -5,7 +5,7 @@ import type { AuditRecords, KindName } from '@/lib/database/audit-records';
 import { causeOf } from '@/lib/database/trouble';
 
 /** What someone is about to do. What does not apply to it is left out. */
-export type Deed = Pick<AuditEntry, 'via' | 'action' | 'kind'> &
+export type AuditedAction = Pick<AuditEntry, 'via' | 'action' | 'kind'> &
   Partial<Pick<AuditEntry, 'cluster' | 'namespace' | 'name' | 'detail'>>;
 
 /** `detail` replaces the entry's, where what was done differs from what was asked for. */
@@ -23,7 +23,7 @@ export class Audit {
     private readonly onError: (error: unknown) => void,
   ) {}
 
-  begin(caller: Caller, deed: Deed): Settle {
+  begin(caller: Caller, deed: AuditedAction): Settle {
     const id = this.add(caller, deed);
     return (outcome, message = '', detail = deed.detail ?? '') => {
       try {
@@ -40,7 +40,11 @@ export class Audit {
   }
 
   /** For a deed that has failed if it throws. */
-  async track<Result>(caller: Caller, deed: Deed, act: () => Promise<Result>): Promise<Result> {
+  async track<Result>(
+    caller: Caller,
+    deed: AuditedAction,
+    act: () => Promise<Result>,
+  ): Promise<Result> {
     const settle = this.begin(caller, deed);
     try {
       const result = await act();
@@ -57,7 +61,7 @@ export class Audit {
     return this.records.find(request, kinds, caller.isAdmin ? undefined : userOf(caller));
   }
 
-  private add(caller: Caller, deed: Deed): number {
+  private add(caller: Caller, deed: AuditedAction): number {
     const { via, action, kind, cluster = '', namespace = '', name = '', detail = '' } = deed;
     try {
       return this.records.add({

@@ -4,12 +4,12 @@ import type { ObjectRequest } from '@/lib/api/parameters';
 import { rowsRequest, type RowsRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
 import type { Fleet } from '@/lib/cache/fleet';
-import { isKarmada } from '@/lib/cache/hub-templates';
+import { isKarmada } from '@/lib/clusters/providers/karmada/hub-templates';
 import { escapeFieldValue } from '@/lib/kube/field-selector';
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { kindId } from '@/lib/kube/reference';
 import { claimsOn, type Claim } from './claims';
-import type { Subject } from './operations/operation';
+import type { LiveTarget } from './operations/operation';
 import { sentenceOf } from './refusals';
 
 const AUTOSCALERS = 'horizontalpodautoscalers.autoscaling';
@@ -30,7 +30,7 @@ export class Owners {
     private readonly type: ActionType,
   ) {}
 
-  async warningsFor(subject: Subject, changes: FieldDiff[]): Promise<OwnerWarning[]> {
+  async warningsFor(subject: LiveTarget, changes: FieldDiff[]): Promise<OwnerWarning[]> {
     const { target, live } = subject;
     const scales = changes.some(({ path }) => path === 'spec.replicas');
     const claimed = claimsOn(live, target.kind, this.type).map(async (claim) => {
@@ -41,7 +41,7 @@ export class Owners {
     return [...found.flat(), ...this.ofController(subject)];
   }
 
-  private async ofAutoscalers({ target, live, remote }: Subject): Promise<OwnerWarning[]> {
+  private async ofAutoscalers({ target, live, remote }: LiveTarget): Promise<OwnerWarning[]> {
     if (!remote.serves(AUTOSCALERS)) return [];
     const place = { cluster: target.cluster, kind: AUTOSCALERS, namespace: target.namespace };
     const isOurs = (reference: unknown): boolean =>
@@ -63,7 +63,7 @@ export class Owners {
     }
   }
 
-  private ofController({ target, live }: Subject): OwnerWarning[] {
+  private ofController({ target, live }: LiveTarget): OwnerWarning[] {
     const reference = live.metadata.ownerReferences?.find(({ controller }) => controller);
     if (!reference || ['evict', 'label', 'cordon', 'uncordon'].includes(this.type)) return [];
     const { cluster, namespace } = target;

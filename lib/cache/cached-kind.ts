@@ -19,7 +19,7 @@ export interface KindContext {
   share(): Share;
   noticeSleep(): void;
   /** Whether every replica keeps all of a kind, though each counts only its share. */
-  isKeptWhole(kind: string): boolean;
+  isUnsharded(kind: string): boolean;
   /** Something about this cluster changed, so its informer sets should be reconciled. */
   invalidate(cluster: string): void;
 }
@@ -55,7 +55,7 @@ export class CachedKind {
 
   /** Its store may have rows that are another replica's to count, reconcile and record. */
   get holdsOthers(): boolean {
-    return !isWhole(this.share) && (this.sweeps > 0 || this.context.isKeptWhole(this.info.id));
+    return !isWhole(this.share) && (this.sweeps > 0 || this.context.isUnsharded(this.info.id));
   }
 
   /** Whether an object in its store is this replica's. */
@@ -66,7 +66,7 @@ export class CachedKind {
   /** The replica's share has changed. Its informer sets must be reconciled next. */
   async reshare(before: Share): Promise<void> {
     const { share, store, signal } = this;
-    if (this.context.isKeptWhole(this.info.id)) return;
+    if (this.context.isUnsharded(this.info.id)) return;
     if (share.by === 'uid') {
       for (const informerSet of this.informerSets.values())
         informerSet.reshare(!isWithin(share, before));
@@ -102,7 +102,7 @@ export class CachedKind {
   /** Keeps it cached from this cluster, and returns whether it was not before. */
   want(cluster: string): boolean {
     const existing = this.informerSets.get(cluster);
-    (existing ?? this.place(cluster)).lastWantedAt = Date.now();
+    (existing ?? this.addCluster(cluster)).lastWantedAt = Date.now();
     return !existing;
   }
 
@@ -113,11 +113,11 @@ export class CachedKind {
   }
 
   /** Starts it in a cluster where it is not cached yet. */
-  place(cluster: string): InformerSet {
+  addCluster(cluster: string): InformerSet {
     const { ingest, timings, facts, invalidate } = this.context;
     const { store, lifetime } = this;
     const onChange = (): void => invalidate(cluster);
-    const share = (): Share => (this.context.isKeptWhole(this.info.id) ? WHOLE : this.share);
+    const share = (): Share => (this.context.isUnsharded(this.info.id) ? WHOLE : this.share);
     const context = { store, ingest, timings, signal: lifetime.signal, share, onChange };
     const informerSet = new InformerSet(this.info, cluster, context, facts);
     this.informerSets.set(cluster, informerSet);

@@ -5,7 +5,7 @@ import { Revision } from '@/lib/async/changes';
 import { type Clock, systemClock } from '@/lib/async/clock';
 import { Cluster, type ClusterContext } from '@/lib/clusters/cluster';
 import { type PauseRecords, type Clusters, ClusterSet } from '@/lib/clusters/cluster-set';
-import { DEFAULT_KINDS, KEPT_WHOLE } from '@/lib/clusters/default-kinds';
+import { DEFAULT_KINDS, UNSHARDED_KINDS } from '@/lib/clusters/default-kinds';
 import { KindDirectory } from '@/lib/clusters/kind-directory';
 import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
@@ -28,7 +28,7 @@ export interface FleetOptions {
   timings: Timings;
   clock: Clock;
   /** More kinds of which every replica keeps all. */
-  keptWhole?: string[];
+  unshardedKinds?: string[];
   /** Aborting it stops everything. */
   signal: AbortSignal;
 }
@@ -85,7 +85,7 @@ export class Fleet {
     const { ingest, timings, signal } = options;
     this.clock = options.clock;
     this.policy = new CachePolicy([], this.pins);
-    const keptWhole = new Set([...KEPT_WHOLE, ...(options.keptWhole ?? [])]);
+    const keptWhole = new Set([...UNSHARDED_KINDS, ...(options.unshardedKinds ?? [])]);
     this.context = {
       ingest,
       timings,
@@ -94,7 +94,7 @@ export class Fleet {
       gate: new PluginGate(),
       share: () => this.share,
       noticeSleep: () => this.noticeSleep(),
-      isKeptWhole: (kind) => keptWhole.has(kind),
+      isUnsharded: (kind) => keptWhole.has(kind),
       invalidate: (cluster) => this.invalidate(cluster),
       onClusterChange: ({ name }) => this.invalidate(name),
     };
@@ -228,7 +228,7 @@ export class Fleet {
       const served = member.catalog?.resources.get(id);
       if (!served || this.kinds.get(id)?.informerSets.has(member.name)) continue;
       const { version, watchable, details, ...names } = served;
-      this.cacheOf({ id, ...names, versions: [version] }).place(member.name);
+      this.cacheOf({ id, ...names, versions: [version] }).addCluster(member.name);
     }
   }
 

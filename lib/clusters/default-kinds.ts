@@ -35,7 +35,7 @@ export const CRDS = kindId(crds);
 export const ROLE_BINDINGS = 'rolebindings.rbac.authorization.k8s.io';
 
 /** What decides columns, informers and permissions. Every replica keeps all of these. */
-export const KEPT_WHOLE = [NAMESPACES, CRDS, ROLE_BINDINGS];
+export const UNSHARDED_KINDS = [NAMESPACES, CRDS, ROLE_BINDINGS];
 
 /**
  * Cached from the start, and listed in this order. Their names are known before any cluster has

@@ -15,7 +15,7 @@ import {
   type ConfigStore,
   type Precondition,
 } from './config-store';
-import { hubContact, hubSource } from './hub-source';
+import { hubContact, hubSource } from '@/lib/clusters/cluster-source';
 
 const CODE_OF_STATUS: Record<number, ErrorCode> = {
   400: 'bad-request',

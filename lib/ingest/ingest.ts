@@ -60,10 +60,10 @@ export class Ingest {
   openClient(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
     const id = this.nextId++;
     this.links.set(id, { endpoint, user });
-    this.channel?.tell('openLink', id, endpoint);
+    this.channel?.tell('openClient', id, endpoint);
     onAbort(signal, () => {
       this.links.delete(id);
-      this.channel?.tell('closeLink', id);
+      this.channel?.tell('closeClient', id);
     });
     return id;
   }
@@ -75,7 +75,7 @@ export class Ingest {
     this.channel?.tell('openEtcd', id, spec);
     onAbort(signal, () => {
       this.etcds.delete(id);
-      this.channel?.tell('closeLink', id);
+      this.channel?.tell('closeClient', id);
     });
     return id;
   }
@@ -85,7 +85,7 @@ export class Ingest {
   }
 
   backOff(link: number, until: number): void {
-    this.channel?.tell('restLink', link, until);
+    this.channel?.tell('backOff', link, until);
   }
 
   openInformer(link: number, receiver: InformerReceiver, signal: AbortSignal): void {
@@ -129,7 +129,7 @@ export class Ingest {
     });
 
     for (const kind of this.preferred) channel.tell('prefer', kind);
-    for (const [id, { endpoint }] of this.links) channel.tell('openLink', id, endpoint);
+    for (const [id, { endpoint }] of this.links) channel.tell('openClient', id, endpoint);
     for (const [id, { spec }] of this.etcds) channel.tell('openEtcd', id, spec);
     for (const [id, { link, receiver }] of this.informers) {
       channel.tell('openInformer', id, link, receiver.spec());

@@ -28,13 +28,13 @@ const REVIEW_MS = 50;
 const EXTRA_LISTS_PER_REVIEW = 4;
 
 /** One member's share of the schedule. */
-export class Lane {
+export class ClusterLoad {
   running = 0;
   /** The member is overloaded, and is sent no new list or watch before this time. */
-  restUntil = 0;
+  backoffUntil = 0;
 
-  rest(until: number): void {
-    this.restUntil = Math.max(this.restUntil, until);
+  backOff(until: number): void {
+    this.backoffUntil = Math.max(this.backoffUntil, until);
   }
 }
 
@@ -52,7 +52,7 @@ export function endOfBackoff({ retryAfterMs }: SourceError): number {
 type Purpose = 'version' | { kind: string } | 'relist';
 
 interface Waiter {
-  lane: Lane;
+  lane: ClusterLoad;
   purpose: Purpose;
   /** Lower goes first. */
   place: number;
@@ -91,7 +91,7 @@ export class ListScheduler {
     this.preference.set(kind, ++this.preferences);
   }
 
-  ticket(lane: Lane, purpose: Purpose, signal: AbortSignal): Ticket {
+  ticket(lane: ClusterLoad, purpose: Purpose, signal: AbortSignal): Ticket {
     const waiter: Waiter = { lane, purpose, place: 0, start: () => undefined };
     let pages = 0;
     const leave = (): boolean => {
@@ -167,7 +167,7 @@ export class ListScheduler {
     let best: Waiter | undefined;
     for (const waiter of this.waiting) {
       const { lane, place } = waiter;
-      if (lane.running >= LISTS_PER_MEMBER || lane.restUntil > now) continue;
+      if (lane.running >= LISTS_PER_MEMBER || lane.backoffUntil > now) continue;
       if (!best || (rankOf(waiter) - rankOf(best) || best.place - place) > 0) best = waiter;
     }
     if (best) this.waiting.splice(this.waiting.indexOf(best), 1);

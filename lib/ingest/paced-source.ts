@@ -1,13 +1,18 @@
 import { systemClock } from '@/lib/async/clock';
 import type { Source } from '@/lib/sources/source';
 import { SourceError, type FailureCode } from '@/lib/sources/source-error';
-import { endOfBackoff, type Lane, type ListScheduler } from './list-scheduler';
+import { endOfBackoff, type ClusterLoad, type ListScheduler } from './list-scheduler';
 
 /** The same source, whose lists wait their turn and whose overload slows its whole member. */
-export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind: string): Source {
+export function paced(
+  source: Source,
+  scheduler: ListScheduler,
+  lane: ClusterLoad,
+  kind: string,
+): Source {
   const noteOverload = (error: unknown, ...reasons: FailureCode[]): unknown => {
     if (error instanceof SourceError && reasons.includes(error.code))
-      lane.rest(endOfBackoff(error));
+      lane.backOff(endOfBackoff(error));
     return error;
   };
 
@@ -32,7 +37,8 @@ export function paced(source: Source, scheduler: ListScheduler, lane: Lane, kind
       }
     },
     async *watch(version, signal, isBrief) {
-      if (lane.restUntil > Date.now()) await systemClock.sleep(lane.restUntil - Date.now(), signal);
+      if (lane.backoffUntil > Date.now())
+        await systemClock.sleep(lane.backoffUntil - Date.now(), signal);
       try {
         yield* source.watch(version, signal, isBrief);
       } catch (error) {

@@ -33,13 +33,13 @@ export interface InformerProgress {
 
 /** What the main thread can ask of the ingest thread. A link is a client for one member. */
 export interface IngestCalls {
-  openLink(link: number, endpoint: Endpoint): void;
+  openClient(link: number, endpoint: Endpoint): void;
   /** A link for all the clusters of one etcd. */
   openEtcd(link: number, spec: EtcdSpec): void;
   probeEtcd(link: number): void;
-  closeLink(link: number): void;
+  closeClient(link: number): void;
   /** The member is overloaded, and gets no new list or watch before this time. */
-  restLink(link: number, until: number): void;
+  backOff(link: number, until: number): void;
   openInformer(informer: number, link: number, spec: InformerSpec): void;
   closeInformer(informer: number): void;
   /** Lists of this kind go before others that are waiting. */

@@ -14,14 +14,14 @@ import { keyLayout } from '@/lib/storage/key-layout';
 import type { Projection } from '@/lib/storage/projection';
 import { Reflector } from '@/lib/storage/reflector';
 import { InformerSink, type CacheChannel } from './informer-sink';
-import { Lane, ListScheduler } from './list-scheduler';
+import { ClusterLoad, ListScheduler } from './list-scheduler';
 import { paced } from './paced-source';
 import type { CacheCalls, InformerSpec, IngestCalls } from './protocol';
 import { WatchBatcher } from './watch-batcher';
 
 interface Link {
   client: ClusterClient | EtcdStore;
-  lane: Lane;
+  lane: ClusterLoad;
   lifetime: AbortController;
 }
 
@@ -36,10 +36,10 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
   const scheduler = new ListScheduler();
 
   const cache: CacheChannel = new Channel<CacheCalls, IngestCalls>(port, {
-    openLink(id, endpoint) {
+    openClient(id, endpoint) {
       const lifetime = childController(signal);
       const client = new ClusterClient(endpoint, credentialsOf(id), lifetime.signal);
-      links.set(id, { client, lane: new Lane(), lifetime });
+      links.set(id, { client, lane: new ClusterLoad(), lifetime });
       onAbort(lifetime.signal, () => links.delete(id));
     },
     openEtcd(id, spec) {
@@ -49,15 +49,15 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
         (report) => cache.tell('etcdReported', id, report),
         lifetime.signal,
       );
-      links.set(id, { client, lane: new Lane(), lifetime });
+      links.set(id, { client, lane: new ClusterLoad(), lifetime });
       onAbort(lifetime.signal, () => links.delete(id));
     },
     probeEtcd(id) {
       const client = links.get(id)?.client;
       if (client instanceof EtcdStore) client.probeNow();
     },
-    closeLink: (id) => links.get(id)?.lifetime.abort(),
-    restLink: (id, until) => links.get(id)?.lane.rest(until),
+    closeClient: (id) => links.get(id)?.lifetime.abort(),
+    backOff: (id, until) => links.get(id)?.lane.backOff(until),
     openInformer(id, linkId, spec) {
       const link = links.get(linkId);
       if (link) void runInformer(id, link, spec);

@@ -6,7 +6,7 @@ import type { Readable, ReadableRequest } from '@/lib/api/readable';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
-import { holdsTemplates } from '@/lib/cache/hub-templates';
+import { holdsTemplates } from '@/lib/clusters/providers/karmada/hub-templates';
 
 import { ownedFilters } from './owned';
 import {

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import type { EtcdClusters } from '@/lib/clusters/providers/etcd';
+import type { EtcdProvider } from '@/lib/clusters/providers/etcd';
 import { startDemoFleet } from '@/lib/demo/demo-fleet';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';
 import { waitWhile } from '@/lib/query/view';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
-import { inClusterConfig } from '@/lib/sources/kubeconfig/in-cluster';
+import { inClusterConfig } from '@/lib/clusters/providers/in-cluster';
 import { KubeconfigLoader, type LoadedKubeconfigs } from '@/lib/sources/kubeconfig/loader';
-import type { NameBook } from '@/lib/sources/kubeconfig/names';
+import type { NameRecords } from '@/lib/sources/kubeconfig/names';
 import { userPrefixOf } from './settings/access-definitions';
 import type { Settings } from './settings/definitions';
 import type { Environment } from './settings/resolve';
@@ -30,10 +30,10 @@ const ETCD_TIMEOUT_MS = 3000;
 export async function supplyClusters(
   settings: Settings,
   environment: Environment,
-  names: NameBook,
+  names: NameRecords,
   onSupply: (supply: Supply) => void,
   signal: AbortSignal,
-  etcd?: EtcdClusters,
+  etcd?: EtcdProvider,
 ): Promise<void> {
   const { paths, demo, notes } = chooseSources(settings, environment);
   await waitWhile(() => etcd?.isSettling === true && !signal.aborted, ETCD_TIMEOUT_MS);

@@ -2,7 +2,7 @@ import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import { Fleet } from '@/lib/cache/fleet';
 import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/cache/memory-budget';
-import { EtcdClusters } from '@/lib/clusters/providers/etcd';
+import { EtcdProvider } from '@/lib/clusters/providers/etcd';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { EVENT_TYPES } from '@/lib/controllers/definitions/event-source/write';
 import { ClusterRecords } from '@/lib/database/cluster-records';
@@ -50,13 +50,13 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   const onDeath = (cause: unknown): void => log.error({ err: cause }, 'The ingest thread died.');
   const ingest = new Ingest(options.spawnIngest, onDeath, signal);
   // An EventType is written by the shard of its source, whichever shard its own uid has.
-  const keptWhole = settings.writeEventTypes ? [EVENT_TYPES.crd] : [];
+  const unshardedKinds = settings.writeEventTypes ? [EVENT_TYPES.crd] : [];
   const fleet = new Fleet({
     clock: systemClock,
     ingest,
     records,
     timings: DEFAULT_TIMINGS,
-    keptWhole,
+    unshardedKinds,
     signal,
   });
   fleet.setRegistries('pending');
@@ -71,7 +71,7 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
     log.info({ clusters: supply.clusters.length }, 'Loaded the clusters.');
     board.setSupply(supply);
   });
-  const etcd = etcdOptions && new EtcdClusters(etcdOptions, ingest, signal);
+  const etcd = etcdOptions && new EtcdProvider(etcdOptions, ingest, signal);
   await supplyClusters(settings, environment, records, hubSupply.setOwn, signal, etcd);
 
   const shards = new Shards({

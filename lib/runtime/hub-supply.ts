@@ -1,5 +1,5 @@
 import type { Fleet } from '@/lib/cache/fleet';
-import { HubMembers } from '@/lib/config/karmada/hub-members';
+import { HubMembers } from '@/lib/clusters/providers/karmada/provider';
 import { waitWhile } from '@/lib/query/view';
 import { withRules, type Supply } from './cluster-supply';
 import type { Settings } from './settings/definitions';

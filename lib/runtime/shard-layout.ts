@@ -8,7 +8,7 @@ import type { Layout, Shards } from '@/lib/shards/shards';
 import { StatefulSetLayout } from '@/lib/shards/stateful-set';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
-import { inClusterConfig } from '@/lib/sources/kubeconfig/in-cluster';
+import { inClusterConfig } from '@/lib/clusters/providers/in-cluster';
 import { standaloneClient } from '@/lib/sources/standalone-client';
 import type { FleetStatusBoard } from './fleet-status';
 import type { Settings } from './settings/definitions';

@@ -1,4 +1,4 @@
-import { subjectIn, type User } from '@/lib/access/user';
+import { userInfoIn, type User } from '@/lib/access/user';
 import { isAccountedFor } from '@/lib/api/coverage';
 import type { Fleet } from '@/lib/cache/fleet';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
@@ -36,7 +36,7 @@ export class Bindings {
         state: catalog?.resources.has(ROLE_BINDINGS) ? 'listing' : 'unreadable',
       };
     }
-    const { user: name, groups } = subjectIn(config, user);
+    const { user: name, groups } = userInfoIn(config, user);
     const subjects = [
       subjectText('User', name),
       ...[...groups, AUTHENTICATED].map((group) => subjectText('Group', group)),

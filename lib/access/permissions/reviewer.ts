@@ -22,7 +22,7 @@ export interface ReviewerOptions {
 }
 
 /** A subject, and a short key that stands for it. */
-export interface Asker extends UserInfo {
+export interface ReviewedUser extends UserInfo {
   key: string;
 }
 
@@ -52,7 +52,7 @@ export class Reviewer {
     });
   }
 
-  lookUp(asker: Asker, attempt: Attempt): Lookup {
+  lookUp(asker: ReviewedUser, attempt: Attempt): Lookup {
     const { verb, kind, subresource = '', namespace = '', name = '' } = attempt;
     const key = JSON.stringify([asker.key, verb, kind, subresource, namespace, name]);
     const entry = this.entries.get(key) ?? { renewAt: 0, expiresAt: 0 };
@@ -64,7 +64,7 @@ export class Reviewer {
     return now < entry.expiresAt ? { decision: entry.decision } : { review: entry.review };
   }
 
-  private enqueue(entry: Entry, asker: Asker, attempt: Attempt): Lookup['review'] {
+  private enqueue(entry: Entry, asker: ReviewedUser, attempt: Attempt): Lookup['review'] {
     const { review, decisionMs } = this.options;
     let resolve: (decision: Decision) => void;
     const decided = new Promise<Decision>((given) => (resolve = given));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { Permissions, Scope, Within } from '@/lib/access/scope';
-import { subjectIn, type User } from '@/lib/access/user';
+import { userInfoIn, type User } from '@/lib/access/user';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
 import type { Cluster } from '@/lib/clusters/cluster';
@@ -13,8 +13,8 @@ import {
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
 import type { Bindings } from './bindings';
-import type { Asker, Lookup, Reviewer } from './reviewer';
-import { scopeOf, type Standing } from './standing';
+import type { ReviewedUser, Lookup, Reviewer } from './reviewer';
+import { scopeOf, type ClusterAccess } from './cluster-access';
 
 export interface PermissionsContext {
   fleet: Fleet;
@@ -38,7 +38,7 @@ const digest = (value: unknown): string =>
 export class UserPermissions implements Permissions {
   readonly key: string;
   private readonly since = new Date().toISOString();
-  private readonly askers = new WeakMap<ClusterConfig, Asker>();
+  private readonly askers = new WeakMap<ClusterConfig, ReviewedUser>();
   /** The reviews that a scope has lacked, each with the time until which it is waited for. */
   private readonly awaited = new Map<Promise<Decision>, number>();
   private misses = 0;
@@ -55,7 +55,7 @@ export class UserPermissions implements Permissions {
   of(kind: string, within: Within = {}): Scope {
     const { clusters } = this.context.fleet;
     const names = within.clusters ?? clusters.names();
-    const standings = names.flatMap((name): [string, Standing][] => {
+    const standings = names.flatMap((name): [string, ClusterAccess][] => {
       const member = clusters.find(name);
       return member ? [[name, this.standingIn(member, kind, within)]] : [];
     });
@@ -81,7 +81,7 @@ export class UserPermissions implements Permissions {
     return decision ?? review ?? { isAllowed: false, failure: 'too many reviews are waiting' };
   }
 
-  private standingIn(member: Cluster, kind: string, within: Within): Standing {
+  private standingIn(member: Cluster, kind: string, within: Within): ClusterAccess {
     const { connection, status } = member;
     if (!member.capabilities.accessReviews) {
       if (!this.isAdmin) return { isHidden: true };
@@ -134,7 +134,7 @@ export class UserPermissions implements Permissions {
 
   private lookUp({ config, connection }: Cluster, attempt: Attempt): Lookup {
     if (!this.askers.has(config)) {
-      const subject = subjectIn(config, this.user);
+      const subject = userInfoIn(config, this.user);
       this.askers.set(config, { ...subject, key: digest(subject) });
     }
     return this.context

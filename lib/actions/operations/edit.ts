@@ -11,7 +11,7 @@ import { withoutSecretValues } from '@/lib/kube/secret';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/three-way';
 import { readEdit } from '@/lib/yaml/draft';
 import { refuseUnfitRenames, withHiddenValues, type Rename } from './hidden-values';
-import { atVersionOf, patchTo, type Operation, type Subject } from './operation';
+import { atVersionOf, patchTo, type Operation, type LiveTarget } from './operation';
 import { withDraftLine } from './refused-line';
 
 type Edit = ReturnType<typeof readEdit>;
@@ -75,7 +75,7 @@ interface Merge {
   renames: Rename[];
 }
 
-function merge({ base, draft }: Edit, { target, live, remote }: Subject): Merge {
+function merge({ base, draft }: Edit, { target, live, remote }: LiveTarget): Merge {
   const { apiVersion, kind } = base;
   if (apiVersion !== live.apiVersion || kind !== live.kind) {
     throw new Refusal(

@@ -1,6 +1,6 @@
 import { Refusal } from '@/lib/actions/refusals';
 import { isKubeObject, valueAt, type KubeObject } from '@/lib/kube/object';
-import type { Plan, Subject } from './operation';
+import type { Plan, LiveTarget } from './operation';
 
 /** What a cluster deletes before the object itself goes. */
 const CONTENTS: Record<string, string> = {
@@ -14,7 +14,7 @@ const DID = { evicted: 'Evicted', deleted: 'Deleted', stays: 'It stays' };
 
 type Wording = typeof DID;
 
-export function evict({ live }: Subject): Plan {
+export function evict({ live }: LiveTarget): Plan {
   const { name, namespace, ownerReferences } = live.metadata;
   const body = {
     apiVersion: 'policy/v1',
@@ -35,7 +35,7 @@ export function evict({ live }: Subject): Plan {
   };
 }
 
-export function remove({ target, live }: Subject): Plan {
+export function remove({ target, live }: LiveTarget): Plan {
   const describe = (answer: unknown, wording: Wording): string => {
     const contents = CONTENTS[target.kind];
     if (contents) {

@@ -10,7 +10,7 @@ import {
   type ObjectMeta,
 } from '@/lib/kube/object';
 import { atVersionOf, patchTo, patchWith } from './operation';
-import type { Operation, Plan, Subject } from './operation';
+import type { Operation, Plan, LiveTarget } from './operation';
 
 /** Twice the history that a workload keeps unless told otherwise. */
 const MOST_CHOICES = 20;
@@ -74,7 +74,7 @@ export function restart(at: string): Operation {
 }
 
 /** Goes to the revision that the target names, so that a second try does not undo the undo. */
-export async function undo({ target, live, remote }: Subject): Promise<Plan> {
+export async function undo({ target, live, remote }: LiveTarget): Promise<Plan> {
   refusePaused(live);
   const { kind, numberOf, templateOf, annotationsAt } =
     target.kind === 'deployments.apps' ? REPLICA_SETS : CONTROLLER_REVISIONS;

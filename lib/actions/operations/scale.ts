@@ -1,7 +1,7 @@
 import { hasStatus, Refusal } from '@/lib/actions/refusals';
 import { messageOf } from '@/lib/api/errors';
 import { valueAt, type KubeObject } from '@/lib/kube/object';
-import { atVersionOf, patchWith, type Operation, type Subject } from './operation';
+import { atVersionOf, patchWith, type Operation, type LiveTarget } from './operation';
 
 /** How an API server refuses to read the Scale of a custom resource that it would still patch. */
 const UNSET = /spec replicas field .* does not exist/;
@@ -11,7 +11,7 @@ export function withReplicas(scale: KubeObject): KubeObject {
   return { ...scale, spec: { replicas: valueAt(scale, 'spec', 'replicas') ?? 0 } };
 }
 
-async function currentScale({ target, live, remote }: Subject): Promise<KubeObject> {
+async function currentScale({ target, live, remote }: LiveTarget): Promise<KubeObject> {
   try {
     return withReplicas(await remote.get({ ...target, subresource: 'scale' }));
   } catch (error) {

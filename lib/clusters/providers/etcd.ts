@@ -9,7 +9,7 @@ import { BUILT_IN_KINDS } from '@/lib/sources/etcd/decoding/built-in-kinds';
 import type { CustomKinds } from '@/lib/sources/etcd/definitions';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
 
-export type EtcdOptions = Omit<EtcdSpec, 'standingKinds'>;
+export type EtcdOptions = Omit<EtcdSpec, 'defaultKinds'>;
 
 const BUILT_IN = [...BUILT_IN_KINDS].map(([id, kind]): [string, DiscoveredResource] => {
   const { message, categories, ...names } = kind;
@@ -18,7 +18,7 @@ const BUILT_IN = [...BUILT_IN_KINDS].map(([id, kind]): [string, DiscoveredResour
 });
 
 /** The main thread's view of a shared etcd: which clusters it holds, and what each one serves. */
-export class EtcdClusters {
+export class EtcdProvider {
   /** Called when `configs` or `warnings` has changed. */
   onChange: () => void = () => undefined;
   warnings: string[] = [];
@@ -38,7 +38,7 @@ export class EtcdClusters {
     ingest: Ingest,
     signal: AbortSignal,
   ) {
-    const spec = { ...options, standingKinds: [...DEFAULT_KINDS] };
+    const spec = { ...options, defaultKinds: [...DEFAULT_KINDS] };
     this.ingestClient = ingest.openEtcd(spec, (report) => this.take(report), signal);
     this.store = {
       server: options.endpoints.join(', '),
@@ -85,7 +85,7 @@ export class EtcdClusters {
     const before = summary();
     this.report = report;
     this.isProbeAsked = false;
-    this.generation = report.incarnation || this.generation;
+    this.generation = report.generation || this.generation;
     if (report.clusters) this.setCatalogs(report.clusters);
     const { template } = this.options;
     const none = `No key in etcd fits --etcd-layout "${template}".`;

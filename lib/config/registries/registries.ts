@@ -11,7 +11,7 @@ import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
 import type { Status } from '@/lib/clusters/status';
 import { ConfigBook, type ConfigKind } from '@/lib/config/config-book';
 import { authoredPart, type ConfigStore } from '@/lib/config/config-store';
-import { Mirror } from '@/lib/config/mirror';
+import { Mirror } from '@/lib/clusters/mirror';
 import type { KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, kindId } from '@/lib/kube/reference';
 import { compareText } from '@/lib/kube/text';

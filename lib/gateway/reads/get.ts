@@ -1,4 +1,4 @@
-import { isKarmada } from '@/lib/cache/hub-templates';
+import { isKarmada } from '@/lib/clusters/providers/karmada/hub-templates';
 import { contextFlag } from '@/lib/gateway/kubeconfig';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';

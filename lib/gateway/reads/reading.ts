@@ -9,7 +9,7 @@ import {
 import type { KindInfo } from '@/lib/api/fleet';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
-import { holdsTemplates } from '@/lib/cache/hub-templates';
+import { holdsTemplates } from '@/lib/clusters/providers/karmada/hub-templates';
 import { covers } from '@/lib/cache/registries/union';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';

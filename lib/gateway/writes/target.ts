@@ -1,6 +1,6 @@
 import { requestAs } from '@/lib/access/as-caller';
-import { subjectIn } from '@/lib/access/user';
-import { isKarmada } from '@/lib/cache/hub-templates';
+import { userInfoIn } from '@/lib/access/user';
+import { isKarmada } from '@/lib/clusters/providers/karmada/hub-templates';
 import { twinFinder } from '@/lib/cache/twins';
 import { isProtected } from '@/lib/clusters/protection';
 import { listSome } from '@/lib/clusters/status';
@@ -79,7 +79,7 @@ async function search(
     const { status } = toSourceError(error);
     if (status !== 403) return status === 404 ? 'none' : 'unknown';
   }
-  const subject = caller.user && subjectIn(member.config, caller.user);
+  const subject = caller.user && userInfoIn(member.config, caller.user);
   const write = { verb: VERBS[method]!, kind, subresource, namespace, name };
   const { isAllowed, failure } = await reviewAccess(client, subject, write, signal);
   return isAllowed || failure ? 'unknown' : 'none';

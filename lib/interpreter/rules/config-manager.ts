@@ -1,7 +1,7 @@
 import { PURPOSES, type Purpose } from '@/lib/api/operations';
 import { ruleOf, type Rule } from '@/lib/api/rule';
 import type { Status } from '@/lib/clusters/status';
-import { Mirror } from '@/lib/config/mirror';
+import { Mirror } from '@/lib/clusters/mirror';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import type { KubeObject } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';

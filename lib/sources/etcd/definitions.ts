@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compareText } from '@/lib/kube/text';
 import type { DiscoveredResource } from '@/lib/sources/catalog';
-import type { Census } from './census';
+import type { KeyCounts } from './key-counts';
 import type { EtcdClient } from './client';
 import { definitionIn, type Definition } from './custom-kinds';
 import { DEFINITIONS } from './decoding/built-in-kinds';
 import type { CustomRules } from './decoding/stored-object';
 import type { Entry, StoreEvent } from './messages';
-import { planErrands, runErrand } from './range-plan';
-import { folderOf, textOfKey, type Shelf, type StoreLayout } from './store-layout';
+import { planReads, runRead } from './range-plan';
+import { folderOf, textOfKey, type KeyPrefix, type StoreLayout } from './store-layout';
 
 export const DEFINITIONS_FOLDER = folderOf(DEFINITIONS);
 
@@ -26,13 +26,15 @@ export class Definitions {
   constructor(private readonly layout: StoreLayout) {}
 
   /** Replaces them all with those at the revision of a census that covers them. */
-  async load(client: EtcdClient, census: Census, signal: AbortSignal): Promise<void> {
-    const shelves = [...census.shelves.values()].filter((one) => one.folder === DEFINITIONS_FOLDER);
+  async load(client: EtcdClient, census: KeyCounts, signal: AbortSignal): Promise<void> {
+    const shelves = [...census.byPrefix.values()].filter(
+      (one) => one.folder === DEFINITIONS_FOLDER,
+    );
     const loaded = new Definitions(this.layout);
-    for (const errand of planErrands(census, new Set(shelves.map(({ prefix }) => prefix)))) {
-      for await (const { entries } of runErrand(client, errand, census.revision, signal)) {
+    for (const errand of planReads(census, new Set(shelves.map(({ prefix }) => prefix)))) {
+      for await (const { entries } of runRead(client, errand, census.revision, signal)) {
         for (const entry of entries) {
-          const shelf = this.layout.shelfOf(entry.key);
+          const shelf = this.layout.parsePrefix(entry.key);
           if (shelf?.folder === DEFINITIONS_FOLDER) loaded.set(shelf, entry, definitionIn(entry));
         }
       }
@@ -41,7 +43,7 @@ export class Definitions {
   }
 
   /** Returns the kind, if its objects read differently from now on. */
-  apply(shelf: Shelf, event: StoreEvent): DiscoveredResource | undefined {
+  apply(shelf: KeyPrefix, event: StoreEvent): DiscoveredResource | undefined {
     const after = event.type === 'DELETED' ? undefined : definitionIn(event);
     const before = this.set(shelf, event, after);
     return before?.rules && !isDeepStrictEqual(before.rules, after?.rules)
@@ -62,7 +64,7 @@ export class Definitions {
   }
 
   /** Returns what it replaces. */
-  private set(shelf: Shelf, { key }: Entry, definition?: Definition): Definition | undefined {
+  private set(shelf: KeyPrefix, { key }: Entry, definition?: Definition): Definition | undefined {
     const name = textOfKey(key.slice(shelf.prefix.length));
     const own = this.byCluster.get(shelf.cluster) ?? new Map<string, Definition>();
     const before = own.get(name);

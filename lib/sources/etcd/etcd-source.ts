@@ -18,7 +18,7 @@ export interface EtcdSourceOptions {
 }
 
 /** What a source shares with all others of its store. */
-export interface SharedReading {
+export interface SharedReaders {
   prefix: StoreKey;
   watch: SharedWatch;
   lister: Lister;
@@ -37,7 +37,7 @@ export class EtcdSource implements Source {
 
   constructor(
     private readonly options: EtcdSourceOptions,
-    private readonly shared: SharedReading,
+    private readonly shared: SharedReaders,
   ) {}
 
   async *list(signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {

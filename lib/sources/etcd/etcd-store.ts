@@ -1,7 +1,7 @@
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import type { Source } from '@/lib/sources/source';
-import type { Tally } from './census';
+import type { PrefixCount } from './key-counts';
 import { EtcdClient, type EtcdAddress } from './client';
 import { BUILT_IN_KINDS, TYPES } from './decoding/built-in-kinds';
 import { Definitions, DEFINITIONS_FOLDER, type CustomKinds } from './definitions';
@@ -16,14 +16,14 @@ import { folderOf, StoreLayout, type StoreKey } from './store-layout';
 export interface EtcdSpec extends EtcdAddress {
   template: string;
   /** Followed all the time, as CRDs are, so that their keys say which clusters there are. */
-  standingKinds: GroupResource[];
+  defaultKinds: GroupResource[];
   timings: ProbeTimings;
 }
 
 export interface EtcdReport {
   failure: Prober['failure'];
   /** Revisions under another one mean nothing. */
-  incarnation: string;
+  generation: string;
   /** Left out if they are not known yet, or are as last reported. Equal values are one object. */
   clusters?: Map<string, CustomKinds>;
   warnings: string[];
@@ -90,7 +90,7 @@ export class EtcdStore {
       onEvent: (tally, event) => this.noteEvent(tally, event),
       onChange: () => this.reportSoon(true),
     };
-    const folders = [DEFINITIONS_FOLDER, ...spec.standingKinds.map(folderOf)];
+    const folders = [DEFINITIONS_FOLDER, ...spec.defaultKinds.map(folderOf)];
     this.standing = new Set(folders.map((folder) => this.use(folder, signal)));
     onAbort(signal, () => clearTimeout(this.timer));
   }
@@ -142,7 +142,7 @@ export class EtcdStore {
     this.reportSoon(false);
   }
 
-  private noteEvent(tally: Tally, event: StoreEvent): void {
+  private noteEvent(tally: PrefixCount, event: StoreEvent): void {
     this.prober.noteRevision(event.revision);
     const isDefinition = tally.folder === DEFINITIONS_FOLDER;
     const altered = isDefinition && this.definitions.apply(tally, event);
@@ -160,8 +160,8 @@ export class EtcdStore {
     if (this.signal.aborted) return;
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      const { failure, incarnation } = this.prober;
-      this.onReport({ failure, incarnation, clusters: this.changed(), warnings: this.warnings() });
+      const { failure, generation } = this.prober;
+      this.onReport({ failure, generation, clusters: this.changed(), warnings: this.warnings() });
     }, REPORT_MS);
   }
 
@@ -176,7 +176,7 @@ export class EtcdStore {
     const texts = new Map<string, string>();
     const distinct = new Map<string, [string, CustomKinds]>();
     for (const { census } of watches) {
-      for (const { cluster, folder, keys } of census?.shelves.values() ?? []) {
+      for (const { cluster, folder, keys } of census?.byPrefix.values() ?? []) {
         if (keys === 0 || clusters.has(cluster) || !BUILT_IN_FOLDERS.has(folder)) continue;
         const own = this.definitions.kindsIn(cluster);
         const text = JSON.stringify(own);

@@ -1,9 +1,9 @@
 import { toSourceError } from '@/lib/sources/source-error';
-import type { Census } from './census';
+import type { KeyCounts } from './key-counts';
 import type { EtcdClient } from './client';
 import { Mailbox } from './mailbox';
 import type { Entry } from './messages';
-import { planErrands, runErrand, type Errand } from './range-plan';
+import { planReads, runRead, type RangeRead } from './range-plan';
 import type { StoreKey, StoreLayout } from './store-layout';
 
 /** A list of one shelf. `revision` is set before the mailbox closes. */
@@ -22,9 +22,9 @@ const ERRANDS_AT_ONCE = 3;
 
 /** Answers many lists, each of one cluster's kind, with few requests. */
 export class Lister {
-  private readonly results = new Map<Census, Listings>();
+  private readonly results = new Map<KeyCounts, Listings>();
   /** The last goes first, so that a newcomer does not wait for the whole first sync. */
-  private queue: { errand: Errand; listings: Listings }[] = [];
+  private queue: { errand: RangeRead; listings: Listings }[] = [];
   private running = 0;
 
   constructor(
@@ -33,7 +33,7 @@ export class Lister {
     private readonly signal: AbortSignal,
   ) {}
 
-  list(census: Census, prefix: StoreKey): Listing {
+  list(census: KeyCounts, prefix: StoreKey): Listing {
     const listing = { mailbox: new Mailbox<Entry>(), revision: 0 };
     if (this.results.size === 0) setTimeout(() => this.plan(), GATHER_MS).unref();
     const listings: Listings = this.results.get(census) ?? new Map();
@@ -44,9 +44,9 @@ export class Lister {
   private plan(): void {
     for (const [census, listings] of this.results) {
       for (const [prefix, all] of listings) {
-        if (!census.shelves.get(prefix)?.keys) finish(all, census.revision);
+        if (!census.byPrefix.get(prefix)?.keys) finish(all, census.revision);
       }
-      const errands = planErrands(census, new Set(listings.keys())).reverse();
+      const errands = planReads(census, new Set(listings.keys())).reverse();
       this.queue = this.queue.concat(errands.map((errand) => ({ errand, listings })));
     }
     this.results.clear();
@@ -68,15 +68,15 @@ export class Lister {
     this.running--;
   }
 
-  private async run(errand: Errand, listings: Listings, all: Listing[]): Promise<void> {
+  private async run(errand: RangeRead, listings: Listings, all: Listing[]): Promise<void> {
     const isAbandoned = (): boolean => all.every(({ mailbox }) => mailbox.isClosed);
     if (isAbandoned()) return;
     let revision = 0;
-    for await (const page of runErrand(this.client, errand, undefined, this.signal)) {
+    for await (const page of runRead(this.client, errand, undefined, this.signal)) {
       revision = page.revision;
       const shares = new Map(errand.prefixes.map((prefix): [StoreKey, Entry[]] => [prefix, []]));
       for (const entry of page.entries) {
-        shares.get(this.layout.shelfOf(entry.key)?.prefix ?? '')?.push(entry);
+        shares.get(this.layout.parsePrefix(entry.key)?.prefix ?? '')?.push(entry);
       }
       await Promise.all(
         [...shares].flatMap(([prefix, entries]) =>

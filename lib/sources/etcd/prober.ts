@@ -34,7 +34,7 @@ export class Prober {
   /** With the time of the last answer, if silence was noticed late. */
   failure: (Failure & { since: string }) | undefined;
   /** Changes with each replacement. It is empty before the first answer. */
-  incarnation = '';
+  generation = '';
   private clusterId = '';
   private replacements = 0;
   private highest = 0;
@@ -85,7 +85,7 @@ export class Prober {
       this.replacements += isReplaced ? 1 : 0;
       this.highest = isReplaced ? revision : Math.max(this.highest, revision);
       this.clusterId = clusterId;
-      this.incarnation = `${clusterId} ${this.replacements}`;
+      this.generation = `${clusterId} ${this.replacements}`;
       this.failure = undefined;
       this.lastAnswerAt = new Date();
       if (isReplaced) this.options.onReplaced();

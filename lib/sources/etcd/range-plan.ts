@@ -1,12 +1,12 @@
 import { compareText } from '@/lib/kube/text';
-import type { Census } from './census';
+import type { KeyCounts } from './key-counts';
 import type { EtcdClient } from './client';
 import { TooLargeError } from './grpc';
 import { rangeUnder, type Entry, type KeyRange } from './messages';
 import type { StoreKey } from './store-layout';
 
 /** Some shelves that are read together, at one revision. */
-export interface Errand {
+export interface RangeRead {
   prefixes: StoreKey[];
   ranges: KeyRange[];
 }
@@ -20,9 +20,9 @@ const RANGES_PER_REQUEST = 64;
  * Few requests that read these shelves and no others. Neighbours share a range, small ranges share
  * a request, and a shelf without keys is left out.
  */
-export function planErrands(census: Census, wanted: ReadonlySet<StoreKey>): Errand[] {
-  const occupied = [...census.shelves.values()].filter(({ keys }) => keys > 0);
-  const errands: Errand[] = [];
+export function planReads(census: KeyCounts, wanted: ReadonlySet<StoreKey>): RangeRead[] {
+  const occupied = [...census.byPrefix.values()].filter(({ keys }) => keys > 0);
+  const errands: RangeRead[] = [];
   let keysPlanned = 0;
   let isAdjacent = false;
   for (const { prefix, keys } of occupied.sort((a, b) => compareText(a.prefix, b.prefix))) {
@@ -47,9 +47,9 @@ export function planErrands(census: Census, wanted: ReadonlySet<StoreKey>): Erra
 }
 
 /** The entries of an errand in pages, all at the given revision or else at that of the first. */
-export async function* runErrand(
+export async function* runRead(
   client: EtcdClient,
-  errand: Errand,
+  errand: RangeRead,
   revision: number | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<{ entries: Entry[]; revision: number }> {

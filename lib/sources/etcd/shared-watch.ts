@@ -2,8 +2,8 @@ import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
 import { systemClock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
-import { Audience, type Subscriber } from './audience';
-import { Census, type Tally } from './census';
+import { Subscribers, type Subscriber } from './subscribers';
+import { KeyCounts, type PrefixCount } from './key-counts';
 import type { EtcdClient } from './client';
 import { rangeUnder, type StoreEvent } from './messages';
 import type { StoreKey, StoreLayout } from './store-layout';
@@ -15,9 +15,9 @@ export interface WatchContext {
   /** Resolves if etcd answers. It calls `startOver` first if that is no longer the same history. */
   probe(): Promise<unknown>;
   /** A new census comes into force once this has resolved. */
-  onCensus(scope: StoreKey, census: Census, signal: AbortSignal): Promise<void>;
+  onCensus(scope: StoreKey, census: KeyCounts, signal: AbortSignal): Promise<void>;
   /** The tally has the event in it. */
-  onEvent(tally: Tally, event: StoreEvent): void;
+  onEvent(tally: PrefixCount, event: StoreEvent): void;
   onChange(): void;
 }
 
@@ -30,16 +30,16 @@ const GATHER_MS = 50;
  */
 export class SharedWatch {
   /** The last that was taken, which outlives contact. */
-  census: Census | undefined;
+  census: KeyCounts | undefined;
   /** Why it is not following, unless it is only starting. */
   failure: SourceError | undefined;
 
   private isCensusLost = true;
   private isFollowing = false;
-  private waiting: { resolve(census: Census): void; reject(error: Error): void }[] = [];
-  private readonly current = new Audience();
-  private behind = new Audience();
-  private catchingUp: Audience | undefined;
+  private waiting: { resolve(census: KeyCounts): void; reject(error: Error): void }[] = [];
+  private readonly current = new Subscribers();
+  private behind = new Subscribers();
+  private catchingUp: Subscribers | undefined;
   private attempt: AbortController | undefined;
   private rest: AbortController | undefined;
 
@@ -52,7 +52,7 @@ export class SharedWatch {
   }
 
   /** Resolves while it is following, and else has the outcome of its next attempt. */
-  ready(): Promise<Census> {
+  ready(): Promise<KeyCounts> {
     if (this.isFollowing) return Promise.resolve(this.census!);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
@@ -91,12 +91,12 @@ export class SharedWatch {
     this.rest?.abort();
   }
 
-  private get audiences(): Audience[] {
+  private get audiences(): Subscribers[] {
     return [this.current, this.behind, ...(this.catchingUp ? [this.catchingUp] : [])];
   }
 
   private isCurrent({ prefix, revision }: Subscriber): boolean {
-    return (this.census!.shelves.get(prefix)?.changedAt ?? 0) <= revision;
+    return (this.census!.byPrefix.get(prefix)?.changedAt ?? 0) <= revision;
   }
 
   private async run(): Promise<void> {
@@ -127,7 +127,7 @@ export class SharedWatch {
     const { client, layout, probe, onCensus, onEvent, onChange } = this.context;
     await probe();
     if (this.isCensusLost) {
-      const taken = await Census.take(client, layout, this.scope, signal);
+      const taken = await KeyCounts.take(client, layout, this.scope, signal);
       await onCensus(this.scope, taken, signal);
       signal.throwIfAborted();
       this.census = taken;
@@ -156,12 +156,12 @@ export class SharedWatch {
     const { client, layout } = this.context;
     const group = (this.catchingUp = this.behind);
     await systemClock.sleep(GATHER_MS, signal);
-    this.behind = new Audience();
+    this.behind = new Subscribers();
     const after = group.all().reduce((least, one) => Math.min(least, one.revision), Infinity);
     try {
       const history = group.isEmpty ? [] : client.watch(rangeUnder(this.scope), after, signal);
       for await (const { events } of history) {
-        await group.deliver(events, ({ key }) => layout.shelfOf(key)?.prefix);
+        await group.deliver(events, ({ key }) => layout.parsePrefix(key)?.prefix);
         for (const subscriber of group.all().filter((one) => this.isCurrent(one))) {
           group.delete(subscriber);
           this.current.add(subscriber);

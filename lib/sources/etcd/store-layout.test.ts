@@ -19,7 +19,7 @@ test.each([
   [BY_CLUSTER, '/\xff/pods/shop/cart', undefined, undefined],
   ['/k8s-{cluster}/registry/{resource}', '/k8s-a/registry/pods/shop/cart', 'a', 'pods'],
 ])('in %s, the key %s is of the cluster %s and the folder %s', (template, key, cluster, folder) => {
-  const shelf = new StoreLayout(template).shelfOf(key);
+  const shelf = new StoreLayout(template).parsePrefix(key);
   expect([shelf?.cluster, shelf?.folder]).toEqual([cluster, folder]);
 });
 
@@ -37,7 +37,7 @@ test('a key leads back to its cluster and folder whatever follows, and lies in t
       (template, cluster, folder, path) => {
         const layout = new StoreLayout(template);
         const prefix = layout.prefixOf(cluster, folder);
-        expect(layout.shelfOf(prefix + path.join('/'))).toEqual({ cluster, folder, prefix });
+        expect(layout.parsePrefix(prefix + path.join('/'))).toEqual({ cluster, folder, prefix });
         expect(prefix.startsWith(layout.scopeOf(folder))).toBe(true);
       },
     ),

@@ -5,7 +5,7 @@ import { BUILT_IN_KINDS } from './decoding/built-in-kinds';
 export type StoreKey = string;
 
 /** All objects of one kind in one cluster. */
-export interface Shelf {
+export interface KeyPrefix {
   cluster: string;
   folder: string;
   /** What all their keys begin with, up to the closing slash. */
@@ -92,7 +92,7 @@ export class StoreLayout {
   }
 
   /** Undefined for a key that is no cluster's. What follows the prefix is `[NAMESPACE/]NAME`. */
-  shelfOf(key: StoreKey): Shelf | undefined {
+  parsePrefix(key: StoreKey): KeyPrefix | undefined {
     const match = this.pattern.exec(key);
     if (!match) return undefined;
     const cluster = textOfKey(match.groups!.cluster!);

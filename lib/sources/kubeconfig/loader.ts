@@ -10,7 +10,7 @@ import {
   type Definition,
   type Definitions,
 } from './definitions';
-import { nameFolderContexts, type NameBook } from './names';
+import { nameFolderContexts, type NameRecords } from './names';
 import { resolveContext } from './resolve';
 
 export interface LoadedKubeconfigs {
@@ -39,7 +39,7 @@ export class KubeconfigLoader {
 
   constructor(
     private readonly paths: string[],
-    private readonly names: NameBook,
+    private readonly names: NameRecords,
   ) {}
 
   load(): LoadedKubeconfigs {

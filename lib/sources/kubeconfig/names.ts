@@ -1,7 +1,7 @@
 import { basename, extname } from 'node:path';
 
 /** Remembers the name that each context of a folder was given. */
-export interface NameBook {
+export interface NameRecords {
   /** A name that was given later has a higher `rank`. */
   nameOf(file: string, context: string): { name: string; rank: number } | undefined;
   remember(file: string, context: string, name: string): void;
@@ -20,7 +20,7 @@ export interface FolderContext {
 export function nameFolderContexts<Entry extends FolderContext>(
   entries: Entry[],
   reserved: Iterable<string>,
-  book: NameBook,
+  book: NameRecords,
 ): Map<Entry, string> {
   const taken = new Set(reserved);
   const names = new Map<Entry, string>();

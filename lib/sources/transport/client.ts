@@ -9,7 +9,7 @@ import { SourceError, statusError, toSourceError } from '@/lib/sources/source-er
 import manifest from '@/package.json';
 import { ConnectionPool } from './connection-pool';
 import { Dialer } from './dialer';
-import type { RawResponse } from './exchange';
+import type { RawResponse } from './network';
 
 export interface ClusterRequest {
   path: string;

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import { onAbort } from '@/lib/async/lifetime';
 import type { Dialer } from './dialer';
-import type { RawRequest, RawResponse } from './exchange';
+import type { RawRequest, RawResponse } from './network';
 import { Http2Session, isRefusedStream } from './http2-session';
 
 type Connected = (error: unknown, socket?: Socket) => void;

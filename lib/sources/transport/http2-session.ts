@@ -2,7 +2,7 @@ import http2 from 'node:http2';
 import type { Socket } from 'node:net';
 import { onAbort } from '@/lib/async/lifetime';
 import { SourceError } from '@/lib/sources/source-error';
-import type { RawRequest, RawResponse } from './exchange';
+import type { RawRequest, RawResponse } from './network';
 
 /** A dead link is found within twice this, even if all watches on it are quiet. */
 const PING_MS = 15_000;

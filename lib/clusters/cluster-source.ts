@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Fleet } from '@/lib/cache/fleet';
-import type { Connection } from '@/lib/clusters/backend';
-import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
+import type { Connection } from './backend';
+import { DEFAULT_TIMINGS } from './timings';
 import { kindId, type ServedResource } from '@/lib/kube/reference';
 import { ApiServerSource } from '@/lib/sources/api-server/api-server-source';
 import type { Source } from '@/lib/sources/source';

@@ -1,8 +1,8 @@
 import type { EtcdClient } from './client';
 import { rangeUnder, type StoreEvent } from './messages';
-import type { Shelf, StoreKey, StoreLayout } from './store-layout';
+import type { KeyPrefix, StoreKey, StoreLayout } from './store-layout';
 
-export interface Tally extends Shelf {
+export interface PrefixCount extends KeyPrefix {
   keys: number;
   /** The revision of its last change since the census was taken, or 0. */
   changedAt: number;
@@ -15,8 +15,8 @@ const KEYS_PER_PAGE = 10_000;
 const MOST_EMPTY = 100_000;
 
 /** How many keys each shelf under one prefix has, exactly, at one revision. */
-export class Census {
-  readonly shelves = new Map<StoreKey, Tally>();
+export class KeyCounts {
+  readonly byPrefix = new Map<StoreKey, PrefixCount>();
   /** Of changes up to this revision it knows nothing. */
   floor: number;
   private emptied = 0;
@@ -34,14 +34,14 @@ export class Census {
     layout: StoreLayout,
     scope: StoreKey,
     signal: AbortSignal,
-  ): Promise<Census> {
+  ): Promise<KeyCounts> {
     const range = rangeUnder(scope);
-    let census: Census | undefined;
+    let census: KeyCounts | undefined;
     for (;;) {
       const options = { limit: KEYS_PER_PAGE, keysOnly: true, revision: census?.revision };
       const { revision, ranges } = await client.range([range], options, signal);
       const { entries, hasMore } = ranges[0]!;
-      census ??= new Census(layout, revision);
+      census ??= new KeyCounts(layout, revision);
       for (const { key } of entries) {
         const tally = census.tallyOf(key);
         if (tally) tally.keys++;
@@ -52,7 +52,7 @@ export class Census {
   }
 
   /** Counts the next event, and returns its shelf. */
-  count({ type, key, revision }: StoreEvent): Tally | undefined {
+  count({ type, key, revision }: StoreEvent): PrefixCount | undefined {
     const tally = this.tallyOf(key);
     if (!tally) return undefined;
     tally.changedAt = revision;
@@ -66,19 +66,19 @@ export class Census {
     this.revision = revision;
     if (this.emptied < MOST_EMPTY) return;
     this.emptied = 0;
-    const empty = [...this.shelves.values()].filter(({ keys }) => keys === 0);
+    const empty = [...this.byPrefix.values()].filter(({ keys }) => keys === 0);
     if (empty.length < MOST_EMPTY) return;
-    for (const { prefix } of empty) this.shelves.delete(prefix);
+    for (const { prefix } of empty) this.byPrefix.delete(prefix);
     this.floor = revision;
   }
 
-  private tallyOf(key: StoreKey): Tally | undefined {
-    const shelf = this.layout.shelfOf(key);
+  private tallyOf(key: StoreKey): PrefixCount | undefined {
+    const shelf = this.layout.parsePrefix(key);
     if (!shelf) return undefined;
-    const known = this.shelves.get(shelf.prefix);
+    const known = this.byPrefix.get(shelf.prefix);
     if (known) return known;
     const tally = { ...shelf, keys: 0, changedAt: 0 };
-    this.shelves.set(shelf.prefix, tally);
+    this.byPrefix.set(shelf.prefix, tally);
     return tally;
   }
 }

@@ -9,7 +9,7 @@ import {
 import { listSome } from '@/lib/clusters/status';
 
 /** What the reviews say of one user, kind and cluster. */
-export interface Standing {
+export interface ClusterAccess {
   grant?: 'all' | ReadonlySet<string>;
   /** The grant takes in all that was asked for. */
   isEnough?: boolean;
@@ -36,7 +36,11 @@ const PLAIN_CAUSES: Partial<Record<ClusterCoverage['state'], string>> = {
 };
 
 /** `since` is given to the states that permissions cause. */
-export function scopeOf(standings: Map<string, Standing>, fleetSize: number, since: string): Scope {
+export function scopeOf(
+  standings: Map<string, ClusterAccess>,
+  fleetSize: number,
+  since: string,
+): Scope {
   let key: string | undefined;
   const grants = (): unknown[] =>
     [...standings].flatMap(([cluster, { grant }]) =>
@@ -60,7 +64,7 @@ export function scopeOf(standings: Map<string, Standing>, fleetSize: number, sin
   };
 }
 
-function lineOf(line: ClusterCoverage, standing: Standing, since: string): ClusterCoverage {
+function lineOf(line: ClusterCoverage, standing: ClusterAccess, since: string): ClusterCoverage {
   const { grant, isEnough, isUndecided, failure, isUnexplored, moot } = standing;
   const { name, state, unselected, unselectedKinds } = line;
   if (grant === 'all') return line;

@@ -1,7 +1,7 @@
-import { KARMADA_CLUSTERS } from '@/lib/config/karmada/member-config';
+import { KARMADA_CLUSTERS } from './member-config';
 import { kindId } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
-import type { Fleet } from './fleet';
+import type { Fleet } from '@/lib/cache/fleet';
 
 /** On a Karmada hub, workloads run nothing. They are what it copies to members, and would count twice. */
 export function holdsTemplates(fleet: Fleet, cluster: string, kind: string): boolean {

@@ -1,8 +1,8 @@
 import { systemClock } from '@/lib/async/clock';
 import type { Fleet } from '@/lib/cache/fleet';
-import { isKarmada } from '@/lib/cache/hub-templates';
-import { hubSource } from '@/lib/config/hub-source';
-import { Mirror } from '@/lib/config/mirror';
+import { isKarmada } from './hub-templates';
+import { hubSource } from '@/lib/clusters/cluster-source';
+import { Mirror } from '@/lib/clusters/mirror';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ClusterConfig, ApiServerConfig } from '@/lib/sources/cluster-config';
 import type { CredentialProvider } from '@/lib/sources/credentials/credentials';

@@ -1,7 +1,7 @@
 import type { BackoffPolicy } from '@/lib/async/backoff';
 import { systemClock } from '@/lib/async/clock';
-import { advance, newStatus, type Status } from '@/lib/clusters/status';
-import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
+import { advance, newStatus, type Status } from './status';
+import { DEFAULT_TIMINGS } from './timings';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';

@@ -11,7 +11,7 @@ export interface Subscriber {
 }
 
 /** The subscribers of one stream of events. */
-export class Audience {
+export class Subscribers {
   private readonly byPrefix = new Map<StoreKey, Set<Subscriber>>();
 
   get isEmpty(): boolean {
