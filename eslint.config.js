@@ -85,9 +85,14 @@ const LINE_SAVERS = [
   },
 ];
 
+/** The rules for React and Next.js are the slowest, and find nothing outside these two folders. */
+function onlyForPages(entry) {
+  return entry.files ? { ...entry, files: ['{app,components}/**/*.{ts,tsx}'] } : entry;
+}
+
 const config = [
   { ignores: ['.next/', 'dist/', '.fleet/', 'test-results/', 'next-env.d.ts'] },
-  ...next,
+  ...next.map(onlyForPages),
   ...typescript.configs.recommended,
   {
     rules: {
@@ -99,14 +104,12 @@ const config = [
   {
     files: ['{app,bin,components,lib}/**/*.{ts,tsx}'],
     ignores: ['**/*.test.ts'],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: true } },
     rules: {
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       '@typescript-eslint/no-floating-promises': 'error',
     },
   },
-  // Playwright's fixtures call a function named `use`, which is not React's.
-  { files: ['e2e/**'], rules: { 'react-hooks/rules-of-hooks': 'off' } },
   ...layerRules,
   forbid(['components/**'], BROWSER),
   forbid(['components/ui/**'], [...BROWSER, '@/components/*', '!@/components/ui']),

@@ -10,12 +10,10 @@ export default defineConfig({
     expect: { poll: { timeout: 45_000, interval: 25 } },
     // One more than two cores have, because much of a test is waiting.
     maxWorkers: 3,
+    // Files share a process, so that it loads the sources once and can reuse its API servers.
+    isolate: false,
     projects: [
-      {
-        extends: true,
-        // A process for each file would take longer than most files do.
-        test: { name: 'unit', include: ['{lib,components}/**/*.test.ts'], isolate: false },
-      },
+      { extends: true, test: { name: 'unit', include: ['{lib,components}/**/*.test.ts'] } },
       { extends: true, test: { name: 'integration', include: ['e2e/**/*.test.ts'] } },
     ],
   },

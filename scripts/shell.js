@@ -1,43 +1,56 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..');
 
 /**
- * Runs a program in the project's folder, and ends this process too if it fails.
+ * @typedef {object} RunOptions
+ * @property {boolean} [printsAtEnd] Holds its output back, so that it does not mix with another's.
+ */
+
+/**
+ * Runs a program in the project's folder. If it fails, this process ends too, and interrupts the
+ * other programs that it is running.
  * @param {string} program
  * @param {string[]} args
+ * @param {RunOptions} [options]
  * @returns {Promise<void>}
  */
-export function run(program, args) {
+export async function run(program, args, { printsAtEnd = false } = {}) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' };
   const shell = process.platform === 'win32' && program === 'npm';
   // Standard output is left to the product and the tests: `npm pack` reads its own from there.
   const stdout = process.env.npm_lifecycle_event === 'prepare' ? 2 : 1;
-  const child = spawn(program, args, { cwd: ROOT, env, shell, stdio: ['inherit', stdout, 2] });
+  /** @type {import('node:child_process').StdioOptions} */
+  const stdio = printsAtEnd ? ['ignore', 'pipe', 'pipe'] : ['inherit', stdout, 2];
+  const child = spawn(program, args, { cwd: ROOT, env, shell, stdio });
+  /** @type {Buffer[]} */
+  const output = [];
+  for (const pipe of [child.stdout, child.stderr]) pipe?.on('data', (chunk) => output.push(chunk));
+
   const forward = (/** @type {NodeJS.Signals} */ signal) => child.kill(signal);
-  process.on('SIGINT', forward).on('SIGTERM', forward);
-  return new Promise((resolve, reject) => {
-    child.on('error', reject).on('exit', (code) => {
-      process.off('SIGINT', forward).off('SIGTERM', forward);
-      if (code === 0) resolve();
-      else process.exit(code ?? 1);
-    });
-  });
+  const interrupt = () => child.kill('SIGINT');
+  process.on('SIGINT', forward).on('SIGTERM', forward).on('exit', interrupt);
+  const [code] = await once(child, 'close');
+  process.off('SIGINT', forward).off('SIGTERM', forward).off('exit', interrupt);
+  if (printsAtEnd) await new Promise((done) => process.stdout.write(Buffer.concat(output), done));
+  if (code !== 0) process.exit(code ?? 1);
 }
 
 /**
  * Runs a command that an installed package provides.
  * @param {string} name The package.
  * @param {string[]} args
+ * @param {RunOptions} [options]
  * @returns {Promise<void>}
  */
-export function runTool(name, args) {
+export function runTool(name, args, options) {
   const folder = join(ROOT, 'node_modules', name);
   const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const script = typeof bin === 'string' ? bin : Object.values(bin)[0];
-  return run(process.execPath, [join(folder, script), ...args]);
+  return run(process.execPath, [join(folder, script), ...args], options);
 }
 
 /**

@@ -2,13 +2,18 @@ import { ensureProduct } from './product.js';
 import { ensurePackages, runTool } from './shell.js';
 
 await ensurePackages();
+
+// The quick checks come first, so that a slip is reported before minutes of tests have run.
 await Promise.all([
-  runTool('prettier', ['--check', '--log-level=warn', '.']).then(() =>
-    runTool('eslint', ['--max-warnings=0', '.']),
-  ),
+  runTool('eslint', ['--max-warnings=0', '.']),
   ensureProduct()
     .then(() => runTool('typescript-native', []))
-    .then(() => runTool('tsx', ['scripts/openapi/generate.ts', '--check'])),
+    .then(() => runTool('tsx', ['scripts/openapi/generate.ts', '--check']))
+    .then(() => runTool('prettier', ['--check', '--log-level=warn', '.'])),
 ]);
-await runTool('vitest', ['run']);
-await runTool('@playwright/test', ['test']);
+
+// Each suite spends much of its time waiting, which leaves the processor to the other.
+await Promise.all([
+  runTool('vitest', ['run']),
+  runTool('@playwright/test', ['test'], { printsAtEnd: true }),
+]);

@@ -64,7 +64,7 @@ export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
 
   /** Fails every call that waits for an answer. Use it when the other thread has ended. */
   close(): void {
-    this.rpc.$rejectPendingCalls(({ reject }) => reject(new Error('The worker has ended.')));
+    void this.rpc.$rejectPendingCalls(({ reject }) => reject(new Error('The worker has ended.')));
   }
 }
 
