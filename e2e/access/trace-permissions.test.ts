@@ -44,7 +44,7 @@ async function start() {
       expect(fleet.caches.find(kind)!.store.table.size).toBe(2);
     }
   }, TIMEOUT);
-  return { fleet, splitter: local.splitter(), west: clusters[1] };
+  return { readers: local.readers, splitter: local.splitter(), west: clusters[1] };
 }
 
 const having = (permissions: Permissions) => ({ id: 'a', isAdmin: true, permissions });
@@ -59,9 +59,9 @@ function withoutWest(kind: string): Permissions {
 }
 
 test('comparisons and the grid show no copy from a cluster where the kind may not be read', async () => {
-  const { fleet, splitter } = await start();
-  const compare = comparer(fleet, splitter);
-  const readReleases = releasesReader(fleet, splitter);
+  const { readers, splitter } = await start();
+  const compare = comparer(readers, splitter);
+  const readReleases = releasesReader(readers, splitter);
   const read = async (permissions: Permissions) => [
     JSON.stringify(await compare(compareOnceRequest.parse(CART), having(permissions))),
     JSON.stringify((await readReleases(releasesRequest.parse({}), having(permissions))).rows),
@@ -77,8 +77,8 @@ test('comparisons and the grid show no copy from a cluster where the kind may no
 });
 
 test('a graph has only the kinds that may be read, and refuses an object that may not', async () => {
-  const { fleet, splitter } = await start();
-  const readGraph = graphReader(fleet, splitter, async () => undefined);
+  const { readers, splitter } = await start();
+  const readGraph = graphReader(readers, splitter, async () => undefined);
   const read = async (permissions: Permissions) =>
     JSON.stringify(await readGraph({ ...CART, cluster: 'west' }, having(permissions)));
   expect(await read(EVERYTHING)).toContain('"cart-1-x"');
@@ -88,8 +88,8 @@ test('a graph has only the kinds that may be read, and refuses an object that ma
 });
 
 test("no log is asked for where pods may not be read, and a cluster's refusal is shown", async () => {
-  const { fleet, splitter, west } = await start();
-  const context = { fleet, choose: containerChooser(fleet, splitter) };
+  const { readers, splitter, west } = await start();
+  const context = { readers, choose: containerChooser(readers, splitter) };
   const read = (permissions: Permissions) =>
     readLogs(context, logsOnceRequest.parse(CART), having(permissions), testSignal());
 
@@ -115,8 +115,8 @@ test.each([
   ['list its pods', withoutWest('pods')],
   ['read their logs', { ...EVERYTHING, check: async () => ({ isAllowed: false }) }],
 ])('a followed log ends as forbidden when the right to %s is lost', async (_, lesser) => {
-  const { fleet, splitter } = await start();
-  const context = { fleet, choose: containerChooser(fleet, splitter) };
+  const { readers, splitter } = await start();
+  const context = { readers, choose: containerChooser(readers, splitter) };
   const permissions = { ...EVERYTHING };
   const caller = { ...having(permissions), user: { name: 'ann', groups: [] } };
   const reader = {
@@ -134,8 +134,8 @@ test.each([
 });
 
 test('a log that is not followed is taken back too when the right to read it is lost', async () => {
-  const { fleet, splitter } = await start();
-  const context = { fleet, choose: containerChooser(fleet, splitter) };
+  const { readers, splitter } = await start();
+  const context = { readers, choose: containerChooser(readers, splitter) };
   const permissions = { ...EVERYTHING };
   const caller = { ...having(permissions), user: { name: 'ann', groups: [] } };
   const after = [];

@@ -5,11 +5,12 @@ import { pod } from '@/e2e/support/objects';
 import { OPERATOR } from '@/lib/access/caller';
 import { EVERYTHING } from '@/lib/access/scope';
 import { exportRequest, windowRequest } from '@/lib/api/requests';
+import { systemClock } from '@/lib/async/clock';
 import { reportCache } from '@/lib/cache/cache-report';
 import { MemoryBudget } from '@/lib/cache/memory-budget';
-import { openView } from '@/lib/query/view';
 import { csvExporter } from '@/lib/tables/export';
 import { LiveWindow } from '@/lib/tables/live-window';
+import { prepareQuery } from '@/lib/tables/table-query';
 
 async function withPods(name, count) {
   const cluster = await simulate(name);
@@ -205,13 +206,14 @@ test('a window that waits for its query says that it is behind', async () => {
   const local = new LocalFleet([cluster]);
   const request = windowRequest.parse({ kind: 'pods' });
   const window = new LiveWindow(
-    local.fleet,
-    await openView(local.fleet, request, EVERYTHING),
+    await prepareQuery(local.readers, request, EVERYTHING),
     request,
+    systemClock,
+    1000,
   );
   heal();
   await expect.poll(() => local.states('pods')).toEqual(['live']);
-  const advanced = () => (window.advance(), window.current.coverage.clusters[0]);
+  const advanced = () => (window.advance(true), window.current.coverage.clusters[0]);
   await expect.poll(advanced).toMatchObject({ state: 'syncing', message: 'catching up' });
   window.refill();
   expect(window.current).toMatchObject({ total: 5000, coverage: { complete: true } });
@@ -221,7 +223,7 @@ test('a long export has every row once and in order, and breaks off if a cluster
   const local = new LocalFleet([await withPods('a', 5200)]);
   await expect.poll(() => local.states('pods')).toEqual(['live']);
   const open = () =>
-    csvExporter(local.fleet, local.splitter())(
+    csvExporter(local.readers, local.splitter())(
       exportRequest.parse({ kind: 'pods', columns: 'name' }),
       OPERATOR,
     );

@@ -55,7 +55,7 @@ async function start(seed) {
   const local = new LocalFleet([east, west]);
   const database = openDatabase(scratchFolder(testSignal()).folder);
   const mutes = new Mutes(database);
-  const overviews = new Overviews(local.fleet, local.splitter(), testSignal());
+  const overviews = new Overviews(local.readers, local.splitter(), testSignal());
   const read = (request = {}) => overviews.read(overviewRequest.parse(request), OPERATOR, mutes);
   const lines = async (request = {}) =>
     (await read(request)).problems
@@ -185,7 +185,7 @@ describe('what is broken', () => {
     const local = new LocalFleet([east]);
     await expect.poll(() => local.states('persistentvolumeclaims')).toEqual(['live']);
     await expect.poll(() => local.fleet.clusters.get('east').isDiscovering).toBe(false);
-    const { problems } = await new Overviews(local.fleet, local.splitter(), testSignal()).read(
+    const { problems } = await new Overviews(local.readers, local.splitter(), testSignal()).read(
       overviewRequest.parse({ wait: 30 }),
       OPERATOR,
       { of: () => [] },
@@ -304,7 +304,7 @@ test('a long search lets other work run, and answers for the rows as they are wh
   const now = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 1000));
   onTestFinished(() => now.mockRestore());
   const { store } = local.fleet.caches.find('pods');
-  const search = searcher(local.fleet, local.splitter());
+  const search = searcher(local.readers, local.splitter());
   const answer = search(searchRequest.parse({ q: 'w e b kind:pods' }), OPERATOR);
   for (let turn = 0; turn < 5; turn++) await setImmediate();
   const pod = { cluster: 'east', namespace: 'default', labels: {}, minutesOld: 0, version: 9 };
@@ -349,7 +349,7 @@ test('a release has landed only where every pod is updated', async () => {
       },
     });
   });
-  const grid = await releasesReader(local.fleet, local.splitter())(
+  const grid = await releasesReader(local.readers, local.splitter())(
     releasesRequest.parse({}),
     OPERATOR,
   );
@@ -377,7 +377,7 @@ test('replicas are drift unless an autoscaler sets them', async () => {
       });
     }),
   );
-  const compare = comparer(local.fleet, local.splitter());
+  const compare = comparer(local.readers, local.splitter());
   const variants = async (name) => {
     const request = { kind: 'deployments.apps', namespace: 'default', name, wait: 30 };
     return (await compare(compareRequest.parse(request), OPERATOR)).variants.length;

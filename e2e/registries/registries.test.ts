@@ -156,7 +156,7 @@ test('an export breaks if some of its rows leave the cache, and only then', asyn
   await expect.poll(() => local.states('pods')).toEqual(['partial']);
   const open = async (namespace) => {
     const request = exportRequest.parse({ kind: 'pods', columns: 'name', namespace });
-    const { chunks } = await csvExporter(local.fleet, local.splitter())(request, OPERATOR);
+    const { chunks } = await csvExporter(local.readers, local.splitter())(request, OPERATOR);
     await chunks.next();
     return chunks;
   };

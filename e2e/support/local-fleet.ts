@@ -19,6 +19,7 @@ import {
 } from '@/lib/demo/simulator';
 import { Ingest } from '@/lib/ingest/ingest';
 import { serveIngest } from '@/lib/ingest/serve';
+import { Readers } from '@/lib/query/readers';
 import { Shards } from '@/lib/shards/shards';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { Windows } from '@/lib/tables/windows';
@@ -81,6 +82,7 @@ export class LocalFleet {
   readonly fleet: Fleet;
   readonly ingest: Ingest;
   readonly timings: Timings;
+  readonly readers: Readers;
   readonly windows: Windows;
 
   constructor(clusters: (SimulatedCluster | ClusterConfig)[], timings: Partial<Timings> = {}) {
@@ -100,7 +102,8 @@ export class LocalFleet {
         resume: (name) => void paused.delete(name),
       },
     });
-    this.windows = new Windows(this.fleet, this.splitter(), signal);
+    this.readers = new Readers(this.fleet, this.timings.idleMs);
+    this.windows = new Windows(this.readers, this.splitter(), signal);
     this.fleet.setClusters(clusters.map((one) => ('url' in one ? configOf(one) : one)));
   }
 

@@ -3,6 +3,7 @@ import { csvLine } from '@/lib/api/csv';
 import { labelSelectorOf } from '@/lib/api/label-selectors';
 import { LIMITS } from '@/lib/api/limits';
 import { parseQuery } from '@/lib/api/query-syntax';
+import { systemClock } from '@/lib/async/clock';
 import { asGoPrintsUrl } from '@/lib/controllers/definitions/event-source/go-url';
 import { Continuations } from '@/lib/gateway/reads/continuations';
 import { versionsOf } from '@/lib/gateway/sharded/vector';
@@ -77,7 +78,7 @@ const HEADER = encodeMessage({ 1: 1, 3: 7 });
 const TO = { cluster: 'eu', isInferred: true };
 
 const seal = new Seal('secret', 'test');
-const lists = new Continuations(AbortSignal.abort());
+const lists = new Continuations(systemClock, AbortSignal.abort());
 const layouts = ['/registry/{resource}/clusters/{cluster}', '/{cluster}/{resource}'].map(
   (one) => new StoreLayout(one),
 );

@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { EVERYTHING, type Scope } from '@/lib/access/scope';
 import { windowRequest, type WindowParameters } from '@/lib/api/requests';
 import { mergeSchemas } from '@/lib/cache/kind-schema';
+import { visibilityOf } from '@/lib/query/cache-reader';
 import { clustersAskedAbout, compilePlan, type Plan } from '@/lib/query/plan';
+import { TableRows } from '@/lib/query/table-rows';
 import { KindStore } from '@/lib/storage/kind-store';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { RowBatch } from '@/lib/storage/row-batch';
@@ -132,9 +134,22 @@ export function storeOf(pods: ModelPod[]): KindStore {
   return store;
 }
 
-export function planOf(parameters: Partial<WindowParameters>, scope: Scope = EVERYTHING): Plan {
+export function planOf(parameters: Partial<WindowParameters>): Plan {
+  const request = windowRequest.parse({ kind: 'pods', ...parameters });
+  return compilePlan(request, mergeSchemas([PODS]), NOW);
+}
+
+/** What a caller with this scope sees of a store, within the request's clusters and namespaces. */
+export function rowsOf(
+  store: KindStore,
+  parameters: Partial<WindowParameters> = {},
+  scope: Scope = EVERYTHING,
+) {
   const request = windowRequest.parse({ kind: 'pods', ...parameters });
   const labelled = CLUSTERS.map((name) => ({ name, labels: { long: `${name.length > 9}` } }));
   const clusters = clustersAskedAbout(request, labelled);
-  return compilePlan(request, { schema: mergeSchemas([PODS]), clusters, scope, now: NOW });
+  const visibility = visibilityOf({ clusters, namespaces: request.namespace, scope });
+  return Object.assign(new TableRows(store.table, store.bodies, visibility), {
+    rowLog: store.rowLog,
+  });
 }

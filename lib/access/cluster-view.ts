@@ -1,6 +1,7 @@
 import type { ClusterInfo, KindInfo } from '@/lib/api/fleet';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
+import type { Clusters } from '@/lib/clusters/cluster-set';
 import type { Status } from '@/lib/clusters/status';
 import type { Caller } from './caller';
 
@@ -13,7 +14,7 @@ const PLAIN_CAUSES: Partial<Record<ClusterInfo['state'], string>> = {
 };
 
 /** The names of the clusters that someone may know of. Those read from etcd are for admins alone. */
-export function clustersKnownTo(caller: Caller, { clusters }: Fleet): string[] {
+export function clustersKnownTo(caller: Caller, { clusters }: { clusters: Clusters }): string[] {
   return clusters.all().flatMap((cluster) => (isKnownTo(caller, cluster) ? cluster.name : []));
 }
 

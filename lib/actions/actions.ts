@@ -10,6 +10,7 @@ import type {
 import { ApiError } from '@/lib/api/errors';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
+import type { Readers } from '@/lib/query/readers';
 import type { Windows } from '@/lib/tables/windows';
 import { apply } from './apply';
 import type { Job } from './attempt';
@@ -23,6 +24,7 @@ import { resolveTargets } from './targets';
 
 interface Options {
   fleet: Fleet;
+  readers: Readers;
   windows: Pick<Windows, 'read'>;
   audit: Audit;
   isReadOnly: boolean;
@@ -92,12 +94,12 @@ export class Actions {
   }
 
   private async prepare({ action, targets }: PreviewRequest) {
-    const { fleet, isReadOnly, fingerprintKey } = this.options;
+    const { readers, isReadOnly, fingerprintKey } = this.options;
     if (isReadOnly) {
       throw new ApiError('forbidden', 'Fleetglass runs with --read-only, and refuses every write.');
     }
     const job: Job = { type: action.type, operation: operationOf(action, fingerprintKey) };
-    return { job, targets: await resolveTargets(fleet, action.type, targets) };
+    return { job, targets: await resolveTargets(readers, action.type, targets) };
   }
 
   private async *linesOf(

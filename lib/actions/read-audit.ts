@@ -1,16 +1,16 @@
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
-import type { Fleet } from '@/lib/cache/fleet';
 import { sharedId } from '@/lib/kube/share';
+import type { Readers } from '@/lib/query/readers';
+import { sumOf } from '@/lib/scatter/aggregate';
 import { readPage } from '@/lib/scatter/paging';
 import { newestFirst, type Run, type Span } from '@/lib/scatter/runs';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { sumOf } from '@/lib/scatter/shard-results';
 import type { Audit } from './audit';
 
 /** One audit log from those of all replicas. */
 export function auditReader(
   audit: Audit,
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
 ): Reader<AuditRequest, AuditLog> {
   const gather = shards.read(
@@ -19,7 +19,7 @@ export function auditReader(
       const found = audit.read(
         { ...request, offset: span.from, limit: span.to - span.from },
         caller,
-        fleet.directory.served,
+        readers.directory.served,
       );
       const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, shards.share) }));
       const keys = items.map(({ at, id }): [number, number] => [Date.parse(at), id]);

@@ -1,24 +1,23 @@
 import { isActionFor, type ActionTarget, type ActionType } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';
-import { findKind } from '@/lib/query/view';
+import type { Readers } from '@/lib/query/readers';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 
 /** Each target once, with its kind's id, cluster by cluster. Throws if any makes no sense. */
 export async function resolveTargets(
-  fleet: Fleet,
+  readers: Pick<Readers, 'clusters' | 'findKind'>,
   type: ActionType,
   given: ActionTarget[],
 ): Promise<ActionTarget[]> {
   const targets = new Map<string, ActionTarget>();
   for (const target of given) {
     const { cluster, name } = target;
-    const { catalog, capabilities } = fleet.clusters.get(cluster);
+    const { catalog, capabilities } = readers.clusters.get(cluster);
     if (!capabilities.writes) {
       throw new ApiError('forbidden', `"${cluster}" ${NO_API_SERVER}, so it cannot be changed.`);
     }
-    const info = await findKind(fleet, target.kind);
+    const info = await readers.findKind(target.kind);
     const { namespaced } = catalog?.resources.get(info.id) ?? info;
     const kind = info.id;
     const namespace = namespaced ? target.namespace : '';

@@ -70,6 +70,15 @@ export function isCurrent(state: ClusterState): boolean {
   return state === 'live' || state === 'partial';
 }
 
+/** Whether an object that the cache lacks is known not to be in the cluster. */
+export function provesAbsence({ state }: ClusterCoverage): boolean {
+  return state === 'live' || state === 'absent';
+}
+
+export function isSyncing({ clusters }: Coverage): boolean {
+  return clusters.some(({ state }) => state === 'syncing');
+}
+
 export function coverageOf(clusters: ClusterCoverage[]): Coverage {
   return { complete: clusters.every(({ state }) => isAccountedFor(state)), clusters };
 }

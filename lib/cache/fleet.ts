@@ -39,7 +39,7 @@ export interface Caches {
   has(id: string): boolean;
   all(): CachedKind[];
   /** The cache of a kind, started in these clusters if need be and kept for a while longer. */
-  want(info: KindInfo, clusters: string[]): CachedKind;
+  want(info: Omit<KindInfo, 'clusters'>, clusters: string[]): CachedKind;
   /**
    * Keeps a kind cached until the returned function is called. The cache then stops, unless another
    * pin or a recent request wants it.
@@ -190,7 +190,7 @@ export class Fleet {
   }
 
   /** The cache of a kind, started from these clusters if need be and kept for a while longer. */
-  private want(info: KindInfo, clusters: string[]): CachedKind {
+  private want(info: Omit<KindInfo, 'clusters'>, clusters: string[]): CachedKind {
     const kind = this.cacheOf(info);
     const added = clusters.filter((name) => this.clusters.has(name) && kind.want(name));
     if (clusters.some((name) => kind.informerSets.get(name)?.isSettling)) {

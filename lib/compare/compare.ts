@@ -1,14 +1,15 @@
 import type { ComparedSide, CompareRequest, Comparison, Difference } from '@/lib/api/compare';
-import type { Fleet } from '@/lib/cache/fleet';
+import { provesAbsence } from '@/lib/api/coverage';
 import { generatedPaths } from '@/lib/kinds/generated';
 import { stringifyLosslessJson } from '@/lib/kube/json';
 import { leafChanges, type LeafChange } from '@/lib/kube/leaf-changes';
 import { holdsSecret } from '@/lib/kube/secret';
 import { compareText } from '@/lib/kube/text';
-import { provesAbsence } from '@/lib/query/kind-slice';
+import type { Readers } from '@/lib/query/readers';
+import { groupBy } from '@/lib/scatter/aggregate';
 import { objectIn, type Portable } from '@/lib/scatter/portable';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { groupBy, type ShardResults } from '@/lib/scatter/shard-results';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { toYaml } from '@/lib/yaml/writer';
 import { essenceOf } from './essence';
 import { autoscaledIn, comparePart, type ComparePart, type PartRequest } from './part';
@@ -26,12 +27,15 @@ interface Group {
 }
 
 /** One object in every cluster in view, grouped into the variants that are identical. */
-export function comparer(fleet: Fleet, shards: ScatterGather): Reader<CompareRequest, Comparison> {
+export function comparer(
+  readers: Readers,
+  shards: ScatterGather,
+): Reader<CompareRequest, Comparison> {
   const findAutoscaled = shards.read('autoscaled', (request: CompareRequest, { permissions }) =>
-    autoscaledIn(fleet, request, permissions),
+    autoscaledIn(readers, request, permissions),
   );
   const gather = shards.read('compare', (request: PartRequest, { permissions }) =>
-    comparePart(fleet, request, permissions),
+    comparePart(readers, request, permissions),
   );
   return async (request, caller) => {
     const waitUntil = Date.now() + request.wait * 1000;

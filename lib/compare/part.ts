@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
 import type { Permissions } from '@/lib/access/scope';
 import type { CompareRequest, Comparison } from '@/lib/api/compare';
+import { isSyncing } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
-import type { Fleet } from '@/lib/cache/fleet';
 import { BUILT_IN_RULES } from '@/lib/kinds';
 import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
 import { stringifyLosslessJson } from '@/lib/kube/json';
 import { isSecretKind } from '@/lib/kube/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';
+import { parseBody } from '@/lib/query/bodies';
 import { oneOf } from '@/lib/query/filter';
-import { KindSlice, parseBody } from '@/lib/query/kind-slice';
-import { findKind, waitWhile } from '@/lib/query/view';
+import { type KindReader, fieldOf } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { portable, type Portable } from '@/lib/scatter/portable';
 import type { Block, Body } from '@/lib/storage/bodies/block';
 import { essenceOf } from './essence';
@@ -28,52 +29,52 @@ export type PartRequest = CompareRequest & { autoscaled: string[] };
 /** The last digest of each body, so that following an object unpacks only the copies that change. */
 const digests = new WeakMap<Block, { rules: string; digest: string }[]>();
 
-/** Opens the object's namespace of a kind, and gives its clusters the time that the request allows. */
-async function syncedSlice(
-  fleet: Fleet,
+/** Opens a kind in the object's namespace, and gives its clusters the time that the request allows. */
+async function openWhenSynced(
+  readers: Readers,
   info: KindInfo,
   { cluster, namespace, wait }: CompareRequest,
   permissions: Permissions,
-): Promise<KindSlice> {
-  const open = (): KindSlice =>
-    new KindSlice(fleet, info, { cluster, namespace: [namespace] }, permissions);
-  const isSyncing = (): boolean => open().coverage.clusters.some((one) => one.state === 'syncing');
-  await waitWhile(isSyncing, wait * 1000);
+): Promise<KindReader> {
+  const open = (): KindReader =>
+    readers.startAndOpen(info, { cluster, namespace: [namespace] }, permissions);
+  await readers.waitUntil(() => !isSyncing(open().coverage()), wait * 1000);
   return open();
 }
 
 /** The clusters in which this replica's share has an autoscaler that targets the object. */
 export async function autoscaledIn(
-  fleet: Fleet,
+  readers: Readers,
   request: CompareRequest,
   permissions: Permissions,
 ): Promise<string[]> {
-  const { id, kind, namespaced } = await findKind(fleet, request.kind);
+  const { id, kind, namespaced } = await readers.findKind(request.kind);
   const mayScale = namespaced && (SCALED_KINDS.includes(id) || !BUILT_IN_RULES.has(id));
-  const autoscalers = fleet.directory.served.find((info) => info.id === AUTOSCALERS);
+  const autoscalers = readers.directory.served.find((info) => info.id === AUTOSCALERS);
   if (!mayScale || !autoscalers || !request.namespace) return [];
-  const slice = await syncedSlice(fleet, autoscalers, request, permissions);
-  const slots = slice.select(oneOf(slice.fieldOf('reference'), [`${kind}/${request.name}`]));
-  return Array.from(slots, (slot) => slice.table.cluster.read(slot)!);
+  const reader = await openWhenSynced(readers, autoscalers, request, permissions);
+  const slots = reader.select(oneOf(fieldOf(reader, 'reference'), [`${kind}/${request.name}`]));
+  return Array.from(slots, (slot) => reader.column('cluster').read(slot));
 }
 
 /** The copies of one object in this replica's share. */
 export async function comparePart(
-  fleet: Fleet,
+  readers: Readers,
   request: PartRequest,
   permissions: Permissions,
 ): Promise<ComparePart> {
-  for (const cluster of request.cluster) fleet.clusters.get(cluster);
-  const info = await findKind(fleet, request.kind);
+  readers.checkClusters(request);
+  const info = await readers.findKind(request.kind);
   if (info.namespaced && !request.namespace) {
     throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
   }
   const namespace = info.namespaced ? request.namespace : '';
-  const slice = await syncedSlice(fleet, info, request, permissions);
+  const reader = await openWhenSynced(readers, info, request, permissions);
   const essence = essenceOf(info.id, request.ignore);
-  const copies = slice.coverage.clusters.flatMap(({ name: cluster }) => {
-    const slot = slice.find({ cluster, namespace, name: request.name });
-    const body = slot === undefined ? undefined : slice.body(slot);
+  const coverage = reader.coverage();
+  const copies = coverage.clusters.flatMap(({ name: cluster }) => {
+    const slot = reader.find({ cluster, namespace, name: request.name });
+    const body = slot === undefined ? undefined : reader.body(slot);
     if (!body) return [];
     const hasAutoscaler = request.autoscaled.includes(cluster);
     const rules = JSON.stringify([request.ignore, hasAutoscaler]);
@@ -83,7 +84,7 @@ export async function comparePart(
   return {
     kind: info.id,
     valuesHidden: isSecretKind(info),
-    coverage: slice.coverage,
+    coverage,
     digests: copies.map(({ cluster, digest }) => [cluster, digest]),
     bodies: [...new Map(copies.map(({ digest, body }) => [digest, portable(body)]))],
   };

@@ -10,7 +10,7 @@ import type {
 import type { EventTypesRequest } from '@/lib/api/requests';
 import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';
-import { combineCoverage } from '@/lib/query/combined-coverage';
+import { combineCoverage } from '@/lib/scatter/combined-coverage';
 import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { DerivedEventType } from './definition';
 import { eventSource } from './definitions/event-source';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { shellWord } from '@/lib/kube/kubectl-commands';
-import { groupBy } from '@/lib/scatter/shard-results';
+import { groupBy } from '@/lib/scatter/aggregate';
 import type { Finding, Lack } from './examine';
 
 export type Verdict = 'ok' | 'limited' | 'failed';

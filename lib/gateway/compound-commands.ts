@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { locate } from './reads/get';
-import { readingOf } from './reads/selection';
+import { openRead } from './reads/selection';
 import type { KubeRequest } from './request';
 import { selectedName } from './wire/read-options';
 import type { ResourceRoute } from './wire/route';
@@ -32,7 +32,7 @@ export async function refuseHazard(request: KubeRequest, route: ResourceRoute): 
   const name = selectedName(request.query);
   if (!name || !FOLLOWERS.includes(command)) return;
   try {
-    await locate(request, await readingOf(request, { ...route, name }, 'get'));
+    await locate(request, await openRead(request, { ...route, name }, 'get'));
   } catch (error) {
     // One may well wait for an object that is not there, or that one may list and not get.
     if (!(error instanceof StatusError) || ![403, 404].includes(error.code)) throw error;
@@ -56,8 +56,8 @@ export class DescribeSessions {
       return undefined;
     const key = `${caller.id} ${session.slice(0, 64)}`;
     if (!route.name) return this.clusters.get(key);
-    const { held } = await locate(request, await readingOf(request, route, 'get'));
-    this.clusters.set(key, held.cluster);
+    const { cached } = await locate(request, await openRead(request, route, 'get'));
+    this.clusters.set(key, cached.cluster);
     return undefined;
   }
 }

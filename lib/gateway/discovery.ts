@@ -1,6 +1,6 @@
-import type { Fleet } from '@/lib/cache/fleet';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { compareApiVersions } from '@/lib/kube/versions';
+import type { Readers } from '@/lib/query/readers';
 import type { DiscoveredResource } from '@/lib/sources/catalog';
 
 /** By group and then by version, the best first. */
@@ -18,13 +18,13 @@ export interface Document {
 
 /** What the clusters serve between them, at the versions that are read. Undefined for another path. */
 export function discoveryDocument(
-  fleet: Fleet,
+  readers: Readers,
   clusters: string[],
   [root, ...path]: string[],
   accept: string,
 ): Document | undefined {
   if (root !== 'api' && root !== 'apis') return undefined;
-  const groups = groupsOf(fleet, clusters);
+  const groups = groupsOf(readers, clusters);
   const own = [...groups].filter(([name]) => (name === '') === (root === 'api'));
   const [clause, version] = AGGREGATED.exec(accept) ?? [];
   if (path.length === 0 && clause) {
@@ -37,7 +37,7 @@ export function discoveryDocument(
   return value && { type: 'application/json', value };
 }
 
-function groupsOf({ directory, clusters: known }: Fleet, clusters: string[]): Groups {
+function groupsOf({ directory, clusters: known }: Readers, clusters: string[]): Groups {
   const groups: Groups = new Map([['', new Map([['v1', []]])]]);
   const catalogs = clusters.flatMap((name) => known.find(name)?.catalog ?? []);
   for (const { id, group, versions } of directory.served) {
@@ -123,9 +123,9 @@ function legacyDocument(
 }
 
 /** That of the oldest cluster, whose features all have. */
-export function versionDocument(fleet: Fleet, clusters: string[]): object | undefined {
+export function versionDocument(readers: Readers, clusters: string[]): object | undefined {
   const known = clusters.flatMap((name) => {
-    const gitVersion = fleet.clusters.find(name)?.version ?? '';
+    const gitVersion = readers.clusters.find(name)?.version ?? '';
     const [, major, minor] = /^v(\d+)\.(\d+)/.exec(gitVersion) ?? [];
     return major && minor ? [{ major, minor, gitVersion }] : [];
   });

@@ -1,15 +1,15 @@
 import { clustersKnownTo, isKnownTo } from '@/lib/access/cluster-view';
+import { EVERYTHING } from '@/lib/access/scope';
 import { kindId } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secret';
-import { waitWhile } from '@/lib/query/view';
 import { QUESTIONS } from './audited';
 import { DescribeSessions, refuseHazard } from './compound-commands';
 import { discoveryDocument, versionDocument } from './discovery';
 import { passThrough } from './pass-through';
 import { get, locate } from './reads/get';
 import { list } from './reads/list';
-import { NOT_ALL_CACHED } from './reads/reading';
-import { readingOf } from './reads/selection';
+import { NOT_ALL_CACHED } from './reads/resource-read';
+import { openRead } from './reads/selection';
 import { watch } from './reads/watch';
 import type { KubeRequest } from './request';
 import { jsonAnswer, type Answer } from './wire/answer';
@@ -35,15 +35,15 @@ export class Gateway {
   /** Throws a StatusError or an ApiError for a refusal. */
   async answer(request: KubeRequest): Promise<Answer> {
     this.refuseUnfit(request);
-    const { fleet, route } = request;
+    const { readers, route } = request;
     const { cluster, resource } = route;
     if (cluster === undefined)
       return resource ? this.ofFleet(request, resource) : describeFleet(request);
-    const member = fleet.clusters.get(cluster);
+    const member = readers.clusters.get(cluster);
     if (!isKnownTo(request.caller, member)) {
       throw new StatusError(403, `"${cluster}" is for the admins of Fleetglass`);
     }
-    await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
+    await readers.waitUntil(() => member.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
     if (resource && (await isForCache(request, resource, cluster)))
       return this.read(request, resource);
     // Without discovery, kubectl would not even ask for what the cache still has.
@@ -90,8 +90,8 @@ export class Gateway {
       );
     }
     if (method !== 'GET') return passThrough(request, await clusterForWrite(request, route));
-    const { held, completeness } = await locate(request, await readingOf(request, route, 'get'));
-    return passThrough(request, held.cluster, completeness.warnings({ withPaused: true }));
+    const { cached, completeness } = await locate(request, await openRead(request, route, 'get'));
+    return passThrough(request, cached.cluster, completeness.warnings({ withPaused: true }));
   }
 
   private read(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
@@ -104,11 +104,11 @@ export class Gateway {
 
 /** Whether one cluster's own address answers this from the cache. */
 async function isForCache(
-  { fleet, cache, caller, method, query }: KubeRequest,
+  { readers, cache, caller, method, query }: KubeRequest,
   route: ResourceRoute,
   cluster: string,
 ): Promise<boolean> {
-  const { connection, catalog, capabilities } = fleet.clusters.get(cluster);
+  const { connection, catalog, capabilities } = readers.clusters.get(cluster);
   const served = catalog?.resources.get(kindId(route));
   const isCacheable =
     served?.version === route.version && (capabilities.wholeSecrets || !isSecretKind(route));
@@ -117,26 +117,28 @@ async function isForCache(
   if (isMembersOwn(query.get('resourceVersion') ?? '')) return false;
   // A get is about to be acted on, as by `kubectl apply`, and is no reason to start a cache.
   if (route.name && !route.isWatch) return false;
-  const info = fleet.directory.resolve(kindId(route));
+  const info = readers.directory.resolve(kindId(route));
   // The cluster knows best how to refuse, and what a right to some names allows.
   const verb = route.isWatch || flagOf(query, 'watch') ? 'watch' : 'list';
   const attempt = { verb, kind: info.id, namespace: route.namespace };
   if (!(await caller.permissions.check(cluster, attempt)).isAllowed) return false;
   const namespaces = route.namespace ? [route.namespace] : [];
-  const [status] = fleet.caches.want(info, [cluster]).coverage([cluster], namespaces).clusters;
+  const target = { kind: info, clusters: [cluster], namespaces, scope: EVERYTHING };
+  readers.start(target);
+  const [status] = readers.open(target).objectCoverage().clusters;
   if (NOT_ALL_CACHED.includes(status!.state)) return false;
   return cache.hasAllShards({ cluster, route, verb }, caller);
 }
 
 async function describeFleet(request: KubeRequest): Promise<Answer> {
-  const { fleet, route, header } = request;
+  const { readers, route, header } = request;
   const clusters =
-    route.cluster === undefined ? clustersKnownTo(request.caller, fleet) : [route.cluster];
-  const members = clusters.map((name) => fleet.clusters.get(name));
+    route.cluster === undefined ? clustersKnownTo(request.caller, readers) : [route.cluster];
+  const members = clusters.map((name) => readers.clusters.get(name));
   const isConnecting = (): boolean => members.some(({ status }) => status.state === 'syncing');
   // kubectl remembers discovery for hours, so one from before any cluster has answered would linger.
-  await waitWhile(
-    () => isConnecting() && !members.some(({ catalog }) => catalog),
+  await readers.waitUntil(
+    () => !isConnecting() || members.some(({ catalog }) => catalog),
     CONNECT_TIMEOUT_MS,
   );
   if (!members.some(({ catalog }) => catalog)) {
@@ -148,14 +150,15 @@ async function describeFleet(request: KubeRequest): Promise<Answer> {
   }
 
   const [root] = route.segments;
-  const document = discoveryDocument(fleet, clusters, route.segments, header('accept') ?? '');
+  const document = discoveryDocument(readers, clusters, route.segments, header('accept') ?? '');
   if (document)
     return {
       status: 200,
       headers: { 'content-type': document.type },
       body: JSON.stringify(document.value),
     };
-  if (root === 'version') return jsonAnswer(JSON.stringify(versionDocument(fleet, clusters) ?? {}));
+  if (root === 'version')
+    return jsonAnswer(JSON.stringify(versionDocument(readers, clusters) ?? {}));
   if (root === 'healthz' || root === 'livez' || root === 'readyz') {
     return { status: 200, headers: { 'content-type': 'text/plain' }, body: 'ok' };
   }

@@ -12,7 +12,7 @@ import { flagOf } from './wire/read-options';
 import { expired, parseVersion } from './wire/resource-version';
 import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
-import { asCopy } from './writes/echo';
+import { asCopy } from './writes/read-your-writes';
 import { restoreBody } from './writes/restore';
 
 /** An API server gives up on a request after a minute. A log or a watch may be quiet for days. */
@@ -71,8 +71,8 @@ async function send(
   cluster: string,
   wantsJson: boolean,
 ): Promise<ClusterResponse> {
-  const { fleet, caller, method, route, header } = request;
-  const member = fleet.clusters.get(cluster);
+  const { readers, caller, method, route, header } = request;
+  const member = readers.clusters.get(cluster);
   const { connection, status } = member;
   if (!member.capabilities.directReads && member.catalog) throw refusalFromStore(request, cluster);
   if (!connection)

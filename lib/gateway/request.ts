@@ -1,14 +1,17 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Audit } from '@/lib/actions/audit';
-import type { Fleet } from '@/lib/cache/fleet';
+import type { Cluster } from '@/lib/clusters/cluster';
+import type { Readers } from '@/lib/query/readers';
 import type { Cache } from './reads/cache';
 import type { Route } from './wire/route';
 
 /** One request under /k8s, from a caller who has been let in. */
 export interface KubeRequest {
-  fleet: Fleet;
+  readers: Readers;
   cache: Cache;
   audit: Audit;
+  /** Whether a write to this cluster needs a typed confirmation. */
+  isProtected(cluster: Cluster): boolean;
   caller: Caller;
   method: string;
   route: Route;

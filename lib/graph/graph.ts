@@ -5,11 +5,10 @@ import type { Graph } from '@/lib/api/graph';
 import type { Interpretation } from '@/lib/api/interpreters';
 import type { Dependency } from '@/lib/api/operations';
 import type { ObjectRequest } from '@/lib/api/parameters';
-import type { Fleet } from '@/lib/cache/fleet';
 import { isOptionalIn, relationsOf } from '@/lib/kinds/relations';
 import type { KubeObject } from '@/lib/kube/object';
 import { apiVersionOf } from '@/lib/kube/reference';
-import { findKind } from '@/lib/query/view';
+import type { Readers } from '@/lib/query/readers';
 import { objectIn } from '@/lib/scatter/portable';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
 import { frontOf } from './front';
@@ -26,26 +25,26 @@ export type InterpretDependencies = (
 
 /** What stands around one object in its cluster. The kinds that it names start being cached there. */
 export function graphReader(
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
   interpret: InterpretDependencies,
 ): Reader<ObjectRequest, Graph> {
   const gather = shards.read(
     'graph',
     (request: { cluster: string; lookups: Lookup[] }, { permissions }) =>
-      lookUp(fleet, request, permissions),
+      lookUp(readers, request, permissions),
   );
   return async (request, caller) => {
     const { cluster, name } = request;
-    const member = fleet.clusters.get(cluster);
-    const info = await findKind(fleet, request.kind);
+    const member = readers.clusters.get(cluster);
+    const info = await readers.findKind(request.kind);
     if (info.namespaced && !request.namespace) {
       throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
     }
     const namespace = info.namespaced ? request.namespace : '';
     await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
 
-    const around = new Neighbourhood(fleet.directory, (lookups) =>
+    const around = new Neighbourhood(readers.directory, (lookups) =>
       gather({ cluster, lookups }, caller),
     );
     const found = await around.settle(() => around.find(info, namespace, name, true));

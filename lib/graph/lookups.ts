@@ -1,17 +1,17 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import type { GraphGroup, GraphNode } from '@/lib/api/graph';
-import type { Fleet } from '@/lib/cache/fleet';
 import { backendsOf, relationsOf, type Pointer } from '@/lib/kinds/relations';
 import { parseLabelSelector } from '@/lib/kube/label-selector';
 import { isRecord, type KubeObject, type OwnerReference } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';
-import { labelFilter } from '@/lib/query/compile-selectors';
+import { perBody } from '@/lib/query/bodies';
+import { labelFilter } from '@/lib/query/compile/selectors';
 import { oneOf } from '@/lib/query/filter';
-import { KindSlice, perBody } from '@/lib/query/kind-slice';
+import { type KindReader, healthRankAt, healthAt, fieldOf } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { portable, type Portable } from '@/lib/scatter/portable';
 import type { Body } from '@/lib/storage/bodies/block';
-import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import { selectorField } from '@/lib/storage/row';
 
 /** One question about a cluster. The namespace '' means all. */
@@ -55,17 +55,17 @@ export const TROUBLE = new Set<string | null>(['Degraded', 'Missing', 'Unknown',
 const MOST_CHECKED = 100;
 
 const backendsIn = perBody(backendsOf);
-const readers = new Map<string, (body: Body) => Read>();
+const derivers = new Map<string, (body: Body) => Read>();
 
-function readerOf(kind: string): (body: Body) => Read {
+function derivedFrom(kind: string): (body: Body) => Read {
   const { facts, targets } = relationsOf(kind);
   const read = (object: KubeObject): Read => ({
     facts: facts?.(object).flatMap((fact) => fact || []) ?? [],
     owners: [object.metadata.ownerReferences].flat().filter(isRecord) as OwnerReference[],
     targets: kind === 'services' ? targets!(object) : [],
   });
-  if (!readers.has(kind)) readers.set(kind, perBody(read));
-  return readers.get(kind)!;
+  if (!derivers.has(kind)) derivers.set(kind, perBody(read));
+  return derivers.get(kind)!;
 }
 
 /** The least healthy first, and then the newest. */
@@ -75,81 +75,85 @@ export function compareFound(a: Pick<Found, 'rank' | 'created' | 'name'>, b: typ
 
 /** Answers lookups from this replica's share of a cluster. The kinds start being cached there. */
 export function lookUp(
-  fleet: Fleet,
+  readers: Readers,
   { cluster, lookups }: { cluster: string; lookups: Lookup[] },
   permissions: Permissions,
 ): Selection[][] {
-  const slices = new Map<string, KindSlice>();
-  function sliceOf(kind: string, namespace: string): KindSlice {
+  const opened = new Map<string, KindReader>();
+  function open(kind: string, namespace: string): KindReader {
     const key = `${kind} ${namespace}`;
     const where = { cluster: [cluster], namespace: [namespace] };
-    if (!slices.has(key))
-      slices.set(key, new KindSlice(fleet, fleet.directory.resolve(kind), where, permissions));
-    return slices.get(key)!;
+    if (!opened.has(key))
+      opened.set(key, readers.startAndOpen(readers.directory.resolve(kind), where, permissions));
+    return opened.get(key)!;
   }
 
   return lookups.map((lookup) => {
     if (lookup.by !== 'owner') {
-      const slice = sliceOf(lookup.kind, lookup.namespace);
-      return [selectionOf(slice, slotsOf(slice, cluster, lookup), 'withBody' in lookup)];
+      const reader = open(lookup.kind, lookup.namespace);
+      return [selectionOf(reader, slotsOf(reader, cluster, lookup), 'withBody' in lookup)];
     }
-    return fleet.caches.all().flatMap(({ info, store, informerSets }) => {
-      const owners = store.table.column('owner') as SharedColumn | undefined;
-      const mayHave =
-        informerSets.has(cluster) && owners?.dictionary.codeOf(lookup.owner) !== undefined;
+    return readers.cachedKinds().flatMap((info) => {
+      // Only the kinds that may have a child are opened, since each costs the user an access review.
+      const ofOwner = [oneOf('owner', [lookup.owner]), oneOf('cluster', [cluster])];
+      const mayHave = readers.openUnrestricted(info.id)!.select(...ofOwner).length > 0;
       if (!mayHave && info.id !== relationsOf(lookup.kind).makes) return [];
-      const slice = sliceOf(info.id, lookup.namespace);
-      return [selectionOf(slice, mayHave ? slotsOf(slice, cluster, lookup) : [], false)];
+      const reader = open(info.id, lookup.namespace);
+      return [selectionOf(reader, mayHave ? slotsOf(reader, cluster, lookup) : [], false)];
     });
   });
 }
 
-function slotsOf(slice: KindSlice, cluster: string, lookup: Lookup): Iterable<number> {
+function slotsOf(reader: KindReader, cluster: string, lookup: Lookup): Iterable<number> {
   switch (lookup.by) {
     case 'name': {
-      const namespace = slice.info.namespaced ? lookup.namespace : '';
-      return [slice.find({ cluster, namespace, name: lookup.name }) ?? []].flat();
+      const namespace = reader.kind.namespaced ? lookup.namespace : '';
+      return [reader.find({ cluster, namespace, name: lookup.name }) ?? []].flat();
     }
     case 'node':
-      return slice.select(oneOf(selectorField('spec.nodeName').id, [lookup.nodeName]));
+      return reader.select(oneOf(selectorField('spec.nodeName').id, [lookup.nodeName]));
     case 'labels':
-      return slice.select(...parseLabelSelector(lookup.selector).map(labelFilter));
+      return reader.select(...parseLabelSelector(lookup.selector).map(labelFilter));
     case 'selected': {
-      const selectors = slice.table.column(slice.fieldOf('selector'));
+      const selectors = reader.column(fieldOf(reader, 'selector'));
       const isCarried = (label: string): boolean => lookup.labels.includes(label);
-      return slice
+      return reader
         .select()
-        .filter((slot) => `${selectors?.read(slot)}`.split(',').every(isCarried));
+        .filter((slot) => `${selectors.read(slot)}`.split(',').every(isCarried));
     }
     case 'backend':
-      return slice.select().filter((slot) => backendsIn(slice.body(slot)).includes(lookup.service));
+      return reader
+        .select()
+        .filter((slot) => backendsIn(reader.body(slot)).includes(lookup.service));
     case 'owner': {
-      const named = slice.select(oneOf('owner', [lookup.owner]));
+      const named = reader.select(oneOf('owner', [lookup.owner]));
       const isOwned = (slot: number): boolean =>
-        readerOf(slice.info.id)(slice.body(slot)).owners.some(({ uid }) => uid === lookup.uid);
+        derivedFrom(reader.kind.id)(reader.body(slot)).owners.some(({ uid }) => uid === lookup.uid);
       return named.length > MOST_CHECKED ? named : named.filter(isOwned);
     }
   }
 }
 
-function selectionOf(slice: KindSlice, slots: Iterable<number>, withBody: boolean): Selection {
-  const { table, info, coverage } = slice;
+function selectionOf(reader: KindReader, slots: Iterable<number>, withBody: boolean): Selection {
+  const info = reader.kind;
   const names = { kind: info.id, kindName: info.kind };
   const ranked = Array.from(slots, (slot) => ({
     slot,
-    name: table.name.read(slot),
-    rank: slice.healthRank(slot),
-    created: Number(table.column('created')?.read(slot)) || 0,
+    name: reader.column('name').read(slot),
+    rank: healthRankAt(reader, slot),
+    created: reader.column('created').read(slot) ?? 0,
   })).sort(compareFound);
   const first = ranked.slice(0, NODES_PER_GROUP).map(({ slot, ...place }): Found => ({
     ...names,
     ...place,
-    ...readerOf(info.id)(slice.body(slot)),
-    health: slice.health(slot),
-    namespace: table.namespace.read(slot) ?? '',
-    uid: table.uid.read(slot),
-    json: withBody ? portable(slice.body(slot)) : undefined,
+    ...derivedFrom(info.id)(reader.body(slot)),
+    health: healthAt(reader, slot),
+    namespace: reader.column('namespace').read(slot),
+    uid: reader.column('uid').read(slot),
+    json: withBody ? portable(reader.body(slot)) : undefined,
   }));
-  const unhealthy = ranked.filter(({ slot }) => TROUBLE.has(table.health.read(slot))).length;
-  return { ...names, total: ranked.length, unhealthy, first, coverage };
+  const unhealthy = ranked.filter(({ slot }) =>
+    TROUBLE.has(reader.column('health').read(slot)),
+  ).length;
+  return { ...names, total: ranked.length, unhealthy, first, coverage: reader.coverage() };
 }

@@ -1,11 +1,11 @@
-import type { Coverage } from '@/lib/api/coverage';
+import { type Coverage, provesAbsence } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { GraphGroup, GraphNode } from '@/lib/api/graph';
 import type { KindDirectory } from '@/lib/clusters/kind-directory';
 import { compareText } from '@/lib/kube/text';
-import { combineCoverage } from '@/lib/query/combined-coverage';
-import { provesAbsence } from '@/lib/query/kind-slice';
-import { groupBy, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
+import { combineCoverage } from '@/lib/scatter/combined-coverage';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import {
   compareFound,
   NODES_PER_GROUP,

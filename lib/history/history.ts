@@ -5,6 +5,7 @@ import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
+import type { Readers } from '@/lib/query/readers';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { ArchiveOptions, Attempt, WorkerCalls } from './protocol';
 import { Recorder } from './recorder';
@@ -12,6 +13,7 @@ import { workloadFinder } from './warnings';
 
 export interface HistoryOptions extends ArchiveOptions {
   fleet: Fleet;
+  readers: Readers;
   shards: ScatterGather;
   rules: Pick<Interpreters, 'onLateResult'>;
   spawn(): Thread;
@@ -42,8 +44,8 @@ export class History {
 
   constructor(private readonly options: HistoryOptions) {
     const { fleet, signal } = options;
-    this.recorder = new Recorder(fleet, options.rules);
-    this.findWorkloads = workloadFinder(fleet, options.shards);
+    this.recorder = new Recorder(fleet, options.readers, options.rules);
+    this.findWorkloads = workloadFinder(options.readers, options.shards);
     systemClock.every(DELIVER_MS, signal, () => void this.deliver());
     onAbort(signal, () => {
       this.worker?.tell('deliver', this.recorder.take(Infinity));

@@ -2,14 +2,11 @@ import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { instantOf, type Change, type ChangeList, type ChangesRequest } from '@/lib/api/changes';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
-import type { CachedKind } from '@/lib/cache/cached-kind';
-import type { Fleet } from '@/lib/cache/fleet';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { kindId } from '@/lib/kube/reference';
 import { holdsCluster, ownId, sharedId } from '@/lib/kube/share';
-import { cachedViews } from '@/lib/query/cached-views';
-import { combineCoverage } from '@/lib/query/combined-coverage';
-import { findKind, wantInView } from '@/lib/query/view';
+import type { Readers } from '@/lib/query/readers';
+import { combineCoverage } from '@/lib/scatter/combined-coverage';
 import { newestFirst, type Run, type Span } from '@/lib/scatter/runs';
 import type { History } from './history';
 import type { Grants } from './protocol';
@@ -26,22 +23,22 @@ export interface ChangesPart extends Omit<ChangeList, 'items' | 'total'> {
 /** What this replica has recorded, as a caller may see it. Without a `history`, it is turned off. */
 export class OwnChanges {
   constructor(
-    private readonly fleet: Fleet,
+    private readonly readers: Readers,
     private readonly history: History | undefined,
   ) {}
 
   async read(request: PartRequest, permissions: Permissions): Promise<ChangesPart> {
-    const { fleet, history } = this;
+    const { readers, history } = this;
     const kind = request.kind && (await this.startRecording(request, permissions));
-    const where = { ...request, q: '', cluster: this.present(request) };
-    const isCovered = ({ info, isDefault }: CachedKind): boolean =>
-      kind ? info.id === kind : isDefault;
-    const views = cachedViews(fleet, where, permissions, isCovered).map(
-      ({ kind: { info }, coverage }): [string, Coverage] => [
-        info.id,
-        coverageOf(coverage.clusters),
-      ],
-    );
+    const where = { namespace: request.namespace, cluster: this.present(request) };
+    const ids = kind ? [kind] : DEFAULT_KINDS.map(kindId);
+    const kinds = readers.cachedKinds().filter(({ id }) => ids.includes(id));
+    const views = readers
+      .openCached(where, permissions, kinds)
+      .map((reader): [string, Coverage] => [
+        reader.kind.id,
+        coverageOf(reader.coverage().clusters),
+      ]);
     const isAsked = ({ name }: { name: string }): boolean =>
       request.cluster.length === 0 || request.cluster.includes(name);
     const coverage = coverageOf(combineCoverage(views).clusters.filter(isAsked));
@@ -85,10 +82,10 @@ export class OwnChanges {
       grants: await this.grantsOf(history, permissions, { ...request, kind }),
     };
     const findings = await history.ask((worker) => worker.ask('find', [question]));
-    const { share } = fleet;
+    const { share } = readers;
     const keys = findings.keys.map(([at, id]): [number, number] => [at, sharedId(id, share)]);
     const items = findings.items.map((item) => ({ ...item, id: sharedId(item.id, share) }));
-    const gaps = servedGaps(findings, (cluster) => fleet.clusters.find(cluster)?.catalog)
+    const gaps = servedGaps(findings, (cluster) => readers.clusters.find(cluster)?.catalog)
       .map((gap) => ({ ...gap, clusters: gap.clusters.filter((one) => holdsCluster(share, one)) }))
       .filter(({ clusters }) => clusters.length > 0);
     const run = newestFirst(span, findings.total, keys, items);
@@ -98,7 +95,7 @@ export class OwnChanges {
   /** A deleted object as it last was, as JSON text. */
   async readObject(shared: number, permissions: Permissions): Promise<string | null> {
     const history = this.required();
-    const id = ownId(shared, this.fleet.share);
+    const id = ownId(shared, this.readers.share);
     if (id === undefined) return null;
     const grants = await this.grantsOf(history, permissions);
     return (await history.ask((worker) => worker.ask('objectOf', [id, grants]))) ?? null;
@@ -115,18 +112,18 @@ export class OwnChanges {
 
   /** A cluster that has left the fleet still has its history. */
   private present({ cluster }: ChangesRequest): string[] {
-    return cluster.filter((name) => this.fleet.clusters.has(name));
+    return cluster.filter((name) => this.readers.clusters.has(name));
   }
 
   /** Only what is cached is recorded, so asking for a kind's changes caches it. Returns its id. */
   private async startRecording(request: ChangesRequest, permissions: Permissions): Promise<string> {
-    const { fleet, history } = this;
+    const { readers, history } = this;
     // A kind whose CRD is gone still has its history.
     const recorded = await history?.ask((worker) => worker.ask('kinds', []));
-    const isServed = fleet.directory.served.some(({ id }) => id === request.kind);
+    const isServed = readers.directory.served.some(({ id }) => id === request.kind);
     if (!isServed && recorded?.includes(request.kind)) return request.kind;
-    const info = await findKind(fleet, request.kind);
-    wantInView(fleet, info, { ...request, q: '' }, permissions);
+    const info = await readers.findKind(request.kind);
+    readers.start(readers.target(info, request, permissions));
     return info.id;
   }
 
@@ -137,7 +134,7 @@ export class OwnChanges {
   ): Promise<Grants> {
     if (permissions.key === EVERYTHING.key) return 'all';
     const kinds = await history.ask((worker) => worker.ask('kinds', []));
-    const clusters = asked?.cluster.length ? asked.cluster : this.fleet.clusters.names();
+    const clusters = asked?.cluster.length ? asked.cluster : this.readers.clusters.names();
     // The warnings about a kind are Events.
     const inView = kinds.filter((kind) => !asked?.kind || [asked.kind, 'events'].includes(kind));
     return inView.flatMap((kind) => {

@@ -7,10 +7,10 @@ import {
   type Histogram,
 } from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/cache/fleet';
+import type { Readers } from '@/lib/query/readers';
+import { sumOf } from '@/lib/scatter/aggregate';
 import { coverPage, readPage, type AskRuns } from '@/lib/scatter/paging';
 import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { sumOf } from '@/lib/scatter/shard-results';
 import { mergeGaps } from './archive/gaps';
 import type { History } from './history';
 import { OwnChanges, type ChangesPart, type PartRequest } from './own-changes';
@@ -22,11 +22,11 @@ export class Changes {
   private readonly purgeAll: Gather<null, null>;
 
   constructor(
-    fleet: Fleet,
+    readers: Readers,
     private readonly shards: ScatterGather,
     history: History | undefined,
   ) {
-    const own = new OwnChanges(fleet, history);
+    const own = new OwnChanges(readers, history);
     this.find = shards.read('changes', (request, { permissions }) =>
       own.read(request, permissions),
     );

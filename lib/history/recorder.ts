@@ -3,6 +3,7 @@ import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { holdsCluster } from '@/lib/kube/share';
+import type { Readers } from '@/lib/query/readers';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Backlog } from './backlog';
 import { ChangeDetector } from './change-detector';
@@ -26,6 +27,7 @@ export class Recorder {
 
   constructor(
     private readonly fleet: Fleet,
+    private readonly readers: Readers,
     rules: Pick<Interpreters, 'onLateResult'>,
   ) {
     rules.onLateResult((kind, row) => {
@@ -71,7 +73,7 @@ export class Recorder {
       if (!entries) this.backlog.lose('', Math.max(seenAt, at - 1000), at);
       seen = log.latest;
       seenAt = at;
-      const warningsIn = kind.info.id === 'events' && warningDetector(this.fleet, kind, at);
+      const warningsIn = kind.info.id === 'events' && warningDetector(this.readers, kind, at);
       for (const entry of entries ?? []) {
         const { cluster, uid } = (entry.after ?? entry.before)!.row;
         if (!kind.owns(cluster, uid)) continue;

@@ -1,11 +1,10 @@
 import { OPERATOR } from '@/lib/access/caller';
 import type { CachedKind } from '@/lib/cache/cached-kind';
-import type { Fleet } from '@/lib/cache/fleet';
 import type { ObjectIdentity } from '@/lib/kube/reference';
+import type { Readers } from '@/lib/query/readers';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { LogEntry } from '@/lib/storage/event-log';
 import { selectorField, type StoredRow } from '@/lib/storage/row';
-import { NO_SLOT } from '@/lib/storage/slot-index';
 import type { DetectedChange } from './protocol';
 
 const LONGEST_MESSAGE = 2048;
@@ -30,11 +29,11 @@ const textOf = (row: StoredRow, field: string): string => `${row[field] ?? ''}`;
  * or happened again, as an entry about its subject.
  */
 export function warningDetector(
-  fleet: Fleet,
+  readers: Readers,
   events: CachedKind,
   at: number,
 ): (entry: LogEntry) => DetectedChange[] {
-  const { directory } = fleet;
+  const { directory } = readers;
   const { columns } = events.schema;
   const [count, lastSeen, message] = ['count', 'last-seen', 'message'].map(
     (id) => columns.find(({ column }) => column.id === id)!.field,
@@ -65,7 +64,7 @@ export function warningDetector(
       late: origin === 'relist',
       type: 'warning',
       title: `${kindName}/${name}`,
-      workload: workloadOf(fleet, { kind, cluster, namespace, name }),
+      workload: workloadOf(readers, { kind, cluster, namespace, name }),
       eventNamespace: row.namespace,
       reason: textOf(row, FIELDS.reason),
       source: textOf(row, FIELDS.source),
@@ -77,19 +76,19 @@ export function warningDetector(
 
 type Named = ObjectIdentity & { kind: string };
 
-function workloadOf(fleet: Fleet, subject: Named): string | null {
-  const table = fleet.caches.find(subject.kind)?.store.table;
-  const slot = table?.find(subject) ?? NO_SLOT;
-  return slot === NO_SLOT ? null : (table!.column('workload')!.read(slot) as string | null);
+function workloadOf(readers: Readers, subject: Named): string | null {
+  const rows = readers.openUnrestricted(subject.kind);
+  const slot = rows?.find(subject);
+  return slot === undefined ? null : rows!.column('workload').read(slot);
 }
 
 /** Returns a function that fills in the workloads of warnings whose subject came later, or is another shard's. */
 export function workloadFinder(
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
 ): (all: DetectedChange[]) => Promise<void> {
   const gather = shards.read('workloads', (all: Named[]) =>
-    all.map((one) => workloadOf(fleet, one)),
+    all.map((one) => workloadOf(readers, one)),
   );
   return async (detectedChanges) => {
     const lacking = detectedChanges.filter(({ type, workload }) => type === 'warning' && !workload);

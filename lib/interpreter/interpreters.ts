@@ -8,6 +8,7 @@ import { onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { KubeObject } from '@/lib/kube/object';
 import type { GroupResource } from '@/lib/kube/reference';
+import type { Readers } from '@/lib/query/readers';
 import { Evaluator, type EvaluatorContext } from './evaluation/evaluator';
 import { explainObject } from './explain';
 import { mayListAll, reportRules } from './report';
@@ -22,7 +23,8 @@ import { previewRule } from './workbench/preview';
 import { tryScript } from './workbench/trial';
 
 export interface InterpreterOptions {
-  fleet: Fleet;
+  fleet: Pick<Fleet, 'caches' | 'changes' | 'clock' | 'facts' | 'policy'>;
+  readers: Readers;
   store: RuleStore;
   spawn(): Thread;
   /** For what goes wrong where no request is waiting. */
@@ -77,15 +79,15 @@ export class Interpreters {
   }
 
   report(permissions: Permissions): InterpreterList {
-    const { fleet, store } = this.options;
+    const { fleet, readers, store } = this.options;
     const { snapshot, status } = this.manager;
     return {
       home: { ...status, hub: store.hub, refusal: store.refusal, synced: snapshot !== undefined },
       ...(snapshot
-        ? reportRules(fleet, snapshot, this.runner, permissions)
+        ? reportRules(readers, fleet, snapshot, this.runner, permissions)
         : { items: [], unruled: [], uncached: [] }),
       judging: [...this.evaluators].flatMap(([kind, { progress }]) =>
-        progress && mayListAll(fleet, permissions, kind) ? [{ kind, ...progress }] : [],
+        progress && mayListAll(readers, permissions, kind) ? [{ kind, ...progress }] : [],
       ),
     };
   }
@@ -102,9 +104,15 @@ export class Interpreters {
   preview(draft: unknown, permissions: Permissions, signal: AbortSignal): AsyncGenerator<Preview> {
     const problem = ruleProblem(draft);
     if (problem) throw new ApiError('bad-rule', problem);
-    const { fleet } = this.options;
+    const { readers } = this.options;
     const { rules } = this.book.snapshot;
-    return previewRule(ruleOf(draft), { fleet, rules, sandbox: this.drafts, permissions, signal });
+    return previewRule(ruleOf(draft), {
+      readers,
+      rules,
+      sandbox: this.drafts,
+      permissions,
+      signal,
+    });
   }
 
   /** Lifts a suspension, and evaluates the rule's objects again. */

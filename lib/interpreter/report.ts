@@ -1,12 +1,11 @@
-import type { Permissions } from '@/lib/access/scope';
+import { type Permissions, EVERYTHING } from '@/lib/access/scope';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
 import type { Rule } from '@/lib/api/rule';
-import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
 import { listSome, unselectedStatus } from '@/lib/clusters/status';
 import { oneOf } from '@/lib/query/filter';
-import { ownedFilters } from '@/lib/query/owned';
-import { matchingSlots } from '@/lib/query/select/scan';
+import type { LiveReader } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { importOf } from './import/annotations';
 import type { RuleEntry, Snapshot } from './rules/config-manager';
 import { reachOf, servedTargets } from './rules/reach';
@@ -24,36 +23,46 @@ const WITHHELD = {
   note: 'Its figures are not shown, because you may not list all that it judges.',
 };
 
-export function mayListAll({ caches }: Fleet, permissions: Permissions, kind: string): boolean {
-  const placed = [...(caches.find(kind)?.informerSets ?? [])];
-  const clusters = placed.filter(([, { hasList }]) => hasList).map(([name]) => name);
+export function mayListAll(readers: Readers, permissions: Permissions, kind: string): boolean {
+  const reader = openWhole(readers, kind);
+  const clusters = reader?.clusters.filter((name) => reader.hasList(name)) ?? [];
   const scope = permissions.of(kind, { clusters });
   return clusters.every((name) => scope.namespacesIn(name) === 'all');
 }
 
+/** This replica's share of a kind in every cluster, if the kind is cached. */
+function openWhole(readers: Readers, kindId: string): LiveReader | undefined {
+  const kind = readers.cachedKinds().find(({ id }) => id === kindId);
+  return (
+    kind &&
+    readers.open({ kind, clusters: readers.clusters.names(), namespaces: [], scope: EVERYTHING })
+  );
+}
+
 /** How each rule is doing, and which kinds have none. */
 export function reportRules(
-  fleet: Fleet,
+  readers: Readers,
+  cache: Pick<Fleet, 'facts' | 'policy'>,
   { entries, rules }: Snapshot,
   runner: Runner,
   permissions: Permissions,
 ): Pick<InterpreterList, 'items' | 'unruled' | 'uncached'> {
-  const ruled = new Set(rules.rules.flatMap((rule) => reachOf(fleet, rule)));
+  const ruled = new Set(rules.rules.flatMap((rule) => reachOf(readers, rule)));
   return {
     items: [...entries.values()].map((entry) => {
-      const info = reportRule(fleet, entry, rules, runner);
-      const isOpen = info.kinds.every((kind) => mayListAll(fleet, permissions, kind));
+      const info = reportRule(readers, entry, rules, runner);
+      const isOpen = info.kinds.every((kind) => mayListAll(readers, permissions, kind));
       return isOpen ? info : { ...info, ...WITHHELD };
     }),
-    unruled: servedTargets(fleet)
-      .filter((served) => !ruled.has(served) && fleet.facts.isCustom(served.info))
+    unruled: servedTargets(readers)
+      .filter((served) => !ruled.has(served) && cache.facts.isCustom(served.info))
       .map(({ info, target, clusters }) => ({ kind: info.id, target, clusters: clusters.length })),
-    uncached: fleet.clusters.all().flatMap((member) => {
+    uncached: readers.clusters.all().flatMap((member) => {
       const { name, status } = member;
       const unselectedKinds = [...ruled]
         .filter(({ clusters }) => clusters.includes(name))
         .filter(({ info }) => {
-          const extent = fleet.policy.extentOf(info, member);
+          const extent = cache.policy.extentOf(info, member);
           return extent !== 'all' && extent !== 'pending';
         })
         .map(({ info }) => info.id);
@@ -66,16 +75,19 @@ export function reportRules(
 }
 
 function reportRule(
-  fleet: Fleet,
+  readers: Readers,
   { object, rule, problem = '' }: RuleEntry,
   rules: RuleSet,
   runner: Runner,
 ): InterpreterInfo {
-  const reach = reachOf(fleet, rule);
+  const reach = reachOf(readers, rule);
   const kinds = [...new Set(reach.map(({ info }) => info.id))];
-  const objects = reach.flatMap(({ info, clusters }) =>
-    clusters.map((cluster) => countOwn(fleet.caches.find(info.id), 'cluster', cluster)),
-  );
+  const objects = reach.flatMap(({ info, clusters }) => {
+    const reader = openWhole(readers, info.id);
+    const counts = new Map(reader?.countBy({ id: 'cluster' }, reader.select()));
+    return clusters.map((cluster) => counts.get(cluster) ?? 0);
+  });
+  const failed = oneOf('failedRule', [rule.name]);
   const scripts = scriptsOf(rule);
   const records = scripts.flatMap((script) => runner.recordOf(script) ?? []);
   const calls = sum(records.map((record) => record.calls));
@@ -89,9 +101,9 @@ function reportRule(
     kinds,
     importedAt: importOf(object),
     shadowed: rules.shadowsOf(rule, targets),
-    note: problem || reach.length > 0 ? '' : whyUnused(fleet, rule),
+    note: problem || reach.length > 0 ? '' : whyUnused(readers, rule),
     objects: sum(objects),
-    errors: sum(kinds.map((id) => countOwn(fleet.caches.find(id), 'failedRule', rule.name))),
+    errors: sum(kinds.map((id) => openWhole(readers, id)?.select(failed).length ?? 0)),
     lastError: records.find(({ lastError }) => lastError)?.lastError ?? '',
     calls,
     millisecondsPerCall: calls ? sum(records.map((one) => one.milliseconds)) / calls : null,
@@ -99,15 +111,9 @@ function reportRule(
   };
 }
 
-function countOwn(kind: CachedKind | undefined, field: string, value: string): number {
-  if (!kind) return 0;
-  const filters = [oneOf(field, [value]), ...ownedFilters(kind)];
-  return matchingSlots(kind.store.table, { type: 'all', filters }).length;
-}
-
 /** A target names one version, and each cluster is read at the one that it prefers. */
-function whyUnused(fleet: Fleet, { target }: Rule): string {
-  const others = servedTargets(fleet)
+function whyUnused(readers: Readers, { target }: Rule): string {
+  const others = servedTargets(readers)
     .filter((served) => served.target.kind.toLowerCase() === target.kind.toLowerCase())
     .map((served) => `${served.target.apiVersion} ${served.target.kind}`);
   return others.length > 0

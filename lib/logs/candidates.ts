@@ -1,10 +1,11 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/cache/fleet';
 import type { Pod } from '@/lib/kinds/pod-summary';
+import { perBody } from '@/lib/query/bodies';
 import { not, oneOf, type Filter } from '@/lib/query/filter';
-import { KindSlice, perBody } from '@/lib/query/kind-slice';
+import { type KindReader, healthRankAt, fieldOf } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { containersOf, type ContainerFacts } from './containers';
 
 export interface CandidatesRequest extends LogsOnceRequest {
@@ -36,11 +37,13 @@ const MOST_PARSED = 4 * LOG_LIMITS.containers;
 
 const containersIn = perBody((pod) => containersOf(pod as Pod));
 
-function podsOf(pods: KindSlice, kindName: string, { namespace, name }: LogsOnceRequest): number[] {
+function podsOf(
+  pods: KindReader,
+  kindName: string,
+  { namespace, name }: LogsOnceRequest,
+): number[] {
   if (kindName === 'Pod') {
-    return pods.coverage.clusters.flatMap(
-      ({ name: cluster }) => pods.find({ cluster, namespace, name }) ?? [],
-    );
+    return pods.clusters.flatMap((cluster) => pods.find({ cluster, namespace, name }) ?? []);
   }
   const isOf = (field: string): Filter => oneOf(field, [`${kindName}/${name}`]);
   // A ReplicaSet, or a CronJob's Job, owns pods without being their workload.
@@ -61,24 +64,24 @@ export function inOrder<One extends Pick<Candidate, 'cluster' | 'rank'>>(pods: O
 
 /** The least healthy first; then those already read, so that none is swapped for its equal. */
 export function candidatesOf(
-  fleet: Fleet,
+  readers: Readers,
   request: CandidatesRequest,
   permissions: Permissions,
 ): Candidates {
   const { namespace, container, known } = request;
   const where = { cluster: request.cluster, namespace: [namespace] };
-  const slice = new KindSlice(fleet, fleet.directory.resolve('pods'), where, permissions);
-  const { table, coverage } = slice;
+  const reader = readers.startAndOpen(readers.directory.resolve('pods'), where, permissions);
+  const uids = reader.column('uid');
   const slotOf = ({ cluster, pod }: LogOrigin): number | undefined =>
-    slice.find({ cluster, namespace, name: pod });
+    reader.find({ cluster, namespace, name: pod });
   const favoured = new Set(known.map(slotOf));
   const read = new Set(known.map(({ uid, container }) => `${uid}/${container}`));
-  const ready = table.column(slice.fieldOf('ready'));
-  const ranked = podsOf(slice, request.kindName, request)
-    .filter((slot) => !request.unhealthy || table.health.read(slot) !== 'Healthy')
+  const ready = reader.column(fieldOf(reader, 'ready'));
+  const ranked = podsOf(reader, request.kindName, request)
+    .filter((slot) => !request.unhealthy || reader.column('health').read(slot) !== 'Healthy')
     .map((slot) => {
-      const rank = slice.healthRank(slot) * 2 + (favoured.has(slot) ? 0 : 1);
-      return { slot, rank, cluster: table.cluster.read(slot)! };
+      const rank = healthRankAt(reader, slot) * 2 + (favoured.has(slot) ? 0 : 1);
+      return { slot, rank, cluster: reader.column('cluster').read(slot) };
     });
 
   const pods: Candidate[] = [];
@@ -87,24 +90,24 @@ export function candidatesOf(
   let beyond = 0;
   for (const { slot, ...place } of inOrder(ranked)) {
     if (found >= LOG_LIMITS.containers || pods.length >= MOST_PARSED) {
-      beyond += container ? 1 : Number(`${ready?.read(slot)}`.split('/')[1] ?? 1);
+      beyond += container ? 1 : Number(`${ready.read(slot)}`.split('/')[1] ?? 1);
       continue;
     }
-    const uid = table.uid.read(slot);
-    const all = containersIn(slice.body(slot));
+    const uid = uids.read(slot);
+    const all = containersIn(reader.body(slot));
     for (const { name } of all) names.add(name);
     const wanted = all.filter(({ name, isIdleInit }) =>
       container ? name === container : !isIdleInit || read.has(`${uid}/${name}`),
     );
-    pods.push({ ...place, uid, wanted, pod: table.name.read(slot) });
+    pods.push({ ...place, uid, wanted, pod: reader.column('name').read(slot) });
     found += wanted.length;
   }
   const present = request.remembered.flatMap((origin) => slotOf(origin) ?? []);
   return {
     pods,
     beyond,
-    coverage,
+    coverage: reader.coverage(),
     containers: [...names],
-    present: present.map((slot) => table.uid.read(slot)),
+    present: present.map((slot) => uids.read(slot)),
   };
 }

@@ -1,7 +1,7 @@
 import { LOG_LIMITS, type LogOrigin, type LogStatus } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/cache/fleet';
+import type { Readers } from '@/lib/query/readers';
+import { sumOf } from '@/lib/scatter/aggregate';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { sumOf } from '@/lib/scatter/shard-results';
 import { candidatesOf, inOrder, type CandidatesRequest } from './candidates';
 import type { ContainerFacts } from './containers';
 
@@ -13,9 +13,9 @@ export interface Choice extends Pick<LogStatus, 'leftOut' | 'containers' | 'cove
 export type Choose = Reader<CandidatesRequest, Choice>;
 
 /** Which containers to read. Only the bodies of each shard's first pods are parsed. */
-export function containerChooser(fleet: Fleet, shards: ScatterGather): Choose {
+export function containerChooser(readers: Readers, shards: ScatterGather): Choose {
   const gather = shards.read('log-candidates', (request: CandidatesRequest, { permissions }) =>
-    candidatesOf(fleet, request, permissions),
+    candidatesOf(readers, request, permissions),
   );
   return async (request, caller) => {
     const results = await gather(request, caller);

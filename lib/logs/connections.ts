@@ -2,9 +2,9 @@ import { requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
 import { childController, onAbort } from '@/lib/async/lifetime';
-import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
 import { resourcePath, type ObjectIdentity } from '@/lib/kube/reference';
+import type { Readers } from '@/lib/query/readers';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { SourceError } from '@/lib/sources/source-error';
 import { ClusterClient } from '@/lib/sources/transport/client';
@@ -26,11 +26,11 @@ export type OpenLog = (
  * The one way by which log requests leave. Its connections are its own and end with the signal, so
  * a log that floods or stalls takes no stream and no flow-control window from a watch or a probe.
  */
-export function logOpener(fleet: Fleet, until: AbortSignal): OpenLog {
+export function logOpener(readers: Readers, until: AbortSignal): OpenLog {
   const clients = new WeakMap<Connection, ClusterClient>();
 
   function clientFor(cluster: string, caller: Caller): ClusterClient {
-    const { connection, capabilities, status } = fleet.clusters.get(cluster);
+    const { connection, capabilities, status } = readers.clusters.get(cluster);
     if (!capabilities.logs) throw new SourceError('forbidden', `the cluster ${NO_API_SERVER}`);
     if (!connection?.openClient) {
       throw new SourceError('unreachable', `the cluster is ${describeStatusFor(caller, status)}`);
@@ -53,7 +53,7 @@ export function logOpener(fleet: Fleet, until: AbortSignal): OpenLog {
       signal,
     };
     return (
-      await requestAs(caller, fleet.clusters.get(cluster), request, clientFor(cluster, caller))
+      await requestAs(caller, readers.clusters.get(cluster), request, clientFor(cluster, caller))
     ).body;
   };
 }

@@ -11,10 +11,9 @@ import {
 } from '@/lib/api/logs';
 import { systemClock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
-import type { Fleet } from '@/lib/cache/fleet';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
-import { findKind } from '@/lib/query/view';
+import type { Readers } from '@/lib/query/readers';
 import type { Decision } from '@/lib/sources/api-server/access-review';
 import type { Choose } from './choose';
 import { logOpener, type OpenLog } from './connections';
@@ -27,7 +26,7 @@ export interface LogReader {
 }
 
 export interface LogContext {
-  fleet: Fleet;
+  readers: Readers;
   choose: Choose;
 }
 
@@ -65,7 +64,7 @@ class Session {
     private readonly signal: AbortSignal,
   ) {
     this.outbox = new Outbox(signal);
-    this.open = logOpener(context.fleet, signal);
+    this.open = logOpener(context.readers, signal);
     this.places = new Map(request.after.map((place) => [originKey(place.origin), place]));
   }
 
@@ -136,10 +135,10 @@ export async function sendLogs(
   reader: LogReader,
   until: AbortSignal,
 ): Promise<void> {
-  const { fleet } = context;
+  const { readers } = context;
   const request = { ...given, follow: given.follow && !given.previous };
-  for (const name of request.cluster) fleet.clusters.get(name);
-  const { id, kind } = await findKind(fleet, request.kind);
+  readers.checkClusters(request);
+  const { id, kind } = await readers.findKind(request.kind);
   if (!PODS_AND_WORKLOADS.includes(id)) {
     const kinds = PODS_AND_WORKLOADS.join(', ');
     throw new ApiError('bad-request', `kind must be one that has logs (${kinds}), not ${id}.`);

@@ -1,8 +1,9 @@
 import type { Coverage } from '@/lib/api/coverage';
 import { oneOf } from '@/lib/query/filter';
+import { type KindReader, type Rows, fieldOf } from '@/lib/query/reader';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 import { traitField } from '@/lib/storage/row';
-import type { Slice } from './slice';
+import { rowsWhere, type KindReaders } from './rows';
 
 /*
  * Some rows look broken, and only another object shows that they are not: a failed pod whose Job
@@ -41,8 +42,12 @@ const MOST_OWNERS = 20_000;
 
 const AWAITED_CLASS = traitField('awaitedClass').id;
 
-function relatedTo({ table }: Slice, slot: number, subject: string): Related {
-  return JSON.stringify([table.cluster.read(slot), table.namespace.read(slot), subject]);
+function relatedTo(rows: Rows, slot: number, subject: string): Related {
+  return JSON.stringify([
+    rows.column('cluster').read(slot),
+    rows.column('namespace').read(slot),
+    subject,
+  ]);
 }
 
 function partsOf(object: Related): [cluster: string, namespace: string, subject: string] {
@@ -50,32 +55,43 @@ function partsOf(object: Related): [cluster: string, namespace: string, subject:
 }
 
 /** A failed pod or Job never runs again, so its row cannot show a recovery. */
-function hasFailedForGood(slice: Slice, slot: number): boolean {
-  if (slice.id === 'jobs.batch') return slice.table.health.read(slot) === 'Degraded';
-  return slice.id === 'pods' && slice.shared('field:status.phase').read(slot) === 'Failed';
+function hasFailedForGood(reader: KindReader, slot: number): boolean {
+  if (reader.kind.id === 'jobs.batch') return reader.column('health').read(slot) === 'Degraded';
+  return (
+    reader.kind.id === 'pods' && reader.sharedColumn('field:status.phase').read(slot) === 'Failed'
+  );
 }
 
 /** The objects that can show a row to be no problem. */
-function dependenciesOf(slice: Slice, slot: number): Related[] {
-  const awaited = slice.shared(AWAITED_CLASS).read(slot);
+function dependenciesOf(reader: KindReader, slot: number): Related[] {
+  const awaited = reader.sharedColumn(AWAITED_CLASS).read(slot);
   if (awaited) {
-    const claim = relatedTo(slice, slot, `persistentvolumeclaim/${slice.table.name.read(slot)}`);
-    return [JSON.stringify([slice.table.cluster.read(slot), '', `StorageClass/${awaited}`]), claim];
+    const claim = relatedTo(
+      reader,
+      slot,
+      `persistentvolumeclaim/${reader.column('name').read(slot)}`,
+    );
+    return [
+      JSON.stringify([reader.column('cluster').read(slot), '', `StorageClass/${awaited}`]),
+      claim,
+    ];
   }
-  const workload = slice.shared('workload').read(slot);
-  if (!workload || !hasFailedForGood(slice, slot)) return [];
+  const workload = reader.sharedColumn('workload').read(slot);
+  if (!workload || !hasFailedForGood(reader, slot)) return [];
   // An operator's database is no less Healthy for a failed backup, so only a later run makes up for one.
-  if (slice.id === 'jobs.batch' && !workload.startsWith('CronJob/')) return [];
-  return [workload, slice.shared('owner').read(slot)!].map((one) => relatedTo(slice, slot, one));
+  if (reader.kind.id === 'jobs.batch' && !workload.startsWith('CronJob/')) return [];
+  return [workload, reader.sharedColumn('owner').read(slot)!].map((one) =>
+    relatedTo(reader, slot, one),
+  );
 }
 
-export function lookupsOf(slices: Map<string, Slice>): Lookups {
-  const pods = slices.get('pods')!;
-  const jobs = slices.get('jobs.batch')!;
-  const claims = slices.get('persistentvolumeclaims')!;
-  const failedJobs = [...jobs.where('health:degraded')];
-  const neededBy = (slice: Slice, slots: Iterable<number>): Related[] => [
-    ...new Set([...slots].flatMap((slot) => dependenciesOf(slice, slot))),
+export function lookupsOf(kinds: KindReaders): Lookups {
+  const pods = kinds.get('pods')!;
+  const jobs = kinds.get('jobs.batch')!;
+  const claims = kinds.get('persistentvolumeclaims')!;
+  const failedJobs = [...rowsWhere(jobs, 'health:degraded')];
+  const neededBy = (reader: KindReader, slots: Iterable<number>): Related[] => [
+    ...new Set([...slots].flatMap((slot) => dependenciesOf(reader, slot))),
   ];
   const failedPods = pods.select(oneOf('field:status.phase', ['Failed']));
   return {
@@ -83,7 +99,7 @@ export function lookupsOf(slices: Map<string, Slice>): Lookups {
     classes: neededBy(claims, claims.select({ type: 'test', field: AWAITED_CLASS, test: Boolean })),
     runs: failedJobs.flatMap((slot) => {
       const [cronJob] = dependenciesOf(jobs, slot);
-      const job = relatedTo(jobs, slot, `Job/${jobs.table.name.read(slot)}`);
+      const job = relatedTo(jobs, slot, `Job/${jobs.column('name').read(slot)}`);
       return cronJob ? [[job, cronJob]] : [];
     }),
   };
@@ -101,41 +117,41 @@ export function mergeLookups(all: Lookups[]): Lookups {
 }
 
 /** What this replica's share has of these objects. */
-export function lookUpIn(slices: Map<string, Slice>, objects: Related[]): LookupResults {
-  const all = [...slices.values()];
+export function lookUpIn(kinds: KindReaders, objects: Related[]): LookupResults {
+  const all = [...kinds.values()];
   const found = objects.flatMap((object): Exemptions => {
     const [cluster, namespace, subject] = partsOf(object);
     const [kindName, name = ''] = subject.split('/');
     return all
-      .filter(({ view }) => view.kind.info.kind === kindName)
-      .flatMap((slice): Exemptions => {
-        const slot = slice.find({ cluster, namespace, name });
-        return slot === undefined ? [] : [[object, exemptUntil(slice, slot)]];
+      .filter(({ kind }) => kind.kind === kindName)
+      .flatMap((reader): Exemptions => {
+        const slot = reader.find({ cluster, namespace, name });
+        return slot === undefined ? [] : [[object, exemptUntil(reader, slot)]];
       });
   });
   return {
-    found: [...found, ...waitingClaims(slices.get('events')!, new Set(objects))],
-    classCoverage: slices.get(STORAGE_CLASSES)?.view.coverage,
+    found: [...found, ...waitingClaims(kinds.get('events')!, new Set(objects))],
+    classCoverage: kinds.get(STORAGE_CLASSES)?.coverage(),
   };
 }
 
 /** Whoever may not read classes can still read the Event that a waiting claim gets. */
-function waitingClaims(events: Slice, asked: Set<Related>): Exemptions {
-  const objects = events.table.column(events.fieldOf('object'));
-  return Array.from(events.where('reason:WaitForFirstConsumer'), (slot) =>
-    relatedTo(events, slot, `${objects?.read(slot)}`),
+function waitingClaims(events: KindReader, asked: Set<Related>): Exemptions {
+  const objects = events.column(fieldOf(events, 'object'));
+  return Array.from(rowsWhere(events, 'reason:WaitForFirstConsumer'), (slot) =>
+    relatedTo(events, slot, `${objects.read(slot)}`),
   ).flatMap((claim): Exemptions => (asked.has(claim) ? [[claim, ALWAYS]] : []));
 }
 
-function exemptUntil(slice: Slice, slot: number): number {
-  if (slice.id === STORAGE_CLASSES) {
-    const mode = slice.shared(slice.fieldOf('volumebindingmode')).read(slot);
+function exemptUntil(reader: KindReader, slot: number): number {
+  if (reader.kind.id === STORAGE_CLASSES) {
+    const mode = reader.sharedColumn(fieldOf(reader, 'volumebindingmode')).read(slot);
     return mode === 'WaitForFirstConsumer' ? ALWAYS : NEVER;
   }
-  if (slice.id === 'cronjobs.batch') {
-    return Date.parse(slice.shared(traitField('lastSuccess').id).read(slot) ?? '') || NEVER;
+  if (reader.kind.id === 'cronjobs.batch') {
+    return Date.parse(reader.sharedColumn(traitField('lastSuccess').id).read(slot) ?? '') || NEVER;
   }
-  return slice.table.health.read(slot) === 'Healthy' ? ALWAYS : NEVER;
+  return reader.column('health').read(slot) === 'Healthy' ? ALWAYS : NEVER;
 }
 
 export function exemptionsOf(
@@ -155,11 +171,11 @@ export function exemptionsOf(
 }
 
 export function isExempt(
-  slice: Slice,
+  reader: KindReader,
   slot: number,
   exemptions: ReadonlyMap<Related, number>,
 ): boolean {
   if (exemptions.size === 0) return false;
-  const since = slice.numbers('healthSince')[slot]! || NEVER;
-  return dependenciesOf(slice, slot).some((object) => since < (exemptions.get(object) ?? NEVER));
+  const since = reader.column('healthSince').read(slot) || NEVER;
+  return dependenciesOf(reader, slot).some((object) => since < (exemptions.get(object) ?? NEVER));
 }

@@ -1,6 +1,6 @@
 import { FEW_PROBLEMS, PROBLEMS_PER_PAGE } from '@/lib/api/overview';
 import { compareText } from '@/lib/kube/text';
-import { groupBy, sumByKey, sumOf } from '@/lib/scatter/shard-results';
+import { groupBy, sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { mutedUntil, type Members, type Mute } from './mute';
 import type { Group } from './problems';
 import { refusedWorkload, type Refusal } from './warnings';

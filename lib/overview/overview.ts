@@ -1,9 +1,10 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Overview, OverviewRequest, Problem } from '@/lib/api/overview';
-import type { Fleet } from '@/lib/cache/fleet';
-import { coverCached } from '@/lib/query/cached-views';
+import type { Readers } from '@/lib/query/readers';
+import { groupBy, sumByKey, sumOf } from '@/lib/scatter/aggregate';
+import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
 import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { groupBy, sumByKey, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import {
   exemptionsOf,
   mergeLookups,
@@ -38,11 +39,11 @@ export class Overviews {
   private readonly describe: Gather<DetailsRequest, Details>;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly readers: Readers,
     shards: ScatterGather,
     signal: AbortSignal,
   ) {
-    const parts = new OverviewParts(fleet, signal);
+    const parts = new OverviewParts(readers, signal);
     this.lookups = shards.read('overview-lookups', (request, { permissions }) =>
       parts.lookups(request, permissions),
     );
@@ -78,7 +79,7 @@ export class Overviews {
     );
     const factsById = new Map(facts.map((alike) => [alike[0]!.id, alike]));
     const kindIdOf = (name: string): string | null =>
-      this.fleet.directory.ofType('', name)?.id ?? null;
+      this.readers.directory.ofType('', name)?.id ?? null;
     const problems = shown.flatMap(({ id, since, mutedUntil }): Problem[] => {
       const parts = factsById.get(id);
       if (!parts?.some(({ clusters }) => clusters.length > 0)) return [];
@@ -98,7 +99,7 @@ export class Overviews {
       ...mergeFigures(results),
       warnings: mergeWarnings(details.parts.flatMap((part) => part.warnings)),
       crdDrift: results.own.crdDrift,
-      coverage: coverCached(results).coverage,
+      coverage: mergeCachedKinds(results).coverage,
     };
   }
 

@@ -1,13 +1,16 @@
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
+import { isSyncing, type Coverage } from '@/lib/api/coverage';
+import type { KindInfo } from '@/lib/api/fleet';
 import { BROKEN_QUERY, type Overview, type OverviewRequest } from '@/lib/api/overview';
-import { systemClock } from '@/lib/async/clock';
-import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
 import { isWhole, type Share } from '@/lib/kube/share';
-import { cachedViews, kindsSearched, type CachedPart } from '@/lib/query/cached-views';
-import { combineCoverage } from '@/lib/query/combined-coverage';
-import { waitWhile, wantInView } from '@/lib/query/view';
+import type { Where, Readers } from '@/lib/query/readers';
+import {
+  kindsSearched,
+  type CachedKindsPart,
+  combineCoverage,
+} from '@/lib/scatter/combined-coverage';
 import {
   lookUpIn,
   MAY_BE_EXEMPT,
@@ -27,7 +30,7 @@ import {
   type Group,
   type GroupFacts,
 } from './problems';
-import { Slice } from './slice';
+import { type KindReaders, rowsWhere, countByCluster } from './rows';
 import { Trend } from './trend';
 import { API_SERVICES, BUDGETS, crdDriftOf, upgradeFactsOf } from './upgrade';
 import { refusalsOf, warningsOf, type Refusal, type WarningName } from './warnings';
@@ -45,7 +48,9 @@ export interface Details extends Pick<Overview, 'warnings'> {
 }
 
 export interface OverviewPart
-  extends CachedPart, Pick<Overview, 'clusters' | 'trend' | 'warnings' | 'upgrade' | 'crdDrift'> {
+  extends
+    CachedKindsPart,
+    Pick<Overview, 'clusters' | 'trend' | 'warnings' | 'upgrade' | 'crdDrift'> {
   outlines: Outline[];
   refusals: Refusal[];
   /** The only part there is knows which lines will be shown, and need not be asked again. */
@@ -68,42 +73,43 @@ export class OverviewParts {
   private lastStart = 0;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly readers: Readers,
     signal: AbortSignal,
   ) {
-    systemClock.every(SAMPLE_MS, signal, () => this.sample());
+    readers.clock.every(SAMPLE_MS, signal, () => this.sample());
   }
 
   async lookups(request: OverviewRequest, permissions: Permissions): Promise<Lookups> {
     await this.want(ON_DEMAND_KINDS, request, permissions);
-    return lookupsOf(this.slices(request, permissions, MAY_BE_EXEMPT));
+    return lookupsOf(this.open(request, permissions, MAY_BE_EXEMPT));
   }
 
   async lookUp(request: LookupRequest, permissions: Permissions): Promise<LookupResults> {
     if (request.classes.length > 0) await this.want([STORAGE_CLASSES], request, permissions);
-    return lookUpIn(this.slices(request, permissions), [...request.owners, ...request.classes]);
+    return lookUpIn(this.open(request, permissions), [...request.owners, ...request.classes]);
   }
 
   part(request: PartRequest, permissions: Permissions): OverviewPart {
-    const { fleet } = this;
-    const now = Date.now();
+    const { readers } = this;
+    const now = this.readers.clock.now();
     const whole = { ...request, namespace: [] };
-    const slices = this.slices(request, permissions);
+    const kinds = this.open(request, permissions);
     // A cluster is upgraded whole, whichever namespaces the page is narrowed to.
-    const unnarrowed = request.namespace.length > 0 ? this.slices(whole, permissions) : slices;
-    const pods = slices.get('pods')!;
-    const crds = slices.get(CRDS)!.view;
-    const coverage = combineCoverage([...slices].map(([id, { view }]) => [id, view.coverage]));
+    const unnarrowed = request.namespace.length > 0 ? this.open(whole, permissions) : kinds;
+    const pods = kinds.get('pods')!;
+    const crds = readers.cachedTarget(kinds.get(CRDS)!.kind, request, permissions);
+    const coverages = [...kinds].map(([id, reader]): [string, Coverage] => [id, reader.coverage()]);
+    const coverage = combineCoverage(coverages);
     const names = coverage.clusters.map(({ name }) => name);
 
     const exemptions = new Map(request.exemptions);
-    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, now, exemptions));
+    const groups = [...kinds.values()].flatMap((reader) => groupsOf(reader, now, exemptions));
     for (const group of groups) {
       if (!group.isEarly) group.since = Math.min(group.since, this.onsetOf(group));
     }
-    const totals = pods.sumByCluster(pods.slots);
-    const broken = pods.sumByCluster(pods.where(BROKEN_QUERY));
-    const versions = new Map(names.map((name) => [name, fleet.clusters.get(name).version]));
+    const totals = countByCluster(pods, pods.select());
+    const broken = countByCluster(pods, rowsWhere(pods, BROKEN_QUERY));
+    const versions = new Map(names.map((name) => [name, readers.clusters.get(name).version]));
     const muted = new Set(request.mutes.map(({ key }) => key));
     const outlines = groups
       .filter(({ slots }) => slots.length > 0)
@@ -113,12 +119,12 @@ export class OverviewParts {
         isEarly: group.isEarly,
         workloads: waitingWorkloads(group),
         count: group.slots.length,
-        isOfNodes: group.slice.id === 'nodes',
+        isOfNodes: group.reader.kind.id === 'nodes',
         members: muted.has(group.id) ? membersOf(group) : undefined,
       }));
-    const refusals = refusalsOf(slices.get('events')!);
+    const refusals = refusalsOf(kinds.get('events')!);
     const shown =
-      isWhole(fleet.share) &&
+      isWhole(readers.share) &&
       chooseLines({ outlines, refusals }, request.mutes, request.offset).shown;
     return {
       outlines,
@@ -132,28 +138,30 @@ export class OverviewParts {
       clusters: names.map((name) => {
         return { name, pods: totals.get(name) ?? 0, broken: broken.get(name) ?? 0 };
       }),
-      trend: this.trend.read(pods, request.namespace, pods.view.scope, now),
-      warnings: warningsOf(slices.get('events')!),
+      trend: this.trend.read(pods, request.namespace, now),
+      warnings: warningsOf(kinds.get('events')!),
       upgrade: upgradeFactsOf(versions, (id) => unnarrowed.get(id)),
-      crdDrift: crdDriftOf(new Slice({ ...crds, within: crds.kept })),
-      searched: kindsSearched([...slices.values()].map(({ view }) => view)),
+      crdDrift: crdDriftOf(readers.open({ ...crds, withOtherShards: true })),
+      searched: kindsSearched(coverages),
       coverage,
     };
   }
 
   details(request: DetailsRequest, permissions: Permissions): Details {
-    const slices = this.slices(request, permissions);
+    const kinds = this.open(request, permissions);
     const exemptions = new Map(request.exemptions);
-    const groups = [...slices.values()].flatMap((slice) => groupsOf(slice, Date.now(), exemptions));
+    const groups = [...kinds.values()].flatMap((reader) =>
+      groupsOf(reader, this.readers.clock.now(), exemptions),
+    );
     return {
       facts: factsOfSome(groups, request.ids),
-      warnings: warningsOf(slices.get('events')!, request.warnings),
+      warnings: warningsOf(kinds.get('events')!, request.warnings),
     };
   }
 
   /** Samples of another share would not add up with those of the other replicas. */
   private get trend(): Trend {
-    const { share } = this.fleet;
+    const { share } = this.readers;
     if (this.sampled?.share !== share) this.sampled = { share, trend: new Trend() };
     return this.sampled.trend;
   }
@@ -164,35 +172,26 @@ export class OverviewParts {
     request: OverviewRequest,
     permissions: Permissions,
   ): Promise<void> {
-    const { fleet } = this;
-    const where = { q: '', cluster: request.cluster, namespace: [] };
-    const wanted = fleet.directory.served
+    const { readers } = this;
+    const where = { cluster: request.cluster, namespace: [] };
+    const cachedIn = (kind: KindInfo): number =>
+      readers.cachedTarget(kind, where, EVERYTHING).clusters.length;
+    const wanted = readers.directory.served
       .filter(({ id }) => kinds.includes(id))
-      .map((info) => {
-        const before = fleet.caches.find(info.id)?.informerSets.size ?? 0;
-        const view = wantInView(fleet, info, where, permissions);
-        if (view.kind.informerSets.size > before) this.lastStart = Date.now();
-        return view;
+      .map((kind) => {
+        const before = cachedIn(kind);
+        const reader = readers.startAndOpen(kind, where, permissions);
+        if (cachedIn(kind) > before) this.lastStart = readers.clock.now();
+        return reader;
       });
-    const isSyncing = (): boolean =>
-      wanted.some(({ kind, clusters }) =>
-        kind.rowCoverage(clusters, []).clusters.some(({ state }) => state === 'syncing'),
-      );
-    await waitWhile(isSyncing, this.lastStart + request.wait * 1000 - Date.now());
+    const isSynced = (): boolean => !wanted.some((reader) => isSyncing(reader.coverage()));
+    await readers.waitUntil(isSynced, this.lastStart + request.wait * 1000 - readers.clock.now());
   }
 
-  private slices(
-    request: OverviewRequest,
-    permissions: Permissions,
-    only?: string[],
-  ): Map<string, Slice> {
-    const views = cachedViews(
-      this.fleet,
-      { ...request, q: '' },
-      permissions,
-      ({ info }) => only?.includes(info.id) ?? true,
-    );
-    return new Map(views.map((view) => [view.kind.info.id, new Slice(view)]));
+  private open(where: Where, permissions: Permissions, only?: string[]): KindReaders {
+    const kinds = this.readers.cachedKinds().filter(({ id }) => only?.includes(id) ?? true);
+    const opened = this.readers.openCached(where, permissions, kinds);
+    return new Map(opened.map((reader) => [reader.kind.id, reader]));
   }
 
   private onsetOf(group: Group): number {
@@ -201,17 +200,16 @@ export class OverviewParts {
   }
 
   private sample(): void {
-    const now = Date.now();
-    const views = cachedViews(this.fleet, { q: '', cluster: [], namespace: [] }, EVERYTHING);
-    const pods = new Slice(views.find(({ kind }) => kind.info.id === 'pods')!);
+    const now = this.readers.clock.now();
+    const pods = this.open({ cluster: [], namespace: [] }, EVERYTHING, ['pods']).get('pods')!;
     this.trend.record(pods, now);
-    const times = pods.numbers('healthSince');
-    const phases = pods.shared('field:status.phase');
+    const times = pods.column('healthSince');
+    const phases = pods.sharedColumn('field:status.phase');
     for (const { id, slots } of groupsOf(pods, now).filter(({ isEarly }) => !isEarly)) {
       // A pod that has ended keeps its own time, and may be exempt while a later one is not.
       for (const slot of slots.filter((one) => phases.read(one) !== 'Failed')) {
-        const place = `${pods.table.cluster.read(slot)} ${id}`;
-        const since = Math.min(this.onsets.get(place)?.since ?? now, times[slot]! || now);
+        const place = `${pods.column('cluster').read(slot)} ${id}`;
+        const since = Math.min(this.onsets.get(place)?.since ?? now, times.read(slot) || now);
         this.onsets.set(place, { since, seenAt: now });
       }
     }
@@ -225,7 +223,7 @@ function factsOfSome(groups: Group[], ids: string[]): GroupFacts[] {
   return groups.filter(({ id }) => wanted.has(id)).map(factsOf);
 }
 
-function onsetKeys({ id, slots, slice }: Group): string[] {
-  const clusters = new Set(slots.map((slot) => slice.table.cluster.read(slot)));
+function onsetKeys({ id, slots, reader }: Group): string[] {
+  const clusters = new Set(slots.map((slot) => reader.column('cluster').read(slot)));
   return [...clusters].map((cluster) => `${cluster} ${id}`);
 }

@@ -5,11 +5,11 @@ import { HEALTH_IS_PENDING } from '@/lib/interpreter/evaluation/fields';
 import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/reasons';
 import { compareText } from '@/lib/kube/text';
 import { not } from '@/lib/query/filter';
-import { scan } from '@/lib/query/select/scan';
-import { sumByKey, sumOf } from '@/lib/scatter/shard-results';
+import { type KindReader, fieldOf } from '@/lib/query/reader';
+import { sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { isExempt, type Related } from './exemptions';
 import { memberHash, problemKey, type Members } from './mute';
-import type { Slice } from './slice';
+import { rowsWhere } from './rows';
 import { refusedWorkload } from './warnings';
 
 /** Events have no health, and a ReplicaSet's failure is repeated by its Deployment. */
@@ -29,7 +29,7 @@ const MOST_LEFT_OUT = 40;
 /** Rows with one subject and one trouble. */
 export interface Group {
   id: string;
-  slice: Slice;
+  reader: KindReader;
   /** In milliseconds. */
   since: number;
   slots: number[];
@@ -56,106 +56,115 @@ export interface GroupFacts extends Pick<Problem, 'id' | 'kind' | 'namespace' | 
 
 /** A group may have no rows but exempt ones. */
 export function groupsOf(
-  slice: Slice,
+  reader: KindReader,
   now: number,
   exemptions: ReadonlyMap<Related, number> = new Map(),
 ): Group[] {
-  if (NOT_PROBLEMS.has(slice.id)) return [];
-  const evaluated = scan(slice.table, not(HEALTH_IS_PENDING), slice.where(BROKEN_QUERY).slice());
-  const broken = group(slice, evaluated, now, exemptions);
-  const createsPods = CREATE_PODS.has(slice.id);
-  if (!createsPods && !CAN_STICK.has(slice.id)) return broken;
-  const slots = slice.where(createsPods ? `reason:${PODS_NOT_CREATED}` : 'health:progressing');
-  const moving = group(slice, slots, now, exemptions);
+  if (NOT_PROBLEMS.has(reader.kind.id)) return [];
+  const evaluated = reader.narrow(rowsWhere(reader, BROKEN_QUERY).slice(), not(HEALTH_IS_PENDING));
+  const broken = group(reader, evaluated, now, exemptions);
+  const createsPods = CREATE_PODS.has(reader.kind.id);
+  if (!createsPods && !CAN_STICK.has(reader.kind.id)) return broken;
+  const slots = rowsWhere(
+    reader,
+    createsPods ? `reason:${PODS_NOT_CREATED}` : 'health:progressing',
+  );
+  const moving = group(reader, slots, now, exemptions);
   const allowedMs = createsPods ? REFUSED_MS : STUCK_MS;
   for (const one of moving) if (now - one.since <= allowedMs) one.isEarly = true;
   return [...broken, ...moving];
 }
 
 function group(
-  slice: Slice,
+  reader: KindReader,
   slots: Uint32Array,
   now: number,
   exemptions: ReadonlyMap<Related, number>,
 ): Group[] {
-  const { namespace, health, name } = slice.table;
-  const workload = slice.shared('workload');
-  const message = slice.shared('healthMessage');
-  const times = slice.numbers('healthSince');
+  const namespace = reader.sharedColumn('namespace');
+  const health = reader.sharedColumn('health');
+  const name = reader.column('name');
+  const workload = reader.sharedColumn('workload');
+  const message = reader.sharedColumn('healthMessage');
+  const times = reader.column('healthSince');
   const groups = new Map<string, Group>();
-  const areNodes = slice.id === 'nodes';
+  const areNodes = reader.kind.id === 'nodes';
   let last: { slot: number; group: Group } | undefined;
+  const keyColumns = [workload, message, namespace, health];
   const isAlike = (one: number, other: number): boolean =>
-    workload.codes[one] !== 0 &&
-    [workload, message, namespace, health].every(({ codes }) => codes[one] === codes[other]);
+    workload.read(one) !== null &&
+    keyColumns.every((column) => column.code(one) === column.code(other));
   for (const slot of slots) {
     // A workload's pods mostly lie together, and then need no key of their own.
     if (!last || !isAlike(slot, last.slot)) {
       const subject = areNodes ? '' : (workload.read(slot) ?? name.read(slot));
       const [reason] = familyOf(message.read(slot) ?? '');
-      const id = `${slice.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
-      if (!groups.has(id)) groups.set(id, { id, slice, since: now, slots: [], exempt: [] });
+      const id = `${reader.kind.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
+      if (!groups.has(id)) groups.set(id, { id, reader, since: now, slots: [], exempt: [] });
       last = { slot, group: groups.get(id)! };
     }
-    if (isExempt(slice, slot, exemptions)) {
+    if (isExempt(reader, slot, exemptions)) {
       last.group.exempt.push(slot);
       continue;
     }
     last.group.slots.push(slot);
-    if (times[slot]! < last.group.since) last.group.since = times[slot]!;
+    last.group.since = Math.min(last.group.since, times.read(slot) ?? now);
   }
   return [...groups.values()];
 }
 
-function countByCluster({ slice, slots }: Group): [name: string, count: number][] {
-  return [...sumByKey(slots.map((slot) => [slice.table.cluster.read(slot)!, 1]))];
+function clustersOf({ reader, slots }: Group): [name: string, count: number][] {
+  const clusters = reader.column('cluster');
+  return [...sumByKey(slots.map((slot) => [clusters.read(slot), 1]))];
 }
 
 /** Pods are replaced under new names, so all but nodes are told apart by cluster alone. */
 export function membersOf(group: Group): Members {
-  const { cluster, name } = group.slice.table;
-  return group.slice.id === 'nodes'
-    ? group.slots.map((slot) => [memberHash(cluster.read(slot)!, name.read(slot)), 1])
-    : countByCluster(group).map(([where, count]) => [memberHash(where), count]);
+  const cluster = group.reader.column('cluster');
+  const name = group.reader.column('name');
+  return group.reader.kind.id === 'nodes'
+    ? group.slots.map((slot) => [memberHash(cluster.read(slot), name.read(slot)), 1])
+    : clustersOf(group).map(([where, count]) => [memberHash(where), count]);
 }
 
 /** An Event can end the wait of a workload that lacks pods. */
-export function waitingWorkloads({ slice, slots, isEarly }: Group): string[] | undefined {
-  if (!isEarly || !CREATE_PODS.has(slice.id)) return undefined;
-  const { cluster, namespace, name } = slice.table;
+export function waitingWorkloads({ reader, slots, isEarly }: Group): string[] | undefined {
+  if (!isEarly || !CREATE_PODS.has(reader.kind.id)) return undefined;
   return slots.map((slot) =>
     refusedWorkload({
-      cluster: cluster.read(slot)!,
-      namespace: namespace.read(slot)!,
-      workload: `${slice.view.kind.info.kind.toLowerCase()}/${name.read(slot)}`,
+      cluster: reader.column('cluster').read(slot),
+      namespace: reader.column('namespace').read(slot),
+      workload: `${reader.kind.kind.toLowerCase()}/${reader.column('name').read(slot)}`,
     }),
   );
 }
 
 export function factsOf(group: Group): GroupFacts {
-  const { id, slice, slots, exempt } = group;
-  const { namespace, name, health, cluster, uid } = slice.table;
-  const first = slots[0] ?? exempt[0]!;
-  const messages = slice.shared('healthMessage');
-  const phases = slice.shared('field:status.phase');
-  const family = familyOf(messages.read(first) ?? '');
+  const { id, reader, slots, exempt } = group;
+  const first = reader.get(slots[0] ?? exempt[0]!);
+  const messages = reader.sharedColumn('healthMessage');
+  const phases = reader.sharedColumn('field:status.phase');
+  const family = familyOf(first.healthMessage ?? '');
   const seen = new Set(slots.map((slot) => messages.read(slot) ?? ''));
   return {
     id,
     family,
-    kind: slice.id,
-    kindName: slice.view.kind.info.kind,
-    namespace: namespace.read(first) ?? '',
-    name: name.read(first),
-    status: health.read(first) as HealthStatus,
-    workload: slice.id === 'nodes' ? null : slice.shared('workload').read(first),
+    kind: reader.kind.id,
+    kindName: reader.kind.kind,
+    namespace: first.namespace,
+    name: first.name,
+    status: first.health as HealthStatus,
+    workload: reader.kind.id === 'nodes' ? null : first.workload,
     messages: family.filter((reason) => seen.has(reason)),
     // A pod that is never restarted fails once, and is in no loop.
-    isLoop: slice.id === 'pods' && slots.some((slot) => phases.read(slot) !== 'Failed'),
-    hasReasonColumn: slice.fieldOf('reason') !== '',
-    clusters: countByCluster(group),
+    isLoop: reader.kind.id === 'pods' && slots.some((slot) => phases.read(slot) !== 'Failed'),
+    hasReasonColumn: fieldOf(reader, 'reason') !== '',
+    clusters: clustersOf(group),
     members: membersOf(group),
-    exempt: exempt.map((slot) => [cluster.read(slot)!, uid.read(slot)]),
+    exempt: exempt.map((slot) => [
+      reader.column('cluster').read(slot),
+      reader.column('uid').read(slot),
+    ]),
   };
 }
 

@@ -1,6 +1,7 @@
-import { allows, type Scope } from '@/lib/access/scope';
+import { allows } from '@/lib/access/scope';
 import { BROKEN_QUERY, type TrendPoint } from '@/lib/api/overview';
-import type { Slice } from './slice';
+import type { KindReader } from '@/lib/query/reader';
+import { rowsWhere, completeClusters } from './rows';
 
 const MINUTE_MS = 60_000;
 const MINUTES = 60;
@@ -17,18 +18,18 @@ export class Trend {
   private readonly samples = new Map<number, Sample>();
 
   /** `pods` is all of them. A minute keeps its worst sample. */
-  record(pods: Slice, now: number): void {
+  record(pods: KindReader, now: number): void {
     const minute = Math.floor(now / MINUTE_MS);
     for (const old of this.samples.keys()) if (old <= minute - MINUTES) this.samples.delete(old);
-    const slots = pods.where(BROKEN_QUERY);
-    const known = pods.knownClusters;
+    const slots = rowsWhere(pods, BROKEN_QUERY);
+    const known = completeClusters(pods.coverage());
     const earlier = this.samples.get(minute);
     if (earlier && earlier.total >= slots.length && earlier.known.size >= known.size) return;
 
     const broken: Sample['broken'] = new Map();
     for (const slot of slots) {
-      const cluster = pods.table.cluster.read(slot)!;
-      const namespace = pods.table.namespace.read(slot)!;
+      const cluster = pods.column('cluster').read(slot);
+      const namespace = pods.column('namespace').read(slot);
       if (!broken.has(cluster)) broken.set(cluster, new Map());
       const counts = broken.get(cluster)!;
       counts.set(namespace, (counts.get(namespace) ?? 0) + 1);
@@ -37,15 +38,16 @@ export class Trend {
   }
 
   /** Where a minute has no sample, the pods that are broken now and were so then give a floor. */
-  read(pods: Slice, namespaces: string[], scope: Scope, now: number): TrendPoint[] {
+  read(pods: KindReader, namespaces: string[], now: number): TrendPoint[] {
+    const coverage = pods.coverage();
     const first = Math.floor(now / MINUTE_MS) - MINUTES + 1;
     const began = new Uint32Array(MINUTES);
-    const times = pods.numbers('healthSince');
-    for (const slot of pods.where(BROKEN_QUERY)) {
-      const index = Math.floor(times[slot]! / MINUTE_MS) - first;
+    const times = pods.column('healthSince');
+    for (const slot of rowsWhere(pods, BROKEN_QUERY)) {
+      const index = Math.floor((times.read(slot) ?? now) / MINUTE_MS) - first;
       began[Math.max(0, index < MINUTES ? index : MINUTES - 1)]!++;
     }
-    const clusters = pods.view.coverage.clusters
+    const clusters = coverage.clusters
       .filter(({ state }) => state !== 'paused')
       .map(({ name }) => name);
     const sumOf = ({ broken }: Sample): number => {
@@ -53,7 +55,7 @@ export class Trend {
       for (const cluster of clusters) {
         for (const [namespace, count] of broken.get(cluster) ?? []) {
           const isAsked = namespaces.length === 0 || namespaces.includes(namespace);
-          if (isAsked && allows(scope, cluster, namespace)) sum += count;
+          if (isAsked && allows(pods.scope, cluster, namespace)) sum += count;
         }
       }
       return sum;
@@ -64,7 +66,7 @@ export class Trend {
       floor += count;
       const sample = this.samples.get(first + index);
       const isNow = index === MINUTES - 1;
-      const known = isNow ? pods.knownClusters : sample?.known;
+      const known = isNow ? completeClusters(coverage) : sample?.known;
       const atLeast = !known || !clusters.every((name) => known.has(name));
       const sampled = sample ? sumOf(sample) : 0;
       const at = new Date((first + index) * MINUTE_MS).toISOString();

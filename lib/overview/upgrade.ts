@@ -3,9 +3,10 @@ import { quoteValue } from '@/lib/api/query-syntax';
 import { readAmounts, type Amounts } from '@/lib/kinds/amounts';
 import type { Trait } from '@/lib/kinds/rules';
 import { compareText } from '@/lib/kube/text';
-import { groupBy, sumOf } from '@/lib/scatter/shard-results';
+import { type KindReader, fieldOf } from '@/lib/query/reader';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
 import { traitField } from '@/lib/storage/row';
-import type { Slice } from './slice';
+import { rowsWhere, completeClusters, countByCluster } from './rows';
 
 export const BUDGETS = 'poddisruptionbudgets.policy';
 export const API_SERVICES = 'apiservices.apiregistration.k8s.io';
@@ -18,24 +19,27 @@ const MOST_SKEW = 3;
 const MOST_DRIFTS = 100;
 
 /** Undefined where the kind is not cached, as before any cluster has answered. */
-type SliceOf = (kind: string) => Slice | undefined;
+type ReaderOf = (kind: string) => KindReader | undefined;
 
 /** What stands in the way of an upgrade or a drain, for each cluster and its server's version. */
-export function upgradeFactsOf(versions: Map<string, string>, sliceOf: SliceOf): UpgradeFacts[] {
+export function upgradeFactsOf(versions: Map<string, string>, readerOf: ReaderOf): UpgradeFacts[] {
   const counter = (kind: string, q: string): ((cluster: string) => Counted) => {
-    const slice = sliceOf(kind);
-    const counts = slice?.sumByCluster(slice.where(q));
+    const reader = readerOf(kind);
+    const counts = reader && countByCluster(reader, rowsWhere(reader, q));
     return (cluster) => ({ kind, q, count: counts?.get(cluster) ?? 0 });
   };
   const unready = counter('nodes', 'status:NotReady*,Unknown*');
   const blocking = counter(BUDGETS, 'allowed-disruptions<1 -reason:NoPods');
   const failing = counter(API_SERVICES, 'health:degraded');
-  const nodes = sliceOf('nodes')!;
-  const pods = sliceOf('pods')!;
+  const nodes = readerOf('nodes')!;
+  const pods = readerOf('pods')!;
   const requested = sumsOf(pods, 'requests');
   const allocatable = sumsOf(nodes, 'allocatable');
   const kubelets = kubeletsOf(nodes);
-  const known = KINDS.map((kind) => [kind, sliceOf(kind)?.knownClusters] as const);
+  const known = KINDS.map((kind) => {
+    const reader = readerOf(kind);
+    return [kind, reader && completeClusters(reader.coverage())] as const;
+  });
   const newest = Math.max(...[...versions.values()].map((version) => minorOf(version) || 0));
 
   return [...versions].map(([cluster, version]) => {
@@ -100,23 +104,22 @@ function minorOf(version: string): number {
   return Number(/^v?\d+\.(\d+)/.exec(version)?.[1]);
 }
 
-function sumsOf(slice: Slice, trait: Trait): Record<keyof Amounts, Map<string, number>> {
-  const { codes, dictionary } = slice.shared(traitField(trait).id);
-  const amounts = dictionary.values.map(readAmounts);
+function sumsOf(reader: KindReader, trait: Trait): Record<keyof Amounts, Map<string, number>> {
   const sum = (name: keyof Amounts): Map<string, number> =>
-    slice.sumByCluster(
-      slice.slots,
-      codes,
-      Float64Array.from(amounts, (one) => one[name]),
+    reader.sumBy(
+      'cluster',
+      reader.select(),
+      traitField(trait).id,
+      (value) => readAmounts(value)[name],
     );
   return { cpu: sum('cpu'), memory: sum('memory') };
 }
 
-function kubeletsOf(nodes: Slice): Map<string, Map<string, number>> {
-  const versions = nodes.shared(nodes.fieldOf('version'));
+function kubeletsOf(nodes: KindReader): Map<string, Map<string, number>> {
+  const versions = nodes.sharedColumn(fieldOf(nodes, 'version'));
   const byCluster = new Map<string, Map<string, number>>();
-  for (const slot of nodes.slots) {
-    const cluster = nodes.table.cluster.read(slot)!;
+  for (const slot of nodes.select()) {
+    const cluster = nodes.column('cluster').read(slot);
     const version = versions.read(slot);
     const counts = byCluster.get(cluster) ?? new Map<string, number>();
     if (version) byCluster.set(cluster, counts.set(version, (counts.get(version) ?? 0) + 1));
@@ -125,13 +128,13 @@ function kubeletsOf(nodes: Slice): Map<string, Map<string, number>> {
 }
 
 /** The CRDs that clusters serve or store at different versions. */
-export function crdDriftOf(crds: Slice): CrdDrift[] {
-  const versions = crds.shared(traitField('versions').id);
+export function crdDriftOf(crds: KindReader): CrdDrift[] {
+  const versions = crds.sharedColumn(traitField('versions').id);
   const byName = new Map<string, Map<string, string[]>>();
-  for (const slot of crds.slots) {
-    const name = crds.table.name.read(slot);
+  for (const slot of crds.select()) {
+    const name = crds.column('name').read(slot);
     const served = versions.read(slot) ?? '';
-    const cluster = crds.table.cluster.read(slot)!;
+    const cluster = crds.column('cluster').read(slot);
     const variants = byName.get(name) ?? new Map<string, string[]>();
     if (!variants.get(served)?.push(cluster)) byName.set(name, variants.set(served, [cluster]));
   }

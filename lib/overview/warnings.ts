@@ -2,8 +2,9 @@ import type { Problem, WarningGroup } from '@/lib/api/overview';
 import { quoteValue } from '@/lib/api/query-syntax';
 import { PODS_NOT_CREATED } from '@/lib/kinds/reasons';
 import { compareText } from '@/lib/kube/text';
-import { groupBy, sumOf } from '@/lib/scatter/shard-results';
-import type { Slice } from './slice';
+import { type KindReader, fieldOf } from '@/lib/query/reader';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
+import { rowsWhere } from './rows';
 
 const FRESH = 'type:Warning last-seen<1h';
 const MOST_GROUPS = 8;
@@ -11,25 +12,26 @@ const MOST_GROUPS = 8;
 export type WarningName = Pick<WarningGroup, 'namespace' | 'reason'>;
 
 /** The last hour's Warning events by namespace and reason: those named, or else the latest. */
-export function warningsOf(events: Slice, named?: WarningName[]): WarningGroup[] {
-  const { table } = events;
-  const reasons = events.shared(events.fieldOf('reason'));
-  const times = events.numbers(events.fieldOf('last-seen'));
-  const objects = table.column(events.fieldOf('object'));
+export function warningsOf(events: KindReader, named?: WarningName[]): WarningGroup[] {
+  const clusterNames = events.column('cluster');
+  const namespaces = events.sharedColumn('namespace');
+  const reasons = events.sharedColumn(fieldOf(events, 'reason'));
+  const lastSeen = lastSeenIn(events);
+  const objects = events.column(fieldOf(events, 'object'));
   // Times are whole seconds, and every replica must settle a tie alike.
   const isLater = (one: number, other: number): boolean =>
-    (times[one]! - times[other]! ||
-      compareText(`${objects?.read(other)}`, `${objects?.read(one)}`)) > 0;
-  const groups = new Map<number, { latest: number; count: number; clusters: Set<number> }>();
-  for (const slot of events.where(FRESH)) {
-    const key = table.namespace.codes[slot]! * 2 ** 26 + reasons.codes[slot]!;
+    (lastSeen(one) - lastSeen(other) ||
+      compareText(`${objects.read(other)}`, `${objects.read(one)}`)) > 0;
+  const groups = new Map<number, { latest: number; count: number; clusters: Set<string> }>();
+  for (const slot of rowsWhere(events, FRESH)) {
+    const key = namespaces.code(slot) * 2 ** 26 + reasons.code(slot);
     const group = groups.get(key) ?? { latest: slot, count: 0, clusters: new Set() };
     if (group.count++ === 0) groups.set(key, group);
-    group.clusters.add(table.cluster.codes[slot]!);
+    group.clusters.add(clusterNames.read(slot));
     if (isLater(slot, group.latest)) group.latest = slot;
   }
   const nameOf = (slot: number): WarningName => {
-    return { namespace: table.namespace.read(slot) ?? '', reason: reasons.read(slot) ?? '' };
+    return { namespace: namespaces.read(slot) ?? '', reason: reasons.read(slot) ?? '' };
   };
   const isNamed = ({ latest }: { latest: number }): boolean =>
     named?.some((name) => compareNames(name, nameOf(latest)) === 0) ?? true;
@@ -37,12 +39,12 @@ export function warningsOf(events: Slice, named?: WarningName[]): WarningGroup[]
     .filter(isNamed)
     .sort(
       (a, b) =>
-        times[b.latest]! - times[a.latest]! || compareNames(nameOf(a.latest), nameOf(b.latest)),
+        lastSeen(b.latest) - lastSeen(a.latest) || compareNames(nameOf(a.latest), nameOf(b.latest)),
     )
     .slice(0, MOST_GROUPS)
     .map(({ latest, count, clusters }) => {
-      const row = table.read(latest);
-      const cell = (column: string): string => `${row[events.fieldOf(column)] ?? ''}`;
+      const row = events.get(latest);
+      const cell = (column: string): string => `${row[fieldOf(events, column)] ?? ''}`;
       const reason = cell('reason');
       const { namespace } = row;
       return {
@@ -51,12 +53,18 @@ export function warningsOf(events: Slice, named?: WarningName[]): WarningGroup[]
         count,
         object: cell('object'),
         message: cell('message'),
-        kind: events.id,
+        kind: events.kind.id,
         q: `${FRESH} ns:${quoteValue(namespace)} reason:${quoteValue(reason)}`,
-        lastSeen: new Date(times[latest]!).toISOString(),
-        clusters: [...clusters].map((code) => table.cluster.dictionary.values[code]!).sort(),
+        lastSeen: new Date(lastSeen(latest)).toISOString(),
+        clusters: [...clusters].sort(),
       };
     });
+}
+
+/** Returns a function that gives an Event's last time in milliseconds, or 0. */
+function lastSeenIn(events: KindReader): (slot: number) => number {
+  const times = events.column(fieldOf(events, 'last-seen'));
+  return (slot) => Number(times.read(slot) ?? 0);
 }
 
 /** The latest first. */
@@ -93,18 +101,17 @@ export function refusedWorkload(one: Pick<Refusal, 'cluster' | 'namespace' | 'wo
 }
 
 /** The latest for each workload. */
-export function refusalsOf(events: Slice): Refusal[] {
-  const { table } = events;
-  const times = events.numbers(events.fieldOf('last-seen'));
+export function refusalsOf(events: KindReader): Refusal[] {
+  const lastSeen = lastSeenIn(events);
   const cell = (column: string, slot: number): string =>
-    `${table.column(events.fieldOf(column))?.read(slot) ?? ''}`;
-  const all = Array.from(events.where('type:Warning reason:FailedCreate'), (slot) => ({
-    cluster: table.cluster.read(slot)!,
-    namespace: table.namespace.read(slot)!,
+    `${events.column(fieldOf(events, column)).read(slot) ?? ''}`;
+  const all = Array.from(rowsWhere(events, 'type:Warning reason:FailedCreate'), (slot) => ({
+    cluster: events.column('cluster').read(slot),
+    namespace: events.column('namespace').read(slot),
     // A Deployment's pods are refused to its ReplicaSet.
     workload: cell('object', slot).replace(/^replicaset(\/.*)-\w+$/, 'deployment$1'),
     message: cell('message', slot),
-    at: times[slot]! || 0,
+    at: lastSeen(slot),
   }));
   return groupBy(all, refusedWorkload).map((alike) => alike.sort(latestFirst)[0]!);
 }

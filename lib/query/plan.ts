@@ -1,4 +1,3 @@
-import type { Scope } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import { parseQuery, type Term } from '@/lib/api/query-syntax';
@@ -8,10 +7,10 @@ import { parseFieldSelector } from '@/lib/kube/field-selector';
 import { foldCase } from '@/lib/kube/glob';
 import { matchesLabels, parseLabelSelector } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
-import { checkedLabelKeys, compileOrder } from './compile-order';
-import { fieldFilter, labelFilter } from './compile-selectors';
-import { columnOfKey, FIELD_OF_KEY, termFilter } from './compile-terms';
-import { globTest, oneOf, type Filter } from './filter';
+import { checkedLabelKeys, compileOrder } from './compile/order';
+import { fieldFilter, labelFilter } from './compile/selectors';
+import { columnOfKey, FIELD_OF_KEY, termFilter } from './compile/terms';
+import { globTest, type Filter } from './filter';
 import type { Order } from './order';
 import { labelColumnOf, viewColumnOf, withAge, type ViewColumn } from './view-column';
 
@@ -22,16 +21,6 @@ export interface Plan {
   columns: ViewColumn[];
   /** Its answer can change while no row does, as that of `age<1h` can. */
   dependsOnTime: boolean;
-}
-
-export interface PlanContext {
-  schema: KindSchema;
-  /** What `clustersAskedAbout` gave. */
-  clusters: string[];
-  scope: Scope;
-  /** What `ownedFilters` gave. */
-  owned?: Filter[];
-  now: number;
 }
 
 export type ClusterChoice = Pick<Selection, 'cluster' | 'q'>;
@@ -92,25 +81,20 @@ function clusterTest(term: Term): ((cluster: LabelledCluster) => boolean) | unde
   return ({ name }) => test(name);
 }
 
-/** Throws an ApiError that names the parameter at fault. */
-export function compilePlan(request: LayoutRequest, context: PlanContext): Plan {
-  const { schema, clusters, scope, now, owned = [] } = context;
+/** The request's clusters and namespaces are left to the reader. Throws an ApiError that names the parameter at fault. */
+export function compilePlan(request: LayoutRequest, schema: KindSchema, now: number): Plan {
   const own = schema.columns.map((column) => viewColumnOf(column, now));
   const keys = withAge(own);
   const terms = located('q', () => parseQuery(request.q)).filter((term) => !isClusterTerm(term));
-  const isNarrowed = schema.namespaced && request.namespace.length > 0;
   const selectors = selectorFilters(request, schema);
   if (selectors.length > LIMITS.queryValues) {
     const limit = `${LIMITS.queryValues} requirements`;
     throw new ApiError('limit-exceeded', `The selectors are over the limit of ${limit}.`);
   }
   const filters: Filter[] = [
-    ...(isNarrowed ? [oneOf('namespace', request.namespace)] : []),
     ...selectors,
     ...located('q', () => terms.map((term) => termFilter(term, keys, now))),
   ];
-  // Most rows pass these, so a changed row meets them last; a scan takes its own order.
-  filters.push(oneOf('cluster', clusters), { type: 'scope', scope }, ...owned);
 
   const comparesTime = (term: Term): boolean =>
     term.type === 'compare' &&

@@ -25,8 +25,8 @@ export function startActions(context: Foundation): {
   parts: ActionParts;
   readings: Pick<ReadingTable, 'audit'>;
 } {
-  const { fleet, shards, windows, database, settings, secrets, log, signal } = context;
-  const own = new OwnCache(fleet, signal);
+  const { fleet, readers, shards, windows, database, settings, secrets, log, signal } = context;
+  const own = new OwnCache(readers, signal);
   const onError = (error: unknown): void =>
     log.error({ err: error }, 'Cannot write the audit log.');
   const audit = new Audit(new AuditRecords(database), onError);
@@ -34,6 +34,7 @@ export function startActions(context: Foundation): {
     parts: {
       audit,
       actions: new Actions({
+        readers,
         fleet,
         windows,
         audit,
@@ -42,9 +43,9 @@ export function startActions(context: Foundation): {
         signal,
       }),
       gateway: new Gateway(settings.readOnly),
-      cache: shards.hasPeers ? new ShardedCache(fleet, own, shards) : own,
+      cache: shards.hasPeers ? new ShardedCache(readers, own, shards) : own,
       reveal: (request, caller) => reveal({ fleet, audit, signal }, request, caller),
     },
-    readings: { audit: { everyMs: 1000, read: auditReader(audit, fleet, shards) } },
+    readings: { audit: { everyMs: 1000, read: auditReader(audit, readers, shards) } },
   };
 }

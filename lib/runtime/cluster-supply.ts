@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
+import { waitUntil } from '@/lib/async/changes';
+import { systemClock } from '@/lib/async/clock';
 import type { EtcdProvider } from '@/lib/clusters/providers/etcd';
+import { inClusterConfig } from '@/lib/clusters/providers/in-cluster';
 import { startDemoFleet } from '@/lib/demo/demo-fleet';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';
-import { waitWhile } from '@/lib/query/view';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
-import { inClusterConfig } from '@/lib/clusters/providers/in-cluster';
 import { KubeconfigLoader, type LoadedKubeconfigs } from '@/lib/sources/kubeconfig/loader';
 import type { NameRecords } from '@/lib/sources/kubeconfig/names';
 import { userPrefixOf } from './settings/access-definitions';
@@ -36,7 +37,12 @@ export async function supplyClusters(
   etcd?: EtcdProvider,
 ): Promise<void> {
   const { paths, demo, notes } = chooseSources(settings, environment);
-  await waitWhile(() => etcd?.isSettling === true && !signal.aborted, ETCD_TIMEOUT_MS);
+  await waitUntil(() => !etcd?.isSettling, {
+    changes: { subscribe: (check, until) => systemClock.every(25, until, check) },
+    clock: systemClock,
+    signal,
+    timeoutMs: ETCD_TIMEOUT_MS,
+  });
   const given = [
     ...(settings.inCluster ? [inClusterConfig(environment)] : []),
     ...(demo ? await demoClusters(signal) : []),

@@ -9,6 +9,7 @@ import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase, type Database } from '@/lib/database/database';
 import { lockFolder } from '@/lib/database/folder';
 import { Ingest } from '@/lib/ingest/ingest';
+import { Readers } from '@/lib/query/readers';
 import { PeerEncryption } from '@/lib/shards/encryption';
 import { Shards } from '@/lib/shards/shards';
 import { Windows } from '@/lib/tables/windows';
@@ -27,6 +28,7 @@ export interface Foundation extends RuntimeOptions {
   dataDir: string;
   database: Database;
   fleet: Fleet;
+  readers: Readers;
   board: FleetStatusBoard;
   shards: Shards;
   windows: Windows;
@@ -82,7 +84,19 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
     onError: (error) => log.error({ err: error }, "Another replica's request failed."),
   });
   await followLayout({ ...options, fleet, board, shards: shards });
-  const windows = new Windows(fleet, shards, signal);
+  const readers = new Readers(fleet, DEFAULT_TIMINGS.idleMs);
+  const windows = new Windows(readers, shards, signal);
   const { budgetBytes } = memory;
-  return { ...options, dataDir, database, fleet, board, shards, windows, hubSupply, budgetBytes };
+  return {
+    ...options,
+    dataDir,
+    readers,
+    database,
+    fleet,
+    board,
+    shards,
+    windows,
+    hubSupply,
+    budgetBytes,
+  };
 }

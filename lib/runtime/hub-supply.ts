@@ -1,6 +1,7 @@
+import { waitUntil } from '@/lib/async/changes';
+import { systemClock } from '@/lib/async/clock';
 import type { Fleet } from '@/lib/cache/fleet';
 import { HubMembers } from '@/lib/clusters/providers/karmada/provider';
-import { waitWhile } from '@/lib/query/view';
 import { withRules, type Supply } from './cluster-supply';
 import type { Settings } from './settings/definitions';
 
@@ -31,7 +32,12 @@ export class HubSupply {
     const onChange = (): void => this.publish();
     const members = (this.members = new HubMembers({ fleet, hub, usesProxy, onChange, signal }));
     this.publish();
-    await waitWhile(() => members.isSettling && !signal.aborted, START_TIMEOUT_MS);
+    await waitUntil(() => !members.isSettling, {
+      changes: { subscribe: (check, until) => systemClock.every(25, until, check) },
+      clock: systemClock,
+      signal,
+      timeoutMs: START_TIMEOUT_MS,
+    });
     signal.throwIfAborted();
   }
 

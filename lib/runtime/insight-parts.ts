@@ -5,11 +5,11 @@ import { migrateHistory } from '@/lib/history/archive/schema';
 import { History } from '@/lib/history/history';
 import { Changes } from '@/lib/history/read-changes';
 import { Overviews } from '@/lib/overview/overview';
-import { readableIn } from '@/lib/query/view';
 import type { Reader } from '@/lib/scatter/scatter-gather';
 import { searchExporter } from '@/lib/search/export';
 import { searcher } from '@/lib/search/search';
 import type { CsvExport } from '@/lib/tables/export';
+import { readableIn } from '@/lib/tables/readable';
 import type { Foundation } from './foundation';
 import { Mutes } from './mutes';
 import type { ReadingTable } from './readings';
@@ -30,10 +30,10 @@ export function startInsight(context: Foundation & RuleParts): {
   parts: InsightParts;
   readings: Pick<ReadingTable, Names>;
 } {
-  const { fleet, shards, database, signal } = context;
-  const changes = new Changes(fleet, shards, startHistory(context));
-  const overviews = new Overviews(fleet, shards, signal);
-  const search = searcher(fleet, shards);
+  const { readers, shards, database, signal } = context;
+  const changes = new Changes(readers, shards, startHistory(context));
+  const overviews = new Overviews(readers, shards, signal);
+  const search = searcher(readers, shards);
   const mutes = new Mutes(database);
   const views = new SavedViewStore(database);
   return {
@@ -41,7 +41,7 @@ export function startInsight(context: Foundation & RuleParts): {
       changes,
       mutes,
       views,
-      exportSearch: searchExporter(fleet, shards),
+      exportSearch: searchExporter(readers, shards),
     },
     readings: {
       overview: {
@@ -50,7 +50,7 @@ export function startInsight(context: Foundation & RuleParts): {
       },
       readable: {
         everyMs: 1000,
-        read: (request, { permissions }) => readableIn(fleet, request, permissions),
+        read: (request, { permissions }) => readableIn(readers, request, permissions),
       },
       search: { everyMs: 1000, read: search },
       changes: { everyMs: 1000, read: (request, caller) => changes.read(request, caller) },
@@ -66,6 +66,7 @@ function startHistory(context: Foundation & RuleParts): History | undefined {
     return undefined;
   }
   return new History({
+    readers: context.readers,
     fleet,
     shards,
     signal,

@@ -33,7 +33,14 @@ export async function startRules(foundation: Foundation): Promise<RuleParts> {
     onFallback: (cause) => log.warn({ cause }, 'Cannot list the registries; the defaults apply.'),
   });
   const spawn = foundation.spawnInterpreter;
-  const interpreters = new Interpreters({ fleet, store, spawn, onError, signal });
+  const interpreters = new Interpreters({
+    readers: foundation.readers,
+    fleet,
+    store,
+    spawn,
+    onError,
+    signal,
+  });
   const controllers = new ControllerHost({
     fleet,
     signal,

@@ -31,7 +31,8 @@ import { traceParts, type Logs } from './trace-parts';
 type Parts = InsightParts & ActionParts & RuleParts & AccessParts & ShardParts;
 
 /** All that a route handler can reach. It is made by the command, outside Next.js's bundles. */
-export interface Runtime extends Parts, Pick<Foundation, 'fleet' | 'board' | 'windows'> {
+export interface Runtime
+  extends Parts, Pick<Foundation, 'fleet' | 'readers' | 'board' | 'windows'> {
   /** The requests that have passed the door and are not yet answered, by their id. */
   visits: Map<string, { caller: Caller; exchange: Exchange }>;
   shards: Shards;
@@ -49,7 +50,7 @@ export interface Runtime extends Parts, Pick<Foundation, 'fleet' | 'board' | 'wi
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   refuseContradictions(options.settings);
   const foundation = await layFoundation(options);
-  const { fleet, board, shards, windows, database, budgetBytes, signal } = foundation;
+  const { fleet, readers, board, shards, windows, database, budgetBytes, signal } = foundation;
   const actions = startActions(foundation);
   const rules = await startRules(foundation);
   const insight = startInsight({ ...foundation, ...rules });
@@ -57,7 +58,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 
   const revocations = new Revocations(database);
   const access = startAccess({ ...foundation, revocations });
-  const { logs, ...trace } = traceParts(fleet, shards, rules.interpreters);
+  const { logs, ...trace } = traceParts(readers, shards, rules.interpreters);
   const readings = new Readings(
     {
       ...statusReadings({ ...foundation, ...rules }),
@@ -79,7 +80,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 
   const explain = explainer(options.log);
   const writeMetrics = metricsWriter();
-  const readObject = objectReader(fleet, shards);
+  const readObject = objectReader(readers, shards);
   return {
     ...insight.parts,
     ...actions.parts,
@@ -88,6 +89,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     ...shared,
     fleet,
     board,
+    readers,
     windows,
     readings,
     logs,
@@ -99,8 +101,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       { windows, readings, logs, explain: (error) => explain(error).detail },
       signal,
     ),
-    readCompletions: completionsReader(fleet, shards),
-    exportCsv: csvExporter(fleet, shards),
+    readCompletions: completionsReader(readers, shards),
+    exportCsv: csvExporter(readers, shards),
     async interpretObject(request, caller) {
       const answer = JSON.parse(await readObject(request, caller)) as { object: KubeObject };
       return rules.interpreters.explain(fleet.directory.resolve(request.kind), answer.object);

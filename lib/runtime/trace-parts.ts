@@ -1,12 +1,12 @@
 import type { Caller } from '@/lib/access/caller';
 import type { LogsOnceRequest, LogsRequest } from '@/lib/api/logs';
-import type { Fleet } from '@/lib/cache/fleet';
 import { comparer } from '@/lib/compare/compare';
 import { releasesReader } from '@/lib/compare/releases/grid';
 import { graphReader, type InterpretDependencies } from '@/lib/graph/graph';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { containerChooser } from '@/lib/logs/choose';
 import { readLogs, streamLogs, type LogReader } from '@/lib/logs/session';
+import type { Readers } from '@/lib/query/readers';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { ReadingTable } from './readings';
 
@@ -17,22 +17,22 @@ export interface Logs {
 
 /** What traces a fault to its cause: comparisons, the release grid, graphs and logs. */
 export function traceParts(
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
   interpreters: Interpreters,
 ): { logs: Logs; readings: Pick<ReadingTable, 'compare' | 'releases' | 'graph'> } {
   const dependencies: InterpretDependencies = async (kind, object) =>
     (await interpreters.explain(kind, object)).operations.InterpretDependency;
-  const context = { fleet, choose: containerChooser(fleet, shards) };
+  const context = { readers, choose: containerChooser(readers, shards) };
   return {
     logs: {
       read: (...call) => readLogs(context, ...call),
       send: (...call) => streamLogs(context, ...call),
     },
     readings: {
-      compare: { everyMs: 1000, read: comparer(fleet, shards) },
-      releases: { everyMs: 1000, read: releasesReader(fleet, shards) },
-      graph: { everyMs: 1000, read: graphReader(fleet, shards, dependencies) },
+      compare: { everyMs: 1000, read: comparer(readers, shards) },
+      releases: { everyMs: 1000, read: releasesReader(readers, shards) },
+      graph: { everyMs: 1000, read: graphReader(readers, shards, dependencies) },
     },
   };
 }

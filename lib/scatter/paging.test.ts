@@ -9,17 +9,19 @@ import {
   planOf,
   storeOf,
   survivors,
+  rowsOf,
 } from '@/e2e/support/pod-model';
 import { allows, EVERYTHING } from '@/lib/access/scope';
 import { FacetCounts } from '@/lib/tables/facets';
 import { TablePart } from '@/lib/tables/table-part';
+import { sumOf } from './aggregate';
 import { readPage } from './paging';
-import { ShardResults, sumOf } from './shard-results';
+import { ShardResults } from './shard-results';
 
 /** `onRun` sees what each part sends. */
 async function answer(stores, query, scope = EVERYTHING, onRun = (run) => run) {
-  const plan = planOf(query, scope);
-  const parts = stores.map(({ table }) => new TablePart(table, plan));
+  const plan = planOf(query);
+  const parts = stores.map((store) => new TablePart(rowsOf(store, query, scope), plan));
   const share = { shard: 0, total: parts.length, by: 'uid' };
   const ask = async (spans) => {
     const runs = parts.map((part, shard) => ({ run: onRun(part.run(spans(shard))) }));
@@ -68,10 +70,10 @@ test('a deep page of a table large enough to be sampled equals a plain filter an
 });
 
 test('the samples of a span are the keys at exactly their ranks', () => {
-  const { table } = storeOf(manyPods);
+  const store = storeOf(manyPods);
   fc.assert(
     fc.property(anyQuery(manyPods.length), fc.integer({ min: 1, max: 300 }), (query, samples) => {
-      const part = new TablePart(table, planOf(query, EVERYTHING));
+      const part = new TablePart(rowsOf(store, query), planOf(query));
       const span = { from: query.offset >> 1, to: manyPods.length };
       const { keys, stride } = part.run({ ...span, samples });
       expect(keys).toEqual(part.run(span).keys.filter((_, at) => at % stride === 0));

@@ -1,8 +1,9 @@
 import { isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
 import { isWhole, shardsOf, type Share } from '@/lib/kube/share';
 import { compareKeys, type SortKey } from '@/lib/query/order';
+import { sumOf } from './aggregate';
 import { mergeRuns, type MergedPage, type Run, type Span } from './runs';
-import { sumOf, type ShardResults } from './shard-results';
+import type { ShardResults } from './shard-results';
 
 export type Spans = (shard: number) => Span;
 

@@ -1,5 +1,5 @@
 import { compareKeys, type Directions, type SortKey } from '@/lib/query/order';
-import { sumOf } from './shard-results';
+import { sumOf } from './aggregate';
 
 /** Some ranks of one part's order. With `samples`, only about so many keys of them are wanted. */
 export interface Span {

@@ -9,6 +9,7 @@ import {
 import { ApiError } from '@/lib/api/errors';
 import { isWhole, shardOf, shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
+import { sumOf } from './aggregate';
 import { mergeLines, type Held } from './cluster-lines';
 import { ShardError } from './shard-error';
 
@@ -110,25 +111,4 @@ function mergeRules(all: RuleCoverage[]): RuleCoverage | undefined {
   const done = sumOf(counted, (one) => one.done);
   const total = sumOf(counted, (one) => one.total);
   return { ...counted[0], done, total };
-}
-
-export function sumOf<Item>(items: Item[], of: (item: Item) => number | undefined): number {
-  return items.reduce((sum, item) => sum + (of(item) ?? 0), 0);
-}
-
-/** Those with one key together, in the order in which the keys first come. */
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
-
-/** The sum for each key, in the order in which the keys first come. */
-export function sumByKey<Key>(counts: Iterable<readonly [Key, number]>): Map<Key, number> {
-  const sums = new Map<Key, number>();
-  for (const [key, count] of counts) sums.set(key, (sums.get(key) ?? 0) + count);
-  return sums;
 }

@@ -4,12 +4,12 @@ import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import type { SearchExportRequest } from '@/lib/api/search';
 import { nextTurn } from '@/lib/async/event-loop';
-import type { Fleet } from '@/lib/cache/fleet';
-import { coverCached } from '@/lib/query/cached-views';
-import { checkedLabelKeys } from '@/lib/query/compile-order';
+import { checkedLabelKeys } from '@/lib/query/compile/order';
 import { anyOf, matches, type Filter } from '@/lib/query/filter';
+import type { Readers } from '@/lib/query/readers';
+import { sumOf } from '@/lib/scatter/aggregate';
+import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { sumOf } from '@/lib/scatter/shard-results';
 import { csvFile, mergedLines, type CsvExport } from '@/lib/tables/export';
 import { guardOf, outsetOf, type Line } from '@/lib/tables/export-lines';
 import { bindSearch, searchPart } from './part';
@@ -24,14 +24,14 @@ const ROWS_PER_CHUNK = 500;
 
 /** All that a search finds as CSV, made a chunk at a time as it is read. */
 export function searchExporter(
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
 ): Reader<SearchExportRequest, CsvExport> {
   const count = shards.read('search-export', (request: SearchExportRequest, { permissions }) =>
-    searchPart(fleet, { ...request, span: { from: 0, to: 0 } }, permissions),
+    searchPart(readers, { ...request, span: { from: 0, to: 0 } }, permissions),
   );
   const flows = shards.flow('search-lines', (request: LinesRequest, { permissions }) =>
-    linesOf(fleet, request, permissions),
+    linesOf(readers, request, permissions),
   );
   return async (request, caller) => {
     const results = await count(request, caller);
@@ -43,7 +43,7 @@ export function searchExporter(
         `The export is over the limit of 50,000 rows. ${advice}`,
       );
     }
-    const column = stateColumnOf(coverCached(results).coverage);
+    const column = stateColumnOf(mergeCachedKinds(results).coverage);
     const lines = mergedLines(shards, results, DIRECTIONS, (shard, _, signal) =>
       flows(shard)({ ...request, states: column?.states }, caller, signal),
     );
@@ -53,12 +53,12 @@ export function searchExporter(
 
 /** One shard's matches. They may change between chunks: each is written at most once, as it is by then. */
 async function* linesOf(
-  fleet: Fleet,
+  readers: Readers,
   request: LinesRequest,
   permissions: Permissions,
 ): AsyncGenerator<Line[]> {
-  const { views, sought, itemOf } = await permissions.whenDecided(() =>
-    bindSearch(fleet, request, permissions),
+  const { sought, itemOf } = await permissions.whenDecided(() =>
+    bindSearch(readers, request, permissions),
   );
   const labelKeys = checkedLabelKeys(request.labelColumns);
   const states = request.states && new Map(request.states);
@@ -70,16 +70,13 @@ async function* linesOf(
     if (states) cells.push(states.get(cluster) ?? null);
     return [ranked.key, csvLine(cells)];
   };
-  const releases = views.map(({ kind }) => kind.store.holdSlots());
+  const releases = sought.map(({ reader }) => reader.holdSlots());
+  const outsets = sought.map(({ reader }) => outsetOf(reader, request.namespace));
   try {
     for (let bucket of await withBuckets(sought, bestFirst)) {
-      const at = views.findIndex(({ kind }) => kind === bucket.kind);
-      const { kind, filters, words } = sought[at]!;
-      const refuseIfWorse = guardOf(
-        { kind },
-        outsetOf(views[at]!, request.namespace),
-        request.namespace,
-      );
+      const at = sought.findIndex(({ reader }) => reader === bucket.reader);
+      const { reader, filters, words } = sought[at]!;
+      const refuseIfWorse = guardOf(reader, outsets[at]!);
       const ofWords = words.map((tiers) => anyOf(tiers.map(({ filter }) => filter)));
       const filter: Filter = { type: 'all', filters: [...filters, ...ofWords] };
       while (bucket.slots.length > 0) {

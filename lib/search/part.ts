@@ -1,26 +1,24 @@
 import type { Permissions } from '@/lib/access/scope';
-import { coverageOf } from '@/lib/api/coverage';
+import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import type { SearchExportRequest, SearchItem } from '@/lib/api/search';
-import type { Fleet } from '@/lib/cache/fleet';
-import {
-  cachedViews,
-  kindsSearched,
-  type CachedPart,
-  type CachedView,
-} from '@/lib/query/cached-views';
-import { combineCoverage } from '@/lib/query/combined-coverage';
-import { checkedLabelKeys } from '@/lib/query/compile-order';
+import { checkedLabelKeys } from '@/lib/query/compile/order';
 import { located } from '@/lib/query/plan';
-import { wantInView } from '@/lib/query/view';
+import type { LiveReader } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { healthOfRow } from '@/lib/query/view-column';
+import { sumOf } from '@/lib/scatter/aggregate';
+import {
+  kindsSearched,
+  type CachedKindsPart,
+  combineCoverage,
+} from '@/lib/scatter/combined-coverage';
 import { ranksOf, type Run, type Span } from '@/lib/scatter/runs';
-import { sumOf } from '@/lib/scatter/shard-results';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 import { compileQuestion, kindsNamedIn, type Question } from './question';
 import { DIRECTIONS, rowsInRank, withBuckets, type RankedRow, type Sought } from './ranking';
 import type { Tier } from './words';
 
-export interface SearchPart extends CachedPart {
+export interface SearchPart extends CachedKindsPart {
   run: Run<SearchItem>;
   counts: [kind: string, matches: number][];
   /** If nothing is found: the doubtful terms that match nothing here even alone. */
@@ -30,50 +28,49 @@ export interface SearchPart extends CachedPart {
 /** A search bound to the kinds that are cached now. */
 export interface BoundSearch {
   question: Question;
-  /** Of every cached kind, and of those that the question can match. */
-  all: CachedView[];
-  views: CachedView[];
+  /** A reader of every cached kind. */
+  all: LiveReader[];
+  /** The kinds that the question can match. */
   sought: Sought[];
   itemOf(ranked: RankedRow): SearchItem;
 }
 
 export function bindSearch(
-  fleet: Fleet,
+  readers: Readers,
   request: SearchExportRequest,
   permissions: Permissions,
 ): BoundSearch {
   const { q } = request;
   const labelKeys = checkedLabelKeys(request.labelColumns);
-  const { served } = fleet.directory;
-  for (const info of located('q', () => kindsNamedIn(q, served))) {
-    wantInView(fleet, info, request, permissions);
+  const { served } = readers.directory;
+  for (const kind of located('q', () => kindsNamedIn(q, served))) {
+    readers.start(readers.target(kind, request, permissions));
   }
-  const all = cachedViews(fleet, request, permissions);
-  const kinds = all.map(({ kind }) => kind);
-  const question = located('q', () => compileQuestion(q, kinds, served));
+  const all = readers.openCached(request, permissions);
+  const question = located('q', () => compileQuestion(q, all, served, readers.clock.now()));
   const { filters, words, images } = question;
-  const views = all.filter(({ kind }) => filters.has(kind));
   return {
     question,
     all,
-    views,
-    sought: views.map(({ kind, within }) => ({
-      kind,
-      words,
-      filters: [within, ...filters.get(kind)!],
-    })),
-    itemOf: ({ kind, row }) => itemOf(kind.info.id, row, [...words, ...images], labelKeys),
+    sought: all.flatMap((reader) =>
+      filters.has(reader) ? [{ reader, words, filters: filters.get(reader)! }] : [],
+    ),
+    itemOf: ({ reader, row }) => itemOf(reader.kind.id, row, [...words, ...images], labelKeys),
   };
 }
 
 /** What matches in this replica's share. */
 export async function searchPart(
-  fleet: Fleet,
+  readers: Readers,
   request: SearchExportRequest & { span: Span },
   permissions: Permissions,
 ): Promise<SearchPart> {
   const { span } = request;
-  const { question, all, views, sought, itemOf } = bindSearch(fleet, request, permissions);
+  const { question, all, sought, itemOf } = bindSearch(readers, request, permissions);
+  const coverages = sought.map(({ reader }): [string, Coverage] => [
+    reader.kind.id,
+    coverageOf(reader.coverage().clusters),
+  ]);
   const { run, counts } = await withBuckets(
     sought,
     (buckets): Pick<SearchPart, 'run' | 'counts'> => {
@@ -83,7 +80,7 @@ export async function searchPart(
       const items = span.samples ? [] : ranked.map(itemOf);
       return {
         run: { ...ranks, total, items, directions: DIRECTIONS, keys: ranked.map(({ key }) => key) },
-        counts: buckets.map(({ kind, slots }) => [kind.info.id, slots.length]),
+        counts: buckets.map(({ reader, slots }) => [reader.kind.id, slots.length]),
       };
     },
   );
@@ -91,20 +88,18 @@ export async function searchPart(
     run,
     counts,
     mistakes: run.total === 0 ? await mistakesIn(question, all) : [],
-    searched: kindsSearched(views),
-    coverage: combineCoverage(
-      views.map(({ kind, coverage }) => [kind.info.id, coverageOf(coverage.clusters)]),
-    ),
+    searched: kindsSearched(coverages),
+    coverage: combineCoverage(coverages),
   };
 }
 
 async function mistakesIn(
   { doubts }: Question,
-  views: CachedView[],
+  all: LiveReader[],
 ): Promise<SearchPart['mistakes']> {
   const mistakes: SearchPart['mistakes'] = [];
   for (const { word, error } of doubts) {
-    const alone = views.map(({ kind, within }) => ({ kind, filters: [within], words: [word] }));
+    const alone = all.map((reader) => ({ reader, filters: [], words: [word] }));
     const matchesNothing = await withBuckets(alone, (buckets) => buckets.length === 0);
     if (matchesNothing) mistakes.push({ message: error.message, position: error.position });
   }

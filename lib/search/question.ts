@@ -1,19 +1,20 @@
+import type { KindInfo } from '@/lib/api/fleet';
 import { FIXED_KEYS, isImageOrAddress, parseQuery, type Term } from '@/lib/api/query-syntax';
 import { didYouMean } from '@/lib/api/suggest';
-import type { CachedKind } from '@/lib/cache/cached-kind';
 import { parseGlob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
-import { hasKey, imageTestsOf, termFilter, unknownKeyError } from '@/lib/query/compile-terms';
-import { addressGlobs, addressTest } from '@/lib/query/compile-words';
+import { hasKey, imageTestsOf, termFilter, unknownKeyError } from '@/lib/query/compile/terms';
+import { addressGlobs, addressTest } from '@/lib/query/compile/words';
 import { anyOf, globTest, not, oneOf, type Filter } from '@/lib/query/filter';
 import { isClusterTerm } from '@/lib/query/plan';
+import type { KindReader } from '@/lib/query/reader';
 import { viewColumnOf, withAge, type ViewColumn } from '@/lib/query/view-column';
 import { imageTiers, tiersOf, type Tier } from './words';
 
 /** A query, as it applies to many kinds. */
 export interface Question {
   /** What each kind's rows must pass. A kind that cannot match is left out. */
-  filters: Map<CachedKind, Filter[]>;
+  filters: Map<KindReader, Filter[]>;
   words: Tier[][];
   /** For each term that is tried as an image too. The filters decide, and these say what matched. */
   images: Tier[][];
@@ -31,14 +32,18 @@ const NOTHING: Filter = oneOf('cluster', []);
 const SEARCH_KEYS = ['kind', 'ip', 'host'];
 
 /** Throws a ParseError. */
-export function compileQuestion(q: string, kinds: CachedKind[], served: KindNames[]): Question {
+export function compileQuestion(
+  q: string,
+  kinds: KindReader[],
+  served: KindNames[],
+  now: number,
+): Question {
   const question: Question = {
     filters: new Map(kinds.map((one) => [one, []])),
     words: [],
     images: [],
     doubts: [],
   };
-  const now = Date.now();
   const columns = kinds.map(({ schema }) =>
     withAge(schema.columns.map((one) => viewColumnOf(one, now))),
   );
@@ -82,7 +87,7 @@ export function compileQuestion(q: string, kinds: CachedKind[], served: KindName
   return question;
 }
 
-type KindNames = Pick<CachedKind['info'], 'id' | 'resource' | 'singular' | 'kind' | 'shortNames'>;
+type KindNames = Pick<KindInfo, 'id' | 'resource' | 'singular' | 'kind' | 'shortNames'>;
 type Match = Extract<Term, { type: 'match' }>;
 
 function isNamedBy(
@@ -92,8 +97,8 @@ function isNamedBy(
   return [id, resource, singular, kind, ...shortNames].some(globTest('', values).test);
 }
 
-function refuseUnknownKind(term: Match, cached: CachedKind[], served: KindNames[]): void {
-  const known = [...cached.map(({ info }) => info), ...served];
+function refuseUnknownKind(term: Match, cached: KindReader[], served: KindNames[]): void {
+  const known = [...cached.map(({ kind }) => kind), ...served];
   if (known.some((info) => isNamedBy(term, info))) return;
   const typed = term.values[0]!.join('*');
   const hint = didYouMean(
@@ -116,15 +121,15 @@ export function kindsNamedIn<Info extends KindNames>(q: string, served: Info[]):
 /** Undefined if the kind lacks the term's key. */
 function attempt(
   term: Term,
-  kind: CachedKind,
+  { kind }: KindReader,
   columns: ViewColumn[],
   now: number,
 ): Filter | ParseError | undefined {
   if (term.type === 'match') {
     const { key, values, negated } = term;
-    if (key === 'kind') return isNamedBy(term, kind.info) !== negated ? ANYTHING : NOTHING;
+    if (key === 'kind') return isNamedBy(term, kind) !== negated ? ANYTHING : NOTHING;
     if (key === 'ip' || key === 'host') return not(addressTest(addressGlobs(values)), negated);
-    if (key === 'node' && kind.info.id === 'nodes') return not(globTest('name', values), negated);
+    if (key === 'node' && kind.id === 'nodes') return not(globTest('name', values), negated);
   }
   const isKeyed = term.type === 'match' || term.type === 'compare';
   if (isKeyed && !hasKey(term.key, columns)) return undefined;

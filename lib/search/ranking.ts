@@ -1,19 +1,15 @@
 import { nextTurn, TURN_MS } from '@/lib/async/event-loop';
-import type { CachedKind } from '@/lib/cache/cached-kind';
-import { compileOrder } from '@/lib/query/compile-order';
+import { compileOrder } from '@/lib/query/compile/order';
 import type { Filter } from '@/lib/query/filter';
 import { compareKeys, directionsOf, sortKeyOf, type SortKey } from '@/lib/query/order';
-import { pick } from '@/lib/query/select/pick';
-import { ranksBetween, slotsAtRanks } from '@/lib/query/select/sample';
-import { scan, without } from '@/lib/query/select/scan';
-import { resized } from '@/lib/storage/columns/column';
+import type { LiveReader } from '@/lib/query/reader';
+import { ranksBetween, without, stillVisible } from '@/lib/query/slots';
 import type { StoredRow } from '@/lib/storage/row';
-import type { Table } from '@/lib/storage/table';
 import type { Tier } from './words';
 
 /** Rows of one kind that match equally well. It is good until the table next changes. */
 export interface Bucket {
-  kind: CachedKind;
+  reader: LiveReader;
   score: number;
   slots: Uint32Array;
 }
@@ -37,7 +33,7 @@ const KIND_ORDER = [
 const BY_NAME = compileOrder('name,health', []);
 
 export interface Sought {
-  kind: CachedKind;
+  reader: LiveReader;
   filters: Filter[];
   words: Tier[][];
 }
@@ -50,14 +46,13 @@ export async function withBuckets<Result>(
   all: Sought[],
   read: (buckets: Bucket[]) => Result,
 ): Promise<Result> {
-  const releases = all.map(({ kind }) => kind.store.holdSlots());
+  const releases = all.map(({ reader }) => reader.holdSlots());
   try {
     const finishes: (() => Bucket[])[] = [];
     let turnEnd = performance.now() + TURN_MS;
     for (const sought of all) {
-      const { table, log } = sought.kind.store;
-      const sequence = log.latest;
-      const steps = score(sought, table.slots().slice());
+      const sequence = sought.reader.objectLog.latest;
+      const steps = score(sought, sought.reader.select().slice());
       let step = steps.next();
       for (; !step.done; step = steps.next()) {
         if (performance.now() < turnEnd) continue;
@@ -74,14 +69,16 @@ export async function withBuckets<Result>(
 }
 
 /** By slot: zero if the row does not match, and else its score plus one. It pauses after each scan. */
-function* score({ kind, filters, words }: Sought, slots: Uint32Array): Generator<void, Uint8Array> {
-  const { table } = kind.store;
-  const scores = new Uint8Array(table.capacity);
+function* score(
+  { reader, filters, words }: Sought,
+  slots: Uint32Array,
+): Generator<void, Uint8Array> {
+  const scores = new Uint8Array(reader.slotCount);
   const add = (some: Uint32Array, points: number): void => {
     for (let index = 0; index < some.length; index++) scores[some[index]!]! += points;
   };
   for (const filter of filters) {
-    slots = scan(table, filter, slots);
+    slots = reader.narrow(slots, filter);
     yield;
   }
   const working = new Uint32Array(slots.length);
@@ -91,13 +88,13 @@ function* score({ kind, filters, words }: Sought, slots: Uint32Array): Generator
     for (const tier of tiers) {
       if (rest.length === 0) break;
       working.set(rest);
-      let found = scan(table, tier.filter, working.subarray(0, rest.length));
+      let found = reader.narrow(working.subarray(0, rest.length), tier.filter);
       let points = tier.score;
       if (found.length > 0) rest = without(rest, found);
       add(found, points);
       yield;
       for (const closer of found.length > 0 ? (tier.closer ?? []) : []) {
-        found = scan(table, closer.filter, found);
+        found = reader.narrow(found, closer.filter);
         add(found, closer.score - points);
         points = closer.score;
         yield;
@@ -111,15 +108,18 @@ function* score({ kind, filters, words }: Sought, slots: Uint32Array): Generator
 }
 
 function bucketsOf(sought: Sought, scores: Uint8Array, sequence: number): Bucket[] {
-  const { kind } = sought;
-  const { table, log } = kind.store;
-  const all = table.slots();
-  if (log.latest > sequence) {
-    const changed = changedSince(table, sequence);
+  const { reader } = sought;
+  const all = reader.select();
+  if (reader.objectLog.latest > sequence) {
+    const changed = changedSince(reader, sequence);
     const steps = score(sought, changed.slice());
     let step = steps.next();
     while (!step.done) step = steps.next();
-    scores = resized(scores, table.capacity);
+    if (scores.length < reader.slotCount) {
+      const longer = new Uint8Array(reader.slotCount);
+      longer.set(scores);
+      scores = longer;
+    }
     for (const slot of changed) scores[slot] = step.value[slot]!;
   }
   const counts = new Uint32Array(256);
@@ -130,27 +130,26 @@ function bucketsOf(sought: Sought, scores: Uint8Array, sequence: number): Bucket
     if (points > 0) byScore[points]![--counts[points]!] = all[index]!;
   }
   return byScore.flatMap((slots, points) =>
-    slots.length > 0 ? [{ kind, slots, score: points - 1 }] : [],
+    slots.length > 0 ? [{ reader, slots, score: points - 1 }] : [],
   );
 }
 
-function changedSince(table: Table, sequence: number): Uint32Array {
-  const { sequences } = table;
-  const all = table.slots();
+function changedSince(reader: LiveReader, sequence: number): Uint32Array {
+  const all = reader.select();
   const changed: number[] = [];
   for (let index = 0; index < all.length; index++) {
-    if (sequences[all[index]!]! > sequence) changed.push(all[index]!);
+    if (reader.sequenceOf(all[index]!) > sequence) changed.push(all[index]!);
   }
   return Uint32Array.from(changed);
 }
 
-function rankOf({ info: { id } }: CachedKind): number {
+function rankOf(id: string): number {
   return KIND_ORDER.indexOf(KIND_ORDER.includes(id) ? id : 'other');
 }
 
 /** An Event is named after its subject, and must not come before it. */
-function keyOf({ kind, score }: Bucket): SortKey {
-  return [Number(kind.info.resource === 'events'), -score, rankOf(kind), kind.info.id];
+function keyOf({ reader: { kind }, score }: Bucket): SortKey {
+  return [Number(kind.resource === 'events'), -score, rankOf(kind.id), kind.id];
 }
 
 const OF_BUCKETS = Array.from({ length: 4 }, () => ({ descending: false }));
@@ -158,7 +157,7 @@ const OF_BUCKETS = Array.from({ length: 4 }, () => ({ descending: false }));
 export const DIRECTIONS = [...OF_BUCKETS, ...directionsOf(BY_NAME)];
 
 export interface RankedRow {
-  kind: CachedKind;
+  reader: LiveReader;
   row: StoredRow;
   key: SortKey;
 }
@@ -169,18 +168,17 @@ export function bestFirst(buckets: Bucket[]): Bucket[] {
 
 /** The first so many of a bucket's rows that are still there, and the bucket without them. */
 export function takeFirst(bucket: Bucket, count: number): [RankedRow[], Bucket] {
-  const { table } = bucket.kind.store;
-  const present = bucket.slots.filter((slot) => table.cluster.codes[slot] !== 0);
-  const picked = pick(table, BY_NAME, present, 0, count);
+  const present = stillVisible(bucket.reader, bucket.slots);
+  const picked = bucket.reader.pick(BY_NAME, present, 0, count);
   const slots = without(present, new Uint32Array(picked).sort());
   return [rankedRows(bucket, picked), { ...bucket, slots }];
 }
 
 function rankedRows(bucket: Bucket, slots: number[]): RankedRow[] {
-  const { kind } = bucket;
+  const { reader } = bucket;
   return slots
-    .map((slot) => kind.store.table.read(slot))
-    .map((row) => ({ kind, row, key: [...keyOf(bucket), ...sortKeyOf(BY_NAME, row)] }))
+    .map((slot) => reader.get(slot))
+    .map((row) => ({ reader, row, key: [...keyOf(bucket), ...sortKeyOf(BY_NAME, row)] }))
     .sort((a, b) => compareKeys(DIRECTIONS, a.key, b.key));
 }
 
@@ -192,14 +190,13 @@ export function rowsInRank(
   const sampled = stride > 1 ? ranksBetween(from, to, stride) : undefined;
   let before = 0;
   return bestFirst(buckets).flatMap((bucket) => {
-    const { kind, slots } = bucket;
-    const { table } = kind.store;
+    const { reader, slots } = bucket;
     const ranks = sampled
       ?.map((rank) => rank - before)
       .filter((at) => at >= 0 && at < slots.length);
     const picked = ranks
-      ? slotsAtRanks(table, BY_NAME, slots, ranks)
-      : pick(table, BY_NAME, slots, from - before, to - before);
+      ? reader.pickRanks(BY_NAME, slots, ranks)
+      : reader.pick(BY_NAME, slots, from - before, to - before);
     before += slots.length;
     return rankedRows(bucket, picked);
   });

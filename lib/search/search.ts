@@ -1,21 +1,22 @@
 import type { SearchAnswer, SearchItem, SearchRequest } from '@/lib/api/search';
-import type { Fleet } from '@/lib/cache/fleet';
 import { ParseError } from '@/lib/kube/parse-error';
 import { compareText } from '@/lib/kube/text';
-import { coverCached } from '@/lib/query/cached-views';
 import { located } from '@/lib/query/plan';
+import type { Readers } from '@/lib/query/readers';
+import { sumByKey, sumOf } from '@/lib/scatter/aggregate';
+import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
 import { coverPage, readPage, type AskRuns } from '@/lib/scatter/paging';
 import type { Span } from '@/lib/scatter/runs';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { sumByKey, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { searchPart, type SearchPart } from './part';
 
 export type Search = Reader<SearchRequest, SearchAnswer>;
 
 /** Objects of every cached kind that match, best first. */
-export function searcher(fleet: Fleet, shards: ScatterGather): Search {
+export function searcher(readers: Readers, shards: ScatterGather): Search {
   const gather = shards.read('search', (request: SearchRequest & { span: Span }, { permissions }) =>
-    searchPart(fleet, request, permissions),
+    searchPart(readers, request, permissions),
   );
   return async (request, caller) => {
     const ask: AskRuns<SearchPart> = (spans) =>
@@ -23,7 +24,7 @@ export function searcher(fleet: Fleet, shards: ScatterGather): Search {
     const { results, ...page } = await readPage<SearchItem, SearchPart>(shards.share, ask, request);
     refuseMistake(results);
     const counts = [...sumByKey(results.parts.flatMap((part) => part.counts))];
-    const { searched, coverage } = coverCached(results);
+    const { searched, coverage } = mergeCachedKinds(results);
     return {
       items: page.items,
       total: sumOf(results.parts, ({ run }) => run.total),

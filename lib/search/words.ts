@@ -8,7 +8,7 @@ import {
   hostIn,
   imageTest,
   partialAddressGlobs,
-} from '@/lib/query/compile-words';
+} from '@/lib/query/compile/words';
 import { globTest, testOf, type FieldTest, type Filter } from '@/lib/query/filter';
 import { cellField, type StoredRow } from '@/lib/storage/row';
 

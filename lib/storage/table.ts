@@ -77,6 +77,12 @@ export class Table {
     return this.columns.get(id);
   }
 
+  /** Undefined until a row has the field, and for a field that is stored in another way. */
+  sharedColumn(id: string): SharedColumn | undefined {
+    const column = this.columns.get(id);
+    return column?.storage === 'shared' ? column : undefined;
+  }
+
   find(identity: ObjectIdentity): number {
     return this.index.find(identity);
   }

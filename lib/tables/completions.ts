@@ -2,19 +2,16 @@ import type { Permissions } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
 import type { Completions } from '@/lib/api/fleet';
 import type { CompletionsRequest } from '@/lib/api/requests';
-import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';
-import { columnOfKey, FIELD_OF_KEY } from '@/lib/query/compile-terms';
+import { columnOfKey, FIELD_OF_KEY } from '@/lib/query/compile/terms';
 import type { Field } from '@/lib/query/field';
 import { globTest } from '@/lib/query/filter';
-import { codedField } from '@/lib/query/select/coded';
-import { matchingSlots, scan } from '@/lib/query/select/scan';
-import { openView } from '@/lib/query/view';
+import type { Rows } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { withAge } from '@/lib/query/view-column';
+import { sumByKey } from '@/lib/scatter/aggregate';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { sumByKey } from '@/lib/scatter/shard-results';
-import type { ListColumn } from '@/lib/storage/columns/list-column';
-import type { Table } from '@/lib/storage/table';
+import { prepareQuery } from './table-query';
 
 const MOST_ITEMS = 50;
 
@@ -31,11 +28,11 @@ const MOST_OF_A_SHARD = 1000;
 
 /** The commonest values of a key of `q` that contain the prefix, among the selected rows. */
 export function completionsReader(
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
 ): Reader<CompletionsRequest, Completions> {
   const gather = shards.read('completions', (request: CompletionsRequest, { permissions }) =>
-    countValues(fleet, request, permissions),
+    countKey(readers, request, permissions),
   );
   return async (request, caller) => {
     const { own, parts } = await gather(request, caller);
@@ -49,34 +46,37 @@ function commonest(totals: Map<string, number>, most: number): Counted[] {
   return [...totals].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0])).slice(0, most);
 }
 
-async function countValues(
-  fleet: Fleet,
+async function countKey(
+  readers: Readers,
   request: CompletionsRequest,
   permissions: Permissions,
 ): Promise<Counted[]> {
-  const bind = await openView(fleet, { ...request, sort: '', labelColumns: '' }, permissions);
-  const { kind, plan, clusters } = bind();
-  const { table } = kind.store;
+  const compile = await prepareQuery(
+    readers,
+    { ...request, sort: '', labelColumns: '' },
+    permissions,
+  );
+  const { reader, plan } = compile();
   const key = request.key.toLowerCase();
-  const slots = matchingSlots(table, plan.filter);
+  const slots = reader.select(plan.filter);
   const contains = globTest('', [['', request.prefix, '']]);
 
-  let counted: Iterable<Counted>;
+  let counted: Counted[];
   if (key === 'cluster-label') {
-    const labels = clusters.flatMap((name) =>
-      Object.entries(fleet.clusters.get(name).config.labels ?? {}),
+    const labels = reader.clusters.flatMap((name) =>
+      Object.entries(readers.clusters.get(name).config.labels ?? {}),
     );
     counted = labels.map(([label, value]) => [`${label}=${value}`, 1]);
   } else if (key === 'label') {
-    counted = countLists(table.labels, slots);
+    counted = countField(reader, { id: 'labels' }, slots);
   } else {
     const id = FIELD_OF_KEY.get(key);
     const view = columnOfKey(key, withAge(plan.columns));
     const field = view?.field ?? (id && { id });
     if (!field) throw new ApiError('bad-query', `key: there is no key "${request.key}".`);
-    const isText = table.column(field.id)?.storage === 'text';
-    const some = isText ? scan(table, { ...contains, field: field.id }, slots.slice()) : slots;
-    counted = view?.column.type === 'time' ? [] : countField(table, field, some);
+    const isText = reader.storageOf(field.id) === 'text';
+    const some = isText ? reader.narrow(slots.slice(), { ...contains, field: field.id }) : slots;
+    counted = view?.column.type === 'time' ? [] : countField(reader, field, some);
   }
 
   const keysOnly = key.endsWith('label') && !request.prefix.includes('=');
@@ -91,29 +91,15 @@ async function countValues(
   return commonest(totals, MOST_OF_A_SHARD);
 }
 
-function* countField(table: Table, field: Field, slots: Uint32Array): Iterable<Counted> {
-  const column = table.column(field.id);
-  if (column?.storage === 'list') return yield* countLists(column, slots);
-  const sample = column?.storage === 'shared' ? slots : slots.subarray(0, MOST_UNIQUE_VALUES);
-  if (field.id === 'addresses') {
-    for (const slot of sample) for (const one of `${column?.read(slot)}`.split(' ')) yield [one, 1];
-    return;
-  }
-  const { codes, size, valueOf } = codedField(table, field, sample);
-  const counts = new Uint32Array(size);
-  for (let index = 0; index < codes.length; index++) counts[codes[index]!]!++;
-  for (let code = 0; code < size; code++) {
-    if (counts[code]! > 0) yield [`${valueOf(code) ?? ''}`, counts[code]!];
-  }
-}
-
-function* countLists({ arena, dictionary }: ListColumn, slots: Uint32Array): Iterable<Counted> {
-  const { units, starts, lengths } = arena;
-  const counts = new Uint32Array(dictionary.values.length);
-  slots.forEach((slot) => {
-    for (let at = starts[slot]!, end = at + lengths[slot]!; at < end; at++) counts[units[at]!]!++;
-  });
-  for (let code = 1; code < counts.length; code++) {
-    if (counts[code]! > 0) yield [dictionary.values[code]!, counts[code]!];
-  }
+function countField(rows: Rows, field: Field, slots: Uint32Array): Counted[] {
+  const storage = rows.storageOf(field.id);
+  const sample =
+    storage === 'shared' || storage === 'list' ? slots : slots.subarray(0, MOST_UNIQUE_VALUES);
+  const counted = rows
+    .countBy(field, sample)
+    .map(([value, count]): Counted => [`${value ?? ''}`, count]);
+  if (field.id !== 'addresses') return counted;
+  return counted.flatMap(([spaced, count]) =>
+    spaced.split(' ').map((one): Counted => [one, count]),
+  );
 }

@@ -6,13 +6,13 @@ import type { ExportRequest } from '@/lib/api/requests';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Cell, Row } from '@/lib/api/window';
 import { nextTurn } from '@/lib/async/event-loop';
-import type { Fleet } from '@/lib/cache/fleet';
 import { covers, partOf, type Extent } from '@/lib/cache/registries/union';
 import type { SortKey } from '@/lib/query/order';
-import { pick } from '@/lib/query/select/pick';
-import { matchingSlots, scan, without } from '@/lib/query/select/scan';
-import { openView, type View } from '@/lib/query/view';
+import type { LiveReader } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
+import { without, stillVisible } from '@/lib/query/slots';
 import { placeRows } from './table-part';
+import { prepareQuery, type TableQuery } from './table-query';
 
 /** What a shard had when the export began. It must not get worse. */
 export interface Outset {
@@ -38,7 +38,7 @@ interface CsvColumn {
 
 const ROWS_PER_CHUNK = 5000;
 
-export function chooseColumns({ kind, plan }: View, ids: string[]): CsvColumn[] {
+export function chooseColumns({ reader, plan }: TableQuery, ids: string[]): CsvColumn[] {
   const all: CsvColumn[] = [
     { id: 'cluster', title: 'Cluster', read: (row) => row.cluster },
     { id: 'namespace', title: 'Namespace', read: (row) => row.namespace },
@@ -55,35 +55,33 @@ export function chooseColumns({ kind, plan }: View, ids: string[]): CsvColumn[] 
     );
     throw new ApiError('bad-query', `columns: there is no column "${id}".${hint}`);
   });
-  const usual = all.filter(({ id }) => id !== 'namespace' || kind.schema.namespaced);
+  const usual = all.filter(({ id }) => id !== 'namespace' || reader.schema.namespaced);
   return ids.length > 0 ? named : usual;
 }
 
 /** One shard's rows. They may change between chunks: each is written at most once, as it is by then. */
 export async function* linesOf(
-  fleet: Fleet,
+  readers: Readers,
   request: LinesRequest,
   permissions: Permissions,
 ): AsyncGenerator<Line[]> {
-  const view = (await openView(fleet, request, permissions))();
-  const { kind, plan } = view;
-  const { table } = kind.store;
-  const refuseIfWorse = guardOf(view, request.outset, request.namespace);
-  const readers = chooseColumns(view, request.columnIds).map(({ read }) => read);
+  const query = (await prepareQuery(readers, request, permissions))();
+  const { reader, plan } = query;
+  const refuseIfWorse = guardOf(reader, request.outset);
+  const cells = chooseColumns(query, request.columnIds).map(({ read }) => read);
   const states = new Map(request.states);
-  if (request.states) readers.push((row) => states.get(row.cluster) ?? null);
-  const release = kind.store.holdSlots();
+  if (request.states) cells.push((row) => states.get(row.cluster) ?? null);
+  const release = reader.holdSlots();
   try {
-    let remaining: Uint32Array = matchingSlots(table, plan.filter).slice();
+    let remaining: Uint32Array = reader.select(plan.filter).slice();
     for (;;) {
       refuseIfWorse();
-      const present = remaining.filter((slot) => table.cluster.codes[slot] !== 0);
-      remaining = scan(table, plan.filter, present);
+      remaining = reader.narrow(stillVisible(reader, remaining), plan.filter);
       if (remaining.length === 0) return;
-      const slots = pick(table, plan.order, remaining, 0, ROWS_PER_CHUNK);
-      const rows = placeRows(table, plan, slots);
+      const slots = reader.pick(plan.order, remaining, 0, ROWS_PER_CHUNK);
+      const rows = placeRows(reader, plan, slots);
       remaining = without(remaining, new Uint32Array(slots).sort());
-      yield rows.map(({ key, row }) => [key, csvLine(readers.map((read) => read(row)))]);
+      yield rows.map(({ key, row }) => [key, csvLine(cells.map((read) => read(row)))]);
       await nextTurn();
     }
   } finally {
@@ -91,30 +89,27 @@ export async function* linesOf(
   }
 }
 
-export function outsetOf(
-  { kind, coverage }: Pick<View, 'kind' | 'coverage'>,
-  namespaces: string[],
-): Outset {
-  const selected = coverage.clusters.map(({ name }) => partOf(kind.extentIn(name), namespaces));
+export function outsetOf(reader: LiveReader, namespaces: string[]): Outset {
+  const coverage = reader.coverage();
+  const selected = coverage.clusters.map(({ name }) => partOf(reader.extentIn(name), namespaces));
   return { coverage, selected };
 }
 
 /** A download that breaks is better than a file that lacks rows and does not say so. */
-export function guardOf(
-  { kind }: Pick<View, 'kind'>,
-  { coverage, selected }: Outset,
-  namespaces: string[],
-): () => void {
-  const clusters = coverage.clusters.map(({ name }) => name);
-  return () =>
-    kind.coverage(clusters, namespaces).clusters.forEach(({ name, state }, index) => {
-      const { state: before } = coverage.clusters[index]!;
+export function guardOf(reader: LiveReader, { coverage, selected }: Outset): () => void {
+  return () => {
+    const states = new Map(
+      reader.objectCoverage().clusters.map(({ name, state }) => [name, state]),
+    );
+    coverage.clusters.forEach(({ name, state: before }, index) => {
       if (!isCurrent(before) && before !== 'stale') return;
+      const state = states.get(name) ?? 'uncached';
       if (state !== before && !isCurrent(state)) {
         throw new ApiError('unavailable', `Cluster "${name}" became ${state} during the export.`);
       }
-      if (!covers(kind.extentIn(name), selected[index]!)) {
+      if (!covers(reader.extentIn(name), selected[index]!)) {
         throw new ApiError('unavailable', `Part of "${name}" left the cache during the export.`);
       }
     });
+  };
 }

@@ -2,16 +2,16 @@ import { describeShard } from '@/lib/api/coverage';
 import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
-import type { Fleet } from '@/lib/cache/fleet';
 import { shardsOf } from '@/lib/kube/share';
-import { splitList } from '@/lib/query/compile-order';
+import { splitList } from '@/lib/query/compile/order';
 import { compareKeys, directionsOf, type Directions } from '@/lib/query/order';
-import { openView } from '@/lib/query/view';
+import type { Readers } from '@/lib/query/readers';
 import { interleave } from '@/lib/scatter/interleave';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
 import { asShardError } from '@/lib/scatter/shard-error';
 import { resharded, type ShardResults } from '@/lib/scatter/shard-results';
 import { chooseColumns, linesOf, outsetOf, type Line, type LinesRequest } from './export-lines';
+import { prepareQuery } from './table-query';
 
 export interface CsvExport {
   fileName: string;
@@ -20,17 +20,20 @@ export interface CsvExport {
 }
 
 /** The whole result of a query as CSV, made a chunk at a time as it is read. */
-export function csvExporter(fleet: Fleet, shards: ScatterGather): Reader<ExportRequest, CsvExport> {
+export function csvExporter(
+  readers: Readers,
+  shards: ScatterGather,
+): Reader<ExportRequest, CsvExport> {
   const gather = shards.read('export', async (request: ExportRequest, { permissions }) => {
-    const view = (await openView(fleet, request, permissions))();
-    const chosen = chooseColumns(view, splitList(request.columns));
-    const { kind, plan } = view;
-    const outset = outsetOf(view, request.namespace);
+    const query = (await prepareQuery(readers, request, permissions))();
+    const chosen = chooseColumns(query, splitList(request.columns));
+    const { reader, plan } = query;
+    const outset = outsetOf(reader, request.namespace);
     const columns = chosen.map(({ id, title }) => ({ id, title }));
-    return { kind: kind.info.id, outset, columns, directions: directionsOf(plan.order) };
+    return { kind: reader.kind.id, outset, columns, directions: directionsOf(plan.order) };
   });
   const flows = shards.flow('export-lines', (request: LinesRequest, { permissions }) =>
-    linesOf(fleet, request, permissions),
+    linesOf(readers, request, permissions),
   );
 
   return async (request, caller) => {

@@ -1,6 +1,6 @@
 import { FACET_NAMES, type FacetName, type Facets } from '@/lib/api/window';
+import type { Rows } from '@/lib/query/reader';
 import type { StoredRow } from '@/lib/storage/row';
-import type { Table } from '@/lib/storage/table';
 
 /** Counts of rows by cluster, namespace and health, which can be kept up to date row by row. */
 export class FacetCounts {
@@ -8,15 +8,11 @@ export class FacetCounts {
   /** Reused while a facet is unchanged, since a fleet may have thousands of namespaces. */
   private readonly published: Partial<Facets> = {};
 
-  static of(table: Table, slots: Uint32Array): FacetCounts {
+  static of(rows: Rows, slots: Uint32Array): FacetCounts {
     const facets = new FacetCounts();
-    for (const name of FACET_NAMES) {
-      const { codes, dictionary } = table[name];
-      const counts =
-        slots.length === table.size
-          ? dictionary.values.map((_, code) => dictionary.usesOf(code))
-          : countCodes(codes, dictionary.values.length, slots);
-      counts.forEach((count, code) => facets.change(name, dictionary.values[code], count));
+    for (const id of FACET_NAMES) {
+      for (const [value, count] of rows.countBy({ id }, slots))
+        facets.change(id, value as string | null, count);
     }
     return facets;
   }
@@ -57,10 +53,4 @@ export class FacetCounts {
 
 function byFacet<Value>(make: (name: FacetName) => Value): Record<FacetName, Value> {
   return { cluster: make('cluster'), namespace: make('namespace'), health: make('health') };
-}
-
-function countCodes(codes: Uint32Array, size: number, slots: Uint32Array): Uint32Array {
-  const counts = new Uint32Array(size);
-  for (let index = 0; index < slots.length; index++) counts[codes[slots[index]!]!]!++;
-  return counts;
 }

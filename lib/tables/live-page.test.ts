@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyQuery, naiveAnswer } from '@/e2e/support/naive-query';
-import { batchOf, keyOf, modelPod, planOf, storeOf, survivors } from '@/e2e/support/pod-model';
+import {
+  batchOf,
+  keyOf,
+  modelPod,
+  planOf,
+  storeOf,
+  survivors,
+  rowsOf,
+} from '@/e2e/support/pod-model';
 import { applyDelta, diffWindows } from '@/lib/api/delta';
 import { LivePage } from './live-page';
 
@@ -29,7 +37,8 @@ test('a snapshot plus its deltas equals a fresh query under random changes', () 
       (first, all, query, margin) => {
         let pods = survivors(first);
         const store = storeOf(pods);
-        const open = () => new LivePage(store, planOf(query), query.offset, query.limit, margin);
+        const open = () =>
+          new LivePage(rowsOf(store, query), planOf(query), query.offset, query.limit, margin);
         let page = open();
         let sent = windowOf(page);
         let received = overTheWire(sent);
@@ -72,7 +81,7 @@ test('when a row stops matching, the delta has only its removal, the next row an
     isCrashing: true,
   }));
   const store = storeOf(pods);
-  const page = new LivePage(store, planOf({ q: 'health:degraded' }), 0, 2);
+  const page = new LivePage(rowsOf(store), planOf({ q: 'health:degraded' }), 0, 2);
   const before = windowOf(page);
   store.apply(batchOf([{ ...pods[0], isCrashing: false }]));
   expect(page.catchUp()).toBe(true);
@@ -86,7 +95,7 @@ test('when a row stops matching, the delta has only its removal, the next row an
 
 test('a page that has fallen behind the log asks to be made anew', () => {
   const store = storeOf([]);
-  const page = new LivePage(store, planOf({}), 0, 10);
+  const page = new LivePage(rowsOf(store), planOf({}), 0, 10);
   store.apply(batchOf(fc.sample(modelPod, 9000)));
   expect(page.catchUp()).toBe(false);
 });

@@ -2,8 +2,8 @@ import type { RowWindow } from '@/lib/api/window';
 import { matches } from '@/lib/query/filter';
 import { compareRow, type SortKey } from '@/lib/query/order';
 import type { Plan } from '@/lib/query/plan';
+import type { LiveReader, Rows } from '@/lib/query/reader';
 import type { LogEntry } from '@/lib/storage/event-log';
-import type { KindStore } from '@/lib/storage/kind-store';
 import type { StoredRow } from '@/lib/storage/row';
 import type { FacetCounts } from './facets';
 import { PlacedRow, TablePart } from './table-part';
@@ -33,14 +33,14 @@ export class LivePage {
   private high: SortKey | undefined;
 
   constructor(
-    private readonly store: KindStore,
+    private readonly reader: Rows & Pick<LiveReader, 'rowLog' | 'isVisible'>,
     private readonly plan: Plan,
     private readonly offset: number,
     private readonly limit: number,
     private readonly margin = MARGIN,
   ) {
-    const part = new TablePart(store.table, plan);
-    this.sequence = store.rowLog.latest;
+    const part = new TablePart(reader, plan);
+    this.sequence = reader.rowLog.latest;
     this.total = part.total;
     this.counts = part.counts;
     this.before = Math.max(0, Math.min(offset, part.total) - margin);
@@ -50,12 +50,12 @@ export class LivePage {
   }
 
   get isBehind(): boolean {
-    return this.sequence < this.store.rowLog.latest;
+    return this.sequence < this.reader.rowLog.latest;
   }
 
   /** Takes in the changes since the last call. False if it cannot, and must be made anew. */
   catchUp(): boolean {
-    const log = this.store.rowLog;
+    const log = this.reader.rowLog;
     const entries = log.latest - this.sequence <= MOST_FOLLOWED && log.since(this.sequence);
     if (!entries) return false;
     for (const entry of entries) this.follow(entry);
@@ -78,9 +78,8 @@ export class LivePage {
   }
 
   private follow({ before, after }: LogEntry): void {
-    const { filter } = this.plan;
-    const left = before && matches(filter, before.row) ? before.row : undefined;
-    const entered = after && matches(filter, after.row) ? after.row : undefined;
+    const left = before && this.isMatch(before.row) ? before.row : undefined;
+    const entered = after && this.isMatch(after.row) ? after.row : undefined;
     if (left && entered) this.counts.moveRow(left, entered);
     else if (left) this.counts.addRow(left, -1);
     else if (entered) this.counts.addRow(entered, 1);
@@ -93,6 +92,10 @@ export class LivePage {
       const index = this.count(entered, 1);
       if (index !== undefined) this.run.splice(index, 0, new PlacedRow(this.plan, entered));
     }
+  }
+
+  private isMatch(row: StoredRow): boolean {
+    return matches(this.plan.filter, row) && this.reader.isVisible(row);
   }
 
   /** Counts a row in or out, and returns its index in the run if it falls within the run. */

@@ -1,24 +1,25 @@
+import type { Coverage } from '@/lib/api/coverage';
 import { isApiError, type ErrorDetail } from '@/lib/api/errors';
 import type { WindowRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
-import type { Fleet } from '@/lib/cache/fleet';
-import type { View } from '@/lib/query/view';
+import type { Clock } from '@/lib/async/clock';
 import { catchingUp } from '@/lib/scatter/paging';
-import { LivePage, type Page } from './live-page';
+import { LivePage } from './live-page';
+import type { TableQuery } from './table-query';
 
 export interface WindowListener {
   window(window: RowWindow): void;
-  /** The request has stopped making sense, as when its column was removed. Nothing follows. */
+  /** The request is no longer valid, as when its column was removed. Nothing follows. */
   failure(error: ErrorDetail): void;
 }
 
 /** With `isKeyed` it is one shard's part of a window, and its rows are KeyedRows. */
 export type LiveRequest = WindowRequest & { isKeyed?: boolean };
 
-/** How often a view is bound again though nothing changed, for the clock and to keep its kind. */
-const REBIND_MS = 1000;
+/** How often a query that depends on the time runs again, and how long a window may lag unmarked. */
+const RERUN_MS = 1000;
 
-/** One request kept current for all who have asked for it. */
+/** One request, kept current for all who have asked for it. */
 export class LiveWindow {
   readonly listeners = new Set<WindowListener>();
   /** The latest that was published. Its rows and its coverage are of the same moment. */
@@ -27,90 +28,91 @@ export class LiveWindow {
   staleSince: number | undefined;
   hasFailed = false;
 
-  private view!: View;
-  private page!: LivePage;
-  private shape = '';
-  private boundAt = { revision: 0, time: 0 };
+  private query!: TableQuery & { coverage: Coverage; shape: string };
+  private page: LivePage | undefined;
+  /** The shape of the query that `page` was made for. */
+  private pageShape = '';
+  private compiledAt = 0;
   private refilledAt = 0;
-  /** The clock alone has made it stale, so it can go on following changes while it waits. */
+  /** False once the page cannot follow the log. If only the time has made it stale, it still can. */
   private isUsable = true;
 
   constructor(
-    private readonly fleet: Fleet,
-    private readonly bind: () => View,
+    private readonly compile: () => TableQuery,
     private readonly request: LiveRequest,
+    private readonly clock: Clock,
+    /** The query is compiled again this often, to renew its permissions and keep its kind cached. */
+    private readonly refreshMs: number,
   ) {
     this.refill();
   }
 
-  /** Publishes what has changed, unless that takes a new query: then it sets `staleSince`. */
-  advance(): void {
-    if (!this.isUsable) return this.admitDelay();
-    const { revision, time } = this.boundAt;
-    const { kind } = this.view;
-    const isDue = revision !== this.fleet.changes.value || Date.now() - time >= REBIND_MS;
-    if (!isDue && !this.page.isBehind) return;
-    if (isDue && !this.rebind()) return;
-
-    this.isUsable =
-      kind === this.view.kind && this.shape === shapeOf(this.view) && this.page.catchUp();
-    const isOutrun = this.view.plan.dependsOnTime && Date.now() - this.refilledAt >= REBIND_MS;
-    if (!this.isUsable || isOutrun) this.staleSince ??= Date.now();
-    if (this.isUsable) this.publish();
+  /** When it must next be advanced though nothing has changed. */
+  get refreshAt(): number {
+    const at = this.compiledAt + this.refreshMs;
+    return this.query.plan.dependsOnTime ? Math.min(at, this.refilledAt + RERUN_MS) : at;
   }
 
+  /** Publishes what has changed. If that takes a new query, it sets `staleSince` instead. */
+  advance(hasStateChanged: boolean): void {
+    if (!this.isUsable) return this.markDelayed();
+    const now = this.clock.now();
+    const isDue = hasStateChanged || now >= this.refreshAt;
+    if (!isDue && !this.page!.isBehind) return;
+    if (isDue && !this.recompile()) return;
+    this.isUsable = this.pageShape === this.query.shape && this.page!.catchUp();
+    const isOutdated = this.query.plan.dependsOnTime && now - this.refilledAt >= RERUN_MS;
+    if (!this.isUsable || isOutdated) this.staleSince ??= now;
+    if (this.isUsable) this.publishPage();
+  }
+
+  /** Runs the query again. */
   refill(): void {
-    if (!this.rebind()) return;
-    const { kind, plan } = this.view;
-    this.page = new LivePage(kind.store, plan, this.request.offset, this.request.limit);
-    this.shape = shapeOf(this.view);
-    this.refilledAt = Date.now();
+    if (!this.recompile()) return;
+    const { reader, plan, shape } = this.query;
+    this.page = new LivePage(reader, plan, this.request.offset, this.request.limit);
+    this.pageShape = shape;
+    this.refilledAt = this.clock.now();
     this.staleSince = undefined;
     this.isUsable = true;
-    this.publish();
+    this.publishPage();
   }
 
-  /** While it waits long for its query, its rows follow no cluster, and its coverage says so. */
-  private admitDelay(): void {
-    const waitingSince = Math.max(this.staleSince ?? 0, this.boundAt.time);
-    if (Date.now() - waitingSince < REBIND_MS || !this.rebind()) return;
+  /** While it waits long for its query, its rows are not live, and its coverage must say so. */
+  private markDelayed(): void {
+    const waitingSince = Math.max(this.staleSince ?? 0, this.compiledAt);
+    if (this.clock.now() - waitingSince < RERUN_MS || !this.recompile()) return;
     const since = new Date(this.staleSince!).toISOString();
-    this.publish({ ...this.current, coverage: catchingUp(this.view.coverage, since) });
+    this.publish({ ...this.current, coverage: catchingUp(this.query.coverage, since) });
   }
 
-  private rebind(): boolean {
+  /** Returns whether the request is still valid. Only the first call throws if it is not. */
+  private recompile(): boolean {
     try {
-      this.view = this.bind();
-      this.boundAt = { revision: this.fleet.changes.value, time: Date.now() };
+      const { reader, plan } = this.compile();
+      // Queries of one request with equal shapes have the same rows, order and cells.
+      const shape = JSON.stringify([reader.key, plan.columns]);
+      this.query = { reader, plan, shape, coverage: reader.coverage() };
+      this.compiledAt = this.clock.now();
       return true;
     } catch (error) {
-      if (!isApiError(error) || this.refilledAt === 0) throw error;
+      if (!isApiError(error) || !this.page) throw error;
       this.hasFailed = true;
       for (const listener of this.listeners) listener.failure(error.detail);
       return false;
     }
   }
 
-  private publish(window?: RowWindow): void {
+  private publishPage(): void {
+    const { reader, plan, coverage } = this.query;
     const { offset, isKeyed } = this.request;
-    this.current = window ?? windowOf(this.view, offset, this.page.page(isKeyed));
-    for (const listener of this.listeners) listener.window(this.current);
+    const { total, rows, facets } = this.page!.page(isKeyed);
+    const columns = plan.columns.map(({ column }) => column);
+    this.publish({ kind: reader.kind.id, total, offset, columns, rows, facets, coverage });
   }
-}
 
-const shapes = new WeakMap<View, string>();
-
-/** Views of one request with equal shapes have the same filter, order and cells. */
-function shapeOf(view: View): string {
-  const { kind, clusters, scope, plan } = view;
-  const owned = kind.holdsOthers && kind.share;
-  const shape = shapes.get(view) ?? JSON.stringify([clusters, scope.key, plan.columns, owned]);
-  shapes.set(view, shape);
-  return shape;
-}
-
-function windowOf({ kind, plan, coverage }: View, offset: number, page: Page): RowWindow {
-  const columns = plan.columns.map(({ column }) => column);
-  const { total, rows, facets } = page;
-  return { kind: kind.info.id, total, offset, columns, rows, facets, coverage };
+  private publish(window: RowWindow): void {
+    this.current = window;
+    for (const listener of this.listeners) listener.window(window);
+  }
 }

@@ -1,73 +1,130 @@
 import type { Permissions } from '@/lib/access/scope';
-import { systemClock } from '@/lib/async/clock';
 import { nextTurn } from '@/lib/async/event-loop';
-import { onAbort } from '@/lib/async/lifetime';
-import type { Fleet } from '@/lib/cache/fleet';
-import { openView } from '@/lib/query/view';
+import { onAbort, childController } from '@/lib/async/lifetime';
+import type { Readers } from '@/lib/query/readers';
 import { LiveWindow, type LiveRequest, type WindowListener } from './live-window';
+import { prepareQuery } from './table-query';
 
+/** The shortest time between two updates of a window. */
 export const FRAME_MS = 100;
 
-/** A tab reopens its stream whenever it scrolls, and finds its other windows still here. */
+/** A tab reopens its stream whenever it scrolls, and finds its other subscriptions still here. */
 export const LINGER_MS = 2000;
 
 /** The share of the time that repeated queries may take, so that cheap deltas never wait long. */
 const REFILL_SHARE = 0.2;
 
-/** Every open window on this replica's share. Equal requests with equal scopes share one, and all move in one frame. */
+interface Entry {
+  window: LiveWindow;
+  /** When its last listener left. */
+  leftAt: number;
+}
+
+/**
+ * Every open window on this replica's share. Equal requests with equal permissions share one. All
+ * are updated together, in a frame that follows a change, so an idle server runs none.
+ */
 export class LiveWindows {
-  private readonly windows = new Map<string, { window: LiveWindow; lastUsedAt: number }>();
-  /** Milliseconds that repeated queries may still take. It may be overdrawn by one query. */
+  private readonly windows = new Map<string, Entry>();
+  /** Milliseconds that repeated queries may still take. One query may overdraw it. */
   private allowance = 0;
+  private lastFrameAt = 0;
+  private isFrameScheduled = false;
+  private hasStateChanged = false;
+  private refresh: AbortController | undefined;
 
   constructor(
-    private readonly fleet: Fleet,
-    signal: AbortSignal,
+    private readonly readers: Readers,
+    private readonly signal: AbortSignal,
   ) {
-    systemClock.every(FRAME_MS, signal, () => this.frame());
+    readers.stateChanges.subscribe(() => (this.hasStateChanged = true), signal);
+    readers.changes.subscribe(() => this.scheduleFrame(), signal);
   }
 
   get size(): number {
     return this.windows.size;
   }
 
-  /** Tells the listener the window now and at each change. Throws if the request is at fault. */
+  /** Gives the listener the window now and after each change. Throws if the request is invalid. */
   async subscribe(
     request: LiveRequest,
     permissions: Permissions,
     listener: WindowListener,
     signal: AbortSignal,
   ): Promise<void> {
-    const bind = await openView(this.fleet, request, permissions);
-    const key = JSON.stringify([this.fleet.wakings, permissions.key, request]);
+    const { readers } = this;
+    const compile = await prepareQuery(readers, request, permissions);
+    const key = JSON.stringify([readers.wakings, permissions.key, request]);
     if (!this.windows.has(key)) await nextTurn(permissions.key);
     if (signal.aborted) return;
-    const shared = this.windows.get(key)?.window;
-    const window = shared && !shared.hasFailed ? shared : new LiveWindow(this.fleet, bind, request);
-    this.windows.set(key, { window, lastUsedAt: Date.now() });
+    let entry = this.windows.get(key);
+    if (!entry || entry.window.hasFailed) {
+      const window = new LiveWindow(
+        compile,
+        request,
+        readers.clock,
+        readers.refreshMs(permissions),
+      );
+      this.windows.set(key, (entry = { window, leftAt: 0 }));
+      this.scheduleFrame();
+    }
+    const { window } = entry;
     window.listeners.add(listener);
-    onAbort(signal, () => window.listeners.delete(listener));
+    onAbort(signal, () => {
+      window.listeners.delete(listener);
+      entry.leftAt = readers.clock.now();
+      this.scheduleFrame();
+    });
     listener.window(window.current);
   }
 
+  private scheduleFrame(): void {
+    if (this.isFrameScheduled || this.windows.size === 0) return;
+    const { clock } = this.readers;
+    const sinceLastMs = Math.max(0, clock.now() - this.lastFrameAt);
+    this.isFrameScheduled = true;
+    clock.after(Math.max(0, FRAME_MS - sinceLastMs), this.signal, () => this.frame());
+  }
+
   private frame(): void {
+    const now = this.readers.clock.now();
+    const earned = Math.max(FRAME_MS, now - this.lastFrameAt) * REFILL_SHARE;
+    this.allowance = Math.min(this.allowance + earned, FRAME_MS * REFILL_SHARE);
+    this.lastFrameAt = now;
+    this.isFrameScheduled = false;
+    const { hasStateChanged } = this;
+    this.hasStateChanged = false;
+
     const stale: LiveWindow[] = [];
-    for (const [key, entry] of this.windows) {
-      const { window } = entry;
-      const isWatched = window.listeners.size > 0;
-      if (isWatched) entry.lastUsedAt = Date.now();
-      window.advance();
-      const isOver = window.staleSince !== undefined || Date.now() - entry.lastUsedAt > LINGER_MS;
-      if (window.hasFailed || (!isWatched && isOver)) this.windows.delete(key);
+    for (const [key, { window, leftAt }] of this.windows) {
+      window.advance(hasStateChanged);
+      const isOver = window.staleSince !== undefined || now >= leftAt + LINGER_MS;
+      if (window.hasFailed || (window.listeners.size === 0 && isOver)) this.windows.delete(key);
       else if (window.staleSince !== undefined) stale.push(window);
     }
-
-    this.allowance = Math.min(this.allowance + FRAME_MS * REFILL_SHARE, FRAME_MS * REFILL_SHARE);
     for (const window of stale.sort((a, b) => a.staleSince! - b.staleSince!)) {
-      if (this.allowance <= 0) return;
+      if (this.allowance <= 0) return this.scheduleFrame();
       const start = performance.now();
       window.refill();
       this.allowance -= performance.now() - start;
     }
+    this.scheduleRefresh();
+  }
+
+  /** Asks for a frame at the first time at which a window needs one without any change. */
+  private scheduleRefresh(): void {
+    this.refresh?.abort();
+    if (this.windows.size === 0) return;
+    let at = Infinity;
+    for (const { window, leftAt } of this.windows.values()) {
+      at = Math.min(
+        at,
+        window.refreshAt,
+        window.listeners.size > 0 ? Infinity : leftAt + LINGER_MS,
+      );
+    }
+    const { clock } = this.readers;
+    this.refresh = childController(this.signal);
+    clock.after(Math.max(0, at - clock.now()), this.refresh.signal, () => this.scheduleFrame());
   }
 }

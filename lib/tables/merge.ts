@@ -1,7 +1,8 @@
 import type { Row, RowWindow } from '@/lib/api/window';
+import { sumOf } from '@/lib/scatter/aggregate';
 import { coverPage } from '@/lib/scatter/paging';
 import type { MergedPage, Run } from '@/lib/scatter/runs';
-import { sumOf, type ShardResults } from '@/lib/scatter/shard-results';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { FacetCounts } from './facets';
 
 /** One shard's part of a window. */

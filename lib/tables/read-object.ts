@@ -1,13 +1,19 @@
 import { requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
-import { demand } from '@/lib/access/scope';
-import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
+import { demand, EVERYTHING } from '@/lib/access/scope';
+import {
+  coverageOf,
+  isCurrent,
+  type ClusterCoverage,
+  type Coverage,
+  provesAbsence,
+  isSyncing,
+} from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { ObjectRequest } from '@/lib/api/parameters';
-import type { Fleet } from '@/lib/cache/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { newStatus, type Status } from '@/lib/clusters/status';
 import { isKubeObject } from '@/lib/kube/object';
@@ -18,8 +24,8 @@ import {
   type ServedResource,
 } from '@/lib/kube/reference';
 import { holdsSecret, isSecretKind } from '@/lib/kube/secret';
-import { provesAbsence } from '@/lib/query/kind-slice';
-import { findKind, waitWhile } from '@/lib/query/view';
+import type { ReadTarget } from '@/lib/query/cache-reader';
+import type { Readers } from '@/lib/query/readers';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
 import { withoutSecretsInJson } from '@/lib/sources/api-server/secret-summary';
 import { toApiError } from '@/lib/sources/source-error';
@@ -33,31 +39,34 @@ const CONNECT_TIMEOUT_MS = 3000;
  * The answer of `/api/object` as JSON text, in which the object has the very bytes that its cluster
  * sent. It comes from the cache if that is current, else from the cluster, else from the stale cache.
  */
-export function objectReader(fleet: Fleet, shards: ScatterGather): Reader<ObjectRequest, string> {
+export function objectReader(
+  readers: Readers,
+  shards: ScatterGather,
+): Reader<ObjectRequest, string> {
   const gather = shards.read('object', async ({ kind, ...identity }: ObjectRequest) => {
-    return lookUp(fleet, await findKind(fleet, kind), identity);
+    return lookUp(readers, await readers.findKind(kind), identity);
   });
   return (request, caller) =>
-    readObject(fleet, request, caller, async (info, identity) => {
-      const own = fromCache(fleet, info, identity);
+    readObject(readers, request, caller, async (info, identity) => {
+      const own = fromCache(readers, info, identity);
       if (own) return own;
       const results = await gather({ ...identity, kind: info.id }, caller);
       const found = results.parts.find((part) => part.found)?.found;
-      if (found || fleet.clusters.get(identity.cluster).capabilities.directReads) return found;
+      if (found || readers.clusters.get(identity.cluster).capabilities.directReads) return found;
       throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
     });
 }
 
 async function readObject(
-  fleet: Fleet,
+  readers: Readers,
   request: ObjectRequest,
   caller: Caller,
   fromShards: (info: KindInfo, identity: ObjectIdentity) => Promise<Found | undefined>,
 ): Promise<string> {
   const { cluster, name } = request;
-  const member = fleet.clusters.get(cluster);
-  await waitWhile(() => member.status.state === 'syncing', CONNECT_TIMEOUT_MS);
-  const info = await findKind(fleet, request.kind);
+  const member = readers.clusters.get(cluster);
+  await readers.waitUntil(() => member.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
+  const info = await readers.findKind(request.kind);
   const { namespaced } = member.catalog?.resources.get(info.id) ?? info;
   if (namespaced && !request.namespace) {
     throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
@@ -90,35 +99,39 @@ interface Found {
   status: Status;
 }
 
-function fromCache(fleet: Fleet, info: KindInfo, identity: ObjectIdentity): Found | undefined {
-  const kind = fleet.caches.find(info.id);
-  const informerSet = kind?.informerSets.get(identity.cluster);
-  // Of a Secret that came from an API server, the cache has only a summary.
-  const isSummary =
-    isSecretKind(info) && !fleet.clusters.get(identity.cluster).capabilities.wholeSecrets;
-  const state = isSummary ? undefined : kind?.store.get(identity);
-  if (!state || !informerSet?.plan) return undefined;
-  const json = withType(readBody(state.body).toString(), informerSet.plan.projection.served);
-  return { json, status: informerSet.status };
+/** The caller's permission to get the object has been checked by now, and no list is needed for it. */
+function targetOf(kind: KindInfo, cluster: string, namespaces: string[] = []): ReadTarget {
+  return { kind, clusters: [cluster], namespaces, scope: EVERYTHING, withOtherShards: true };
 }
 
-/** Where there is no API server to ask, the kind is cached for it. */
+function fromCache(readers: Readers, info: KindInfo, identity: ObjectIdentity): Found | undefined {
+  const { cluster } = identity;
+  // Of a Secret that came from an API server, the cache has only a summary.
+  if (isSecretKind(info) && !readers.clusters.get(cluster).capabilities.wholeSecrets)
+    return undefined;
+  const reader = readers.open(targetOf(info, cluster));
+  const slot = reader.find(identity);
+  const projection = reader.projectionOf(cluster);
+  if (slot === undefined || !projection) return undefined;
+  const { name, unselectedKinds, ...status } = reader.objectCoverage().clusters[0]!;
+  return { json: withType(readBody(reader.body(slot)).toString(), projection.served), status };
+}
+
+/** Where there is no API server to ask, the kind is cached for the sake of this one object. */
 async function lookUp(
-  fleet: Fleet,
+  readers: Readers,
   info: KindInfo,
   identity: ObjectIdentity,
 ): Promise<{ found?: Found; coverage?: Coverage }> {
   const { cluster, namespace } = identity;
-  if (fleet.clusters.get(cluster).capabilities.directReads)
-    return { found: fromCache(fleet, info, identity) };
-  const kind = fleet.caches.want(info, [cluster]);
-  const informerSet = kind.informerSets.get(cluster);
-  await waitWhile(
-    () => informerSet?.isSettling === true && !informerSet.hasList,
-    CONNECT_TIMEOUT_MS,
-  );
-  const coverage = kind.coverage([cluster], namespace ? [namespace] : []);
-  return { found: fromCache(fleet, info, identity), coverage };
+  if (readers.clusters.get(cluster).capabilities.directReads)
+    return { found: fromCache(readers, info, identity) };
+  const target = targetOf(info, cluster, namespace ? [namespace] : []);
+  readers.start(target);
+  const reader = readers.open(target);
+  const isListed = (): boolean => reader.hasList(cluster) || !isSyncing(reader.objectCoverage());
+  await readers.waitUntil(isListed, CONNECT_TIMEOUT_MS);
+  return { found: fromCache(readers, info, identity), coverage: reader.objectCoverage() };
 }
 
 function refusalOf({ id }: KindInfo, { name }: ObjectIdentity, line: ClusterCoverage): ApiError {

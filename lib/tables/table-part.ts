@@ -1,13 +1,11 @@
 import type { Facets, Row } from '@/lib/api/window';
 import { compareKeys, directionsOf, sortKeyOf, type SortKey } from '@/lib/query/order';
 import type { Plan } from '@/lib/query/plan';
-import { pick } from '@/lib/query/select/pick';
-import { ranksBetween, slotsAtRanks } from '@/lib/query/select/sample';
-import { matchingSlots } from '@/lib/query/select/scan';
+import type { Rows } from '@/lib/query/reader';
+import { ranksBetween } from '@/lib/query/slots';
 import { toRow } from '@/lib/query/view-column';
 import { ranksOf, type Run, type Span } from '@/lib/scatter/runs';
 import type { StoredRow } from '@/lib/storage/row';
-import type { Table } from '@/lib/storage/table';
 import { FacetCounts } from './facets';
 
 /** A row as it goes to the replica that merges it with others. */
@@ -36,9 +34,9 @@ export class PlacedRow {
 }
 
 /** These slots as rows in the plan's order. */
-export function placeRows(table: Table, plan: Plan, slots: number[]): PlacedRow[] {
+export function placeRows(rows: Rows, plan: Plan, slots: number[]): PlacedRow[] {
   return slots
-    .map((slot) => new PlacedRow(plan, table.read(slot)))
+    .map((slot) => new PlacedRow(plan, rows.get(slot)))
     .sort((left, right) => compareKeys(plan.order, left.key, right.key));
 }
 
@@ -48,11 +46,11 @@ export class TablePart {
   private readonly slots: Uint32Array;
 
   constructor(
-    private readonly table: Table,
+    private readonly rows: Rows,
     private readonly plan: Plan,
   ) {
-    this.slots = matchingSlots(table, plan.filter);
-    this.counts = FacetCounts.of(table, this.slots);
+    this.slots = rows.select(plan.filter);
+    this.counts = FacetCounts.of(rows, this.slots);
   }
 
   get total(): number {
@@ -64,23 +62,23 @@ export class TablePart {
   }
 
   slice(from: number, to: number): PlacedRow[] {
-    const { table, plan } = this;
-    return placeRows(table, plan, pick(table, plan.order, this.slots, from, to));
+    const { rows, plan } = this;
+    return placeRows(rows, plan, rows.pick(plan.order, this.slots, from, to));
   }
 
   run(span: Span): Run<Row> {
-    const { table, plan, total } = this;
+    const { rows, plan, total } = this;
     const { from, to, stride } = ranksOf(span, total);
     const run = { total, from, stride, directions: directionsOf(plan.order) };
     if (span.samples) {
-      const slots = slotsAtRanks(table, plan.order, this.slots, ranksBetween(from, to, stride));
+      const slots = rows.pickRanks(plan.order, this.slots, ranksBetween(from, to, stride));
       return {
         ...run,
         items: [],
-        keys: slots.map((one) => sortKeyOf(plan.order, table.read(one))),
+        keys: slots.map((one) => sortKeyOf(plan.order, rows.get(one))),
       };
     }
-    const rows = this.slice(from, to);
-    return { ...run, keys: rows.map(({ key }) => key), items: rows.map(({ row }) => row) };
+    const placed = this.slice(from, to);
+    return { ...run, keys: placed.map(({ key }) => key), items: placed.map(({ row }) => row) };
   }
 }

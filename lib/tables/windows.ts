@@ -1,10 +1,10 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Permissions } from '@/lib/access/scope';
+import { isSyncing } from '@/lib/api/coverage';
 import type { LayoutRequest, RowsRequest, WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { childController, onAbort } from '@/lib/async/lifetime';
-import type { Fleet } from '@/lib/cache/fleet';
-import { openView, waitWhile } from '@/lib/query/view';
+import type { Readers } from '@/lib/query/readers';
 import { readPage, type AskRuns } from '@/lib/scatter/paging';
 import type { Span } from '@/lib/scatter/runs';
 import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
@@ -13,6 +13,7 @@ import { LINGER_MS, LiveWindows } from './live-windows';
 import { mergeWindow, type WindowPart } from './merge';
 import { MergedWindow, type MergeContext } from './merged-window';
 import { TablePart } from './table-part';
+import { prepareQuery } from './table-query';
 import { framesOf } from './window-frames';
 
 type PartRequest = LayoutRequest & { span: Span; waitMs: number };
@@ -25,20 +26,20 @@ export class Windows {
   private readonly merged = new Map<string, MergedWindow>();
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly readers: Readers,
     private readonly shards: ScatterGather,
     private readonly signal: AbortSignal,
   ) {
-    this.local = new LiveWindows(fleet, signal);
+    this.local = new LiveWindows(readers, signal);
     this.gather = shards.read('window', (request, { permissions }) =>
-      partOf(fleet, request, permissions),
+      partOf(readers, request, permissions),
     );
     this.frames = shards.flow('window-frames', (...call) => framesOf(this.local, ...call));
   }
 
   /** One window, as things stand. Only with `wait` does it give clusters and rules time. */
   async read(request: Omit<RowsRequest, 'watch'>, caller: Caller): Promise<RowWindow> {
-    const ask = this.asker(request, caller, Date.now() + request.wait * 1000);
+    const ask = this.asker(request, caller, this.readers.clock.now() + request.wait * 1000);
     const { results, ...page } = await readPage<Row, WindowPart>(this.shards.share, ask, request);
     return mergeWindow(results, page, request.offset);
   }
@@ -52,7 +53,7 @@ export class Windows {
   ): Promise<void> {
     if (!this.shards.hasPeers)
       return this.local.subscribe(request, caller.permissions, listener, signal);
-    const key = JSON.stringify([this.fleet.wakings, caller.permissions.key, request]);
+    const key = JSON.stringify([this.readers.wakings, caller.permissions.key, request]);
     const window = this.merged.get(key) ?? this.open(key, request, caller);
     onAbort(signal, window.hold(LINGER_MS));
     await window.ready;
@@ -72,33 +73,31 @@ export class Windows {
     return window;
   }
 
-  private asker(request: LayoutRequest, caller: Caller, waitUntil: number): AskRuns<WindowPart> {
+  private asker(request: LayoutRequest, caller: Caller, deadline: number): AskRuns<WindowPart> {
     return (spans) => {
-      const waitMs = Math.max(0, waitUntil - Date.now());
+      const waitMs = Math.max(0, deadline - this.readers.clock.now());
       return this.gather((shard) => ({ ...request, waitMs, span: spans(shard) }), caller);
     };
   }
 }
 
 async function partOf(
-  fleet: Fleet,
+  readers: Readers,
   request: PartRequest,
   permissions: Permissions,
 ): Promise<WindowPart> {
-  const bind = await openView(fleet, request, permissions);
-  const isSyncing = (): boolean => {
-    const { clusters, rules } = bind().coverage;
-    return rules?.total !== undefined || clusters.some(({ state }) => state === 'syncing');
+  const compile = await prepareQuery(readers, request, permissions);
+  const isSettled = (): boolean => {
+    const coverage = compile().reader.coverage();
+    return coverage.rules?.total === undefined && !isSyncing(coverage);
   };
-  if (request.waitMs > 0) await waitWhile(isSyncing, request.waitMs);
-
-  const { kind, plan, coverage } = bind();
-  const part = new TablePart(kind.store.table, plan);
-  const columns = plan.columns.map(({ column }) => column);
+  if (request.waitMs > 0) await readers.waitUntil(isSettled, request.waitMs);
+  const { reader, plan } = compile();
+  const part = new TablePart(reader, plan);
   return {
-    kind: kind.info.id,
-    columns,
-    coverage,
+    kind: reader.kind.id,
+    columns: plan.columns.map(({ column }) => column),
+    coverage: reader.coverage(),
     facets: part.facets,
     run: part.run(request.span),
   };

@@ -1,8 +1,7 @@
-import { isCurrent } from '@/lib/api/coverage';
+import { isCurrent, type Coverage } from '@/lib/api/coverage';
 import type { ReleaseCell, Standing } from '@/lib/api/releases';
-import type { KindSlice } from '@/lib/query/kind-slice';
-import { traitField } from '@/lib/storage/row';
-import type { AnyColumn } from '@/lib/storage/table';
+import { type KindReader, healthAt, type ColumnReader, fieldOf } from '@/lib/query/reader';
+import { traitField, type Value } from '@/lib/storage/row';
 
 /** How a copy stands if it has the right release. */
 export type Readiness = Exclude<Standing, 'behind'>;
@@ -18,23 +17,28 @@ export type Copy = Tally & Omit<ReleaseCell, 'release' | 'standing' | 'digests'>
 
 /** Reads what the grid needs of one kind's workloads from their rows. No body is unpacked. */
 export class Copies {
+  readonly coverage: Coverage;
   private readonly current: Set<string>;
-  private readonly cells: Record<'ready' | 'desired' | 'updated', AnyColumn | undefined>;
+  private readonly cells: Record<'ready' | 'desired' | 'updated', ColumnReader<Value>>;
 
-  constructor(readonly slice: KindSlice) {
-    const followed = slice.coverage.clusters.filter(({ state }) => isCurrent(state));
+  constructor(readonly reader: KindReader) {
+    this.coverage = reader.coverage();
+    const followed = this.coverage.clusters.filter(({ state }) => isCurrent(state));
     this.current = new Set(followed.map(({ name }) => name));
-    const cell = (id: string): AnyColumn | undefined => slice.table.column(slice.fieldOf(id));
-    const updated = slice.table.column(traitField('updated').id);
-    this.cells = { ready: cell('ready'), desired: cell('desired'), updated };
+    this.cells = {
+      ready: reader.column(fieldOf(reader, 'ready')),
+      desired: reader.column(fieldOf(reader, 'desired')),
+      updated: reader.column(traitField('updated').id),
+    };
   }
 
   /** The slots of each workload's copies. */
   byWorkload(): number[][] {
-    const { namespace, name } = this.slice.table;
+    const namespace = this.reader.sharedColumn('namespace');
+    const name = this.reader.column('name');
     const byNamespace: Map<string | null, number[]>[] = [];
-    for (const slot of this.slice.select()) {
-      const workloads = (byNamespace[namespace.codes[slot]!] ??= new Map());
+    for (const slot of this.reader.select()) {
+      const workloads = (byNamespace[namespace.code(slot)] ??= new Map());
       const key = name.read(slot);
       if (!workloads.get(key)?.push(slot)) workloads.set(key, [slot]);
     }
@@ -59,11 +63,11 @@ export class Copies {
   }
 
   copiesOf(namespace: string, name: string): Copy[] {
-    const { slice } = this;
-    return slice.coverage.clusters.flatMap(({ name: cluster }) => {
-      const slot = slice.find({ cluster, namespace, name });
+    const { reader } = this;
+    return this.coverage.clusters.flatMap(({ name: cluster }) => {
+      const slot = reader.find({ cluster, namespace, name });
       if (slot === undefined) return [];
-      const generations = slice.table.column(traitField('generations').id)?.read(slot) ?? '/';
+      const generations = reader.column(traitField('generations').id).read(slot) ?? '/';
       const [observedGeneration = null, generation = null] = `${generations}`
         .split('/')
         .map((text) => (text ? Number(text) : null));
@@ -72,7 +76,7 @@ export class Copies {
         images: this.imagesOf(slot),
         readiness: this.readinessOf(slot),
         count: 1,
-        health: slice.health(slot),
+        health: healthAt(reader, slot),
         ...this.countsOf(slot),
         generation,
         observedGeneration,
@@ -81,12 +85,12 @@ export class Copies {
   }
 
   private imagesOf(slot: number): string[] {
-    return (this.slice.table.column('images')?.read(slot) ?? []) as string[];
+    return this.reader.column('images').read(slot) as string[];
   }
 
   private readinessOf(slot: number): Readiness {
-    if (!this.current.has(this.slice.table.cluster.read(slot)!)) return 'unknown';
-    const health = this.slice.table.health.read(slot);
+    if (!this.current.has(this.reader.column('cluster').read(slot))) return 'unknown';
+    const health = this.reader.column('health').read(slot);
     if (health !== null && health !== 'Healthy' && health !== 'Suspended') return 'unready';
     // A pause, a partition or OnDelete keeps old pods running under the new template.
     const { ready, updated, desired } = this.countsOf(slot);
@@ -95,11 +99,11 @@ export class Copies {
 
   /** A DaemonSet has a column for each count, and the others one for both. */
   private countsOf(slot: number): Pick<ReleaseCell, 'ready' | 'updated' | 'desired'> {
-    const [ready, desired] = `${this.cells.ready?.read(slot) ?? 0}`.split('/');
+    const [ready, desired] = `${this.cells.ready.read(slot) ?? 0}`.split('/');
     return {
       ready: Number(ready),
-      updated: Number(this.cells.updated?.read(slot) ?? 0),
-      desired: Number(desired ?? this.cells.desired?.read(slot) ?? 0),
+      updated: Number(this.cells.updated.read(slot) ?? 0),
+      desired: Number(desired ?? this.cells.desired.read(slot) ?? 0),
     };
   }
 }

@@ -1,13 +1,12 @@
-import type { Coverage } from '@/lib/api/coverage';
+import { type Coverage, provesAbsence } from '@/lib/api/coverage';
 import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/api/releases';
-import type { Fleet } from '@/lib/cache/fleet';
 import { parseImage } from '@/lib/kube/image';
 import { compareNaturally } from '@/lib/kube/natural-order';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
-import { combineCoverage } from '@/lib/query/combined-coverage';
-import { provesAbsence } from '@/lib/query/kind-slice';
+import type { Readers } from '@/lib/query/readers';
+import { groupBy } from '@/lib/scatter/aggregate';
+import { combineCoverage } from '@/lib/scatter/combined-coverage';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { groupBy } from '@/lib/scatter/shard-results';
 import type { Copy, Tally } from './copies';
 import {
   copiesPart,
@@ -31,14 +30,14 @@ const isStuck = ({ standings }: Standings): boolean =>
 
 /** Workloads by clusters, with those first that have not landed everywhere. */
 export function releasesReader(
-  fleet: Fleet,
+  readers: Readers,
   shards: ScatterGather,
 ): Reader<ReleasesRequest, ReleaseGrid> {
   const summarize = shards.read('releases', (request: ReleasesRequest, { permissions }) =>
-    summariesPart(fleet, request, permissions),
+    summariesPart(readers, request, permissions),
   );
   const detail = shards.read('release-copies', (request: CopiesRequest, { permissions }) =>
-    copiesPart(fleet, request, permissions),
+    copiesPart(readers, request, permissions),
   );
   return async (request, caller) => {
     const summarized = await summarize(request, caller);

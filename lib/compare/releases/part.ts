@@ -1,11 +1,9 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import type { ReleaseRow, ReleasesRequest } from '@/lib/api/releases';
-import type { Fleet } from '@/lib/cache/fleet';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { oneOf } from '@/lib/query/filter';
-import { KindSlice } from '@/lib/query/kind-slice';
-import type { SharedColumn } from '@/lib/storage/columns/shared-column';
+import type { Readers } from '@/lib/query/readers';
 import { traitField } from '@/lib/storage/row';
 import { Copies, type Copy, type Tally } from './copies';
 
@@ -25,80 +23,82 @@ export interface CopiesPart {
   coverages: Record<string, Coverage>;
 }
 
-function open(fleet: Fleet, request: ReleasesRequest, permissions: Permissions): Copies[] {
-  for (const name of request.cluster) fleet.clusters.get(name);
+function open(readers: Readers, request: ReleasesRequest, permissions: Permissions): Copies[] {
+  readers.checkClusters(request);
   return ROLLED_OUT_KINDS.map(
-    (kind) => new Copies(new KindSlice(fleet, fleet.directory.resolve(kind), request, permissions)),
+    (kind) =>
+      new Copies(readers.startAndOpen(readers.directory.resolve(kind), request, permissions)),
   );
 }
 
 /** Every workload in this replica's share, in as much detail as ranking it takes. */
 export function summariesPart(
-  fleet: Fleet,
+  readers: Readers,
   request: ReleasesRequest,
   permissions: Permissions,
 ): { summaries: Summary[]; clusters: number } {
-  const kinds = open(fleet, request, permissions);
+  const kinds = open(readers, request, permissions);
   const summaries = kinds.flatMap((copies) => {
-    const { table, info } = copies.slice;
+    const { reader } = copies;
     return copies.byWorkload().map((slots) => {
-      const namespace = table.namespace.read(slots[0]!)!;
-      const name = table.name.read(slots[0]!)!;
+      const namespace = reader.column('namespace').read(slots[0]!);
+      const name = reader.column('name').read(slots[0]!);
       return {
-        kind: info.id,
-        kindName: info.kind,
+        kind: reader.kind.id,
+        kindName: reader.kind.kind,
         namespace,
         name,
         tallies: copies.talliesOf(slots),
       };
     });
   });
-  const clusters = Math.max(...kinds.map(({ slice }) => slice.coverage.clusters.length));
+  const clusters = Math.max(...kinds.map(({ coverage }) => coverage.clusters.length));
   return { summaries, clusters };
 }
 
 export function copiesPart(
-  fleet: Fleet,
+  readers: Readers,
   request: CopiesRequest,
   permissions: Permissions,
 ): CopiesPart {
-  const kinds = open(fleet, request, permissions);
+  const kinds = open(readers, request, permissions);
   return {
     copies: request.workloads.map(({ kind, namespace, name }) =>
       kinds[ROLLED_OUT_KINDS.indexOf(kind)]!.copiesOf(namespace, name),
     ),
-    running: runningImages(fleet, request, permissions),
-    coverages: Object.fromEntries(kinds.map(({ slice }) => [slice.info.id, slice.coverage])),
+    running: runningImages(readers, request, permissions),
+    coverages: Object.fromEntries(kinds.map(({ reader, coverage }) => [reader.kind.id, coverage])),
   };
 }
 
 function runningImages(
-  fleet: Fleet,
+  readers: Readers,
   request: CopiesRequest,
   permissions: Permissions,
 ): CopiesPart['running'] {
-  const pods = new KindSlice(fleet, fleet.directory.resolve('pods'), request, permissions);
-  const { table } = pods;
-  const [owners, digests] = ['workload', traitField('digests').id].map(
-    (id) => table.column(id) as SharedColumn | undefined,
-  );
+  const pods = readers.startAndOpen(readers.directory.resolve('pods'), request, permissions);
+  const clusters = pods.sharedColumn('cluster');
+  const namespaces = pods.sharedColumn('namespace');
+  const owners = pods.sharedColumn('workload');
+  const digests = pods.sharedColumn(traitField('digests').id);
   const names = request.workloads.map(({ kindName, name }) => `${kindName}/${name}`);
   const places = new Map(
     request.workloads.map(({ namespace }, at) => [`${namespace} ${names[at]}`, at]),
   );
   const found = names.map(() => new Map<string, [string, string]>());
-  const columns = [table.cluster, table.namespace, owners!, digests!];
+  const columns = [clusters, namespaces, owners, digests];
   let last: number | undefined;
   for (const slot of pods.select(
     oneOf('workload', names),
     oneOf('field:status.phase', ['Running']),
   )) {
     // A workload's pods mostly lie together, and run the same.
-    if (columns.every(({ codes }) => last !== undefined && codes[slot] === codes[last])) continue;
+    if (columns.every((column) => last !== undefined && column.code(slot) === column.code(last)))
+      continue;
     last = slot;
-    const cluster = table.cluster.read(slot)!;
-    const imageIds = digests!.read(slot);
-    const place = places.get(`${table.namespace.read(slot)} ${owners!.read(slot)}`);
+    const cluster = clusters.read(slot)!;
+    const imageIds = digests.read(slot);
+    const place = places.get(`${namespaces.read(slot)} ${owners.read(slot)}`);
     if (imageIds && place !== undefined)
       found[place]!.set(`${cluster} ${imageIds}`, [cluster, imageIds]);
   }

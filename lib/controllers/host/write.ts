@@ -1,8 +1,8 @@
+import { waitUntil, anyChange } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Write, WriteFailure } from '@/lib/controllers/protocol';
 import { textAt } from '@/lib/kube/object';
 import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference';
-import { waitWhile } from '@/lib/query/view';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 
@@ -44,7 +44,11 @@ export async function writeToMember(
     const isPending = isCreate
       ? (): boolean => cached()?.uid !== textAt(answer, 'metadata', 'uid')
       : (): boolean => before !== undefined && cached()?.resourceVersion === before.resourceVersion;
-    await waitWhile(() => isPending() && member.connection !== undefined, ECHO_TIMEOUT_MS);
+    await waitUntil(() => !isPending() || !member.connection, {
+      changes: anyChange(fleet.changes, fleet.rowChanges),
+      clock: fleet.clock,
+      timeoutMs: ECHO_TIMEOUT_MS,
+    });
     return undefined;
   } catch (error) {
     const { status, message } = toSourceError(error);

@@ -2,10 +2,16 @@ import type { Caller } from '@/lib/access/caller';
 import type { ReadOptions } from '@/lib/gateway/wire/read-options';
 import type { Position } from '@/lib/gateway/wire/resource-version';
 import type { ObjectIdentity } from '@/lib/kube/reference';
+import type { ListItem } from '@/lib/query/list-snapshot';
+import type { Body } from '@/lib/storage/bodies/block';
 import type { Completeness } from './completeness';
-import type { WatchEvent } from './events';
-import type { Reading, Subject } from './reading';
-import type { Held } from './snapshot';
+import type { ResourceRead, ReadSpec } from './resource-read';
+import type { WatchEvent } from './watch-queue';
+
+/** An object from the cache. Its body is JSON if it has come from another replica. */
+export interface CachedObject extends Omit<ListItem, 'body'> {
+  body: Body | string;
+}
 
 export type Selectors = Pick<ReadOptions, 'labelSelector' | 'fieldSelector'>;
 
@@ -20,7 +26,7 @@ export interface Page {
   rest?: { token: string; size: number };
   completeness: Completeness;
   /** In order. Each batch is read only when the last has been taken. */
-  batches: AsyncIterable<Held[]> | Iterable<Held[]>;
+  batches: AsyncIterable<CachedObject[]> | Iterable<CachedObject[]>;
 }
 
 export interface WatchOptions extends Selectors {
@@ -28,15 +34,15 @@ export interface WatchOptions extends Selectors {
   lifeMs: number;
 }
 
-/** The next changes, if any. There is one at least each second. */
+/** The next changes. A quiet watch gives some without events, from which bookmarks are made. */
 export interface Changes {
   events: WatchEvent[];
-  /** How far the client has been told everything, once it has been sent these. */
-  vouchedFor?: Position;
+  /** Once these events are sent, the client has had every change up to here. */
+  bookmarkAt?: Position;
 }
 
-/** What a member has answered about one object. */
-export interface Echo extends ObjectIdentity {
+/** An object as its cluster has returned it from a write or a get. */
+export interface WrittenObject extends ObjectIdentity {
   kind: string;
   uid: string;
   resourceVersion: string;
@@ -47,17 +53,20 @@ export interface Echo extends ObjectIdentity {
 /** What /k8s reads: this replica's store, or those of all shards. Refusals are StatusErrors. */
 export interface Cache {
   /** Whether one cluster's own address can do without the cluster, as far as the shards go. */
-  hasAllShards(subject: Subject, caller: Caller): Promise<boolean>;
+  hasAllShards(spec: ReadSpec, caller: Caller): Promise<boolean>;
   /** The objects that have the route's name, no older than the version. */
-  find(reading: Reading, version: string): Promise<{ found: Held[]; completeness: Completeness }>;
-  page(reading: Reading, options: PageOptions, signal: AbortSignal): Promise<Page>;
-  /** What a version stands for, or else the present. */
+  find(
+    read: ResourceRead,
+    version: string,
+  ): Promise<{ found: CachedObject[]; completeness: Completeness }>;
+  page(read: ResourceRead, options: PageOptions, signal: AbortSignal): Promise<Page>;
+  /** The position of a resource version, or the latest if none is given. */
   position(
-    reading: Reading,
+    read: ResourceRead,
     version: string,
   ): Promise<{ position: Position; completeness: Completeness }>;
-  /** It takes its place in the log at once, and need not be read at once. */
-  watch(reading: Reading, options: WatchOptions, signal: AbortSignal): AsyncIterable<Changes>;
-  /** Where the cache has the object at that version, if it does. */
-  echo(echo: Echo, caller: Caller): Promise<Position | undefined>;
+  /** It starts to queue changes when it is called, not when it is first read. */
+  watch(read: ResourceRead, options: WatchOptions, signal: AbortSignal): AsyncIterable<Changes>;
+  /** Waits for the cache to show a write, and gives the object's position if the cache has that version. */
+  readYourWrite(written: WrittenObject, caller: Caller): Promise<Position | undefined>;
 }

@@ -21,11 +21,11 @@ export async function* chunksOf(
         let bytes = 0;
         at < batch.length && bytes < CHUNK_BYTES && performance.now() < deadline;
       ) {
-        const cached = copier.fromCache(batch[at]!);
-        const next = batch.slice(at, (at += cached ? 1 : LIVE_READS_AT_ONCE));
-        const copies = cached
-          ? [cached]
-          : await Promise.all(next.map((held) => copier.whole(held)));
+        const ready = copier.fromCache(batch[at]!);
+        const next = batch.slice(at, (at += ready ? 1 : LIVE_READS_AT_ONCE));
+        const copies = ready
+          ? [ready]
+          : await Promise.all(next.map((cached) => copier.whole(cached)));
         for (const copy of copies) {
           bytes += copy?.json.length ?? 0;
           if (copy) parts.push(...write(copy));

@@ -2,15 +2,15 @@ import { describeShard, isAccountedFor, type ShardCoverage } from '@/lib/api/cov
 import { listSome } from '@/lib/clusters/status';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { kindId } from '@/lib/kube/reference';
-import type { Reading, Standing } from './reading';
+import type { ResourceRead, ListState } from './resource-read';
 
 const MOST_NAMED = 20;
 
 /** What a client must be told of how much an answer stands for, and when there can be none. */
 export class Completeness {
   constructor(
-    private readonly reading: Reading,
-    private readonly standing: Standing = reading.standing,
+    private readonly read: ResourceRead,
+    private readonly listState: ListState = read.listState(),
     /** The shards that have a share of its clusters, and did not answer or have nothing to answer from. */
     readonly errors: ShardCoverage[] = [],
   ) {}
@@ -18,12 +18,12 @@ export class Completeness {
   /** What the answer lacks or has out of date. A paused cluster matters when looking for one object. */
   warnings({ withPaused = false } = {}): string[] {
     const byCause = new Map<string, string[]>();
-    for (const { name, state, message, since } of this.standing.coverage.clusters) {
-      const isOther = !this.reading.includes(name);
+    for (const { name, state, message, since } of this.listState.coverage.clusters) {
+      const isOther = !this.read.includes(name);
       if (isAccountedFor(state) && !isOther && !(withPaused && state === 'paused')) continue;
       const trouble = state === 'stale' ? `stale since ${since.slice(0, 16)}Z` : state;
       const cause = isOther
-        ? `not read at ${this.reading.route.version}`
+        ? `not read at ${this.read.route.version}`
         : `${trouble}: ${message.slice(0, 200)}`;
       if (!byCause.get(cause)?.push(name)) byCause.set(cause, [name]);
     }
@@ -38,39 +38,39 @@ export class Completeness {
 
   /** The clusters that may have objects which the cache lacks. A live one with a message is polled. */
   notWatched(): string[] {
-    return this.standing.coverage.clusters
+    return this.listState.coverage.clusters
       .filter(({ state, message }) => state !== 'absent' && (state !== 'live' || message !== ''))
       .map(({ name }) => name);
   }
 
   /** Throws if the cache has no list at all to answer from. */
   refuseUnlisted(): void {
-    if (this.standing.listed.length === 0) this.refuseEmptiness();
+    if (this.listState.listed.length === 0) this.refuseEmptiness();
   }
 
   /** Throws while more objects may be there at any moment. */
   refuseWhileListing(): void {
-    const { unlisted, coverage } = this.standing;
+    const { unlisted, coverage } = this.listState;
     if (this.errors.length > 0) {
       const causes = this.errors.map((one) => describeShard(one, coverage.shards!.length));
       throw new StatusError(503, causes.join('; '));
     }
     if (unlisted.length === 0) return;
-    const message = `${kindId(this.reading.served)} is still being listed in ${listSome(unlisted)}`;
+    const message = `${kindId(this.read.served)} is still being listed in ${listSome(unlisted)}`;
     throw new StatusError(429, message, { retryAfterSeconds: 1 });
   }
 
   /** Throws if "there is none" might be untrue for no better reason than a cache without data. */
   refuseEmptiness(): void {
     this.refuseWhileListing();
-    const lacking = this.standing.coverage.clusters.filter(
+    const lacking = this.listState.coverage.clusters.filter(
       ({ state }) => !isAccountedFor(state) || state === 'paused',
     );
-    if (this.standing.listed.length > 0 || !lacking[0]) return;
+    if (this.listState.listed.length > 0 || !lacking[0]) return;
     const { name, state, message } = lacking[0];
     const error = new StatusError(
       state === 'forbidden' ? 403 : 503,
-      `${kindId(this.reading.served)} is ${state} in "${name}": ${message}`,
+      `${kindId(this.read.served)} is ${state} in "${name}": ${message}`,
     );
     error.warnings = lacking.length > 1 ? this.warnings() : [];
     throw error;

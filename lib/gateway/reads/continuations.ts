@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { StatusError } from '@/lib/gateway/wire/status';
-import type { Standing } from './reading';
-import type { Snapshot } from './snapshot';
+import type { ListSnapshot } from '@/lib/query/list-snapshot';
+import type { ListState } from './resource-read';
 
 /** A list of which some pages have been sent. */
 export interface OpenList {
@@ -10,8 +10,8 @@ export interface OpenList {
   question: string;
   /** The key of the scope under which it was taken. */
   scope: string;
-  snapshot: Snapshot;
-  standing: Standing;
+  snapshot: ListSnapshot;
+  listState: ListState;
 }
 
 /** From the last page that was asked for. An API server's tokens last about as long. */
@@ -22,18 +22,21 @@ const MOST_ROWS = 2_000_000;
 /** The snapshots behind continue tokens. When there are too many, the least recently read go. */
 export class Continuations {
   private readonly lists = new Map<string, OpenList & { readAt: number }>();
-  private readonly ids = new WeakMap<Snapshot, string>();
+  private readonly ids = new WeakMap<ListSnapshot, string>();
 
-  constructor(signal: AbortSignal) {
-    systemClock.every(LIFE_MS / 10, signal, () => this.evict());
-  }
+  private isEvictionScheduled = false;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly signal: AbortSignal,
+  ) {}
 
   /** The token for the page that begins at this position. */
   keep(list: OpenList, position: number): string {
     const id = this.ids.get(list.snapshot) ?? randomBytes(12).toString('hex');
     this.ids.set(list.snapshot, id);
     this.lists.delete(id);
-    this.lists.set(id, { ...list, readAt: Date.now() });
+    this.lists.set(id, { ...list, readAt: this.clock.now() });
     this.evict();
     return `${id}-${position}`;
   }
@@ -58,9 +61,19 @@ export class Continuations {
     let rows = [...this.lists.values()].reduce((sum, { snapshot }) => sum + snapshot.size, 0);
     for (const [id, { snapshot, readAt }] of this.lists) {
       const isCrowded = this.lists.size > MOST_LISTS || (rows > MOST_ROWS && this.lists.size > 1);
-      if (!isCrowded && Date.now() - readAt < LIFE_MS) return;
+      const leftMs = readAt + LIFE_MS - this.clock.now();
+      if (!isCrowded && leftMs > 0) return this.evictAfter(leftMs);
       this.lists.delete(id);
       rows -= snapshot.size;
     }
+  }
+
+  private evictAfter(delayMs: number): void {
+    if (this.isEvictionScheduled) return;
+    this.isEvictionScheduled = true;
+    this.clock.after(delayMs, this.signal, () => {
+      this.isEvictionScheduled = false;
+      this.evict();
+    });
   }
 }

@@ -12,8 +12,9 @@ import { embedsSecret } from '@/lib/sources/api-server/secret-summary';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 import { parseAnswer, readBody } from '@/lib/sources/transport/client';
-import type { Reading } from './reading';
-import type { Held } from './snapshot';
+import type { Projection } from '@/lib/storage/projection';
+import type { CachedObject } from './cache';
+import type { ResourceRead } from './resource-read';
 import { unpacker } from './unpacker';
 
 /** Makes the copies that are sent. The cached bytes are never changed. */
@@ -22,75 +23,79 @@ export class Copier {
   /** A request has one audit entry for each cluster whose Secrets it shows. */
   private readonly audited = new Set<string>();
   private readonly showsValues: boolean;
+  private readonly projectionOf: (cluster: string) => Projection;
 
   constructor(
     private readonly request: KubeRequest,
-    private readonly reading: Reading,
+    private readonly read: ResourceRead,
     form: Form,
   ) {
+    this.projectionOf = read.projectionFinder();
     this.showsValues = showsWholeObject(form);
-    if (!this.showsValues || !isSecretKind(reading.served) || request.route.resource?.name) return;
+    if (!this.showsValues || !isSecretKind(read.served) || request.route.resource?.name) return;
     // A list must be refused before its first item is sent.
-    for (const cluster of reading.clusters()) {
-      if (reading.scope.namespacesIn(cluster)) this.refuseIfStored(cluster);
+    for (const cluster of read.clusters()) {
+      if (read.scope.namespacesIn(cluster)) this.refuseIfStored(cluster);
     }
   }
 
   /** As it is in the cache. */
-  copy({ cluster, body, epoch, sequence }: Held, json = this.bytesOf(body)): Copy {
-    const { reading } = this;
-    const stamped = stamp(json, reading.served, { cluster, epoch, sequence });
-    return { json: stamped, cluster, projection: reading.projectionOf(cluster) };
+  copy({ cluster, body, epoch, sequence }: CachedObject, json = this.bytesOf(body)): Copy {
+    const { read } = this;
+    const stamped = stamp(json, read.served, { cluster, epoch, sequence });
+    return { json: stamped, cluster, projection: this.projectionOf(cluster) };
   }
 
   /**
    * Undefined for a Secret, and for an object that carries one. The cache lacks their values, and
    * a client that wrote such a copy back would erase them.
    */
-  fromCache(held: Held): Copy | undefined {
-    const { served } = this.reading;
+  fromCache(cached: CachedObject): Copy | undefined {
+    const { served } = this.read;
     if (this.showsValues && isSecretKind(served)) return undefined;
-    const json = this.bytesOf(held.body);
-    const isWritable = this.request.fleet.clusters.find(held.cluster)?.capabilities.writes ?? true;
+    const json = this.bytesOf(cached.body);
+    const isWritable =
+      this.request.readers.clusters.find(cached.cluster)?.capabilities.writes ?? true;
     return this.showsValues && isWritable && embedsSecret(served, json)
       ? undefined
-      : this.copy(held, json);
+      : this.copy(cached, json);
   }
 
   /**
    * With its values if it is or carries a Secret. Undefined for one that has gone or whose cluster is out of
    * contact, and with `isExact` for one that has changed again.
    */
-  async whole(held: Held, isExact = false): Promise<Copy | undefined> {
-    const cached = this.fromCache(held);
-    if (cached) return cached;
-    this.refuseIfStored(held.cluster);
-    const { fleet, caller, signal } = this.request;
-    const { metadata } = JSON.parse(this.bytesOf(held.body).toString()) as KubeObject;
-    const path = resourcePath(this.reading.served, metadata.namespace, metadata.name);
+  async whole(cached: CachedObject, isExact = false): Promise<Copy | undefined> {
+    const copy = this.fromCache(cached);
+    if (copy) return copy;
+    this.refuseIfStored(cached.cluster);
+    const { readers, caller, signal } = this.request;
+    const { metadata } = JSON.parse(this.bytesOf(cached.body).toString()) as KubeObject;
+    const path = resourcePath(this.read.served, metadata.namespace, metadata.name);
     try {
-      const member = fleet.clusters.find(held.cluster);
+      const member = readers.clusters.find(cached.cluster);
       if (!member?.connection) return undefined;
       const bytes = await readBody(await requestAs(caller, member, { path, signal }));
       const secret = parseAnswer(bytes);
-      if (!this.audited.has(held.cluster)) beginAudit(this.request, held.cluster, true)?.('done');
-      this.audited.add(held.cluster);
+      if (!this.audited.has(cached.cluster))
+        beginAudit(this.request, cached.cluster, true)?.('done');
+      this.audited.add(cached.cluster);
       const isLater = textAt(secret, 'metadata', 'resourceVersion') !== metadata.resourceVersion;
       // On one line, as a watch needs it, and with every digit of its integers.
       const json = Buffer.from(bytes.toString().replace(/\n\s*/g, ''));
-      return isExact && isLater ? undefined : this.copy(held, json);
+      return isExact && isLater ? undefined : this.copy(cached, json);
     } catch (error) {
       const { code, message } = toSourceError(error);
       if (code === 'not-found') return undefined;
       throw new StatusError(
         code === 'forbidden' ? 403 : 503,
-        `cluster "${held.cluster}": ${message}`,
+        `cluster "${cached.cluster}": ${message}`,
       );
     }
   }
 
   private refuseIfStored(cluster: string): void {
-    if (this.request.fleet.clusters.find(cluster)?.capabilities.directReads ?? true) return;
+    if (this.request.readers.clusters.find(cluster)?.capabilities.directReads ?? true) return;
     throw new StatusError(
       403,
       `"${cluster}" ${NO_API_SERVER}, so its Secrets' values are not shown`,

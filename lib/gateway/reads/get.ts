@@ -5,46 +5,46 @@ import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { kindId } from '@/lib/kube/reference';
+import type { CachedObject } from './cache';
 import type { Completeness } from './completeness';
 import { Copier } from './copier';
-import type { Reading } from './reading';
-import { presenterOf, readingOf } from './selection';
-import type { Held } from './snapshot';
+import type { ResourceRead } from './resource-read';
+import { presenterOf, openRead } from './selection';
 
 /** The one cached object of the route's name. Throws 404 for none, and 409 for several. */
 export async function locate(
-  { fleet, cache }: KubeRequest,
-  reading: Reading,
+  { readers, cache }: KubeRequest,
+  read: ResourceRead,
   { version = '', isForWrite = false } = {},
-): Promise<{ held: Held; completeness: Completeness }> {
-  const { found: all, completeness } = await cache.find(reading, version);
+): Promise<{ cached: CachedObject; completeness: Completeness }> {
+  const { found: all, completeness } = await cache.find(read, version);
   completeness.refuseUnlisted();
   // The name may yet turn up in a second cluster, and then the write would be ambiguous.
   if (isForWrite) completeness.refuseWhileListing();
   // What a Karmada hub has beside a member is the template of that member's object.
-  const inMembers = all.filter(({ cluster }) => !isKarmada(fleet, cluster));
+  const inMembers = all.filter(({ cluster }) => !isKarmada(readers, cluster));
   const found = inMembers.length > 0 ? inMembers : all;
   const clusters = [...new Set(found.map(({ cluster }) => cluster))].sort();
-  if (clusters.length > 1) throw ambiguous(reading.route, clusters);
-  if (found[0]) return { held: found[0], completeness };
+  if (clusters.length > 1) throw ambiguous(read.route, clusters);
+  if (found[0]) return { cached: found[0], completeness };
   completeness.refuseEmptiness();
-  throw notFound(reading.route, completeness);
+  throw notFound(read.route, completeness);
 }
 
 export async function get(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
-  const reading = await readingOf(request, route, 'get');
-  const presenter = presenterOf(request, reading);
+  const read = await openRead(request, route, 'get');
+  const presenter = presenterOf(request, read);
   const version = request.query.get('resourceVersion') ?? '';
-  const { held, completeness } = await locate(request, reading, { version });
-  if (!reading.includes(held.cluster)) {
-    throw new StatusError(404, `"${held.cluster}" has it, but is not read at ${route.version}`);
+  const { cached, completeness } = await locate(request, read, { version });
+  if (!read.includes(cached.cluster)) {
+    throw new StatusError(404, `"${cached.cluster}" has it, but is not read at ${route.version}`);
   }
-  const copier = new Copier(request, reading, presenter.form);
-  const cached = copier.fromCache(held);
-  if (!cached && !request.fleet.clusters.find(held.cluster)?.connection) {
-    throw new StatusError(503, `"${held.cluster}" has it, but is out of contact`);
+  const copier = new Copier(request, read, presenter.form);
+  const ready = copier.fromCache(cached);
+  if (!ready && !request.readers.clusters.find(cached.cluster)?.connection) {
+    throw new StatusError(503, `"${cached.cluster}" has it, but is out of contact`);
   }
-  const copy = cached ?? (await copier.whole(held));
+  const copy = ready ?? (await copier.whole(cached));
   if (!copy) throw notFound(route, completeness);
   return jsonAnswer(presenter.single(copy), completeness.warnings());
 }

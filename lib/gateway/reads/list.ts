@@ -5,17 +5,17 @@ import { formatVersion } from '@/lib/gateway/wire/resource-version';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { chunksOf } from './chunks';
 import { Copier } from './copier';
-import { presenterOf, readingOf } from './selection';
+import { presenterOf, openRead } from './selection';
 
 const COMMA = Buffer.from(',');
 
 /** One page, or all. */
 export async function list(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
   const options = readOptionsOf(request.query, false);
-  const reading = await readingOf(request, route, 'list');
-  const presenter = presenterOf(request, reading);
-  const copier = new Copier(request, reading, presenter.form);
-  const page = await request.cache.page(reading, options, request.signal);
+  const read = await openRead(request, route, 'list');
+  const presenter = presenterOf(request, read);
+  const copier = new Copier(request, read, presenter.form);
+  const page = await request.cache.page(read, options, request.signal);
   const { position, rest, completeness } = page;
   completeness.refuseUnlisted();
   if (page.size === 0) completeness.refuseEmptiness();

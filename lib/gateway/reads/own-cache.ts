@@ -1,60 +1,58 @@
-import { allows } from '@/lib/access/scope';
-import type { CachedKind } from '@/lib/cache/cached-kind';
-import type { Fleet } from '@/lib/cache/fleet';
+import { EVERYTHING } from '@/lib/access/scope';
+import { waitUntil, anyChange } from '@/lib/async/changes';
 import { expired, type Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { holdsObject } from '@/lib/kube/share';
 import { isOlderVersion } from '@/lib/kube/versions';
-import { waitWhile } from '@/lib/query/view';
-import { NO_SLOT } from '@/lib/storage/slot-index';
-import type { Cache, Echo, Page, PageOptions, Selectors } from './cache';
+import type { LiveReader } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
+import type { Cache, WrittenObject, Page, PageOptions, Selectors, CachedObject } from './cache';
 import { Completeness } from './completeness';
 import { Continuations, type OpenList } from './continuations';
-import { transitionOf } from './events';
-import { followLog } from './follow';
-import type { Reading } from './reading';
+import { watchLog } from './log-watch';
+import type { ResourceRead } from './resource-read';
 import { awaitVersion, filterOf } from './selection';
-import { Snapshot, type Held } from './snapshot';
+import { transitionOf } from './watch-queue';
 
-const ECHO_TIMEOUT_MS = 2000;
+const WRITE_TIMEOUT_MS = 2000;
 
 /** This replica's share of the cache, which is all of it unless there are shards. */
 export class OwnCache implements Cache {
   readonly continuations: Continuations;
-  readonly watch = followLog;
+  readonly watch = watchLog;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly readers: Readers,
     signal: AbortSignal,
   ) {
-    this.continuations = new Continuations(signal);
+    this.continuations = new Continuations(readers.clock, signal);
   }
 
   async hasAllShards(): Promise<boolean> {
     return true;
   }
 
-  async find(reading: Reading, version: string): ReturnType<Cache['find']> {
-    await awaitVersion(version, reading.kind.store.log);
-    const { namespace, name } = reading.route;
-    const { kind } = reading;
-    const found = reading
-      .clusters()
-      .filter((cluster) => allows(reading.scope, cluster, namespace))
-      .flatMap((cluster) => heldAt(kind, cluster, `${namespace}/${name}`)?.held ?? []);
-    return { found, completeness: new Completeness(reading) };
+  async find(read: ResourceRead, version: string): ReturnType<Cache['find']> {
+    const reader = read.reader();
+    await awaitVersion(version, reader.objectLog, this.readers.clock);
+    const { namespace, name } = read.route;
+    const found = reader.clusters.flatMap((cluster) => {
+      const slot = reader.find({ cluster, namespace, name });
+      return slot === undefined ? [] : [objectAt(reader, slot)];
+    });
+    return { found, completeness: new Completeness(read) };
   }
 
-  async page(reading: Reading, options: PageOptions): Promise<Page> {
-    const [open, from] = await this.open(reading, options);
-    const { snapshot, standing } = open;
+  async page(read: ResourceRead, options: PageOptions): Promise<Page> {
+    const [open, from] = await this.open(read, options);
+    const { snapshot, listState } = open;
     const { epoch, sequence, size } = snapshot;
     const to = options.limit > 0 ? Math.min(from + options.limit, size) : size;
     if (to === size) this.continuations.finish(open);
     return {
       position: { epoch, sequence },
       size,
-      completeness: new Completeness(reading, standing),
+      completeness: new Completeness(read, listState),
       rest: to < size ? { token: this.continuations.keep(open, to), size: size - to } : undefined,
       batches: snapshot.batches(from, to),
     };
@@ -62,71 +60,78 @@ export class OwnCache implements Cache {
 
   /** A new list, or the one of a continue token, and where its next page begins. */
   async open(
-    reading: Reading,
+    read: ResourceRead,
     options: Selectors & Partial<PageOptions>,
   ): Promise<[list: OpenList, position: number]> {
     const { labelSelector, fieldSelector, continueToken, resourceVersion = '' } = options;
-    const { caller, subject, scope } = reading;
-    const question = JSON.stringify([
-      caller.permissions.key,
-      subject,
-      labelSelector,
-      fieldSelector,
-    ]);
+    const { caller, spec, scope } = read;
+    const question = JSON.stringify([caller.permissions.key, spec, labelSelector, fieldSelector]);
     if (continueToken) {
       const resumed = this.continuations.resume(continueToken, question);
       if (resumed[0].scope === scope.key) return resumed;
       throw new StatusError(410, 'your permissions have changed; list again');
     }
-    const { store } = reading.kind;
-    const filter = filterOf(reading, options);
-    const sequence = await awaitVersion(resourceVersion, store.log);
+    const reader = read.reader();
+    const log = reader.objectLog;
+    const filter = filterOf(read, reader, options);
+    const sequence = await awaitVersion(resourceVersion, log, this.readers.clock);
     if (sequence !== undefined && options.isExact) {
       // The cache has only the present, which will do if nothing in the answer has changed since.
-      const since = store.log.since(sequence);
-      if (!since || since.some((entry) => transitionOf(entry, filter, store.log.epoch)))
+      const since = log.since(sequence);
+      if (!since || since.some((entry) => transitionOf(entry, reader, filter)))
         throw expired(resourceVersion);
     }
-    const snapshot = new Snapshot(store, filter);
-    return [{ question, snapshot, scope: scope.key, standing: reading.standing }, 0];
+    const snapshot = reader.snapshot(filter);
+    return [{ question, snapshot, scope: scope.key, listState: read.listState() }, 0];
   }
 
-  async position(reading: Reading, version: string): ReturnType<Cache['position']> {
-    const { log } = reading.kind.store;
-    const sequence = (await awaitVersion(version, log)) ?? log.latest;
-    return { position: { epoch: log.epoch, sequence }, completeness: new Completeness(reading) };
+  async position(read: ResourceRead, version: string): ReturnType<Cache['position']> {
+    const log = read.reader().objectLog;
+    const sequence = (await awaitVersion(version, log, this.readers.clock)) ?? log.latest;
+    return { position: { epoch: log.epoch, sequence }, completeness: new Completeness(read) };
   }
 
-  async echo(echo: Echo): Promise<Position | undefined> {
-    const { cluster, namespace, uid, resourceVersion, awaited } = echo;
-    const kind = this.fleet.caches.find(echo.kind);
-    if (!kind || !holdsObject(kind.share, cluster, uid)) return undefined;
-    const { table, log } = kind.store;
-    const isFollowed = (): boolean =>
-      kind.coverage([cluster], namespace ? [namespace] : []).clusters[0]?.state === 'live';
+  async readYourWrite(written: WrittenObject): Promise<Position | undefined> {
+    const { readers } = this;
+    const { cluster, namespace, uid, resourceVersion, awaited } = written;
+    const kind = readers.cachedKinds().find(({ id }) => id === written.kind);
+    if (!kind || !holdsObject(readers.share, cluster, uid)) return undefined;
+    // The cluster has just shown the caller this object, so no further permission is needed.
+    const namespaces = namespace ? [namespace] : [];
+    const reader = readers.open({
+      kind,
+      clusters: [cluster],
+      namespaces,
+      scope: EVERYTHING,
+      withOtherShards: true,
+    });
+    const log = reader.objectLog;
+    const versionAt = (slot: number): string => reader.column('resourceVersion').read(slot);
     const isBehind = (): boolean => {
-      const slot = table.find(echo);
-      if (slot === NO_SLOT) return awaited === 'version';
-      if (awaited === 'absence') return table.uid.read(slot) === uid;
-      return isOlderVersion(table.resourceVersion.read(slot), resourceVersion);
+      const slot = reader.find(written);
+      if (slot === undefined) return awaited === 'version';
+      if (awaited === 'absence') return reader.column('uid').read(slot) === uid;
+      return isOlderVersion(versionAt(slot), resourceVersion);
     };
-    if (awaited) await waitWhile(() => isFollowed() && isBehind(), ECHO_TIMEOUT_MS);
-    const slot = table.find(echo);
-    if (slot === NO_SLOT || table.resourceVersion.read(slot) !== resourceVersion) return undefined;
-    return { epoch: log.epoch, sequence: table.sequences[slot]! };
+    if (awaited) {
+      await waitUntil(() => !isBehind() || reader.objectCoverage().clusters[0]?.state !== 'live', {
+        changes: anyChange(log.changes, readers.stateChanges),
+        clock: readers.clock,
+        timeoutMs: WRITE_TIMEOUT_MS,
+      });
+    }
+    const slot = reader.find(written);
+    if (slot === undefined || versionAt(slot) !== resourceVersion) return undefined;
+    return { epoch: log.epoch, sequence: reader.sequenceOf(slot) };
   }
 }
 
-/** The object with this key, if it is in this replica's share. */
-export function heldAt(
-  kind: CachedKind,
-  cluster: string,
-  key: string,
-): { held: Held; slot: number } | undefined {
-  const { table, bodies, log } = kind.store;
-  const slash = key.indexOf('/');
-  const slot = table.find({ cluster, namespace: key.slice(0, slash), name: key.slice(slash + 1) });
-  if (slot === NO_SLOT || !kind.owns(cluster, table.uid.read(slot))) return undefined;
-  const position = { epoch: log.epoch, sequence: table.sequences[slot]! };
-  return { slot, held: { cluster, key, body: bodies.get(slot), ...position } };
+export function objectAt(reader: LiveReader, slot: number): CachedObject {
+  return {
+    cluster: reader.column('cluster').read(slot),
+    key: `${reader.column('namespace').read(slot)}/${reader.column('name').read(slot)}`,
+    body: reader.body(slot),
+    epoch: reader.objectLog.epoch,
+    sequence: reader.sequenceOf(slot),
+  };
 }

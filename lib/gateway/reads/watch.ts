@@ -8,8 +8,8 @@ import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { chunksOf } from './chunks';
 import { Copier } from './copier';
-import type { WatchEvent } from './events';
-import { presenterOf, readingOf } from './selection';
+import { presenterOf, openRead } from './selection';
+import type { WatchEvent } from './watch-queue';
 
 const LONGEST_WATCH_MS = 3600_000;
 const BOOKMARK_MS = 60_000;
@@ -21,7 +21,7 @@ function eventOf(type: string, object: Buffer): Buffer[] {
   return [Buffer.from(`{"type":"${type}","object":`), object, END_OF_EVENT];
 }
 
-/** The changes of every cluster in the cache's own order, so each version vouches for all before it. */
+/** The changes of every cluster in the cache's own order, so a client that has one version has had all before it. */
 export async function watch(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
   try {
     return await open(request, route);
@@ -34,21 +34,22 @@ export async function watch(request: KubeRequest, route: ResourceRoute): Promise
 
 async function open(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
   const { cache, signal } = request;
+  const { clock } = request.readers;
   const options = readOptionsOf(request.query, true);
   const { resourceVersion, sendsInitialEvents, allowsBookmarks } = options;
   request.admitStream();
-  const reading = await readingOf(request, route, 'watch');
-  const presenter = presenterOf(request, reading);
-  const copier = new Copier(request, reading, presenter.form);
+  const read = await openRead(request, route, 'watch');
+  const presenter = presenterOf(request, read);
+  const copier = new Copier(request, read, presenter.form);
 
   const whole = { ...options, limit: 0, continueToken: '', isExact: false };
   const isInitial = sendsInitialEvents ?? ['', '0'].includes(resourceVersion);
-  const page = isInitial ? await cache.page(reading, whole, signal) : undefined;
-  const { position: from, completeness } = page ?? (await cache.position(reading, resourceVersion));
+  const page = isInitial ? await cache.page(read, whole, signal) : undefined;
+  const { position: from, completeness } = page ?? (await cache.position(read, resourceVersion));
   completeness.refuseUnlisted();
   if (page?.size === 0) completeness.refuseEmptiness();
   const lifeMs = options.timeoutSeconds * 1000 || jitter(LONGEST_WATCH_MS);
-  const changes = cache.watch(reading, { ...options, from, lifeMs }, signal);
+  const changes = cache.watch(read, { ...options, from, lifeMs }, signal);
 
   const bookmark = (position: Position, annotations?: Record<string, string>): Buffer => {
     const metadata = { resourceVersion: formatVersion(position), annotations };
@@ -74,14 +75,14 @@ async function open(request: KubeRequest, route: ResourceRoute): Promise<Answer>
     if (sendsInitialEvents && allowsBookmarks)
       yield bookmark(from, { 'k8s.io/initial-events-end': 'true' });
 
-    let bookmarkAt = Date.now() + BOOKMARK_MS;
+    let bookmarkDue = clock.now() + BOOKMARK_MS;
     let unmarked: Position | undefined;
-    for await (const { events, vouchedFor } of changes) {
+    for await (const { events, bookmarkAt } of changes) {
       yield* written(events);
-      unmarked = allowsBookmarks ? vouchedFor : undefined;
-      if (!unmarked || Date.now() < bookmarkAt) continue;
+      unmarked = allowsBookmarks ? bookmarkAt : undefined;
+      if (!unmarked || clock.now() < bookmarkDue) continue;
       yield bookmark(unmarked);
-      bookmarkAt = Date.now() + BOOKMARK_MS;
+      bookmarkDue = clock.now() + BOOKMARK_MS;
       unmarked = undefined;
     }
     if (unmarked) yield bookmark(unmarked);

@@ -1,6 +1,6 @@
 import type { ShardCoverage } from '@/lib/api/coverage';
 import { Completeness } from '@/lib/gateway/reads/completeness';
-import type { Reading, Standing } from '@/lib/gateway/reads/reading';
+import type { ResourceRead, ListState } from '@/lib/gateway/reads/resource-read';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 
 /** The shards that did not answer, and have a share of these clusters. */
@@ -10,17 +10,19 @@ export function errorsIn(results: ShardResults<unknown>, clusters: string[]): Sh
 }
 
 export function completenessOf(
-  reading: Reading,
-  results: ShardResults<{ standing: Standing }>,
+  read: ResourceRead,
+  results: ShardResults<{ listState: ListState }>,
 ): Completeness {
   const all = (name: 'listed' | 'unlisted'): string[] =>
-    [...new Set(results.parts.flatMap(({ standing }) => standing[name]))].sort();
+    [...new Set(results.parts.flatMap(({ listState }) => listState[name]))].sort();
   const listed = all('listed');
   const unlisted = all('unlisted');
-  const coverage = results.cover((part) => part.standing.coverage);
+  const coverage = results.cover((part) => part.listState.coverage);
 
   // As after a restart while a cluster is down: the others' rows are then only some of it.
-  const known = results.map(({ standing }) => new Set([...standing.listed, ...standing.unlisted]));
+  const known = results.map(
+    ({ listState }) => new Set([...listState.listed, ...listState.unlisted]),
+  );
   const bare = listed.flatMap((cluster) =>
     results
       .holdersOf(cluster)
@@ -31,6 +33,6 @@ export function completenessOf(
         message: `it has no list from "${cluster}"`,
       })),
   );
-  const errors = [...errorsIn(results, reading.clusters()), ...bare.slice(0, 1)];
-  return new Completeness(reading, { coverage, listed, unlisted }, errors);
+  const errors = [...errorsIn(results, read.clusters()), ...bare.slice(0, 1)];
+  return new Completeness(read, { coverage, listed, unlisted }, errors);
 }

@@ -1,13 +1,13 @@
 import { describeShard } from '@/lib/api/coverage';
-import type { Page, PageOptions } from '@/lib/gateway/reads/cache';
-import type { Reading } from '@/lib/gateway/reads/reading';
-import type { Held } from '@/lib/gateway/reads/snapshot';
+import type { Page, PageOptions, CachedObject } from '@/lib/gateway/reads/cache';
+import type { ResourceRead } from '@/lib/gateway/reads/resource-read';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
+import { sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { interleave } from '@/lib/scatter/interleave';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
-import { ShardResults, sumByKey, sumOf } from '@/lib/scatter/shard-results';
+import { ShardResults } from '@/lib/scatter/shard-results';
 import { completenessOf } from './completeness';
 import { unlessRefused, type Key, type Parts } from './parts';
 import { positionOf, versionsOf } from './vector';
@@ -24,13 +24,13 @@ const compareKeys = (a: Key, b: Key): number => compareText(a[0], b[0]) || compa
 export async function mergedPage(
   parts: Parts,
   share: Share,
-  reading: Reading,
+  read: ResourceRead,
   options: PageOptions,
   signal: AbortSignal,
 ): Promise<Page> {
-  const { subject, caller } = reading;
+  const { spec, caller } = read;
   const limit = Math.min(options.limit, LONGEST_PAGE);
-  const results = await openLists(parts, share, reading, { ...options, limit });
+  const results = await openLists(parts, share, read, { ...options, limit });
   const lists = shardsOf(share).map((shard) => results.partOf(shard));
   const keyed = lists.flatMap((list, shard) => list?.keys.map((key) => ({ key, shard })) ?? []);
   const onPage = keyed.sort((a, b) => compareKeys(a.key, b.key)).slice(0, limit);
@@ -41,12 +41,12 @@ export async function mergedPage(
   const size = sumOf(lists, (list) => list?.size);
   const left = size - sumOf(ends, (end) => end);
 
-  async function* rowsOf(shard: number): AsyncGenerator<Held[]> {
+  async function* rowsOf(shard: number): AsyncGenerator<CachedObject[]> {
     const list = lists[shard];
     if (!list || (left > 0 && ends[shard] === list.from)) return;
     const token = `${list.id}-${list.from}`;
     const count = ends[shard]! - list.from;
-    const request = { ...options, subject, token, count, isLast: left === 0 };
+    const request = { ...options, spec, token, count, isLast: left === 0 };
     try {
       for await (const rows of parts.rows(shard)(request, caller, signal))
         yield unlessRefused(rows);
@@ -60,14 +60,14 @@ export async function mergedPage(
     position: positionOf(lists.map((list) => list?.position)),
     size,
     rest: left > 0 ? { token, size: left } : undefined,
-    completeness: completenessOf(reading, results),
+    completeness: completenessOf(read, results),
     batches: interleave(shardsOf(share).map(rowsOf), (a, b) =>
       compareKeys([a.cluster, a.key], [b.cluster, b.key]),
     ),
   };
 }
 
-async function openLists(parts: Parts, share: Share, reading: Reading, options: PageOptions) {
+async function openLists(parts: Parts, share: Share, read: ResourceRead, options: PageOptions) {
   const tokens = options.continueToken ? options.continueToken.split('_') : undefined;
   const reshared = new StatusError(410, 'the shards have changed; list again');
   if (tokens?.some((token) => !/^([\da-f]{24}-\d+)?$/.test(token)) || tokens?.join('') === '') {
@@ -77,9 +77,9 @@ async function openLists(parts: Parts, share: Share, reading: Reading, options: 
   const versionOf = versionsOf(options.resourceVersion, share.total);
   const requestOf = (shard: number) => {
     const own = { continueToken: tokens?.[shard] ?? '', resourceVersion: versionOf(shard) };
-    return { ...options, ...own, subject: reading.subject };
+    return { ...options, ...own, spec: read.spec };
   };
-  const results = (await parts.open(requestOf, reading.caller)).map(unlessRefused);
+  const results = (await parts.open(requestOf, read.caller)).map(unlessRefused);
   if (results.share !== share) throw reshared;
   if (!tokens) return results;
 

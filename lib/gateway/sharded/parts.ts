@@ -1,21 +1,21 @@
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/cache/fleet';
 import type {
   Changes,
-  Echo,
+  WrittenObject,
   PageOptions,
   Selectors,
   WatchOptions,
+  CachedObject,
 } from '@/lib/gateway/reads/cache';
-import { heldAt, type OwnCache } from '@/lib/gateway/reads/own-cache';
-import { Reading, type Standing, type Subject } from '@/lib/gateway/reads/reading';
+import { objectAt, type OwnCache } from '@/lib/gateway/reads/own-cache';
+import { ResourceRead, type ListState, type ReadSpec } from '@/lib/gateway/reads/resource-read';
 import { filterOf } from '@/lib/gateway/reads/selection';
-import type { Held } from '@/lib/gateway/reads/snapshot';
 import { unpacker } from '@/lib/gateway/reads/unpacker';
 import type { Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { matches } from '@/lib/query/filter';
+import type { Readers } from '@/lib/query/readers';
 import type { Flows, Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
 
 /** A StatusError on its way to the replica that answers the client. */
@@ -35,22 +35,22 @@ export interface OpenedList {
   keys: Key[];
 }
 
-type Asked<Request> = Request & { subject: Subject };
-type Part<Request, Answer> = Gather<Asked<Request>, (Answer & { standing: Standing }) | Refused>;
+type Asked<Request> = Request & { spec: ReadSpec };
+type Part<Request, Answer> = Gather<Asked<Request>, (Answer & { listState: ListState }) | Refused>;
 
 /** What each shard does for a request to /k8s. */
 export interface Parts {
   position: Part<{ version: string }, { position: Position }>;
-  find: Part<{ version: string }, { found: Held[] }>;
+  find: Part<{ version: string }, { found: CachedObject[] }>;
   /** Of these keys, the objects that are there now and match. */
-  present: Part<Selectors & { keys: Key[] }, { found: Held[] }>;
+  present: Part<Selectors & { keys: Key[] }, { found: CachedObject[] }>;
   open: Part<PageOptions, OpenedList>;
   rows: Flows<
     Asked<Selectors & { token: string; count: number; isLast: boolean }>,
-    Held[] | Refused
+    CachedObject[] | Refused
   >;
   watch: Flows<Asked<WatchOptions>, Changes | Refused>;
-  echo: Gather<Echo, Position | null>;
+  written: Gather<WrittenObject, Position | null>;
 }
 
 const EVENTS_PER_FRAME = 200;
@@ -66,26 +66,26 @@ function refused(error: unknown): Refused {
 }
 
 /** Returns a function that gives objects the JSON of their bodies. */
-function packer(): <One extends Held>(held: One[]) => One[] {
+function packer(): <One extends CachedObject>(cached: One[]) => One[] {
   const bytesOf = unpacker();
-  return (held) => held.map((one) => ({ ...one, body: bytesOf(one.body).toString() }));
+  return (cached) => cached.map((one) => ({ ...one, body: bytesOf(one.body).toString() }));
 }
 
-export function registerParts(fleet: Fleet, own: OwnCache, shards: ScatterGather): Parts {
+export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGather): Parts {
   // The asking replica has opened it, so one that cannot is behind, and the request not at fault.
-  const readingOf = (subject: Subject, caller: Caller): Promise<Reading> =>
-    Reading.open(fleet, caller, subject).catch((error: unknown) => {
+  const openRead = (spec: ReadSpec, caller: Caller): Promise<ResourceRead> =>
+    ResourceRead.open(readers, caller, spec).catch((error: unknown) => {
       throw error instanceof StatusError ? new ApiError('unavailable', error.message) : error;
     });
 
   function part<Request, Answer>(
     name: string,
-    work: (reading: Reading, request: Request) => Promise<Answer & { standing?: Standing }>,
+    work: (read: ResourceRead, request: Request) => Promise<Answer & { listState?: ListState }>,
   ): Part<Request, Answer> {
     return shards.read(`k8s-${name}`, async (request: Asked<Request>, caller) => {
-      const reading = await readingOf(request.subject, caller);
-      return work(reading, request).then(
-        (answer) => ({ ...answer, standing: answer.standing ?? reading.standing }),
+      const read = await openRead(request.spec, caller);
+      return work(read, request).then(
+        (answer) => ({ ...answer, listState: answer.listState ?? read.listState() }),
         refused,
       );
     });
@@ -93,12 +93,12 @@ export function registerParts(fleet: Fleet, own: OwnCache, shards: ScatterGather
 
   function flow<Request, Frame>(
     name: string,
-    work: (reading: Reading, request: Request, signal: AbortSignal) => AsyncIterable<Frame>,
+    work: (read: ResourceRead, request: Request, signal: AbortSignal) => AsyncIterable<Frame>,
   ): Flows<Asked<Request>, Frame | Refused> {
     return shards.flow(`k8s-${name}`, async function* (request: Asked<Request>, caller, signal) {
-      const reading = await readingOf(request.subject, caller);
+      const read = await openRead(request.spec, caller);
       try {
-        yield* work(reading, request, signal);
+        yield* work(read, request, signal);
       } catch (error) {
         yield refused(error);
       }
@@ -106,43 +106,51 @@ export function registerParts(fleet: Fleet, own: OwnCache, shards: ScatterGather
   }
 
   return {
-    position: part('position', async (reading, { version }) => {
-      return { position: (await own.position(reading, version)).position };
+    position: part('position', async (read, { version }) => {
+      return { position: (await own.position(read, version)).position };
     }),
-    find: part('find', async (reading, { version }) => {
-      return { found: packer()((await own.find(reading, version)).found) };
+    find: part('find', async (read, { version }) => {
+      return { found: packer()((await own.find(read, version)).found) };
     }),
-    present: part('present', async (reading, request) => {
-      const { kind } = reading;
-      const filter = filterOf(reading, request);
-      const there = request.keys.flatMap((key) => heldAt(kind, ...key) ?? []);
-      const matching = there.filter(({ slot }) => matches(filter, kind.store.table.read(slot)));
-      return { found: packer()(matching.map(({ held }) => held)) };
+    present: part('present', async (read, request) => {
+      const reader = read.reader();
+      const filter = filterOf(read, reader, request);
+      const slots = request.keys.flatMap(([cluster, key]) => {
+        const slash = key.indexOf('/');
+        return (
+          reader.find({ cluster, namespace: key.slice(0, slash), name: key.slice(slash + 1) }) ?? []
+        );
+      });
+      const matching = slots.filter((slot) => matches(filter, reader.get(slot)));
+      return { found: packer()(matching.map((slot) => objectAt(reader, slot))) };
     }),
-    open: part('open', async (reading, options) => {
-      const [list, from] = await own.open(reading, options);
-      const { snapshot, standing } = list;
+    open: part('open', async (read, options) => {
+      const [list, from] = await own.open(read, options);
+      const { snapshot, listState } = list;
       const { epoch, sequence, size } = snapshot;
       const next = [...snapshot.batches(from, Math.min(from + options.limit, size))].flat();
       const keys = next.map(({ cluster, key }): Key => [cluster, key]);
       const [id] = own.continuations.keep(list, from).split('-');
-      return { position: { epoch, sequence }, size, id: id!, from, keys, standing };
+      return { position: { epoch, sequence }, size, id: id!, from, keys, listState };
     }),
-    rows: flow('rows', async function* (reading, { token, count, isLast, ...selectors }) {
-      const [list, from] = await own.open(reading, { ...selectors, continueToken: token });
+    rows: flow('rows', async function* (read, { token, count, isLast, ...selectors }) {
+      const [list, from] = await own.open(read, { ...selectors, continueToken: token });
       if (isLast) own.continuations.finish(list);
       const pack = packer();
       for (const batch of list.snapshot.batches(from, from + count)) yield pack(batch);
     }),
-    watch: flow('watch', async function* (reading, options, signal) {
-      const changes = own.watch(reading, options, signal);
+    watch: flow('watch', async function* (read, options, signal) {
+      const changes = own.watch(read, options, signal);
       const pack = packer();
-      for await (const { events, vouchedFor } of changes) {
+      for await (const { events, bookmarkAt } of changes) {
         while (events.length > EVENTS_PER_FRAME)
           yield { events: pack(events.splice(0, EVENTS_PER_FRAME)) };
-        yield { events: pack(events), vouchedFor };
+        yield { events: pack(events), bookmarkAt };
       }
     }),
-    echo: shards.read('k8s-echo', async (echo: Echo) => (await own.echo(echo)) ?? null),
+    written: shards.read(
+      'k8s-written',
+      async (written: WrittenObject) => (await own.readYourWrite(written)) ?? null,
+    ),
   };
 }

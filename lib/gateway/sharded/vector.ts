@@ -4,7 +4,7 @@ import {
   parseVersion,
   type Position,
 } from '@/lib/gateway/wire/resource-version';
-import { sumOf } from '@/lib/scatter/shard-results';
+import { sumOf } from '@/lib/scatter/aggregate';
 
 /** A place in each shard's log. A shard that was missing has none. */
 export type Vector = (Position | undefined)[];

@@ -1,8 +1,8 @@
 import { describeShard } from '@/lib/api/coverage';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import type { Changes, WatchOptions } from '@/lib/gateway/reads/cache';
-import type { WatchEvent } from '@/lib/gateway/reads/events';
-import type { Reading } from '@/lib/gateway/reads/reading';
+import type { ResourceRead } from '@/lib/gateway/reads/resource-read';
+import type { WatchEvent } from '@/lib/gateway/reads/watch-queue';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
@@ -13,13 +13,14 @@ import { positionOf, vectorOf, type Vector } from './vector';
 const RETRY_MS = 1000;
 
 /** A watch cannot warn once it has begun, so it ends when it has lacked a shard for this long. */
-const LONGEST_LAPSE_MS = 10_000;
+const LONGEST_OUTAGE_MS = 10_000;
 
 /**
  * The shards' watches as one. Each event's version has the place of every shard. A shard that is
  * lost is asked again from its place, so it either goes on without a gap or ends the watch with 410.
  */
 export class MergedWatch {
+  private readonly clock: Clock;
   private readonly share: Share;
   private readonly vector: Vector;
   private readonly endsAt: number;
@@ -29,13 +30,14 @@ export class MergedWatch {
   constructor(
     private readonly parts: Parts,
     private readonly shards: ScatterGather,
-    private readonly reading: Reading,
+    private readonly read: ResourceRead,
     private readonly options: WatchOptions,
     private readonly signal: AbortSignal,
   ) {
+    this.clock = read.readers.clock;
     this.share = shards.share;
     this.vector = vectorOf(options.from, this.share.total);
-    this.endsAt = Date.now() + options.lifeMs;
+    this.endsAt = this.clock.now() + options.lifeMs;
     for (const shard of shardsOf(this.share)) this.await(shard, this.follow(shard));
   }
 
@@ -66,10 +68,11 @@ export class MergedWatch {
   }
 
   private async *follow(shard: number): AsyncGenerator<Changes> {
-    const { reading, options, signal } = this;
+    const { read, options, signal } = this;
     // The client was warned of a shard that lacked from the start.
-    let heardAt = this.vector[shard] ? Date.now() : Infinity;
-    while (!signal.aborted && Date.now() < this.endsAt) {
+    let isExpected = this.vector[shard] !== undefined;
+    let lostAt: number | undefined;
+    while (!signal.aborted && this.clock.now() < this.endsAt) {
       if (this.shards.share !== this.share)
         throw new StatusError(410, 'the shards have changed; list again');
       // No log has an empty epoch, so a shard that the client's list lacked refuses when it is back.
@@ -77,23 +80,26 @@ export class MergedWatch {
       const request = {
         ...options,
         from,
-        subject: reading.subject,
-        lifeMs: this.endsAt - Date.now(),
+        spec: read.spec,
+        lifeMs: this.endsAt - this.clock.now(),
       };
       try {
-        for await (const frame of this.parts.watch(shard)(request, reading.caller, signal)) {
+        for await (const frame of this.parts.watch(shard)(request, read.caller, signal)) {
           yield unlessRefused(frame);
-          heardAt = Date.now();
+          isExpected = true;
+          lostAt = undefined;
         }
       } catch (error) {
         const cause = describeShard(asShardError(error).coverage, this.share.total);
-        if (Date.now() - heardAt > LONGEST_LAPSE_MS) throw new StatusError(503, cause);
-        await systemClock.sleep(Math.min(RETRY_MS, this.endsAt - Date.now()), signal);
+        lostAt ??= this.clock.now();
+        if (isExpected && this.clock.now() - lostAt > LONGEST_OUTAGE_MS)
+          throw new StatusError(503, cause);
+        await this.clock.sleep(Math.min(RETRY_MS, this.endsAt - this.clock.now()), signal);
       }
     }
   }
 
-  private async merge(shard: number, { events, vouchedFor }: Changes): Promise<Changes> {
+  private async merge(shard: number, { events, bookmarkAt }: Changes): Promise<Changes> {
     if (!this.vector[shard]) throw new StatusError(410, `shard ${shard} is back; list again`);
     const successors = await this.successorsOf(shard, events);
     const merged = events.flatMap((event): WatchEvent[] => {
@@ -108,26 +114,23 @@ export class MergedWatch {
         { ...successor, ...after },
       ];
     });
-    if (vouchedFor) this.vector[shard] = vouchedFor;
-    return { events: merged, vouchedFor: positionOf(this.vector) };
+    if (bookmarkAt) this.vector[shard] = bookmarkAt;
+    return { events: merged, bookmarkAt: positionOf(this.vector) };
   }
 
   /**
    * An object that is made again under its name has a new uid, and mostly another shard. If that
-   * shard's word came first, the late deletion would take the new object from the client.
+   * shard's event came first, the late deletion would take the new object from the client.
    */
   private async successorsOf(
     shard: number,
     events: WatchEvent[],
   ): Promise<Map<string, WatchEvent>> {
-    const { reading, options, share } = this;
+    const { read, options, share } = this;
     const deleted = events.filter(({ type }) => type === 'DELETED');
     if (deleted.length === 0 || share.by === 'cluster') return new Map();
     const keys = deleted.map(({ cluster, key }): Key => [cluster, key]);
-    const asked = await this.parts.present(
-      { ...options, subject: reading.subject, keys },
-      reading.caller,
-    );
+    const asked = await this.parts.present({ ...options, spec: read.spec, keys }, read.caller);
     const results = asked.map(unlessRefused);
     const others = shardsOf(share).filter((other) => other !== shard);
     // The client may now lack an object of a shard that did not say, so that shard cannot go on.
@@ -136,7 +139,7 @@ export class MergedWatch {
       const sent = this.vector[other]?.sequence ?? 0;
       return results.partOf(other)?.found.filter(({ sequence }) => sequence <= sent) ?? [];
     });
-    return new Map(told.map((held) => [idOf(held), { ...held, type: 'ADDED' }]));
+    return new Map(told.map((cached) => [idOf(cached), { ...cached, type: 'ADDED' }]));
   }
 }
 

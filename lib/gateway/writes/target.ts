@@ -1,13 +1,11 @@
 import { requestAs } from '@/lib/access/as-caller';
 import { userInfoIn } from '@/lib/access/user';
 import { isKarmada } from '@/lib/clusters/providers/karmada/hub-templates';
-import { twinFinder } from '@/lib/cache/twins';
-import { isProtected } from '@/lib/clusters/protection';
 import { listSome } from '@/lib/clusters/status';
 import { VERBS } from '@/lib/gateway/audited';
 import { contextFlag } from '@/lib/gateway/kubeconfig';
 import { ambiguous, locate } from '@/lib/gateway/reads/get';
-import { readingOf } from '@/lib/gateway/reads/selection';
+import { openRead } from '@/lib/gateway/reads/selection';
 import type { KubeRequest } from '@/lib/gateway/request';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
@@ -27,22 +25,24 @@ const SEARCH_TIMEOUT_MS = 5000;
  * cluster is known not to have the name. Anything else is refused with the context to use.
  */
 export async function clusterForWrite(request: KubeRequest, route: ResourceRoute): Promise<string> {
-  const { fleet } = request;
-  const reading = await readingOf(request, route, 'get');
-  const { held, completeness } = await locate(request, reading, { isForWrite: true });
-  const { cluster } = held;
+  const { readers } = request;
+  const read = await openRead(request, route, 'get');
+  const { cached, completeness } = await locate(request, read, { isForWrite: true });
+  const { cluster } = cached;
   const found = `${kindId(route)} "${route.name}" is in ${cluster}`;
   const advice = `to change it there, use ${contextFlag(cluster)}`;
 
-  const member = fleet.clusters.get(cluster);
-  if (isProtected(member, twinFinder(fleet)(member))) {
+  const member = readers.clusters.get(cluster);
+  if (request.isProtected(member)) {
     throw new StatusError(403, `${found}, which is protected; ${advice}`);
   }
 
   // What a Karmada hub has beside a member is the template of that member's object.
   const others = completeness
     .notWatched()
-    .filter((name) => name !== cluster && (isKarmada(fleet, cluster) || !isKarmada(fleet, name)));
+    .filter(
+      (name) => name !== cluster && (isKarmada(readers, cluster) || !isKarmada(readers, name)),
+    );
   const results = await Promise.all(others.map((name) => search(request, route, name)));
   const having = others.filter((_, index) => results[index] === 'found');
   if (having.length > 0) throw ambiguous(route, [cluster, ...having].sort());
@@ -56,13 +56,13 @@ export async function clusterForWrite(request: KubeRequest, route: ResourceRoute
 
 /** An object that the caller may neither read nor write cannot be the one that they mean. */
 async function search(
-  { fleet, caller, method, signal }: KubeRequest,
+  { readers, caller, method, signal }: KubeRequest,
   route: ResourceRoute,
   cluster: string,
 ): Promise<'found' | 'none' | 'unknown'> {
   const { namespace, name, subresource } = route;
   const kind = kindId(route);
-  const member = fleet.clusters.find(cluster);
+  const member = readers.clusters.find(cluster);
   const client = member?.connection?.client;
   const served = member?.connection?.catalog.resources.get(kind);
   if (!member || !client || !served) return 'unknown';
@@ -79,8 +79,8 @@ async function search(
     const { status } = toSourceError(error);
     if (status !== 403) return status === 404 ? 'none' : 'unknown';
   }
-  const subject = caller.user && userInfoIn(member.config, caller.user);
+  const userInfo = caller.user && userInfoIn(member.config, caller.user);
   const write = { verb: VERBS[method]!, kind, subresource, namespace, name };
-  const { isAllowed, failure } = await reviewAccess(client, subject, write, signal);
+  const { isAllowed, failure } = await reviewAccess(client, userInfo, write, signal);
   return isAllowed || failure ? 'unknown' : 'none';
 }

@@ -203,7 +203,8 @@ export class Evaluator implements Enricher {
     const sets = this.scriptSets();
     if (countOutdated(store.table, sets) === 0) return undefined;
     const dueAt = scriptsDue(store.table, sets);
-    return new Pass(store.bodies, (slot) => dueAt(slot) !== undefined);
+    const order = store.bodies.slotsByBlock((slot) => dueAt(slot) !== undefined);
+    return new Pass(order, (slot) => store.bodies.get(slot));
   }
 
   /** Sends the pass's next batch to the Lua thread, if there is one. */

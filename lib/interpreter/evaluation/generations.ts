@@ -7,7 +7,7 @@ import type { ScriptSet } from './script-set';
 export type ScriptSets = ReadonlyMap<string, ScriptSet>;
 
 function generationsOf(table: Table): SharedColumn | undefined {
-  return table.column('ruleGeneration') as SharedColumn | undefined;
+  return table.sharedColumn('ruleGeneration');
 }
 
 export function rowsOfCluster({ cluster: { dictionary } }: Table, name: string): number {

@@ -12,7 +12,7 @@ test('after changes in any order, a pass takes each wanted row once and comes to
       const store = storeOf(pods);
       store.apply(batchOf(changed.map((pod) => ({ ...pod, version: pod.version + 1 }))));
       const isWanted = (slot) => slot % 3 !== 0;
-      const pass = new Pass(store.bodies, isWanted);
+      const pass = new Pass(store.bodies.slotsByBlock(isWanted), (slot) => store.bodies.get(slot));
       const taken = [];
       while (pass.first(isWanted) !== undefined) {
         const batch = pass.batch(isWanted);

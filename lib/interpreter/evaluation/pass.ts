@@ -1,5 +1,4 @@
 import type { Body } from '@/lib/storage/bodies/block';
-import type { BodyStore } from '@/lib/storage/bodies/body-store';
 
 /** About what a thread gets through in one turn. */
 const MOST_ROWS = 512;
@@ -20,16 +19,14 @@ export interface BodyBatch {
  * neighbouring slots over blocks, so in slot order each row would cost the unpacking of a block.
  */
 export class Pass {
-  private readonly order: Uint32Array;
   private at = 0;
   private batchSize = MOST_ROWS;
 
   constructor(
-    private readonly bodies: Pick<BodyStore, 'slotsByBlock' | 'get'>,
-    isWanted: SlotTest,
-  ) {
-    this.order = bodies.slotsByBlock(isWanted);
-  }
+    /** The slots, with those of one block next to each other. */
+    private readonly order: Uint32Array,
+    private readonly bodyOf: (slot: number) => Body,
+  ) {}
 
   /** The next slot that is still wanted. */
   first(isWanted: SlotTest): number | undefined {
@@ -43,7 +40,7 @@ export class Pass {
     let bytes = 0;
     for (const slot of this.order.subarray(this.at)) {
       if (!isWanted(slot)) continue;
-      const body = this.bodies.get(slot);
+      const body = this.bodyOf(slot);
       if (body.block !== batch.bodies.at(-1)?.block) bytes += body.block.bytes.length;
       batch.bodies.push(body);
       if (batch.slots.push(slot) >= this.batchSize || bytes > MOST_BYTES) break;

@@ -1,8 +1,8 @@
 import type { KindInfo } from '@/lib/api/fleet';
 import type { Rule, Target } from '@/lib/api/rule';
-import type { Fleet } from '@/lib/cache/fleet';
 import type { KindDirectory } from '@/lib/clusters/kind-directory';
 import { apiVersionOf } from '@/lib/kube/reference';
+import type { Readers } from '@/lib/query/readers';
 import { appliesTo } from './rule-set';
 
 /** A kind of the fleet at one of the versions that are read, and the clusters that give that one. */
@@ -20,7 +20,7 @@ interface Known {
 /** Hundreds of rules against hundreds of kinds are matched once for each change of either. */
 const known = new WeakMap<KindDirectory, Known>();
 
-function knownOf({ directory, clusters }: Fleet): Known {
+function knownOf({ directory, clusters }: Readers): Known {
   if (!known.has(directory)) {
     const targets = directory.served.flatMap((info) =>
       info.versions.map((version) => ({
@@ -36,13 +36,13 @@ function knownOf({ directory, clusters }: Fleet): Known {
   return known.get(directory)!;
 }
 
-export function servedTargets(fleet: Fleet): ServedTarget[] {
-  return knownOf(fleet).targets;
+export function servedTargets(readers: Readers): ServedTarget[] {
+  return knownOf(readers).targets;
 }
 
 /** What in the fleet a rule applies to. */
-export function reachOf(fleet: Fleet, rule: Rule): ServedTarget[] {
-  const { targets, byRule } = knownOf(fleet);
+export function reachOf(readers: Readers, rule: Rule): ServedTarget[] {
+  const { targets, byRule } = knownOf(readers);
   if (!byRule.has(rule))
     byRule.set(
       rule,

@@ -1,9 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { allows, type Permissions } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { PreviewRow } from '@/lib/api/interpreters';
 import type { Rule, Target } from '@/lib/api/rule';
-import type { CachedKind } from '@/lib/cache/cached-kind';
-import type { Fleet } from '@/lib/cache/fleet';
 import { builtInHealthOf } from '@/lib/interpreter/evaluation/fields';
 import { Pass, type BodyBatch } from '@/lib/interpreter/evaluation/pass';
 import { targetsByCluster } from '@/lib/interpreter/evaluation/script-set';
@@ -12,14 +10,16 @@ import { healthOf } from '@/lib/interpreter/health-result';
 import { appliesTo, scriptsOf, type RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { Sandbox } from '@/lib/interpreter/sandbox/sandbox';
 import type { Script } from '@/lib/interpreter/script';
-import { healthOfRow } from '@/lib/query/view-column';
+import type { ServedResource } from '@/lib/kube/reference';
+import { type LiveReader, healthAt } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Tally } from './tally';
 
 const MOST_RUNAWAYS = 3;
 
 export interface PreviewContext {
-  fleet: Fleet;
+  readers: Readers;
   rules: RuleSet;
   sandbox: Sandbox;
   permissions: Permissions;
@@ -44,20 +44,19 @@ export class DraftRun {
   }
 
   /** Yields after each batch. */
-  async *over(kinds: CachedKind[]): AsyncGenerator<void> {
-    const groups = kinds.flatMap((kind) => this.groupsOf(kind));
-    for (const { kind, isWanted } of groups) {
-      for (let slot = 0; slot < kind.store.table.capacity; slot++) if (isWanted(slot)) this.total++;
-    }
-    for (const { kind, target, isWanted } of groups) {
-      const pass = new Pass(kind.store.bodies, isWanted);
-      const release = kind.store.holdSlots();
+  async *over(kinds: LiveReader[]): AsyncGenerator<void> {
+    const groups = kinds.flatMap((reader) => this.groupsOf(reader));
+    for (const { reader, isWanted } of groups)
+      this.total += reader.select().filter(isWanted).length;
+    for (const { reader, target, isWanted } of groups) {
+      const pass = new Pass(reader.inBlockOrder(isWanted), (slot) => reader.body(slot));
+      const release = reader.holdSlots();
       const { signal } = this.context;
       // A reader that leaves never resumes this generator.
       signal.addEventListener('abort', release, { once: true });
       while (!this.isStopped) {
-        const batch = pass.batch(isWanted);
-        const done = await this.evaluate(kind, target, batch);
+        const batch = pass.batch((slot) => isWanted(slot) && reader.has(slot));
+        const done = await this.evaluate(reader, target, batch);
         if (done === 0) break;
         pass.advance(batch, done);
         yield await setImmediate();
@@ -68,38 +67,37 @@ export class DraftRun {
   }
 
   /** The rows of a kind, for each version that the draft or the rule that it replaces is about. */
-  private groupsOf(kind: CachedKind) {
-    const { rules: saved, permissions } = this.context;
-    const scope = permissions.of(kind.info.id);
-    const { table } = kind.store;
-    const targets = targetsByCluster(kind.servedByCluster());
+  private groupsOf(reader: LiveReader) {
+    const saved = this.context.rules;
+    const clusters = reader.column('cluster');
+    const targets = targetsByCluster(
+      reader.clusters.flatMap((name): [string, ServedResource][] => {
+        const served = reader.projectionOf(name)?.served;
+        return served ? [[name, served]] : [];
+      }),
+    );
     const isAffected = (target: Target): boolean =>
       appliesTo(this.draft, target) || saved.healthScriptFor(target)?.rule === this.draft.name;
     return [...new Set(targets.values())].filter(isAffected).map((target) => {
-      const isWanted = (slot: number): boolean => {
-        const cluster = table.cluster.read(slot);
-        if (cluster === null || targets.get(cluster) !== target) return false;
-        if (kind.holdsOthers && !kind.owns(cluster, table.uid.read(slot))) return false;
-        return allows(scope, cluster, table.namespace.read(slot) ?? '');
-      };
-      return { kind, target, isWanted };
+      const isWanted = (slot: number): boolean => targets.get(clusters.read(slot)) === target;
+      return { reader, target, isWanted };
     });
   }
 
   /** Returns how many rows it got through. */
   private async evaluate(
-    { info, store: { table } }: CachedKind,
+    reader: LiveReader,
     target: Target,
     { slots, bodies }: BodyBatch,
   ): Promise<number> {
     if (slots.length === 0) return 0;
     const rows = slots.map((slot): PreviewRow => ({
-      kind: info.id,
-      cluster: table.cluster.read(slot)!,
-      namespace: table.namespace.read(slot) ?? '',
-      name: table.name.read(slot),
-      before: healthOfRow(table.read(slot)),
-      after: builtInHealthOf((id) => table.column(id)?.read(slot)),
+      kind: reader.kind.id,
+      cluster: reader.column('cluster').read(slot),
+      namespace: reader.column('namespace').read(slot),
+      name: reader.column('name').read(slot),
+      before: healthAt(reader, slot),
+      after: builtInHealthOf((field) => reader.column(field).read(slot)),
     }));
     const health = this.rules.healthScriptFor(target);
     const scripts = [...new Set([...(health ? [health] : []), ...this.ownScripts(target)])];

@@ -81,8 +81,3 @@ function deal(slots: Uint32Array, values: Float64Array, pivots: Float64Array) {
   for (let index = 0; index < slots.length; index++) dealt[ends[bins[index]!]!++] = slots[index]!;
   return { dealt, starts };
 }
-
-export function ranksBetween(from: number, to: number, stride: number): number[] {
-  const length = Math.max(0, Math.ceil((to - from) / stride));
-  return Array.from({ length }, (_, index) => from + index * stride);
-}

@@ -1,6 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
 import { foldCase } from '@/lib/kube/glob';
 import type { FieldTest, Filter } from '@/lib/query/filter';
+import { without } from '@/lib/query/slots';
 import type { Dictionary } from '@/lib/storage/columns/dictionary';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
 import { NameColumn } from '@/lib/storage/columns/name-column';
@@ -14,14 +15,25 @@ import { scratch } from './scratch';
 import { possibleMatches } from './signature-filter';
 
 const workingSlots = scratch(Uint32Array);
+const NO_SLOTS = new Uint32Array(0);
 
-/** The slots of a table that pass a filter, ascending. The array may be shared: do not change it. */
-export function matchingSlots(table: Table, filter: Filter): Uint32Array {
-  const all = table.slots();
+/** Those of `all` that pass a filter. It leaves `all` as it is, and returns that very array if all pass. */
+export function matchingSlots(table: Table, filter: Filter, all = table.slots()): Uint32Array {
+  if (matchesNothing(table, filter)) return NO_SLOTS;
   const working = workingSlots(all.length);
   working.set(all);
   const kept = scan(table, filter, working);
   return kept.length === all.length ? all : kept.slice();
+}
+
+/** True if a dictionary shows, without a scan, that no row has a value which the filter requires. */
+function matchesNothing(table: Table, filter: Filter): boolean {
+  if (filter.type === 'all') return filter.filters.some((one) => matchesNothing(table, one));
+  if (filter.type !== 'test' || !filter.only || filter.test(null)) return false;
+  const dictionary = table.sharedColumn(filter.field)?.dictionary;
+  return (
+    dictionary !== undefined && filter.only.every((one) => dictionary.codeOf(one) === undefined)
+  );
 }
 
 /**
@@ -65,7 +77,7 @@ function scanAny(table: Table, filters: Filter[], slots: Uint32Array): Uint32Arr
 
 const COST_OF_STORAGE = { shared: 0, number: 1, list: 2, text: 3 };
 
-/** Cheap tests go first, and leave fewer rows for the dear ones. */
+/** Cheap tests go first, and leave fewer rows for the costly ones. */
 function costOf(table: Table, filter: Filter): number {
   if (filter.type === 'not') return costOf(table, filter.filter);
   if (filter.type === 'scope') return COST_OF_STORAGE.shared;
@@ -106,19 +118,19 @@ function scanNumbers({ numbers }: NumberColumn, { test }: FieldTest, slots: Uint
 }
 
 /** 1 for each code whose value passes. */
-function verdictsOf(dictionary: Dictionary, { test, only, labelKey }: FieldTest): Uint8Array {
+function passingCodes(dictionary: Dictionary, { test, only, labelKey }: FieldTest): Uint8Array {
   if (labelKey !== undefined) return codesWithKey(dictionary, labelKey);
   const { values } = dictionary;
-  const verdicts = new Uint8Array(values.length);
+  const passes = new Uint8Array(values.length);
   if (only) {
-    for (const value of only) verdicts[dictionary.codeOf(value) ?? 0] = 1;
+    for (const value of only) passes[dictionary.codeOf(value) ?? 0] = 1;
   } else {
     for (let code = 1; code < values.length; code++) {
-      if (values[code] !== null && test(values[code]!)) verdicts[code] = 1;
+      if (values[code] !== null && test(values[code]!)) passes[code] = 1;
     }
   }
-  verdicts[0] = test(null) ? 1 : 0;
-  return verdicts;
+  passes[0] = test(null) ? 1 : 0;
+  return passes;
 }
 
 function scanShared(
@@ -128,35 +140,35 @@ function scanShared(
   slots: Uint32Array,
 ): number {
   const { codes, dictionary } = column;
-  const verdicts = verdictsOf(dictionary, filter);
+  const passes = passingCodes(dictionary, filter);
   let passing = 0;
-  for (let code = 1; code < verdicts.length; code++)
-    passing += verdicts[code]! * dictionary.usesOf(code);
-  // As the test of a query's clusters mostly is.
+  for (let code = 1; code < passes.length; code++)
+    passing += passes[code]! * dictionary.usesOf(code);
+  // Every row passes, as is usual for the test of a query's clusters.
   if (passing === table.size) return slots.length;
-  if (!verdicts.includes(1)) return 0;
+  if (!passes.includes(1)) return 0;
   let kept = 0;
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
     slots[kept] = slot;
-    kept += verdicts[codes[slot]!]!;
+    kept += passes[codes[slot]!]!;
   }
   return kept;
 }
 
 function scanLists(column: ListColumn, filter: FieldTest, slots: Uint32Array): number {
   const { units, starts, lengths } = column.arena;
-  const verdicts = verdictsOf(column.dictionary, filter);
-  if (!verdicts.includes(1)) return 0;
+  const passes = passingCodes(column.dictionary, filter);
+  if (!passes.includes(1)) return 0;
   let kept = 0;
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
-    let passes = 0;
+    let hasMatch = 0;
     for (let at = starts[slot]!, end = at + lengths[slot]!; at < end; at++) {
-      passes |= verdicts[units[at]!]!;
+      hasMatch |= passes[units[at]!]!;
     }
     slots[kept] = slot;
-    kept += passes;
+    kept += hasMatch;
   }
   return kept;
 }
@@ -188,7 +200,7 @@ function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Arr
   const width = namespace.dictionary.values.length;
   const none = new Uint8Array(width);
   const all = new Uint8Array(width).fill(1);
-  const verdicts = grants.map((grant) => {
+  const passes = grants.map((grant) => {
     if (grant === undefined || grant === 'all') return grant ? all : none;
     const some = new Uint8Array(width);
     for (const name of grant) some[namespace.dictionary.codeOf(name) ?? width] = 1;
@@ -200,18 +212,7 @@ function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Arr
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index]!;
     slots[kept] = slot;
-    kept += verdicts[clusters[slot]!]![namespaces[slot]!]!;
-  }
-  return slots.subarray(0, kept);
-}
-
-/** `removed` is a subsequence of `slots`. */
-export function without(slots: Uint32Array, removed: Uint32Array): Uint32Array {
-  let kept = 0;
-  let next = 0;
-  for (let index = 0; index < slots.length; index++) {
-    if (next < removed.length && slots[index] === removed[next]) next++;
-    else slots[kept++] = slots[index]!;
+    kept += passes[clusters[slot]!]![namespaces[slot]!]!;
   }
   return slots.subarray(0, kept);
 }

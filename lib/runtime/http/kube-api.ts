@@ -1,6 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Caller } from '@/lib/access/caller';
+import { twinFinder } from '@/lib/cache/twins';
+import { isProtected } from '@/lib/clusters/protection';
 import { refusalAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import { parseRoute } from '@/lib/gateway/wire/route';
 import { StatusError, toStatusError } from '@/lib/gateway/wire/status';
@@ -16,14 +18,15 @@ export async function serveKubeApi(
   request: IncomingMessage,
   response: ServerResponse,
   caller: Caller,
-  { fleet, cache, audit, gateway, streams, explain }: Runtime,
+  { fleet, readers, cache, audit, gateway, streams, explain }: Runtime,
 ): Promise<void> {
   const lifetime = new AbortController();
   const { signal } = lifetime;
   response.once('close', () => lifetime.abort());
   const [path = '', search] = request.url!.split(/\?(.*)/s);
   const answer = await gateway.answer({
-    fleet,
+    readers,
+    isProtected: (cluster) => isProtected(cluster, twinFinder(fleet)(cluster)),
     cache,
     audit,
     caller,

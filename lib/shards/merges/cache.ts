@@ -1,7 +1,8 @@
 import type { CacheEntry, CacheReport } from '@/lib/api/cache';
 import type { CacheChange, CachePreview } from '@/lib/api/registries';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
 import { PRECEDENCE } from '@/lib/scatter/cluster-lines';
-import { groupBy, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 
 export function mergeCacheReports({ parts, shards }: ShardResults<CacheReport>): CacheReport {
   const entries = groupBy(

@@ -4,9 +4,10 @@ import { HEALTH_STATUSES } from '@/lib/api/window';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { ROWS_PER_CHANGE } from '@/lib/interpreter/workbench/tally';
 import { shardsOf } from '@/lib/kube/share';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
-import { ShardResults, groupBy, sumOf } from '@/lib/scatter/shard-results';
+import { ShardResults } from '@/lib/scatter/shard-results';
 
 export type PreviewRule = (
   draft: unknown,

@@ -1,5 +1,6 @@
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
-import { groupBy, sumOf, type ShardResults } from '@/lib/scatter/shard-results';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 
 /** This replica's rules, with the figures of all shards. */
 export function mergeRuleLists({

@@ -35,6 +35,10 @@ export class SharedColumn implements Column<PackedShared> {
     this.codes[slot] = 0;
   }
 
+  code(slot: number): number {
+    return this.codes[slot]!;
+  }
+
   read(slot: number): string | null {
     return this.dictionary.values[this.codes[slot]!] ?? null;
   }

@@ -1,6 +1,4 @@
 import { compareText } from '@/lib/kube/text';
-import type { Filter } from '@/lib/query/filter';
-import { matchingSlots } from '@/lib/query/select/scan';
 import type { Block, Body } from '@/lib/storage/bodies/block';
 import { moveRun } from '@/lib/storage/columns/arena';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
@@ -8,13 +6,12 @@ import type { KindStore } from '@/lib/storage/kind-store';
 
 const BATCH = 200;
 
-/** An object at one moment, and the position of its last change. */
-export interface Held {
+/** An object at one moment, and the place in the object log of its last change. */
+export interface ListItem {
   cluster: string;
   /** Its namespace, a slash and its name, by which an API server orders a list. */
   key: string;
-  /** As JSON if it has come from another replica. */
-  body: Body | string;
+  body: Body;
   epoch: string;
   sequence: number;
 }
@@ -33,7 +30,7 @@ interface Group {
  * are grouped by cluster and namespace at once, and each group is sorted by name when it is reached,
  * so that a million do not hold up other requests.
  */
-export class Snapshot {
+export class ListSnapshot {
   readonly epoch: string;
   readonly sequence: number;
   readonly size: number;
@@ -45,9 +42,9 @@ export class Snapshot {
   private readonly groups: Group[] = [];
   private sorted: (Group & { order: { index: number; name: string }[] }) | undefined;
 
-  constructor({ table, bodies, log }: KindStore, filter: Filter) {
+  constructor({ table, bodies, log }: KindStore, matching: Uint32Array) {
     // A key is the namespace, a slash and the name, so "a-b" comes before "a".
-    const byNamespace = sortBy(matchingSlots(table, filter), table.namespace, '/');
+    const byNamespace = sortBy(matching, table.namespace, '/');
     const slots = sortBy(byNamespace, table.cluster, '');
     const { units, starts, lengths } = table.name.arena;
     this.epoch = log.epoch;
@@ -85,8 +82,8 @@ export class Snapshot {
     }
   }
 
-  /** Quickest in order. */
-  at(position: number): Held {
+  /** It is quickest when called for ascending positions. */
+  at(position: number): ListItem {
     if (!this.sorted || position < this.sorted.start || position >= this.sorted.end) {
       const group = this.groupAt(position);
       const { names, nameBounds } = this;
@@ -104,7 +101,7 @@ export class Snapshot {
     return { cluster, key, body, epoch: this.epoch, sequence: this.sequences[index]! };
   }
 
-  *batches(from: number, to: number): Generator<Held[]> {
+  *batches(from: number, to: number): Generator<ListItem[]> {
     for (let position = from; position < to;) {
       yield Array.from({ length: Math.min(BATCH, to - position) }, () => this.at(position++));
     }
@@ -134,11 +131,9 @@ function sortBy(
   const keyOf = (code: number): string => `${dictionary.values[code] ?? ''}${suffix}`;
   let start = 0;
   for (const code of used.sort((left, right) => compareText(keyOf(left), keyOf(right)))) {
-    {
-      const count = counts[code]!;
-      counts[code] = start;
-      start += count;
-    }
+    const count = counts[code]!;
+    counts[code] = start;
+    start += count;
   }
   const sorted = new Uint32Array(slots.length);
   for (const slot of slots) sorted[counts[codes[slot]!]!++] = slot;

@@ -4,7 +4,7 @@ import type { KindSchema } from '@/lib/cache/kind-schema';
 import type { FieldRequirement } from '@/lib/kube/field-selector';
 import { matchesLabelValue, type LabelRequirement } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
-import { not, oneOf, type Filter } from './filter';
+import { not, oneOf, type Filter } from '@/lib/query/filter';
 
 /** A negative requirement also holds where the key is absent, so it is "has none that match". */
 export function labelFilter({ key, operator, values }: LabelRequirement): Filter {

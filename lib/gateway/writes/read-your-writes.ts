@@ -1,4 +1,4 @@
-import type { Echo } from '@/lib/gateway/reads/cache';
+import type { WrittenObject } from '@/lib/gateway/reads/cache';
 import { stamp } from '@/lib/gateway/reads/copier';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { NOWHERE } from '@/lib/gateway/wire/resource-version';
@@ -25,8 +25,18 @@ export async function asCopy(
   const uid = object?.metadata.uid ?? textAt(answer, 'details', 'uid');
   const isWrite = method !== 'GET' && !query.has('dryRun') && uid !== '';
   const effect = deletionTimestamp ? 'mark' : method === 'DELETE' ? 'absence' : 'version';
-  const echo: Echo = { kind: kindId(route), cluster, namespace, name, uid, resourceVersion };
-  const position = await cache.echo({ ...echo, awaited: isWrite ? effect : undefined }, caller);
+  const written: WrittenObject = {
+    kind: kindId(route),
+    cluster,
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+  };
+  const position = await cache.readYourWrite(
+    { ...written, awaited: isWrite ? effect : undefined },
+    caller,
+  );
 
   // A Scale has its owner's version, but is no copy of it.
   if (!object || route.subresource === 'scale') return json;

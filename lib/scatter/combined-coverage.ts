@@ -6,7 +6,9 @@ import {
   type Coverage,
 } from '@/lib/api/coverage';
 import { listSome } from '@/lib/clusters/status';
-import { PRECEDENCE } from '@/lib/scatter/cluster-lines';
+import { PRECEDENCE } from './cluster-lines';
+import { catchingUp } from './paging';
+import type { ShardResults } from './shard-results';
 
 /** The coverage of an answer that draws on several kinds. A cause names the kinds that it is about. */
 export function combineCoverage(byKind: [kind: string, coverage: Coverage][]): Coverage {
@@ -54,4 +56,26 @@ function combine(lines: [kind: string, line: ClusterCoverage][]): ClusterCoverag
   const kinds = listSome(worst.map(([kind]) => kind));
   const isHole = state === 'forbidden' || state === 'uncached';
   return { ...line, state: isHole ? 'partial' : line.state, message: `${kinds}: ${line.message}` };
+}
+
+/** What a shard says of an answer that draws on whichever kinds are cached. */
+export interface CachedKindsPart {
+  searched: string[];
+  coverage: Coverage;
+}
+
+/** The kinds of which something is cached, from the coverage of each. */
+export function kindsSearched(byKind: [kind: string, coverage: Coverage][]): string[] {
+  return byKind
+    .filter(([, { clusters }]) => clusters.some(({ state }) => state !== 'uncached'))
+    .map(([kind]) => kind);
+}
+
+/** A replica that has just started lacks, for a moment, the kinds that were cached on request. */
+export function mergeCachedKinds(results: ShardResults<CachedKindsPart>): CachedKindsPart {
+  const { own, parts } = results;
+  const searched = [...new Set([own, ...parts].flatMap((part) => part.searched))].sort();
+  const coverage = results.cover((part) => part.coverage);
+  const isEven = parts.every((part) => part.searched.length === searched.length);
+  return { searched, coverage: isEven ? coverage : catchingUp(coverage, new Date().toISOString()) };
 }

@@ -2,9 +2,9 @@ import type { Cell } from '@/lib/api/window';
 import { exactHostOf, wildcardOver } from '@/lib/kube/address';
 import { foldCase, type Glob } from '@/lib/kube/glob';
 import { namedBy, spellingsOf } from '@/lib/kube/image';
+import { anyOf, globTest, oneOf, testOf, type FieldTest, type Filter } from '@/lib/query/filter';
+import type { ViewColumn } from '@/lib/query/view-column';
 import { traitField } from '@/lib/storage/row';
-import { anyOf, globTest, oneOf, testOf, type FieldTest, type Filter } from './filter';
-import type { ViewColumn } from './view-column';
 
 /** A shorter word is a part of nearly every cell, and is sought in names alone. */
 const SHORTEST_IN_CELLS = 3;

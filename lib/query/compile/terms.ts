@@ -6,7 +6,17 @@ import { parseDuration } from '@/lib/kube/duration';
 import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseQuantity } from '@/lib/kube/quantity';
-import { labelFilter } from './compile-selectors';
+import {
+  anyOf,
+  globTest,
+  not,
+  oneOf,
+  testOf,
+  type FieldTest,
+  type Filter,
+} from '@/lib/query/filter';
+import { cellOf, type ViewColumn } from '@/lib/query/view-column';
+import { labelFilter } from './selectors';
 import {
   addressGlobs,
   addressTest,
@@ -14,9 +24,7 @@ import {
   imageTest,
   typedImageTests,
   wordTest,
-} from './compile-words';
-import { anyOf, globTest, not, oneOf, testOf, type FieldTest, type Filter } from './filter';
-import { cellOf, type ViewColumn } from './view-column';
+} from './words';
 
 type TermOf<Type> = Extract<Term, { type: Type }>;
 

@@ -1,0 +1,34 @@
+import { isAccountedFor, type Coverage } from '@/lib/api/coverage';
+import { parseQuery } from '@/lib/api/query-syntax';
+import type { Cell } from '@/lib/api/window';
+import { termFilter } from '@/lib/query/compile/terms';
+import type { KindReader, Rows } from '@/lib/query/reader';
+import { viewColumnOf } from '@/lib/query/view-column';
+
+/** The readers of one overview, by the id of their kind. */
+export type KindReaders = ReadonlyMap<string, KindReader>;
+
+/** An overview asks the same of a reader several times, and is worked out without an `await`. */
+const known = new WeakMap<KindReader, Map<string, Uint32Array>>();
+
+/** The rows that match `q`. Counting by the query that a number links to keeps the two equal. */
+export function rowsWhere(reader: KindReader, q: string): Uint32Array {
+  const byQuery = known.get(reader) ?? new Map<string, Uint32Array>();
+  known.set(reader, byQuery);
+  if (!byQuery.has(q)) {
+    const now = reader.openedAt;
+    const columns = reader.schema.columns.map((one) => viewColumnOf(one, now));
+    byQuery.set(q, reader.select(...parseQuery(q).map((term) => termFilter(term, columns, now))));
+  }
+  return byQuery.get(q)!;
+}
+
+export function countByCluster(rows: Rows, slots: Uint32Array): Map<Cell, number> {
+  return new Map(rows.countBy({ id: 'cluster' }, slots));
+}
+
+/** The clusters of which a reader with this coverage has every row, as they are now. */
+export function completeClusters({ clusters }: Coverage): Set<string> {
+  const complete = clusters.filter(({ state }) => isAccountedFor(state) && state !== 'paused');
+  return new Set(complete.map(({ name }) => name));
+}
