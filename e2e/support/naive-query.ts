@@ -77,12 +77,15 @@ export function naiveAnswer(pods: ModelPod[], { terms, sorts, offset, limit }: N
   const matching = pods.filter((pod) =>
     terms.every((term) => TERMS[bare(term)]!(pod) !== term.startsWith('-')),
   );
-  matching.sort((left, right) => {
-    for (const sort of [...sorts, 'cluster', 'namespace', 'name']) {
-      const a = SORTS[bare(sort)]!(left);
-      const b = SORTS[bare(sort)]!(right);
+  const order = [...sorts, 'cluster', 'namespace', 'name'];
+  const directions = order.map((sort) => (sort.startsWith('-') ? -1 : 1));
+  const readers = order.map((sort) => SORTS[bare(sort)]!);
+  const keyed = matching.map((pod) => ({ pod, keys: readers.map((read) => read(pod)) }));
+  keyed.sort((left, right) => {
+    for (const [column, a] of left.keys.entries()) {
+      const b = right.keys[column]!;
       const index = a.findIndex((value, at) => value !== b[at]);
-      if (index >= 0) return (a[index]! < b[index]! ? -1 : 1) * (sort.startsWith('-') ? -1 : 1);
+      if (index >= 0) return (a[index]! < b[index]! ? -1 : 1) * directions[column]!;
     }
     return 0;
   });
@@ -99,6 +102,6 @@ export function naiveAnswer(pods: ModelPod[], { terms, sorts, offset, limit }: N
   return {
     total: matching.length,
     facets,
-    rows: matching.slice(offset, offset + limit).map(keyOf),
+    rows: keyed.slice(offset, offset + limit).map(({ pod }) => keyOf(pod)),
   };
 }

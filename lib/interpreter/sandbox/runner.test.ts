@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
+import { Channel } from '@/lib/async/channel';
 import { scriptOf, TIMED_OUT } from '@/lib/interpreter/script';
 import { Runner } from './runner';
 
@@ -14,14 +15,18 @@ function start() {
   const threads = [];
   const spawn = () => {
     const thread = Object.assign(new EventEmitter(), { jobs: [], terminate() {} });
-    thread.postMessage = ({ id, parameters: [job] }) => thread.jobs.push({ id, ...job });
+    const worker = new EventEmitter();
+    thread.postMessage = (message) => worker.emit('message', message);
+    worker.postMessage = (message) => thread.emit('message', message);
+    new Channel(worker, {
+      perform: (job) => new Promise((finish) => thread.jobs.push({ finish, ...job })),
+    });
     threads.push(thread);
     return thread;
   };
   const answer = async (index, rule, outcome) => {
     await expect.poll(() => threads[index]?.jobs[0]?.scripts[0].rule).toBe(rule);
-    const { id } = threads[index].jobs.shift();
-    threads[index].emit('message', { replyTo: id, result: [[{ milliseconds: 1, ...outcome }]] });
+    threads[index].jobs.shift().finish([[{ milliseconds: 1, ...outcome }]]);
   };
   const runner = new Runner(spawn, testSignal());
   const run = async (one) =>
