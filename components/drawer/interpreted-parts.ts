@@ -1,5 +1,5 @@
+import type { Component, Dependency, Requirements } from '@/lib/api/interpreter-operations';
 import type { ObjectInterpretation } from '@/lib/api/interpreters';
-import type { Component, Dependency, Requirements } from '@/lib/api/operations';
 import { isRecord } from '@/lib/kube/object';
 
 export interface InterpretedParts {

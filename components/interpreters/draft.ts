@@ -1,4 +1,4 @@
-import { type Purpose, PURPOSES } from '@/lib/api/operations';
+import { type Purpose, PURPOSES } from '@/lib/api/interpreter-operations';
 import { argoKeyOf, argoTargetOf, type Rule, type Target } from '@/lib/api/rule';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 

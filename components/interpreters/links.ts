@@ -1,7 +1,7 @@
 import { urlOf } from '@/components/data/http';
 import { OBJECT_URL_KEYS } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
-import type { Purpose } from '@/lib/api/operations';
+import type { Purpose } from '@/lib/api/interpreter-operations';
 import type { Target } from '@/lib/api/rule';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 

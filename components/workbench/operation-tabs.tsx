@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { belongsTo } from '@/components/interpreters/draft';
 import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes';
 import type { KindInfo } from '@/lib/api/fleet';
-import type { Purpose } from '@/lib/api/operations';
+import type { Purpose } from '@/lib/api/interpreter-operations';
 import { ExtraPane } from './extra-pane';
 import { SamplePane } from './sample-pane';
 import { ScriptPane } from './script-pane';

@@ -1,7 +1,7 @@
 import type { ActionTarget, ActionType } from '@/lib/api/actions';
 import { holdsSecret } from '@/lib/kube/secret';
 import { SourceError } from '@/lib/sources/source-error';
-import type { Operation, Plan, LiveTarget } from './operations/operation';
+import type { Planner, Plan, LiveTarget } from './planners/planner';
 import { hasStatus, Refusal } from './refusals';
 import type { Remote } from './remote';
 
@@ -10,7 +10,7 @@ const TRIES = 6;
 
 export interface Job {
   type: ActionType;
-  operation: Operation;
+  operation: Planner;
 }
 
 /** Reads the object, plans its write and sends it; and starts over if the object moved meanwhile. */

@@ -5,7 +5,7 @@ import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { HIDDEN, withoutSecretValues } from '@/lib/kube/secret';
 import { withoutServerFields } from '@/lib/yaml/draft';
 import { toYaml } from '@/lib/yaml/writer';
-import { withReplicas } from './operations/scale';
+import { withReplicas } from './planners/scale';
 import type { Answer } from './remote';
 
 /** A shorter value is more likely to be a word of the warning than a quotation. */

@@ -9,7 +9,7 @@ import { escapeFieldValue } from '@/lib/kube/field-selector';
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { kindId } from '@/lib/kube/reference';
 import { claimsOn, type Claim } from './claims';
-import type { LiveTarget } from './operations/operation';
+import type { LiveTarget } from './planners/planner';
 import { sentenceOf } from './refusals';
 
 const AUTOSCALERS = 'horizontalpodautoscalers.autoscaling';

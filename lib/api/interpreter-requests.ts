@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isRecord } from '@/lib/kube/object';
-import { PURPOSES } from './operations';
+import { PURPOSES } from './interpreter-operations';
 
 const object = z.custom<Record<string, unknown>>(isRecord, 'must be an object');
 const name = z.string({ error: "is required: a rule's name" });

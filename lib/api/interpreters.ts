@@ -1,6 +1,6 @@
 import type { KubeObject } from '@/lib/kube/object';
 import type { ClusterCoverage, Coverage } from './coverage';
-import type { Operation, Purpose, Results, ScriptProblem } from './operations';
+import type { Operation, Purpose, Results, ScriptProblem } from './interpreter-operations';
 import type { Target } from './rule';
 import type { Health, HealthStatus } from './window';
 

@@ -1,6 +1,6 @@
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
-import { OPERATION_NAMES, OPERATIONS, type Purpose } from './operations';
+import { OPERATION_NAMES, OPERATIONS, type Purpose } from './interpreter-operations';
 
 export const CUSTOMIZATIONS: ServedResource = {
   group: 'config.karmada.io',

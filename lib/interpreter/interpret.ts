@@ -1,6 +1,6 @@
 import { messageOf } from '@/lib/api/errors';
+import type { Dependency, Inputs, Operation } from '@/lib/api/interpreter-operations';
 import type { Interpretation } from '@/lib/api/interpreters';
-import type { Dependency, Inputs, Operation } from '@/lib/api/operations';
 import type { Target } from '@/lib/api/rule';
 import { textAt } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Inputs, Purpose, Results, ScriptProblem } from '@/lib/api/operations';
+import type { Inputs, Purpose, Results, ScriptProblem } from '@/lib/api/interpreter-operations';
 import type { Rule } from '@/lib/api/rule';
 
 /** One Lua script of one rule. Plain data, so that it can cross threads. */

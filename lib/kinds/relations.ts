@@ -1,4 +1,4 @@
-import type { Dependency } from '@/lib/api/operations';
+import type { Dependency } from '@/lib/api/interpreter-operations';
 import { parseImage, shortVersion } from '@/lib/kube/image';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { exitReason, summaryOf, type Pod } from './pod-summary';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { OPERATION_NAMES, type Purpose } from '@/lib/api/operations';
+import { OPERATION_NAMES, type Purpose } from '@/lib/api/interpreter-operations';
 import { objectOf, ruleOf } from '@/lib/api/rule';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 

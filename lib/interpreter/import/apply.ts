@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { isApiError } from '@/lib/api/errors';
+import type { Purpose } from '@/lib/api/interpreter-operations';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
-import type { Purpose } from '@/lib/api/operations';
 import { objectOf, ruleOf, type Rule } from '@/lib/api/rule';
 import { saysTheSame, type Precondition } from '@/lib/config/config-store';
 import type { RuleStore } from '@/lib/interpreter/rules/store';

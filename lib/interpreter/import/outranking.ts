@@ -1,4 +1,4 @@
-import { OPERATION_NAMES, type Purpose } from '@/lib/api/operations';
+import { OPERATION_NAMES, type Purpose } from '@/lib/api/interpreter-operations';
 import type { Rule, Target } from '@/lib/api/rule';
 import { appliesTo, RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { Script } from '@/lib/interpreter/script';

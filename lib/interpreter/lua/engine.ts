@@ -1,6 +1,6 @@
 import { messageOf } from '@/lib/api/errors';
+import { OPERATIONS, type Inputs } from '@/lib/api/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
-import { OPERATIONS, type Inputs } from '@/lib/api/operations';
 import { OUT_OF_MEMORY, TIMED_OUT, type Outcome, type Script } from '@/lib/interpreter/script';
 import { COUNT_HOOK, loadCApi, REGISTRY, type CApi, type Pointer } from './c-api';
 import { formatNumber } from './go-formats';

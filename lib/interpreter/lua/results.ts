@@ -1,4 +1,9 @@
-import { OPERATIONS, type Inputs, type Purpose, type Results } from '@/lib/api/operations';
+import {
+  OPERATIONS,
+  type Inputs,
+  type Purpose,
+  type Results,
+} from '@/lib/api/interpreter-operations';
 import { HEALTH_STATUSES, type Health } from '@/lib/api/window';
 import { isRecord } from '@/lib/kube/object';
 import { isEmptyList, resolveEmptyTables } from './empty-tables';

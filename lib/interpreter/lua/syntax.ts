@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import luaparse, { type Node } from 'luaparse';
+import { OPERATIONS, type Purpose, type ScriptProblem } from '@/lib/api/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
-import { OPERATIONS, type Purpose, type ScriptProblem } from '@/lib/api/operations';
 
 export type Located = Node & { range: [number, number] };
 

@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { messageOf } from '@/lib/api/errors';
-import type { Component, Dependency, Requirements } from '@/lib/api/operations';
+import type { Component, Dependency, Requirements } from '@/lib/api/interpreter-operations';
 import { canonicalQuantity } from '@/lib/kube/exact-quantity';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
 import { ScriptError } from './syntax';

@@ -1,4 +1,4 @@
-import type { Inputs, Operation, Results } from '@/lib/api/operations';
+import type { Inputs, Operation, Results } from '@/lib/api/interpreter-operations';
 import type { Target } from '@/lib/api/rule';
 import { Field } from './field';
 import { NATIVE_KINDS, type NativeKind } from './kinds';

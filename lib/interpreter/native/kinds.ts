@@ -1,4 +1,4 @@
-import type { Dependency, Results } from '@/lib/api/operations';
+import type { Dependency, Results } from '@/lib/api/interpreter-operations';
 import * as aggregate from './aggregate';
 import { aggregateAddresses, aggregateService } from './aggregate-addresses';
 import { aggregateJob } from './aggregate-job';

@@ -1,5 +1,5 @@
 import { messageOf } from '@/lib/api/errors';
-import type { Requirements } from '@/lib/api/operations';
+import type { Requirements } from '@/lib/api/interpreter-operations';
 import { formatQuantity, NANOS_PER_UNIT, readQuantity, roundUp } from '@/lib/kube/exact-quantity';
 import { labelKeyProblem } from '@/lib/kube/label-selector';
 import { Field, omitEmpty, type Fields } from './field';

@@ -1,7 +1,7 @@
-import { PURPOSES, type Purpose } from '@/lib/api/operations';
+import { PURPOSES, type Purpose } from '@/lib/api/interpreter-operations';
 import { ruleOf, type Rule } from '@/lib/api/rule';
-import type { Status } from '@/lib/clusters/status';
 import { Mirror } from '@/lib/clusters/mirror';
+import type { Status } from '@/lib/clusters/status';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import type { KubeObject } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';

@@ -1,4 +1,4 @@
-import { OPERATION_NAMES, PURPOSES, type Purpose } from '@/lib/api/operations';
+import { OPERATION_NAMES, PURPOSES, type Purpose } from '@/lib/api/interpreter-operations';
 import { argoKeyOf, type Rule, type Target } from '@/lib/api/rule';
 import { scriptOf, type Script } from '@/lib/interpreter/script';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';

@@ -1,4 +1,9 @@
-import { OPERATION_NAMES, OPERATIONS, PURPOSES, type Purpose } from '@/lib/api/operations';
+import {
+  OPERATION_NAMES,
+  OPERATIONS,
+  PURPOSES,
+  type Purpose,
+} from '@/lib/api/interpreter-operations';
 import { ARGO_ANNOTATIONS, CUSTOMIZATIONS, ruleOf, type Rule } from '@/lib/api/rule';
 import { fieldsProblem, headerProblem, nameProblem } from '@/lib/config/shape';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';

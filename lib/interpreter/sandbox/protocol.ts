@@ -1,4 +1,4 @@
-import type { Inputs } from '@/lib/api/operations';
+import type { Inputs } from '@/lib/api/interpreter-operations';
 import type { Target } from '@/lib/api/rule';
 import type { Outcome, Script } from '@/lib/interpreter/script';
 import type { Body } from '@/lib/storage/bodies/block';

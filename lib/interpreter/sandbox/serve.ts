@@ -1,5 +1,5 @@
+import type { Inputs } from '@/lib/api/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
-import type { Inputs } from '@/lib/api/operations';
 import { Channel, type Port } from '@/lib/async/channel';
 import { outcomeWhileDeleting } from '@/lib/interpreter/health-result';
 import type { Engine } from '@/lib/interpreter/lua/engine';

@@ -1,4 +1,4 @@
-import { OPERATION_NAMES, PURPOSES } from '@/lib/api/operations';
+import { OPERATION_NAMES, PURPOSES } from '@/lib/api/interpreter-operations';
 import { ruleOf } from '@/lib/api/rule';
 import { problemIn, type Found } from '@/lib/interpreter/import/found';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { OPERATION_NAMES, OPERATIONS, type Operation } from '@/lib/api/operations';
+import { OPERATION_NAMES, OPERATIONS, type Operation } from '@/lib/api/interpreter-operations';
 import { readTextFile } from '@/lib/sources/files';
 
 const SIGNATURES: Record<Operation, string> = {

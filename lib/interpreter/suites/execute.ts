@@ -1,5 +1,10 @@
+import {
+  PURPOSES,
+  type Inputs,
+  type Purpose,
+  type Results,
+} from '@/lib/api/interpreter-operations';
 import type { Interpretation } from '@/lib/api/interpreters';
-import { PURPOSES, type Inputs, type Purpose, type Results } from '@/lib/api/operations';
 import { ruleOf } from '@/lib/api/rule';
 import type { Found } from '@/lib/interpreter/import/found';
 import { interpret, targetOf } from '@/lib/interpreter/interpret';

@@ -1,5 +1,5 @@
+import type { Purpose, ScriptProblem } from '@/lib/api/interpreter-operations';
 import type { Preview, PreviewRow } from '@/lib/api/interpreters';
-import type { Purpose, ScriptProblem } from '@/lib/api/operations';
 import { HEALTH_STATUSES } from '@/lib/api/window';
 
 export const ROWS_PER_CHANGE = 200;

@@ -1,7 +1,7 @@
 import { hasStatus, Refusal } from '@/lib/actions/refusals';
 import { messageOf } from '@/lib/api/errors';
 import { valueAt, type KubeObject } from '@/lib/kube/object';
-import { atVersionOf, patchWith, type Operation, type LiveTarget } from './operation';
+import { atVersionOf, patchWith, type Operation, type LiveTarget } from './planner';
 
 /** How an API server refuses to read the Scale of a custom resource that it would still patch. */
 const UNSET = /spec replicas field .* does not exist/;

@@ -11,7 +11,7 @@ import { withoutSecretValues } from '@/lib/kube/secret';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/three-way';
 import { readEdit } from '@/lib/yaml/draft';
 import { refuseUnfitRenames, withHiddenValues, type Rename } from './hidden-values';
-import { atVersionOf, patchTo, type Operation, type LiveTarget } from './operation';
+import { atVersionOf, patchTo, type Operation, type LiveTarget } from './planner';
 import { withDraftLine } from './refused-line';
 
 type Edit = ReturnType<typeof readEdit>;

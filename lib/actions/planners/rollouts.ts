@@ -9,8 +9,14 @@ import {
   type KubeObject,
   type ObjectMeta,
 } from '@/lib/kube/object';
-import { atVersionOf, patchTo, patchWith } from './operation';
-import type { Operation, Plan, LiveTarget } from './operation';
+import {
+  atVersionOf,
+  patchTo,
+  patchWith,
+  type Operation,
+  type Plan,
+  type LiveTarget,
+} from './planner';
 
 /** Twice the history that a workload keeps unless told otherwise. */
 const MOST_CHOICES = 20;

@@ -1,5 +1,5 @@
-import type { Remote, Write } from '@/lib/actions/remote';
 import { Refusal, type Pinned } from '@/lib/actions/refusals';
+import type { Remote, Write } from '@/lib/actions/remote';
 import type { ActionTarget, RevisionChoice } from '@/lib/api/actions';
 import { applyMergePatch, mergePatchOf } from '@/lib/kube/merge-patch';
 import type { KubeObject } from '@/lib/kube/object';

@@ -1,6 +1,6 @@
 import { Refusal } from '@/lib/actions/refusals';
 import { isKubeObject, valueAt, type KubeObject } from '@/lib/kube/object';
-import type { Plan, LiveTarget } from './operation';
+import type { Plan, LiveTarget } from './planner';
 
 /** What a cluster deletes before the object itself goes. */
 const CONTENTS: Record<string, string> = {

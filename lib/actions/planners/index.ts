@@ -1,6 +1,6 @@
 import type { Action } from '@/lib/api/actions';
 import { edit } from './edit';
-import { patchWith, type Operation } from './operation';
+import { patchWith, type Operation } from './planner';
 import { evict, remove } from './removal';
 import { restart, undo } from './rollouts';
 import { scale } from './scale';
