@@ -5,7 +5,7 @@ import { READING_REQUESTS } from '@/lib/api/readings';
 import { act, post } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import { clientOf, startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { healthRule, saveRule } from '@/e2e/support/product/rules';
 import { source, sourceCrd } from '@/e2e/support/sources';
 import { asPerson, behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
@@ -110,7 +110,7 @@ function until(route, text) {
 }
 
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east'] });
+  fleet = await borrowApiServers(['east']);
   const east = fleet.cluster('east');
   await east.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', sourceCrd('Ping'));
   await east.create('/api/v1/nodes', { metadata: { name: 'shared' } });

@@ -8,7 +8,7 @@ import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
 import { clustersOf, podsOf } from '@/e2e/support/product/product-views';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const CLUSTERS = 'clusters.cluster.karmada.io';
@@ -47,7 +47,7 @@ async function start(context, ...flags) {
 }
 
 test("a hub's Cluster objects become clusters, live, and its templates are no workloads", async () => {
-  const fleet = await startRealFleet({ clusters: ['hub', 'real'] });
+  const fleet = await borrowApiServers(['hub', 'real']);
   onTestFinished(() => fleet.stop());
   const hub = fleet.cluster('hub');
   const real = fleet.cluster('real');

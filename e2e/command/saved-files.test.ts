@@ -5,7 +5,7 @@ import { resolveSettings } from '@/lib/runtime/settings/resolve';
 import { KubeconfigLoader } from '@/lib/sources/kubeconfig/loader';
 import { kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { healthRule, post } from '@/e2e/support/product/rules';
 import { mistakesAt, SAVED_FORMS } from './saved-forms';
 import { APPS, deploy } from '@/e2e/support/servers/workloads';
@@ -16,7 +16,7 @@ const RULE = healthRule('size', '  -- größe\n  return obj.spec.size < 10');
 let fleet, product, base;
 
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east'] });
+  fleet = await borrowApiServers(['east']);
   await deploy(fleet.cluster('east'), 'cart');
   const { metadata, status, ...rest } = (
     await fleet.cluster('east').request('GET', `${APPS}/deployments/cart`)

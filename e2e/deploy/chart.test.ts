@@ -8,14 +8,15 @@ import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { pod } from '@/e2e/support/objects';
 import { startPodProcess } from './pod-process';
 import { freePort } from '@/e2e/support/ports';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const lifetime = new AbortController();
 const scratch = scratchFolder(lifetime.signal);
 let fleet, home, helm;
 
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['home'], controllers: ['statefulset'] });
+  fleet = await borrowApiServers(['home']);
+  await fleet.startControllers(fleet.cluster('home'), ['statefulset']);
   home = fleet.cluster('home');
   helm = await startHelm(scratch, fleet.kubeconfig);
   await home.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', SERVICE_MONITOR_CRD);

@@ -5,13 +5,13 @@ import { collectWatch, FROM_CLUSTER, kubeconfigFrom, placeOf } from '@/e2e/suppo
 import { pod } from '@/e2e/support/objects';
 import { freePort } from '@/e2e/support/ports';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const NAMESPACES = ['a', 'a-b'];
 
 let fleet, one, two;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['one', 'two'] });
+  fleet = await borrowApiServers(['one', 'two']);
   one = fleet.cluster('one');
   two = fleet.cluster('two');
   for (const name of NAMESPACES) await one.create('/api/v1/namespaces', { metadata: { name } });

@@ -13,7 +13,7 @@ import { kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 /** As EKS names them. */
 const WEST = 'arn:aws:eks:west:1:cluster/main';
@@ -22,7 +22,7 @@ const lifetime = new AbortController();
 
 let fleet, east, west, product, kubectl;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east', WEST] });
+  fleet = await borrowApiServers(['east', WEST]);
   east = fleet.cluster('east');
   west = fleet.cluster(WEST);
   for (const cluster of [east, west])

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { filesHolding } from '@/e2e/support/files';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const PODS = '/api/v1/namespaces/default/pods';
 const dataDir = mkdtempSync(join(tmpdir(), 'fleetglass-history-'));
@@ -27,7 +27,7 @@ async function record(kind) {
 }
 
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east'] });
+  fleet = await borrowApiServers(['east']);
   east = fleet.cluster('east');
   for (const name of ['still', 'lost']) await east.create(PODS, pod(name));
 });

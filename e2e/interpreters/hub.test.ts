@@ -4,7 +4,7 @@ import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfig
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import {
   healthRule,
   infoOf,
@@ -20,7 +20,7 @@ const CRD_FILE = inCheckout('deploy/customization-crd.yaml');
 
 let fleet, hub;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['hub'] });
+  fleet = await borrowApiServers(['hub']);
   hub = fleet.cluster('hub');
   await apply(crd(WIDGETS));
   await hub.kubectl(['wait', '--for=condition=Established', 'crd/widgets.example.com']);

@@ -5,7 +5,7 @@ import { kindId, resourcePath } from '@/lib/kube/reference';
 import { addAllSamples, rulesIn, SAMPLE_SETS } from './samples';
 import { randomPods } from './samples/pods';
 import { addSamples } from './samples/sample';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const AS_TABLE = { headers: { accept: 'application/json;as=Table;v=v1;g=meta.k8s.io' } };
 
@@ -15,7 +15,7 @@ const NO_VALUE = ['', '<none>', '<unset>', '<unknown>', '<invalid>'];
 let fleet;
 let cluster;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['real'] });
+  fleet = await borrowApiServers(['real']);
   cluster = fleet.cluster('real');
   await addAllSamples(cluster);
   await addSamples(cluster, randomPods(200));

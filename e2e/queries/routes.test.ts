@@ -4,13 +4,13 @@ import { collectEvents } from '@/e2e/support/product/events';
 import { namesIn, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const SHOP = '/api/v1/namespaces/shop';
 
 let fleet, east, west, product;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east', 'west'] });
+  fleet = await borrowApiServers(['east', 'west']);
   east = fleet.cluster('east');
   west = fleet.cluster('west');
   await addAllSamples(east);

@@ -7,14 +7,14 @@ import { ParseError } from '@/lib/kube/parse-error';
 import { resourcePath } from '@/lib/kube/reference';
 import { addAllSamples, rulesIn, SAMPLE_SETS } from './samples';
 import { POD_SAMPLES } from './samples/pods';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const REFUSED = 'refused';
 
 let fleet;
 let cluster;
 beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['real'] });
+  fleet = await borrowApiServers(['real']);
   cluster = fleet.cluster('real');
   await addAllSamples(cluster);
 });

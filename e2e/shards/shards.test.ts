@@ -11,7 +11,7 @@ import { crd, pod } from '@/e2e/support/objects';
 import { freePort } from '@/e2e/support/ports';
 import { act, clusterOf } from '@/e2e/support/product/product-views';
 import { listenUntil } from '@/e2e/support/servers/proxies';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { referenceShard } from '@/e2e/support/reference-shard';
 import { heldBy, planReplicas } from '@/e2e/support/product/replicas';
 import {
@@ -68,7 +68,7 @@ const follow = async (product) =>
 
 beforeAll(async () => {
   setMaxListeners(0, lifetime.signal);
-  fleet = await startRealFleet({ clusters: ['east', 'west'] });
+  fleet = await borrowApiServers(['east', 'west']);
   east = fleet.cluster('east');
   west = fleet.cluster('west');
   for (let index = 0; index < 30; index++) {

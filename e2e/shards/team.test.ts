@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
 import { clientOf } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { planReplicas } from '@/e2e/support/product/replicas';
 import { post } from '@/e2e/support/product/rules';
 import { asPerson, grant, may } from '@/e2e/support/product/team';
@@ -12,7 +12,7 @@ const lifetime = new AbortController();
 let products;
 
 beforeAll(async () => {
-  const fleet = await startRealFleet({ clusters: ['east'] });
+  const fleet = await borrowApiServers(['east']);
   const east = fleet.cluster('east');
   for (const namespace of ['shop', 'vault']) {
     await east.create('/api/v1/namespaces', { metadata: { name: namespace } });

@@ -16,10 +16,12 @@ export interface CrdOptions {
   kind: string;
   version?: string;
   columns?: { name: string; type: string; jsonPath: string }[];
+  subresources?: object;
 }
 
 /** A namespaced CRD that keeps any field. */
-export function crd({ group, plural, kind, version = 'v1', columns }: CrdOptions): KubeObject {
+export function crd(options: CrdOptions): KubeObject {
+  const { group, plural, kind, version = 'v1', columns, subresources } = options;
   const schema = {
     openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
   };
@@ -32,7 +34,14 @@ export function crd({ group, plural, kind, version = 'v1', columns }: CrdOptions
       scope: 'Namespaced',
       names: { plural, kind, singular: kind.toLowerCase() },
       versions: [
-        { name: version, served: true, storage: true, schema, additionalPrinterColumns: columns },
+        {
+          name: version,
+          served: true,
+          storage: true,
+          schema,
+          additionalPrinterColumns: columns,
+          ...(subresources && { subresources }),
+        },
       ],
     },
   };

@@ -1,7 +1,7 @@
 import { CLIENT, startOpenIdProvider } from '@/e2e/support/servers/openid-provider';
 import { freePort } from '@/e2e/support/ports';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { grant, may } from '@/e2e/support/product/team';
 import {
   banner,
@@ -21,7 +21,7 @@ test.beforeAll(async () => {
   const port = await freePort();
   provider = await startOpenIdProvider(`http://127.0.0.1:${port}`);
   provider.groups = { ann: ['shoppers'], mallory: ['system:masters'] };
-  fleet = await startRealFleet({ clusters: ['east'] });
+  fleet = await borrowApiServers(['east']);
   const east = fleet.cluster('east');
   for (const name of ['shop', 'vault']) {
     await east.create('/api/v1/namespaces', { metadata: { name } });

@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { type Product, startProduct } from '@/e2e/support/product/product';
-import { type RealFleet, startRealFleet } from '@/e2e/support/servers/real-fleet';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { DEFINITIONS } from '@/lib/demo/server/kinds';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
 import {
@@ -40,7 +41,7 @@ function withBells(...events: { type: string }[]) {
 }
 
 test.describe('against a real API server', () => {
-  let fleet: RealFleet;
+  let fleet: ApiServers;
   let product: Product;
 
   const kubectl = (args: string[], object?: object) =>
@@ -48,7 +49,7 @@ test.describe('against a real API server', () => {
   const apply = (object: object) => kubectl(['apply', '-f', '-'], object);
 
   test.beforeAll(async () => {
-    fleet = await startRealFleet({ clusters: ['east'] });
+    fleet = await borrowApiServers(['east']);
     product = await startProduct({ args: ['--kubeconfig', fleet.kubeconfig] });
   });
 

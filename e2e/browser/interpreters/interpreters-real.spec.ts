@@ -1,7 +1,8 @@
 import type { Page } from '@playwright/test';
 import { inCheckout } from '@/e2e/support/checkout';
 import { type Product, startProduct } from '@/e2e/support/product/product';
-import { type RealFleet, startRealFleet } from '@/e2e/support/servers/real-fleet';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { ruleOf } from '@/lib/api/rule';
 import {
   button,
@@ -29,7 +30,7 @@ import {
 const RULES_DEFINITION = inCheckout('deploy/customization-crd.yaml');
 const RULES = 'resourceinterpretercustomizations';
 
-let fleet: RealFleet;
+let fleet: ApiServers;
 let product: Product | undefined;
 
 const kubectl = (args: string[], object?: object) =>
@@ -37,7 +38,7 @@ const kubectl = (args: string[], object?: object) =>
 const apply = (object: object) => kubectl(['apply', '-f', '-'], object);
 
 test.beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east'] });
+  fleet = await borrowApiServers(['east']);
   await Promise.all([apply(KILN_DEFINITION), kubectl(['apply', '-f', RULES_DEFINITION])]);
   await kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);
   const items = [kiln('cool', 200), kiln('hot', 1200), kiln('warm', 700)];

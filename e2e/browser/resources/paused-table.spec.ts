@@ -1,6 +1,6 @@
 import { pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
 import { banner, button, expect, rows, test } from '@/e2e/browser/support/fixtures';
 
@@ -9,7 +9,7 @@ test('a paused table drops rows as their permission is lost, and all when the se
   context,
   failedRequests,
 }) => {
-  const fleet = await startRealFleet({ clusters: ['east'] });
+  const fleet = await borrowApiServers(['east']);
   const east = fleet.cluster('east');
   const bindings = [];
   for (const namespace of ['shop', 'vault']) {

@@ -1,16 +1,17 @@
 import { type Product, startProduct } from '@/e2e/support/product/product';
-import { type RealFleet, startRealFleet } from '@/e2e/support/servers/real-fleet';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { button, drawer, expect, rows, test } from '@/e2e/browser/support/fixtures';
 import { linkTo } from '@/e2e/browser/support/site';
 
-let fleet: RealFleet;
+let fleet: ApiServers;
 let product: Product;
 
 const run = (cluster: string, name: string) =>
   fleet.cluster(cluster).kubectl(['run', name, '--image=shop/app:1.0']);
 
 test.beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east', 'west'] });
+  fleet = await borrowApiServers(['east', 'west']);
   product = await startProduct({ args: ['--kubeconfig', fleet.kubeconfig] });
 });
 

@@ -3,7 +3,8 @@ import type { Page } from '@playwright/test';
 import { type Kubelet, NODE, startKubelet } from '@/e2e/support/servers/kubelet';
 import { crd } from '@/e2e/support/objects';
 import { type Product, startProduct } from '@/e2e/support/product/product';
-import { type RealCluster, type RealFleet, startRealFleet } from '@/e2e/support/servers/real-fleet';
+import type { RealCluster, ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { APPS, CORE, crashing, deploy, running } from '@/e2e/support/servers/workloads';
 import type { Comparison } from '@/lib/api/compare';
 import type { Graph } from '@/lib/api/graph';
@@ -22,7 +23,7 @@ import {
 } from '@/e2e/browser/support/fixtures';
 import { linkTo } from '@/e2e/browser/support/site';
 
-let fleet: RealFleet;
+let fleet: ApiServers;
 let product: Product;
 let east: RealCluster, north: RealCluster, west: RealCluster;
 let eastKubelet: Kubelet, westKubelet: Kubelet;
@@ -34,7 +35,7 @@ const inDrawer = (kind: string, name: string, tab: string) =>
   `/resources/${kind}?object-cluster=east&object-namespace=default&object=${name}&tab=${tab}`;
 
 test.beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east', 'north', 'west'] });
+  fleet = await borrowApiServers(['east', 'north', 'west']);
   east = fleet.cluster('east');
   north = fleet.cluster('north');
   west = fleet.cluster('west');

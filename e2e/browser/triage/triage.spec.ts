@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { crd, pod } from '@/e2e/support/objects';
 import { type Product, startProduct } from '@/e2e/support/product/product';
-import { type RealFleet, startRealFleet } from '@/e2e/support/servers/real-fleet';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import {
   button,
   drawer,
@@ -18,7 +19,7 @@ import { linkTo } from '@/e2e/browser/support/site';
 const PODS = '/api/v1/namespaces/default/pods';
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-let fleet: RealFleet;
+let fleet: ApiServers;
 let product: Product;
 
 const card = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
@@ -34,7 +35,7 @@ async function crash(cluster: string, name: string, podIP: string) {
 }
 
 test.beforeAll(async () => {
-  fleet = await startRealFleet({ clusters: ['east', 'west'] });
+  fleet = await borrowApiServers(['east', 'west']);
   product = await startProduct({ args: ['--kubeconfig', fleet.kubeconfig] });
   await crash('east', 'cart-5d9-a', '127.9.0.1');
   await crash('west', 'cart-5d9-b', '127.9.0.12');

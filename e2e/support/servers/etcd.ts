@@ -12,6 +12,8 @@ export interface Etcd {
   /** In few transactions. */
   putAll(entries: [key: string, value: string | Buffer][]): Promise<void>;
   entriesUnder(prefix: string): Promise<[key: string, value: Buffer][]>;
+  /** In few transactions. A key that is already gone is no error. */
+  deleteAll(keys: string[]): Promise<void>;
   /** In one revision. */
   deleteUnder(prefix: string): Promise<void>;
   revision(): Promise<string>;
@@ -43,7 +45,7 @@ const under = (prefix: string) => ({
 });
 
 /** Under etcd's limits of 128 operations and 1.5 MiB. */
-const PUTS_AT_ONCE = 128;
+const OPERATIONS_AT_ONCE = 128;
 const BYTES_AT_ONCE = 1e6;
 
 export async function startEtcd(
@@ -121,7 +123,7 @@ export async function startEtcd(
     async putAll(entries) {
       for (let at = 0; at < entries.length;) {
         const success = [];
-        for (let bytes = 0; at < entries.length && success.length < PUTS_AT_ONCE; at++) {
+        for (let bytes = 0; at < entries.length && success.length < OPERATIONS_AT_ONCE; at++) {
           const [key, value] = entries[at]!;
           bytes += value.length;
           if (bytes > BYTES_AT_ONCE && success.length > 0) break;
@@ -136,6 +138,11 @@ export async function startEtcd(
         `${Buffer.from(key, 'base64')}`,
         Buffer.from(value, 'base64'),
       ]);
+    },
+    async deleteAll(keys) {
+      const deletions = keys.map((key) => ({ request_delete_range: { key: base64(key) } }));
+      while (deletions.length > 0)
+        await call('txn', { success: deletions.splice(0, OPERATIONS_AT_ONCE) });
     },
     async deleteUnder(prefix) {
       await call('deleterange', under(prefix));

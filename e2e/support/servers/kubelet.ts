@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import type { RealCluster, RealFleet } from './real-fleet';
+import type { RealCluster, ApiServers } from './real-fleet';
 
 export const NODE = 'node-1';
 
@@ -24,7 +24,7 @@ export interface Kubelet {
   stop(): void;
 }
 
-export async function startKubelet(fleet: RealFleet, cluster: RealCluster): Promise<Kubelet> {
+export async function startKubelet(fleet: ApiServers, cluster: RealCluster): Promise<Kubelet> {
   const logs = new Map<string, ContainerLog>();
   const logOf = (container: string): ContainerLog => {
     if (!logs.has(container)) logs.set(container, { current: [], followers: new Set() });

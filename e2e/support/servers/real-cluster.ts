@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Agent, request as httpsRequest } from 'node:https';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buffer as readBuffer } from 'node:stream/consumers';
-import { generateKey, type KeyPair } from '@/e2e/support/certificates';
+import { type Ca, generateKey, type KeyPair } from '@/e2e/support/certificates';
 import { run } from '@/e2e/support/commands';
 import type { Etcd } from './etcd';
 import type { Daemon, Supervisor } from './supervisor';
@@ -27,12 +27,17 @@ export interface ControlPlane {
   supervisor: Supervisor;
   programs: Record<'kube-apiserver' | 'kubectl', string>;
   etcd: Etcd;
-  ca: string;
+  ca: Ca;
   serving: KeyPair;
-  kubeconfig: string;
-  users: string[];
-  groups: Record<string, string[]>;
-  apiServerFlags: string[];
+}
+
+export interface ApiServerOptions {
+  /** Each gets a token, and no permissions. */
+  users?: string[];
+  /** The groups of some of those users. */
+  groups?: Record<string, string[]>;
+  /** Added to the API server's flags, such as `--watch-cache=false`. */
+  apiServerFlags?: string[];
 }
 
 function parseJson(text: string): unknown {
@@ -56,16 +61,18 @@ export class RealCluster {
   /** Its idle sockets close long before the server would close them. */
   private readonly agent = new Agent({ keepAlive: true, timeout: 2000 });
   private server: Daemon | undefined;
+  private kubeconfig = '';
 
   constructor(
-    readonly name: string,
+    public name: string,
     port: number,
     private readonly plane: ControlPlane,
+    { users = [], groups = {}, apiServerFlags = [] }: ApiServerOptions = {},
   ) {
     this.url = `https://127.0.0.1:${port}`;
-    this.ca = plane.ca;
+    this.ca = plane.ca.cert;
     this.etcdPrefix = `/${encodeURIComponent(name)}`;
-    this.userTokens = new Map(plane.users.map((user) => [user, randomUUID()]));
+    this.userTokens = new Map(users.map((user) => [user, randomUUID()]));
 
     const file = (suffix: string, content: string) =>
       plane.supervisor.write(`${port}-${suffix}`, content);
@@ -73,8 +80,8 @@ export class RealCluster {
     const tokenLines = [
       `${this.token},admin,admin,system:masters`,
       ...[...this.userTokens].map(([user, token]) => {
-        const groups = plane.groups[user]?.join(',');
-        return `${token},"${user}","${user}"${groups ? `,"${groups}"` : ''}`;
+        const own = groups[user]?.join(',');
+        return `${token},"${user}","${user}"${own ? `,"${own}"` : ''}`;
       }),
     ];
     this.flags = [
@@ -85,7 +92,7 @@ export class RealCluster {
       `--secure-port=${port}`,
       `--tls-cert-file=${file('cert.pem', plane.serving.cert)}`,
       `--tls-private-key-file=${file('key.pem', plane.serving.key)}`,
-      `--client-ca-file=${file('ca.pem', plane.ca)}`,
+      `--client-ca-file=${file('ca.pem', this.ca)}`,
       `--token-auth-file=${file('tokens.csv', tokenLines.join('\n'))}`,
       '--authorization-mode=RBAC',
       `--service-account-key-file=${accountKey}`,
@@ -96,8 +103,18 @@ export class RealCluster {
       // The reconciler refuses a loopback address, and no controller makes default accounts.
       '--endpoint-reconciler-type=none',
       '--disable-admission-plugins=ServiceAccount',
-      ...plane.apiServerFlags,
+      ...apiServerFlags,
     ];
+  }
+
+  /** Makes it the context of this name in a kubeconfig, beside which kubectl keeps its cache. */
+  useContext(name: string, kubeconfig: string): void {
+    this.name = name;
+    this.kubeconfig = kubeconfig;
+  }
+
+  get isRunning(): boolean {
+    return this.server !== undefined;
   }
 
   /** A user has no permissions until a test binds a role. */
@@ -144,16 +161,16 @@ export class RealCluster {
 
   /** Runs kubectl as the admin and gives its output. Throws if it fails. */
   kubectl(args: string[], stdin?: string): Promise<string> {
-    const { programs, kubeconfig, supervisor } = this.plane;
-    const target = [`--kubeconfig=${kubeconfig}`, `--context=${this.name}`];
-    const cache = `--cache-dir=${join(supervisor.folder, 'kubectl-cache')}`;
+    const target = [`--kubeconfig=${this.kubeconfig}`, `--context=${this.name}`];
+    const cache = `--cache-dir=${join(dirname(this.kubeconfig), 'kubectl-cache')}`;
     const env = { ...process.env, KUBERC: 'off' };
-    return run(programs.kubectl, [...target, cache, ...args], { stdin, env });
+    return run(this.plane.programs.kubectl, [...target, cache, ...args], { stdin, env });
   }
 
   /** Ends the API server with SIGKILL, as a crash would. */
   async kill(): Promise<void> {
     await this.server?.kill();
+    this.server = undefined;
     this.agent.destroy();
   }
 
