@@ -17,7 +17,7 @@ import type { Job } from './attempt';
 import type { Audit } from './audit';
 import { confirmationFor } from './confirmation';
 import { Owners } from './owners';
-import { operationOf } from './planners';
+import { plannerOf } from './planners';
 import { previewCluster } from './preview';
 import { Remote } from './remote';
 import { resolveTargets } from './targets';
@@ -98,7 +98,7 @@ export class Actions {
     if (isReadOnly) {
       throw new ApiError('forbidden', 'Fleetglass runs with --read-only, and refuses every write.');
     }
-    const job: Job = { type: action.type, operation: operationOf(action, fingerprintKey) };
+    const job: Job = { type: action.type, planner: plannerOf(action, fingerprintKey) };
     return { job, targets: await resolveTargets(readers, action.type, targets) };
   }
 

@@ -10,12 +10,12 @@ const TRIES = 6;
 
 export interface Job {
   type: ActionType;
-  operation: Planner;
+  planner: Planner;
 }
 
 /** Reads the object, plans its write and sends it; and starts over if the object moved meanwhile. */
 export async function attempt<Result>(
-  { type, operation }: Job,
+  { type, planner }: Job,
   remote: Remote,
   target: ActionTarget,
   send: (plan: Plan, subject: LiveTarget) => Promise<Result>,
@@ -33,7 +33,7 @@ export async function attempt<Result>(
       throw new Refusal(message, removes ? 'unchanged' : 'failed');
     }
     const subject = { target, live, remote };
-    const plan = await operation(subject);
+    const plan = await planner(subject);
     try {
       return await send(
         { ...plan, write: { ...plan.write, holdsSecret: holdsSecret(live) } },

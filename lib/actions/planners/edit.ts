@@ -11,7 +11,7 @@ import { withoutSecretValues } from '@/lib/kube/secret';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/three-way';
 import { readEdit } from '@/lib/yaml/draft';
 import { refuseUnfitRenames, withHiddenValues, type Rename } from './hidden-values';
-import { atVersionOf, patchTo, type Operation, type LiveTarget } from './planner';
+import { atVersionOf, patchTo, type Planner, type LiveTarget } from './planner';
 import { withDraftLine } from './refused-line';
 
 type Edit = ReturnType<typeof readEdit>;
@@ -20,7 +20,7 @@ type Edit = ReturnType<typeof readEdit>;
  * Only what the draft changed is written, on top of whatever else has happened to the object.
  * `key` makes the fingerprints of values useless to anyone who would guess those.
  */
-export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Operation {
+export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Planner {
   const sides = readEdit(action);
   return (subject) => {
     const { target, live } = subject;

@@ -1,12 +1,12 @@
 import type { Action } from '@/lib/api/actions';
 import { edit } from './edit';
-import { patchWith, type Operation } from './planner';
+import { patchWith, type Planner } from './planner';
 import { evict, remove } from './removal';
 import { restart, undo } from './rollouts';
 import { scale } from './scale';
 
 /** Throws an ApiError if the action makes no sense for any object. */
-export function operationOf(action: Action, fingerprintKey: string): Operation {
+export function plannerOf(action: Action, fingerprintKey: string): Planner {
   switch (action.type) {
     case 'edit':
       return edit(action, fingerprintKey);
@@ -30,7 +30,7 @@ export function operationOf(action: Action, fingerprintKey: string): Operation {
   }
 }
 
-function label(labels: Record<string, string | null>): Operation {
+function label(labels: Record<string, string | null>): Planner {
   const words = Object.entries(labels).map(([key, value]) =>
     value === null ? `${key}-` : `${key}=${value}`,
   );

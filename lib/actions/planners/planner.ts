@@ -29,7 +29,7 @@ export interface Plan {
 }
 
 /** Works out the write for one target. Throws a Refusal if there is none to make. */
-export type Operation = (subject: LiveTarget) => Plan | Promise<Plan>;
+export type Planner = (subject: LiveTarget) => Plan | Promise<Plan>;
 
 /** A patch that carries the uid, so that the cluster refuses it for a new object of that name. */
 export function patchTo(live: KubeObject, wanted: object, summary: string): Plan {

@@ -13,7 +13,7 @@ import {
   atVersionOf,
   patchTo,
   patchWith,
-  type Operation,
+  type Planner,
   type Plan,
   type LiveTarget,
 } from './planner';
@@ -67,7 +67,7 @@ function refusePaused(live: KubeObject): void {
 }
 
 /** With the annotation that `kubectl rollout restart` sets. */
-export function restart(at: string): Operation {
+export function restart(at: string): Planner {
   const annotations = { 'kubectl.kubernetes.io/restartedAt': at };
   return ({ live }) => {
     refusePaused(live);

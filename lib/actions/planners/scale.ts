@@ -1,7 +1,7 @@
 import { hasStatus, Refusal } from '@/lib/actions/refusals';
 import { messageOf } from '@/lib/api/errors';
 import { valueAt, type KubeObject } from '@/lib/kube/object';
-import { atVersionOf, patchWith, type Operation, type LiveTarget } from './planner';
+import { atVersionOf, patchWith, type Planner, type LiveTarget } from './planner';
 
 /** How an API server refuses to read the Scale of a custom resource that it would still patch. */
 const UNSET = /spec replicas field .* does not exist/;
@@ -22,7 +22,7 @@ async function currentScale({ target, live, remote }: LiveTarget): Promise<KubeO
 }
 
 /** Through the subresource, which a role may allow without allowing edits. */
-export function scale(replicas: number): Operation {
+export function scale(replicas: number): Planner {
   return async (subject) => {
     const { target, live, remote } = subject;
     if (!remote.scales(target.kind)) {
