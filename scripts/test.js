@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { ensureProduct } from './product.js';
-import { ensurePackages, runTool } from './shell.js';
+import { ensurePackages, ROOT, runTool } from './shell.js';
 
 await ensurePackages();
 
@@ -11,6 +12,9 @@ await Promise.all([
     .then(() => runTool('tsx', ['scripts/openapi/generate.ts', '--check']))
     .then(() => runTool('prettier', ['--check', '--log-level=warn', '.'])),
 ]);
+
+// See e2e/support/product/compile-cache.cjs. The next build removes the folder.
+process.env.TEST_COMPILE_CACHE = join(ROOT, '.next', 'compile-cache');
 
 // Each suite spends much of its time waiting, which leaves the processor to the other.
 await Promise.all([

@@ -12,6 +12,7 @@ import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
 import { saveRegistry, selecting } from '@/e2e/support/product/registries';
+import { shareProduct } from '@/e2e/support/product/shared-product';
 import { healthRule, saveRule, statusesOf, widget, WIDGETS } from '@/e2e/support/product/rules';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
@@ -19,7 +20,9 @@ const PODS = '/k8s/api/v1/pods';
 const CART = '/k8s/api/v1/namespaces/default/pods/cart';
 const KARMADA = '/k8s/apis/search.karmada.io/v1alpha1';
 
-/** Each cluster has the pods that are named for it. `prepare` runs before the product starts. */
+const shared = shareProduct();
+
+/** Each cluster has the pods that are named for it. `prepare` runs before the product sees them. */
 async function start(podsByCluster, prepare = () => undefined) {
   const clusters = {};
   for (const [name, pods] of Object.entries(podsByCluster)) {
@@ -27,21 +30,15 @@ async function start(podsByCluster, prepare = () => undefined) {
     for (const one of pods) clusters[name].put('pods', pod(one));
   }
   const waitedFor = prepare(clusters) ?? Object.keys(clusters);
-  const scratch = scratchFolder(testSignal());
-  const choose = (...names) =>
-    scratch.write(
-      'config',
-      kubeconfigOf(Object.fromEntries(names.map((name) => [name, contextOf(clusters[name])]))),
-    );
-  const product = await startProduct({ args: ['--kubeconfig', choose(...Object.keys(clusters))] });
-  onTestFinished(() => product.stop());
+  const choose = (...names) => shared.setClusters(names.map((name) => clusters[name]));
+  const product = await shared.resetTo(Object.values(clusters));
   const live = async () =>
     (await product.get('/api/rows', { kind: 'pods' })).coverage.clusters
       .filter(({ state }) => state === 'live')
       .map(({ name }) => name);
   await expect.poll(live).toEqual(waitedFor.toSorted());
   const watch = async (query = '', path = PODS) =>
-    collectWatch(await product.fetch(`${path}?watch=1&${query}`));
+    collectWatch(await product.fetch(`${path}?watch=1&${query}`, { signal: testSignal() }));
   return { ...clusters, product, choose, watch };
 }
 
@@ -299,7 +296,12 @@ test('a write is refused until every cluster can be searched for the name', asyn
 });
 
 test('a client that stops reading, or leaves, holds nothing up', async () => {
-  const { a, product } = await start({ a: many(3000) });
+  const a = await simulate('a');
+  for (const name of many(3000)) a.put('pods', pod(name));
+  const file = scratchFolder(testSignal()).write('config', kubeconfigOf({ a: contextOf(a) }));
+  const product = await startProduct({ args: ['--kubeconfig', file] });
+  onTestFinished(() => product.stop());
+  expect((await product.get('/api/rows', { kind: 'pods', wait: 30 })).total).toBe(3000);
   const leaving = new AbortController();
   await product.fetch(`${PODS}?watch=1`, { signal: leaving.signal });
   await product.fetch(`${PODS}?watch=1`);

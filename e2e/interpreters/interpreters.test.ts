@@ -18,28 +18,45 @@ import {
   widget,
   WIDGETS,
 } from '@/e2e/support/product/rules';
+import { shareProduct } from '@/e2e/support/product/shared-product';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const KIND = 'widgets.example.com';
 const PODS = { target: { apiVersion: 'v1', kind: 'Pod' } };
 const small = healthRule('small', 'return obj.spec.size < 10');
 
-async function start(sizes = { little: 1, big: 50 }) {
+const shared = shareProduct();
+
+async function clusterWith(sizes = { little: 1, big: 50 }) {
   const cluster = await simulate('a');
   const columns = [{ name: 'Size', type: 'integer', jsonPath: '.spec.size' }];
   cluster.put(CRDS, crd({ ...WIDGETS, columns }));
   for (const [name, size] of Object.entries(sizes)) cluster.put(KIND, widget(name, size));
   cluster.put('pods', pod('cart'));
+  return cluster;
+}
+
+const expectKind = (product) =>
+  expect.poll(() => product.get('/api/kinds').then(JSON.stringify)).toContain(KIND);
+
+async function start(sizes) {
+  const cluster = await clusterWith(sizes);
+  const product = await shared.resetTo([cluster]);
+  await expectKind(product);
+  return { cluster, product };
+}
+
+/** For tests that restart the product. Each process that it launches has the same data folder. */
+async function launcher() {
   const scratch = scratchFolder(testSignal());
-  const kubeconfig = scratch.write('config', kubeconfigOf({ a: contextOf(cluster) }));
-  const launch = async (...more) => {
+  const kubeconfig = scratch.write('config', kubeconfigOf({ a: contextOf(await clusterWith()) }));
+  return async (...more) => {
     const args = ['--kubeconfig', kubeconfig, '--data-dir', scratch.folder, ...more];
     const product = await startProduct({ args });
     onTestFinished(() => product.stop());
-    await expect.poll(() => product.get('/api/kinds').then(JSON.stringify)).toContain(KIND);
+    await expectKind(product);
     return product;
   };
-  return { cluster, launch, product: await launch() };
 }
 
 const remove = (product, path) => product.fetch(`/api/interpreters/${path}`, { method: 'DELETE' });
@@ -48,7 +65,9 @@ const errorOf = async (response) => [response.status, (await response.json()).er
 describe('the live effect', () => {
   test('an open table follows a rule, the objects and the deletion of the rule', async () => {
     const { cluster, product } = await start();
-    const seen = collectEvents((await product.fetch('/api/rows?kind=widgets&watch=true')).body);
+    const seen = collectEvents(
+      (await product.fetch('/api/rows?kind=widgets&watch=true', { signal: testSignal() })).body,
+    );
     await expect.poll(() => seen.window?.facets.health).toEqual({ Healthy: 2 });
 
     await saveRule(product, small);
@@ -192,7 +211,8 @@ describe('runaways', () => {
 
 describe('saving', () => {
   test('a save that was answered survives kill -9, with its history', async () => {
-    const { product, launch } = await start();
+    const launch = await launcher();
+    const product = await launch();
     await saveRule(product, healthRule('small', 'return true'));
     await remove(product, 'small');
     await saveRule(product, small);
@@ -318,8 +338,7 @@ describe('saving', () => {
   });
 
   test("the demo's rules come and go with it", async () => {
-    const { product, launch } = await start();
-    await product.stop();
+    const launch = await launcher();
     const demo = await launch('--demo');
     await expect
       .poll(() =>

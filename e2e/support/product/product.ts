@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { BUILT_COMMAND } from '@/e2e/support/checkout';
+import { BUILT_COMMAND, inCheckout } from '@/e2e/support/checkout';
 
 export interface ProductOptions {
   /** A free port and a new data folder are used unless these name others. */
@@ -54,7 +54,11 @@ export async function startProduct(options: ProductOptions = {}): Promise<Produc
     FLEETGLASS_PORT: '0',
     ...options.env,
   };
-  const child = spawn(process.execPath, [...nodeArgs, command, ...args], {
+  const usesCache = process.env.TEST_COMPILE_CACHE && command === BUILT_COMMAND;
+  const preload = usesCache
+    ? ['--require', inCheckout('e2e/support/product/compile-cache.cjs')]
+    : [];
+  const child = spawn(process.execPath, [...preload, ...nodeArgs, command, ...args], {
     cwd: options.cwd ?? home,
     env: env as unknown as NodeJS.ProcessEnv,
     stdio: ['ignore', 'pipe', 'pipe'],
