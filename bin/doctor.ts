@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Command } from 'commander';
+import { systemClock } from '@/lib/async/clock';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { examine } from '@/lib/doctor/examine';
 import { needsIn } from '@/lib/doctor/needs';
@@ -40,7 +41,14 @@ export function doctorCommand(): Command {
 async function doctor(settings: Settings, signal: AbortSignal): Promise<boolean> {
   refuseContradictions(settings);
   let supply!: Supply;
-  await supplyClusters(settings, process.env, NO_NAMES, (one) => (supply ??= one), signal);
+  await supplyClusters({
+    settings,
+    environment: process.env,
+    names: NO_NAMES,
+    onSupply: (one) => (supply ??= one),
+    clock: systemClock,
+    signal,
+  });
   const clusters = supply.clusters.filter(({ origin }) => origin !== 'demo');
   for (const warning of supply.warnings) console.log(`${printable(warning)}\n`);
   if (settings.etcd.length > 0)

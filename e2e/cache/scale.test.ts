@@ -135,7 +135,13 @@ test('past the budget the largest cache is evicted and reported, and it returns 
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live']);
   const usedBytes = () => reportCache(local.fleet).reduce((sum, { bytes }) => sum + bytes, 0);
   const gauge = { budgetBytes: usedBytes() * 0.9, usedBytes, collectGarbage() {} };
-  const timings = { checkMs: 20, graceMs: 3000, returnMs: 20, timeoutMs: 60_000 };
+  const timings = {
+    checkMs: 20,
+    graceMs: 3000,
+    returnMs: 20,
+    idleCheckMs: 20,
+    lastingExcessMs: 60_000,
+  };
   const evicted = [];
   new MemoryBudget(
     local.fleet,
@@ -174,14 +180,20 @@ test('memory that is slow to fall costs one cache, and another only if it never 
   await expect.poll(() => local.states('pods')).toEqual(['live', 'live', 'live']);
   let collections = 0;
   const gauge = { budgetBytes: 1000, usedBytes: () => 1001, collectGarbage: () => collections++ };
-  const timings = { checkMs: 5, graceMs: 5, returnMs: 60_000, timeoutMs: 600_000 };
+  const timings = {
+    checkMs: 5,
+    graceMs: 5,
+    returnMs: 60_000,
+    idleCheckMs: 5,
+    lastingExcessMs: 600_000,
+  };
   const evicted = [];
   const onEvicted = (kind) => evicted.push(kind);
   new MemoryBudget(local.fleet, gauge, onEvicted, timings, local.lifetime.signal);
   await expect.poll(() => collections).toBeGreaterThan(20);
   expect(evicted).toEqual(['pods']);
 
-  timings.timeoutMs = 0;
+  timings.lastingExcessMs = 0;
   await expect.poll(() => evicted).toEqual(['pods', 'pods', 'pods']);
 });
 
@@ -244,7 +256,7 @@ test('a commit that outlives its thread does not cost its successor any rows', a
   const local = new LocalFleet([await withPods('a', 3000)]);
   const { store } = local.fleet.caches.find('pods');
   const replace = store.replace.bind(store);
-  const informer = () => local.fleet.caches.find('pods').informerSets.get('a').whole;
+  const informer = () => local.fleet.caches.find('pods').informerSets.get('a').clusterWide;
   store.replace = async (...parameters) => {
     store.replace = replace;
     local.threads[0].terminate();

@@ -3,6 +3,7 @@ import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { BY_CLUSTER, BY_KIND, keyIn, startSharedEtcd } from '@/e2e/support/servers/shared-etcd';
+import { systemClock } from '@/lib/async/clock';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { openDatabase } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
@@ -51,7 +52,7 @@ async function etcdBackend(template) {
   let source;
   const spec = { endpoints: [etcd.url], template, standingKinds: [], timings: DEFAULT_TIMINGS };
   const options = { served: CONFIG_MAPS, namespace: '', keyOf: (_, name) => `/${name}` };
-  const store = new EtcdStore(spec, () => undefined, lifetime.signal);
+  const store = new EtcdStore(spec, () => undefined, systemClock, lifetime.signal);
   const put = (name, value) => etcd.put(keyOf('c1', name), JSON.stringify(configMap(name, value)));
   return {
     get source() {
@@ -112,7 +113,7 @@ const BACKENDS = {
     const documents = new Documents(database, 'configmaps');
     const put = (name, value) => documents.append(configMap(name, value));
     return {
-      source: new DatabaseSource(documents, (name) => `/${name}`),
+      source: new DatabaseSource(documents, (name) => `/${name}`, systemClock),
       create: put,
       update: put,
       remove: (name) => documents.append(documents.get(name), true),

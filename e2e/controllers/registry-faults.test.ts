@@ -28,7 +28,7 @@ async function start(before = () => undefined, ...others) {
   const spawn = () =>
     spawnInThread((port, signal) => {
       workers.push({ port, signal });
-      serveRegistry(port, [{ ...eventSource, reconcile }, ...others], signal, QUICK);
+      serveRegistry(port, [{ ...eventSource, reconcile }, ...others], signal, { backoff: QUICK });
     });
   const threads = [];
   const host = new ControllerHost({

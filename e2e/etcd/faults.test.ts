@@ -43,8 +43,12 @@ function read({ template }, address = {}, timings = {}) {
   const local = new LocalFleet([], timings);
   const options = { endpoints: [etcd.url], template, timings: local.timings, ...address };
   const clusters = new EtcdProvider(options, local.ingest, local.lifetime.signal);
-  clusters.onChange = () => local.fleet.setClusters(clusters.configs ?? [clusters.placeholder]);
-  clusters.onChange();
+  const follow = () => {
+    const { clusters: found, placeholder } = clusters.list();
+    local.fleet.setClusters(placeholder ? [placeholder] : found);
+  };
+  clusters.changes.subscribe(follow, local.lifetime.signal);
+  follow();
   return Object.assign(local, {
     clusters,
     shows: (names) => expect.poll(() => local.names('pods')).toEqual(names),
@@ -70,13 +74,13 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
   test('the key alone says whose an object is, and clusters come and go with their keys', async () => {
     const shelves = shelvesIn(layout);
     const local = read(shelves);
-    await expect.poll(() => local.clusters.warnings.join()).toContain('No key in etcd fits');
+    await expect.poll(() => local.clusters.list().warnings.join()).toContain('No key in etcd fits');
 
     await shelves.putPod('c1', 'cart', { labels: { cluster: 'c10' }, clusterName: 'c10' });
     await shelves.putPod('c10', 'cart');
     await shelves.putPod('clusters', 'clusters');
     await local.shows(['c1/cart', 'c10/cart', 'clusters/clusters']);
-    expect(local.clusters.warnings).toEqual([]);
+    expect(local.clusters.list().warnings).toEqual([]);
 
     await etcd.delete(shelves.podKey('c1', 'cart'));
     await expect.poll(() => local.fleet.clusters.names().sort()).toEqual(['c10', 'clusters']);

@@ -22,6 +22,7 @@ import { serveIngest } from '@/lib/ingest/serve';
 import { Readers } from '@/lib/query/readers';
 import { Shards } from '@/lib/shards/shards';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
+import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { Windows } from '@/lib/tables/windows';
 
 /** Retries are quick, and no deadline is short enough for a busy machine to miss. */
@@ -89,10 +90,10 @@ export class LocalFleet {
     const { signal } = this.lifetime;
     const paused = new Map<string, string>();
     const spawn = (): Thread => this.threads[this.threads.push(spawnInThread(serveIngest)) - 1]!;
-    this.ingest = new Ingest(spawn, () => undefined, signal);
+    this.ingest = new Ingest({ spawn, onDeath() {}, clock: systemClock, signal });
     this.timings = { ...QUICK, ...timings };
     this.fleet = new Fleet({
-      clock: systemClock,
+      network: systemNetwork,
       signal,
       ingest: this.ingest,
       timings: this.timings,

@@ -7,13 +7,13 @@ import type { Caller } from './caller';
 
 const PLAIN_CAUSES: Partial<Record<ClusterInfo['state'], string>> = {
   syncing: 'listing',
-  stale: 'contact was lost',
+  stale: 'the connection was lost',
   unreachable: 'Fleetglass cannot reach it',
   forbidden: "Fleetglass's account may not read it",
   partial: 'not all of it is cached',
 };
 
-/** The names of the clusters that someone may know of. Those read from etcd are for admins alone. */
+/** The names of the clusters that the caller may know of. */
 export function clustersKnownTo(caller: Caller, { clusters }: { clusters: Clusters }): string[] {
   return clusters.all().flatMap((cluster) => (isKnownTo(caller, cluster) ? cluster.name : []));
 }
@@ -39,10 +39,11 @@ export function describeStatusFor({ isAdmin }: Caller, { state, message }: Statu
 }
 
 /**
- * A cluster as someone who is no admin may see it. The full causes can name namespaces, objects,
+ * A cluster as a user who is not an admin may see it. The full causes can name namespaces, objects,
  * the server's files and a credential plugin's prompts.
  */
 export function plainCluster(cluster: ClusterInfo): ClusterInfo {
   const message = PLAIN_CAUSES[cluster.state] ?? '';
-  return { ...cluster, message, server: '', origin: '', needsSignIn: false, warnings: [] };
+  const reason = message ? 'CauseHidden' : undefined;
+  return { ...cluster, reason, message, server: '', origin: '', needsSignIn: false, warnings: [] };
 }

@@ -1,23 +1,31 @@
 import { systemClock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 import type { Caller } from './caller';
 
-const CHECK_MS = 2000;
+/** How soon a permission is checked again after it may have changed. */
+const RECHECK_MS = 500;
 
 /**
- * An API server authorizes a stream once, as it opens. This goes on asking until the signal aborts,
- * and calls `onLoss` for each answer that no longer allows it.
+ * An API server authorizes a stream only once, as it opens. This keeps checking until the signal
+ * aborts, and calls `onLoss` again and again for as long as the permission is missing.
  */
 export function followPermission(
   { user, permissions }: Caller,
   { cluster, ...attempt }: Attempt & { cluster: string },
   onLoss: (decision: Decision) => void,
   signal: AbortSignal,
+  clock = systemClock,
 ): void {
   if (!user) return;
-  systemClock.every(CHECK_MS, signal, () => {
+  const timer = new Timer(clock, signal, () => {
     void permissions.check(cluster, attempt).then((decision) => {
-      if (!decision.isAllowed && !signal.aborted) onLoss(decision);
+      if (decision.isAllowed || signal.aborted) return;
+      onLoss(decision);
+      checkSoon();
     });
   });
+  const checkSoon = (): void => timer.setWithin(RECHECK_MS);
+  permissions.changes.subscribe(checkSoon, signal);
+  checkSoon();
 }

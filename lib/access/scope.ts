@@ -1,5 +1,6 @@
 import { UNCHECKED, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
+import { type ChangeSignal, anyChange } from '@/lib/async/changes';
 import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 
 /** Where a caller may read one kind, at one moment. It never changes. Every read takes one. */
@@ -8,7 +9,7 @@ export interface Scope {
   readonly key: string;
   /** Undefined where nothing is allowed. A cluster-scoped object needs `all`. */
   namespacesIn(cluster: string): 'all' | ReadonlySet<string> | undefined;
-  /** The coverage as this caller may see it: it says what their permissions cut, and names nothing cut. */
+  /** The coverage as this caller may see it: it says that their permissions leave something out, and not what. */
   qualify(coverage: Coverage): Coverage;
 }
 
@@ -31,9 +32,14 @@ export interface Within {
 export interface Permissions {
   /** Permissions with equal keys allow the same. */
   readonly key: string;
+  /**
+   * Raised when an answer of `of` or `check` may have changed, and when a decision behind one is
+   * due for renewal. Only asking again renews it, and only then is this raised for it once more.
+   */
+  readonly changes: ChangeSignal;
   /** By the kind's id. It does not wait: what is undecided is left out, and is being reviewed. */
   of(kind: string, within?: Within): Scope;
-  /** Runs a read, and again if it met something undecided that is soon decided. */
+  /** Runs a read. If it needed reviews that are still pending, it waits briefly and runs it again. */
   whenDecided<Result>(read: () => Result | Promise<Result>): Promise<Result>;
   check(cluster: string, attempt: Attempt): Promise<Decision>;
 }
@@ -41,6 +47,7 @@ export interface Permissions {
 /** The permissions of the one operator, who has the kubeconfig's. */
 export const EVERYTHING: Scope & Permissions = {
   key: 'all',
+  changes: anyChange(),
   namespacesIn: () => 'all',
   qualify: (coverage) => coverage,
   of: () => EVERYTHING,

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import { systemClock } from '@/lib/async/clock';
+import { onChange, Revision } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
@@ -13,18 +14,21 @@ import type { User } from './user';
 
 export interface TeamOptions {
   fleet: Fleet;
-  /** As their sign-in names them, without any cluster's prefixes. */
+  /** Named as their sign-in names them, without any cluster's prefixes. */
   admins: { users: string[]; groups: string[] };
-  /** For each cluster. */
+  /** The limit for each cluster. */
   reviewsPerSecond: number;
   signal: AbortSignal;
 }
 
-const FOLLOW_MS = 100;
+/** While clusters connect, they are looked through at most this often. */
+const FOLLOW_GAP_MS = 100;
 const MOST_REMEMBERED = 5000;
 
 /** The users who share one server, each with the permissions that the clusters give them. */
 export class Team {
+  /** Raised when `warningsFor` may have changed. */
+  readonly changes = new Revision();
   /** How many reviews have been sent to each cluster. */
   readonly reviews = new Map<string, number>();
   private readonly context: PermissionsContext;
@@ -37,10 +41,14 @@ export class Team {
     const { fleet, signal } = options;
     this.context = {
       fleet,
+      signal,
       bindings: new Bindings(fleet),
       reviewerOf: (cluster, connection) => this.reviewerOf(cluster, connection),
     };
-    systemClock.every(FOLLOW_MS, signal, () => this.followMembers());
+    onChange(fleet.changes, { gapMs: FOLLOW_GAP_MS, clock: fleet.clock, signal }, () =>
+      this.followClusters(),
+    );
+    this.followClusters();
   }
 
   /** `user` has come from `userOf`. */
@@ -64,14 +72,15 @@ export class Team {
     return (connection && this.warnings.get(connection)) ?? [];
   }
 
-  /** Decisions end with the contact, so a cluster that cannot be asked allows nothing. */
+  /** Decisions end with the connection, so a cluster that cannot be asked allows nothing. */
   private reviewerOf(name: string, connection: Connection): Reviewer {
     const known = this.reviewers.get(connection);
     if (known) return known;
-    const { reviewsPerSecond: perSecond } = this.options;
+    const { fleet, reviewsPerSecond: perSecond } = this.options;
     const { client, signal } = connection;
     const reviewer = new Reviewer({
       perSecond,
+      clock: fleet.clock,
       signal,
       decisionMs: DECISION_MS,
       review: (subject, attempt) => {
@@ -83,7 +92,7 @@ export class Team {
     return reviewer;
   }
 
-  private followMembers(): void {
+  private followClusters(): void {
     const { fleet } = this.options;
     for (const [cluster, release] of this.pins) {
       if (fleet.clusters.has(cluster)) continue;
@@ -97,8 +106,12 @@ export class Team {
       }
       if (!connection?.client || this.warnings.has(connection)) continue;
       this.warnings.set(connection, []);
-      const report = (warnings: string[]): void => void this.warnings.set(connection, warnings);
-      void followOwnPermissions(connection.client, report, connection.signal);
+      const report = (warnings: string[]): void => {
+        if (isDeepStrictEqual(warnings, this.warnings.get(connection))) return;
+        this.warnings.set(connection, warnings);
+        this.changes.raise();
+      };
+      void followOwnPermissions(connection.client, report, fleet.clock, connection.signal);
     }
   }
 }

@@ -1,6 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
 import { ApiError, messageOf } from '@/lib/api/errors';
+import { Revision } from '@/lib/async/changes';
+import { systemClock } from '@/lib/async/clock';
 import type { AuditRecords, KindName } from '@/lib/database/audit-records';
 import { causeOf } from '@/lib/database/trouble';
 
@@ -14,18 +16,23 @@ export type Settle = (outcome: AuditEntry['outcome'], message?: string, detail?:
 const LONGEST_TEXT = 1000;
 
 /**
- * Who wrote what, and who saw a Secret. An entry is on disk before the deed is done, so a crash
+ * Who wrote what, and who saw a Secret. An entry is on disk before the action is taken, so a crash
  * leaves it as `unknown`, and what cannot be recorded is not done.
  */
 export class Audit {
+  /** Raised when an entry has been added or settled. */
+  readonly changes = new Revision();
+
   constructor(
     private readonly records: AuditRecords,
     private readonly onError: (error: unknown) => void,
+    private readonly clock = systemClock,
   ) {}
 
-  begin(caller: Caller, deed: AuditedAction): Settle {
-    const id = this.add(caller, deed);
-    return (outcome, message = '', detail = deed.detail ?? '') => {
+  begin(caller: Caller, audited: AuditedAction): Settle {
+    const id = this.add(caller, audited);
+    this.changes.raise();
+    return (outcome, message = '', detail = audited.detail ?? '') => {
       try {
         this.records.settle(
           id,
@@ -33,19 +40,20 @@ export class Audit {
           message.slice(0, LONGEST_TEXT),
           detail.slice(0, LONGEST_TEXT),
         );
+        this.changes.raise();
       } catch (error) {
         this.onError(error);
       }
     };
   }
 
-  /** For a deed that has failed if it throws. */
+  /** Records an action, as failed if `act` throws. */
   async track<Result>(
     caller: Caller,
-    deed: AuditedAction,
+    audited: AuditedAction,
     act: () => Promise<Result>,
   ): Promise<Result> {
-    const settle = this.begin(caller, deed);
+    const settle = this.begin(caller, audited);
     try {
       const result = await act();
       settle('done');
@@ -61,11 +69,11 @@ export class Audit {
     return this.records.find(request, kinds, caller.isAdmin ? undefined : userOf(caller));
   }
 
-  private add(caller: Caller, deed: AuditedAction): number {
-    const { via, action, kind, cluster = '', namespace = '', name = '', detail = '' } = deed;
+  private add(caller: Caller, audited: AuditedAction): number {
+    const { via, action, kind, cluster = '', namespace = '', name = '', detail = '' } = audited;
     try {
       return this.records.add({
-        at: new Date().toISOString(),
+        at: new Date(this.clock.now()).toISOString(),
         user: userOf(caller),
         via,
         action,

@@ -49,18 +49,19 @@ export interface Write {
 export class Remote {
   constructor(
     private readonly caller: Caller,
-    private readonly member: Cluster,
+    private readonly cluster: Cluster,
     private readonly signal: AbortSignal,
     /** Ends the wait after a 429, and leaves a request that is under way alone. */
     private readonly cancelled: AbortSignal = signal,
+    private readonly clock = systemClock,
   ) {}
 
   serves(kind: string): boolean {
-    return this.member.catalog?.resources.has(kind) ?? false;
+    return this.cluster.catalog?.resources.has(kind) ?? false;
   }
 
   hasSubresource(kind: string, subresource: string): boolean {
-    const details = this.member.catalog?.resources.get(kind)?.details;
+    const details = this.cluster.catalog?.resources.get(kind)?.details;
     return details?.subresources.some(({ name }) => name === subresource) ?? false;
   }
 
@@ -113,7 +114,7 @@ export class Remote {
   }
 
   private served(kind: string): ServedResource {
-    const { catalog, status } = this.member;
+    const { catalog, status } = this.cluster;
     const served = catalog?.resources.get(kind);
     if (served) return served;
     throw catalog
@@ -126,12 +127,12 @@ export class Remote {
     request: Partial<ClusterRequest>,
     holdsSecret = false,
   ): Promise<Answer> {
-    const { caller, member, signal } = this;
+    const { caller, cluster, signal } = this;
     const served = this.served(address.kind);
     const object = resourcePath(served, address.namespace, address.name);
     const path = address.subresource ? `${object}/${address.subresource}` : object;
     for (let retries = 0, waitedMs = 0; ; retries++) {
-      const response = await requestAs(caller, member, {
+      const response = await requestAs(caller, cluster, {
         ...request,
         path,
         signal,
@@ -149,7 +150,7 @@ export class Remote {
       const waitMs = retryAfterMs || DEFAULT_RETRY_AFTER_MS;
       waitedMs += waitMs;
       if (retries === MOST_RETRIES || waitedMs > LONGEST_TOTAL_WAIT_MS) throw refusal;
-      await systemClock.sleep(waitMs, this.cancelled);
+      await this.clock.sleep(waitMs, this.cancelled);
       if (this.cancelled.aborted) throw refusal;
     }
   }

@@ -1,3 +1,5 @@
+import type { CoverageReason } from './reasons';
+
 export type ClusterState =
   | 'live'
   | 'syncing'
@@ -12,6 +14,8 @@ export type ClusterState =
 export interface ClusterCoverage {
   name: string;
   state: ClusterState;
+  /** A code for the cause. It is present whenever `message` is not empty. */
+  reason?: CoverageReason;
   /** The cause, for any state but `live`. */
   message: string;
   /** When the state began, in RFC 3339. For `stale`, the age of the rows. */
@@ -54,6 +58,7 @@ export function describeShard({ shard, state, message }: ShardCoverage, total: n
 }
 
 export interface RuleCoverage {
+  reason: 'Evaluating' | 'RulesNotLoaded' | 'RulesOutOfDate' | 'RuleUnused';
   message: string;
   /** While the kind's objects are being judged again: how many have been, of how many. */
   done?: number;

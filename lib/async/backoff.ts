@@ -1,3 +1,5 @@
+import type { Clock } from './clock';
+
 export interface BackoffPolicy {
   firstMs: number;
   longestMs: number;
@@ -17,7 +19,10 @@ export class Backoff {
   private failures = 0;
   private lastFailureAt = 0;
 
-  constructor(private readonly policy: BackoffPolicy) {}
+  constructor(
+    private readonly policy: BackoffPolicy,
+    private readonly clock: Clock,
+  ) {}
 
   get isRepeating(): boolean {
     return this.failures > 1;
@@ -26,8 +31,8 @@ export class Backoff {
   /** Counts a failure, and returns how long to wait. */
   next(): number {
     const { firstMs, longestMs, forgetAfterMs } = this.policy;
-    if (Date.now() - this.lastFailureAt > forgetAfterMs) this.failures = 0;
-    this.lastFailureAt = Date.now();
+    if (this.clock.now() - this.lastFailureAt > forgetAfterMs) this.failures = 0;
+    this.lastFailureAt = this.clock.now();
     return jitter(Math.min(firstMs * 2 ** this.failures++, longestMs));
   }
 

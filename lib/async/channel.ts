@@ -13,7 +13,7 @@ export interface Thread extends Port {
   terminate(): unknown;
 }
 
-type Calls<Api> = { [Name in keyof Api]: (...parameters: never[]) => unknown };
+export type Calls<Api> = { [Name in keyof Api]: (...parameters: never[]) => unknown };
 
 /** An implementation of the calls, each of which may take its time. */
 export type Handlers<Api extends Calls<Api>> = {

@@ -1,16 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
 import { Clock } from './clock';
 
-interface Timer {
+interface PendingCall {
   dueAt: number;
   callback(): void;
 }
 
 /** A clock for tests, whose time moves only in `advance`. */
 export class ManualClock extends Clock {
-  private readonly timers = new Set<Timer>();
+  private readonly timers = new Set<PendingCall>();
+  private time = 0;
 
-  constructor(private time = Date.UTC(2026, 0, 1)) {
+  constructor(private startedAt = Date.UTC(2026, 0, 1)) {
     super();
   }
 
@@ -19,7 +20,16 @@ export class ManualClock extends Clock {
   }
 
   now(): number {
+    return this.startedAt + this.time;
+  }
+
+  elapsed(): number {
     return this.time;
+  }
+
+  /** As when the machine sleeps: the time of day moves on, and no timer does. */
+  suspend(milliseconds: number): void {
+    this.startedAt += milliseconds;
   }
 
   /** Fires the timers that fall due, in order. What one of them sets off runs before the next fires. */

@@ -30,28 +30,30 @@ export class CachePolicy {
     return new CachePolicy(registries, this.pins);
   }
 
-  extentOf(info: Kind, member: Cluster): Extent | 'pending' {
+  extentOf(info: Kind, cluster: Cluster): Extent | 'pending' {
     const { id } = info;
     // Other kinds are cached by what the first two say.
-    if (id === CRDS || id === NAMESPACES || this.pins.has(member.name, id)) return 'all';
+    if (id === CRDS || id === NAMESPACES || this.pins.has(cluster.name, id)) return 'all';
     if (this.registries === 'pending') return 'pending';
     if (this.registries.length === 0) return 'all';
-    return this.workOut(member).union.extentOf(member.catalog?.resources.get(id) ?? info);
+    return this.workOut(cluster).union.extentOf(cluster.catalog?.resources.get(id) ?? info);
   }
 
   /** The namespaces that registries name, which are worth trying where the whole is forbidden. */
-  namespacesNamed(info: Kind, member: Cluster): string[] {
-    return this.workOut(member).union.namespacesOf(member.catalog?.resources.get(info.id) ?? info);
+  namespacesNamed(info: Kind, cluster: Cluster): string[] {
+    return this.workOut(cluster).union.namespacesOf(
+      cluster.catalog?.resources.get(info.id) ?? info,
+    );
   }
 
   /** The ids of the kinds that the cluster serves and a registry selects. */
-  selectedIn(member: Cluster): ReadonlySet<string> {
-    return this.workOut(member).selected;
+  selectedIn(cluster: Cluster): ReadonlySet<string> {
+    return this.workOut(cluster).selected;
   }
 
   /** Whether a kind is cached from this cluster though nobody looks. */
-  keeps(id: string, member: Cluster): boolean {
-    return this.pins.has(member.name, id) || this.selectedIn(member).has(id);
+  keeps(id: string, cluster: Cluster): boolean {
+    return this.pins.has(cluster.name, id) || this.selectedIn(cluster).has(id);
   }
 
   private workOut({ config, catalog }: Cluster): Worked {

@@ -1,7 +1,9 @@
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
-import { newStatus } from '@/lib/clusters/status';
+import { Timer } from '@/lib/async/timer';
+import { newStatus, NOT_CACHED } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
 import type { ServedResource } from '@/lib/kube/reference';
@@ -15,6 +17,7 @@ import type { Extent } from './registries/union';
 export interface KindContext {
   ingest: Ingest;
   timings: Timings;
+  clock: Clock;
   facts: ClusterFacts;
   share(): Share;
   noticeSleep(): void;
@@ -22,13 +25,18 @@ export interface KindContext {
   isUnsharded(kind: string): boolean;
   /** Something about this cluster changed, so its informer sets should be reconciled. */
   invalidate(cluster: string): void;
+  /** Has the cluster reconciled after the delay, even if nothing changes. */
+  requeue(cluster: string, delayMs: number): void;
 }
 
 /** One kind across the fleet: one store, and an informer set for each cluster that it is cached from. */
 export class CachedKind {
   readonly store = new KindStore();
   readonly informerSets = new Map<string, InformerSet>();
+  /** When a request last asked for it, in any cluster or in none. */
+  lastWantedAt = 0;
   private readonly lifetime: AbortController;
+  private readonly tidyTimer: Timer;
   private merged: { schema: KindSchema; inputs: unknown[] } | undefined;
   private isTidying = false;
   /** How many sweeps for other shards' rows are under way. */
@@ -42,6 +50,8 @@ export class CachedKind {
     signal: AbortSignal,
   ) {
     this.lifetime = childController(signal);
+    this.tidyTimer = new Timer(context.clock, this.signal, () => void this.tidy());
+    this.store.log.changes.subscribe(() => this.tidySoon(), this.signal);
   }
 
   /** Aborts when the kind is no longer cached. */
@@ -53,7 +63,7 @@ export class CachedKind {
     return this.context.share();
   }
 
-  /** Its store may have rows that are another replica's to count, reconcile and record. */
+  /** Whether the store may have rows that another replica counts, reconciles and records. */
   get holdsOthers(): boolean {
     return !isWhole(this.share) && (this.sweeps > 0 || this.context.isUnsharded(this.info.id));
   }
@@ -94,32 +104,48 @@ export class CachedKind {
     return this.merged!.schema;
   }
 
-  /** Some cluster may be about to add columns. */
+  /** True while some cluster may be about to add columns. */
   get isSchemaPending(): boolean {
     return [...this.informerSets.values()].some(({ plan, isSettling }) => !plan && isSettling);
   }
 
-  /** Keeps it cached from this cluster, and returns whether it was not before. */
-  want(cluster: string): boolean {
-    const existing = this.informerSets.get(cluster);
-    (existing ?? this.addCluster(cluster)).lastWantedAt = Date.now();
-    return !existing;
+  /** Records a request for it in these clusters. Returns those in which it was not cached yet. */
+  want(clusters: string[], at: number): string[] {
+    const added = clusters.filter((name) => !this.informerSets.has(name));
+    for (const name of clusters) {
+      (this.informerSets.get(name) ?? this.addCluster(name)).lastWantedAt = at;
+    }
+    this.lastWantedAt = Math.max(this.lastWantedAt, at);
+    return added;
   }
 
-  /** A request has asked for it lately. */
+  /** Nobody could ask for it while the process was suspended, so that time does not make it idle. */
+  discountIdleTime(sleptMs: number): void {
+    const now = this.context.clock.now();
+    for (const wanted of [this, ...this.informerSets.values()]) {
+      wanted.lastWantedAt &&= Math.min(wanted.lastWantedAt + sleptMs, now);
+    }
+  }
+
+  /** Whether a request has asked for it in this cluster within `idleMs`. */
   isWantedIn(cluster: string): boolean {
     const lastWantedAt = this.informerSets.get(cluster)?.lastWantedAt ?? 0;
-    return Date.now() - lastWantedAt <= this.context.timings.idleMs;
+    return this.context.clock.now() - lastWantedAt < this.context.timings.idleMs;
   }
 
   /** Starts it in a cluster where it is not cached yet. */
   addCluster(cluster: string): InformerSet {
-    const { ingest, timings, facts, invalidate } = this.context;
-    const { store, lifetime } = this;
-    const onChange = (): void => invalidate(cluster);
-    const share = (): Share => (this.context.isUnsharded(this.info.id) ? WHOLE : this.share);
-    const context = { store, ingest, timings, signal: lifetime.signal, share, onChange };
-    const informerSet = new InformerSet(this.info, cluster, context, facts);
+    const { ingest, timings, clock, facts, isUnsharded, invalidate, requeue } = this.context;
+    const informerSet = new InformerSet(this.info, cluster, facts, {
+      ingest,
+      timings,
+      clock,
+      store: this.store,
+      signal: this.signal,
+      share: () => (isUnsharded(this.info.id) ? WHOLE : this.share),
+      onChange: () => invalidate(cluster),
+      requeue: (delayMs) => requeue(cluster, delayMs),
+    });
     this.informerSets.set(cluster, informerSet);
     return informerSet;
   }
@@ -136,13 +162,13 @@ export class CachedKind {
   }
 
   coverage(clusters: string[], namespaces: string[] = []): Coverage {
-    // A read may have begun before the sleep.
+    // A read may have begun before the process was suspended.
     this.context.noticeSleep();
     return coverageOf(
       clusters.map((name) => {
         const status =
           this.informerSets.get(name)?.statusWithin(namespaces) ??
-          newStatus('uncached', 'not cached');
+          newStatus(NOT_CACHED, this.context.clock);
         return { name, ...status, ...(status.unselected && { unselectedKinds: [this.info.id] }) };
       }),
     );
@@ -163,20 +189,27 @@ export class CachedKind {
     }
   }
 
-  /** Gives unused memory back. Blocks of bodies are merged on the ingest thread. */
-  async tidy(): Promise<void> {
-    if (this.isTidying) return;
+  stop(): void {
+    this.lifetime.abort();
+  }
+
+  private tidySoon(): void {
+    if (!this.tidyTimer.isSet) this.tidyTimer.set(this.context.timings.housekeepingMs);
+  }
+
+  /** Gives back the memory that changes have left unused. Bodies are repacked on the ingest thread. */
+  private async tidy(): Promise<void> {
+    if (this.isTidying) return this.tidySoon();
     this.isTidying = true;
     try {
-      await this.store.tidy((bodies) => this.context.ingest.repack(bodies), this.lifetime.signal);
+      await this.store.tidy((bodies) => this.context.ingest.repack(bodies), this.signal);
+      // Rows cannot be moved while a reader holds their slots.
+      if (this.store.table.hasSlack) this.tidySoon();
     } catch {
-      // The thread ended. The blocks are as they were, and its successor gets the work.
+      // The thread has ended. The blocks are as they were, and its successor gets the work.
+      this.tidySoon();
     } finally {
       this.isTidying = false;
     }
-  }
-
-  stop(): void {
-    this.lifetime.abort();
   }
 }

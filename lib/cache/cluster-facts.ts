@@ -16,7 +16,7 @@ export interface ClusterFacts {
   /** Whether the cluster has a CRD that serves this kind. */
   isDefined(cluster: string, kind: GroupResource): boolean;
   /** The namespaces worth trying, and whether more may yet turn up. */
-  namespacesOf(member: Cluster): { names: string[]; isPending: boolean };
+  namespacesOf(cluster: Cluster): { names: string[]; isPending: boolean };
 }
 
 const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));

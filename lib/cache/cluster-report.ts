@@ -10,57 +10,63 @@ import { twinFinder } from './twins';
 /** Each cluster as the Clusters page shows it. */
 export function reportClusters(fleet: Fleet): ClusterInfo[] {
   const twinsOf = twinFinder(fleet);
-  return fleet.clusters.all().map((member) => {
-    const { name, config, version, needsSignIn, prompt } = member;
-    const twins = twinsOf(member);
+  return fleet.clusters.all().map((cluster) => {
+    const { name, config, version, needsSignIn, prompt } = cluster;
+    const twins = twinsOf(cluster);
     const kinds = fleet.caches.all().flatMap(({ info, isDefault, informerSets }) => {
       const informerSet = informerSets.get(name);
       return informerSet ? [{ id: info.id, isDefault, informerSet }] : [];
     });
-    const selected = fleet.policy.selectedIn(member);
+    const selected = fleet.policy.selectedIn(cluster);
     const status = statusOf(
-      member,
+      cluster,
       kinds.filter(({ id, isDefault }) => isDefault || selected.has(id)),
     );
     return {
       name,
       ...status,
-      message: prompt ? `its credential plugin says: ${prompt}` : status.message,
+      ...(prompt && { reason: 'SigningIn', message: `its credential plugin says: ${prompt}` }),
       version,
       labels: config.labels ?? {},
-      protected: isProtected(member, twins),
-      server: member.backend.server,
+      protected: isProtected(cluster, twins),
+      server: cluster.backend.server,
       origin: config.origin,
-      fromEtcd: member.backend instanceof EtcdBackend,
+      fromEtcd: cluster.backend instanceof EtcdBackend,
       context: config.context ?? null,
       twins: twins.map((other) => other.name),
       needsSignIn,
-      warnings: member.connection ? warningsOf(member, kinds) : [],
+      warnings: cluster.connection ? warningsOf(cluster, kinds) : [],
     };
   });
 }
 
-interface PlacedKind {
+interface KindInCluster {
   id: string;
   informerSet: InformerSet;
 }
 
 /**
- * Contact comes first, and then how the kinds that are always cached have fared. What no
- * registry selects is a choice, and says nothing about the cluster.
+ * A cluster's state is that of its connection, and then that of the kinds which are always cached.
+ * A kind that no registry selects was left out by choice, and does not count.
  */
-function statusOf(member: Cluster, kinds: PlacedKind[]): Status {
-  const { status } = member;
-  if (!member.connection) return status;
-  const inState = (...states: string[]): PlacedKind[] =>
+function statusOf(cluster: Cluster, kinds: KindInCluster[]): Status {
+  const { status } = cluster;
+  if (!cluster.connection) return status;
+  const inState = (...states: string[]): KindInCluster[] =>
     kinds.filter(
       ({ informerSet: { status: one } }) => states.includes(one.state) && !one.unselected,
     );
-  const names = (some: PlacedKind[]): string => listSome(some.map(({ id }) => id.split('.')[0]!));
+  const names = (some: KindInCluster[]): string =>
+    listSome(some.map(({ id }) => id.split('.')[0]!));
 
   const settling = kinds.filter(({ informerSet }) => informerSet.isSettling);
   if (settling.length > 0)
-    return { ...status, state: 'syncing', message: `listing ${names(settling)}` };
+    return {
+      ...status,
+      state: 'syncing',
+      reason: 'Listing',
+      message: `listing ${names(settling)}`,
+    };
   const isNarrowed = kinds.some(({ informerSet }) => informerSet.status.unselected);
   if (inState('live', 'partial').length === 0 && !isNarrowed) {
     const [worst] = [...inState('stale'), ...inState('unreachable'), ...inState('forbidden')];
@@ -74,15 +80,16 @@ function statusOf(member: Cluster, kinds: PlacedKind[]): Status {
     ...noPods,
   ];
   if (lacking[0]) {
-    const { message, since } = lacking[0].informerSet.status;
+    const { reason, message, since } = lacking[0].informerSet.status;
     const alike = lacking.filter(({ informerSet }) => informerSet.status.message === message);
-    return { state: 'partial', message: `${names(alike)}: ${message}`, since };
+    return { state: 'partial', reason, message: `${names(alike)}: ${message}`, since };
   }
   const forbidden = inState('forbidden');
-  return forbidden.length > 0 ? { ...status, message: `may not list ${names(forbidden)}` } : status;
+  if (forbidden.length === 0) return status;
+  return { ...status, reason: 'Forbidden', message: `may not list ${names(forbidden)}` };
 }
 
-function warningsOf(member: Cluster, kinds: PlacedKind[]): string[] {
+function warningsOf(cluster: Cluster, kinds: KindInCluster[]): string[] {
   const failing = kinds.filter(
     ({ informerSet }) =>
       !informerSet.isSettling &&
@@ -90,10 +97,10 @@ function warningsOf(member: Cluster, kinds: PlacedKind[]): string[] {
       ['stale', 'unreachable', 'uncached'].includes(informerSet.status.state),
   );
   return [
-    ...(member.backend.discoveryFailure
-      ? [`Discovery fails: ${member.backend.discoveryFailure}`]
+    ...(cluster.backend.discoveryFailure
+      ? [`Discovery fails: ${cluster.backend.discoveryFailure}`]
       : []),
-    ...[...(member.catalog?.failedGroups.values() ?? [])].map(
+    ...[...(cluster.catalog?.failedGroups.values() ?? [])].map(
       (cause) => `Discovery fails for ${cause}`,
     ),
     ...failing.map(({ id, informerSet }) => `${id}: ${informerSet.status.message}`),

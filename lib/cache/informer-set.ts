@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '@/lib/clusters/cluster';
-import { advance, newStatus, unselectedStatus, type Status } from '@/lib/clusters/status';
+import {
+  advance,
+  newStatus,
+  type Status,
+  NOT_SERVED,
+  type StatusUpdate,
+  LIVE,
+} from '@/lib/clusters/status';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import { holdsCluster } from '@/lib/kube/share';
 import type { DiscoveredResource } from '@/lib/sources/catalog';
@@ -11,56 +18,87 @@ import { Informer, type InformerContext, type InformerPlan } from './informer';
 import { NamespaceInformers, withSkips } from './namespace-informers';
 import type { Extent } from './registries/union';
 
+const CONNECTING: StatusUpdate = { state: 'syncing', reason: 'Connecting', message: 'connecting' };
+
+const WAITING_FOR_REGISTRIES: StatusUpdate = {
+  state: 'syncing',
+  reason: 'WaitingForRegistries',
+  message: 'waiting for the registries',
+};
+
+const WAITING_FOR_CRDS: StatusUpdate = {
+  state: 'syncing',
+  reason: 'WaitingForCrds',
+  message: 'waiting for its CRDs',
+};
+
+const NOT_SELECTED: StatusUpdate = {
+  state: 'uncached',
+  reason: 'NotSelected',
+  message: 'no registry selects this kind here',
+  unselected: true,
+};
+
+const NOT_IN_DISCOVERY: StatusUpdate = {
+  state: 'stale',
+  reason: 'DiscoveryFailed',
+  message: 'its CRD is there, but discovery does not list it',
+};
+
 /**
  * One kind in one cluster. `reconcile` works from the present state alone and may be called at any
- * time: it runs one informer for the whole cluster, or one for each namespace where the whole is
+ * time: it runs one informer for the whole cluster, or one for each namespace where that is
  * forbidden or registries select only some.
  */
 export class InformerSet {
-  status = newStatus('syncing', 'connecting');
-  /** Its state is about to change without anything going wrong. */
+  status: Status;
+  /** True while its state is expected to change soon, as during its first list. */
   isSettling = true;
   plan: InformerPlan | undefined;
   /** What the registries select. */
   extent: Extent | 'pending' = 'all';
-  /** By a request. A pin leaves it alone. */
+  /** When a request last asked for it. A pin does not change this. */
   lastWantedAt = 0;
-  readonly activity = new Activity();
+  readonly activity: Activity;
 
   private evictedBecause: string | undefined;
-  private member: Cluster | undefined;
-  private incarnation = 0;
+  private cluster: Cluster | undefined;
+  private generation = 0;
   private rediscoverAt = 0;
-  private whole: Informer | undefined;
-  private readonly parts: NamespaceInformers;
+  private clusterWide: Informer | undefined;
+  private readonly namespaced: NamespaceInformers;
 
   constructor(
     private readonly kind: GroupResource,
-    private readonly cluster: string,
-    private readonly context: Omit<InformerContext, 'onFailure' | 'activity'>,
+    private readonly clusterName: string,
     private readonly facts: ClusterFacts,
+    private readonly context: Omit<InformerContext, 'onFailure' | 'activity'>,
   ) {
-    this.parts = new NamespaceInformers((name) => this.newInformer(name), context.timings);
+    this.status = newStatus(CONNECTING, context.clock);
+    this.activity = new Activity(context.clock);
+    this.namespaced = new NamespaceInformers((name) => this.newInformer(name), context.timings);
   }
 
   get isEvicted(): boolean {
     return this.evictedBecause !== undefined;
   }
 
-  /** The cluster's objects of this kind are other replicas' to read. */
+  /** True if other replicas read this cluster's objects of the kind. */
   get isElsewhere(): boolean {
-    return !holdsCluster(this.context.share(), this.cluster);
+    return !holdsCluster(this.context.share(), this.clusterName);
   }
 
-  /** The store has a whole list of its, however old. */
+  /** True once its first list has completed, even if it is now stale. */
   get hasList(): boolean {
     return this.informers().some((informer) => informer.hasList);
   }
 
-  /** The same for a request about these namespaces alone, of which one may be newly selected. */
+  /** `hasList` for a request about these namespaces, one of which a registry may have just selected. */
   hasListWithin(namespaces: string[]): boolean {
     const informers =
-      namespaces.length > 0 ? namespaces.map((name) => this.parts.get(name)) : this.informers();
+      namespaces.length > 0
+        ? namespaces.map((name) => this.namespaced.get(name))
+        : this.informers();
     return (
       this.hasList &&
       !informers.some((informer) => informer?.status.state === 'syncing' && !informer.hasList)
@@ -73,35 +111,40 @@ export class InformerSet {
   }
 
   /** Returns whether anything that readers see has changed. */
-  reconcile(member: Cluster, extent: Extent | 'pending', named: string[]): boolean {
-    const before = [this.status, this.isSettling, this.plan];
-    this.adopt(member);
-    this.confine(extent);
-    const [status, isSettling] = this.steer(member, named);
+  reconcile(cluster: Cluster, extent: Extent | 'pending', named: string[]): boolean {
+    const before = this.visibleState();
+    this.adopt(cluster);
+    this.limitTo(extent);
+    const [status, isSettling] = this.runInformers(cluster, named);
     const listed = this.informers().reduce((sum, informer) => sum + informer.listed.objects, 0);
-    // An occasional list of a live kind is nobody's concern.
+    // The periodic relist of a live kind is not shown.
     const isListing = listed > 0 && isSettling;
-    this.status = advance(this.status, isListing ? { ...status, listed } : status);
+    this.status = advance(
+      this.status,
+      isListing ? { ...status, listed } : status,
+      this.context.clock,
+    );
     this.isSettling = isSettling;
-    return [this.status, this.isSettling, this.plan].some((now, index) => now !== before[index]);
+    return this.visibleState().some((now, index) => now !== before[index]);
   }
 
   /** Its status for a request about these namespaces alone, which it may well cover in full. */
   statusWithin(namespaces: string[]): Status {
-    return this.parts.within(namespaces, this.status, typeof this.extent !== 'string');
+    return this.namespaced.within(namespaces, this.status, typeof this.extent !== 'string');
   }
 
-  /** Gives up its rows and sends nothing more, until it is forgiven. */
+  /** Removes its rows and sends no more requests until it is reset. */
   evict(message: string): void {
     this.evictedBecause = message;
     this.discard();
     this.context.onChange();
   }
 
-  /** Lets every refusal be tried again at once, and undoes eviction. */
+  /** Tries every forbidden list again at once, and undoes an eviction. */
   reset(): void {
     this.evictedBecause = undefined;
     for (const informer of this.informers()) informer.reset();
+    this.context.onChange();
   }
 
   reshare(hasGrown: boolean): void {
@@ -114,45 +157,49 @@ export class InformerSet {
     this.plan = undefined;
   }
 
+  private visibleState(): unknown[] {
+    return [this.status, this.isSettling, this.plan, this.hasList, this.extent];
+  }
+
   private dropInformers(): void {
-    this.whole?.discard();
-    this.whole = undefined;
-    this.parts.keep([]);
+    this.clusterWide?.discard();
+    this.clusterWide = undefined;
+    this.namespaced.keep([]);
   }
 
   private informers(): Informer[] {
-    return this.whole ? [this.whole, ...this.parts.all] : this.parts.all;
+    return this.clusterWide ? [this.clusterWide, ...this.namespaced.all] : this.namespaced.all;
   }
 
-  /** What is no longer selected goes at once, even while the cluster is out of contact. */
-  private confine(extent: Extent | 'pending'): void {
+  /** Removes at once what is no longer selected, even while the cluster is disconnected. */
+  private limitTo(extent: Extent | 'pending'): void {
     this.extent = extent;
     if (extent === 'none') this.discard();
     if (this.isElsewhere) return this.dropInformers();
     if (typeof extent === 'string' || this.isEvicted) return;
-    this.parts.keep(extent);
-    this.whole?.handOver(this.parts.all);
-    this.whole = undefined;
+    this.namespaced.keep(extent);
+    this.clusterWide?.handOver(this.namespaced.all);
+    this.clusterWide = undefined;
   }
 
-  /** New credentials keep the rows until a new list corrects them; another cluster does not. */
-  private adopt(member: Cluster): void {
-    if (member.generation !== this.incarnation && member === this.member) this.discard();
-    this.incarnation = member.generation;
-    if (member === this.member) return;
-    const serverOf = (one?: Cluster): string | undefined => one?.config.apiServer?.endpoint.server;
-    if (serverOf(member) !== serverOf(this.member) || member.pausedSince) this.discard();
+  /** After a change of credentials the rows are kept until a new list. Those of another cluster go. */
+  private adopt(cluster: Cluster): void {
+    if (cluster.generation !== this.generation && cluster === this.cluster) this.discard();
+    this.generation = cluster.generation;
+    if (cluster === this.cluster) return;
+    const serverOf = (one?: Cluster): string | undefined => one?.backend.server;
+    if (serverOf(cluster) !== serverOf(this.cluster) || cluster.pausedSince) this.discard();
     this.plan &&= { ...this.plan };
-    this.member = member;
+    this.cluster = cluster;
   }
 
-  private steer(member: Cluster, named: string[]): [Status, isSettling: boolean] {
-    const { connection, status, catalog } = member;
+  private runInformers(cluster: Cluster, named: string[]): [StatusUpdate, isSettling: boolean] {
+    const { connection, status, catalog } = cluster;
     const isAbsent = catalog && !catalog.resources.has(kindId(this.kind));
-    if (this.extent === 'none' && !member.pausedSince && !(connection && isAbsent))
-      return [unselectedStatus('no registry selects this kind here'), false];
-    if (this.evictedBecause && !member.pausedSince)
-      return [newStatus('uncached', this.evictedBecause), false];
+    if (this.extent === 'none' && !cluster.pausedSince && !(connection && isAbsent))
+      return [NOT_SELECTED, false];
+    if (this.evictedBecause && !cluster.pausedSince)
+      return [{ state: 'uncached', reason: 'Evicted', message: this.evictedBecause }, false];
     if (!connection) {
       for (const informer of this.informers()) informer.suspend(status);
       const kept = this.informers().find((informer) => informer.status.state === 'stale');
@@ -161,55 +208,56 @@ export class InformerSet {
     }
 
     const served = connection.catalog.resources.get(kindId(this.kind));
-    if (!served && this.hasList && this.facts.isDefined(this.cluster, this.kind)) {
-      return [this.awaitDiscovery(member), false];
+    if (!served && this.hasList && this.facts.isDefined(this.clusterName, this.kind)) {
+      return [this.awaitDiscovery(cluster), false];
     }
     if (!served) {
       this.discard();
       const failure = connection.catalog.failedGroups.get(this.kind.group);
-      if (failure) return [newStatus('unreachable', `discovery fails for ${failure}`), false];
-      return [newStatus('absent', 'it does not serve this kind'), false];
+      if (!failure) return [NOT_SERVED, false];
+      const message = `discovery fails for ${failure}`;
+      return [{ state: 'unreachable', reason: 'DiscoveryFailed', message }, false];
     }
-    if (this.extent === 'pending')
-      return [newStatus('syncing', 'waiting for the registries'), true];
+    if (this.extent === 'pending') return [WAITING_FOR_REGISTRIES, true];
     const plan = this.planFor(served);
-    if (!plan) return [newStatus('syncing', 'waiting for its CRDs'), true];
-    // It has a plan all the same, so that every replica has the same columns.
-    if (this.isElsewhere) return [newStatus('live'), false];
+    if (!plan) return [WAITING_FOR_CRDS, true];
+    // It still has a plan, so that every replica has the same columns.
+    if (this.isElsewhere) return [LIVE, false];
 
     if (this.extent !== 'all') {
-      this.parts.ensure(connection, plan);
-      return [this.parts.asSelected(), this.parts.isSettling];
+      this.namespaced.ensure(connection, plan);
+      return [this.namespaced.asSelected(), this.namespaced.isSettling];
     }
-    const whole = (this.whole ??= this.newInformer(''));
-    whole.ensure(connection, plan, this.context.timings.refusalRetryMs);
-    if (whole.isRefused && served.namespaced) {
-      const { names, isPending } = this.facts.namespacesOf(member);
+    const informer = (this.clusterWide ??= this.newInformer(''));
+    informer.ensure(connection, plan, this.context.timings.refusalRetryMs);
+    if (informer.isRefused && served.namespaced) {
+      const { names, isPending } = this.facts.namespacesOf(cluster);
       const candidates = { names: [...new Set([...names, ...named])], isPending };
-      const isSearching = this.parts.keepReadable(this.kind, candidates, connection);
-      this.parts.ensure(connection, plan);
-      return this.parts.asReadable(isSearching, this.status, whole.status);
+      const isSearching = this.namespaced.keepReadable(this.kind, candidates, connection);
+      this.namespaced.ensure(connection, plan);
+      return this.namespaced.asReadable(isSearching, this.status, informer.status);
     }
-    if (whole.hasRows) this.parts.retire();
-    else this.parts.ensure(connection, plan);
-    return [withSkips(whole.status, [whole]), whole.isSettling];
+    if (informer.hasRows) this.namespaced.retire();
+    else this.namespaced.ensure(connection, plan);
+    return [withSkips(informer.status, [informer]), informer.isSettling];
   }
 
   /** An API server that has just started answers discovery before it has loaded its CRDs. */
-  private awaitDiscovery(member: Cluster): Status {
-    if (Date.now() >= this.rediscoverAt) {
-      this.rediscoverAt = Date.now() + this.context.timings.reconnectMs;
-      member.rediscover();
+  private awaitDiscovery(cluster: Cluster): StatusUpdate {
+    const { clock, timings, requeue } = this.context;
+    if (clock.now() >= this.rediscoverAt) {
+      this.rediscoverAt = clock.now() + timings.reconnectMs;
+      cluster.rediscover();
     }
-    const status = newStatus('stale', 'its CRD is there, but discovery does not list it');
-    for (const informer of this.informers()) informer.suspend(status);
-    return status;
+    requeue(this.rediscoverAt - clock.now());
+    for (const informer of this.informers()) informer.suspend(NOT_IN_DISCOVERY);
+    return NOT_IN_DISCOVERY;
   }
 
   private planFor(found: DiscoveredResource): InformerPlan | undefined {
     const { group, version, resource, kind, namespaced, watchable } = found;
     const served = { group, version, resource, kind, namespaced };
-    const custom = this.facts.schemaOf(this.cluster, served);
+    const custom = this.facts.schemaOf(this.clusterName, served);
     if (custom === 'pending') return this.plan;
     const plan: InformerPlan = { projection: { served, custom }, watchable };
     if (!isDeepStrictEqual(plan, this.plan)) this.plan = plan;
@@ -219,11 +267,11 @@ export class InformerSet {
   private newInformer(namespace: string): Informer {
     const onFailure = ({ code }: Failure): void => {
       // Only discovery may call a kind absent: a gateway that has lost its route says 404 too.
-      if (code === 'not-found') this.member?.rediscover();
-      if (['unreachable', 'timeout', 'unauthorized'].includes(code)) this.member?.probeNow();
+      if (code === 'not-found') this.cluster?.rediscover();
+      if (['unreachable', 'timeout', 'unauthorized'].includes(code)) this.cluster?.probeNow();
     };
     return new Informer(
-      { cluster: this.cluster, namespace },
+      { cluster: this.clusterName, namespace },
       { ...this.context, onFailure, activity: this.activity },
     );
   }

@@ -1,6 +1,15 @@
+import type { ClusterState } from '@/lib/api/coverage';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import type { Connection } from '@/lib/clusters/backend';
-import { advance, newStatus, type Status } from '@/lib/clusters/status';
+import {
+  advance,
+  newStatus,
+  type Status,
+  outdatedStatus,
+  type StatusUpdate,
+  liveStatus,
+} from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
 import type { InformerReceiver, Ingest } from '@/lib/ingest/ingest';
 import type { InformerProgress, InformerSpec } from '@/lib/ingest/protocol';
@@ -17,16 +26,19 @@ export interface InformerContext {
   store: KindStore;
   ingest: Ingest;
   timings: Timings;
+  clock: Clock;
   activity: Activity;
-  /** What is kept of the kind. */
+  /** The part of the kind that this replica keeps. */
   share(): Share;
-  /** The life of the store. */
+  /** Aborts when the kind is no longer cached. */
   signal: AbortSignal;
   onChange(): void;
+  /** Has its informer set reconciled after the delay, even if nothing changes. */
+  requeue(delayMs: number): void;
   onFailure(failure: Failure): void;
 }
 
-/** What an informer reads, and how. The same object stands for as long as neither changes. */
+/** What an informer reads, and how. It is the same object for as long as neither changes. */
 export interface InformerPlan {
   projection: Projection;
   watchable: boolean;
@@ -34,19 +46,25 @@ export interface InformerPlan {
 
 const MOST_SKIPS_KEPT = 100;
 
+const CATCHING_UP: StatusUpdate = {
+  state: 'syncing',
+  reason: 'CatchingUp',
+  message: 'catching up',
+};
+
 /**
- * One partition of the cache and the reflector that fills it. It outlives its reflector: when
- * contact is lost it keeps the rows and the version, and resumes from there.
+ * One partition of the cache and the reflector that fills it. It outlives its reflector: when the
+ * connection is lost it keeps the rows and the version, and resumes from there.
  */
 export class Informer implements InformerReceiver {
-  status = newStatus('syncing', 'waiting for its first list');
-  /** It was started, and has neither caught up nor failed yet. */
+  status: Status;
+  /** True from its start until it has caught up or failed. */
   isSettling = true;
   /** What a list that is under way has brought so far. */
   listed = { objects: 0, bytes: 0 };
-  /** The partition's rows are its own to correct or remove. */
+  /** True once it has written rows to the partition, which it must then correct or remove. */
   hasRows = false;
-  /** Its rows are those of a whole list, however old. */
+  /** True once a list has completed, even if it is now stale. */
   hasList = false;
   /** Why objects are missing from its rows, by key. */
   readonly skipped = new Map<string | undefined, string>();
@@ -58,16 +76,19 @@ export class Informer implements InformerReceiver {
   private version: string | undefined;
   private staged: RowBatch[] = [];
   private committing: AbortController | undefined;
-  /** When the member last said 403, unless a list has succeeded since. */
+  /** When the cluster last answered 403, unless a list has succeeded since. */
   private refusedAt: number | undefined;
   private isReset = false;
-  /** Its next list brings objects that were another shard's, and are not new. */
+  /** The next list brings objects from another shard, which must not be logged as new. */
   private isInheriting = false;
 
   constructor(
     private readonly partition: Partition,
     private readonly context: InformerContext,
-  ) {}
+  ) {
+    const message = 'waiting for its first list';
+    this.status = newStatus({ state: 'syncing', reason: 'Listing', message }, context.clock);
+  }
 
   get isRefused(): boolean {
     return this.refusedAt !== undefined;
@@ -77,31 +98,34 @@ export class Informer implements InformerReceiver {
     return this.context.store;
   }
 
+  private get stateWhileListing(): ClusterState {
+    return this.status.state === 'stale' ? 'stale' : 'syncing';
+  }
+
   /** Starts it unless it runs already, or was refused less than `retryMs` ago. */
   ensure(connection: Connection, plan: InformerPlan, retryMs: number): void {
     const isSamePlan = this.plan === plan;
     if (isSamePlan && this.running?.connection === connection) return;
-    const isResting = Date.now() - (this.refusedAt ?? 0) < retryMs && !this.isReset;
-    if (isSamePlan && isResting) return;
+    const waitMs = (this.refusedAt ?? -Infinity) + retryMs - this.context.clock.now();
+    if (isSamePlan && waitMs > 0 && !this.isReset) return this.context.requeue(waitMs);
     this.stop();
     if (!isSamePlan) this.version = undefined;
     this.plan = plan;
     if (!this.isRefused) {
-      const { state } = this.status;
-      this.report(newStatus(state === 'stale' ? state : 'syncing', 'catching up'), true);
+      this.report({ ...CATCHING_UP, state: this.stateWhileListing }, true);
     }
     this.running = { connection, lifetime: childController(connection.signal) };
     this.context.ingest.openInformer(connection.ingestClient, this, this.running.lifetime.signal);
   }
 
-  /** Contact is lost. The rows stay, marked. */
-  suspend({ message, since }: Status): void {
+  /** The connection is lost. The rows are kept and marked as stale. */
+  suspend({ reason, message, since }: StatusUpdate): void {
     this.stop();
     if (this.isRefused) return;
-    this.report({ state: this.hasRows ? 'stale' : 'unreachable', message, since }, false);
+    this.report({ state: this.hasRows ? 'stale' : 'unreachable', reason, message, since }, false);
   }
 
-  /** Lets a refusal be tried again at once. */
+  /** Lets a forbidden list be tried again at once. */
   reset(): void {
     this.isReset = true;
   }
@@ -131,18 +155,18 @@ export class Informer implements InformerReceiver {
   }
 
   /** Stops it. Informers of single namespaces go on from its rows and version; all other rows go. */
-  handOver(heirs: Informer[]): void {
+  handOver(successors: Informer[]): void {
     this.stop();
     if (!this.hasRows) return;
     const { plan, hasList, rowsMadeBy } = this;
     // Only a new list says which namespace lacks an object.
     const version = this.skipped.size === 0 ? this.version : undefined;
-    for (const heir of heirs) {
-      heir.stop();
-      Object.assign(heir, { plan, hasList, rowsMadeBy, version, hasRows: true });
-      if (this.status.state === 'stale') heir.status = this.status;
+    for (const successor of successors) {
+      successor.stop();
+      Object.assign(successor, { plan, hasList, rowsMadeBy, version, hasRows: true });
+      if (this.status.state === 'stale') successor.status = this.status;
     }
-    const spared = new Set(heirs.map(({ partition }) => partition.namespace));
+    const spared = new Set(successors.map(({ partition }) => partition.namespace));
     void this.store.drop(this.partition, this.context.signal, spared);
   }
 
@@ -183,7 +207,7 @@ export class Informer implements InformerReceiver {
     const rewrite = this.rowsMadeBy !== projection;
     if (this.hasRows) this.context.activity.relists++;
     this.hasRows = true;
-    if (this.isRefused) this.report(newStatus('syncing', 'catching up'), true);
+    if (this.isRefused) this.report(CATCHING_UP, true);
     this.refusedAt = undefined;
     if (rewrite) this.rowsMadeBy = '';
     await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
@@ -216,41 +240,45 @@ export class Informer implements InformerReceiver {
       if (identity) this.store.delete(identity, isDeleted ? 'watch' : 'removal');
       if (isDeleted) this.skipped.delete(key);
       else if (this.skipped.size < MOST_SKIPS_KEPT) this.skipped.set(key, message);
-      // Nothing tells when those beyond the limit have gone, but for a new list.
+      // Only a new list can show that those beyond the limit have gone.
       else if (!this.skipped.has(key)) this.skipped.set(undefined, message);
     }
     this.context.onChange();
   }
 
   live(note: string): void {
-    this.report(newStatus('live', note), false);
+    this.report(liveStatus(note), false);
   }
 
-  outdated(message: string, since: number): void {
-    const status: Status = { state: 'stale', message, since: new Date(since).toISOString() };
-    this.report({ ...status, polled: true }, false);
+  outdated(note: string, since: number): void {
+    this.report(outdatedStatus(note, since), false);
   }
 
   behind(): void {
-    if (this.status.state === 'live')
-      this.report(newStatus('syncing', 'waiting for a watch'), true);
+    if (this.status.state !== 'live') return;
+    this.report(
+      { state: 'syncing', reason: 'WaitingForWatch', message: 'waiting for a watch' },
+      true,
+    );
   }
 
   failed(failure: Failure, isRoutine: boolean): void {
-    const { code, message } = failure;
+    const { code, reason, message } = failure;
     this.unstage();
     if (code === 'forbidden') {
       this.discard();
-      this.refusedAt = Date.now();
+      this.refusedAt = this.context.clock.now();
       this.isReset = false;
-      this.report(newStatus(code, message), false);
+      this.report({ state: 'forbidden', reason, message }, false);
+      // A repeated 403 changes no status, and the next try must still be planned.
+      this.context.requeue(0);
     } else if (this.isRefused) {
       // Only a list that succeeds lifts a refusal.
     } else if (isRoutine) {
-      const state = this.status.state === 'stale' ? 'stale' : 'syncing';
-      this.report(newStatus(state, `listing again: ${message}`), true);
+      const state = this.stateWhileListing;
+      this.report({ state, reason, message: `listing again: ${message}` }, true);
     } else {
-      this.report(newStatus(this.hasRows ? 'stale' : 'unreachable', message), false);
+      this.report({ state: this.hasRows ? 'stale' : 'unreachable', reason, message }, false);
     }
     this.context.onFailure(failure);
   }
@@ -262,8 +290,8 @@ export class Informer implements InformerReceiver {
     this.listed = { objects: 0, bytes: 0 };
   }
 
-  private report(status: Status, isSettling: boolean): void {
-    const next = advance(this.status, status);
+  private report(update: StatusUpdate, isSettling: boolean): void {
+    const next = advance(this.status, update, this.context.clock);
     if (next === this.status && isSettling === this.isSettling) return;
     this.status = next;
     this.isSettling = isSettling;

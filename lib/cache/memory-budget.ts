@@ -1,5 +1,6 @@
 import type { CacheEntry } from '@/lib/api/cache';
-import { systemClock } from '@/lib/async/clock';
+import { anyChange } from '@/lib/async/changes';
+import { Timer } from '@/lib/async/timer';
 import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';
 import { reportCache } from './cache-report';
 import type { Fleet } from './fleet';
@@ -12,20 +13,24 @@ export interface MemoryGauge {
 }
 
 export interface BudgetTimings {
+  /** How soon memory is measured after a change of the cache, and how often while it is over the budget. */
   checkMs: number;
+  /** Requests use memory too, and nothing signals that, so it is measured at least this often. */
+  idleCheckMs: number;
   /** Rows leave in slices and memory follows, so nothing more is evicted for this long. */
   graceMs: number;
   /** The first wait before an evicted cache may return. It doubles each time that it is evicted again. */
   returnMs: number;
-  /** An excess that outlasts this is answered with eviction a second time. */
-  timeoutMs: number;
+  /** If memory is still over the budget after this long, more is evicted. */
+  lastingExcessMs: number;
 }
 
 export const BUDGET_TIMINGS: BudgetTimings = {
   checkMs: 250,
+  idleCheckMs: 5000,
   graceMs: 1500,
   returnMs: 60_000,
-  timeoutMs: 30_000,
+  lastingExcessMs: 30_000,
 };
 
 /** Eviction aims this far under the budget, and a return must fit under the lower share. */
@@ -40,7 +45,7 @@ const SMALLEST_WORTH_EVICTION = 64 * 1024;
  * which coverage then reports. A cache that was evicted returns when there is room for it again.
  *
  * Resident size swings by tens of megabytes during a sync, and falls slowly after eviction. So an
- * excess is answered once, by lowering a ceiling on the caches' own size. Only a greater or a
+ * excess lowers a ceiling on the caches' own size just once. Only a greater or a
  * lasting excess lowers it further.
  */
 export class MemoryBudget {
@@ -61,34 +66,41 @@ export class MemoryBudget {
     private readonly timings: BudgetTimings,
     signal: AbortSignal,
   ) {
-    systemClock.every(timings.checkMs, signal, () => this.check());
+    const timer = new Timer(fleet.clock, signal, () => {
+      this.check();
+      const isUnsettled = this.overSince !== undefined || fleet.clock.now() < this.quietUntil;
+      timer.set(isUnsettled ? timings.checkMs : timings.idleCheckMs);
+    });
+    const checkSoon = (): void => timer.setWithin(timings.checkMs);
+    anyChange(fleet.changes, fleet.rowChanges).subscribe(checkSoon, signal);
+    checkSoon();
   }
 
   private check(): void {
     const { budgetBytes } = this.gauge;
-    if (Date.now() < this.quietUntil) return;
+    if (this.fleet.clock.now() < this.quietUntil) return;
     const used = this.gauge.usedBytes();
     if (used <= budgetBytes) {
       this.overSince = undefined;
       return this.bringOneBack(budgetBytes * SHARE_FOR_RETURN - used);
     }
-    this.quietUntil = Date.now() + this.timings.graceMs;
+    this.quietUntil = this.fleet.clock.now() + this.timings.graceMs;
     this.gauge.collectGarbage();
     const remaining = this.gauge.usedBytes();
-    if (remaining > budgetBytes) this.answer(remaining);
+    if (remaining > budgetBytes) this.lowerCeiling(remaining);
   }
 
-  private answer(usedBytes: number): void {
+  private lowerCeiling(usedBytes: number): void {
     const candidates = reportCache(this.fleet)
-      // Other kinds are cached by what these two say.
+      // Other kinds cannot be cached without these two.
       .filter(({ kind }) => kind !== CRDS && kind !== NAMESPACES)
       .filter(({ bytes, state }) => bytes >= SMALLEST_WORTH_EVICTION && state !== 'uncached')
       .sort((a, b) => b.bytes - a.bytes);
     const heldBytes = candidates.reduce((sum, { bytes }) => sum + bytes, 0);
 
-    this.overSince ??= Date.now();
-    if (Date.now() - this.overSince > this.timings.timeoutMs) {
-      this.overSince = Date.now();
+    this.overSince ??= this.fleet.clock.now();
+    if (this.fleet.clock.now() - this.overSince > this.timings.lastingExcessMs) {
+      this.overSince = this.fleet.clock.now();
       this.answeredBytes = 0;
     }
     const aim = Math.max(this.gauge.budgetBytes * SHARE_AFTER_EVICTION, this.answeredBytes);
@@ -105,7 +117,7 @@ export class MemoryBudget {
       if (freed >= wantedBytes) return;
       const informerSet = this.fleet.caches.find(kind)!.informerSets.get(cluster)!;
       const waitMs = 2 * (this.history.get(informerSet)?.waitMs ?? this.timings.returnMs / 2);
-      this.history.set(informerSet, { bytes, waitMs, at: Date.now() });
+      this.history.set(informerSet, { bytes, waitMs, at: this.fleet.clock.now() });
       const budget = `${Math.round(this.gauge.budgetBytes / 1e6)} MB`;
       informerSet.evict(
         `evicted to stay within the memory budget of ${budget}; see --memory-budget`,
@@ -122,9 +134,13 @@ export class MemoryBudget {
     for (const { informerSets } of this.fleet.caches.all()) {
       for (const informerSet of informerSets.values()) {
         const evicted = informerSet.isEvicted ? this.history.get(informerSet) : undefined;
-        if (!evicted || evicted.bytes > roomBytes || Date.now() < evicted.at + evicted.waitMs)
+        if (
+          !evicted ||
+          evicted.bytes > roomBytes ||
+          this.fleet.clock.now() < evicted.at + evicted.waitMs
+        )
           continue;
-        this.quietUntil = Date.now() + this.timings.graceMs;
+        this.quietUntil = this.fleet.clock.now() + this.timings.graceMs;
         return informerSet.reset();
       }
     }

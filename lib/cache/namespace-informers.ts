@@ -1,7 +1,7 @@
-import { isCurrent, SKIPPED } from '@/lib/api/coverage';
+import { isCurrent } from '@/lib/api/coverage';
 import type { Connection } from '@/lib/clusters/backend';
 import { retrySpacing } from '@/lib/clusters/namespace-permissions';
-import { listSome, newStatus, type Status } from '@/lib/clusters/status';
+import { listSome, type Status, type StatusUpdate } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
 import type { GroupResource } from '@/lib/kube/reference';
 import type { Informer, InformerPlan } from './informer';
@@ -28,7 +28,7 @@ export class NamespaceInformers {
   }
 
   /** The status of an informer that is failing, if any is. */
-  private get trouble(): Status | undefined {
+  private get failing(): Status | undefined {
     return this.all.find(({ status }) => ['stale', 'unreachable'].includes(status.state))?.status;
   }
 
@@ -54,10 +54,10 @@ export class NamespaceInformers {
     { names, isPending }: { names: string[]; isPending: boolean },
     { permissions }: Connection,
   ): boolean {
-    const verdicts = names.map((name) => (permissions ? permissions.mayList(kind, name) : false));
+    const answers = names.map((name) => (permissions ? permissions.mayList(kind, name) : false));
     // An informer that runs already carries on while its namespace is being reviewed again.
-    this.keep(names.filter((name, index) => verdicts[index] ?? this.byName.has(name)));
-    return isPending || verdicts.includes(undefined);
+    this.keep(names.filter((name, index) => answers[index] ?? this.byName.has(name)));
+    return isPending || answers.includes(undefined);
   }
 
   ensure(connection: Connection, plan: InformerPlan): void {
@@ -71,47 +71,60 @@ export class NamespaceInformers {
     this.byName.clear();
   }
 
-  /** What becomes of the status of the whole for a request about these namespaces alone. */
-  within(namespaces: string[], whole: Status, areSelected: boolean): Status {
+  /** The status for a request about these namespaces alone. `overall` is that of the informer set. */
+  within(namespaces: string[], overall: Status, areSelected: boolean): Status {
     const informers = namespaces.map((name) => this.byName.get(name));
-    if (informers.length === 0) return whole;
-    const isSettled = areSelected && ['partial', 'forbidden'].includes(whole.state);
+    if (informers.length === 0) return overall;
+    const isSettled = areSelected && ['partial', 'forbidden'].includes(overall.state);
     if (isSettled && !informers.some(Boolean)) {
       const message = `no registry selects this kind in ${listSome(namespaces)}`;
-      return { ...whole, state: 'uncached', message, unselected: true };
+      return { ...overall, state: 'uncached', reason: 'NotSelected', message, unselected: true };
     }
     if (isSettled && informers.every((one) => one?.status.state === 'forbidden'))
       return informers[0]!.status;
     const isCovered = informers.every(
       (one) => one?.status.state === 'live' && one.skipped.size === 0,
     );
-    return isCovered ? informers[0]!.status : whole;
+    return isCovered ? informers[0]!.status : overall;
   }
 
-  /** Its status as all that the user may read. `refusal` is that of the cluster-wide list. */
-  asReadable(isSearching: boolean, last: Status, refusal: Status): [Status, isSettling: boolean] {
+  /** The informer set's status when these are the readable namespaces. `refusal` is the cluster-wide list's. */
+  asReadable(
+    isSearching: boolean,
+    last: Status,
+    refusal: Status,
+  ): [StatusUpdate, isSettling: boolean] {
     const isSettling = isSearching || this.isSettling;
-    if (this.trouble) return [this.trouble, isSettling];
+    if (this.failing) return [this.failing, isSettling];
     if (isSettling && !isCurrent(last.state) && last.state !== 'forbidden') {
-      return [newStatus('syncing', 'finding the namespaces that it may be read in'), true];
+      const message = 'finding the namespaces that it may be read in';
+      return [{ state: 'syncing', reason: 'FindingNamespaces', message }, true];
     }
     const readable = this.namesIn('live');
     if (readable.length === 0) return [refusal, false];
-    return [withSkips(newStatus('partial', `only in ${listSome(readable, 5)}`), this.all), false];
+    const message = `only in ${listSome(readable, 5)}`;
+    return [
+      withSkips({ state: 'partial', reason: 'NamespacesForbidden', message }, this.all),
+      false,
+    ];
   }
 
-  /** Its status as all that the registries select. */
-  asSelected(): Status {
-    if (this.trouble) return this.trouble;
+  /** The informer set's status when these are the namespaces that the registries select. */
+  asSelected(): StatusUpdate {
+    if (this.failing) return this.failing;
     const [listing] = this.namesIn('syncing');
     if (listing) return this.byName.get(listing)!.status;
     const refused = this.namesIn('forbidden');
     if (refused.length === this.byName.size) return this.all[0]!.status;
     const message = `the registries select only ${listSome(this.names.sort(), 5)}`;
-    const status: Status =
+    const status: StatusUpdate =
       refused.length > 0
-        ? newStatus('partial', `${message}; forbidden in ${listSome(refused, 5)}`)
-        : { ...newStatus('partial', message), unselected: true };
+        ? {
+            state: 'partial',
+            reason: 'NamespacesForbidden',
+            message: `${message}; forbidden in ${listSome(refused, 5)}`,
+          }
+        : { state: 'partial', reason: 'NotSelected', message, unselected: true };
     return withSkips(status, this.all);
   }
 
@@ -121,9 +134,9 @@ export class NamespaceInformers {
 }
 
 /** An answer that lacks an object is not complete, however current the rest is. */
-export function withSkips(status: Status, informers: Informer[]): Status {
-  const reasons = informers.flatMap((informer) => [...informer.skipped.values()]);
-  if (reasons.length === 0 || !isCurrent(status.state)) return status;
-  const parts = [status.message, SKIPPED + listSome(reasons)];
-  return newStatus('partial', parts.filter(Boolean).join('; '));
+export function withSkips(status: StatusUpdate, informers: Informer[]): StatusUpdate {
+  const causes = informers.flatMap((informer) => [...informer.skipped.values()]);
+  if (causes.length === 0 || !isCurrent(status.state)) return status;
+  const parts = [status.message, `skipped: ${listSome(causes)}`];
+  return { state: 'partial', reason: 'ObjectsSkipped', message: parts.filter(Boolean).join('; ') };
 }

@@ -1,19 +1,19 @@
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Fleet } from './fleet';
 
-/** Returns a function that gives the other members which are the same cluster as one, for now. */
-export function twinFinder(fleet: Fleet): (member: Cluster) => Cluster[] {
-  const marks = fleet.clusters.all().map((member) => {
-    const endpoint = member.config.apiServer?.endpoint;
+/** Returns a function that gives the other clusters which are the same cluster as one, for now. */
+export function twinFinder(fleet: Fleet): (cluster: Cluster) => Cluster[] {
+  const marks = fleet.clusters.all().map((cluster) => {
+    const endpoint = cluster.config.apiServer?.endpoint;
     return {
-      member,
-      fingerprint: fleet.facts.fingerprintOf(member.name),
+      cluster,
+      fingerprint: fleet.facts.fingerprintOf(cluster.name),
       address:
         endpoint && JSON.stringify([endpoint.server, endpoint.proxyUrl, endpoint.tlsServerName]),
     };
   });
-  return (member) => {
-    const own = marks.find((mark) => mark.member === member)!;
+  return (cluster) => {
+    const own = marks.find((mark) => mark.cluster === cluster)!;
     return marks
       .filter(({ fingerprint, address }) =>
         fingerprint && own.fingerprint
@@ -21,6 +21,6 @@ export function twinFinder(fleet: Fleet): (member: Cluster) => Cluster[] {
           : address && address === own.address,
       )
       .filter((mark) => mark !== own)
-      .map((mark) => mark.member);
+      .map((mark) => mark.cluster);
   };
 }

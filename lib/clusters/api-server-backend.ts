@@ -94,14 +94,14 @@ export class ApiServerBackend extends ClusterBackend {
     const { listener, signal } = this;
     const { timings, clock, ingest } = this.context;
     const { endpoint } = this.config;
-    const client = new ClusterClient(endpoint, credentials, signal);
+    const client = new ClusterClient(endpoint, credentials, signal, this.context);
     const discovery = new Discovery(client);
-    const backoff = new Backoff(timings.backoff);
+    const backoff = new Backoff(timings.backoff, clock);
     const open: ConnectionOpener = (until) => ({
       client,
       ingestClient: ingest.openClient(endpoint, credentials, until),
-      permissions: new NamespacePermissions(client, timings, () => listener.changed(), until),
-      openClient: (lifetime) => new ClusterClient(endpoint, credentials, lifetime),
+      permissions: new NamespacePermissions(client, this.context, () => listener.changed(), until),
+      openClient: (lifetime) => new ClusterClient(endpoint, credentials, lifetime, this.context),
     });
 
     while (!signal.aborted) {
@@ -151,7 +151,7 @@ export class ApiServerBackend extends ClusterBackend {
       const error = toSourceError(thrown);
       // A server that hides its version, or is too busy to give it, has still answered.
       if (!['forbidden', 'not-found', 'throttled'].includes(error.code)) throw error;
-      if (error.code === 'throttled') this.backoffUntil = endOfBackoff(error);
+      if (error.code === 'throttled') this.backoffUntil = endOfBackoff(error, clock);
     }
     this.lastAnswerAt = clock.now();
   }

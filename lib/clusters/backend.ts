@@ -1,10 +1,10 @@
-import type { Clock } from '@/lib/async/clock';
 import type { Ingest } from '@/lib/ingest/ingest';
 import type { Catalog } from '@/lib/sources/catalog';
 import type { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import type { UserCredentials } from '@/lib/sources/credentials/user-credentials';
 import type { Failure } from '@/lib/sources/source-error';
 import type { ClusterClient } from '@/lib/sources/transport/client';
+import type { Network } from '@/lib/sources/transport/network';
 import type { NamespacePermissions } from './namespace-permissions';
 import type { Timings } from './timings';
 
@@ -53,11 +53,10 @@ export interface BackendListener {
 }
 
 /** What a backend needs from the process. */
-export interface BackendContext {
+export interface BackendContext extends Network {
   ingest: Ingest;
   gate: PluginGate;
   timings: Timings;
-  clock: Clock;
 }
 
 /**

@@ -12,7 +12,7 @@ import type {
   BackendContext,
 } from './backend';
 import { EtcdBackend } from './etcd-backend';
-import { newStatus, type Status, advance } from './status';
+import { newStatus, type Status, advance, PAUSED, type StatusUpdate, LIVE } from './status';
 import { VersionChoice } from './version-choice';
 
 export interface ClusterContext extends BackendContext {
@@ -48,9 +48,9 @@ export class Cluster {
     this.lifetime = childController(signal);
     this.backend = backendOf(config, context);
     if (pausedSince !== undefined) {
-      this.status = { state: 'paused', message: 'paused; nothing is sent', since: pausedSince };
+      this.status = { ...PAUSED, since: pausedSince };
     } else {
-      this.status = newStatus('syncing');
+      this.status = newStatus({ state: 'syncing', message: '' }, context.clock);
       this.backend.start(this.listener(), this.lifetime.signal);
     }
   }
@@ -99,7 +99,7 @@ export class Cluster {
   signIn(): void {
     if (this.needsSignIn) {
       this.backend.credentials?.plugin?.signIn();
-      this.setStatus({ ...this.status, message: 'signing in' });
+      this.setStatus({ ...this.status, reason: 'SigningIn', message: 'signing in' });
     }
     this.retry();
   }
@@ -131,7 +131,7 @@ export class Cluster {
       get connection() {
         return connection();
       },
-      connecting: (message) => this.setStatus(newStatus('syncing', message)),
+      connecting: (message) => this.setStatus({ state: 'syncing', reason: 'Connecting', message }),
       connected: (catalog, open) => this.connect(this.versions.apply(catalog), open),
       disconnected: (failure) => this.disconnect(failure),
       replaced: (message) => {
@@ -152,21 +152,21 @@ export class Cluster {
       this.connection = { ...open(signal), catalog, signal };
     }
     this.catalog = catalog;
-    this.setStatus(newStatus('live'));
+    this.setStatus(LIVE);
   }
 
-  private disconnect({ code, message }: Failure): void {
+  private disconnect({ code, reason, message }: Failure): void {
     this.connectionLifetime?.abort();
     this.connection = undefined;
     const state = this.catalog ? 'stale' : code === 'forbidden' ? 'forbidden' : 'unreachable';
     // A timeout is noticed late, and the data is as old as the last answer.
     const answeredAt = code === 'timeout' && this.catalog ? this.backend.lastAnswerAt : undefined;
     const since = new Date(answeredAt ?? this.context.clock.now()).toISOString();
-    this.setStatus({ state, message, since });
+    this.setStatus({ state, reason, message, since });
   }
 
-  private setStatus(status: Status): void {
-    this.status = advance(this.status, status);
+  private setStatus(update: StatusUpdate): void {
+    this.status = advance(this.status, update, this.context.clock);
     this.context.onClusterChange(this);
   }
 }

@@ -1,33 +1,45 @@
 import type { BackoffPolicy } from '@/lib/async/backoff';
-import { systemClock } from '@/lib/async/clock';
-import { advance, newStatus, type Status } from './status';
-import { DEFAULT_TIMINGS } from './timings';
+import { Revision } from '@/lib/async/changes';
+import type { Clock } from '@/lib/async/clock';
 import type { KubeObject } from '@/lib/kube/object';
-import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
+import type { Source, ObjectChange, Batch } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';
-import { Reflector, type Sink } from '@/lib/storage/reflector';
+import { type Sink, Reflector } from '@/lib/storage/reflector';
+import {
+  advance,
+  outdatedStatus,
+  type Status,
+  type StatusUpdate,
+  liveStatus,
+  newStatus,
+} from './status';
+import { DEFAULT_TIMINGS } from './timings';
 
-/** Someone is usually waiting, as after installing a CRD or granting a right. */
+/** Retries are quick because someone is usually waiting, as after installing a CRD. */
 const BACKOFF: BackoffPolicy = { firstMs: 500, longestMs: 5000, forgetAfterMs: 60_000 };
 
 type Objects = Map<string, KubeObject>;
 
-/**
- * All objects of a small source, kept current on this thread. `onObjects` is never given a part of
- * a list, and is first called when the first list is whole, an empty one included.
- */
+export interface MirrorOptions {
+  source: Source;
+  /** Gets all objects after each change, and first when the first list has completed. */
+  onObjects(objects: KubeObject[]): void;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
+/** Keeps all objects of a small source, such as the rules, current on this thread. */
 export class Mirror implements Sink<ObjectChange> {
-  status: Status = newStatus('syncing', 'waiting for its first list');
+  /** Raised when the objects or the status have changed. */
+  readonly changes = new Revision();
+  status: Status;
   private objects: Objects | undefined;
   private staged: Objects = new Map();
 
-  constructor(
-    source: Source,
-    private readonly onObjects: (objects: KubeObject[]) => void,
-    private readonly onStatus: () => void,
-    signal: AbortSignal,
-  ) {
-    void this.follow(source, signal);
+  constructor(private readonly options: MirrorOptions) {
+    const message = 'waiting for its first list';
+    this.status = newStatus({ state: 'syncing', reason: 'Listing', message }, options.clock);
+    void this.follow();
   }
 
   beginList(): void {
@@ -39,46 +51,54 @@ export class Mirror implements Sink<ObjectChange> {
   }
 
   async commitList(): Promise<void> {
-    this.onObjects([...this.staged.values()]);
-    this.objects = this.staged;
+    this.publish(this.staged);
   }
 
   async apply(batch: Batch<ObjectChange>): Promise<void> {
     if (!this.objects || batch.changes.length + batch.skipped.length === 0) return;
     take(batch, this.objects);
-    this.onObjects([...this.objects.values()]);
+    this.publish(this.objects);
   }
 
   live(note: string): void {
-    this.report(newStatus('live', note));
+    this.report(liveStatus(note));
   }
 
-  outdated(message: string, since: number): void {
-    this.report({ state: 'stale', message, since: new Date(since).toISOString(), polled: true });
+  outdated(note: string, since: number): void {
+    this.report(outdatedStatus(note, since));
   }
 
   behind(): void {
-    this.report(newStatus('stale', 'waiting for a watch'));
+    this.report({ state: 'stale', reason: 'WaitingForWatch', message: 'waiting for a watch' });
   }
 
-  failed({ code, message }: Failure, isRoutine: boolean): void {
-    const never = code === 'forbidden' ? code : code === 'not-found' ? 'absent' : 'unreachable';
-    this.report(newStatus(isRoutine ? 'syncing' : this.objects ? 'stale' : never, message));
+  failed({ code, reason, message }: Failure, isRoutine: boolean): void {
+    const unlisted = code === 'forbidden' ? code : code === 'not-found' ? 'absent' : 'unreachable';
+    const state = isRoutine ? 'syncing' : this.objects ? 'stale' : unlisted;
+    this.report({ state, reason, message });
   }
 
-  private async follow(source: Source, signal: AbortSignal): Promise<void> {
+  private async follow(): Promise<void> {
+    const { source, clock, signal } = this.options;
     const { pollMs, pollMaxAgeMs } = DEFAULT_TIMINGS;
-    const options = { watchable: true, pollMs, pollMaxAgeMs, backoff: BACKOFF, signal };
-    // A reflector gives up on a refusal, and permissions may yet be granted.
+    const options = { watchable: true, pollMs, pollMaxAgeMs, backoff: BACKOFF, clock, signal };
+    // A reflector gives up after a 403, and the permission may yet be granted.
     while (!signal.aborted) {
       await new Reflector(source, this, options).run();
-      await systemClock.sleep(pollMs, signal);
+      await clock.sleep(pollMs, signal);
     }
   }
 
-  private report(status: Status): void {
-    this.status = advance(this.status, status);
-    this.onStatus();
+  private publish(objects: Objects): void {
+    this.options.onObjects([...objects.values()]);
+    this.objects = objects;
+    this.changes.raise();
+  }
+
+  private report(update: StatusUpdate): void {
+    const before = this.status;
+    this.status = advance(before, update, this.options.clock);
+    if (this.status !== before) this.changes.raise();
   }
 }
 

@@ -1,3 +1,5 @@
+import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type { GroupResource } from '@/lib/kube/reference';
 import { reviewNamespace, type MayList } from '@/lib/sources/api-server/rules-review';
 import type { ClusterClient } from '@/lib/sources/transport/client';
@@ -18,19 +20,27 @@ export class NamespacePermissions {
   private readonly reviews = new Map<string, { mayList: MayList; at: number }>();
   private readonly wanted = new Set<string>();
   private readonly running = new Set<string>();
+  private readonly renewal: Timer;
 
   constructor(
     private readonly client: ClusterClient,
-    private readonly timings: Timings,
-    private readonly onReviewed: () => void,
+    private readonly context: { timings: Timings; clock: Clock },
+    /** Called when reviews have come in, and when one is due for renewal. */
+    private readonly onChange: () => void,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.renewal = new Timer(context.clock, signal, onChange);
+  }
 
-  /** Undefined until the first review is in. An old review stands while it is being renewed. */
+  /** Undefined until the first review is in. An old review is used while it is being renewed. */
   mayList(kind: GroupResource, namespace: string): boolean | undefined {
+    const { timings, clock } = this.context;
     const review = this.reviews.get(namespace);
-    const lifetime = this.timings.refusalRetryMs * retrySpacing(this.reviews.size);
-    if ((!review || Date.now() - review.at > lifetime) && !this.running.has(namespace)) {
+    const lifetimeMs = timings.refusalRetryMs * retrySpacing(this.reviews.size);
+    const leftMs = review ? review.at + lifetimeMs - clock.now() : 0;
+    if (leftMs > 0) {
+      this.renewal.setWithin(Math.max(leftMs, timings.housekeepingMs));
+    } else if (!this.running.has(namespace)) {
       this.wanted.add(namespace);
       if (this.running.size < REVIEWS_AT_ONCE) void this.work();
     }
@@ -43,9 +53,9 @@ export class NamespacePermissions {
       this.wanted.delete(namespace);
       this.running.add(namespace);
       const mayList = await reviewNamespace(this.client, namespace, this.signal);
-      this.reviews.set(namespace, { mayList, at: Date.now() });
+      this.reviews.set(namespace, { mayList, at: this.context.clock.now() });
       this.running.delete(namespace);
     }
-    this.onReviewed();
+    this.onChange();
   }
 }

@@ -1,27 +1,31 @@
 import { DEFAULT_BACKOFF, type BackoffPolicy } from '@/lib/async/backoff';
 
-/** Every wait of the fleet, in one place so that tests can shorten them. */
+/** The waits of clusters and their caches, in one place so that tests can change them. */
 export interface Timings {
   backoff: BackoffPolicy;
-  /** A cluster that has been live is retried at least this often: someone is waiting for it. */
+  /** A cluster that has been live is retried at least this often, since someone is waiting for it. */
   reconnectMs: number;
-  /** A cluster out of contact is noticed within the sum of these two. */
+  /** A lost connection is noticed within the sum of these two. */
   probeMs: number;
   probeTimeoutMs: number;
-  /** Where it costs two requests; otherwise ten times as seldom. A change of CRDs forces it. */
+  /**
+   * How often discovery is read where it takes two requests. Elsewhere it is read ten times less
+   * often. A change of CRDs has it read at once.
+   */
   discoveryMs: number;
-  /** API servers send a bookmark about every minute, so longer silence is worth a new watch. */
+  /** API servers send a bookmark about every minute, so a watch that is silent for longer is replaced. */
   watchSilenceMs: number;
-  /** Where no watch works, as for metrics or for a user who may only list. */
+  /** How often a kind is listed where no watch works, as for metrics or a user who may only list. */
   pollMs: number;
   /** Polled rows are live for this long, about as long as a lost watch can go unnoticed. */
   pollMaxAgeMs: number;
-  /** After a 403. Each refusal is a line in the member's audit log. */
+  /** The wait after a 403. It is long because each try is a line in the cluster's audit log. */
   refusalRetryMs: number;
-  /** How long a credential plugin may take when nobody has asked for it. */
+  /** How long a credential plugin may take, unless a user has asked to sign in. */
   pluginTimeoutMs: number;
   /** A kind that is not cached by default is dropped after this long without a request. */
   idleMs: number;
+  /** Upkeep that changes cause, such as compacting a store, is done at most this often. */
   housekeepingMs: number;
 }
 

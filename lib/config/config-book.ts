@@ -1,7 +1,8 @@
-import { setTimeout } from 'node:timers/promises';
 import { ApiError, messageOf, type ErrorCode } from '@/lib/api/errors';
 import type { RevisionList } from '@/lib/api/interpreters';
 import { didYouMean } from '@/lib/api/suggest';
+import { type ChangeSignal, waitUntil } from '@/lib/async/changes';
+import type { Clock } from '@/lib/async/clock';
 import type { Status } from '@/lib/clusters/status';
 import { isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
 import { isPathSegment } from '@/lib/kube/reference';
@@ -10,8 +11,7 @@ import type { YamlDocument } from '@/lib/yaml/reader';
 import { notFound, type ConfigStore } from './config-store';
 
 /** A write is answered once it has come back through the watch, or after this long. */
-const ECHO_TIMEOUT_MS = 3000;
-const POLL_MS = 5;
+const READ_YOUR_WRITES_MS = 3000;
 
 /** What differs from one kind of configuration to another. */
 export interface ConfigKind {
@@ -31,18 +31,32 @@ interface Entries {
 
 type EntryOf<Snapshot extends Entries> = NonNullable<ReturnType<Snapshot['entries']['get']>>;
 
+/** The objects of a store, as they have last been read from it. */
+interface Mirrored<Snapshot> {
+  /** Undefined until the first list has completed. */
+  readonly snapshot?: Snapshot;
+  readonly status: Status;
+  readonly changes: ChangeSignal;
+}
+
 /** Reads and writes one kind of configuration by name. */
 export class ConfigBook<Snapshot extends Entries> {
   constructor(
     private readonly kind: ConfigKind,
     readonly store: ConfigStore,
-    private readonly follower: { readonly snapshot?: Snapshot; readonly status: Status },
+    private readonly mirrored: Mirrored<Snapshot>,
+    private readonly clock: Clock,
     private readonly onSaved?: (name: string) => void,
   ) {}
 
+  /** Raised when the objects, their revisions or the store's status have changed. */
+  get changes(): ChangeSignal {
+    return this.mirrored.changes;
+  }
+
   /** Throws until there is a first list: an empty answer would be a wrong one. */
   get snapshot(): Snapshot {
-    const { snapshot, status } = this.follower;
+    const { snapshot, status } = this.mirrored;
     if (snapshot) return snapshot;
     throw new ApiError('unavailable', `The ${this.kind.plural} are not loaded: ${status.message}.`);
   }
@@ -98,7 +112,9 @@ export class ConfigBook<Snapshot extends Entries> {
     const before = this.versionOf(name);
     const saved = await this.store.save(object, { resourceVersion, isNew });
     // Someone else's later version may be the first to come back.
-    await until(() => this.versionOf(name) !== before || before === saved.metadata.resourceVersion);
+    await this.waitFor(
+      () => this.versionOf(name) !== before || before === saved.metadata.resourceVersion,
+    );
     if (this.versionOf(name)) this.onSaved?.(name);
     return saved;
   }
@@ -107,17 +123,17 @@ export class ConfigBook<Snapshot extends Entries> {
     const before = this.versionOf(name);
     if (!isPathSegment(name)) throw notFound(name);
     await this.store.remove(name, { resourceVersion });
-    await until(() => this.versionOf(name) !== before);
+    await this.waitFor(() => this.versionOf(name) !== before);
+  }
+
+  private async waitFor(condition: () => boolean): Promise<void> {
+    const { changes, clock } = this;
+    await waitUntil(condition, { changes, clock, timeoutMs: READ_YOUR_WRITES_MS });
   }
 
   private versionOf(name: string): string | undefined {
-    return this.follower.snapshot?.entries.get(name)?.object.metadata.resourceVersion;
+    return this.mirrored.snapshot?.entries.get(name)?.object.metadata.resourceVersion;
   }
-}
-
-async function until(condition: () => boolean): Promise<void> {
-  const deadline = Date.now() + ECHO_TIMEOUT_MS;
-  while (!condition() && Date.now() < deadline) await setTimeout(POLL_MS);
 }
 
 function readOne(text: string, { kind, bulkAdvice }: ConfigKind): YamlDocument {

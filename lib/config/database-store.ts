@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ApiError, isApiError } from '@/lib/api/errors';
+import { systemClock } from '@/lib/async/clock';
 import type { Database } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
 import { causeOf } from '@/lib/database/trouble';
@@ -24,14 +25,15 @@ export class DatabaseStore implements ConfigStore {
   constructor(
     database: Database,
     kind: GroupResource,
-    private readonly whyNot = (): string => '',
+    private readonly refusalNow = (): string => '',
+    private readonly clock = systemClock,
   ) {
-    this.history = new Documents(database, kindId(kind));
-    this.source = new DatabaseSource(this.history, (name) => name);
+    this.history = new Documents(database, kindId(kind), clock);
+    this.source = new DatabaseSource(this.history, (name) => name, clock);
   }
 
   get refusal(): string {
-    return this.whyNot();
+    return this.refusalNow();
   }
 
   async get(name: string): Promise<KubeObject | undefined> {
@@ -48,7 +50,8 @@ export class DatabaseStore implements ConfigStore {
       Object.assign(saved.metadata, {
         uid: current?.metadata.uid ?? randomUUID(),
         creationTimestamp:
-          current?.metadata.creationTimestamp ?? new Date().toISOString().replace(/\.\d+/, ''),
+          current?.metadata.creationTimestamp ??
+          new Date(this.clock.now()).toISOString().replace(/\.\d+/, ''),
         resourceVersion: `${this.history.latestSequence + 1}`,
       });
       this.history.append(saved);

@@ -1,5 +1,10 @@
 import { ApiError, isApiError, type ErrorCode } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/cache/fleet';
+import {
+  clientFor,
+  type LiveClusters,
+  type KindInCluster,
+  clusterSource,
+} from '@/lib/clusters/cluster-source';
 import type { Database } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
 import { LAST_APPLIED, type KubeObject } from '@/lib/kube/object';
@@ -15,7 +20,6 @@ import {
   type ConfigStore,
   type Precondition,
 } from './config-store';
-import { hubContact, hubSource } from '@/lib/clusters/cluster-source';
 
 const CODE_OF_STATUS: Record<number, ErrorCode> = {
   400: 'bad-request',
@@ -26,6 +30,8 @@ const CODE_OF_STATUS: Record<number, ErrorCode> = {
   422: 'bad-request',
 };
 
+const MISSING_CRD_ADVICE = "install Karmada, or the CRD in Fleetglass's deploy folder";
+
 /** A save that names no version replaces whatever is there, even if that moves meanwhile. */
 const ATTEMPTS = 4;
 
@@ -33,16 +39,18 @@ const ATTEMPTS = 4;
 export class HubStore implements ConfigStore {
   readonly history: Documents;
   readonly source: Source;
+  private readonly kind: KindInCluster;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: LiveClusters,
     readonly hub: string,
-    private readonly served: ServedResource,
+    served: ServedResource,
     readonly refusal: string,
     database: Database,
   ) {
-    this.history = new Documents(database, JSON.stringify([kindId(served), hub]));
-    this.source = hubSource(fleet, hub, served);
+    this.history = new Documents(database, JSON.stringify([kindId(served), hub]), fleet.clock);
+    this.kind = { cluster: hub, served, advice: MISSING_CRD_ADVICE };
+    this.source = clusterSource(fleet, this.kind);
   }
 
   get(name: string): Promise<KubeObject | undefined> {
@@ -108,11 +116,11 @@ export class HubStore implements ConfigStore {
     body?: object,
   ): Promise<KubeObject> {
     try {
-      const { client, signal } = await hubContact(this.fleet, this.hub, this.served);
+      const { client, signal } = await clientFor(this.fleet, this.kind);
       const request = {
         method,
         signal,
-        path: resourcePath(this.served, '', name),
+        path: resourcePath(this.kind.served, '', name),
         ...(body && {
           body: JSON.stringify(body),
           headers: { 'content-type': 'application/json' },

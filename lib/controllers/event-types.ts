@@ -154,9 +154,12 @@ function troubleOf(instance: InstanceReport): Omit<ClusterCoverage, 'name'> | un
   const message = `${crd}: ${instance.message || 'reading its sources'}`;
   if (source?.state === 'stale') return { ...source, message };
   if (state === 'starting' || source?.state === 'syncing')
-    return { state: 'syncing', message, since };
-  if (source?.state !== 'live') return { state: 'partial', message, since };
-  return isSettled ? undefined : { state: 'syncing', message, since };
+    return { state: 'syncing', reason: 'WaitingForControllers', message, since };
+  if (source?.state !== 'live')
+    return { state: 'partial', reason: 'ControllerFailing', message, since };
+  return isSettled
+    ? undefined
+    : { state: 'syncing', reason: 'WaitingForControllers', message, since };
 }
 
 function matcherOf(query: string): (found: Found) => boolean {

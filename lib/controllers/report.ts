@@ -74,7 +74,12 @@ export function crdCoverage(fleet: Fleet, host: ControllerHost, clusters: string
   return coverageOf(
     cached.map((one) =>
       isCurrent(one.state) && behind(one.name)
-        ? { ...one, state: 'syncing', message: 'its controllers are starting' }
+        ? {
+            ...one,
+            state: 'syncing',
+            reason: 'WaitingForControllers',
+            message: 'its controllers are starting',
+          }
         : one,
     ),
   );

@@ -1,3 +1,4 @@
+import { systemClock } from '@/lib/async/clock';
 import type { Database } from './database';
 import { SavedItems } from './saved-items';
 import { isDatabaseError } from './trouble';
@@ -8,8 +9,11 @@ const NOBODY = '';
 export class ClusterRecords {
   private readonly pauses: SavedItems<string>;
 
-  constructor(private readonly database: Database) {
-    this.pauses = new SavedItems(database, 'pauses');
+  constructor(
+    private readonly database: Database,
+    private readonly clock = systemClock,
+  ) {
+    this.pauses = new SavedItems(database, 'pauses', clock);
   }
 
   /** When the cluster was paused, or undefined if it is not. */
@@ -18,7 +22,8 @@ export class ClusterRecords {
   }
 
   pause(name: string): void {
-    if (!this.pausedSince(name)) this.pauses.put(NOBODY, name, new Date().toISOString());
+    if (!this.pausedSince(name))
+      this.pauses.put(NOBODY, name, new Date(this.clock.now()).toISOString());
   }
 
   resume(name: string): void {

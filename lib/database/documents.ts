@@ -1,3 +1,4 @@
+import { systemClock } from '@/lib/async/clock';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Database } from './database';
 import { atomically } from './transaction';
@@ -32,6 +33,7 @@ export class Documents {
   constructor(
     private readonly database: Database,
     private readonly collection: string,
+    private readonly clock = systemClock,
   ) {}
 
   get latestSequence(): number {
@@ -65,7 +67,7 @@ export class Documents {
   /** Its sequence number is one above `latestSequence`. */
   append(object: KubeObject, deleted = false): void {
     const { collection } = this;
-    const at = new Date().toISOString();
+    const at = new Date(this.clock.now()).toISOString();
     this.database
       .prepare('INSERT INTO revisions (collection, name, at, deleted, json) VALUES (?, ?, ?, ?, ?)')
       .run(collection, object.metadata.name, at, Number(deleted), JSON.stringify(object));

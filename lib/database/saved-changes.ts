@@ -1,3 +1,4 @@
+import { systemClock } from '@/lib/async/clock';
 import type { Database } from './database';
 import { atomically } from './transaction';
 
@@ -25,7 +26,10 @@ interface Stored extends Omit<SavedChange, 'item'> {
 
 /** Writes saved items so that replicas can exchange them. Of two changes to one, the later stands. */
 export class SavedChanges {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly clock = systemClock,
+  ) {}
 
   get latest(): number {
     const query = 'SELECT coalesce(max(sequence), 0) AS latest FROM saved_changes';
@@ -37,7 +41,7 @@ export class SavedChanges {
     const known = this.lastOf(item);
     const wasThere = typeof known?.json === 'string';
     // It outranks what this replica has seen, whatever the clocks say.
-    const at = Math.max(Date.now(), (known?.at ?? 0) + 1);
+    const at = Math.max(this.clock.now(), (known?.at ?? 0) + 1);
     if (wasThere || json !== null) this.store([{ item, at, json }]);
     return wasThere;
   }
@@ -76,7 +80,10 @@ export class SavedChanges {
       this.database.prepare(sql).run(values);
     const old = `SELECT sequence FROM ${JOINED} WHERE json IS NULL AND at < ?`;
     atomically(this.database, () => {
-      run(`DELETE FROM saved_changes WHERE sequence IN (${old})`, Date.now() - DELETIONS_KEPT_MS);
+      run(
+        `DELETE FROM saved_changes WHERE sequence IN (${old})`,
+        this.clock.now() - DELETIONS_KEPT_MS,
+      );
       for (const { item, at, json } of changes) {
         run('INSERT OR REPLACE INTO saved_changes VALUES (NULL, ?, ?, ?, ?)', ...item, at);
         if (json === null) run(`DELETE FROM saved_items WHERE ${IS_ITEM}`, ...item);

@@ -1,3 +1,4 @@
+import { systemClock } from '@/lib/async/clock';
 import type { Database } from './database';
 import { SavedChanges } from './saved-changes';
 
@@ -6,6 +7,7 @@ export class SavedItems<Item> {
   constructor(
     private readonly database: Database,
     private readonly collection: string,
+    private readonly clock = systemClock,
   ) {}
 
   /** In name order. */
@@ -29,11 +31,14 @@ export class SavedItems<Item> {
   }
 
   put(owner: string, name: string, item: Item): void {
-    new SavedChanges(this.database).write([this.collection, owner, name], JSON.stringify(item));
+    new SavedChanges(this.database, this.clock).write(
+      [this.collection, owner, name],
+      JSON.stringify(item),
+    );
   }
 
   /** Returns whether there was one. */
   delete(owner: string, name: string): boolean {
-    return new SavedChanges(this.database).write([this.collection, owner, name], null);
+    return new SavedChanges(this.database, this.clock).write([this.collection, owner, name], null);
   }
 }

@@ -1,8 +1,9 @@
 import type { HistoryStatus } from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
+import type { BackoffPolicy } from '@/lib/async/backoff';
 import { Channel, type Thread } from '@/lib/async/channel';
 import { systemClock } from '@/lib/async/clock';
-import { onAbort } from '@/lib/async/lifetime';
+import { SupervisedWorker } from '@/lib/async/supervised-worker';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import type { Readers } from '@/lib/query/readers';
@@ -29,7 +30,7 @@ const DELIVER_MS = 200;
 /** After a crash, a gap begins at most this long before the process really ended. */
 const PULSE_MS = 5000;
 
-const RESPAWN_MS = 1000;
+const RESTART: BackoffPolicy = { firstMs: 1000, longestMs: 1000, forgetAfterMs: 0 };
 const RECORDING: HistoryStatus = { state: 'recording', message: '' };
 
 /** The main thread's side of history. It never waits for the disk. */
@@ -37,19 +38,30 @@ export class History {
   status = RECORDING;
   private readonly recorder: Recorder;
   private readonly findWorkloads: ReturnType<typeof workloadFinder>;
-  private worker: Worker | undefined;
+  private readonly worker: SupervisedWorker<WorkerCalls, Record<never, never>>;
   private delivering: Promise<void> | undefined;
   private deliveredAt = 0;
-  private spawnedAt = 0;
 
   constructor(private readonly options: HistoryOptions) {
-    const { fleet, signal } = options;
+    const { fleet, spawn, onDeath, folder, maxAgeMs, maxBytes, signal } = options;
     this.recorder = new Recorder(fleet, options.readers, options.rules);
     this.findWorkloads = workloadFinder(options.readers, options.shards);
     systemClock.every(DELIVER_MS, signal, () => void this.deliver());
-    onAbort(signal, () => {
-      this.worker?.tell('deliver', this.recorder.take(Infinity));
-      this.worker?.tell('close');
+    this.worker = new SupervisedWorker({
+      spawn,
+      handlers: () => ({}),
+      onStart: (channel) => channel.tell('open', { folder, maxAgeMs, maxBytes }),
+      onDeath: (cause) => {
+        onDeath(cause);
+        this.recorder.startOver();
+      },
+      shutDown: (channel) => {
+        channel.tell('deliver', this.recorder.take(Infinity));
+        channel.tell('close');
+      },
+      restart: RESTART,
+      clock: fleet.clock,
+      signal,
     });
   }
 
@@ -93,19 +105,7 @@ export class History {
   }
 
   private running(): Worker | undefined {
-    const { spawn, onDeath, signal, folder, maxAgeMs, maxBytes } = this.options;
-    if (this.worker || signal.aborted || Date.now() - this.spawnedAt < RESPAWN_MS)
-      return this.worker;
-    this.spawnedAt = Date.now();
-    const thread = spawn();
-    const worker: Worker = (this.worker = new Channel(thread, {}));
-    thread.once('error', onDeath);
-    thread.once('exit', () => {
-      worker.close();
-      this.worker = undefined;
-      this.recorder.startOver();
-    });
-    worker.tell('open', { folder, maxAgeMs, maxBytes });
-    return worker;
+    this.worker.start();
+    return this.worker.channel;
   }
 }

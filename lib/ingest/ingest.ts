@@ -1,7 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
+import type { BackoffPolicy } from '@/lib/async/backoff';
 import { Channel, type Handlers, type Thread } from '@/lib/async/channel';
+import type { Clock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import { SerialQueue } from '@/lib/async/serial-queue';
+import { SupervisedWorker } from '@/lib/async/supervised-worker';
 import type { Endpoint } from '@/lib/sources/cluster-config';
 import type { CredentialProvider } from '@/lib/sources/credentials/credentials';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
@@ -27,8 +30,8 @@ export interface InformerReceiver {
   failed(failure: Failure, isRoutine: boolean): void;
 }
 
-/** Keeps a thread that dies at once from spinning. */
-const RESPAWN_MS = 500;
+/** The pause keeps a thread that dies at once from spinning. */
+const RESTART: BackoffPolicy = { firstMs: 500, longestMs: 500, forgetAfterMs: 0 };
 
 const THREAD_DIED: Failure = {
   code: 'server',
@@ -36,39 +39,59 @@ const THREAD_DIED: Failure = {
   message: 'the ingest thread is being replaced',
 };
 
+export interface IngestOptions {
+  spawn(): Thread;
+  onDeath(cause: unknown): void;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
 /** The main thread's handle on the ingest thread. A thread that dies is replaced and catches up. */
 export class Ingest {
-  private channel: Channel<IngestCalls, CacheCalls> | undefined;
-  private readonly links = new Map<number, { endpoint: Endpoint; user: CredentialProvider }>();
+  private readonly worker: SupervisedWorker<IngestCalls, CacheCalls>;
+  private readonly clients = new Map<number, { endpoint: Endpoint; user: CredentialProvider }>();
   private readonly etcds = new Map<number, { spec: EtcdSpec; take(report: EtcdReport): void }>();
-  private informers = new Map<number, { link: number; receiver: InformerReceiver }>();
+  private informers = new Map<number, { client: number; receiver: InformerReceiver }>();
   /** The latest last. */
   private readonly preferred = new Set<string>();
   /** Watch events may wait for enrichers, and nothing about their kind may overtake them. */
   private readonly queue = new SerialQueue<KindStore>();
   private nextId = 1;
 
-  constructor(
-    private readonly spawn: () => Thread,
-    private readonly onDeath: (cause: unknown) => void,
-    private readonly signal: AbortSignal,
-  ) {
-    this.start();
+  constructor({ spawn, onDeath, clock, signal }: IngestOptions) {
+    this.worker = new SupervisedWorker({
+      spawn,
+      handlers: () => this.handlers(),
+      onStart: (channel) => this.reopenAll(channel),
+      onDeath: (cause) => {
+        onDeath(cause);
+        for (const { receiver } of [...this.informers.values()])
+          receiver.failed(THREAD_DIED, false);
+      },
+      restart: RESTART,
+      clock,
+      signal,
+    });
+    this.worker.start();
+  }
+
+  private get channel(): Channel<IngestCalls, CacheCalls> | undefined {
+    return this.worker.channel;
   }
 
   /** A client for one member, whose connections its informers share. */
   openClient(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
     const id = this.nextId++;
-    this.links.set(id, { endpoint, user });
+    this.clients.set(id, { endpoint, user });
     this.channel?.tell('openClient', id, endpoint);
     onAbort(signal, () => {
-      this.links.delete(id);
+      this.clients.delete(id);
       this.channel?.tell('closeClient', id);
     });
     return id;
   }
 
-  /** A link for all the clusters of one etcd. */
+  /** A client for all the clusters of one etcd. */
   openEtcd(spec: EtcdSpec, take: (report: EtcdReport) => void, signal: AbortSignal): number {
     const id = this.nextId++;
     this.etcds.set(id, { spec, take });
@@ -80,18 +103,18 @@ export class Ingest {
     return id;
   }
 
-  probeEtcd(link: number): void {
-    this.channel?.tell('probeEtcd', link);
+  probeEtcd(client: number): void {
+    this.channel?.tell('probeEtcd', client);
   }
 
-  backOff(link: number, until: number): void {
-    this.channel?.tell('backOff', link, until);
+  backOff(client: number, until: number): void {
+    this.channel?.tell('backOff', client, until);
   }
 
-  openInformer(link: number, receiver: InformerReceiver, signal: AbortSignal): void {
+  openInformer(client: number, receiver: InformerReceiver, signal: AbortSignal): void {
     const id = this.nextId++;
-    this.informers.set(id, { link, receiver });
-    this.channel?.tell('openInformer', id, link, receiver.spec());
+    this.informers.set(id, { client, receiver });
+    this.channel?.tell('openInformer', id, client, receiver.spec());
     onAbort(signal, () => {
       this.informers.delete(id);
       this.channel?.tell('closeInformer', id);
@@ -114,36 +137,13 @@ export class Ingest {
     );
   }
 
-  private start(): void {
-    const thread = this.spawn();
-    const channel = new Channel<IngestCalls, CacheCalls>(thread, this.handlers());
-    this.channel = channel;
-    const forget = onAbort(this.signal, () => void thread.terminate());
-    let cause: unknown = 'it exited';
-    thread.once('error', (error) => (cause = error));
-    thread.once('exit', () => {
-      forget();
-      channel.close();
-      this.channel = undefined;
-      if (!this.signal.aborted) this.replaceThread(cause);
-    });
-
+  private reopenAll(channel: Channel<IngestCalls, CacheCalls>): void {
     for (const kind of this.preferred) channel.tell('prefer', kind);
-    for (const [id, { endpoint }] of this.links) channel.tell('openClient', id, endpoint);
+    for (const [id, { endpoint }] of this.clients) channel.tell('openClient', id, endpoint);
     for (const [id, { spec }] of this.etcds) channel.tell('openEtcd', id, spec);
-    for (const [id, { link, receiver }] of this.informers) {
-      channel.tell('openInformer', id, link, receiver.spec());
+    for (const [id, { client, receiver }] of this.informers) {
+      channel.tell('openInformer', id, client, receiver.spec());
     }
-  }
-
-  private replaceThread(cause: unknown): void {
-    this.onDeath(cause);
-    for (const { receiver } of [...this.informers.values()]) receiver.failed(THREAD_DIED, false);
-    const timer = setTimeout(() => {
-      forget();
-      this.start();
-    }, RESPAWN_MS);
-    const forget = onAbort(this.signal, () => clearTimeout(timer));
   }
 
   private handlers(): Handlers<CacheCalls> {
@@ -161,18 +161,19 @@ export class Ingest {
         );
     };
     return {
-      credentials: async (link) => {
+      credentials: async (client) => {
         try {
-          const user = this.links.get(link)?.user;
+          const user = this.clients.get(client)?.user;
           if (!user) throw new Error('the connection was closed');
           return await user.get();
         } catch (error) {
           return { failure: failureOf(toSourceError(error)) };
         }
       },
-      credentialsRejected: (link, generation) => this.links.get(link)?.user.rejected(generation),
-      credentialsAccepted: (link) => this.links.get(link)?.user.accepted(),
-      etcdReported: (link, report) => this.etcds.get(link)?.take(report),
+      credentialsRejected: (client, generation) =>
+        this.clients.get(client)?.user.rejected(generation),
+      credentialsAccepted: (client) => this.clients.get(client)?.user.accepted(),
+      etcdReported: (client, report) => this.etcds.get(client)?.take(report),
       beginList: (informer) => inOrder(informer, (receiver) => receiver.beginList()),
       stage: (informer, batch) => inOrder(informer, (receiver) => receiver.stage(batch)),
       commitList: (informer, version, skipped) =>

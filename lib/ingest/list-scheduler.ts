@@ -1,9 +1,11 @@
 import { performance } from 'node:perf_hooks';
+import type { Clock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
+import { Timer } from '@/lib/async/timer';
 import type { SourceError } from '@/lib/sources/source-error';
 
 /** A list is the dearest request that an API server answers. */
-const LISTS_PER_MEMBER = 2;
+const LISTS_PER_CLUSTER = 2;
 
 /** Enough to keep the thread busy. More would finish every cluster late instead of some early. */
 const LISTS_WHEN_BUSY = 3;
@@ -39,10 +41,10 @@ export class ClusterLoad {
 }
 
 /** How long a member that said 429 or timed out is spared, unless it names a time. */
-const DEFAULT_REST_MS = 2000;
+const DEFAULT_BACKOFF_MS = 2000;
 
-export function endOfBackoff({ retryAfterMs }: SourceError): number {
-  return Date.now() + (retryAfterMs || DEFAULT_REST_MS);
+export function endOfBackoff({ retryAfterMs }: SourceError, clock: Clock): number {
+  return clock.now() + (retryAfterMs || DEFAULT_BACKOFF_MS);
 }
 
 /**
@@ -52,7 +54,7 @@ export function endOfBackoff({ retryAfterMs }: SourceError): number {
 type Purpose = 'version' | { kind: string } | 'relist';
 
 interface Waiter {
-  lane: ClusterLoad;
+  load: ClusterLoad;
   purpose: Purpose;
   /** Lower goes first. */
   place: number;
@@ -83,21 +85,28 @@ export class ListScheduler {
   private readonly preference = new Map<string, number>();
   private preferences = 0;
   private places = 0;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly reviewTimer: Timer;
   private lastReview = performance.eventLoopUtilization();
   private bytesSinceReview = 0;
+
+  constructor(
+    readonly clock: Clock,
+    signal: AbortSignal,
+  ) {
+    this.reviewTimer = new Timer(clock, signal, () => this.review());
+  }
 
   prefer(kind: string): void {
     this.preference.set(kind, ++this.preferences);
   }
 
-  ticket(lane: ClusterLoad, purpose: Purpose, signal: AbortSignal): Ticket {
-    const waiter: Waiter = { lane, purpose, place: 0, start: () => undefined };
+  ticket(load: ClusterLoad, purpose: Purpose, signal: AbortSignal): Ticket {
+    const waiter: Waiter = { load, purpose, place: 0, start: () => undefined };
     let pages = 0;
     const leave = (): boolean => {
       this.waiting = this.waiting.filter((other) => other !== waiter);
       const wasRunning = this.running.delete(waiter);
-      if (wasRunning) lane.running--;
+      if (wasRunning) load.running--;
       return wasRunning;
     };
     return {
@@ -119,7 +128,7 @@ export class ListScheduler {
         this.bytesSinceReview += bytes;
         const pace = this.running.get(waiter);
         if (!pace) return;
-        pace.heardAt = Date.now();
+        pace.heardAt = this.clock.now();
         pace.bytes += bytes;
         if (pace.bytes >= QUICK_PAGE_BYTES)
           Object.assign(pace, { quickAt: pace.heardAt, bytes: 0 });
@@ -129,7 +138,7 @@ export class ListScheduler {
   }
 
   private admit(atLeast: number): void {
-    const now = Date.now();
+    const now = this.clock.now();
     const paces = [...this.running.values()];
     const receiving = paces.filter(({ heardAt }) => now - heardAt < SILENT_PAGE_MS).length;
     const quick = paces.filter(({ quickAt }) => now - quickAt < SILENT_PAGE_MS).length;
@@ -137,7 +146,7 @@ export class ListScheduler {
     for (let admitted = 0; admitted < room; admitted++) {
       const next = this.takeBest(now);
       if (!next) break;
-      next.lane.running++;
+      next.load.running++;
       this.running.set(next, { heardAt: now, quickAt: now, bytes: 0 });
       next.start();
     }
@@ -145,7 +154,7 @@ export class ListScheduler {
   }
 
   private scheduleReview(): void {
-    if (this.waiting.length > 0) this.timer ??= setTimeout(() => this.review(), REVIEW_MS).unref();
+    if (this.waiting.length > 0) this.reviewTimer.setWithin(REVIEW_MS);
   }
 
   private review(): void {
@@ -155,7 +164,6 @@ export class ListScheduler {
       utilization > BUSY_UTILIZATION || this.bytesSinceReview > BUSY_BYTES_PER_MS * (idle + active);
     this.lastReview = now;
     this.bytesSinceReview = 0;
-    this.timer = undefined;
     this.admit(isBusy ? 0 : EXTRA_LISTS_PER_REVIEW);
   }
 
@@ -166,8 +174,8 @@ export class ListScheduler {
     };
     let best: Waiter | undefined;
     for (const waiter of this.waiting) {
-      const { lane, place } = waiter;
-      if (lane.running >= LISTS_PER_MEMBER || lane.backoffUntil > now) continue;
+      const { load, place } = waiter;
+      if (load.running >= LISTS_PER_CLUSTER || load.backoffUntil > now) continue;
       if (!best || (rankOf(waiter) - rankOf(best) || best.place - place) > 0) best = waiter;
     }
     if (best) this.waiting.splice(this.waiting.indexOf(best), 1);

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
+import { systemClock } from '@/lib/async/clock';
 import { ClusterLoad, ListScheduler } from './list-scheduler';
 import { paced } from './paced-source';
 
 test('a kind that is polled gets its turn while the kinds on screen are polled without a pause', async () => {
   const signal = testSignal();
-  const scheduler = new ListScheduler();
+  const scheduler = new ListScheduler(systemClock, signal);
   const lane = new ClusterLoad();
   const lists = new Map();
   const onScreen = ['pods', 'nodes', 'events', 'jobs', 'services', 'ingresses'];

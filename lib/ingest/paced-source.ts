@@ -1,4 +1,3 @@
-import { systemClock } from '@/lib/async/clock';
 import type { Source } from '@/lib/sources/source';
 import { SourceError, type FailureCode } from '@/lib/sources/source-error';
 import { endOfBackoff, type ClusterLoad, type ListScheduler } from './list-scheduler';
@@ -7,12 +6,13 @@ import { endOfBackoff, type ClusterLoad, type ListScheduler } from './list-sched
 export function paced(
   source: Source,
   scheduler: ListScheduler,
-  lane: ClusterLoad,
+  load: ClusterLoad,
   kind: string,
 ): Source {
-  const noteOverload = (error: unknown, ...reasons: FailureCode[]): unknown => {
-    if (error instanceof SourceError && reasons.includes(error.code))
-      lane.backOff(endOfBackoff(error));
+  const { clock } = scheduler;
+  const noteOverload = (error: unknown, ...codes: FailureCode[]): unknown => {
+    if (error instanceof SourceError && codes.includes(error.code))
+      load.backOff(endOfBackoff(error, clock));
     return error;
   };
 
@@ -20,7 +20,7 @@ export function paced(
 
   return {
     async *list(signal) {
-      const ticket = scheduler.ticket(lane, hasListed ? 'relist' : { kind }, signal);
+      const ticket = scheduler.ticket(load, hasListed ? 'relist' : { kind }, signal);
       try {
         await ticket.nextPage();
         yield { changes: [], skipped: [] };
@@ -37,8 +37,8 @@ export function paced(
       }
     },
     async *watch(version, signal, isBrief) {
-      if (lane.backoffUntil > Date.now())
-        await systemClock.sleep(lane.backoffUntil - Date.now(), signal);
+      if (load.backoffUntil > clock.now())
+        await clock.sleep(load.backoffUntil - clock.now(), signal);
       try {
         yield* source.watch(version, signal, isBrief);
       } catch (error) {
@@ -47,7 +47,7 @@ export function paced(
       }
     },
     async latestVersion(signal) {
-      const ticket = scheduler.ticket(lane, 'version', signal);
+      const ticket = scheduler.ticket(load, 'version', signal);
       try {
         await ticket.nextPage();
         return await source.latestVersion(signal);

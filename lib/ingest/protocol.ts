@@ -33,14 +33,14 @@ export interface InformerProgress {
 
 /** What the main thread can ask of the ingest thread. A link is a client for one member. */
 export interface IngestCalls {
-  openClient(link: number, endpoint: Endpoint): void;
+  openClient(client: number, endpoint: Endpoint): void;
   /** A link for all the clusters of one etcd. */
-  openEtcd(link: number, spec: EtcdSpec): void;
-  probeEtcd(link: number): void;
-  closeClient(link: number): void;
+  openEtcd(client: number, spec: EtcdSpec): void;
+  probeEtcd(client: number): void;
+  closeClient(client: number): void;
   /** The member is overloaded, and gets no new list or watch before this time. */
-  backOff(link: number, until: number): void;
-  openInformer(informer: number, link: number, spec: InformerSpec): void;
+  backOff(client: number, until: number): void;
+  openInformer(informer: number, client: number, spec: InformerSpec): void;
   closeInformer(informer: number): void;
   /** Lists of this kind go before others that are waiting. */
   prefer(kind: string): void;
@@ -49,10 +49,10 @@ export interface IngestCalls {
 
 /** What the ingest thread can ask of the main thread. */
 export interface CacheCalls {
-  credentials(link: number): Credentials | { failure: Failure };
-  credentialsRejected(link: number, generation: number): void;
-  credentialsAccepted(link: number): void;
-  etcdReported(link: number, report: EtcdReport): void;
+  credentials(client: number): Credentials | { failure: Failure };
+  credentialsRejected(client: number, generation: number): void;
+  credentialsAccepted(client: number): void;
+  etcdReported(client: number, report: EtcdReport): void;
   beginList(informer: number): void;
   stage(informer: number, batch: RowBatch): void;
   commitList(informer: number, version: string, skipped: SkippedObject[]): void;

@@ -8,6 +8,7 @@ import { withShardFilter } from '@/lib/sources/shard-filter';
 import type { Source } from '@/lib/sources/source';
 import { SourceError } from '@/lib/sources/source-error';
 import { ClusterClient } from '@/lib/sources/transport/client';
+import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { buffersOf, repack } from '@/lib/storage/bodies/block';
 import { withClusterIdentity } from '@/lib/storage/identity';
 import { keyLayout } from '@/lib/storage/key-layout';
@@ -19,9 +20,9 @@ import { paced } from './paced-source';
 import type { CacheCalls, InformerSpec, IngestCalls } from './protocol';
 import { WatchBatcher } from './watch-batcher';
 
-interface Link {
+interface Upstream {
   client: ClusterClient | EtcdStore;
-  lane: ClusterLoad;
+  load: ClusterLoad;
   lifetime: AbortController;
 }
 
@@ -29,38 +30,40 @@ interface Link {
  * The ingest thread: it holds the sockets of all lists and watches, and turns what they bring into
  * rows and compressed bodies. It keeps nothing that the main thread could not tell a successor.
  */
-export function serveIngest(port: Port, signal: AbortSignal): void {
-  const links = new Map<number, Link>();
+export function serveIngest(port: Port, signal: AbortSignal, network = systemNetwork): void {
+  const { clock } = network;
+  const upstreams = new Map<number, Upstream>();
   const informers = new Map<number, AbortController>();
   const batchers = new Map<string, { batcher: WatchBatcher; users: number }>();
-  const scheduler = new ListScheduler();
+  const scheduler = new ListScheduler(clock, signal);
 
   const cache: CacheChannel = new Channel<CacheCalls, IngestCalls>(port, {
     openClient(id, endpoint) {
       const lifetime = childController(signal);
-      const client = new ClusterClient(endpoint, credentialsOf(id), lifetime.signal);
-      links.set(id, { client, lane: new ClusterLoad(), lifetime });
-      onAbort(lifetime.signal, () => links.delete(id));
+      const client = new ClusterClient(endpoint, credentialsOf(id), lifetime.signal, network);
+      upstreams.set(id, { client, load: new ClusterLoad(), lifetime });
+      onAbort(lifetime.signal, () => upstreams.delete(id));
     },
     openEtcd(id, spec) {
       const lifetime = childController(signal);
       const client = new EtcdStore(
         spec,
         (report) => cache.tell('etcdReported', id, report),
+        clock,
         lifetime.signal,
       );
-      links.set(id, { client, lane: new ClusterLoad(), lifetime });
-      onAbort(lifetime.signal, () => links.delete(id));
+      upstreams.set(id, { client, load: new ClusterLoad(), lifetime });
+      onAbort(lifetime.signal, () => upstreams.delete(id));
     },
     probeEtcd(id) {
-      const client = links.get(id)?.client;
+      const client = upstreams.get(id)?.client;
       if (client instanceof EtcdStore) client.probeNow();
     },
-    closeClient: (id) => links.get(id)?.lifetime.abort(),
-    backOff: (id, until) => links.get(id)?.lane.backOff(until),
-    openInformer(id, linkId, spec) {
-      const link = links.get(linkId);
-      if (link) void runInformer(id, link, spec);
+    closeClient: (id) => upstreams.get(id)?.lifetime.abort(),
+    backOff: (id, until) => upstreams.get(id)?.load.backOff(until),
+    openInformer(id, clientId, spec) {
+      const upstream = upstreams.get(clientId);
+      if (upstream) void runInformer(id, upstream, spec);
     },
     closeInformer: (id) => informers.get(id)?.abort(),
     prefer: (kind) => scheduler.prefer(kind),
@@ -68,34 +71,38 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
   });
 
   /** Plugins run on the main thread, where one gate sees them all. */
-  function credentialsOf(link: number): CredentialProvider {
+  function credentialsOf(client: number): CredentialProvider {
     return {
       async get() {
-        const answer = await cache.ask('credentials', [link]);
+        const answer = await cache.ask('credentials', [client]);
         if (!('failure' in answer)) return answer;
         const { code, reason, message } = answer.failure;
         throw new SourceError(code, message, { reason });
       },
-      rejected: (generation) => cache.tell('credentialsRejected', link, generation),
-      accepted: () => cache.tell('credentialsAccepted', link),
+      rejected: (generation) => cache.tell('credentialsRejected', client, generation),
+      accepted: () => cache.tell('credentialsAccepted', client),
     };
   }
 
-  function batcherFor(projection: Projection, whileNot: AbortSignal): WatchBatcher {
+  function batcherFor(projection: Projection, until: AbortSignal): WatchBatcher {
     const key = JSON.stringify(projection);
     const shared = batchers.get(key) ?? {
       users: 0,
-      batcher: new WatchBatcher(projection, (batch, owners, progress) =>
-        cache.ask('apply', [batch, owners, progress], buffersOf(batch.blocks)),
+      batcher: new WatchBatcher(
+        projection,
+        (batch, owners, progress) =>
+          cache.ask('apply', [batch, owners, progress], buffersOf(batch.blocks)),
+        clock,
+        signal,
       ),
     };
     batchers.set(key, shared);
     shared.users++;
-    onAbort(whileNot, () => --shared.users === 0 && batchers.delete(key));
+    onAbort(until, () => --shared.users === 0 && batchers.delete(key));
     return shared.batcher;
   }
 
-  function sourceOf({ client, lane }: Link, spec: InformerSpec, until: AbortSignal): Source {
+  function sourceOf({ client, load }: Upstream, spec: InformerSpec, until: AbortSignal): Source {
     const { partition, projection, watchSilenceMs } = spec;
     const { served } = projection;
     const { cluster } = partition;
@@ -104,27 +111,27 @@ export function serveIngest(port: Port, signal: AbortSignal): void {
       layout.keyOf({ cluster, namespace, name });
     const part = { served, keyOf, namespace: partition.namespace };
     if (client instanceof EtcdStore) return client.sourceFor(cluster, part, until);
-    const member = new ApiServerSource({
+    const source = new ApiServerSource({
       ...part,
       client,
       watchSilenceMs,
       // A printer column may point anywhere; the rules for built-in kinds never read them.
       omitsManagedFields: !JSON.stringify(projection).includes('managedFields'),
     });
-    return paced(member, scheduler, lane, kindId(served));
+    return paced(source, scheduler, load, kindId(served));
   }
 
-  async function runInformer(id: number, link: Link, spec: InformerSpec): Promise<void> {
+  async function runInformer(id: number, upstream: Upstream, spec: InformerSpec): Promise<void> {
     const { projection } = spec;
-    const lifetime = childController(link.lifetime.signal);
+    const lifetime = childController(upstream.lifetime.signal);
     informers.set(id, lifetime);
 
     const layout = keyLayout(projection.served);
     const source = withClusterIdentity(layout)(
-      withShardFilter(sourceOf(link, spec, lifetime.signal), spec.share),
+      withShardFilter(sourceOf(upstream, spec, lifetime.signal), spec.share),
     );
     const sink = new InformerSink(id, projection, cache, batcherFor(projection, lifetime.signal));
-    await new Reflector(source, sink, { ...spec, signal: lifetime.signal }).run();
+    await new Reflector(source, sink, { ...spec, clock, signal: lifetime.signal }).run();
     lifetime.abort();
     informers.delete(id);
   }

@@ -1,3 +1,5 @@
+import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type { Batch } from '@/lib/sources/source';
 import type { IncomingEnvelope } from '@/lib/storage/identity';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
@@ -20,13 +22,16 @@ export class WatchBatcher {
   private readonly builder: BatchBuilder;
   private informers: number[] = [];
   private progress: InformerProgress[] = [];
-  private timer: NodeJS.Timeout | undefined;
+  private readonly timer: Timer;
   private readonly unanswered: Promise<void>[] = [];
 
   constructor(
     projection: Projection,
     private readonly send: Send,
+    clock: Clock,
+    signal: AbortSignal,
   ) {
+    this.timer = new Timer(clock, signal, () => this.flush());
     this.builder = new BatchBuilder(projection);
   }
 
@@ -42,13 +47,12 @@ export class WatchBatcher {
     this.progress.push({ informer, changes: changes.length, version, skipped });
     // A skip removes a row after the batch is applied, so no later change may share the batch.
     if (this.builder.size >= ROWS_PER_BATCH || skipped.length > 0) this.flush();
-    else this.timer ??= setTimeout(() => this.flush(), GATHER_MS);
+    else if (!this.timer.isSet) this.timer.set(GATHER_MS);
     if (this.unanswered.length > MOST_UNANSWERED) await this.unanswered.at(-MOST_UNANSWERED);
   }
 
   flush(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    this.timer.clear();
     if (this.progress.length === 0) return;
     const sent = this.send(
       this.builder.finish(),

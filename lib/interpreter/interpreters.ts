@@ -47,8 +47,8 @@ export class Interpreters {
     const { fleet, store, spawn, signal } = options;
     this.runner = new Runner(spawn, signal);
     this.drafts = new Sandbox(spawn, signal);
-    this.manager = new ConfigManager(store.source, () => this.followRules(), signal);
-    this.book = new RuleBook(store, this.manager, (name) => this.resume(name));
+    this.manager = new ConfigManager(store.source, () => this.followRules(), fleet.clock, signal);
+    this.book = new RuleBook(store, this.manager, fleet.clock, (name) => this.resume(name));
 
     const context: EvaluatorContext = {
       manager: this.manager,

@@ -2,7 +2,7 @@ import { type Permissions, EVERYTHING } from '@/lib/access/scope';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
 import type { Rule } from '@/lib/api/rule';
 import type { Fleet } from '@/lib/cache/fleet';
-import { listSome, unselectedStatus } from '@/lib/clusters/status';
+import { listSome } from '@/lib/clusters/status';
 import { oneOf } from '@/lib/query/filter';
 import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
@@ -66,7 +66,8 @@ export function reportRules(
           return extent !== 'all' && extent !== 'pending';
         })
         .map(({ info }) => info.id);
-      const left = unselectedStatus(`the registries leave out ${listSome(unselectedKinds)}`);
+      const message = `the registries leave out ${listSome(unselectedKinds)}`;
+      const left = { state: 'uncached', reason: 'NotSelected', message, unselected: true } as const;
       return unselectedKinds.length > 0
         ? [{ name, ...left, since: status.since, unselectedKinds }]
         : [];

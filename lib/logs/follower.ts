@@ -64,7 +64,7 @@ export class Follower {
 
   private async run(): Promise<void> {
     const { follow, signal } = this.options;
-    const backoff = new Backoff(DEFAULT_BACKOFF);
+    const backoff = new Backoff(DEFAULT_BACKOFF, systemClock);
     do {
       const sleep = (this.sleep = childController(signal));
       const reading = (this.reading = childController(signal));

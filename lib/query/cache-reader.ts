@@ -4,7 +4,7 @@ import type { KindInfo } from '@/lib/api/fleet';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import { mergeSchemas, type KindSchema } from '@/lib/cache/kind-schema';
 import type { Extent } from '@/lib/cache/registries/union';
-import { newStatus } from '@/lib/clusters/status';
+import { NOT_CACHED } from '@/lib/clusters/status';
 import { type Share, holdsObject } from '@/lib/kube/share';
 import { KindStore } from '@/lib/storage/kind-store';
 import type { Projection } from '@/lib/storage/projection';
@@ -137,7 +137,8 @@ export class CacheReader extends TableRows implements LiveReader {
   private qualified(coverage: Coverage | undefined): Coverage {
     const uncached = (name: string): ClusterCoverage => ({
       name,
-      ...newStatus('uncached', 'not cached'),
+      ...NOT_CACHED,
+      since: new Date(this.openedAt).toISOString(),
     });
     return this.scope.qualify(coverage ?? coverageOf(this.clusters.map(uncached)));
   }

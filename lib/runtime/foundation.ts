@@ -2,7 +2,7 @@ import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import { Fleet } from '@/lib/cache/fleet';
 import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/cache/memory-budget';
-import { EtcdProvider } from '@/lib/clusters/providers/etcd';
+import type { ProviderSet } from '@/lib/clusters/providers/provider-set';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { EVENT_TYPES } from '@/lib/controllers/definitions/event-source/write';
 import { ClusterRecords } from '@/lib/database/cluster-records';
@@ -12,11 +12,11 @@ import { Ingest } from '@/lib/ingest/ingest';
 import { Readers } from '@/lib/query/readers';
 import { PeerEncryption } from '@/lib/shards/encryption';
 import { Shards } from '@/lib/shards/shards';
+import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { Windows } from '@/lib/tables/windows';
-import { supplyClusters, type Supply } from './cluster-supply';
+import { supplyClusters } from './cluster-supply';
 import { etcdOptionsOf } from './etcd-options';
 import { FleetStatusBoard } from './fleet-status';
-import { HubSupply } from './hub-supply';
 import { processMemory } from './memory';
 import type { RuntimeOptions } from './runtime-options';
 import { defaultDataDir } from './settings/resolve';
@@ -32,7 +32,7 @@ export interface Foundation extends RuntimeOptions {
   board: FleetStatusBoard;
   shards: Shards;
   windows: Windows;
-  hubSupply: HubSupply;
+  providers: ProviderSet;
   budgetBytes: number;
 }
 
@@ -50,11 +50,11 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   const records = new ClusterRecords(database);
 
   const onDeath = (cause: unknown): void => log.error({ err: cause }, 'The ingest thread died.');
-  const ingest = new Ingest(options.spawnIngest, onDeath, signal);
+  const ingest = new Ingest({ spawn: options.spawnIngest, onDeath, clock: systemClock, signal });
   // An EventType is written by the shard of its source, whichever shard its own uid has.
   const unshardedKinds = settings.writeEventTypes ? [EVENT_TYPES.crd] : [];
   const fleet = new Fleet({
-    clock: systemClock,
+    network: systemNetwork,
     ingest,
     records,
     timings: DEFAULT_TIMINGS,
@@ -68,13 +68,19 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
   new MemoryBudget(fleet, memory, onEvicted, BUDGET_TIMINGS, signal);
 
   const board = new FleetStatusBoard(fleet);
-  const hubSupply = new HubSupply(settings, (supply: Supply) => {
-    for (const warning of supply.warnings) log.warn(warning);
-    log.info({ clusters: supply.clusters.length }, 'Loaded the clusters.');
-    board.setSupply(supply);
+  const providers = await supplyClusters({
+    settings,
+    environment,
+    names: records,
+    etcd: etcdOptions && { options: etcdOptions, ingest },
+    onSupply(supply) {
+      for (const warning of supply.warnings) log.warn(warning);
+      log.info({ clusters: supply.clusters.length }, 'Loaded the clusters.');
+      board.setSupply(supply);
+    },
+    clock: fleet.clock,
+    signal,
   });
-  const etcd = etcdOptions && new EtcdProvider(etcdOptions, ingest, signal);
-  await supplyClusters(settings, environment, records, hubSupply.setOwn, signal, etcd);
 
   const shards = new Shards({
     fleet,
@@ -96,7 +102,7 @@ export async function layFoundation(options: RuntimeOptions): Promise<Foundation
     board,
     shards,
     windows,
-    hubSupply,
+    providers,
     budgetBytes,
   };
 }

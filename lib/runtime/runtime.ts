@@ -15,6 +15,7 @@ import { csvExporter, type CsvExport } from '@/lib/tables/export';
 import { objectReader } from '@/lib/tables/read-object';
 import { startAccess, type AccessParts } from './access-parts';
 import { startActions, type ActionParts } from './action-parts';
+import { inventoryProviders } from './cluster-supply';
 import { explainer, type Explain } from './explain';
 import { layFoundation, type Foundation } from './foundation';
 import { startInsight, type InsightParts } from './insight-parts';
@@ -54,7 +55,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const actions = startActions(foundation);
   const rules = await startRules(foundation);
   const insight = startInsight({ ...foundation, ...rules });
-  await foundation.hubSupply.follow(fleet, signal);
+  await foundation.providers.add(inventoryProviders(options.settings, fleet, signal));
 
   const revocations = new Revocations(database);
   const access = startAccess({ ...foundation, revocations });

@@ -1,14 +1,13 @@
 import type { Logger } from 'pino';
 import { messageOf } from '@/lib/api/errors';
-import { systemClock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
+import { inClusterConfig } from '@/lib/clusters/providers/in-cluster';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import type { Layout, Shards } from '@/lib/shards/shards';
 import { StatefulSetLayout } from '@/lib/shards/stateful-set';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
-import { inClusterConfig } from '@/lib/clusters/providers/in-cluster';
 import { standaloneClient } from '@/lib/sources/standalone-client';
 import type { FleetStatusBoard } from './fleet-status';
 import type { Settings } from './settings/definitions';
@@ -25,9 +24,9 @@ interface Context {
   signal: AbortSignal;
 }
 
-/** Two small reads, which unlike a watch need no right to list StatefulSets. */
+/** The StatefulSet is polled, because a watch would need permission to list StatefulSets. */
 const POLL_MS = 1000;
-const TIMEOUT_MS = 10_000;
+const READ_TIMEOUT_MS = 10_000;
 
 /** Gives the replica its share from the flags, or from its StatefulSet for as long as it runs. */
 export async function followLayout(context: Context): Promise<void> {
@@ -43,33 +42,40 @@ export async function followLayout(context: Context): Promise<void> {
   }
 
   const set = await findSet(context);
-  const read = (): Promise<Layout> => briefly(signal, (until) => set.read(until));
+  const read = (): Promise<Layout> => withTimeout(context, (until) => set.read(until));
   const explain = (error: unknown): string =>
     `Cannot read the StatefulSet of ${settings.podNamespace}/${settings.pod}: ${messageOf(error)}.`;
   apply(await read().catch((error: unknown) => Promise.reject(new Error(explain(error)))));
-  void (async () => {
-    for (let said = ''; await systemClock.sleep(POLL_MS, signal), !signal.aborted;) {
-      const warning = await read().then(
-        (layout) => (apply(layout), ''),
-        (error: unknown) => `${explain(error)} The shards stay as they were.`,
-      );
-      if (warning === said || signal.aborted) continue;
-      if (warning) log.warn(warning);
-      board.setWarning('shards', (said = warning));
+
+  async function poll(): Promise<void> {
+    let shown = '';
+    for (;;) {
+      await fleet.clock.sleep(POLL_MS, signal);
+      const warning = await read()
+        .then(apply)
+        .then(
+          () => '',
+          (error: unknown) => `${explain(error)} The shards stay as they were.`,
+        );
+      if (signal.aborted) return;
+      if (warning && warning !== shown) log.warn(warning);
+      shown = warning;
+      board.setWarning('shards', warning);
     }
-  })();
+  }
+  void poll();
 }
 
 function originsOf({ peers }: Settings): string[] {
   return peers.map((url) => new URL(url).origin);
 }
 
-async function briefly<Result>(
-  signal: AbortSignal,
+async function withTimeout<Result>(
+  { fleet, signal }: Context,
   work: (until: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const lifetime = childController(signal);
-  void systemClock.sleep(TIMEOUT_MS, lifetime.signal).then(() => lifetime.abort());
+  fleet.clock.after(READ_TIMEOUT_MS, lifetime.signal, () => lifetime.abort());
   return work(lifetime.signal).finally(() => lifetime.abort());
 }
 
@@ -81,13 +87,13 @@ async function findSet(context: Context): Promise<StatefulSetLayout> {
   const options = { name, namespace, by, isSecure, port, peers: originsOf(settings) };
   const gate = new PluginGate();
   const timeoutMs = DEFAULT_TIMINGS.pluginTimeoutMs;
-  const attempts = homesOf(context).map(async ({ name: cluster, apiServer }) => {
+  const attempts = candidateClusters(context).map(async ({ name: cluster, apiServer }) => {
     const lifetime = childController(signal);
     const client = standaloneClient(apiServer!, { gate, timeoutMs, signal: lifetime.signal });
     try {
       return {
         cluster,
-        set: await briefly(signal, (until) => StatefulSetLayout.of(client, options, until)),
+        set: await withTimeout(context, (until) => StatefulSetLayout.of(client, options, until)),
       };
     } catch (error) {
       lifetime.abort();
@@ -107,7 +113,7 @@ async function findSet(context: Context): Promise<StatefulSetLayout> {
 }
 
 /** The clusters in which the pod may be. */
-function homesOf({ fleet, settings, environment }: Context): ClusterConfig[] {
+function candidateClusters({ fleet, settings, environment }: Context): ClusterConfig[] {
   const contexts = fleet.clusters
     .all()
     .map(({ config }) => config)

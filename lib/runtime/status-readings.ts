@@ -31,7 +31,7 @@ export function statusReadings(context: Context): Pick<ReadingTable, Names> {
     const scopes = [...eventTypes.scopesOf(permissions).values()];
     const seen =
       permissions.key === 'all' ? [] : scopes.map((one) => [one.key, one.qualify(coverage)]);
-    const revisions = [startedAt, controllers.publications.revision, fleet.directory.revision];
+    const revisions = [startedAt, controllers.publications.changes.value, fleet.directory.revision];
     return digestOf([revisions, coverage, seen]);
   }
   function rulesFor({ permissions, isAdmin }: Caller): InterpreterList {

@@ -5,7 +5,6 @@ import { LIMITS } from '@/lib/api/limits';
 import { logsRequest, type LogBatch } from '@/lib/api/logs';
 import { READING_REQUESTS, type ReadingName, type ReadingRequest } from '@/lib/api/readings';
 import { windowRequest, type Subscription, type WindowRequest } from '@/lib/api/requests';
-import { systemClock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { WindowListener } from '@/lib/tables/live-window';
 import type { Windows } from '@/lib/tables/windows';
@@ -13,8 +12,6 @@ import { EventStream, type StreamValue } from './event-stream';
 import type { Readings } from './readings';
 import { SubscriptionBudget } from './subscription-budget';
 import type { Logs } from './trace-parts';
-
-const SIGN_IN_CHECK_MS = 500;
 
 /** Where a subscription's events go, and until when. */
 interface Place {
@@ -96,7 +93,7 @@ export class Streams {
   }
 
   /** Counts a stream among the user's until it or their sign-in ends. Throws if they have too many. */
-  admit({ id, hasEnded }: Caller, until: AbortSignal): AbortController {
+  admit({ id, onEnd }: Caller, until: AbortSignal): AbortController {
     const count = (change: number): void => {
       const open = (this.openByUser.get(id) ?? 0) + change;
       if (open > 0) this.openByUser.set(id, open);
@@ -109,8 +106,7 @@ export class Streams {
     count(1);
     onAbort(lifetime.signal, () => count(-1));
     onAbort(until, () => lifetime.abort());
-    if (hasEnded)
-      systemClock.every(SIGN_IN_CHECK_MS, lifetime.signal, () => hasEnded() && lifetime.abort());
+    onEnd?.(() => lifetime.abort(), lifetime.signal);
     return lifetime;
   }
 }

@@ -43,8 +43,7 @@ export function gossiper(
       const info = served.get(id);
       if (!info || fleet.caches.find(id)?.informerSets.has(cluster)) continue;
       // It goes idle when the others' do, or they would keep it cached for one another for good.
-      const informerSet = fleet.caches.want(info, [cluster]).informerSets.get(cluster);
-      if (informerSet) informerSet.lastWantedAt = Date.now() - agoMs;
+      fleet.caches.want(info, [cluster], fleet.clock.now() - agoMs);
     }
     return results;
   };

@@ -1,11 +1,11 @@
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import type { Documents } from '@/lib/database/documents';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Batch, ObjectChange, Source } from './source';
 import { SourceError } from './source-error';
 
-/** How soon a write by another process, such as an import on the command line, is noticed. */
+/** SQLite gives no notice of a write by another process, such as an import on the command line. */
 const POLL_MS = 500;
 
 /** A collection of the embedded database. A version is a sequence number, and none ever expires. */
@@ -15,9 +15,10 @@ export class DatabaseSource implements Source {
   constructor(
     private readonly documents: Documents,
     private readonly keyOf: (name: string) => string,
+    private readonly clock: Clock,
   ) {}
 
-  /** This process has written. */
+  /** Lets the watches see a write of this process at once. */
   wake(): void {
     for (const sleeper of this.sleepers) sleeper.abort();
   }
@@ -40,7 +41,7 @@ export class DatabaseSource implements Source {
       if (revisions.length === 0) {
         const sleeper = childController(signal);
         this.sleepers.add(sleeper);
-        await systemClock.sleep(POLL_MS, sleeper.signal);
+        await this.clock.sleep(POLL_MS, sleeper.signal);
         this.sleepers.delete(sleeper);
         sleeper.abort();
         continue;

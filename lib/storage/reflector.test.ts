@@ -1,57 +1,51 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { ManualClock } from '@/lib/async/manual-clock';
 import { SourceError } from '@/lib/sources/source-error';
 import { Reflector } from './reflector';
 
-test('a resumed watch is not live while its 410 is still queued on a slow link', async () => {
-  vi.useFakeTimers();
+function setUp() {
   const lifetime = new AbortController();
-  onTestFinished(() => {
-    lifetime.abort();
-    vi.useRealTimers();
-  });
-  const after = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+  onTestFinished(() => lifetime.abort());
+  return { clock: new ManualClock(0), signal: lifetime.signal };
+}
+
+test('a resumed watch is not live while its 410 is still queued on a slow connection', async () => {
+  const { clock, signal } = setUp();
   let queue = Promise.resolve();
   const source = {
-    latestVersion: () => queue.then(() => after(1)).then(() => '9'),
+    latestVersion: () => queue.then(() => clock.sleep(1, signal)).then(() => '9'),
     async *watch() {
-      queue = after(3000);
+      queue = clock.sleep(3000, signal);
       yield { changes: [], skipped: [] };
       await queue;
       throw new SourceError('expired', 'too old');
     },
   };
-  const told = [];
+  const reports = [];
   const sink = {
     apply: async () => undefined,
-    live: () => told.push('live'),
-    failed: ({ code }) => told.push(code),
+    live: () => reports.push('live'),
+    failed: ({ code }) => reports.push(code),
   };
   const backoff = { firstMs: 60_000, longestMs: 60_000 };
-  const options = { resumeFrom: '5', watchable: true, backoff, signal: lifetime.signal };
+  const options = { resumeFrom: '5', watchable: true, backoff, clock, signal };
   void new Reflector(source, sink, options).run();
-  await vi.advanceTimersByTimeAsync(4000);
-  expect(told).toEqual(['expired']);
+  await clock.advance(4000);
+  expect(reports).toEqual(['expired']);
 });
 
 test('polled rows are live only until their list is too old, and again after the next', async () => {
-  vi.useFakeTimers({ now: 0 });
-  const lifetime = new AbortController();
-  onTestFinished(() => {
-    lifetime.abort();
-    vi.useRealTimers();
-  });
-  const turns = [];
+  const { clock, signal } = setUp();
+  const answers = [];
   const source = {
     async *list() {
-      await new Promise((resolve) => turns.push(resolve));
+      await new Promise((resolve) => answers.push(resolve));
       yield { changes: [], skipped: [], version: '1' };
     },
   };
   const listAt = async (time) => {
-    await vi.waitUntil(() => turns.length > 0);
-    vi.setSystemTime(time);
-    turns.shift()();
-    await vi.waitUntil(() => turns.length > 0);
+    await clock.advance(time - clock.now());
+    answers.shift()();
   };
   let state;
   const sink = {
@@ -61,13 +55,14 @@ test('polled rows are live only until their list is too old, and again after the
     live: () => (state = 'live'),
     outdated: (_, since) => (state = `outdated since ${since}`),
   };
-  const options = { watchable: false, pollMs: 0, pollMaxAgeMs: 45_000, backoff: {} };
-  void new Reflector(source, sink, { ...options, signal: lifetime.signal }).run();
+  const options = { watchable: false, pollMs: 0, pollMaxAgeMs: 45_000, backoff: {}, clock, signal };
+  void new Reflector(source, sink, options).run();
   await listAt(1000);
-  await vi.advanceTimersByTimeAsync(30_000);
+  await clock.advance(44_999);
   expect(state).toBe('live');
-  await vi.advanceTimersByTimeAsync(20_000);
-  expect(state).toMatch(/^outdated since 10\d\d$/);
+  await clock.advance(1);
+  expect(state).toBe('outdated since 1000');
   await listAt(100_000);
+  await clock.advance(0);
   expect(state).toBe('live');
 });

@@ -1,5 +1,6 @@
 import { Backoff, jitter, type BackoffPolicy } from '@/lib/async/backoff';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import { isOlderVersion } from '@/lib/kube/versions';
 import type { Batch, Source } from '@/lib/sources/source';
 import { SourceError, toSourceError, type Failure, failureOf } from '@/lib/sources/source-error';
@@ -31,6 +32,7 @@ export interface ReflectorOptions {
   /** What a list has brought is then live for this long. */
   pollMaxAgeMs: number;
   backoff: BackoffPolicy;
+  clock: Clock;
   signal: AbortSignal;
 }
 
@@ -86,30 +88,43 @@ export class Reflector<Change> {
   /** What the sink was last told with `live`, unless it has since been told of a failure. */
   private liveNote: string | typeof OUTDATED | undefined;
   private pollingNote = '';
-  private gap: NodeJS.Timeout | undefined;
-  private expiry: NodeJS.Timeout | undefined;
+  private readonly clock: Clock;
+  /** Fires when there has been no watch for too long. */
+  private readonly gap: Timer;
+  /** Fires when the last poll is too old to count as live. */
+  private readonly expiry: Timer;
   /** When the sink was last known to equal the source. */
-  private currentAt = Date.now();
+  private currentAt: number;
   private nextPollAt = 0;
-  private relistAt = Date.now() + jitter(RELIST_MS);
+  private relistAt: number;
 
   constructor(
     private readonly source: Source<Change>,
     private readonly sink: Sink<Change>,
     private readonly options: ReflectorOptions,
   ) {
+    const { clock, signal } = options;
+    this.clock = clock;
+    this.currentAt = clock.now();
+    this.relistAt = clock.now() + jitter(RELIST_MS);
+    this.expiry = new Timer(clock, signal, () => this.markLive());
+    this.gap = new Timer(clock, signal, () => {
+      this.expiry.clear();
+      this.liveNote = undefined;
+      this.sink.behind();
+    });
     this.version = options.watchable ? options.resumeFrom : undefined;
   }
 
   async run(): Promise<void> {
     const { signal } = this.options;
-    const backoff = new Backoff(this.options.backoff);
+    const backoff = new Backoff(this.options.backoff, this.clock);
     while (!signal.aborted) {
       try {
         await this.cycle();
       } catch (thrown) {
-        clearTimeout(this.gap);
-        clearTimeout(this.expiry);
+        this.gap.clear();
+        this.expiry.clear();
         if (signal.aborted) return;
         const error = toSourceError(thrown);
         const { code, retryAfterMs } = error;
@@ -119,11 +134,9 @@ export class Reflector<Change> {
         if (code === 'expired') this.version = undefined;
         this.sink.failed(failureOf(error), code === 'expired' && !backoff.isRepeating);
         if (code === 'forbidden') return;
-        await systemClock.sleep(delay, signal);
+        await this.clock.sleep(delay, signal);
       }
     }
-    clearTimeout(this.gap);
-    clearTimeout(this.expiry);
   }
 
   private async cycle(): Promise<void> {
@@ -133,7 +146,8 @@ export class Reflector<Change> {
         throw new SourceError('expired', 'its versions went backwards, as after a restore');
       }
     }
-    if (this.version === undefined || Date.now() > this.relistAt) this.version = await this.list();
+    if (this.version === undefined || this.clock.now() > this.relistAt)
+      this.version = await this.list();
     if (!this.options.watchable) return this.poll('this kind cannot be watched');
 
     const wasBrief = this.isWatchBrief;
@@ -146,17 +160,17 @@ export class Reflector<Change> {
     if (ending === 'refused') return this.poll('the user may not watch it');
     if (ending === 'silent' && wasBrief) return this.poll('its watches deliver nothing');
     if (isClean || !wasBrief) this.pollingNote = '';
-    if (isClean) this.currentAt = Date.now();
+    if (isClean) this.currentAt = this.clock.now();
     if (isClean) this.markLive();
-    this.expectWatch();
+    this.gap.set(LONGEST_GAP_MS);
   }
 
   private async poll(cause: string): Promise<void> {
-    clearTimeout(this.gap);
+    this.gap.clear();
     this.pollingNote = `listed at intervals, because ${cause}`;
     if (this.liveNote !== undefined) this.markLive();
     this.version = undefined;
-    await systemClock.sleep(Math.max(this.nextPollAt - Date.now(), 0), this.options.signal);
+    await this.clock.sleep(Math.max(this.nextPollAt - this.clock.now(), 0), this.options.signal);
   }
 
   private async list(): Promise<string> {
@@ -166,38 +180,42 @@ export class Reflector<Change> {
     this.sink.beginList();
     for await (const batch of this.source.list(this.options.signal)) {
       // The first batch comes as the list is asked for, after any wait for its turn.
-      start ||= Date.now();
+      start ||= this.clock.now();
       await this.sink.stage(batch);
       version = batch.version ?? version;
     }
     await this.sink.commitList(version);
-    const now = Date.now();
+    const now = this.clock.now();
     this.currentAt = start;
     this.relistAt = now + jitter(RELIST_MS);
     this.nextPollAt = now + Math.max(this.options.pollMs, (now - start) / POLLING_SHARE);
     if (!this.hasWatchFailed) this.markLive();
-    if (this.options.watchable && !this.pollingNote) this.expectWatch();
+    if (this.options.watchable && !this.pollingNote) this.gap.set(LONGEST_GAP_MS);
     return version;
   }
 
   private async watch(from: string): Promise<Ending> {
     let acceptedAt = Infinity;
     let firstChangeAt = Infinity;
-    let probation: NodeJS.Timeout | undefined;
+    let cancelProbation: (() => void) | undefined;
     let isOpen = true;
     // The server times a brief watch from its request, however late we see its answer begin.
-    const askedAt = this.isWatchBrief ? Date.now() : undefined;
+    const askedAt = this.isWatchBrief ? this.clock.now() : undefined;
     const hasWorked = (): boolean =>
       this.version !== from ||
-      (acceptedAt < Infinity && Date.now() - (askedAt ?? acceptedAt) >= SHORTEST_WATCH_MS);
+      (acceptedAt < Infinity && this.clock.now() - (askedAt ?? acceptedAt) >= SHORTEST_WATCH_MS);
     try {
       for await (const batch of this.source.watch(from, this.options.signal, this.isWatchBrief)) {
-        clearTimeout(this.gap);
-        acceptedAt = Math.min(acceptedAt, Date.now());
-        probation ??= setTimeout(() => void this.endProbation(() => isOpen), PROBATION_MS);
+        this.gap.clear();
+        acceptedAt = Math.min(acceptedAt, this.clock.now());
+        cancelProbation ??= this.clock.after(
+          PROBATION_MS,
+          this.options.signal,
+          () => void this.endProbation(() => isOpen),
+        );
         await this.sink.apply(batch);
-        if (batch.changes.length > 0) firstChangeAt = Math.min(firstChangeAt, Date.now());
-        if (batch.version) this.currentAt = Date.now();
+        if (batch.changes.length > 0) firstChangeAt = Math.min(firstChangeAt, this.clock.now());
+        if (batch.version) this.currentAt = this.clock.now();
         this.version = batch.version ?? this.version;
       }
     } catch (error) {
@@ -208,10 +226,10 @@ export class Reflector<Change> {
       return code === 'timeout' ? 'silent' : 'cut';
     } finally {
       isOpen = false;
-      clearTimeout(probation);
+      cancelProbation?.();
     }
     if (!hasWorked()) throw new SourceError('server', 'the watch closed at once');
-    const wasHeldBack = firstChangeAt < Infinity && Date.now() - firstChangeAt < PROBATION_MS;
+    const wasHeldBack = firstChangeAt < Infinity && this.clock.now() - firstChangeAt < PROBATION_MS;
     return wasHeldBack ? 'flushed' : 'closed';
   }
 
@@ -226,25 +244,17 @@ export class Reflector<Change> {
     this.markLive();
   }
 
-  /** The next watch may have to wait, for a list or for a member that has asked for rest. */
-  private expectWatch(): void {
-    clearTimeout(this.gap);
-    this.gap = setTimeout(() => {
-      clearTimeout(this.expiry);
-      this.liveNote = undefined;
-      this.sink.behind();
-    }, LONGEST_GAP_MS);
-  }
-
   private markLive(): void {
-    clearTimeout(this.expiry);
+    this.expiry.clear();
     const { pollingNote, currentAt } = this;
-    const leftMs = pollingNote ? currentAt + this.options.pollMaxAgeMs - Date.now() : Infinity;
+    const leftMs = pollingNote
+      ? currentAt + this.options.pollMaxAgeMs - this.clock.now()
+      : Infinity;
     if (leftMs <= 0) {
       this.liveNote = OUTDATED;
       return this.sink.outdated(pollingNote, currentAt);
     }
-    if (pollingNote) this.expiry = setTimeout(() => this.markLive(), leftMs);
+    if (pollingNote) this.expiry.set(leftMs);
     if (this.liveNote !== pollingNote) this.sink.live((this.liveNote = pollingNote));
   }
 }

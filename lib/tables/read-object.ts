@@ -14,8 +14,9 @@ import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { ObjectRequest } from '@/lib/api/parameters';
+import { systemClock } from '@/lib/async/clock';
 import type { Cluster } from '@/lib/clusters/cluster';
-import { newStatus, type Status } from '@/lib/clusters/status';
+import { newStatus, type Status, LIVE } from '@/lib/clusters/status';
 import { isKubeObject } from '@/lib/kube/object';
 import {
   apiVersionOf,
@@ -175,7 +176,7 @@ async function fromMember(
     const object = parseAnswer(bytes);
     if (!isKubeObject(object)) throw new Error('the answer is not a Kubernetes object');
     const json = `${holdsSecret(object) ? withoutSecretsInJson(bytes) : bytes}`.trim();
-    return { json, status: newStatus('live') };
+    return { json, status: newStatus(LIVE, systemClock) };
   } catch (error) {
     if (error instanceof ApiError) throw error;
     throw toApiError(error, `In ${where}`);

@@ -1,5 +1,6 @@
 import { userInfoIn, type User } from '@/lib/access/user';
 import { isAccountedFor } from '@/lib/api/coverage';
+import { onChange, Revision } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
 import { readSubjects, subjectText } from '@/lib/kinds/access';
@@ -20,11 +21,19 @@ export interface BoundNamespaces {
   state: 'known' | 'listing' | 'unreadable';
 }
 
-/** Where RoleBindings name a user. That says where to ask, and never what is allowed. */
+/** Finds the namespaces in which a RoleBinding names a user. Only a review says what is allowed there. */
 export class Bindings {
-  private known: { index: Index; version: string; revision: number; at: number } | undefined;
+  /** Raised when bindings have changed. */
+  readonly changes = new Revision();
+  private known: { index: Index; version: string; revision: number } | undefined;
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(private readonly fleet: Fleet) {
+    fleet.caches.observe(({ info, store, signal }) => {
+      if (info.id !== ROLE_BINDINGS) return;
+      const pace = { gapMs: REREAD_MS, clock: fleet.clock, signal };
+      onChange(store.log.changes, pace, () => this.changes.raise());
+    });
+  }
 
   of(user: User, cluster: string): BoundNamespaces {
     const kind = this.fleet.caches.find(ROLE_BINDINGS);
@@ -50,9 +59,8 @@ export class Bindings {
   private indexOf({ table, log }: KindStore): Index {
     const { known } = this;
     const version = `${log.epoch} ${log.latest}`;
-    const revision = this.fleet.changes.value;
-    const isRecent = known?.revision === revision && Date.now() - known.at < REREAD_MS;
-    if (known && (known.version === version || isRecent)) return known.index;
+    const revision = this.fleet.changes.value + this.changes.value;
+    if (known && (known.version === version || known.revision === revision)) return known.index;
 
     const index: Index = new Map();
     const column = table.column(traitField('subjects').id) as SharedColumn | undefined;
@@ -66,7 +74,7 @@ export class Bindings {
         bound.set(subject, (bound.get(subject) ?? new Set<string>()).add(namespace));
       }
     }
-    this.known = { index, version, revision, at: Date.now() };
+    this.known = { index, version, revision };
     return index;
   }
 }

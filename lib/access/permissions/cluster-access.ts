@@ -5,27 +5,28 @@ import {
   UNCHECKED,
   type ClusterCoverage,
   type Coverage,
+  type RuleCoverage,
 } from '@/lib/api/coverage';
-import { listSome } from '@/lib/clusters/status';
+import { listSome, PAUSED, NOT_SERVED } from '@/lib/clusters/status';
 
 /** What the reviews say of one user, kind and cluster. */
 export interface ClusterAccess {
   grant?: 'all' | ReadonlySet<string>;
-  /** The grant takes in all that was asked for. */
+  /** The grant covers every namespace that was asked for. */
   isEnough?: boolean;
   isUndecided?: boolean;
   failure?: string;
   /** Other namespaces may be allowed, and are reviewed only if they are asked for. */
   isUnexplored?: boolean;
-  /** The cluster has nothing to have permissions to. */
-  moot?: 'paused' | 'absent';
-  /** Not even its name is for this user. */
+  /** Why permissions do not matter: the cluster is paused, or does not serve the kind. */
+  unavailable?: 'paused' | 'absent';
+  /** This user may not even know the cluster's name. */
   isHidden?: boolean;
 }
 
-const MOOT = { paused: 'paused; nothing is sent', absent: 'it does not serve this kind' };
+const UNAVAILABLE = { paused: PAUSED, absent: NOT_SERVED };
 
-/** A cache's own cause may name namespaces and objects. These say as much without. */
+/** These replace the cache's own messages, which may name namespaces and objects. */
 const PLAIN_CAUSES: Partial<Record<ClusterCoverage['state'], string>> = {
   syncing: 'listing',
   stale: 'its watch was lost',
@@ -35,46 +36,71 @@ const PLAIN_CAUSES: Partial<Record<ClusterCoverage['state'], string>> = {
   uncached: 'it is not cached',
 };
 
+/** These leave out the cause, which may be a hub's error. */
+const PLAIN_RULE_MESSAGES: Partial<Record<RuleCoverage['reason'], string>> = {
+  RulesNotLoaded: 'The rules are not loaded.',
+  RulesOutOfDate: 'The rules may be out of date.',
+};
+
 /** `since` is given to the states that permissions cause. */
 export function scopeOf(
-  standings: Map<string, ClusterAccess>,
+  access: Map<string, ClusterAccess>,
   fleetSize: number,
   since: string,
 ): Scope {
   let key: string | undefined;
   const grants = (): unknown[] =>
-    [...standings].flatMap(([cluster, { grant }]) =>
+    [...access].flatMap(([cluster, { grant }]) =>
       grant ? [[cluster, grant === 'all' ? grant : [...grant]]] : [],
     );
   return {
     get key() {
       return (key ??= JSON.stringify(grants()));
     },
-    namespacesIn: (cluster) => standings.get(cluster)?.grant,
+    namespacesIn: (cluster) => access.get(cluster)?.grant,
     qualify({ clusters, rules }): Coverage {
       const lines = clusters
-        .filter(({ name }) => !standings.get(name)?.isHidden)
-        .map((line) => lineOf(line, standings.get(line.name) ?? {}, since));
-      const whole = [...standings.values()].filter(({ grant, moot }) => grant === 'all' || moot);
-      // The count of objects to judge is the whole fleet's, and the hub's cause follows a colon.
-      const counts = whole.length === fleetSize && rules;
-      const told = rules && { ...counts, message: rules.message.replace(/: .*/s, '.') };
-      return { ...coverageOf(lines), ...(told && { rules: told }) };
+        .filter(({ name }) => !access.get(name)?.isHidden)
+        .map((line) => lineOf(line, access.get(line.name) ?? {}, since));
+      const open = [...access.values()].filter(
+        ({ grant, unavailable }) => grant === 'all' || unavailable,
+      );
+      const seesAll = open.length === fleetSize;
+      return { ...coverageOf(lines), ...(rules && { rules: plainRules(rules, seesAll) }) };
     },
   };
 }
 
-function lineOf(line: ClusterCoverage, standing: ClusterAccess, since: string): ClusterCoverage {
-  const { grant, isEnough, isUndecided, failure, isUnexplored, moot } = standing;
+/** The counts are those of the whole fleet, so they are only for a user who may see all of it. */
+function plainRules({ reason, message, ...counts }: RuleCoverage, seesAll: boolean): RuleCoverage {
+  return { reason, message: PLAIN_RULE_MESSAGES[reason] ?? message, ...(seesAll && counts) };
+}
+
+function lineOf(line: ClusterCoverage, access: ClusterAccess, since: string): ClusterCoverage {
+  const { grant, isEnough, isUndecided, failure, isUnexplored, unavailable } = access;
   const { name, state, unselected, unselectedKinds } = line;
   if (grant === 'all') return line;
-  if (moot) return { name, since, state: moot, message: MOOT[moot] };
-  if (isUndecided) return { name, since, state: 'syncing', message: 'checking your permissions' };
+  if (unavailable) return { name, since, ...UNAVAILABLE[unavailable] };
+  if (isUndecided)
+    return {
+      name,
+      since,
+      state: 'syncing',
+      reason: 'CheckingPermissions',
+      message: 'checking your permissions',
+    };
   const unchecked = failure && `${UNCHECKED}: ${failure}`;
-  if (unchecked && !grant) return { name, since, state: 'unreachable', message: unchecked };
+  if (unchecked && !grant)
+    return {
+      name,
+      since,
+      state: 'unreachable',
+      reason: 'PermissionsUnchecked',
+      message: unchecked,
+    };
 
   const advice = isUnexplored ? '; choose a namespace to have it checked' : '';
-  const cut = { name, since, cutByRights: true as const };
+  const cut = { name, since, reason: 'NotPermitted', cutByRights: true } as const;
   if (!grant)
     return { ...cut, state: 'forbidden', message: `not within your permissions${advice}` };
   const cause = PLAIN_CAUSES[state] ?? '';
@@ -83,6 +109,7 @@ function lineOf(line: ClusterCoverage, standing: ClusterAccess, since: string): 
       name,
       state,
       since: line.since,
+      ...(cause && { reason: unselected ? 'NotSelected' : 'CauseHidden' }),
       message: cause,
       ...(unselected && { unselected, unselectedKinds }),
     };

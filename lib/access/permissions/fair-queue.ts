@@ -1,5 +1,7 @@
 import { TokenBucket } from 'limiter';
+import type { Clock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
+import { Timer } from '@/lib/async/timer';
 
 export interface QueueLimits {
   perSecond: number;
@@ -13,10 +15,11 @@ export class FairQueue {
   private readonly waiting = new Map<string, (() => Promise<void>)[]>();
   private running = 0;
   private readonly bucket: TokenBucket;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly timer: Timer;
 
   constructor(
     private readonly limits: QueueLimits,
+    clock: Clock,
     private readonly signal: AbortSignal,
   ) {
     const { perSecond } = limits;
@@ -26,8 +29,8 @@ export class FairQueue {
       interval: 'second',
     });
     this.bucket.content = perSecond;
+    this.timer = new Timer(clock, signal, () => this.startSome());
     onAbort(signal, () => {
-      clearTimeout(this.timer);
       // They fail at once, and whoever waits for them learns so.
       for (const task of [...this.waiting.values()].flat()) void task();
       this.waiting.clear();
@@ -48,7 +51,7 @@ export class FairQueue {
     const { perSecond, atOnce } = this.limits;
     for (const [owner, own] of this.waiting) {
       if (this.running >= atOnce) return;
-      if (!this.bucket.tryRemoveTokens(1)) return this.wakeAfter(1000 / perSecond);
+      if (!this.bucket.tryRemoveTokens(1)) return this.timer.setWithin(1000 / perSecond);
       const task = own.shift()!;
       this.waiting.delete(owner);
       if (own.length > 0) this.waiting.set(owner, own);
@@ -58,12 +61,5 @@ export class FairQueue {
         this.startSome();
       });
     }
-  }
-
-  private wakeAfter(milliseconds: number): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      this.startSome();
-    }, milliseconds);
   }
 }

@@ -1,4 +1,4 @@
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
 import { reviewAccess, type Attempt } from '@/lib/sources/api-server/access-review';
 import type { ClusterClient } from '@/lib/sources/transport/client';
@@ -22,10 +22,14 @@ export const TEAM_NEEDS: (Attempt & { otherwise: string })[] = [
   },
 ];
 
-/** Reports a sentence for each need that is not met, now and then again, until the signal aborts. */
+/**
+ * Reports a sentence for each permission that is missing, until the signal aborts. It asks again at
+ * intervals, because a cluster gives no notice when its authorizers would decide differently.
+ */
 export async function followOwnPermissions(
   client: ClusterClient,
   report: (warnings: string[]) => void,
+  clock: Clock,
   signal: AbortSignal,
 ): Promise<void> {
   while (!signal.aborted) {
@@ -37,6 +41,6 @@ export async function followOwnPermissions(
       }),
     );
     report(warnings.flat());
-    await systemClock.sleep(warnings.flat().length > 0 ? DECISION_MS : 15 * DECISION_MS, signal);
+    await clock.sleep(warnings.flat().length > 0 ? DECISION_MS : 15 * DECISION_MS, signal);
   }
 }

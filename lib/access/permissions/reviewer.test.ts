@@ -1,4 +1,5 @@
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { systemClock } from '@/lib/async/clock';
 import { DECISION_MS, Reviewer } from './reviewer';
 
 const asker = (key) => ({ key, user: key, groups: [] });
@@ -12,7 +13,13 @@ beforeEach(() => {
 function start(review, perSecond = 10) {
   const lifetime = new AbortController();
   onTestFinished(() => lifetime.abort());
-  return new Reviewer({ review, perSecond, decisionMs: DECISION_MS, signal: lifetime.signal });
+  return new Reviewer({
+    review,
+    perSecond,
+    decisionMs: DECISION_MS,
+    clock: systemClock,
+    signal: lifetime.signal,
+  });
 }
 
 test('a decision is gone after 20 s, even while its renewal hangs', async () => {

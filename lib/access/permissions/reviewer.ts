@@ -1,12 +1,13 @@
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 import type { UserInfo } from '@/lib/sources/cluster-config';
 import { FairQueue } from './fair-queue';
 
-/** Counted from when the review was sent, so no answer rests on anything older. */
+/** How long a decision is used, counted from when its review was sent. */
 export const DECISION_MS = 20_000;
 
-/** One that is still in use is renewed in this last part of its life, and so never lapses. */
+/** A decision that is still in use is renewed this far before it expires, as a share of its life. */
 const LEAST_LEAD = 0.1;
 const MOST_LEAD = 0.25;
 
@@ -18,10 +19,11 @@ export interface ReviewerOptions {
   review(subject: UserInfo, attempt: Attempt): Promise<Decision>;
   perSecond: number;
   decisionMs: number;
+  clock: Clock;
   signal: AbortSignal;
 }
 
-/** A subject, and a short key that stands for it. */
+/** A user as one cluster knows them, with a short key for looking up their decisions. */
 export interface ReviewedUser extends UserInfo {
   key: string;
 }
@@ -30,50 +32,62 @@ export interface ReviewedUser extends UserInfo {
 export interface Lookup {
   decision?: Decision;
   review?: Promise<Decision>;
+  /** The review that will replace the decision. */
+  renewal?: Promise<Decision>;
+  /** When it should be looked up again: to renew it, or because it expires. */
+  dueAt: number;
 }
 
-interface Entry extends Lookup {
+interface Entry extends Pick<Lookup, 'decision' | 'review'> {
   renewAt: number;
   expiresAt: number;
 }
 
-/** One cluster's decisions. It renews only what is looked up, so nobody's absence costs a review. */
+/** One cluster's decisions. It renews only those that are looked up, so an absent user costs no review. */
 export class Reviewer {
   private readonly entries = new Map<string, Entry>();
   private readonly queue: FairQueue;
+  private readonly sweepTimer: Timer;
 
   constructor(private readonly options: ReviewerOptions) {
-    const { perSecond, decisionMs, signal } = options;
-    this.queue = new FairQueue({ perSecond, atOnce: AT_ONCE, perOwner: PER_USER }, signal);
-    systemClock.every(decisionMs, signal, () => {
-      for (const [key, { review, expiresAt }] of this.entries) {
-        if (!review && expiresAt <= Date.now()) this.entries.delete(key);
-      }
-    });
+    const { perSecond, clock, signal } = options;
+    this.queue = new FairQueue({ perSecond, atOnce: AT_ONCE, perOwner: PER_USER }, clock, signal);
+    this.sweepTimer = new Timer(clock, signal, () => this.dropExpired());
   }
 
-  lookUp(asker: ReviewedUser, attempt: Attempt): Lookup {
+  lookUp(user: ReviewedUser, attempt: Attempt): Lookup {
     const { verb, kind, subresource = '', namespace = '', name = '' } = attempt;
-    const key = JSON.stringify([asker.key, verb, kind, subresource, namespace, name]);
+    const key = JSON.stringify([user.key, verb, kind, subresource, namespace, name]);
     const entry = this.entries.get(key) ?? { renewAt: 0, expiresAt: 0 };
-    const now = Date.now();
+    const now = this.options.clock.now();
     if (now >= entry.renewAt && !entry.review) {
-      entry.review = this.enqueue(entry, asker, attempt);
+      entry.review = this.enqueue(entry, user, attempt);
       if (entry.review) this.entries.set(key, entry);
+      this.sweepTimer.setWithin(this.options.decisionMs);
     }
-    return now < entry.expiresAt ? { decision: entry.decision } : { review: entry.review };
+    const { decision, review, renewAt, expiresAt } = entry;
+    if (now >= expiresAt) return { review, dueAt: now + RETRY_MS };
+    return { decision, renewal: review, dueAt: now < renewAt ? renewAt : expiresAt };
   }
 
-  private enqueue(entry: Entry, asker: ReviewedUser, attempt: Attempt): Lookup['review'] {
-    const { review, decisionMs } = this.options;
+  private dropExpired(): void {
+    const { clock, decisionMs } = this.options;
+    for (const [key, { review, expiresAt }] of this.entries) {
+      if (!review && expiresAt <= clock.now()) this.entries.delete(key);
+    }
+    if (this.entries.size > 0) this.sweepTimer.set(decisionMs);
+  }
+
+  private enqueue(entry: Entry, user: ReviewedUser, attempt: Attempt): Lookup['review'] {
+    const { review, decisionMs, clock } = this.options;
     let resolve: (decision: Decision) => void;
     const decided = new Promise<Decision>((given) => (resolve = given));
-    const isQueued = this.queue.add(asker.key, async () => {
-      const sentAt = Date.now();
-      const decision = await review(asker, attempt);
+    const isQueued = this.queue.add(user.key, async () => {
+      const sentAt = clock.now();
+      const decision = await review(user, attempt);
       const lead = decisionMs * (LEAST_LEAD + Math.random() * (MOST_LEAD - LEAST_LEAD));
-      const expiresAt = (decision.failure ? Date.now() : sentAt) + decisionMs;
-      const renewAt = decision.failure ? Date.now() + RETRY_MS : expiresAt - lead;
+      const expiresAt = (decision.failure ? clock.now() : sentAt) + decisionMs;
+      const renewAt = decision.failure ? clock.now() + RETRY_MS : expiresAt - lead;
       Object.assign(entry, { decision, expiresAt, renewAt, review: undefined });
       resolve(decision);
     });

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
+import { anyChange } from '@/lib/async/changes';
+import { systemClock } from '@/lib/async/clock';
 import { reviewAccess } from '@/lib/sources/api-server/access-review';
 import { Reviewer } from './reviewer';
 import { UserPermissions } from './user-permissions';
@@ -13,7 +15,13 @@ test("a failing authorizer beside RBAC hides nothing of a user's own namespace",
     },
   };
   const review = (subject, attempt) => reviewAccess(client, subject, attempt, signal);
-  const reviewer = new Reviewer({ review, perSecond: 100, decisionMs: 20_000, signal });
+  const reviewer = new Reviewer({
+    review,
+    perSecond: 100,
+    decisionMs: 20_000,
+    clock: systemClock,
+    signal,
+  });
   const catalog = { resources: new Map([['pods', { namespaced: true }]]) };
   const east = {
     name: 'east',
@@ -23,8 +31,13 @@ test("a failing authorizer beside RBAC hides nothing of a user's own namespace",
     connection: { catalog },
   };
   const context = {
-    fleet: { clusters: { names: () => ['east'], find: () => east, size: 1 } },
-    bindings: { of: () => ({ namespaces: ['pay', 'shop'], state: 'known' }) },
+    signal,
+    fleet: {
+      clock: systemClock,
+      changes: anyChange(),
+      clusters: { names: () => ['east'], find: () => east, size: 1 },
+    },
+    bindings: { changes: anyChange(), of: () => ({ namespaces: ['pay', 'shop'], state: 'known' }) },
     reviewerOf: () => reviewer,
   };
   const permissions = new UserPermissions({ name: 'ann', groups: [] }, context, false);

@@ -1,34 +1,37 @@
 import { createHash } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
 import type { Permissions, Scope, Within } from '@/lib/access/scope';
 import { userInfoIn, type User } from '@/lib/access/user';
+import { type ChangeSignal, anyChange, Revision } from '@/lib/async/changes';
+import type { Clock } from '@/lib/async/clock';
+import { childController } from '@/lib/async/lifetime';
+import { Timer } from '@/lib/async/timer';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
 import type { Cluster } from '@/lib/clusters/cluster';
-import {
-  AUTHORIZER_FAILED,
-  type Attempt,
-  type Decision,
-} from '@/lib/sources/api-server/access-review';
+import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
 import type { Bindings } from './bindings';
-import type { ReviewedUser, Lookup, Reviewer } from './reviewer';
 import { scopeOf, type ClusterAccess } from './cluster-access';
+import type { ReviewedUser, Lookup, Reviewer } from './reviewer';
 
 export interface PermissionsContext {
   fleet: Fleet;
   bindings: Bindings;
   reviewerOf(cluster: string, connection: Connection): Reviewer;
+  signal: AbortSignal;
 }
 
-/** A read waits so long for a review. After that it answers, and its coverage names the cluster. */
-const TIMEOUT_MS = 2000;
+/** A read waits this long for a review. After that it answers, and its coverage names the cluster. */
+const REVIEW_WAIT_MS = 2000;
 
-/** Cluster-wide, then by namespace, then for the kinds that the first answers lead to. */
+/** Reviews come in rounds: cluster-wide, by namespace, and for the kinds that earlier answers lead to. */
 const MOST_ROUNDS = 5;
 
-/** Of the namespaces that a request names itself. */
+/** Decisions that fall due within this time are renewed together. */
+const RENEWAL_GAP_MS = 500;
+
+/** How many of the namespaces that a request names are reviewed. */
 const MOST_ASKED = 100;
 
 const digest = (value: unknown): string =>
@@ -37,8 +40,14 @@ const digest = (value: unknown): string =>
 /** One user's permissions. It holds no decision: each call reads them afresh from the clusters' reviewers. */
 export class UserPermissions implements Permissions {
   readonly key: string;
-  private readonly since = new Date().toISOString();
-  private readonly askers = new WeakMap<ClusterConfig, ReviewedUser>();
+  readonly changes: ChangeSignal;
+  private readonly clock: Clock;
+  private readonly since: string;
+  private readonly decisions = new Revision();
+  private readonly renewalTimer: Timer;
+  /** The reviews at whose end `decisions` is raised. */
+  private readonly followed = new WeakSet<Promise<Decision>>();
+  private readonly reviewedAs = new WeakMap<ClusterConfig, ReviewedUser>();
   /** The reviews that a scope has lacked, each with the time until which it is waited for. */
   private readonly awaited = new Map<Promise<Decision>, number>();
   private misses = 0;
@@ -46,20 +55,25 @@ export class UserPermissions implements Permissions {
   constructor(
     private readonly user: User,
     private readonly context: PermissionsContext,
-    /** A cluster that is read from etcd has nobody to ask, and is shown to admins alone. */
+    /** Only admins may read a cluster that cannot review access. */
     private readonly isAdmin: boolean,
   ) {
+    const { fleet, bindings, signal } = context;
     this.key = digest(user);
+    this.clock = fleet.clock;
+    this.since = new Date(this.clock.now()).toISOString();
+    this.changes = anyChange(this.decisions, bindings.changes, fleet.changes);
+    this.renewalTimer = new Timer(this.clock, signal, () => this.decisions.raise());
   }
 
   of(kind: string, within: Within = {}): Scope {
     const { clusters } = this.context.fleet;
     const names = within.clusters ?? clusters.names();
-    const standings = names.flatMap((name): [string, ClusterAccess][] => {
-      const member = clusters.find(name);
-      return member ? [[name, this.standingIn(member, kind, within)]] : [];
+    const access = names.flatMap((name): [string, ClusterAccess][] => {
+      const cluster = clusters.find(name);
+      return cluster ? [[name, this.accessIn(cluster, kind, within)]] : [];
     });
-    return scopeOf(new Map(standings), clusters.size, this.since);
+    return scopeOf(new Map(access), clusters.size, this.since);
   }
 
   async whenDecided<Result>(read: () => Result | Promise<Result>): Promise<Result> {
@@ -72,45 +86,46 @@ export class UserPermissions implements Permissions {
     }
   }
 
-  async check(cluster: string, attempt: Attempt): Promise<Decision> {
-    const member = this.context.fleet.clusters.find(cluster);
-    if (!member) return { isAllowed: false, failure: 'the cluster has left the fleet' };
-    if (!member.capabilities.accessReviews) return { isAllowed: this.isAdmin };
-    if (!member.connection) return { isAllowed: false, failure: causeOf(member) };
-    const { decision, review } = this.lookUp(member, attempt);
+  async check(name: string, attempt: Attempt): Promise<Decision> {
+    const cluster = this.context.fleet.clusters.find(name);
+    if (!cluster) return { isAllowed: false, failure: 'the cluster has left the fleet' };
+    if (!cluster.capabilities.accessReviews) return { isAllowed: this.isAdmin };
+    if (!cluster.connection) return { isAllowed: false, failure: causeOf(cluster) };
+    const { decision, review } = this.lookUp(cluster, attempt);
     return decision ?? review ?? { isAllowed: false, failure: 'too many reviews are waiting' };
   }
 
-  private standingIn(member: Cluster, kind: string, within: Within): ClusterAccess {
-    const { connection, status } = member;
-    if (!member.capabilities.accessReviews) {
+  private accessIn(cluster: Cluster, kind: string, within: Within): ClusterAccess {
+    const { connection, status } = cluster;
+    if (!cluster.capabilities.accessReviews) {
       if (!this.isAdmin) return { isHidden: true };
       return READING_VERBS.includes(within.verb ?? 'list') && !within.subresource
         ? { grant: 'all' }
         : {};
     }
-    if (status.state === 'paused') return { moot: 'paused' };
+    if (status.state === 'paused') return { unavailable: 'paused' };
     if (status.state === 'syncing') return { isUndecided: true };
-    if (!connection) return { failure: causeOf(member) };
+    if (!connection) return { failure: causeOf(cluster) };
 
     const { verb = 'list', namespaces: asked = [], mentioned = [], name, subresource } = within;
     const served = connection.catalog.resources.get(kind);
     const [namespace = ''] = name ? asked : [];
-    const whole = this.decisionOn(member, { verb, kind, subresource, namespace, name });
-    if (whole?.isAllowed)
+    const clusterWide = this.decisionOn(cluster, { verb, kind, subresource, namespace, name });
+    if (clusterWide?.isAllowed)
       return name ? { grant: new Set([namespace]), isEnough: true } : { grant: 'all' };
     if (!served && !connection.catalog.failedGroups.has(kind.replace(/^[^.]*\.?/, ''))) {
-      return { moot: 'absent' };
+      return { unavailable: 'absent' };
     }
-    if (!whole) return { isUndecided: true };
-    const isUnanswered = whole.failure && whole.failure !== AUTHORIZER_FAILED;
-    if (isUnanswered || name || served?.namespaced === false) return { failure: whole.failure };
+    if (!clusterWide) return { isUndecided: true };
+    const isUnanswered = clusterWide.failure && !clusterWide.hasAuthorizerFailed;
+    if (isUnanswered || name || served?.namespaced === false)
+      return { failure: clusterWide.failure };
 
-    const bound = asked.length > 0 ? undefined : this.context.bindings.of(this.user, member.name);
+    const bound = asked.length > 0 ? undefined : this.context.bindings.of(this.user, cluster.name);
     const named = (bound ? mentioned : asked).filter(Boolean).slice(0, MOST_ASKED);
     const candidates = [...new Set([...named, ...(bound?.namespaces ?? [])])];
     const decisions = candidates.map((one) =>
-      this.decisionOn(member, { verb, kind, subresource, namespace: one }),
+      this.decisionOn(cluster, { verb, kind, subresource, namespace: one }),
     );
     const allowed = new Set(candidates.filter((_, index) => decisions[index]?.isAllowed));
     return {
@@ -118,36 +133,44 @@ export class UserPermissions implements Permissions {
       isEnough: !bound && asked.every((one) => allowed.has(one)),
       isUndecided: bound?.state === 'listing' || decisions.includes(undefined),
       isUnexplored: bound?.state === 'unreadable',
-      failure: [...decisions, bound && whole].find((decision) => decision?.failure)?.failure,
+      failure: [...decisions, bound && clusterWide].find((decision) => decision?.failure)?.failure,
     };
   }
 
-  private decisionOn(member: Cluster, attempt: Attempt): Decision | undefined {
-    const { decision, review } = this.lookUp(member, attempt);
+  private decisionOn(cluster: Cluster, attempt: Attempt): Decision | undefined {
+    const { decision, review } = this.lookUp(cluster, attempt);
     if (review && !this.awaited.has(review)) {
-      this.awaited.set(review, Date.now() + TIMEOUT_MS);
+      this.awaited.set(review, this.clock.now() + REVIEW_WAIT_MS);
       void review.then(() => this.awaited.delete(review));
     }
-    if (review && this.awaited.get(review)! > Date.now()) this.misses++;
+    if (review && this.awaited.get(review)! > this.clock.now()) this.misses++;
     return decision;
   }
 
   private lookUp({ config, connection }: Cluster, attempt: Attempt): Lookup {
-    if (!this.askers.has(config)) {
-      const subject = userInfoIn(config, this.user);
-      this.askers.set(config, { ...subject, key: digest(subject) });
+    if (!this.reviewedAs.has(config)) {
+      const userInfo = userInfoIn(config, this.user);
+      this.reviewedAs.set(config, { ...userInfo, key: digest(userInfo) });
     }
-    return this.context
-      .reviewerOf(config.name, connection!)
-      .lookUp(this.askers.get(config)!, attempt);
+    const reviewer = this.context.reviewerOf(config.name, connection!);
+    const lookup = reviewer.lookUp(this.reviewedAs.get(config)!, attempt);
+    const pending = lookup.review ?? lookup.renewal;
+    if (pending && !this.followed.has(pending)) {
+      this.followed.add(pending);
+      void pending.then(() => this.decisions.raise());
+    }
+    this.renewalTimer.setWithin(Math.max(lookup.dueAt - this.clock.now(), RENEWAL_GAP_MS));
+    return lookup;
   }
 
   private async settle(): Promise<void> {
-    const now = Date.now();
+    const now = this.clock.now();
     const fresh = [...this.awaited].filter(([, until]) => until > now);
     const latest = fresh.reduce((most, [, until]) => Math.max(most, until), now);
-    const timeUp = setTimeout(latest - now, undefined, { ref: false });
+    const waiting = childController(this.context.signal);
+    const timeUp = this.clock.sleep(latest - now, waiting.signal);
     await Promise.race([Promise.all(fresh.map(([review]) => review)), timeUp]);
+    waiting.abort();
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Caller } from '@/lib/access/caller';
+import { type Caller, endingAt } from '@/lib/access/caller';
 import type { Team } from '@/lib/access/team';
 import type { SignInFailure } from '@/lib/api/access';
 import { ApiError, isApiError } from '@/lib/api/errors';
@@ -61,8 +61,9 @@ export class OidcAccess implements Access {
     const session = held.goodUntil > Date.now() ? held : await this.renew(exchange, held);
     if (!session) return undefined;
     const end = Math.min(session.goodUntil, session.expiresAt);
-    const hasEnded = (): boolean => Date.now() >= end || !revocations.holds(session);
-    return { ...team.callerFor(session.person), hasEnded };
+    const isRevoked = (): boolean => !revocations.holds(session);
+    const onEnd = endingAt(end, { changes: revocations.changes, isRevoked });
+    return { ...team.callerFor(session.person), onEnd };
   }
 
   /** Returns the provider's address, or why there is none. `next` is a path of this site. */

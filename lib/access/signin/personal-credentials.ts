@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Caller } from '@/lib/access/caller';
+import { type Caller, endingAt } from '@/lib/access/caller';
 import type { Team } from '@/lib/access/team';
 import type { User } from '@/lib/access/user';
 import type { CredentialInfo } from '@/lib/api/access';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
+import { Revision } from '@/lib/async/changes';
 import type { Database } from '@/lib/database/database';
 import type { SavedItems } from '@/lib/database/saved-items';
 import { credentialsIn } from './revocations';
@@ -25,6 +26,8 @@ export interface CredentialOptions {
  * works only while the database has its record, so a database that is lost brings none back.
  */
 export class PersonalCredentials {
+  /** Raised when one has been issued or revoked. */
+  readonly changes = new Revision();
   /** These keys are in the kubeconfigs that users have downloaded, so they must not change. */
   private readonly seal: Seal<{ id: string; person: User; expiresAt: number }>;
   private readonly issued: SavedItems<CredentialInfo>;
@@ -39,14 +42,16 @@ export class PersonalCredentials {
   /** Takes in what another replica has issued or revoked. */
   reload(): void {
     this.ids = new Set(this.issued.listAll().map(({ id }) => id));
+    this.changes.raise();
   }
 
   identify(bearer: string | undefined): Caller | undefined {
     const { team } = this.options;
     const held = bearer?.startsWith(PREFIX) && this.seal.open(bearer.slice(PREFIX.length));
     if (!held || !this.ids.has(held.id)) return undefined;
-    const hasEnded = (): boolean => Date.now() >= held.expiresAt || !this.ids.has(held.id);
-    return { ...team.callerFor(held.person), hasEnded, credential: bearer };
+    const isRevoked = (): boolean => !this.ids.has(held.id);
+    const onEnd = endingAt(held.expiresAt, { changes: this.changes, isRevoked });
+    return { ...team.callerFor(held.person), onEnd, credential: bearer };
   }
 
   /** A credential buys only itself, or a stolen one would never expire. */
@@ -82,6 +87,7 @@ export class PersonalCredentials {
     const found = this.list(caller).find((one) => one.id === id);
     if (!found) throw new ApiError('not-found', `You have no credential "${id}".`);
     this.ids.delete(id);
+    this.changes.raise();
     this.issued.delete(found.user, id);
   }
 }

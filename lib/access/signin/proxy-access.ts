@@ -1,4 +1,4 @@
-import type { Caller } from '@/lib/access/caller';
+import { type Caller, endingAt } from '@/lib/access/caller';
 import type { Team } from '@/lib/access/team';
 import { userOf } from '@/lib/access/user';
 import { ApiError } from '@/lib/api/errors';
@@ -24,8 +24,7 @@ export class ProxyAccess implements Access {
     const name = text('x-forwarded-user');
     if (!isSameSecret(bearerOf(header), this.secret) || name === '') return undefined;
     const user = userOf(name, text('x-forwarded-groups').split(','));
-    const end = Date.now() + STREAM_MS;
-    return { ...this.team.callerFor(user), hasEnded: () => Date.now() >= end };
+    return { ...this.team.callerFor(user), onEnd: endingAt(Date.now() + STREAM_MS) };
   }
 
   async signOut(): Promise<string> {

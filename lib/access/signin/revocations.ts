@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { CredentialInfo } from '@/lib/api/access';
+import { Revision } from '@/lib/async/changes';
 import type { Database } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';
 
@@ -25,6 +26,8 @@ const databaseIdsIn = (database: Database): SavedItems<string> =>
  * not know that it was ended. One that was ended early is kept until it would have expired.
  */
 export class Revocations {
+  /** Raised when a sign-in may have been revoked. */
+  readonly changes = new Revision();
   private expiries = new Map<string, number>();
   private databaseIds: string[] = [];
 
@@ -37,6 +40,7 @@ export class Revocations {
     const revoked = revocationsIn(this.database).list(NOBODY);
     this.expiries = new Map(revoked.map(({ id, expiresAt }) => [id, expiresAt]));
     this.databaseIds = databaseIdsIn(this.database).list(NOBODY);
+    this.changes.raise();
   }
 
   /** The name that a new sign-in gets for its database. The first call stores one. */
@@ -56,6 +60,7 @@ export class Revocations {
   add({ id, expiresAt }: Revoked): void {
     const items = revocationsIn(this.database);
     this.expiries.set(id, expiresAt);
+    this.changes.raise();
     items.put(NOBODY, id, { id, expiresAt });
     for (const [other, end] of this.expiries) {
       if (end > Date.now()) continue;

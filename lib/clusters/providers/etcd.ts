@@ -1,3 +1,4 @@
+import { Revision } from '@/lib/async/changes';
 import { onAbort } from '@/lib/async/lifetime';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import type { Ingest } from '@/lib/ingest/ingest';
@@ -8,6 +9,7 @@ import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
 import { BUILT_IN_KINDS } from '@/lib/sources/etcd/decoding/built-in-kinds';
 import type { CustomKinds } from '@/lib/sources/etcd/definitions';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
+import type { ProvidedClusters, ClusterProvider } from './provider';
 
 export type EtcdOptions = Omit<EtcdSpec, 'defaultKinds'>;
 
@@ -17,15 +19,17 @@ const BUILT_IN = [...BUILT_IN_KINDS].map(([id, kind]): [string, DiscoveredResour
   return [id, { ...names, details, watchable: true }];
 });
 
-/** The main thread's view of a shared etcd: which clusters it holds, and what each one serves. */
-export class EtcdProvider {
-  /** Called when `configs` or `warnings` has changed. */
-  onChange: () => void = () => undefined;
-  warnings: string[] = [];
+/** The clusters of a shared etcd and what each one serves, as the ingest thread reports them. */
+export class EtcdProvider implements ClusterProvider {
+  readonly obeysContextFlag = true;
+  readonly onSameName = 'warn';
+  readonly startTimeoutMs = 3000;
+  readonly changes = new Revision();
 
+  private warnings: string[] = [];
   private readonly store: SharedStore;
   private readonly ingestClient: number;
-  private readonly followers = new Set<() => void>();
+  private readonly listeners = new Set<() => void>();
   private report: EtcdReport | undefined;
   private generation = '';
   private catalogs: Map<string, Catalog> | undefined;
@@ -43,10 +47,10 @@ export class EtcdProvider {
     this.store = {
       server: options.endpoints.join(', '),
       follow: (cluster, onView, until) => {
-        const tell = (): void => onView(this.viewOf(cluster));
-        this.followers.add(tell);
-        onAbort(until, () => this.followers.delete(tell));
-        tell();
+        const notify = (): void => onView(this.viewOf(cluster));
+        this.listeners.add(notify);
+        onAbort(until, () => this.listeners.delete(notify));
+        notify();
       },
       probeNow: () => {
         if (!this.isProbeAsked) ingest.probeEtcd(this.ingestClient);
@@ -55,19 +59,16 @@ export class EtcdProvider {
     };
   }
 
-  /** Neither its clusters nor a failure is known yet. */
   get isSettling(): boolean {
     return !this.catalogs && !this.report?.failure;
   }
 
-  /** Undefined until etcd has been read once. */
-  get configs(): ClusterConfig[] | undefined {
-    return this.catalogs && [...this.catalogs.keys()].map((name) => this.configOf(name));
-  }
-
-  /** Stands for its clusters while they are not known, so that no answer looks complete. */
-  get placeholder(): ClusterConfig {
-    return this.configOf(`etcd@${new URL(this.options.endpoints[0]!).host}`);
+  list(): ProvidedClusters {
+    const { catalogs, warnings } = this;
+    const clusters = [...(catalogs?.keys() ?? [])].map((name) => this.configOf(name));
+    if (catalogs) return { clusters, warnings };
+    const placeholder = this.configOf(`etcd@${new URL(this.options.endpoints[0]!).host}`);
+    return { clusters, warnings, placeholder };
   }
 
   private configOf(name: string): ClusterConfig {
@@ -81,7 +82,11 @@ export class EtcdProvider {
 
   private take(report: EtcdReport): void {
     const summary = (): string =>
-      JSON.stringify([this.warnings, this.catalogs && [...this.catalogs.keys()].sort()]);
+      JSON.stringify([
+        this.isSettling,
+        this.warnings,
+        this.catalogs && [...this.catalogs.keys()].sort(),
+      ]);
     const before = summary();
     this.report = report;
     this.isProbeAsked = false;
@@ -90,8 +95,8 @@ export class EtcdProvider {
     const { template } = this.options;
     const none = `No key in etcd fits --etcd-layout "${template}".`;
     this.warnings = this.catalogs?.size === 0 ? [...report.warnings, none] : report.warnings;
-    if (summary() !== before) this.onChange();
-    for (const tell of this.followers) tell();
+    if (summary() !== before) this.changes.raise();
+    for (const notify of this.listeners) notify();
   }
 
   private setCatalogs(clusters: Map<string, CustomKinds>): void {

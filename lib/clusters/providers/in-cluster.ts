@@ -2,6 +2,7 @@ import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { readTextFile } from '@/lib/sources/files';
+import type { ClusterProvider } from './provider';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
@@ -26,4 +27,11 @@ export function inClusterConfig(
       namespace: readTextFile(join(folder, 'namespace')).trim(),
     },
   };
+}
+
+export function inClusterProvider(
+  environment: Record<string, string | undefined>,
+): ClusterProvider {
+  const clusters = [inClusterConfig(environment)];
+  return { obeysContextFlag: false, onSameName: 'warn', list: () => ({ clusters, warnings: [] }) };
 }

@@ -21,20 +21,21 @@ export function previewChanges(
   const changes = (from: CachePolicy, to: CachePolicy): CacheChange[] =>
     kinds
       .flatMap((info) =>
-        gather(fleet, info.id, (member) =>
-          without(extentUnder(from, fleet, info, member), extentUnder(to, fleet, info, member)),
+        gather(fleet, info.id, (cluster) =>
+          without(extentUnder(from, fleet, info, cluster), extentUnder(to, fleet, info, cluster)),
         ),
       )
       .sort((a, b) => b.objects - a.objects || compareText(a.kind, b.kind));
   return { starts: changes(then, now), stops: changes(now, then) };
 }
 
-function extentUnder(policy: CachePolicy, fleet: Fleet, info: Kind, member: Cluster): Extent {
-  const extent = policy.extentOf(info, member);
-  const isAbsent = member.catalog && !member.catalog.resources.has(info.id);
+function extentUnder(policy: CachePolicy, fleet: Fleet, info: Kind, cluster: Cluster): Extent {
+  const extent = policy.extentOf(info, cluster);
+  const isAbsent = cluster.catalog && !cluster.catalog.resources.has(info.id);
   if (extent === 'pending' || isAbsent) return 'none';
   const kind = fleet.caches.find(info.id);
-  const isHeld = kind?.isDefault || kind?.isWantedIn(member.name) || policy.keeps(info.id, member);
+  const isHeld =
+    kind?.isDefault || kind?.isWantedIn(cluster.name) || policy.keeps(info.id, cluster);
   return isHeld ? extent : 'none';
 }
 
@@ -51,18 +52,18 @@ function without(first: Extent, second: Extent): Part | undefined {
 function gather(
   fleet: Fleet,
   kind: string,
-  partOf: (member: Cluster) => Part | undefined,
+  partOf: (cluster: Cluster) => Part | undefined,
 ): CacheChange[] {
   const byPart = new Map<string, CacheChange>();
   const byCluster = new Map<string, CacheChange>();
-  for (const member of fleet.clusters.all()) {
-    const part = partOf(member);
+  for (const cluster of fleet.clusters.all()) {
+    const part = partOf(cluster);
     if (!part) continue;
     const key = JSON.stringify(part);
     const change = byPart.get(key) ?? { kind, clusters: [], ...part, objects: 0 };
-    change.clusters.push(member.name);
+    change.clusters.push(cluster.name);
     byPart.set(key, change);
-    byCluster.set(member.name, change);
+    byCluster.set(cluster.name, change);
   }
   const cached = fleet.caches.find(kind);
   if (!cached || byPart.size === 0) return [...byPart.values()];

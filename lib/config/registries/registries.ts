@@ -5,13 +5,13 @@ import {
   type RegistrySpec,
 } from '@/lib/api/registries';
 import type { CachePreviewRequest } from '@/lib/api/registry-requests';
-import { onAbort } from '@/lib/async/lifetime';
+import type { ChangeSignal } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
+import { Mirror } from '@/lib/clusters/mirror';
 import type { Status } from '@/lib/clusters/status';
 import { ConfigBook, type ConfigKind } from '@/lib/config/config-book';
 import { authoredPart, type ConfigStore } from '@/lib/config/config-store';
-import { Mirror } from '@/lib/clusters/mirror';
 import type { KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, kindId } from '@/lib/kube/reference';
 import { compareText } from '@/lib/kube/text';
@@ -61,14 +61,20 @@ export class Registries {
   private readonly mirror: Mirror;
 
   constructor(private readonly options: RegistryOptions) {
-    const { store, signal } = options;
-    const onStatus = (): void => {
+    const { fleet, store, signal } = options;
+    const { clock } = fleet;
+    const onObjects = (objects: KubeObject[]): void => this.swap(objects);
+    this.mirror = new Mirror({ source: store.source, onObjects, clock, signal });
+    this.book = new ConfigBook<Snapshot>(KIND, store, this, clock);
+    this.changes.subscribe(() => {
       if (!['syncing', 'live'].includes(this.status.state)) this.stopWaiting();
-    };
-    this.mirror = new Mirror(store.source, (objects) => this.swap(objects), onStatus, signal);
-    this.book = new ConfigBook<Snapshot>(KIND, store, this);
-    const timer = setTimeout(() => this.stopWaiting(), FIRST_LIST_TIMEOUT_MS);
-    onAbort(signal, () => clearTimeout(timer));
+    }, signal);
+    clock.after(FIRST_LIST_TIMEOUT_MS, signal, () => this.stopWaiting());
+  }
+
+  /** Raised when the registries or their store's status have changed. `report` also reads the fleet. */
+  get changes(): ChangeSignal {
+    return this.mirror.changes;
   }
 
   get status(): Status {

@@ -1,8 +1,8 @@
 import type { InstanceName } from '@/lib/api/controllers';
-import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
-import { Channel, type Handlers, type Thread } from '@/lib/async/channel';
-import { systemClock } from '@/lib/async/clock';
-import { onAbort } from '@/lib/async/lifetime';
+import type { BackoffPolicy } from '@/lib/async/backoff';
+import { type ChangeSignal, anyChange, onChange, Revision } from '@/lib/async/changes';
+import type { Handlers, Thread } from '@/lib/async/channel';
+import { SupervisedWorker } from '@/lib/async/supervised-worker';
 import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import type { ControllerSettings } from '@/lib/controllers/definition';
@@ -17,7 +17,7 @@ import { readBody } from '@/lib/storage/bodies/block';
 import { CrdOutlines } from './crd-outlines';
 import { ControllerPins } from './pins';
 import { Publications } from './publications';
-import { writeToMember } from './write';
+import { writeToCluster } from './write';
 
 export interface HostOptions {
   fleet: Fleet;
@@ -29,40 +29,71 @@ export interface HostOptions {
   signal: AbortSignal;
 }
 
+/** What one worker has been sent. Its successor starts from nothing. */
 interface Session {
-  thread: Thread;
-  channel: Channel<RegistryCalls, HostCalls>;
   outlines: CrdOutlines;
   pins: ControllerPins;
-  /** How many ticks ago the worker was last asked something, unless it has answered. */
+  /** How many heartbeats ago the pending update was sent. Undefined if none is pending. */
   unanswered: number | undefined;
+  /** Something has changed since the pending update was sent. */
+  isUpdateDue: boolean;
   /** The serial of the CRDs that its last report was about. */
   reported: number;
 }
 
-const TICK_MS = 50;
+/** The changes within this time share one update. */
+const UPDATE_GAP_MS = 50;
 
-/** A worker that answers nothing for 30 s is stuck. Ticks, because a laptop's sleep is not that. */
-const STUCK_TICKS = 600;
+/** A worker that is stuck gives no sign of it, so it is sent an update at least this often. */
+const HEARTBEAT_MS = 5000;
+
+/** It is stuck after 30 s without an answer. Heartbeats are counted, so a laptop's sleep is not. */
+const STUCK_HEARTBEATS = 6;
 
 /** A dead worker's pins stay this long, so that its successor finds the caches warm. */
 const HANDOVER_MS = 15_000;
 
-const RESPAWN: BackoffPolicy = { firstMs: 200, longestMs: 10_000, forgetAfterMs: 60_000 };
+const RESTART: BackoffPolicy = { firstMs: 200, longestMs: 10_000, forgetAfterMs: 60_000 };
 
-/** The main thread's side of the registry. A worker that dies or sticks is replaced and catches up. */
+/**
+ * The main thread's side of the registry. Its worker starts with the first CRD, and one that dies
+ * or gets stuck is replaced.
+ */
 export class ControllerHost {
   readonly publications = new Publications();
+  /** Raised when the instances, what they have published or `clustersBehind` may have changed. */
+  readonly changes: ChangeSignal;
   /** The worker's last report. */
   instances: InstanceReport[] = [];
   workerRestarts = 0;
-  private session: Session | undefined;
-  private readonly respawn = new Backoff(RESPAWN);
-  private respawnAt = 0;
 
+  private readonly reports = new Revision();
+  /** Raised when the worker needs an update although the cache has not changed. */
+  private readonly requests = new Revision();
+  private readonly worker: SupervisedWorker<RegistryCalls, HostCalls>;
+  private session: Session | undefined;
+
+  /** A change of the rules must raise `fleet.changes`. */
   constructor(private readonly options: HostOptions) {
-    systemClock.every(TICK_MS, options.signal, () => this.tick());
-    onAbort(options.signal, () => void this.session?.thread.terminate());
+    const { fleet, spawn, settings, signal } = options;
+    const { clock } = fleet;
+    const crdChanges = fleet.caches.find(CRDS)!.store.log.changes;
+    this.changes = anyChange(this.reports, this.publications.changes, crdChanges);
+    this.worker = new SupervisedWorker({
+      spawn,
+      handlers: (until) => this.openSession(until),
+      onStart: (channel) => {
+        channel.tell('configure', settings);
+        this.requests.raise();
+      },
+      onDeath: (cause) => this.noteDeath(cause),
+      restart: RESTART,
+      clock,
+      signal,
+    });
+    const inputs = anyChange(fleet.changes, fleet.rowChanges, this.requests);
+    onChange(inputs, { gapMs: UPDATE_GAP_MS, clock, signal }, () => this.update());
+    this.requests.raise();
   }
 
   /** A test for clusters: whether the worker has yet to report on their CRDs as they now are. */
@@ -70,10 +101,10 @@ export class ControllerHost {
     return this.session?.outlines.unknownAt(this.session.reported) ?? (() => this.hasCrds);
   }
 
-  /** Returns whether this replica runs it. */
+  /** Returns whether this replica runs that instance. */
   restart(name: InstanceName): boolean {
     if (!this.instances.some((one) => instanceId(one) === instanceId(name))) return false;
-    this.session?.channel.tell('restart', name);
+    this.worker.channel?.tell('restart', name);
     return true;
   }
 
@@ -81,96 +112,94 @@ export class ControllerHost {
     return this.options.fleet.caches.find(CRDS)!.store.table.size > 0;
   }
 
-  private tick(): void {
-    const isWanted = this.hasCrds || this.instances.length > 0;
-    if (!this.session && isWanted && Date.now() >= this.respawnAt) this.session = this.start();
+  /** Sends what has changed. One update is pending at a time, which bounds the worker's queue. */
+  private update(isHeartbeat = false): void {
+    if (this.hasCrds) this.worker.start();
     const { session } = this;
-    if (!session) return;
-    if (session.unanswered !== undefined) {
-      if (++session.unanswered === STUCK_TICKS) this.end(session, 'it answered nothing for 30 s');
-      return;
-    }
+    const { channel } = this.worker;
+    if (!session || !channel) return;
+    session.isUpdateDue = session.unanswered !== undefined;
+    if (session.isUpdateDue) return;
+
     const clusters = session.outlines.take(this.options.rules());
-    if (clusters.length > 0) session.channel.tell('setCrds', clusters, session.outlines.serial);
+    if (clusters.length > 0) {
+      channel.tell('setCrds', clusters, session.outlines.serial);
+      this.reports.raise();
+    }
+    const updates = session.pins.take();
+    if (clusters.length + updates.length === 0 && !isHeartbeat) return;
     session.unanswered = 0;
-    session.channel.ask('update', [session.pins.take()]).then(
-      () => (session.unanswered = undefined),
-      () => undefined,
-    );
-  }
-
-  private start(): Session {
-    const { fleet, spawn, settings } = this.options;
-    const thread = spawn();
-    const pins = new ControllerPins(fleet);
-    const handlers = this.handlers(pins, () => (this.session === session ? session : undefined));
-    const session: Session = {
-      thread,
-      pins,
-      outlines: new CrdOutlines(fleet),
-      unanswered: undefined,
-      reported: 0,
-      channel: new Channel(thread, handlers),
+    const onAnswer = (): void => {
+      session.unanswered = undefined;
+      if (session.isUpdateDue) this.requests.raise();
     };
-    thread.once('error', (error) => this.end(session, error));
-    thread.once('exit', () => this.end(session, 'it exited'));
-    session.channel.tell('configure', settings);
-    return session;
+    // A call fails only with its worker, and the successor is sent everything.
+    channel.ask('update', [updates]).then(onAnswer, () => undefined);
   }
 
-  private end(session: Session, cause: unknown): void {
-    const { signal, onDeath } = this.options;
-    if (this.session !== session) return;
+  private heartbeat(session: Session): void {
+    if (session.unanswered === undefined) this.update(true);
+    else if (++session.unanswered >= STUCK_HEARTBEATS)
+      this.worker.fail('it answered nothing for 30 s');
+  }
+
+  private noteDeath(cause: unknown): void {
+    const { fleet, onDeath, signal } = this.options;
+    const { pins } = this.session!;
     this.session = undefined;
-    session.channel.close();
-    session.thread.terminate();
-    if (signal.aborted) return;
     onDeath(cause);
     this.workerRestarts++;
-    this.respawnAt = Date.now() + this.respawn.next();
-    const starting = {
-      state: 'starting',
-      since: new Date().toISOString(),
-      isSettled: false,
-    } as const;
+    const since = new Date(fleet.clock.now()).toISOString();
     const message = 'the worker is being replaced';
-    this.instances = this.instances.map((one) => ({ ...one, ...starting, message }));
-    const handover = setTimeout(() => {
-      forget();
-      session.pins.closeAll();
-    }, HANDOVER_MS);
-    const forget = onAbort(signal, () => clearTimeout(handover));
+    this.instances = this.instances.map((one) => ({
+      ...one,
+      state: 'starting',
+      since,
+      message,
+      isSettled: false,
+    }));
+    this.reports.raise();
+    fleet.clock.after(HANDOVER_MS, signal, () => pins.closeAll());
   }
 
-  private handlers(
-    pins: ControllerPins,
-    ifCurrent: () => Session | undefined,
-  ): Handlers<HostCalls> {
+  /** Begins the session of a new worker, and returns what that worker may ask for. */
+  private openSession(until: AbortSignal): Handlers<HostCalls> {
     const { fleet, isReadOnly } = this.options;
+    const pins = new ControllerPins(fleet);
+    const outlines = new CrdOutlines(fleet);
+    const session: Session = {
+      pins,
+      outlines,
+      unanswered: undefined,
+      isUpdateDue: false,
+      reported: 0,
+    };
+    this.session = session;
+    fleet.clock.every(HEARTBEAT_MS, until, () => this.heartbeat(session));
     return {
       getCrd(cluster, name) {
         const found = fleet.caches.find(CRDS)!.store.get({ cluster, namespace: '', name });
         return found && readBody(found.body).toString();
       },
-      openPin: (pin, spec) => ifCurrent() && pins.open(pin, spec),
+      // A new pin has its cluster reconciled, which raises `fleet.changes` and so brings an update.
+      openPin: (pin, spec) => pins.open(pin, spec),
       closePin: (pin) => pins.close(pin),
       retryPin: (pin) => pins.retry(pin),
       get: (pin, key) => pins.get(pin, key),
       listOwned: (pin, owner) => pins.listOwned(pin, owner),
       write(pin, served, write) {
         if (isReadOnly) return { message: 'Fleetglass runs with --read-only' };
-        const spec = ifCurrent() && pins.specOf(pin);
+        const spec = pins.specOf(pin);
         return spec
-          ? writeToMember(fleet, spec.cluster, served, write)
+          ? writeToCluster(fleet, spec.cluster, served, write)
           : { message: 'it has stopped' };
       },
-      publish: (...publication) => ifCurrent() && this.publications.put(...publication),
+      publish: (...publication) => this.publications.put(...publication),
       report: (instances, serial) => {
-        const session = ifCurrent();
-        if (!session) return;
         session.reported = serial;
         this.instances = instances;
         this.publications.sweep(instances);
+        this.reports.raise();
       },
     };
   }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
+import { NOT_SERVED } from '@/lib/clusters/status';
 import type { ObjectKey } from '@/lib/controllers/definition';
 import { keyId, type PinSpec, type PinStatus, type PinUpdate } from '@/lib/controllers/protocol';
 import type { Share } from '@/lib/kube/share';
@@ -12,15 +13,21 @@ import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 interface OpenPin extends PinSpec {
   id: number;
   release(): void;
-  told?: Pick<PinStatus, 'state' | 'message'>;
-  /** It has had a snapshot of this cache, and every change since. */
+  /** The status that the worker was last sent. */
+  sent?: Pick<PinStatus, 'state' | 'message'>;
+  /** The cache of which the worker has had all keys, and every change since. */
   follows?: { kind: CachedKind; share: Share };
 }
 
-const ABSENT: PinStatus = { state: 'absent', message: 'it does not serve this kind', since: '' };
-const SWITCHING: PinStatus = { state: 'syncing', message: 'changing its version', since: '' };
+const ABSENT: PinStatus = { ...NOT_SERVED, since: '' };
+const SWITCHING: PinStatus = {
+  state: 'syncing',
+  reason: 'Listing',
+  message: 'changing its version',
+  since: '',
+};
 
-/** One worker's pins on the cache, and what it has been told of each. */
+/** One worker's pins on the cache, and what it has been sent about each. */
 export class ControllerPins {
   private readonly byId = new Map<number, OpenPin>();
   /** How far each kind's log has been read. */
@@ -91,10 +98,10 @@ export class ControllerPins {
     return pins.flatMap((pin) => {
       const status = statusOf(kind, pin);
       const said = { state: status.state, message: status.message };
-      const isNews = !isDeepStrictEqual(said, pin.told);
-      pin.told = said;
+      const isNews = !isDeepStrictEqual(said, pin.sent);
+      pin.sent = said;
 
-      // Keys wait for a whole list at the pin's version, so that no reconcile sees half of one.
+      // Keys wait until a list at the pin's version has completed, so that no reconcile sees half of it.
       const isFollowing =
         kind !== undefined && pin.follows?.kind === kind && pin.follows.share === kind.share;
       const isSnapshot =
@@ -142,7 +149,7 @@ function keysOf(rows: StoredRow[], { ownerLabel }: PinSpec): ObjectKey[] {
   return [...new Map(keys.map((key) => [keyId(key), key])).values()];
 }
 
-/** Owners need no keys: their instance has them all. */
+/** A pin on owned objects needs no keys, since its instance knows all the owners. */
 function snapshotOf({ store: { table } }: CachedKind, pin: PinSpec): ObjectKey[] {
   if (pin.ownerLabel) return [];
   const code = table.cluster.dictionary.codeOf(pin.cluster);

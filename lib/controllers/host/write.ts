@@ -6,48 +6,48 @@ import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference'
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 
-const ECHO_TIMEOUT_MS = 5000;
+const READ_YOUR_WRITES_MS = 5000;
 
 /**
  * Sends a controller's write straight to the cluster. It resolves once the watch has brought the
  * change back, so the next reconcile does not repeat it.
  */
-export async function writeToMember(
+export async function writeToCluster(
   fleet: Fleet,
-  cluster: string,
+  clusterName: string,
   served: ServedResource,
   write: Write,
 ): Promise<WriteFailure | undefined> {
   const isCreate = write.verb === 'create';
   const { namespace = '', name } = isCreate ? write.object.metadata : write.key;
   const cached = () =>
-    fleet.caches.find(kindId(served))?.store.get({ cluster, namespace, name })?.row;
+    fleet.caches.find(kindId(served))?.store.get({ cluster: clusterName, namespace, name })?.row;
   const what = `cannot ${write.verb} ${served.kind} ${name}`;
-  const member = fleet.clusters.find(cluster);
-  if (member && !member.capabilities.writes)
+  const cluster = fleet.clusters.find(clusterName);
+  if (cluster && !cluster.capabilities.writes)
     return { message: `${what}: the cluster ${NO_API_SERVER}` };
-  if (!member?.connection?.client)
-    return { message: `${what}: ${member?.status.message ?? 'the cluster is gone'}` };
+  if (!cluster?.connection?.client)
+    return { message: `${what}: ${cluster?.status.message ?? 'the cluster is gone'}` };
 
   const before = cached();
   if (isCreate && before)
     return { message: `${what}: one of that name exists, and is not ours to replace` };
   try {
-    const answer = await member.connection.client.json({
+    const answer = await cluster.connection.client.json({
       method: isCreate ? 'POST' : 'DELETE',
       path: resourcePath(served, namespace, isCreate ? '' : name),
       query: isCreate ? { fieldManager: 'fleetglass' } : {},
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(isCreate ? write.object : { preconditions: { uid: write.uid } }),
-      signal: member.connection.signal,
+      signal: cluster.connection.signal,
     });
     const isPending = isCreate
       ? (): boolean => cached()?.uid !== textAt(answer, 'metadata', 'uid')
       : (): boolean => before !== undefined && cached()?.resourceVersion === before.resourceVersion;
-    await waitUntil(() => !isPending() || !member.connection, {
+    await waitUntil(() => !isPending() || !cluster.connection, {
       changes: anyChange(fleet.changes, fleet.rowChanges),
       clock: fleet.clock,
-      timeoutMs: ECHO_TIMEOUT_MS,
+      timeoutMs: READ_YOUR_WRITES_MS,
     });
     return undefined;
   } catch (error) {

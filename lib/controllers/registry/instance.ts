@@ -18,16 +18,18 @@ export class Instance {
   ownedCrd: string | undefined;
   private current: { run: Run; lifetime: AbortController } | undefined;
   /** Why it has no run. */
-  private hindrance: Condition = { state: 'starting', message: 'reading the CRD' };
+  private obstacle: Condition = { state: 'starting', message: 'reading the CRD' };
   private warnings: string[] = [];
-  private shown = { state: 'starting', run: '', since: new Date().toISOString() };
+  private shown: { state: string; run: string; since: number };
 
   constructor(
     readonly name: InstanceName,
     readonly definition: ControllerDefinition,
     private readonly shared: RunContext,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.shown = { state: 'starting', run: '', since: shared.clock.now() };
+  }
 
   /** Starts, keeps, replaces or stops its run, as the CRDs now ask. */
   adjust(crd: KubeObject, owns: OwnedKind | undefined, ownedCrd: KubeObject | undefined): void {
@@ -40,7 +42,7 @@ export class Instance {
     const ownedKind = isOwnable ? servedKindOf(ownedCrd, owns.versions) : undefined;
     const owned = owns && ownedKind && { served: ownedKind, ownerLabel: owns.ownerLabel };
     const plan: Plan = { crdUid: crd.metadata.uid, served, owned };
-    // That one repeats the whole CRD, and there may be a thousand instances.
+    // This annotation repeats the whole CRD, and there may be a thousand instances.
     const { [LAST_APPLIED]: applied, ...annotations } = crd.metadata.annotations ?? {};
     const facts = { annotations, servedVersions: crdVersions(crd, 'served') };
     this.warnings = [
@@ -55,9 +57,9 @@ export class Instance {
     this.current = { run, lifetime };
   }
 
-  halt(hindrance: Condition): void {
+  halt(obstacle: Condition): void {
     this.stop();
-    this.hindrance = hindrance;
+    this.obstacle = obstacle;
   }
 
   stop(): void {
@@ -67,14 +69,14 @@ export class Instance {
 
   report(): InstanceReport {
     const run = this.current?.run;
-    const { state, message } = run ? conditionOf(run) : this.hindrance;
+    const { state, message } = run ? conditionOf(run) : this.obstacle;
     if (state !== this.shown.state || (run?.id ?? '') !== this.shown.run) {
-      this.shown = { state, run: run?.id ?? '', since: new Date().toISOString() };
+      this.shown = { state, run: run?.id ?? '', since: this.shared.clock.now() };
     }
     return {
       ...this.name,
       state,
-      since: this.shown.since,
+      since: new Date(this.shown.since).toISOString(),
       version: run?.plan.served.version ?? '',
       message: [message, ...(run ? this.warnings : [])].filter(Boolean).join('; '),
       queueDepth: run?.queue.depth ?? 0,

@@ -36,6 +36,7 @@ export class Registry {
       idOf: instanceId,
       workers: ADJUSTMENTS_AT_ONCE,
       backoff: shared.backoff,
+      clock: shared.clock,
       signal,
       work: (name) => this.adjust(name),
       onDone: (name, failure) => {

@@ -3,7 +3,8 @@ import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
 import { isCurrent } from '@/lib/api/coverage';
 import { messageOf } from '@/lib/api/errors';
 import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
-import { onAbort } from '@/lib/async/lifetime';
+import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type {
   Context,
   ControllerDefinition,
@@ -26,6 +27,7 @@ export interface Plan {
 export interface RunContext {
   cache: CacheClient;
   backoff: BackoffPolicy;
+  clock: Clock;
   onChange(): void;
 }
 
@@ -57,7 +59,7 @@ export class Run {
   /** Every key that has an object, or had one when it was last reconciled. */
   private readonly keys = new Map<string, ObjectKey>();
   private readonly startBackoff: Backoff;
-  private retry: NodeJS.Timeout | undefined;
+  private readonly retry: Timer;
 
   constructor(
     private readonly name: InstanceName,
@@ -67,13 +69,18 @@ export class Run {
     private readonly shared: RunContext,
     private readonly signal: AbortSignal,
   ) {
-    const { cache, backoff } = shared;
+    const { cache, backoff, clock } = shared;
     const { cluster, crd: kind } = name;
-    this.startBackoff = new Backoff(backoff);
+    this.startBackoff = new Backoff(backoff, clock);
+    this.retry = new Timer(clock, signal, () => {
+      for (const pin of this.refusedPins()) pin.retry();
+      this.retryRefusals();
+    });
     this.queue = new WorkQueue({
       idOf: keyId,
       workers: WORKERS,
       backoff,
+      clock,
       signal,
       work: (key) => this.reconcile(key),
       onDone: (key, failure) => this.count(key, failure),
@@ -86,7 +93,6 @@ export class Run {
       const spec = { cluster, kind: kindId(served), version: served.version, ownerLabel };
       this.ownedPin = cache.pin(spec, (update) => this.followOwned(update), signal);
     }
-    onAbort(signal, () => clearTimeout(this.retry));
   }
 
   /** The CRD has changed, and so may the outcome for any key. */
@@ -122,13 +128,14 @@ export class Run {
 
   /** The cache retries every other failure by itself. */
   private retryRefusals(): void {
-    const refused = [this.pin, this.ownedPin].filter((one) => one?.status?.state === 'forbidden');
-    if (refused.length === 0 || this.retry) return;
-    this.retry = setTimeout(() => {
-      this.retry = undefined;
-      for (const pin of refused) pin?.retry();
-      this.retryRefusals();
-    }, this.startBackoff.next());
+    if (this.refusedPins().length > 0 && !this.retry.isSet)
+      this.retry.set(this.startBackoff.next());
+  }
+
+  private refusedPins(): Pin[] {
+    return [this.pin, this.ownedPin].filter(
+      (pin): pin is Pin => pin?.status?.state === 'forbidden',
+    );
   }
 
   private async reconcile(key: ObjectKey): Promise<void> {
@@ -178,7 +185,11 @@ export class Run {
     if (failure) {
       this.counts.errors++;
       const message = describeError(failure.error);
-      this.counts.lastError = { at: new Date().toISOString(), ...key, message };
+      this.counts.lastError = {
+        at: new Date(this.shared.clock.now()).toISOString(),
+        ...key,
+        message,
+      };
     }
     this.changed();
   }

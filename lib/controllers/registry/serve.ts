@@ -1,6 +1,7 @@
 import type { BackoffPolicy } from '@/lib/async/backoff';
 import { Channel, type Port } from '@/lib/async/channel';
-import { onAbort } from '@/lib/async/lifetime';
+import { systemClock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type { ControllerDefinition } from '@/lib/controllers/definition';
 import type { HostCalls, RegistryCalls } from '@/lib/controllers/protocol';
 import { CacheClient, type HostChannel } from './cache-client';
@@ -16,7 +17,7 @@ export function serveRegistry(
   port: Port,
   definitions: readonly ControllerDefinition[],
   signal: AbortSignal,
-  backoff = BACKOFF,
+  { backoff = BACKOFF, clock = systemClock } = {},
 ): void {
   let lastSerial = 0;
   const host: HostChannel = new Channel<HostCalls, RegistryCalls>(port, {
@@ -30,15 +31,9 @@ export function serveRegistry(
     restart: (name) => registry.restart(name),
   });
 
-  let due: NodeJS.Timeout | undefined;
-  function onChange(): void {
-    due ??= setTimeout(() => {
-      due = undefined;
-      host.tell('report', registry.report(), lastSerial);
-    }, REPORT_MS);
-  }
-  onAbort(signal, () => clearTimeout(due));
+  const report = new Timer(clock, signal, () => host.tell('report', registry.report(), lastSerial));
+  const onChange = (): void => report.setWithin(REPORT_MS);
 
   const cache = new CacheClient(host);
-  const registry = new Registry(definitions, { cache, backoff, onChange }, signal);
+  const registry = new Registry(definitions, { cache, backoff, clock, onChange }, signal);
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { systemClock } from '@/lib/async/clock';
 import { PermanentError } from '@/lib/controllers/definition';
 import { WorkQueue } from './work-queue';
 
@@ -9,7 +10,15 @@ afterEach(() => void vi.useRealTimers());
 function queueOf(work, workers = 2) {
   const lifetime = new AbortController();
   const backoff = { firstMs: 100, longestMs: 1e6, forgetAfterMs: 1e9 };
-  const options = { idOf: String, onDone() {}, work, workers, backoff, signal: lifetime.signal };
+  const options = {
+    idOf: String,
+    onDone() {},
+    work,
+    workers,
+    backoff,
+    clock: systemClock,
+    signal: lifetime.signal,
+  };
   return { queue: new WorkQueue(options), lifetime };
 }
 

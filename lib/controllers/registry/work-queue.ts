@@ -1,5 +1,6 @@
 import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
-import { onAbort } from '@/lib/async/lifetime';
+import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import { PermanentError } from '@/lib/controllers/definition';
 
 export interface QueueOptions<Key> {
@@ -9,6 +10,7 @@ export interface QueueOptions<Key> {
   onDone(key: Key, failure?: { error: unknown }): void;
   workers: number;
   backoff: BackoffPolicy;
+  clock: Clock;
   signal: AbortSignal;
 }
 
@@ -16,11 +18,11 @@ interface Failing<Key> {
   key: Key;
   error: unknown;
   backoff: Backoff;
-  retry: NodeJS.Timeout | undefined;
+  retry: Timer;
 }
 
 /**
- * Keys that need work, not events. A key that is added twice is worked on once; one that is added
+ * A queue of keys that need work, like client-go's workqueue. A key that is added twice is worked on once; one that is added
  * while it is being worked on is worked on again afterwards, never at the same time. A failure is
  * retried with a backoff of its own, unless it is a PermanentError. Adding the key cuts that short.
  */
@@ -31,15 +33,11 @@ export class WorkQueue<Key> {
   private readonly again = new Map<string, Key>();
   private readonly failing = new Map<string, Failing<Key>>();
 
-  constructor(private readonly options: QueueOptions<Key>) {
-    onAbort(options.signal, () => {
-      for (const { retry } of this.failing.values()) clearTimeout(retry);
-    });
-  }
+  constructor(private readonly options: QueueOptions<Key>) {}
 
   /** Keys that wait for a worker or for a retry. */
   get depth(): number {
-    const retries = [...this.failing.values()].filter(({ retry }) => retry).length;
+    const retries = [...this.failing.values()].filter(({ retry }) => retry.isSet).length;
     return this.waiting.size + this.again.size + retries;
   }
 
@@ -47,21 +45,19 @@ export class WorkQueue<Key> {
     return this.failing.size;
   }
 
-  /** That of the key which has been failing for longest. */
+  /** The key that has been failing for longest, with its error. */
   get someFailure(): { key: Key; error: unknown } | undefined {
     return this.failing.values().next().value;
   }
 
-  /** Nothing is due, retries aside. */
+  /** True if no key is waiting or being worked on. Retries do not count. */
   get isIdle(): boolean {
     return this.waiting.size + this.running.size === 0;
   }
 
   add(key: Key): void {
     const id = this.options.idOf(key);
-    const failing = this.failing.get(id);
-    clearTimeout(failing?.retry);
-    if (failing) failing.retry = undefined;
+    this.failing.get(id)?.retry.clear();
     (this.running.has(id) ? this.again : this.waiting).set(id, key);
     this.fill();
   }
@@ -93,9 +89,10 @@ export class WorkQueue<Key> {
   }
 
   private noteFailure(id: string, key: Key, error: unknown): void {
-    const backoff = this.failing.get(id)?.backoff ?? new Backoff(this.options.backoff);
-    const isRetried = !(error instanceof PermanentError);
-    const retry = isRetried ? setTimeout(() => this.add(key), backoff.next()) : undefined;
+    const { backoff: policy, clock, signal } = this.options;
+    const backoff = this.failing.get(id)?.backoff ?? new Backoff(policy, clock);
+    const retry = new Timer(clock, signal, () => this.add(key));
+    if (!(error instanceof PermanentError)) retry.set(backoff.next());
     this.failing.set(id, { key, error, backoff, retry });
   }
 }

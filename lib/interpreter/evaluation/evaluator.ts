@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Coverage, coverageOf } from '@/lib/api/coverage';
+import { type Coverage, coverageOf, type RuleCoverage } from '@/lib/api/coverage';
 import type { Target } from '@/lib/api/rule';
 import { onChange, type Revision } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
@@ -101,20 +101,26 @@ export class Evaluator implements Enricher {
     const { progress } = this;
     if (snapshot && !progress && status.state !== 'stale') {
       const message = this.whyRuleIsUnused(snapshot.rules);
-      return message ? { ...coverage, rules: { message } } : coverage;
+      return message ? { ...coverage, rules: { reason: 'RuleUnused', message } } : coverage;
     }
     const pending = clustersWithPendingRows(this.kind.store.table);
     const isLoading = !snapshot && status.state === 'syncing';
     const clusters = coverage.clusters.map((one) =>
       one.state === 'live' && (isLoading || pending.has(one.name))
-        ? { ...one, state: 'syncing' as const, message: 'waiting for the results of its rules' }
+        ? {
+            ...one,
+            state: 'syncing' as const,
+            reason: 'WaitingForRules' as const,
+            message: 'waiting for the results of its rules',
+          }
         : one,
     );
     const trouble = snapshot ? 'may be out of date' : 'are not loaded';
-    const rules =
+    const reason = snapshot ? 'RulesOutOfDate' : 'RulesNotLoaded';
+    const rules: RuleCoverage =
       snapshot && progress
-        ? { message: 'Evaluating the current rules', ...progress }
-        : { message: `The rules ${trouble}: ${status.message}` };
+        ? { reason: 'Evaluating', message: 'Evaluating the current rules', ...progress }
+        : { reason, message: `The rules ${trouble}: ${status.message}` };
     return { ...coverageOf(clusters), rules };
   }
 

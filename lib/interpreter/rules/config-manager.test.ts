@@ -3,6 +3,7 @@ import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { healthRule, rule, widget, WIDGET_TARGET } from '@/e2e/support/product/rules';
 import { argoTargetOf, ruleOf } from '@/lib/api/rule';
+import { systemClock } from '@/lib/async/clock';
 import { openDatabase } from '@/lib/database/database';
 import { interpret } from '@/lib/interpreter/interpret';
 import { Engine } from '@/lib/interpreter/lua/engine';
@@ -97,6 +98,7 @@ test('it is synced only after a whole list, and reports why it is not', async ()
   const manager = new ConfigManager(
     source,
     () => sizes.add(manager.snapshot?.entries.size),
+    systemClock,
     testSignal(),
   );
   await expect
@@ -120,7 +122,7 @@ test('a bad object is reported, and a broken script neither hides a sound one no
   const source = sourceOf(async function* () {
     yield { changes: objects.map(added), skipped: [], version: '1' };
   });
-  const manager = new ConfigManager(source, () => undefined, testSignal());
+  const manager = new ConfigManager(source, () => undefined, systemClock, testSignal());
   await expect.poll(() => manager.snapshot).toBeDefined();
   expect([...manager.snapshot.entries.values()].map(({ problem }) => problem)).toEqual([
     'spec.customizations must be a map.',
@@ -137,7 +139,7 @@ test('a bad object is reported, and a broken script neither hides a sound one no
 test("an empty database is synced, and another process's save swaps in a new snapshot", async () => {
   const { folder } = scratchFolder(testSignal());
   const [own, other] = [folder, folder].map((path) => databaseRuleStore(openDatabase(path)));
-  const manager = new ConfigManager(own.source, () => undefined, testSignal());
+  const manager = new ConfigManager(own.source, () => undefined, systemClock, testSignal());
   await expect.poll(() => manager.snapshot?.entries.size).toBe(0);
   const before = manager.snapshot;
   await other.save(healthRule('a', 'return "生产\0" ~= ""'), {});

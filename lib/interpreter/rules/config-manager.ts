@@ -1,5 +1,7 @@
 import { PURPOSES, type Purpose } from '@/lib/api/interpreter-operations';
 import { ruleOf, type Rule } from '@/lib/api/rule';
+import type { ChangeSignal } from '@/lib/async/changes';
+import type { Clock } from '@/lib/async/clock';
 import { Mirror } from '@/lib/clusters/mirror';
 import type { Status } from '@/lib/clusters/status';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
@@ -33,9 +35,15 @@ export class ConfigManager {
   constructor(
     source: Source,
     private readonly onChange: () => void,
+    clock: Clock,
     signal: AbortSignal,
   ) {
-    this.mirror = new Mirror(source, (objects) => this.swap(objects), onChange, signal);
+    this.mirror = new Mirror({ source, clock, signal, onObjects: (all) => this.swap(all) });
+    this.changes.subscribe(onChange, signal);
+  }
+
+  get changes(): ChangeSignal {
+    return this.mirror.changes;
   }
 
   get status(): Status {

@@ -1,4 +1,5 @@
 import { CUSTOMIZATIONS } from '@/lib/api/rule';
+import type { Clock } from '@/lib/async/clock';
 import { ConfigBook, type ConfigKind } from '@/lib/config/config-book';
 import type { ConfigManager, Snapshot } from './config-manager';
 import type { RuleStore } from './store';
@@ -15,7 +16,12 @@ const RULES: ConfigKind = {
 
 /** Reads and writes rules by name. */
 export class RuleBook extends ConfigBook<Snapshot> {
-  constructor(store: RuleStore, manager: ConfigManager, onSaved: (name: string) => void) {
-    super(RULES, store, manager, onSaved);
+  constructor(
+    store: RuleStore,
+    manager: ConfigManager,
+    clock: Clock,
+    onSaved: (name: string) => void,
+  ) {
+    super(RULES, store, manager, clock, onSaved);
   }
 }

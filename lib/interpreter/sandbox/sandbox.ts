@@ -1,8 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
-import { Channel, type Thread } from '@/lib/async/channel';
-import { onAbort } from '@/lib/async/lifetime';
+import type { Thread } from '@/lib/async/channel';
+import { systemClock } from '@/lib/async/clock';
+import { SupervisedWorker } from '@/lib/async/supervised-worker';
+import { Timer } from '@/lib/async/timer';
 import type { RunScript } from '@/lib/interpreter/script';
 import type { Job, JobResult, SandboxCalls } from './protocol';
 
@@ -17,27 +19,25 @@ const STUCK_LOOKS = LIMITS.callMilliseconds / WATCH_MS + 2;
 /** An engine's memory never shrinks, so a thread that has nothing to do is ended. */
 const IDLE_MS = 120_000;
 
-interface Running {
-  thread: Thread;
-  channel: Channel<SandboxCalls, object>;
-  cause?: unknown;
-}
-
 /**
  * One interpreter thread, started with its first job. Jobs run one at a time, in order. A thread
  * that sticks in a call or dies is replaced, and the job gets an error for that call alone.
  */
 export class Sandbox {
-  private running: Running | undefined;
+  private readonly worker: SupervisedWorker<SandboxCalls, object>;
+  private readonly idleTimer: Timer;
   private queue: Promise<unknown> = Promise.resolve();
-  private idle: NodeJS.Timeout | undefined;
+  private causeOfDeath: unknown;
 
   constructor(
-    private readonly spawn: () => Thread,
+    spawn: () => Thread,
     private readonly signal: AbortSignal,
     private readonly options: { staysWarm?: boolean } = {},
   ) {
-    onAbort(signal, () => this.stop());
+    const onDeath = (cause: unknown): void => void (this.causeOfDeath = cause);
+    const clock = systemClock;
+    this.worker = new SupervisedWorker({ spawn, handlers: () => ({}), onDeath, clock, signal });
+    this.idleTimer = new Timer(clock, signal, () => this.worker.stop());
   }
 
   readonly run: RunScript = async (script, inputs) =>
@@ -53,44 +53,28 @@ export class Sandbox {
 
   private async attempt(job: Job, forfeited: number[], mayRetry: boolean): Promise<JobResult> {
     this.signal.throwIfAborted();
-    clearTimeout(this.idle);
-    const running = (this.running ??= this.start());
+    this.idleTimer.clear();
+    this.worker.start();
     const progress = new Int32Array(new SharedArrayBuffer(4));
     const watched = { call: 0, looks: 0, isStuck: false };
     const watchdog = setInterval(() => {
       const call = Atomics.load(progress, 0);
       if (call === 0 || call !== watched.call) Object.assign(watched, { call, looks: 0 });
       watched.isStuck = ++watched.looks > STUCK_LOOKS;
-      if (watched.isStuck) this.stop();
+      if (watched.isStuck) this.worker.stop();
     }, WATCH_MS);
 
-    const result = await running.channel
-      .ask('perform', [job, progress, forfeited])
+    const result = await this.worker
+      .channel!.ask('perform', [job, progress, forfeited])
       .catch(() => undefined);
     clearInterval(watchdog);
     if (result) {
-      if (!this.options.staysWarm) this.idle = setTimeout(() => this.stop(), IDLE_MS).unref();
+      if (!this.options.staysWarm) this.idleTimer.set(IDLE_MS);
       return result;
     }
     if (watched.isStuck) return this.attempt(job, [...forfeited, watched.call], mayRetry);
     if (mayRetry) return this.attempt(job, forfeited, false);
-    const message = `the interpreter thread failed: ${messageOf(running.cause ?? 'it exited')}`;
+    const message = `the interpreter thread failed: ${messageOf(this.causeOfDeath)}`;
     return [job.scripts.map(() => ({ error: { message }, ranAway: true, milliseconds: 0 }))];
-  }
-
-  private start(): Running {
-    const thread = this.spawn();
-    const running: Running = { thread, channel: new Channel(thread, {}) };
-    thread.once('error', (error) => (running.cause = error));
-    thread.once('exit', () => this.running === running && this.stop());
-    return running;
-  }
-
-  private stop(): void {
-    const { running } = this;
-    this.running = undefined;
-    clearTimeout(this.idle);
-    running?.channel.close();
-    running?.thread.terminate();
   }
 }

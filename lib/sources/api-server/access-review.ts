@@ -15,15 +15,14 @@ export interface Attempt {
 
 export interface Decision {
   isAllowed: boolean;
-  /** Why the cluster gave no answer. That allows nothing. */
+  /** Why the cluster gave no decision. Nothing is allowed then. */
   failure?: string;
+  /** The cluster answered, but one of its authorizers did not. Another may allow a narrower request. */
+  hasAuthorizerFailed?: true;
 }
 
-/** Everyone who has signed in to a cluster is in it, but a review adds no group by itself. */
+/** Every authenticated user is in this group, but an access review does not add it by itself. */
 export const AUTHENTICATED = 'system:authenticated';
-
-/** The cluster answered, but one of its authorizers did not. Another may yet allow a narrower request. */
-export const AUTHORIZER_FAILED = 'an authorizer failed';
 
 const SILENCE_MS = 5000;
 
@@ -49,7 +48,9 @@ export async function reviewAccess(
     const isAllowed = valueAt(review, 'status', 'allowed');
     if (typeof isAllowed !== 'boolean') return failed('the answer is not an access review');
     const hasFailed = !isAllowed && textAt(review, 'status', 'evaluationError') !== '';
-    return hasFailed ? failed(AUTHORIZER_FAILED) : { isAllowed };
+    return hasFailed
+      ? { ...failed('an authorizer failed'), hasAuthorizerFailed: true }
+      : { isAllowed };
   } catch (error) {
     const { code, message } = toSourceError(error);
     if (code === 'unauthorized') return failed(NO_CREDENTIALS);

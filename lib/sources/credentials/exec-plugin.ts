@@ -1,5 +1,6 @@
 import { messageOf } from '@/lib/api/errors';
 import { Backoff } from '@/lib/async/backoff';
+import { systemClock } from '@/lib/async/clock';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import type { Grant } from './credentials';
 import { HeldError, type PluginGate } from './plugin-gate';
@@ -28,7 +29,7 @@ export class ExecPlugin {
   /** What the running plugin has said so far. */
   prompt = '';
   private rejections = 0;
-  private readonly backoff = new Backoff(REJECTION_BACKOFF);
+  private readonly backoff = new Backoff(REJECTION_BACKOFF, systemClock);
   private retryAt = 0;
   private stoppedBecause: string | undefined;
   private requested = false;

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { Backoff, DEFAULT_BACKOFF } from '@/lib/async/backoff';
+import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import type { ExecConfig } from '@/lib/sources/cluster-config';
 import { SourceError } from '@/lib/sources/source-error';
@@ -50,7 +51,7 @@ class Hold {
 
 /** After a failure, the plugin is not run for any context until its backoff has passed. */
 class Failures {
-  private readonly backoff = new Backoff(DEFAULT_BACKOFF);
+  private readonly backoff = new Backoff(DEFAULT_BACKOFF, systemClock);
   private last: { error: PluginError; retryAt: number } | undefined;
 
   check(): void {

@@ -1,11 +1,13 @@
+import type { Clock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
+import { Timer } from '@/lib/async/timer';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import type { Source } from '@/lib/sources/source';
-import type { PrefixCount } from './key-counts';
 import { EtcdClient, type EtcdAddress } from './client';
 import { BUILT_IN_KINDS, TYPES } from './decoding/built-in-kinds';
 import { Definitions, DEFINITIONS_FOLDER, type CustomKinds } from './definitions';
 import { EtcdSource, type EtcdSourceOptions } from './etcd-source';
+import type { PrefixCount } from './key-counts';
 import { Lister } from './lister';
 import type { StoreEvent } from './messages';
 import { Prober, type ProbeTimings } from './prober';
@@ -52,7 +54,7 @@ export class EtcdStore {
   private readonly followed = new Map<StoreKey, Followed>();
   private readonly standing: Set<SharedWatch>;
   private readonly kindsWithUnknownFields = new Set<string>();
-  private timer: NodeJS.Timeout | undefined;
+  private readonly reportTimer: Timer;
   private areClustersInDoubt = true;
   private reported = new Map<string, string>();
   private hasReportedClusters = false;
@@ -61,16 +63,19 @@ export class EtcdStore {
   constructor(
     private readonly spec: EtcdSpec,
     private readonly onReport: (report: EtcdReport) => void,
+    private readonly clock: Clock,
     private readonly signal: AbortSignal,
   ) {
     const { timings } = spec;
+    this.reportTimer = new Timer(clock, signal, () => this.report());
     const client = new EtcdClient(spec, signal);
     const layout = (this.layout = new StoreLayout(spec.template));
-    this.lister = new Lister(client, layout, signal);
+    this.lister = new Lister(client, layout, clock, signal);
     this.definitions = new Definitions(layout);
     this.prober = new Prober({
       client,
       timings,
+      clock,
       signal,
       key: layout.root,
       members: spec.endpoints.length,
@@ -81,6 +86,7 @@ export class EtcdStore {
       client,
       layout,
       backoff: timings.backoff,
+      clock,
       probe: () => this.prober.probe(),
       onCensus: async (scope, census, until) => {
         this.prober.noteRevision(census.revision);
@@ -92,7 +98,6 @@ export class EtcdStore {
     };
     const folders = [DEFINITIONS_FOLDER, ...spec.defaultKinds.map(folderOf)];
     this.standing = new Set(folders.map((folder) => this.use(folder, signal)));
-    onAbort(signal, () => clearTimeout(this.timer));
   }
 
   /** It may be used until the signal aborts. */
@@ -134,8 +139,10 @@ export class EtcdStore {
     for (const [scope, followed] of this.followed) {
       if (hasRecovered) followed.watch.retryNow();
       if (followed.users > 0) continue;
-      followed.idleSince = this.prober.failure ? undefined : (followed.idleSince ?? Date.now());
-      if (Date.now() - (followed.idleSince ?? Infinity) < this.spec.timings.probeMs) continue;
+      followed.idleSince = this.prober.failure
+        ? undefined
+        : (followed.idleSince ?? this.clock.now());
+      if (this.clock.now() - (followed.idleSince ?? Infinity) < this.spec.timings.probeMs) continue;
       followed.lifetime.abort();
       this.followed.delete(scope);
     }
@@ -157,12 +164,12 @@ export class EtcdStore {
 
   private reportSoon(mayClustersDiffer: boolean): void {
     this.areClustersInDoubt ||= mayClustersDiffer;
-    if (this.signal.aborted) return;
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      const { failure, generation } = this.prober;
-      this.onReport({ failure, generation, clusters: this.changed(), warnings: this.warnings() });
-    }, REPORT_MS);
+    this.reportTimer.setWithin(REPORT_MS);
+  }
+
+  private report(): void {
+    const { failure, generation } = this.prober;
+    this.onReport({ failure, generation, clusters: this.changed(), warnings: this.warnings() });
   }
 
   private changed(): EtcdReport['clusters'] {

@@ -1,6 +1,7 @@
+import type { Clock } from '@/lib/async/clock';
 import { toSourceError } from '@/lib/sources/source-error';
-import type { KeyCounts } from './key-counts';
 import type { EtcdClient } from './client';
+import type { KeyCounts } from './key-counts';
 import { Mailbox } from './mailbox';
 import type { Entry } from './messages';
 import { planReads, runRead, type RangeRead } from './range-plan';
@@ -30,12 +31,13 @@ export class Lister {
   constructor(
     private readonly client: EtcdClient,
     private readonly layout: StoreLayout,
+    private readonly clock: Clock,
     private readonly signal: AbortSignal,
   ) {}
 
   list(census: KeyCounts, prefix: StoreKey): Listing {
     const listing = { mailbox: new Mailbox<Entry>(), revision: 0 };
-    if (this.results.size === 0) setTimeout(() => this.plan(), GATHER_MS).unref();
+    if (this.results.size === 0) this.clock.after(GATHER_MS, this.signal, () => this.plan());
     const listings: Listings = this.results.get(census) ?? new Map();
     this.results.set(census, listings.set(prefix, [...(listings.get(prefix) ?? []), listing]));
     return listing;

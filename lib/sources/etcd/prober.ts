@@ -1,5 +1,5 @@
 import { Backoff, jitter, type BackoffPolicy } from '@/lib/async/backoff';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { toSourceError, type Failure, failureOf } from '@/lib/sources/source-error';
 import type { EtcdClient } from './client';
@@ -23,6 +23,7 @@ interface ProberOptions {
   /** Another etcd answers, or the same with an older history. */
   onReplaced(): void;
   onOutcome(hasRecovered: boolean): void;
+  clock: Clock;
   signal: AbortSignal;
 }
 
@@ -38,11 +39,12 @@ export class Prober {
   private clusterId = '';
   private replacements = 0;
   private highest = 0;
-  private lastAnswerAt = new Date();
+  private lastAnswerAt: number;
   private running: Promise<number> | undefined;
   private waiting: AbortController | undefined;
 
   constructor(private readonly options: ProberOptions) {
+    this.lastAnswerAt = options.clock.now();
     void this.run();
   }
 
@@ -61,8 +63,8 @@ export class Prober {
   }
 
   private async run(): Promise<void> {
-    const { timings, signal } = this.options;
-    const backoff = new Backoff(timings.backoff);
+    const { timings, clock, signal } = this.options;
+    const backoff = new Backoff(timings.backoff, clock);
     while (!signal.aborted) {
       this.waiting?.abort();
       this.waiting = childController(signal);
@@ -71,8 +73,8 @@ export class Prober {
         () => backoff.reset(),
         () => (delay = Math.min(backoff.next(), jitter(timings.reconnectMs))),
       );
-      await systemClock.sleep(Math.min(SHORTEST_GAP_MS, timings.probeMs), signal);
-      await systemClock.sleep(Math.max(delay - SHORTEST_GAP_MS, 0), this.waiting.signal);
+      await clock.sleep(Math.min(SHORTEST_GAP_MS, timings.probeMs), signal);
+      await clock.sleep(Math.max(delay - SHORTEST_GAP_MS, 0), this.waiting.signal);
     }
   }
 
@@ -87,13 +89,14 @@ export class Prober {
       this.clusterId = clusterId;
       this.generation = `${clusterId} ${this.replacements}`;
       this.failure = undefined;
-      this.lastAnswerAt = new Date();
+      this.lastAnswerAt = this.options.clock.now();
       if (isReplaced) this.options.onReplaced();
       this.options.onOutcome(hadFailed);
       return this.highest;
     } catch (thrown) {
       const error = toSourceError(thrown);
-      const since = (error.code === 'timeout' ? this.lastAnswerAt : new Date()).toISOString();
+      const lostAt = error.code === 'timeout' ? this.lastAnswerAt : this.options.clock.now();
+      const since = new Date(lostAt).toISOString();
       this.failure = { ...failureOf(error), since: this.failure?.since ?? since };
       this.options.onOutcome(false);
       if (!hadFailed) this.probeNow();

@@ -1,17 +1,18 @@
 import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
-import { Subscribers, type Subscriber } from './subscribers';
-import { KeyCounts, type PrefixCount } from './key-counts';
 import type { EtcdClient } from './client';
+import { KeyCounts, type PrefixCount } from './key-counts';
 import { rangeUnder, type StoreEvent } from './messages';
 import type { StoreKey, StoreLayout } from './store-layout';
+import { Subscribers, type Subscriber } from './subscribers';
 
 export interface WatchContext {
   client: EtcdClient;
   layout: StoreLayout;
   backoff: BackoffPolicy;
+  clock: Clock;
   /** Resolves if etcd answers. It calls `startOver` first if that is no longer the same history. */
   probe(): Promise<unknown>;
   /** A new census comes into force once this has resolved. */
@@ -41,7 +42,7 @@ export class SharedWatch {
   private behind = new Subscribers();
   private catchingUp: Subscribers | undefined;
   private attempt: AbortController | undefined;
-  private rest: AbortController | undefined;
+  private backingOff: AbortController | undefined;
 
   constructor(
     private readonly scope: StoreKey,
@@ -88,7 +89,7 @@ export class SharedWatch {
   }
 
   retryNow(): void {
-    this.rest?.abort();
+    this.backingOff?.abort();
   }
 
   private get audiences(): Subscribers[] {
@@ -100,7 +101,7 @@ export class SharedWatch {
   }
 
   private async run(): Promise<void> {
-    const backoff = new Backoff(this.context.backoff);
+    const backoff = new Backoff(this.context.backoff, this.context.clock);
     while (!this.signal.aborted) {
       const attempt = (this.attempt = childController(this.signal));
       const thrown = await this.follow(attempt.signal).catch((error: unknown) => error);
@@ -116,9 +117,9 @@ export class SharedWatch {
       for (const { reject } of this.waiting.splice(0)) reject(error);
       this.failure = error;
       this.context.onChange();
-      this.rest = childController(this.signal);
-      await systemClock.sleep(delay, this.rest.signal);
-      this.rest.abort();
+      this.backingOff = childController(this.signal);
+      await this.context.clock.sleep(delay, this.backingOff.signal);
+      this.backingOff.abort();
     }
   }
 
@@ -155,7 +156,7 @@ export class SharedWatch {
   private async catchUp(signal: AbortSignal): Promise<void> {
     const { client, layout } = this.context;
     const group = (this.catchingUp = this.behind);
-    await systemClock.sleep(GATHER_MS, signal);
+    await this.context.clock.sleep(GATHER_MS, signal);
     this.behind = new Subscribers();
     const after = group.all().reduce((least, one) => Math.min(least, one.revision), Infinity);
     try {

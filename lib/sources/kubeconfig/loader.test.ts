@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { writeVolume } from '@/e2e/support/volumes';
+import { systemClock } from '@/lib/async/clock';
 import { ClusterRecords } from '@/lib/database/cluster-records';
 import { openDatabase } from '@/lib/database/database';
 import { KubeconfigLoader } from './loader';
@@ -226,7 +227,7 @@ describe('following', () => {
   function follow(path) {
     const loader = new KubeconfigLoader([path], records);
     const seen = { latest: loader.load() };
-    loader.follow(signal, (loaded) => (seen.latest = loaded));
+    loader.follow(systemClock, signal, (loaded) => (seen.latest = loaded));
     return seen;
   }
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { fileCause, readTextFile } from '@/lib/sources/files';
 import {
@@ -89,9 +89,9 @@ export class KubeconfigLoader {
   }
 
   /** Loads again after each edit, once the files have stood still, so none is read half-written. */
-  follow(signal: AbortSignal, onLoad: (loaded: LoadedKubeconfigs) => void): void {
+  follow(clock: Clock, signal: AbortSignal, onLoad: (loaded: LoadedKubeconfigs) => void): void {
     let lastSeen = this.loadedSignature;
-    systemClock.every(POLL_MS, signal, () => {
+    clock.every(POLL_MS, signal, () => {
       const { merged, standalone } = this.listFiles();
       const now = signatureOf([...merged, ...standalone]) + signatureOf([...this.referencedFiles]);
       if (now === lastSeen && now !== this.loadedSignature) onLoad(this.load());

@@ -2,14 +2,14 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { childController } from '@/lib/async/lifetime';
+import { Timer } from '@/lib/async/timer';
 import type { Endpoint, UserInfo } from '@/lib/sources/cluster-config';
 import type { CredentialProvider, Credentials } from '@/lib/sources/credentials/credentials';
 import { impersonating } from '@/lib/sources/credentials/impersonation';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
 import manifest from '@/package.json';
-import { ConnectionPool } from './connection-pool';
-import { Dialer } from './dialer';
-import type { RawResponse } from './network';
+import { systemNetwork } from './connection-pool';
+import type { RawResponse, Transport } from './network';
 
 export interface ClusterRequest {
   path: string;
@@ -48,13 +48,15 @@ const GUNZIP_CHUNK_BYTES = 256 * 1024;
 /** HTTP to one API server. Every failure, a refusal included, is a SourceError. */
 export class ClusterClient {
   private readonly prefix: string;
-  private link: { pool: ConnectionPool; lifetime: AbortController; identity: string } | undefined;
+  private connected:
+    { transport: Transport; lifetime: AbortController; identity: string } | undefined;
 
   /** All connections close when the signal aborts. */
   constructor(
     private readonly endpoint: Endpoint,
     private readonly credentials: CredentialProvider,
     private readonly signal: AbortSignal,
+    private readonly network = systemNetwork,
   ) {
     this.prefix = endpoint.server.slice(new URL(endpoint.server).origin.length);
   }
@@ -80,25 +82,23 @@ export class ClusterClient {
 
   /** Drops every connection, because one that has gone silent would take later requests too. */
   disconnect(): void {
-    this.link?.lifetime.abort();
-    this.link = undefined;
+    this.connected?.lifetime.abort();
+    this.connected = undefined;
   }
 
   private async send(request: ClusterRequest, credentials: Credentials): Promise<ClusterResponse> {
     let { silenceMs = DEFAULT_SILENCE_MS } = request;
     const exchange = childController(request.signal);
-    let isWaiting = true;
     let wentSilent = false;
-    const onSilence = (): void => {
-      wentSilent = isWaiting;
-      if (wentSilent) exchange.abort();
-    };
-    let timer = setTimeout(onSilence, silenceMs);
+    const timer = new Timer(this.network.clock, exchange.signal, () => {
+      wentSilent = true;
+      exchange.abort();
+    });
+    timer.set(silenceMs);
     const allowSilence = (milliseconds: number): void => {
-      clearTimeout(timer);
-      if (!exchange.signal.aborted) timer = setTimeout(onSilence, (silenceMs = milliseconds));
+      silenceMs = milliseconds;
+      if (timer.isSet) timer.set(silenceMs);
     };
-    exchange.signal.addEventListener('abort', () => clearTimeout(timer));
     const explain = (error: unknown): SourceError =>
       wentSilent
         ? new SourceError(
@@ -111,10 +111,9 @@ export class ClusterClient {
       try {
         for await (const chunk of decoded(raw)) {
           // Time that the reader takes is not the server's silence.
-          isWaiting = false;
+          timer.clear();
           yield chunk;
-          isWaiting = true;
-          timer.refresh();
+          timer.set(silenceMs);
         }
         if (!raw.isComplete() || wentSilent) throw new Error('connection closed early');
       } catch (error) {
@@ -126,7 +125,7 @@ export class ClusterClient {
 
     try {
       const query = new URLSearchParams(request.query).toString();
-      const raw = await this.poolFor(credentials).send({
+      const raw = await this.transportFor(credentials).send({
         method: request.method ?? 'GET',
         path: this.prefix + request.path + (query && `?${query}`),
         headers: {
@@ -141,25 +140,24 @@ export class ClusterClient {
         body: request.body,
         signal: exchange.signal,
       });
-      timer.refresh();
+      timer.set(silenceMs);
       return { status: raw.status, headers: raw.headers, body: read(raw), allowSilence };
     } catch (error) {
       exchange.abort();
-      clearTimeout(timer);
       throw explain(error);
     }
   }
 
   /** A client certificate belongs to a connection, so a new one needs new connections. */
-  private poolFor(credentials: Credentials): ConnectionPool {
+  private transportFor(credentials: Credentials): Transport {
     const identity = credentials.certificate ?? '';
-    if (this.link?.identity !== identity) {
+    if (this.connected?.identity !== identity) {
       this.disconnect();
       const lifetime = childController(this.signal);
-      const pool = new ConnectionPool(new Dialer(this.endpoint, credentials, lifetime.signal));
-      this.link = { pool, lifetime, identity };
+      const transport = this.network.connect(this.endpoint, credentials, lifetime.signal);
+      this.connected = { transport, lifetime, identity };
     }
-    return this.link.pool;
+    return this.connected.transport;
   }
 }
 

@@ -1,15 +1,16 @@
 import http from 'node:http';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
+import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
-import type { Dialer } from './dialer';
-import type { RawRequest, RawResponse } from './network';
+import { Dialer } from './dialer';
 import { Http2Session, isRefusedStream } from './http2-session';
+import type { RawRequest, RawResponse, Transport, Network } from './network';
 
 type Connected = (error: unknown, socket?: Socket) => void;
 
 /** Reuses connections to one server: HTTP/2 where it is offered, else HTTP/1.1. */
-export class ConnectionPool {
+export class ConnectionPool implements Transport {
   private sessions: Http2Session[] = [];
   private opening: Promise<void> | undefined;
   private speaksOnlyHttp1: boolean;
@@ -92,3 +93,9 @@ export class ConnectionPool {
     });
   }
 }
+
+export const systemNetwork: Network = {
+  clock: systemClock,
+  connect: (endpoint, credentials, signal) =>
+    new ConnectionPool(new Dialer(endpoint, credentials, signal)),
+};

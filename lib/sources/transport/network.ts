@@ -1,5 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
+import type { Clock } from '@/lib/async/clock';
+import type { Endpoint } from '@/lib/sources/cluster-config';
+import type { Credentials } from '@/lib/sources/credentials/credentials';
 
 /** One request, whichever protocol carries it. Aborting the signal ends it at any stage. */
 export interface RawRequest {
@@ -17,4 +20,16 @@ export interface RawResponse {
   body: Readable;
   /** Once the body has ended: whether the server ended it, rather than a broken connection. */
   isComplete(): boolean;
+}
+
+/** Carries requests to one server. */
+export interface Transport {
+  send(request: RawRequest): Promise<RawResponse>;
+}
+
+/** How clients reach their servers and tell the time. A unit test passes one without sockets. */
+export interface Network {
+  clock: Clock;
+  /** Its connections close when the signal aborts. */
+  connect(endpoint: Endpoint, credentials: Credentials, signal: AbortSignal): Transport;
 }

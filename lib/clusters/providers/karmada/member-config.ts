@@ -63,7 +63,7 @@ export function directAccessOf({
   return { endpoint, secret };
 }
 
-export function directConnection(
+export function directly(
   endpoint: Endpoint,
   ca: string,
   tokenSource: UserConfig['tokenSource'],
@@ -73,7 +73,7 @@ export function directConnection(
 }
 
 /** Through the hub, with the hub's own credentials, so that no member runs its plugin again. */
-export function proxiedConnection(
+export function throughHub(
   name: string,
   hub: Endpoint,
   credentials: CredentialProvider,

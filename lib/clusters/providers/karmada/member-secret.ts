@@ -1,4 +1,4 @@
-import type { Fleet } from '@/lib/cache/fleet';
+import type { LiveClusters } from '@/lib/clusters/cluster-source';
 import { textAt } from '@/lib/kube/object';
 import { resourcePath } from '@/lib/kube/reference';
 import type { Grant } from '@/lib/sources/credentials/credentials';
@@ -14,14 +14,14 @@ export class MemberSecret {
   private last: { token: string; ca: string } | undefined;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: LiveClusters,
     private readonly hub: string,
     private readonly key: { namespace: string; name: string },
   ) {}
 
   readonly grant = async (): Promise<Grant> => {
     const { token } = await this.read();
-    return { token, expiresAt: Date.now() + SECRET_LIFETIME_MS };
+    return { token, expiresAt: this.fleet.clock.now() + SECRET_LIFETIME_MS };
   };
 
   /** While the hub cannot be asked, what it last said stands, so its members do not go down with it. */
