@@ -36,17 +36,27 @@ test.each(Object.entries(EXCESSES))(
   },
 );
 
-test.each([
-  ['while true do end', '1 s'],
-  ['local t = {} for i = 1, 1e9 do t[i] = {i} end', '32 MiB'],
-])('the call "%s" is ended at its limit', async (body, words) => {
+async function runLua(body) {
   const script = `function InterpretHealth(obj) ${body} end`;
-  const answer = await post(product, '/api/interpret/run', {
-    operation: 'InterpretHealth',
-    script,
-    object: {},
+  const request = { operation: 'InterpretHealth', script, object: {} };
+  return (await post(product, '/api/interpret/run', request)).json();
+}
+
+test('an endless script is ended at the limit of time', async () => {
+  expect((await runLua('while true do end')).error.message).toContain('limit of 1 s');
+});
+
+// Both scripts end by themselves within milliseconds, so only the memory cap can stop one.
+test('a script may hold 24 MiB, and one that holds 40 MiB is ended at the limit of memory', async () => {
+  const holding = (mebibytes) =>
+    runLua(`local block, held = "x", {}
+      for i = 1, 20 do block = block .. block end
+      for i = 1, ${mebibytes} do held[i] = block .. i end
+      return #held == ${mebibytes}`);
+  expect(await holding(24)).toMatchObject({ results: { healthy: true } });
+  expect(await holding(40)).toMatchObject({
+    error: { message: expect.stringContaining('limit of 32 MiB') },
   });
-  expect((await answer.json()).error.message).toMatch(new RegExp(`${words}|1 s`));
 });
 
 test('in a small heap, subscriptions past what it can hold are refused by name', async () => {

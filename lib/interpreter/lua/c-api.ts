@@ -17,6 +17,7 @@ export interface CApi {
 
   _lua_newstate(allocator: Pointer, data: Pointer): Pointer;
   _luaL_openlibs(state: Pointer): void;
+  _lua_getglobal(state: Pointer, name: Pointer): number;
   _lua_sethook(state: Pointer, hook: Pointer, mask: number, count: number): void;
   _luaL_loadbufferx(
     state: Pointer,

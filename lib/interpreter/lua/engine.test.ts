@@ -289,6 +289,14 @@ describe('the sandbox', () => {
     expect(evaluate('return 1 + 1')).toBe(2);
   });
 
+  test('the garbage of one call does not raise the memory cap of the next', () => {
+    const holding = (mebibytes) => `local block, held = string.rep("x", 2^20), {}
+      for i = 1, ${mebibytes} do held[i] = block .. i end
+      return { status = "Healthy" }`;
+    expect(run('ArgoHealth', holding(24)).error).toBeUndefined();
+    expect(run('ArgoHealth', holding(40)).error.message).toBe(OUT_OF_MEMORY);
+  });
+
   test('a finalizer never runs', () => {
     const source = `local ran = false
       setmetatable({}, { __gc = function() ran = true end })

@@ -26,6 +26,9 @@ const INSTRUCTIONS_PER_CHECK = 1000;
  */
 const STALL_MS = 400;
 
+/** A call's memory cap counts from what is in use, so it could also spend any garbage left to it. */
+const MOST_GARBAGE_BYTES = 4 * 1024 * 1024;
+
 const MOST_PRINTS = 100;
 const LONGEST_TEXT = 1000;
 
@@ -59,6 +62,7 @@ export class Engine {
   /** A broken script may be called for every object of its kind. */
   private lastRefused: { id: string; error: unknown } | undefined;
   private usedBytes = 0;
+  private bytesAfterCollection = 0;
   private call: Call | undefined;
 
   static async load(): Promise<Engine> {
@@ -133,7 +137,18 @@ export class Engine {
     } finally {
       this.call = undefined;
       this.values.forget();
+      this.collectGarbage();
     }
+  }
+
+  private collectGarbage(): void {
+    if (this.usedBytes - this.bytesAfterCollection <= MOST_GARBAGE_BYTES) return;
+    const { c, state, values } = this;
+    // wasmoon does not export lua_gc. Scripts have their own globals, so this one is Lua's own.
+    const [name] = values.encode('collectgarbage\0');
+    c._lua_getglobal(state, name);
+    if (c._lua_pcallk(state, 0, 0, 0, 0, 0) !== 0) throw this.takeError();
+    this.bytesAfterCollection = this.usedBytes;
   }
 
   private perform(chunk: Pointer, call: Call): void {
