@@ -33,6 +33,13 @@ function expectAlike(product, read) {
   }, TIMEOUT);
 }
 
+async function untilComplete() {
+  for (const product of [whole, sharded.uid[0], sharded.cluster[0]]) {
+    const isComplete = async () => (await product.get('/api/overview')).coverage.complete;
+    await vi.waitUntil(isComplete, { timeout: 90_000, interval: 250 });
+  }
+}
+
 beforeAll(async () => {
   const { signal } = lifetime;
   setMaxListeners(0, signal);
@@ -46,10 +53,7 @@ beforeAll(async () => {
     start(3),
     start(2, '--shard-by=cluster'),
   ]);
-  for (const product of [whole, sharded.uid[0], sharded.cluster[0]]) {
-    const isComplete = async () => (await product.get('/api/overview')).coverage.complete;
-    await vi.waitUntil(isComplete, { timeout: 90_000 });
-  }
+  await untilComplete();
   return () => lifetime.abort();
 });
 
@@ -86,6 +90,8 @@ describe.each(['uid', 'cluster'])('divided by %s', (by) => {
         expect(pair[0].window.rows).toHaveLength(40);
       }
     }
+    // The demo's story takes a cluster down, and the next tests need it back.
+    await untilComplete();
   });
 
   test.each([

@@ -15,9 +15,17 @@ interface Fixtures {
   newProxy: (target: string) => Promise<Proxy>;
 }
 
+/** A test's page lives for seconds, too briefly to repay optimizing compilers or extra processes. */
+const SHORT_VISITS = [
+  '--js-flags=--no-turbofan --no-maglev --min-semi-space-size=16 --no-parallel-scavenge',
+  '--in-process-gpu',
+  '--enable-features=NetworkServiceInProcess2',
+];
+
 export const test = base.extend<Fixtures>({
   launchOptions: [
-    async ({}, use) => use({ executablePath: await findChromium(), args: CHROMIUM_ARGS }),
+    async ({}, use) =>
+      use({ executablePath: await findChromium(), args: [...CHROMIUM_ARGS, ...SHORT_VISITS] }),
     { scope: 'worker', timeout: 600_000 },
   ],
 
@@ -98,8 +106,12 @@ export async function expectAccessible(
   page: Page,
   { rules, without }: AxeScope = {},
 ): Promise<void> {
+  // Left to itself, the builder would send axe's megabyte of source again for each check.
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
   // No page has a frame, so axe needs no second tab in which to join results.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  const axe = new AxeBuilder({ page, axeSource })
+    .setLegacyMode()
+    .options({ resultTypes: ['violations'] });
   if (rules) axe.withRules(rules);
   if (without) axe.exclude(without);
   const { violations } = await axe.analyze();

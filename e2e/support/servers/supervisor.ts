@@ -17,6 +17,9 @@ const LOG_TAIL_LINES = 15;
 /** At Go's default, much of an API server's start goes into collecting garbage. */
 const GO_RUNTIME = { GOGC: '400' };
 
+/** With more threads it starts no sooner on a busy machine, and takes a sixth more processor time. */
+const API_SERVER_RUNTIME = { ...GO_RUNTIME, GOMAXPROCS: '1' };
+
 /**
  * Each line of input lists the processes that are alive. The input ends when the supervisor stops
  * or its process dies, even by SIGKILL, which no exit handler would see.
@@ -56,10 +59,11 @@ export class Supervisor {
     if (this.stopped) throw new Error(`Cannot start ${name}: the fleet has been stopped`);
     const logPath = join(this.folder, `${name}-${++this.started}.log`);
     const log = openSync(logPath, 'a');
+    const runtime = name === 'kube-apiserver' ? API_SERVER_RUNTIME : GO_RUNTIME;
     const child = spawn(program, args, {
       cwd: this.folder,
       // A proxy, a kubeconfig or ETCD_* settings in the environment must not reach these servers.
-      env: { NODE_ENV: 'test', PATH: process.env.PATH, HOME: this.folder, ...GO_RUNTIME },
+      env: { NODE_ENV: 'test', PATH: process.env.PATH, HOME: this.folder, ...runtime },
       stdio: ['ignore', log, log],
       detached: true,
     });
