@@ -7,7 +7,6 @@ import type { ClusterInfo } from '@/lib/api/fleet';
 import { rowsRequest, windowRequest, type WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
 import type { Port, Thread } from '@/lib/async/channel';
-import { systemClock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { reportClusters } from '@/lib/cache/cluster-report';
 import { Fleet } from '@/lib/cache/fleet';
@@ -86,14 +85,19 @@ export class LocalFleet {
   readonly readers: Readers;
   readonly windows: Windows;
 
-  constructor(clusters: (SimulatedCluster | ClusterConfig)[], timings: Partial<Timings> = {}) {
+  constructor(
+    clusters: (SimulatedCluster | ClusterConfig)[],
+    timings: Partial<Timings> = {},
+    network = systemNetwork,
+  ) {
     const { signal } = this.lifetime;
     const paused = new Map<string, string>();
-    const spawn = (): Thread => this.threads[this.threads.push(spawnInThread(serveIngest)) - 1]!;
-    this.ingest = new Ingest({ spawn, onDeath() {}, clock: systemClock, signal });
+    const serve = (port: Port, until: AbortSignal): void => serveIngest(port, until, network);
+    const spawn = (): Thread => this.threads[this.threads.push(spawnInThread(serve)) - 1]!;
+    this.ingest = new Ingest({ spawn, onDeath() {}, clock: network.clock, signal });
     this.timings = { ...QUICK, ...timings };
     this.fleet = new Fleet({
-      network: systemNetwork,
+      network,
       signal,
       ingest: this.ingest,
       timings: this.timings,

@@ -1,6 +1,10 @@
 import type { KubeObject } from '@/lib/kube/object';
-import { ApiServer } from './server/api-server';
-import type { ApiOptions, InterceptRule, LoggedRequest } from './server/api-server';
+import {
+  ApiServer,
+  type ApiOptions,
+  type InterceptRule,
+  type LoggedRequest,
+} from './server/api-server';
 import { Listener, type TransportOptions } from './server/listener';
 import type { StoreSnapshot } from './server/store';
 import type { Write } from './server/writes';
@@ -67,6 +71,12 @@ export interface SimulatedCluster {
   intercept(rule: InterceptRule): () => void;
 }
 
+/** What can go wrong between a simulated API server and its clients. */
+export type NetworkFaults = Pick<
+  Listener,
+  'openConnections' | 'goDown' | 'comeBack' | 'freeze' | 'thaw'
+>;
+
 /** Aborting the signal leaves no timer or socket. */
 export async function startSimulatedCluster(
   options: SimulatorOptions,
@@ -74,12 +84,10 @@ export async function startSimulatedCluster(
 ): Promise<SimulatedCluster> {
   signal.throwIfAborted();
   const api = new ApiServer(options);
-  const { store, watches } = api;
   const listener = new Listener(options, (exchange) => api.handle(exchange));
-  const cutWatches = () => watches.forEach((watch) => watch.cut());
   const stop = () => {
     listener.close();
-    cutWatches();
+    for (const watch of api.watches) watch.cut();
   };
 
   let address: string;
@@ -91,10 +99,21 @@ export async function startSimulatedCluster(
     throw error;
   }
   signal.addEventListener('abort', stop, { once: true });
+  const url = `${options.tls ? 'https' : 'http'}://${address}${api.prefix}`;
+  return controlsOf(options.name, url, api, listener);
+}
 
+export function controlsOf(
+  name: string,
+  url: string,
+  api: ApiServer,
+  listener: NetworkFaults,
+): SimulatedCluster {
+  const { store, watches } = api;
+  const cutWatches = () => watches.forEach((watch) => watch.cut());
   return {
-    name: options.name,
-    url: `${options.tls ? 'https' : 'http'}://${address}${api.prefix}`,
+    name,
+    url,
     get token() {
       return api.token;
     },

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { systemClock, type Clock } from '@/lib/async/clock';
 import { sendDiscovery, sendVersion } from './discovery';
 import type { Exchange } from './exchange';
 import { Lists } from './lists';
@@ -30,6 +31,8 @@ export interface ApiOptions {
   /** Ids of built-in kinds that this cluster does not serve. */
   withoutKinds?: string[];
   version?: string;
+  /** For the bookmarks and timeouts of watches. */
+  clock?: Clock;
 }
 
 export interface LoggedRequest {
@@ -76,6 +79,7 @@ export class ApiServer implements WatchHost {
   readonly writes: Writes;
   readonly prefix: string;
   readonly streamingLists: boolean;
+  readonly clock: Clock;
   readonly lists = new Lists();
   readonly watches = new Set<Watch>();
   readonly requests: LoggedRequest[] = [];
@@ -87,6 +91,7 @@ export class ApiServer implements WatchHost {
     this.writes = new Writes(this.store);
     this.prefix = (options.pathPrefix ?? '').replace(/^\/?/, '/').replace(/\/$/, '');
     this.streamingLists = options.streamingLists ?? false;
+    this.clock = options.clock ?? systemClock;
   }
 
   currentVersion(): number {

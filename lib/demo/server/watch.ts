@@ -1,3 +1,4 @@
+import type { Clock } from '@/lib/async/clock';
 import { MINUTE, SECOND } from '@/lib/demo/time';
 import type { Change } from './collection';
 import type { Exchange } from './exchange';
@@ -13,6 +14,7 @@ const BACKLOG_LIMIT = 64 * 1024 * 1024;
 export interface WatchHost {
   readonly watches: Set<Watch>;
   readonly streamingLists: boolean;
+  readonly clock: Clock;
   currentVersion(): number;
 }
 
@@ -57,7 +59,7 @@ export function serveWatch(exchange: Exchange, view: View, host: WatchHost): voi
 
 /** Sends each change after version `after` once and in order. A future version means silence. */
 export class Watch {
-  private readonly timers: NodeJS.Timeout[];
+  private readonly lifetime = new AbortController();
   private readonly unsubscribe: () => void;
   private silent = false;
   /** The initial state is written at once, and does not make its reader a slow one. */
@@ -74,10 +76,13 @@ export class Watch {
       this.bookmark();
       this.end();
     };
-    this.timers = [
-      setInterval(() => this.bookmark(), BOOKMARK_INTERVAL),
-      setTimeout(timeOut, asked > 0 ? Math.min(asked, DEFAULT_TIMEOUT) : DEFAULT_TIMEOUT),
-    ];
+    const { signal } = this.lifetime;
+    host.clock.every(BOOKMARK_INTERVAL, signal, () => this.bookmark());
+    host.clock.after(
+      asked > 0 ? Math.min(asked, DEFAULT_TIMEOUT) : DEFAULT_TIMEOUT,
+      signal,
+      timeOut,
+    );
     this.unsubscribe = view.collection.subscribe((change) => this.deliver(change));
     host.watches.add(this);
     exchange.onClose(() => this.release());
@@ -131,7 +136,7 @@ export class Watch {
   }
 
   private release(): void {
-    for (const timer of this.timers) clearTimeout(timer);
+    this.lifetime.abort();
     this.unsubscribe();
     this.host.watches.delete(this);
   }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { configOf, LocalFleet, simulate } from '@/e2e/support/local-fleet';
+import { configOf } from '@/e2e/support/local-fleet';
+import { eventually, MemoryFleet, simulate } from '@/e2e/support/memory-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { selecting } from '@/e2e/support/product/registries';
 import { widget, WIDGETS } from '@/e2e/support/product/rules';
@@ -10,15 +11,15 @@ import { csvExporter } from '@/lib/tables/export';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
-async function withPods(name) {
-  const cluster = await simulate(name);
+function withPods(name) {
+  const cluster = simulate(name);
   for (const namespace of ['a', 'b', 'c']) cluster.put('pods', pod(namespace, { namespace }));
   cluster.put('configmaps', { metadata: { name: 'settings', namespace: 'a' } });
   return cluster;
 }
 
 function start(clusters, registries, timings = {}) {
-  const local = new LocalFleet(clusters, timings);
+  const local = new MemoryFleet(clusters, timings);
   local.fleet.setRegistries(registries);
   return local;
 }
@@ -33,77 +34,79 @@ function asked(cluster, resource, verb = 'list') {
 }
 
 test('two registries give both namespaces, and a change touches only its own informer', async () => {
-  const one = await withPods('one');
+  const one = withPods('one');
   const [a, b, c] = ['a', 'b', 'c'].map((name) => selecting([`Pod@${name}`, 'Service']));
   const local = start([one], [a, b]);
-  await expect
-    .poll(() => local.coverage('pods', 'one'))
-    .toMatchObject({ state: 'partial', unselected: true, message: expect.stringMatching(/a, b$/) });
+  await eventually(() => local.coverage('pods', 'one')).toMatchObject({
+    state: 'partial',
+    unselected: true,
+    message: expect.stringMatching(/a, b$/),
+  });
   expect(await local.names('pods')).toEqual(['one/a', 'one/b']);
   expect((await local.read('pods', { namespace: ['a', 'b'] })).coverage.complete).toBe(true);
   expect((await local.read('pods', { namespace: ['c'] })).coverage.clusters).toMatchObject([
     { state: 'uncached', unselected: true },
   ]);
-  await expect.poll(() => local.report('one')).toMatchObject({ state: 'live', warnings: [] });
+  await eventually(() => local.report('one')).toMatchObject({ state: 'live', warnings: [] });
 
   local.fleet.setRegistries([b, c]);
-  await expect.poll(() => local.names('pods')).toEqual(['one/b', 'one/c']);
-  await expect.poll(() => asked(one, 'pods', 'watch')).toEqual(['a', 'b', 'c']);
-  await expect.poll(() => one.openWatches('pods')).toBe(2);
+  await eventually(() => local.names('pods')).toEqual(['one/b', 'one/c']);
+  await eventually(() => asked(one, 'pods', 'watch')).toEqual(['a', 'b', 'c']);
+  await eventually(() => one.openWatches('pods')).toBe(2);
   expect(asked(one, 'pods')).toEqual(['a', 'b', 'c']);
   expect([asked(one, 'services'), asked(one, 'services', 'watch')]).toEqual([['*'], ['*']]);
   expect(asked(one, 'deployments')).toEqual([]);
 });
 
 test('narrowing and widening never remove a row that stays, and narrowing lists nothing', async () => {
-  const one = await withPods('one');
+  const one = withPods('one');
   const local = start([one], []);
-  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  await eventually(() => local.states('pods')).toEqual(['live']);
   const { log } = local.fleet.caches.find('pods').store;
   const from = log.latest;
 
   local.fleet.setRegistries([selecting(['Pod@a', 'Pod@b'])]);
   one.put('pods', pod('late', { namespace: 'a' }));
-  await expect.poll(() => local.names('pods')).toEqual(['one/a', 'one/late', 'one/b']);
+  await eventually(() => local.names('pods')).toEqual(['one/a', 'one/late', 'one/b']);
   expect(asked(one, 'pods')).toEqual(['*']);
 
   local.fleet.setRegistries([]);
-  await expect.poll(() => local.states('pods')).toEqual(['live']);
-  await expect.poll(() => one.openWatches('pods')).toBe(1);
+  await eventually(() => local.states('pods')).toEqual(['live']);
+  await eventually(() => one.openWatches('pods')).toBe(1);
   expect(await local.names('pods')).toHaveLength(4);
   const removed = log.since(from).filter(({ after }) => !after);
   expect(removed.map(({ before }) => before.row.name)).toEqual(['c']);
 });
 
 test('a selected kind is kept with nobody looking, and goes with the last registry', async () => {
-  const one = await withPods('one');
+  const one = withPods('one');
   const local = start([one], [selecting(['ConfigMap@a'])], { idleMs: 1 });
   const size = (kind) => local.fleet.caches.find(kind)?.store.table.size;
-  await expect.poll(() => size('configmaps')).toBe(1);
-  await expect.poll(() => local.states('namespaces')).toEqual(['live']);
-  await expect.poll(() => local.states(CRDS)).toEqual(['live']);
+  await eventually(() => size('configmaps')).toBe(1);
+  await eventually(() => local.states('namespaces')).toEqual(['live']);
+  await eventually(() => local.states(CRDS)).toEqual(['live']);
   expect(await local.coverage('secrets', 'one')).toMatchObject({ unselected: true });
-  await expect.poll(() => local.fleet.caches.has('secrets')).toBe(false);
+  await eventually(() => local.fleet.caches.has('secrets')).toBe(false);
   expect(size('configmaps')).toBe(1);
 
   local.fleet.setRegistries([]);
-  await expect.poll(() => size('pods')).toBe(3);
-  await expect.poll(() => one.openWatches('configmaps')).toBe(0);
+  await eventually(() => size('pods')).toBe(3);
+  await eventually(() => one.openWatches('configmaps')).toBe(0);
   expect([asked(one, 'configmaps'), asked(one, 'secrets')]).toEqual([['a'], []]);
 });
 
-test('a leased kind is cached in full for as long as the lease lasts', async () => {
-  const local = start([await withPods('one')], [selecting(['Pod@a'])]);
-  await expect.poll(() => local.names('pods')).toEqual(['one/a']);
+test('a pinned kind is cached in full for as long as the pin lasts', async () => {
+  const local = start([withPods('one')], [selecting(['Pod@a'])]);
+  await eventually(() => local.names('pods')).toEqual(['one/a']);
   const release = local.fleet.caches.pin({ cluster: 'one', kind: 'pods' });
-  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  await eventually(() => local.states('pods')).toEqual(['live']);
   release();
-  await expect.poll(() => local.names('pods')).toEqual(['one/a']);
+  await eventually(() => local.names('pods')).toEqual(['one/a']);
 });
 
-test('a member that lacks the API is skipped; one whose discovery fails is not', async () => {
-  const failing = await simulate('failing');
-  const lacking = await simulate('lacking');
+test('a cluster that lacks the API is skipped; one whose discovery fails is not', async () => {
+  const failing = simulate('failing');
+  const lacking = simulate('lacking');
   failing.put(CRDS, crd(WIDGETS));
   failing.put('widgets.example.com', widget('little', 1));
   failing.failGroup('example.com');
@@ -112,48 +115,48 @@ test('a member that lacks the API is skipped; one whose discovery fails is not',
     [failing, lacking],
     [selecting(['example.com/v1/Widget', 'apps/v1/Deployment'])],
   );
-  await expect.poll(() => local.states('deployments')).toEqual(['unreachable', 'live']);
+  await eventually(() => local.states('deployments')).toEqual(['unreachable', 'live']);
 
   failing.healGroup('example.com');
-  await expect.poll(() => failing.openWatches('widgets.example.com')).toBe(1);
-  await expect.poll(() => local.states('widgets')).toEqual(['live', 'absent']);
+  await eventually(() => failing.openWatches('widgets.example.com')).toBe(1);
+  await eventually(() => local.states('widgets')).toEqual(['live', 'absent']);
   expect(asked(lacking, 'widgets')).toEqual([]);
 });
 
 test('a cluster that hangs or is down holds up no change, and loses what is left out', async () => {
-  const [down, frozen, well] = await Promise.all(['down', 'frozen', 'well'].map(withPods));
+  const [down, frozen, well] = ['down', 'frozen', 'well'].map(withPods);
   const local = start([down, frozen, well], []);
-  await expect.poll(() => local.states('pods')).toEqual(['live', 'live', 'live']);
+  await eventually(() => local.states('pods')).toEqual(['live', 'live', 'live']);
   down.goDown();
   frozen.freeze();
-  await expect.poll(async () => (await local.coverage('pods', 'down')).state).toBe('stale');
+  await eventually(async () => (await local.coverage('pods', 'down')).state).toBe('stale');
 
   local.fleet.setRegistries([selecting(['Pod@b', 'ConfigMap'], { exclude: ['frozen'] })]);
-  await expect.poll(() => local.names('pods')).toEqual(['down/b', 'well/b']);
-  await expect.poll(() => local.states('pods')).toEqual(['stale', 'uncached', 'partial']);
-  await expect.poll(() => local.names('configmaps')).toEqual(['well/settings']);
+  await eventually(() => local.names('pods')).toEqual(['down/b', 'well/b']);
+  await eventually(() => local.states('pods')).toEqual(['stale', 'uncached', 'partial']);
+  await eventually(() => local.names('configmaps')).toEqual(['well/settings']);
 
   down.remove('pods', 'b', 'b');
   down.comeBack();
-  await expect.poll(() => local.names('pods')).toEqual(['well/b']);
+  await eventually(() => local.names('pods')).toEqual(['well/b']);
 });
 
 test('a cluster is taken in when its labels come to match', async () => {
-  const one = await withPods('one');
+  const one = withPods('one');
   const local = start(
     [one],
     [selecting(['Pod'], { labelSelector: { matchLabels: { env: 'prod' } } })],
   );
-  await expect.poll(() => local.report('one')).toMatchObject({ state: 'live', message: '' });
+  await eventually(() => local.report('one')).toMatchObject({ state: 'live', message: '' });
   expect(await local.states('pods')).toEqual(['uncached']);
   local.fleet.setClusters([{ ...configOf(one), labels: { env: 'prod' } }]);
-  await expect.poll(() => local.names('pods')).toHaveLength(3);
+  await eventually(() => local.names('pods')).toHaveLength(3);
 });
 
 test('an export breaks if some of its rows leave the cache, and only then', async () => {
-  const local = start([await withPods('one')], [selecting(['Pod@a', 'Pod@b'])]);
-  await expect.poll(() => local.names('pods')).toEqual(['one/a', 'one/b']);
-  await expect.poll(() => local.states('pods')).toEqual(['partial']);
+  const local = start([withPods('one')], [selecting(['Pod@a', 'Pod@b'])]);
+  await eventually(() => local.names('pods')).toEqual(['one/a', 'one/b']);
+  await eventually(() => local.states('pods')).toEqual(['partial']);
   const open = async (namespace) => {
     const request = exportRequest.parse({ kind: 'pods', columns: 'name', namespace });
     const { chunks } = await csvExporter(local.readers, local.splitter())(request, OPERATOR);
@@ -168,8 +171,8 @@ test('an export breaks if some of its rows leave the cache, and only then', asyn
 });
 
 test('a registry that has no effect says why, and what may have been meant', async () => {
-  const local = start([await withPods('one')], []);
-  await expect.poll(() => local.states('pods')).toEqual(['live']);
+  const local = start([withPods('one')], []);
+  await eventually(() => local.states('pods')).toEqual(['live']);
   expect(notesOn(local.fleet, selecting([], { exclude: ['eno'] }))).toEqual([
     'The fleet has no cluster eno.',
     'It selects no kind.',

@@ -21,7 +21,7 @@ const allowPods = (user, namespace) =>
 beforeAll(async () => {
   fleet = await startRealFleet({
     clusters: ['real'],
-    users: ['lister', 'blind', 'nobody', 'promoted'],
+    users: ['lister', 'nobody', 'promoted'],
   });
   cluster = fleet.cluster('real');
   for (const resource of ['pods', 'namespaces']) {
@@ -44,14 +44,13 @@ beforeAll(async () => {
     await cluster.create('/api/v1/namespaces', { metadata: { name: namespace } });
     await cluster.create(`/api/v1/namespaces/${namespace}/pods`, pod(namespace, { namespace }));
   }
-  for (const namespace of READABLE)
-    for (const user of ['lister', 'blind']) await allowPods(user, namespace);
+  for (const namespace of READABLE) await allowPods('lister', namespace);
 });
 afterAll(() => fleet?.stop());
 
-function as(user, { namespace, namespaces } = {}) {
+function as(user, { namespaces } = {}) {
   const endpoint = { server: cluster.url, certificateAuthority: cluster.ca };
-  const apiServer = { endpoint, user: { token: cluster.tokenOf(user) }, namespace };
+  const apiServer = { endpoint, user: { token: cluster.tokenOf(user) } };
   return new LocalFleet([{ name: 'real', origin: 'test', namespaces, apiServer }], {
     refusalRetryMs: 1500,
   });
@@ -71,14 +70,6 @@ test('pods that are readable in three namespaces are found, watched and marked p
   await cluster.create('/api/v1/namespaces/two/pods', pod('watched', { namespace: 'two' }));
   await expect.poll(() => local.names('pods', { q: 'watched' })).toEqual(['real/watched']);
   await cluster.kubectl(['delete', 'pod', '-n', 'two', 'watched']);
-});
-
-test("where namespaces cannot be listed, the context's and the configured ones are used", async () => {
-  const local = as('blind', { namespace: 'one', namespaces: ['two', 'closed'] });
-  await expect
-    .poll(() => local.coverage('pods', 'real'))
-    .toMatchObject({ state: 'partial', message: 'only in one, two' });
-  expect(await local.names('pods')).toEqual(['real/one', 'real/two']);
 });
 
 test('no permissions at all is forbidden with the reason, never an empty success', async () => {

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { eventually, MemoryFleet, simulate, withPods } from '@/e2e/support/memory-fleet';
+import { pod } from '@/e2e/support/objects';
+
+async function start(names) {
+  const cluster = simulate('a');
+  for (const name of names) cluster.put('pods', pod(name));
+  const local = new MemoryFleet([cluster]);
+  await eventually(() => cluster.openWatches('pods')).toBe(1);
+  await eventually(() => local.states('pods')).toEqual(['live']);
+  return { cluster, local };
+}
+
+const requestsFor = ({ requests }, wanted) =>
+  requests.filter(({ path, query }) => path.endsWith('/pods') && wanted(query));
+const lists = (cluster) => requestsFor(cluster, (query) => query.get('limit') === '500');
+
+test('an ingest thread that dies is replaced, and resumes without a list', async () => {
+  const { cluster, local } = await start(['first']);
+  local.threads[0].terminate();
+  cluster.put('pods', pod('meanwhile'));
+  await Promise.resolve();
+  expect(local.fleet.caches.find('pods').coverage(['a']).complete).toBe(false);
+  await eventually(() => local.read('pods')).toMatchObject({
+    total: 2,
+    coverage: { complete: true },
+  });
+  expect(lists(cluster)).toHaveLength(1);
+});
+
+test('a commit that outlives its thread does not cost its successor any rows', async () => {
+  const local = new MemoryFleet([withPods('a', 3000)]);
+  const { store } = local.fleet.caches.find('pods');
+  const replace = store.replace.bind(store);
+  const informer = () => local.fleet.caches.find('pods').informerSets.get('a').clusterWide;
+  store.replace = async (...parameters) => {
+    store.replace = replace;
+    local.threads[0].terminate();
+    const stage = informer().stage.bind(informer());
+    await new Promise((resolve) => (informer().stage = (batch) => resolve(stage(batch))));
+    return replace(parameters[0], [], parameters[2]);
+  };
+  await eventually(() => local.states('pods')).toEqual(['live']);
+  expect((await local.read('pods')).total).toBe(3000);
+});
