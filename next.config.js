@@ -2,8 +2,15 @@
 const config = {
   output: 'standalone',
   agentRules: false,
-  // Loading every route at the start would hold up the first requests, and most are never asked for.
-  experimental: { agentUpgrade: false, preloadEntriesOnStart: false },
+  experimental: {
+    agentUpgrade: false,
+    // Loading every route at the start would delay the first requests, and most are never used.
+    preloadEntriesOnStart: false,
+    // The packages' own source maps name files that are not installed.
+    turbopackInputSourceMaps: false,
+  },
+  // The build reads the source maps to learn which packages are in the pages. They do not ship.
+  productionBrowserSourceMaps: true,
   turbopack: { root: import.meta.dirname },
   outputFileTracingRoot: import.meta.dirname,
   images: { unoptimized: true },

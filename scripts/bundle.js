@@ -7,15 +7,17 @@ const BANNER = `import { createRequire as __createRequire } from 'node:module';
 const require = __createRequire(import.meta.url);
 const __filename = import.meta.filename, __dirname = import.meta.dirname;`;
 
+const LUA_ENGINE = 'node_modules/wasmoon/dist/glue.wasm';
+
 /**
  * Bundles the command and its workers, which run without Next.js.
  * @param {string} outdir
  * @param {boolean} isDevelopment
- * @returns {Promise<void>}
+ * @returns {Promise<string[]>} The files that went into the bundles, relative to the project.
  */
 export async function bundle(outdir, isDevelopment) {
   const { build } = await import('esbuild');
-  await build({
+  const { metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints: {
       command: 'bin/command.ts',
@@ -33,9 +35,13 @@ export async function bundle(outdir, isDevelopment) {
     external: ['libsql'],
     define: { IS_DEVELOPMENT: String(isDevelopment) },
     banner: { js: BANNER },
+    metafile: true,
     logLevel: 'warning',
   });
   // The Lua engine, which wasmoon's code loads from beside itself.
-  const engine = join(ROOT, 'node_modules', 'wasmoon', 'dist', 'glue.wasm');
-  copyFileSync(engine, resolve(ROOT, outdir, 'glue.wasm'));
+  copyFileSync(join(ROOT, LUA_ENGINE), resolve(ROOT, outdir, 'glue.wasm'));
+
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.entries(output.inputs));
+  const used = inputs.filter(([, { bytesInOutput }]) => bytesInOutput > 0);
+  return [LUA_ENGINE, ...used.map(([file]) => file)];
 }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundle } from './bundle.js';
-import { ensurePackages, ROOT, runTool } from './shell.js';
+import { ensurePackages, filesUnder, ROOT, runTool } from './shell.js';
+import { filesInNextBuild, packagesOf } from './shipped-packages.js';
+import { writeThirdPartyFiles } from './third-party.js';
 
 const DIST = join(ROOT, 'dist');
 const STAMP = join(DIST, 'sources.sha256');
@@ -24,14 +25,28 @@ export async function buildProduct() {
   rmSync(DIST, { recursive: true, force: true });
   const server = join(DIST, 'server');
   cpSync(join(ROOT, '.next', 'standalone'), server, { recursive: true, verbatimSymlinks: true });
-  cpSync(join(ROOT, '.next', 'static'), join(server, '.next', 'static'), { recursive: true });
+  copyWithoutSourceMaps(join(ROOT, '.next', 'static'), join(server, '.next', 'static'));
   writeFileSync(join(server, 'package.json'), '{ "type": "module" }\n');
-  // The command has its own server, and no image is optimized.
-  for (const unused of ['server.js', 'node_modules/sharp', 'node_modules/@img']) {
+  // The command has its own server. No image is optimized, so sharp and its dependencies go too.
+  const sharp = ['sharp', '@img', 'detect-libc', 'semver'].map((name) => `node_modules/${name}`);
+  for (const unused of ['server.js', ...sharp]) {
     rmSync(join(server, unused), { recursive: true, force: true });
   }
-  await bundle(DIST, false);
+  const bundled = await bundle(DIST, false);
+  writeThirdPartyFiles(DIST, packagesOf([...bundled, ...filesInNextBuild(server)]));
   writeFileSync(STAMP, digest);
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+function copyWithoutSourceMaps(from, to) {
+  cpSync(from, to, { recursive: true, filter: (file) => !file.endsWith('.map') });
+  for (const file of filesUnder(to).filter((one) => /\.(js|css)$/.test(one))) {
+    const code = readFileSync(join(to, file), 'utf8');
+    writeFileSync(join(to, file), code.replace(/\n\/[/*]# sourceMappingURL=[^\n]*\s*$/, ''));
+  }
 }
 
 /**
@@ -46,13 +61,11 @@ export async function ensureProduct() {
 /** @returns {string} */
 export function digestOfSources() {
   const files = SOURCES.flatMap((folder) =>
-    readdirSync(join(ROOT, folder), { recursive: true }).map((file) => join(folder, String(file))),
+    filesUnder(join(ROOT, folder)).map((file) => join(folder, file)),
   );
   const hash = createHash('sha256');
   for (const file of [...files, ...SETTINGS].sort()) {
-    const path = join(ROOT, file);
-    if (file.endsWith('.test.ts') || !statSync(path).isFile()) continue;
-    hash.update(file).update(readFileSync(path));
+    if (!file.endsWith('.test.ts')) hash.update(file).update(readFileSync(join(ROOT, file)));
   }
   return hash.digest('hex');
 }

@@ -1,9 +1,31 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..');
+
+/**
+ * @param {string} folder
+ * @returns {string[]} Relative to the folder, with forward slashes.
+ */
+export function filesUnder(folder) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll('\\', '/'));
+}
+
+/**
+ * @typedef {object} LockEntry
+ * @property {string} [version]
+ * @property {string} [integrity]
+ * @property {boolean} [optional]
+ */
+
+/** @returns {Record<string, LockEntry>} By the folder in which each package is installed. */
+export function readLockfile() {
+  return JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).packages;
+}
 
 /**
  * @typedef {object} RunOptions
@@ -78,9 +100,7 @@ export async function ensurePackages() {
 
 /** @returns {boolean} */
 function matchesLockfile() {
-  /** @type {{packages: Record<string, {version: string, optional?: boolean}>}} */
-  const { packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8'));
-  return Object.entries(packages).every(([folder, { version, optional }]) => {
+  return Object.entries(readLockfile()).every(([folder, { version, optional }]) => {
     const manifest = join(ROOT, folder, 'package.json');
     if (!existsSync(manifest)) return optional;
     return JSON.parse(readFileSync(manifest, 'utf8')).version === version;
