@@ -12,6 +12,7 @@ import { useLeavePrompt } from '@/components/ui/use-leave-prompt';
 import { problemLine, showProblem } from '@/components/workbench/problem-line';
 import { useEditor } from '@/components/workbench/use-editor';
 import type { ActionPreview, ActionTarget } from '@/lib/api/actions';
+import { isApiError, type ErrorDetail } from '@/lib/api/errors';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import { holdsSecret } from '@/lib/kube/secret';
@@ -108,7 +109,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
       flow.check({ type: 'edit', base, draft }, targets.with(0, original.target));
     } catch (error) {
       setMistake(error as Error);
-      if (view.current) markLine(view.current, (error as Error).message);
+      if (view.current && isApiError(error)) markLine(view.current, error.detail);
     }
   }
 
@@ -140,10 +141,9 @@ function Editor(props: Props & { original: Original }): ReactNode {
   );
 }
 
-function markLine(view: EditorView, message: string): void {
-  const [, number, cause = ''] = /line (\d+):? (?:is )?(.*)/.exec(message) ?? [];
+function markLine(view: EditorView, { line: number, problem }: ErrorDetail): void {
   if (!number) return;
-  const line = Math.min(Number(number), view.state.doc.lines);
+  const line = Math.min(number, view.state.doc.lines);
   const shown = EditorView.scrollIntoView(view.state.doc.line(line).from, { y: 'center' });
-  view.dispatch({ effects: [showProblem.of({ line, message: cause }), shown] });
+  view.dispatch({ effects: [showProblem.of({ line, message: `${problem}.` }), shown] });
 }

@@ -14,7 +14,7 @@ interface Props extends CacheEntry {
 
 /** Every report has new entries, so this takes their fields, and renders only if one has changed. */
 export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props) {
-  const { kind, cluster, state, message, unselected } = entry;
+  const { kind, cluster, state, reason, message, unselected } = entry;
   const isDrawn = useDrawnAfter(delay);
   if (!isDrawn) return null;
   return (
@@ -25,7 +25,7 @@ export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props)
       <td>
         <div className="flex items-center gap-3">
           <div className="min-w-0 flex-1">
-            <StateBadge state={state} cause={message} />
+            <StateBadge state={state} reason={reason} />
             {message && <p className="text-xs wrap-anywhere">{message}</p>}
           </div>
           {isTrouble(state) && !unselected && <RetryButton cluster={cluster} />}

@@ -16,10 +16,10 @@ const LOOKS = {
   pause: { title: 'Pause', icon: Pause, variant: 'ghost' },
 } as const;
 
-function actionsFor({ state, message, needsSignIn, warnings }: ClusterInfo): Action[] {
+function actionsFor({ state, reason, needsSignIn, warnings }: ClusterInfo): Action[] {
   if (state === 'paused') return ['resume'];
   // A plugin that fails is retried by itself, but its next run may have a prompt for a user.
-  if (needsSignIn || (isTrouble(state) && isPluginFailure(message))) return ['sign-in', 'pause'];
+  if (needsSignIn || (isTrouble(state) && isPluginFailure(reason))) return ['sign-in', 'pause'];
   // A live cluster has a warning for each kind that fails or was evicted.
   return isTrouble(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];
 }

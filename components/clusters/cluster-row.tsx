@@ -19,7 +19,8 @@ interface Props {
 }
 
 export function ClusterRow({ cluster, twins, showsLabels }: Props): ReactNode {
-  const { name, server, origin, state, since, message, version, labels, warnings } = cluster;
+  const { name, server, origin, state, since, reason, message, version, labels, warnings } =
+    cluster;
   const isDoubled = state !== 'paused' && twins.some((twin) => twin.state !== 'paused');
   return (
     <tr className="border-b border-line-soft align-top *:px-4 max-sm:flex max-sm:flex-wrap max-sm:gap-y-2 max-sm:py-2.5 sm:*:py-2.5">
@@ -51,7 +52,7 @@ export function ClusterRow({ cluster, twins, showsLabels }: Props): ReactNode {
       </th>
       <td className="wrap-anywhere max-sm:w-full">
         <div className="flex items-center gap-2">
-          <StateBadge state={state} cause={message} />
+          <StateBadge state={state} reason={reason} />
           <span className="text-xs text-faint">
             for <Age time={since} />
           </span>

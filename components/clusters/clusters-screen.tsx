@@ -39,9 +39,9 @@ const PARSERS = {
 };
 
 function matches(cluster: ClusterInfo, filter: string): boolean {
-  const { name, state, message, version, server, origin, labels } = cluster;
+  const { name, state, reason, message, version, server, origin, labels } = cluster;
   const pairs = Object.entries(labels).map((pair) => pair.join('='));
-  const label = stateLabel(state, message);
+  const label = stateLabel(state, reason);
   const text = [name, state, label, message, version, server, origin, ...pairs].join('\n');
   return filter.split(/\s+/).every((word) => includesText(text, word));
 }

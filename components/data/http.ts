@@ -1,5 +1,6 @@
 import { ApiError, type ErrorCode } from '@/lib/api/errors';
 import { LineSplitter } from '@/lib/api/json-lines';
+import type { ErrorReason } from '@/lib/api/reasons';
 import { textAt } from '@/lib/kube/object';
 
 type Parameters = Record<string, string | number | string[] | undefined>;
@@ -39,7 +40,8 @@ async function request(url: string, init: RequestInit): Promise<Response> {
   if (isSignedOut) throw new ApiError('unauthenticated', 'Your session has ended.');
   const code = textAt(body, 'error', 'code');
   const message = textAt(body, 'error', 'message') || `The server answered ${response.status}.`;
-  throw new ApiError((code || 'unavailable') as ErrorCode, message);
+  const reason = (textAt(body, 'error', 'reason') || undefined) as ErrorReason | undefined;
+  throw new ApiError((code || 'unavailable') as ErrorCode, message, { reason });
 }
 
 export async function getText(url: string, signal: AbortSignal): Promise<string> {

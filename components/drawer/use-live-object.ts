@@ -2,7 +2,8 @@ import { useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import { getText, hasCode, urlOf } from '@/components/data/http';
 import { useRows } from '@/components/data/use-stream';
-import { type ClusterCoverage, isUnchecked, UNCHECKED } from '@/lib/api/coverage';
+import { type ClusterCoverage, isUnchecked } from '@/lib/api/coverage';
+import { isApiError } from '@/lib/api/errors';
 import type { Column, Row } from '@/lib/api/window';
 import { escapeFieldValue } from '@/lib/kube/field-selector';
 import { parseLosslessJson } from '@/lib/kube/json';
@@ -67,7 +68,8 @@ export function useLiveObject(target: Target | null): LiveObject {
   }, [wanted, agrees, isFetching, refetch]);
 
   const columns = window?.columns ?? [];
-  const isRefused = hasCode(error, 'forbidden') || error?.message.includes(UNCHECKED);
+  const reason = isApiError(error) ? error.detail.reason : undefined;
+  const isRefused = hasCode(error, 'forbidden') || reason === 'PermissionsUnchecked';
   const object = isRefused ? undefined : data;
   const isRowAwaited = !window && !failure;
   const retry = () => void refetch();

@@ -14,6 +14,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ClusterState } from '@/lib/api/coverage';
+import type { CoverageReason } from '@/lib/api/reasons';
 
 /** Worst first. */
 const LOOKS: Record<ClusterState, { icon: LucideIcon; text: string; label: string }> = {
@@ -47,30 +48,36 @@ export function isTrouble(state: ClusterState): boolean {
 const SIGN_IN_FAILED = { icon: KeyRound, text: 'text-bad', label: 'Sign-in failed' };
 
 /** Whether a cluster's trouble comes from its exec plugin. */
-export function isPluginFailure(cause = ''): boolean {
-  return cause.includes('the credential plugin');
+export function isPluginFailure(reason?: CoverageReason): boolean {
+  return reason === 'PluginFailed' || reason === 'PluginNotInstalled';
 }
 
-/** The API has one state for all that never answered, and only the cause tells them apart. */
-function failedSignIn(state: ClusterState, cause = ''): boolean {
-  return state === 'unreachable' && (cause.includes('(HTTP 401)') || isPluginFailure(cause));
+/** The API has one state for all that never answered, and only the reason tells them apart. */
+function failedSignIn(state: ClusterState, reason?: CoverageReason): boolean {
+  return state === 'unreachable' && (reason === 'Unauthorized' || isPluginFailure(reason));
 }
 
 /** The state within a sentence, as in "west has been stale". */
-export function stateWords(state: ClusterState, cause?: string): string {
-  return failedSignIn(state, cause) ? 'unable to sign in' : state;
+export function stateWords(state: ClusterState, reason?: CoverageReason): string {
+  return failedSignIn(state, reason) ? 'unable to sign in' : state;
 }
 
-export function stateLabel(state: ClusterState, cause?: string): string {
-  return lookOf(state, cause).label;
+export function stateLabel(state: ClusterState, reason?: CoverageReason): string {
+  return lookOf(state, reason).label;
 }
 
-function lookOf(state: ClusterState, cause?: string) {
-  return failedSignIn(state, cause) ? SIGN_IN_FAILED : LOOKS[state];
+function lookOf(state: ClusterState, reason?: CoverageReason) {
+  return failedSignIn(state, reason) ? SIGN_IN_FAILED : LOOKS[state];
 }
 
-export function StateBadge({ state, cause }: { state: ClusterState; cause?: string }): ReactNode {
-  const { icon: Icon, text, label } = lookOf(state, cause);
+export function StateBadge({
+  state,
+  reason,
+}: {
+  state: ClusterState;
+  reason?: CoverageReason;
+}): ReactNode {
+  const { icon: Icon, text, label } = lookOf(state, reason);
   return (
     <span className={clsx('flex shrink-0 items-center gap-1.5 font-medium', text)}>
       <Icon className={clsx(state === 'syncing' && 'animate-spin')} />

@@ -94,10 +94,10 @@ function ClusterChoices() {
           includesText(text, search),
         ),
       )
-      .map(({ name, state, message }) => ({
+      .map(({ name, state, reason }) => ({
         value: name,
         label: <ClusterName name={name} />,
-        detail: state !== 'live' && <StateBadge state={state} cause={message} />,
+        detail: state !== 'live' && <StateBadge state={state} reason={reason} />,
       })),
   ];
   return (

@@ -3,10 +3,11 @@ import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { StateBadge, stateWords } from '@/components/fleet/cluster-state';
 import { HealthIcon } from '@/components/fleet/health';
+import { Card } from '@/components/ui/card';
 import { countOf, formatCount } from '@/components/ui/format';
 import { type ClusterState, isCurrent } from '@/lib/api/coverage';
 import { BROKEN_QUERY, type ClusterHeat, type Overview } from '@/lib/api/overview';
-import { Card } from '@/components/ui/card';
+import type { CoverageReason } from '@/lib/api/reasons';
 import { RowsLink } from './rows-link';
 
 /** Past this many there is no room for names, and a cluster is a square with its count. */
@@ -43,7 +44,7 @@ function podStates({ coverage, upgrade }: Overview): Map<string, ClusterState> {
 export function HeatMap({ overview }: { overview: Overview }): ReactNode {
   const { clusters, coverage } = overview;
   const states = podStates(overview);
-  const causes = new Map(coverage.clusters.map(({ name, message }) => [name, message]));
+  const reasons = new Map(coverage.clusters.map(({ name, reason }) => [name, reason]));
   const areNamed = clusters.length <= MOST_NAMED;
   const size =
     clusters.length > MOST_LARGE
@@ -62,9 +63,9 @@ export function HeatMap({ overview }: { overview: Overview }): ReactNode {
         {clusters.map((cluster) => {
           const { name, pods, broken } = cluster;
           const state = states.get(name) ?? 'syncing';
-          const cause = causes.get(name);
+          const reason = reasons.get(name);
           const tally = `${formatCount(broken)} of ${countOf(pods, 'pod')} broken`;
-          const text = `${name}: ${tally}${state === 'live' ? '' : `, ${stateWords(state, cause)}`}`;
+          const text = `${name}: ${tally}${state === 'live' ? '' : `, ${stateWords(state, reason)}`}`;
           return (
             <li key={name} className="min-w-0">
               <RowsLink
@@ -78,7 +79,7 @@ export function HeatMap({ overview }: { overview: Overview }): ReactNode {
                 )}
               >
                 {areNamed ? (
-                  <Named cluster={cluster} state={state} cause={cause} />
+                  <Named cluster={cluster} state={state} reason={reason} />
                 ) : (
                   <Square text={text} broken={broken} state={state} />
                 )}
@@ -94,11 +95,11 @@ export function HeatMap({ overview }: { overview: Overview }): ReactNode {
 function Named({
   cluster: { name, pods, broken },
   state,
-  cause,
+  reason,
 }: {
   cluster: ClusterHeat;
   state: ClusterState;
-  cause: string | undefined;
+  reason: CoverageReason | undefined;
 }) {
   return (
     <>
@@ -111,7 +112,7 @@ function Named({
             {countOf(pods, 'pod')}
           </>
         ) : (
-          <StateBadge state={state} cause={cause} />
+          <StateBadge state={state} reason={reason} />
         )}
       </span>
     </>

@@ -7,6 +7,7 @@ import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { Counted, UpgradeFacts, Usage } from '@/lib/api/overview';
+import type { CoverageReason } from '@/lib/api/reasons';
 import { RowsLink } from './rows-link';
 
 /** Past this share, the pods of a drained node may find no room. */
@@ -17,11 +18,11 @@ const GIB = 1024 ** 3;
 export function UpgradeLine({
   facts,
   lapse,
-  cause,
+  reason,
 }: {
   facts: UpgradeFacts;
   lapse?: ClusterState;
-  cause?: string;
+  reason?: CoverageReason;
 }): ReactNode {
   const { cluster, version, behind, kubelets, capacity, unknown } = facts;
   const within = { cluster: [cluster], namespace: [] };
@@ -83,7 +84,7 @@ export function UpgradeLine({
           <ClusterName name={cluster} />
           {lapse && (
             <span className="shrink-0 text-xs leading-5 text-muted">
-              {stateWords(lapse, cause)}
+              {stateWords(lapse, reason)}
             </span>
           )}
         </span>

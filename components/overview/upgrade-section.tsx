@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { lapsesOf } from '@/components/fleet/lapses';
-import { countOf } from '@/components/ui/format';
-import { quoteValue } from '@/lib/api/query-syntax';
-import type { CrdDrift, Overview } from '@/lib/api/overview';
 import { Card } from '@/components/ui/card';
+import { countOf } from '@/components/ui/format';
+import type { CrdDrift, Overview } from '@/lib/api/overview';
+import { quoteValue } from '@/lib/api/query-syntax';
 import { RowsLink } from './rows-link';
 import { UpgradeLine } from './upgrade-line';
 
@@ -13,7 +13,7 @@ const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
 export function UpgradeSection({ overview }: { overview: Overview }): ReactNode {
   const lapses = lapsesOf(overview.coverage);
-  const causes = new Map(overview.coverage.clusters.map(({ name, message }) => [name, message]));
+  const reasons = new Map(overview.coverage.clusters.map(({ name, reason }) => [name, reason]));
   return (
     <Card id={UPGRADE_ANCHOR} title="Before an upgrade or a drain" className="col-span-full">
       <div
@@ -41,7 +41,7 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
                 key={facts.cluster}
                 facts={facts}
                 lapse={lapses.get(facts.cluster)}
-                cause={causes.get(facts.cluster)}
+                reason={reasons.get(facts.cluster)}
               />
             ))}
           </tbody>

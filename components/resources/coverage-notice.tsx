@@ -8,18 +8,12 @@ import { lapsedShards, ShardNotice } from '@/components/fleet/shard-notice';
 import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Age } from '@/components/ui/age';
 import { Notice, NoticeDetails } from '@/components/ui/notice';
-import {
-  type ClusterCoverage,
-  type Coverage,
-  describeShard,
-  isUnchecked,
-  UNCHECKED,
-} from '@/lib/api/coverage';
+import { type ClusterCoverage, type Coverage, isUnchecked, UNCHECKED } from '@/lib/api/coverage';
 
 function tally(clusters: ClusterCoverage[]): string {
   const counts = new Map<string, number>();
-  for (const { state, message } of clusters) {
-    const words = stateWords(state, message);
+  for (const { state, reason } of clusters) {
+    const words = stateWords(state, reason);
     counts.set(words, (counts.get(words) ?? 0) + 1);
   }
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
@@ -48,15 +42,13 @@ export function CoverageNotice({ coverage }: Props): ReactNode {
 
 function GapNotice({ coverage }: Props) {
   const lapsed = lapsedShards(coverage.shards);
-  const ofShards = new Set(lapsed.map((one) => describeShard(one, coverage.shards!.length)));
-  const isTold = (message: string): boolean =>
-    message.split('; ').every((one) => ofShards.has(one));
   const gaps = worstFirst(
     coverage.clusters.filter(
-      ({ state, message, cutByRights, unselected }) =>
+      ({ state, reason, cutByRights, unselected }) =>
         !cutByRights &&
         !unselected &&
-        !isTold(message) &&
+        // The notice about shards says this already.
+        reason !== 'ShardUnavailable' &&
         !['live', 'absent', 'syncing'].includes(state),
     ),
   );
@@ -93,7 +85,7 @@ function GapNotice({ coverage }: Props) {
           `In ${worst.name}, ${worst.message}.`
         ) : (
           <>
-            {worst.name} has been {stateWords(worst.state, worst.message)} for{' '}
+            {worst.name} has been {stateWords(worst.state, worst.reason)} for{' '}
             <Age time={worst.since} />. <span className="text-muted">{worst.message}</span>
           </>
         )}

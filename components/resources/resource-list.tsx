@@ -124,7 +124,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
           <p role="alert" className="mt-1.5 flex min-h-7 items-center gap-2">
             <CircleAlert className="text-accent" />
             <span className="wrap-anywhere">
-              {failure.message.replace(/^q, at position \d+: /, '')}{' '}
+              {failure.parameter === 'q' ? failure.problem : failure.message}{' '}
               <span className="text-muted">The rows below are not current.</span>
             </span>
           </p>

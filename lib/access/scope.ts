@@ -68,7 +68,10 @@ export async function demand(
 ): Promise<void> {
   const { isAllowed, failure } = await permissions.check(cluster, attempt);
   if (isAllowed) return;
-  if (failure) throw new ApiError('unavailable', `In "${cluster}", ${UNCHECKED}: ${failure}.`);
+  if (failure) {
+    const message = `In "${cluster}", ${UNCHECKED}: ${failure}.`;
+    throw new ApiError('unavailable', message, { reason: 'PermissionsUnchecked' });
+  }
   const { verb, kind, subresource, namespace } = attempt;
   const what = subresource ? `${kind}/${subresource}` : kind;
   const where = namespace ? `the namespace "${namespace}" of "${cluster}"` : `"${cluster}"`;

@@ -1,4 +1,5 @@
 import type { ClusterState, ShardCoverage } from './coverage';
+import type { CoverageReason } from './reasons';
 
 /** One kind as it is cached from one cluster. */
 export interface CacheEntry {
@@ -6,6 +7,7 @@ export interface CacheEntry {
   kind: string;
   cluster: string;
   state: ClusterState;
+  reason?: CoverageReason;
   message: string;
   /** It is `partial` only because the registries select some namespaces. */
   unselected?: true;

@@ -88,18 +88,16 @@ export function coverageOf(clusters: ClusterCoverage[]): Coverage {
   return { complete: clusters.every(({ state }) => isAccountedFor(state)), clusters };
 }
 
-export const SKIPPED = 'skipped: ';
-
 /** The cluster has objects that could not be taken, such as encrypted ones. */
-export function hasSkips({ state, message }: ClusterCoverage): boolean {
-  return state === 'partial' && message.includes(SKIPPED);
+export function hasSkips({ reason }: ClusterCoverage): boolean {
+  return reason === 'ObjectsSkipped';
 }
 
 export const UNCHECKED = 'permissions cannot be checked';
 
 /** The cluster gave no answer about the caller's permissions, so nothing of it is shown. */
-export function isUnchecked({ message }: ClusterCoverage): boolean {
-  return message.startsWith(UNCHECKED);
+export function isUnchecked({ reason }: ClusterCoverage): boolean {
+  return reason === 'PermissionsUnchecked';
 }
 
 export function unselectedKindsOf(clusters: ClusterCoverage[]): string[] {

@@ -1,3 +1,5 @@
+import type { ErrorReason } from './reasons';
+
 const STATUS_OF_CODE = {
   'bad-request': 400,
   'bad-query': 400,
@@ -24,16 +26,26 @@ export type ErrorCode = keyof typeof STATUS_OF_CODE;
 export interface ErrorDetail {
   code: ErrorCode;
   message: string;
-  /** Where in `q` or a selector the mistake is, counted from zero. */
+  /** Present where the cause is known more exactly than `code` says. */
+  reason?: ErrorReason;
+  /** The parameter that has a mistake at `position`: `q` or a selector. */
+  parameter?: string;
+  /** Where in that parameter the mistake is, counted from zero. */
   position?: number;
+  /** The line of a YAML text that has the mistake, counted from one. */
+  line?: number;
+  /** With `position` or `line`: the mistake alone, without the words that say where it is. */
+  problem?: string;
 }
+
+type Particulars = Omit<ErrorDetail, 'code' | 'message'>;
 
 /** An error whose message is meant for the caller. */
 export class ApiError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly position?: number,
+    private readonly particulars: Particulars = {},
   ) {
     super(message);
     this.name = 'ApiError';
@@ -44,7 +56,7 @@ export class ApiError extends Error {
   }
 
   get detail(): ErrorDetail {
-    return { code: this.code, message: this.message, position: this.position };
+    return { ...this.particulars, code: this.code, message: this.message };
   }
 }
 

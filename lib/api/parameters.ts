@@ -10,16 +10,16 @@ export const cluster = required("a context's name");
 
 export const queryText = z
   .string()
-  .refine(
-    (text) => new TextEncoder().encode(text).length <= LIMITS.queryBytes,
-    'is over the limit of 4 KiB',
-  )
+  .refine((text) => new TextEncoder().encode(text).length <= LIMITS.queryBytes, {
+    error: 'is over the limit of 4 KiB',
+    params: { isLimit: true },
+  })
   .default('');
 
 /** Words that must all be found. Each costs a pass over what is searched. */
 export const queryWords = queryText.refine(
   (text) => text.split(/\s+/).filter(Boolean).length <= LIMITS.queryTerms,
-  `is over the limit of ${LIMITS.queryTerms} words`,
+  { error: `is over the limit of ${LIMITS.queryTerms} words`, params: { isLimit: true } },
 );
 
 export const count = z.coerce

@@ -1,5 +1,5 @@
 /*
- * A reason stands beside a message, as in Kubernetes' `metav1.Condition`. Code tests the reason and
+ * A reason goes beside a message, as in Kubernetes' `metav1.Condition`. Code tests the reason and
  * never the message, which may be reworded. docs/api.md describes each one.
  */
 
@@ -59,3 +59,6 @@ export type CoverageReason =
   | 'PermissionsUnchecked'
   | 'NotPermitted'
   | 'CauseHidden';
+
+/** A cause of an API error that is more exact than its code. */
+export type ErrorReason = FailureReason | 'PermissionsUnchecked';

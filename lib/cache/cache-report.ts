@@ -20,6 +20,7 @@ export function reportCache(fleet: Fleet): CacheEntry[] {
         kind: info.id,
         cluster,
         state: status.state,
+        reason: status.reason,
         message: status.message,
         objects,
         bytes: Math.round(bytes) + stagedBytes,

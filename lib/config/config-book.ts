@@ -6,9 +6,10 @@ import type { Clock } from '@/lib/async/clock';
 import type { Status } from '@/lib/clusters/status';
 import { isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
 import { isPathSegment } from '@/lib/kube/reference';
-import { readManifests, STRICT, withLine } from '@/lib/yaml/manifests';
-import type { YamlDocument } from '@/lib/yaml/reader';
+import { readManifests, STRICT } from '@/lib/yaml/manifests';
+import { type YamlDocument, YamlLimitError } from '@/lib/yaml/reader';
 import { notFound, type ConfigStore } from './config-store';
+import { withLine, type ConfigProblem } from './shape';
 
 /** A write is answered once it has come back through the watch, or after this long. */
 const READ_YOUR_WRITES_MS = 3000;
@@ -20,7 +21,7 @@ export interface ConfigKind {
   plural: string;
   /** For an object that `problemOf` refuses. */
   code: ErrorCode;
-  problemOf(object: unknown): string | undefined;
+  problemOf(object: unknown): ConfigProblem | undefined;
   /** For someone who sends several at once. */
   bulkAdvice?: string;
 }
@@ -88,7 +89,7 @@ export class ConfigBook<Snapshot extends Entries> {
   admit(
     name: string,
     given: Record<string, unknown>,
-    place = (problem: string) => problem,
+    describe = ({ message }: ConfigProblem) => message,
   ): KubeObject {
     const { code, problemOf } = this.kind;
     const named = valueAt(given, 'metadata', 'name') ?? name;
@@ -99,15 +100,18 @@ export class ConfigBook<Snapshot extends Entries> {
     const object = { ...given, metadata };
     const problem = problemOf(object);
     if (!problem) return object;
-    throw new ApiError(problem.includes('the limit') ? 'limit-exceeded' : code, place(problem));
+    throw new ApiError(
+      problem.reason === 'ScriptTooLarge' ? 'limit-exceeded' : code,
+      describe(problem),
+    );
   }
 
   /** `text` is one object, as YAML or JSON. */
   async save(name: string, text: string, isNew: boolean): Promise<KubeObject> {
     const read = readOne(text, this.kind);
-    const place = (problem: string): string =>
-      text.trim().includes('\n') ? withLine(problem, read) : problem;
-    const object = this.admit(name, read.value as Record<string, unknown>, place);
+    const describe = (problem: ConfigProblem): string =>
+      text.trim().includes('\n') ? withLine(problem, read) : problem.message;
+    const object = this.admit(name, read.value as Record<string, unknown>, describe);
     const resourceVersion = `${object.metadata.resourceVersion ?? ''}`;
     const before = this.versionOf(name);
     const saved = await this.store.save(object, { resourceVersion, isNew });
@@ -141,9 +145,8 @@ function readOne(text: string, { kind, bulkAdvice }: ConfigKind): YamlDocument {
   try {
     documents = readManifests(text, STRICT);
   } catch (error) {
-    const cause = messageOf(error);
-    const code = cause.includes('the limit') ? 'limit-exceeded' : 'bad-request';
-    throw new ApiError(code, `The body: ${cause}.`);
+    const code = error instanceof YamlLimitError ? 'limit-exceeded' : 'bad-request';
+    throw new ApiError(code, `The body: ${messageOf(error)}.`);
   }
   const [given] = documents;
   if (documents.length === 1 && isRecord(given?.value)) return given;

@@ -129,10 +129,11 @@ export class HubStore implements ConfigStore {
       };
       return (await client.json(request)) as KubeObject;
     } catch (error) {
-      const { status = 0, message } = toSourceError(error);
+      const { status = 0, reason, message } = toSourceError(error);
       throw new ApiError(
         CODE_OF_STATUS[status] ?? 'unavailable',
         `The hub "${this.hub}": ${message}.`,
+        { reason },
       );
     }
   }

@@ -103,7 +103,7 @@ export class Interpreters {
   /** A draft that could not be saved throws, before anything is reported. */
   preview(draft: unknown, permissions: Permissions, signal: AbortSignal): AsyncGenerator<Preview> {
     const problem = ruleProblem(draft);
-    if (problem) throw new ApiError('bad-rule', problem);
+    if (problem) throw new ApiError('bad-rule', problem.message);
     const { readers } = this.options;
     const { rules } = this.book.snapshot;
     return previewRule(ruleOf(draft), {

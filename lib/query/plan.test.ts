@@ -28,7 +28,9 @@ test.each([
 ])('the mistake in %j is placed and explained', (q, position, words) => {
   expect(failureOf({ q })).toEqual({
     code: 'bad-query',
+    parameter: 'q',
     position,
+    problem: expect.stringContaining(words),
     message: expect.stringContaining(words),
   });
 });

@@ -127,6 +127,10 @@ export function located<Result>(parameter: string, parse: () => Result): Result 
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
     const message = `${parameter}, at position ${error.position}: ${error.message}`;
-    throw new ApiError('bad-query', message, error.position);
+    throw new ApiError('bad-query', message, {
+      parameter,
+      position: error.position,
+      problem: error.message,
+    });
   }
 }

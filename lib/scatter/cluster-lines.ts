@@ -38,11 +38,19 @@ export function mergeLines(known: ClusterCoverage, held: Held[]): ClusterCoverag
   if (!lacks || isMoot || (line.state === 'uncached' && line.unselected)) return line;
   const { name, state, since } = line;
   const lostAt = held.flatMap((one) => (one.line ? [] : (one.since ?? []))).sort()[0] ?? since;
-  if (said.length === 0) return { name, since: lostAt, state: 'unreachable', message: lacks };
+  if (said.length === 0)
+    return {
+      name,
+      since: lostAt,
+      state: 'unreachable',
+      reason: 'ShardUnavailable',
+      message: lacks,
+    };
+  const reason = line.reason ?? 'ShardUnavailable';
   const message = line.message ? `${lacks}; ${line.message}` : lacks;
   return state === 'live'
-    ? { name, message, since: lostAt, state: 'partial' }
-    : { name, message, since, state };
+    ? { name, reason, message, since: lostAt, state: 'partial' }
+    : { name, reason, message, since, state };
 }
 
 function worstOf(said: { shard: number; line: ClusterCoverage }[]): ClusterCoverage {

@@ -110,7 +110,9 @@ function narrowed(
 /** The coverage of rows that have fallen behind their clusters, or have not found their ranks. */
 export function catchingUp(coverage: Coverage, since: string): Coverage {
   const clusters = coverage.clusters.map((one): ClusterCoverage => {
-    return isCurrent(one.state) ? { ...one, state: 'syncing', message: 'catching up', since } : one;
+    return isCurrent(one.state)
+      ? { ...one, state: 'syncing', reason: 'CatchingUp', message: 'catching up', since }
+      : one;
   });
   return { ...coverage, complete: false, clusters };
 }

@@ -70,13 +70,14 @@ export function mergeStatus(own: Status, heard: ShardResults<PeerStatus>): Statu
   const lines = new Map(coverage.clusters.map((line) => [line.name, line]));
   const infos = results.map(({ items }) => new Map(items.map((info) => [info.name, info])));
   const items = own.items.map((info): ClusterInfo => {
-    const { state, message, since } = lines.get(info.name)!;
+    const { state, reason, message, since } = lines.get(info.name)!;
     const held = results
       .holdersOf(info.name)
       .flatMap((shard) => infos.partOf(shard)?.get(info.name) ?? []);
     return {
       ...info,
       state,
+      reason,
       message,
       since,
       needsSignIn: [info, ...held].some(({ needsSignIn }) => needsSignIn),

@@ -68,9 +68,9 @@ export function failureOf({ code, reason, message }: Failure): Failure {
 
 /** The error to give a caller for a cluster's failure. `where` begins its sentence. */
 export function toApiError(error: unknown, where: string): ApiError {
-  const { code, message } = toSourceError(error);
+  const { code, reason, message } = toSourceError(error);
   const isRefusal = code === 'not-found' || code === 'forbidden';
-  return new ApiError(isRefusal ? code : 'unavailable', `${where}: ${message}.`);
+  return new ApiError(isRefusal ? code : 'unavailable', `${where}: ${message}.`, { reason });
 }
 
 /** What users see in place of an `unauthorized` message, which can quote a credential plugin. */

@@ -26,7 +26,7 @@ export async function* framesOf(
 
   for (let sent: RowWindow | undefined; !signal.aborted;) {
     const { window, failure } = seen;
-    if (failure) throw new ApiError(failure.code, failure.message, failure.position);
+    if (failure) throw new ApiError(failure.code, failure.message, failure);
     if (window === sent || !window) {
       await new Promise<void>((resolve) => (seen.wake = resolve));
       continue;

@@ -1,7 +1,7 @@
 import { ApiError, messageOf } from '@/lib/api/errors';
 import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
 import { readManifests, STRICT } from './manifests';
-import type { YamlDocument } from './reader';
+import { type YamlDocument, YamlSyntaxError } from './reader';
 
 const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name'], ['metadata', 'namespace']];
 
@@ -40,7 +40,7 @@ export function readEdit(texts: { base: string; draft: string }): {
   const draft = readOne(texts.draft, 'draft');
   for (const path of IDENTITY) {
     if (valueAt(base.object, ...path) === valueAt(draft.object, ...path)) continue;
-    throw mistake('draft', `line ${draft.lineOf(path)}: an edit cannot change ${path.join('.')}`);
+    throw mistakeAt('draft', draft.lineOf(path), `an edit cannot change ${path.join('.')}`);
   }
   if (draft.object.kind === 'Secret' && draft.object.apiVersion === 'v1') checkSecret(draft);
   return { base: base.object, draft: draft.object, lineOf: draft.lineOf };
@@ -51,12 +51,11 @@ function checkSecret({ value: secret, lineOf }: YamlDocument): void {
   for (const field of ['data', 'stringData']) {
     const values = valueAt(secret, field) ?? {};
     if (!isRecord(values)) {
-      throw mistake('draft', `line ${lineOf([field])}: ${field} must map keys to values`);
+      throw mistakeAt('draft', lineOf([field]), `${field} must map keys to values`);
     }
     for (const [key, value] of Object.entries(values)) {
       const problem = value === null || value === EMPTY_VALUE ? '' : valueProblem(field, value);
-      if (problem)
-        throw mistake('draft', `line ${lineOf([field, key])}: ${field}.${key} ${problem}`);
+      if (problem) throw mistakeAt('draft', lineOf([field, key]), `${field}.${key} ${problem}`);
     }
   }
 }
@@ -74,19 +73,28 @@ function readOne(text: string, side: string): YamlDocument & { object: KubeObjec
   try {
     documents = readManifests(text, { ...STRICT, exactIntegers: true });
   } catch (error) {
-    throw mistake(side, messageOf(error));
+    const place =
+      error instanceof YamlSyntaxError ? { line: error.line, problem: error.problem } : {};
+    throw new ApiError('bad-request', `In the ${side}, ${messageOf(error)}.`, place);
   }
   const [first, second] = documents;
-  if (second) throw mistake(side, `line ${second.lineOf([])} begins a second object`);
+  if (second) {
+    const line = second.lineOf([]);
+    const problem = 'begins a second object';
+    throw new ApiError('bad-request', `In the ${side}, line ${line} ${problem}.`, {
+      line,
+      problem,
+    });
+  }
   if (!first || !isKubeObject(first.value)) {
-    throw mistake(
-      side,
-      `line ${first?.lineOf(['metadata', 'name']) ?? 1}: metadata.name must be text`,
-    );
+    throw mistakeAt(side, first?.lineOf(['metadata', 'name']) ?? 1, 'metadata.name must be text');
   }
   return { ...first, object: withoutServerFields(first.value) };
 }
 
-function mistake(side: string, cause: string): ApiError {
-  return new ApiError('bad-request', `In the ${side}, ${cause}.`);
+function mistakeAt(side: string, line: number, problem: string): ApiError {
+  return new ApiError('bad-request', `In the ${side}, line ${line}: ${problem}.`, {
+    line,
+    problem,
+  });
 }

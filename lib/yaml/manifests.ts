@@ -39,13 +39,3 @@ function itemsOf(list: unknown): unknown[] | undefined {
 export function pathIn(place: string): string[] {
   return place.split(/[.[\]]+/).filter(Boolean);
 }
-
-/** Adds the line to a sentence that begins with a place, or says that something "has no field". */
-export function withLine(problem: string, { lineOf }: Pick<YamlDocument, 'lineOf'>): string {
-  const place = /^(?:metadata|spec)[^\s:]*/.exec(problem)?.[0] ?? '';
-  const field = /^[^"]* has no field "([^"]*)"/.exec(problem)?.[1];
-  // A script's mistake has a line already, which counts from the script's start.
-  if ((!place && field === undefined) || problem.includes('.luaScript: ')) return problem;
-  const line = lineOf([...pathIn(place), ...(field === undefined ? [] : [field])]);
-  return `At line ${line}, ${problem.replace(/^A /, 'a ')}`;
-}

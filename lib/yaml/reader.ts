@@ -42,6 +42,22 @@ interface Extent {
   levels: number;
 }
 
+/** A text that is too large or too deeply nested to be read. */
+export class YamlLimitError extends Error {}
+
+export class YamlSyntaxError extends Error {
+  /** The message without the line. */
+  readonly problem: string;
+
+  constructor(
+    readonly line: number,
+    cause: string,
+  ) {
+    super(`line ${line} is not valid YAML (${cause})`);
+    this.problem = `not valid YAML (${cause})`;
+  }
+}
+
 const TOO_DEEP = 'nesting is over the limit of 200 levels';
 
 /**
@@ -57,7 +73,7 @@ export function readYaml(source: string, options: YamlOptions = {}): YamlDocumen
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const invalid = (offset: number, cause: string): Error =>
-    new Error(`line ${lineAt(offset)} is not valid YAML (${cause})`);
+    new YamlSyntaxError(lineAt(offset), cause);
   const composer = new Composer({
     logLevel: 'silent',
     merge: true,
@@ -124,12 +140,12 @@ function* shallowTokens(
   for (const lexeme of lenientLexer().lex(text)) {
     const given = scalars.standIn(lexeme, parser.offset);
     if (scalars.tokens > LIMITS.yamlTokens)
-      throw new Error('it is over the limit of 500,000 tokens');
+      throw new YamlLimitError('it is over the limit of 500,000 tokens');
     if ((lexeme === '---' || lexeme === '...') && ++documents > LIMITS.yamlDocuments)
-      throw new Error('it is over the limit of 10,000 documents');
+      throw new YamlLimitError('it is over the limit of 10,000 documents');
     yield* parser.next(given);
     // The stack also holds the document and, at times, a scalar.
-    if (parser.stack.length > LIMITS.nestingLevels + 2) throw new Error(TOO_DEEP);
+    if (parser.stack.length > LIMITS.nestingLevels + 2) throw new YamlLimitError(TOO_DEEP);
   }
   yield* parser.end();
 }
@@ -148,7 +164,7 @@ function nodeChecker(
       if (!extent) throw invalid(node.range?.[0] ?? 0, 'an alias without an earlier anchor');
       added += extent.nodes;
       if (added <= LIMITS.yamlAliasNodes) return extent;
-      throw new Error('YAML aliases expand past the limit of 10,000 nodes');
+      throw new YamlLimitError('YAML aliases expand past the limit of 10,000 nodes');
     }
     const extent = { nodes: 1, levels: isCollection(node) ? 1 : 0 };
     const anchor = isScalar(node) || isCollection(node) ? node.anchor : undefined;
@@ -165,7 +181,7 @@ function nodeChecker(
         extent.levels = Math.max(extent.levels, child.levels + 1);
       }
     }
-    if (extent.levels > LIMITS.nestingLevels) throw new Error(TOO_DEEP);
+    if (extent.levels > LIMITS.nestingLevels) throw new YamlLimitError(TOO_DEEP);
     if (anchor) anchors.set(anchor, extent);
     return extent;
   };

@@ -125,7 +125,7 @@ export class Registries {
     const { fleet, store, onError } = this.options;
     const entries = objects
       .toSorted((left, right) => compareText(left.metadata.name, right.metadata.name))
-      .map((object) => ({ object, problem: registryProblem(object) }));
+      .map((object) => ({ object, problem: registryProblem(object)?.message }));
     this.snapshot = { entries: new Map(entries.map((one) => [one.object.metadata.name, one])) };
     fleet.setRegistries(specsOf(entries));
     try {

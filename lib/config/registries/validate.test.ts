@@ -27,7 +27,7 @@ test.each([
   [withExpression('labelSelector', { key: 'a', operator: 'Exists', values: ['b'] }), 'be empty'],
   [{ ...pods, backendStore: { openSearch: { addresses: ['search:9200'] } } }, 'https URL'],
 ])('%j is refused with its cause', (spec, cause) => {
-  expect(registryProblem(registry('one', spec))).toContain(cause);
+  expect(registryProblem(registry('one', spec)).message).toContain(cause);
 });
 
 test('what an API server adds, nulls and an empty namespace are accepted', () => {

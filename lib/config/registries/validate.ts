@@ -1,10 +1,17 @@
 import { LABEL_OPERATORS, REGISTRIES, type Expression } from '@/lib/api/registries';
-import { fieldsProblem, headerProblem, isSubdomain, nameProblem } from '@/lib/config/shape';
+import {
+  fieldsProblem,
+  headerProblem,
+  isSubdomain,
+  nameProblem,
+  problemAt,
+  type ConfigProblem,
+} from '@/lib/config/shape';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 
-/** What is wrong with the value at a place, as a sentence. */
-type Check = (value: unknown, place: string) => string | undefined;
+/** What is wrong with the value at a place, if anything. */
+type Check = (value: unknown, place: string) => ConfigProblem | undefined;
 
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
@@ -15,7 +22,7 @@ function map(fields: Record<string, Check>, required: string[] = []): Check {
     firstOf(Object.entries(fields), ([field, check]) => {
       const found = valueAt(value, field) ?? '';
       if (found !== '') return check(found, `${place}.${field}`);
-      if (required.includes(field)) return `${place}.${field} is required.`;
+      if (required.includes(field)) return problemAt(`${place}.${field}`, ' is required.');
       return valueAt(value, field) === '' ? check('', `${place}.${field}`) : undefined;
     });
 }
@@ -24,14 +31,14 @@ function list(check: Check): Check {
   return (value, place) =>
     Array.isArray(value)
       ? firstOf([...value.entries()], ([index, item]) => check(item, `${place}[${index}]`))
-      : `${place} must be a list.`;
+      : problemAt(place, ' must be a list.');
 }
 
 function text(problemOf: (text: string) => string | null = () => null): Check {
   return (value, place) => {
-    if (typeof value !== 'string') return `${place} must be a string.`;
+    if (typeof value !== 'string') return problemAt(place, ' must be a string.');
     const problem = problemOf(value);
-    return problem ? `${place}: ${problem}.` : undefined;
+    return problem ? problemAt(place, `: ${problem}.`) : undefined;
   };
 }
 
@@ -43,8 +50,11 @@ function oneOf(choices: string[]): Check {
   return textThat((value) => choices.includes(value), `one of ${choices.join(', ')}`);
 }
 
-function firstOf<Item>(items: Item[], problemOf: (item: Item) => string | undefined) {
-  return items.reduce<string | undefined>((found, item) => found ?? problemOf(item), undefined);
+function firstOf<Item>(items: Item[], problemOf: (item: Item) => ConfigProblem | undefined) {
+  return items.reduce<ConfigProblem | undefined>(
+    (found, item) => found ?? problemOf(item),
+    undefined,
+  );
 }
 
 function expressions(key: Check, operators: string[]): Check {
@@ -53,10 +63,13 @@ function expressions(key: Check, operators: string[]): Check {
   return list((value, place) => shape(value, place) ?? valuesProblem(value as Expression, place));
 }
 
-function valuesProblem({ operator, values }: Expression, place: string): string | undefined {
+function valuesProblem({ operator, values }: Expression, place: string): ConfigProblem | undefined {
   const takesValues = operator === 'In' || operator === 'NotIn';
   if (takesValues === Boolean(values?.length)) return undefined;
-  return `${place}.values must ${takesValues ? 'not ' : ''}be empty for ${operator}.`;
+  return problemAt(
+    `${place}.values`,
+    ` must ${takesValues ? 'not ' : ''}be empty for ${operator}.`,
+  );
 }
 
 const labels: Check = (value, place) =>
@@ -66,7 +79,7 @@ const labels: Check = (value, place) =>
         ([key, label]) =>
           text(labelKeyProblem)(key, place) ?? text(labelValueProblem)(label, `${place}.${key}`),
       )
-    : `${place} must be a map.`;
+    : problemAt(place, ' must be a map.');
 
 function isApiVersion(value: string): boolean {
   const [version = '', ...groups] = value.split('/').reverse();
@@ -112,8 +125,8 @@ const spec = map({ targetCluster, resourceSelectors: list(resourceSelector), bac
   'resourceSelectors',
 ]);
 
-/** Why this object cannot be a registry, as a sentence, or undefined if it can. */
-export function registryProblem(object: unknown): string | undefined {
+/** Why this object cannot be a registry, or undefined if it can. */
+export function registryProblem(object: unknown): ConfigProblem | undefined {
   return (
     headerProblem(object, REGISTRIES, 'registry') ??
     nameProblem(textAt(object, 'metadata', 'name')) ??

@@ -18,7 +18,8 @@ export function exportRules(objects: KubeObject[]): string {
     .map(withoutImportMark)
     .map(authoredPart)
     .map((object, index) => {
-      if (problems[index]) return comment(`Left out. ${problems[index]}\n${toYaml(object)}`);
+      if (problems[index])
+        return comment(`Left out. ${problems[index].message}\n${toYaml(object)}`);
       const rule = ruleOf(object);
       const shadows = rule.scripts.ArgoHealth ? [] : rules.shadowsOf(rule, []);
       const annotations = { ...object.metadata.annotations };

@@ -1,6 +1,6 @@
+import { withLine } from '@/lib/config/shape';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';
-import { withLine } from '@/lib/yaml/manifests';
 import type { YamlDocument } from '@/lib/yaml/reader';
 
 /** A rule that an import has found, or something that it refuses. `name` may be empty. */
@@ -20,5 +20,5 @@ export interface Refusal {
 /** Why it could not be saved, with the line of its file where that is known. */
 export function problemIn({ object, lineOf }: Candidate): string | undefined {
   const problem = ruleProblem(object);
-  return problem && lineOf ? withLine(problem, { lineOf }) : problem;
+  return problem && lineOf ? withLine(problem, { lineOf }) : problem?.message;
 }

@@ -2,9 +2,9 @@ import { messageOf } from '@/lib/api/errors';
 import { isImportable, type ImportFile } from '@/lib/api/interpreters';
 import { CUSTOMIZATIONS } from '@/lib/api/rule';
 import { nearMiss } from '@/lib/api/suggest';
-import { headerProblem } from '@/lib/config/shape';
+import { headerProblem, withLine } from '@/lib/config/shape';
 import { isKubeObject, isRecord, textAt, valueAt } from '@/lib/kube/object';
-import { readManifests, STRICT, withLine } from '@/lib/yaml/manifests';
+import { readManifests, STRICT } from '@/lib/yaml/manifests';
 import type { YamlDocument, YamlOptions } from '@/lib/yaml/reader';
 import { withOutrankedScripts } from './annotations';
 import { readArgoConfigMap } from './argo-config-map';
@@ -57,7 +57,7 @@ function readObject({ value: object, lineOf }: YamlDocument, from: string): Foun
   if (kind === CUSTOMIZATIONS.kind) {
     if (isKubeObject(object)) return [{ from, object: withOutrankedScripts(object), lineOf }];
     const problem = headerProblem(object, CUSTOMIZATIONS, 'rule');
-    const isOfMetadata = problem?.startsWith('metadata');
+    const isOfMetadata = problem?.path?.[0] === 'metadata';
     return refuse(
       problem && isOfMetadata
         ? withLine(problem, { lineOf })

@@ -57,7 +57,7 @@ export class ConfigManager {
         const known = this.snapshot?.entries.get(object.metadata.name);
         if (known?.object === object) return known;
         const rule = ruleOf(object);
-        const problem = ruleProblem(object);
+        const problem = ruleProblem(object)?.message;
         const isBroken = (purpose: Purpose): boolean =>
           rule.scripts[purpose] !== undefined &&
           scriptProblem(rule.scripts[purpose], purpose) !== undefined;

@@ -4,16 +4,23 @@ import {
   PURPOSES,
   type Purpose,
 } from '@/lib/api/interpreter-operations';
+import { LIMITS } from '@/lib/api/limits';
 import { ARGO_ANNOTATIONS, CUSTOMIZATIONS, ruleOf, type Rule } from '@/lib/api/rule';
-import { fieldsProblem, headerProblem, nameProblem } from '@/lib/config/shape';
+import {
+  fieldsProblem,
+  headerProblem,
+  nameProblem,
+  problemAt,
+  type ConfigProblem,
+} from '@/lib/config/shape';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import { describeProblem } from '@/lib/interpreter/script';
 import { valueAt } from '@/lib/kube/object';
 
 const FIELDS: string[] = OPERATION_NAMES.map((operation) => OPERATIONS[operation].field);
 
-/** Why this object cannot be a rule, as a sentence, or undefined if it can. */
-export function ruleProblem(object: unknown): string | undefined {
+/** Why this object cannot be a rule, or undefined if it can. */
+export function ruleProblem(object: unknown): ConfigProblem | undefined {
   const rule = ruleOf(object);
   return (
     headerProblem(object, CUSTOMIZATIONS, 'rule') ??
@@ -30,7 +37,7 @@ export function placeOf(purpose: Purpose): string {
     : `spec.customizations.${OPERATIONS[purpose].field}.luaScript`;
 }
 
-function shapeProblem(object: unknown): string | undefined {
+function shapeProblem(object: unknown): ConfigProblem | undefined {
   const spec = valueAt(object, 'spec');
   const customizations = valueAt(spec, 'customizations') ?? {};
   const problem =
@@ -42,26 +49,39 @@ function shapeProblem(object: unknown): string | undefined {
     const place = `spec.customizations.${field}`;
     if (holder === null) continue;
     if (typeof valueAt(holder, 'luaScript') === 'string') continue;
-    return fieldsProblem(place, holder, ['luaScript']) ?? `${place}.luaScript must be Lua text.`;
+    return (
+      fieldsProblem(place, holder, ['luaScript']) ??
+      problemAt(`${place}.luaScript`, ' must be Lua text.')
+    );
   }
   return undefined;
 }
 
-function contentProblem({ target, scripts }: Rule): string | undefined {
-  if (!target.apiVersion || !target.kind) return 'spec.target needs an apiVersion and a kind.';
+function contentProblem({ target, scripts }: Rule): ConfigProblem | undefined {
+  if (!target.apiVersion || !target.kind)
+    return problemAt('spec.target', ' needs an apiVersion and a kind.');
   if (target.apiVersion.split('/').length > 2) {
-    return 'spec.target.apiVersion must be "group/version", or "v1" for the core group.';
+    return problemAt(
+      'spec.target.apiVersion',
+      ' must be "group/version", or "v1" for the core group.',
+    );
   }
   const hasOwn = OPERATION_NAMES.some((operation) => scripts[operation]);
   if (hasOwn && scripts.ArgoHealth) {
-    return "An Argo CD health script needs a rule of its own, without Karmada's scripts.";
+    const message = "An Argo CD health script needs a rule of its own, without Karmada's scripts.";
+    return { reason: 'Invalid', message };
   }
   if (hasOwn && (target.apiVersion + target.kind).includes('*')) {
-    return 'spec.target may have wildcards only for an Argo CD health script.';
+    return problemAt('spec.target', ' may have wildcards only for an Argo CD health script.');
   }
   for (const purpose of PURPOSES) {
-    const problem = scripts[purpose] && scriptProblem(scripts[purpose], purpose);
-    if (problem) return `${placeOf(purpose)}: ${describeProblem(problem)}.`;
+    const source = scripts[purpose];
+    const problem = source && scriptProblem(source, purpose);
+    if (!problem) continue;
+    // It gets no path, since its message has a line already, counted from the script's start.
+    const reason =
+      Buffer.byteLength(source) > LIMITS.scriptBytes ? 'ScriptTooLarge' : 'InvalidScript';
+    return { reason, message: `${placeOf(purpose)}: ${describeProblem(problem)}.` };
   }
   return undefined;
 }

@@ -2,6 +2,7 @@ import { OPERATION_NAMES, PURPOSES } from '@/lib/api/interpreter-operations';
 import { ruleOf } from '@/lib/api/rule';
 import { problemIn, type Found } from '@/lib/interpreter/import/found';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
+import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import { describeProblem } from '@/lib/interpreter/script';
 
 export interface Check {
@@ -27,10 +28,11 @@ function checkRule(found: Found): Check {
   const verdicts = (scripts.ArgoHealth ? PURPOSES : OPERATION_NAMES).map((purpose) => {
     const problem = scripts[purpose] && scriptProblem(scripts[purpose], purpose);
     const sound = scripts[purpose] ? 'PASS' : 'UNSET';
-    return { purpose, problem, text: problem ? `ERROR: ${describeProblem(problem)}` : sound };
+    return { purpose, text: problem ? `ERROR: ${describeProblem(problem)}` : sound };
   });
   const problem = problemIn(found);
-  const isShown = verdicts.some((one) => one.problem && problem?.includes(one.problem.message));
+  // A script's problem is in the script's own line above.
+  const isShown = ruleProblem(found.object)?.reason !== 'Invalid';
   const lines = [
     `SOURCE: ${name || found.from}`,
     `TARGET: ${target.apiVersion} ${target.kind}`,

@@ -37,9 +37,11 @@ export class MemberSecret {
       if (!field('token')) throw new SourceError('not-found', 'it has no token');
       return (this.last = { token: field('token'), ca: field('caBundle') });
     } catch (error) {
-      const { code, message } = toSourceError(error);
+      const { code, reason, message } = toSourceError(error);
       if (this.last && code !== 'not-found' && code !== 'forbidden') return this.last;
-      throw new SourceError(code, `the Secret ${namespace}/${name} of the hub: ${message}`);
+      throw new SourceError(code, `the Secret ${namespace}/${name} of the hub: ${message}`, {
+        reason,
+      });
     }
   }
 }
