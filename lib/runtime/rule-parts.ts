@@ -42,6 +42,7 @@ export async function startRules(foundation: Foundation): Promise<RuleParts> {
     signal,
   });
   const controllers = new ControllerHost({
+    readers: foundation.readers,
     fleet,
     signal,
     spawn: foundation.spawnControllers,

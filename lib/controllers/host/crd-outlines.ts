@@ -5,10 +5,12 @@ import type { CrdOutline } from '@/lib/controllers/definition';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { holdsCluster } from '@/lib/kube/share';
+import { oneOf } from '@/lib/query/filter';
+import type { Readers } from '@/lib/query/readers';
 import type { Catalog } from '@/lib/sources/catalog';
 
 /** What a cluster's outlines were last made from. */
-interface Basis {
+interface Inputs {
   serial: number;
   isHeld: boolean;
   catalog: Catalog | undefined;
@@ -17,57 +19,66 @@ interface Basis {
   ruled: Map<string, Target>;
 }
 
-/** Tells one worker which CRDs each cluster has, whenever that may have changed. */
+/** Keeps one worker informed of which CRDs each cluster has, whenever that may have changed. */
 export class CrdOutlines {
   /** Counts the calls of `take` that gave anything. */
   serial = 0;
-  private readonly sent = new Map<string, Basis>();
+  private readonly sent = new Map<string, Inputs>();
   private sequence: number | undefined;
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly readers: Readers,
+  ) {}
 
-  /** All CRDs of each cluster with news since the last call. Another shard's cluster has none. */
+  /** All CRDs of each cluster that has changed since the last call. Another shard's cluster has none. */
   take(rules: RuleSet | undefined): [cluster: string, crds: CrdOutline[]][] {
     const { clusters, caches, share } = this.fleet;
-    const { table, log } = caches.find(CRDS)!.store;
+    const { log } = caches.find(CRDS)!.store;
+    const rows = this.readers.openUnrestricted(CRDS)!;
     const isTouched = this.touched();
     this.sequence = log.latest;
 
-    const due = new Map<string, { basis: Basis; crds: CrdOutline[] }>();
+    const due = new Map<string, { inputs: Inputs; crds: CrdOutline[] }>();
     for (const { name, catalog } of clusters.all()) {
       const sent = this.sent.get(name);
       const isHeld = holdsCluster(share, name);
       const isSame = sent?.isHeld === isHeld && sent.catalog === catalog && sent.rules === rules;
       if (isSame && !isTouched(name)) continue;
       due.set(name, {
-        basis: { serial: this.serial + 1, isHeld, catalog, rules, ruled: new Map() },
+        inputs: { serial: this.serial + 1, isHeld, catalog, rules, ruled: new Map() },
         crds: [],
       });
     }
-    for (const slot of due.size > 0 ? table.slots() : []) {
-      const cluster = table.cluster.read(slot)!;
-      const { basis, crds } = due.get(cluster) ?? {};
-      if (!basis?.isHeld || !crds) continue;
-      const name = table.name.read(slot);
+    for (const slot of due.size > 0 ? rows.select(oneOf('cluster', [...due.keys()])) : []) {
+      const cluster = rows.column('cluster').read(slot)!;
+      const { inputs, crds } = due.get(cluster) ?? {};
+      if (!inputs?.isHeld || !crds) continue;
+      const name = rows.column('name').read(slot);
       const target = this.targetOf(cluster, name);
       if (target && Object.keys(rules?.scriptsFor(target) ?? {}).length > 0)
-        basis.ruled.set(name, target);
+        inputs.ruled.set(name, target);
       crds.push({
         name,
-        resourceVersion: table.resourceVersion.read(slot),
-        hasRule: basis.ruled.has(name),
-        labels: Object.fromEntries(table.labels.read(slot).map((label) => label.split('='))),
+        resourceVersion: rows.column('resourceVersion').read(slot),
+        hasRule: inputs.ruled.has(name),
+        labels: Object.fromEntries(
+          rows
+            .column('labels')
+            .read(slot)
+            .map((label) => label.split('=')),
+        ),
       });
     }
 
     const gone = [...this.sent.keys()].filter((name) => !clusters.has(name));
     for (const name of gone) this.sent.delete(name);
-    for (const [name, { basis }] of due) this.sent.set(name, basis);
+    for (const [name, { inputs }] of due) this.sent.set(name, inputs);
     if (due.size + gone.length > 0) this.serial++;
     return [...due.keys(), ...gone].map((name) => [name, due.get(name)?.crds ?? []]);
   }
 
-  /** A test for clusters: whether a worker that has had the calls up to this one lacks news of it. */
+  /** A test for clusters: whether it has changed since the `take` that had this serial. */
   unknownAt(serial: number): (cluster: string) => boolean {
     const isTouched = this.touched();
     return (cluster) => isTouched(cluster) || (this.sent.get(cluster)?.serial ?? Infinity) > serial;

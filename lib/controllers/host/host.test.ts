@@ -43,6 +43,7 @@ function start(before = () => undefined, ...others) {
   const threads = [];
   const host = new ControllerHost({
     fleet,
+    readers: local.readers,
     signal: lifetime.signal,
     rules: () => undefined,
     onDeath() {},

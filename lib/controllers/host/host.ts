@@ -13,6 +13,7 @@ import {
   type RegistryCalls,
 } from '@/lib/controllers/protocol';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
+import type { Readers } from '@/lib/query/readers';
 import { readBody } from '@/lib/storage/bodies/block';
 import { CrdOutlines } from './crd-outlines';
 import { ControllerPins } from './pins';
@@ -21,6 +22,7 @@ import { writeToCluster } from './write';
 
 export interface HostOptions {
   fleet: Fleet;
+  readers: Readers;
   rules(): RuleSet | undefined;
   settings: ControllerSettings;
   isReadOnly?: boolean;
@@ -109,12 +111,12 @@ export class ControllerHost {
   }
 
   private get hasCrds(): boolean {
-    return this.options.fleet.caches.find(CRDS)!.store.table.size > 0;
+    return this.options.readers.openUnrestricted(CRDS)!.select().length > 0;
   }
 
   /** Sends what has changed. One update is pending at a time, which bounds the worker's queue. */
   private update(isHeartbeat = false): void {
-    if (this.hasCrds) this.worker.start();
+    if (!this.session && this.hasCrds) this.worker.start();
     const { session } = this;
     const { channel } = this.worker;
     if (!session || !channel) return;
@@ -164,9 +166,9 @@ export class ControllerHost {
 
   /** Begins the session of a new worker, and returns what that worker may ask for. */
   private openSession(until: AbortSignal): Handlers<HostCalls> {
-    const { fleet, isReadOnly } = this.options;
-    const pins = new ControllerPins(fleet);
-    const outlines = new CrdOutlines(fleet);
+    const { fleet, readers, isReadOnly } = this.options;
+    const pins = new ControllerPins(fleet, readers);
+    const outlines = new CrdOutlines(fleet, readers);
     const session: Session = {
       pins,
       outlines,

@@ -6,7 +6,8 @@ import type { ObjectKey } from '@/lib/controllers/definition';
 import { keyId, type PinSpec, type PinStatus, type PinUpdate } from '@/lib/controllers/protocol';
 import type { Share } from '@/lib/kube/share';
 import { oneOf } from '@/lib/query/filter';
-import { matchingSlots } from '@/lib/query/select/scan';
+import type { Rows } from '@/lib/query/reader';
+import type { Readers } from '@/lib/query/readers';
 import { readBody } from '@/lib/storage/bodies/block';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 
@@ -33,7 +34,10 @@ export class ControllerPins {
   /** How far each kind's log has been read. */
   private readonly sequences = new WeakMap<CachedKind, number>();
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly readers: Readers,
+  ) {}
 
   open(id: number, spec: PinSpec): void {
     this.byId.set(id, { ...spec, id, release: this.fleet.caches.pin(spec) });
@@ -77,10 +81,8 @@ export class ControllerPins {
       oneOf('namespace', [namespace]),
       oneOf('labels', [`${pin.ownerLabel}=${name}`]),
     ];
-    const { table, bodies } = kind.store;
-    return Array.from(matchingSlots(table, { type: 'all', filters }), (slot) =>
-      readBody(bodies.get(slot)).toString(),
-    );
+    const rows = this.readers.openUnrestricted(pin.kind)!;
+    return Array.from(rows.select(...filters), (slot) => readBody(rows.body(slot)).toString());
   }
 
   /** What has changed since the last call. A pin that has missed some of the log gets a snapshot. */
@@ -110,7 +112,9 @@ export class ControllerPins {
         (isFollowing ? !changed : ['live', 'partial', 'stale'].includes(status.state));
       if (isSnapshot) pin.follows = { kind, share: kind.share };
       const rows = isFollowing ? changed?.get(pin.cluster) : undefined;
-      const keys = isSnapshot ? snapshotOf(kind, pin) : keysOf(rows ?? [], pin);
+      const keys = isSnapshot
+        ? allKeysOf(this.readers.openUnrestricted(pin.kind)!, pin)
+        : keysOf(rows ?? [], pin);
       if (!isNews && !isSnapshot && keys.length === 0) return [];
       return [{ pin: pin.id, status: isNews ? status : undefined, keys, isSnapshot }];
     });
@@ -150,12 +154,12 @@ function keysOf(rows: StoredRow[], { ownerLabel }: PinSpec): ObjectKey[] {
 }
 
 /** A pin on owned objects needs no keys, since its instance knows all the owners. */
-function snapshotOf({ store: { table } }: CachedKind, pin: PinSpec): ObjectKey[] {
+function allKeysOf(rows: Rows, pin: PinSpec): ObjectKey[] {
   if (pin.ownerLabel) return [];
-  const code = table.cluster.dictionary.codeOf(pin.cluster);
-  const slots = table.slots().filter((slot) => table.cluster.codes[slot] === code);
-  return Array.from(slots, (slot) => ({
-    namespace: table.namespace.read(slot) ?? '',
-    name: table.name.read(slot),
+  const namespaces = rows.column('namespace');
+  const names = rows.column('name');
+  return Array.from(rows.select(oneOf('cluster', [pin.cluster])), (slot) => ({
+    namespace: namespaces.read(slot) ?? '',
+    name: names.read(slot),
   }));
 }
