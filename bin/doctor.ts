@@ -8,8 +8,8 @@ import {
   describeFinding,
   IMPERSONATION_NOTE,
   printable,
-  verdictOf,
-  type Verdict,
+  outcomeOf,
+  type Outcome,
 } from '@/lib/doctor/report';
 import { supplyClusters, type Supply } from '@/lib/runtime/cluster-supply';
 import { unknownHub } from '@/lib/runtime/rule-home';
@@ -71,10 +71,10 @@ async function doctor(settings: Settings, signal: AbortSignal): Promise<boolean>
       signal,
     ),
   );
-  const counts: Record<Verdict, number> = { ok: 0, limited: 0, failed: 0 };
+  const counts: Record<Outcome, number> = { ok: 0, limited: 0, failed: 0 };
   for (const pending of examined) {
     const finding = await pending;
-    counts[verdictOf(finding)]++;
+    counts[outcomeOf(finding)]++;
     console.log(describeFinding(finding));
   }
   if (plans.isForTeam) console.log(IMPERSONATION_NOTE);

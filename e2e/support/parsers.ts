@@ -4,7 +4,7 @@ import { labelSelectorOf } from '@/lib/api/label-selectors';
 import { LIMITS } from '@/lib/api/limits';
 import { parseQuery } from '@/lib/api/query-syntax';
 import { systemClock } from '@/lib/async/clock';
-import { asGoPrintsUrl } from '@/lib/controllers/definitions/event-source/go-url';
+import { asGoPrintsUrl } from '@/lib/controllers/definitions/event-source/derive';
 import { Continuations } from '@/lib/gateway/reads/continuations';
 import { versionsOf } from '@/lib/gateway/sharded/vector';
 import { readOptionsOf } from '@/lib/gateway/wire/read-options';

@@ -1,26 +1,31 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
-import type {
-  ActionPreview,
-  ActionTarget,
-  PreviewRequest,
-  RunLine,
-  RunRequest,
+import {
+  type ActionPreview,
+  type ActionTarget,
+  type PreviewRequest,
+  type RunLine,
+  type RunRequest,
+  type TargetResult,
+  isActionFor,
+  type ActionType,
 } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
+import { compareText } from '@/lib/kube/text';
 import type { Readers } from '@/lib/query/readers';
+import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import type { Windows } from '@/lib/tables/windows';
-import { apply } from './apply';
-import type { Job } from './attempt';
-import type { Audit } from './audit';
+import { type Job, attempt } from './attempt';
+import type { Audit, Settle } from './audit';
 import { confirmationFor } from './confirmation';
+import { warningsOf } from './diff';
 import { Owners } from './owners';
 import { plannerOf } from './planners';
 import { previewCluster } from './preview';
+import { isInDoubt, Refusal, sentenceOf } from './refusals';
 import { Remote } from './remote';
-import { resolveTargets } from './targets';
 
 interface Options {
   fleet: Fleet;
@@ -131,4 +136,63 @@ export class Actions {
     }
     lifetime.abort();
   }
+}
+
+/** Makes one write. It is in the audit log before it is sent, and never throws. */
+export async function apply(
+  job: Job,
+  remote: Remote,
+  target: ActionTarget,
+  { audit, caller }: { audit: Audit; caller: Caller },
+): Promise<TargetResult> {
+  let settle: Settle | undefined;
+  let isLost = false;
+  try {
+    return await attempt(job, remote, target, async ({ write, summary, report }, { live }) => {
+      settle ??= audit.begin(caller, { ...target, via: 'api', action: job.type, detail: summary });
+      const answer = await remote.write(target, write).catch((error: unknown) => {
+        isLost = isInDoubt(error);
+        throw error;
+      });
+      const message = report?.(answer.body) ?? summary;
+      settle('done', '', message);
+      const warnings = warningsOf(answer, live);
+      return { target, outcome: 'done', message, ...(warnings.length > 0 && { warnings }) };
+    });
+  } catch (error) {
+    const cause = sentenceOf(error);
+    settle?.(isLost ? 'unknown' : 'failed', cause);
+    if (isLost) {
+      return { target, outcome: 'unknown', message: `${cause} The write may have been made.` };
+    }
+    const isSo = error instanceof Refusal && error.state === 'unchanged';
+    return { target, outcome: isSo ? 'unchanged' : 'failed', message: cause };
+  }
+}
+
+/** Each target once, with its kind's id, cluster by cluster. Throws if any makes no sense. */
+export async function resolveTargets(
+  readers: Pick<Readers, 'clusters' | 'findKind'>,
+  type: ActionType,
+  given: ActionTarget[],
+): Promise<ActionTarget[]> {
+  const targets = new Map<string, ActionTarget>();
+  for (const target of given) {
+    const { cluster, name } = target;
+    const { catalog, capabilities } = readers.clusters.get(cluster);
+    if (!capabilities.writes) {
+      throw new ApiError('forbidden', `"${cluster}" ${NO_API_SERVER}, so it cannot be changed.`);
+    }
+    const info = await readers.findKind(target.kind);
+    const { namespaced } = catalog?.resources.get(info.id) ?? info;
+    const kind = info.id;
+    const namespace = namespaced ? target.namespace : '';
+    if (!isActionFor(type, info))
+      throw new ApiError('bad-request', `"${type}" is not for ${kind}.`);
+    if (namespaced && !namespace) {
+      throw new ApiError('bad-request', `"${name}" needs a namespace: ${kind} are namespaced.`);
+    }
+    targets.set(JSON.stringify([cluster, kind, namespace, name]), { ...target, kind, namespace });
+  }
+  return [...targets.values()].sort((left, right) => compareText(left.cluster, right.cluster));
 }

@@ -4,7 +4,7 @@ import { ApiError, messageOf } from '@/lib/api/errors';
 import { Revision } from '@/lib/async/changes';
 import { systemClock } from '@/lib/async/clock';
 import type { AuditRecords, KindName } from '@/lib/database/audit-records';
-import { causeOf } from '@/lib/database/trouble';
+import { causeOf } from '@/lib/database/errors';
 
 /** What someone is about to do. What does not apply to it is left out. */
 export type AuditedAction = Pick<AuditEntry, 'via' | 'action' | 'kind'> &

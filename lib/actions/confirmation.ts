@@ -1,7 +1,6 @@
 import type { ActionTarget, ActionType, Confirmation } from '@/lib/api/actions';
 import type { Fleet } from '@/lib/cache/fleet';
-import { twinFinder } from '@/lib/cache/twins';
-import { isProtected } from '@/lib/clusters/protection';
+import { twinFinder, isProtected } from '@/lib/cache/twins';
 import { listSome } from '@/lib/clusters/status';
 
 const HOLDERS = ['namespaces', 'customresourcedefinitions.apiextensions.k8s.io'];

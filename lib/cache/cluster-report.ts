@@ -1,11 +1,10 @@
 import type { ClusterInfo } from '@/lib/api/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { EtcdBackend } from '@/lib/clusters/etcd-backend';
-import { isProtected } from '@/lib/clusters/protection';
 import { listSome, type Status } from '@/lib/clusters/status';
 import type { Fleet } from './fleet';
 import type { InformerSet } from './informer-set';
-import { twinFinder } from './twins';
+import { isProtected, twinFinder } from './twins';
 
 /** Each cluster as the Clusters page shows it. */
 export function reportClusters(fleet: Fleet): ClusterInfo[] {

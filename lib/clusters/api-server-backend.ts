@@ -2,7 +2,6 @@ import { Backoff, jitter } from '@/lib/async/backoff';
 import { childController } from '@/lib/async/lifetime';
 import { endOfBackoff } from '@/lib/ingest/list-scheduler';
 import { textAt } from '@/lib/kube/object';
-import { readClusterIdentity } from '@/lib/sources/api-server/cluster-identity';
 import { Discovery } from '@/lib/sources/api-server/discovery';
 import type { Catalog } from '@/lib/sources/catalog';
 import type { ApiServerConfig } from '@/lib/sources/cluster-config';
@@ -212,5 +211,22 @@ export class MisconfiguredBackend extends ClusterBackend {
 
   start(listener: BackendListener): void {
     listener.disconnected({ code: 'unreachable', reason: 'Misconfigured', message: this.problem });
+  }
+}
+
+/**
+ * The uid of the kube-system namespace, which lasts as long as its cluster does. Null if the
+ * server will not say, and undefined if it could not just now.
+ */
+export async function readClusterIdentity(
+  client: ClusterClient,
+  signal: AbortSignal,
+): Promise<string | null | undefined> {
+  try {
+    const namespace = await client.json({ path: '/api/v1/namespaces/kube-system', signal });
+    return textAt(namespace, 'metadata', 'uid') || null;
+  } catch (error) {
+    const { code } = toSourceError(error);
+    return code === 'forbidden' || code === 'not-found' ? null : undefined;
   }
 }

@@ -13,7 +13,6 @@ import type {
 } from './backend';
 import { EtcdBackend } from './etcd-backend';
 import { newStatus, type Status, advance, PAUSED, type StatusUpdate, LIVE } from './status';
-import { VersionChoice } from './version-choice';
 
 export interface ClusterContext extends BackendContext {
   /** Called whenever something that can be read from the cluster has changed. */
@@ -175,4 +174,35 @@ function backendOf(config: ClusterConfig, context: BackendContext): ClusterBacke
   if (config.apiServer) return new ApiServerBackend(config.apiServer, context);
   if (config.store) return new EtcdBackend(config.name, config.store);
   return new MisconfiguredBackend(config.problem);
+}
+
+/**
+ * A cluster's catalog with some kinds at other versions than it prefers. A kind has one cache, so
+ * tables, rules and objects all see the version that a pin has asked for.
+ */
+export class VersionChoice {
+  private wanted: ReadonlyMap<string, string | undefined> = new Map();
+  private last: { discovered: Catalog; changes: string; chosen: Catalog } | undefined;
+
+  /** Undefined before the first discovery. */
+  choose(wanted: ReadonlyMap<string, string | undefined>): Catalog | undefined {
+    this.wanted = wanted;
+    return this.last && this.apply(this.last.discovered);
+  }
+
+  /** The same object for as long as it says the same. */
+  apply(discovered: Catalog): Catalog {
+    const changed = [...this.wanted].flatMap(([id, version]) => {
+      const served = discovered.resources.get(id);
+      return served && version && version !== served.version
+        ? [[id, { ...served, version }] as const]
+        : [];
+    });
+    const changes = JSON.stringify(changed);
+    if (this.last?.discovered !== discovered || this.last.changes !== changes) {
+      const resources = new Map([...discovered.resources, ...changed]);
+      this.last = { discovered, changes, chosen: { ...discovered, resources } };
+    }
+    return this.last.chosen;
+  }
 }

@@ -5,7 +5,7 @@ import { isSyncing } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
 import { BUILT_IN_RULES } from '@/lib/kinds';
-import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
+import { AUTOSCALERS } from '@/lib/kinds/built-in/autoscaling';
 import { stringifyLosslessJson } from '@/lib/kube/json';
 import { isSecretKind } from '@/lib/kube/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';

@@ -37,7 +37,7 @@ export function authoredPart({ apiVersion, kind, metadata, spec }: KubeObject): 
   return { apiVersion, kind, metadata: { name: metadata.name, ...kept }, spec };
 }
 
-export function saysTheSame(left: KubeObject | undefined, right: KubeObject): boolean {
+export function hasSameContent(left: KubeObject | undefined, right: KubeObject): boolean {
   return left !== undefined && isDeepStrictEqual(authoredPart(left), authoredPart(right));
 }
 

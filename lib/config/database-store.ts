@@ -3,7 +3,7 @@ import { ApiError, isApiError } from '@/lib/api/errors';
 import { systemClock } from '@/lib/async/clock';
 import type { Database } from '@/lib/database/database';
 import { Documents } from '@/lib/database/documents';
-import { causeOf } from '@/lib/database/trouble';
+import { causeOf } from '@/lib/database/errors';
 import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import { DatabaseSource } from '@/lib/sources/database-source';
@@ -11,7 +11,7 @@ import {
   authoredPart,
   checkPrecondition,
   notFound,
-  saysTheSame,
+  hasSameContent,
   type ConfigStore,
   type Precondition,
 } from './config-store';
@@ -45,7 +45,7 @@ export class DatabaseStore implements ConfigStore {
     return this.write(() => {
       const current = this.history.get(name);
       checkPrecondition(name, current, precondition);
-      if (current && saysTheSame(current, object)) return current;
+      if (current && hasSameContent(current, object)) return current;
       const saved = authoredPart(object);
       Object.assign(saved.metadata, {
         uid: current?.metadata.uid ?? randomUUID(),

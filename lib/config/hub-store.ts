@@ -16,7 +16,7 @@ import {
   authoredPart,
   checkPrecondition,
   notFound,
-  saysTheSame,
+  hasSameContent,
   type ConfigStore,
   type Precondition,
 } from './config-store';
@@ -67,7 +67,7 @@ export class HubStore implements ConfigStore {
     for (let attempt = 1; ; attempt++) {
       const current = await this.get(name);
       checkPrecondition(name, current, precondition);
-      if (current && saysTheSame(current, object)) return current;
+      if (current && hasSameContent(current, object)) return current;
       // Without its record, kubectl's next apply could not tell what the file no longer has.
       const applied = { [LAST_APPLIED]: current?.metadata.annotations?.[LAST_APPLIED] };
       const metadata = {
@@ -103,7 +103,7 @@ export class HubStore implements ConfigStore {
       );
       for (const object of objects) {
         const { name } = object.metadata;
-        if (!saysTheSame(known.get(name), object)) history.append(authoredPart(object));
+        if (!hasSameContent(known.get(name), object)) history.append(authoredPart(object));
         known.delete(name);
       }
       for (const gone of known.values()) history.append(gone, true);

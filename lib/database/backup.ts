@@ -18,8 +18,8 @@ import {
   type Database,
   type DatabaseFile,
 } from './database';
+import { causeWithoutAdvice, codeOf } from './errors';
 import { lockFolder } from './folder';
-import { bareCauseOf, codeOf } from './trouble';
 
 /** Copies the databases of a data folder, which may be in use, into a new folder. Returns their names. */
 export function backUp(dataDir: string, target: string, files: DatabaseFile[]): string[] {
@@ -135,7 +135,7 @@ function staged<Result>(
     if (codeOf(error).startsWith('SQLITE_READONLY')) {
       advice = ' SQLite writes beside a database to read it, so use a writable copy of the folder.';
     }
-    throw new Error(`Cannot ${subject}: ${bareCauseOf(error)}.${advice}`);
+    throw new Error(`Cannot ${subject}: ${causeWithoutAdvice(error)}.${advice}`);
   } finally {
     if (stage) rmSync(stage, { recursive: true, force: true });
   }

@@ -1,7 +1,7 @@
 import { systemClock } from '@/lib/async/clock';
 import type { Database } from './database';
+import { isDatabaseError } from './errors';
 import { SavedItems } from './saved-items';
-import { isDatabaseError } from './trouble';
 
 const NOBODY = '';
 

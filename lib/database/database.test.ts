@@ -5,9 +5,9 @@ import { beforeEach, expect, test } from 'vitest';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { ClusterRecords } from './cluster-records';
 import { openDatabase } from './database';
-import { SavedItems } from './saved-items';
-import { causeOf } from './trouble';
+import { causeOf } from './errors';
 import { MIGRATIONS } from './migrations';
+import { SavedItems } from './saved-items';
 
 let scratch;
 

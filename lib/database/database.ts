@@ -1,10 +1,10 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
+import { causeOf, damageError } from './errors';
 import { privateFile } from './folder';
 import { MIGRATIONS } from './migrations';
 import { atomically } from './transaction';
-import { causeOf, damageError } from './trouble';
 
 export type Database = Libsql.Database;
 

@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, mkdirSync, openSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
-import { causeOf } from './trouble';
+import { causeOf } from './errors';
 
 const OUR_FILES = /^(fleetglass\.(db|lock)|history\.db|replaced-|demo$)/;
 

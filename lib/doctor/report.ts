@@ -3,14 +3,14 @@ import { shellWord } from '@/lib/kube/kubectl-commands';
 import { groupBy } from '@/lib/scatter/aggregate';
 import type { Finding, Lack } from './examine';
 
-export type Verdict = 'ok' | 'limited' | 'failed';
+export type Outcome = 'ok' | 'limited' | 'failed';
 
 /** No review of the server's own account can show this, so every team is told. */
 export const IMPERSONATION_NOTE = `Users are impersonated by name and group, so each needs Kubernetes RBAC bindings in each cluster.
 EKS access policies and Azure RBAC role assignments do not apply to an impersonated user.
 `;
 
-export function verdictOf(finding: Finding): Verdict {
+export function outcomeOf(finding: Finding): Outcome {
   if (finding.failure !== undefined) return 'failed';
   const { lacks, unserved, doubt } = finding;
   if (lacks.some(({ need, allowedIn }) => need.isVital && allowedIn.length === 0)) return 'failed';
@@ -25,7 +25,7 @@ export function describeFinding(finding: Finding): string {
   if (finding.failure === undefined) lines.push(...linesOf(finding));
   else lines.push(['Connects', `no: ${finding.failure}`], ['To do', finding.advice]);
   const body = lines.map(([title, text]) => `  ${title.padEnd(9)} ${printable(text)}\n`);
-  return `${printable(name)}: ${verdictOf(finding)}\n${body.join('')}`;
+  return `${printable(name)}: ${outcomeOf(finding)}\n${body.join('')}`;
 }
 
 function linesOf(finding: Extract<Finding, { lacks: Lack[] }>): [string, string][] {

@@ -1,5 +1,5 @@
 import type { GraphGroup, GraphNode } from '@/lib/api/graph';
-import { formatSelector, NONE } from '@/lib/kinds/format';
+import { formatSelector, NONE } from '@/lib/kinds/built-in/format';
 import type { Pointer } from '@/lib/kinds/relations';
 import { parseLabelSelector } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';

@@ -1,6 +1,6 @@
 import { Channel, type Port } from '@/lib/async/channel';
 import { openDatabase, type Database } from '@/lib/database/database';
-import { causeOf } from '@/lib/database/trouble';
+import { causeOf } from '@/lib/database/errors';
 import { Archive } from './archive/archive';
 import { HISTORY_FILE } from './archive/schema';
 import { describe } from './describe/describe';

@@ -1,7 +1,7 @@
 import type { Health } from '@/lib/api/window';
 import { type Condition, conditionOf, trueCondition } from './conditions';
 import type { WithMetadata } from './define';
-import { degraded, healthy, progressing, suspended } from './verdicts';
+import { degraded, healthy, progressing, suspended } from './health';
 
 export interface Conventional extends WithMetadata {
   spec?: { suspend?: unknown; paused?: unknown };

@@ -1,8 +1,9 @@
-import { type KubeObject, listAt, textAt, valueAt } from '@/lib/kube/object';
+import type { Cell, ColumnType } from '@/lib/api/window';
+import { compileJsonPath, type JsonPath } from '@/lib/kube/jsonpath';
+import { type KubeObject, listAt, textAt, valueAt, isRecord } from '@/lib/kube/object';
+import { templateSpec, type WithTemplate } from './built-in/pod-template';
 import { type Conventional, conventionalHealth } from './conventions';
-import { AGE, defineKind } from './define';
-import { templateSpec, type WithTemplate } from './pod-template';
-import { lenientPath, printerColumn } from './printer-columns';
+import { AGE, defineKind, type ColumnDefinition } from './define';
 import type { CustomSchema, KindRules } from './rules';
 
 /** Empty where the CRD lacks that version or is malformed. */
@@ -44,4 +45,75 @@ export function customRules({ printerColumns, selectableFields }: CustomSchema):
     podSpec: templateSpec,
     addresses: (object) => HOST_FIELDS.flatMap((field) => valueAt(object, 'spec', field)),
   });
+}
+
+const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+
+/** JSON as the server writes it: keys sorted, and the characters that matter to HTML escaped. */
+function serverJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(serverJson).join(',')}]`;
+  if (isRecord(value)) {
+    const keys = Object.keys(value).sort();
+    return `{${keys.map((key) => `${serverJson(key)}:${serverJson(value[key])}`).join(',')}}`;
+  }
+  return JSON.stringify(value).replace(
+    /[<>&\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** The server gives a fraction an exponent, of two digits, sooner than JavaScript does. */
+function serverNumber(value: number): string {
+  const size = Math.abs(value);
+  if (Number.isInteger(value) || (size >= 1e-4 && size < 1e6)) return String(value);
+  return value.toExponential().replace(/(?<=e[+-])\d$/, '0$&');
+}
+
+function printed(value: unknown): string {
+  if (value === null) return '<no value>';
+  if (typeof value === 'number') return serverNumber(value);
+  return typeof value === 'object' ? serverJson(value) : String(value);
+}
+
+function timestamp(value: unknown): string | null {
+  const isTime = typeof value === 'string' && RFC_3339.test(value) && !isNaN(Date.parse(value));
+  return isTime ? value : null;
+}
+
+type Rendering = [type: ColumnType, render: (value: unknown) => Cell];
+
+const AS_STRING: Rendering = ['string', printed];
+
+/** Only a string column shows a value of another type; the rest stay empty. */
+const RENDERINGS = new Map<string, Rendering>([
+  ['integer', ['number', (value) => (typeof value === 'number' ? Math.trunc(value) : null)]],
+  ['number', ['number', (value) => (typeof value === 'number' ? value : null)]],
+  ['boolean', ['string', (value) => (typeof value === 'boolean' ? String(value) : '')]],
+  ['date', ['time', timestamp]],
+]);
+
+/** A path that does not parse finds nothing, and so spoils only what depends on it. */
+export function lenientPath(text: string): JsonPath {
+  try {
+    return compileJsonPath(text);
+  } catch {
+    return () => [];
+  }
+}
+
+/** Like the server, a cell shows the first of the values that its path finds. */
+export function printerColumn(
+  column: CustomSchema['printerColumns'][number],
+): ColumnDefinition<unknown> {
+  const [type, render] = RENDERINGS.get(column.type) ?? AS_STRING;
+  const path = lenientPath(column.jsonPath);
+  return {
+    title: column.name,
+    type,
+    ...(column.priority ? { wide: true } : {}),
+    read(object) {
+      const [value] = path(object);
+      return value === undefined ? undefined : render(value);
+    },
+  };
 }

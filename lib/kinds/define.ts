@@ -2,9 +2,9 @@ import type { V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
 import type { Cell, ColumnType, Health } from '@/lib/api/window';
 import type { KubeObject } from '@/lib/kube/object';
 import { freeColumnId } from './column-id';
+import { progressing, unknown } from './health';
+import { healthTimeOf } from './health-time';
 import type { ColumnRule, KindRules, Trait } from './rules';
-import { troubleTimeOf } from './trouble-time';
-import { progressing, unknown } from './verdicts';
 
 /** A client type as it arrives in JSON: times are strings, and any field may be left out. */
 export type Wire<T> = T extends Date
@@ -124,7 +124,7 @@ export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): Kin
       () => unknown('MalformedObject'),
     ),
     healthSince: (object, health, whole) =>
-      troubleTimeOf(object, health?.message, () =>
+      healthTimeOf(object, health?.message, () =>
         since && health?.status !== 'Healthy' ? since(whole()) : undefined,
       ),
     images: guarded<T, string[]>(

@@ -1,12 +1,15 @@
 import { type GroupResource, kindId } from '@/lib/kube/reference';
-import { roleBindings, roles, serviceAccounts, signingRequests } from './access';
-import { autoscalers, autoscalersV1 } from './autoscaling';
-import { cronJobs, jobs } from './batch';
-import { leases, namespaces, nodes } from './cluster';
-import { configMaps, secrets } from './configuration';
-import { customRules } from './custom';
-import { coreEvents, events } from './events';
-import { apiServices, customResourceDefinitions, webhookConfigurations } from './extensions';
+import { roleBindings, roles, serviceAccounts, signingRequests } from './built-in/access';
+import { autoscalers, autoscalersV1 } from './built-in/autoscaling';
+import { cronJobs, jobs } from './built-in/batch';
+import { leases, namespaces, nodes } from './built-in/cluster';
+import { configMaps, secrets } from './built-in/configuration';
+import { coreEvents, events } from './built-in/events';
+import {
+  apiServices,
+  customResourceDefinitions,
+  webhookConfigurations,
+} from './built-in/extensions';
 import {
   endpoints,
   endpointSlices,
@@ -14,11 +17,10 @@ import {
   ingresses,
   networkPolicies,
   services,
-} from './network';
-import { pods } from './pods';
-import { disruptionBudgets, priorityClasses, resourceQuotas } from './policy';
-import type { CustomSchema, KindRules } from './rules';
-import { persistentVolumeClaims, persistentVolumes, storageClasses } from './storage';
+} from './built-in/network';
+import { pods } from './built-in/pods';
+import { disruptionBudgets, priorityClasses, resourceQuotas } from './built-in/policy';
+import { persistentVolumeClaims, persistentVolumes, storageClasses } from './built-in/storage';
 import {
   controllerRevisions,
   daemonSets,
@@ -26,7 +28,9 @@ import {
   replicaSets,
   replicationControllers,
   statefulSets,
-} from './workloads';
+} from './built-in/workloads';
+import { customRules } from './custom';
+import type { CustomSchema, KindRules } from './rules';
 
 export { customSchemaOf } from './custom';
 

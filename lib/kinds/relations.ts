@@ -1,8 +1,8 @@
 import type { Dependency } from '@/lib/api/interpreter-operations';
 import { parseImage, shortVersion } from '@/lib/kube/image';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
-import { exitReason, summaryOf, type Pod } from './pod-summary';
-import { CRASH_LOOP, OOM_KILLED } from './reasons';
+import { exitReason, summaryOf, type Pod } from './built-in/pod-summary';
+import { CRASH_LOOP, OOM_KILLED } from './health';
 
 /** Names one object, or selects some by their labels or by the node that they are on. */
 export interface Pointer extends Dependency {

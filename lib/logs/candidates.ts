@@ -1,7 +1,7 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
 import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest } from '@/lib/api/logs';
-import type { Pod } from '@/lib/kinds/pod-summary';
+import type { Pod } from '@/lib/kinds/built-in/pod-summary';
 import { perBody } from '@/lib/query/bodies';
 import { not, oneOf, type Filter } from '@/lib/query/filter';
 import { type KindReader, healthRankAt, fieldOf } from '@/lib/query/reader';

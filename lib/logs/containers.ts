@@ -1,4 +1,4 @@
-import { exitReason, type ContainerStatus, type Pod } from '@/lib/kinds/pod-summary';
+import { exitReason, type ContainerStatus, type Pod } from '@/lib/kinds/built-in/pod-summary';
 
 /** What a pod's status says of one container's log. */
 export interface ContainerFacts {

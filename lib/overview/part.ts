@@ -3,7 +3,7 @@ import { isSyncing, type Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/fleet';
 import { BROKEN_QUERY, type Overview, type OverviewRequest } from '@/lib/api/overview';
 import { CRDS } from '@/lib/clusters/default-kinds';
-import { AUTOSCALERS } from '@/lib/kinds/autoscaling';
+import { AUTOSCALERS } from '@/lib/kinds/built-in/autoscaling';
 import { isWhole, type Share } from '@/lib/kube/share';
 import type { Where, Readers } from '@/lib/query/readers';
 import {

@@ -2,7 +2,7 @@ import { BROKEN_QUERY, type Problem } from '@/lib/api/overview';
 import { quoteValue } from '@/lib/api/query-syntax';
 import type { HealthStatus } from '@/lib/api/window';
 import { HEALTH_IS_PENDING } from '@/lib/interpreter/evaluation/fields';
-import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/reasons';
+import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/health';
 import { compareText } from '@/lib/kube/text';
 import { not } from '@/lib/query/filter';
 import { type KindReader, fieldOf } from '@/lib/query/reader';

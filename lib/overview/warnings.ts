@@ -1,6 +1,6 @@
 import type { Problem, WarningGroup } from '@/lib/api/overview';
 import { quoteValue } from '@/lib/api/query-syntax';
-import { PODS_NOT_CREATED } from '@/lib/kinds/reasons';
+import { PODS_NOT_CREATED } from '@/lib/kinds/health';
 import { compareText } from '@/lib/kube/text';
 import { type KindReader, fieldOf } from '@/lib/query/reader';
 import { groupBy, sumOf } from '@/lib/scatter/aggregate';

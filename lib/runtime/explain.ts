@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { ApiError, isApiError } from '@/lib/api/errors';
-import { causeOf, isDatabaseError } from '@/lib/database/trouble';
+import { causeOf, isDatabaseError } from '@/lib/database/errors';
 
 /** Any error as one that the caller may see. One that was not meant for them is logged. */
 export type Explain = (error: unknown, requestId?: string) => ApiError;

@@ -2,7 +2,7 @@ import { REGISTRIES } from '@/lib/api/registries';
 import { CUSTOMIZATIONS, objectOf } from '@/lib/api/rule';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Fleet } from '@/lib/cache/fleet';
-import { saysTheSame, type ConfigStore } from '@/lib/config/config-store';
+import { hasSameContent, type ConfigStore } from '@/lib/config/config-store';
 import { DatabaseStore } from '@/lib/config/database-store';
 import { HubStore } from '@/lib/config/hub-store';
 import type { Database } from '@/lib/database/database';
@@ -62,7 +62,7 @@ async function settleDemoRules(store: RuleStore, isDemo: boolean): Promise<void>
     const object = objectOf(rule);
     const current = await store.get(rule.name);
     if (isDemo && !current) await store.save(object, {});
-    if (!isDemo && saysTheSame(current, object)) await store.remove(rule.name, {});
+    if (!isDemo && hasSameContent(current, object)) await store.remove(rule.name, {});
   }
 }
 

@@ -8,7 +8,7 @@ import { systemClock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { ShardError } from '@/lib/scatter/shard-error';
 import { toSourceError } from '@/lib/sources/source-error';
-import { systemCas } from '@/lib/sources/transport/system-cas';
+import { systemCas } from '@/lib/sources/transport/dialer';
 import type { CallCipher, PeerEncryption } from './encryption';
 import { END, PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine } from './protocol';
 

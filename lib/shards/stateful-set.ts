@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { formatSelector } from '@/lib/kinds/format';
+import { formatSelector } from '@/lib/kinds/built-in/format';
 import { isRecord, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { MOST_SHARDS, type Share } from '@/lib/kube/share';
 import type { ClusterClient } from '@/lib/sources/transport/client';

@@ -3,7 +3,7 @@ import { isAccountedFor } from '@/lib/api/coverage';
 import { onChange, Revision } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
-import { readSubjects, subjectText } from '@/lib/kinds/access';
+import { readSubjects, subjectText } from '@/lib/kinds/built-in/access';
 import { AUTHENTICATED } from '@/lib/sources/api-server/access-review';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { KindStore } from '@/lib/storage/kind-store';

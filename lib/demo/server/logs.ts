@@ -1,5 +1,5 @@
 import { linesOf, type Run } from '@/lib/demo/objects/log-lines';
-import type { ContainerStatus, Pod } from '@/lib/kinds/pod-summary';
+import type { ContainerStatus, Pod } from '@/lib/kinds/built-in/pod-summary';
 import type { Exchange } from './exchange';
 import { StatusError } from './status';
 import type { View } from './view';

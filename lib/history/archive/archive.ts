@@ -1,6 +1,6 @@
 import type { Database } from '@/lib/database/database';
+import { causeOf } from '@/lib/database/errors';
 import { atomically } from '@/lib/database/transaction';
-import { causeOf } from '@/lib/database/trouble';
 import type { Entry } from '@/lib/history/describe/describe';
 import type { ArchiveOptions, Delivery, Findings, Grants, Question } from '@/lib/history/protocol';
 import { EntryWriter } from './entries';

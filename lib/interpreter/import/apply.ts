@@ -4,7 +4,7 @@ import type { Purpose } from '@/lib/api/interpreter-operations';
 import type { ImportRequest } from '@/lib/api/interpreter-requests';
 import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
 import { objectOf, ruleOf, type Rule } from '@/lib/api/rule';
-import { saysTheSame, type Precondition } from '@/lib/config/config-store';
+import { hasSameContent, type Precondition } from '@/lib/config/config-store';
 import type { RuleStore } from '@/lib/interpreter/rules/store';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';
 import type { KubeObject } from '@/lib/kube/object';
@@ -72,7 +72,7 @@ async function importOne(
   const { name } = object.metadata;
   try {
     const current = await store.get(name);
-    const isSame = current && saysTheSame(normalized(current), normalized(object));
+    const isSame = current && hasSameContent(normalized(current), normalized(object));
     if (isSame && !ruleProblem(current)) return { action: 'unchanged' };
     if (store.refusal) return refusal(store.refusal);
     const planned = replacing && Object.hasOwn(replacing, name) ? replacing[name] : undefined;

@@ -1,7 +1,7 @@
 import { FIXED_KEYS, isImageOrAddress, type Comparison, type Term } from '@/lib/api/query-syntax';
 import { didYouMean, nearMiss } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, type Cell } from '@/lib/api/window';
-import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/reasons';
+import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/health';
 import { parseDuration } from '@/lib/kube/duration';
 import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';

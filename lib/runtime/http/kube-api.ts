@@ -1,8 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Caller } from '@/lib/access/caller';
-import { twinFinder } from '@/lib/cache/twins';
-import { isProtected } from '@/lib/clusters/protection';
+import { twinFinder, isProtected } from '@/lib/cache/twins';
 import { refusalAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import { parseRoute } from '@/lib/gateway/wire/route';
 import { StatusError, toStatusError } from '@/lib/gateway/wire/status';

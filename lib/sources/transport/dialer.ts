@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
@@ -10,7 +11,6 @@ import type { Credentials } from '@/lib/sources/credentials/credentials';
 import { SourceError, toSourceError } from '@/lib/sources/source-error';
 import { bareHost, basicAuthorization, portOf, userInfoOf } from './address';
 import { chooseProxy } from './proxy-choice';
-import { systemCas } from './system-cas';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const KEEPALIVE_MS = 15_000;
@@ -180,4 +180,28 @@ async function socksTunnel(socket: net.Socket, proxy: URL, server: URL): Promise
     },
   });
   return tunnel.socket;
+}
+
+/** Where Debian, Red Hat, SUSE and Alpine keep their bundles. */
+const BUNDLES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/ssl/cert.pem',
+];
+
+let cas: string[] | undefined;
+
+/** kubectl trusts the system's store, where companies put their own authority. Node does not. */
+export function systemCas(): string[] {
+  if (cas) return cas;
+  const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;
+  const files = [SSL_CERT_FILE || BUNDLES.find((path) => existsSync(path)), NODE_EXTRA_CA_CERTS];
+  const bundles = files.flatMap((file) =>
+    file && existsSync(file) ? [readFileSync(file, 'utf8')] : [],
+  );
+  // From Node 22.15 on, this also reads the stores of macOS and Windows.
+  const { getCACertificates } = tls as { getCACertificates?: (type: 'system') => string[] };
+  cas = [...tls.rootCertificates, ...bundles, ...(getCACertificates?.('system') ?? [])];
+  return cas;
 }

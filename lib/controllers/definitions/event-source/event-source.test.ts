@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { source, TYPES_ANNOTATION } from '@/e2e/support/sources';
 import { eventSource } from '.';
-import { asGoPrintsUrl } from './go-url';
+import { asGoPrintsUrl } from './derive';
 
 const served = {
   group: 'sources.example.com',

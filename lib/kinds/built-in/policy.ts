@@ -4,9 +4,9 @@ import type {
   V1ResourceQuota,
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { falseCondition, isUnobserved } from './conditions';
-import { AGE, defineKind, type Wire } from './define';
-import { degraded, healthy, progressing } from './verdicts';
+import { falseCondition, isUnobserved } from '@/lib/kinds/conditions';
+import { AGE, defineKind, type Wire } from '@/lib/kinds/define';
+import { degraded, healthy, progressing } from '@/lib/kinds/health';
 
 function budgetHealth(budget: Wire<V1PodDisruptionBudget>): Health {
   if (falseCondition(budget, 'DisruptionAllowed')?.reason === 'SyncFailed') {

@@ -1,5 +1,5 @@
 import type { V1LabelSelector, V1PodSpec } from '@kubernetes/client-node';
-import type { ColumnDefinition, Wire } from './define';
+import type { ColumnDefinition, Wire } from '@/lib/kinds/define';
 import { formatSelector } from './format';
 
 type PodSpec = Wire<V1PodSpec>;

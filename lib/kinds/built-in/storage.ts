@@ -4,11 +4,11 @@ import type {
   V1StorageClass,
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { trueCondition } from './conditions';
-import { AGE, type ColumnDefinition, defineKind, type Wire } from './define';
+import { trueCondition } from '@/lib/kinds/conditions';
+import { AGE, type ColumnDefinition, defineKind, type Wire } from '@/lib/kinds/define';
+import { degraded, healthy, progressing, suspended } from '@/lib/kinds/health';
+import { lastWriteTime } from '@/lib/kinds/health-time';
 import { UNSET } from './format';
-import { lastWriteTime } from './trouble-time';
-import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Volume = Wire<V1PersistentVolume>;
 type Claim = Wire<V1PersistentVolumeClaim>;

@@ -40,7 +40,7 @@ export function causeOf(error: unknown): string {
 }
 
 /** For a file elsewhere, to which the advice would not apply. */
-export function bareCauseOf(error: unknown): string {
+export function causeWithoutAdvice(error: unknown): string {
   return wordsFor(error)[0];
 }
 

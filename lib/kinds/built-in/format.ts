@@ -1,5 +1,5 @@
 import type { V1LabelSelector, V1LabelSelectorRequirement } from '@kubernetes/client-node';
-import type { Wire } from './define';
+import type { Wire } from '@/lib/kinds/define';
 
 export const NONE = '<none>';
 export const UNSET = '<unset>';

@@ -15,7 +15,7 @@ function unlessFalse(type: string): readonly [string, string] {
  * Since when the object has been as it is, by its own account, in milliseconds. The condition that
  * gave the health its reason knows best.
  */
-export function troubleTimeOf(
+export function healthTimeOf(
   object: KubeObject,
   reason: string | undefined,
   withoutConditions: () => string | undefined,

@@ -1,3 +1,4 @@
+import type { Health, HealthStatus } from '@/lib/api/window';
 export const CRASH_LOOP = 'CrashLoopBackOff';
 
 /** It is the reason of a pod that backs off after such a kill too, because it names the cause. */
@@ -16,3 +17,14 @@ const FAMILIES = [
 export function familyOf(reason: string): readonly string[] {
   return FAMILIES.find((family) => family.includes(reason)) ?? [reason];
 }
+
+const verdict =
+  (status: HealthStatus) =>
+  (reason: string): Health => ({ status, message: reason });
+
+// A reason is one word that names no object, so that rows can be grouped by it.
+export const healthy = verdict('Healthy');
+export const progressing = verdict('Progressing');
+export const suspended = verdict('Suspended');
+export const degraded = verdict('Degraded');
+export const unknown = verdict('Unknown');

@@ -1,13 +1,12 @@
 import type { V1CronJob, V1Job } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
+import { trueCondition } from '@/lib/kinds/conditions';
+import { AGE, defineKind, type Wire } from '@/lib/kinds/define';
+import { PODS_NOT_CREATED, degraded, healthy, progressing, suspended } from '@/lib/kinds/health';
+import { lastWriteTime } from '@/lib/kinds/health-time';
 import { humanDuration } from '@/lib/kube/duration';
-import { trueCondition } from './conditions';
-import { AGE, defineKind, type Wire } from './define';
 import { formatSelector, NONE } from './format';
 import { containerColumns, SELECTOR, templateSpec } from './pod-template';
-import { PODS_NOT_CREATED } from './reasons';
-import { lastWriteTime } from './trouble-time';
-import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Job = Wire<V1Job>;
 type CronJob = Wire<V1CronJob>;

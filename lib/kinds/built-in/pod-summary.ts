@@ -1,6 +1,6 @@
 import type { V1ContainerStateTerminated, V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import { conditionOf, trueCondition } from './conditions';
-import type { Wire } from './define';
+import { conditionOf, trueCondition } from '@/lib/kinds/conditions';
+import type { Wire } from '@/lib/kinds/define';
 
 export type Pod = Wire<V1Pod>;
 export type ContainerStatus = Wire<V1ContainerStatus>;

@@ -7,10 +7,10 @@ import type {
   V1Service,
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { AGE, defineKind, type Wire } from './define';
+import { AGE, defineKind, type Wire } from '@/lib/kinds/define';
+import { healthy, progressing } from '@/lib/kinds/health';
+import { lastWriteTime } from '@/lib/kinds/health-time';
 import { abridge, formatLabels, formatSelector, NONE, UNKNOWN, UNSET } from './format';
-import { lastWriteTime } from './trouble-time';
-import { healthy, progressing } from './verdicts';
 
 type Service = Wire<V1Service>;
 type Ingress = Wire<V1Ingress>;

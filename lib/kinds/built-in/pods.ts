@@ -1,11 +1,18 @@
 import type { Health } from '@/lib/api/window';
-import { requestOf, writeAmounts } from './amounts';
-import { conditionOf, falseCondition, trueCondition } from './conditions';
-import { AGE, defineKind } from './define';
+import { requestOf, writeAmounts } from '@/lib/kinds/amounts';
+import { conditionOf, falseCondition, trueCondition } from '@/lib/kinds/conditions';
+import { AGE, defineKind } from '@/lib/kinds/define';
+import {
+  CRASH_LOOP,
+  OOM_KILLED,
+  degraded,
+  healthy,
+  progressing,
+  suspended,
+  unknown,
+} from '@/lib/kinds/health';
 import { NONE } from './format';
 import { type ContainerStatus, exitReason, type Pod, summaryOf } from './pod-summary';
-import { CRASH_LOOP, OOM_KILLED } from './reasons';
-import { degraded, healthy, progressing, suspended, unknown } from './verdicts';
 
 /** The kubelet's reasons for a wait that will not end unaided, such as ErrImagePull. */
 const FAULTY_WAIT = /^Err|^Invalid|Error$|BackOff$|Failed$|Unavailable$/;

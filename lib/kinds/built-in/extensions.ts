@@ -4,9 +4,9 @@ import type {
   V1ValidatingWebhookConfiguration,
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { conditionOf, falseCondition, trueCondition } from './conditions';
-import { AGE, CREATED_AT, defineKind, type Wire } from './define';
-import { degraded, healthy, progressing } from './verdicts';
+import { conditionOf, falseCondition, trueCondition } from '@/lib/kinds/conditions';
+import { AGE, CREATED_AT, defineKind, type Wire } from '@/lib/kinds/define';
+import { degraded, healthy, progressing } from '@/lib/kinds/health';
 
 type ApiService = Wire<V1APIService>;
 

@@ -1,10 +1,10 @@
 import type { V1Lease, V1Namespace, V1Node, V1NodeSystemInfo } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { amountOf, writeAmounts } from './amounts';
-import { conditionOf, trueCondition } from './conditions';
-import { AGE, type ColumnDefinition, defineKind, type Wire } from './define';
+import { amountOf, writeAmounts } from '@/lib/kinds/amounts';
+import { conditionOf, trueCondition } from '@/lib/kinds/conditions';
+import { AGE, type ColumnDefinition, defineKind, type Wire } from '@/lib/kinds/define';
+import { degraded, healthy, progressing, suspended, unknown } from '@/lib/kinds/health';
 import { NONE, UNKNOWN } from './format';
-import { degraded, healthy, progressing, suspended, unknown } from './verdicts';
 
 type Node = Wire<V1Node>;
 

@@ -3,9 +3,9 @@ import type {
   V1RoleBinding,
   V1ServiceAccount,
 } from '@kubernetes/client-node';
+import { conditionOf } from '@/lib/kinds/conditions';
+import { AGE, type ColumnDefinition, CREATED_AT, defineKind, type Wire } from '@/lib/kinds/define';
 import { humanDuration } from '@/lib/kube/duration';
-import { conditionOf } from './conditions';
-import { AGE, type ColumnDefinition, CREATED_AT, defineKind, type Wire } from './define';
 import { NONE } from './format';
 
 type Binding = Wire<V1RoleBinding>;

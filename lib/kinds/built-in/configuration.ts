@@ -1,5 +1,5 @@
 import type { V1ConfigMap, V1Secret } from '@kubernetes/client-node';
-import { AGE, defineKind, type Wire } from './define';
+import { AGE, defineKind, type Wire } from '@/lib/kinds/define';
 import { countKeys } from './format';
 
 export const configMaps = defineKind<Wire<V1ConfigMap>>({

@@ -1,5 +1,10 @@
 import type { CoreV1Event, EventsV1Event, V1ObjectReference } from '@kubernetes/client-node';
-import { type ColumnDefinition, defineKind, type KindDefinition, type Wire } from './define';
+import {
+  type ColumnDefinition,
+  defineKind,
+  type KindDefinition,
+  type Wire,
+} from '@/lib/kinds/define';
 
 /** The two API groups show one stored event under different field names. */
 type Event = Wire<CoreV1Event> & Wire<EventsV1Event>;

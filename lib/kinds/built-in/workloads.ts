@@ -7,13 +7,18 @@ import type {
   V1StatefulSet,
 } from '@kubernetes/client-node';
 import type { Health } from '@/lib/api/window';
-import { conditionOf, falseCondition, isUnobserved, trueCondition } from './conditions';
-import { AGE, type ColumnDefinition, defineKind, type Wire, type WithMetadata } from './define';
+import { conditionOf, falseCondition, isUnobserved, trueCondition } from '@/lib/kinds/conditions';
+import {
+  AGE,
+  type ColumnDefinition,
+  defineKind,
+  type Wire,
+  type WithMetadata,
+} from '@/lib/kinds/define';
+import { PODS_NOT_CREATED, degraded, healthy, progressing, suspended } from '@/lib/kinds/health';
+import { lastWriteTime } from '@/lib/kinds/health-time';
 import { formatLabels, NONE } from './format';
 import { containerColumns, SELECTOR, templateSpec } from './pod-template';
-import { PODS_NOT_CREATED } from './reasons';
-import { lastWriteTime } from './trouble-time';
-import { degraded, healthy, progressing, suspended } from './verdicts';
 
 type Replicated = Wire<V1ReplicaSet> | Wire<V1ReplicationController>;
 
