@@ -13,9 +13,8 @@ RUN npm run build
 FROM ${NODE_IMAGE} AS packages
 WORKDIR /source
 COPY package.json package-lock.json ./
-COPY bundled/package.json bundled/
-# The workspace's packages are inside dist already.
-RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit --no-fund
+# The workspace's packages are inside dist already, so this leaves only libsql.
+RUN npm pkg delete workspaces devDependencies && npm ci --ignore-scripts --no-audit --no-fund
 
 FROM ${NODE_IMAGE}
 # Credential plugins need the system's authorities, and leave orphans that Node would not reap.
