@@ -13,7 +13,7 @@ import { asPerson, behindProxy, grant, may } from '@/e2e/support/product/team';
 const NAMESPACES = ['red', 'green', 'blue'];
 const GROUPS = { u0: ['g0'], u1: ['g0', 'g1'], u2: ['g1'], u3: ['g2'], u4: [], ué: ['g2'] };
 const PEOPLE = Object.keys(GROUPS);
-/** West knows everyone under a prefix, and east does not. */
+/** West's API server adds a prefix to user and group names, and east's does not. */
 const PREFIXES = { east: ['', ''], west: ['oidc:', 'team:'] };
 const CLUSTERS = Object.keys(PREFIXES);
 const KINDS = {
@@ -236,7 +236,7 @@ test('writes and Secrets go as the user, whatever impersonation the client asks 
       },
     });
   expect((await patch('green')).status).toBe(403);
-  // East has the name too, but there it cannot be the one that she means.
+  // East has an object of that name too, but the user may not see it.
   const onFleet = await person.fetch(`/k8s${pathOf('configmaps', 'red', 'one')}`, {
     method: 'PATCH',
     body: '{"data":{"a":"b"}}',

@@ -10,7 +10,7 @@ import { healthRule, saveRule } from '@/e2e/support/product/rules';
 import { source, sourceCrd } from '@/e2e/support/sources';
 import { asPerson, behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
 
-/** It is in the name of every object that the guest may not see, and in no request. */
+/** This word is in the name of every object that the guest may not see, and in no request. */
 const HIDDEN = 'zebra';
 const SCRAPER = 'the-token-of-the-scraper';
 const PUBLIC = ['/signin'];

@@ -54,7 +54,7 @@ const isLabelled = ({ cluster, name }) =>
   clusters[cluster].get('pods', 'default', name).metadata.labels?.fix === 'yes';
 const audited = async (text) => (await product.get('/api/audit', { text })).items;
 
-/** The next write that is no dry run meets this fault. */
+/** Injects the fault into the next write that is not a dry run. */
 function onNextWrite(cluster, fault) {
   const remove = clusters[cluster].intercept(({ method, query }) => {
     if (method === 'GET' || query.has('dryRun')) return undefined;

@@ -102,7 +102,7 @@ test('Ctrl-C ends it unforced with streams open, one of them never read', async 
     cluster.put('pods', { metadata: { name: `${index}`.padEnd(250, 'x') } });
   }
   const kubeconfig = scratch.write('big', kubeconfigOf({ one: contextOf(cluster) }));
-  // Without its last resort, the command ends only if everything in it stops.
+  // With `process.exit` disabled, the command ends only if everything in it stops.
   const spy = scratch.write('spy.cjs', 'process.exit = () => undefined;');
   const product = await start({ args: ['--kubeconfig', kubeconfig], nodeArgs: ['--require', spy] });
   await expect.poll(() => podsOf(product, 'one')).toHaveLength(1000);

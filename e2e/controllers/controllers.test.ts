@@ -179,7 +179,7 @@ test('written EventTypes follow their source, are written once, and go with it',
     spec: { source: '/sources/shop', reference: { name: 'main', namespace: 'defaulted' } },
   });
 
-  // A second pass, which a change that matters to no EventType marks the end of.
+  // A change that affects no EventType shows when the second pass has ended.
   const isIdle = { state: 'running', queueDepth: 0, errors: 0 };
   await post(product, '/api/controllers/restart', {
     controller: 'event-source',

@@ -25,7 +25,7 @@ const podOf = (objects) => find(objects, 'StatefulSet').spec.template;
 const isSelected = (labels, selector) =>
   Object.entries(selector).every(([key, value]) => labels[key] === value);
 
-/** What the product makes of the rendered arguments and file. */
+/** The settings that the product reads from the rendered arguments and config file. */
 function settingsOf(objects) {
   const flags = {};
   for (const argument of podOf(objects).spec.containers[0].args) {

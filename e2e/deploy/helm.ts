@@ -9,7 +9,7 @@ import { findHelm } from '@/e2e/support/servers/programs';
 export const CHART = inCheckout('deploy/helm/fleetglass');
 
 export interface Helm {
-  /** Gives its output. The values come on top of an image's name. */
+  /** Runs Helm and returns its output. An image name is added to the values. */
   run(args: string[], values?: object): Promise<string>;
   /** The objects of a release called `fleetglass` in the namespace `fleet`, without a cluster. */
   render(values?: object): Promise<KubeObject[]>;

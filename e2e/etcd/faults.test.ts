@@ -271,7 +271,7 @@ test('TLS needs both certificates to be trusted, and a renewed file is used with
 
 test('an etcd that has been replaced is read anew', async () => {
   const shelves = shelvesIn(BY_CLUSTER);
-  // The new one has the same id, and is told by its lower revision.
+  // The new etcd has the same id, so only its lower revision shows that it was replaced.
   for (let write = 0; write < 3; write++) await shelves.putPod('c1', 'old');
   const local = read(shelves);
   await local.shows(['c1/old']);

@@ -77,7 +77,7 @@ test('after random writes, lists and watches of one cluster equal those of its o
     expect(all.versions.size).toBe(1);
     return { items: all.items, version: [...all.versions][0] };
   };
-  // A deletion has a version of its own at the server, and the cache has the object's last.
+  // The API server gives a deletion its own version, while the cache keeps the object's last.
   const watchAll = async (ask, question, version) =>
     (await ask(`${question}&watch=1&timeoutSeconds=2&resourceVersion=${version}`))
       .split('\n')

@@ -15,7 +15,7 @@ import { pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
-/** As EKS names them. */
+/** A context name in the form that EKS uses. */
 const WEST = 'arn:aws:eks:west:1:cluster/main';
 const PODS = '/api/v1/namespaces/default/pods';
 const lifetime = new AbortController();
@@ -165,7 +165,7 @@ test('commands that assume one cluster are stopped before they do harm', async (
   );
   expect(await kubectl('wait pod pay --for=jsonpath={.kind}=Pod')).toContain('condition met');
 
-  // Nothing of ours reaches the member, inside a manifest or inside a patch.
+  // The gateway's annotation must not reach the cluster, in a manifest or in a patch.
   expect(await kubectl('apply -f -', `${copy}data: {a: b}\n`)).toContain('configured');
   const value = { [FROM_CLUSTER]: 'east', kept: 'yes' };
   const patch = JSON.stringify([{ op: 'add', path: '/spec/template/metadata/annotations', value }]);

@@ -22,7 +22,7 @@ beforeAll(async () => {
 });
 afterAll(() => fleet?.stop());
 
-/** Each way in which the server may have printed the cell between two moments. */
+/** Every text that the server may have printed for the cell between these two times. */
 function printings({ type }, cell, from, to) {
   if (cell === null) return NO_VALUE;
   const isInstant = type === 'time' || (type === 'duration' && /^\d{4}-/.test(cell));

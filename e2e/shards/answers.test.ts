@@ -11,7 +11,7 @@ const lifetime = new AbortController();
 let demo, whole;
 const sharded = {};
 
-/** What tells one process from another, whatever they hold. */
+/** Fields that differ between processes even if they hold the same objects. */
 const OWN = new Set(['shards', 'since', 'at', 'firstAt', 'id', 'trend', 'histogram', 'gaps']);
 
 function comparable(answer) {
@@ -119,7 +119,8 @@ describe.each(['uid', 'cluster'])('divided by %s', (by) => {
   });
 });
 
-// A graph starts caches, which the searches above must not meet in one process alone.
+// A graph starts informers. If it ran before the searches above, only some processes would have
+// them.
 describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
   const { replica, alike } = readersOf(by);
 

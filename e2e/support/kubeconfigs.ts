@@ -34,7 +34,7 @@ export function scratchFolder(signal: AbortSignal): Scratch {
   };
 }
 
-/** Each context gets a cluster and a user of its own name, or all of them the name `entryName`. */
+/** Each context's cluster and user entries are named after it, or `entryName` if that is given. */
 export function kubeconfigOf(contexts: Record<string, ContextSpec>, entryName?: string): string {
   const all = Object.entries(contexts).map(([context, spec]) => {
     return { context, name: entryName ?? context, ...spec };

@@ -230,14 +230,17 @@ export const PARSERS: Record<string, Parser> = {
   },
 };
 
-/** The sample with a piece of it, of so many bytes at this place, repeated up to about this size. */
+/** Repeats the `width` bytes at `at` until the sample has about this size. */
 export function stretched(sample: Buffer, at: number, width: number, size: number): Buffer {
   const piece = sample.subarray(at, at + width);
   const run = Buffer.alloc(size - (size % piece.length), piece);
   return Buffer.concat([sample.subarray(0, at), run, sample.subarray(at)]);
 }
 
-/** The error, unless the parser answers or refuses in words of its own. The engine's errors are crashes. */
+/**
+ * Returns the error if the parser crashed. An error with the parser's own message is a refusal, not
+ * a crash.
+ */
 export async function crashOf({ parse }: Parser, input: Buffer): Promise<unknown> {
   try {
     await parse(input);

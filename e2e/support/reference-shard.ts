@@ -1,4 +1,4 @@
-/** A text's shard worked out the slow and plain way, to hold the product's own hashing against. */
+/** A slow and plain implementation of a text's shard, to check the product's hashing against. */
 export function referenceShard(text: string, total: number): number {
   let key = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(text))

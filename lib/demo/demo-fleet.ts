@@ -28,7 +28,7 @@ const SCENES = [
   visitor,
 ];
 
-/** For a fleet that is not all watched, as when a cluster is paused. */
+/** How long the story waits for watches. A paused cluster is never watched. */
 const LONGEST_WAIT_SECONDS = 30;
 
 export interface DemoOptions {
@@ -39,7 +39,7 @@ export interface DemoOptions {
   podsPerCluster?: number;
   /** When false, the fleet holds its opening state, failures included, until `tick` is called. */
   animate?: boolean;
-  /** The story begins once it is watched, or history would miss its first events. */
+  /** Delays the story until the clusters are watched, so that history records its first events. */
   awaitsWatch?: boolean;
   now?: () => number;
 }

@@ -42,7 +42,10 @@ export interface SimulatedCluster {
   remove(kindId: string, namespace: string, name: string): void;
   get(kindId: string, namespace: string, name: string): KubeObject | undefined;
   list(kindId: string): KubeObject[];
-  /** Hears each write that came over HTTP, once it is stored. Dry runs aside. Returns its removal. */
+  /**
+   * Calls the listener after each write over HTTP, except dry runs. Returns a function that removes
+   * it.
+   */
   onWrite(listener: (write: Write) => void): () => void;
 
   openWatches(kindId?: string): number;
@@ -62,12 +65,15 @@ export interface SimulatedCluster {
   /** Expires every version and continue token handed out so far. Open watches go on. */
   compact(): void;
   snapshot(): StoreSnapshot;
-  /** Takes objects and versions back, and cuts the watches as the server's restart would. */
+  /** Restores the objects and versions, and cuts the watches as a restart of the server would. */
   restore(snapshot: StoreSnapshot): void;
   /** The group turns Stale in discovery, its watches end and its requests get 503. */
   failGroup(group: string): void;
   healGroup(group: string): void;
-  /** The first rule that returns a fault decides an authenticated request. Returns its removal. */
+  /**
+   * Adds a rule for authenticated requests, of which the first to return a fault wins. Returns a
+   * function that removes it.
+   */
   intercept(rule: InterceptRule): () => void;
 }
 

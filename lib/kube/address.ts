@@ -8,8 +8,8 @@ function canonicalIpv6(text: string): string | undefined {
 }
 
 /**
- * The host that a whole IP address, a `host:port` or a URL names. Undefined for any other text,
- * which may be only a part of an address.
+ * The host in a complete IP address, a `host:port` or a URL. Undefined for any other text, such as
+ * part of an address.
  */
 export function exactHostOf(text: string): string | undefined {
   const [, scheme, authority = '', path] =
@@ -21,12 +21,15 @@ export function exactHostOf(text: string): string | undefined {
   return isHost ? host : undefined;
 }
 
-/** It may also be the start of an IPv6 address. */
+/** True also for the start of an IPv6 address. */
 export function looksLikeAddress(text: string): boolean {
   return exactHostOf(text) !== undefined || /^[\da-f]{1,4}:[\da-f]{0,4}:[\da-f:*]*$/i.test(text);
 }
 
-/** The wildcard host of an Ingress or a certificate that covers this one: it stands for one label. */
+/**
+ * The wildcard host, as in an Ingress or a certificate, that covers this host. `*` matches one
+ * label.
+ */
 export function wildcardOver(host: string): string[] {
   return /^[\w-]+\.[\w-]+\..*[a-z]$/i.test(host) ? [host.replace(/^[^.]+/, '*')] : [];
 }

@@ -1,4 +1,4 @@
-/** Controls but the tab and the line informer, and what would break a line or turn its direction. */
+/** Control characters other than tab and line feed, and characters that break or reverse a line. */
 export const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
 const CONTROL_PICTURES = 0x2400;
@@ -7,7 +7,10 @@ export function hasControls(text: string): boolean {
   return text.search(CONTROLS) >= 0;
 }
 
-/** Writes each as its picture, such as `␇`, or else as an escape, such as `\u202e`. */
+/**
+ * Replaces each control character with its symbol, such as `␇`, or with an escape, such as
+ * `\u202e`.
+ */
 export function showControls(text: string): string {
   return text.replace(CONTROLS, (character) => {
     const code = character.charCodeAt(0);

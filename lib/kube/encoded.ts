@@ -2,15 +2,16 @@ const BASE64_RUN = /[\w+/-]{16,}={0,2}/g;
 const HEX = /^(?:[\da-f]{2})+$/i;
 const PRINTABLE = /^[\t\n\r -~]+$/;
 
-/** How gzip begins in base64, in which Rancher keeps manifests. */
+/** The start of gzip data in base64, the form in which Rancher keeps manifests. */
 export const GZIP_IN_BASE64 = 'H4sI';
 
 /** The length of a SHA-512 checksum. No name or checksum is a longer unbroken word. */
 const LONGEST_WORD = 128;
 
 /**
- * The share of neighbours that go from lower to upper case, or to or from a digit. It is about 0.48
- * in random base64, and under 0.25 in names such as `AmazonEKSClusterAutoscalerRole2`.
+ * The share of adjacent characters that switch from lower to upper case, or to or from a digit. It
+ * is about 0.48 in random base64, and under 0.25 in names such as
+ * `AmazonEKSClusterAutoscalerRole2`.
  */
 const RANDOM_SHARE = 0.3;
 
@@ -21,7 +22,7 @@ export function looksRandom(word: string): boolean {
   return changes / word.length >= RANDOM_SHARE;
 }
 
-/** The ASCII text that a word is the base64 of, if it is. */
+/** Decodes a word that is the base64 of ASCII text. Undefined for any other word. */
 export function textInBase64(word: string): string | undefined {
   const standard = word.replaceAll('-', '+').replaceAll('_', '/').replace(/=+$/, '');
   if (!/^[A-Za-z\d+/]+$/.test(standard) || standard.length % 4 === 1) return undefined;

@@ -13,13 +13,16 @@ export const NANOS_PER_UNIT = 1_000_000_000n;
 const QUANTITY = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?\d+))?$/;
 
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
-/** Each is a thousand times the one before, starting from a billionth. */
+/** Each suffix is a thousand times the one before it, starting from a billionth. */
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 
 /** Kubernetes cuts a binary quantity down to the largest 64-bit integer. */
 const LARGEST_BINARY = (2n ** 63n - 1n) * NANOS_PER_UNIT;
 
-/** Both are past any double. They keep `1e999999999` from costing minutes and gigabytes. */
+/**
+ * Both limits are beyond the range of a double. They keep `1e999999999` from costing minutes and
+ * gigabytes.
+ */
 const LARGEST_EXPONENT = 1000;
 const LONGEST_TEXT = 1000;
 
@@ -44,7 +47,10 @@ export function readQuantity(value: string | number): Quantity {
   return { nanos: sign === '-' ? -size : size, notation };
 }
 
-/** The shortest spelling without a fraction. Binary notation gives way where it cannot be exact. */
+/**
+ * The shortest form without a fraction. A value that binary notation cannot express exactly is
+ * written in decimal.
+ */
 export function formatQuantity({ nanos, notation }: Quantity): string {
   if (nanos === 0n) return '0';
   const units = nanos / NANOS_PER_UNIT;

@@ -34,7 +34,7 @@ export function parseFieldSelector(text: string): FieldRequirement[] {
     const valueStart = operator.index + operator[0].length;
     const field = term.slice(0, operator.index);
     const value = unescapeValue(term.slice(valueStart), position + valueStart);
-    // The server passes over an operator that stands alone.
+    // The API server ignores an operator that has neither a field nor a value.
     if (field || value)
       requirements.push({ field, value, negated: operator[0] === '!=', position });
   }

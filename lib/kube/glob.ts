@@ -5,7 +5,7 @@ export function parseGlob(pattern: string): Glob {
   return pattern.split('*');
 }
 
-/** Takes the leftmost place of each piece, so no pattern can make it backtrack. */
+/** Matches each piece at its leftmost position, so no pattern can make it backtrack. */
 export function matchesGlob(glob: Glob, text: string): boolean {
   const first = glob[0] ?? '';
   if (glob.length === 1) return text === first;

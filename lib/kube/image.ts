@@ -33,7 +33,10 @@ export function spellingsOf(image: string): string[] {
   return [image, path, `docker.io/${path.includes('/') ? '' : 'library/'}${path}`];
 }
 
-/** A test for images: whether this reference names one. What it leaves out may be anything. */
+/**
+ * Returns a test for whether an image matches this reference. Parts that the reference omits match
+ * anything.
+ */
 export function namedBy(reference: string): (image: string) => boolean {
   if (/^sha\d+:[\da-f]+$/.test(reference)) return (image) => image.includes(reference);
   const [named = '', digest] = reference.split('@');
@@ -72,13 +75,16 @@ const PRERELEASE = /^-(alpha|beta|rc|pre|(snapshot|dev|nightly|canary)(?![a-z]))
 /** A package's revision, which comes after the bare version. */
 const REVISION = /^-r\d+$/;
 
-/** Seven hexadecimal digits may be a commit unless they read as a time, and so may six that mix. */
+/**
+ * A commit hash: seven or more hex digits that are not a timestamp, or six that mix digits and
+ * letters.
+ */
 const COMMIT = /^g?([0-9a-f]{7,}|(?=.*\d[a-f])[0-9a-f]{6})$/;
 const TIME = /^(20\d\d(0[1-9]|1[0-2])[0-3]\d(\d\d){0,3}|1\d{9}(\d{3})?)$/;
 
 const byNumber = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
 
-/** Positive if the first is the later, and undefined if the two have no order. */
+/** Positive if the first version is newer, and undefined if the two cannot be ordered. */
 export function compareImageVersions(first: string, second: string): number | undefined {
   if (first === second) return 0;
   const [tag = '', otherTag = ''] = [first, second].map((version) => version.split('@')[0]);
@@ -93,13 +99,15 @@ export function compareImageVersions(first: string, second: string): number | un
   return Number(isOtherEarly) - Number(isEarly) || compareByParts(oneSuffix, otherSuffix);
 }
 
-/** Alpha, beta and rc follow each other. A snapshot has no place among them. */
+/** Orders alpha before beta before rc. A snapshot cannot be ordered against them. */
 function comparePrereleases(first: string, second: string): number | undefined {
   const areStages = [first, second].every((suffix) => /^-(alpha|beta|rc|pre)/.test(suffix));
   return areStages ? byNumber(first, second) || undefined : compareByParts(first, second);
 }
 
-/** The first part that differs decides, if it does so in its numbers alone, as `r9` and `r3` do. */
+/**
+ * Compares by the first part that differs, if it differs only in its numbers, as `r9` and `r3` do.
+ */
 function compareByParts(first: string, second: string): number | undefined {
   const parts = first.split(/[-_.]/);
   const otherParts = second.split(/[-_.]/);

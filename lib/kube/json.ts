@@ -1,4 +1,4 @@
-/** A string, which is passed over, or a number. */
+/** Matches a number, or a string so that digits within it are skipped. */
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,}$/;
 

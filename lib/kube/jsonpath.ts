@@ -46,7 +46,10 @@ function followAll(steps: Step[], roots: unknown[]): Found {
   return values;
 }
 
-/** Adds what the step reaches to `found`, and says whether the step fitted the value. */
+/**
+ * Adds the values that the step selects to `found`. Returns false if the step does not fit the
+ * value.
+ */
 function collect(
   step: Exclude<Step, { type: 'union' }>,
   value: unknown,

@@ -1,7 +1,7 @@
 import { listAt, textAt, valueAt, type KubeObject } from './object';
 import { KINDS_WITH_TEMPLATE } from './workloads';
 
-/** How kubectl reaches a cluster. Without files, it is by the kubeconfig that kubectl finds itself. */
+/** How kubectl reaches a cluster. Without `files`, kubectl uses its default kubeconfig. */
 export interface KubectlContext {
   name: string;
   files: string[];
@@ -28,7 +28,7 @@ function kubectl({ context, namespace }: CommandTarget, ...words: string[]): str
   return [...files, 'kubectl', ...place, ...words.map(shellWord)].join(' ');
 }
 
-/** Of a workload, kubectl picks a pod. */
+/** For a workload, kubectl picks one of its pods. */
 function execCommand(target: CommandTarget, container: string): string {
   const object = `${target.kind}/${target.name}`;
   return kubectl(target, 'exec', '-it', object, `--container=${container}`, '--', 'sh');

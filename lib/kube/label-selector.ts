@@ -18,7 +18,7 @@ function nameProblem(name: string): string | null {
   return 'may hold only letters, digits, "-", "_" and ".", with a letter or digit at each end';
 }
 
-/** Why Kubernetes would refuse this label key, as a whole message, or null. */
+/** A complete message that says why Kubernetes would refuse this label key, or null. */
 export function labelKeyProblem(key: string): string | null {
   const parts = key.split('/');
   const subject = `label key "${key}"`;
@@ -38,7 +38,7 @@ export function labelKeyProblem(key: string): string | null {
   return problem && `The ${prefix === undefined ? '' : 'name in the '}${subject} ${problem}`;
 }
 
-/** Why Kubernetes would refuse this label value, as a whole message, or null. */
+/** A complete message that says why Kubernetes would refuse this label value, or null. */
 export function labelValueProblem(value: string): string | null {
   const problem = value === '' ? null : nameProblem(value);
   return problem && `The label value "${value}" ${problem}`;

@@ -13,8 +13,9 @@ export interface LeafChange {
 }
 
 /**
- * The leaves in which two JSON values differ. An empty map or list is a leaf. Where every item of a
- * list has a name of its own, items are paired by it, so that an insertion moves no other.
+ * The leaves in which two JSON values differ. An empty map or list is a leaf. If every item of a
+ * list has a unique name, items are paired by name, so an insertion does not show as a change to
+ * the items after it.
  */
 export function leafChanges(before: unknown, after: unknown): LeafChange[] {
   const changes: LeafChange[] = [];
@@ -51,7 +52,7 @@ export function valueAtSteps(value: unknown, steps: Step[]): unknown {
   }, value);
 }
 
-/** The last step of the change that tells of named items in another order. */
+/** The last step of a change that reports that named items were reordered. */
 export const ORDER_STEP = '(order)';
 
 function compare(before: unknown, after: unknown, steps: Step[], into: LeafChange[]): void {

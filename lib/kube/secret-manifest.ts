@@ -3,10 +3,13 @@ import { parseAllDocuments } from 'yaml';
 import { GZIP_IN_BASE64 } from './encoded';
 import { isRecord, textAt } from './object';
 
-/** Stands for a text that holds the manifest of a Secret. */
+/** The placeholder for a text that holds the manifest of a Secret. */
 export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
 
-/** Wherever "Secret" lies in what is encoded, its base64 has one of these, and no line break splits it. */
+/**
+ * The base64 of a text that contains "Secret" has one of these at any alignment, even with line
+ * breaks.
+ */
 const SECRET_IN_BASE64 = ['U2Vj', 'Y3Jl', 'ZWNy'];
 const BASE64_MARKS = [...SECRET_IN_BASE64, GZIP_IN_BASE64];
 const BASE64_LINES = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/\s]*/g;
@@ -17,22 +20,22 @@ const VALUES_FIELD = /(?:\b|\\n)(?:data|stringData)\\*["']?\s*:|\/(?:data|string
 /** YAML is slow to parse, so a longer text is judged by its words alone. */
 const LONGEST_PARSED = 128 * 1024;
 
-/** Manifests shrink to about a tenth. What unpacks to far more is not read, and so is hidden. */
+/** Manifests compress to about a tenth. Data that expands far more is hidden without being read. */
 const MOST_EXPANSION = 100;
 const GZIP_STEP = 4096;
 
-/** The last texts that were parsed and held no Secret. Each update of an object brings them again. */
+/** Texts that were recently parsed and held no Secret. Every update of an object repeats them. */
 const cleared = new Set<string>();
 const MOST_CLEARED = 64;
 
-/** A quick test of a text or of bytes. Where it is false, there is no Secret in them. */
+/** A quick check of text or bytes. If it is false, they hold no Secret. */
 export function mentionsSecret(text: { includes(part: string): boolean }): boolean {
   return text.includes('Secret') || BASE64_MARKS.some((mark) => text.includes(mark));
 }
 
 /**
- * Whether a text in YAML, JSON, base64 or gzip has a Secret with values in it, or a patch of them.
- * One that has the words and does not parse, such as a template or a draft, is taken to have one.
+ * Whether a text in YAML, JSON, base64 or gzip holds a Secret with values, or a patch of them. A
+ * text that has the keywords and does not parse, such as a template, is assumed to hold one.
  */
 export function isSecretManifest(text: string): boolean {
   if (text === HIDDEN_MANIFEST) return true;
@@ -112,7 +115,7 @@ function unzipped(binary: string): string {
     for (let at = 0; at < bytes.length && !isTooLong(); at += GZIP_STEP)
       stream.push(bytes.subarray(at, at + GZIP_STEP));
   } catch {
-    // The words after the data were taken for a part of it.
+    // The text after the data may have been read as part of it.
   }
   // Gzip within gzip could multiply the limit.
   return isTooLong() || text.includes(GZIP_IN_BASE64) ? HIDDEN_MANIFEST : text;

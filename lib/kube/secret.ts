@@ -10,17 +10,17 @@ const VALUES_FIELD =
 /** OpenShift repeats a pull secret's token here. */
 const TOKEN_COPY = 'openshift.io/token-secret.value';
 
-/** Nobody writes a longer note on a Secret, and an encoding that is not known may be one. */
+/** A longer annotation is unlikely to be a note, and may hold the values in an unknown encoding. */
 const LONGEST_ANNOTATION = 1024;
 
-/** Stands for a value that is not shown. */
+/** The placeholder for a value that is not shown. */
 export const HIDDEN = '(hidden)';
 
 export function isSecretKind({ group, resource }: GroupResource): boolean {
   return group === '' && resource === 'secrets';
 }
 
-/** Custom resources can carry whole manifests. A CRD only quotes them in its descriptions. */
+/** Custom resources can embed manifests. A CRD only quotes them in its descriptions. */
 export function canEmbedSecrets({ group }: { group: string }): boolean {
   return group.includes('.') && group !== 'apiextensions.k8s.io';
 }
@@ -46,12 +46,12 @@ function isCoreSecret({ kind, apiVersion = 'v1' }: Record<string, unknown>): boo
   return kind === 'Secret' && apiVersion === 'v1';
 }
 
-/** A Secret with values, which a reference to one is not. */
+/** True for a Secret with values, and false for a reference to a Secret. */
 export function isSecretObject(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && isCoreSecret(value) && [value.data, value.stringData].some(isRecord);
 }
 
-/** Whether the object is or carries a Secret. That is still so once the values are hidden. */
+/** Whether the object is or embeds a Secret, even one whose values have been hidden. */
 export function holdsSecret(object: KubeObject): boolean {
   if (isCoreSecret(object)) return true;
   const { apiVersion = '' } = object;
@@ -60,8 +60,8 @@ export function holdsSecret(object: KubeObject): boolean {
 }
 
 /**
- * The object with an empty string for each value of the Secret that it is, or of those that it
- * carries, as a Karmada Work does. Any other object is returned itself.
+ * Replaces each value of a Secret with an empty string, also in Secrets that the object embeds, as
+ * a Karmada Work does. An object without a Secret is returned unchanged.
  */
 export function withoutSecretValues(object: KubeObject): KubeObject {
   if (!holdsSecret(object)) return object;

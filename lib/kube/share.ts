@@ -1,4 +1,4 @@
-/** One replica's part of the fleet. A shard that is not below the total holds nothing. */
+/** One replica's part of the fleet. A replica whose `shard` is `total` or more holds nothing. */
 export interface Share {
   shard: number;
   total: number;
@@ -57,7 +57,7 @@ export function isWhole({ shard, total }: Share): boolean {
   return shard === 0 && total === 1;
 }
 
-/** Whether any of the cluster's objects can be this share's. */
+/** Whether this share can hold any of the cluster's objects. */
 export function holdsCluster({ shard, total, by }: Share, cluster: string): boolean {
   return by === 'uid' ? shard < total : shardOf(cluster, total) === shard;
 }
@@ -73,12 +73,15 @@ export function isWithin(share: Share, other: Share): boolean {
   return isSameShard && other.shard < other.total && share.total >= other.total;
 }
 
-/** A number that only one shard's database knows, as one that says which. Alone, it is itself. */
+/**
+ * Combines an id from one shard's database with the shard's number. Without shards, the id is
+ * unchanged.
+ */
 export function sharedId(id: number, { shard, total }: Share): number {
   return total === 1 ? id : id * MOST_SHARDS + shard;
 }
 
-/** Undefined for another shard's. */
+/** The reverse of `sharedId`. Undefined if the id belongs to another shard. */
 export function ownId(id: number, { shard, total }: Share): number | undefined {
   if (total === 1) return id;
   return id % MOST_SHARDS === shard ? Math.floor(id / MOST_SHARDS) : undefined;

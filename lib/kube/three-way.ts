@@ -10,7 +10,7 @@ export interface Conflict {
 }
 
 export interface Merged {
-  /** Where there is a conflict, it has the draft's value. */
+  /** The merged value. Fields that conflict have the draft's value. */
   value: unknown;
   conflicts: Conflict[];
   /** The paths of the named items that the draft changes or replaces, and that `live` lacks. */
@@ -20,10 +20,10 @@ export interface Merged {
 type Items = Map<string, unknown>;
 
 /**
- * Makes in `live` the changes that lead from `base` to `draft`, and copies nothing else from them.
- * Maps merge by key, and lists of named items by name. Any other list is one value, since its items
- * cannot be told from one another. Removing a map or a list of named items removes only what `base`
- * had in it.
+ * Applies to `live` the changes that lead from `base` to `draft`, and copies nothing else from
+ * them. Maps merge by key, and lists of named items by name. Any other list is one value, since its
+ * items have no identity. Removing a map or a list of named items removes only what `base` had in
+ * it.
  */
 export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Merged {
   const conflicts: Conflict[] = [];
@@ -37,7 +37,7 @@ export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Mer
       missing.push(pathOf(steps));
       return undefined;
     }
-    // A named item is removed whole or not at all, since it is nothing without its name.
+    // A named item is removed entirely or not at all, since it is invalid without its name.
     const isRemovedByKey = typeof last !== 'object' && isRecord(old ?? {});
     const myMap = isRemovedByKey ? (mine ?? {}) : mine;
     const theirMap = theirs ?? {};
@@ -61,7 +61,7 @@ export function mergeThreeWay(base: unknown, draft: unknown, live: unknown): Mer
   }
 
   function mergeItems(old: Items, mine: Items, theirs: Items, steps: Step[]): unknown[] {
-    // An item that takes the place of another, as a renamed one does, has no place without it.
+    // If the draft replaces an item, as a rename does, the item that it replaces must still exist.
     if ([...mine.keys()].some((name) => !old.has(name) && !theirs.has(name))) {
       const replaced = [...old.keys()].filter((name) => !mine.has(name) && !theirs.has(name));
       missing.push(...replaced.map((name) => pathOf([...steps, { name }])));

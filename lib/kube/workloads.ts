@@ -1,9 +1,9 @@
 interface Workload {
-  /** It has revisions, and replaces its pods when its template changes. */
+  /** The kind has revisions, and replaces its pods when its template changes. */
   rollsOut?: true;
-  /** It has the `scale` subresource. */
+  /** The kind has the `scale` subresource. */
   scales?: true;
-  /** Its pods come from the Jobs that it makes, so it has no template of its own. */
+  /** The kind creates Jobs, so it has no pod template of its own. */
   makesJobs?: true;
 }
 

@@ -27,7 +27,7 @@ export const KUBECTL_SCALARS: Tags = [
   }),
 ];
 
-/** It goes before the others, and takes the decimal integers that a double might round. */
+/** Comes before the other tags, and reads the decimal integers that a double might round. */
 export const EXACT_INTEGERS = tag('int', /^-?[1-9]\d{15,}$/, (text) =>
   Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text),
 );

@@ -14,7 +14,7 @@ const SERVER_FIELDS = [
   'managedFields',
 ];
 
-/** Makes a Secret's value empty. One that is merely left blank stands for the hidden value. */
+/** Sets a Secret's value to the empty string. A value that is left blank keeps the hidden value. */
 export const EMPTY_VALUE = '(empty)';
 
 const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
@@ -46,7 +46,7 @@ export function readEdit(texts: { base: string; draft: string }): {
   return { base: base.object, draft: draft.object, lineOf: draft.lineOf };
 }
 
-/** A cluster's own words for these mistakes quote the Secret, and so cannot be shown. */
+/** The API server's messages for these mistakes quote the Secret, so they cannot be shown. */
 function checkSecret({ value: secret, lineOf }: YamlDocument): void {
   for (const field of ['data', 'stringData']) {
     const values = valueAt(secret, field) ?? {};

@@ -4,7 +4,9 @@ import { readYaml, type YamlDocument, type YamlOptions } from './reader';
 /** An opening brace at the start of a line, where the line before closed an object. */
 const NEXT_JSON_OBJECT = /^\{(?<=\}\s+\{)/gm;
 
-/** For what is to be stored here, where the loser of two equal keys would be lost for good. */
+/**
+ * For manifests that Fleetglass stores itself, where a duplicate key would silently lose a value.
+ */
 export const STRICT: YamlOptions = { allowDuplicateKeys: false };
 
 /** The documents of a YAML or JSON text, with the values that kubectl would read. */
@@ -26,7 +28,7 @@ export function readManifests(text: string, options?: YamlOptions): YamlDocument
   });
 }
 
-/** The items of a typed list, such as a PodList, may leave their type to it. */
+/** The items of a typed list, such as a PodList, may omit their `apiVersion` and `kind`. */
 function itemsOf(list: unknown): unknown[] | undefined {
   if (!isRecord(list) || typeof list.kind !== 'string' || !list.kind.endsWith('List')) return;
   if (!Array.isArray(list.items)) return undefined;

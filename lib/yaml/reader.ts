@@ -26,7 +26,7 @@ export interface YamlOptions {
   exactIntegers?: boolean;
   /** The last of two equal keys wins, as in kubectl. Otherwise they are a mistake. */
   allowDuplicateKeys?: boolean;
-  /** Hears of each duplicate key that is allowed. */
+  /** Called for each duplicate key that is allowed. */
   onDuplicateKey?(line: number): void;
 }
 
@@ -36,7 +36,7 @@ export interface YamlDocument {
   lineOf(path: readonly PropertyKey[]): number;
 }
 
-/** What a node amounts to once its aliases are expanded. */
+/** The size and depth of a node once its aliases are expanded. */
 interface Extent {
   nodes: number;
   levels: number;
@@ -118,7 +118,9 @@ function schemaOf(options: YamlOptions): DocumentOptions & SchemaOptions {
   return { schema: 'failsafe', customTags, resolveKnownTags: false };
 }
 
-/** What pasting from a chat or a web page leaves is hard to see, so it is named. */
+/**
+ * Names characters that pasting from a chat or a web page leaves behind, as they are hard to see.
+ */
 function causeOf({ code, pos: [from, to] }: YAMLError, text: string): string {
   const lineEnd = text.indexOf('\n', to);
   const lines = text.slice(text.lastIndexOf('\n', from) + 1, lineEnd < 0 ? undefined : lineEnd);

@@ -1,15 +1,16 @@
 import { CST, visit, type Document } from 'yaml';
 
-/** Of the library's memory, so many quoted characters take as much as one token. */
+/** In the library, this many quoted characters take as much memory as one token. */
 const CHARACTERS_PER_TOKEN = 4;
 
 /**
- * Keeps long scalars within the allowance of tokens. The library takes memory for each of their
- * lines, and builds a double-quoted one a character at a time, which takes 32 times its size. So
- * one that is also a JSON string is read here, while the library sees a blank of the same length.
+ * Counts long scalars against the limit of tokens. The library takes memory for each of their
+ * lines, and builds a double-quoted scalar a character at a time, which takes 32 times its size. A
+ * scalar that is also a JSON string is therefore parsed here, and the library sees a blank of the
+ * same length.
  */
 export class ScalarReader {
-  /** What the lexemes so far amount to. */
+  /** The number of tokens that the lexemes so far count as. */
   tokens = 0;
   private readonly byOffset = new Map<number, string>();
   private isBare = false;
@@ -32,7 +33,7 @@ export class ScalarReader {
     return `'${' '.repeat(lexeme.length - 2)}'`;
   }
 
-  /** Puts the values in the place of their blanks. */
+  /** Replaces the blanks in the document with their values. */
   restore(document: Document): void {
     if (this.byOffset.size === 0) return;
     visit(document, {

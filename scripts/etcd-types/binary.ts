@@ -7,7 +7,7 @@ export interface DescribedField {
   /** A scalar's name, or a message's full one. */
   type: string;
   isRepeated: boolean;
-  /** In Go it is a value, and no pointer. */
+  /** True if the Go field is a value rather than a pointer. */
   isValue: boolean;
 }
 

@@ -11,7 +11,7 @@ interface TypedSchema extends Schema {
   'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string }[];
 }
 
-/** It is stored as JSON, and its schemas have a JSON form of their own. */
+/** CRDs are stored as JSON, and their schemas have a JSON form of their own. */
 const NEVER_PROTOBUF = 'customresourcedefinitions.apiextensions.k8s.io';
 
 async function schemasOf(cluster: RealCluster): Promise<Map<string, TypedSchema>> {
@@ -42,7 +42,10 @@ async function storedKindsOf({ url, ca, token }: RealCluster) {
   return [...catalog.resources.values()].filter(({ watchable }) => watchable);
 }
 
-/** The table of the program at this path. The cluster is that program running, without CRDs. */
+/**
+ * Derives the table from the kube-apiserver at this path. `cluster` must run that program, without
+ * CRDs.
+ */
 export async function deriveTable(program: string, cluster: RealCluster): Promise<TypeTable> {
   const binary = readFileSync(program);
   const messages = messagesIn(binary);

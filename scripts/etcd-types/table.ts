@@ -14,7 +14,7 @@ export interface Evidence {
   schemas: Map<string, Schema>;
 }
 
-/** Their JSON is not that of their fields. The decoder has a function for each. */
+/** Types whose JSON does not follow from their fields. The decoder has a function for each. */
 const SPECIAL = /\.(Time|MicroTime|Quantity|IntOrString|FieldsV1|RawExtension|ExtraValue)$/;
 
 /** Where tags disagree and OpenAPI misleads. e2e/etcd/types.test.ts finds such fields. */
@@ -30,7 +30,7 @@ const CORRECTIONS: Record<string, EmptyRule> = {
 /** `core.v1.Pod`, from its name in a descriptor or in OpenAPI. */
 export const shortName = (name: string): string => name.split('.').slice(-3).join('.');
 
-/** A few fields are called otherwise in protobuf than in JSON. */
+/** A few fields have different names in protobuf and in JSON. */
 function jsonNameOf(field: DescribedField, schema: Schema, { tags }: Evidence): string | undefined {
   const names = Object.keys(schema.properties ?? {});
   const isTagged = (name: string): boolean =>
@@ -62,7 +62,10 @@ function emptyRuleOf(field: DescribedField, schema: Schema, { tags }: Evidence):
   return isRepeated || type === 'bytes' ? 'omit' : 'pointer';
 }
 
-/** The messages that these lead to. Throws where the evidence does not fit together. */
+/**
+ * The table of the messages that these roots refer to. Throws if the descriptors, tags and OpenAPI
+ * contradict each other.
+ */
 export function messageTable(roots: string[], evidence: Evidence): TypeTable['messages'] {
   const table = new Map<string, FieldEntry[]>();
 

@@ -20,7 +20,7 @@ const withPods =
 
 const TWO_CLUSTERS: Seeds = { east: withPods('cart'), west: withPods('cart', 'pay', 'search') };
 
-/** The process is always over this, so every cache that is worth eviction is evicted. */
+/** The process always exceeds this budget, so every cache that is large enough is evicted. */
 const TINY_BUDGET = { args: ['--memory-budget', '100M'] };
 
 function withHeavyPod(cluster: SimulatedCluster) {

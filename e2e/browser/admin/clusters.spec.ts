@@ -35,7 +35,7 @@ test('Sign in runs a plugin that kept failing, and shows its prompt', async ({ p
 test('Retry asks a cluster again that has refused everything', async ({ page, newSite }) => {
   let grantPermissions = () => {};
   const site = await newSite({
-    // A refusal is not tried again by itself for longer than an expectation waits.
+    // The automatic retry after a refusal comes later than an expectation's timeout.
     east(cluster) {
       grantPermissions = cluster.intercept(({ kindId }) => (kindId ? { status: 403 } : undefined));
     },

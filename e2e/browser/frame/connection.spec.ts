@@ -4,7 +4,7 @@ import { linkTo, pod, type Seeds } from '@/e2e/browser/support/site';
 
 const ONE_POD: Seeds = { east: (cluster) => cluster.put('pods', pod('cart')) };
 
-/** A headless browser shows every tab, so the page is told what a real one would tell it. */
+/** A headless browser never hides a tab, so this fakes the page's visibility. */
 function setHidden(page: Page, hidden: boolean) {
   return page.evaluate((value) => {
     Object.defineProperty(document, 'hidden', { value, configurable: true });

@@ -23,7 +23,10 @@ const ROUTES = readdirSync(inCheckout('app'), { recursive: true })
 const SUBJECT = { kind: 'deployments.apps', in: NAMESPACE, name: WORKLOAD };
 const OPEN = { 'object-cluster': TRAP, 'object-namespace': NAMESPACE, object: WORKLOAD };
 
-/** Where a page has most to show, and a text that it then holds. Other pages are opened bare. */
+/**
+ * For each page, the URLs at which it shows most, and a text to wait for. Other pages are opened
+ * without parameters.
+ */
 const VISITS = {
   '/': [['/', TRAP_AS_SHOWN]],
   '/resources/[kind]': [

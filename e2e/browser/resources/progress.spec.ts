@@ -11,7 +11,7 @@ import {
 } from '@/e2e/browser/support/fixtures';
 import { pod } from '@/e2e/browser/support/site';
 
-/** Progress is told a batch at a time, and the list is held up after its first. */
+/** Progress is reported a batch at a time, and the list hangs after its first batch. */
 const HELD_BACK = 600;
 
 test('a table counts what has been listed, and is usable, while a cluster syncs', async ({

@@ -4,7 +4,7 @@ import type { KubeObject, OwnerReference } from '@/lib/kube/object';
 import { BELL_DEFINITION, BELLS, bell, SOURCE_LABEL, TYPES_ANNOTATION } from './event-sources';
 import { pod, type Seeds } from './site';
 
-/** Markup, a terminal's bell and a turn to right-to-left. */
+/** Markup, a terminal's bell and a right-to-left override. */
 export const TRAP = '<img src=x data-trap>\x07\u202egnp.exe';
 export const TRAP_AS_SHOWN = '<img src=x data-trap>␇\\u202egnp.exe';
 
@@ -70,7 +70,7 @@ function fill(cluster: SimulatedCluster, tag: string): void {
   cluster.put(definitions, crd({ group, plural: `${LONG}s`, kind: `R${LONG}`, version: tag }));
 }
 
-/** Very long names, text that tries to be more than text, and clusters that fail. */
+/** Very long names, text with markup and control characters, and clusters that fail. */
 export const AWKWARD_FLEET: Seeds = {
   [LONG_CLUSTER]: (cluster) => fill(cluster, 'v1'),
   [TRAP]: (cluster) => fill(cluster, 'v2'),

@@ -12,7 +12,7 @@ export const CHROMIUM_ARGS = [
   '--no-first-run',
 ];
 
-/** The whole browser draws its own toolbar for each test, which takes as long as many a test. */
+/** The full browser draws its toolbar for each test, which takes as long as a short test. */
 const SHELL = 'chromium-headless-shell';
 
 const NAMES = [SHELL, 'chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];

@@ -10,7 +10,7 @@ interface Fixtures {
   /** Set by a test in which requests are meant to fail, as the browser logs each of those. */
   failedRequests: { expected: boolean };
   cleanConsole: void;
-  /** What these start ends with the test. */
+  /** What these two start is stopped when the test ends. */
   newSite: (seeds: Seeds, options?: SiteOptions) => Promise<Site>;
   newProxy: (target: string) => Promise<Proxy>;
 }
@@ -96,9 +96,9 @@ export function parameters(page: Page, name: string): string[] {
 }
 
 interface AxeScope {
-  /** In place of all rules. */
+  /** Checks only these rules. */
   rules?: string[];
-  /** A selector. */
+  /** A selector for a part of the page to skip. */
   without?: string;
 }
 

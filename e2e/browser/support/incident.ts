@@ -8,7 +8,7 @@ export function cartProblem(page: Page): Locator {
     .filter({ hasText: /shop \/ cart.*(CrashLoopBackOff|Error).*Pods in 2 clusters/ });
 }
 
-/** Takes the undo of that release as far as its last button. */
+/** Opens the undo of that release, and fills in the confirmation without submitting it. */
 export async function rollBack(page: Page): Promise<void> {
   await cartProblem(page).getByRole('button', { name: 'Undo rollout' }).click();
   await page.getByRole('dialog').getByRole('textbox').fill('2 clusters');

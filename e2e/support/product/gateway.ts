@@ -61,7 +61,7 @@ export async function kubectlWith(kubeconfig: string, signal: AbortSignal) {
     child.stdin.on('error', () => undefined).end(stdin);
     return run;
   };
-  /** Its output, or if it fails its error. */
+  /** Returns kubectl's output, or `FAILED` and its error output. */
   const kubectl = async (command: string, stdin?: string): Promise<string> => {
     const run = start(command.split(' '), stdin);
     return (await run.ended) === 0 ? run.out : `FAILED ${run.err}`;

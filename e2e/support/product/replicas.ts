@@ -5,16 +5,18 @@ import { freePort } from '@/e2e/support/ports';
 import { startProduct, type Product } from './product';
 import { PROXY_SECRET } from './team';
 
-/** Processes on ports and in folders that stay theirs through a restart. */
+/** Replicas that keep their ports and data folders through a restart. */
 export interface Replicas {
   urls: string[];
   running: Product[];
-  /** Unless other flags say which shard it is, it is that of its place. */
+  /**
+   * Starts the replica at this index. It is the shard of that number unless flags say otherwise.
+   */
   start(place: number, shardFlags?: string[]): Promise<Product>;
   startAll(): Promise<Product[]>;
 }
 
-/** Nothing is started yet. The signal ends whatever is. */
+/** Reserves ports and folders, and starts nothing yet. The signal kills every replica. */
 export async function planReplicas(
   total: number,
   args: string[],
@@ -38,7 +40,7 @@ export async function planReplicas(
   return { urls, running, start, startAll: () => Promise.all(ports.map((_, at) => start(at))) };
 }
 
-/** How much of a kind this replica counts as its own. */
+/** How many objects or bytes of a kind this replica holds, according to its metrics. */
 export async function heldBy(product: Product, kind: string, unit = 'objects'): Promise<number> {
   const lines = (await (await product.fetch('/metrics')).text()).split('\n');
   return lines

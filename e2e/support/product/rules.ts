@@ -48,7 +48,7 @@ export async function infoOf(product: Product, name: string): Promise<Interprete
   return items.find((item) => item.name === name);
 }
 
-/** Each row's status by name, once clusters and rules have had their time. */
+/** Each row's health status by name, once the clusters have synced and the rules have run. */
 export async function statusesOf(product: Product, kind = 'widgets'): Promise<object> {
   const { rows } = await product.get<RowWindow>('/api/rows', { kind, wait: 30 });
   return Object.fromEntries(rows.map(({ name, health }) => [name, health?.status ?? null]));

@@ -27,10 +27,10 @@ export function asPerson<Server extends Product>(
 }
 
 export interface Grant {
-  /** Without one it is cluster-wide. */
+  /** Without a namespace, the role is cluster-wide. */
   namespace?: string;
   subject: { kind: 'User' | 'Group'; name: string };
-  /** Without any, the binding names a role that does not exist. */
+  /** Without rules, the binding names a role that does not exist. */
   rules?: object[];
 }
 
@@ -43,7 +43,7 @@ export async function grant(cluster: RealCluster, given: Grant): Promise<string>
   const { namespace, subject, rules } = given;
   const metadata = { name: `grant-${grants++}` };
   const base = `/apis/${RBAC}/v1/${namespace ? `namespaces/${namespace}/` : 'cluster'}`;
-  // A right that nothing else gives, by which to tell that the authorizer has seen this role.
+  // No other role grants this, so a review of it shows when the authorizer has seen this role.
   const mark = { apiGroups: [MARKS], resources: [metadata.name], verbs: ['get'] };
   if (rules) await cluster.create(`${base}roles`, { metadata, rules: [...rules, mark] });
   await cluster.create(`${base}rolebindings`, {

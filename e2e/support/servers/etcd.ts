@@ -9,12 +9,12 @@ export interface Etcd {
   /** With `tls`: where it demands a client certificate. */
   secureUrl: string;
   put(key: string, value: string | Buffer): Promise<void>;
-  /** In few transactions. */
+  /** Writes the entries in as few transactions as etcd allows. */
   putAll(entries: [key: string, value: string | Buffer][]): Promise<void>;
   entriesUnder(prefix: string): Promise<[key: string, value: Buffer][]>;
-  /** In few transactions. A key that is already gone is no error. */
+  /** Deletes the keys in as few transactions as etcd allows, and ignores those that are gone. */
   deleteAll(keys: string[]): Promise<void>;
-  /** In one revision. */
+  /** Deletes all keys with the prefix in one revision. */
   deleteUnder(prefix: string): Promise<void>;
   revision(): Promise<string>;
   /** The sum of etcd's own metrics whose name and labels match. */
@@ -22,7 +22,7 @@ export interface Etcd {
   watchers(): Promise<number>;
   /** Kills it, and starts one without any data at the same address. */
   replace(): Promise<void>;
-  /** Copies its data. The function kills it, and starts it again on that copy. */
+  /** Copies the data, and returns a function that restarts etcd on that copy. */
   backUp(): Promise<() => Promise<void>>;
   /** Throws if there is no such key. */
   delete(key: string): Promise<void>;

@@ -16,7 +16,7 @@ interface ContainerLog {
 export interface Kubelet {
   /** A container is named `NAMESPACE/POD/CONTAINER`. */
   write(container: string, text: string, time?: Date): void;
-  /** The lines so far become the previous run's, and whoever follows them comes to their end. */
+  /** Makes the lines so far the previous run's log, and ends the streams that follow them. */
   restart(container: string): void;
   /** Breaks the connection of every follower. */
   cut(): void;

@@ -9,7 +9,7 @@ export interface OidcIssuer {
   /** In PEM. */
   ca: string;
   clientId: string;
-  /** The only one that it honours now. Each use replaces it. */
+  /** The only refresh token that is valid now. Each use replaces it. */
   refreshToken(): string;
   refreshes(): number;
 }

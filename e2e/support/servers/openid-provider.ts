@@ -10,11 +10,14 @@ export const CLIENT = { id: 'fleetglass', secret: 'the secret: of the client' };
 
 export interface OpenIdProvider {
   issuer: string;
-  /** By login. */
+  /** Each login's groups. */
   groups: Record<string, string[]>;
   /** Logins that the provider no longer knows. */
   removed: Set<string>;
-  /** Laid over the claims of each ID token, which is then signed again with the provider's key. */
+  /**
+   * Claims that override those of each ID token, which is then signed again with the provider's
+   * key.
+   */
   forged: object | undefined;
   tokenSeconds: number;
   refreshes: number;
@@ -35,7 +38,7 @@ export async function startOpenIdProvider(site: string): Promise<OpenIdProvider>
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const own: OpenIdProvider = {
-    // Another host name than the product's, so that the way back is cross-site, as it is in use.
+    // The host name differs from the product's, so the redirect back is cross-site, as in real use.
     issuer: `http://localhost:${(server.address() as AddressInfo).port}`,
     groups: {},
     removed: new Set(),

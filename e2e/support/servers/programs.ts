@@ -25,7 +25,7 @@ function cacheFolder(env: NodeJS.ProcessEnv, name: string): string {
   return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fleetglass', name);
 }
 
-/** The folder appears whole or not at all, so of two installs at once either may win. */
+/** The folder is renamed into place when it is complete, so two installs can run at once. */
 async function installInto(folder: string, install: Installer): Promise<void> {
   await mkdir(dirname(folder), { recursive: true });
   const scratch = await mkdtemp(`${folder}-partial-`);
@@ -54,7 +54,7 @@ export async function findPrograms<Name extends ProgramName>(
   const folders = [...assets, ...pathFolders(env), cache];
 
   const locate = (): Record<Name, string> => {
-    // What sits with the API server matches its version; a kubectl on PATH may be anything.
+    // Programs beside the API server match its version, while a kubectl on PATH may not.
     const server = findExecutable('kube-apiserver', folders);
     const preferred = server ? [...assets, dirname(server), ...folders] : folders;
     const found = names.map((name) => [name, findExecutable(name, preferred)]);

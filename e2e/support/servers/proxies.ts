@@ -15,7 +15,7 @@ export interface ProxyOptions {
   tls?: KeyPair;
 }
 
-/** It takes every name to mean loopback, so it reaches names that nothing else resolves. */
+/** The proxy resolves every name to loopback, so a test can use names that only it can reach. */
 export interface Proxy {
   /** Without the login. */
   url: string;

@@ -16,7 +16,7 @@ export interface Answer<Json = unknown> {
 }
 
 export interface RequestOptions {
-  /** The admin's unless given; the empty string sends none. */
+  /** The admin's token by default. The empty string sends no token. */
   token?: string;
   headers?: Record<string, string>;
   client?: KeyPair;
@@ -53,7 +53,7 @@ export class RealCluster {
   readonly url: string;
   /** In PEM. */
   readonly ca: string;
-  /** The admin's. */
+  /** The admin's token. */
   readonly token = randomUUID();
   readonly etcdPrefix: string;
   private readonly userTokens: Map<string, string>;
@@ -185,7 +185,9 @@ export class RealCluster {
     );
   }
 
-  /** Removes a key such as `pods/NS/NAME` straight from etcd. It works while the server is dead. */
+  /**
+   * Deletes a key such as `pods/NS/NAME` straight from etcd, which works while the server is down.
+   */
   deleteStored(key: string): Promise<void> {
     return this.plane.etcd.delete(`${this.etcdPrefix}/${key}`);
   }

@@ -31,7 +31,7 @@ export async function startSharedEtcd(
   return startEtcd(supervisor, programs.etcd, tls);
 }
 
-/** A way to an etcd that can fail. */
+/** A TCP relay to an etcd, into which a test injects network faults. */
 export interface Line {
   url: string;
   /** `refusing` closes each new connection at once, and `silent` swallows all that is sent. */

@@ -28,7 +28,7 @@ export function bearerOf(header: HeaderOf): string | undefined {
   return /^Bearer +(.+)$/i.exec(header('authorization') ?? '')?.[1];
 }
 
-/** It takes the same time wherever they differ. */
+/** Compares in constant time, so that timing reveals nothing about the secret. */
 export function isSameSecret(given: string | undefined, expected: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return given !== undefined && timingSafeEqual(digest(given), digest(expected));

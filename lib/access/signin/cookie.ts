@@ -4,7 +4,7 @@ import type { Exchange } from './access';
 /** A browser keeps 4,096 bytes of one cookie, its name included. */
 const PIECE = 3800;
 
-/** One value in as many cookies as it takes. */
+/** A value that is split over as many cookies as its length requires. */
 export class Cookie {
   constructor(private readonly suffix = '') {}
 

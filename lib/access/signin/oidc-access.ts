@@ -16,7 +16,7 @@ const ATTEMPT_MS = 10 * 60_000;
 /** A refresh token may be good for one use, and requests that are under way still carry the old one. */
 const RENEWAL_KEPT_MS = 30_000;
 
-/** However short the provider's tokens or wrong its clock, it is asked no more often than this. */
+/** The shortest time between renewals, even if the provider's tokens expire sooner. */
 const SHORTEST_GRANT_MS = 2000;
 
 export interface OidcOptions {
@@ -25,7 +25,7 @@ export interface OidcOptions {
   sessionMs: number;
   team: Team;
   revocations: Revocations;
-  /** Has one replica alone do each renewal. */
+  /** Wraps a renewal so that only one replica performs it. */
   atOneReplica(renew: Renew): Renew;
   onError(error: unknown): void;
 }
@@ -149,7 +149,7 @@ export class OidcAccess implements Access {
   }
 }
 
-/** Each attempt has its own, so that several tabs can sign in at once. */
+/** Each sign-in attempt has its own cookie, so that several tabs can sign in at once. */
 function attemptCookie(state: string): Cookie {
   return new Cookie(`-attempt-${state.replace(/\W/g, '').slice(0, 8)}`);
 }

@@ -11,7 +11,7 @@ import type { SavedItems } from '@/lib/database/saved-items';
 import { credentialsIn } from './revocations';
 import { Seal } from './seal';
 
-/** Secret scanners can look for it. */
+/** A fixed prefix lets secret scanners recognize a credential. */
 const PREFIX = 'fgc_';
 
 export interface CredentialOptions {
@@ -22,11 +22,12 @@ export interface CredentialOptions {
 }
 
 /**
- * Bearer tokens that stand for a user, with the groups that they had. No token is stored, but one
- * works only while the database has its record, so a database that is lost brings none back.
+ * Bearer tokens that identify a user, with the groups that they had when it was issued. The token
+ * is not stored, but it works only while the database has its record. Losing the database therefore
+ * never revives a revoked token.
  */
 export class PersonalCredentials {
-  /** Raised when one has been issued or revoked. */
+  /** Raised when a credential has been issued or revoked. */
   readonly changes = new Revision();
   /** These keys are in the kubeconfigs that users have downloaded, so they must not change. */
   private readonly seal: Seal<{ id: string; person: User; expiresAt: number }>;
@@ -39,7 +40,7 @@ export class PersonalCredentials {
     this.reload();
   }
 
-  /** Takes in what another replica has issued or revoked. */
+  /** Reloads the records, which another replica may have changed. */
   reload(): void {
     this.ids = new Set(this.issued.listAll().map(({ id }) => id));
     this.changes.raise();
@@ -54,7 +55,10 @@ export class PersonalCredentials {
     return { ...team.callerFor(held.person), onEnd, credential: bearer };
   }
 
-  /** A credential buys only itself, or a stolen one would never expire. */
+  /**
+   * A caller who used a credential gets the same one back. Otherwise a stolen one could be renewed
+   * forever.
+   */
   issue(user: User, { credential }: Caller): string {
     if (credential) return credential;
     for (const one of this.issued.list(user.name)) {
@@ -77,7 +81,10 @@ export class PersonalCredentials {
     return PREFIX + this.seal.close({ id, person: user, expiresAt });
   }
 
-  /** The caller's own, newest first. An admin gets everyone's, to end those of someone who has left. */
+  /**
+   * The caller's credentials, newest first. An admin gets everyone's, so as to revoke a former
+   * user's.
+   */
   list({ user, isAdmin }: Caller): CredentialInfo[] {
     const all = isAdmin ? this.issued.listAll() : this.issued.list(user!.name);
     return all.filter(isCurrent).sort((a, b) => Date.parse(b.issuedAt) - Date.parse(a.issuedAt));

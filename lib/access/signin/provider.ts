@@ -5,9 +5,9 @@ import { ApiError } from '@/lib/api/errors';
 export interface ProviderSettings {
   issuer: URL;
   clientId: string;
-  /** A public client has none. */
+  /** Undefined for a public client. */
   clientSecret: string | undefined;
-  /** With none, the usual ones that the provider offers. */
+  /** If empty, the usual scopes are requested, as far as the provider offers them. */
   scopes: string[];
   userClaim: string;
   groupsClaim: string;
@@ -20,12 +20,12 @@ export interface Challenge {
   verifier: string;
 }
 
-/** The provider's word on who someone is. */
+/** The identity that the provider has confirmed. */
 export interface Grant {
   /** The key is part of the sealed format, which outlives an upgrade. */
   person: User;
   subject: string;
-  /** Until when it holds, in milliseconds. */
+  /** When it must be renewed, in milliseconds since the epoch. */
   goodUntil: number;
   refreshToken?: string;
 }
@@ -42,7 +42,7 @@ export class Provider {
 
   constructor(private readonly settings: ProviderSettings) {}
 
-  /** With `isAfresh`, the provider asks who is there even if it remembers someone. */
+  /** With `isAfresh`, the provider shows its login form even if it has a session. */
   async begin(callback: URL, isAfresh: boolean): Promise<{ url: URL; challenge: Challenge }> {
     const configuration = await this.discover();
     const state = openid.randomState();
@@ -131,7 +131,7 @@ function provingWith(secret: string): openid.ClientAuth {
   };
 }
 
-/** The provider answered, and said no or said something that does not hold. */
+/** True if the provider refused or sent an invalid answer, and false if it could not be reached. */
 export function isRefusal(error: unknown): boolean {
   if (error instanceof openid.ResponseBodyError) return error.status < 500 && error.status !== 429;
   if (error instanceof openid.ClientError) return /JWT|INVALID_RESPONSE|KEY/.test(error.code ?? '');

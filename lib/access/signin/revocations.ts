@@ -17,13 +17,14 @@ export const credentialsIn = (database: Database): SavedItems<CredentialInfo> =>
 const revocationsIn = (database: Database): SavedItems<Revoked> =>
   new SavedItems(database, 'revocations');
 
-/** Random names for the databases that have issued sign-ins. Replicas exchange theirs. */
+/** Random ids of the databases that have issued sign-ins. Replicas share them with each other. */
 const databaseIdsIn = (database: Database): SavedItems<string> =>
   new SavedItems(database, 'database-ids');
 
 /**
- * Says which sign-ins still hold. One names the database that issued it, because any other would
- * not know that it was ended. One that was ended early is kept until it would have expired.
+ * Tracks which sign-ins are still valid. A sign-in carries the id of the database that issued it,
+ * because no other database would know that it was revoked. A revocation is kept until the sign-in
+ * would have expired.
  */
 export class Revocations {
   /** Raised when a sign-in may have been revoked. */
@@ -35,7 +36,7 @@ export class Revocations {
     this.reload();
   }
 
-  /** Takes in what another replica has added. */
+  /** Reloads the revocations, to which another replica may have added. */
   reload(): void {
     const revoked = revocationsIn(this.database).list(NOBODY);
     this.expiries = new Map(revoked.map(({ id, expiresAt }) => [id, expiresAt]));
@@ -43,7 +44,7 @@ export class Revocations {
     this.changes.raise();
   }
 
-  /** The name that a new sign-in gets for its database. The first call stores one. */
+  /** The database id to put in a new sign-in. The first call creates it. */
   databaseId(): string {
     if (this.databaseIds.length === 0) {
       const id = randomUUID();
@@ -71,8 +72,9 @@ export class Revocations {
 }
 
 /**
- * Keeps a restore from bringing back what was ended since the backup. Of the restored sign-ins and
- * credentials, only those go on that the replaced database still honours. Without it, none do.
+ * Keeps a restore from reviving what was revoked after the backup. A restored sign-in or credential
+ * stays valid only if the replaced database accepts it too. If there is no replaced database, none
+ * stays valid.
  */
 export function keepRevocations(restored: Database, replaced: Database | undefined): void {
   for (const { user, id } of credentialsIn(restored).listAll()) {

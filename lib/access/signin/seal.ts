@@ -3,7 +3,9 @@ import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** With AES-256-GCM. The context is not sent, and must be the same to decrypt. */
+/**
+ * Encrypts with AES-256-GCM. `context` is authenticated but not sent, so `decrypt` needs the same.
+ */
 export function encrypt(key: Buffer, text: string, context = ''): Buffer {
   const iv = randomBytes(IV_BYTES);
   const cipher = createCipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from(context));
@@ -22,8 +24,9 @@ export function decrypt(key: Buffer, bytes: Buffer, context = ''): string {
 }
 
 /**
- * Turns values into text that only holders of the server's secret can read or make. A sign-in
- * therefore needs no shared store to hold on every replica. Text sealed for one purpose opens for no other.
+ * Encrypts values with a key derived from the server's secret, so every replica can verify a
+ * sign-in without a shared store. Each purpose has its own key. Users have this format in their
+ * kubeconfigs, so it must not change.
  */
 export class Seal<Value extends { expiresAt: number }> {
   private readonly key: Buffer;

@@ -5,7 +5,7 @@ import { Cookie } from './cookie';
 
 const COOKIE_MS = 30 * 24 * 3_600_000;
 
-/** One operator, who proves it with the secret or with the cookie that the secret buys. */
+/** A single operator, who sends the token or the cookie that signing in with the token sets. */
 export class TokenAccess implements Access {
   readonly advice =
     'Open the link that Fleetglass printed when it started, or send "Authorization: Bearer TOKEN".';

@@ -8,9 +8,12 @@ export interface ClusterProfile {
   provider: string;
   version: string;
   pods: number;
-  /** What ails the cluster's last node. */
+  /** What is wrong with the cluster's last node. */
   nodeTrouble?: 'not-ready' | 'cordoned';
-  /** It has been left behind: some kubelets, a CRD and its metrics API show it. */
+  /**
+   * Set for an outdated cluster, which has old kubelets, an old CRD version and a failing metrics
+   * API.
+   */
   neglected?: { kubelet: string };
 }
 

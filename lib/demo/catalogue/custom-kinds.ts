@@ -22,7 +22,7 @@ export interface CustomKind {
   shortName: string;
   /** Printer columns, beside the Ready and Age that every kind here has. */
   columns: { name: string; type: string; jsonPath: string }[];
-  /** The labels and annotations of its definition. */
+  /** The labels and annotations of the CRD. */
   marks?(profile: ClusterProfile): Pick<ObjectMeta, 'labels' | 'annotations'>;
   servedIn(profile: ClusterProfile): boolean;
   instances(profile: ClusterProfile, now: number): CustomInstance[];

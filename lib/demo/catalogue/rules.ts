@@ -82,5 +82,5 @@ end
   },
 };
 
-/** Queues have none, so that there is a rule left to write. */
+/** Queues have no rule, so that a visitor can try writing one. */
 export const DEMO_RULES: Rule[] = [certificates, databases, pipelines];

@@ -107,7 +107,7 @@ const changeSources: CustomKind = {
 
 export const SOURCE_KINDS: CustomKind[] = [queueSources, webhookSources, changeSources];
 
-/** No cluster starts with it: a scene brings it and takes it away. */
+/** No cluster has this kind at the start. A scene installs and removes it. */
 export const TRIAL_SOURCE_KIND: CustomKind = {
   group: 'storage.example.com',
   version: 'v1alpha1',

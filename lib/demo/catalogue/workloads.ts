@@ -2,7 +2,7 @@ export interface Workload {
   namespace: string;
   name: string;
   version: string;
-  /** Its share of a cluster's pods, against the other deployments. */
+  /** The share of a cluster's pods that it gets, relative to the other deployments. */
   weight: number;
   /** Absent for a program that serves nothing and so has no probes or service. */
   port?: number;
@@ -12,7 +12,7 @@ export interface Workload {
   exposed?: boolean;
   /** The size of each pod's own volume. */
   storage?: string;
-  /** What its disruption budget demands. */
+  /** The `minAvailable` of its PodDisruptionBudget. */
   minAvailable?: number;
 }
 

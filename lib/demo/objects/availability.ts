@@ -2,7 +2,7 @@ import type { Workload } from '@/lib/demo/catalogue/workloads';
 import type { KubeObject } from '@/lib/kube/object';
 import { assemble, condition, selectorOf, type Identity } from './metadata';
 
-/** Of a workload whose pods are all healthy. */
+/** The PodDisruptionBudget of a workload whose pods are all healthy. */
 export function buildBudget(
   identity: Identity,
   workload: Workload,

@@ -24,7 +24,7 @@ export interface ReplicaSetPlan {
   hash: string;
   revision: number;
   generation: number;
-  /** Terminating pods included, though no count has them. */
+  /** Includes terminating pods, which the status does not count. */
   pods: PodPlan[];
 }
 
@@ -36,7 +36,9 @@ export interface DeploymentPlan {
   /** Oldest first. */
   previous: ReplicaSetPlan[];
   progress: { state: 'complete' | 'rolling' | 'stalled'; since: number };
-  /** The object as a visitor last wrote it. From then on only its status is the story's. */
+  /**
+   * The object as a visitor last wrote it. After such a write, the story changes only its status.
+   */
   edited?: KubeObject;
 }
 

@@ -2,9 +2,9 @@ import { BAD_RELEASE } from '@/lib/demo/catalogue/incident';
 import { cyclic, digest } from '@/lib/demo/random';
 import { SECOND } from '@/lib/demo/time';
 
-/** One life of a container. Its log is a function of this alone, so it reads the same each time. */
+/** One run of a container. Its log depends on nothing else, so every read gives the same lines. */
 export interface Run {
-  /** Tells one pod's lines from another's. */
+  /** Makes each pod's lines different. */
   seed: string;
   container: string;
   image: string;
@@ -49,7 +49,7 @@ function traffic(number: number): string {
 function closing({ container, image, end }: Run): string[] {
   if (!end) return [];
   if (end.exitCode === 0) return ['level=info msg="finished"'];
-  // The kernel gives a process that it kills no time for last words.
+  // A process that the kernel kills logs nothing about its end.
   if (end.reason === 'OOMKilled') {
     return [71, 88, 99].map((share) => `level=warn msg="heap is at ${share}% of the memory limit"`);
   }
@@ -60,7 +60,7 @@ function closing({ container, image, end }: Run): string[] {
   return [`level=fatal msg="invalid configuration: ${cause}"`];
 }
 
-/** The latest lines after one time and up to another. One that is not ready serves no request. */
+/** The last lines between two times. A container that is not ready logs no requests. */
 export function linesOf(
   run: Run,
   range: { after: number; until: number; most: number },

@@ -2,7 +2,7 @@ import { TEAMS, type Workload } from '@/lib/demo/catalogue/workloads';
 import { timestamp } from '@/lib/demo/time';
 import { isRecord, type KubeObject, type ObjectMeta, type OwnerReference } from '@/lib/kube/object';
 
-/** What tells one object from another, and what a reference to it needs. */
+/** The fields that identify an object, and that a reference to it needs. */
 export interface Identity {
   apiVersion: string;
   kind: string;
@@ -82,7 +82,7 @@ interface Authors {
   at?: number;
 }
 
-/** A whole object, with managedFields that describe the content it really has. */
+/** A complete object, with managedFields that match its content. */
 export function assemble(identity: Identity, content: Content, authors: Authors = {}): KubeObject {
   const { apiVersion, kind, namespace, name, uid, createdAt } = identity;
   const { manager = 'release-pipeline', statusManager = CONTROLLER_MANAGER } = authors;

@@ -26,7 +26,7 @@ export interface PodPlan {
   identity: Identity;
   workload: Workload;
   owner: Identity;
-  /** Added by the owner, beside the workload's own. */
+  /** The labels that its owner adds to those of the workload. */
   labels: Record<string, string>;
   /** Absent until it is scheduled. */
   placement?: Placement;

@@ -15,7 +15,7 @@ const PHASES: Partial<Record<PodState, string>> = {
   failed: 'Failed',
 };
 
-/** In any other state a pod has been unready since it was made. */
+/** The states that follow readiness. In any other state, a pod has never been ready. */
 const AFTER_READINESS = new Set<PodState>([
   'ready',
   'node-lost',

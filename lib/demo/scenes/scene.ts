@@ -1,8 +1,8 @@
 import type { World } from '@/lib/demo/world/world';
 
 /**
- * One thread of the story. Calling it sets the opening state; what it returns is then called with
- * each second's number, from 1. A scene decides by that number and seeded draws, never by the
- * clock, and removes as much as it adds.
+ * One part of the demo's story. Calling it sets up the opening state, and returns a function that
+ * is called with the number of each second, from 1. A scene depends only on that number and on
+ * seeded random values, never on the clock. It removes as many objects as it adds.
  */
 export type Scene = (worlds: World[]) => (second: number) => void;

@@ -12,7 +12,7 @@ export interface Entry {
   createdAt: string | undefined;
   /** The object's JSON without `apiVersion` and `kind`, which depend on the request. */
   body: string;
-  /** The text as it was given, served whole to a request for the same `apiVersion`. */
+  /** The original text, served unchanged to a request for the same `apiVersion`. */
   raw?: { apiVersion: string; text: string };
 }
 

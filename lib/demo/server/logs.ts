@@ -30,7 +30,10 @@ function statusIn(pod: Pod, container: string | null): ContainerStatus | undefin
   return pod.status?.containerStatuses?.find((one) => one.name === name);
 }
 
-/** A pod's `log` subresource. Between two runs it gives the last one's, as a kubelet does. */
+/**
+ * Serves a pod's `log` subresource. Between two runs it serves the last run's log, as a kubelet
+ * does.
+ */
 export function serveLog(exchange: Exchange, view: View): void {
   const { query } = exchange;
   const pod = storedObject(view) as Pod;

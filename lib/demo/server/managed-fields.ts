@@ -24,7 +24,7 @@ export function withManager(before: KubeObject, after: KubeObject, manager: stri
   return { ...after, metadata: { ...after.metadata, managedFields: [...others, own] } };
 }
 
-/** A list whose items have no names is owned whole. */
+/** A manager owns all of a list whose items have no names. */
 function fieldSetOf([step, ...rest]: Step[]): unknown {
   if (step === undefined || typeof step === 'number') return {};
   const key = typeof step === 'string' ? `f:${step}` : `k:${JSON.stringify(step)}`;

@@ -107,7 +107,7 @@ export class Store {
     return stored?.collection.list().map((entry) => parse(stored.kind, entry)) ?? [];
   }
 
-  /** Takes a version of its own, so that every version handed out before it has expired. */
+  /** Uses up one resource version, so that all earlier versions have expired. */
   compact(): void {
     this.version++;
     for (const { collection } of this.kinds.values()) collection.compact(this.version);

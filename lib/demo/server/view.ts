@@ -5,7 +5,7 @@ import { metadataText, withType } from './json-text';
 import type { ResourcePath } from './route';
 import type { StoredKind } from './store';
 
-/** A collection as one request sees it: at one version, whole or as metadata only. */
+/** A collection as one request sees it: at one API version, as full objects or as metadata only. */
 export interface View extends ResourcePath {
   group: string;
   collection: Collection;

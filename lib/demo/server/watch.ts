@@ -62,7 +62,7 @@ export class Watch {
   private readonly lifetime = new AbortController();
   private readonly unsubscribe: () => void;
   private silent = false;
-  /** The initial state is written at once, and does not make its reader a slow one. */
+  /** The initial events are written in one go, so they do not count towards the limit. */
   private allowedBacklog = BACKLOG_LIMIT;
 
   constructor(

@@ -1,4 +1,4 @@
-/** The parts of a cluster that are written once and then stand still. */
+/** The objects of a cluster that are created once and never change. */
 
 import { publicHost } from '@/lib/demo/catalogue/custom-kinds';
 import { TEAMS, type Workload } from '@/lib/demo/catalogue/workloads';

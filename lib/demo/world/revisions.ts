@@ -27,7 +27,10 @@ export function newReplicaSet(
   };
 }
 
-/** Makes a template the current one. As in Kubernetes, an earlier set that has it is used again. */
+/**
+ * Makes a template the current one. As in Kubernetes, an old ReplicaSet with that template is
+ * reused.
+ */
 export function beginRevision(
   site: Site,
   plan: DeploymentPlan,

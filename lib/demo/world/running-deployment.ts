@@ -17,7 +17,7 @@ import { nextStep } from './pod-steps';
 import { beginRevision, newReplicaSet } from './revisions';
 import type { Site } from './site';
 
-/** The nodes have room for no more. */
+/** The most replicas that the nodes have room for. */
 const MOST_REPLICAS = 60;
 
 /** A deployment and its controllers. After `publish`, its statuses agree with its pods. */
@@ -77,7 +77,7 @@ export class RunningDeployment {
     this.plan.generation++;
   }
 
-  /** Takes up what a visitor has written. */
+  /** Adopts the spec that a visitor has written. */
   adopt(edited: KubeObject): void {
     const { plan, site } = this;
     const replicas = Math.min(Number(valueAt(edited, 'spec', 'replicas') ?? 1), MOST_REPLICAS);
@@ -90,7 +90,7 @@ export class RunningDeployment {
     beginRevision(site, plan, workload, { at: site.now(), template });
   }
 
-  /** A visitor has deleted the pod. Returns whether it was one of these. */
+  /** Handles a visitor's deletion of a pod. Returns whether the pod belonged to this deployment. */
   losePod(uid: string | undefined): boolean {
     for (const set of [...this.plan.previous, this.plan.current]) {
       const index = set.pods.findIndex(({ identity }) => identity.uid === uid);
@@ -101,7 +101,7 @@ export class RunningDeployment {
     return false;
   }
 
-  /** A visitor has deleted the deployment, and all that it made goes too. */
+  /** Handles a visitor's deletion of the deployment, by deleting its ReplicaSets and pods. */
   collect(deleted: KubeObject): void {
     const { plan, site } = this;
     for (const set of [...plan.previous, plan.current]) {

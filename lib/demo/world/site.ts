@@ -10,7 +10,7 @@ import { apiVersionOf, kindId } from '@/lib/kube/reference';
 
 export const EVENT_LIMIT = 200;
 
-/** One cluster as the story sees it: it names, writes and reports on objects by their Kind. */
+/** The story's handle on one cluster. It names and writes objects, and records their events. */
 export class Site {
   readonly random: Random;
   /** When the cluster was set up. Nothing in it is older. */
@@ -51,13 +51,16 @@ export class Site {
     this.cluster.put(this.lookUp(object.kind ?? '').id, object);
   }
 
-  /** Its events go with it, so that every event leads to an object. */
+  /** Removes the object and its events, so that no event refers to a missing object. */
   remove({ kind, namespace, name, uid }: Identity): void {
     this.cluster.remove(this.lookUp(kind).id, namespace, name);
     for (const [key, event] of this.events) if (event.subject.uid === uid) this.forget(key, event);
   }
 
-  /** A repeated report raises its event's count. Past the limit, normal events go first. */
+  /**
+   * Records an event, or raises the count of an equal one. At the limit, Normal events are dropped
+   * first.
+   */
   report(subject: Identity, report: Report, at = this.now()): void {
     const key = digest(subject.uid, report.reason, report.message).slice(0, 16);
     const earlier = this.events.get(key);

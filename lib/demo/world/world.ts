@@ -25,7 +25,10 @@ export interface World {
   deployments: Map<string, RunningDeployment>;
 }
 
-/** One pod for each deployment and the rest by weight. Rounding a running total loses none. */
+/**
+ * Gives each deployment one pod, and the rest by weight. It rounds the running total, so the sum is
+ * exact.
+ */
 function shareOut(pods: number): number[] {
   const spare = Math.max(0, pods - DEPLOYMENTS.length);
   const total = DEPLOYMENTS.reduce((sum, { weight }) => sum + weight, 0);
@@ -67,7 +70,7 @@ export function populate(site: Site, pods: number): World {
   return { site, pool, cronJobs, deployments, running: [...deployments.values()] };
 }
 
-/** Takes a deployment for one scene, so that no other moves it. */
+/** Reserves a deployment for one scene, so that no other scene changes it. */
 export function claim({ deployments, site }: World, name: string): RunningDeployment {
   const deployment = deployments.get(name);
   if (!deployment) throw new Error(`${site.profile.name} has no unclaimed deployment "${name}".`);

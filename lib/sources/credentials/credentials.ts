@@ -9,9 +9,9 @@ export interface Credentials {
 
 export interface CredentialProvider {
   get(): Promise<Credentials>;
-  /** The server answered 401 to these. */
+  /** Reports that the server answered 401 to the credentials of this generation. */
   rejected(generation: number): void;
-  /** The server took them. */
+  /** Reports that the server accepted the credentials. */
   accepted(): void;
 }
 

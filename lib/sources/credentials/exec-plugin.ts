@@ -9,7 +9,10 @@ import { PluginError } from './run-plugin';
 /** A run that a user asked for has time for a password and a second factor. */
 const SIGN_IN_TIMEOUT_MS = 180_000;
 
-/** So many rejected tokens in a row are replaced at once, as a token may just have been revoked. */
+/**
+ * This many rejected tokens in a row are replaced without a backoff, as a token may just have been
+ * revoked.
+ */
 const FREE_REJECTIONS = 2;
 const REJECTION_BACKOFF = { firstMs: 2000, longestMs: 300_000, forgetAfterMs: 3_600_000 };
 const REJECTED = 'the server does not accept what the credential plugin gives (HTTP 401)';
@@ -18,15 +21,15 @@ export interface PluginOptions {
   gate: PluginGate;
   timeoutMs: number;
   signal: AbortSignal;
-  /** `prompt` or `needsSignIn` changed. */
+  /** Called when `prompt` or `needsSignIn` changes. */
   onChange(): void;
-  /** It may be run again although nobody asked. */
+  /** Called when the plugin may run again without a user's request. */
   onRelease(): void;
 }
 
 /** One context's exec plugin. After a hang or a prompt it runs only on `signIn`. */
 export class ExecPlugin {
-  /** What the running plugin has said so far. */
+  /** What the running plugin has printed so far. */
   prompt = '';
   private rejections = 0;
   private readonly backoff = new Backoff(REJECTION_BACKOFF, systemClock);
@@ -48,7 +51,7 @@ export class ExecPlugin {
     this.retry();
   }
 
-  /** The next run waits for no backoff. */
+  /** Lets the next run skip the backoff. */
   retry(): void {
     this.requested = true;
     this.retryAt = 0;

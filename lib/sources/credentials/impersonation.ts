@@ -5,7 +5,9 @@ type Headers = Credentials['headers'];
 type Impersonated = Pick<Required<UserConfig>['impersonate'], 'user' | 'groups'> &
   Partial<UserConfig['impersonate']>;
 
-/** The headers, made to impersonate this user and nothing of any that they did before. */
+/**
+ * Returns the headers with impersonation of this user, in place of any impersonation that they had.
+ */
 export function impersonating(given: Headers, { user, uid, groups, extra }: Impersonated): Headers {
   const kept = Object.entries(given).filter(([name]) => !name.startsWith('impersonate-'));
   const headers: Headers = { ...Object.fromEntries(kept), 'impersonate-user': asBytes(user) };

@@ -19,13 +19,13 @@ const ANONYMOUS: CredentialProvider = {
 
 /** One user's tokens. Its contexts share them, since a provider may honour a refresh token once. */
 interface Session {
-  /** What the kubeconfig holds, which falls behind if it cannot be written. */
+  /** The tokens in the kubeconfig. They lag behind `current` if the file cannot be written. */
   stored: OidcConfig;
   current: OidcConfig;
   refreshing?: Promise<void>;
 }
 
-/** By what the kubeconfig holds. */
+/** Keyed by the tokens in the kubeconfig. */
 const sessions = new Map<string, Session>();
 
 /** kubectl's `oidc` auth provider: the stored ID token, refreshed when it has run out. */

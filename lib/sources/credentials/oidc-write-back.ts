@@ -63,7 +63,8 @@ function entryOf(map: YAMLMap, name: string): Pair<Scalar, Scalar> | undefined {
 
 function replace(text: string, { value }: Pair<Scalar, Scalar>, token = ''): Splice {
   const [from, to] = value!.range!;
-  // A folded value takes its last line break along, and an empty one may touch the colon.
+  // The range of a folded value includes its last line break, and an empty value may start right at
+  // the colon.
   const written = text.slice(from, to).trimEnd();
   return [from, from + written.length, (written ? '' : ' ') + JSON.stringify(token)];
 }

@@ -9,10 +9,10 @@ import { PluginError, runPlugin, type PluginRun } from './run-plugin';
 
 const MOST_RUNNING = 4;
 
-/** One hang may be one context's fault. After a second, the command itself wants a user. */
+/** One hang may be caused by one context. After a second, the command is assumed to need a user. */
 const HANGS_TO_HOLD = 2;
 
-/** For these the script, not the program, is the command. */
+/** For these programs, the script that they run identifies the command. */
 const INTERPRETERS = /^(node|deno|bun|python[\d.]*|ruby|perl|pwsh|(ba|z|da)?sh)(\.exe)?$/;
 
 /** The plugin was not run, because it has just hung or prompted for some context. */
@@ -22,7 +22,7 @@ export class HeldError extends SourceError {
   }
 }
 
-/** Counts bad runs, and at its limit holds further ones back until one succeeds. */
+/** Counts runs that hung or prompted. At the limit, it blocks further runs until one succeeds. */
 class Hold {
   private strikes = 0;
   private cause = '';
@@ -74,7 +74,7 @@ interface Command {
 }
 
 export interface GatedRun extends PluginRun {
-  /** A user asked for it: it goes first, and is never held. */
+  /** True if a user asked for this run. It then goes first, and is never blocked. */
   requested: boolean;
   /** Called if the run was held and the plugin has since worked for another context. */
   onRelease(): void;
@@ -98,7 +98,7 @@ export class PluginGate {
     this.commands.set(name, command);
     const invocation = [name, exec.args, exec.env];
     const holds = [this.hold([name], HANGS_TO_HOLD), this.hold(invocation, 1)];
-    // A login is shared by clusters, but a failure may be about the one that the plugin is told of.
+    // Clusters share a login, but a failure may concern only the cluster that the plugin was given.
     const key = JSON.stringify([...invocation, exec.clusterInfo]);
     const failures = this.failures.get(key) ?? new Failures();
     this.failures.set(key, failures);

@@ -13,7 +13,9 @@ const SECRET_SHAPES = [
   /(?<=(?:token|secret|password|KeyData)(?:"\s?:\s?"|=))[^\s"&]+/gi,
 ];
 
-/** What a plugin said, fit for a page: in a debug mode or a usage message it repeats its secrets. */
+/**
+ * Removes secrets from a plugin's output, which repeats them in a debug mode or a usage message.
+ */
 export function redact(text: string, { args, env }: ExecConfig): string {
   const flags = args.flatMap((flag, index): [string, string][] => {
     const [, name, value] = /^(-[^=]+)(?:=([^]*))?$/.exec(flag) ?? [];

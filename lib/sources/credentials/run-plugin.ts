@@ -12,7 +12,10 @@ import { redact } from './redact';
 export class PluginError extends SourceError {
   constructor(
     message: string,
-    /** It hung, or asked someone to sign in. Running it again unasked would only repeat that. */
+    /**
+     * True if the plugin hung or asked for a sign-in. Running it again without a user would repeat
+     * that.
+     */
     readonly needsUser = false,
     reason: FailureReason = 'PluginFailed',
   ) {
@@ -23,14 +26,14 @@ export class PluginError extends SourceError {
 export interface PluginRun {
   timeoutMs: number;
   signal: AbortSignal;
-  /** Told what the plugin has said so far, which may be a link and a code to sign in with. */
+  /** Called with the plugin's output so far, which may have a link and a code to sign in with. */
   onPrompt(text: string): void;
 }
 
 const LONGEST_OUTPUT = 1024 * 1024;
 const LONGEST_PROMPT = 1000;
 
-/** More is kept than is shown, so that a secret is whole when it is looked for. */
+/** More is kept than is shown, so that redaction does not miss a secret that was cut in two. */
 const KEPT_PROMPT = 16 * 1024;
 
 /** How plugins send someone to a login page, as opposed to naming a URL that they cannot reach. */

@@ -10,7 +10,9 @@ import { oidcGrants } from './oidc-provider';
 /** Token and certificate files are rotated in place; client-go reads them as often. */
 const FILE_LIFETIME_MS = 60_000;
 
-/** Renewal comes this long before expiry, so that no request leaves with a dying token. */
+/**
+ * Renewal comes this long before expiry, so that no token expires while its request is on the way.
+ */
 const RENEWAL_LEAD_MS = 10_000;
 
 /** A plugin that hands out expired grants is not run for every request. */
@@ -77,7 +79,7 @@ function storedGrant({ token, tokenFile }: UserConfig): Grant {
   const expiresAt = Date.now() + FILE_LIFETIME_MS;
   try {
     const stored = tokenFile ? readTextFile(tokenFile).trim() : token;
-    // Going on without a token would pass for a user without permissions.
+    // Without a token the requests would be anonymous, which would look like missing permissions.
     if (stored === '') throw new Error(`the token file ${tokenFile} is empty`);
     return { token: stored, expiresAt };
   } catch (error) {

@@ -24,7 +24,7 @@ export interface EtcdAddress {
   keyFile?: string;
 }
 
-/** Whole revisions only, so that a watch can resume after `revision` and lose nothing. */
+/** Holds only complete revisions, so that a watch can resume after `revision` and lose nothing. */
 export interface Progress {
   events: StoreEvent[];
   revision: number;
@@ -33,7 +33,7 @@ export interface Progress {
 interface Connection {
   pool: ConnectionPool;
   lifetime: AbortController;
-  /** Why it was given up, which is then the failure of all that was under way on it. */
+  /** Why the connection was closed. Every call that was using it fails with this error. */
   failure?: SourceError;
 }
 
@@ -95,7 +95,8 @@ export class EtcdClient {
       held = reply.isFragment
         ? events.splice(events.findIndex((one) => one.revision === last))
         : [];
-      // Only a notice of progress may be taken at its word; other headers run ahead of the events.
+      // Only the revision of a progress notification is safe to resume from. Other headers can be
+      // ahead of the events.
       const isNotice = !reply.isCreated && reply.events.length === 0;
       revision = Math.max(revision, events.at(-1)?.revision ?? (isNotice ? reply.revision : 0));
       yield { events, revision };
