@@ -14,8 +14,8 @@ import { userInfoIn } from './user';
 export class NotSentError extends SourceError {}
 
 /**
- * The one way by which a request leaves for a member on someone's behalf. A user is impersonated,
- * so the cluster decides, and its audit log names them. `client` is for connections of one's own.
+ * The only way to send a request to a cluster on a caller's behalf. A user is impersonated, so the
+ * cluster decides, and its audit log names them. Pass `client` to use separate connections.
  */
 export async function requestAs(
   caller: Caller,

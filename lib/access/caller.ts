@@ -8,7 +8,7 @@ import type { User } from './user';
 
 /** Who is asking. */
 export interface Caller {
-  /** Tells users apart, for what they keep and for their limits. */
+  /** Identifies the user, for their saved items and their limits. */
   id: string;
   /** Undefined for the one operator, who acts with the kubeconfig's own credentials. */
   user?: User;

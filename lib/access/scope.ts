@@ -15,13 +15,13 @@ export interface Scope {
 
 /** What a read is about, which is all that has to be reviewed. */
 export interface Within {
-  /** All unless given. */
+  /** Defaults to all clusters. */
   clusters?: string[];
-  /** All unless some are given. */
+  /** Defaults to all namespaces, as does an empty list. */
   namespaces?: string[];
   /** Namespaces that are worth a review though the read is not confined to them. */
   mentioned?: string[];
-  /** `list` unless given. */
+  /** Defaults to `list`. */
   verb?: string;
   subresource?: string;
   /** For a `get`, in the one namespace. The scope then holds for that object alone. */

@@ -40,7 +40,7 @@ interface Options {
 
 /** Writes to many objects: a dry run of all, and then one at a time until one does not succeed. */
 export class Actions {
-  /** By id, each run that is under way and who began it. */
+  /** Each run that is under way and who began it, by run id. */
   private readonly running = new Map<string, { owner: string; lifetime: AbortController }>();
 
   constructor(private readonly options: Options) {}
@@ -52,7 +52,7 @@ export class Actions {
   ): Promise<ActionPreview> {
     const { fleet, windows } = this.options;
     const { action } = request;
-    // To overwrite is to accept the values that this dry run finds, whichever were accepted before.
+    // An overwrite accepts the values that this dry run finds, whatever an earlier preview found.
     const isAfresh = action.type === 'edit' && action.overwrite;
     const given = request.targets.map((one) => ({
       ...one,
@@ -71,7 +71,7 @@ export class Actions {
     return { items, confirmation: confirmationFor(fleet, job.type, ready) };
   }
 
-  /** Aborting the signal cancels the run. A write that is under way is always seen to its end. */
+  /** Aborting the signal cancels the run. A write that is under way is always completed. */
   async run(
     request: RunRequest,
     caller: Caller,
@@ -138,7 +138,7 @@ export class Actions {
   }
 }
 
-/** Makes one write. It is in the audit log before it is sent, and never throws. */
+/** Makes one write, and records it in the audit log before it is sent. It never throws. */
 export async function apply(
   job: Job,
   remote: Remote,
@@ -170,7 +170,10 @@ export async function apply(
   }
 }
 
-/** Each target once, with its kind's id, cluster by cluster. Throws if any makes no sense. */
+/**
+ * Removes duplicates, resolves each kind to its id and groups the targets by cluster. Throws for an
+ * invalid target.
+ */
 export async function resolveTargets(
   readers: Pick<Readers, 'clusters' | 'findKind'>,
   type: ActionType,

@@ -13,7 +13,10 @@ export interface Job {
   planner: Planner;
 }
 
-/** Reads the object, plans its write and sends it; and starts over if the object moved meanwhile. */
+/**
+ * Reads the object, plans its write and sends it. It starts over if the object has changed
+ * meanwhile.
+ */
 export async function attempt<Result>(
   { type, planner }: Job,
   remote: Remote,

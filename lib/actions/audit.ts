@@ -6,7 +6,7 @@ import { systemClock } from '@/lib/async/clock';
 import type { AuditRecords, KindName } from '@/lib/database/audit-records';
 import { causeOf } from '@/lib/database/errors';
 
-/** What someone is about to do. What does not apply to it is left out. */
+/** An action that is about to be taken. Fields that do not apply to it are left out. */
 export type AuditedAction = Pick<AuditEntry, 'via' | 'action' | 'kind'> &
   Partial<Pick<AuditEntry, 'cluster' | 'namespace' | 'name' | 'detail'>>;
 

@@ -1,7 +1,10 @@
 import type { ActionType } from '@/lib/api/actions';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 
-/** A tool's mark on an object, and how to find what the tool works from. */
+/**
+ * A label or annotation by which a tool such as Argo CD claims an object, and where to find the
+ * owner.
+ */
 export interface Claim {
   message: string;
   owner: { kind: string; namespace?: string; name?: string; labelSelector?: string };
@@ -86,7 +89,10 @@ const FROM_MANIFESTS = [
   helm,
 ];
 
-/** These set fields that a manifest does not, or concern an object that it does not list. */
+/**
+ * These actions set fields that manifests do not set, or concern objects that manifests do not
+ * list.
+ */
 const BESIDE_MANIFESTS: ActionType[] = ['restart', 'evict', 'cordon', 'uncordon'];
 
 /** The tools that may undo an action on this object. */

@@ -14,12 +14,14 @@ import { sentenceOf } from './refusals';
 
 const AUTOSCALERS = 'horizontalpodautoscalers.autoscaling';
 
-/** How long a link may wait for its kind to be listed. The warning is given without it. */
+/** How long to wait for the owner's kind to be listed. After that the warning has no link. */
 const LINK_TIMEOUT_SECONDS = 2;
 
 const groupOf = (apiVersion = ''): string => apiVersion.split('/').at(-2) ?? '';
 
-/** Finds what would undo one preview's writes. It asks each question once. */
+/**
+ * Finds the tools and controllers that would undo one preview's writes. Each lookup is made once.
+ */
 export class Owners {
   private readonly autoscalers = new Map<string, Promise<KubeObject[]>>();
   private readonly links = new Map<string, Promise<ObjectRequest | undefined>>();
@@ -105,7 +107,7 @@ export class Owners {
         wait: LINK_TIMEOUT_SECONDS,
       };
       const parsed = rowsRequest.safeParse(request).data;
-      // Anyone can write anything in an annotation, so it may not make a selector.
+      // An annotation can hold any text, so it may not be a valid selector.
       const window = parsed && (await this.readWindow(parsed).catch(ignoreRefusal));
       const rows = window?.rows ?? [];
       const row =

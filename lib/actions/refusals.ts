@@ -46,7 +46,7 @@ export class NoDryRunError extends Error {}
 
 const NEVER_CONNECTED: FailureReason[] = ['ConnectionRefused', 'HostNotFound', 'NoRouteToHost'];
 
-/** Whether a write that ended so may have been made all the same. */
+/** Whether a write that failed with this error may have been applied anyway. */
 export function isInDoubt(error: unknown): boolean {
   if (error instanceof NotSentError) return false;
   const { status, code, reason } = toSourceError(error);

@@ -21,7 +21,10 @@ const MOST_RETRIES = 10;
 const LONGEST_TOTAL_WAIT_MS = 60_000;
 const DEFAULT_RETRY_AFTER_MS = 1000;
 
-/** An API server says the first of any request that it proxies, as Karmada's cluster proxy does. */
+/**
+ * The first text is what an API server says about any request that it proxies, as for Karmada's
+ * cluster proxy.
+ */
 const NO_DRY_RUN = /dryRun is not supported|does not support dry run/;
 
 export interface Answer {
@@ -156,7 +159,7 @@ export class Remote {
   }
 }
 
-/** Such a 429 is an eviction's answer, and no sign of load. */
+/** Whether a 429 means that a disruption budget blocks an eviction, rather than overload. */
 function isOfDisruptionBudget(status: unknown): boolean {
   const causes = listAt(status, 'details', 'causes');
   return causes.some((cause) => valueAt(cause, 'reason') === 'DisruptionBudget');

@@ -1,7 +1,7 @@
 /** Long work gives others a turn once it has held the thread for this long. */
 export const TURN_MS = 10;
 
-/** Work that is on nobody's account shares this queue. */
+/** The queue for work that has no owner. */
 const SHARED = '';
 
 /** By owner, in the order in which the owners are next served. */

@@ -1,6 +1,8 @@
 import { setMaxListeners } from 'node:events';
 
-/** Runs `cleanup` when the signal aborts, or now if it has. Returns a way to call that off. */
+/**
+ * Runs `cleanup` when the signal aborts, or now if it has. Returns a function that cancels that.
+ */
 export function onAbort(signal: AbortSignal, cleanup: () => void): () => void {
   setMaxListeners(0, signal);
   if (signal.aborted) cleanup();

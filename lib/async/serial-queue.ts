@@ -2,7 +2,10 @@
 export class SerialQueue<Key extends object> {
   private readonly queues = new WeakMap<Key, Promise<unknown>>();
 
-  /** At once, if neither it nor any before it with this key waits. `ready` must not reject. */
+  /**
+   * Runs the action at once, unless it or an earlier one with this key has to wait. `ready` must
+   * not reject.
+   */
   pass<Result>(key: Key, action: () => Result, ready?: Promise<unknown>): Result | Promise<Result> {
     const earlier = this.queues.get(key);
     if (!earlier && !ready) return action();

@@ -9,7 +9,7 @@ import { Union, type Extent } from './registries/union';
 
 type Kind = Omit<KindInfo, 'clusters'>;
 
-interface Worked {
+interface Selection {
   union: Union;
   catalog: Catalog | undefined;
   selected: ReadonlySet<string>;
@@ -17,11 +17,11 @@ interface Worked {
 
 /** How much of a kind may be cached from a cluster, under one set of registries. */
 export class CachePolicy {
-  /** A cluster's labels change only with its whole configuration. */
-  private readonly worked = new WeakMap<ClusterConfig, Worked>();
+  /** Keyed by the configuration, because a cluster's labels change only when that is replaced. */
+  private readonly selections = new WeakMap<ClusterConfig, Worked>();
 
   constructor(
-    /** Those in force. With none, nothing is limited. */
+    /** The registries in force. If there are none, nothing is limited. */
     readonly registries: readonly RegistrySpec[] | 'pending',
     private readonly pins: Pins,
   ) {}
@@ -32,14 +32,17 @@ export class CachePolicy {
 
   extentOf(info: Kind, cluster: Cluster): Extent | 'pending' {
     const { id } = info;
-    // Other kinds are cached by what the first two say.
+    // CRDs and namespaces are always cached, because caching other kinds depends on them.
     if (id === CRDS || id === NAMESPACES || this.pins.has(cluster.name, id)) return 'all';
     if (this.registries === 'pending') return 'pending';
     if (this.registries.length === 0) return 'all';
     return this.workOut(cluster).union.extentOf(cluster.catalog?.resources.get(id) ?? info);
   }
 
-  /** The namespaces that registries name, which are worth trying where the whole is forbidden. */
+  /**
+   * The namespaces that registries name. They are worth trying if the cluster-wide list is
+   * forbidden.
+   */
   namespacesNamed(info: Kind, cluster: Cluster): string[] {
     return this.workOut(cluster).union.namespacesOf(
       cluster.catalog?.resources.get(info.id) ?? info,
@@ -51,7 +54,7 @@ export class CachePolicy {
     return this.workOut(cluster).selected;
   }
 
-  /** Whether a kind is cached from this cluster though nobody looks. */
+  /** Whether a kind is cached from this cluster even without a request for it. */
   keeps(id: string, cluster: Cluster): boolean {
     return this.pins.has(cluster.name, id) || this.selectedIn(cluster).has(id);
   }

@@ -44,7 +44,7 @@ export class CachedKind {
 
   constructor(
     readonly info: Omit<KindInfo, 'clusters'>,
-    /** Cached from every cluster whether or not anyone looks, unless registries leave it out. */
+    /** Cached from every cluster even without a request for it, unless registries leave it out. */
     readonly isDefault: boolean,
     private readonly context: KindContext,
     signal: AbortSignal,

@@ -90,7 +90,7 @@ export class Fleet {
     return this.cacheSet.policy;
   }
 
-  /** The same object for as long as it is the same share. */
+  /** This replica's share. It is the same object until the share changes. */
   get share(): Share {
     return this.cacheSet.share;
   }

@@ -17,7 +17,9 @@ export interface BudgetTimings {
   checkMs: number;
   /** Requests use memory too, and nothing signals that, so it is measured at least this often. */
   idleCheckMs: number;
-  /** Rows leave in slices and memory follows, so nothing more is evicted for this long. */
+  /**
+   * Rows are removed in slices and memory falls later, so nothing more is evicted for this long.
+   */
   graceMs: number;
   /** The first wait before an evicted cache may return. It doubles each time that it is evicted again. */
   returnMs: number;

@@ -1,4 +1,4 @@
-/** Keeps one kind cached from one cluster, whether or not anyone looks. */
+/** Keeps one kind cached from one cluster, even without a request for it. */
 export interface KindPin {
   cluster: string;
   /** The kind's id. It need not be served yet. */

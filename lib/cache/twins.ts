@@ -1,7 +1,10 @@
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Fleet } from './fleet';
 
-/** Returns a function that gives the other clusters which are the same cluster as one, for now. */
+/**
+ * Returns a function that lists a cluster's twins: other contexts that lead to the same cluster. It
+ * does not see later changes.
+ */
 export function twinFinder(fleet: Fleet): (cluster: Cluster) => Cluster[] {
   const marks = fleet.clusters.all().map((cluster) => {
     const endpoint = cluster.config.apiServer?.endpoint;

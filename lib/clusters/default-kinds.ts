@@ -34,7 +34,10 @@ export const NAMESPACES = kindId(namespaces);
 export const CRDS = kindId(crds);
 export const ROLE_BINDINGS = 'rolebindings.rbac.authorization.k8s.io';
 
-/** What decides columns, informers and permissions. Every replica keeps all of these. */
+/**
+ * Every replica keeps all objects of these kinds, because columns, informers and permissions depend
+ * on them.
+ */
 export const UNSHARDED_KINDS = [NAMESPACES, CRDS, ROLE_BINDINGS];
 
 /**

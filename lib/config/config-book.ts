@@ -19,10 +19,10 @@ export interface ConfigKind {
   kind: string;
   noun: string;
   plural: string;
-  /** For an object that `problemOf` refuses. */
+  /** The error code for an object that `problemOf` refuses. */
   code: ErrorCode;
   problemOf(object: unknown): ConfigProblem | undefined;
-  /** For someone who sends several at once. */
+  /** Added to the error for a text with several objects. */
   bulkAdvice?: string;
 }
 
@@ -70,7 +70,7 @@ export class ConfigBook<Snapshot extends Entries> {
     throw new ApiError('not-found', `There is no ${this.kind.noun} "${name}".${hint}`);
   }
 
-  /** All of them, if there are no names. */
+  /** The named objects, or all of them if `names` is empty. */
   objects(names: string[]): KubeObject[] {
     const wanted = names.length > 0 ? new Set(names) : this.snapshot.entries.keys();
     return [...wanted].map((name) => this.entry(name).object);

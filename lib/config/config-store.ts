@@ -25,11 +25,14 @@ export interface ConfigStore {
   get(name: string): Promise<KubeObject | undefined>;
   save(object: KubeObject, precondition: Precondition): Promise<KubeObject>;
   remove(name: string, precondition: Precondition): Promise<void>;
-  /** All objects as the source now has them, for a store whose history is kept on this side. */
+  /**
+   * Called with all current objects after each change, for a store that records their history
+   * itself.
+   */
   noteSeen?(objects: KubeObject[]): void;
 }
 
-/** What its author wrote, without what a server adds. */
+/** The fields that an object's author wrote, without those that a server adds. */
 export function authoredPart({ apiVersion, kind, metadata, spec }: KubeObject): KubeObject {
   const { [LAST_APPLIED]: applied, ...annotations } = metadata.annotations ?? {};
   const maps = Object.entries({ labels: metadata.labels ?? {}, annotations });

@@ -32,7 +32,9 @@ const CODE_OF_STATUS: Record<number, ErrorCode> = {
 
 const MISSING_CRD_ADVICE = "install Karmada, or the CRD in Fleetglass's deploy folder";
 
-/** A save that names no version replaces whatever is there, even if that moves meanwhile. */
+/**
+ * A save without a resource version replaces the current object, and is retried after a conflict.
+ */
 const ATTEMPTS = 4;
 
 /** Custom resources in one cluster of the fleet. Their history is what this process has seen. */
@@ -68,7 +70,8 @@ export class HubStore implements ConfigStore {
       const current = await this.get(name);
       checkPrecondition(name, current, precondition);
       if (current && hasSameContent(current, object)) return current;
-      // Without its record, kubectl's next apply could not tell what the file no longer has.
+      // Without this annotation, kubectl's next apply could not tell which fields the file has
+      // dropped.
       const applied = { [LAST_APPLIED]: current?.metadata.annotations?.[LAST_APPLIED] };
       const metadata = {
         ...current?.metadata,

@@ -2,12 +2,12 @@ import type { EventTypeInfo } from '@/lib/api/event-types';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
 
-/** What is known of every CRD without unpacking it. A fleet has tens of thousands, some of 1 MB. */
+/** What is known of a CRD without decompressing it. A fleet has tens of thousands, some of 1 MB. */
 export interface CrdOutline {
   name: string;
   resourceVersion: string;
   labels: Record<string, string>;
-  /** An interpreter rule applies to its kind in this cluster. */
+  /** True if an interpreter rule applies to the CRD's kind in this cluster. */
   hasRule: boolean;
 }
 
@@ -21,11 +21,11 @@ export interface ControllerSettings {
   writeEventTypes: boolean;
 }
 
-/** A kind whose objects a controller makes for each of its own. */
+/** A kind of objects that a controller creates for each object that it reconciles. */
 export interface OwnedKind {
   /** The name of its CRD. */
   crd: string;
-  /** The best first. If the cluster serves none of them, its highest is used. */
+  /** In order of preference. If the cluster serves none of them, its highest version is used. */
   versions: string[];
   /** The label that holds the name of an object's owner. */
   ownerLabel: string;
@@ -34,10 +34,13 @@ export interface OwnedKind {
 /** An instance's access to the objects that it owns. A write resolves once the cache shows it. */
 export interface Owned {
   served: ServedResource;
-  /** Those in the key's namespace whose label names it. Throws unless the cache is current there. */
+  /**
+   * The objects in the owner's namespace whose label names the owner. Throws unless the cache is
+   * current there.
+   */
   list(owner: ObjectKey): Promise<KubeObject[]>;
   create(object: KubeObject): Promise<void>;
-  /** Only this very object, and not a successor of the same name. */
+  /** Deletes with a uid precondition, so a newer object of the same name is left alone. */
   delete(object: KubeObject): Promise<void>;
 }
 
@@ -45,7 +48,7 @@ export type DerivedEventType = Omit<EventTypeInfo, 'cluster' | 'sink'> & {
   sink: Omit<EventTypeInfo['sink'], 'id'>;
 };
 
-/** Of an instance's CRD, as it is now. */
+/** The current state of an instance's CRD. */
 export interface CrdFacts {
   annotations: Record<string, string>;
   servedVersions: string[];
@@ -56,27 +59,29 @@ export interface Context {
   cluster: string;
   served: ServedResource;
   crd: CrdFacts;
-  /** From the shared cache. */
+  /** Reads an object from the shared cache. */
   get(key: ObjectKey): Promise<KubeObject | undefined>;
-  /** Undefined if it owns nothing, or the cluster does not serve that kind. */
+  /** Undefined if the controller owns no kind, or the cluster does not serve that kind. */
   owned: Owned | undefined;
-  /** Replaces what this key adds to the catalogue. It goes when the instance stops. */
+  /**
+   * Replaces this key's entries in the event catalogue. They are removed when the instance stops.
+   */
   publish(key: ObjectKey, eventTypes: DerivedEventType[]): void;
   signal: AbortSignal;
 }
 
 export interface ControllerDefinition {
   name: string;
-  /** Which CRDs it wants and what it does, for the page. */
+  /** Which CRDs it runs for and what it does, as the Controllers page shows it. */
   description: string;
   wants(crd: CrdOutline): boolean;
   /**
-   * Makes the world right for one key, from its present state. It is called after any change of the
-   * object, of one that it owns, or of the CRD. A controller without it only keeps its kind cached.
+   * Reconciles one key from its present state. It is called after any change of the object, of an
+   * object that it owns, or of the CRD. A controller without it only keeps its kind cached.
    */
   reconcile?(key: ObjectKey, context: Context): Promise<void>;
   owns?(settings: ControllerSettings): OwnedKind | undefined;
-  /** What is wrong with a CRD's annotations, if it can run all the same. */
+  /** Returns a warning about a CRD's annotations. The instance runs regardless. */
   check?(annotations: Record<string, string>): string | undefined;
 }
 

@@ -50,7 +50,7 @@ export class EventTypes {
 
     const entries = groups.slice(0, MOST_ENTRIES).map(([type, all]): CatalogueEntry => {
       const matching = all.filter(matches);
-      // A search narrows the items, and not what is said of each cluster.
+      // A search filters the items, but not the coverage or the figures for each cluster.
       const emitting = new Set(all.map(({ cluster }) => cluster));
       const others = coverage.clusters.filter(({ name }) => !emitting.has(name));
       const isKnown = ({ state }: ClusterCoverage): boolean =>
@@ -67,7 +67,7 @@ export class EventTypes {
     return { total: groups.length, entries, coverage };
   }
 
-  /** A cluster is live only when every source of its has been looked at. */
+  /** A cluster is live only when all of its event sources have been reconciled. */
   coverage(clusters: string[]): Coverage {
     const troubles = new Map<string, Omit<ClusterCoverage, 'name'>>();
     for (const instance of this.host.instances) {

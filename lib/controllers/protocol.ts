@@ -10,7 +10,7 @@ export interface PinSpec {
   kind: string;
   /** The version to read at. Without one, the pin takes any and gets no keys. */
   version?: string;
-  /** Changes are told by the name in this label, instead of the object's own. */
+  /** Changes are reported under the name in this label, instead of the object's own name. */
   ownerLabel?: string;
 }
 
@@ -20,7 +20,7 @@ export interface PinUpdate {
   pin: number;
   status?: PinStatus;
   keys: ObjectKey[];
-  /** The keys are all that there are, and any other may have gone unannounced. */
+  /** `keys` lists every object. Any other key may have been deleted without an update. */
   isSnapshot: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface InstanceReport extends ControllerInfo {
   run: string;
   /** This run has reconciled every key once, so what an earlier one published can go. */
   isSettled: boolean;
-  /** How current the objects are that it reads. */
+  /** How current the objects are that the instance reads. */
   source: PinStatus | undefined;
 }
 
@@ -48,7 +48,7 @@ export interface RegistryCalls {
   configure(settings: ControllerSettings): void;
   /** All CRDs of each of these clusters. One that has left the fleet has none. */
   setCrds(clusters: [cluster: string, crds: CrdOutline[]][], serial: number): void;
-  /** The next is sent only when this has been answered. */
+  /** The next update is sent only after this one has been answered. */
   update(updates: PinUpdate[]): void;
   restart(instance: InstanceName): void;
 }

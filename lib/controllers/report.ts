@@ -30,7 +30,9 @@ export function reportControllers(
   };
 }
 
-/** An instance runs in each shard, on that shard's objects. It is as well as the worst of them. */
+/**
+ * An instance runs in each shard, on that shard's objects. Its merged state is the worst of them.
+ */
 export function mergeControllers(results: ShardResults<ControllerList>): ControllerList {
   const { own, parts } = results;
   const items = groupBy(
@@ -67,7 +69,7 @@ function compareNames(a: InstanceName, b: InstanceName): number {
   );
 }
 
-/** How well the registry knows these clusters' CRDs. */
+/** The coverage of the CRDs from which the controllers' instances are started. */
 export function crdCoverage(fleet: Fleet, host: ControllerHost, clusters: string[]): Coverage {
   const cached = fleet.caches.find(CRDS)!.coverage(clusters).clusters;
   const behind = host.clustersBehind();

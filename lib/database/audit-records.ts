@@ -2,7 +2,10 @@ import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
 import type { KindInfo } from '@/lib/api/fleet';
 import type { Database } from './database';
 
-/** Of writes and of reveals each, so that a script which reads Secrets cannot push out the writes. */
+/**
+ * The limit applies to writes and to reveals separately, so that reveals cannot push out the
+ * writes.
+ */
 const ENTRIES_KEPT = 100_000;
 const PRUNE_EVERY = 1000;
 

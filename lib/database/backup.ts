@@ -41,10 +41,15 @@ export function backUp(dataDir: string, target: string, files: DatabaseFile[]): 
   return present.map(({ name }) => name);
 }
 
-/** Changes the main database of a backup by the one that it replaces, if that can be read. */
+/**
+ * Carries data over from the database that is replaced, if it can be read, into the restored one.
+ */
 type Reconcile = (restored: Database, replaced: Database | undefined) => void;
 
-/** Puts a backup's databases in a data folder. Returns where those that it replaces now are, if any. */
+/**
+ * Restores a backup into a data folder. Returns the folder to which the replaced databases were
+ * moved, if any.
+ */
 export function restore(
   backup: string,
   dataDir: string,
@@ -110,7 +115,7 @@ function presentIn(folder: string, files: DatabaseFile[]): DatabaseFile[] {
   return present;
 }
 
-/** Makes whole, checked copies in a scratch folder first, so that a failure changes nothing. */
+/** Makes complete, checked copies in a scratch folder first, so that a failure changes nothing. */
 function staged<Result>(
   parent: string,
   files: DatabaseFile[],

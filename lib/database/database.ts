@@ -10,14 +10,14 @@ export type Database = Libsql.Database;
 
 export interface DatabaseFile {
   name: string;
-  /** Entry N takes it from format N to format N + 1. */
+  /** Entry N migrates the database from format N to format N + 1. */
   migrations: readonly string[];
   /** Work that cannot be done in the migration's transaction. It must be safe to repeat. */
   beforeMigrating?(database: Database, format: number): void;
   /** What must be set before a new file has anything in it. */
   firstPragmas?: string;
   pragmas: string;
-  /** It is read through at each opening, which only a small file can afford. */
+  /** Run an integrity check at each opening, which only a small file can afford. */
   isChecked?: boolean;
 }
 
@@ -46,7 +46,7 @@ export function openDatabase(folder: string, kept = MAIN_FILE): Database {
     if (format === 0 && kept.firstPragmas) database.exec(kept.firstPragmas);
     database.exec(`PRAGMA journal_mode = WAL; ${kept.pragmas}`);
     kept.beforeMigrating?.(database, format);
-    // Also where there is nothing to migrate, so that a lock shows now and not at the first save.
+    // This runs even with nothing to migrate, so that a lock shows now and not at the first save.
     migrate(database, kept.migrations);
     return database;
   } catch (error) {

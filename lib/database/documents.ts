@@ -7,9 +7,9 @@ import { atomically } from './transaction';
 export interface DocumentRevision {
   sequence: number;
   at: string;
-  /** This was its deletion, and `object` is its last state. */
+  /** True if this revision deleted the document. `object` is then its last state. */
   deleted: boolean;
-  /** There was no such document just before. */
+  /** True if this revision created the document. */
   created: boolean;
   object: KubeObject;
 }
@@ -46,7 +46,7 @@ export class Documents {
     return latest?.deleted ? undefined : latest?.object;
   }
 
-  /** Those that existed at this sequence number, in name order. */
+  /** The documents that existed at this sequence number, in name order. */
   listAt(sequence: number): KubeObject[] {
     const latest = `SELECT max(sequence) FROM revisions
       WHERE collection = ? AND sequence <= ? GROUP BY name`;

@@ -1,6 +1,6 @@
 import { messageOf } from '@/lib/api/errors';
 
-/** By the codes of SQLite and of the system. The advice is for the data folder. */
+/** Causes by the error codes of SQLite and of the system. The advice applies to the data folder. */
 const TROUBLES: [codes: RegExp, cause: string, advice?: string][] = [
   [/^(SQLITE_FULL|SQLITE_IOERR_SHMSIZE|ENOSPC|EDQUOT)$/, 'the disk is full', 'Free some space'],
   [
@@ -34,12 +34,12 @@ export function damageError(): Error {
   return Object.assign(new Error('it is damaged'), { code: 'SQLITE_CORRUPT' });
 }
 
-/** In words that say what to do, where the error is the data folder's. */
+/** Describes an error from the data folder, with advice on what to do. */
 export function causeOf(error: unknown): string {
   return wordsFor(error).join('. ');
 }
 
-/** For a file elsewhere, to which the advice would not apply. */
+/** Describes an error from a file outside the data folder, to which the advice would not apply. */
 export function causeWithoutAdvice(error: unknown): string {
   return wordsFor(error)[0];
 }

@@ -5,7 +5,7 @@ import { causeOf } from './errors';
 
 const OUR_FILES = /^(fleetglass\.(db|lock)|history\.db|replaced-|demo$)/;
 
-/** Long enough for a predecessor that has been told to end. */
+/** Long enough for a previous server that is shutting down to release the lock. */
 const LOCK_TIMEOUT_MS = 2000;
 
 /** Makes the folder and the file as needed, for their user alone. Returns the file's path. */
@@ -22,8 +22,8 @@ export function privateFile(folder: string, name: string): string {
 }
 
 /**
- * Keeps other servers and restores out until the returned function is called. It is a lock of the
- * system's, so it ends with the process, however that ends.
+ * Keeps other servers and restores out until the returned function is called. It is a file lock, so
+ * it is released however the process ends.
  */
 export function lockFolder(folder: string): () => void {
   let lock: Libsql.Database | undefined;

@@ -4,7 +4,7 @@ import { atomically } from './transaction';
 
 export type ItemName = [collection: string, owner: string, name: string];
 
-/** The last that was done to a saved item. Without JSON it was deleted. */
+/** The latest change of a saved item. A change without JSON is a deletion. */
 export interface SavedChange {
   item: ItemName;
   at: number;
@@ -24,7 +24,9 @@ interface Stored extends Omit<SavedChange, 'item'> {
   name: string;
 }
 
-/** Writes saved items so that replicas can exchange them. Of two changes to one, the later stands. */
+/**
+ * Writes saved items so that replicas can exchange them. Of two changes to an item, the later wins.
+ */
 export class SavedChanges {
   constructor(
     private readonly database: Database,
@@ -46,7 +48,7 @@ export class SavedChanges {
     return wasThere;
   }
 
-  /** Up to so many after a sequence number, and the number to go on from. */
+  /** Returns at most `most` changes after a sequence number, and the number to continue from. */
   since(sequence: number, most: number): { changes: SavedChange[]; upTo: number } {
     const query = `SELECT * FROM ${JOINED} WHERE sequence > ? ORDER BY sequence LIMIT ?`;
     const rows = this.database.prepare(query).all(sequence, most) as Stored[];
@@ -60,7 +62,7 @@ export class SavedChanges {
     };
   }
 
-  /** Takes in another replica's changes, and returns whether any was news. */
+  /** Merges another replica's changes, and returns whether any of them was new. */
   merge(changes: SavedChange[]): boolean {
     const news = changes.filter(({ item, at, json }) => {
       const known = this.lastOf(item);

@@ -17,7 +17,7 @@ export class SavedItems<Item> {
     return rows.map(({ json }) => JSON.parse(json) as Item);
   }
 
-  /** Everyone's, in name order. */
+  /** The items of all users, in name order. */
   listAll(): Item[] {
     const query = 'SELECT json FROM saved_items WHERE collection = ? ORDER BY name, owner';
     const rows = this.database.prepare(query).all(this.collection) as { json: string }[];

@@ -8,7 +8,7 @@ import type { Need } from './needs';
 
 export interface Lack {
   need: Need;
-  /** Those of the namespaces that were tried in which it is allowed all the same. */
+  /** The namespaces, of those that were tried, in which it is allowed. */
   allowedIn: string[];
 }
 
@@ -17,7 +17,7 @@ export type Finding = { config: ClusterConfig } & (
   | {
       failure?: undefined;
       version: string;
-      /** Undefined before Kubernetes 1.27, which cannot say. */
+      /** Undefined before Kubernetes 1.27, which has no SelfSubjectReview. */
       subject: UserInfo | undefined;
       lacks: Lack[];
       /** One need for each kind that the cluster does not serve. */
@@ -30,7 +30,7 @@ export type Finding = { config: ClusterConfig } & (
 const SILENCE_MS = 10_000;
 const ANONYMOUS = 'system:anonymous';
 
-/** It only asks: nothing is listed, and nothing stored is written. */
+/** It only sends reviews and reads discovery. Nothing is listed and nothing is stored. */
 export async function examine(
   config: ClusterConfig,
   connect: (apiServer: NonNullable<ClusterConfig['apiServer']>) => ClusterClient,
@@ -64,7 +64,7 @@ export async function examine(
 async function versionOf(client: ClusterClient, signal: AbortSignal): Promise<string> {
   const get = (path: string): Promise<unknown> =>
     client.json({ path, signal, silenceMs: SILENCE_MS });
-  // A server may hide its version, but one without /api is none.
+  // A server may hide its version, but one without /api is not an API server.
   const version = await get('/version').catch((error: unknown) => {
     if (!['forbidden', 'not-found'].includes(toSourceError(error).code)) throw error;
     return get('/api');

@@ -9,13 +9,13 @@ import { ON_DEMAND_KINDS } from '@/lib/overview/part';
 import { API_SERVICES } from '@/lib/overview/upgrade';
 import type { Attempt } from '@/lib/sources/api-server/access-review';
 
-/** A right that the account should have. */
+/** A permission that the account should have. */
 export interface Need extends Attempt {
-  /** What follows without it, as the end of a sentence. */
+  /** What happens without it, as the end of a sentence. */
   otherwise: string;
   /** Without it Fleetglass is of little use in that cluster. */
   isVital?: boolean;
-  /** A right in some namespaces serves for those. */
+  /** Having it in some namespaces is enough for those namespaces. */
   isNamespaced?: boolean;
   /** Set for a kind that not every cluster serves. */
   addOn?: { group: string; version: string; resource: string };

@@ -5,7 +5,7 @@ import type { Finding, Lack } from './examine';
 
 export type Outcome = 'ok' | 'limited' | 'failed';
 
-/** No review of the server's own account can show this, so every team is told. */
+/** No review of the server's own account can check this, so it is printed for every team. */
 export const IMPERSONATION_NOTE = `Users are impersonated by name and group, so each needs Kubernetes RBAC bindings in each cluster.
 EKS access policies and Azure RBAC role assignments do not apply to an impersonated user.
 `;
@@ -88,7 +88,9 @@ function grantsOf(lacks: Lack[], user: string): string[] {
   });
 }
 
-/** A server's or a plugin's words must not steer the terminal. */
+/**
+ * Removes control characters, so that text from a server or a plugin cannot control the terminal.
+ */
 export function printable(text: string): string {
   return text.replace(/\s*\n\s*/g, ' ').replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }

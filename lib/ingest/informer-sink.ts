@@ -10,7 +10,7 @@ import { ROWS_PER_BATCH, type WatchBatcher } from './watch-batcher';
 
 export type CacheChannel = Channel<CacheCalls, IngestCalls>;
 
-/** Only a few are ever shown. It is one more than an informer keeps, which tells it that there are others. */
+/** One more than an informer keeps, so that the informer can tell that there are others. */
 const MOST_SKIPS_REPORTED = 101;
 
 /** Turns what one reflector reads into finished batches for the main thread, keeping its order. */

@@ -52,7 +52,7 @@ export class Ingest {
   private readonly clients = new Map<number, { endpoint: Endpoint; user: CredentialProvider }>();
   private readonly etcds = new Map<number, { spec: EtcdSpec; take(report: EtcdReport): void }>();
   private informers = new Map<number, { client: number; receiver: InformerReceiver }>();
-  /** The latest last. */
+  /** The kinds whose lists go first, with the most recently preferred last. */
   private readonly preferred = new Set<string>();
   /** Watch events may wait for enrichers, and nothing about their kind may overtake them. */
   private readonly queue = new SerialQueue<KindStore>();
@@ -79,7 +79,7 @@ export class Ingest {
     return this.worker.channel;
   }
 
-  /** A client for one member, whose connections its informers share. */
+  /** Opens a client for one cluster. The cluster's informers share its connections. */
   openClient(endpoint: Endpoint, user: CredentialProvider, signal: AbortSignal): number {
     const id = this.nextId++;
     this.clients.set(id, { endpoint, user });

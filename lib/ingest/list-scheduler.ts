@@ -4,7 +4,7 @@ import { onAbort } from '@/lib/async/lifetime';
 import { Timer } from '@/lib/async/timer';
 import type { SourceError } from '@/lib/sources/source-error';
 
-/** A list is the dearest request that an API server answers. */
+/** A list is the most expensive request that an API server answers. */
 const LISTS_PER_CLUSTER = 2;
 
 /** Enough to keep the thread busy. More would finish every cluster late instead of some early. */
@@ -16,23 +16,25 @@ const SILENT_PAGE_MS = 1000;
 /** A page that brings less in that time leaves the thread free for another. */
 const QUICK_PAGE_BYTES = 512 * 1024;
 
-/** However slow the members, no more pages than this are being received at once. */
+/** However slow the clusters are, at most this many pages are received at once. */
 const MOST_RECEIVING = 32;
 
 /** After so many pages a list goes to the back of the queue, so a large cluster delays no other. */
 const PAGES_PER_PLACE = 40;
 
-/** Below both of these, the lists in flight are waiting on slow members, and more may start. */
+/**
+ * Below both of these limits, the running lists are waiting for slow clusters, and more may start.
+ */
 const BUSY_UTILIZATION = 0.6;
 const BUSY_BYTES_PER_MS = 16_000;
 
 const REVIEW_MS = 50;
 const EXTRA_LISTS_PER_REVIEW = 4;
 
-/** One member's share of the schedule. */
+/** The scheduler's state for one cluster. */
 export class ClusterLoad {
   running = 0;
-  /** The member is overloaded, and is sent no new list or watch before this time. */
+  /** The cluster is overloaded, and is sent no new list or watch before this time. */
   backoffUntil = 0;
 
   backOff(until: number): void {
@@ -40,7 +42,7 @@ export class ClusterLoad {
   }
 }
 
-/** How long a member that said 429 or timed out is spared, unless it names a time. */
+/** The backoff after a 429 or a timeout, unless the cluster sends Retry-After. */
 const DEFAULT_BACKOFF_MS = 2000;
 
 export function endOfBackoff({ retryAfterMs }: SourceError, clock: Clock): number {
@@ -48,8 +50,9 @@ export function endOfBackoff({ retryAfterMs }: SourceError, clock: Clock): numbe
 }
 
 /**
- * A watch waits on a request for a version, so that goes first. First lists follow, the kind on
- * screen before the others. Later lists go in order, or polling one kind would starve the rest.
+ * A request for the latest version goes first, because a watch is waiting for it. First lists
+ * follow, with the kind on screen before the others. Relists go in order of arrival, so that
+ * polling one kind cannot starve the rest.
  */
 type Purpose = 'version' | { kind: string } | 'relist';
 
@@ -61,7 +64,7 @@ interface Waiter {
   start(): void;
 }
 
-/** Both times begin as the start of the page. */
+/** How fast a page is arriving. Both times are at first the start of the page. */
 interface Pace {
   heardAt: number;
   /** When it last completed another `QUICK_PAGE_BYTES`. */
@@ -69,15 +72,18 @@ interface Pace {
   bytes: number;
 }
 
-/** One list's standing in the schedule. */
+/** One list's place in the schedule. */
 export interface Ticket {
-  /** Resolves when the next page may be asked for. It ends the page before. */
+  /** Ends the previous page, and resolves when the next one may be requested. */
   nextPage(): Promise<void>;
   noteProgress(bytes: number): void;
   end(): void;
 }
 
-/** Decides when each page of a list may start: kind to the members, and quickest for what is on screen. */
+/**
+ * Decides when each page of a list may start. It limits the load on each cluster, and favours the
+ * kind on screen.
+ */
 export class ListScheduler {
   private waiting: Waiter[] = [];
   private readonly running = new Map<Waiter, Pace>();

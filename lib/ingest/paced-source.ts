@@ -2,7 +2,10 @@ import type { Source } from '@/lib/sources/source';
 import { SourceError, type FailureCode } from '@/lib/sources/source-error';
 import { endOfBackoff, type ClusterLoad, type ListScheduler } from './list-scheduler';
 
-/** The same source, whose lists wait their turn and whose overload slows its whole member. */
+/**
+ * Wraps a source so that its lists go through the scheduler, and an overload slows all requests to
+ * its cluster.
+ */
 export function paced(
   source: Source,
   scheduler: ListScheduler,

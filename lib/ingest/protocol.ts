@@ -23,7 +23,9 @@ export interface InformerSpec {
   backoff: BackoffPolicy;
 }
 
-/** How far one informer's watch has come with the rows of the same message. */
+/**
+ * The version that one informer's watch has reached once the rows of the same message are applied.
+ */
 export interface InformerProgress {
   informer: number;
   changes: number;
@@ -31,14 +33,17 @@ export interface InformerProgress {
   skipped: SkippedObject[];
 }
 
-/** What the main thread can ask of the ingest thread. A link is a client for one member. */
+/**
+ * What the main thread can ask of the ingest thread. `client` is an id that the main thread
+ * chooses.
+ */
 export interface IngestCalls {
   openClient(client: number, endpoint: Endpoint): void;
-  /** A link for all the clusters of one etcd. */
+  /** Opens one client for all the clusters of an etcd. */
   openEtcd(client: number, spec: EtcdSpec): void;
   probeEtcd(client: number): void;
   closeClient(client: number): void;
-  /** The member is overloaded, and gets no new list or watch before this time. */
+  /** The cluster is overloaded, and gets no new list or watch before this time. */
   backOff(client: number, until: number): void;
   openInformer(informer: number, client: number, spec: InformerSpec): void;
   closeInformer(informer: number): void;
@@ -56,7 +61,9 @@ export interface CacheCalls {
   beginList(informer: number): void;
   stage(informer: number, batch: RowBatch): void;
   commitList(informer: number, version: string, skipped: SkippedObject[]): void;
-  /** Watched changes of one kind from many clusters. `informers` says whose each row is. */
+  /**
+   * Watched changes of one kind from many clusters. `informers` has the informer's id for each row.
+   */
   apply(batch: RowBatch, informers: number[], progress: InformerProgress[]): void;
   live(informer: number, note: string): void;
   outdated(informer: number, note: string, since: number): void;

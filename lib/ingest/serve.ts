@@ -27,8 +27,9 @@ interface Upstream {
 }
 
 /**
- * The ingest thread: it holds the sockets of all lists and watches, and turns what they bring into
- * rows and compressed bodies. It keeps nothing that the main thread could not tell a successor.
+ * The ingest thread. It holds the sockets of all lists and watches, and turns their objects into
+ * rows and compressed bodies. It keeps no state that the main thread could not give to a
+ * replacement.
  */
 export function serveIngest(port: Port, signal: AbortSignal, network = systemNetwork): void {
   const { clock } = network;
@@ -70,7 +71,7 @@ export function serveIngest(port: Port, signal: AbortSignal, network = systemNet
     repack,
   });
 
-  /** Plugins run on the main thread, where one gate sees them all. */
+  /** Credential plugins run on the main thread, which limits how many run at once. */
   function credentialsOf(client: number): CredentialProvider {
     return {
       async get() {

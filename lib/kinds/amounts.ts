@@ -8,7 +8,10 @@ export interface Amounts {
   memory: number;
 }
 
-/** Amounts as a trait holds them. Few differ, so a row pays for one code. */
+/**
+ * Encodes amounts as a trait. Few values differ, so the store keeps one dictionary code for each
+ * row.
+ */
 export function writeAmounts({ cpu, memory }: Amounts): string {
   return `${Math.round(cpu * 1000)} ${Math.round(memory)}`;
 }

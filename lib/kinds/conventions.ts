@@ -26,7 +26,7 @@ function readinessHealth(condition: Condition, type: string): Health | null {
   }
 }
 
-/** The verdict for a kind without rules of its own, or null if it follows no convention. */
+/** The health of a kind without rules of its own, or null if it follows no convention. */
 export function conventionalHealth(object: Conventional): Health | null {
   if (object.spec?.suspend === true) return suspended('Suspended');
   if (object.spec?.paused === true) return suspended('Paused');

@@ -23,19 +23,25 @@ export interface WithMetadata {
 
 export interface ColumnDefinition<T> {
   title: string;
-  /** `string` unless given. */
+  /** Defaults to `string`. */
   type?: ColumnType;
   wide?: boolean;
   unique?: boolean;
   read(object: T): Cell | undefined;
 }
 
-/** Its functions may trust the kind's schema: `defineKind` contains what follows if it is broken. */
+/**
+ * Its functions may trust the kind's schema, because `defineKind` catches their errors for an
+ * object that breaks it.
+ */
 export interface KindDefinition<T> {
   columns: ColumnDefinition<T>[];
   fields?: Record<string, (object: T) => string | number | boolean | undefined>;
   health?(object: T): Health | null;
-  /** When its trouble began, if no condition says. Only here does it have its managedFields. */
+  /**
+   * When the object became unhealthy, if no condition says. Only this function gets its
+   * managedFields.
+   */
   since?(object: T): string | undefined;
   podSpec?(object: T): Wire<V1PodSpec> | undefined;
   addresses?(object: T): unknown[];

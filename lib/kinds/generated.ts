@@ -12,7 +12,7 @@ const OF_RANCHER = [
   'management.cattle.io/pod-*',
 ].map(annotation);
 
-/** The names and states of the cloud resources that stand behind a Service or an Ingress. */
+/** The names and states of the cloud resources behind a Service or an Ingress. */
 const OF_LOAD_BALANCERS = [
   ...['backends', '*forwarding-rule', '*target-proxy', '*url-map', 'ssl-cert', 'static-ip'].map(
     (key) => `ingress.kubernetes.io/${key}`,
@@ -117,7 +117,7 @@ export function generatedPaths(kind: string): string[] {
 /** The finalizers of Kubernetes' own controllers, of the clouds' and of Rancher's. */
 const PLATFORM_FINALIZER = /(^|\.)(kubernetes\.io|k8s\.aws|gke\.io|cattle\.io|karmada\.io)\//;
 
-/** Values that no cluster generates, at a path where others are. */
+/** Whether a user must have set this value, at a path that the cluster usually fills in. */
 export function isChosen(path: string, value: unknown, object: KubeObject): boolean {
   // This is how a user asks for a headless Service.
   if (path === 'spec.clusterIP') return value === 'None';
@@ -141,7 +141,7 @@ function isRequestedNodePort(service: KubeObject, nodePort: unknown): boolean {
 /** The field managers under which a HorizontalPodAutoscaler or KEDA scales. */
 const AUTOSCALING_MANAGER = /^(kube-controller-manager|keda.*)$/;
 
-/** Whether the object's own record says that an autoscaler last set its replicas. */
+/** Whether the object's managedFields say that an autoscaler last set its replicas. */
 export function wasAutoscaled(object: KubeObject): boolean {
   return listAt(object, 'metadata', 'managedFields').some(
     (entry) =>

@@ -1,6 +1,6 @@
 import { valueAt, type KubeObject } from '@/lib/kube/object';
 
-/** Conditions that say when trouble began, each with the status that it has while all is well. */
+/** The conditions that say when an object became unhealthy, each with its healthy status. */
 const WELL = new Map([
   ...['Ready', 'Available', 'Progressing', 'PodScheduled'].map((type) => [type, 'True'] as const),
   ...['Failed', 'ReplicaFailure', 'Stalled', 'NetworkUnavailable'].map(unlessFalse),
@@ -12,8 +12,8 @@ function unlessFalse(type: string): readonly [string, string] {
 }
 
 /**
- * Since when the object has been as it is, by its own account, in milliseconds. The condition that
- * gave the health its reason knows best.
+ * Since when the object has had this health according to its status, in milliseconds. The condition
+ * that gave the health its reason is preferred.
  */
 export function healthTimeOf(
   object: KubeObject,

@@ -10,7 +10,7 @@ export interface Pointer extends Dependency {
   isOptional?: boolean;
 }
 
-/** How a built-in kind stands to others, beyond what owner references say. */
+/** How a built-in kind relates to others, beyond what owner references say. */
 export interface Relations {
   /** The kind of its children, which must be cached before "none" means anything. */
   makes?: string;
@@ -18,7 +18,7 @@ export interface Relations {
   podLabels?: string[];
   /** What it routes to, runs, guards or scales. */
   targets?(object: KubeObject): Pointer[];
-  /** What to know of it at a glance. */
+  /** A few short facts for a summary of the object. */
   facts?(object: KubeObject): (string | false)[];
 }
 

@@ -11,7 +11,10 @@ export interface DiscoveredResource extends ServedResource {
 export interface Subresource {
   name: string;
   verbs: string[];
-  /** Of what it answers with, such as a Scale. The first two may be '' for the resource's own. */
+  /**
+   * The type of the subresource's response, such as Scale. An empty group or version means the
+   * resource's own.
+   */
   group: string;
   version: string;
   kind: string;
@@ -24,6 +27,9 @@ export function isScalable(resource: DiscoveredResource): boolean {
 export interface Catalog {
   /** Every kind that can be listed, by id, at the version that the cluster prefers. */
   resources: Map<string, DiscoveredResource>;
-  /** Groups whose discovery fails, with the cause. What they served before is still listed. */
+  /**
+   * The groups whose discovery fails, with the cause. The kinds that they served before stay
+   * listed.
+   */
   failedGroups: Map<string, string>;
 }

@@ -7,13 +7,13 @@ import type { Failure } from './source-error';
 export interface Endpoint {
   /** A URL that may have a path prefix, and no closing slash. */
   server: string;
-  /** PEM. Without it the system's authorities apply. */
+  /** PEM. Without it, the system's CAs are trusted. */
   certificateAuthority?: string;
   insecure?: boolean;
   tlsServerName?: string;
   proxyUrl?: string;
   disableCompression?: boolean;
-  /** As gRPC is, with or without TLS. */
+  /** Use HTTP/2 with or without TLS, as gRPC requires. */
   isHttp2Only?: boolean;
 }
 
@@ -23,9 +23,9 @@ export interface ExecConfig {
   args: string[];
   env: Record<string, string>;
   installHint?: string;
-  /** It says that it never asks a user, so its input is closed. */
+  /** The plugin declares that it never prompts, so its standard input is closed. */
   neverPrompts?: boolean;
-  /** What the plugin is told of its cluster, if it asked. */
+  /** The cluster information to pass to the plugin, if it sets `provideClusterInfo`. */
   clusterInfo?: Record<string, unknown>;
 }
 
@@ -40,7 +40,7 @@ export interface OidcConfig {
   certificateAuthority?: string;
 }
 
-/** PEM given in place, or a file that is read again from time to time. */
+/** Inline PEM, or a file that is read again from time to time. */
 export type Pem = { data: string } | { file: string };
 
 export interface UserConfig {
@@ -50,12 +50,14 @@ export interface UserConfig {
   clientCertificate?: { certificate: Pem; key: Pem };
   exec?: ExecConfig;
   oidc?: OidcConfig;
-  /** Asked for a token when the last has expired or been refused. Its name tells it from others. */
+  /**
+   * Asked for a token when the last one has expired or been refused. `name` identifies the source.
+   */
   tokenSource?: { name: string; grant(): Promise<Grant> };
   impersonate?: { user: string; uid?: string; groups: string[]; extra: Record<string, string[]> };
 }
 
-/** Someone as a cluster's authorizers know them. */
+/** A user as a cluster's authorizers see them. */
 export interface UserInfo {
   user: string;
   groups: string[];
@@ -64,17 +66,20 @@ export interface UserInfo {
 export interface ApiServerConfig {
   endpoint: Endpoint;
   user: UserConfig;
-  /** Another cluster's, in place of the user's. */
+  /** Another cluster's credentials, which are used in place of `user`. */
   credentials?: CredentialProvider;
   /** The context's default namespace. */
   namespace?: string;
 }
 
-/** How one cluster of a shared store stands. With neither a failure nor a catalog, it is being read. */
+/**
+ * The state of one cluster in a shared store. It has neither a failure nor a catalog during the
+ * first read.
+ */
 export interface StoreView {
-  /** The ingest thread's link to the store. */
+  /** The id of the ingest thread's client for the store. */
   ingestClient: number;
-  /** Versions under another one mean nothing. */
+  /** Resource versions of different generations are not comparable. */
   generation: string;
   failure?: Failure & { since: string };
   catalog?: Catalog;
@@ -104,7 +109,7 @@ export type ClusterConfig = {
   topology?: { provider: string; region: string; zones: string[] };
   /** Namespaces to try where the user may not read a kind across the cluster. */
   namespaces?: string[];
-  /** What its own sign-in puts before the names of users and their groups. */
+  /** The prefixes that the cluster's own authenticator adds to user and group names. */
   prefixes?: { user: string; group: string };
 } & (
   | { apiServer: ApiServerConfig; store?: undefined; problem?: undefined }

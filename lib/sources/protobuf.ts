@@ -16,11 +16,11 @@ export const MAP_ENTRY = { key: 1, value: 2 };
 
 export interface WireField {
   number: number;
-  /** With its tag. */
+  /** The field's bytes, including its tag. */
   bytes: Buffer;
-  /** If it is a string or a message. */
+  /** Set for a string or a message. */
   content?: Buffer;
-  /** If it is a varint. */
+  /** Set for a varint. */
   integer?: number | bigint;
 }
 
@@ -28,14 +28,17 @@ export function readerOf(message: Buffer): Reader {
   return protobuf.Reader.create(message);
 }
 
-/** A bigint only where a double cannot hold it. */
+/** Returns a bigint only if a double cannot hold the value. */
 export function readInt64(reader: Reader): number | bigint {
   const { low, high } = reader.int64();
   const value = high * 2 ** 32 + (low >>> 0);
   return Number.isSafeInteger(value) ? value : (BigInt(high) << 32n) + BigInt(low >>> 0);
 }
 
-/** A message read without a schema. The buffers are views of it. Throws if it is not protobuf. */
+/**
+ * Reads a message without a schema. The buffers are views of the message. Throws if it is not
+ * protobuf.
+ */
 export function fieldsOf(message: Buffer): WireField[] {
   try {
     return readFields(message);
@@ -64,7 +67,7 @@ function readFields(message: Buffer): WireField[] {
   return fields;
 }
 
-/** Empty for a field that is not there, as protobuf has it. */
+/** A missing field reads as empty, as protobuf specifies. */
 export function contentIn(fields: WireField[], number: number): Buffer {
   return fields.findLast((field) => field.number === number)?.content ?? Buffer.alloc(0);
 }
@@ -73,7 +76,10 @@ export function integerIn(fields: WireField[], number: number): number | bigint 
   return fields.findLast((field) => field.number === number)?.integer ?? 0;
 }
 
-/** By field number. A buffer is bytes or a message; what is undefined is left out. */
+/**
+ * Encodes values by field number. A buffer is bytes or a message, and an undefined value is left
+ * out.
+ */
 export function encodeMessage(
   fields: Record<number, Uint8Array | string | number | boolean | undefined>,
 ): Buffer {

@@ -6,9 +6,9 @@ import { SourceError } from './source-error';
 const TYPES = new Set(['ADDED', 'MODIFIED', 'DELETED']);
 
 /**
- * The same source with only the objects whose uid is this shard's. Every batch comes through, even
- * if nothing is left in it, since it may carry a version or end a page. So do skips and failures.
- * Shares of whole clusters need no filter: the other clusters are not read at all.
+ * Filters a source down to the objects whose uid belongs to this shard. Empty batches still pass,
+ * since they may carry a version or end a page, and so do skips and failures. Sharding by cluster
+ * needs no filter, because the other clusters are not read at all.
  */
 export function withShardFilter(source: Source, share: Share): Source {
   if (isWhole(share) || share.by === 'cluster') return source;

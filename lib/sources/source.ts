@@ -2,27 +2,30 @@ import type { KubeObject } from '@/lib/kube/object';
 
 export interface ObjectChange {
   type: 'ADDED' | 'MODIFIED' | 'DELETED';
-  /** The storage key, which alone says whose object this is. */
+  /** The storage key. It alone decides which cluster and namespace the object belongs to. */
   key: string;
   object: KubeObject;
   /** The object's JSON exactly as it was sent. It may be a view of a much larger buffer. */
   bytes: Uint8Array;
 }
 
-/** An object that could not be taken. Any earlier copy under its key is no longer true. */
+/** An object that could not be read. Any earlier copy under its key is out of date. */
 export interface SkippedObject {
   key: string | undefined;
   message: string;
-  /** This was its deletion, so it is no longer missing. */
+  /** The event was its deletion, so it no longer counts as missing. */
   isDeleted?: boolean;
 }
 
 export interface Batch<Change> {
   changes: Change[];
   skipped: SkippedObject[];
-  /** Where a watch can resume once this batch is taken. Of a list, only the last batch has it. */
+  /**
+   * The version from which a watch can resume after this batch. In a list, only the last batch has
+   * it.
+   */
   version?: string;
-  /** More of the list follows, and no request is open until it is asked for. */
+  /** More of the list follows, and the next page is not requested until the reader asks for it. */
   endsPage?: boolean;
 }
 
@@ -35,9 +38,12 @@ export interface Source<Change = ObjectChange> {
   list(signal: AbortSignal): AsyncIterable<Batch<Change>>;
   /**
    * The changes after a version, in order. An empty batch comes as soon as the watch is accepted.
-   * It may end at any time, which is no failure. A brief one ends within seconds, or times out.
+   * The watch may end at any time without having failed. A brief watch ends or times out within
+   * seconds.
    */
   watch(version: string, signal: AbortSignal, isBrief?: boolean): AsyncIterable<Batch<Change>>;
-  /** The source's version now. One below a version that it gave earlier reveals a restore. */
+  /**
+   * The source's current version. If it is lower than an earlier one, the source has been restored.
+   */
   latestVersion(signal: AbortSignal): Promise<string>;
 }

@@ -3,7 +3,7 @@ import type { PluginGate } from './credentials/plugin-gate';
 import { UserCredentials } from './credentials/user-credentials';
 import { ClusterClient } from './transport/client';
 
-/** A client for a few requests outside the fleet, where nobody follows its credential plugin. */
+/** A client for a few requests outside the fleet. Its credential plugin's prompts are not shown. */
 export function standaloneClient(
   { endpoint, user }: ApiServerConfig,
   options: { gate: PluginGate; timeoutMs: number; signal: AbortSignal },

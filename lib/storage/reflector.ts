@@ -7,19 +7,19 @@ import { SourceError, toSourceError, type Failure, failureOf } from '@/lib/sourc
 
 /** Where a reflector puts what it reads. It waits for each promise, which is its backpressure. */
 export interface Sink<Change> {
-  /** A list begins. Whatever an earlier, unfinished list staged is void. */
+  /** A list begins. Anything that an earlier, unfinished list staged is discarded. */
   beginList(): void;
   stage(batch: Batch<Change>): Promise<void>;
-  /** The list is whole: it replaces all that this reflector gave before. */
+  /** The list is complete, and replaces everything that this reflector delivered before. */
   commitList(version: string): Promise<void>;
   apply(batch: Batch<Change>): Promise<void>;
-  /** What the sink holds now follows the source. The note says so if that is only by polling. */
+  /** The sink is in sync with the source. The note is empty unless the source is polled. */
   live(note: string): void;
-  /** It is polled, and what it holds is from that time, which is too long ago to pass as live. */
+  /** The source is polled, and the last poll, at `since`, is too old to count as live. */
   outdated(note: string, since: number): void;
-  /** It has been without a watch for a while, though nothing has failed. */
+  /** There has been no watch for a while, though nothing has failed. */
   behind(): void;
-  /** It does not any more. `isRoutine` if the source merely wants a new list. */
+  /** The sink is no longer in sync. `isRoutine` is true if the source only requires a new list. */
   failed(failure: Failure, isRoutine: boolean): void;
 }
 
@@ -29,7 +29,7 @@ export interface ReflectorOptions {
   watchable: boolean;
   /** Where no watch works, it lists at most this often. */
   pollMs: number;
-  /** What a list has brought is then live for this long. */
+  /** How long the result of a poll counts as live. */
   pollMaxAgeMs: number;
   backoff: BackoffPolicy;
   clock: Clock;
@@ -68,7 +68,7 @@ const LONGEST_GAP_MS = 5000;
 /** A restored etcd that has already passed our version is found by nothing but a list. */
 const RELIST_MS = 12 * 3600_000;
 
-/** Polling keeps a member busy for at most this share of the time. */
+/** Polling keeps a cluster busy for at most this share of the time. */
 const POLLING_SHARE = 0.1;
 
 const OUTDATED = Symbol('outdated');
@@ -80,12 +80,12 @@ const OUTDATED = Symbol('outdated');
  */
 export class Reflector<Change> {
   private version: string | undefined;
-  /** Contact was broken, so the source may have been restored to older versions meanwhile. */
-  private isInDoubt = true;
+  /** True after a lost connection, during which the source may have been restored from a backup. */
+  private mustCheckVersion = true;
   private isWatchBrief = false;
   /** The last watch failed, so a new list alone does not show that the sink can follow. */
   private hasWatchFailed = false;
-  /** What the sink was last told with `live`, unless it has since been told of a failure. */
+  /** The note of the last call of `sink.live`, or undefined if a failure has followed it. */
   private liveNote: string | typeof OUTDATED | undefined;
   private pollingNote = '';
   private readonly clock: Clock;
@@ -130,7 +130,7 @@ export class Reflector<Change> {
         const { code, retryAfterMs } = error;
         const delay = Math.max(backoff.next(), retryAfterMs);
         this.liveNote = undefined;
-        this.isInDoubt = true;
+        this.mustCheckVersion = true;
         if (code === 'expired') this.version = undefined;
         this.sink.failed(failureOf(error), code === 'expired' && !backoff.isRepeating);
         if (code === 'forbidden') return;
@@ -140,7 +140,7 @@ export class Reflector<Change> {
   }
 
   private async cycle(): Promise<void> {
-    if (this.version !== undefined && this.isInDoubt) {
+    if (this.version !== undefined && this.mustCheckVersion) {
       const latest = await this.source.latestVersion(this.options.signal);
       if (isOlderVersion(latest, this.version)) {
         throw new SourceError('expired', 'its versions went backwards, as after a restore');
@@ -155,7 +155,7 @@ export class Reflector<Change> {
     const ending = await this.watch(this.version);
     this.hasWatchFailed = false;
     const isClean = ending === 'closed' || ending === 'flushed';
-    this.isInDoubt = !isClean;
+    this.mustCheckVersion = !isClean;
     this.isWatchBrief = ending === 'silent' || (wasBrief && ending === 'flushed');
     if (ending === 'refused') return this.poll('the user may not watch it');
     if (ending === 'silent' && wasBrief) return this.poll('its watches deliver nothing');
@@ -220,7 +220,7 @@ export class Reflector<Change> {
       }
     } catch (error) {
       const { code } = toSourceError(error);
-      // If they may not list either, the next list will say so.
+      // If listing is forbidden too, the next list will report it.
       if (code === 'forbidden') return 'refused';
       if ((code !== 'unreachable' && code !== 'timeout') || !hasWorked()) throw error;
       return code === 'timeout' ? 'silent' : 'cut';
@@ -233,7 +233,10 @@ export class Reflector<Change> {
     return wasHeldBack ? 'flushed' : 'closed';
   }
 
-  /** On a slow link the 410 may be queued behind other answers, but not behind a later one. */
+  /**
+   * On a slow connection the 410 may be queued behind other responses. It cannot be queued behind
+   * the response to a later request, so one is sent.
+   */
   private async endProbation(isOpen: () => boolean): Promise<void> {
     if (this.liveNote === undefined) {
       await this.source.latestVersion(this.options.signal).catch(() => undefined);

@@ -17,8 +17,8 @@ import { atVersionOf, patchTo, type Planner, type LiveTarget } from './planner';
 type Edit = ReturnType<typeof readEdit>;
 
 /**
- * Only what the draft changed is written, on top of whatever else has happened to the object.
- * `key` makes the fingerprints of values useless to anyone who would guess those.
+ * Writes only what the draft changed, on top of whatever else has happened to the object. The
+ * fingerprints of values are keyed with `key`, so they cannot be used to guess the values.
  */
 export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Planner {
   const sides = readEdit(action);
@@ -136,7 +136,9 @@ export function withDraftLine(refusal: string, edit: Edit): string {
   return invalid ? at(pathIn(invalid[1]!), refusal) : refusal;
 }
 
-/** Go leaves out which item of a list it means. It is one that the draft changed. */
+/**
+ * Go's error does not say which item of a list it means, so this picks one that the draft changed.
+ */
 function changedAt(keys: string[], { base, draft }: Edit): PropertyKey[] {
   const isUnder = (steps: Step[]): boolean => {
     const own = steps.filter((step) => typeof step === 'string');

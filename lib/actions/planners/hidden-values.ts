@@ -23,7 +23,7 @@ interface Entry extends Source {
   step: Step;
 }
 
-/** An entry of a map or an item of a list in the draft, and the one that it stands for. */
+/** An entry of a map or an item of a list in the draft, and the live one that it corresponds to. */
 interface Child {
   step: Step;
   edited: unknown;
@@ -87,7 +87,8 @@ function restoreMap(
   steps: Step[],
   renames: Rename[],
 ): Record<string, unknown> {
-  // Annotations that hold a copy of the values are hidden whole, and outlast those on show.
+  // Annotations that hold a copy of the values are hidden entirely, and stay even if the visible
+  // ones are removed.
   const hidesAnnotations = !isSameJson(valueAt(shown, 'annotations'), real.annotations);
   const edited = withBlanksUnderData(given, real);
   if (hidesAnnotations) edited.annotations ??= {};
@@ -140,7 +141,7 @@ function restoreChildren(
   );
 }
 
-/** A blank stands for a hidden value, so a Secret's new key needs a rename to give it one. */
+/** A blank means the hidden value, so a new key of a Secret can be blank only if it is a rename. */
 function refuseNewBlanks(secret: unknown, real: unknown, steps: Step[], renames: Rename[]): void {
   for (const blank of blankValuesIn(secret)) {
     const isNewKey = blank.length > 1 && valueAtSteps(real, blank) === undefined;
@@ -151,7 +152,9 @@ function refuseNewBlanks(secret: unknown, real: unknown, steps: Step[], renames:
   }
 }
 
-/** An item is known by its name, or that of the manifest that it is or holds, or else by its content. */
+/**
+ * Pairs items by their name, by the name of the manifest that they are or hold, or else by content.
+ */
 function pairItems(items: unknown[], sources: Entry[], steps: Step[]): Child[] {
   const unused = new Set(sources);
   const children = items.map((edited, step): Child => ({ step, edited, source: undefined }));

@@ -22,9 +22,9 @@ export interface Plan {
   revisions?: RevisionChoice[];
   /** Adds to the cluster's refusal what only the plan knows. */
   explain?(refusal: string): string;
-  /** Takes the summary's place once the cluster has answered. */
+  /** Replaces the summary once the cluster has answered. */
   report?(answer: unknown): string;
-  /** Takes the report's place in a dry run, where the report would claim too much. */
+  /** Replaces `report` in a dry run, where the report would claim too much. */
   forecast?(answer: unknown): string;
 }
 
@@ -43,7 +43,10 @@ export function patchWith(live: KubeObject, change: object, summary: string): Pl
   return patchTo(live, applyMergePatch(live, change) as object, summary);
 }
 
-/** A patch replaces lists whole, so one that was made from their items needs them unchanged. */
+/**
+ * A patch replaces entire lists, so one that was computed from their items requires this resource
+ * version.
+ */
 export function atVersionOf({ metadata }: KubeObject, plan: Plan): Plan {
   const body = applyGuard(plan.write.body, { resourceVersion: metadata.resourceVersion });
   return { ...plan, write: { ...plan.write, body } };

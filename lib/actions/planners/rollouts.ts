@@ -18,7 +18,7 @@ import {
   type LiveTarget,
 } from './planner';
 
-/** Twice the history that a workload keeps unless told otherwise. */
+/** Twice the default `revisionHistoryLimit`. */
 const MOST_CHOICES = 20;
 
 interface RevisionKind {
@@ -66,7 +66,7 @@ function refusePaused(live: KubeObject): void {
   }
 }
 
-/** With the annotation that `kubectl rollout restart` sets. */
+/** Sets the same annotation as `kubectl rollout restart`. */
 export function restart(at: string): Planner {
   const annotations = { 'kubectl.kubernetes.io/restartedAt': at };
   return ({ live }) => {

@@ -21,7 +21,7 @@ async function currentScale({ target, live, remote }: LiveTarget): Promise<KubeO
   }
 }
 
-/** Through the subresource, which a role may allow without allowing edits. */
+/** Scales through the subresource, which a role may allow without allowing edits. */
 export function scale(replicas: number): Planner {
   return async (subject) => {
     const { target, live, remote } = subject;

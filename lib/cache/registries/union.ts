@@ -13,7 +13,7 @@ export function covers(extent: Extent, part: Extent): boolean {
   return extent !== 'none' && part !== 'all' && part.every((name) => extent.includes(name));
 }
 
-/** What lies in these namespaces. None stand for all. */
+/** The part of an extent that lies in these namespaces. An empty list means all namespaces. */
 export function partOf(extent: Extent, namespaces: string[]): Extent {
   if (namespaces.length === 0) return extent;
   const shared = namespaces.filter((name) => covers(extent, [name]));
@@ -24,9 +24,9 @@ export function groupOf({ apiVersion }: ResourceSelector): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }
 
-/** What all registries together select in one cluster. It shares nothing with another's. */
+/** What all registries together select in one cluster. */
 export class Union {
-  /** By group and kind. '' stands for all namespaces. */
+  /** The selected namespaces by group and kind. '' means all namespaces. */
   private readonly namespaces = new Map<string, string[]>();
 
   constructor(registries: readonly RegistrySpec[], cluster: Located) {
@@ -42,7 +42,9 @@ export class Union {
       this.namespaces.set(key, [...new Set(names)].sort());
   }
 
-  /** Those that selectors name, even where another takes in all. */
+  /**
+   * The namespaces that selectors name for a kind, even if another selector selects all of them.
+   */
   namespacesOf({ group, kind }: NamedKind): string[] {
     return this.namespaces.get(`${group}/${kind}`)?.filter(Boolean) ?? [];
   }

@@ -11,7 +11,7 @@ export function clustersTargeted(fleet: Fleet, { targetCluster }: RegistrySpec):
   return configs.filter((config) => isTargeted(targetCluster, config)).map(({ name }) => name);
 }
 
-/** What a valid registry asks for to no effect, in sentences. */
+/** Sentences about the parts of a valid registry that have no effect. */
 export function notesOn(fleet: Fleet, spec: RegistrySpec): string[] {
   const { clusterNames, exclude } = spec.targetCluster ?? {};
   const named = [...(clusterNames ?? []), ...(exclude ?? [])];

@@ -39,7 +39,7 @@ function extentUnder(policy: CachePolicy, fleet: Fleet, info: Kind, cluster: Clu
   return isHeld ? extent : 'none';
 }
 
-/** What the first has and the second lacks. */
+/** The part of `first` that is not in `second`. */
 function without(first: Extent, second: Extent): Part | undefined {
   if (first === 'none' || second === 'all') return undefined;
   const others = second === 'none' ? [] : [...second];

@@ -40,21 +40,24 @@ interface Entry {
 }
 
 interface Snapshot {
-  /** By name, in name order. */
+  /** The registries by name, in name order. */
   entries: ReadonlyMap<string, Entry>;
 }
 
 export interface RegistryOptions {
   fleet: Fleet;
   store: ConfigStore;
-  /** For what goes wrong where no request is waiting. */
+  /** Called for an error that no request is waiting for. */
   onError(error: unknown): void;
-  /** There is no first list, and the defaults apply until there is. */
+  /** Called if the first list has not completed. The defaults apply until it does. */
   onFallback(cause: string): void;
   signal: AbortSignal;
 }
 
-/** The registries of one store, in force in one fleet. The last list outlives a loss of contact. */
+/**
+ * Applies the registries of one store to a fleet. The last list stays in force while the store is
+ * unreachable.
+ */
 export class Registries {
   readonly book: ConfigBook<Snapshot>;
   snapshot: Snapshot | undefined;
@@ -105,7 +108,7 @@ export class Registries {
     };
   }
 
-  /** A draft that could not be saved throws. */
+  /** Throws for a draft that could not be saved. */
   preview({ name, registry }: CachePreviewRequest): CachePreview {
     const { fleet } = this.options;
     const draft = registry && (this.book.admit(name, registry).spec as RegistrySpec);

@@ -2,7 +2,7 @@ import type { ControllerDefinition } from '@/lib/controllers/definition';
 
 const LABEL = 'fleetglass.io/track';
 
-/** Its pin is all its work: whatever is cached is judged. */
+/** It only pins its kind, because the interpreter evaluates every object that is cached. */
 export const tracking: ControllerDefinition = {
   name: 'tracking',
   description: `Keeps a kind cached and judged if it has an interpreter rule, or its CRD has the label ${LABEL}=true.`,

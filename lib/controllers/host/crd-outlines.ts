@@ -21,7 +21,7 @@ interface Inputs {
 
 /** Keeps one worker informed of which CRDs each cluster has, whenever that may have changed. */
 export class CrdOutlines {
-  /** Counts the calls of `take` that gave anything. */
+  /** Counts the calls of `take` that returned at least one cluster. */
   serial = 0;
   private readonly sent = new Map<string, Inputs>();
   private sequence: number | undefined;
@@ -78,13 +78,13 @@ export class CrdOutlines {
     return [...due.keys(), ...gone].map((name) => [name, due.get(name)?.crds ?? []]);
   }
 
-  /** A test for clusters: whether it has changed since the `take` that had this serial. */
+  /** Returns a test for whether a cluster's CRDs have changed since the `take` with this serial. */
   unknownAt(serial: number): (cluster: string) => boolean {
     const isTouched = this.touched();
     return (cluster) => isTouched(cluster) || (this.sent.get(cluster)?.serial ?? Infinity) > serial;
   }
 
-  /** A test for clusters: whether a CRD of theirs may have changed since the last `take`. */
+  /** Returns a test for whether a cluster's CRDs may have changed since the last `take`. */
   private touched(): (cluster: string) => boolean {
     const { log } = this.fleet.caches.find(CRDS)!.store;
     const entries = this.sequence === undefined ? undefined : log.since(this.sequence);

@@ -98,7 +98,7 @@ export class ControllerHost {
     this.requests.raise();
   }
 
-  /** A test for clusters: whether the worker has yet to report on their CRDs as they now are. */
+  /** Returns a test for whether the worker has yet to report on a cluster's current CRDs. */
   clustersBehind(): (cluster: string) => boolean {
     return this.session?.outlines.unknownAt(this.session.reported) ?? (() => this.hasCrds);
   }

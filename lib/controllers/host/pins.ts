@@ -16,7 +16,7 @@ interface OpenPin extends PinSpec {
   release(): void;
   /** The status that the worker was last sent. */
   sent?: Pick<PinStatus, 'state' | 'message'>;
-  /** The cache of which the worker has had all keys, and every change since. */
+  /** The cache whose keys, and all later changes, the worker has been sent. */
   follows?: { kind: CachedKind; share: Share };
 }
 
@@ -66,7 +66,7 @@ export class ControllerPins {
     const pin = this.byId.get(id);
     const kind = pin && this.fleet.caches.find(pin.kind);
     const found = kind?.store.get({ ...key, cluster: pin!.cluster });
-    // To this replica's controllers, another shard's object is not there.
+    // This replica's controllers must not see another shard's objects.
     if (!found || !kind!.owns(found.row.cluster, found.row.uid)) return undefined;
     return readBody(found.body).toString();
   }

@@ -30,7 +30,7 @@ const PERMANENT_STATUSES = [400, 413, 422];
 
 const parse = (text: string): KubeObject => parseLosslessJson(text) as KubeObject;
 
-/** The registry's thread's end of the cache. */
+/** The worker's client for the cache on the main thread. */
 export class CacheClient {
   private readonly listeners = new Map<number, (update: PinUpdate) => void>();
   private nextId = 1;
@@ -42,7 +42,7 @@ export class CacheClient {
     return text === undefined ? undefined : (JSON.parse(text) as KubeObject);
   }
 
-  /** It ends with the signal. */
+  /** The pin ends when the signal aborts. */
   pin(spec: PinSpec, onUpdate: (update: PinUpdate) => void, signal: AbortSignal): Pin {
     const { host } = this;
     const id = this.nextId++;

@@ -14,7 +14,7 @@ type Condition = Pick<ControllerInfo, 'state' | 'message'>;
 export class Instance {
   /** The versions of the CRDs that it was last adjusted to. */
   adjustedTo: string | undefined;
-  /** The name of the CRD of what it owns. */
+  /** The name of the CRD of the kind that it owns. */
   ownedCrd: string | undefined;
   private current: { run: Run; lifetime: AbortController } | undefined;
   /** Why it has no run. */

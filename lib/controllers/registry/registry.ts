@@ -10,14 +10,16 @@ import { Instance } from './instance';
 import type { RunContext } from './run';
 import { WorkQueue } from './work-queue';
 
-/** Each reads a CRD from the cache and waits for no cluster, so none can hold up the rest. */
+/**
+ * An adjustment reads a CRD from the cache and waits for no cluster, so none can hold up the rest.
+ */
 const ADJUSTMENTS_AT_ONCE = 8;
 
 /**
  * Keeps exactly one instance for each definition, cluster and CRD that the definition wants.
  *
- * Which instances exist is decided at once from the outlines. Each is then adjusted to its whole CRD
- * through a work queue, which never takes one instance twice at a time, and retries a failure.
+ * The outlines alone decide which instances exist. Each instance is then adjusted to its full CRD
+ * through a work queue, which never adjusts one instance concurrently, and retries a failure.
  */
 export class Registry {
   settings: ControllerSettings = { writeEventTypes: false };
@@ -109,7 +111,7 @@ export class Registry {
   }
 }
 
-/** A test that throws gets an instance, which then shows the error. */
+/** If `wants` throws, an instance is created anyway, so that the error is shown. */
 function mayWant(definition: ControllerDefinition, crd: CrdOutline): boolean {
   try {
     return definition.wants(crd);

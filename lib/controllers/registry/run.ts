@@ -17,7 +17,7 @@ import { kindId, type ServedResource } from '@/lib/kube/reference';
 import type { CacheClient, Pin } from './cache-client';
 import { WorkQueue } from './work-queue';
 
-/** All that a run is made from. A change of any of it takes a new run. */
+/** Everything that a run is created from. A change to any of it starts a new run. */
 export interface Plan {
   crdUid: string | undefined;
   served: ServedResource;
@@ -148,7 +148,7 @@ export class Run {
       owned: this.owned(),
       get: async (wanted) => {
         const object = await this.pin.get(wanted);
-        // Answers and updates come in order, so news of a successor brings the key back.
+        // Answers and updates arrive in order, so a new object of this name will add the key again.
         if (!object) this.keys.delete(keyId(wanted));
         return object;
       },

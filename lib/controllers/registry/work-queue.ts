@@ -22,9 +22,10 @@ interface Failing<Key> {
 }
 
 /**
- * A queue of keys that need work, like client-go's workqueue. A key that is added twice is worked on once; one that is added
- * while it is being worked on is worked on again afterwards, never at the same time. A failure is
- * retried with a backoff of its own, unless it is a PermanentError. Adding the key cuts that short.
+ * A queue of keys, like client-go's workqueue. A key that is added twice is processed once. A key
+ * that is added while it is being processed is processed again afterwards, never concurrently. A
+ * failure is retried with a backoff for that key, unless it is a PermanentError. Adding the key
+ * ends its backoff early.
  */
 export class WorkQueue<Key> {
   /** In the order of arrival. */

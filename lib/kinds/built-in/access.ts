@@ -32,7 +32,9 @@ export function subjectText(kind: 'User' | 'Group', name: string): string {
   return `${kind} ${name}`;
 }
 
-/** A name with a line break falls apart, which is harmless: no user can have one. */
+/**
+ * A name with a line break is split in two, which is harmless because no user can have such a name.
+ */
 function writeSubjects({ subjects = [] }: Binding): string | null {
   const people = subjects.flatMap(({ kind, name = '' }) =>
     kind === 'User' || kind === 'Group' ? subjectText(kind, name) : [],

@@ -129,7 +129,7 @@ export function metricsOfV1(autoscaler: AutoscalerV1): Wire<V2HorizontalPodAutos
   const readings = annotated<AnnotatedMetric>(autoscaler, 'current-metrics');
   const targetAverageUtilization = autoscaler.spec?.targetCPUUtilizationPercentage;
   if (targetAverageUtilization !== undefined) {
-    // Only the readings still tell where the CPU target stood among the others.
+    // Only the current metrics still show the CPU target's position among the others.
     const place = readings.findIndex(({ resource }) => resource?.name === 'cpu');
     const cpu = { type: 'Resource', resource: { name: 'cpu', targetAverageUtilization } };
     targets.splice(Math.max(place, 0), 0, cpu);

@@ -49,7 +49,7 @@ export const jobs = defineKind<Job>({
     { title: 'Duration', type: 'duration', read: jobDuration },
     AGE,
     ...containerColumns(templateSpec),
-    // It holds the job's uid.
+    // The selector contains the job's uid, so every value is different.
     { ...SELECTOR, unique: true },
   ],
   fields: { 'status.successful': ({ status }) => status?.succeeded ?? 0 },

@@ -13,10 +13,10 @@ export const configMaps = defineKind<Wire<V1ConfigMap>>({
   ],
 });
 
-/** A Secret comes whole, with `keyCount` in place of its values, or as metadata alone. */
+/** A Secret arrives complete, with `keyCount` in place of its values, or as metadata alone. */
 type Secret = Wire<V1Secret> & { keyCount?: number };
 
-/** A whole Secret always has a type, but has no `data` when it is empty. */
+/** A complete Secret always has a type, but has no `data` when it is empty. */
 function keyCountOf({ keyCount, data, type }: Secret): number | undefined {
   return keyCount ?? (data || type ? countKeys(data) : undefined);
 }

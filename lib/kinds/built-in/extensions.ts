@@ -18,7 +18,7 @@ function definitionHealth(definition: Wire<V1CustomResourceDefinition>): Health 
   return isEstablished ? healthy('Established') : progressing('Installing');
 }
 
-/** Those that it serves, with a star on the one that it stores. */
+/** The served versions, with a star on the storage version. */
 function versionsOf({ spec }: Wire<V1CustomResourceDefinition>): string {
   const served = spec?.versions?.filter(({ served }) => served) ?? [];
   return served

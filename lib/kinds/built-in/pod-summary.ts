@@ -75,7 +75,7 @@ function addContainers(pod: Pod, summary: PodSummary): void {
   summary.ready += running;
   if (firstReason) summary.status = firstReason;
 
-  // A finished container does not speak for one that still runs.
+  // The pod is not Completed while another container is still running.
   if (summary.status === 'Completed' && running > 0) {
     summary.status = trueCondition(pod, 'Ready') ? 'Running' : 'NotReady';
   }
@@ -105,8 +105,8 @@ let latestPod: Pod | undefined;
 let latestSummary: PodSummary | undefined;
 
 /**
- * A row's cells and health are read one after another from an object that is never changed, so
- * remembering one pod makes it one summary a row.
+ * Remembers the last pod's summary. A row's cells and health are read one after another from an
+ * immutable object, so the summary is computed once for each row.
  */
 export function summaryOf(pod: Pod): Readonly<PodSummary> {
   if (pod !== latestPod || !latestSummary) {

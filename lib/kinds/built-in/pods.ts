@@ -26,7 +26,7 @@ function faultOfContainer({ state }: ContainerStatus): string | undefined {
   return state?.terminated?.exitCode ? exitReason(state.terminated) : undefined;
 }
 
-/** Of several failing containers, the one that explains the others speaks for the pod. */
+/** The pod's reason comes from the failing container that best explains the others. */
 function faultOf(containers: ContainerStatus[]): string | undefined {
   const failing = containers.filter(faultOfContainer);
   if (failing.length === 0) return undefined;
@@ -93,7 +93,7 @@ function readinessGates(pod: Pod): string {
 
 const addressOf = ({ status }: Pod) => status?.podIP || status?.podIPs?.[0]?.ip;
 
-/** Only a pod that is on a node, and has not ended, holds any of it. */
+/** A pod holds resources only while it is on a node and has not ended. */
 function heldRequests({ spec, status }: Pod): string | null {
   if (!spec?.nodeName || status?.phase === 'Succeeded' || status?.phase === 'Failed') return null;
   return writeAmounts({ cpu: requestOf(spec, 'cpu'), memory: requestOf(spec, 'memory') });

@@ -3,7 +3,7 @@ import type { UserInfo } from '@/lib/sources/cluster-config';
 import { NO_CREDENTIALS, toSourceError } from '@/lib/sources/source-error';
 import type { ClusterClient } from '@/lib/sources/transport/client';
 
-/** Something that one might do in a cluster. Without a namespace it is cluster-wide. */
+/** The request that an access review asks about. Without a namespace it is cluster-wide. */
 export interface Attempt {
   verb: string;
   /** The kind's id. */
@@ -26,7 +26,7 @@ export const AUTHENTICATED = 'system:authenticated';
 
 const SILENCE_MS = 5000;
 
-/** Asks the cluster's authorizers about the subject, or without one about the client's own user. */
+/** Asks the cluster's authorizers about a user, by default the client's own. */
 export async function reviewAccess(
   client: ClusterClient,
   subject: UserInfo | undefined,

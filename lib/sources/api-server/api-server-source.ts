@@ -21,9 +21,9 @@ export interface ApiServerSourceOptions {
   /** '' for the whole cluster. */
   namespace: string;
   keyOf(namespace: string, name: string): string;
-  /** A watch that says nothing for this long is given up, since it may be a dead socket. */
+  /** A watch that is silent for this long is abandoned, since its socket may be dead. */
   watchSilenceMs: number;
-  /** Lets the parsed objects lack their managedFields, which is much quicker. The bytes are whole. */
+  /** Lets the parsed objects omit managedFields, which is much quicker. The bytes keep them. */
   omitsManagedFields?: boolean;
 }
 
@@ -39,10 +39,13 @@ const LIST_SILENCE_MS = 65_000;
 /** A streaming list sends without a break until its closing bookmark. */
 const STREAM_SILENCE_MS = 10_000;
 
-/** The server would otherwise end it just when a continue token would have expired. */
+/**
+ * The timeout of a streaming list. By default the server would end it as early as a continue token
+ * expires.
+ */
 const STREAM_SECONDS = 3600;
 
-/** An open watch, as far as it has not been read. */
+/** The unread part of an open watch. */
 interface OpenWatch {
   events: AsyncGenerator<WatchEvent[]>;
   allowSilence(milliseconds: number): void;
@@ -54,17 +57,20 @@ const METADATA_LIST =
 /**
  * One kind of one cluster, through its API.
  *
- * Lists come in pages, which are compressed and which every server knows. Where the link is so
- * slow that continue tokens keep expiring, they come as a streaming list, which has no token, and
- * from a server without those as one unpaged answer. The stream goes on as the watch that follows
- * the list, because by its end the server may no longer have the history for a new one.
+ * Lists are paged, because pages are compressed and every server supports them. If the connection
+ * is so slow that continue tokens keep expiring, a streaming list is used, which needs no token, or
+ * one unpaged list if the server cannot stream. A streaming list continues as the watch, because by
+ * its end the server may no longer have the history for a new one.
  */
 export class ApiServerSource implements Source {
   private readonly path: string;
   private readonly isSecret: boolean;
   private expiredLists = 0;
   private canStream: boolean;
-  /** `unread` came together with the end of the list. */
+  /**
+   * The watch that continues a streaming list. `unread` has the events that arrived with the list's
+   * end.
+   */
   private afterList: (OpenWatch & { version: string; unread: WatchEvent[] }) | undefined;
 
   constructor(private readonly options: ApiServerSourceOptions) {
@@ -187,7 +193,7 @@ export class ApiServerSource implements Source {
     let stream: OpenWatch | undefined;
     try {
       stream = await this.openWatch(query, STREAM_SILENCE_MS, signal);
-      // Leaving a `for await` would close it.
+      // Leaving a `for await` loop would close the stream.
       for (let next; !(next = await stream.events.next()).done;) {
         const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
         for (const [index, event] of next.value.entries()) {
@@ -233,7 +239,7 @@ export class ApiServerSource implements Source {
     return { events: readWatchEvents(body), allowSilence };
   }
 
-  /** Adds the event to the batch if it is about an object, and returns what it carried. */
+  /** Adds the event to the batch if it is about an object, and returns the event's payload. */
   private takeEvent(event: WatchEvent, batch: Batch<ObjectChange>): unknown {
     const { type, bytes } = event;
     if (type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED') {
@@ -269,7 +275,7 @@ export class ApiServerSource implements Source {
       const message = `${named} is over the limit of 16 MiB`;
       batch.skipped.push({ key, message, isDeleted: type === 'DELETED' });
     } else {
-      // Skips take effect after a batch's changes, so one that this change outdates must go.
+      // Skips are applied after a batch's changes, so an earlier skip of this key must be dropped.
       if (batch.skipped.length > 0) batch.skipped = batch.skipped.filter((one) => one.key !== key);
       batch.changes.push({ type, key, ...this.keptOf(object, bytes) });
     }

@@ -12,7 +12,7 @@ const CLOSE = 0x7d;
 export class BracketScanner {
   /** How many brackets are open. */
   depth = 0;
-  /** Of the bracket last found: 1 for the outermost pair. */
+  /** The depth of the bracket that was found last: 1 for the outermost pair. */
   level = 0;
   isOpening = false;
   private inString = false;
@@ -21,7 +21,7 @@ export class BracketScanner {
 
   constructor(private readonly deepestLevel: number) {}
 
-  /** The place of the next bracket that is outside any string, or -1 at the end of the chunk. */
+  /** The index of the next bracket that is outside any string, or -1 at the end of the chunk. */
   next(chunk: Uint8Array, start: number): number {
     const { deepestLevel } = this;
     const end = chunk.length;

@@ -20,7 +20,7 @@ const AGGREGATED = ['v2', 'v2beta1']
   .concat('application/json')
   .join(',');
 
-/** The older form takes a request for each group and version. */
+/** Discovery without aggregation takes one request for each group and version. */
 const LEGACY_REQUESTS_AT_ONCE = 6;
 
 /** Finds out what one cluster serves. Repeating it is cheap where the server honours ETags. */

@@ -31,14 +31,14 @@ export class JsonSplitter {
   private readonly pieces = new Pieces(LARGEST_HELD);
   /** The document with `0` in place of each value. */
   private outline = '';
-  /** Its end, kept apart because slicing a growing string copies all of it. */
+  /** The end of the outline, kept apart because slicing a growing string copies all of it. */
   private tail = '';
   private isWanted = false;
-  /** Places are counted from the start of the document. */
+  /** Offsets are counted from the start of the document. */
   private chunkStart = 0;
   private value: { start: number; managedFrom?: number; managedTo?: number } | undefined;
 
-  /** Takes the values that are `levels` deep inside the top-level member whose key fits. */
+  /** Takes the values that are `levels` deep inside the top-level field with the given key. */
   constructor(
     private readonly key: RegExp,
     levels: 0 | 1,
@@ -80,13 +80,15 @@ export class JsonSplitter {
     return values;
   }
 
-  /** What the document holds besides the values. Throws if it is not whole. */
+  /** Returns what the document holds besides the values. Throws if the document is incomplete. */
   finish(): unknown {
     if (this.scanner.depth !== 0) throw new SourceError('unreachable', 'the answer was cut off');
     return parseAnswer(Buffer.from(this.outline, 'latin1'));
   }
 
-  /** A key that a chunk's edge has cut is missed, which costs only the time that it would save. */
+  /**
+   * A key that spans two chunks is missed. The object is then parsed in full, which is only slower.
+   */
   private noteMember(chunk: Buffer, at: number, isOpening: boolean): void {
     const { value } = this;
     if (!value || value.managedTo !== undefined) return;

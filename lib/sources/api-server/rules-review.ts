@@ -6,8 +6,8 @@ import type { ClusterClient } from '@/lib/sources/transport/client';
 export type MayList = (kind: GroupResource) => boolean;
 
 /**
- * Asks once what the user may do in a namespace, which spares the member a refused list for every
- * kind there. Where the server cannot say for certain, everything is worth a try.
+ * Asks once what the user may do in a namespace, which spares the cluster a refused list for every
+ * kind there. If the server's answer is incomplete, every kind is worth a try.
  */
 export async function reviewNamespace(
   client: ClusterClient,

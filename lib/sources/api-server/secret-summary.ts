@@ -19,7 +19,7 @@ export function secretAccept(verb: 'list' | 'watch'): string {
   return [...forms, 'application/json'].join(',');
 }
 
-/** What is kept of a Secret, from a Table, one of its rows, or a server that sent it whole. */
+/** Reduces a Table, a Table row or a complete Secret to the summary that is cached. */
 export function summarizeSecret(sent: unknown): unknown {
   const rows = valueAt(sent, 'rows');
   const row: unknown = Array.isArray(rows) ? rows[0] : sent;
@@ -33,7 +33,9 @@ export function summarizeSecret(sent: unknown): unknown {
   return { metadata, type: secret.type, keyCount };
 }
 
-/** Whether an object's JSON carries a Secret. Only JSON that has the word is looked into. */
+/**
+ * Whether an object's JSON contains a Secret. It is parsed only if the word "Secret" occurs in it.
+ */
 export function embedsSecret(kind: GroupResource, json: Buffer, parsed?: KubeObject): boolean {
   if (!canEmbedSecrets(kind) || !mentionsSecret(json)) return false;
   return holdsSecret(parsed ?? (JSON.parse(json.toString()) as KubeObject));

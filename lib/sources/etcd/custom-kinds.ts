@@ -7,14 +7,14 @@ import { defaultsOf } from './decoding/schema-defaults';
 import { decodeStored, type CustomRules } from './decoding/stored-object';
 import type { Entry } from './messages';
 
-/** What a CRD in the store comes to. One that serves nothing has neither a kind nor a problem. */
+/** A parsed CRD. One that serves no version has neither a kind nor a problem. */
 export interface Definition {
   kind?: DiscoveredResource;
   rules?: CustomRules;
   problem?: string;
 }
 
-/** No API server stands behind these clusters, so nothing else can be done with a kind. */
+/** These clusters have no API server, so their kinds can only be read. */
 export const READING_VERBS = ['get', 'list', 'watch'];
 
 export function definitionIn({ value, revision }: Entry): Definition {

@@ -12,7 +12,7 @@ import { folderOf, textOfKey, type KeyPrefix, type StoreLayout } from './store-l
 
 export const DEFINITIONS_FOLDER = folderOf(DEFINITIONS);
 
-/** What one cluster's CRDs say. */
+/** The custom kinds of one cluster. */
 export interface CustomKinds {
   kinds: DiscoveredResource[];
   /** The CRDs that cannot be read. */
@@ -25,27 +25,28 @@ export class Definitions {
 
   constructor(private readonly layout: StoreLayout) {}
 
-  /** Replaces them all with those at the revision of a census that covers them. */
-  async load(client: EtcdClient, census: KeyCounts, signal: AbortSignal): Promise<void> {
-    const shelves = [...census.byPrefix.values()].filter(
+  /** Reloads all CRDs at the revision of the key counts, which must cover the CRDs' keys. */
+  async load(client: EtcdClient, keyCounts: KeyCounts, signal: AbortSignal): Promise<void> {
+    const prefixes = [...keyCounts.byPrefix.values()].filter(
       (one) => one.folder === DEFINITIONS_FOLDER,
     );
     const loaded = new Definitions(this.layout);
-    for (const errand of planReads(census, new Set(shelves.map(({ prefix }) => prefix)))) {
-      for await (const { entries } of runRead(client, errand, census.revision, signal)) {
+    for (const read of planReads(keyCounts, new Set(prefixes.map(({ prefix }) => prefix)))) {
+      for await (const { entries } of runRead(client, read, keyCounts.revision, signal)) {
         for (const entry of entries) {
-          const shelf = this.layout.parsePrefix(entry.key);
-          if (shelf?.folder === DEFINITIONS_FOLDER) loaded.set(shelf, entry, definitionIn(entry));
+          const keyPrefix = this.layout.parsePrefix(entry.key);
+          if (keyPrefix?.folder === DEFINITIONS_FOLDER)
+            loaded.set(keyPrefix, entry, definitionIn(entry));
         }
       }
     }
     this.byCluster = loaded.byCluster;
   }
 
-  /** Returns the kind, if its objects read differently from now on. */
-  apply(shelf: KeyPrefix, event: StoreEvent): DiscoveredResource | undefined {
+  /** Applies an event. Returns the kind if the rules for decoding its objects have changed. */
+  apply(keyPrefix: KeyPrefix, event: StoreEvent): DiscoveredResource | undefined {
     const after = event.type === 'DELETED' ? undefined : definitionIn(event);
-    const before = this.set(shelf, event, after);
+    const before = this.set(keyPrefix, event, after);
     return before?.rules && !isDeepStrictEqual(before.rules, after?.rules)
       ? after?.kind
       : undefined;
@@ -63,15 +64,19 @@ export class Definitions {
     };
   }
 
-  /** Returns what it replaces. */
-  private set(shelf: KeyPrefix, { key }: Entry, definition?: Definition): Definition | undefined {
-    const name = textOfKey(key.slice(shelf.prefix.length));
-    const own = this.byCluster.get(shelf.cluster) ?? new Map<string, Definition>();
+  /** Returns the previous definition. */
+  private set(
+    keyPrefix: KeyPrefix,
+    { key }: Entry,
+    definition?: Definition,
+  ): Definition | undefined {
+    const name = textOfKey(key.slice(keyPrefix.prefix.length));
+    const own = this.byCluster.get(keyPrefix.cluster) ?? new Map<string, Definition>();
     const before = own.get(name);
     if (definition) own.set(name, definition);
     else own.delete(name);
-    if (own.size > 0) this.byCluster.set(shelf.cluster, own);
-    else this.byCluster.delete(shelf.cluster);
+    if (own.size > 0) this.byCluster.set(keyPrefix.cluster, own);
+    else this.byCluster.delete(keyPrefix.cluster);
     return before;
   }
 }

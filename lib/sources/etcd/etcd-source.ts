@@ -13,7 +13,7 @@ export interface EtcdSourceOptions {
   served: ServedResource;
   /** '' for the whole cluster. */
   namespace: string;
-  /** The cache's key for an object whose key in etcd has these after the prefix. */
+  /** The cache key for the namespace and name that follow the prefix of a key in etcd. */
   keyOf(namespace: string, name: string): string;
 }
 
@@ -24,13 +24,13 @@ export interface SharedReaders {
   lister: Lister;
   latestRevision(): Promise<number>;
   rules(): CustomRules | undefined;
-  /** An object had fields that the table of types lacks. */
+  /** Called when an object has fields that the type table lacks. */
   onUnknownFields(): void;
 }
 
 /**
- * One kind of one cluster in a shared etcd. It sends nothing by itself: its lists and watches are
- * its share of those that serve all clusters. A version is a revision.
+ * One kind of one cluster in a shared etcd. It sends no requests itself, but takes its part of the
+ * lists and watches that serve all clusters. Its resource versions are etcd revisions.
  */
 export class EtcdSource implements Source {
   private listedBy: { rules: CustomRules | undefined } | undefined;
@@ -48,7 +48,7 @@ export class EtcdSource implements Source {
     yield { changes: [], skipped: [], version: `${listing.revision}` };
   }
 
-  /** It never ends by itself, not even if brief: silence is for the store's probe to find. */
+  /** The watch has no timeout, because the store's prober detects a silent connection. */
   async *watch(version: string, signal: AbortSignal): AsyncGenerator<Batch<ObjectChange>> {
     const { prefix, watch, rules } = this.shared;
     await watch.ready();
@@ -65,7 +65,8 @@ export class EtcdSource implements Source {
         yield { ...this.batchOf(events), version: `${events.at(-1)!.revision}` };
       }
     } catch (error) {
-      // A quiet shelf's last change may be compacted, so it resumes where the shared watch does.
+      // The last change under a quiet prefix may be compacted, so the watch resumes from the shared
+      // watch's revision.
       const isCut = !signal.aborted && toSourceError(error).code !== 'expired';
       if (isCut) yield { changes: [], skipped: [], version: `${subscriber.revision}` };
       throw error;
@@ -98,7 +99,7 @@ export class EtcdSource implements Source {
         skipped.set(key, { key, message, isDeleted: type === 'DELETED' });
         continue;
       }
-      // Skips take effect after a batch's changes, so one that this change outdates must go.
+      // Skips are applied after a batch's changes, so an earlier skip of this key must be dropped.
       skipped.delete(key);
       if (decoded.lacksFields) this.shared.onUnknownFields();
       changes.push({ type, key, object: decoded.object, bytes: decoded.bytes });

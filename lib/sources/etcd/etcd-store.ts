@@ -17,45 +17,51 @@ import { folderOf, StoreLayout, type StoreKey } from './store-layout';
 /** Plain data, so that it can cross threads. */
 export interface EtcdSpec extends EtcdAddress {
   template: string;
-  /** Followed all the time, as CRDs are, so that their keys say which clusters there are. */
+  /** These kinds and CRDs are always watched, and their keys show which clusters exist. */
   defaultKinds: GroupResource[];
   timings: ProbeTimings;
 }
 
 export interface EtcdReport {
   failure: Prober['failure'];
-  /** Revisions under another one mean nothing. */
+  /** Changes when etcd is restored or replaced. Revisions of two generations are not comparable. */
   generation: string;
-  /** Left out if they are not known yet, or are as last reported. Equal values are one object. */
+  /** Omitted while unknown or unchanged. Clusters with equal custom kinds share one object. */
   clusters?: Map<string, CustomKinds>;
   warnings: string[];
 }
 
-interface Followed {
+interface WatchEntry {
   watch: SharedWatch;
   lifetime: AbortController;
   users: number;
-  /** When etcd first answered without anything using it. An outage does not count as idleness. */
+  /**
+   * When a probe first succeeded while the watch had no users. An outage does not count as idle
+   * time.
+   */
   idleSince?: number;
 }
 
-/** A new cluster's keys come in a burst. */
+/** Reports are delayed, because a new cluster's keys arrive in a burst. */
 const REPORT_MS = 100;
 
 const BUILT_IN_FOLDERS = new Set([...BUILT_IN_KINDS.values()].map(folderOf));
 
-/** Many clusters in one etcd, read-only: which there are, and a source for each kind of each. */
+/**
+ * Reads many clusters from one etcd. It discovers the clusters, and provides a source for each kind
+ * of each.
+ */
 export class EtcdStore {
   private readonly layout: StoreLayout;
   private readonly prober: Prober;
   private readonly lister: Lister;
   private readonly definitions: Definitions;
   private readonly context: WatchContext;
-  private readonly followed = new Map<StoreKey, Followed>();
-  private readonly standing: Set<SharedWatch>;
+  private readonly watches = new Map<StoreKey, WatchEntry>();
+  private readonly permanent: Set<SharedWatch>;
   private readonly kindsWithUnknownFields = new Set<string>();
   private readonly reportTimer: Timer;
-  private areClustersInDoubt = true;
+  private mayClustersHaveChanged = true;
   private reported = new Map<string, string>();
   private hasReportedClusters = false;
 
@@ -79,7 +85,7 @@ export class EtcdStore {
       signal,
       key: layout.root,
       members: spec.endpoints.length,
-      onReplaced: () => this.followed.forEach(({ watch }) => watch.startOver()),
+      onReplaced: () => this.watches.forEach(({ watch }) => watch.startOver()),
       onOutcome: (hasRecovered) => this.afterProbe(hasRecovered),
     });
     this.context = {
@@ -88,19 +94,19 @@ export class EtcdStore {
       backoff: timings.backoff,
       clock,
       probe: () => this.prober.probe(),
-      onCensus: async (scope, census, until) => {
-        this.prober.noteRevision(census.revision);
+      onKeyCounts: async (scope, keyCounts, until) => {
+        this.prober.noteRevision(keyCounts.revision);
         if (scope !== layout.scopeOf(DEFINITIONS_FOLDER)) return;
-        await this.definitions.load(client, census, until);
+        await this.definitions.load(client, keyCounts, until);
       },
-      onEvent: (tally, event) => this.noteEvent(tally, event),
+      onEvent: (count, event) => this.noteEvent(count, event),
       onChange: () => this.reportSoon(true),
     };
     const folders = [DEFINITIONS_FOLDER, ...spec.defaultKinds.map(folderOf)];
-    this.standing = new Set(folders.map((folder) => this.use(folder, signal)));
+    this.permanent = new Set(folders.map((folder) => this.use(folder, signal)));
   }
 
-  /** It may be used until the signal aborts. */
+  /** The source may be used until the signal aborts. */
   sourceFor(cluster: string, options: EtcdSourceOptions, signal: AbortSignal): Source {
     const id = kindId(options.served);
     const folder = folderOf(options.served);
@@ -123,47 +129,45 @@ export class EtcdStore {
 
   private use(folder: string, until: AbortSignal): SharedWatch {
     const scope = this.layout.scopeOf(folder);
-    if (!this.followed.has(scope)) {
+    if (!this.watches.has(scope)) {
       const lifetime = childController(this.signal);
       const watch = new SharedWatch(scope, this.context, lifetime.signal);
-      this.followed.set(scope, { watch, lifetime, users: 0 });
+      this.watches.set(scope, { watch, lifetime, users: 0 });
     }
-    const followed = this.followed.get(scope)!;
-    followed.users++;
-    followed.idleSince = undefined;
-    onAbort(until, () => followed.users--);
-    return followed.watch;
+    const entry = this.watches.get(scope)!;
+    entry.users++;
+    entry.idleSince = undefined;
+    onAbort(until, () => entry.users--);
+    return entry.watch;
   }
 
   private afterProbe(hasRecovered: boolean): void {
-    for (const [scope, followed] of this.followed) {
-      if (hasRecovered) followed.watch.retryNow();
-      if (followed.users > 0) continue;
-      followed.idleSince = this.prober.failure
-        ? undefined
-        : (followed.idleSince ?? this.clock.now());
-      if (this.clock.now() - (followed.idleSince ?? Infinity) < this.spec.timings.probeMs) continue;
-      followed.lifetime.abort();
-      this.followed.delete(scope);
+    for (const [scope, entry] of this.watches) {
+      if (hasRecovered) entry.watch.retryNow();
+      if (entry.users > 0) continue;
+      entry.idleSince = this.prober.failure ? undefined : (entry.idleSince ?? this.clock.now());
+      if (this.clock.now() - (entry.idleSince ?? Infinity) < this.spec.timings.probeMs) continue;
+      entry.lifetime.abort();
+      this.watches.delete(scope);
     }
     this.reportSoon(false);
   }
 
-  private noteEvent(tally: PrefixCount, event: StoreEvent): void {
+  private noteEvent(count: PrefixCount, event: StoreEvent): void {
     this.prober.noteRevision(event.revision);
-    const isDefinition = tally.folder === DEFINITIONS_FOLDER;
-    const altered = isDefinition && this.definitions.apply(tally, event);
+    const isDefinition = count.folder === DEFINITIONS_FOLDER;
+    const altered = isDefinition && this.definitions.apply(count, event);
     if (altered) {
       const folder = folderOf(altered);
-      const { watch } = this.followed.get(this.layout.scopeOf(folder)) ?? {};
-      watch?.expire(this.layout.prefixOf(tally.cluster, folder), 'its CRD has changed');
+      const { watch } = this.watches.get(this.layout.scopeOf(folder)) ?? {};
+      watch?.expire(this.layout.prefixOf(count.cluster, folder), 'its CRD has changed');
     }
-    const mayLeave = tally.keys === 0;
-    if (isDefinition || mayLeave || !this.reported.has(tally.cluster)) this.reportSoon(true);
+    const mayLeave = count.keys === 0;
+    if (isDefinition || mayLeave || !this.reported.has(count.cluster)) this.reportSoon(true);
   }
 
   private reportSoon(mayClustersDiffer: boolean): void {
-    this.areClustersInDoubt ||= mayClustersDiffer;
+    this.mayClustersHaveChanged ||= mayClustersDiffer;
     this.reportTimer.setWithin(REPORT_MS);
   }
 
@@ -173,17 +177,19 @@ export class EtcdStore {
   }
 
   private changed(): EtcdReport['clusters'] {
-    const watches = [...this.standing];
+    const watches = [...this.permanent];
     // A kind that may not be read must not hold up the others for ever.
-    const isKnown = watches.every(({ census, failure }) => census ?? failure?.code === 'forbidden');
-    if (!this.areClustersInDoubt || !isKnown) return undefined;
-    this.areClustersInDoubt = false;
+    const isKnown = watches.every(
+      ({ keyCounts, failure }) => keyCounts ?? failure?.code === 'forbidden',
+    );
+    if (!this.mayClustersHaveChanged || !isKnown) return undefined;
+    this.mayClustersHaveChanged = false;
 
     const clusters = new Map<string, CustomKinds>();
     const texts = new Map<string, string>();
     const distinct = new Map<string, [string, CustomKinds]>();
-    for (const { census } of watches) {
-      for (const { cluster, folder, keys } of census?.byPrefix.values() ?? []) {
+    for (const { keyCounts } of watches) {
+      for (const { cluster, folder, keys } of keyCounts?.byPrefix.values() ?? []) {
         if (keys === 0 || clusters.has(cluster) || !BUILT_IN_FOLDERS.has(folder)) continue;
         const own = this.definitions.kindsIn(cluster);
         const text = JSON.stringify(own);
@@ -203,7 +209,7 @@ export class EtcdStore {
   }
 
   private warnings(): string[] {
-    const causes = [...this.standing].flatMap(({ failure }) => failure?.message ?? []);
+    const causes = [...this.permanent].flatMap(({ failure }) => failure?.message ?? []);
     const newer = [...this.kindsWithUnknownFields].sort().join(', ');
     const cause = this.prober.failure ? '' : (causes[0] ?? '');
     return [

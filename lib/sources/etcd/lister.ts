@@ -7,7 +7,7 @@ import type { Entry } from './messages';
 import { planReads, runRead, type RangeRead } from './range-plan';
 import type { StoreKey, StoreLayout } from './store-layout';
 
-/** A list of one shelf. `revision` is set before the mailbox closes. */
+/** A list of one key prefix. `revision` is set before the mailbox closes. */
 export interface Listing {
   mailbox: Mailbox<Entry>;
   revision: number;
@@ -19,13 +19,13 @@ type Listings = Map<StoreKey, Listing[]>;
 const GATHER_MS = 30;
 
 /** One page is decoded while the next are on their way. */
-const ERRANDS_AT_ONCE = 3;
+const CONCURRENT_READS = 3;
 
 /** Answers many lists, each of one cluster's kind, with few requests. */
 export class Lister {
-  private readonly results = new Map<KeyCounts, Listings>();
-  /** The last goes first, so that a newcomer does not wait for the whole first sync. */
-  private queue: { errand: RangeRead; listings: Listings }[] = [];
+  private readonly unplanned = new Map<KeyCounts, Listings>();
+  /** Last in, first out, so that a new informer does not wait for the entire initial sync. */
+  private queue: { read: RangeRead; listings: Listings }[] = [];
   private running = 0;
 
   constructor(
@@ -35,24 +35,24 @@ export class Lister {
     private readonly signal: AbortSignal,
   ) {}
 
-  list(census: KeyCounts, prefix: StoreKey): Listing {
+  list(keyCounts: KeyCounts, prefix: StoreKey): Listing {
     const listing = { mailbox: new Mailbox<Entry>(), revision: 0 };
-    if (this.results.size === 0) this.clock.after(GATHER_MS, this.signal, () => this.plan());
-    const listings: Listings = this.results.get(census) ?? new Map();
-    this.results.set(census, listings.set(prefix, [...(listings.get(prefix) ?? []), listing]));
+    if (this.unplanned.size === 0) this.clock.after(GATHER_MS, this.signal, () => this.plan());
+    const listings: Listings = this.unplanned.get(keyCounts) ?? new Map();
+    this.unplanned.set(keyCounts, listings.set(prefix, [...(listings.get(prefix) ?? []), listing]));
     return listing;
   }
 
   private plan(): void {
-    for (const [census, listings] of this.results) {
+    for (const [keyCounts, listings] of this.unplanned) {
       for (const [prefix, all] of listings) {
-        if (!census.byPrefix.get(prefix)?.keys) finish(all, census.revision);
+        if (!keyCounts.byPrefix.get(prefix)?.keys) finish(all, keyCounts.revision);
       }
-      const errands = planReads(census, new Set(listings.keys())).reverse();
-      this.queue = this.queue.concat(errands.map((errand) => ({ errand, listings })));
+      const reads = planReads(keyCounts, new Set(listings.keys())).reverse();
+      this.queue = this.queue.concat(reads.map((read) => ({ read, listings })));
     }
-    this.results.clear();
-    while (this.running < Math.min(ERRANDS_AT_ONCE, this.queue.length + this.running)) {
+    this.unplanned.clear();
+    while (this.running < Math.min(CONCURRENT_READS, this.queue.length + this.running)) {
       void this.work();
     }
   }
@@ -60,23 +60,23 @@ export class Lister {
   private async work(): Promise<void> {
     this.running++;
     for (let next = this.queue.pop(); next; next = this.queue.pop()) {
-      const { errand, listings } = next;
-      const own = new Map(errand.prefixes.map((prefix) => [prefix, listings.get(prefix)!]));
+      const { read, listings } = next;
+      const own = new Map(read.prefixes.map((prefix) => [prefix, listings.get(prefix)!]));
       const all = [...own.values()].flat();
-      await this.run(errand, own, all).catch((error: unknown) => {
+      await this.run(read, own, all).catch((error: unknown) => {
         for (const { mailbox } of all) mailbox.close(toSourceError(error));
       });
     }
     this.running--;
   }
 
-  private async run(errand: RangeRead, listings: Listings, all: Listing[]): Promise<void> {
+  private async run(read: RangeRead, listings: Listings, all: Listing[]): Promise<void> {
     const isAbandoned = (): boolean => all.every(({ mailbox }) => mailbox.isClosed);
     if (isAbandoned()) return;
     let revision = 0;
-    for await (const page of runRead(this.client, errand, undefined, this.signal)) {
+    for await (const page of runRead(this.client, read, undefined, this.signal)) {
       revision = page.revision;
-      const shares = new Map(errand.prefixes.map((prefix): [StoreKey, Entry[]] => [prefix, []]));
+      const shares = new Map(read.prefixes.map((prefix): [StoreKey, Entry[]] => [prefix, []]));
       for (const entry of page.entries) {
         shares.get(this.layout.parsePrefix(entry.key)?.prefix ?? '')?.push(entry);
       }

@@ -1,6 +1,6 @@
 import { onAbort } from '@/lib/async/lifetime';
 
-/** Hands items from something that many share to one reader. */
+/** A queue from a shared watch or list to one reader. */
 export class Mailbox<Item> {
   private items: Item[] = [];
   private ending: { error?: unknown } | undefined;
@@ -27,7 +27,7 @@ export class Mailbox<Item> {
     this.releaseWriters();
   }
 
-  /** Yields all that has gathered, each time it is asked. */
+  /** Each iteration yields all items that have arrived since the last. */
   async *read(signal: AbortSignal): AsyncGenerator<Item[]> {
     const forget = onAbort(signal, () => this.close());
     try {

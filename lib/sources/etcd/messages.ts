@@ -28,20 +28,20 @@ const WATCH_REPLY = {
 };
 const EVENT = { type: 1, entry: 2, previous: 3 };
 
-/** From the first key up to, but without, the second. */
+/** Includes the start and excludes the end. */
 export type KeyRange = [start: StoreKey, end: StoreKey];
 
 export interface RangeOptions {
   /** For each range. */
   limit: number;
-  /** The latest unless given. */
+  /** Defaults to the latest revision. */
   revision?: number;
   keysOnly?: boolean;
 }
 
 export interface Entry {
   key: StoreKey;
-  /** That of its last change. */
+  /** The revision of the key's last change. */
   revision: number;
   value: Buffer;
 }
@@ -53,7 +53,7 @@ export interface StoreEvent extends Entry {
 
 export interface RangeReply {
   clusterId: string;
-  /** The store's latest, whichever was read. */
+  /** The store's latest revision, even if an older one was read. */
   revision: number;
   ranges: { entries: Entry[]; hasMore: boolean }[];
 }

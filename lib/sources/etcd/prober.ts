@@ -17,10 +17,10 @@ interface ProberOptions {
   client: EtcdClient;
   /** Any key that may be read. It need not exist. */
   key: StoreKey;
-  /** How many members there are to try. */
+  /** The number of etcd members to try. */
   members: number;
   timings: ProbeTimings;
-  /** Another etcd answers, or the same with an older history. */
+  /** Called when a different etcd cluster answers, or the same one after a restore. */
   onReplaced(): void;
   onOutcome(hasRecovered: boolean): void;
   clock: Clock;
@@ -32,9 +32,9 @@ const SHORTEST_GAP_MS = 200;
 
 /** The one probe for all clusters of an etcd: a read that only a member with a quorum can answer. */
 export class Prober {
-  /** With the time of the last answer, if silence was noticed late. */
+  /** After a timeout, `since` is the time of the last answer. */
   failure: (Failure & { since: string }) | undefined;
-  /** Changes with each replacement. It is empty before the first answer. */
+  /** Changes whenever etcd is replaced or restored. It is empty before the first answer. */
   generation = '';
   private clusterId = '';
   private replacements = 0;
@@ -48,7 +48,7 @@ export class Prober {
     void this.run();
   }
 
-  /** The latest revision. Callers share a probe that is under way. */
+  /** Returns the latest revision. Concurrent callers share one probe. */
   probe(): Promise<number> {
     return (this.running ??= this.ask().finally(() => (this.running = undefined)));
   }

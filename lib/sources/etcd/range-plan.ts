@@ -5,7 +5,7 @@ import { TooLargeError } from './grpc';
 import { rangeUnder, type Entry, type KeyRange } from './messages';
 import type { StoreKey } from './store-layout';
 
-/** Some shelves that are read together, at one revision. */
+/** Key prefixes that are read together, at one revision. */
 export interface RangeRead {
   prefixes: StoreKey[];
   ranges: KeyRange[];
@@ -17,12 +17,12 @@ const KEYS_PER_PAGE = 500;
 const RANGES_PER_REQUEST = 64;
 
 /**
- * Few requests that read these shelves and no others. Neighbours share a range, small ranges share
- * a request, and a shelf without keys is left out.
+ * Plans few requests that read exactly the wanted prefixes. Adjacent prefixes share a range, small
+ * ranges share a request, and a prefix without keys is left out.
  */
-export function planReads(census: KeyCounts, wanted: ReadonlySet<StoreKey>): RangeRead[] {
-  const occupied = [...census.byPrefix.values()].filter(({ keys }) => keys > 0);
-  const errands: RangeRead[] = [];
+export function planReads(keyCounts: KeyCounts, wanted: ReadonlySet<StoreKey>): RangeRead[] {
+  const occupied = [...keyCounts.byPrefix.values()].filter(({ keys }) => keys > 0);
+  const reads: RangeRead[] = [];
   let keysPlanned = 0;
   let isAdjacent = false;
   for (const { prefix, keys } of occupied.sort((a, b) => compareText(a.prefix, b.prefix))) {
@@ -30,30 +30,32 @@ export function planReads(census: KeyCounts, wanted: ReadonlySet<StoreKey>): Ran
       isAdjacent = false;
       continue;
     }
-    let errand = errands.at(-1);
-    const lacksRoom = !isAdjacent && errand?.ranges.length === RANGES_PER_REQUEST;
-    if (!errand || lacksRoom || keysPlanned + keys > KEYS_PER_PAGE) {
-      errands.push((errand = { prefixes: [], ranges: [] }));
+    let read = reads.at(-1);
+    const lacksRoom = !isAdjacent && read?.ranges.length === RANGES_PER_REQUEST;
+    if (!read || lacksRoom || keysPlanned + keys > KEYS_PER_PAGE) {
+      reads.push((read = { prefixes: [], ranges: [] }));
       keysPlanned = 0;
       isAdjacent = false;
     }
-    if (isAdjacent) errand.ranges.at(-1)![1] = rangeUnder(prefix)[1];
-    else errand.ranges.push(rangeUnder(prefix));
-    errand.prefixes.push(prefix);
+    if (isAdjacent) read.ranges.at(-1)![1] = rangeUnder(prefix)[1];
+    else read.ranges.push(rangeUnder(prefix));
+    read.prefixes.push(prefix);
     keysPlanned = keysPlanned + keys;
     isAdjacent = true;
   }
-  return errands;
+  return reads;
 }
 
-/** The entries of an errand in pages, all at the given revision or else at that of the first. */
+/**
+ * Yields the entries in pages, all at the given revision or else at the revision of the first page.
+ */
 export async function* runRead(
   client: EtcdClient,
-  errand: RangeRead,
+  read: RangeRead,
   revision: number | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<{ entries: Entry[]; revision: number }> {
-  let pending = errand.ranges;
+  let pending = read.ranges;
   let limit = KEYS_PER_PAGE;
   while (pending.length > 0) {
     const asked = limit < KEYS_PER_PAGE ? pending.slice(0, 1) : pending;
@@ -63,10 +65,10 @@ export async function* runRead(
     });
     if (!reply) continue;
     revision ??= reply.revision;
-    const rests = reply.ranges.flatMap(({ entries, hasMore }, index): KeyRange[] =>
+    const remainders = reply.ranges.flatMap(({ entries, hasMore }, index): KeyRange[] =>
       hasMore ? [[`${entries.at(-1)!.key}\0`, asked[index]![1]]] : [],
     );
-    pending = [...rests, ...pending.slice(asked.length)];
+    pending = [...remainders, ...pending.slice(asked.length)];
     yield { entries: reply.ranges.flatMap(({ entries }) => entries), revision };
   }
 }

@@ -13,31 +13,31 @@ export interface WatchContext {
   layout: StoreLayout;
   backoff: BackoffPolicy;
   clock: Clock;
-  /** Resolves if etcd answers. It calls `startOver` first if that is no longer the same history. */
+  /** Resolves if etcd answers. It calls `startOver` first if etcd has been restored or replaced. */
   probe(): Promise<unknown>;
-  /** A new census comes into force once this has resolved. */
-  onCensus(scope: StoreKey, census: KeyCounts, signal: AbortSignal): Promise<void>;
-  /** The tally has the event in it. */
-  onEvent(tally: PrefixCount, event: StoreEvent): void;
+  /** New key counts take effect once this has resolved. */
+  onKeyCounts(scope: StoreKey, keyCounts: KeyCounts, signal: AbortSignal): Promise<void>;
+  /** The count already includes the event. */
+  onEvent(count: PrefixCount, event: StoreEvent): void;
   onChange(): void;
 }
 
-/** Those that fall behind together catch up together. */
+/** Subscribers that fall behind within this time share one catch-up watch. */
 const GATHER_MS = 50;
 
 /**
- * One watch of etcd for every shelf under a prefix. It holds no events: a subscriber that has
+ * One etcd watch for all key prefixes of a scope. It buffers no events: a subscriber that has
  * missed some is served from etcd's own history, by a second watch that ends when it has caught up.
  */
 export class SharedWatch {
-  /** The last that was taken, which outlives contact. */
-  census: KeyCounts | undefined;
-  /** Why it is not following, unless it is only starting. */
+  /** The latest key counts. They are kept while etcd is unreachable. */
+  keyCounts: KeyCounts | undefined;
+  /** Why the watch is down. Undefined while it runs or first starts. */
   failure: SourceError | undefined;
 
-  private isCensusLost = true;
-  private isFollowing = false;
-  private waiting: { resolve(census: KeyCounts): void; reject(error: Error): void }[] = [];
+  private mustRecount = true;
+  private isWatching = false;
+  private waiting: { resolve(keyCounts: KeyCounts): void; reject(error: Error): void }[] = [];
   private readonly current = new Subscribers();
   private behind = new Subscribers();
   private catchingUp: Subscribers | undefined;
@@ -52,16 +52,16 @@ export class SharedWatch {
     void this.run();
   }
 
-  /** Resolves while it is following, and else has the outcome of its next attempt. */
+  /** Resolves at once while the watch runs, and otherwise settles with the next attempt. */
   ready(): Promise<KeyCounts> {
-    if (this.isFollowing) return Promise.resolve(this.census!);
+    if (this.isWatching) return Promise.resolve(this.keyCounts!);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
-  /** For a watch that is ready. Returns a way to leave. */
+  /** Call it after `ready`. Returns a function that unsubscribes. */
   subscribe(subscriber: Subscriber): () => void {
-    if (!this.isFollowing) throw this.failure ?? new SourceError('unreachable', 'connection lost');
-    if (subscriber.revision < this.census!.floor) {
+    if (!this.isWatching) throw this.failure ?? new SourceError('unreachable', 'connection lost');
+    if (subscriber.revision < this.keyCounts!.floor) {
       throw new SourceError('expired', 'the watch of etcd began after its last list');
     }
     if (this.isCurrent(subscriber)) {
@@ -71,20 +71,20 @@ export class SharedWatch {
       if (!this.catchingUp) void this.catchUp(this.attempt!.signal);
     }
     return () => {
-      for (const audience of this.audiences) audience.delete(subscriber);
+      for (const group of this.groups) group.delete(subscriber);
     };
   }
 
-  /** Has the watches of one shelf list again. */
+  /** Makes the subscribers of one key prefix list again. */
   expire(prefix: StoreKey, cause: string): void {
-    for (const { mailbox } of this.audiences.flatMap((audience) => audience.of(prefix))) {
+    for (const { mailbox } of this.groups.flatMap((group) => group.of(prefix))) {
       mailbox.close(new SourceError('expired', cause));
     }
   }
 
-  /** Revisions that it knows mean nothing any more. */
+  /** Discards the key counts and all revisions, after etcd has been restored or replaced. */
   startOver(): void {
-    this.isCensusLost = true;
+    this.mustRecount = true;
     this.attempt?.abort(new SourceError('expired', 'etcd has been restored or replaced'));
   }
 
@@ -92,12 +92,12 @@ export class SharedWatch {
     this.backingOff?.abort();
   }
 
-  private get audiences(): Subscribers[] {
+  private get groups(): Subscribers[] {
     return [this.current, this.behind, ...(this.catchingUp ? [this.catchingUp] : [])];
   }
 
   private isCurrent({ prefix, revision }: Subscriber): boolean {
-    return (this.census!.byPrefix.get(prefix)?.changedAt ?? 0) <= revision;
+    return (this.keyCounts!.byPrefix.get(prefix)?.changedAt ?? 0) <= revision;
   }
 
   private async run(): Promise<void> {
@@ -107,12 +107,12 @@ export class SharedWatch {
       const thrown = await this.follow(attempt.signal).catch((error: unknown) => error);
       const error = toSourceError(attempt.signal.reason ?? thrown);
       attempt.abort();
-      this.isFollowing = false;
+      this.isWatching = false;
       const delay = backoff.next();
       const isRoutine = error.code === 'expired' && !backoff.isRepeating;
-      this.isCensusLost ||= error.code === 'expired';
-      this.current.advance(this.census?.revision ?? 0);
-      for (const audience of this.audiences) audience.fail(error);
+      this.mustRecount ||= error.code === 'expired';
+      this.current.advance(this.keyCounts?.revision ?? 0);
+      for (const group of this.groups) group.fail(error);
       if (isRoutine) continue;
       for (const { reject } of this.waiting.splice(0)) reject(error);
       this.failure = error;
@@ -125,30 +125,30 @@ export class SharedWatch {
 
   /** Ends only by throwing. */
   private async follow(signal: AbortSignal): Promise<void> {
-    const { client, layout, probe, onCensus, onEvent, onChange } = this.context;
+    const { client, layout, probe, onKeyCounts, onEvent, onChange } = this.context;
     await probe();
-    if (this.isCensusLost) {
+    if (this.mustRecount) {
       const taken = await KeyCounts.take(client, layout, this.scope, signal);
-      await onCensus(this.scope, taken, signal);
+      await onKeyCounts(this.scope, taken, signal);
       signal.throwIfAborted();
-      this.census = taken;
-      this.isCensusLost = false;
+      this.keyCounts = taken;
+      this.mustRecount = false;
     }
-    const census = this.census!;
-    for await (const progress of client.watch(rangeUnder(this.scope), census.revision, signal)) {
+    const keyCounts = this.keyCounts!;
+    for await (const progress of client.watch(rangeUnder(this.scope), keyCounts.revision, signal)) {
       signal.throwIfAborted();
-      if (!this.isFollowing) {
-        this.isFollowing = true;
+      if (!this.isWatching) {
+        this.isWatching = true;
         this.failure = undefined;
-        for (const { resolve } of this.waiting.splice(0)) resolve(census);
+        for (const { resolve } of this.waiting.splice(0)) resolve(keyCounts);
         onChange();
       }
       const delivered = this.current.deliver(progress.events, (event) => {
-        const tally = census.count(event);
-        if (tally) onEvent(tally, event);
-        return tally?.prefix;
+        const count = keyCounts.count(event);
+        if (count) onEvent(count, event);
+        return count?.prefix;
       });
-      census.advance(progress.revision);
+      keyCounts.advance(progress.revision);
       await delivered;
     }
   }
@@ -177,7 +177,7 @@ export class SharedWatch {
   }
 }
 
-/** One source's watch of one shelf. */
+/** One source's watch of one key prefix. */
 export interface Subscriber {
   prefix: StoreKey;
   /** It has been given every change up to this revision. */
@@ -212,8 +212,8 @@ export class Subscribers {
   }
 
   /**
-   * Gives each, at once, the events that it lacks. The promise waits for any that has fallen behind.
-   * `prefixOf` is called once for each event, in order.
+   * Gives each subscriber the events that it lacks, synchronously. The promise waits for slow
+   * readers. `prefixOf` is called once for each event, in order.
    */
   deliver(
     events: StoreEvent[],
@@ -234,7 +234,7 @@ export class Subscribers {
     );
   }
 
-  /** None of them lacks a change up to this revision. */
+  /** Records that every subscriber has all changes up to this revision. */
   advance(revision: number): void {
     for (const one of this.all()) one.revision = Math.max(one.revision, revision);
   }

@@ -19,8 +19,8 @@ test.each([
   [BY_CLUSTER, '/\xff/pods/shop/cart', undefined, undefined],
   ['/k8s-{cluster}/registry/{resource}', '/k8s-a/registry/pods/shop/cart', 'a', 'pods'],
 ])('in %s, the key %s is of the cluster %s and the folder %s', (template, key, cluster, folder) => {
-  const shelf = new StoreLayout(template).parsePrefix(key);
-  expect([shelf?.cluster, shelf?.folder]).toEqual([cluster, folder]);
+  const keyPrefix = new StoreLayout(template).parsePrefix(key);
+  expect([keyPrefix?.cluster, keyPrefix?.folder]).toEqual([cluster, folder]);
 });
 
 test('a key leads back to its cluster and folder whatever follows, and lies in the scope of its watch', () => {

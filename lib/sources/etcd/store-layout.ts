@@ -81,7 +81,7 @@ export class StoreLayout {
     this.pattern = new RegExp(`^${literal(head)}${left}${literal(middle)}${right}/`);
   }
 
-  /** The longest prefix under which this folder lies in every cluster. One watch follows it. */
+  /** The longest prefix that holds this folder for every cluster. Each such scope has one watch. */
   scopeOf(folder: string): StoreKey {
     return this.isByKind ? this.root + keyOfText(folder) + this.middle : this.root;
   }

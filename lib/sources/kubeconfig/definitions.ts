@@ -11,7 +11,7 @@ export interface Definition {
   /** Relative paths in the entry start from this file's folder. */
   file: string;
   body: unknown;
-  /** Of a cluster: what it holds for exec plugins. */
+  /** For a cluster entry, the extension that is passed to exec plugins. */
   execConfig?: unknown;
   /** The line of a second entry of this name in the same file. Neither may then be used. */
   repeatedAt?: number;
@@ -23,7 +23,10 @@ export type Definitions = Record<(typeof SECTIONS)[number], Map<string, Definiti
 
 const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 
-/** The entries of one kubeconfig. Several documents in it merge, and may repeat an entry unchanged. `note` hears of what kubectl lets pass, though it is likely a mistake. */
+/**
+ * Parses the entries of one kubeconfig. Its YAML documents are merged, and may repeat an entry
+ * unchanged. `note` is called for likely mistakes that kubectl accepts.
+ */
 export function parseKubeconfig(
   file: string,
   bytes: Uint8Array,
@@ -107,7 +110,9 @@ const FIELDS = {
   context: Object.keys(contextSchema.shape),
 };
 
-/** kubectl ignores fields that it does not know, and so do we. Those that look like slips are named. */
+/**
+ * Lists the unknown fields that look like typos. Other unknown fields are ignored, as kubectl does.
+ */
 export function misspellingsIn({ value, lineOf }: YamlDocument): string[] {
   function slipsIn(map: unknown, path: PropertyKey[], known: string[]): string[] {
     return Object.keys(isRecord(map) ? map : {}).flatMap((key) => {

@@ -28,8 +28,8 @@ const MOST_NOTES = 5;
 const NOT_A_KUBECONFIG = /^[.#]|~$|\.(lock|swp|bak|tmp|orig|md|crt|key|pem)$/;
 
 /**
- * Turns paths into clusters. Files merge as they do in KUBECONFIG; each file in a folder stands
- * alone. A file that stops parsing keeps its last good content, so a slip in an editor costs no
+ * Turns paths into clusters. Files merge as they do in KUBECONFIG, but each file in a folder is
+ * self-contained. A file that stops parsing keeps its last good content, so a typo removes no
  * cluster.
  */
 export class KubeconfigLoader {
@@ -88,7 +88,9 @@ export class KubeconfigLoader {
     return { clusters, problems };
   }
 
-  /** Loads again after each edit, once the files have stood still, so none is read half-written. */
+  /**
+   * Reloads after each edit. It waits until the files stop changing, so none is read half-written.
+   */
   follow(clock: Clock, signal: AbortSignal, onLoad: (loaded: LoadedKubeconfigs) => void): void {
     let lastSeen = this.loadedSignature;
     clock.every(POLL_MS, signal, () => {

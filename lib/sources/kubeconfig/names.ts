@@ -13,9 +13,9 @@ export interface FolderContext {
 }
 
 /**
- * Distinct names for the contexts of self-contained files. One that shares its name becomes
- * `NAME@FILE`. A context keeps the name that it first got, so links and pauses outlive the coming
- * and going of its namesakes.
+ * Gives distinct names to the contexts of self-contained files. A context whose name is taken
+ * becomes `NAME@FILE`. A context keeps the name that it first got, so URLs and pauses stay valid as
+ * contexts of the same name come and go.
  */
 export function nameFolderContexts<Entry extends FolderContext>(
   entries: Entry[],

@@ -18,7 +18,7 @@ export function isLoopback(hostname: string): boolean {
 
 export function userInfoOf(url: URL): { username: string; password: string } | undefined {
   if (!url.username) return undefined;
-  // Unlike decodeURIComponent, this lets a stray `%` in a password stand.
+  // Unlike decodeURIComponent, this accepts a stray `%` in a password.
   return { username: unescape(url.username), password: unescape(url.password) };
 }
 

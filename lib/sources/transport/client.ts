@@ -14,13 +14,13 @@ import type { RawResponse, Transport } from './network';
 export interface ClusterRequest {
   path: string;
   query?: Record<string, string> | URLSearchParams;
-  /** GET unless given. */
+  /** Defaults to GET. */
   method?: string;
   headers?: Record<string, string>;
   body?: string | Buffer;
   /** Whom to impersonate. */
   as?: UserInfo;
-  /** An answer of any status is returned, and none is thrown. */
+  /** Return the response whatever its status, instead of throwing for an error status. */
   returnsRefusals?: boolean;
   /** How long the server may leave us waiting, for the answer and then for each part of it. */
   silenceMs?: number;

@@ -14,7 +14,7 @@ export class ConnectionPool implements Transport {
   private sessions: Http2Session[] = [];
   private opening: Promise<void> | undefined;
   private speaksOnlyHttp1: boolean;
-  /** The socket on which the server turned HTTP/2 down, kept for the first request. */
+  /** The socket on which the server declined HTTP/2. It is kept for the first HTTP/1.1 request. */
   private spare: Socket | undefined;
   private readonly agent = new http.Agent({ keepAlive: true, maxFreeSockets: 2 });
 

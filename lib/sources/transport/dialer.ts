@@ -31,7 +31,9 @@ export class Dialer {
     this.proxy = chooseProxy(endpoint, process.env);
   }
 
-  /** Plain HTTP is not tunnelled: the proxy is asked for the whole URL, with these headers. */
+  /**
+   * Plain HTTP is not tunnelled: the proxy gets a request for the absolute URL, with these headers.
+   */
   get forwardingHeaders(): Record<string, string> | undefined {
     if (this.endpoint.isHttp2Only) return undefined;
     const forwards = this.server.protocol === 'http:' && this.proxy?.protocol.startsWith('http');
@@ -108,7 +110,10 @@ export class Dialer {
  */
 const carriers = new WeakSet<Duplex>();
 
-/** Errors reach whoever uses the socket; one that comes between two users must not be fatal. */
+/**
+ * Destroys the socket at the abort. An error that comes while nobody is using it must not end the
+ * process.
+ */
 function own<Socket extends net.Socket>(socket: Socket, signal: AbortSignal): Socket {
   signal.addEventListener('abort', () => carriers.has(socket) || socket.destroy(), { once: true });
   return socket.on('error', () => undefined);
@@ -192,7 +197,10 @@ const BUNDLES = [
 
 let cas: string[] | undefined;
 
-/** kubectl trusts the system's store, where companies put their own authority. Node does not. */
+/**
+ * The system's CAs. kubectl trusts them, and companies add their own CA there, but Node ignores
+ * them.
+ */
 export function systemCas(): string[] {
   if (cas) return cas;
   const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;

@@ -4,7 +4,7 @@ import { onAbort } from '@/lib/async/lifetime';
 import { SourceError } from '@/lib/sources/source-error';
 import type { RawRequest, RawResponse } from './network';
 
-/** A dead link is found within twice this, even if all watches on it are quiet. */
+/** A dead connection is detected within twice this time, even if all watches on it are quiet. */
 const PING_MS = 15_000;
 
 /** The default of 64 KiB would limit a list to that much for each round trip. */

@@ -41,7 +41,7 @@ export function descriptionOf(
   };
 }
 
-/** Where its own address and Secret are, unless only the hub can reach it. */
+/** The member's own address and Secret. Undefined if only the hub can reach it. */
 export function directAccessOf({
   spec,
 }: KubeObject): { endpoint: Endpoint; secret: { namespace: string; name: string } } | undefined {

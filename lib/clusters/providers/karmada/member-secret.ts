@@ -9,7 +9,9 @@ const SECRETS = { group: '', version: 'v1', resource: 'secrets', kind: 'Secret',
 /** A token is read again after this long, and at once if its cluster refuses it. */
 export const SECRET_LIFETIME_MS = 60_000;
 
-/** A member's token and authority, read from the hub. They are held in memory only, as credentials are. */
+/**
+ * A member's token and CA, read from the hub. Like all credentials, they are held in memory only.
+ */
 export class MemberSecret {
   private last: { token: string; ca: string } | undefined;
 
@@ -24,7 +26,10 @@ export class MemberSecret {
     return { token, expiresAt: this.fleet.clock.now() + SECRET_LIFETIME_MS };
   };
 
-  /** While the hub cannot be asked, what it last said stands, so its members do not go down with it. */
+  /**
+   * While the hub is unreachable this returns the last values, so that members do not go down with
+   * it.
+   */
   async read(): Promise<{ token: string; ca: string }> {
     const { namespace, name } = this.key;
     try {

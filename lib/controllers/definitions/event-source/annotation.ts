@@ -3,10 +3,13 @@ import { isRecord, textAt } from '@/lib/kube/object';
 
 const KEY = 'registry.knative.dev/eventTypes';
 
-/** What a CRD says of its event types, by type. */
+/** What a CRD's registry annotation says about each event type. */
 export type RegistryEntries = ReadonlyMap<string, { schema: string; description: string }>;
 
-/** It only describes types, so one that cannot be read hides none. The last of two entries wins. */
+/**
+ * The annotation only describes event types, so an invalid one hides none. Of two entries for a
+ * type, the last wins.
+ */
 export function readRegistryAnnotation(annotations: Record<string, string>): {
   entries: RegistryEntries;
   problem?: string;

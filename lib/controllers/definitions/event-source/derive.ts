@@ -4,7 +4,10 @@ import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { kindId, type ServedResource } from '@/lib/kube/reference';
 import type { RegistryEntries } from './annotation';
 
-/** What a source emits, named as Knative names it. One whose sink is only a URI has none. */
+/**
+ * The event types that a source emits, with Knative's names. A source whose sink is only a URI has
+ * none.
+ */
 export function deriveEventTypes(
   source: KubeObject,
   served: ServedResource,

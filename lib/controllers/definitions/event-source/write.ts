@@ -9,10 +9,10 @@ export const EVENT_TYPES: OwnedKind = {
   ownerLabel: 'eventing.knative.dev/sourceName',
 };
 
-/** Says what was asked for, since a server may default or prune any part of the spec. */
+/** Records the spec that was requested, since a server may default or prune any part of it. */
 const SPEC_HASH = 'fleetglass.io/spec-hash';
 
-/** Makes the source's EventTypes these. Their specs cannot be edited, so a changed one is replaced. */
+/** Makes these the source's EventTypes. Their specs are immutable, so a changed one is replaced. */
 export async function writeEventTypes(
   source: KubeObject,
   types: DerivedEventType[],
@@ -33,12 +33,12 @@ export async function writeEventTypes(
     const isCollectable = crd.servedVersions.includes(owner.apiVersion.split('/').at(-1)!);
     const isKept = desired && isCollectable && isAsDesired(object, desired);
     if (!isKept && !object.metadata.deletionTimestamp) writes.push(() => owned.delete(object));
-    // One that a finalizer holds is created again when it has gone.
+    // An object that a finalizer holds is created again after it has been deleted.
     if (isKept || object.metadata.deletionTimestamp) wanted.delete(object.metadata.name);
   }
   for (const object of wanted.values()) writes.push(() => owned.create(object));
 
-  // One that cannot be written does not keep the others from it.
+  // One failed write does not stop the others.
   const errors: unknown[] = [];
   for (const write of writes) await write().catch((error: unknown) => errors.push(error));
   if (errors.length > 0) throw errors[0];
@@ -91,17 +91,17 @@ function specFor(derived: DerivedEventType, reference: unknown, version: string)
   return { reference, description, attributes };
 }
 
-/** The name, which is equal, stands for the type, source and schema; the hash for the rest. */
+/** The name already covers the type, source and schema, and the hash covers the other fields. */
 function isAsDesired(existing: KubeObject, desired: KubeObject): boolean {
   const hash = existing.metadata.annotations?.[SPEC_HASH];
   if (hash !== undefined && hash !== desired.metadata.annotations?.[SPEC_HASH]) return false;
   if (hash !== undefined && existing.metadata.generation === 1) return true;
-  // Knative's own controller made it, or someone has edited it.
+  // Without a matching hash, Knative's own controller created it or someone has edited it.
   const descriptions = [existing, desired].map((one) => textAt(one, 'spec', 'description'));
   return descriptions[0] === descriptions[1] && hasAll(existing.spec, desired.spec);
 }
 
-/** What the desired value leaves unset may have been defaulted. */
+/** Ignores the fields that the desired value leaves unset, since they may have been defaulted. */
 function hasAll(actual: unknown, desired: unknown): boolean {
   if (desired === undefined) return true;
   if (Array.isArray(desired)) {

@@ -14,7 +14,10 @@ function renamed(fields: Fields, names: Record<string, string>): Fields {
 const recordsIn = (list: unknown): Fields[] | undefined =>
   Array.isArray(list) ? list.filter(isRecord) : undefined;
 
-/** What all versions have in common lies in a v1beta1 CRD's spec; v1 repeats it in each. */
+/**
+ * A v1beta1 CRD keeps the settings that all versions share in its spec. v1 repeats them in each
+ * version.
+ */
 function definitionAsV1(definition: KubeObject): KubeObject {
   if (!isRecord(definition.spec)) return definition;
   const { version, versions, validation, subresources, additionalPrinterColumns, ...others } =

@@ -16,7 +16,7 @@ import type { EmptyRule } from './type-table';
 type Read = (reader: Reader) => unknown;
 
 interface Field {
-  /** Its place among its message's fields. */
+  /** The position among the fields of its message. */
   index: number;
   name: string;
   shape: 'one' | 'list' | 'map';
@@ -30,7 +30,7 @@ interface Fields {
   byNumber: Field[];
 }
 
-/** Read as any type, this is its zero value: the number 0, or no bytes. */
+/** Decodes to the zero value of any type: the number 0, or no bytes. */
 const ZERO = Buffer.from([0]);
 
 const bytesOf = (reader: Reader): Buffer => reader.bytes() as Buffer;
@@ -76,7 +76,7 @@ const LEAVES: Record<string, Read> = {
 
 /** Turns Kubernetes' protobuf into what the API server would write as JSON. */
 export class ProtobufDecoder {
-  /** The last object had something in a field that the table lacks. */
+  /** True if the last decoded object had a value in a field that the type table lacks. */
   metUnknownField = false;
   private readonly compiled = new Map<string, Fields>();
 

@@ -1,6 +1,6 @@
 import { isRecord } from '@/lib/kube/object';
 
-/** A custom kind's schema, cut down to its defaults and the ways that lead to them. */
+/** A custom kind's schema, reduced to its defaults and the paths that lead to them. */
 export interface Defaults {
   default?: unknown;
   nullable?: boolean;
@@ -9,7 +9,7 @@ export interface Defaults {
   additionalProperties?: Defaults;
 }
 
-/** Undefined for a schema without any. */
+/** Returns undefined for a schema without defaults. */
 export function defaultsOf(schema: unknown): Defaults | undefined {
   if (!isRecord(schema)) return undefined;
   const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {}).flatMap(

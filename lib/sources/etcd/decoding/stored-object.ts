@@ -11,7 +11,7 @@ import { withDefaults, type Defaults } from './schema-defaults';
 
 /** What a CRD says about reading its kind. */
 export interface CustomRules {
-  /** Its versions differ, and only its webhook knows how. */
+  /** True if only the conversion webhook can convert between its versions. */
   needsWebhook: boolean;
   /** By `apiVersion`. */
   defaults: Record<string, Defaults | undefined>;
@@ -32,7 +32,10 @@ const MESSAGES = new Map(
 );
 const decoder = new ProtobufDecoder();
 
-/** A value of etcd as the API server would send it, but for a Secret's values. It never throws. */
+/**
+ * Decodes a value of etcd to what the API server would send, without a Secret's values. It never
+ * throws.
+ */
 export function decodeStored(
   value: Buffer,
   revision: number,
@@ -44,8 +47,8 @@ export function decodeStored(
     const isProtobuf = value.subarray(0, KUBERNETES_MAGIC.length).equals(KUBERNETES_MAGIC);
     const stored = isProtobuf ? fromProtobuf(value) : fromJson(value);
     if (!isKubeObject(stored)) throw new Unreadable('is not a Kubernetes object');
-    const whole = asServed(stored, served, rules);
-    const object = withoutSecretValues(whole);
+    const complete = asServed(stored, served, rules);
+    const object = withoutSecretValues(complete);
     object.metadata.resourceVersion = `${revision}`;
     return { ...written(object), lacksFields: isProtobuf && decoder.metUnknownField };
   } catch (error) {
@@ -95,7 +98,7 @@ function typeName(apiVersion: string, kind: string): string {
   return TYPE_NAME.test(apiVersion) && TYPE_NAME.test(kind) ? `${apiVersion} ${kind}` : 'a type';
 }
 
-/** The bytes keep every integer whole. The object is as `JSON.parse` would make it of them. */
+/** The bytes keep large integers exact. The object is what `JSON.parse` makes of the bytes. */
 function written(object: KubeObject): { object: KubeObject; bytes: Buffer } {
   try {
     return { object, bytes: Buffer.from(JSON.stringify(object)) };
