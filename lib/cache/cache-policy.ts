@@ -18,7 +18,7 @@ interface Selection {
 /** How much of a kind may be cached from a cluster, under one set of registries. */
 export class CachePolicy {
   /** Keyed by the configuration, because a cluster's labels change only when that is replaced. */
-  private readonly selections = new WeakMap<ClusterConfig, Worked>();
+  private readonly selections = new WeakMap<ClusterConfig, Selection>();
 
   constructor(
     /** The registries in force. If there are none, nothing is limited. */
@@ -36,7 +36,7 @@ export class CachePolicy {
     if (id === CRDS || id === NAMESPACES || this.pins.has(cluster.name, id)) return 'all';
     if (this.registries === 'pending') return 'pending';
     if (this.registries.length === 0) return 'all';
-    return this.workOut(cluster).union.extentOf(cluster.catalog?.resources.get(id) ?? info);
+    return this.selectionIn(cluster).union.extentOf(cluster.catalog?.resources.get(id) ?? info);
   }
 
   /**
@@ -44,14 +44,14 @@ export class CachePolicy {
    * forbidden.
    */
   namespacesNamed(info: Kind, cluster: Cluster): string[] {
-    return this.workOut(cluster).union.namespacesOf(
+    return this.selectionIn(cluster).union.namespacesOf(
       cluster.catalog?.resources.get(info.id) ?? info,
     );
   }
 
   /** The ids of the kinds that the cluster serves and a registry selects. */
   selectedIn(cluster: Cluster): ReadonlySet<string> {
-    return this.workOut(cluster).selected;
+    return this.selectionIn(cluster).selected;
   }
 
   /** Whether a kind is cached from this cluster even without a request for it. */
@@ -59,14 +59,14 @@ export class CachePolicy {
     return this.pins.has(cluster.name, id) || this.selectedIn(cluster).has(id);
   }
 
-  private workOut({ config, catalog }: Cluster): Worked {
-    const known = this.worked.get(config);
+  private selectionIn({ config, catalog }: Cluster): Selection {
+    const known = this.selections.get(config);
     if (known && known.catalog === catalog) return known;
     const union = new Union(this.registries === 'pending' ? [] : this.registries, config);
     const served = [...(catalog?.resources ?? [])];
     const ids = served.filter(([, kind]) => union.extentOf(kind) !== 'none').map(([id]) => id);
-    const worked = { union, catalog, selected: new Set(ids) };
-    this.worked.set(config, worked);
-    return worked;
+    const selection = { union, catalog, selected: new Set(ids) };
+    this.selections.set(config, selection);
+    return selection;
   }
 }
