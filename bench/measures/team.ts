@@ -11,7 +11,7 @@ import { withSubject } from '@/bench/subject';
 import { post } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import type { Product } from '@/e2e/support/product/product';
-import { asPerson, behindProxy } from '@/e2e/support/product/team';
+import { asUser, behindProxy } from '@/e2e/support/product/team';
 import type { Coverage } from '@/lib/api/coverage';
 import type { FleetStatus } from '@/lib/api/fleet';
 import type { RowWindow } from '@/lib/api/window';
@@ -36,9 +36,9 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
 
   const { args, env } = behindProxy(['--admin-group', WIDE_GROUP]);
   const measure = async (subject: Product): Promise<void> => {
-    const admin = asPerson(subject, 'admin', [WIDE_GROUP]);
+    const admin = asUser(subject, 'admin', [WIDE_GROUP]);
     const tenant = (name: string, index: number): Product =>
-      asPerson(subject, `${name}-${index}`, [`group-${index % GROUPS_WITH_PODS}`]);
+      asUser(subject, `${name}-${index}`, [`group-${index % GROUPS_WITH_PODS}`]);
     await untilLive(admin);
     for (const [who, person] of [
       ['with cluster-wide permissions', admin],
@@ -61,7 +61,7 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
     });
 
     const people = Array.from({ length: PEOPLE }, (_, index) => index);
-    const wide = people.map((index) => asPerson(subject, `wide-${index}`, [WIDE_GROUP]));
+    const wide = people.map((index) => asUser(subject, `wide-${index}`, [WIDE_GROUP]));
     const narrow = people.map((index) => tenant('viewer', index));
     const pods = { topic: 'rows', request: { kind: 'pods' } };
     const overview = { topic: 'overview' };

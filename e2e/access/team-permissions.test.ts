@@ -8,7 +8,7 @@ import { collectWatch } from '@/e2e/support/product/gateway';
 import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { startProduct } from '@/e2e/support/product/product';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
-import { asPerson, behindProxy, grant, may } from '@/e2e/support/product/team';
+import { asUser, behindProxy, grant, may } from '@/e2e/support/product/team';
 
 const NAMESPACES = ['red', 'green', 'blue'];
 const GROUPS = { u0: ['g0'], u1: ['g0', 'g1'], u2: ['g1'], u3: ['g2'], u4: [], ué: ['g2'] };
@@ -151,18 +151,18 @@ const idsOf = (rows) => rows.map((row) => `${row.cluster}/${row.namespace}/${row
 test('under random roles, a user gets what their own token gets from the members', async () => {
   const seen = new Set();
   for (const name of PEOPLE) {
-    const person = asPerson(product, name, GROUPS[name]);
+    const client = asUser(product, name, GROUPS[name]);
     for (const kind of Object.keys(KINDS)) {
       const lists = await Promise.all(CLUSTERS.map((one) => listedIn(one, name, kind)));
       const expected = [...new Set(lists.flat())].sort();
-      const read = () => person.get('/api/rows', { kind, wait: 30 });
+      const read = () => client.get('/api/rows', { kind, wait: 30 });
       await expect
         .poll(async () => (await read()).coverage.clusters.map(({ state }) => state))
         .not.toContain('syncing');
       const { rows, total, coverage } = await read();
       expect([idsOf(rows), total], `${name} lists ${kind}`).toEqual([expected, expected.length]);
       coverage.clusters.forEach(({ state }) => seen.add(state));
-      const { items } = await person.get('/api/search', { q: `kind:${kind}`, limit: 100 });
+      const { items } = await client.get('/api/search', { q: `kind:${kind}`, limit: 100 });
       expect(idsOf(items), `${name} searches ${kind}`).toEqual(expected);
 
       for (const cluster of CLUSTERS) {
@@ -176,7 +176,7 @@ test('under random roles, a user gets what their own token gets from the members
           const ours = [`/k8s/clusters/${cluster}${path}`];
           if (names.includes(one)) ours.push(`/api/object?${query}`);
           for (const url of ours) {
-            expect((await person.fetch(url)).status, `${name} gets ${url}`).toBe(status);
+            expect((await client.fetch(url)).status, `${name} gets ${url}`).toBe(status);
           }
           seen.add(status);
         }
@@ -186,14 +186,14 @@ test('under random roles, a user gets what their own token gets from the members
   expect(seen).toEqual(new Set(['live', 'partial', 'forbidden', 200, 403, 404]));
 }, 300_000);
 
-test('a lost right empties an open view and ends a watch, and the view says why', async () => {
+test('a lost permission empties an open view and ends a watch, and the view says why', async () => {
   const subject = { kind: 'User', name: 'leaver' };
   const rules = [may(['list', 'watch'], ['pods'])];
   const binding = await grant(fleet.cluster('east'), { namespace: 'red', subject, rules });
-  const person = asPerson(product, 'leaver');
-  const stream = collectEvents((await person.fetch('/api/rows?kind=pods&watch=true')).body);
+  const client = asUser(product, 'leaver');
+  const stream = collectEvents((await client.fetch('/api/rows?kind=pods&watch=true')).body);
   await expect.poll(() => stream.window?.total).toBe(2);
-  const watch = collectWatch(await person.fetch(`/k8s${pathOf('pods', 'red')}?watch=true`));
+  const watch = collectWatch(await client.fetch(`/k8s${pathOf('pods', 'red')}?watch=true`));
   await expect.poll(() => watch.events.length).toBe(2);
 
   await fleet.cluster('east').request('DELETE', binding);
@@ -201,7 +201,7 @@ test('a lost right empties an open view and ends a watch, and the view says why'
   expect(stream.window.facets.namespace).toEqual({});
   expect(stream.window.coverage.clusters[0]).toMatchObject({
     state: 'forbidden',
-    cutByRights: true,
+    cutByPermissions: true,
   });
   await watch.ended;
   expect(watch.events.at(-1).type).toBe('ERROR');
@@ -211,22 +211,22 @@ test('writes and Secrets go as the user, whatever impersonation the client asks 
   const west = fleet.cluster('west');
   const rules = [may(['get', 'list', 'patch'], ['configmaps', 'secrets'])];
   await grant(west, { namespace: 'red', subject: { kind: 'Group', name: 'team:writers' }, rules });
-  const person = asPerson(product, 'wanda', ['writers']);
+  const client = asUser(product, 'wanda', ['writers']);
   const target = (kind, namespace) => ({ cluster: 'west', kind, namespace, name: 'two' });
   const label = { type: 'label', labels: { by: 'wanda' } };
-  expect(await act(person, label, [target('configmaps', 'red')])).toMatchObject([
+  expect(await act(client, label, [target('configmaps', 'red')])).toMatchObject([
     { outcome: 'done' },
   ]);
-  const refused = await preview(person, label, [target('configmaps', 'green')]).catch(String);
+  const refused = await preview(client, label, [target('configmaps', 'green')]).catch(String);
   expect(JSON.stringify(refused)).toMatch(/may not|forbidden/);
 
   const reveal = (namespace) =>
-    post(person, '/api/secrets/reveal', { ...target('secrets', namespace), key: 'key' });
+    post(client, '/api/secrets/reveal', { ...target('secrets', namespace), key: 'key' });
   expect(await (await reveal('red')).text()).toContain('hunter2');
   expect((await reveal('green')).status).toBe(403);
 
   const patch = (namespace) =>
-    person.fetch(`/k8s/clusters/west${pathOf('configmaps', namespace, 'one')}`, {
+    client.fetch(`/k8s/clusters/west${pathOf('configmaps', namespace, 'one')}`, {
       method: 'PATCH',
       body: '{"data":{"a":"b"}}',
       headers: {
@@ -237,7 +237,7 @@ test('writes and Secrets go as the user, whatever impersonation the client asks 
     });
   expect((await patch('green')).status).toBe(403);
   // East has an object of that name too, but the user may not see it.
-  const onFleet = await person.fetch(`/k8s${pathOf('configmaps', 'red', 'one')}`, {
+  const onFleet = await client.fetch(`/k8s${pathOf('configmaps', 'red', 'one')}`, {
     method: 'PATCH',
     body: '{"data":{"a":"b"}}',
     headers: { 'content-type': 'application/merge-patch+json' },
@@ -254,7 +254,7 @@ test('writes and Secrets go as the user, whatever impersonation the client asks 
     expect(groups).not.toContain('system:masters');
   }
 
-  const { clusters } = await person.get('/api/access', { cluster: 'west' });
+  const { clusters } = await client.get('/api/access', { cluster: 'west' });
   expect(clusters[0]).toMatchObject({ user: 'oidc:wanda', groups: ['team:writers'] });
   expect(clusters[0].reach.map(({ namespaces }) => namespaces.join())).toEqual([
     '',
@@ -265,7 +265,7 @@ test('writes and Secrets go as the user, whatever impersonation the client asks 
     '',
     '',
   ]);
-  const { users } = parse(await (await person.fetch('/api/kubeconfig')).text());
+  const { users } = parse(await (await client.fetch('/api/kubeconfig')).text());
   const headers = { authorization: `Bearer ${users[0].user.token}` };
   const get = (namespace) =>
     fetch(`${product.url}/k8s/clusters/west${pathOf('secrets', namespace, 'one')}`, { headers });
@@ -279,18 +279,18 @@ test('an account that may not review shows nothing, and says what it lacks', asy
   }
   const weak = await startProduct(behindProxy(['--kubeconfig', kubeconfigAs('reader', ['east'])]));
   onTestFinished(() => weak.stop());
-  const person = asPerson(weak, 'rita');
+  const client = asUser(weak, 'rita');
   await expect
-    .poll(async () => (await person.get('/api/clusters')).items[0].warnings.join('\n'))
+    .poll(async () => (await client.get('/api/clusters')).items[0].warnings.join('\n'))
     .toMatch(/create subjectaccessreviews.*\n.*impersonate users.*\n.*impersonate groups/);
-  const { total, coverage } = await person.get('/api/rows', { kind: 'pods', wait: 30 });
+  const { total, coverage } = await client.get('/api/rows', { kind: 'pods', wait: 30 });
   expect([total, coverage.complete]).toEqual([0, false]);
   expect(coverage.clusters[0].message).toMatch(/^permissions cannot be checked/);
-  const answer = await person.fetch('/api/object?cluster=east&kind=po&namespace=red&name=one');
+  const answer = await client.fetch('/api/object?cluster=east&kind=po&namespace=red&name=one');
   expect([answer.status, await answer.text()]).toEqual([
     503,
     expect.stringContaining('permissions cannot be checked'),
   ]);
-  const { items } = await asPerson(product, 'rita').get('/api/clusters');
+  const { items } = await asUser(product, 'rita').get('/api/clusters');
   expect(items.flatMap(({ warnings }) => warnings)).toEqual([]);
 });

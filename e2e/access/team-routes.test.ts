@@ -8,7 +8,7 @@ import { clientOf, startProduct } from '@/e2e/support/product/product';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { healthRule, saveRule } from '@/e2e/support/product/rules';
 import { source, sourceCrd } from '@/e2e/support/sources';
-import { asPerson, behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
+import { asUser, behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
 
 /** This word is in the name of every object that the guest may not see, and in no request. */
 const HIDDEN = 'zebra';
@@ -127,8 +127,8 @@ beforeAll(async () => {
   await grant(east, { subject: { kind: 'Group', name: 'admins' }, rules });
   const args = ['--kubeconfig', fleet.kubeconfig, '--admin-group', 'admins', '--log-level', 'info'];
   product = await startProduct(behindProxy(args, { FLEETGLASS_METRICS_TOKEN: SCRAPER }));
-  guest = asPerson(product, 'guest');
-  admin = asPerson(product, 'ada', ['admins']);
+  guest = asUser(product, 'guest');
+  admin = asUser(product, 'ada', ['admins']);
   await until('clusters', '"state":"live"');
   await saveRule(admin, POD_RULE);
   await hideObjects(east);
@@ -245,7 +245,7 @@ test.each([
   [' System:kube-controller-manager', []],
   ['guest', ['devs', ' system:masters']],
 ])('%j with the groups %j is refused', async (name, groups) => {
-  const response = await asPerson(product, name, groups).fetch('/api/clusters');
+  const response = await asUser(product, name, groups).fetch('/api/clusters');
   expect([response.status, await response.text()]).toEqual([
     403,
     expect.stringContaining('reserves'),
@@ -255,7 +255,7 @@ test.each([
 test('a personal credential buys no other, and its revocation closes its streams', async () => {
   const tokenFor = async (who) =>
     parse(await (await who.fetch('/api/kubeconfig')).text()).users[0].user.token;
-  const token = await tokenFor(asPerson(product, 'kim'));
+  const token = await tokenFor(asUser(product, 'kim'));
   const holder = clientOf(product.url, { authorization: `Bearer ${token}` });
   expect(await tokenFor(holder)).toBe(token);
   const stream = collectEvents((await holder.fetch('/api/rows?kind=pods&watch=true')).body);
@@ -308,11 +308,13 @@ test("a paused cluster's rule errors and a lost one's cause are for admins", asy
   const CAUSE = 'connection refused';
   await until('clusters', CAUSE);
   const secret = { cluster: 'east', kind: 'secrets', namespace: 'shop', name: 'a', key: 'b' };
-  const told = async (who) => [
+  const answersTo = async (who) => [
     await (await who.fetch('/api/clusters')).text(),
     await (await who.fetch('/k8s/clusters/east/version')).text(),
     await (await post(who, '/api/secrets/reveal', secret)).text(),
   ];
-  expect((await told(admin)).slice(0, 2)).toEqual(Array(2).fill(expect.stringContaining(CAUSE)));
-  expect((await told(guest)).join()).not.toContain(CAUSE);
+  expect((await answersTo(admin)).slice(0, 2)).toEqual(
+    Array(2).fill(expect.stringContaining(CAUSE)),
+  );
+  expect((await answersTo(guest)).join()).not.toContain(CAUSE);
 });

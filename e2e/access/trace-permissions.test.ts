@@ -114,7 +114,7 @@ test("no log is asked for where pods may not be read, and a cluster's refusal is
 test.each([
   ['list its pods', withoutWest('pods')],
   ['read their logs', { ...EVERYTHING, check: async () => ({ isAllowed: false }) }],
-])('a followed log ends as forbidden when the right to %s is lost', async (_, lesser) => {
+])('a followed log ends as forbidden when the permission to %s is lost', async (_, lesser) => {
   const { readers, splitter } = await start();
   const context = { readers, choose: containerChooser(readers, splitter) };
   const permissions = { ...EVERYTHING };
@@ -133,7 +133,7 @@ test.each([
   });
 });
 
-test('a log that is not followed is taken back too when the right to read it is lost', async () => {
+test('a log that is not followed is withdrawn too when the permission to read it is lost', async () => {
   const { readers, splitter } = await start();
   const context = { readers, choose: containerChooser(readers, splitter) };
   const permissions = { ...EVERYTHING };

@@ -155,7 +155,7 @@ test.each(Object.entries(IDENTITIES))(
   },
 );
 
-test("a plugin is told what kubectl tells it, and not the dashboard's secret", async () => {
+test("a plugin gets the information that kubectl gives it, and not the dashboard's secret", async () => {
   const context = 'a plugin that asks for its cluster';
   await expect.poll(() => coverageOf(context, 'namespaces')).toMatchObject({ state: 'live' });
   await kubectlUser(context);

@@ -9,7 +9,7 @@ import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
 import { clientOf, startProduct } from '@/e2e/support/product/product';
 import { healthRule, post, putRule, saveRule } from '@/e2e/support/product/rules';
-import { asPerson, behindProxy } from '@/e2e/support/product/team';
+import { asUser, behindProxy } from '@/e2e/support/product/team';
 
 async function site() {
   const cluster = await simulate('east');
@@ -69,14 +69,13 @@ test('a revoked credential comes back neither with a backup nor with a lost data
   const { data, start, run } = await site();
   let product = await start(behindProxy);
   const issue = async (name) =>
-    parse(await (await asPerson(product, name).fetch('/api/kubeconfig')).text()).users[0].user
-      .token;
+    parse(await (await asUser(product, name).fetch('/api/kubeconfig')).text()).users[0].user.token;
   const tokens = [await issue('ann'), await issue('bob')];
   const statusOf = async (token) =>
     (await clientOf(product.url, { authorization: `Bearer ${token}` }).fetch('/api/views')).status;
   await run('backup', 'kept');
-  const [{ id }] = (await asPerson(product, 'ann').get('/api/credentials')).items;
-  await asPerson(product, 'ann').fetch(`/api/credentials?id=${id}`, { method: 'DELETE' });
+  const [{ id }] = (await asUser(product, 'ann').get('/api/credentials')).items;
+  await asUser(product, 'ann').fetch(`/api/credentials?id=${id}`, { method: 'DELETE' });
   async function statusesAfter(change) {
     await product.stop();
     await change();

@@ -247,7 +247,7 @@ test('a forbidden list fails its own instance, which starts once it is allowed',
     .toBe(true);
 });
 
-test('a rule or a label keeps a kind cached and judged with nobody looking', async () => {
+test('a rule or a label keeps a kind cached and evaluated while no page shows it', async () => {
   const KIND = 'widgets.example.com';
   await install(west, crd(WIDGETS));
   await apply(west, widget('big', 50));

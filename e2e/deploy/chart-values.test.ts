@@ -54,7 +54,7 @@ test('by default it is read-only, has nothing cluster-wide, and cannot write to 
   expect(podOf(plain).spec.containers[0].securityContext.readOnlyRootFilesystem).toBe(true);
 });
 
-test('each value reaches the setting that it stands for', () => {
+test('each value reaches its setting', () => {
   const settings = JSON.parse(JSON.stringify(settingsOf(full)));
   expect(settings).toMatchObject({
     readOnly: false,
@@ -91,7 +91,7 @@ test('each value reaches the setting that it stands for', () => {
   expect([kubeconfig.length, mounts]).toEqual([2, expect.arrayContaining(folders)]);
 });
 
-test('a replica is told its pod and how to shard, and has the port that peers look for', () => {
+test('a replica gets its pod name and shard settings, and has the port that peers look for', () => {
   const { env, ports } = podOf(full).spec.containers[0];
   const field = (fieldPath) => ({ fieldRef: { fieldPath } });
   expect(env.slice(0, 3)).toEqual([

@@ -20,7 +20,7 @@ import {
   partsOf,
   startSharedEtcd,
 } from '@/e2e/support/servers/shared-etcd';
-import { asPerson, behindProxy } from '@/e2e/support/product/team';
+import { asUser, behindProxy } from '@/e2e/support/product/team';
 
 const NAMES = ['eastern', 'western'];
 const CUSTOM = {
@@ -95,8 +95,8 @@ beforeAll(async () => {
     startProduct(behindProxy(direct)),
     copyByKind().then((args) => startProduct({ args })),
   ]);
-  admin = asPerson(team, 'ada');
-  guest = asPerson(team, 'guest', ['system:masters']);
+  admin = asUser(team, 'ada');
+  guest = asUser(team, 'guest', ['system:masters']);
   Object.assign(products, { [BY_CLUSTER]: admin, [BY_KIND]: alone });
 });
 

@@ -7,7 +7,7 @@ import {
   BY_CLUSTER,
   BY_KIND,
   keyIn,
-  startLine,
+  startRelay,
   startSharedEtcd,
 } from '@/e2e/support/servers/shared-etcd';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
@@ -26,7 +26,7 @@ beforeAll(async () => {
 afterAll(() => lifetime.abort());
 
 /** The keys of one test, under a root that no other uses. */
-function shelvesIn(layout) {
+function keysIn(layout) {
   const root = `/test-${tests++}`;
   const template = root + layout;
   const key = (cluster, folder, path) => keyIn(template, cluster, folder, path);
@@ -61,41 +61,41 @@ function read({ template }, address = {}, timings = {}) {
 describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
   test('forty clusters take no more watches than one', async () => {
     await expect.poll(() => etcd.watchers()).toBe(0);
-    const shelves = shelvesIn(layout);
+    const stored = keysIn(layout);
     const names = Array.from({ length: 40 }, (_, index) => `c${10 + index}`);
-    await etcd.putAll(names.map((cluster) => shelves.podEntry(cluster, 'first')));
-    const local = read(shelves);
+    await etcd.putAll(names.map((cluster) => stored.podEntry(cluster, 'first')));
+    const local = read(stored);
     await local.stands(names.map(() => 'live'));
-    await etcd.putAll(names.map((cluster) => shelves.podEntry(cluster, 'second')));
+    await etcd.putAll(names.map((cluster) => stored.podEntry(cluster, 'second')));
     await local.shows(names.flatMap((cluster) => [`${cluster}/first`, `${cluster}/second`]));
     await expect.poll(() => etcd.watchers()).toBe(layout === BY_KIND ? DEFAULT_KINDS.length : 1);
   });
 
   test('the key alone says whose an object is, and clusters come and go with their keys', async () => {
-    const shelves = shelvesIn(layout);
-    const local = read(shelves);
+    const stored = keysIn(layout);
+    const local = read(stored);
     await expect.poll(() => local.clusters.list().warnings.join()).toContain('No key in etcd fits');
 
-    await shelves.putPod('c1', 'cart', { labels: { cluster: 'c10' }, clusterName: 'c10' });
-    await shelves.putPod('c10', 'cart');
-    await shelves.putPod('clusters', 'clusters');
+    await stored.putPod('c1', 'cart', { labels: { cluster: 'c10' }, clusterName: 'c10' });
+    await stored.putPod('c10', 'cart');
+    await stored.putPod('clusters', 'clusters');
     await local.shows(['c1/cart', 'c10/cart', 'clusters/clusters']);
     expect(local.clusters.list().warnings).toEqual([]);
 
-    await etcd.delete(shelves.podKey('c1', 'cart'));
+    await etcd.delete(stored.podKey('c1', 'cart'));
     await expect.poll(() => local.fleet.clusters.names().sort()).toEqual(['c10', 'clusters']);
-    await shelves.putPod('c1', 'again');
+    await stored.putPod('c1', 'again');
     await local.shows(['c1/again', 'c10/cart', 'clusters/clusters']);
   });
 
   test('a cut connection shows as stale, and then loses no event and needs no list', async () => {
-    const shelves = shelvesIn(layout);
-    for (const name of ['gone', 'kept']) await shelves.putPod('c1', name);
-    const line = await startLine(etcd.url, testSignal());
-    const local = read(shelves, { endpoints: [line.url] });
+    const stored = keysIn(layout);
+    for (const name of ['gone', 'kept']) await stored.putPod('c1', name);
+    const line = await startRelay(etcd.url, testSignal());
+    const local = read(stored, { endpoints: [line.url] });
     await local.stands(['live']);
     // The first cluster stays quiet until its own last version has left etcd's history.
-    await shelves.putPod('c2', 'busy');
+    await stored.putPod('c2', 'busy');
     await local.shows(['c1/gone', 'c1/kept', 'c2/busy']);
     await local.stands(['live', 'live']);
     await etcd.compact();
@@ -103,10 +103,10 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
     line.mode = 'refusing';
     line.cut();
     await local.stands(['stale', 'stale']);
-    await etcd.delete(shelves.podKey('c1', 'gone'));
-    await shelves.putPod('c1', 'brief');
-    await etcd.delete(shelves.podKey('c1', 'brief'));
-    await shelves.putPod('c1', 'new');
+    await etcd.delete(stored.podKey('c1', 'gone'));
+    await stored.putPod('c1', 'brief');
+    await etcd.delete(stored.podKey('c1', 'brief'));
+    await stored.putPod('c1', 'new');
     expect(await local.names('pods')).toEqual(['c1/gone', 'c1/kept', 'c2/busy']);
 
     const { activity } = local.fleet.caches.find('pods').informerSets.get('c1');
@@ -119,20 +119,20 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
   });
 
   test('history that is compacted during an outage leads to a new list', async () => {
-    const shelves = shelvesIn(layout);
-    await shelves.putPod('c1', 'gone');
-    await shelves.putPod('c1', 'kept');
-    await shelves.putPod('leaving', 'last');
-    const line = await startLine(etcd.url, testSignal());
-    const local = read(shelves, { endpoints: [line.url] });
+    const stored = keysIn(layout);
+    await stored.putPod('c1', 'gone');
+    await stored.putPod('c1', 'kept');
+    await stored.putPod('leaving', 'last');
+    const line = await startRelay(etcd.url, testSignal());
+    const local = read(stored, { endpoints: [line.url] });
     await local.stands(['live', 'live']);
 
     line.mode = 'refusing';
     line.cut();
     await local.stands(['stale', 'stale']);
-    await shelves.putPod('arriving', 'first');
-    await etcd.delete(shelves.podKey('leaving', 'last'));
-    await etcd.delete(shelves.podKey('c1', 'gone'));
+    await stored.putPod('arriving', 'first');
+    await etcd.delete(stored.podKey('leaving', 'last'));
+    await etcd.delete(stored.podKey('c1', 'gone'));
     await etcd.compact();
     line.mode = 'open';
     await local.shows(['arriving/first', 'c1/kept']);
@@ -141,13 +141,13 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
   });
 
   test('a value that cannot be read is reported for its kind and cluster until it is mended', async () => {
-    const shelves = shelvesIn(layout);
-    for (const name of ['odd', 'sound']) await shelves.putPod('c1', name);
-    await shelves.putPod('c2', 'sound');
-    const local = read(shelves);
+    const stored = keysIn(layout);
+    for (const name of ['odd', 'sound']) await stored.putPod('c1', name);
+    await stored.putPod('c2', 'sound');
+    const local = read(stored);
     await local.shows(['c1/odd', 'c1/sound', 'c2/sound']);
 
-    await etcd.put(shelves.podKey('c1', 'odd'), 'k8s:enc:kms:v2:vault:…');
+    await etcd.put(stored.podKey('c1', 'odd'), 'k8s:enc:kms:v2:vault:…');
     await local.stands(['partial', 'live']);
     expect(await local.coverage('pods', 'c1')).toMatchObject({
       message: 'skipped: default/odd is encrypted at rest (kms)',
@@ -155,21 +155,21 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
     expect(await local.names('pods')).toEqual(['c1/sound', 'c2/sound']);
     await expect.poll(() => local.states('nodes')).toEqual(['live', 'live']);
 
-    await shelves.putPod('c1', 'odd');
+    await stored.putPod('c1', 'odd');
     await local.shows(['c1/odd', 'c1/sound', 'c2/sound']);
     await local.stands(['live', 'live']);
   });
 
   test('a custom kind follows its CRD, in the cluster that has it', async () => {
-    const shelves = shelvesIn(layout);
-    for (const cluster of ['c1', 'c2']) await shelves.putPod(cluster, 'any');
-    const local = read(shelves);
+    const stored = keysIn(layout);
+    for (const cluster of ['c1', 'c2']) await stored.putPod(cluster, 'any');
+    const local = read(stored);
     await local.stands(['live', 'live']);
 
     const definition = crd({ group: 'example.com', plural: 'orders', kind: 'Order' });
     const order = { ...pod('first'), apiVersion: 'example.com/v1', kind: 'Order' };
-    const definitionKey = shelves.key('c1', CRDS, 'orders.example.com');
-    await etcd.put(shelves.key('c1', 'example.com/orders', 'default/first'), JSON.stringify(order));
+    const definitionKey = stored.key('c1', CRDS, 'orders.example.com');
+    await etcd.put(stored.key('c1', 'example.com/orders', 'default/first'), JSON.stringify(order));
     await etcd.put(definitionKey, JSON.stringify(definition));
     await expect.poll(() => local.names('orders')).toEqual(['c1/first']);
     await expect.poll(() => local.states('orders')).toEqual(['live', 'absent']);
@@ -182,14 +182,14 @@ describe.each([BY_KIND, BY_CLUSTER])('in the layout %s', (layout) => {
 });
 
 test('no write is lost while the connection is cut again and again', async () => {
-  const shelves = shelvesIn(BY_KIND);
-  await shelves.putPod('c1', 'pod-100');
-  const line = await startLine(etcd.url, testSignal());
-  const local = read(shelves, { endpoints: [line.url] });
+  const stored = keysIn(BY_KIND);
+  await stored.putPod('c1', 'pod-100');
+  const line = await startRelay(etcd.url, testSignal());
+  const local = read(stored, { endpoints: [line.url] });
   await local.stands(['live']);
   const names = Array.from({ length: 100 }, (_, index) => `pod-${100 + index}`);
   for (const [index, name] of names.entries()) {
-    await shelves.putPod('c1', name);
+    await stored.putPod('c1', name);
     if (index % 7 === 0) line.cut();
   }
   await local.shows(names.map((name) => `c1/${name}`));
@@ -197,56 +197,56 @@ test('no write is lost while the connection is cut again and again', async () =>
 });
 
 test('after a sleep its clusters are stale at once, and recover', async () => {
-  const shelves = shelvesIn(BY_CLUSTER);
-  await shelves.putPod('c1', 'before');
-  const local = read(shelves);
+  const stored = keysIn(BY_CLUSTER);
+  await stored.putPod('c1', 'before');
+  const local = read(stored);
   await local.stands(['live']);
   skipTime(3600_000);
   expect(await local.states('pods')).toEqual(['stale']);
-  await shelves.putPod('c1', 'later');
+  await stored.putPod('c1', 'later');
   await local.shows(['c1/before', 'c1/later']);
   await local.stands(['live']);
 });
 
 test('a connection that goes silent shows as stale, and recovers', async () => {
-  const shelves = shelvesIn(BY_CLUSTER);
-  await shelves.putPod('c1', 'before');
-  const line = await startLine(etcd.url, testSignal());
-  const local = read(shelves, { endpoints: [line.url] }, { probeTimeoutMs: 1000 });
+  const stored = keysIn(BY_CLUSTER);
+  await stored.putPod('c1', 'before');
+  const line = await startRelay(etcd.url, testSignal());
+  const local = read(stored, { endpoints: [line.url] }, { probeTimeoutMs: 1000 });
   await local.stands(['live']);
   line.mode = 'silent';
-  await shelves.putPod('c1', 'during');
+  await stored.putPod('c1', 'during');
   await local.stands(['stale']);
   line.mode = 'open';
   await local.shows(['c1/before', 'c1/during']);
 });
 
 test('when one member fails, the next carries on', async () => {
-  const shelves = shelvesIn(BY_CLUSTER);
-  await shelves.putPod('c1', 'before');
-  const line = await startLine(etcd.url, testSignal());
-  const local = read(shelves, { endpoints: [line.url, etcd.url] });
+  const stored = keysIn(BY_CLUSTER);
+  await stored.putPod('c1', 'before');
+  const line = await startRelay(etcd.url, testSignal());
+  const local = read(stored, { endpoints: [line.url, etcd.url] });
   await local.stands(['live']);
   line.mode = 'refusing';
   line.cut();
-  await shelves.putPod('c1', 'later');
+  await stored.putPod('c1', 'later');
   await local.shows(['c1/before', 'c1/later']);
 });
 
 test('a new ingest thread carries on where the old one ended', async () => {
-  const shelves = shelvesIn(BY_KIND);
-  await shelves.putPod('c1', 'before');
-  const local = read(shelves);
+  const stored = keysIn(BY_KIND);
+  await stored.putPod('c1', 'before');
+  const local = read(stored);
   await local.stands(['live']);
   local.threads[0].terminate();
-  await shelves.putPod('c1', 'later');
+  await stored.putPod('c1', 'later');
   await local.shows(['c1/before', 'c1/later']);
   await local.stands(['live']);
 });
 
 test('TLS needs both certificates to be trusted, and a renewed file is used without a restart', async () => {
-  const shelves = shelvesIn(BY_KIND);
-  await shelves.putPod('c1', 'cart');
+  const stored = keysIn(BY_KIND);
+  await stored.putPod('c1', 'cart');
   const scratch = scratchFolder(testSignal());
   const stranger = await createCa();
   const filesOf = (ca, { cert, key }) => ({
@@ -255,7 +255,7 @@ test('TLS needs both certificates to be trusted, and a renewed file is used with
     keyFile: scratch.write('key.pem', key),
   });
   const client = await ca.issueClient('reader');
-  const local = read(shelves, { endpoints: [etcd.secureUrl], ...filesOf(stranger.cert, client) });
+  const local = read(stored, { endpoints: [etcd.secureUrl], ...filesOf(stranger.cert, client) });
   const standIn = () => local.report(`etcd@${new URL(etcd.secureUrl).host}`);
   await expect.poll(() => standIn().message).toBe('unable to get local issuer certificate');
   expect((await local.read('pods')).coverage.complete).toBe(false);
@@ -270,13 +270,13 @@ test('TLS needs both certificates to be trusted, and a renewed file is used with
 });
 
 test('an etcd that has been replaced is read anew', async () => {
-  const shelves = shelvesIn(BY_CLUSTER);
+  const stored = keysIn(BY_CLUSTER);
   // The new etcd has the same id, so only its lower revision shows that it was replaced.
-  for (let write = 0; write < 3; write++) await shelves.putPod('c1', 'old');
-  const local = read(shelves);
+  for (let write = 0; write < 3; write++) await stored.putPod('c1', 'old');
+  const local = read(stored);
   await local.shows(['c1/old']);
   await etcd.replace();
-  await shelves.putPod('c1', 'new');
+  await stored.putPod('c1', 'new');
   await local.shows(['c1/new']);
   await local.stands(['live']);
 });

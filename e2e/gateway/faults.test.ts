@@ -42,7 +42,7 @@ async function start(podsByCluster, prepare = () => undefined) {
   return { ...clusters, product, choose, watch };
 }
 
-const told = ({ events }) =>
+const summarize = ({ events }) =>
   events.map(({ type, object }) =>
     `${type} ${object.metadata.name ? placeOf(object) : (object.code ?? '')}`.trim(),
   );
@@ -120,7 +120,7 @@ test('all pages are of one moment, though objects change and a cluster leaves', 
   expect(rest.metadata).toEqual({ resourceVersion });
   const resumed = await watch(`resourceVersion=${resourceVersion}`);
   await expect
-    .poll(() => told(resumed))
+    .poll(() => summarize(resumed))
     .toEqual(['DELETED b/b1', 'ADDED b/b3', 'DELETED a/a1', 'DELETED a/a2']);
   const exact = await product.fetch(
     `${PODS}?resourceVersionMatch=Exact&resourceVersion=${resourceVersion}`,
@@ -142,9 +142,9 @@ test('a cluster that joins, returns or leaves reaches every open watch, however 
   a.put('pods', pod('unhindered'));
   b.remove('pods', 'default', 'pod-10000');
   b.compact();
-  await expect.poll(() => told(watchers[0]).slice(9001)).toEqual(['ADDED a/unhindered']);
+  await expect.poll(() => summarize(watchers[0]).slice(9001)).toEqual(['ADDED a/unhindered']);
   b.comeBack();
-  await expect.poll(() => told(watchers[0]).slice(9002)).toEqual(['DELETED b/pod-10000']);
+  await expect.poll(() => summarize(watchers[0]).slice(9002)).toEqual(['DELETED b/pod-10000']);
 
   choose('a');
   for (const { events } of watchers) await expect.poll(() => events.length).toBe(18_002);
@@ -156,10 +156,10 @@ test('a cluster that joins, returns or leaves reaches every open watch, however 
     `resourceVersion=${watchers[1].events[1].object.metadata.resourceVersion}`,
   );
   await late.ended;
-  expect(told(late)).toEqual(['ERROR 410']);
+  expect(summarize(late)).toEqual(['ERROR 410']);
 });
 
-test('a watch sees transitions and bookmarks through its filter, and no verdicts', async () => {
+test('a watch sees transitions and bookmarks through its filter, and no health results', async () => {
   const { a, product, watch } = await start({ a: ['cart', 'other'] });
   const seen = await watch('labelSelector=on');
   await saveRule(
@@ -170,7 +170,7 @@ test('a watch sees transitions and bookmarks through its filter, and no verdicts
     a.put('pods', pod('cart', { labels }));
   a.put('pods', pod('last', { labels: { on: '1' } }));
   await expect
-    .poll(() => told(seen))
+    .poll(() => summarize(seen))
     .toEqual(['ADDED a/cart', 'MODIFIED a/cart', 'DELETED a/cart', 'ADDED a/last']);
   expect(seen.events[2].object.metadata.labels).toEqual({ on: '2' });
 
@@ -220,7 +220,7 @@ test('a cluster without the kind is skipped, and joins an open watch when it get
   const seen = await watch('', path);
   b.put(CRDS, crd(WIDGETS));
   b.put(KIND, widget('second', 1));
-  await expect.poll(() => told(seen)).toEqual(['ADDED a/first', 'ADDED b/second']);
+  await expect.poll(() => summarize(seen)).toEqual(['ADDED a/first', 'ADDED b/second']);
 
   c.put(CRDS, crd({ ...WIDGETS, version: 'v2' }));
   await expect
@@ -240,7 +240,7 @@ test.each([
     await expect.poll(() => seen.events).toHaveLength(1);
     await saveRegistry(product, 'only', selecting([selector]));
     await seen.ended;
-    expect(told(seen)).toEqual(['ADDED a/cart', 'ERROR 410']);
+    expect(summarize(seen)).toEqual(['ADDED a/cart', 'ERROR 410']);
     await expect.poll(async () => (await (await product.fetch(path)).json()).items).toHaveLength(1);
   },
 );

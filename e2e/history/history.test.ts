@@ -43,7 +43,7 @@ test('a first sync invents no change', async () => {
   expect(await changes({ kind: 'pods' })).toMatchObject({ items: [], total: 0 });
 });
 
-test('a life is told with fields and managers, and the deleted object can be read', async () => {
+test('an object from creation to deletion is recorded with fields and managers, and the deleted object can be read', async () => {
   await east.kubectl(['create', 'deployment', 'cart', '--image=shop/cart:1']);
   await east.kubectl(['set', 'image', 'deployment/cart', 'cart=shop/cart:2']);
   await east.kubectl(['label', 'deployment', 'cart', 'tier=gold']);
@@ -224,7 +224,7 @@ test('a release, its rollback and the release again are three entries, in order'
     ]);
 });
 
-test('a relist tells only what really changed, and the outage is a gap', async () => {
+test('a relist records only what really changed, and the outage is a gap', async () => {
   const since = new Date().toISOString();
   await east.kill();
   await expect.poll(async () => (await changes({ since })).gaps).toMatchObject([{ to: null }]);

@@ -102,7 +102,7 @@ test('a hub that is no context is refused at the start', async () => {
   ).rejects.toThrow('Did you mean "hub"?');
 });
 
-test('no verdict is shown until the rules are whole, and they outlive their hub', async () => {
+test('no health result is shown until all rules have been listed, and they outlive their hub', async () => {
   const home = await simulate('home');
   const member = await simulate('member');
   const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';

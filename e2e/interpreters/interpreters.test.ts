@@ -138,7 +138,7 @@ describe('the live effect', () => {
     ]);
   });
 
-  test('a late verdict never lands on a newer object', async () => {
+  test('a late health result never lands on a newer object', async () => {
     const { cluster, product } = await start({ only: 1 });
     await saveRule(
       product,

@@ -75,7 +75,7 @@ test('every kind with rules of its own has samples', () => {
   expect([...BUILT_IN_RULES.keys()].filter((id) => !sampled.includes(id))).toEqual([]);
 });
 
-test('no object of a real server is judged malformed', async () => {
+test('no object of a real server is reported as malformed', async () => {
   for (const { served } of SAMPLE_SETS) {
     const { health } = await rulesIn(cluster, served);
     const { items } = (await cluster.request('GET', resourcePath(served))).json;

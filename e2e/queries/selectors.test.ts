@@ -23,12 +23,12 @@ afterAll(() => fleet?.stop());
 const namesOf = (items) => items.map(({ metadata }) => metadata.name).sort();
 const list = async (path) => (await cluster.request('GET', path)).json.items;
 
-async function serverVerdict(path, query) {
+async function serverOutcome(path, query) {
   const { status, json } = await cluster.request('GET', `${path}?${new URLSearchParams(query)}`);
   return status === 400 ? REFUSED : namesOf(json.items);
 }
 
-function ourVerdict(items, compile) {
+function ourOutcome(items, compile) {
   try {
     return namesOf(items.filter(compile()));
   } catch (error) {
@@ -56,11 +56,11 @@ describe('label selectors', () => {
   });
 
   async function expectAgreement(labelSelector) {
-    const ours = ourVerdict(items, () => {
+    const ours = ourOutcome(items, () => {
       const requirements = parseLabelSelector(labelSelector);
       return ({ metadata }) => matchesLabels(requirements, metadata.labels ?? {});
     });
-    expect(ours, labelSelector).toEqual(await serverVerdict(path, { labelSelector }));
+    expect(ours, labelSelector).toEqual(await serverOutcome(path, { labelSelector }));
   }
 
   test.each([
@@ -134,7 +134,7 @@ describe('label selectors', () => {
     ...[63, 64].flatMap((length) => ['x'.repeat(length), `a=${'x'.repeat(length)}`]),
     ...[253, 254].map((length) => `${'x'.repeat(length)}/a`),
     `a>${'0'.repeat(64)}`,
-  ])('%j gets the verdict that the server gives', expectAgreement);
+  ])('%j is accepted or refused as the server does it', expectAgreement);
 
   test('random well-formed selectors match what the server matches', async () => {
     const requirement = fc.oneof(
@@ -163,7 +163,7 @@ describe('field selectors', () => {
     ]);
 
     async function expectAgreement(fieldSelector) {
-      const ours = ourVerdict(items, () => {
+      const ours = ourOutcome(items, () => {
         const terms = parseFieldSelector(fieldSelector);
         if (terms.some(({ field }) => !fields.has(field))) throw new ParseError('No such field', 0);
         return (item) =>
@@ -171,7 +171,7 @@ describe('field selectors', () => {
             ({ field, value, negated }) => (fields.get(field)(item) === value) !== negated,
           );
       });
-      expect.soft(ours, fieldSelector).toEqual(await serverVerdict(path, { fieldSelector }));
+      expect.soft(ours, fieldSelector).toEqual(await serverOutcome(path, { fieldSelector }));
     }
     return { items, fields, expectAgreement };
   }

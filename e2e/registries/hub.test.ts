@@ -65,7 +65,7 @@ test('kubectl and the routes share the registries of a hub, from before the CRD 
   await expect.poll(pods).toEqual(['a', 'b', 'c']);
 });
 
-test('several namespaces need no right outside them, and one that is forbidden is named', async () => {
+test('several namespaces need no permission outside them, and one that is forbidden is named', async () => {
   await kubectl('create clusterrole pods --verb=list,watch --resource=pods');
   for (const namespace of ['a', 'b'])
     await kubectl(`create rolebinding tenant -n ${namespace} --clusterrole=pods --user=tenant`);

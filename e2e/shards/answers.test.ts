@@ -8,7 +8,7 @@ import { planReplicas } from '@/e2e/support/product/replicas';
 import { healthRule, previewOf } from '@/e2e/support/product/rules';
 
 const lifetime = new AbortController();
-let demo, whole;
+let demo, unsharded;
 const sharded = {};
 
 /** Fields that differ between processes even if they hold the same objects. */
@@ -27,14 +27,14 @@ const TIMEOUT = { timeout: 15_000, interval: 100 };
 
 function expectAlike(product, read) {
   return vi.waitFor(async () => {
-    const [merged, expected] = (await Promise.all([product, whole].map(read))).map(comparable);
+    const [merged, expected] = (await Promise.all([product, unsharded].map(read))).map(comparable);
     expect(merged).toEqual(expected);
     return merged;
   }, TIMEOUT);
 }
 
 async function untilComplete() {
-  for (const product of [whole, sharded.uid[0], sharded.cluster[0]]) {
+  for (const product of [unsharded, sharded.uid[0], sharded.cluster[0]]) {
     const isComplete = async () => (await product.get('/api/overview')).coverage.complete;
     await vi.waitUntil(isComplete, { timeout: 90_000, interval: 250 });
   }
@@ -48,7 +48,7 @@ beforeAll(async () => {
   const file = scratchFolder(signal).write('config', kubeconfigOf(Object.fromEntries(contexts)));
   const start = async (total, ...args) =>
     (await planReplicas(total, [`--kubeconfig=${file}`, ...args], signal)).startAll();
-  [[whole], sharded.uid, sharded.cluster] = await Promise.all([
+  [[unsharded], sharded.uid, sharded.cluster] = await Promise.all([
     start(1),
     start(3),
     start(2, '--shard-by=cluster'),
@@ -77,7 +77,9 @@ describe.each(['uid', 'cluster'])('divided by %s', (by) => {
         (await product.fetch(`/api/rows?${query}${offset}`, { signal: testSignal() })).body,
       );
     const pairs = await Promise.all(
-      [0, 1200].map((offset, at) => Promise.all([open(replica(at), offset), open(whole, offset)])),
+      [0, 1200].map((offset, at) =>
+        Promise.all([open(replica(at), offset), open(unsharded, offset)]),
+      ),
     );
     for (let round = 0; round < 3; round++) {
       const seen = pairs[0][1].events.length;
@@ -126,7 +128,7 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
 
   test("a warning is filed under its pod's workload, whichever shard has the pod", async () => {
     const query = { kind: 'pods', q: 'workload:Deployment/checkout', limit: 6 };
-    const { rows } = await whole.get('/api/rows', query);
+    const { rows } = await unsharded.get('/api/rows', query);
     for (const { cluster: clusterName, namespace, name, uid } of rows) {
       const { cluster } = demo.clusters.find((one) => one.cluster.name === clusterName);
       const involvedObject = { apiVersion: 'v1', kind: 'Pod', namespace, name, uid };
@@ -167,7 +169,7 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
 
   test('objects, graphs and comparisons are the same', async () => {
     for (const kind of ['deployments.apps', 'pods', 'services', 'nodes', 'ingresses']) {
-      const { rows } = await whole.get('/api/rows', { kind, limit: 3, sort: 'health' });
+      const { rows } = await unsharded.get('/api/rows', { kind, limit: 3, sort: 'health' });
       expect(rows).toHaveLength(3);
       for (const { cluster, namespace, name } of rows) {
         await alike('/api/object', { kind, cluster, namespace, name });
@@ -178,12 +180,12 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
   });
 
   test('each change is recorded once, and a deleted object is found in any shard', async () => {
-    const told = async (product) => {
+    const reported = async (product) => {
       const types = 'type=created&type=deleted&type=warning';
       const { items } = await product.get(`/api/changes?${types}&limit=1000`);
       return items.map(({ type, uid }) => `${type} ${uid}`).sort();
     };
-    expect((await expectAlike(replica(1), told)).length).toBeGreaterThan(5);
+    expect((await expectAlike(replica(1), reported)).length).toBeGreaterThan(5);
     const { items } = await replica(0).get('/api/changes', { type: 'deleted' });
     expect(items.length).toBeGreaterThan(0);
     for (const { id, uid } of items) {
@@ -200,7 +202,7 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
     const pages = async (product) => {
       const seen = [];
       for (let token = '', page = 0; token !== undefined; page++) {
-        const from = product === whole ? whole : replica(page);
+        const from = product === unsharded ? unsharded : replica(page);
         const { items, metadata } = await from.get('/k8s/api/v1/pods', {
           limit: 300,
           continue: token,
@@ -227,8 +229,9 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
   });
 
   test('the logs of a workload are those of its pods in all shards', async () => {
-    const [{ namespace, name }] = (await whole.get('/api/rows', { kind: 'statefulsets', limit: 1 }))
-      .rows;
+    const [{ namespace, name }] = (
+      await unsharded.get('/api/rows', { kind: 'statefulsets', limit: 1 })
+    ).rows;
     const sources = async (product) => {
       const log = await product.get('/api/logs', { kind: 'statefulsets', namespace, name });
       return [log.sources.length + log.leftOut, log.containers];

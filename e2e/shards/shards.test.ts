@@ -28,7 +28,7 @@ import { APPS, CORE } from '@/e2e/support/servers/workloads';
 
 const lifetime = new AbortController();
 const PODS = `${CORE}/pods`;
-let fleet, east, west, replicas, whole;
+let fleet, east, west, replicas, unsharded;
 
 const plan = (total, signal, ...args) =>
   planReplicas(total, [`--kubeconfig=${fleet.kubeconfig}`, ...args], signal);
@@ -42,7 +42,7 @@ async function realUids() {
   return lists.flatMap(({ json }) => json.items.map(({ metadata }) => metadata.uid)).sort();
 }
 
-async function expectWhole(...products) {
+async function expectComplete(...products) {
   for (const product of products) {
     await vi.waitFor(
       async () => {
@@ -75,8 +75,11 @@ beforeAll(async () => {
     await Promise.all([east, west].map((one) => one.create(PODS, pod(`${one.name}-${index}`))));
   }
   replicas = await plan(3, lifetime.signal);
-  [[whole]] = await Promise.all([(await plan(1, lifetime.signal)).startAll(), replicas.startAll()]);
-  await expectWhole(whole, ...replicas.running);
+  [[unsharded]] = await Promise.all([
+    (await plan(1, lifetime.signal)).startAll(),
+    replicas.startAll(),
+  ]);
+  await expectComplete(unsharded, ...replicas.running);
   return async () => {
     lifetime.abort();
     await fleet.stop();
@@ -92,7 +95,7 @@ test('three processes hold the shares that the hash predicts, and count a namesp
   });
   expect(window.total).toBe(json.items.length);
   expect(statesOf(window)).toEqual(['live', 'live', 'live']);
-  expect((await podsOf(whole)).coverage).not.toHaveProperty('shards');
+  expect((await podsOf(unsharded)).coverage).not.toHaveProperty('shards');
 });
 
 test('under churn a stream and a watch that moves between replicas equal the members', async () => {
@@ -123,8 +126,8 @@ test('under churn a stream and a watch that moves between replicas equal the mem
     };
     await expect.poll(replay).toEqual(uids);
   }
-  await expectWhole(whole);
-  const expected = (await podsOf(whole)).rows;
+  await expectComplete(unsharded);
+  const expected = (await podsOf(unsharded)).rows;
   await expect.poll(() => stream.window.rows).toEqual(expected);
 });
 
@@ -132,7 +135,7 @@ test('a deletion that comes after its successor does not take the successor from
   const { metadata } = await east.create(PODS, pod('again'));
   const late = referenceShard(metadata.uid, 3);
   const asked = replicas.running[(late + 1) % 3];
-  await expectWhole(asked);
+  await expectComplete(asked);
   const watch = collectWatch(
     await open(asked, '/k8s/api/v1/pods?watch=1&fieldSelector=metadata.name=again'),
   );
@@ -145,16 +148,16 @@ test('a deletion that comes after its successor does not take the successor from
     await east.request('DELETE', `${PODS}/again`);
     uid = (await east.create(PODS, pod('again'))).metadata.uid;
   }
-  const told = () => watch.events.map(({ type, object }) => `${type} ${object.metadata.uid}`);
-  await expect.poll(told).toContain(`ADDED ${uid}`);
+  const reported = () => watch.events.map(({ type, object }) => `${type} ${object.metadata.uid}`);
+  await expect.poll(reported).toContain(`ADDED ${uid}`);
 
   const window = await podsOf(asked);
   expect(window.coverage.shards[late].state).toBe('slow');
   expect(window.coverage.complete).toBe(false);
   frozen.kill('SIGCONT');
-  await expect.poll(told).toContain(`DELETED ${metadata.uid}`);
-  await expect.poll(() => told().at(-1)).toBe(`ADDED ${uid}`);
-  await expectWhole(asked);
+  await expect.poll(reported).toContain(`DELETED ${metadata.uid}`);
+  await expect.poll(() => reported().at(-1)).toBe(`ADDED ${uid}`);
+  await expectComplete(asked);
 });
 
 test('kubectl lists, gets and changes objects of any shard through one replica', async () => {
@@ -169,7 +172,7 @@ test('kubectl lists, gets and changes objects of any shard through one replica',
   expect([total, items[0].name]).toEqual([4, 'west-4']);
 });
 
-test('a killed shard is named everywhere, and all is whole again when it is back', async () => {
+test('a killed shard is named everywhere, and all is complete again when it is back', async () => {
   const [asked] = replicas.running;
   const stream = await follow(asked);
   const watch = collectWatch(await open(asked, '/k8s/api/v1/pods?watch=1'));
@@ -221,7 +224,7 @@ test('a killed shard is named everywhere, and all is whole again when it is back
   await post(asked, '/api/views', { name: 'Meanwhile', path: '/resources/pods' });
   const back = await replicas.start(2);
   expect((await back.get('/api/views')).items).toMatchObject([{ name: 'Meanwhile' }]);
-  await expectWhole(...replicas.running);
+  await expectComplete(...replicas.running);
   const uids = await realUids();
   await expect.poll(() => stream.window.coverage.complete && uidsOf(stream.window)).toEqual(uids);
   await warned.ended;
@@ -245,7 +248,7 @@ test('replicas that disagree on the total count no object twice', async () => {
     expect(window.total).toBeLessThan((await realUids()).length);
   }
   await odd.stop();
-  await expectWhole(await replicas.start(2));
+  await expectComplete(await replicas.start(2));
 });
 
 test("a shard that restarts while a cluster is down does not pass the others' rows for all", async () => {
@@ -270,7 +273,7 @@ test("a shard that restarts while a cluster is down does not pass the others' ro
 });
 
 test('only the shared secret opens the way of the peers', async () => {
-  for (const headers of [{}, { 'x-fleetglass-peer': whole.token }]) {
+  for (const headers of [{}, { 'x-fleetglass-peer': unsharded.token }]) {
     const answer = await replicas.running[0].fetch('/peer/window', {
       method: 'POST',
       body: '{}',
@@ -278,7 +281,7 @@ test('only the shared secret opens the way of the peers', async () => {
     });
     expect(answer.status).toBe(401);
   }
-  expect((await whole.fetch('/peer/window', { method: 'POST', body: '{}' })).status).toBe(404);
+  expect((await unsharded.fetch('/peer/window', { method: 'POST', body: '{}' })).status).toBe(404);
 });
 
 test('replicas answer each other on their own port alone, and nothing crosses in clear text', async () => {
@@ -304,7 +307,7 @@ test('replicas answer each other on their own port alone, and nothing crosses in
       ]),
     ),
   );
-  await expectWhole(...products);
+  await expectComplete(...products);
   const wire = Buffer.concat(overheard[1]).toString('latin1');
   expect(wire).toContain('POST /peer/window');
   expect(wire).not.toMatch(/east-\d|"kind"|"protocol"/);
@@ -322,7 +325,7 @@ test('a pause holds in every replica, and without a hub edits are refused with t
   await act(first, 'west', 'pause');
   expect((await podsOf(second)).coverage.clusters[1].state).toBe('paused');
   await act(second, 'west', 'resume');
-  await expectWhole(first);
+  await expectComplete(first);
 
   const refused = await putRule(first, healthRule('size', 'return true'));
   expect([refused.status, await refused.text()]).toEqual([403, expect.stringContaining('--hub')]);
@@ -389,7 +392,7 @@ test('the shards follow a StatefulSet from three to four and back, and never cla
   }
   const start = (place) => pods.start(place, [`--pod=glass-${place}`, '--pod-namespace=default']);
   const three = await Promise.all([0, 1, 2].map(start));
-  await expectWhole(...three);
+  await expectComplete(...three);
   await expectShares(three);
   const stream = await follow(three[0]);
   const uids = await realUids();
@@ -399,12 +402,12 @@ test('the shards follow a StatefulSet from three to four and back, and never cla
   await scale(4);
   await expect.poll(() => statesOf(stream.window)).toEqual(['live', 'live', 'live', 'missing']);
   const fourth = await start(3);
-  await expectWhole(...three, fourth);
+  await expectComplete(...three, fourth);
   await expectShares([...three, fourth]);
 
   await scale(3);
   await expect.poll(() => heldBy(fourth, 'pods')).toBe(0);
-  await expectWhole(...three, fourth);
+  await expectComplete(...three, fourth);
   await expectShares(three);
   await expect
     .poll(() => stream.window.coverage)

@@ -6,7 +6,7 @@ import { clientOf } from '@/e2e/support/product/product';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { planReplicas } from '@/e2e/support/product/replicas';
 import { post } from '@/e2e/support/product/rules';
-import { asPerson, grant, may } from '@/e2e/support/product/team';
+import { asUser, grant, may } from '@/e2e/support/product/team';
 
 const lifetime = new AbortController();
 let products;
@@ -34,10 +34,10 @@ beforeAll(async () => {
 });
 
 test("every shard answers with the user's own permissions", async () => {
-  for (const ann of products.map((product) => asPerson(product, 'ann'))) {
+  for (const ann of products.map((product) => asUser(product, 'ann'))) {
     await expect.poll(async () => (await ann.get('/api/rows', { kind: 'pods' })).total).toBe(12);
     const { coverage } = await ann.get('/api/rows', { kind: 'pods' });
-    expect(coverage.clusters).toMatchObject([{ state: 'partial', cutByRights: true }]);
+    expect(coverage.clusters).toMatchObject([{ state: 'partial', cutByPermissions: true }]);
     for (const path of [
       '/api/search?q=-1',
       '/api/search?q=1',
@@ -53,7 +53,7 @@ test("every shard answers with the user's own permissions", async () => {
 });
 
 test('a credential holds on every replica until it is revoked on any', async () => {
-  const [first, second] = products.map((product) => asPerson(product, 'ann'));
+  const [first, second] = products.map((product) => asUser(product, 'ann'));
   const { token } = parse(await (await first.fetch('/api/kubeconfig')).text()).users[0].user;
   const holders = products.map(({ url }) => clientOf(url, { authorization: `Bearer ${token}` }));
   const statuses = () =>
@@ -69,9 +69,9 @@ test('a credential holds on every replica until it is revoked on any', async () 
 
 test("a user's views are theirs on every replica", async () => {
   const [first, second] = products;
-  await post(asPerson(first, 'ann'), '/api/views', { name: 'Mine', path: '/resources/pods' });
-  expect((await asPerson(second, 'ann').get('/api/views')).items).toMatchObject([{ name: 'Mine' }]);
-  expect((await asPerson(second, 'bob').get('/api/views')).items).toEqual([]);
-  await asPerson(second, 'ann').fetch('/api/views?name=Mine', { method: 'DELETE' });
-  expect((await asPerson(first, 'ann').get('/api/views')).items).toEqual([]);
+  await post(asUser(first, 'ann'), '/api/views', { name: 'Mine', path: '/resources/pods' });
+  expect((await asUser(second, 'ann').get('/api/views')).items).toMatchObject([{ name: 'Mine' }]);
+  expect((await asUser(second, 'bob').get('/api/views')).items).toEqual([]);
+  await asUser(second, 'ann').fetch('/api/views?name=Mine', { method: 'DELETE' });
+  expect((await asUser(first, 'ann').get('/api/views')).items).toEqual([]);
 });

@@ -12,7 +12,7 @@ export interface KeyPair {
 }
 
 export interface Ca {
-  /** The authority's own certificate, in PEM. */
+  /** The CA's own certificate, in PEM. */
   cert: string;
   /** Valid for exactly these host names and IP addresses. */
   issueServer(names: string[]): Promise<KeyPair>;
@@ -71,10 +71,10 @@ async function issue(subject: string, extensions: string[], issuer?: KeyPair): P
 }
 
 export async function createCa(): Promise<Ca> {
-  const own = await issue(
-    subjectOf(`Fleetglass test authority ${randomBytes(4).toString('hex')}`),
-    ['basicConstraints=critical,CA:TRUE', 'keyUsage=critical,keyCertSign'],
-  );
+  const own = await issue(subjectOf(`Fleetglass test CA ${randomBytes(4).toString('hex')}`), [
+    'basicConstraints=critical,CA:TRUE',
+    'keyUsage=critical,keyCertSign',
+  ]);
   return {
     cert: own.cert,
     issueServer(names) {

@@ -17,7 +17,7 @@ const BASE64_LINES = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/\s]*/g;
 const SECRET_KIND = /(?:\b|\\n)kind\b(?:\W{1,32}|:[^\n]{0,64}\s)Secret(?![\w-])/;
 const VALUES_FIELD = /(?:\b|\\n)(?:data|stringData)\\*["']?\s*:|\/(?:data|stringData)\b/;
 
-/** YAML is slow to parse, so a longer text is judged by its words alone. */
+/** YAML is slow to parse, so a longer text is checked only for keywords. */
 const LONGEST_PARSED = 128 * 1024;
 
 /** Manifests compress to about a tenth. Data that expands far more is hidden without being read. */

@@ -53,10 +53,10 @@ function emptyRuleOf(field: DescribedField, schema: Schema, { tags }: Evidence):
     return options.some((one) => one.includes('omitzero')) ? 'omit' : 'zero';
   }
   // Where tags disagree, OpenAPI decides: it gives a zero default to a value that is always written.
-  const verdicts = new Set(options.map((one) => one.includes('omitempty')));
+  const choices = new Set(options.map((one) => one.includes('omitempty')));
   const hasZeroDefault = ['', 0, false].some((zero) => zero === schema.properties?.[name]?.default);
   const isAlwaysWritten = isPlain ? hasZeroDefault : schema.required?.includes(name);
-  const isOmitted = verdicts.size === 1 ? verdicts.has(true) : !isAlwaysWritten;
+  const isOmitted = choices.size === 1 ? choices.has(true) : !isAlwaysWritten;
   if (isPlain) return isOmitted ? 'omit' : 'zero';
   if (!isOmitted) return 'null';
   return isRepeated || type === 'bytes' ? 'omit' : 'pointer';

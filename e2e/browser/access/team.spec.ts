@@ -129,7 +129,10 @@ test('a sign-in is renewed unseen, and when it ends the page asks once', async (
   await expect(rows(page)).toHaveText([/shop-pod/]);
 });
 
-test('a lost right takes the object out of an open drawer', async ({ page, failedRequests }) => {
+test('a lost permission takes the object out of an open drawer', async ({
+  page,
+  failedRequests,
+}) => {
   const east = fleet.cluster('east');
   const subject = { kind: 'User', name: 'bo@example.com' };
   const rules = [may(['get', 'list'], ['pods'])];

@@ -166,7 +166,7 @@ test('the last error leads to its object', async ({ page, newSite }) => {
   await expect(drawer(page)).toContainText('north');
 });
 
-test('the catalogue tells lacking from unknown, and outlasts a failed request', async ({
+test('the catalogue distinguishes missing from unknown, and outlasts a failed request', async ({
   page,
   newSite,
   failedRequests,

@@ -13,7 +13,7 @@ export function behindProxy(
 }
 
 /** The product as a front proxy would reach it for this user. */
-export function asPerson<Server extends Product>(
+export function asUser<Server extends Product>(
   product: Server,
   name: string,
   groups: string[] = [],

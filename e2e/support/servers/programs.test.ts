@@ -37,7 +37,7 @@ test('KUBEBUILDER_ASSETS comes first, then the folder of the API server, then PA
   });
 });
 
-test('two installs at once leave one whole folder, which later runs reuse', async () => {
+test('two installs at once leave one complete folder, which later runs reuse', async () => {
   const waiting = [];
   async function install(target) {
     folderWith(target, PROGRAMS);

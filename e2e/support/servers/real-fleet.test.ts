@@ -51,7 +51,7 @@ test('a user is known by token or certificate, and starts without permissions', 
   });
 });
 
-test('a watch from before a compaction is told that its version has expired', async () => {
+test('a watch from before a compaction gets 410 Expired', async () => {
   const east = fleet.cluster('east');
   const events = '/api/v1/namespaces/default/events';
   const { resourceVersion } = (await east.request('GET', events)).json.metadata;

@@ -32,7 +32,7 @@ export async function startSharedEtcd(
 }
 
 /** A TCP relay to an etcd, into which a test injects network faults. */
-export interface Line {
+export interface Relay {
   url: string;
   /** `refusing` closes each new connection at once, and `silent` swallows all that is sent. */
   mode: 'open' | 'refusing' | 'silent';
@@ -40,21 +40,25 @@ export interface Line {
   cut(): void;
 }
 
-export async function startLine(target: string, signal: AbortSignal): Promise<Line> {
+export async function startRelay(target: string, signal: AbortSignal): Promise<Relay> {
   const sockets = new Set<net.Socket>();
-  const line: Line = { url: '', mode: 'open', cut: () => sockets.forEach((one) => one.destroy()) };
+  const relay: Relay = {
+    url: '',
+    mode: 'open',
+    cut: () => sockets.forEach((one) => one.destroy()),
+  };
   const server = net.createServer((client) => {
-    if (line.mode === 'refusing') return void client.destroy();
+    if (relay.mode === 'refusing') return void client.destroy();
     const upstream = net.connect(Number(new URL(target).port), '127.0.0.1');
     for (const [from, to] of [
       [client, upstream],
       [upstream, client],
     ] as const) {
       sockets.add(from.setNoDelay());
-      from.on('data', (chunk) => line.mode === 'silent' || to.write(chunk));
+      from.on('data', (chunk) => relay.mode === 'silent' || to.write(chunk));
       from.on('error', () => undefined).on('close', () => sockets.delete(from) && to.destroy());
     }
   });
-  line.url = `http://${await listenUntil(server, signal)}`;
-  return line;
+  relay.url = `http://${await listenUntil(server, signal)}`;
+  return relay;
 }

@@ -69,7 +69,7 @@ test('a cut resets one stream with an error and leaves its connection working', 
   expect(await json(request('/version'))).toMatchObject({ major: '1' });
 });
 
-test('a frozen link answers no PING and sends no event until it thaws', async () => {
+test('a frozen connection answers no PING and sends no event until it thaws', async () => {
   const { cluster, session, request } = await startHttp2();
   const heard = [];
   const watch = request(WATCH).on('data', () => heard.push('event'));

@@ -39,7 +39,7 @@ async function listen(server: Server): Promise<number> {
 
 /**
  * A web server behind a TCP relay. Faults of the network happen in the relay, below TLS and
- * HTTP/2, so a frozen link answers neither a handshake nor a PING. The port stays bound while the
+ * HTTP/2, so a frozen connection answers neither a handshake nor a PING. The port stays bound while the
  * cluster is down, so nothing else can take it.
  */
 export class Listener {
