@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Facets, RowWindow } from '@/lib/api/window';
-import { compareNaturally } from '@/lib/kube/natural-order';
+import { compareNaturally } from '@/lib/kube/text';
 import type { GeneratedFleet } from './fleet';
 import { nodeName, podAt, type ModelPod } from './generator/model';
 

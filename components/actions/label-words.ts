@@ -1,4 +1,4 @@
-import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 
 /** Labels as `kubectl label` takes them: `tier=gold` sets one and `tier-` removes it. */
 export function parseLabelWords(text: string): Record<string, string | null> {

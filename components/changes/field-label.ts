@@ -1,4 +1,4 @@
-import { pathOf, stepsOf } from '@/lib/kube/leaf-changes';
+import { pathOf, stepsOf } from '@/lib/kube/diff/leaf-changes';
 
 /** The end of a field's path, with the name of the variable, volume or port that it belongs to. */
 export function fieldLabel(path: string): string {

@@ -9,7 +9,7 @@ import { Notice } from '@/components/ui/notice';
 import { Loading } from '@/components/ui/state-message';
 import { YamlView } from '@/components/workbench/editors';
 import type { ComparedPair, ComparedSide, Comparison } from '@/lib/api/compare';
-import { ORDER_STEP } from '@/lib/kube/leaf-changes';
+import { ORDER_STEP } from '@/lib/kube/diff/leaf-changes';
 import type { FleetObject } from './links';
 import { variantName } from './variant-list';
 

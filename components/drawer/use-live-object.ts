@@ -5,10 +5,10 @@ import { useRows } from '@/components/data/use-stream';
 import { type ClusterCoverage, isUnchecked } from '@/lib/api/coverage';
 import { isApiError } from '@/lib/api/errors';
 import type { Column, Row } from '@/lib/api/window';
-import { escapeFieldValue } from '@/lib/kube/field-selector';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ObjectIdentity } from '@/lib/kube/reference';
+import { escapeFieldValue } from '@/lib/kube/selectors/field-selector';
 
 export interface Target extends ObjectIdentity {
   kind: string;

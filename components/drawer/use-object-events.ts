@@ -1,8 +1,8 @@
 import type { Feed } from '@/components/data/stream-reader';
 import { useRows } from '@/components/data/use-stream';
 import type { RowWindow } from '@/lib/api/window';
-import { escapeFieldValue } from '@/lib/kube/field-selector';
 import type { KubeObject } from '@/lib/kube/object';
+import { escapeFieldValue } from '@/lib/kube/selectors/field-selector';
 
 const NEWEST_EVENTS = 100;
 

@@ -7,7 +7,7 @@ import { Checklist, type Choice } from '@/components/ui/checklist';
 import { includesText } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
-import { labelKeyProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 import { type ColumnChoice, labelKeysOf } from './use-column-choice';
 
 interface Props {

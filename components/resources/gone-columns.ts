@@ -2,8 +2,8 @@ import { FIXED_COLUMNS } from '@/components/table/columns';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
 import { FIXED_KEYS, parseQuery, type Term } from '@/lib/api/query-syntax';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
-import { looksLikeAddress } from '@/lib/kube/address';
-import { looksLikeImage } from '@/lib/kube/image';
+import { looksLikeAddress } from '@/lib/kube/values/address';
+import { looksLikeImage } from '@/lib/kube/values/image';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 interface Asked {

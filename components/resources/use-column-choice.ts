@@ -5,8 +5,8 @@ import { readStrings, useStored } from '@/components/ui/use-stored';
 import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
 import { LIMITS } from '@/lib/api/limits';
 import { LABEL_COLUMN_PREFIX } from '@/lib/api/window';
-import { labelKeyProblem } from '@/lib/kube/label-selector';
 import { isRecord } from '@/lib/kube/object';
+import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 
 export interface ColumnChoice {
   /** The ids of the chosen columns, or null for the kind's defaults. */

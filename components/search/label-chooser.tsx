@@ -6,7 +6,7 @@ import { Button } from '@/components/ui/button';
 import { Checklist } from '@/components/ui/checklist';
 import { includesText } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import { labelKeyProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 
 interface Props {
   checked: string[];

@@ -1,5 +1,5 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
-import { humanDuration } from '@/lib/kube/duration';
+import { humanDuration } from '@/lib/kube/values/duration';
 
 /** A time no further ahead than this is put down to clocks that differ. */
 const SKEW_MS = 60_000;

@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
+import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { act, post, preview } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import { collectWatch } from '@/e2e/support/product/gateway';
-import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { asUser, behindProxy, grant, may } from '@/e2e/support/product/team';
+import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 
 const NAMESPACES = ['red', 'green', 'blue'];
 const GROUPS = { u0: ['g0'], u1: ['g0', 'g1'], u2: ['g1'], u3: ['g2'], u4: [], ué: ['g2'] };

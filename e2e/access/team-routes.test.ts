@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { READING_REQUESTS } from '@/lib/api/readings';
 import { act, post } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import { clientOf, startProduct } from '@/e2e/support/product/product';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { healthRule, saveRule } from '@/e2e/support/product/rules';
-import { source, sourceCrd } from '@/e2e/support/sources';
 import { asUser, behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
+import { source, sourceCrd } from '@/e2e/support/sources';
+import { READING_REQUESTS } from '@/lib/api/readings';
 
 /** This word is in the name of every object that the guest may not see, and in no request. */
 const HIDDEN = 'zebra';

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { run } from '@/e2e/support/commands';
 import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import { startOidcIssuer } from '@/e2e/support/servers/oidc-issuer';
 import { EXEC_VERSION, printToken, writePlugin } from '@/e2e/support/plugins';
 import { startProduct } from '@/e2e/support/product/product';
 import { clusterOf } from '@/e2e/support/product/product-views';
+import { startOidcIssuer } from '@/e2e/support/servers/oidc-issuer';
 import { findPrograms } from '@/e2e/support/servers/programs';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 

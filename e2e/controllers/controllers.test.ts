@@ -3,10 +3,10 @@ import { kubeconfigOf, base64, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { crd } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { healthRule, post, saveRule, widget, WIDGETS } from '@/e2e/support/product/rules';
-import { source, SOURCE_LABEL, sourceCrd, TYPES_ANNOTATION } from '@/e2e/support/sources';
 import { grant, may } from '@/e2e/support/product/team';
+import { startRealFleet } from '@/e2e/support/servers/real-fleet';
+import { source, SOURCE_LABEL, sourceCrd, TYPES_ANNOTATION } from '@/e2e/support/sources';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const EVENT_TYPES = '/apis/eventing.knative.dev/v1beta2/namespaces/default/eventtypes';

@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { DEFINITIONS, flagOf } from '@/lib/runtime/settings/definitions';
 import { refuseContradictions, resolveSettings } from '@/lib/runtime/settings/resolve';
 import manifest from '@/package.json';
 import { EVERY_OPTION } from './chart-samples';
 import { CHART, startHelm } from './helm';
-import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { expandVariables } from './pod-process';
 
 const lifetime = new AbortController();

@@ -1,17 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
-import { parseLosslessJson } from '@/lib/kube/json';
-import { apiVersionOf, kindId, resourcePath } from '@/lib/kube/reference';
-import { TYPES } from '@/lib/sources/etcd/decoding/built-in-kinds';
 import { addAllSamples } from '@/e2e/queries/samples';
-import { post } from '@/e2e/support/product/actions';
-import { kubeconfigFrom, kubectlWith } from '@/e2e/support/product/gateway';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
+import { post } from '@/e2e/support/product/actions';
+import { kubeconfigFrom, kubectlWith } from '@/e2e/support/product/gateway';
 import { startProduct } from '@/e2e/support/product/product';
 import { clustersOf } from '@/e2e/support/product/product-views';
+import { asUser, behindProxy } from '@/e2e/support/product/team';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import {
   BY_CLUSTER,
@@ -20,7 +17,10 @@ import {
   partsOf,
   startSharedEtcd,
 } from '@/e2e/support/servers/shared-etcd';
-import { asUser, behindProxy } from '@/e2e/support/product/team';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
+import { parseLosslessJson } from '@/lib/kube/json';
+import { apiVersionOf, kindId, resourcePath } from '@/lib/kube/reference';
+import { TYPES } from '@/lib/sources/etcd/decoding/built-in-kinds';
 
 const NAMES = ['eastern', 'western'];
 const CUSTOM = {

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { findPrograms } from '@/e2e/support/servers/programs';
+import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { apiVersionOf, kindId, resourcePath } from '@/lib/kube/reference';
-import { withoutSecretValues } from '@/lib/kube/secret';
+import { withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { TYPES } from '@/lib/sources/etcd/decoding/built-in-kinds';
 import { decodeStored } from '@/lib/sources/etcd/decoding/stored-object';
 import { folderOf } from '@/lib/sources/etcd/store-layout';
 import { deriveTable } from '@/scripts/etcd-types/derive';
-import { findPrograms } from '@/e2e/support/servers/programs';
-import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 
 // Objects with every field are put straight into etcd. The API server then writes each one as JSON
 // and as protobuf, and the second must decode to the first.

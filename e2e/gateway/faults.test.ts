@@ -1,4 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
+import { simulate, testSignal } from '@/e2e/support/local-fleet';
+import { crd, pod } from '@/e2e/support/objects';
 import { post } from '@/e2e/support/product/actions';
 import {
   collectWatch,
@@ -7,13 +10,10 @@ import {
   kubectlWith,
   placeOf,
 } from '@/e2e/support/product/gateway';
-import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import { simulate, testSignal } from '@/e2e/support/local-fleet';
-import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
 import { saveRegistry, selecting } from '@/e2e/support/product/registries';
-import { shareProduct } from '@/e2e/support/product/shared-product';
 import { healthRule, saveRule, statusesOf, widget, WIDGETS } from '@/e2e/support/product/rules';
+import { shareProduct } from '@/e2e/support/product/shared-product';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const PODS = '/k8s/api/v1/pods';

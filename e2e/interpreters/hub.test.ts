@@ -4,7 +4,6 @@ import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfig
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import {
   healthRule,
   infoOf,
@@ -15,6 +14,7 @@ import {
   widget,
   WIDGETS,
 } from '@/e2e/support/product/rules';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const CRD_FILE = inCheckout('deploy/customization-crd.yaml');
 

@@ -1,10 +1,9 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { argoTargetOf, objectOf } from '@/lib/api/rule';
-import { collectEvents } from '@/e2e/support/product/events';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
+import { collectEvents } from '@/e2e/support/product/events';
 import { startProduct } from '@/e2e/support/product/product';
 import {
   healthRule,
@@ -19,6 +18,7 @@ import {
   WIDGETS,
 } from '@/e2e/support/product/rules';
 import { shareProduct } from '@/e2e/support/product/shared-product';
+import { argoTargetOf, objectOf } from '@/lib/api/rule';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const KIND = 'widgets.example.com';

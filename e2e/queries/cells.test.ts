@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { BUILT_IN_RULES } from '@/lib/kinds';
-import { humanDuration } from '@/lib/kube/duration';
 import { kindId, resourcePath } from '@/lib/kube/reference';
+import { humanDuration } from '@/lib/kube/values/duration';
 import { addAllSamples, rulesIn, SAMPLE_SETS } from './samples';
 import { randomPods } from './samples/pods';
 import { addSamples } from './samples/sample';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const AS_TABLE = { headers: { accept: 'application/json;as=Table;v=v1;g=meta.k8s.io' } };
 

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { BUILT_IN_RULES } from '@/lib/kinds';
-import { escapeFieldValue, parseFieldSelector } from '@/lib/kube/field-selector';
-import { matchesLabels, parseLabelSelector } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
 import { resourcePath } from '@/lib/kube/reference';
+import { escapeFieldValue, parseFieldSelector } from '@/lib/kube/selectors/field-selector';
+import { matchesLabels, parseLabelSelector } from '@/lib/kube/selectors/label-selector';
 import { addAllSamples, rulesIn, SAMPLE_SETS } from './samples';
 import { POD_SAMPLES } from './samples/pods';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const REFUSED = 'refused';
 

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { startDemoFleet } from '@/lib/demo/demo-fleet';
-import { collectEvents } from '@/e2e/support/product/events';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
+import { collectEvents } from '@/e2e/support/product/events';
 import { planReplicas } from '@/e2e/support/product/replicas';
 import { healthRule, previewOf } from '@/e2e/support/product/rules';
+import { startDemoFleet } from '@/lib/demo/demo-fleet';
 
 const lifetime = new AbortController();
 let demo, unsharded;

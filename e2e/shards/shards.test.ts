@@ -3,16 +3,13 @@ import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { inCheckout } from '@/e2e/support/checkout';
-import { collectEvents } from '@/e2e/support/product/events';
-import { collectWatch, kubeconfigFrom, kubectlWith, placeOf } from '@/e2e/support/product/gateway';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { freePort } from '@/e2e/support/ports';
+import { collectEvents } from '@/e2e/support/product/events';
+import { collectWatch, kubeconfigFrom, kubectlWith, placeOf } from '@/e2e/support/product/gateway';
 import { act, clusterOf } from '@/e2e/support/product/product-views';
-import { listenUntil } from '@/e2e/support/servers/proxies';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import { referenceShard } from '@/e2e/support/reference-shard';
 import { heldBy, planReplicas } from '@/e2e/support/product/replicas';
 import {
   healthRule,
@@ -23,8 +20,11 @@ import {
   widget,
   WIDGETS,
 } from '@/e2e/support/product/rules';
-import { source, sourceCrd } from '@/e2e/support/sources';
+import { referenceShard } from '@/e2e/support/reference-shard';
+import { listenUntil } from '@/e2e/support/servers/proxies';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { APPS, CORE } from '@/e2e/support/servers/workloads';
+import { source, sourceCrd } from '@/e2e/support/sources';
 
 const lifetime = new AbortController();
 const PODS = `${CORE}/pods`;

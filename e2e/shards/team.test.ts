@@ -3,10 +3,10 @@ import { parse } from 'yaml';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
 import { clientOf } from '@/e2e/support/product/product';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { planReplicas } from '@/e2e/support/product/replicas';
 import { post } from '@/e2e/support/product/rules';
 import { asUser, grant, may } from '@/e2e/support/product/team';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const lifetime = new AbortController();
 let products;

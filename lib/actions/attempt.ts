@@ -1,5 +1,5 @@
 import type { ActionTarget, ActionType } from '@/lib/api/actions';
-import { holdsSecret } from '@/lib/kube/secret';
+import { holdsSecret } from '@/lib/kube/secrets/secret';
 import { SourceError } from '@/lib/sources/source-error';
 import type { Planner, Plan, LiveTarget } from './planners/planner';
 import { hasStatus, Refusal } from './refusals';

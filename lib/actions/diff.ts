@@ -1,8 +1,13 @@
 import type { FieldDiff, OwnerWarning } from '@/lib/api/actions';
-import { leafChanges, ORDER_STEP, valueAtSteps, type LeafChange } from '@/lib/kube/leaf-changes';
-import { isSameJson } from '@/lib/kube/merge-patch';
+import {
+  leafChanges,
+  ORDER_STEP,
+  valueAtSteps,
+  type LeafChange,
+} from '@/lib/kube/diff/leaf-changes';
+import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
-import { HIDDEN, withoutSecretValues } from '@/lib/kube/secret';
+import { HIDDEN, withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { withoutServerFields } from '@/lib/yaml/draft';
 import { toYaml } from '@/lib/yaml/writer';
 import { withReplicas } from './planners/scale';

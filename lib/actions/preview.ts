@@ -1,5 +1,5 @@
 import type { ActionTarget, TargetPreview } from '@/lib/api/actions';
-import { applyMergePatch } from '@/lib/kube/merge-patch';
+import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
 import { isKubeObject } from '@/lib/kube/object';
 import { SourceError } from '@/lib/sources/source-error';
 import { attempt, type Job } from './attempt';

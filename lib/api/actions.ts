@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
 import type { KindInfo } from './fleet';
 import { cluster, objectRequest, required, segment, type ObjectRequest } from './parameters';

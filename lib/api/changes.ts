@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseDuration } from '@/lib/kube/duration';
+import { parseDuration } from '@/lib/kube/values/duration';
 import type { Coverage } from './coverage';
 import { LIMITS } from './limits';
 import { count, list, queryText, queryWords } from './parameters';

@@ -1,7 +1,7 @@
 /** Between a LabelSelector as objects hold it, its requirements, and its text. */
 
-import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/label-selector';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/selectors/label-selector';
 import { LABEL_OPERATORS, type Expression, type LabelSelector } from './registries';
 
 const OPERATORS = Object.keys(LABEL_OPERATORS) as Expression['operator'][];

@@ -1,8 +1,8 @@
-import { looksLikeAddress } from '@/lib/kube/address';
 import type { Glob } from '@/lib/kube/glob';
-import { looksLikeImage } from '@/lib/kube/image';
-import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
+import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/selectors/label-selector';
+import { looksLikeAddress } from '@/lib/kube/values/address';
+import { looksLikeImage } from '@/lib/kube/values/image';
 import { LIMITS } from './limits';
 import { nearMiss } from './suggest';
 

@@ -1,9 +1,9 @@
 import type { ComparedSide, CompareRequest, Comparison, Difference } from '@/lib/api/compare';
 import { provesAbsence } from '@/lib/api/coverage';
 import { generatedPaths } from '@/lib/kinds/generated';
+import { leafChanges, type LeafChange } from '@/lib/kube/diff/leaf-changes';
 import { stringifyLosslessJson } from '@/lib/kube/json';
-import { leafChanges, type LeafChange } from '@/lib/kube/leaf-changes';
-import { holdsSecret } from '@/lib/kube/secret';
+import { holdsSecret } from '@/lib/kube/secrets/secret';
 import { compareText } from '@/lib/kube/text';
 import type { Readers } from '@/lib/query/readers';
 import { groupBy } from '@/lib/scatter/aggregate';

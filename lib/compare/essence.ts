@@ -1,6 +1,6 @@
 import { generatedPaths, isChosen, wasAutoscaled } from '@/lib/kinds/generated';
+import { pathOf, type Step } from '@/lib/kube/diff/leaf-changes';
 import { matchesGlob, parseGlob, type Glob } from '@/lib/kube/glob';
-import { pathOf, type Step } from '@/lib/kube/leaf-changes';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';
 

@@ -7,7 +7,7 @@ import type { KindInfo } from '@/lib/api/fleet';
 import { BUILT_IN_RULES } from '@/lib/kinds';
 import { AUTOSCALERS } from '@/lib/kinds/built-in/autoscaling';
 import { stringifyLosslessJson } from '@/lib/kube/json';
-import { isSecretKind } from '@/lib/kube/secret';
+import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';
 import { parseBody } from '@/lib/query/bodies';
 import { oneOf } from '@/lib/query/filter';

@@ -1,7 +1,7 @@
 import type { Settle } from '@/lib/actions/audit';
 import { kindId } from '@/lib/kube/reference';
-import { canEmbedSecrets, isSecretKind } from '@/lib/kube/secret';
-import { isSecretManifest, mentionsSecret } from '@/lib/kube/secret-manifest';
+import { canEmbedSecrets, isSecretKind } from '@/lib/kube/secrets/secret';
+import { isSecretManifest, mentionsSecret } from '@/lib/kube/secrets/secret-manifest';
 import type { KubeRequest } from './request';
 import { ObjectCutter } from './wire/object-cutter';
 

@@ -1,7 +1,7 @@
 import { clustersKnownTo, isKnownTo } from '@/lib/access/cluster-view';
 import { EVERYTHING } from '@/lib/access/scope';
 import { kindId } from '@/lib/kube/reference';
-import { isSecretKind } from '@/lib/kube/secret';
+import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { QUESTIONS } from './audited';
 import { DescribeSessions, refuseHazard } from './compound-commands';
 import { discoveryDocument, versionDocument } from './discovery';

@@ -1,8 +1,8 @@
 import type { GraphGroup, GraphNode } from '@/lib/api/graph';
 import { formatSelector, NONE } from '@/lib/kinds/built-in/format';
 import type { Pointer } from '@/lib/kinds/relations';
-import { parseLabelSelector } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
+import { parseLabelSelector } from '@/lib/kube/selectors/label-selector';
 import type { Found, Lookup } from './lookups';
 import { groupsOf, type Neighbourhood } from './neighbourhood';
 

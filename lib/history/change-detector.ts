@@ -2,7 +2,7 @@ import type { Health } from '@/lib/api/window';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import { isHealthPending } from '@/lib/interpreter/evaluation/fields';
 import { apiVersionOf } from '@/lib/kube/reference';
-import { isSecretKind } from '@/lib/kube/secret';
+import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { healthOfRow } from '@/lib/query/view-column';
 import type { LogEntry } from '@/lib/storage/event-log';
 import type { StoredRow } from '@/lib/storage/row';

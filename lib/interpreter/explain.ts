@@ -3,7 +3,7 @@ import type { ObjectInterpretation } from '@/lib/api/interpreters';
 import { BUILT_IN_RULES, rulesFor } from '@/lib/kinds';
 import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
-import { isSecretKind } from '@/lib/kube/secret';
+import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { summarizeSecret } from '@/lib/sources/api-server/secret-summary';
 import { healthOf, outcomeWhileDeleting } from './health-result';
 import { interpret, targetOf } from './interpret';

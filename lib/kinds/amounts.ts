@@ -1,5 +1,5 @@
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
-import { parseQuantity } from '@/lib/kube/quantity';
+import { parseQuantity } from '@/lib/kube/values/quantity';
 import type { Wire } from './define';
 
 /** Cores and bytes. */

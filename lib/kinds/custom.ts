@@ -1,6 +1,6 @@
 import type { Cell, ColumnType } from '@/lib/api/window';
-import { compileJsonPath, type JsonPath } from '@/lib/kube/jsonpath';
 import { type KubeObject, listAt, textAt, valueAt, isRecord } from '@/lib/kube/object';
+import { compileJsonPath, type JsonPath } from '@/lib/kube/selectors/jsonpath';
 import { templateSpec, type WithTemplate } from './built-in/pod-template';
 import { type Conventional, conventionalHealth } from './conventions';
 import { AGE, defineKind, type ColumnDefinition } from './define';

@@ -1,6 +1,6 @@
 import type { Dependency } from '@/lib/api/interpreter-operations';
-import { parseImage, shortVersion } from '@/lib/kube/image';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
+import { parseImage, shortVersion } from '@/lib/kube/values/image';
 import { exitReason, summaryOf, type Pod } from './built-in/pod-summary';
 import { CRASH_LOOP, OOM_KILLED } from './health';
 

@@ -1,5 +1,5 @@
 import type { Cell } from '@/lib/api/window';
-import { naturalKey } from '@/lib/kube/natural-order';
+import { naturalKey } from '@/lib/kube/text';
 import type { StoredRow } from '@/lib/storage/row';
 import { readField, type Field } from './field';
 

@@ -7,8 +7,8 @@ import {
   LABEL_COLUMN_PREFIX,
 } from '@/lib/api/window';
 import type { TableColumn } from '@/lib/cache/kind-schema';
-import { humanDuration, parseDuration } from '@/lib/kube/duration';
-import { parseQuantity } from '@/lib/kube/quantity';
+import { humanDuration, parseDuration } from '@/lib/kube/values/duration';
+import { parseQuantity } from '@/lib/kube/values/quantity';
 import type { StoredRow } from '@/lib/storage/row';
 import { labelField, readField, type Field } from './field';
 

@@ -24,7 +24,7 @@ import {
   type ObjectIdentity,
   type ServedResource,
 } from '@/lib/kube/reference';
-import { holdsSecret, isSecretKind } from '@/lib/kube/secret';
+import { holdsSecret, isSecretKind } from '@/lib/kube/secrets/secret';
 import type { ReadTarget } from '@/lib/query/cache-reader';
 import type { Readers } from '@/lib/query/readers';
 import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';

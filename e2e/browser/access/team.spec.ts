@@ -1,8 +1,3 @@
-import { CLIENT, startOpenIdProvider } from '@/e2e/support/servers/openid-provider';
-import { freePort } from '@/e2e/support/ports';
-import { startProduct } from '@/e2e/support/product/product';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import { grant, may } from '@/e2e/support/product/team';
 import {
   banner,
   button,
@@ -12,6 +7,11 @@ import {
   rows,
   test,
 } from '@/e2e/browser/support/fixtures';
+import { freePort } from '@/e2e/support/ports';
+import { startProduct } from '@/e2e/support/product/product';
+import { grant, may } from '@/e2e/support/product/team';
+import { CLIENT, startOpenIdProvider } from '@/e2e/support/servers/openid-provider';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 
 const PODS = '/resources/pods?sort=name';
 

@@ -1,9 +1,4 @@
 import type { Page } from '@playwright/test';
-import { type Product, startProduct } from '@/e2e/support/product/product';
-import type { ApiServers } from '@/e2e/support/servers/real-fleet';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import { DEFINITIONS } from '@/lib/demo/server/kinds';
-import type { SimulatedCluster } from '@/lib/demo/simulator';
 import {
   bell,
   BELL_DEFINITION,
@@ -28,6 +23,11 @@ import {
   test,
 } from '@/e2e/browser/support/fixtures';
 import { linkTo } from '@/e2e/browser/support/site';
+import { type Product, startProduct } from '@/e2e/support/product/product';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
+import { DEFINITIONS } from '@/lib/demo/server/kinds';
+import type { SimulatedCluster } from '@/lib/demo/simulator';
 
 const GROUP = `event-source/${BELLS}`;
 

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { clientOf, type Product } from './product';
 import type { RealCluster } from '@/e2e/support/servers/real-fleet';
+import { clientOf, type Product } from './product';
 
 export const PROXY_SECRET = 'a-secret-that-only-the-proxy-knows';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HIDDEN_MANIFEST } from '@/lib/kube/secret-manifest';
+import { HIDDEN_MANIFEST } from '@/lib/kube/secrets/secret-manifest';
 import { refuseUnfitRenames, withHiddenValues } from './hidden-values';
 
 const secret = (name, data, more) => ({ kind: 'Secret', metadata: { name }, data, ...more });

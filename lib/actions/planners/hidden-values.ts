@@ -5,11 +5,11 @@ import {
   valueAtSteps,
   type LeafChange,
   type Step,
-} from '@/lib/kube/leaf-changes';
-import { isSameJson } from '@/lib/kube/merge-patch';
+} from '@/lib/kube/diff/leaf-changes';
+import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
-import { isSecretObject } from '@/lib/kube/secret';
-import { HIDDEN_MANIFEST } from '@/lib/kube/secret-manifest';
+import { isSecretObject } from '@/lib/kube/secrets/secret';
+import { HIDDEN_MANIFEST } from '@/lib/kube/secrets/secret-manifest';
 import { EMPTY_VALUE } from '@/lib/yaml/draft';
 
 /** A part of an object as the editor shows it, and as the cluster has it. */

@@ -1,7 +1,7 @@
 import { Refusal, type Pinned } from '@/lib/actions/refusals';
 import type { Remote, Write } from '@/lib/actions/remote';
 import type { ActionTarget, RevisionChoice } from '@/lib/api/actions';
-import { applyMergePatch, mergePatchOf } from '@/lib/kube/merge-patch';
+import { applyMergePatch, mergePatchOf } from '@/lib/kube/diff/merge-patch';
 import type { KubeObject } from '@/lib/kube/object';
 
 /** One target, as its cluster has it at this moment. */

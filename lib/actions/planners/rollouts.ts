@@ -1,6 +1,6 @@
 import { Refusal } from '@/lib/actions/refusals';
 import { labelSelectorText } from '@/lib/api/label-selectors';
-import { applyMergePatch, isSameJson } from '@/lib/kube/merge-patch';
+import { applyMergePatch, isSameJson } from '@/lib/kube/diff/merge-patch';
 import {
   LAST_APPLIED,
   listAt,

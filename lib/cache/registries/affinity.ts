@@ -1,6 +1,6 @@
 import { requirementsOf } from '@/lib/api/label-selectors';
 import type { ClusterAffinity, Expression } from '@/lib/api/registries';
-import { matchesLabels } from '@/lib/kube/label-selector';
+import { matchesLabels } from '@/lib/kube/selectors/label-selector';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 
 export type Located = Pick<ClusterConfig, 'name' | 'labels' | 'topology'>;

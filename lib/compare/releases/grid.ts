@@ -1,7 +1,7 @@
 import { type Coverage, provesAbsence } from '@/lib/api/coverage';
 import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/api/releases';
-import { parseImage } from '@/lib/kube/image';
-import { compareNaturally } from '@/lib/kube/natural-order';
+import { compareNaturally } from '@/lib/kube/text';
+import { parseImage } from '@/lib/kube/values/image';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import type { Readers } from '@/lib/query/readers';
 import { groupBy } from '@/lib/scatter/aggregate';

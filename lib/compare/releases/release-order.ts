@@ -1,6 +1,11 @@
 import type { Release, ReleaseRow } from '@/lib/api/releases';
-import { compareImageVersions, parseImage, shortVersion, type Image } from '@/lib/kube/image';
 import { compareText } from '@/lib/kube/text';
+import {
+  compareImageVersions,
+  parseImage,
+  shortVersion,
+  type Image,
+} from '@/lib/kube/values/image';
 
 /** The images of one pod template. Sets with equal keys are the same release. */
 export interface ImageSet {

@@ -7,8 +7,8 @@ import {
   problemAt,
   type ConfigProblem,
 } from '@/lib/config/shape';
-import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 
 /** What is wrong with the value at a place, if anything. */
 type Check = (value: unknown, place: string) => ConfigProblem | undefined;

@@ -1,6 +1,6 @@
 import type { Workload } from '@/lib/demo/catalogue/workloads';
 import { timestamp } from '@/lib/demo/time';
-import { applyMergePatch } from '@/lib/kube/merge-patch';
+import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
 import type { KubeObject } from '@/lib/kube/object';
 import {
   assemble,

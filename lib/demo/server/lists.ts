@@ -1,6 +1,6 @@
 import { MINUTE } from '@/lib/demo/time';
-import { matchesLabels, parseLabelSelector } from '@/lib/kube/label-selector';
 import type { ObjectMeta } from '@/lib/kube/object';
+import { matchesLabels, parseLabelSelector } from '@/lib/kube/selectors/label-selector';
 import type { Entry } from './collection';
 import type { Exchange } from './exchange';
 import { metadataText } from './json-text';

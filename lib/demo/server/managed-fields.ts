@@ -1,6 +1,6 @@
 import { timestamp } from '@/lib/demo/time';
-import { leafChanges, type Step } from '@/lib/kube/leaf-changes';
-import { applyMergePatch } from '@/lib/kube/merge-patch';
+import { leafChanges, type Step } from '@/lib/kube/diff/leaf-changes';
+import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 
 /** The object with an entry that credits the changed fields to the manager. */

@@ -1,5 +1,5 @@
+import { applyMergePatch, isSameJson } from '@/lib/kube/diff/merge-patch';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
-import { applyMergePatch, isSameJson } from '@/lib/kube/merge-patch';
 import { isKubeObject, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { Exchange } from './exchange';
 import { withManager } from './managed-fields';

@@ -6,7 +6,7 @@ import {
 } from '@/lib/demo/objects/deployment';
 import { imageOf, podTemplateOf } from '@/lib/demo/objects/pod-template';
 import { suffixFrom } from '@/lib/demo/random';
-import { isSameJson } from '@/lib/kube/merge-patch';
+import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import type { Site } from './site';
 
 export function newReplicaSet(

@@ -10,7 +10,7 @@ import {
 } from '@/lib/demo/objects/deployment';
 import type { PodPlan, PodState } from '@/lib/demo/objects/pod-plan';
 import { DAY, HOUR, SECOND } from '@/lib/demo/time';
-import { isSameJson } from '@/lib/kube/merge-patch';
+import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { NodePool } from './node-pool';
 import { nextStep } from './pod-steps';

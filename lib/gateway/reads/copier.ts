@@ -7,7 +7,7 @@ import { withIdentity } from '@/lib/gateway/wire/stamp';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, resourcePath, type ServedResource } from '@/lib/kube/reference';
-import { isSecretKind } from '@/lib/kube/secret';
+import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { embedsSecret } from '@/lib/sources/api-server/secret-summary';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';

@@ -2,8 +2,8 @@ import type { Cell } from '@/lib/api/window';
 import { mergeSchemas, type TableColumn } from '@/lib/cache/kind-schema';
 import { rulesFor } from '@/lib/kinds';
 import type { ColumnRule } from '@/lib/kinds/rules';
-import { humanDuration } from '@/lib/kube/duration';
 import type { KubeObject } from '@/lib/kube/object';
+import { humanDuration } from '@/lib/kube/values/duration';
 import type { Projection } from '@/lib/storage/projection';
 import { cellField } from '@/lib/storage/row';
 

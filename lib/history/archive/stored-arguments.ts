@@ -1,4 +1,4 @@
-import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
+import { valueAtSteps, type Step } from '@/lib/kube/diff/leaf-changes';
 import { textAt } from '@/lib/kube/object';
 
 interface Source {

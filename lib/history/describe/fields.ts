@@ -1,6 +1,6 @@
 import type { FieldChange } from '@/lib/api/changes';
 import { isManifestCopy, redactAt } from '@/lib/history/redact/objects';
-import { leafChanges, ORDER_STEP, type LeafChange } from '@/lib/kube/leaf-changes';
+import { leafChanges, ORDER_STEP, type LeafChange } from '@/lib/kube/diff/leaf-changes';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 
 const MOST_FIELDS = 100;

@@ -1,4 +1,4 @@
-import type { Step } from '@/lib/kube/leaf-changes';
+import type { Step } from '@/lib/kube/diff/leaf-changes';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 
 function entriesOf(object: KubeObject | undefined): unknown[] {

@@ -1,6 +1,6 @@
 import type { FieldChange } from '@/lib/api/changes';
 import type { KubeObject } from '@/lib/kube/object';
-import { HIDDEN, holdsSecret } from '@/lib/kube/secret';
+import { HIDDEN, holdsSecret } from '@/lib/kube/secrets/secret';
 import { mayHaveWritten } from './manager';
 
 const CHANGED = '(hidden: changed)';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { leafChanges, valueAtSteps } from '@/lib/kube/leaf-changes';
-import { HIDDEN } from '@/lib/kube/secret';
+import { leafChanges, valueAtSteps } from '@/lib/kube/diff/leaf-changes';
+import { HIDDEN } from '@/lib/kube/secrets/secret';
 import { redactAt, redactObject } from './objects';
 
 /** What lies between ‹ and › is hidden, whole and path by path. All else is kept. */

@@ -1,8 +1,8 @@
 import { BUILT_IN_RULES } from '@/lib/kinds';
-import { textInBase64 } from '@/lib/kube/encoded';
-import { valueAtSteps, type Step } from '@/lib/kube/leaf-changes';
+import { valueAtSteps, type Step } from '@/lib/kube/diff/leaf-changes';
 import { isRecord, listAt, textAt } from '@/lib/kube/object';
-import { HIDDEN, isSecretObject, mayCopyValues } from '@/lib/kube/secret';
+import { textInBase64 } from '@/lib/kube/secrets/encoded';
+import { HIDDEN, isSecretObject, mayCopyValues } from '@/lib/kube/secrets/secret';
 import { lastSegment } from './assignments';
 import {
   isCredential,

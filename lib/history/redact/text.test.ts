@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HIDDEN } from '@/lib/kube/secret';
+import { HIDDEN } from '@/lib/kube/secrets/secret';
 import { redactMessage, redactText } from './text';
 
 /** Made of pieces, so that no scanner takes this file for a leak. */

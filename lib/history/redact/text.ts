@@ -1,6 +1,6 @@
-import { looksRandom, textInBase64 } from '@/lib/kube/encoded';
-import { HIDDEN } from '@/lib/kube/secret';
-import { isSecretManifest } from '@/lib/kube/secret-manifest';
+import { looksRandom, textInBase64 } from '@/lib/kube/secrets/encoded';
+import { HIDDEN } from '@/lib/kube/secrets/secret';
+import { isSecretManifest } from '@/lib/kube/secrets/secret-manifest';
 import { rangesByName } from './assignments';
 import { rangesByShape, type Range } from './shapes';
 

@@ -1,8 +1,8 @@
-import { addQuantities, canonicalQuantity } from '@/lib/kube/exact-quantity';
-import { isRecord } from '@/lib/kube/object';
-import { parseQuantity } from '@/lib/kube/quantity';
 import { podDependencies } from '@/lib/interpreter/native/pod-dependencies';
 import { podRequirements } from '@/lib/interpreter/native/pod-requirements';
+import { isRecord } from '@/lib/kube/object';
+import { addQuantities, canonicalQuantity } from '@/lib/kube/values/exact-quantity';
+import { parseQuantity } from '@/lib/kube/values/quantity';
 import { isEmptyList, resolveEmptyTables } from './empty-tables';
 import { formatNumber, osDate, osTime } from './go-formats';
 

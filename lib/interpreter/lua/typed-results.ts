@@ -3,8 +3,8 @@
 import * as z from 'zod';
 import { messageOf } from '@/lib/api/errors';
 import type { Component, Dependency, Requirements } from '@/lib/api/interpreter-operations';
-import { canonicalQuantity } from '@/lib/kube/exact-quantity';
-import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
+import { canonicalQuantity } from '@/lib/kube/values/exact-quantity';
 import { ScriptError } from './syntax';
 
 const text = z.string({ error: 'must be a string' });

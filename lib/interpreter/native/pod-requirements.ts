@@ -1,7 +1,12 @@
 import { messageOf } from '@/lib/api/errors';
 import type { Requirements } from '@/lib/api/interpreter-operations';
-import { formatQuantity, NANOS_PER_UNIT, readQuantity, roundUp } from '@/lib/kube/exact-quantity';
-import { labelKeyProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
+import {
+  formatQuantity,
+  NANOS_PER_UNIT,
+  readQuantity,
+  roundUp,
+} from '@/lib/kube/values/exact-quantity';
 import { Field, omitEmpty, type Fields } from './field';
 
 /** Billionths, by resource name. */

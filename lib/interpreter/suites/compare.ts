@@ -1,6 +1,6 @@
-import { formatQuantity, readQuantity } from '@/lib/kube/exact-quantity';
 import { isRecord, valueAt } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';
+import { formatQuantity, readQuantity } from '@/lib/kube/values/exact-quantity';
 
 /** As the value of an expected field, it lets the field be anything, or absent. */
 const EXCLUDED = '{{EXCLUDE}}';

@@ -5,7 +5,7 @@ import type {
 } from '@kubernetes/client-node';
 import { conditionOf } from '@/lib/kinds/conditions';
 import { AGE, type ColumnDefinition, CREATED_AT, defineKind, type Wire } from '@/lib/kinds/define';
-import { humanDuration } from '@/lib/kube/duration';
+import { humanDuration } from '@/lib/kube/values/duration';
 import { NONE } from './format';
 
 type Binding = Wire<V1RoleBinding>;

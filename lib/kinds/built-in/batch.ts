@@ -4,7 +4,7 @@ import { trueCondition } from '@/lib/kinds/conditions';
 import { AGE, defineKind, type Wire } from '@/lib/kinds/define';
 import { PODS_NOT_CREATED, degraded, healthy, progressing, suspended } from '@/lib/kinds/health';
 import { lastWriteTime } from '@/lib/kinds/health-time';
-import { humanDuration } from '@/lib/kube/duration';
+import { humanDuration } from '@/lib/kube/values/duration';
 import { formatSelector, NONE } from './format';
 import { containerColumns, SELECTOR, templateSpec } from './pod-template';
 

@@ -2,7 +2,7 @@ import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import { didYouMean } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, LABEL_COLUMN_PREFIX, type Cell } from '@/lib/api/window';
-import { labelKeyProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 import { NO_RANK, type Order, type SortStep } from '@/lib/query/order';
 import { labelColumnOf, type ViewColumn } from '@/lib/query/view-column';
 

@@ -1,9 +1,9 @@
 import { didYouMean } from '@/lib/api/suggest';
 import type { Cell } from '@/lib/api/window';
 import type { KindSchema } from '@/lib/cache/kind-schema';
-import type { FieldRequirement } from '@/lib/kube/field-selector';
-import { matchesLabelValue, type LabelRequirement } from '@/lib/kube/label-selector';
 import { ParseError } from '@/lib/kube/parse-error';
+import type { FieldRequirement } from '@/lib/kube/selectors/field-selector';
+import { matchesLabelValue, type LabelRequirement } from '@/lib/kube/selectors/label-selector';
 import { not, oneOf, type Filter } from '@/lib/query/filter';
 
 /** A negative requirement also holds where the key is absent, so it is "has none that match". */

@@ -2,10 +2,10 @@ import { FIXED_KEYS, isImageOrAddress, type Comparison, type Term } from '@/lib/
 import { didYouMean, nearMiss } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, type Cell } from '@/lib/api/window';
 import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/health';
-import { parseDuration } from '@/lib/kube/duration';
 import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
-import { parseQuantity } from '@/lib/kube/quantity';
+import { parseDuration } from '@/lib/kube/values/duration';
+import { parseQuantity } from '@/lib/kube/values/quantity';
 import {
   anyOf,
   globTest,

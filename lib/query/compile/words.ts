@@ -1,7 +1,7 @@
 import type { Cell } from '@/lib/api/window';
-import { exactHostOf, wildcardOver } from '@/lib/kube/address';
 import { foldCase, type Glob } from '@/lib/kube/glob';
-import { namedBy, spellingsOf } from '@/lib/kube/image';
+import { exactHostOf, wildcardOver } from '@/lib/kube/values/address';
+import { namedBy, spellingsOf } from '@/lib/kube/values/image';
 import { anyOf, globTest, oneOf, testOf, type FieldTest, type Filter } from '@/lib/query/filter';
 import type { ViewColumn } from '@/lib/query/view-column';
 import { traitField } from '@/lib/storage/row';

@@ -1,4 +1,4 @@
-import { isDigit, naturalKey } from '@/lib/kube/natural-order';
+import { isDigit, naturalKey } from '@/lib/kube/text';
 import { NO_RANK, type SortStep } from '@/lib/query/order';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';

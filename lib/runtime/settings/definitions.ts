@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { labelKeyProblem, labelValueProblem } from '@/lib/kube/label-selector';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 import { ACCESS_DEFINITIONS, prefix } from './access-definitions';
 import { ETCD_DEFINITIONS } from './etcd-definitions';
 import { SHARD_DEFINITIONS } from './shard-definitions';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { parseDuration } from '@/lib/kube/duration';
-import { parseQuantity } from '@/lib/kube/quantity';
+import { parseDuration } from '@/lib/kube/values/duration';
+import { parseQuantity } from '@/lib/kube/values/quantity';
 
 export interface Definition<Value = unknown> {
   /** `value` takes one argument, `list` may be repeated, and `switch` takes none. */

@@ -2,7 +2,7 @@ import { LIMITS } from '@/lib/api/limits';
 import { jitter } from '@/lib/async/backoff';
 import { isKubeObject, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { resourcePath, type ServedResource } from '@/lib/kube/reference';
-import { isSecretKind } from '@/lib/kube/secret';
+import { isSecretKind } from '@/lib/kube/secrets/secret';
 import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import { SourceError, statusError } from '@/lib/sources/source-error';
 import { parseAnswer, type ClusterClient } from '@/lib/sources/transport/client';

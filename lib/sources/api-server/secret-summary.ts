@@ -6,8 +6,8 @@ import {
   holdsSecret,
   safeSecretMetadata,
   withoutSecretValues,
-} from '@/lib/kube/secret';
-import { mentionsSecret } from '@/lib/kube/secret-manifest';
+} from '@/lib/kube/secrets/secret';
+import { mentionsSecret } from '@/lib/kube/secrets/secret-manifest';
 
 /**
  * Secrets are asked for as a Table, whose rows hold the metadata, the type and the number of keys,

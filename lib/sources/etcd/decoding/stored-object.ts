@@ -2,7 +2,7 @@ import { LIMITS } from '@/lib/api/limits';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, kindId, type ServedResource } from '@/lib/kube/reference';
-import { withoutSecretValues } from '@/lib/kube/secret';
+import { withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { contentIn, fieldsOf, KUBERNETES_MAGIC, TYPE_META, UNKNOWN } from '@/lib/sources/protobuf';
 import { BUILT_IN_KINDS, TYPES } from './built-in-kinds';
 import { CONVERSIONS } from './conversions';

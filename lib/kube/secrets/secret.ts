@@ -1,6 +1,6 @@
+import { isRecord, LAST_APPLIED, type KubeObject, type ObjectMeta } from '@/lib/kube/object';
+import type { GroupResource } from '@/lib/kube/reference';
 import { isEncoded } from './encoded';
-import { isRecord, LAST_APPLIED, type KubeObject, type ObjectMeta } from './object';
-import type { GroupResource } from './reference';
 import { HIDDEN_MANIFEST, isSecretManifest, isSecretPatch } from './secret-manifest';
 
 /** The field of a Secret's values, in JSON, escaped JSON, YAML, a URL or as Go prints it. */

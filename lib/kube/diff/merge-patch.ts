@@ -1,5 +1,5 @@
+import { isRecord, valueAt } from '@/lib/kube/object';
 import { leafChanges } from './leaf-changes';
-import { isRecord, valueAt } from './object';
 
 /** JSON merge patches (RFC 7386): maps merge, null removes, and anything else replaces. */
 

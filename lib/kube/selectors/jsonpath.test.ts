@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ParseError } from '@/lib/kube/parse-error';
 import { compileJsonPath } from './jsonpath';
-import { ParseError } from './parse-error';
 
 const object = {
   labels: { 'example.com/tier': 'gold', zone: 'a' },

@@ -1,5 +1,5 @@
+import { isRecord } from '@/lib/kube/object';
 import { type Comparison, parseSteps, type Step } from './jsonpath-syntax';
-import { isRecord } from './object';
 
 /** Every value that the path reaches, in order. It does not throw, whatever the input's shape. */
 export type JsonPath = (root: unknown) => unknown[];

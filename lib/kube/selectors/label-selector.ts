@@ -1,4 +1,4 @@
-import { ParseError } from './parse-error';
+import { ParseError } from '@/lib/kube/parse-error';
 
 /** `=` and `==` are read as `in`, and `!=` as `notin`, which mean the same with one value. */
 export type LabelRequirement = {

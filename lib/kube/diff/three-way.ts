@@ -1,6 +1,6 @@
+import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { pathOf, type Step } from './leaf-changes';
 import { isSameJson } from './merge-patch';
-import { isRecord, textAt, valueAt } from './object';
 
 /** A field that both sides changed, each in its own way. */
 export interface Conflict {

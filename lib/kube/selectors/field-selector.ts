@@ -1,4 +1,4 @@
-import { ParseError } from './parse-error';
+import { ParseError } from '@/lib/kube/parse-error';
 
 export type FieldRequirement = {
   field: string;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compareNaturally } from './natural-order';
+import { compareNaturally } from './text';
 
 test.each([
   [['broker', 'broker-0', 'broker-2', 'broker-007', 'broker-10', 'broker-10-a', 'broker-b']],

@@ -1,4 +1,4 @@
-import { isRecord } from './object';
+import { isRecord } from '@/lib/kube/object';
 
 /** A key of a map, a place in a list, or the item of a list that has this name. */
 export type Step = string | number | { name: string };

@@ -1,7 +1,7 @@
 import { Gunzip } from 'fflate';
 import { parseAllDocuments } from 'yaml';
+import { isRecord, textAt } from '@/lib/kube/object';
 import { GZIP_IN_BASE64 } from './encoded';
-import { isRecord, textAt } from './object';
 
 /** The placeholder for a text that holds the manifest of a Secret. */
 export const HIDDEN_MANIFEST = '(hidden: it holds a Secret)';
