@@ -83,9 +83,9 @@ export class Team {
       clock: fleet.clock,
       signal,
       decisionMs: DECISION_MS,
-      review: (subject, attempt) => {
+      review: (user, attempt) => {
         this.reviews.set(name, (this.reviews.get(name) ?? 0) + 1);
-        return reviewAccess(client!, subject, attempt, signal);
+        return reviewAccess(client!, user, attempt, signal);
       },
     });
     this.reviewers.set(connection, reviewer);

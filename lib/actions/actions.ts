@@ -24,7 +24,7 @@ import { warningsOf } from './diff';
 import { Owners } from './owners';
 import { plannerOf } from './planners';
 import { previewCluster } from './preview';
-import { isInDoubt, Refusal, sentenceOf } from './refusals';
+import { mayHaveBeenApplied, Refusal, sentenceOf } from './refusals';
 import { Remote } from './remote';
 
 interface Options {
@@ -118,17 +118,22 @@ export class Actions {
     yield { run };
     let stop = '';
     for (const target of targets) {
-      const member = fleet.clusters.find(target.cluster);
+      const cluster = fleet.clusters.find(target.cluster);
       if (lifetime.signal.aborted) stop ||= 'The run was cancelled before it.';
-      if (!member) stop ||= `The run stopped, because ${target.cluster} has left the fleet.`;
-      if (stop || !member) {
+      if (!cluster) stop ||= `The run stopped, because ${target.cluster} has left the fleet.`;
+      if (stop || !cluster) {
         yield { target, outcome: 'skipped', message: stop };
         continue;
       }
-      const result = await apply(job, new Remote(caller, member, signal, lifetime.signal), target, {
-        audit,
-        caller,
-      });
+      const result = await apply(
+        job,
+        new Remote(caller, cluster, signal, lifetime.signal),
+        target,
+        {
+          audit,
+          caller,
+        },
+      );
       if (result.outcome === 'failed' || result.outcome === 'unknown') {
         stop = `The run stopped at ${target.name} in ${target.cluster}.`;
       }
@@ -151,7 +156,7 @@ export async function apply(
     return await attempt(job, remote, target, async ({ write, summary, report }, { live }) => {
       settle ??= audit.begin(caller, { ...target, via: 'api', action: job.type, detail: summary });
       const answer = await remote.write(target, write).catch((error: unknown) => {
-        isLost = isInDoubt(error);
+        isLost = mayHaveBeenApplied(error);
         throw error;
       });
       const message = report?.(answer.body) ?? summary;

@@ -21,7 +21,7 @@ export async function attempt<Result>(
   { type, planner }: Job,
   remote: Remote,
   target: ActionTarget,
-  send: (plan: Plan, subject: LiveTarget) => Promise<Result>,
+  send: (plan: Plan, liveTarget: LiveTarget) => Promise<Result>,
 ): Promise<Result> {
   const removes = type === 'delete' || type === 'evict';
   for (let tries = 1; ; tries++) {
@@ -35,12 +35,12 @@ export async function attempt<Result>(
       const message = 'It was deleted. A new object has its name, and is left alone.';
       throw new Refusal(message, removes ? 'unchanged' : 'failed');
     }
-    const subject = { target, live, remote };
-    const plan = await planner(subject);
+    const liveTarget = { target, live, remote };
+    const plan = await planner(liveTarget);
     try {
       return await send(
         { ...plan, write: { ...plan.write, holdsSecret: holdsSecret(live) } },
-        subject,
+        liveTarget,
       );
     } catch (error) {
       if (hasStatus(error, 409) && tries < TRIES) continue;

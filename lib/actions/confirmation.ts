@@ -14,8 +14,8 @@ export function confirmationFor(
   const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
   const twinsOf = twinFinder(fleet);
   const guarded = clusters.filter((name) => {
-    const member = fleet.clusters.get(name);
-    return isProtected(member, twinsOf(member));
+    const cluster = fleet.clusters.get(name);
+    return isProtected(cluster, twinsOf(cluster));
   });
   const doomed = targets.filter(({ kind }) => type === 'delete' && HOLDERS.includes(kind));
   const names = [...new Set(doomed.map(({ name }) => name))];

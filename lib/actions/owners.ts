@@ -32,15 +32,15 @@ export class Owners {
     private readonly type: ActionType,
   ) {}
 
-  async warningsFor(subject: LiveTarget, changes: FieldDiff[]): Promise<OwnerWarning[]> {
-    const { target, live } = subject;
+  async warningsFor(liveTarget: LiveTarget, changes: FieldDiff[]): Promise<OwnerWarning[]> {
+    const { target, live } = liveTarget;
     const scales = changes.some(({ path }) => path === 'spec.replicas');
     const claimed = claimsOn(live, target.kind, this.type).map(async (claim) => {
       const owner = await this.linkOf(claim, target.cluster);
       return owner || !claim.isGuess ? [{ message: claim.message, owner }] : [];
     });
-    const found = await Promise.all([scales ? this.ofAutoscalers(subject) : [], ...claimed]);
-    return [...found.flat(), ...this.ofController(subject)];
+    const found = await Promise.all([scales ? this.ofAutoscalers(liveTarget) : [], ...claimed]);
+    return [...found.flat(), ...this.ofController(liveTarget)];
   }
 
   private async ofAutoscalers({ target, live, remote }: LiveTarget): Promise<OwnerWarning[]> {
@@ -91,7 +91,7 @@ export class Owners {
     const clusters = fleet.clusters
       .all()
       .filter(({ catalog }) => catalog?.resources.has(kind))
-      .map((member) => member.name)
+      .map(({ name }) => name)
       .filter(
         (one) => ({ beside: one === cluster, hub: isKarmada(fleet, one), anywhere: true })[place],
       );

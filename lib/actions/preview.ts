@@ -49,12 +49,12 @@ function dryRun(
   owners: Owners,
   target: ActionTarget,
 ): Promise<TargetPreview> {
-  return attempt(job, remote, target, async (plan, subject) => {
+  return attempt(job, remote, target, async (plan, liveTarget) => {
     const { write, before, summary, pinned, revisions, report, forecast } = plan;
     const answer = await remote.dryRun(target, write).catch((error: unknown): Answer => {
       if (!(error instanceof NoDryRunError)) throw error;
-      const doubt = `This was not validated, because the cluster takes no dry run of it: ${error.message}.`;
-      return { body: before && applyMergePatch(before, write.body), warnings: [doubt] };
+      const warning = `This was not validated, because the cluster takes no dry run of it: ${error.message}.`;
+      return { body: before && applyMergePatch(before, write.body), warnings: [warning] };
     });
     const { body } = answer;
     const changes = before && isKubeObject(body) ? diffOf(before, body) : [];
@@ -62,14 +62,14 @@ function dryRun(
       throw new Refusal('The cluster would keep it as it is.', 'unchanged');
     }
     return {
-      target: { ...target, uid: subject.live.metadata.uid, ...pinned },
+      target: { ...target, uid: liveTarget.live.metadata.uid, ...pinned },
       state: 'ready',
       message: (forecast ?? report)?.(body) ?? summary,
       changes,
       revisions,
       warnings: [
-        ...warningsOf(answer, subject.live),
-        ...(await owners.warningsFor(subject, changes)),
+        ...warningsOf(answer, liveTarget.live),
+        ...(await owners.warningsFor(liveTarget, changes)),
       ],
     };
   });

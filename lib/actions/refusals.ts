@@ -47,7 +47,7 @@ export class NoDryRunError extends Error {}
 const NEVER_CONNECTED: FailureReason[] = ['ConnectionRefused', 'HostNotFound', 'NoRouteToHost'];
 
 /** Whether a write that failed with this error may have been applied anyway. */
-export function isInDoubt(error: unknown): boolean {
+export function mayHaveBeenApplied(error: unknown): boolean {
   if (error instanceof NotSentError) return false;
   const { status, code, reason } = toSourceError(error);
   // A time-out of etcd, or of a proxy in front of the server, says nothing of the write.

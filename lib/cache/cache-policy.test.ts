@@ -78,7 +78,7 @@ test('narrowing and widening never remove a row that stays, and narrowing lists 
   expect(removed.map(({ before }) => before.row.name)).toEqual(['c']);
 });
 
-test('a selected kind is kept with nobody looking, and goes with the last registry', async () => {
+test('a selected kind is cached without any request, and is dropped with the last registry', async () => {
   const one = withPods('one');
   const local = start([one], [selecting(['ConfigMap@a'])], { idleMs: 1 });
   const size = (kind) => local.fleet.caches.find(kind)?.store.table.size;
@@ -141,7 +141,7 @@ test('a cluster that hangs or is down holds up no change, and loses what is left
   await eventually(() => local.names('pods')).toEqual(['well/b']);
 });
 
-test('a cluster is taken in when its labels come to match', async () => {
+test('a cluster is selected when its labels come to match', async () => {
   const one = withPods('one');
   const local = start(
     [one],

@@ -27,23 +27,26 @@ function withWidgets(name, options = {}, simulator = {}) {
 test.each([
   ['aggregated', false],
   ['legacy', true],
-])('with %s discovery, a CRD comes and goes unaided', async (_, legacyDiscovery) => {
-  const cluster = simulate('a', { legacyDiscovery });
-  const local = new MemoryFleet([cluster], { discoveryMs: 3600_000 });
-  await eventually(() => local.report('a').state).toBe('live');
-  cluster.put(CRDS, crd(WIDGETS));
-  cluster.put(widgets, named('first'));
-  await eventually(() => kindIds(local)).toContain(widgets);
-  const { frames } = await local.follow('Widget');
-  await eventually(() => namesIn(frames.at(-1))).toEqual(['a/first']);
+])(
+  'with %s discovery, the creation and deletion of a CRD are noticed',
+  async (_, legacyDiscovery) => {
+    const cluster = simulate('a', { legacyDiscovery });
+    const local = new MemoryFleet([cluster], { discoveryMs: 3600_000 });
+    await eventually(() => local.report('a').state).toBe('live');
+    cluster.put(CRDS, crd(WIDGETS));
+    cluster.put(widgets, named('first'));
+    await eventually(() => kindIds(local)).toContain(widgets);
+    const { frames } = await local.follow('Widget');
+    await eventually(() => namesIn(frames.at(-1))).toEqual(['a/first']);
 
-  cluster.remove(CRDS, '', widgets);
-  await eventually(() => kindIds(local).includes(widgets)).toBe(false);
-  await eventually(() => frames.at(-1)).toMatchObject({
-    total: 0,
-    coverage: { complete: true, clusters: [{ state: 'absent' }] },
-  });
-});
+    cluster.remove(CRDS, '', widgets);
+    await eventually(() => kindIds(local).includes(widgets)).toBe(false);
+    await eventually(() => frames.at(-1)).toMatchObject({
+      total: 0,
+      coverage: { complete: true, clusters: [{ state: 'absent' }] },
+    });
+  },
+);
 
 test('a kind that discovery lacks while its CRD exists, as after a restart, keeps its rows', async () => {
   const cluster = withWidgets('a', {}, { legacyDiscovery: true });
@@ -109,7 +112,7 @@ test.each([
   },
 );
 
-test('a kind whose list fails degrades only there, and recovers unaided', async () => {
+test('a kind whose list fails degrades only there, and recovers by itself', async () => {
   const a = withWidgets('a');
   const b = withWidgets('b');
   const fault = { status: 500, message: 'conversion webhook failed' };
@@ -217,7 +220,7 @@ test('a kind is cached only from the clusters asked about, and stops when idle',
   expect(b.openWatches('pods')).toBe(1);
 });
 
-test('a row leaves an open view by the clock alone', async () => {
+test('a row leaves an open view when its age no longer matches', async () => {
   const cluster = simulate('a');
   const local = new MemoryFleet([cluster]);
   const born = now() - 3600_000;

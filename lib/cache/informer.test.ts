@@ -47,7 +47,7 @@ test('a dropped watch resumes from the last event, without a list and as the onl
   expect(cluster.openWatches('pods')).toBe(1);
 });
 
-test('a bookmark moves the resume point on, and is no row', async () => {
+test('a bookmark advances the resume version and adds no row', async () => {
   const { cluster, local } = await start(['first']);
   const { metadata } = cluster.put('configmaps', { metadata: { name: 'other' } });
   cluster.sendBookmarks();

@@ -69,15 +69,14 @@ export class EventTypes {
 
   /** A cluster is live only when all of its event sources have been reconciled. */
   coverage(clusters: string[]): Coverage {
-    const troubles = new Map<string, Omit<ClusterCoverage, 'name'>>();
+    const gaps = new Map<string, Omit<ClusterCoverage, 'name'>>();
     for (const instance of this.host.instances) {
-      const trouble = instance.controller === eventSource.name && troubleOf(instance);
-      if (trouble && troubles.get(instance.cluster)?.state !== 'stale')
-        troubles.set(instance.cluster, trouble);
+      const gap = instance.controller === eventSource.name && coverageGapOf(instance);
+      if (gap && gaps.get(instance.cluster)?.state !== 'stale') gaps.set(instance.cluster, gap);
     }
     const known = crdCoverage(this.fleet, this.host, clusters).clusters;
     return coverageOf(
-      known.map((one) => (isCurrent(one.state) ? { ...one, ...troubles.get(one.name) } : one)),
+      known.map((one) => (isCurrent(one.state) ? { ...one, ...gaps.get(one.name) } : one)),
     );
   }
 
@@ -114,10 +113,13 @@ export class EventTypes {
         found.push({ cluster, ...type });
       }
     }
-    const whole = this.coverage(clusters);
-    const cuts = [...scopes].map(([id, scope]): [string, Coverage] => [id, scope.qualify(whole)]);
-    const isCut = cuts.some(([, coverage]) => coverage !== whole);
-    return { found, coverage: isCut ? combineCoverage(cuts) : whole };
+    const unqualified = this.coverage(clusters);
+    const cuts = [...scopes].map(([id, scope]): [string, Coverage] => [
+      id,
+      scope.qualify(unqualified),
+    ]);
+    const isCut = cuts.some(([, coverage]) => coverage !== unqualified);
+    return { found, coverage: isCut ? combineCoverage(cuts) : unqualified };
   }
 
   /** An event type may be seen by whoever may list its source. */
@@ -149,7 +151,7 @@ interface Selection {
   coverage: Coverage;
 }
 
-function troubleOf(instance: InstanceReport): Omit<ClusterCoverage, 'name'> | undefined {
+function coverageGapOf(instance: InstanceReport): Omit<ClusterCoverage, 'name'> | undefined {
   const { crd, state, since, source, isSettled } = instance;
   const message = `${crd}: ${instance.message || 'reading its sources'}`;
   if (source?.state === 'stale') return { ...source, message };

@@ -123,24 +123,24 @@ function staged<Result>(
   work: (stage: string) => Result,
 ): Result {
   let stage = '';
-  let subject = `write to ${parent}`;
+  let step = `write to ${parent}`;
   let advice = '';
   try {
     mkdirSync(parent, { recursive: true, mode: 0o700 });
     stage = mkdtempSync(join(parent, '.fleetglass-'));
     for (const file of files) {
-      subject = `copy ${join(from, file.name)}`;
+      step = `copy ${join(from, file.name)}`;
       if (file !== files[0]) advice = ' --skip-history leaves it out.';
       copy(join(from, file.name), join(stage, file.name), file);
     }
-    subject = `write to ${parent}`;
+    step = `write to ${parent}`;
     advice = '';
     return work(stage);
   } catch (error) {
     if (codeOf(error).startsWith('SQLITE_READONLY')) {
       advice = ' SQLite writes beside a database to read it, so use a writable copy of the folder.';
     }
-    throw new Error(`Cannot ${subject}: ${causeWithoutAdvice(error)}.${advice}`);
+    throw new Error(`Cannot ${step}: ${causeWithoutAdvice(error)}.${advice}`);
   } finally {
     if (stage) rmSync(stage, { recursive: true, force: true });
   }

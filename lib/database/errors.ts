@@ -1,7 +1,7 @@
 import { messageOf } from '@/lib/api/errors';
 
 /** Causes by the error codes of SQLite and of the system. The advice applies to the data folder. */
-const TROUBLES: [codes: RegExp, cause: string, advice?: string][] = [
+const KNOWN_CAUSES: [codes: RegExp, cause: string, advice?: string][] = [
   [/^(SQLITE_FULL|SQLITE_IOERR_SHMSIZE|ENOSPC|EDQUOT)$/, 'the disk is full', 'Free some space'],
   [
     /^(SQLITE_READONLY|SQLITE_CANTOPEN|SQLITE_PERM|EROFS|EACCES|EPERM)/,
@@ -49,7 +49,7 @@ export function isDatabaseError(error: unknown): boolean {
 }
 
 function wordsFor(error: unknown): [cause: string, advice?: string] {
-  const found = TROUBLES.find(([codes]) => codes.test(codeOf(error)));
+  const found = KNOWN_CAUSES.find(([codes]) => codes.test(codeOf(error)));
   if (!found) return [messageOf(error)];
   const [, ...words] = found;
   return words;

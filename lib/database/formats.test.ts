@@ -52,7 +52,7 @@ const SAMPLES = [
 ];
 
 test.each(MIGRATIONS.map((_, index) => index + 1))(
-  'a database of format %i opens whole, and takes more',
+  'a database of format %i opens with all its data, and accepts new writes',
   (format) => {
     const { folder } = scratchFolder(testSignal());
     const old = new Libsql(join(folder, 'fleetglass.db'));

@@ -18,12 +18,12 @@ export type Finding = { config: ClusterConfig } & (
       failure?: undefined;
       version: string;
       /** Undefined before Kubernetes 1.27, which has no SelfSubjectReview. */
-      subject: UserInfo | undefined;
+      identity: UserInfo | undefined;
       lacks: Lack[];
       /** One need for each kind that the cluster does not serve. */
       unserved: Need[];
       /** Why permissions could not be checked. */
-      doubt: string | undefined;
+      reviewFailure: string | undefined;
     }
 );
 
@@ -43,18 +43,18 @@ export async function examine(
   const client = connect(apiServer);
   try {
     const version = await versionOf(client, signal);
-    const subject = await whoAmI(client, signal);
+    const identity = await whoAmI(client, signal);
     const namespaces = [
       ...new Set([apiServer.namespace ?? 'default', ...(config.namespaces ?? [])]),
     ];
     const unserved = await unservedOf(client, needs, signal);
     const served = needs.filter(({ kind }) => !unserved.some((one) => one.kind === kind));
-    const { lacks, doubt } = await lacksOf(client, served, namespaces, signal);
-    if (doubt && subject?.user === ANONYMOUS) {
+    const { lacks, reviewFailure } = await lacksOf(client, served, namespaces, signal);
+    if (reviewFailure && identity?.user === ANONYMOUS) {
       const advice = `Check the context's user in ${origin}: no token or certificate of it was taken.`;
       return { config, failure: `the cluster takes you for ${ANONYMOUS}`, advice };
     }
-    return { config, version, subject, unserved, lacks, doubt };
+    return { config, version, identity, unserved, lacks, reviewFailure };
   } catch (error) {
     const failure = toSourceError(error);
     return { config, failure: failure.message, advice: adviceFor(failure, apiServer) };
@@ -123,8 +123,8 @@ async function lacksOf(
   needs: Need[],
   namespaces: string[],
   signal: AbortSignal,
-): Promise<{ lacks: Lack[]; doubt: string | undefined }> {
-  let doubt: string | undefined;
+): Promise<{ lacks: Lack[]; reviewFailure: string | undefined }> {
+  let reviewFailure: string | undefined;
   const isRefused = async (
     { verb, kind, subresource }: Need,
     namespace?: string,
@@ -135,7 +135,7 @@ async function lacksOf(
       { verb, kind, subresource, namespace },
       signal,
     );
-    doubt ??= decision.failure;
+    reviewFailure ??= decision.failure;
     return !decision.isAllowed && !decision.failure;
   };
   const lacks = needs.map(async (need): Promise<Lack[]> => {
@@ -146,5 +146,5 @@ async function lacksOf(
     }
     return [{ need, allowedIn }];
   });
-  return { lacks: (await Promise.all(lacks)).flat(), doubt };
+  return { lacks: (await Promise.all(lacks)).flat(), reviewFailure };
 }

@@ -12,9 +12,9 @@ EKS access policies and Azure RBAC role assignments do not apply to an impersona
 
 export function outcomeOf(finding: Finding): Outcome {
   if (finding.failure !== undefined) return 'failed';
-  const { lacks, unserved, doubt } = finding;
+  const { lacks, unserved, reviewFailure } = finding;
   if (lacks.some(({ need, allowedIn }) => need.isVital && allowedIn.length === 0)) return 'failed';
-  return lacks.length > 0 || unserved.length > 0 || doubt ? 'limited' : 'ok';
+  return lacks.length > 0 || unserved.length > 0 || reviewFailure ? 'limited' : 'ok';
 }
 
 /** One context's paragraph. */
@@ -29,17 +29,18 @@ export function describeFinding(finding: Finding): string {
 }
 
 function linesOf(finding: Extract<Finding, { lacks: Lack[] }>): [string, string][] {
-  const { version, subject, lacks, unserved, doubt, config } = finding;
-  const groups = subject?.groups.length ? `, in ${subject.groups.join(', ')}` : '';
+  const { version, identity, lacks, unserved, reviewFailure, config } = finding;
+  const groups = identity?.groups.length ? `, in ${identity.groups.join(', ')}` : '';
   const lines: [string, string][] = [
     ['Connects', version ? `yes, Kubernetes ${version}` : 'yes'],
-    ['You are', subject ? subject.user + groups : 'not known: the server does not say'],
+    ['You are', identity ? identity.user + groups : 'not known: the server does not say'],
   ];
   for (const { kind, otherwise } of unserved) lines.push(['Unserved', `${kind}, ${otherwise}`]);
   if (unserved.length > 0)
     lines.push(['To do', 'Without Karmada there, apply the CRDs in the deploy folder.']);
-  if (doubt) lines.push(['Rights', `could not all be checked: ${doubt}`]);
-  else if (lacks.length === 0) lines.push(['Rights', 'all that Fleetglass uses']);
+  if (reviewFailure)
+    lines.push(['Access', `some permissions could not be checked: ${reviewFailure}`]);
+  else if (lacks.length === 0) lines.push(['Access', 'all the permissions that Fleetglass uses']);
   for (const alike of groupBy(
     lacks,
     ({ need, allowedIn }) => `${need.verb} ${need.otherwise} ${allowedIn}`,
@@ -63,7 +64,7 @@ function linesOf(finding: Extract<Finding, { lacks: Lack[] }>): [string, string]
   lines.push(['To do', `For all of it, have an admin of ${config.name} run:`]);
   return [
     ...lines,
-    ...grantsOf(lacks, subject?.user ?? 'YOUR_NAME').map((one): [string, string] => ['', one]),
+    ...grantsOf(lacks, identity?.user ?? 'YOUR_NAME').map((one): [string, string] => ['', one]),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { requestAs } from '@/lib/access/as-caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
-import { isInDoubt } from '@/lib/actions/refusals';
+import { mayHaveBeenApplied } from '@/lib/actions/refusals';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody, type ClusterResponse } from '@/lib/sources/transport/client';
@@ -120,7 +120,7 @@ async function send(
       body: auditingSecrets(request, cluster, response.body, Boolean(isStream)),
     };
   } catch (error) {
-    settle?.(isInDoubt(error) ? 'unknown' : 'failed', toSourceError(error).message);
+    settle?.(mayHaveBeenApplied(error) ? 'unknown' : 'failed', toSourceError(error).message);
     const doubt = method === 'GET' ? '' : '; whether the write was made is unknown';
     throw new StatusError(503, `"${cluster}": ${toSourceError(error).message}${doubt}`);
   }

@@ -189,7 +189,7 @@ export class Ingest {
         await setImmediate();
       },
       live: (informer, note) => inOrder(informer, (receiver) => receiver.live(note)),
-      outdated: (informer, ...told) => inOrder(informer, (receiver) => receiver.outdated(...told)),
+      outdated: (informer, ...args) => inOrder(informer, (receiver) => receiver.outdated(...args)),
       behind: (informer) => inOrder(informer, (receiver) => receiver.behind()),
       failed: (informer, failure, isRoutine) =>
         inOrder(informer, (receiver) => receiver.failed(failure, isRoutine)),

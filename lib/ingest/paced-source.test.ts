@@ -13,14 +13,14 @@ test('a kind that is polled gets its turn while the kinds on screen are polled w
   for (const kind of onScreen) scheduler.prefer(kind);
 
   async function poll(kind) {
-    const member = {
+    const unpaced = {
       async *list() {
         await new Promise((resolve) => setTimeout(resolve, 5));
         lists.set(kind, (lists.get(kind) ?? 0) + 1);
         yield { changes: [], skipped: [], version: '1' };
       },
     };
-    const source = paced(member, scheduler, lane, kind);
+    const source = paced(unpaced, scheduler, lane, kind);
     while (!signal.aborted) for await (const batch of source.list(signal)) void batch;
   }
   for (const kind of [...onScreen, 'cronjobs']) poll(kind).catch(() => undefined);

@@ -129,9 +129,9 @@ export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): Kin
       (object) => healthOf(kind, object),
       () => unknown('MalformedObject'),
     ),
-    healthSince: (object, health, whole) =>
+    healthSince: (object, health, parseInFull) =>
       healthTimeOf(object, health?.message, () =>
-        since && health?.status !== 'Healthy' ? since(whole()) : undefined,
+        since && health?.status !== 'Healthy' ? since(parseInFull()) : undefined,
       ),
     images: guarded<T, string[]>(
       (object) => imagesOf(kind.podSpec?.(object)),

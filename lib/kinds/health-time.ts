@@ -34,8 +34,8 @@ export function healthTimeOf(
     if (isBad && (earliestBad === '' || time < earliestBad)) earliestBad = time;
     if (time > latest) latest = time;
   }
-  const told = deletionTimestamp || ofReason || earliestBad || latest;
-  return Date.parse(told || withoutConditions() || creationTimestamp);
+  const reported = deletionTimestamp || ofReason || earliestBad || latest;
+  return Date.parse(reported || withoutConditions() || creationTimestamp);
 }
 
 /** When any field manager last changed the object. */

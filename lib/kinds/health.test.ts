@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { POD_SAMPLES } from '@/e2e/queries/samples/pods';
 import { rulesFor } from './index';
 
-function verdictOn(id, object) {
+function healthOf(id, object) {
   const [resource, ...group] = id.split('.');
   const rules = rulesFor({ resource, group: group.join('.'), version: 'v2' });
   const health = rules.health({ metadata: { name: 'a' }, ...object });
@@ -222,7 +222,7 @@ const CASES = {
 };
 
 describe.each(Object.entries(CASES))('%s', (id, cases) => {
-  test.each(cases)('case %# is judged %s', (verdict, object) => {
-    expect(verdictOn(id, object)).toBe(verdict);
+  test.each(cases)('case %# is %s', (expected, object) => {
+    expect(healthOf(id, object)).toBe(expected);
   });
 });

@@ -23,13 +23,13 @@ export function familyOf(reason: string): readonly string[] {
   return FAMILIES.find((family) => family.includes(reason)) ?? [reason];
 }
 
-const verdict =
+const withStatus =
   (status: HealthStatus) =>
   (reason: string): Health => ({ status, message: reason });
 
 // A reason is one word that names no object, so that rows can be grouped by it.
-export const healthy = verdict('Healthy');
-export const progressing = verdict('Progressing');
-export const suspended = verdict('Suspended');
-export const degraded = verdict('Degraded');
-export const unknown = verdict('Unknown');
+export const healthy = withStatus('Healthy');
+export const progressing = withStatus('Progressing');
+export const suspended = withStatus('Suspended');
+export const degraded = withStatus('Degraded');
+export const unknown = withStatus('Unknown');

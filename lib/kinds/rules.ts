@@ -31,9 +31,9 @@ export interface KindRules {
   health(object: KubeObject): Health | null;
   /**
    * In milliseconds: since when it has had this health, by its own account. `object` may lack its
-   * managedFields, and `whole` then parses it again.
+   * managedFields, and `parseInFull` then parses it again.
    */
-  healthSince(object: KubeObject, health: Health | null, whole: () => KubeObject): number;
+  healthSince(object: KubeObject, health: Health | null, parseInFull: () => KubeObject): number;
   /** The image of every container of a pod or pod template. */
   images(object: KubeObject): string[];
   /** The IP addresses and host names at which it is reached. */

@@ -16,7 +16,7 @@ const AT_ONCE = 16;
 const PER_USER = 2000;
 
 export interface ReviewerOptions {
-  review(subject: UserInfo, attempt: Attempt): Promise<Decision>;
+  review(user: UserInfo, attempt: Attempt): Promise<Decision>;
   perSecond: number;
   decisionMs: number;
   clock: Clock;

@@ -22,9 +22,9 @@ type Edit = ReturnType<typeof readEdit>;
  */
 export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Planner {
   const sides = readEdit(action);
-  return (subject) => {
-    const { target, live } = subject;
-    const { wanted, conflicts, hidden, renames } = merge(sides, subject);
+  return (liveTarget) => {
+    const { target, live } = liveTarget;
+    const { wanted, conflicts, hidden, renames } = merge(sides, liveTarget);
     const fingerprintOf = ({ path, value }: Conflict): string =>
       createHmac('sha256', key)
         .update(stringifyLosslessJson(['edit', live.metadata.uid, path, value ?? null]))
@@ -45,7 +45,9 @@ export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Pl
     const paths = leafChanges(live, wanted).map(({ path }) => path);
     if (paths.length === 0) {
       const isOfStatus = !isSameJson(sides.base.status, sides.draft.status);
-      const message = isOfStatus ? 'An edit leaves its status alone.' : 'It is already so.';
+      const message = isOfStatus
+        ? 'An edit leaves its status alone.'
+        : 'There is nothing to change.';
       throw new Refusal(message, 'unchanged', { fingerprints: known ?? hidden.map(fingerprintOf) });
     }
     return atVersionOf(live, {
@@ -94,8 +96,8 @@ function merge({ base, draft }: Edit, { target, live, remote }: LiveTarget): Mer
   }
 
   if (shown !== live) refuseUnfitRenames(base, mine, shown);
-  const { value: whole, renames } = withHiddenValues(value, { shown, real: live });
-  const restored = whole as KubeObject;
+  const { value: complete, renames } = withHiddenValues(value, { shown, real: live });
+  const restored = complete as KubeObject;
   const wanted = target.kind === 'secrets' ? withStringDataEncoded(restored) : restored;
   const hidden = leafChanges(shown, live).map(({ path, steps, after }) => ({
     path,

@@ -80,7 +80,7 @@ test('a copy of an item whose values are hidden is refused', () => {
   expect(() => withHiddenValues(edited, EMBEDDED)).toThrow('spec.manifests[3].data.x has no value');
 });
 
-test('what was left out of the editor whole is put back', () => {
+test('a field that the editor omitted entirely is put back', () => {
   const real = secret('a', {}, { stringData: { x: 'X' } });
   const edited = secret('a', {}, { stringData: { y: 'new' } });
   expect(withHiddenValues(edited, { shown: secret('a', {}), real }).value.stringData).toEqual({

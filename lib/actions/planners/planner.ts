@@ -29,12 +29,13 @@ export interface Plan {
 }
 
 /** Works out the write for one target. Throws a Refusal if there is none to make. */
-export type Planner = (subject: LiveTarget) => Plan | Promise<Plan>;
+export type Planner = (liveTarget: LiveTarget) => Plan | Promise<Plan>;
 
 /** A patch that carries the uid, so that the cluster refuses it for a new object of that name. */
 export function patchTo(live: KubeObject, wanted: object, summary: string): Plan {
   const patch = mergePatchOf(live, wanted);
-  if (Object.keys(patch).length === 0) throw new Refusal('It is already so.', 'unchanged');
+  if (Object.keys(patch).length === 0)
+    throw new Refusal('There is nothing to change.', 'unchanged');
   const body = applyGuard(patch, { uid: live.metadata.uid });
   return { write: { method: 'PATCH', body }, before: live, summary };
 }

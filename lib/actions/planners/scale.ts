@@ -23,17 +23,17 @@ async function currentScale({ target, live, remote }: LiveTarget): Promise<KubeO
 
 /** Scales through the subresource, which a role may allow without allowing edits. */
 export function scale(replicas: number): Planner {
-  return async (subject) => {
-    const { target, live, remote } = subject;
+  return async (liveTarget) => {
+    const { target, live, remote } = liveTarget;
     if (!remote.scales(target.kind)) {
       throw new Refusal('It cannot be scaled: its kind has no scale subresource in this cluster.');
     }
-    const current = await currentScale(subject);
+    const current = await currentScale(liveTarget);
     const before = { ...current, metadata: { ...current.metadata, uid: live.metadata.uid } };
     const count = valueAt(before, 'spec', 'replicas');
     const from = typeof count === 'number' ? count : null;
     const pinned = { fromReplicas: from };
-    if (from === replicas) throw new Refusal('It is already so.', 'unchanged', pinned);
+    if (from === replicas) throw new Refusal('There is nothing to change.', 'unchanged', pinned);
     const reviewed = target.fromReplicas;
     if (reviewed !== undefined && reviewed !== from) {
       const message = `Replicas went from ${reviewed ?? 'unset'} to ${from ?? 'unset'} after the dry run.`;

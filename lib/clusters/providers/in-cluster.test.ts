@@ -11,7 +11,7 @@ function serviceAccount() {
   return scratchFolder(lifetime.signal);
 }
 
-test("a pod connects with its account's authority, namespace and rotating token file", () => {
+test("a pod connects with its account's CA, namespace and rotating token file", () => {
   const { folder, write } = serviceAccount();
   write('ca.crt', 'the authority');
   write('namespace', 'tools\n');

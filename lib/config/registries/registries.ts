@@ -39,7 +39,7 @@ interface Entry {
   problem: string | undefined;
 }
 
-interface Snapshot {
+interface RegistrySnapshot {
   /** The registries by name, in name order. */
   entries: ReadonlyMap<string, Entry>;
 }
@@ -59,8 +59,8 @@ export interface RegistryOptions {
  * unreachable.
  */
 export class Registries {
-  readonly book: ConfigBook<Snapshot>;
-  snapshot: Snapshot | undefined;
+  readonly book: ConfigBook<RegistrySnapshot>;
+  snapshot: RegistrySnapshot | undefined;
   private readonly mirror: Mirror;
 
   constructor(private readonly options: RegistryOptions) {
@@ -68,7 +68,7 @@ export class Registries {
     const { clock } = fleet;
     const onObjects = (objects: KubeObject[]): void => this.swap(objects);
     this.mirror = new Mirror({ source: store.source, onObjects, clock, signal });
-    this.book = new ConfigBook<Snapshot>(KIND, store, this, clock);
+    this.book = new ConfigBook<RegistrySnapshot>(KIND, store, this, clock);
     this.changes.subscribe(() => {
       if (!['syncing', 'live'].includes(this.status.state)) this.stopWaiting();
     }, signal);

@@ -119,7 +119,7 @@ test('an instance waits for Established, and a list that hangs delays no other',
   );
 });
 
-test('an outage is no removal, and a removal is', async () => {
+test('an instance survives an outage of its cluster, and ends when the cluster is removed', async () => {
   const { cluster, local, host, put, types, list } = start();
   put('clock', 'tick');
   await eventually(async () => (await list()).coverage.complete && types()).toEqual(['tick']);

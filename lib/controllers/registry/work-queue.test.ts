@@ -49,7 +49,7 @@ test('no key runs twice at once, workers are bounded, and no add is lost', async
   );
 });
 
-test('duplicates fold', async () => {
+test('a key that is added twice is processed once', async () => {
   const seen = [];
   const { queue } = queueOf(async (key) => void seen.push(key), 1);
   for (const key of 'abbbaaab') queue.add(key);

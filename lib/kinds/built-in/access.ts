@@ -36,10 +36,10 @@ export function subjectText(kind: 'User' | 'Group', name: string): string {
  * A name with a line break is split in two, which is harmless because no user can have such a name.
  */
 function writeSubjects({ subjects = [] }: Binding): string | null {
-  const people = subjects.flatMap(({ kind, name = '' }) =>
+  const names = subjects.flatMap(({ kind, name = '' }) =>
     kind === 'User' || kind === 'Group' ? subjectText(kind, name) : [],
   );
-  return people.join('\n') || null;
+  return names.join('\n') || null;
 }
 
 export function readSubjects(trait: string | null): string[] {

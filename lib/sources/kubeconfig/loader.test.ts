@@ -29,7 +29,7 @@ const tokensOf = ({ clusters }) =>
 const resolved = (spec) => load(scratch.write('config', kubeconfigOf({ one: spec }))).clusters[0];
 
 describe('merged files', () => {
-  test('the first definition of a name wins whole, and entries refer across files', () => {
+  test('the first definition of a name wins entirely, and entries refer across files', () => {
     const first = scratch.write('first', kubeconfigOf({ shared: withToken('first') }));
     const second = scratch.write(
       'second',
@@ -255,7 +255,7 @@ describe('following', () => {
     expect(seen.latest.problems).toEqual([]);
   });
 
-  test('a context mends when its missing authority file appears', async () => {
+  test('a broken context works once its missing CA file appears', async () => {
     const cluster = { server, 'certificate-authority': 'ca.crt' };
     const seen = follow(scratch.write('config', kubeconfigOf({ one: { cluster } })));
     expect(seen.latest.clusters[0].problem).toContain('does not exist');

@@ -68,7 +68,7 @@ describe.each([
     await expect(version(client, { silenceMs: 50 })).rejects.toMatchObject({ code: 'timeout' });
   });
 
-  test('a certificate of another authority is refused unless verification is off', async () => {
+  test('a certificate from another CA is refused unless verification is off', async () => {
     const cluster = await start();
     const system = { certificateAuthority: undefined };
     await expect(version(clientOf(cluster, system))).rejects.toThrow('certificate');
@@ -78,7 +78,7 @@ describe.each([
   });
 });
 
-test('TLS faults are told in words', async () => {
+test('TLS errors have readable messages', async () => {
   const plain = await startSimulatedCluster({ name: 'plain' }, signal);
   const url = plain.url.replace('http', 'https');
   await expect(version(clientOf({ url }))).rejects.toThrow('it does not speak TLS');

@@ -40,7 +40,7 @@ const USER_AGENT = `fleetglass/${manifest.version} (${process.platform}/${proces
 const DEFAULT_SILENCE_MS = 15_000;
 
 /** Room for the discovery document of a cluster with thousands of CRDs. */
-const LARGEST_WHOLE_BODY = 64 * 1024 * 1024;
+const LARGEST_BUFFERED_BODY = 64 * 1024 * 1024;
 
 /** zlib's default of 16 KiB would cost a trip through the thread pool for every two pods. */
 const GUNZIP_CHUNK_BYTES = 256 * 1024;
@@ -171,7 +171,7 @@ export async function readBody({ body }: ClusterResponse): Promise<Buffer> {
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > LARGEST_WHOLE_BODY) throw new SourceError('server', 'the answer is over 64 MiB');
+    if (size > LARGEST_BUFFERED_BODY) throw new SourceError('server', 'the answer is over 64 MiB');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -43,11 +43,11 @@ test.each([
   ['is damaged', SECRET.subarray(0, -3)],
   ['is the protobuf of v9 Secret, which is not known', protobuf('v9', 'Secret', FIELDS)],
   ['is stored as v1 ConfigMap, which cannot be converted', protobuf('v1', 'ConfigMap', FIELDS)],
-])('a value that %s is reported so, without its content', (problem, value) => {
+])('a value that %s is reported as such, without its content', (problem, value) => {
   expect(decodeStored(value, 1, SECRETS)).toEqual({ problem });
 });
 
-test('a field of a newer Kubernetes is left out, and that is said', () => {
+test('a field of a newer Kubernetes is left out and reported', () => {
   const known = decodeStored(SECRET, 1, SECRETS);
   const newer = decodeStored(protobuf('v1', 'Secret', { ...FIELDS, 99: 'new' }), 1, SECRETS);
   expect(known.lacksFields).toBe(false);
