@@ -1,14 +1,15 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
+import { post } from '@/e2e/support/product/actions';
+import { startProduct } from '@/e2e/support/product/product';
+import { healthRule } from '@/e2e/support/product/rules';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
+import { APPS, deploy } from '@/e2e/support/servers/workloads';
 import { resolveSettings } from '@/lib/runtime/settings/resolve';
 import { KubeconfigLoader } from '@/lib/sources/kubeconfig/loader';
-import { kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import { startProduct } from '@/e2e/support/product/product';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import { healthRule, post } from '@/e2e/support/product/rules';
 import { mistakesAt, SAVED_FORMS } from './saved-forms';
-import { APPS, deploy } from '@/e2e/support/servers/workloads';
 
 const lifetime = new AbortController();
 const { write } = scratchFolder(lifetime.signal);

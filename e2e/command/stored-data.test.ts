@@ -6,9 +6,10 @@ import { parse } from 'yaml';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
+import { post } from '@/e2e/support/product/actions';
 import { runIn } from '@/e2e/support/product/interpret-command';
 import { clientOf, startProduct } from '@/e2e/support/product/product';
-import { healthRule, post, putRule, saveRule } from '@/e2e/support/product/rules';
+import { healthRule, putRule, saveRule } from '@/e2e/support/product/rules';
 import { asUser, behindProxy } from '@/e2e/support/product/team';
 
 async function site() {

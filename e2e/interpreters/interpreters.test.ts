@@ -3,12 +3,12 @@ import { parseAllDocuments } from 'yaml';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
+import { post } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import { startProduct } from '@/e2e/support/product/product';
 import {
   healthRule,
   infoOf,
-  post,
   previewOf,
   putRule,
   rule,

@@ -1,12 +1,12 @@
 import { connect } from 'node:net';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { collectEvents } from '@/e2e/support/product/events';
-import { EXCESSES, TIGHT_HEAP } from '@/e2e/support/product/excesses';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
+import { post } from '@/e2e/support/product/actions';
+import { collectEvents } from '@/e2e/support/product/events';
+import { EXCESSES, TIGHT_HEAP } from '@/e2e/support/product/excesses';
 import { startProduct } from '@/e2e/support/product/product';
-import { post } from '@/e2e/support/product/rules';
+import { startSimulatedCluster } from '@/lib/demo/simulator';
 
 const lifetime = new AbortController();
 let product;

@@ -7,6 +7,7 @@ import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfig
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { freePort } from '@/e2e/support/ports';
+import { post } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import { collectWatch, kubeconfigFrom, kubectlWith, placeOf } from '@/e2e/support/product/gateway';
 import { act, clusterOf } from '@/e2e/support/product/product-views';
@@ -14,7 +15,6 @@ import { heldBy, planReplicas } from '@/e2e/support/product/replicas';
 import {
   healthRule,
   infoOf,
-  post,
   putRule,
   statusesOf,
   widget,

@@ -2,9 +2,9 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
+import { post } from '@/e2e/support/product/actions';
 import { clientOf } from '@/e2e/support/product/product';
 import { planReplicas } from '@/e2e/support/product/replicas';
-import { post } from '@/e2e/support/product/rules';
 import { asUser, grant, may } from '@/e2e/support/product/team';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 

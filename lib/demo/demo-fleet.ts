@@ -1,32 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { clusterProfile, DEFAULT_CLUSTERS } from './catalogue/clusters';
-import { churn } from './scenes/churn';
-import { crashLoop } from './scenes/crash-loop';
-import { imagePull } from './scenes/image-pull';
-import { incident } from './scenes/incident';
-import { outage } from './scenes/outage';
-import { pendingPod } from './scenes/pending-pod';
-import { rollout } from './scenes/rollout';
-import { scheduledJobs } from './scenes/scheduled-jobs';
-import { sourceTrial } from './scenes/source-trial';
-import { visitor } from './scenes/visitor';
+import { SCENES } from './scenes';
 import { startSimulatedCluster, type SimulatedCluster } from './simulator';
 import { SECOND } from './time';
 import { Site } from './world/site';
 import { populate, type World } from './world/world';
-
-const SCENES = [
-  incident,
-  rollout,
-  crashLoop,
-  imagePull,
-  pendingPod,
-  churn,
-  scheduledJobs,
-  outage,
-  sourceTrial,
-  visitor,
-];
 
 /** How long the story waits for watches. A paused cluster is never watched. */
 const LONGEST_WAIT_SECONDS = 30;

@@ -1,6 +1,7 @@
 import { LIMITS } from '@/lib/api/limits';
+import { post } from './actions';
 import type { Product } from './product';
-import { healthRule, post, putRule } from './rules';
+import { healthRule, putRule } from './rules';
 
 /** A heap in which the command runs with little to spare. */
 export const TIGHT_HEAP = '--max-old-space-size=192';

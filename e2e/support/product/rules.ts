@@ -2,6 +2,7 @@ import type { InterpreterInfo, InterpreterList, Preview } from '@/lib/api/interp
 import { objectOf, type Rule } from '@/lib/api/rule';
 import type { RowWindow } from '@/lib/api/window';
 import type { KubeObject } from '@/lib/kube/object';
+import { post } from './actions';
 import type { Product } from './product';
 
 export const WIDGETS = { group: 'example.com', plural: 'widgets', kind: 'Widget' };
@@ -31,10 +32,6 @@ export async function saveRule(product: Product, object: KubeObject): Promise<Ku
   const response = await putRule(product, object);
   if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
   return (await response.json()) as KubeObject;
-}
-
-export function post(product: Product, path: string, body: unknown): Promise<Response> {
-  return product.fetch(path, { method: 'POST', body: JSON.stringify(body) });
 }
 
 /** The last line of a preview. */

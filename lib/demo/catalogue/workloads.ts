@@ -105,3 +105,10 @@ export const OVERSIZED: Workload = workload('analytics/forecast-trainer', '0.7.0
   cpu: '4',
   memory: '96Gi',
 });
+
+/** The release that the demo's incident is about. Its containers exit as soon as they start. */
+export const BAD_RELEASE = { name: 'cart', version: '2.9.0' };
+
+export function isBadRelease({ name, version }: Workload): boolean {
+  return name === BAD_RELEASE.name && version === BAD_RELEASE.version;
+}

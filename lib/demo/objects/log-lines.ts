@@ -1,4 +1,4 @@
-import { BAD_RELEASE } from '@/lib/demo/catalogue/incident';
+import { BAD_RELEASE } from '@/lib/demo/catalogue/workloads';
 import { cyclic, digest } from '@/lib/demo/random';
 import { SECOND } from '@/lib/demo/time';
 

@@ -1,4 +1,4 @@
-import { isBadRelease } from '@/lib/demo/catalogue/incident';
+import { isBadRelease } from '@/lib/demo/catalogue/workloads';
 import { digest } from '@/lib/demo/random';
 import { SECOND, timestamp } from '@/lib/demo/time';
 import { condition } from './metadata';

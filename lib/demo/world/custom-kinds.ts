@@ -1,8 +1,13 @@
-import { CUSTOM_KINDS, type CustomKind } from '@/lib/demo/catalogue/custom-kinds';
+import type { ClusterProfile } from '@/lib/demo/catalogue/clusters';
+import {
+  CUSTOM_KINDS,
+  type CustomKind,
+  type CustomInstance,
+} from '@/lib/demo/catalogue/custom-kinds';
 import { SOURCE_KINDS } from '@/lib/demo/catalogue/source-kinds';
-import { buildCustomObject, buildDefinition, operatorOf } from '@/lib/demo/objects/custom';
-import type { Identity } from '@/lib/demo/objects/metadata';
+import { type Identity, assemble, condition } from '@/lib/demo/objects/metadata';
 import { DAY, HOUR } from '@/lib/demo/time';
+import type { KubeObject } from '@/lib/kube/object';
 import type { Site } from './site';
 
 /**
@@ -29,4 +34,55 @@ export function addCustomKinds(site: Site): void {
   for (const custom of [...CUSTOM_KINDS, ...SOURCE_KINDS]) {
     if (custom.servedIn(site.profile)) installKind(site, custom);
   }
+}
+
+function operatorOf({ kind }: CustomKind): string {
+  return `${kind.toLowerCase()}-operator`;
+}
+
+function buildDefinition(
+  identity: Identity,
+  custom: CustomKind,
+  profile: ClusterProfile,
+): KubeObject {
+  const { group, kind, plural, shortName } = custom;
+  const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const version = {
+    name: custom.version,
+    served: true,
+    storage: true,
+    schema: { openAPIV3Schema: { type: 'object', properties: { spec: open, status: open } } },
+    subresources: { status: {} },
+    additionalPrinterColumns: [
+      { name: 'Ready', type: 'string', jsonPath: '.status.conditions[?(@.type=="Ready")].status' },
+      ...custom.columns,
+      { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+    ],
+  };
+  const { retired } = custom;
+  const older = retired && profile.neglected ? [{ ...version, name: retired, storage: false }] : [];
+  const singular = kind.toLowerCase();
+  const names = { plural, singular, shortNames: [shortName], kind, listKind: `${kind}List` };
+  return assemble(identity, {
+    metadata: { generation: 1, ...custom.marks?.(profile) },
+    spec: { group, names, scope: 'Namespaced', versions: [...older, version] },
+  });
+}
+
+function buildCustomObject(
+  identity: Identity,
+  custom: CustomKind,
+  { spec, status, trouble }: CustomInstance,
+  since: number,
+): KubeObject {
+  const ready = condition('Ready', !trouble, since, {
+    observedGeneration: 1,
+    ...(trouble ?? { reason: 'Reconciled', message: `The ${custom.kind.toLowerCase()} is ready` }),
+  });
+  const content = {
+    metadata: { generation: 1 },
+    spec,
+    status: { ...status, observedGeneration: 1, conditions: [ready] },
+  };
+  return assemble(identity, content, { statusManager: operatorOf(custom), at: since });
 }

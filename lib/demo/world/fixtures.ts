@@ -2,13 +2,17 @@
 
 import { publicHost } from '@/lib/demo/catalogue/custom-kinds';
 import { TEAMS, type Workload } from '@/lib/demo/catalogue/workloads';
-import { buildBudget, buildMetricsApi } from '@/lib/demo/objects/availability';
-import { buildConfigMap, buildNamespace, buildSecret } from '@/lib/demo/objects/configuration';
-import { assemble, CONTROLLER_MANAGER } from '@/lib/demo/objects/metadata';
-import { buildIngress, buildService } from '@/lib/demo/objects/network';
+import {
+  assemble,
+  CONTROLLER_MANAGER,
+  condition,
+  selectorOf,
+  type Identity,
+} from '@/lib/demo/objects/metadata';
 import { buildDaemonSet, buildStatefulSet, revisionOf } from '@/lib/demo/objects/sets';
 import { buildClaim, buildVolume } from '@/lib/demo/objects/storage';
 import { DAY, HOUR, SECOND } from '@/lib/demo/time';
+import type { KubeObject } from '@/lib/kube/object';
 import type { NodePool } from './node-pool';
 import type { Site } from './site';
 
@@ -96,4 +100,97 @@ export function addDaemonSet(site: Site, pool: NodePool, workload: Workload): vo
   });
   const ready = pods.filter(({ state }) => state === 'ready').length;
   site.put(buildDaemonSet(owner, workload, { nodes: pods.length, ready }));
+}
+
+/** The PodDisruptionBudget of a workload whose pods are all healthy. */
+function buildBudget(
+  identity: Identity,
+  workload: Workload,
+  { pods, minAvailable }: { pods: number; minAvailable: number },
+): KubeObject {
+  const disruptionsAllowed = Math.max(0, pods - minAvailable);
+  const reason = disruptionsAllowed > 0 ? 'SufficientPods' : 'InsufficientPods';
+  return assemble(identity, {
+    metadata: { generation: 1 },
+    spec: { minAvailable, selector: { matchLabels: selectorOf(workload) } },
+    status: {
+      disruptionsAllowed,
+      observedGeneration: 1,
+      expectedPods: pods,
+      currentHealthy: pods,
+      desiredHealthy: minAvailable,
+      conditions: [
+        condition('DisruptionAllowed', disruptionsAllowed > 0, identity.createdAt, { reason }),
+      ],
+    },
+  });
+}
+
+/** The aggregated API of resource metrics, which fails from `failingSince` on. */
+function buildMetricsApi(identity: Identity, failingSince?: number): KubeObject {
+  const service = { namespace: 'kube-system', name: 'metrics-server', port: 443 };
+  const available =
+    failingSince === undefined
+      ? condition('Available', true, identity.createdAt, { reason: 'Passed' })
+      : condition('Available', false, failingSince, {
+          reason: 'MissingEndpoints',
+          message: 'The service has no ready endpoints',
+        });
+  const spec = { group: 'metrics.k8s.io', version: 'v1beta1', service, versionPriority: 100 };
+  const content = { spec, status: { conditions: [available] } };
+  return assemble(identity, content, { statusManager: 'kube-apiserver', at: failingSince });
+}
+
+function buildNamespace(identity: Identity): KubeObject {
+  const { name } = identity;
+  return assemble(identity, {
+    metadata: { labels: { 'kubernetes.io/metadata.name': name, team: TEAMS[name] ?? 'platform' } },
+    spec: { finalizers: ['kubernetes'] },
+    status: { phase: 'Active' },
+  });
+}
+
+function buildConfigMap(identity: Identity, data: Record<string, string>): KubeObject {
+  return assemble(identity, { data });
+}
+
+function buildSecret(identity: Identity, type: string, keys: string[]): KubeObject {
+  const placeholder = Buffer.from('a placeholder in the demo fleet').toString('base64');
+  const data = Object.fromEntries(keys.map((key) => [key, placeholder]));
+  return assemble(identity, { type, data });
+}
+
+/** A `clusterIP` of 'None' makes it headless. */
+function buildService(identity: Identity, workload: Workload, clusterIP: string): KubeObject {
+  return assemble(identity, {
+    metadata: { labels: selectorOf(workload) },
+    spec: {
+      type: 'ClusterIP',
+      ports: [{ name: 'main', protocol: 'TCP', port: workload.port, targetPort: 'main' }],
+      selector: selectorOf(workload),
+      clusterIP,
+      clusterIPs: [clusterIP],
+      sessionAffinity: 'None',
+      ipFamilies: ['IPv4'],
+    },
+    status: { loadBalancer: {} },
+  });
+}
+
+function buildIngress(
+  identity: Identity,
+  workload: Workload,
+  { host, ip }: { host: string; ip: string },
+): KubeObject {
+  const backend = { service: { name: workload.name, port: { name: 'main' } } };
+  const content = {
+    metadata: { generation: 1, labels: selectorOf(workload) },
+    spec: {
+      ingressClassName: 'gateway',
+      tls: [{ hosts: [host], secretName: `${workload.name}-tls` }],
+      rules: [{ host, http: { paths: [{ path: '/', pathType: 'Prefix', backend }] } }],
+    },
+    status: { loadBalancer: { ingress: [{ ip }] } },
+  };
+  return assemble(identity, content, { statusManager: 'gateway' });
 }

@@ -1,4 +1,4 @@
-import type { Workload } from '@/lib/demo/catalogue/workloads';
+import { type Workload, isBadRelease } from '@/lib/demo/catalogue/workloads';
 import {
   activePods,
   buildDeployment,
@@ -7,14 +7,15 @@ import {
   rolloutMargins,
   type DeploymentPlan,
   type ReplicaSetPlan,
+  KEPT_REVISIONS,
 } from '@/lib/demo/objects/deployment';
 import type { PodPlan, PodState } from '@/lib/demo/objects/pod-plan';
+import { imageOf, podTemplateOf } from '@/lib/demo/objects/pod-template';
+import { suffixFrom } from '@/lib/demo/random';
 import { DAY, HOUR, SECOND } from '@/lib/demo/time';
 import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { NodePool } from './node-pool';
-import { nextStep } from './pod-steps';
-import { beginRevision, newReplicaSet } from './revisions';
 import type { Site } from './site';
 
 /** The most replicas that the nodes have room for. */
@@ -197,4 +198,67 @@ export class RunningDeployment {
       component: 'deployment-controller',
     });
   }
+}
+
+/** A pod takes the step on one tick in `ticks`, so that pods do not move together. */
+interface Step {
+  to: PodState | 'gone';
+  ticks: number;
+}
+
+const SOUND: Partial<Record<PodState, Step>> = {
+  creating: { to: 'starting', ticks: 3 },
+  starting: { to: 'ready', ticks: 3 },
+  terminating: { to: 'gone', ticks: 3 },
+};
+
+const CRASHING: typeof SOUND = {
+  ...SOUND,
+  starting: { to: 'crashed', ticks: 1 },
+  crashed: { to: 'crash-back-off', ticks: 2 },
+  'crash-back-off': { to: 'starting', ticks: 40 },
+};
+
+/** What a pod does next by itself, if anything. */
+function nextStep({ workload, state }: PodPlan): Step | undefined {
+  return (isBadRelease(workload) ? CRASHING : SOUND)[state];
+}
+
+function newReplicaSet(
+  site: Site,
+  workload: Workload,
+  { revision, at, template }: { revision: number; at: number; template?: object },
+): ReplicaSetPlan {
+  const hash = suffixFrom(10, template ? JSON.stringify(template) : imageOf(workload));
+  const identity = site.identify('ReplicaSet', workload.namespace, `${workload.name}-${hash}`, at);
+  return {
+    identity,
+    workload,
+    hash,
+    revision,
+    generation: 1,
+    pods: [],
+    template: template ?? JSON.parse(JSON.stringify(podTemplateOf(workload))),
+  };
+}
+
+/**
+ * Makes a template the current one. As in Kubernetes, an old ReplicaSet with that template is
+ * reused.
+ */
+function beginRevision(
+  site: Site,
+  plan: DeploymentPlan,
+  workload: Workload,
+  { at, template }: { at: number; template?: object },
+): void {
+  const revision = plan.current.revision + 1;
+  const earlier = plan.previous.find((set) => isSameJson(set.template, template));
+  plan.previous = [...plan.previous.filter((set) => set !== earlier), plan.current];
+  plan.current = earlier ?? newReplicaSet(site, workload, { revision, at, template });
+  plan.current.revision = revision;
+  plan.progress = { state: 'rolling', since: at };
+  const spent = plan.previous.slice(0, -KEPT_REVISIONS).filter(({ pods }) => pods.length === 0);
+  for (const { identity } of spent) site.remove(identity);
+  plan.previous = plan.previous.filter((set) => !spent.includes(set));
 }
