@@ -18,11 +18,15 @@ const LAYERS = [
   ['access'],
   ['query'],
   ['scatter'],
-  ['tables', 'interpreter'],
-  ['overview', 'search', 'compare', 'graph', 'history', 'logs'],
+  ['operations'],
+  ['tables'],
+  ['interpreter'],
+  ['overview', 'search', 'compare', 'graph', 'history', 'logs', 'registries'],
   ['actions', 'controllers', 'doctor'],
   ['shards'],
   ['gateway', 'demo'],
+  ['account'],
+  ['status'],
   ['runtime'],
 ];
 
@@ -33,13 +37,13 @@ const folders = readdirSync(new URL('lib', import.meta.url));
 const unplaced = folders.filter((folder) => !LAYERS.flat().includes(folder));
 if (unplaced.length > 0) throw new Error(`Give lib/${unplaced[0]} a row in LAYERS.`);
 
-function forbid(files, patterns) {
+function forbid(files, patterns, ...others) {
   const group = [...patterns, '../*'];
   const message = 'Imports run one way, through "@/". See docs/architecture.md.';
   return {
     files,
     ignores: ['**/*.test.ts'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [{ group, message }] }] },
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ group, message }, ...others] }] },
   };
 }
 
@@ -47,7 +51,18 @@ const libExcept = (allowed) =>
   folders.filter((folder) => !allowed.includes(folder)).map((folder) => `@/lib/${folder}/*`);
 
 const OUTER = ['@/app/*', '@/bin/*', '@/e2e/*', '@/bench/*', '@/soak/*'];
-const BROWSER = [...libExcept(SHARED), ...OUTER, 'node:*'];
+const BROWSER = [...libExcept([...SHARED, 'runtime']), ...OUTER, 'node:*'];
+/** The pages take the types of requests and answers from the declared operations. */
+const RUNTIME_TYPES = {
+  group: ['@/lib/runtime/*'],
+  allowTypeImports: true,
+  message: 'Import only types from here.',
+};
+const READER_DEPTH = LAYERS.findIndex((row) => row.includes('query'));
+const TABLE_INTERNALS = {
+  group: ['@/lib/storage/table', '@/lib/storage/kind-store'],
+  message: 'Read rows through a Reader (lib/query/reader.ts).',
+};
 
 const layerRules = LAYERS.flatMap((row, depth) =>
   row.map((folder) =>
@@ -62,6 +77,8 @@ const layerRules = LAYERS.flatMap((row, depth) =>
         'react',
         ...(SHARED.includes(folder) ? ['node:*'] : []),
       ],
+      // The interpreter is an enricher, and writes its own columns.
+      ...(depth > READER_DEPTH && folder !== 'interpreter' ? [TABLE_INTERNALS] : []),
     ),
   ),
 );
@@ -111,8 +128,8 @@ const config = [
     },
   },
   ...layerRules,
-  forbid(['components/**'], BROWSER),
-  forbid(['components/ui/**'], [...BROWSER, '@/components/*', '!@/components/ui']),
+  forbid(['components/**'], BROWSER, RUNTIME_TYPES),
+  forbid(['components/ui/**'], [...BROWSER, '@/components/*', '!@/components/ui'], RUNTIME_TYPES),
 ];
 
 export default config;

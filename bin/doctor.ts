@@ -12,7 +12,7 @@ import {
   type Outcome,
 } from '@/lib/doctor/report';
 import { supplyClusters, type Supply } from '@/lib/runtime/cluster-supply';
-import { unknownHub } from '@/lib/runtime/rule-home';
+import { unknownHub } from '@/lib/runtime/config-stores';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { refuseContradictions } from '@/lib/runtime/settings/resolve';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';

@@ -57,7 +57,7 @@ export async function serve(settings: Settings): Promise<void> {
   });
   if (signal.aborted) return;
 
-  const { items, demo } = getRuntime().board.current;
+  const { items, demo } = getRuntime().status.current;
   const clusters = `${items.length} ${items.length === 1 ? 'cluster' : 'clusters'}`;
   const shown = demo ? `a demo fleet of ${clusters}` : clusters;
   const showsToken = settings.auth === 'token' && !settings.hideToken;

@@ -1,111 +1,55 @@
-import type * as z from 'zod';
-import { demandAdmin, type Caller } from '@/lib/access/caller';
-import type { Exchange } from '@/lib/access/signin/access';
-import { check } from '@/lib/api/check';
 import { ApiError } from '@/lib/api/errors';
 import { isRecord } from '@/lib/kube/object';
 import { parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
 import { REQUEST_ID } from '@/lib/runtime/http/request-log';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { OperationName } from '@/lib/runtime/operations';
 import { getRuntime } from '@/lib/runtime/singleton';
+import { RESPONDERS, NO_STORE } from './responses';
 
-export interface Call<Input> {
-  input: Input;
-  caller: Caller;
-  exchange: Exchange;
-  runtime: Runtime;
-  request: Request;
+export interface RouteOptions {
+  /** If its input has `watch`, it answers with a stream of the operation's topic. */
+  isWatchable?: boolean;
 }
 
-export interface Handler {
+/** Its operation and options are also read for the OpenAPI document. */
+export interface Route extends RouteOptions {
   (request: Request, context: { params?: Promise<object> }): Promise<Response>;
-  /** For the OpenAPI document, whose summary of a route is the comment above it. */
-  schema?: z.ZodType;
+  operation: OperationName;
 }
 
-const NO_STORE = { 'cache-control': 'no-store' };
-
-/**
- * The common part of a route: it authorises the caller, checks the query string (or for a POST the
- * JSON body) and the path's parameters against the schema, and answers with JSON unless `answer` gives a Response.
- */
-export function handler<Input>(
-  schema: z.ZodType<Input>,
-  answer: (call: Call<Input>) => unknown,
-  authorise?: (caller: Caller) => void,
-): Handler {
-  const handle: Handler = async (request, { params }) => {
+/** Serves an operation. Its input is the query string, or for a POST the JSON body, with the path's parameters. */
+export function route(name: OperationName, options: RouteOptions = {}): Route {
+  async function handle(request: Request, { params }: Parameters<Route>[1]): Promise<Response> {
     const runtime = getRuntime();
     const requestId = request.headers.get(REQUEST_ID) ?? '';
     try {
-      const visit = runtime.visits.get(requestId);
-      if (!visit) throw new ApiError('unauthenticated', runtime.access.advice);
-      authorise?.(visit.caller);
+      const authenticated = runtime.requests.get(requestId);
+      if (!authenticated) throw new ApiError('unauthenticated', runtime.auth.access.advice);
+      const context = { ...authenticated, signal: request.signal, body: () => bodyText(request) };
+      const operation = runtime.operations[name];
+      // Someone who may not call it must not make the server read a body.
+      operation.authorize(context.caller);
       const given = await inputOf(request);
-      const input = check(schema, isRecord(given) ? { ...given, ...(await params) } : given);
-      const result = await answer({ input, runtime, request, ...visit });
+      const input = operation.parse(isRecord(given) ? { ...given, ...(await params) } : given);
+      const response =
+        options.isWatchable && isRecord(input) && input.watch
+          ? RESPONDERS.events(await runtime.streams.ofOne({ topic: name, request: given }, context))
+          : RESPONDERS[operation.format]((await operation.run(input, context)) as never);
       await runtime.spreadSaved();
-      if (!(result instanceof Response)) return jsonText(JSON.stringify(result));
-      if (request.method !== 'HEAD') return result;
+      if (request.method !== 'HEAD') return response;
       // Next.js would neither read nor cancel this body, and a stream would stay open for good.
-      await result.body?.cancel();
-      return new Response(null, result);
+      await response.body?.cancel();
+      return new Response(null, response);
     } catch (thrown) {
       const { status, detail } = runtime.explain(thrown, requestId);
       return Response.json({ error: detail }, { status, headers: NO_STORE });
     }
-  };
-  return Object.assign(handle, { schema });
+  }
+  return Object.assign(handle, { ...options, operation: name });
 }
 
-export function adminHandler<Input>(
-  schema: z.ZodType<Input>,
-  answer: (call: Call<Input>) => unknown,
-): Handler {
-  return handler(schema, answer, demandAdmin);
-}
-
-export function jsonText(text: string): Response {
-  return new Response(text, { headers: { 'content-type': 'application/json', ...NO_STORE } });
-}
-
-export function download(fileName: string, type: string, text: string): Response {
-  const headers = {
-    'content-type': `${type}; charset=utf-8`,
-    'content-disposition': `attachment; filename="${fileName}"`,
-  };
-  return new Response(text, { headers: { ...headers, ...NO_STORE } });
-}
-
-export function bodyText(request: Request): Promise<string> {
+function bodyText(request: Request): Promise<string> {
   return readBodyText(request.body as AsyncIterable<Uint8Array> | null);
-}
-
-export function eventStream(body: ReadableStream): Response {
-  return unbuffered(body, 'text/event-stream');
-}
-
-/** One value to a line, each sent as it comes. */
-export function jsonLines(values: AsyncIterator<unknown>): Response {
-  const body = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await values.next();
-      if (done) controller.close();
-      else controller.enqueue(Buffer.from(`${JSON.stringify(value)}\n`));
-    },
-  });
-  return unbuffered(body, 'application/x-ndjson');
-}
-
-function unbuffered(body: ReadableStream, type: string): Response {
-  return new Response(body, {
-    headers: {
-      'content-type': `${type}; charset=utf-8`,
-      // These two keep Next.js's compression and a proxy's buffer from holding events back.
-      'cache-control': 'no-store, no-cache, no-transform',
-      'x-accel-buffering': 'no',
-    },
-  });
 }
 
 async function inputOf(request: Request): Promise<unknown> {

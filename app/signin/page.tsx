@@ -13,7 +13,7 @@ export default async function SignInPage({ searchParams }: Props): Promise<React
   const { next, failed, ended } = await searchParams;
   return (
     <SignInScreen
-      auth={getRuntime().auth}
+      auth={getRuntime().auth.mode}
       next={typeof next === 'string' ? next : '/'}
       failed={String(failed)}
       hasEnded={ended !== undefined}

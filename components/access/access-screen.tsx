@@ -3,7 +3,7 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { KubectlButton } from '@/components/clusters/kubectl-button';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { useScope } from '@/components/fleet/use-scope';
 import { Card } from '@/components/ui/card';
@@ -17,7 +17,7 @@ import { ReachTable } from './reach-table';
 
 export function AccessScreen(): ReactNode {
   const [scope] = useScope();
-  const { value: report, failure } = useReading('access', scope);
+  const { value: report, failure } = useTopic('access', scope);
   return (
     <>
       <ScreenBar title="My access">

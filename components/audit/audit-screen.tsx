@@ -3,7 +3,7 @@
 import { ClipboardList } from 'lucide-react';
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { NoFeed } from '@/components/ui/no-feed';
@@ -30,7 +30,7 @@ export function AuditScreen(): ReactNode {
   const text = useDebounced(view.text, 150);
   const type = view.type === 'all' ? undefined : view.type;
   const offset = Math.max(0, view.offset);
-  const feed = useReading('audit', { ...scope, text, type, offset, limit: PAGE });
+  const feed = useTopic('audit', { ...scope, text, type, offset, limit: PAGE });
   const latest = useLatest(feed);
   const log = feed.failure ? undefined : latest;
   const isNarrowed = text || type || scope.cluster.length + scope.namespace.length > 0;

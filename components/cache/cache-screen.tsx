@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { Database, SearchX } from 'lucide-react';
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue } from 'react';
-import { useReading, useFleet, useLinkStatus } from '@/components/data/use-stream';
+import { useTopic, useFleet, useLinkStatus } from '@/components/data/use-stream';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
@@ -38,8 +38,8 @@ function matching(entries: CacheEntry[], filter: string, scope: string[]): Cache
 export function CacheScreen(): ReactNode {
   const fleet = useFleet();
   const { phase } = useLinkStatus();
-  const feed = useReading('cache', {});
-  const registries = useReading('registries', {});
+  const feed = useTopic('cache', {});
+  const registries = useTopic('registries', {});
   const [scope, setScope] = useScope();
   const [url, setUrl] = useQueryStates(PARSERS, { history: 'push' });
 

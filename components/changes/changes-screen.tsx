@@ -2,7 +2,7 @@
 
 import { CircleOff, History, OctagonAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
@@ -26,7 +26,7 @@ export function ChangesScreen(): ReactNode {
   const text = useDebounced(view.text, 150);
   // Whoever asks for a kind or an object means it, even if a workload makes it.
   const owned = view.owned || view.kind !== '' || view.name !== '';
-  const feed = useReading('changes', { ...scope, ...view, text, owned, limit: PAGE });
+  const feed = useTopic('changes', { ...scope, ...view, text, owned, limit: PAGE });
   const latest = useLatest(feed);
   const list = feed.failure ? undefined : latest;
 

@@ -1,7 +1,7 @@
 import { CircleOff } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { formatCount } from '@/components/ui/format';
 import { NoFeed } from '@/components/ui/no-feed';
 import { StateMessage } from '@/components/ui/state-message';
@@ -16,7 +16,7 @@ export function HistoryTab({
   target: ObjectRequest;
 }): ReactNode {
   const scope = { cluster: [cluster], namespace: namespace ? [namespace] : [] };
-  const { value: list, failure } = useReading('changes', { ...scope, kind, name, limit: 50 });
+  const { value: list, failure } = useTopic('changes', { ...scope, kind, name, limit: 50 });
   if (!list) return <NoFeed noun="changes" cause={failure?.message} />;
   if (list.history.state === 'off') {
     return (

@@ -2,7 +2,7 @@ import { CircleDashed, EyeOff, Grid3x3 } from 'lucide-react';
 import Link from 'next/link';
 import { parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
@@ -23,7 +23,7 @@ const PARSERS = { left: TEXT, right: TEXT, ignore: parseAsNativeArrayOf(parseAsS
 export function ObjectComparison({ subject }: { subject: FleetObject }): ReactNode {
   const [scope] = useScope();
   const [view, setView] = useQueryStates(PARSERS, { history: 'push' });
-  const feed = useReading('compare', { ...subject, ...view, cluster: scope.cluster });
+  const feed = useTopic('compare', { ...subject, ...view, cluster: scope.cluster });
   const latest = useLatest(feed);
   const comparison = feed.failure ? undefined : latest;
   const setIgnore = (paths: string[]) => void setView({ ignore: [...new Set(paths)] });

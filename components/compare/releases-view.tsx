@@ -1,7 +1,7 @@
 import { CircleCheck, CircleHelp, SearchX } from 'lucide-react';
 import { parseAsBoolean, parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
@@ -27,7 +27,7 @@ export function ReleasesView(): ReactNode {
   const [scope] = useScope();
   const [view, setView] = useQueryStates(PARSERS, { history: 'push' });
   const search = useDebounced(view.search, 150);
-  const feed = useReading('releases', { ...scope, ...view, search });
+  const feed = useTopic('releases', { ...scope, ...view, search });
   const latest = useLatest(feed);
   const grid = feed.failure ? undefined : latest;
 

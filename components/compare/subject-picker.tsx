@@ -1,7 +1,7 @@
 import { ChevronDown } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { findKind } from '@/components/fleet/kinds';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
@@ -57,7 +57,7 @@ function Choices(props: Pick<Props, 'kinds'> & { onChoose: (subject: FleetObject
   const [text, setText] = useState('');
   const words = useDebounced(text.trim(), 120);
   const q = props.kinds ? `${words} kind:${props.kinds.join(',')}` : words;
-  const feed = useReading('search', words ? { ...scope, q, limit: SEARCHED } : null);
+  const feed = useTopic('search', words ? { ...scope, q, limit: SEARCHED } : null);
   const answer = useLatest(feed);
   const items = words && !feed.failure ? (answer?.items ?? []) : [];
   const distinct = new Map(

@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { RotateCw, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
-import { useReading, useFleet, useLinkStatus } from '@/components/data/use-stream';
+import { useTopic, useFleet, useLinkStatus } from '@/components/data/use-stream';
 import { coverageWithin, isFirstSync } from '@/components/fleet/lapses';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { SyncNotice } from '@/components/fleet/sync-notice';
@@ -29,7 +29,7 @@ const PARSERS = {
 export function ControllersScreen(): ReactNode {
   const fleet = useFleet();
   const live = useLinkStatus().phase === 'open';
-  const feed = useReading('controllers', {});
+  const feed = useTopic('controllers', {});
   const [scope, setScope] = useScope();
   const [url, setUrl] = useQueryStates(PARSERS);
 

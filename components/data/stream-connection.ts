@@ -128,7 +128,8 @@ export class StreamConnection {
       firstEventAt = Math.min(firstEventAt, Date.now());
       this.publish(keys[index] ?? '', feed);
       this.setPhase('open');
-      if (feed.value && 'kindsRevision' in feed.value) revisions.add(feed.value.kindsRevision);
+      if (feed.value && 'kindsRevision' in feed.value)
+        revisions.add(String(feed.value.kindsRevision));
       waitsForKind ||= awaitsDiscovery(feed);
       if (waitsForKind && revisions.size > 1) this.reconnect();
     };

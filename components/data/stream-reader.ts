@@ -1,23 +1,22 @@
 import { createParser } from 'eventsource-parser';
 import { applyDelta } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
-import type { HeldLog, LogBuffer } from '@/lib/api/log-buffer';
-import type { ReadingName } from '@/lib/api/readings';
-import type { WindowParameters } from '@/lib/api/requests';
+import type { LogBuffer } from '@/lib/api/log-buffer';
 import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/api/stream';
 import { isWindow } from '@/lib/api/window';
+import type { TopicName } from '@/lib/runtime/operations';
 import { postJson } from './http';
 
-export type Topic =
-  { topic: 'rows'; request: WindowParameters } | { topic: ReadingName | 'logs'; request: object };
+export interface Topic {
+  topic: TopicName;
+  request: object;
+}
 
 /** A log outlives the stream that carries it, so it comes with the buffer that holds it. */
 export type Subscribed = Topic & { buffer?: LogBuffer };
 
-type Snapshot = Extract<SubscriptionEvent, { event: 'snapshot' }>['data'];
-
 /** The state of one subscription. It has neither part until its first event. */
-export interface Feed<Value = Snapshot | HeldLog> {
+export interface Feed<Value = object> {
   value?: Value;
   failure?: ErrorDetail;
 }

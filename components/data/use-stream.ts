@@ -4,9 +4,9 @@ import type { FleetStatus } from '@/lib/api/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { HeldLog } from '@/lib/api/log-buffer';
 import type { LogsRequest } from '@/lib/api/logs';
-import type { ReadingAnswers, ReadingName, ReadingParameters } from '@/lib/api/readings';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
+import type { TopicName, TopicParameters, OutputOf } from '@/lib/runtime/operations';
 import { feedQueryKey, useConnection } from './data-provider';
 import { CONNECTING, type LinkStatus } from './stream-connection';
 import type { Feed, Topic } from './stream-reader';
@@ -22,7 +22,7 @@ function useFeed<Value>(topic: Topic | null): Feed<Value> {
 }
 
 export function useFleet(): FleetStatus | undefined {
-  return useReading('fleet', {}).value;
+  return useTopic('fleet', {}).value;
 }
 
 export function exceedsQueryLimit(text: string): boolean {
@@ -34,12 +34,12 @@ export function useRows(request: WindowParameters | null): Feed<RowWindow> {
   return useFeed<RowWindow>(request && { topic: 'rows', request });
 }
 
-/** A live reading, or nothing for a null request. */
-export function useReading<Name extends ReadingName>(
+/** The live answer of a topic, or nothing for a null request. */
+export function useTopic<Name extends TopicName>(
   topic: Name,
-  request: ReadingParameters<Name> | null,
-): Feed<ReadingAnswers[Name]> {
-  return useFeed<ReadingAnswers[Name]>(request && { topic, request });
+  request: TopicParameters<Name> | null,
+): Feed<OutputOf<Name>> {
+  return useFeed<OutputOf<Name>>(request && { topic, request });
 }
 
 /** Merged logs. They go on from where they were whenever the tab's stream is opened again. */

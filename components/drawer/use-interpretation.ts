@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import { getJson, urlOf } from '@/components/data/http';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import type { ObjectInterpretation } from '@/lib/api/interpreters';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Target } from './use-live-object';
@@ -15,7 +15,7 @@ interface LiveInterpretation {
 
 /** What the rules make of an object, asked again when it or a rule for its kind changes. */
 export function useInterpretation(target: Target, { metadata }: KubeObject): LiveInterpretation {
-  const list = useReading('interpreters', {}).value;
+  const list = useTopic('interpreters', {}).value;
   const url = urlOf('/api/interpret/object', { ...target });
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ['interpretation', url],

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import { keptFor } from '@/components/data/cache-time';
 import { getJson, urlOf } from '@/components/data/http';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import type { Scope } from '@/components/fleet/use-scope';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { EventCatalogue } from '@/lib/api/event-types';
@@ -21,7 +21,7 @@ interface Catalogue {
 
 /** The catalogue for a search and a scope. It follows the clusters. */
 export function useCatalogue(search: string, scope: Scope): Catalogue {
-  const feed = useReading('event-types', {});
+  const feed = useTopic('event-types', {});
   const revision = feed.value?.revision;
   const q = useDebounced(search.trim(), TYPING_PAUSE_MS);
   const url = urlOf('/api/event-types/catalogue', { q, ...scope });

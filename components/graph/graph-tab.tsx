@@ -1,6 +1,6 @@
 import { CircleDashed, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoFeed } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
@@ -21,7 +21,7 @@ const TARGET_TITLES: Record<string, string> = {
 
 /** What stands around an object: traffic above, then its line of owners and children, then its needs. */
 export function GraphTab({ target }: { target: ObjectRequest }): ReactNode {
-  const { value: graph, failure } = useReading('graph', target);
+  const { value: graph, failure } = useTopic('graph', target);
   if (!graph) return <NoFeed noun="relations" cause={failure?.message} />;
   const isStale = graph.coverage.clusters.some(({ state }) => state === 'stale');
   return (

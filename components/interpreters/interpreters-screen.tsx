@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { Braces, Database, Network, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue } from 'react';
-import { useReading, useLinkStatus } from '@/components/data/use-stream';
+import { useTopic, useLinkStatus } from '@/components/data/use-stream';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Button } from '@/components/ui/button';
@@ -27,7 +27,7 @@ const PARSERS = {
 };
 
 export function InterpretersScreen(): ReactNode {
-  const feed = useReading('interpreters', {});
+  const feed = useTopic('interpreters', {});
   const { phase } = useLinkStatus();
   const [url, setUrl] = useQueryStates(PARSERS);
 

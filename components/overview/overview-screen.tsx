@@ -3,7 +3,7 @@
 import { ArrowDown } from 'lucide-react';
 import { parseAsInteger, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useFleet, useReading } from '@/components/data/use-stream';
+import { useFleet, useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useScope } from '@/components/fleet/use-scope';
@@ -21,7 +21,7 @@ export function OverviewScreen(): ReactNode {
   const fleet = useFleet();
   const [scope] = useScope();
   const [offset, setOffset] = useQueryState('offset', parseAsInteger.withDefault(0));
-  const { value: overview, failure } = useReading('overview', { ...scope, offset });
+  const { value: overview, failure } = useTopic('overview', { ...scope, offset });
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { useLinkStatus, useReading, useRows } from '@/components/data/use-stream';
+import { useLinkStatus, useTopic, useRows } from '@/components/data/use-stream';
 import { type Coverage, isCurrent } from '@/lib/api/coverage';
 import type { Readable, ReadableRequest } from '@/lib/api/readable';
 import type { Facets, Row, RowWindow } from '@/lib/api/window';
@@ -15,7 +15,7 @@ export function usePausedWindow(
 ): RowWindow | undefined {
   const request = paused ? { kind, q, cluster, namespace } : null;
   const coverage = useRows(request && { ...request, limit: 0 }).value?.coverage;
-  const readable = useReading('readable', request).value;
+  const readable = useTopic('readable', request).value;
   const isSignedOut = useLinkStatus().phase === 'signed-out';
   return useMemo(() => {
     if (!paused || !window) return window;

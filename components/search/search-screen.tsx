@@ -4,7 +4,7 @@ import { Download, OctagonAlert, Search, SearchX } from 'lucide-react';
 import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { urlOf } from '@/components/data/http';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
@@ -33,12 +33,12 @@ export function SearchScreen(): ReactNode {
     (next, history) => void setView({ q: next, offset: 0 }, { history }),
   );
   const request = { ...scope, q, labelColumns: labels };
-  const feed = useReading('search', q ? { ...request, offset, limit: PAGE } : null);
+  const feed = useTopic('search', q ? { ...request, offset, limit: PAGE } : null);
   const latest = useLatest(feed);
   const answer = q ? latest : undefined;
   const isScoped = scope.cluster.length + scope.namespace.length > 0;
   const mayBeElsewhere = isScoped && answer?.total === 0;
-  const elsewhere = useReading('search', mayBeElsewhere ? { q, limit: 0 } : null).value?.total;
+  const elsewhere = useTopic('search', mayBeElsewhere ? { q, limit: 0 } : null).value?.total;
   const labelKeys = labels.split(',').filter(Boolean);
 
   function content() {

@@ -1,6 +1,6 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { deleteAt, postJson, urlOf } from '@/components/data/http';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import type { SavedView } from '@/lib/api/saved-views';
 
 /** The value of `columns` that asks for a kind's defaults, whatever the browser remembers. */
@@ -14,7 +14,7 @@ export function viewHref(path: string): string {
 }
 
 export function useSavedViews(): SavedView[] {
-  return useReading('views', {}).value?.items ?? [];
+  return useTopic('views', {}).value?.items ?? [];
 }
 
 export function useSaveView(): UseMutationResult<unknown, Error, SavedView> {

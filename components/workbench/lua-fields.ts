@@ -1,4 +1,4 @@
-import { OPERATIONS, type Purpose } from '@/lib/api/interpreter-operations';
+import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/interpreter-operations';
 import { isRecord, valueAt } from '@/lib/kube/object';
 
 /* A script is half written while it is completed, so it is read by patterns and not parsed. */
@@ -36,7 +36,7 @@ function resolve(path: string, variables: Variables): unknown[] {
 
 function parametersOf(script: string, purpose: Purpose): string[] {
   if (purpose === 'ArgoHealth') return ['obj'];
-  const name = OPERATIONS[purpose].luaFunction;
+  const name = INTERPRETER_OPERATIONS[purpose].luaFunction;
   const head = new RegExp(String.raw`(?:function\s+${name}|${name}\s*=\s*function)\s*\(([^)]*)\)`);
   return (head.exec(script)?.[1] ?? '').split(',').map((parameter) => parameter.trim());
 }

@@ -2,7 +2,7 @@
 
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useReading } from '@/components/data/use-stream';
+import { useTopic } from '@/components/data/use-stream';
 import { draftKey } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
 import { Button } from '@/components/ui/button';
@@ -14,7 +14,7 @@ import { useOrigin } from './use-workbench-url';
 import { Workbench } from './workbench';
 
 export function WorkbenchScreen(): ReactNode {
-  const { value: list, failure } = useReading('interpreters', {});
+  const { value: list, failure } = useTopic('interpreters', {});
   const [origin] = useOrigin();
   if (!list) return <NoFeed noun="rules" cause={failure?.message} />;
   return (

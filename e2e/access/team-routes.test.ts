@@ -8,7 +8,7 @@ import { healthRule, saveRule } from '@/e2e/support/product/rules';
 import { asUser, behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { source, sourceCrd } from '@/e2e/support/sources';
-import { READING_REQUESTS } from '@/lib/api/readings';
+import { OPERATIONS } from '@/lib/runtime/operations';
 
 /** This word is in the name of every object that the guest may not see, and in no request. */
 const HIDDEN = 'zebra';
@@ -56,10 +56,12 @@ const bodyOf = (probe) => ({
   rule: POD_RULE,
   action: { type: 'restart' },
   targets: [probe],
-  subscriptions: [...Object.keys(READING_REQUESTS), 'rows', 'logs'].map((topic) => ({
-    topic,
-    request: probe,
-  })),
+  subscriptions: Object.keys(OPERATIONS)
+    .filter((name) => OPERATIONS[name].topic)
+    .map((topic) => ({
+      topic,
+      request: probe,
+    })),
 });
 
 async function textOf(who, { method, path }, probe) {

@@ -1,16 +1,14 @@
 import { expect, test, vi } from 'vitest';
 import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
+import { bind, contextOf, runnerOf } from '@/e2e/support/operations';
 import { scopeOf } from '@/lib/access/permissions/cluster-access';
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
-import { compareOnceRequest } from '@/lib/api/compare';
-import { logsOnceRequest, logsRequest } from '@/lib/api/logs';
-import { releasesRequest } from '@/lib/api/releases';
-import { comparer } from '@/lib/compare/compare';
-import { releasesReader } from '@/lib/compare/releases/grid';
+import { logsRequest } from '@/lib/api/logs';
+import { childController } from '@/lib/async/lifetime';
+import * as compareOperations from '@/lib/compare/operations';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
-import { graphReader } from '@/lib/graph/graph';
-import { containerChooser } from '@/lib/logs/choose';
-import { readLogs, sendLogs, streamLogs } from '@/lib/logs/session';
+import { graph } from '@/lib/graph/operations';
+import { logs } from '@/lib/logs/operations';
 
 const CART = { kind: 'deployments.apps', namespace: 'shop', name: 'cart' };
 const TIMEOUT = { timeout: 20_000 };
@@ -44,7 +42,7 @@ async function start() {
       expect(fleet.caches.find(kind)!.store.table.size).toBe(2);
     }
   }, TIMEOUT);
-  return { readers: local.readers, splitter: local.splitter(), west: clusters[1] };
+  return { local, west: clusters[1] };
 }
 
 const having = (permissions: Permissions) => ({ id: 'a', isAdmin: true, permissions });
@@ -59,26 +57,25 @@ function withoutWest(kind: string): Permissions {
 }
 
 test('comparisons and the grid show no copy from a cluster where the kind may not be read', async () => {
-  const { readers, splitter } = await start();
-  const compare = comparer(readers, splitter);
-  const readReleases = releasesReader(readers, splitter);
+  const { local } = await start();
+  const compare = runnerOf(local, compareOperations.compare);
+  const readReleases = runnerOf(local, compareOperations.releases);
   const read = async (permissions: Permissions) => [
-    JSON.stringify(await compare(compareOnceRequest.parse(CART), having(permissions))),
-    JSON.stringify((await readReleases(releasesRequest.parse({}), having(permissions))).rows),
+    JSON.stringify(await compare(CART, having(permissions))),
+    JSON.stringify((await readReleases({}, having(permissions))).rows),
   ];
   for (const answer of await read(EVERYTHING)) expect(answer).toContain('cart:west');
   for (const answer of await read(withoutWest(CART.kind)))
     expect(answer).not.toContain('cart:west');
-  const { absent, unread } = await compare(
-    compareOnceRequest.parse(CART),
-    having(withoutWest(CART.kind)),
-  );
+  const { absent, unread } = await compare(CART, having(withoutWest(CART.kind)));
   expect([absent, unread]).toEqual([[], ['west']]);
 });
 
 test('a graph has only the kinds that may be read, and refuses an object that may not', async () => {
-  const { readers, splitter } = await start();
-  const readGraph = graphReader(readers, splitter, async () => undefined);
+  const { local } = await start();
+  const readGraph = runnerOf(local, graph, {
+    interpreters: { explain: async () => ({ operations: {} }) },
+  });
   const read = async (permissions: Permissions) =>
     JSON.stringify(await readGraph({ ...CART, cluster: 'west' }, having(permissions)));
   expect(await read(EVERYTHING)).toContain('"cart-1-x"');
@@ -88,10 +85,11 @@ test('a graph has only the kinds that may be read, and refuses an object that ma
 });
 
 test("no log is asked for where pods may not be read, and a cluster's refusal is shown", async () => {
-  const { readers, splitter, west } = await start();
-  const context = { readers, choose: containerChooser(readers, splitter) };
-  const read = (permissions: Permissions) =>
-    readLogs(context, logsOnceRequest.parse(CART), having(permissions), testSignal());
+  const { local, west } = await start();
+  const readLogs = runnerOf(local, logs, {
+    streams: { admit: () => childController(testSignal()) },
+  });
+  const read = (permissions: Permissions) => readLogs(CART, having(permissions));
 
   const limited = await read(withoutWest('pods'));
   expect(limited.lines.at(-1)).toMatchObject({
@@ -115,40 +113,40 @@ test.each([
   ['list its pods', withoutWest('pods')],
   ['read their logs', { ...EVERYTHING, check: async () => ({ isAllowed: false }) }],
 ])('a followed log ends as forbidden when the permission to %s is lost', async (_, lesser) => {
-  const { readers, splitter } = await start();
-  const context = { readers, choose: containerChooser(readers, splitter) };
+  const { local } = await start();
+  const { topic } = bind(local, logs);
   const permissions = { ...EVERYTHING };
   const caller = { ...having(permissions), user: { name: 'ann', groups: [] } };
-  const reader = {
+  const sink = {
     hasRoom: () => true,
-    take({ chunks }) {
+    append({ chunks }) {
       if (chunks.some(({ origin }) => origin.cluster === 'west'))
         Object.assign(permissions, lesser);
     },
   };
   const request = logsRequest.parse({ ...CART, follow: true });
-  await expect(sendLogs(context, request, caller, reader, testSignal())).rejects.toMatchObject({
+  await expect(topic.subscribe(request, contextOf(caller), sink)).rejects.toMatchObject({
     code: 'forbidden',
     message: expect.stringContaining('no longer'),
   });
 });
 
 test('a log that is not followed is withdrawn too when the permission to read it is lost', async () => {
-  const { readers, splitter } = await start();
-  const context = { readers, choose: containerChooser(readers, splitter) };
+  const { local } = await start();
+  const { topic } = bind(local, logs);
   const permissions = { ...EVERYTHING };
   const caller = { ...having(permissions), user: { name: 'ann', groups: [] } };
   const after = [];
-  const reader = {
+  const sink = {
     hasRoom: () => true,
-    take({ chunks, status }) {
+    append({ chunks, status }) {
       after.push(...chunks.map(({ origin, cursor }) => ({ origin, cursor })));
       if (status?.isDone) permissions.check = async () => ({ isAllowed: false });
     },
   };
   for (const more of [() => ({}), () => ({ after, isDone: true })]) {
     const request = logsRequest.parse({ ...CART, ...more() });
-    await expect(streamLogs(context, request, caller, reader, testSignal())).rejects.toMatchObject({
+    await expect(topic.subscribe(request, contextOf(caller), sink)).rejects.toMatchObject({
       code: 'forbidden',
     });
   }

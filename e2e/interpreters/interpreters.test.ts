@@ -197,9 +197,14 @@ describe('runaways', () => {
     await saveRule(product, object);
     await saveRule(product, healthRule('pods', 'return true', PODS));
     const { rows } = await product.get('/api/rows', { kind: KIND, wait: 60 });
-    expect(rows.map(({ health }) => health)).toEqual([
-      ...Array(3).fill({ status: 'Unknown', message: expect.stringContaining('limit of 1 s') }),
+    // Rows are evaluated in the order in which they are stored, which is not that of their names.
+    const results = rows.map(({ health }) => health);
+    expect(results.sort((a, b) => a.message.localeCompare(b.message))).toEqual([
       ...Array(2).fill({ status: 'Unknown', message: expect.stringMatching(/^suspended/) }),
+      ...Array(3).fill({
+        status: 'Unknown',
+        message: expect.stringMatching(/^(?!suspended).*limit of 1 s/),
+      }),
     ]);
     expect(await infoOf(product, 'stuck')).toMatchObject({ suspended: true, calls: 3, errors: 5 });
     expect(await statusesOf(product, 'pods')).toEqual({ cart: 'Healthy' });

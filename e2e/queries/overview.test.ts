@@ -2,19 +2,17 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
+import { runnerOf } from '@/e2e/support/operations';
 import { batchOf } from '@/e2e/support/pod-model';
 import { OPERATOR } from '@/lib/access/caller';
-import { compareRequest } from '@/lib/api/compare';
-import { overviewRequest } from '@/lib/api/overview';
-import { releasesRequest } from '@/lib/api/releases';
-import { searchRequest } from '@/lib/api/search';
-import { comparer } from '@/lib/compare/compare';
-import { releasesReader } from '@/lib/compare/releases/grid';
+import { anyChange } from '@/lib/async/changes';
+import * as compareOperations from '@/lib/compare/operations';
 import { openDatabase } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';
-import { Overviews } from '@/lib/overview/overview';
-import { Mutes } from '@/lib/runtime/mutes';
-import { searcher } from '@/lib/search/search';
+import { Mutes } from '@/lib/overview/mutes';
+import { overview } from '@/lib/overview/operations';
+import { OverviewParts } from '@/lib/overview/part';
+import { search } from '@/lib/search/operations';
 
 const ago = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
 const LONG_AGO = ago(500_000);
@@ -54,9 +52,9 @@ async function start(seed) {
   seed(east, west);
   const local = new LocalFleet([east, west]);
   const database = openDatabase(scratchFolder(testSignal()).folder);
-  const mutes = new Mutes(database);
-  const overviews = new Overviews(local.readers, local.splitter(), testSignal());
-  const read = (request = {}) => overviews.read(overviewRequest.parse(request), OPERATOR, mutes);
+  const mutes = new Mutes(database, local.fleet.clock);
+  const overviewParts = new OverviewParts(local.readers, testSignal());
+  const read = runnerOf(local, overview, { overviewParts, mutes });
   const lines = async (request = {}) =>
     (await read(request)).problems
       .filter(({ mutedUntil }) => !mutedUntil)
@@ -185,11 +183,9 @@ describe('what is broken', () => {
     const local = new LocalFleet([east]);
     await expect.poll(() => local.states('persistentvolumeclaims')).toEqual(['live']);
     await expect.poll(() => local.fleet.clusters.get('east').isDiscovering).toBe(false);
-    const { problems } = await new Overviews(local.readers, local.splitter(), testSignal()).read(
-      overviewRequest.parse({ wait: 30 }),
-      OPERATOR,
-      { of: () => [] },
-    );
+    const overviewParts = new OverviewParts(local.readers, testSignal());
+    const mutes = { of: () => [], changes: anyChange() };
+    const { problems } = await runnerOf(local, overview, { overviewParts, mutes })({ wait: 30 });
     expect(problems.map(({ reason }) => reason).sort()).toEqual(['FailedGetScale', 'Pending']);
   });
 
@@ -304,8 +300,7 @@ test('a long search lets other work run, and answers for the rows as they are wh
   const now = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 1000));
   onTestFinished(() => now.mockRestore());
   const { store } = local.fleet.caches.find('pods');
-  const search = searcher(local.readers, local.splitter());
-  const answer = search(searchRequest.parse({ q: 'w e b kind:pods' }), OPERATOR);
+  const answer = runnerOf(local, search)({ q: 'w e b kind:pods' });
   for (let turn = 0; turn < 5; turn++) await setImmediate();
   const pod = { cluster: 'east', namespace: 'default', labels: {}, minutesOld: 0, version: 9 };
   const gone = store.table.uid.read(store.table.find({ ...pod, name: 'web-gone' }));
@@ -349,10 +344,7 @@ test('a release has landed only where every pod is updated', async () => {
       },
     });
   });
-  const grid = await releasesReader(local.readers, local.splitter())(
-    releasesRequest.parse({}),
-    OPERATOR,
-  );
+  const grid = await runnerOf(local, compareOperations.releases)();
   expect(grid.rows.map(({ name, cells: [cell] }) => [name, cell.standing, cell.updated])).toEqual([
     ['agent', 'unready', 0],
     ['canary', 'unready', 1],
@@ -377,10 +369,10 @@ test('replicas are drift unless an autoscaler sets them', async () => {
       });
     }),
   );
-  const compare = comparer(local.readers, local.splitter());
+  const compare = runnerOf(local, compareOperations.compare);
   const variants = async (name) => {
     const request = { kind: 'deployments.apps', namespace: 'default', name, wait: 30 };
-    return (await compare(compareRequest.parse(request), OPERATOR)).variants.length;
+    return (await compare(request)).variants.length;
   };
   expect([await variants('scaled'), await variants('fixed')]).toEqual([1, 2]);
 });

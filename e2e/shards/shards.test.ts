@@ -274,14 +274,16 @@ test("a shard that restarts while a cluster is down does not pass the others' ro
 
 test('only the shared secret opens the way of the peers', async () => {
   for (const headers of [{}, { 'x-fleetglass-peer': unsharded.token }]) {
-    const answer = await replicas.running[0].fetch('/peer/window', {
+    const answer = await replicas.running[0].fetch('/peer/windows.page', {
       method: 'POST',
       body: '{}',
       headers,
     });
     expect(answer.status).toBe(401);
   }
-  expect((await unsharded.fetch('/peer/window', { method: 'POST', body: '{}' })).status).toBe(404);
+  expect((await unsharded.fetch('/peer/windows.page', { method: 'POST', body: '{}' })).status).toBe(
+    404,
+  );
 });
 
 test('replicas answer each other on their own port alone, and nothing crosses in clear text', async () => {
@@ -309,14 +311,14 @@ test('replicas answer each other on their own port alone, and nothing crosses in
   );
   await expectComplete(...products);
   const wire = Buffer.concat(overheard[1]).toString('latin1');
-  expect(wire).toContain('POST /peer/window');
+  expect(wire).toContain('POST /peer/windows.page');
   expect(wire).not.toMatch(/east-\d|"kind"|"protocol"/);
 
-  const ticket = /POST \/peer\/window HTTP\S+\s+x-fleetglass-peer: (\S+)/.exec(wire)[1];
+  const ticket = /POST \/peer\/windows\.page HTTP\S+\s+x-fleetglass-peer: (\S+)/.exec(wire)[1];
   const replay = { method: 'POST', body: '{}', headers: { 'x-fleetglass-peer': ticket } };
   const ownPort = `http://127.0.0.1:${peerPorts[1]}`;
-  expect((await fetch(`${ownPort}/peer/window`, replay)).status).toBe(401);
-  expect((await products[1].fetch('/peer/window', { method: 'POST' })).status).toBe(404);
+  expect((await fetch(`${ownPort}/peer/windows.page`, replay)).status).toBe(401);
+  expect((await products[1].fetch('/peer/windows.page', { method: 'POST' })).status).toBe(404);
   expect((await fetch(`${ownPort}/api/clusters`)).status).toBe(404);
 });
 

@@ -108,15 +108,14 @@ export class LocalFleet {
       },
     });
     this.readers = new Readers(this.fleet, this.timings.idleMs);
-    this.windows = new Windows(this.readers, this.splitter(), signal);
+    this.windows = new Windows(this.readers, this.newShards(), signal);
     this.fleet.setClusters(clusters.map((one) => ('url' in one ? configOf(one) : one)));
   }
 
-  /** For readers of this fleet alone. Each takes a kind of work once. */
-  splitter(): Shards {
+  /** The scatter-gather of a replica without peers. A part can be registered only once with each. */
+  newShards(): Shards {
     const alone = {
       encryption: undefined,
-      secret: '',
       ca: undefined,
       onError: () => undefined,
     };

@@ -18,7 +18,7 @@ const ABILITIES: ({ title: string; kind: string } & Pick<Within, 'verb' | 'subre
 
 /** What each cluster says that the user may do, for the things that users ask about most. */
 export function reportAbilities(
-  fleet: Fleet,
+  fleet: Pick<Fleet, 'clusters' | 'directory'>,
   { cluster: named, namespace: mentioned }: AccessRequest,
   caller: Caller,
 ): Pick<AccessReport, 'groups' | 'abilities' | 'clusters'> {

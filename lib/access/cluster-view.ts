@@ -23,7 +23,10 @@ export function isKnownTo({ isAdmin }: Caller, { capabilities }: Cluster): boole
 }
 
 /** The kinds that those clusters serve. */
-export function kindsKnownTo(caller: Caller, fleet: Fleet): KindInfo[] {
+export function kindsKnownTo(
+  caller: Caller,
+  fleet: Pick<Fleet, 'clusters' | 'directory'>,
+): KindInfo[] {
   const known = new Set(clustersKnownTo(caller, fleet));
   const { served } = fleet.directory;
   if (known.size === fleet.clusters.size) return served;

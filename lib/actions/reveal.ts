@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { Caller } from '@/lib/access/caller';
 import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
-import type { Fleet } from '@/lib/cache/fleet';
+import type { Clusters } from '@/lib/clusters/cluster-set';
 import { valueAt } from '@/lib/kube/object';
 import { toApiError } from '@/lib/sources/source-error';
 import type { Audit } from './audit';
@@ -10,12 +10,12 @@ import { Remote } from './remote';
 
 /** One value of a Secret, read from its cluster now and kept nowhere. */
 export async function reveal(
-  { fleet, audit, signal }: { fleet: Fleet; audit: Audit; signal: AbortSignal },
+  { clusters, audit, signal }: { clusters: Clusters; audit: Audit; signal: AbortSignal },
   { key, ...identity }: RevealRequest,
   caller: Caller,
 ): Promise<RevealedValue> {
   const target = { ...identity, kind: 'secrets' };
-  const remote = new Remote(caller, fleet.clusters.get(target.cluster), signal);
+  const remote = new Remote(caller, clusters.get(target.cluster), signal);
   const detail = `The value of ${key}.`;
   return audit.track(caller, { ...target, via: 'api', action: 'reveal', detail }, async () => {
     const secret = await remote.get(target).catch((error: unknown) => {

@@ -1,5 +1,5 @@
 /** Karmada's eight operations, in the order in which `karmadactl interpret` lists them. */
-export const OPERATIONS = {
+export const INTERPRETER_OPERATIONS = {
   Retain: { field: 'retention', luaFunction: 'Retain', results: ['retained'] },
   InterpretReplica: {
     field: 'replicaResource',
@@ -30,9 +30,9 @@ export const OPERATIONS = {
   },
 } as const;
 
-export type Operation = keyof typeof OPERATIONS;
+export type Operation = keyof typeof INTERPRETER_OPERATIONS;
 
-export const OPERATION_NAMES = Object.keys(OPERATIONS) as Operation[];
+export const OPERATION_NAMES = Object.keys(INTERPRETER_OPERATIONS) as Operation[];
 
 /** What a script is for. An Argo CD health script is a plain chunk, whose result is `health`. */
 export type Purpose = Operation | 'ArgoHealth';

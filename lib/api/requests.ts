@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from './limits';
 import { cluster, count, kind, list, queryText, queryWords, required } from './parameters';
-import { READING_REQUESTS, type ReadingName } from './readings';
 
 /** What chooses rows. `cluster` and `namespace` are exact names; none means all. */
 const selection = z.object({
@@ -58,19 +57,6 @@ export const eventTypesRequest = z.object({
   namespace: list,
 });
 
-/** `request` is checked with its own subscription, so that a faulty one fails alone. */
-const subscription = z.object({
-  topic: z.enum(['rows', 'logs', ...(Object.keys(READING_REQUESTS) as ReadingName[])]),
-  request: z.unknown().default({}),
-});
-
-export const streamRequest = z.object({
-  subscriptions: z
-    .array(subscription)
-    .min(1, 'must not be empty')
-    .max(LIMITS.subscriptionsPerStream, 'are over the limit of 64 on one stream'),
-});
-
 export type Selection = z.output<typeof selection>;
 export type LayoutRequest = z.output<typeof layout>;
 export type WindowRequest = z.output<typeof windowRequest>;
@@ -79,7 +65,6 @@ export type ExportRequest = z.output<typeof exportRequest>;
 export type CompletionsRequest = z.output<typeof completionsRequest>;
 export type ClusterActionRequest = z.output<typeof clusterActionRequest>;
 export type EventTypesRequest = z.output<typeof eventTypesRequest>;
-export type Subscription = z.output<typeof subscription>;
 
 /** A window's request as a client writes it, with defaults left out. */
 export type WindowParameters = Pick<WindowRequest, 'kind'> & Partial<WindowRequest>;

@@ -1,6 +1,6 @@
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
-import { OPERATION_NAMES, OPERATIONS, type Purpose } from './interpreter-operations';
+import { OPERATION_NAMES, INTERPRETER_OPERATIONS, type Purpose } from './interpreter-operations';
 
 export const CUSTOMIZATIONS: ServedResource = {
   group: 'config.karmada.io',
@@ -45,7 +45,13 @@ export function ruleOf(object: unknown): Rule {
   const sources = [
     ...OPERATION_NAMES.map((operation) => [
       operation,
-      textAt(object, 'spec', 'customizations', OPERATIONS[operation].field, 'luaScript'),
+      textAt(
+        object,
+        'spec',
+        'customizations',
+        INTERPRETER_OPERATIONS[operation].field,
+        'luaScript',
+      ),
     ]),
     ['ArgoHealth', annotation(ARGO_ANNOTATIONS.script)],
   ];
@@ -71,7 +77,10 @@ export function objectOf(rule: Rule, metadata: object = {}): KubeObject {
     [ARGO_ANNOTATIONS.bundled]: rule.bundled ? 'true' : undefined,
   }).filter((entry): entry is [string, string] => entry[1] !== undefined);
   const customizations = OPERATION_NAMES.filter((operation) => rule.scripts[operation]).map(
-    (operation) => [OPERATIONS[operation].field, { luaScript: rule.scripts[operation] }],
+    (operation) => [
+      INTERPRETER_OPERATIONS[operation].field,
+      { luaScript: rule.scripts[operation] },
+    ],
   );
   return {
     apiVersion: `${CUSTOMIZATIONS.group}/${CUSTOMIZATIONS.version}`,

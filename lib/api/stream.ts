@@ -1,10 +1,8 @@
 import type { WindowDelta } from './delta';
 import type { ErrorDetail } from './errors';
 import type { LogBatch } from './logs';
-import type { ReadingAnswers, ReadingName } from './readings';
-import type { RowWindow } from './window';
 
-/** An open stream sends a comment line at least this often, so silence means a broken link. */
+/** An open stream sends a comment line at least this often, so silence means a broken connection. */
 export const HEARTBEAT_MS = 10_000;
 
 /**
@@ -12,7 +10,7 @@ export const HEARTBEAT_MS = 10_000;
  * went before. Logs send `lines` instead. After a `failure` the subscription sends nothing more.
  */
 export type SubscriptionEvent =
-  | { event: 'snapshot'; data: RowWindow | ReadingAnswers[ReadingName] }
+  | { event: 'snapshot'; data: object }
   | { event: 'delta'; data: WindowDelta }
   | { event: 'lines'; data: LogBatch }
   | { event: 'failure'; data: ErrorDetail };

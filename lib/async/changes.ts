@@ -49,14 +49,15 @@ export function anyChange(...signals: ChangeSignal[]): ChangeSignal {
 export interface WaitOptions {
   /** The condition is tested again after each of these. */
   changes: ChangeSignal;
-  timeoutMs: number;
+  /** Without one, only the signal ends the wait. */
+  timeoutMs?: number;
   clock: Clock;
   signal?: AbortSignal;
 }
 
 /** Resolves with true once the condition holds, or with false at the timeout or the abort. */
 export async function waitUntil(condition: () => boolean, options: WaitOptions): Promise<boolean> {
-  const { changes, timeoutMs, clock, signal } = options;
+  const { changes, timeoutMs = Infinity, clock, signal } = options;
   if (condition()) return true;
   if (timeoutMs <= 0) return false;
   const waiting = signal ? childController(signal) : new AbortController();
@@ -69,7 +70,8 @@ export async function waitUntil(condition: () => boolean, options: WaitOptions):
           reject(error);
         }
       }, waiting.signal);
-      void clock.sleep(timeoutMs, waiting.signal).then(() => resolve(false));
+      onAbort(waiting.signal, () => resolve(false));
+      if (timeoutMs < Infinity) clock.after(timeoutMs, waiting.signal, () => resolve(false));
     });
   } finally {
     waiting.abort();

@@ -2,12 +2,11 @@ import { expect, test } from 'vitest';
 import { configOf } from '@/e2e/support/local-fleet';
 import { eventually, MemoryFleet, simulate } from '@/e2e/support/memory-fleet';
 import { crd, pod } from '@/e2e/support/objects';
+import { runnerOf } from '@/e2e/support/operations';
 import { selecting } from '@/e2e/support/product/registries';
 import { widget, WIDGETS } from '@/e2e/support/product/rules';
-import { OPERATOR } from '@/lib/access/caller';
-import { exportRequest } from '@/lib/api/requests';
 import { notesOn } from '@/lib/config/registries/notes';
-import { csvExporter } from '@/lib/tables/export';
+import { exportTable } from '@/lib/tables/operations';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
@@ -158,8 +157,10 @@ test('an export breaks if some of its rows leave the cache, and only then', asyn
   await eventually(() => local.names('pods')).toEqual(['one/a', 'one/b']);
   await eventually(() => local.states('pods')).toEqual(['partial']);
   const open = async (namespace) => {
-    const request = exportRequest.parse({ kind: 'pods', columns: 'name', namespace });
-    const { chunks } = await csvExporter(local.readers, local.splitter())(request, OPERATOR);
+    const { chunks } = await runnerOf(
+      local,
+      exportTable,
+    )({ kind: 'pods', columns: 'name', namespace });
     await chunks.next();
     return chunks;
   };

@@ -5,14 +5,12 @@ import { leafChanges, type LeafChange } from '@/lib/kube/diff/leaf-changes';
 import { stringifyLosslessJson } from '@/lib/kube/json';
 import { holdsSecret } from '@/lib/kube/secrets/secret';
 import { compareText } from '@/lib/kube/text';
-import type { Readers } from '@/lib/query/readers';
 import { groupBy } from '@/lib/scatter/aggregate';
 import { objectIn, type Portable } from '@/lib/scatter/portable';
-import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 import { toYaml } from '@/lib/yaml/writer';
 import { essenceOf } from './essence';
-import { autoscaledIn, comparePart, type ComparePart, type PartRequest } from './part';
+import type { ComparePart, PartRequest } from './part';
 
 /** Where every cluster differs, only the largest variants have their differences worked out. */
 const DETAILED_VARIANTS = 50;
@@ -26,26 +24,8 @@ interface Group {
   json: Portable;
 }
 
-/** One object in every cluster in view, grouped into the variants that are identical. */
-export function comparer(
-  readers: Readers,
-  shards: ScatterGather,
-): Reader<CompareRequest, Comparison> {
-  const findAutoscaled = shards.read('autoscaled', (request: CompareRequest, { permissions }) =>
-    autoscaledIn(readers, request, permissions),
-  );
-  const gather = shards.read('compare', (request: PartRequest, { permissions }) =>
-    comparePart(readers, request, permissions),
-  );
-  return async (request, caller) => {
-    const waitUntil = Date.now() + request.wait * 1000;
-    const autoscaled = (await findAutoscaled(request, caller)).parts.flat();
-    const asked = { ...request, autoscaled, wait: Math.max(0, waitUntil - Date.now()) / 1000 };
-    return comparisonOf(await gather(asked, caller), asked);
-  };
-}
-
-function comparisonOf(results: ShardResults<ComparePart>, request: PartRequest): Comparison {
+/** Groups the copies of one object into the variants that are identical. */
+export function comparisonOf(results: ShardResults<ComparePart>, request: PartRequest): Comparison {
   const { kind } = results.own;
   const coverage = results.cover((part) => part.coverage);
   const copies = new Map(results.parts.flatMap((part) => part.digests));

@@ -1,5 +1,4 @@
-import type { Caller } from '@/lib/access/caller';
-import { allows, type Permissions, type Scope, type Within } from '@/lib/access/scope';
+import { allows, type Permissions, type Scope, type Within, EVERYTHING } from '@/lib/access/scope';
 import { coverageOf, isCurrent, type ClusterCoverage, type Coverage } from '@/lib/api/coverage';
 import type {
   CatalogueEntry,
@@ -11,7 +10,7 @@ import type { EventTypesRequest } from '@/lib/api/requests';
 import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';
 import { combineCoverage } from '@/lib/scatter/combined-coverage';
-import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import type { DerivedEventType } from './definition';
 import { eventSource } from './definitions/event-source';
 import type { ControllerHost } from './host/host';
@@ -23,28 +22,25 @@ const ITEMS_PER_ENTRY = 50;
 
 /** Answers questions about what the event-source controllers have published. */
 export class EventTypes {
-  private readonly gather: Gather<EventTypesRequest, Selection>;
+  private readonly startedAt: number;
 
   constructor(
     private readonly fleet: Fleet,
     private readonly host: ControllerHost,
-    shards: ScatterGather,
   ) {
-    this.gather = shards.read('event-types', (request, { permissions }) =>
-      this.partOf(request, permissions),
-    );
+    this.startedAt = fleet.clock.now();
   }
 
-  async list(request: EventTypesRequest, caller: Caller): Promise<EventTypeList> {
-    const { found, coverage } = await this.select(request, caller);
-    return { items: found.filter(matcherOf(request.q)).map(this.itemMaker()), coverage };
+  list(results: ShardResults<PublishedTypes>, query: string): EventTypeList {
+    const { found, coverage } = merge(results);
+    return { items: found.filter(matcherOf(query)).map(this.itemMaker()), coverage };
   }
 
-  async catalogue(request: EventTypesRequest, caller: Caller): Promise<EventCatalogue> {
-    const { found, coverage } = await this.select(request, caller);
+  catalogue(results: ShardResults<PublishedTypes>, query: string): EventCatalogue {
+    const { found, coverage } = merge(results);
     const byType = new Map<string, Found[]>();
     for (const one of found) if (!byType.get(one.type)?.push(one)) byType.set(one.type, [one]);
-    const matches = matcherOf(request.q);
+    const matches = matcherOf(query);
     const toItem = this.itemMaker();
     const groups = [...byType].filter(([, all]) => all.some(matches));
 
@@ -67,8 +63,18 @@ export class EventTypes {
     return { total: groups.length, entries, coverage };
   }
 
-  /** A cluster is live only when all of its event sources have been reconciled. */
-  coverage(clusters: string[]): Coverage {
+  /** A value that differs whenever the event types that these permissions show may have changed. */
+  stateFor(permissions: Permissions): unknown {
+    const { fleet, host, startedAt } = this;
+    const coverage = this.coverage(fleet.clusters.names());
+    const scopes =
+      permissions.key === EVERYTHING.key ? [] : [...this.scopesOf(permissions).values()];
+    const revisions = [startedAt, host.publications.changes.value, fleet.directory.revision];
+    return [revisions, coverage, scopes.map((scope) => [scope.key, scope.qualify(coverage)])];
+  }
+
+  /** A cluster is live only when all of its event sources have been read. */
+  private coverage(clusters: string[]): Coverage {
     const gaps = new Map<string, Omit<ClusterCoverage, 'name'>>();
     for (const instance of this.host.instances) {
       const gap = instance.controller === eventSource.name && coverageGapOf(instance);
@@ -80,25 +86,11 @@ export class EventTypes {
     );
   }
 
-  private async select(request: EventTypesRequest, caller: Caller): Promise<Selection> {
-    const results = await this.gather(request, caller);
-    const found = results.parts
-      .flatMap((part) => part.found)
-      .sort(
-        (a, b) =>
-          compareText(a.type, b.type) ||
-          compareText(a.cluster, b.cluster) ||
-          compareText(a.namespace, b.namespace) ||
-          compareText(a.emitter.name, b.emitter.name) ||
-          compareText(a.name, b.name),
-      );
-    return { found, coverage: results.cover((part) => part.coverage) };
-  }
-
-  private partOf(
+  /** The types that this replica has, as far as the request and the permissions go. */
+  select(
     { cluster: named, namespace }: EventTypesRequest,
     permissions: Permissions,
-  ): Selection {
+  ): PublishedTypes {
     for (const name of named) this.fleet.clusters.get(name);
     const clusters = this.fleet.clusters
       .names()
@@ -123,7 +115,7 @@ export class EventTypes {
   }
 
   /** An event type may be seen by whoever may list its source. */
-  scopesOf(permissions: Permissions, within?: Within): Map<string, Scope> {
+  private scopesOf(permissions: Permissions, within?: Within): Map<string, Scope> {
     const own = this.host.instances.filter(({ controller }) => controller === eventSource.name);
     return new Map(
       [...new Set(own.map(({ crd }) => crd))].map((id) => [id, permissions.of(id, within)]),
@@ -146,9 +138,23 @@ export class EventTypes {
 
 type Found = DerivedEventType & { cluster: string };
 
-interface Selection {
+export interface PublishedTypes {
   found: Found[];
   coverage: Coverage;
+}
+
+function merge(results: ShardResults<PublishedTypes>): PublishedTypes {
+  const found = results.parts
+    .flatMap((part) => part.found)
+    .sort(
+      (a, b) =>
+        compareText(a.type, b.type) ||
+        compareText(a.cluster, b.cluster) ||
+        compareText(a.namespace, b.namespace) ||
+        compareText(a.emitter.name, b.emitter.name) ||
+        compareText(a.name, b.name),
+    );
+  return { found, coverage: results.cover((part) => part.coverage) };
 }
 
 function coverageGapOf(instance: InstanceReport): Omit<ClusterCoverage, 'name'> | undefined {

@@ -11,11 +11,11 @@ import { list } from './reads/list';
 import { NOT_ALL_CACHED } from './reads/resource-read';
 import { openRead } from './reads/selection';
 import { watch } from './reads/watch';
-import type { KubeRequest } from './request';
+import type { KubeRequest, GatewayServices } from './request';
 import { jsonAnswer, type Answer } from './wire/answer';
 import { flagOf } from './wire/read-options';
 import { isMembersOwn } from './wire/resource-version';
-import type { ResourceRoute } from './wire/route';
+import { type ResourceRoute, parseRoute } from './wire/route';
 import { StatusError } from './wire/status';
 import { clusterForWrite } from './writes/target';
 
@@ -30,10 +30,24 @@ const CONNECT_TIMEOUT_MS = 3000;
 export class Gateway {
   private readonly describes = new DescribeSessions();
 
-  constructor(private readonly isReadOnly: boolean) {}
+  constructor(private readonly options: GatewayServices & { isReadOnly: boolean }) {}
 
   /** Throws a StatusError or an ApiError for a refusal. */
-  async answer(request: KubeRequest): Promise<Answer> {
+  answer(
+    url: string,
+    request: Omit<KubeRequest, keyof GatewayServices | 'route' | 'query'>,
+  ): Promise<Answer> {
+    const [path = '', search] = url.split(/\?(.*)/s);
+    const route = parseRoute(path, (name) => this.options.readers.clusters.has(name));
+    return this.dispatch({
+      ...this.options,
+      ...request,
+      route,
+      query: new URLSearchParams(search),
+    });
+  }
+
+  private async dispatch(request: KubeRequest): Promise<Answer> {
     this.refuseUnfit(request);
     const { readers, route } = request;
     const { cluster, resource } = route;
@@ -67,7 +81,7 @@ export class Gateway {
     if (!METHODS.includes(method) || !resource || isSearch) {
       throw new StatusError(405, `this path does not take ${method}`);
     }
-    if (this.isReadOnly && !QUESTIONS.test(kindId(resource))) {
+    if (this.options.isReadOnly && !QUESTIONS.test(kindId(resource))) {
       throw new StatusError(403, 'Fleetglass runs with --read-only, and refuses every write');
     }
   }
@@ -76,7 +90,7 @@ export class Gateway {
     const { method } = request;
     await refuseHazard(request, route);
     const cluster = await this.describes.clusterFor(request, route);
-    if (cluster) return this.answer({ ...request, route: { ...request.route, cluster } });
+    if (cluster) return this.dispatch({ ...request, route: { ...request.route, cluster } });
     if (method === 'GET' && !route.subresource) return this.read(request, route);
     if (!route.name || (method === 'POST' && !route.subresource)) {
       const verb = QUESTIONS.test(kindId(route))

@@ -6,12 +6,16 @@ import type { Cache } from './reads/cache';
 import type { Route } from './wire/route';
 
 /** One request under /k8s, from a caller who has been let in. */
-export interface KubeRequest {
+export interface GatewayServices {
   readers: Readers;
   cache: Cache;
   audit: Audit;
   /** Whether a write to this cluster needs a typed confirmation. */
   isProtected(cluster: Cluster): boolean;
+}
+
+/** A request to `/k8s`, with what is needed to answer it. */
+export interface KubeRequest extends GatewayServices {
   caller: Caller;
   method: string;
   route: Route;

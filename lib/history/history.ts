@@ -1,6 +1,7 @@
 import type { HistoryStatus } from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
 import type { BackoffPolicy } from '@/lib/async/backoff';
+import { Revision } from '@/lib/async/changes';
 import { Channel, type Thread } from '@/lib/async/channel';
 import { systemClock } from '@/lib/async/clock';
 import { SupervisedWorker } from '@/lib/async/supervised-worker';
@@ -35,6 +36,8 @@ const RECORDING: HistoryStatus = { state: 'recording', message: '' };
 
 /** The main thread's side of history. It never waits for the disk. */
 export class History {
+  /** Entries were written, or the status has changed. */
+  readonly changes = new Revision();
   status = RECORDING;
   private readonly recorder: Recorder;
   private readonly findWorkloads: ReturnType<typeof workloadFinder>;
@@ -85,6 +88,8 @@ export class History {
         try {
           await this.findWorkloads(delivery.detectedChanges);
           this.setStatus(await worker.ask('deliver', [delivery]));
+          const { detectedChanges, losses, turns } = delivery;
+          if (detectedChanges.length + losses.length + turns.length > 0) this.changes.raise();
         } catch {
           const from = delivery.detectedChanges[0]?.at ?? delivery.at;
           return this.recorder.backlog.lose('', from, Date.now(), 'the history thread failed');
@@ -101,6 +106,7 @@ export class History {
     const message = cause && `History is paused, and changes are not being recorded: ${cause}`;
     if (message === this.status.message) return;
     this.status = cause ? { state: 'paused', message } : RECORDING;
+    this.changes.raise();
     this.options.onStatus(this.status);
   }
 

@@ -2,6 +2,7 @@ import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { instantOf, type Change, type ChangeList, type ChangesRequest } from '@/lib/api/changes';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
+import { Revision, anyChange, type ChangeSignal } from '@/lib/async/changes';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { kindId } from '@/lib/kube/reference';
 import { holdsCluster, ownId, sharedId } from '@/lib/kube/share';
@@ -22,10 +23,17 @@ export interface ChangesPart extends Omit<ChangeList, 'items' | 'total'> {
 
 /** What this replica has recorded, as a caller may see it. Without a `history`, it is turned off. */
 export class OwnChanges {
+  readonly purges = new Revision();
+
   constructor(
     private readonly readers: Readers,
     private readonly history: History | undefined,
   ) {}
+
+  /** Entries were written, or history was paused or resumed. */
+  get entryChanges(): ChangeSignal {
+    return this.history?.changes ?? anyChange();
+  }
 
   async read(request: PartRequest, permissions: Permissions): Promise<ChangesPart> {
     const { readers, history } = this;
@@ -102,7 +110,9 @@ export class OwnChanges {
   }
 
   async purge(): Promise<null> {
-    return this.required().ask((worker) => worker.ask('purge', []));
+    await this.required().ask((worker) => worker.ask('purge', []));
+    this.purges.raise();
+    return null;
   }
 
   private required(): History {

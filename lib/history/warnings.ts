@@ -2,7 +2,7 @@ import { OPERATOR } from '@/lib/access/caller';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Readers } from '@/lib/query/readers';
-import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import { type ScatterGather, readPart } from '@/lib/scatter/scatter-gather';
 import type { LogEntry } from '@/lib/storage/event-log';
 import { selectorField, type StoredRow } from '@/lib/storage/row';
 import type { DetectedChange } from './protocol';
@@ -87,9 +87,8 @@ export function workloadFinder(
   readers: Readers,
   shards: ScatterGather,
 ): (all: DetectedChange[]) => Promise<void> {
-  const gather = shards.read('workloads', (all: Named[]) =>
-    all.map((one) => workloadOf(readers, one)),
-  );
+  const find = readPart((all: Named[]) => all.map((one) => workloadOf(readers, one)));
+  const ask = shards.register('workloads', { find }, undefined);
   return async (detectedChanges) => {
     const lacking = detectedChanges.filter(({ type, workload }) => type === 'warning' && !workload);
     if (lacking.length === 0) return;
@@ -99,7 +98,7 @@ export function workloadFinder(
       namespace,
       name,
     }));
-    const { parts } = await gather(named, OPERATOR);
+    const { parts } = await ask.find(named, OPERATOR);
     lacking.forEach((one, at) => (one.workload = parts.find((part) => part[at])?.[at] ?? null));
   };
 }

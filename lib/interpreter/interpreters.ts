@@ -1,7 +1,14 @@
 import type { Permissions } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
-import type { TrialRequest } from '@/lib/api/interpreter-requests';
-import type { InterpreterList, ObjectInterpretation, Preview, Trial } from '@/lib/api/interpreters';
+import type { TrialRequest, ImportRequest } from '@/lib/api/interpreter-requests';
+import type {
+  InterpreterList,
+  ObjectInterpretation,
+  Preview,
+  Trial,
+  ImportRemoval,
+  ImportReport,
+} from '@/lib/api/interpreters';
 import { ruleOf } from '@/lib/api/rule';
 import type { Thread } from '@/lib/async/channel';
 import { onAbort } from '@/lib/async/lifetime';
@@ -11,6 +18,8 @@ import type { GroupResource } from '@/lib/kube/reference';
 import type { Readers } from '@/lib/query/readers';
 import { Evaluator, type EvaluatorContext } from './evaluation/evaluator';
 import { explainObject } from './explain';
+import { importRules } from './import/apply';
+import { removeImport } from './import/remove';
 import { mayListAll, reportRules } from './report';
 import { ConfigManager, type Snapshot } from './rules/config-manager';
 import { RuleBook } from './rules/rule-book';
@@ -113,6 +122,14 @@ export class Interpreters {
       permissions,
       signal,
     });
+  }
+
+  import(request: ImportRequest): Promise<ImportReport> {
+    return importRules(request, this.options.store, this.rules?.rules ?? []);
+  }
+
+  removeImport(id: string): Promise<ImportRemoval> {
+    return removeImport(id, this.book.objects([]), this.options.store);
   }
 
   /** Lifts a suspension, and evaluates the rule's objects again. */

@@ -15,7 +15,8 @@ import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import type { Readers } from '@/lib/query/readers';
 import type { Decision } from '@/lib/sources/api-server/access-review';
-import type { Choose } from './choose';
+import type { CandidatesRequest } from './candidates';
+import type { Choice } from './choose';
 import { logOpener, type OpenLog } from './connections';
 import { Follower } from './follower';
 import { Outbox } from './outbox';
@@ -27,7 +28,7 @@ export interface LogReader {
 
 export interface LogContext {
   readers: Readers;
-  choose: Choose;
+  choose(request: CandidatesRequest, caller: Caller): Promise<Choice>;
 }
 
 const BATCH_MS = 100;

@@ -1,7 +1,7 @@
 import { FEW_PROBLEMS, PROBLEMS_PER_PAGE } from '@/lib/api/overview';
 import { compareText } from '@/lib/kube/text';
 import { groupBy, sumByKey, sumOf } from '@/lib/scatter/aggregate';
-import { mutedUntil, type Members, type Mute } from './mute';
+import { mutedUntil, type Members, type Mute } from './mutes';
 import type { Group } from './problems';
 import { refusedWorkload, type Refusal } from './warnings';
 

@@ -21,7 +21,7 @@ import {
   type Lookups,
 } from './exemptions';
 import { chooseLines, type Outline } from './lines';
-import type { Mute } from './mute';
+import type { Mute } from './mutes';
 import {
   factsOf,
   groupsOf,
@@ -89,7 +89,7 @@ export class OverviewParts {
     return lookUpIn(this.open(request, permissions), [...request.owners, ...request.classes]);
   }
 
-  part(request: PartRequest, permissions: Permissions): OverviewPart {
+  outline(request: PartRequest, permissions: Permissions): OverviewPart {
     const { readers } = this;
     const now = this.readers.clock.now();
     const whole = { ...request, namespace: [] };

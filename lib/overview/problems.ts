@@ -8,7 +8,7 @@ import { not } from '@/lib/query/filter';
 import { type KindReader, fieldOf } from '@/lib/query/reader';
 import { sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { isExempt, type Related } from './exemptions';
-import { memberHash, problemKey, type Members } from './mute';
+import { memberHash, problemKey, type Members } from './mutes';
 import { rowsWhere } from './rows';
 import { refusedWorkload } from './warnings';
 

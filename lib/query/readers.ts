@@ -1,4 +1,4 @@
-import { EVERYTHING, type Permissions } from '@/lib/access/scope';
+import type { Permissions } from '@/lib/access/scope';
 import type { KindInfo } from '@/lib/api/fleet';
 import { waitUntil, anyChange, type ChangeSignal } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
@@ -19,8 +19,6 @@ export interface Where {
   q?: string;
 }
 
-/** A user's access reviews are renewed only while they are being used. */
-const PERMISSIONS_REFRESH_MS = 1000;
 /** How long a kind that is not known yet may wait for discovery. */
 const DISCOVERY_TIMEOUT_MS = 3000;
 /** Mistyped kinds make every cluster repeat its discovery no more often than this. */
@@ -123,9 +121,9 @@ export class Readers {
     return store && new TableRows(store.table, store.bodies, { type: 'all', filters: [] });
   }
 
-  /** How often a read that stays open must be repeated though nothing has changed. */
-  refreshMs(permissions: Permissions): number {
-    return permissions.key === EVERYTHING.key ? this.idleMs / 4 : PERMISSIONS_REFRESH_MS;
+  /** How often a read that stays open must be repeated, so that its informers do not go idle. */
+  get refreshMs(): number {
+    return this.idleMs / 4;
   }
 
   /** Waits for a condition on coverage or on the clusters. Returns whether it came to hold in time. */

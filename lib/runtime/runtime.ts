@@ -1,119 +1,136 @@
 import type { Caller } from '@/lib/access/caller';
-import { EVERYTHING } from '@/lib/access/scope';
 import type { Exchange } from '@/lib/access/signin/access';
 import { Revocations } from '@/lib/access/signin/revocations';
-import type { Completions } from '@/lib/api/fleet';
-import type { ObjectInterpretation } from '@/lib/api/interpreters';
-import type { ObjectRequest } from '@/lib/api/parameters';
-import type { CompletionsRequest, ExportRequest } from '@/lib/api/requests';
-import { reportControllers } from '@/lib/controllers/report';
-import type { KubeObject } from '@/lib/kube/object';
-import type { Reader } from '@/lib/scatter/scatter-gather';
+import type { Auth } from '@/lib/account/auth';
+import { SavedViewStore } from '@/lib/account/saved-views';
+import { Actions } from '@/lib/actions/actions';
+import { Audit } from '@/lib/actions/audit';
+import { anyChange } from '@/lib/async/changes';
+import type { Fleet } from '@/lib/cache/fleet';
+import { twinFinder, isProtected } from '@/lib/cache/twins';
+import { AuditRecords } from '@/lib/database/audit-records';
+import { SavedChanges } from '@/lib/database/saved-changes';
+import { Gateway } from '@/lib/gateway/gateway';
+import { OwnCache } from '@/lib/gateway/reads/own-cache';
+import { ShardedCache } from '@/lib/gateway/sharded/sharded-cache';
+import { OwnChanges } from '@/lib/history/own-changes';
+import { bindOperations, type BoundOperation } from '@/lib/operations/bind';
+import { Streams } from '@/lib/operations/streams';
+import { Mutes } from '@/lib/overview/mutes';
+import { OverviewParts } from '@/lib/overview/part';
+import { SavedExchange } from '@/lib/shards/saved-exchange';
 import type { Shards } from '@/lib/shards/shards';
-import { completionsReader } from '@/lib/tables/completions';
-import { csvExporter, type CsvExport } from '@/lib/tables/export';
-import { objectReader } from '@/lib/tables/read-object';
-import { startAccess, type AccessParts } from './access-parts';
-import { startActions, type ActionParts } from './action-parts';
+import type { FleetStatusTracker } from '@/lib/status/fleet-status';
+import { Windows } from '@/lib/tables/windows';
 import { inventoryProviders } from './cluster-supply';
-import { explainer, type Explain } from './explain';
-import { layFoundation, type Foundation } from './foundation';
-import { startInsight, type InsightParts } from './insight-parts';
-import { metricsWriter } from './metrics';
-import { Readings } from './readings';
-import { startRules, type RuleParts } from './rule-parts';
-import type { RuntimeOptions } from './runtime-options';
+import { type Explain, explainer } from './explain';
+import { OPERATIONS, type OperationName, type TopicName } from './operations';
 import { refuseContradictions } from './settings/resolve';
-import { startShardParts, type ShardParts } from './shard-parts';
-import { cacheReport, statusReadings } from './status-readings';
-import { Streams } from './streams';
-import { traceParts, type Logs } from './trace-parts';
+import { startAuth } from './start-auth';
+import { type RuntimeOptions, startCore } from './start-core';
+import { startGossip } from './start-gossip';
+import { startHistory } from './start-history';
+import { startRules } from './start-rules';
 
-type Parts = InsightParts & ActionParts & RuleParts & AccessParts & ShardParts;
-
-/** All that a route handler can reach. It is made by the command, outside Next.js's bundles. */
-export interface Runtime
-  extends Parts, Pick<Foundation, 'fleet' | 'readers' | 'board' | 'windows'> {
-  /** The requests that have passed the door and are not yet answered, by their id. */
-  visits: Map<string, { caller: Caller; exchange: Exchange }>;
-  shards: Shards;
+/** What the HTTP server and the route handlers use. The command makes it, outside Next.js's bundles. */
+export interface Runtime {
+  operations: Record<OperationName, BoundOperation>;
   streams: Streams;
-  readings: Readings;
-  logs: Logs;
-  readObject: Reader<ObjectRequest, string>;
-  interpretObject: Reader<ObjectRequest, ObjectInterpretation>;
-  readCompletions: Reader<CompletionsRequest, Completions>;
-  exportCsv: Reader<ExportRequest, CsvExport>;
-  metrics(): Promise<string>;
+  gateway: Gateway;
+  auth: Auth;
+  shards: Pick<Shards, 'encryption' | 'answer'>;
+  status: Pick<FleetStatusTracker, 'current'>;
+  fleet: Pick<Fleet, 'noticeSleep' | 'clock'>;
+  /** The requests that the auth middleware has let in and that are not yet answered, by their id. */
+  requests: Map<string, { caller: Caller; exchange: Exchange }>;
+  /** Sends the other replicas what users have saved here, if there is anything new. */
+  spreadSaved(): Promise<void>;
   explain: Explain;
 }
 
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   refuseContradictions(options.settings);
-  const foundation = await layFoundation(options);
-  const { fleet, readers, board, shards, windows, database, budgetBytes, signal } = foundation;
-  const actions = startActions(foundation);
-  const rules = await startRules(foundation);
-  const insight = startInsight({ ...foundation, ...rules });
-  await foundation.providers.add(inventoryProviders(options.settings, fleet, signal));
+  const core = await startCore(options);
+  const { fleet, readers, status, shards, database, settings, secrets, log, signal } = core;
+  const rules = await startRules(core);
+  const history = startHistory(core, rules.interpreters);
+  await core.providers.add(inventoryProviders(settings, fleet, signal));
 
+  const explain = explainer(log);
   const revocations = new Revocations(database);
-  const access = startAccess({ ...foundation, revocations });
-  const { logs, ...trace } = traceParts(readers, shards, rules.interpreters);
-  const readings = new Readings(
-    {
-      ...statusReadings({ ...foundation, ...rules }),
-      ...access.readings,
-      ...actions.readings,
-      ...insight.readings,
-      ...trace.readings,
-    },
-    fleet,
-    signal,
+  const auth = startAuth(core, revocations);
+  const windows = new Windows(readers, shards, signal);
+  const audit = new Audit(new AuditRecords(database), (error) =>
+    log.error({ err: error }, 'Cannot write the audit log.'),
   );
-  const onSavedNews = (): void => {
-    revocations.reload();
-    access.parts.credentials?.reload();
-    fleet.followRecords();
-    for (const name of ['views', 'overview', 'access'] as const) readings.refresh(name);
-  };
-  const shared = await startShardParts({ ...foundation, ...rules, ...actions.parts, onSavedNews });
-
-  const explain = explainer(options.log);
-  const writeMetrics = metricsWriter();
-  const readObject = objectReader(readers, shards);
-  return {
-    ...insight.parts,
-    ...actions.parts,
-    ...rules,
-    ...access.parts,
-    ...shared,
-    fleet,
-    board,
+  const isReadOnly = settings.readOnly;
+  const streams = new Streams({
     readers,
+    peerChanges: shards.peerChanges,
+    topicOf: (name) => operations[name as TopicName].topic!,
+    explain: (error) => explain(error).detail,
+    signal,
+  });
+
+  // Each operation names the ones that it needs, and the compiler checks that they are here.
+  const services = {
+    ...core,
+    ...rules,
+    auth,
+    audit,
     windows,
-    readings,
-    logs,
-    explain,
-    readObject,
-    shards: shards,
-    visits: new Map(),
-    streams: new Streams(
-      { windows, readings, logs, explain: (error) => explain(error).detail },
+    streams,
+    actions: new Actions({
+      readers,
+      fleet,
+      windows,
+      audit,
+      isReadOnly,
+      fingerprintKey: secrets.token,
       signal,
-    ),
-    readCompletions: completionsReader(readers, shards),
-    exportCsv: csvExporter(readers, shards),
-    async interpretObject(request, caller) {
-      const answer = JSON.parse(await readObject(request, caller)) as { object: KubeObject };
-      return rules.interpreters.explain(fleet.directory.resolve(request.kind), answer.object);
-    },
-    metrics: () =>
-      writeMetrics({
-        cache: cacheReport(fleet, budgetBytes),
-        controllers: reportControllers(fleet, rules.controllers, EVERYTHING),
-        reviews: access.parts.team?.reviews,
-        share: fleet.share,
-      }),
+    }),
+    ownChanges: new OwnChanges(readers, history),
+    overviewParts: new OverviewParts(readers, signal),
+    mutes: new Mutes(database, fleet.clock),
+    savedViews: new SavedViewStore(database),
+  };
+  const operations: Runtime['operations'] = bindOperations(OPERATIONS, services);
+
+  const ownCache = new OwnCache(readers, signal);
+  const gateway = new Gateway({
+    readers,
+    audit,
+    cache: shards.hasPeers ? new ShardedCache(readers, ownCache, shards) : ownCache,
+    isProtected: (cluster) => isProtected(cluster, twinFinder(fleet)(cluster)),
+    isReadOnly,
+  });
+
+  const saved = new SavedExchange(new SavedChanges(database), shards, () => {
+    revocations.reload();
+    auth.credentials?.reload();
+    fleet.followRecords();
+    services.mutes.changes.raise();
+    services.savedViews.changes.raise();
+  });
+  if (shards.hasPeers) {
+    const changes = anyChange(
+      ...Object.values(operations).flatMap(({ topic }) =>
+        topic ? [topic.changes, topic.edits] : [],
+      ),
+    );
+    await startGossip(core, { saved, interpreters: rules.interpreters, changes });
+  }
+
+  return {
+    operations,
+    streams,
+    gateway,
+    auth,
+    shards,
+    status,
+    fleet,
+    requests: new Map(),
+    spreadSaved: () => saved.spread(),
+    explain,
   };
 }

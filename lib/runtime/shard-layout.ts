@@ -9,14 +9,14 @@ import { StatefulSetLayout } from '@/lib/shards/stateful-set';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { PluginGate } from '@/lib/sources/credentials/plugin-gate';
 import { standaloneClient } from '@/lib/sources/standalone-client';
-import type { FleetStatusBoard } from './fleet-status';
+import type { FleetStatusTracker } from '@/lib/status/fleet-status';
 import type { Settings } from './settings/definitions';
 import type { Environment } from './settings/resolve';
 
 interface Context {
   shards: Shards;
   fleet: Fleet;
-  board: FleetStatusBoard;
+  status: FleetStatusTracker;
   settings: Settings;
   environment: Environment;
   isSecure: boolean;
@@ -30,7 +30,7 @@ const READ_TIMEOUT_MS = 10_000;
 
 /** Gives the replica its share from the flags, or from its StatefulSet for as long as it runs. */
 export async function followLayout(context: Context): Promise<void> {
-  const { shards, fleet, board, settings, log, signal } = context;
+  const { shards, fleet, status, settings, log, signal } = context;
   const apply = (layout: Layout): void => {
     const before = fleet.share;
     shards.setLayout(layout);
@@ -60,7 +60,7 @@ export async function followLayout(context: Context): Promise<void> {
       if (signal.aborted) return;
       if (warning && warning !== shown) log.warn(warning);
       shown = warning;
-      board.setWarning('shards', warning);
+      status.setWarning('shards', warning);
     }
   }
   void poll();

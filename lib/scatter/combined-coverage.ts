@@ -71,11 +71,16 @@ export function kindsSearched(byKind: [kind: string, coverage: Coverage][]): str
     .map(([kind]) => kind);
 }
 
-/** A replica that has just started lacks, for a moment, the kinds that were cached on request. */
+/**
+ * A replica that has just started lacks, for a moment, the kinds that were cached on request. That
+ * leaves a hole only if objects are divided. With whole clusters, each may have kinds of its own.
+ */
 export function mergeCachedKinds(results: ShardResults<CachedKindsPart>): CachedKindsPart {
   const { own, parts } = results;
   const searched = [...new Set([own, ...parts].flatMap((part) => part.searched))].sort();
   const coverage = results.cover((part) => part.coverage);
-  const isEven = parts.every((part) => part.searched.length === searched.length);
+  const isEven =
+    results.share.by === 'cluster' ||
+    parts.every((part) => part.searched.length === searched.length);
   return { searched, coverage: isEven ? coverage : catchingUp(coverage, new Date().toISOString()) };
 }

@@ -1,40 +1,87 @@
 import type { Caller } from '@/lib/access/caller';
+import type { ChangeSignal } from '@/lib/async/changes';
 import type { Share } from '@/lib/kube/share';
 import type { ShardResults } from './shard-results';
 
-/** What one replica does for its own share. Requests and parts are plain JSON. */
-export type Work<Request, Part> = (request: Request, caller: Caller) => Part | Promise<Part>;
+/** What one replica does for its own share. Requests and results must be plain JSON. */
+export interface Part<Request, Result, Services> {
+  mode: 'read' | 'command';
+  work: (request: Request, caller: Caller, services: Services) => Result | Promise<Result>;
+}
 
-/** A read of the whole fleet. */
-export type Reader<Request, Answer> = (request: Request, caller: Caller) => Promise<Answer>;
+/** A part whose result comes in frames, until the signal aborts. */
+export interface StreamPart<Request, Frame, Services> {
+  mode: 'stream';
+  work: (
+    request: Request,
+    caller: Caller,
+    services: Services,
+    signal: AbortSignal,
+  ) => AsyncIterable<Frame>;
+}
 
-/** Has every replica do it, each with its own request if a function gives them. */
-export type Gather<Request, Part> = (
+export type Parts<Services> = Record<
+  string,
+  {
+    mode: 'read' | 'command' | 'stream';
+    work: (request: never, caller: Caller, services: Services, signal: AbortSignal) => unknown;
+  }
+>;
+
+/** It must have no effect: it runs again once the caller's permissions are decided, or the shards change. */
+export function readPart<Request, Result, Services = unknown>(
+  work: Part<Request, Result, Services>['work'],
+): Part<Request, Result, Services> {
+  return { mode: 'read', work };
+}
+
+/** It runs once in each replica, even in one that divides the fleet in another way. */
+export function commandPart<Request, Result, Services = unknown>(
+  work: Part<Request, Result, Services>['work'],
+): Part<Request, Result, Services> {
+  return { mode: 'command', work };
+}
+
+export function streamPart<Request, Frame, Services = unknown>(
+  work: StreamPart<Request, Frame, Services>['work'],
+): StreamPart<Request, Frame, Services> {
+  return { mode: 'stream', work };
+}
+
+/** Runs a part in every replica. If `request` is a function, it gives each shard its own request. */
+export type Gather<Request, Result> = (
   request: Request | ((shard: number) => Request),
   caller: Caller,
-) => Promise<ShardResults<Part>>;
+) => Promise<ShardResults<Result>>;
 
-/** The frames end with the signal. */
-export type Flow<Request, Frame> = (
+/** Opens a streamed part in one shard. The stream of another replica throws only ShardErrors. */
+export type OpenStream<Request, Frame> = (
+  shard: number,
   request: Request,
   caller: Caller,
   signal: AbortSignal,
 ) => AsyncIterable<Frame>;
 
-/** The flow of each shard. That of another replica throws only ShardLapses. */
-export type Flows<Request, Frame> = (shard: number) => Flow<Request, Frame>;
+/** For each part, the function that runs it in the replicas. */
+export type Ask<Declared> = {
+  [Name in keyof Declared]: Declared[Name] extends StreamPart<infer Request, infer Frame, never>
+    ? OpenStream<Request, Frame>
+    : Declared[Name] extends Part<infer Request, infer Result, never>
+      ? Gather<Request, Result>
+      : never;
+};
 
-/**
- * Divides work among the replicas. A read is written as a part and a merge, and with one replica
- * there is one part. Each name is given once, at the start, and alike in every replica.
- */
+/** Runs work in every replica and gathers the results. Without shards there is one result, and no JSON in between. */
 export interface ScatterGather {
   readonly share: Share;
   /** Whether there are other replicas, or may come to be. */
   readonly hasPeers: boolean;
-  /** A read, which may run again once the caller's permissions are decided. */
-  read<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part>;
-  /** It runs once in each replica, even in one that divides the fleet in another way. */
-  command<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part>;
-  flow<Request, Frame>(name: string, flow: Flow<Request, Frame>): Flows<Request, Frame>;
+  /** Something in another replica may have changed, or one has come or gone. */
+  readonly peerChanges: ChangeSignal;
+  /** Makes the parts callable by peers, as `name.key`. Every replica must register the same at its start. */
+  register<Services, Declared extends Parts<Services>>(
+    name: string,
+    parts: Declared,
+    services: Services,
+  ): Ask<Declared>;
 }

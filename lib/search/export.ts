@@ -4,17 +4,17 @@ import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import type { SearchExportRequest } from '@/lib/api/search';
 import { nextTurn } from '@/lib/async/event-loop';
+import type { CsvExport, Services, Call } from '@/lib/operations/operation';
 import { checkedLabelKeys } from '@/lib/query/compile/order';
 import { anyOf, matches, type Filter } from '@/lib/query/filter';
 import type { Readers } from '@/lib/query/readers';
 import { sumOf } from '@/lib/scatter/aggregate';
 import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
-import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
-import { csvFile, mergedLines, type CsvExport } from '@/lib/tables/export';
+import { readPart, streamPart } from '@/lib/scatter/scatter-gather';
+import { csvFile, mergedLines } from '@/lib/tables/export';
 import { guardOf, outsetOf, type Line } from '@/lib/tables/export-lines';
-import { bindSearch, searchPart } from './part';
+import { bindSearch, searchPart, refuseMistake } from './part';
 import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
-import { refuseMistake } from './search';
 
 type LinesRequest = SearchExportRequest & Partial<Pick<StateColumn, 'states'>>;
 
@@ -22,33 +22,32 @@ const TITLES = ['Cluster', 'Kind', 'Namespace', 'Name', 'Health', 'Workload', 'M
 
 const ROWS_PER_CHUNK = 500;
 
-/** All that a search finds as CSV, made a chunk at a time as it is read. */
-export function searchExporter(
-  readers: Readers,
-  shards: ScatterGather,
-): Reader<SearchExportRequest, CsvExport> {
-  const count = shards.read('search-export', (request: SearchExportRequest, { permissions }) =>
+export const SEARCH_EXPORT_PARTS = {
+  count: readPart((request: SearchExportRequest, { permissions }, { readers }: Services) =>
     searchPart(readers, { ...request, span: { from: 0, to: 0 } }, permissions),
-  );
-  const flows = shards.flow('search-lines', (request: LinesRequest, { permissions }) =>
+  ),
+  lines: streamPart((request: LinesRequest, { permissions }, { readers }: Services) =>
     linesOf(readers, request, permissions),
+  ),
+};
+
+/** The file is made a chunk at a time, as it is read. */
+export async function exportMatches(
+  request: SearchExportRequest,
+  { ask, caller }: Call<typeof SEARCH_EXPORT_PARTS>,
+  { shards }: Services,
+): Promise<CsvExport> {
+  const results = await ask.count(request, caller);
+  refuseMistake(results);
+  if (sumOf(results.parts, ({ run }) => run.total) > LIMITS.searchRows) {
+    const advice = "Narrow the search, or export one kind's table, which has no limit.";
+    throw new ApiError('limit-exceeded', `The export is over the limit of 50,000 rows. ${advice}`);
+  }
+  const column = stateColumnOf(mergeCachedKinds(results).coverage);
+  const lines = mergedLines(shards, results, DIRECTIONS, (shard, _, signal) =>
+    ask.lines(shard, { ...request, states: column?.states }, caller, signal),
   );
-  return async (request, caller) => {
-    const results = await count(request, caller);
-    refuseMistake(results);
-    if (sumOf(results.parts, ({ run }) => run.total) > LIMITS.searchRows) {
-      const advice = "Narrow the search, or export one kind's table, which has no limit.";
-      throw new ApiError(
-        'limit-exceeded',
-        `The export is over the limit of 50,000 rows. ${advice}`,
-      );
-    }
-    const column = stateColumnOf(mergeCachedKinds(results).coverage);
-    const lines = mergedLines(shards, results, DIRECTIONS, (shard, _, signal) =>
-      flows(shard)({ ...request, states: column?.states }, caller, signal),
-    );
-    return csvFile('search', [...TITLES, ...checkedLabelKeys(request.labelColumns)], column, lines);
-  };
+  return csvFile('search', [...TITLES, ...checkedLabelKeys(request.labelColumns)], column, lines);
 }
 
 /** One shard's matches. They may change between chunks: each is written at most once, as it is by then. */

@@ -1,6 +1,7 @@
 import type { Permissions } from '@/lib/access/scope';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import type { SearchExportRequest, SearchItem } from '@/lib/api/search';
+import { ParseError } from '@/lib/kube/parse-error';
 import { checkedLabelKeys } from '@/lib/query/compile/order';
 import { located } from '@/lib/query/plan';
 import type { LiveReader } from '@/lib/query/reader';
@@ -13,6 +14,7 @@ import {
   combineCoverage,
 } from '@/lib/scatter/combined-coverage';
 import { ranksOf, type Run, type Span } from '@/lib/scatter/runs';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 import { compileQuestion, kindsNamedIn, type Question } from './question';
 import { DIRECTIONS, rowsInRank, withBuckets, type RankedRow, type Sought } from './ranking';
@@ -127,4 +129,15 @@ function itemOf(kind: string, row: StoredRow, words: Tier[][], labelKeys: string
     matches,
     labels,
   };
+}
+
+/** Throws for a term that matches nothing in any shard, unless a shard is missing that might have had a match. */
+export function refuseMistake({ own, parts, errors }: ShardResults<SearchPart>): void {
+  const mistake = own.mistakes.find(({ position }) =>
+    parts.every(({ mistakes }) => mistakes.some((one) => one.position === position)),
+  );
+  if (!mistake || errors.length > 0) return;
+  located('q', () => {
+    throw new ParseError(mistake.message, mistake.position);
+  });
 }

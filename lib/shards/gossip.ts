@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { OPERATOR } from '@/lib/access/caller';
 import { coverageOf } from '@/lib/api/coverage';
 import type { ClusterInfo, FleetStatus } from '@/lib/api/fleet';
+import type { Revision, ChangeSignal } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
-import type { ScatterGather } from '@/lib/scatter/scatter-gather';
+import { type ScatterGather, readPart } from '@/lib/scatter/scatter-gather';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 
 type Status = Pick<FleetStatus, 'items' | 'warnings' | 'shards'>;
@@ -12,32 +13,61 @@ type Status = Pick<FleetStatus, 'items' | 'warnings' | 'shards'>;
 export interface PeerStatus extends Status {
   /** Kinds that are cached on request, and how long ago they were last asked for. */
   wanted: [kind: string, cluster: string, agoMs: number][];
-  /** Of its rules and registries. */
+  /** A digest of its rules and registries. */
   digest: string;
+  /** Differs whenever anything that a stream topic reads may have changed there. */
+  revision: string;
 }
 
 /** An edit on the hub reaches the replicas one after another. */
 const ROUNDS_TO_AGREE = 10;
 
 const DIFFERENT_RULES =
-  'The replicas have different rules or registries, so like objects may be judged or cached ' +
+  'The replicas have different rules or registries, so equal objects may differ in health or be cached ' +
   'differently. Share them through --hub.';
 
-/** Returns a function that hears from every shard, and starts the caches that others were asked for. */
+export interface OwnStatus {
+  status(): Status;
+  /** The rules and registries in force, which all replicas should agree on. */
+  configuration(): unknown;
+  warn(warning: string): void;
+  /** Takes what the others have said, before anyone is told that it has changed. */
+  setPeers(results: ShardResults<PeerStatus>): void;
+  /** Whatever the stream topics depend on in this replica. */
+  changes: ChangeSignal;
+}
+
+/**
+ * Returns a function that asks every shard for its status. It starts the caches that the others
+ * were asked for, and raises `peerChanges` if anything has changed there since the last time.
+ */
 export function gossiper(
-  fleet: Fleet,
-  shards: ScatterGather,
-  own: { status(): Status; configuration(): unknown; warn(warning: string): void },
-): () => Promise<ShardResults<PeerStatus>> {
-  const gather = shards.read('gossip', (): PeerStatus => {
+  fleet: Pick<Fleet, 'caches' | 'directory' | 'clock'>,
+  shards: ScatterGather & { peerChanges: Revision },
+  own: OwnStatus,
+  signal: AbortSignal,
+): () => Promise<void> {
+  const process = randomUUID();
+  let changes = 0;
+  own.changes.subscribe(() => changes++, signal);
+  const status = readPart((): PeerStatus => {
     const digest = createHash('sha256').update(JSON.stringify(own.configuration())).digest('hex');
-    return { ...own.status(), wanted: wantedIn(fleet), digest };
+    return { ...own.status(), wanted: wantedIn(fleet), digest, revision: `${process} ${changes}` };
   });
-  let odds = 0;
+  const ask = shards.register('gossip', { status }, undefined);
+  let roundsAtOdds = 0;
+  let lastSeen = '';
   return async () => {
-    const results = await gather(null, OPERATOR);
-    odds = results.parts.every(({ digest }) => digest === results.own.digest) ? 0 : odds + 1;
-    own.warn(odds > ROUNDS_TO_AGREE ? DIFFERENT_RULES : '');
+    const results = await ask.status(null, OPERATOR);
+    own.setPeers(results);
+    const others = results.parts.filter((part) => part !== results.own);
+    const seen = JSON.stringify([results.shards, others.map(({ revision }) => revision)]);
+    if (seen !== lastSeen) shards.peerChanges.raise();
+    lastSeen = seen;
+    roundsAtOdds = others.every(({ digest }) => digest === results.own.digest)
+      ? 0
+      : roundsAtOdds + 1;
+    own.warn(roundsAtOdds > ROUNDS_TO_AGREE ? DIFFERENT_RULES : '');
     const served = new Map(fleet.directory.served.map((info) => [info.id, info]));
     for (const [id, cluster, agoMs] of results.parts.flatMap(({ wanted }) => wanted)) {
       const info = served.get(id);
@@ -45,11 +75,10 @@ export function gossiper(
       // It goes idle when the others' do, or they would keep it cached for one another for good.
       fleet.caches.want(info, [cluster], fleet.clock.now() - agoMs);
     }
-    return results;
   };
 }
 
-function wantedIn({ caches }: Fleet): PeerStatus['wanted'] {
+function wantedIn({ caches, clock }: Pick<Fleet, 'caches' | 'clock'>): PeerStatus['wanted'] {
   return caches
     .all()
     .flatMap((kind) =>
@@ -58,14 +87,14 @@ function wantedIn({ caches }: Fleet): PeerStatus['wanted'] {
         .map(([cluster, { lastWantedAt }]): PeerStatus['wanted'][number] => [
           kind.info.id,
           cluster,
-          Date.now() - lastWantedAt,
+          clock.now() - lastWantedAt,
         ]),
     );
 }
 
 /** This replica's present status, with what the others last said. */
-export function mergeStatus(own: Status, heard: ShardResults<PeerStatus>): Status {
-  const results = heard.map((word) => (word === heard.own ? own : word));
+export function mergeStatus(own: Status, latest: ShardResults<PeerStatus>): Status {
+  const results = latest.map((part) => (part === latest.own ? own : part));
   const coverage = results.cover(({ items }) => coverageOf(items));
   const lines = new Map(coverage.clusters.map((line) => [line.name, line]));
   const infos = results.map(({ items }) => new Map(items.map((info) => [info.name, info])));

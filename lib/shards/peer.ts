@@ -43,7 +43,7 @@ export class Peer {
   private readonly agent: http.Agent;
   /** Until it is heard from again, nobody waits for it. */
   private isSilent = false;
-  private lapsedSince: string | undefined;
+  private failingSince: string | undefined;
 
   constructor(
     private readonly shard: number,
@@ -60,7 +60,7 @@ export class Peer {
 
   /** The frames of its answer. Any failure is a ShardLapse. */
   async *ask(name: string, call: PeerCall, signal: AbortSignal): AsyncGenerator<unknown> {
-    if (this.isSilent) throw this.lapse('slow', SILENT);
+    if (this.isSilent) throw this.errorOf('slow', SILENT);
     try {
       const { ticket, cipher } = this.options.encryption!.begin(name);
       const request = { ticket, body: cipher.close(JSON.stringify(call)) };
@@ -69,17 +69,17 @@ export class Peer {
         const text = this.opened(cipher, sent);
         if ((hasEnded = text === END)) continue;
         const line = JSON.parse(text) as PeerLine;
-        if ('lapse' in line) throw this.lapse(line.lapse.state, line.lapse.message);
-        this.lapsedSince = undefined;
+        if ('error' in line) throw this.errorOf(line.error.state, line.error.message);
+        this.failingSince = undefined;
         yield line.frame;
       }
-      if (!hasEnded) throw this.lapse('missing', 'its answer was cut short');
+      if (!hasEnded) throw this.errorOf('missing', 'its answer was cut short');
     } catch (error) {
-      if (!signal.aborted) this.lapsedSince ??= new Date().toISOString();
-      if (!(error instanceof ShardError)) throw this.lapse('missing', causeOf(error));
+      if (!signal.aborted) this.failingSince ??= new Date().toISOString();
+      if (!(error instanceof ShardError)) throw this.errorOf('missing', causeOf(error));
       const { state, message } = error.coverage;
-      if (state === 'slow') void this.awaitSign();
-      throw this.lapse(state, message);
+      if (state === 'slow') void this.awaitRecovery();
+      throw this.errorOf(state, message);
     }
   }
 
@@ -87,11 +87,11 @@ export class Peer {
     try {
       return cipher.open(Buffer.from(line, 'base64'));
     } catch {
-      throw this.lapse('missing', NO_REPLICA);
+      throw this.errorOf('missing', NO_REPLICA);
     }
   }
 
-  private async awaitSign(): Promise<void> {
+  private async awaitRecovery(): Promise<void> {
     if (this.isSilent) return;
     this.isSilent = true;
     while (this.isSilent && !this.signal.aborted) {
@@ -120,13 +120,13 @@ export class Peer {
     onAbort(lifetime.signal, () => isOver || request.destroy());
     try {
       request.on('error', () => undefined).end(call?.body);
-      const [response] = (await this.promptly(once(request, 'response'))) as [IncomingMessage];
+      const [response] = (await this.withinTimeout(once(request, 'response'))) as [IncomingMessage];
       const { statusCode = 0 } = response;
-      if (statusCode !== 200) throw this.lapse('missing', REFUSALS[statusCode] ?? NO_REPLICA);
+      if (statusCode !== 200) throw this.errorOf('missing', REFUSALS[statusCode] ?? NO_REPLICA);
       const chunks = response[Symbol.asyncIterator]();
       const lines = new LineSplitter();
       for (;;) {
-        const { done, value } = await this.promptly<IteratorResult<Buffer>>(chunks.next());
+        const { done, value } = await this.withinTimeout<IteratorResult<Buffer>>(chunks.next());
         if (done) break;
         yield* lines.pushText(value);
       }
@@ -137,16 +137,16 @@ export class Peer {
   }
 
   /** Time that the reader takes between two waits is not the peer's silence. */
-  private promptly<Value>(awaited: Promise<Value>): Promise<Value> {
+  private withinTimeout<Value>(awaited: Promise<Value>): Promise<Value> {
     return new Promise((resolve, reject) => {
       // If it was this thread that stood still, what has come meanwhile is read first.
-      const giveUp = (): unknown => setImmediate().then(() => reject(this.lapse('slow', SILENT)));
+      const giveUp = (): unknown => setImmediate().then(() => reject(this.errorOf('slow', SILENT)));
       const timer = setTimeout(giveUp, SILENCE_MS);
       void awaited.then(resolve, reject).finally(() => clearTimeout(timer));
     });
   }
 
-  private lapse(state: ShardCoverage['state'], message: string): ShardError {
-    return new ShardError({ shard: this.shard, state, message, since: this.lapsedSince });
+  private errorOf(state: ShardCoverage['state'], message: string): ShardError {
+    return new ShardError({ shard: this.shard, state, message, since: this.failingSince });
   }
 }

@@ -2,14 +2,14 @@ import type { User } from '@/lib/access/user';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import type { Share } from '@/lib/kube/share';
 
-/** A replica asks another by a POST to this and the work's name. */
+/** A replica asks another by a POST to this and the part's name. */
 export const PEER_PATH = '/peer/';
 
 /** It holds the ticket of the call, whose body and answer are encrypted. */
 export const PEER_HEADER = 'x-fleetglass-peer';
 
 /** It rises when any request or part changes its shape, so that an upgrade never mixes two. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 
 /** A replica that is at work sends an empty line so often, and one that is silent is slow. */
 export const PULSE_MS = 500;
@@ -24,8 +24,8 @@ export interface PeerCall {
   request: unknown;
 }
 
-/** One line of the answer. After a lapse nothing follows. */
-export type PeerLine = { frame: unknown } | { lapse: Omit<ShardCoverage, 'shard'> };
+/** One line of the answer. After an error nothing follows. */
+export type PeerLine = { frame: unknown } | { error: Omit<ShardCoverage, 'shard'> };
 
 /** The last line of an answer, by which one that was cut short is known. */
 export const END = 'end';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { OPERATOR } from '@/lib/access/caller';
 import type { SavedChange, SavedChanges } from '@/lib/database/saved-changes';
-import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { type Gather, type ScatterGather, commandPart } from '@/lib/scatter/scatter-gather';
 
 /** How far one process's changes have been read. */
 interface Cursor {
@@ -28,11 +28,16 @@ export class SavedExchange {
     private readonly onNews: () => void,
   ) {
     this.spreadUpTo = saved.latest;
-    this.offer = shards.command('offer-saved', (changes) => this.take(changes));
-    this.ask = shards.command('ask-saved', (cursor) => {
-      const from = cursor?.process === this.process ? cursor.upTo : 0;
-      return { process: this.process, ...saved.since(from, CHANGES_AT_ONCE) };
-    });
+    const parts = {
+      offer: commandPart((changes: SavedChange[]) => this.take(changes)),
+      since: commandPart((cursor: Cursor | null) => {
+        const from = cursor?.process === this.process ? cursor.upTo : 0;
+        return { process: this.process, ...saved.since(from, CHANGES_AT_ONCE) };
+      }),
+    };
+    const ask = shards.register('saved', parts, undefined);
+    this.offer = ask.offer;
+    this.ask = ask.since;
   }
 
   /** Sends what has been changed here since the last call, if anything has. */

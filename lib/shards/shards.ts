@@ -1,10 +1,11 @@
 import type { Caller } from '@/lib/access/caller';
 import { isApiError } from '@/lib/api/errors';
+import { Revision } from '@/lib/async/changes';
 import { nextTurn } from '@/lib/async/event-loop';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import { shardsOf, type Share } from '@/lib/kube/share';
-import type { Flow, Flows, Gather, ScatterGather, Work } from '@/lib/scatter/scatter-gather';
+import type { Gather, ScatterGather, Parts, Ask, OpenStream } from '@/lib/scatter/scatter-gather';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
 import { ShardResults, resharded } from '@/lib/scatter/shard-results';
 import type { PeerEncryption } from './encryption';
@@ -20,13 +21,16 @@ export interface Layout {
 }
 
 export interface ShardOptions extends PeerOptions {
-  fleet: Fleet;
+  fleet: Pick<Fleet, 'share' | 'setShare'>;
   onError(error: unknown): void;
   signal: AbortSignal;
 }
 
+/** A part's work with its services given. Only a stream has a signal. */
+type Work = (request: unknown, caller: Caller, signal?: AbortSignal) => unknown;
+
 interface Job {
-  flow: Flow<never, unknown>;
+  open(request: unknown, caller: Caller, signal: AbortSignal): AsyncIterable<unknown>;
   /** Only a replica with the expected share may do it. */
   isOfShare: boolean;
 }
@@ -34,17 +38,19 @@ interface Job {
 /** Asks the other replicas for their parts, and answers them. */
 export class Shards implements ScatterGather {
   readonly hasPeers: boolean;
+  /** The replicas' exchange of status raises it. */
+  readonly peerChanges = new Revision();
   readonly encryption: PeerEncryption | undefined;
   private readonly jobs = new Map<string, Job>();
   private readonly peers = new Map<number, { peer: Peer; lifetime: AbortController }>();
   private lack = '';
   /** Aborts when the share changes. */
-  private era: AbortController;
+  private layoutLifetime: AbortController;
 
   constructor(private readonly options: ShardOptions) {
     this.encryption = options.encryption;
     this.hasPeers = options.encryption !== undefined;
-    this.era = childController(options.signal);
+    this.layoutLifetime = childController(options.signal);
   }
 
   get share(): Share {
@@ -70,37 +76,25 @@ export class Shards implements ScatterGather {
       });
     });
     if (this.share === before) return;
-    const ended = this.era;
-    this.era = childController(signal);
+    const ended = this.layoutLifetime;
+    this.layoutLifetime = childController(signal);
     ended.abort();
   }
 
-  read<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part> {
-    const decided: Work<Request, Part> = async (request, caller) => {
-      await nextTurn(caller.id);
-      return caller.permissions.whenDecided(() => work(request, caller));
-    };
-    const gather = this.gatherer(name, decided, true);
-    return async (request, caller) => {
-      for (;;) {
-        const results = await gather(request, caller);
-        if (results.share === this.share) return results;
-      }
-    };
-  }
-
-  command<Request, Part>(name: string, work: Work<Request, Part>): Gather<Request, Part> {
-    return this.gatherer(name, work, false);
-  }
-
-  flow<Request, Frame>(name: string, flow: Flow<Request, Frame>): Flows<Request, Frame> {
-    this.register(name, { flow, isOfShare: true });
-    return (shard) => (request, caller, signal) =>
-      this.whileShared(shard, signal, (until) =>
-        shard === this.share.shard
-          ? flow(request, caller, until)
-          : (this.ask(shard, name, request, caller, until) as AsyncIterable<Frame>),
-      );
+  register<Services, Declared extends Parts<Services>>(
+    name: string,
+    parts: Declared,
+    services: Services,
+  ): Ask<Declared> {
+    const askers = Object.entries(parts).map(([key, part]) => {
+      const work: Work = (request, caller, signal) =>
+        part.work(request as never, caller, services, signal!);
+      const fullName = `${name}.${key}`;
+      if (part.mode === 'stream') return [key, this.registerStream(fullName, work)];
+      if (part.mode === 'read') return [key, this.registerRead(fullName, work)];
+      return [key, this.gatherer(fullName, work, false)];
+    });
+    return Object.fromEntries(askers) as Ask<Declared>;
   }
 
   /** The answer to another replica's call. */
@@ -113,45 +107,65 @@ export class Shards implements ScatterGather {
     const job = protocol === PROTOCOL ? this.jobs.get(name) : undefined;
     const mismatch = job?.isOfShare ? mismatchOf(share, this.share) : undefined;
     if (!job || mismatch) {
-      return yield { lapse: { state: 'mismatched', message: mismatch ?? 'it is another release' } };
+      return yield { error: { state: 'mismatched', message: mismatch ?? 'it is another release' } };
     }
-    const open = (until: AbortSignal): AsyncIterable<unknown> =>
-      job.flow(request as never, caller, until);
+    const open = (until: AbortSignal): AsyncIterable<unknown> => job.open(request, caller, until);
     try {
       const frames = job.isOfShare ? this.whileShared(share.shard, signal, open) : open(signal);
       for await (const frame of frames) yield { frame };
     } catch (error) {
-      if (error instanceof ShardError) return yield { lapse: error.coverage };
+      if (error instanceof ShardError) return yield { error: error.coverage };
       if (!isApiError(error)) this.options.onError(error);
       const cause = isApiError(error) ? error.message.replace(/\.$/, '') : 'its log has the cause';
-      yield { lapse: { state: 'missing', message: `it failed: ${cause}` } };
+      yield { error: { state: 'missing', message: `it failed: ${cause}` } };
     }
   }
 
-  private register(name: string, job: Job): void {
-    if (this.jobs.has(name)) throw new Error(`Two kinds of work are called "${name}".`);
+  private registerRead(name: string, work: Work): Gather<unknown, unknown> {
+    const decided: Work = async (request, caller) => {
+      await nextTurn(caller.id);
+      return caller.permissions.whenDecided(() => work(request, caller));
+    };
+    const gather = this.gatherer(name, decided, true);
+    return async (request, caller) => {
+      for (;;) {
+        const results = await gather(request, caller);
+        if (results.share === this.share) return results;
+      }
+    };
+  }
+
+  private registerStream(name: string, work: Work): OpenStream<unknown, unknown> {
+    const open = work as Job['open'];
+    this.addJob(name, { open, isOfShare: true });
+    return (shard, request, caller, signal) =>
+      this.whileShared(shard, signal, (until) =>
+        shard === this.share.shard
+          ? open(request, caller, until)
+          : this.ask(shard, name, request, caller, until),
+      );
+  }
+
+  private addJob(name: string, job: Job): void {
+    if (this.jobs.has(name)) throw new Error(`Two parts are called "${name}".`);
     this.jobs.set(name, job);
   }
 
-  private gatherer<Request, Part>(
-    name: string,
-    work: Work<Request, Part>,
-    isOfShare: boolean,
-  ): Gather<Request, Part> {
-    async function* flow(request: Request, caller: Caller): AsyncGenerator<Part> {
+  private gatherer(name: string, work: Work, isOfShare: boolean): Gather<unknown, unknown> {
+    async function* open(request: unknown, caller: Caller): AsyncGenerator<unknown> {
       yield await work(request, caller);
     }
-    this.register(name, { flow, isOfShare });
-    const partOf = async (...call: Parameters<Shards['ask']>): Promise<Part> => {
+    this.addJob(name, { open, isOfShare });
+    const partOf = async (...call: Parameters<Shards['ask']>): Promise<unknown> => {
       const frames: unknown[] = [];
       for await (const frame of this.ask(...call)) frames.push(frame);
       if (frames.length === 0) throw resharded(call[0]);
-      return frames[0] as Part;
+      return frames[0];
     };
     return async (given, caller) => {
       const { share } = this;
-      const requestOf = (shard: number): Request =>
-        typeof given === 'function' ? (given as (shard: number) => Request)(shard) : given;
+      const requestOf = (shard: number): unknown =>
+        typeof given === 'function' ? given(shard) : given;
       const asked = shardsOf(share).map((shard) =>
         shard === share.shard
           ? undefined
@@ -183,22 +197,22 @@ export class Shards implements ScatterGather {
     signal: AbortSignal,
     open: (until: AbortSignal) => AsyncIterable<Frame>,
   ): AsyncGenerator<Frame> {
-    const era = this.era.signal;
+    const layoutLifetime = this.layoutLifetime.signal;
     const lifetime = childController(signal);
     onAbort(
       lifetime.signal,
-      onAbort(era, () => lifetime.abort()),
+      onAbort(layoutLifetime, () => lifetime.abort()),
     );
     try {
       for await (const frame of open(lifetime.signal)) {
-        if (era.aborted) break;
+        if (layoutLifetime.aborted) break;
         yield frame;
       }
     } catch (error) {
-      if (!era.aborted) throw error;
+      if (!layoutLifetime.aborted) throw error;
     } finally {
       lifetime.abort();
     }
-    if (era.aborted) throw resharded(shard);
+    if (layoutLifetime.aborted) throw resharded(shard);
   }
 }

@@ -1,16 +1,16 @@
-import type { Permissions } from '@/lib/access/scope';
+import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
 import type { Completions } from '@/lib/api/fleet';
 import type { CompletionsRequest } from '@/lib/api/requests';
 import { compareText } from '@/lib/kube/text';
+import type { Services } from '@/lib/operations/operation';
 import { columnOfKey, FIELD_OF_KEY } from '@/lib/query/compile/terms';
 import type { Field } from '@/lib/query/field';
 import { globTest } from '@/lib/query/filter';
 import type { Rows } from '@/lib/query/reader';
-import type { Readers } from '@/lib/query/readers';
 import { withAge } from '@/lib/query/view-column';
 import { sumByKey } from '@/lib/scatter/aggregate';
-import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { prepareQuery } from './table-query';
 
 const MOST_ITEMS = 50;
@@ -26,30 +26,25 @@ type Counted = [value: string, count: number];
 /** A value beyond a shard's commonest so many adds nothing to its count. */
 const MOST_OF_A_SHARD = 1000;
 
-/** The commonest values of a key of `q` that contain the prefix, among the selected rows. */
-export function completionsReader(
-  readers: Readers,
-  shards: ScatterGather,
-): Reader<CompletionsRequest, Completions> {
-  const gather = shards.read('completions', (request: CompletionsRequest, { permissions }) =>
-    countKey(readers, request, permissions),
-  );
-  return async (request, caller) => {
-    const { own, parts } = await gather(request, caller);
-    const counted = request.key.toLowerCase() === 'cluster-label' ? own : parts.flat();
-    const items = commonest(sumByKey(counted), MOST_ITEMS);
-    return { items: items.map(([value, count]) => ({ value, count })) };
-  };
+export function mergeCompletions(
+  { own, parts }: ShardResults<Counted[]>,
+  request: CompletionsRequest,
+): Completions {
+  // Every replica knows the labels of all clusters.
+  const counted = request.key.toLowerCase() === 'cluster-label' ? own : parts.flat();
+  const items = commonest(sumByKey(counted), MOST_ITEMS);
+  return { items: items.map(([value, count]) => ({ value, count })) };
 }
 
 function commonest(totals: Map<string, number>, most: number): Counted[] {
   return [...totals].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0])).slice(0, most);
 }
 
-async function countKey(
-  readers: Readers,
+/** The commonest values of a key of `q` that contain the prefix, among this replica's selected rows. */
+export async function countKey(
   request: CompletionsRequest,
-  permissions: Permissions,
+  { permissions }: Caller,
+  { readers }: Services,
 ): Promise<Counted[]> {
   const compile = await prepareQuery(
     readers,

@@ -1,18 +1,13 @@
 import { expect, test } from 'vitest';
 import { eventually, MemoryFleet, withPods } from '@/e2e/support/memory-fleet';
 import { pod } from '@/e2e/support/objects';
-import { OPERATOR } from '@/lib/access/caller';
-import { exportRequest } from '@/lib/api/requests';
-import { csvExporter } from './export';
+import { runnerOf } from '@/e2e/support/operations';
+import { exportTable } from './operations';
 
 test('a long export has every row once and in order, and breaks off if a cluster goes', async () => {
   const local = new MemoryFleet([withPods('a', 5200)]);
   await eventually(() => local.states('pods')).toEqual(['live']);
-  const open = () =>
-    csvExporter(local.readers, local.splitter())(
-      exportRequest.parse({ kind: 'pods', columns: 'name' }),
-      OPERATOR,
-    );
+  const open = () => runnerOf(local, exportTable)({ kind: 'pods', columns: 'name' });
   let text = '';
   for await (const chunk of (await open()).chunks) text += chunk;
   expect(text.split('\r\n').slice(1, -1)).toEqual(

@@ -3,58 +3,54 @@ import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
 import { shardsOf } from '@/lib/kube/share';
+import type { Services, Call, CsvExport } from '@/lib/operations/operation';
 import { splitList } from '@/lib/query/compile/order';
 import { compareKeys, directionsOf, type Directions } from '@/lib/query/order';
-import type { Readers } from '@/lib/query/readers';
 import { interleave } from '@/lib/scatter/interleave';
-import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { type ScatterGather, readPart, streamPart } from '@/lib/scatter/scatter-gather';
 import { asShardError } from '@/lib/scatter/shard-error';
 import { resharded, type ShardResults } from '@/lib/scatter/shard-results';
 import { chooseColumns, linesOf, outsetOf, type Line, type LinesRequest } from './export-lines';
 import { prepareQuery } from './table-query';
 
-export interface CsvExport {
-  fileName: string;
-  isComplete: boolean;
-  chunks: AsyncIterable<string>;
-}
-
-/** The whole result of a query as CSV, made a chunk at a time as it is read. */
-export function csvExporter(
-  readers: Readers,
-  shards: ScatterGather,
-): Reader<ExportRequest, CsvExport> {
-  const gather = shards.read('export', async (request: ExportRequest, { permissions }) => {
+export const EXPORT_PARTS = {
+  columns: readPart(async (request: ExportRequest, { permissions }, { readers }: Services) => {
     const query = (await prepareQuery(readers, request, permissions))();
-    const chosen = chooseColumns(query, splitList(request.columns));
     const { reader, plan } = query;
-    const outset = outsetOf(reader, request.namespace);
-    const columns = chosen.map(({ id, title }) => ({ id, title }));
-    return { kind: reader.kind.id, outset, columns, directions: directionsOf(plan.order) };
-  });
-  const flows = shards.flow('export-lines', (request: LinesRequest, { permissions }) =>
-    linesOf(readers, request, permissions),
-  );
-
-  return async (request, caller) => {
-    const results = await gather(request, caller);
-    const { own } = results;
-    const column = stateColumnOf(results.cover((part) => part.outset.coverage));
-    const asked = {
-      ...request,
-      states: column?.states,
-      columnIds: own.columns.map(({ id }) => id),
+    return {
+      kind: reader.kind.id,
+      outset: outsetOf(reader, request.namespace),
+      columns: chooseColumns(query, splitList(request.columns)).map(({ id, title }) => ({
+        id,
+        title,
+      })),
+      directions: directionsOf(plan.order),
     };
-    const lines = mergedLines(shards, results, own.directions, (shard, { outset }, signal) =>
-      flows(shard)({ ...asked, outset }, caller, signal),
-    );
-    return csvFile(
-      own.kind,
-      own.columns.map(({ title }) => title),
-      column,
-      lines,
-    );
-  };
+  }),
+  lines: streamPart((request: LinesRequest, { permissions }, { readers }: Services) =>
+    linesOf(readers, request, permissions),
+  ),
+};
+
+/** The file is made a chunk at a time, as it is read. */
+export async function exportRows(
+  request: ExportRequest,
+  { ask, caller }: Call<typeof EXPORT_PARTS>,
+  { shards }: Services,
+): Promise<CsvExport> {
+  const results = await ask.columns(request, caller);
+  const { own } = results;
+  const column = stateColumnOf(results.cover((part) => part.outset.coverage));
+  const asked = { ...request, states: column?.states, columnIds: own.columns.map(({ id }) => id) };
+  const lines = mergedLines(shards, results, own.directions, (shard, { outset }, signal) =>
+    ask.lines(shard, { ...asked, outset }, caller, signal),
+  );
+  return csvFile(
+    own.kind,
+    own.columns.map(({ title }) => title),
+    column,
+    lines,
+  );
 }
 
 export function csvFile(

@@ -1,15 +1,14 @@
 import type { Permissions } from '@/lib/access/scope';
 import { nextTurn } from '@/lib/async/event-loop';
 import { onAbort, childController } from '@/lib/async/lifetime';
+import { Timer } from '@/lib/async/timer';
+import { LINGER_MS } from '@/lib/operations/topics';
 import type { Readers } from '@/lib/query/readers';
 import { LiveWindow, type LiveRequest, type WindowListener } from './live-window';
 import { prepareQuery } from './table-query';
 
 /** The shortest time between two updates of a window. */
 export const FRAME_MS = 100;
-
-/** A tab reopens its stream whenever it scrolls, and finds its other subscriptions still here. */
-export const LINGER_MS = 2000;
 
 /** The share of the time that repeated queries may take, so that cheap deltas never wait long. */
 const REFILL_SHARE = 0.2;
@@ -18,6 +17,7 @@ interface Entry {
   window: LiveWindow;
   /** When its last listener left. */
   leftAt: number;
+  lifetime: AbortController;
 }
 
 /**
@@ -31,13 +31,14 @@ export class LiveWindows {
   private lastFrameAt = 0;
   private isFrameScheduled = false;
   private hasStateChanged = false;
-  private refresh: AbortController | undefined;
+  private readonly refresh: Timer;
 
   constructor(
     private readonly readers: Readers,
     private readonly signal: AbortSignal,
   ) {
-    readers.stateChanges.subscribe(() => (this.hasStateChanged = true), signal);
+    this.refresh = new Timer(readers.clock, signal, () => this.scheduleFrame());
+    readers.stateChanges.subscribe(() => this.followState(), signal);
     readers.changes.subscribe(() => this.scheduleFrame(), signal);
   }
 
@@ -59,13 +60,12 @@ export class LiveWindows {
     if (signal.aborted) return;
     let entry = this.windows.get(key);
     if (!entry || entry.window.hasFailed) {
-      const window = new LiveWindow(
-        compile,
-        request,
-        readers.clock,
-        readers.refreshMs(permissions),
-      );
-      this.windows.set(key, (entry = { window, leftAt: 0 }));
+      const window = new LiveWindow(compile, request, readers.clock, readers.refreshMs);
+      entry?.lifetime.abort();
+      entry = { window, leftAt: 0, lifetime: childController(this.signal) };
+      this.windows.set(key, entry);
+      onAbort(entry.lifetime.signal, () => this.windows.delete(key));
+      permissions.changes.subscribe(() => this.followState(), entry.lifetime.signal);
       this.scheduleFrame();
     }
     const { window } = entry;
@@ -76,6 +76,11 @@ export class LiveWindows {
       this.scheduleFrame();
     });
     listener.window(window.current);
+  }
+
+  private followState(): void {
+    this.hasStateChanged = true;
+    this.scheduleFrame();
   }
 
   private scheduleFrame(): void {
@@ -96,10 +101,10 @@ export class LiveWindows {
     this.hasStateChanged = false;
 
     const stale: LiveWindow[] = [];
-    for (const [key, { window, leftAt }] of this.windows) {
+    for (const { window, leftAt, lifetime } of this.windows.values()) {
       window.advance(hasStateChanged);
       const isOver = window.staleSince !== undefined || now >= leftAt + LINGER_MS;
-      if (window.hasFailed || (window.listeners.size === 0 && isOver)) this.windows.delete(key);
+      if (window.hasFailed || (window.listeners.size === 0 && isOver)) lifetime.abort();
       else if (window.staleSince !== undefined) stale.push(window);
     }
     for (const window of stale.sort((a, b) => a.staleSince! - b.staleSince!)) {
@@ -113,7 +118,7 @@ export class LiveWindows {
 
   /** Asks for a frame at the first time at which a window needs one without any change. */
   private scheduleRefresh(): void {
-    this.refresh?.abort();
+    this.refresh.clear();
     if (this.windows.size === 0) return;
     let at = Infinity;
     for (const { window, leftAt } of this.windows.values()) {
@@ -123,8 +128,6 @@ export class LiveWindows {
         window.listeners.size > 0 ? Infinity : leftAt + LINGER_MS,
       );
     }
-    const { clock } = this.readers;
-    this.refresh = childController(this.signal);
-    clock.after(Math.max(0, at - clock.now()), this.refresh.signal, () => this.scheduleFrame());
+    this.refresh.set(Math.max(0, at - this.readers.clock.now()));
   }
 }

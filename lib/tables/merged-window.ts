@@ -2,25 +2,27 @@ import type { Caller } from '@/lib/access/caller';
 import { isApiError, messageOf } from '@/lib/api/errors';
 import type { WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
-import { systemClock } from '@/lib/async/clock';
+import { Revision, waitUntil } from '@/lib/async/changes';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { shardsOf } from '@/lib/kube/share';
 import type { Directions } from '@/lib/query/order';
 import { findSpans, type AskRuns } from '@/lib/scatter/paging';
 import { mergeRuns, type Span } from '@/lib/scatter/runs';
-import type { Flows, ScatterGather } from '@/lib/scatter/scatter-gather';
+import type { ScatterGather, OpenStream } from '@/lib/scatter/scatter-gather';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
 import { ShardResults } from '@/lib/scatter/shard-results';
 import type { WindowListener } from './live-window';
 import { FRAME_MS } from './live-windows';
-import { mergeWindow, type WindowPart } from './merge';
+import { mergeWindow, type WindowPart } from './merge-window';
 import type { KeyedRow } from './table-part';
 import { applyFrame, type WindowFrame } from './window-frames';
 
 export interface MergeContext {
+  clock: Clock;
   shards: ScatterGather;
   ask: AskRuns<WindowPart>;
-  frames: Flows<WindowRequest, WindowFrame>;
+  frames: OpenStream<WindowRequest, WindowFrame>;
 }
 
 const RETRY_MS = 1000;
@@ -40,7 +42,7 @@ export class MergedWindow {
   current: RowWindow | undefined;
 
   private holders = 0;
-  private linger: NodeJS.Timeout | undefined;
+  private linger: AbortController | undefined;
   private onReady!: () => void;
 
   constructor(
@@ -67,10 +69,11 @@ export class MergedWindow {
   /** Keeps it open until so long after the returned function is called. */
   hold(lingerMs: number): () => void {
     this.holders++;
-    clearTimeout(this.linger);
+    this.linger?.abort();
     return () => {
-      if (--this.holders === 0)
-        this.linger = setTimeout(() => this.lifetime.abort(), lingerMs).unref();
+      if (--this.holders > 0) return;
+      this.linger = childController(this.lifetime.signal);
+      this.context.clock.after(lingerMs, this.linger.signal, () => this.lifetime.abort());
     };
   }
 
@@ -78,43 +81,46 @@ export class MergedWindow {
     const { signal } = this.lifetime;
     for (let attempt = 1; !signal.aborted;) {
       const round = childController(signal);
-      const rested = systemClock.sleep(SEEK_GAP_MS, signal);
+      const gap = this.context.clock.sleep(SEEK_GAP_MS, signal);
       const wasExact = await this.follow(attempt, round.signal).finally(() => round.abort());
       attempt = wasExact ? 1 : Math.min(attempt + 1, WIDEST_ATTEMPT);
-      if (this.current) await rested;
+      if (this.current) await gap;
     }
   }
 
   /** Publishes until the spans no longer serve, and returns whether they ever did. */
   private async follow(attempt: number, signal: AbortSignal): Promise<boolean> {
-    const { shards, ask } = this.context;
+    const { shards, ask, clock } = this.context;
     const { share } = shards;
     const { offset, limit } = this.request;
-    // It also checks the request, and stands for this replica if that has no share.
+    // This checks the request, and gives the columns even if this replica has no share.
     const { own } = await ask(() => ({ from: 0, to: 0 }));
     const spans = await findSpans(share, ask, this.request, attempt);
     const parts: (WindowPart | ShardError | undefined)[] = shardsOf(share).map(() => undefined);
-    let hasNews = false;
-    let wake = childController(signal);
+    const news = new Revision();
     const failures: unknown[] = [];
     for (const shard of shardsOf(share)) {
       const take = (part: WindowPart | ShardError): void => {
         parts[shard] = part;
-        hasNews = true;
-        if (!parts.includes(undefined) && !wasPublished) wake.abort();
+        news.raise();
       };
-      this.pump(shard, spans(shard), own.run.directions, take, signal).catch((error: unknown) =>
-        failures.push(error),
+      this.followShard(shard, spans(shard), own.run.directions, take, signal).catch(
+        (error: unknown) => {
+          failures.push(error);
+          news.raise();
+        },
       );
     }
 
     let wasPublished = false;
-    while (!signal.aborted && shards.share === share) {
-      await systemClock.sleep(FRAME_MS, wake.signal);
-      if (wake.signal.aborted) wake = childController(signal);
+    for (let merged = 0; !signal.aborted; await clock.sleep(FRAME_MS, signal)) {
+      // A change of the share ends every shard's stream with an error, which is news too.
+      const hasNews = (): boolean =>
+        failures.length > 0 || (news.value > merged && !parts.includes(undefined));
+      await waitUntil(hasNews, { changes: news, clock, signal });
       if (failures.length > 0) throw failures[0];
-      if (!hasNews || parts.includes(undefined) || shards.share !== share) continue;
-      hasNews = false;
+      if (signal.aborted || shards.share !== share) break;
+      merged = news.value;
       const byShard = parts as (WindowPart | ShardError)[];
       const local = byShard[share.shard];
       const results = new ShardResults(
@@ -127,7 +133,7 @@ export class MergedWindow {
         offset,
         limit,
       );
-      // One miss is mended at once, and only a second is worth showing.
+      // New spans mostly correct a miss at once, so only a second miss is shown.
       if (page.isExact || attempt > 1) this.publish(mergeWindow(results, page, offset));
       if (!page.isExact) break;
       wasPublished = true;
@@ -135,8 +141,8 @@ export class MergedWindow {
     return wasPublished;
   }
 
-  /** Keeps one shard's part current, through any lapses. */
-  private async pump(
+  /** Keeps one shard's part current, and opens its stream again after an error. */
+  private async followShard(
     shard: number,
     { from, to }: Span,
     directions: Directions,
@@ -147,13 +153,13 @@ export class MergedWindow {
     while (!signal.aborted) {
       try {
         let window: RowWindow | undefined;
-        for await (const frame of this.context.frames(shard)(request, this.caller, signal)) {
+        for await (const frame of this.context.frames(shard, request, this.caller, signal)) {
           take(partOf((window = applyFrame(window, frame)), directions));
         }
       } catch (error) {
         if (!signal.aborted) take(asShardError(error));
       }
-      await systemClock.sleep(RETRY_MS, signal);
+      await this.context.clock.sleep(RETRY_MS, signal);
     }
   }
 

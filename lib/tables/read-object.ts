@@ -25,9 +25,10 @@ import {
   type ServedResource,
 } from '@/lib/kube/reference';
 import { holdsSecret, isSecretKind } from '@/lib/kube/secrets/secret';
+import type { Services, Call } from '@/lib/operations/operation';
 import type { ReadTarget } from '@/lib/query/cache-reader';
 import type { Readers } from '@/lib/query/readers';
-import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { readPart } from '@/lib/scatter/scatter-gather';
 import { withoutSecretsInJson } from '@/lib/sources/api-server/secret-summary';
 import { toApiError } from '@/lib/sources/source-error';
 import { parseAnswer, readBody as readAnswer } from '@/lib/sources/transport/client';
@@ -36,34 +37,22 @@ import { keyLayout } from '@/lib/storage/key-layout';
 
 const CONNECT_TIMEOUT_MS = 3000;
 
+export const OBJECT_PARTS = {
+  find: readPart(async ({ kind, ...identity }: ObjectRequest, _, { readers }: Services) =>
+    lookUp(readers, await readers.findKind(kind), identity),
+  ),
+};
+
 /**
  * The answer of `/api/object` as JSON text, in which the object has the very bytes that its cluster
  * sent. It comes from the cache if that is current, else from the cluster, else from the stale cache.
  */
-export function objectReader(
-  readers: Readers,
-  shards: ScatterGather,
-): Reader<ObjectRequest, string> {
-  const gather = shards.read('object', async ({ kind, ...identity }: ObjectRequest) => {
-    return lookUp(readers, await readers.findKind(kind), identity);
-  });
-  return (request, caller) =>
-    readObject(readers, request, caller, async (info, identity) => {
-      const own = fromCache(readers, info, identity);
-      if (own) return own;
-      const results = await gather({ ...identity, kind: info.id }, caller);
-      const found = results.parts.find((part) => part.found)?.found;
-      if (found || readers.clusters.get(identity.cluster).capabilities.directReads) return found;
-      throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
-    });
-}
-
-async function readObject(
-  readers: Readers,
+export async function readObject(
   request: ObjectRequest,
-  caller: Caller,
-  fromShards: (info: KindInfo, identity: ObjectIdentity) => Promise<Found | undefined>,
+  call: Call<typeof OBJECT_PARTS>,
+  { readers }: Services,
 ): Promise<string> {
+  const { caller } = call;
   const { cluster, name } = request;
   const member = readers.clusters.get(cluster);
   await readers.waitUntil(() => member.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
@@ -76,11 +65,12 @@ async function readObject(
   const { namespace } = identity;
   await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
 
-  const cached = await fromShards(info, identity);
+  const cached =
+    fromCache(readers, info, identity) ?? (await fromShards(call, member, info, identity));
   const useCache = cached && (isCurrent(cached.status.state) || !member.connection?.client);
   const { json, status } = useCache
     ? cached
-    : await fromMember(caller, member, info, identity).catch((error: ApiError) => {
+    : await fromApiServer(caller, member, info, identity).catch((error: ApiError) => {
         if (cached && error.code === 'unavailable') return cached;
         throw error;
       });
@@ -98,6 +88,18 @@ async function readObject(
 interface Found {
   json: string;
   status: Status;
+}
+
+async function fromShards(
+  { ask, caller }: Call<typeof OBJECT_PARTS>,
+  member: Cluster,
+  info: KindInfo,
+  identity: ObjectIdentity,
+): Promise<Found | undefined> {
+  const results = await ask.find({ ...identity, kind: info.id }, caller);
+  const found = results.parts.find((part) => part.found)?.found;
+  if (found || member.capabilities.directReads) return found;
+  throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
 }
 
 /** The caller's permission to get the object has been checked by now, and no list is needed for it. */
@@ -152,7 +154,7 @@ function withType(json: string, served: ServedResource): string {
   return missing === '{}' ? json : `${missing.slice(0, -1)},${json.slice(1)}`;
 }
 
-async function fromMember(
+async function fromApiServer(
   caller: Caller,
   member: Cluster,
   info: KindInfo,

@@ -4,13 +4,19 @@ import { isSyncing } from '@/lib/api/coverage';
 import type { LayoutRequest, RowsRequest, WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { childController, onAbort } from '@/lib/async/lifetime';
+import { LINGER_MS } from '@/lib/operations/topics';
 import type { Readers } from '@/lib/query/readers';
 import { readPage, type AskRuns } from '@/lib/scatter/paging';
 import type { Span } from '@/lib/scatter/runs';
-import type { Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
+import {
+  type Gather,
+  type ScatterGather,
+  readPart,
+  streamPart,
+} from '@/lib/scatter/scatter-gather';
 import type { WindowListener } from './live-window';
-import { LINGER_MS, LiveWindows } from './live-windows';
-import { mergeWindow, type WindowPart } from './merge';
+import { LiveWindows } from './live-windows';
+import { mergeWindow, type WindowPart } from './merge-window';
 import { MergedWindow, type MergeContext } from './merged-window';
 import { TablePart } from './table-part';
 import { prepareQuery } from './table-query';
@@ -31,20 +37,27 @@ export class Windows {
     private readonly signal: AbortSignal,
   ) {
     this.local = new LiveWindows(readers, signal);
-    this.gather = shards.read('window', (request, { permissions }) =>
-      partOf(readers, request, permissions),
-    );
-    this.frames = shards.flow('window-frames', (...call) => framesOf(this.local, ...call));
+    const parts = {
+      page: readPart((request: PartRequest, { permissions }) =>
+        partOf(readers, request, permissions),
+      ),
+      frames: streamPart((request: WindowRequest, caller, _, until) =>
+        framesOf(this.local, request, caller, until),
+      ),
+    };
+    const ask = shards.register('windows', parts, undefined);
+    this.gather = ask.page;
+    this.frames = ask.frames;
   }
 
-  /** One window, as things stand. Only with `wait` does it give clusters and rules time. */
+  /** One window as it is now. It waits for clusters and rules only if the request has `wait`. */
   async read(request: Omit<RowsRequest, 'watch'>, caller: Caller): Promise<RowWindow> {
     const ask = this.asker(request, caller, this.readers.clock.now() + request.wait * 1000);
     const { results, ...page } = await readPage<Row, WindowPart>(this.shards.share, ask, request);
     return mergeWindow(results, page, request.offset);
   }
 
-  /** Tells the listener the window now and at each change. Throws if the request is at fault. */
+  /** Gives the listener the window now and after each change. Throws if the request is invalid. */
   async subscribe(
     request: WindowRequest,
     caller: Caller,
@@ -65,9 +78,10 @@ export class Windows {
 
   private open(key: string, request: WindowRequest, caller: Caller): MergedWindow {
     const { shards, frames } = this;
+    const { clock } = this.readers;
     const lifetime = childController(this.signal);
     const ask = this.asker(request, caller, 0);
-    const window = new MergedWindow(request, caller, { shards, frames, ask }, lifetime);
+    const window = new MergedWindow(request, caller, { shards, frames, ask, clock }, lifetime);
     this.merged.set(key, window);
     onAbort(lifetime.signal, () => this.merged.delete(key));
     return window;

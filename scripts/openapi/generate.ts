@@ -2,12 +2,13 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import ts from 'typescript';
-import type { Handler } from '@/app/api/handler';
+import type { Route } from '@/app/api/handler';
+import { OPERATIONS } from '@/lib/runtime/operations';
 import manifest from '@/package.json';
-import { operationOf } from './operation';
+import { entryOf } from './operation';
 import { TypeSchemas, type Schema } from './type-schemas';
 
-// Writes docs/openapi.json from the routes' schemas, and from the types of their answers.
+// Writes docs/openapi.json from the operations that the routes serve, and from the types of their answers.
 const ROOT = join(import.meta.dirname, '..', '..');
 const TARGET = join(ROOT, 'docs', 'openapi.json');
 
@@ -23,10 +24,7 @@ const routes = readdirSync(join(ROOT, 'app'), { recursive: true, encoding: 'utf8
 
 const { config } = ts.readConfigFile(join(ROOT, 'tsconfig.json'), ts.sys.readFile);
 const { options } = ts.parseJsonConfigFileContent(config, ts.sys, ROOT);
-const program = ts.createProgram(
-  routes.map(({ file }) => file),
-  options,
-);
+const program = ts.createProgram([join(ROOT, 'lib', 'runtime', 'operations.ts')], options);
 const checker = program.getTypeChecker();
 const types = new TypeSchemas(checker);
 
@@ -34,14 +32,27 @@ function exportsOf(file: string): ts.Symbol[] {
   return checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!);
 }
 
+const declared = exportsOf(join(ROOT, 'lib', 'runtime', 'operations.ts')).find(
+  ({ name }) => name === 'OPERATIONS',
+);
+const operationTypes = checker.getTypeOfSymbol(declared!);
+
+/** What an operation's `run` resolves with. */
+function outputOf(name: string): ts.Type {
+  const run = checker.getTypeOfSymbol(operationTypes.getProperty(name)!).getProperty('run')!;
+  return checker.getAwaitedType(
+    checker.getTypeOfSymbol(run).getCallSignatures()[0]!.getReturnType(),
+  )!;
+}
+
 const paths: Record<string, Schema> = {};
 for (const { file, path } of routes) {
-  const handlers: Record<string, Handler> = await import(pathToFileURL(file).href);
-  for (const { name: method, valueDeclaration } of exportsOf(file)) {
-    const schema = handlers[method]?.schema;
-    if (!schema) continue;
-    const route = { path, method, schema, declaration: valueDeclaration as ts.VariableDeclaration };
-    (paths[path] ??= {})[method.toLowerCase()] = operationOf(route, checker, types);
+  const handlers: Record<string, Partial<Route>> = await import(pathToFileURL(file).href);
+  for (const [method, { operation, isWatchable }] of Object.entries(handlers)) {
+    if (!operation) continue;
+    const describeOutput = (): Schema => types.of(outputOf(operation));
+    const endpoint = { path, method, isWatchable, declared: OPERATIONS[operation], describeOutput };
+    (paths[path] ??= {})[method.toLowerCase()] = entryOf(endpoint);
   }
 }
 

@@ -1,45 +1,42 @@
-import ts from 'typescript';
 import * as z from 'zod';
-import type { Schema, TypeSchemas } from './type-schemas';
+import type { RouteOptions } from '@/app/api/handler';
+import { MEDIA_TYPES } from '@/app/api/responses';
+import type { AnyOperation } from '@/lib/operations/operation';
+import type { Schema } from './type-schemas';
 
-export interface Route {
+export interface Endpoint extends RouteOptions {
   path: string;
   method: string;
-  schema: z.ZodType;
-  /** Its `export const`, whose value is a call of `handler` or `adminHandler`. */
-  declaration: ts.VariableDeclaration;
+  declared: Pick<AnyOperation<never>, 'summary' | 'input' | 'isForAdmins' | 'format'>;
+  describeOutput(): Schema;
 }
 
-/** What a handler that makes its own Response answers with, by what its code names. */
-const MEDIA_TYPES = {
-  'jsonText(': 'application/json',
-  'jsonLines(': 'application/x-ndjson',
-  'eventStream(': 'text/event-stream',
-  'csvDownload(': 'text/csv',
-  'application/yaml': 'application/yaml',
-  'runtime.metrics(': 'text/plain',
-};
-
-export function operationOf(route: Route, checker: ts.TypeChecker, types: TypeSchemas): Schema {
-  const { path, method, declaration } = route;
-  const call = declaration.initializer as ts.CallExpression;
-  const symbol = checker.getSymbolAtLocation(declaration.name)!;
-  const summary = ts.displayPartsToString(symbol.getDocumentationComment(checker));
-  if (!summary) throw new Error(`${method} ${path} needs a comment that says what it does.`);
+export function entryOf(endpoint: Endpoint): Schema {
+  const { path, method, isWatchable, declared, describeOutput } = endpoint;
+  const { summary, isForAdmins, format = 'json' } = declared;
+  const content = {
+    [MEDIA_TYPES[format]]: format === 'json' ? { schema: describeOutput() } : {},
+    ...(isWatchable && { [MEDIA_TYPES.events]: {} }),
+  };
   return {
     operationId: `${method.toLowerCase()}${path.replace('/api', '').replace(/\W+(\w?)/g, (_, next) => next.toUpperCase())}`,
-    summary: call.expression.getText() === 'adminHandler' ? `${summary} For admins.` : summary,
-    ...inputOf(route),
+    summary: isForAdmins ? `${summary} For admins.` : summary,
+    ...inputOf(endpoint),
     responses: {
-      200: { description: 'Done.', content: contentOf(call.arguments[1]!, checker, types) },
+      200: { description: 'Done.', content },
       default: { $ref: '#/components/responses/Failure' },
     },
   };
 }
 
-function inputOf({ path, method, schema }: Route): Schema {
+function inputOf({ path, method, declared }: Endpoint): Schema {
   const options = { io: 'input', unrepresentable: 'any' } as const;
-  const { $schema, properties = {}, required = [], ...rest } = z.toJSONSchema(schema, options);
+  const {
+    $schema,
+    properties = {},
+    required = [],
+    ...rest
+  } = z.toJSONSchema(declared.input, options);
   const isInPath = (name: string): boolean => path.includes(`{${name}}`);
   const named = Object.keys(properties).filter((name) => isInPath(name) || method !== 'POST');
   const parameters = named.map((name) => ({
@@ -57,23 +54,5 @@ function inputOf({ path, method, schema }: Route): Schema {
   return {
     ...(parameters.length > 0 && { parameters }),
     ...(content && { requestBody: { required: true, content } }),
-  };
-}
-
-function contentOf(answer: ts.Expression, checker: ts.TypeChecker, types: TypeSchemas): Schema {
-  const [signature] = checker.getTypeAtLocation(answer).getCallSignatures();
-  const result = checker.getAwaitedType(signature!.getReturnType())!;
-  const results = (result.isUnion() ? result.types : [result]).filter(
-    (one) => one.getSymbol()?.name !== 'Response' && !(one.flags & ts.TypeFlags.Undefined),
-  );
-  const own = Object.entries(MEDIA_TYPES).filter(([sign]) => answer.getText().includes(sign));
-  if (results.length + own.length === 0)
-    throw new Error(`What this answers is not known: ${answer.getText()}`);
-  const schemas = results.map((one) => types.of(one));
-  return {
-    ...(schemas.length > 0 && {
-      'application/json': { schema: schemas[1] ? { anyOf: schemas } : schemas[0] },
-    }),
-    ...Object.fromEntries(own.map(([, type]) => [type, {}])),
   };
 }

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { accessRequest } from '@/lib/api/access';
+import { route } from '@/app/api/handler';
 
-/** What the caller may do in each cluster, and their credentials. */
-export const GET = handler(accessRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('access', input, caller),
-);
+export const GET = route('access');

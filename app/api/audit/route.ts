@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { auditRequest } from '@/lib/api/audit';
+import { route } from '@/app/api/handler';
 
-/** The audit log, newest first. */
-export const GET = handler(auditRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('audit', input, caller),
-);
+export const GET = route('audit');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { noParameters } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** Every cluster and its state, broken contexts included. */
-export const GET = handler(noParameters, ({ runtime, input, caller }) =>
-  runtime.readings.read('fleet', input, caller),
-);
+export const GET = route('fleet');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { compareOnceRequest } from '@/lib/api/compare';
+import { route } from '@/app/api/handler';
 
-/** One object across clusters, grouped into identical variants. */
-export const GET = handler(compareOnceRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('compare', input, caller),
-);
+export const GET = route('compare');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { completionsRequest } from '@/lib/api/requests';
+import { route } from '@/app/api/handler';
 
-/** The commonest values of a key of `q`. */
-export const GET = handler(completionsRequest, ({ runtime, input, caller }) =>
-  runtime.readCompletions(input, caller),
-);
+export const GET = route('completions');

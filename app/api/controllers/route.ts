@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { noParameters } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** The controller instances and their figures. */
-export const GET = handler(noParameters, ({ runtime, input, caller }) =>
-  runtime.readings.read('controllers', input, caller),
-);
+export const GET = route('controllers');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { eventTypesRequest } from '@/lib/api/requests';
+import { route } from '@/app/api/handler';
 
-/** The event types that sources emit. */
-export const GET = handler(eventTypesRequest, ({ runtime, input, caller }) =>
-  runtime.eventTypes.list(input, caller),
-);
+export const GET = route('listEventTypes');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { objectRequest } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** The owners, children and other relations of one object. */
-export const GET = handler(objectRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('graph', input, caller),
-);
+export const GET = route('graph');

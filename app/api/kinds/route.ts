@@ -1,8 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { kindsKnownTo } from '@/lib/access/cluster-view';
-import { noParameters } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** Every kind that any cluster serves. */
-export const GET = handler(noParameters, ({ runtime, caller }) => ({
-  items: kindsKnownTo(caller, runtime.fleet),
-}));
+export const GET = route('kinds');

@@ -1,7 +1,3 @@
-import { handler, jsonText } from '@/app/api/handler';
-import { objectRequest } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** One object, as its cluster sends it. */
-export const GET = handler(objectRequest, async ({ runtime, input, caller }) =>
-  jsonText(await runtime.readObject(input, caller)),
-);
+export const GET = route('object');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { overviewOnceRequest } from '@/lib/api/overview';
+import { route } from '@/app/api/handler';
 
-/** What is broken across the fleet. */
-export const GET = handler(overviewOnceRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('overview', input, caller),
-);
+export const GET = route('overview');

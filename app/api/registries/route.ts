@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { noParameters } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** The registries and what they select. For admins. */
-export const GET = handler(noParameters, ({ runtime, input, caller }) =>
-  runtime.readings.read('registries', input, caller),
-);
+export const GET = route('registries');

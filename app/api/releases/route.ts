@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { releasesRequest } from '@/lib/api/releases';
+import { route } from '@/app/api/handler';
 
-/** Workloads by clusters, laggards first. */
-export const GET = handler(releasesRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('releases', input, caller),
-);
+export const GET = route('releases');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { searchRequest } from '@/lib/api/search';
+import { route } from '@/app/api/handler';
 
-/** Objects of every cached kind that match, best first. */
-export const GET = handler(searchRequest, ({ runtime, input, caller }) =>
-  runtime.readings.read('search', input, caller),
-);
+export const GET = route('search');

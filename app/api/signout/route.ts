@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { noParameters } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** Ends the caller's sign-in. */
-export const POST = handler(noParameters, async ({ runtime, exchange }) => ({
-  next: await runtime.access.signOut(exchange),
-}));
+export const POST = route('signOut');

@@ -1,7 +1,3 @@
-import { eventStream, handler } from '@/app/api/handler';
-import { streamRequest } from '@/lib/api/requests';
+import { route } from '@/app/api/handler';
 
-/** Many subscriptions on one stream of server-sent events. */
-export const POST = handler(streamRequest, ({ runtime, input, caller, request }) =>
-  eventStream(runtime.streams.ofMany(input.subscriptions, caller, request.signal)),
-);
+export const POST = route('stream');

@@ -3,10 +3,10 @@ import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/a
 import { compareNaturally } from '@/lib/kube/text';
 import { parseImage } from '@/lib/kube/values/image';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
-import type { Readers } from '@/lib/query/readers';
+import type { Services, Call } from '@/lib/operations/operation';
 import { groupBy } from '@/lib/scatter/aggregate';
 import { combineCoverage } from '@/lib/scatter/combined-coverage';
-import type { Reader, ScatterGather } from '@/lib/scatter/scatter-gather';
+import { readPart } from '@/lib/scatter/scatter-gather';
 import type { Copy, Tally } from './copies';
 import {
   copiesPart,
@@ -28,54 +28,55 @@ const laggardsOf = ({ standings }: Standings): number => standings.behind + stan
 const isStuck = ({ standings }: Standings): boolean =>
   standings.behind > 0 && standings.unready > 0;
 
-/** Workloads by clusters, with those first that have not landed everywhere. */
-export function releasesReader(
-  readers: Readers,
-  shards: ScatterGather,
-): Reader<ReleasesRequest, ReleaseGrid> {
-  const summarize = shards.read('releases', (request: ReleasesRequest, { permissions }) =>
+export const RELEASE_PARTS = {
+  summaries: readPart((request: ReleasesRequest, { permissions }, { readers }: Services) =>
     summariesPart(readers, request, permissions),
-  );
-  const detail = shards.read('release-copies', (request: CopiesRequest, { permissions }) =>
+  ),
+  copies: readPart((request: CopiesRequest, { permissions }, { readers }: Services) =>
     copiesPart(readers, request, permissions),
-  );
-  return async (request, caller) => {
-    const summarized = await summarize(request, caller);
-    const matching = rank(
-      summarized.parts.flatMap((part) => part.summaries),
-      request.search,
-    );
-    const lagging = matching.filter(laggardsOf);
-    const chosen = request.lagging ? lagging : matching;
-    const { offset } = request;
-    const limit = Math.min(request.limit, Math.ceil(CELLS_PER_PAGE / summarized.own.clusters));
-    const workloads = chosen.slice(offset, offset + limit).map(({ standings, ...name }) => name);
+  ),
+};
 
-    const detailed = (await detail({ ...request, workloads }, caller)).and(summarized);
-    const coverages = new Map(
-      ROLLED_OUT_KINDS.map((kind) => [kind, detailed.cover((part) => part.coverages[kind])]),
-    );
-    const rows = workloads.flatMap((workload, index) => {
-      const copies = detailed.parts.flatMap((part) => part.copies[index]!);
-      const running = detailed.parts.flatMap((part) => part.running[index]!);
-      return copies.length > 0
-        ? [rowOf(workload, copies, running, coverages.get(workload.kind)!)]
-        : [];
-    });
-    const coverage = combineCoverage([...coverages]);
-    const clusters = laggardsFirst(
-      coverage.clusters.map(({ name }) => name),
-      rows,
-    );
-    return {
-      total: chosen.length,
-      lagging: lagging.length,
-      offset,
-      limit,
-      clusters,
-      rows,
-      coverage,
-    };
+/** Workloads by clusters. Those whose newest release has not reached every cluster come first. */
+export async function readReleases(
+  request: ReleasesRequest,
+  { ask, caller }: Call<typeof RELEASE_PARTS>,
+): Promise<ReleaseGrid> {
+  const summarized = await ask.summaries(request, caller);
+  const matching = rank(
+    summarized.parts.flatMap((part) => part.summaries),
+    request.search,
+  );
+  const lagging = matching.filter(laggardsOf);
+  const chosen = request.lagging ? lagging : matching;
+  const { offset } = request;
+  const limit = Math.min(request.limit, Math.ceil(CELLS_PER_PAGE / summarized.own.clusters));
+  const workloads = chosen.slice(offset, offset + limit).map(({ standings, ...name }) => name);
+
+  const detailed = (await ask.copies({ ...request, workloads }, caller)).and(summarized);
+  const coverages = new Map(
+    ROLLED_OUT_KINDS.map((kind) => [kind, detailed.cover((part) => part.coverages[kind])]),
+  );
+  const rows = workloads.flatMap((workload, index) => {
+    const copies = detailed.parts.flatMap((part) => part.copies[index]!);
+    const running = detailed.parts.flatMap((part) => part.running[index]!);
+    return copies.length > 0
+      ? [rowOf(workload, copies, running, coverages.get(workload.kind)!)]
+      : [];
+  });
+  const coverage = combineCoverage([...coverages]);
+  const clusters = laggardsFirst(
+    coverage.clusters.map(({ name }) => name),
+    rows,
+  );
+  return {
+    total: chosen.length,
+    lagging: lagging.length,
+    offset,
+    limit,
+    clusters,
+    rows,
+    coverage,
   };
 }
 

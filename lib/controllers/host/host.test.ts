@@ -11,12 +11,12 @@ import {
   testClock,
 } from '@/e2e/support/memory-fleet';
 import { crd } from '@/e2e/support/objects';
+import { runnerOf } from '@/e2e/support/operations';
 import { source, sourceCrd } from '@/e2e/support/sources';
-import { OPERATOR } from '@/lib/access/caller';
-import { eventTypesRequest } from '@/lib/api/requests';
 import { PermanentError } from '@/lib/controllers/definition';
 import { eventSource } from '@/lib/controllers/definitions/event-source';
 import { EventTypes } from '@/lib/controllers/event-types';
+import { listEventTypes } from '@/lib/controllers/operations';
 import { serveRegistry } from '@/lib/controllers/registry/serve';
 import { ControllerHost } from './host';
 
@@ -50,8 +50,8 @@ function start(before = () => undefined, ...others) {
     settings: { writeEventTypes: false },
     spawn: () => threads[threads.push(spawn()) - 1],
   });
-  const eventTypes = new EventTypes(fleet, host, local.splitter());
-  const list = () => eventTypes.list(eventTypesRequest.parse({}), OPERATOR);
+  const eventTypes = new EventTypes(fleet, host);
+  const list = runnerOf(local, listEventTypes, { eventTypes });
   cluster.put(CRDS, sourceCrd('Ping'));
   return {
     cluster,

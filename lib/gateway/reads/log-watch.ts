@@ -36,10 +36,9 @@ export function watchLog(
     [...wasIncluded].some(([name, was]) => was && !read.includes(name));
 
   const checks = new Revision();
-  onChange(readers.stateChanges, { gapMs: CHECK_GAP_MS, clock, signal }, () => checks.raise());
-  clock.every(Math.min(readers.refreshMs(read.caller.permissions), QUIET_MS), signal, () =>
-    checks.raise(),
-  );
+  const stateChanges = anyChange(readers.stateChanges, read.caller.permissions.changes);
+  onChange(stateChanges, { gapMs: CHECK_GAP_MS, clock, signal }, () => checks.raise());
+  clock.every(Math.min(readers.refreshMs, QUIET_MS), signal, () => checks.raise());
 
   async function* changes(): AsyncGenerator<Changes> {
     const endsAt = clock.now() + options.lifeMs;

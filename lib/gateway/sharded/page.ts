@@ -9,7 +9,7 @@ import { interleave } from '@/lib/scatter/interleave';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
 import { ShardResults } from '@/lib/scatter/shard-results';
 import { completenessOf } from './completeness';
-import { unlessRefused, type Key, type Parts } from './parts';
+import { unlessRefused, type Key, type GatewayParts } from './parts';
 import { positionOf, versionsOf } from './vector';
 
 /** A page may be shorter than its limit. Each shard sends so many keys for it. */
@@ -22,7 +22,7 @@ const compareKeys = (a: Key, b: Key): number => compareText(a[0], b[0]) || compa
  * each shard sends only the objects that are on the page.
  */
 export async function mergedPage(
-  parts: Parts,
+  parts: GatewayParts,
   share: Share,
   read: ResourceRead,
   options: PageOptions,
@@ -48,7 +48,7 @@ export async function mergedPage(
     const count = ends[shard]! - list.from;
     const request = { ...options, spec, token, count, isLast: left === 0 };
     try {
-      for await (const rows of parts.rows(shard)(request, caller, signal))
+      for await (const rows of parts.rows(shard, request, caller, signal))
         yield unlessRefused(rows);
     } catch (error) {
       throw new StatusError(503, describeShard(asShardError(error).coverage, share.total));
@@ -67,7 +67,12 @@ export async function mergedPage(
   };
 }
 
-async function openLists(parts: Parts, share: Share, read: ResourceRead, options: PageOptions) {
+async function openLists(
+  parts: GatewayParts,
+  share: Share,
+  read: ResourceRead,
+  options: PageOptions,
+) {
   const tokens = options.continueToken ? options.continueToken.split('_') : undefined;
   const reshared = new StatusError(410, 'the shards have changed; list again');
   if (tokens?.some((token) => !/^([\da-f]{24}-\d+)?$/.test(token)) || tokens?.join('') === '') {

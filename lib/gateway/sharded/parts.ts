@@ -16,7 +16,13 @@ import type { Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { matches } from '@/lib/query/filter';
 import type { Readers } from '@/lib/query/readers';
-import type { Flows, Gather, ScatterGather } from '@/lib/scatter/scatter-gather';
+import {
+  readPart,
+  streamPart,
+  type Ask,
+  type StreamPart,
+  type Part,
+} from '@/lib/scatter/scatter-gather';
 
 /** A StatusError on its way to the replica that answers the client. */
 export interface Refused {
@@ -35,23 +41,12 @@ export interface OpenedList {
   keys: Key[];
 }
 
+type RowsRequest = Selectors & { token: string; count: number; isLast: boolean };
 type Asked<Request> = Request & { spec: ReadSpec };
-type Part<Request, Answer> = Gather<Asked<Request>, (Answer & { listState: ListState }) | Refused>;
+type WithListState<Answer> = (Answer & { listState: ListState }) | Refused;
 
-/** What each shard does for a request to /k8s. */
-export interface Parts {
-  position: Part<{ version: string }, { position: Position }>;
-  find: Part<{ version: string }, { found: CachedObject[] }>;
-  /** Of these keys, the objects that are there now and match. */
-  present: Part<Selectors & { keys: Key[] }, { found: CachedObject[] }>;
-  open: Part<PageOptions, OpenedList>;
-  rows: Flows<
-    Asked<Selectors & { token: string; count: number; isLast: boolean }>,
-    CachedObject[] | Refused
-  >;
-  watch: Flows<Asked<WatchOptions>, Changes | Refused>;
-  written: Gather<WrittenObject, Position | null>;
-}
+/** Runs the parts of a request to /k8s in the shards. */
+export type GatewayParts = Ask<ReturnType<typeof partsOf>>;
 
 const EVENTS_PER_FRAME = 200;
 
@@ -71,7 +66,8 @@ function packer(): <One extends CachedObject>(cached: One[]) => One[] {
   return (cached) => cached.map((one) => ({ ...one, body: bytesOf(one.body).toString() }));
 }
 
-export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGather): Parts {
+/** What each shard does for a request to /k8s. */
+export function partsOf(readers: Readers, own: OwnCache) {
   // The asking replica has opened it, so one that cannot is behind, and the request not at fault.
   const openRead = (spec: ReadSpec, caller: Caller): Promise<ResourceRead> =>
     ResourceRead.open(readers, caller, spec).catch((error: unknown) => {
@@ -79,10 +75,9 @@ export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGa
     });
 
   function part<Request, Answer>(
-    name: string,
     work: (read: ResourceRead, request: Request) => Promise<Answer & { listState?: ListState }>,
-  ): Part<Request, Answer> {
-    return shards.read(`k8s-${name}`, async (request: Asked<Request>, caller) => {
+  ): Part<Asked<Request>, WithListState<Answer>, unknown> {
+    return readPart(async (request, caller) => {
       const read = await openRead(request.spec, caller);
       return work(read, request).then(
         (answer) => ({ ...answer, listState: answer.listState ?? read.listState() }),
@@ -91,11 +86,10 @@ export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGa
     });
   }
 
-  function flow<Request, Frame>(
-    name: string,
+  function stream<Request, Frame>(
     work: (read: ResourceRead, request: Request, signal: AbortSignal) => AsyncIterable<Frame>,
-  ): Flows<Asked<Request>, Frame | Refused> {
-    return shards.flow(`k8s-${name}`, async function* (request: Asked<Request>, caller, signal) {
+  ): StreamPart<Asked<Request>, Frame | Refused, unknown> {
+    return streamPart(async function* (request, caller, _, signal) {
       const read = await openRead(request.spec, caller);
       try {
         yield* work(read, request, signal);
@@ -106,13 +100,14 @@ export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGa
   }
 
   return {
-    position: part('position', async (read, { version }) => {
+    position: part(async (read, { version }: { version: string }) => {
       return { position: (await own.position(read, version)).position };
     }),
-    find: part('find', async (read, { version }) => {
+    find: part(async (read, { version }: { version: string }) => {
       return { found: packer()((await own.find(read, version)).found) };
     }),
-    present: part('present', async (read, request) => {
+    /** Of these keys, the objects that are there now and match. */
+    present: part(async (read, request: Selectors & { keys: Key[] }) => {
       const reader = read.reader();
       const filter = filterOf(read, reader, request);
       const slots = request.keys.flatMap(([cluster, key]) => {
@@ -124,22 +119,27 @@ export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGa
       const matching = slots.filter((slot) => matches(filter, reader.get(slot)));
       return { found: packer()(matching.map((slot) => objectAt(reader, slot))) };
     }),
-    open: part('open', async (read, options) => {
-      const [list, from] = await own.open(read, options);
-      const { snapshot, listState } = list;
-      const { epoch, sequence, size } = snapshot;
-      const next = [...snapshot.batches(from, Math.min(from + options.limit, size))].flat();
-      const keys = next.map(({ cluster, key }): Key => [cluster, key]);
-      const [id] = own.continuations.keep(list, from).split('-');
-      return { position: { epoch, sequence }, size, id: id!, from, keys, listState };
-    }),
-    rows: flow('rows', async function* (read, { token, count, isLast, ...selectors }) {
+    open: part(
+      async (read, options: PageOptions): Promise<OpenedList & { listState: ListState }> => {
+        const [list, from] = await own.open(read, options);
+        const { snapshot, listState } = list;
+        const { epoch, sequence, size } = snapshot;
+        const next = [...snapshot.batches(from, Math.min(from + options.limit, size))].flat();
+        const keys = next.map(({ cluster, key }): Key => [cluster, key]);
+        const [id] = own.continuations.keep(list, from).split('-');
+        return { position: { epoch, sequence }, size, id: id!, from, keys, listState };
+      },
+    ),
+    rows: stream(async function* (
+      read,
+      { token, count, isLast, ...selectors }: RowsRequest,
+    ): AsyncGenerator<CachedObject[]> {
       const [list, from] = await own.open(read, { ...selectors, continueToken: token });
       if (isLast) own.continuations.finish(list);
       const pack = packer();
       for (const batch of list.snapshot.batches(from, from + count)) yield pack(batch);
     }),
-    watch: flow('watch', async function* (read, options, signal) {
+    watch: stream(async function* (read, options: WatchOptions, signal): AsyncGenerator<Changes> {
       const changes = own.watch(read, options, signal);
       const pack = packer();
       for await (const { events, bookmarkAt } of changes) {
@@ -148,9 +148,6 @@ export function registerParts(readers: Readers, own: OwnCache, shards: ScatterGa
         yield { events: pack(events), bookmarkAt };
       }
     }),
-    written: shards.read(
-      'k8s-written',
-      async (written: WrittenObject) => (await own.readYourWrite(written)) ?? null,
-    ),
+    written: readPart(async (written: WrittenObject) => (await own.readYourWrite(written)) ?? null),
   };
 }

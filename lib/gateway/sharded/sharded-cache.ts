@@ -17,20 +17,20 @@ import type { Readers } from '@/lib/query/readers';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import { errorsIn, completenessOf } from './completeness';
 import { mergedPage } from './page';
-import { registerParts, unlessRefused, type Parts } from './parts';
+import { unlessRefused, type GatewayParts, partsOf } from './parts';
 import { positionOf, versionsOf } from './vector';
 import { MergedWatch } from './watch';
 
 /** The shards' caches as one. Its versions are vectors, which any replica can go on from. */
 export class ShardedCache implements Cache {
-  private readonly parts: Parts;
+  private readonly parts: GatewayParts;
 
   constructor(
     readers: Readers,
     own: OwnCache,
     private readonly shards: ScatterGather,
   ) {
-    this.parts = registerParts(readers, own, shards);
+    this.parts = shards.register('k8s', partsOf(readers, own), undefined);
   }
 
   async hasAllShards(spec: ReadSpec, caller: Caller): Promise<boolean> {

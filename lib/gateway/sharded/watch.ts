@@ -7,7 +7,7 @@ import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import { asShardError } from '@/lib/scatter/shard-error';
-import { unlessRefused, type Key, type Parts } from './parts';
+import { unlessRefused, type Key, type GatewayParts } from './parts';
 import { positionOf, vectorOf, type Vector } from './vector';
 
 const RETRY_MS = 1000;
@@ -28,7 +28,7 @@ export class MergedWatch {
   private wake: (() => void) | undefined;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: GatewayParts,
     private readonly shards: ScatterGather,
     private readonly read: ResourceRead,
     private readonly options: WatchOptions,
@@ -84,7 +84,7 @@ export class MergedWatch {
         lifeMs: this.endsAt - this.clock.now(),
       };
       try {
-        for await (const frame of this.parts.watch(shard)(request, read.caller, signal)) {
+        for await (const frame of this.parts.watch(shard, request, read.caller, signal)) {
           yield unlessRefused(frame);
           isExpected = true;
           lostAt = undefined;

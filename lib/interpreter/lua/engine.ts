@@ -1,5 +1,5 @@
 import { messageOf } from '@/lib/api/errors';
-import { OPERATIONS, type Inputs } from '@/lib/api/interpreter-operations';
+import { INTERPRETER_OPERATIONS, type Inputs } from '@/lib/api/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
 import { OUT_OF_MEMORY, TIMED_OUT, type Outcome, type Script } from '@/lib/interpreter/script';
 import { COUNT_HOOK, loadCApi, REGISTRY, type CApi, type Pointer } from './c-api';
@@ -157,7 +157,7 @@ export class Engine {
     c._lua_rawgetp(state, REGISTRY, CALL);
     c._lua_rawgetp(state, REGISTRY, chunk);
     values.push(profile);
-    values.push(purpose === 'ArgoHealth' ? null : OPERATIONS[purpose].luaFunction);
+    values.push(purpose === 'ArgoHealth' ? null : INTERPRETER_OPERATIONS[purpose].luaFunction);
     call.mostBytes = this.usedBytes + LIMITS.callBytes;
     if (c._lua_pcallk(state, 3, 0, 0, 0, 0) !== 0) throw this.takeError();
   }

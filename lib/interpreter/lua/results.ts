@@ -1,5 +1,5 @@
 import {
-  OPERATIONS,
+  INTERPRETER_OPERATIONS,
   type Inputs,
   type Purpose,
   type Results,
@@ -30,12 +30,13 @@ export function argumentsFor(purpose: Purpose, inputs: Inputs): unknown[] {
 /** Which of so many returned values count, from one. Argo CD takes the last. */
 export function returnsWanted(purpose: Purpose, count: number): number[] {
   if (purpose === 'ArgoHealth') return [count];
-  return OPERATIONS[purpose].results.map((_, index) => index + 1);
+  return INTERPRETER_OPERATIONS[purpose].results.map((_, index) => index + 1);
 }
 
 /** What a script returned, as its operation's results. Throws a ScriptError if it is not that. */
 export function resultsOf(purpose: Purpose, [first, second]: unknown[], inputs: Inputs): Results {
-  const subject = purpose === 'ArgoHealth' ? 'the script' : OPERATIONS[purpose].luaFunction;
+  const subject =
+    purpose === 'ArgoHealth' ? 'the script' : INTERPRETER_OPERATIONS[purpose].luaFunction;
   const mismatch = (wanted: string, value: unknown): ScriptError =>
     new ScriptError(`${subject} must return ${wanted}, but returned ${describe(value)}`);
   const table = (value: unknown, ...references: unknown[]): unknown => {

@@ -1,6 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import luaparse, { type Node } from 'luaparse';
-import { OPERATIONS, type Purpose, type ScriptProblem } from '@/lib/api/interpreter-operations';
+import {
+  INTERPRETER_OPERATIONS,
+  type Purpose,
+  type ScriptProblem,
+} from '@/lib/api/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
 
 export type Located = Node & { range: [number, number] };
@@ -69,7 +73,7 @@ export function scriptProblem(source: string, purpose: Purpose): ScriptProblem |
     const { nodes } = parseScript(source);
     return purpose === 'ArgoHealth'
       ? undefined
-      : missingFunction(nodes, OPERATIONS[purpose].luaFunction);
+      : missingFunction(nodes, INTERPRETER_OPERATIONS[purpose].luaFunction);
   } catch (error) {
     if (error instanceof ScriptError) return error.problem;
     throw error;

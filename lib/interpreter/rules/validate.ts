@@ -1,6 +1,6 @@
 import {
   OPERATION_NAMES,
-  OPERATIONS,
+  INTERPRETER_OPERATIONS,
   PURPOSES,
   type Purpose,
 } from '@/lib/api/interpreter-operations';
@@ -17,7 +17,9 @@ import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import { describeProblem } from '@/lib/interpreter/script';
 import { valueAt } from '@/lib/kube/object';
 
-const FIELDS: string[] = OPERATION_NAMES.map((operation) => OPERATIONS[operation].field);
+const FIELDS: string[] = OPERATION_NAMES.map(
+  (operation) => INTERPRETER_OPERATIONS[operation].field,
+);
 
 /** Why this object cannot be a rule, or undefined if it can. */
 export function ruleProblem(object: unknown): ConfigProblem | undefined {
@@ -34,7 +36,7 @@ export function ruleProblem(object: unknown): ConfigProblem | undefined {
 export function placeOf(purpose: Purpose): string {
   return purpose === 'ArgoHealth'
     ? `The annotation ${ARGO_ANNOTATIONS.script}`
-    : `spec.customizations.${OPERATIONS[purpose].field}.luaScript`;
+    : `spec.customizations.${INTERPRETER_OPERATIONS[purpose].field}.luaScript`;
 }
 
 function shapeProblem(object: unknown): ConfigProblem | undefined {

@@ -1,6 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { OPERATION_NAMES, OPERATIONS, type Operation } from '@/lib/api/interpreter-operations';
+import {
+  OPERATION_NAMES,
+  INTERPRETER_OPERATIONS,
+  type Operation,
+} from '@/lib/api/interpreter-operations';
 import { readTextFile } from '@/lib/sources/files';
 
 const SIGNATURES: Record<Operation, string> = {
@@ -17,7 +21,7 @@ const SIGNATURES: Record<Operation, string> = {
 const GUIDE = [
   'These lines go when the editor closes. Each spec.customizations.FIELD.luaScript defines:',
   ...OPERATION_NAMES.map((operation) => {
-    const { field, luaFunction } = OPERATIONS[operation];
+    const { field, luaFunction } = INTERPRETER_OPERATIONS[operation];
     return `${field}: ${luaFunction}${SIGNATURES[operation]}`;
   }),
 ].map((line) => `#: ${line}`);

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
-import { OPERATIONS, type Purpose } from '@/lib/api/interpreter-operations';
+import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/interpreter-operations';
 import { didYouMean } from '@/lib/api/suggest';
 import { readImport } from '@/lib/interpreter/import/read';
 import { Field } from '@/lib/interpreter/native/field';
@@ -64,7 +64,7 @@ async function runCase(testCase: unknown, rules: RuleSet, run: RunScript): Promi
 }
 
 function resultKeysOf(purpose: Purpose): readonly string[] {
-  return purpose === 'ArgoHealth' ? ['health'] : OPERATIONS[purpose].results;
+  return purpose === 'ArgoHealth' ? ['health'] : INTERPRETER_OPERATIONS[purpose].results;
 }
 
 function givenBy(testCase: unknown): Given {

@@ -2,14 +2,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { OPERATOR, type Caller } from '@/lib/access/caller';
 import { originProblem, type Addresses } from '@/lib/access/request-origin';
 import { bearerOf, isSameSecret, type Exchange, type HeaderOf } from '@/lib/access/signin/access';
+import type { Auth } from '@/lib/account/auth';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import { isGatewayPath } from '@/lib/gateway/wire/route';
-import type { AccessParts } from '@/lib/runtime/access-parts';
 import { bodyTooLarge } from './body';
 import { BASE, SIGN_IN, signInAddress, takeSignInStep } from './signin-paths';
 
-export interface AuthOptions extends Addresses, Pick<AccessParts, 'access' | 'credentials'> {
+export interface AuthOptions extends Addresses, Pick<Auth, 'access' | 'credentials'> {
   metricsToken: string | undefined;
   /** The other replicas must know the database that issued a sign-in before the browser comes to them. */
   spreadSaved(): Promise<void>;

@@ -1,9 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Caller } from '@/lib/access/caller';
-import { twinFinder, isProtected } from '@/lib/cache/twins';
 import { refusalAnswer, type Answer } from '@/lib/gateway/wire/answer';
-import { parseRoute } from '@/lib/gateway/wire/route';
 import { StatusError, toStatusError } from '@/lib/gateway/wire/status';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { SourceError } from '@/lib/sources/source-error';
@@ -11,28 +9,21 @@ import { readBodyBytes } from './body';
 
 /**
  * Serves /k8s without Next.js, which would rewrite some paths and cannot hold a list back for a
- * slow reader as a socket does. The request has passed the door.
+ * slow reader as a socket does. The request has passed the auth middleware.
  */
 export async function serveKubeApi(
   request: IncomingMessage,
   response: ServerResponse,
   caller: Caller,
-  { fleet, readers, cache, audit, gateway, streams, explain }: Runtime,
+  { gateway, streams, explain }: Runtime,
 ): Promise<void> {
   const lifetime = new AbortController();
   const { signal } = lifetime;
   response.once('close', () => lifetime.abort());
-  const [path = '', search] = request.url!.split(/\?(.*)/s);
-  const answer = await gateway.answer({
-    readers,
-    isProtected: (cluster) => isProtected(cluster, twinFinder(fleet)(cluster)),
-    cache,
-    audit,
+  const answer = await gateway.answer(request.url!, {
     caller,
     signal,
     method: request.method ?? 'GET',
-    route: parseRoute(path, (name) => fleet.clusters.has(name)),
-    query: new URLSearchParams(search),
     header: (name) => request.headers[name]?.toString(),
     body: () => readBodyBytes(request),
     admitStream: () => streams.admit(caller, signal),

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { OPERATOR } from '@/lib/access/caller';
-import { systemClock } from '@/lib/async/clock';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { END, PEER_HEADER, PEER_PATH, PULSE_MS, type PeerCall } from '@/lib/shards/protocol';
 import { readBodyBytes } from './body';
@@ -13,7 +12,8 @@ export async function servePeer(
   runtime: Runtime | undefined,
 ): Promise<void> {
   if (!runtime) return void response.writeHead(503).end();
-  const { team, shards } = runtime;
+  const { shards } = runtime;
+  const { team } = runtime.auth;
   const name = request.url!.slice(PEER_PATH.length);
   const cipher = shards.encryption?.accept(name, request.headers[PEER_HEADER]?.toString());
   if (!cipher) return void response.writeHead(401).end();
@@ -26,7 +26,7 @@ export async function servePeer(
   if (response.destroyed) return;
   response.once('close', () => lifetime.abort());
   response.writeHead(200, { 'content-type': 'application/octet-stream' });
-  systemClock.every(
+  runtime.fleet.clock.every(
     PULSE_MS,
     signal,
     () => response.writableEnded || response.writableNeedDrain || response.write('\n'),

@@ -12,7 +12,7 @@ export const REQUEST_ID = 'x-request-id';
 export function traceRequest(
   request: IncomingMessage,
   response: ServerResponse,
-  visits: Runtime['visits'],
+  requests: Runtime['requests'],
   log: Logger,
 ): string {
   const requestId = randomUUID();
@@ -23,8 +23,8 @@ export function traceRequest(
   request.headers[REQUEST_ID] = requestId;
   response.setHeader(REQUEST_ID, requestId);
   response.once('close', () => {
-    const caller = visits.get(requestId)?.caller;
-    visits.delete(requestId);
+    const caller = requests.get(requestId)?.caller;
+    requests.delete(requestId);
     const user = caller?.user?.name ?? caller?.id;
     const ms = Math.round(performance.now() - start);
     const { method } = request;

@@ -76,7 +76,7 @@ function awaitTurn(user: string, response: ServerResponse): Promise<void> {
   throw new ApiError('too-many-requests', message);
 }
 
-/** Serves Next.js behind the door, and returns the URL once requests are being answered. */
+/** Serves Next.js behind the auth middleware, and returns the URL once requests are being answered. */
 export async function startServer(options: ServerOptions): Promise<string> {
   const { settings, isDevelopment, certificate, metricsToken, log } = options;
   const server = await listen(options, settings.port);
@@ -85,7 +85,7 @@ export async function startServer(options: ServerOptions): Promise<string> {
 
   const allowedHosts = [...settings.allowedHost, settings.host.toLowerCase()];
   const addresses = { allowedHosts, publicUrl: settings.publicUrl };
-  // It never listens: upgrades that pass the door are handed on through it.
+  // It never listens: upgrades that pass the origin check are handed on through it.
   const upgrades = createServer();
   // Replicas that start together must not wait for one another.
   let running: Runtime | undefined;
@@ -96,7 +96,7 @@ export async function startServer(options: ServerOptions): Promise<string> {
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { runtime, app } = await started;
-    const requestId = traceRequest(request, response, runtime.visits, log);
+    const requestId = traceRequest(request, response, runtime.requests, log);
     const policy = contentSecurityPolicy(isDevelopment);
     response.setHeaders(new Headers({ ...SECURITY_HEADERS, 'content-security-policy': policy }));
     // Next.js takes the nonce for its scripts from here.
@@ -108,14 +108,18 @@ export async function startServer(options: ServerOptions): Promise<string> {
     if (certificate) request.headers['x-forwarded-proto'] = 'https';
     const isForGateway = (): boolean => isGatewayPath(request.url?.split('?')[0] ?? '');
     try {
-      const { access, credentials, spreadSaved } = runtime;
-      const door = { ...addresses, access, credentials, spreadSaved, metricsToken };
-      const admission = await admit(request, response, door);
+      const { auth, spreadSaved } = runtime;
+      const admission = await admit(request, response, {
+        ...addresses,
+        ...auth,
+        spreadSaved,
+        metricsToken,
+      });
       if (admission === 'answered' || response.destroyed) return;
       await awaitTurn(admission === 'public' ? 'public' : admission.caller.id, response);
       if (response.destroyed) return;
       if (admission !== 'public') {
-        runtime.visits.set(requestId, admission);
+        runtime.requests.set(requestId, admission);
         if (isForGateway()) return await serveKubeApi(request, response, admission.caller, runtime);
       }
       explainWrongMethod(request, response);

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { previewRequest } from '@/lib/api/actions';
+import { route } from '@/app/api/handler';
 
-/** A dry run of one action on many objects. */
-export const POST = handler(previewRequest, ({ runtime, input, caller, request }) =>
-  runtime.actions.preview(input, caller, request.signal),
-);
+export const POST = route('previewAction');

@@ -1,7 +1,3 @@
-import { adminHandler } from '@/app/api/handler';
-import { cachePreviewRequest } from '@/lib/api/registry-requests';
+import { route } from '@/app/api/handler';
 
-/** What would start and stop being cached with this registry. */
-export const POST = adminHandler(cachePreviewRequest, ({ runtime, input, caller }) =>
-  runtime.previewRegistry(input, caller),
-);
+export const POST = route('previewRegistry');

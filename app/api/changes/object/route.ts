@@ -1,7 +1,3 @@
-import { handler, jsonText } from '@/app/api/handler';
-import { changedObjectRequest } from '@/lib/api/changes';
+import { route } from '@/app/api/handler';
 
-/** A deleted object as it last was. */
-export const GET = handler(changedObjectRequest, async ({ runtime, input, caller }) =>
-  jsonText(await runtime.changes.readObject(input.id, caller)),
-);
+export const GET = route('deletedObject');

@@ -1,8 +1,3 @@
-import { adminHandler } from '@/app/api/handler';
-import { clusterActionRequest } from '@/lib/api/requests';
+import { route } from '@/app/api/handler';
 
-/** Pauses, resumes, retries or signs in to a cluster. */
-export const POST = adminHandler(clusterActionRequest, async ({ runtime, input, caller }) => {
-  await runtime.actOnCluster(input, caller);
-  return runtime.board.current.items.find(({ name }) => name === input.cluster);
-});
+export const POST = route('actOnCluster');

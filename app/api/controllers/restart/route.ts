@@ -1,8 +1,3 @@
-import { adminHandler } from '@/app/api/handler';
-import { instanceRequest } from '@/lib/api/requests';
+import { route } from '@/app/api/handler';
 
-/** Restarts one controller instance. */
-export const POST = adminHandler(instanceRequest, async ({ runtime, input, caller }) => {
-  await runtime.restartController(input, caller);
-  return input;
-});
+export const POST = route('restartController');

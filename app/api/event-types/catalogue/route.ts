@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { eventTypesRequest } from '@/lib/api/requests';
+import { route } from '@/app/api/handler';
 
-/** Event types by type, with the clusters that emit and lack each. */
-export const GET = handler(eventTypesRequest, ({ runtime, input, caller }) =>
-  runtime.eventTypes.catalogue(input, caller),
-);
+export const GET = route('eventCatalogue');

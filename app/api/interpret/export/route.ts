@@ -1,7 +1,3 @@
-import { download, handler } from '@/app/api/handler';
-import { exportRulesRequest } from '@/lib/api/interpreter-requests';
+import { route } from '@/app/api/handler';
 
-/** Rules as YAML. */
-export const GET = handler(exportRulesRequest, ({ runtime, input }) =>
-  download('customizations.yaml', 'application/yaml', runtime.exportRules(input.name)),
-);
+export const GET = route('downloadRules');

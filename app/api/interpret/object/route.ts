@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { objectRequest } from '@/lib/api/parameters';
+import { route } from '@/app/api/handler';
 
-/** What the rules make of one object. */
-export const GET = handler(objectRequest, ({ runtime, input, caller }) =>
-  runtime.interpretObject(input, caller),
-);
+export const GET = route('interpretObject');

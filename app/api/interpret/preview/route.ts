@@ -1,7 +1,3 @@
-import { handler, jsonLines } from '@/app/api/handler';
-import { previewRequest } from '@/lib/api/interpreter-requests';
+import { route } from '@/app/api/handler';
 
-/** Runs a draft rule over the fleet, and reports as it goes. */
-export const POST = handler(previewRequest, ({ runtime, input, caller, request }) =>
-  jsonLines(runtime.previewRule(input.rule, caller, request.signal)),
-);
+export const POST = route('previewRule');

@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { trialRequest } from '@/lib/api/interpreter-requests';
+import { route } from '@/app/api/handler';
 
-/** Tries one script on one object. */
-export const POST = handler(trialRequest, ({ runtime, input, request }) =>
-  runtime.interpreters.try(input, request.signal),
-);
+export const POST = route('tryScript');

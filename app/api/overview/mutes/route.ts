@@ -1,9 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { muteRequest } from '@/lib/api/overview';
+import { route } from '@/app/api/handler';
 
-/** Mutes a line of the overview for a while. */
-export const POST = handler(muteRequest, ({ runtime, input, caller }) => {
-  const mute = runtime.mutes.set(input, caller);
-  runtime.readings.refresh('overview');
-  return mute;
-});
+export const POST = route('muteProblem');

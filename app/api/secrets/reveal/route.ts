@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { revealRequest } from '@/lib/api/actions';
+import { route } from '@/app/api/handler';
 
-/** One value of a Secret. The audit log records it. */
-export const POST = handler(revealRequest, ({ runtime, input, caller }) =>
-  runtime.reveal(input, caller),
-);
+export const POST = route('revealSecret');

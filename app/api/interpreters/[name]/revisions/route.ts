@@ -1,7 +1,3 @@
-import { handler } from '@/app/api/handler';
-import { ruleRequest } from '@/lib/api/interpreter-requests';
+import { route } from '@/app/api/handler';
 
-/** A rule's revisions, newest first. */
-export const GET = handler(ruleRequest, ({ runtime, input }) =>
-  runtime.interpreters.book.revisions(input.name),
-);
+export const GET = route('ruleRevisions');

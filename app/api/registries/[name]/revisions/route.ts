@@ -1,7 +1,3 @@
-import { adminHandler } from '@/app/api/handler';
-import { registryRequest } from '@/lib/api/registry-requests';
+import { route } from '@/app/api/handler';
 
-/** A registry's revisions, newest first. */
-export const GET = adminHandler(registryRequest, ({ runtime, input }) =>
-  runtime.registries.book.revisions(input.name),
-);
+export const GET = route('registryRevisions');

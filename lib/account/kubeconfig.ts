@@ -1,0 +1,54 @@
+import { ApiError } from '@/lib/api/errors';
+import { GATEWAY_PREFIX } from '@/lib/gateway/wire/route';
+import { shellWord } from '@/lib/kube/kubectl-commands';
+import { bareHost, isLoopback } from '@/lib/sources/transport/address';
+import { toYaml } from '@/lib/yaml/writer';
+
+export interface KubeconfigOptions {
+  /** As the caller reached this server. */
+  origin: URL;
+  /** Called only if there will be a kubeconfig to hold it. */
+  issueToken(): string;
+  clusters: string[];
+  /** PEM, for a certificate that no system trusts. */
+  ca: string | undefined;
+}
+
+const FLEET = 'fleetglass';
+
+const contextOf = (cluster: string): string => `${FLEET}/${cluster}`;
+
+/** The kubectl flag that addresses one cluster of the downloaded kubeconfig. */
+export function contextFlag(cluster: string): string {
+  return `--context ${shellWord(contextOf(cluster))}`;
+}
+
+/** One context for the whole fleet, and one for each cluster. */
+export function kubeconfigFor({ origin, issueToken, clusters, ca }: KubeconfigOptions): string {
+  const isPlain = origin.protocol === 'http:';
+  if (isPlain && !isLoopback(bareHost(origin))) {
+    throw new ApiError(
+      'bad-request',
+      'Beyond loopback a kubeconfig needs TLS, or its token would travel in the clear. See --tls-cert.',
+    );
+  }
+  const token = issueToken();
+  // Over plain HTTP kubectl sends no credentials but those in the URL itself.
+  const base = `${origin.protocol}//${isPlain ? `${FLEET}:${encodeURIComponent(token)}@` : ''}${origin.host}${GATEWAY_PREFIX}`;
+  const trust = ca && !isPlain ? { 'certificate-authority-data': btoa(ca) } : {};
+  const entries = [
+    { name: FLEET, server: base },
+    ...clusters.map((name) => ({
+      name: contextOf(name),
+      server: `${base}/clusters/${encodeURIComponent(name)}`,
+    })),
+  ];
+  return toYaml({
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': FLEET,
+    clusters: entries.map(({ name, server }) => ({ name, cluster: { server, ...trust } })),
+    users: [{ name: FLEET, user: { token } }],
+    contexts: entries.map(({ name }) => ({ name, context: { cluster: name, user: FLEET } })),
+  });
+}

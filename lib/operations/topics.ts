@@ -1,0 +1,118 @@
+import type { ErrorDetail } from '@/lib/api/errors';
+import { waitUntil, anyChange, type ChangeSignal } from '@/lib/async/changes';
+import { childController, onAbort } from '@/lib/async/lifetime';
+import type { Readers } from '@/lib/query/readers';
+import type { BoundTopic } from './bind';
+import type { RequestContext, Sink } from './operation';
+
+/** A tab reopens its stream whenever a subscription changes, and finds the others still here. */
+export const LINGER_MS = 2000;
+
+/** After a run, a topic waits so many times as long as the run took, so a costly one cannot hog the thread. */
+const GAP_FACTOR = 9;
+/** With the 20 s for which an access review holds, a lost permission shows within 30. */
+const LONGEST_GAP_MS = 5000;
+
+export interface TopicOptions {
+  readers: Pick<Readers, 'clock' | 'wakings' | 'refreshMs'>;
+  peerChanges: ChangeSignal;
+  explain(error: unknown): ErrorDetail;
+  signal: AbortSignal;
+}
+
+/** One topic with one input, and everyone who has subscribed to it. */
+interface SharedAnswer {
+  sinks: Set<Sink>;
+  latest?: { answer: object; text: string };
+  lifetime: AbortController;
+  /** Ends the lifetime, unless a subscriber comes first. */
+  linger?: AbortController;
+}
+
+/** Keeps the answers of subscribed topics current. A user's equal subscriptions share one answer. */
+export class Topics {
+  private readonly shared = new Map<string, SharedAnswer>();
+
+  constructor(private readonly options: TopicOptions) {}
+
+  subscribe(
+    name: string,
+    topic: BoundTopic,
+    input: object,
+    context: RequestContext,
+    sink: Sink,
+  ): void {
+    const { readers } = this.options;
+    const { caller, signal } = context;
+    const key = JSON.stringify([readers.wakings, caller.id, caller.permissions.key, name, input]);
+    let shared = this.shared.get(key);
+    if (!shared) {
+      const lifetime = childController(this.options.signal);
+      shared = { sinks: new Set(), lifetime };
+      this.shared.set(key, shared);
+      onAbort(lifetime.signal, () => this.shared.delete(key));
+      void this.keepCurrent(shared, topic, input, { ...context, signal: lifetime.signal });
+    }
+    shared.linger?.abort();
+    shared.sinks.add(sink);
+    if (shared.latest) sink.update(shared.latest.answer);
+    onAbort(signal, () => {
+      shared.sinks.delete(sink);
+      if (shared.sinks.size > 0) return;
+      shared.linger = childController(shared.lifetime.signal);
+      readers.clock.after(LINGER_MS, shared.linger.signal, () => shared.lifetime.abort());
+    });
+  }
+
+  private async keepCurrent(
+    shared: SharedAnswer,
+    topic: BoundTopic,
+    input: object,
+    context: RequestContext,
+  ): Promise<void> {
+    const { readers, peerChanges, explain } = this.options;
+    const { clock } = readers;
+    const { signal } = shared.lifetime;
+    const changes = anyChange(
+      topic.changes,
+      topic.edits,
+      peerChanges,
+      context.caller.permissions.changes,
+    );
+    const seen = { isChanged: false, isEdited: false };
+    changes.subscribe(() => (seen.isChanged = true), signal);
+    topic.edits.subscribe(() => (seen.isEdited = true), signal);
+    try {
+      const maxAgeMs = Math.min(topic.maxAgeMs(input), readers.refreshMs);
+      while (!signal.aborted) {
+        seen.isChanged = seen.isEdited = false;
+        const start = performance.now();
+        publish(shared, (await topic.read(input, context)) as object);
+        const earnedMs = Math.min((performance.now() - start) * GAP_FACTOR, LONGEST_GAP_MS);
+        const gapMs = Math.max(topic.gapMs, earnedMs);
+        await waitUntil(() => seen.isEdited, {
+          changes: topic.edits,
+          timeoutMs: gapMs,
+          clock,
+          signal,
+        });
+        await waitUntil(() => seen.isChanged, {
+          changes,
+          timeoutMs: maxAgeMs - gapMs,
+          clock,
+          signal,
+        });
+      }
+    } catch (error) {
+      shared.lifetime.abort();
+      for (const sink of shared.sinks) sink.fail(explain(error));
+    }
+  }
+}
+
+function publish(shared: SharedAnswer, answer: object): void {
+  const text = JSON.stringify(answer);
+  if (text === shared.latest?.text) return;
+  shared.latest = { answer, text };
+  for (const sink of shared.sinks) sink.update(answer);
+}

@@ -1,0 +1,58 @@
+import {
+  type SearchAnswer,
+  type SearchItem,
+  type SearchRequest,
+  searchExportRequest,
+  searchRequest,
+} from '@/lib/api/search';
+import { compareText } from '@/lib/kube/text';
+import { type Services, operation } from '@/lib/operations/operation';
+import { sumByKey, sumOf } from '@/lib/scatter/aggregate';
+import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
+import { coverPage, readPage, type AskRuns } from '@/lib/scatter/paging';
+import type { Span } from '@/lib/scatter/runs';
+import { readPart } from '@/lib/scatter/scatter-gather';
+import { SEARCH_EXPORT_PARTS, exportMatches } from './export';
+import { searchPart, type SearchPart, refuseMistake } from './part';
+
+export const search = operation({
+  summary: 'Objects of every cached kind that match, best first.',
+  input: searchRequest,
+  parts: {
+    matches: readPart(
+      (request: SearchRequest & { span: Span }, { permissions }, { readers }: Services) =>
+        searchPart(readers, request, permissions),
+    ),
+  },
+  async run(request, { ask, caller }, { shards }): Promise<SearchAnswer> {
+    const askRuns: AskRuns<SearchPart> = (spans) =>
+      ask.matches((shard) => ({ ...request, span: spans(shard) }), caller);
+    const { results, ...page } = await readPage<SearchItem, SearchPart>(
+      shards.share,
+      askRuns,
+      request,
+    );
+    refuseMistake(results);
+    const counts = [...sumByKey(results.parts.flatMap((part) => part.counts))];
+    const { searched, coverage } = mergeCachedKinds(results);
+    return {
+      items: page.items,
+      total: sumOf(results.parts, ({ run }) => run.total),
+      kinds: Object.fromEntries(counts.sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))),
+      searched,
+      coverage: coverPage(coverage, page),
+    };
+  },
+  topic: {
+    // A comparison such as `age<1h`, or a duration that is still running, changes with the time.
+    maxAgeMs: ({ q }) => (/[<>]|duration/i.test(q) ? 1000 : Infinity),
+  },
+});
+
+export const exportSearch = operation({
+  summary: 'All that a search finds, as CSV.',
+  input: searchExportRequest,
+  format: 'csv',
+  parts: SEARCH_EXPORT_PARTS,
+  run: exportMatches,
+});
