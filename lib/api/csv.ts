@@ -11,11 +11,16 @@ export const BYTE_ORDER_MARK = '\ufeff';
  */
 const FORMULA_START = /(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
 
+/** Most cells cannot hold a formula, and this test is much quicker than the one above. */
+const MAY_HOLD_FORMULA = /^\W|[;\s]/;
+
 /** The library's `escape_formulas` looks only at a cell's first character, so the guard is ours. */
 const FORMAT: Options = {
   record_delimiter: 'windows',
   quoted_match: /[;\s]/,
-  cast: { string: (text) => text.replace(FORMULA_START, "$1'$2") },
+  cast: {
+    string: (text) => (MAY_HOLD_FORMULA.test(text) ? text.replace(FORMULA_START, "$1'$2") : text),
+  },
 };
 
 /** One line of CSV, in which no text can be taken for a formula. */
