@@ -1,10 +1,11 @@
 // Keeps V8's compiled code for the product's CommonJS files, which are mostly Next.js. The tests
 // start the product some 200 times, and Node 20 has no NODE_COMPILE_CACHE.
-const { createHash } = require('node:crypto');
-const { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = require('node:fs');
-const Module = require('node:module');
-const { dirname, join } = require('node:path');
-const { constants, Script } = require('node:vm');
+const { createHash, randomUUID } = process.getBuiltinModule('node:crypto');
+const { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } =
+  process.getBuiltinModule('node:fs');
+const Module = process.getBuiltinModule('node:module');
+const { dirname, join } = process.getBuiltinModule('node:path');
+const { constants, Script } = process.getBuiltinModule('node:vm');
 
 const folder = process.env.TEST_COMPILE_CACHE;
 const compile = Module.prototype._compile;
@@ -48,7 +49,8 @@ Module.prototype._compile = function (source, filename, format) {
 process.once('exit', () => {
   mkdirSync(folder, { recursive: true });
   for (const [file, script] of uncached) {
-    writeFileSync(`${file}.${process.pid}`, script.createCachedData());
-    renameSync(`${file}.${process.pid}`, file);
+    const partial = `${file}.${randomUUID()}`;
+    writeFileSync(partial, script.createCachedData());
+    renameSync(partial, file);
   }
 });
