@@ -201,7 +201,7 @@ test('a lost permission empties an open view and ends a watch, and the view says
   expect(stream.window.facets.namespace).toEqual({});
   expect(stream.window.coverage.clusters[0]).toMatchObject({
     state: 'forbidden',
-    cutByPermissions: true,
+    cutByRights: true,
   });
   await watch.ended;
   expect(watch.events.at(-1).type).toBe('ERROR');

@@ -50,7 +50,7 @@ async function etcdBackend(template) {
     await etcd.put(keyOf(other, 'map-1000'), JSON.stringify(configMap('map-1000', 'foreign')));
   }
   let source;
-  const spec = { endpoints: [etcd.url], template, standingKinds: [], timings: DEFAULT_TIMINGS };
+  const spec = { endpoints: [etcd.url], template, defaultKinds: [], timings: DEFAULT_TIMINGS };
   const options = { served: CONFIG_MAPS, namespace: '', keyOf: (_, name) => `/${name}` };
   const store = new EtcdStore(spec, () => undefined, systemClock, lifetime.signal);
   const put = (name, value) => etcd.put(keyOf('c1', name), JSON.stringify(configMap(name, value)));

@@ -51,7 +51,9 @@ test('each context that does not connect has its cause and its own advice', asyn
     nobody: as({}),
     plain: as({ token }, { server: east.url.replace('https:', 'http:') }),
   });
-  expect(about('good')).toMatch(/good: ok[^]*yes, Kubernetes v1\.[^]*system:masters[^]*all that/);
+  expect(about('good')).toMatch(
+    /good: ok[^]*yes, Kubernetes v1\.[^]*system:masters[^]*all the permissions/,
+  );
   expect(about('expired')).toMatch(/failed[^]*HTTP 401[^]*token may have expired/);
   expect(about('stopped')).toMatch(/connection refused[^]*Nothing listens/);
   expect(about('remade')).toContain('"certificate-authority"');

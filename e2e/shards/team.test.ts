@@ -37,7 +37,7 @@ test("every shard answers with the user's own permissions", async () => {
   for (const ann of products.map((product) => asUser(product, 'ann'))) {
     await expect.poll(async () => (await ann.get('/api/rows', { kind: 'pods' })).total).toBe(12);
     const { coverage } = await ann.get('/api/rows', { kind: 'pods' });
-    expect(coverage.clusters).toMatchObject([{ state: 'partial', cutByPermissions: true }]);
+    expect(coverage.clusters).toMatchObject([{ state: 'partial', cutByRights: true }]);
     for (const path of [
       '/api/search?q=-1',
       '/api/search?q=1',
