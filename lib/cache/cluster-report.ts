@@ -68,7 +68,7 @@ function statusOf(cluster: Cluster, kinds: KindInCluster[]): Status {
     };
   const isNarrowed = kinds.some(({ informerSet }) => informerSet.status.unselected);
   if (inState('live', 'partial').length === 0 && !isNarrowed) {
-    const [worst] = [...inState('stale'), ...inState('unreachable'), ...inState('forbidden')];
+    const worst = inState('stale')[0] ?? inState('unreachable')[0] ?? inState('forbidden')[0];
     return worst?.informerSet.status ?? status;
   }
   // Many roles leave out nodes or CRDs, but without its pods a cluster can hardly be seen.
