@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { spawnInterpreter } from '@/bin/workers';
+import { systemClock } from '@/lib/async/clock';
 import { Sandbox } from '@/lib/interpreter/sandbox/sandbox';
 import type { RunScript } from '@/lib/interpreter/script';
 
@@ -8,7 +9,7 @@ export async function withSandbox<Result>(
   work: (run: RunScript) => Promise<Result>,
 ): Promise<Result> {
   const lifetime = new AbortController();
-  const sandbox = new Sandbox(spawnInterpreter, lifetime.signal);
+  const sandbox = new Sandbox(spawnInterpreter, systemClock, lifetime.signal);
   try {
     return await work(async (script, inputs) => {
       const outcome = await sandbox.run(script, inputs);

@@ -199,7 +199,8 @@ describe('runaways', () => {
     const { rows } = await product.get('/api/rows', { kind: KIND, wait: 60 });
     // Rows are evaluated in the order in which they are stored, which is not that of their names.
     const results = rows.map(({ health }) => health);
-    expect(results.sort((a, b) => a.message.localeCompare(b.message))).toEqual([
+    const rankOf = ({ message }) => (message.startsWith('suspended') ? 0 : 1);
+    expect(results.sort((a, b) => rankOf(a) - rankOf(b))).toEqual([
       ...Array(2).fill({ status: 'Unknown', message: expect.stringMatching(/^suspended/) }),
       ...Array(3).fill({
         status: 'Unknown',

@@ -119,7 +119,12 @@ export class LocalFleet {
       ca: undefined,
       onError: () => undefined,
     };
-    return new Shards({ ...alone, fleet: this.fleet, signal: this.lifetime.signal });
+    return new Shards({
+      ...alone,
+      fleet: this.fleet,
+      clock: this.fleet.clock,
+      signal: this.lifetime.signal,
+    });
   }
 
   read(kind: string, parameters: Partial<WindowParameters> = {}): Promise<RowWindow> {

@@ -94,7 +94,7 @@ function differencesOf(
   right: unknown,
   most: number,
 ): { total: number; first: Difference[] } {
-  // Labels and annotations mostly echo a difference that lies elsewhere.
+  // A difference in labels or annotations mostly reflects one elsewhere, so it is listed later.
   const isEcho = ({ steps }: LeafChange): number => Number(steps.includes('metadata'));
   const changes = leafChanges(left, right).sort((a, b) => isEcho(a) - isEcho(b));
   const first = changes

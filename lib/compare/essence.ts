@@ -11,7 +11,7 @@ const matchesAny = (globs: Glob[], path: string): boolean =>
 
 const AUTOSCALED = '(set by an autoscaler)';
 
-/** Gives what counts of an object, with the keys of every map in order. */
+/** Gives the part of an object that is compared, with the keys of every map in order. */
 export type Essence = (object: KubeObject, hasAutoscaler?: boolean) => unknown;
 
 export function essenceOf(kind: string, ignore: string[]): Essence {
@@ -40,7 +40,7 @@ export function essenceOf(kind: string, ignore: string[]): Essence {
       )
       .map(([key, step, inner]) => [key, keptOf(inner, [...steps, step], object)] as const)
       .filter(([, inner]) => inner !== undefined);
-    // A map that holds nothing but what is left out equals no map. Elsewhere `{}` has a meaning.
+    // A map that holds only ignored fields is treated as absent. Elsewhere `{}` has a meaning.
     const isHusk = kept.length === 0 && (members.length > 0 || matchesAny(parents, pathOf(steps)));
     if (isHusk) return undefined;
     return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);

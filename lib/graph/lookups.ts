@@ -14,7 +14,7 @@ import { portable, type Portable } from '@/lib/scatter/portable';
 import type { Body } from '@/lib/storage/bodies/block';
 import { selectorField } from '@/lib/storage/row';
 
-/** One question about a cluster. The namespace '' means all. */
+/** One search for objects in a cluster. The namespace '' means all. */
 export type Lookup = { kind: string; namespace: string } & (
   | { by: 'name'; name: string; withBody?: true }
   | { by: 'node'; nodeName: string }
@@ -29,7 +29,7 @@ export type Lookup = { kind: string; namespace: string } & (
 interface Read {
   facts: string[];
   owners: OwnerReference[];
-  /** Of a Service. */
+  /** For a Service, what it sends traffic to. */
   targets: Pointer[];
 }
 
@@ -51,7 +51,10 @@ export interface Selection extends Omit<GraphGroup, 'nodes' | 'rows'> {
 export const NODES_PER_GROUP = 25;
 export const TROUBLE = new Set<string | null>(['Degraded', 'Missing', 'Unknown', 'Progressing']);
 
-/** A row names its owner by kind and name. Up to so many are checked by uid, which takes the body. */
+/**
+ * A row names its owner by kind and name. Up to this many are also checked by uid, which needs the
+ * body.
+ */
 const MOST_CHECKED = 100;
 
 const backendsIn = perBody(backendsOf);

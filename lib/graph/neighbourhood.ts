@@ -39,7 +39,7 @@ export class Neighbourhood {
 
   /**
    * Runs `draw` until all that it looks up is known. A new lookup finds nothing at first, and those
-   * of one run are asked together, so a graph costs one question to the shards for each level.
+   * of one run are sent together, so a graph costs one request to the shards for each level.
    */
   async settle<Result>(draw: () => Result): Promise<Result> {
     for (;;) {

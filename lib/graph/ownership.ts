@@ -3,10 +3,10 @@ import { quoteValue } from '@/lib/api/query-syntax';
 import type { Found } from './lookups';
 import { groupsOf, type Neighbourhood } from './neighbourhood';
 
-/** Owner references can form a ring. */
+/** Owner references can form a cycle. */
 const DEEPEST = 6;
 
-/** Its owners, each with its own. */
+/** The object's owners, and their owners in turn. */
 export function ownersOf(around: Neighbourhood, found: Found, depth = 1): GraphGroup[] {
   if (depth > DEEPEST) return [];
   const { namespace } = found;
@@ -24,7 +24,7 @@ export function ownersOf(around: Neighbourhood, found: Found, depth = 1): GraphG
   return groupsOf(nodes);
 }
 
-/** What it controls among the kinds that are cached, each with its own children. */
+/** The cached objects that it controls, and their children in turn. */
 export function childrenOf(around: Neighbourhood, found: Found, depth = 1): GraphGroup[] {
   if (depth > DEEPEST) return [];
   const { kind, kindName, namespace, name, uid } = found;

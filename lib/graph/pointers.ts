@@ -8,7 +8,10 @@ import { groupsOf, type Neighbourhood } from './neighbourhood';
 
 const MOST_POINTERS = 200;
 
-/** What these name or select. `namespace` is that of the object which has them. */
+/**
+ * The objects that these references name or select. `namespace` is that of the object which has the
+ * references.
+ */
 export function followPointers(
   around: Neighbourhood,
   pointers: Pointer[],
@@ -47,7 +50,7 @@ export function followPointers(
   return [...groupsOf(named), ...selected];
 }
 
-/** With the `q` that finds the same. Throws a ParseError. */
+/** The lookup for a reference, with a `q` that finds the same objects. Throws a ParseError. */
 function lookupOf(
   { nodeName, labelSelector }: Pointer,
   place: Pick<Lookup, 'kind' | 'namespace'>,

@@ -1,7 +1,8 @@
+import { Revision } from '@/lib/async/changes';
 import { PRIORITY, priorityOf, type Priority } from './priority';
 import type { Loss, DetectedChange } from './protocol';
 
-/** Each waiting sighting keeps up to two blocks of bodies alive. */
+/** Each waiting change keeps up to two blocks of bodies alive. */
 const MOST_WAITING = 4000;
 const MOST_BYTES = 32 * 1024 * 1024;
 
@@ -13,7 +14,7 @@ const ROOM: Record<Priority, number> = {
   [PRIORITY.cause]: 6,
 };
 
-/** The same for a pod that does what another of its workload, which is still waiting, did. */
+/** The limit for a pod's change when a like one of the same workload is already waiting. */
 const ROOM_FOR_REPEATS = 0.5;
 
 /** A cluster with less than its share of the queue is not the one that has filled it. */
@@ -34,8 +35,9 @@ function count(counts: Map<string, number>, key: string, change: number): void {
   else counts.delete(key);
 }
 
-/** Sightings on their way to the history thread. What it has no room for becomes a gap. */
+/** Changes on their way to the history thread. Those that do not fit are recorded as a gap. */
 export class Backlog {
+  readonly changes = new Revision();
   private detectedChanges: DetectedChange[] = [];
   private readonly waitingByCluster = new Map<string, number>();
   private readonly waitingByWorkload = new Map<string, number>();
@@ -64,14 +66,16 @@ export class Backlog {
     if (fill >= room) return this.lose(cluster, at, at);
     this.detectedChanges.push(detected);
     this.tally(detected, 1);
+    this.changes.raise();
   }
 
   lose(cluster: string, from: number, to: number, cause = OVERLOAD): void {
     const key = `${cause} ${cluster}`;
     this.losses.set(key, { cluster, from: this.losses.get(key)?.from ?? from, to, cause });
+    this.changes.raise();
   }
 
-  /** Up to so many of the oldest, and every loss. */
+  /** Takes up to `most` of the oldest changes, and every loss. */
   take(most: number): { detectedChanges: DetectedChange[]; losses: Loss[] } {
     const detectedChanges = this.detectedChanges.splice(0, most);
     for (const detected of detectedChanges) this.tally(detected, -1);

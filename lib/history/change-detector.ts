@@ -6,7 +6,7 @@ import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { healthOfRow } from '@/lib/query/view-column';
 import type { LogEntry } from '@/lib/storage/event-log';
 import type { StoredRow } from '@/lib/storage/row';
-import type { DetectedChange, Subject } from './protocol';
+import type { DetectedChange, ChangedObject } from './protocol';
 
 /** The most rows whose earlier health is remembered while they wait for a slow rule. */
 const MOST_PENDING = 20_000;
@@ -81,7 +81,7 @@ export class ChangeDetector {
     return null;
   }
 
-  private subjectOf({ cluster, namespace, name, uid, workload }: StoredRow): Subject {
+  private subjectOf({ cluster, namespace, name, uid, workload }: StoredRow): ChangedObject {
     const { id, kind } = this.kind.info;
     return { cluster, kind: id, namespace, name, uid, workload, title: `${kind}/${name}` };
   }

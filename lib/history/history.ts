@@ -3,8 +3,8 @@ import { ApiError } from '@/lib/api/errors';
 import type { BackoffPolicy } from '@/lib/async/backoff';
 import { Revision } from '@/lib/async/changes';
 import { Channel, type Thread } from '@/lib/async/channel';
-import { systemClock } from '@/lib/async/clock';
 import { SupervisedWorker } from '@/lib/async/supervised-worker';
+import { Timer } from '@/lib/async/timer';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import type { Readers } from '@/lib/query/readers';
@@ -26,10 +26,11 @@ export interface HistoryOptions extends ArchiveOptions {
 
 type Worker = Channel<WorkerCalls, Record<never, never>>;
 
+/** Changes are gathered for this long, so that one transaction writes many. */
 const DELIVER_MS = 200;
 
-/** After a crash, a gap begins at most this long before the process really ended. */
-const PULSE_MS = 5000;
+/** The time is written this often even without changes. After a crash, a gap begins at most this long before the process really ended. */
+const HEARTBEAT_MS = 5000;
 
 const RESTART: BackoffPolicy = { firstMs: 1000, longestMs: 1000, forgetAfterMs: 0 };
 const RECORDING: HistoryStatus = { state: 'recording', message: '' };
@@ -42,14 +43,17 @@ export class History {
   private readonly recorder: Recorder;
   private readonly findWorkloads: ReturnType<typeof workloadFinder>;
   private readonly worker: SupervisedWorker<WorkerCalls, Record<never, never>>;
-  private delivering: Promise<void> | undefined;
+  private isDelivering = false;
   private deliveredAt = 0;
+  private readonly nextDelivery: Timer;
 
   constructor(private readonly options: HistoryOptions) {
     const { fleet, spawn, onDeath, folder, maxAgeMs, maxBytes, signal } = options;
     this.recorder = new Recorder(fleet, options.readers, options.rules);
     this.findWorkloads = workloadFinder(options.readers, options.shards);
-    systemClock.every(DELIVER_MS, signal, () => void this.deliver());
+    this.nextDelivery = new Timer(fleet.clock, signal, () => this.deliver());
+    this.nextDelivery.set(DELIVER_MS);
+    this.recorder.changes.subscribe(() => this.nextDelivery.setWithin(DELIVER_MS), signal);
     this.worker = new SupervisedWorker({
       spawn,
       handlers: () => ({}),
@@ -57,6 +61,7 @@ export class History {
       onDeath: (cause) => {
         onDeath(cause);
         this.recorder.startOver();
+        this.planDelivery();
       },
       shutDown: (channel) => {
         channel.tell('deliver', this.recorder.take(Infinity));
@@ -71,35 +76,55 @@ export class History {
   /** A call that sees what the cache has seen, unless the thread is far behind. */
   async ask<Value>(call: (worker: Worker) => Promise<Attempt<Value>>): Promise<Value> {
     const worker = this.running();
-    if (worker && !this.delivering && this.recorder.hasNews) void this.deliver();
+    if (worker && this.recorder.hasNews) this.deliver();
     const outcome = await (worker && call(worker).catch(() => undefined));
     if (outcome && 'value' in outcome) return outcome.value;
-    const cause = outcome?.trouble ?? 'its thread is being replaced';
+    const cause = outcome?.failure ?? 'its thread is being replaced';
     throw new ApiError('unavailable', `History cannot be read: ${cause}`);
   }
 
   /** One delivery is under way at a time, so the backlog is the only queue. */
-  private deliver(): Promise<void> {
-    const isDue = (): boolean => this.recorder.hasNews || Date.now() - this.deliveredAt >= PULSE_MS;
-    const run = async (worker: Worker): Promise<void> => {
-      do {
-        const delivery = this.recorder.take();
-        this.deliveredAt = delivery.at;
-        try {
-          await this.findWorkloads(delivery.detectedChanges);
-          this.setStatus(await worker.ask('deliver', [delivery]));
-          const { detectedChanges, losses, turns } = delivery;
-          if (detectedChanges.length + losses.length + turns.length > 0) this.changes.raise();
-        } catch {
-          const from = delivery.detectedChanges[0]?.at ?? delivery.at;
-          return this.recorder.backlog.lose('', from, Date.now(), 'the history thread failed');
-        }
-      } while (this.recorder.backlog.isLong && !this.options.signal.aborted);
-    };
+  private deliver(): void {
+    if (this.isDelivering) return;
     const worker = this.running();
-    if (worker && isDue())
-      this.delivering ??= run(worker).finally(() => (this.delivering = undefined));
-    return this.delivering ?? Promise.resolve();
+    if (!worker || !(this.recorder.hasNews || this.untilHeartbeatMs <= 0))
+      return this.planDelivery();
+    this.isDelivering = true;
+    void this.send(worker).finally(() => {
+      this.isDelivering = false;
+      this.planDelivery();
+    });
+  }
+
+  private async send(worker: Worker): Promise<void> {
+    const { recorder, options } = this;
+    do {
+      const delivery = recorder.take();
+      const { detectedChanges, losses, transitions } = delivery;
+      this.deliveredAt = delivery.at;
+      try {
+        await this.findWorkloads(detectedChanges);
+        this.setStatus(await worker.ask('deliver', [delivery]));
+        if (detectedChanges.length + losses.length + transitions.length > 0) this.changes.raise();
+      } catch {
+        const from = detectedChanges[0]?.at ?? delivery.at;
+        return recorder.backlog.lose(
+          '',
+          from,
+          options.fleet.clock.now(),
+          'the history thread failed',
+        );
+      }
+    } while (recorder.backlog.isLong && !options.signal.aborted);
+  }
+
+  private planDelivery(): void {
+    const waitMs = this.recorder.isBehind ? 0 : Math.min(this.untilHeartbeatMs, HEARTBEAT_MS);
+    this.nextDelivery.setWithin(Math.max(waitMs, DELIVER_MS));
+  }
+
+  private get untilHeartbeatMs(): number {
+    return this.deliveredAt + HEARTBEAT_MS - this.options.fleet.clock.now();
   }
 
   private setStatus(cause: string): void {

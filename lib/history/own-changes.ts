@@ -89,15 +89,15 @@ export class OwnChanges {
       types: request.type,
       grants: await this.grantsOf(history, permissions, { ...request, kind }),
     };
-    const findings = await history.ask((worker) => worker.ask('find', [question]));
+    const found = await history.ask((worker) => worker.ask('find', [question]));
     const { share } = readers;
-    const keys = findings.keys.map(([at, id]): [number, number] => [at, sharedId(id, share)]);
-    const items = findings.items.map((item) => ({ ...item, id: sharedId(item.id, share) }));
-    const gaps = servedGaps(findings, (cluster) => readers.clusters.find(cluster)?.catalog)
+    const keys = found.keys.map(([at, id]): [number, number] => [at, sharedId(id, share)]);
+    const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, share) }));
+    const gaps = servedGaps(found, (cluster) => readers.clusters.find(cluster)?.catalog)
       .map((gap) => ({ ...gap, clusters: gap.clusters.filter((one) => holdsCluster(share, one)) }))
       .filter(({ clusters }) => clusters.length > 0);
-    const run = newestFirst(span, findings.total, keys, items);
-    return { run, gaps, coverage, histogram: findings.histogram, history: history.status };
+    const run = newestFirst(span, found.total, keys, items);
+    return { run, gaps, coverage, histogram: found.histogram, history: history.status };
   }
 
   /** A deleted object as it last was, as JSON text. */

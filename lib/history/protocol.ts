@@ -4,7 +4,7 @@ import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Body } from '@/lib/storage/bodies/block';
 
 /** What an entry is about. */
-export interface Subject extends ObjectIdentity {
+export interface ChangedObject extends ObjectIdentity {
   kind: string;
   uid: string;
   workload: string | null;
@@ -13,7 +13,7 @@ export interface Subject extends ObjectIdentity {
 }
 
 /** Something that the main thread saw in a log, with what the worker needs to describe it. */
-export type DetectedChange = Subject & { at: number; late: boolean } & (
+export type DetectedChange = ChangedObject & { at: number; late: boolean } & (
     | { type: 'created' }
     | { type: 'updated' }
     | { type: 'deleted'; apiVersion: string }
@@ -39,13 +39,13 @@ export interface Delivery {
   detectedChanges: DetectedChange[];
   losses: Loss[];
   /** In order, each watch that has begun or ended. */
-  turns: { watch: Watch; at: number; isWatched: boolean }[];
+  transitions: { watch: Watch; at: number; isWatched: boolean }[];
 }
 
 /** Where the caller may read: by kind, each cluster with all or some of its namespaces. */
 export type Grants = 'all' | [kind: string, cluster: string, namespaces: 'all' | string[]][];
 
-export interface Question {
+export interface ArchiveQuery {
   kind: string;
   /** Without a `kind`: those that count as a gap even where they were never watched. */
   defaultKinds: string[];
@@ -68,7 +68,7 @@ export interface Question {
   grants: Grants;
 }
 
-export interface Findings {
+export interface ArchiveResult {
   items: Change[];
   keys: [at: number, id: number][];
   total: number;
@@ -85,13 +85,13 @@ export interface ArchiveOptions {
 }
 
 /** A call that the disk or the file can fail, which is no bug. */
-export type Attempt<Value> = { value: Value } | { trouble: string };
+export type Attempt<Value> = { value: Value } | { failure: string };
 
 export interface WorkerCalls {
   open(options: ArchiveOptions): void;
   /** Returns why history is paused, or ''. */
   deliver(delivery: Delivery): string;
-  find(question: Question): Attempt<Findings>;
+  find(question: ArchiveQuery): Attempt<ArchiveResult>;
   kinds(): Attempt<string[]>;
   objectOf(id: number, grants: Grants): Attempt<string | undefined>;
   purge(): Attempt<null>;

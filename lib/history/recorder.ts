@@ -1,4 +1,5 @@
 import { isCurrent, type ClusterCoverage } from '@/lib/api/coverage';
+import { anyChange, type ChangeSignal } from '@/lib/async/changes';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
@@ -10,50 +11,58 @@ import { ChangeDetector } from './change-detector';
 import type { Delivery, DetectedChange, Watch } from './protocol';
 import { warningDetector } from './warnings';
 
-/** So many take the history thread a fraction of a second, which a question may have to wait. */
+/** This many take the history thread a fraction of a second, for which a query may have to wait. */
 const DETECTED_CHANGES_AT_ONCE = 250;
 
-/** Noting the turns goes over every kind in every cluster, so a large fleet has it done less often. */
-const REST_MS_PER_CLUSTER = 2;
+/** Finding watch transitions goes over every kind in every cluster, so a large fleet does it less often. */
+const GAP_MS_PER_CLUSTER = 2;
 
 /** Follows every cached kind's log, and which kinds are watched where. It unpacks no object. */
 export class Recorder {
   readonly backlog = new Backlog();
+  /** There may be something new to take. */
+  readonly changes: ChangeSignal;
   private readonly detectors = new WeakMap<CachedKind, ChangeDetector>();
   private watched = new Map<string, Watch>();
-  private turns: Delivery['turns'] = [];
+  private transitions: Delivery['transitions'] = [];
   private seenRevision = -1;
-  private restUntil = 0;
+  private nextCheckAt = 0;
 
   constructor(
     private readonly fleet: Fleet,
     private readonly readers: Readers,
     rules: Pick<Interpreters, 'onLateResult'>,
   ) {
+    this.changes = anyChange(this.backlog.changes, fleet.changes);
     rules.onLateResult((kind, row) => {
-      const found = this.detectors.get(kind)?.detectLateHealth(row, Date.now()) ?? [];
+      const found = this.detectors.get(kind)?.detectLateHealth(row, fleet.clock.now()) ?? [];
       for (const detected of found) this.backlog.add(detected);
     });
     fleet.caches.observe((kind) => this.follow(kind));
   }
 
   get hasNews(): boolean {
-    this.noteTurns();
-    return !this.backlog.isEmpty || this.turns.length > 0;
+    this.findTransitions();
+    return !this.backlog.isEmpty || this.transitions.length > 0;
+  }
+
+  /** True while there is something to take, or a change of the fleet has not been looked at. */
+  get isBehind(): boolean {
+    return this.hasNews || this.fleet.changes.value !== this.seenRevision;
   }
 
   take(most = DETECTED_CHANGES_AT_ONCE): Delivery {
     const { detectedChanges, losses } = this.backlog.take(most);
     return {
-      at: Date.now(),
+      at: this.fleet.clock.now(),
       shards: this.fleet.share.total,
       detectedChanges: withOwnBlocks(detectedChanges),
       losses,
-      turns: this.turns.splice(0),
+      transitions: this.transitions.splice(0),
     };
   }
 
-  /** A new thread must be told of every watch again. */
+  /** Makes the next delivery report every watch again, for a thread that has been restarted. */
   startOver(): void {
     this.watched.clear();
     this.seenRevision = -1;
@@ -66,9 +75,9 @@ export class Recorder {
     const detector = new ChangeDetector(kind);
     this.detectors.set(kind, detector);
     let seen = log.latest;
-    let seenAt = Date.now();
+    let seenAt = this.fleet.clock.now();
     log.changes.subscribe(() => {
-      const at = Date.now();
+      const at = this.fleet.clock.now();
       const entries = log.since(seen);
       if (!entries) this.backlog.lose('', Math.max(seenAt, at - 1000), at);
       seen = log.latest;
@@ -83,23 +92,22 @@ export class Recorder {
     }, kind.signal);
   }
 
-  private noteTurns(): void {
+  private findTransitions(): void {
     const { fleet } = this;
     if (fleet.changes.value === this.seenRevision) return;
-    const at = Date.now();
-    if (at < this.restUntil) return;
+    const at = this.fleet.clock.now();
+    if (at < this.nextCheckAt) return;
     this.seenRevision = fleet.changes.value;
     const watched = new Map<string, Watch>();
     const lostAt = new Map<string, number>();
-    const note = (watch: Watch, lapse: Omit<ClusterCoverage, 'name'> | undefined): void => {
+    const note = (watch: Watch, outage: Omit<ClusterCoverage, 'name'> | undefined): void => {
       const key = JSON.stringify(watch);
-      if (lapse) lostAt.set(key, Date.parse(lapse.since));
+      if (outage) lostAt.set(key, Date.parse(outage.since));
       else watched.set(key, watch);
     };
-    for (const member of fleet.clusters.all()) {
-      const cluster = member.name;
+    for (const { name: cluster, connection, status: clusterStatus } of fleet.clusters.all()) {
       if (!holdsCluster(fleet.share, cluster)) continue;
-      let lapse = member.connection ? undefined : member.status;
+      let outage = connection ? undefined : clusterStatus;
       for (const kind of fleet.caches.all()) {
         const informerSet = kind.informerSets.get(cluster);
         this.detectors.get(kind)?.noteListed(cluster, informerSet?.hasList ?? false, at);
@@ -107,20 +115,20 @@ export class Recorder {
         const { status } = informerSet;
         const isWatched = isCurrent(status.state) || status.state === 'absent';
         note([cluster, kind.info.id], isWatched ? undefined : status);
-        const isMeant = kind.isDefault && !status.unselected && status.state !== 'forbidden';
-        if (isMeant && !isWatched) lapse ??= status;
+        const isExpected = kind.isDefault && !status.unselected && status.state !== 'forbidden';
+        if (isExpected && !isWatched) outage ??= status;
       }
-      note([cluster, ''], lapse);
+      note([cluster, ''], outage);
     }
     for (const [key, watch] of watched) {
-      if (!this.watched.has(key)) this.turns.push({ watch, at, isWatched: true });
+      if (!this.watched.has(key)) this.transitions.push({ watch, at, isWatched: true });
     }
     for (const [key, watch] of this.watched) {
       if (!watched.has(key))
-        this.turns.push({ watch, at: lostAt.get(key) ?? at, isWatched: false });
+        this.transitions.push({ watch, at: lostAt.get(key) ?? at, isWatched: false });
     }
     this.watched = watched;
-    this.restUntil = at + fleet.clusters.size * REST_MS_PER_CLUSTER;
+    this.nextCheckAt = at + fleet.clusters.size * GAP_MS_PER_CLUSTER;
   }
 }
 

@@ -13,18 +13,18 @@ export function serveHistory(port: Port, onClose: () => void): void {
   let options: ArchiveOptions;
   let opened: { archive: Archive; database: Database } | undefined;
   let failure = { at: 0, cause: '' };
-  /** The latest turn of each watch, while there is no file to write it to. */
-  const early = new Map<string, Delivery['turns'][number]>();
+  /** The latest transition of each watch, while there is no file to write it to. */
+  const early = new Map<string, Delivery['transitions'][number]>();
 
   const attempt = <Value>(work: (archive: Archive) => Value): Attempt<Value> => {
     try {
-      if (!opened && Date.now() - failure.at < REOPEN_MS) return { trouble: failure.cause };
+      if (!opened && Date.now() - failure.at < REOPEN_MS) return { failure: failure.cause };
       const database = opened?.database ?? openDatabase(options.folder, HISTORY_FILE);
       opened ??= { database, archive: new Archive(database, options) };
       return { value: work(opened.archive) };
     } catch (error) {
       failure = { at: Date.now(), cause: causeOf(error) };
-      return { trouble: failure.cause };
+      return { failure: failure.cause };
     }
   };
 
@@ -32,12 +32,14 @@ export function serveHistory(port: Port, onClose: () => void): void {
     open: (given) => void (options = given),
     deliver({ detectedChanges, ...delivery }) {
       const entries = describe(detectedChanges);
-      const late = [...early.values()].map((turn) => ({ ...turn, at: delivery.at }));
-      const turns = [...late, ...delivery.turns];
-      const outcome = attempt((archive) => archive.write(entries, { ...delivery, turns }));
+      const late = [...early.values()].map((transition) => ({ ...transition, at: delivery.at }));
+      const transitions = [...late, ...delivery.transitions];
+      const outcome = attempt((archive) => archive.write(entries, { ...delivery, transitions }));
       if (opened) early.clear();
-      else for (const turn of turns) early.set(JSON.stringify(turn.watch), turn);
-      return 'trouble' in outcome ? outcome.trouble : outcome.value;
+      else
+        for (const transition of transitions)
+          early.set(JSON.stringify(transition.watch), transition);
+      return 'failure' in outcome ? outcome.failure : outcome.value;
     },
     find: (question) => attempt((archive) => archive.find(question)),
     kinds: () => attempt((archive) => archive.kinds()),

@@ -6,11 +6,11 @@ test('a kind has no gap in a cluster that never had its CRD', () => {
   const gap = { kinds: [kind], from: '2026-01-01T00:00:00.000Z', to: null, cause: 'not watched' };
   const catalog = (...kinds) => ({ resources: new Set(kinds), failedGroups: new Set() });
   const catalogs = { has: catalog(kind), had: catalog(), never: catalog() };
-  const findings = {
+  const found = {
     gaps: [{ ...gap, clusters: ['had', 'has', 'never', 'unknown'] }],
     definitions: [{ cluster: 'had', name: kind }],
   };
-  expect(servedGaps(findings, (cluster) => catalogs[cluster])).toEqual([
+  expect(servedGaps(found, (cluster) => catalogs[cluster])).toEqual([
     { ...gap, clusters: ['had', 'has', 'unknown'] },
   ]);
 });

@@ -1,14 +1,14 @@
 import type { Gap } from '@/lib/api/changes';
 import type { Catalog } from '@/lib/sources/catalog';
 import { mergeGaps } from './archive/gaps';
-import type { Findings } from './protocol';
+import type { ArchiveResult } from './protocol';
 
 /**
  * The gaps without the kinds that a cluster does not serve, unless history shows that it had their
  * CRD. A cluster whose kinds are not all known keeps all of its gaps.
  */
 export function servedGaps(
-  { gaps, definitions }: Pick<Findings, 'gaps' | 'definitions'>,
+  { gaps, definitions }: Pick<ArchiveResult, 'gaps' | 'definitions'>,
   catalogOf: (cluster: string) => Catalog | undefined,
 ): Gap[] {
   const defined = new Set(definitions.map(({ cluster, name }) => `${name} ${cluster}`));

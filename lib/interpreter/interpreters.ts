@@ -54,8 +54,8 @@ export class Interpreters {
 
   constructor(private readonly options: InterpreterOptions) {
     const { fleet, store, spawn, signal } = options;
-    this.runner = new Runner(spawn, signal);
-    this.drafts = new Sandbox(spawn, signal);
+    this.runner = new Runner(spawn, fleet.clock, signal);
+    this.drafts = new Sandbox(spawn, fleet.clock, signal);
     this.manager = new ConfigManager(store.source, () => this.followRules(), fleet.clock, signal);
     this.book = new RuleBook(store, this.manager, fleet.clock, (name) => this.resume(name));
 

@@ -1,11 +1,13 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest } from '@/lib/api/logs';
+import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest, type LogStatus } from '@/lib/api/logs';
 import type { Pod } from '@/lib/kinds/built-in/pod-summary';
 import { perBody } from '@/lib/query/bodies';
 import { not, oneOf, type Filter } from '@/lib/query/filter';
 import { type KindReader, healthRankAt, fieldOf } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
+import { sumOf } from '@/lib/scatter/aggregate';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { containersOf, type ContainerFacts } from './containers';
 
 export interface CandidatesRequest extends LogsOnceRequest {
@@ -109,5 +111,26 @@ export function candidatesOf(
     coverage: reader.coverage(),
     containers: [...names],
     present: present.map((slot) => uids.read(slot)),
+  };
+}
+
+export interface Choice extends Pick<LogStatus, 'leftOut' | 'containers' | 'coverage'> {
+  chosen: { origin: LogOrigin; facts: ContainerFacts }[];
+  present: Set<string>;
+}
+
+/** Which containers to read, from the candidates of all shards. */
+export function chooseContainers(results: ShardResults<Candidates>): Choice {
+  const { parts } = results;
+  const all = inOrder(parts.flatMap(({ pods }) => pods)).flatMap(({ cluster, pod, uid, wanted }) =>
+    wanted.map((facts) => ({ origin: { cluster, pod, uid, container: facts.name }, facts })),
+  );
+  const chosen = all.slice(0, LOG_LIMITS.containers);
+  return {
+    chosen,
+    leftOut: all.length - chosen.length + sumOf(parts, ({ beyond }) => beyond),
+    containers: [...new Set(parts.flatMap(({ containers }) => containers))].sort(),
+    present: new Set(parts.flatMap(({ present }) => present)),
+    coverage: results.cover((part) => part.coverage),
   };
 }

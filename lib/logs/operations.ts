@@ -2,8 +2,7 @@ import { logsOnceRequest, logsRequest } from '@/lib/api/logs';
 import { type Services, type Call, operation } from '@/lib/operations/operation';
 import type { Streams } from '@/lib/operations/streams';
 import { readPart } from '@/lib/scatter/scatter-gather';
-import { candidatesOf, type CandidatesRequest } from './candidates';
-import { chooseContainers } from './choose';
+import { candidatesOf, type CandidatesRequest, chooseContainers } from './candidates';
 import { streamLogs, type LogContext, readLogs } from './session';
 
 interface LogServices extends Services {
@@ -16,8 +15,15 @@ const PARTS = {
   ),
 };
 
-function contextOf({ ask }: Call<typeof PARTS>, { readers }: Services): LogContext {
-  return { readers, choose: async (...call) => chooseContainers(await ask.candidates(...call)) };
+function contextOf(
+  { ask }: Call<typeof PARTS>,
+  { readers, shards: { peerChanges } }: Services,
+): LogContext {
+  return {
+    readers,
+    peerChanges,
+    choose: async (...call) => chooseContainers(await ask.candidates(...call)),
+  };
 }
 
 export const logs = operation({
@@ -34,13 +40,7 @@ export const logs = operation({
   topic: {
     input: logsRequest,
     holdsNoRows: true,
-    subscribe: (request, call, services, { hasRoom, append }) =>
-      streamLogs(
-        contextOf(call, services),
-        request,
-        call.caller,
-        { hasRoom, take: append },
-        call.signal,
-      ),
+    subscribe: (request, call, services, sink) =>
+      streamLogs(contextOf(call, services), request, call.caller, sink, call.signal),
   },
 });

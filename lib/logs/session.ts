@@ -9,25 +9,23 @@ import {
   type LogsRequest,
   type LogStatus,
 } from '@/lib/api/logs';
-import { systemClock } from '@/lib/async/clock';
+import { type ChangeSignal, Revision, anyChange, waitUntil } from '@/lib/async/changes';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
+import type { Sink } from '@/lib/operations/operation';
 import type { Readers } from '@/lib/query/readers';
 import type { Decision } from '@/lib/sources/api-server/access-review';
-import type { CandidatesRequest } from './candidates';
-import type { Choice } from './choose';
+import type { CandidatesRequest, Choice } from './candidates';
 import { logOpener, type OpenLog } from './connections';
-import { Follower } from './follower';
+import { ContainerTail } from './container-tail';
 import { Outbox } from './outbox';
 
-export interface LogReader {
-  hasRoom(): boolean;
-  take(batch: LogBatch): void;
-}
+type LogSink = Pick<Sink, 'hasRoom' | 'append'>;
 
 export interface LogContext {
   readers: Readers;
+  peerChanges: ChangeSignal;
   choose(request: CandidatesRequest, caller: Caller): Promise<Choice>;
 }
 
@@ -47,13 +45,17 @@ const logPermissionOf = (pod: ObjectIdentity) => ({
   subresource: 'log',
 });
 
-/** The containers that one reader is being sent. It is never shared, and nothing outlives it. */
+/** The containers that one client is being sent. It is never shared, and nothing outlives it. */
 class Session {
   readonly outbox: Outbox;
+  /** There are new lines, or the status has changed. */
+  readonly changes = new Revision();
+  /** The containers must be chosen again. */
+  isChoiceDue = true;
   private readonly open: OpenLog;
-  private readonly followers = new Map<string, { follower: Follower; stop(): void }>();
-  private readonly places: Map<string, LogsRequest['after'][number]>;
-  /** The caller has lost the right to something that they were sent. */
+  private readonly tails = new Map<string, { tail: ContainerTail; stop(): void }>();
+  private readonly cursors: Map<string, LogsRequest['after'][number]>;
+  /** The caller has lost the permission for something that they were sent. */
   private isRevoked = false;
   private choice!: Pick<LogStatus, 'leftOut' | 'containers' | 'coverage'>;
 
@@ -66,77 +68,94 @@ class Session {
   ) {
     this.outbox = new Outbox(signal);
     this.open = logOpener(context.readers, signal);
-    this.places = new Map(request.after.map((place) => [originKey(place.origin), place]));
+    this.cursors = new Map(request.after.map((place) => [originKey(place.origin), place]));
+    const { readers, peerChanges } = context;
+    const inputs = anyChange(readers.changes, peerChanges, caller.permissions.changes);
+    inputs.subscribe(() => this.chooseSoon(), signal);
+    readers.clock.every(readers.refreshMs, signal, () => this.chooseSoon());
   }
 
   get status(): LogStatus {
-    const followers = [...this.followers.values()].map(({ follower }) => follower);
+    const tails = [...this.tails.values()].map(({ tail }) => tail);
     const isSyncing = this.choice.coverage.clusters.some(({ state }) => state === 'syncing');
-    const isDone = !this.request.follow && !isSyncing && followers.every(({ isDone }) => isDone);
-    return { ...this.choice, sources: followers.map(({ source }) => source), isDone };
+    const isDone = !this.request.follow && !isSyncing && tails.every(({ isDone }) => isDone);
+    return { ...this.choice, sources: tails.map(({ source }) => source), isDone };
   }
 
-  /** Starts and stops followers to suit the pods, and the caller's permissions, as they are now. */
+  /** Starts and stops tails to suit the pods, and the caller's permissions, as they are now. */
   async choose(): Promise<void> {
-    const { request, kindName, caller, followers, places } = this;
+    const { request, kindName, caller, tails, cursors } = this;
     const { namespace } = request;
+    this.isChoiceDue = false;
     const known = (this.choice ? this.status.sources : request.after).map(({ origin }) => origin);
-    const remembered = [...places.values()].map(({ origin }) => origin);
+    const remembered = [...cursors.values()].map(({ origin }) => origin);
     const question = { ...request, kindName, known, remembered };
     const { chosen, present, ...choice } = await this.context.choose(question, caller);
-    const barred = choice.coverage.clusters
+    const forbidden = choice.coverage.clusters
       .filter(({ cutByRights }) => cutByRights)
       .map(({ name }) => name);
-    this.isRevoked ||= [...places.values()].some(({ origin }) => barred.includes(origin.cluster));
+    this.isRevoked ||= [...cursors.values()].some(({ origin }) =>
+      forbidden.includes(origin.cluster),
+    );
     if (this.isRevoked) throw new ApiError('forbidden', REVOKED);
     this.choice = choice;
 
     const keys = new Set(chosen.map(({ origin }) => originKey(origin)));
-    for (const [key, { stop }] of followers) if (!keys.has(key)) stop();
+    for (const [key, { stop }] of tails) if (!keys.has(key)) stop();
     for (const { origin, facts } of chosen) {
       const key = originKey(origin);
-      followers.get(key)?.follower.update(facts);
-      if (followers.has(key)) continue;
+      tails.get(key)?.tail.update(facts);
+      if (tails.has(key)) continue;
       const lifetime = childController(this.signal);
       const pod = { cluster: origin.cluster, namespace, name: origin.pod };
-      const follower = new Follower(facts, {
+      const tail = new ContainerTail(facts, {
         ...request,
         origin,
-        cursor: places.get(key)?.cursor,
+        cursor: cursors.get(key)?.cursor,
+        clock: this.context.readers.clock,
         signal: lifetime.signal,
+        onChange: () => this.changes.raise(),
         open: (query, signal) => this.open(caller, pod, query, signal),
         put: (chunk) => {
-          places.set(key, { origin, cursor: chunk.cursor });
+          cursors.set(key, { origin, cursor: chunk.cursor });
+          this.changes.raise();
           return this.outbox.put(chunk);
         },
       });
       const stop = (): void => {
         lifetime.abort();
-        followers.delete(key);
+        tails.delete(key);
       };
-      followers.set(key, { follower, stop });
+      tails.set(key, { tail, stop });
       const onLoss = ({ failure }: Decision): void => {
         if (failure) stop();
-        else this.isRevoked ||= places.has(key);
+        else this.isRevoked ||= cursors.has(key);
+        this.chooseSoon();
       };
       followPermission(caller, logPermissionOf(pod), onLoss, lifetime.signal);
     }
     // A container that was set aside may come back, for as long as its pod is there.
     for (const origin of remembered) {
-      if (!present.has(origin.uid) && choice.coverage.complete) places.delete(originKey(origin));
+      if (!present.has(origin.uid) && choice.coverage.complete) cursors.delete(originKey(origin));
     }
+  }
+
+  private chooseSoon(): void {
+    this.isChoiceDue = true;
+    this.changes.raise();
   }
 }
 
-/** Sends the reader batches until the signal aborts or, without `follow`, the logs have ended. */
+/** Sends batches of lines until the signal aborts or, without `follow`, the logs have ended. */
 export async function sendLogs(
   context: LogContext,
   given: LogsRequest,
   caller: Caller,
-  reader: LogReader,
+  sink: LogSink,
   until: AbortSignal,
 ): Promise<void> {
   const { readers } = context;
+  const { clock } = readers;
   const request = { ...given, follow: given.follow && !given.previous };
   readers.checkClusters(request);
   const { id, kind } = await readers.findKind(request.kind);
@@ -144,7 +163,7 @@ export async function sendLogs(
     const kinds = PODS_AND_WORKLOADS.join(', ');
     throw new ApiError('bad-request', `kind must be one that has logs (${kinds}), not ${id}.`);
   }
-  if (request.after.length > 0) await systemClock.sleep(RESUME_DELAY_MS, until);
+  if (request.after.length > 0) await clock.sleep(RESUME_DELAY_MS, until);
 
   const lifetime = childController(until);
   const session = new Session(context, kind, request, caller, lifetime.signal);
@@ -152,40 +171,47 @@ export async function sendLogs(
   let sent = '';
   try {
     while (!until.aborted) {
-      if (Date.now() - chosenAt >= CHOICE_MS) {
+      if (session.isChoiceDue && clock.now() - chosenAt >= CHOICE_MS) {
         await session.choose();
-        chosenAt = Date.now();
+        chosenAt = clock.now();
       }
-      await systemClock.sleep(BATCH_MS, until);
-      if (until.aborted || !reader.hasRoom()) continue;
+      await clock.sleep(BATCH_MS, until);
+      if (until.aborted || !sink.hasRoom()) continue;
       const { status } = session;
       const chunks = session.outbox.drain();
       const text = JSON.stringify(status);
-      if (text !== sent) reader.take({ chunks, status });
-      else if (chunks.length > 0) reader.take({ chunks });
+      if (text !== sent) sink.append({ chunks, status });
+      else if (chunks.length > 0) sink.append({ chunks });
       sent = text;
       if (status.isDone) return;
+      const { changes } = session;
+      const seen = changes.value;
+      await waitUntil(() => session.isChoiceDue || changes.value !== seen, {
+        changes,
+        clock,
+        signal: until,
+      });
     }
   } finally {
     lifetime.abort();
   }
 }
 
-/** A subscription. Once its logs have ended, it fails if the right to what it was sent is lost. */
+/** A subscription. Once its logs have ended, it fails if the caller loses the permission to read them. */
 export async function streamLogs(
   context: LogContext,
   request: LogsRequest,
   caller: Caller,
-  reader: LogReader,
+  sink: LogSink,
   until: AbortSignal,
 ): Promise<void> {
   const origins = new Map(request.after.map(({ origin }) => [originKey(origin), origin]));
-  const take = (batch: LogBatch): void => {
+  const append = (batch: LogBatch): void => {
     for (const { origin } of request.follow && !request.previous ? [] : batch.chunks)
       origins.set(originKey(origin), origin);
-    reader.take(batch);
+    sink.append(batch);
   };
-  if (!request.isDone) await sendLogs(context, request, caller, { ...reader, take }, until);
+  if (!request.isDone) await sendLogs(context, request, caller, { ...sink, append }, until);
   const lifetime = childController(until);
   await new Promise<void>((resolve, reject) => {
     onAbort(lifetime.signal, resolve);
@@ -207,11 +233,11 @@ export async function readLogs(
   until: AbortSignal,
 ): Promise<Omit<HeldLog, 'status'> & Partial<LogStatus>> {
   const buffer = new LogBuffer();
-  const reader: LogReader = { hasRoom: () => true, take: (batch) => buffer.take(batch) };
+  const sink: LogSink = { hasRoom: () => true, append: (batch) => buffer.take(batch) };
   const lifetime = childController(until);
-  void systemClock.sleep(ONCE_MS, lifetime.signal).then(() => lifetime.abort());
+  context.readers.clock.after(ONCE_MS, lifetime.signal, () => lifetime.abort());
   const once = { ...request, follow: false, isDone: false, after: [] };
-  await sendLogs(context, once, caller, reader, lifetime.signal).finally(() => lifetime.abort());
+  await sendLogs(context, once, caller, sink, lifetime.signal).finally(() => lifetime.abort());
   const { status, ...held } = buffer.held;
   return { ...held, ...status };
 }

@@ -37,7 +37,7 @@ export interface LookupResults {
 const NEVER = 0;
 const ALWAYS = Number.MAX_SAFE_INTEGER;
 
-/** It bounds a question to a peer. The failures of further owners stay listed. */
+/** This bounds the size of a request to a peer. The failures of further owners stay listed. */
 const MOST_OWNERS = 20_000;
 
 const AWAITED_CLASS = traitField('awaitedClass').id;
@@ -62,7 +62,9 @@ function hasFailedForGood(reader: KindReader, slot: number): boolean {
   );
 }
 
-/** The objects that can show a row to be no problem. */
+/**
+ * The objects whose state can show that this row is not a problem, such as the Job of a failed pod.
+ */
 function dependenciesOf(reader: KindReader, slot: number): Related[] {
   const awaited = reader.sharedColumn(AWAITED_CLASS).read(slot);
   if (awaited) {
@@ -78,7 +80,8 @@ function dependenciesOf(reader: KindReader, slot: number): Related[] {
   }
   const workload = reader.sharedColumn('workload').read(slot);
   if (!workload || !hasFailedForGood(reader, slot)) return [];
-  // An operator's database is no less Healthy for a failed backup, so only a later run makes up for one.
+  // An operator's database stays Healthy when its backup Job fails, so only a later run excuses
+  // that failure.
   if (reader.kind.id === 'jobs.batch' && !workload.startsWith('CronJob/')) return [];
   return [workload, reader.sharedColumn('owner').read(slot)!].map((one) =>
     relatedTo(reader, slot, one),
@@ -135,7 +138,7 @@ export function lookUpIn(kinds: KindReaders, objects: Related[]): LookupResults 
   };
 }
 
-/** Whoever may not read classes can still read the Event that a waiting claim gets. */
+/** A user who may not read StorageClasses can still read the Event that a waiting claim gets. */
 function waitingClaims(events: KindReader, asked: Set<Related>): Exemptions {
   const objects = events.column(fieldOf(events, 'object'));
   return Array.from(rowsWhere(events, 'reason:WaitForFirstConsumer'), (slot) =>

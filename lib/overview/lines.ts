@@ -5,13 +5,16 @@ import { mutedUntil, type Members, type Mute } from './mutes';
 import type { Group } from './problems';
 import { refusedWorkload, type Refusal } from './warnings';
 
-/** As much of a group as it takes to tell whether it gets a line, and where. */
+/** The few facts about a group that decide whether the overview shows it, and in which position. */
 export interface Outline extends Pick<Group, 'id' | 'since' | 'isEarly'> {
   count: number;
   isOfNodes: boolean;
-  /** Only while it is early and lacks pods: each of its workloads, as `refusedWorkload` writes it. */
+  /**
+   * Set only while the group is not yet stuck and lacks pods: its workloads, as `refusedWorkload`
+   * writes them.
+   */
   workloads?: string[];
-  /** Only for a line that has a mute. */
+  /** Set only for a line that has a mute. */
   members?: Members;
 }
 
@@ -53,7 +56,8 @@ export function chooseLines(
     .sort((a, b) => nodesFirst(a, b) || b.count - a.count || newestFirst(a, b));
   const unmuted = lines.filter((line) => !line.mutedUntil);
   const muted = lines.filter((line) => line.mutedUntil).sort(newestFirst);
-  // Problems heal while a later page is open, and it must not pass for an all-clear.
+  // Problems can heal while a later page is open. An empty page must not suggest that there are
+  // none.
   const offset = asked < unmuted.length ? asked : 0;
   const page = unmuted
     .slice(offset, offset + PROBLEMS_PER_PAGE)

@@ -78,7 +78,10 @@ export class Mutes {
     return { key, until };
   }
 
-  /** What the line's mute covers beyond this key, as in another scope, stays as it is. */
+  /**
+   * Mutes the members in this key. Other members of the line's mute, as from another scope, stay as
+   * they are.
+   */
   setUntil(key: string, until: string, caller: Caller): void {
     const { id, members } = parseProblemKey(key);
     for (const old of this.items.list(caller.id)) {

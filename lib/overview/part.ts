@@ -53,7 +53,10 @@ export interface OverviewPart
     Pick<Overview, 'clusters' | 'trend' | 'warnings' | 'upgrade' | 'crdDrift'> {
   outlines: Outline[];
   refusals: Refusal[];
-  /** The only part there is knows which lines will be shown, and need not be asked again. */
+  /**
+   * Set when there are no other shards. This part then knows which lines will be shown, which saves
+   * a second request.
+   */
   facts?: GroupFacts[];
 }
 
@@ -94,7 +97,7 @@ export class OverviewParts {
     const now = this.readers.clock.now();
     const whole = { ...request, namespace: [] };
     const kinds = this.open(request, permissions);
-    // A cluster is upgraded whole, whichever namespaces the page is narrowed to.
+    // An upgrade concerns the whole cluster, whichever namespaces the page is narrowed to.
     const unnarrowed = request.namespace.length > 0 ? this.open(whole, permissions) : kinds;
     const pods = kinds.get('pods')!;
     const crds = readers.cachedTarget(kinds.get(CRDS)!.kind, request, permissions);
@@ -166,7 +169,10 @@ export class OverviewParts {
     return this.sampled.trend;
   }
 
-  /** Starts caching kinds that are not cached from the start, and gives them `wait` seconds from then. */
+  /**
+   * Starts caching kinds that are not cached from the start, and waits up to `wait` seconds from
+   * then for them.
+   */
   private async want(
     kinds: string[],
     request: OverviewRequest,

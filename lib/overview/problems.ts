@@ -15,7 +15,10 @@ import { refusedWorkload } from './warnings';
 /** Events have no health, and a ReplicaSet's failure is repeated by its Deployment. */
 const NOT_PROBLEMS = new Set(['events', 'events.events.k8s.io', 'replicasets.apps']);
 
-/** Of these, one that is still on its way after so long is stuck. A Job may rightly take hours. */
+/**
+ * An object of these kinds that is still Progressing after this long is stuck. A Job may rightly
+ * take hours.
+ */
 const CAN_STICK = new Set(['pods', 'persistentvolumeclaims', 'namespaces', 'services']);
 const STUCK_MS = 10 * 60_000;
 
@@ -23,26 +26,26 @@ const STUCK_MS = 10 * 60_000;
 const CREATE_PODS = new Set(['statefulsets.apps', 'daemonsets.apps', 'jobs.batch']);
 const REFUSED_MS = 30_000;
 
-/** A query has room for so many values that it leaves out. */
+/** A line's query can exclude at most this many values. */
 const MOST_LEFT_OUT = 40;
 
-/** Rows with one subject and one trouble. */
+/** The rows of one workload or kind that fail for the same reason. */
 export interface Group {
   id: string;
   reader: KindReader;
   /** In milliseconds. */
   since: number;
   slots: number[];
-  /** Rows that would belong to it, but are no problem. */
+  /** Rows that would belong to the group, but are not a problem. */
   exempt: number[];
-  /** It is on its way, and has not been for long enough to be stuck. */
+  /** It is Progressing, and not yet for long enough to count as stuck. */
   isEarly?: true;
 }
 
-/** What one shard's rows of a group come to. */
+/** A summary of one shard's rows of a group. */
 export interface GroupFacts extends Pick<Problem, 'id' | 'kind' | 'namespace' | 'status'> {
   kindName: string;
-  /** Of one of them. */
+  /** The name of one of the objects. */
   name: string;
   workload: string | null;
   family: readonly string[];
@@ -54,7 +57,7 @@ export interface GroupFacts extends Pick<Problem, 'id' | 'kind' | 'namespace' | 
   exempt: [cluster: string, uid: string][];
 }
 
-/** A group may have no rows but exempt ones. */
+/** Groups a kind's failing rows. A group may have only exempt rows. */
 export function groupsOf(
   reader: KindReader,
   now: number,
@@ -95,7 +98,7 @@ function group(
     workload.read(one) !== null &&
     keyColumns.every((column) => column.code(one) === column.code(other));
   for (const slot of slots) {
-    // A workload's pods mostly lie together, and then need no key of their own.
+    // A workload's pods mostly lie in neighbouring slots, and then the key need not be built again.
     if (!last || !isAlike(slot, last.slot)) {
       const subject = areNodes ? '' : (workload.read(slot) ?? name.read(slot));
       const [reason] = familyOf(message.read(slot) ?? '');
@@ -127,7 +130,10 @@ export function membersOf(group: Group): Members {
     : clustersOf(group).map(([where, count]) => [memberHash(where), count]);
 }
 
-/** An Event can end the wait of a workload that lacks pods. */
+/**
+ * The workloads that lack pods but are not yet stuck. An Event that their pods are refused makes
+ * them a problem at once.
+ */
 export function waitingWorkloads({ reader, slots, isEarly }: Group): string[] | undefined {
   if (!isEarly || !CREATE_PODS.has(reader.kind.id)) return undefined;
   return slots.map((slot) =>

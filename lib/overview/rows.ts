@@ -8,7 +8,10 @@ import { viewColumnOf } from '@/lib/query/view-column';
 /** The readers of one overview, by the id of their kind. */
 export type KindReaders = ReadonlyMap<string, KindReader>;
 
-/** An overview asks the same of a reader several times, and is worked out without an `await`. */
+/**
+ * An overview runs the same query on a reader several times, with no `await` in between, so the
+ * result is kept.
+ */
 const known = new WeakMap<KindReader, Map<string, Uint32Array>>();
 
 /** The rows that match `q`. Counting by the query that a number links to keeps the two equal. */

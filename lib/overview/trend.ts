@@ -37,7 +37,10 @@ export class Trend {
     this.samples.set(minute, { broken, known, total: slots.length });
   }
 
-  /** Where a minute has no sample, the pods that are broken now and were so then give a floor. */
+  /**
+   * For a minute without a sample, the pods that are broken now and already were then give a lower
+   * bound.
+   */
   read(pods: KindReader, namespaces: string[], now: number): TrendPoint[] {
     const coverage = pods.coverage();
     const first = Math.floor(now / MINUTE_MS) - MINUTES + 1;

@@ -70,7 +70,10 @@ export function upgradeFactsOf(versions: Map<string, string>, readerOf: ReaderOf
   });
 }
 
-/** One cluster's facts from those of each shard that has a share of it, where it answered. */
+/**
+ * Merges one cluster's facts from each shard that holds part of it. A shard that did not answer is
+ * undefined.
+ */
 export function mergeUpgradeFacts(
   own: UpgradeFacts,
   held: (UpgradeFacts | undefined)[],

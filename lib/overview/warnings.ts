@@ -18,7 +18,7 @@ export function warningsOf(events: KindReader, named?: WarningName[]): WarningGr
   const reasons = events.sharedColumn(fieldOf(events, 'reason'));
   const lastSeen = lastSeenIn(events);
   const objects = events.column(fieldOf(events, 'object'));
-  // Times are whole seconds, and every replica must settle a tie alike.
+  // Times are whole seconds, and every replica must break a tie in the same way.
   const isLater = (one: number, other: number): boolean =>
     (lastSeen(one) - lastSeen(other) ||
       compareText(`${objects.read(other)}`, `${objects.read(one)}`)) > 0;
@@ -86,7 +86,7 @@ function compareNames(one: WarningName, other: WarningName): number {
   return compareText(one.namespace, other.namespace) || compareText(one.reason, other.reason);
 }
 
-/** What an Event says of a workload whose pods the cluster refuses. */
+/** An Event that says that the cluster refuses to create a workload's pods. */
 export interface Refusal {
   cluster: string;
   namespace: string;
@@ -100,7 +100,7 @@ export function refusedWorkload(one: Pick<Refusal, 'cluster' | 'namespace' | 'wo
   return `${one.cluster} ${one.namespace} ${one.workload}`;
 }
 
-/** The latest for each workload. */
+/** The latest refusal for each workload. */
 export function refusalsOf(events: KindReader): Refusal[] {
   const lastSeen = lastSeenIn(events);
   const cell = (column: string, slot: number): string =>
@@ -108,7 +108,7 @@ export function refusalsOf(events: KindReader): Refusal[] {
   const all = Array.from(rowsWhere(events, 'type:Warning reason:FailedCreate'), (slot) => ({
     cluster: events.column('cluster').read(slot),
     namespace: events.column('namespace').read(slot),
-    // A Deployment's pods are refused to its ReplicaSet.
+    // For a Deployment, the Event is about its ReplicaSet.
     workload: cell('object', slot).replace(/^replicaset(\/.*)-\w+$/, 'deployment$1'),
     message: cell('message', slot),
     at: lastSeen(slot),
@@ -120,11 +120,11 @@ function latestFirst(a: Refusal, b: Refusal): number {
   return b.at - a.at || compareText(a.message, b.message);
 }
 
-/** The cluster's words, for a problem that is about refused pods. */
+/** The cluster's own message, for a problem that is about refused pods. */
 export function refusalMessage(problem: Problem, refusals: Refusal[]): string | undefined {
   if (problem.reason !== PODS_NOT_CREATED && problem.reason !== 'FailedCreate') return undefined;
   const subject = problem.subject.toLowerCase();
-  // A CronJob's pods are refused to its Job.
+  // For a CronJob, the Event is about its Job.
   const isAbout = ({ workload }: Refusal): boolean =>
     workload === subject || workload.replace(/^job(\/.*)-\d+$/, 'cronjob$1') === subject;
   return refusals

@@ -105,6 +105,7 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
     fleet,
     signal,
     ca,
+    clock: fleet.clock,
     encryption: hasPeers(settings) ? new PeerEncryption(secrets.token) : undefined,
     onError: (error) => log.error({ err: error }, "Another replica's request failed."),
   });

@@ -1,6 +1,6 @@
 import { isCurrent, type ClusterCoverage, type ClusterState } from '@/lib/api/coverage';
 
-/** The state that speaks for a cluster is the first of these that any part of it is in. */
+/** When the parts of a cluster are in different states, the first of these is shown. */
 export const PRECEDENCE: ClusterState[] = [
   'stale',
   'unreachable',
@@ -13,18 +13,18 @@ export const PRECEDENCE: ClusterState[] = [
   'absent',
 ];
 
-/** What one shard says of a cluster that it has a share of, or why it says nothing. */
+/** A cluster's coverage in one shard that holds part of it, or why that shard gave none. */
 export type Held = { shard: number } & (
   { line: ClusterCoverage; lack?: undefined } | { line?: undefined; lack: string; since?: string }
 );
 
 const WITHOUT_ROWS: ClusterState[] = ['unreachable', 'forbidden', 'uncached', 'paused'];
 
-/** One line for a cluster. `known` is what any replica says of it. */
+/** Merges the shards' coverage of one cluster. `known` is used if none of them gave any. */
 export function mergeLines(known: ClusterCoverage, held: Held[]): ClusterCoverage {
   const said = held.flatMap(({ shard, line }) => (line ? [{ shard, line }] : []));
   const line = said.length > 0 ? worstOf(said) : known;
-  // Stale rows must not pass for all that the cluster last had.
+  // If some shard has no rows at all, the stale rows are not all that the cluster last had.
   const bare =
     line.state === 'stale'
       ? said.filter((one) => one.line.state !== 'stale' && !isCurrent(one.line.state))
@@ -33,7 +33,7 @@ export function mergeLines(known: ClusterCoverage, held: Held[]): ClusterCoverag
     ...held.flatMap(({ lack }) => lack ?? []),
     ...bare.map(({ shard }) => `shard ${shard} may have none of its rows`),
   ].join('; ');
-  // No shard could have added to these.
+  // In these states a missing shard would have had no rows either.
   const isMoot = ['absent', 'paused', 'forbidden'].includes(line.state);
   if (!lacks || isMoot || (line.state === 'uncached' && line.unselected)) return line;
   const { name, state, since } = line;

@@ -42,7 +42,7 @@ function combine(lines: [kind: string, line: ClusterCoverage][]): ClusterCoverag
   const isOfWholeCluster = lines.every(([, one]) => one.state === state || one.state === 'absent');
   if (isOfWholeCluster) return line;
   if (worst.every(([, one]) => one.cutByRights)) {
-    // A fault must not hide behind a user's permissions, and which kinds they lack is no news to them.
+    // A fault is shown ahead of a user's missing permissions, which they already know of.
     const others = lines.filter(([, one]) => !one.cutByRights);
     const fault = others.length > 0 ? combine(others) : undefined;
     if (fault && !['live', 'absent'].includes(fault.state)) return fault;

@@ -16,7 +16,7 @@ export async function* interleave<Item>(
       await Promise.all(refills);
       open = open.filter(({ held }) => held.length > 0);
       if (open.length === 0) return;
-      // Nothing that is still to come can precede the earliest of the chunks' ends.
+      // No later item can sort before the earliest of the chunks' last items.
       const end = open.map(({ held }) => held.at(-1)!).sort(compare)[0]!;
       const due = open.flatMap(({ held }) =>
         held.splice(0, held.findLastIndex((item) => compare(item, end) <= 0) + 1),

@@ -15,24 +15,24 @@ interface Page {
   limit: number;
 }
 
-/** Of the page's first rank in one part. */
+/** The lowest and highest position at which the page can begin in one part. */
 interface Bounds {
   low: number;
   high: number;
 }
 
-/** Rows taken on each side of a page, so that changes between two questions do not spoil it. */
+/** Rows taken on each side of a page, so that changes between two requests do not spoil it. */
 const MARGIN = 50;
 
-/** So many rows are sent sooner than another question is answered. */
+/** Sending this many extra rows is quicker than another round of requests. */
 const NEAR_ENOUGH = 250;
 
-/** Each round leaves about a fortieth of the doubt, so a million rows take two or three. */
+/** Each round narrows the bounds to about a fortieth, so a million rows take two or three. */
 const SAMPLES = 100;
 const MOST_ROUNDS = 6;
 const MOST_ATTEMPTS = 3;
 
-/** One page of the whole. However deep it is, no part sends much more than a page. */
+/** One page of the merged order. However deep it is, no shard sends much more than a page. */
 export async function readPage<Item, Part extends { run: Run<Item> }>(
   share: Share,
   ask: AskRuns<Part>,
@@ -46,7 +46,10 @@ export async function readPage<Item, Part extends { run: Run<Item> }>(
   }
 }
 
-/** The span of each part that has its rows of the page. A later attempt leaves more room. */
+/**
+ * Finds the span in each shard that holds its rows of the page. A later attempt takes wider
+ * margins.
+ */
 export async function findSpans(
   share: Share,
   ask: AskRuns<{ run: Run<unknown> }>,
@@ -107,7 +110,10 @@ function narrowed(
   return parts.map(({ bounds }) => bounds);
 }
 
-/** The coverage of rows that have fallen behind their clusters, or have not found their ranks. */
+/**
+ * Marks coverage as syncing, for rows that lag behind their clusters or whose page could not be
+ * found exactly.
+ */
 export function catchingUp(coverage: Coverage, since: string): Coverage {
   const clusters = coverage.clusters.map((one): ClusterCoverage => {
     return isCurrent(one.state)

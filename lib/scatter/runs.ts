@@ -1,27 +1,30 @@
 import { compareKeys, type Directions, type SortKey } from '@/lib/query/order';
 import { sumOf } from './aggregate';
 
-/** Some ranks of one part's order. With `samples`, only about so many keys of them are wanted. */
+/**
+ * A range of positions in one part's order. With `samples`, only about that many of its keys are
+ * wanted.
+ */
 export interface Span {
   from: number;
   to: number;
   samples?: number;
 }
 
-/** What a part has in a span. */
+/** A part's sorted keys and items within a span. */
 export interface Run<Item> {
-  /** Of the whole part. */
+  /** The number of items in the whole part. */
   total: number;
   directions: Directions;
   /** The rank of the first key. Each next one is `stride` further. */
   from: number;
   stride: number;
   keys: SortKey[];
-  /** One for each key, but none with samples. */
+  /** One item for each key, or none if only samples were asked for. */
   items: Item[];
 }
 
-/** The ranks that a part of this size is to give for a span. */
+/** The positions that a part of this size gives for a span. */
 export function ranksOf(
   { from, to, samples }: Span,
   total: number,
@@ -34,13 +37,17 @@ export function ranksOf(
 
 export interface MergedPage<Item> {
   items: Item[];
-  /** Otherwise the items are in a true order without gaps, but not of the ranks that were asked. */
+  /**
+   * If false, the items are in the right order and without gaps, but not at the offset that was
+   * asked for.
+   */
   isExact: boolean;
 }
 
 /**
- * A page of the whole. Ranks are known between the last start and the first end of the runs, since
- * all that a run leaves out lies beyond those. Equal keys go by the order of the runs.
+ * Merges the runs into one page. Positions are known only between the last start and the first end
+ * of the runs, since whatever a run leaves out lies outside those. Equal keys go by the order of
+ * the runs.
  */
 export function mergeRuns<Item>(
   runs: Run<Item>[],

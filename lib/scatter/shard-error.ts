@@ -1,13 +1,13 @@
 import type { ShardCoverage } from '@/lib/api/coverage';
 
-/** Why a shard has no part in an answer. */
+/** The reason why a shard is missing from an answer. */
 export class ShardError extends Error {
   constructor(readonly coverage: ShardCoverage) {
     super(coverage.message);
   }
 }
 
-/** Throws any other error on. */
+/** Returns the error if it is a ShardError, and throws it otherwise. */
 export function asShardError(error: unknown): ShardError {
   if (error instanceof ShardError) return error;
   throw error;

@@ -13,7 +13,7 @@ import { sumOf } from './aggregate';
 import { mergeLines, type Held } from './cluster-lines';
 import { ShardError } from './shard-error';
 
-/** What the shards said to one question. No object is in two of its parts. */
+/** The results of one request to all shards. No object is in two of its parts. */
 export class ShardResults<Part> {
   /** In shard order. */
   readonly parts: Part[];
@@ -53,7 +53,9 @@ export class ShardResults<Part> {
     return new ShardResults(this.share, change(this.own), byShard);
   }
 
-  /** For an answer that also draws on a later question: a shard lacks if it does in either. */
+  /**
+   * For an answer that also uses a later request: a shard is missing if it is missing from either.
+   */
   and(later: ShardResults<unknown>): ShardResults<Part> {
     const isAlike = later.share === this.share;
     const byShard = this.byShard.map((one, shard) => {
@@ -71,14 +73,14 @@ export class ShardResults<Part> {
     throw new ApiError('unavailable', `${what}, because ${causes.join('; ')}.`);
   }
 
-  /** The coverage of the whole. A part for which `of` gives nothing has no say. */
+  /** Merges the coverage of the parts. A part for which `of` gives undefined is left out. */
   cover(of: (part: Part) => Coverage | undefined): Coverage {
     const { shards } = this;
     const own = of(this.own);
     if (!shards) return own ?? coverageOf([]);
     const coverages = this.byShard.map((one) => (one instanceof ShardError ? undefined : of(one)));
     const lines = coverages.map((one) => one && new Map(one.clusters.map(byName)));
-    // What this replica knows of a cluster stands where its holders say nothing.
+    // What this replica knows of a cluster is used where the shards that hold it give nothing.
     const known = new Map([...coverages, own].flatMap((one) => one?.clusters.map(byName) ?? []));
     const clusters = [...known.keys()].sort(compareText).map((name) => {
       const held = this.holdersOf(name).flatMap((shard): Held[] => {

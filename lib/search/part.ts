@@ -23,7 +23,7 @@ import type { Tier } from './words';
 export interface SearchPart extends CachedKindsPart {
   run: Run<SearchItem>;
   counts: [kind: string, matches: number][];
-  /** If nothing is found: the doubtful terms that match nothing here even alone. */
+  /** If nothing is found: the terms with an unknown key that match nothing here even alone. */
   mistakes: { message: string; position: number }[];
 }
 
@@ -32,7 +32,7 @@ export interface BoundSearch {
   question: Question;
   /** A reader of every cached kind. */
   all: LiveReader[];
-  /** The kinds that the question can match. */
+  /** The kinds that the query can match. */
   sought: Sought[];
   itemOf(ranked: RankedRow): SearchItem;
 }

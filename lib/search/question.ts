@@ -19,8 +19,8 @@ export interface Question {
   /** For each term that is tried as an image too. The filters decide, and these say what matched. */
   images: Tier[][];
   /**
-   * Terms such as `system:node` and `app=web` have a key that no kind knows, and are taken as words.
-   * Where such a word matches nothing, it was a mistake after all.
+   * Terms such as `system:node` and `app=web` have a key that no kind knows, and are taken as
+   * words. If such a word matches nothing, its error is reported after all.
    */
   doubts: { word: Tier[]; error: ParseError }[];
 }

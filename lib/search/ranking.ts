@@ -7,7 +7,7 @@ import { ranksBetween, without, stillVisible } from '@/lib/query/slots';
 import type { StoredRow } from '@/lib/storage/row';
 import type { Tier } from './words';
 
-/** Rows of one kind that match equally well. It is good until the table next changes. */
+/** Rows of one kind that match equally well. It is valid until the table next changes. */
 export interface Bucket {
   reader: LiveReader;
   score: number;
@@ -39,8 +39,8 @@ export interface Sought {
 }
 
 /**
- * Scores the rows in turns, and then calls `read` with buckets that are right at that moment: rows
- * that changed between turns are scored again.
+ * Scores the rows in steps that let other requests run, and then calls `read` with buckets that are
+ * right at that moment. Rows that changed between steps are scored again.
  */
 export async function withBuckets<Result>(
   all: Sought[],
@@ -147,7 +147,7 @@ function rankOf(id: string): number {
   return KIND_ORDER.indexOf(KIND_ORDER.includes(id) ? id : 'other');
 }
 
-/** An Event is named after its subject, and must not come before it. */
+/** An Event is named after the object that it is about, and must not rank above it. */
 function keyOf({ reader: { kind }, score }: Bucket): SortKey {
   return [Number(kind.resource === 'events'), -score, rankOf(kind.id), kind.id];
 }
@@ -166,7 +166,9 @@ export function bestFirst(buckets: Bucket[]): Bucket[] {
   return buckets.toSorted((a, b) => compareKeys(OF_BUCKETS, keyOf(a), keyOf(b)));
 }
 
-/** The first so many of a bucket's rows that are still there, and the bucket without them. */
+/**
+ * Takes the first `count` of a bucket's rows that still exist, and returns the rest as a bucket.
+ */
 export function takeFirst(bucket: Bucket, count: number): [RankedRow[], Bucket] {
   const present = stillVisible(bucket.reader, bucket.slots);
   const picked = bucket.reader.pick(BY_NAME, present, 0, count);

@@ -19,7 +19,7 @@ export interface Tier {
   filter: Filter;
   /** The row's value that matches, if any does. */
   valueIn(row: StoredRow): string | undefined;
-  /** Better ways, which hold only where this one does. */
+  /** Better ways to match, which are possible only where this one matches. */
   closer?: Pick<Tier, 'score' | 'filter'>[];
 }
 

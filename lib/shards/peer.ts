@@ -4,7 +4,7 @@ import https from 'node:https';
 import { setImmediate } from 'node:timers/promises';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import { LineSplitter } from '@/lib/api/json-lines';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { ShardError } from '@/lib/scatter/shard-error';
 import { toSourceError } from '@/lib/sources/source-error';
@@ -17,12 +17,15 @@ export interface PeerOptions {
   encryption: PeerEncryption | undefined;
   /** PEM to trust beside the system's authorities. */
   ca: string | undefined;
+  clock: Clock;
 }
 
 const SILENT = `it has sent nothing for ${SILENCE_MS / 1000} s`;
 
 /** Less than a server keeps a connection, so that none is used just as it is being closed. */
 const IDLE_MS = 30_000;
+
+const RECOVERY_GAP_MS = 100;
 
 const NO_REPLICA = 'what answers at its address is no sharded Fleetglass';
 
@@ -58,7 +61,7 @@ export class Peer {
     onAbort(signal, () => this.agent.destroy());
   }
 
-  /** The frames of its answer. Any failure is a ShardLapse. */
+  /** The frames of its answer. Any failure is a ShardError. */
   async *ask(name: string, call: PeerCall, signal: AbortSignal): AsyncGenerator<unknown> {
     if (this.isSilent) throw this.errorOf('slow', SILENT);
     try {
@@ -75,7 +78,7 @@ export class Peer {
       }
       if (!hasEnded) throw this.errorOf('missing', 'its answer was cut short');
     } catch (error) {
-      if (!signal.aborted) this.failingSince ??= new Date().toISOString();
+      if (!signal.aborted) this.failingSince ??= new Date(this.options.clock.now()).toISOString();
       if (!(error instanceof ShardError)) throw this.errorOf('missing', causeOf(error));
       const { state, message } = error.coverage;
       if (state === 'slow') void this.awaitRecovery();
@@ -100,7 +103,7 @@ export class Peer {
         this.isSilent = false;
       } catch (error) {
         this.isSilent = error instanceof ShardError && error.coverage.state === 'slow';
-        if (this.isSilent) await systemClock.sleep(100, this.signal);
+        if (this.isSilent) await this.options.clock.sleep(RECOVERY_GAP_MS, this.signal);
       }
     }
   }
@@ -141,8 +144,8 @@ export class Peer {
     return new Promise((resolve, reject) => {
       // If it was this thread that stood still, what has come meanwhile is read first.
       const giveUp = (): unknown => setImmediate().then(() => reject(this.errorOf('slow', SILENT)));
-      const timer = setTimeout(giveUp, SILENCE_MS);
-      void awaited.then(resolve, reject).finally(() => clearTimeout(timer));
+      const cancel = this.options.clock.after(SILENCE_MS, this.signal, giveUp);
+      void awaited.then(resolve, reject).finally(cancel);
     });
   }
 

@@ -5,18 +5,22 @@ const SPEC = Buffer.from('"spec":{');
 const STATUS = Buffer.from(',"status":{');
 
 /**
- * A checksum of all that users write in an object. While it stands, only the status has changed,
- * which history can then pass over without unpacking anything. It may move without such a change.
+ * A checksum of all that users write in an object. While it is unchanged, only the status has
+ * changed, so history need not unpack the object. It may also change when nothing written has.
  */
 export function fingerprintOf(object: KubeObject, bytes: Uint8Array): number {
   const { labels, annotations, deletionTimestamp, finalizers, ownerReferences } = object.metadata;
   const written = [labels, annotations, deletionTimestamp, finalizers, ownerReferences?.length];
-  // The generation alone tells of a large integer, which parsing rounds, and of a hidden value.
+  // Only the generation shows a change to a large integer, which parsing rounds, or to a hidden
+  // value.
   const metadata = JSON.stringify([written, object.metadata.generation]);
   return crc32(specBytes(object, bytes) ?? restOf(object), crc32(metadata));
 }
 
-/** Bytes that take in the whole spec, found without writing it out again, which is ten times slower. */
+/**
+ * A range of the JSON that includes the whole spec. Serializing the spec again would be ten times
+ * slower.
+ */
 function specBytes(object: KubeObject, bytes: Uint8Array): Buffer | undefined {
   const keys = Object.keys(object).filter((key) => key !== 'apiVersion' && key !== 'kind');
   const isUsual = keys.join() === 'metadata,spec,status';

@@ -3,7 +3,7 @@ import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import type { KeyLayout } from './key-layout';
 
-/** An object with its identity beside it. The object itself is never stamped. */
+/** An object with its identity beside it. The identity is never written into the object. */
 export interface Envelope {
   type: ObjectChange['type'];
   cluster: string;
@@ -16,7 +16,10 @@ export interface IncomingEnvelope extends Envelope, ObjectIdentity {
   bytes: Uint8Array;
 }
 
-/** Decorates a source so that each change says whose it is, going by its key alone. */
+/**
+ * Wraps a source so that each change has its cluster, namespace and name, which are read from its
+ * key.
+ */
 export function withClusterIdentity(
   layout: KeyLayout,
 ): (source: Source) => Source<IncomingEnvelope> {

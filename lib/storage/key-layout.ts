@@ -26,7 +26,10 @@ export function keyLayout({ group, resource }: GroupResource): KeyLayout {
   };
 }
 
-/** Only the separator and the escape itself, so that any string survives and keys stay legible. */
+/**
+ * Escapes only the separator and the escape character, so that any string survives and keys stay
+ * legible.
+ */
 function escape(part: string): string {
   const isPlain = !part.includes('%') && !part.includes('/');
   return isPlain ? part : part.replace(/[%/]/g, encodeURIComponent);

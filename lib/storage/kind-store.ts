@@ -11,7 +11,7 @@ import { identityAt, rowAt, textOf, type RowBatch } from './row-batch';
 import { NO_SLOT } from './slot-index';
 import { Table } from './table';
 
-/** The rows that one list speaks for. */
+/** The rows that one list replaces. */
 export interface Partition {
   cluster: string;
   /** '' for the whole cluster. */
@@ -27,7 +27,9 @@ export interface ListOptions {
 
 /** Large writes let requests in after about this many rows. */
 const ROWS_PER_TURN = 500;
-/** Lists that are being written side by side must not use the room up while it is being made. */
+/**
+ * Room is made this many rows ahead, since other lists that are being written use it up meanwhile.
+ */
 const GROWTH_LEAD = 2048;
 const MOVES_PER_TURN = 20_000;
 
@@ -43,9 +45,12 @@ export class KindStore {
   /** The changes to rows: those of `log`, and what enrichers have written in between. */
   readonly rowLog = new EventLog();
   readonly enrichers: Enricher[] = [];
-  /** Each written row is stamped with this, so a sweep can tell what came after it began. */
+  /**
+   * Each written row records this number, so that a sweep can tell which rows were written after it
+   * began.
+   */
   private epoch = 0;
-  /** Work that holds slots across turns. While there is any, no row may move. */
+  /** How many tasks hold slot numbers across an `await`. While there is any, no row may move. */
   private slotHolders = 0;
 
   get(identity: ObjectIdentity): ObjectState | undefined {
@@ -119,12 +124,15 @@ export class KindStore {
     await this.sweep(partition, epoch, origin, signal);
   }
 
-  /** Removes a partition's rows, but for `spared` namespaces and any written while this runs. */
+  /**
+   * Removes a partition's rows, except those in `spared` namespaces and any that are written while
+   * this runs.
+   */
   drop(partition: Partition, signal: AbortSignal, spared?: ReadonlySet<string>): Promise<void> {
     return this.sweep(partition, ++this.epoch, 'removal', signal, spared);
   }
 
-  /** Removes the rows that are not to be kept, a few in each turn. */
+  /** Removes the rows that are not to be kept, in small steps that let requests run. */
   async retain(
     keeps: (cluster: string, uid: string) => boolean,
     signal: AbortSignal,
@@ -145,7 +153,10 @@ export class KindStore {
     return () => void this.slotHolders--;
   }
 
-  /** Gives back memory that changes and removals have left unused, a little in each turn. */
+  /**
+   * Gives back memory that changes and removals have left unused, in small steps that let requests
+   * run.
+   */
   async tidy(repack: Repacker, signal: AbortSignal): Promise<void> {
     const { table, bodies } = this;
     if (table.hasSlack && this.slotHolders === 0) {
@@ -162,7 +173,8 @@ export class KindStore {
   /** How many objects each cluster has here, and about how much memory they take. */
   sharesByCluster(): Map<string, { objects: number; bytes: number }> {
     const { codes, dictionary } = this.table.cluster;
-    // Free slots are nobody's, so that one cluster's leaving does not make the others larger.
+    // Free slots are not counted, so that removing one cluster does not make the others look
+    // larger.
     const bytesPerRow = this.table.bytes / this.table.capacity;
     const totals = new Float64Array(dictionary.values.length);
     this.bodies.addShares(codes, totals);
@@ -216,7 +228,7 @@ export class KindStore {
     const { table } = this;
     let removed = 0;
     for (let slot = 0; !signal.aborted; slot++) {
-      // Looked up each time, since codes and arrays may change between turns.
+      // It is looked up each time, since codes and arrays may change between steps.
       const code = table.cluster.dictionary.codeOf(cluster);
       if (code === undefined) return;
       const { stamps } = table;
@@ -250,7 +262,10 @@ export class KindStore {
   }
 }
 
-/** Its row is read out of the batch only on demand: of a first sync, hardly any ever is. */
+/**
+ * The row is read out of the batch only on demand, since hardly any row of a first sync is ever
+ * read.
+ */
 class IncomingState implements ObjectState {
   private read: StoredRow | undefined;
 

@@ -45,7 +45,7 @@ export class BatchBuilder {
         health = rules.health(object);
         return health?.status ?? null;
       },
-      // Fields are read in order, so these are of the health just above.
+      // Fields are read in order, so this uses the health that was worked out just above.
       healthMessage: () => health?.message ?? null,
       healthSince: ({ object, bytes }) =>
         rules.healthSince(object, health, () => JSON.parse(new TextDecoder().decode(bytes))),
@@ -84,7 +84,7 @@ export class BatchBuilder {
     this.deleted.push(envelope.type === 'DELETED' ? 1 : 0);
   }
 
-  /** Everything added so far. The builder starts afresh. */
+  /** Returns everything added so far, and empties the builder. */
   finish(): RowBatch {
     const fields: Record<string, Packed> = {};
     for (const { id, storage, values } of this.fields) fields[id] = pack(storage, values.splice(0));

@@ -26,12 +26,18 @@ export interface BaseRow {
   images: readonly string[];
   health: string | null;
   healthMessage: string | null;
-  /** In milliseconds: since when its health has been what it is, by its own account. */
+  /**
+   * Since when its health has been what it is, according to the object's own status, in
+   * milliseconds.
+   */
   healthSince: number | null;
   /** Both are `Kind/name`. */
   owner: string | null;
   workload: string | null;
-  /** Each with a space before and after. A list's dictionary would cost 80 bytes for each pod. */
+  /**
+   * Each address has a space before and after. A list column's dictionary would cost 80 bytes for
+   * each pod.
+   */
   addresses: string;
   /** Changes when anything but the status does. */
   fingerprint: number | null;
@@ -83,8 +89,9 @@ export function labelValueOf(row: StoredRow, key: string): string | null {
 }
 
 /**
- * An object with these fields and no values, to be copied for each row. One that gets so many
- * fields one by one becomes a hash table, which is three times the size and slower to read.
+ * An object with these fields and no values, to be copied for each row. V8 turns an object that
+ * gets this many fields one by one into a hash table, which is three times the size and slower to
+ * read.
  */
 export function blankRow(ids: Iterable<string>): Record<string, Value> {
   return JSON.parse(JSON.stringify(Object.fromEntries([...ids].map((id) => [id, null]))));

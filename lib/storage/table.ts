@@ -37,9 +37,9 @@ export class Table {
   readonly labels = new ListColumn();
   readonly health = new SharedColumn();
 
-  /** A number for each row that its owner may set, to tell which rows a list has confirmed. */
+  /** A number for each row, which the store sets to tell which rows a list has confirmed. */
   stamps = new Uint32Array(0);
-  /** For its owner too: the sequence number of each object's last change. */
+  /** The sequence number of each object's last change, which the store sets too. */
   sequences = new Float64Array(0);
 
   private readonly columns = new Map<string, AnyColumn>(
@@ -101,7 +101,7 @@ export class Table {
     return this.freeSlots.length > Math.max(SMALLEST_SLACK, this.end * SLACK_SHARE);
   }
 
-  /** Moves up to so many of the last rows into free slots, and says whether gaps remain. */
+  /** Moves up to `most` of the last rows into free slots, and returns whether gaps remain. */
   closeGaps(most: number, onMove: (from: number, to: number) => void): boolean {
     const { codes } = this.cluster;
     const { size } = this;
@@ -128,8 +128,8 @@ export class Table {
   }
 
   /**
-   * Grows ahead of so many new rows, a column at each step. `add` would grow all at once, which
-   * for a large table holds requests up for a quarter of a second.
+   * Makes room for this many new rows, a column at each step. `add` would grow all columns at once,
+   * which for a large table holds requests up for a quarter of a second.
    */
   *makeRoom(rows: number): Generator<void> {
     if (this.size + rows <= this.capacity || this.capacity < GROWN_AT_ONCE) return;

@@ -23,7 +23,7 @@ const MOST_DISTINCT_VALUES = 20_000;
 
 type Counted = [value: string, count: number];
 
-/** A value beyond a shard's commonest so many adds nothing to its count. */
+/** Each shard sends only this many of its commonest values. */
 const MOST_OF_A_SHARD = 1000;
 
 export function mergeCompletions(

@@ -14,17 +14,17 @@ import { without, stillVisible } from '@/lib/query/slots';
 import { placeRows } from './table-part';
 import { prepareQuery, type TableQuery } from './table-query';
 
-/** What a shard had when the export began. It must not get worse. */
+/** A shard's coverage when the export began. The export fails if it gets worse. */
 export interface Outset {
   coverage: Coverage;
-  /** For each of its clusters. */
+  /** What the registries select in each of its clusters. */
   selected: Extent[];
 }
 
 export interface LinesRequest extends ExportRequest {
   columnIds: string[];
   outset: Outset;
-  /** By cluster, a last cell for each row. */
+  /** The state of each cluster, which becomes the last cell of its rows. */
   states: [cluster: string, state: string][] | undefined;
 }
 
@@ -95,7 +95,10 @@ export function outsetOf(reader: LiveReader, namespaces: string[]): Outset {
   return { coverage, selected };
 }
 
-/** A download that breaks is better than a file that lacks rows and does not say so. */
+/**
+ * Returns a check that throws if rows have left the cache. A broken download is better than a file
+ * that silently lacks rows.
+ */
 export function guardOf(reader: LiveReader, { coverage, selected }: Outset): () => void {
   return () => {
     const states = new Map(

@@ -53,7 +53,10 @@ export class LivePage {
     return this.sequence < this.reader.rowLog.latest;
   }
 
-  /** Takes in the changes since the last call. False if it cannot, and must be made anew. */
+  /**
+   * Applies the changes since the last call. Returns false if it cannot, and the query must run
+   * again.
+   */
   catchUp(): boolean {
     const log = this.reader.rowLog;
     const entries = log.latest - this.sequence <= MOST_FOLLOWED && log.since(this.sequence);

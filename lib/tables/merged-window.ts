@@ -27,7 +27,10 @@ export interface MergeContext {
 
 const RETRY_MS = 1000;
 
-/** A page that is outrun again and again, as during a first sync, is sought no more often. */
+/**
+ * A page that changes keep moving out of its spans, as during a first sync, is searched for at most
+ * this often.
+ */
 const SEEK_GAP_MS = 500;
 const WIDEST_ATTEMPT = 3;
 
@@ -66,7 +69,7 @@ export class MergedWindow {
     });
   }
 
-  /** Keeps it open until so long after the returned function is called. */
+  /** Keeps the window open until `lingerMs` after the returned function is called. */
   hold(lingerMs: number): () => void {
     this.holders++;
     this.linger?.abort();
@@ -88,7 +91,10 @@ export class MergedWindow {
     }
   }
 
-  /** Publishes until the spans no longer serve, and returns whether they ever did. */
+  /**
+   * Publishes until the page has moved out of the spans, and returns whether it published an exact
+   * page.
+   */
   private async follow(attempt: number, signal: AbortSignal): Promise<boolean> {
     const { shards, ask, clock } = this.context;
     const { share } = shards;
@@ -114,7 +120,8 @@ export class MergedWindow {
 
     let wasPublished = false;
     for (let merged = 0; !signal.aborted; await clock.sleep(FRAME_MS, signal)) {
-      // A change of the share ends every shard's stream with an error, which is news too.
+      // A change of the share ends every shard's stream with an error, which counts as a change
+      // too.
       const hasNews = (): boolean =>
         failures.length > 0 || (news.value > merged && !parts.includes(undefined));
       await waitUntil(hasNews, { changes: news, clock, signal });

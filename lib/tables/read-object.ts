@@ -178,7 +178,7 @@ async function fromApiServer(
     const object = parseAnswer(bytes);
     if (!isKubeObject(object)) throw new Error('the answer is not a Kubernetes object');
     const json = `${holdsSecret(object) ? withoutSecretsInJson(bytes) : bytes}`.trim();
-    return { json, status: newStatus(LIVE, systemClock) };
+    return { json, status: newStatus(LIVE, readers.clock) };
   } catch (error) {
     if (error instanceof ApiError) throw error;
     throw toApiError(error, `In ${where}`);

@@ -40,7 +40,7 @@ export function placeRows(rows: Rows, plan: Plan, slots: number[]): PlacedRow[] 
     .sort((left, right) => compareKeys(plan.order, left.key, right.key));
 }
 
-/** A plan run against one table. It is good until the table next changes. */
+/** A plan run against one table. It is valid until the table next changes. */
 export class TablePart {
   readonly counts: FacetCounts;
   private readonly slots: Uint32Array;

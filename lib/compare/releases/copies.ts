@@ -3,10 +3,10 @@ import type { ReleaseCell, Standing } from '@/lib/api/releases';
 import { type KindReader, healthAt, type ColumnReader, fieldOf } from '@/lib/query/reader';
 import { traitField, type Value } from '@/lib/storage/row';
 
-/** How a copy stands if it has the right release. */
+/** The state of a copy that has the newest release. */
 export type Readiness = Exclude<Standing, 'behind'>;
 
-/** So many copies of a workload that have the same images and are equally ready. */
+/** A number of copies of a workload that have the same images and are equally ready. */
 export interface Tally {
   images: string[];
   readiness: Readiness;

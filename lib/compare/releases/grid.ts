@@ -105,7 +105,7 @@ function rank(summaries: Summary[], search: string): (WorkloadName & Standings)[
     );
 }
 
-/** One workload's releases, and for each tally which it has and how it stands. */
+/** Orders one workload's releases, and gives the release and the state of each group of copies. */
 function assess(tallies: Tally[], known = new Map<string, ImageSet>()) {
   const copies = tallies.map(({ images, count, readiness }) => {
     const key = images.join(' ');
@@ -150,7 +150,7 @@ function rowOf(
   };
 }
 
-/** A sidecar that a webhook injects is no part of the release. */
+/** A sidecar that a webhook injects is not part of the release. */
 function digestsOf(images: string[], running: CopiesPart['running'][number]): string[] {
   const repositories = images.map((image) => parseImage(image).repository);
   const digests = running

@@ -16,9 +16,11 @@ export interface Summary extends WorkloadName {
 export type CopiesRequest = ReleasesRequest & { workloads: WorkloadName[] };
 
 export interface CopiesPart {
-  /** For each workload that was asked about. */
+  /** The copies of each workload that was asked about. */
   copies: Copy[][];
-  /** For each workload too: the images that its pods run, as their `imageID`s with spaces between. */
+  /**
+   * For each of those workloads, the images that its pods run, as `imageID`s with spaces between.
+   */
   running: [cluster: string, imageIds: string][][];
   coverages: Record<string, Coverage>;
 }
@@ -92,7 +94,7 @@ function runningImages(
     oneOf('workload', names),
     oneOf('field:status.phase', ['Running']),
   )) {
-    // A workload's pods mostly lie together, and run the same.
+    // A workload's pods mostly lie in neighbouring slots, and run the same images.
     if (columns.every((column) => last !== undefined && column.code(slot) === column.code(last)))
       continue;
     last = slot;

@@ -20,7 +20,9 @@ export function imageSetOf(images: string[]): ImageSet {
   return { key: names.sort().join(' '), images, parsed };
 }
 
-/** Some image that the two have in common is later, and none is earlier or without an order. */
+/**
+ * True if some image that both have is later in `one`, and none is earlier or cannot be ordered.
+ */
 function isLater(one: ImageSet, other: ImageSet): boolean {
   const orders = one.parsed.flatMap(({ repository, version }) => {
     const twins = other.parsed.filter((image) => image.repository === repository);
@@ -44,7 +46,7 @@ export function orderReleases(
     .map(({ set }) => set);
   const newest = sets.reduce((best, set) => (isLater(set, best) ? set : best));
   const others = sets.filter((set) => set !== newest);
-  // A release that only has another sidecar is neither earlier nor later, and decides nothing.
+  // A release that differs only in a sidecar is neither earlier nor later, so it is ignored here.
   const isNewest = others.some((set) => isLater(newest, set));
   if (isNewest) return { basis: 'newest', sets: [newest, ...others] };
   const [most, next] = sets.map(({ key }) => counted.get(key)!.count);

@@ -25,8 +25,8 @@ function open({ folder = newFolder(), maxBytes = 1e9 } = {}) {
   const database = openDatabase(folder, HISTORY_FILE);
   onTestFinished(() => void database.close());
   const archive = new Archive(database, { folder, maxBytes, maxAgeMs: 24 * HOUR });
-  const write = (at, entries, turns = [], shards = 1) =>
-    archive.write(entries, { at, shards, turns, losses: [] });
+  const write = (at, entries, transitions = [], shards = 1) =>
+    archive.write(entries, { at, shards, transitions, losses: [] });
   const find = (now, question = {}) =>
     archive.find({
       defaultKinds: [],
@@ -72,7 +72,7 @@ function entry(name, at, rest = {}) {
 
 const many = (count, prefix, at, rest) =>
   Array.from({ length: count }, (_, index) => entry(`${prefix}-${index}`, at, rest));
-const turn = (at, isWatched) => ({ watch: ['east', ''], at, isWatched });
+const transition = (at, isWatched) => ({ watch: ['east', ''], at, isWatched });
 
 test('repeats fold into one entry for ten minutes, from the first value to the last', () => {
   const { write, find } = open();
@@ -118,12 +118,12 @@ test('at the size limit a noisy cluster loses its own entries, and its spec chan
 
 test('the time between two watches is a gap, also where a crash ended the first', () => {
   const first = open();
-  first.write(START, [], [turn(START, true)]);
-  first.write(START + MINUTE, [], [turn(START + MINUTE, false)]);
-  first.write(START + 3 * MINUTE, [], [turn(START + 3 * MINUTE, true)]);
+  first.write(START, [], [transition(START, true)]);
+  first.write(START + MINUTE, [], [transition(START + MINUTE, false)]);
+  first.write(START + 3 * MINUTE, [], [transition(START + 3 * MINUTE, true)]);
   first.write(START + 5 * MINUTE, []);
   const second = open({ folder: first.folder });
-  second.write(START + HOUR, [], [turn(START + HOUR, true)]);
+  second.write(START + HOUR, [], [transition(START + HOUR, true)]);
   expect(second.find(START + 2 * HOUR).gaps.map(({ from, to }) => [from, to])).toEqual([
     [iso(START + 5 * MINUTE), iso(START + HOUR)],
     [iso(START + MINUTE), iso(START + 3 * MINUTE)],
@@ -132,9 +132,9 @@ test('the time between two watches is a gap, also where a crash ended the first'
 
 test('a start with fewer shards makes a gap of all that the others recorded', () => {
   const first = open();
-  first.write(START, [], [turn(START, true)], 3);
+  first.write(START, [], [transition(START, true)], 3);
   const second = open({ folder: first.folder });
-  second.write(START + MINUTE, [], [turn(START, true)], 2);
+  second.write(START + MINUTE, [], [transition(START, true)], 2);
   expect(second.find(START + HOUR).gaps).toMatchObject([
     { from: iso(START), to: iso(START + MINUTE), cause: expect.stringContaining('shard') },
   ]);
@@ -161,10 +161,11 @@ test('time in which only some kinds were watched is a gap that names the others'
 test('a filter leaves out the gaps of kinds that it would not show', () => {
   const { write, find } = open();
   const kinds = ['apps.example.com', 'configmaps', 'events', 'nodes', 'pods', 'services'];
-  const turns = (at, isWatched) => kinds.map((one) => ({ watch: ['east', one], at, isWatched }));
+  const transitions = (at, isWatched) =>
+    kinds.map((one) => ({ watch: ['east', one], at, isWatched }));
   const owned = entry('cart', START, { kind: 'services', workload: 'Deployment/cart' });
-  write(START, [owned], [turn(START, true), ...turns(START, true)]);
-  write(START + MINUTE, [], turns(START + MINUTE, false));
+  write(START, [owned], [transition(START, true), ...transitions(START, true)]);
+  write(START + MINUTE, [], transitions(START + MINUTE, false));
   const named = (question) => find(START + HOUR, question).gaps.flatMap((gap) => gap.kinds);
   expect(named({ workload: 'Deployment/cart' })).toEqual(['events', 'pods', 'services']);
   expect(named({ workload: 'App/cart' })).toEqual(kinds);
@@ -227,7 +228,7 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
 
 test('a full disk pauses history, loses nothing stored, and leaves a gap once there is room', () => {
   const { write, find, database } = open();
-  expect(write(START, [entry('before', START)], [turn(START, true)])).toBe('');
+  expect(write(START, [entry('before', START)], [transition(START, true)])).toBe('');
   database.exec('PRAGMA max_page_count = 1');
   expect(write(START + MINUTE, many(200, 'lost', START + MINUTE))).toMatch(/disk is full/);
   expect(find(START + 2 * MINUTE)).toMatchObject({ total: 1, gaps: [{ to: null }] });

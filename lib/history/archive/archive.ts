@@ -2,35 +2,41 @@ import type { Database } from '@/lib/database/database';
 import { causeOf } from '@/lib/database/errors';
 import { atomically } from '@/lib/database/transaction';
 import type { Entry } from '@/lib/history/describe/describe';
-import type { ArchiveOptions, Delivery, Findings, Grants, Question } from '@/lib/history/protocol';
+import type {
+  ArchiveOptions,
+  Delivery,
+  ArchiveResult,
+  Grants,
+  ArchiveQuery,
+} from '@/lib/history/protocol';
 import { EntryWriter } from './entries';
 import { findDefinitions, findEntries, findObject } from './find';
-import { GapBook } from './gaps';
+import { GapStore } from './gaps';
 import { Retention } from './retention';
 import { Statements } from './statements';
 
-const TIDY_MS = 60_000;
+const EXPIRY_MS = 60_000;
 
-/** While it cannot write, so many turns of watches are kept for later. */
+/** While it cannot write, this many watch transitions are kept for later. */
 const MOST_UNWRITTEN = 50_000;
 
 /** The stored timeline. While it cannot write it drops entries, and later records that it did. */
 export class Archive {
   private readonly sql: Statements;
-  private readonly gaps: GapBook;
+  private readonly gaps: GapStore;
   private readonly retention: Retention;
   private readonly writer: EntryWriter;
-  private unwritten: Pick<Delivery, 'turns' | 'losses'> = { turns: [], losses: [] };
+  private unwritten: Pick<Delivery, 'transitions' | 'losses'> = { transitions: [], losses: [] };
   private pause: { since: number; cause: string } | undefined;
   private isRecovered = false;
-  private tidiedAt = 0;
+  private expiredAt = 0;
 
   constructor(
     database: Database,
     private readonly options: ArchiveOptions,
   ) {
     this.sql = new Statements(database);
-    this.gaps = new GapBook(this.sql);
+    this.gaps = new GapStore(this.sql);
     this.retention = new Retention(this.sql, options);
     this.writer = new EntryWriter(this.sql, (cluster, bytes) =>
       this.retention.grow(cluster, bytes),
@@ -39,30 +45,32 @@ export class Archive {
 
   /** Returns why it is paused, or ''. */
   write(entries: Entry[], { at, shards, ...delivery }: Omit<Delivery, 'detectedChanges'>): string {
-    const turns = [...this.unwritten.turns, ...delivery.turns].slice(-MOST_UNWRITTEN);
+    const transitions = [...this.unwritten.transitions, ...delivery.transitions].slice(
+      -MOST_UNWRITTEN,
+    );
     const losses = [...this.unwritten.losses, ...delivery.losses].slice(-MOST_UNWRITTEN);
-    const isTidying = at - this.tidiedAt >= TIDY_MS;
+    const isExpiring = at - this.expiredAt >= EXPIRY_MS;
     // Only a write of some size shows that there is room again.
-    if (this.pause && entries.length === 0 && !isTidying) {
-      this.unwritten = { turns, losses };
+    if (this.pause && entries.length === 0 && !isExpiring) {
+      this.unwritten = { transitions, losses };
       return this.pause.cause;
     }
-    if (isTidying) this.tidiedAt = at;
+    if (isExpiring) this.expiredAt = at;
     try {
       atomically(this.sql.database, () => {
         if (!this.isRecovered) this.gaps.recover();
-        if (isTidying) this.retention.expire(at);
-        this.gaps.note({ at, shards, turns, losses: [...losses, ...this.lostUntil(at)] });
+        if (isExpiring) this.retention.expire(at);
+        this.gaps.note({ at, shards, transitions, losses: [...losses, ...this.lostUntil(at)] });
         for (const entry of entries) this.writer.write(entry);
         for (const loss of this.retention.trim()) this.gaps.noteLoss(loss);
-        if (isTidying) this.sql.database.exec('PRAGMA incremental_vacuum');
+        if (isExpiring) this.sql.database.exec('PRAGMA incremental_vacuum');
       });
-      this.unwritten = { turns: [], losses: [] };
+      this.unwritten = { transitions: [], losses: [] };
       this.isRecovered = true;
       this.pause = undefined;
       return '';
     } catch (error) {
-      this.unwritten = { turns, losses };
+      this.unwritten = { transitions, losses };
       this.writer.forget();
       this.retention.forget();
       const since = this.pause?.since ?? Math.min(at, entries[0]?.at ?? at);
@@ -71,13 +79,13 @@ export class Archive {
     }
   }
 
-  find(question: Question): Findings {
+  find(question: ArchiveQuery): ArchiveResult {
     const { now, since, clusters } = question;
     const from = Math.max(since ?? 0, now - this.options.maxAgeMs);
     const lost = this.lostUntil(now).map(({ from: began, cause }) => {
       return { clusters, from: new Date(began).toISOString(), to: null, cause };
     });
-    const gaps: Findings['gaps'] = [...lost, ...this.gaps.find(question, from)];
+    const gaps: ArchiveResult['gaps'] = [...lost, ...this.gaps.find(question, from)];
     const named = gaps.flatMap(({ kinds = [] }) => kinds);
     const definitions = findDefinitions(this.sql, named);
     return { ...findEntries(this.sql, question, from), gaps, definitions };

@@ -1,7 +1,7 @@
 import { brotliDecompressSync } from 'node:zlib';
 import type { Change, ChangeType, Histogram } from '@/lib/api/changes';
 import { CRDS } from '@/lib/clusters/default-kinds';
-import type { Findings, Grants, Question } from '@/lib/history/protocol';
+import type { ArchiveResult, Grants, ArchiveQuery } from '@/lib/history/protocol';
 import type { SqlValue, Statements } from './statements';
 
 type Condition = [sql: string, ...values: SqlValue[]];
@@ -37,9 +37,9 @@ interface StoredEntry extends Pick<
 /** The entries from `from` on that answer a question. No text of the caller's becomes SQL. */
 export function findEntries(
   sql: Statements,
-  question: Question,
+  question: ArchiveQuery,
   from: number,
-): Omit<Findings, 'gaps' | 'definitions'> {
+): Omit<ArchiveResult, 'gaps' | 'definitions'> {
   const { types, until, now, offset, limit, isForKeys } = question;
   const conditions = conditionsOf(question, from);
   const histogram = histogramOf(sql, conditions, from, until ?? now);
@@ -77,7 +77,7 @@ export function findObject(sql: Statements, id: number, grants: Grants): string 
 }
 
 /** A CRD is named as its kind is. */
-export function findDefinitions(sql: Statements, kinds: string[]): Findings['definitions'] {
+export function findDefinitions(sql: Statements, kinds: string[]): ArchiveResult['definitions'] {
   const query = `SELECT DISTINCT cluster, name FROM entries WHERE name ${AMONG} AND kind = ?`;
   return sql.all(query, JSON.stringify(kinds), CRDS);
 }
@@ -87,7 +87,7 @@ function all(conditions: Condition[]): Condition {
   return [text, ...conditions.flatMap(([, ...values]) => values)];
 }
 
-function conditionsOf(question: Question, from: number): Condition[] {
+function conditionsOf(question: ArchiveQuery, from: number): Condition[] {
   const { kind, clusters, namespaces, name, workload, words, until } = question;
   const optional: [isAsked: unknown, ...Condition][] = [
     [until !== undefined, '+first_at <= ?', until ?? 0],

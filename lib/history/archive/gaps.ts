@@ -1,5 +1,5 @@
 import type { Gap } from '@/lib/api/changes';
-import type { Delivery, Loss, Question } from '@/lib/history/protocol';
+import type { Delivery, Loss, ArchiveQuery } from '@/lib/history/protocol';
 import { compareText } from '@/lib/kube/text';
 import { kindsInView } from './kinds-in-view';
 import type { Statements } from './statements';
@@ -29,7 +29,7 @@ const endOf = ({ ended }: Pick<Span, 'ended'>): number => ended ?? Number.MAX_SA
  * What is stored is when each cluster was watched, and a gap is whatever lies between. So a crash,
  * or a machine that was off, leaves its gap with nothing having to be written.
  */
-export class GapBook {
+export class GapStore {
   constructor(private readonly sql: Statements) {}
 
   /** Watches that an earlier process left open ended when it was last heard of. */
@@ -38,8 +38,8 @@ export class GapBook {
       WHERE ended IS NULL`);
   }
 
-  note({ at, shards, turns, losses }: Omit<Delivery, 'detectedChanges'>): void {
-    for (const { watch, at: time, isWatched } of turns) {
+  note({ at, shards, transitions, losses }: Omit<Delivery, 'detectedChanges'>): void {
+    for (const { watch, at: time, isWatched } of transitions) {
       const end =
         'UPDATE watches SET ended = max(began, ?) WHERE cluster = ? AND kind = ? AND ended IS NULL';
       this.sql.run(end, time, ...watch);
@@ -61,7 +61,7 @@ export class GapBook {
   }
 
   /** Newest first. Clusters that share a gap, to a few seconds, share its line. */
-  find(question: Question, from: number): Gap[] {
+  find(question: ArchiveQuery, from: number): Gap[] {
     const { clusters, kind, until } = question;
     const bounds = [from, until ?? Number.MAX_SAFE_INTEGER];
     const within = '(ended IS NULL OR ended >= ?) AND began <= ?';

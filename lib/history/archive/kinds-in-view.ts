@@ -1,5 +1,5 @@
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
-import type { Question } from '@/lib/history/protocol';
+import type { ArchiveQuery } from '@/lib/history/protocol';
 import { kindId } from '@/lib/kube/reference';
 import type { Statements } from './statements';
 
@@ -19,7 +19,7 @@ const WORKLOAD_KINDS = new Map([
 const CLUSTER_SCOPED = new Set(DEFAULT_KINDS.filter(({ namespaced }) => !namespaced).map(kindId));
 
 /** Returns a test of whether the watch of a kind can find something that the question would show. */
-export function kindsInView(sql: Statements, question: Question): (kind: string) => boolean {
+export function kindsInView(sql: Statements, question: ArchiveQuery): (kind: string) => boolean {
   const { workload, types, namespaces } = question;
   const made = WORKLOAD_KINDS.get(workload.split('/')[0]!);
   // An owner reference can tie an object of any kind to a workload.

@@ -1,5 +1,5 @@
 import type { ChangeType, FieldChange } from '@/lib/api/changes';
-import type { DetectedChange, Subject } from '@/lib/history/protocol';
+import type { DetectedChange, ChangedObject } from '@/lib/history/protocol';
 import { redactObject } from '@/lib/history/redact/objects';
 import { redactMessage } from '@/lib/history/redact/text';
 import type { LeafChange } from '@/lib/kube/diff/leaf-changes';
@@ -11,7 +11,7 @@ import { managerOf } from './manager';
 import { hiddenChanges, withKeysInWords } from './secret-values';
 
 /** An entry, ready to be stored. Nothing in it is a credential. */
-export interface Entry extends Subject {
+export interface Entry extends ChangedObject {
   at: number;
   late: boolean;
   type: ChangeType;
@@ -93,7 +93,7 @@ function detailsOf(detected: DetectedChange, read: Reader): Details | undefined 
 }
 
 function updateOf(
-  { kind, namespace, name }: Subject,
+  { kind, namespace, name }: ChangedObject,
   before: KubeObject,
   after: KubeObject,
 ): Details | undefined {

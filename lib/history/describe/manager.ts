@@ -6,7 +6,7 @@ function entriesOf(object: KubeObject | undefined): unknown[] {
   return Array.isArray(entries) ? entries : [];
 }
 
-const stampOf = (entry: unknown): string =>
+const identityOf = (entry: unknown): string =>
   ['manager', 'operation', 'subresource', 'time'].map((key) => textAt(entry, key)).join('\n');
 
 const timeOf = (entry: unknown): number => Date.parse(textAt(entry, 'time')) || 0;
@@ -16,11 +16,11 @@ const timeOf = (entry: unknown): number => Date.parse(textAt(entry, 'time')) || 
  * have whole seconds, so the latest writer may have written again.
  */
 export function mayHaveWritten(before: KubeObject, after: KubeObject, steps: Step[]): boolean {
-  const earlier = new Set(entriesOf(before).map(stampOf));
+  const earlier = new Set(entriesOf(before).map(identityOf));
   const latest = Math.max(...entriesOf(after).map(timeOf));
   const owners = entriesOf(after).filter((entry) => owns(valueAt(entry, 'fieldsV1'), steps));
   const isRecent = (entry: unknown): boolean =>
-    !earlier.has(stampOf(entry)) || timeOf(entry) === latest;
+    !earlier.has(identityOf(entry)) || timeOf(entry) === latest;
   return owners.length === 0 || owners.some(isRecent);
 }
 
@@ -33,14 +33,14 @@ export function managerOf(
   after: KubeObject,
   written: Step[][],
 ): string | null {
-  const earlier = new Set(entriesOf(before).map(stampOf));
+  const earlier = new Set(entriesOf(before).map(identityOf));
   const isStatus = written.length > 0 && written.every(([first]) => first === 'status');
   const ranked = entriesOf(after)
     .map((entry) => ({
       entry,
       isOwner: written.some((steps) => owns(valueAt(entry, 'fieldsV1'), steps)),
       isFresh:
-        !earlier.has(stampOf(entry)) && isStatus === (textAt(entry, 'subresource') === 'status'),
+        !earlier.has(identityOf(entry)) && isStatus === (textAt(entry, 'subresource') === 'status'),
       time: timeOf(entry),
     }))
     .filter(({ isOwner, isFresh }) => isOwner || isFresh)

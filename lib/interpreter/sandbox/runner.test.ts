@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { Channel } from '@/lib/async/channel';
+import { systemClock } from '@/lib/async/clock';
 import { scriptOf, TIMED_OUT } from '@/lib/interpreter/script';
 import { Runner } from './runner';
 
@@ -28,7 +29,7 @@ function start() {
     await expect.poll(() => threads[index]?.jobs[0]?.scripts[0].rule).toBe(rule);
     threads[index].jobs.shift().finish([[{ milliseconds: 1, ...outcome }]]);
   };
-  const runner = new Runner(spawn, testSignal());
+  const runner = new Runner(spawn, systemClock, testSignal());
   const run = async (one) =>
     (await runner.perform({ scripts: [one], subjects: { inputs: [inputs] } }))[0][0];
   return { threads, answer, run };

@@ -1,4 +1,5 @@
 import type { Thread } from '@/lib/async/channel';
+import type { Clock } from '@/lib/async/clock';
 import { describeProblem, type Outcome, type Script } from '@/lib/interpreter/script';
 import type { Job, JobResult } from './protocol';
 import { Sandbox } from './sandbox';
@@ -34,9 +35,13 @@ export class Runner {
   private readonly records = new Map<string, ScriptRecord>();
   private readonly resumptions = new Map<string, number>();
 
-  constructor(spawn: () => Thread, signal: AbortSignal) {
-    this.quick = new Sandbox(spawn, signal, { staysWarm: true });
-    this.slow = new Sandbox(spawn, signal);
+  constructor(
+    spawn: () => Thread,
+    private readonly clock: Clock,
+    signal: AbortSignal,
+  ) {
+    this.quick = new Sandbox(spawn, clock, signal, { staysWarm: true });
+    this.slow = new Sandbox(spawn, clock, signal);
   }
 
   recordOf({ id }: Script): Readonly<ScriptRecord> | undefined {
@@ -118,14 +123,14 @@ export class Runner {
       this.records.set(id, record);
     }
     const isForgotten =
-      record.runaways < RUNAWAYS_TO_SUSPEND && Date.now() - record.ranAwayAt > FORGET_MS;
+      record.runaways < RUNAWAYS_TO_SUSPEND && this.clock.now() - record.ranAwayAt > FORGET_MS;
     if (isForgotten) record.runaways = 0;
     record.calls++;
     record.milliseconds += outcome.milliseconds;
     if (outcome.error) record.lastError = describeProblem(outcome.error);
     if (outcome.ranAway) {
       record.runaways++;
-      record.ranAwayAt = Date.now();
+      record.ranAwayAt = this.clock.now();
       record.runawayError = record.lastError;
     }
     return outcome;

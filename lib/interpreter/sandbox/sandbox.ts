@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import type { Thread } from '@/lib/async/channel';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { SupervisedWorker } from '@/lib/async/supervised-worker';
 import { Timer } from '@/lib/async/timer';
 import type { RunScript } from '@/lib/interpreter/script';
@@ -31,11 +31,11 @@ export class Sandbox {
 
   constructor(
     spawn: () => Thread,
+    clock: Clock,
     private readonly signal: AbortSignal,
     private readonly options: { staysWarm?: boolean } = {},
   ) {
     const onDeath = (cause: unknown): void => void (this.causeOfDeath = cause);
-    const clock = systemClock;
     this.worker = new SupervisedWorker({ spawn, handlers: () => ({}), onDeath, clock, signal });
     this.idleTimer = new Timer(clock, signal, () => this.worker.stop());
   }

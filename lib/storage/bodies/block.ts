@@ -8,13 +8,19 @@ export interface Block {
   rawSize: number;
 }
 
-/** Where one object's JSON is. What a block holds never changes, so this stays good for as long as it is held. */
+/**
+ * Where one object's JSON is. A block's content never changes, so this stays valid for as long as
+ * it is held.
+ */
 export interface Body {
   block: Block;
   place: number;
 }
 
-/** Reading one body costs unpacking its block, which these two keep to a fraction of a millisecond. */
+/**
+ * Reading one body unpacks its whole block. These two limits keep that to a fraction of a
+ * millisecond.
+ */
 export const BODIES_PER_BLOCK = 32;
 export const RAW_BYTES_PER_BLOCK = 512 * 1024;
 
@@ -32,7 +38,7 @@ export class BlockWriter {
     if (this.pending.length >= BODIES_PER_BLOCK || this.rawSize >= RAW_BYTES_PER_BLOCK) this.seal();
   }
 
-  /** Every block so far. The writer starts afresh. */
+  /** Returns every block so far, and empties the writer. */
   finish(): Block[] {
     if (this.pending.length > 0) this.seal();
     return this.blocks.splice(0);
@@ -79,12 +85,15 @@ export function readBody({ block, place }: Body): Buffer {
   return unpackBlock(block)[place]!;
 }
 
-/** For moving blocks to another thread without a copy. */
+/** The buffers to transfer, so that the blocks move to another thread without a copy. */
 export function buffersOf(blocks: Block[]): ArrayBuffer[] {
   return blocks.map(({ bytes }) => bytes.buffer as ArrayBuffer);
 }
 
-/** For another thread: sending a block as it is would send the whole slab that it lies in. */
+/**
+ * Copies the bodies for another thread. Sending a block as it is would send the whole slab that it
+ * lies in.
+ */
 export function copiedOut(bodies: Body[]): Body[] {
   const copies = new Map<Block, Block>();
   return bodies.map(({ block, place }) => {

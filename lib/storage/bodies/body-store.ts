@@ -2,13 +2,16 @@ import { resized } from '@/lib/storage/columns/column';
 import { BODIES_PER_BLOCK, RAW_BYTES_PER_BLOCK, bodiesOf, type Block, type Body } from './block';
 import { Slabs } from './slabs';
 
-/** Does the work of `repack`, somewhere else. */
+/** Does the work of `repack` in another thread. */
 export type Repacker = (bodies: Body[]) => Promise<Block[]>;
 
 /** A block that is less full than this is merged with others. */
 const SPARSE = 0.5;
 
-/** Merging starts when it frees this many blocks, so that a quiet kind is left in peace. */
+/**
+ * Merging starts only when it frees this many blocks, so that a quiet kind is not repacked again
+ * and again.
+ */
 const WORTHWHILE_BLOCKS = 4;
 
 /** Bounds what one merge unpacks at a time. */

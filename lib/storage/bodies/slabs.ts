@@ -13,12 +13,10 @@ interface Slab {
 }
 
 /**
- * Keeps the bytes of blocks in memory that goes back to the system the moment it is free.
- *
- * Small buffers come from malloc, which keeps whatever is freed between two that are still in use,
- * so a removed cluster would free nothing and churn would fragment without end. A resizable
- * ArrayBuffer is mapped by itself, and shrinking it unmaps its pages without waiting for the
- * garbage collector.
+ * Keeps the bytes of blocks in memory that goes back to the system the moment it is free. Small
+ * buffers come from malloc, which keeps whatever is freed between two that are still in use, so a
+ * removed cluster would free nothing and churn would fragment without end. A resizable ArrayBuffer
+ * is mapped by itself, and shrinking it unmaps its pages without waiting for the garbage collector.
  */
 export class Slabs {
   /** The size of the blocks that are held. */
@@ -55,7 +53,7 @@ export class Slabs {
     if (slab.blocks.size === 0) this.unmap(slab);
   }
 
-  /** Empties up to so many sparse slabs, and says whether there may be more. */
+  /** Empties up to `most` sparse slabs, and returns whether there may be more. */
   gather(most: number): boolean {
     const sparse = [...this.slabOf.values()]
       .filter((slab) => slab !== this.head && slab.liveBytes < slab.used * SPARSE)

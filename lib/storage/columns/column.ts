@@ -18,7 +18,7 @@ export interface Column<Packed> {
 
 type NumberArray = Uint8Array | Int32Array | Uint32Array | Float64Array;
 
-/** The array at another length, with zeros in any new places. */
+/** A copy of the array with another length, with zeros in any new places. */
 export function resized<Numbers extends NumberArray>(array: Numbers, length: number): Numbers {
   if (array.length === length) return array;
   const copy = new (array.constructor as new (length: number) => Numbers)(length);

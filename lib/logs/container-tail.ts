@@ -8,18 +8,21 @@ import {
   type LogsRequest,
 } from '@/lib/api/logs';
 import { Backoff, DEFAULT_BACKOFF } from '@/lib/async/backoff';
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { toSourceError } from '@/lib/sources/source-error';
 import type { ContainerFacts } from './containers';
 import { plainText, splitLines, splitTime, toLogLine } from './lines';
 import { advance, Overlap, sinceTimeOf } from './overlap';
 
-export interface FollowerOptions extends Pick<LogsRequest, 'follow' | 'previous' | 'tail'> {
+export interface TailOptions extends Pick<LogsRequest, 'follow' | 'previous' | 'tail'> {
   origin: LogOrigin;
   cursor: LogCursor | undefined;
   open(query: Record<string, string>, signal: AbortSignal): Promise<AsyncIterable<Buffer>>;
   put(chunk: LogChunk): Promise<void>;
+  /** Its `source` or `isDone` has changed. */
+  onChange(): void;
+  clock: Clock;
   signal: AbortSignal;
 }
 
@@ -34,7 +37,7 @@ const EPOCH = '1970-01-01T00:00:00.000000000Z';
 const LONGEST_SLEEP_MS = 3_600_000;
 
 /** Reads one container's log, through broken connections and restarts, each line once. */
-export class Follower {
+export class ContainerTail {
   source: LogSource;
   isDone = false;
   private cursor: LogCursor | undefined;
@@ -47,7 +50,7 @@ export class Follower {
 
   constructor(
     private facts: ContainerFacts,
-    private readonly options: FollowerOptions,
+    private readonly options: TailOptions,
   ) {
     this.cursor = options.cursor;
     this.source = { origin: options.origin, state: 'opening', message: '' };
@@ -63,23 +66,23 @@ export class Follower {
   }
 
   private async run(): Promise<void> {
-    const { follow, signal } = this.options;
-    const backoff = new Backoff(DEFAULT_BACKOFF, systemClock);
+    const { follow, clock, signal } = this.options;
+    const backoff = new Backoff(DEFAULT_BACKOFF, clock);
     do {
       const sleep = (this.sleep = childController(signal));
       const reading = (this.reading = childController(signal));
       const isSettled = await this.attempt(this.facts).catch((thrown) => {
         const { code, message } = toSourceError(thrown);
         const wasQuiet = follow && code === 'timeout' && this.source.state === 'reading';
-        if (!wasQuiet && !reading.signal.aborted) this.say('failed', message);
+        if (!wasQuiet && !reading.signal.aborted) this.setState('failed', message);
         return false;
       });
       reading.abort();
-      if (follow)
-        await systemClock.sleep(isSettled ? LONGEST_SLEEP_MS : backoff.next(), sleep.signal);
+      if (follow) await clock.sleep(isSettled ? LONGEST_SLEEP_MS : backoff.next(), sleep.signal);
       sleep.abort();
     } while (follow && !signal.aborted);
     this.isDone = true;
+    this.options.onChange();
   }
 
   /** Says whether nothing more can come until the container changes. */
@@ -87,21 +90,24 @@ export class Follower {
     const { run, phase, reason, hasPrevious } = facts;
     const { previous, follow } = this.options;
     if (previous) {
-      this.say('ended', hasPrevious ? await this.readPrevious(facts) : 'it has no previous run');
+      this.setState(
+        'ended',
+        hasPrevious ? await this.readPrevious(facts) : 'it has no previous run',
+      );
       return true;
     }
     if (phase === 'unstarted') {
-      this.say('waiting', reason || 'it has not started');
+      this.setState('waiting', reason || 'it has not started');
       return true;
     }
     if (this.cursor && run > this.cursor.run) await this.catchUp(this.cursor.run, facts);
     await this.read(run, follow && phase === 'running' ? 'follow' : undefined);
     if (phase === 'running') {
-      if (!follow) this.say('ended', '');
+      if (!follow) this.setState('ended', '');
       return false;
     }
     this.finishedRun = run;
-    this.say(phase === 'between' ? 'waiting' : 'ended', reason);
+    this.setState(phase === 'between' ? 'waiting' : 'ended', reason);
     return true;
   }
 
@@ -151,7 +157,7 @@ export class Follower {
     const body = await open(query, this.reading!.signal);
     const mayHaveGap = expectsOverlap && !this.wasEnded;
     this.wasEnded = false;
-    this.say('reading', '');
+    this.setState('reading', '');
     const overlap = new Overlap(from);
     let time = splitTime(this.facts.startedAt).time ?? EPOCH;
     for await (const rawLines of splitLines(body)) {
@@ -181,7 +187,8 @@ export class Follower {
     if (!signal.aborted) await put({ origin, lines, cursor: this.cursor! });
   }
 
-  private say(state: LogSource['state'], message: string): void {
+  private setState(state: LogSource['state'], message: string): void {
     this.source = { origin: this.options.origin, state, message: plainText(message) };
+    this.options.onChange();
   }
 }

@@ -1,8 +1,9 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { LogCursor } from '@/lib/api/logs';
+import { systemClock } from '@/lib/async/clock';
+import { ContainerTail } from './container-tail';
 import type { ContainerFacts } from './containers';
-import { Follower } from './follower';
 
 const RUNNING: ContainerFacts = {
   name: 'app',
@@ -22,10 +23,12 @@ function follow(answers: string[], cursor?: LogCursor) {
   const lifetime = new AbortController();
   onTestFinished(() => lifetime.abort());
   const seen: string[] = [];
-  const follower = new Follower(RUNNING, {
+  const tail = new ContainerTail(RUNNING, {
     follow: true,
     previous: false,
     tail: 10,
+    clock: systemClock,
+    onChange() {},
     cursor,
     signal: lifetime.signal,
     origin: { cluster: 'east', pod: 'cart', uid: '1', container: 'app' },
@@ -40,7 +43,7 @@ function follow(answers: string[], cursor?: LogCursor) {
     },
   });
   const sees = (...texts: unknown[]) => vi.waitFor(() => expect(seen).toEqual(texts), 20_000);
-  return { follower, sees };
+  return { tail, sees };
 }
 
 test('after a cursor, lines that share its time are told apart by their count', async () => {
@@ -53,20 +56,22 @@ test('a log that no longer reaches back to the cursor says so', async () => {
 });
 
 test('a run that is served before its status arrives is read once, with no gap claimed', async () => {
-  const { follower, sees } = follow(['1old', '3new …', '1old', '3new 4next …']);
+  const { tail, sees } = follow(['1old', '3new …', '1old', '3new 4next …']);
   await sees('1old', '3new');
-  follower.update({ ...RUNNING, run: 1, hasPrevious: true });
+  tail.update({ ...RUNNING, run: 1, hasPrevious: true });
   await sees('1old', '3new', 'The container restarted (restart 1).', '4next');
 });
 
 test('just after a crash, the previous log is that of the crash', async () => {
   const seen: string[] = [];
-  const follower = new Follower(
+  const tail = new ContainerTail(
     { ...RUNNING, run: 3, phase: 'ended', hasPrevious: true },
     {
       follow: false,
       previous: true,
       tail: 10,
+      clock: systemClock,
+      onChange() {},
       cursor: undefined,
       signal: new AbortController().signal,
       origin: { cluster: 'east', pod: 'cart', uid: '1', container: 'app' },
@@ -79,6 +84,6 @@ test('just after a crash, the previous log is that of the crash', async () => {
         ),
     },
   );
-  await expect.poll(() => follower.isDone).toBe(true);
-  expect([seen, follower.source.state]).toEqual([['panic'], 'ended']);
+  await expect.poll(() => tail.isDone).toBe(true);
+  expect([seen, tail.source.state]).toEqual([['panic'], 'ended']);
 });
