@@ -12,7 +12,10 @@ import * as threads from './workers';
 /** Set by the bundler: `npm run dev` serves the sources, and a build serves what it made. */
 declare const IS_DEVELOPMENT: boolean;
 
-/** Our own parts end at the signal. This is for a dev compiler, or a timer left by a page's render. */
+/**
+ * Fleetglass's own work ends at the signal. This deadline is for a dev compiler, or a timer left by
+ * a page's render.
+ */
 const EXIT_DEADLINE_MS = 500;
 
 /** Runs the dashboard until a signal ends it. */
@@ -52,7 +55,7 @@ export async function serve(settings: Settings): Promise<void> {
       return getRuntime();
     },
   }).catch((error: unknown) => {
-    // Ctrl-C during the start is no failure.
+    // Ctrl-C during the start is not a failure.
     if (!signal.aborted) throw error;
   });
   if (signal.aborted) return;

@@ -5,7 +5,7 @@ import { Worker, type WorkerOptions } from 'node:worker_threads';
 const spawner = (name: string, options?: WorkerOptions) => (): Worker =>
   new Worker(join(import.meta.dirname, `${name}.js`), options);
 
-/** All that they make is garbage at once, for which V8 would let each thread grow by 48 MB. */
+/** These threads keep almost nothing, and by default V8 would let each grow by 48 MB. */
 const SMALL = { resourceLimits: { maxYoungGenerationSizeMb: 6 } };
 
 /** With less, it spends a tenth of its time collecting the objects that it has parsed. */

@@ -25,7 +25,7 @@ export interface InterpretFlags {
 
 const OBJECT_FLAGS = { desired: '--desired-file', observed: '--observed-file' };
 
-/** Each of these gives whether it succeeded. */
+/** Each of these commands returns whether it succeeded. */
 export async function interpretCommand(flags: InterpretFlags): Promise<boolean> {
   if (flags.check) return check(flags);
   if (flags.edit) return edit(flags);

@@ -4,7 +4,10 @@ import { systemClock } from '@/lib/async/clock';
 import { Sandbox } from '@/lib/interpreter/sandbox/sandbox';
 import type { RunScript } from '@/lib/interpreter/script';
 
-/** Lends a sandbox for some work. What a script prints goes to standard error. */
+/**
+ * Runs the work with a sandbox, and ends it afterwards. What a script prints goes to standard
+ * error.
+ */
 export async function withSandbox<Result>(
   work: (run: RunScript) => Promise<Result>,
 ): Promise<Result> {

@@ -8,7 +8,7 @@ import { serverRules, type RuleKeeper } from '@/lib/interpreter/suites/server-ru
 import { defaultDataDir, resolveSettings } from '@/lib/runtime/settings/resolve';
 import { confirm } from './session';
 
-/** With those of the main command that were given before `interpret`. */
+/** The flags, including those of the main command that were given before `interpret`. */
 type TransferFlags = Record<string, unknown> & { server?: string; yes?: boolean };
 
 const isRefused = ({ action }: ImportItem): boolean => action === 'refuse';

@@ -14,7 +14,7 @@ export const credentialRequest = z.object({ id: required("the credential's id") 
 
 export type AccessRequest = z.output<typeof accessRequest>;
 
-/** Who is looking. */
+/** The signed-in user. */
 export interface Viewer {
   /** Empty for the one operator. */
   name: string;
@@ -43,7 +43,7 @@ export interface AccessReport {
   groups: string[];
   /** The titles of what each cluster's `reach` is about, in its order. */
   abilities: string[];
-  /** `user` and `groups` are as that cluster knows them. None for the one operator. */
+  /** `user` and `groups` are as that cluster knows them. They are empty for the one operator. */
   clusters: { name: string; user: string; groups: string[]; reach: Reach[] }[];
   credentials: CredentialInfo[];
 }

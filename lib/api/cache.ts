@@ -19,13 +19,13 @@ export interface CacheEntry {
   changesPerSecond: number;
   /** When the last of them came, in RFC 3339. */
   lastEventAt: string | null;
-  /** Whole lists after the first. */
+  /** The number of lists after the first. */
   relists: number;
 }
 
 /** The answer of `/api/cache`, and the value of the `cache` topic. */
 export interface CacheReport {
-  /** Of the whole process, and with shards of all that answered. */
+  /** The resident memory of the process, or with shards of all replicas that answered. */
   residentBytes: number;
   budgetBytes: number;
   items: CacheEntry[];

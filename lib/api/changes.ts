@@ -55,7 +55,7 @@ export interface FieldChange {
 
 export interface Change {
   id: number;
-  /** When it was seen; of repeats, the last. */
+  /** When it was seen. For repeats, this is the time of the last. */
   at: string;
   firstAt: string;
   /** How many times it happened from `firstAt` to `at`. */
@@ -73,13 +73,13 @@ export interface Change {
   fields: FieldChange[];
   /** Fields beyond those that are kept. */
   moreFields: number;
-  /** A list found it, so it happened at some time while no watch ran. */
+  /** It was found by a list, so it happened at some time while no watch ran. */
   late: boolean;
   /** `/api/changes/object` has the object as it last was. */
   hasObject: boolean;
 }
 
-/** Time of which history may lack changes. */
+/** A period for which history may lack changes. */
 export interface Gap {
   clusters: string[];
   /** The kinds that it is about. Without them, it is about all that were asked for. */

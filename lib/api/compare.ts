@@ -11,14 +11,17 @@ export const compareRequest = z.object({
   cluster: list,
   /** Paths that are no drift, beside the generated ones. */
   ignore: list.pipe(z.array(path).max(64, 'is over the limit of 64 paths')),
-  /** The clusters whose variants to lay side by side. The largest and the oddest unless given. */
+  /**
+   * The clusters whose variants to show side by side. By default, those of the largest and the most
+   * different variant.
+   */
   left: z.string().default(''),
   right: z.string().default(''),
   /** Seconds to wait for clusters that are still syncing. */
   wait: wait.default(0),
 });
 
-/** A script asks once, often for a kind that is not cached yet. */
+/** A one-time request waits by default, since its kind is often not cached yet. */
 export const compareOnceRequest = compareRequest.extend({ wait: wait.default(3) });
 
 export type CompareRequest = z.output<typeof compareRequest>;
@@ -39,7 +42,7 @@ export interface Variant {
 }
 
 export interface ComparedSide {
-  /** A place in `variants`. */
+  /** An index into `variants`. */
   variant: number;
   /** Without the generated and the ignored fields. */
   yaml: string;
@@ -61,7 +64,7 @@ export interface Comparison {
   variants: Variant[];
   /** The clusters that are known not to have it. */
   absent: string[];
-  /** The clusters of which nothing can be said. Their coverage has the cause. */
+  /** The clusters for which it is unknown. Their coverage has the cause. */
   unread: string[];
   /** Null if no cluster has it. Both sides are the same where there is one variant. */
   pair: ComparedPair | null;

@@ -12,13 +12,13 @@ export interface ControllerInfo extends InstanceName {
   /** '' while it has none. */
   version: string;
   state: 'starting' | 'running' | 'failing';
-  /** What it waits for, why it fails, or what is amiss though it runs. */
+  /** What it waits for, why it fails, or what is wrong though it runs. */
   message: string;
   /** When the state began, in RFC 3339. */
   since: string;
   /** Keys that wait for their turn or for a retry. */
   queueDepth: number;
-  /** Counted from its last start. */
+  /** It is counted from the instance's last start. */
   reconciles: number;
   errors: number;
   /** Keys whose last reconcile failed. While there are any, it is `failing`. */

@@ -32,19 +32,22 @@ export interface ClusterCoverage {
   cutByRights?: true;
 }
 
-/** How far an answer can be trusted, for each cluster that the question was about. */
+/** How far an answer can be trusted, for each cluster that the request was about. */
 export interface Coverage {
   complete: boolean;
   clusters: ClusterCoverage[];
   /** Present while the health of the kind's rows does not yet follow the rules as they are. */
   rules?: RuleCoverage;
-  /** Of a sharded server: every shard, in order. The clusters' lines allow for those that lack. */
+  /**
+   * On a sharded server: every shard, in order. The clusters' states take missing shards into
+   * account.
+   */
   shards?: ShardCoverage[];
 }
 
 export interface ShardCoverage {
   shard: number;
-  /** A `mismatched` one divides the fleet in another way, so its part is not taken. */
+  /** A `mismatched` shard divides the fleet in another way, so its part is not used. */
   state: 'live' | 'missing' | 'slow' | 'mismatched';
   /** The cause, for any state but `live`. */
   message: string;
@@ -60,7 +63,9 @@ export function describeShard({ shard, state, message }: ShardCoverage, total: n
 export interface RuleCoverage {
   reason: 'Evaluating' | 'RulesNotLoaded' | 'RulesOutOfDate' | 'RuleUnused';
   message: string;
-  /** While the kind's objects are being judged again: how many have been, of how many. */
+  /**
+   * While changed rules are being evaluated: how many of the kind's objects are done, of how many.
+   */
   done?: number;
   total?: number;
 }
@@ -95,7 +100,7 @@ export function hasSkips({ reason }: ClusterCoverage): boolean {
 
 export const UNCHECKED = 'permissions cannot be checked';
 
-/** The cluster gave no answer about the caller's permissions, so nothing of it is shown. */
+/** The cluster did not answer the access review for the caller, so nothing of it is shown. */
 export function isUnchecked({ reason }: ClusterCoverage): boolean {
   return reason === 'PermissionsUnchecked';
 }

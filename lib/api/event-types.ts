@@ -3,7 +3,7 @@ import type { Coverage } from './coverage';
 export interface EventTypeInfo {
   cluster: string;
   namespace: string;
-  /** That of its EventType object, whether or not one is written. */
+  /** The name of its EventType object, whether or not one is written. */
   name: string;
   type: string;
   /** The CloudEvents attribute. This, `schema` and `description` may be ''. */

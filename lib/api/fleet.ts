@@ -20,7 +20,7 @@ export interface ClusterInfo extends ClusterCoverage {
   twins: string[];
   /** Its credential plugin is not run again until someone asks for it. */
   needsSignIn: boolean;
-  /** Trouble that leaves the rest of the cluster working, such as a failing API group. */
+  /** Problems that leave the rest of the cluster working, such as a failing API group. */
   warnings: string[];
 }
 
@@ -31,12 +31,12 @@ export interface FleetStatus {
   demo: boolean;
   /** Every write to a cluster is refused. */
   readOnly: boolean;
-  /** Trouble that belongs to no cluster, such as a kubeconfig that cannot be read. */
+  /** Problems that belong to no cluster, such as a kubeconfig that cannot be read. */
   warnings: string[];
   /** Changes whenever the answer of `/api/kinds` does. */
   kindsRevision: string;
   viewer: Viewer;
-  /** Of a sharded server, as they were a second ago at most. */
+  /** On a sharded server: the shards, as they were a second ago at most. */
   shards?: ShardCoverage[];
 }
 

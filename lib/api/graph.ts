@@ -8,7 +8,7 @@ export interface GraphNode {
   name: string;
   /** `missing` is known not to exist. Of an `unread` one, the coverage says why nothing is known. */
   presence: 'found' | 'missing' | 'unread';
-  /** It is missing, and whatever names it does without. */
+  /** It is missing, but the reference to it is optional. */
   isOptional?: true;
   health: Health | null;
   /** What to know at a glance, such as "1/2 ready" or "last exit OOMKilled (137)". */
@@ -21,10 +21,10 @@ export interface GraphGroup {
   kind: string;
   kindName: string;
   total: number;
-  /** How many of the total are neither healthy nor without a verdict. */
+  /** How many of the total have a health other than Healthy. */
   unhealthy: number;
   nodes: GraphNode[];
-  /** Where a table has them all: a namespace, or '' for any, and a `q`. */
+  /** The namespace ('' for any) and the `q` with which a table shows them all. */
   rows?: { namespace: string; q: string };
 }
 

@@ -8,7 +8,7 @@ import type { Health, HealthStatus } from './window';
 export interface RuleHome extends Pick<ClusterCoverage, 'state' | 'message' | 'since'> {
   /** The hub's context, or null for the embedded database. */
   hub: string | null;
-  /** A whole first list has come. Until then there are no items. */
+  /** True once the first list has completed. Until then there are no items. */
   synced: boolean;
   /** Why nothing can be saved, or '' if it can. */
   refusal: string;
@@ -31,15 +31,21 @@ export interface InterpreterInfo {
   kinds: string[];
   /** How many cached objects it applies to. A kind is cached from its first request. */
   objects: number;
-  /** For how many of them a script of its fails now. */
+  /** For how many of them one of its scripts fails now. */
   errors: number;
   lastError: string;
-  /** The figures are left at zero, because the caller may not list all that the rule judges. */
+  /**
+   * The figures are left at zero, because the caller may not list all objects that the rule applies
+   * to.
+   */
   isWithheld?: boolean;
   calls: number;
   /** Null before the first call. */
   millisecondsPerCall: number | null;
-  /** A script of its ran away three times. Saving or resuming the rule runs it again. */
+  /**
+   * One of its scripts hit the time or memory limit three times. Saving or resuming the rule runs
+   * it again.
+   */
   suspended: boolean;
 }
 
@@ -54,7 +60,7 @@ export interface InterpreterList {
   home: RuleHome;
   /** In name order. */
   items: InterpreterInfo[];
-  /** Kinds whose objects are being judged again. */
+  /** Kinds whose objects are being evaluated again. */
   judging: JudgingProgress[];
   /** Kinds that are not built into Kubernetes and have no rule, once for each version read. */
   unruled: { kind: string; target: Target; clusters: number }[];
@@ -79,7 +85,7 @@ export interface RevisionList {
 
 /** One operation's answer for one object. */
 export interface Interpretation {
-  /** The rules whose scripts spoke. None means the native interpreter. */
+  /** The rules whose scripts gave the result. It is empty for the native interpreter. */
   rules: string[];
   results?: Results;
   error?: ScriptProblem;
@@ -118,7 +124,10 @@ export interface PreviewRow {
 
 /** One line of `/api/interpret/preview`. Each replaces the one before. */
 export interface Preview {
-  /** `stopped`: the draft ran away three times, and the remaining objects were not tried. */
+  /**
+   * `stopped`: the draft hit the time or memory limit three times, and the remaining objects were
+   * not tried.
+   */
   state: 'syncing' | 'running' | 'done' | 'stopped';
   judged: number;
   total: number;
@@ -128,7 +137,7 @@ export interface Preview {
   failures: (ScriptProblem & { operation: Purpose; count: number; row: PreviewRow })[];
   /** Operations of the draft for which another rule would rank higher. */
   shadowed: InterpreterInfo['shadowed'];
-  /** The kinds that were tried, and how much of the fleet each one's objects stand for. */
+  /** The kinds that were tried, each with its coverage. */
   kinds: { kind: string; coverage: Coverage }[];
   /** Kinds that a wildcard matches, but that were too many to start caching. */
   untriedKinds: string[];

@@ -18,14 +18,14 @@ export interface HeldLine extends LogLine {
 export interface HeldLog {
   /** By time. */
   lines: HeldLine[];
-  /** How many of the oldest lines were let go to stay within the limits. */
+  /** How many of the oldest lines were dropped to stay within the limits. */
   dropped: number;
   status?: LogStatus;
 }
 
 const LEFT = 'No longer read: the pod is gone, or others are less healthy.';
 
-/** The reader's side of a log: it merges batches by time, and knows where to go on from. */
+/** The client's side of a log: it merges batches by time, and knows where to resume. */
 export class LogBuffer {
   /** A new object after each batch. */
   held: HeldLog = { lines: [], dropped: 0 };
@@ -59,7 +59,7 @@ export class LogBuffer {
     this.held = { ...this.merged(added), status: status ?? this.held.status };
   }
 
-  /** Lets go of every line and cursor, so that the next read starts afresh. */
+  /** Drops every line and cursor, so that the next read starts afresh. */
   clear(): void {
     this.held = { lines: [], dropped: 0 };
     this.places.clear();

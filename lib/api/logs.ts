@@ -6,9 +6,9 @@ export const LOG_LIMITS = {
   containers: 50,
   lineBytes: 16 * 1024,
   tailLines: 5000,
-  /** Places that a reader may name when it comes back. */
+  /** The most cursors that a client may send when it resumes. */
   cursors: 200,
-  /** What a reader holds. */
+  /** The most that a client keeps. */
   heldLines: 20_000,
   heldCharacters: 8_000_000,
 } as const;
@@ -49,9 +49,12 @@ export const logsOnceRequest = z.object({
 
 export const logsRequest = logsOnceRequest.extend({
   follow: yesOrNo,
-  /** The reader has all that it asked for, and is only to be told if it may no longer keep it. */
+  /**
+   * The client has all the lines that it asked for, and only needs to know if it loses the
+   * permission to read them.
+   */
   isDone: yesOrNo,
-  /** From the batches that the reader has had. It is sent what follows them. */
+  /** The cursors from the batches that the client has had. It is sent what follows them. */
   after: z
     .array(z.object({ origin, cursor }))
     .max(LOG_LIMITS.cursors, 'is over the limit of 200 cursors')
@@ -74,7 +77,10 @@ export interface LogLine {
   text: string;
   /** How many bytes were cut off its end. */
   cut?: number;
-  /** Fleetglass says this, and not the container: it restarted, or lines are missing. */
+  /**
+   * This is a note from Fleetglass, not output of the container: it restarted, or lines are
+   * missing.
+   */
   isNote?: true;
 }
 
@@ -97,7 +103,7 @@ export interface LogStatus {
   leftOut: number;
   /** The names of the containers in the chosen pods, to choose from. */
   containers: string[];
-  /** Nothing follows. It never is while following. */
+  /** Nothing follows. It is never true while following. */
   isDone: boolean;
   coverage: Coverage;
 }

@@ -5,7 +5,7 @@ import type { HealthStatus } from './window';
 
 export const PROBLEMS_PER_PAGE = 200;
 
-/** A list of up to so many is read at a glance, newest first. In a longer one, nodes come first. */
+/** A list of up to this many is shown newest first. In a longer one, nodes come first. */
 export const FEW_PROBLEMS = 20;
 
 export const overviewRequest = z.object({
@@ -17,7 +17,7 @@ export const overviewRequest = z.object({
   wait: wait.default(0),
 });
 
-/** A script asks once, and must not miss an autoscaler or a claim for being the first to ask. */
+/** A one-time request waits by default, or the first one would miss autoscalers and claims. */
 export const overviewOnceRequest = overviewRequest.extend({ wait: wait.default(3) });
 
 export const muteRequest = z.object({
@@ -49,12 +49,12 @@ export interface Problem extends Counted {
   subjectKind: string | null;
   status: HealthStatus;
   reason: string;
-  /** Reasons that are turns of the same trouble, such as `Error` and `CrashLoopBackOff`. */
+  /** Reasons that are stages of the same failure, such as `Error` and `CrashLoopBackOff`. */
   reasons: string[];
   /** Why the cluster refuses the workload's pods, if an Event says so. */
   message?: string;
   since: string;
-  /** Most first. */
+  /** The clusters that have it, those with the most objects first. */
   clusters: { name: string; count: number }[];
   mutedUntil?: string;
 }
@@ -77,7 +77,7 @@ export interface TrendPoint {
 export interface WarningGroup extends Counted {
   reason: string;
   namespace: string;
-  /** Of the latest. */
+  /** The object of the latest event. */
   object: string;
   message: string;
   lastSeen: string;

@@ -37,7 +37,7 @@ export const yesOrNo = z
   .union([z.boolean(), z.stringbool()], { error: 'must be true or false' })
   .default(false);
 
-/** Text that becomes one segment of a path on a member. */
+/** Text that becomes one segment of a path on a cluster. */
 export const segment = (text: z.ZodString): z.ZodString =>
   text.refine(isPathSegment, 'cannot be "." or "..", or contain "/" or "%"');
 

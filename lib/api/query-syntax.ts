@@ -37,7 +37,7 @@ interface Place {
 
 type Body =
   | { type: 'name'; values: Glob[] }
-  /** `written` is its text without the minus sign, in case the key turns out to be none. */
+  /** `written` is its text without the minus sign, in case it turns out not to be a key. */
   | { type: 'match'; key: string; values: Glob[]; written: string }
   | { type: 'compare'; key: string; operator: Comparison; value: string }
   | { type: 'labels'; key: 'label' | 'cluster-label'; requirements: LabelRequirement[] };
@@ -80,7 +80,10 @@ function refuseExcess(terms: Term[]): void {
   if (limit) throw new ParseError(`The query is over the limit of ${limit}.`, terms.at(-1)!.start);
 }
 
-/** Whether a term whose key is none of these is plainly an image or an address, and so no mistake. */
+/**
+ * Whether a term whose key is none of these is plainly an image or an address, and so not a
+ * mistake.
+ */
 export function isImageOrAddress(
   { key, written }: Extract<Term, { type: 'match' }>,
   keys: string[],

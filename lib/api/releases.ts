@@ -8,7 +8,7 @@ export const releasesRequest = z.object({
   namespace: list,
   /** Words, each of which must be part of a workload's kind, namespace, name or images. */
   search: queryWords,
-  /** Leaves out the workloads that have landed everywhere. */
+  /** Leaves out the workloads that have the newest release everywhere. */
   lagging: yesOrNo,
   offset: count.default(0),
   limit: count.min(1, 'must be at least 1').max(100, 'is over the limit of 100').default(50),
@@ -16,7 +16,7 @@ export const releasesRequest = z.object({
 
 export type ReleasesRequest = z.output<typeof releasesRequest>;
 
-/** The images of a pod template. Registries are no part of it, as regions often have their own. */
+/** The images of a pod template. Registries are ignored, since regions often have their own. */
 export interface Release {
   /** The tags that tell it from the workload's other releases. */
   label: string;
@@ -24,12 +24,12 @@ export interface Release {
   images: string[];
 }
 
-/** `unknown` is a cluster that is not followed now, whatever it last showed. */
+/** `unknown` is for a cluster that is not watched now, whatever it last showed. */
 export type Standing = 'landed' | 'behind' | 'unready' | 'unknown';
 
 export interface ReleaseCell {
   cluster: string;
-  /** A place in the row's `releases`. */
+  /** An index into the row's `releases`. */
   release: number;
   standing: Standing;
   health: Health | null;

@@ -35,7 +35,9 @@ export interface Rule {
   openLibs?: boolean;
   /** Its Argo CD script came from a folder, and so ranks below those from `argocd-cm`. */
   bundled?: boolean;
-  /** Scripts that could never run. Each speaks, with its error, only where no sound one does. */
+  /**
+   * Scripts that could never run. Each applies, and gives its error, only where no valid one does.
+   */
   broken?: Purpose[];
 }
 

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** Longer input is no typing mistake, and would only make the comparison slow. */
+/** Longer input is not a typing mistake, and would only make the comparison slow. */
 const COMPARED_LENGTH = 64;
 
 const NEGATION = /^(un|in|dis|no[nt]?)-?$/;

@@ -9,7 +9,7 @@ import { groupBy } from '@/lib/scatter/aggregate';
 import { objectIn, type Portable } from '@/lib/scatter/portable';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 import { toYaml } from '@/lib/yaml/writer';
-import { essenceOf } from './essence';
+import { normalizerFor } from './normalize';
 import type { ComparePart, PartRequest } from './part';
 
 /** Where every cluster differs, only the largest variants have their differences worked out. */
@@ -40,27 +40,27 @@ export function comparisonOf(results: ShardResults<ComparePart>, request: PartRe
       (a, b) =>
         b.clusters.length - a.clusters.length || compareText(a.clusters[0]!, b.clusters[0]!),
     );
-  const essence = essenceOf(kind, request.ignore);
-  const essences: unknown[] = [];
-  const essenceAt = (index: number): unknown => {
+  const normalize = normalizerFor(kind, request.ignore);
+  const normalized: unknown[] = [];
+  const normalizedAt = (index: number): unknown => {
     const { json, clusters } = groups[index]!;
     const hasAutoscaler = clusters.some((name) => request.autoscaled.includes(name));
-    return (essences[index] ??= essence(objectIn(json), hasAutoscaler));
+    return (normalized[index] ??= normalize(objectIn(json), hasAutoscaler));
   };
   return {
     kind,
     variants: groups.map(({ clusters }, index) => {
       if (index >= DETAILED_VARIANTS) return { clusters, differing: null, differences: [] };
       const { total, first } = differencesOf(
-        essenceAt(0),
-        essenceAt(index),
+        normalizedAt(0),
+        normalizedAt(index),
         DIFFERENCES_PER_VARIANT,
       );
       return { clusters, differing: total, differences: first };
     }),
     absent: lacking.filter(provesAbsence).map(({ name }) => name),
     unread: lacking.filter((line) => !provesAbsence(line)).map(({ name }) => name),
-    pair: groups.length > 0 ? pairOf(groups, essenceAt, request) : null,
+    pair: groups.length > 0 ? pairOf(groups, normalizedAt, request) : null,
     generated: generatedPaths(kind),
     valuesHidden:
       results.own.valuesHidden ||
@@ -71,7 +71,7 @@ export function comparisonOf(results: ShardResults<ComparePart>, request: PartRe
 
 function pairOf(
   groups: Group[],
-  essenceAt: (index: number) => unknown,
+  normalizedAt: (index: number) => unknown,
   request: CompareRequest,
 ): Comparison['pair'] {
   const placeOf = (cluster: string, otherwise: number): number => {
@@ -82,10 +82,14 @@ function pairOf(
   const left = placeOf(request.left, 0);
   const right = placeOf(request.right, left === oddest ? 0 : oddest);
   const sideOf = (variant: number): ComparedSide => {
-    const yaml = toYaml(essenceAt(variant));
+    const yaml = toYaml(normalizedAt(variant));
     return { variant, yaml: yaml.slice(0, YAML_CHARACTERS), isCut: yaml.length > YAML_CHARACTERS };
   };
-  const { total, first } = differencesOf(essenceAt(left), essenceAt(right), DIFFERENCES_OF_PAIR);
+  const { total, first } = differencesOf(
+    normalizedAt(left),
+    normalizedAt(right),
+    DIFFERENCES_OF_PAIR,
+  );
   return { left: sideOf(left), right: sideOf(right), differing: total, differences: first };
 }
 
@@ -95,8 +99,8 @@ function differencesOf(
   most: number,
 ): { total: number; first: Difference[] } {
   // A difference in labels or annotations mostly reflects one elsewhere, so it is listed later.
-  const isEcho = ({ steps }: LeafChange): number => Number(steps.includes('metadata'));
-  const changes = leafChanges(left, right).sort((a, b) => isEcho(a) - isEcho(b));
+  const isMetadata = ({ steps }: LeafChange): number => Number(steps.includes('metadata'));
+  const changes = leafChanges(left, right).sort((a, b) => isMetadata(a) - isMetadata(b));
   const first = changes
     .slice(0, most)
     .map(({ path, before, after }) => ({ path, before: textOf(before), after: textOf(after) }));

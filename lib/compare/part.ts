@@ -15,7 +15,7 @@ import { type KindReader, fieldOf } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
 import { portable, type Portable } from '@/lib/scatter/portable';
 import type { Block, Body } from '@/lib/storage/bodies/block';
-import { essenceOf } from './essence';
+import { normalizerFor } from './normalize';
 
 export interface ComparePart extends Pick<Comparison, 'kind' | 'valuesHidden' | 'coverage'> {
   digests: [cluster: string, digest: string][];
@@ -70,7 +70,7 @@ export async function comparePart(
   }
   const namespace = info.namespaced ? request.namespace : '';
   const reader = await openWhenSynced(readers, info, request, permissions);
-  const essence = essenceOf(info.id, request.ignore);
+  const normalize = normalizerFor(info.id, request.ignore);
   const coverage = reader.coverage();
   const copies = coverage.clusters.flatMap(({ name: cluster }) => {
     const slot = reader.find({ cluster, namespace, name: request.name });
@@ -78,7 +78,7 @@ export async function comparePart(
     if (!body) return [];
     const hasAutoscaler = request.autoscaled.includes(cluster);
     const rules = JSON.stringify([request.ignore, hasAutoscaler]);
-    const digest = digestOf(body, rules, () => essence(parseBody(body), hasAutoscaler));
+    const digest = digestOf(body, rules, () => normalize(parseBody(body), hasAutoscaler));
     return [{ cluster, body, digest }];
   });
   return {
@@ -90,11 +90,11 @@ export async function comparePart(
   };
 }
 
-function digestOf(body: Body, rules: string, essence: () => unknown): string {
+function digestOf(body: Body, rules: string, normalize: () => unknown): string {
   const known = digests.get(body.block) ?? [];
   digests.set(body.block, known);
   if (known[body.place]?.rules !== rules) {
-    const text = stringifyLosslessJson(essence());
+    const text = stringifyLosslessJson(normalize());
     known[body.place] = { rules, digest: createHash('sha256').update(text).digest('base64') };
   }
   return known[body.place]!.digest;

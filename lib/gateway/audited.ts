@@ -5,8 +5,9 @@ import { isSecretManifest, mentionsSecret } from '@/lib/kube/secrets/secret-mani
 import type { KubeRequest } from './request';
 import { ObjectCutter } from './wire/object-cutter';
 
-/** Posted, though they store nothing: `kubectl auth can-i` and `whoami`. */
-export const QUESTIONS = /^selfsubject(access|rules)?reviews\.auth(orization|entication)\.k8s\.io$/;
+/** These are created by a POST but store nothing: `kubectl auth can-i` and `whoami`. */
+export const SELF_REVIEWS =
+  /^selfsubject(access|rules)?reviews\.auth(orization|entication)\.k8s\.io$/;
 
 export const VERBS: Record<string, string> = {
   GET: 'reveal',
@@ -26,7 +27,7 @@ export function beginAudit(
   if (!route.resource) return undefined;
   const { namespace, name, subresource } = route.resource;
   const kind = kindId(route.resource);
-  if (method === 'GET' ? !isSecretKind(route.resource) && !embedsSecret : QUESTIONS.test(kind))
+  if (method === 'GET' ? !isSecretKind(route.resource) && !embedsSecret : SELF_REVIEWS.test(kind))
     return undefined;
   // A dry run is recorded too: its answer shows the object, and a DELETE's body can overrule it.
   const detail = [subresource, query.has('dryRun') && 'dry run'].filter(Boolean).join(', ');
@@ -34,7 +35,9 @@ export function beginAudit(
   return audit.begin(caller, { via: 'k8s', action, cluster, kind, namespace, name, detail });
 }
 
-/** A cluster's answer to a read, which is recorded as a reveal once it turns out to carry a Secret. */
+/**
+ * Passes on a cluster's answer to a read, and records a reveal once it turns out to carry a Secret.
+ */
 export async function* auditingSecrets(
   request: KubeRequest,
   cluster: string,
@@ -55,7 +58,7 @@ export async function* auditingSecrets(
       yield chunk;
     }
   } finally {
-    // A client that leaves in the middle of an object has had its beginning.
+    // A client that leaves in the middle of an object has already received its beginning.
     if (!isRecorded) record([cutter.rest()]);
   }
 }

@@ -17,7 +17,10 @@ const HAZARDS: Record<string, (method: string, route: ResourceRoute) => string |
   'kubectl logs': (_, { resource }) => resource !== 'pods' && "it might pick another cluster's pod",
 };
 
-/** These follow an object by its name, and would take any cluster's for the one that is meant. */
+/**
+ * These commands watch an object by its name, and would mistake a namesake in another cluster for
+ * it.
+ */
 const FOLLOWERS = ['kubectl wait', 'kubectl rollout status'];
 
 export async function refuseHazard(request: KubeRequest, route: ResourceRoute): Promise<void> {
@@ -34,7 +37,7 @@ export async function refuseHazard(request: KubeRequest, route: ResourceRoute): 
   try {
     await locate(request, await openRead(request, { ...route, name }, 'get'));
   } catch (error) {
-    // One may well wait for an object that is not there, or that one may list and not get.
+    // It is valid to wait for an object that does not exist yet, or that one may list but not get.
     if (!(error instanceof StatusError) || ![403, 404].includes(error.code)) throw error;
   }
 }

@@ -8,7 +8,7 @@ type Groups = Map<string, Map<string, DiscoveredResource[]>>;
 
 const AGGREGATED = /g=apidiscovery\.k8s\.io;\s*v=(v2(?:beta1)?);\s*as=APIGroupDiscoveryList/;
 
-/** The fleet's address refuses these two. */
+/** These two verbs need a cluster, so `/k8s` for the whole fleet refuses them. */
 const REFUSED_VERBS = ['create', 'deletecollection'];
 
 export interface Document {
@@ -16,7 +16,10 @@ export interface Document {
   value: object;
 }
 
-/** What the clusters serve between them, at the versions that are read. Undefined for another path. */
+/**
+ * The union of what the clusters serve, at the versions that are read. Undefined if the path is not
+ * one of discovery.
+ */
 export function discoveryDocument(
   readers: Readers,
   clusters: string[],
@@ -56,7 +59,7 @@ function groupsOf({ directory, clusters: known }: Readers, clusters: string[]): 
 }
 
 function verbsOf({ details }: DiscoveredResource): string[] {
-  // Even a kind that cannot be watched at its cluster can be here, since it is polled.
+  // A kind that its cluster cannot watch can still be watched here, since the cache polls it.
   return [...new Set([...(details?.verbs ?? ['get', 'list']), 'watch'])].filter(
     (verb) => !REFUSED_VERBS.includes(verb),
   );
@@ -122,7 +125,7 @@ function legacyDocument(
   );
 }
 
-/** That of the oldest cluster, whose features all have. */
+/** The version of the oldest cluster, since all clusters have its features. */
 export function versionDocument(readers: Readers, clusters: string[]): object | undefined {
   const known = clusters.flatMap((name) => {
     const gitVersion = readers.clusters.find(name)?.version ?? '';

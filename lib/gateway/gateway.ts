@@ -2,7 +2,7 @@ import { clustersKnownTo, isKnownTo } from '@/lib/access/cluster-view';
 import { EVERYTHING } from '@/lib/access/scope';
 import { kindId } from '@/lib/kube/reference';
 import { isSecretKind } from '@/lib/kube/secrets/secret';
-import { QUESTIONS } from './audited';
+import { SELF_REVIEWS } from './audited';
 import { DescribeSessions, refuseHazard } from './compound-commands';
 import { discoveryDocument, versionDocument } from './discovery';
 import { passThrough } from './pass-through';
@@ -14,7 +14,7 @@ import { watch } from './reads/watch';
 import type { KubeRequest, GatewayServices } from './request';
 import { jsonAnswer, type Answer } from './wire/answer';
 import { flagOf } from './wire/read-options';
-import { isMembersOwn } from './wire/resource-version';
+import { isUpstreamVersion } from './wire/resource-version';
 import { type ResourceRoute, parseRoute } from './wire/route';
 import { StatusError } from './wire/status';
 import { clusterForWrite } from './writes/target';
@@ -26,7 +26,10 @@ const REFUSED_SUBRESOURCES = ['exec', 'attach', 'portforward', 'proxy'];
 
 const CONNECT_TIMEOUT_MS = 3000;
 
-/** The Kubernetes API for the fleet and for each cluster: reads from the cache, the rest from the members. */
+/**
+ * The Kubernetes API for the fleet and for each cluster. Reads come from the cache, and the rest
+ * goes to the clusters.
+ */
 export class Gateway {
   private readonly describes = new DescribeSessions();
 
@@ -53,15 +56,15 @@ export class Gateway {
     const { cluster, resource } = route;
     if (cluster === undefined)
       return resource ? this.ofFleet(request, resource) : describeFleet(request);
-    const member = readers.clusters.get(cluster);
-    if (!isKnownTo(request.caller, member)) {
+    const target = readers.clusters.get(cluster);
+    if (!isKnownTo(request.caller, target)) {
       throw new StatusError(403, `"${cluster}" is for the admins of Fleetglass`);
     }
-    await readers.waitUntil(() => member.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
+    await readers.waitUntil(() => target.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
     if (resource && (await isForCache(request, resource, cluster)))
       return this.read(request, resource);
     // Without discovery, kubectl would not even ask for what the cache still has.
-    const isRemembered = !resource && !member.connection?.client && member.catalog !== undefined;
+    const isRemembered = !resource && !target.connection?.client && target.catalog !== undefined;
     return isRemembered ? describeFleet(request) : passThrough(request, cluster);
   }
 
@@ -81,7 +84,7 @@ export class Gateway {
     if (!METHODS.includes(method) || !resource || isSearch) {
       throw new StatusError(405, `this path does not take ${method}`);
     }
-    if (this.options.isReadOnly && !QUESTIONS.test(kindId(resource))) {
+    if (this.options.isReadOnly && !SELF_REVIEWS.test(kindId(resource))) {
       throw new StatusError(403, 'Fleetglass runs with --read-only, and refuses every write');
     }
   }
@@ -93,7 +96,7 @@ export class Gateway {
     if (cluster) return this.dispatch({ ...request, route: { ...request.route, cluster } });
     if (method === 'GET' && !route.subresource) return this.read(request, route);
     if (!route.name || (method === 'POST' && !route.subresource)) {
-      const verb = QUESTIONS.test(kindId(route))
+      const verb = SELF_REVIEWS.test(kindId(route))
         ? 'ask this'
         : method === 'POST'
           ? 'create'
@@ -116,7 +119,7 @@ export class Gateway {
   }
 }
 
-/** Whether one cluster's own address answers this from the cache. */
+/** Whether a request to `/k8s/clusters/NAME` is answered from the cache. */
 async function isForCache(
   { readers, cache, caller, method, query }: KubeRequest,
   route: ResourceRoute,
@@ -128,11 +131,12 @@ async function isForCache(
     served?.version === route.version && (capabilities.wholeSecrets || !isSecretKind(route));
   if (method !== 'GET' || route.subresource || !isCacheable) return false;
   if (!connection?.client) return true;
-  if (isMembersOwn(query.get('resourceVersion') ?? '')) return false;
-  // A get is about to be acted on, as by `kubectl apply`, and is no reason to start a cache.
+  if (isUpstreamVersion(query.get('resourceVersion') ?? '')) return false;
+  // A get is often followed by a write, as in `kubectl apply`, so it goes to the cluster and starts
+  // no cache.
   if (route.name && !route.isWatch) return false;
   const info = readers.directory.resolve(kindId(route));
-  // The cluster knows best how to refuse, and what a right to some names allows.
+  // The cluster words a refusal best, and knows what a permission for only some names allows.
   const verb = route.isWatch || flagOf(query, 'watch') ? 'watch' : 'list';
   const attempt = { verb, kind: info.id, namespace: route.namespace };
   if (!(await caller.permissions.check(cluster, attempt)).isAllowed) return false;
@@ -148,14 +152,14 @@ async function describeFleet(request: KubeRequest): Promise<Answer> {
   const { readers, route, header } = request;
   const clusters =
     route.cluster === undefined ? clustersKnownTo(request.caller, readers) : [route.cluster];
-  const members = clusters.map((name) => readers.clusters.get(name));
-  const isConnecting = (): boolean => members.some(({ status }) => status.state === 'syncing');
+  const chosen = clusters.map((name) => readers.clusters.get(name));
+  const isConnecting = (): boolean => chosen.some(({ status }) => status.state === 'syncing');
   // kubectl remembers discovery for hours, so one from before any cluster has answered would linger.
   await readers.waitUntil(
-    () => !isConnecting() || members.some(({ catalog }) => catalog),
+    () => !isConnecting() || chosen.some(({ catalog }) => catalog),
     CONNECT_TIMEOUT_MS,
   );
-  if (!members.some(({ catalog }) => catalog)) {
+  if (!chosen.some(({ catalog }) => catalog)) {
     throw new StatusError(
       503,
       'no cluster has answered yet',
@@ -177,9 +181,9 @@ async function describeFleet(request: KubeRequest): Promise<Answer> {
     return { status: 200, headers: { 'content-type': 'text/plain' }, body: 'ok' };
   }
   // Schemas are not merged. Those of the cluster with the most kinds serve `explain` and `edit` best.
-  const sizeOf = ({ connection }: (typeof members)[number]): number =>
+  const sizeOf = ({ connection }: (typeof chosen)[number]): number =>
     connection?.client ? connection.catalog.resources.size : -1;
-  const [richest] = members.toSorted((left, right) => sizeOf(right) - sizeOf(left));
+  const [richest] = chosen.toSorted((left, right) => sizeOf(right) - sizeOf(left));
   if (root === 'openapi') return passThrough(request, richest!.name);
   throw new StatusError(404, `nothing is served at /${route.segments.join('/')}`);
 }

@@ -22,7 +22,7 @@ const STREAM_SILENCE_MS = 7 * 24 * 3600_000;
 const REQUEST_HEADERS = ['accept', 'content-type', 'if-none-match'];
 const RESPONSE_HEADERS = ['content-type', 'etag', 'retry-after', 'warning', 'audit-id'];
 
-/** Sends the request to one member, as the caller, and gives its answer. */
+/** Sends the request to one cluster, as the caller, and returns its answer. */
 export async function passThrough(
   request: KubeRequest,
   cluster: string,
@@ -44,7 +44,10 @@ export async function passThrough(
   return { ...answer, body: await asCopy(request, resource, cluster, await readBody(response)) };
 }
 
-/** One object with the version of a cached one, which is then sent on as a copy from the cache is. */
+/**
+ * Whether the answer is a single object, which then gets the same annotation and version as one
+ * from the cache.
+ */
 function answersWithObject({ method, query }: KubeRequest, route: ResourceRoute): boolean {
   const isOne = route.name !== '' || method === 'POST';
   return (
@@ -72,17 +75,17 @@ async function send(
   wantsJson: boolean,
 ): Promise<ClusterResponse> {
   const { readers, caller, method, route, header } = request;
-  const member = readers.clusters.get(cluster);
-  const { connection, status } = member;
-  if (!member.capabilities.directReads && member.catalog) throw refusalFromStore(request, cluster);
+  const target = readers.clusters.get(cluster);
+  const { connection, status } = target;
+  if (!target.capabilities.directReads && target.catalog) throw refusalFromStore(request, cluster);
   if (!connection)
     throw new StatusError(503, `"${cluster}" is ${describeStatusFor(caller, status)}`);
 
   const query = new URLSearchParams(request.query);
   const version = query.get('resourceVersion') ?? '';
   const position = parseVersion(version);
-  if (position && !position.member) throw expired(version);
-  if (position?.member) query.set('resourceVersion', position.member);
+  if (position && !position.upstream) throw expired(version);
+  if (position?.upstream) query.set('resourceVersion', position.upstream);
   const isStream = flagOf(query, 'watch') || flagOf(query, 'follow') || route.resource?.isWatch;
   if (isStream) request.admitStream();
   const signal = isStream ? whileAllowed(request, cluster) : request.signal;
@@ -102,7 +105,7 @@ async function send(
     : undefined;
   const settle = beginAudit(request, cluster);
   try {
-    const response = await requestAs(caller, member, {
+    const response = await requestAs(caller, target, {
       method,
       query,
       headers,

@@ -5,7 +5,7 @@ import type { Readers } from '@/lib/query/readers';
 import type { Cache } from './reads/cache';
 import type { Route } from './wire/route';
 
-/** One request under /k8s, from a caller who has been let in. */
+/** What every request to `/k8s` is answered from. */
 export interface GatewayServices {
   readers: Readers;
   cache: Cache;

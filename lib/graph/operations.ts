@@ -33,7 +33,7 @@ export const graph = operation({
   },
   async run(request, { ask, caller }, { readers, interpreters }: GraphServices): Promise<Graph> {
     const { cluster, name } = request;
-    const member = readers.clusters.get(cluster);
+    const target = readers.clusters.get(cluster);
     const info = await readers.findKind(request.kind);
     if (info.namespaced && !request.namespace) {
       throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
@@ -50,7 +50,7 @@ export const graph = operation({
       const subject = await around.settle(() => around.lacking(info, namespace, name));
       return { subject, relations, problems: [], coverage: around.coverage };
     }
-    const served = member.catalog?.resources.get(info.id);
+    const served = target.catalog?.resources.get(info.id);
     const type = { kind: info.kind, apiVersion: served && apiVersionOf(served) };
     const object = { ...type, ...objectIn(found.json!) };
     const interpreted = (await interpreters.explain(info, object)).operations.InterpretDependency;

@@ -52,7 +52,7 @@ export class ChangeDetector {
     return detectedChanges;
   }
 
-  /** The cluster has a whole list of the kind from now on, unless it had one earlier. */
+  /** Records when the cluster's first list of the kind completed. */
   noteListed(cluster: string, isListed: boolean, at: number): void {
     if (!isListed) this.knownSince.delete(cluster);
     else if (!this.knownSince.has(cluster)) this.knownSince.set(cluster, at);

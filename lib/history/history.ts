@@ -73,7 +73,10 @@ export class History {
     });
   }
 
-  /** A call that sees what the cache has seen, unless the thread is far behind. */
+  /**
+   * Calls the history thread. The call sees what the cache has seen, unless the thread is far
+   * behind.
+   */
   async ask<Value>(call: (worker: Worker) => Promise<Attempt<Value>>): Promise<Value> {
     const worker = this.running();
     if (worker && this.recorder.hasNews) this.deliver();

@@ -96,7 +96,10 @@ export const purgeHistory = operation({
   },
 });
 
-/** In the steps of the first. Those of another differ only if it keeps history for another time. */
+/**
+ * Adds up histograms in the steps of the first. Another's steps differ only if its replica keeps
+ * history for another time.
+ */
 function sumHistograms({ from, stepMs, bars: { length } }: Histogram, all: Histogram[]): Histogram {
   const bars: Histogram['bars'] = Array.from({ length }, () => ({}));
   for (const one of length > 0 ? all : []) {

@@ -8,7 +8,7 @@ export interface ChangedObject extends ObjectIdentity {
   kind: string;
   uid: string;
   workload: string | null;
-  /** Its own `Kind/name`, by which what it makes knows it. */
+  /** Its own `Kind/name`, which is how the objects that it owns refer to it. */
   title: string;
 }
 
@@ -47,9 +47,9 @@ export type Grants = 'all' | [kind: string, cluster: string, namespaces: 'all' |
 
 export interface ArchiveQuery {
   kind: string;
-  /** Without a `kind`: those that count as a gap even where they were never watched. */
+  /** Without a `kind`: the kinds that count as a gap even where they were never watched. */
   defaultKinds: string[];
-  /** Those whose gaps count. With `isNarrowed`, also those whose entries do. */
+  /** The clusters whose gaps are wanted. With `isNarrowed`, only their entries are wanted too. */
   clusters: string[];
   isNarrowed: boolean;
   namespaces: string[];
@@ -63,7 +63,7 @@ export interface ArchiveQuery {
   now: number;
   offset: number;
   limit: number;
-  /** Only where the entries stand in the order is wanted. */
+  /** Only the sort keys of the entries are wanted. */
   isForKeys?: boolean;
   grants: Grants;
 }
@@ -84,7 +84,7 @@ export interface ArchiveOptions {
   maxBytes: number;
 }
 
-/** A call that the disk or the file can fail, which is no bug. */
+/** The result of a call that can fail because of the disk or the file. */
 export type Attempt<Value> = { value: Value } | { failure: string };
 
 export interface WorkerCalls {

@@ -8,7 +8,7 @@ import type { ArchiveOptions, Attempt, Delivery, WorkerCalls } from './protocol'
 
 const REOPEN_MS = 5000;
 
-/** The history thread: it describes what the main thread saw, stores it, and answers questions. */
+/** The history thread: it describes what the main thread saw, stores it, and answers queries. */
 export function serveHistory(port: Port, onClose: () => void): void {
   let options: ArchiveOptions;
   let opened: { archive: Archive; database: Database } | undefined;

@@ -25,8 +25,8 @@ const FIELDS = {
 const textOf = (row: StoredRow, field: string): string => `${row[field] ?? ''}`;
 
 /**
- * Returns a function for one batch of Events' changes. It gives a Warning that has just happened,
- * or happened again, as an entry about its subject.
+ * Returns a function for one batch of Events' changes. It turns a Warning that has just happened,
+ * or happened again, into an entry about the involved object.
  */
 export function warningDetector(
   readers: Readers,
@@ -82,7 +82,10 @@ function workloadOf(readers: Readers, subject: Named): string | null {
   return slot === undefined ? null : rows!.column('workload').read(slot);
 }
 
-/** Returns a function that fills in the workloads of warnings whose subject came later, or is another shard's. */
+/**
+ * Returns a function that fills in the workloads of warnings whose object was cached later, or is
+ * in another shard.
+ */
 export function workloadFinder(
   readers: Readers,
   shards: ScatterGather,

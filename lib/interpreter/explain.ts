@@ -26,7 +26,7 @@ export async function explainObject(
   rules: RuleSet,
   run: RunScript,
 ): Promise<ObjectInterpretation> {
-  // Rows are judged from the cache, which has a Secret's metadata and type alone.
+  // Rows are evaluated from the cache, which has only a Secret's metadata and type.
   const object = isSecretKind(kind)
     ? { ...targetOf(given), ...(summarizeSecret(given) as KubeObject) }
     : given;

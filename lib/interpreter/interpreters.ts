@@ -46,7 +46,9 @@ export class Interpreters {
   readonly book: RuleBook;
   private readonly manager: ConfigManager;
   private readonly runner: Runner;
-  /** Drafts and single objects have a thread of their own, so looking cannot suspend a rule. */
+  /**
+   * Drafts and single objects have a thread of their own, so trying one out cannot suspend a rule.
+   */
   private readonly drafts: Sandbox;
   private readonly evaluators = new Map<string, Evaluator>();
   private readonly lateResultListeners: EvaluatorContext['onLateResult'][] = [];

@@ -12,7 +12,9 @@ import { reachOf, servedTargets } from './rules/reach';
 import { scriptsOf, type RuleSet } from './rules/rule-set';
 import type { Runner } from './sandbox/runner';
 
-/** These figures are of all that a rule has judged, and its errors may quote any of it. */
+/**
+ * These figures are about all objects that a rule applies to, and its errors may quote any of them.
+ */
 const WITHHELD = {
   objects: 0,
   errors: 0,
@@ -20,7 +22,7 @@ const WITHHELD = {
   calls: 0,
   millisecondsPerCall: null,
   isWithheld: true,
-  note: 'Its figures are not shown, because you may not list all that it judges.',
+  note: 'Its figures are not shown, because you may not list all objects that it applies to.',
 };
 
 export function mayListAll(readers: Readers, permissions: Permissions, kind: string): boolean {
@@ -57,12 +59,12 @@ export function reportRules(
     unruled: servedTargets(readers)
       .filter((served) => !ruled.has(served) && cache.facts.isCustom(served.info))
       .map(({ info, target, clusters }) => ({ kind: info.id, target, clusters: clusters.length })),
-    uncached: readers.clusters.all().flatMap((member) => {
-      const { name, status } = member;
+    uncached: readers.clusters.all().flatMap((cluster) => {
+      const { name, status } = cluster;
       const unselectedKinds = [...ruled]
         .filter(({ clusters }) => clusters.includes(name))
         .filter(({ info }) => {
-          const extent = cache.policy.extentOf(info, member);
+          const extent = cache.policy.extentOf(info, cluster);
           return extent !== 'all' && extent !== 'pending';
         })
         .map(({ info }) => info.id);

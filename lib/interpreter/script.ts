@@ -15,7 +15,7 @@ export interface Script {
   readsClock: boolean;
 }
 
-/** What one call of a script came to. It has `results` or `error`. */
+/** The outcome of one call of a script. It has `results` or `error`. */
 export interface Outcome {
   results?: Results;
   error?: ScriptProblem;
@@ -41,7 +41,7 @@ export function scriptOf(
   source: string,
 ): Script {
   const profile = purpose !== 'ArgoHealth' ? 'karmada' : openLibs ? 'argocd-open' : 'argocd';
-  const essence = JSON.stringify([rule, purpose, profile, source]);
-  const id = createHash('sha256').update(essence).digest('base64url').slice(0, 22);
+  const identity = JSON.stringify([rule, purpose, profile, source]);
+  const id = createHash('sha256').update(identity).digest('base64url').slice(0, 22);
   return { rule, purpose, source, profile, id, readsClock: /\bos\b/.test(source) };
 }

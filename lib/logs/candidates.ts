@@ -24,7 +24,7 @@ export interface Candidate extends Omit<LogOrigin, 'container'> {
 
 /** One shard's pods that may be read. */
 export interface Candidates {
-  /** Enough of the first to fill a session alone. */
+  /** The first pods in order, enough to fill a session without those of other shards. */
   pods: Candidate[];
   /** How many containers the others have. */
   beyond: number;
@@ -52,7 +52,9 @@ function podsOf(
   return [...pods.select(isOf('workload')), ...pods.select(isOf('owner'), not(isOf('workload')))];
 }
 
-/** By rank. Clusters take turns, so a large one cannot crowd the others out. */
+/**
+ * Sorts by rank. Within a rank the clusters alternate, so a large one cannot crowd the others out.
+ */
 export function inOrder<One extends Pick<Candidate, 'cluster' | 'rank'>>(pods: One[]): One[] {
   const turns = new Map<string, number>();
   const queued = pods.map((pod) => {

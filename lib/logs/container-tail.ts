@@ -26,7 +26,10 @@ export interface TailOptions extends Pick<LogsRequest, 'follow' | 'previous' | '
   signal: AbortSignal;
 }
 
-/** By the time a kubelet finds that it cannot read a log, it has answered 200, so it says so in it. */
+/**
+ * A kubelet has already answered 200 when it finds that it cannot read a log, so it reports that in
+ * the body.
+ */
 const KUBELET_FAILURE = /^(unable to retrieve container logs|failed to (try|create|open|get) )/;
 
 class UnreadableLog extends Error {}
@@ -85,7 +88,7 @@ export class ContainerTail {
     this.options.onChange();
   }
 
-  /** Says whether nothing more can come until the container changes. */
+  /** Reads once. Returns true if nothing more can come until the container changes. */
   private async attempt(facts: ContainerFacts): Promise<boolean> {
     const { run, phase, reason, hasPrevious } = facts;
     const { previous, follow } = this.options;
@@ -145,7 +148,7 @@ export class ContainerTail {
   private async read(run: number, mode?: 'follow' | 'previous'): Promise<void> {
     const { origin, tail, open } = this.options;
     const from = this.cursor;
-    // Only where a line is expected again would it show that the tail began too late.
+    // If the last line is expected again, its absence shows that lines were missed.
     const expectsOverlap = from?.run === run && from.lines > 0;
     const query = {
       container: origin.container,

@@ -84,7 +84,7 @@ export async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator
   if (!line.isEmpty) yield [line.finish()];
 }
 
-/** A kubelet writes its own zone, and an old one leaves trailing zeros out. */
+/** A kubelet writes times in its own zone, and an old one leaves trailing zeros out. */
 const STAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)(?: |$)/;
 
 /** The time at the start of a text as `LogLine` has it, and the rest. */

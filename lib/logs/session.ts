@@ -89,8 +89,8 @@ class Session {
     this.isChoiceDue = false;
     const known = (this.choice ? this.status.sources : request.after).map(({ origin }) => origin);
     const remembered = [...cursors.values()].map(({ origin }) => origin);
-    const question = { ...request, kindName, known, remembered };
-    const { chosen, present, ...choice } = await this.context.choose(question, caller);
+    const wanted = { ...request, kindName, known, remembered };
+    const { chosen, present, ...choice } = await this.context.choose(wanted, caller);
     const forbidden = choice.coverage.clusters
       .filter(({ cutByRights }) => cutByRights)
       .map(({ name }) => name);

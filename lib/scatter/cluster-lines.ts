@@ -14,14 +14,14 @@ export const PRECEDENCE: ClusterState[] = [
 ];
 
 /** A cluster's coverage in one shard that holds part of it, or why that shard gave none. */
-export type Held = { shard: number } & (
+export type ShardLine = { shard: number } & (
   { line: ClusterCoverage; lack?: undefined } | { line?: undefined; lack: string; since?: string }
 );
 
 const WITHOUT_ROWS: ClusterState[] = ['unreachable', 'forbidden', 'uncached', 'paused'];
 
 /** Merges the shards' coverage of one cluster. `known` is used if none of them gave any. */
-export function mergeLines(known: ClusterCoverage, held: Held[]): ClusterCoverage {
+export function mergeLines(known: ClusterCoverage, held: ShardLine[]): ClusterCoverage {
   const said = held.flatMap(({ shard, line }) => (line ? [{ shard, line }] : []));
   const line = said.length > 0 ? worstOf(said) : known;
   // If some shard has no rows at all, the stale rows are not all that the cluster last had.

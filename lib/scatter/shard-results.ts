@@ -10,7 +10,7 @@ import { ApiError } from '@/lib/api/errors';
 import { isWhole, shardOf, shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
 import { sumOf } from './aggregate';
-import { mergeLines, type Held } from './cluster-lines';
+import { mergeLines, type ShardLine } from './cluster-lines';
 import { ShardError } from './shard-error';
 
 /** The results of one request to all shards. No object is in two of its parts. */
@@ -83,7 +83,7 @@ export class ShardResults<Part> {
     // What this replica knows of a cluster is used where the shards that hold it give nothing.
     const known = new Map([...coverages, own].flatMap((one) => one?.clusters.map(byName) ?? []));
     const clusters = [...known.keys()].sort(compareText).map((name) => {
-      const held = this.holdersOf(name).flatMap((shard): Held[] => {
+      const held = this.holdersOf(name).flatMap((shard): ShardLine[] => {
         const line = lines[shard]?.get(name);
         if (line) return [{ shard, line }];
         const { state, since } = shards[shard]!;

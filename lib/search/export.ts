@@ -12,7 +12,7 @@ import { sumOf } from '@/lib/scatter/aggregate';
 import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
 import { readPart, streamPart } from '@/lib/scatter/scatter-gather';
 import { csvFile, mergedLines } from '@/lib/tables/export';
-import { guardOf, outsetOf, type Line } from '@/lib/tables/export-lines';
+import { guardOf, exportStartOf, type Line } from '@/lib/tables/export-lines';
 import { bindSearch, searchPart, refuseMistake } from './part';
 import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
 
@@ -56,7 +56,7 @@ async function* linesOf(
   request: LinesRequest,
   permissions: Permissions,
 ): AsyncGenerator<Line[]> {
-  const { sought, itemOf } = await permissions.whenDecided(() =>
+  const { scans, itemOf } = await permissions.whenDecided(() =>
     bindSearch(readers, request, permissions),
   );
   const labelKeys = checkedLabelKeys(request.labelColumns);
@@ -69,12 +69,12 @@ async function* linesOf(
     if (states) cells.push(states.get(cluster) ?? null);
     return [ranked.key, csvLine(cells)];
   };
-  const releases = sought.map(({ reader }) => reader.holdSlots());
-  const outsets = sought.map(({ reader }) => outsetOf(reader, request.namespace));
+  const releases = scans.map(({ reader }) => reader.holdSlots());
+  const outsets = scans.map(({ reader }) => exportStartOf(reader, request.namespace));
   try {
-    for (let bucket of await withBuckets(sought, bestFirst)) {
-      const at = sought.findIndex(({ reader }) => reader === bucket.reader);
-      const { reader, filters, words } = sought[at]!;
+    for (let bucket of await withBuckets(scans, bestFirst)) {
+      const at = scans.findIndex(({ reader }) => reader === bucket.reader);
+      const { reader, filters, words } = scans[at]!;
       const refuseIfWorse = guardOf(reader, outsets[at]!);
       const ofWords = words.map((tiers) => anyOf(tiers.map(({ filter }) => filter)));
       const filter: Filter = { type: 'all', filters: [...filters, ...ofWords] };

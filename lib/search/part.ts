@@ -16,8 +16,8 @@ import {
 import { ranksOf, type Run, type Span } from '@/lib/scatter/runs';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
-import { compileQuestion, kindsNamedIn, type Question } from './question';
-import { DIRECTIONS, rowsInRank, withBuckets, type RankedRow, type Sought } from './ranking';
+import { compileSearch, kindsNamedIn, type SearchQuery } from './compile';
+import { DIRECTIONS, rowsInRank, withBuckets, type RankedRow, type KindScan } from './ranking';
 import type { Tier } from './words';
 
 export interface SearchPart extends CachedKindsPart {
@@ -29,11 +29,11 @@ export interface SearchPart extends CachedKindsPart {
 
 /** A search bound to the kinds that are cached now. */
 export interface BoundSearch {
-  question: Question;
+  query: SearchQuery;
   /** A reader of every cached kind. */
   all: LiveReader[];
   /** The kinds that the query can match. */
-  sought: Sought[];
+  scans: KindScan[];
   itemOf(ranked: RankedRow): SearchItem;
 }
 
@@ -49,12 +49,12 @@ export function bindSearch(
     readers.start(readers.target(kind, request, permissions));
   }
   const all = readers.openCached(request, permissions);
-  const question = located('q', () => compileQuestion(q, all, served, readers.clock.now()));
-  const { filters, words, images } = question;
+  const query = located('q', () => compileSearch(q, all, served, readers.clock.now()));
+  const { filters, words, images } = query;
   return {
-    question,
+    query,
     all,
-    sought: all.flatMap((reader) =>
+    scans: all.flatMap((reader) =>
       filters.has(reader) ? [{ reader, words, filters: filters.get(reader)! }] : [],
     ),
     itemOf: ({ reader, row }) => itemOf(reader.kind.id, row, [...words, ...images], labelKeys),
@@ -68,13 +68,13 @@ export async function searchPart(
   permissions: Permissions,
 ): Promise<SearchPart> {
   const { span } = request;
-  const { question, all, sought, itemOf } = bindSearch(readers, request, permissions);
-  const coverages = sought.map(({ reader }): [string, Coverage] => [
+  const { query, all, scans, itemOf } = bindSearch(readers, request, permissions);
+  const coverages = scans.map(({ reader }): [string, Coverage] => [
     reader.kind.id,
     coverageOf(reader.coverage().clusters),
   ]);
   const { run, counts } = await withBuckets(
-    sought,
+    scans,
     (buckets): Pick<SearchPart, 'run' | 'counts'> => {
       const total = sumOf(buckets, ({ slots }) => slots.length);
       const ranks = ranksOf(span, total);
@@ -89,18 +89,18 @@ export async function searchPart(
   return {
     run,
     counts,
-    mistakes: run.total === 0 ? await mistakesIn(question, all) : [],
+    mistakes: run.total === 0 ? await mistakesIn(query, all) : [],
     searched: kindsSearched(coverages),
     coverage: combineCoverage(coverages),
   };
 }
 
 async function mistakesIn(
-  { doubts }: Question,
+  { suspectTerms }: SearchQuery,
   all: LiveReader[],
 ): Promise<SearchPart['mistakes']> {
   const mistakes: SearchPart['mistakes'] = [];
-  for (const { word, error } of doubts) {
+  for (const { word, error } of suspectTerms) {
     const alone = all.map((reader) => ({ reader, filters: [], words: [word] }));
     const matchesNothing = await withBuckets(alone, (buckets) => buckets.length === 0);
     if (matchesNothing) mistakes.push({ message: error.message, position: error.position });

@@ -32,7 +32,7 @@ const KIND_ORDER = [
 
 const BY_NAME = compileOrder('name,health', []);
 
-export interface Sought {
+export interface KindScan {
   reader: LiveReader;
   filters: Filter[];
   words: Tier[][];
@@ -43,16 +43,16 @@ export interface Sought {
  * right at that moment. Rows that changed between steps are scored again.
  */
 export async function withBuckets<Result>(
-  all: Sought[],
+  all: KindScan[],
   read: (buckets: Bucket[]) => Result,
 ): Promise<Result> {
   const releases = all.map(({ reader }) => reader.holdSlots());
   try {
     const finishes: (() => Bucket[])[] = [];
     let turnEnd = performance.now() + TURN_MS;
-    for (const sought of all) {
-      const sequence = sought.reader.objectLog.latest;
-      const steps = score(sought, sought.reader.select().slice());
+    for (const scans of all) {
+      const sequence = scans.reader.objectLog.latest;
+      const steps = score(scans, scans.reader.select().slice());
       let step = steps.next();
       for (; !step.done; step = steps.next()) {
         if (performance.now() < turnEnd) continue;
@@ -60,7 +60,7 @@ export async function withBuckets<Result>(
         turnEnd = performance.now() + TURN_MS;
       }
       const scores = step.value;
-      finishes.push(() => bucketsOf(sought, scores, sequence));
+      finishes.push(() => bucketsOf(scans, scores, sequence));
     }
     return read(finishes.flatMap((finish) => finish()));
   } finally {
@@ -70,7 +70,7 @@ export async function withBuckets<Result>(
 
 /** By slot: zero if the row does not match, and else its score plus one. It pauses after each scan. */
 function* score(
-  { reader, filters, words }: Sought,
+  { reader, filters, words }: KindScan,
   slots: Uint32Array,
 ): Generator<void, Uint8Array> {
   const scores = new Uint8Array(reader.slotCount);
@@ -107,12 +107,12 @@ function* score(
   return scores;
 }
 
-function bucketsOf(sought: Sought, scores: Uint8Array, sequence: number): Bucket[] {
-  const { reader } = sought;
+function bucketsOf(scans: KindScan, scores: Uint8Array, sequence: number): Bucket[] {
+  const { reader } = scans;
   const all = reader.select();
   if (reader.objectLog.latest > sequence) {
     const changed = changedSince(reader, sequence);
-    const steps = score(sought, changed.slice());
+    const steps = score(scans, changed.slice());
     let step = steps.next();
     while (!step.done) step = steps.next();
     if (scores.length < reader.slotCount) {

@@ -3,7 +3,10 @@ import { shardOf, shardsOf } from '@/lib/kube/share';
 import { type ScatterGather, type OpenStream, streamPart } from '@/lib/scatter/scatter-gather';
 import { asShardError } from '@/lib/scatter/shard-error';
 
-/** Work that every replica hands to the same one: the first that answers, counting from the shard of the request's id. */
+/**
+ * Returns a function that runs the work in the same replica, whichever replica calls it. That is
+ * the first one that answers, counting from the shard of the request's id.
+ */
 export function atOneReplica<Request extends { id: string }, Result>(
   shards: ScatterGather,
   name: string,

@@ -15,7 +15,7 @@ import { END, PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine }
 export interface PeerOptions {
   /** Undefined where there are no other replicas. */
   encryption: PeerEncryption | undefined;
-  /** PEM to trust beside the system's authorities. */
+  /** PEM to trust beside the system's CAs. */
   ca: string | undefined;
   clock: Clock;
 }
@@ -41,10 +41,10 @@ function causeOf(error: unknown): string {
   return isUntrusted ? `${message} (end --tls-cert with its authority's certificate)` : message;
 }
 
-/** Another replica. It is dialled directly, whatever proxy leads to the members. */
+/** Another replica. It is dialled directly, even if a proxy is set for the clusters. */
 export class Peer {
   private readonly agent: http.Agent;
-  /** Until it is heard from again, nobody waits for it. */
+  /** While this is true, requests to it fail at once. */
   private isSilent = false;
   private failingSince: string | undefined;
 
@@ -139,10 +139,13 @@ export class Peer {
     }
   }
 
-  /** Time that the reader takes between two waits is not the peer's silence. */
+  /**
+   * Each wait has its own timeout, so the time that the caller takes between two waits does not
+   * count.
+   */
   private withinTimeout<Value>(awaited: Promise<Value>): Promise<Value> {
     return new Promise((resolve, reject) => {
-      // If it was this thread that stood still, what has come meanwhile is read first.
+      // If it was this thread that was blocked, what has arrived meanwhile is read first.
       const giveUp = (): unknown => setImmediate().then(() => reject(this.errorOf('slow', SILENT)));
       const cancel = this.options.clock.after(SILENCE_MS, this.signal, giveUp);
       void awaited.then(resolve, reject).finally(cancel);

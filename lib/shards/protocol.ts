@@ -11,13 +11,16 @@ export const PEER_HEADER = 'x-fleetglass-peer';
 /** It rises when any request or part changes its shape, so that an upgrade never mixes two. */
 export const PROTOCOL = 3;
 
-/** A replica that is at work sends an empty line so often, and one that is silent is slow. */
-export const PULSE_MS = 500;
+/**
+ * A replica that is working on a call sends an empty line this often. One that sends nothing counts
+ * as slow.
+ */
+export const HEARTBEAT_MS = 500;
 export const SILENCE_MS = 3000;
 
 export interface PeerCall {
   protocol: number;
-  /** The share that the asked replica is taken to have. */
+  /** The share that the caller expects the replica to have. */
   share: Share;
   /** Absent for the one operator, and for Fleetglass itself. */
   user?: User;

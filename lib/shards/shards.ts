@@ -16,7 +16,7 @@ import { mismatchOf, PROTOCOL, type PeerCall, type PeerLine } from './protocol';
 export interface Layout {
   share: Share;
   addresses: (string | undefined)[];
-  /** Why an address may be lacking. */
+  /** Why an address may be missing. */
   lack: string;
 }
 
@@ -31,7 +31,7 @@ type Work = (request: unknown, caller: Caller, signal?: AbortSignal) => unknown;
 
 interface Job {
   open(request: unknown, caller: Caller, signal: AbortSignal): AsyncIterable<unknown>;
-  /** Only a replica with the expected share may do it. */
+  /** Only a replica with the expected share may run it. */
   isOfShare: boolean;
 }
 
@@ -171,7 +171,7 @@ export class Shards implements ScatterGather {
           ? undefined
           : partOf(shard, name, requestOf(shard), caller, this.options.signal).catch(asShardError),
       );
-      // The questions leave first, so that the peers work while this thread does.
+      // The requests are sent first, so that the peers work while this thread does.
       if (share.total > 1) await new Promise((resolve) => setImmediate(resolve));
       const own = await work(requestOf(share.shard), caller);
       return new ShardResults(share, own, await Promise.all(asked.map((part) => part ?? own)));

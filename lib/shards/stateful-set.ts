@@ -11,7 +11,7 @@ export interface PodOptions {
   by: Share['by'];
   /** Addresses that take the place of the first shards' own. */
   peers: string[];
-  /** How this replica serves, which is how the others are taken to. */
+  /** Whether this replica serves HTTPS. The others are assumed to do the same. */
   isSecure: boolean;
   port: number;
 }
@@ -69,7 +69,10 @@ export class StatefulSetLayout {
     return valueAt(await this.client.json({ path, query, signal }), 'items') as KubeObject[];
   }
 
-  /** A certificate has names. Without one the IP serves, which no DNS cache can outdate. */
+  /**
+   * With TLS the address is the pod's DNS name, which the certificate has. Otherwise it is the IP,
+   * which no DNS cache can make stale.
+   */
   private addressOf(name: string, pod: KubeObject | undefined, set: unknown): string | undefined {
     const { isSecure, namespace } = this.options;
     const port = portOf(pod?.spec ?? valueAt(set, 'template', 'spec')) ?? this.options.port;

@@ -203,14 +203,14 @@ export class KindStore {
     if (slot === NO_SLOT) {
       slot = table.add(identity);
     } else {
-      table.stamps[slot] = this.epoch;
+      table.writeEpochs[slot] = this.epoch;
       const version = textOf(batch, 'resourceVersion', index);
       isSameObject = version !== '' && version === table.resourceVersion.read(slot);
       if (isSameObject && !rewrite) return;
       before = this.stateOf(slot);
     }
     write(slot, index);
-    table.stamps[slot] = this.epoch;
+    table.writeEpochs[slot] = this.epoch;
     this.bodies.set(slot, incoming.body);
     // A relist changes few rows, each of which would keep its whole batch alive in the log.
     const after = origin === 'relist' ? { row: incoming.row, body: incoming.body } : incoming;
@@ -231,9 +231,9 @@ export class KindStore {
       // It is looked up each time, since codes and arrays may change between steps.
       const code = table.cluster.dictionary.codeOf(cluster);
       if (code === undefined) return;
-      const { stamps } = table;
+      const { writeEpochs } = table;
       const { codes } = table.cluster;
-      while (slot < codes.length && (codes[slot] !== code || stamps[slot]! >= epoch)) slot++;
+      while (slot < codes.length && (codes[slot] !== code || writeEpochs[slot]! >= epoch)) slot++;
       if (slot >= codes.length) return;
       if (namespace !== '' && table.namespace.read(slot) !== namespace) continue;
       if (spared?.has(table.namespace.read(slot) ?? '')) continue;

@@ -8,8 +8,15 @@ import { BlockWriter } from './bodies/block';
 import { pack, type Packed } from './columns/packed';
 import { fingerprintOf } from './fingerprint';
 import type { IncomingEnvelope } from './identity';
-import { BASE_STORAGE, cellField, selectorField, traitField } from './row';
-import type { BaseRow, FieldSpec, Value } from './row';
+import {
+  BASE_STORAGE,
+  cellField,
+  selectorField,
+  traitField,
+  type BaseRow,
+  type FieldSpec,
+  type Value,
+} from './row';
 import type { RowBatch } from './row-batch';
 
 /** All that decides how an object becomes a row. Plain data, so that it can cross threads. */

@@ -38,7 +38,7 @@ export class Table {
   readonly health = new SharedColumn();
 
   /** A number for each row, which the store sets to tell which rows a list has confirmed. */
-  stamps = new Uint32Array(0);
+  writeEpochs = new Uint32Array(0);
   /** The sequence number of each object's last change, which the store sets too. */
   sequences = new Float64Array(0);
 
@@ -64,12 +64,12 @@ export class Table {
   }
 
   get capacity(): number {
-    return this.stamps.length;
+    return this.writeEpochs.length;
   }
 
   /** About how much memory it takes. */
   get bytes(): number {
-    const own = this.index.bytes + this.stamps.byteLength + this.sequences.byteLength;
+    const own = this.index.bytes + this.writeEpochs.byteLength + this.sequences.byteLength;
     return [...this.columns.values()].reduce((sum, column) => sum + column.bytes, own);
   }
 
@@ -110,7 +110,7 @@ export class Table {
       while (codes[this.end - 1] === 0) this.end--;
       const from = --this.end;
       this.index.move(from, to);
-      this.stamps[to] = this.stamps[from]!;
+      this.writeEpochs[to] = this.writeEpochs[from]!;
       this.sequences[to] = this.sequences[from]!;
       for (const column of this.columns.values()) column.move(from, to);
       onMove(from, to);
@@ -202,7 +202,7 @@ export class Table {
   }
 
   private resize(capacity: number): void {
-    this.stamps = resized(this.stamps, capacity);
+    this.writeEpochs = resized(this.writeEpochs, capacity);
     this.sequences = resized(this.sequences, capacity);
     this.index.resize(capacity);
     for (const column of this.columns.values()) column.resize(capacity);

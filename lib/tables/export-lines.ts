@@ -15,7 +15,7 @@ import { placeRows } from './table-part';
 import { prepareQuery, type TableQuery } from './table-query';
 
 /** A shard's coverage when the export began. The export fails if it gets worse. */
-export interface Outset {
+export interface ExportStart {
   coverage: Coverage;
   /** What the registries select in each of its clusters. */
   selected: Extent[];
@@ -23,7 +23,7 @@ export interface Outset {
 
 export interface LinesRequest extends ExportRequest {
   columnIds: string[];
-  outset: Outset;
+  start: ExportStart;
   /** The state of each cluster, which becomes the last cell of its rows. */
   states: [cluster: string, state: string][] | undefined;
 }
@@ -67,7 +67,7 @@ export async function* linesOf(
 ): AsyncGenerator<Line[]> {
   const query = (await prepareQuery(readers, request, permissions))();
   const { reader, plan } = query;
-  const refuseIfWorse = guardOf(reader, request.outset);
+  const refuseIfWorse = guardOf(reader, request.start);
   const cells = chooseColumns(query, request.columnIds).map(({ read }) => read);
   const states = new Map(request.states);
   if (request.states) cells.push((row) => states.get(row.cluster) ?? null);
@@ -89,7 +89,7 @@ export async function* linesOf(
   }
 }
 
-export function outsetOf(reader: LiveReader, namespaces: string[]): Outset {
+export function exportStartOf(reader: LiveReader, namespaces: string[]): ExportStart {
   const coverage = reader.coverage();
   const selected = coverage.clusters.map(({ name }) => partOf(reader.extentIn(name), namespaces));
   return { coverage, selected };
@@ -99,7 +99,7 @@ export function outsetOf(reader: LiveReader, namespaces: string[]): Outset {
  * Returns a check that throws if rows have left the cache. A broken download is better than a file
  * that silently lacks rows.
  */
-export function guardOf(reader: LiveReader, { coverage, selected }: Outset): () => void {
+export function guardOf(reader: LiveReader, { coverage, selected }: ExportStart): () => void {
   return () => {
     const states = new Map(
       reader.objectCoverage().clusters.map(({ name, state }) => [name, state]),

@@ -10,7 +10,13 @@ import { interleave } from '@/lib/scatter/interleave';
 import { type ScatterGather, readPart, streamPart } from '@/lib/scatter/scatter-gather';
 import { asShardError } from '@/lib/scatter/shard-error';
 import { resharded, type ShardResults } from '@/lib/scatter/shard-results';
-import { chooseColumns, linesOf, outsetOf, type Line, type LinesRequest } from './export-lines';
+import {
+  chooseColumns,
+  linesOf,
+  exportStartOf,
+  type Line,
+  type LinesRequest,
+} from './export-lines';
 import { prepareQuery } from './table-query';
 
 export const EXPORT_PARTS = {
@@ -19,7 +25,7 @@ export const EXPORT_PARTS = {
     const { reader, plan } = query;
     return {
       kind: reader.kind.id,
-      outset: outsetOf(reader, request.namespace),
+      start: exportStartOf(reader, request.namespace),
       columns: chooseColumns(query, splitList(request.columns)).map(({ id, title }) => ({
         id,
         title,
@@ -40,10 +46,10 @@ export async function exportRows(
 ): Promise<CsvExport> {
   const results = await ask.columns(request, caller);
   const { own } = results;
-  const column = stateColumnOf(results.cover((part) => part.outset.coverage));
+  const column = stateColumnOf(results.cover((part) => part.start.coverage));
   const asked = { ...request, states: column?.states, columnIds: own.columns.map(({ id }) => id) };
-  const lines = mergedLines(shards, results, own.directions, (shard, { outset }, signal) =>
-    ask.lines(shard, { ...asked, outset }, caller, signal),
+  const lines = mergedLines(shards, results, own.directions, (shard, { start }, signal) =>
+    ask.lines(shard, { ...asked, start }, caller, signal),
   );
   return csvFile(
     own.kind,

@@ -14,7 +14,6 @@ import { ApiError } from '@/lib/api/errors';
 import type { KindInfo } from '@/lib/api/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { ObjectRequest } from '@/lib/api/parameters';
-import { systemClock } from '@/lib/async/clock';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { newStatus, type Status, LIVE } from '@/lib/clusters/status';
 import { isKubeObject } from '@/lib/kube/object';
@@ -54,10 +53,10 @@ export async function readObject(
 ): Promise<string> {
   const { caller } = call;
   const { cluster, name } = request;
-  const member = readers.clusters.get(cluster);
-  await readers.waitUntil(() => member.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
+  const target = readers.clusters.get(cluster);
+  await readers.waitUntil(() => target.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
   const info = await readers.findKind(request.kind);
-  const { namespaced } = member.catalog?.resources.get(info.id) ?? info;
+  const { namespaced } = target.catalog?.resources.get(info.id) ?? info;
   if (namespaced && !request.namespace) {
     throw new ApiError('bad-request', `namespace is required: ${info.id} are namespaced.`);
   }
@@ -66,11 +65,11 @@ export async function readObject(
   await demand(caller.permissions, cluster, { verb: 'get', kind: info.id, namespace, name });
 
   const cached =
-    fromCache(readers, info, identity) ?? (await fromShards(call, member, info, identity));
-  const useCache = cached && (isCurrent(cached.status.state) || !member.connection?.client);
+    fromCache(readers, info, identity) ?? (await fromShards(call, target, info, identity));
+  const useCache = cached && (isCurrent(cached.status.state) || !target.connection?.client);
   const { json, status } = useCache
     ? cached
-    : await fromApiServer(caller, member, info, identity).catch((error: ApiError) => {
+    : await fromApiServer(readers, caller, target, info, identity).catch((error: ApiError) => {
         if (cached && error.code === 'unavailable') return cached;
         throw error;
       });
@@ -92,13 +91,13 @@ interface Found {
 
 async function fromShards(
   { ask, caller }: Call<typeof OBJECT_PARTS>,
-  member: Cluster,
+  cluster: Cluster,
   info: KindInfo,
   identity: ObjectIdentity,
 ): Promise<Found | undefined> {
   const results = await ask.find({ ...identity, kind: info.id }, caller);
   const found = results.parts.find((part) => part.found)?.found;
-  if (found || member.capabilities.directReads) return found;
+  if (found || cluster.capabilities.directReads) return found;
   throw refusalOf(info, identity, results.cover((part) => part.coverage).clusters[0]!);
 }
 
@@ -155,13 +154,14 @@ function withType(json: string, served: ServedResource): string {
 }
 
 async function fromApiServer(
+  { clock }: Readers,
   caller: Caller,
-  member: Cluster,
+  cluster: Cluster,
   info: KindInfo,
   identity: ObjectIdentity,
 ): Promise<Found> {
-  const { connection, status } = member;
-  const where = `cluster "${member.name}"`;
+  const { connection, status } = cluster;
+  const where = `cluster "${cluster.name}"`;
   if (!connection)
     throw new ApiError('unavailable', `The ${where} is ${describeStatusFor(caller, status)}.`);
   const served = connection.catalog.resources.get(info.id);
@@ -170,7 +170,7 @@ async function fromApiServer(
   const path = resourcePath(served, identity.namespace, identity.name);
   try {
     const bytes = await readAnswer(
-      await requestAs(caller, member, { path, signal: connection.signal }),
+      await requestAs(caller, cluster, { path, signal: connection.signal }),
     );
     if (bytes.length > LIMITS.objectBytes) {
       throw new ApiError('too-large', 'The object is over the limit of 16 MiB.');
@@ -178,7 +178,7 @@ async function fromApiServer(
     const object = parseAnswer(bytes);
     if (!isKubeObject(object)) throw new Error('the answer is not a Kubernetes object');
     const json = `${holdsSecret(object) ? withoutSecretsInJson(bytes) : bytes}`.trim();
-    return { json, status: newStatus(LIVE, readers.clock) };
+    return { json, status: newStatus(LIVE, clock) };
   } catch (error) {
     if (error instanceof ApiError) throw error;
     throw toApiError(error, `In ${where}`);

@@ -66,7 +66,7 @@ export function informerDiffers(informer: Informer, { cluster, kind, objects }: 
   const wanted = objects.map((object) => lineOf(object, object.metadata.resourceVersion));
   const found = [...informer.objects.values()]
     .filter(({ metadata }) => metadata.annotations?.[FROM_CLUSTER] === cluster)
-    .map((copy) => lineOf(copy, parseVersion(copy.metadata.resourceVersion ?? '')?.member));
+    .map((copy) => lineOf(copy, parseVersion(copy.metadata.resourceVersion ?? '')?.upstream));
   return difference(`the /k8s watch of ${kind.id} in ${cluster}`, wanted, found);
 }
 

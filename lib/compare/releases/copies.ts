@@ -7,13 +7,13 @@ import { traitField, type Value } from '@/lib/storage/row';
 export type Readiness = Exclude<Standing, 'behind'>;
 
 /** A number of copies of a workload that have the same images and are equally ready. */
-export interface Tally {
+export interface CopyGroup {
   images: string[];
   readiness: Readiness;
   count: number;
 }
 
-export type Copy = Tally & Omit<ReleaseCell, 'release' | 'standing' | 'digests'>;
+export type Copy = CopyGroup & Omit<ReleaseCell, 'release' | 'standing' | 'digests'>;
 
 /** Reads what the grid needs of one kind's workloads from their rows. No body is unpacked. */
 export class Copies {
@@ -45,21 +45,21 @@ export class Copies {
     return byNamespace.flatMap((workloads) => [...workloads.values()]);
   }
 
-  talliesOf(slots: number[]): Tally[] {
-    const tallies: Tally[] = [];
+  groupsOf(slots: number[]): CopyGroup[] {
+    const groups: CopyGroup[] = [];
     for (const slot of slots) {
       const images = this.imagesOf(slot);
       const readiness = this.readinessOf(slot);
-      const known = tallies.find(
+      const known = groups.find(
         (one) =>
           one.readiness === readiness &&
           one.images.length === images.length &&
           one.images.every((image, index) => image === images[index]),
       );
       if (known) known.count++;
-      else tallies.push({ images, readiness, count: 1 });
+      else groups.push({ images, readiness, count: 1 });
     }
-    return tallies;
+    return groups;
   }
 
   copiesOf(namespace: string, name: string): Copy[] {

@@ -7,7 +7,7 @@ import type { Services, Call } from '@/lib/operations/operation';
 import { groupBy } from '@/lib/scatter/aggregate';
 import { combineCoverage } from '@/lib/scatter/combined-coverage';
 import { readPart } from '@/lib/scatter/scatter-gather';
-import type { Copy, Tally } from './copies';
+import type { Copy, CopyGroup } from './copies';
 import {
   copiesPart,
   summariesPart,
@@ -85,9 +85,9 @@ function rank(summaries: Summary[], search: string): (WorkloadName & Standings)[
   const known = new Map<string, ImageSet>();
   return groupBy(summaries, ({ kind, namespace, name }) => `${kind} ${namespace} ${name}`)
     .flatMap((alike) => {
-      const { tallies, ...workload } = alike[0]!;
+      const { groups, ...workload } = alike[0]!;
       const { sets, standings } = assess(
-        alike.flatMap((one) => one.tallies),
+        alike.flatMap((one) => one.groups),
         known,
       );
       const images = sets.flatMap((set) => set.images).join(' ');
@@ -106,8 +106,8 @@ function rank(summaries: Summary[], search: string): (WorkloadName & Standings)[
 }
 
 /** Orders one workload's releases, and gives the release and the state of each group of copies. */
-function assess(tallies: Tally[], known = new Map<string, ImageSet>()) {
-  const copies = tallies.map(({ images, count, readiness }) => {
+function assess(groups: CopyGroup[], known = new Map<string, ImageSet>()) {
+  const copies = groups.map(({ images, count, readiness }) => {
     const key = images.join(' ');
     if (!known.has(key)) known.set(key, imageSetOf(images));
     return { set: known.get(key)!, count, readiness };

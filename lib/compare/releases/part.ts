@@ -5,12 +5,12 @@ import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { oneOf } from '@/lib/query/filter';
 import type { Readers } from '@/lib/query/readers';
 import { traitField } from '@/lib/storage/row';
-import { Copies, type Copy, type Tally } from './copies';
+import { Copies, type Copy, type CopyGroup } from './copies';
 
 export type WorkloadName = Pick<ReleaseRow, 'kind' | 'kindName' | 'namespace' | 'name'>;
 
 export interface Summary extends WorkloadName {
-  tallies: Tally[];
+  groups: CopyGroup[];
 }
 
 export type CopiesRequest = ReleasesRequest & { workloads: WorkloadName[] };
@@ -50,7 +50,7 @@ export function summariesPart(
         kindName: reader.kind.kind,
         namespace,
         name,
-        tallies: copies.talliesOf(slots),
+        groups: copies.groupsOf(slots),
       };
     });
   });

@@ -18,7 +18,7 @@ export type Selectors = Pick<ReadOptions, 'labelSelector' | 'fieldSelector'>;
 export type PageOptions = Selectors &
   Pick<ReadOptions, 'resourceVersion' | 'isExact' | 'limit' | 'continueToken'>;
 
-/** Some of a list. Every page of it is of one moment, however long the client takes. */
+/** One page of a list. All pages show the same moment, however long the client takes. */
 export interface Page {
   position: Position;
   size: number;
@@ -34,7 +34,10 @@ export interface WatchOptions extends Selectors {
   lifeMs: number;
 }
 
-/** The next changes. A quiet watch gives some without events, from which bookmarks are made. */
+/**
+ * The next changes of a watch. A quiet watch yields some without events, from which bookmarks are
+ * made.
+ */
 export interface Changes {
   events: WatchEvent[];
   /** Once these events are sent, the client has had every change up to here. */
@@ -52,7 +55,7 @@ export interface WrittenObject extends ObjectIdentity {
 
 /** What /k8s reads: this replica's store, or those of all shards. Refusals are StatusErrors. */
 export interface Cache {
-  /** Whether one cluster's own address can do without the cluster, as far as the shards go. */
+  /** Whether every shard that is needed to answer for one cluster from the cache is available. */
   hasAllShards(spec: ReadSpec, caller: Caller): Promise<boolean>;
   /** The objects that have the route's name, no older than the version. */
   find(

@@ -6,12 +6,15 @@ import type { ResourceRead, ListState } from './resource-read';
 
 const MOST_NAMED = 20;
 
-/** What a client must be told of how much an answer stands for, and when there can be none. */
+/**
+ * Says what an answer lacks, as warnings for the client, and refuses when the cache cannot give a
+ * true one.
+ */
 export class Completeness {
   constructor(
     private readonly read: ResourceRead,
     private readonly listState: ListState = read.listState(),
-    /** The shards that have a share of its clusters, and did not answer or have nothing to answer from. */
+    /** The shards that hold part of its clusters, and did not answer or have no list yet. */
     readonly errors: ShardCoverage[] = [],
   ) {}
 
@@ -48,7 +51,7 @@ export class Completeness {
     if (this.listState.listed.length === 0) this.refuseEmptiness();
   }
 
-  /** Throws while more objects may be there at any moment. */
+  /** Throws while a first list is under way, since more objects may appear at any moment. */
   refuseWhileListing(): void {
     const { unlisted, coverage } = this.listState;
     if (this.errors.length > 0) {
@@ -60,7 +63,7 @@ export class Completeness {
     throw new StatusError(429, message, { retryAfterSeconds: 1 });
   }
 
-  /** Throws if "there is none" might be untrue for no better reason than a cache without data. */
+  /** Throws if an empty answer might be wrong because the cache has no data. */
   refuseEmptiness(): void {
     this.refuseWhileListing();
     const lacking = this.listState.coverage.clusters.filter(

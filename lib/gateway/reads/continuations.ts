@@ -6,15 +6,17 @@ import type { ListState } from './resource-read';
 
 /** A list of which some pages have been sent. */
 export interface OpenList {
-  /** What was asked for, and by whom. A token is good for nothing else. */
-  question: string;
-  /** The key of the scope under which it was taken. */
+  /** What was asked for, and by whom. A token is valid for no other request. */
+  request: string;
+  /** The key of the caller's scope when the snapshot was taken. */
   scope: string;
   snapshot: ListSnapshot;
   listState: ListState;
 }
 
-/** From the last page that was asked for. An API server's tokens last about as long. */
+/**
+ * How long a token lasts after its page was asked for. An API server's tokens last about as long.
+ */
 const LIFE_MS = 300_000;
 const MOST_LISTS = 256;
 const MOST_ROWS = 2_000_000;
@@ -41,17 +43,17 @@ export class Continuations {
     return `${id}-${position}`;
   }
 
-  /** Its last page has been asked for. */
+  /** Drops a list whose last page has been asked for. */
   finish({ snapshot }: OpenList): void {
     this.lists.delete(this.ids.get(snapshot) ?? '');
   }
 
-  resume(token: string, question: string): [list: OpenList, position: number] {
+  resume(token: string, request: string): [list: OpenList, position: number] {
     const [, id, position] = /^([\da-f]{24})-(\d{1,9})$/.exec(token) ?? [];
     if (!id) throw new StatusError(400, 'the continue token is not valid');
     const list = this.lists.get(id);
     if (!list) throw new StatusError(410, 'the continue token has expired; list again without it');
-    if (list.question !== question || Number(position) > list.snapshot.size) {
+    if (list.request !== request || Number(position) > list.snapshot.size) {
       throw new StatusError(400, 'the continue token belongs to another request');
     }
     return [list, Number(position)];

@@ -1,9 +1,9 @@
 import { requestAs } from '@/lib/access/as-caller';
 import { beginAudit } from '@/lib/gateway/audited';
 import type { KubeRequest } from '@/lib/gateway/request';
+import { withIdentity } from '@/lib/gateway/wire/identity';
 import { showsWholeObject, type Copy, type Form } from '@/lib/gateway/wire/presenter';
 import { formatVersion } from '@/lib/gateway/wire/resource-version';
-import { withIdentity } from '@/lib/gateway/wire/stamp';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, resourcePath, type ServedResource } from '@/lib/kube/reference';
@@ -39,11 +39,11 @@ export class Copier {
     }
   }
 
-  /** As it is in the cache. */
+  /** The object as it is in the cache, without the values of a Secret. */
   copy({ cluster, body, epoch, sequence }: CachedObject, json = this.bytesOf(body)): Copy {
     const { read } = this;
-    const stamped = stamp(json, read.served, { cluster, epoch, sequence });
-    return { json: stamped, cluster, projection: this.projectionOf(cluster) };
+    const copied = asFleetCopy(json, read.served, { cluster, epoch, sequence });
+    return { json: copied, cluster, projection: this.projectionOf(cluster) };
   }
 
   /**
@@ -62,8 +62,8 @@ export class Copier {
   }
 
   /**
-   * With its values if it is or carries a Secret. Undefined for one that has gone or whose cluster is out of
-   * contact, and with `isExact` for one that has changed again.
+   * The object, with its values if it is or carries a Secret. Undefined if it has gone or its
+   * cluster is not connected, and with `isExact` also if it has changed again.
    */
   async whole(cached: CachedObject, isExact = false): Promise<Copy | undefined> {
     const copy = this.fromCache(cached);
@@ -73,15 +73,16 @@ export class Copier {
     const { metadata } = JSON.parse(this.bytesOf(cached.body).toString()) as KubeObject;
     const path = resourcePath(this.read.served, metadata.namespace, metadata.name);
     try {
-      const member = readers.clusters.find(cached.cluster);
-      if (!member?.connection) return undefined;
-      const bytes = await readBody(await requestAs(caller, member, { path, signal }));
+      const cluster = readers.clusters.find(cached.cluster);
+      if (!cluster?.connection) return undefined;
+      const bytes = await readBody(await requestAs(caller, cluster, { path, signal }));
       const secret = parseAnswer(bytes);
       if (!this.audited.has(cached.cluster))
         beginAudit(this.request, cached.cluster, true)?.('done');
       this.audited.add(cached.cluster);
       const isLater = textAt(secret, 'metadata', 'resourceVersion') !== metadata.resourceVersion;
-      // On one line, as a watch needs it, and with every digit of its integers.
+      // A watch needs the JSON on one line. It is not parsed, so that large integers keep every
+      // digit.
       const json = Buffer.from(bytes.toString().replace(/\n\s*/g, ''));
       return isExact && isLater ? undefined : this.copy(cached, json);
     } catch (error) {
@@ -103,16 +104,16 @@ export class Copier {
   }
 }
 
-export function stamp(
+export function asFleetCopy(
   json: Buffer,
   served: Pick<ServedResource, 'group' | 'version' | 'kind'>,
   { cluster, epoch, sequence }: { cluster: string; epoch: string; sequence: number },
 ): Buffer {
   return withIdentity(
     json,
-    ({ resourceVersion: member = '' }) => ({
+    ({ resourceVersion: upstream = '' }) => ({
       cluster,
-      resourceVersion: formatVersion({ epoch, sequence, member }),
+      resourceVersion: formatVersion({ epoch, sequence, upstream }),
     }),
     { kind: served.kind, apiVersion: apiVersionOf(served) },
   );

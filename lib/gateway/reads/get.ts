@@ -21,7 +21,8 @@ export async function locate(
   completeness.refuseUnlisted();
   // The name may yet turn up in a second cluster, and then the write would be ambiguous.
   if (isForWrite) completeness.refuseWhileListing();
-  // What a Karmada hub has beside a member is the template of that member's object.
+  // If both a Karmada hub and a member cluster have the name, the hub's object is only the
+  // template.
   const inMembers = all.filter(({ cluster }) => !isKarmada(readers, cluster));
   const found = inMembers.length > 0 ? inMembers : all;
   const clusters = [...new Set(found.map(({ cluster }) => cluster))].sort();

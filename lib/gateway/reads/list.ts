@@ -9,7 +9,7 @@ import { presenterOf, openRead } from './selection';
 
 const COMMA = Buffer.from(',');
 
-/** One page, or all. */
+/** Answers with one page of a list, or with all of it. */
 export async function list(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
   const options = readOptionsOf(request.query, false);
   const read = await openRead(request, route, 'list');
@@ -29,7 +29,7 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
   const chunks = chunksOf(page, copier, (copy) =>
     count++ === 0 ? [presenter.item(copy)] : [COMMA, presenter.item(copy)],
   );
-  // A refusal can be a Status only before the answer has begun.
+  // An error can be sent as a Status only before the answer has begun.
   const first = await chunks.next();
 
   async function* body(): AsyncGenerator<Buffer | string> {

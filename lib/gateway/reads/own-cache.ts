@@ -65,9 +65,9 @@ export class OwnCache implements Cache {
   ): Promise<[list: OpenList, position: number]> {
     const { labelSelector, fieldSelector, continueToken, resourceVersion = '' } = options;
     const { caller, spec, scope } = read;
-    const question = JSON.stringify([caller.permissions.key, spec, labelSelector, fieldSelector]);
+    const request = JSON.stringify([caller.permissions.key, spec, labelSelector, fieldSelector]);
     if (continueToken) {
-      const resumed = this.continuations.resume(continueToken, question);
+      const resumed = this.continuations.resume(continueToken, request);
       if (resumed[0].scope === scope.key) return resumed;
       throw new StatusError(410, 'your permissions have changed; list again');
     }
@@ -76,13 +76,14 @@ export class OwnCache implements Cache {
     const filter = filterOf(read, reader, options);
     const sequence = await awaitVersion(resourceVersion, log, this.readers.clock);
     if (sequence !== undefined && options.isExact) {
-      // The cache has only the present, which will do if nothing in the answer has changed since.
+      // The cache has only the present state, which is right if nothing in the answer has changed
+      // since that version.
       const since = log.since(sequence);
       if (!since || since.some((entry) => transitionOf(entry, reader, filter)))
         throw expired(resourceVersion);
     }
     const snapshot = reader.snapshot(filter);
-    return [{ question, snapshot, scope: scope.key, listState: read.listState() }, 0];
+    return [{ request, snapshot, scope: scope.key, listState: read.listState() }, 0];
   }
 
   async position(read: ResourceRead, version: string): ReturnType<Cache['position']> {

@@ -17,13 +17,16 @@ import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
 import type { Projection } from '@/lib/storage/projection';
 
-/** A kind's first request starts its cache, and mostly need not be sent again. */
+/**
+ * A kind's first request starts its cache, and waits this long so that the client mostly need not
+ * retry.
+ */
 const SYNC_TIMEOUT_MS = 3000;
 
 /** A cluster that has been syncing for longer than this is slow, and is not waited for. */
 const FRESH_MS = 10_000;
 
-/** In these states, one cluster's own address asks the cluster itself. */
+/** In these states, a request to `/k8s/clusters/NAME` is passed on to the cluster. */
 export const NOT_ALL_CACHED: ClusterState[] = ['uncached', 'partial', 'forbidden'];
 
 /** What a request to /k8s reads, in a form that can be sent to another replica. */
@@ -66,7 +69,7 @@ export class ResourceRead {
     this.scope = this.presentScope();
   }
 
-  /** Starts the informers if need be, and gives them a moment. */
+  /** Starts the informers if need be, and waits briefly for their first lists. */
   static async open(readers: Readers, caller: Caller, spec: ReadSpec): Promise<ResourceRead> {
     const { route } = spec;
     const info = await readers.findKind(kindId(route));

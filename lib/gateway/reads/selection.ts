@@ -38,7 +38,7 @@ export function presenterOf({ header, query, route }: KubeRequest, read: Resourc
   return new Presenter(form, read.served, read.projections(), route.cluster === undefined);
 }
 
-/** The sequence number that a version stands for, once the log has come that far. */
+/** The sequence number of a resource version. It waits for the log to come that far. */
 export async function awaitVersion(
   version: string,
   log: ChangeLog,

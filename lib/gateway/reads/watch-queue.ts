@@ -23,7 +23,7 @@ type WatchedRows = Pick<LiveReader, 'objectLog' | 'isVisible'>;
 export class WatchQueue {
   /** Raised when there are events to take, or `isLost` has become true. */
   readonly changes = new Revision();
-  /** The log had moved on, or the queue was full. What is queued is still good. */
+  /** The log had moved on, or the queue was full. What is already queued is still valid. */
   isLost = false;
   /** Every change up to this sequence number has been queued or passed over. */
   private seen: number;

@@ -21,12 +21,15 @@ function eventOf(type: string, object: Buffer): Buffer[] {
   return [Buffer.from(`{"type":"${type}","object":`), object, END_OF_EVENT];
 }
 
-/** The changes of every cluster in the cache's own order, so a client that has one version has had all before it. */
+/**
+ * Sends the changes of every cluster in the cache's own order, so a client that has one version has
+ * had all before it.
+ */
 export async function watch(request: KubeRequest, route: ResourceRoute): Promise<Answer> {
   try {
     return await open(request, route);
   } catch (error) {
-    // As from an API server, it comes inside the stream.
+    // The error is sent as an event inside the stream, as an API server does.
     if (!(error instanceof StatusError) || error.code !== 410) throw error;
     return jsonAnswer(failureOf(error));
   }

@@ -3,7 +3,7 @@ import { Completeness } from '@/lib/gateway/reads/completeness';
 import type { ResourceRead, ListState } from '@/lib/gateway/reads/resource-read';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 
-/** The shards that did not answer, and have a share of these clusters. */
+/** The shards that did not answer, and hold part of these clusters. */
 export function errorsIn(results: ShardResults<unknown>, clusters: string[]): ShardCoverage[] {
   const holders = new Set(clusters.flatMap((cluster) => results.holdersOf(cluster)));
   return results.errors.filter(({ shard }) => holders.has(shard));
@@ -19,7 +19,8 @@ export function completenessOf(
   const unlisted = all('unlisted');
   const coverage = results.cover((part) => part.listState.coverage);
 
-  // As after a restart while a cluster is down: the others' rows are then only some of it.
+  // A shard may have no list, as after a restart while the cluster is down. The others' rows are
+  // then incomplete.
   const known = results.map(
     ({ listState }) => new Set([...listState.listed, ...listState.unlisted]),
   );

@@ -12,7 +12,7 @@ import { completenessOf } from './completeness';
 import { unlessRefused, type Key, type GatewayParts } from './parts';
 import { positionOf, versionsOf } from './vector';
 
-/** A page may be shorter than its limit. Each shard sends so many keys for it. */
+/** A page may be shorter than its limit. Each shard sends at most this many keys for it. */
 const LONGEST_PAGE = 10_000;
 
 const compareKeys = (a: Key, b: Key): number => compareText(a[0], b[0]) || compareText(a[1], b[1]);

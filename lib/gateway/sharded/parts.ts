@@ -34,10 +34,10 @@ export type Key = [cluster: string, key: string];
 export interface OpenedList {
   position: Position;
   size: number;
-  /** Its token is the id, a hyphen and a place. */
+  /** The snapshot's id. A continue token is this id, a hyphen and a position. */
   id: string;
   from: number;
-  /** Of the next rows, up to the limit. */
+  /** The keys of the next rows, up to the limit. */
   keys: Key[];
 }
 
@@ -68,7 +68,8 @@ function packer(): <One extends CachedObject>(cached: One[]) => One[] {
 
 /** What each shard does for a request to /k8s. */
 export function partsOf(readers: Readers, own: OwnCache) {
-  // The asking replica has opened it, so one that cannot is behind, and the request not at fault.
+  // The asking replica has accepted the request, so if this one cannot, it is behind and the
+  // request is not at fault.
   const openRead = (spec: ReadSpec, caller: Caller): Promise<ResourceRead> =>
     ResourceRead.open(readers, caller, spec).catch((error: unknown) => {
       throw error instanceof StatusError ? new ApiError('unavailable', error.message) : error;

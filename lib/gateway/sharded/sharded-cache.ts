@@ -21,7 +21,10 @@ import { unlessRefused, type GatewayParts, partsOf } from './parts';
 import { positionOf, versionsOf } from './vector';
 import { MergedWatch } from './watch';
 
-/** The shards' caches as one. Its versions are vectors, which any replica can go on from. */
+/**
+ * The caches of all shards as one. Its resource versions are vectors, from which any replica can
+ * resume.
+ */
 export class ShardedCache implements Cache {
   private readonly parts: GatewayParts;
 

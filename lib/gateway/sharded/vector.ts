@@ -9,7 +9,10 @@ import { sumOf } from '@/lib/scatter/aggregate';
 /** A place in each shard's log. A shard that was missing has none. */
 export type Vector = (Position | undefined)[];
 
-/** The vector goes into the epoch, so that it reads as any other version, and rises as they do. */
+/**
+ * The vector is written into the epoch, so that it has the form of any other version and rises as
+ * they do.
+ */
 export function positionOf(vector: Vector): Position {
   const places = vector.map((one) =>
     one ? `${parseInt(one.epoch.slice(1), 36).toString(16)}s${one.sequence.toString(16)}` : '',
@@ -17,7 +20,7 @@ export function positionOf(vector: Vector): Position {
   return { epoch: `v${places.join('x')}`, sequence: sumOf(vector, (one) => one?.sequence) };
 }
 
-/** Throws 410 unless it is a vector of so many shards. */
+/** Throws 410 unless it is a vector with `total` shards. */
 export function vectorOf(position: Position, total: number): Vector {
   const places = position.epoch.slice(1).split('x');
   const isVector = places.every((place) => /^([\da-f]{1,12}s[\da-f]{1,12})?$/.test(place));
@@ -30,7 +33,10 @@ export function vectorOf(position: Position, total: number): Vector {
   });
 }
 
-/** What each shard is to take a client's version for. Text that is no version is theirs to judge. */
+/**
+ * Each shard's part of a client's resource version. Text that is not a version is passed on for
+ * them to refuse.
+ */
 export function versionsOf(version: string, total: number): (shard: number) => string {
   const position = parseVersion(version);
   const vector = position && vectorOf(position, total);

@@ -12,7 +12,10 @@ import { positionOf, vectorOf, type Vector } from './vector';
 
 const RETRY_MS = 1000;
 
-/** A watch cannot warn once it has begun, so it ends when it has lacked a shard for this long. */
+/**
+ * A watch cannot send a warning once it has begun, so it ends when a shard has been missing for
+ * this long.
+ */
 const LONGEST_OUTAGE_MS = 10_000;
 
 /**
@@ -69,13 +72,14 @@ export class MergedWatch {
 
   private async *follow(shard: number): AsyncGenerator<Changes> {
     const { read, options, signal } = this;
-    // The client was warned of a shard that lacked from the start.
+    // If a shard was missing from the start, the client has had a warning.
     let isExpected = this.vector[shard] !== undefined;
     let lostAt: number | undefined;
     while (!signal.aborted && this.clock.now() < this.endsAt) {
       if (this.shards.share !== this.share)
         throw new StatusError(410, 'the shards have changed; list again');
-      // No log has an empty epoch, so a shard that the client's list lacked refuses when it is back.
+      // No log has an empty epoch, so a shard that was missing from the client's list answers 410
+      // when it is back.
       const from = this.vector[shard] ?? { epoch: '', sequence: 0 };
       const request = {
         ...options,
@@ -133,7 +137,8 @@ export class MergedWatch {
     const asked = await this.parts.present({ ...options, spec: read.spec, keys }, read.caller);
     const results = asked.map(unlessRefused);
     const others = shardsOf(share).filter((other) => other !== shard);
-    // The client may now lack an object of a shard that did not say, so that shard cannot go on.
+    // The client may now lack an object of a shard that did not answer, so that shard's watch
+    // cannot go on.
     for (const other of others) if (!results.partOf(other)) this.vector[other] = undefined;
     const told = others.flatMap((other) => {
       const sent = this.vector[other]?.sequence ?? 0;

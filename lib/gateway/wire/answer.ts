@@ -1,6 +1,8 @@
 import type { StatusError } from './status';
 
-/** What the gateway says. A body that is an iterable is read only as fast as the client takes it. */
+/**
+ * The gateway's response. A body that is an iterable is read only as fast as the client takes it.
+ */
 export interface Answer {
   status: number;
   headers: Record<string, string | string[]>;

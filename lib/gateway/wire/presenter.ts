@@ -19,7 +19,7 @@ export interface Copy {
 
 export interface Form {
   as: 'Object' | 'Table' | 'PartialObjectMetadata';
-  /** Of meta.k8s.io. */
+  /** The version of meta.k8s.io. */
   version: string;
   includeObject: string;
 }

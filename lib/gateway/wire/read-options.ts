@@ -15,7 +15,7 @@ export interface ReadOptions {
   sendsInitialEvents: boolean | undefined;
 }
 
-/** As Kubernetes reads one: anything but these two is true. */
+/** Reads a boolean parameter as Kubernetes does: anything but these two values is true. */
 export function flagOf(query: URLSearchParams, name: string): boolean | undefined {
   const value = query.get(name)?.toLowerCase();
   return value === undefined ? undefined : value !== '0' && value !== 'false';

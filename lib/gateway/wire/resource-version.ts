@@ -1,32 +1,36 @@
 import { StatusError } from './status';
 
 /**
- * A place in one kind's log: `EPOCH.SEQUENCE`, and on an object `EPOCH.SEQUENCE.MEMBERS_VERSION`.
- * The epoch is new whenever the kind's cache is, so no version outlives the history that it names.
+ * A position in one kind's log: `EPOCH.SEQUENCE`, and on an object
+ * `EPOCH.SEQUENCE.UPSTREAM`. The epoch is new whenever the kind's cache is, so no version
+ * outlives the history that it names.
  */
 export interface Position {
   epoch: string;
   sequence: number;
-  member?: string;
+  /** The cluster's own resource version of the object. */
+  upstream?: string;
 }
 
 const VERSION = /^([a-z][a-z\d]*)\.(\d{1,15})(?:\.(.*))?$/s;
 
-export function formatVersion({ epoch, sequence, member }: Position): string {
-  return member === undefined ? `${epoch}.${sequence}` : `${epoch}.${sequence}.${member}`;
+export function formatVersion({ epoch, sequence, upstream }: Position): string {
+  return upstream === undefined ? `${epoch}.${sequence}` : `${epoch}.${sequence}.${upstream}`;
 }
 
 /** Undefined for any text that the gateway did not give out. */
 export function parseVersion(text: string): Position | undefined {
-  const [, epoch, sequence, member] = VERSION.exec(text) ?? [];
-  return epoch ? { epoch, sequence: Number(sequence), member } : undefined;
+  const [, epoch, sequence, upstream] = VERSION.exec(text) ?? [];
+  return epoch ? { epoch, sequence: Number(sequence), upstream } : undefined;
 }
 
-/** For an object that the cache does not hold at that version. No log has this epoch. */
+/**
+ * The position of an object that the cache does not hold at that version. No log has this epoch.
+ */
 export const NOWHERE = { epoch: 'live', sequence: 0 };
 
-/** Whether only the member itself can go on from this version. */
-export function isMembersOwn(version: string): boolean {
+/** Whether only the cluster itself can resume from this version. */
+export function isUpstreamVersion(version: string): boolean {
   return /^[1-9]\d*$/.test(version) || parseVersion(version)?.epoch === NOWHERE.epoch;
 }
 
@@ -42,7 +46,8 @@ export function sequenceAskedFor(version: string, epoch: string): number | undef
   if (version === '' || version === '0') return undefined;
   const position = parseVersion(version);
   if (position?.epoch === epoch) return position.sequence;
-  // A member's own version, or karmada-search's JSON in base64, is no mistake, only of no use here.
+  // A cluster's own version, or karmada-search's JSON in base64, is well formed but cannot be used
+  // here.
   if (position || /^\d+$|^eyJ/.test(version)) throw expired(version);
   throw new StatusError(400, `invalid resource version "${version.slice(0, 100)}"`);
 }

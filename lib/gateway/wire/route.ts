@@ -10,18 +10,21 @@ export interface ResourceRoute extends GroupResource {
   /** '' for the collection. */
   name: string;
   subresource: string;
-  /** By the older `/watch/` path. */
+  /** The request uses the older `/watch/` path. */
   isWatch: boolean;
 }
 
 export interface Route {
   /** Undefined for the whole fleet. */
   cluster: string | undefined;
-  /** By Karmada's `search/cache`, where a name gives a list of all that have it. */
+  /**
+   * The request uses Karmada's `search/cache`, where a name gives a list of all objects that have
+   * it.
+   */
   isSearch: boolean;
-  /** The path as a member would be asked for it. */
+  /** The path as a cluster would be asked for it. */
   segments: string[];
-  /** Undefined for discovery, and for whatever else is no resource. */
+  /** Undefined for discovery, and for any other path that is not a resource. */
   resource: ResourceRoute | undefined;
 }
 

@@ -26,7 +26,7 @@ export interface StatusDetails {
 
 /** A refusal in Kubernetes' own form. */
 export class StatusError extends Error {
-  /** What is known to be missing from the answer that this stands for. */
+  /** What is known to be missing from the data behind this error. */
   warnings: string[] = [];
 
   constructor(

@@ -1,7 +1,14 @@
-import { CLUSTER_ANNOTATION, type Identity } from '@/lib/gateway/wire/stamp';
+import { CLUSTER_ANNOTATION, type Identity } from '@/lib/gateway/wire/identity';
 import { StatusError } from '@/lib/gateway/wire/status';
-import { encodeMessage, fieldsOf, type WireField } from '@/lib/sources/protobuf';
-import { KUBERNETES_MAGIC as MAGIC, MAP_ENTRY, TYPE_META, UNKNOWN } from '@/lib/sources/protobuf';
+import {
+  encodeMessage,
+  fieldsOf,
+  type WireField,
+  KUBERNETES_MAGIC as MAGIC,
+  MAP_ENTRY,
+  TYPE_META,
+  UNKNOWN,
+} from '@/lib/sources/protobuf';
 
 /** Field numbers, from apimachinery's generated.proto files. */
 const OBJECT = { metadata: 1 };

@@ -1,5 +1,5 @@
 import type { WrittenObject } from '@/lib/gateway/reads/cache';
-import { stamp } from '@/lib/gateway/reads/copier';
+import { asFleetCopy } from '@/lib/gateway/reads/copier';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { NOWHERE } from '@/lib/gateway/wire/resource-version';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
@@ -8,8 +8,8 @@ import { kindId } from '@/lib/kube/reference';
 import { parseAnswer } from '@/lib/sources/transport/client';
 
 /**
- * A member's answer about one object, as a copy like those from the cache. After a write it waits
- * for the watch to bring the change back, so that the client's next list has it.
+ * Turns a cluster's answer about one object into a copy like those from the cache. After a write it
+ * waits for the watch to bring the change back, so that the client's next list has it.
  */
 export async function asCopy(
   { cache, caller, method, query }: KubeRequest,
@@ -40,5 +40,9 @@ export async function asCopy(
 
   // A Scale has its owner's version, but is no copy of it.
   if (!object || route.subresource === 'scale') return json;
-  return stamp(json, { ...route, kind: object.kind ?? '' }, { cluster, ...(position ?? NOWHERE) });
+  return asFleetCopy(
+    json,
+    { ...route, kind: object.kind ?? '' },
+    { cluster, ...(position ?? NOWHERE) },
+  );
 }

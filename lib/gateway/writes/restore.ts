@@ -1,6 +1,6 @@
+import { CLUSTER_ANNOTATION, withIdentity, type Identity } from '@/lib/gateway/wire/identity';
 import { membersOf, withFields } from '@/lib/gateway/wire/json-members';
 import { parseVersion } from '@/lib/gateway/wire/resource-version';
-import { CLUSTER_ANNOTATION, withIdentity, type Identity } from '@/lib/gateway/wire/stamp';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { isRecord, textAt } from '@/lib/kube/object';
 import { readManifests } from '@/lib/yaml/manifests';
@@ -13,7 +13,7 @@ export interface Destination {
 }
 
 /**
- * A write's body as its cluster must get it: with the member's own version, and without the
+ * A write's body as its cluster must get it: with the cluster's own version, and without the
  * annotation. A body that makes no sense is passed on as it is, for the cluster to refuse.
  */
 export function restoreBody(body: Buffer, contentType: string, to: Destination): Buffer {
@@ -29,7 +29,7 @@ export function restoreBody(body: Buffer, contentType: string, to: Destination):
       applied: applied?.includes(CLUSTER_ANNOTATION)
         ? restoreBody(Buffer.from(applied), '', { ...to, isInferred: false }).toString()
         : undefined,
-      resourceVersion: resourceVersion && membersVersion(resourceVersion),
+      resourceVersion: resourceVersion && upstreamVersion(resourceVersion),
     };
   };
   if (contentType.includes('protobuf')) return restoreProtobuf(body, restore);
@@ -41,7 +41,7 @@ export function restoreBody(body: Buffer, contentType: string, to: Destination):
     if (!version) return withIdentity(body, restore);
     const preconditions = {
       ...(value.preconditions as object),
-      resourceVersion: membersVersion(version),
+      resourceVersion: upstreamVersion(version),
     };
     return Buffer.concat(withFields(body, 0, membersOf(body, 0), { preconditions }));
   }
@@ -51,11 +51,14 @@ export function restoreBody(body: Buffer, contentType: string, to: Destination):
   return manifest ? withIdentity(Buffer.from(JSON.stringify(manifest)), restore) : body;
 }
 
-/** A version that the member gave out is its own already. */
-function membersVersion(version: string): string {
+/**
+ * The cluster's version within one of ours. A version that the cluster gave out is returned as it
+ * is.
+ */
+function upstreamVersion(version: string): string {
   const position = parseVersion(version);
   if (!position) return version;
-  if (position.member) return position.member;
+  if (position.upstream) return position.upstream;
   throw new StatusError(409, `the resource version ${version} is a list's, and not this object's`);
 }
 
@@ -76,7 +79,7 @@ function restorePatch(body: Buffer, operations: unknown[]): Buffer {
     .toString()
     .replace(ANNOTATION_FIELD, '$1')
     .replace(/"([\w.]+)"/g, (quoted, word) =>
-      versions.has(word) ? `"${membersVersion(word)}"` : quoted,
+      versions.has(word) ? `"${upstreamVersion(word)}"` : quoted,
     );
   return Buffer.from(text);
 }

@@ -14,15 +14,15 @@ import { reviewAccess } from '@/lib/sources/api-server/access-review';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody } from '@/lib/sources/transport/client';
 
-/** So that a Secret's values stay in their cluster. */
+/** Only metadata is asked for, so that a Secret's values stay in their cluster. */
 const METADATA_ONLY =
   'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 
 const SEARCH_TIMEOUT_MS = 5000;
 
 /**
- * The cluster that a write on the fleet's address goes to. It is not protected, and every other
- * cluster is known not to have the name. Anything else is refused with the context to use.
+ * The cluster to which a write to the whole fleet's `/k8s` goes. It is not protected, and every
+ * other cluster is known not to have the name. Anything else is refused with the context to use.
  */
 export async function clusterForWrite(request: KubeRequest, route: ResourceRoute): Promise<string> {
   const { readers } = request;
@@ -32,12 +32,13 @@ export async function clusterForWrite(request: KubeRequest, route: ResourceRoute
   const found = `${kindId(route)} "${route.name}" is in ${cluster}`;
   const advice = `to change it there, use ${contextFlag(cluster)}`;
 
-  const member = readers.clusters.get(cluster);
-  if (request.isProtected(member)) {
+  const target = readers.clusters.get(cluster);
+  if (request.isProtected(target)) {
     throw new StatusError(403, `${found}, which is protected; ${advice}`);
   }
 
-  // What a Karmada hub has beside a member is the template of that member's object.
+  // If both a Karmada hub and a member cluster have the name, the hub's object is only the
+  // template.
   const others = completeness
     .notWatched()
     .filter(
@@ -62,12 +63,12 @@ async function search(
 ): Promise<'found' | 'none' | 'unknown'> {
   const { namespace, name, subresource } = route;
   const kind = kindId(route);
-  const member = readers.clusters.find(cluster);
-  const client = member?.connection?.client;
-  const served = member?.connection?.catalog.resources.get(kind);
-  if (!member || !client || !served) return 'unknown';
+  const target = readers.clusters.find(cluster);
+  const client = target?.connection?.client;
+  const served = target?.connection?.catalog.resources.get(kind);
+  if (!target || !client || !served) return 'unknown';
   try {
-    const response = await requestAs(caller, member, {
+    const response = await requestAs(caller, target, {
       path: resourcePath(served, namespace, name),
       headers: { accept: METADATA_ONLY },
       silenceMs: SEARCH_TIMEOUT_MS,
@@ -79,7 +80,7 @@ async function search(
     const { status } = toSourceError(error);
     if (status !== 403) return status === 404 ? 'none' : 'unknown';
   }
-  const userInfo = caller.user && userInfoIn(member.config, caller.user);
+  const userInfo = caller.user && userInfoIn(target.config, caller.user);
   const write = { verb: VERBS[method]!, kind, subresource, namespace, name };
   const { isAllowed, failure } = await reviewAccess(client, userInfo, write, signal);
   return isAllowed || failure ? 'unknown' : 'none';

@@ -91,7 +91,7 @@ export class Archive {
     return { ...findEntries(this.sql, question, from), gaps, definitions };
   }
 
-  /** The kinds by which the entries are guarded. */
+  /** The kinds that a user may need permission for, to see some entry. */
   kinds(): string[] {
     return this.sql.all<{ kind: string }>('SELECT kind FROM guard_kinds').map(({ kind }) => kind);
   }

@@ -5,7 +5,10 @@ import type { Entry } from '@/lib/history/describe/describe';
 import { priorityOf } from '@/lib/history/priority';
 import type { Statements } from './statements';
 
-/** Repeats fold for this long after the first, so that the timeline still shows when they were. */
+/**
+ * Repeats are merged for this long after the first, so that the timeline still shows when they
+ * were.
+ */
 const FOLD_MS = 10 * 60_000;
 const MOST_OPEN_FOLDS = 20_000;
 
@@ -23,7 +26,7 @@ interface Fold {
   fields: FieldChange[];
 }
 
-/** Writes entries, folding repeats, and counts what each cluster's take. */
+/** Writes entries, merges repeats, and counts the bytes of each cluster. */
 export class EntryWriter {
   private readonly folds = new LRUCache<string, Fold>({ max: MOST_OPEN_FOLDS });
 

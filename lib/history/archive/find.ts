@@ -34,7 +34,7 @@ interface StoredEntry extends Pick<
   more_fields: number;
 }
 
-/** The entries from `from` on that answer a question. No text of the caller's becomes SQL. */
+/** The entries from `from` on that match a query. No text of the caller's becomes SQL. */
 export function findEntries(
   sql: Statements,
   question: ArchiveQuery,
@@ -76,7 +76,9 @@ export function findObject(sql: Statements, id: number, grants: Grants): string 
   return `${head.slice(0, -1)},"object":${brotliDecompressSync(found.object)}}`;
 }
 
-/** A CRD is named as its kind is. */
+/**
+ * The clusters that have an entry for the CRD of one of these kinds. A CRD's name is its kind's id.
+ */
 export function findDefinitions(sql: Statements, kinds: string[]): ArchiveResult['definitions'] {
   const query = `SELECT DISTINCT cluster, name FROM entries WHERE name ${AMONG} AND kind = ?`;
   return sql.all(query, JSON.stringify(kinds), CRDS);

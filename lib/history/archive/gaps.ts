@@ -32,7 +32,7 @@ const endOf = ({ ended }: Pick<Span, 'ended'>): number => ended ?? Number.MAX_SA
 export class GapStore {
   constructor(private readonly sql: Statements) {}
 
-  /** Watches that an earlier process left open ended when it was last heard of. */
+  /** Ends the watches that an earlier process left open, at the time of its last heartbeat. */
   recover(): void {
     this.sql.run(`UPDATE watches SET ended = max(began, coalesce((SELECT at FROM pulse), 0))
       WHERE ended IS NULL`);

@@ -64,7 +64,10 @@ function redactFields(sql: Statements, entry: Stored, known: StoredArguments): v
   if (safe !== entry.fields) sql.run('UPDATE details SET fields = ? WHERE id = ?', safe, entry.id);
 }
 
-/** The values are put back in their places first, so that each is judged by its neighbours. */
+/**
+ * The values are put back in their places first, so that each is redacted with its neighbours in
+ * view.
+ */
 function redactSide(
   entry: Stored,
   changes: FieldChange[],

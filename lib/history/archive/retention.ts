@@ -36,7 +36,10 @@ export class Retention {
     this.sql.run('DELETE FROM losses WHERE ended < ?', horizon);
   }
 
-  /** The cluster that takes most gives way, so a noisy one pushes out only its own entries. */
+  /**
+   * Entries are dropped from the cluster that takes most room, so a noisy one pushes out only its
+   * own.
+   */
   trim(): Loss[] {
     const losses: Loss[] = [];
     if (this.usedBytes <= this.options.maxBytes) return losses;

@@ -21,8 +21,9 @@ const TAKES_PASSWORD =
 const isArgumentList = (field: unknown): boolean => field === 'args' || field === 'command';
 
 /**
- * Judges the arguments in stored entries. An entry has only what changed, so the flag before an
- * argument is mostly unknown, and the argument is kept only if something else speaks for it.
+ * Decides which arguments in stored entries may be passwords. An entry has only what changed, so
+ * the flag before an argument is mostly unknown, and the argument is kept only if something else
+ * shows it to be harmless.
  */
 export class StoredArguments {
   private readonly harmless = new Set<string>();

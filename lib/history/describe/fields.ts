@@ -6,7 +6,7 @@ import { isRecord, type KubeObject } from '@/lib/kube/object';
 const MOST_FIELDS = 100;
 const LONGEST_VALUE = 4096;
 
-/** Controllers keep their books in these annotations, and their locks. */
+/** Controllers keep their own state and their locks in these annotations. */
 const BOOKKEEPING =
   /^(deployment\.kubernetes\.io\/|control-plane\.alpha\.kubernetes\.io\/leader$|endpoints\.kubernetes\.io\/last-change-trigger-time$|autoscaling\.alpha\.kubernetes\.io\/(conditions|current-metrics)$|cluster-autoscaler\.kubernetes\.io\/last-updated$|deprecated\.daemonset\.template\.generation$)/;
 
@@ -93,7 +93,7 @@ export function storedFields(
   return { fields, moreFields: changes.length - fields.length };
 }
 
-/** Of a long text, the part around where it first differs from the other. */
+/** Shortens a long text to the part around where it first differs from the other. */
 function shortened(value: unknown, other: unknown): unknown {
   if (typeof value === 'bigint') return `${value}`;
   if (typeof value !== 'string' || value.length <= LONGEST_VALUE) return value;

@@ -40,8 +40,8 @@ interface Assignment {
 }
 
 /**
- * The values that their names give away, in a file of settings, a command or a connection string.
- * Every name in a file is judged as within the `file`'s own.
+ * Finds the values whose names show them to be credentials, in a file of settings, a command or a
+ * connection string. Every name in a file counts as nested in the name of the `file`.
  */
 export function rangesByName(text: string, isMessage: boolean, file = ''): Range[] {
   const ranges: Range[] = [];

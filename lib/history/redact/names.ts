@@ -27,8 +27,9 @@ const CREDENTIAL_WORD = new RegExp(
 );
 
 /**
- * What a name promises, and the test of a value that keeps the promise. Every row that matches
- * counts. A pattern sees the name's last credential word, the word before it, and those after it.
+ * The kind of setting that a name suggests, and the test of a value of that kind. Every row that
+ * matches counts. A pattern sees the name's last credential word, the word before it, and those
+ * after it.
  */
 const PROMISES: [name: RegExp, looksRight: (value: string) => boolean][] = [
   [
@@ -104,7 +105,10 @@ export function isCredential(name: string, value: string): boolean {
   return !PROMISES.some(([promise, looksRight]) => promise.test(subject.words) && looksRight(text));
 }
 
-/** The name by which a field is judged. Within a map such as `credentials`, it takes on the map's. */
+/**
+ * The name that decides whether a field is hidden. Within a map such as `credentials`, it includes
+ * the map's name.
+ */
 export function nameWithin(outer: string, name: string): string {
   if (outer === '' || suggestsCredential(name)) return name;
   const words = subjectOf(outer)?.words;
@@ -121,8 +125,8 @@ const SETTINGS_FILE =
   /\.(?:ya?ml|json|conf|cfg|cnf|config|properties|ini|toml|xml|env|hcl|sh|lua|js|py|rb|sql|html|tpl)$/i;
 
 /**
- * The name without its extension, if it is that of a file of settings, whose lines are judged one
- * by one. A file such as `secrets.yaml` is no such file, since all of it is a credential.
+ * The name without its extension, if it is that of a file of settings, whose lines are redacted one
+ * by one. A file such as `secrets.yaml` does not count, since all of it is a credential.
  */
 export function settingsFileStem(name: string): string | undefined {
   if (!SETTINGS_FILE.test(name)) return undefined;

@@ -23,7 +23,7 @@ interface Place {
    * redacted, and `secret` always is.
    */
   zone: 'fixed' | 'free' | 'message' | 'kept' | 'secret';
-  /** The name by which its value is judged. */
+  /** The name that decides whether its value is hidden. */
   name: string;
   /** The fields with which its kind names a Secret, each as `parent.field`. */
   references: string[];

@@ -12,7 +12,7 @@ const matches =
 const WORD =
   /^(?:(?:[a-z]{1,16}|[A-Z]{1,12}|(?:[a-z]{2,16}|[A-Z]{2,5})?(?:[A-Z][a-z]{2,15}|Id){1,6})(?:256|384|512)?|\d{0,5}|[a-z]\d|k8s|oauth2|md5|argon2|x509|v\d[a-z]{1,5}\d)$/;
 
-/** Words and the marks between them. A generated key, an id and a hash are none. */
+/** Whether it is only words and punctuation, unlike a generated key, an id or a hash. */
 export function isWords(value: string): boolean {
   return value.length <= LONGEST_SETTING && value.split(/[ ,._/@-]/).every((one) => WORD.test(one));
 }
@@ -25,7 +25,9 @@ export const isSmallAmount = matches(/^(?:\d{1,3}|\d{1,5}(?:ms|[smhd]))$/);
 
 export const isPath = matches(/^(?=[/~.$]|.*\.[a-z][a-z\d]{1,9}$)[\w.~${}()/-]+$/);
 
-/** One or more DNS names, each perhaps after its namespace. A UUID and a key in hex are none. */
+/**
+ * One or more DNS names, each perhaps after its namespace. A UUID and a key in hex do not match.
+ */
 const isDnsName = matches(/^(?!.*(?:[\da-f]{12}|[a-z\d]{24}))[a-z\d][a-z\d.,/-]*$/);
 
 export function isName(value: string): boolean {

@@ -10,7 +10,7 @@ export function redactText(text: string, file = ''): string {
   return hide(text, [...rangesByShape(text), ...rangesByName(text, false, file)]);
 }
 
-/** The same for a sentence, in which a word such as "token" or "secret" names no value. */
+/** Redacts a sentence, in which a word such as "token" or "secret" does not name a value. */
 export function redactMessage(text: string): string {
   return hide(text, [...rangesByShape(text), ...rangesByName(text, true)]);
 }

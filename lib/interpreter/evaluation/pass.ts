@@ -1,6 +1,6 @@
 import type { Body } from '@/lib/storage/bodies/block';
 
-/** About what a thread gets through in one turn. */
+/** About what the thread evaluates in one time slice. */
 const MOST_ROWS = 512;
 
 /** The most compressed bytes in a batch, all of which are copied to the thread. */
@@ -48,10 +48,10 @@ export class Pass {
     return batch;
   }
 
-  /** Moves past the first so many rows of a batch. */
+  /** Moves past the first `done` rows of a batch. */
   advance({ slots }: BodyBatch, done: number): void {
     this.at = this.order.indexOf(slots[done - 1]!, this.at) + 1;
-    // A slow script gets through few rows in a turn, and the rest would be sent for nothing.
+    // A slow script gets through few rows in a time slice, and the rest would be sent for nothing.
     this.batchSize = Math.min(MOST_ROWS, 2 * done + 8);
   }
 }

@@ -6,8 +6,8 @@ import type { KubeObject } from '@/lib/kube/object';
 import { importOf } from './annotations';
 
 /**
- * Deletes the rules that an import added, and puts back those that it replaced. A rule that has been
- * edited since is its editor's, and stays. After a failure it can be called again for the rest.
+ * Deletes the rules that an import added, and puts back those that it replaced. A rule that has
+ * been edited since stays as it is. After a failure it can be called again for the rest.
  */
 export async function removeImport(
   id: string,

@@ -21,8 +21,8 @@ const MOST_CHUNKS = 512;
 const INSTRUCTIONS_PER_CHECK = 1000;
 
 /**
- * No thousand instructions take this long, so the process was paused, which is not the script's
- * fault. If it was one slow C function after all, the watchdog has the last word.
+ * A thousand instructions never take this long, so the process was paused, which is not the
+ * script's fault. If it was one slow C function after all, the watchdog ends the call.
  */
 const STALL_MS = 400;
 
@@ -32,7 +32,7 @@ const MOST_GARBAGE_BYTES = 4 * 1024 * 1024;
 const MOST_PRINTS = 100;
 const LONGEST_TEXT = 1000;
 
-/** Lua's own words, which no script has a reason to raise after an allocation was refused. */
+/** Lua's own message, which no script has a reason to raise after an allocation was refused. */
 const LUA_OUT_OF_MEMORY = 'not enough memory';
 
 interface Call {
@@ -105,7 +105,7 @@ export class Engine {
     return key;
   }
 
-  /** `onStart` is called once the script is compiled, when its second begins. */
+  /** `onStart` is called once the script is compiled, when its time limit begins. */
   run(script: Script, inputs: Inputs, onStart?: () => void): Outcome {
     const printed: string[] = [];
     let start = performance.now();

@@ -45,7 +45,7 @@ export function osDate(format = '%c', seconds?: number): string | Record<string,
     text.replace(/%([^])/g, (whole, letter: string) => directives[letter]?.() ?? whole);
   const directives: Record<string, () => string> = {
     '%': () => '%',
-    // Upstream's layouts for these two have slips, which are kept.
+    // Upstream's layouts for these two have mistakes, which are kept.
     a: () => 'mon',
     x: () => expand('%H/%M/%S'),
     A: () => named({ weekday: 'long' }),

@@ -27,7 +27,7 @@ export function argumentsFor(purpose: Purpose, inputs: Inputs): unknown[] {
   return [object, items];
 }
 
-/** Which of so many returned values count, from one. Argo CD takes the last. */
+/** Which of the `count` returned values are used, from one. Argo CD takes the last. */
 export function returnsWanted(purpose: Purpose, count: number): number[] {
   if (purpose === 'ArgoHealth') return [count];
   return INTERPRETER_OPERATIONS[purpose].results.map((_, index) => index + 1);

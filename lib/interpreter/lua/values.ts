@@ -54,7 +54,7 @@ export class Values {
     return TYPE_NAMES[this.c._lua_type(this.state, index)] ?? 'nil';
   }
 
-  /** The text's bytes in the engine's memory, good until the next text. */
+  /** The text's bytes in the engine's memory, which are valid until the next call. */
   encode(text: string): [Pointer, number] {
     const { c } = this;
     let start = this.shortText;

@@ -3,7 +3,7 @@ import { COUNTS, summed } from './counts';
 import type { Field, Fields } from './field';
 import { hasCondition } from './health';
 
-/** A job that has finished keeps its status for good. */
+/** A Job that has finished keeps its status. */
 export const aggregateJob: Aggregate = (job, items) => {
   const own = job.at('status');
   if (hasCondition(own, 'Complete') || hasCondition(own, 'Failed')) return undefined;

@@ -4,7 +4,7 @@ import { omitEmpty, type Field, type Fields } from './field';
 /** The object's new status from its members' status items, or undefined to leave it as it is. */
 export type Aggregate = (object: Field, items: Field[]) => Fields | undefined;
 
-/** Of the members that have reported one. */
+/** The statuses of the member clusters that have reported one. */
 export function statusesOf(items: Field[]): Field[] {
   return items.map((item) => item.at('status')).filter((status) => status.isSet);
 }

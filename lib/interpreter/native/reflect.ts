@@ -20,7 +20,10 @@ export function reflectCounts(counts: Counts, ...keys: string[]): Reflect {
   };
 }
 
-/** The same, with the generations by which aggregation tells whether a member is up to date. */
+/**
+ * Like `reflectCounts`, with the generations by which aggregation tells whether a member cluster is
+ * up to date.
+ */
 export function reflectWorkload(counts: Counts, ...keys: string[]): Reflect {
   return (object) => {
     const reflected = reflectCounts(counts, ...keys)(object);

@@ -14,7 +14,7 @@ import { ruleProblem } from './validate';
 export interface RuleEntry {
   object: KubeObject;
   rule: Rule;
-  /** Why it could not be saved as it is, if it could not. What is sound in it is in force. */
+  /** Why it could not be saved as it is, if it could not. Its valid scripts are in force. */
   problem: string | undefined;
 }
 
@@ -25,9 +25,9 @@ export interface Snapshot {
   rules: RuleSet;
 }
 
-/** Follows the customizations of a source, and swaps in a whole new snapshot at each change. */
+/** Watches the customizations of a source, and replaces the snapshot at each change. */
 export class ConfigManager {
-  /** Undefined until a first list is whole. It outlives a loss of contact. */
+  /** Undefined until the first list has completed. It is kept when the connection is lost. */
   snapshot: Snapshot | undefined;
   private readonly mirror: Mirror;
 

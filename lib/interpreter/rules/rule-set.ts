@@ -87,7 +87,9 @@ export class RuleSet {
     );
   }
 
-  /** The scripts of this rule that speak for none of these targets, and whose do instead. */
+  /**
+   * The scripts of this rule that apply to none of these targets, and the rules that apply instead.
+   */
   shadowsOf(rule: Rule, targets: Target[]): { operation: Purpose; by: string }[] {
     return scriptsOf(rule).flatMap(({ purpose }) => {
       const speakers = (targets.length > 0 ? targets : [rule.target]).flatMap((target) =>

@@ -4,7 +4,10 @@ import { BracketScanner } from '@/lib/sources/api-server/bracket-scanner';
 
 const KEY = Buffer.from('"managedFields":[');
 
-/** Stands for the list while the rest is parsed, to show that the list was the metadata's own. */
+/**
+ * A placeholder for the list while the rest is parsed, which shows that the list was the metadata's
+ * own.
+ */
 const MARK = Math.random();
 
 /** An object for a script. Its managedFields, which hardly any script reads, are parsed on demand. */

@@ -12,14 +12,14 @@ export interface Job {
 
 /**
  * For each subject, each script's outcome. It has at least the first subject, and ends early when
- * the job's turn is over or a script has run away.
+ * the job's time slice is over or a script has hit a limit.
  */
 export type JobResult = Outcome[][];
 
 export interface SandboxCalls {
   /**
-   * `progress` has the number of the call that is under way, from one, or zero between calls.
-   * The calls in `forfeited` stuck an earlier thread, and count as timed out.
+   * `progress` has the number of the call that is under way, from one, or zero between calls. The
+   * calls in `forfeited` hung an earlier thread, and count as timed out.
    */
   perform(job: Job, progress: Int32Array, forfeited: number[]): JobResult;
 }

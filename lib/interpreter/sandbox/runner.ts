@@ -22,12 +22,12 @@ const FORGET_MS = 3600_000;
 /** A script takes a twentieth of a millisecond. One that averages this would hold up other kinds. */
 const SLOW_MS = 20;
 
-/** The first calls of a thread are slow whatever the script, so this much is not held against it. */
+/** The first calls of a thread are slow whatever the script, so this much time is not counted. */
 const WARM_UP_MS = 200;
 
 /**
- * Runs the scripts of saved rules. One that is slow or has run away goes to a second thread, where
- * it can delay only its like, and after three runaways it is suspended.
+ * Runs the scripts of saved rules. One that is slow or has hit a limit goes to a second thread,
+ * where it can delay only other such scripts. After hitting a limit three times it is suspended.
  */
 export class Runner {
   private readonly quick: Sandbox;
@@ -58,12 +58,12 @@ export class Runner {
     return record.runaways > 0 || record.milliseconds > WARM_UP_MS + record.calls * SLOW_MS;
   }
 
-  /** Changes whenever what the script said before may no longer be what it would say. */
+  /** Changes whenever the script's earlier results may no longer be valid. */
   versionOf({ id }: Script): string {
     return `${id}.${this.resumptions.get(id) ?? 0}`;
   }
 
-  /** Gives a script that has run away a fresh start. */
+  /** Resets the count of a script that has hit a limit. */
   resume({ id }: Script): void {
     if (!this.records.get(id)?.runaways) return;
     this.records.delete(id);

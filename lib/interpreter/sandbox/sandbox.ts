@@ -11,8 +11,8 @@ import type { Job, JobResult, SandboxCalls } from './protocol';
 const WATCH_MS = 100;
 
 /**
- * The engine ends a call by itself at the limit, so one that is seen this often is stuck. Looks are
- * counted, because a pause of the whole process is no time that the script has had.
+ * The engine ends a call by itself at the limit, so one that the watchdog sees this often is stuck.
+ * Checks are counted, not time, because the whole process may have been paused.
  */
 const STUCK_LOOKS = LIMITS.callMilliseconds / WATCH_MS + 2;
 
@@ -21,7 +21,7 @@ const IDLE_MS = 120_000;
 
 /**
  * One interpreter thread, started with its first job. Jobs run one at a time, in order. A thread
- * that sticks in a call or dies is replaced, and the job gets an error for that call alone.
+ * that hangs in a call or dies is replaced, and the job gets an error for that call alone.
  */
 export class Sandbox {
   private readonly worker: SupervisedWorker<SandboxCalls, object>;

@@ -35,7 +35,7 @@ export function serveSandbox(port: Port, engine: Engine): void {
       });
       result.push(outcomes);
       const isOver = performance.now() - start > TURN_MS || outcomes.some((one) => one.ranAway);
-      // A forfeit must be reached, or its call would stick the next thread too.
+      // A forfeited call must be reached, or it would hang the next thread too.
       if (isOver && forfeited.every((number) => number <= call)) break;
     }
     return result;

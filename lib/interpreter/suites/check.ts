@@ -25,7 +25,7 @@ export function checkRules(found: Found[]): Check {
 function checkRule(found: Found): Check {
   if ('reason' in found) return { lines: [`SOURCE: ${found.from}`, found.reason], passed: false };
   const { name, target, scripts } = ruleOf(found.object);
-  const verdicts = (scripts.ArgoHealth ? PURPOSES : OPERATION_NAMES).map((purpose) => {
+  const results = (scripts.ArgoHealth ? PURPOSES : OPERATION_NAMES).map((purpose) => {
     const problem = scripts[purpose] && scriptProblem(scripts[purpose], purpose);
     const sound = scripts[purpose] ? 'PASS' : 'UNSET';
     return { purpose, text: problem ? `ERROR: ${describeProblem(problem)}` : sound };
@@ -37,7 +37,7 @@ function checkRule(found: Found): Check {
     `SOURCE: ${name || found.from}`,
     `TARGET: ${target.apiVersion} ${target.kind}`,
     'RULERS:',
-    ...verdicts.map(({ purpose, text }) => `    ${purpose}:`.padEnd(LABEL_WIDTH) + text),
+    ...results.map(({ purpose, text }) => `    ${purpose}:`.padEnd(LABEL_WIDTH) + text),
     ...(problem && !isShown ? [`ERROR: ${problem}`] : []),
   ];
   return { lines, passed: !problem };

@@ -27,8 +27,8 @@ const GUIDE = [
 ].map((line) => `#: ${line}`);
 
 /**
- * Opens the file itself, not a copy, so whatever the editor saves is kept, sound or not. With
- * `withGuide`, comments on each operation stand at its top meanwhile.
+ * Opens the file itself, not a copy, so whatever the editor saves is kept, valid or not. With
+ * `withGuide`, it has comments on each operation at its top meanwhile.
  */
 export function editFile(path: string, editor: string, withGuide: boolean): void {
   if (withGuide) writeFileSync(path, `${GUIDE.join('\n')}\n${readTextFile(path)}`);

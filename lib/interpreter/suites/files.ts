@@ -11,8 +11,8 @@ export function isFolder(path: string): boolean {
 }
 
 /**
- * The files under a folder, in name order, down to so many levels. Links are followed, each folder
- * once. What is hidden, and node_modules, is left out.
+ * The files under a folder, in name order, down to `levels`. Links are followed, each folder once.
+ * What is hidden, and node_modules, is left out.
  */
 export function filesUnder(folder: string, levels = Infinity, seen = new Set<string>()): string[] {
   const names = namesIn(folder);

@@ -14,7 +14,7 @@ import type { ServedResource } from '@/lib/kube/reference';
 import { type LiveReader, healthAt } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
 import { copiedOut } from '@/lib/storage/bodies/block';
-import { Tally } from './tally';
+import { DraftChanges } from './tally';
 
 const MOST_RUNAWAYS = 3;
 
@@ -28,8 +28,8 @@ export interface PreviewContext {
 
 /** One pass of a draft's scripts over cached objects. `rules` is the set with the draft in it. */
 export class DraftRun {
-  readonly tally = new Tally();
-  judged = 0;
+  readonly tally = new DraftChanges();
+  evaluated = 0;
   total = 0;
   private runaways = 0;
 
@@ -52,7 +52,7 @@ export class DraftRun {
       const pass = new Pass(reader.inBlockOrder(isWanted), (slot) => reader.body(slot));
       const release = reader.holdSlots();
       const { signal } = this.context;
-      // A reader that leaves never resumes this generator.
+      // A client that leaves never resumes this generator.
       signal.addEventListener('abort', release, { once: true });
       while (!this.isStopped) {
         const batch = pass.batch((slot) => isWanted(slot) && reader.has(slot));
@@ -117,7 +117,7 @@ export class DraftRun {
         if (ranAway) this.runaways++;
       });
     });
-    this.judged += result.length;
+    this.evaluated += result.length;
     return result.length;
   }
 

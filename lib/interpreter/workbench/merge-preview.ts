@@ -6,7 +6,7 @@ import { asShardError, ShardError } from '@/lib/scatter/shard-error';
 import { ShardResults } from '@/lib/scatter/shard-results';
 import { ROWS_PER_CHANGE } from './tally';
 
-/** The state of the whole is the first of these that any shard is in. */
+/** The merged state is the first of these that any shard is in. */
 const STATES: Preview['state'][] = ['syncing', 'running', 'stopped', 'done'];
 
 /** The progress of a draft that each shard runs over its own share. */

@@ -34,7 +34,7 @@ export async function* previewRule(draft: Rule, context: PreviewContext): AsyncG
   const targets = reachOf(readers, draft).map(({ target }) => target);
   const report = (state: Preview['state']): Preview => ({
     state,
-    judged: run.judged,
+    judged: run.evaluated,
     total: run.total,
     ...run.tally.summary,
     shadowed: run.rules.shadowsOf(draft, targets),

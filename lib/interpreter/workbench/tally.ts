@@ -7,8 +7,8 @@ export const ROWS_PER_CHANGE = 200;
 /** A message may have the object's name in it, and so differ for each. */
 const MOST_FAILURES = 20;
 
-/** What a draft would change, counted in full and kept in part. */
-export class Tally {
+/** Counts all that a draft would change, and keeps the first rows of each change. */
+export class DraftChanges {
   private readonly changes = new Map<string | null, Preview['changes'][number]>();
   private readonly failures = new Map<string, Preview['failures'][number]>();
 

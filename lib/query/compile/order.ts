@@ -8,7 +8,7 @@ import { labelColumnOf, type ViewColumn } from '@/lib/query/view-column';
 
 const IDENTITY = ['cluster', 'namespace', 'name'];
 
-/** Worst first, and rows without a verdict last. */
+/** Worst first, and rows without health last. */
 function healthRank(status: Cell): number {
   const rank = HEALTH_STATUSES.findIndex((one) => one === status);
   return rank < 0 ? HEALTH_STATUSES.length : rank;
@@ -71,6 +71,6 @@ function stepsOf(written: string, columns: ViewColumn[]): Omit<SortStep, 'descen
   const { column, field, measure } = view;
   if (!measure) return [{ field }];
   const byValue = { field, rank: (value: Cell): number => measure(value) ?? NO_RANK };
-  // Strings that are no quantities all have one rank, and then go by their text.
+  // Strings that are not quantities all have one rank, and then go by their text.
   return column.type === 'string' ? [byValue, { field }] : [byValue];
 }

@@ -69,7 +69,10 @@ export function hasKey(key: string, columns: ViewColumn[]): boolean {
   return FIELD_OF_KEY.has(key) || columnOfKey(key, columns) !== undefined;
 }
 
-/** A column's id may be an image's name too, as in `node:22`. A key that every kind has is none. */
+/**
+ * A column's id may be an image's name too, as in `node:22`. A key that every kind has is never
+ * taken for an image.
+ */
 export function imageTestsOf(term: Term): FieldTest[] {
   if (term.type !== 'match' || FIELD_OF_KEY.has(term.key)) return [];
   return /^[\w.-]+:[\w.*@:-]+$/.test(term.written) ? typedImageTests(parseGlob(term.written)) : [];
@@ -100,7 +103,7 @@ function positiveFilter(term: Term, columns: ViewColumn[], now: number): Filter 
   ]);
 }
 
-/** An image, an address or a label only looks like a key and its value. */
+/** For an image, an address or a label that only looks like a key and its value. */
 function keylessFilter(term: TermOf<'match' | 'compare'>, columns: ViewColumn[]): Filter {
   const keys = [...FIXED_KEYS, ...columns.map((one) => one.column.id)];
   if (term.type === 'compare') throw unknownKeyError(term, keys);

@@ -29,7 +29,7 @@ export function addressGlobs(globs: Glob[]): Glob[] {
   });
 }
 
-/** The same, and any address that a word which is no whole one is a part of. */
+/** Those addresses, and also any address that contains a word which is not a complete address. */
 export function partialAddressGlobs(globs: Glob[]): Glob[] {
   return [...addressGlobs(globs), ...globs.filter((glob) => !hostIn(glob)).map(anywhere)];
 }

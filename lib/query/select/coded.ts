@@ -16,7 +16,7 @@ export interface Coded {
 
 const workingCodes = scratch(Uint32Array);
 
-/** The result is good until the next call. */
+/** The result is valid until the next call. */
 export function codedField(table: Table, field: Field, slots: Uint32Array): Coded {
   if (field.labelKey !== undefined) return codedLabel(table.labels, field.labelKey, slots);
   const { present = (stored: Cell): Cell => stored } = field;
@@ -28,7 +28,7 @@ export function codedField(table: Table, field: Field, slots: Uint32Array): Code
     return { codes, size: values.length, valueOf: (code) => present(values[code]!) };
   }
   if (!column) return { codes: codes.fill(0), size: 1, valueOf: () => present(null) };
-  // No codes to be had: each row is its own.
+  // This field has no dictionary, so each row gets a code of its own.
   for (let index = 0; index < slots.length; index++) codes[index] = index;
   return {
     codes,

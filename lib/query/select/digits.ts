@@ -28,7 +28,7 @@ const workingDigits = scratch(Float64Array);
 
 const naturalKeys = new WeakMap<SharedColumn, { texts: string[]; keys: string[] }>();
 
-/** The rows' keys must be equal up to `depth`. The result is good until the next call. */
+/** The rows' keys must be equal up to `depth`. The result is valid until the next call. */
 export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth: number): Digits {
   const { field, rank } = step;
   const column = table.column(field.id);

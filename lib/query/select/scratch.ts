@@ -1,7 +1,7 @@
 type Numbers = Uint32Array | Float64Array;
 
 /**
- * Returns a function that gives a working array of a length, with any content, which is good until
+ * Returns a function that gives a working array of a length, with any content, which is valid until
  * that function is next called. A query over a million rows would otherwise allocate 30 MB, and
  * every third query would pay for a full garbage collection.
  */

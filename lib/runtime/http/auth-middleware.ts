@@ -15,12 +15,12 @@ export interface AuthOptions extends Addresses, Pick<Auth, 'access' | 'credentia
   spreadSaved(): Promise<void>;
 }
 
-/** `public` may go on as nobody. */
+/** With `public`, the request goes on without a caller. */
 export type Admission = { caller: Caller; exchange: Exchange } | 'public' | 'answered';
 
 /**
  * No request is answered before the database is open and the clusters are loaded, and readiness
- * never depends on a member, so a server that is alive is also ready.
+ * never depends on a cluster, so a server that is alive is also ready.
  */
 const PROBES = ['/healthz', '/readyz'];
 const STATIC_FILE = /^\/(_next\/static\/[^%]+|icon\.svg|favicon\.ico)$/;
@@ -40,7 +40,10 @@ function takePasswordAsToken({ headers }: IncomingMessage): void {
   headers.authorization = `Bearer ${pair.slice(pair.indexOf(':') + 1)}`;
 }
 
-/** Stands in front of every route, so that none can forget it. Throws an ApiError for a refusal. */
+/**
+ * The auth middleware. It runs before every route, so that none can forget it. Throws an ApiError
+ * for a refusal.
+ */
 export async function admit(
   request: IncomingMessage,
   response: ServerResponse,

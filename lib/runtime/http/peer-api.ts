@@ -2,10 +2,13 @@ import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { OPERATOR } from '@/lib/access/caller';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { END, PEER_HEADER, PEER_PATH, PULSE_MS, type PeerCall } from '@/lib/shards/protocol';
+import { END, PEER_HEADER, PEER_PATH, HEARTBEAT_MS, type PeerCall } from '@/lib/shards/protocol';
 import { readBodyBytes } from './body';
 
-/** Answers another replica. Its ticket is all that counts: no cookie, origin or host name does. */
+/**
+ * Answers another replica. Only its ticket authenticates it, and no cookie, origin or host name
+ * does.
+ */
 export async function servePeer(
   request: IncomingMessage,
   response: ServerResponse,
@@ -18,7 +21,8 @@ export async function servePeer(
   const cipher = shards.encryption?.accept(name, request.headers[PEER_HEADER]?.toString());
   if (!cipher) return void response.writeHead(401).end();
   const call = JSON.parse(cipher.open(await readBodyBytes(request))) as PeerCall;
-  // Taken for the operator, a user would see everything.
+  // This replica runs with `--auth token`. It would take the user for the operator, who sees
+  // everything.
   if (call.user && !team) return void response.writeHead(403).end();
 
   const lifetime = new AbortController();
@@ -27,7 +31,7 @@ export async function servePeer(
   response.once('close', () => lifetime.abort());
   response.writeHead(200, { 'content-type': 'application/octet-stream' });
   runtime.fleet.clock.every(
-    PULSE_MS,
+    HEARTBEAT_MS,
     signal,
     () => response.writableEnded || response.writableNeedDrain || response.write('\n'),
   );

@@ -39,7 +39,7 @@ export function asList(value: unknown): unknown {
   return typeof value === 'string' ? [value] : value;
 }
 
-/** A Kubernetes quantity, which may end in B. One below the least surely lacks its unit. */
+/** A Kubernetes quantity, which may end in B. One below the minimum most likely lacks its unit. */
 export function size(leastMegabytes: number): z.ZodType<number, string> {
   const error = `must be a size of at least ${leastMegabytes}M, such as 800M or 4Gi`;
   return text

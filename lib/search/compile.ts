@@ -12,7 +12,7 @@ import { viewColumnOf, withAge, type ViewColumn } from '@/lib/query/view-column'
 import { imageTiers, tiersOf, type Tier } from './words';
 
 /** A query, as it applies to many kinds. */
-export interface Question {
+export interface SearchQuery {
   /** What each kind's rows must pass. A kind that cannot match is left out. */
   filters: Map<KindReader, Filter[]>;
   words: Tier[][];
@@ -22,7 +22,7 @@ export interface Question {
    * Terms such as `system:node` and `app=web` have a key that no kind knows, and are taken as
    * words. If such a word matches nothing, its error is reported after all.
    */
-  doubts: { word: Tier[]; error: ParseError }[];
+  suspectTerms: { word: Tier[]; error: ParseError }[];
 }
 
 const ANYTHING: Filter = { type: 'all', filters: [] };
@@ -32,26 +32,26 @@ const NOTHING: Filter = oneOf('cluster', []);
 const SEARCH_KEYS = ['kind', 'ip', 'host'];
 
 /** Throws a ParseError. */
-export function compileQuestion(
+export function compileSearch(
   q: string,
   kinds: KindReader[],
   served: KindNames[],
   now: number,
-): Question {
-  const question: Question = {
+): SearchQuery {
+  const query: SearchQuery = {
     filters: new Map(kinds.map((one) => [one, []])),
     words: [],
     images: [],
-    doubts: [],
+    suspectTerms: [],
   };
   const columns = kinds.map(({ schema }) =>
     withAge(schema.columns.map((one) => viewColumnOf(one, now))),
   );
   const keys = [...FIXED_KEYS, ...SEARCH_KEYS, ...columns.flat().map(({ column }) => column.id)];
   const addWord = (word: Tier[], isNegated: boolean): void => {
-    if (!isNegated) return void question.words.push(word);
+    if (!isNegated) return void query.words.push(word);
     const without = not(anyOf(word.map(({ filter }) => filter)));
-    for (const filters of question.filters.values()) filters.push(without);
+    for (const filters of query.filters.values()) filters.push(without);
   };
 
   for (const term of parseQuery(q).filter((one) => !isClusterTerm(one))) {
@@ -65,7 +65,7 @@ export function compileQuestion(
       addWord(word, term.negated);
       if (isImageOrAddress(term, keys)) continue;
       if (term.negated) throw unknownKeyError(term, keys);
-      question.doubts.push({ word, error: unknownKeyError(term, keys) });
+      query.suspectTerms.push({ word, error: unknownKeyError(term, keys) });
       continue;
     }
     if (term.type === 'match' && term.key === 'kind') refuseUnknownKind(term, kinds, served);
@@ -75,16 +75,16 @@ export function compileQuestion(
 
     const images =
       term.type === 'match' && SEARCH_KEYS.includes(term.key) ? [] : imageTestsOf(term);
-    if (!term.negated) question.images.push(imageTiers(images));
+    if (!term.negated) query.images.push(imageTiers(images));
     const otherwise = not(images.length > 0 ? anyOf(images) : NOTHING, term.negated);
     kinds.forEach((kind, index) => {
       const outcome = outcomes[index];
       const filter = !outcome || outcome instanceof ParseError ? otherwise : outcome;
-      if (filter === NOTHING) question.filters.delete(kind);
-      else question.filters.get(kind)?.push(filter);
+      if (filter === NOTHING) query.filters.delete(kind);
+      else query.filters.get(kind)?.push(filter);
     });
   }
-  return question;
+  return query;
 }
 
 type KindNames = Pick<KindInfo, 'id' | 'resource' | 'singular' | 'kind' | 'shortNames'>;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CLUSTER_ANNOTATION, withIdentity } from './stamp';
+import { CLUSTER_ANNOTATION, withIdentity } from './identity';
 
 test('a copy differs in its version and annotation alone, however its JSON is laid out', () => {
   const fields = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 3 });

@@ -12,9 +12,9 @@ const matchesAny = (globs: Glob[], path: string): boolean =>
 const AUTOSCALED = '(set by an autoscaler)';
 
 /** Gives the part of an object that is compared, with the keys of every map in order. */
-export type Essence = (object: KubeObject, hasAutoscaler?: boolean) => unknown;
+export type Normalize = (object: KubeObject, hasAutoscaler?: boolean) => unknown;
 
-export function essenceOf(kind: string, ignore: string[]): Essence {
+export function normalizerFor(kind: string, ignore: string[]): Normalize {
   const paths = [...generatedPaths(kind), ...ignore];
   const generated = generatedPaths(kind).map(parseGlob);
   const ignored = ignore.map(parseGlob);
@@ -41,8 +41,9 @@ export function essenceOf(kind: string, ignore: string[]): Essence {
       .map(([key, step, inner]) => [key, keptOf(inner, [...steps, step], object)] as const)
       .filter(([, inner]) => inner !== undefined);
     // A map that holds only ignored fields is treated as absent. Elsewhere `{}` has a meaning.
-    const isHusk = kept.length === 0 && (members.length > 0 || matchesAny(parents, pathOf(steps)));
-    if (isHusk) return undefined;
+    const isOnlyIgnored =
+      kept.length === 0 && (members.length > 0 || matchesAny(parents, pathOf(steps)));
+    if (isOnlyIgnored) return undefined;
     return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
   }
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { essenceOf } from './essence';
+import { normalizerFor } from './normalize';
 
 const metadata = { name: 'a' };
 
 test('a map that held only what is left out equals no map, and other empty maps stay', () => {
-  const essence = essenceOf('deployments.apps', ['spec.resources.limits']);
+  const essence = normalizerFor('deployments.apps', ['spec.resources.limits']);
   const annotations = { 'deployment.kubernetes.io/revision': '7' };
   const full = {
     metadata: { ...metadata, annotations },
@@ -20,7 +20,7 @@ test('an item of a list is ignored by its name, its place or a wildcard', () => 
     { name: 'A', value: '1' },
     { name: 'B', value: '2' },
   ];
-  const left = (path: string) => essenceOf('x', [path])({ metadata, spec: { env } });
+  const left = (path: string) => normalizerFor('x', [path])({ metadata, spec: { env } });
   for (const path of ['spec.env[name=B]', 'spec.env[1]', '*[name=B]']) {
     expect(left(path)).toEqual({ metadata, spec: { env: [env[0]] } });
   }
@@ -31,13 +31,15 @@ test('an item of a list is ignored by its name, its place or a wildcard', () => 
 });
 
 test('an allocated address is left out, but a headless Service stays one', () => {
-  const of = (clusterIP: string) => essenceOf('services', [])({ metadata, spec: { clusterIP } });
+  const of = (clusterIP: string) =>
+    normalizerFor('services', [])({ metadata, spec: { clusterIP } });
   expect(of('10.0.0.1')).toEqual({ metadata });
   expect(of('None')).toEqual({ metadata, spec: { clusterIP: 'None' } });
 });
 
 test('the order of keys does not count', () => {
-  const text = (data: object) => JSON.stringify(essenceOf('configmaps', [])({ metadata, data }));
+  const text = (data: object) =>
+    JSON.stringify(normalizerFor('configmaps', [])({ metadata, data }));
   expect(text({ b: '1', a: '2' })).toBe(text({ a: '2', b: '1' }));
 });
 
@@ -54,7 +56,7 @@ test("what a cloud's or Rancher's controllers write is left out, and what a user
       'service.kubernetes.io/firewall-rule': 'k8s2-x',
     },
   };
-  expect(essenceOf('services', [])({ metadata: written })).toEqual({
+  expect(normalizerFor('services', [])({ metadata: written })).toEqual({
     metadata: { ...metadata, annotations: chosen, finalizers: ['example.com/keep'] },
   });
 });
@@ -64,7 +66,7 @@ test('replicas count where a user scaled, and not where an autoscaler did', () =
     const fieldsV1 = { 'f:spec': { 'f:replicas': {} } };
     const managedFields = [{ manager, subresource: 'scale', fieldsV1 }];
     const object = { metadata: { ...metadata, managedFields }, spec: { replicas } };
-    return essenceOf('deployments.apps', [])(object);
+    return normalizerFor('deployments.apps', [])(object);
   };
   expect(scaledBy('kube-controller-manager', 3)).toEqual(scaledBy('kube-controller-manager', 8));
   expect(scaledBy('kubectl', 3)).not.toEqual(scaledBy('kubectl', 8));
@@ -72,7 +74,7 @@ test('replicas count where a user scaled, and not where an autoscaler did', () =
 
 test('a workload that a user scaled to zero differs, although it has an autoscaler', () => {
   const at = (replicas: number) =>
-    essenceOf('deployments.apps', [])({ metadata, spec: { replicas } }, true);
+    normalizerFor('deployments.apps', [])({ metadata, spec: { replicas } }, true);
   expect(at(3)).toEqual(at(8));
   expect(at(0)).not.toEqual(at(8));
 });

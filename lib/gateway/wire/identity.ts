@@ -1,7 +1,7 @@
 import { isRecord, LAST_APPLIED } from '@/lib/kube/object';
 import { membersOf, withFields, type Member } from './json-members';
 
-/** Karmada's, so that its users' scripts find what they expect. */
+/** It is Karmada's annotation, so that its users' scripts find what they expect. */
 export const CLUSTER_ANNOTATION = 'resource.karmada.io/cached-from-cluster';
 
 const IDENTITY = ['resourceVersion', 'annotations'];
