@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['kube'],
   ['api'],
-  ['yaml'],
+  ['yaml', 'formats'],
   ['async'],
   ['kinds', 'database'],
   ['sources'],
@@ -31,7 +31,7 @@ const LAYERS = [
 ];
 
 /** The browser imports these, so they use nothing of Node's. */
-const SHARED = ['kube', 'api', 'yaml'];
+const SHARED = ['kube', 'api', 'yaml', 'formats'];
 
 const folders = readdirSync(new URL('lib', import.meta.url));
 const unplaced = folders.filter((folder) => !LAYERS.flat().includes(folder));

@@ -6,8 +6,8 @@ import { SETTLE_MS } from '@/bench/statistics';
 import { withSubject, type Subject } from '@/bench/subject';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { source, sourceCrd } from '@/e2e/support/sources';
-import type { ControllerList } from '@/lib/api/controllers';
-import type { EventTypeList } from '@/lib/api/event-types';
+import type { ControllerList } from '@/lib/api/features/controllers';
+import type { EventTypeList } from '@/lib/api/features/event-types';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
 

@@ -8,7 +8,7 @@ import { withSubject, type Subject } from '@/bench/subject';
 import type { Etcd } from '@/e2e/support/servers/etcd';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { keyIn, startSharedEtcd } from '@/e2e/support/servers/shared-etcd';
-import type { CacheReport } from '@/lib/api/cache';
+import type { CacheReport } from '@/lib/api/features/cache';
 import type { KubeObject } from '@/lib/kube/object';
 
 const SHAPE = { clusters: 1000, podsPerCluster: 100 };

@@ -4,8 +4,8 @@ import { appName, nodeName, noise, podAt, suffix, type ModelPod } from '@/bench/
 import { milliseconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
 import type { Subject } from '@/bench/subject';
-import type { Overview } from '@/lib/api/overview';
-import type { SearchAnswer } from '@/lib/api/search';
+import type { Overview } from '@/lib/api/features/overview';
+import type { SearchAnswer } from '@/lib/api/features/search';
 
 const OVERVIEWS = 60;
 const SEARCHES = 120;

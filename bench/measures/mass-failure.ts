@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Note } from '@/bench/report';
 import { withSubject } from '@/bench/subject';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import type { ChangeList } from '@/lib/api/changes';
+import type { ChangeList } from '@/lib/api/features/changes';
 import { startSimulatedCluster, type SimulatedCluster } from '@/lib/demo/simulator';
 
 const CLUSTERS = 40;

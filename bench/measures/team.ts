@@ -13,7 +13,7 @@ import { collectEvents } from '@/e2e/support/product/events';
 import type { Product } from '@/e2e/support/product/product';
 import { asUser, behindProxy } from '@/e2e/support/product/team';
 import type { Coverage } from '@/lib/api/coverage';
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { FleetStatus } from '@/lib/api/features/fleet';
 import type { RowWindow } from '@/lib/api/window';
 
 const QUERIES = 200;

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { PURPOSES } from '@/lib/api/interpreter-operations';
+import { PURPOSES } from '@/lib/api/features/interpreter-operations';
 import { DEFINITIONS } from '@/lib/runtime/settings/definitions';
 import { interpretCommand, testCommand, type InterpretFlags } from './offline';
 import { exportCommand, importCommand } from './transfer';

@@ -2,8 +2,14 @@ import { messageOf } from '@/lib/api/errors';
 import { readImport } from '@/lib/interpreter/import/read';
 import { checkRules } from '@/lib/interpreter/suites/check';
 import { editFile, editorOf } from '@/lib/interpreter/suites/edit';
-import { execute, formatResults, inputsFor, noScriptFor } from '@/lib/interpreter/suites/execute';
-import { purposeNamed, ruleSetOf } from '@/lib/interpreter/suites/execute';
+import {
+  execute,
+  formatResults,
+  inputsFor,
+  noScriptFor,
+  purposeNamed,
+  ruleSetOf,
+} from '@/lib/interpreter/suites/execute';
 import { isFolder } from '@/lib/interpreter/suites/files';
 import { gatherFiles, gatherObjects, isUrl } from '@/lib/interpreter/suites/gather';
 import { findCases, runCases } from '@/lib/interpreter/suites/run-tests';

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import type { ImportItem } from '@/lib/api/interpreters';
+import type { ImportItem } from '@/lib/api/features/interpreters';
 import { openDatabase } from '@/lib/database/database';
-import { databaseRules } from '@/lib/interpreter/suites/database-rules';
 import { gatherFiles } from '@/lib/interpreter/suites/gather';
 import { describeItem, summarise, versionsOf } from '@/lib/interpreter/suites/import-plan';
-import { serverRules, type RuleKeeper } from '@/lib/interpreter/suites/server-rules';
+import { databaseRules, serverRules, type RuleKeeper } from '@/lib/interpreter/suites/rule-keepers';
 import { defaultDataDir, resolveSettings } from '@/lib/runtime/settings/resolve';
 import { confirm } from './session';
 

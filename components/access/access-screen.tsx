@@ -11,7 +11,7 @@ import { NoFeed } from '@/components/ui/no-feed';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import { Tag } from '@/components/ui/tag';
-import type { AccessReport } from '@/lib/api/access';
+import type { AccessReport } from '@/lib/api/features/access';
 import { CredentialList } from './credential-list';
 import { ReachTable } from './reach-table';
 

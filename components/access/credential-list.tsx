@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { formatClock } from '@/components/ui/format';
-import type { CredentialInfo } from '@/lib/api/access';
+import type { CredentialInfo } from '@/lib/api/features/access';
 import { useRevokeCredential } from './use-account';
 
 export function CredentialList({ credentials }: { credentials: CredentialInfo[] }): ReactNode {

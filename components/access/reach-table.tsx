@@ -2,7 +2,7 @@ import { Check, CircleHelp, Clock3, Minus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { Tag } from '@/components/ui/tag';
-import type { AccessReport, Reach } from '@/lib/api/access';
+import type { AccessReport, Reach } from '@/lib/api/features/access';
 
 const NAMESPACES_SHOWN = 6;
 

@@ -7,7 +7,7 @@ import { countOf } from '@/components/ui/format';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { useLeavePrompt } from '@/components/ui/use-leave-prompt';
-import type { Action, ActionTarget, ActionType } from '@/lib/api/actions';
+import type { Action, ActionTarget, ActionType } from '@/lib/api/features/actions';
 import { FlowFooter } from './flow-footer';
 import { isSettled } from './lines';
 import { ACTION_LOOKS } from './looks';

@@ -5,7 +5,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button } from '@/components/ui/button';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import type { ActionType } from '@/lib/api/actions';
+import type { ActionType } from '@/lib/api/features/actions';
 import { ACTION_LOOKS, actionCommands } from './looks';
 
 interface Props {

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { Button, buttonClass } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
 import { ModalFooter } from '@/components/ui/modal';
-import type { ActionType } from '@/lib/api/actions';
+import type { ActionType } from '@/lib/api/features/actions';
 import { isSettled } from './lines';
 import { ACTION_LOOKS } from './looks';
 import type { ActionFlow } from './use-action-flow';

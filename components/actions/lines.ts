@@ -1,4 +1,4 @@
-import type { ActionTarget, TargetPreview, TargetResult } from '@/lib/api/actions';
+import type { ActionTarget, TargetPreview, TargetResult } from '@/lib/api/features/actions';
 
 /** Where one target stands: `chosen` before its dry run, and `waiting` for its turn in a run. */
 export interface Line extends Omit<TargetPreview, 'state'> {

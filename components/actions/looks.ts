@@ -12,8 +12,8 @@ import {
 } from 'lucide-react';
 import { findKind } from '@/components/fleet/kinds';
 import type { PaletteCommand } from '@/components/palette/page-commands';
-import { type ActionType, isActionFor } from '@/lib/api/actions';
-import type { KindInfo } from '@/lib/api/fleet';
+import { type ActionType, isActionFor } from '@/lib/api/features/actions';
+import type { KindInfo } from '@/lib/api/features/fleet';
 
 interface Look {
   title: string;

@@ -1,7 +1,7 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { ModalFooter } from '@/components/ui/modal';
-import type { Action, ActionTarget } from '@/lib/api/actions';
+import type { Action, ActionTarget } from '@/lib/api/features/actions';
 import { parseLabelWords } from './label-words';
 import { TargetList } from './target-list';
 import type { ActionFlow } from './use-action-flow';

@@ -3,7 +3,7 @@ import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
-import type { RevisionChoice } from '@/lib/api/actions';
+import type { RevisionChoice } from '@/lib/api/features/actions';
 
 interface Props {
   chosen: string | undefined;

@@ -5,8 +5,8 @@ import { getText, postJson, urlOf } from '@/components/data/http';
 import { useLinkStatus } from '@/components/data/use-stream';
 import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
-import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { messageOf } from '@/lib/api/errors';
+import type { RevealedValue, RevealRequest } from '@/lib/api/features/actions';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 

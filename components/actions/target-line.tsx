@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import { objectHref } from '@/components/fleet/links';
-import type { FieldDiff, OwnerWarning } from '@/lib/api/actions';
+import type { FieldDiff, OwnerWarning } from '@/lib/api/features/actions';
 import type { Line } from './lines';
 import { RevisionMenu } from './revision-menu';
 import { StateBadge } from './state-badge';

@@ -4,7 +4,7 @@ import { createContext, lazy, type ReactNode, Suspense, use, useState } from 're
 import { CONNECTION_LOST } from '@/components/data/http';
 import { useFleet } from '@/components/data/use-stream';
 import { Modal } from '@/components/ui/modal';
-import type { ActionTarget, ActionType } from '@/lib/api/actions';
+import type { ActionTarget, ActionType } from '@/lib/api/features/actions';
 
 function NotLoaded({ onClose }: { onClose: (hasWritten: boolean) => void }): ReactNode {
   return (

@@ -8,8 +8,14 @@ import {
   postJson,
   urlOf,
 } from '@/components/data/http';
-import type { Action, ActionPreview, ActionTarget, Confirmation, RunLine } from '@/lib/api/actions';
 import { isApiError } from '@/lib/api/errors';
+import type {
+  Action,
+  ActionPreview,
+  ActionTarget,
+  Confirmation,
+  RunLine,
+} from '@/lib/api/features/actions';
 import {
   chosenLine,
   isSettled,

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { useStored } from '@/components/ui/use-stored';
-import type { ActionTarget } from '@/lib/api/actions';
+import type { ActionTarget } from '@/lib/api/features/actions';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { targetKey } from './lines';
 

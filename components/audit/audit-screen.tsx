@@ -13,7 +13,7 @@ import { Segments } from '@/components/ui/segments';
 import { StateMessage } from '@/components/ui/state-message';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useLatest } from '@/components/ui/use-latest';
-import { AUDIT_TYPES } from '@/lib/api/audit';
+import { AUDIT_TYPES } from '@/lib/api/features/audit';
 import { AuditTable } from './audit-table';
 
 const PAGE = 100;

@@ -7,7 +7,7 @@ import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
 import { formatClock } from '@/components/ui/format';
 import { Tag } from '@/components/ui/tag';
-import type { AuditEntry } from '@/lib/api/audit';
+import type { AuditEntry } from '@/lib/api/features/audit';
 
 const COLUMNS = {
   Time: 'w-33',

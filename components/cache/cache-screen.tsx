@@ -13,7 +13,7 @@ import { Button } from '@/components/ui/button';
 import { NoFeed } from '@/components/ui/no-feed';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
-import type { CacheEntry } from '@/lib/api/cache';
+import type { CacheEntry } from '@/lib/api/features/cache';
 import { CacheHeader } from './cache-header';
 import { DEFAULT_SORT, sortLines, SORTS } from './columns';
 import { KindLines } from './kind-lines';

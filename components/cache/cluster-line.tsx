@@ -4,7 +4,7 @@ import { isTrouble, StateBadge } from '@/components/fleet/cluster-state';
 import { kindHref } from '@/components/fleet/links';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { useDrawnAfter } from '@/components/ui/use-drawn-after';
-import type { CacheEntry } from '@/lib/api/cache';
+import type { CacheEntry } from '@/lib/api/features/cache';
 import { FigureCells } from './figure-cells';
 
 interface Props extends CacheEntry {

@@ -4,7 +4,7 @@ import { Button } from '@/components/ui/button';
 import { countOf, formatBytes, formatCount, formatRate } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import { Notice } from '@/components/ui/notice';
-import type { CacheReport } from '@/lib/api/cache';
+import type { CacheReport } from '@/lib/api/features/cache';
 import { sumOf } from './totals';
 
 /** From this share of the budget on, eviction is near. */

@@ -1,5 +1,5 @@
 import { worstFirst } from '@/components/fleet/cluster-state';
-import type { CacheEntry } from '@/lib/api/cache';
+import type { CacheEntry } from '@/lib/api/features/cache';
 
 /** What a line of the Cache page shows, whether of one cluster or of many. */
 export type Figures = Pick<

@@ -1,4 +1,4 @@
-import type { Change } from '@/lib/api/changes';
+import type { Change } from '@/lib/api/features/changes';
 
 /** The entries in their order, with one workload's warnings of one reason under the newest of them. */
 export function groupAlike(items: Change[]): { change: Change; alike: Change[] }[] {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
 import { type TimeBar, TimeBars } from '@/components/ui/time-bars';
-import type { ChangeList, ChangeType } from '@/lib/api/changes';
+import type { ChangeList, ChangeType } from '@/lib/api/features/changes';
 import { rangeOf } from './links';
 import { CHANGE_LOOKS, TYPES_IN_ORDER } from './looks';
 import type { ChangesView, ChangeView } from './use-changes-view';

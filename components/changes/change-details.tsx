@@ -3,7 +3,7 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { objectHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
 import { countOf, formatClock } from '@/components/ui/format';
-import type { Change } from '@/lib/api/changes';
+import type { Change } from '@/lib/api/features/changes';
 import { textOf } from './change-summary';
 
 const DeletedObject = lazy(() => import('./deleted-object'));

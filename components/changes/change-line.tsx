@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { formatClock, shortNamespace } from '@/components/ui/format';
-import type { Change } from '@/lib/api/changes';
+import type { Change } from '@/lib/api/features/changes';
 import { ChangeDetails } from './change-details';
 import { ChangeSummary } from './change-summary';
 import { CHANGE_LOOKS } from './looks';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { HEALTH_LOOKS } from '@/components/fleet/health';
-import type { Change, FieldChange } from '@/lib/api/changes';
+import type { Change, FieldChange } from '@/lib/api/features/changes';
 import type { HealthStatus } from '@/lib/api/window';
 import { fieldLabel } from './field-label';
 

@@ -1,6 +1,6 @@
 import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
-import type { ChangesRequest } from '@/lib/api/changes';
+import type { ChangesRequest } from '@/lib/api/features/changes';
 
 type Narrowing = Partial<Pick<ChangesRequest, 'kind' | 'name' | 'workload' | 'since' | 'until'>>;
 

@@ -1,5 +1,5 @@
 import { Activity, type LucideIcon, Minus, Pencil, Plus, TriangleAlert } from 'lucide-react';
-import type { ChangeType } from '@/lib/api/changes';
+import type { ChangeType } from '@/lib/api/features/changes';
 
 interface Look {
   title: string;

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { countOf, formatSpan } from '@/components/ui/format';
 import { useUnfolded } from '@/components/ui/use-unfolded';
-import type { ChangeList, Gap } from '@/lib/api/changes';
+import type { ChangeList, Gap } from '@/lib/api/features/changes';
 import { groupAlike } from './alike';
 import { ChangeLine } from './change-line';
 

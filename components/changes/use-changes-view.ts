@@ -7,7 +7,7 @@ import {
   parseAsStringLiteral,
   useQueryStates,
 } from 'nuqs';
-import { CHANGE_TYPES } from '@/lib/api/changes';
+import { CHANGE_TYPES } from '@/lib/api/features/changes';
 
 const TEXT = parseAsString.withDefault('');
 

@@ -4,7 +4,7 @@ import { AdminOnly } from '@/components/fleet/admin-only';
 import { isPluginFailure, isTrouble } from '@/components/fleet/cluster-state';
 import { useClusterAction } from '@/components/fleet/use-cluster-action';
 import { Button } from '@/components/ui/button';
-import type { ClusterInfo } from '@/lib/api/fleet';
+import type { ClusterInfo } from '@/lib/api/features/fleet';
 import type { ClusterActionRequest } from '@/lib/api/requests';
 
 type Action = ClusterActionRequest['action'];

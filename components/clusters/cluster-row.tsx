@@ -7,7 +7,7 @@ import { StateBadge } from '@/components/fleet/cluster-state';
 import { kindHref } from '@/components/fleet/links';
 import { Age } from '@/components/ui/age';
 import { LabelTag, Tag } from '@/components/ui/tag';
-import type { ClusterInfo } from '@/lib/api/fleet';
+import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { ClusterActions } from './cluster-actions';
 import { LinkedText } from './linked-text';
 

@@ -15,7 +15,7 @@ import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { isCurrent } from '@/lib/api/coverage';
-import type { ClusterInfo } from '@/lib/api/fleet';
+import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { ClusterRow } from './cluster-row';
 import { KubectlButton } from './kubectl-button';
 

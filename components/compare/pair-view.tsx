@@ -8,7 +8,7 @@ import { countOf } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading } from '@/components/ui/state-message';
 import { YamlView } from '@/components/workbench/editors';
-import type { ComparedPair, ComparedSide, Comparison } from '@/lib/api/compare';
+import type { ComparedPair, ComparedSide, Comparison } from '@/lib/api/features/compare';
 import { ORDER_STEP } from '@/lib/kube/diff/leaf-changes';
 import type { FleetObject } from './links';
 import { variantName } from './variant-list';

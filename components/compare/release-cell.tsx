@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { HealthIcon } from '@/components/fleet/health';
 import { objectHref } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
-import type { ReleaseCell, ReleaseRow, Standing } from '@/lib/api/releases';
+import type { ReleaseCell, ReleaseRow, Standing } from '@/lib/api/features/releases';
 
 const WORDS: Record<Standing, string> = {
   landed: 'Landed',

@@ -2,7 +2,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { ClusterMark } from '@/components/fleet/cluster-name';
 import { type Scope, useScope } from '@/components/fleet/use-scope';
-import type { ReleaseGrid, ReleaseRow } from '@/lib/api/releases';
+import type { ReleaseGrid, ReleaseRow } from '@/lib/api/features/releases';
 import { compareHref } from './links';
 import { ReleaseCellLink } from './release-cell';
 

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { countOf } from '@/components/ui/format';
-import type { Comparison, Variant } from '@/lib/api/compare';
+import type { Comparison, Variant } from '@/lib/api/features/compare';
 import { ClusterTags } from './cluster-tags';
 
 type Sides = Partial<Record<'left' | 'right', string>>;

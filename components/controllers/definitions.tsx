@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { IconButton } from '@/components/ui/button';
 import { Popover } from '@/components/ui/popover';
 import { StateMessage } from '@/components/ui/state-message';
-import type { ControllerList } from '@/lib/api/controllers';
+import type { ControllerList } from '@/lib/api/features/controllers';
 
 type Props = Pick<ControllerList, 'definitions'>;
 

@@ -1,6 +1,6 @@
 import { lapsesOf } from '@/components/fleet/lapses';
-import type { ControllerInfo, ControllerList } from '@/lib/api/controllers';
 import type { ClusterState } from '@/lib/api/coverage';
+import type { ControllerInfo, ControllerList } from '@/lib/api/features/controllers';
 
 /** Worst first. A `warning` runs with something amiss; a `lapsed` one's cluster is not followed. */
 export const STANDINGS = ['failing', 'warning', 'lapsed', 'starting', 'running'] as const;

@@ -1,7 +1,7 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { postJson } from '@/components/data/http';
-import type { InstanceName } from '@/lib/api/controllers';
+import type { InstanceName } from '@/lib/api/features/controllers';
 
 const SUCCESS_SHOWN_MS = 2000;
 

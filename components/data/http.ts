@@ -1,6 +1,6 @@
 import { ApiError, type ErrorCode } from '@/lib/api/errors';
-import { LineSplitter } from '@/lib/api/json-lines';
 import type { ErrorReason } from '@/lib/api/reasons';
+import { LineSplitter } from '@/lib/formats/json-lines';
 import { textAt } from '@/lib/kube/object';
 
 type Parameters = Record<string, string | number | string[] | undefined>;

@@ -1,5 +1,5 @@
 import { isApiError } from '@/lib/api/errors';
-import { LogBuffer } from '@/lib/api/log-buffer';
+import { LogBuffer } from '@/lib/formats/log-buffer';
 import { hasCode } from './http';
 import {
   ClosedError,

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { LogBuffer } from '@/lib/api/log-buffer';
+import { LogBuffer } from '@/lib/formats/log-buffer';
 import { ClosedError, readStream } from './stream-reader';
 
 const time = '2026-01-01T00:00:00.000000000Z';

@@ -1,9 +1,9 @@
 import { createParser } from 'eventsource-parser';
 import { applyDelta } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
-import type { LogBuffer } from '@/lib/api/log-buffer';
 import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/api/stream';
 import { isWindow } from '@/lib/api/window';
+import type { LogBuffer } from '@/lib/formats/log-buffer';
 import type { TopicName } from '@/lib/runtime/operations';
 import { postJson } from './http';
 

@@ -1,11 +1,11 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore } from 'react';
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { FleetStatus } from '@/lib/api/features/fleet';
+import type { LogsRequest } from '@/lib/api/features/logs';
 import { LIMITS } from '@/lib/api/limits';
-import type { HeldLog } from '@/lib/api/log-buffer';
-import type { LogsRequest } from '@/lib/api/logs';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
+import type { HeldLog } from '@/lib/formats/log-buffer';
 import type { TopicName, TopicParameters, OutputOf } from '@/lib/runtime/operations';
 import { feedQueryKey, useConnection } from './data-provider';
 import { CONNECTING, type LinkStatus } from './stream-connection';

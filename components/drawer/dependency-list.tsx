@@ -4,7 +4,7 @@ import { findKindOf } from '@/components/fleet/kinds';
 import { kindHref, objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
-import type { Dependency } from '@/lib/api/interpreter-operations';
+import type { Dependency } from '@/lib/api/features/interpreter-operations';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { selectorQuery, selectorText } from './dependency-query';
 import { Fact, Facts } from './facts';

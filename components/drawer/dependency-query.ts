@@ -1,4 +1,4 @@
-import type { Dependency } from '@/lib/api/interpreter-operations';
+import type { Dependency } from '@/lib/api/features/interpreter-operations';
 
 /** A label selector in kubectl's syntax. */
 export function selectorText(selector: Dependency['labelSelector']): string {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { hasCode } from '@/components/data/http';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import type { ObjectInterpretation } from '@/lib/api/interpreters';
+import type { ObjectInterpretation } from '@/lib/api/features/interpreters';
 import type { KubeObject } from '@/lib/kube/object';
 import { toYaml } from '@/lib/yaml/writer';
 import { DependencyList } from './dependency-list';

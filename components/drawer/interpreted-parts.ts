@@ -1,5 +1,9 @@
-import type { Component, Dependency, Requirements } from '@/lib/api/interpreter-operations';
-import type { ObjectInterpretation } from '@/lib/api/interpreters';
+import type {
+  Component,
+  Dependency,
+  Requirements,
+} from '@/lib/api/features/interpreter-operations';
+import type { ObjectInterpretation } from '@/lib/api/features/interpreters';
 import { isRecord } from '@/lib/kube/object';
 
 export interface InterpretedParts {

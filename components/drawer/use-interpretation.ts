@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import { getJson, urlOf } from '@/components/data/http';
 import { useTopic } from '@/components/data/use-stream';
-import type { ObjectInterpretation } from '@/lib/api/interpreters';
+import type { ObjectInterpretation } from '@/lib/api/features/interpreters';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Target } from './use-live-object';
 

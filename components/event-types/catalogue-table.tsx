@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { lapsesOf } from '@/components/fleet/lapses';
 import { useUnfolded } from '@/components/ui/use-unfolded';
-import type { EventCatalogue } from '@/lib/api/event-types';
+import type { EventCatalogue } from '@/lib/api/features/event-types';
 import { EntryLines } from './entry-lines';
 
 export function CatalogueTable(props: { catalogue: EventCatalogue; live: boolean }): ReactNode {

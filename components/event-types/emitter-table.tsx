@@ -6,7 +6,7 @@ import { StateBadge } from '@/components/fleet/cluster-state';
 import { objectHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
 import type { ClusterState } from '@/lib/api/coverage';
-import type { CatalogueEntry } from '@/lib/api/event-types';
+import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 
 interface Props {

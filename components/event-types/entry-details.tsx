@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatCount } from '@/components/ui/format';
 import type { ClusterState } from '@/lib/api/coverage';
-import type { CatalogueEntry } from '@/lib/api/event-types';
+import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import { EmitterTable } from './emitter-table';
 import { SchemaLink } from './schema-link';
 

@@ -4,7 +4,7 @@ import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatCount } from '@/components/ui/format';
 import { UnfoldButton } from '@/components/ui/unfold-button';
 import type { ClusterState } from '@/lib/api/coverage';
-import type { CatalogueEntry } from '@/lib/api/event-types';
+import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import { distinct, EntryDetails } from './entry-details';
 
 interface Props {

@@ -1,4 +1,4 @@
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 
 /** The plural in the kind's own capitals: `StatefulSets`, `NetworkPolicies`. */
 export function kindTitle({ kind, resource }: KindInfo): string {

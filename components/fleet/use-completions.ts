@@ -4,7 +4,7 @@ import { getJson, urlOf } from '@/components/data/http';
 import { exceedsQueryLimit } from '@/components/data/use-stream';
 import { includesText } from '@/components/ui/format';
 import { useDebounced } from '@/components/ui/use-debounced';
-import type { Completions } from '@/lib/api/fleet';
+import type { Completions } from '@/lib/api/features/fleet';
 import type { Scope } from './use-scope';
 
 interface Request extends Partial<Scope> {

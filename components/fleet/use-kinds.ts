@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { keptFor } from '@/components/data/cache-time';
 import { getJson } from '@/components/data/http';
 import { useFleet } from '@/components/data/use-stream';
-import type { KindInfo, KindList } from '@/lib/api/fleet';
+import type { KindInfo, KindList } from '@/lib/api/features/fleet';
 
 const NONE: KindInfo[] = [];
 

@@ -21,7 +21,7 @@ import { countOf } from '@/components/ui/format';
 import { Popover, PopoverClose } from '@/components/ui/popover';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { isCurrent } from '@/lib/api/coverage';
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { FleetStatus } from '@/lib/api/features/fleet';
 
 /** How much of the fleet the page follows. A paused cluster is neither live nor failing. */
 export function FleetPill(): ReactNode {

@@ -14,8 +14,8 @@ import {
   Workflow,
 } from 'lucide-react';
 import { useFleet } from '@/components/data/use-stream';
-import type { Viewer } from '@/lib/api/access';
-import type { ClusterInfo } from '@/lib/api/fleet';
+import type { Viewer } from '@/lib/api/features/access';
+import type { ClusterInfo } from '@/lib/api/features/fleet';
 
 export interface Page {
   title: string;

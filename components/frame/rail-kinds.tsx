@@ -7,7 +7,7 @@ import { useScope } from '@/components/fleet/use-scope';
 import { IconButton } from '@/components/ui/button';
 import { FilterInput } from '@/components/ui/filter-input';
 import { includesText } from '@/components/ui/format';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { compareText } from '@/lib/kube/text';
 import { kindIcon } from './kind-icon';
 import { RAIL_CONTROL, RailHeading, RailLink } from './rail-link';

@@ -12,7 +12,7 @@ import { Popover } from '@/components/ui/popover';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { LIMITS } from '@/lib/api/limits';
-import { quoteValue } from '@/lib/api/query-syntax';
+import { quoteValue } from '@/lib/formats/query-syntax';
 import { useCurrentKind } from './use-current-kind';
 
 export function ClusterScope(): ReactNode {

@@ -1,7 +1,7 @@
 import { useParams } from 'next/navigation';
 import { findKind } from '@/components/fleet/kinds';
 import { useKinds } from '@/components/fleet/use-kinds';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 
 /** The kind that the page lists, by whichever name the address gives it. */
 export function useCurrentKind(): KindInfo | undefined {

@@ -3,7 +3,7 @@ import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { kindHref } from '@/components/fleet/links';
 import { formatCount } from '@/components/ui/format';
-import type { GraphGroup } from '@/lib/api/graph';
+import type { GraphGroup } from '@/lib/api/features/graph';
 import { NodeCard } from './node-card';
 
 const FOLDED = 4;

@@ -5,7 +5,7 @@ import { LiveBody } from '@/components/fleet/live-body';
 import { NoFeed } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { StateMessage } from '@/components/ui/state-message';
-import type { Graph, GraphGroup } from '@/lib/api/graph';
+import type { Graph, GraphGroup } from '@/lib/api/features/graph';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { Branches, Trunk } from './branches';
 import { NodeCard } from './node-card';

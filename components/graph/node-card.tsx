@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { HEALTH_LOOKS, HealthBadge } from '@/components/fleet/health';
 import { objectHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
-import type { GraphNode } from '@/lib/api/graph';
+import type { GraphNode } from '@/lib/api/features/graph';
 import type { Health } from '@/lib/api/window';
 
 const LACKS: Record<GraphNode['presence'], Health | undefined> = {

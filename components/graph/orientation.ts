@@ -1,4 +1,4 @@
-import type { GraphGroup } from '@/lib/api/graph';
+import type { GraphGroup } from '@/lib/api/features/graph';
 
 /**
  * The server gives each Service with the Ingresses before it. This turns that round, so that the

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass, IconButton } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { workbenchHref } from './links';
 
 /** The way back to a rule that was just deleted, which the list no longer has. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useStored } from '@/components/ui/use-stored';
-import type { Target } from '@/lib/api/rule';
+import type { Target } from '@/lib/api/features/rule';
 import { draftKey, readDraft } from './draft';
 
 /** Shows while this browser holds unsaved changes. */

@@ -1,5 +1,5 @@
-import { type Purpose, PURPOSES } from '@/lib/api/interpreter-operations';
-import { argoKeyOf, argoTargetOf, type Rule, type Target } from '@/lib/api/rule';
+import { type Purpose, PURPOSES } from '@/lib/api/features/interpreter-operations';
+import { argoKeyOf, argoTargetOf, type Rule, type Target } from '@/lib/api/features/rule';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 
 /** A rule as it is being written. */

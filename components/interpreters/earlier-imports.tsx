@@ -4,7 +4,7 @@ import { deleteAt, urlOf } from '@/components/data/http';
 import { Button } from '@/components/ui/button';
 import { countOf, formatClock } from '@/components/ui/format';
 import { Modal } from '@/components/ui/modal';
-import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
+import type { InterpreterInfo, InterpreterList } from '@/lib/api/features/interpreters';
 import { WriteFooter } from './write-footer';
 
 /** The imports whose rules are still there, newest first, each with the way to remove it. */

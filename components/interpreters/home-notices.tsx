@@ -2,7 +2,7 @@ import { LoaderCircle, Lock, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
 import { Notice } from '@/components/ui/notice';
-import type { RuleHome } from '@/lib/api/interpreters';
+import type { RuleHome } from '@/lib/api/features/interpreters';
 
 /** Why the rules on show may be old, and why none can be saved. */
 export function HomeNotices({ home }: { home: RuleHome }): ReactNode {

@@ -3,7 +3,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Modal, ModalFooter } from '@/components/ui/modal';
-import type { InterpreterList } from '@/lib/api/interpreters';
+import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { EarlierImports } from './earlier-imports';
 import { WriteWarning } from './home-notices';
 import { ImportReportView } from './import-report';

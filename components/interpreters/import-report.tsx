@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { Ban, Equal, type LucideIcon, Plus, RefreshCw, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { countOf, formatCount } from '@/components/ui/format';
-import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
+import type { ImportItem, ImportReport } from '@/lib/api/features/interpreters';
 import { OperationTags } from './operation-tags';
 import { TargetName } from './target-name';
 

@@ -12,7 +12,7 @@ import { CountFilter } from '@/components/ui/count-filter';
 import { NoFeed } from '@/components/ui/no-feed';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { DeletedNotice } from './deleted-notice';
 import { HomeNotices } from './home-notices';
 import { JudgingNotice } from './judging-notice';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { countOf, formatCount } from '@/components/ui/format';
 import { ProgressNotice } from '@/components/ui/progress-notice';
-import type { JudgingProgress } from '@/lib/api/interpreters';
+import type { JudgingProgress } from '@/lib/api/features/interpreters';
 
 export function JudgingNotice({ judging }: { judging: JudgingProgress[] }): ReactNode {
   if (judging.length === 0) return null;

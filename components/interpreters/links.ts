@@ -1,8 +1,8 @@
 import { urlOf } from '@/components/data/http';
 import { OBJECT_URL_KEYS } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
-import type { Purpose } from '@/lib/api/interpreter-operations';
-import type { Target } from '@/lib/api/rule';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
+import type { Target } from '@/lib/api/features/rule';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 
 /** The parameters that name the object on the workbench. */

@@ -6,7 +6,7 @@ import { useIsAdmin } from '@/components/fleet/admin-only';
 import { useScope } from '@/components/fleet/use-scope';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button, buttonClass } from '@/components/ui/button';
-import type { InterpreterList } from '@/lib/api/interpreters';
+import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { ImportDialog } from './import-dialog';
 import { exportUrl, workbenchHref } from './links';
 

@@ -1,5 +1,5 @@
 import { includesText } from '@/components/ui/format';
-import type { InterpreterList } from '@/lib/api/interpreters';
+import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { PURPOSE_TEXTS } from './purposes';
 import { isTroubled } from './rule-trouble';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Tag } from '@/components/ui/tag';
-import type { Purpose } from '@/lib/api/interpreter-operations';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { PURPOSE_ORDER, PURPOSE_TEXTS } from './purposes';
 
 interface Props {

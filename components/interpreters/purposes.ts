@@ -1,4 +1,4 @@
-import type { Purpose } from '@/lib/api/interpreter-operations';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
 
 /** In the order of the tabs: first what Fleetglass shows, then what only Karmada uses. */
 export const PURPOSE_TEXTS: Record<Purpose, { title: string; hint: string }> = {

@@ -4,7 +4,7 @@ import { kindHref } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
 import { countOf, formatCount, formatMilliseconds } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { DottedName } from './dotted-name';
 import { DraftMark } from './draft-mark';
 import { workbenchHref } from './links';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { RuleLines } from './rule-lines';
 
 export function RuleTable({ rules }: { rules: InterpreterInfo[] }): ReactNode {

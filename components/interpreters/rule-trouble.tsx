@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { AdminOnly } from '@/components/fleet/admin-only';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { useResume } from './use-resume';
 
 export function isTroubled({ problem, suspended, errors }: InterpreterInfo): boolean {

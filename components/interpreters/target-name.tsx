@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Target } from '@/lib/api/rule';
+import type { Target } from '@/lib/api/features/rule';
 import { DottedName } from './dotted-name';
 
 export function TargetName({ target }: { target: Target }): ReactNode {

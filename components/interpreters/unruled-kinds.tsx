@@ -3,7 +3,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
 import { countOf } from '@/components/ui/format';
-import type { InterpreterList } from '@/lib/api/interpreters';
+import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { DraftMark } from './draft-mark';
 import { workbenchHref } from './links';
 

@@ -1,8 +1,12 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
 import { useMutation } from '@tanstack/react-query';
 import { postJson } from '@/components/data/http';
-import type { ImportRequest } from '@/lib/api/interpreter-requests';
-import { type ImportFile, type ImportReport, isImportable } from '@/lib/api/interpreters';
+import {
+  type ImportRequest,
+  type ImportFile,
+  type ImportReport,
+  isImportable,
+} from '@/lib/api/features/interpreters';
 import { LIMITS } from '@/lib/api/limits';
 
 export interface Import {

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { ModalFooter } from '@/components/ui/modal';
-import type { RuleHome } from '@/lib/api/interpreters';
+import type { RuleHome } from '@/lib/api/features/interpreters';
 import { WriteWarning } from './home-notices';
 
 interface Props extends ComponentProps<typeof ModalFooter> {

@@ -1,5 +1,5 @@
 import { download } from '@/components/ui/download';
-import type { HeldLine } from '@/lib/api/log-buffer';
+import type { HeldLine } from '@/lib/formats/log-buffer';
 
 function textOf({ time, origin, text, cut, isNote }: HeldLine): string {
   const said = isNote ? `[Fleetglass] ${text}` : text;

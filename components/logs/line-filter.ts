@@ -1,4 +1,4 @@
-import type { HeldLine } from '@/lib/api/log-buffer';
+import type { HeldLine } from '@/lib/formats/log-buffer';
 
 export interface LineFilter {
   matches(line: HeldLine): boolean;

@@ -4,7 +4,7 @@ import { Button, IconButton } from '@/components/ui/button';
 import { FilterInput } from '@/components/ui/filter-input';
 import { formatCount } from '@/components/ui/format';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { LOG_LIMITS } from '@/lib/api/logs';
+import { LOG_LIMITS } from '@/lib/api/features/logs';
 import type { ChangeLogView, LogView } from './use-log-view';
 
 const TAILS = [50, 200, 1000, LOG_LIMITS.tailLines];

@@ -3,7 +3,7 @@ import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import type { HeldLine } from '@/lib/api/log-buffer';
+import type { HeldLine } from '@/lib/formats/log-buffer';
 import { LogRow, type OriginParts } from './log-row';
 
 /** Lines are drawn as plain text, so that they can be selected, and so only this many at a time. */

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { memo } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatBytes } from '@/components/ui/format';
-import type { HeldLine } from '@/lib/api/log-buffer';
+import type { HeldLine } from '@/lib/formats/log-buffer';
 
 /** Which parts of a line's time and origin tell it from the others. */
 export type OriginParts = Record<'date' | 'cluster' | 'pod' | 'container', boolean>;

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import type { LogStatus } from '@/lib/api/logs';
+import type { LogStatus } from '@/lib/api/features/logs';
 import type { ChangeLogView, LogView } from './use-log-view';
 
 interface Props {

@@ -4,7 +4,7 @@ import { ClusterName } from '@/components/fleet/cluster-name';
 import { Button } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import { LOG_LIMITS, type LogSource, type LogStatus, originKey } from '@/lib/api/logs';
+import { LOG_LIMITS, type LogSource, type LogStatus, originKey } from '@/lib/api/features/logs';
 
 const WORST_FIRST: LogSource['state'][] = ['failed', 'waiting', 'opening', 'ended', 'reading'];
 

@@ -6,7 +6,7 @@ import { HealthIcon } from '@/components/fleet/health';
 import { Card } from '@/components/ui/card';
 import { countOf, formatCount } from '@/components/ui/format';
 import { type ClusterState, isCurrent } from '@/lib/api/coverage';
-import { BROKEN_QUERY, type ClusterHeat, type Overview } from '@/lib/api/overview';
+import { BROKEN_QUERY, type ClusterHeat, type Overview } from '@/lib/api/features/overview';
 import type { CoverageReason } from '@/lib/api/reasons';
 import { RowsLink } from './rows-link';
 

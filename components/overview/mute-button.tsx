@@ -5,7 +5,7 @@ import { postJson } from '@/components/data/http';
 import { Button, IconButton } from '@/components/ui/button';
 import { formatClock } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import type { Problem } from '@/lib/api/overview';
+import type { Problem } from '@/lib/api/features/overview';
 
 const SPANS = { '1 hour': 60, '8 hours': 480, '1 day': 1440, '1 week': 10_080 };
 

@@ -10,7 +10,7 @@ import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
 import { NoFeed } from '@/components/ui/no-feed';
 import { ScreenBar } from '@/components/ui/screen-bar';
-import type { Overview } from '@/lib/api/overview';
+import type { Overview } from '@/lib/api/features/overview';
 import { HeatMap } from './heat-map';
 import { ProblemList } from './problem-list';
 import { TrendChart } from './trend-chart';

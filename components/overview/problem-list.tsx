@@ -11,7 +11,7 @@ import { countOf } from '@/components/ui/format';
 import { Pager } from '@/components/ui/pager';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { isCurrent } from '@/lib/api/coverage';
-import { FEW_PROBLEMS, type Overview, PROBLEMS_PER_PAGE } from '@/lib/api/overview';
+import { FEW_PROBLEMS, type Overview, PROBLEMS_PER_PAGE } from '@/lib/api/features/overview';
 import { ProblemLine } from './problem-line';
 
 interface Props {

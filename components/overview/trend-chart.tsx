@@ -2,10 +2,10 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { changesHref, rangeOf } from '@/components/changes/links';
 import { useScope } from '@/components/fleet/use-scope';
+import { Card } from '@/components/ui/card';
 import { formatCount } from '@/components/ui/format';
 import { TimeBars } from '@/components/ui/time-bars';
-import type { TrendPoint } from '@/lib/api/overview';
-import { Card } from '@/components/ui/card';
+import type { TrendPoint } from '@/lib/api/features/overview';
 
 const MINUTE_MS = 60_000;
 

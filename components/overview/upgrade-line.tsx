@@ -6,7 +6,7 @@ import { stateWords } from '@/components/fleet/cluster-state';
 import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import type { ClusterState } from '@/lib/api/coverage';
-import type { Counted, UpgradeFacts, Usage } from '@/lib/api/overview';
+import type { Counted, UpgradeFacts, Usage } from '@/lib/api/features/overview';
 import type { CoverageReason } from '@/lib/api/reasons';
 import { RowsLink } from './rows-link';
 

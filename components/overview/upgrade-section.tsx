@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { lapsesOf } from '@/components/fleet/lapses';
 import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
-import type { CrdDrift, Overview } from '@/lib/api/overview';
-import { quoteValue } from '@/lib/api/query-syntax';
+import type { CrdDrift, Overview } from '@/lib/api/features/overview';
+import { quoteValue } from '@/lib/formats/query-syntax';
 import { RowsLink } from './rows-link';
 import { UpgradeLine } from './upgrade-line';
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
-import { countOf } from '@/components/ui/format';
-import type { Overview } from '@/lib/api/overview';
 import { Card } from '@/components/ui/card';
+import { countOf } from '@/components/ui/format';
+import type { Overview } from '@/lib/api/features/overview';
 import { RowsLink } from './rows-link';
 
 export function WarningList({

@@ -6,7 +6,7 @@ import { objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
 import { useDebounced } from '@/components/ui/use-debounced';
-import type { SearchAnswer } from '@/lib/api/search';
+import type { SearchAnswer } from '@/lib/api/features/search';
 import type { PaletteCommand } from './page-commands';
 
 const TYPING_PAUSE_MS = 80;

@@ -1,4 +1,4 @@
-import { parseQuery, type Term } from '@/lib/api/query-syntax';
+import { parseQuery, type Term } from '@/lib/formats/query-syntax';
 
 type HealthTerm = Extract<Term, { type: 'match' }>;
 

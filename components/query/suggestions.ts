@@ -1,5 +1,5 @@
-import { FIXED_KEYS, quoteValue } from '@/lib/api/query-syntax';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
+import { FIXED_KEYS, quoteValue } from '@/lib/formats/query-syntax';
 
 /** The part of a query that a suggestion would replace. */
 export interface Slot {

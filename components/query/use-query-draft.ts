@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { parseQuery } from '@/lib/api/query-syntax';
+import { parseQuery } from '@/lib/formats/query-syntax';
 import { ParseError } from '@/lib/kube/parse-error';
 
 export type CommitQuery = (q: string, history: 'push' | 'replace') => void;

@@ -1,8 +1,8 @@
 import { useCompletions } from '@/components/fleet/use-completions';
 import { useScope } from '@/components/fleet/use-scope';
 import { formatCount } from '@/components/ui/format';
-import { FIXED_KEYS } from '@/lib/api/query-syntax';
 import type { Column } from '@/lib/api/window';
+import { FIXED_KEYS } from '@/lib/formats/query-syntax';
 import { keySuggestions, type Slot, type Suggestion, valueText } from './suggestions';
 
 export function useSuggestions(kind: string, columns: Column[], slot: Slot | null): Suggestion[] {

@@ -3,7 +3,7 @@ import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
-import type { CacheChange } from '@/lib/api/registries';
+import type { CacheChange } from '@/lib/api/features/registries';
 import { Names } from './names';
 import type { PreviewState } from './use-registry-calls';
 

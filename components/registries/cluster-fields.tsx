@@ -6,7 +6,7 @@ import { Button } from '@/components/ui/button';
 import { Checklist } from '@/components/ui/checklist';
 import { countOf, includesText } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import { labelSelectorText } from '@/lib/api/label-selectors';
+import { labelSelectorText } from '@/lib/formats/label-selectors';
 import { valueAt } from '@/lib/kube/object';
 import type { Form } from './draft';
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { WriteFooter } from '@/components/interpreters/write-footer';
 import { Button } from '@/components/ui/button';
 import { Modal } from '@/components/ui/modal';
-import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
+import type { RegistryInfo, RegistryList } from '@/lib/api/features/registries';
 import { ChangePreview } from './change-preview';
 import { useDeleteRegistry, usePreview } from './use-registry-calls';
 

@@ -1,5 +1,5 @@
-import { labelSelectorOf, labelSelectorText } from '@/lib/api/label-selectors';
-import { REGISTRIES, type ResourceSelector } from '@/lib/api/registries';
+import { REGISTRIES, type ResourceSelector } from '@/lib/api/features/registries';
+import { labelSelectorOf, labelSelectorText } from '@/lib/formats/label-selectors';
 import { isRecord, listAt, textAt, valueAt } from '@/lib/kube/object';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { readManifests, STRICT } from '@/lib/yaml/manifests';

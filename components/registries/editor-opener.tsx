@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { findKind } from '@/components/fleet/kinds';
 import { useKinds } from '@/components/fleet/use-kinds';
-import type { KindInfo } from '@/lib/api/fleet';
-import type { RegistryList } from '@/lib/api/registries';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import type { RegistryList } from '@/lib/api/features/registries';
 import { type Form, inMode, newForm, NO_SELECTOR } from './draft';
 import { RegistryEditor } from './registry-editor';
 import { selectorOf } from './selector-fields';

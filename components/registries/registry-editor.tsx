@@ -8,7 +8,7 @@ import { RestoredNotice } from '@/components/ui/restored-notice';
 import { Segments } from '@/components/ui/segments';
 import { useStored } from '@/components/ui/use-stored';
 import { messageOf } from '@/lib/api/errors';
-import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
+import type { RegistryInfo, RegistryList } from '@/lib/api/features/registries';
 import { textAt } from '@/lib/kube/object';
 import { ChangePreview } from './change-preview';
 import {

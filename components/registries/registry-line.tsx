@@ -1,7 +1,7 @@
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from '@/components/ui/button';
-import type { RegistryInfo } from '@/lib/api/registries';
+import type { RegistryInfo } from '@/lib/api/features/registries';
 import { Names } from './names';
 
 interface Props {

@@ -2,7 +2,7 @@ import { Plus, TriangleAlert } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import type { RegistryInfo, RegistryList } from '@/lib/api/registries';
+import type { RegistryInfo, RegistryList } from '@/lib/api/features/registries';
 import { RegistryLine } from './registry-line';
 import { BLANK, useRegistryUrl } from './use-registry-url';
 

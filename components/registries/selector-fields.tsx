@@ -2,8 +2,8 @@ import { Plus, X } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { Button, IconButton } from '@/components/ui/button';
-import type { KindInfo } from '@/lib/api/fleet';
-import type { ResourceSelector } from '@/lib/api/registries';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import type { ResourceSelector } from '@/lib/api/features/registries';
 import { apiVersionOf } from '@/lib/kube/reference';
 import { NO_SELECTOR } from './draft';
 

@@ -6,8 +6,12 @@ import {
 } from '@tanstack/react-query';
 import { deleteAt, postJson, putJson, urlOf } from '@/components/data/http';
 import { useDebounced } from '@/components/ui/use-debounced';
-import type { CachePreview, RegistryInfo, RegistryList } from '@/lib/api/registries';
-import type { CachePreviewRequest } from '@/lib/api/registry-requests';
+import type {
+  CachePreview,
+  RegistryInfo,
+  RegistryList,
+  CachePreviewRequest,
+} from '@/lib/api/features/registries';
 import { atVersion, type Manifest } from './draft';
 
 const TYPING_MS = 250;

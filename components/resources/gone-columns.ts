@@ -1,7 +1,7 @@
 import { FIXED_COLUMNS } from '@/components/table/columns';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
-import { FIXED_KEYS, parseQuery, type Term } from '@/lib/api/query-syntax';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
+import { FIXED_KEYS, parseQuery, type Term } from '@/lib/formats/query-syntax';
 import { looksLikeAddress } from '@/lib/kube/values/address';
 import { looksLikeImage } from '@/lib/kube/values/image';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';

@@ -28,7 +28,7 @@ async function exportHeld({
   columns,
 }: Held): Promise<void> {
   // Few visits need the CSV library, so the page loads without it.
-  const { BYTE_ORDER_MARK, csvLine, stateColumnOf } = await import('@/lib/api/csv');
+  const { BYTE_ORDER_MARK, csvLine, stateColumnOf } = await import('@/lib/formats/csv');
   const last = stateColumnOf(coverage);
   const states = new Map(last?.states);
   const titles = [...columns.map(({ title }) => title), ...(last ? [last.title] : [])];

@@ -3,8 +3,8 @@ import { getJson, urlOf } from '@/components/data/http';
 import type { Marks } from '@/components/table/marks';
 import { rowKey } from '@/components/table/rows';
 import { formatCount } from '@/components/ui/format';
-import { MOST_TARGETS } from '@/lib/api/actions';
 import { messageOf } from '@/lib/api/errors';
+import { MOST_TARGETS } from '@/lib/api/features/actions';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 

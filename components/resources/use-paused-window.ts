@@ -1,7 +1,7 @@
 import { useMemo } from 'react';
 import { useLinkStatus, useTopic, useRows } from '@/components/data/use-stream';
 import { type Coverage, isCurrent } from '@/lib/api/coverage';
-import type { Readable, ReadableRequest } from '@/lib/api/readable';
+import type { Readable, ReadableRequest } from '@/lib/api/features/access';
 import type { Facets, Row, RowWindow } from '@/lib/api/window';
 
 /**

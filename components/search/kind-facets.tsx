@@ -3,7 +3,7 @@ import { kindTitle } from '@/components/fleet/kinds';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { Button } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
-import type { SearchAnswer } from '@/lib/api/search';
+import type { SearchAnswer } from '@/lib/api/features/search';
 
 interface Props {
   answer: SearchAnswer;

@@ -7,7 +7,7 @@ import { lapsesOf } from '@/components/fleet/lapses';
 import { objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
-import type { SearchAnswer } from '@/lib/api/search';
+import type { SearchAnswer } from '@/lib/api/features/search';
 
 export function ResultTable({
   answer,

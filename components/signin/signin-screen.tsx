@@ -2,7 +2,7 @@ import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { buttonClass } from '@/components/ui/button';
 import { Logo } from '@/components/ui/logo';
-import type { AuthMode, SignInFailure } from '@/lib/api/access';
+import type { AuthMode, SignInFailure } from '@/lib/api/features/access';
 
 const ASK_ADMIN = 'The server’s log has the cause.';
 

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { RAIL_CONTROL, RailHeading, RailLink } from '@/components/frame/rail-link';
 import { Button, IconButton } from '@/components/ui/button';
 import { ignoreRepeatedClick } from '@/components/ui/repeated-click';
-import type { SavedView } from '@/lib/api/saved-views';
+import type { SavedView } from '@/lib/api/features/saved-views';
 import { useDeleteView, useSavedViews, useSaveView, viewHref } from './use-saved-views';
 
 export function RailViews(): ReactNode {

@@ -1,7 +1,7 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { deleteAt, postJson, urlOf } from '@/components/data/http';
 import { useTopic } from '@/components/data/use-stream';
-import type { SavedView } from '@/lib/api/saved-views';
+import type { SavedView } from '@/lib/api/features/saved-views';
 
 /** The value of `columns` that asks for a kind's defaults, whatever the browser remembers. */
 export const DEFAULT_COLUMNS = '_default';

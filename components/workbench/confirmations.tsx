@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { WriteFooter } from '@/components/interpreters/write-footer';
 import { Button } from '@/components/ui/button';
 import { Modal, ModalFooter } from '@/components/ui/modal';
-import type { RuleHome } from '@/lib/api/interpreters';
+import type { RuleHome } from '@/lib/api/features/interpreters';
 import type { KubeObject } from '@/lib/kube/object';
 import { useDeleteRule } from './use-saved-rule';
 

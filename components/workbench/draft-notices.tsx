@@ -5,8 +5,8 @@ import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes
 import { isTroubled, RuleTrouble } from '@/components/interpreters/rule-trouble';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import type { InterpreterInfo } from '@/lib/api/interpreters';
-import type { Rule } from '@/lib/api/rule';
+import type { InterpreterInfo } from '@/lib/api/features/interpreters';
+import type { Rule } from '@/lib/api/features/rule';
 
 interface Props {
   draft: Draft;

@@ -2,7 +2,7 @@ import { autocompletion } from '@codemirror/autocomplete';
 import { StreamLanguage } from '@codemirror/language';
 import { lua } from '@codemirror/legacy-modes/mode/lua';
 import { type ReactNode, useEffect, useRef } from 'react';
-import type { ScriptProblem } from '@/lib/api/interpreter-operations';
+import type { ScriptProblem } from '@/lib/api/features/interpreter-operations';
 import { completeLua } from './lua-completion';
 import type { Call } from './lua-fields';
 import { problemLine, showProblem } from './problem-line';

@@ -1,4 +1,4 @@
-import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/interpreter-operations';
+import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/features/interpreter-operations';
 import { isRecord, valueAt } from '@/lib/kube/object';
 
 /* A script is half written while it is completed, so it is read by patterns and not parsed. */

@@ -13,7 +13,7 @@ import { formatCount } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { isAccountedFor } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 
 const SHOWN_OBJECTS = 50;
 const TYPING_PAUSE_MS = 120;

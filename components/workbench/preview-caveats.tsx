@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PURPOSE_TEXTS } from '@/components/interpreters/purposes';
 import { isAccountedFor } from '@/lib/api/coverage';
-import type { Preview } from '@/lib/api/interpreters';
+import type { Preview } from '@/lib/api/features/interpreters';
 
 const NAMED = 5;
 

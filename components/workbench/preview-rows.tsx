@@ -7,7 +7,7 @@ import { objectHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
 import { rowKey } from '@/components/table/rows';
 import { Button } from '@/components/ui/button';
-import type { PreviewRow } from '@/lib/api/interpreters';
+import type { PreviewRow } from '@/lib/api/features/interpreters';
 import type { Health } from '@/lib/api/window';
 
 interface Props {

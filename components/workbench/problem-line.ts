@@ -1,6 +1,6 @@
 import { StateEffect, StateField, type Text } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView } from '@codemirror/view';
-import type { ScriptProblem } from '@/lib/api/interpreter-operations';
+import type { ScriptProblem } from '@/lib/api/features/interpreter-operations';
 
 /** The result has the whole message. */
 const MESSAGE_LENGTH = 160;

@@ -4,7 +4,7 @@ import { type ReactNode, Suspense } from 'react';
 import { HealthBadge } from '@/components/fleet/health';
 import { Button } from '@/components/ui/button';
 import { formatMilliseconds } from '@/components/ui/format';
-import type { Purpose } from '@/lib/api/interpreter-operations';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
 import { DiffView } from './editors';
 import { documentsIn, objectText } from './object-text';
 import type { TrialState } from './use-trial';

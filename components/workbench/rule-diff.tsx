@@ -1,6 +1,6 @@
 import { type ReactNode, Suspense } from 'react';
 import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes';
-import type { Rule } from '@/lib/api/rule';
+import type { Rule } from '@/lib/api/features/rule';
 import { DiffView } from './editors';
 
 function settingsOf(rule: Rule | null): string {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { type Draft, suggestedName } from '@/components/interpreters/draft';
 import { Segments } from '@/components/ui/segments';
-import { argoKeyOf, argoTargetOf } from '@/lib/api/rule';
+import { argoKeyOf, argoTargetOf } from '@/lib/api/features/rule';
 import { STARTERS } from './starters';
 import { TargetPicker } from './target-picker';
 import type { DraftState } from './use-draft';

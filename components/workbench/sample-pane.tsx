@@ -5,7 +5,7 @@ import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Button } from '@/components/ui/button';
 import { Segments } from '@/components/ui/segments';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { YamlEditor, YamlView } from './editors';
 import { ObjectPicker } from './object-picker';
 import type { Sample } from './use-sample';

@@ -3,7 +3,7 @@ import { type ReactNode, Suspense, useState } from 'react';
 import { PURPOSE_TEXTS } from '@/components/interpreters/purposes';
 import { Button, IconButton } from '@/components/ui/button';
 import { Loading } from '@/components/ui/state-message';
-import type { Purpose } from '@/lib/api/interpreter-operations';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
 import { LuaEditor } from './editors';
 import { ResultPane } from './result-pane';
 import { STARTERS } from './starters';

@@ -1,4 +1,4 @@
-import type { Purpose } from '@/lib/api/interpreter-operations';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
 
 /** Each runs on any object, also one without a spec or a status. */
 export const STARTERS: Record<Purpose, string> = {

@@ -1,5 +1,5 @@
-import type { KindInfo } from '@/lib/api/fleet';
-import { argoKeyOf, type Target } from '@/lib/api/rule';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import { argoKeyOf, type Target } from '@/lib/api/features/rule';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';
 import { apiVersionOf } from '@/lib/kube/reference';
 

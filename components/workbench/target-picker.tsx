@@ -6,7 +6,7 @@ import { IconButton } from '@/components/ui/button';
 import { ChoiceList } from '@/components/ui/choice-list';
 import { includesText } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import type { Target } from '@/lib/api/rule';
+import type { Target } from '@/lib/api/features/rule';
 import { looksCustom, targetsOf } from './target-kinds';
 
 /** More would only slow the list down; typing narrows it. */

@@ -7,7 +7,7 @@ import {
   sameRule,
 } from '@/components/interpreters/draft';
 import { useStored } from '@/components/ui/use-stored';
-import type { Rule } from '@/lib/api/rule';
+import type { Rule } from '@/lib/api/features/rule';
 import { STARTERS } from './starters';
 import type { Origin } from './use-workbench-url';
 

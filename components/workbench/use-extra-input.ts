@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import type { Purpose } from '@/lib/api/interpreter-operations';
-import type { TrialParameters } from '@/lib/api/interpreter-requests';
+import type { Purpose } from '@/lib/api/features/interpreter-operations';
+import type { TrialParameters } from '@/lib/api/features/interpreters';
 import { valueAt } from '@/lib/kube/object';
 import { documentsIn, objectText } from './object-text';
 import type { Sample } from './use-sample';

@@ -1,7 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { linesOf, postJson } from '@/components/data/http';
-import type { Preview } from '@/lib/api/interpreters';
-import { objectOf, type Rule } from '@/lib/api/rule';
+import type { Preview } from '@/lib/api/features/interpreters';
+import { objectOf, type Rule } from '@/lib/api/features/rule';
 import { textAt } from '@/lib/kube/object';
 
 export function isFinished(preview: Preview | undefined): boolean {

@@ -7,7 +7,7 @@ import {
 } from '@/components/drawer/use-live-object';
 import { useScope } from '@/components/fleet/use-scope';
 import type { ClusterCoverage } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { documentsIn, objectText, withDoubles } from './object-text';
 import { usePickedObject } from './use-workbench-url';
 

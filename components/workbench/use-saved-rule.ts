@@ -9,8 +9,8 @@ import { useEffect, useEffectEvent, useRef } from 'react';
 import { keptFor } from '@/components/data/cache-time';
 import { deleteAt, getJson, hasCode, putJson, urlOf } from '@/components/data/http';
 import { ruleUrl } from '@/components/interpreters/links';
-import type { RevisionList } from '@/lib/api/interpreters';
-import { objectOf, type Rule } from '@/lib/api/rule';
+import type { RevisionList } from '@/lib/api/features/interpreters';
+import { objectOf, type Rule } from '@/lib/api/features/rule';
 import type { KubeObject } from '@/lib/kube/object';
 
 /** What a save answered is trusted this long, as a read may lag behind it. */

@@ -1,8 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { postJson } from '@/components/data/http';
 import { useDebounced } from '@/components/ui/use-debounced';
-import type { TrialParameters } from '@/lib/api/interpreter-requests';
-import type { Trial } from '@/lib/api/interpreters';
+import type { TrialParameters, Trial } from '@/lib/api/features/interpreters';
 
 const TYPING_PAUSE_MS = 250;
 

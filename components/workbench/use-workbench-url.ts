@@ -1,8 +1,8 @@
 import { parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from 'nuqs';
 import type { Target as PickedObject } from '@/components/drawer/use-live-object';
 import { SAMPLE_URL_KEYS, TARGET_URL_KEYS } from '@/components/interpreters/links';
-import { type Purpose, PURPOSES } from '@/lib/api/interpreter-operations';
-import type { Target } from '@/lib/api/rule';
+import { type Purpose, PURPOSES } from '@/lib/api/features/interpreter-operations';
+import type { Target } from '@/lib/api/features/rule';
 
 const TEXT = parseAsString.withDefault('');
 const ORIGIN = { rule: TEXT, apiVersion: TEXT, kind: TEXT };

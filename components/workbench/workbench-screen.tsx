@@ -8,7 +8,7 @@ import { HomeNotices } from '@/components/interpreters/home-notices';
 import { Button } from '@/components/ui/button';
 import { NoFeed } from '@/components/ui/no-feed';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import type { InterpreterList } from '@/lib/api/interpreters';
+import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { useSavedRule } from './use-saved-rule';
 import { useOrigin } from './use-workbench-url';
 import { Workbench } from './workbench';

@@ -3,7 +3,7 @@ import { LocalFleet, simulate, testSignal } from '@/e2e/support/local-fleet';
 import { bind, contextOf, runnerOf } from '@/e2e/support/operations';
 import { scopeOf } from '@/lib/access/permissions/cluster-access';
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
-import { logsRequest } from '@/lib/api/logs';
+import { logsRequest } from '@/lib/api/features/logs';
 import { childController } from '@/lib/async/lifetime';
 import * as compareOperations from '@/lib/compare/operations';
 import type { SimulatedCluster } from '@/lib/demo/simulator';

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { objectOf } from '@/lib/api/rule';
+import { scratchFolder } from '@/e2e/support/kubeconfigs';
+import { interpretIn } from '@/e2e/support/product/interpret-command';
+import { startProduct } from '@/e2e/support/product/product';
+import { objectOf } from '@/lib/api/features/rule';
 import { readManifests } from '@/lib/yaml/manifests';
 import { toYaml } from '@/lib/yaml/writer';
-import { interpretIn } from '@/e2e/support/product/interpret-command';
-import { scratchFolder } from '@/e2e/support/kubeconfigs';
-import { startProduct } from '@/e2e/support/product/product';
 
 const lifetime = new AbortController();
 const { folder, write } = scratchFolder(lifetime.signal);

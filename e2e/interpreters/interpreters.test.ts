@@ -18,7 +18,7 @@ import {
   WIDGETS,
 } from '@/e2e/support/product/rules';
 import { shareProduct } from '@/e2e/support/product/shared-product';
-import { argoTargetOf, objectOf } from '@/lib/api/rule';
+import { argoTargetOf, objectOf } from '@/lib/api/features/rule';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const KIND = 'widgets.example.com';

@@ -3,7 +3,7 @@ import { MessageChannel } from 'node:worker_threads';
 import { onTestFinished } from 'vitest';
 import { OPERATOR } from '@/lib/access/caller';
 import type { ClusterCoverage } from '@/lib/api/coverage';
-import type { ClusterInfo } from '@/lib/api/fleet';
+import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { rowsRequest, windowRequest, type WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
 import type { Port, Thread } from '@/lib/async/channel';

@@ -1,10 +1,10 @@
 import { Seal } from '@/lib/access/signin/seal';
-import { csvLine } from '@/lib/api/csv';
-import { labelSelectorOf } from '@/lib/api/label-selectors';
 import { LIMITS } from '@/lib/api/limits';
-import { parseQuery } from '@/lib/api/query-syntax';
 import { systemClock } from '@/lib/async/clock';
 import { asGoPrintsUrl } from '@/lib/controllers/definitions/event-source/derive';
+import { csvLine } from '@/lib/formats/csv';
+import { labelSelectorOf } from '@/lib/formats/label-selectors';
+import { parseQuery } from '@/lib/formats/query-syntax';
 import { Continuations } from '@/lib/gateway/reads/continuations';
 import { versionsOf } from '@/lib/gateway/sharded/vector';
 import { CLUSTER_ANNOTATION } from '@/lib/gateway/wire/identity';

@@ -1,5 +1,5 @@
-import type { AccessReport, AccessRequest, Reach } from '@/lib/api/access';
 import { coverageOf } from '@/lib/api/coverage';
+import type { AccessReport, AccessRequest, Reach } from '@/lib/api/features/access';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Caller } from './caller';
 import { clustersKnownTo } from './cluster-view';

@@ -1,4 +1,4 @@
-import type { ClusterInfo, KindInfo } from '@/lib/api/fleet';
+import type { ClusterInfo, KindInfo } from '@/lib/api/features/fleet';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Clusters } from '@/lib/clusters/cluster-set';

@@ -2,7 +2,7 @@ import type { Caller } from '@/lib/access/caller';
 import type { Access } from '@/lib/access/signin/access';
 import type { PersonalCredentials } from '@/lib/access/signin/personal-credentials';
 import type { Team } from '@/lib/access/team';
-import type { AuthMode, Viewer } from '@/lib/api/access';
+import type { AuthMode, Viewer } from '@/lib/api/features/access';
 /** How users sign in to this server. */
 export interface Auth {
   mode: AuthMode;

@@ -1,9 +1,13 @@
 import { reportAbilities } from '@/lib/access/abilities';
 import { clustersKnownTo } from '@/lib/access/cluster-view';
-import { credentialRequest, accessRequest, type AccessReport } from '@/lib/api/access';
 import { ApiError } from '@/lib/api/errors';
+import { credentialRequest, accessRequest, type AccessReport } from '@/lib/api/features/access';
+import {
+  savedViewsRequest,
+  saveViewRequest,
+  viewNameRequest,
+} from '@/lib/api/features/saved-views';
 import { noParameters } from '@/lib/api/parameters';
-import { savedViewsRequest, saveViewRequest, viewNameRequest } from '@/lib/api/saved-views';
 import { anyChange } from '@/lib/async/changes';
 import { type Services, operation } from '@/lib/operations/operation';
 import type { Auth } from './auth';

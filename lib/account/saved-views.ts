@@ -1,7 +1,7 @@
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
+import type { SavedView, SavedViews } from '@/lib/api/features/saved-views';
 import { LIMITS } from '@/lib/api/limits';
-import type { SavedView, SavedViews } from '@/lib/api/saved-views';
 import { Revision } from '@/lib/async/changes';
 import type { Database } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';

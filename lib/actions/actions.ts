@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
+import { ApiError } from '@/lib/api/errors';
 import {
   type ActionPreview,
   type ActionTarget,
@@ -9,8 +10,7 @@ import {
   type TargetResult,
   isActionFor,
   type ActionType,
-} from '@/lib/api/actions';
-import { ApiError } from '@/lib/api/errors';
+} from '@/lib/api/features/actions';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';

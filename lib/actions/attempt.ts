@@ -1,4 +1,4 @@
-import type { ActionTarget, ActionType } from '@/lib/api/actions';
+import type { ActionTarget, ActionType } from '@/lib/api/features/actions';
 import { holdsSecret } from '@/lib/kube/secrets/secret';
 import { SourceError } from '@/lib/sources/source-error';
 import type { Planner, Plan, LiveTarget } from './planners/planner';

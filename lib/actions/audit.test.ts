@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { EVERYTHING } from '@/lib/access/scope';
-import { auditRequest } from '@/lib/api/audit';
+import { auditRequest } from '@/lib/api/features/audit';
 import { AuditRecords } from '@/lib/database/audit-records';
 import { openDatabase } from '@/lib/database/database';
 import { Audit } from './audit';

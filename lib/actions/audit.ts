@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
-import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
 import { ApiError, messageOf } from '@/lib/api/errors';
+import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/features/audit';
 import { Revision } from '@/lib/async/changes';
 import { systemClock } from '@/lib/async/clock';
 import type { AuditRecords, KindName } from '@/lib/database/audit-records';

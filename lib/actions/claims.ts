@@ -1,4 +1,4 @@
-import type { ActionType } from '@/lib/api/actions';
+import type { ActionType } from '@/lib/api/features/actions';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 
 /**

@@ -1,4 +1,4 @@
-import type { ActionTarget, ActionType, Confirmation } from '@/lib/api/actions';
+import type { ActionTarget, ActionType, Confirmation } from '@/lib/api/features/actions';
 import type { Fleet } from '@/lib/cache/fleet';
 import { twinFinder, isProtected } from '@/lib/cache/twins';
 import { listSome } from '@/lib/clusters/status';

@@ -1,4 +1,4 @@
-import type { FieldDiff, OwnerWarning } from '@/lib/api/actions';
+import type { FieldDiff, OwnerWarning } from '@/lib/api/features/actions';
 import {
   leafChanges,
   ORDER_STEP,

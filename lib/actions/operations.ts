@@ -1,6 +1,16 @@
 import type { Caller } from '@/lib/access/caller';
-import { previewRequest, cancelRequest, revealRequest, runRequest } from '@/lib/api/actions';
-import { type AuditEntry, type AuditLog, type AuditRequest, auditRequest } from '@/lib/api/audit';
+import {
+  previewRequest,
+  cancelRequest,
+  revealRequest,
+  runRequest,
+} from '@/lib/api/features/actions';
+import {
+  type AuditEntry,
+  type AuditLog,
+  type AuditRequest,
+  auditRequest,
+} from '@/lib/api/features/audit';
 import { sharedId } from '@/lib/kube/share';
 import { type Services, operation } from '@/lib/operations/operation';
 import { sumOf } from '@/lib/scatter/aggregate';

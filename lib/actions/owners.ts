@@ -1,5 +1,5 @@
-import type { ActionType, FieldDiff, OwnerWarning } from '@/lib/api/actions';
 import { isApiError } from '@/lib/api/errors';
+import type { ActionType, FieldDiff, OwnerWarning } from '@/lib/api/features/actions';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { rowsRequest, type RowsRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';

@@ -1,4 +1,4 @@
-import type { ActionTarget, TargetPreview } from '@/lib/api/actions';
+import type { ActionTarget, TargetPreview } from '@/lib/api/features/actions';
 import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
 import { isKubeObject } from '@/lib/kube/object';
 import { SourceError } from '@/lib/sources/source-error';

@@ -1,5 +1,5 @@
 import { NotSentError } from '@/lib/access/as-caller';
-import type { ActionTarget } from '@/lib/api/actions';
+import type { ActionTarget } from '@/lib/api/features/actions';
 import type { FailureReason } from '@/lib/api/reasons';
 import { listAt, textAt } from '@/lib/kube/object';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Caller } from '@/lib/access/caller';
-import type { RevealedValue, RevealRequest } from '@/lib/api/actions';
 import { ApiError } from '@/lib/api/errors';
+import type { RevealedValue, RevealRequest } from '@/lib/api/features/actions';
 import type { Clusters } from '@/lib/clusters/cluster-set';
 import { valueAt } from '@/lib/kube/object';
 import { toApiError } from '@/lib/sources/source-error';

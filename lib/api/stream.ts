@@ -1,6 +1,6 @@
 import type { WindowDelta } from './delta';
 import type { ErrorDetail } from './errors';
-import type { LogBatch } from './logs';
+import type { LogBatch } from './features/logs';
 
 /** An open stream sends a comment line at least this often, so silence means a broken connection. */
 export const HEARTBEAT_MS = 10_000;

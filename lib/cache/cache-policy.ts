@@ -1,5 +1,5 @@
-import type { KindInfo } from '@/lib/api/fleet';
-import type { RegistrySpec } from '@/lib/api/registries';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import type { RegistrySpec } from '@/lib/api/features/registries';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';
 import type { Catalog } from '@/lib/sources/catalog';

@@ -1,4 +1,4 @@
-import type { CacheEntry } from '@/lib/api/cache';
+import type { CacheEntry } from '@/lib/api/features/cache';
 import type { CachedKind } from './cached-kind';
 import type { Fleet } from './fleet';
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { onChange, type Revision } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
 import { Timer } from '@/lib/async/timer';

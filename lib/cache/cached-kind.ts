@@ -1,5 +1,5 @@
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { Timer } from '@/lib/async/timer';

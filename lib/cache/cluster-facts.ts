@@ -1,4 +1,4 @@
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
 import { customSchemaOf } from '@/lib/kinds';

@@ -1,4 +1,4 @@
-import type { ClusterInfo } from '@/lib/api/fleet';
+import type { ClusterInfo } from '@/lib/api/features/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { EtcdBackend } from '@/lib/clusters/etcd-backend';
 import { listSome, type Status } from '@/lib/clusters/status';

@@ -1,4 +1,4 @@
-import type { CacheEntry } from '@/lib/api/cache';
+import type { CacheEntry } from '@/lib/api/features/cache';
 import { anyChange } from '@/lib/async/changes';
 import { Timer } from '@/lib/async/timer';
 import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { ApiError } from '@/lib/api/errors';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { didYouMean } from '@/lib/api/suggest';
 import { kindId } from '@/lib/kube/reference';
 import { compareText } from '@/lib/kube/text';

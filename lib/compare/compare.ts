@@ -1,5 +1,10 @@
-import type { ComparedSide, CompareRequest, Comparison, Difference } from '@/lib/api/compare';
 import { provesAbsence } from '@/lib/api/coverage';
+import type {
+  ComparedSide,
+  CompareRequest,
+  Comparison,
+  Difference,
+} from '@/lib/api/features/compare';
 import { generatedPaths } from '@/lib/kinds/generated';
 import { leafChanges, type LeafChange } from '@/lib/kube/diff/leaf-changes';
 import { stringifyLosslessJson } from '@/lib/kube/json';

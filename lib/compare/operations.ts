@@ -1,5 +1,9 @@
-import { type CompareRequest, compareOnceRequest, compareRequest } from '@/lib/api/compare';
-import { releasesRequest } from '@/lib/api/releases';
+import {
+  type CompareRequest,
+  compareOnceRequest,
+  compareRequest,
+} from '@/lib/api/features/compare';
+import { releasesRequest } from '@/lib/api/features/releases';
 import { type Services, operation } from '@/lib/operations/operation';
 import { readPart } from '@/lib/scatter/scatter-gather';
 import { comparisonOf } from './compare';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Permissions } from '@/lib/access/scope';
-import type { CompareRequest, Comparison } from '@/lib/api/compare';
 import { isSyncing } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { CompareRequest, Comparison } from '@/lib/api/features/compare';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { BUILT_IN_RULES } from '@/lib/kinds';
 import { AUTOSCALERS } from '@/lib/kinds/built-in/autoscaling';
 import { stringifyLosslessJson } from '@/lib/kube/json';

@@ -1,5 +1,5 @@
 import { ApiError, messageOf, type ErrorCode } from '@/lib/api/errors';
-import type { RevisionList } from '@/lib/api/interpreters';
+import type { RevisionList } from '@/lib/api/features/interpreters';
 import { didYouMean } from '@/lib/api/suggest';
 import { type ChangeSignal, waitUntil } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';

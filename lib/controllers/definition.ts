@@ -1,4 +1,4 @@
-import type { EventTypeInfo } from '@/lib/api/event-types';
+import type { EventTypeInfo } from '@/lib/api/features/event-types';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
 

@@ -5,7 +5,7 @@ import type {
   EventCatalogue,
   EventTypeInfo,
   EventTypeList,
-} from '@/lib/api/event-types';
+} from '@/lib/api/features/event-types';
 import type { EventTypesRequest } from '@/lib/api/requests';
 import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
-import type { InstanceName } from '@/lib/api/controllers';
 import { ApiError } from '@/lib/api/errors';
-import type { EventTypesRevision } from '@/lib/api/event-types';
+import type { InstanceName } from '@/lib/api/features/controllers';
+import type { EventTypesRevision } from '@/lib/api/features/event-types';
 import { noParameters } from '@/lib/api/parameters';
 import { type EventTypesRequest, instanceRequest, eventTypesRequest } from '@/lib/api/requests';
 import { type ChangeSignal, anyChange } from '@/lib/async/changes';

@@ -1,5 +1,5 @@
-import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
 import type { ClusterCoverage } from '@/lib/api/coverage';
+import type { ControllerInfo, InstanceName } from '@/lib/api/features/controllers';
 import type { KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
 import type { ControllerSettings, CrdOutline, DerivedEventType, ObjectKey } from './definition';

@@ -1,6 +1,6 @@
 import type { Permissions } from '@/lib/access/scope';
-import type { ControllerInfo, ControllerList, InstanceName } from '@/lib/api/controllers';
 import { coverageOf, isCurrent, type Coverage } from '@/lib/api/coverage';
+import type { ControllerInfo, ControllerList, InstanceName } from '@/lib/api/features/controllers';
 import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import { compareText } from '@/lib/kube/text';

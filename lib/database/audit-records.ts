@@ -1,5 +1,5 @@
-import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/audit';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/features/audit';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import type { Database } from './database';
 
 /**

@@ -4,7 +4,7 @@ import Libsql from 'libsql';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
-import { auditRequest } from '@/lib/api/audit';
+import { auditRequest } from '@/lib/api/features/audit';
 import { HISTORY_FILE } from '@/lib/history/archive/schema';
 import { AuditRecords } from './audit-records';
 import { ClusterRecords } from './cluster-records';

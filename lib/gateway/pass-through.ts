@@ -1,14 +1,16 @@
 import { requestAs } from '@/lib/access/as-caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
+import { followPermission } from '@/lib/access/revocation';
 import { mayHaveBeenApplied } from '@/lib/actions/refusals';
+import { childController } from '@/lib/async/lifetime';
+import { kindId } from '@/lib/kube/reference';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 import { readBody, type ClusterResponse } from '@/lib/sources/transport/client';
 import { auditingSecrets, beginAudit } from './audited';
 import type { KubeRequest } from './request';
-import { whileAllowed } from './while-allowed';
 import { warningHeader, type Answer } from './wire/answer';
-import { flagOf } from './wire/read-options';
+import { flagOf, selectedName } from './wire/read-options';
 import { expired, parseVersion } from './wire/resource-version';
 import type { ResourceRoute } from './wire/route';
 import { StatusError } from './wire/status';
@@ -127,4 +129,22 @@ async function send(
     const doubt = method === 'GET' ? '' : '; whether the write was made is unknown';
     throw new StatusError(503, `"${cluster}": ${toSourceError(error).message}${doubt}`);
   }
+}
+
+/** The request's signal, which also aborts when the caller may no longer have this stream. */
+export function whileAllowed(request: KubeRequest, cluster: string): AbortSignal {
+  const { caller, route, query, signal } = request;
+  if (!route.resource) return signal;
+  const { subresource, namespace, name } = route.resource;
+  const lifetime = childController(signal);
+  const right = {
+    cluster,
+    subresource,
+    namespace,
+    name: name || selectedName(query),
+    kind: kindId(route.resource),
+    verb: subresource ? 'get' : 'watch',
+  };
+  followPermission(caller, right, () => lifetime.abort(), lifetime.signal);
+  return lifetime.signal;
 }

@@ -1,6 +1,6 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import type { GraphGroup, GraphNode } from '@/lib/api/graph';
+import type { GraphGroup, GraphNode } from '@/lib/api/features/graph';
 import { backendsOf, relationsOf, type Pointer } from '@/lib/kinds/relations';
 import { isRecord, type KubeObject, type OwnerReference } from '@/lib/kube/object';
 import { parseLabelSelector } from '@/lib/kube/selectors/label-selector';

@@ -1,6 +1,6 @@
 import { type Coverage, provesAbsence } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
-import type { GraphGroup, GraphNode } from '@/lib/api/graph';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import type { GraphGroup, GraphNode } from '@/lib/api/features/graph';
 import type { KindDirectory } from '@/lib/clusters/kind-directory';
 import { compareText } from '@/lib/kube/text';
 import { groupBy, sumOf } from '@/lib/scatter/aggregate';

@@ -1,8 +1,8 @@
 import { demand } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
-import type { Graph } from '@/lib/api/graph';
-import type { Dependency } from '@/lib/api/interpreter-operations';
-import type { Interpretation } from '@/lib/api/interpreters';
+import type { Graph } from '@/lib/api/features/graph';
+import type { Dependency } from '@/lib/api/features/interpreter-operations';
+import type { Interpretation } from '@/lib/api/features/interpreters';
 import { objectRequest } from '@/lib/api/parameters';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { isOptionalIn, relationsOf } from '@/lib/kinds/relations';
@@ -11,11 +11,10 @@ import { apiVersionOf } from '@/lib/kube/reference';
 import { type Services, operation } from '@/lib/operations/operation';
 import { objectIn } from '@/lib/scatter/portable';
 import { readPart } from '@/lib/scatter/scatter-gather';
-import { frontOf } from './front';
 import { lookUp, type Found, type Lookup } from './lookups';
 import { Neighbourhood } from './neighbourhood';
-import { childrenOf, ownersOf } from './ownership';
 import { followPointers } from './pointers';
+import { frontOf, childrenOf, ownersOf } from './relations';
 
 interface GraphServices extends Services {
   interpreters: Pick<Interpreters, 'explain'>;

@@ -1,4 +1,4 @@
-import type { GraphGroup, GraphNode } from '@/lib/api/graph';
+import type { GraphGroup, GraphNode } from '@/lib/api/features/graph';
 import { formatSelector, NONE } from '@/lib/kinds/built-in/format';
 import type { Pointer } from '@/lib/kinds/relations';
 import { ParseError } from '@/lib/kube/parse-error';

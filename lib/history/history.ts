@@ -1,5 +1,5 @@
-import type { HistoryStatus } from '@/lib/api/changes';
 import { ApiError } from '@/lib/api/errors';
+import type { HistoryStatus } from '@/lib/api/features/changes';
 import type { BackoffPolicy } from '@/lib/async/backoff';
 import { Revision } from '@/lib/async/changes';
 import { Channel, type Thread } from '@/lib/async/channel';

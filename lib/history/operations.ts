@@ -1,3 +1,4 @@
+import { ApiError } from '@/lib/api/errors';
 import {
   CHANGE_TYPES,
   type Change,
@@ -5,8 +6,7 @@ import {
   type Histogram,
   changedObjectRequest,
   changesRequest,
-} from '@/lib/api/changes';
-import { ApiError } from '@/lib/api/errors';
+} from '@/lib/api/features/changes';
 import { noParameters } from '@/lib/api/parameters';
 import { anyChange } from '@/lib/async/changes';
 import { type Services, operation, partAndMerge } from '@/lib/operations/operation';

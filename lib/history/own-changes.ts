@@ -1,7 +1,12 @@
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
-import { instantOf, type Change, type ChangeList, type ChangesRequest } from '@/lib/api/changes';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
+import {
+  instantOf,
+  type Change,
+  type ChangeList,
+  type ChangesRequest,
+} from '@/lib/api/features/changes';
 import { Revision, anyChange, type ChangeSignal } from '@/lib/async/changes';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { kindId } from '@/lib/kube/reference';

@@ -1,4 +1,4 @@
-import type { ChangeType } from '@/lib/api/changes';
+import type { ChangeType } from '@/lib/api/features/changes';
 
 /**
  * How long an entry is kept when there is no room for all, in the queue or on the disk. The lowest

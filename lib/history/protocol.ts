@@ -1,4 +1,4 @@
-import type { Change, ChangeType, Gap, Histogram } from '@/lib/api/changes';
+import type { Change, ChangeType, Gap, Histogram } from '@/lib/api/features/changes';
 import type { Health } from '@/lib/api/window';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Body } from '@/lib/storage/bodies/block';

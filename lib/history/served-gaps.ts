@@ -1,4 +1,4 @@
-import type { Gap } from '@/lib/api/changes';
+import type { Gap } from '@/lib/api/features/changes';
 import type { Catalog } from '@/lib/sources/catalog';
 import { mergeGaps } from './archive/gaps';
 import type { ArchiveResult } from './protocol';

@@ -1,5 +1,5 @@
-import type { Operation } from '@/lib/api/interpreter-operations';
-import type { ObjectInterpretation } from '@/lib/api/interpreters';
+import type { Operation } from '@/lib/api/features/interpreter-operations';
+import type { ObjectInterpretation } from '@/lib/api/features/interpreters';
 import { BUILT_IN_RULES, rulesFor } from '@/lib/kinds';
 import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource } from '@/lib/kube/reference';

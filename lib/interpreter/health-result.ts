@@ -1,4 +1,4 @@
-import type { Component, Requirements } from '@/lib/api/interpreter-operations';
+import type { Component, Requirements } from '@/lib/api/features/interpreter-operations';
 import type { Health } from '@/lib/api/window';
 import { valueAt } from '@/lib/kube/object';
 import { describeProblem, type Outcome, type Script } from './script';

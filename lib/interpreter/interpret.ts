@@ -1,7 +1,7 @@
 import { messageOf } from '@/lib/api/errors';
-import type { Dependency, Inputs, Operation } from '@/lib/api/interpreter-operations';
-import type { Interpretation } from '@/lib/api/interpreters';
-import type { Target } from '@/lib/api/rule';
+import type { Dependency, Inputs, Operation } from '@/lib/api/features/interpreter-operations';
+import type { Interpretation } from '@/lib/api/features/interpreters';
+import type { Target } from '@/lib/api/features/rule';
 import { textAt } from '@/lib/kube/object';
 import { compareText } from '@/lib/kube/text';
 import { nativeOperation } from './native';

@@ -1,15 +1,16 @@
 import type { Permissions } from '@/lib/access/scope';
 import { ApiError } from '@/lib/api/errors';
-import type { TrialRequest, ImportRequest } from '@/lib/api/interpreter-requests';
 import type {
+  TrialRequest,
+  ImportRequest,
   InterpreterList,
   ObjectInterpretation,
   Preview,
   Trial,
   ImportRemoval,
   ImportReport,
-} from '@/lib/api/interpreters';
-import { ruleOf } from '@/lib/api/rule';
+} from '@/lib/api/features/interpreters';
+import { ruleOf } from '@/lib/api/features/rule';
 import type { Thread } from '@/lib/async/channel';
 import { onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';

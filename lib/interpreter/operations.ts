@@ -8,8 +8,8 @@ import {
   saveRuleRequest,
   exportRulesRequest,
   ruleRequest,
-} from '@/lib/api/interpreter-requests';
-import type { InterpreterList } from '@/lib/api/interpreters';
+  type InterpreterList,
+} from '@/lib/api/features/interpreters';
 import { objectRequest, noParameters } from '@/lib/api/parameters';
 import { anyChange } from '@/lib/async/changes';
 import type { KubeObject } from '@/lib/kube/object';
@@ -18,7 +18,7 @@ import { commandPart, streamPart } from '@/lib/scatter/scatter-gather';
 import { OBJECT_PARTS, readObject } from '@/lib/tables/read-object';
 import { exportRules } from './import/export';
 import type { Interpreters } from './interpreters';
-import { mergeRuleLists } from './merge-reports';
+import { mergeRuleLists } from './report';
 import { mergedPreview } from './workbench/merge-preview';
 
 interface RuleServices extends Services {

@@ -1,11 +1,13 @@
 import { type Permissions, EVERYTHING } from '@/lib/access/scope';
-import type { InterpreterInfo, InterpreterList } from '@/lib/api/interpreters';
-import type { Rule } from '@/lib/api/rule';
+import type { InterpreterInfo, InterpreterList } from '@/lib/api/features/interpreters';
+import type { Rule } from '@/lib/api/features/rule';
 import type { Fleet } from '@/lib/cache/fleet';
 import { listSome } from '@/lib/clusters/status';
 import { oneOf } from '@/lib/query/filter';
 import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import { importOf } from './import/annotations';
 import type { RuleEntry, Snapshot } from './rules/config-manager';
 import { reachOf, servedTargets } from './rules/reach';
@@ -126,4 +128,44 @@ function whyUnused(readers: Readers, { target }: Rule): string {
 
 function sum(numbers: number[]): number {
   return numbers.reduce((total, number) => total + number, 0);
+}
+
+/** This replica's rules, with the figures of all shards. */
+export function mergeRuleLists({
+  own,
+  parts,
+  shards,
+}: ShardResults<InterpreterList>): InterpreterList {
+  const judging = groupBy(
+    parts.flatMap((part) => part.judging),
+    ({ kind }) => kind,
+  ).map((alike) => ({
+    ...alike[0]!,
+    done: sumOf(alike, ({ done }) => done),
+    total: sumOf(alike, ({ total }) => total),
+  }));
+  const all = parts.flatMap((part) => part.items);
+  const items = own.items.map((rule) =>
+    mergeRule(
+      rule,
+      all.filter(({ name }) => name === rule.name),
+    ),
+  );
+  return { ...own, items, judging, shards };
+}
+
+function mergeRule(own: InterpreterInfo, alike: InterpreterInfo[]): InterpreterInfo {
+  const withheld = alike.find(({ isWithheld }) => isWithheld);
+  if (withheld) return withheld;
+  const calls = sumOf(alike, (one) => one.calls);
+  const milliseconds = sumOf(alike, (one) => one.calls * (one.millisecondsPerCall ?? 0));
+  return {
+    ...own,
+    calls,
+    millisecondsPerCall: calls ? milliseconds / calls : null,
+    objects: sumOf(alike, ({ objects }) => objects),
+    errors: sumOf(alike, ({ errors }) => errors),
+    lastError: alike.find(({ lastError }) => lastError)?.lastError ?? '',
+    suspended: alike.some(({ suspended }) => suspended),
+  };
 }

@@ -1,6 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Inputs, Purpose, Results, ScriptProblem } from '@/lib/api/interpreter-operations';
-import type { Rule } from '@/lib/api/rule';
+import type {
+  Inputs,
+  Purpose,
+  Results,
+  ScriptProblem,
+} from '@/lib/api/features/interpreter-operations';
+import type { Rule } from '@/lib/api/features/rule';
 
 /** One Lua script of one rule. Plain data, so that it can cross threads. */
 export interface Script {

@@ -1,4 +1,4 @@
-import type { Dependency } from '@/lib/api/interpreter-operations';
+import type { Dependency } from '@/lib/api/features/interpreter-operations';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { parseImage, shortVersion } from '@/lib/kube/values/image';
 import { exitReason, summaryOf, type Pod } from './built-in/pod-summary';

@@ -1,6 +1,11 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import { LOG_LIMITS, type LogOrigin, type LogsOnceRequest, type LogStatus } from '@/lib/api/logs';
+import {
+  LOG_LIMITS,
+  type LogOrigin,
+  type LogsOnceRequest,
+  type LogStatus,
+} from '@/lib/api/features/logs';
 import type { Pod } from '@/lib/kinds/built-in/pod-summary';
 import { perBody } from '@/lib/query/bodies';
 import { not, oneOf, type Filter } from '@/lib/query/filter';

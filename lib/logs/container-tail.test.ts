@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import type { LogCursor } from '@/lib/api/logs';
+import type { LogCursor } from '@/lib/api/features/logs';
 import { systemClock } from '@/lib/async/clock';
 import { ContainerTail } from './container-tail';
 import type { ContainerFacts } from './containers';

@@ -1,4 +1,4 @@
-import { LOG_LIMITS, type LogLine } from '@/lib/api/logs';
+import { LOG_LIMITS, type LogLine } from '@/lib/api/features/logs';
 import { showControls } from '@/lib/kube/controls';
 import { asDrawn, TerminalLine } from './terminal-line';
 

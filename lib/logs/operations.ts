@@ -1,4 +1,4 @@
-import { logsOnceRequest, logsRequest } from '@/lib/api/logs';
+import { logsOnceRequest, logsRequest } from '@/lib/api/features/logs';
 import { type Services, type Call, operation } from '@/lib/operations/operation';
 import type { Streams } from '@/lib/operations/streams';
 import { readPart } from '@/lib/scatter/scatter-gather';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import type { LogChunk } from '@/lib/api/logs';
+import type { LogChunk } from '@/lib/api/features/logs';
 import { Outbox } from './outbox';
 
 const time = '2026-01-01T00:00:00.000000000Z';

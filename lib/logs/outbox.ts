@@ -1,4 +1,4 @@
-import type { LogChunk } from '@/lib/api/logs';
+import type { LogChunk } from '@/lib/api/features/logs';
 import { onAbort } from '@/lib/async/lifetime';
 
 /** Beyond this much text, containers are not read until the reader has taken it. */

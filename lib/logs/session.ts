@@ -1,16 +1,16 @@
 import type { Caller } from '@/lib/access/caller';
 import { followPermission } from '@/lib/access/revocation';
 import { ApiError } from '@/lib/api/errors';
-import { LogBuffer, type HeldLog } from '@/lib/api/log-buffer';
 import {
   originKey,
   type LogBatch,
   type LogsOnceRequest,
   type LogsRequest,
   type LogStatus,
-} from '@/lib/api/logs';
+} from '@/lib/api/features/logs';
 import { type ChangeSignal, Revision, anyChange, waitUntil } from '@/lib/async/changes';
 import { childController, onAbort } from '@/lib/async/lifetime';
+import { LogBuffer, type HeldLog } from '@/lib/formats/log-buffer';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import type { Sink } from '@/lib/operations/operation';

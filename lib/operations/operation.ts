@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import type { Caller } from '@/lib/access/caller';
 import type { Exchange } from '@/lib/access/signin/access';
-import type { AuditEntry } from '@/lib/api/audit';
 import type { ErrorDetail } from '@/lib/api/errors';
-import type { LogBatch } from '@/lib/api/logs';
+import type { AuditEntry } from '@/lib/api/features/audit';
+import type { LogBatch } from '@/lib/api/features/logs';
 import type { ChangeSignal } from '@/lib/async/changes';
 import type { Readers } from '@/lib/query/readers';
 import {

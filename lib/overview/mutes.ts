@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
+import type { MuteRequest } from '@/lib/api/features/overview';
 import { LIMITS } from '@/lib/api/limits';
-import type { MuteRequest } from '@/lib/api/overview';
 import { Revision } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
 import type { Database } from '@/lib/database/database';

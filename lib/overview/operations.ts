@@ -5,7 +5,7 @@ import {
   overviewOnceRequest,
   overviewRequest,
   muteRequest,
-} from '@/lib/api/overview';
+} from '@/lib/api/features/overview';
 import { type Services, type Call, operation } from '@/lib/operations/operation';
 import { groupBy, sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';

@@ -1,6 +1,6 @@
-import { BROKEN_QUERY, type Problem } from '@/lib/api/overview';
-import { quoteValue } from '@/lib/api/query-syntax';
+import { BROKEN_QUERY, type Problem } from '@/lib/api/features/overview';
 import type { HealthStatus } from '@/lib/api/window';
+import { quoteValue } from '@/lib/formats/query-syntax';
 import { HEALTH_IS_PENDING } from '@/lib/interpreter/evaluation/fields';
 import { familyOf, OOM_KILLED, PODS_NOT_CREATED } from '@/lib/kinds/health';
 import { compareText } from '@/lib/kube/text';

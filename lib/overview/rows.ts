@@ -1,6 +1,6 @@
 import { isAccountedFor, type Coverage } from '@/lib/api/coverage';
-import { parseQuery } from '@/lib/api/query-syntax';
 import type { Cell } from '@/lib/api/window';
+import { parseQuery } from '@/lib/formats/query-syntax';
 import { termFilter } from '@/lib/query/compile/terms';
 import type { KindReader, Rows } from '@/lib/query/reader';
 import { viewColumnOf } from '@/lib/query/view-column';

@@ -1,5 +1,5 @@
 import { allows } from '@/lib/access/scope';
-import { BROKEN_QUERY, type TrendPoint } from '@/lib/api/overview';
+import { BROKEN_QUERY, type TrendPoint } from '@/lib/api/features/overview';
 import type { KindReader } from '@/lib/query/reader';
 import { rowsWhere, completeClusters } from './rows';
 

@@ -1,5 +1,5 @@
-import type { Counted, CrdDrift, UpgradeFacts, Usage } from '@/lib/api/overview';
-import { quoteValue } from '@/lib/api/query-syntax';
+import type { Counted, CrdDrift, UpgradeFacts, Usage } from '@/lib/api/features/overview';
+import { quoteValue } from '@/lib/formats/query-syntax';
 import { readAmounts, type Amounts } from '@/lib/kinds/amounts';
 import type { Trait } from '@/lib/kinds/rules';
 import { compareText } from '@/lib/kube/text';

@@ -1,5 +1,5 @@
-import type { Problem, WarningGroup } from '@/lib/api/overview';
-import { quoteValue } from '@/lib/api/query-syntax';
+import type { Problem, WarningGroup } from '@/lib/api/features/overview';
+import { quoteValue } from '@/lib/formats/query-syntax';
 import { PODS_NOT_CREATED } from '@/lib/kinds/health';
 import { compareText } from '@/lib/kube/text';
 import { type KindReader, fieldOf } from '@/lib/query/reader';

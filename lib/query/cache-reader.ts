@@ -1,6 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import { type Coverage, type ClusterCoverage, coverageOf } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import { mergeSchemas, type KindSchema } from '@/lib/cache/kind-schema';
 import type { Extent } from '@/lib/cache/registries/union';

@@ -1,8 +1,8 @@
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
-import { parseQuery, type Term } from '@/lib/api/query-syntax';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
 import type { KindSchema } from '@/lib/cache/kind-schema';
+import { parseQuery, type Term } from '@/lib/formats/query-syntax';
 import { foldCase } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseFieldSelector } from '@/lib/kube/selectors/field-selector';

@@ -1,6 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { type Cell, type Health, type HealthStatus, HEALTH_STATUSES } from '@/lib/api/window';
 import type { KindSchema } from '@/lib/cache/kind-schema';
 import type { Extent } from '@/lib/cache/registries/union';

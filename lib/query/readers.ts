@@ -1,5 +1,5 @@
 import type { Permissions } from '@/lib/access/scope';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { waitUntil, anyChange, type ChangeSignal } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
 import type { Fleet } from '@/lib/cache/fleet';

@@ -1,12 +1,13 @@
-import { noParameters } from '@/lib/api/parameters';
-import type { CacheChange, CachePreview } from '@/lib/api/registries';
 import {
+  type CacheChange,
+  type CachePreview,
   saveRegistryRequest,
   registryRequest,
   cachePreviewRequest,
   type CachePreviewRequest,
   deleteRegistryRequest,
-} from '@/lib/api/registry-requests';
+} from '@/lib/api/features/registries';
+import { noParameters } from '@/lib/api/parameters';
 import { anyChange } from '@/lib/async/changes';
 import type { Registries } from '@/lib/config/registries/registries';
 import { type Services, operation, partAndMerge } from '@/lib/operations/operation';

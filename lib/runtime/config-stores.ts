@@ -1,5 +1,5 @@
-import { REGISTRIES } from '@/lib/api/registries';
-import { CUSTOMIZATIONS, objectOf } from '@/lib/api/rule';
+import { REGISTRIES } from '@/lib/api/features/registries';
+import { CUSTOMIZATIONS, objectOf } from '@/lib/api/features/rule';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Fleet } from '@/lib/cache/fleet';
 import { hasSameContent, type ConfigStore } from '@/lib/config/config-store';

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import type { Logger } from 'pino';
 import type { Caller } from '@/lib/access/caller';
 import type { Exchange } from '@/lib/access/signin/access';
 import { Revocations } from '@/lib/access/signin/revocations';
@@ -5,15 +7,20 @@ import type { Auth } from '@/lib/account/auth';
 import { SavedViewStore } from '@/lib/account/saved-views';
 import { Actions } from '@/lib/actions/actions';
 import { Audit } from '@/lib/actions/audit';
+import { ApiError, isApiError, messageOf } from '@/lib/api/errors';
 import { anyChange } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { twinFinder, isProtected } from '@/lib/cache/twins';
 import { AuditRecords } from '@/lib/database/audit-records';
+import { causeOf, isDatabaseError } from '@/lib/database/errors';
 import { SavedChanges } from '@/lib/database/saved-changes';
 import { Gateway } from '@/lib/gateway/gateway';
 import { OwnCache } from '@/lib/gateway/reads/own-cache';
 import { ShardedCache } from '@/lib/gateway/sharded/sharded-cache';
+import { migrateHistory } from '@/lib/history/archive/schema';
+import { History } from '@/lib/history/history';
 import { OwnChanges } from '@/lib/history/own-changes';
+import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { bindOperations, type BoundOperation } from '@/lib/operations/bind';
 import { Streams } from '@/lib/operations/streams';
 import { Mutes } from '@/lib/overview/mutes';
@@ -23,13 +30,11 @@ import type { Shards } from '@/lib/shards/shards';
 import type { FleetStatusTracker } from '@/lib/status/fleet-status';
 import { Windows } from '@/lib/tables/windows';
 import { inventoryProviders } from './cluster-supply';
-import { type Explain, explainer } from './explain';
 import { OPERATIONS, type OperationName, type TopicName } from './operations';
 import { refuseContradictions } from './settings/resolve';
 import { startAuth } from './start-auth';
-import { type RuntimeOptions, startCore } from './start-core';
+import { type RuntimeOptions, startCore, type Core } from './start-core';
 import { startGossip } from './start-gossip';
-import { startHistory } from './start-history';
 import { startRules } from './start-rules';
 
 /** What the HTTP server and the route handlers use. The command makes it, outside Next.js's bundles. */
@@ -133,4 +138,46 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     spreadSaved: () => saved.spread(),
     explain,
   };
+}
+
+/** Any error as one that the caller may see. One that was not meant for them is logged. */
+export type Explain = (error: unknown, requestId?: string) => ApiError;
+
+export function explainer(log: Logger): Explain {
+  return (error, requestId) => {
+    if (isApiError(error)) return error;
+    log.error({ err: error, requestId }, 'A request failed.');
+    return isDatabaseError(error)
+      ? new ApiError(
+          'unavailable',
+          `Nothing was changed in the database, because ${causeOf(error)}.`,
+        )
+      : new ApiError('internal', "Fleetglass failed; the server's log has the cause.");
+  };
+}
+
+/** Undefined with `--history off`. */
+export function startHistory(core: Core, rules: Interpreters): History | undefined {
+  const { fleet, shards, status, dataDir, settings, log, signal } = core;
+  if (settings.history === 'off') {
+    migrateHistory(dataDir, (error) => log.warn(messageOf(error)));
+    return undefined;
+  }
+  return new History({
+    readers: core.readers,
+    fleet,
+    shards,
+    signal,
+    rules,
+    spawn: core.spawnHistory,
+    // What happens to simulated clusters must not mix with, or push out, the history of real ones.
+    folder: status.current.demo ? join(dataDir, 'demo') : dataDir,
+    maxAgeMs: settings.historyAge,
+    maxBytes: settings.historySize,
+    onDeath: (cause) => log.error({ err: cause }, 'The history thread died.'),
+    onStatus({ message }) {
+      log.warn(message || 'History is being recorded again.');
+      status.setWarning('history', message);
+    },
+  });
 }

@@ -1,6 +1,6 @@
-import type { KindInfo } from '@/lib/api/fleet';
-import { FIXED_KEYS, isImageOrAddress, parseQuery, type Term } from '@/lib/api/query-syntax';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { didYouMean } from '@/lib/api/suggest';
+import { FIXED_KEYS, isImageOrAddress, parseQuery, type Term } from '@/lib/formats/query-syntax';
 import { parseGlob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { hasKey, imageTestsOf, termFilter, unknownKeyError } from '@/lib/query/compile/terms';

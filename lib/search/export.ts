@@ -1,9 +1,9 @@
 import type { Permissions } from '@/lib/access/scope';
-import { csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
+import type { SearchExportRequest } from '@/lib/api/features/search';
 import { LIMITS } from '@/lib/api/limits';
-import type { SearchExportRequest } from '@/lib/api/search';
 import { nextTurn } from '@/lib/async/event-loop';
+import { csvLine, stateColumnOf, type StateColumn } from '@/lib/formats/csv';
 import type { CsvExport, Services, Call } from '@/lib/operations/operation';
 import { checkedLabelKeys } from '@/lib/query/compile/order';
 import { anyOf, matches, type Filter } from '@/lib/query/filter';

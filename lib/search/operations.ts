@@ -4,7 +4,7 @@ import {
   type SearchRequest,
   searchExportRequest,
   searchRequest,
-} from '@/lib/api/search';
+} from '@/lib/api/features/search';
 import { compareText } from '@/lib/kube/text';
 import { type Services, operation } from '@/lib/operations/operation';
 import { sumByKey, sumOf } from '@/lib/scatter/aggregate';

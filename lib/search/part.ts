@@ -1,6 +1,6 @@
 import type { Permissions } from '@/lib/access/scope';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
-import type { SearchExportRequest, SearchItem } from '@/lib/api/search';
+import type { SearchExportRequest, SearchItem } from '@/lib/api/features/search';
 import { ParseError } from '@/lib/kube/parse-error';
 import { checkedLabelKeys } from '@/lib/query/compile/order';
 import { located } from '@/lib/query/plan';

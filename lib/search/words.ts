@@ -1,4 +1,4 @@
-import type { MatchedField } from '@/lib/api/search';
+import type { MatchedField } from '@/lib/api/features/search';
 import { foldCase, type Glob } from '@/lib/kube/glob';
 import {
   addressGlobs,

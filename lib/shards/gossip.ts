@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { OPERATOR } from '@/lib/access/caller';
 import { coverageOf } from '@/lib/api/coverage';
-import type { ClusterInfo, FleetStatus } from '@/lib/api/fleet';
+import type { ClusterInfo, FleetStatus } from '@/lib/api/features/fleet';
 import type { Revision, ChangeSignal } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { type ScatterGather, readPart } from '@/lib/scatter/scatter-gather';

@@ -1,4 +1,4 @@
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { FleetStatus } from '@/lib/api/features/fleet';
 import { Revision, anyChange, type ChangeSignal } from '@/lib/async/changes';
 import { reportClusters } from '@/lib/cache/cluster-report';
 import type { Fleet } from '@/lib/cache/fleet';

@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
-import type { CacheEntry, CacheReport } from '@/lib/api/cache';
-import type { ControllerInfo, ControllerList } from '@/lib/api/controllers';
+import type { CacheEntry, CacheReport } from '@/lib/api/features/cache';
+import type { ControllerInfo, ControllerList } from '@/lib/api/features/controllers';
 import type { Share } from '@/lib/kube/share';
 
 const CACHE_METRICS: {

@@ -2,8 +2,8 @@ import type { Caller } from '@/lib/access/caller';
 import { clustersKnownTo, kindsKnownTo, plainCluster } from '@/lib/access/cluster-view';
 import { EVERYTHING } from '@/lib/access/scope';
 import type { Auth } from '@/lib/account/auth';
-import type { CacheReport } from '@/lib/api/cache';
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { CacheReport, CacheEntry } from '@/lib/api/features/cache';
+import type { FleetStatus } from '@/lib/api/features/fleet';
 import { noParameters } from '@/lib/api/parameters';
 import { type ClusterActionRequest, clusterActionRequest } from '@/lib/api/requests';
 import { anyChange } from '@/lib/async/changes';
@@ -12,9 +12,11 @@ import type { Fleet } from '@/lib/cache/fleet';
 import type { ControllerHost } from '@/lib/controllers/host/host';
 import { reportControllers } from '@/lib/controllers/report';
 import { type Services, operation, partAndMerge } from '@/lib/operations/operation';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
+import { PRECEDENCE } from '@/lib/scatter/cluster-lines';
 import { commandPart } from '@/lib/scatter/scatter-gather';
+import type { ShardResults } from '@/lib/scatter/shard-results';
 import type { FleetStatusTracker } from './fleet-status';
-import { mergeCacheReports } from './merge-cache';
 import { writeMetrics } from './metrics';
 
 interface StatusServices extends Services {
@@ -113,3 +115,35 @@ export const metrics = operation({
       share: services.shards.share,
     }),
 });
+
+function mergeCacheReports({ parts, shards }: ShardResults<CacheReport>): CacheReport {
+  const entries = groupBy(
+    parts.flatMap(({ items }) => items),
+    ({ kind, cluster }) => `${kind} ${cluster}`,
+  );
+  return {
+    residentBytes: sumOf(parts, ({ residentBytes }) => residentBytes),
+    budgetBytes: sumOf(parts, ({ budgetBytes }) => budgetBytes),
+    items: entries.map(mergeEntries),
+    shards,
+  };
+}
+
+function mergeEntries(alike: CacheEntry[]): CacheEntry {
+  const rankOf = ({ state }: CacheEntry): number => PRECEDENCE.indexOf(state);
+  const sum = (name: 'objects' | 'bytes' | 'changes' | 'changesPerSecond' | 'relists'): number =>
+    sumOf(alike, (entry) => entry[name]);
+  return {
+    ...alike.reduce((worst, entry) => (rankOf(entry) < rankOf(worst) ? entry : worst)),
+    objects: sum('objects'),
+    bytes: sum('bytes'),
+    changes: sum('changes'),
+    relists: sum('relists'),
+    changesPerSecond: Math.round(sum('changesPerSecond') * 10) / 10,
+    lastEventAt:
+      alike
+        .flatMap(({ lastEventAt }) => lastEventAt ?? [])
+        .sort()
+        .at(-1) ?? null,
+  };
+}

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import type { Health } from '@/lib/api/window';
 import { rulesFor } from '@/lib/kinds';
 import { ownerOf, workloadOf } from '@/lib/kinds/ownership';
@@ -6,7 +7,6 @@ import { isRecord, type KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
 import { BlockWriter } from './bodies/block';
 import { pack, type Packed } from './columns/packed';
-import { fingerprintOf } from './fingerprint';
 import type { IncomingEnvelope } from './identity';
 import {
   BASE_STORAGE,
@@ -120,4 +120,38 @@ function spaced(addresses: string[]): string {
 function storedCell(column: ColumnRule, object: KubeObject): Value {
   const cell = column.read(object);
   return column.type === 'time' && typeof cell === 'string' ? Date.parse(cell) : cell;
+}
+
+const SPEC = Buffer.from('"spec":{');
+const STATUS = Buffer.from(',"status":{');
+
+/**
+ * A checksum of all that users write in an object. While it is unchanged, only the status has
+ * changed, so history need not unpack the object. It may also change when nothing written has.
+ */
+export function fingerprintOf(object: KubeObject, bytes: Uint8Array): number {
+  const { labels, annotations, deletionTimestamp, finalizers, ownerReferences } = object.metadata;
+  const written = [labels, annotations, deletionTimestamp, finalizers, ownerReferences?.length];
+  // Only the generation shows a change to a large integer, which parsing rounds, or to a hidden
+  // value.
+  const metadata = JSON.stringify([written, object.metadata.generation]);
+  return crc32(specBytes(object, bytes) ?? restOf(object), crc32(metadata));
+}
+
+/**
+ * A range of the JSON that includes the whole spec. Serializing the spec again would be ten times
+ * slower.
+ */
+function specBytes(object: KubeObject, bytes: Uint8Array): Buffer | undefined {
+  const keys = Object.keys(object).filter((key) => key !== 'apiVersion' && key !== 'kind');
+  const isUsual = keys.join() === 'metadata,spec,status';
+  if (!isUsual || !isRecord(object.spec) || !isRecord(object.status)) return undefined;
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const start = text.indexOf(SPEC);
+  const end = text.lastIndexOf(STATUS);
+  return start >= 0 && end > start ? text.subarray(start, end) : undefined;
+}
+
+function restOf({ apiVersion, kind, metadata, status, ...rest }: KubeObject): string {
+  return JSON.stringify(rest);
 }

@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
-import type { Completions } from '@/lib/api/fleet';
+import type { Completions } from '@/lib/api/features/fleet';
 import type { CompletionsRequest } from '@/lib/api/requests';
 import { compareText } from '@/lib/kube/text';
 import type { Services } from '@/lib/operations/operation';

@@ -1,12 +1,12 @@
 import type { Permissions } from '@/lib/access/scope';
 import { isCurrent, type Coverage } from '@/lib/api/coverage';
-import { csvLine } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Cell, Row } from '@/lib/api/window';
 import { nextTurn } from '@/lib/async/event-loop';
 import { covers, partOf, type Extent } from '@/lib/cache/registries/union';
+import { csvLine } from '@/lib/formats/csv';
 import type { SortKey } from '@/lib/query/order';
 import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';

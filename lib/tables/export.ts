@@ -1,7 +1,7 @@
 import { describeShard } from '@/lib/api/coverage';
-import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib/api/csv';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
+import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib/formats/csv';
 import { shardsOf } from '@/lib/kube/share';
 import type { Services, Call, CsvExport } from '@/lib/operations/operation';
 import { splitList } from '@/lib/query/compile/order';

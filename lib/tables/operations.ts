@@ -1,5 +1,5 @@
+import { readableRequest, type Readable } from '@/lib/api/features/access';
 import { objectRequest } from '@/lib/api/parameters';
-import { readableRequest, type Readable } from '@/lib/api/readable';
 import { exportRequest, windowRequest, completionsRequest, rowsRequest } from '@/lib/api/requests';
 import { type Services, operation, partAndMerge } from '@/lib/operations/operation';
 import { countKey, mergeCompletions } from './completions';

@@ -11,7 +11,7 @@ import {
   isSyncing,
 } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { LIMITS } from '@/lib/api/limits';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import type { Cluster } from '@/lib/clusters/cluster';

@@ -1,5 +1,5 @@
 import { isCurrent, type ClusterCoverage, type ClusterState } from '@/lib/api/coverage';
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { FleetStatus } from '@/lib/api/features/fleet';
 import type { RowWindow } from '@/lib/api/window';
 import { KINDS, type Kind } from '@/soak/kinds';
 import type { Member } from '@/soak/members/member';

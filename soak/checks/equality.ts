@@ -1,5 +1,5 @@
 import { FROM_CLUSTER } from '@/e2e/support/product/gateway';
-import type { EventTypeList } from '@/lib/api/event-types';
+import type { EventTypeList } from '@/lib/api/features/event-types';
 import type { RowWindow } from '@/lib/api/window';
 import { digest } from '@/lib/demo/random';
 import { parseVersion } from '@/lib/gateway/wire/resource-version';

@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { isCurrent, type ClusterCoverage } from '@/lib/api/coverage';
-import type { FleetStatus } from '@/lib/api/fleet';
+import type { FleetStatus } from '@/lib/api/features/fleet';
 import type { StreamPayload } from '@/lib/api/stream';
 import type { RowWindow } from '@/lib/api/window';
 import { PODS } from '@/soak/kinds';

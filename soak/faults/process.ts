@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ChangeList } from '@/lib/api/changes';
+import type { ChangeList } from '@/lib/api/features/changes';
 import { expectMarked } from '@/soak/checks/coverage';
 import { expectNothingLive } from '@/soak/checks/waking';
 import { PODS } from '@/soak/kinds';

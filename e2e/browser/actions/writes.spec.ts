@@ -2,8 +2,17 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
-import { post } from '@/e2e/support/product/actions';
+import {
+  button,
+  drawer,
+  expect,
+  expectAccessible,
+  rows,
+  test,
+} from '@/e2e/browser/support/fixtures';
+import { linkTo } from '@/e2e/browser/support/site';
 import { crd } from '@/e2e/support/objects';
+import { post } from '@/e2e/support/product/actions';
 import { type Product, startProduct } from '@/e2e/support/product/product';
 import {
   installCrds,
@@ -14,19 +23,10 @@ import {
   WIDGETS,
   workload,
 } from '@/e2e/support/product/writes';
-import { APPS, CORE } from '@/e2e/support/servers/workloads';
 import type { ApiServers } from '@/e2e/support/servers/real-fleet';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import type { AuditLog } from '@/lib/api/audit';
-import {
-  button,
-  drawer,
-  expect,
-  expectAccessible,
-  rows,
-  test,
-} from '@/e2e/browser/support/fixtures';
-import { linkTo } from '@/e2e/browser/support/site';
+import { APPS, CORE } from '@/e2e/support/servers/workloads';
+import type { AuditLog } from '@/lib/api/features/audit';
 
 const CLUSTERS = ['east', 'prod-west'];
 const APPLICATIONS = '/apis/argoproj.io/v1/namespaces/default/applications';

@@ -1,7 +1,3 @@
-import type { SimulatedCluster } from '@/lib/demo/simulator';
-import { saveRegistry, selecting } from '@/e2e/support/product/registries';
-import { saveRule } from '@/e2e/support/product/rules';
-import { objectOf } from '@/lib/api/rule';
 import {
   button,
   expect,
@@ -11,6 +7,10 @@ import {
 } from '@/e2e/browser/support/fixtures';
 import { pod } from '@/e2e/browser/support/site';
 import { healthyBelow } from '@/e2e/browser/support/workbench';
+import { saveRegistry, selecting } from '@/e2e/support/product/registries';
+import { saveRule } from '@/e2e/support/product/rules';
+import { objectOf } from '@/lib/api/features/rule';
+import type { SimulatedCluster } from '@/lib/demo/simulator';
 
 function seed(cluster: SimulatedCluster) {
   for (const namespace of ['shop', 'pay']) cluster.put('pods', pod('cart', { namespace }));

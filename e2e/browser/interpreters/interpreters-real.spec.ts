@@ -1,9 +1,4 @@
 import type { Page } from '@playwright/test';
-import { inCheckout } from '@/e2e/support/checkout';
-import { type Product, startProduct } from '@/e2e/support/product/product';
-import type { ApiServers } from '@/e2e/support/servers/real-fleet';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import { ruleOf } from '@/lib/api/rule';
 import {
   button,
   expect,
@@ -26,6 +21,11 @@ import {
   rollBack,
   write,
 } from '@/e2e/browser/support/workbench';
+import { inCheckout } from '@/e2e/support/checkout';
+import { type Product, startProduct } from '@/e2e/support/product/product';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
+import { ruleOf } from '@/lib/api/features/rule';
 
 const RULES_DEFINITION = inCheckout('deploy/customization-crd.yaml');
 const RULES = 'resourceinterpretercustomizations';

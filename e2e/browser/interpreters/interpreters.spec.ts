@@ -1,7 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { InterpreterList } from '@/lib/api/interpreters';
-import { toYaml } from '@/lib/yaml/writer';
 import {
   button,
   drawer,
@@ -25,6 +23,8 @@ import {
   result,
   write,
 } from '@/e2e/browser/support/workbench';
+import type { InterpreterList } from '@/lib/api/features/interpreters';
+import { toYaml } from '@/lib/yaml/writer';
 
 const NEW_RULE = '/interpreters/workbench?target-version=example.test/v1&target-kind=Kiln';
 const MARKUP = '<img src=x onerror=alert(1)>';

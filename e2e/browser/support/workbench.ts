@@ -1,6 +1,6 @@
 import type { Locator, Page } from '@playwright/test';
 import type { Product } from '@/e2e/support/product/product';
-import { objectOf, type Rule } from '@/lib/api/rule';
+import { objectOf, type Rule } from '@/lib/api/features/rule';
 import type { KubeObject } from '@/lib/kube/object';
 import { button, expect } from './fixtures';
 

@@ -1,16 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import type { Page } from '@playwright/test';
-import { type Kubelet, NODE, startKubelet } from '@/e2e/support/servers/kubelet';
-import { crd } from '@/e2e/support/objects';
-import { type Product, startProduct } from '@/e2e/support/product/product';
-import type { RealCluster, ApiServers } from '@/e2e/support/servers/real-fleet';
-import { borrowApiServers } from '@/e2e/support/servers/server-pool';
-import { APPS, CORE, crashing, deploy, running } from '@/e2e/support/servers/workloads';
-import type { Comparison } from '@/lib/api/compare';
-import type { Graph } from '@/lib/api/graph';
-import type { HeldLog } from '@/lib/api/log-buffer';
-import type { LogStatus } from '@/lib/api/logs';
-import type { KubeObject } from '@/lib/kube/object';
 import {
   button,
   drawer,
@@ -22,6 +11,17 @@ import {
   test,
 } from '@/e2e/browser/support/fixtures';
 import { linkTo } from '@/e2e/browser/support/site';
+import { crd } from '@/e2e/support/objects';
+import { type Product, startProduct } from '@/e2e/support/product/product';
+import { type Kubelet, NODE, startKubelet } from '@/e2e/support/servers/kubelet';
+import type { RealCluster, ApiServers } from '@/e2e/support/servers/real-fleet';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
+import { APPS, CORE, crashing, deploy, running } from '@/e2e/support/servers/workloads';
+import type { Comparison } from '@/lib/api/features/compare';
+import type { Graph } from '@/lib/api/features/graph';
+import type { LogStatus } from '@/lib/api/features/logs';
+import type { HeldLog } from '@/lib/formats/log-buffer';
+import type { KubeObject } from '@/lib/kube/object';
 
 let fleet: ApiServers;
 let product: Product;

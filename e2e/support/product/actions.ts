@@ -1,4 +1,10 @@
-import type { Action, ActionPreview, ActionTarget, RunLine, TargetResult } from '@/lib/api/actions';
+import type {
+  Action,
+  ActionPreview,
+  ActionTarget,
+  RunLine,
+  TargetResult,
+} from '@/lib/api/features/actions';
 import type { Product } from './product';
 
 export function post(product: Product, path: string, body: unknown): Promise<Response> {

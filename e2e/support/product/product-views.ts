@@ -1,4 +1,4 @@
-import type { ClusterInfo, FleetStatus } from '@/lib/api/fleet';
+import type { ClusterInfo, FleetStatus } from '@/lib/api/features/fleet';
 import type { RowWindow } from '@/lib/api/window';
 import type { Product } from './product';
 

@@ -1,4 +1,8 @@
-import type { ClusterAffinity, RegistrySpec, ResourceSelector } from '@/lib/api/registries';
+import type {
+  ClusterAffinity,
+  RegistrySpec,
+  ResourceSelector,
+} from '@/lib/api/features/registries';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Product } from './product';
 

@@ -1,5 +1,5 @@
-import type { InterpreterInfo, InterpreterList, Preview } from '@/lib/api/interpreters';
-import { objectOf, type Rule } from '@/lib/api/rule';
+import type { InterpreterInfo, InterpreterList, Preview } from '@/lib/api/features/interpreters';
+import { objectOf, type Rule } from '@/lib/api/features/rule';
 import type { RowWindow } from '@/lib/api/window';
 import type { KubeObject } from '@/lib/kube/object';
 import { post } from './actions';

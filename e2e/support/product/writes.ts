@@ -1,6 +1,6 @@
 import { crd } from '@/e2e/support/objects';
 import type { RealCluster } from '@/e2e/support/servers/real-fleet';
-import type { ActionTarget } from '@/lib/api/actions';
+import type { ActionTarget } from '@/lib/api/features/actions';
 import type { KubeObject } from '@/lib/kube/object';
 
 export const WIDGETS = '/apis/example.com/v1/namespaces/default/widgets';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Caller, endingAt } from '@/lib/access/caller';
 import type { Team } from '@/lib/access/team';
-import type { SignInFailure } from '@/lib/api/access';
 import { ApiError, isApiError } from '@/lib/api/errors';
+import type { SignInFailure } from '@/lib/api/features/access';
 import { SIGNED_OUT, type Access, type Exchange } from './access';
 import { Cookie } from './cookie';
 import { isRefusal, type Challenge, type Grant, type Provider } from './provider';

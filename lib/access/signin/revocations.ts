@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { CredentialInfo } from '@/lib/api/access';
+import type { CredentialInfo } from '@/lib/api/features/access';
 import { Revision } from '@/lib/async/changes';
 import type { Database } from '@/lib/database/database';
 import { SavedItems } from '@/lib/database/saved-items';

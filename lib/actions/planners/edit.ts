@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { diffOf } from '@/lib/actions/diff';
 import { Refusal } from '@/lib/actions/refusals';
-import type { Action } from '@/lib/api/actions';
+import type { Action } from '@/lib/api/features/actions';
 import { listSome } from '@/lib/clusters/status';
 import { leafChanges, valueAtSteps, type Step } from '@/lib/kube/diff/leaf-changes';
 import { isSameJson } from '@/lib/kube/diff/merge-patch';

@@ -1,4 +1,4 @@
-import type { Action } from '@/lib/api/actions';
+import type { Action } from '@/lib/api/features/actions';
 import { edit } from './edit';
 import { patchWith, type Planner } from './planner';
 import { evict, remove } from './removal';

@@ -1,6 +1,6 @@
 import { Refusal, type Pinned } from '@/lib/actions/refusals';
 import type { Remote, Write } from '@/lib/actions/remote';
-import type { ActionTarget, RevisionChoice } from '@/lib/api/actions';
+import type { ActionTarget, RevisionChoice } from '@/lib/api/features/actions';
 import { applyMergePatch, mergePatchOf } from '@/lib/kube/diff/merge-patch';
 import type { KubeObject } from '@/lib/kube/object';
 

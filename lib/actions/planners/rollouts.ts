@@ -1,5 +1,5 @@
 import { Refusal } from '@/lib/actions/refusals';
-import { labelSelectorText } from '@/lib/api/label-selectors';
+import { labelSelectorText } from '@/lib/formats/label-selectors';
 import { applyMergePatch, isSameJson } from '@/lib/kube/diff/merge-patch';
 import {
   LAST_APPLIED,

@@ -1,5 +1,5 @@
-import { requirementsOf } from '@/lib/api/label-selectors';
-import type { ClusterAffinity, Expression } from '@/lib/api/registries';
+import type { ClusterAffinity, Expression } from '@/lib/api/features/registries';
+import { requirementsOf } from '@/lib/formats/label-selectors';
 import { matchesLabels } from '@/lib/kube/selectors/label-selector';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 

@@ -1,4 +1,4 @@
-import type { RegistrySpec, ResourceSelector } from '@/lib/api/registries';
+import type { RegistrySpec, ResourceSelector } from '@/lib/api/features/registries';
 import type { ServedResource } from '@/lib/kube/reference';
 import { isTargeted, type Located } from './affinity';
 

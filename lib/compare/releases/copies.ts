@@ -1,5 +1,5 @@
 import { isCurrent, type Coverage } from '@/lib/api/coverage';
-import type { ReleaseCell, Standing } from '@/lib/api/releases';
+import type { ReleaseCell, Standing } from '@/lib/api/features/releases';
 import { type KindReader, healthAt, type ColumnReader, fieldOf } from '@/lib/query/reader';
 import { traitField, type Value } from '@/lib/storage/row';
 

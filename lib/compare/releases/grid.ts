@@ -1,5 +1,10 @@
 import { type Coverage, provesAbsence } from '@/lib/api/coverage';
-import type { ReleaseGrid, ReleaseRow, ReleasesRequest, Standing } from '@/lib/api/releases';
+import type {
+  ReleaseGrid,
+  ReleaseRow,
+  ReleasesRequest,
+  Standing,
+} from '@/lib/api/features/releases';
 import { compareNaturally } from '@/lib/kube/text';
 import { parseImage } from '@/lib/kube/values/image';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';

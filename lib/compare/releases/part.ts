@@ -1,6 +1,6 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import type { ReleaseRow, ReleasesRequest } from '@/lib/api/releases';
+import type { ReleaseRow, ReleasesRequest } from '@/lib/api/features/releases';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { oneOf } from '@/lib/query/filter';
 import type { Readers } from '@/lib/query/readers';

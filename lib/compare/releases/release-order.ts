@@ -1,4 +1,4 @@
-import type { Release, ReleaseRow } from '@/lib/api/releases';
+import type { Release, ReleaseRow } from '@/lib/api/features/releases';
 import { compareText } from '@/lib/kube/text';
 import {
   compareImageVersions,

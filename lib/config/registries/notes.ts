@@ -1,4 +1,4 @@
-import type { RegistrySpec, ResourceSelector } from '@/lib/api/registries';
+import type { RegistrySpec, ResourceSelector } from '@/lib/api/features/registries';
 import { didYouMean } from '@/lib/api/suggest';
 import type { Fleet } from '@/lib/cache/fleet';
 import { isTargeted } from '@/lib/cache/registries/affinity';

@@ -1,5 +1,5 @@
-import type { KindInfo } from '@/lib/api/fleet';
-import type { CacheChange, CachePreview, RegistrySpec } from '@/lib/api/registries';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import type { CacheChange, CachePreview, RegistrySpec } from '@/lib/api/features/registries';
 import type { CachePolicy } from '@/lib/cache/cache-policy';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Extent } from '@/lib/cache/registries/union';

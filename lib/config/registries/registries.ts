@@ -3,8 +3,8 @@ import {
   type CachePreview,
   type RegistryList,
   type RegistrySpec,
-} from '@/lib/api/registries';
-import type { CachePreviewRequest } from '@/lib/api/registry-requests';
+  type CachePreviewRequest,
+} from '@/lib/api/features/registries';
 import type { ChangeSignal } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';

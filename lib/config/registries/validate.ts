@@ -1,4 +1,4 @@
-import { LABEL_OPERATORS, REGISTRIES, type Expression } from '@/lib/api/registries';
+import { LABEL_OPERATORS, REGISTRIES, type Expression } from '@/lib/api/features/registries';
 import {
   fieldsProblem,
   headerProblem,

@@ -1,4 +1,4 @@
-import type { Target } from '@/lib/api/rule';
+import type { Target } from '@/lib/api/features/rule';
 import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import type { CrdOutline } from '@/lib/controllers/definition';

@@ -1,4 +1,4 @@
-import type { InstanceName } from '@/lib/api/controllers';
+import type { InstanceName } from '@/lib/api/features/controllers';
 import type { BackoffPolicy } from '@/lib/async/backoff';
 import { type ChangeSignal, anyChange, onChange, Revision } from '@/lib/async/changes';
 import type { Handlers, Thread } from '@/lib/async/channel';

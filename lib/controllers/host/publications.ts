@@ -1,4 +1,4 @@
-import type { InstanceName } from '@/lib/api/controllers';
+import type { InstanceName } from '@/lib/api/features/controllers';
 import { Revision } from '@/lib/async/changes';
 import type { DerivedEventType, ObjectKey } from '@/lib/controllers/definition';
 import { instanceId, keyId, type InstanceReport } from '@/lib/controllers/protocol';

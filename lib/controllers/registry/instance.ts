@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
+import type { ControllerInfo, InstanceName } from '@/lib/api/features/controllers';
 import { childController } from '@/lib/async/lifetime';
 import type { ControllerDefinition, OwnedKind } from '@/lib/controllers/definition';
 import type { InstanceReport } from '@/lib/controllers/protocol';

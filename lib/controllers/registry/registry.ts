@@ -1,5 +1,5 @@
-import type { InstanceName } from '@/lib/api/controllers';
 import { messageOf } from '@/lib/api/errors';
+import type { InstanceName } from '@/lib/api/features/controllers';
 import type {
   ControllerDefinition,
   ControllerSettings,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { ControllerInfo, InstanceName } from '@/lib/api/controllers';
 import { isCurrent } from '@/lib/api/coverage';
 import { messageOf } from '@/lib/api/errors';
+import type { ControllerInfo, InstanceName } from '@/lib/api/features/controllers';
 import { Backoff, type BackoffPolicy } from '@/lib/async/backoff';
 import type { Clock } from '@/lib/async/clock';
 import { Timer } from '@/lib/async/timer';

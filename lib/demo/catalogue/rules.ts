@@ -1,4 +1,4 @@
-import type { Rule } from '@/lib/api/rule';
+import type { Rule } from '@/lib/api/features/rule';
 
 /** A database is Ready as soon as its primary is, so only a rule sees the missing replicas. */
 const databases: Rule = {

@@ -6,7 +6,7 @@ import {
   type ClusterState,
   type Coverage,
 } from '@/lib/api/coverage';
-import type { KindInfo } from '@/lib/api/fleet';
+import type { KindInfo } from '@/lib/api/features/fleet';
 import { covers } from '@/lib/cache/registries/union';
 import { holdsTemplates } from '@/lib/clusters/providers/karmada/hub-templates';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';

@@ -1,6 +1,6 @@
 import { brotliCompressSync, constants } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import type { FieldChange } from '@/lib/api/changes';
+import type { FieldChange } from '@/lib/api/features/changes';
 import type { Entry } from '@/lib/history/describe/describe';
 import { priorityOf } from '@/lib/history/priority';
 import type { Statements } from './statements';

@@ -1,5 +1,5 @@
 import { brotliDecompressSync } from 'node:zlib';
-import type { Change, ChangeType, Histogram } from '@/lib/api/changes';
+import type { Change, ChangeType, Histogram } from '@/lib/api/features/changes';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import type { ArchiveResult, Grants, ArchiveQuery } from '@/lib/history/protocol';
 import type { SqlValue, Statements } from './statements';

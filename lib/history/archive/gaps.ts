@@ -1,7 +1,8 @@
-import type { Gap } from '@/lib/api/changes';
+import type { Gap } from '@/lib/api/features/changes';
+import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import type { Delivery, Loss, ArchiveQuery } from '@/lib/history/protocol';
+import { kindId } from '@/lib/kube/reference';
 import { compareText } from '@/lib/kube/text';
-import { kindsInView } from './kinds-in-view';
 import type { Statements } from './statements';
 
 /** Losses of one cause that lie closer together than this are one. */
@@ -188,4 +189,34 @@ function grouped(spans: Missed[]): Gap[] {
     to: ended === null ? null : text(ended),
     cause,
   }));
+}
+
+/** The kind of each built-in workload, and those that it makes. Any other owner may make anything. */
+const WORKLOAD_KINDS = new Map([
+  ['Deployment', ['deployments.apps', 'replicasets.apps', 'pods']],
+  ['ReplicaSet', ['replicasets.apps', 'pods']],
+  [
+    'StatefulSet',
+    ['statefulsets.apps', 'controllerrevisions.apps', 'persistentvolumeclaims', 'pods'],
+  ],
+  ['DaemonSet', ['daemonsets.apps', 'controllerrevisions.apps', 'pods']],
+  ['CronJob', ['cronjobs.batch', 'jobs.batch', 'pods']],
+  ['Job', ['jobs.batch', 'pods']],
+]);
+
+const CLUSTER_SCOPED = new Set(DEFAULT_KINDS.filter(({ namespaced }) => !namespaced).map(kindId));
+
+/** Returns a test of whether the watch of a kind can find something that the query would show. */
+export function kindsInView(sql: Statements, question: ArchiveQuery): (kind: string) => boolean {
+  const { workload, types, namespaces } = question;
+  const made = WORKLOAD_KINDS.get(workload.split('/')[0]!);
+  // An owner reference can tie an object of any kind to a workload.
+  const query = 'SELECT DISTINCT kind FROM entries WHERE workload = ?';
+  const owned = made ? sql.all<{ kind: string }>(query, workload).map(({ kind }) => kind) : [];
+  return (kind) => {
+    if (kind === 'events') return types.length === 0 || types.includes('warning');
+    if (types.length > 0 && types.every((type) => type === 'warning')) return false;
+    if (namespaces.length > 0 && CLUSTER_SCOPED.has(kind)) return false;
+    return !made || made.includes(kind) || owned.includes(kind);
+  };
 }

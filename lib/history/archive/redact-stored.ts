@@ -1,5 +1,5 @@
 import { brotliDecompressSync } from 'node:zlib';
-import type { FieldChange } from '@/lib/api/changes';
+import type { FieldChange } from '@/lib/api/features/changes';
 import type { Database } from '@/lib/database/database';
 import { atomically } from '@/lib/database/transaction';
 import { redactAt, redactObject } from '@/lib/history/redact/objects';

@@ -1,4 +1,4 @@
-import type { ChangeType, FieldChange } from '@/lib/api/changes';
+import type { ChangeType, FieldChange } from '@/lib/api/features/changes';
 import type { DetectedChange, ChangedObject } from '@/lib/history/protocol';
 import { redactObject } from '@/lib/history/redact/objects';
 import { redactMessage } from '@/lib/history/redact/text';

@@ -1,4 +1,4 @@
-import type { FieldChange } from '@/lib/api/changes';
+import type { FieldChange } from '@/lib/api/features/changes';
 import { isManifestCopy, redactAt } from '@/lib/history/redact/objects';
 import { leafChanges, ORDER_STEP, type LeafChange } from '@/lib/kube/diff/leaf-changes';
 import { isRecord, type KubeObject } from '@/lib/kube/object';

@@ -1,4 +1,4 @@
-import type { FieldChange } from '@/lib/api/changes';
+import type { FieldChange } from '@/lib/api/features/changes';
 import type { KubeObject } from '@/lib/kube/object';
 import { HIDDEN, holdsSecret } from '@/lib/kube/secrets/secret';
 import { mayHaveWritten } from './manager';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Coverage, coverageOf, type RuleCoverage } from '@/lib/api/coverage';
-import type { Target } from '@/lib/api/rule';
+import type { Target } from '@/lib/api/features/rule';
 import { onChange, type Revision } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
 import type { CachedKind } from '@/lib/cache/cached-kind';

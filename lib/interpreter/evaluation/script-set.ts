@@ -1,4 +1,4 @@
-import type { Target } from '@/lib/api/rule';
+import type { Target } from '@/lib/api/features/rule';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { Runner } from '@/lib/interpreter/sandbox/runner';
 import type { Script } from '@/lib/interpreter/script';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { OPERATION_NAMES, type Purpose } from '@/lib/api/interpreter-operations';
-import { objectOf, ruleOf } from '@/lib/api/rule';
+import { OPERATION_NAMES, type Purpose } from '@/lib/api/features/interpreter-operations';
+import { objectOf, ruleOf } from '@/lib/api/features/rule';
 import { textAt, type KubeObject } from '@/lib/kube/object';
 
 /** `TIME DIGEST`: the import that wrote the rule, and what the rule said then. */

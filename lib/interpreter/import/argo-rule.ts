@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { argoTargetOf, objectOf, type Rule } from '@/lib/api/rule';
+import { argoTargetOf, objectOf, type Rule } from '@/lib/api/features/rule';
 import type { KubeObject } from '@/lib/kube/object';
 
 /** Leaves room for the prefix and the hash in a name of 253 characters. */

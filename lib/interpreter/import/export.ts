@@ -1,4 +1,4 @@
-import { objectOf, ruleOf } from '@/lib/api/rule';
+import { objectOf, ruleOf } from '@/lib/api/features/rule';
 import { authoredPart } from '@/lib/config/config-store';
 import { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';

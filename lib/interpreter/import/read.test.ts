@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { argoKeyOf, ruleOf } from '@/lib/api/rule';
+import { argoKeyOf, ruleOf } from '@/lib/api/features/rule';
 import { toYaml } from '@/lib/yaml/writer';
 import { readImport } from './read';
 

@@ -1,6 +1,6 @@
 import { messageOf } from '@/lib/api/errors';
-import { isImportable, type ImportFile } from '@/lib/api/interpreters';
-import { CUSTOMIZATIONS } from '@/lib/api/rule';
+import { isImportable, type ImportFile } from '@/lib/api/features/interpreters';
+import { CUSTOMIZATIONS } from '@/lib/api/features/rule';
 import { nearMiss } from '@/lib/api/suggest';
 import { headerProblem, withLine } from '@/lib/config/shape';
 import { isKubeObject, isRecord, textAt, valueAt } from '@/lib/kube/object';

@@ -1,5 +1,5 @@
 import { ApiError } from '@/lib/api/errors';
-import type { ImportRemoval } from '@/lib/api/interpreters';
+import type { ImportRemoval } from '@/lib/api/features/interpreters';
 import { authoredPart } from '@/lib/config/config-store';
 import type { RuleStore } from '@/lib/interpreter/rules/store';
 import type { KubeObject } from '@/lib/kube/object';

@@ -1,5 +1,5 @@
 import { messageOf } from '@/lib/api/errors';
-import { INTERPRETER_OPERATIONS, type Inputs } from '@/lib/api/interpreter-operations';
+import { INTERPRETER_OPERATIONS, type Inputs } from '@/lib/api/features/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
 import { OUT_OF_MEMORY, TIMED_OUT, type Outcome, type Script } from '@/lib/interpreter/script';
 import { COUNT_HOOK, loadCApi, REGISTRY, type CApi, type Pointer } from './c-api';

@@ -3,7 +3,7 @@ import {
   type Inputs,
   type Purpose,
   type Results,
-} from '@/lib/api/interpreter-operations';
+} from '@/lib/api/features/interpreter-operations';
 import { HEALTH_STATUSES, type Health } from '@/lib/api/window';
 import { isRecord } from '@/lib/kube/object';
 import { isEmptyList, resolveEmptyTables } from './empty-tables';

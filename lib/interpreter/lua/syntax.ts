@@ -4,7 +4,7 @@ import {
   INTERPRETER_OPERATIONS,
   type Purpose,
   type ScriptProblem,
-} from '@/lib/api/interpreter-operations';
+} from '@/lib/api/features/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
 
 export type Located = Node & { range: [number, number] };

@@ -2,7 +2,11 @@
 
 import * as z from 'zod';
 import { messageOf } from '@/lib/api/errors';
-import type { Component, Dependency, Requirements } from '@/lib/api/interpreter-operations';
+import type {
+  Component,
+  Dependency,
+  Requirements,
+} from '@/lib/api/features/interpreter-operations';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 import { canonicalQuantity } from '@/lib/kube/values/exact-quantity';
 import { ScriptError } from './syntax';

@@ -1,5 +1,6 @@
 import { COUNTS, summed, type Counts } from './counts';
 import { omitEmpty, type Field, type Fields } from './field';
+import { isLoadBalancer, hasCondition } from './health';
 
 /** The object's new status from its members' status items, or undefined to leave it as it is. */
 export type Aggregate = (object: Field, items: Field[]) => Fields | undefined;
@@ -91,3 +92,84 @@ export const aggregateBudget: Aggregate = (_, items) => {
 
 export const aggregateAutoscaler: Aggregate = (_, items) =>
   summed(COUNTS.HorizontalPodAutoscaler, statusesOf(items));
+
+/** Each member's address once, with the union of its ports, in an order that does not flap. */
+export const aggregateAddresses: Aggregate = (_, items) => {
+  const entries = statusesOf(items).flatMap((status) =>
+    status.at('loadBalancer', 'ingress').items(),
+  );
+  const ingress = sortedGroups(entries, addressKey).map((same): Fields =>
+    omitEmpty({ ...same[0].record(), ports: portsOf(same) }),
+  );
+  return { loadBalancer: omitEmpty({ ingress }) };
+};
+
+export const aggregateService: Aggregate = (service, items) =>
+  isLoadBalancer(service) ? aggregateAddresses(service, items) : undefined;
+
+function portsOf(addresses: Field[]): unknown[] {
+  const ports = addresses.flatMap((address) => address.at('ports').items());
+  return sortedGroups(ports, portKey).map(([port]) => port.value);
+}
+
+/** Addresses with a host name come first. */
+function addressKey(address: Field): string[] {
+  const parts = ['hostname', 'ip', 'ipMode'].map((key) => address.at(key).text());
+  return [parts[0] ? 'named' : 'unnamed', ...parts];
+}
+
+function portKey(port: Field): string[] {
+  const number = String(port.at('port').integer()).padStart(5, '0');
+  return [number, port.at('protocol').text(), port.at('error').text()];
+}
+
+function sortedGroups(fields: Field[], keyOf: (field: Field) => string[]): [Field, ...Field[]][] {
+  const groups = new Map<string, [Field, ...Field[]]>();
+  for (const field of fields) {
+    const key = keyOf(field).join('\0');
+    const group = groups.get(key);
+    if (group) group.push(field);
+    else groups.set(key, [field]);
+  }
+  return [...groups].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, group]) => group);
+}
+
+/** A Job that has finished keeps its status. */
+export const aggregateJob: Aggregate = (job, items) => {
+  const own = job.at('status');
+  if (hasCondition(own, 'Complete') || hasCondition(own, 'Failed')) return undefined;
+  const statuses = statusesOf(items);
+  const onceAllHave = (key: string): string[] => {
+    const times = timesOf(statuses, key);
+    return times.length === items.length ? times : [];
+  };
+  return summed(COUNTS.Job, statuses, {
+    conditions: conditionsOf(items),
+    startTime: own.at('startTime').text() || onceAllHave('startTime')[0],
+    completionTime: onceAllHave('completionTime').at(-1),
+  });
+};
+
+/** The reasons and messages are values that Karmada writes, and tools match on them. */
+function conditionsOf(items: Field[]): Fields[] {
+  const having = (type: string): Field[] =>
+    items.filter((item) => hasCondition(item.at('status'), type));
+  const allHave = (type: string): boolean =>
+    items.length > 0 && having(type).length === items.length;
+
+  const failed = having('Failed').map((item) => item.at('clusterName').text());
+  if (failed.length > 0) {
+    const message = `Job executed failed in member clusters ${failed.join(',')}`;
+    return [condition('Failed', 'JobFailed', message)];
+  }
+  if (!allHave('Complete')) return [];
+  const complete = condition('Complete', 'Completed', 'Job completed');
+  if (!allHave('SuccessCriteriaMet')) return [complete];
+  const message = 'All member clusters have met success criteria';
+  return [complete, condition('SuccessCriteriaMet', 'CompletionsReached', message)];
+}
+
+function condition(type: string, reason: string, message: string): Fields {
+  const now = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+  return { type, status: 'True', lastProbeTime: now, lastTransitionTime: now, reason, message };
+}

@@ -1,4 +1,4 @@
-import type { Dependency } from '@/lib/api/interpreter-operations';
+import type { Dependency } from '@/lib/api/features/interpreter-operations';
 import type { Field } from './field';
 import { dependenciesOf } from './pod-dependencies';
 

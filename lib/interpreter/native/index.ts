@@ -1,5 +1,5 @@
-import type { Inputs, Operation, Results } from '@/lib/api/interpreter-operations';
-import type { Target } from '@/lib/api/rule';
+import type { Inputs, Operation, Results } from '@/lib/api/features/interpreter-operations';
+import type { Target } from '@/lib/api/features/rule';
 import { Field } from './field';
 import { NATIVE_KINDS, type NativeKind } from './kinds';
 import { reflectWhole } from './reflect';

@@ -1,7 +1,6 @@
-import type { Dependency, Results } from '@/lib/api/interpreter-operations';
+import type { Dependency, Results } from '@/lib/api/features/interpreter-operations';
+import { aggregateAddresses, aggregateService, aggregateJob } from './aggregate';
 import * as aggregate from './aggregate';
-import { aggregateAddresses, aggregateService } from './aggregate-addresses';
-import { aggregateJob } from './aggregate-job';
 import { COUNTS } from './counts';
 import * as dependencies from './dependencies';
 import type { Field, Fields } from './field';

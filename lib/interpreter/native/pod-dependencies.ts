@@ -1,4 +1,4 @@
-import type { Dependency } from '@/lib/api/interpreter-operations';
+import type { Dependency } from '@/lib/api/features/interpreter-operations';
 import { Field } from './field';
 
 const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'];

@@ -1,5 +1,5 @@
 import { messageOf } from '@/lib/api/errors';
-import type { Requirements } from '@/lib/api/interpreter-operations';
+import type { Requirements } from '@/lib/api/features/interpreter-operations';
 import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 import {
   formatQuantity,

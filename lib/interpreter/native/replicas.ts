@@ -1,4 +1,4 @@
-import type { Results } from '@/lib/api/interpreter-operations';
+import type { Results } from '@/lib/api/features/interpreter-operations';
 import { withValue, type Field, type Fields } from './field';
 import { requirementsOf } from './pod-requirements';
 

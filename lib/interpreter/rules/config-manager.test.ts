@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { healthRule, rule, widget, WIDGET_TARGET } from '@/e2e/support/product/rules';
-import { argoTargetOf, ruleOf } from '@/lib/api/rule';
+import { argoTargetOf, ruleOf } from '@/lib/api/features/rule';
 import { systemClock } from '@/lib/async/clock';
 import { openDatabase } from '@/lib/database/database';
 import { interpret } from '@/lib/interpreter/interpret';

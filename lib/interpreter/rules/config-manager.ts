@@ -1,5 +1,5 @@
-import { PURPOSES, type Purpose } from '@/lib/api/interpreter-operations';
-import { ruleOf, type Rule } from '@/lib/api/rule';
+import { PURPOSES, type Purpose } from '@/lib/api/features/interpreter-operations';
+import { ruleOf, type Rule } from '@/lib/api/features/rule';
 import type { ChangeSignal } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
 import { Mirror } from '@/lib/clusters/mirror';

@@ -1,5 +1,5 @@
-import type { KindInfo } from '@/lib/api/fleet';
-import type { Rule, Target } from '@/lib/api/rule';
+import type { KindInfo } from '@/lib/api/features/fleet';
+import type { Rule, Target } from '@/lib/api/features/rule';
 import type { KindDirectory } from '@/lib/clusters/kind-directory';
 import { apiVersionOf } from '@/lib/kube/reference';
 import type { Readers } from '@/lib/query/readers';

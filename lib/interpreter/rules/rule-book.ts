@@ -1,4 +1,4 @@
-import { CUSTOMIZATIONS } from '@/lib/api/rule';
+import { CUSTOMIZATIONS } from '@/lib/api/features/rule';
 import type { Clock } from '@/lib/async/clock';
 import { ConfigBook, type ConfigKind } from '@/lib/config/config-book';
 import type { ConfigManager, Snapshot } from './config-manager';

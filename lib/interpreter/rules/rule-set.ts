@@ -1,5 +1,5 @@
-import { OPERATION_NAMES, PURPOSES, type Purpose } from '@/lib/api/interpreter-operations';
-import { argoKeyOf, type Rule, type Target } from '@/lib/api/rule';
+import { OPERATION_NAMES, PURPOSES, type Purpose } from '@/lib/api/features/interpreter-operations';
+import { argoKeyOf, type Rule, type Target } from '@/lib/api/features/rule';
 import { scriptOf, type Script } from '@/lib/interpreter/script';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';
 import { compareText } from '@/lib/kube/text';

@@ -1,4 +1,4 @@
-import { CUSTOMIZATIONS } from '@/lib/api/rule';
+import { CUSTOMIZATIONS } from '@/lib/api/features/rule';
 import type { ConfigStore } from '@/lib/config/config-store';
 import { DatabaseStore } from '@/lib/config/database-store';
 import type { Database } from '@/lib/database/database';

@@ -3,9 +3,9 @@ import {
   INTERPRETER_OPERATIONS,
   PURPOSES,
   type Purpose,
-} from '@/lib/api/interpreter-operations';
+} from '@/lib/api/features/interpreter-operations';
+import { ARGO_ANNOTATIONS, CUSTOMIZATIONS, ruleOf, type Rule } from '@/lib/api/features/rule';
 import { LIMITS } from '@/lib/api/limits';
-import { ARGO_ANNOTATIONS, CUSTOMIZATIONS, ruleOf, type Rule } from '@/lib/api/rule';
 import {
   fieldsProblem,
   headerProblem,

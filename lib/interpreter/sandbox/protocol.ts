@@ -1,5 +1,5 @@
-import type { Inputs } from '@/lib/api/interpreter-operations';
-import type { Target } from '@/lib/api/rule';
+import type { Inputs } from '@/lib/api/features/interpreter-operations';
+import type { Target } from '@/lib/api/features/rule';
 import type { Outcome, Script } from '@/lib/interpreter/script';
 import type { Body } from '@/lib/storage/bodies/block';
 

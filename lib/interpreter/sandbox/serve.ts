@@ -1,4 +1,4 @@
-import type { Inputs } from '@/lib/api/interpreter-operations';
+import type { Inputs } from '@/lib/api/features/interpreter-operations';
 import { LIMITS } from '@/lib/api/limits';
 import { Channel, type Port } from '@/lib/async/channel';
 import { outcomeWhileDeleting } from '@/lib/interpreter/health-result';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
-import { argoKeyOf, ruleOf } from '@/lib/api/rule';
+import { argoKeyOf, ruleOf } from '@/lib/api/features/rule';
 import { argoKeyOfPath, bundledObjectOf } from '@/lib/interpreter/import/argo-rule';
 import { targetOf } from '@/lib/interpreter/interpret';
 import { RuleSet } from '@/lib/interpreter/rules/rule-set';

@@ -1,5 +1,5 @@
-import { OPERATION_NAMES, PURPOSES } from '@/lib/api/interpreter-operations';
-import { ruleOf } from '@/lib/api/rule';
+import { OPERATION_NAMES, PURPOSES } from '@/lib/api/features/interpreter-operations';
+import { ruleOf } from '@/lib/api/features/rule';
 import { problemIn, type Found } from '@/lib/interpreter/import/found';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import { ruleProblem } from '@/lib/interpreter/rules/validate';

@@ -4,7 +4,7 @@ import {
   OPERATION_NAMES,
   INTERPRETER_OPERATIONS,
   type Operation,
-} from '@/lib/api/interpreter-operations';
+} from '@/lib/api/features/interpreter-operations';
 import { readTextFile } from '@/lib/sources/files';
 
 const SIGNATURES: Record<Operation, string> = {

@@ -3,9 +3,9 @@ import {
   type Inputs,
   type Purpose,
   type Results,
-} from '@/lib/api/interpreter-operations';
-import type { Interpretation } from '@/lib/api/interpreters';
-import { ruleOf } from '@/lib/api/rule';
+} from '@/lib/api/features/interpreter-operations';
+import type { Interpretation } from '@/lib/api/features/interpreters';
+import { ruleOf } from '@/lib/api/features/rule';
 import type { Found } from '@/lib/interpreter/import/found';
 import { interpret, targetOf } from '@/lib/interpreter/interpret';
 import { RuleSet } from '@/lib/interpreter/rules/rule-set';

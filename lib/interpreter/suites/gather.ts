@@ -2,7 +2,7 @@ import { basename, relative, resolve, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from '@/lib/api/errors';
-import { isImportable, type ImportFile } from '@/lib/api/interpreters';
+import { isImportable, type ImportFile } from '@/lib/api/features/interpreters';
 import { argoKeyOfPath } from '@/lib/interpreter/import/argo-rule';
 import { isRecord } from '@/lib/kube/object';
 import { readTextFile } from '@/lib/sources/files';

@@ -1,4 +1,4 @@
-import type { ImportItem, ImportReport } from '@/lib/api/interpreters';
+import type { ImportItem, ImportReport } from '@/lib/api/features/interpreters';
 
 const ACTIONS: Record<ImportItem['action'], { planned: string; done: string }> = {
   add: { planned: 'to add', done: 'added' },

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { messageOf } from '@/lib/api/errors';
-import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/interpreter-operations';
+import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/features/interpreter-operations';
 import { didYouMean } from '@/lib/api/suggest';
 import { readImport } from '@/lib/interpreter/import/read';
 import { Field } from '@/lib/interpreter/native/field';

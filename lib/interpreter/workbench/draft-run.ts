@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Permissions } from '@/lib/access/scope';
-import type { PreviewRow } from '@/lib/api/interpreters';
-import type { Rule, Target } from '@/lib/api/rule';
+import type { PreviewRow } from '@/lib/api/features/interpreters';
+import type { Rule, Target } from '@/lib/api/features/rule';
 import { builtInHealthOf } from '@/lib/interpreter/evaluation/fields';
 import { Pass, type BodyBatch } from '@/lib/interpreter/evaluation/pass';
 import { targetsByCluster } from '@/lib/interpreter/evaluation/script-set';
@@ -14,7 +14,7 @@ import type { ServedResource } from '@/lib/kube/reference';
 import { type LiveReader, healthAt } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
 import { copiedOut } from '@/lib/storage/bodies/block';
-import { DraftChanges } from './tally';
+import { DraftChanges } from './draft-changes';
 
 const MOST_RUNAWAYS = 3;
 

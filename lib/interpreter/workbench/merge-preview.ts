@@ -1,10 +1,10 @@
-import type { Preview } from '@/lib/api/interpreters';
+import type { Preview } from '@/lib/api/features/interpreters';
 import { HEALTH_STATUSES } from '@/lib/api/window';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import { groupBy, sumOf } from '@/lib/scatter/aggregate';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
 import { ShardResults } from '@/lib/scatter/shard-results';
-import { ROWS_PER_CHANGE } from './tally';
+import { ROWS_PER_CHANGE } from './draft-changes';
 
 /** The merged state is the first of these that any shard is in. */
 const STATES: Preview['state'][] = ['syncing', 'running', 'stopped', 'done'];

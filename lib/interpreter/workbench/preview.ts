@@ -1,6 +1,6 @@
 import { isSyncing } from '@/lib/api/coverage';
-import type { Preview } from '@/lib/api/interpreters';
-import type { Rule } from '@/lib/api/rule';
+import type { Preview } from '@/lib/api/features/interpreters';
+import type { Rule } from '@/lib/api/features/rule';
 import { reachOf } from '@/lib/interpreter/rules/reach';
 import type { LiveReader } from '@/lib/query/reader';
 import { DraftRun, type PreviewContext } from './draft-run';

@@ -1,7 +1,6 @@
 import { ApiError, messageOf } from '@/lib/api/errors';
-import type { Inputs } from '@/lib/api/interpreter-operations';
-import type { TrialRequest } from '@/lib/api/interpreter-requests';
-import type { Trial } from '@/lib/api/interpreters';
+import type { Inputs } from '@/lib/api/features/interpreter-operations';
+import type { TrialRequest, Trial } from '@/lib/api/features/interpreters';
 import { healthOf, outcomeWhileDeleting } from '@/lib/interpreter/health-result';
 import { scriptProblem } from '@/lib/interpreter/lua/syntax';
 import type { Sandbox } from '@/lib/interpreter/sandbox/sandbox';

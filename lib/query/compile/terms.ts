@@ -1,6 +1,11 @@
-import { FIXED_KEYS, isImageOrAddress, type Comparison, type Term } from '@/lib/api/query-syntax';
 import { didYouMean, nearMiss } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, type Cell } from '@/lib/api/window';
+import {
+  FIXED_KEYS,
+  isImageOrAddress,
+  type Comparison,
+  type Term,
+} from '@/lib/formats/query-syntax';
 import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/health';
 import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';

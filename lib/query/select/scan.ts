@@ -1,10 +1,10 @@
 import type { Scope } from '@/lib/access/scope';
-import { foldCase } from '@/lib/kube/glob';
+import { foldCase, type Glob } from '@/lib/kube/glob';
 import type { FieldTest, Filter } from '@/lib/query/filter';
 import { without } from '@/lib/query/slots';
 import type { Dictionary } from '@/lib/storage/columns/dictionary';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
-import { NameColumn } from '@/lib/storage/columns/name-column';
+import { NameColumn, sign, SIGNATURE_WORDS } from '@/lib/storage/columns/name-column';
 import type { NumberColumn } from '@/lib/storage/columns/number-column';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
@@ -12,7 +12,6 @@ import type { Table } from '@/lib/storage/table';
 import { byteMatcher, canBeSpelt } from './byte-glob';
 import { codesWithKey } from './label-keys';
 import { scratch } from './scratch';
-import { possibleMatches } from './signature-filter';
 
 const workingSlots = scratch(Uint32Array);
 const NO_SLOTS = new Uint32Array(0);
@@ -215,4 +214,36 @@ function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Arr
     kept += passes[clusters[slot]!]![namespaces[slot]!]!;
   }
   return slots.subarray(0, kept);
+}
+
+/** Drops, in place, slots whose names cannot match any of these ASCII globs. Some others stay. */
+export function possibleMatches(
+  { signatures }: NameColumn,
+  globs: readonly Glob[],
+  slots: Uint32Array,
+): Uint32Array {
+  // Of alternatives, only the bits that all of them have are certain.
+  const wanted = globs
+    .map(signatureOf)
+    .reduce((a, b) => a.map((word, at) => word & b[at]!), new Int32Array(SIGNATURE_WORDS).fill(-1));
+  const [first = 0, second = 0, third = 0, fourth = 0] = wanted;
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    const at = slot * SIGNATURE_WORDS;
+    const missing =
+      (first & ~signatures[at]!) |
+      (second & ~signatures[at + 1]!) |
+      (third & ~signatures[at + 2]!) |
+      (fourth & ~signatures[at + 3]!);
+    slots[kept] = slot;
+    kept += +(missing === 0);
+  }
+  return slots.subarray(0, kept);
+}
+
+function signatureOf(glob: Glob): Int32Array<ArrayBuffer> {
+  const signature = new Int32Array(SIGNATURE_WORDS);
+  for (const piece of glob) sign(new TextEncoder().encode(piece), 0, piece.length, signature, 0);
+  return signature;
 }

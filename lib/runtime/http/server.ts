@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
@@ -19,7 +20,6 @@ import { loadNextApp } from './next-app';
 import { servePeer } from './peer-api';
 import { explainWrongMethod, refuse, refuseUnparsed } from './refusals';
 import { traceRequest } from './request-log';
-import { contentSecurityPolicy, SECURITY_HEADERS } from './security-headers';
 import { dropIfStalled } from './stalled-readers';
 import type { ServingCertificate } from './tls';
 
@@ -153,3 +153,29 @@ export async function startServer(options: ServerOptions): Promise<string> {
   const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
   return `${certificate ? 'https' : 'http'}://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
+
+/** Scripts run only with this response's nonce, and the page can reach no other origin. */
+export function contentSecurityPolicy(isDevelopment: boolean): string {
+  const nonce = randomBytes(16).toString('base64');
+  return [
+    "default-src 'none'",
+    `script-src 'self' 'nonce-${nonce}'${isDevelopment ? " 'unsafe-eval'" : ''}`,
+    // The virtual table and the editor place their parts with style attributes and tags.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join('; ');
+}
+
+export const SECURITY_HEADERS = {
+  'x-content-type-options': 'nosniff',
+  'x-frame-options': 'DENY',
+  // With `no-referrer`, a browser would send `Origin: null` even with our own forms.
+  'referrer-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+};

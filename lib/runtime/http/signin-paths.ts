@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Access, Exchange } from '@/lib/access/signin/access';
 import { CALLBACK, OidcAccess } from '@/lib/access/signin/oidc-access';
 import { TokenAccess } from '@/lib/access/signin/token-access';
-import type { SignInFailure } from '@/lib/api/access';
+import type { SignInFailure } from '@/lib/api/features/access';
 import { readBodyText } from './body';
 
 export const SIGN_IN = '/signin';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isReserved } from '@/lib/access/user';
-import { AUTH_MODES } from '@/lib/api/access';
+import { AUTH_MODES } from '@/lib/api/features/access';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';
 import { duration, flag, text, texts, wholeNumber, type Definition } from './values';
 

@@ -1,5 +1,5 @@
-import { Pieces } from '@/lib/api/json-lines';
 import { LIMITS } from '@/lib/api/limits';
+import { Pieces } from '@/lib/formats/json-lines';
 import { SourceError } from '@/lib/sources/source-error';
 import { parseAnswer } from '@/lib/sources/transport/client';
 import { BracketScanner } from './bracket-scanner';

@@ -1,4 +1,4 @@
-import { LineSplitter } from '@/lib/api/json-lines';
+import { LineSplitter } from '@/lib/formats/json-lines';
 import { textAt } from '@/lib/kube/object';
 import { SourceError } from '@/lib/sources/source-error';
 import { asBuffer, JsonSplitter, LARGEST_HELD, type SplitValue } from './json-splitter';
