@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
-import { crd, pod } from '@/e2e/support/objects';
+import { pod } from '@/e2e/support/objects';
 import { post } from '@/e2e/support/product/actions';
 import {
   collectWatch,
@@ -12,13 +12,11 @@ import {
 } from '@/e2e/support/product/gateway';
 import { startProduct } from '@/e2e/support/product/product';
 import { saveRegistry, selecting } from '@/e2e/support/product/registries';
-import { healthRule, saveRule, statusesOf, widget, WIDGETS } from '@/e2e/support/product/rules';
+import { healthRule, saveRule, statusesOf } from '@/e2e/support/product/rules';
 import { shareProduct } from '@/e2e/support/product/shared-product';
 
-const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 const PODS = '/k8s/api/v1/pods';
 const CART = '/k8s/api/v1/namespaces/default/pods/cart';
-const KARMADA = '/k8s/apis/search.karmada.io/v1alpha1';
 
 const shared = shareProduct();
 
@@ -30,7 +28,6 @@ async function start(podsByCluster, prepare = () => undefined) {
     for (const one of pods) clusters[name].put('pods', pod(one));
   }
   const waitedFor = prepare(clusters) ?? Object.keys(clusters);
-  const choose = (...names) => shared.setClusters(names.map((name) => clusters[name]));
   const product = await shared.resetTo(Object.values(clusters));
   const live = async () =>
     (await product.get('/api/rows', { kind: 'pods' })).coverage.clusters
@@ -39,7 +36,7 @@ async function start(podsByCluster, prepare = () => undefined) {
   await expect.poll(live).toEqual(waitedFor.toSorted());
   const watch = async (query = '', path = PODS) =>
     collectWatch(await product.fetch(`${path}?watch=1&${query}`, { signal: testSignal() }));
-  return { ...clusters, product, choose, watch };
+  return { ...clusters, product, watch };
 }
 
 const summarize = ({ events }) =>
@@ -84,81 +81,6 @@ test('copies say where they are from, and reading changes nothing', async () => 
   expect(cached.object).toEqual(a.get('pods', 'default', 'cart'));
 });
 
-test("Karmada's paths answer too", async () => {
-  const { product } = await start({ a: ['cart'], b: ['cart', 'pay'] });
-  const places = async (path) => (await product.get(path)).items.map(placeOf);
-  expect(await places(`${KARMADA}/proxying/karmada/proxy/api/v1/pods`)).toHaveLength(3);
-  expect((await product.get(`${KARMADA}/proxying/karmada/proxy/api/v1`)).kind).toBe(
-    'APIResourceList',
-  );
-  expect(await places(`${KARMADA}/search/cache/api/v1/namespaces/default/pods/cart`)).toEqual([
-    'a/cart',
-    'b/cart',
-  ]);
-  expect(
-    await places('/k8s/apis/cluster.karmada.io/v1alpha1/clusters/a/proxy/api/v1/pods'),
-  ).toEqual(['a/cart']);
-});
-
-test('all pages are of one moment, though objects change and a cluster leaves', async () => {
-  const { b, product, choose, watch } = await start({
-    a: ['a1', 'a2'],
-    b: ['b1', 'b2'],
-    c: ['c1'],
-  });
-  const first = await product.get(PODS, { limit: 1 });
-  expect(first.metadata.remainingItemCount).toBe(4);
-  b.remove('pods', 'default', 'b1');
-  b.put('pods', pod('b3'));
-  await expect.poll(async () => (await product.get(PODS)).items.map(placeOf)).toContain('b/b3');
-  choose('b', 'c');
-  await expect.poll(async () => (await product.get(PODS)).items).toHaveLength(3);
-
-  const rest = await product.get(PODS, { limit: 9, continue: first.metadata.continue });
-  expect(rest.items.map(placeOf)).toEqual(['a/a2', 'b/b1', 'b/b2', 'c/c1']);
-  const { resourceVersion } = first.metadata;
-  expect(rest.metadata).toEqual({ resourceVersion });
-  const resumed = await watch(`resourceVersion=${resourceVersion}`);
-  await expect
-    .poll(() => summarize(resumed))
-    .toEqual(['DELETED b/b1', 'ADDED b/b3', 'DELETED a/a1', 'DELETED a/a2']);
-  const exact = await product.fetch(
-    `${PODS}?resourceVersionMatch=Exact&resourceVersion=${resourceVersion}`,
-  );
-  expect(exact.status).toBe(410);
-});
-
-test('a cluster that joins, returns or leaves reaches every open watch, however large it is', async () => {
-  const { a, b, product, choose, watch } = await start({ a: ['cart'], b: many(9000) });
-  choose('a');
-  await expect.poll(async () => (await product.get(PODS, { limit: 2 })).items).toHaveLength(1);
-  const watchers = [await watch(), await watch()];
-  choose('a', 'b');
-  for (const { events } of watchers) await expect.poll(() => events.length).toBe(9001);
-
-  b.goDown();
-  const warning = async () => (await product.fetch(`${PODS}?limit=1`)).headers.get('warning');
-  await expect.poll(warning).toMatch(/^299 - "incomplete: b \(stale since /);
-  a.put('pods', pod('unhindered'));
-  b.remove('pods', 'default', 'pod-10000');
-  b.compact();
-  await expect.poll(() => summarize(watchers[0]).slice(9001)).toEqual(['ADDED a/unhindered']);
-  b.comeBack();
-  await expect.poll(() => summarize(watchers[0]).slice(9002)).toEqual(['DELETED b/pod-10000']);
-
-  choose('a');
-  for (const { events } of watchers) await expect.poll(() => events.length).toBe(18_002);
-  const sequences = watchers[1].events
-    .slice(1)
-    .map(({ object }) => Number(object.metadata.resourceVersion.split('.')[1]));
-  expect(sequences.filter((sequence, index) => sequence <= sequences[index - 1])).toEqual([]);
-  const late = await watch(
-    `resourceVersion=${watchers[1].events[1].object.metadata.resourceVersion}`,
-  );
-  await late.ended;
-  expect(summarize(late)).toEqual(['ERROR 410']);
-});
-
 test('a watch sees transitions and bookmarks through its filter, and no health results', async () => {
   const { a, product, watch } = await start({ a: ['cart', 'other'] });
   const seen = await watch('labelSelector=on');
@@ -184,48 +106,6 @@ test('a watch sees transitions and bookmarks through its filter, and no health r
   expect(quiet.events).toEqual([
     { type: 'BOOKMARK', object: { kind: 'Pod', apiVersion: 'v1', metadata: { resourceVersion } } },
   ]);
-});
-
-test('while it syncs there is a refusal and never an empty list, and a slow cluster holds up no other', async () => {
-  const { product } = await start({ quick: ['cart'], slow: ['pay'] }, ({ slow }) => {
-    slow.intercept(({ verb, kindId }) =>
-      verb === 'list' && kindId === 'pods' ? 'hang' : undefined,
-    );
-    return ['quick'];
-  });
-  const paths = [
-    PODS,
-    '/k8s/clusters/slow/api/v1/pods',
-    `${PODS}?labelSelector=none`,
-    '/k8s/api/v1/namespaces/default/pods/pay',
-  ];
-  const [merged, ...refused] = await Promise.all(paths.map((path) => product.fetch(path)));
-  expect((await merged.json()).items.map(placeOf)).toEqual(['quick/cart']);
-  expect(merged.headers.get('warning')).toContain('slow (syncing');
-  expect(refused.map(({ status, headers }) => [status, headers.get('retry-after')])).toEqual(
-    Array(3).fill([429, '1']),
-  );
-});
-
-test('a cluster without the kind is skipped, and joins an open watch when it gets it', async () => {
-  const KIND = 'widgets.example.com';
-  const { b, c, product, watch } = await start({ a: [], b: [], c: [] }, ({ a, b }) => {
-    a.put(CRDS, crd(WIDGETS));
-    a.put(KIND, widget('first', 1));
-    b.failGroup('batch');
-  });
-  const path = '/k8s/apis/example.com/v1/widgets';
-  await expect.poll(async () => (await product.fetch(path)).status).toBe(200);
-  expect((await product.fetch(path)).headers.get('warning')).toBeNull();
-  const seen = await watch('', path);
-  b.put(CRDS, crd(WIDGETS));
-  b.put(KIND, widget('second', 1));
-  await expect.poll(() => summarize(seen)).toEqual(['ADDED a/first', 'ADDED b/second']);
-
-  c.put(CRDS, crd({ ...WIDGETS, version: 'v2' }));
-  await expect
-    .poll(async () => (await product.fetch(path)).headers.get('warning'))
-    .toContain('c (not read at v1)');
 });
 
 test.each([
@@ -314,46 +194,19 @@ test('a client that stops reading, or leaves, holds nothing up', async () => {
   expect(product.output()).not.toMatch(/error/i);
 });
 
-test('a mistake gets a Status that names its cause', async () => {
-  const { product } = await start({ a: ['cart', 'pay'] });
-  const { metadata } = await product.get(PODS, { limit: 1 });
-  const [epoch] = metadata.resourceVersion.split('.');
-  const put = (fields) => ({
-    method: 'PUT',
-    body: JSON.stringify({ metadata: { name: 'cart', ...fields } }),
-  });
-  const cases = [
-    [`${PODS}?continue=junk`, 400, 'continue token is not valid'],
-    [`${PODS}?continue=${'0'.repeat(24)}-1`, 410, 'expired'],
-    [`${PODS}?continue=${metadata.continue}&labelSelector=a`, 400, 'another request'],
-    [`${PODS}?continue=${metadata.continue}&resourceVersion=5`, 400, 'cannot go with continue'],
-    [`${PODS}?resourceVersion=junk`, 400, 'invalid resource version "junk"'],
-    [`${PODS}?resourceVersion=eold.1`, 410, 'too old'],
-    [`${PODS}?resourceVersion=${epoch}.99999`, 504, 'Too large resource version'],
-    [`${PODS}?resourceVersionMatch=Exact`, 422, 'needs a resourceVersion'],
-    [`${PODS}?resourceVersionMatch=Exact&resourceVersion=0`, 422, 'version 0'],
-    [`${PODS}?sendInitialEvents=true`, 422, 'only for a watch'],
-    [`${PODS}?watch=1&sendInitialEvents=true`, 422, 'must be NotOlderThan'],
-    [`${PODS}?watch=1&resourceVersionMatch=NotOlderThan`, 422, 'needs sendInitialEvents'],
-    [`${PODS}?labelSelector=a%3D%3D%3Db`, 400, 'labelSelector'],
-    [`${PODS}?watch=1&fieldSelector=spec.nodename%3Da`, 400, 'spec.nodeName'],
-    [`${PODS}?limit=many`, 400, 'limit'],
+test('a refusal is a Status over HTTP too, also for a wrong token', async () => {
+  const { product } = await start({ a: [] });
+  const wrongToken = { headers: { authorization: 'Bearer wrong' } };
+  for (const [path, code, cause, init] of [
+    [PODS, 401, 'Bearer', wrongToken],
     ['/k8s/api/v1/podz', 404, 'podz'],
-    ['/k8s/apis/apps/v9/deployments', 404, 'read at v1'],
-    ['/k8s/clusters/b/api/v1/pods', 404, 'no cluster "b"'],
-    [PODS, 405, 'choose one cluster', { method: 'POST', body: '{}' }],
-    [PODS, 406, 'application/json', { headers: { accept: 'text/csv' } }],
-    [PODS, 401, 'Bearer', { headers: { authorization: 'Bearer wrong' } }],
-    [CART, 409, "is a list's", put({ resourceVersion: metadata.resourceVersion })],
-    [CART, 409, 'read from "gone"', put({ annotations: { [FROM_CLUSTER]: 'gone' } })],
-    [`${CART}/portforward`, 405, 'does not carry portforward', { method: 'POST' }],
-  ];
-  for (const [path, code, cause, init] of cases) {
+  ]) {
     const response = await product.fetch(path, init);
-    expect([path, response.status, await response.json()]).toEqual([
-      path,
+    expect(response.status).toBe(code);
+    expect(await response.json()).toMatchObject({
+      kind: 'Status',
       code,
-      expect.objectContaining({ kind: 'Status', code, message: expect.stringContaining(cause) }),
-    ]);
+      message: expect.stringContaining(cause),
+    });
   }
 });

@@ -3,8 +3,7 @@ import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { inCheckout } from '@/e2e/support/checkout';
-import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import { simulate, testSignal } from '@/e2e/support/local-fleet';
+import { testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
 import { freePort } from '@/e2e/support/ports';
 import { post } from '@/e2e/support/product/actions';
@@ -249,27 +248,6 @@ test('replicas that disagree on the total count no object twice', async () => {
   }
   await odd.stop();
   await expectComplete(await replicas.start(2));
-});
-
-test("a shard that restarts while a cluster is down does not pass the others' rows for all", async () => {
-  const cluster = await simulate('east');
-  const made = Array.from({ length: 12 }, (_, index) => cluster.put('pods', pod(`web-${index}`)));
-  const file = scratchFolder(testSignal()).write(
-    'config',
-    kubeconfigOf({ east: contextOf(cluster) }),
-  );
-  const pair = await planReplicas(2, [`--kubeconfig=${file}`], testSignal());
-  const [first, second] = await pair.startAll();
-  await expect.poll(async () => (await podsOf(first)).total).toBe(12);
-  cluster.goDown();
-  await second.stop();
-  await pair.start(1);
-
-  await expect
-    .poll(async () => (await podsOf(first)).coverage.clusters)
-    .toMatchObject([{ state: 'stale', message: expect.stringContaining('shard 1 may have none') }]);
-  const { name } = made.find(({ metadata }) => referenceShard(metadata.uid, 2) === 1).metadata;
-  await expect.poll(async () => (await first.fetch(`/k8s${PODS}/${name}`)).status).toBe(503);
 });
 
 test('only the shared secret opens the way of the peers', async () => {

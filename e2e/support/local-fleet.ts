@@ -19,7 +19,7 @@ import {
 import { Ingest } from '@/lib/ingest/ingest';
 import { serveIngest } from '@/lib/ingest/serve';
 import { Readers } from '@/lib/query/readers';
-import { Shards } from '@/lib/shards/shards';
+import { Shards, type ShardOptions } from '@/lib/shards/shards';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { Windows } from '@/lib/tables/windows';
@@ -112,19 +112,9 @@ export class LocalFleet {
     this.fleet.setClusters(clusters.map((one) => ('url' in one ? configOf(one) : one)));
   }
 
-  /** The scatter-gather of a replica without peers. A part can be registered only once with each. */
-  newShards(): Shards {
-    const alone = {
-      encryption: undefined,
-      ca: undefined,
-      onError: () => undefined,
-    };
-    return new Shards({
-      ...alone,
-      fleet: this.fleet,
-      clock: this.fleet.clock,
-      signal: this.lifetime.signal,
-    });
+  /** The scatter-gather of this replica. A part can be registered only once with each. */
+  newShards(connect?: ShardOptions['connect']): Shards {
+    return new Shards({ connect, onError() {}, fleet: this.fleet, signal: this.lifetime.signal });
   }
 
   read(kind: string, parameters: Partial<WindowParameters> = {}): Promise<RowWindow> {

@@ -43,7 +43,8 @@ export interface Runtime {
   streams: Streams;
   gateway: Gateway;
   auth: Auth;
-  shards: Pick<Shards, 'encryption' | 'answer'>;
+  shards: Pick<Shards, 'answer'>;
+  encryption: Core['encryption'];
   status: Pick<FleetStatusTracker, 'current'>;
   fleet: Pick<Fleet, 'noticeSleep' | 'clock'>;
   /** The requests that the auth middleware has let in and that are not yet answered, by their id. */
@@ -134,6 +135,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     shards,
     status,
     fleet,
+    encryption: core.encryption,
     requests: new Map(),
     spreadSaved: () => saved.spread(),
     explain,

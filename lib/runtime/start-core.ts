@@ -13,6 +13,7 @@ import { lockFolder } from '@/lib/database/folder';
 import { Ingest } from '@/lib/ingest/ingest';
 import { Readers } from '@/lib/query/readers';
 import { PeerEncryption } from '@/lib/shards/encryption';
+import { Peer } from '@/lib/shards/peer';
 import { Shards } from '@/lib/shards/shards';
 import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { FleetStatusTracker } from '@/lib/status/fleet-status';
@@ -50,6 +51,8 @@ export interface Core extends RuntimeOptions {
   readers: Readers;
   status: FleetStatusTracker;
   shards: Shards;
+  /** Undefined where there are no other replicas. */
+  encryption: PeerEncryption | undefined;
   providers: ProviderSet;
   memoryBudgetBytes: number;
 }
@@ -101,12 +104,13 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
     signal,
   });
 
+  const encryption = hasPeers(settings) ? new PeerEncryption(secrets.token) : undefined;
   const shards = new Shards({
     fleet,
     signal,
-    ca,
-    clock: fleet.clock,
-    encryption: hasPeers(settings) ? new PeerEncryption(secrets.token) : undefined,
+    connect:
+      encryption &&
+      ((shard, url, until) => new Peer(shard, url, { encryption, ca, clock: fleet.clock }, until)),
     onError: (error) => log.error({ err: error }, "Another replica's request failed."),
   });
   await followLayout({ ...options, fleet, status, shards });
@@ -120,6 +124,7 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
     readers,
     status,
     shards,
+    encryption,
     providers,
     memoryBudgetBytes,
   };

@@ -13,8 +13,7 @@ import type { CallCipher, PeerEncryption } from './encryption';
 import { END, PEER_HEADER, PEER_PATH, SILENCE_MS, type PeerCall, type PeerLine } from './protocol';
 
 export interface PeerOptions {
-  /** Undefined where there are no other replicas. */
-  encryption: PeerEncryption | undefined;
+  encryption: PeerEncryption;
   /** PEM to trust beside the system's CAs. */
   ca: string | undefined;
   clock: Clock;
@@ -65,7 +64,7 @@ export class Peer {
   async *ask(name: string, call: PeerCall, signal: AbortSignal): AsyncGenerator<unknown> {
     if (this.isSilent) throw this.errorOf('slow', SILENT);
     try {
-      const { ticket, cipher } = this.options.encryption!.begin(name);
+      const { ticket, cipher } = this.options.encryption.begin(name);
       const request = { ticket, body: cipher.close(JSON.stringify(call)) };
       let hasEnded = false;
       for await (const sent of this.linesOf(PEER_PATH + name, request, signal)) {

@@ -8,8 +8,7 @@ import { shardsOf, type Share } from '@/lib/kube/share';
 import type { Gather, ScatterGather, Parts, Ask, OpenStream } from '@/lib/scatter/scatter-gather';
 import { asShardError, ShardError } from '@/lib/scatter/shard-error';
 import { ShardResults, resharded } from '@/lib/scatter/shard-results';
-import type { PeerEncryption } from './encryption';
-import { Peer, type PeerOptions } from './peer';
+import { Peer } from './peer';
 import { mismatchOf, PROTOCOL, type PeerCall, type PeerLine } from './protocol';
 
 /** This replica's share, and where each shard is. An address may not be known yet. */
@@ -20,7 +19,12 @@ export interface Layout {
   lack: string;
 }
 
-export interface ShardOptions extends PeerOptions {
+/** Another replica, as far as asking it goes. */
+export type PeerClient = Pick<Peer, 'url' | 'ask'>;
+
+export interface ShardOptions {
+  /** Undefined where there are no other replicas. */
+  connect: ((shard: number, url: string, signal: AbortSignal) => PeerClient) | undefined;
   fleet: Pick<Fleet, 'share' | 'setShare'>;
   onError(error: unknown): void;
   signal: AbortSignal;
@@ -40,16 +44,14 @@ export class Shards implements ScatterGather {
   readonly hasPeers: boolean;
   /** The replicas' exchange of status raises it. */
   readonly peerChanges = new Revision();
-  readonly encryption: PeerEncryption | undefined;
   private readonly jobs = new Map<string, Job>();
-  private readonly peers = new Map<number, { peer: Peer; lifetime: AbortController }>();
+  private readonly peers = new Map<number, { peer: PeerClient; lifetime: AbortController }>();
   private lack = '';
   /** Aborts when the share changes. */
   private layoutLifetime: AbortController;
 
   constructor(private readonly options: ShardOptions) {
-    this.encryption = options.encryption;
-    this.hasPeers = options.encryption !== undefined;
+    this.hasPeers = options.connect !== undefined;
     this.layoutLifetime = childController(options.signal);
   }
 
@@ -58,7 +60,7 @@ export class Shards implements ScatterGather {
   }
 
   setLayout({ share, addresses, lack }: Layout): void {
-    const { fleet, signal } = this.options;
+    const { fleet, connect, signal } = this.options;
     const before = this.share;
     fleet.setShare(share);
     this.lack = lack;
@@ -68,11 +70,11 @@ export class Shards implements ScatterGather {
       this.peers.delete(shard);
     }
     addresses.forEach((url, shard) => {
-      if (!url || shard === share.shard || this.peers.has(shard)) return;
+      if (!url || !connect || shard === share.shard || this.peers.has(shard)) return;
       const lifetime = childController(signal);
       this.peers.set(shard, {
         lifetime,
-        peer: new Peer(shard, url, this.options, lifetime.signal),
+        peer: connect(shard, url, lifetime.signal),
       });
     });
     if (this.share === before) return;

@@ -18,7 +18,7 @@ export async function servePeer(
   const { shards } = runtime;
   const { team } = runtime.auth;
   const name = request.url!.slice(PEER_PATH.length);
-  const cipher = shards.encryption?.accept(name, request.headers[PEER_HEADER]?.toString());
+  const cipher = runtime.encryption?.accept(name, request.headers[PEER_HEADER]?.toString());
   if (!cipher) return void response.writeHead(401).end();
   const call = JSON.parse(cipher.open(await readBodyBytes(request))) as PeerCall;
   // This replica runs with `--auth token`. It would take the user for the operator, who sees

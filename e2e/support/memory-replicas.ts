@@ -1,0 +1,169 @@
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { OPERATOR } from '@/lib/access/caller';
+import { rowsRequest } from '@/lib/api/requests';
+import type { RowWindow } from '@/lib/api/window';
+import type { SimulatedCluster } from '@/lib/demo/simulator';
+import { LineSplitter } from '@/lib/formats/json-lines';
+import { Gateway } from '@/lib/gateway/gateway';
+import { OwnCache } from '@/lib/gateway/reads/own-cache';
+import { ShardedCache } from '@/lib/gateway/sharded/sharded-cache';
+import { type Answer, refusalAnswer } from '@/lib/gateway/wire/answer';
+import { toStatusError } from '@/lib/gateway/wire/status';
+import type { Share } from '@/lib/kube/share';
+import { ShardError } from '@/lib/scatter/shard-error';
+import type { PeerCall } from '@/lib/shards/protocol';
+import type { ShardOptions, Shards } from '@/lib/shards/shards';
+import { Windows } from '@/lib/tables/windows';
+import { configOf } from './local-fleet';
+import { MemoryFleet, settled } from './memory-fleet';
+
+interface Init {
+  method?: string;
+  body?: string;
+  headers?: Record<string, string>;
+}
+
+const overTheWire = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
+
+/** One replica over a MemoryFleet, with its `/k8s` called directly. */
+export class MemoryReplica {
+  readonly local: MemoryFleet;
+  readonly shards: Shards;
+  readonly windows: Windows;
+  private readonly gateway: Gateway;
+
+  constructor(clusters: SimulatedCluster[], connect?: ShardOptions['connect']) {
+    const local = (this.local = new MemoryFleet(clusters));
+    const { readers } = local;
+    const { signal } = local.lifetime;
+    this.shards = local.newShards(connect);
+    this.windows = new Windows(readers, this.shards, signal);
+    const own = new OwnCache(readers, signal);
+    this.gateway = new Gateway({
+      readers,
+      cache: connect ? new ShardedCache(readers, own, this.shards) : own,
+      audit: { begin: () => () => undefined } as never,
+      isProtected: () => false,
+      isReadOnly: false,
+    });
+  }
+
+  setClusters(clusters: SimulatedCluster[]): void {
+    this.local.fleet.setClusters(clusters.map(configOf));
+  }
+
+  rows(kind: string, parameters = {}): Promise<RowWindow> {
+    return settled(this.windows.read(rowsRequest.parse({ kind, ...parameters }), OPERATOR));
+  }
+
+  async fetch(url: string, init?: Init) {
+    const { status, headers, body } = await this.answer(url, init);
+    const sent = await settled(textOf(body));
+    return { status, headers, text: sent, json: JSON.parse(sent) };
+  }
+
+  async get(path: string, query: Record<string, unknown> = {}) {
+    return (await this.fetch(`${path}?${new URLSearchParams(query as never)}`)).json;
+  }
+
+  /** The events of a watch, as they come. */
+  async watch(path: string, query = '') {
+    const { body } = await this.answer(`${path}?watch=1&${query}`);
+    const seen = { events: [] as unknown[], hasEnded: false };
+    void (async () => {
+      const lines = new LineSplitter();
+      for await (const chunk of Readable.from(body)) {
+        for (const line of lines.pushText(Buffer.from(chunk))) seen.events.push(JSON.parse(line));
+      }
+      seen.hasEnded = true;
+    })();
+    return seen;
+  }
+
+  private answer(
+    url: string,
+    { method = 'GET', body = '', headers = {} }: Init = {},
+  ): Promise<Answer> {
+    const answer = async (): Promise<Answer> =>
+      this.gateway.answer(url, {
+        method,
+        caller: OPERATOR,
+        signal: this.local.lifetime.signal,
+        header: (name) => headers[name],
+        body: async () => Buffer.from(body),
+        admitStream() {},
+      });
+    const rethrow = (error: unknown): never => {
+      throw error;
+    };
+    return settled(answer().catch((error) => refusalAnswer(toStatusError(error, rethrow))));
+  }
+}
+
+function textOf(body: Answer['body']): Promise<string> {
+  return text(Readable.from(body instanceof Uint8Array ? [body] : body));
+}
+
+/** Replicas that divide the same clusters, and call each other without a socket. */
+export class MemoryReplicas {
+  readonly running: MemoryReplica[] = [];
+  /** For each shard, what its answers wait for. */
+  private readonly stalls: (Promise<void> | undefined)[] = [];
+
+  constructor(
+    private readonly clusters: SimulatedCluster[],
+    private readonly total: number,
+    private readonly by: Share['by'] = 'uid',
+  ) {
+    for (let shard = 0; shard < total; shard++) this.start(shard);
+  }
+
+  /** `share` is what the replica takes its own to be. */
+  start(shard: number, share: Partial<Share> = {}): MemoryReplica {
+    const replica = new MemoryReplica(this.clusters, (other, url) => ({
+      url,
+      ask: (...call) => this.call(other, ...call),
+    }));
+    const { total, by } = this;
+    const addresses = Array.from({ length: total }, (_, index) => `shard-${index}`);
+    replica.shards.setLayout({ share: { shard, total, by, ...share }, addresses, lack: '' });
+    return (this.running[shard] = replica);
+  }
+
+  stop(shard: number): void {
+    this.running[shard]!.local.lifetime.abort();
+  }
+
+  /** Holds back what the shard sends, until the returned function is called. */
+  stall(shard: number): () => void {
+    let resume: () => void;
+    this.stalls[shard] = new Promise((resolve) => (resume = resolve));
+    return () => resume();
+  }
+
+  private async *call(
+    shard: number,
+    name: string,
+    call: PeerCall,
+    until: AbortSignal,
+  ): AsyncGenerator<unknown> {
+    const { shards, local } = this.running[shard]!;
+    const { signal } = local.lifetime;
+    if (!signal.aborted) {
+      for await (const line of shards.answer(
+        name,
+        overTheWire(call),
+        OPERATOR,
+        AbortSignal.any([until, signal]),
+      )) {
+        await this.stalls[shard];
+        if (signal.aborted) break;
+        if ('error' in line) throw new ShardError({ shard, ...line.error });
+        yield overTheWire(line).frame;
+      }
+    }
+    if (signal.aborted)
+      throw new ShardError({ shard, state: 'missing', message: 'it has stopped' });
+  }
+}

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { eventually, pass, withPods } from '@/e2e/support/memory-fleet';
+import { MemoryReplica } from '@/e2e/support/memory-replicas';
+import { pod } from '@/e2e/support/objects';
+import { pack } from './columns/packed';
+import { textOf } from './row-batch';
+
+const COLUMNS = [{ title: 'CPU', type: 'number', field: 'usage:cpu' }];
+
+/** A column of numbers that come from outside the objects, by the pod's name. */
+async function start(usage) {
+  const cluster = withPods('a', 2);
+  const replica = new MemoryReplica([cluster]);
+  const { store } = replica.local.fleet.caches.find('pods');
+  const fieldsOf = (names) => ({
+    'usage:cpu': pack(
+      'number',
+      names.map((name) => usage[name] ?? null),
+    ),
+  });
+  store.enrichers.push({
+    columns: COLUMNS,
+    prepare(batch) {
+      const names = Array.from(batch.deleted, (_, index) => textOf(batch, 'name', index));
+      Object.assign(batch.fields, fieldsOf(names));
+    },
+    qualify: (coverage) => coverage,
+  });
+  function update(name, value) {
+    usage[name] = value;
+    const slot = store.table.find({ cluster: 'a', namespace: 'default', name });
+    store.enrich([slot], fieldsOf([name]), ['usage:cpu']);
+  }
+  await eventually(() => replica.local.states('pods')).toEqual(['live']);
+  return { cluster, replica, update };
+}
+
+test("an enricher's column sorts and filters like any other, and survives a change of the object", async () => {
+  const { cluster, replica } = await start({ 'pod-0': 5, 'pod-1': 70 });
+  expect(await replica.local.names('pods', { sort: '-cpu' })).toEqual(['a/pod-1', 'a/pod-0']);
+  cluster.put('pods', pod('pod-1', { labels: { changed: 'yes' } }));
+  await eventually(() => replica.local.names('pods', { q: 'cpu>10 label:changed' })).toEqual([
+    'a/pod-1',
+  ]);
+});
+
+test('a new value reaches a live window, but no watch of the objects', async () => {
+  const { replica, update } = await start({ 'pod-0': 5, 'pod-1': 70 });
+  const { frames } = await replica.local.follow('pods', { q: 'cpu>10' });
+  const { resourceVersion } = (await replica.get('/k8s/api/v1/pods')).metadata;
+  const { events } = await replica.watch('/k8s/api/v1/pods', `resourceVersion=${resourceVersion}`);
+  await pass(1000);
+  expect(frames.at(-1).total).toBe(1);
+  update('pod-0', 90);
+  await pass(200);
+  expect(frames.at(-1).total).toBe(2);
+  expect(events).toEqual([]);
+});
