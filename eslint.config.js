@@ -129,7 +129,12 @@ const config = [
   },
   ...layerRules,
   forbid(['components/**'], BROWSER, RUNTIME_TYPES),
-  forbid(['components/ui/**'], [...BROWSER, '@/components/*', '!@/components/ui'], RUNTIME_TYPES),
+  forbid(
+    ['components/ui/**'],
+    [...BROWSER, '@/components/*', '!@/components/ui', '!@/components/data'],
+    RUNTIME_TYPES,
+  ),
+  forbid(['components/data/**'], [...BROWSER, '@/components/*'], RUNTIME_TYPES),
 ];
 
 export default config;

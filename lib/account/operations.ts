@@ -9,9 +9,9 @@ import {
 } from '@/lib/api/features/saved-views';
 import { noParameters } from '@/lib/api/parameters';
 import { anyChange } from '@/lib/async/changes';
+import { kubeconfigFor } from '@/lib/gateway/kubeconfig';
 import { type Services, operation } from '@/lib/operations/operation';
 import type { Auth } from './auth';
-import { kubeconfigFor } from './kubeconfig';
 import type { SavedViewStore } from './saved-views';
 
 interface AccountServices extends Services {

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { eventually, MemoryFleet, now, withPods } from '@/e2e/support/memory-fleet';
-import { pod } from '@/e2e/support/objects';
 
 const listsOf = ({ requests }) => requests.filter(({ query }) => query.get('limit') === '500');
 

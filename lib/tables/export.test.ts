@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { eventually, MemoryFleet, withPods } from '@/e2e/support/memory-fleet';
-import { pod } from '@/e2e/support/objects';
 import { runnerOf } from '@/e2e/support/operations';
 import { exportTable } from './operations';
 

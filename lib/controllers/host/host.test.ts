@@ -2,15 +2,7 @@ import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { spawnInThread } from '@/e2e/support/local-fleet';
-import {
-  eventually,
-  MemoryFleet,
-  now,
-  simulate,
-  pass,
-  testClock,
-} from '@/e2e/support/memory-fleet';
-import { crd } from '@/e2e/support/objects';
+import { eventually, MemoryFleet, simulate, pass, testClock } from '@/e2e/support/memory-fleet';
 import { runnerOf } from '@/e2e/support/operations';
 import { source, sourceCrd } from '@/e2e/support/sources';
 import { PermanentError } from '@/lib/controllers/definition';

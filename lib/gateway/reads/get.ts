@@ -1,5 +1,5 @@
-import { contextFlag } from '@/lib/account/kubeconfig';
 import { isKarmada } from '@/lib/clusters/providers/karmada/hub-templates';
+import { contextFlag } from '@/lib/gateway/kubeconfig';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';

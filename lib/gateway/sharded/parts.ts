@@ -22,6 +22,7 @@ import {
   type Ask,
   type StreamPart,
   type Part,
+  type ScatterGather,
 } from '@/lib/scatter/scatter-gather';
 
 /** A StatusError on its way to the replica that answers the client. */
@@ -66,8 +67,16 @@ function packer(): <One extends CachedObject>(cached: One[]) => One[] {
   return (cached) => cached.map((one) => ({ ...one, body: bytesOf(one.body).toString() }));
 }
 
+export function registerParts(
+  shards: ScatterGather,
+  readers: Readers,
+  own: OwnCache,
+): GatewayParts {
+  return shards.register('k8s', partsOf(readers, own), undefined);
+}
+
 /** What each shard does for a request to /k8s. */
-export function partsOf(readers: Readers, own: OwnCache) {
+function partsOf(readers: Readers, own: OwnCache) {
   // The asking replica has accepted the request, so if this one cannot, it is behind and the
   // request is not at fault.
   const openRead = (spec: ReadSpec, caller: Caller): Promise<ResourceRead> =>

@@ -17,7 +17,7 @@ import type { Readers } from '@/lib/query/readers';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import { errorsIn, completenessOf } from './completeness';
 import { mergedPage } from './page';
-import { unlessRefused, type GatewayParts, partsOf } from './parts';
+import { unlessRefused, type GatewayParts, registerParts } from './parts';
 import { positionOf, versionsOf } from './vector';
 import { MergedWatch } from './watch';
 
@@ -33,7 +33,7 @@ export class ShardedCache implements Cache {
     own: OwnCache,
     private readonly shards: ScatterGather,
   ) {
-    this.parts = shards.register('k8s', partsOf(readers, own), undefined);
+    this.parts = registerParts(shards, readers, own);
   }
 
   async hasAllShards(spec: ReadSpec, caller: Caller): Promise<boolean> {

@@ -1,9 +1,9 @@
 import { requestAs } from '@/lib/access/as-caller';
 import { userInfoIn } from '@/lib/access/user';
-import { contextFlag } from '@/lib/account/kubeconfig';
 import { isKarmada } from '@/lib/clusters/providers/karmada/hub-templates';
 import { listSome } from '@/lib/clusters/status';
 import { VERBS } from '@/lib/gateway/audited';
+import { contextFlag } from '@/lib/gateway/kubeconfig';
 import { ambiguous, locate } from '@/lib/gateway/reads/get';
 import { openRead } from '@/lib/gateway/reads/selection';
 import type { KubeRequest } from '@/lib/gateway/request';

@@ -1,8 +1,8 @@
 import { ApiError } from '@/lib/api/errors';
-import { GATEWAY_PREFIX } from '@/lib/gateway/wire/route';
 import { shellWord } from '@/lib/kube/kubectl-commands';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';
 import { toYaml } from '@/lib/yaml/writer';
+import { GATEWAY_PREFIX } from './wire/route';
 
 export interface KubeconfigOptions {
   /** As the caller reached this server. */
