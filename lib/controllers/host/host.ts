@@ -180,8 +180,9 @@ export class ControllerHost {
     fleet.clock.every(HEARTBEAT_MS, until, () => this.heartbeat(session));
     return {
       getCrd(cluster, name) {
-        const found = fleet.caches.find(CRDS)!.store.get({ cluster, namespace: '', name });
-        return found && readBody(found.body).toString();
+        const crds = readers.openUnrestricted(CRDS)!;
+        const slot = crds.find({ cluster, namespace: '', name });
+        return slot === undefined ? undefined : readBody(crds.body(slot)).toString();
       },
       // A new pin has its cluster reconciled, which raises `fleet.changes` and so brings an update.
       openPin: (pin, spec) => pins.open(pin, spec),
@@ -193,7 +194,7 @@ export class ControllerHost {
         if (isReadOnly) return { message: 'Fleetglass runs with --read-only' };
         const spec = pins.specOf(pin);
         return spec
-          ? writeToCluster(fleet, spec.cluster, served, write)
+          ? writeToCluster(readers, spec.cluster, served, write)
           : { message: 'it has stopped' };
       },
       publish: (...publication) => this.publications.put(...publication),

@@ -4,7 +4,7 @@ import type { Fleet } from '@/lib/cache/fleet';
 import { NOT_SERVED } from '@/lib/clusters/status';
 import type { ObjectKey } from '@/lib/controllers/definition';
 import { keyId, type PinSpec, type PinStatus, type PinUpdate } from '@/lib/controllers/protocol';
-import type { Share } from '@/lib/kube/share';
+import { type Share, holdsObject } from '@/lib/kube/share';
 import { oneOf } from '@/lib/query/filter';
 import type { Rows } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
@@ -64,11 +64,12 @@ export class ControllerPins {
 
   get(id: number, key: ObjectKey): string | undefined {
     const pin = this.byId.get(id);
-    const kind = pin && this.fleet.caches.find(pin.kind);
-    const found = kind?.store.get({ ...key, cluster: pin!.cluster });
+    const rows = pin && this.readers.openUnrestricted(pin.kind);
+    const slot = rows?.find({ ...key, cluster: pin!.cluster });
+    if (!rows || slot === undefined) return undefined;
     // This replica's controllers must not see another shard's objects.
-    if (!found || !kind!.owns(found.row.cluster, found.row.uid)) return undefined;
-    return readBody(found.body).toString();
+    const isOwn = holdsObject(this.readers.share, pin.cluster, rows.column('uid').read(slot));
+    return isOwn ? readBody(rows.body(slot)).toString() : undefined;
   }
 
   listOwned(id: number, { namespace, name }: ObjectKey): string[] | undefined {

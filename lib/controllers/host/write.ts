@@ -1,10 +1,11 @@
-import { waitUntil, anyChange } from '@/lib/async/changes';
-import type { Fleet } from '@/lib/cache/fleet';
+import { waitUntil } from '@/lib/async/changes';
 import type { Write, WriteFailure } from '@/lib/controllers/protocol';
 import { textAt } from '@/lib/kube/object';
 import { kindId, resourcePath, type ServedResource } from '@/lib/kube/reference';
+import type { Readers } from '@/lib/query/readers';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
+import type { StoredRow } from '@/lib/storage/row';
 
 const READ_YOUR_WRITES_MS = 5000;
 
@@ -13,17 +14,20 @@ const READ_YOUR_WRITES_MS = 5000;
  * change back, so the next reconcile does not repeat it.
  */
 export async function writeToCluster(
-  fleet: Fleet,
+  readers: Readers,
   clusterName: string,
   served: ServedResource,
   write: Write,
 ): Promise<WriteFailure | undefined> {
   const isCreate = write.verb === 'create';
   const { namespace = '', name } = isCreate ? write.object.metadata : write.key;
-  const cached = () =>
-    fleet.caches.find(kindId(served))?.store.get({ cluster: clusterName, namespace, name })?.row;
+  const cached = (): StoredRow | undefined => {
+    const rows = readers.openUnrestricted(kindId(served));
+    const slot = rows?.find({ cluster: clusterName, namespace, name });
+    return slot === undefined ? undefined : rows!.get(slot);
+  };
   const what = `cannot ${write.verb} ${served.kind} ${name}`;
-  const cluster = fleet.clusters.find(clusterName);
+  const cluster = readers.clusters.find(clusterName);
   if (cluster && !cluster.capabilities.writes)
     return { message: `${what}: the cluster ${NO_API_SERVER}` };
   if (!cluster?.connection?.client)
@@ -45,8 +49,8 @@ export async function writeToCluster(
       ? (): boolean => cached()?.uid !== textAt(answer, 'metadata', 'uid')
       : (): boolean => before !== undefined && cached()?.resourceVersion === before.resourceVersion;
     await waitUntil(() => !isPending() || !cluster.connection, {
-      changes: anyChange(fleet.changes, fleet.rowChanges),
-      clock: fleet.clock,
+      changes: readers.changes,
+      clock: readers.clock,
       timeoutMs: READ_YOUR_WRITES_MS,
     });
     return undefined;

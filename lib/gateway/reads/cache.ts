@@ -6,7 +6,6 @@ import type { ListItem } from '@/lib/query/list-snapshot';
 import type { Body } from '@/lib/storage/bodies/block';
 import type { Completeness } from './completeness';
 import type { ResourceRead, ReadSpec } from './resource-read';
-import type { WatchEvent } from './watch-queue';
 
 /** An object from the cache. Its body is JSON if it has come from another replica. */
 export interface CachedObject extends Omit<ListItem, 'body'> {
@@ -17,6 +16,10 @@ export type Selectors = Pick<ReadOptions, 'labelSelector' | 'fieldSelector'>;
 
 export type PageOptions = Selectors &
   Pick<ReadOptions, 'resourceVersion' | 'isExact' | 'limit' | 'continueToken'>;
+
+export interface WatchEvent extends CachedObject {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED';
+}
 
 /** One page of a list. All pages show the same moment, however long the client takes. */
 export interface Page {

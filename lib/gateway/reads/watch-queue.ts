@@ -3,11 +3,7 @@ import { type Filter, matches } from '@/lib/query/filter';
 import type { LiveReader } from '@/lib/query/reader';
 import type { Body } from '@/lib/storage/bodies/block';
 import type { LogEntry } from '@/lib/storage/event-log';
-import type { CachedObject } from './cache';
-
-export interface WatchEvent extends CachedObject {
-  type: 'ADDED' | 'MODIFIED' | 'DELETED';
-}
+import type { WatchEvent } from './cache';
 
 /** Room for a large cluster to join or leave, which is far quicker than any client can read. */
 const MOST_QUEUED = 200_000;

@@ -6,10 +6,10 @@ import { readOptionsOf } from '@/lib/gateway/wire/read-options';
 import { formatVersion, type Position } from '@/lib/gateway/wire/resource-version';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
+import type { WatchEvent } from './cache';
 import { chunksOf } from './chunks';
 import { Copier } from './copier';
 import { presenterOf, openRead } from './selection';
-import type { WatchEvent } from './watch-queue';
 
 const LONGEST_WATCH_MS = 3600_000;
 const BOOKMARK_MS = 60_000;

@@ -1,8 +1,7 @@
 import { describeShard } from '@/lib/api/coverage';
 import type { Clock } from '@/lib/async/clock';
-import type { Changes, WatchOptions } from '@/lib/gateway/reads/cache';
+import type { Changes, WatchOptions, WatchEvent } from '@/lib/gateway/reads/cache';
 import type { ResourceRead } from '@/lib/gateway/reads/resource-read';
-import type { WatchEvent } from '@/lib/gateway/reads/watch-queue';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { shardsOf, type Share } from '@/lib/kube/share';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
