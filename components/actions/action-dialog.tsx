@@ -32,7 +32,7 @@ interface Props {
   onClose: (hasWritten: boolean) => void;
 }
 
-/** The whole action, for a type that needs nothing more from the operator. */
+/** Returns the action if its type takes no parameters, and undefined if it needs a form. */
 function plainAction(type: ActionType): Action | undefined {
   if (type === 'edit' || type === 'scale' || type === 'label') return undefined;
   return type === 'restart' ? { type, at: new Date().toISOString() } : { type };
@@ -66,7 +66,7 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
 
   const hasWritten = lines.some(({ state }) => state === 'done');
   function close() {
-    // The results of what was written must be seen, so closing a run only cancels it.
+    // The user must see the results of a run, so closing during one only cancels it.
     if (phase === 'running') return flow.cancel();
     if (hasDraft && !hasWritten && !isSaved) setIsLeaving(!isLeaving);
     else leave();

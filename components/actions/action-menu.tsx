@@ -45,7 +45,7 @@ export function ActionMenu({ types, onChoose }: Props): ReactNode {
           align="end"
           sideOffset={6}
           onCloseAutoFocus={afterClose}
-          // The page's own keys rest while the menu is open.
+          // The page's shortcuts are disabled while the menu is open.
           onKeyDown={(event) => event.stopPropagation()}
           className="floating min-w-44 p-1"
         >

@@ -24,15 +24,15 @@ import { type EditDraft, useEditDraft } from './use-edit-draft';
 
 interface Props extends FormProps {
   isSaved: boolean;
-  /** Hears whether there is a change to lose. */
+  /** Called with whether the draft has unsaved changes. */
   onDraft: (hasDraft: boolean) => void;
 }
 
-/** An object as its edit begins. */
+/** The object as it was when the edit began. */
 interface Original {
   text: string;
   hasSecret: boolean;
-  /** With its uid, and the fingerprints of its hidden values. */
+  /** Includes the object's uid and the fingerprints of its hidden values. */
   target: ActionTarget;
 }
 
@@ -43,14 +43,14 @@ async function readOriginal(given: ActionTarget, signal: AbortSignal): Promise<O
   const text = toYaml(withoutServerFields(object));
   const target = { ...given, uid: given.uid ?? object.metadata.uid };
   if (!holdsSecret(object)) return { text, target, hasSecret: false };
-  // An edit that changes nothing sends the cluster no write, and is answered with the fingerprints.
+  // A dry run of an unchanged draft returns the fingerprints, and sends the cluster no write.
   const request = { action: { type: 'edit', base: text, draft: text }, targets: [target] };
   const response = await postJson('/api/actions/preview', request, signal);
   const { items } = (await response.json()) as ActionPreview;
   return { text, target: items[0]!.target, hasSecret: true };
 }
 
-/** Edits the first target as it is now. It is read once, so nothing moves under the draft. */
+/** Edits the first target. It is read once, so that updates do not change the text being edited. */
 export default function EditForm(props: Props): ReactNode {
   const { name } = props.targets[0]!;
   const { data, error } = useQuery({

@@ -16,7 +16,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** What can be done next, once the action is known. */
+/** The dialog's buttons for the phases after the form. */
 export function FlowFooter(props: Props): ReactNode {
   const { flow, canGoBack, onClose } = props;
   const { phase, action, lines, error } = flow;
@@ -58,7 +58,7 @@ export function FlowFooter(props: Props): ReactNode {
 
 function ReviewFooter({ flow, type, canGoBack, onClose }: Props): ReactNode {
   const { action, lines, confirmation, error } = flow;
-  // The lines are still those of the revision before.
+  // Until the new dry run returns, the lines describe the revision that was chosen before.
   const isOutdated = flow.phase === 'revising';
   const [typed, setTyped] = useState('');
   const { title, isDestructive } = ACTION_LOOKS[type];

@@ -1,6 +1,6 @@
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 
-/** Labels as `kubectl label` takes them: `tier=gold` sets one and `tier-` removes it. */
+/** Parses labels as `kubectl label` does: `tier=gold` sets one and `tier-` removes it. */
 export function parseLabelWords(text: string): Record<string, string | null> {
   const words = text.split(/[\s,]+/).filter(Boolean);
   if (words.length === 0) throw new Error('Name a label, as in tier=gold.');

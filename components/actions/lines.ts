@@ -1,6 +1,9 @@
 import type { ActionTarget, TargetPreview, TargetResult } from '@/lib/api/features/actions';
 
-/** Where one target stands: `chosen` before its dry run, and `waiting` for its turn in a run. */
+/**
+ * One target and its state, which is `chosen` before the dry run and `waiting` while it is queued
+ * in a run.
+ */
 export interface Line extends Omit<TargetPreview, 'state'> {
   state: 'chosen' | 'waiting' | TargetPreview['state'] | TargetResult['outcome'];
 }
@@ -17,7 +20,7 @@ export function isSettled({ state }: Line): boolean {
   return state === 'done' || state === 'unchanged';
 }
 
-/** A dry run that is refused names no revisions, so a line keeps those that it had. */
+/** A refused dry run returns no revisions, so each line keeps the ones that it had. */
 export function withKnownRevisions(checked: Line[], before: Line[]): Line[] {
   const known = new Map(before.map(({ target, revisions }) => [targetKey(target), revisions]));
   return checked.map((line) => ({ revisions: known.get(targetKey(line.target)), ...line }));

@@ -21,7 +21,7 @@ interface Look {
   isDestructive?: boolean;
 }
 
-/** In the order in which they are offered. */
+/** Menus list the actions in this order. */
 export const ACTION_LOOKS: Record<ActionType, Look> = {
   edit: { title: 'Edit YAML', icon: Pencil },
   scale: { title: 'Scale', icon: Scaling },
@@ -39,7 +39,7 @@ export function actionsFor(kinds: KindInfo[], id: string): ActionType[] {
   return (Object.keys(ACTION_LOOKS) as ActionType[]).filter((type) => isActionFor(type, kind));
 }
 
-/** These actions as the palette offers them. `subject` says what they would act on. */
+/** Turns actions into palette commands. `detail` says what they would act on. */
 export function actionCommands(
   types: ActionType[],
   subject: string,

@@ -9,7 +9,7 @@ import { actionsFor } from './looks';
 import { TerminalCommands } from './terminal-commands';
 import { useActionDialog } from './use-action-dialog';
 
-/** What can be done to the object in the drawer. */
+/** The actions menu and terminal commands for the object in the drawer. */
 export function ObjectActions({
   target,
   object,

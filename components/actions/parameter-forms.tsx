@@ -42,7 +42,7 @@ export function LabelForm(props: FormProps): ReactNode {
 interface Props extends FormProps {
   label: string;
   input: ComponentProps<'input'>;
-  /** Throws an error that tells the operator what is wrong with the text. */
+  /** Throws an error that tells the user what is wrong with the text. */
   actionOf: (text: string) => Action;
 }
 

@@ -8,11 +8,13 @@ import type { RevisionChoice } from '@/lib/api/features/actions';
 interface Props {
   chosen: string | undefined;
   revisions: RevisionChoice[];
-  /** Absent while the last choice is being checked. */
+  /** Undefined while the dry run of the last choice is in flight. */
   onChoose?: (revision: string) => void;
 }
 
-/** Sends an undo further back, as is needed once a bad release has been restarted. */
+/**
+ * Lets an undo go back to an older revision, which is needed once a bad release has been restarted.
+ */
 export function RevisionMenu({ chosen, revisions, onChoose }: Props): ReactNode {
   return (
     <DropdownMenu.Root>

@@ -48,7 +48,7 @@ function SecretValue({ request }: { request: RevealRequest }): ReactNode {
   const [failure, setFailure] = useState('');
   const { key, ...identity } = request;
   const { phase } = useLinkStatus();
-  // No row tells of a lost right to get a Secret that may still be listed.
+  // Losing `get` on a Secret changes no row while `list` is still allowed, so this polls for it.
   const { errorUpdatedAt } = useQuery({
     queryKey: ['readable-secret', identity],
     queryFn: ({ signal }) =>

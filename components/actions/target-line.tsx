@@ -9,7 +9,7 @@ import { StateBadge } from './state-badge';
 
 interface Props {
   line: Line;
-  /** Nothing is being written, so another revision may yet be chosen. */
+  /** True until the run starts. Only then may the user choose another revision. */
   isInReview: boolean;
   onRevise?: (revision: string) => void;
 }

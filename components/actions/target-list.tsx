@@ -36,7 +36,7 @@ function headline({ lines, phase }: Progress): string {
   }[phase];
 }
 
-/** Every target under its cluster, in the order in which they are written. */
+/** Lists the targets by cluster, in the order in which they are written. */
 export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
   const { lines, phase } = flow;
   const isInReview = phase === 'review' || phase === 'revising';

@@ -28,7 +28,7 @@ interface Request {
 
 const OpenContext = createContext<((request: Request) => void) | null>(null);
 
-/** Draws the dialog above every page, so that only the user closes it, whatever happens beneath. */
+/** Renders the dialog above every page, so that it stays open when the page beneath it changes. */
 export function ActionDialogProvider({ children }: { children: ReactNode }): ReactNode {
   const [request, setRequest] = useState<Request>();
   const [open] = useState(() => (next: Request) => setRequest((current) => current ?? next));
@@ -51,7 +51,7 @@ export function ActionDialogProvider({ children }: { children: ReactNode }): Rea
 interface ActionDialogHandle {
   /** False with `--read-only`, and then no action should be offered. */
   canWrite: boolean;
-  /** A target with a uid means that very object. One without means whichever has the name. */
+  /** A target with a uid matches only that object. One without matches by name. */
   start: (type: ActionType, targets: ActionTarget[]) => void;
 }
 

@@ -39,9 +39,9 @@ interface State {
 }
 
 export interface ActionFlow extends State {
-  /** A dry run of these targets, or else of every target that is not settled. */
+  /** Starts a dry run of these targets, or by default of all that are not yet done or unchanged. */
   check: (action: Action, targets?: ActionTarget[]) => void;
-  /** The same dry run, in which every target that has this revision goes back to it. */
+  /** Repeats the dry run, with this revision chosen for every target that has it. */
   revise: (revision: string) => void;
   back: () => void;
   /** Writes to the targets that are ready. */
@@ -51,7 +51,9 @@ export interface ActionFlow extends State {
 
 const LOST = `${CONNECTION_LOST} The audit log says whether it was written.`;
 
-/** One action from its targets to its results. Unmounting cancels whatever is under way. */
+/**
+ * Takes one action through its dry run, review and run. Unmounting cancels any request in flight.
+ */
 export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
   const [state, setState] = useState<State>({ phase: 'setup', lines: chosen.map(chosenLine) });
   const update = (change: Partial<State>) => setState((now) => ({ ...now, ...change }));
@@ -66,7 +68,7 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
   useEffect(() => {
     if (!run || !isCancelled) return;
     const running = work.current;
-    // If the server cannot be told, hanging up cancels the run too.
+    // If the cancel request fails, closing the connection cancels the run too.
     deleteAt(urlOf('/api/actions', { run })).catch(() => running?.abort());
   }, [run, isCancelled]);
 
@@ -92,7 +94,8 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
       const { items, confirmation } = (await response.json()) as ActionPreview;
       update({
         phase: 'review',
-        // The targets now say which values they may overwrite, and any later one is a new conflict.
+        // The returned targets record which values they may overwrite. A later change is a new
+        // conflict.
         action: action.type === 'edit' ? { ...action, overwrite: false } : action,
         lines: [...lines.filter(isKept), ...withKnownRevisions(items, lines)],
         confirmation,

@@ -4,7 +4,7 @@ import type { ActionTarget } from '@/lib/api/features/actions';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { targetKey } from './lines';
 
-/** The YAML that is being edited, and the text that it began as. */
+/** The YAML that is being edited, and the text that the edit started from. */
 export interface EditDraft {
   base: string;
   draft: string;
@@ -14,7 +14,7 @@ interface StoredDraft extends EditDraft {
   at: number;
 }
 
-/** An object may have a password in it, so a draft that was abandoned does not stay for ever. */
+/** An object may contain a password, so an abandoned draft expires. */
 const KEPT_MS = 24 * 3600_000;
 
 function readDrafts(stored: unknown): Record<string, StoredDraft> {
@@ -45,13 +45,13 @@ export function useExpireEditDrafts(): void {
   }, [drafts, store]);
 }
 
-/** Whoever signs in next must not find them. */
+/** Clears the drafts at sign-out, so that the next user cannot read them. */
 export function useForgetEditDrafts(): () => void {
   const [, store] = useStored('edit-drafts', readDrafts);
   return () => store({});
 }
 
-/** The draft that this browser keeps of one object. Storing nothing forgets it. */
+/** The stored draft of one object. Calling the setter with no argument deletes it. */
 export function useEditDraft(
   target: ActionTarget,
 ): [EditDraft | undefined, (draft?: EditDraft) => void] {

@@ -43,10 +43,10 @@ export function CacheScreen(): ReactNode {
   const [scope, setScope] = useScope();
   const [url, setUrl] = useQueryStates(PARSERS, { history: 'push' });
 
-  // Open kinds can hold thousands of lines, which are drawn in slices so that typing goes on.
+  // Expanded kinds can have thousands of rows. Deferring their render keeps typing responsive.
   const report = useDeferredValue(feed.value);
   const { filter, sort, open } = useDeferredValue(url);
-  // The sections stand one on another, so whichever came last would push the others down.
+  // Wait for both topics, since a section that arrived late would push the others down.
   const isAwaited = !feed.failure && !(report && (registries.value ?? registries.failure));
 
   function toggle(kind: string) {

@@ -8,11 +8,11 @@ import type { CacheEntry } from '@/lib/api/features/cache';
 import { FigureCells } from './figure-cells';
 
 interface Props extends CacheEntry {
-  /** How many frames a new line waits before it is drawn. */
+  /** How many animation frames a new row waits before it renders. */
   delay: number;
 }
 
-/** Every report has new entries, so this takes their fields, and renders only if one has changed. */
+/** Each report has new entry objects, so this takes their fields as props for `memo` to compare. */
 export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props) {
   const { kind, cluster, state, reason, message, unselected } = entry;
   const isDrawn = useDrawnAfter(delay);

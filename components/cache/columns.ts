@@ -5,11 +5,11 @@ import type { Figures } from './totals';
 
 interface CacheColumn extends Column {
   width?: string;
-  /** Lines that it does not tell apart are in order of name. */
+  /** The value to sort by. Ties are sorted by name. */
   rank?: (line: Figures) => number;
 }
 
-/** Figures change with every report, and lines in their order would move under the pointer. */
+/** The numbers change with every report, so sorting by one would move rows under the pointer. */
 export const DEFAULT_SORT = 'name';
 
 export const COLUMNS: CacheColumn[] = [

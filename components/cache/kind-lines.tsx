@@ -13,14 +13,14 @@ const LINES_PER_FRAME = 25;
 
 interface Props {
   totals: KindTotals;
-  /** The totals leave out some of the kind's clusters. */
+  /** True if the filter or the scope hides some of the kind's clusters. */
   narrowed: boolean;
   sort: string;
   open: boolean;
   onToggle: () => void;
 }
 
-/** A kind's totals and, while it is open, its clusters. */
+/** A row with a kind's totals and, when it is expanded, a row for each cluster. */
 export function KindLines({ totals, narrowed, sort, open, onToggle }: Props): ReactNode {
   const { kind, state, entries } = totals;
   const inState = entries.filter((entry) => entry.state === state).length;

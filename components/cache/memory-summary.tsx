@@ -15,7 +15,7 @@ interface Props {
   onShowEvicted: (kinds: string[]) => void;
 }
 
-/** The whole process, whatever the filter and the scope. */
+/** Shows the memory of the whole process. The filter and the scope do not apply. */
 export function MemorySummary({ report, onShowEvicted }: Props): ReactNode {
   const { residentBytes, budgetBytes, items } = report;
   const resident = formatBytes(residentBytes);

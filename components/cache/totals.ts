@@ -1,7 +1,7 @@
 import { worstFirst } from '@/components/fleet/cluster-state';
 import type { CacheEntry } from '@/lib/api/features/cache';
 
-/** What a line of the Cache page shows, whether of one cluster or of many. */
+/** The values in a row of the Cache page, for one cluster or summed over many. */
 export type Figures = Pick<
   CacheEntry,
   'state' | 'objects' | 'bytes' | 'changesPerSecond' | 'lastEventAt' | 'relists'

@@ -1,6 +1,8 @@
 import type { Change } from '@/lib/api/features/changes';
 
-/** The entries in their order, with one workload's warnings of one reason under the newest of them. */
+/**
+ * Groups the warnings that share a workload and a reason under the newest one, keeping the order.
+ */
 export function groupAlike(items: Change[]): { change: Change; alike: Change[] }[] {
   const groups = new Map<string, { change: Change; alike: Change[] }>();
   for (const change of items) {

@@ -14,7 +14,7 @@ interface Props {
   change: ChangeView;
 }
 
-/** The histogram, and above it a legend whose entries filter. */
+/** The histogram of changes, with a legend that filters by type. */
 export function ChangeChart({ list: { histogram, gaps }, view, change }: Props): ReactNode {
   const { stepMs } = histogram;
   const from = Date.parse(histogram.from);

@@ -11,7 +11,7 @@ import { CHANGE_LOOKS } from './looks';
 
 interface Props {
   change: Change;
-  /** Older entries that this line stands for. */
+  /** Older, similar entries that are collapsed into this line. */
   alike: Change[];
   isNarrow: boolean | undefined;
   open: boolean;

@@ -9,12 +9,12 @@ export function textOf(value: unknown): string {
   return typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
 }
 
-/** An image says most about a change, and metadata least. */
+/** Ranks fields for the summary: an image is the most informative, and metadata the least. */
 function weightOf({ path }: FieldChange): number {
   return path.endsWith('.image') ? 2 : path.includes('metadata.') ? 0 : 1;
 }
 
-/** Two images differ at their end, so the folders that they share are left out. */
+/** Image names differ at their end, so the path that both share is left out. */
 function withoutSharedStart({ before, after }: FieldChange): string[] {
   const texts = [textOf(before), textOf(after)];
   const [one = '', other = ''] = texts;
@@ -24,7 +24,7 @@ function withoutSharedStart({ before, after }: FieldChange): string[] {
   return texts.map((text) => text.slice(shared > 0 ? start : 0).split('\n')[0]!);
 }
 
-/** An entry in one line. */
+/** Summarises a change in one line. */
 export function ChangeSummary({
   change: { type, fields, moreFields },
 }: {

@@ -24,7 +24,7 @@ export function ChangesScreen(): ReactNode {
   const [scope] = useScope();
   const [view, change] = useChangesView();
   const text = useDebounced(view.text, 150);
-  // Whoever asks for a kind or an object means it, even if a workload makes it.
+  // Filtering by kind or name includes owned objects, since the user asked for them explicitly.
   const owned = view.owned || view.kind !== '' || view.name !== '';
   const feed = useTopic('changes', { ...scope, ...view, text, owned, limit: PAGE });
   const latest = useLatest(feed);

@@ -5,7 +5,7 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { parseLosslessJson } from '@/lib/kube/json';
 import { toYaml } from '@/lib/yaml/writer';
 
-/** A deleted object as it last was, without what history does not keep. */
+/** Shows a deleted object's last state, without the fields that history does not store. */
 export default function DeletedObject({ id }: { id: number }): ReactNode {
   const { data, error } = useQuery({
     queryKey: ['deleted-object', id],

@@ -9,7 +9,7 @@ import type { ObjectRequest } from '@/lib/api/parameters';
 import { changesHref } from './links';
 import { Timeline } from './timeline';
 
-/** One object's part of the timeline. */
+/** The drawer's tab with the changes of one object. */
 export function HistoryTab({
   target: { cluster, namespace, kind, name },
 }: {

@@ -8,7 +8,7 @@ interface Look {
   fill: string;
 }
 
-/** In the order in which a bar stacks them: what users did lies on the axis. */
+/** Bars stack the types in this order, so that the changes made by users are nearest the axis. */
 export const CHANGE_LOOKS: Record<ChangeType, Look> = {
   updated: { title: 'Updated', icon: Pencil, text: 'text-accent', fill: 'bg-accent' },
   created: { title: 'Created', icon: Plus, text: 'text-literal', fill: 'bg-literal' },

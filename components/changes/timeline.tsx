@@ -11,11 +11,11 @@ interface Props {
   list: ChangeList;
   isFirstPage: boolean;
   isLastPage: boolean;
-  /** It lies in the drawer of an object in one cluster. */
+  /** True in the drawer, where the cluster and the namespace are left out. */
   isNarrow?: boolean;
 }
 
-/** Entries and gaps in one order, newest first. A gap stands where it ended. */
+/** Lists changes and gaps together, newest first. A gap is placed at the time when it ended. */
 export function Timeline({
   list: { items, gaps },
   isFirstPage,
@@ -27,7 +27,7 @@ export function Timeline({
   const oldest = items.at(-1)?.at ?? '';
   const lines = [
     ...groupAlike(items).map(({ change, alike }) => {
-      // The oldest names the group, so that it stays open as new ones come.
+      // The key is the oldest entry's id, so that the group stays expanded as new entries arrive.
       const key = `${(alike.at(-1) ?? change).id}`;
       const node = (
         <ChangeLine

@@ -27,7 +27,7 @@ export type ChangesView = inferParserType<typeof PARSERS>;
 
 export type ChangeView = (change: Partial<ChangesView>, history?: 'push' | 'replace') => void;
 
-/** What the timeline is narrowed to, as the URL has it. Any change leads back to its first page. */
+/** The timeline's filters, kept in the URL. Changing one returns to the first page. */
 export function useChangesView(): [ChangesView, ChangeView] {
   const [view, setView] = useQueryStates(PARSERS);
   return [view, (change, history = 'push') => void setView({ offset: 0, ...change }, { history })];

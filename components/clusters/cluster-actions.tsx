@@ -18,7 +18,7 @@ const LOOKS = {
 
 function actionsFor({ state, reason, needsSignIn, warnings }: ClusterInfo): Action[] {
   if (state === 'paused') return ['resume'];
-  // A plugin that fails is retried by itself, but its next run may have a prompt for a user.
+  // A failed plugin is retried automatically, but it may need the user to answer a prompt.
   if (needsSignIn || (isTrouble(state) && isPluginFailure(reason))) return ['sign-in', 'pause'];
   // A live cluster has a warning for each kind that fails or was evicted.
   return isTrouble(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];

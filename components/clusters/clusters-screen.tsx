@@ -94,7 +94,7 @@ export function ClustersScreen(): ReactNode {
   );
 }
 
-/** Until a context has answered, its address is all that suggests which cluster it leads to. */
+/** Until a context has answered, only its address suggests which cluster it points to. */
 function hasAnswered({ state, version }: ClusterInfo): boolean {
   return state !== 'unreachable' && version !== '';
 }
@@ -104,7 +104,7 @@ function twinsOf(cluster: ClusterInfo, all: ClusterInfo[]): ClusterInfo[] {
   return all.filter((other) => cluster.twins.includes(other.name) && hasAnswered(other));
 }
 
-/** In order of name and not of state, so that no row moves away under the pointer. */
+/** Sorted by name rather than state, so that no row moves under the pointer. */
 function ClusterTable({ clusters, all }: { clusters: ClusterInfo[]; all: ClusterInfo[] }) {
   const { phase } = useLinkStatus();
   const showsLabels = clusters.some(({ labels }) => Object.keys(labels).length > 0);

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 const URL_IN_TEXT = /(https?:\/\/[^\s"'<>]*[^\s"'<>.,;:)])/;
 
-/** A credential plugin's prompt, with the addresses in it as links. */
+/** Renders a credential plugin's prompt, with the URLs in it as links. */
 export function LinkedText({ text }: { text: string }): ReactNode {
   return text.split(URL_IN_TEXT).map((part, index) =>
     index % 2 === 0 ? (

@@ -5,7 +5,7 @@ import { type Coverage, isAccountedFor, isCurrent } from '@/lib/api/coverage';
 
 const FOLDED = 8;
 
-/** Cluster names, each with its state if that casts doubt on it. */
+/** Lists cluster names, and adds the state of any cluster whose data may be out of date. */
 export function ClusterTags({
   names,
   coverage,

@@ -5,7 +5,7 @@ import { ObjectComparison } from './object-comparison';
 import { ReleasesView } from './releases-view';
 import { useSubject } from './use-subject';
 
-/** The release grid, until the URL names an object to compare. */
+/** Shows the release grid, or the comparison of one object if the URL names one. */
 export function CompareScreen(): ReactNode {
   const subject = useSubject();
   if (!subject) return <ReleasesView />;

@@ -1,21 +1,21 @@
 import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
 
-/** One object in whichever clusters have it. */
+/** Identifies an object across clusters: the same kind, namespace and name in each. */
 export interface FleetObject {
   kind: string;
   namespace: string;
   name: string;
 }
 
-/** The parameters that name it. `namespace` itself belongs to the scope. */
+/** The object's namespace goes in the parameter `in`, because `namespace` belongs to the scope. */
 export const SUBJECT_URL_KEYS = { namespace: 'in' } as const;
 
 export function subjectParameters({ kind, namespace, name }: FleetObject): Record<string, string> {
   return { kind, [SUBJECT_URL_KEYS.namespace]: namespace, name };
 }
 
-/** `right` is the cluster whose variant to lay beside the commonest. */
+/** `right` is the cluster whose variant is shown beside the most common one. */
 export function compareHref(scope: Partial<Scope>, object: FleetObject, right = ''): string {
   return urlOf('/compare', { ...scope, ...subjectParameters(object), right });
 }

@@ -59,7 +59,7 @@ export function ReleaseCellLink({ row, cell, scope }: Props): ReactNode {
   );
 }
 
-/** Its tag is the same as another cluster's, and yet the image that it pulled is not. */
+/** True if another cluster runs the same tag but pulled a different image. */
 function hasOtherDigest({ release, digests }: ReleaseCell, cells: ReleaseCell[]): boolean {
   const peers = cells.filter(
     (one) => one.standing === 'landed' && one.release === release && one.digests.length > 0,
@@ -78,7 +78,7 @@ function remarkOn(cell: ReleaseCell, { basis, cells }: ReleaseRow): string {
   return health?.status === 'Healthy' ? `· ${cell.updated} updated` : (health?.message ?? '');
 }
 
-/** Health stands apart from the release: an older one may be the only one that works. */
+/** Health is shown separately from the release, because an older release may be the healthy one. */
 function Mark({ cell: { standing, health } }: { cell: ReleaseCell }) {
   if (standing === 'unknown') return <CircleHelp />;
   if (standing === 'behind' || health?.status === 'Degraded')

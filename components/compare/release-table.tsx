@@ -13,7 +13,7 @@ const BASES = {
   commonest: 'What most clusters run',
 };
 
-/** Up to this many clusters, a column has room for a reason, and past it only for a release. */
+/** Up to this many clusters, a column is wide enough for a reason as well as a release. */
 const MOST_ROOMY = 12;
 const CHARACTER_REM = 0.42;
 /** A heading's padding and its cluster's mark. */
@@ -21,7 +21,7 @@ const HEADING_REM = 2.25;
 /** A longer name wraps, and is never cut: two ARNs can differ in any part. */
 const WIDEST_HEADING_REM = 12;
 
-/** In rem. Columns share whatever room there is beyond it. */
+/** The minimum width of each column, in rem. Columns share any room that is left. */
 function leastWidths(clusters: string[]): number[] {
   const narrowest = clusters.length > MOST_ROOMY ? 6.5 : 8;
   return clusters.map(({ length }) =>

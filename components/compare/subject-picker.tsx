@@ -19,14 +19,14 @@ const SHOWN = 30;
 
 interface Props {
   subject: FleetObject | null;
-  /** What the button says while there is no subject. */
+  /** The button's text while no object is chosen. */
   prompt: string;
-  /** The ids of the kinds to offer. All unless given. */
+  /** The ids of the kinds to offer. The default is all kinds. */
   kinds?: string[];
   hrefOf: (subject: FleetObject) => string;
 }
 
-/** Shows the page's object, and finds another by its name. */
+/** Shows the page's object, and lets the user search for another by name. */
 export function SubjectPicker({ subject, prompt, kinds, hrefOf }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const router = useRouter();

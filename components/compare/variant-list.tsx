@@ -15,7 +15,10 @@ const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 export const variantName = (index: number): string => `Variant ${LETTERS[index] ?? index + 1}`;
 
-/** The odd ones first, and the clusters that lack the object before the commonest. */
+/**
+ * Lists the rarest variants first, then the clusters that lack the object, then the most common
+ * variant.
+ */
 export function VariantList({ comparison, onChoose }: Props): ReactNode {
   const { variants, absent, unread, coverage } = comparison;
   const [commonest, ...odd] = variants.map((variant, index) => (
@@ -53,7 +56,7 @@ function Card({
   const { clusters, differing, differences } = variant;
   const hasChoice = variants.length > 1;
   const isShown = (side: keyof Sides) => pair?.[side].variant === index;
-  /** Taking the variant of the other side swaps the two. */
+  /** Choosing the variant that the other side shows swaps the two sides. */
   const choose = (side: keyof Sides) => {
     const other = side === 'left' ? 'right' : 'left';
     const beside = pair?.[isShown(other) ? side : other].variant ?? 0;

@@ -7,16 +7,16 @@ import { type Group, isTroubled, type Standing, STANDINGS } from './instances';
 import { FigureCells, type Figures, IconLink, NoteLine } from './line-parts';
 import { StandingBadge } from './standing';
 
-/** Plain values only, so that a line renders only when one of them has changed. */
+/** Has primitive values only, so that `memo` skips a row unless one has changed. */
 interface Summary extends Figures {
   id: string;
   controller: string;
   crd: string;
-  /** The worst of its instances, and how many of them have it. */
+  /** The worst status among the instances. `inStatus` counts the instances that have it. */
   standing: Standing;
   inStanding: number;
   clusters: number;
-  /** What is wrong in the first cluster where something is. */
+  /** The error of the first cluster that has one, or ''. */
   trouble: string;
 }
 

@@ -18,7 +18,7 @@ import { useRestart } from './use-restart';
 interface Props {
   instance: Instance;
   scope: Scope;
-  /** How many frames a new line waits before it is drawn. */
+  /** How many animation frames a new row waits before it renders. */
   delay: number;
 }
 

@@ -2,21 +2,24 @@ import { lapsesOf } from '@/components/fleet/lapses';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { ControllerInfo, ControllerList } from '@/lib/api/features/controllers';
 
-/** Worst first. A `warning` runs with something amiss; a `lapsed` one's cluster is not followed. */
+/**
+ * Worst first. `warning` is running with a message, and `lapsed` means that the cluster is not
+ * live. The URL's `show` parameter takes these values.
+ */
 export const STANDINGS = ['failing', 'warning', 'lapsed', 'starting', 'running'] as const;
 
 export type Standing = (typeof STANDINGS)[number];
 
 export interface Instance extends ControllerInfo {
   standing: Standing;
-  /** The state of its cluster, if that is why it is `lapsed`. */
+  /** The state of the instance's cluster, if that is not live. */
   lapse: ClusterState | undefined;
 }
 
 /** One controller's instances for one CRD. */
 export interface Group {
   id: string;
-  /** In trouble first, then by cluster. */
+  /** Sorted with the instances that need attention first, then by cluster. */
   instances: [Instance, ...Instance[]];
 }
 
@@ -48,7 +51,10 @@ export function isTroubled({ standing }: Instance): boolean {
   return standing === 'failing' || standing === 'warning';
 }
 
-/** Only trouble moves a line, so that a start or an outage does not shuffle the page. */
+/**
+ * Only failures and warnings affect the order, so that a start or an outage does not shuffle the
+ * page.
+ */
 function byTrouble(one: Instance, other: Instance): number {
   const rank = (instance: Instance) =>
     isTroubled(instance) ? STANDINGS.indexOf(instance.standing) : STANDINGS.length;

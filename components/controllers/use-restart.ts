@@ -5,7 +5,7 @@ import type { InstanceName } from '@/lib/api/features/controllers';
 
 const SUCCESS_SHOWN_MS = 2000;
 
-/** A restart can be too quick to show in the list, so its success is held for a moment. */
+/** A restart can be too quick to show in the list, so the button shows its success for a moment. */
 export function useRestart(): UseMutationResult<void, Error, InstanceName> {
   const restart = useMutation({
     mutationFn: async ({ controller, cluster, crd }: InstanceName) => {

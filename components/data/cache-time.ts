@@ -1,4 +1,7 @@
-/** A query's `gcTime`. On the server a finite one would hold each rendered page behind a timer. */
+/**
+ * Returns a query's `gcTime`. On the server, a finite one would keep each rendered page in memory
+ * until its timer fired.
+ */
 export function keptFor(milliseconds: number): number {
   return typeof window === 'undefined' ? Infinity : milliseconds;
 }

@@ -9,7 +9,7 @@ const ConnectionContext = createContext<StreamConnection | null>(null);
 
 const SIGN_OUT_CHANNEL = 'fleetglass-sign-out';
 
-/** Tells the other tabs, of which a hidden one has no stream to learn it from. */
+/** Tells the other tabs directly, because a hidden tab has no open stream. */
 export function announceSignOut(): void {
   const channel = new BroadcastChannel(SIGN_OUT_CHANNEL);
   channel.postMessage(null);
@@ -28,7 +28,7 @@ function createClients() {
     queryCache: new QueryCache({ onError }),
     mutationCache: new MutationCache({ onError }),
     defaultOptions: {
-      // The server is often on this machine, and so within reach of a browser that is offline.
+      // The server often runs on this machine, so it is reachable even when the browser is offline.
       mutations: { networkMode: 'always' },
       queries: {
         networkMode: 'always',
@@ -37,7 +37,7 @@ function createClients() {
       },
     },
   });
-  // A feed that nobody follows goes out of date, so it is not kept for a later visit.
+  // A topic without subscribers goes stale, so it is not cached for a later visit.
   queries.setQueryDefaults(['feed'], { gcTime: keptFor(1000), structuralSharing: false });
   const connection = new StreamConnection((key, feed) => {
     queries.setQueryData(feedQueryKey(key), feed);
@@ -45,7 +45,7 @@ function createClients() {
   return { queries, connection };
 }
 
-/** The query cache, and the stream that writes into it while the tab is visible. */
+/** Provides the query cache, and the stream that writes into it while the tab is visible. */
 export function DataProvider({ children }: { children: ReactNode }): ReactNode {
   const [{ queries, connection }] = useState(createClients);
 

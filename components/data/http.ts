@@ -9,7 +9,7 @@ const JSON_BODY = { 'content-type': 'application/json' };
 
 export const CONNECTION_LOST = 'The connection to Fleetglass was lost.';
 
-/** Each browser has its own TypeError for that, such as "Failed to fetch". */
+/** Each browser reports a network failure with its own TypeError, such as "Failed to fetch". */
 function explainLoss(error: unknown): never {
   throw error instanceof TypeError ? new Error(CONNECTION_LOST) : error;
 }
@@ -35,7 +35,7 @@ async function request(url: string, init: RequestInit): Promise<Response> {
     return Object.assign(response, { text, json: () => text().then(JSON.parse) });
   }
   const body: unknown = await response.json().catch(() => null);
-  // No route redirects, so that is a front proxy on its way to its sign-in page.
+  // No API route redirects, so a redirect comes from a front proxy that wants a sign-in.
   const isSignedOut = response.status === 401 || response.type === 'opaqueredirect';
   if (isSignedOut) throw new ApiError('unauthenticated', 'Your session has ended.');
   const code = textAt(body, 'error', 'code');
@@ -64,7 +64,7 @@ export async function deleteAt(url: string): Promise<void> {
   await (await request(url, { method: 'DELETE', headers: JSON_BODY })).text();
 }
 
-/** The complete lines of a body, as many at a time as have come. */
+/** Yields the complete lines of a response body, in batches as they arrive. */
 export async function* linesOf({ body }: Response): AsyncGenerator<string[]> {
   const reader = body!.getReader();
   const lines = new LineSplitter();

@@ -11,7 +11,7 @@ import {
 } from './stream-reader';
 
 export interface LinkStatus {
-  /** Only while `open` does anything on the page follow the fleet. */
+  /** The page receives updates only while this is `open`. */
   phase: 'connecting' | 'open' | 'cut' | 'silent' | 'signed-out';
   /** When the page stopped being live, in RFC 3339; '' while it is, or if it never was. */
   since: string;
@@ -25,9 +25,11 @@ export const CONNECTING: LinkStatus = { phase: 'connecting', since: '', message:
 const COALESCE_MS = 15;
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 15_000;
-/** A stream that breaks sooner than this counts as one more failure in a row. */
+/** The backoff is reset only by a stream that stays up for this long. */
 const STEADY_MS = 5000;
-/** One that served this long before it was closed is opened again at once, and without a banner. */
+/**
+ * If the server closes a stream after at least this long, it is reopened at once, without a banner.
+ */
 const SERVED_MS = 250;
 
 const awaitsDiscovery = ({ failure }: Feed) =>
@@ -61,7 +63,7 @@ export class StreamConnection {
     return () => this.count(key, -1);
   }
 
-  /** Opens a fresh stream now, whatever the last one's fate. */
+  /** Opens a new stream now, skipping any backoff. */
   reconnect(): void {
     this.close();
     this.schedule(0);
@@ -79,7 +81,7 @@ export class StreamConnection {
     if (this.status.phase === 'open') this.setPhase('connecting');
   }
 
-  /** Forgets the logs, and sends nothing more until `wake` or `reconnect`. */
+  /** Clears the log buffers, and makes no further request until `wake` or `reconnect`. */
   signOut(): void {
     this.close();
     for (const key of this.logs.keys()) {
@@ -96,7 +98,7 @@ export class StreamConnection {
     if (this.stream || this.status.phase !== 'signed-out') this.schedule(COALESCE_MS);
   }
 
-  /** A timer that is already set stands, so changing subscriptions cannot cut a back-off short. */
+  /** Keeps a timer that is already set, so that changing subscriptions cannot shorten a backoff. */
   private schedule(delayMs: number): void {
     if (!this.active) return;
     this.timer ??= setTimeout(() => {
@@ -155,7 +157,7 @@ export class StreamConnection {
     const phase = error instanceof SilenceError ? 'silent' : 'cut';
     this.setPhase(phase, isApiError(error) ? error.message : '');
     const ceiling = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.failures++);
-    // The spread keeps the tabs of a restarted server from returning in step.
+    // Jitter keeps tabs from all reconnecting at once after a server restart.
     this.schedule(ceiling * (0.75 + Math.random() / 4));
   }
 

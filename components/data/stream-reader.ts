@@ -12,10 +12,10 @@ export interface Topic {
   request: object;
 }
 
-/** A log outlives the stream that carries it, so it comes with the buffer that holds it. */
+/** A log subscription has a buffer, which keeps its lines when the stream reconnects. */
 export type Subscribed = Topic & { buffer?: LogBuffer };
 
-/** The state of one subscription. It has neither part until its first event. */
+/** The state of one subscription. Both fields are undefined until its first event. */
 export interface Feed<Value = object> {
   value?: Value;
   failure?: ErrorDetail;
@@ -27,7 +27,7 @@ const SILENCE_MS = 2.5 * HEARTBEAT_MS;
 
 export class SilenceError extends Error {}
 
-/** The server ended the stream in good order, as it does when a sign-in is due for renewal. */
+/** The server closed the stream cleanly, as it does when a sign-in is due for renewal. */
 export class ClosedError extends Error {}
 
 const EVENTS: SubscriptionEvent['event'][] = ['snapshot', 'delta', 'lines', 'failure'];
@@ -43,7 +43,7 @@ function advance(
   }
   if (event === 'snapshot') return { value: data };
   if (event === 'failure') {
-    // Lines that may no longer be read must not return with the next stream.
+    // Drop the lines that the user may no longer read, or the next stream would show them again.
     if (data.code === 'forbidden') buffer?.clear();
     return { failure: data };
   }

@@ -29,12 +29,12 @@ export function exceedsQueryLimit(text: string): boolean {
   return new TextEncoder().encode(text).length > LIMITS.queryBytes;
 }
 
-/** A live window, or nothing for a null request. */
+/** Subscribes to a live window of rows. A null request subscribes to nothing. */
 export function useRows(request: WindowParameters | null): Feed<RowWindow> {
   return useFeed<RowWindow>(request && { topic: 'rows', request });
 }
 
-/** The live answer of a topic, or nothing for a null request. */
+/** Subscribes to a topic. A null request subscribes to nothing. */
 export function useTopic<Name extends TopicName>(
   topic: Name,
   request: TopicParameters<Name> | null,
@@ -42,7 +42,7 @@ export function useTopic<Name extends TopicName>(
   return useFeed<OutputOf<Name>>(request && { topic, request });
 }
 
-/** Merged logs. They go on from where they were whenever the tab's stream is opened again. */
+/** Subscribes to merged logs. They resume from their last line when the stream reconnects. */
 export function useLogs(request: Omit<LogsRequest, 'after' | 'isDone'>): Feed<HeldLog> {
   return useFeed<HeldLog>({ topic: 'logs', request });
 }

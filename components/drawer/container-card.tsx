@@ -9,7 +9,7 @@ import { useDrawerTab } from './use-open-object';
 
 interface Props {
   container: Container;
-  /** It is a pod's, and not a template's. */
+  /** True for a container of a pod, and false for one in a template. */
   hasLog: boolean;
 }
 

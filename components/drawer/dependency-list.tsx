@@ -11,7 +11,7 @@ import { Fact, Facts } from './facts';
 
 interface Props {
   dependencies: Dependency[];
-  /** The object that has them. They are sought in its cluster. */
+  /** The object that has the dependencies. They are looked up in its cluster. */
   owner: ObjectIdentity;
 }
 

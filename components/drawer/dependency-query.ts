@@ -1,6 +1,6 @@
 import type { Dependency } from '@/lib/api/features/interpreter-operations';
 
-/** A label selector in kubectl's syntax. */
+/** Formats a label selector in kubectl's syntax. */
 export function selectorText(selector: Dependency['labelSelector']): string {
   const pairs = Object.entries(selector?.matchLabels ?? {}).map((pair) => pair.join('='));
   const expressions = (selector?.matchExpressions ?? []).map(({ key, operator, values = [] }) => {
@@ -11,7 +11,7 @@ export function selectorText(selector: Dependency['labelSelector']): string {
   return [...pairs, ...expressions].join(',');
 }
 
-/** The `q` for what a selector picks. An empty selector picks everything. */
+/** The `q` that matches the same objects as a selector. An empty selector matches everything. */
 export function selectorQuery(selector: Dependency['labelSelector']): string {
   const text = selectorText(selector);
   return text && `label:${text}`;

@@ -38,7 +38,7 @@ interface Panel {
   render: (object: KubeObject) => ReactNode;
 }
 
-/** One object, live. Give it a new key for each object. */
+/** Shows one object and keeps it up to date. Give it a new `key` for each object. */
 export function Drawer({ target, kindName, onClose }: Props): ReactNode {
   const live = useLiveObject(target);
   const { object, row, columns, cluster, error } = live;
@@ -50,7 +50,7 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
   const tab = tabs.includes(asked) ? asked : 'summary';
   const { phase } = useLinkStatus();
   const isOld = phase !== 'open' || error || (cluster && !isCurrent(cluster.state));
-  // The row's cells head the summary, and would push the rest of it down.
+  // The row's cells come first in the summary, and would push the rest down if they arrived late.
   const isSummaryAwaited = live.isRowAwaited && (phase === 'open' || phase === 'connecting');
 
   useHotkeys({

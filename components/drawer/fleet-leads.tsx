@@ -10,7 +10,7 @@ import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import type { Target } from './use-live-object';
 
-/** From one cluster's object to its namesakes in the others. */
+/** Links from one cluster's object to the objects of the same name in the other clusters. */
 export function FleetLeads({ target }: { target: Target }): ReactNode {
   const [scope] = useScope();
   const { kind, cluster, namespace, name } = target;

@@ -18,10 +18,10 @@ interface Props {
   object: KubeObject;
 }
 
-/** What the rules, or the native interpreter, make of the object. */
+/** Shows what the rules, or the native interpreter, return for the object. */
 export default function InterpretationSections({ target, object }: Props): ReactNode {
   const { interpretation, error, retry } = useInterpretation(target, object);
-  // The drawer itself says that the object is gone.
+  // The drawer already says that the object was deleted.
   const isGone = hasCode(error, 'not-found');
   if (isGone && !interpretation) return null;
   return (
@@ -83,7 +83,7 @@ function Findings({
         </Section>
       )}
       {status && (
-        // Without a rule this is mostly the whole status, which would bury the rest.
+        // Without a rule this is usually the entire status, which is long, so it starts collapsed.
         <details open={isStatusRuled} className="border-t px-4 py-3">
           <summary className="text-xs font-medium text-faint">Reflected status</summary>
           <pre className="mt-2 text-xs wrap-anywhere whitespace-pre-wrap">{toYaml(status)}</pre>

@@ -8,7 +8,7 @@ import { isRecord } from '@/lib/kube/object';
 
 export interface InterpretedParts {
   replicas: number | undefined;
-  /** Of one replica. */
+  /** The resource requests of one replica. */
   requests: string;
   components: Component[];
   dependencies: Dependency[];
@@ -20,7 +20,10 @@ export function requestsText(requirements: Requirements | null | undefined): str
   return amounts.map((pair) => pair.join(' ')).join(', ');
 }
 
-/** The server has given each result its operation's type. Only the status is free in shape. */
+/**
+ * The server has checked each result against its operation's type. Only the status can have any
+ * shape.
+ */
 export function partsOf({ operations }: ObjectInterpretation): InterpretedParts {
   const { replica, requires } = operations.InterpretReplica?.results ?? {};
   const status = operations.InterpretStatus?.results?.status;

@@ -9,7 +9,7 @@ import { isCurrent } from '@/lib/api/coverage';
 import { isSecret } from './object-parts';
 import type { LiveObject } from './use-live-object';
 
-/** Why the object on show may differ from the one in its cluster. */
+/** Explains why the object shown may differ from the one in its cluster. */
 export function ObjectNotices({ live }: { live: LiveObject }): ReactNode {
   const { object, error, cluster, retry } = live;
   let notice: ReactNode;

@@ -91,7 +91,7 @@ function factsOf(container: unknown): Container['facts'] {
     .map(([title, values]) => [title, values.join(', ')]);
 }
 
-/** Of a pod, or of the pod template of a workload. */
+/** Returns the containers of a pod, or of a workload's pod template. */
 export function containersOf(object: KubeObject): Container[] {
   const spec =
     valueAt(object, 'spec', 'template', 'spec') ??

@@ -19,7 +19,7 @@ interface Props {
 
 const WITHOUT_RULE = { native: 'Built in', convention: 'By the usual conditions' };
 
-/** Which rule spoke for each operation, and how a script failed. */
+/** Shows which rule handled each operation, and the error of any script that failed. */
 export function RuleCredits({ target, object, interpretation }: Props): ReactNode {
   const [scope] = useScope();
   const { health, healthBy, operations } = interpretation;

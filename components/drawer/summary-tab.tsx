@@ -16,7 +16,7 @@ import { FleetLeads } from './fleet-leads';
 import { containersOf, entriesAt, isSecret, recordsAt } from './object-parts';
 import type { Target } from './use-live-object';
 
-// It brings the YAML writer.
+// Loaded lazily, because it imports the YAML writer.
 const InterpretationSections = lazy(() => import('./interpretation-sections'));
 
 interface Props {

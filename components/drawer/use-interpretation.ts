@@ -7,13 +7,13 @@ import type { KubeObject } from '@/lib/kube/object';
 import type { Target } from './use-live-object';
 
 interface LiveInterpretation {
-  /** The last good answer. It outlives a failure. */
+  /** The last successful response. It is kept when a later request fails. */
   interpretation: ObjectInterpretation | undefined;
   error: Error | null;
   retry: () => void;
 }
 
-/** What the rules make of an object, asked again when it or a rule for its kind changes. */
+/** Interprets an object, and does so again when it or a rule for its kind changes. */
 export function useInterpretation(target: Target, { metadata }: KubeObject): LiveInterpretation {
   const list = useTopic('interpreters', {}).value;
   const url = urlOf('/api/interpret/object', { ...target });

@@ -15,7 +15,10 @@ export interface Target extends ObjectIdentity {
 }
 
 export interface LiveObject {
-  /** Its last known state, which outlives a deletion or a failure, but not the right to read it. */
+  /**
+   * The last known state. It is kept after a deletion or an error, but dropped if the user may no
+   * longer read it.
+   */
   object: KubeObject | undefined;
   error: Error | null;
   row: Row | undefined;
@@ -26,10 +29,13 @@ export interface LiveObject {
   retry: () => void;
 }
 
-/** No row tells of changes to an object that may not be listed, or of losing the right to get it. */
+/**
+ * An object that the user may not list has no row to signal its changes, so it is polled at this
+ * interval.
+ */
 const UNLISTED_MS = 3000;
 
-/** The whole object, read again whenever its row or its cluster's state changes. */
+/** Fetches the full object, and again whenever its row or its cluster's state changes. */
 export function useLiveObject(target: Target | null): LiveObject {
   const { kind = '', cluster = '', namespace = '', name = '' } = target ?? {};
   const { value: window, failure } = useRows(

@@ -30,7 +30,7 @@ export function useDrawerTab(): [Tab, (tab: Tab) => void] {
   return [tab, (next) => void setTab(next)];
 }
 
-/** The object in the drawer, as the URL names it. */
+/** The object that is open in the drawer, kept in the URL. */
 export function useOpenObject(): OpenObject {
   const [object, setObject] = useQueryStates(PARSERS, { urlKeys: OBJECT_URL_KEYS });
   const [, setTab] = useDrawerTab();

@@ -6,7 +6,7 @@ import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import { EmitterTable } from './emitter-table';
 import { SchemaLink } from './schema-link';
 
-/** Clusters need not agree on what a type is, so each different text is kept. */
+/** Clusters may describe a type differently, so each distinct text is kept. */
 export function distinct({ items }: CatalogueEntry, field: 'description' | 'schema'): string[] {
   return [...new Set(items.map((item) => item[field]))].filter(Boolean);
 }

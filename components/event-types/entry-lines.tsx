@@ -14,7 +14,7 @@ interface Props {
   onToggle: () => void;
 }
 
-/** A type's summary and, while it is open, its details. */
+/** A type's summary row and, when it is expanded, its details. */
 export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode {
   const { type, total, clusters, lacking, unknown } = entry;
   const [description] = distinct(entry, 'description');

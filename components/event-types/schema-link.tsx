@@ -1,7 +1,7 @@
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-/** Whoever may edit a CRD writes this text, so only a web address becomes a link. */
+/** Anyone who may edit a CRD controls this text, so only an HTTP or HTTPS URL becomes a link. */
 export function SchemaLink({ schema }: { schema: string }): ReactNode {
   if (!/^https?:\/\//i.test(schema) || !URL.canParse(schema)) return schema;
   return (

@@ -10,16 +10,16 @@ import type { EventCatalogue } from '@/lib/api/features/event-types';
 const TYPING_PAUSE_MS = 120;
 
 interface Catalogue {
-  /** The last answer, which stays while the next is on its way or has failed. */
+  /** The last response. It is kept while the next request is in flight or has failed. */
   catalogue: EventCatalogue | undefined;
-  /** Whether that answer is to a narrowed question. */
+  /** True if that response was filtered by a search or a scope. */
   narrowed: boolean;
   failure: string | undefined;
-  /** Absent where asking again cannot help. */
+  /** Undefined where a retry cannot help. */
   retry: (() => void) | undefined;
 }
 
-/** The catalogue for a search and a scope. It follows the clusters. */
+/** Fetches the catalogue for a search and a scope, and again whenever the event types change. */
 export function useCatalogue(search: string, scope: Scope): Catalogue {
   const feed = useTopic('event-types', {});
   const revision = feed.value?.revision;

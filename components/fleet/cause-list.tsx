@@ -5,7 +5,7 @@ import { ClusterName } from './cluster-name';
 import { StateBadge, worstFirst } from './cluster-state';
 import { RetryButton } from './retry-button';
 
-/** Why each of these clusters is not live, and since when. */
+/** Lists why each of these clusters is not live, and since when. */
 export function CauseList({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
   return (
     <ul tabIndex={0} aria-label="Causes" className="divide-y overflow-auto text-left text-ink">

@@ -1,4 +1,6 @@
-/** They lie far apart in hue or lightness. None is green, amber or red, which belong to health. */
+/**
+ * These colours are far apart in hue or lightness. Green, amber and red are reserved for health.
+ */
 const COLOURS = ['#2563eb', '#22d3ee', '#a21caf', '#f9a8d4', '#64748b', '#8b5e34', 'var(--ink)'];
 
 const PAIRS = COLOURS.flatMap((top) =>
@@ -19,8 +21,8 @@ function hashOf(name: string): number {
 const assigned = new WeakMap<readonly string[], Map<string, string>>();
 
 /**
- * A cluster's mark, as a CSS background. It takes the colour that its name points to, or the next
- * free one, and two colours once all are taken. So marks repeat only past 49 clusters.
+ * Returns a cluster's colour mark as a CSS background. The name's hash picks a colour, or the next
+ * free one, and pairs of colours are used once all are taken. Marks repeat only past 49 clusters.
  */
 export function colourOf(name: string, fleet: readonly string[]): string | undefined {
   if (!assigned.has(fleet)) {

@@ -8,7 +8,7 @@ export function ClusterMark({ name }: { name: string }): ReactNode {
   return <span className="h-3 w-1.5 shrink-0 rounded-xs" style={{ background }} />;
 }
 
-/** Long names, such as ARNs, differ at their end, so it is the start that gives way. */
+/** Long names, such as ARNs, differ at their end, so the start is truncated. */
 export function ClusterName({ name, className }: { name: string; className?: string }): ReactNode {
   return (
     <span title={name} className={clsx('flex min-w-0 items-center gap-2', className)}>

@@ -3,7 +3,7 @@ import { useFleet } from '@/components/data/use-stream';
 
 const Names = createContext<readonly string[]>([]);
 
-/** The fleet's status changes every second, and its names seldom. Only they cause a render. */
+/** The fleet's status changes every second, but consumers render only when the names change. */
 export function ClusterNamesProvider({ children }: { children: ReactNode }): ReactNode {
   const text = JSON.stringify(useFleet()?.items.map(({ name }) => name) ?? []);
   const names = useMemo(() => JSON.parse(text) as string[], [text]);

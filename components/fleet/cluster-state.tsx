@@ -31,7 +31,7 @@ const LOOKS: Record<ClusterState, { icon: LucideIcon; text: string; label: strin
 
 const ORDER = Object.keys(LOOKS);
 
-/** The worst state has the lowest. */
+/** A lower rank is a worse state. */
 export function stateRank(state: ClusterState): number {
   return ORDER.indexOf(state);
 }
@@ -40,19 +40,22 @@ export function worstFirst<Item extends { state: ClusterState }>(clusters: Item[
   return clusters.toSorted((one, other) => stateRank(one.state) - stateRank(other.state));
 }
 
-/** Whether the state is a fault, as opposed to a choice or a matter of time. */
+/** True for a state that means a failure, unlike `syncing`, `paused`, `absent` and `live`. */
 export function isTrouble(state: ClusterState): boolean {
   return stateRank(state) < stateRank('syncing');
 }
 
 const SIGN_IN_FAILED = { icon: KeyRound, text: 'text-bad', label: 'Sign-in failed' };
 
-/** Whether a cluster's trouble comes from its exec plugin. */
+/** True if the cluster's exec plugin is the cause of the failure. */
 export function isPluginFailure(reason?: CoverageReason): boolean {
   return reason === 'PluginFailed' || reason === 'PluginNotInstalled';
 }
 
-/** The API has one state for all that never answered, and only the reason tells them apart. */
+/**
+ * Every cluster that never answered is `unreachable`, so only the reason identifies a failed
+ * sign-in.
+ */
 function failedSignIn(state: ClusterState, reason?: CoverageReason): boolean {
   return state === 'unreachable' && (reason === 'Unauthorized' || isPluginFailure(reason));
 }

@@ -25,7 +25,7 @@ export function HealthIcon({ status }: { status: HealthStatus }): ReactNode {
   return <Icon className={text} />;
 }
 
-/** The word for a healthy object is grey, so that trouble stands out from a screen full of them. */
+/** The label of a healthy object is grey, so that unhealthy ones stand out. */
 export function HealthBadge({
   status,
   label,

@@ -1,22 +1,25 @@
 import { type ClusterState, type Coverage, coverageOf, isCurrent } from '@/lib/api/coverage';
 
-/** A cluster is `syncing` whenever it gains a CRD, and what it had before is no older for that. */
+/** A cluster is `syncing` whenever it gains a CRD, which does not make its other data stale. */
 const HARMLESS: ClusterState[] = ['absent', 'syncing'];
 
-/** The state of each cluster that an answer has stopped following. */
+/** Maps each cluster whose data is not live to its state. */
 export function lapsesOf({ clusters }: Coverage): Map<string, ClusterState> {
   const lapsed = clusters.filter(({ state }) => !isCurrent(state) && !HARMLESS.includes(state));
   return new Map(lapsed.map(({ name, state }) => [name, state]));
 }
 
-/** For an answer about the whole fleet that the browser narrows. No names means all. */
+/** Narrows a fleet-wide coverage to these clusters. An empty list keeps all of them. */
 export function coverageWithin(coverage: Coverage, names: string[]): Coverage {
   if (names.length === 0) return coverage;
   const within = coverageOf(coverage.clusters.filter(({ name }) => names.includes(name)));
   return { ...within, shards: coverage.shards };
 }
 
-/** Whether an empty answer says nothing yet, since every cluster that may answer is on its way. */
+/**
+ * True while no cluster has synced and some are still syncing, so an empty result means nothing
+ * yet.
+ */
 export function isFirstSync({ clusters }: Coverage): boolean {
   const states = clusters.map(({ state }) => state);
   return states.includes('syncing') && !states.some(isCurrent);

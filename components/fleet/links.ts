@@ -26,7 +26,7 @@ export function objectHref(kind: string, object: ObjectIdentity, scope: Scope): 
   });
 }
 
-/** The CRD of a kind, as one cluster has it. */
+/** Links to a kind's CRD in one cluster. */
 export function definitionHref(name: string, cluster: string, scope: Scope): string {
   const definitions = 'customresourcedefinitions.apiextensions.k8s.io';
   return objectHref(definitions, { cluster, namespace: '', name }, scope);

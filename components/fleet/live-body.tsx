@@ -7,19 +7,21 @@ import { SyncNotice } from './sync-notice';
 
 interface Props {
   coverage: Coverage | undefined;
-  /** What is shown answers an earlier request. */
+  /** True if the content shown belongs to an earlier request. */
   isOutdated?: boolean;
   footer?: ReactNode;
   children: ReactNode;
 }
 
-/** A screen's scrolling content with its coverage beneath. It loses its colours unless it is live. */
+/**
+ * A screen's scrolling content, with coverage notices beneath. It is greyed out unless it is live.
+ */
 export function LiveBody({ coverage, isOutdated, footer, children }: Props): ReactNode {
   const isLive = useLinkStatus().phase === 'open' && !isOutdated;
   return (
     <>
       <div
-        // The first answer brings bars above this box: a new one takes its place, and none jumps.
+        // The first response adds bars above this box. Remounting the box avoids a layout shift.
         key={coverage ? 'answer' : 'no answer'}
         className={clsx(
           '@container flex min-h-0 flex-1 flex-col overflow-auto',

@@ -15,7 +15,10 @@ export function MyAccessLink(): ReactNode {
   );
 }
 
-/** Says that these clusters hold more than the user may see. That is no fault, so it is calm. */
+/**
+ * Says that these clusters hold more than the user may see. It is not styled as a warning, since
+ * nothing has failed.
+ */
 export function PermissionsNotice({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
   const action = (
     <>

@@ -4,7 +4,7 @@ import { Button } from '@/components/ui/button';
 import { AdminOnly } from './admin-only';
 import { useClusterAction } from './use-cluster-action';
 
-/** Tries again whatever fails in the cluster, and brings back its caches that were evicted. */
+/** Retries whatever fails in the cluster, and restores its evicted caches. */
 export function RetryButton({ cluster }: { cluster: string }): ReactNode {
   const { mutate, isPending, error } = useClusterAction();
   return (

@@ -7,14 +7,14 @@ export function lapsedShards(shards: ShardCoverage[] = []): ShardCoverage[] {
   return shards.filter(({ state }) => state !== 'live');
 }
 
-/** Qualifies "there are none". It is empty while every shard answers. */
+/** A sentence to add to an empty result. It is '' while every shard answers. */
 export function shardCaveat({ shards = [] }: Pick<Coverage, 'shards'>): string {
   const lapsed = lapsedShards(shards).length;
   if (lapsed === 0) return '';
   return `Only ${shards.length - lapsed} of ${shards.length} shards answered. The rest may have some.`;
 }
 
-/** The end of a title that says that there are none. */
+/** A suffix for the title of an empty result. It is '' while every shard answers. */
 export function inShardsHeard(coverage: Pick<Coverage, 'shards'>): string {
   return shardCaveat(coverage) && ' in the shards that answered';
 }

@@ -4,7 +4,10 @@ import { countOf } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import type { Coverage } from '@/lib/api/coverage';
 
-/** Names the clusters of which more is on its way. A brief sync passes before it shows. */
+/**
+ * Names the clusters that are still syncing. It appears after a delay, so a brief sync is not
+ * shown.
+ */
 export function SyncNotice({ coverage }: { coverage: Coverage }): ReactNode {
   const syncing = coverage.clusters.filter(({ state }) => state === 'syncing');
   const [first] = syncing;

@@ -16,7 +16,10 @@ interface Request extends Partial<Scope> {
 
 const TYPING_PAUSE_MS = 60;
 
-/** The commonest values of a key that contain the prefix. Never those of another key. */
+/**
+ * Returns the most common values of a key that contain the prefix. Results for an earlier key are
+ * never returned.
+ */
 export function useCompletions(request: Request | null): Completions['items'] {
   const { prefix = '', ...rest } = request ?? {};
   const subject =

@@ -1,7 +1,10 @@
 import { useMemo } from 'react';
 import { useFleet } from '@/components/data/use-stream';
 
-/** A test for clusters: one that is read straight from etcd has no writes, logs or Secret values. */
+/**
+ * Returns a predicate that is false for clusters read from etcd, which have no writes, logs or
+ * Secret values.
+ */
 export function useHasApiServer(): (cluster: string) => boolean {
   const items = useFleet()?.items;
   return useMemo(() => {

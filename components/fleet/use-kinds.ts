@@ -6,7 +6,7 @@ import type { KindInfo, KindList } from '@/lib/api/features/fleet';
 
 const NONE: KindInfo[] = [];
 
-/** Every kind that any cluster serves. It follows discovery. */
+/** Every kind that any cluster serves, fetched again when discovery changes. */
 export function useKinds(): KindInfo[] {
   const revision = useFleet()?.kindsRevision;
   const { data } = useQuery({

@@ -2,7 +2,7 @@ import { parseAsInteger, parseAsNativeArrayOf, parseAsString, useQueryStates } f
 import { useMemo } from 'react';
 import { useClusterNames } from './cluster-names';
 
-/** The exact names that the top bar narrows every screen to. None means all. */
+/** The clusters and namespaces that are chosen in the top bar. An empty list means all. */
 export interface Scope {
   cluster: string[];
   namespace: string[];
@@ -23,7 +23,10 @@ export function useGoneClusters(): string[] {
   return names.length > 0 ? cluster.filter((name) => !names.includes(name)) : [];
 }
 
-/** It leaves out the clusters that are gone. A new scope has other results, so it starts at their first page. */
+/**
+ * The scope in the URL, without clusters that have left the fleet. Changing it returns to the first
+ * page.
+ */
 export function useScope(): [Scope, (change: Partial<Scope>) => void] {
   const [{ cluster, namespace }, setUrl] = useQueryStates(WITH_OFFSET, { history: 'push' });
   const names = useClusterNames();

@@ -23,7 +23,7 @@ import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { isCurrent } from '@/lib/api/coverage';
 import type { FleetStatus } from '@/lib/api/features/fleet';
 
-/** How much of the fleet the page follows. A paused cluster is neither live nor failing. */
+/** Shows how many clusters are live. A paused cluster counts as neither live nor failing. */
 export function FleetPill(): ReactNode {
   const fleet = useFleet();
   const link = useLinkStatus();

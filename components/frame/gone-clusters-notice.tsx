@@ -4,7 +4,7 @@ import { useGoneClusters, useScope } from '@/components/fleet/use-scope';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 
-/** Says that the page shows another scope than its address asks for. */
+/** Says that the URL names clusters which are not in the fleet, and are ignored. */
 export function GoneClustersNotice(): ReactNode {
   const gone = useGoneClusters();
   const [{ cluster }, setScope] = useScope();

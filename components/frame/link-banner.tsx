@@ -6,7 +6,7 @@ import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { SignInLink } from '@/components/ui/sign-in-link';
 
-/** Says why the page is not live, for as long as it is not. */
+/** Explains why the page is not live while the stream is down. */
 export function LinkBanner(): ReactNode {
   const { phase, since, message } = useLinkStatus();
   const reconnect = useReconnect();

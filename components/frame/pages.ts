@@ -20,12 +20,12 @@ import type { ClusterInfo } from '@/lib/api/features/fleet';
 export interface Page {
   title: string;
   path: string;
-  /** The keys that go there. */
+  /** The keyboard shortcut that opens the page. */
   stroke: string;
   /** Other words by which the palette finds it. */
   names?: string[];
   icon: LucideIcon;
-  /** Whether it has anything for this user. */
+  /** Whether to offer the page to this user. The default is true. */
   isFor?: (viewer: Viewer, clusters: ClusterInfo[]) => boolean;
 }
 
@@ -33,7 +33,7 @@ function isAllFromEtcd(clusters: ClusterInfo[]): boolean {
   return clusters.length > 0 && clusters.every(({ fromEtcd }) => fromEtcd);
 }
 
-/** The rail and the palette both list these, and the admin's below. */
+/** The sidebar and the palette both list these pages and `ADMIN_PAGES`. */
 export const FLEET_PAGES: Page[] = [
   {
     title: 'Overview',
@@ -95,7 +95,7 @@ export const ADMIN_PAGES: Page[] = [
   },
 ];
 
-/** Until the server has said who is looking, nothing is offered that may have to be taken back. */
+/** Until the server has identified the user, only the pages that everyone gets are offered. */
 const NOT_YET_KNOWN: Viewer = { name: '', isAdmin: false, auth: 'token', canSignOut: false };
 
 export function usePages(pages: Page[]): Page[] {

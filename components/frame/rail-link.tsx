@@ -13,7 +13,10 @@ interface Props {
   children?: ReactNode;
 }
 
-/** For the control at a line's end. It hides until it is hovered only on a wide screen with a mouse. */
+/**
+ * Classes for the control at the end of a link. On a wide screen with a mouse, it is hidden until
+ * hovered.
+ */
 export const RAIL_CONTROL =
   'right-0 bg-inherit group-hover/link:opacity-100! focus-visible:opacity-100! md:[@media(hover:hover)]:absolute md:[@media(hover:hover)]:opacity-0';
 

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { IconButton } from '@/components/ui/button';
 import { Rail } from './rail';
 
-/** The rail, on a screen that is too narrow to keep it in view. */
+/** Shows the sidebar as a dialog on a narrow screen. */
 export function RailMenu(): ReactNode {
   const [open, setOpen] = useState(false);
   return (

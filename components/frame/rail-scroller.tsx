@@ -3,12 +3,15 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useCurrentKind } from './use-current-kind';
 
-/** The part of the rail that scrolls. It shows that more is below, and finds the current kind. */
+/**
+ * The scrolling part of the sidebar. It hints that there is more below, and scrolls the current
+ * kind into view.
+ */
 export function RailScroller({ children }: { children: ReactNode }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const cue = useRef<HTMLDivElement>(null);
   const kind = useCurrentKind()?.id;
-  // The kinds make the list long, and would sweep a cue that came before them down the rail.
+  // Show the hint only once the kinds have loaded, or they would push it down the sidebar.
   const hasKinds = useKinds().length > 0;
 
   useEffect(() => {

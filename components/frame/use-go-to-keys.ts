@@ -17,7 +17,7 @@ export function useDestinations(): Destination[] {
   return [...usePages(FLEET_PAGES), ...TABLES, ...usePages(ADMIN_PAGES)];
 }
 
-/** The scope goes along, as it does with the rail's links. */
+/** Binds the `g` shortcuts. They keep the scope, as the sidebar's links do. */
 export function useGoToKeys(): void {
   const router = useRouter();
   const [scope] = useScope();

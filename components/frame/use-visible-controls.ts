@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 import { hasControls, showControls } from '@/lib/kube/controls';
 
-/** An editor marks them itself, and would take a change to its text for an edit. */
+/** An editor shows control characters itself, and would treat a change to its text as an edit. */
 const LEFT_ALONE = '.cm-content, textarea, script, style';
 
 function reveal(node: Node): void {
@@ -13,9 +13,10 @@ function reveal(node: Node): void {
 }
 
 /**
- * Spells out control and direction characters wherever the page shows them, before it is painted:
- * one in a name would turn the rest of a sentence around. Doing so here leaves no component to
- * forget it, and the data whole for links and writes. React never reads its text back.
+ * Escapes control and bidirectional characters anywhere on the page before it is painted, since one
+ * in a name could reverse the rest of a sentence. Doing it in the DOM means that no component can
+ * forget to, and that links and writes still use the original data. React never reads its text
+ * back.
  */
 export function useVisibleControls(): void {
   useEffect(() => {

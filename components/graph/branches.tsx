@@ -18,7 +18,7 @@ const BRANCH = clsx(
 interface Props {
   groups: GraphGroup[];
   cluster: string;
-  /** Nothing stands above them to draw a line from. */
+  /** True if the groups have no parent to draw a connector from. */
   isRoot?: boolean;
 }
 
@@ -38,7 +38,7 @@ export function Branches({ groups, cluster, isRoot }: Props): ReactNode {
   );
 }
 
-/** Hangs its content from a line of owners, the topmost first. */
+/** Renders its children beneath their chain of owners, with the topmost owner first. */
 export function Trunk(props: {
   owners: GraphGroup[];
   cluster: string;

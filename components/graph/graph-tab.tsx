@@ -19,7 +19,10 @@ const TARGET_TITLES: Record<string, string> = {
   persistentvolumeclaims: 'Is bound to',
 };
 
-/** What stands around an object: traffic above, then its line of owners and children, then its needs. */
+/**
+ * Shows an object's relations: what routes traffic to it, its owners and children, and its
+ * dependencies.
+ */
 export function GraphTab({ target }: { target: ObjectRequest }): ReactNode {
   const { value: graph, failure } = useTopic('graph', target);
   if (!graph) return <NoFeed noun="relations" cause={failure?.message} />;

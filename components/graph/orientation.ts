@@ -1,8 +1,8 @@
 import type { GraphGroup } from '@/lib/api/features/graph';
 
 /**
- * The server gives each Service with the Ingresses before it. This turns that round, so that the
- * picture follows the traffic: an Ingress, and beneath it the Services that it leads to.
+ * The server nests Ingresses under each Service. This inverts the nesting to follow the traffic:
+ * each Ingress, and beneath it the Services that it routes to.
  */
 export function descend(front: GraphGroup[]): GraphGroup[] {
   const [services] = front;

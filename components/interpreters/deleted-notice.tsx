@@ -8,7 +8,7 @@ import { Notice } from '@/components/ui/notice';
 import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { workbenchHref } from './links';
 
-/** The way back to a rule that was just deleted, which the list no longer has. */
+/** Offers to restore a rule that was just deleted, and so is no longer in the list. */
 export function DeletedNotice({ rules }: { rules: InterpreterInfo[] }): ReactNode {
   const [scope] = useScope();
   const [rule, setRule] = useQueryState('deleted');

@@ -3,7 +3,7 @@ import { useStored } from '@/components/ui/use-stored';
 import type { Target } from '@/lib/api/features/rule';
 import { draftKey, readDraft } from './draft';
 
-/** Shows while this browser holds unsaved changes. */
+/** A badge that shows while this browser has an unsaved draft of the rule. */
 export function DraftMark({ origin }: { origin: string | Target }): ReactNode {
   const [draft] = useStored(draftKey(origin), readDraft);
   if (!draft) return null;

@@ -4,14 +4,17 @@ import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 
 /** A rule as it is being written. */
 export interface Draft {
-  /** It keeps the scripts of both dialects, so that switching loses nothing. */
+  /** Keeps the scripts of both dialects, so that switching between them loses nothing. */
   rule: Rule;
   dialect: 'karmada' | 'argo';
-  /** The saved rule that it began from. Any other one is someone else's edit. */
+  /**
+   * The saved rule that the draft started from. If the saved rule differs now, someone else has
+   * edited it.
+   */
   base: Rule | null;
 }
 
-/** Where the browser keeps the draft of a saved rule, or of a new one that began with a target. */
+/** The storage key for the draft of a saved rule, or of a new rule for a target. */
 export function draftKey(origin: string | Target): string {
   return typeof origin === 'string'
     ? `draft:${origin}`
@@ -54,7 +57,7 @@ export function belongsTo(dialect: Draft['dialect'], purpose: Purpose): boolean 
   return (purpose === 'ArgoHealth') === (dialect === 'argo');
 }
 
-/** `widget.example.com`. */
+/** Suggests a rule name such as `widget.example.com`. */
 export function suggestedName(target: Target): string {
   const parts = argoKeyOf(target).toLowerCase().replaceAll('*', 'any').split('/');
   return (
@@ -76,7 +79,9 @@ export function ruleToSave({ rule, dialect }: Draft): Rule {
   return { ...rule, name, target: argoTargetOf(argoKeyOf(target)), scripts };
 }
 
-/** What the rule lacks before it is worth sending, or ''. The server checks the rest. */
+/**
+ * Says what the rule still needs before it can be sent, or returns ''. The server checks the rest.
+ */
 export function missingFrom({ target, scripts }: Rule): string {
   if (!target.apiVersion || !target.kind) return 'Give the rule a target.';
   return Object.keys(scripts).length > 0 ? '' : 'Write at least one script.';

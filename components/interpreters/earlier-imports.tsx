@@ -7,7 +7,7 @@ import { Modal } from '@/components/ui/modal';
 import type { InterpreterInfo, InterpreterList } from '@/lib/api/features/interpreters';
 import { WriteFooter } from './write-footer';
 
-/** The imports whose rules are still there, newest first, each with the way to remove it. */
+/** Lists the imports whose rules still exist, newest first, each with a button to remove it. */
 export function EarlierImports({ list }: { list: InterpreterList }): ReactNode {
   const [doomed, setDoomed] = useState<string>();
   const ids = [...new Set(list.items.flatMap(({ importedAt }) => importedAt ?? []))];

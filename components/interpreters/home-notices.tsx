@@ -4,7 +4,7 @@ import { Age } from '@/components/ui/age';
 import { Notice } from '@/components/ui/notice';
 import type { RuleHome } from '@/lib/api/features/interpreters';
 
-/** Why the rules on show may be old, and why none can be saved. */
+/** Warns that the rules shown may be out of date, or that saving is disabled. */
 export function HomeNotices({ home }: { home: RuleHome }): ReactNode {
   const { hub, synced, state, message, since, refusal } = home;
   const isSyncing = state === 'syncing';
@@ -28,7 +28,9 @@ export function HomeNotices({ home }: { home: RuleHome }): ReactNode {
   );
 }
 
-/** Stands right above a button that writes. */
+/**
+ * Goes directly above a button that writes. It says that the write is disabled, or goes to a hub.
+ */
 export function WriteWarning({ home: { hub, refusal } }: { home: RuleHome }): ReactNode {
   if (refusal) {
     return (

@@ -105,7 +105,7 @@ function FileButton({
         {...(takesFolder && { webkitdirectory: '' })}
         onChange={({ target }) => {
           if (target.files?.length) onPick([...target.files]);
-          // The same file, once mended, must count as a change.
+          // Reset the input, so that choosing the same file again fires another change event.
           target.value = '';
         }}
       />

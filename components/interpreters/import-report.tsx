@@ -13,7 +13,7 @@ interface Look {
   done: string;
 }
 
-/** What needs a second look comes first. */
+/** The report lists the actions in this order, with those that need review first. */
 const LOOKS: Record<ImportItem['action'], Look> = {
   refuse: { icon: Ban, tone: 'text-bad', planned: 'Refuse', done: 'Refused' },
   replace: { icon: RefreshCw, tone: 'text-accent', planned: 'Replace', done: 'Replaced' },

@@ -109,7 +109,7 @@ export function InterpretersScreen(): ReactNode {
   );
 }
 
-/** An imported library has hundreds of rules, of which a fleet uses a few. */
+/** Rules in use come first, because an imported library has hundreds and a fleet uses a few. */
 function inUseFirst(rules: InterpreterInfo[]): InterpreterInfo[] {
   const isIdle = ({ kinds, problem }: InterpreterInfo): number =>
     Number(!problem && kinds.length === 0);

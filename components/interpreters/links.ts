@@ -12,7 +12,10 @@ export const SAMPLE_URL_KEYS = { ...OBJECT_URL_KEYS, kind: 'object-kind' } as co
 export const TARGET_URL_KEYS = { apiVersion: 'target-version', kind: 'target-kind' } as const;
 
 interface Opening {
-  /** Without one, the rule is new. It is no part of the path, so no name is taken. */
+  /**
+   * Undefined for a new rule. It is a parameter rather than a path segment, so that no name is
+   * reserved.
+   */
   rule?: string;
   target?: Target;
   operation?: Purpose;
@@ -42,7 +45,7 @@ export function ruleUrl(name: string): string {
   return `/api/interpreters/${encodeURIComponent(name)}`;
 }
 
-/** Of every rule, unless one is named. */
+/** Exports the named rule, or all rules. */
 export function exportUrl(name?: string): string {
   return urlOf('/api/interpret/export', { name });
 }

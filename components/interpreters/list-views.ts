@@ -11,7 +11,7 @@ export const VIEW_IDS = Object.keys(VIEW_TITLES) as ViewId[];
 
 export type ListView = Pick<InterpreterList, 'items' | 'unruled'>;
 
-/** What each view holds, once every word of the filter must match. */
+/** Returns the contents of each view. An item must match every word of the filter. */
 export function viewsOf(list: ListView | undefined, filter: string): Record<ViewId, ListView> {
   const words = filter.split(/\s+/);
   const matches = (...texts: string[]) =>

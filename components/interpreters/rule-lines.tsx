@@ -20,7 +20,7 @@ interface Props {
   scope: Scope;
 }
 
-/** There may be hundreds, and typing in the filter draws none of them again. */
+/** Memoised, so that typing in the filter does not render hundreds of rules again. */
 export const RuleLines = memo(function RuleLines({ info, scope }: Props) {
   const { name, target, operations, shadowed, note, errors, calls, millisecondsPerCall } = info;
   return (
@@ -63,7 +63,7 @@ export const RuleLines = memo(function RuleLines({ info, scope }: Props) {
   );
 });
 
-/** The count is of the whole fleet, so its links leave the scope behind. */
+/** The count covers the whole fleet, so its links drop the scope. */
 function Covered({ info: { kinds, objects, isWithheld } }: { info: InterpreterInfo }) {
   const [first] = kinds;
   if (first === undefined || isWithheld) return NONE;

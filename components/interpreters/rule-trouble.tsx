@@ -10,7 +10,7 @@ export function isTroubled({ problem, suspended, errors }: InterpreterInfo): boo
   return problem !== '' || suspended || errors > 0;
 }
 
-/** The worst thing that is wrong with a saved rule. */
+/** Shows the most serious problem of a saved rule. */
 export function RuleTrouble({ info }: { info: InterpreterInfo }): ReactNode {
   const { name, problem, suspended, errors, lastError } = info;
   const resume = useResume(name);

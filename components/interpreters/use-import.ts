@@ -10,7 +10,7 @@ import {
 import { LIMITS } from '@/lib/api/limits';
 
 export interface Import {
-  /** The plan, and after `write` what was done. */
+  /** The dry run's report, replaced by the real one after `write`. */
   report: ImportReport | undefined;
   isBusy: boolean;
   error: Error | null;
@@ -19,7 +19,10 @@ export interface Import {
   reset: () => void;
 }
 
-/** A file that was picked by itself is always sent. Of a folder, only what may hold a rule is. */
+/**
+ * Files that were picked one by one are always sent. From a folder, only those that may contain a
+ * rule are.
+ */
 async function readFiles(picked: File[]): Promise<ImportFile[]> {
   const files = picked.filter(({ webkitRelativePath: path }) => !path || isImportable(path));
   if (files.length === 0) throw new Error('This folder has no YAML, JSON or health.lua file.');

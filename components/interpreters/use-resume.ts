@@ -2,7 +2,7 @@ import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { postJson } from '@/components/data/http';
 import { ruleUrl } from './links';
 
-/** The outcome arrives with the list of rules. */
+/** The result arrives in the next list of rules, not in the response. */
 export function useResume(name: string): UseMutationResult<void, Error, void> {
   return useMutation({
     mutationFn: async () => {

@@ -9,7 +9,7 @@ interface Props extends ComponentProps<typeof ModalFooter> {
   onCancel(): void;
 }
 
-/** The end of a dialog that writes rules or registries. Its child is the button that writes. */
+/** The footer of a dialog that writes rules or registries. Its child is the button that writes. */
 export function WriteFooter({ home, error, onCancel, children }: Props): ReactNode {
   return (
     <>

@@ -2,7 +2,10 @@ import type { HeldLine } from '@/lib/formats/log-buffer';
 
 export interface LineFilter {
   matches(line: HeldLine): boolean;
-  /** Splits a text so that every second piece is a match. Undefined if nothing is sought. */
+  /**
+   * Splits a text so that every second piece is a match. Undefined if there is nothing to
+   * highlight.
+   */
   marks: RegExp | undefined;
 }
 

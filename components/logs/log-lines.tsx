@@ -6,7 +6,10 @@ import { countOf } from '@/components/ui/format';
 import type { HeldLine } from '@/lib/formats/log-buffer';
 import { LogRow, type OriginParts } from './log-row';
 
-/** Lines are drawn as plain text, so that they can be selected, and so only this many at a time. */
+/**
+ * Lines are plain DOM text, so that they can be selected. That limits how many can be rendered at
+ * once.
+ */
 const PAGE = 500;
 const NEAR_END_PIXELS = 4;
 
@@ -18,7 +21,7 @@ interface Props {
   shows: OriginParts;
 }
 
-/** It stays at the end. Scrolling back holds the picture still until the reader returns. */
+/** Follows the end of the log. Scrolling up freezes the lines until the user returns to the end. */
 export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const [held, setHeld] = useState<{ lines: HeldLine[]; count: number }>();

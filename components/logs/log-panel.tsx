@@ -14,11 +14,11 @@ import { useLogView } from './use-log-view';
 
 interface Props {
   subject: FleetObject;
-  /** None means all. */
+  /** An empty list means all clusters. */
   clusters: string[];
-  /** It has the screen to itself, and with it the `/` key. */
+  /** True on the Logs page, where the panel also handles the `/` key. */
   isPage?: boolean;
-  /** More controls. */
+  /** Extra controls for the toolbar. */
   children?: ReactNode;
 }
 

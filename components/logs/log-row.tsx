@@ -4,7 +4,7 @@ import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatBytes } from '@/components/ui/format';
 import type { HeldLine } from '@/lib/formats/log-buffer';
 
-/** Which parts of a line's time and origin tell it from the others. */
+/** Which parts of a line's time and origin to show. Only those that differ between lines are. */
 export type OriginParts = Record<'date' | 'cluster' | 'pod' | 'container', boolean>;
 
 interface Props extends OriginParts {
@@ -12,7 +12,7 @@ interface Props extends OriginParts {
   marks: RegExp | undefined;
 }
 
-/** A level as loggers write it, near the start of the line. */
+/** Matches an error level in the common log formats. */
 const ERROR = /^(panic:|[EF]\d{4} )|\b(ERROR|FATAL|PANIC)\b|level"?[=:] ?"?(error|fatal|panic)/;
 const LEVEL_WITHIN = 120;
 const MOST_PIECES = 201;

@@ -11,7 +11,10 @@ import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import { logsHref } from './links';
 import { LogPanel } from './log-panel';
 
-/** Naming a kind in a search starts its cache, which is too much to do for one so rare. */
+/**
+ * Searching a kind starts its informers, which is not worth it for one as rare as
+ * ReplicationController.
+ */
 const OFFERED = PODS_AND_WORKLOADS.filter((kind) => kind !== 'replicationcontrollers');
 
 export function LogsScreen(): ReactNode {

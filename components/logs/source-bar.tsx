@@ -16,7 +16,7 @@ interface Props {
   children: ReactNode;
 }
 
-/** Which containers the lines come from, and which are missing from them. */
+/** Shows which containers the lines come from, and which could not be read. */
 export function SourceBar({
   status: { sources, leftOut },
   shown,

@@ -18,10 +18,10 @@ const PARSERS = {
 
 export type LogView = inferParserType<typeof PARSERS>;
 
-/** Null leads back to the defaults. */
+/** Null resets all options to their defaults. */
 export type ChangeLogView = (change: Partial<LogView> | null) => void;
 
-/** How logs are read and shown, as the URL has it. */
+/** The log options, kept in the URL. */
 export function useLogView(): [LogView, ChangeLogView] {
   const [view, setView] = useQueryStates(PARSERS);
   return [view, (change) => void setView(change)];

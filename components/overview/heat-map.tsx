@@ -15,7 +15,7 @@ const MOST_NAMED = 12;
 /** Past this many the squares shrink, so that the cards below stay within reach. */
 const MOST_LARGE = 60;
 
-/** That no pod is broken can be said only of a cluster that is seen whole. */
+/** A count of zero can be trusted only if all of the cluster's pods are visible. */
 function isTold(broken: number, state: ClusterState): boolean {
   return broken > 0 ? isCurrent(state) : state === 'live';
 }
@@ -28,7 +28,7 @@ function shadeOf({ pods, broken }: ClusterHeat, state: ClusterState): string {
   return share < 0.25 ? 'bg-bad-fill/35' : 'bg-bad-fill/50';
 }
 
-/** A tile speaks of pods alone, so a gap in some other kind does not count against it. */
+/** A tile counts only pods, so a cluster that is `partial` for another kind is shown as live. */
 function podStates({ coverage, upgrade }: Overview): Map<string, ClusterState> {
   const whole = new Set(
     upgrade.filter(({ unknown }) => !unknown.includes('pods')).map(({ cluster }) => cluster),

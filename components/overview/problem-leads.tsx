@@ -22,11 +22,11 @@ import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 export interface LeadsProps {
   problem: Problem;
-  /** Absent where nothing may be written. */
+  /** Undefined in read-only mode. */
   onUndo: ((targets: ActionTarget[]) => void) | undefined;
 }
 
-/** The next steps from a problem to its cause and its cure. */
+/** Links for investigating a problem, and a button to undo its rollout. */
 export function ProblemLeads({ problem, onUndo }: LeadsProps): ReactNode {
   const [scope] = useScope();
   const { subject, subjectKind, namespace, kind, clusters } = problem;

@@ -6,14 +6,14 @@ import { type Scope, useScope } from '@/components/fleet/use-scope';
 
 interface Props {
   rows: { kind: string; q: string };
-  /** In place of the top bar's. */
+  /** Overrides the scope in the top bar. */
   within?: Partial<Scope>;
   title?: string;
   className?: string;
   children: ReactNode;
 }
 
-/** A number that opens the rows that it counts. */
+/** Links a count to the table of the rows that it counts. */
 export function RowsLink({ rows, within, title, className, children }: Props): ReactNode {
   const [scope] = useScope();
   return (

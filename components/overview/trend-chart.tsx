@@ -9,7 +9,7 @@ import type { TrendPoint } from '@/lib/api/features/overview';
 
 const MINUTE_MS = 60_000;
 
-/** What broke a pod happened a little before it showed. */
+/** The range starts this much earlier, because the change that broke a pod precedes the failure. */
 const LEAD_MS = 2 * MINUTE_MS;
 
 export function TrendChart({ trend }: { trend: TrendPoint[] }): ReactNode {

@@ -9,11 +9,11 @@ export interface PaletteCommand {
   /** Shown as this cluster's colour mark in place of an icon. */
   cluster?: string;
   health?: HealthStatus;
-  /** The state of its cluster, if what is shown no longer follows it. */
+  /** The state of the object's cluster, if that is not live. */
   staleness?: string;
   detail?: string;
   shortcut?: string;
-  /** Other words that find it, in lower case. */
+  /** Other search terms for the command, in lower case. */
   names?: string[];
   run: () => void;
 }
@@ -34,7 +34,7 @@ export function useOfferCommands(commands: PaletteCommand[]): void {
   }, [registry, commands]);
 }
 
-/** What the page offers at this moment. A change does not cause a render. */
+/** Returns the commands that the page offers now. A change does not cause a render. */
 export function usePageCommands(): PaletteCommand[] {
   return [...use(Registry)].flat();
 }

@@ -14,7 +14,8 @@ export function Palette(): ReactNode {
   const [open, setOpen] = useState(false);
   useHotkeys({ palette: () => setOpen(!open) });
 
-  // The button is no Dialog.Trigger: the focus would return to it, and Enter reopen the palette.
+  // With a Dialog.Trigger, the focus would return to the button, and Enter would reopen the
+  // palette.
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Button

@@ -17,7 +17,10 @@ function scoreOf({ title, names = [] }: Named, search: string): number {
   return search.split(/\s+/).every((word) => all.some((name) => name.includes(word))) ? 1 : 0;
 }
 
-/** An exact name beats a prefix, which beats a part. Ties keep their order; empty groups go. */
+/**
+ * Ranks exact matches above prefixes, and those above substrings. Ties keep their order, and empty
+ * groups are dropped.
+ */
 export function rankGroups<Item extends Named>(groups: Group<Item>[], text: string): Group<Item>[] {
   const search = text.trim().toLowerCase();
   const best = (scored: { score: number }[]) => scored[0]?.score ?? 0;

@@ -12,7 +12,10 @@ import type { PaletteCommand } from './page-commands';
 const TYPING_PAUSE_MS = 80;
 const SHOWN = 8;
 
-/** The best matches for the text among all cached objects. None while they are for earlier text. */
+/**
+ * The best matches for the text among all cached objects. Results for earlier text are not
+ * returned.
+ */
 export function useObjectCommands(text: string): {
   commands: PaletteCommand[];
   answer?: SearchAnswer;

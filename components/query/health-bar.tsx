@@ -7,7 +7,9 @@ import { HEALTH_STATUSES } from '@/lib/api/window';
 import { chosenHealth, toggleHealth } from './health-terms';
 
 interface Props {
-  /** Of the query without its health terms, so that a choice does not hide the other choices. */
+  /**
+   * Counted without the query's health terms, so that choosing a status does not hide the others.
+   */
   counts: Record<string, number>;
   q: string;
   onChange: (q: string) => void;

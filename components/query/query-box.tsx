@@ -17,7 +17,7 @@ interface Props {
   /** Where in `q` the server found a mistake. */
   mistakeAt: number | undefined;
   onCommit: CommitQuery;
-  /** Takes the focus when the user has finished with the box. */
+  /** Called to move the focus on when the user leaves the box with Enter or Escape. */
   onLeave: () => void;
 }
 
@@ -25,7 +25,7 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
   const listId = useId();
   const input = useRef<HTMLInputElement>(null);
   const { text, setText, finish } = useQueryDraft(q, onCommit);
-  /** Where suggestions are wanted, or null while the list is closed. */
+  /** The position to suggest for, or null while the list is closed. */
   const [caret, setCaret] = useState<number | null>(null);
   const [active, setActive] = useState(-1);
   const [scrollLeft, setScrollLeft] = useState(0);

@@ -15,7 +15,7 @@ export interface Slot {
 export interface Suggestion {
   label: string;
   detail: string;
-  /** What takes the slot's place. It ends in a space if it finishes its term. */
+  /** The text that replaces the slot. It ends in a space if it completes a term. */
   text: string;
 }
 

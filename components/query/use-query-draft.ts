@@ -6,7 +6,7 @@ export type CommitQuery = (q: string, history: 'push' | 'replace') => void;
 
 const TYPING_PAUSE_MS = 150;
 
-/** `ns:` is no mistake while its value may still follow. */
+/** True for text such as `ns:`, which is not an error while the user may still type the value. */
 function isUnfinished(text: string): boolean {
   try {
     parseQuery(text);
@@ -23,7 +23,10 @@ interface Draft {
   finish: () => void;
 }
 
-/** The text being typed, committed at each pause. One spell of typing is one step for Back. */
+/**
+ * Holds the text being typed, and commits it at each pause. All commits until `finish` share one
+ * history entry.
+ */
 export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
   const [text, setText] = useState(q);
   const [seen, setSeen] = useState(q);

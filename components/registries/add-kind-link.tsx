@@ -7,7 +7,7 @@ import { buttonClass } from '@/components/ui/button';
 import { type ClusterCoverage, unselectedKindsOf } from '@/lib/api/coverage';
 import { addKindHref } from './use-registry-url';
 
-/** Leads to a new registry for just what a view lacks. It is nothing if the view lacks nothing. */
+/** Links to a new registry for the kinds that a view lacks. Renders nothing if it lacks none. */
 export function AddKindLink({ clusters }: { clusters: ClusterCoverage[] }): ReactNode {
   const [{ namespace }] = useScope();
   const fleetSize = useFleet()?.items.length;

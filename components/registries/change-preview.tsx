@@ -8,11 +8,11 @@ import { Names } from './names';
 import type { PreviewState } from './use-registry-calls';
 
 interface Props extends PreviewState {
-  /** Offered where the defaults would end. */
+  /** A control that is shown if the change would stop the default kinds from being cached. */
   keepDefaults?: ReactNode;
 }
 
-/** What would start and stop being cached. */
+/** Shows what would start and stop being cached. */
 export function ChangePreview({ preview, isCurrent, keepDefaults }: Props): ReactNode {
   if (!preview) return <p className="p-4 text-muted">Working out what would change…</p>;
   const { defaults, starts, stops, notes } = preview;

@@ -51,7 +51,7 @@ export function ClusterFields({ form, edit }: Props): ReactNode {
 
 interface ChoiceProps {
   title: string;
-  /** What no names mean. */
+  /** The label for an empty list of names. */
   none: string;
   names: string[];
   onChange: (names: string[]) => void;

@@ -8,7 +8,7 @@ import { useDeleteRegistry, usePreview } from './use-registry-calls';
 
 interface Props {
   list: RegistryList;
-  /** At the version that was on show when the question was asked. */
+  /** The version that was shown when the dialog opened. */
   registry: RegistryInfo;
   onClose: () => void;
 }

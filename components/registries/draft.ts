@@ -7,7 +7,7 @@ import { toYaml } from '@/lib/yaml/writer';
 
 export type Manifest = Record<string, unknown>;
 
-/** What the form edits. Whatever else `rest` has is kept. */
+/** The fields that the form edits. Any other field of `rest` is preserved. */
 export interface Form {
   mode: 'form';
   name: string;
@@ -28,7 +28,7 @@ export function newForm(name: string, selectors: ResourceSelector[], clusters: s
   return { ...formOf(rest), name, selectors, clusterNames: clusters };
 }
 
-/** Takes what it finds, whatever the object's shape. */
+/** Reads the form's fields from an object of any shape, without throwing. */
 export function formOf(object: Manifest): Form {
   const target = valueAt(object, 'spec', 'targetCluster');
   return {
@@ -72,7 +72,7 @@ export function manifestOf(draft: Draft): Manifest {
   };
 }
 
-/** A draft as the browser keeps it, with the version of the registry that it began from. */
+/** A draft in the browser's storage, with the resourceVersion that it started from. */
 export interface StoredDraft {
   draft: Draft;
   base: string | undefined;

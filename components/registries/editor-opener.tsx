@@ -14,12 +14,12 @@ interface Props {
   onClose: () => void;
 }
 
-/** Opens the editor on what the URL names. A name that nothing has starts a registry of that name. */
+/** Opens the editor on the registry that the URL names, or on a new one if none has that name. */
 export default function EditorOpener({ list, place, onClose }: Props): ReactNode {
   const kinds = useKinds();
   const [opened] = useState(() => list.items.find(({ name }) => name === place.registry));
   if (place.add && place.add !== BLANK && kinds.length === 0) return null;
-  // The form could hide the very field that is at fault.
+  // An invalid registry opens as YAML, since the form might not show the invalid field.
   const start = opened
     ? inMode(opened.problem ? 'yaml' : 'form', opened.object)
     : prefilled(

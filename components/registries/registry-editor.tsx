@@ -27,7 +27,7 @@ const MODES = { form: 'Form', yaml: 'YAML' };
 
 interface Props {
   list: RegistryList;
-  /** Both are read once: nothing but the user changes the draft. */
+  /** `opened` and `start` are read once, so that only the user changes the draft. */
   opened: RegistryInfo | undefined;
   start: Draft;
   /** Where the browser keeps the draft until it is saved or discarded. */

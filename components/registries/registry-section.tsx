@@ -16,7 +16,7 @@ const SUMMARIES: Record<RegistryList['inForce'], string> = {
   pending: 'Caching waits for their first list.',
 };
 
-/** What decides which kinds are cached, with the way to change it. */
+/** Lists the registries, which decide what is cached, with controls to edit them. */
 export function RegistrySection({ list }: { list: RegistryList }): ReactNode {
   const [place, setPlace] = useRegistryUrl();
   const [doomed, setDoomed] = useState<RegistryInfo>();

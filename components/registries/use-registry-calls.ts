@@ -21,11 +21,11 @@ const registryUrl = (name: string) => `/api/registries/${encodeURIComponent(name
 export interface PreviewState {
   preview: CachePreview | undefined;
   error: Error | null;
-  /** The preview or the error is of this very request. */
+  /** True if the preview or the error belongs to the current request. */
   isCurrent: boolean;
 }
 
-/** It is asked for again when any registry changes. */
+/** Previews a change, and does so again whenever any registry changes. */
 export function usePreview(request: CachePreviewRequest | null, list: RegistryList): PreviewState {
   const text = JSON.stringify(request);
   const settled = useDebounced(text, TYPING_MS);

@@ -2,7 +2,7 @@ import { parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
 import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
 
-/** Stands where a kind's id would, for a registry that starts empty. */
+/** The value of `add` for a new registry with no kinds. */
 export const BLANK = '-';
 
 const PARSERS = {
@@ -23,13 +23,13 @@ export interface EditorPlace {
   namespaces: string[];
 }
 
-/** What the editor is open on. Null closes it. */
+/** What the editor has open, kept in the URL. Setting null closes it. */
 export function useRegistryUrl(): [EditorPlace, (place: Partial<EditorPlace> | null) => void] {
   const [place, setPlace] = useQueryStates(PARSERS, { history: 'push', urlKeys: URL_KEYS });
   return [place, (next) => void setPlace(next)];
 }
 
-/** The editor, on a new registry for these kinds. */
+/** Links to the editor, with a new registry for these kinds. */
 export function addKindHref(kinds: string[], { cluster, namespace }: Scope): string {
   const prefilled = { [URL_KEYS.clusters]: cluster, [URL_KEYS.namespaces]: namespace };
   return urlOf('/cache', { add: kinds.join(), ...prefilled });

@@ -16,7 +16,7 @@ interface Props {
   onClear: () => void;
 }
 
-/** What can be done to the ticked rows. */
+/** Offers the actions for the checked rows. */
 export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNode {
   const { start } = useActionDialog(onClear);
   const hasApiServer = useHasApiServer();

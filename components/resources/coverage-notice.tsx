@@ -27,7 +27,10 @@ interface Props {
   coverage: Coverage;
 }
 
-/** Names the clusters whose rows are missing from this view, or old, and not merely on their way. */
+/**
+ * Names the clusters whose rows are missing from this view or stale. Syncing clusters are not
+ * included.
+ */
 export function CoverageNotice({ coverage }: Props): ReactNode {
   const cut = coverage.clusters.filter(({ cutByRights }) => cutByRights);
   return (

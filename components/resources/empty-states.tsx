@@ -54,7 +54,7 @@ interface NoRowsProps {
   onClearQuery: () => void;
 }
 
-/** Says "there are none" only if some cluster has said so. */
+/** Explains an empty table. It says "there are none" only if some cluster has answered. */
 export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
   const inState = (...states: ClusterState[]) =>
     coverage.clusters.find(({ state }) => states.includes(state));

@@ -11,11 +11,13 @@ interface Asked {
   sort: string;
   q: string;
   columnIds: string[];
-  /** While a user types, an unknown key is a mistake to point out, and its term stays. */
+  /** Only a saved query loses terms. In a typed one, an unknown key is reported as an error. */
   isSavedQuery: boolean;
 }
 
-/** A table's question without the columns that its kind no longer has, and their ids. */
+/**
+ * Removes the columns that a kind no longer has from the sort and the query, and returns their ids.
+ */
 export function withoutGoneColumns(
   { kind, sort, q, columnIds, isSavedQuery }: Asked,
   columns: Column[],

@@ -39,11 +39,11 @@ interface Props {
   onOpen: (row: Row, history: 'push' | 'replace') => void;
 }
 
-/** One kind's table. Notices about its clusters stand below it, where they move no row. */
+/** One kind's table. Notices go below it, so that they never shift the rows. */
 export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }: Props): ReactNode {
   const fleet = useFleet();
   const { phase, since } = useLinkStatus();
-  // A tab that has just come back into view is only greyed for the moment it takes to catch up.
+  // A tab that has just become visible is only greyed out, not marked stale, while it reconnects.
   const lostAt = phase === 'connecting' ? '' : since;
   const [pausedAt, setPausedAt] = useState('');
   const togglePause = () => setPausedAt(pausedAt ? '' : new Date().toISOString());

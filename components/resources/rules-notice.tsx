@@ -4,10 +4,10 @@ import { ProgressNotice } from '@/components/ui/progress-notice';
 import { useDrawnAfter } from '@/components/ui/use-drawn-after';
 import type { RuleCoverage } from '@/lib/api/coverage';
 
-/** Most kinds are judged within this, and a notice would only flicker. */
+/** Most kinds are evaluated within this many frames, and a notice would only flicker. */
 const QUIET_FRAMES = 20;
 
-/** Says that the rows' health does not yet follow the rules. */
+/** Says that the rules have not yet been applied to every row's health. */
 export function RulesNotice({
   rules: { message, done = 0, total = 0 },
 }: {

@@ -14,12 +14,13 @@ interface Props {
   paused: boolean;
 }
 
-/** How far the first lists have come. A cluster that fails is not waited for, so not counted. */
+/** Shows the progress of the initial lists. Failing clusters are not counted. */
 export function SyncProgress({ request, window, paused }: Props): ReactNode {
   const { kind, cluster, namespace, q } = request;
   const { clusters } = window.coverage;
   const syncing = clusters.filter(({ state }) => state === 'syncing');
-  // Lists bring every object, so a filtered total would make the count fall as a cluster comes in.
+  // Lists return every object. With a filtered total, the count would drop as each cluster
+  // finished.
   const needsWhole = syncing.length > 0 && (q !== '' || namespace.length > 0);
   const whole = useSteadyRows(needsWhole ? { kind, cluster, limit: 0 } : null, paused).window;
   if (syncing.length === 0) return null;
@@ -52,7 +53,7 @@ export function SyncProgress({ request, window, paused }: Props): ReactNode {
   );
 }
 
-/** A cluster's rows may show before its list ends, and are then not counted twice. */
+/** A cluster's rows may appear before its list ends, and must not be counted twice. */
 function listedSoFar({ coverage, facets }: RowWindow): number {
   const shown = new Map(Object.entries(facets.cluster));
   return coverage.clusters.reduce(

@@ -13,7 +13,7 @@ interface Props {
   onTogglePause: () => void;
   /** Null while there is no answer to export. */
   exportUrl: string | null;
-  /** What a paused table shows. The server has moved on, so the page exports it by itself. */
+  /** The rows of a paused table. The server no longer has them, so the browser writes the CSV. */
   held: Held | undefined;
 }
 

@@ -34,7 +34,7 @@ export function labelKeysOf(ids: string[]): string[] {
   return [...new Set(keys)].slice(0, LIMITS.labelColumns);
 }
 
-/** The columns in the URL beat the remembered ones, so a shared link shows what its sender saw. */
+/** Columns in the URL override the stored ones, so a shared link shows what its sender saw. */
 export function useColumnChoice(kind: string): ColumnChoice {
   const [inUrl, setInUrl] = useQueryState('columns', parseAsString);
   const [remembered, remember] = useStored(`columns:${kind}`, readStrings);

@@ -13,7 +13,7 @@ interface ColumnLayout {
   hasHealth: boolean;
 }
 
-/** Columns grow to fit what they meet and never shrink, so the table soon stands still. */
+/** Columns grow to fit their content and never shrink, so the layout soon settles. */
 function useFittedWidths(columns: Column[], window: RowWindow | undefined) {
   const [fitted, setFitted] = useState<ReadonlyMap<string, number>>(new Map());
   const rows = window?.rows;

@@ -15,12 +15,14 @@ const entryOf = (row: Row) => [rowKey(row), row] as const;
 
 interface TableMarks {
   marks: Marks;
-  /** Why not all rows could be ticked. */
+  /** Why "select all" failed, or ''. */
   problem: string;
   clear: () => void;
 }
 
-/** Each tick is for the object that was in the row then, and not for a later one of its name. */
+/**
+ * Tracks the checked rows. A check refers to that object, not to a later one with the same name.
+ */
 export function useMarks(
   request: WindowParameters,
   window: RowWindow | undefined,

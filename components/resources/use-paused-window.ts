@@ -5,8 +5,8 @@ import type { Readable, ReadableRequest } from '@/lib/api/features/access';
 import type { Facets, Row, RowWindow } from '@/lib/api/window';
 
 /**
- * A paused window's rows stand still, but not what is known about them: they are marked when their
- * cluster is lost, and they go when the permission to list them does, or the session.
+ * A paused window keeps its rows, but its coverage stays live. Rows are marked when their cluster
+ * is lost, and removed when the user loses permission to list them or signs out.
  */
 export function usePausedWindow(
   { kind, q, cluster, namespace }: ReadableRequest,
@@ -25,7 +25,7 @@ export function usePausedWindow(
   }, [paused, window, isSignedOut, readable, coverage]);
 }
 
-/** Rows that were old at the pause are no newer for their cluster's return. */
+/** Rows that were stale at the pause stay stale, even if their cluster recovers. */
 function worseOf(then: Coverage, now: Coverage): Coverage {
   const earlier = new Map(then.clusters.map((line) => [line.name, line]));
   const clusters = now.clusters.map((line) => {
@@ -35,7 +35,10 @@ function worseOf(then: Coverage, now: Coverage): Coverage {
   return { ...now, clusters, complete: then.complete && now.complete };
 }
 
-/** Once anything that it counts is lost, the window is just the held rows that remain. */
+/**
+ * If the user has lost access to anything that the window counts, it shrinks to the loaded rows
+ * that are still allowed.
+ */
 function withinPermissions(window: RowWindow, { clusters }: Readable): RowWindow {
   const granted = new Map(clusters.map(({ name, namespaces }) => [name, namespaces]));
   const allows = (cluster: string, namespace: string): boolean =>

@@ -22,13 +22,13 @@ const PARSERS = { q: parseAsString.withDefault(''), sort: parseAsString.withDefa
 const SCROLL_PAUSE_MS = 40;
 
 export interface ResourceView extends SteadyRows {
-  /** The whole question, whichever part of its answer is in view. */
+  /** The request without its offset and limit. */
   request: Omit<LayoutRequest, 'labelSelector' | 'fieldSelector'>;
   /** The ids of columns that the URL names and the kind lacks. The request leaves them out. */
   gone: string[];
   /** Changes when the rows or their order do. */
   viewKey: string;
-  /** Of the query without its health terms. */
+  /** Counted without the query's health terms. */
   healthCounts: Record<string, number>;
   setQuery: CommitQuery;
   setSort: (sort: string) => void;
@@ -57,7 +57,7 @@ function isViewOf(path: string, q: string): boolean {
   return pathname === location.pathname && searchParams.get('q') === q;
 }
 
-/** The live window of a kind's table, for the question that the URL holds. */
+/** The live window of a kind's table, for the query and sort in the URL. */
 export function useResourceView(kind: string, columnIds: string[], paused: boolean): ResourceView {
   const [scope] = useScope();
   const [inUrl, setUrl] = useQueryStates(PARSERS, { history: 'push' });
@@ -75,11 +75,11 @@ export function useResourceView(kind: string, columnIds: string[], paused: boole
   const held = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
   const rows = { ...held, window: usePausedWindow(request, held.window, paused) };
 
-  // A question that names a lost column gets no window from which to learn the columns.
+  // A request that names a removed column is refused, so the columns must come from a plain one.
   const isRefused = held.failure?.code === 'bad-query' && !held.window;
   const probe = useRows(isRefused ? { kind, ...scope, limit: 0 } : null).value;
   const known = probe ?? held.window;
-  // A custom kind's columns arrive with its clusters.
+  // A custom kind's columns are complete only when all of its clusters have synced.
   const columns =
     known && !known.coverage.clusters.some(({ state }) => state === 'syncing')
       ? known.columns

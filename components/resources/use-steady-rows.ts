@@ -6,19 +6,19 @@ import type { RowWindow } from '@/lib/api/window';
 
 interface Answer {
   key?: string;
-  /** The last good window. It outlives a failure. */
+  /** The last window that arrived. It is kept after a failure. */
   window?: RowWindow;
   failure?: ErrorDetail;
 }
 
 export interface SteadyRows extends Omit<Answer, 'key'> {
-  /** The answer is to the present request, not to an earlier one. */
+  /** True if the result belongs to the current request rather than an earlier one. */
   settled: boolean;
 }
 
 /**
- * A window that never goes blank: the last answer stands until the next arrives. While paused, each
- * request keeps its first window and is then unsubscribed.
+ * Keeps the previous window until the next arrives, so the table never goes blank. While paused,
+ * each request unsubscribes after its first window.
  */
 export function useSteadyRows(request: WindowParameters | null, paused: boolean): SteadyRows {
   const key = JSON.stringify(request);

@@ -11,7 +11,7 @@ interface Props {
   onChange: (q: string) => void;
 }
 
-/** The matches of each kind. One that is pressed narrows the query to its kind. */
+/** Shows the number of matches for each kind. Pressing one narrows the query to that kind. */
 export function KindFacets({ answer, q, onChange }: Props): ReactNode {
   const kinds = useKinds();
   const terms = q.split(' ');

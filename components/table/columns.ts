@@ -21,7 +21,10 @@ export function cellOf(row: Row, id: string): Cell {
   return Object.hasOwn(row.cells, id) ? (row.cells[id] ?? null) : null;
 }
 
-/** The reason for poor health, unless a Status column gives it or the health is only on its way. */
+/**
+ * The health message to show. With a Status column, only a Degraded message that the column lacks
+ * is shown.
+ */
 export function healthReason({ health, cells }: Row): string {
   if (!health || health.status === 'Healthy') return '';
   if (!('status' in cells)) return health.message;

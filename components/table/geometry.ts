@@ -7,7 +7,7 @@ const MAX_BODY_HEIGHT = 8_000_000;
 const CHUNK_ROWS = 100;
 export const WINDOW_ROWS = 3 * CHUNK_ROWS;
 
-/** Rows are asked for when they come this close to being seen. */
+/** Rows are requested when they come within this many rows of the viewport. */
 const LOOKAHEAD_ROWS = 40;
 
 /** Row indexes, `end` excluded. */
@@ -26,7 +26,10 @@ export function scrollRatio(total: number, viewport: number): number {
   return scrollable > 0 ? (total * ROW_HEIGHT - viewport) / scrollable : 1;
 }
 
-/** The offset of a window that holds the range. The current one stays for as long as it does. */
+/**
+ * The offset of a window that contains the range. The current offset is kept for as long as
+ * possible.
+ */
 export function windowOffset(current: number, { start, end }: RowRange): number {
   const holdsStart = Math.max(0, start - LOOKAHEAD_ROWS) >= current;
   if (holdsStart && end + LOOKAHEAD_ROWS <= current + WINDOW_ROWS) return current;

@@ -1,13 +1,13 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
-/** What the first column gives up for the box. */
+/** The width that the checkbox adds to the first column. */
 export const MARK_WIDTH = 24;
 
 interface Props {
   label: string;
   state: boolean | 'some';
-  /** The keyboard reaches a row's box by its cursor, and so need not stop at each. */
+  /** A row's checkbox is not a tab stop, because the keyboard reaches it through the row cursor. */
   isInRow?: boolean;
   onToggle: (isRange: boolean) => void;
 }

@@ -1,10 +1,13 @@
 import type { Row } from '@/lib/api/window';
 
-/** The rows that are ticked for an action, by `rowKey`. They stay so when they leave the view. */
+/**
+ * The rows that are checked for an action, by `rowKey`. They stay checked when they scroll out of
+ * view.
+ */
 export interface Marks {
   rows: ReadonlyMap<string, Row>;
-  /** With `isRange`, all rows from the one last toggled to this one are ticked. */
+  /** With `isRange`, checks all rows from the one last toggled to this one. */
   toggle: (row: Row, isRange: boolean) => void;
-  /** Ticks every row of the result, or clears the ticks if there are any. */
+  /** Checks every row of the result, or unchecks all if any is checked. */
   toggleAll: () => void;
 }

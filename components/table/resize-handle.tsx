@@ -4,7 +4,7 @@ import { clampWidth, MAX_COLUMN_WIDTH, MIN_COLUMN_WIDTH } from './columns';
 interface Props {
   title: string;
   width: number;
-  /** Null hands the width back to the content. */
+  /** Null returns the column to its automatic width. */
   onResize: (width: number | null) => void;
 }
 

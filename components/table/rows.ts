@@ -2,7 +2,7 @@ import { type Coverage, isCurrent } from '@/lib/api/coverage';
 import type { Row, RowWindow } from '@/lib/api/window';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 
-/** Why a cluster's rows do not follow it, and since when. */
+/** Why a cluster's rows are not live, and since when. */
 export interface Staleness {
   state: string;
   since: string;

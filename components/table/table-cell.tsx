@@ -9,7 +9,7 @@ import { cellOf, healthReason, isNumeric } from './columns';
 
 const GLOW_MS = 1600;
 
-/** A scripted animation, because a CSS one would start again whenever its row moved. */
+/** Highlights a changed cell. A CSS animation would restart whenever the row moved. */
 function useGlow(value: Cell): RefObject<HTMLDivElement | null> {
   const cell = useRef<HTMLDivElement>(null);
   const shown = useRef(value);
@@ -25,7 +25,7 @@ function useGlow(value: Cell): RefObject<HTMLDivElement | null> {
 interface Props {
   row: Row;
   column: Column;
-  /** Follows the value, at the cell's end. */
+  /** Rendered after the value, at the end of the cell. */
   children?: ReactNode;
 }
 

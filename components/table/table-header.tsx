@@ -12,7 +12,7 @@ export interface HeaderProps {
   columns: Column[];
   widths: number[];
   sort: string;
-  /** Absent where nothing can be done to rows. */
+  /** Undefined if the rows cannot be acted on. */
   marks: Marks | undefined;
   onSort: (sort: string) => void;
   onResize: (id: string, width: number | null) => void;

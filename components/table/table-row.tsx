@@ -26,7 +26,7 @@ interface CellsProps {
 interface Props extends CellsProps {
   id: string | undefined;
   index: number;
-  /** How many frames a new row waits before it is drawn. */
+  /** How many animation frames a new row waits before it renders. */
   delay: number;
   selected: boolean;
   onOpen: (row: Row) => void;
@@ -42,7 +42,7 @@ export function TableRow({ id, index, delay, selected, onOpen, ...cells }: Props
       aria-rowindex={ariaIndex(index)}
       aria-selected={selected}
       data-version={cells.row.resourceVersion}
-      // Dragging over a name to copy it is no click.
+      // Selecting a name to copy it must not open the row.
       onClick={() => getSelection()?.type !== 'Range' && onOpen(cells.row)}
       className={clsx(
         ROW,
@@ -78,7 +78,7 @@ const Cells = memo(function Cells({ row, columns, staleness, isMarked, onMark }:
   ));
 });
 
-/** Stands for a row whose window has not arrived. */
+/** A placeholder for a row whose window has not arrived. */
 export function PendingRow({ index, columns }: { index: number; columns: Column[] }): ReactNode {
   return (
     <div role="row" aria-rowindex={ariaIndex(index)} aria-busy className={ROW}>

@@ -20,7 +20,7 @@ import { useViewport } from './use-viewport';
 /** The first column makes room for the age of stale rows, so that it hides no name. */
 const STALE_BADGE_WIDTH = 88;
 
-/** The limits are those of `phone-columns`, and a wider screen has none. */
+/** The `--widest-*` limits are set by the `phone-columns` class, on narrow screens only. */
 function trackOf(width: number, id: string | undefined, isFirst: boolean): string {
   const limit = isFirst ? 'first' : (id === 'health' || id === 'cluster') && id;
   return limit ? `min(${width}px, var(--widest-${limit}, ${width}px))` : `${width}px`;
@@ -30,18 +30,18 @@ interface Props extends HeaderProps {
   grid: RefObject<HTMLDivElement | null>;
   label: string;
   window: RowWindow;
-  /** Changes with the question asked, which takes the table back to its top. */
+  /** Identifies the query and the sort. A change scrolls the table back to its top. */
   view: string;
   /** When the page stopped being live, or ''. */
   lostAt: string;
-  /** The rows are about to be replaced, or answer an earlier question. */
+  /** True if the rows are about to be replaced, or belong to an earlier request. */
   outdated: boolean;
   openKey: string | null;
   onOpen: (row: Row, history: 'push' | 'replace') => void;
   onRange: (range: RowRange) => void;
 }
 
-/** Draws the rows in view out of a window, with a scrollbar that spans the whole result. */
+/** Renders the visible rows of a window, with a scrollbar that spans the whole result. */
 export function Table(props: Props): ReactNode {
   const { grid, label, window, view, lostAt, outdated, openKey, onOpen, onRange, ...header } =
     props;

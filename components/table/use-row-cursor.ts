@@ -18,7 +18,10 @@ interface Options {
 /** Arrows and paging keys scroll the drawer while it has the focus. */
 const isInDrawer = (target: Element) => target.closest('aside') !== null;
 
-/** The index of the selected row, or -1. It is the object that is selected, wherever it moves. */
+/**
+ * Returns the index of the selected row, or -1. The selection follows the object when its row
+ * moves.
+ */
 export function useRowCursor({ grid, window, viewport, openKey, onOpen, marks }: Options): number {
   /** A row's key, or the index of a row whose window is still on its way. */
   const [cursor, setCursor] = useState<string | number | null>(openKey);

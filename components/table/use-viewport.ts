@@ -1,7 +1,7 @@
 import { type RefObject, useLayoutEffect, useState } from 'react';
 import { bodyHeight, ROW_HEIGHT, type RowRange, scrollRatio } from './geometry';
 
-/** Drawn beyond each edge, because the browser scrolls before React hears of it. */
+/** Extra rows beyond each edge, because the browser scrolls before React gets the event. */
 const OVERSCAN_ROWS = 12;
 
 export interface Viewport {

@@ -1,7 +1,7 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
 import { humanDuration } from '@/lib/kube/values/duration';
 
-/** A time no further ahead than this is put down to clocks that differ. */
+/** A time up to this far in the future is treated as clock skew. */
 const SKEW_MS = 60_000;
 
 const listeners = new Set<() => void>();

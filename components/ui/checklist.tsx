@@ -16,7 +16,7 @@ interface Props {
   label: string;
   search: string;
   onSearch: (text: string) => void;
-  /** Already narrowed to the search. */
+  /** The choices that match the search. */
   choices: Choice[];
   checked: string[];
   onChange: (checked: string[]) => void;

@@ -5,7 +5,7 @@ interface Props {
   label: string;
   search: string;
   onSearch: (text: string) => void;
-  /** Already narrowed to the search. */
+  /** The choices that match the search. */
   choices: { key: string; content: ReactNode; choose: () => void }[];
   /** A line under the list, such as why it is empty. */
   note?: string;

@@ -6,7 +6,7 @@ import { formatCount } from './format';
 interface Choice<Id> {
   id: Id;
   title: string;
-  /** Undefined until it is known. */
+  /** Undefined while the count is loading. */
   count: number | undefined;
   /** The class of a count that calls for attention. */
   tone?: string;
@@ -19,7 +19,7 @@ interface Props<Id> {
   onChange: (id: Id) => void;
 }
 
-/** Narrows a list to one of its parts, and says how large each is. */
+/** A row of filter buttons, each with the number of items that it would show. */
 export function CountFilter<Id>({ label, choices, value, onChange }: Props<Id>): ReactNode {
   return (
     <div role="group" aria-label={label} className="flex flex-wrap gap-1">

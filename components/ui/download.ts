@@ -1,4 +1,4 @@
-/** Has the browser save text that the page already holds. */
+/** Saves text from the page as a file. */
 export function download(fileName: string, type: string, parts: string[]): void {
   const link = document.createElement('a');
   link.href = URL.createObjectURL(new Blob(parts, { type }));

@@ -21,7 +21,7 @@ const THEME = EditorView.theme({
     borderRadius: '4px',
     fontSize: '12px',
   },
-  // The colours of syntax are too weak for the tint of a difference.
+  // Syntax colours have too little contrast against the diff highlight.
   '.cm-changedText, .cm-changedText *': { color: 'var(--ink)' },
   '.cm-specialChar': { color: 'var(--muted)', outline: '1px solid var(--line-strong)' },
   '.cm-searchMatch': { background: 'var(--glow)' },

@@ -7,7 +7,7 @@ interface Props extends Omit<ComponentProps<'input'>, 'onChange'> {
   onChange: (text: string) => void;
 }
 
-/** Esc gives the keys back to the page. */
+/** A text filter. Escape blurs it, so that the page's shortcuts work again. */
 export function FilterInput({ label, onChange, className, ...props }: Props): ReactNode {
   return (
     <div

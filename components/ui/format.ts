@@ -52,7 +52,10 @@ export function formatClock(time: number | string, withSeconds = true): string {
   return formatTime(time, !isToday(time), withSeconds);
 }
 
-/** The start always has its date. So has an end on another day, which could seem the earlier. */
+/**
+ * The start always has its date. So does an end on another day, which could otherwise look earlier
+ * than the start.
+ */
 export function formatSpan(from: string, to: string | null | undefined): string {
   const start = formatTime(from, true, true);
   if (!to) return `from ${start} to now`;
@@ -62,7 +65,10 @@ export function formatSpan(from: string, to: string | null | undefined): string 
 
 const NAMESPACE_LETTERS = 18;
 
-/** Leaves room for a name after it. A box that CSS cuts would be read aloud as a word of its own. */
+/**
+ * Truncates a namespace to leave room for a name. Truncating with CSS needs a separate box, which
+ * screen readers announce as a separate word.
+ */
 export function shortNamespace(namespace: string): string {
   return namespace.length > NAMESPACE_LETTERS
     ? `${namespace.slice(0, NAMESPACE_LETTERS)}…`

@@ -1,8 +1,8 @@
 export interface Shortcut {
   where: string;
-  /** As `strokeOf` spells them. */
+  /** The strokes, in the format that `strokeOf` returns. */
   strokes: string[];
-  /** In place of the strokes, where those are too many to list. */
+  /** A label to show instead of the strokes, if there are too many to list. */
   shownAs?: string;
   does: string;
 }
@@ -15,7 +15,10 @@ const anywhere = on('Anywhere');
 const table = on('Table');
 const drawer = on('Drawer');
 
-/** A key is bound by its name here, so `?` cannot fail to list it. The pages bring their own. */
+/**
+ * Shortcuts are bound by their name here, so the `?` dialog lists all of them. The `g` shortcuts
+ * come from the list of pages.
+ */
 export const KEYS = {
   palette: anywhere('Find a page, a kind, an action or any object', 'Ctrl+k', ':'),
   help: anywhere('List these keys', '?'),
@@ -48,7 +51,7 @@ export const KEYS = {
 const query = on('Query');
 const chart = on('Chart of changes');
 
-/** What a control does by itself while it has the focus. */
+/** Keys that a focused control handles itself. They are listed here only for the `?` dialog. */
 export const CONTROL_KEYS: Shortcut[] = [
   query('Complete a key or a value', 'Tab'),
   query('Go back to the rows', 'Enter'),

@@ -12,7 +12,7 @@ interface Props {
   className?: string;
 }
 
-/** A share of a whole. A value past the whole shows as a full bar. */
+/** A horizontal bar. A value above `max` shows as full. */
 export function Meter({ role, label, value, max, text, tone, className }: Props): ReactNode {
   const shown = Math.min(value, max);
   return (

@@ -31,8 +31,8 @@ function useIgnoreHeldKeys(): (event: KeyboardEvent) => void {
 }
 
 /**
- * A dialog that is open for as long as it is mounted. Each of its steps takes a click or a key press
- * of its own, so neither a double click nor a held key passes one.
+ * A dialog that is open while it is mounted. Each step needs its own click or key press, so a
+ * double click or a held key cannot skip one.
  */
 export function Modal({ title, className, onClose, children }: Props): ReactNode {
   // Radix returns the focus only to a trigger of its own.
@@ -80,7 +80,7 @@ export function Modal({ title, className, onClose, children }: Props): ReactNode
   );
 }
 
-/** The dialog's buttons, after the reason why the last attempt failed. */
+/** Shows the dialog's buttons, and the error of the last attempt. */
 export function ModalFooter({
   error,
   children,

@@ -7,11 +7,11 @@ interface Props {
   /** What the screen lists, in the plural. */
   noun: string;
   cause: string | undefined;
-  /** What to do about the cause. */
+  /** Buttons to show with the cause. */
   actions?: ReactNode;
 }
 
-/** Fills a screen until its first answer has come. */
+/** Fills a screen until its first data arrives. */
 export function NoFeed({ noun, cause, actions }: Props): ReactNode {
   const { phase } = useLinkStatus();
   if (cause) {

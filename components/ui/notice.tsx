@@ -13,14 +13,14 @@ const TONES = {
 interface Props {
   icon: LucideIcon;
   tone?: keyof typeof TONES;
-  /** The side on which it borders other content. */
+  /** The side that gets a border. */
   edge?: 'top' | 'bottom';
   role?: 'status' | 'alert';
   action?: ReactNode;
   children: ReactNode;
 }
 
-/** A strip that qualifies the content beside it. */
+/** A banner with a remark about the content next to it. */
 export function Notice(props: Props): ReactNode {
   const { icon: Icon, tone = 'plain', edge = 'bottom', role = 'status', action, children } = props;
   return (
@@ -42,12 +42,12 @@ export function Notice(props: Props): ReactNode {
 
 interface DetailsProps {
   label: string;
-  /** On the button. */
+  /** The button's text. */
   text?: string;
   children: ReactNode;
 }
 
-/** What a notice has no room for. */
+/** A button that opens a notice's details in a popover. */
 export function NoticeDetails({ label, text = 'Details', children }: DetailsProps): ReactNode {
   const trigger = <Button variant="ghost">{text}</Button>;
   return (

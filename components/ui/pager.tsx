@@ -10,7 +10,9 @@ interface Props {
   onChange: (offset: number, history: 'push' | 'replace') => void;
 }
 
-/** Shows nothing while one page holds it all. From beyond the last page, it goes to that one. */
+/**
+ * Renders nothing if everything fits on one page. An offset past the end moves to the last page.
+ */
 export function Pager({ offset, size, total, onChange }: Props): ReactNode {
   const isPastEnd = total > 0 && offset >= total;
   const goToLast = useEffectEvent(() => onChange(Math.floor((total - 1) / size) * size, 'replace'));

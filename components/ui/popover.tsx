@@ -7,7 +7,7 @@ interface Props {
   trigger: ReactElement;
   align?: 'start' | 'end';
   className?: string;
-  /** For a caller that closes it itself. */
+  /** Makes the popover controlled. */
   state?: { open: boolean; onOpenChange: (open: boolean) => void };
   /** Mounted only while open, so its hooks fetch only then. */
   children: ReactNode;

@@ -9,13 +9,16 @@ interface Props {
   done: number;
   /** Zero while it is not known, and then there is no meter. */
   total: number;
-  /** The two in words. */
+  /** `done` and `total` as text. */
   share: string;
   details?: ReactNode;
   children: ReactNode;
 }
 
-/** Work under way. It stands below the content, where its coming and going moves nothing. */
+/**
+ * Shows work in progress. It goes below the content, so that appearing and disappearing shifts
+ * nothing.
+ */
 export function ProgressNotice({ label, done, total, share, details, children }: Props): ReactNode {
   const action = (
     <>

@@ -1,6 +1,9 @@
 import type { MouseEvent } from 'react';
 
-/** The second click of a double click was aimed at whatever stood there before the first. */
+/**
+ * Ignores the second click of a double click, which was aimed at whatever was there before the
+ * first.
+ */
 export function ignoreRepeatedClick(event: MouseEvent): void {
   if (event.detail < 2) return;
   event.preventDefault();

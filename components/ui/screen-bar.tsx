@@ -12,7 +12,7 @@ export function ScreenBar({ title, children }: { title: string; children?: React
   );
 }
 
-/** The screen's one filter, to which `/` leads. */
+/** The screen's main filter, which the `/` key focuses. */
 export function ScreenFilter(props: ComponentProps<typeof FilterInput>): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   useHotkeys({ filter: () => input.current?.focus() });

@@ -7,7 +7,7 @@ interface Props<Id extends string> {
   onChange: (id: Id) => void;
 }
 
-/** A switch between a few named ways. */
+/** A segmented control: a few buttons, of which one is pressed. */
 export function Segments<Id extends string>({
   label,
   titles,

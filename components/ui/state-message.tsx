@@ -5,12 +5,12 @@ import type { ReactNode } from 'react';
 interface Props {
   icon: LucideIcon;
   title: string;
-  /** Why, and what to do next. */
+  /** The explanation, and what to do next. */
   children?: ReactNode;
   actions?: ReactNode;
 }
 
-/** Fills the place of content that is not there. */
+/** An empty, loading or error state that is shown in place of content. */
 export function StateMessage({ icon: Icon, title, children, actions }: Props): ReactNode {
   const loading = Icon === LoaderCircle;
   return (

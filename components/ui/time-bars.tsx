@@ -3,11 +3,11 @@ import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 
 import { formatClock } from './format';
 
 export interface TimeBar {
-  /** What it says when it is pointed at. */
+  /** The text that is shown on hover. */
   text: string;
-  /** From the bottom up. */
+  /** The stacked segments, from the bottom up. */
   parts: { value: number; className: string }[];
-  /** Its time is not fully known. */
+  /** True if the data for this period is incomplete. */
   isHatched?: boolean;
 }
 

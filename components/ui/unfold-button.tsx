@@ -8,7 +8,7 @@ interface Props {
   onToggle: () => void;
 }
 
-/** Fills the first cell of a line that has more lines beneath it. */
+/** The button in the first cell of an expandable row. */
 export function UnfoldButton({ name, open, onToggle }: Props): ReactNode {
   return (
     <button

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 
-/** The value, once it has stood still for the delay. */
+/** Returns the value once it has not changed for `delayMs`. */
 export function useDebounced<Value extends string | number>(value: Value, delayMs: number): Value {
   const [settled, setSettled] = useState(value);
   useEffect(() => {

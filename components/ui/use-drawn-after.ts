@@ -1,8 +1,9 @@
 import { useEffect, useState } from 'react';
 
 /**
- * False for so many frames after mounting, and then true for good. React can slice a render, but
- * the browser lays out all that is new in one task, so many rows must arrive over several frames.
+ * Returns false for this many frames after mounting, and true from then on. React can split a
+ * render, but the browser lays out all new elements in one task, so many rows must be spread over
+ * several frames.
  */
 export function useDrawnAfter(frames: number): boolean {
   const [waited, setWaited] = useState(frames === 0 ? Infinity : 0);

@@ -11,11 +11,17 @@ const PREFIX = 'g';
 /** A stray prefix must not swallow a key that comes much later. */
 const PREFIX_LASTS_MS = 5000;
 
-/** Every listener hears the same event, and only the first may use up the prefix. */
+/**
+ * Caches each event's stroke, because every listener gets the same event and the first one consumes
+ * the prefix.
+ */
 const strokes = new WeakMap<KeyboardEvent, string>();
 let prefixedAt = -Infinity;
 
-/** As in `j`, `g o` or `Ctrl+k`, which is ⌘K too. Plain keys rest in a field or a dialog. */
+/**
+ * Names a key press, such as `j`, `g o` or `Ctrl+k` (also ⌘K). Plain keys are ignored in a field or
+ * a dialog.
+ */
 function strokeOf(event: KeyboardEvent, target: Element): string {
   const { key, ctrlKey, metaKey, altKey, timeStamp } = event;
   // The browser's autofill sends events without a key.

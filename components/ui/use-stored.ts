@@ -4,7 +4,7 @@ const PREFIX = 'fleetglass:';
 
 const listeners = new Set<() => void>();
 
-/** What localStorage refused to take. It lasts as long as the page. */
+/** Values that localStorage refused to store. They last until the page is unloaded. */
 const unsaved = new Map<string, string>();
 
 function subscribe(listener: () => void): () => void {
@@ -32,7 +32,9 @@ function parse(text: string | null): unknown {
   }
 }
 
-/** A value that this browser remembers. `read` must make a valid one of whatever is stored. */
+/**
+ * State that is kept in localStorage. `read` must turn anything that is stored into a valid value.
+ */
 export function useStored<Value>(
   key: string,
   read: (stored: unknown) => Value,

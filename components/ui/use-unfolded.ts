@@ -3,7 +3,7 @@ import { useCallback } from 'react';
 
 const OPEN = parseAsNativeArrayOf(parseAsString).withOptions({ history: 'push' });
 
-/** The ids of the lines that the URL holds open, and a steady function that opens or closes one. */
+/** The ids of the expanded rows, kept in the URL, and a stable function that toggles one. */
 export function useUnfolded(): [string[], (id: string) => void] {
   const [open, setOpen] = useQueryState('open', OPEN);
   const toggle = useCallback(

@@ -6,7 +6,7 @@ import { Button, IconButton } from '@/components/ui/button';
 import { Popover } from '@/components/ui/popover';
 import { useSavedViews, useSaveView } from './use-saved-views';
 
-/** Gives the page, as its URL has it, a name in the rail and the palette. */
+/** Saves the page's URL under a name, which then appears in the sidebar and the palette. */
 export function SaveViewButton(): ReactNode {
   const [open, setOpen] = useState(false);
   useOfferCommands([

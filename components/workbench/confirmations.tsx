@@ -31,7 +31,7 @@ export function DeleteDialog(
   props: Props & { saved: KubeObject | null; home: RuleHome },
 ): ReactNode {
   const { home, onDone, onClose } = props;
-  // What is deleted is the version that was on show when the question was asked.
+  // Delete the version that was shown when the dialog opened, not a later one.
   const [object] = useState(props.saved);
   const { mutate, isPending, error } = useDeleteRule();
   if (!object) return null;

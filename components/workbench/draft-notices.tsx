@@ -15,7 +15,7 @@ interface Props {
   onCompare: () => void;
 }
 
-/** What has happened to the saved rule, and what saving the draft would leave out. */
+/** Warns if the saved rule has changed or fails, or if saving the draft would remove scripts. */
 export function DraftNotices({
   draft: { rule, dialect, base },
   saved,

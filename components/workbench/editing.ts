@@ -46,7 +46,9 @@ const THEME = EditorView.theme({
   },
 });
 
-/** What any text that can be edited has. Tab never indents, so it always leads out. */
+/**
+ * The extensions that every editor has. Tab does not indent, so it can always move the focus out.
+ */
 export const EDITING: Extension = [
   lineNumbers(),
   history(),

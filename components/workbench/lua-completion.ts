@@ -25,7 +25,7 @@ function exampleOf(value: unknown): string {
 function fieldCompletion([label, value]: [string, unknown]): Completion {
   const completion = { label, detail: exampleOf(value) };
   if (/^[A-Za-z_]\w*$/.test(label) && !KEYWORD.test(label)) return completion;
-  // Such a key cannot follow a dot, so the dot gives way to brackets.
+  // Such a key cannot follow a dot, so the dot is replaced with brackets.
   const insert = `[${JSON.stringify(label)}]`;
   return {
     ...completion,
@@ -37,7 +37,7 @@ function fieldCompletion([label, value]: [string, unknown]): Completion {
   };
 }
 
-/** After a dot: the real fields of what the script is given, or the functions of `kube`. */
+/** Completes after a dot, with the fields of the script's arguments or the functions of `kube`. */
 export function completeLua(context: CompletionContext, call: Call): CompletionResult | null {
   const { state, pos } = context;
   const member = context.matchBefore(MEMBER);

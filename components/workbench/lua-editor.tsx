@@ -12,7 +12,7 @@ const LUA = StreamLanguage.define(lua);
 
 interface Props extends EditorProps {
   problem: ScriptProblem | undefined;
-  /** Asked only when there is something to complete. */
+  /** Called only when there is something to complete. */
   getCall: () => Call;
 }
 

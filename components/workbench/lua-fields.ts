@@ -3,7 +3,7 @@ import { isRecord, valueAt } from '@/lib/kube/object';
 
 /* A script is half written while it is completed, so it is read by patterns and not parsed. */
 
-/** `obj.status.conditions[1]`, `obj.metadata.labels["app"]`. */
+/** Matches paths such as `obj.status.conditions[1]` and `obj.metadata.labels["app"]`. */
 export const PATH = String.raw`[A-Za-z_]\w*(?:\.[A-Za-z_]\w*|\[[^\[\]\n]*\])*`;
 
 const STEP = /\.(\w+)|\[\s*["']([^"']*)["']\s*\]|\[[^\]]*\]/g;
@@ -12,12 +12,12 @@ const BINDING = new RegExp(
   'g',
 );
 
-/** By name, every value that a variable may have. */
+/** Maps each variable's name to all the values that it may have. */
 type Variables = Map<string, unknown[]>;
 
 export interface Call {
   purpose: Purpose;
-  /** What the script's function is given, in order. */
+  /** The arguments of the script's function. */
   values: unknown[];
 }
 
@@ -48,7 +48,7 @@ function parametersOf(script: string, purpose: Purpose): string[] {
 export function fieldsAt(path: string, before: string, call: Call): Map<string, unknown> {
   const names = parametersOf(before, call.purpose);
   const variables: Variables = new Map([
-    // A helper above the main function mostly calls the object this.
+    // A helper function above the main one usually names the object `obj`.
     ['obj', [call.values[0]]],
     ...names.map((name, index): [string, unknown[]] => [name, [call.values[index]]]),
   ]);
@@ -63,7 +63,7 @@ export function fieldsAt(path: string, before: string, call: Call): Map<string, 
   return new Map(fields.filter(([, value]) => value !== null && value !== undefined));
 }
 
-/** Whether the name stands for the `kube` library. */
+/** Whether the variable refers to the `kube` library. */
 export function isKube(name: string, before: string): boolean {
   const required = before.matchAll(/(\w+)\s*=\s*require\s*\(?\s*["']kube["']/g);
   return name === 'kube' || [...required].some(([, variable]) => variable === name);

@@ -5,7 +5,7 @@ import { toYaml } from '@/lib/yaml/writer';
 
 type Fields = Record<string, unknown>;
 
-/** As a script sees it: every number is a double. */
+/** Converts every number to a double, as a script sees it. */
 export function withDoubles(object: Fields): Fields {
   const text = JSON.stringify(object, (_, value: unknown) =>
     typeof value === 'bigint' ? Number(value) : value,
@@ -20,13 +20,16 @@ function sorted(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, field]) => [key, sorted(field)]));
 }
 
-/** In key order, which Lua does not keep, and without `managedFields`. Two of these can be diffed. */
+/**
+ * Formats an object for diffing: YAML with sorted keys, since Lua loses their order, and no
+ * `managedFields`.
+ */
 export function objectText(object: unknown): string {
   if (!isRecord(object) || !isRecord(object.metadata)) return toYaml(sorted(object));
   return toYaml(sorted({ ...object, metadata: { ...object.metadata, managedFields: undefined } }));
 }
 
-/** The documents of pasted text, or none while it is not valid. The server names the mistake. */
+/** Parses pasted text into documents. Invalid text gives none, and the server reports the error. */
 export function documentsIn(text: string): unknown[] {
   try {
     return readYaml(text).map(({ value }) => value);

@@ -31,7 +31,7 @@ function caveatsOf({ state, shadowed, kinds, untriedKinds }: Preview): string[] 
   ].filter((caveat) => caveat !== false);
 }
 
-/** Why the figures may not be what saving brings. */
+/** Lists the reasons why the real effect of saving may differ from the preview. */
 export function PreviewCaveats({ preview }: { preview: Preview }): ReactNode {
   return caveatsOf(preview).map((caveat) => (
     <p key={caveat} className="flex gap-2 rounded-lg bg-warn-soft px-3 py-2 wrap-anywhere">

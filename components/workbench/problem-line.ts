@@ -2,7 +2,7 @@ import { StateEffect, StateField, type Text } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView } from '@codemirror/view';
 import type { ScriptProblem } from '@/lib/api/features/interpreter-operations';
 
-/** The result has the whole message. */
+/** The inline message is cut to this length. The result pane shows all of it. */
 const MESSAGE_LENGTH = 160;
 
 function marksOf(problem: ScriptProblem | null, text: Text): DecorationSet {

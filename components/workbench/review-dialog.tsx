@@ -17,9 +17,9 @@ import { useSaveRule } from './use-saved-rule';
 /** A rule that is about to be saved. */
 export interface Proposal {
   rule: Rule;
-  /** The saved rule that its author knew of. */
+  /** The saved rule that the edit started from. */
   base: Rule | null;
-  /** The revision that it goes back to. Without one it is the draft. */
+  /** The revision to roll back to. Undefined when the draft is saved. */
   revision?: number;
 }
 
@@ -33,7 +33,10 @@ interface Props {
   onClose: () => void;
 }
 
-/** Every save passes here: past any newer version, then past its effect on the fleet. */
+/**
+ * Confirms every save. It first shows any conflict with a newer version, then the effect on the
+ * fleet.
+ */
 export function ReviewDialog(props: Props): ReactNode {
   const { proposal, saved, onSaved, onTakeTheirs, onClose } = props;
   const { rule, revision } = proposal;

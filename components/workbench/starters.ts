@@ -1,6 +1,6 @@
 import type { Purpose } from '@/lib/api/features/interpreter-operations';
 
-/** Each runs on any object, also one without a spec or a status. */
+/** Each script works on any object, even one without a spec or a status. */
 export const STARTERS: Record<Purpose, string> = {
   InterpretHealth: `function InterpretHealth(obj)
   local status = obj.status or {}

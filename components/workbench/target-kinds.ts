@@ -3,7 +3,7 @@ import { argoKeyOf, type Target } from '@/lib/api/features/rule';
 import { matchesGlob, parseGlob } from '@/lib/kube/glob';
 import { apiVersionOf } from '@/lib/kube/reference';
 
-/** One for each version at which the fleet's kind is read. */
+/** Returns one target for each version at which the fleet's clusters are read. */
 export function targetsOf({ group, kind, versions }: KindInfo): Target[] {
   return versions.map((version) => ({ apiVersion: apiVersionOf({ group, version }), kind }));
 }
@@ -14,7 +14,7 @@ export function kindsFor(target: Target, kinds: KindInfo[]): KindInfo[] {
   return kinds.filter(({ group, kind }) => matchesGlob(glob, group ? `${group}/${kind}` : kind));
 }
 
-/** Why a Karmada rule with this target would judge nothing of these kinds, or ''. */
+/** Says why a Karmada rule with this target would match none of these kinds, or returns ''. */
 export function mismatchOf({ apiVersion, kind }: Target, kinds: KindInfo[]): string {
   if (`${apiVersion}${kind}`.includes('*')) return 'Only an Argo CD script takes wildcards.';
   const read = kinds.flatMap(targetsOf).map((target) => target.apiVersion);
@@ -22,7 +22,7 @@ export function mismatchOf({ apiVersion, kind }: Target, kinds: KindInfo[]): str
   return `The fleet’s objects are read as ${read.join(', ')}, and the version must match.`;
 }
 
-/** Good enough to put the likelier targets first. */
+/** Guesses whether a kind is a CRD. It is used only to sort the likelier targets first. */
 export function looksCustom({ apiVersion }: Target): boolean {
   return apiVersion.includes('.') && !apiVersion.includes('.k8s.io/');
 }

@@ -12,7 +12,7 @@ import { STARTERS } from './starters';
 import type { Origin } from './use-workbench-url';
 
 export interface DraftState {
-  /** The saved rule, or a new one's beginning, while nothing has been changed. */
+  /** Until it is edited, this is the saved rule, or the starter script for a new one. */
   draft: Draft;
   isChanged: boolean;
   edit: (change: Partial<Rule>, dialect?: Draft['dialect']) => void;

@@ -13,7 +13,10 @@ export interface EditorProps {
 
 const fromOutside = Annotation.define<true>();
 
-/** An editor in `parent` that follows `text`. Its label and extensions are those it starts with. */
+/**
+ * Creates an editor in `parent` and keeps it in sync with `text`. The label and the extensions are
+ * read once.
+ */
 export function useEditor(
   parent: RefObject<HTMLElement | null>,
   { label, text, onChange }: EditorProps,
@@ -41,7 +44,8 @@ export function useEditor(
   useEffect(() => {
     const created = create();
     view.current = created;
-    // A dialog hears Esc on the document before the editor does, and would close in its place.
+    // A dialog gets Escape on the document before the editor does, and would close instead of the
+    // panel.
     const closePanel = (event: KeyboardEvent): void => {
       const isOurs = event.key === 'Escape' && created.dom.contains(event.target as Node);
       if (isOurs && (closeCompletion(created) || closeSearchPanel(created))) event.preventDefault();

@@ -7,7 +7,7 @@ import type { Sample } from './use-sample';
 
 interface Shape {
   title: string;
-  /** What it holds until it is edited. */
+  /** The text to show until it is edited. */
   initial: (sample: Sample) => string;
   parameters: (text: string) => Partial<TrialParameters>;
   /** The script's second argument. */
@@ -43,13 +43,13 @@ export interface ExtraInput {
   title: string;
   text: string;
   isEdited: boolean;
-  /** Null lets it follow the object again. */
+  /** Null resets the text to the one derived from the object. */
   setText: (text: string | null) => void;
   parameters: Partial<TrialParameters>;
   getValue: () => unknown;
 }
 
-/** What an operation takes besides the object, if anything. Each keeps its own text. */
+/** The operation's second argument, if it has one. Each operation keeps its own text. */
 export function useExtraInput(purpose: Purpose, sample: Sample): ExtraInput | null {
   const [edits, setEdits] = useState<Partial<Record<Purpose, string | null>>>({});
   const shape = SHAPES[purpose];

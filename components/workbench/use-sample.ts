@@ -20,19 +20,19 @@ export interface Sample {
   picked: PickedObject | null;
   pick: (object: PickedObject) => void;
   live: LiveObject;
-  /** The fleet may yet give a first object. */
+  /** True while the search for a first object is still running. */
   isSeeking: boolean;
-  /** Of the search for a first object. */
+  /** The coverage of the search for a first object. */
   coverage: ClusterCoverage[];
-  /** As YAML, or '' if there is none. */
+  /** The object as YAML, or '' if there is none. */
   text: string;
   paste: (text: string) => void;
   value: unknown;
-  /** What the server is sent. */
+  /** The object as it is sent to the server. */
   input: Record<string, unknown> | string | undefined;
 }
 
-/** Until an object of these kinds is picked, the first that the fleet has is. */
+/** Uses the fleet's first object of these kinds until the user picks one. */
 export function useSample(kinds: KindInfo[]): Sample {
   const [scope] = useScope();
   const [inUrl, setInUrl] = usePickedObject();

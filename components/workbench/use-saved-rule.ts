@@ -13,7 +13,7 @@ import type { RevisionList } from '@/lib/api/features/interpreters';
 import { objectOf, type Rule } from '@/lib/api/features/rule';
 import type { KubeObject } from '@/lib/kube/object';
 
-/** What a save answered is trusted this long, as a read may lag behind it. */
+/** A save's response stays fresh for this long, because a read may lag behind the write. */
 const FRESH_MS = 1000;
 
 const keyOf = (name: string) => ['rule', name];
@@ -27,7 +27,7 @@ export function useSavedRule(
   const query = useQuery({
     queryKey: keyOf(name),
     async queryFn({ signal }) {
-      // A rule that is not listed is gone, and the list tells when it returns.
+      // A rule that is not in the list was deleted. The list changes if it is created again.
       if (!listedVersion) return null;
       return getJson<KubeObject>(ruleUrl(name), signal).catch((error: unknown) => {
         if (hasCode(error, 'not-found')) return null;
@@ -48,7 +48,7 @@ export function useSavedRule(
     if (seen.current !== listedVersion) void catchUp();
     seen.current = listedVersion;
   }, [listedVersion]);
-  // Nothing follows the list once the rule is closed, so the next visit must read it afresh.
+  // The cached rule is not updated once it is closed, so the next visit must fetch it again.
   useEffect(() => () => queries.removeQueries({ queryKey: keyOf(name) }), [queries, name]);
   return query;
 }

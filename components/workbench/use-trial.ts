@@ -6,15 +6,15 @@ import type { TrialParameters, Trial } from '@/lib/api/features/interpreters';
 const TYPING_PAUSE_MS = 250;
 
 export interface TrialState {
-  /** The last answer, with what it was asked. */
+  /** The last response, with its request. */
   answer: { trial: Trial; asked: TrialParameters } | undefined;
   error: Error | null;
-  /** The answer or the error is for the script and inputs as they now stand. */
+  /** True if the response or the error belongs to the current script and inputs. */
   isCurrent: boolean;
   retry: () => void;
 }
 
-/** Runs a script whenever it and its inputs have stood still for a moment. */
+/** Runs a script whenever it and its inputs have not changed for a moment. */
 export function useTrial(parameters: TrialParameters): TrialState {
   const wanted = parameters.script.trim() ? JSON.stringify(parameters) : '';
   const settled = useDebounced(wanted, TYPING_PAUSE_MS);
