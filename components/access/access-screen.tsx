@@ -7,7 +7,7 @@ import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { useScope } from '@/components/fleet/use-scope';
 import { Card } from '@/components/ui/card';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import { Tag } from '@/components/ui/tag';
@@ -25,7 +25,7 @@ export function AccessScreen(): ReactNode {
         <KubectlButton />
       </ScreenBar>
       <LiveBody coverage={undefined}>
-        {report ? <Sections report={report} /> : <NoFeed noun="rights" cause={failure?.message} />}
+        {report ? <Sections report={report} /> : <NoData noun="rights" cause={failure?.message} />}
       </LiveBody>
     </>
   );

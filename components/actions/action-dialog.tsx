@@ -38,7 +38,7 @@ function plainAction(type: ActionType): Action | undefined {
   return type === 'restart' ? { type, at: new Date().toISOString() } : { type };
 }
 
-function subjectOf(targets: ActionTarget[]): string {
+function describeTargets(targets: ActionTarget[]): string {
   const names = new Set(targets.map(({ name }) => name));
   const clusters = new Set(targets.map(({ cluster }) => cluster));
   const what = names.size === 1 ? targets[0]!.name : countOf(targets.length, 'object');
@@ -80,7 +80,7 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
   const form = { flow, targets, onClose: close };
   return (
     <Modal
-      title={`${ACTION_LOOKS[type].title}: ${subjectOf(targets)}`}
+      title={`${ACTION_LOOKS[type].title}: ${describeTargets(targets)}`}
       className={type === 'edit' ? 'h-[82vh] max-w-4xl' : 'max-w-3xl'}
       onClose={close}
     >

@@ -75,7 +75,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
   const [stored, store] = useEditDraft(first);
   const [isRestored, setIsRestored] = useState(stored !== undefined);
   const [{ base, draft }, setEdit] = useState<EditDraft>(stored ?? untouched);
-  const [mistake, setMistake] = useState<Error>();
+  const [inputError, setInputError] = useState<Error>();
   const mayStore = (text: string) => !original.hasSecret && !isSecretManifest(text);
   const isChanged = draft !== base;
   // A Secret's draft is never stored, and another tab may replace or discard any other.
@@ -84,7 +84,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
 
   function change(next: EditDraft) {
     setEdit(next);
-    setMistake(undefined);
+    setInputError(undefined);
     store(next.draft !== next.base && mayStore(next.draft) ? next : undefined);
   }
   function startOver() {
@@ -108,7 +108,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
       readEdit({ base, draft });
       flow.check({ type: 'edit', base, draft }, targets.with(0, original.target));
     } catch (error) {
-      setMistake(error as Error);
+      setInputError(error as Error);
       if (view.current && isApiError(error)) markLine(view.current, error.detail);
     }
   }
@@ -135,7 +135,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
           submit();
         }}
       >
-        <SetupFooter flow={flow} mistake={mistake} onClose={onClose} />
+        <SetupFooter flow={flow} inputError={inputError} onClose={onClose} />
       </form>
     </>
   );

@@ -42,11 +42,11 @@ export function actionsFor(kinds: KindInfo[], id: string): ActionType[] {
 /** Turns actions into palette commands. `detail` says what they would act on. */
 export function actionCommands(
   types: ActionType[],
-  subject: string,
+  detail: string,
   start: (type: ActionType) => void,
 ): PaletteCommand[] {
   return types.map((type) => {
     const { title, icon } = ACTION_LOOKS[type];
-    return { id: `${type} ${subject}`, title, icon, detail: subject, run: () => start(type) };
+    return { id: `${type} ${detail}`, title, icon, detail: detail, run: () => start(type) };
   });
 }

@@ -48,16 +48,16 @@ interface Props extends FormProps {
 
 function OneFieldForm({ flow, label, input, actionOf, onClose }: Props): ReactNode {
   const [text, setText] = useState('');
-  const [mistake, setMistake] = useState<Error>();
+  const [inputError, setInputError] = useState<Error>();
   const { lines } = flow;
   if (lines.some(({ state }) => state !== 'chosen')) return null;
 
   function submit() {
     try {
       flow.check(actionOf(text));
-      setMistake(undefined);
+      setInputError(undefined);
     } catch (error) {
-      setMistake(error as Error);
+      setInputError(error as Error);
     }
   }
   return (
@@ -80,18 +80,18 @@ function OneFieldForm({ flow, label, input, actionOf, onClose }: Props): ReactNo
         />
       </label>
       <TargetList flow={flow} />
-      <SetupFooter flow={flow} mistake={mistake} onClose={onClose} />
+      <SetupFooter flow={flow} inputError={inputError} onClose={onClose} />
     </form>
   );
 }
 
 export function SetupFooter({
   flow,
-  mistake,
+  inputError,
   onClose,
-}: Omit<FormProps, 'targets'> & { mistake?: Error | null }): ReactNode {
+}: Omit<FormProps, 'targets'> & { inputError?: Error | null }): ReactNode {
   return (
-    <ModalFooter error={mistake ?? flow.error}>
+    <ModalFooter error={inputError ?? flow.error}>
       <Button onClick={onClose}>Cancel</Button>
       <Button type="submit" variant="primary" disabled={flow.phase === 'checking'}>
         Dry run

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { getText, postJson, urlOf } from '@/components/data/http';
-import { useLinkStatus } from '@/components/data/use-stream';
+import { useConnectionStatus } from '@/components/data/use-stream';
 import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { messageOf } from '@/lib/api/errors';
@@ -47,7 +47,7 @@ function SecretValue({ request }: { request: RevealRequest }): ReactNode {
   const [shown, setShown] = useState<RevealedValue & { at: number }>();
   const [failure, setFailure] = useState('');
   const { key, ...identity } = request;
-  const { phase } = useLinkStatus();
+  const { phase } = useConnectionStatus();
   // Losing `get` on a Secret changes no row while `list` is still allowed, so this polls for it.
   const { errorUpdatedAt } = useQuery({
     queryKey: ['readable-secret', identity],

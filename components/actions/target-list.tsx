@@ -12,7 +12,7 @@ import type { ActionFlow } from './use-action-flow';
 
 type Progress = Pick<ActionFlow, 'lines' | 'phase'>;
 
-function tally(lines: Line[]): string {
+function countsByState(lines: Line[]): string {
   return Object.entries(STATE_LOOKS)
     .map(
       ([state, [title]]) => [lines.filter((line) => line.state === state).length, title] as const,
@@ -30,9 +30,9 @@ function headline({ lines, phase }: Progress): string {
     setup: `${countOf(lines.length, 'target')}.`,
     checking: 'Asking each cluster for a dry run.',
     revising: 'Asking each cluster for a dry run of that revision.',
-    review: `Dry run: ${tally(lines)}.${caution}`,
-    running: `Writing, cluster by cluster: ${tally(lines)}.`,
-    ended: `Result: ${tally(lines)}.`,
+    review: `Dry run: ${countsByState(lines)}.${caution}`,
+    running: `Writing, cluster by cluster: ${countsByState(lines)}.`,
+    ended: `Result: ${countsByState(lines)}.`,
   }[phase];
 }
 

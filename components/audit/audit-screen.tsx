@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Segments } from '@/components/ui/segments';
@@ -30,9 +30,9 @@ export function AuditScreen(): ReactNode {
   const text = useDebounced(view.text, 150);
   const type = view.type === 'all' ? undefined : view.type;
   const offset = Math.max(0, view.offset);
-  const feed = useTopic('audit', { ...scope, text, type, offset, limit: PAGE });
-  const latest = useLatest(feed);
-  const log = feed.failure ? undefined : latest;
+  const subscription = useTopic('audit', { ...scope, text, type, offset, limit: PAGE });
+  const latest = useLatest(subscription);
+  const log = subscription.failure ? undefined : latest;
   const isNarrowed = text || type || scope.cluster.length + scope.namespace.length > 0;
 
   return (
@@ -50,7 +50,7 @@ export function AuditScreen(): ReactNode {
           onChange={(next) => void change({ type: next, offset: 0 })}
         />
       </ScreenBar>
-      {!log && <NoFeed noun="audit entries" cause={feed.failure?.message} />}
+      {!log && <NoData noun="audit entries" cause={subscription.failure?.message} />}
       {log?.total === 0 && (
         <StateMessage
           icon={ClipboardList}

@@ -4,13 +4,13 @@ import clsx from 'clsx';
 import { Database, SearchX } from 'lucide-react';
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue } from 'react';
-import { useTopic, useFleet, useLinkStatus } from '@/components/data/use-stream';
+import { useTopic, useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { RegistrySection } from '@/components/registries/registry-section';
 import { Button } from '@/components/ui/button';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import type { CacheEntry } from '@/lib/api/features/cache';
@@ -37,17 +37,17 @@ function matching(entries: CacheEntry[], filter: string, scope: string[]): Cache
 
 export function CacheScreen(): ReactNode {
   const fleet = useFleet();
-  const { phase } = useLinkStatus();
-  const feed = useTopic('cache', {});
+  const { phase } = useConnectionStatus();
+  const subscription = useTopic('cache', {});
   const registries = useTopic('registries', {});
   const [scope, setScope] = useScope();
   const [url, setUrl] = useQueryStates(PARSERS, { history: 'push' });
 
   // Expanded kinds can have thousands of rows. Deferring their render keeps typing responsive.
-  const report = useDeferredValue(feed.value);
+  const report = useDeferredValue(subscription.value);
   const { filter, sort, open } = useDeferredValue(url);
   // Wait for both topics, since a section that arrived late would push the others down.
-  const isAwaited = !feed.failure && !(report && (registries.value ?? registries.failure));
+  const isAwaited = !subscription.failure && !(report && (registries.value ?? registries.failure));
 
   function toggle(kind: string) {
     const others = url.open.filter((other) => other !== kind);
@@ -61,7 +61,7 @@ export function CacheScreen(): ReactNode {
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
-    if (!report) return <NoFeed noun="figures" cause={feed.failure?.message} />;
+    if (!report) return <NoData noun="figures" cause={subscription.failure?.message} />;
     if (report.items.length === 0) {
       return (
         <StateMessage icon={Database} title="Nothing is cached">
@@ -106,7 +106,7 @@ export function CacheScreen(): ReactNode {
         />
       </ScreenBar>
       {isAwaited ? (
-        <NoFeed noun="figures" cause={undefined} />
+        <NoData noun="figures" cause={undefined} />
       ) : (
         <div className={clsx('flex min-h-0 flex-1 flex-col', phase !== 'open' && 'not-current')}>
           {report && (

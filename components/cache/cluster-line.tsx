@@ -1,6 +1,6 @@
 import { memo } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
-import { isTrouble, StateBadge } from '@/components/fleet/cluster-state';
+import { isFaulty, StateBadge } from '@/components/fleet/cluster-state';
 import { kindHref } from '@/components/fleet/links';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { useDrawnAfter } from '@/components/ui/use-drawn-after';
@@ -28,7 +28,7 @@ export const ClusterLine = memo(function ClusterLine({ delay, ...entry }: Props)
             <StateBadge state={state} reason={reason} />
             {message && <p className="text-xs wrap-anywhere">{message}</p>}
           </div>
-          {isTrouble(state) && !unselected && <RetryButton cluster={cluster} />}
+          {isFaulty(state) && !unselected && <RetryButton cluster={cluster} />}
         </div>
       </td>
       <FigureCells line={entry} href={kindHref(kind, { cluster: [cluster] })} />

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { StateBadge } from '@/components/fleet/cluster-state';
 import { kindHref } from '@/components/fleet/links';
 import { countOf } from '@/components/ui/format';
-import { UnfoldButton } from '@/components/ui/unfold-button';
+import { ExpandButton } from '@/components/ui/unfold-button';
 import { ClusterLine } from './cluster-line';
 import { sortLines } from './columns';
 import { FigureCells } from './figure-cells';
@@ -34,7 +34,7 @@ export function KindLines({ totals, narrowed, sort, open, onToggle }: Props): Re
         )}
       >
         <th scope="row" className="p-0! font-medium">
-          <UnfoldButton name={kind} open={open} onToggle={onToggle} />
+          <ExpandButton name={kind} open={open} onToggle={onToggle} />
         </th>
         <td>
           <div className="flex items-center gap-2">

@@ -4,10 +4,10 @@ import { CircleOff, History, OctagonAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
-import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
+import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { Button } from '@/components/ui/button';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { StateMessage } from '@/components/ui/state-message';
@@ -26,15 +26,15 @@ export function ChangesScreen(): ReactNode {
   const text = useDebounced(view.text, 150);
   // Filtering by kind or name includes owned objects, since the user asked for them explicitly.
   const owned = view.owned || view.kind !== '' || view.name !== '';
-  const feed = useTopic('changes', { ...scope, ...view, text, owned, limit: PAGE });
-  const latest = useLatest(feed);
-  const list = feed.failure ? undefined : latest;
+  const subscription = useTopic('changes', { ...scope, ...view, text, owned, limit: PAGE });
+  const latest = useLatest(subscription);
+  const list = subscription.failure ? undefined : latest;
 
   function content() {
     if (!list) {
       const reset = () => change({ kind: '', since: '1h', until: '' });
       const actions = <Button onClick={reset}>Show the last hour</Button>;
-      return <NoFeed noun="changes" cause={feed.failure?.message} actions={actions} />;
+      return <NoData noun="changes" cause={subscription.failure?.message} actions={actions} />;
     }
     if (list.history.state === 'off') {
       return (
@@ -50,7 +50,7 @@ export function ChangesScreen(): ReactNode {
         {list.total === 0 && (
           <StateMessage
             icon={History}
-            title={`No change was recorded${inShardsHeard(list.coverage)}`}
+            title={`No change was recorded${inAnsweringShards(list.coverage)}`}
           >
             {shardCaveat(list.coverage)}{' '}
             {list.gaps.length > 0 && 'Some of this time was not watched. '}

@@ -3,7 +3,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
 import { formatCount } from '@/components/ui/format';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { StateMessage } from '@/components/ui/state-message';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { changesHref } from './links';
@@ -17,7 +17,7 @@ export function HistoryTab({
 }): ReactNode {
   const scope = { cluster: [cluster], namespace: namespace ? [namespace] : [] };
   const { value: list, failure } = useTopic('changes', { ...scope, kind, name, limit: 50 });
-  if (!list) return <NoFeed noun="changes" cause={failure?.message} />;
+  if (!list) return <NoData noun="changes" cause={failure?.message} />;
   if (list.history.state === 'off') {
     return (
       <StateMessage icon={CircleOff} title="No changes are recorded">

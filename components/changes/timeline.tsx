@@ -2,7 +2,7 @@ import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { countOf, formatSpan } from '@/components/ui/format';
-import { useUnfolded } from '@/components/ui/use-unfolded';
+import { useExpanded } from '@/components/ui/use-unfolded';
 import type { ChangeList, Gap } from '@/lib/api/features/changes';
 import { groupAlike } from './alike';
 import { ChangeLine } from './change-line';
@@ -22,7 +22,7 @@ export function Timeline({
   isLastPage,
   isNarrow,
 }: Props): ReactNode {
-  const [open, toggle] = useUnfolded();
+  const [open, toggle] = useExpanded();
   const newest = items[0]?.at ?? '';
   const oldest = items.at(-1)?.at ?? '';
   const lines = [

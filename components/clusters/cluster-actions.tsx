@@ -1,7 +1,7 @@
 import { KeyRound, Pause, Play, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AdminOnly } from '@/components/fleet/admin-only';
-import { isPluginFailure, isTrouble } from '@/components/fleet/cluster-state';
+import { isPluginFailure, isFaulty } from '@/components/fleet/cluster-state';
 import { useClusterAction } from '@/components/fleet/use-cluster-action';
 import { Button } from '@/components/ui/button';
 import type { ClusterInfo } from '@/lib/api/features/fleet';
@@ -19,9 +19,9 @@ const LOOKS = {
 function actionsFor({ state, reason, needsSignIn, warnings }: ClusterInfo): Action[] {
   if (state === 'paused') return ['resume'];
   // A failed plugin is retried automatically, but it may need the user to answer a prompt.
-  if (needsSignIn || (isTrouble(state) && isPluginFailure(reason))) return ['sign-in', 'pause'];
+  if (needsSignIn || (isFaulty(state) && isPluginFailure(reason))) return ['sign-in', 'pause'];
   // A live cluster has a warning for each kind that fails or was evicted.
-  return isTrouble(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];
+  return isFaulty(state) || warnings.length > 0 ? ['retry', 'pause'] : ['pause'];
 }
 
 export function ClusterActions({ cluster }: { cluster: ClusterInfo }): ReactNode {

@@ -4,8 +4,8 @@ import clsx from 'clsx';
 import { SearchX, TriangleAlert } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useFleet, useLinkStatus } from '@/components/data/use-stream';
-import { isTrouble, stateLabel } from '@/components/fleet/cluster-state';
+import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
+import { isFaulty, stateLabel } from '@/components/fleet/cluster-state';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { Button } from '@/components/ui/button';
@@ -28,7 +28,7 @@ const GROUPS: Record<(typeof GROUP_IDS)[number], Group> = {
   live: { title: 'Live', holds: ({ state }) => isCurrent(state) },
   trouble: {
     title: 'Needs attention',
-    holds: ({ state, warnings }) => isTrouble(state) || warnings.length > 0,
+    holds: ({ state, warnings }) => isFaulty(state) || warnings.length > 0,
   },
   paused: { title: 'Paused', holds: ({ state }) => state === 'paused' },
 };
@@ -106,7 +106,7 @@ function twinsOf(cluster: ClusterInfo, all: ClusterInfo[]): ClusterInfo[] {
 
 /** Sorted by name rather than state, so that no row moves under the pointer. */
 function ClusterTable({ clusters, all }: { clusters: ClusterInfo[]; all: ClusterInfo[] }) {
-  const { phase } = useLinkStatus();
+  const { phase } = useConnectionStatus();
   const showsLabels = clusters.some(({ labels }) => Object.keys(labels).length > 0);
   const byName = clusters.toSorted((one, other) =>
     one.name.localeCompare(other.name, 'en', { numeric: true }),

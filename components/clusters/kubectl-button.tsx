@@ -8,7 +8,7 @@ import { Popover } from '@/components/ui/popover';
 const COMMAND = 'kubectl --kubeconfig fleetglass.kubeconfig get pods -A';
 
 export function KubectlButton(): ReactNode {
-  const isPersonal = Boolean(useFleet()?.viewer.name);
+  const isPerUser = Boolean(useFleet()?.viewer.name);
   const trigger = (
     <Button className="ml-2">
       <SquareTerminal />
@@ -19,7 +19,7 @@ export function KubectlButton(): ReactNode {
     <Popover label="Use with kubectl" align="end" trigger={trigger} className="w-[32rem] gap-3 p-4">
       <p>
         This kubeconfig has one context for the whole fleet, and one for each cluster. It holds{' '}
-        {isPersonal ? 'a credential with your permissions' : 'this server’s token'}, so keep it as
+        {isPerUser ? 'a credential with your permissions' : 'this server’s token'}, so keep it as
         you would a password.
       </p>
       <a href="/api/kubeconfig" download className={`${buttonClass('primary')} self-start`}>
@@ -31,7 +31,7 @@ export function KubectlButton(): ReactNode {
         <CopyButton text={COMMAND} label="Copy the command" />
       </div>
       <p className="text-muted">
-        {isPersonal
+        {isPerUser
           ? 'It expires, and you can revoke it under My access.'
           : 'A generated token ends with the server; set FLEETGLASS_TOKEN for one that lasts.'}{' '}
         Exec and port-forward need the cluster’s own context.

@@ -9,15 +9,19 @@ export interface FleetObject {
 }
 
 /** The object's namespace goes in the parameter `in`, because `namespace` belongs to the scope. */
-export const SUBJECT_URL_KEYS = { namespace: 'in' } as const;
+export const FLEET_OBJECT_URL_KEYS = { namespace: 'in' } as const;
 
-export function subjectParameters({ kind, namespace, name }: FleetObject): Record<string, string> {
-  return { kind, [SUBJECT_URL_KEYS.namespace]: namespace, name };
+export function fleetObjectParameters({
+  kind,
+  namespace,
+  name,
+}: FleetObject): Record<string, string> {
+  return { kind, [FLEET_OBJECT_URL_KEYS.namespace]: namespace, name };
 }
 
 /** `right` is the cluster whose variant is shown beside the most common one. */
 export function compareHref(scope: Partial<Scope>, object: FleetObject, right = ''): string {
-  return urlOf('/compare', { ...scope, ...subjectParameters(object), right });
+  return urlOf('/compare', { ...scope, ...fleetObjectParameters(object), right });
 }
 
 /** The release grid, narrowed to the workloads that match the words. */

@@ -6,7 +6,7 @@ import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
@@ -14,22 +14,22 @@ import { useLatest } from '@/components/ui/use-latest';
 import { IgnoredFields } from './ignored-fields';
 import { compareHref, type FleetObject, releasesHref } from './links';
 import { PairView } from './pair-view';
-import { SubjectPicker } from './subject-picker';
+import { FleetObjectPicker } from './subject-picker';
 import { VariantList } from './variant-list';
 
 const TEXT = parseAsString.withDefault('');
 const PARSERS = { left: TEXT, right: TEXT, ignore: parseAsNativeArrayOf(parseAsString) };
 
-export function ObjectComparison({ subject }: { subject: FleetObject }): ReactNode {
+export function ObjectComparison({ object }: { object: FleetObject }): ReactNode {
   const [scope] = useScope();
   const [view, setView] = useQueryStates(PARSERS, { history: 'push' });
-  const feed = useTopic('compare', { ...subject, ...view, cluster: scope.cluster });
-  const latest = useLatest(feed);
-  const comparison = feed.failure ? undefined : latest;
+  const subscription = useTopic('compare', { ...object, ...view, cluster: scope.cluster });
+  const latest = useLatest(subscription);
+  const comparison = subscription.failure ? undefined : latest;
   const setIgnore = (paths: string[]) => void setView({ ignore: [...new Set(paths)] });
 
   function content() {
-    if (!comparison) return <NoFeed noun="variants" cause={feed.failure?.message} />;
+    if (!comparison) return <NoData noun="variants" cause={subscription.failure?.message} />;
     const { pair, unread, coverage } = comparison;
     if (!pair && coverage.clusters.some(({ state }) => state === 'syncing')) {
       return <Loading title="Loading the variants" />;
@@ -46,7 +46,7 @@ export function ObjectComparison({ subject }: { subject: FleetObject }): ReactNo
       <div className="flex min-h-0 flex-1 @max-3xl:min-h-[56rem] @max-3xl:flex-col">
         <VariantList comparison={comparison} onChoose={(sides) => void setView(sides)} />
         <PairView
-          subject={subject}
+          object={object}
           comparison={comparison}
           pair={pair}
           onIgnore={(path) => setIgnore([...view.ignore, path])}
@@ -58,8 +58,8 @@ export function ObjectComparison({ subject }: { subject: FleetObject }): ReactNo
   return (
     <>
       <ScreenBar title="Compare">
-        <SubjectPicker
-          subject={subject}
+        <FleetObjectPicker
+          object={object}
           prompt="Compare any object"
           hrefOf={(chosen) => compareHref(scope, chosen)}
         />

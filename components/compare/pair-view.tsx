@@ -16,14 +16,14 @@ import { variantName } from './variant-list';
 const SideBySide = lazy(() => import('./side-by-side'));
 
 interface Props {
-  subject: FleetObject;
+  object: FleetObject;
   comparison: Comparison;
   pair: ComparedPair;
   onIgnore: (path: string) => void;
 }
 
 /** Two variants: the fields that differ, and then both in full. */
-export function PairView({ subject, comparison, pair, onIgnore }: Props): ReactNode {
+export function PairView({ object, comparison, pair, onIgnore }: Props): ReactNode {
   const [scope] = useScope();
   const { left, right } = pair;
   const isOne = left.variant === right.variant;
@@ -34,7 +34,7 @@ export function PairView({ subject, comparison, pair, onIgnore }: Props): ReactN
       <p className="min-w-0 flex-1 truncate px-4 leading-8 text-muted">
         <span className="font-medium text-ink">{variantName(variant)}</span>, as in{' '}
         <Link
-          href={objectHref(comparison.kind, { ...subject, cluster }, scope)}
+          href={objectHref(comparison.kind, { ...object, cluster }, scope)}
           prefetch={false}
           className="link underline"
         >

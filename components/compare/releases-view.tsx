@@ -3,11 +3,11 @@ import { parseAsBoolean, parseAsInteger, parseAsString, useQueryStates } from 'n
 import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
-import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
+import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { Button } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
@@ -15,7 +15,7 @@ import { useDebounced } from '@/components/ui/use-debounced';
 import { useLatest } from '@/components/ui/use-latest';
 import { compareHref } from './links';
 import { ReleaseTable } from './release-table';
-import { SubjectPicker } from './subject-picker';
+import { FleetObjectPicker } from './subject-picker';
 
 const PARSERS = {
   search: parseAsString.withDefault(''),
@@ -27,16 +27,16 @@ export function ReleasesView(): ReactNode {
   const [scope] = useScope();
   const [view, setView] = useQueryStates(PARSERS, { history: 'push' });
   const search = useDebounced(view.search, 150);
-  const feed = useTopic('releases', { ...scope, ...view, search });
-  const latest = useLatest(feed);
-  const grid = feed.failure ? undefined : latest;
+  const subscription = useTopic('releases', { ...scope, ...view, search });
+  const latest = useLatest(subscription);
+  const grid = subscription.failure ? undefined : latest;
 
   function content() {
-    if (!grid) return <NoFeed noun="releases" cause={feed.failure?.message} />;
+    if (!grid) return <NoData noun="releases" cause={subscription.failure?.message} />;
     if (grid.total > 0) return <ReleaseTable grid={grid} />;
     const caveat = shardCaveat(grid.coverage);
     if (caveat) {
-      const title = `No workload ${view.lagging ? 'lags' : 'matches'}${inShardsHeard(grid.coverage)}`;
+      const title = `No workload ${view.lagging ? 'lags' : 'matches'}${inAnsweringShards(grid.coverage)}`;
       return (
         <StateMessage icon={CircleHelp} title={title}>
           {caveat}
@@ -76,10 +76,10 @@ export function ReleasesView(): ReactNode {
           Lagging
           {grid && <span className="font-normal tabular-nums">{formatCount(grid.lagging)}</span>}
         </Button>
-        <SubjectPicker
-          subject={null}
+        <FleetObjectPicker
+          object={null}
           prompt="Compare any object"
-          hrefOf={(subject) => compareHref(scope, subject)}
+          hrefOf={(object) => compareHref(scope, object)}
         />
       </ScreenBar>
       <LiveBody coverage={grid?.coverage} footer={pager}>

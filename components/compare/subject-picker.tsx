@@ -18,21 +18,21 @@ const SEARCHED = 500;
 const SHOWN = 30;
 
 interface Props {
-  subject: FleetObject | null;
+  object: FleetObject | null;
   /** The button's text while no object is chosen. */
   prompt: string;
   /** The ids of the kinds to offer. The default is all kinds. */
   kinds?: string[];
-  hrefOf: (subject: FleetObject) => string;
+  hrefOf: (object: FleetObject) => string;
 }
 
 /** Shows the page's object, and lets the user search for another by name. */
-export function SubjectPicker({ subject, prompt, kinds, hrefOf }: Props): ReactNode {
+export function FleetObjectPicker({ object, prompt, kinds, hrefOf }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const router = useRouter();
   const trigger = (
     <Button className="max-w-[min(100%,32rem)] min-w-0 shrink!">
-      {subject ? <SubjectName subject={subject} /> : prompt}
+      {object ? <FleetObjectName object={object} /> : prompt}
       <ChevronDown className="text-faint" />
     </Button>
   );
@@ -52,29 +52,29 @@ export function SubjectPicker({ subject, prompt, kinds, hrefOf }: Props): ReactN
   );
 }
 
-function Choices(props: Pick<Props, 'kinds'> & { onChoose: (subject: FleetObject) => void }) {
+function Choices(props: Pick<Props, 'kinds'> & { onChoose: (object: FleetObject) => void }) {
   const [scope] = useScope();
   const [text, setText] = useState('');
   const words = useDebounced(text.trim(), 120);
   const q = props.kinds ? `${words} kind:${props.kinds.join(',')}` : words;
-  const feed = useTopic('search', words ? { ...scope, q, limit: SEARCHED } : null);
-  const answer = useLatest(feed);
-  const items = words && !feed.failure ? (answer?.items ?? []) : [];
+  const subscription = useTopic('search', words ? { ...scope, q, limit: SEARCHED } : null);
+  const answer = useLatest(subscription);
+  const items = words && !subscription.failure ? (answer?.items ?? []) : [];
   const distinct = new Map(
     items.map(({ kind, namespace, name }) => [
       JSON.stringify([kind, namespace, name]),
       { kind, namespace, name },
     ]),
   );
-  const choices = [...distinct].slice(0, SHOWN).map(([key, subject]) => ({
+  const choices = [...distinct].slice(0, SHOWN).map(([key, object]) => ({
     key,
-    content: <SubjectName subject={subject} />,
-    choose: () => props.onChoose(subject),
+    content: <FleetObjectName object={object} />,
+    choose: () => props.onChoose(object),
   }));
   const hint = props.kinds
     ? ''
     : ' For a kind that is not cached, add kind:configmaps or the like.';
-  const empty = `${words && feed.value ? 'Nothing that is cached matches.' : 'Type a part of its name.'}${hint}`;
+  const empty = `${words && subscription.value ? 'Nothing that is cached matches.' : 'Type a part of its name.'}${hint}`;
   return (
     <>
       <ChoiceList
@@ -82,14 +82,14 @@ function Choices(props: Pick<Props, 'kinds'> & { onChoose: (subject: FleetObject
         search={text}
         onSearch={setText}
         choices={choices}
-        note={feed.failure?.message ?? (choices.length === 0 ? empty : undefined)}
+        note={subscription.failure?.message ?? (choices.length === 0 ? empty : undefined)}
       />
       {words && answer && <UncachedNotice clusters={answer.coverage.clusters} />}
     </>
   );
 }
 
-function SubjectName({ subject: { kind, namespace, name } }: { subject: FleetObject }) {
+function FleetObjectName({ object: { kind, namespace, name } }: { object: FleetObject }) {
   const kindName = findKind(useKinds(), kind)?.kind ?? kind;
   return (
     <span className="truncate" title={namespace ? `${namespace}/${name}` : name}>

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { type ReactNode, useDeferredValue } from 'react';
 import { kindHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
-import { useUnfolded } from '@/components/ui/use-unfolded';
+import { useExpanded } from '@/components/ui/use-unfolded';
 import { GroupLine, summarize } from './group-line';
 import { InstanceLine } from './instance-line';
 import type { Group } from './instances';
@@ -11,8 +11,8 @@ const LINES_PER_FRAME = 25;
 
 export function ControllerTable({ groups, live }: { groups: Group[]; live: boolean }): ReactNode {
   const [scope] = useScope();
-  const [unfolded, toggle] = useUnfolded();
-  const open = new Set(useDeferredValue(unfolded));
+  const [expanded, toggle] = useExpanded();
+  const open = new Set(useDeferredValue(expanded));
   return (
     <table
       aria-label="Controllers"

@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { RotateCw, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
-import { useTopic, useFleet, useLinkStatus } from '@/components/data/use-stream';
+import { useTopic, useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { coverageWithin, isFirstSync } from '@/components/fleet/lapses';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { SyncNotice } from '@/components/fleet/sync-notice';
@@ -12,36 +12,36 @@ import { useScope } from '@/components/fleet/use-scope';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import { ControllerTable } from './controller-table';
 import { DefinitionsHelp, NoControllers } from './definitions';
-import { groupsOf, instancesOf, matching, STANDINGS } from './instances';
-import { StandingFilter } from './standing';
+import { groupsOf, instancesOf, matching, INSTANCE_STATUSES } from './instances';
+import { StatusFilter } from './standing';
 
 const PARSERS = {
   filter: parseAsString.withDefault(''),
-  show: parseAsStringLiteral(STANDINGS).withOptions({ history: 'push' }),
+  show: parseAsStringLiteral(INSTANCE_STATUSES).withOptions({ history: 'push' }),
 };
 
 export function ControllersScreen(): ReactNode {
   const fleet = useFleet();
-  const live = useLinkStatus().phase === 'open';
-  const feed = useTopic('controllers', {});
+  const live = useConnectionStatus().phase === 'open';
+  const subscription = useTopic('controllers', {});
   const [scope, setScope] = useScope();
   const [url, setUrl] = useQueryStates(PARSERS);
 
   // There can be thousands of instances, and typing must not wait for them.
-  const list = useDeferredValue(feed.value);
+  const list = useDeferredValue(subscription.value);
   const { filter, show } = useDeferredValue(url);
   const instances = useMemo(
     () => (list ? matching(instancesOf(list), filter, scope.cluster) : []),
     [list, filter, scope.cluster],
   );
   const groups = useMemo(
-    () => groupsOf(show ? instances.filter(({ standing }) => standing === show) : instances),
+    () => groupsOf(show ? instances.filter(({ status }) => status === show) : instances),
     [instances, show],
   );
   const coverage = list && coverageWithin(list.coverage, scope.cluster);
@@ -53,7 +53,7 @@ export function ControllersScreen(): ReactNode {
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
-    if (!list) return <NoFeed noun="controllers" cause={feed.failure?.message} />;
+    if (!list) return <NoData noun="controllers" cause={subscription.failure?.message} />;
     if (groups.length > 0) return <ControllerTable groups={groups} live={live} />;
     if (coverage && isFirstSync(coverage)) {
       return <Loading title="Reading the clusters’ CRDs" />;
@@ -72,10 +72,10 @@ export function ControllersScreen(): ReactNode {
           onChange={(text) => void setUrl({ filter: text })}
         />
         <div className={clsx('flex gap-1', !live && 'not-current')}>
-          <StandingFilter
+          <StatusFilter
             instances={list && instances}
             chosen={url.show}
-            onChoose={(standing) => void setUrl({ show: standing })}
+            onChoose={(status) => void setUrl({ show: status })}
           />
           <DefinitionsHelp definitions={list?.definitions ?? []} />
         </div>

@@ -2,10 +2,10 @@ import clsx from 'clsx';
 import { Table2 } from 'lucide-react';
 import { memo } from 'react';
 import { countOf, formatCount } from '@/components/ui/format';
-import { UnfoldButton } from '@/components/ui/unfold-button';
-import { type Group, isTroubled, type Standing, STANDINGS } from './instances';
+import { ExpandButton } from '@/components/ui/unfold-button';
+import { type Group, needsAttention, type InstanceStatus, INSTANCE_STATUSES } from './instances';
 import { FigureCells, type Figures, IconLink, NoteLine } from './line-parts';
-import { StandingBadge } from './standing';
+import { StatusBadge } from './standing';
 
 /** Has primitive values only, so that `memo` skips a row unless one has changed. */
 interface Summary extends Figures {
@@ -13,27 +13,27 @@ interface Summary extends Figures {
   controller: string;
   crd: string;
   /** The worst status among the instances. `inStatus` counts the instances that have it. */
-  standing: Standing;
-  inStanding: number;
+  status: InstanceStatus;
+  inStatus: number;
   clusters: number;
   /** The error of the first cluster that has one, or ''. */
-  trouble: string;
+  problem: string;
 }
 
 export function summarize({ id, instances }: Group): Summary {
   const [first] = instances;
-  const standings = instances.map(({ standing }) => standing);
-  const standing = STANDINGS.find((one) => standings.includes(one)) ?? first.standing;
+  const statuses = instances.map(({ status }) => status);
+  const status = INSTANCE_STATUSES.find((one) => statuses.includes(one)) ?? first.status;
   const versions = new Set(instances.flatMap(({ version }) => version || []));
-  const cause = isTroubled(first) && (first.message || first.lastError?.message);
+  const cause = needsAttention(first) && (first.message || first.lastError?.message);
   return {
     id,
     controller: first.controller,
     crd: first.crd,
-    standing,
-    inStanding: standings.filter((one) => one === standing).length,
+    status,
+    inStatus: statuses.filter((one) => one === status).length,
     clusters: instances.length,
-    trouble: cause ? `${first.cluster}: ${cause}` : '',
+    problem: cause ? `${first.cluster}: ${cause}` : '',
     version: [...versions].sort().join(', '),
     queueDepth: instances.reduce((sum, { queueDepth }) => sum + queueDepth, 0),
     reconciles: instances.reduce((sum, { reconciles }) => sum + reconciles, 0),
@@ -51,13 +51,13 @@ interface Props extends Summary {
 }
 
 export const GroupLine = memo(function GroupLine(props: Props) {
-  const { id, controller, crd, standing, inStanding, clusters, trouble, open, onToggle } = props;
+  const { id, controller, crd, status, inStatus, clusters, problem, open, onToggle } = props;
   return (
     <>
       <tr className={clsx('h-8 *:px-2', open && 'sticky top-8 z-5 bg-panel')}>
         <th scope="row" className="p-0!">
           <div className="xl:grid xl:grid-cols-[minmax(0,1fr)_8rem] xl:items-center">
-            <UnfoldButton name={crd} open={open} onToggle={() => onToggle(id)} />
+            <ExpandButton name={crd} open={open} onToggle={() => onToggle(id)} />
             <p className="truncate text-left font-normal text-muted max-xl:-mt-1.5 max-xl:pb-1.5 max-xl:pl-9.5 max-xl:text-xs">
               {controller}
             </p>
@@ -65,9 +65,9 @@ export const GroupLine = memo(function GroupLine(props: Props) {
         </th>
         <td>
           <div className="flex items-center gap-2">
-            <StandingBadge standing={standing} />
+            <StatusBadge status={status} />
             <span className="truncate text-xs text-faint tabular-nums">
-              in {inStanding < clusters && `${formatCount(inStanding)} of `}
+              in {inStatus < clusters && `${formatCount(inStatus)} of `}
               <span className="max-xl:hidden">{countOf(clusters, 'cluster')}</span>
               <span className="xl:hidden">{formatCount(clusters)}</span>
             </span>
@@ -80,7 +80,7 @@ export const GroupLine = memo(function GroupLine(props: Props) {
           </div>
         </td>
       </tr>
-      {trouble && !open && <NoteLine className="truncate pl-9.5">{trouble}</NoteLine>}
+      {problem && !open && <NoteLine className="truncate pl-9.5">{problem}</NoteLine>}
     </>
   );
 });

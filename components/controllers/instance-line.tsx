@@ -12,7 +12,7 @@ import { useDrawnAfter } from '@/components/ui/use-drawn-after';
 import type { Instance } from './instances';
 import { FigureCells, IconLink, NoteLine } from './line-parts';
 import { RestartButton } from './restart-button';
-import { StandingBadge } from './standing';
+import { StatusBadge } from './standing';
 import { useRestart } from './use-restart';
 
 interface Props {
@@ -26,21 +26,21 @@ interface Props {
 const isSame = (one: Props, other: Props) => JSON.stringify(one) === JSON.stringify(other);
 
 export const InstanceLine = memo(function InstanceLine({ instance, scope, delay }: Props) {
-  const { cluster, crd, state, standing, lapse, message, since, lastError } = instance;
+  const { cluster, crd, state, status, notLiveState, message, since, lastError } = instance;
   const restart = useRestart();
   if (!useDrawnAfter(delay)) return null;
-  const hatching = lapse && 'hatched';
+  const hatching = notLiveState && 'hatched';
   return (
     <>
       <tr className={clsx('h-8 border-t border-line-soft text-muted *:px-2', hatching)}>
         <th scope="row" className="pl-9.5! font-normal">
-          <ClusterName name={cluster} className={lapse ? undefined : 'text-ink'} />
+          <ClusterName name={cluster} className={notLiveState ? undefined : 'text-ink'} />
         </th>
         <td>
           <div className="flex items-center gap-2">
-            {lapse ? <StateBadge state={lapse} /> : <StandingBadge standing={standing} />}
+            {notLiveState ? <StateBadge state={notLiveState} /> : <StatusBadge status={status} />}
             <span className="truncate text-xs text-faint">
-              {lapse ? (
+              {notLiveState ? (
                 `was ${state}`
               ) : (
                 <>
@@ -80,7 +80,7 @@ export const InstanceLine = memo(function InstanceLine({ instance, scope, delay 
               It was not restarted. {restart.error.message}
             </p>
           )}
-          {message && <p className={lapse ? undefined : 'text-ink'}>{message}</p>}
+          {message && <p className={notLiveState ? undefined : 'text-ink'}>{message}</p>}
           <LastError instance={instance} scope={scope} />
         </NoteLine>
       )}

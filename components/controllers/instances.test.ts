@@ -30,8 +30,8 @@ test('trouble comes first among groups and within one, and a start moves nothing
 test('an instance in a cluster that is not followed does not count as running', () => {
   const states = { east: 'live', west: 'stale', north: 'paused' };
   const items = Object.keys(states).map((cluster) => ({ crd: 'a', cluster }));
-  const standings = instances(items, states).map(({ standing }) => standing);
-  expect(standings).toEqual(['running', 'lapsed', 'lapsed']);
+  const statuses = instances(items, states).map(({ status }) => status);
+  expect(statuses).toEqual(['running', 'lapsed', 'lapsed']);
 });
 
 test('every word of a filter must be found, within the scope', () => {

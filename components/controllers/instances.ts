@@ -1,19 +1,19 @@
-import { lapsesOf } from '@/components/fleet/lapses';
+import { notLiveClusters } from '@/components/fleet/lapses';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { ControllerInfo, ControllerList } from '@/lib/api/features/controllers';
 
 /**
- * Worst first. `warning` is running with a message, and `lapsed` means that the cluster is not
+ * Worst first. `warning` is running with a message, and `unavailable` means that the cluster is not
  * live. The URL's `show` parameter takes these values.
  */
-export const STANDINGS = ['failing', 'warning', 'lapsed', 'starting', 'running'] as const;
+export const INSTANCE_STATUSES = ['failing', 'warning', 'lapsed', 'starting', 'running'] as const;
 
-export type Standing = (typeof STANDINGS)[number];
+export type InstanceStatus = (typeof INSTANCE_STATUSES)[number];
 
 export interface Instance extends ControllerInfo {
-  standing: Standing;
+  status: InstanceStatus;
   /** The state of the instance's cluster, if that is not live. */
-  lapse: ClusterState | undefined;
+  notLiveState: ClusterState | undefined;
 }
 
 /** One controller's instances for one CRD. */
@@ -23,15 +23,15 @@ export interface Group {
   instances: [Instance, ...Instance[]];
 }
 
-function standingOf({ state, message }: ControllerInfo): Standing {
+function statusOf({ state, message }: ControllerInfo): InstanceStatus {
   return state === 'running' && message ? 'warning' : state;
 }
 
 export function instancesOf({ items, coverage }: ControllerList): Instance[] {
-  const lapses = lapsesOf(coverage);
+  const notLive = notLiveClusters(coverage);
   return items.map((item) => {
-    const lapse = lapses.get(item.cluster);
-    return { ...item, lapse, standing: lapse ? 'lapsed' : standingOf(item) };
+    const notLiveState = notLive.get(item.cluster);
+    return { ...item, notLiveState, status: notLiveState ? 'lapsed' : statusOf(item) };
   });
 }
 
@@ -47,17 +47,19 @@ export function matching(instances: Instance[], filter: string, clusters: string
   });
 }
 
-export function isTroubled({ standing }: Instance): boolean {
-  return standing === 'failing' || standing === 'warning';
+export function needsAttention({ status }: Instance): boolean {
+  return status === 'failing' || status === 'warning';
 }
 
 /**
  * Only failures and warnings affect the order, so that a start or an outage does not shuffle the
  * page.
  */
-function byTrouble(one: Instance, other: Instance): number {
+function byAttention(one: Instance, other: Instance): number {
   const rank = (instance: Instance) =>
-    isTroubled(instance) ? STANDINGS.indexOf(instance.standing) : STANDINGS.length;
+    needsAttention(instance)
+      ? INSTANCE_STATUSES.indexOf(instance.status)
+      : INSTANCE_STATUSES.length;
   return rank(one) - rank(other);
 }
 
@@ -73,11 +75,11 @@ export function groupsOf(instances: Instance[]): Group[] {
   }
   for (const group of groups.values()) {
     group.instances.sort(
-      (one, other) => byTrouble(one, other) || NAMES.compare(one.cluster, other.cluster),
+      (one, other) => byAttention(one, other) || NAMES.compare(one.cluster, other.cluster),
     );
   }
   return [...groups.values()].sort(
     (one, other) =>
-      byTrouble(one.instances[0], other.instances[0]) || NAMES.compare(one.id, other.id),
+      byAttention(one.instances[0], other.instances[0]) || NAMES.compare(one.id, other.id),
   );
 }

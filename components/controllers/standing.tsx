@@ -9,9 +9,9 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CountFilter } from '@/components/ui/count-filter';
-import { type Instance, type Standing, STANDINGS } from './instances';
+import { type Instance, type InstanceStatus, INSTANCE_STATUSES } from './instances';
 
-const LOOKS: Record<Standing, { icon: LucideIcon; text: string; label: string }> = {
+const LOOKS: Record<InstanceStatus, { icon: LucideIcon; text: string; label: string }> = {
   failing: { icon: CircleX, text: 'text-bad', label: 'Failing' },
   warning: { icon: TriangleAlert, text: 'text-warn', label: 'Warning' },
   lapsed: { icon: History, text: 'text-warn', label: 'Not live' },
@@ -19,8 +19,8 @@ const LOOKS: Record<Standing, { icon: LucideIcon; text: string; label: string }>
   running: { icon: CircleCheck, text: 'text-good', label: 'Running' },
 };
 
-export function StandingBadge({ standing }: { standing: Standing }): ReactNode {
-  const { icon: Icon, text, label } = LOOKS[standing];
+export function StatusBadge({ status }: { status: InstanceStatus }): ReactNode {
+  const { icon: Icon, text, label } = LOOKS[status];
   return (
     <span className={clsx('flex shrink-0 items-center gap-1.5 font-medium', text)}>
       <Icon />
@@ -31,18 +31,18 @@ export function StandingBadge({ standing }: { standing: Standing }): ReactNode {
 
 interface Props {
   instances: Instance[] | undefined;
-  chosen: Standing | null;
-  onChoose: (standing: Standing | null) => void;
+  chosen: InstanceStatus | null;
+  onChoose: (status: InstanceStatus | null) => void;
 }
 
-export function StandingFilter({ instances, chosen, onChoose }: Props): ReactNode {
-  const choices = STANDINGS.map((id) => {
+export function StatusFilter({ instances, chosen, onChoose }: Props): ReactNode {
+  const choices = INSTANCE_STATUSES.map((id) => {
     const { text, label } = LOOKS[id];
-    const count = instances?.filter(({ standing }) => standing === id).length;
+    const count = instances?.filter(({ status }) => status === id).length;
     return { id, title: label, count, tone: count && id !== 'running' ? text : undefined };
   });
   return (
-    <CountFilter<Standing | null>
+    <CountFilter<InstanceStatus | null>
       label="Show by state"
       choices={[{ id: null, title: 'All', count: instances?.length }, ...choices]}
       value={chosen}

@@ -1,7 +1,7 @@
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { createContext, type ReactNode, use, useEffect, useState } from 'react';
 import { isApiError } from '@/lib/api/errors';
-import { keptFor } from './cache-time';
+import { gcTimeOf } from './cache-time';
 import { hasCode } from './http';
 import { StreamConnection } from './stream-connection';
 
@@ -16,8 +16,8 @@ export function announceSignOut(): void {
   channel.close();
 }
 
-export function feedQueryKey(key: string | null): unknown[] {
-  return ['feed', key];
+export function topicQueryKey(key: string | null): unknown[] {
+  return ['topic', key];
 }
 
 function createClients() {
@@ -38,9 +38,9 @@ function createClients() {
     },
   });
   // A topic without subscribers goes stale, so it is not cached for a later visit.
-  queries.setQueryDefaults(['feed'], { gcTime: keptFor(1000), structuralSharing: false });
-  const connection = new StreamConnection((key, feed) => {
-    queries.setQueryData(feedQueryKey(key), feed);
+  queries.setQueryDefaults(['topic'], { gcTime: gcTimeOf(1000), structuralSharing: false });
+  const connection = new StreamConnection((key, state) => {
+    queries.setQueryData(topicQueryKey(key), state);
   });
   return { queries, connection };
 }

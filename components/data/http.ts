@@ -10,7 +10,7 @@ const JSON_BODY = { 'content-type': 'application/json' };
 export const CONNECTION_LOST = 'The connection to Fleetglass was lost.';
 
 /** Each browser reports a network failure with its own TypeError, such as "Failed to fetch". */
-function explainLoss(error: unknown): never {
+function explainNetworkError(error: unknown): never {
   throw error instanceof TypeError ? new Error(CONNECTION_LOST) : error;
 }
 
@@ -26,12 +26,12 @@ export function urlOf(path: string, parameters: Parameters): string {
 /** Throws an ApiError for any answer but a success, one from a proxy included. */
 async function request(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, { cache: 'no-store', redirect: 'manual', ...init }).catch(
-    explainLoss,
+    explainNetworkError,
   );
   if (response.ok) {
     // The connection can also break in the middle of the body.
     const readText = response.text.bind(response);
-    const text = (): Promise<string> => readText().catch(explainLoss);
+    const text = (): Promise<string> => readText().catch(explainNetworkError);
     return Object.assign(response, { text, json: () => text().then(JSON.parse) });
   }
   const body: unknown = await response.json().catch(() => null);
@@ -69,7 +69,7 @@ export async function* linesOf({ body }: Response): AsyncGenerator<string[]> {
   const reader = body!.getReader();
   const lines = new LineSplitter();
   for (;;) {
-    const { done, value } = await reader.read().catch(explainLoss);
+    const { done, value } = await reader.read().catch(explainNetworkError);
     if (done) return;
     yield lines.pushText(value);
   }

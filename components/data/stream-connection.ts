@@ -3,23 +3,23 @@ import { LogBuffer } from '@/lib/formats/log-buffer';
 import { hasCode } from './http';
 import {
   ClosedError,
-  type Feed,
+  type TopicState,
   readStream,
   SilenceError,
   type Subscribed,
   type Topic,
 } from './stream-reader';
 
-export interface LinkStatus {
+export interface ConnectionStatus {
   /** The page receives updates only while this is `open`. */
-  phase: 'connecting' | 'open' | 'cut' | 'silent' | 'signed-out';
+  phase: 'connecting' | 'open' | 'disconnected' | 'silent' | 'signed-out';
   /** When the page stopped being live, in RFC 3339; '' while it is, or if it never was. */
   since: string;
   /** The server's reason for a refusal, if it gave one. */
   message: string;
 }
 
-export const CONNECTING: LinkStatus = { phase: 'connecting', since: '', message: '' };
+export const CONNECTING: ConnectionStatus = { phase: 'connecting', since: '', message: '' };
 
 /** Long enough for all the components of one render to subscribe. */
 const COALESCE_MS = 15;
@@ -32,7 +32,7 @@ const STEADY_MS = 5000;
  */
 const SERVED_MS = 250;
 
-const awaitsDiscovery = ({ failure }: Feed) =>
+const awaitsDiscovery = ({ failure }: TopicState) =>
   failure?.code === 'unknown-kind' || failure?.code === 'unavailable';
 
 /**
@@ -49,9 +49,9 @@ export class StreamConnection {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private failures = 0;
 
-  constructor(private readonly publish: (key: string, feed: Feed) => void) {}
+  constructor(private readonly publish: (key: string, state: TopicState) => void) {}
 
-  readonly getStatus = (): LinkStatus => this.status;
+  readonly getStatus = (): ConnectionStatus => this.status;
 
   readonly onStatus = (listener: () => void): (() => void) => {
     this.listeners.add(listener);
@@ -125,19 +125,19 @@ export class StreamConnection {
     let firstEventAt = Infinity;
     const openedAt = Date.now();
 
-    const onFeed = (index: number, feed: Feed) => {
+    const onState = (index: number, state: TopicState) => {
       if (controller.signal.aborted) return;
       firstEventAt = Math.min(firstEventAt, Date.now());
-      this.publish(keys[index] ?? '', feed);
+      this.publish(keys[index] ?? '', state);
       this.setPhase('open');
-      if (feed.value && 'kindsRevision' in feed.value)
-        revisions.add(String(feed.value.kindsRevision));
-      waitsForKind ||= awaitsDiscovery(feed);
+      if (state.value && 'kindsRevision' in state.value)
+        revisions.add(String(state.value.kindsRevision));
+      waitsForKind ||= awaitsDiscovery(state);
       if (waitsForKind && revisions.size > 1) this.reconnect();
     };
 
     const topics = keys.map((key) => this.subscribedBy(key));
-    const error: unknown = await readStream(topics, onFeed, controller.signal).catch((end) => end);
+    const error: unknown = await readStream(topics, onState, controller.signal).catch((end) => end);
     if (Date.now() - firstEventAt > STEADY_MS) this.failures = 0;
     if (controller.signal.aborted) return;
     const hasServed = firstEventAt < Infinity && Date.now() - openedAt > SERVED_MS;
@@ -154,14 +154,14 @@ export class StreamConnection {
   private fail(error: unknown): void {
     if (hasCode(error, 'unauthenticated')) return this.signOut();
     this.close();
-    const phase = error instanceof SilenceError ? 'silent' : 'cut';
+    const phase = error instanceof SilenceError ? 'silent' : 'disconnected';
     this.setPhase(phase, isApiError(error) ? error.message : '');
     const ceiling = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.failures++);
     // Jitter keeps tabs from all reconnecting at once after a server restart.
     this.schedule(ceiling * (0.75 + Math.random() / 4));
   }
 
-  private setPhase(phase: LinkStatus['phase'], message = ''): void {
+  private setPhase(phase: ConnectionStatus['phase'], message = ''): void {
     const before = this.status;
     if (phase === before.phase && message === before.message) return;
     const lostAt = before.phase === 'open' ? new Date().toISOString() : before.since;

@@ -23,10 +23,10 @@ test.each([
 
   const reading = readStream(
     [{ topic: 'logs', request: {}, buffer }],
-    (_, feed) => shown.push(feed.value?.lines.length),
+    (_, state) => shown.push(state.value?.lines.length),
     new AbortController().signal,
   );
   await expect(reading).rejects.toBeInstanceOf(ClosedError);
   expect(shown).toEqual([1, undefined]);
-  expect([buffer.held.lines.length, buffer.after.length]).toEqual([kept, kept]);
+  expect([buffer.contents.lines.length, buffer.after.length]).toEqual([kept, kept]);
 });

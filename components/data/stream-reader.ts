@@ -16,7 +16,7 @@ export interface Topic {
 export type Subscribed = Topic & { buffer?: LogBuffer };
 
 /** The state of one subscription. Both fields are undefined until its first event. */
-export interface Feed<Value = object> {
+export interface TopicState<Value = object> {
   value?: Value;
   failure?: ErrorDetail;
 }
@@ -33,13 +33,13 @@ export class ClosedError extends Error {}
 const EVENTS: SubscriptionEvent['event'][] = ['snapshot', 'delta', 'lines', 'failure'];
 
 function advance(
-  feed: Feed | undefined,
+  state: TopicState | undefined,
   { event, data }: SubscriptionEvent,
   buffer?: LogBuffer,
-): Feed {
+): TopicState {
   if (event === 'lines') {
     buffer?.take(data);
-    return { value: buffer?.held };
+    return { value: buffer?.contents };
   }
   if (event === 'snapshot') return { value: data };
   if (event === 'failure') {
@@ -47,31 +47,39 @@ function advance(
     if (data.code === 'forbidden') buffer?.clear();
     return { failure: data };
   }
-  if (!feed?.value || !isWindow(feed.value)) throw new Error('A delta came before its snapshot.');
-  return { value: applyDelta(feed.value, data) };
+  if (!state?.value || !isWindow(state.value)) throw new Error('A delta came before its snapshot.');
+  return { value: applyDelta(state.value, data) };
 }
 
 /** Reads one stream until it breaks or the signal aborts, and then throws the cause. */
 export async function readStream(
   subscribed: Subscribed[],
-  onFeed: (index: number, feed: Feed) => void,
+  onState: (index: number, state: TopicState) => void,
   signal: AbortSignal,
 ): Promise<never> {
   const topics = subscribed.map(({ buffer, ...topic }) =>
     buffer && topic.topic === 'logs'
       ? {
           ...topic,
-          request: { ...topic.request, after: buffer.after, isDone: buffer.held.status?.isDone },
+          request: {
+            ...topic.request,
+            after: buffer.after,
+            isDone: buffer.contents.status?.isDone,
+          },
         }
       : topic,
   );
-  const feeds: Feed[] = [];
+  const states: TopicState[] = [];
   const parser = createParser({
     onEvent({ event, data: text }) {
       if (!EVENTS.some((known) => known === event)) return;
       const { id, data } = JSON.parse(text) as StreamPayload<unknown>;
-      feeds[id] = advance(feeds[id], { event, data } as SubscriptionEvent, subscribed[id]?.buffer);
-      onFeed(id, feeds[id]);
+      states[id] = advance(
+        states[id],
+        { event, data } as SubscriptionEvent,
+        subscribed[id]?.buffer,
+      );
+      onState(id, states[id]);
     },
   });
 

@@ -5,19 +5,22 @@ import type { LogsRequest } from '@/lib/api/features/logs';
 import { LIMITS } from '@/lib/api/limits';
 import type { WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
-import type { HeldLog } from '@/lib/formats/log-buffer';
+import type { BufferedLog } from '@/lib/formats/log-buffer';
 import type { TopicName, TopicParameters, OutputOf } from '@/lib/runtime/operations';
-import { feedQueryKey, useConnection } from './data-provider';
-import { CONNECTING, type LinkStatus } from './stream-connection';
-import type { Feed, Topic } from './stream-reader';
+import { topicQueryKey, useConnection } from './data-provider';
+import { CONNECTING, type ConnectionStatus } from './stream-connection';
+import type { TopicState, Topic } from './stream-reader';
 
 const WAITING = {};
 
-function useFeed<Value>(topic: Topic | null): Feed<Value> {
+function useSubscription<Value>(topic: Topic | null): TopicState<Value> {
   const connection = useConnection();
   const key = topic && JSON.stringify(topic);
   useEffect(() => (key ? connection.subscribe(key) : undefined), [connection, key]);
-  const { data } = useQuery<Feed<Value>>({ queryKey: feedQueryKey(key), queryFn: skipToken });
+  const { data } = useQuery<TopicState<Value>>({
+    queryKey: topicQueryKey(key),
+    queryFn: skipToken,
+  });
   return data ?? WAITING;
 }
 
@@ -30,24 +33,24 @@ export function exceedsQueryLimit(text: string): boolean {
 }
 
 /** Subscribes to a live window of rows. A null request subscribes to nothing. */
-export function useRows(request: WindowParameters | null): Feed<RowWindow> {
-  return useFeed<RowWindow>(request && { topic: 'rows', request });
+export function useRows(request: WindowParameters | null): TopicState<RowWindow> {
+  return useSubscription<RowWindow>(request && { topic: 'rows', request });
 }
 
 /** Subscribes to a topic. A null request subscribes to nothing. */
 export function useTopic<Name extends TopicName>(
   topic: Name,
   request: TopicParameters<Name> | null,
-): Feed<OutputOf<Name>> {
-  return useFeed<OutputOf<Name>>(request && { topic, request });
+): TopicState<OutputOf<Name>> {
+  return useSubscription<OutputOf<Name>>(request && { topic, request });
 }
 
 /** Subscribes to merged logs. They resume from their last line when the stream reconnects. */
-export function useLogs(request: Omit<LogsRequest, 'after' | 'isDone'>): Feed<HeldLog> {
-  return useFeed<HeldLog>({ topic: 'logs', request });
+export function useLogs(request: Omit<LogsRequest, 'after' | 'isDone'>): TopicState<BufferedLog> {
+  return useSubscription<BufferedLog>({ topic: 'logs', request });
 }
 
-export function useLinkStatus(): LinkStatus {
+export function useConnectionStatus(): ConnectionStatus {
   const { onStatus, getStatus } = useConnection();
   return useSyncExternalStore(onStatus, getStatus, () => CONNECTING);
 }

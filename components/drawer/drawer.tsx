@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { Tabs } from 'radix-ui';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { HistoryTab } from '@/components/changes/history-tab';
-import { useLinkStatus } from '@/components/data/use-stream';
+import { useConnectionStatus } from '@/components/data/use-stream';
 import { findKind } from '@/components/fleet/kinds';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useKinds } from '@/components/fleet/use-kinds';
@@ -48,7 +48,7 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
   const tabs = TABS.filter((id) => id !== 'logs' || hasLogs);
   const [asked, setTab] = useDrawerTab();
   const tab = tabs.includes(asked) ? asked : 'summary';
-  const { phase } = useLinkStatus();
+  const { phase } = useConnectionStatus();
   const isOld = phase !== 'open' || error || (cluster && !isCurrent(cluster.state));
   // The row's cells come first in the summary, and would push the rest down if they arrived late.
   const isSummaryAwaited = live.isRowAwaited && (phase === 'open' || phase === 'connecting');

@@ -1,13 +1,13 @@
 import { Bell, CloudOff, Info, Lock, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Feed } from '@/components/data/stream-reader';
+import type { TopicState } from '@/components/data/stream-reader';
 import { Age } from '@/components/ui/age';
 import { formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { Row, RowWindow } from '@/lib/api/window';
 
-export function EventsTab({ events }: { events: Feed<RowWindow> }): ReactNode {
+export function EventsTab({ events }: { events: TopicState<RowWindow> }): ReactNode {
   const { value: window, failure } = events;
   const cluster = window?.coverage.clusters[0];
   const gap = cluster && cluster.state !== 'live' ? cluster : undefined;

@@ -11,30 +11,30 @@ import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import type { Target } from './use-live-object';
 
 /** Links from one cluster's object to the objects of the same name in the other clusters. */
-export function FleetLeads({ target }: { target: Target }): ReactNode {
+export function FleetLinks({ target }: { target: Target }): ReactNode {
   const [scope] = useScope();
   const { kind, cluster, namespace, name } = target;
   const hasApiServer = useHasApiServer();
   return (
     <div className="mt-3 flex flex-wrap gap-1.5">
-      <Lead icon={GitCompareArrows} href={compareHref(scope, target, cluster)}>
+      <ButtonLink icon={GitCompareArrows} href={compareHref(scope, target, cluster)}>
         Compare
-      </Lead>
+      </ButtonLink>
       {ROLLED_OUT_KINDS.includes(kind) && (
-        <Lead icon={Grid3x3} href={releasesHref(scope, `${namespace}/${name}`)}>
+        <ButtonLink icon={Grid3x3} href={releasesHref(scope, `${namespace}/${name}`)}>
           Release
-        </Lead>
+        </ButtonLink>
       )}
       {kind !== 'pods' && hasApiServer(cluster) && PODS_AND_WORKLOADS.includes(kind) && (
-        <Lead icon={ScrollText} href={logsHref(scope, target)}>
+        <ButtonLink icon={ScrollText} href={logsHref(scope, target)}>
           Logs across clusters
-        </Lead>
+        </ButtonLink>
       )}
     </div>
   );
 }
 
-function Lead(props: { icon: LucideIcon; href: string; children: string }) {
+function ButtonLink(props: { icon: LucideIcon; href: string; children: string }) {
   const { icon: Icon, href, children } = props;
   return (
     <Link href={href} prefetch={false} className={buttonClass()}>

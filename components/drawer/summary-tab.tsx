@@ -12,7 +12,7 @@ import type { Column, Row } from '@/lib/api/window';
 import { type KubeObject, textAt } from '@/lib/kube/object';
 import { ContainerCard } from './container-card';
 import { Fact, Facts, Section } from './facts';
-import { FleetLeads } from './fleet-leads';
+import { FleetLinks } from './fleet-leads';
 import { containersOf, entriesAt, isSecret, recordsAt } from './object-parts';
 import type { Target } from './use-live-object';
 
@@ -56,7 +56,7 @@ export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
             <code className="text-xs text-muted">{uid}</code>
           </Fact>
         </Facts>
-        <FleetLeads target={target} />
+        <FleetLinks target={target} />
       </div>
       {isSecret(object) && (
         <Section title="Keys">

@@ -1,4 +1,4 @@
-import type { Feed } from '@/components/data/stream-reader';
+import type { TopicState } from '@/components/data/stream-reader';
 import { useRows } from '@/components/data/use-stream';
 import type { RowWindow } from '@/lib/api/window';
 import type { KubeObject } from '@/lib/kube/object';
@@ -14,7 +14,10 @@ function selectorOf({ kind = '', metadata: { name, namespace = '', uid } }: Kube
     .join(',');
 }
 
-export function useObjectEvents(cluster: string, object: KubeObject | undefined): Feed<RowWindow> {
+export function useObjectEvents(
+  cluster: string,
+  object: KubeObject | undefined,
+): TopicState<RowWindow> {
   return useRows(
     object
       ? {

@@ -1,14 +1,14 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { lapsesOf } from '@/components/fleet/lapses';
-import { useUnfolded } from '@/components/ui/use-unfolded';
+import { notLiveClusters } from '@/components/fleet/lapses';
+import { useExpanded } from '@/components/ui/use-unfolded';
 import type { EventCatalogue } from '@/lib/api/features/event-types';
 import { EntryLines } from './entry-lines';
 
 export function CatalogueTable(props: { catalogue: EventCatalogue; live: boolean }): ReactNode {
   const { entries, coverage } = props.catalogue;
-  const [open, toggle] = useUnfolded();
-  const lapses = lapsesOf(coverage);
+  const [open, toggle] = useExpanded();
+  const notLive = notLiveClusters(coverage);
   return (
     <table
       aria-label="Event types"
@@ -27,7 +27,7 @@ export function CatalogueTable(props: { catalogue: EventCatalogue; live: boolean
         <EntryLines
           key={entry.type}
           entry={entry}
-          lapses={lapses}
+          notLive={notLive}
           open={open.includes(entry.type)}
           onToggle={() => toggle(entry.type)}
         />

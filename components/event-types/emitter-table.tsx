@@ -11,10 +11,10 @@ import type { ObjectIdentity } from '@/lib/kube/reference';
 
 interface Props {
   entry: CatalogueEntry;
-  lapses: Map<string, ClusterState>;
+  notLive: Map<string, ClusterState>;
 }
 
-export function EmitterTable({ entry, lapses }: Props): ReactNode {
+export function EmitterTable({ entry, notLive }: Props): ReactNode {
   return (
     <div className="overflow-hidden rounded-lg border">
       <table aria-label={`Emitters of ${entry.type}`} className="w-full table-fixed">
@@ -28,19 +28,19 @@ export function EmitterTable({ entry, lapses }: Props): ReactNode {
         </thead>
         <tbody>
           {entry.items.map(({ cluster, namespace, name, source, emitter, sink }) => {
-            const lapse = lapses.get(cluster);
+            const notLiveState = notLive.get(cluster);
             return (
               <tr
                 key={JSON.stringify([cluster, namespace, name])}
                 className={clsx(
                   'border-t border-line-soft align-top *:px-3 *:py-1.5',
-                  lapse && 'hatched text-muted',
+                  notLiveState && 'hatched text-muted',
                 )}
               >
                 <td>
                   <div className="flex flex-wrap items-center gap-x-2">
                     <ClusterName name={cluster} />
-                    {lapse && <StateBadge state={lapse} />}
+                    {notLiveState && <StateBadge state={notLiveState} />}
                   </div>
                 </td>
                 <ObjectCell {...emitter} cluster={cluster} namespace={namespace} />

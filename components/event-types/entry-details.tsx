@@ -13,10 +13,10 @@ export function distinct({ items }: CatalogueEntry, field: 'description' | 'sche
 
 interface Props {
   entry: CatalogueEntry;
-  lapses: Map<string, ClusterState>;
+  notLive: Map<string, ClusterState>;
 }
 
-export function EntryDetails({ entry, lapses }: Props): ReactNode {
+export function EntryDetails({ entry, notLive }: Props): ReactNode {
   const { total, items, clusters, lacking, unknown } = entry;
   const isCutShort = total > items.length;
   const schemas = distinct(entry, 'schema').map((one) => <SchemaLink key={one} schema={one} />);
@@ -30,7 +30,7 @@ export function EntryDetails({ entry, lapses }: Props): ReactNode {
         <Fact title="Lacking in" values={names(lacking)} />
         <Fact title="Unknown in" values={names(unknown)} />
       </dl>
-      <EmitterTable entry={entry} lapses={lapses} />
+      <EmitterTable entry={entry} notLive={notLive} />
       {isCutShort && (
         <p className="text-xs text-muted">
           These are the first {items.length} of {formatCount(total)}. Search or narrow the scope to

@@ -2,25 +2,28 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatCount } from '@/components/ui/format';
-import { UnfoldButton } from '@/components/ui/unfold-button';
+import { ExpandButton } from '@/components/ui/unfold-button';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import { distinct, EntryDetails } from './entry-details';
 
 interface Props {
   entry: CatalogueEntry;
-  lapses: Map<string, ClusterState>;
+  notLive: Map<string, ClusterState>;
   open: boolean;
   onToggle: () => void;
 }
 
 /** A type's summary row and, when it is expanded, its details. */
-export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode {
+export function EntryLines({ entry, notLive, open, onToggle }: Props): ReactNode {
   const { type, total, clusters, lacking, unknown } = entry;
   const [description] = distinct(entry, 'description');
   const asked = clusters.length + lacking.length + unknown.length;
-  const lapsed = clusters.filter((name) => lapses.has(name)).length;
-  const doubts = [lapsed && `${lapsed} not live`, unknown.length && `${unknown.length} unknown`]
+  const notLiveCount = clusters.filter((name) => notLive.has(name)).length;
+  const doubts = [
+    notLiveCount && `${notLiveCount} not live`,
+    unknown.length && `${unknown.length} unknown`,
+  ]
     .filter(Boolean)
     .join(', ');
   return (
@@ -29,11 +32,11 @@ export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode 
         className={clsx(
           'h-8 *:px-3 hover:bg-panel',
           open && 'sticky top-8 z-5 bg-panel',
-          lapsed === clusters.length && 'not-current hatched',
+          notLiveCount === clusters.length && 'not-current hatched',
         )}
       >
         <th scope="row" className="p-0!">
-          <UnfoldButton name={type} open={open} onToggle={onToggle} />
+          <ExpandButton name={type} open={open} onToggle={onToggle} />
         </th>
         <td title={description} className="truncate text-muted">
           {!open && (description ?? <span className="text-faint">–</span>)}
@@ -54,7 +57,7 @@ export function EntryLines({ entry, lapses, open, onToggle }: Props): ReactNode 
       {open && (
         <tr>
           <td colSpan={5} className="p-0">
-            <EntryDetails entry={entry} lapses={lapses} />
+            <EntryDetails entry={entry} notLive={notLive} />
           </td>
         </tr>
       )}

@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { Info, OctagonAlert, SearchX } from 'lucide-react';
 import { parseAsString, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useFleet, useLinkStatus } from '@/components/data/use-stream';
+import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { isFirstSync } from '@/components/fleet/lapses';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { SyncNotice } from '@/components/fleet/sync-notice';
@@ -12,7 +12,7 @@ import { useScope } from '@/components/fleet/use-scope';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
 import { Button } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
@@ -25,7 +25,7 @@ export function EventTypesScreen(): ReactNode {
   const [scope, setScope] = useScope();
   const [q, setQ] = useQueryState('q', parseAsString.withDefault(''));
   const { catalogue, narrowed, failure, retry } = useCatalogue(q, scope);
-  const live = useLinkStatus().phase === 'open' && !failure;
+  const live = useConnectionStatus().phase === 'open' && !failure;
 
   const retryButton = retry && <Button onClick={retry}>Try again</Button>;
 
@@ -36,7 +36,7 @@ export function EventTypesScreen(): ReactNode {
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
-    if (!catalogue) return <NoFeed noun="event types" cause={failure} actions={retryButton} />;
+    if (!catalogue) return <NoData noun="event types" cause={failure} actions={retryButton} />;
     if (catalogue.total > 0) return <CatalogueTable catalogue={catalogue} live={live} />;
     if (isFirstSync(catalogue.coverage)) return <Loading title="Reading the event sources" />;
     if (!narrowed) return <NoEventTypes complete={catalogue.coverage.complete} />;

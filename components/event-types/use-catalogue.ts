@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
-import { keptFor } from '@/components/data/cache-time';
+import { gcTimeOf } from '@/components/data/cache-time';
 import { getJson, urlOf } from '@/components/data/http';
 import { useTopic } from '@/components/data/use-stream';
 import type { Scope } from '@/components/fleet/use-scope';
@@ -21,8 +21,8 @@ interface Catalogue {
 
 /** Fetches the catalogue for a search and a scope, and again whenever the event types change. */
 export function useCatalogue(search: string, scope: Scope): Catalogue {
-  const feed = useTopic('event-types', {});
-  const revision = feed.value?.revision;
+  const subscription = useTopic('event-types', {});
+  const revision = subscription.value?.revision;
   const q = useDebounced(search.trim(), TYPING_PAUSE_MS);
   const url = urlOf('/api/event-types/catalogue', { q, ...scope });
   const narrowed = q !== '' || scope.cluster.length + scope.namespace.length > 0;
@@ -37,7 +37,7 @@ export function useCatalogue(search: string, scope: Scope): Catalogue {
     },
     enabled: revision !== undefined,
     placeholderData: keepPreviousData,
-    gcTime: keptFor(0),
+    gcTime: gcTimeOf(0),
   });
   useEffect(() => {
     if (revision !== undefined && revision !== askedAt.current && !isFetching) void refetch();
@@ -46,7 +46,7 @@ export function useCatalogue(search: string, scope: Scope): Catalogue {
   return {
     catalogue: data?.catalogue,
     narrowed: data?.narrowed ?? narrowed,
-    failure: feed.failure?.message ?? error?.message,
-    retry: feed.failure ? undefined : () => void refetch(),
+    failure: subscription.failure?.message ?? error?.message,
+    retry: subscription.failure ? undefined : () => void refetch(),
   };
 }

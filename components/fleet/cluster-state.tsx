@@ -41,7 +41,7 @@ export function worstFirst<Item extends { state: ClusterState }>(clusters: Item[
 }
 
 /** True for a state that means a failure, unlike `syncing`, `paused`, `absent` and `live`. */
-export function isTrouble(state: ClusterState): boolean {
+export function isFaulty(state: ClusterState): boolean {
   return stateRank(state) < stateRank('syncing');
 }
 

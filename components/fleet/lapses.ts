@@ -1,12 +1,12 @@
 import { type ClusterState, type Coverage, coverageOf, isCurrent } from '@/lib/api/coverage';
 
 /** A cluster is `syncing` whenever it gains a CRD, which does not make its other data stale. */
-const HARMLESS: ClusterState[] = ['absent', 'syncing'];
+const NOT_STALE: ClusterState[] = ['absent', 'syncing'];
 
 /** Maps each cluster whose data is not live to its state. */
-export function lapsesOf({ clusters }: Coverage): Map<string, ClusterState> {
-  const lapsed = clusters.filter(({ state }) => !isCurrent(state) && !HARMLESS.includes(state));
-  return new Map(lapsed.map(({ name, state }) => [name, state]));
+export function notLiveClusters({ clusters }: Coverage): Map<string, ClusterState> {
+  const notLive = clusters.filter(({ state }) => !isCurrent(state) && !NOT_STALE.includes(state));
+  return new Map(notLive.map(({ name, state }) => [name, state]));
 }
 
 /** Narrows a fleet-wide coverage to these clusters. An empty list keeps all of them. */

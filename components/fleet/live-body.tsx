@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { useLinkStatus } from '@/components/data/use-stream';
+import { useConnectionStatus } from '@/components/data/use-stream';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
 import type { Coverage } from '@/lib/api/coverage';
 import { SyncNotice } from './sync-notice';
@@ -17,7 +17,7 @@ interface Props {
  * A screen's scrolling content, with coverage notices beneath. It is greyed out unless it is live.
  */
 export function LiveBody({ coverage, isOutdated, footer, children }: Props): ReactNode {
-  const isLive = useLinkStatus().phase === 'open' && !isOutdated;
+  const isLive = useConnectionStatus().phase === 'open' && !isOutdated;
   return (
     <>
       <div

@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { keptFor } from '@/components/data/cache-time';
+import { gcTimeOf } from '@/components/data/cache-time';
 import { getJson, urlOf } from '@/components/data/http';
 import { exceedsQueryLimit } from '@/components/data/use-stream';
 import { includesText } from '@/components/ui/format';
@@ -22,11 +22,11 @@ const TYPING_PAUSE_MS = 60;
  */
 export function useCompletions(request: Request | null): Completions['items'] {
   const { prefix = '', ...rest } = request ?? {};
-  const subject =
+  const baseUrl =
     request && !exceedsQueryLimit(prefix + (request.q ?? ''))
       ? urlOf('/api/completions', rest)
       : '';
-  const wanted = subject && `${subject}&prefix=${encodeURIComponent(prefix.toWellFormed())}`;
+  const wanted = baseUrl && `${baseUrl}&prefix=${encodeURIComponent(prefix.toWellFormed())}`;
   const url = useDebounced(wanted, TYPING_PAUSE_MS);
   const { data } = useQuery({
     queryKey: ['completions', url],
@@ -34,8 +34,8 @@ export function useCompletions(request: Request | null): Completions['items'] {
     enabled: url !== '',
     placeholderData: (previous) => previous,
     staleTime: 5000,
-    gcTime: keptFor(30_000),
+    gcTime: gcTimeOf(30_000),
   });
-  if (!subject || !data?.url.startsWith(`${subject}&prefix=`)) return [];
+  if (!baseUrl || !data?.url.startsWith(`${baseUrl}&prefix=`)) return [];
   return data.items.filter(({ value }) => includesText(value, prefix));
 }

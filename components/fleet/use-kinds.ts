@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { keptFor } from '@/components/data/cache-time';
+import { gcTimeOf } from '@/components/data/cache-time';
 import { getJson } from '@/components/data/http';
 import { useFleet } from '@/components/data/use-stream';
 import type { KindInfo, KindList } from '@/lib/api/features/fleet';
@@ -15,7 +15,7 @@ export function useKinds(): KindInfo[] {
     enabled: revision !== undefined,
     placeholderData: keepPreviousData,
     staleTime: Infinity,
-    gcTime: keptFor(10_000),
+    gcTime: gcTimeOf(10_000),
   });
   return data?.items ?? NONE;
 }

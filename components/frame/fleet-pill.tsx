@@ -8,12 +8,12 @@ import {
 } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
-import type { LinkStatus } from '@/components/data/stream-connection';
-import { useFleet, useLinkStatus } from '@/components/data/use-stream';
+import type { ConnectionStatus } from '@/components/data/stream-connection';
+import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { CauseList } from '@/components/fleet/cause-list';
-import { isTrouble } from '@/components/fleet/cluster-state';
+import { isFaulty } from '@/components/fleet/cluster-state';
 import { clustersHref } from '@/components/fleet/links';
-import { lapsedShards, ShardList } from '@/components/fleet/shard-notice';
+import { unavailableShards, ShardList } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
@@ -26,13 +26,13 @@ import type { FleetStatus } from '@/lib/api/features/fleet';
 /** Shows how many clusters are live. A paused cluster counts as neither live nor failing. */
 export function FleetPill(): ReactNode {
   const fleet = useFleet();
-  const link = useLinkStatus();
+  const connection = useConnectionStatus();
   const [scope] = useScope();
   const [open, setOpen] = useState(false);
   useHotkeys({ status: () => setOpen(true) });
   const trigger = (
     <Button className="justify-center rounded-full! tabular-nums sm:min-w-28">
-      <Summary fleet={fleet} link={link} />
+      <Summary fleet={fleet} connection={connection} />
     </Button>
   );
   return (
@@ -43,14 +43,14 @@ export function FleetPill(): ReactNode {
       align="end"
       className="w-[28rem]"
     >
-      {link.phase === 'open' && fleet ? (
+      {connection.phase === 'open' && fleet ? (
         <Causes fleet={fleet} />
       ) : (
         <p className="p-3 text-muted">
           This page has no connection to Fleetglass, so the state of the clusters is not known.{' '}
-          {link.since && (
+          {connection.since && (
             <>
-              Its data is from <Age time={link.since} ago />.
+              Its data is from <Age time={connection.since} ago />.
             </>
           )}
         </p>
@@ -69,39 +69,46 @@ export function FleetPill(): ReactNode {
   );
 }
 
-function Summary({ fleet, link }: { fleet: FleetStatus | undefined; link: LinkStatus }) {
-  if (link.phase !== 'open' && link.phase !== 'connecting') {
+function Summary({
+  fleet,
+  connection,
+}: {
+  fleet: FleetStatus | undefined;
+  connection: ConnectionStatus;
+}) {
+  if (connection.phase !== 'open' && connection.phase !== 'connecting') {
     return (
       <>
         <Unplug className="text-warn" /> Not live
       </>
     );
   }
-  if (link.phase === 'connecting' || !fleet) {
+  if (connection.phase === 'connecting' || !fleet) {
     return (
       <>
         <LoaderCircle className="animate-spin text-muted" /> Connecting
       </>
     );
   }
-  const followed = fleet.items.filter(({ state }) => state !== 'paused');
-  const live = followed.filter(({ state }) => isCurrent(state)).length;
-  const paused = fleet.items.length - followed.length;
+  const unpaused = fleet.items.filter(({ state }) => state !== 'paused');
+  const live = unpaused.filter(({ state }) => isCurrent(state)).length;
+  const paused = fleet.items.length - unpaused.length;
   const shards = fleet.shards?.length ?? 0;
-  const lapsed = lapsedShards(fleet.shards).length;
+  const unavailable = unavailableShards(fleet.shards).length;
 
   let icon = <CircleCheck className="text-good" />;
-  if (followed.length === 0) icon = <CircleMinus className="text-muted" />;
-  if (live < followed.length) icon = <LoaderCircle className="animate-spin text-muted" />;
-  if (fleet.warnings.length + lapsed > 0 || followed.some(({ state }) => isTrouble(state))) {
-    const hasHope = live > 0 || followed.some(({ state }) => state === 'syncing');
-    icon = <TriangleAlert className={hasHope ? 'text-warn' : 'text-bad'} />;
+  if (unpaused.length === 0) icon = <CircleMinus className="text-muted" />;
+  if (live < unpaused.length) icon = <LoaderCircle className="animate-spin text-muted" />;
+  if (fleet.warnings.length + unavailable > 0 || unpaused.some(({ state }) => isFaulty(state))) {
+    const isAnyUsable = live > 0 || unpaused.some(({ state }) => state === 'syncing');
+    icon = <TriangleAlert className={isAnyUsable ? 'text-warn' : 'text-bad'} />;
   }
   return (
     <>
       {icon}
       <span className="truncate max-sm:max-w-28">
-        {live}/{followed.length} live {lapsed > 0 && `· ${shards - lapsed}/${shards} shards `}
+        {live}/{unpaused.length} live{' '}
+        {unavailable > 0 && `· ${shards - unavailable}/${shards} shards `}
         {paused > 0 && <span className="font-normal text-muted">· {paused} paused</span>}
       </span>
     </>
@@ -117,7 +124,7 @@ function Causes({ fleet }: { fleet: FleetStatus }) {
           The Clusters page has {countOf(fleet.warnings.length, 'warning')} about the fleet.
         </p>
       )}
-      {lapsedShards(fleet.shards).length > 0 && (
+      {unavailableShards(fleet.shards).length > 0 && (
         <div className="shrink-0 border-b bg-warn-soft">
           <ShardList shards={fleet.shards!} />
         </div>

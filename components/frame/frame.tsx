@@ -7,8 +7,8 @@ import { DataProvider } from '@/components/data/data-provider';
 import { ClusterNamesProvider } from '@/components/fleet/cluster-names';
 import { PageCommandsProvider } from '@/components/palette/page-commands';
 import { GoneClustersNotice } from './gone-clusters-notice';
-import { LinkBanner } from './link-banner';
-import { Rail } from './rail';
+import { ConnectionBanner } from './link-banner';
+import { Sidebar } from './rail';
 import { TopBar } from './top-bar';
 import { useLineKeys } from './use-line-keys';
 import { useVisibleControls } from './use-visible-controls';
@@ -26,11 +26,11 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
               Skip to the content
             </a>
             <div className="flex h-dvh overflow-hidden">
-              <Rail className="w-52 max-md:hidden" />
+              <Sidebar className="w-52 max-md:hidden" />
               <div className="flex min-w-0 flex-1 flex-col">
                 <TopBar />
                 <main id="content" className="flex min-h-0 flex-1 flex-col">
-                  <LinkBanner />
+                  <ConnectionBanner />
                   <GoneClustersNotice />
                   {children}
                 </main>

@@ -1,14 +1,14 @@
 import { KeyRound, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useLinkStatus, useReconnect } from '@/components/data/use-stream';
+import { useConnectionStatus, useReconnect } from '@/components/data/use-stream';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { SignInLink } from '@/components/ui/sign-in-link';
 
 /** Explains why the page is not live while the stream is down. */
-export function LinkBanner(): ReactNode {
-  const { phase, since, message } = useLinkStatus();
+export function ConnectionBanner(): ReactNode {
+  const { phase, since, message } = useConnectionStatus();
   const reconnect = useReconnect();
   if (phase === 'open' || phase === 'connecting') return null;
 

@@ -10,7 +10,7 @@ import { includesText } from '@/components/ui/format';
 import type { KindInfo } from '@/lib/api/features/fleet';
 import { compareText } from '@/lib/kube/text';
 import { kindIcon } from './kind-icon';
-import { RAIL_CONTROL, RailHeading, RailLink } from './rail-link';
+import { SIDEBAR_CONTROL, SidebarHeading, SidebarLink } from './rail-link';
 import { useCurrentKind } from './use-current-kind';
 import { usePinnedKinds } from './use-pinned-kinds';
 
@@ -22,7 +22,7 @@ function byGroup(kinds: KindInfo[]): [string, KindInfo[]][] {
   return [...groups].sort(([one], [other]) => compareText(one, other));
 }
 
-export function RailKinds(): ReactNode {
+export function SidebarKinds(): ReactNode {
   const kinds = useKinds();
   const current = useCurrentKind();
   const [scope] = useScope();
@@ -40,7 +40,7 @@ export function RailKinds(): ReactNode {
     const title = kindTitle(kind);
     const isPinned = pins.includes(kind.id);
     return (
-      <RailLink
+      <SidebarLink
         key={kind.id}
         href={kindHref(kind.id, scope)}
         title={title}
@@ -52,20 +52,20 @@ export function RailKinds(): ReactNode {
           icon={isPinned ? PinOff : Pin}
           label={`${isPinned ? 'Unpin' : 'Pin'} ${title}`}
           onClick={() => togglePin(kind.id)}
-          className={RAIL_CONTROL}
+          className={SIDEBAR_CONTROL}
         />
-      </RailLink>
+      </SidebarLink>
     );
   }
 
   if (kinds.length === 0) return null;
   return (
     <>
-      {pinned.length > 0 && <RailHeading>Pinned</RailHeading>}
+      {pinned.length > 0 && <SidebarHeading>Pinned</SidebarHeading>}
       <ul aria-label="Pinned kinds">{pinned.map((kind) => link(kind, true))}</ul>
-      <RailHeading>All resources</RailHeading>
+      <SidebarHeading>All resources</SidebarHeading>
       <FilterInput label="Filter kinds" value={filter} onChange={setFilter} className="mb-1" />
-      {byGroup(matching).map(([group, members]) => {
+      {byGroup(matching).map(([group, groupKinds]) => {
         const open = filter !== '' || (toggled.get(group) ?? group === currentGroup);
         return (
           <div key={group}>
@@ -79,7 +79,7 @@ export function RailKinds(): ReactNode {
               <ChevronRight className={open ? 'rotate-90 text-faint' : 'text-faint'} />
               <span className="truncate">{group || 'core'}</span>
             </button>
-            {open && <ul>{members.map((kind) => link(kind, false))}</ul>}
+            {open && <ul>{groupKinds.map((kind) => link(kind, false))}</ul>}
           </div>
         );
       })}

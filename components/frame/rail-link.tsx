@@ -17,10 +17,17 @@ interface Props {
  * Classes for the control at the end of a link. On a wide screen with a mouse, it is hidden until
  * hovered.
  */
-export const RAIL_CONTROL =
+export const SIDEBAR_CONTROL =
   'right-0 bg-inherit group-hover/link:opacity-100! focus-visible:opacity-100! md:[@media(hover:hover)]:absolute md:[@media(hover:hover)]:opacity-0';
 
-export function RailLink({ href, title, hint, icon: Icon, current, children }: Props): ReactNode {
+export function SidebarLink({
+  href,
+  title,
+  hint,
+  icon: Icon,
+  current,
+  children,
+}: Props): ReactNode {
   return (
     <li
       className={clsx(
@@ -46,6 +53,6 @@ export function RailLink({ href, title, hint, icon: Icon, current, children }: P
   );
 }
 
-export function RailHeading({ children }: { children: ReactNode }): ReactNode {
+export function SidebarHeading({ children }: { children: ReactNode }): ReactNode {
   return <h2 className="px-2 pt-3 pb-1 text-xs font-medium text-faint">{children}</h2>;
 }

@@ -2,10 +2,10 @@ import { Menu } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '@/components/ui/button';
-import { Rail } from './rail';
+import { Sidebar } from './rail';
 
 /** Shows the sidebar as a dialog on a narrow screen. */
-export function RailMenu(): ReactNode {
+export function SidebarMenu(): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
@@ -22,7 +22,7 @@ export function RailMenu(): ReactNode {
           className="fixed inset-y-0 left-0 z-50 flex shadow-float outline-none"
         >
           <Dialog.Title className="sr-only">Menu</Dialog.Title>
-          <Rail className="w-64" />
+          <Sidebar className="w-64" />
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>

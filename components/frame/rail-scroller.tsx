@@ -7,7 +7,7 @@ import { useCurrentKind } from './use-current-kind';
  * The scrolling part of the sidebar. It hints that there is more below, and scrolls the current
  * kind into view.
  */
-export function RailScroller({ children }: { children: ReactNode }): ReactNode {
+export function SidebarScroller({ children }: { children: ReactNode }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const cue = useRef<HTMLDivElement>(null);
   const kind = useCurrentKind()?.id;

@@ -4,13 +4,13 @@ import { urlOf } from '@/components/data/http';
 import { useFleet } from '@/components/data/use-stream';
 import { useScope } from '@/components/fleet/use-scope';
 import { Logo } from '@/components/ui/logo';
-import { RailViews } from '@/components/views/rail-views';
+import { SidebarViews } from '@/components/views/rail-views';
 import { ADMIN_PAGES, FLEET_PAGES, type Page, usePages } from './pages';
-import { RailKinds } from './rail-kinds';
-import { RailHeading, RailLink } from './rail-link';
-import { RailScroller } from './rail-scroller';
+import { SidebarKinds } from './rail-kinds';
+import { SidebarHeading, SidebarLink } from './rail-link';
+import { SidebarScroller } from './rail-scroller';
 
-export function Rail({ className }: { className: string }): ReactNode {
+export function Sidebar({ className }: { className: string }): ReactNode {
   const viewer = useFleet()?.viewer;
   return (
     <nav aria-label="Main" className={`flex shrink-0 flex-col border-r bg-panel ${className}`}>
@@ -18,13 +18,13 @@ export function Rail({ className }: { className: string }): ReactNode {
         <Logo className="size-5" />
         Fleetglass
       </div>
-      <RailScroller>
+      <SidebarScroller>
         <PageLinks pages={FLEET_PAGES} />
-        <RailViews />
-        <RailKinds />
-      </RailScroller>
+        <SidebarViews />
+        <SidebarKinds />
+      </SidebarScroller>
       <div className="border-t px-2 pb-2">
-        <RailHeading>{viewer?.isAdmin ? 'Admin' : 'System'}</RailHeading>
+        <SidebarHeading>{viewer?.isAdmin ? 'Admin' : 'System'}</SidebarHeading>
         <PageLinks pages={ADMIN_PAGES} />
       </div>
     </nav>
@@ -37,7 +37,7 @@ function PageLinks({ pages }: { pages: Page[] }) {
   return (
     <ul>
       {usePages(pages).map(({ path, title, icon, stroke }) => (
-        <RailLink
+        <SidebarLink
           key={path}
           href={urlOf(path, { ...scope })}
           current={`${pathname}/`.startsWith(`${path}/`)}

@@ -6,7 +6,7 @@ import { Palette } from '@/components/palette/palette';
 import { SaveViewButton } from '@/components/views/save-view-button';
 import { FleetPill } from './fleet-pill';
 import { KeyHelp } from './key-help';
-import { RailMenu } from './rail-menu';
+import { SidebarMenu } from './rail-menu';
 import { ClusterScope, NamespaceScope } from './scope-pickers';
 import { useGoToKeys } from './use-go-to-keys';
 
@@ -15,7 +15,7 @@ export function TopBar(): ReactNode {
   useGoToKeys();
   return (
     <header className="flex h-11 shrink-0 items-center gap-1 border-b px-2 lg:gap-2 lg:pr-4">
-      <RailMenu />
+      <SidebarMenu />
       <ClusterScope />
       <span aria-hidden className="h-4 rotate-12 border-l border-line-strong max-lg:hidden" />
       <NamespaceScope />

@@ -39,7 +39,7 @@ export function Branches({ groups, cluster, isRoot }: Props): ReactNode {
 }
 
 /** Renders its children beneath their chain of owners, with the topmost owner first. */
-export function Trunk(props: {
+export function OwnerChain(props: {
   owners: GraphGroup[];
   cluster: string;
   children: ReactNode;
@@ -48,12 +48,12 @@ export function Trunk(props: {
   const nodes = owners.flatMap((group) => group.nodes);
   if (nodes.length === 0) return children;
   return (
-    <Trunk owners={nodes.flatMap((node) => node.groups)} cluster={cluster}>
+    <OwnerChain owners={nodes.flatMap((node) => node.groups)} cluster={cluster}>
       {nodes.map((node, index) => (
         <NodeCard key={index} node={node} cluster={cluster} />
       ))}
       <div className={clsx('ml-3', BRANCH)}>{children}</div>
-    </Trunk>
+    </OwnerChain>
   );
 }
 

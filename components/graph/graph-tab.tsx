@@ -2,14 +2,14 @@ import { CircleDashed, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { StateMessage } from '@/components/ui/state-message';
 import type { Graph, GraphGroup } from '@/lib/api/features/graph';
 import type { ObjectRequest } from '@/lib/api/parameters';
-import { Branches, Trunk } from './branches';
+import { Branches, OwnerChain } from './branches';
 import { NodeCard } from './node-card';
-import { descend } from './orientation';
+import { ingressesFirst } from './orientation';
 
 const TARGET_TITLES: Record<string, string> = {
   pods: 'Runs on',
@@ -25,7 +25,7 @@ const TARGET_TITLES: Record<string, string> = {
  */
 export function GraphTab({ target }: { target: ObjectRequest }): ReactNode {
   const { value: graph, failure } = useTopic('graph', target);
-  if (!graph) return <NoFeed noun="relations" cause={failure?.message} />;
+  if (!graph) return <NoData noun="relations" cause={failure?.message} />;
   const isStale = graph.coverage.clusters.some(({ state }) => state === 'stale');
   return (
     <LiveBody coverage={graph.coverage} isOutdated={isStale}>
@@ -54,12 +54,12 @@ function Diagram({ graph: { subject, relations }, cluster }: { graph: Graph; clu
     );
   return (
     <div className="flex flex-col gap-4 px-4 py-3">
-      {part('In front', descend(relations.front))}
+      {part('In front', ingressesFirst(relations.front))}
       <Part title="Owners and children">
-        <Trunk owners={relations.owners} cluster={cluster}>
-          <NodeCard node={subject} cluster={cluster} isSubject />
+        <OwnerChain owners={relations.owners} cluster={cluster}>
+          <NodeCard node={subject} cluster={cluster} isCurrent />
           <Branches groups={relations.children} cluster={cluster} />
-        </Trunk>
+        </OwnerChain>
       </Part>
       {part(TARGET_TITLES[subject.kind] ?? 'Applies to', relations.targets)}
       {part('Depends on', relations.dependencies)}

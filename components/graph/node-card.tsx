@@ -7,7 +7,7 @@ import { useScope } from '@/components/fleet/use-scope';
 import type { GraphNode } from '@/lib/api/features/graph';
 import type { Health } from '@/lib/api/window';
 
-const LACKS: Record<GraphNode['presence'], Health | undefined> = {
+const HEALTH_BY_PRESENCE: Record<GraphNode['presence'], Health | undefined> = {
   found: undefined,
   missing: { status: 'Missing', message: 'Not found' },
   unread: { status: 'Unknown', message: 'Not read' },
@@ -16,17 +16,17 @@ const LACKS: Record<GraphNode['presence'], Health | undefined> = {
 interface Props {
   node: GraphNode;
   cluster: string;
-  isSubject?: boolean;
+  isCurrent?: boolean;
 }
 
-export function NodeCard({ node, cluster, isSubject }: Props): ReactNode {
+export function NodeCard({ node, cluster, isCurrent }: Props): ReactNode {
   const [scope] = useScope();
   const { kind, kindName, name, presence } = node;
-  const health = node.isOptional ? null : (LACKS[presence] ?? node.health);
+  const health = node.isOptional ? null : (HEALTH_BY_PRESENCE[presence] ?? node.health);
   const facts = node.isOptional ? ['optional, and absent'] : node.facts;
   const className = clsx(
     'relative mt-1.5 block h-11 overflow-hidden rounded-md border py-[3px] pr-2.5 pl-3.5',
-    isSubject ? 'border-accent bg-accent-soft' : 'bg-canvas',
+    isCurrent ? 'border-accent bg-accent-soft' : 'bg-canvas',
     presence !== 'found' && 'border-dashed border-line-strong',
   );
   const content = (
@@ -52,7 +52,7 @@ export function NodeCard({ node, cluster, isSubject }: Props): ReactNode {
       </span>
     </>
   );
-  if (isSubject || presence !== 'found') return <div className={className}>{content}</div>;
+  if (isCurrent || presence !== 'found') return <div className={className}>{content}</div>;
   return (
     <Link
       href={`${objectHref(kind, { ...node, cluster }, scope)}&tab=graph`}

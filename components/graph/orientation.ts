@@ -4,7 +4,7 @@ import type { GraphGroup } from '@/lib/api/features/graph';
  * The server nests Ingresses under each Service. This inverts the nesting to follow the traffic:
  * each Ingress, and beneath it the Services that it routes to.
  */
-export function descend(front: GraphGroup[]): GraphGroup[] {
+export function ingressesFirst(front: GraphGroup[]): GraphGroup[] {
   const [services] = front;
   const routed = services?.nodes.filter(({ groups }) => groups.length > 0) ?? [];
   const first = routed[0]?.groups[0];

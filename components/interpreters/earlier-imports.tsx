@@ -9,7 +9,7 @@ import { WriteFooter } from './write-footer';
 
 /** Lists the imports whose rules still exist, newest first, each with a button to remove it. */
 export function EarlierImports({ list }: { list: InterpreterList }): ReactNode {
-  const [doomed, setDoomed] = useState<string>();
+  const [toDelete, setToDelete] = useState<string>();
   const ids = [...new Set(list.items.flatMap(({ importedAt }) => importedAt ?? []))];
   const rulesOf = (id: string): InterpreterInfo[] =>
     list.items.filter(({ importedAt }) => importedAt === id);
@@ -31,18 +31,18 @@ export function EarlierImports({ list }: { list: InterpreterList }): ReactNode {
             <Button
               aria-label={`Remove the import of ${formatClock(id)}`}
               disabled={list.home.refusal !== ''}
-              onClick={() => setDoomed(id)}
+              onClick={() => setToDelete(id)}
             >
               Remove…
             </Button>
           </div>
         ))}
-      {doomed && (
+      {toDelete && (
         <RemoveDialog
-          id={doomed}
-          rules={rulesOf(doomed)}
+          id={toDelete}
+          rules={rulesOf(toDelete)}
           home={list.home}
-          onClose={() => setDoomed(undefined)}
+          onClose={() => setToDelete(undefined)}
         />
       )}
     </>

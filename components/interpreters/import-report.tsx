@@ -30,12 +30,12 @@ export function ImportReportView({
     .map(([action, look]) => ({
       ...look,
       word: written ? look.done : look.planned,
-      members: items
+      entries: items
         .filter((item) => item.action === action)
         .sort((one, other) => Number(!one.warnings) - Number(!other.warnings)),
     }))
-    .filter(({ members }) => members.length > 0);
-  const tally = groups.map(({ word, members }) => `${word} ${formatCount(members.length)}`);
+    .filter(({ entries }) => entries.length > 0);
+  const counts = groups.map(({ word, entries }) => `${word} ${formatCount(entries.length)}`);
   const warned = items.filter(({ warnings }) => warnings).length;
 
   return (
@@ -44,14 +44,14 @@ export function ImportReportView({
         <strong className="mr-1 font-semibold">
           {written ? 'The import is done.' : 'Nothing is written yet.'}
         </strong>{' '}
-        <span className="text-muted">{tally.join(' · ') || 'No rule was found there.'}</span>
+        <span className="text-muted">{counts.join(' · ') || 'No rule was found there.'}</span>
         {warned > 0 && (
           <span className="ml-2">See the warnings for {countOf(warned, 'rule')}.</span>
         )}
       </p>
       <ul tabIndex={0} aria-label="Rules found" className="min-h-0 divide-y overflow-auto">
-        {groups.flatMap(({ icon: Icon, tone, word, members }) =>
-          members.map(({ name, from, reason, warnings, target, operations }, index) => (
+        {groups.flatMap(({ icon: Icon, tone, word, entries }) =>
+          entries.map(({ name, from, reason, warnings, target, operations }, index) => (
             <li
               key={`${word} ${index}`}
               className="flex items-start gap-x-3 px-4 py-2 max-sm:flex-col"

@@ -4,18 +4,18 @@ import clsx from 'clsx';
 import { Braces, Database, Network, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { type ReactNode, useDeferredValue } from 'react';
-import { useTopic, useLinkStatus } from '@/components/data/use-stream';
+import { useTopic, useConnectionStatus } from '@/components/data/use-stream';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Button } from '@/components/ui/button';
 import { CountFilter } from '@/components/ui/count-filter';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { DeletedNotice } from './deleted-notice';
 import { HomeNotices } from './home-notices';
-import { JudgingNotice } from './judging-notice';
+import { EvaluationNotice } from './judging-notice';
 import { ListActions } from './list-actions';
 import { VIEW_IDS, VIEW_TITLES, viewsOf } from './list-views';
 import { RuleTable } from './rule-table';
@@ -27,16 +27,16 @@ const PARSERS = {
 };
 
 export function InterpretersScreen(): ReactNode {
-  const feed = useTopic('interpreters', {});
-  const { phase } = useLinkStatus();
+  const subscription = useTopic('interpreters', {});
+  const { phase } = useConnectionStatus();
   const [url, setUrl] = useQueryStates(PARSERS);
 
-  const list = useDeferredValue(feed.value);
+  const list = useDeferredValue(subscription.value);
   const views = viewsOf(list, useDeferredValue(url.filter));
   const { items, unruled } = views[url.show];
 
   function content() {
-    if (!list) return <NoFeed noun="rules" cause={feed.failure?.message} />;
+    if (!list) return <NoData noun="rules" cause={subscription.failure?.message} />;
     if (!list.home.synced) {
       return (
         <StateMessage icon={Braces} title="Waiting for the rules">
@@ -102,7 +102,7 @@ export function InterpretersScreen(): ReactNode {
       >
         {content()}
       </div>
-      {list && <JudgingNotice judging={list.judging} />}
+      {list && <EvaluationNotice judging={list.judging} />}
       {list && <UncachedNotice clusters={list.uncached} />}
       <ShardNotice shards={list?.shards} />
     </>

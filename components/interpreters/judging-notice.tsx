@@ -3,7 +3,7 @@ import { countOf, formatCount } from '@/components/ui/format';
 import { ProgressNotice } from '@/components/ui/progress-notice';
 import type { JudgingProgress } from '@/lib/api/features/interpreters';
 
-export function JudgingNotice({ judging }: { judging: JudgingProgress[] }): ReactNode {
+export function EvaluationNotice({ judging }: { judging: JudgingProgress[] }): ReactNode {
   if (judging.length === 0) return null;
   const done = judging.reduce((sum, kind) => sum + kind.done, 0);
   const total = judging.reduce((sum, kind) => sum + kind.total, 0);

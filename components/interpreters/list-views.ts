@@ -1,7 +1,7 @@
 import { includesText } from '@/components/ui/format';
 import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { PURPOSE_TEXTS } from './purposes';
-import { isTroubled } from './rule-trouble';
+import { needsAttention } from './rule-trouble';
 
 export const VIEW_TITLES = { all: 'All', trouble: 'Needs attention', unruled: 'No rule yet' };
 
@@ -25,7 +25,7 @@ export function viewsOf(list: ListView | undefined, filter: string): Record<View
   );
   return {
     all: { items, unruled },
-    trouble: { items: items.filter(isTroubled), unruled: [] },
+    trouble: { items: items.filter(needsAttention), unruled: [] },
     unruled: { items: [], unruled },
   };
 }

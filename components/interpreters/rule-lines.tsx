@@ -9,7 +9,7 @@ import { DottedName } from './dotted-name';
 import { DraftMark } from './draft-mark';
 import { workbenchHref } from './links';
 import { OperationTags } from './operation-tags';
-import { isTroubled, RuleTrouble } from './rule-trouble';
+import { needsAttention, RuleProblem } from './rule-trouble';
 import { TargetName } from './target-name';
 
 const FIGURE = 'text-right whitespace-nowrap tabular-nums';
@@ -52,10 +52,10 @@ export const RuleLines = memo(function RuleLines({ info, scope }: Props) {
           {millisecondsPerCall === null ? NONE : formatMilliseconds(millisecondsPerCall)}
         </td>
       </tr>
-      {isTroubled(info) && (
+      {needsAttention(info) && (
         <tr>
           <td colSpan={6} className="px-4 pb-2 text-xs">
-            <RuleTrouble info={info} />
+            <RuleProblem info={info} />
           </td>
         </tr>
       )}

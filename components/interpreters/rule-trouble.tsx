@@ -6,15 +6,15 @@ import { countOf } from '@/components/ui/format';
 import type { InterpreterInfo } from '@/lib/api/features/interpreters';
 import { useResume } from './use-resume';
 
-export function isTroubled({ problem, suspended, errors }: InterpreterInfo): boolean {
+export function needsAttention({ problem, suspended, errors }: InterpreterInfo): boolean {
   return problem !== '' || suspended || errors > 0;
 }
 
 /** Shows the most serious problem of a saved rule. */
-export function RuleTrouble({ info }: { info: InterpreterInfo }): ReactNode {
+export function RuleProblem({ info }: { info: InterpreterInfo }): ReactNode {
   const { name, problem, suspended, errors, lastError } = info;
   const resume = useResume(name);
-  if (!isTroubled(info)) return null;
+  if (!needsAttention(info)) return null;
 
   const [Icon, tone, title, cause] = problem
     ? [CircleX, 'text-bad', 'Not in force.', problem]

@@ -1,12 +1,12 @@
 import { download } from '@/components/ui/download';
-import type { HeldLine } from '@/lib/formats/log-buffer';
+import type { BufferedLine } from '@/lib/formats/log-buffer';
 
-function textOf({ time, origin, text, cut, isNote }: HeldLine): string {
+function textOf({ time, origin, text, cut, isNote }: BufferedLine): string {
   const said = isNote ? `[Fleetglass] ${text}` : text;
   const rest = cut ? ` [${cut} more bytes]` : '';
   return `${time} ${origin.cluster}/${origin.pod}/${origin.container} ${said}${rest}\n`;
 }
 
-export function downloadLines(name: string, lines: HeldLine[]): void {
+export function downloadLines(name: string, lines: BufferedLine[]): void {
   download(`${name}.log`, 'text/plain', lines.map(textOf));
 }

@@ -16,5 +16,5 @@ test.each([
 });
 
 test('what is sought is marked as text, not as a pattern', () => {
-  expect(line.text.split(parseFilter('(SLOW').marks!)[1]).toBe('(slow');
+  expect(line.text.split(parseFilter('(SLOW').highlight!)[1]).toBe('(slow');
 });

@@ -1,12 +1,12 @@
-import type { HeldLine } from '@/lib/formats/log-buffer';
+import type { BufferedLine } from '@/lib/formats/log-buffer';
 
 export interface LineFilter {
-  matches(line: HeldLine): boolean;
+  matches(line: BufferedLine): boolean;
   /**
    * Splits a text so that every second piece is a match. Undefined if there is nothing to
    * highlight.
    */
-  marks: RegExp | undefined;
+  highlight: RegExp | undefined;
 }
 
 const TERM = /(-?)(?:"([^"]*)"?|(\S+))/g;
@@ -16,7 +16,7 @@ export function parseFilter(text: string): LineFilter {
   const terms = [...text.toLowerCase().matchAll(TERM)]
     .map(([, minus, phrase, word]) => ({ isWanted: !minus, text: phrase ?? word ?? '' }))
     .filter((term) => term.text);
-  const sought = terms
+  const patterns = terms
     .filter(({ isWanted }) => isWanted)
     .map((term) => term.text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   return {
@@ -25,6 +25,6 @@ export function parseFilter(text: string): LineFilter {
       const whole = `${cluster}/${pod}/${container} ${line}`.toLowerCase();
       return terms.every((term) => whole.includes(term.text) === term.isWanted);
     },
-    marks: sought.length > 0 ? new RegExp(`(${sought.join('|')})`, 'i') : undefined,
+    highlight: patterns.length > 0 ? new RegExp(`(${patterns.join('|')})`, 'i') : undefined,
   };
 }

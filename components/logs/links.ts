@@ -1,4 +1,4 @@
-import { type FleetObject, subjectParameters } from '@/components/compare/links';
+import { type FleetObject, fleetObjectParameters } from '@/components/compare/links';
 import { urlOf } from '@/components/data/http';
 import type { Scope } from '@/components/fleet/use-scope';
 
@@ -13,5 +13,5 @@ export function logsHref(
     previous: previous ? 'true' : '',
     unhealthy: unhealthy ? 'true' : '',
   };
-  return urlOf('/logs', { ...scope, ...subjectParameters(object), ...options });
+  return urlOf('/logs', { ...scope, ...fleetObjectParameters(object), ...options });
 }

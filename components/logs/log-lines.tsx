@@ -3,7 +3,7 @@ import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import type { HeldLine } from '@/lib/formats/log-buffer';
+import type { BufferedLine } from '@/lib/formats/log-buffer';
 import { LogRow, type OriginParts } from './log-row';
 
 /**
@@ -14,19 +14,19 @@ const PAGE = 500;
 const NEAR_END_PIXELS = 4;
 
 interface Props {
-  lines: HeldLine[];
+  lines: BufferedLine[];
   dropped: number;
-  marks: RegExp | undefined;
+  highlight: RegExp | undefined;
   wrap: boolean;
   shows: OriginParts;
 }
 
 /** Follows the end of the log. Scrolling up freezes the lines until the user returns to the end. */
-export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNode {
+export function LogLines({ lines, dropped, highlight, wrap, shows }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const [held, setHeld] = useState<{ lines: HeldLine[]; count: number }>();
-  const source = held?.lines ?? lines;
-  const count = held?.count ?? PAGE;
+  const [frozen, setFrozen] = useState<{ lines: BufferedLine[]; count: number }>();
+  const source = frozen?.lines ?? lines;
+  const count = frozen?.count ?? PAGE;
   const fromEnd = useRef(0);
 
   useLayoutEffect(() => {
@@ -39,12 +39,12 @@ export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNo
     const distance = scrollHeight - clientHeight - scrollTop;
     if (distance <= NEAR_END_PIXELS) return resume();
     fromEnd.current = distance;
-    if (!held) setHeld({ lines, count });
+    if (!frozen) setFrozen({ lines, count });
   }
 
   function resume() {
     fromEnd.current = 0;
-    setHeld(undefined);
+    setFrozen(undefined);
   }
 
   function jumpToEnd() {
@@ -52,7 +52,7 @@ export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNo
     scroller.current!.scrollTop = scroller.current!.scrollHeight;
   }
 
-  const newest = held?.lines.reduce((most, { id }) => Math.max(most, id), -1) ?? Infinity;
+  const newest = frozen?.lines.reduce((most, { id }) => Math.max(most, id), -1) ?? Infinity;
   const unseen = lines.filter(({ id }) => id > newest).length;
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
@@ -68,7 +68,7 @@ export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNo
         {source.length > count ? (
           <Button
             variant="ghost"
-            onClick={() => setHeld({ lines: source, count: count + 2 * PAGE })}
+            onClick={() => setFrozen({ lines: source, count: count + 2 * PAGE })}
             className="mx-2"
           >
             Show earlier lines
@@ -85,11 +85,11 @@ export function LogLines({ lines, dropped, marks, wrap, shows }: Props): ReactNo
           )}
         >
           {source.slice(-count).map((line) => (
-            <LogRow key={line.id} line={line} marks={marks} {...shows} />
+            <LogRow key={line.id} line={line} highlight={highlight} {...shows} />
           ))}
         </div>
       </div>
-      {held && (
+      {frozen && (
         <Button onClick={jumpToEnd} className="absolute right-5 bottom-3 shadow-float">
           <ArrowDown />
           {unseen > 0 ? countOf(unseen, 'new line') : 'To the end'}

@@ -3,7 +3,7 @@ import type { FleetObject } from '@/components/compare/links';
 import { useLogs, useReconnect } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { Button } from '@/components/ui/button';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { downloadLines } from './download';
 import { parseFilter } from './line-filter';
 import { LogControls } from './log-controls';
@@ -13,7 +13,7 @@ import { SourceBar } from './source-bar';
 import { useLogView } from './use-log-view';
 
 interface Props {
-  subject: FleetObject;
+  object: FleetObject;
   /** An empty list means all clusters. */
   clusters: string[];
   /** True on the Logs page, where the panel also handles the `/` key. */
@@ -22,18 +22,18 @@ interface Props {
   children?: ReactNode;
 }
 
-export function LogPanel({ subject, clusters, isPage = false, children }: Props): ReactNode {
+export function LogPanel({ object, clusters, isPage = false, children }: Props): ReactNode {
   const [view, change] = useLogView();
   const { container, previous, unhealthy, tail } = view;
   const follow = view.follow && !previous;
-  const request = { ...subject, cluster: clusters, container, previous, unhealthy, follow, tail };
+  const request = { ...object, cluster: clusters, container, previous, unhealthy, follow, tail };
   const { value: log, failure } = useLogs(request);
   const reconnect = useReconnect();
   const text = useDeferredValue(view.filter);
   const filter = useMemo(() => parseFilter(text), [text]);
   const lines = useMemo(() => log?.lines.filter(filter.matches) ?? [], [log?.lines, filter]);
   const status = log?.status;
-  const isOnePod = status?.sources.some(({ origin }) => origin.pod === subject.name);
+  const isOnePod = status?.sources.some(({ origin }) => origin.pod === object.name);
 
   function content() {
     if (!log || !status) {
@@ -43,16 +43,16 @@ export function LogPanel({ subject, clusters, isPage = false, children }: Props)
         ) : (
           <Button onClick={() => change(null)}>Reset the options</Button>
         );
-      return <NoFeed noun="logs" cause={failure?.message} actions={actions} />;
+      return <NoData noun="logs" cause={failure?.message} actions={actions} />;
     }
     if (lines.length === 0)
-      return <NoLines status={status} view={view} change={change} held={log.lines.length} />;
+      return <NoLines status={status} view={view} change={change} buffered={log.lines.length} />;
     return (
       <LogLines
         key={JSON.stringify([request, text])}
         lines={lines}
         dropped={log.dropped}
-        marks={filter.marks}
+        highlight={filter.highlight}
         wrap={view.wrap}
         shows={{
           date: new Date(lines[0]!.time).toDateString() !== new Date().toDateString(),
@@ -65,7 +65,7 @@ export function LogPanel({ subject, clusters, isPage = false, children }: Props)
   }
 
   const footer = status && (
-    <SourceBar status={status} shown={lines.length} held={log.lines.length}>
+    <SourceBar status={status} shown={lines.length} buffered={log.lines.length}>
       {(!isOnePod || unhealthy) && (
         <Button
           variant="ghost"
@@ -84,7 +84,7 @@ export function LogPanel({ subject, clusters, isPage = false, children }: Props)
         change={change}
         isPage={isPage}
         containers={status?.containers ?? []}
-        onDownload={lines.length > 0 ? () => downloadLines(subject.name, lines) : undefined}
+        onDownload={lines.length > 0 ? () => downloadLines(object.name, lines) : undefined}
       >
         {children}
       </LogControls>

@@ -2,14 +2,14 @@ import clsx from 'clsx';
 import { memo } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatBytes } from '@/components/ui/format';
-import type { HeldLine } from '@/lib/formats/log-buffer';
+import type { BufferedLine } from '@/lib/formats/log-buffer';
 
 /** Which parts of a line's time and origin to show. Only those that differ between lines are. */
 export type OriginParts = Record<'date' | 'cluster' | 'pod' | 'container', boolean>;
 
 interface Props extends OriginParts {
-  line: HeldLine;
-  marks: RegExp | undefined;
+  line: BufferedLine;
+  highlight: RegExp | undefined;
 }
 
 /** Matches an error level in the common log formats. */
@@ -27,9 +27,9 @@ const CLOCK = new Intl.DateTimeFormat('en-US', {
 
 const DAY = new Intl.DateTimeFormat('en-US', { month: 'short', day: '2-digit' });
 
-function marked(text: string, marks: RegExp | undefined) {
-  if (!marks) return text;
-  const pieces = text.split(marks);
+function highlighted(text: string, highlight: RegExp | undefined) {
+  if (!highlight) return text;
+  const pieces = text.split(highlight);
   pieces.push(pieces.splice(MOST_PIECES - 1).join(''));
   return pieces.map((piece, index) =>
     index % 2 === 0 || !piece ? (
@@ -42,7 +42,7 @@ function marked(text: string, marks: RegExp | undefined) {
   );
 }
 
-export const LogRow = memo(function LogRow({ line, marks, ...shows }: Props) {
+export const LogRow = memo(function LogRow({ line, highlight, ...shows }: Props) {
   const { time, text, cut, isNote, origin } = line;
   const { cluster, pod, container } = origin;
   const isError = ERROR.test(text.slice(0, LEVEL_WITHIN));
@@ -75,7 +75,7 @@ export const LogRow = memo(function LogRow({ line, marks, ...shows }: Props) {
       <span
         className={clsx('min-w-0 @max-lg:basis-full', isNote && 'font-sans text-accent italic')}
       >
-        {marked(text, marks)}
+        {highlighted(text, highlight)}
         {cut && <span className="font-sans text-muted"> … {formatBytes(cut)} more</span>}
       </span>
     </div>

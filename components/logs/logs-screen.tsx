@@ -2,8 +2,8 @@
 
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { SubjectPicker } from '@/components/compare/subject-picker';
-import { useSubject } from '@/components/compare/use-subject';
+import { FleetObjectPicker } from '@/components/compare/subject-picker';
+import { useFleetObject } from '@/components/compare/use-subject';
 import { useScope } from '@/components/fleet/use-scope';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
@@ -19,21 +19,21 @@ const OFFERED = PODS_AND_WORKLOADS.filter((kind) => kind !== 'replicationcontrol
 
 export function LogsScreen(): ReactNode {
   const [scope] = useScope();
-  const named = useSubject();
+  const named = useFleetObject();
   const onlyNamespace = scope.namespace.length === 1 ? scope.namespace[0]! : '';
-  const subject = named && { ...named, namespace: named.namespace || onlyNamespace };
+  const object = named && { ...named, namespace: named.namespace || onlyNamespace };
   return (
     <>
       <ScreenBar title="Logs">
-        <SubjectPicker
-          subject={subject}
+        <FleetObjectPicker
+          object={object}
           prompt="Choose a workload or a pod"
           kinds={OFFERED}
           hrefOf={(chosen) => logsHref(scope, chosen)}
         />
       </ScreenBar>
-      {subject ? (
-        <LogPanel subject={subject} clusters={scope.cluster} isPage />
+      {object ? (
+        <LogPanel object={object} clusters={scope.cluster} isPage />
       ) : (
         <StateMessage icon={ScrollText} title="Read a workload's logs in every cluster at once">
           Choose one above. The lines of its pods are merged by time, and new pods join.

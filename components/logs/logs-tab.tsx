@@ -7,12 +7,12 @@ import { logsHref } from './links';
 import { LogPanel } from './log-panel';
 import { useLogView } from './use-log-view';
 
-export function LogsTab({ target: { cluster, ...subject } }: { target: ObjectRequest }): ReactNode {
+export function LogsTab({ target: { cluster, ...object } }: { target: ObjectRequest }): ReactNode {
   const [view] = useLogView();
   return (
-    <LogPanel subject={subject} clusters={[cluster]}>
+    <LogPanel object={object} clusters={[cluster]}>
       <Link
-        href={logsHref({ cluster: [cluster] }, subject, view)}
+        href={logsHref({ cluster: [cluster] }, object, view)}
         prefetch={false}
         aria-label="Open as a page"
         title="Open as a page"

@@ -9,17 +9,17 @@ import type { ChangeLogView, LogView } from './use-log-view';
 interface Props {
   status: LogStatus;
   /** How many lines there are before the filter. */
-  held: number;
+  buffered: number;
   view: LogView;
   change: ChangeLogView;
 }
 
 /** Says why there is nothing to read. */
-export function NoLines({ status, held, view, change }: Props): ReactNode {
+export function NoLines({ status, buffered, view, change }: Props): ReactNode {
   const { sources, containers, coverage } = status;
-  if (held > 0) {
+  if (buffered > 0) {
     const actions = <Button onClick={() => change({ filter: '' })}>Clear the filter</Button>;
-    const title = `Nothing matches in ${countOf(held, 'line')}`;
+    const title = `Nothing matches in ${countOf(buffered, 'line')}`;
     return <StateMessage icon={SearchX} title={title} actions={actions} />;
   }
   const isSyncing =

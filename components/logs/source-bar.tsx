@@ -11,7 +11,7 @@ const WORST_FIRST: LogSource['state'][] = ['failed', 'waiting', 'opening', 'ende
 interface Props {
   status: LogStatus;
   shown: number;
-  held: number;
+  buffered: number;
   /** Controls that choose the containers. */
   children: ReactNode;
 }
@@ -20,7 +20,7 @@ interface Props {
 export function SourceBar({
   status: { sources, leftOut },
   shown,
-  held,
+  buffered,
   children,
 }: Props): ReactNode {
   const failed = sources.filter(({ state }) => state === 'failed').length;
@@ -47,8 +47,8 @@ export function SourceBar({
         <span className="px-2 py-1 max-sm:order-last max-sm:text-xs">{omission}</span>
       )}
       <span className="ml-auto shrink-0">
-        {shown < held && `${formatCount(shown)} of `}
-        {countOf(held, 'line')}
+        {shown < buffered && `${formatCount(shown)} of `}
+        {countOf(buffered, 'line')}
       </span>
     </div>
   );

@@ -16,12 +16,12 @@ const MOST_NAMED = 12;
 const MOST_LARGE = 60;
 
 /** A count of zero can be trusted only if all of the cluster's pods are visible. */
-function isTold(broken: number, state: ClusterState): boolean {
+function isCountKnown(broken: number, state: ClusterState): boolean {
   return broken > 0 ? isCurrent(state) : state === 'live';
 }
 
 function shadeOf({ pods, broken }: ClusterHeat, state: ClusterState): string {
-  if (!isTold(broken, state)) return 'hatched';
+  if (!isCountKnown(broken, state)) return 'hatched';
   if (broken === 0) return 'bg-good-fill/10';
   const share = broken / pods;
   if (share < 0.05) return share < 0.01 ? 'bg-bad-fill/10' : 'bg-bad-fill/20';
@@ -30,13 +30,13 @@ function shadeOf({ pods, broken }: ClusterHeat, state: ClusterState): string {
 
 /** A tile counts only pods, so a cluster that is `partial` for another kind is shown as live. */
 function podStates({ coverage, upgrade }: Overview): Map<string, ClusterState> {
-  const whole = new Set(
+  const withAllPods = new Set(
     upgrade.filter(({ unknown }) => !unknown.includes('pods')).map(({ cluster }) => cluster),
   );
   return new Map(
     coverage.clusters.map(({ name, state }) => [
       name,
-      state === 'partial' && whole.has(name) ? 'live' : state,
+      state === 'partial' && withAllPods.has(name) ? 'live' : state,
     ]),
   );
 }
@@ -64,8 +64,8 @@ export function HeatMap({ overview }: { overview: Overview }): ReactNode {
           const { name, pods, broken } = cluster;
           const state = states.get(name) ?? 'syncing';
           const reason = reasons.get(name);
-          const tally = `${formatCount(broken)} of ${countOf(pods, 'pod')} broken`;
-          const text = `${name}: ${tally}${state === 'live' ? '' : `, ${stateWords(state, reason)}`}`;
+          const counts = `${formatCount(broken)} of ${countOf(pods, 'pod')} broken`;
+          const text = `${name}: ${counts}${state === 'live' ? '' : `, ${stateWords(state, reason)}`}`;
           return (
             <li key={name} className="min-w-0">
               <RowsLink
@@ -105,7 +105,7 @@ function Named({
     <>
       <ClusterName name={name} className="font-medium" />
       <span className="flex items-center gap-1.5 text-xs leading-5 whitespace-nowrap">
-        {isTold(broken, state) ? (
+        {isCountKnown(broken, state) ? (
           <>
             <HealthIcon status={broken > 0 ? 'Degraded' : 'Healthy'} />
             {broken > 0 && `${formatCount(broken)} of `}
@@ -123,7 +123,7 @@ function Square({ text, broken, state }: { text: string; broken: number; state: 
   const count = broken >= 1000 ? `${Math.round(broken / 1000)}k` : broken || '·';
   return (
     <>
-      <span aria-hidden>{isTold(broken, state) ? count : '?'}</span>
+      <span aria-hidden>{isCountKnown(broken, state) ? count : '?'}</span>
       <span className="sr-only">{text}</span>
     </>
   );

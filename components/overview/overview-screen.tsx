@@ -8,7 +8,7 @@ import { LiveBody } from '@/components/fleet/live-body';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useScope } from '@/components/fleet/use-scope';
 import { buttonClass } from '@/components/ui/button';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import type { Overview } from '@/lib/api/features/overview';
 import { HeatMap } from './heat-map';
@@ -25,7 +25,7 @@ export function OverviewScreen(): ReactNode {
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
-    if (!overview) return <NoFeed noun="problems" cause={failure?.message} />;
+    if (!overview) return <NoData noun="problems" cause={failure?.message} />;
     return (
       <Sections overview={overview} onPage={(next) => void setOffset(next, { history: 'push' })} />
     );

@@ -20,14 +20,14 @@ import { type ActionTarget, isActionFor } from '@/lib/api/features/actions';
 import type { Problem } from '@/lib/api/features/overview';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
-export interface LeadsProps {
+export interface ProblemLinksProps {
   problem: Problem;
   /** Undefined in read-only mode. */
   onUndo: ((targets: ActionTarget[]) => void) | undefined;
 }
 
 /** Links for investigating a problem, and a button to undo its rollout. */
-export function ProblemLeads({ problem, onUndo }: LeadsProps): ReactNode {
+export function ProblemLinks({ problem, onUndo }: ProblemLinksProps): ReactNode {
   const [scope] = useScope();
   const { subject, subjectKind, namespace, kind, clusters } = problem;
   const hasApiServer = useHasApiServer();
@@ -39,16 +39,22 @@ export function ProblemLeads({ problem, onUndo }: LeadsProps): ReactNode {
   const object = subject && subjectKind ? { kind: subjectKind, namespace, name } : undefined;
   return (
     <>
-      <Lead
+      <ButtonLink
         icon={PanelRightOpen}
         text="Inspect"
         href={urlOf(kindPath(kind), { ...scope, q: problem.q, inspect: 'true' })}
       />
       {object && reachable.length > 0 && PODS_AND_WORKLOADS.includes(object.kind) && (
-        <Lead icon={ScrollText} text="Logs" href={logsHref(scope, object, { unhealthy: true })} />
+        <ButtonLink
+          icon={ScrollText}
+          text="Logs"
+          href={logsHref(scope, object, { unhealthy: true })}
+        />
       )}
-      <Lead icon={History} text="Changes" href={changes} />
-      {object && <Lead icon={GitCompareArrows} text="Compare" href={compareHref(scope, object)} />}
+      <ButtonLink icon={History} text="Changes" href={changes} />
+      {object && (
+        <ButtonLink icon={GitCompareArrows} text="Compare" href={compareHref(scope, object)} />
+      )}
       {object && onUndo && reachable.length > 0 && isActionFor('undo', { id: object.kind }) && (
         <Button
           variant="ghost"
@@ -64,7 +70,7 @@ export function ProblemLeads({ problem, onUndo }: LeadsProps): ReactNode {
   );
 }
 
-function Lead({ icon: Icon, text, href }: { icon: LucideIcon; text: string; href: string }) {
+function ButtonLink({ icon: Icon, text, href }: { icon: LucideIcon; text: string; href: string }) {
   return (
     <Link href={href} prefetch={false} title={text} className={`${buttonClass('ghost')} text-xs`}>
       <Icon />

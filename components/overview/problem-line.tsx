@@ -8,22 +8,22 @@ import { Age } from '@/components/ui/age';
 import { countOf, formatCount } from '@/components/ui/format';
 import type { ClusterState } from '@/lib/api/coverage';
 import { MuteButton } from './mute-button';
-import { type LeadsProps, ProblemLeads } from './problem-leads';
+import { type ProblemLinksProps, ProblemLinks } from './problem-leads';
 import { RowsLink } from './rows-link';
 
 const CLUSTERS_SHOWN = 4;
 
-interface Props extends LeadsProps {
-  lapses: Map<string, ClusterState>;
+interface Props extends ProblemLinksProps {
+  notLive: Map<string, ClusterState>;
 }
 
-export function ProblemLine({ problem, lapses, onUndo }: Props): ReactNode {
+export function ProblemLine({ problem, notLive, onUndo }: Props): ReactNode {
   const { subject, namespace, status, reason, reasons, count, clusters, since, mutedUntil } =
     problem;
   const info = useKinds().find(({ id }) => id === problem.kind);
   const noun = !info ? problem.kind : count === 1 ? info.kind : kindTitle(info);
   const [subjectKind, ...name] = subject.split('/');
-  const isOld = clusters.every((one) => lapses.has(one.name));
+  const isOld = clusters.every((one) => notLive.has(one.name));
   const others = reasons.filter((one) => one !== reason);
   return (
     <li
@@ -81,7 +81,9 @@ export function ProblemLine({ problem, lapses, onUndo }: Props): ReactNode {
                 {clusters.length > 1 && (
                   <span className="text-faint">{formatCount(one.count)}</span>
                 )}
-                {lapses.has(one.name) && <span className="text-warn">{lapses.get(one.name)}</span>}
+                {notLive.has(one.name) && (
+                  <span className="text-warn">{notLive.get(one.name)}</span>
+                )}
               </RowsLink>
             ))}
             {clusters.length > CLUSTERS_SHOWN && (
@@ -89,7 +91,7 @@ export function ProblemLine({ problem, lapses, onUndo }: Props): ReactNode {
             )}
           </div>
           <div className="flex shrink-0">
-            <ProblemLeads problem={problem} onUndo={onUndo} />
+            <ProblemLinks problem={problem} onUndo={onUndo} />
             <MuteButton problem={problem} />
           </div>
         </div>

@@ -2,9 +2,9 @@ import { CircleCheck, CircleHelp, Lock } from 'lucide-react';
 import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useActionDialog } from '@/components/actions/use-action-dialog';
-import { isFirstSync, lapsesOf } from '@/components/fleet/lapses';
+import { isFirstSync, notLiveClusters } from '@/components/fleet/lapses';
 import { MyAccessLink } from '@/components/fleet/permissions-notice';
-import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
+import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
@@ -24,7 +24,7 @@ export function ProblemList({ overview, onPage }: Props): ReactNode {
   const [showsMuted, setShowsMuted] = useQueryState('muted', parseAsBoolean.withDefault(false));
   const muted = problems.filter(({ mutedUntil }) => mutedUntil).length;
   const shown = problems.filter(({ mutedUntil }) => showsMuted || !mutedUntil);
-  const lapses = lapsesOf(coverage);
+  const notLive = notLiveClusters(coverage);
   const { canWrite, start } = useActionDialog();
   const order = total > FEW_PROBLEMS ? 'nodes first, then the newest' : 'newest first';
   const aside = (
@@ -49,7 +49,7 @@ export function ProblemList({ overview, onPage }: Props): ReactNode {
             <ProblemLine
               key={problem.id}
               problem={problem}
-              lapses={lapses}
+              notLive={notLive}
               onUndo={canWrite ? (targets) => start('undo', targets) : undefined}
             />
           ))}
@@ -67,7 +67,7 @@ function NothingBroken({ overview: { coverage }, muted }: { overview: Overview; 
   const title = muted > 0 ? 'Nothing else is broken' : 'Nothing is broken';
   if (shardCaveat(coverage)) {
     return (
-      <StateMessage icon={CircleHelp} title={title + inShardsHeard(coverage)}>
+      <StateMessage icon={CircleHelp} title={title + inAnsweringShards(coverage)}>
         What the other shards hold is not known, so this is no all-clear.
       </StateMessage>
     );

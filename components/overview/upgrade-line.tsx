@@ -17,11 +17,11 @@ const GIB = 1024 ** 3;
 
 export function UpgradeLine({
   facts,
-  lapse,
+  notLiveState,
   reason,
 }: {
   facts: UpgradeFacts;
-  lapse?: ClusterState;
+  notLiveState?: ClusterState;
   reason?: CoverageReason;
 }): ReactNode {
   const { cluster, version, behind, kubelets, capacity, unknown } = facts;
@@ -78,13 +78,18 @@ export function UpgradeLine({
   }
 
   return (
-    <tr className={clsx('h-8 *:px-3', lapse && lapse !== 'partial' && 'not-current hatched')}>
+    <tr
+      className={clsx(
+        'h-8 *:px-3',
+        notLiveState && notLiveState !== 'partial' && 'not-current hatched',
+      )}
+    >
       <th scope="row" className="text-left font-normal">
         <span className="flex flex-wrap gap-x-2">
           <ClusterName name={cluster} />
-          {lapse && (
+          {notLiveState && (
             <span className="shrink-0 text-xs leading-5 text-muted">
-              {stateWords(lapse, reason)}
+              {stateWords(notLiveState, reason)}
             </span>
           )}
         </span>

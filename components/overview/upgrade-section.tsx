@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { lapsesOf } from '@/components/fleet/lapses';
+import { notLiveClusters } from '@/components/fleet/lapses';
 import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
 import type { CrdDrift, Overview } from '@/lib/api/features/overview';
@@ -12,7 +12,7 @@ export const UPGRADE_ANCHOR = 'upgrade';
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
 export function UpgradeSection({ overview }: { overview: Overview }): ReactNode {
-  const lapses = lapsesOf(overview.coverage);
+  const notLive = notLiveClusters(overview.coverage);
   const reasons = new Map(overview.coverage.clusters.map(({ name, reason }) => [name, reason]));
   return (
     <Card id={UPGRADE_ANCHOR} title="Before an upgrade or a drain" className="col-span-full">
@@ -40,7 +40,7 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
               <UpgradeLine
                 key={facts.cluster}
                 facts={facts}
-                lapse={lapses.get(facts.cluster)}
+                notLiveState={notLive.get(facts.cluster)}
                 reason={reasons.get(facts.cluster)}
               />
             ))}

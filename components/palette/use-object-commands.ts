@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import { getJson, urlOf } from '@/components/data/http';
-import { lapsesOf } from '@/components/fleet/lapses';
+import { notLiveClusters } from '@/components/fleet/lapses';
 import { objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
@@ -33,7 +33,7 @@ export function useObjectCommands(text: string): {
     gcTime: 0,
   });
   const answer = q === text ? data : undefined;
-  const lapses = answer && lapsesOf(answer.coverage);
+  const notLive = answer && notLiveClusters(answer.coverage);
   const commands = (answer?.items ?? []).map((item): PaletteCommand => {
     const { cluster, kind, namespace, name, matches } = item;
     const found = matches.find(({ field }) => field !== 'name')?.value;
@@ -42,7 +42,7 @@ export function useObjectCommands(text: string): {
       id: JSON.stringify([cluster, kind, namespace, name]),
       title: name,
       cluster,
-      staleness: lapses?.get(cluster),
+      staleness: notLive?.get(cluster),
       health: item.health?.status,
       detail: [found, kindName, namespace, cluster].filter(Boolean).join(' · '),
       run: () => router.push(objectHref(kind, item, scope)),

@@ -31,7 +31,7 @@ export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
   const [text, setText] = useState(q);
   const [seen, setSeen] = useState(q);
   const [sent, setSent] = useState<string | null>(null);
-  const lastOfSpell = useRef<string | null>(null);
+  const lastCommitted = useRef<string | null>(null);
 
   if (q !== seen) {
     setSeen(q);
@@ -43,8 +43,8 @@ export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
     const next = text.trim();
     if (next === q.trim()) return;
     setSent(next);
-    onCommit(next, lastOfSpell.current === q ? 'replace' : 'push');
-    lastOfSpell.current = next;
+    onCommit(next, lastCommitted.current === q ? 'replace' : 'push');
+    lastCommitted.current = next;
   }
 
   const commitAfterPause = useEffectEvent(commit);
@@ -56,7 +56,7 @@ export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
 
   function finish() {
     commit();
-    lastOfSpell.current = null;
+    lastCommitted.current = null;
   }
   return { text, setText, finish };
 }

@@ -6,11 +6,11 @@ import type { RegistryList } from '@/lib/api/features/registries';
 import { type Form, inMode, newForm, NO_SELECTOR } from './draft';
 import { RegistryEditor } from './registry-editor';
 import { selectorOf } from './selector-fields';
-import { BLANK, type EditorPlace } from './use-registry-url';
+import { BLANK, type EditorLocation } from './use-registry-url';
 
 interface Props {
   list: RegistryList;
-  place: EditorPlace;
+  place: EditorLocation;
   onClose: () => void;
 }
 
@@ -39,7 +39,7 @@ export default function EditorOpener({ list, place, onClose }: Props): ReactNode
   );
 }
 
-function prefilled(added: KindInfo[], place: EditorPlace, { items }: RegistryList): Form {
+function prefilled(added: KindInfo[], place: EditorLocation, { items }: RegistryList): Form {
   const stem = place.registry ?? (added.length === 1 ? added[0]!.resource : 'registry');
   let name = stem;
   for (let count = 2; items.some((item) => item.name === name); count++) name = `${stem}-${count}`;

@@ -19,7 +19,7 @@ const SUMMARIES: Record<RegistryList['inForce'], string> = {
 /** Lists the registries, which decide what is cached, with controls to edit them. */
 export function RegistrySection({ list }: { list: RegistryList }): ReactNode {
   const [place, setPlace] = useRegistryUrl();
-  const [doomed, setDoomed] = useState<RegistryInfo>();
+  const [toDelete, setToDelete] = useState<RegistryInfo>();
   const { home, inForce, items } = list;
   return (
     <section aria-label="Registries" className="shrink-0 border-b">
@@ -48,7 +48,7 @@ export function RegistrySection({ list }: { list: RegistryList }): ReactNode {
             key={registry.name}
             registry={registry}
             onEdit={() => setPlace({ registry: registry.name })}
-            onDelete={() => setDoomed(registry)}
+            onDelete={() => setToDelete(registry)}
           />
         ))}
       </ul>
@@ -61,8 +61,8 @@ export function RegistrySection({ list }: { list: RegistryList }): ReactNode {
             onClose={() => setPlace(null)}
           />
         )}
-        {doomed && (
-          <DeleteDialog list={list} registry={doomed} onClose={() => setDoomed(undefined)} />
+        {toDelete && (
+          <DeleteDialog list={list} registry={toDelete} onClose={() => setToDelete(undefined)} />
         )}
       </Suspense>
     </section>

@@ -16,7 +16,7 @@ const PARSERS = {
 
 const URL_KEYS = { clusters: 'add-cluster', namespaces: 'add-namespace' };
 
-export interface EditorPlace {
+export interface EditorLocation {
   registry: string | null;
   add: string | null;
   clusters: string[];
@@ -24,7 +24,10 @@ export interface EditorPlace {
 }
 
 /** What the editor has open, kept in the URL. Setting null closes it. */
-export function useRegistryUrl(): [EditorPlace, (place: Partial<EditorPlace> | null) => void] {
+export function useRegistryUrl(): [
+  EditorLocation,
+  (place: Partial<EditorLocation> | null) => void,
+] {
   const [place, setPlace] = useQueryStates(PARSERS, { history: 'push', urlKeys: URL_KEYS });
   return [place, (next) => void setPlace(next)];
 }

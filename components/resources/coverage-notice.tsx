@@ -1,16 +1,16 @@
 import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
-import { isTrouble, stateWords, worstFirst } from '@/components/fleet/cluster-state';
+import { isFaulty, stateWords, worstFirst } from '@/components/fleet/cluster-state';
 import { PermissionsNotice } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
-import { lapsedShards, ShardNotice } from '@/components/fleet/shard-notice';
+import { unavailableShards, ShardNotice } from '@/components/fleet/shard-notice';
 import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Age } from '@/components/ui/age';
 import { Notice, NoticeDetails } from '@/components/ui/notice';
 import { type ClusterCoverage, type Coverage, isUnchecked, UNCHECKED } from '@/lib/api/coverage';
 
-function tally(clusters: ClusterCoverage[]): string {
+function countsByState(clusters: ClusterCoverage[]): string {
   const counts = new Map<string, number>();
   for (const { state, reason } of clusters) {
     const words = stateWords(state, reason);
@@ -32,19 +32,19 @@ interface Props {
  * included.
  */
 export function CoverageNotice({ coverage }: Props): ReactNode {
-  const cut = coverage.clusters.filter(({ cutByRights }) => cutByRights);
+  const limited = coverage.clusters.filter(({ cutByRights }) => cutByRights);
   return (
     <>
       <ShardNotice shards={coverage.shards} />
       <GapNotice coverage={coverage} />
       <UncachedNotice clusters={coverage.clusters} />
-      {cut.length > 0 && <PermissionsNotice clusters={cut} />}
+      {limited.length > 0 && <PermissionsNotice clusters={limited} />}
     </>
   );
 }
 
 function GapNotice({ coverage }: Props) {
-  const lapsed = lapsedShards(coverage.shards);
+  const unavailable = unavailableShards(coverage.shards);
   const gaps = worstFirst(
     coverage.clusters.filter(
       ({ state, reason, cutByRights, unselected }) =>
@@ -58,8 +58,8 @@ function GapNotice({ coverage }: Props) {
   const [worst] = gaps;
   if (!worst) return null;
 
-  const troubled = gaps.some(({ state }) => isTrouble(state));
-  const icon = troubled ? TriangleAlert : Info;
+  const hasFault = gaps.some(({ state }) => isFaulty(state));
+  const icon = hasFault ? TriangleAlert : Info;
   const action = (
     <>
       {gaps.length === 1 && isEvicted(worst) && <RetryButton cluster={worst.name} />}
@@ -69,14 +69,14 @@ function GapNotice({ coverage }: Props) {
     </>
   );
   return (
-    <Notice icon={icon} tone={troubled ? 'warn' : 'plain'} edge="top" action={action}>
+    <Notice icon={icon} tone={hasFault ? 'warn' : 'plain'} edge="top" action={action}>
       <p className="line-clamp-2 sm:line-clamp-1">
-        {!coverage.complete && lapsed.length === 0 && (
+        {!coverage.complete && unavailable.length === 0 && (
           <strong className="font-semibold">This view is incomplete. </strong>
         )}
         {gaps.length > 1 ? (
           <>
-            Of {coverage.clusters.length} clusters: {tally(gaps)}.{' '}
+            Of {coverage.clusters.length} clusters: {countsByState(gaps)}.{' '}
             {gaps.some(isUnchecked) && <span className="text-muted">In some, {UNCHECKED}. </span>}
             {gaps.some(isEvicted) && (
               <span className="text-muted">

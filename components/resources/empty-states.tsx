@@ -16,7 +16,7 @@ import { useFleet, useReconnect } from '@/components/data/use-stream';
 import { clustersHref, kindPath } from '@/components/fleet/links';
 import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
-import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
+import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Button, buttonClass } from '@/components/ui/button';
@@ -89,7 +89,7 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
     );
     const caveat = shardCaveat(coverage);
     if (caveat) {
-      const none = `No ${title}${q && ' match'}${inShardsHeard(coverage)}`;
+      const none = `No ${title}${q && ' match'}${inAnsweringShards(coverage)}`;
       return (
         <StateMessage icon={CircleHelp} title={none} actions={actions}>
           {caveat}

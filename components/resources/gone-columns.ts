@@ -6,7 +6,7 @@ import { looksLikeAddress } from '@/lib/kube/values/address';
 import { looksLikeImage } from '@/lib/kube/values/image';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
-interface Asked {
+interface TableQuery {
   kind: string;
   sort: string;
   q: string;
@@ -19,7 +19,7 @@ interface Asked {
  * Removes the columns that a kind no longer has from the sort and the query, and returns their ids.
  */
 export function withoutGoneColumns(
-  { kind, sort, q, columnIds, isSavedQuery }: Asked,
+  { kind, sort, q, columnIds, isSavedQuery }: TableQuery,
   columns: Column[],
 ): { sort: string; q: string; gone: string[] } {
   const ids = [...FIXED_COLUMNS, ...columns].map(({ id }) => id).concat('age');

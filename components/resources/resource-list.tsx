@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { CircleAlert, Info, KeyRound, Pause } from 'lucide-react';
 import { type ReactNode, type RefObject, useState } from 'react';
 import { urlOf } from '@/components/data/http';
-import { useFleet, useLinkStatus } from '@/components/data/use-stream';
+import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { HealthBar } from '@/components/query/health-bar';
@@ -25,7 +25,7 @@ import { TableFooter } from './table-footer';
 import { useColumnChoice } from './use-column-choice';
 import { useColumnLayout } from './use-column-layout';
 import { useInspection } from './use-inspection';
-import { useMarks } from './use-marks';
+import { useCheckedRows } from './use-marks';
 import { useResourceView } from './use-resource-view';
 
 const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
@@ -42,7 +42,7 @@ interface Props {
 /** One kind's table. Notices go below it, so that they never shift the rows. */
 export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }: Props): ReactNode {
   const fleet = useFleet();
-  const { phase, since } = useLinkStatus();
+  const { phase, since } = useConnectionStatus();
   // A tab that has just become visible is only greyed out, not marked stale, while it reconnects.
   const lostAt = phase === 'connecting' ? '' : since;
   const [pausedAt, setPausedAt] = useState('');
@@ -52,7 +52,11 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   const view = useResourceView(kind, choice.ids ?? [], pausedAt !== '');
   const { request, window, failure } = view;
   const { available, shown, widths, hasHealth } = useColumnLayout(kind, namespaced, window, choice);
-  const { marks, problem, clear: clearMarks } = useMarks(request, window, pausedAt !== '');
+  const {
+    checkedRows,
+    problem,
+    clear: clearChecked,
+  } = useCheckedRows(request, window, pausedAt !== '');
   useInspection(view.settled ? window : undefined, onOpen);
   const hasApiServer = useHasApiServer();
   const isAllFromEtcd = window?.coverage.clusters.every(({ name }) => !hasApiServer(name));
@@ -81,7 +85,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         openKey={openKey}
         onOpen={onOpen}
         label={title}
-        marks={canWrite ? marks : undefined}
+        checkedRows={canWrite ? checkedRows : undefined}
         view={view.viewKey}
         columns={shown}
         outdated={failure !== undefined || phase === 'connecting'}
@@ -117,7 +121,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
             paused={pausedAt !== ''}
             onTogglePause={togglePause}
             exportUrl={window && !failure ? urlOf('/api/export', { ...request, columns }) : null}
-            held={pausedAt && window ? { window, columns: shown } : undefined}
+            pausedRows={pausedAt && window ? { window, columns: shown } : undefined}
           />
         </div>
         {failure && hasRows ? (
@@ -168,7 +172,12 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         <SyncProgress request={request} window={window} paused={pausedAt !== ''} />
       )}
       {window && !failure && <CoverageNotice coverage={window.coverage} />}
-      <BulkBar kind={kind} rows={[...marks.rows.values()]} problem={problem} onClear={clearMarks} />
+      <BulkBar
+        kind={kind}
+        rows={[...checkedRows.rows.values()]}
+        problem={problem}
+        onClear={clearChecked}
+      />
       {hasRows && <TableFooter window={window} canSelect={canWrite} />}
     </div>
   );

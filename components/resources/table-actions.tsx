@@ -14,19 +14,19 @@ interface Props {
   /** Null while there is no answer to export. */
   exportUrl: string | null;
   /** The rows of a paused table. The server no longer has them, so the browser writes the CSV. */
-  held: Held | undefined;
+  pausedRows: PausedRows | undefined;
 }
 
-interface Held {
+interface PausedRows {
   window: RowWindow;
   columns: Column[];
 }
 
 /** The file's name says so if these are only some of the rows. */
-async function exportHeld({
+async function exportPausedRows({
   window: { kind, rows, offset, total, coverage },
   columns,
-}: Held): Promise<void> {
+}: PausedRows): Promise<void> {
   // Few visits need the CSV library, so the page loads without it.
   const { BYTE_ORDER_MARK, csvLine, stateColumnOf } = await import('@/lib/formats/csv');
   const last = stateColumnOf(coverage);
@@ -44,7 +44,7 @@ async function exportHeld({
   download(fileName, 'text/csv', [BYTE_ORDER_MARK, csvLine(titles), ...lines]);
 }
 
-export function TableActions({ paused, onTogglePause, exportUrl, held }: Props): ReactNode {
+export function TableActions({ paused, onTogglePause, exportUrl, pausedRows }: Props): ReactNode {
   const exportLink = useRef<HTMLAnchorElement>(null);
   const [Icon, verb] = paused ? [Play, 'Resume'] : [Pause, 'Pause'];
 
@@ -72,14 +72,14 @@ export function TableActions({ paused, onTogglePause, exportUrl, held }: Props):
         download
         aria-disabled={!exportUrl}
         title={
-          held
-            ? `Export the ${countOf(held.window.rows.length, 'paused row')} as CSV`
+          pausedRows
+            ? `Export the ${countOf(pausedRows.window.rows.length, 'paused row')} as CSV`
             : 'Export every matching row as CSV'
         }
         onClick={(event) => {
-          if (!held) return;
+          if (!pausedRows) return;
           event.preventDefault();
-          void exportHeld(held);
+          void exportPausedRows(pausedRows);
         }}
         className={`${buttonClass('ghost')} aria-disabled:opacity-50`}
       >

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { getJson, urlOf } from '@/components/data/http';
-import type { Marks } from '@/components/table/marks';
+import type { CheckedRows } from '@/components/table/marks';
 import { rowKey } from '@/components/table/rows';
 import { formatCount } from '@/components/ui/format';
 import { messageOf } from '@/lib/api/errors';
@@ -13,8 +13,8 @@ const TIMEOUT_MS = 15_000;
 
 const entryOf = (row: Row) => [rowKey(row), row] as const;
 
-interface TableMarks {
-  marks: Marks;
+interface CheckedRowsState {
+  checkedRows: CheckedRows;
   /** Why "select all" failed, or ''. */
   problem: string;
   clear: () => void;
@@ -23,11 +23,11 @@ interface TableMarks {
 /**
  * Tracks the checked rows. A check refers to that object, not to a later one with the same name.
  */
-export function useMarks(
+export function useCheckedRows(
   request: WindowParameters,
   window: RowWindow | undefined,
   paused: boolean,
-): TableMarks {
+): CheckedRowsState {
   const [rows, setRows] = useState(NONE);
   const [problem, setProblem] = useState('');
   const anchor = useRef('');
@@ -60,8 +60,8 @@ export function useMarks(
 
   const allUrl = urlOf('/api/rows', { ...request, offset: 0, limit: MOST_TARGETS });
   const pausedTotal = paused ? window?.total : undefined;
-  const marks = useMemo(() => {
-    async function markAll() {
+  const checkedRows = useMemo(() => {
+    async function checkAll() {
       if (pausedTotal === inView.current.length)
         return setRows(new Map(inView.current.map(entryOf)));
       if (pausedTotal !== undefined) {
@@ -77,9 +77,9 @@ export function useMarks(
     }
     function toggleAll() {
       clear();
-      if (rows.size === 0) markAll().catch((error) => setProblem(messageOf(error)));
+      if (rows.size === 0) checkAll().catch((error) => setProblem(messageOf(error)));
     }
     return { rows, toggle, toggleAll };
   }, [rows, toggle, clear, allUrl, pausedTotal]);
-  return { marks, problem, clear };
+  return { checkedRows, problem, clear };
 }

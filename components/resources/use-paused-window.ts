@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { useLinkStatus, useTopic, useRows } from '@/components/data/use-stream';
+import { useConnectionStatus, useTopic, useRows } from '@/components/data/use-stream';
 import { type Coverage, isCurrent } from '@/lib/api/coverage';
 import type { Readable, ReadableRequest } from '@/lib/api/features/access';
 import type { Facets, Row, RowWindow } from '@/lib/api/window';
@@ -16,7 +16,7 @@ export function usePausedWindow(
   const request = paused ? { kind, q, cluster, namespace } : null;
   const coverage = useRows(request && { ...request, limit: 0 }).value?.coverage;
   const readable = useTopic('readable', request).value;
-  const isSignedOut = useLinkStatus().phase === 'signed-out';
+  const isSignedOut = useConnectionStatus().phase === 'signed-out';
   return useMemo(() => {
     if (!paused || !window) return window;
     if (isSignedOut) return undefined;

@@ -42,12 +42,12 @@ function useWindowOffset(viewKey: string): [number, (range: RowRange) => void] {
     setSeenKey(viewKey);
     setWanted(0);
   }
-  const rested = useDebounced(wanted, SCROLL_PAUSE_MS);
+  const debounced = useDebounced(wanted, SCROLL_PAUSE_MS);
   const onRange = useCallback(
     (range: RowRange) => setWanted((now) => windowOffset(now, range)),
     [],
   );
-  return [wanted === 0 ? 0 : rested, onRange];
+  return [wanted === 0 ? 0 : debounced, onRange];
 }
 
 const idsOf = (columns: Column[] = []): string => columns.map(({ id }) => id).join();
@@ -72,13 +72,13 @@ export function useResourceView(kind: string, columnIds: string[], paused: boole
 
   const viewKey = JSON.stringify([scope, q, sort]);
   const [offset, onRange] = useWindowOffset(viewKey);
-  const held = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
-  const rows = { ...held, window: usePausedWindow(request, held.window, paused) };
+  const latest = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
+  const rows = { ...latest, window: usePausedWindow(request, latest.window, paused) };
 
   // A request that names a removed column is refused, so the columns must come from a plain one.
-  const isRefused = held.failure?.code === 'bad-query' && !held.window;
+  const isRefused = latest.failure?.code === 'bad-query' && !latest.window;
   const probe = useRows(isRefused ? { kind, ...scope, limit: 0 } : null).value;
-  const known = probe ?? held.window;
+  const known = probe ?? latest.window;
   // A custom kind's columns are complete only when all of its clusters have synced.
   const columns =
     known && !known.coverage.clusters.some(({ state }) => state === 'syncing')

@@ -3,7 +3,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { HealthIcon } from '@/components/fleet/health';
-import { lapsesOf } from '@/components/fleet/lapses';
+import { notLiveClusters } from '@/components/fleet/lapses';
 import { objectHref } from '@/components/fleet/links';
 import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
@@ -18,7 +18,7 @@ export function ResultTable({
 }): ReactNode {
   const [scope] = useScope();
   const kinds = new Map(useKinds().map(({ id, kind }) => [id, kind]));
-  const lapses = lapsesOf(answer.coverage);
+  const notLive = notLiveClusters(answer.coverage);
   return (
     <table
       aria-label="Matches"
@@ -49,7 +49,7 @@ export function ResultTable({
               key={JSON.stringify([cluster, kind, namespace, name])}
               className={clsx(
                 'h-8 hover:bg-hover *:truncate *:px-2 sm:*:px-3',
-                lapses.has(cluster) && 'not-current hatched',
+                notLive.has(cluster) && 'not-current hatched',
               )}
             >
               <td className="pl-4!">
@@ -74,8 +74,8 @@ export function ResultTable({
               <td>
                 <span className="flex gap-2">
                   <ClusterName name={cluster} />
-                  {lapses.has(cluster) && (
-                    <span className="text-xs leading-5">{lapses.get(cluster)}</span>
+                  {notLive.has(cluster) && (
+                    <span className="text-xs leading-5">{notLive.get(cluster)}</span>
                   )}
                 </span>
               </td>

@@ -6,12 +6,12 @@ import type { ReactNode } from 'react';
 import { urlOf } from '@/components/data/http';
 import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
-import { inShardsHeard, shardCaveat } from '@/components/fleet/shard-notice';
+import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { useQueryDraft } from '@/components/query/use-query-draft';
 import { Button, buttonClass } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
@@ -33,8 +33,8 @@ export function SearchScreen(): ReactNode {
     (next, history) => void setView({ q: next, offset: 0 }, { history }),
   );
   const request = { ...scope, q, labelColumns: labels };
-  const feed = useTopic('search', q ? { ...request, offset, limit: PAGE } : null);
-  const latest = useLatest(feed);
+  const subscription = useTopic('search', q ? { ...request, offset, limit: PAGE } : null);
+  const latest = useLatest(subscription);
   const answer = q ? latest : undefined;
   const isScoped = scope.cluster.length + scope.namespace.length > 0;
   const mayBeElsewhere = isScoped && answer?.total === 0;
@@ -51,14 +51,14 @@ export function SearchScreen(): ReactNode {
         </StateMessage>
       );
     }
-    if (!answer) return feed.failure ? null : <NoFeed noun="results" cause={undefined} />;
+    if (!answer) return subscription.failure ? null : <NoData noun="results" cause={undefined} />;
     if (answer.total > 0) return <ResultTable answer={answer} labelKeys={labelKeys} />;
     if (isScoped && elsewhere !== 0) {
       const widen = () => setScope({ cluster: [], namespace: [] });
       return (
         <StateMessage
           icon={SearchX}
-          title={`Nothing matches in this scope${inShardsHeard(answer.coverage)}`}
+          title={`Nothing matches in this scope${inAnsweringShards(answer.coverage)}`}
           actions={<Button onClick={widen}>Search the whole fleet</Button>}
         >
           The top bar narrows the search to {[...scope.cluster, ...scope.namespace].join(', ')}.{' '}
@@ -72,7 +72,7 @@ export function SearchScreen(): ReactNode {
     return (
       <StateMessage
         icon={SearchX}
-        title={`Nothing matches${inShardsHeard(answer.coverage) || kinds}`}
+        title={`Nothing matches${inAnsweringShards(answer.coverage) || kinds}`}
       >
         {shardCaveat(answer.coverage)}{' '}
         {isLimited ? (
@@ -110,9 +110,9 @@ export function SearchScreen(): ReactNode {
         />
         <a
           role="link"
-          href={answer && !feed.failure ? urlOf('/api/search/export', request) : undefined}
+          href={answer && !subscription.failure ? urlOf('/api/search/export', request) : undefined}
           download
-          aria-disabled={!answer || Boolean(feed.failure)}
+          aria-disabled={!answer || Boolean(subscription.failure)}
           title="Export every match as CSV"
           className={`${buttonClass('ghost')} aria-disabled:opacity-50`}
         >
@@ -120,9 +120,9 @@ export function SearchScreen(): ReactNode {
           Export
         </a>
       </ScreenBar>
-      {feed.failure && (
+      {subscription.failure && (
         <Notice icon={OctagonAlert} tone="warn" role="alert">
-          {feed.failure.message}
+          {subscription.failure.message}
         </Notice>
       )}
       {answer && answer.total > 0 && (
@@ -132,7 +132,11 @@ export function SearchScreen(): ReactNode {
           onChange={(next) => void setView({ q: next, offset: 0 })}
         />
       )}
-      <LiveBody coverage={answer?.coverage} isOutdated={Boolean(feed.failure)} footer={pager}>
+      <LiveBody
+        coverage={answer?.coverage}
+        isOutdated={Boolean(subscription.failure)}
+        footer={pager}
+      >
         {content()}
       </LiveBody>
     </>

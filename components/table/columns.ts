@@ -28,8 +28,9 @@ export function cellOf(row: Row, id: string): Cell {
 export function healthReason({ health, cells }: Row): string {
   if (!health || health.status === 'Healthy') return '';
   if (!('status' in cells)) return health.message;
-  const isNews = health.status === 'Degraded' && !`${cells.status}`.includes(health.message);
-  return isNews ? health.message : '';
+  const addsInformation =
+    health.status === 'Degraded' && !`${cells.status}`.includes(health.message);
+  return addsInformation ? health.message : '';
 }
 
 export function isNumeric({ type }: Column): boolean {

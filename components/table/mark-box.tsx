@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
 /** The width that the checkbox adds to the first column. */
-export const MARK_WIDTH = 24;
+export const CHECKBOX_WIDTH = 24;
 
 interface Props {
   label: string;
@@ -12,7 +12,7 @@ interface Props {
   onToggle: (isRange: boolean) => void;
 }
 
-export function MarkBox({ label, state, isInRow, onToggle }: Props): ReactNode {
+export function RowCheckbox({ label, state, isInRow, onToggle }: Props): ReactNode {
   return (
     <label
       onClick={(event) => event.stopPropagation()}

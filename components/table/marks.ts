@@ -4,7 +4,7 @@ import type { Row } from '@/lib/api/window';
  * The rows that are checked for an action, by `rowKey`. They stay checked when they scroll out of
  * view.
  */
-export interface Marks {
+export interface CheckedRows {
   rows: ReadonlyMap<string, Row>;
   /** With `isRange`, checks all rows from the one last toggled to this one. */
   toggle: (row: Row, isRange: boolean) => void;

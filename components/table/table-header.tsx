@@ -3,8 +3,8 @@ import { ArrowDown, ArrowUp, HeartPulse } from 'lucide-react';
 import { memo } from 'react';
 import type { Column } from '@/lib/api/window';
 import { isNumeric, MIN_COLUMN_WIDTH } from './columns';
-import { MarkBox } from './mark-box';
-import type { Marks } from './marks';
+import { RowCheckbox } from './mark-box';
+import type { CheckedRows } from './marks';
 import { ResizeHandle } from './resize-handle';
 import { directionOf, nextSort, sortedColumn, sortKeys } from './sorting';
 
@@ -13,15 +13,15 @@ export interface HeaderProps {
   widths: number[];
   sort: string;
   /** Undefined if the rows cannot be acted on. */
-  marks: Marks | undefined;
+  checkedRows: CheckedRows | undefined;
   onSort: (sort: string) => void;
   onResize: (id: string, width: number | null) => void;
 }
 
 export const TableHeader = memo(function TableHeader(
-  props: HeaderProps & { areAllMarked: boolean },
+  props: HeaderProps & { areAllChecked: boolean },
 ) {
-  const { columns, widths, sort, marks, areAllMarked, onSort, onResize } = props;
+  const { columns, widths, sort, checkedRows, areAllChecked, onSort, onResize } = props;
   const leading = sortedColumn(sortKeys(sort)[0] ?? '');
   return (
     <div role="rowgroup" className="sticky top-0 z-10">
@@ -41,11 +41,11 @@ export const TableHeader = memo(function TableHeader(
               aria-sort={column.id === leading ? direction : undefined}
               className="relative flex min-w-0"
             >
-              {index === 0 && marks && (
-                <MarkBox
+              {index === 0 && checkedRows && (
+                <RowCheckbox
                   label="Select all rows"
-                  state={areAllMarked || (marks.rows.size > 0 && 'some')}
-                  onToggle={marks.toggleAll}
+                  state={areAllChecked || (checkedRows.rows.size > 0 && 'some')}
+                  onToggle={checkedRows.toggleAll}
                 />
               )}
               <button

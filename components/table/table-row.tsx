@@ -3,8 +3,8 @@ import { memo, type ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
 import { useDrawnAfter } from '@/components/ui/use-drawn-after';
 import type { Column, Row } from '@/lib/api/window';
-import { MarkBox } from './mark-box';
-import type { Marks } from './marks';
+import { RowCheckbox } from './mark-box';
+import type { CheckedRows } from './marks';
 import type { Staleness } from './rows';
 import { TableCell } from './table-cell';
 
@@ -19,8 +19,8 @@ interface CellsProps {
   row: Row;
   columns: Column[];
   staleness: Staleness | undefined;
-  isMarked: boolean;
-  onMark: Marks['toggle'] | undefined;
+  isChecked: boolean;
+  onCheck: CheckedRows['toggle'] | undefined;
 }
 
 interface Props extends CellsProps {
@@ -48,7 +48,7 @@ export function TableRow({ id, index, delay, selected, onOpen, ...cells }: Props
         ROW,
         'cursor-pointer',
         selected ? 'bg-accent-soft shadow-[inset_2px_0_var(--accent)]' : 'hover:bg-panel',
-        cells.isMarked && !selected && 'bg-panel',
+        cells.isChecked && !selected && 'bg-panel',
         cells.staleness && 'not-current hatched',
       )}
     >
@@ -58,15 +58,15 @@ export function TableRow({ id, index, delay, selected, onOpen, ...cells }: Props
 }
 
 /** A row that has only moved, or been selected, renders none of its cells again. */
-const Cells = memo(function Cells({ row, columns, staleness, isMarked, onMark }: CellsProps) {
+const Cells = memo(function Cells({ row, columns, staleness, isChecked, onCheck }: CellsProps) {
   return columns.map((column, index) => (
     <TableCell key={column.id} row={row} column={column}>
-      {index === 0 && onMark && (
-        <MarkBox
+      {index === 0 && onCheck && (
+        <RowCheckbox
           isInRow
           label={`Select ${row.name} in ${row.cluster}`}
-          state={isMarked}
-          onToggle={(isRange) => onMark(row, isRange)}
+          state={isChecked}
+          onToggle={(isRange) => onCheck(row, isRange)}
         />
       )}
       {index === 0 && staleness && (

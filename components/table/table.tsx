@@ -10,7 +10,7 @@ import {
 } from 'react';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { bodyHeight, drawingDelay, type RowRange } from './geometry';
-import { MARK_WIDTH } from './mark-box';
+import { CHECKBOX_WIDTH } from './mark-box';
 import { rowAt, rowKey, stalenessByCluster } from './rows';
 import { type HeaderProps, TableHeader } from './table-header';
 import { PendingRow, TableRow } from './table-row';
@@ -45,10 +45,10 @@ interface Props extends HeaderProps {
 export function Table(props: Props): ReactNode {
   const { grid, label, window, view, lostAt, outdated, openKey, onOpen, onRange, ...header } =
     props;
-  const { columns, widths, marks } = header;
+  const { columns, widths, checkedRows } = header;
   const selectedId = useId();
   const viewport = useViewport(grid, window.total);
-  const selected = useRowCursor({ grid, window, viewport, openKey, onOpen, marks });
+  const selected = useRowCursor({ grid, window, viewport, openKey, onOpen, checkedRows });
   const stale = useMemo(
     () => stalenessByCluster(window.coverage, lostAt),
     [window.coverage, lostAt],
@@ -75,8 +75,8 @@ export function Table(props: Props): ReactNode {
         columns={columns}
         staleness={stale.get(row.cluster)}
         selected={index === selected}
-        isMarked={marks?.rows.has(rowKey(row)) ?? false}
-        onMark={marks?.toggle}
+        isChecked={checkedRows?.rows.has(rowKey(row)) ?? false}
+        onCheck={checkedRows?.toggle}
         onOpen={(clicked) => onOpen(clicked, 'push')}
       />
     );
@@ -84,7 +84,7 @@ export function Table(props: Props): ReactNode {
   const showsSelected = selected >= drawn.start && selected < drawn.end && rowAt(window, selected);
 
   const badge = window.rows.some(({ cluster }) => stale.has(cluster)) ? STALE_BADGE_WIDTH : 0;
-  const extra = badge + (marks ? MARK_WIDTH : 0);
+  const extra = badge + (checkedRows ? CHECKBOX_WIDTH : 0);
   const tracks = widths.map((width, index) =>
     trackOf(index === 0 ? width + extra : width, columns[index]?.id, index === 0),
   );
@@ -108,9 +108,9 @@ export function Table(props: Props): ReactNode {
       <div style={layout} className="max-sm:phone-columns">
         <TableHeader
           {...header}
-          areAllMarked={
-            marks?.rows.size === window.total &&
-            window.rows.every((row) => marks.rows.has(rowKey(row)))
+          areAllChecked={
+            checkedRows?.rows.size === window.total &&
+            window.rows.every((row) => checkedRows.rows.has(rowKey(row)))
           }
         />
         <div style={{ height: bodyHeight(window.total) }} className="overflow-clip">

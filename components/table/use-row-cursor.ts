@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Row, RowWindow } from '@/lib/api/window';
-import type { Marks } from './marks';
+import type { CheckedRows } from './marks';
 import { rowAt, rowKey } from './rows';
 import type { Viewport } from './use-viewport';
 
@@ -12,7 +12,7 @@ interface Options {
   /** The row in the drawer. While there is one, the drawer follows the cursor. */
   openKey: string | null;
   onOpen: (row: Row, history: 'push' | 'replace') => void;
-  marks: Marks | undefined;
+  checkedRows: CheckedRows | undefined;
 }
 
 /** Arrows and paging keys scroll the drawer while it has the focus. */
@@ -22,7 +22,14 @@ const isInDrawer = (target: Element) => target.closest('aside') !== null;
  * Returns the index of the selected row, or -1. The selection follows the object when its row
  * moves.
  */
-export function useRowCursor({ grid, window, viewport, openKey, onOpen, marks }: Options): number {
+export function useRowCursor({
+  grid,
+  window,
+  viewport,
+  openKey,
+  onOpen,
+  checkedRows,
+}: Options): number {
   /** A row's key, or the index of a row whose window is still on its way. */
   const [cursor, setCursor] = useState<string | number | null>(openKey);
   const [seenOpenKey, setSeenOpenKey] = useState(openKey);
@@ -65,17 +72,17 @@ export function useRowCursor({ grid, window, viewport, openKey, onOpen, marks }:
     moveTo(last >= start && last < end ? last : start);
   }
 
-  function mark(isRange: boolean) {
+  function check(isRange: boolean) {
     const row = rowAt(window, index);
-    if (row) marks?.toggle(row, isRange);
+    if (row) checkedRows?.toggle(row, isRange);
   }
 
   const page = Math.max(1, end - start - 2);
   useHotkeys({
     next: () => moveBy(1),
     previous: () => moveBy(-1),
-    mark: (stroke) => mark(stroke === 'X'),
-    markAll: () => marks?.toggleAll(),
+    check: (stroke) => check(stroke === 'X'),
+    checkAll: () => checkedRows?.toggleAll(),
     step: (stroke, target) => !isInDrawer(target) && moveBy(stroke === 'ArrowDown' ? 1 : -1),
     page: (stroke, target) => !isInDrawer(target) && moveBy(stroke === 'PageDown' ? page : -page),
     first: (stroke, target) => !(stroke === 'Home' && isInDrawer(target)) && moveTo(0),

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { KeyRound, X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
-import { useLinkStatus } from '@/components/data/use-stream';
+import { useConnectionStatus } from '@/components/data/use-stream';
 import { IconButton } from './button';
 import { Notice } from './notice';
 import { ignoreRepeatedClick } from './repeated-click';
@@ -37,7 +37,7 @@ function useIgnoreHeldKeys(): (event: KeyboardEvent) => void {
 export function Modal({ title, className, onClose, children }: Props): ReactNode {
   // Radix returns the focus only to a trigger of its own.
   const [opener] = useState(() => document.activeElement);
-  const { phase } = useLinkStatus();
+  const { phase } = useConnectionStatus();
   const ignoreHeldKeys = useIgnoreHeldKeys();
   return (
     <Dialog.Root open onOpenChange={onClose}>

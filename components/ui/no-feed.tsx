@@ -1,6 +1,6 @@
 import { OctagonAlert, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useLinkStatus } from '@/components/data/use-stream';
+import { useConnectionStatus } from '@/components/data/use-stream';
 import { Loading, StateMessage } from './state-message';
 
 interface Props {
@@ -12,8 +12,8 @@ interface Props {
 }
 
 /** Fills a screen until its first data arrives. */
-export function NoFeed({ noun, cause, actions }: Props): ReactNode {
-  const { phase } = useLinkStatus();
+export function NoData({ noun, cause, actions }: Props): ReactNode {
+  const { phase } = useConnectionStatus();
   if (cause) {
     return (
       <StateMessage icon={OctagonAlert} title={`The ${noun} cannot be shown`} actions={actions}>

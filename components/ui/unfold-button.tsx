@@ -9,7 +9,7 @@ interface Props {
 }
 
 /** The button in the first cell of an expandable row. */
-export function UnfoldButton({ name, open, onToggle }: Props): ReactNode {
+export function ExpandButton({ name, open, onToggle }: Props): ReactNode {
   return (
     <button
       type="button"

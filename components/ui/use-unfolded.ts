@@ -4,7 +4,7 @@ import { useCallback } from 'react';
 const OPEN = parseAsNativeArrayOf(parseAsString).withOptions({ history: 'push' });
 
 /** The ids of the expanded rows, kept in the URL, and a stable function that toggles one. */
-export function useUnfolded(): [string[], (id: string) => void] {
+export function useExpanded(): [string[], (id: string) => void] {
   const [open, setOpen] = useQueryState('open', OPEN);
   const toggle = useCallback(
     (id: string) =>

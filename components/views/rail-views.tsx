@@ -1,12 +1,12 @@
 import { Bookmark, Users, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { RAIL_CONTROL, RailHeading, RailLink } from '@/components/frame/rail-link';
+import { SIDEBAR_CONTROL, SidebarHeading, SidebarLink } from '@/components/frame/rail-link';
 import { Button, IconButton } from '@/components/ui/button';
 import { ignoreRepeatedClick } from '@/components/ui/repeated-click';
 import type { SavedView } from '@/lib/api/features/saved-views';
 import { useDeleteView, useSavedViews, useSaveView, viewHref } from './use-saved-views';
 
-export function RailViews(): ReactNode {
+export function SidebarViews(): ReactNode {
   const views = useSavedViews();
   const remove = useDeleteView();
   const restore = useSaveView();
@@ -17,10 +17,10 @@ export function RailViews(): ReactNode {
   if (views.length === 0 && !deleted) return null;
   return (
     <>
-      <RailHeading>Saved views</RailHeading>
+      <SidebarHeading>Saved views</SidebarHeading>
       <ul aria-label="Saved views" onClickCapture={ignoreRepeatedClick}>
         {views.map(({ name, path, shared, owner }) => (
-          <RailLink
+          <SidebarLink
             key={JSON.stringify([owner, name])}
             href={viewHref(path)}
             title={name}
@@ -35,10 +35,10 @@ export function RailViews(): ReactNode {
                 onClick={() =>
                   remove.mutate(name, { onSuccess: () => setDeleted({ name, path, shared }) })
                 }
-                className={RAIL_CONTROL}
+                className={SIDEBAR_CONTROL}
               />
             )}
-          </RailLink>
+          </SidebarLink>
         ))}
       </ul>
       {canUndo && (

@@ -2,7 +2,7 @@ import { GitCompare, Info, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { belongsTo, type Draft, sameRule } from '@/components/interpreters/draft';
 import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes';
-import { isTroubled, RuleTrouble } from '@/components/interpreters/rule-trouble';
+import { needsAttention, RuleProblem } from '@/components/interpreters/rule-trouble';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import type { InterpreterInfo } from '@/lib/api/features/interpreters';
@@ -49,12 +49,12 @@ export function DraftNotices({
           {dropped.map((purpose) => PURPOSE_TEXTS[purpose].title).join(', ')}.
         </Notice>
       )}
-      {info && isTroubled(info) && (
+      {info && needsAttention(info) && (
         <div
           role="status"
           className="flex shrink-0 items-center justify-between gap-4 border-b bg-panel px-4 py-2"
         >
-          <RuleTrouble info={info} />
+          <RuleProblem info={info} />
           <span className="shrink-0 text-xs text-muted">In the saved version</span>
         </div>
       )}

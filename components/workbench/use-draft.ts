@@ -19,7 +19,7 @@ export interface DraftState {
   discard: () => void;
 }
 
-function beginning(origin: Origin): Rule {
+function initialRule(origin: Origin): Rule {
   const scripts = { InterpretHealth: STARTERS.InterpretHealth };
   if (typeof origin !== 'string') return { name: '', target: origin, scripts };
   return { name: origin, target: { apiVersion: '', kind: '' }, scripts };
@@ -28,7 +28,7 @@ function beginning(origin: Origin): Rule {
 /** Every edit goes to the browser's storage at once, so nothing is lost by leaving. */
 export function useDraft(origin: Origin, saved: Rule | null): DraftState {
   const [stored, store] = useStored(draftKey(origin), readDraft);
-  const untouched = draftOf(saved ?? beginning(origin), saved);
+  const untouched = draftOf(saved ?? initialRule(origin), saved);
   const differs = ({ rule, dialect }: Draft) =>
     dialect !== untouched.dialect || !sameRule(rule, untouched.rule);
   // Someone may have saved the very same change.

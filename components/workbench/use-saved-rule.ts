@@ -6,7 +6,7 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef } from 'react';
-import { keptFor } from '@/components/data/cache-time';
+import { gcTimeOf } from '@/components/data/cache-time';
 import { deleteAt, getJson, hasCode, putJson, urlOf } from '@/components/data/http';
 import { ruleUrl } from '@/components/interpreters/links';
 import type { RevisionList } from '@/lib/api/features/interpreters';
@@ -35,7 +35,7 @@ export function useSavedRule(
       });
     },
     staleTime: FRESH_MS,
-    gcTime: keptFor(FRESH_MS),
+    gcTime: gcTimeOf(FRESH_MS),
   });
 
   const seen = useRef(listedVersion);

@@ -9,7 +9,7 @@ import { Button, buttonClass, IconButton } from '@/components/ui/button';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Origin } from './use-workbench-url';
 
-export type Question = 'revisions' | 'delete' | 'discard';
+export type DialogName = 'revisions' | 'delete' | 'discard';
 
 interface Props {
   origin: Origin;
@@ -17,10 +17,16 @@ interface Props {
   isChanged: boolean;
   /** Null while there is nothing that could be saved. */
   onReview: (() => void) | null;
-  onAsk: (question: Question) => void;
+  onOpenDialog: (question: DialogName) => void;
 }
 
-export function WorkbenchHeader({ origin, isSaved, isChanged, onReview, onAsk }: Props): ReactNode {
+export function WorkbenchHeader({
+  origin,
+  isSaved,
+  isChanged,
+  onReview,
+  onOpenDialog,
+}: Props): ReactNode {
   const [scope] = useScope();
   const name = typeof origin === 'string' ? origin : '';
 
@@ -64,12 +70,12 @@ export function WorkbenchHeader({ origin, isSaved, isChanged, onReview, onAsk }:
         )}
       </p>
       {isChanged && (
-        <Button variant="ghost" onClick={() => onAsk('discard')}>
+        <Button variant="ghost" onClick={() => onOpenDialog('discard')}>
           Discard draft
         </Button>
       )}
       {name && (
-        <Button variant="ghost" onClick={() => onAsk('revisions')}>
+        <Button variant="ghost" onClick={() => onOpenDialog('revisions')}>
           <History />
           Revisions
         </Button>
@@ -85,7 +91,11 @@ export function WorkbenchHeader({ origin, isSaved, isChanged, onReview, onAsk }:
           >
             <Download />
           </a>
-          <IconButton icon={Trash2} label="Delete the rule" onClick={() => onAsk('delete')} />
+          <IconButton
+            icon={Trash2}
+            label="Delete the rule"
+            onClick={() => onOpenDialog('delete')}
+          />
         </>
       )}
       <Button

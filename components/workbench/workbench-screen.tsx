@@ -6,7 +6,7 @@ import { useTopic } from '@/components/data/use-stream';
 import { draftKey } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
 import { Button } from '@/components/ui/button';
-import { NoFeed } from '@/components/ui/no-feed';
+import { NoData } from '@/components/ui/no-feed';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { useSavedRule } from './use-saved-rule';
@@ -16,7 +16,7 @@ import { Workbench } from './workbench';
 export function WorkbenchScreen(): ReactNode {
   const { value: list, failure } = useTopic('interpreters', {});
   const [origin] = useOrigin();
-  if (!list) return <NoFeed noun="rules" cause={failure?.message} />;
+  if (!list) return <NoData noun="rules" cause={failure?.message} />;
   return (
     <OpenRule key={draftKey(origin)} name={typeof origin === 'string' ? origin : ''} list={list} />
   );

@@ -5,7 +5,7 @@ import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
 import { missingFrom, ruleToSave } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
-import { JudgingNotice } from '@/components/interpreters/judging-notice';
+import { EvaluationNotice } from '@/components/interpreters/judging-notice';
 import { interpretersHref } from '@/components/interpreters/links';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
@@ -23,7 +23,7 @@ import { kindsFor, mismatchOf } from './target-kinds';
 import { useDraft } from './use-draft';
 import { useSample } from './use-sample';
 import { useOperation, useOrigin } from './use-workbench-url';
-import { type Question, WorkbenchHeader } from './workbench-header';
+import { type DialogName, WorkbenchHeader } from './workbench-header';
 
 interface Props {
   list: InterpreterList;
@@ -40,7 +40,7 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
   const rule = ruleToSave(draft);
   const kinds = kindsFor(rule.target, useKinds());
   const sample = useSample(kinds);
-  const [dialog, setDialog] = useState<Question | Proposal | null>(null);
+  const [dialog, setDialog] = useState<DialogName | Proposal | null>(null);
 
   const isNew = typeof origin !== 'string';
   const isMissing = !isNew && !saved && !isChanged;
@@ -63,7 +63,7 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
         isChanged={isChanged}
         isSaved={saved !== null}
         onReview={(isNew || isChanged) && !obstacle ? review : null}
-        onAsk={setDialog}
+        onOpenDialog={setDialog}
       />
       <HomeNotices home={home} />
       <DraftNotices
@@ -91,7 +91,7 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
           )}
         </>
       )}
-      <JudgingNotice judging={judging.filter(({ kind }) => listed?.kinds.includes(kind))} />
+      <EvaluationNotice judging={judging.filter(({ kind }) => listed?.kinds.includes(kind))} />
 
       {dialog === 'discard' && <DiscardDialog onDone={() => finish()} onClose={close} />}
       {dialog === 'delete' && (

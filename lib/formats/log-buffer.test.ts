@@ -15,7 +15,7 @@ test('lines that come late take their place by time, and the cursors make a vali
   const buffer = new LogBuffer();
   buffer.take({ chunks: [chunk('a', [1, 3])] });
   buffer.take({ chunks: [chunk('b', [2])] });
-  expect(buffer.held.lines.map(({ text }) => text)).toEqual(['a', 'b', 'a']);
+  expect(buffer.contents.lines.map(({ text }) => text)).toEqual(['a', 'b', 'a']);
   const request = { kind: 'po', namespace: 'shop', name: 'a', after: buffer.after };
   expect(logsRequest.parse(request).after).toHaveLength(2);
 });
@@ -25,7 +25,7 @@ test('the oldest lines go, and are counted, past either limit', () => {
   const many = new LogBuffer();
   const long = new LogBuffer();
   many.take({ chunks: [chunk('a', upTo(LOG_LIMITS.heldLines + 5))] });
-  expect([many.held.dropped, many.held.lines[0]!.id]).toEqual([5, 5]);
+  expect([many.contents.dropped, many.contents.lines[0]!.id]).toEqual([5, 5]);
   long.take({ chunks: [chunk('a', upTo(12), 'x'.repeat(LOG_LIMITS.heldCharacters / 10))] });
-  expect([long.held.dropped, long.held.lines.length]).toEqual([2, 10]);
+  expect([long.contents.dropped, long.contents.lines.length]).toEqual([2, 10]);
 });

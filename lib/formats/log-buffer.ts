@@ -9,15 +9,15 @@ import {
 } from '@/lib/api/features/logs';
 import { compareText } from '@/lib/kube/text';
 
-export interface HeldLine extends LogLine {
+export interface BufferedLine extends LogLine {
   /** Rises in the order of arrival. */
   id: number;
   origin: LogOrigin;
 }
 
-export interface HeldLog {
+export interface BufferedLog {
   /** By time. */
-  lines: HeldLine[];
+  lines: BufferedLine[];
   /** How many of the oldest lines were dropped to stay within the limits. */
   dropped: number;
   status?: LogStatus;
@@ -28,7 +28,7 @@ const LEFT = 'No longer read: the pod is gone, or others are less healthy.';
 /** The client's side of a log: it merges batches by time, and knows where to resume. */
 export class LogBuffer {
   /** A new object after each batch. */
-  held: HeldLog = { lines: [], dropped: 0 };
+  contents: BufferedLog = { lines: [], dropped: 0 };
   private readonly places = new Map<string, LogsRequest['after'][number]>();
   private characters = 0;
   private nextId = 0;
@@ -38,7 +38,7 @@ export class LogBuffer {
   }
 
   take({ chunks, status }: LogBatch): void {
-    const added: HeldLine[] = [];
+    const added: BufferedLine[] = [];
     const add = (origin: LogOrigin, line: LogLine): void => {
       added.push({ ...line, origin, id: this.nextId++ });
       this.characters += line.text.length;
@@ -49,26 +49,26 @@ export class LogBuffer {
     }
     if (status) {
       const present = new Set(status.sources.map(({ origin }) => originKey(origin)));
-      for (const { origin } of this.held.status?.sources ?? []) {
+      for (const { origin } of this.contents.status?.sources ?? []) {
         const time = this.places.get(originKey(origin))?.cursor.time;
         if (time && !present.has(originKey(origin)))
           add(origin, { time, text: LEFT, isNote: true });
       }
       this.forgetOldest(present);
     }
-    this.held = { ...this.merged(added), status: status ?? this.held.status };
+    this.contents = { ...this.merged(added), status: status ?? this.contents.status };
   }
 
   /** Drops every line and cursor, so that the next read starts afresh. */
   clear(): void {
-    this.held = { lines: [], dropped: 0 };
+    this.contents = { lines: [], dropped: 0 };
     this.places.clear();
     this.characters = 0;
   }
 
-  private merged(added: HeldLine[]): HeldLog {
-    const { lines: before, dropped } = this.held;
-    if (added.length === 0) return this.held;
+  private merged(added: BufferedLine[]): BufferedLog {
+    const { lines: before, dropped } = this.contents;
+    if (added.length === 0) return this.contents;
     // The sort is stable, and takes little more than one pass over runs that are in order.
     const lines = before.concat(added).sort((a, b) => compareText(a.time, b.time));
     let first = 0;

@@ -10,7 +10,7 @@ import {
 } from '@/lib/api/features/logs';
 import { type ChangeSignal, Revision, anyChange, waitUntil } from '@/lib/async/changes';
 import { childController, onAbort } from '@/lib/async/lifetime';
-import { LogBuffer, type HeldLog } from '@/lib/formats/log-buffer';
+import { LogBuffer, type BufferedLog } from '@/lib/formats/log-buffer';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import type { Sink } from '@/lib/operations/operation';
@@ -231,13 +231,13 @@ export async function readLogs(
   request: LogsOnceRequest,
   caller: Caller,
   until: AbortSignal,
-): Promise<Omit<HeldLog, 'status'> & Partial<LogStatus>> {
+): Promise<Omit<BufferedLog, 'status'> & Partial<LogStatus>> {
   const buffer = new LogBuffer();
   const sink: LogSink = { hasRoom: () => true, append: (batch) => buffer.take(batch) };
   const lifetime = childController(until);
   context.readers.clock.after(ONCE_MS, lifetime.signal, () => lifetime.abort());
   const once = { ...request, follow: false, isDone: false, after: [] };
   await sendLogs(context, once, caller, sink, lifetime.signal).finally(() => lifetime.abort());
-  const { status, ...held } = buffer.held;
-  return { ...held, ...status };
+  const { status, ...contents } = buffer.held;
+  return { ...contents, ...status };
 }
