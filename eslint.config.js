@@ -52,6 +52,8 @@ const libExcept = (allowed) =>
 
 const OUTER = ['@/app/*', '@/bin/*', '@/e2e/*', '@/bench/*', '@/soak/*'];
 const BROWSER = [...libExcept([...SHARED, 'runtime']), ...OUTER, 'node:*'];
+/** These folders of components serve every screen, and so import from none. */
+const SHARED_COMPONENTS = ['data', 'hooks', 'ui', 'editor'];
 /** The pages take the types of requests and answers from the declared operations. */
 const RUNTIME_TYPES = {
   group: ['@/lib/runtime/*'],
@@ -130,11 +132,10 @@ const config = [
   ...layerRules,
   forbid(['components/**'], BROWSER, RUNTIME_TYPES),
   forbid(
-    ['components/ui/**'],
-    [...BROWSER, '@/components/*', '!@/components/ui', '!@/components/data'],
+    SHARED_COMPONENTS.map((folder) => `components/${folder}/**`),
+    [...BROWSER, '@/components/*', ...SHARED_COMPONENTS.map((folder) => `!@/components/${folder}`)],
     RUNTIME_TYPES,
   ),
-  forbid(['components/data/**'], [...BROWSER, '@/components/*'], RUNTIME_TYPES),
 ];
 
 export default config;

@@ -9,7 +9,7 @@ function hasWord({ name, nodeName, isCrashing }: KnownPod, word: string): boolea
 }
 
 /** Each gives another question for each `round`, so remembering answers does not help. */
-export function questionKinds({
+function questionKinds({
   shape,
   pods,
 }: GeneratedFleet): Record<string, (round: number) => Question> {

@@ -1,5 +1,5 @@
 /** Namespaces are `team-100` and on. Each run of ten is bound to one group. */
-export const NAMESPACES_PER_GROUP = 10;
+const NAMESPACES_PER_GROUP = 10;
 const FIRST_NAMESPACE = 100;
 
 /** It may do everything, everywhere. */

@@ -20,7 +20,7 @@ const POLL_MS = 5;
 const AS_PROTOBUF = { headers: { accept: 'application/vnd.kubernetes.protobuf' } };
 const READS = /^grpc_server_started_total\{grpc_method="(Range|Txn)"/;
 
-export interface StoredPod {
+interface StoredPod {
   path: string;
   uid: string;
   value: Buffer;

@@ -1,19 +1,22 @@
 'use client';
 
-import { ShieldCheck } from 'lucide-react';
+import { Check, CircleHelp, Clock3, Minus, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { KubectlButton } from '@/components/clusters/kubectl-button';
 import { useTopic } from '@/components/data/use-stream';
+import { ClusterName } from '@/components/fleet/cluster-name';
 import { LiveBody } from '@/components/fleet/live-body';
+import { NoData } from '@/components/fleet/no-data';
 import { useScope } from '@/components/fleet/use-scope';
+import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
-import { NoData } from '@/components/ui/no-feed';
+import { formatClock } from '@/components/ui/format';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import { Tag } from '@/components/ui/tag';
-import type { AccessReport } from '@/lib/api/features/access';
-import { CredentialList } from './credential-list';
-import { ReachTable } from './reach-table';
+import type { AccessReport, CredentialInfo, Reach } from '@/lib/api/features/access';
+import { useRevokeCredential } from './use-account';
 
 export function AccessScreen(): ReactNode {
   const [scope] = useScope();
@@ -57,5 +60,103 @@ function Sections({ report }: { report: AccessReport }) {
         <CredentialList credentials={credentials} />
       </Card>
     </div>
+  );
+}
+
+function CredentialList({ credentials }: { credentials: CredentialInfo[] }): ReactNode {
+  const { mutate, error } = useRevokeCredential();
+  if (credentials.length === 0) {
+    return <p className="px-3 py-2 text-muted">None is in use. “Use with kubectl” makes one.</p>;
+  }
+  return (
+    <>
+      <ul className="divide-y divide-line-soft">
+        {credentials.map(({ id, user, issuedAt, expiresAt }) => (
+          <li key={id} className="flex items-center gap-3 py-1.5 pr-2 pl-3">
+            <span className="min-w-0 truncate font-medium">{user}</span>
+            <span className="flex-1 text-muted">
+              made <Age time={issuedAt} ago />, works until {formatClock(expiresAt)}
+            </span>
+            <Button onClick={() => mutate(id)}>Revoke</Button>
+          </li>
+        ))}
+      </ul>
+      {error && (
+        <p role="alert" className="border-t px-3 py-2 text-bad">
+          {error.message}
+        </p>
+      )}
+    </>
+  );
+}
+
+const NAMESPACES_SHOWN = 6;
+
+const LOOKS = {
+  everywhere: { icon: Check, text: 'Everywhere', className: '' },
+  nowhere: { icon: Minus, text: 'No', className: 'text-faint' },
+  checking: { icon: Clock3, text: 'Checking', className: 'text-muted' },
+  unchecked: { icon: CircleHelp, text: 'Cannot be checked', className: 'text-warn' },
+};
+
+function ReachTable({ report }: { report: AccessReport }): ReactNode {
+  return (
+    <div tabIndex={0} className="overflow-x-auto">
+      <table aria-label="Rights" className="w-full min-w-5xl table-fixed">
+        <thead className="text-left text-xs text-muted">
+          <tr className="*:px-3 *:py-2 *:font-medium">
+            <th className="w-[18%]">Cluster</th>
+            {report.abilities.map((title) => (
+              <th key={title}>{title}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {report.clusters.map(({ name, user, groups, reach }) => (
+            <tr key={name} className="border-t border-line-soft align-top *:px-3 *:py-2">
+              <th scope="row" className="text-left font-normal">
+                <ClusterName name={name} className="font-medium" />
+                <p
+                  title={groups.join('\n')}
+                  className="line-clamp-3 pl-3.5 text-xs wrap-anywhere text-faint"
+                >
+                  as {[user, ...groups].join(', ')}
+                </p>
+              </th>
+              {reach.map((one, index) => (
+                <td key={index} title={one.message}>
+                  <ReachCell reach={one} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function ReachCell({ reach: { state, namespaces } }: { reach: Reach }) {
+  if (state !== 'namespaces') {
+    const { icon: Icon, text, className } = LOOKS[state];
+    return (
+      <span className={`flex items-center gap-1.5 ${className}`}>
+        <Icon />
+        {text}
+      </span>
+    );
+  }
+  const more = namespaces.slice(NAMESPACES_SHOWN);
+  return (
+    <span className="flex flex-wrap items-center gap-1">
+      {namespaces.slice(0, NAMESPACES_SHOWN).map((name) => (
+        <Tag key={name}>{name}</Tag>
+      ))}
+      {more.length > 0 && (
+        <span title={more.join(', ')} className="text-xs text-muted">
+          +{more.length} more
+        </span>
+      )}
+    </span>
   );
 }

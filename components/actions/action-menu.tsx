@@ -2,9 +2,9 @@ import clsx from 'clsx';
 import { ChevronDown } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useRef, useState } from 'react';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button } from '@/components/ui/button';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { ActionType } from '@/lib/api/features/actions';
 import { ACTION_LOOKS, actionCommands } from './looks';
 

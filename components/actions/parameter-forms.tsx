@@ -2,7 +2,7 @@ import { type ComponentProps, type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { ModalFooter } from '@/components/ui/modal';
 import type { Action, ActionTarget } from '@/lib/api/features/actions';
-import { parseLabelWords } from './label-words';
+import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 import { TargetList } from './target-list';
 import type { ActionFlow } from './use-action-flow';
 
@@ -97,5 +97,21 @@ export function SetupFooter({
         Dry run
       </Button>
     </ModalFooter>
+  );
+}
+
+/** Parses labels as `kubectl label` does: `tier=gold` sets one and `tier-` removes it. */
+function parseLabelWords(text: string): Record<string, string | null> {
+  const words = text.split(/[\s,]+/).filter(Boolean);
+  if (words.length === 0) throw new Error('Name a label, as in tier=gold.');
+  return Object.fromEntries(
+    words.map((word) => {
+      const [, key, value] = /^([^=]*)(?:=(.*)|-)$/.exec(word) ?? [];
+      if (key === undefined)
+        throw new Error(`Write ${word}=VALUE to set it, or ${word}- to remove it.`);
+      const problem = labelKeyProblem(key) ?? labelValueProblem(value ?? '');
+      if (problem) throw new Error(`${problem}.`);
+      return [key, value ?? null];
+    }),
   );
 }

@@ -1,10 +1,12 @@
-import { TriangleAlert } from 'lucide-react';
+import { Check, ChevronDown, TriangleAlert } from 'lucide-react';
 import Link from 'next/link';
+import { DropdownMenu } from 'radix-ui';
 import { memo, type ReactNode } from 'react';
 import { objectHref } from '@/components/fleet/links';
-import type { FieldDiff, OwnerWarning } from '@/lib/api/features/actions';
+import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
+import type { FieldDiff, OwnerWarning, RevisionChoice } from '@/lib/api/features/actions';
 import type { Line } from './lines';
-import { RevisionMenu } from './revision-menu';
 import { StateBadge } from './state-badge';
 
 interface Props {
@@ -71,5 +73,58 @@ function Warning({ message, owner }: OwnerWarning): ReactNode {
         )}
       </span>
     </p>
+  );
+}
+
+interface RevisionMenuProps {
+  chosen: string | undefined;
+  revisions: RevisionChoice[];
+  /** Undefined while the dry run of the last choice is in flight. */
+  onChoose?: (revision: string) => void;
+}
+
+/**
+ * Lets an undo go back to an older revision, which is needed once a bad release has been restarted.
+ */
+function RevisionMenu({ chosen, revisions, onChoose }: RevisionMenuProps): ReactNode {
+  return (
+    <DropdownMenu.Root>
+      <DropdownMenu.Trigger asChild>
+        <Button className="justify-self-start">
+          Choose a revision
+          <ChevronDown className="text-muted" />
+        </Button>
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          align="start"
+          sideOffset={6}
+          collisionPadding={16}
+          className="floating max-h-(--radix-popper-available-height) max-w-[min(40rem,90vw)] overflow-y-auto p-1"
+        >
+          <DropdownMenu.RadioGroup value={chosen} onValueChange={onChoose}>
+            {revisions.map(({ name, number, createdAt, images }) => (
+              <DropdownMenu.RadioItem
+                key={name}
+                value={name}
+                disabled={!onChoose}
+                className="menu-item h-auto! py-1.5 outline-none data-disabled:opacity-50 data-highlighted:bg-hover"
+              >
+                <Check className={name === chosen ? 'text-accent' : 'invisible'} />
+                <span className="min-w-0">
+                  Revision {number}{' '}
+                  <span className="text-xs text-muted">
+                    · <Age time={createdAt} ago />
+                  </span>{' '}
+                  <code className="block text-xs wrap-anywhere text-muted">
+                    {images.join(', ')}
+                  </code>
+                </span>
+              </DropdownMenu.RadioItem>
+            ))}
+          </DropdownMenu.RadioGroup>
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { useStored } from '@/components/ui/use-stored';
+import { useStored } from '@/components/data/use-stored';
 import type { ActionTarget } from '@/lib/api/features/actions';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { targetKey } from './lines';

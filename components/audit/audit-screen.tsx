@@ -3,16 +3,15 @@
 import { ClipboardList } from 'lucide-react';
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useTopic } from '@/components/data/use-stream';
+import { useLatest, useTopic } from '@/components/data/use-stream';
+import { NoData } from '@/components/fleet/no-data';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
-import { NoData } from '@/components/ui/no-feed';
+import { useDebounced } from '@/components/hooks/use-debounced';
+import { Segments } from '@/components/ui/inputs/segments';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
-import { Segments } from '@/components/ui/segments';
 import { StateMessage } from '@/components/ui/state-message';
-import { useDebounced } from '@/components/ui/use-debounced';
-import { useLatest } from '@/components/ui/use-latest';
 import { AUDIT_TYPES } from '@/lib/api/features/audit';
 import { AuditTable } from './audit-table';
 

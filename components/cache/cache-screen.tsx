@@ -1,21 +1,22 @@
 'use client';
 
 import clsx from 'clsx';
-import { Database, SearchX } from 'lucide-react';
+import { ArrowDown, ArrowUp, Database, SearchX } from 'lucide-react';
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { type ReactNode, useDeferredValue } from 'react';
+import { useDeferredValue, type ReactNode } from 'react';
 import { useTopic, useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { NoClusters } from '@/components/fleet/no-clusters';
+import { NoData } from '@/components/fleet/no-data';
 import { ShardNotice } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { RegistrySection } from '@/components/registries/registry-section';
+import { isNumeric } from '@/components/table/columns';
+import { directionOf, nextSort } from '@/components/table/sorting';
 import { Button } from '@/components/ui/button';
-import { NoData } from '@/components/ui/no-feed';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import type { CacheEntry } from '@/lib/api/features/cache';
-import { CacheHeader } from './cache-header';
-import { DEFAULT_SORT, sortLines, SORTS } from './columns';
+import { COLUMNS, DEFAULT_SORT, sortLines, SORTS } from './columns';
 import { KindLines } from './kind-lines';
 import { MemorySummary } from './memory-summary';
 import { totalsByKind } from './totals';
@@ -121,5 +122,39 @@ export function CacheScreen(): ReactNode {
       )}
       <ShardNotice shards={report?.shards} />
     </>
+  );
+}
+
+interface CacheHeaderProps {
+  sort: string;
+  onSort: (sort: string) => void;
+}
+
+function CacheHeader({ sort, onSort }: CacheHeaderProps): ReactNode {
+  return (
+    <thead className="table-head">
+      <tr>
+        {COLUMNS.map((column) => {
+          const direction = directionOf(sort, column);
+          const Arrow = direction === 'ascending' ? ArrowUp : ArrowDown;
+          return (
+            <th key={column.id} aria-sort={direction} className={clsx('p-0', column.width)}>
+              <button
+                type="button"
+                onClick={() => onSort(nextSort(sort, column, false) || nextSort('', column, false))}
+                className={clsx(
+                  'flex h-8 w-full items-center gap-1 px-4 font-medium whitespace-nowrap hover:text-ink',
+                  isNumeric(column) && 'flex-row-reverse',
+                  direction && 'text-ink',
+                )}
+              >
+                {column.title}
+                {direction && <Arrow className="size-3 text-accent" />}
+              </button>
+            </th>
+          );
+        })}
+      </tr>
+    </thead>
   );
 }

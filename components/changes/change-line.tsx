@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { useKinds } from '@/components/fleet/kinds';
 import { formatClock, shortNamespace } from '@/components/ui/format';
 import type { Change } from '@/lib/api/features/changes';
 import { ChangeDetails } from './change-details';

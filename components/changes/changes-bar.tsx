@@ -1,10 +1,13 @@
-import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { Button } from '@/components/ui/button';
+import { useMutation } from '@tanstack/react-query';
+import { Trash2, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { deleteAt } from '@/components/data/http';
+import { AdminOnly } from '@/components/fleet/admin-only';
+import { Button, IconButton } from '@/components/ui/button';
 import { formatClock } from '@/components/ui/format';
+import { Segments } from '@/components/ui/inputs/segments';
+import { Modal, ModalFooter } from '@/components/ui/modal';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
-import { Segments } from '@/components/ui/segments';
-import { PurgeButton } from './purge-button';
 import type { ChangesView, ChangeView } from './use-changes-view';
 
 const SPANS: Record<string, string> = {
@@ -65,5 +68,30 @@ function Chip({ text, onRemove }: { text: string; onRemove: () => void }) {
       <span className="truncate">{text}</span>
       <X />
     </Button>
+  );
+}
+
+function PurgeButton(): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  const close = () => setAsking(false);
+  const purge = useMutation({ mutationFn: () => deleteAt('/api/changes'), onSuccess: close });
+  return (
+    <AdminOnly>
+      <IconButton icon={Trash2} label="Purge all history" onClick={() => setAsking(true)} />
+      {isAsking && (
+        <Modal title="Purge all history?" className="max-w-md" onClose={close}>
+          <p className="p-4">
+            Every recorded change of every cluster is erased, whatever this page is narrowed to. The
+            audit log stays, and recording goes on.
+          </p>
+          <ModalFooter error={purge.error}>
+            <Button onClick={close}>Cancel</Button>
+            <Button variant="danger" disabled={purge.isPending} onClick={() => purge.mutate()}>
+              Purge
+            </Button>
+          </ModalFooter>
+        </Modal>
+      )}
+    </AdminOnly>
   );
 }

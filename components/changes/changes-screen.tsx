@@ -2,17 +2,16 @@
 
 import { CircleOff, History, OctagonAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useTopic } from '@/components/data/use-stream';
+import { useLatest, useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
+import { NoData } from '@/components/fleet/no-data';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
+import { useDebounced } from '@/components/hooks/use-debounced';
 import { Button } from '@/components/ui/button';
-import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { StateMessage } from '@/components/ui/state-message';
-import { useDebounced } from '@/components/ui/use-debounced';
-import { useLatest } from '@/components/ui/use-latest';
 import { ChangeChart } from './change-chart';
 import { ChangesBar } from './changes-bar';
 import { Timeline } from './timeline';

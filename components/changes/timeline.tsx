@@ -1,8 +1,8 @@
 import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { useKinds } from '@/components/fleet/kinds';
+import { useExpanded } from '@/components/hooks/use-expanded';
 import { countOf, formatSpan } from '@/components/ui/format';
-import { useExpanded } from '@/components/ui/use-unfolded';
 import type { ChangeList, Gap } from '@/lib/api/features/changes';
 import { groupAlike } from './alike';
 import { ChangeLine } from './change-line';

@@ -9,7 +9,6 @@ import { Age } from '@/components/ui/age';
 import { LabelTag, Tag } from '@/components/ui/tag';
 import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { ClusterActions } from './cluster-actions';
-import { LinkedText } from './linked-text';
 
 interface Props {
   cluster: ClusterInfo;
@@ -83,5 +82,20 @@ export function ClusterRow({ cluster, twins, showsLabels }: Props): ReactNode {
         <ClusterActions cluster={cluster} />
       </td>
     </tr>
+  );
+}
+
+const URL_IN_TEXT = /(https?:\/\/[^\s"'<>]*[^\s"'<>.,;:)])/;
+
+/** Renders a credential plugin's prompt, with the URLs in it as links. */
+function LinkedText({ text }: { text: string }): ReactNode {
+  return text.split(URL_IN_TEXT).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <a key={index} href={part} target="_blank" rel="noreferrer" className="link underline">
+        {part}
+      </a>
+    ),
   );
 }

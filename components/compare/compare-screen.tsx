@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { ObjectComparison } from './object-comparison';
 import { ReleasesView } from './releases-view';
-import { useFleetObject } from './use-subject';
+import { useFleetObject } from './use-fleet-object';
 
 /** Shows the release grid, or the comparison of one object if the URL names one. */
 export function CompareScreen(): ReactNode {

@@ -1,13 +1,13 @@
 import { EyeOff, Scissors } from 'lucide-react';
 import Link from 'next/link';
 import { lazy, type ReactNode, Suspense } from 'react';
+import { YamlView } from '@/components/editor/lazy';
 import { objectHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
 import { IconButton } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading } from '@/components/ui/state-message';
-import { YamlView } from '@/components/workbench/editors';
 import type { ComparedPair, ComparedSide, Comparison } from '@/lib/api/features/compare';
 import { ORDER_STEP } from '@/lib/kube/diff/leaf-changes';
 import type { FleetObject } from './links';

@@ -1,21 +1,20 @@
 import { CircleCheck, CircleHelp, SearchX } from 'lucide-react';
 import { parseAsBoolean, parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useTopic } from '@/components/data/use-stream';
+import { useLatest, useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
+import { NoData } from '@/components/fleet/no-data';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
+import { useDebounced } from '@/components/hooks/use-debounced';
 import { Button } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
-import { NoData } from '@/components/ui/no-feed';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
-import { useDebounced } from '@/components/ui/use-debounced';
-import { useLatest } from '@/components/ui/use-latest';
+import { FleetObjectPicker } from './fleet-object-picker';
 import { compareHref } from './links';
 import { ReleaseTable } from './release-table';
-import { FleetObjectPicker } from './subject-picker';
 
 const PARSERS = {
   search: parseAsString.withDefault(''),

@@ -3,7 +3,7 @@ import { MergeView } from '@codemirror/merge';
 import { EditorState } from '@codemirror/state';
 import { EditorView, lineNumbers } from '@codemirror/view';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { EDITOR_LOOK } from '@/components/ui/editor-look';
+import { EDITOR_LOOK } from '@/components/editor/editor-look';
 
 /** Neither side is the wrong one, so both have the same tint. Green and red are kept for health. */
 const THEME = EditorView.theme({

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { type ReactNode, useDeferredValue } from 'react';
 import { kindHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
-import { useExpanded } from '@/components/ui/use-unfolded';
+import { useExpanded } from '@/components/hooks/use-expanded';
 import { GroupLine, summarize } from './group-line';
 import { InstanceLine } from './instance-line';
 import type { Group } from './instances';

@@ -1,25 +1,26 @@
 'use client';
 
 import clsx from 'clsx';
-import { RotateCw, SearchX } from 'lucide-react';
+import { CircleHelp, RotateCw, SearchX, Workflow } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { type ReactNode, useDeferredValue, useMemo } from 'react';
+import { useDeferredValue, useMemo, type ReactNode } from 'react';
 import { useTopic, useFleet, useConnectionStatus } from '@/components/data/use-stream';
-import { coverageWithin, isFirstSync } from '@/components/fleet/lapses';
+import { coverageWithin, isFirstSync } from '@/components/fleet/coverage';
 import { NoClusters } from '@/components/fleet/no-clusters';
+import { NoData } from '@/components/fleet/no-data';
 import { SyncNotice } from '@/components/fleet/sync-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
-import { Button } from '@/components/ui/button';
+import { Button, IconButton } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
+import { Popover } from '@/components/ui/popover';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
+import type { ControllerList } from '@/lib/api/features/controllers';
 import { ControllerTable } from './controller-table';
-import { DefinitionsHelp, NoControllers } from './definitions';
+import { StatusFilter } from './instance-status';
 import { groupsOf, instancesOf, matching, INSTANCE_STATUSES } from './instances';
-import { StatusFilter } from './standing';
 
 const PARSERS = {
   filter: parseAsString.withDefault(''),
@@ -92,5 +93,41 @@ export function ControllersScreen(): ReactNode {
       {coverage && <SyncNotice coverage={coverage} />}
       {coverage && <CoverageNotice coverage={coverage} />}
     </>
+  );
+}
+
+type DefinitionsProps = Pick<ControllerList, 'definitions'>;
+
+function DefinitionList({ definitions }: DefinitionsProps) {
+  return (
+    <dl className="divide-y text-left">
+      {definitions.map(({ name, description }) => (
+        <div key={name} className="px-3 py-2">
+          <dt className="font-medium text-ink">{name}</dt>
+          <dd className="text-muted">{description}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function NoControllers({ definitions }: DefinitionsProps): ReactNode {
+  return (
+    <StateMessage icon={Workflow} title="No controller is running">
+      A controller starts by itself for each CRD that it wants.
+      <div className="mt-4 rounded-lg border">
+        <DefinitionList definitions={definitions} />
+      </div>
+    </StateMessage>
+  );
+}
+
+function DefinitionsHelp({ definitions }: DefinitionsProps): ReactNode {
+  const label = 'What starts a controller';
+  const trigger = <IconButton icon={CircleHelp} label={label} />;
+  return (
+    <Popover label={label} trigger={trigger} align="end" className="w-96">
+      <DefinitionList definitions={definitions} />
+    </Popover>
   );
 }

@@ -1,11 +1,11 @@
 import clsx from 'clsx';
 import { Table2 } from 'lucide-react';
 import { memo } from 'react';
+import { ExpandButton } from '@/components/ui/expand-button';
 import { countOf, formatCount } from '@/components/ui/format';
-import { ExpandButton } from '@/components/ui/unfold-button';
+import { StatusBadge } from './instance-status';
 import { type Group, needsAttention, type InstanceStatus, INSTANCE_STATUSES } from './instances';
 import { FigureCells, type Figures, IconLink, NoteLine } from './line-parts';
-import { StatusBadge } from './standing';
 
 /** Has primitive values only, so that `memo` skips a row unless one has changed. */
 interface Summary extends Figures {

@@ -1,19 +1,22 @@
+import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import clsx from 'clsx';
-import { FileCode, Table2 } from 'lucide-react';
+import { Check, FileCode, RotateCw, Table2 } from 'lucide-react';
 import Link from 'next/link';
-import { memo } from 'react';
+import { memo, useEffect, type ReactNode } from 'react';
+import { postJson } from '@/components/data/http';
+import { AdminOnly } from '@/components/fleet/admin-only';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { StateBadge } from '@/components/fleet/cluster-state';
 import { definitionHref, kindHref, objectHref } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
+import { useDrawnAfter } from '@/components/hooks/use-drawn-after';
 import { Age } from '@/components/ui/age';
+import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
-import { useDrawnAfter } from '@/components/ui/use-drawn-after';
+import type { InstanceName } from '@/lib/api/features/controllers';
+import { StatusBadge } from './instance-status';
 import type { Instance } from './instances';
 import { FigureCells, IconLink, NoteLine } from './line-parts';
-import { RestartButton } from './restart-button';
-import { StatusBadge } from './standing';
-import { useRestart } from './use-restart';
 
 interface Props {
   instance: Instance;
@@ -108,4 +111,48 @@ function LastError({ instance, scope }: Omit<Props, 'delay'>) {
       {!instance.message.includes(message) && `: ${message}`}
     </p>
   );
+}
+
+interface RestartButtonProps {
+  cluster: string;
+  busy: boolean;
+  done: boolean;
+  onRestart: () => void;
+}
+
+function RestartButton({ cluster, busy, done, onRestart }: RestartButtonProps): ReactNode {
+  const label = `Restart in ${cluster}`;
+  return (
+    <AdminOnly>
+      <Button
+        variant="ghost"
+        aria-label={label}
+        title={label}
+        aria-busy={busy}
+        onClick={() => busy || onRestart()}
+        className="max-xl:px-1.75"
+      >
+        {done ? <Check className="text-accent" /> : <RotateCw />}
+        <span className="max-xl:hidden">Restart</span>
+      </Button>
+    </AdminOnly>
+  );
+}
+
+const SUCCESS_SHOWN_MS = 2000;
+
+/** A restart can be too quick to show in the list, so the button shows its success for a moment. */
+function useRestart(): UseMutationResult<void, Error, InstanceName> {
+  const restart = useMutation({
+    mutationFn: async ({ controller, cluster, crd }: InstanceName) => {
+      await (await postJson('/api/controllers/restart', { controller, cluster, crd })).text();
+    },
+  });
+  const { isSuccess, reset } = restart;
+  useEffect(() => {
+    if (!isSuccess) return;
+    const timer = setTimeout(reset, SUCCESS_SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [isSuccess, reset]);
+  return restart;
 }

@@ -1,4 +1,4 @@
-import { notLiveClusters } from '@/components/fleet/lapses';
+import { notLiveClusters } from '@/components/fleet/coverage';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { ControllerInfo, ControllerList } from '@/lib/api/features/controllers';
 

@@ -1,5 +1,5 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { useEffect, useSyncExternalStore } from 'react';
+import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { FleetStatus } from '@/lib/api/features/fleet';
 import type { LogsRequest } from '@/lib/api/features/logs';
 import { LIMITS } from '@/lib/api/limits';
@@ -9,7 +9,7 @@ import type { BufferedLog } from '@/lib/formats/log-buffer';
 import type { TopicName, TopicParameters, OutputOf } from '@/lib/runtime/operations';
 import { topicQueryKey, useConnection } from './data-provider';
 import { CONNECTING, type ConnectionStatus } from './stream-connection';
-import type { TopicState, Topic } from './stream-reader';
+import type { Topic, TopicState } from './stream-reader';
 
 const WAITING = {};
 
@@ -58,4 +58,14 @@ export function useConnectionStatus(): ConnectionStatus {
 export function useReconnect(): () => void {
   const connection = useConnection();
   return () => connection.reconnect();
+}
+
+/**
+ * Returns the topic's value, or the previous one while a changed request is loading, so that
+ * nothing flickers.
+ */
+export function useLatest<Value>({ value }: TopicState<Value>): Value | undefined {
+  const [latest, setLatest] = useState(value);
+  if (value && value !== latest) setLatest(value);
+  return value ?? latest;
 }

@@ -1,12 +1,10 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { findKindOf } from '@/components/fleet/kinds';
+import { findKindOf, useKinds } from '@/components/fleet/kinds';
 import { kindHref, objectHref } from '@/components/fleet/links';
-import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
 import type { Dependency } from '@/lib/api/features/interpreter-operations';
 import type { ObjectIdentity } from '@/lib/kube/reference';
-import { selectorQuery, selectorText } from './dependency-query';
 import { Fact, Facts } from './facts';
 
 interface Props {
@@ -55,4 +53,21 @@ export function DependencyList({ dependencies, owner }: Props): ReactNode {
       })}
     </Facts>
   );
+}
+
+/** Formats a label selector in kubectl's syntax. */
+function selectorText(selector: Dependency['labelSelector']): string {
+  const pairs = Object.entries(selector?.matchLabels ?? {}).map((pair) => pair.join('='));
+  const expressions = (selector?.matchExpressions ?? []).map(({ key, operator, values = [] }) => {
+    if (operator === 'Exists') return key;
+    if (operator === 'DoesNotExist') return `!${key}`;
+    return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
+  });
+  return [...pairs, ...expressions].join(',');
+}
+
+/** The `q` that matches the same objects as a selector. An empty selector matches everything. */
+function selectorQuery(selector: Dependency['labelSelector']): string {
+  const text = selectorText(selector);
+  return text && `label:${text}`;
 }

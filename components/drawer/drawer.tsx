@@ -1,25 +1,27 @@
 import clsx from 'clsx';
+import { X } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { lazy, type ReactNode, Suspense } from 'react';
+import { lazy, Suspense, type ReactNode } from 'react';
+import { ObjectActions } from '@/components/actions/object-actions';
 import { HistoryTab } from '@/components/changes/history-tab';
 import { useConnectionStatus } from '@/components/data/use-stream';
-import { findKind } from '@/components/fleet/kinds';
+import { ClusterName } from '@/components/fleet/cluster-name';
+import { findKind, useKinds } from '@/components/fleet/kinds';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
-import { useKinds } from '@/components/fleet/use-kinds';
 import { GraphTab } from '@/components/graph/graph-tab';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { LogsTab } from '@/components/logs/logs-tab';
+import { IconButton } from '@/components/ui/button';
+import { CopyButton } from '@/components/ui/copy-button';
 import { Loading } from '@/components/ui/state-message';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { isCurrent } from '@/lib/api/coverage';
 import type { KubeObject } from '@/lib/kube/object';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
-import { DrawerHeader } from './drawer-header';
-import { EventsTab } from './events-tab';
+import { EventsTab, useObjectEvents } from './events-tab';
 import { MissingObject, ObjectNotices } from './object-notices';
 import { conditionsOf } from './object-parts';
 import { SummaryTab } from './summary-tab';
-import { type Target, useLiveObject } from './use-live-object';
-import { useObjectEvents } from './use-object-events';
+import { useLiveObject, type LiveObject, type Target } from './use-live-object';
 import { type Tab, TABS, useDrawerTab } from './use-open-object';
 
 // The YAML writer and CodeMirror load when a tab first needs them.
@@ -126,5 +128,37 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
         </Tabs.Content>
       </Tabs.Root>
     </aside>
+  );
+}
+
+interface DrawerHeaderProps {
+  target: Target;
+  live: LiveObject;
+  kindName: string;
+  onClose: () => void;
+}
+
+function DrawerHeader({ target, live, kindName, onClose }: DrawerHeaderProps): ReactNode {
+  return (
+    <div className="pt-2.5 pr-2 pl-4">
+      <div className="flex items-start gap-0.5">
+        <h2
+          title={target.name}
+          className="line-clamp-3 min-w-0 flex-1 pt-[3px] text-base font-semibold wrap-anywhere"
+        >
+          {target.name}
+        </h2>
+        <CopyButton text={target.name} label="Copy the name" />
+        {live.object && <ObjectActions target={target} object={live.object} />}
+        <IconButton icon={X} label="Close" onClick={onClose} />
+      </div>
+      <p className="flex items-center gap-2 pr-2 text-muted">
+        <span className="shrink-0">{kindName} in</span>
+        <ClusterName name={target.cluster} />
+        {target.namespace && (
+          <span className="max-w-1/2 shrink-0 truncate">/ {target.namespace}</span>
+        )}
+      </p>
+    </div>
   );
 }

@@ -1,11 +1,14 @@
 import { Bell, CloudOff, Info, Lock, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TopicState } from '@/components/data/stream-reader';
+import { useRows } from '@/components/data/use-stream';
 import { Age } from '@/components/ui/age';
 import { formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { Row, RowWindow } from '@/lib/api/window';
+import type { KubeObject } from '@/lib/kube/object';
+import { escapeFieldValue } from '@/lib/kube/selectors/field-selector';
 
 export function EventsTab({ events }: { events: TopicState<RowWindow> }): ReactNode {
   const { value: window, failure } = events;
@@ -74,5 +77,32 @@ function EventItem({ cells }: Pick<Row, 'cells'>) {
         <p className="mt-0.5 text-xs text-faint">{source}</p>
       </div>
     </li>
+  );
+}
+
+const NEWEST_EVENTS = 100;
+
+function selectorOf({ kind = '', metadata: { name, namespace = '', uid } }: KubeObject): string {
+  // The kubelet writes a Node's name where its uid belongs.
+  const fields = { kind, name, namespace, ...(uid && kind !== 'Node' && { uid }) };
+  return Object.entries(fields)
+    .map(([field, value]) => `involvedObject.${field}=${escapeFieldValue(value)}`)
+    .join(',');
+}
+
+export function useObjectEvents(
+  cluster: string,
+  object: KubeObject | undefined,
+): TopicState<RowWindow> {
+  return useRows(
+    object
+      ? {
+          kind: 'events',
+          cluster: [cluster],
+          fieldSelector: selectorOf(object),
+          sort: '-last-seen',
+          limit: NEWEST_EVENTS,
+        }
+      : null,
   );
 }

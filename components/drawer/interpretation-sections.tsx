@@ -1,16 +1,21 @@
+import { useQuery } from '@tanstack/react-query';
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
-import { hasCode } from '@/components/data/http';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { getJson, hasCode, urlOf } from '@/components/data/http';
+import { useTopic } from '@/components/data/use-stream';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
+import type {
+  Component,
+  Dependency,
+  Requirements,
+} from '@/lib/api/features/interpreter-operations';
 import type { ObjectInterpretation } from '@/lib/api/features/interpreters';
-import type { KubeObject } from '@/lib/kube/object';
+import { isRecord, type KubeObject } from '@/lib/kube/object';
 import { toYaml } from '@/lib/yaml/writer';
 import { DependencyList } from './dependency-list';
 import { Fact, Facts, Section } from './facts';
-import { partsOf, requestsText } from './interpreted-parts';
 import { RuleCredits } from './rule-credits';
-import { useInterpretation } from './use-interpretation';
 import type { Target } from './use-live-object';
 
 interface Props {
@@ -91,4 +96,67 @@ function Findings({
       )}
     </>
   );
+}
+
+interface InterpretedParts {
+  replicas: number | undefined;
+  /** The resource requests of one replica. */
+  requests: string;
+  components: Component[];
+  dependencies: Dependency[];
+  status: object | undefined;
+}
+
+function requestsText(requirements: Requirements | null | undefined): string {
+  const amounts = Object.entries(requirements?.resourceRequest ?? {});
+  return amounts.map((pair) => pair.join(' ')).join(', ');
+}
+
+/**
+ * The server has checked each result against its operation's type. Only the status can have any
+ * shape.
+ */
+function partsOf({ operations }: ObjectInterpretation): InterpretedParts {
+  const { replica, requires } = operations.InterpretReplica?.results ?? {};
+  const status = operations.InterpretStatus?.results?.status;
+  return {
+    replicas: typeof replica === 'number' ? replica : undefined,
+    requests: requestsText(requires as Requirements | null | undefined),
+    components: (operations.InterpretComponent?.results?.components ?? []) as Component[],
+    dependencies: (operations.InterpretDependency?.results?.dependencies ?? []) as Dependency[],
+    status: isRecord(status) && Object.keys(status).length > 0 ? status : undefined,
+  };
+}
+
+interface LiveInterpretation {
+  /** The last successful response. It is kept when a later request fails. */
+  interpretation: ObjectInterpretation | undefined;
+  error: Error | null;
+  retry: () => void;
+}
+
+/** Interprets an object, and does so again when it or a rule for its kind changes. */
+function useInterpretation(target: Target, { metadata }: KubeObject): LiveInterpretation {
+  const list = useTopic('interpreters', {}).value;
+  const url = urlOf('/api/interpret/object', { ...target });
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: ['interpretation', url],
+    queryFn: ({ signal }) => getJson<ObjectInterpretation>(url, signal),
+    gcTime: 0,
+  });
+
+  const rules = list?.items
+    .filter(({ kinds }) => kinds.includes(target.kind))
+    .map(({ name, resourceVersion, suspended }) => [name, resourceVersion, suspended]);
+  const wanted = JSON.stringify([metadata.uid, metadata.resourceVersion, list?.home.synced, rules]);
+  const asked = useRef(wanted);
+
+  // One request at a time, so that an object which changes quickly still gets an answer.
+  useEffect(() => {
+    if (wanted === asked.current || isFetching) return;
+    asked.current = wanted;
+    void refetch();
+  }, [wanted, isFetching, refetch]);
+
+  return { interpretation: data, error, retry: () => void refetch() };
 }

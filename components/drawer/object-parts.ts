@@ -20,7 +20,7 @@ export function isSecret({ apiVersion, kind }: KubeObject): boolean {
   return apiVersion === 'v1' && kind === 'Secret';
 }
 
-export interface Condition {
+interface Condition {
   type: string;
   status: string;
   reason: string;

@@ -1,18 +1,22 @@
+import { GitCompareArrows, Grid3x3, type LucideIcon, ScrollText } from 'lucide-react';
 import Link from 'next/link';
-import { lazy, type ReactNode, Suspense } from 'react';
+import { lazy, Suspense, type ReactNode } from 'react';
+import { compareHref, releasesHref } from '@/components/compare/links';
 import { HealthBadge } from '@/components/fleet/health';
-import { findKindOf } from '@/components/fleet/kinds';
+import { findKindOf, useKinds } from '@/components/fleet/kinds';
 import { objectHref } from '@/components/fleet/links';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useScope } from '@/components/fleet/use-scope';
+import { logsHref } from '@/components/logs/links';
 import { cellOf } from '@/components/table/columns';
 import { Age } from '@/components/ui/age';
+import { buttonClass } from '@/components/ui/button';
 import { LabelTag, Tag } from '@/components/ui/tag';
 import type { Column, Row } from '@/lib/api/window';
 import { type KubeObject, textAt } from '@/lib/kube/object';
+import { PODS_AND_WORKLOADS, ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { ContainerCard } from './container-card';
 import { Fact, Facts, Section } from './facts';
-import { FleetLinks } from './fleet-leads';
 import { containersOf, entriesAt, isSecret, recordsAt } from './object-parts';
 import type { Target } from './use-live-object';
 
@@ -138,6 +142,40 @@ function Owner({ owner, target }: { owner: unknown; target: Target }) {
   return (
     <Link href={objectHref(kind.id, identity, scope)} prefetch={false} className="link">
       {kindName} {name}
+    </Link>
+  );
+}
+
+/** Links from one cluster's object to the objects of the same name in the other clusters. */
+function FleetLinks({ target }: { target: Target }): ReactNode {
+  const [scope] = useScope();
+  const { kind, cluster, namespace, name } = target;
+  const hasApiServer = useHasApiServer();
+  return (
+    <div className="mt-3 flex flex-wrap gap-1.5">
+      <ButtonLink icon={GitCompareArrows} href={compareHref(scope, target, cluster)}>
+        Compare
+      </ButtonLink>
+      {ROLLED_OUT_KINDS.includes(kind) && (
+        <ButtonLink icon={Grid3x3} href={releasesHref(scope, `${namespace}/${name}`)}>
+          Release
+        </ButtonLink>
+      )}
+      {kind !== 'pods' && hasApiServer(cluster) && PODS_AND_WORKLOADS.includes(kind) && (
+        <ButtonLink icon={ScrollText} href={logsHref(scope, target)}>
+          Logs across clusters
+        </ButtonLink>
+      )}
+    </div>
+  );
+}
+
+function ButtonLink(props: { icon: LucideIcon; href: string; children: string }) {
+  const { icon: Icon, href, children } = props;
+  return (
+    <Link href={href} prefetch={false} className={buttonClass()}>
+      <Icon className="text-muted" />
+      {children}
     </Link>
   );
 }

@@ -2,14 +2,14 @@ import { Pencil } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { SecretValues } from '@/components/actions/secret-values';
 import { useActionDialog } from '@/components/actions/use-action-dialog';
+import { useStored } from '@/components/data/use-stored';
+import { YamlView } from '@/components/editor/yaml-view';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
-import { useStored } from '@/components/ui/use-stored';
 import type { KubeObject } from '@/lib/kube/object';
 import { toYaml } from '@/lib/yaml/writer';
 import type { Target } from './use-live-object';
-import { YamlView } from './yaml-view';
 
 const readFlag = (stored: unknown) => stored === true;
 

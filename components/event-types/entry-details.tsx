@@ -1,10 +1,10 @@
+import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { formatCount } from '@/components/ui/format';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import { EmitterTable } from './emitter-table';
-import { SchemaLink } from './schema-link';
 
 /** Clusters may describe a type differently, so each distinct text is kept. */
 export function distinct({ items }: CatalogueEntry, field: 'description' | 'schema'): string[] {
@@ -54,5 +54,16 @@ function Fact({ title, values }: { title: string; values: ReactNode[] }) {
         ))}
       </dd>
     </>
+  );
+}
+
+/** Anyone who may edit a CRD controls this text, so only an HTTP or HTTPS URL becomes a link. */
+function SchemaLink({ schema }: { schema: string }): ReactNode {
+  if (!/^https?:\/\//i.test(schema) || !URL.canParse(schema)) return schema;
+  return (
+    <a href={schema} target="_blank" rel="noreferrer" className="link">
+      {schema}
+      <ExternalLink className="mb-0.5 ml-1 inline size-3!" />
+    </a>
   );
 }

@@ -1,8 +1,8 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
+import { ExpandButton } from '@/components/ui/expand-button';
 import { formatCount } from '@/components/ui/format';
-import { ExpandButton } from '@/components/ui/unfold-button';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { CatalogueEntry } from '@/lib/api/features/event-types';
 import { distinct, EntryDetails } from './entry-details';

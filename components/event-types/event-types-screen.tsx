@@ -1,23 +1,26 @@
 'use client';
 
 import clsx from 'clsx';
-import { Info, OctagonAlert, SearchX } from 'lucide-react';
+import { Info, OctagonAlert, RadioTower, SearchX } from 'lucide-react';
+import Link from 'next/link';
 import { parseAsString, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import { urlOf } from '@/components/data/http';
 import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
-import { isFirstSync } from '@/components/fleet/lapses';
+import { isFirstSync, notLiveClusters } from '@/components/fleet/coverage';
 import { NoClusters } from '@/components/fleet/no-clusters';
+import { NoData } from '@/components/fleet/no-data';
 import { SyncNotice } from '@/components/fleet/sync-notice';
 import { useScope } from '@/components/fleet/use-scope';
+import { useExpanded } from '@/components/hooks/use-expanded';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
-import { Button } from '@/components/ui/button';
+import { Button, buttonClass } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
-import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import { CatalogueTable } from './catalogue-table';
-import { NoEventTypes } from './no-event-types';
+import type { EventCatalogue } from '@/lib/api/features/event-types';
+import { EntryLines } from './entry-lines';
 import { useCatalogue } from './use-catalogue';
 
 export function EventTypesScreen(): ReactNode {
@@ -73,5 +76,56 @@ export function EventTypesScreen(): ReactNode {
       {catalogue && <SyncNotice coverage={catalogue.coverage} />}
       {catalogue && <CoverageNotice coverage={catalogue.coverage} />}
     </>
+  );
+}
+
+function CatalogueTable(props: { catalogue: EventCatalogue; live: boolean }): ReactNode {
+  const { entries, coverage } = props.catalogue;
+  const [open, toggle] = useExpanded();
+  const notLive = notLiveClusters(coverage);
+  return (
+    <table
+      aria-label="Event types"
+      className={clsx('w-full min-w-3xl table-fixed', !props.live && 'hatched')}
+    >
+      <thead className="table-head">
+        <tr className="h-8 whitespace-nowrap *:px-3 *:font-medium">
+          <th className="w-[32%] pl-4! xl:w-[27%]">Type</th>
+          <th>Description</th>
+          <th className="w-18 text-right">Emitters</th>
+          <th className="w-36 xl:w-52">Clusters</th>
+          <th className="w-[18%] xl:w-[15%]">Lacking in</th>
+        </tr>
+      </thead>
+      {entries.map((entry) => (
+        <EntryLines
+          key={entry.type}
+          entry={entry}
+          notLive={notLive}
+          open={open.includes(entry.type)}
+          onToggle={() => toggle(entry.type)}
+        />
+      ))}
+    </table>
+  );
+}
+
+const CODE = 'text-xs whitespace-nowrap text-ink';
+
+function NoEventTypes({ complete }: { complete: boolean }): ReactNode {
+  const [scope] = useScope();
+  const action = (
+    <Link href={urlOf('/controllers', { ...scope })} prefetch={false} className={buttonClass()}>
+      See the controllers
+    </Link>
+  );
+  const title = complete ? 'No event types' : 'No event types are known so far';
+  return (
+    <StateMessage icon={RadioTower} title={title} actions={action}>
+      They come from the objects of any CRD labelled{' '}
+      <code className={CODE}>duck.knative.dev/source=true</code>. An object that has a{' '}
+      <code className={CODE}>spec.sink.ref</code> emits the types in its{' '}
+      <code className={CODE}>status.ceAttributes</code>.
+    </StateMessage>
   );
 }

@@ -4,7 +4,7 @@ import { gcTimeOf } from '@/components/data/cache-time';
 import { getJson, urlOf } from '@/components/data/http';
 import { useTopic } from '@/components/data/use-stream';
 import type { Scope } from '@/components/fleet/use-scope';
-import { useDebounced } from '@/components/ui/use-debounced';
+import { useDebounced } from '@/components/hooks/use-debounced';
 import type { EventCatalogue } from '@/lib/api/features/event-types';
 
 const TYPING_PAUSE_MS = 120;

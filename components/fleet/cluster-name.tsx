@@ -1,7 +1,7 @@
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { createContext, use, useMemo, type ReactNode } from 'react';
+import { useFleet } from '@/components/data/use-stream';
 import { colourOf } from './cluster-colours';
-import { useClusterNames } from './cluster-names';
 
 export function ClusterMark({ name }: { name: string }): ReactNode {
   const background = colourOf(name, useClusterNames()) ?? 'var(--line-strong)';
@@ -18,4 +18,18 @@ export function ClusterName({ name, className }: { name: string; className?: str
       </span>
     </span>
   );
+}
+
+const Names = createContext<readonly string[]>([]);
+
+/** The fleet's status changes every second, but consumers render only when the names change. */
+export function ClusterNamesProvider({ children }: { children: ReactNode }): ReactNode {
+  const text = JSON.stringify(useFleet()?.items.map(({ name }) => name) ?? []);
+  const names = useMemo(() => JSON.parse(text) as string[], [text]);
+  return <Names value={names}>{children}</Names>;
+}
+
+/** Empty until the fleet is known. */
+export function useClusterNames(): readonly string[] {
+  return use(Names);
 }

@@ -2,8 +2,8 @@ import { useQuery } from '@tanstack/react-query';
 import { gcTimeOf } from '@/components/data/cache-time';
 import { getJson, urlOf } from '@/components/data/http';
 import { exceedsQueryLimit } from '@/components/data/use-stream';
+import { useDebounced } from '@/components/hooks/use-debounced';
 import { includesText } from '@/components/ui/format';
-import { useDebounced } from '@/components/ui/use-debounced';
 import type { Completions } from '@/lib/api/features/fleet';
 import type { Scope } from './use-scope';
 

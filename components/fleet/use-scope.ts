@@ -1,6 +1,6 @@
 import { parseAsInteger, parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
 import { useMemo } from 'react';
-import { useClusterNames } from './cluster-names';
+import { useClusterNames } from './cluster-name';
 
 /** The clusters and namespaces that are chosen in the top bar. An empty list means all. */
 export interface Scope {

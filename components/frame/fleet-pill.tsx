@@ -15,11 +15,11 @@ import { isFaulty } from '@/components/fleet/cluster-state';
 import { clustersHref } from '@/components/fleet/links';
 import { unavailableShards, ShardList } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Popover, PopoverClose } from '@/components/ui/popover';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { isCurrent } from '@/lib/api/coverage';
 import type { FleetStatus } from '@/lib/api/features/fleet';
 

@@ -1,12 +1,12 @@
 import { Keyboard } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { CONTROL_KEYS, KEYS, type Shortcut } from '@/components/hooks/keys';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { IconButton } from '@/components/ui/button';
 import { Kbd } from '@/components/ui/kbd';
-import { CONTROL_KEYS, KEYS, type Shortcut } from '@/components/ui/keys';
 import { Modal } from '@/components/ui/modal';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { useDestinations } from './use-go-to-keys';
+import { useDestinations } from './navigation-keys';
 
 const TITLE = 'Keyboard shortcuts';
 

@@ -1,14 +1,16 @@
-import { FlaskConical } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { FlaskConical, Menu } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { useState, type ReactNode } from 'react';
 import { AccountMenu } from '@/components/access/account-menu';
 import { useFleet } from '@/components/data/use-stream';
 import { Palette } from '@/components/palette/palette';
+import { IconButton } from '@/components/ui/button';
 import { SaveViewButton } from '@/components/views/save-view-button';
 import { FleetPill } from './fleet-pill';
 import { KeyHelp } from './key-help';
-import { SidebarMenu } from './rail-menu';
+import { useGoToKeys } from './navigation-keys';
 import { ClusterScope, NamespaceScope } from './scope-pickers';
-import { useGoToKeys } from './use-go-to-keys';
+import { Sidebar } from './sidebar';
 
 export function TopBar(): ReactNode {
   const fleet = useFleet();
@@ -35,5 +37,30 @@ export function TopBar(): ReactNode {
       <FleetPill />
       <AccountMenu />
     </header>
+  );
+}
+
+/** Shows the sidebar as a dialog on a narrow screen. */
+function SidebarMenu(): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog.Root open={open} onOpenChange={setOpen}>
+      <Dialog.Trigger asChild>
+        <IconButton icon={Menu} label="Menu" className="md:hidden" />
+      </Dialog.Trigger>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-50 animate-appear bg-scrim" />
+        <Dialog.Content
+          aria-describedby={undefined}
+          onClick={({ target }) =>
+            target instanceof Element && target.closest('a') && setOpen(false)
+          }
+          className="fixed inset-y-0 left-0 z-50 flex shadow-float outline-none"
+        >
+          <Dialog.Title className="sr-only">Menu</Dialog.Title>
+          <Sidebar className="w-64" />
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
   );
 }

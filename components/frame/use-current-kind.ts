@@ -1,6 +1,5 @@
 import { useParams } from 'next/navigation';
-import { findKind } from '@/components/fleet/kinds';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { findKind, useKinds } from '@/components/fleet/kinds';
 import type { KindInfo } from '@/lib/api/features/fleet';
 
 /** The kind that the page lists, by whichever name the address gives it. */

@@ -1,4 +1,4 @@
-import { readStrings, useStored } from '@/components/ui/use-stored';
+import { readStrings, useStored } from '@/components/data/use-stored';
 
 const PINNED_AT_FIRST = [
   'pods',

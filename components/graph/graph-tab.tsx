@@ -2,14 +2,13 @@ import { CircleDashed, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
-import { NoData } from '@/components/ui/no-feed';
+import { NoData } from '@/components/fleet/no-data';
 import { Notice } from '@/components/ui/notice';
 import { StateMessage } from '@/components/ui/state-message';
 import type { Graph, GraphGroup } from '@/lib/api/features/graph';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import { Branches, OwnerChain } from './branches';
 import { NodeCard } from './node-card';
-import { ingressesFirst } from './orientation';
 
 const TARGET_TITLES: Record<string, string> = {
   pods: 'Runs on',
@@ -74,4 +73,33 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
       {children}
     </section>
   );
+}
+
+/**
+ * The server nests Ingresses under each Service. This inverts the nesting to follow the traffic:
+ * each Ingress, and beneath it the Services that it routes to.
+ */
+function ingressesFirst(front: GraphGroup[]): GraphGroup[] {
+  const [services] = front;
+  const routed = services?.nodes.filter(({ groups }) => groups.length > 0) ?? [];
+  const first = routed[0]?.groups[0];
+  if (!services || !first) return front;
+
+  const before = routed.flatMap((service) =>
+    service.groups.flatMap(({ nodes }) => nodes.map((ingress) => ({ ingress, service }))),
+  );
+  const ingresses = new Map(before.map(({ ingress }) => [ingress.name, ingress]));
+  const nodes = [...ingresses.values()].map((ingress) => {
+    const behind = before
+      .filter((pair) => pair.ingress.name === ingress.name)
+      .map(({ service }) => ({ ...service, groups: [] }));
+    return { ...ingress, groups: [{ ...services, total: behind.length, nodes: behind }] };
+  });
+  const unrouted = {
+    ...services,
+    total: services.total - routed.length,
+    nodes: services.nodes.filter((service) => !routed.includes(service)),
+  };
+  const entrances = { ...first, total: Math.max(first.total, nodes.length), nodes };
+  return unrouted.total > 0 ? [entrances, unrouted] : [entrances];
 }

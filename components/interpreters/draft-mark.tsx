@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useStored } from '@/components/ui/use-stored';
+import { useStored } from '@/components/data/use-stored';
 import type { Target } from '@/lib/api/features/rule';
 import { draftKey, readDraft } from './draft';
 

@@ -1,25 +1,36 @@
 'use client';
 
 import clsx from 'clsx';
-import { Braces, Database, Network, SearchX } from 'lucide-react';
-import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { type ReactNode, useDeferredValue } from 'react';
+import { Braces, Database, Network, Plus, SearchX, Trash2, X } from 'lucide-react';
+import Link from 'next/link';
+import { parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from 'nuqs';
+import { useDeferredValue, type ReactNode } from 'react';
 import { useTopic, useConnectionStatus } from '@/components/data/use-stream';
+import { NoData } from '@/components/fleet/no-data';
 import { ShardNotice } from '@/components/fleet/shard-notice';
+import { useScope } from '@/components/fleet/use-scope';
 import { UncachedNotice } from '@/components/registries/uncached-notice';
-import { Button } from '@/components/ui/button';
-import { CountFilter } from '@/components/ui/count-filter';
-import { NoData } from '@/components/ui/no-feed';
+import { Button, buttonClass, IconButton } from '@/components/ui/button';
+import { countOf, includesText } from '@/components/ui/format';
+import { CountFilter } from '@/components/ui/inputs/count-filter';
+import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
-import type { InterpreterInfo } from '@/lib/api/features/interpreters';
-import { DeletedNotice } from './deleted-notice';
+import type { InterpreterInfo, InterpreterList } from '@/lib/api/features/interpreters';
+import { DraftMark } from './draft-mark';
+import { EvaluationNotice } from './evaluation-notice';
 import { HomeNotices } from './home-notices';
-import { EvaluationNotice } from './judging-notice';
+import { workbenchHref } from './links';
 import { ListActions } from './list-actions';
-import { VIEW_IDS, VIEW_TITLES, viewsOf } from './list-views';
+import { PURPOSE_TEXTS } from './purposes';
+import { needsAttention } from './rule-problem';
 import { RuleTable } from './rule-table';
-import { UnruledKinds } from './unruled-kinds';
+
+const VIEW_TITLES = { all: 'All', trouble: 'Needs attention', unruled: 'No rule yet' };
+
+type ViewId = keyof typeof VIEW_TITLES;
+
+const VIEW_IDS = Object.keys(VIEW_TITLES) as ViewId[];
 
 const PARSERS = {
   filter: parseAsString.withDefault(''),
@@ -124,5 +135,81 @@ function HomeName({ hub }: { hub: string | null }) {
         Kept in {hub === null ? 'the embedded database' : `the hub ${hub}`}
       </span>
     </p>
+  );
+}
+
+/** Offers to restore a rule that was just deleted, and so is no longer in the list. */
+function DeletedNotice({ rules }: { rules: InterpreterInfo[] }): ReactNode {
+  const [scope] = useScope();
+  const [rule, setRule] = useQueryState('deleted');
+  if (!rule || rules.some(({ name }) => name === rule)) return null;
+  const action = (
+    <>
+      <Link href={workbenchHref({ rule }, scope)} prefetch={false} className={buttonClass()}>
+        Bring it back…
+      </Link>
+      <IconButton icon={X} label="Dismiss" onClick={() => void setRule(null)} />
+    </>
+  );
+  return (
+    <Notice icon={Trash2} action={action}>
+      <strong className="font-semibold">{rule}</strong> was deleted.
+    </Notice>
+  );
+}
+
+type ListView = Pick<InterpreterList, 'items' | 'unruled'>;
+
+/** Returns the contents of each view. An item must match every word of the filter. */
+function viewsOf(list: ListView | undefined, filter: string): Record<ViewId, ListView> {
+  const words = filter.split(/\s+/);
+  const matches = (...texts: string[]) =>
+    words.every((word) => includesText(texts.join('\n'), word));
+  const items = (list?.items ?? []).filter(({ name, target, kinds, operations }) => {
+    const titles = operations.map((operation) => PURPOSE_TEXTS[operation].title);
+    return matches(name, target.apiVersion, target.kind, ...kinds, ...operations, ...titles);
+  });
+  const unruled = (list?.unruled ?? []).filter(({ kind, target }) =>
+    matches(kind, target.apiVersion, target.kind),
+  );
+  return {
+    all: { items, unruled },
+    trouble: { items: items.filter(needsAttention), unruled: [] },
+    unruled: { items: [], unruled },
+  };
+}
+
+function UnruledKinds({ kinds }: { kinds: InterpreterList['unruled'] }): ReactNode {
+  const [scope] = useScope();
+  return (
+    <section aria-label="Kinds with no rule yet" className="px-4 py-5">
+      <h2 className="font-semibold">Kinds with no rule yet</h2>
+      <p className="text-muted">They have a health only if they follow the usual conditions.</p>
+      <ul className="mt-3 grid grid-cols-[repeat(auto-fill,minmax(20rem,1fr))] gap-2">
+        {kinds.map(({ kind, target, clusters }) => (
+          <li key={`${kind} ${target.apiVersion}`}>
+            <Link
+              href={workbenchHref({ target }, scope)}
+              prefetch={false}
+              className="flex items-center gap-3 rounded-lg border px-3 py-2 hover:border-line-strong hover:bg-panel"
+            >
+              <span className="min-w-0 flex-1">
+                <span className="flex items-center gap-2 font-medium">
+                  <span className="truncate">{target.kind}</span>
+                  <DraftMark origin={target} />
+                </span>
+                <span className="block truncate text-xs text-faint">
+                  {target.apiVersion} · {countOf(clusters, 'cluster')}
+                </span>
+              </span>
+              <span className="flex shrink-0 items-center gap-1 text-accent">
+                <Plus />
+                Write a rule
+              </span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }

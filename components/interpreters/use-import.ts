@@ -9,7 +9,7 @@ import {
 } from '@/lib/api/features/interpreters';
 import { LIMITS } from '@/lib/api/limits';
 
-export interface Import {
+interface Import {
   /** The dry run's report, replaced by the real one after `write`. */
   report: ImportReport | undefined;
   isBusy: boolean;

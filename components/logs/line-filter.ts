@@ -1,6 +1,6 @@
 import type { BufferedLine } from '@/lib/formats/log-buffer';
 
-export interface LineFilter {
+interface LineFilter {
   matches(line: BufferedLine): boolean;
   /**
    * Splits a text so that every second piece is a match. Undefined if there is nothing to

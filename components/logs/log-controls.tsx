@@ -1,9 +1,9 @@
 import { Download, History, Radio, WrapText } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { Button, IconButton } from '@/components/ui/button';
-import { FilterInput } from '@/components/ui/filter-input';
 import { formatCount } from '@/components/ui/format';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { FilterInput } from '@/components/ui/inputs/filter-input';
 import { LOG_LIMITS } from '@/lib/api/features/logs';
 import type { ChangeLogView, LogView } from './use-log-view';
 

@@ -1,10 +1,11 @@
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import type { FleetObject } from '@/components/compare/links';
+import { download } from '@/components/data/download';
 import { useLogs, useReconnect } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
+import { NoData } from '@/components/fleet/no-data';
 import { Button } from '@/components/ui/button';
-import { NoData } from '@/components/ui/no-feed';
-import { downloadLines } from './download';
+import type { BufferedLine } from '@/lib/formats/log-buffer';
 import { parseFilter } from './line-filter';
 import { LogControls } from './log-controls';
 import { LogLines } from './log-lines';
@@ -93,4 +94,14 @@ export function LogPanel({ object, clusters, isPage = false, children }: Props):
       </LiveBody>
     </>
   );
+}
+
+function textOf({ time, origin, text, cut, isNote }: BufferedLine): string {
+  const said = isNote ? `[Fleetglass] ${text}` : text;
+  const rest = cut ? ` [${cut} more bytes]` : '';
+  return `${time} ${origin.cluster}/${origin.pod}/${origin.container} ${said}${rest}\n`;
+}
+
+function downloadLines(name: string, lines: BufferedLine[]): void {
+  download(`${name}.log`, 'text/plain', lines.map(textOf));
 }

@@ -2,8 +2,8 @@
 
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FleetObjectPicker } from '@/components/compare/subject-picker';
-import { useFleetObject } from '@/components/compare/use-subject';
+import { FleetObjectPicker } from '@/components/compare/fleet-object-picker';
+import { useFleetObject } from '@/components/compare/use-fleet-object';
 import { useScope } from '@/components/fleet/use-scope';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';

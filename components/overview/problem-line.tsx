@@ -1,14 +1,18 @@
+import { useMutation } from '@tanstack/react-query';
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { Bell, BellOff } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { postJson } from '@/components/data/http';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { HEALTH_LOOKS, HealthIcon } from '@/components/fleet/health';
-import { kindTitle } from '@/components/fleet/kinds';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { kindTitle, useKinds } from '@/components/fleet/kinds';
 import { Age } from '@/components/ui/age';
-import { countOf, formatCount } from '@/components/ui/format';
+import { Button, IconButton } from '@/components/ui/button';
+import { countOf, formatClock, formatCount } from '@/components/ui/format';
+import { Popover } from '@/components/ui/popover';
 import type { ClusterState } from '@/lib/api/coverage';
-import { MuteButton } from './mute-button';
-import { type ProblemLinksProps, ProblemLinks } from './problem-leads';
+import type { Problem } from '@/lib/api/features/overview';
+import { type ProblemLinksProps, ProblemLinks } from './problem-links';
 import { RowsLink } from './rows-link';
 
 const CLUSTERS_SHOWN = 4;
@@ -97,5 +101,44 @@ export function ProblemLine({ problem, notLive, onUndo }: Props): ReactNode {
         </div>
       </div>
     </li>
+  );
+}
+
+const SPANS = { '1 hour': 60, '8 hours': 480, '1 day': 1440, '1 week': 10_080 };
+
+function MuteButton({ problem: { key, mutedUntil } }: { problem: Problem }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { mutate, error } = useMutation({
+    mutationFn: async (minutes: number) =>
+      (await postJson('/api/overview/mutes', { key, minutes })).text(),
+    onSuccess: () => setOpen(false),
+    onError: () => setOpen(true),
+  });
+  const label = mutedUntil ? `Muted until ${formatClock(mutedUntil, false)}` : 'Mute';
+  const trigger = <IconButton icon={mutedUntil ? BellOff : Bell} label={label} />;
+  return (
+    <Popover
+      label="Mute"
+      trigger={trigger}
+      align="end"
+      state={{ open, onOpenChange: setOpen }}
+      className="w-48 p-1"
+    >
+      {mutedUntil && (
+        <Button variant="ghost" onClick={() => mutate(0)}>
+          Unmute
+        </Button>
+      )}
+      {Object.entries(SPANS).map(([span, minutes]) => (
+        <Button key={span} variant="ghost" onClick={() => mutate(minutes)}>
+          Mute for {span}
+        </Button>
+      ))}
+      {error && (
+        <p role="alert" className="p-2 text-bad">
+          {error.message}
+        </p>
+      )}
+    </Popover>
   );
 }

@@ -2,7 +2,7 @@ import { CircleCheck, CircleHelp, Lock } from 'lucide-react';
 import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useActionDialog } from '@/components/actions/use-action-dialog';
-import { isFirstSync, notLiveClusters } from '@/components/fleet/lapses';
+import { isFirstSync, notLiveClusters } from '@/components/fleet/coverage';
 import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { Button } from '@/components/ui/button';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { notLiveClusters } from '@/components/fleet/lapses';
+import { notLiveClusters } from '@/components/fleet/coverage';
 import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
 import type { CrdDrift, Overview } from '@/lib/api/features/overview';

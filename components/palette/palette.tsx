@@ -5,9 +5,9 @@ import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { ClusterMark } from '@/components/fleet/cluster-name';
 import { HealthIcon } from '@/components/fleet/health';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { Button } from '@/components/ui/button';
 import { Kbd } from '@/components/ui/kbd';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { usePaletteGroups } from './use-palette-groups';
 
 export function Palette(): ReactNode {

@@ -1,14 +1,23 @@
 import { Search, X } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
+import { useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
+import { useCompletions } from '@/components/fleet/use-completions';
+import { useScope } from '@/components/fleet/use-scope';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { IconButton } from '@/components/ui/button';
+import { formatCount } from '@/components/ui/format';
 import { Kbd } from '@/components/ui/kbd';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Column } from '@/lib/api/window';
-import { SuggestionList } from './suggestion-list';
-import { accept, slotAt, type Suggestion } from './suggestions';
+import { FIXED_KEYS } from '@/lib/formats/query-syntax';
+import {
+  accept,
+  keySuggestions,
+  slotAt,
+  valueText,
+  type Slot,
+  type Suggestion,
+} from './suggestions';
 import { type CommitQuery, useQueryDraft } from './use-query-draft';
-import { useSuggestions } from './use-suggestions';
 
 interface Props {
   kind: string;
@@ -135,4 +144,61 @@ function Underline({ text, at, shift }: { text: string; at: number; shift: numbe
       </mark>
     </div>
   );
+}
+
+interface SuggestionListProps {
+  id: string;
+  suggestions: Suggestion[];
+  active: number;
+  onPick: (suggestion: Suggestion) => void;
+}
+
+const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: 'nearest' });
+
+function SuggestionList({ id, suggestions, active, onPick }: SuggestionListProps): ReactNode {
+  return (
+    <div
+      // The focus stays in the input.
+      onMouseDown={(event) => event.preventDefault()}
+      className="floating absolute top-full left-0 mt-1 w-[26rem] max-w-full overflow-hidden"
+    >
+      <ul id={id} role="listbox" aria-label="Suggestions" className="max-h-80 overflow-auto p-1">
+        {suggestions.map((suggestion, index) => (
+          <li
+            key={suggestion.label}
+            id={`${id}-${index}`}
+            ref={index === active ? reveal : undefined}
+            role="option"
+            aria-selected={index === active}
+            onClick={() => onPick(suggestion)}
+            className="menu-item max-h-7 hover:bg-hover"
+          >
+            <span className="flex-1 truncate font-mono text-xs">{suggestion.label}</span>
+            <span className="text-xs text-faint">{suggestion.detail}</span>
+          </li>
+        ))}
+      </ul>
+      <p className="border-t px-3 py-1.5 text-xs text-faint">
+        Tab completes · a* is a wildcard · a,b is either · -a is not
+      </p>
+    </div>
+  );
+}
+
+function useSuggestions(kind: string, columns: Column[], slot: Slot | null): Suggestion[] {
+  const [scope] = useScope();
+  const { key = null, prefix = '', others: q } = slot ?? {};
+  const hasValues =
+    key !== null &&
+    (FIXED_KEYS.some((fixed) => fixed === key) ||
+      columns.some(({ id, type }) => id === key && type === 'string'));
+  const values = useCompletions(hasValues ? { kind, key, prefix, q, ...scope } : null);
+
+  if (!slot) return [];
+  if (key === null) return keySuggestions(prefix, columns);
+  return values.map(({ value, count }) => ({
+    label: value,
+    detail: formatCount(count),
+    text: valueText(key, value),
+  }));
 }

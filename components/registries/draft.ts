@@ -29,7 +29,7 @@ export function newForm(name: string, selectors: ResourceSelector[], clusters: s
 }
 
 /** Reads the form's fields from an object of any shape, without throwing. */
-export function formOf(object: Manifest): Form {
+function formOf(object: Manifest): Form {
   const target = valueAt(object, 'spec', 'targetCluster');
   return {
     mode: 'form',
@@ -73,7 +73,7 @@ export function manifestOf(draft: Draft): Manifest {
 }
 
 /** A draft in the browser's storage, with the resourceVersion that it started from. */
-export interface StoredDraft {
+interface StoredDraft {
   draft: Draft;
   base: string | undefined;
 }

@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { findKind } from '@/components/fleet/kinds';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { findKind, useKinds } from '@/components/fleet/kinds';
 import type { KindInfo } from '@/lib/api/features/fleet';
 import type { RegistryList } from '@/lib/api/features/registries';
 import { type Form, inMode, newForm, NO_SELECTOR } from './draft';

@@ -1,26 +1,29 @@
 import { CircleAlert, GitCompareArrows } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { Suspense, useState, type ReactNode } from 'react';
+import { useStored } from '@/components/data/use-stored';
+import { YamlEditor } from '@/components/editor/lazy';
 import { WriteWarning } from '@/components/interpreters/home-notices';
 import { Button } from '@/components/ui/button';
+import { Segments } from '@/components/ui/inputs/segments';
 import { Modal, ModalFooter } from '@/components/ui/modal';
-import { Notice } from '@/components/ui/notice';
-import { RestoredNotice } from '@/components/ui/restored-notice';
-import { Segments } from '@/components/ui/segments';
-import { useStored } from '@/components/ui/use-stored';
+import { Notice, RestoredNotice } from '@/components/ui/notice';
+import { Loading } from '@/components/ui/state-message';
 import { messageOf } from '@/lib/api/errors';
 import type { RegistryInfo, RegistryList } from '@/lib/api/features/registries';
 import { textAt } from '@/lib/kube/object';
 import { ChangePreview } from './change-preview';
+import { ClusterFields } from './cluster-fields';
 import {
-  type Draft,
   inMode,
   lacking,
-  type Manifest,
   manifestOf,
   readStoredDraft,
   withSelectors,
+  type Draft,
+  type Form,
+  type Manifest,
 } from './draft';
-import { DraftPane } from './draft-pane';
+import { SelectorFields } from './selector-fields';
 import { usePreview, useSaveRegistry } from './use-registry-calls';
 
 const MODES = { form: 'Form', yaml: 'YAML' };
@@ -168,5 +171,45 @@ export function RegistryEditor({ list, opened, start, draftKey, onClose }: Props
         </ModalFooter>
       )}
     </Modal>
+  );
+}
+
+interface DraftPaneProps {
+  draft: Draft;
+  /** A saved registry keeps its name. */
+  isNew: boolean;
+  onChange: (draft: Draft) => void;
+}
+
+function DraftPane({ draft, isNew, onChange }: DraftPaneProps): ReactNode {
+  if (draft.mode === 'yaml') {
+    return (
+      <Suspense fallback={<Loading title="Loading the editor" />}>
+        <YamlEditor
+          label="Registry YAML"
+          text={draft.text}
+          onChange={(text) => onChange({ mode: 'yaml', text })}
+        />
+      </Suspense>
+    );
+  }
+  const edit = (change: Partial<Form>) => onChange({ ...draft, ...change });
+  return (
+    <div className="flex min-h-0 flex-1 flex-col gap-4 overflow-auto p-4">
+      {isNew && (
+        <label className="flex flex-col gap-1">
+          <span className="text-xs text-muted">Name</span>
+          <input
+            value={draft.name}
+            spellCheck={false}
+            autoComplete="off"
+            onChange={({ target }) => edit({ name: target.value })}
+            className="field"
+          />
+        </label>
+      )}
+      <ClusterFields form={draft} edit={edit} />
+      <SelectorFields selectors={draft.selectors} onChange={(selectors) => edit({ selectors })} />
+    </div>
   );
 }

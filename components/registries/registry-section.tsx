@@ -1,9 +1,9 @@
-import { Plus, TriangleAlert } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
-import { Button } from '@/components/ui/button';
+import { Plus, Trash2, TriangleAlert } from 'lucide-react';
+import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { Button, IconButton } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import type { RegistryInfo, RegistryList } from '@/lib/api/features/registries';
-import { RegistryLine } from './registry-line';
+import { Names } from './names';
 import { BLANK, useRegistryUrl } from './use-registry-url';
 
 /* These bring the YAML reader and writer with them. */
@@ -66,5 +66,47 @@ export function RegistrySection({ list }: { list: RegistryList }): ReactNode {
         )}
       </Suspense>
     </section>
+  );
+}
+
+interface RegistryLineProps {
+  registry: RegistryInfo;
+  onEdit: () => void;
+  onDelete: () => void;
+}
+
+function RegistryLine({ registry, onEdit, onDelete }: RegistryLineProps): ReactNode {
+  const { name, problem, clusters, selectors, notes } = registry;
+  const kinds = selectors.map(({ kind, namespace }) =>
+    namespace ? `${kind} in ${namespace}` : kind,
+  );
+  return (
+    <li className="flex items-start gap-4 border-t border-line-soft pr-3 pl-4 hover:bg-panel">
+      <button
+        type="button"
+        title={name}
+        onClick={onEdit}
+        className="link h-8 w-48 shrink-0 truncate text-left font-medium"
+      >
+        {name}
+      </button>
+      <div className="min-w-0 flex-1 py-1.5 wrap-anywhere">
+        {problem ? (
+          <p>
+            <strong className="font-semibold text-bad">Not in force.</strong> {problem}
+          </p>
+        ) : (
+          <p>
+            {kinds.length > 0 ? <Names names={kinds} most={5} /> : 'Nothing'}
+            <span className="text-muted"> from </span>
+            {clusters.length > 0 ? <Names names={clusters} /> : 'no cluster'}
+          </p>
+        )}
+        {notes.length > 0 && <p className="text-xs text-muted">{notes.join(' ')}</p>}
+      </div>
+      <div className="py-0.5">
+        <IconButton icon={Trash2} label={`Delete ${name}`} onClick={onDelete} />
+      </div>
+    </li>
   );
 }

@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { useKinds } from '@/components/fleet/kinds';
 import { Button, IconButton } from '@/components/ui/button';
 import type { KindInfo } from '@/lib/api/features/fleet';
 import type { ResourceSelector } from '@/lib/api/features/registries';

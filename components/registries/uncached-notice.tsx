@@ -1,7 +1,7 @@
 import { DatabaseZap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { useKinds } from '@/components/fleet/kinds';
 import { countOf } from '@/components/ui/format';
 import { Notice, NoticeDetails } from '@/components/ui/notice';
 import { type ClusterCoverage, unselectedKindsOf } from '@/lib/api/coverage';

@@ -5,7 +5,7 @@ import {
   type UseMutationResult,
 } from '@tanstack/react-query';
 import { deleteAt, postJson, putJson, urlOf } from '@/components/data/http';
-import { useDebounced } from '@/components/ui/use-debounced';
+import { useDebounced } from '@/components/hooks/use-debounced';
 import type {
   CachePreview,
   RegistryInfo,

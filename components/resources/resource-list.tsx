@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { CircleAlert, Info, KeyRound, Pause } from 'lucide-react';
-import { type ReactNode, type RefObject, useState } from 'react';
+import { parseAsBoolean, useQueryState } from 'nuqs';
+import { useEffect, useEffectEvent, useState, type ReactNode, type RefObject } from 'react';
 import { urlOf } from '@/components/data/http';
 import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { NoClusters } from '@/components/fleet/no-clusters';
@@ -10,10 +11,11 @@ import { QueryBox } from '@/components/query/query-box';
 import { Table } from '@/components/table/table';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
-import { formatCount } from '@/components/ui/format';
+import { countOf, formatCount } from '@/components/ui/format';
+import { Kbd } from '@/components/ui/kbd';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import type { Row } from '@/lib/api/window';
+import type { Row, RowWindow } from '@/lib/api/window';
 import { BulkBar } from './bulk-bar';
 import { ColumnChooser } from './column-chooser';
 import { CoverageNotice } from './coverage-notice';
@@ -21,11 +23,9 @@ import { FailedView, NoRows } from './empty-states';
 import { RulesNotice } from './rules-notice';
 import { SyncProgress } from './sync-progress';
 import { TableActions } from './table-actions';
-import { TableFooter } from './table-footer';
+import { useCheckedRows } from './use-checked-rows';
 import { useColumnChoice } from './use-column-choice';
 import { useColumnLayout } from './use-column-layout';
-import { useInspection } from './use-inspection';
-import { useCheckedRows } from './use-marks';
 import { useResourceView } from './use-resource-view';
 
 const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
@@ -181,4 +181,49 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
       {hasRows && <TableFooter window={window} canSelect={canWrite} />}
     </div>
   );
+}
+
+const HINTS = [
+  ['j k', 'Move'],
+  ['Enter', 'Open'],
+  ['/', 'Filter'],
+  ['p', 'Pause'],
+];
+
+function TableFooter({ window, canSelect }: { window: RowWindow; canSelect: boolean }): ReactNode {
+  const clusters = Object.keys(window.facets.cluster).length;
+  const namespaces = Object.keys(window.facets.namespace).length;
+  return (
+    <div className="flex h-8 shrink-0 items-center gap-4 border-t px-4 text-xs text-faint">
+      <p className="flex-1 truncate tabular-nums">
+        {countOf(window.total, 'row')} in {countOf(clusters, 'cluster')}
+        {namespaces > 0 && ` and ${countOf(namespaces, 'namespace')}`}
+      </p>
+      {[...HINTS, ...(canSelect ? [['x', 'Select']] : []), ['?', 'All keys']].map(
+        ([keys, action]) => (
+          <span key={keys} className="flex items-center gap-1.5 @max-3xl:hidden">
+            <Kbd>{keys}</Kbd>
+            {action}
+          </span>
+        ),
+      )}
+    </div>
+  );
+}
+
+/** Opens the first row for a link with `inspect`, which knows a query but no object's name. */
+function useInspection(
+  window: RowWindow | undefined,
+  onOpen: (row: Row, history: 'replace') => void,
+): void {
+  const [isAsked, setAsked] = useQueryState('inspect', parseAsBoolean);
+  const isDue = isAsked === true && window !== undefined;
+  const inspect = useEffectEvent(() => {
+    const first = window?.rows[0];
+    if (first) onOpen(first, 'replace');
+    void setAsked(null);
+  });
+  useEffect(() => {
+    if (isDue) inspect();
+  }, [isDue]);
 }

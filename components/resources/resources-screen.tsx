@@ -3,8 +3,7 @@
 import { type ReactNode, useRef } from 'react';
 import { Drawer } from '@/components/drawer/drawer';
 import { useOpenObject } from '@/components/drawer/use-open-object';
-import { findKind, kindTitle } from '@/components/fleet/kinds';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { findKind, kindTitle, useKinds } from '@/components/fleet/kinds';
 import { rowKey } from '@/components/table/rows';
 import { ResourceList } from './resource-list';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { useDrawnAfter } from '@/components/hooks/use-drawn-after';
 import { formatCount } from '@/components/ui/format';
-import { ProgressNotice } from '@/components/ui/progress-notice';
-import { useDrawnAfter } from '@/components/ui/use-drawn-after';
+import { ProgressNotice } from '@/components/ui/notice';
 import type { RuleCoverage } from '@/lib/api/coverage';
 
 /** Most kinds are evaluated within this many frames, and a notice would only flicker. */

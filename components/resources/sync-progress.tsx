@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
 import { countOf, formatCount } from '@/components/ui/format';
-import { NoticeDetails } from '@/components/ui/notice';
-import { ProgressNotice } from '@/components/ui/progress-notice';
+import { NoticeDetails, ProgressNotice } from '@/components/ui/notice';
 import { isCurrent } from '@/lib/api/coverage';
 import type { RowWindow } from '@/lib/api/window';
 import type { ResourceView } from './use-resource-view';

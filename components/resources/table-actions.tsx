@@ -1,11 +1,11 @@
 import { Download, Pause, Play } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
+import { download } from '@/components/data/download';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { cellOf } from '@/components/table/columns';
 import { Button, buttonClass } from '@/components/ui/button';
-import { download } from '@/components/ui/download';
 import { countOf } from '@/components/ui/format';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Column, RowWindow } from '@/lib/api/window';
 
 interface Props {

@@ -1,7 +1,7 @@
 import { parseAsString, useQueryState } from 'nuqs';
 import { useCallback, useEffect, useMemo } from 'react';
+import { readStrings, useStored } from '@/components/data/use-stored';
 import { clampWidth } from '@/components/table/columns';
-import { readStrings, useStored } from '@/components/ui/use-stored';
 import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
 import { LIMITS } from '@/lib/api/limits';
 import { LABEL_COLUMN_PREFIX } from '@/lib/api/window';

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { useCompletions } from '@/components/fleet/use-completions';
 import { useScope } from '@/components/fleet/use-scope';
 import { Button } from '@/components/ui/button';
-import { Checklist } from '@/components/ui/checklist';
 import { includesText } from '@/components/ui/format';
+import { Checklist } from '@/components/ui/inputs/checklist';
 import { Popover } from '@/components/ui/popover';
 import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 

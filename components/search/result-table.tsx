@@ -2,10 +2,10 @@ import clsx from 'clsx';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
+import { notLiveClusters } from '@/components/fleet/coverage';
 import { HealthIcon } from '@/components/fleet/health';
-import { notLiveClusters } from '@/components/fleet/lapses';
+import { useKinds } from '@/components/fleet/kinds';
 import { objectHref } from '@/components/fleet/links';
-import { useKinds } from '@/components/fleet/use-kinds';
 import { useScope } from '@/components/fleet/use-scope';
 import type { SearchAnswer } from '@/lib/api/features/search';
 

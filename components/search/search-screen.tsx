@@ -4,20 +4,20 @@ import { Download, OctagonAlert, Search, SearchX } from 'lucide-react';
 import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { urlOf } from '@/components/data/http';
-import { useTopic } from '@/components/data/use-stream';
+import { useLatest, useTopic } from '@/components/data/use-stream';
+import { kindTitle, useKinds } from '@/components/fleet/kinds';
 import { LiveBody } from '@/components/fleet/live-body';
+import { NoData } from '@/components/fleet/no-data';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { useQueryDraft } from '@/components/query/use-query-draft';
 import { Button, buttonClass } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
-import { NoData } from '@/components/ui/no-feed';
 import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
-import { useLatest } from '@/components/ui/use-latest';
-import { KindFacets } from './kind-facets';
+import type { SearchAnswer } from '@/lib/api/features/search';
 import { LabelChooser } from './label-chooser';
 import { ResultTable } from './result-table';
 
@@ -140,5 +140,42 @@ export function SearchScreen(): ReactNode {
         {content()}
       </LiveBody>
     </>
+  );
+}
+
+interface KindFacetsProps {
+  answer: SearchAnswer;
+  q: string;
+  onChange: (q: string) => void;
+}
+
+/** Shows the number of matches for each kind. Pressing one narrows the query to that kind. */
+function KindFacets({ answer, q, onChange }: KindFacetsProps): ReactNode {
+  const kinds = useKinds();
+  const terms = q.split(' ');
+  return (
+    <div className="flex shrink-0 items-center overflow-x-auto border-b px-4 py-1">
+      <span role="status" className="mr-2 shrink-0 font-medium tabular-nums">
+        {formatCount(answer.total)} {answer.total === 1 ? 'match' : 'matches'}
+      </span>
+      {Object.entries(answer.kinds).map(([id, count]) => {
+        const info = kinds.find((one) => one.id === id);
+        const term = `kind:${id}`;
+        const isOn = terms.includes(term);
+        const toggled = isOn ? terms.filter((one) => one !== term) : [...terms, term];
+        return (
+          <Button
+            key={id}
+            variant="ghost"
+            title={id}
+            aria-pressed={isOn}
+            onClick={() => onChange(toggled.join(' '))}
+          >
+            {info ? kindTitle(info) : id}{' '}
+            <span className="font-normal tabular-nums">{formatCount(count)}</span>
+          </Button>
+        );
+      })}
+    </div>
   );
 }

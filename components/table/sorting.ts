@@ -1,5 +1,5 @@
-import type { Column } from '@/lib/api/window';
 import { LIMITS } from '@/lib/api/limits';
+import type { Column } from '@/lib/api/window';
 
 export function sortKeys(sort: string): string[] {
   return sort.split(',').filter(Boolean);

@@ -3,9 +3,8 @@ import { ArrowDown, ArrowUp, HeartPulse } from 'lucide-react';
 import { memo } from 'react';
 import type { Column } from '@/lib/api/window';
 import { isNumeric, MIN_COLUMN_WIDTH } from './columns';
-import { RowCheckbox } from './mark-box';
-import type { CheckedRows } from './marks';
 import { ResizeHandle } from './resize-handle';
+import { RowCheckbox, type CheckedRows } from './row-checkbox';
 import { directionOf, nextSort, sortedColumn, sortKeys } from './sorting';
 
 export interface HeaderProps {

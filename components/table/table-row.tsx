@@ -1,10 +1,9 @@
 import clsx from 'clsx';
 import { memo, type ReactNode } from 'react';
+import { useDrawnAfter } from '@/components/hooks/use-drawn-after';
 import { Age } from '@/components/ui/age';
-import { useDrawnAfter } from '@/components/ui/use-drawn-after';
 import type { Column, Row } from '@/lib/api/window';
-import { RowCheckbox } from './mark-box';
-import type { CheckedRows } from './marks';
+import { RowCheckbox, type CheckedRows } from './row-checkbox';
 import type { Staleness } from './rows';
 import { TableCell } from './table-cell';
 

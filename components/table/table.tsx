@@ -10,7 +10,7 @@ import {
 } from 'react';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { bodyHeight, drawingDelay, type RowRange } from './geometry';
-import { CHECKBOX_WIDTH } from './mark-box';
+import { CHECKBOX_WIDTH } from './row-checkbox';
 import { rowAt, rowKey, stalenessByCluster } from './rows';
 import { type HeaderProps, TableHeader } from './table-header';
 import { PendingRow, TableRow } from './table-row';

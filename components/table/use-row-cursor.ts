@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import type { Row, RowWindow } from '@/lib/api/window';
-import type { CheckedRows } from './marks';
+import type { CheckedRows } from './row-checkbox';
 import { rowAt, rowKey } from './rows';
 import type { Viewport } from './use-viewport';
 

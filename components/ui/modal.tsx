@@ -1,11 +1,10 @@
 import clsx from 'clsx';
 import { KeyRound, X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import { useConnectionStatus } from '@/components/data/use-stream';
 import { IconButton } from './button';
 import { Notice } from './notice';
-import { ignoreRepeatedClick } from './repeated-click';
 import { SignInLink } from './sign-in-link';
 
 interface Props {
@@ -101,4 +100,14 @@ export function ModalFooter({
       {children}
     </div>
   );
+}
+
+/**
+ * Ignores the second click of a double click, which was aimed at whatever was there before the
+ * first.
+ */
+export function ignoreRepeatedClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

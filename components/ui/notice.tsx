@@ -1,7 +1,8 @@
 import clsx from 'clsx';
-import type { LucideIcon } from 'lucide-react';
+import { History, LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from './button';
+import { Meter } from './meter';
 import { Popover } from './popover';
 
 const TONES = {
@@ -54,5 +55,60 @@ export function NoticeDetails({ label, text = 'Details', children }: DetailsProp
     <Popover label={label} trigger={trigger} align="end" className="w-[28rem]">
       {children}
     </Popover>
+  );
+}
+
+interface ProgressNoticeProps {
+  /** The meter's name. */
+  label: string;
+  done: number;
+  /** Zero while it is not known, and then there is no meter. */
+  total: number;
+  /** `done` and `total` as text. */
+  share: string;
+  details?: ReactNode;
+  children: ReactNode;
+}
+
+/**
+ * Shows work in progress. It goes below the content, so that appearing and disappearing shifts
+ * nothing.
+ */
+export function ProgressNotice({
+  label,
+  done,
+  total,
+  share,
+  details,
+  children,
+}: ProgressNoticeProps): ReactNode {
+  const action = (
+    <>
+      {total > 0 && (
+        <Meter
+          role="progressbar"
+          label={label}
+          value={done}
+          max={total}
+          text={share}
+          className="w-1/5 max-w-56"
+        />
+      )}
+      {details}
+    </>
+  );
+  return (
+    <Notice icon={LoaderCircle} edge="top" action={action}>
+      <p className="line-clamp-2 tabular-nums">{children}</p>
+    </Notice>
+  );
+}
+
+/** Says that an editor opened on a draft that the browser had kept. */
+export function RestoredNotice({ onStartOver }: { onStartOver: () => void }): ReactNode {
+  return (
+    <Notice icon={History} tone="accent" action={<Button onClick={onStartOver}>Start over</Button>}>
+      Your unsaved draft is back.
+    </Notice>
   );
 }

@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useRef } from 'react';
-import { FilterInput } from './filter-input';
-import { useHotkeys } from './use-hotkeys';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
+import { FilterInput } from './inputs/filter-input';
 
 /** A screen's title, and the controls that narrow it. */
 export function ScreenBar({ title, children }: { title: string; children?: ReactNode }): ReactNode {

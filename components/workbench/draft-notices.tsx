@@ -2,7 +2,7 @@ import { GitCompare, Info, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { belongsTo, type Draft, sameRule } from '@/components/interpreters/draft';
 import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes';
-import { needsAttention, RuleProblem } from '@/components/interpreters/rule-trouble';
+import { needsAttention, RuleProblem } from '@/components/interpreters/rule-problem';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import type { InterpreterInfo } from '@/lib/api/features/interpreters';

@@ -1,15 +1,16 @@
 import { Tabs } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { Suspense, useState, type ReactNode } from 'react';
+import { YamlEditor } from '@/components/editor/lazy';
 import { belongsTo } from '@/components/interpreters/draft';
 import { PURPOSE_ORDER, PURPOSE_TEXTS } from '@/components/interpreters/purposes';
+import { Button } from '@/components/ui/button';
 import type { KindInfo } from '@/lib/api/features/fleet';
 import type { Purpose } from '@/lib/api/features/interpreter-operations';
-import { ExtraPane } from './extra-pane';
-import { SamplePane } from './sample-pane';
-import { ScriptPane } from './script-pane';
+import { SamplePane } from './sample/sample-pane';
+import { useExtraInput, type ExtraInput } from './sample/use-extra-input';
+import type { Sample } from './sample/use-sample';
+import { ScriptPane } from './script/script-pane';
 import type { DraftState } from './use-draft';
-import { useExtraInput } from './use-extra-input';
-import type { Sample } from './use-sample';
 import { useOperation } from './use-workbench-url';
 
 interface Props extends Pick<DraftState, 'draft' | 'edit'> {
@@ -70,5 +71,38 @@ export function OperationTabs({ draft: { rule, dialect }, edit, kinds, sample }:
         </div>
       </Tabs.Content>
     </Tabs.Root>
+  );
+}
+
+function ExtraPane({ extra }: { extra: ExtraInput }): ReactNode {
+  const { title, text, setText, isEdited, parameters } = extra;
+  if (parameters.replicas !== undefined) {
+    return (
+      <label className="flex h-11 shrink-0 items-center justify-between border-t bg-panel pr-2 pl-4 font-medium">
+        {title}
+        <input
+          type="number"
+          min={0}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          className="field w-24 font-normal tabular-nums"
+        />
+      </label>
+    );
+  }
+  return (
+    <section className="flex h-2/5 shrink-0 flex-col border-t">
+      <div className="flex h-9 shrink-0 items-center justify-between border-b bg-panel pr-2 pl-4">
+        <h2 className="truncate font-medium">{title}</h2>
+        {isEdited && (
+          <Button variant="ghost" onClick={() => setText(null)}>
+            Reset
+          </Button>
+        )}
+      </div>
+      <Suspense>
+        <YamlEditor key={title} label={title} text={text} onChange={setText} />
+      </Suspense>
+    </section>
   );
 }

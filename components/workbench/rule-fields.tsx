@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { type Draft, suggestedName } from '@/components/interpreters/draft';
-import { Segments } from '@/components/ui/segments';
+import { Segments } from '@/components/ui/inputs/segments';
 import { argoKeyOf, argoTargetOf } from '@/lib/api/features/rule';
-import { STARTERS } from './starters';
+import { STARTERS } from './script/starters';
 import { TargetPicker } from './target-picker';
 import type { DraftState } from './use-draft';
 

@@ -1,10 +1,9 @@
 import { ChevronDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { kindNames } from '@/components/fleet/kinds';
-import { useKinds } from '@/components/fleet/use-kinds';
+import { kindNames, useKinds } from '@/components/fleet/kinds';
 import { IconButton } from '@/components/ui/button';
-import { ChoiceList } from '@/components/ui/choice-list';
 import { includesText } from '@/components/ui/format';
+import { ChoiceList } from '@/components/ui/inputs/choice-list';
 import { Popover } from '@/components/ui/popover';
 import type { Target } from '@/lib/api/features/rule';
 import { looksCustom, targetsOf } from './target-kinds';

@@ -1,3 +1,4 @@
+import { useStored } from '@/components/data/use-stored';
 import {
   type Draft,
   draftKey,
@@ -6,9 +7,8 @@ import {
   ruleToSave,
   sameRule,
 } from '@/components/interpreters/draft';
-import { useStored } from '@/components/ui/use-stored';
 import type { Rule } from '@/lib/api/features/rule';
-import { STARTERS } from './starters';
+import { STARTERS } from './script/starters';
 import type { Origin } from './use-workbench-url';
 
 export interface DraftState {

@@ -2,11 +2,11 @@ import { Check, ChevronRight, Download, History, Save, Trash2 } from 'lucide-rea
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useScope } from '@/components/fleet/use-scope';
+import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { DraftMark } from '@/components/interpreters/draft-mark';
 import { exportUrl, interpretersHref } from '@/components/interpreters/links';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button, buttonClass, IconButton } from '@/components/ui/button';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Origin } from './use-workbench-url';
 
 export type DialogName = 'revisions' | 'delete' | 'discard';

@@ -3,10 +3,10 @@
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTopic } from '@/components/data/use-stream';
+import { NoData } from '@/components/fleet/no-data';
 import { draftKey } from '@/components/interpreters/draft';
 import { HomeNotices } from '@/components/interpreters/home-notices';
 import { Button } from '@/components/ui/button';
-import { NoData } from '@/components/ui/no-feed';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { useSavedRule } from './use-saved-rule';

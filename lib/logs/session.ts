@@ -238,6 +238,6 @@ export async function readLogs(
   context.readers.clock.after(ONCE_MS, lifetime.signal, () => lifetime.abort());
   const once = { ...request, follow: false, isDone: false, after: [] };
   await sendLogs(context, once, caller, sink, lifetime.signal).finally(() => lifetime.abort());
-  const { status, ...contents } = buffer.held;
+  const { status, ...contents } = buffer.contents;
   return { ...contents, ...status };
 }

@@ -11,7 +11,7 @@ import { wholeOf, type Stage } from '@/soak/stage';
 import { until, type Objection } from '@/soak/until';
 
 /** One kind in one member, as the member itself lists it. */
-export interface Truth {
+interface Truth {
   cluster: string;
   kind: Kind;
   objects: KubeObject[];

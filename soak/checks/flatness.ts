@@ -1,6 +1,6 @@
 import type { Usage } from '@/soak/product/subject';
 
-export interface Gauge {
+interface Gauge {
   title: string;
   read(usage: Usage): number;
   /** How much it may end above where it began. */

@@ -12,7 +12,7 @@ import {
 } from './server';
 
 /** Every kind of fault. The weights add up to 500, and the slow kinds have the small ones. */
-export const FAULTS = {
+const FAULTS = {
   'killed-member': { weight: 12, onMember: killMember, isSlow: true },
   'restored-etcd': { weight: 8, onMember: restoreEtcd, isSlow: true },
   'compacted-etcd': { weight: 30, onMember: compactHistory, suits: (one) => !one.hasWatchCache },
