@@ -162,7 +162,7 @@ test("an edit keeps a Secret's hidden values unless it says otherwise", async ()
     draft.stringData = { user: '' };
   });
   const checked = await preview(product, edit, [target('secrets', 'keys')]);
-  expect(checked.items[0]?.message).toContain('Moves the value of data.old to data.renamed.');
+  expect(checked.items[0]?.message).toContain('Would move the value of data.old to data.renamed.');
   expect(outcomes(await run(product, edit, checked))).toEqual(['done']);
   const { json } = await east.request('GET', `${CORE}/secrets/keys`);
   expect(json.data).toEqual({ user: btoa('ann'), renamed: btoa('kept'), spare: '' });

@@ -113,7 +113,7 @@ async function expectAllWorks(contexts) {
   }
   expect(answers).toEqual([
     expect.stringContaining('to 7'),
-    'Its pods are replaced.',
+    'Its pods would be replaced.',
     'It has no earlier revision.',
   ]);
 }

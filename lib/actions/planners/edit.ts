@@ -50,15 +50,14 @@ export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Pl
         : 'There is nothing to change.';
       throw new Refusal(message, 'unchanged', { fingerprints: known ?? hidden.map(fingerprintOf) });
     }
+    const changedIn = (answer: unknown): string[] =>
+      isKubeObject(answer) ? diffOf(live, answer).map(({ path }) => path) : paths;
     return atVersionOf(live, {
       ...patchTo(live, wanted, summaryOf(paths, renames)),
       pinned: { fingerprints: known ?? [...conflicts, ...replaced].map(fingerprintOf) },
       explain: (refusal) => withDraftLine(refusal, sides),
-      report: (answer) =>
-        summaryOf(
-          isKubeObject(answer) ? diffOf(live, answer).map(({ path }) => path) : paths,
-          renames,
-        ),
+      report: (answer) => summaryOf(changedIn(answer), renames),
+      forecast: (answer) => forecastOf(changedIn(answer), renames),
     });
   };
 }
@@ -67,6 +66,12 @@ function summaryOf(paths: string[], renames: Rename[]): string {
   if (paths.length === 0) return 'The cluster kept it as it was.';
   const moves = renames.map(({ from, to }) => `Moves the value of ${from} to ${to}.`);
   return [...moves, `Changes ${listSome(paths)}.`].join(' ');
+}
+
+function forecastOf(paths: string[], renames: Rename[]): string {
+  if (paths.length === 0) return 'The cluster would keep it as it is.';
+  const moves = renames.map(({ from, to }) => `Would move the value of ${from} to ${to}.`);
+  return [...moves, `Would change ${listSome(paths)}.`].join(' ');
 }
 
 interface Merge {

@@ -1,6 +1,6 @@
 import type { Action } from '@/lib/api/features/actions';
 import { edit } from './edit';
-import { patchWith, type Planner } from './planner';
+import { patchWith, type LiveTarget, type Plan, type Planner } from './planner';
 import { evict, remove } from './removal';
 import { restart, undo } from './rollouts';
 import { scale } from './scale';
@@ -17,10 +17,9 @@ export function plannerOf(action: Action, fingerprintKey: string): Planner {
     case 'undo':
       return undo;
     case 'cordon':
-      return ({ live }) =>
-        patchWith(live, { spec: { unschedulable: true } }, 'It takes no new pods.');
+      return cordon;
     case 'uncordon':
-      return ({ live }) => patchWith(live, { spec: { unschedulable: null } }, 'It takes new pods.');
+      return uncordon;
     case 'label':
       return label(action.labels);
     case 'evict':
@@ -28,6 +27,16 @@ export function plannerOf(action: Action, fingerprintKey: string): Planner {
     case 'delete':
       return remove;
   }
+}
+
+function cordon({ live }: LiveTarget): Plan {
+  const plan = patchWith(live, { spec: { unschedulable: true } }, 'Marked unschedulable.');
+  return { ...plan, forecast: () => 'Would be marked unschedulable.' };
+}
+
+function uncordon({ live }: LiveTarget): Plan {
+  const plan = patchWith(live, { spec: { unschedulable: null } }, 'Marked schedulable.');
+  return { ...plan, forecast: () => 'Would be marked schedulable.' };
 }
 
 function label(labels: Record<string, string | null>): Planner {

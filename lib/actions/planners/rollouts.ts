@@ -72,10 +72,15 @@ export function restart(at: string): Planner {
   return ({ live }) => {
     refusePaused(live);
     const waits = textAt(live, 'spec', 'updateStrategy', 'type') === 'OnDelete';
-    const summary = waits
-      ? 'Its strategy is OnDelete, so each pod is replaced only once it is deleted.'
-      : 'Its pods are replaced.';
-    return patchWith(live, { spec: { template: { metadata: { annotations } } } }, summary);
+    const describe = (verb: string): string =>
+      waits
+        ? `Its strategy is OnDelete, so each pod ${verb} replaced only once it is deleted.`
+        : `Its pods ${verb} replaced.`;
+    const change = { spec: { template: { metadata: { annotations } } } };
+    return {
+      ...patchWith(live, change, describe('will be')),
+      forecast: () => describe('would be'),
+    };
   };
 }
 
@@ -105,7 +110,7 @@ export async function undo({ target, live, remote }: LiveTarget): Promise<Plan> 
   }
   const metadata = { ...live.metadata, annotations: annotationsAt(chosen, live) };
   const wanted = { ...live, metadata, spec: { ...(live.spec as object), template } };
-  const plan = patchTo(live, wanted, `It goes back to revision ${numberOf(chosen)}.`);
+  const plan = patchTo(live, wanted, `Rolls back to revision ${numberOf(chosen)}.`);
   const choices = revisions.slice(1, 1 + MOST_CHOICES).map((revision) => ({
     name: revision.metadata.name,
     number: numberOf(revision),
@@ -114,6 +119,7 @@ export async function undo({ target, live, remote }: LiveTarget): Promise<Plan> 
   }));
   return {
     ...atVersionOf(live, plan),
+    forecast: () => `Would roll back to revision ${numberOf(chosen)}.`,
     pinned: { revision: chosen.metadata.name },
     revisions: choices,
   };

@@ -39,8 +39,11 @@ export function scale(replicas: number): Planner {
       const message = `Replicas went from ${reviewed ?? 'unset'} to ${from ?? 'unset'} after the dry run.`;
       throw new Refusal(message, 'conflict');
     }
-    const summary = `Replicas go from ${from ?? 'unset'} to ${replicas}.`;
-    const patch = patchWith(before, { spec: { replicas } }, summary);
+    const change = `from ${from ?? 'unset'} to ${replicas}`;
+    const patch = {
+      ...patchWith(before, { spec: { replicas } }, `Replicas go ${change}.`),
+      forecast: () => `Replicas would go ${change}.`,
+    };
     // If the object changes before the write arrives, the count is read and compared again.
     const plan = reviewed === undefined ? patch : atVersionOf(before, patch);
     return { ...plan, pinned, write: { ...plan.write, subresource: 'scale' } };
