@@ -136,6 +136,7 @@ const config = [
     [...BROWSER, '@/components/*', ...SHARED_COMPONENTS.map((folder) => `!@/components/${folder}`)],
     RUNTIME_TYPES,
   ),
+  forbid(['components/data/**'], [...BROWSER, '@/components/*'], RUNTIME_TYPES),
 ];
 
 export default config;

@@ -28,7 +28,11 @@ export function AccessScreen(): ReactNode {
         <KubectlButton />
       </ScreenBar>
       <LiveBody coverage={undefined}>
-        {report ? <Sections report={report} /> : <NoData noun="rights" cause={failure?.message} />}
+        {report ? (
+          <Sections report={report} />
+        ) : (
+          <NoData noun="permissions" cause={failure?.message} />
+        )}
       </LiveBody>
     </>
   );
@@ -53,7 +57,7 @@ function Sections({ report }: { report: AccessReport }) {
           <Tag key={group}>{group}</Tag>
         ))}
       </div>
-      <Card title="In each cluster" aside="as its own RBAC decides">
+      <Card title="In each cluster" aside="according to each cluster’s RBAC">
         <ReachTable report={report} />
       </Card>
       <Card title={viewer.isAdmin ? "Everyone's kubeconfigs" : 'Your kubeconfigs'}>
@@ -66,7 +70,11 @@ function Sections({ report }: { report: AccessReport }) {
 function CredentialList({ credentials }: { credentials: CredentialInfo[] }): ReactNode {
   const { mutate, error } = useRevokeCredential();
   if (credentials.length === 0) {
-    return <p className="px-3 py-2 text-muted">None is in use. “Use with kubectl” makes one.</p>;
+    return (
+      <p className="px-3 py-2 text-muted">
+        No kubeconfig is in use. Create one with “Use with kubectl”.
+      </p>
+    );
   }
   return (
     <>
@@ -75,7 +83,7 @@ function CredentialList({ credentials }: { credentials: CredentialInfo[] }): Rea
           <li key={id} className="flex items-center gap-3 py-1.5 pr-2 pl-3">
             <span className="min-w-0 truncate font-medium">{user}</span>
             <span className="flex-1 text-muted">
-              made <Age time={issuedAt} ago />, works until {formatClock(expiresAt)}
+              created <Age time={issuedAt} ago />, valid until {formatClock(expiresAt)}
             </span>
             <Button onClick={() => mutate(id)}>Revoke</Button>
           </li>
@@ -102,7 +110,7 @@ const LOOKS = {
 function ReachTable({ report }: { report: AccessReport }): ReactNode {
   return (
     <div tabIndex={0} className="overflow-x-auto">
-      <table aria-label="Rights" className="w-full min-w-5xl table-fixed">
+      <table aria-label="Permissions" className="w-full min-w-5xl table-fixed">
         <thead className="text-left text-xs text-muted">
           <tr className="*:px-3 *:py-2 *:font-medium">
             <th className="w-[18%]">Cluster</th>

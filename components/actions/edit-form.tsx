@@ -123,7 +123,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
       )}
       {original.hasSecret && (
         <Notice icon={EyeOff}>
-          A value that you leave blank is kept, also if you rename its key. Write a new one in
+          A value that you leave blank is kept, even if you rename its key. Write a new one in
           base64 under data, or as plain text under stringData. {EMPTY_VALUE} makes one empty.
         </Notice>
       )}

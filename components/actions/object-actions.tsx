@@ -78,7 +78,7 @@ function TerminalCommands({
       </ul>
       {!own && (
         <p className="border-t bg-panel px-3 py-2 text-xs text-muted">
-          This cluster comes from no kubeconfig. You need a context of your own called{' '}
+          This cluster is not from a kubeconfig. You need a context of your own called{' '}
           {target.cluster}.
         </p>
       )}

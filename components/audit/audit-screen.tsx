@@ -55,7 +55,7 @@ export function AuditScreen(): ReactNode {
           icon={ClipboardList}
           title={isNarrowed ? 'No entry matches' : 'Nothing has been recorded yet'}
         >
-          Every write through Fleetglass is listed here, and every look at a Secret&apos;s values.
+          Every write through Fleetglass is listed here, and every reveal of a Secret&apos;s values.
         </StateMessage>
       )}
       {log && log.total > 0 && (

@@ -62,7 +62,7 @@ export function CacheScreen(): ReactNode {
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
-    if (!report) return <NoData noun="figures" cause={subscription.failure?.message} />;
+    if (!report) return <NoData noun="cache statistics" cause={subscription.failure?.message} />;
     if (report.items.length === 0) {
       return (
         <StateMessage icon={Database} title="Nothing is cached">
@@ -107,7 +107,7 @@ export function CacheScreen(): ReactNode {
         />
       </ScreenBar>
       {isAwaited ? (
-        <NoData noun="figures" cause={undefined} />
+        <NoData noun="cache statistics" cause={undefined} />
       ) : (
         <div className={clsx('flex min-h-0 flex-1 flex-col', phase !== 'open' && 'not-current')}>
           {report && (

@@ -44,14 +44,14 @@ export function MemorySummary({ report, onShowEvicted }: Props): ReactNode {
         </Figure>
         <Figure title="In caches">{formatBytes(sumOf(items, 'bytes'))}</Figure>
         <Figure title="Objects">{formatCount(sumOf(items, 'objects'))}</Figure>
-        <Figure title="Changes a second">{formatRate(sumOf(items, 'changesPerSecond'))}</Figure>
+        <Figure title="Changes per second">{formatRate(sumOf(items, 'changesPerSecond'))}</Figure>
       </dl>
       {evicted.length > 0 && (
         <Notice icon={DatabaseZap} tone="warn" action={<Button onClick={showEvicted}>Show</Button>}>
           <strong className="font-semibold">
             {countOf(evicted.length, 'cache')} evicted to stay within the budget.
           </strong>{' '}
-          A cache returns by itself when there is room; Retry brings back a cluster’s caches now.
+          An evicted cache is restored when there is room. Retry restores a cluster’s caches now.
         </Notice>
       )}
     </>

@@ -39,12 +39,13 @@ export function ChangeDetails({ change }: { change: Change }): ReactNode {
         </Suspense>
       )}
       <p className="text-xs text-muted">
-        {moreFields > 0 && `${countOf(moreFields, 'more field')} changed, and were not kept. `}
+        {moreFields > 0 && `${countOf(moreFields, 'more field')} changed, but were not recorded. `}
         {manager
           ? `By ${manager}. `
           : type !== 'health' && 'Kubernetes does not say who did this. '}
         {count > 1 && `It happened ${count} times since ${formatClock(firstAt)}. `}
-        {late && 'It was noticed at this time, and happened while no watch ran. '}
+        {late &&
+          'This happened while the object was not watched. The time shown is when it was detected. '}
         {type !== 'deleted' && (
           <Link href={objectHref(kind, change, scope)} prefetch={false} className="link underline">
             Open the object

@@ -55,7 +55,7 @@ export function ChangeLine({ change, alike, isNarrow, open, onToggle }: Props): 
           <ChangeSummary change={change} />
         </span>
         {alike.length > 0 && (
-          <span className="shrink-0 text-xs text-accent">+{alike.length} alike</span>
+          <span className="shrink-0 text-xs text-accent">+{alike.length} similar</span>
         )}
         {count > 1 && (
           <span className="shrink-0 rounded border px-1 text-xs text-muted tabular-nums">
@@ -77,7 +77,7 @@ export function ChangeLine({ change, alike, isNarrow, open, onToggle }: Props): 
 
 function AlikeList({ alike }: { alike: Change[] }) {
   return (
-    <ul aria-label="Alike" className="space-y-1 pr-4 pb-2 pl-9 text-xs text-muted">
+    <ul aria-label="Similar changes" className="space-y-1 pr-4 pb-2 pl-9 text-xs text-muted">
       {alike.map((change) => (
         <li key={change.id} className="flex gap-3">
           <time dateTime={change.at} className="tabular-nums">

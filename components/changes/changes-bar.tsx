@@ -48,7 +48,7 @@ export function ChangesBar({ view, change, canPurge }: Props): ReactNode {
         />
       )}
       <Segments
-        label="The last"
+        label="Time range"
         titles={SPANS}
         value={isPicked ? '' : since}
         onChange={(span) => change({ since: span, until: '' })}
@@ -61,7 +61,7 @@ export function ChangesBar({ view, change, canPurge }: Props): ReactNode {
 function Chip({ text, onRemove }: { text: string; onRemove: () => void }) {
   return (
     <Button
-      aria-label={`Stop narrowing to ${text}`}
+      aria-label={`Remove the filter ${text}`}
       onClick={onRemove}
       className="max-w-72 bg-accent-soft! text-accent"
     >
@@ -81,8 +81,8 @@ function PurgeButton(): ReactNode {
       {isAsking && (
         <Modal title="Purge all history?" className="max-w-md" onClose={close}>
           <p className="p-4">
-            Every recorded change of every cluster is erased, whatever this page is narrowed to. The
-            audit log stays, and recording goes on.
+            Every recorded change of every cluster is erased, regardless of this page’s filters. The
+            audit log is kept, and recording continues.
           </p>
           <ModalFooter error={purge.error}>
             <Button onClick={close}>Cancel</Button>

@@ -53,7 +53,7 @@ export function ChangesScreen(): ReactNode {
           >
             {shardCaveat(list.coverage)}{' '}
             {list.gaps.length > 0 && 'Some of this time was not watched. '}
-            {!owned && 'What happens to pods and other owned objects is left out.'}
+            {!owned && 'Changes to pods and other owned objects are hidden.'}
           </StateMessage>
         )}
       </>

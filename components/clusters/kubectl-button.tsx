@@ -33,7 +33,7 @@ export function KubectlButton(): ReactNode {
       <p className="text-muted">
         {isPerUser
           ? 'It expires, and you can revoke it under My access.'
-          : 'A generated token ends with the server; set FLEETGLASS_TOKEN for one that lasts.'}{' '}
+          : 'A generated token expires when the server stops; set FLEETGLASS_TOKEN for one that lasts.'}{' '}
         Exec and port-forward need the cluster’s own context.
       </p>
     </Popover>

@@ -11,7 +11,7 @@ const WORDS: Record<Standing, string> = {
   landed: 'Landed',
   behind: 'On another release',
   unready: 'Not ready',
-  unknown: 'As last seen; the cluster is not followed now',
+  unknown: 'Last known state; the cluster is not live',
 };
 
 interface Props {

@@ -9,7 +9,7 @@ import { ReleaseCellLink } from './release-cell';
 const PINNED = 'sticky left-0 px-4 shadow-[inset_-1px_0_var(--line)]';
 const BASES = {
   newest: 'The highest version',
-  tied: 'One of several that have no order and are equally common',
+  tied: 'One of several equally common releases whose versions cannot be ordered',
   commonest: 'What most clusters run',
 };
 

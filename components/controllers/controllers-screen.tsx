@@ -83,7 +83,7 @@ export function ControllersScreen(): ReactNode {
       </ScreenBar>
       {list && list.workerRestarts > 0 && (
         <Notice icon={RotateCw}>
-          The controllers’ worker has been replaced {countOf(list.workerRestarts, 'time')}. Each
+          The controllers’ worker has been restarted {countOf(list.workerRestarts, 'time')}. Each
           time, its controllers start again and count from zero.
         </Notice>
       )}
@@ -114,7 +114,7 @@ function DefinitionList({ definitions }: DefinitionsProps) {
 function NoControllers({ definitions }: DefinitionsProps): ReactNode {
   return (
     <StateMessage icon={Workflow} title="No controller is running">
-      A controller starts by itself for each CRD that it wants.
+      A controller starts automatically for each CRD that it matches.
       <div className="mt-4 rounded-lg border">
         <DefinitionList definitions={definitions} />
       </div>

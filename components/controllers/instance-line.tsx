@@ -80,7 +80,7 @@ export const InstanceLine = memo(function InstanceLine({ instance, scope, delay 
         <NoteLine className={clsx('space-y-0.5 pl-13 wrap-anywhere', hatching)}>
           {restart.error && (
             <p role="alert" className="text-bad">
-              It was not restarted. {restart.error.message}
+              The restart failed. {restart.error.message}
             </p>
           )}
           {message && <p className={notLiveState ? undefined : 'text-ink'}>{message}</p>}
@@ -108,6 +108,7 @@ function LastError({ instance, scope }: Omit<Props, 'delay'>) {
         </>
       )}
       {name && failingKeys === 0 && ' (no longer failing)'}
+      {/* The instance's message may quote this error already, whatever its wording. */}
       {!instance.message.includes(message) && `: ${message}`}
     </p>
   );

@@ -15,7 +15,9 @@ export default function ConditionsTab({ object }: { object: KubeObject }): React
   if (!Array.isArray(raw) || raw.length !== conditions.length) {
     return (
       <div className="p-4">
-        <p className="text-muted">These conditions are not the usual list. As they stand:</p>
+        <p className="text-muted">
+          These conditions are not in the usual format, so they are shown as YAML:
+        </p>
         <pre className="mt-2 text-xs wrap-anywhere whitespace-pre-wrap">{toYaml(raw)}</pre>
       </div>
     );
@@ -23,7 +25,7 @@ export default function ConditionsTab({ object }: { object: KubeObject }): React
   if (conditions.length === 0) {
     return (
       <StateMessage icon={ListChecks} title="No conditions">
-        Nothing has reported any for this object.
+        This object’s status has no conditions.
       </StateMessage>
     );
   }

@@ -41,7 +41,7 @@ export function ContainerCard({ container, hasLog }: Props): ReactNode {
               {lastExit.label} {lastExit.at && <Age time={lastExit.at} ago />}
               {hasLog && (
                 <button type="button" onClick={showPreviousLog} className="link ml-2">
-                  Its log
+                  Previous log
                 </button>
               )}
             </Fact>

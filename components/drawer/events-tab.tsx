@@ -30,7 +30,7 @@ export function EventsTab({ events }: { events: TopicState<RowWindow> }): ReactN
     }
     return (
       <StateMessage icon={Bell} title="No recent events">
-        A cluster usually keeps events for an hour. New ones will appear by themselves.{' '}
+        A cluster usually keeps events for an hour. New ones will appear automatically.{' '}
         {gap?.message}
       </StateMessage>
     );

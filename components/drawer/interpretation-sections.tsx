@@ -36,11 +36,11 @@ export default function InterpretationSections({ target, object }: Props): React
         {interpretation && (
           <RuleCredits target={target} object={object} interpretation={interpretation} />
         )}
-        {!interpretation && !error && <p className="animate-late text-muted">Asking the rules…</p>}
+        {!interpretation && !error && <p className="animate-late text-muted">Running the rules…</p>}
         {error && !isGone && (
           <div className="mt-1 flex items-center gap-2">
-            <p className="flex-1 wrap-anywhere">The rules gave no answer. {error.message}</p>
-            <Button onClick={retry}>Ask again</Button>
+            <p className="flex-1 wrap-anywhere">The rules could not be run. {error.message}</p>
+            <Button onClick={retry}>Try again</Button>
           </div>
         )}
       </Section>
@@ -62,8 +62,8 @@ function Findings({
       {replicas !== undefined && (
         <Section title="Replicas">
           <Facts>
-            <Fact title="Wanted">{replicas}</Fact>
-            {requests && <Fact title="Each requests">{requests}</Fact>}
+            <Fact title="Desired">{replicas}</Fact>
+            {requests && <Fact title="Per replica">{requests}</Fact>}
           </Facts>
         </Section>
       )}

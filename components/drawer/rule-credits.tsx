@@ -17,7 +17,7 @@ interface Props {
   interpretation: ObjectInterpretation;
 }
 
-const WITHOUT_RULE = { native: 'Built in', convention: 'By the usual conditions' };
+const WITHOUT_RULE = { native: 'Built in', convention: 'From standard conditions' };
 
 /** Shows which rule handled each operation, and the error of any script that failed. */
 export function RuleCredits({ target, object, interpretation }: Props): ReactNode {

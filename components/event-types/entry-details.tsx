@@ -27,7 +27,7 @@ export function EntryDetails({ entry, notLive }: Props): ReactNode {
         <Fact title="Description" values={distinct(entry, 'description')} />
         <Fact title="Schema" values={schemas} />
         <Fact title="Emitted in" values={isCutShort ? names(clusters) : []} />
-        <Fact title="Lacking in" values={names(lacking)} />
+        <Fact title="Missing in" values={names(lacking)} />
         <Fact title="Unknown in" values={names(unknown)} />
       </dl>
       <EmitterTable entry={entry} notLive={notLive} />

@@ -94,7 +94,7 @@ function CatalogueTable(props: { catalogue: EventCatalogue; live: boolean }): Re
           <th>Description</th>
           <th className="w-18 text-right">Emitters</th>
           <th className="w-36 xl:w-52">Clusters</th>
-          <th className="w-[18%] xl:w-[15%]">Lacking in</th>
+          <th className="w-[18%] xl:w-[15%]">Missing in</th>
         </tr>
       </thead>
       {entries.map((entry) => (

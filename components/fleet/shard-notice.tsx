@@ -35,7 +35,7 @@ export function ShardNotice({ shards = [] }: { shards: ShardCoverage[] | undefin
       <p className="line-clamp-2 sm:line-clamp-1">
         <strong className="font-semibold">This view is incomplete. </strong>
         {unavailable.length > 1
-          ? `Shards ${numbers} of ${shards.length} give no answer, so their objects are left out.`
+          ? `Shards ${numbers} of ${shards.length} are not answering, so their objects are left out.`
           : `Shard ${first.shard} of ${shards.length} is ${first.state}, so its objects are left out. `}
         {unavailable.length === 1 && <span className="text-muted">{first.message}</span>}
       </p>

@@ -91,7 +91,7 @@ function ConnectionBanner(): ReactNode {
   return (
     <Notice icon={Unplug} tone="warn" role="alert" action={retry}>
       <strong className="font-semibold">
-        {phase === 'silent' ? 'No updates are arriving.' : 'Cut off from Fleetglass.'}
+        {phase === 'silent' ? 'No updates are arriving.' : 'Disconnected from Fleetglass.'}
       </strong>{' '}
       {phase === 'silent'
         ? 'The likely cause is a proxy that buffers responses: turn that off for /api/stream.'

@@ -86,7 +86,7 @@ function Group(props: { group: GraphGroup; cluster: string; className: string })
                 onClick={() => setOpen(!isOpen)}
                 className="link"
               >
-                {isOpen ? 'Fold' : `Show ${nodes.length - FOLDED} more`}
+                {isOpen ? 'Show fewer' : `Show ${nodes.length - FOLDED} more`}
               </button>
             )}
             {rows && total > 0 && (

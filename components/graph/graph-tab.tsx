@@ -36,7 +36,7 @@ export function GraphTab({ target }: { target: ObjectRequest }): ReactNode {
       {graph.subject.presence === 'found' ? (
         <Diagram graph={graph} cluster={target.cluster} />
       ) : (
-        <StateMessage icon={CircleDashed} title="It is not in the cache">
+        <StateMessage icon={CircleDashed} title="This object is not in the cache">
           Relations are worked out from cached objects.
         </StateMessage>
       )}
@@ -53,7 +53,7 @@ function Diagram({ graph: { subject, relations }, cluster }: { graph: Graph; clu
     );
   return (
     <div className="flex flex-col gap-4 px-4 py-3">
-      {part('In front', ingressesFirst(relations.front))}
+      {part('Receives traffic from', ingressesFirst(relations.front))}
       <Part title="Owners and children">
         <OwnerChain owners={relations.owners} cluster={cluster}>
           <NodeCard node={subject} cluster={cluster} isCurrent />

@@ -34,8 +34,8 @@ export const KEYS = {
   first: table('First row', 'g g', 'Home'),
   last: table('Last row', 'G', 'End'),
   open: table('Open the row in the drawer', 'Enter'),
-  check: table('Tick the row, or a range', 'x', 'X'),
-  checkAll: table('Tick every row, or none', '*'),
+  check: table('Select the row, or a range', 'x', 'X'),
+  checkAll: table('Select every row, or none', '*'),
   pause: table('Pause or resume', 'p'),
 
   tab: { ...drawer('Choose a tab', ...'1234567'), shownAs: '1–7' },

@@ -9,8 +9,8 @@ export function EvaluationNotice({ judging }: { judging: JudgingProgress[] }): R
   const total = judging.reduce((sum, kind) => sum + kind.total, 0);
   const share = `${formatCount(done)} of ${countOf(total, 'object')}`;
   return (
-    <ProgressNotice label="Objects judged" done={done} total={total} share={share}>
-      <strong className="font-semibold">Judging again:</strong>{' '}
+    <ProgressNotice label="Objects evaluated" done={done} total={total} share={share}>
+      <strong className="font-semibold">Applying the rules:</strong>{' '}
       <span aria-live="off">{share}.</span>{' '}
       <span className="text-muted">{judging.map(({ kind }) => kind).join(', ')}</span>
     </ProgressNotice>

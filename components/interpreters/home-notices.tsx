@@ -21,7 +21,7 @@ export function HomeNotices({ home }: { home: RuleHome }): ReactNode {
       )}
       {refusal && (
         <Notice icon={Lock}>
-          <strong className="font-semibold">Saving is off.</strong> {refusal}
+          <strong className="font-semibold">Saving is disabled.</strong> {refusal}
         </Notice>
       )}
     </>
@@ -35,7 +35,7 @@ export function WriteWarning({ home: { hub, refusal } }: { home: RuleHome }): Re
   if (refusal) {
     return (
       <Notice icon={Lock} edge="top">
-        <strong className="font-semibold">Saving is off.</strong> {refusal}
+        <strong className="font-semibold">Saving is disabled.</strong> {refusal}
       </Notice>
     );
   }

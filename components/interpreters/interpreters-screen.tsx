@@ -51,7 +51,7 @@ export function InterpretersScreen(): ReactNode {
     if (!list.home.synced) {
       return (
         <StateMessage icon={Braces} title="Waiting for the rules">
-          They appear once a whole list of them has been read.
+          They appear once the initial list has completed.
         </StateMessage>
       );
     }
@@ -132,7 +132,7 @@ function HomeName({ hub }: { hub: string | null }) {
     <p className="ml-auto flex min-w-0 items-center gap-1.5 pl-4 text-muted max-sm:hidden">
       {hub === null ? <Database /> : <Network />}
       <span className="truncate">
-        Kept in {hub === null ? 'the embedded database' : `the hub ${hub}`}
+        Stored in {hub === null ? 'the embedded database' : `the hub ${hub}`}
       </span>
     </p>
   );
@@ -146,7 +146,7 @@ function DeletedNotice({ rules }: { rules: InterpreterInfo[] }): ReactNode {
   const action = (
     <>
       <Link href={workbenchHref({ rule }, scope)} prefetch={false} className={buttonClass()}>
-        Bring it back…
+        Restore…
       </Link>
       <IconButton icon={X} label="Dismiss" onClick={() => void setRule(null)} />
     </>
@@ -184,7 +184,7 @@ function UnruledKinds({ kinds }: { kinds: InterpreterList['unruled'] }): ReactNo
   return (
     <section aria-label="Kinds with no rule yet" className="px-4 py-5">
       <h2 className="font-semibold">Kinds with no rule yet</h2>
-      <p className="text-muted">They have a health only if they follow the usual conditions.</p>
+      <p className="text-muted">Their health is known only if they use the standard conditions.</p>
       <ul className="mt-3 grid grid-cols-[repeat(auto-fill,minmax(20rem,1fr))] gap-2">
         {kinds.map(({ kind, target, clusters }) => (
           <li key={`${kind} ${target.apiVersion}`}>

@@ -19,9 +19,14 @@ export function RuleProblem({ info }: { info: InterpreterInfo }): ReactNode {
   if (!needsAttention(info)) return null;
 
   const [Icon, tone, title, cause] = problem
-    ? [CircleX, 'text-bad', 'Not in force.', problem]
+    ? [CircleX, 'text-bad', 'Not in effect.', problem]
     : suspended
-      ? [OctagonPause, 'text-bad', 'Suspended after running away three times.', lastError]
+      ? [
+          OctagonPause,
+          'text-bad',
+          'Suspended after hitting its time or memory limit three times.',
+          lastError,
+        ]
       : [TriangleAlert, 'text-warn', `Fails on ${countOf(errors, 'object')}.`, lastError];
   return (
     <div className="flex items-center gap-2">

@@ -75,7 +75,9 @@ export function LogLines({ lines, dropped, highlight, wrap, shows }: Props): Rea
           </Button>
         ) : (
           dropped > 0 && (
-            <p className="px-4 text-muted">{countOf(dropped, 'older line')} no longer held.</p>
+            <p className="px-4 text-muted">
+              {countOf(dropped, 'older line')} dropped from the buffer.
+            </p>
           )
         )}
         <div
@@ -92,7 +94,7 @@ export function LogLines({ lines, dropped, highlight, wrap, shows }: Props): Rea
       {frozen && (
         <Button onClick={jumpToEnd} className="absolute right-5 bottom-3 shadow-float">
           <ArrowDown />
-          {unseen > 0 ? countOf(unseen, 'new line') : 'To the end'}
+          {unseen > 0 ? countOf(unseen, 'new line') : 'Jump to the end'}
         </Button>
       )}
     </div>

@@ -68,7 +68,7 @@ function NothingBroken({ overview: { coverage }, muted }: { overview: Overview; 
   if (shardCaveat(coverage)) {
     return (
       <StateMessage icon={CircleHelp} title={title + inAnsweringShards(coverage)}>
-        What the other shards hold is not known, so this is no all-clear.
+        The other shards did not answer, so there may be problems that are not shown.
       </StateMessage>
     );
   }
@@ -81,13 +81,14 @@ function NothingBroken({ overview: { coverage }, muted }: { overview: Overview; 
         title={seesSome ? `${title} in what you may see` : 'You may see nothing here'}
         actions={<MyAccessLink />}
       >
-        Your permissions do not cover all of these clusters, so this is no all-clear.
+        Your permissions do not cover all of these clusters, so there may be problems that are not
+        shown.
       </StateMessage>
     );
   }
   return (
-    <StateMessage icon={CircleHelp} title={`${title} in what can be seen`}>
-      Not everything in these clusters could be read, so this is no all-clear.
+    <StateMessage icon={CircleHelp} title={`${title} in the data that could be read`}>
+      Not everything in these clusters could be read, so there may be problems that are not shown.
     </StateMessage>
   );
 }

@@ -31,7 +31,7 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
               <th className="w-32">CPU requested</th>
               <th className="w-36">Memory requested</th>
               <th className="w-28 text-right">Unready nodes</th>
-              <th className="w-32 text-right">Blocking budgets</th>
+              <th className="w-32 text-right">Blocking PDBs</th>
               <th className="w-24 text-right">Failing APIs</th>
             </tr>
           </thead>

@@ -16,10 +16,10 @@ export function WarningList({
     </RowsLink>
   );
   return (
-    <Card title="Fresh warnings" aside={all}>
+    <Card title="Recent warnings" aside={all}>
       {warnings.length === 0 && (
         <p className="px-3 py-3 text-muted">
-          None in the last hour{coverage.complete ? '' : ', in what can be seen'}.
+          None in the last hour{coverage.complete ? '' : ', in the data that could be read'}.
         </p>
       )}
       <ul className="divide-y divide-line-soft">

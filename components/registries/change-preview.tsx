@@ -22,8 +22,11 @@ export function ChangePreview({ preview, isCurrent, keepDefaults }: Props): Reac
         <Notice icon={TriangleAlert} tone="warn">
           <div className="flex flex-col items-start gap-2 py-1.5">
             <p>
-              <strong className="font-semibold">The first registry ends the defaults.</strong> Only
-              what registries select is then cached, and opening another kind no longer caches it.
+              <strong className="font-semibold">
+                The first registry replaces the default kinds.
+              </strong>{' '}
+              Only what registries select is then cached, and opening another kind no longer caches
+              it.
             </p>
             {keepDefaults}
           </div>
@@ -31,7 +34,8 @@ export function ChangePreview({ preview, isCurrent, keepDefaults }: Props): Reac
       )}
       {defaults === 'return' && (
         <Notice icon={Info}>
-          <strong className="font-semibold">The defaults return,</strong> as no registry is left.
+          <strong className="font-semibold">The default kinds are cached again,</strong> as no
+          registry is left.
         </Notice>
       )}
       {notes.map((note) => (

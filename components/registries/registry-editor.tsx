@@ -116,7 +116,7 @@ export function RegistryEditor({ list, opened, start, draftKey, onClose }: Props
           <strong className="font-semibold">
             Someone has {saved ? 'changed' : 'deleted'} this registry meanwhile.
           </strong>{' '}
-          Your draft is kept, and the preview compares it with what is in force now.
+          Your draft is kept, and the preview compares it with the current registries.
         </Notice>
       )}
       <div className="grid min-h-0 flex-1 max-lg:grid-rows-2 lg:grid-cols-[9fr_10fr]">

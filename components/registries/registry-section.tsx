@@ -11,9 +11,10 @@ const EditorOpener = lazy(() => import('./editor-opener'));
 const DeleteDialog = lazy(() => import('./delete-dialog'));
 
 const SUMMARIES: Record<RegistryList['inForce'], string> = {
-  defaults: 'None is in force: the default kinds are cached, and any other while it is looked at.',
-  registries: 'Only what they select is cached, beside CRDs, namespaces and what controllers need.',
-  pending: 'Caching waits for their first list.',
+  defaults:
+    'No registry is in effect. The default kinds are cached, and any other kind while it is in use.',
+  registries: 'Only what they select is cached, plus CRDs, namespaces and what controllers need.',
+  pending: 'Caching starts once the registries have been listed.',
 };
 
 /** Lists the registries, which decide what is cached, with controls to edit them. */
@@ -93,7 +94,7 @@ function RegistryLine({ registry, onEdit, onDelete }: RegistryLineProps): ReactN
       <div className="min-w-0 flex-1 py-1.5 wrap-anywhere">
         {problem ? (
           <p>
-            <strong className="font-semibold text-bad">Not in force.</strong> {problem}
+            <strong className="font-semibold text-bad">Not in effect.</strong> {problem}
           </p>
         ) : (
           <p>

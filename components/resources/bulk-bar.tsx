@@ -33,7 +33,7 @@ export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNo
   }));
   const types = problem || rows.length === 0 ? [] : actionsFor(kinds, kind);
   useOfferCommands(
-    actionCommands(types, countOf(rows.length, 'ticked row'), (type) => start(type, targets)),
+    actionCommands(types, countOf(rows.length, 'selected row'), (type) => start(type, targets)),
   );
   if (rows.length === 0 && !problem) return null;
   const clusters = new Set(rows.map(({ cluster }) => cluster)).size;

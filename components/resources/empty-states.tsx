@@ -102,7 +102,7 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
         title={q ? `No ${title} match` : `No ${title} here`}
         actions={actions}
       >
-        {q ? 'Any that come to match will' : 'New ones will'} appear by themselves.
+        {q ? 'New matches will' : 'New ones will'} appear automatically.
       </StateMessage>
     );
   }

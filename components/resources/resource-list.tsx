@@ -68,7 +68,12 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
     if (pausedAt && phase === 'signed-out') {
-      return <StateMessage icon={KeyRound} title="The paused rows went with your session" />;
+      return (
+        <StateMessage
+          icon={KeyRound}
+          title="The paused rows were cleared when your session ended"
+        />
+      );
     }
     if (failure && !hasRows) return <FailedView kind={kind} failure={failure} />;
     if (!window) return <Loading title={`Loading ${title}`} />;
@@ -163,8 +168,8 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
           edge="top"
           action={<Button onClick={togglePause}>Resume</Button>}
         >
-          <strong className="font-semibold">The table is paused.</strong> It stopped following the
-          clusters <Age time={pausedAt} ago />.
+          <strong className="font-semibold">The table is paused.</strong> It stopped updating{' '}
+          <Age time={pausedAt} ago />.
         </Notice>
       )}
       {window?.coverage.rules && !failure && <RulesNotice rules={window.coverage.rules} />}

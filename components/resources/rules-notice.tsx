@@ -17,7 +17,7 @@ export function RulesNotice({
   if (!isDrawn) return null;
   const share = `${formatCount(done)} of ${formatCount(total)}`;
   return (
-    <ProgressNotice label="Objects judged" done={done} total={total} share={share}>
+    <ProgressNotice label="Objects evaluated" done={done} total={total} share={share}>
       {message}{' '}
       {total > 0 && (
         <span aria-live="off" className="text-muted">

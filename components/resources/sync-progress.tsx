@@ -26,7 +26,7 @@ export function SyncProgress({ request, window, paused }: Props): ReactNode {
 
   const arrived = clusters.filter(({ state }) => isCurrent(state)).length;
   const expected = arrived + syncing.length;
-  const share = `${formatCount(arrived)} of ${countOf(expected, 'cluster')} in`;
+  const share = `${formatCount(arrived)} of ${countOf(expected, 'cluster')} done`;
   const counted = needsWhole ? whole : window;
   const details = (
     <NoticeDetails

@@ -9,7 +9,7 @@ const ASK_ADMIN = 'The server’s log has the cause.';
 const FAILURES = new Map<string, string>(
   Object.entries({
     token: 'That token was not accepted. Use the link from the latest start.',
-    state: 'That sign-in was not begun in this browser, or took over ten minutes. Try again.',
+    state: 'That sign-in was not started in this browser, or took over ten minutes. Try again.',
     denied: 'The identity provider did not sign you in.',
     answer: `The identity provider’s answer did not pass the checks. ${ASK_ADMIN}`,
     name: `Your name or one of your groups is missing, unverified or reserved by Kubernetes. ${ASK_ADMIN}`,

@@ -108,7 +108,7 @@ export function ProgressNotice({
 export function RestoredNotice({ onStartOver }: { onStartOver: () => void }): ReactNode {
   return (
     <Notice icon={History} tone="accent" action={<Button onClick={onStartOver}>Start over</Button>}>
-      Your unsaved draft is back.
+      Your unsaved draft was restored.
     </Notice>
   );
 }

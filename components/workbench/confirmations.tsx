@@ -38,7 +38,8 @@ export function DeleteDialog(
   return (
     <Modal title={`Delete ${object.metadata.name}?`} onClose={onClose} className="max-w-lg">
       <p className="p-4 text-muted">
-        Its objects are judged again without it. Its revisions are kept, so it can be brought back.
+        The health of its objects is evaluated again without it. Its revisions are kept, so it can
+        be restored.
       </p>
       <WriteFooter home={home} error={error} onCancel={onClose}>
         <Button

@@ -78,7 +78,7 @@ export function Workbench({ list: { home, items, judging }, saved }: Props): Rea
           title="There is no rule of this name"
           actions={<Button onClick={() => setDialog('revisions')}>Show its revisions</Button>}
         >
-          If it was deleted, a roll-back brings it back.
+          If it was deleted, you can restore it from a revision.
         </StateMessage>
       ) : (
         <>

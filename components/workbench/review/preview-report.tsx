@@ -74,7 +74,7 @@ function Progress({ preview }: Pick<Props, 'preview'>) {
   return (
     <div className="flex h-6 shrink-0 items-center gap-2 tabular-nums">
       <LoaderCircle className="animate-spin text-muted" />
-      <p className="flex-1">{state === 'running' ? share : 'Gathering the fleet’s objects'}</p>
+      <p className="flex-1">{state === 'running' ? share : 'Loading the fleet’s objects'}</p>
       <Meter
         role="progressbar"
         label="Objects tried"
@@ -127,7 +127,7 @@ function caveatsOf({ state, shadowed, kinds, untriedKinds }: Preview): string[] 
     .map((cluster) => `${cluster.name} is ${cluster.state}`);
   return [
     state === 'stopped' &&
-      'The script ran away three times, so the rest was not tried. Saved like this, the rule would be suspended.',
+      'The script hit its time or memory limit three times, so the other objects were not tried. Saved like this, the rule would be suspended.',
     ...shadowed.map(
       ({ operation, by }) =>
         `${PURPOSE_TEXTS[operation].title} would have no effect, because ${by} ranks higher.`,

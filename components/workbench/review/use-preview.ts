@@ -24,7 +24,8 @@ export function usePreview(rule: Rule): UseQueryResult<Preview> {
         if (failure) throw new Error(failure);
         client.setQueryData(queryKey, preview);
       }
-      if (!preview || !isFinished(preview)) throw new Error('It was cut off before its end.');
+      if (!preview || !isFinished(preview))
+        throw new Error('The connection closed before the preview finished.');
       return preview;
     },
     retry: false,

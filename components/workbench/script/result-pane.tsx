@@ -27,7 +27,7 @@ export function ResultPane({
     if (!hasScript) return <Remark>The result appears here as you type.</Remark>;
     if (!error) return answer && <Outcome {...answer} />;
     return (
-      <Failure title="It could not be run" message={error.message}>
+      <Failure title="The script could not be run" message={error.message}>
         <Button onClick={retry}>Try again</Button>
       </Failure>
     );
@@ -68,7 +68,7 @@ function Outcome({ trial, asked }: NonNullable<TrialState['answer']>) {
   const { problem, error, health, results } = trial;
   const fault = problem ?? error;
   if (fault) {
-    const title = problem ? 'This script would be refused' : 'It fails on this object';
+    const title = problem ? 'This script would be refused' : 'The script fails on this object';
     return (
       <Failure
         title={title}
@@ -78,7 +78,8 @@ function Outcome({ trial, asked }: NonNullable<TrialState['answer']>) {
   }
   if (asked.object === undefined)
     return <Remark>The script compiles. Give it an object to see its result.</Remark>;
-  if (health === null) return <Remark>It gives no status, so the row would have no health.</Remark>;
+  if (health === null)
+    return <Remark>The script returns no status, so the row would have no health.</Remark>;
   if (health) {
     return (
       <p role="status" className="flex flex-wrap items-center gap-x-3 px-4 py-3 wrap-anywhere">
@@ -96,7 +97,7 @@ function Outcome({ trial, asked }: NonNullable<TrialState['answer']>) {
     typeof asked.object === 'string' ? documentsIn(asked.object)[0] : asked.object,
   );
   const after = objectText(Object.values(results ?? {})[0]);
-  if (before === after) return <Remark>It returns the object unchanged.</Remark>;
+  if (before === after) return <Remark>The script returns the object unchanged.</Remark>;
   return <DiffView label="Changes to the object" before={before} after={after} />;
 }
 

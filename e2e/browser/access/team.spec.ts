@@ -85,13 +85,13 @@ test('a user signs in, returns to the page, sees what their permissions allow, a
   await expect(page.getByRole('link', { name: 'Cache', exact: true })).toHaveCount(0);
 
   await page.getByRole('main').getByRole('link', { name: 'My access' }).click();
-  const cells = page.getByRole('table', { name: 'Rights' }).getByRole('cell');
+  const cells = page.getByRole('table', { name: 'Permissions' }).getByRole('cell');
   await expect(cells).toHaveText(['shop', ...Array(6).fill('No')]);
   await context.request.get(`${product.url}/api/kubeconfig`);
   await expect(button(page, 'Revoke')).toBeVisible();
   await expectAccessible(page);
   await button(page, 'Revoke').click();
-  await expect(page.getByText('None is in use')).toBeVisible();
+  await expect(page.getByText('No kubeconfig is in use')).toBeVisible();
 
   const stolen = await context.cookies();
   failedRequests.expected = true;
@@ -200,6 +200,6 @@ test('a code that comes back with another state is refused', async ({ page, cont
   url.searchParams.set('state', `${url.searchParams.get('state')}x`);
   await page.goto(url.href);
   await logIn(page, 'ann');
-  await expect(banner(page)).toContainText('was not begun in this browser');
+  await expect(banner(page)).toContainText('was not started in this browser');
   expect(await statusOf(context)).toBe(401);
 });

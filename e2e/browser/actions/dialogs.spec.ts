@@ -90,7 +90,7 @@ test('a draft outlasts a reload and Back, and its result outlasts the object', a
   await expect(button(drawer(page), 'Actions')).toBeVisible();
   await page.keyboard.press('e');
   await expect(editor(page)).toContainText('level: debug');
-  await expect(dialog(page)).toContainText('Your unsaved draft is back.');
+  await expect(dialog(page)).toContainText('Your unsaved draft was restored.');
   await page.goBack();
   await expect(drawer(page)).toBeHidden();
   await expect(page).not.toHaveURL(/object=/);

@@ -192,7 +192,7 @@ test('an undo goes further back when the revision before is bad too', async ({ p
   await rows(page, 'till').click();
   await button(page, 'Actions').click();
   await page.getByRole('menuitem', { name: 'Undo rollout' }).click();
-  await expect(dialog(page)).toContainText('It goes back to revision 2.');
+  await expect(dialog(page)).toContainText('Would roll back to revision 2.');
   await button(page, 'Choose a revision').click();
   const choices = page.getByRole('menuitemradio');
   await expect(choices).toHaveText([
@@ -219,7 +219,7 @@ test('a custom resource is scaled where its cluster serves the subresource', asy
   await dialog(page).getByLabel('Replicas').fill('0');
   await button(page, 'Dry run').click();
   await expect(dialog(page).getByRole('listitem')).toHaveText([
-    /Replicas go from 2 to 0/,
+    /Replicas would go from 2 to 0/,
     /no scale subresource in this cluster/,
   ]);
   await button(page, 'Scale 1 of 2 objects').click();

@@ -135,7 +135,7 @@ test('a page that is cut off keeps its last report, marked as old', async ({
   await expect(table).toHaveCSS('background-image', 'none');
 
   await site.product.stop('SIGKILL');
-  await expect(banner(page)).toContainText('Cut off from Fleetglass');
+  await expect(banner(page)).toContainText('Disconnected from Fleetglass');
   await expect(table).toHaveCSS('background-image', /gradient/);
   await expect(line(page, 'pods').getByRole('link')).toHaveText('4');
 });

@@ -178,9 +178,9 @@ test('the catalogue distinguishes missing from unknown, and outlasts a failed re
   await page.getByRole('option', { name: 'Event types' }).click();
   await button(page, CRACKED.type).click();
   const cracked = lines(page, CRACKED.type);
-  await expect(cracked).toContainText(/Lacking in\s*south\s*west/);
+  await expect(cracked).toContainText(/Missing in\s*south\s*west/);
   site.cluster('south').goDown();
-  await expect(cracked).toContainText(/Lacking in\s*west\s*Unknown in\s*south/);
+  await expect(cracked).toContainText(/Missing in\s*west\s*Unknown in\s*south/);
   await expect(lines(page, RUNG.type)).toContainText('1 not live');
   await expectAccessible(page);
 

@@ -37,7 +37,7 @@ test('registries are previewed, added from a view, kept through a reload and a c
   await expect(page).toHaveURL(/add=/);
   await page.reload();
   await expect(stops.getByRole('row', { name: 'pods east, west all but shop 2' })).toBeVisible();
-  await expect(dialog).toContainText('The first registry ends the defaults.');
+  await expect(dialog).toContainText('The first registry replaces the default kinds.');
   await expectAccessible(page);
   await button(dialog, 'Include the default kinds').click();
   await expect(dialog).toContainText('Nothing starts or stops being cached.');
@@ -58,7 +58,7 @@ test('registries are previewed, added from a view, kept through a reload and a c
   await page.goBack();
   await expect(dialog).toBeHidden();
   await page.goForward();
-  await expect(dialog).toContainText('Your unsaved draft is back.');
+  await expect(dialog).toContainText('Your unsaved draft was restored.');
   await saveRegistry(site.product, 'configmaps', selecting(['ConfigMap']));
   await expect(dialog.getByRole('alert')).toContainText('Someone has changed this registry');
   await expect(dialog.getByLabel('Registry YAML')).toContainText('namespace: shop');

@@ -99,7 +99,7 @@ test('while the server is away the page says so, backs off, and then reconnects'
   const streams = await recordStreams(page);
 
   await site.product.stop('SIGKILL');
-  await expect(banner(page)).toContainText('Cut off from Fleetglass');
+  await expect(banner(page)).toContainText('Disconnected from Fleetglass');
   await expect(button(page, 'Not live')).toBeVisible();
   await expect(rows(page)).toContainText('stale');
   await expect.poll(async () => (await streams()).length).toBeGreaterThanOrEqual(3);

@@ -81,7 +81,7 @@ test('every row of a query is ticked and restarted without the mouse', async ({ 
   await expect(page.getByRole('group', { name: 'Selection' })).toContainText('selected in');
   await press(page, ':');
   await page.getByRole('combobox', { name: 'Command' }).fill('restart');
-  await expect(page.getByRole('option', { selected: true })).toContainText('ticked rows');
+  await expect(page.getByRole('option', { selected: true })).toContainText('selected rows');
   await press(page, 'Enter');
   const phrase = await page.getByRole('dialog').locator('form strong').innerText();
   await page.keyboard.type(phrase);

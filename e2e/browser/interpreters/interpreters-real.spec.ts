@@ -92,7 +92,7 @@ test('teaching a CRD: a rule is written, previewed, saved and rolled back, and a
   await button(dialog(page), 'Delete').click();
   await expect(page.getByText('No rules yet')).toBeVisible();
   await expect(rows(table, 'Degraded')).toHaveCount(0);
-  await page.getByRole('link', { name: 'Bring it back…' }).click();
+  await page.getByRole('link', { name: 'Restore…' }).click();
   await rollBack(page, 2, '2 of 3 would turn Degraded');
   await expect(rows(table, 'Degraded')).toHaveText([/hot/, /warm/]);
 });
@@ -105,7 +105,7 @@ test('with a hub, kubectl and the page see each other’s changes', async ({
   const theirs = (heat: number) =>
     apply(kilnRule('kilns', { InterpretHealth: healthyBelow(heat) }, { labels: { team: 'clay' } }));
   const inHub = async () => JSON.parse(await kubectl(['get', RULES, 'kilns', '-o', 'json']));
-  await expect(page.getByText('Kept in the hub east')).toBeVisible();
+  await expect(page.getByText('Stored in the hub east')).toBeVisible();
 
   await theirs(1000);
   await expect(rows(table, 'Degraded')).toHaveText([/hot/]);

@@ -34,7 +34,9 @@ test('a table counts what has been listed, and is usable, while a cluster syncs'
   });
   await page.goto(site.link('/resources/pods'));
   const listed = (2 + ROWS_PER_BATCH).toLocaleString('en');
-  const progress = page.getByText(`Syncing: 1 of 2 clusters in. ${listed} objects listed so far.`);
+  const progress = page.getByText(
+    `Syncing: 1 of 2 clusters done. ${listed} objects listed so far.`,
+  );
   const bar = page.getByRole('progressbar', { name: 'Clusters synced' });
   await expect(progress).toBeVisible();
   await expect(bar).toHaveAttribute('aria-valuenow', '1');

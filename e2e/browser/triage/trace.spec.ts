@@ -78,7 +78,10 @@ test('a failing workload leads to its pod, its last exit, its events and its pre
 
   await page.goto(linkTo(product, inDrawer('deployments.apps', 'cart', 'graph')));
   const part = (title: string) => drawer(page).getByRole('region', { name: title });
-  await expect(part('In front').getByRole('link')).toHaveText([/^shop.*Ingress/, /^cart.*Service/]);
+  await expect(part('Receives traffic from').getByRole('link')).toHaveText([
+    /^shop.*Ingress/,
+    /^cart.*Service/,
+  ]);
   await expect(part('Depends on')).toContainText(/cart-settings\s*Not found/);
   const pods = part('Owners and children').getByRole('link', { name: /Pod ·/ });
   await expect(pods).toHaveCount(4);
@@ -98,7 +101,7 @@ test('a failing workload leads to its pod, its last exit, its events and its pre
   await page.getByRole('tab', { name: 'Events' }).click();
   await expect(drawer(page)).toContainText('Back-off restarting failed container');
   await page.getByRole('tab', { name: 'Summary' }).click();
-  await button(page, 'Its log').click();
+  await button(page, 'Previous log').click();
   await expect(lines(page)).toHaveText(['FATAL cannot allocate the price cache']);
   await expect.poll(() => parameters(page, 'previous')).toEqual(['true']);
 
