@@ -8,6 +8,7 @@ import { measureBudget } from './measures/budget';
 import { measureControllers } from './measures/controllers';
 import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
+import { measureIdle } from './measures/idle';
 import { measureInsight } from './measures/insight';
 import { measureMassFailure } from './measures/mass-failure';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
@@ -35,6 +36,7 @@ const MOST_PODS_FOR_INFORMERS = 100_000;
 
 const PARTS_BY_SIZE = [
   'peers',
+  'idle',
   'queries',
   'insight',
   'gateway',
@@ -84,6 +86,7 @@ function measureSize(size: number, note: Note): Promise<void> {
     if (wants('peers') && size <= MOST_PODS_FOR_INFORMERS) await measureInformers(fleet, note);
     await withSubject(fleet, [], async (subject) => {
       await measureSync(fleet, subject, note, bare);
+      if (wants('idle')) await measureIdle(subject, note);
       if (wants('queries')) await measureQueries(fleet, subject, note);
       if (wants('insight')) await measureInsight(fleet, subject, note);
       if (wants('gateway')) await measureGateway(fleet, subject, note);
