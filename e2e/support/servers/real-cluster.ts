@@ -163,8 +163,20 @@ export class RealCluster {
   kubectl(args: string[], stdin?: string): Promise<string> {
     const target = [`--kubeconfig=${this.kubeconfig}`, `--context=${this.name}`];
     const cache = `--cache-dir=${join(dirname(this.kubeconfig), 'kubectl-cache')}`;
-    const env = { ...process.env, KUBERC: 'off' };
+    const env = { ...process.env, KUBERC: 'off', GOGC: 'off' };
     return run(this.plane.programs.kubectl, [...target, cache, ...args], { stdin, env });
+  }
+
+  /** Suspends the API server's process, so that it takes no processor time until `resume`. */
+  suspend(): void {
+    this.server?.signal('SIGSTOP');
+    this.agent.destroy();
+  }
+
+  /** Resolves once the server answers again. */
+  async resume(): Promise<void> {
+    this.server?.signal('SIGCONT');
+    await this.request('GET', '/readyz');
   }
 
   /** Ends the API server with SIGKILL, as a crash would. */

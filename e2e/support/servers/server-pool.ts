@@ -38,7 +38,10 @@ export async function borrowApiServers(names: string[]): Promise<ApiServers> {
     ...fleet,
     async stop() {
       await fleet.stop();
-      idle.push(...borrowed.splice(0).filter(({ cluster }) => cluster.isRunning));
+      for (const server of borrowed.splice(0).filter(({ cluster }) => cluster.isRunning)) {
+        server.cluster.suspend();
+        idle.push(server);
+      }
     },
   };
 }
@@ -54,6 +57,7 @@ async function start(plane: ControlPlane): Promise<PooledServer> {
 /** Goes straight to etcd, where no finalizer or missing controller can hold a deletion up. */
 async function reset(server: PooledServer, { etcd }: ControlPlane): Promise<PooledServer> {
   const { cluster, pristine } = server;
+  await cluster.resume();
   const now = new Map(await etcd.entriesUnder(`${cluster.etcdPrefix}/`));
   const isResettable = (key: string): boolean => !SERVERS_OWN.test(key);
   await etcd.deleteAll(
