@@ -11,7 +11,7 @@ export interface Child<Api extends Calls> {
   stop(): Promise<void>;
 }
 
-/** Runs a module that ends in `answerCalls` as a process of its own. */
+/** Runs a module that calls `answerCalls` in a child process. */
 export function startChild<Api extends Calls>(module: URL, nodeArgs: string[] = []): Child<Api> {
   const execArgv = [...process.execArgv, ...nodeArgs];
   const child = fork(module, { serialization: 'advanced', execArgv });

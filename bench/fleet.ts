@@ -14,11 +14,11 @@ export interface GeneratedFleet {
   ca: string;
   kubeconfig: string;
   call: Child<GeneratorCalls>['call'];
-  /** Rewrites the kubeconfig with only the first so many clusters. */
+  /** Rewrites the kubeconfig with only the first `count` clusters. */
   keepClusters(count: number): void;
 }
 
-/** Runs `work` with a generated fleet on loopback, which is gone afterwards. */
+/** Runs `work` with a generated fleet on loopback, and stops the fleet afterwards. */
 export async function withFleet(
   shape: FleetShape,
   work: (fleet: GeneratedFleet) => Promise<void>,
@@ -33,14 +33,14 @@ export async function withFleet(
       (_, at) => `https://127.0.0.1:${port}/${at}`,
     );
     const kubeconfig = join(folder, 'kubeconfig');
-    const sound = servers.map((server, index) => ({ name: clusterName(index), server }));
-    const troubled = [DEAD, SLOW].flatMap((how) =>
-      Array.from({ length: shape.troubled ?? 0 }, (_, index) => {
+    const healthy = servers.map((server, index) => ({ name: clusterName(index), server }));
+    const faulty = [DEAD, SLOW].flatMap((how) =>
+      Array.from({ length: shape.faulty ?? 0 }, (_, index) => {
         return { name: `a-${how}-${index}`, server: `https://127.0.0.1:${port}/${how}` };
       }),
     );
     const keepClusters = (count: number): void =>
-      writeFileSync(kubeconfig, kubeconfigOf([...troubled, ...sound.slice(0, count)], ca.cert));
+      writeFileSync(kubeconfig, kubeconfigOf([...faulty, ...healthy.slice(0, count)], ca.cert));
     keepClusters(shape.clusters);
     const pods = shape.clusters * shape.podsPerCluster;
     await work({

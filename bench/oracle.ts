@@ -9,7 +9,7 @@ export interface KnownPod extends ModelPod {
   nodeName: string;
 }
 
-/** A request's parameters, and what they mean. */
+/** A request's parameters, and the filter that they stand for. */
 export interface Question {
   parameters: {
     q?: string;
@@ -55,7 +55,9 @@ function facetsOf(pods: KnownPod[]): Facets {
   };
 }
 
-/** The right answers, by a plain filter and sort of what the generator knows at one moment. */
+/**
+ * Computes the correct answers by a plain filter and sort of a snapshot of the generator's pods.
+ */
 export class Oracle {
   private readonly results = new Map<string, Omit<Answer, 'page'>>();
 

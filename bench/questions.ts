@@ -2,13 +2,13 @@ import type { GeneratedFleet } from './fleet';
 import { appName, noise, PODS_PER_WORKLOAD, podAt, suffix } from './generator/model';
 import type { KnownPod, Question } from './oracle';
 
-/** A word of three characters or more is also sought in a pod's node and status. */
+/** A word of three characters or more also matches a pod's node and status. */
 function hasWord({ name, nodeName, isCrashing }: KnownPod, word: string): boolean {
   const cells = word.length < 3 ? [] : [nodeName, isCrashing ? 'crashloopbackoff' : 'running'];
   return [name, ...cells].some((text) => text.includes(word));
 }
 
-/** Each gives another question for each `round`, so remembering answers does not help. */
+/** Each kind gives a different query in each `round`, so that caching answers would not help. */
 function questionKinds({
   shape,
   pods,
@@ -54,7 +54,7 @@ function questionKinds({
   return kinds;
 }
 
-/** So many questions, of each kind in turn. */
+/** Returns `count` queries, taking the kinds in turn. */
 export function mixedQuestions(
   fleet: GeneratedFleet,
   count: number,

@@ -8,7 +8,9 @@ export const seconds = (value: number): string => `${value.toFixed(1)} s`;
 /** Writes one figure of one scenario. One that misses its target is printed bold. */
 export type Note = (row: string, figure: string, measured?: Measured) => void;
 
-/** Figures in a table with a column for each scenario. Each is also shown as it comes. */
+/**
+ * Collects figures in a table with a column for each scenario, and prints each as it is measured.
+ */
 export class Report {
   private readonly columns = new Map<string, Map<string, string>>();
 

@@ -1,7 +1,8 @@
-import { cpus, totalmem } from 'node:os';
 import { Command, Option } from 'commander';
+import { cpus, totalmem } from 'node:os';
 import { BY_CLUSTER, BY_KIND } from '@/e2e/support/servers/shared-etcd';
 import { withFleet } from './fleet';
+import { withFleetglass } from './fleetglass';
 import type { FleetShape } from './generator/model';
 import { measureBrowser } from './measures/browser';
 import { measureBudget } from './measures/budget';
@@ -9,10 +10,10 @@ import { measureControllers } from './measures/controllers';
 import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
 import { measureIdle } from './measures/idle';
-import { measureInsight } from './measures/insight';
 import { measureMassFailure } from './measures/mass-failure';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureOverload } from './measures/overload';
+import { measureOverviewAndSearch } from './measures/overview-and-search';
 import { measureParsers, measureRefusals } from './measures/parsers';
 import { measureQueries } from './measures/queries';
 import { measureRules } from './measures/rules';
@@ -23,11 +24,10 @@ import {
   measureBareParse,
   measureInformers,
   measureSync,
-  measureSyncBesideTrouble,
+  measureSyncWithFaultyClusters,
 } from './measures/sync';
 import { measureTeam } from './measures/team';
 import { Report, type Note } from './report';
-import { withSubject } from './subject';
 
 const PODS_PER_CLUSTER = 10_000;
 
@@ -84,41 +84,42 @@ function measureSize(size: number, note: Note): Promise<void> {
   return withFleet(shapeOf(size), async (fleet) => {
     const bare = wants('peers') ? await measureBareParse(fleet, note) : undefined;
     if (wants('peers') && size <= MOST_PODS_FOR_INFORMERS) await measureInformers(fleet, note);
-    await withSubject(fleet, [], async (subject) => {
-      await measureSync(fleet, subject, note, bare);
-      if (wants('idle')) await measureIdle(subject, note);
-      if (wants('queries')) await measureQueries(fleet, subject, note);
-      if (wants('insight')) await measureInsight(fleet, subject, note);
-      if (wants('gateway')) await measureGateway(fleet, subject, note);
+    await withFleetglass(fleet, [], async (fleetglass) => {
+      await measureSync(fleet, fleetglass, note, bare);
+      if (wants('idle')) await measureIdle(fleetglass, note);
+      if (wants('queries')) await measureQueries(fleet, fleetglass, note);
+      if (wants('insight')) await measureOverviewAndSearch(fleet, fleetglass, note);
+      if (wants('gateway')) await measureGateway(fleet, fleetglass, note);
       if (wants('streams')) {
-        await measureStreams(fleet, subject, note, { viewers: 1, windows: 1 });
-        await measureStreams(fleet, subject, note, { viewers: 200, windows: 50 });
+        await measureStreams(fleet, fleetglass, note, { viewers: 1, windows: 1 });
+        await measureStreams(fleet, fleetglass, note, { viewers: 200, windows: 50 });
       }
-      if (wants('browser')) await measureBrowser(fleet, subject, note);
+      if (wants('browser')) await measureBrowser(fleet, fleetglass, note);
       if (wants('steady') && fleet.shape.clusters > 1) {
-        await measureStalledViewers(fleet, subject, note);
-        await measureAgeing(fleet, subject, note);
+        await measureStalledViewers(fleet, fleetglass, note);
+        await measureAgeing(fleet, fleetglass, note);
       }
-      if (wants('rules')) await measureRules(fleet, subject, note);
-      if (wants('removal') && fleet.shape.clusters > 1) await measureRemoval(fleet, subject, note);
+      if (wants('rules')) await measureRules(fleet, fleetglass, note);
+      if (wants('removal') && fleet.shape.clusters > 1)
+        await measureRemoval(fleet, fleetglass, note);
     });
   });
 }
 
 function measureShape(shape: FleetShape, note: Note): Promise<void> {
   return withFleet(shape, (fleet) =>
-    withSubject(fleet, [], async (subject) => {
-      await measureSync(fleet, subject, note);
-      await measureQueries(fleet, subject, note);
+    withFleetglass(fleet, [], async (fleetglass) => {
+      await measureSync(fleet, fleetglass, note);
+      await measureQueries(fleet, fleetglass, note);
     }),
   );
 }
 
 function measureKind(measure: typeof measureEventFlood, note: Note): Promise<void> {
   return withFleet({ ...shapeOf(100_000), largeObjects: 50 }, (fleet) =>
-    withSubject(fleet, [], async (subject) => {
-      await measureSync(fleet, subject, unreported);
-      await measure(fleet, subject, note);
+    withFleetglass(fleet, [], async (fleetglass) => {
+      await measureSync(fleet, fleetglass, unreported);
+      await measure(fleet, fleetglass, note);
     }),
   );
 }
@@ -139,9 +140,11 @@ if (wants('shapes')) {
     { ...shapeOf(largest), uniqueLabels: true },
     byShape.column(`${titleOf(largest)} with unique labels`, largest),
   );
-  await withFleet({ ...shapeOf(100_000), troubled: 5 }, (fleet) => {
+  await withFleet({ ...shapeOf(100_000), faulty: 5 }, (fleet) => {
     const note = byShape.column('100,000 pods beside 5 dead and 5 slow clusters');
-    return withSubject(fleet, [], (subject) => measureSyncBesideTrouble(subject, fleet.pods, note));
+    return withFleetglass(fleet, [], (fleetglass) =>
+      measureSyncWithFaultyClusters(fleetglass, fleet.pods, note),
+    );
   });
 }
 if (wants('kinds')) {
@@ -166,9 +169,9 @@ if (wants('controllers')) {
   await measureControllers(byInstance.column('50 clusters with 20 source CRDs each', 100_000));
 }
 
-const byPerson = new Report();
+const byUser = new Report();
 if (wants('team')) {
-  const note = byPerson.column('50 clusters of 1,000 namespaces and 2,000 pods', 100_000);
+  const note = byUser.column('50 clusters of 1,000 namespaces and 2,000 pods', 100_000);
   await withFleet({ clusters: 50, podsPerCluster: 2000, tenants: 1000 }, (fleet) =>
     measureTeam(fleet, note),
   );
@@ -203,7 +206,7 @@ console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.versions.node}\n`,
 );
 console.log(
-  [bySize, byShape, byKind, byLoad, byInstance, byPerson, byLayout, byShards, byParser, byLimit]
+  [bySize, byShape, byKind, byLoad, byInstance, byUser, byLayout, byShards, byParser, byLimit]
     .map((report) => report.toMarkdown())
     .filter(Boolean)
     .join('\n'),

@@ -1,4 +1,4 @@
-/** Memory is read from this long after a sync. */
+/** Memory is measured this long after a sync. */
 export const SETTLE_MS = 20_000;
 
 export function percentile(samples: number[], share: number): number {

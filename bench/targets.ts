@@ -1,4 +1,4 @@
-/** The most that each figure may be, at 100,000 pods and at a million. */
+/** The upper limit of each figure, at 100,000 pods and at a million. */
 const TARGETS = {
   memory: [650e6, 2e9],
   memoryUnderChurn: [800e6, 2.6e9],
@@ -7,11 +7,11 @@ const TARGETS = {
   query: [25, 100],
   insight: [50, 250],
   timesOperator: [1.5, 1.5],
-  firstPersonalView: [2000, 2000],
+  firstUserView: [2000, 2000],
   slowestQuery: [500, 500],
   changeToStream: [250, 250],
   changeToManyStreams: [250, Infinity],
-  judging: [15_000, Infinity],
+  evaluation: [15_000, Infinity],
   controllersRunning: [10_000, 10_000],
   gatewayQuery: [40, Infinity],
   gatewayList: [200e6, Infinity],

@@ -9,9 +9,9 @@ export interface Kind {
   /** The path of its group and version. */
   api: string;
   resource: string;
-  /** Its folder in etcd. */
+  /** The kind's key prefix in etcd. */
   stored: string;
-  /** Each serial number gives other content. */
+  /** Builds an object whose content differs for each serial number. */
   make(name: string, serial: number): KubeObject;
 }
 
@@ -38,7 +38,7 @@ export const CONFIG_MAPS: Kind = {
   }),
 };
 
-/** A Lua rule judges it and a controller reads it, so it passes through every thread. */
+/** A Lua rule evaluates this kind and a controller reads it, so it passes through every thread. */
 export const CUSTOM: Kind = {
   id: 'widgets.example.com',
   api: '/apis/example.com/v1',
@@ -66,8 +66,8 @@ export function sizeOf(object: KubeObject): number {
   return Number(valueAt(object, 'spec', 'size'));
 }
 
-/** What `RULE` makes of a widget. */
-export function verdictOn(object: KubeObject): string {
+/** The health that `RULE` gives a widget. */
+export function expectedHealth(object: KubeObject): string {
   return sizeOf(object) % 2 === 0 ? 'Healthy' : 'Degraded';
 }
 

@@ -7,7 +7,9 @@ export interface Step {
   seed: string;
 }
 
-/** Each kind once, as far as the count allows, and then whichever is furthest below its share. */
+/**
+ * Picks each kind once, as far as the count allows, and then whichever is furthest below its share.
+ */
 function apportion(kinds: FaultName[], count: number): FaultName[] {
   const dealt = kinds.map((name) => ({ name, times: 0 }));
   const saturation = ({ name, times }: (typeof dealt)[number]): number =>
@@ -19,15 +21,18 @@ function apportion(kinds: FaultName[], count: number): FaultName[] {
   });
 }
 
-/** The faults of a run, in acts. Between two acts all is at rest, and can be measured. */
-export function planOf(seed: string, kinds: FaultName[], count: number, acts: number): Step[][] {
+/**
+ * Plans the faults of a run, in rounds. No fault is active between two rounds, so usage can be
+ * measured.
+ */
+export function planOf(seed: string, kinds: FaultName[], count: number, rounds: number): Step[][] {
   const random = new Random(seed);
-  const plan = Array.from({ length: acts }, (): Step[] => []);
+  const plan = Array.from({ length: rounds }, (): Step[] => []);
   for (const [index, name] of apportion(kinds, count).entries()) {
-    const allowed = Math.ceil(acts * (faultNamed(name).within ?? 1));
-    const act = plan[random.between(0, allowed - 1)]!;
-    act.splice(random.between(0, act.length), 0, { name, seed: `${seed} ${index}` });
+    const allowed = Math.ceil(rounds * (faultNamed(name).within ?? 1));
+    const round = plan[random.between(0, allowed - 1)]!;
+    round.splice(random.between(0, round.length), 0, { name, seed: `${seed} ${index}` });
   }
   const rankOf = ({ name }: Step): number => ('isSlow' in faultNamed(name) ? 0 : 1);
-  return plan.map((act) => act.toSorted((a, b) => rankOf(a) - rankOf(b)));
+  return plan.map((round) => round.toSorted((a, b) => rankOf(a) - rankOf(b)));
 }

@@ -1,6 +1,6 @@
 import { GAUGES, growthIn } from './checks/flatness';
 import { FAULT_NAMES } from './faults';
-import type { Outcome } from './perform';
+import type { Outcome } from './round';
 import type { Result, Sample } from './soak';
 
 const MARK_WITHIN_MS = 45_000;
@@ -8,12 +8,12 @@ const MARK_WITHIN_MS = 45_000;
 const seconds = (milliseconds: number | undefined): string =>
   milliseconds === undefined ? '' : `${(milliseconds / 1000).toFixed(1)} s`;
 
-/** What only a whole run can show. Every other check has ended the run when it failed. */
+/** Runs the checks that need the whole run. Any other check ends the run as soon as it fails. */
 export function problemsIn({ outcomes, samples }: Result): string[] {
   const late = outcomes
     .filter(({ markedMs = 0 }) => markedMs > MARK_WITHIN_MS)
     .map(
-      ({ name, member, markedMs }) => `${name}: ${member} was marked after ${seconds(markedMs)}`,
+      ({ name, cluster, markedMs }) => `${name}: ${cluster} was marked after ${seconds(markedMs)}`,
     );
   return [...late, ...growthIn(samples)];
 }
@@ -24,9 +24,9 @@ export function describe(event: Outcome | Sample): string {
     const threads = event.threads.map(({ name, bytes }) => `${name} ${(bytes / 1e6).toFixed(1)}`);
     return `After ${event.faults} faults: ${gauges.join('; ')} (MB: ${threads.join(', ')})`;
   }
-  const { name, member, markedMs, recoveredMs } = event;
+  const { name, cluster, markedMs, recoveredMs } = event;
   const marked = markedMs === undefined ? '' : `marked in ${seconds(markedMs)}, `;
-  return `${name}${member ? ` on ${member}` : ''}: ${marked}equal in ${seconds(recoveredMs)}`;
+  return `${name}${cluster ? ` on ${cluster}` : ''}: ${marked}equal in ${seconds(recoveredMs)}`;
 }
 
 function table(head: string[], rows: unknown[][]): string {

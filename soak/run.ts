@@ -1,15 +1,15 @@
-import { cpus, totalmem } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { cpus, totalmem } from 'node:os';
 import { messageOf } from '@/lib/api/errors';
+import { traitsOf } from './clusters/cluster';
 import { FAULT_NAMES, type FaultName } from './faults';
-import { traitsOf } from './members/member';
 import { planOf } from './plan';
 import { describe, problemsIn, toMarkdown } from './report';
 import { soak } from './soak';
-import { withStage } from './stage';
+import { withTestbed } from './testbed';
 
-/** An act ends with members waiting for the slowest, so it should not be short. */
-const FAULTS_PER_ACT = 100;
+/** At the end of a round every cluster waits for the slowest, so rounds should be long. */
+const FAULTS_PER_ROUND = 100;
 
 const between = (least: number, most: number) => (text: string) => {
   const number = Number(text);
@@ -20,7 +20,7 @@ const between = (least: number, most: number) => (text: string) => {
 const { seed, faults, members, only } = new Command('npm run soak --')
   .option('--seed <text>', 'decides the faults, their order and the writes', '7420')
   .option('--faults <count>', 'how many to inject', between(1, 100_000), 500)
-  // A kind needs a second member to outlive its CRD, and all its objects must fit one window.
+  // A kind needs a second cluster to outlive its CRD, and all its objects must fit in one window.
   .option('--members <count>', 'how many API servers to run', between(2, 8), 8)
   .addOption(new Option('--only <kinds...>', 'what to inject').choices(FAULT_NAMES))
   .parse()
@@ -28,13 +28,13 @@ const { seed, faults, members, only } = new Command('npm run soak --')
 
 const start = performance.now();
 const minutes = (): string => ((performance.now() - start) / 60_000).toFixed(1);
-const acts = Math.max(Math.round(faults / FAULTS_PER_ACT), 2);
-const plan = planOf(seed, only ?? FAULT_NAMES, faults, acts);
+const rounds = Math.max(Math.round(faults / FAULTS_PER_ROUND), 2);
+const plan = planOf(seed, only ?? FAULT_NAMES, faults, rounds);
 const traits = Array.from({ length: members }, (_, index) => traitsOf(index));
 
 try {
-  const result = await withStage(traits, seed, (stage) =>
-    soak(stage, plan, (event) => console.error(`${minutes()} min  ${describe(event)}`)),
+  const result = await withTestbed(traits, seed, (testbed) =>
+    soak(testbed, plan, (event) => console.error(`${minutes()} min  ${describe(event)}`)),
   );
   const problems = problemsIn(result);
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
@@ -47,6 +47,6 @@ try {
   console.log('Every check passed.');
 } catch (error) {
   console.log(`FAILED with seed ${seed}: ${messageOf(error)}`);
-  // Checks on other members may still be waiting.
+  // Checks of other clusters may still be waiting.
   process.exit(1);
 }

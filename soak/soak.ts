@@ -1,62 +1,69 @@
 import { expectEqual } from './checks/equality';
 import { KINDS } from './kinds';
-import { expectRecovered, performAct, type Outcome } from './perform';
 import type { Step } from './plan';
-import type { Usage } from './product/subject';
-import type { Stage } from './stage';
+import type { Usage } from './product/fleetglass';
+import { expectRecovered, runRound, type Outcome } from './round';
+import type { Testbed } from './testbed';
 
 export interface Sample extends Usage {
-  /** How many had been injected by then. */
+  /** How many faults had been injected when the sample was taken. */
   faults: number;
 }
 
 export interface Result {
   outcomes: Outcome[];
-  /** All of one process: the last that was started. */
+  /** All samples are from the last process that was started. */
   samples: Sample[];
   writes: number;
 }
 
-/** Together more than the 8,192 entries of a kind's log. */
+/** Together, the filler writes exceed the 8,192 entries of a kind's log. */
 const FILLERS = 128;
 const FILLINGS = 65;
 
 /**
- * Gives every sample logs of the same content. They are bounded, but grow as a leak does until they
- * are full, and again while changes that came singly replace ones that came in batches.
+ * Fills the kinds' logs, so that they have the same content at every sample. The logs are bounded,
+ * but they look like a leak until they are full, and again while single changes replace batched
+ * ones.
  */
-async function fillLogs(stage: Stage): Promise<void> {
-  const member = stage.members[0]!;
+async function fillLogs(testbed: Testbed): Promise<void> {
+  const cluster = testbed.clusters[0]!;
   for (const kind of KINDS) {
-    for (let done = 0; done < FILLINGS; done++) await member.store(kind, 'filler', FILLERS);
-    await member.etcd.deleteUnder(member.folderOf(kind, 'filler'));
-    await expectEqual(stage, member, [kind]);
+    for (let done = 0; done < FILLINGS; done++) await cluster.store(kind, 'filler', FILLERS);
+    await cluster.etcd.deleteUnder(cluster.folderOf(kind, 'filler'));
+    await expectEqual(testbed, cluster, [kind]);
   }
 }
 
-/** Runs the acts, and from the last `kill -9` on takes a sample after each. */
+/** Runs the rounds, and takes a sample after each one that follows the last `kill -9`. */
 export async function soak(
-  stage: Stage,
+  testbed: Testbed,
   plan: Step[][],
-  tell: (event: Outcome | Sample) => void,
+  report: (event: Outcome | Sample) => void,
 ): Promise<Result> {
-  const { members, subject } = stage;
+  const { clusters, fleetglass } = testbed;
   const outcomes: Outcome[] = [];
   const samples: Sample[] = [];
-  const lastKill = plan.findLastIndex((act) => act.some(({ name }) => name === 'killed-process'));
+  const lastKill = plan.findLastIndex((round) =>
+    round.some(({ name }) => name === 'killed-process'),
+  );
   const firstSampled = Math.max(lastKill, 0);
 
-  await expectRecovered(stage, members);
-  for (const [index, act] of plan.entries()) {
-    await performAct(stage, act, (outcome) => {
+  await expectRecovered(testbed, clusters);
+  for (const [index, round] of plan.entries()) {
+    await runRound(testbed, round, (outcome) => {
       outcomes.push(outcome);
-      tell(outcome);
+      report(outcome);
     });
     if (index < firstSampled) continue;
-    await fillLogs(stage);
-    await expectRecovered(stage, members);
-    samples.push({ ...(await subject.usage()), faults: outcomes.length });
-    tell(samples.at(-1)!);
+    await fillLogs(testbed);
+    await expectRecovered(testbed, clusters);
+    samples.push({ ...(await fleetglass.usage()), faults: outcomes.length });
+    report(samples.at(-1)!);
   }
-  return { outcomes, samples, writes: members.reduce((sum, { writer }) => sum + writer.writes, 0) };
+  return {
+    outcomes,
+    samples,
+    writes: clusters.reduce((sum, { writer }) => sum + writer.writes, 0),
+  };
 }

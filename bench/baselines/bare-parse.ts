@@ -13,7 +13,7 @@ function download(url: string, agent: Agent): Promise<string> {
   });
 }
 
-/** The least that any client must do: fetch every page of pods, parse it and throw it away. */
+/** The baseline that no client can beat: fetch every page of pods, parse it and discard it. */
 async function run(servers: string[], ca: string): Promise<{ seconds: number; pods: number }> {
   const agent = new Agent({ ca, keepAlive: true });
   const start = performance.now();

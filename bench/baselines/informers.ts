@@ -1,5 +1,5 @@
-import { setTimeout } from 'node:timers/promises';
 import { CoreV1Api, KubeConfig, makeInformer } from '@kubernetes/client-node';
+import { setTimeout } from 'node:timers/promises';
 import { answerCalls } from '@/bench/child';
 import { SETTLE_MS } from '@/bench/statistics';
 

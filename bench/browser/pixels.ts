@@ -5,7 +5,10 @@ type Painting = [version: number, at: number];
 
 const CLOCK_SAMPLES = 20;
 
-/** What to add to the page's clock to get the shared one, from the quickest of some round trips. */
+/**
+ * The offset from the page's clock to the shared one, taken from the quickest of several round
+ * trips.
+ */
 async function clockOffset(page: Page): Promise<number> {
   let best = { trip: Infinity, offset: 0 };
   for (let sample = 0; sample < CLOCK_SAMPLES; sample++) {
@@ -17,7 +20,7 @@ async function clockOffset(page: Page): Promise<number> {
   return best.offset;
 }
 
-/** Runs in the page. A version counts only if it changes what its row says. */
+/** Runs in the page. A new version is recorded only if it changes the row's text. */
 function recordPaintings(): Painting[] {
   const paintings: Painting[] = [];
   const rows = document.querySelectorAll<HTMLElement>('[role=row][data-version]');
@@ -34,7 +37,10 @@ function recordPaintings(): Painting[] {
   return paintings;
 }
 
-/** Watches the rows that are drawn now. The result gives their changes, on the shared clock. */
+/**
+ * Starts watching the rows on screen. The returned function gives the times of their changes, on
+ * the shared clock.
+ */
 export async function watchPaintings(page: Page): Promise<() => Promise<Painting[]>> {
   const offset = await clockOffset(page);
   const paintings = await page.evaluateHandle(recordPaintings);

@@ -1,5 +1,5 @@
-import assert from 'node:assert/strict';
 import type { Page } from '@playwright/test';
+import assert from 'node:assert/strict';
 
 export const LONG_TASK_MS = 50;
 
@@ -24,7 +24,7 @@ export async function tasksDuring(page: Page, work: () => Promise<unknown>): Pro
   const browser = page.context().browser()!;
   await browser.startTracing(page, { categories: ['toplevel', 'blink.user_timing'] });
   await work();
-  // A full trace drops its newest events, and this mark with them.
+  // A full trace buffer drops its newest events, so a missing end mark reveals a truncated trace.
   await page.evaluate((name) => void performance.mark(name), MARK);
   const trace = (await browser.stopTracing()).toString();
   const { traceEvents } = JSON.parse(trace) as { traceEvents: TraceEvent[] };
@@ -36,7 +36,9 @@ export async function tasksDuring(page: Page, work: () => Promise<unknown>): Pro
     .map(({ dur = 0, tdur = 0 }) => ({ wallMs: dur / 1000, cpuMs: tdur / 1000 }));
 }
 
-/** Throws unless a task that is made to be long is seen as long, by both clocks. */
+/**
+ * Checks the measurement itself: a deliberately long task must be reported as long by both clocks.
+ */
 export async function proveDetector(page: Page): Promise<void> {
   const block = (ms: number): Promise<void> =>
     new Promise((resolve) =>

@@ -6,15 +6,15 @@ export const DEAD = 'dead';
 export const SLOW = 'slow';
 
 export interface FleetShape {
-  /** So many dead clusters and as many slow ones come before the others. */
-  troubled?: number;
+  /** Adds this many dead clusters, and as many slow ones, before the healthy ones. */
+  faulty?: number;
   clusters: number;
   podsPerCluster: number;
-  /** As StatefulSets and Jobs give: a label that no other pod has, and a long shared name prefix. */
+  /** Gives each pod a unique label and a long shared name prefix, as StatefulSets and Jobs do. */
   uniqueLabels?: boolean;
-  /** ConfigMaps of 1 MB in each cluster. */
+  /** How many ConfigMaps of 1 MB each cluster has. */
   largeObjects?: number;
-  /** Namespace objects in each cluster, each with a RoleBinding. Pods are in the first 100. */
+  /** How many namespaces each cluster has, each with a RoleBinding. Pods are in the first 100. */
   tenants?: number;
 }
 
@@ -22,7 +22,7 @@ export interface ModelPod {
   cluster: string;
   namespace: string;
   name: string;
-  /** Numbered across the fleet. */
+  /** The workload's index in the whole fleet. */
   workload: number;
   app: string;
   hash: string;
@@ -41,7 +41,7 @@ const MONTH_SECONDS = 30 * 24 * 3600;
 /** The characters of Kubernetes' generated names. */
 const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 
-/** 32 well-mixed bits from two numbers. */
+/** Hashes two numbers into 32 well-mixed bits. */
 export function noise(seed: number, salt: number): number {
   let bits = Math.imul(seed ^ Math.imul(salt, 0x9e3779b9), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 15), 0xc2b2ae35);
@@ -71,7 +71,9 @@ export function appName(local: number): string {
     `${DEPLOYMENTS[local % DEPLOYMENTS.length]!.name}-${suffix(4, local, 100)}`);
 }
 
-/** `generation` counts the pod's changes. Each gives it other restarts, health and container id. */
+/**
+ * `generation` counts the pod's changes. Each one changes its restarts, health and container id.
+ */
 export function podAt(shape: FleetShape, index: number, generation: number): ModelPod {
   const { podsPerCluster, uniqueLabels } = shape;
   const cluster = Math.floor(index / podsPerCluster);

@@ -2,7 +2,7 @@
 const NAMESPACES_PER_GROUP = 10;
 const FIRST_NAMESPACE = 100;
 
-/** It may do everything, everywhere. */
+/** This group is allowed everything in every namespace. */
 export const WIDE_GROUP = 'operators';
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -22,7 +22,7 @@ export function renderTenancy(resource: string, cluster: number, place: number):
   }
   return JSON.stringify({
     metadata: { name: 'view', namespace: name, ...identity },
-    subjects: [{ apiGroup: RBAC, kind: 'Group', name: groupOf(place) }],
+    processes: [{ apiGroup: RBAC, kind: 'Group', name: groupOf(place) }],
     roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: 'view' },
   });
 }
@@ -31,7 +31,7 @@ interface Review {
   spec: { groups?: string[]; resourceAttributes: { namespace?: string } };
 }
 
-/** A review without groups is the server's, of its own permissions. */
+/** A review without groups is Fleetglass checking its own permissions. */
 export function answerReview(text: string): string {
   const { groups = [WIDE_GROUP], resourceAttributes } = (JSON.parse(text) as Review).spec;
   const bound = groupOfNamespace(resourceAttributes.namespace ?? '');

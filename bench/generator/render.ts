@@ -19,7 +19,10 @@ function uid(seed: number, salt: number): string {
 const time = (milliseconds: number): string =>
   `${new Date(milliseconds).toISOString().slice(0, 19)}Z`;
 
-/** Literal text and field names in turn. Filling it is fifty times quicker than building a pod. */
+/**
+ * Alternating literal text and field names. Filling a template is fifty times quicker than building
+ * a pod.
+ */
 type Template = string[];
 
 function templateOf(shapeIndex: number, isCrashing: boolean, uniqueLabels: boolean): Template {

@@ -61,7 +61,7 @@ function* page(
   yield Buffer.from(`${text}]}`, 'latin1');
 }
 
-/** A list that keeps sending and never ends. */
+/** Answers with a list that keeps sending and never ends. */
 function trickle(response: Http2ServerResponse): void {
   response.write('{"items":[');
   const timer = setInterval(() => response.write(' '), TRICKLE_MS);

@@ -7,9 +7,11 @@ import { renderEvent, renderLargeObject, renderPod } from './render';
 export interface Churn {
   perSecond: number;
   seconds: number;
-  /** Pods that get more than their share, so that the windows which show them have many to time. */
+  /**
+   * Pods that change more often than the rest, so that the windows showing them yield many samples.
+   */
   hot: number[];
-  /** One change in so many goes to a hot pod. */
+  /** One in this many changes goes to a hot pod. */
   hotEvery?: number;
 }
 
@@ -23,7 +25,7 @@ interface History {
   lines: [version: number, line: () => string][];
 }
 
-/** Enough for a watch that is reopened at once. */
+/** How many events are kept. It is enough for a watch that reconnects at once. */
 const HISTORY = 2000;
 
 const EXPIRED = '{"type":"ERROR","object":{"kind":"Status","code":410,"message":"too old"}}\n';
@@ -31,7 +33,10 @@ const EXPIRED = '{"type":"ERROR","object":{"kind":"Status","code":410,"message":
 /** A prime, so that stepping by it visits every pod once, in an order that scatters siblings. */
 const STRIDE = 611_953;
 
-/** The state of the generated fleet, and what can be done to it. It keeps a short history. */
+/**
+ * The state of the generated fleet and the operations that change it, with a short event history
+ * for watches.
+ */
 export class World {
   readonly generations: Uint8Array;
   version = 1;
@@ -68,7 +73,7 @@ export class World {
     stream.once('close', () => this.watches.get(key) === stream && this.watches.delete(key));
   }
 
-  /** As an API server does about once a minute. */
+  /** Sends every watch a bookmark, as an API server does about once a minute. */
   sendBookmarks(): void {
     const bookmark = {
       type: 'BOOKMARK',
@@ -78,7 +83,10 @@ export class World {
       if (stream.writable) stream.write(`${JSON.stringify(bookmark)}\n`);
   }
 
-  /** Changes random pods at a steady rate. Returns when each version from `first` on was due, and its pod. */
+  /**
+   * Changes random pods at a steady rate. Returns the due time and the pod of each version,
+   * starting at `first`.
+   */
   async churn({
     perSecond,
     seconds,
@@ -111,7 +119,7 @@ export class World {
     }
   }
 
-  /** Changes a tenth of the pods unseen, and expires every watch of pods. */
+  /** Changes a tenth of the pods without sending events, and expires every watch of pods. */
   expire(): void {
     for (let cluster = 0; cluster < this.shape.clusters; cluster++) {
       this.watches.get(`${cluster} pods`)?.end(EXPIRED);

@@ -1,47 +1,47 @@
+import { chromium, expect, type Page } from '@playwright/test';
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
-import { chromium, expect, type Page } from '@playwright/test';
 import { watchPaintings } from '@/bench/browser/pixels';
 import { LONG_TASK_MS, proveDetector, tasksDuring, type Task } from '@/bench/browser/tasks';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { appName, noise } from '@/bench/generator/model';
 import { Oracle, type KnownPod } from '@/bench/oracle';
 import { megabytes, milliseconds, type Note } from '@/bench/report';
 import { percentile } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
-import { linkTo } from '@/e2e/browser/support/site';
 import { CHROMIUM_ARGS, findChromium } from '@/e2e/browser/support/chromium';
+import { linkTo } from '@/e2e/browser/support/site';
 import { CHANGES_PER_SECOND } from './streams';
 
 const SECONDS = 15;
 const VIEWPORT = { width: 1440, height: 900 };
 
-/** So many rows of the first page are in view. */
+/** How many rows of the first page are visible. */
 const ROWS_IN_VIEW = 20;
 
 /** About two changes a second for a row in view, so that few of them share a frame. */
 const HOT_EVERY = 50;
 
-/** A quick typist, and a glance at the answer. */
+/** The time between the keys of a quick typist, and the time spent reading the result. */
 const KEY_MS = 90;
 const GLANCE_MS = 400;
 
 const FRAME_MS = 16;
 const HEAP_POLL_MS = 100;
 
-/** Long enough for any change still on its way to be late beyond doubt. */
+/** A change that has not arrived after this long is certainly late. */
 const DRAIN_MS = 2000;
 
 /** From the top of the table to a point on the scrollbar's thumb, past the arrow above it. */
 const THUMB_DEPTH = 18;
 
 const GRID = '[role=grid]';
-const patiently = expect.configure({ timeout: 60_000 });
+const withLongTimeout = expect.configure({ timeout: 60_000 });
 
-/** The table of all pods in Chromium, while the fleet changes. */
+/** Measures the table of all pods in Chromium, while the fleet changes. */
 export async function measureBrowser(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
   const oracle = await Oracle.of(fleet);
@@ -66,8 +66,8 @@ export async function measureBrowser(
         await churning;
       });
 
-    await page.goto(linkTo(subject, '/resources/pods'));
-    await patiently(page.locator(GRID)).toHaveAttribute('aria-rowcount', `${fleet.pods + 1}`);
+    await page.goto(linkTo(fleetglass, '/resources/pods'));
+    await withLongTimeout(page.locator(GRID)).toHaveAttribute('aria-rowcount', `${fleet.pods + 1}`);
     const heap = await heapPeakDuring(page, async () => {
       const paintings = await watchPaintings(page);
       const { first, dueAt } = await churn();
@@ -116,7 +116,7 @@ async function heapPeakDuring(page: Page, work: () => Promise<void>): Promise<nu
   return peak;
 }
 
-/** Throws unless the mouse, by the scrollbar's thumb alone, brings the whole last row into view. */
+/** Throws unless dragging the scrollbar's thumb brings the last row fully into view. */
 async function dragToEnd(page: Page, total: number, last: KnownPod): Promise<void> {
   const box = (await page.locator(GRID).boundingBox())!;
   const x = box.x + box.width - 5;
@@ -127,12 +127,12 @@ async function dragToEnd(page: Page, total: number, last: KnownPod): Promise<voi
 
   const row = page.locator(`[role=row][aria-rowindex="${total + 1}"]`);
   for (const text of [last.name, last.cluster, last.namespace]) {
-    await patiently(row).toContainText(text);
+    await withLongTimeout(row).toContainText(text);
   }
-  await patiently(row.locator('[role=gridcell]').first()).toBeInViewport({ ratio: 0.95 });
+  await withLongTimeout(row.locator('[role=gridcell]').first()).toBeInViewport({ ratio: 0.95 });
 }
 
-/** A jump to anywhere, then a spin of the wheel. */
+/** Jumps to a random position, then scrolls with the wheel. */
 async function scroll(page: Page, round: number): Promise<void> {
   await page.evaluate(
     ([selector, share]) => {

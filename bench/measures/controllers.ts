@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
+import { withFleetglass, type Fleetglass } from '@/bench/fleetglass';
 import { megabytes, seconds, type Note } from '@/bench/report';
 import { SETTLE_MS } from '@/bench/statistics';
-import { withSubject, type Subject } from '@/bench/subject';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { source, sourceCrd } from '@/e2e/support/sources';
 import type { ControllerList } from '@/lib/api/features/controllers';
@@ -18,16 +18,19 @@ const POLL_MS = 200;
 
 const KINDS = Array.from({ length: CRDS_PER_CLUSTER }, (_, index) => `Feed${index}`);
 
-async function untilRunning(subject: Subject, count: number): Promise<void> {
+async function untilRunning(fleetglass: Fleetglass, count: number): Promise<void> {
   for (;;) {
-    const { items, coverage } = await subject.get<ControllerList>('/api/controllers');
+    const { items, coverage } = await fleetglass.get<ControllerList>('/api/controllers');
     const running = items.filter(({ state }) => state === 'running');
     if (coverage.complete && running.length === count) return;
     await setTimeout(POLL_MS);
   }
 }
 
-/** A thousand instances from a cold start, and their memory beside the same fleet with one. */
+/**
+ * Measures the cold start of a thousand controller instances, and their memory compared with a
+ * single one.
+ */
 export async function measureControllers(note: Note): Promise<void> {
   const lifetime = new AbortController();
   const { signal } = lifetime;
@@ -51,22 +54,22 @@ export async function measureControllers(note: Note): Promise<void> {
     install({});
     clusters[0]!.put(CRDS, sourceCrd(KINDS[0]!));
     let baseBytes = 0;
-    await withSubject({ kubeconfig }, [], async (subject) => {
-      await untilRunning(subject, 1);
+    await withFleetglass({ kubeconfig }, [], async (fleetglass) => {
+      await untilRunning(fleetglass, 1);
       await setTimeout(2 * SETTLE_MS);
-      baseBytes = subject.residentBytes();
+      baseBytes = fleetglass.residentBytes();
     });
 
     install();
-    await withSubject({ kubeconfig }, [], async (subject) => {
-      await untilRunning(subject, INSTANCES);
-      const controllersRunning = performance.now() - subject.startedAt;
+    await withFleetglass({ kubeconfig }, [], async (fleetglass) => {
+      await untilRunning(fleetglass, INSTANCES);
+      const controllersRunning = performance.now() - fleetglass.startedAt;
       note('Start to all running', seconds(controllersRunning / 1000), { controllersRunning });
       await setTimeout(2 * SETTLE_MS);
-      const bytes = subject.residentBytes();
+      const bytes = fleetglass.residentBytes();
       const each = `${Math.round((bytes - baseBytes) / (INSTANCES - 1) / 1000)} kB`;
       note('Memory, and for each instance', `${megabytes(bytes)}, ${each}`);
-      const { items, coverage } = await subject.get<EventTypeList>('/api/event-types');
+      const { items, coverage } = await fleetglass.get<EventTypeList>('/api/event-types');
       assert.deepEqual([items.length, coverage.complete], [INSTANCES, true]);
     });
   } finally {

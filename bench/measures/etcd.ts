@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
+import { withFleetglass, type Fleetglass } from '@/bench/fleetglass';
 import { renderPod } from '@/bench/generator/render';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, SETTLE_MS, timed } from '@/bench/statistics';
-import { withSubject, type Subject } from '@/bench/subject';
 import type { Etcd } from '@/e2e/support/servers/etcd';
 import { startRealFleet } from '@/e2e/support/servers/real-fleet';
 import { keyIn, startSharedEtcd } from '@/e2e/support/servers/shared-etcd';
@@ -58,11 +58,11 @@ function addCluster(etcd: Etcd, template: string, name: string, pods: StoredPod[
   );
 }
 
-/** From the start of a write to the first answer with that many pods. */
-async function delayOf(subject: Subject, write: () => Promise<void>, total: number) {
+/** The time from the start of a write to the first response with that many pods. */
+async function delayOf(fleetglass: Fleetglass, write: () => Promise<void>, total: number) {
   const [, time] = await timed(async () => {
     await write();
-    while ((await subject.rows({ limit: 1 })).total !== total) await setTimeout(POLL_MS);
+    while ((await fleetglass.rows({ limit: 1 })).total !== total) await setTimeout(POLL_MS);
   });
   return time;
 }
@@ -83,34 +83,38 @@ export async function measureEtcd(template: string, pods: StoredPod[], note: Not
     note('Values in etcd', megabytes(bytes));
     const readsBefore = await etcd.metric(READS);
 
-    await withSubject({}, ['--etcd', etcd.url, '--etcd-layout', template], async (subject) => {
-      await subject.until({}, ({ total, coverage }) => {
-        if (coverage.complete) assert.equal(total, PODS);
-        return coverage.complete;
-      });
-      note('Start to complete', seconds((performance.now() - subject.startedAt) / 1000));
-      note('Reads of etcd until then', `${(await etcd.metric(READS)) - readsBefore}`);
-      await setTimeout(SETTLE_MS);
-      note('Memory', megabytes(subject.residentBytes()));
-      const { items } = await subject.get<CacheReport>('/api/cache');
-      const live = items.filter(({ state }) => state === 'live');
-      note('Live pairs of a cluster and a kind', live.length.toLocaleString('en'));
-      note('Watches in etcd', `${await etcd.watchers()}`);
+    await withFleetglass(
+      {},
+      ['--etcd', etcd.url, '--etcd-layout', template],
+      async (fleetglass) => {
+        await fleetglass.until({}, ({ total, coverage }) => {
+          if (coverage.complete) assert.equal(total, PODS);
+          return coverage.complete;
+        });
+        note('Start to complete', seconds((performance.now() - fleetglass.startedAt) / 1000));
+        note('Reads of etcd until then', `${(await etcd.metric(READS)) - readsBefore}`);
+        await setTimeout(SETTLE_MS);
+        note('Memory', megabytes(fleetglass.residentBytes()));
+        const { items } = await fleetglass.get<CacheReport>('/api/cache');
+        const live = items.filter(({ state }) => state === 'live');
+        note('Live pairs of a cluster and a kind', live.length.toLocaleString('en'));
+        note('Watches in etcd', `${await etcd.watchers()}`);
 
-      let total = PODS;
-      const deletions: number[] = [];
-      const arrivals: number[] = [];
-      for (let index = 0; index < DELETIONS; index++) {
-        const key = keyIn(template, `tenant-${index}`, 'pods', pods[0]!.path);
-        deletions.push(await delayOf(subject, () => etcd.delete(key), --total));
-      }
-      note('A deletion shows after, median and max', spread(deletions));
-      for (let index = 0; index < ARRIVALS; index++) {
-        const add = (): Promise<void> => addCluster(etcd, template, `new-${index}`, pods);
-        arrivals.push(await delayOf(subject, add, (total += pods.length)));
-      }
-      note('A new cluster shows after, median and max', spread(arrivals));
-    });
+        let total = PODS;
+        const deletions: number[] = [];
+        const arrivals: number[] = [];
+        for (let index = 0; index < DELETIONS; index++) {
+          const key = keyIn(template, `tenant-${index}`, 'pods', pods[0]!.path);
+          deletions.push(await delayOf(fleetglass, () => etcd.delete(key), --total));
+        }
+        note('A deletion shows after, median and max', spread(deletions));
+        for (let index = 0; index < ARRIVALS; index++) {
+          const add = (): Promise<void> => addCluster(etcd, template, `new-${index}`, pods);
+          arrivals.push(await delayOf(fleetglass, add, (total += pods.length)));
+        }
+        note('A new cluster shows after, median and max', spread(arrivals));
+      },
+    );
   } finally {
     lifetime.abort();
   }

@@ -3,26 +3,28 @@ import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { appName, PODS_PER_WORKLOAD } from '@/bench/generator/model';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
 import { FROM_CLUSTER } from '@/e2e/support/product/gateway';
 import type { KubeObject } from '@/lib/kube/object';
 
 const QUERIES = 100;
 
-async function open({ url, token }: Subject, query: string): Promise<IncomingMessage> {
+async function open({ url, token }: Fleetglass, query: string): Promise<IncomingMessage> {
   const request = get(`${url}/k8s/api/v1/pods?${query}`, {
     headers: { authorization: `Bearer ${token}` },
   });
   return ((await once(request, 'response')) as [IncomingMessage])[0];
 }
 
-/** Label queries for whole pods, timed to their last byte, and one unpaged list of all. */
+/**
+ * Times label queries for full pod objects to their last byte, and one unpaged list of all pods.
+ */
 export async function measureGateway(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
   const times: number[] = [];
@@ -30,7 +32,7 @@ export async function measureGateway(
   for (let round = 0; round < QUERIES; round++) {
     const app = appName(round);
     const [bytes, time] = await timed(async () =>
-      buffer(await open(subject, `labelSelector=app%3D${app}`)),
+      buffer(await open(fleetglass, `labelSelector=app%3D${app}`)),
     );
     const { items } = JSON.parse(bytes.toString()) as { items: KubeObject[] };
     assert.deepEqual(
@@ -43,12 +45,12 @@ export async function measureGateway(
   const figure = `${wanted} pods in ${milliseconds(percentile(times, 0.5))}, ${milliseconds(gatewayQuery)}`;
   note('/k8s label query, median and p95', figure, { gatewayQuery });
 
-  const before = subject.residentBytes();
+  const before = fleetglass.residentBytes();
   let pods = 0;
   let tail = '';
   const [peak, time] = await timed(() =>
-    subject.peakDuring(async () => {
-      for await (const chunk of (await open(subject, '')).setEncoding('latin1')) {
+    fleetglass.peakDuring(async () => {
+      for await (const chunk of (await open(fleetglass, '')).setEncoding('latin1')) {
         const text: string = tail + chunk;
         pods += text.split(FROM_CLUSTER).length - 1;
         tail = text.slice(1 - FROM_CLUSTER.length);

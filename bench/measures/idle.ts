@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Note } from '@/bench/report';
-import type { Subject } from '@/bench/subject';
+import type { Fleetglass } from '@/bench/fleetglass';
 
 const SETTLE_MS = 10_000;
 const SAMPLE_MS = 30_000;
@@ -19,19 +19,23 @@ const SUBSCRIPTIONS = [
 ];
 
 /** The processor time that the command takes while nothing changes in the fleet. It needs Linux. */
-export async function measureIdle(subject: Subject, note: Note): Promise<void> {
-  note('Idle CPU, without viewers', await shareOfCore(subject));
+export async function measureIdle(fleetglass: Fleetglass, note: Note): Promise<void> {
+  note('Idle CPU, without viewers', await shareOfCore(fleetglass));
   const tabs = new AbortController();
   const body = JSON.stringify({ subscriptions: SUBSCRIPTIONS });
-  const stream = await subject.fetch('/api/stream', { method: 'POST', body, signal: tabs.signal });
+  const stream = await fleetglass.fetch('/api/stream', {
+    method: 'POST',
+    body,
+    signal: tabs.signal,
+  });
   assert.equal(stream.status, 200);
   const read = stream.body!.pipeTo(new WritableStream()).catch(() => undefined);
-  note('… with five pages open', await shareOfCore(subject));
+  note('… with five pages open', await shareOfCore(fleetglass));
   tabs.abort();
   await read;
 }
 
-async function shareOfCore({ process: { pid } }: Subject): Promise<string> {
+async function shareOfCore({ process: { pid } }: Fleetglass): Promise<string> {
   await setTimeout(SETTLE_MS);
   const before = processorMs(pid!);
   await setTimeout(SAMPLE_MS);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
+import { withFleetglass } from '@/bench/fleetglass';
 import type { Note } from '@/bench/report';
-import { withSubject } from '@/bench/subject';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import type { ChangeList } from '@/lib/api/features/changes';
 import { startSimulatedCluster, type SimulatedCluster } from '@/lib/demo/simulator';
@@ -49,7 +49,9 @@ function putNode(cluster: SimulatedCluster, status: string): void {
   cluster.put('nodes', { metadata: { name: 'node-1' }, status: { conditions } });
 }
 
-/** What history keeps when a third of the pods fail at once, and each cluster loses a node. */
+/**
+ * Measures what history keeps when a third of the pods fail at once, and each cluster loses a node.
+ */
 export async function measureMassFailure(note: Note): Promise<void> {
   const lifetime = new AbortController();
   setMaxListeners(0, lifetime.signal);
@@ -65,14 +67,14 @@ export async function measureMassFailure(note: Note): Promise<void> {
   const contexts = Object.fromEntries(clusters.map((one) => [one.name, contextOf(one)]));
   const kubeconfig = scratchFolder(lifetime.signal).write('config', kubeconfigOf(contexts));
 
-  await withSubject({ kubeconfig }, [], async (subject) => {
-    const changes = (query = {}) => subject.get<ChangeList>('/api/changes', query);
+  await withFleetglass({ kubeconfig }, [], async (fleetglass) => {
+    const changes = (query = {}) => fleetglass.get<ChangeList>('/api/changes', query);
     while (!(await changes()).coverage.complete) await setTimeout(200);
     const failing = Math.ceil(PODS_PER_CLUSTER / 3);
     const start = Date.now();
     for (let index = 0; index < failing; index++) {
       for (const cluster of clusters) putPod(cluster, index, false);
-      // The nodes go while the queue is at its fullest.
+      // The nodes fail while history's queue is at its fullest.
       const lost = clusters[index - (failing - CLUSTERS)];
       if (lost) putNode(lost, 'Unknown');
       await setTimeout(Math.max(0, start + (index / failing) * FAILING_MS - Date.now()));

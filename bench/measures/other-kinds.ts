@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { clusterName } from '@/bench/generator/model';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
 
 const EVENTS = 500_000;
 const EVENTS_KEPT = 100_000;
 
-/** Runs `work`, and notes its peak of memory and how queries for pods fare meanwhile. */
+/** Runs `work`, and records the peak memory and the latency of pod queries meanwhile. */
 async function observe(
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
   work: () => Promise<unknown>,
 ): Promise<number> {
@@ -19,11 +19,11 @@ async function observe(
   let isOver = false;
   const asking = (async () => {
     while (!isOver) {
-      times.push((await timed(() => subject.rows({ sort: 'name', offset: times.length })))[1]);
+      times.push((await timed(() => fleetglass.rows({ sort: 'name', offset: times.length })))[1]);
       await setTimeout(100);
     }
   })();
-  const [peak, time] = await timed(() => subject.peakDuring(work));
+  const [peak, time] = await timed(() => fleetglass.peakDuring(work));
   isOver = true;
   await asking;
   note('Peak memory', megabytes(peak));
@@ -36,12 +36,12 @@ async function observe(
 
 export async function measureEventFlood(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
-  const time = await observe(subject, note, async () => {
+  const time = await observe(fleetglass, note, async () => {
     await fleet.call('floodEvents', EVENTS, EVENTS_KEPT);
-    await subject.until(
+    await fleetglass.until(
       { kind: 'events', sort: '-age', limit: 100 },
       ({ total, rows, coverage }) => {
         const hasLast = rows.some(({ name }) => name.endsWith(`${EVENTS - 1}`));
@@ -55,12 +55,12 @@ export async function measureEventFlood(
 
 export async function measureLargeObjects(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
   const count = fleet.shape.clusters * fleet.shape.largeObjects!;
-  const time = await observe(subject, note, () =>
-    subject.until(
+  const time = await observe(fleetglass, note, () =>
+    fleetglass.until(
       { kind: 'configmaps' },
       ({ total, coverage }) => coverage.complete && total === count,
     ),
@@ -70,7 +70,7 @@ export async function measureLargeObjects(
   const cluster = clusterName(0);
   const request = { kind: 'configmaps', cluster, namespace: cluster, name: 'large-1' };
   const [{ object }, read] = await timed(() =>
-    subject.get<{ object: unknown }>('/api/object', request),
+    fleetglass.get<{ object: unknown }>('/api/object', request),
   );
   const sent: unknown = JSON.parse(await fleet.call('item', 0, 'configmaps', 1));
   assert.deepEqual(object, { apiVersion: 'v1', kind: 'ConfigMap', ...(sent as object) });

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import type { GeneratedFleet } from '@/bench/fleet';
+import { withFleetglass, type Fleetglass } from '@/bench/fleetglass';
 import { megabytes, milliseconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
-import { withSubject, type Subject } from '@/bench/subject';
 import { collectEvents } from '@/e2e/support/product/events';
 import { measureSync } from './sync';
 
@@ -22,29 +22,32 @@ const ROUTES = [
   () => '/k8s/api/v1/pods?limit=2000',
 ];
 
-/** What a probe and a second reader meet while many clients ask, and what too many windows do. */
+/**
+ * Measures the latency of a probe and of a second user under load, and the effect of too many open
+ * windows.
+ */
 export async function measureOverload(fleet: GeneratedFleet, note: Note): Promise<void> {
-  const synced = (subject: Subject) => measureSync(fleet, subject, () => undefined);
-  await withSubject(fleet, [], async (subject) => {
-    await synced(subject);
-    await measureClients(subject, note);
+  const synced = (fleetglass: Fleetglass) => measureSync(fleet, fleetglass, () => undefined);
+  await withFleetglass(fleet, [], async (fleetglass) => {
+    await synced(fleetglass);
+    await measureClients(fleetglass, note);
   });
-  await withSubject(
+  await withFleetglass(
     fleet,
     [],
-    async (subject) => {
-      await synced(subject);
-      await measureWindows(subject, note);
+    async (fleetglass) => {
+      await synced(fleetglass);
+      await measureWindows(fleetglass, note);
     },
     SMALL_HEAP,
   );
 }
 
-async function measureClients(subject: Subject, note: Note): Promise<void> {
+async function measureClients(fleetglass: Fleetglass, note: Note): Promise<void> {
   const end = Date.now() + LOAD_MS;
   const timeOf = async (path: string): Promise<number> => {
     const [response, time] = await timed(async () => {
-      const answer = await subject.fetch(path);
+      const answer = await fleetglass.fetch(path);
       await answer.arrayBuffer();
       return answer;
     });
@@ -68,7 +71,7 @@ async function measureClients(subject: Subject, note: Note): Promise<void> {
   note('Requests answered', `${answers.length}`);
 }
 
-async function measureWindows(subject: Subject, note: Note): Promise<void> {
+async function measureWindows(fleetglass: Fleetglass, note: Note): Promise<void> {
   const lifetime = new AbortController();
   const streams = await Promise.all(
     [0, 1, 2, 3].map(async (stream) => {
@@ -78,7 +81,7 @@ async function measureWindows(subject: Subject, note: Note): Promise<void> {
       const { signal } = lifetime;
       const body = JSON.stringify({ subscriptions });
       const headers = { 'content-type': 'application/json' };
-      const response = await subject.fetch('/api/stream', {
+      const response = await fleetglass.fetch('/api/stream', {
         method: 'POST',
         headers,
         body,
@@ -96,7 +99,7 @@ async function measureWindows(subject: Subject, note: Note): Promise<void> {
   const outcome = `${countOf('snapshot')} open, ${countOf('failure')} refused`;
   note(
     '256 windows of 1,000 rows in a heap of 384 MB',
-    `${outcome}, ${megabytes(subject.residentBytes())}`,
+    `${outcome}, ${megabytes(fleetglass.residentBytes())}`,
   );
   lifetime.abort();
 }

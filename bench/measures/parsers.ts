@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { milliseconds, type Note } from '@/bench/report';
 import { timed } from '@/bench/statistics';
-import { EXCESSES, TIGHT_HEAP } from '@/e2e/support/product/excesses';
 import { crashOf, PARSERS, stretched, type Parser } from '@/e2e/support/parsers';
+import { EXCESSES, TIGHT_HEAP } from '@/e2e/support/product/excesses';
 import { startProduct } from '@/e2e/support/product/product';
 
 const WIDTHS = [1, 2, 3, 6];
@@ -10,10 +10,10 @@ const SCREENED_BYTES = 2000;
 const LARGEST_BYTES = 100_000;
 const SUSPECTS = 6;
 
-/** Below this, a time says more of the clock than of the parser. */
+/** Times below this are mostly timer noise. */
 const FLOOR_MS = 0.05;
 
-/** Processor time, which other programs disturb less than the clock's. The least of some tries. */
+/** The lowest CPU time of several tries. Other programs disturb CPU time less than wall time. */
 async function costOf(parser: Parser, input: Buffer, tries: number): Promise<number> {
   let least = Infinity;
   for (let done = 0; done < tries && (done === 0 || least < 200); done++) {
@@ -27,8 +27,8 @@ async function costOf(parser: Parser, input: Buffer, tries: number): Promise<num
 }
 
 /**
- * Repeats each short piece of each sample, takes the costliest of those inputs, and gives for each
- * parser the worst growth from one size to ten times that.
+ * Looks for superlinear parsers. It builds inputs by repeating each short piece of each sample,
+ * takes the slowest, and reports each parser's worst growth for ten times the input.
  */
 export async function measureParsers(note: Note, parsers = PARSERS): Promise<void> {
   for (const [name, parser] of Object.entries(parsers)) {
@@ -55,7 +55,10 @@ export async function measureParsers(note: Note, parsers = PARSERS): Promise<voi
   }
 }
 
-/** How long the built command takes to refuse what is far past each limit, in a small heap. */
+/**
+ * Measures how long the built command, with a small heap, takes to refuse input far beyond each
+ * limit.
+ */
 export async function measureRefusals(note: Note): Promise<void> {
   const product = await startProduct({ args: ['--demo'], nodeArgs: [TIGHT_HEAP] });
   try {

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { noise } from '@/bench/generator/model';
 import { Oracle } from '@/bench/oracle';
 import { mixedQuestions } from '@/bench/questions';
 import { megabytes, milliseconds, type Note } from '@/bench/report';
 import { percentile, SETTLE_MS, timed } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
 import type { RowWindow } from '@/lib/api/window';
 
 const QUERIES = 200;
@@ -15,15 +15,15 @@ const SAMPLED_OBJECTS = 200;
 /** Times queries over HTTP, one after another, and checks the answers once all are in. */
 export async function measureQueries(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
   await setTimeout(SETTLE_MS);
   const questions = mixedQuestions(fleet, QUERIES);
   const answers: [RowWindow, number][] = [];
-  const peak = await subject.peakDuring(async () => {
+  const peak = await fleetglass.peakDuring(async () => {
     for (const { parameters } of questions)
-      answers.push(await timed(() => subject.rows(parameters)));
+      answers.push(await timed(() => fleetglass.rows(parameters)));
   });
   note('Memory', megabytes(peak), { memory: peak });
 
@@ -35,7 +35,7 @@ export async function measureQueries(
   }
   const oracle = await Oracle.of(fleet);
   questions.forEach((question, index) => oracle.check(question, answers[index]![0]));
-  await checkObjects(fleet, subject, oracle);
+  await checkObjects(fleet, fleetglass, oracle);
 }
 
 export function noteQueries(note: Note, row: string, times: number[]): void {
@@ -45,10 +45,10 @@ export function noteQueries(note: Note, row: string, times: number[]): void {
   note(`${row}, p95 and max`, figure, { query, slowestQuery });
 }
 
-/** Objects must still be whole. */
+/** Checks that objects come back exactly as the cluster sent them. */
 export async function checkObjects(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   oracle: Oracle,
 ): Promise<void> {
   const { podsPerCluster } = fleet.shape;
@@ -60,7 +60,7 @@ export async function checkObjects(
       'pods',
       index % podsPerCluster,
     );
-    const { object } = await subject.get<{ object: unknown }>('/api/object', {
+    const { object } = await fleetglass.get<{ object: unknown }>('/api/object', {
       kind: 'pods',
       cluster,
       namespace,

@@ -2,18 +2,18 @@ import assert from 'node:assert/strict';
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { GeneratedFleet } from '@/bench/fleet';
+import { observe, type Fleetglass } from '@/bench/fleetglass';
 import { megabytes, seconds, type Note } from '@/bench/report';
 import { SETTLE_MS } from '@/bench/statistics';
-import { subjectOf, type Subject } from '@/bench/subject';
 import { heldBy, planReplicas } from '@/e2e/support/product/replicas';
 import type { Share } from '@/lib/kube/share';
 import { measureGateway } from './gateway';
-import { measureInsight } from './insight';
+import { measureOverviewAndSearch } from './overview-and-search';
 import { measureQueries } from './queries';
 
 /**
- * Replicas start one after another, so that each has the machine for its sync as it would have its
- * own. The questions then go to the first, while all of them share the machine's cores.
+ * Replicas start one after another, so that each syncs with the machine to itself. The queries then
+ * go to the first replica, while all of them share the machine's cores.
  */
 export async function measureShards(
   fleet: GeneratedFleet,
@@ -25,21 +25,21 @@ export async function measureShards(
   const args = [`--kubeconfig=${fleet.kubeconfig}`, `--shard-by=${by}`];
   const replicas = await planReplicas(total, args, lifetime.signal);
   try {
-    const subjects: Subject[] = [];
+    const processes: Fleetglass[] = [];
     const times: number[] = [];
     for (let shard = 0; shard < total; shard++) {
       const startedAt = performance.now();
-      const subject = subjectOf(await replicas.start(shard), startedAt);
-      await subject.until({ limit: 0 }, ({ coverage }) =>
+      const fleetglass = observe(await replicas.start(shard), startedAt);
+      await fleetglass.until({ limit: 0 }, ({ coverage }) =>
         coverage.clusters.every(({ state }) => state !== 'syncing'),
       );
-      subjects.push(subject);
+      processes.push(fleetglass);
       times.push((performance.now() - startedAt) / 1000);
     }
     await setTimeout(SETTLE_MS);
-    const resident = subjects.map((one) => one.residentBytes());
-    const pods = await Promise.all(subjects.map((one) => heldBy(one, 'pods')));
-    const bytes = await Promise.all(subjects.map((one) => heldBy(one, 'pods', 'bytes')));
+    const resident = processes.map((one) => one.residentBytes());
+    const pods = await Promise.all(processes.map((one) => heldBy(one, 'pods')));
+    const bytes = await Promise.all(processes.map((one) => heldBy(one, 'pods', 'bytes')));
     assert.equal(
       pods.reduce((sum, count) => sum + count),
       fleet.pods,
@@ -55,9 +55,9 @@ export async function measureShards(
     note('Sync of a replica', each(times, seconds));
 
     const merging: Note = (row, figure) => /memory/i.test(row) || note(row, figure);
-    await measureQueries(fleet, subjects[0]!, merging);
-    await measureInsight(fleet, subjects[0]!, merging);
-    await measureGateway(fleet, subjects[0]!, (row, figure) => note(row, figure));
+    await measureQueries(fleet, processes[0]!, merging);
+    await measureOverviewAndSearch(fleet, processes[0]!, merging);
+    await measureGateway(fleet, processes[0]!, (row, figure) => note(row, figure));
   } finally {
     await Promise.all(replicas.running.map((product) => product.stop()));
     lifetime.abort();

@@ -1,39 +1,42 @@
+import { createParser } from 'eventsource-parser';
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
-import { createParser } from 'eventsource-parser';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { sharedClock } from '@/bench/generator/world';
 import { Oracle, type Question } from '@/bench/oracle';
 import { mixedQuestions } from '@/bench/questions';
 import { milliseconds, type Note } from '@/bench/report';
 import { percentile } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
 import { applyDelta, type WindowDelta } from '@/lib/api/delta';
 import type { RowWindow } from '@/lib/api/window';
 
 export const CHANGES_PER_SECOND = 2000;
 const SECONDS = 20;
 
-/** Streams that have been quiet for this long have had every change. */
+/** A stream that has been quiet for this long has received every change. */
 const QUIET_MS = 3000;
 
-async function openStream(subject: Subject, parameters: object): Promise<IncomingMessage> {
+async function openStream(fleetglass: Fleetglass, parameters: object): Promise<IncomingMessage> {
   const query = new URLSearchParams({ kind: 'pods', watch: 'true', ...parameters });
-  const headers = { authorization: `Bearer ${subject.token}` };
-  const request = get(`${subject.url}/api/rows?${query}`, { headers, agent: false });
+  const headers = { authorization: `Bearer ${fleetglass.token}` };
+  const request = get(`${fleetglass.url}/api/rows?${query}`, { headers, agent: false });
   const [response] = (await once(request, 'response')) as [IncomingMessage];
   return response.on('error', () => undefined);
 }
 
-/** A row on show went from one version to another. */
+/** A visible row changed from one version to another. */
 interface Arrival {
   from: number;
   to: number;
   at: number;
 }
 
-/** Only notes what comes and when, so that reading takes little CPU from what is being measured. */
+/**
+ * Only records chunks and their times, so that reading takes little CPU from the process being
+ * measured.
+ */
 class Viewer {
   private readonly chunks: [at: number, bytes: Buffer][] = [];
 
@@ -48,7 +51,9 @@ class Viewer {
     return this.chunks.findLast(([, bytes]) => !bytes.includes(': heartbeat'))?.[0] ?? 0;
   }
 
-  /** The window as it ended, and when each change to a row that it already showed arrived. */
+  /**
+   * Returns the final window, and the arrival time of each change to a row that it already showed.
+   */
   replay(): { window: RowWindow; arrivals: Arrival[] } {
     let window: RowWindow | undefined;
     let now = 0;
@@ -77,10 +82,13 @@ class Viewer {
   }
 }
 
-/** The time from a change in a cluster to its delta, for viewers spread over distinct windows. */
+/**
+ * Measures the time from a change in a cluster to its delta, for viewers spread over distinct
+ * windows.
+ */
 export async function measureStreams(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
   crowd: { viewers: number; windows: number },
 ): Promise<void> {
@@ -92,7 +100,7 @@ export async function measureStreams(
   const viewers: Viewer[] = [];
   for (let index = 0; index < crowd.viewers; index++) {
     const question = questions[index % questions.length]!;
-    viewers.push(new Viewer(question, await openStream(subject, question.parameters)));
+    viewers.push(new Viewer(question, await openStream(fleetglass, question.parameters)));
   }
 
   const { first, dueAt, pods } = await fleet.call('churn', {
@@ -112,7 +120,7 @@ export async function measureStreams(
   const delays = viewers.flatMap((viewer) => {
     const { window, arrivals } = viewer.replay();
     after.check(viewer.question, window);
-    // A change that a later one overtook counts too, or a stalled window would look quick.
+    // Count superseded changes too, or a stalled window would look fast.
     return arrivals.flatMap(({ from, to, at }) => {
       const versions = versionsOfPod.get(pods[to - first]!) ?? [];
       const brought = versions.filter((version) => version > from && version <= to);
@@ -126,23 +134,26 @@ export async function measureStreams(
   note(`Change to stream, p95, ${who}`, milliseconds(delay), { [target]: delay });
 }
 
-/** What viewers who have stopped reading cost, while their windows of 1,000 rows change fast. */
+/**
+ * Measures the memory cost of viewers that have stopped reading, while their windows of 1,000 rows
+ * change fast.
+ */
 export async function measureStalledViewers(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
   const STALLED = 50;
   const question: Question = { parameters: { limit: 1000 }, passes: () => true };
   const hot = (await Oracle.of(fleet)).answer(question).page.map(({ index }) => index);
   const churn = (): Promise<number> =>
-    subject.peakDuring(() =>
+    fleetglass.peakDuring(() =>
       fleet.call('churn', { perSecond: CHANGES_PER_SECOND, seconds: SECONDS, hot, hotEvery: 1 }),
     );
-  const reader = (await openStream(subject, question.parameters)).resume();
+  const reader = (await openStream(fleetglass, question.parameters)).resume();
   const without = await churn();
   const stalled = await Promise.all(
-    Array.from({ length: STALLED }, () => openStream(subject, question.parameters)),
+    Array.from({ length: STALLED }, () => openStream(fleetglass, question.parameters)),
   );
   const extra = ((await churn()) - without) / STALLED / 1e6;
   for (const response of [reader, ...stalled]) response.destroy();

@@ -3,13 +3,13 @@ import type { BareCalls } from '@/bench/baselines/bare-parse';
 import type { InformerCalls } from '@/bench/baselines/informers';
 import { startChild } from '@/bench/child';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
 
 const baseline = (name: string): URL => new URL(`../baselines/${name}.ts`, import.meta.url);
 
-/** Returns its seconds. */
+/** Returns the baseline's duration in seconds. */
 export async function measureBareParse(fleet: GeneratedFleet, note: Note): Promise<number> {
   const child = startChild<BareCalls>(baseline('bare-parse'));
   const result = await child.call('run', fleet.servers, fleet.ca).finally(child.stop);
@@ -25,16 +25,19 @@ export async function measureInformers(fleet: GeneratedFleet, note: Note): Promi
   note('client-node informers', `${seconds(result.seconds)}, ${megabytes(result.bytes)}`);
 }
 
-/** From the start of the process to a complete answer, asking for the first page all the while. */
+/**
+ * Measures the time from process start to a complete response, requesting the first page
+ * throughout.
+ */
 export async function measureSync(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
   bareSeconds?: number,
 ): Promise<void> {
-  const elapsed = (): number => (performance.now() - subject.startedAt) / 1000;
+  const elapsed = (): number => (performance.now() - fleetglass.startedAt) / 1000;
   let firstRows: number | undefined;
-  const times = await subject.until({}, ({ total, coverage }) => {
+  const times = await fleetglass.until({}, ({ total, coverage }) => {
     if (total > 0) firstRows ??= elapsed();
     if (coverage.complete) assert.equal(total, fleet.pods);
     return coverage.complete;
@@ -50,18 +53,15 @@ export async function measureSync(
   );
 }
 
-/** The sync of the sound clusters, beside some that are dead and some whose lists only trickle. */
-export async function measureSyncBesideTrouble(
-  subject: Subject,
+/** Measures the sync of the healthy clusters, while others are dead or their lists never end. */
+export async function measureSyncWithFaultyClusters(
+  fleetglass: Fleetglass,
   pods: number,
   note: Note,
 ): Promise<void> {
-  await subject.until({}, ({ total }) => total === pods);
-  note('Start to complete', seconds((performance.now() - subject.startedAt) / 1000));
-  const { coverage } = await subject.rows({});
-  const troubled = coverage.clusters.filter(({ state }) => state !== 'live');
-  assert.deepEqual(
-    new Set(troubled.map(({ state }) => state)),
-    new Set(['unreachable', 'syncing']),
-  );
+  await fleetglass.until({}, ({ total }) => total === pods);
+  note('Start to complete', seconds((performance.now() - fleetglass.startedAt) / 1000));
+  const { coverage } = await fleetglass.rows({});
+  const faulty = coverage.clusters.filter(({ state }) => state !== 'live');
+  assert.deepEqual(new Set(faulty.map(({ state }) => state)), new Set(['unreachable', 'syncing']));
 }

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { GeneratedFleet } from '@/bench/fleet';
+import { withFleetglass } from '@/bench/fleetglass';
 import { podAt } from '@/bench/generator/model';
 import { groupOfNamespace, WIDE_GROUP } from '@/bench/generator/rbac';
 import { mixedQuestions } from '@/bench/questions';
 import { milliseconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
-import { withSubject } from '@/bench/subject';
 import { post } from '@/e2e/support/product/actions';
 import { collectEvents } from '@/e2e/support/product/events';
 import type { Product } from '@/e2e/support/product/product';
@@ -17,7 +17,7 @@ import type { FleetStatus } from '@/lib/api/features/fleet';
 import type { RowWindow } from '@/lib/api/window';
 
 const QUERIES = 200;
-const PEOPLE = 30;
+const USERS = 30;
 const GROUPS_WITH_PODS = 10;
 const FIRST_VIEWS = 5;
 
@@ -25,26 +25,29 @@ const FIRST_VIEWS = 5;
 const WARM_UP_MS = 20_000;
 const COUNTED_MS = 35_000;
 
-/** A user's queries beside the operator's, their first view, and what open pages cost the members. */
+/**
+ * Measures a user's queries against the operator's, their first view, and the access reviews that
+ * open pages cause.
+ */
 export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<void> {
   let alone = 0;
-  await withSubject(fleet, [], async (subject) => {
-    await untilLive(subject);
-    alone = await medianQuery(fleet, subject);
+  await withFleetglass(fleet, [], async (fleetglass) => {
+    await untilLive(fleetglass);
+    alone = await medianQuery(fleet, fleetglass);
     note('Query as the one operator, median', milliseconds(alone));
   });
 
   const { args, env } = behindProxy(['--admin-group', WIDE_GROUP]);
-  const measure = async (subject: Product): Promise<void> => {
-    const admin = asUser(subject, 'admin', [WIDE_GROUP]);
+  const measure = async (fleetglass: Product): Promise<void> => {
+    const admin = asUser(fleetglass, 'admin', [WIDE_GROUP]);
     const tenant = (name: string, index: number): Product =>
-      asUser(subject, `${name}-${index}`, [`group-${index % GROUPS_WITH_PODS}`]);
+      asUser(fleetglass, `${name}-${index}`, [`group-${index % GROUPS_WITH_PODS}`]);
     await untilLive(admin);
-    for (const [who, person] of [
+    for (const [who, user] of [
       ['with cluster-wide permissions', admin],
       ['with 10 namespaces a cluster', tenant('asker', 0)],
     ] as const) {
-      const median = await medianQuery(fleet, person);
+      const median = await medianQuery(fleet, user);
       const timesOperator = median / alone;
       note(`… ${who}`, `${milliseconds(median)}, × ${timesOperator.toFixed(2)}`, { timesOperator });
     }
@@ -55,14 +58,14 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
       assert.equal(total, podsOf(fleet, `group-${index}`));
       times.push(time);
     }
-    const firstPersonalView = Math.max(...times);
-    note(`First view, the slowest of ${FIRST_VIEWS}`, milliseconds(firstPersonalView), {
-      firstPersonalView,
+    const firstUserView = Math.max(...times);
+    note(`First view, the slowest of ${FIRST_VIEWS}`, milliseconds(firstUserView), {
+      firstUserView,
     });
 
-    const people = Array.from({ length: PEOPLE }, (_, index) => index);
-    const wide = people.map((index) => asUser(subject, `wide-${index}`, [WIDE_GROUP]));
-    const narrow = people.map((index) => tenant('viewer', index));
+    const users = Array.from({ length: USERS }, (_, index) => index);
+    const wide = users.map((index) => asUser(fleetglass, `wide-${index}`, [WIDE_GROUP]));
+    const narrow = users.map((index) => tenant('viewer', index));
     const pods = { topic: 'rows', request: { kind: 'pods' } };
     const overview = { topic: 'overview' };
     for (const [row, viewers, page] of [
@@ -76,7 +79,7 @@ export async function measureTeam(fleet: GeneratedFleet, note: Note): Promise<vo
       note(`Reviews a second for each cluster: ${row}`, `${each}, ${undecided} users waiting`);
     }
   };
-  await withSubject(fleet, args, measure, env);
+  await withFleetglass(fleet, args, measure, env);
 }
 
 async function untilLive(product: Product): Promise<void> {
@@ -87,18 +90,18 @@ async function untilLive(product: Product): Promise<void> {
 const isUndecided = ({ clusters }: Coverage): boolean =>
   clusters.some(({ state }) => state !== 'live' && state !== 'partial' && state !== 'absent');
 
-async function decidedView(person: Product): Promise<RowWindow> {
+async function decidedView(user: Product): Promise<RowWindow> {
   for (;;) {
-    const window = await person.get<RowWindow>('/api/rows', { kind: 'pods', wait: 60 });
+    const window = await user.get<RowWindow>('/api/rows', { kind: 'pods', wait: 60 });
     if (!isUndecided(window.coverage)) return window;
   }
 }
 
-async function medianQuery(fleet: GeneratedFleet, person: Product): Promise<number> {
-  await decidedView(person);
+async function medianQuery(fleet: GeneratedFleet, user: Product): Promise<number> {
+  await decidedView(user);
   const times = [];
   for (const { parameters } of mixedQuestions(fleet, QUERIES)) {
-    times.push((await timed(() => person.get('/api/rows', { kind: 'pods', ...parameters })))[1]);
+    times.push((await timed(() => user.get('/api/rows', { kind: 'pods', ...parameters })))[1]);
   }
   return percentile(times, 0.5);
 }

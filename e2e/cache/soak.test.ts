@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { growthIn } from '@/soak/checks/flatness';
 import { FAULT_NAMES } from '@/soak/faults';
-import { traitsOf } from '@/soak/members/member';
-import { expectRecovered, performAct } from '@/soak/perform';
+import { traitsOf } from '@/soak/clusters/cluster';
+import { expectRecovered, runRound } from '@/soak/round';
 import { planOf } from '@/soak/plan';
 import { problemsIn } from '@/soak/report';
-import { withStage } from '@/soak/stage';
+import { withTestbed } from '@/soak/testbed';
 
 /** Those that wait for no time-out and restart no API server. */
 const QUICK = [
@@ -20,12 +20,12 @@ const QUICK = [
   'killed-process',
 ];
 
-test('after each fault of a short round, every view equals the members', async () => {
-  const [act] = planOf('7420', QUICK, QUICK.length, 1);
+test('after each fault of a short round, every view equals the clusters', async () => {
+  const [round] = planOf('7420', QUICK, QUICK.length, 1);
   const survived = [];
-  await withStage([traitsOf(0), traitsOf(1)], '7420', async (stage) => {
-    await expectRecovered(stage, stage.members);
-    await performAct(stage, act, ({ name }) => survived.push(name));
+  await withTestbed([traitsOf(0), traitsOf(1)], '7420', async (testbed) => {
+    await expectRecovered(testbed, testbed.clusters);
+    await runRound(testbed, round, ({ name }) => survived.push(name));
   });
   expect(survived.toSorted()).toEqual(QUICK.toSorted());
 }, 300_000);
@@ -33,7 +33,7 @@ test('after each fault of a short round, every view equals the members', async (
 test('a seed decides the plan, which has each kind several times and ends in one process', () => {
   const plan = planOf('a', FAULT_NAMES, 500, 5);
   expect(planOf('a', FAULT_NAMES, 500, 5)).toEqual(plan);
-  const namesIn = (acts) => acts.flat().map(({ name }) => name);
+  const namesIn = (rounds) => rounds.flat().map(({ name }) => name);
   expect(namesIn(planOf('b', FAULT_NAMES, 500, 5))).not.toEqual(namesIn(plan));
   const times = FAULT_NAMES.map((kind) => namesIn(plan).filter((name) => name === kind).length);
   expect(Math.min(...times)).toBeGreaterThanOrEqual(3);
@@ -69,10 +69,10 @@ test.each([
   expect(growthIn([usage(), usage(), usage(last)])).toEqual([problem]);
 });
 
-test('a run fails for a member that was marked late, and for want of samples', () => {
+test('a run fails for a cluster that was marked late, and for want of samples', () => {
   const outcomes = [44_000, 46_000].map((markedMs) => ({
     name: 'storm-500',
-    member: 'a',
+    cluster: 'a',
     markedMs,
   }));
   expect(problemsIn({ outcomes, samples: [usage()] })).toEqual([

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createCa } from '@/e2e/support/certificates';
 import { configOf, LocalFleet, simulate, skipTime, testSignal } from '@/e2e/support/local-fleet';
 import { pod } from '@/e2e/support/objects';
-import { Wire } from '@/soak/members/wire';
+import { TcpRelay } from '@/soak/clusters/tcp-relay';
 
 const listsOf = ({ requests }) => requests.filter(({ query }) => query.get('limit') === '500');
 
@@ -31,7 +31,7 @@ test('after a sleep, no probe is sent on a connection from before it', async () 
   const ca = await createCa();
   const tls = await ca.issueServer(['127.0.0.1']);
   const cluster = await simulate('a', { tls, http2: false });
-  const wire = new Wire(Number(new URL(cluster.url).port));
+  const wire = new TcpRelay(Number(new URL(cluster.url).port));
   const config = configOf({ ...cluster, url: `https://${await wire.listen(testSignal())}` });
   config.apiServer.endpoint.certificateAuthority = ca.cert;
   const local = new LocalFleet([config], { probeTimeoutMs: 3600_000 });

@@ -1,57 +1,66 @@
 import { isCurrent, type ClusterCoverage, type ClusterState } from '@/lib/api/coverage';
 import type { FleetStatus } from '@/lib/api/features/fleet';
 import type { RowWindow } from '@/lib/api/window';
+import type { SoakCluster } from '@/soak/clusters/cluster';
 import { KINDS, type Kind } from '@/soak/kinds';
-import type { Member } from '@/soak/members/member';
-import type { Stage } from '@/soak/stage';
-import { until, type Objection } from '@/soak/until';
+import type { Testbed } from '@/soak/testbed';
+import { until, type Problem } from '@/soak/until';
 import { readCache } from './equality';
 
 type Wanted = (state: ClusterState) => boolean;
 
-function objectionTo(
+function problemIn(
   view: string,
   clusters: ClusterCoverage[] | undefined,
-  member: Member,
+  cluster: SoakCluster,
   isWanted: Wanted,
-): Objection {
-  const found = clusters?.find(({ name }) => name === member.name);
-  if (!found) return `${view} says nothing of ${member.name}`;
-  return !isWanted(found.state) && `${view} calls ${member.name} ${found.state} (${found.message})`;
-}
-
-/** What the open window and the cache say of one kind. The window costs no request, so it is first. */
-export async function kindDisagrees(
-  stage: Stage,
-  member: Member,
-  kind: Kind,
-  isWanted: Wanted,
-): Promise<Objection> {
-  const check = (view: string, window?: RowWindow): Objection =>
-    objectionTo(`${view} of ${kind.id}`, window?.coverage.clusters, member, isWanted);
+): Problem {
+  const found = clusters?.find(({ name }) => name === cluster.name);
+  if (!found) return `${view} says nothing of ${cluster.name}`;
   return (
-    check('the open window', stage.tab.windows[KINDS.indexOf(kind)]) ||
-    check('the cache', await readCache(stage, kind, 1))
+    !isWanted(found.state) && `${view} calls ${cluster.name} ${found.state} (${found.message})`
   );
 }
 
-async function anyDisagrees(stage: Stage, member: Member, isWanted: Wanted): Promise<Objection> {
+/**
+ * Checks one kind's state in the open window and in the cache. The window goes first, since it
+ * needs no request.
+ */
+export async function kindDisagrees(
+  testbed: Testbed,
+  cluster: SoakCluster,
+  kind: Kind,
+  isWanted: Wanted,
+): Promise<Problem> {
+  const check = (view: string, window?: RowWindow): Problem =>
+    problemIn(`${view} of ${kind.id}`, window?.coverage.clusters, cluster, isWanted);
+  return (
+    check('the open window', testbed.tab.windows[KINDS.indexOf(kind)]) ||
+    check('the cache', await readCache(testbed, kind, 1))
+  );
+}
+
+async function anyDisagrees(
+  testbed: Testbed,
+  cluster: SoakCluster,
+  isWanted: Wanted,
+): Promise<Problem> {
   for (const kind of KINDS) {
-    const objection = await kindDisagrees(stage, member, kind, isWanted);
-    if (objection) return objection;
+    const problem = await kindDisagrees(testbed, cluster, kind, isWanted);
+    if (problem) return problem;
   }
-  const { items } = await stage.subject.product.get<FleetStatus>('/api/clusters');
-  return objectionTo('/api/clusters', items, member, isWanted);
+  const { items } = await testbed.fleetglass.product.get<FleetStatus>('/api/clusters');
+  return problemIn('/api/clusters', items, cluster, isWanted);
 }
 
-export function expectLive(stage: Stage, member: Member): Promise<void> {
-  return until(() => anyDisagrees(stage, member, (state) => state === 'live'));
+export function expectLive(testbed: Testbed, cluster: SoakCluster): Promise<void> {
+  return until(() => anyDisagrees(testbed, cluster, (state) => state === 'live'));
 }
 
-/** Waits until no view passes the member off as current, and each still has its rows. */
-export async function expectMarked(stage: Stage, member: Member): Promise<void> {
-  await until(() => anyDisagrees(stage, member, (state) => !isCurrent(state)));
-  for (const { kind, facets } of stage.tab.windows.filter((window) => window !== undefined)) {
-    if (!facets.cluster[member.name]) throw new Error(`${member.name} has lost its ${kind}`);
+/** Waits until no view shows the cluster as live, and checks that each still has its rows. */
+export async function expectMarked(testbed: Testbed, cluster: SoakCluster): Promise<void> {
+  await until(() => anyDisagrees(testbed, cluster, (state) => !isCurrent(state)));
+  for (const { kind, facets } of testbed.tab.windows.filter((window) => window !== undefined)) {
+    if (!facets.cluster[cluster.name]) throw new Error(`${cluster.name} has lost its ${kind}`);
   }
 }

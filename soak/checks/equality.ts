@@ -5,24 +5,24 @@ import { digest } from '@/lib/demo/random';
 import { parseVersion } from '@/lib/gateway/wire/resource-version';
 import type { KubeObject } from '@/lib/kube/object';
 import type { Informer } from '@/soak/clients/informer';
-import { CUSTOM, KINDS, sizeOf, verdictOn, type Kind } from '@/soak/kinds';
-import type { Member } from '@/soak/members/member';
-import { wholeOf, type Stage } from '@/soak/stage';
-import { until, type Objection } from '@/soak/until';
+import type { SoakCluster } from '@/soak/clusters/cluster';
+import { CUSTOM, KINDS, sizeOf, expectedHealth, type Kind } from '@/soak/kinds';
+import { wholeOf, type Testbed } from '@/soak/testbed';
+import { until, type Problem } from '@/soak/until';
 
-/** One kind in one member, as the member itself lists it. */
-interface Truth {
+/** One kind's objects in one cluster, as its API server lists them. */
+interface Listed {
   cluster: string;
   kind: Kind;
   objects: KubeObject[];
 }
 
-export async function truthOf(member: Member, kind: Kind): Promise<Truth> {
-  return { cluster: member.name, kind, objects: await member.list(kind) };
+export async function listFrom(cluster: SoakCluster, kind: Kind): Promise<Listed> {
+  return { cluster: cluster.name, kind, objects: await cluster.list(kind) };
 }
 
-/** Each line stands for one object. */
-function difference(view: string, wanted: string[], found: string[]): Objection {
+/** Compares two lists that have one line for each object. */
+function difference(view: string, wanted: string[], found: string[]): Problem {
   const wantedSet = new Set(wanted);
   const foundSet = new Set(found);
   const lacking = wanted.find((line) => !foundSet.has(line));
@@ -35,20 +35,26 @@ function difference(view: string, wanted: string[], found: string[]): Objection 
 export function windowDiffers(
   view: string,
   window: RowWindow | undefined,
-  truth: Truth,
-): Objection {
-  const { cluster, kind, objects } = truth;
+  listed: Listed,
+): Problem {
+  const { cluster, kind, objects } = listed;
   const name = `${view} of ${kind.id} in ${cluster}`;
   if (!window) return `${name} has no snapshot`;
-  const isJudged = kind === CUSTOM;
+  const hasRuleHealth = kind === CUSTOM;
   const wanted = objects.map((object) => {
     const { namespace, name, uid, resourceVersion } = object.metadata;
-    return [namespace, name, uid, resourceVersion, isJudged ? verdictOn(object) : ''].join(' ');
+    return [
+      namespace,
+      name,
+      uid,
+      resourceVersion,
+      hasRuleHealth ? expectedHealth(object) : '',
+    ].join(' ');
   });
   const found = window.rows
     .filter((row) => row.cluster === cluster)
     .map(({ namespace, name, uid, resourceVersion, health }) =>
-      [namespace, name, uid, resourceVersion, isJudged ? health?.status : ''].join(' '),
+      [namespace, name, uid, resourceVersion, hasRuleHealth ? health?.status : ''].join(' '),
     );
   const counted = window.facets.cluster[cluster] ?? 0;
   return (
@@ -58,7 +64,7 @@ export function windowDiffers(
   );
 }
 
-export function informerDiffers(informer: Informer, { cluster, kind, objects }: Truth): Objection {
+export function informerDiffers(informer: Informer, { cluster, kind, objects }: Listed): Problem {
   const lineOf = ({ metadata, spec, status, data }: KubeObject, version = ''): string => {
     const content = digest(JSON.stringify([metadata.labels, spec, status, data])).slice(0, 12);
     return [metadata.namespace, metadata.name, metadata.uid, version, content].join(' ');
@@ -70,9 +76,9 @@ export function informerDiffers(informer: Informer, { cluster, kind, objects }: 
   return difference(`the /k8s watch of ${kind.id} in ${cluster}`, wanted, found);
 }
 
-async function eventTypesDiffer({ subject }: Stage, truth: Truth): Promise<Objection> {
-  const { cluster, objects } = truth;
-  const { items } = await subject.product.get<EventTypeList>('/api/event-types', { cluster });
+async function eventTypesDiffer({ fleetglass }: Testbed, listed: Listed): Promise<Problem> {
+  const { cluster, objects } = listed;
+  const { items } = await fleetglass.product.get<EventTypeList>('/api/event-types', { cluster });
   return difference(
     `the controller in ${cluster}`,
     objects.map((object) => `${object.metadata.name} size-${sizeOf(object)}`),
@@ -80,27 +86,29 @@ async function eventTypesDiffer({ subject }: Stage, truth: Truth): Promise<Objec
   );
 }
 
-export function readCache({ subject }: Stage, kind: Kind, limit?: number): Promise<RowWindow> {
+export function readCache({ fleetglass }: Testbed, kind: Kind, limit?: number): Promise<RowWindow> {
   const whole = wholeOf(kind);
-  return subject.product.get('/api/rows', { kind: whole.kind, limit: limit ?? whole.limit! });
+  return fleetglass.product.get('/api/rows', { kind: whole.kind, limit: limit ?? whole.limit! });
 }
 
-async function viewsDiffer(stage: Stage, truth: Truth): Promise<Objection> {
-  const { kind } = truth;
+async function viewsDiffer(testbed: Testbed, listed: Listed): Promise<Problem> {
+  const { kind } = listed;
   return (
-    windowDiffers('the cache', await readCache(stage, kind), truth) ||
-    windowDiffers('the open window', stage.tab.windows[KINDS.indexOf(kind)], truth) ||
-    informerDiffers(stage.informers.get(kind)!, truth) ||
-    (kind === CUSTOM && (await eventTypesDiffer(stage, truth)))
+    windowDiffers('the cache', await readCache(testbed, kind), listed) ||
+    windowDiffers('the open window', testbed.tab.windows[KINDS.indexOf(kind)], listed) ||
+    informerDiffers(testbed.informers.get(kind)!, listed) ||
+    (kind === CUSTOM && (await eventTypesDiffer(testbed, listed)))
   );
 }
 
-/** Holds the member's writes, and waits until every view of it equals what it lists. */
-export function expectEqual(stage: Stage, member: Member, kinds = KINDS): Promise<void> {
-  return member.writer.holding(async () => {
+/**
+ * Pauses the cluster's writes, and waits until every view of it equals what its API server lists.
+ */
+export function expectEqual(testbed: Testbed, cluster: SoakCluster, kinds = KINDS): Promise<void> {
+  return cluster.writer.holding(async () => {
     for (const kind of kinds) {
-      const truth = await truthOf(member, kind);
-      await until(() => viewsDiffer(stage, truth));
+      const listed = await listFrom(cluster, kind);
+      await until(() => viewsDiffer(testbed, listed));
     }
   });
 }

@@ -1,11 +1,13 @@
-import type { Usage } from '@/soak/product/subject';
+import type { Usage } from '@/soak/product/fleetglass';
 
 interface Gauge {
   title: string;
   read(usage: Usage): number;
-  /** How much it may end above where it began. */
+  /** How far the last sample may exceed the first. */
   allowance(first: number): number;
-  /** It begins at the second sample, since the first may be of a process that has just started. */
+  /**
+   * Compare from the second sample, since the first may be from a process that has just started.
+   */
   warmsUp?: true;
 }
 
@@ -15,13 +17,13 @@ const sum = ({ threads }: Usage, field: 'bytes' | 'timers'): number =>
   threads.reduce((total, thread) => total + thread[field], 0);
 
 export const GAUGES: Gauge[] = [
-  // Code goes on being compiled long after the start, and lies on the heap.
+  // V8 keeps compiling code long after the start, and that code is on the heap.
   {
     title: 'Heaps and buffers, MB',
     read: (usage) => sum(usage, 'bytes') / MB,
     allowance: (first) => first * 0.1,
   },
-  // In the sum, a worker that was replaced could make up for this one's growth.
+  // Checked separately, because a restarted worker could hide this thread's growth in the total.
   {
     title: 'Main thread alone, MB',
     read: ({ threads }) => threads.find(({ name }) => name === 'main')!.bytes / MB,
@@ -37,11 +39,11 @@ export const GAUGES: Gauge[] = [
   // Idle connections wait in pools, which a new process has yet to fill.
   { title: 'Sockets', read: ({ sockets }) => sockets, allowance: () => 10, warmsUp: true },
   { title: 'Timers', read: (usage) => sum(usage, 'timers'), allowance: () => 15 },
-  // The thread for slow rules comes and goes.
+  // The thread for slow rules is started and stopped on demand.
   { title: 'Threads', read: ({ threads }) => threads.length, allowance: () => 1 },
 ];
 
-/** What has grown between the first and the last sample of one process. */
+/** Lists the gauges that grew too much between the first and the last sample of one process. */
 export function growthIn(samples: Usage[]): string[] {
   const first = samples[0];
   const last = samples.at(-1);

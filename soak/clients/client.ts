@@ -20,13 +20,13 @@ export class Refusal extends Error {
   }
 }
 
-/** A reader of one stream, which it opens again whenever that ends. */
+/** Reads one stream, and reconnects whenever it ends. */
 export abstract class Client {
-  /** Why it last had to open the stream again. */
-  lastTrouble = '';
-  /** While this is set it takes nothing from its socket, as a frozen tab does. */
+  /** The cause of the last reconnect. */
+  lastError = '';
+  /** While this is true, the client does not read from its socket, like a frozen tab. */
   isStalled = false;
-  /** Its own end of the stream. */
+  /** The local port of the stream's socket. */
   port: number | undefined;
 
   constructor(
@@ -36,14 +36,14 @@ export abstract class Client {
 
   async run(): Promise<void> {
     while (!this.signal.aborted) {
-      await this.follow().catch((error) => (this.lastTrouble = messageOf(error)));
+      await this.follow().catch((error) => (this.lastError = messageOf(error)));
       await systemClock.sleep(RETRY_MS, this.signal);
     }
   }
 
   protected abstract follow(): Promise<void>;
 
-  /** A GET, or with a body a POST. */
+  /** Sends a GET, or a POST if there is a body. */
   protected async open(path: string, body?: object): Promise<IncomingMessage> {
     const { url, token } = this.address;
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };

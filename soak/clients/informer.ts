@@ -11,7 +11,7 @@ interface List {
 
 const keyOf = (object: KubeObject): string => `${object.metadata.namespace}/${placeOf(object)}`;
 
-/** One kind of the whole fleet, through `/k8s`. It lists again only when it is told 410. */
+/** Lists and watches one kind across the fleet through `/k8s`. It relists only after a 410. */
 export class Informer extends Client {
   objects = new Map<string, KubeObject>();
   private version: string | undefined;

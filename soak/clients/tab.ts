@@ -5,7 +5,7 @@ import type { StreamPayload } from '@/lib/api/stream';
 import type { RowWindow } from '@/lib/api/window';
 import { Client, type Address } from './client';
 
-/** Open windows on one event stream, as a browser tab has them: snapshots, and deltas on those. */
+/** Keeps windows open on one event stream and applies their deltas, as a browser tab does. */
 export class Tab extends Client {
   /** In the order of the requests. Empty while the stream is broken. */
   windows: (RowWindow | undefined)[] = [];

@@ -1,35 +1,38 @@
 import type { Random } from '@/lib/demo/random';
-import type { Member, Traits } from '@/soak/members/member';
-import type { Stage } from '@/soak/stage';
+import type { SoakCluster, Traits } from '@/soak/clusters/cluster';
+import type { Testbed } from '@/soak/testbed';
 
-/** What a fault has to work with. */
-export interface Scene extends Stage {
+/** What a fault can use: the testbed, a seeded generator and a way to time an outage. */
+export interface FaultContext extends Testbed {
   random: Random;
-  /** Cuts a member off, and waits until every view says so. The wait is timed. */
-  cutOff(member: Member, cause: () => unknown): Promise<void>;
+  /** Makes a cluster unreachable, and times how long it takes until every view says so. */
+  cutOff(cluster: SoakCluster, cause: () => unknown): Promise<void>;
 }
 
 interface Common {
-  /** Its share of a run, against the other weights. */
+  /** The fault's share of a run, relative to the other weights. */
   weight: number;
   /**
-   * The part of a run, from its start, that it is confined to. What replaces a process or a thread
-   * also wipes out its leaks, which the rest of the run is to show.
+   * Confines the fault to this first fraction of a run. Restarting a process or a thread also
+   * clears its leaks, which the rest of the run must be able to show.
    */
   within?: number;
 }
 
-/** It may run beside faults on other members. It returns once the cause has been put right. */
-export interface MemberFault extends Common {
-  /** It can take half a minute or more, so an act begins with it. */
+/**
+ * A fault of one cluster, which may run alongside faults of others. It returns once it has removed
+ * the cause.
+ */
+export interface ClusterFault extends Common {
+  /** The fault can take half a minute or more, so it is scheduled at the start of a round. */
   isSlow?: true;
   suits?(traits: Traits): boolean;
-  onMember(member: Member, scene: Scene): Promise<void>;
+  onCluster(cluster: SoakCluster, context: FaultContext): Promise<void>;
 }
 
-/** It runs alone, and every member is checked after it. */
+/** A fault of Fleetglass itself. It runs alone, and every cluster is checked after it. */
 export interface ProductFault extends Common {
-  onProduct(scene: Scene): Promise<void>;
+  onProduct(context: FaultContext): Promise<void>;
 }
 
-export type Fault = MemberFault | ProductFault;
+export type Fault = ClusterFault | ProductFault;

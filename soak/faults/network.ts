@@ -1,27 +1,27 @@
 import { systemClock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import { kindDisagrees } from '@/soak/checks/coverage';
+import type { SoakCluster } from '@/soak/clusters/cluster';
 import { CONFIG_MAPS, KINDS } from '@/soak/kinds';
-import type { Member } from '@/soak/members/member';
 import { until } from '@/soak/until';
-import type { Scene } from './fault';
+import type { FaultContext } from './fault';
 
 /** A page of the long list then takes about 3 s, and etcd keeps 1 s of history at most. */
 const SLOW_BYTES_PER_SECOND = 32_000;
 const COMPACT_EVERY_MS = 500;
 
 export async function cutMidObject(
-  { front, wire, writer }: Member,
-  { random }: Scene,
+  { proxy, relay, writer }: SoakCluster,
+  { random }: FaultContext,
 ): Promise<void> {
-  const before = front.counts.torn;
+  const before = proxy.counts.torn;
   const kind = random.pick(KINDS);
   const endsConnection = random.pick([true, false]);
   const cut = new Promise<void>((resolve) => {
-    front.tearNextObject(random.between(10, 90) / 100, (response) => {
-      // The part that was sent must first have passed the wire.
+    proxy.tearNextObject(random.between(10, 90) / 100, (response) => {
+      // The bytes that were sent must pass through the relay first.
       setTimeout(() => {
-        if (endsConnection) wire.cut();
+        if (endsConnection) relay.cut();
         else response.destroy();
         resolve();
       }, 50);
@@ -29,64 +29,69 @@ export async function cutMidObject(
   });
   await until(async () => {
     await writer.put(kind, 'torn');
-    return front.counts.torn === before && 'no watch has carried an object to tear';
+    return proxy.counts.torn === before && 'no watch has carried an object to tear';
   });
   await cut;
   await writer.turnOver();
 }
 
-export async function refuseConnections(member: Member, { cutOff }: Scene): Promise<void> {
-  const { wire, writer } = member;
-  await cutOff(member, () => {
-    wire.condition = 'refusing';
-    wire.cut();
+export async function refuseConnections(
+  cluster: SoakCluster,
+  { cutOff }: FaultContext,
+): Promise<void> {
+  const { relay, writer } = cluster;
+  await cutOff(cluster, () => {
+    relay.condition = 'refusing';
+    relay.cut();
   });
   await writer.turnOver();
-  wire.condition = 'open';
+  relay.condition = 'open';
 }
 
-export async function silenceLink(member: Member, { cutOff }: Scene): Promise<void> {
-  const { wire } = member;
-  await cutOff(member, () => {
-    wire.condition = 'silent';
-    wire.silence();
+export async function silenceLink(cluster: SoakCluster, { cutOff }: FaultContext): Promise<void> {
+  const { relay } = cluster;
+  await cutOff(cluster, () => {
+    relay.condition = 'silent';
+    relay.silence();
   });
-  wire.condition = 'open';
+  relay.condition = 'open';
 }
 
-/** As when a NAT gateway forgets its table: new connections work, so nothing else gives it away. */
-export async function silenceSockets({ wire, writer }: Member): Promise<void> {
-  wire.silence();
+/** Imitates a NAT gateway that loses its table: open connections go silent, while new ones work. */
+export async function silenceSockets({ relay, writer }: SoakCluster): Promise<void> {
+  relay.silence();
   await writer.turnOver();
 }
 
-/** The list that follows an outage must end, and be followed, while the link is still slow. */
-export async function slowLink(member: Member, scene: Scene): Promise<void> {
-  const { wire, front, etcd } = member;
+/**
+ * The relist after an outage must finish, and its watch must start, while the link is still slow.
+ */
+export async function slowLink(cluster: SoakCluster, context: FaultContext): Promise<void> {
+  const { relay, proxy, etcd } = cluster;
   // A reflector whose tokens expired in an earlier fault goes straight to a streaming list.
-  const signs = (): number => front.counts.expiredTokens + front.counts.streamedLists;
+  const signs = (): number => proxy.counts.expiredTokens + proxy.counts.streamedLists;
   const before = signs();
-  const slowness = childController(scene.signal);
+  const slowness = childController(context.signal);
   const compacting = (async () => {
     while (!slowness.signal.aborted) {
-      await member.advance(1);
+      await cluster.advance(1);
       const revision = await etcd.revision();
       await systemClock.sleep(COMPACT_EVERY_MS, slowness.signal);
       await etcd.compact(revision);
     }
   })();
   const syncing = (async () => {
-    await scene.cutOff(member, () => {
-      wire.condition = 'refusing';
-      wire.cut();
+    await context.cutOff(cluster, () => {
+      relay.condition = 'refusing';
+      relay.cut();
     });
-    await member.advance(2);
+    await cluster.advance(2);
     await etcd.compact();
-    wire.bytesPerSecond = SLOW_BYTES_PER_SECOND;
-    wire.condition = 'open';
+    relay.bytesPerSecond = SLOW_BYTES_PER_SECOND;
+    relay.condition = 'open';
     await until(async () => signs() === before && 'no continue token has expired');
-    await until(() => kindDisagrees(scene, member, CONFIG_MAPS, (state) => state === 'live'));
+    await until(() => kindDisagrees(context, cluster, CONFIG_MAPS, (state) => state === 'live'));
   })();
   await Promise.all([compacting, syncing.finally(() => slowness.abort())]);
-  wire.bytesPerSecond = Infinity;
+  relay.bytesPerSecond = Infinity;
 }

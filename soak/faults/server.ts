@@ -2,83 +2,92 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { kindDisagrees } from '@/soak/checks/coverage';
 import { expectEqual } from '@/soak/checks/equality';
+import type { SoakCluster } from '@/soak/clusters/cluster';
+import type { Storm } from '@/soak/clusters/fault-proxy';
 import { CRDS_PATH, CUSTOM } from '@/soak/kinds';
-import type { Storm } from '@/soak/members/front';
-import type { Member } from '@/soak/members/member';
 import { until } from '@/soak/until';
-import type { MemberFault, Scene } from './fault';
+import type { ClusterFault, FaultContext } from './fault';
 
-/** More than a restored member writes before Fleetglass is back. docs/reliability.md says why. */
+/**
+ * More revisions than a restored cluster writes before Fleetglass reconnects. docs/reliability.md
+ * says why.
+ */
 const LOST_REVISIONS = 300;
 
-export async function killMember(member: Member, { cutOff }: Scene): Promise<void> {
-  await cutOff(member, () => member.cluster.kill());
-  await restart(member);
+export async function killApiServer(cluster: SoakCluster, { cutOff }: FaultContext): Promise<void> {
+  await cutOff(cluster, () => cluster.apiServer.kill());
+  await restart(cluster);
 }
 
-export async function restoreEtcd(member: Member, scene: Scene): Promise<void> {
-  const restore = await member.etcd.backUp();
-  await member.advance(LOST_REVISIONS);
-  await member.writer.turnOver();
-  await expectEqual(scene, member);
-  await scene.cutOff(member, () => member.cluster.kill());
+export async function restoreEtcd(cluster: SoakCluster, context: FaultContext): Promise<void> {
+  const restore = await cluster.etcd.backUp();
+  await cluster.advance(LOST_REVISIONS);
+  await cluster.writer.turnOver();
+  await expectEqual(context, cluster);
+  await context.cutOff(cluster, () => cluster.apiServer.kill());
   await restore();
-  await restart(member);
+  await restart(cluster);
 }
 
-async function restart({ cluster, writer }: Member): Promise<void> {
-  await cluster.restart();
-  // It is ready a moment before it serves its CRDs.
+async function restart({ apiServer, writer }: SoakCluster): Promise<void> {
+  await apiServer.restart();
+  // The API server reports ready a moment before it serves its CRDs.
   await until(async () => void (await writer.turnOver()));
 }
 
-/** The server's own 410: the changes since the last watch are no longer in etcd. */
-export async function compactHistory(member: Member, { cutOff }: Scene): Promise<void> {
-  const { wire, writer, etcd } = member;
-  await cutOff(member, () => {
-    wire.condition = 'refusing';
-    wire.cut();
+/** Causes a real 410, by compacting away the changes since the last watch. */
+export async function compactHistory(
+  cluster: SoakCluster,
+  { cutOff }: FaultContext,
+): Promise<void> {
+  const { relay, writer, etcd } = cluster;
+  await cutOff(cluster, () => {
+    relay.condition = 'refusing';
+    relay.cut();
   });
   await writer.turnOver();
   await etcd.compact();
-  wire.condition = 'open';
+  relay.condition = 'open';
 }
 
-export function stormOf(status: Storm['status']): MemberFault['onMember'] {
-  return async (member, { random, cutOff }) => {
-    const { front, writer } = member;
-    const before = front.counts.stormed;
+export function stormOf(status: Storm['status']): ClusterFault['onCluster'] {
+  return async (cluster, { random, cutOff }) => {
+    const { proxy, writer } = cluster;
+    const before = proxy.counts.stormed;
     const retryAfterSeconds = status === 429 ? random.between(0, 3) : undefined;
-    await cutOff(member, () => {
-      front.storm = { status, retryAfterSeconds };
-      front.endWatches();
+    await cutOff(cluster, () => {
+      proxy.storm = { status, retryAfterSeconds };
+      proxy.endWatches();
     });
     await writer.turnOver();
     await sleep(random.between(0, 1500));
-    front.storm = undefined;
-    if (front.counts.stormed === before) throw new Error('the storm met no request');
+    proxy.storm = undefined;
+    if (proxy.counts.stormed === before) throw new Error('the storm met no request');
   };
 }
 
-export async function expireCredentials(member: Member, { cutOff }: Scene): Promise<void> {
-  const { front, writer } = member;
-  const before = front.counts.unauthorized;
-  await cutOff(member, () => {
-    front.token = randomUUID();
-    front.endWatches();
+export async function expireCredentials(
+  cluster: SoakCluster,
+  { cutOff }: FaultContext,
+): Promise<void> {
+  const { proxy, writer } = cluster;
+  const before = proxy.counts.unauthorized;
+  await cutOff(cluster, () => {
+    proxy.token = randomUUID();
+    proxy.endWatches();
   });
-  await until(() => front.counts.unauthorized === before && 'the old token was not refused');
+  await until(() => proxy.counts.unauthorized === before && 'the old token was not refused');
   await writer.turnOver();
-  member.saveToken();
+  cluster.saveToken();
 }
 
-export async function deleteCrd(member: Member, scene: Scene): Promise<void> {
+export async function deleteCrd(cluster: SoakCluster, context: FaultContext): Promise<void> {
   const path = `${CRDS_PATH}/${CUSTOM.id}`;
   const isThere = async (): Promise<boolean> =>
-    (await member.cluster.request('GET', path)).status !== 404;
-  await member.cluster.request('DELETE', path);
+    (await cluster.apiServer.request('GET', path)).status !== 404;
+  await cluster.apiServer.request('DELETE', path);
   await until(async () => (await isThere()) && 'the member still has the CRD');
-  await until(() => kindDisagrees(scene, member, CUSTOM, (state) => state === 'absent'));
-  await expectEqual(scene, member, [CUSTOM]);
-  await member.define();
+  await until(() => kindDisagrees(context, cluster, CUSTOM, (state) => state === 'absent'));
+  await expectEqual(context, cluster, [CUSTOM]);
+  await cluster.define();
 }

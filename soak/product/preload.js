@@ -28,7 +28,7 @@ function measure() {
   return { bytes: heapUsed + external, timers: timers.size };
 }
 
-// A machine that sleeps stops its timers and lets the wall clock run on.
+// On a sleeping machine, timers stop while the wall clock keeps running.
 if (threads.isMainThread) threads.setEnvironmentData(SLEPT, new SharedArrayBuffer(4));
 const slept = new Int32Array(/** @type {SharedArrayBuffer} */ (threads.getEnvironmentData(SLEPT)));
 const realNow = Date.now;
@@ -38,7 +38,7 @@ globalThis.Date = new Proxy(Date, {
     Reflect.construct(real, given.length > 0 ? given : [Date.now()], made),
 });
 
-// The main thread opens it before there is any worker, so it misses none.
+// The main thread opens the channel before any worker starts, so it misses no message.
 const channel = new threads.BroadcastChannel('soak');
 channel.unref();
 

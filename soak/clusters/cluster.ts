@@ -1,27 +1,27 @@
-import type { Etcd } from '@/e2e/support/servers/etcd';
 import { base64, type ContextSpec, type Scratch } from '@/e2e/support/kubeconfigs';
+import type { Etcd } from '@/e2e/support/servers/etcd';
 import { startRealFleet, type RealCluster } from '@/e2e/support/servers/real-fleet';
 import { Random, uidFrom } from '@/lib/demo/random';
 import type { KubeObject } from '@/lib/kube/object';
 import { CONFIG_MAPS, CRDS_PATH, CUSTOM, DEFINITION, type Kind } from '@/soak/kinds';
 import { until } from '@/soak/until';
-import { Front } from './front';
-import { Wire } from './wire';
+import { FaultProxy } from './fault-proxy';
+import { TcpRelay } from './tcp-relay';
 import { Writer } from './writer';
 
-/** How members differ. */
+/** The ways in which the clusters differ. */
 export interface Traits {
   name: string;
   speaksHttp2: boolean;
-  /** Without one, watches and continue tokens expire as soon as etcd is compacted. */
+  /** Without a watch cache, watches and continue tokens expire as soon as etcd is compacted. */
   hasWatchCache: boolean;
-  /** Its ConfigMaps take more than one page. */
+  /** True if the cluster's ConfigMaps take more than one page. */
   hasLongList: boolean;
 }
 
 const LONG_LIST = 520;
 
-/** Any four in a row have each mixture of protocol and watch cache. */
+/** Any four consecutive clusters cover every combination of protocol and watch cache. */
 export function traitsOf(index: number): Traits {
   return {
     name: `member-${index + 1}`,
@@ -31,25 +31,28 @@ export function traitsOf(index: number): Traits {
   };
 }
 
-/** A real API server with an etcd of its own. Fleetglass reaches it by wire, then front. */
-export class Member {
+/**
+ * A real API server with its own etcd. Fleetglass reaches it through the TCP relay, then the HTTP
+ * proxy.
+ */
+export class SoakCluster {
   readonly name: string;
-  readonly front: Front;
+  readonly proxy: FaultProxy;
   readonly writer: Writer;
-  wire!: Wire;
+  relay!: TcpRelay;
   context!: ContextSpec;
   private stored = 0;
 
   private constructor(
     readonly traits: Traits,
-    readonly cluster: RealCluster,
+    readonly apiServer: RealCluster,
     readonly etcd: Etcd,
     private readonly scratch: Scratch,
     seed: string,
   ) {
     this.name = traits.name;
-    this.front = new Front(cluster);
-    this.writer = new Writer(cluster, new Random(`${seed} ${traits.name}`));
+    this.proxy = new FaultProxy(apiServer);
+    this.writer = new Writer(apiServer, new Random(`${seed} ${traits.name}`));
   }
 
   static async start(
@@ -57,47 +60,53 @@ export class Member {
     seed: string,
     scratch: Scratch,
     { signal, defer }: { signal: AbortSignal; defer(stop: () => Promise<unknown>): void },
-  ): Promise<Member> {
+  ): Promise<SoakCluster> {
     const apiServerFlags = [`--watch-cache=${traits.hasWatchCache}`];
     const fleet = await startRealFleet({ clusters: [traits.name], apiServerFlags });
     defer(fleet.stop);
-    const member = new Member(traits, fleet.cluster(traits.name), fleet.etcd, scratch, seed);
+    const cluster = new SoakCluster(traits, fleet.cluster(traits.name), fleet.etcd, scratch, seed);
 
     const keys = await fleet.ca.issueServer(['127.0.0.1']);
-    member.wire = new Wire(await member.front.listen(keys, traits.speaksHttp2, signal));
-    member.front.onServerLost = () => member.wire.cut();
-    const server = `https://${await member.wire.listen(signal)}`;
-    member.context = {
+    cluster.relay = new TcpRelay(await cluster.proxy.listen(keys, traits.speaksHttp2, signal));
+    cluster.proxy.onServerLost = () => cluster.relay.cut();
+    const server = `https://${await cluster.relay.listen(signal)}`;
+    cluster.context = {
       cluster: { server, 'certificate-authority-data': base64(fleet.ca.cert) },
-      user: { tokenFile: member.saveToken() },
+      user: { tokenFile: cluster.saveToken() },
     };
 
-    await member.define();
-    if (traits.hasLongList) await member.store(CONFIG_MAPS, 'default', LONG_LIST);
-    void member.writer.run(signal);
-    return member;
+    await cluster.define();
+    if (traits.hasLongList) await cluster.store(CONFIG_MAPS, 'default', LONG_LIST);
+    void cluster.writer.run(signal);
+    return cluster;
   }
 
-  /** Puts the present token where Fleetglass reads it, and returns the path. */
+  /** Writes the current token to the file that Fleetglass reads, and returns its path. */
   saveToken(): string {
-    return this.scratch.write(`${this.name}.token`, this.front.token);
+    return this.scratch.write(`${this.name}.token`, this.proxy.token);
   }
 
-  /** Creates the CRD, and waits until it takes objects. */
+  /** Creates the CRD, and waits until its objects can be created. */
   async define(): Promise<void> {
-    await this.cluster.create(CRDS_PATH, DEFINITION);
+    await this.apiServer.create(CRDS_PATH, DEFINITION);
     await until(async () => void (await this.writer.put(CUSTOM, 'first')));
   }
 
-  /** Asked of the server itself, past the proxies. A kind that it does not serve has no objects. */
+  /**
+   * Lists from the API server directly, bypassing the proxies. A kind that is not served has no
+   * objects.
+   */
   async list({ api, resource }: Kind): Promise<KubeObject[]> {
     const path = `${api}/${resource}`;
-    const { status, json } = await this.cluster.request<{ items: KubeObject[] }>('GET', path);
+    const { status, json } = await this.apiServer.request<{ items: KubeObject[] }>('GET', path);
     if (status !== 200 && status !== 404) throw new Error(`${this.name} gave ${status}`);
     return status === 404 ? [] : json.items;
   }
 
-  /** Writes so many objects straight to etcd, which is far quicker. A second call changes them. */
+  /**
+   * Writes `count` objects straight to etcd, which is far quicker than the API. A second call
+   * updates them.
+   */
   store(kind: Kind, namespace: string, count: number): Promise<void> {
     const entries = Array.from({ length: count }, (_, index): [string, string] => {
       const name = `stored-${index}`;
@@ -110,10 +119,10 @@ export class Member {
   }
 
   folderOf(kind: Kind, namespace: string): string {
-    return `${this.cluster.etcdPrefix}/${kind.stored}/${namespace}/`;
+    return `${this.apiServer.etcdPrefix}/${kind.stored}/${namespace}/`;
   }
 
-  /** Moves etcd's revision on without changing any object. */
+  /** Advances etcd's revision without changing any object. */
   async advance(revisions: number): Promise<void> {
     for (let done = 0; done < revisions; done++) await this.etcd.put('/clock', `${done}`);
   }

@@ -11,7 +11,10 @@ import { onAbort } from '@/lib/async/lifetime';
 type Request = { url?: string; headers: IncomingHttpHeaders };
 type Response = Writable & { writeHead(status: number, headers: OutgoingHttpHeaders): unknown };
 
-/** Answers that stand in for the server's. A 410 is for watches, and comes as their last event. */
+/**
+ * An error that the proxy returns instead of the server's response. A 410 applies to watches, and
+ * is sent as their last event.
+ */
 export interface Storm {
   status: 410 | 429 | 500;
   retryAfterSeconds?: number;
@@ -19,20 +22,22 @@ export interface Storm {
 
 const REASONS = { 410: 'Expired', 429: 'TooManyRequests', 500: 'InternalError' };
 
-/** The HTTP proxy in front of a member. It relays reads, and can spoil or replace their answers. */
-export class Front {
-  /** The one token that it exchanges for the admin's. The server itself refuses any other. */
+/**
+ * The HTTP proxy in front of a cluster. It relays reads, and can corrupt or replace the responses.
+ */
+export class FaultProxy {
+  /** The only token that the proxy exchanges for the admin's. The API server refuses any other. */
   token = randomUUID();
   storm: Storm | undefined;
-  /** Faults read these to prove that they struck. */
+  /** Faults read these counts to prove that they took effect. */
   readonly counts = { stormed: 0, unauthorized: 0, expiredTokens: 0, streamedLists: 0, torn: 0 };
-  /** Called when it has lost the server, whose death a client should see as a closed socket. */
+  /** Called when the API server is lost, so that clients can be given a closed socket. */
   onServerLost = (): void => undefined;
   private tear: { share: number; cut(response: Response): void } | undefined;
   private readonly watches = new Set<() => void>();
   private session: http2.ClientHttp2Session | undefined;
 
-  constructor(private readonly cluster: RealCluster) {}
+  constructor(private readonly apiServer: RealCluster) {}
 
   /** Returns the port. */
   async listen(keys: KeyPair, speaksHttp2: boolean, signal: AbortSignal): Promise<number> {
@@ -44,12 +49,14 @@ export class Front {
     return Number((await listenUntil(server, signal)).split(':')[1]);
   }
 
-  /** As a server does when their time is up. */
+  /** Ends every watch cleanly, as an API server does at its timeout. */
   endWatches(): void {
     for (const end of this.watches) end();
   }
 
-  /** Sends only this share of the next changed object. Then `cut` runs, and nothing follows. */
+  /**
+   * Sends only this fraction of the next changed object, then calls `cut` and sends nothing more.
+   */
   tearNextObject(share: number, cut: (response: Response) => void): void {
     this.tear = { share, cut };
   }
@@ -67,7 +74,7 @@ export class Front {
       accept: headers.accept,
       'accept-encoding': headers['accept-encoding'],
       'if-none-match': headers['if-none-match'],
-      authorization: isCurrent ? `Bearer ${this.cluster.token}` : headers.authorization,
+      authorization: isCurrent ? `Bearer ${this.apiServer.token}` : headers.authorization,
     });
     const end = (): void => {
       stream.removeAllListeners('data');
@@ -81,7 +88,7 @@ export class Front {
     stream.on('error', () => response.destroy());
     stream.once('close', () => stream.rstCode && response.destroy());
     stream.once('response', ({ ':status': status = 502, ...answered }) => {
-      // A watch that was on its way when a storm began would otherwise work right through it.
+      // A watch that was being opened when a storm began would otherwise be unaffected by it.
       if (isWatch && this.storm) return this.refuse(this.storm, response);
       if (status === 401) this.counts.unauthorized++;
       if (status === 410 && url.includes('continue=')) this.counts.expiredTokens++;
@@ -114,7 +121,7 @@ export class Front {
 
   private upstream(): http2.ClientHttp2Session {
     if (!this.session || this.session.closed || this.session.destroyed) {
-      this.session = http2.connect(this.cluster.url, { ca: this.cluster.ca });
+      this.session = http2.connect(this.apiServer.url, { ca: this.apiServer.ca });
       this.session.on('error', () => undefined).once('close', () => this.onServerLost());
     }
     return this.session;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import type { GeneratedFleet } from '@/bench/fleet';
+import type { Fleetglass } from '@/bench/fleetglass';
 import { appName, nodeName, noise, podAt, suffix, type ModelPod } from '@/bench/generator/model';
 import { milliseconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
-import type { Subject } from '@/bench/subject';
 import type { Overview } from '@/lib/api/features/overview';
 import type { SearchAnswer } from '@/lib/api/features/search';
 
@@ -16,7 +16,7 @@ interface Sample {
   ip: string;
 }
 
-/** Each gives a word that must find the sample. */
+/** Each function returns a search term that must find the sample pod. */
 const WORDS: Record<string, (sample: Sample) => string> = {
   name: ({ pod }) => pod.name,
   'part of a name': ({ pod }) => pod.name.slice(-5),
@@ -27,9 +27,9 @@ const WORDS: Record<string, (sample: Sample) => string> = {
 };
 
 /** The overview and search, over HTTP, on a fleet whose pods have not changed yet. */
-export async function measureInsight(
+export async function measureOverviewAndSearch(
   fleet: GeneratedFleet,
-  subject: Subject,
+  fleetglass: Fleetglass,
   note: Note,
 ): Promise<void> {
   const noteTimes = (row: string, times: number[]): void => {
@@ -45,14 +45,14 @@ export async function measureInsight(
   }
   const overviewTimes = [];
   for (let round = 0; round < OVERVIEWS; round++) {
-    const [overview, time] = await timed(() => subject.get<Overview>('/api/overview'));
+    const [overview, time] = await timed(() => fleetglass.get<Overview>('/api/overview'));
     const counted = overview.clusters.reduce((sum, cluster) => sum + cluster.broken, 0);
     assert.deepEqual([overview.total, counted], [new Set(crashing).size, crashing.length]);
     overviewTimes.push(time);
   }
   noteTimes('Overview', overviewTimes);
 
-  const search = (q: string) => timed(() => subject.get<SearchAnswer>('/api/search', { q }));
+  const search = (q: string) => timed(() => fleetglass.get<SearchAnswer>('/api/search', { q }));
   const words = Object.values(WORDS);
   const searchTimes = [];
   for (let round = 0; round < SEARCHES; round++) {
@@ -65,7 +65,7 @@ export async function measureInsight(
     );
     searchTimes.push(time);
     if (round % 3 > 0) continue;
-    // As while someone types: letters that match much of the fleet, or an image that many run.
+    // Imitates typing, with letters that match much of the fleet or an image that many pods run.
     const wide = round % 2 ? suffix(2, round, 32) : `image:*/${appName(round)}:*`;
     const [{ total }, wideTime] = await search(wide);
     assert.ok(total > 0, `"${wide}" finds nothing.`);

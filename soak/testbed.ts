@@ -6,15 +6,15 @@ import { LIMITS } from '@/lib/api/limits';
 import type { WindowParameters } from '@/lib/api/requests';
 import { Informer } from './clients/informer';
 import { Tab } from './clients/tab';
+import { SoakCluster, type Traits } from './clusters/cluster';
 import { KINDS, RULE, type Kind } from './kinds';
-import { Member, type Traits } from './members/member';
-import { Subject } from './product/subject';
+import { Fleetglass } from './product/fleetglass';
 
-/** The members, Fleetglass, and the clients that stay connected to it through every fault. */
-export interface Stage {
-  members: Member[];
-  subject: Subject;
-  /** It has a window for each of `KINDS`, in that order. */
+/** The clusters, Fleetglass, and the clients that stay connected to it through every fault. */
+export interface Testbed {
+  clusters: SoakCluster[];
+  fleetglass: Fleetglass;
+  /** The tab has a window for each of `KINDS`, in that order. */
   tab: Tab;
   informers: Map<Kind, Informer>;
   signal: AbortSignal;
@@ -25,10 +25,10 @@ export function wholeOf({ id }: Kind): WindowParameters {
 }
 
 /** No process, socket or file outlives the call. */
-export async function withStage<Result>(
+export async function withTestbed<Result>(
   traits: Traits[],
   seed: string,
-  play: (stage: Stage) => Promise<Result>,
+  work: (testbed: Testbed) => Promise<Result>,
 ): Promise<Result> {
   const lifetime = new AbortController();
   const files = new AbortController();
@@ -38,23 +38,23 @@ export async function withStage<Result>(
   const defer = (stop: () => Promise<unknown>): void => void stops.unshift(stop);
   try {
     const scratch = scratchFolder(files.signal);
-    const starts = traits.map((one) => Member.start(one, seed, scratch, { signal, defer }));
-    // One that fails must not leave the others half started.
+    const starts = traits.map((one) => SoakCluster.start(one, seed, scratch, { signal, defer }));
+    // Wait for all of them, so that a failure does not leave the others half started.
     await Promise.allSettled(starts);
-    const members = await Promise.all(starts);
+    const clusters = await Promise.all(starts);
 
-    const contexts = Object.fromEntries(members.map(({ name, context }) => [name, context]));
+    const contexts = Object.fromEntries(clusters.map(({ name, context }) => [name, context]));
     const kubeconfig = scratch.write('kubeconfig', kubeconfigOf(contexts));
-    const subject = await Subject.start(kubeconfig, join(scratch.folder, 'data'));
-    defer(() => subject.product.stop('SIGKILL'));
-    await saveRule(subject.product, RULE);
+    const fleetglass = await Fleetglass.start(kubeconfig, join(scratch.folder, 'data'));
+    defer(() => fleetglass.product.stop('SIGKILL'));
+    await saveRule(fleetglass.product, RULE);
 
-    const tab = new Tab(subject.product, KINDS.map(wholeOf), signal);
+    const tab = new Tab(fleetglass.product, KINDS.map(wholeOf), signal);
     const informers = new Map(
-      KINDS.map((kind) => [kind, new Informer(subject.product, kind, signal)]),
+      KINDS.map((kind) => [kind, new Informer(fleetglass.product, kind, signal)]),
     );
     for (const client of [tab, ...informers.values()]) void client.run();
-    return await play({ members, subject, tab, informers, signal });
+    return await work({ clusters, fleetglass, tab, informers, signal });
   } finally {
     lifetime.abort();
     for (const stop of stops) await stop();

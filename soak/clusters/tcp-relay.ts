@@ -2,7 +2,7 @@ import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listenUntil } from '@/e2e/support/servers/proxies';
 
-/** What becomes of a new connection. */
+/** How the relay treats a new connection. */
 type Condition = 'open' | 'refusing' | 'silent';
 
 /** A slow link delivers steadily, and not in bursts with silence between them. */
@@ -14,10 +14,10 @@ interface Connection {
   isSilent: boolean;
 }
 
-/** The network in front of a member: a TCP relay that can refuse, cut, swallow and throttle. */
-export class Wire {
+/** A TCP relay in front of a cluster. It can refuse, close, black-hole and throttle connections. */
+export class TcpRelay {
   condition: Condition = 'open';
-  /** Towards the client, for each connection. */
+  /** The rate limit of each connection, towards the client. */
   bytesPerSecond = Infinity;
   private readonly connections = new Set<Connection>();
 
@@ -35,7 +35,7 @@ export class Wire {
     for (const { near, isSilent } of this.connections) if (!isSilent) near.destroy();
   }
 
-  /** The open connections carry nothing ever again, and their client is not told. */
+  /** Drops all further data on the open connections, without closing them. */
   silence(): void {
     for (const connection of this.connections) {
       connection.isSilent = true;

@@ -5,15 +5,15 @@ import { KINDS, pathOf, type Kind } from '@/soak/kinds';
 
 const WRITE_EVERY_MS = 400;
 
-/** For each kind. The oldest object goes when there are more. */
+/** The number of objects of each kind. The oldest is deleted when there are more. */
 const POPULATION = 20;
 
 /**
- * Steady writes, straight to one member. No name is used again once it is deleted, so later
- * writes do not cover up for a deletion that a client has missed.
+ * Writes steadily and directly to one cluster. A deleted name is never reused, so later writes
+ * cannot hide a deletion that a client has missed.
  */
 export class Writer {
-  /** Those that the member accepted. */
+  /** How many writes the cluster has accepted. */
   writes = 0;
   private serial = 0;
   private holds = 0;
@@ -21,13 +21,14 @@ export class Writer {
   private readonly names = new Map(KINDS.map((kind): [Kind, string[]] => [kind, []]));
 
   constructor(
-    private readonly cluster: RealCluster,
+    private readonly apiServer: RealCluster,
     private readonly random: Random,
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      // A member that is dead or lacks the CRD refuses, and the next write is another.
+      // A write fails while the cluster is down or lacks the CRD. The next step tries a different
+      // one.
       if (this.holds === 0) await (this.writing = this.step().catch(() => undefined));
       await systemClock.sleep(WRITE_EVERY_MS, signal);
     }
@@ -75,8 +76,8 @@ export class Writer {
 
   private async send(method: string, path: string, object?: object): Promise<void> {
     const headers = object && { 'content-type': 'application/apply-patch+yaml' };
-    const { status, text } = await this.cluster.request(method, path, object, { headers });
-    // A restore, or the deletion of its CRD, may have taken the object already.
+    const { status, text } = await this.apiServer.request(method, path, object, { headers });
+    // A restore, or the deletion of its CRD, may have removed the object already.
     if (status === 404 && method === 'DELETE') return;
     if (status >= 300) throw new Error(`${method} ${path} gave ${status}: ${text}`);
     this.writes++;

@@ -7,7 +7,7 @@ import { startProduct, type Product, type ProductOptions } from '@/e2e/support/p
 
 export type ThreadName = 'ingest' | 'interpreter' | 'controller' | 'history';
 
-/** What the process holds, after a garbage collection in each thread. */
+/** The resources that the process uses, after a garbage collection in each thread. */
 export interface Usage {
   /** `bytes` is the heap and what lies outside it, such as buffers. */
   threads: { name: string; bytes: number; timers: number }[];
@@ -18,15 +18,15 @@ export interface Usage {
 const PRELOAD = pathToFileURL(join(import.meta.dirname, 'preload.js'));
 const COMMAND_TIMEOUT_MS = 60_000;
 
-/** The built command under test. Its address, token and data folder outlast a restart. */
-export class Subject {
+/** The built command under test. Its address, token and data folder survive a restart. */
+export class Fleetglass {
   private constructor(
     public product: Product,
     private readonly options: ProductOptions,
     private readonly controlPort: number,
   ) {}
 
-  static async start(kubeconfig: string, dataDir: string): Promise<Subject> {
+  static async start(kubeconfig: string, dataDir: string): Promise<Fleetglass> {
     const port = await freePort();
     const controlPort = await freePort();
     const options = {
@@ -34,7 +34,7 @@ export class Subject {
       env: { FLEETGLASS_TOKEN: randomUUID(), SOAK_CONTROL_PORT: `${controlPort}` },
       nodeArgs: ['--expose-gc', `--import=${PRELOAD}`],
     };
-    return new Subject(await startProduct(options), options, controlPort);
+    return new Fleetglass(await startProduct(options), options, controlPort);
   }
 
   async startAgain(): Promise<void> {
@@ -46,17 +46,17 @@ export class Subject {
     return threads.filter(({ name }) => name === wanted).map(({ id }) => id);
   }
 
-  /** `kill` stops it wherever it is, and `crash` throws an error in it that nothing catches. */
+  /** `kill` terminates the thread at once, and `crash` throws an uncaught error in it. */
   async endThread(id: number, way: 'kill' | 'crash'): Promise<void> {
     await this.command(`${way}/${id}`);
   }
 
-  /** Moves its wall clock on and leaves its timers as they are. */
+  /** Advances the process's wall clock without firing its timers. */
   async skipTime(milliseconds: number): Promise<void> {
     await this.command(`sleep/${milliseconds}`);
   }
 
-  /** Whether it holds bytes that the client at this port has no room for. */
+  /** True if the process has buffered bytes that the client at this port has not read. */
   async isBlockedBy(port: number | undefined): Promise<boolean> {
     return (await this.command<unknown[]>('blocked')).includes(port);
   }
@@ -79,7 +79,7 @@ function isSocket(descriptor: string): boolean {
   try {
     return readlinkSync(descriptor).startsWith('socket:');
   } catch {
-    // It was closed since the folder was read.
+    // The descriptor was closed after the folder was read.
     return false;
   }
 }

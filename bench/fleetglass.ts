@@ -6,14 +6,14 @@ import type { RowWindow } from '@/lib/api/window';
 import type { GeneratedFleet } from './fleet';
 import { timed } from './statistics';
 
-/** The built command, seen from outside: through its routes, and its resident size. */
-export interface Subject extends Product {
+/** The built command, observed from outside through its routes and its resident memory. */
+export interface Fleetglass extends Product {
   startedAt: number;
   rows(query: Record<string, string | number>): Promise<RowWindow>;
   residentBytes(): number;
-  /** The greatest resident size while `work` runs. */
+  /** The peak resident memory while `work` runs. */
   peakDuring(work: () => Promise<unknown>): Promise<number>;
-  /** Asks again and again until the answer passes, and returns how long each request took. */
+  /** Repeats the query until the response passes, and returns how long each request took. */
   until(
     query: Record<string, string | number>,
     passes: (window: RowWindow) => boolean,
@@ -24,10 +24,10 @@ const POLL_MS = 200;
 const LONGEST_WAIT_MS = 20 * 60_000;
 
 /** `BENCH_NODE_ARGS=--cpu-prof` profiles the command. */
-export async function withSubject(
+export async function withFleetglass(
   { kubeconfig }: Partial<Pick<GeneratedFleet, 'kubeconfig'>>,
   args: string[],
-  measure: (subject: Subject) => Promise<void>,
+  measure: (fleetglass: Fleetglass) => Promise<void>,
   env?: Record<string, string>,
 ): Promise<void> {
   const startedAt = performance.now();
@@ -37,11 +37,11 @@ export async function withSubject(
     nodeArgs,
     env,
   });
-  await measure(subjectOf(product, startedAt)).finally(() => product.stop());
+  await measure(observe(product, startedAt)).finally(() => product.stop());
 }
 
-export function subjectOf(product: Product, startedAt: number): Subject {
-  const rows: Subject['rows'] = (query) => product.get('/api/rows', { kind: 'pods', ...query });
+export function observe(product: Product, startedAt: number): Fleetglass {
+  const rows: Fleetglass['rows'] = (query) => product.get('/api/rows', { kind: 'pods', ...query });
   const residentBytes = (): number => residentBytesOf(product.process.pid!);
   return {
     ...product,
