@@ -10,7 +10,7 @@ function instances(items, states = {}) {
   });
 }
 
-test('trouble comes first among groups and within one, and a start moves nothing', () => {
+test('failures and warnings sort first among groups and within one, and a start moves nothing', () => {
   const groups = groupsOf(
     instances([
       { crd: 'a', cluster: 'eu-10', state: 'starting' },
@@ -27,7 +27,7 @@ test('trouble comes first among groups and within one, and a start moves nothing
   ]);
 });
 
-test('an instance in a cluster that is not followed does not count as running', () => {
+test('an instance in a cluster that is not live does not count as running', () => {
   const states = { east: 'live', west: 'stale', north: 'paused' };
   const items = Object.keys(states).map((cluster) => ({ crd: 'a', cluster }));
   const statuses = instances(items, states).map(({ status }) => status);

@@ -100,7 +100,7 @@ export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
           </dl>
         </Section>
       )}
-      {/* It arrives last, so it stands last. */}
+      {/* These sections load last, so at the end they shift nothing. */}
       <Suspense>
         <InterpretationSections target={target} object={object} />
       </Suspense>

@@ -84,7 +84,7 @@ function SidebarScroller({ children }: { children: ReactNode }): ReactNode {
           >
             <ChevronsDown />
           </div>
-          {/* Covers the cue where it comes to rest, at the end of the list. */}
+          {/* Hides the scroll hint once the end of the list is in view. */}
           <div className="relative -mt-6 h-6 bg-panel" />
         </>
       )}

@@ -15,6 +15,6 @@ test.each([
   expect(parseFilter(text).matches(line)).toBe(expected);
 });
 
-test('what is sought is marked as text, not as a pattern', () => {
+test('search terms are highlighted as text, not as a pattern', () => {
   expect(line.text.split(parseFilter('(SLOW').highlight!)[1]).toBe('(slow');
 });

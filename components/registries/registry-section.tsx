@@ -6,7 +6,7 @@ import type { RegistryInfo, RegistryList } from '@/lib/api/features/registries';
 import { Names } from './names';
 import { BLANK, useRegistryUrl } from './use-registry-url';
 
-/* These bring the YAML reader and writer with them. */
+/* Loaded lazily, because they import the YAML reader and writer. */
 const EditorOpener = lazy(() => import('./editor-opener'));
 const DeleteDialog = lazy(() => import('./delete-dialog'));
 

@@ -23,7 +23,7 @@ interface Props {
   reset: { label: string; run: () => void };
 }
 
-/** A searchable list in which any number of choices can be ticked. */
+/** A searchable list in which any number of choices can be checked. */
 export function Checklist(props: Props): ReactNode {
   const { label, search, onSearch, choices, checked, onChange, reset } = props;
   const toggle = (value: string) =>

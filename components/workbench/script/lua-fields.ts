@@ -1,7 +1,7 @@
 import { INTERPRETER_OPERATIONS, type Purpose } from '@/lib/api/features/interpreter-operations';
 import { isRecord, valueAt } from '@/lib/kube/object';
 
-/* A script is half written while it is completed, so it is read by patterns and not parsed. */
+/* A script that is being typed may not parse, so it is read with regular expressions. */
 
 /** Matches paths such as `obj.status.conditions[1]` and `obj.metadata.labels["app"]`. */
 export const PATH = String.raw`[A-Za-z_]\w*(?:\.[A-Za-z_]\w*|\[[^\[\]\n]*\])*`;
