@@ -241,7 +241,7 @@ test('the drawer follows the rules and the object, and links what it needs', asy
     } end`,
   });
   await putRule(site.product, rule);
-  for (const text of ['degrees: 1200', 'Wanted4', 'cpu 2', 'flue2 replicas']) {
+  for (const text of ['degrees: 1200', 'Desired4', 'cpu 2', 'flue2 replicas']) {
     await expect(drawer(page)).toContainText(text);
   }
   await expect(page.getByRole('columnheader', { name: 'Replicas' })).toBeVisible();
