@@ -17,7 +17,7 @@ COPY package.json package-lock.json ./
 RUN npm pkg delete workspaces devDependencies && npm ci --ignore-scripts --no-audit --no-fund
 
 FROM ${NODE_IMAGE}
-# Credential plugins need the system's authorities, and leave orphans that Node would not reap.
+# Credential plugins need the system's CAs, and leave orphans that Node would not reap.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates tini \
   && rm -rf /var/lib/apt/lists/*

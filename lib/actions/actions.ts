@@ -179,7 +179,7 @@ export async function apply(
  * Removes duplicates, resolves each kind to its id and groups the targets by cluster. Throws for an
  * invalid target.
  */
-export async function resolveTargets(
+async function resolveTargets(
   readers: Pick<Readers, 'clusters' | 'findKind'>,
   type: ActionType,
   given: ActionTarget[],

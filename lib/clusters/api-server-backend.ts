@@ -218,7 +218,7 @@ export class MisconfiguredBackend extends ClusterBackend {
  * The uid of the kube-system namespace, which lasts as long as its cluster does. Null if the
  * server will not say, and undefined if it could not just now.
  */
-export async function readClusterIdentity(
+async function readClusterIdentity(
   client: ClusterClient,
   signal: AbortSignal,
 ): Promise<string | null | undefined> {

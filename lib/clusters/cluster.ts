@@ -180,7 +180,7 @@ function backendOf(config: ClusterConfig, context: BackendContext): ClusterBacke
  * A cluster's catalog with some kinds at other versions than it prefers. A kind has one cache, so
  * tables, rules and objects all see the version that a pin has asked for.
  */
-export class VersionChoice {
+class VersionChoice {
   private wanted: ReadonlyMap<string, string | undefined> = new Map();
   private last: { discovered: Catalog; changes: string; chosen: Catalog } | undefined;
 

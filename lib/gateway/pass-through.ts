@@ -132,7 +132,7 @@ async function send(
 }
 
 /** The request's signal, which also aborts when the caller may no longer have this stream. */
-export function whileAllowed(request: KubeRequest, cluster: string): AbortSignal {
+function whileAllowed(request: KubeRequest, cluster: string): AbortSignal {
   const { caller, route, query, signal } = request;
   if (!route.resource) return signal;
   const { subresource, namespace, name } = route.resource;

@@ -93,7 +93,7 @@ const RENDERINGS = new Map<string, Rendering>([
 ]);
 
 /** A path that does not parse finds nothing, and so spoils only what depends on it. */
-export function lenientPath(text: string): JsonPath {
+function lenientPath(text: string): JsonPath {
   try {
     return compileJsonPath(text);
   } catch {
@@ -102,9 +102,7 @@ export function lenientPath(text: string): JsonPath {
 }
 
 /** Like the server, a cell shows the first of the values that its path finds. */
-export function printerColumn(
-  column: CustomSchema['printerColumns'][number],
-): ColumnDefinition<unknown> {
+function printerColumn(column: CustomSchema['printerColumns'][number]): ColumnDefinition<unknown> {
   const [type, render] = RENDERINGS.get(column.type) ?? AS_STRING;
   const path = lenientPath(column.jsonPath);
   return {

@@ -202,13 +202,13 @@ export function advance(cursor: LogCursor | undefined, time: string, run: number
 }
 
 /** `sinceTime` counts whole seconds, and one more takes in the lines that are out of order. */
-export function sinceTimeOf({ time }: LogCursor): string {
+function sinceTimeOf({ time }: LogCursor): string {
   const second = Date.parse(`${time.slice(0, 19)}Z`);
   return new Date(second - 1000).toISOString().replace('.000', '');
 }
 
 /** Tells, in a log that is read again from before a cursor, which lines the reader has had. */
-export class Overlap {
+class Overlap {
   /** The log began after the cursor's line, so whatever lay between is lost. */
   isBroken = false;
   private matched = 0;

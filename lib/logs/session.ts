@@ -147,7 +147,7 @@ class Session {
 }
 
 /** Sends batches of lines until the signal aborts or, without `follow`, the logs have ended. */
-export async function sendLogs(
+async function sendLogs(
   context: LogContext,
   given: LogsRequest,
   caller: Caller,

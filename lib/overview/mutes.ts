@@ -32,7 +32,7 @@ export function problemKey(id: string, members: Members): string {
     .join(',')}`;
 }
 
-export function parseProblemKey(key: string): { id: string; members?: Members } {
+function parseProblemKey(key: string): { id: string; members?: Members } {
   const at = key.lastIndexOf(' #');
   const entries = key.slice(at + 2).split(',');
   if (at < 0 || !entries.every((entry) => /^[\w-]{8}:\d+$/.test(entry))) return { id: key };

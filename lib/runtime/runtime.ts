@@ -145,7 +145,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 /** Any error as one that the caller may see. One that was not meant for them is logged. */
 export type Explain = (error: unknown, requestId?: string) => ApiError;
 
-export function explainer(log: Logger): Explain {
+function explainer(log: Logger): Explain {
   return (error, requestId) => {
     if (isApiError(error)) return error;
     log.error({ err: error, requestId }, 'A request failed.');
@@ -159,7 +159,7 @@ export function explainer(log: Logger): Explain {
 }
 
 /** Undefined with `--history off`. */
-export function startHistory(core: Core, rules: Interpreters): History | undefined {
+function startHistory(core: Core, rules: Interpreters): History | undefined {
   const { fleet, shards, status, dataDir, settings, log, signal } = core;
   if (settings.history === 'off') {
     migrateHistory(dataDir, (error) => log.warn(messageOf(error)));

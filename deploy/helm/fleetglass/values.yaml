@@ -82,7 +82,7 @@ config: {}
 # Serve HTTPS from the pods, to peers too. docs/deploy.md lists the names to certify.
 tls:
   existingSecret: '' # with the keys tls.crt and tls.key
-  caKey: ca.crt # its key with the authority, or '' for a public one
+  caKey: ca.crt # its key with the CA certificate, or '' for a public one
 
 # '::' in a cluster whose pods have IPv6 addresses.
 listenAddress: 0.0.0.0

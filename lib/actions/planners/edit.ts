@@ -128,7 +128,7 @@ const WRONG_TYPE = /cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of 
 const INVALID_FIELD = /is invalid: \[?(?!patch:)([\w.[\]/-]+): /;
 
 /** A cluster's refusal of an edit, with the line of the draft where it names a field. */
-export function withDraftLine(refusal: string, edit: Edit): string {
+function withDraftLine(refusal: string, edit: Edit): string {
   const at = (path: PropertyKey[], text: string): string =>
     `At line ${edit.lineOf(path)} of the draft: ${text}`;
   const unknown = UNKNOWN_FIELD.exec(refusal);

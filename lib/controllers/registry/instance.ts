@@ -112,7 +112,7 @@ function conditionOf({ pin, queue, hasStarted }: Run): Condition {
 }
 
 /** Why its objects cannot be asked for yet, or undefined once they can. */
-export function whyNotEstablished(crd: KubeObject): string | undefined {
+function whyNotEstablished(crd: KubeObject): string | undefined {
   const condition = (type: string): unknown =>
     listAt(crd, 'status', 'conditions').find((one) => textAt(one, 'type') === type);
   if (textAt(condition('Established'), 'status') === 'True') return undefined;
@@ -125,7 +125,7 @@ export function whyNotEstablished(crd: KubeObject): string | undefined {
  * The kind at the first of the preferred versions that is served, else at the highest. The storage
  * version is preferred by default, since it needs no conversion. Undefined if none is served.
  */
-export function servedKindOf(crd: KubeObject, preferred?: string[]): ServedResource | undefined {
+function servedKindOf(crd: KubeObject, preferred?: string[]): ServedResource | undefined {
   const names = crdVersions(crd, 'served');
   const storage = crdVersions(crd, 'storage');
   const version = (preferred ?? storage).find((name) => names.includes(name)) ?? names[0];

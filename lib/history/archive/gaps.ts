@@ -207,7 +207,7 @@ const WORKLOAD_KINDS = new Map([
 const CLUSTER_SCOPED = new Set(DEFAULT_KINDS.filter(({ namespaced }) => !namespaced).map(kindId));
 
 /** Returns a test of whether the watch of a kind can find something that the query would show. */
-export function kindsInView(sql: Statements, question: ArchiveQuery): (kind: string) => boolean {
+function kindsInView(sql: Statements, question: ArchiveQuery): (kind: string) => boolean {
   const { workload, types, namespaces } = question;
   const made = WORKLOAD_KINDS.get(workload.split('/')[0]!);
   // An owner reference can tie an object of any kind to a workload.

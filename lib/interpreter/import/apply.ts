@@ -89,7 +89,7 @@ async function importOne(
 }
 
 /** By an imported rule's name: the scripts that it would put out of force, and its own that would not apply. */
-export function rankingWarnings(current: readonly Rule[], imported: Rule[]): Map<string, string[]> {
+function rankingWarnings(current: readonly Rule[], imported: Rule[]): Map<string, string[]> {
   const names = new Set(imported.map(({ name }) => name));
   const kept = current.filter(({ name }) => !names.has(name));
   const before = new RuleSet(current);

@@ -11,7 +11,7 @@ export function statusesOf(items: Field[]): Field[] {
 }
 
 /** The times under a key, earliest first. */
-export function timesOf(statuses: Field[], key: string): string[] {
+function timesOf(statuses: Field[], key: string): string[] {
   const times = statuses.map((status) => status.at(key).text()).filter(Boolean);
   return times.sort((one, other) => Date.parse(one) - Date.parse(other));
 }

@@ -124,7 +124,7 @@ function upgrade(metric: AnnotatedMetric, side: 'target' | 'current') {
 }
 
 /** The targets and their readings, as version 2 has them. */
-export function metricsOfV1(autoscaler: AutoscalerV1): Wire<V2HorizontalPodAutoscaler> {
+function metricsOfV1(autoscaler: AutoscalerV1): Wire<V2HorizontalPodAutoscaler> {
   const targets = annotated<AnnotatedMetric>(autoscaler, 'metrics');
   const readings = annotated<AnnotatedMetric>(autoscaler, 'current-metrics');
   const targetAverageUtilization = autoscaler.spec?.targetCPUUtilizationPercentage;
@@ -140,6 +140,6 @@ export function metricsOfV1(autoscaler: AutoscalerV1): Wire<V2HorizontalPodAutos
   };
 }
 
-export function conditionsOfV1(autoscaler: AutoscalerV1): WithConditions {
+function conditionsOfV1(autoscaler: AutoscalerV1): WithConditions {
   return { status: { conditions: annotated<Condition>(autoscaler, 'conditions') } };
 }

@@ -217,7 +217,7 @@ function scanScope({ cluster, namespace }: Table, scope: Scope, slots: Uint32Arr
 }
 
 /** Drops, in place, slots whose names cannot match any of these ASCII globs. Some others stay. */
-export function possibleMatches(
+function possibleMatches(
   { signatures }: NameColumn,
   globs: readonly Glob[],
   slots: Uint32Array,

@@ -155,7 +155,7 @@ export async function startServer(options: ServerOptions): Promise<string> {
 }
 
 /** Scripts run only with this response's nonce, and the page can reach no other origin. */
-export function contentSecurityPolicy(isDevelopment: boolean): string {
+function contentSecurityPolicy(isDevelopment: boolean): string {
   const nonce = randomBytes(16).toString('base64');
   return [
     "default-src 'none'",
@@ -171,7 +171,7 @@ export function contentSecurityPolicy(isDevelopment: boolean): string {
   ].join('; ');
 }
 
-export const SECURITY_HEADERS = {
+const SECURITY_HEADERS = {
   'x-content-type-options': 'nosniff',
   'x-frame-options': 'DENY',
   // With `no-referrer`, a browser would send `Origin: null` even with our own forms.

@@ -186,7 +186,7 @@ export interface Subscriber {
 }
 
 /** The subscribers of one stream of events. */
-export class Subscribers {
+class Subscribers {
   private readonly byPrefix = new Map<StoreKey, Set<Subscriber>>();
 
   get isEmpty(): boolean {

@@ -113,7 +113,7 @@ const FIELDS = {
 /**
  * Lists the unknown fields that look like typos. Other unknown fields are ignored, as kubectl does.
  */
-export function misspellingsIn({ value, lineOf }: YamlDocument): string[] {
+function misspellingsIn({ value, lineOf }: YamlDocument): string[] {
   function slipsIn(map: unknown, path: PropertyKey[], known: string[]): string[] {
     return Object.keys(isRecord(map) ? map : {}).flatMap((key) => {
       const meant = nearMiss(key, [...known, 'extensions']);
