@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { LINGER_MS } from '@/lib/async/holders';
 import { ManualClock } from '@/lib/async/manual-clock';
 import { SubscriptionBudget } from './subscription-budget';
-import { LINGER_MS } from './topics';
 
 test('a user is refused past half of what others have left, and equal subscriptions count once', async () => {
   const clock = new ManualClock();

@@ -1,8 +1,8 @@
 import { getHeapStatistics } from 'node:v8';
 import { ApiError } from '@/lib/api/errors';
 import type { Clock } from '@/lib/async/clock';
+import { LINGER_MS, Holders } from '@/lib/async/holders';
 import { onAbort, childController } from '@/lib/async/lifetime';
-import { LINGER_MS } from './topics';
 
 /** A row of a live window takes about this much heap, with its cells and their JSON. */
 const BYTES_PER_ROW = 2048;
@@ -15,8 +15,7 @@ const EXTRA_ROWS = 200;
 
 interface Reservation {
   user: string;
-  holders: number;
-  release?: AbortController;
+  holders: Holders;
 }
 
 /**
@@ -46,27 +45,21 @@ export class SubscriptionBudget {
       const own = this.rowsByUser.get(user) ?? 0;
       const allowed = Math.floor((this.capacity - (this.total - own)) / 2);
       if (own + rows <= allowed) {
-        this.reserved.set(key, { user, holders: 0 });
+        const lifetime = childController(this.signal);
+        this.reserved.set(key, { user, holders: new Holders(this.clock, lifetime) });
         this.count(user, rows);
+        onAbort(lifetime.signal, () => {
+          this.reserved.delete(key);
+          this.count(user, -rows);
+        });
       } else if (
-        [...this.reserved.values()].some((one) => one.user === user && one.holders === 0)
+        [...this.reserved.values()].some((one) => one.user === user && one.holders.isLingering)
       ) {
         await this.clock.sleep(LINGER_MS, signal);
         if (signal.aborted) return;
       } else throw refusal(allowed);
     }
-    const entry = this.reserved.get(key)!;
-    entry.holders++;
-    entry.release?.abort();
-    onAbort(signal, () => {
-      if (--entry.holders > 0) return;
-      const release = (entry.release = childController(this.signal));
-      this.clock.after(LINGER_MS, release.signal, () => {
-        release.abort();
-        this.reserved.delete(key);
-        this.count(user, -rows);
-      });
-    });
+    this.reserved.get(key)!.holders.hold(signal);
   }
 
   private count(user: string, rows: number): void {

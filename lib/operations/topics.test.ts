@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { OPERATOR } from '@/lib/access/caller';
 import { Revision } from '@/lib/async/changes';
+import { LINGER_MS } from '@/lib/async/holders';
 import { ManualClock } from '@/lib/async/manual-clock';
-import { LINGER_MS, Topics } from './topics';
+import { Topics } from './topics';
 
 const GAP_MS = 1000;
 const REFRESH_MS = 60_000;

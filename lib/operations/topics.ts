@@ -1,12 +1,10 @@
 import type { ErrorDetail } from '@/lib/api/errors';
 import { waitUntil, anyChange, type ChangeSignal } from '@/lib/async/changes';
+import { Holders } from '@/lib/async/holders';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Readers } from '@/lib/query/readers';
 import type { BoundTopic } from './bind';
 import type { RequestContext, Sink } from './operation';
-
-/** A tab reopens its stream whenever a subscription changes, and finds the others still here. */
-export const LINGER_MS = 2000;
 
 /** After a run, a topic waits so many times as long as the run took, so a costly one cannot hog the thread. */
 const GAP_FACTOR = 9;
@@ -25,8 +23,7 @@ interface SharedAnswer {
   sinks: Set<Sink>;
   latest?: { answer: object; text: string };
   lifetime: AbortController;
-  /** Ends the lifetime, unless a subscriber comes first. */
-  linger?: AbortController;
+  holders: Holders;
 }
 
 /** Keeps the answers of subscribed topics current. A user's equal subscriptions share one answer. */
@@ -48,20 +45,15 @@ export class Topics {
     let shared = this.shared.get(key);
     if (!shared) {
       const lifetime = childController(this.options.signal);
-      shared = { sinks: new Set(), lifetime };
+      shared = { sinks: new Set(), lifetime, holders: new Holders(readers.clock, lifetime) };
       this.shared.set(key, shared);
       onAbort(lifetime.signal, () => this.shared.delete(key));
       void this.keepCurrent(shared, topic, input, { ...context, signal: lifetime.signal });
     }
-    shared.linger?.abort();
+    shared.holders.hold(signal);
     shared.sinks.add(sink);
     if (shared.latest) sink.update(shared.latest.answer);
-    onAbort(signal, () => {
-      shared.sinks.delete(sink);
-      if (shared.sinks.size > 0) return;
-      shared.linger = childController(shared.lifetime.signal);
-      readers.clock.after(LINGER_MS, shared.linger.signal, () => shared.lifetime.abort());
-    });
+    onAbort(signal, () => shared.sinks.delete(sink));
   }
 
   private async keepCurrent(

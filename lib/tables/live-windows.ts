@@ -1,8 +1,8 @@
 import type { Permissions } from '@/lib/access/scope';
 import { nextTurn } from '@/lib/async/event-loop';
+import { Holders } from '@/lib/async/holders';
 import { onAbort, childController } from '@/lib/async/lifetime';
 import { Timer } from '@/lib/async/timer';
-import { LINGER_MS } from '@/lib/operations/topics';
 import type { Readers } from '@/lib/query/readers';
 import { LiveWindow, type LiveRequest, type WindowListener } from './live-window';
 import { prepareQuery } from './table-query';
@@ -15,8 +15,7 @@ const REFILL_SHARE = 0.2;
 
 interface Entry {
   window: LiveWindow;
-  /** When its last listener left. */
-  leftAt: number;
+  holders: Holders;
   lifetime: AbortController;
 }
 
@@ -62,7 +61,8 @@ export class LiveWindows {
     if (!entry || entry.window.hasFailed) {
       const window = new LiveWindow(compile, request, readers.clock, readers.refreshMs);
       entry?.lifetime.abort();
-      entry = { window, leftAt: 0, lifetime: childController(this.signal) };
+      const lifetime = childController(this.signal);
+      entry = { window, lifetime, holders: new Holders(readers.clock, lifetime) };
       this.windows.set(key, entry);
       onAbort(entry.lifetime.signal, () => this.windows.delete(key));
       permissions.changes.subscribe(() => this.followState(), entry.lifetime.signal);
@@ -70,11 +70,8 @@ export class LiveWindows {
     }
     const { window } = entry;
     window.listeners.add(listener);
-    onAbort(signal, () => {
-      window.listeners.delete(listener);
-      entry.leftAt = readers.clock.now();
-      this.scheduleFrame();
-    });
+    entry.holders.hold(signal);
+    onAbort(signal, () => window.listeners.delete(listener));
     listener.window(window.current);
   }
 
@@ -101,10 +98,11 @@ export class LiveWindows {
     this.hasStateChanged = false;
 
     const stale: LiveWindow[] = [];
-    for (const { window, leftAt, lifetime } of this.windows.values()) {
+    for (const { window, holders, lifetime } of this.windows.values()) {
       window.advance(hasStateChanged);
-      const isOver = window.staleSince !== undefined || now >= leftAt + LINGER_MS;
-      if (window.hasFailed || (window.listeners.size === 0 && isOver)) lifetime.abort();
+      // Its query is not run again for nobody.
+      const isUnwanted = holders.isLingering && window.staleSince !== undefined;
+      if (window.hasFailed || isUnwanted) lifetime.abort();
       else if (window.staleSince !== undefined) stale.push(window);
     }
     for (const window of stale.sort((a, b) => a.staleSince! - b.staleSince!)) {
@@ -121,13 +119,7 @@ export class LiveWindows {
     this.refresh.clear();
     if (this.windows.size === 0) return;
     let at = Infinity;
-    for (const { window, leftAt } of this.windows.values()) {
-      at = Math.min(
-        at,
-        window.refreshAt,
-        window.listeners.size > 0 ? Infinity : leftAt + LINGER_MS,
-      );
-    }
+    for (const { window } of this.windows.values()) at = Math.min(at, window.refreshAt);
     this.refresh.set(Math.max(0, at - this.readers.clock.now()));
   }
 }

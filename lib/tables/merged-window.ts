@@ -4,6 +4,7 @@ import type { WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { Revision, waitUntil } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
+import { Holders } from '@/lib/async/holders';
 import { childController } from '@/lib/async/lifetime';
 import { shardsOf } from '@/lib/kube/share';
 import type { Directions } from '@/lib/query/order';
@@ -44,8 +45,7 @@ export class MergedWindow {
   readonly ready: Promise<void>;
   current: RowWindow | undefined;
 
-  private holders = 0;
-  private linger: AbortController | undefined;
+  readonly holders: Holders;
   private onReady!: () => void;
 
   constructor(
@@ -54,6 +54,7 @@ export class MergedWindow {
     private readonly context: MergeContext,
     private readonly lifetime: AbortController,
   ) {
+    this.holders = new Holders(context.clock, lifetime);
     this.ready = new Promise((resolve, reject) => {
       this.onReady = resolve;
       this.run().then(
@@ -67,17 +68,6 @@ export class MergedWindow {
         },
       );
     });
-  }
-
-  /** Keeps the window open until `lingerMs` after the returned function is called. */
-  hold(lingerMs: number): () => void {
-    this.holders++;
-    this.linger?.abort();
-    return () => {
-      if (--this.holders > 0) return;
-      this.linger = childController(this.lifetime.signal);
-      this.context.clock.after(lingerMs, this.linger.signal, () => this.lifetime.abort());
-    };
   }
 
   private async run(): Promise<void> {

@@ -4,7 +4,6 @@ import { isSyncing } from '@/lib/api/coverage';
 import type { LayoutRequest, RowsRequest, WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { childController, onAbort } from '@/lib/async/lifetime';
-import { LINGER_MS } from '@/lib/operations/topics';
 import type { Readers } from '@/lib/query/readers';
 import { readPage, type AskRuns } from '@/lib/scatter/paging';
 import type { Span } from '@/lib/scatter/runs';
@@ -68,7 +67,7 @@ export class Windows {
       return this.local.subscribe(request, caller.permissions, listener, signal);
     const key = JSON.stringify([this.readers.wakings, caller.permissions.key, request]);
     const window = this.merged.get(key) ?? this.open(key, request, caller);
-    onAbort(signal, window.hold(LINGER_MS));
+    window.holders.hold(signal);
     await window.ready;
     if (signal.aborted) return;
     window.listeners.add(listener);
