@@ -1,4 +1,4 @@
-import { systemClock } from '@/lib/async/clock';
+import type { Clock } from '@/lib/async/clock';
 import { Timer } from '@/lib/async/timer';
 import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
 import type { Caller } from './caller';
@@ -15,7 +15,7 @@ export function followPermission(
   { cluster, ...attempt }: Attempt & { cluster: string },
   onLoss: (decision: Decision) => void,
   signal: AbortSignal,
-  clock = systemClock,
+  clock: Clock,
 ): void {
   if (!user) return;
   const timer = new Timer(clock, signal, () => {

@@ -11,6 +11,7 @@ import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
 import { kindId } from '@/lib/kube/reference';
 import { type Share, WHOLE } from '@/lib/kube/share';
+import type { Enricher } from '@/lib/storage/enricher';
 import type { LogEntry } from '@/lib/storage/event-log';
 import { CachePolicy } from './cache-policy';
 import { CachedKind, type KindContext } from './cached-kind';
@@ -34,6 +35,8 @@ export interface Caches {
   pin(pin: KindPin): () => void;
   /** Calls `observe` for each kind that is cached, and for each later one before its first row. */
   observe(observe: (kind: CachedKind) => void): void;
+  /** Gives each kind, now and later, the enricher that `create` makes for it, if it makes one. */
+  addEnricher(create: (kind: CachedKind) => Enricher | undefined): void;
 }
 
 export interface CacheSetOptions {
@@ -142,6 +145,15 @@ export class CacheSet implements Caches {
   observe(observe: (kind: CachedKind) => void): void {
     this.observers.push(observe);
     for (const kind of this.kinds.values()) observe(kind);
+  }
+
+  addEnricher(create: (kind: CachedKind) => Enricher | undefined): void {
+    this.observe((kind) => {
+      const enricher = create(kind);
+      if (!enricher) return;
+      kind.store.enrichers.push(enricher);
+      enricher.changes.subscribe(() => this.options.changes.raise(), kind.signal);
+    });
   }
 
   /** The set of clusters or their configurations have changed, and these ones have left. */

@@ -47,7 +47,7 @@ export class Fleet {
   private readonly clusterSet: ClusterSet;
   private readonly cacheSet: CacheSet;
   private awakeAt: number;
-  private suspensions = 0;
+  private suspensionCount = 0;
 
   constructor(private readonly options: FleetOptions) {
     const { ingest, records, timings, network, unshardedKinds = [], signal } = options;
@@ -96,9 +96,9 @@ export class Fleet {
   }
 
   /** How often the process has been suspended until now. A result from before the last time is out of date. */
-  get wakings(): number {
+  get suspensions(): number {
     this.noticeSleep();
-    return this.suspensions;
+    return this.suspensionCount;
   }
 
   /**
@@ -109,7 +109,7 @@ export class Fleet {
     const gapMs = this.clock.now() - this.awakeAt;
     this.awakeAt += gapMs;
     if (gapMs <= SUSPENSION_MS) return;
-    this.suspensions++;
+    this.suspensionCount++;
     for (const cluster of this.clusters.all()) cluster.reconnect('this machine was asleep');
     this.cacheSet.resumeAfterSleep(gapMs);
   }

@@ -137,7 +137,7 @@ function whileAllowed(request: KubeRequest, cluster: string): AbortSignal {
   if (!route.resource) return signal;
   const { subresource, namespace, name } = route.resource;
   const lifetime = childController(signal);
-  const right = {
+  const attempt = {
     cluster,
     subresource,
     namespace,
@@ -145,6 +145,6 @@ function whileAllowed(request: KubeRequest, cluster: string): AbortSignal {
     kind: kindId(route.resource),
     verb: subresource ? 'get' : 'watch',
   };
-  followPermission(caller, right, () => lifetime.abort(), lifetime.signal);
+  followPermission(caller, attempt, () => lifetime.abort(), lifetime.signal, request.readers.clock);
   return lifetime.signal;
 }

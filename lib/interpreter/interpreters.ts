@@ -67,16 +67,16 @@ export class Interpreters {
       runner: this.runner,
       isCustom: ({ info }) => fleet.facts.isCustom(info),
       clock: fleet.clock,
-      changes: fleet.changes,
+      fleetChanges: fleet.changes,
       onLateResult: (kind, row) => {
         for (const listener of this.lateResultListeners) listener(kind, row);
       },
     };
-    fleet.caches.observe((kind) => {
+    fleet.caches.addEnricher((kind) => {
       const evaluator = new Evaluator(kind, context);
-      kind.store.enrichers.push(evaluator);
       this.evaluators.set(kind.info.id, evaluator);
       onAbort(kind.signal, () => this.evaluators.delete(kind.info.id));
+      return evaluator;
     });
   }
 

@@ -132,7 +132,13 @@ class Session {
         else this.isRevoked ||= cursors.has(key);
         this.chooseSoon();
       };
-      followPermission(caller, logPermissionOf(pod), onLoss, lifetime.signal);
+      followPermission(
+        caller,
+        logPermissionOf(pod),
+        onLoss,
+        lifetime.signal,
+        this.context.readers.clock,
+      );
     }
     // A container that was set aside may come back, for as long as its pod is there.
     for (const origin of remembered) {
@@ -220,7 +226,13 @@ export async function streamLogs(
     };
     for (const { cluster, pod: name } of origins.values()) {
       const pod = { cluster, name, namespace: request.namespace };
-      followPermission(caller, logPermissionOf(pod), onLoss, lifetime.signal);
+      followPermission(
+        caller,
+        logPermissionOf(pod),
+        onLoss,
+        lifetime.signal,
+        context.readers.clock,
+      );
     }
   }).finally(() => lifetime.abort());
 }

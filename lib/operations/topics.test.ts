@@ -8,11 +8,11 @@ import { Topics } from './topics';
 const GAP_MS = 1000;
 const REFRESH_MS = 60_000;
 
-function start(options = {}) {
+function start({ hasPeers = false, ...options } = {}) {
   const lifetime = new AbortController();
   onTestFinished(() => lifetime.abort());
   const clock = new ManualClock();
-  const readers = { clock, wakings: 0, refreshMs: REFRESH_MS };
+  const readers = { clock, suspensions: 0, refreshMs: REFRESH_MS };
   const peerChanges = new Revision();
   const state = { value: 'a', reads: 0 };
   const topic = {
@@ -28,7 +28,12 @@ function start(options = {}) {
     ...options,
   };
   const explain = ({ message }) => ({ code: 'internal', message });
-  const topics = new Topics({ readers, peerChanges, explain, signal: lifetime.signal });
+  const topics = new Topics({
+    readers,
+    shards: { hasPeers, peerChanges },
+    explain,
+    signal: lifetime.signal,
+  });
 
   async function subscribe(caller = OPERATOR, signal = lifetime.signal) {
     const seen = [];
@@ -90,6 +95,15 @@ test("a change in another replica or in the caller's permissions is read too", a
   expect(seen).toEqual(['a', 'peer', 'review']);
 });
 
+test("with shards, a user's answer follows the access reviews of peers within a second", async () => {
+  const { clock, state, subscribe } = start({ hasPeers: true });
+  const ann = await subscribe({ ...OPERATOR, id: 'ann', user: { name: 'ann' } });
+  const operator = await subscribe();
+  state.value = 'refused by a peer';
+  await clock.advance(1000);
+  expect([ann, operator]).toEqual([['a', 'refused by a peer'], ['a']]);
+});
+
 test('an answer that depends on the time is read again at its greatest age', async () => {
   const { clock, state, subscribe } = start({ maxAgeMs: () => 10_000 });
   await subscribe();
@@ -103,7 +117,7 @@ test("subscribers share an answer, but never another user's or one from before a
   state.value = 'b';
   expect(await subscribe()).toEqual(['a']);
   expect(await subscribe({ ...OPERATOR, id: 'ann' })).toEqual(['b']);
-  readers.wakings++;
+  readers.suspensions++;
   expect(await subscribe()).toEqual(['b']);
 });
 

@@ -1,8 +1,9 @@
 import type { ErrorDetail } from '@/lib/api/errors';
-import { waitUntil, anyChange, type ChangeSignal } from '@/lib/async/changes';
+import { waitUntil, anyChange } from '@/lib/async/changes';
 import { Holders } from '@/lib/async/holders';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Readers } from '@/lib/query/readers';
+import type { ScatterGather } from '@/lib/scatter/scatter-gather';
 import type { BoundTopic } from './bind';
 import type { RequestContext, Sink } from './operation';
 
@@ -11,9 +12,12 @@ const GAP_FACTOR = 9;
 /** With the 20 s for which an access review holds, a lost permission shows within 30. */
 const LONGEST_GAP_MS = 5000;
 
+/** Each replica makes its own access reviews, and gives no notice when one ends or expires. */
+const PEER_REVIEWS_MS = 1000;
+
 export interface TopicOptions {
-  readers: Pick<Readers, 'clock' | 'wakings' | 'refreshMs'>;
-  peerChanges: ChangeSignal;
+  readers: Pick<Readers, 'clock' | 'suspensions' | 'refreshMs'>;
+  shards: Pick<ScatterGather, 'hasPeers' | 'peerChanges'>;
   explain(error: unknown): ErrorDetail;
   signal: AbortSignal;
 }
@@ -41,7 +45,13 @@ export class Topics {
   ): void {
     const { readers } = this.options;
     const { caller, signal } = context;
-    const key = JSON.stringify([readers.wakings, caller.id, caller.permissions.key, name, input]);
+    const key = JSON.stringify([
+      readers.suspensions,
+      caller.id,
+      caller.permissions.key,
+      name,
+      input,
+    ]);
     let shared = this.shared.get(key);
     if (!shared) {
       const lifetime = childController(this.options.signal);
@@ -62,20 +72,22 @@ export class Topics {
     input: object,
     context: RequestContext,
   ): Promise<void> {
-    const { readers, peerChanges, explain } = this.options;
+    const { readers, shards, explain } = this.options;
     const { clock } = readers;
     const { signal } = shared.lifetime;
     const changes = anyChange(
       topic.changes,
       topic.edits,
-      peerChanges,
+      shards.peerChanges,
       context.caller.permissions.changes,
     );
     const seen = { isChanged: false, isEdited: false };
     changes.subscribe(() => (seen.isChanged = true), signal);
     topic.edits.subscribe(() => (seen.isEdited = true), signal);
     try {
-      const maxAgeMs = Math.min(topic.maxAgeMs(input), readers.refreshMs);
+      const refreshMs =
+        shards.hasPeers && context.caller.user ? PEER_REVIEWS_MS : readers.refreshMs;
+      const maxAgeMs = Math.min(topic.maxAgeMs(input), refreshMs);
       while (!signal.aborted) {
         seen.isChanged = seen.isEdited = false;
         const start = performance.now();

@@ -37,7 +37,14 @@ export class Readers {
   constructor(
     private readonly fleet: Pick<
       Fleet,
-      'caches' | 'clusters' | 'directory' | 'share' | 'wakings' | 'changes' | 'rowChanges' | 'clock'
+      | 'caches'
+      | 'clusters'
+      | 'directory'
+      | 'share'
+      | 'suspensions'
+      | 'changes'
+      | 'rowChanges'
+      | 'clock'
     >,
     /** A kind that nobody has started for this long stops being cached. */
     private readonly idleMs: number,
@@ -57,8 +64,8 @@ export class Readers {
   }
 
   /** How often the process has been suspended. No answer from before the last time may be reused. */
-  get wakings(): number {
-    return this.fleet.wakings;
+  get suspensions(): number {
+    return this.fleet.suspensions;
   }
 
   /** A kind by any of its names. One that was installed a moment ago is found too. */
@@ -115,7 +122,7 @@ export class Readers {
     return kinds.map((kind) => this.open(this.cachedTarget(kind, where, permissions)));
   }
 
-  /** All that this replica keeps of a kind, for Fleetglass's own use. No answer may be made from it. */
+  /** All that this replica keeps of a kind, for Fleetglass's own use. None of it may go into an answer. */
   openUnrestricted(kindId: string): Rows | undefined {
     const store = this.fleet.caches.find(kindId)?.store;
     return store && new TableRows(store.table, store.bodies, { type: 'all', filters: [] });

@@ -42,14 +42,18 @@ export interface SupplyOptions {
 /** Starts the providers that need no cluster. Throws if what was asked for cannot be had at all. */
 export async function supplyClusters(options: SupplyOptions): Promise<ProviderSet> {
   const { settings, environment, names, etcd, onSupply, clock, signal } = options;
-  const { paths, demo, notes } = chooseSources(settings, environment);
-  const areDefaultPaths = settings.kubeconfig.length === 0;
-  const kubeconfig = new KubeconfigProvider({ paths, areDefaultPaths, names, clock, signal });
-  const others = [
+  // Any of these takes the place of the default kubeconfig and of the demo.
+  const requested = [
     settings.inCluster && inClusterProvider(environment),
-    demo && demoProvider((await startDemoFleet({ awaitsWatch: true }, signal)).clusters),
     etcd && new EtcdProvider(etcd.options, etcd.ingest, signal),
   ].filter((provider) => !!provider);
+  const hasOtherSource = requested.length + settings.etcd.length > 0;
+  const { paths, demo, notes } = chooseKubeconfigs(settings, environment, hasOtherSource);
+  const areDefaultPaths = settings.kubeconfig.length === 0;
+  const kubeconfig = new KubeconfigProvider({ paths, areDefaultPaths, names, clock, signal });
+  const others = demo
+    ? [...requested, demoProvider((await startDemoFleet({ awaitsWatch: true }, signal)).clusters)]
+    : requested;
 
   const { clusters: contexts, problems } = kubeconfig.loaded;
   if (contexts.length + others.length === 0 && problems.length > 0) {
@@ -81,14 +85,14 @@ export function inventoryProviders(
   ].filter((provider) => !!provider);
 }
 
-function chooseSources(
-  settings: Settings,
+function chooseKubeconfigs(
+  { kubeconfig, demo }: Settings,
   environment: Environment,
+  hasOtherSource: boolean,
 ): { paths: string[]; demo: boolean; notes: string[] } {
-  const { kubeconfig, etcd, demo, inCluster } = settings;
   const missing = kubeconfig.find((path) => !existsSync(path));
   if (missing) throw new Error(`Cannot read the kubeconfig ${missing}: it does not exist.`);
-  if (kubeconfig.length + etcd.length > 0 || demo || inCluster) {
+  if (kubeconfig.length > 0 || demo || hasOtherSource) {
     return { paths: kubeconfig, demo, notes: [] };
   }
   const listed = (environment.KUBECONFIG ?? '').split(delimiter).filter(Boolean);

@@ -72,7 +72,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const isReadOnly = settings.readOnly;
   const streams = new Streams({
     readers,
-    peerChanges: shards.peerChanges,
+    shards,
     topicOf: (name) => operations[name as TopicName].topic!,
     explain: (error) => explain(error).detail,
     signal,

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { eventually, pass, withPods } from '@/e2e/support/memory-fleet';
 import { MemoryReplica } from '@/e2e/support/memory-replicas';
 import { pod } from '@/e2e/support/objects';
+import { Revision } from '@/lib/async/changes';
 import { pack } from './columns/packed';
 import { textOf } from './row-batch';
 
@@ -18,21 +19,24 @@ async function start(usage) {
       names.map((name) => usage[name] ?? null),
     ),
   });
-  store.enrichers.push({
+  const metrics = { changes: new Revision(), isLost: false };
+  const enricher = {
+    changes: metrics.changes,
     columns: COLUMNS,
     prepare(batch) {
       const names = Array.from(batch.deleted, (_, index) => textOf(batch, 'name', index));
       Object.assign(batch.fields, fieldsOf(names));
     },
-    qualify: (coverage) => coverage,
-  });
+    qualify: (coverage) => ({ ...coverage, complete: coverage.complete && !metrics.isLost }),
+  };
+  replica.local.fleet.caches.addEnricher(({ info }) => (info.id === 'pods' ? enricher : undefined));
   function update(name, value) {
     usage[name] = value;
     const slot = store.table.find({ cluster: 'a', namespace: 'default', name });
     store.enrich([slot], fieldsOf([name]), ['usage:cpu']);
   }
   await eventually(() => replica.local.states('pods')).toEqual(['live']);
-  return { cluster, replica, update };
+  return { cluster, replica, update, metrics };
 }
 
 test("an enricher's column sorts and filters like any other, and survives a change of the object", async () => {
@@ -55,4 +59,15 @@ test('a new value reaches a live window, but no watch of the objects', async () 
   await pass(200);
   expect(frames.at(-1).total).toBe(2);
   expect(events).toEqual([]);
+});
+
+test('a live window says at once that the values are out of date, though nothing else changes', async () => {
+  const { replica, metrics } = await start({});
+  const { frames } = await replica.local.follow('pods');
+  await pass(5000);
+  expect(frames.at(-1).coverage.complete).toBe(true);
+  metrics.isLost = true;
+  metrics.changes.raise();
+  await pass(200);
+  expect(frames.at(-1).coverage.complete).toBe(false);
 });

@@ -1,5 +1,6 @@
 import type { Coverage } from '@/lib/api/coverage';
 import type { Column } from '@/lib/api/window';
+import type { ChangeSignal } from '@/lib/async/changes';
 import type { RowBatch } from './row-batch';
 
 /** A column that an enricher adds to a kind's table. Its id comes from its title. */
@@ -17,6 +18,8 @@ export interface AddedColumn extends Pick<Column, 'title' | 'type'> {
  * reaches live tables, but not /k8s watches, controllers or history.
  */
 export interface Enricher {
+  /** Raised when `columns` or the result of `qualify` may have changed, so that live answers are read again. */
+  readonly changes: ChangeSignal;
   /** It must be the same array for as long as the columns are the same. */
   readonly columns: readonly AddedColumn[];
   /** Adds its fields to a batch that is about to be written. */

@@ -54,7 +54,7 @@ export class LiveWindows {
   ): Promise<void> {
     const { readers } = this;
     const compile = await prepareQuery(readers, request, permissions);
-    const key = JSON.stringify([readers.wakings, permissions.key, request]);
+    const key = JSON.stringify([readers.suspensions, permissions.key, request]);
     if (!this.windows.has(key)) await nextTurn(permissions.key);
     if (signal.aborted) return;
     let entry = this.windows.get(key);

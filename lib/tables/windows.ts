@@ -65,7 +65,7 @@ export class Windows {
   ): Promise<void> {
     if (!this.shards.hasPeers)
       return this.local.subscribe(request, caller.permissions, listener, signal);
-    const key = JSON.stringify([this.readers.wakings, caller.permissions.key, request]);
+    const key = JSON.stringify([this.readers.suspensions, caller.permissions.key, request]);
     const window = this.merged.get(key) ?? this.open(key, request, caller);
     window.holders.hold(signal);
     await window.ready;

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Coverage, coverageOf, type RuleCoverage } from '@/lib/api/coverage';
 import type { Target } from '@/lib/api/features/rule';
-import { onChange, type Revision } from '@/lib/async/changes';
+import { onChange, Revision, type ChangeSignal } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { ConfigManager } from '@/lib/interpreter/rules/config-manager';
@@ -45,8 +45,8 @@ export interface EvaluatorContext {
   manager: ConfigManager;
   runner: Runner;
   clock: Clock;
-  /** The evaluator looks for outdated rows after each of these, and raises it when it has made progress. */
-  changes: Revision;
+  /** The evaluator looks for outdated rows after each of these. */
+  fleetChanges: ChangeSignal;
   isCustom(kind: CachedKind): boolean;
   /** A changed object was stored before its result was in, and this is its row with the result. */
   onLateResult(kind: CachedKind, row: StoredRow): void;
@@ -69,6 +69,7 @@ const NO_COLUMNS: AddedColumn[] = [];
  * result is written only if the row still has the same body and the scripts are still in force.
  */
 export class Evaluator implements Enricher {
+  readonly changes = new Revision();
   private isWorking = false;
   private isAwaitingClock = false;
 
@@ -76,8 +77,8 @@ export class Evaluator implements Enricher {
     private readonly kind: CachedKind,
     private readonly context: EvaluatorContext,
   ) {
-    const { changes, clock } = context;
-    onChange(changes, { gapMs: CHECK_GAP_MS, clock, signal: kind.signal }, () => this.wake());
+    const { fleetChanges, clock } = context;
+    onChange(fleetChanges, { gapMs: CHECK_GAP_MS, clock, signal: kind.signal }, () => this.wake());
   }
 
   get columns(): AddedColumn[] {
@@ -184,7 +185,7 @@ export class Evaluator implements Enricher {
   }
 
   private async work(): Promise<void> {
-    const { kind, context } = this;
+    const { kind } = this;
     let pass: Pass | undefined;
     let write: WriteResults | undefined;
     try {
@@ -194,7 +195,7 @@ export class Evaluator implements Enricher {
         // The Lua thread gets its next batch first, so it works while the last results are written.
         const next = pass && this.evaluateNext(pass);
         write?.();
-        context.changes.raise();
+        this.changes.raise();
         if (!next) pass = this.newPass();
         write = await (next ?? (pass && this.evaluateNext(pass)));
       } while (write);

@@ -18,6 +18,7 @@ const NO_SLOTS = new Uint32Array(0);
 
 /** Those of `all` that pass a filter. It leaves `all` as it is, and returns that very array if all pass. */
 export function matchingSlots(table: Table, filter: Filter, all = table.slots()): Uint32Array {
+  if (filter.type === 'all' && filter.filters.length === 0) return all;
   if (matchesNothing(table, filter)) return NO_SLOTS;
   const working = workingSlots(all.length);
   working.set(all);
