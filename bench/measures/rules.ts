@@ -62,7 +62,7 @@ export async function measureRules(
     Healthy: healthy,
     Degraded: fleet.pods - healthy,
   });
-  note('A new rule judges every pod', seconds(evaluation / 1000), { evaluation });
+  note('A new rule is evaluated for every pod', seconds(evaluation / 1000), { evaluation });
   noteQueries(note, 'Query meanwhile', times);
   note('Peak memory meanwhile', megabytes(peak));
 
