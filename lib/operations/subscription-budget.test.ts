@@ -18,3 +18,9 @@ test('a user is refused past half of what others have left, and equal subscripti
   await open('bob', 0);
   await expect(open('bob', 1000)).rejects.toThrow(/limit of 1,200 rows/);
 });
+
+test('a subscription that arrives while the server shuts down does not hold it up', async () => {
+  const ended = AbortSignal.abort();
+  const budget = new SubscriptionBudget(new ManualClock(), ended, 4800);
+  await expect(budget.reserve('ann', 'rows', { limit: 10 }, ended)).resolves.toBeUndefined();
+});

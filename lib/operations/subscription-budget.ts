@@ -42,6 +42,7 @@ export class SubscriptionBudget {
     const key = JSON.stringify([user, topic, request]);
     const rows = ('limit' in request ? Number(request.limit) : 0) + EXTRA_ROWS;
     while (!this.reserved.has(key)) {
+      if (signal.aborted || this.signal.aborted) return;
       const own = this.rowsByUser.get(user) ?? 0;
       const allowed = Math.floor((this.capacity - (this.total - own)) / 2);
       if (own + rows <= allowed) {
@@ -56,7 +57,6 @@ export class SubscriptionBudget {
         [...this.reserved.values()].some((one) => one.user === user && one.holders.isLingering)
       ) {
         await this.clock.sleep(LINGER_MS, signal);
-        if (signal.aborted) return;
       } else throw refusal(allowed);
     }
     this.reserved.get(key)!.holders.hold(signal);
