@@ -1,0 +1,49 @@
+import { expect, test, vi } from 'vitest';
+import { eventually, MemoryFleet, now, pass, simulate } from '@/e2e/support/memory-fleet';
+import { pod } from '@/e2e/support/objects';
+import { bind, contextOf } from '@/e2e/support/operations';
+import { Topics } from '@/lib/operations/topics';
+import { search } from './operations';
+
+/** Subscribes to a search of a pod and a running Job, both of which began four minutes ago. */
+async function follow(q) {
+  const cluster = simulate('a');
+  const began = new Date(now() - 240_000).toISOString();
+  cluster.put('pods', pod('web', { creationTimestamp: began }));
+  cluster.put('jobs.batch', {
+    metadata: { name: 'backup', namespace: 'default' },
+    status: { startTime: began },
+  });
+  const local = new MemoryFleet([cluster]);
+  await eventually(() => local.names('pods')).toHaveLength(1);
+  await eventually(() => local.names('jobs.batch')).toHaveLength(1);
+  await pass(10_000);
+
+  const operation = bind(local, search);
+  const read = vi.spyOn(operation.topic, 'read');
+  const { readers, lifetime } = local;
+  const topics = new Topics({ readers, shards: local.newShards(), signal: lifetime.signal });
+  const answers = [];
+  const sink = { update: ({ items }) => answers.push(items.map(({ name }) => name)) };
+  topics.subscribe('search', operation.topic, operation.parse({ q }), contextOf(), sink);
+  return { answers, read };
+}
+
+test.each([
+  ['kind:pods age>5m', 'web'],
+  ['duration>=5m', 'backup'],
+  ['duration:5m*', 'backup'],
+])('an open search for %s finds an object once enough time has passed', async (q, name) => {
+  const { answers } = await follow(q);
+  await pass(40_000);
+  expect(answers.at(-1)).toEqual([]);
+  await pass(13_000);
+  expect(answers.at(-1)).toEqual([name]);
+});
+
+test('an open search that does not depend on the time is not run again while nothing changes', async () => {
+  const { answers, read } = await follow('web');
+  await pass(50_000);
+  expect(answers).toEqual([['web']]);
+  expect(read).toHaveBeenCalledOnce();
+});
