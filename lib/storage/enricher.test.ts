@@ -36,7 +36,7 @@ async function start(usage) {
     store.enrich([slot], fieldsOf([name]), ['usage:cpu']);
   }
   await eventually(() => replica.local.states('pods')).toEqual(['live']);
-  return { cluster, replica, update, metrics };
+  return { cluster, replica, store, update, metrics };
 }
 
 test("an enricher's column sorts and filters like any other, and survives a change of the object", async () => {
@@ -59,6 +59,16 @@ test('a new value reaches a live window, but no watch of the objects', async () 
   await pass(200);
   expect(frames.at(-1).total).toBe(2);
   expect(events).toEqual([]);
+});
+
+test('a value that arrives after its object was deleted changes no row', async () => {
+  const { cluster, replica, store, update } = await start({ 'pod-0': 5, 'pod-1': 70 });
+  cluster.remove('pods', 'default', 'pod-0');
+  await eventually(() => replica.local.names('pods')).toEqual(['a/pod-1']);
+  const { latest } = store.rowLog;
+  update('pod-0', 90);
+  expect(store.rowLog.latest).toBe(latest);
+  expect(await replica.local.names('pods', { q: 'cpu<80' })).toEqual(['a/pod-1']);
 });
 
 test('a live window says at once that the values are out of date, though nothing else changes', async () => {

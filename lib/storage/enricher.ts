@@ -29,6 +29,9 @@ export interface Enricher {
    * the screen together. It must be over soon, and never reject.
    */
   prefetch?(batch: RowBatch): Promise<void> | undefined;
-  /** Returns the coverage with a note on whichever of its values are missing or out of date. */
+  /**
+   * Returns the coverage, changed to say where its values are missing or out of date: it gives
+   * those clusters a state, a reason and a message, and sets `complete` to match.
+   */
   qualify(coverage: Coverage): Coverage;
 }

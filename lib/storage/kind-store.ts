@@ -82,7 +82,8 @@ export class KindStore {
 
   /**
    * Writes an enricher's fields to these rows. Returns the rows in which one of the `shown` fields
-   * has changed, and only those go into `rowLog`.
+   * has changed, and only those go into `rowLog`. It skips `NO_SLOT`, which `table.find` gives for
+   * an object that has been deleted.
    */
   enrich(
     slots: number[],
@@ -92,6 +93,7 @@ export class KindStore {
     const { table } = this;
     const write = table.patcher(fields);
     return slots.flatMap((slot, index) => {
+      if (slot === NO_SLOT) return [];
       const isChanged = shown.some(
         (id) => table.column(id)!.read(slot) !== unpack(fields[id]!, index),
       );
