@@ -18,6 +18,17 @@ const ADVICE: Partial<Record<FailureReason, string>> = {
   NotKubernetes: 'Check "server" in the kubeconfig. A login page or a proxy may be answering.',
 };
 
+const OVERLOADED = 'The API server is overloaded. Try again later.';
+
+/** What to do when `--in-cluster` does not connect. There is no kubeconfig to correct. */
+export function adviceInCluster({ code }: SourceError): string {
+  if (code === 'throttled') return OVERLOADED;
+  if (code === 'unauthorized') {
+    return "Check that the pod's ServiceAccount still exists, and restart the pod.";
+  }
+  return "Check the pod's NetworkPolicies, HTTPS_PROXY and NO_PROXY, and the health of the API server.";
+}
+
 /** What to do about a context that does not connect. */
 export function adviceFor(
   { code, reason, status }: SourceError,
@@ -28,7 +39,7 @@ export function adviceFor(
   if (code === 'unreachable' || code === 'timeout') {
     return 'Check the VPN, the firewall, and which addresses the cluster lets in.';
   }
-  if (code === 'throttled') return 'The API server is overloaded. Try again later.';
+  if (code === 'throttled') return OVERLOADED;
   if (endpoint.server.startsWith('http:') && status === 400) {
     return '"server" in the kubeconfig begins with http://, and probably needs https://.';
   }

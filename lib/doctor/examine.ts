@@ -3,7 +3,7 @@ import { reviewAccess } from '@/lib/sources/api-server/access-review';
 import type { ClusterConfig, UserInfo } from '@/lib/sources/cluster-config';
 import { toSourceError } from '@/lib/sources/source-error';
 import type { ClusterClient } from '@/lib/sources/transport/client';
-import { adviceFor } from './advice';
+import { adviceFor, adviceInCluster } from './advice';
 import type { Need } from './needs';
 
 export interface Lack {
@@ -57,7 +57,9 @@ export async function examine(
     return { config, version, identity, unserved, lacks, reviewFailure };
   } catch (error) {
     const failure = toSourceError(error);
-    return { config, failure: failure.message, advice: adviceFor(failure, apiServer) };
+    const advice =
+      origin === 'in-cluster' ? adviceInCluster(failure) : adviceFor(failure, apiServer);
+    return { config, failure: failure.message, advice };
   }
 }
 
