@@ -9,6 +9,7 @@ import { DEFAULT_KINDS, NAMESPACES, CRDS, UNSHARDED_KINDS } from '@/lib/clusters
 import { KindDirectory } from '@/lib/clusters/kind-directory';
 import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
+import { groupByKey } from '@/lib/kube/group-by';
 import { kindId } from '@/lib/kube/reference';
 import { type Share, WHOLE } from '@/lib/kube/share';
 import type { Enricher } from '@/lib/storage/enricher';
@@ -227,7 +228,8 @@ export class CacheSet implements Caches {
     onChange(log.changes, { gapMs: timings.housekeepingMs, clock, signal }, () => {
       const entries = log.since(seen);
       seen = log.latest;
-      const byCluster = entries && groupByCluster(entries);
+      const byCluster =
+        entries && groupByKey(entries, ({ before, after }) => (after ?? before)!.row.cluster);
       for (const name of byCluster?.keys() ?? clusters.names()) {
         const cluster = clusters.find(name);
         if (cluster) onEntries?.(cluster, byCluster?.get(name));
@@ -316,15 +318,6 @@ export class CacheSet implements Caches {
       this.cacheOf({ id, ...names, versions: [version] }).addCluster(cluster.name);
     }
   }
-}
-
-function groupByCluster(entries: LogEntry[]): Map<string, LogEntry[]> {
-  const byCluster = new Map<string, LogEntry[]>();
-  for (const entry of entries) {
-    const { cluster } = (entry.after ?? entry.before)!.row;
-    if (!byCluster.get(cluster)?.push(entry)) byCluster.set(cluster, [entry]);
-  }
-  return byCluster;
 }
 
 /** A CRD in a first list counts only if discovery lacks it: it may have been created just between. */

@@ -8,6 +8,7 @@ import type {
 } from '@/lib/api/features/event-types';
 import type { EventTypesRequest } from '@/lib/api/requests';
 import type { Fleet } from '@/lib/cache/fleet';
+import { groupByKey } from '@/lib/kube/group-by';
 import { compareText } from '@/lib/kube/text';
 import { combineCoverage } from '@/lib/scatter/combined-coverage';
 import type { ShardResults } from '@/lib/scatter/shard-results';
@@ -38,8 +39,7 @@ export class EventTypes {
 
   catalogue(results: ShardResults<PublishedTypes>, query: string): EventCatalogue {
     const { found, coverage } = merge(results);
-    const byType = new Map<string, Found[]>();
-    for (const one of found) if (!byType.get(one.type)?.push(one)) byType.set(one.type, [one]);
+    const byType = groupByKey(found, ({ type }) => type);
     const matches = matcherOf(query);
     const toItem = this.itemMaker();
     const groups = [...byType].filter(([, all]) => all.some(matches));

@@ -6,8 +6,9 @@ import {
   overviewRequest,
   muteRequest,
 } from '@/lib/api/features/overview';
+import { groupByKey } from '@/lib/kube/group-by';
 import { type Services, type Call, operation } from '@/lib/operations/operation';
-import { groupBy, sumByKey, sumOf } from '@/lib/scatter/aggregate';
+import { sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
 import { readPart } from '@/lib/scatter/scatter-gather';
 import type { ShardResults } from '@/lib/scatter/shard-results';
@@ -89,11 +90,10 @@ async function readOverview(
         caller,
       );
 
-  const facts = groupBy(
+  const factsById = groupByKey(
     details.parts.flatMap((part) => part.facts),
     ({ id }) => id,
   );
-  const factsById = new Map(facts.map((alike) => [alike[0]!.id, alike]));
   const kindIdOf = (name: string): string | null => readers.directory.ofType('', name)?.id ?? null;
   const problems = shown.flatMap(({ id, since, mutedUntil }): Problem[] => {
     const parts = factsById.get(id);

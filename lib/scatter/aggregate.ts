@@ -1,15 +1,12 @@
+import { groupByKey } from '@/lib/kube/group-by';
+
 export function sumOf<Item>(items: Item[], of: (item: Item) => number | undefined): number {
   return items.reduce((sum, item) => sum + (of(item) ?? 0), 0);
 }
 
 /** Groups the items by key, in the order in which the keys first appear. */
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
+  return [...groupByKey(items, keyOf).values()];
 }
 
 /** The sum for each key, in the order in which the keys first come. */

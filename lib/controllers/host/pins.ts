@@ -4,6 +4,7 @@ import type { Fleet } from '@/lib/cache/fleet';
 import { NOT_SERVED } from '@/lib/clusters/status';
 import type { ObjectKey } from '@/lib/controllers/definition';
 import { keyId, type PinSpec, type PinStatus, type PinUpdate } from '@/lib/controllers/protocol';
+import { groupByKey } from '@/lib/kube/group-by';
 import { type Share, holdsObject } from '@/lib/kube/share';
 import { oneOf } from '@/lib/query/filter';
 import type { Rows } from '@/lib/query/reader';
@@ -88,10 +89,7 @@ export class ControllerPins {
 
   /** What has changed since the last call. A pin that has missed some of the log gets a snapshot. */
   take(): PinUpdate[] {
-    const byKind = new Map<string, OpenPin[]>();
-    for (const pin of this.byId.values()) {
-      if (!byKind.get(pin.kind)?.push(pin)) byKind.set(pin.kind, [pin]);
-    }
+    const byKind = groupByKey(this.byId.values(), ({ kind }) => kind);
     return [...byKind].flatMap(([id, pins]) => this.takeOfKind(this.fleet.caches.find(id), pins));
   }
 

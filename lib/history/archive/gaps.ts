@@ -1,6 +1,7 @@
 import type { Gap } from '@/lib/api/features/changes';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import type { Delivery, Loss, ArchiveQuery } from '@/lib/history/protocol';
+import { groupByKey } from '@/lib/kube/group-by';
 import { kindId } from '@/lib/kube/reference';
 import { compareText } from '@/lib/kube/text';
 import type { Statements } from './statements';
@@ -66,12 +67,9 @@ export class GapStore {
     const { clusters, kind, until } = question;
     const bounds = [from, until ?? Number.MAX_SAFE_INTEGER];
     const within = '(ended IS NULL OR ended >= ?) AND began <= ?';
-    const watched = new Map<string, Span[]>();
     const query = `SELECT * FROM watches WHERE ? IN ('', kind) AND ${within} ORDER BY began`;
-    for (const span of this.sql.all<Span & { kind: string }>(query, kind, ...bounds)) {
-      const key = `${span.kind} ${span.cluster}`;
-      if (!watched.get(key)?.push(span)) watched.set(key, [span]);
-    }
+    const spans = this.sql.all<Span & { kind: string }>(query, kind, ...bounds);
+    const watched = groupByKey(spans, (span) => `${span.kind} ${span.cluster}`);
     const recorded = this.recordedKinds(kind ? [] : clusters);
     const isInView = kindsInView(this.sql, question);
     const found = clusters.flatMap((cluster): Missed[] => {
