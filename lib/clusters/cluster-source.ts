@@ -30,7 +30,7 @@ export async function clientFor(
   signal?: AbortSignal,
 ): Promise<Required<Pick<Connection, 'client' | 'signal'>>> {
   const hasSettled = (): boolean => clusters.find(name)?.status.state !== 'syncing';
-  await waitUntil(hasSettled, { changes, clock, signal, timeoutMs: Infinity });
+  await waitUntil(hasSettled, { changes, clock, signal });
   const cluster = clusters.find(name);
   if (!cluster?.connection?.client) {
     throw new SourceError('unreachable', cluster?.status.message ?? 'its context is gone');

@@ -28,15 +28,16 @@ export class LiveWindows {
   /** Milliseconds that repeated queries may still take. One query may overdraw it. */
   private allowance = 0;
   private lastFrameAt = 0;
-  private isFrameScheduled = false;
   private hasStateChanged = false;
   private readonly refresh: Timer;
+  private readonly nextFrame: Timer;
 
   constructor(
     private readonly readers: Readers,
     private readonly signal: AbortSignal,
   ) {
     this.refresh = new Timer(readers.clock, signal, () => this.scheduleFrame());
+    this.nextFrame = new Timer(readers.clock, signal, () => this.frame());
     readers.stateChanges.subscribe(() => this.followState(), signal);
     readers.changes.subscribe(() => this.scheduleFrame(), signal);
   }
@@ -81,11 +82,10 @@ export class LiveWindows {
   }
 
   private scheduleFrame(): void {
-    if (this.isFrameScheduled || this.windows.size === 0) return;
+    if (this.nextFrame.isSet || this.windows.size === 0) return;
     const { clock } = this.readers;
     const sinceLastMs = Math.max(0, clock.now() - this.lastFrameAt);
-    this.isFrameScheduled = true;
-    clock.after(Math.max(0, FRAME_MS - sinceLastMs), this.signal, () => this.frame());
+    this.nextFrame.set(Math.max(0, FRAME_MS - sinceLastMs));
   }
 
   private frame(): void {
@@ -93,7 +93,6 @@ export class LiveWindows {
     const earned = Math.max(FRAME_MS, now - this.lastFrameAt) * REFILL_SHARE;
     this.allowance = Math.min(this.allowance + earned, FRAME_MS * REFILL_SHARE);
     this.lastFrameAt = now;
-    this.isFrameScheduled = false;
     const { hasStateChanged } = this;
     this.hasStateChanged = false;
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import { StatusError } from '@/lib/gateway/wire/status';
 import type { ListSnapshot } from '@/lib/query/list-snapshot';
 import type { ListState } from './resource-read';
@@ -25,13 +26,14 @@ const MOST_ROWS = 2_000_000;
 export class Continuations {
   private readonly lists = new Map<string, OpenList & { readAt: number }>();
   private readonly ids = new WeakMap<ListSnapshot, string>();
-
-  private isEvictionScheduled = false;
+  private readonly evictionTimer: Timer;
 
   constructor(
     private readonly clock: Clock,
-    private readonly signal: AbortSignal,
-  ) {}
+    signal: AbortSignal,
+  ) {
+    this.evictionTimer = new Timer(clock, signal, () => this.evict());
+  }
 
   /** The token for the page that begins at this position. */
   keep(list: OpenList, position: number): string {
@@ -64,18 +66,9 @@ export class Continuations {
     for (const [id, { snapshot, readAt }] of this.lists) {
       const isCrowded = this.lists.size > MOST_LISTS || (rows > MOST_ROWS && this.lists.size > 1);
       const leftMs = readAt + LIFE_MS - this.clock.now();
-      if (!isCrowded && leftMs > 0) return this.evictAfter(leftMs);
+      if (!isCrowded && leftMs > 0) return this.evictionTimer.setWithin(leftMs);
       this.lists.delete(id);
       rows -= snapshot.size;
     }
-  }
-
-  private evictAfter(delayMs: number): void {
-    if (this.isEvictionScheduled) return;
-    this.isEvictionScheduled = true;
-    this.clock.after(delayMs, this.signal, () => {
-      this.isEvictionScheduled = false;
-      this.evict();
-    });
   }
 }

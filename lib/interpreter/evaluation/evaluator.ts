@@ -3,6 +3,7 @@ import { type Coverage, coverageOf, type RuleCoverage } from '@/lib/api/coverage
 import type { Target } from '@/lib/api/features/rule';
 import { onChange, Revision, type ChangeSignal } from '@/lib/async/changes';
 import type { Clock } from '@/lib/async/clock';
+import { Timer } from '@/lib/async/timer';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import type { ConfigManager } from '@/lib/interpreter/rules/config-manager';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
@@ -71,13 +72,14 @@ const NO_COLUMNS: AddedColumn[] = [];
 export class Evaluator implements Enricher {
   readonly changes = new Revision();
   private isWorking = false;
-  private isAwaitingClock = false;
+  private readonly nextPeriod: Timer;
 
   constructor(
     private readonly kind: CachedKind,
     private readonly context: EvaluatorContext,
   ) {
     const { fleetChanges, clock } = context;
+    this.nextPeriod = new Timer(clock, kind.signal, () => this.wake());
     onChange(fleetChanges, { gapMs: CHECK_GAP_MS, clock, signal: kind.signal }, () => this.wake());
   }
 
@@ -162,13 +164,8 @@ export class Evaluator implements Enricher {
   /** If a script reads the clock, every row is outdated again when the next period begins. */
   private followClock(sets: ScriptSets): void {
     const readsClock = ({ scripts }: ScriptSet): boolean => scripts.some((one) => one.readsClock);
-    if (this.isAwaitingClock || ![...sets.values()].some(readsClock)) return;
-    const { clock } = this.context;
-    this.isAwaitingClock = true;
-    clock.after(CLOCK_PERIOD_MS - (clock.now() % CLOCK_PERIOD_MS), this.kind.signal, () => {
-      this.isAwaitingClock = false;
-      this.wake();
-    });
+    if (this.nextPeriod.isSet || ![...sets.values()].some(readsClock)) return;
+    this.nextPeriod.set(CLOCK_PERIOD_MS - (this.context.clock.now() % CLOCK_PERIOD_MS));
   }
 
   /** Why a health rule that is meant for this kind does not apply to all of its rows, if one does not. */
