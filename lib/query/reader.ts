@@ -8,7 +8,13 @@ import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { Body } from '@/lib/storage/bodies/block';
 import type { EventLog } from '@/lib/storage/event-log';
 import type { Projection } from '@/lib/storage/projection';
-import type { Value, BaseRow, StoredRow, Storage } from '@/lib/storage/row';
+import {
+  healthFrom,
+  type Value,
+  type BaseRow,
+  type StoredRow,
+  type Storage,
+} from '@/lib/storage/row';
 import type { Field } from './field';
 import type { Filter } from './filter';
 import type { ListSnapshot } from './list-snapshot';
@@ -123,8 +129,7 @@ export function fieldOf({ schema }: Pick<KindReader, 'schema'>, columnId: string
 }
 
 export function healthAt(rows: Rows, slot: number): Health | null {
-  const status = rows.column('health').read(slot) as HealthStatus | null;
-  return status && { status, message: rows.column('healthMessage').read(slot) ?? '' };
+  return healthFrom(rows.column('health').read(slot), rows.column('healthMessage').read(slot));
 }
 
 /** 0 is the worst. A row without health ranks with the healthy. */

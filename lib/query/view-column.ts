@@ -2,14 +2,13 @@ import {
   type Cell,
   type Column,
   type Health,
-  type HealthStatus,
   type Row,
   LABEL_COLUMN_PREFIX,
 } from '@/lib/api/window';
 import type { TableColumn } from '@/lib/cache/kind-schema';
 import { humanDuration, parseDuration } from '@/lib/kube/values/duration';
 import { parseQuantity } from '@/lib/kube/values/quantity';
-import type { StoredRow } from '@/lib/storage/row';
+import { healthFrom, type StoredRow } from '@/lib/storage/row';
 import { labelField, readField, type Field } from './field';
 
 /** A column as one query sees it. */
@@ -65,7 +64,7 @@ export function cellOf({ column }: ViewColumn, value: Cell): Cell {
 }
 
 export function healthOfRow({ health, healthMessage }: StoredRow): Health | null {
-  return health ? { status: health as HealthStatus, message: healthMessage ?? '' } : null;
+  return healthFrom(health, healthMessage);
 }
 
 export function toRow(stored: StoredRow, columns: ViewColumn[]): Row {

@@ -1,4 +1,4 @@
-import type { Cell, ColumnType } from '@/lib/api/window';
+import type { Cell, ColumnType, Health, HealthStatus } from '@/lib/api/window';
 
 /**
  * How a field is held. `shared` values repeat and are kept once; `text` is nearly unique to its
@@ -95,4 +95,9 @@ export function labelValueOf(row: StoredRow, key: string): string | null {
  */
 export function blankRow(ids: Iterable<string>): Record<string, Value> {
   return JSON.parse(JSON.stringify(Object.fromEntries([...ids].map((id) => [id, null]))));
+}
+
+/** The health that a row's two fields hold. */
+export function healthFrom(status: Value | undefined, message: Value | undefined): Health | null {
+  return status ? { status: status as HealthStatus, message: `${message ?? ''}` } : null;
 }

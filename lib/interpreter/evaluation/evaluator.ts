@@ -12,7 +12,7 @@ import type { Runner } from '@/lib/interpreter/sandbox/runner';
 import { type Body, bodiesOf, copiedOut } from '@/lib/storage/bodies/block';
 import { unpack } from '@/lib/storage/columns/packed';
 import type { AddedColumn, Enricher } from '@/lib/storage/enricher';
-import type { StoredRow } from '@/lib/storage/row';
+import { healthFrom, type StoredRow } from '@/lib/storage/row';
 import { textOf, type RowBatch } from '@/lib/storage/row-batch';
 import {
   isHealthPending,
@@ -20,7 +20,6 @@ import {
   REQUEST_COLUMNS,
   builtInHealthOf,
   packResults,
-  healthFrom,
   resultFields,
   SHOWN_FIELDS,
 } from './fields';

@@ -1,10 +1,10 @@
-import type { Health, HealthStatus } from '@/lib/api/window';
+import type { Health } from '@/lib/api/window';
 import { healthOf, scaleOf } from '@/lib/interpreter/health-result';
 import type { Outcome } from '@/lib/interpreter/script';
 import { type Filter, oneOf } from '@/lib/query/filter';
 import { pack, type Packed } from '@/lib/storage/columns/packed';
 import type { AddedColumn } from '@/lib/storage/enricher';
-import type { Storage, Value, StoredRow } from '@/lib/storage/row';
+import { healthFrom, type Storage, type Value, type StoredRow } from '@/lib/storage/row';
 import type { ScriptSet } from './script-set';
 
 /** The fields that the evaluator writes to a row. */
@@ -73,10 +73,6 @@ export function packResults(rows: ResultFields[]): Record<string, Packed> {
       return [id, pack(storage, values)];
     }),
   );
-}
-
-export function healthFrom(status: Value | undefined, message: Value | undefined): Health | null {
-  return status ? { status: status as HealthStatus, message: `${message ?? ''}` } : null;
 }
 
 /** A row's health as it would be without any rule. `read` gives a field of the row. */
