@@ -1,22 +1,9 @@
 import { expect, test } from 'vitest';
 import { eventually, MemoryFleet, now, pass, simulate, withPods } from '@/e2e/support/memory-fleet';
 import { pod } from '@/e2e/support/objects';
+import { lists, onPods, requestsFor, watchingPods } from '@/e2e/support/pod-informer';
 
-async function start(names) {
-  const cluster = simulate('a');
-  for (const name of names) cluster.put('pods', pod(name));
-  const local = new MemoryFleet([cluster]);
-  await eventually(() => cluster.openWatches('pods')).toBe(1);
-  await eventually(() => local.states('pods')).toEqual(['live']);
-  return { cluster, local };
-}
-
-const requestsFor = ({ requests }, wanted) =>
-  requests.filter(({ path, query }) => path.endsWith('/pods') && wanted(query));
 const watches = (cluster) => requestsFor(cluster, (query) => query.has('watch'));
-const lists = (cluster) => requestsFor(cluster, (query) => query.get('limit') === '500');
-const onPods = (verb, fault) => (request) =>
-  request.kindId === 'pods' && request.verb === verb ? fault(request) : undefined;
 const manyPods = Array.from({ length: 1100 }, (_, index) => `pod-${index}`);
 
 test("a watch starts from the list's version, asks for bookmarks and has a random timeout", async () => {
@@ -36,7 +23,7 @@ test("a watch starts from the list's version, asks for bookmarks and has a rando
 });
 
 test('a dropped watch resumes from the last event, without a list and as the only one', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const { metadata } = cluster.put('pods', pod('second'));
   await eventually(() => local.names('pods')).toEqual(['a/first', 'a/second']);
   cluster.cutWatches();
@@ -48,7 +35,7 @@ test('a dropped watch resumes from the last event, without a list and as the onl
 });
 
 test('a bookmark advances the resume version and adds no row', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const { metadata } = cluster.put('configmaps', { metadata: { name: 'other' } });
   cluster.sendBookmarks();
   await pass(1000);
@@ -59,7 +46,7 @@ test('a bookmark advances the resume version and adds no row', async () => {
 });
 
 test('a socket that stays open and silent is replaced, and what it missed arrives', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   cluster.silenceWatches();
   cluster.put('pods', pod('missed'));
   await eventually(() => local.names('pods')).toEqual(['a/first', 'a/missed']);
@@ -67,7 +54,7 @@ test('a socket that stays open and silent is replaced, and what it missed arrive
 });
 
 test('a kind that wakes during a brief watch goes back to long ones', async () => {
-  const { cluster } = await start([]);
+  const { cluster } = await watchingPods([]);
   cluster.silenceWatches();
   const isBrief = () => Number(watches(cluster).at(-1).query.get('timeoutSeconds')) < 300;
   await eventually(isBrief).toBe(true);
@@ -75,7 +62,7 @@ test('a kind that wakes during a brief watch goes back to long ones', async () =
 });
 
 test('a kind that is merely quiet never shows as stale', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const before = await local.coverage('pods', 'a');
   // Without its bookmarks, as behind an aggregated API, a long watch says nothing at all.
   cluster.intercept(onPods('watch', ({ query }) => query.delete('allowWatchBookmarks')));
@@ -85,7 +72,7 @@ test('a kind that is merely quiet never shows as stale', async () => {
 });
 
 test('when every watch gets a 410, it relists with growing pauses and does not pass as live', async () => {
-  const { cluster, local } = await start(['first', 'gone']);
+  const { cluster, local } = await watchingPods(['first', 'gone']);
   const times = [];
   cluster.intercept(onPods('watch', () => (times.push(now()), { watchError: 410 })));
   cluster.silenceWatches();
@@ -99,7 +86,7 @@ test('when every watch gets a 410, it relists with growing pauses and does not p
 });
 
 test('after a restore to older versions it lists again and accepts them', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const snapshot = cluster.snapshot();
   for (const name of ['lost', 'lost-too']) cluster.put('pods', pod(name));
   await eventually(() => local.names('pods')).toHaveLength(3);
@@ -200,7 +187,7 @@ test.each([
 });
 
 test('an object over 16 MiB is reported and skipped, and the watch goes on', async () => {
-  const { cluster, local } = await start(['grows']);
+  const { cluster, local } = await watchingPods(['grows']);
   cluster.put('pods', { ...pod('grows'), filler: 'x'.repeat(17 * 1024 * 1024) });
   cluster.put('pods', pod('next'));
   await eventually(() => local.names('pods')).toEqual(['a/next']);

@@ -11,22 +11,8 @@ import {
   settled,
 } from '@/e2e/support/memory-fleet';
 import { pod } from '@/e2e/support/objects';
+import { lists, onPods, watchingPods } from '@/e2e/support/pod-informer';
 import { waitUntil } from '@/lib/async/changes';
-
-async function start(names) {
-  const cluster = simulate('a');
-  for (const name of names) cluster.put('pods', pod(name));
-  const local = new MemoryFleet([cluster]);
-  await eventually(() => cluster.openWatches('pods')).toBe(1);
-  await eventually(() => local.states('pods')).toEqual(['live']);
-  return { cluster, local };
-}
-
-const requestsFor = ({ requests }, wanted) =>
-  requests.filter(({ path, query }) => path.endsWith('/pods') && wanted(query));
-const lists = (cluster) => requestsFor(cluster, (query) => query.get('limit') === '500');
-const onPods = (verb, fault) => (request) =>
-  request.kindId === 'pods' && request.verb === verb ? fault(request) : undefined;
 
 test('a cluster that drops out keeps its rows, and an open view gets what it missed', async () => {
   const a = simulate('a');
@@ -62,7 +48,7 @@ test.each([
   ['a read', (local) => local.read('pods')],
   ['a window that others have open', async (local) => (await local.follow('pods')).frames[0]],
 ])('after a sleep, %s is stale before any timer has run', async (_, ask) => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const { frames } = await local.follow('pods');
   cluster.silenceWatches();
   cluster.put('pods', pod('meanwhile'));
@@ -75,7 +61,7 @@ test.each([
 });
 
 test('a gateway that answers 404 to everything makes rows stale, not absent', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const heal = cluster.intercept(() => ({ status: 404 }));
   cluster.cutWatches();
   await eventually(() => local.fleet.clusters.get('a').connection).toBeUndefined();
@@ -168,7 +154,7 @@ test('clusters that return together do not list in step', async () => {
 });
 
 test('a cluster that is down says why, and costs one request for each retry', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   cluster.intercept(() => ({ status: 503 }));
   cluster.cutWatches();
   await eventually(() => local.report('a')).toMatchObject({
@@ -184,7 +170,7 @@ test('a cluster that is down says why, and costs one request for each retry', as
 });
 
 test('a cluster that goes silent is stale within 30 s, since its last answer', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   const frozenAt = now();
   cluster.freeze();
   await pass(30_500);
@@ -194,7 +180,7 @@ test('a cluster that goes silent is stale within 30 s, since its last answer', a
 });
 
 test('the end of a discovery that finds nothing new is signalled', async () => {
-  const { local } = await start([]);
+  const { local } = await watchingPods([]);
   const { clusters, changes, clock } = local.fleet;
   const cluster = clusters.get('a');
   cluster.rediscover();

@@ -1,22 +1,10 @@
 import { expect, test } from 'vitest';
-import { eventually, MemoryFleet, simulate, withPods } from '@/e2e/support/memory-fleet';
+import { eventually, MemoryFleet, withPods } from '@/e2e/support/memory-fleet';
 import { pod } from '@/e2e/support/objects';
-
-async function start(names) {
-  const cluster = simulate('a');
-  for (const name of names) cluster.put('pods', pod(name));
-  const local = new MemoryFleet([cluster]);
-  await eventually(() => cluster.openWatches('pods')).toBe(1);
-  await eventually(() => local.states('pods')).toEqual(['live']);
-  return { cluster, local };
-}
-
-const requestsFor = ({ requests }, wanted) =>
-  requests.filter(({ path, query }) => path.endsWith('/pods') && wanted(query));
-const lists = (cluster) => requestsFor(cluster, (query) => query.get('limit') === '500');
+import { lists, watchingPods } from '@/e2e/support/pod-informer';
 
 test('an ingest thread that dies is replaced, and resumes without a list', async () => {
-  const { cluster, local } = await start(['first']);
+  const { cluster, local } = await watchingPods(['first']);
   local.threads[0].terminate();
   cluster.put('pods', pod('meanwhile'));
   await Promise.resolve();
