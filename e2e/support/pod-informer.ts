@@ -1,8 +1,7 @@
+import type { InterceptRule } from '@/lib/demo/server/api-server';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
 import { eventually, MemoryFleet, simulate } from './memory-fleet';
 import { pod } from './objects';
-
-type Rule = Parameters<SimulatedCluster['intercept']>[0];
 
 /** A fleet of the one cluster "a", whose pods have these names and are being watched. */
 export async function watchingPods(names: string[]) {
@@ -25,6 +24,6 @@ export const lists = (cluster: SimulatedCluster) =>
 
 /** A rule for `intercept` that applies only to this verb on pods. */
 export const onPods =
-  (verb: string, fault: Rule): Rule =>
+  (verb: string, fault: InterceptRule): InterceptRule =>
   (request) =>
     request.kindId === 'pods' && request.verb === verb ? fault(request) : undefined;

@@ -170,8 +170,8 @@ export async function apply(
     if (isLost) {
       return { target, outcome: 'unknown', message: `${cause} The write may have been made.` };
     }
-    const isSo = error instanceof Refusal && error.state === 'unchanged';
-    return { target, outcome: isSo ? 'unchanged' : 'failed', message: cause };
+    const isUnchanged = error instanceof Refusal && error.state === 'unchanged';
+    return { target, outcome: isUnchanged ? 'unchanged' : 'failed', message: cause };
   }
 }
 

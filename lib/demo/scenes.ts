@@ -187,25 +187,25 @@ const sourceTrial: Scene = (worlds) => {
 };
 
 /** Deployments follow what a visitor writes to them and replace the pods that a visitor deletes. */
-const visitor: Scene = (worlds) => {
-  const stirred = new Set<RunningDeployment>();
+const userWrites: Scene = (worlds) => {
+  const changed = new Set<RunningDeployment>();
   for (const { site, running } of worlds) {
     site.cluster.onWrite(({ kindId, before, after }) => {
       const { uid } = before.metadata;
       for (const deployment of running) {
-        if (kindId === 'pods' && !after && deployment.losePod(uid)) stirred.add(deployment);
+        if (kindId === 'pods' && !after && deployment.losePod(uid)) changed.add(deployment);
         if (deployment.plan.identity.uid !== uid) continue;
         if (after) deployment.adopt(after);
         else deployment.collect(before);
-        stirred.add(deployment);
+        changed.add(deployment);
       }
     });
   }
 
   return () => {
-    for (const deployment of stirred) {
+    for (const deployment of changed) {
       deployment.step();
-      if (deployment.settled) stirred.delete(deployment);
+      if (deployment.settled) changed.delete(deployment);
     }
   };
 };
@@ -220,5 +220,5 @@ export const SCENES = [
   scheduledJobs,
   outage,
   sourceTrial,
-  visitor,
+  userWrites,
 ];

@@ -84,7 +84,7 @@ export const deletedObject = operation({
 });
 
 export const purgeHistory = operation({
-  summary: 'Purges all of history. A filter is refused, lest it be taken for a part to delete.',
+  summary: 'Purges all of history. It refuses a filter, because it cannot delete only a part.',
   input: noParameters.strict(),
   isForAdmins: true,
   parts: {

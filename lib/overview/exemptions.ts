@@ -55,7 +55,7 @@ function partsOf(object: Related): [cluster: string, namespace: string, subject:
 }
 
 /** A failed pod or Job never runs again, so its row cannot show a recovery. */
-function hasFailedForGood(reader: KindReader, slot: number): boolean {
+function hasFailedPermanently(reader: KindReader, slot: number): boolean {
   if (reader.kind.id === 'jobs.batch') return reader.column('health').read(slot) === 'Degraded';
   return (
     reader.kind.id === 'pods' && reader.sharedColumn('field:status.phase').read(slot) === 'Failed'
@@ -79,7 +79,7 @@ function dependenciesOf(reader: KindReader, slot: number): Related[] {
     ];
   }
   const workload = reader.sharedColumn('workload').read(slot);
-  if (!workload || !hasFailedForGood(reader, slot)) return [];
+  if (!workload || !hasFailedPermanently(reader, slot)) return [];
   // An operator's database stays Healthy when its backup Job fails, so only a later run excuses
   // that failure.
   if (reader.kind.id === 'jobs.batch' && !workload.startsWith('CronJob/')) return [];

@@ -132,9 +132,9 @@ function mergeFigures(
   results: ShardResults<OverviewPart>,
 ): Pick<Overview, 'clusters' | 'trend' | 'upgrade'> {
   const { own, parts, byShard } = results;
-  const heat = parts.flatMap((part) => part.clusters);
-  const pods = sumByKey(heat.map((one) => [one.name, one.pods]));
-  const broken = sumByKey(heat.map((one) => [one.name, one.broken]));
+  const counts = parts.flatMap((part) => part.clusters);
+  const pods = sumByKey(counts.map((one) => [one.name, one.pods]));
+  const broken = sumByKey(counts.map((one) => [one.name, one.broken]));
   const points = parts.flatMap((part) => part.trend);
   const facts = results.map(({ upgrade }) => new Map(upgrade.map((one) => [one.cluster, one])));
   return {

@@ -55,7 +55,7 @@ export function gossiper(
     return { ...own.status(), wanted: wantedIn(fleet), digest, revision: `${process} ${changes}` };
   });
   const ask = shards.register('gossip', { status }, undefined);
-  let roundsAtOdds = 0;
+  let differingRounds = 0;
   let lastSeen = '';
   return async () => {
     const results = await ask.status(null, OPERATOR);
@@ -64,10 +64,10 @@ export function gossiper(
     const seen = JSON.stringify([results.shards, others.map(({ revision }) => revision)]);
     if (seen !== lastSeen) shards.peerChanges.raise();
     lastSeen = seen;
-    roundsAtOdds = others.every(({ digest }) => digest === results.own.digest)
+    differingRounds = others.every(({ digest }) => digest === results.own.digest)
       ? 0
-      : roundsAtOdds + 1;
-    own.warn(roundsAtOdds > ROUNDS_TO_AGREE ? DIFFERENT_RULES : '');
+      : differingRounds + 1;
+    own.warn(differingRounds > ROUNDS_TO_AGREE ? DIFFERENT_RULES : '');
     const served = new Map(fleet.directory.served.map((info) => [info.id, info]));
     for (const [id, cluster, agoMs] of results.parts.flatMap(({ wanted }) => wanted)) {
       const info = served.get(id);
