@@ -1,13 +1,14 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 
-type Calls = Record<string, (...parameters: never[]) => unknown>;
+export type Calls = Record<string, (...parameters: never[]) => unknown>;
 
 export interface Child<Api extends Calls> {
   call<Name extends keyof Api>(
     name: Name,
     ...parameters: Parameters<Api[Name]>
   ): Promise<Awaited<ReturnType<Api[Name]>>>;
+  pid: number;
   stop(): Promise<void>;
 }
 
@@ -25,6 +26,7 @@ export function startChild<Api extends Calls>(module: URL, nodeArgs: string[] = 
         pending.set(pending.size, resolve);
         void ended.then(() => reject(new Error(`${module.pathname} ended in ${String(name)}.`)));
       }),
+    pid: child.pid!,
     async stop() {
       child.kill('SIGKILL');
       await ended;

@@ -23,7 +23,7 @@ export interface Fleetglass extends Product {
 const POLL_MS = 200;
 const LONGEST_WAIT_MS = 20 * 60_000;
 
-/** `BENCH_NODE_ARGS=--cpu-prof` profiles the command. */
+/** `BENCH_NODE_ARGS=--cpu-prof` profiles the command, and `BENCH_COMMAND` names another copy of it. */
 export async function withFleetglass(
   { kubeconfig }: Partial<Pick<GeneratedFleet, 'kubeconfig'>>,
   args: string[],
@@ -35,6 +35,7 @@ export async function withFleetglass(
   const product = await startProduct({
     args: [...(kubeconfig ? ['--kubeconfig', kubeconfig] : []), ...args],
     nodeArgs,
+    command: process.env.BENCH_COMMAND,
     env,
   });
   await measure(observe(product, startedAt)).finally(() => product.stop());

@@ -27,6 +27,7 @@ import {
   measureSyncWithFaultyClusters,
 } from './measures/sync';
 import { measureTeam } from './measures/team';
+import { FLEETS, measureRealFleet, partsOf } from './real-fleets';
 import { Report, type Note } from './report';
 
 const PODS_PER_CLUSTER = 10_000;
@@ -47,6 +48,8 @@ const PARTS_BY_SIZE = [
   'removal',
 ];
 const PARTS = [
+  ...partsOf('real'),
+  ...partsOf('small'),
   ...PARTS_BY_SIZE,
   'shapes',
   'kinds',
@@ -60,19 +63,27 @@ const PARTS = [
   'shards',
 ];
 
-const { pods, only } = new Command('npm run bench --')
+const { pods, only, runs } = new Command('npm run bench --')
   .addOption(
     new Option('--pods <counts...>', 'multiples of 10,000').default(['10000', '100000', '1000000']),
   )
-  .addOption(new Option('--only <parts...>', 'what to measure').choices(PARTS).default(PARTS))
+  .addOption(
+    new Option('--only <parts...>', 'what to measure')
+      .choices(['real', 'small', ...PARTS])
+      .default(PARTS),
+  )
+  .addOption(
+    new Option('--runs <count>', 'how many runs each figure is the median of').default('1'),
+  )
   .parse()
-  .opts<{ pods: string[]; only: string[] }>();
+  .opts<{ pods: string[]; only: string[]; runs: string }>();
 
 const sizes = pods.map(Number);
 if (sizes.some((size) => !(size > 0) || size % PODS_PER_CLUSTER !== 0)) {
   throw new Error('--pods takes multiples of 10000.');
 }
-const wants = (...parts: string[]): boolean => parts.some((part) => only.includes(part));
+const wants = (...parts: string[]): boolean =>
+  parts.some((part) => only.includes(part) || only.includes(part.split('-')[0]!));
 const shapeOf = (size: number): FleetShape => ({
   clusters: size / PODS_PER_CLUSTER,
   podsPerCluster: PODS_PER_CLUSTER,
@@ -124,89 +135,114 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
   );
 }
 
+const byFleet = new Report();
 const bySize = new Report();
 const byShape = new Report();
 const byKind = new Report();
-const largest = Math.max(...sizes);
-if (wants(...PARTS_BY_SIZE)) {
-  for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
-}
-if (wants('shapes')) {
-  await measureShape(
-    { clusters: 1, podsPerCluster: 150_000 },
-    byShape.column('One cluster of 150,000 pods'),
-  );
-  await measureShape(
-    { ...shapeOf(largest), uniqueLabels: true },
-    byShape.column(`${titleOf(largest)} with unique labels`, largest),
-  );
-  await withFleet({ ...shapeOf(100_000), faulty: 5 }, (fleet) => {
-    const note = byShape.column('100,000 pods beside 5 dead and 5 slow clusters');
-    return withFleetglass(fleet, [], (fleetglass) =>
-      measureSyncWithFaultyClusters(fleetglass, fleet.pods, note),
-    );
-  });
-}
-if (wants('kinds')) {
-  await measureKind(measureEventFlood, byKind.column('A flood of Events'));
-  await measureKind(measureLargeObjects, byKind.column('ConfigMaps of 1 MB'));
-}
-
-if (wants('budget')) {
-  const note = byKind.column('500,000 pods, a budget of 500 MB');
-  await withFleet(shapeOf(500_000), (fleet) => measureBudget(fleet, 500e6, note));
-}
-
 const byLoad = new Report();
-if (wants('overload')) {
-  const note = byLoad.column('100,000 pods in 40 clusters');
-  await withFleet({ clusters: 40, podsPerCluster: 2500 }, (fleet) => measureOverload(fleet, note));
-  await measureMassFailure(note);
-}
-
 const byInstance = new Report();
-if (wants('controllers')) {
-  await measureControllers(byInstance.column('50 clusters with 20 source CRDs each', 100_000));
-}
-
 const byUser = new Report();
-if (wants('team')) {
-  const note = byUser.column('50 clusters of 1,000 namespaces and 2,000 pods', 100_000);
-  await withFleet({ clusters: 50, podsPerCluster: 2000, tenants: 1000 }, (fleet) =>
-    measureTeam(fleet, note),
-  );
-}
-
 const byLayout = new Report();
-if (wants('etcd')) {
-  const stored = await encodePods();
-  for (const template of [BY_KIND, BY_CLUSTER]) {
-    await measureEtcd(template, stored, byLayout.column(`\`${template}\``));
-  }
-}
-
 const byShards = new Report();
-if (wants('shards')) {
-  await withFleet(shapeOf(largest), async (fleet) => {
-    await measureShards(fleet, { total: 1, by: 'uid' }, byShards.column(titleOf(largest)));
-    for (const by of ['uid', 'cluster'] as const) {
-      for (const total of [2, 4])
-        await measureShards(fleet, { total, by }, byShards.column(`${total} shards by ${by}`));
-    }
-  });
-}
-
 const byParser = new Report();
 const byLimit = new Report();
-if (wants('parsers')) await measureParsers(byParser.column('Ten times the input costs'));
-if (wants('limits')) await measureRefusals(byLimit.column('Refused in'));
+
+async function measureAll(): Promise<void> {
+  for (const name of ['real', 'small'] as const) {
+    if (!wants(...partsOf(name))) continue;
+    const note = byFleet.column(FLEETS[name].title, name);
+    await measureRealFleet(name, (step) => wants(`${name}-${step}`), note);
+  }
+  const largest = Math.max(...sizes);
+  if (wants(...PARTS_BY_SIZE)) {
+    for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
+  }
+  if (wants('shapes')) {
+    await measureShape(
+      { clusters: 1, podsPerCluster: 150_000 },
+      byShape.column('One cluster of 150,000 pods'),
+    );
+    await measureShape(
+      { ...shapeOf(largest), uniqueLabels: true },
+      byShape.column(`${titleOf(largest)} with unique labels`, largest),
+    );
+    await withFleet({ ...shapeOf(100_000), faulty: 5 }, (fleet) => {
+      const note = byShape.column('100,000 pods beside 5 dead and 5 slow clusters');
+      return withFleetglass(fleet, [], (fleetglass) =>
+        measureSyncWithFaultyClusters(fleetglass, fleet.pods, note),
+      );
+    });
+  }
+  if (wants('kinds')) {
+    await measureKind(measureEventFlood, byKind.column('A flood of Events'));
+    await measureKind(measureLargeObjects, byKind.column('ConfigMaps of 1 MB'));
+  }
+
+  if (wants('budget')) {
+    const note = byKind.column('500,000 pods, a budget of 500 MB');
+    await withFleet(shapeOf(500_000), (fleet) => measureBudget(fleet, 500e6, note));
+  }
+
+  if (wants('overload')) {
+    const note = byLoad.column('100,000 pods in 40 clusters');
+    await withFleet({ clusters: 40, podsPerCluster: 2500 }, (fleet) =>
+      measureOverload(fleet, note),
+    );
+    await measureMassFailure(note);
+  }
+
+  if (wants('controllers')) {
+    await measureControllers(byInstance.column('50 clusters with 20 source CRDs each', 100_000));
+  }
+
+  if (wants('team')) {
+    const note = byUser.column('50 clusters of 1,000 namespaces and 2,000 pods', 100_000);
+    await withFleet({ clusters: 50, podsPerCluster: 2000, tenants: 1000 }, (fleet) =>
+      measureTeam(fleet, note),
+    );
+  }
+
+  if (wants('etcd')) {
+    const stored = await encodePods();
+    for (const template of [BY_KIND, BY_CLUSTER]) {
+      await measureEtcd(template, stored, byLayout.column(`\`${template}\``));
+    }
+  }
+
+  if (wants('shards')) {
+    await withFleet(shapeOf(largest), async (fleet) => {
+      await measureShards(fleet, { total: 1, by: 'uid' }, byShards.column(titleOf(largest)));
+      for (const by of ['uid', 'cluster'] as const) {
+        for (const total of [2, 4])
+          await measureShards(fleet, { total, by }, byShards.column(`${total} shards by ${by}`));
+      }
+    });
+  }
+
+  if (wants('parsers')) await measureParsers(byParser.column('Ten times the input costs'));
+  if (wants('limits')) await measureRefusals(byLimit.column('Refused in'));
+}
+
+for (let run = 0; run < Number(runs); run++) await measureAll();
 
 const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.versions.node}\n`,
 );
 console.log(
-  [bySize, byShape, byKind, byLoad, byInstance, byUser, byLayout, byShards, byParser, byLimit]
+  [
+    byFleet,
+    bySize,
+    byShape,
+    byKind,
+    byLoad,
+    byInstance,
+    byUser,
+    byLayout,
+    byShards,
+    byParser,
+    byLimit,
+  ]
     .map((report) => report.toMarkdown())
     .filter(Boolean)
     .join('\n'),

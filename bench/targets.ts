@@ -1,32 +1,66 @@
-/** The upper limit of each figure, at 100,000 pods and at a million. */
+/** Upper limits. Sizes are in bytes, times of a sync in seconds, and other times in milliseconds. */
+const COMMON = {
+  requestDuringSync: 250,
+  timesOperator: 1.5,
+  firstUserView: 2000,
+  slowestQuery: 500,
+  changeToStream: 250,
+  controllersRunning: 10_000,
+  browserTask: 50,
+  browserHeap: 150e6,
+};
+
 const TARGETS = {
-  memory: [650e6, 2e9],
-  memoryUnderChurn: [800e6, 2.6e9],
-  timesBare: [1.5, 1.5],
-  requestDuringSync: [250, 250],
-  query: [25, 100],
-  insight: [50, 250],
-  timesOperator: [1.5, 1.5],
-  firstUserView: [2000, 2000],
-  slowestQuery: [500, 500],
-  changeToStream: [250, 250],
-  changeToManyStreams: [250, Infinity],
-  evaluation: [15_000, Infinity],
-  controllersRunning: [10_000, 10_000],
-  gatewayQuery: [40, Infinity],
-  gatewayList: [200e6, Infinity],
-  browserTask: [50, 50],
-  browserHeap: [150e6, 150e6],
-} as const;
+  100_000: {
+    ...COMMON,
+    memory: 650e6,
+    memoryUnderChurn: 800e6,
+    timesBare: 1.5,
+    query: 10,
+    insight: 50,
+    changeToManyStreams: 250,
+    evaluation: 15_000,
+    gatewayQuery: 40,
+    gatewayList: 200e6,
+  },
+  1_000_000: {
+    ...COMMON,
+    memory: 1.5e9,
+    memoryUnderChurn: 1.5e9,
+    timesBare: 0.7,
+    query: 25,
+    insight: 250,
+    changeToPixel: 100,
+  },
+  real: {
+    essentialSync: 25,
+    wholeSync: 40,
+    memory: 700e6,
+    memoryUnderChurn: 1.1e9,
+    stall: 100,
+    historyDrops: 0,
+    kubectl: 3000,
+    mixedClients: 500,
+    /** In percent of a core. */
+    idle: 1,
+    idleViewed: 5,
+    /** In kB a second. */
+    overviewStream: 20,
+  },
+  small: { idle: 4, recovery: 15_000 },
+};
 
-const SIZES = [100_000, 1_000_000];
+type NamesOf<Targets> = Targets extends unknown ? keyof Targets : never;
 
-/** Figures in bytes and milliseconds, by the name of their target. */
-export type Measured = Partial<Record<keyof typeof TARGETS, number>>;
+/** A fleet's number of pods, or its name. Other fleets have no targets. */
+export type Scenario = number | keyof typeof TARGETS;
 
-/** Other sizes have no targets. */
-export function missesTarget(pods: number, measured: Measured): boolean {
+/** Figures, by the name of their target. */
+export type Measured = Partial<Record<NamesOf<(typeof TARGETS)[keyof typeof TARGETS]>, number>>;
+
+export function missesTarget(scenario: Scenario, measured: Measured): boolean {
+  const targets: Measured = TARGETS[scenario as keyof typeof TARGETS] ?? {};
   return Object.entries(measured).some(
-    ([name, value]) => value > (TARGETS[name as keyof Measured][SIZES.indexOf(pods)] ?? Infinity),
+    ([name, value]) => value > (targets[name as keyof Measured] ?? Infinity),
   );
 }

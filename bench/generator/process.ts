@@ -7,7 +7,8 @@ import { World, type Churn } from './world';
 let world: World;
 
 const calls = {
-  start: (shape: FleetShape, tls: KeyPair) => serveWorld((world = new World(shape)), tls),
+  start: async (shape: FleetShape, tls: KeyPair) =>
+    (await serveWorld((world = new World(shape)), tls)).port,
   churn: (churn: Churn) => world.churn(churn),
   changeAll: () => world.changeAll(),
   expire: () => world.expire(),

@@ -1,38 +1,13 @@
 import { DEPLOYMENTS } from '@/lib/demo/catalogue/workloads';
 import { buildPod } from '@/lib/demo/objects/pod';
 import { clusterName, nodeName, noise, podAt, suffix, type FleetShape } from './model';
+import { fill, hex, identify, memoized, time, uid } from './template';
 
-const HEX = Array.from({ length: 65536 }, (_, value) => value.toString(16).padStart(4, '0'));
-
-function hex(length: number, seed: number, salt: number): string {
-  let text = '';
-  for (let at = 0; at < length; at += 4) text += HEX[noise(seed, salt + at) & 0xffff];
-  return text;
-}
-
-function uid(seed: number, salt: number): string {
-  const digits = hex(32, seed, salt);
-  const middle = `${digits.slice(8, 12)}-${digits.slice(12, 16)}-${digits.slice(16, 20)}`;
-  return `${digits.slice(0, 8)}-${middle}-${digits.slice(20)}`;
-}
-
-const time = (milliseconds: number): string =>
-  `${new Date(milliseconds).toISOString().slice(0, 19)}Z`;
-
-/**
- * Alternating literal text and field names. Filling a template is fifty times quicker than building
- * a pod.
- */
-type Template = string[];
-
-function templateOf(shapeIndex: number, isCrashing: boolean, uniqueLabels: boolean): Template {
-  const identify = (kind: string, name: string, id: string) => {
-    return { apiVersion: 'apps/v1', kind, namespace: '~namespace~', name, uid: id, createdAt: 0 };
-  };
-  const { apiVersion, kind, ...pod } = buildPod({
+const podTemplate = memoized((variant: number, isCrashing: boolean, uniqueLabels: boolean) =>
+  buildPod({
     identity: identify('Pod', '~name~', '~uid~'),
     owner: identify('ReplicaSet', '~app~-~hash~', '~owner~'),
-    workload: { ...DEPLOYMENTS[shapeIndex]!, name: '~app~', namespace: '~namespace~' },
+    workload: { ...DEPLOYMENTS[variant]!, name: '~app~', namespace: '~namespace~' },
     labels: {
       'pod-template-hash': '~hash~',
       ...(uniqueLabels && { 'statefulset.kubernetes.io/pod-name': '~name~' }),
@@ -41,22 +16,8 @@ function templateOf(shapeIndex: number, isCrashing: boolean, uniqueLabels: boole
     state: isCrashing ? 'crash-back-off' : 'ready',
     since: 86_400_000,
     restarts: isCrashing ? 1 : 0,
-  });
-  // An API server writes a pod's managedFields last.
-  const { managedFields, ...metadata } = { managedFields: [], ...pod.metadata };
-  const versioned = { ...metadata, resourceVersion: '~version~', managedFields };
-  return JSON.stringify({ ...pod, metadata: versioned })
-    .replace(/"restartCount":\d+/, '"restartCount":~restarts~')
-    .replace(/kube-api-access-\w{5}/g, 'kube-api-access-~volume~')
-    .replace(/containerd:\/\/\w{64}/g, 'containerd://~container~')
-    .replace(/sha256:\w{64}/g, 'sha256:~image~')
-    .replace(/"[0-9a-f]{64}"/g, '"~checksum~"')
-    .replace(/1970-01-01T00:00:00Z/g, '~created~')
-    .replace(/19\d\d-\d\d-\d\dT[\d:]+Z/g, '~changed~')
-    .split('~');
-}
-
-const templates = new Map<string, Template>();
+  }),
+);
 
 /** A pod's JSON as an item of a list, which has no apiVersion or kind. */
 export function renderPod(
@@ -67,13 +28,8 @@ export function renderPod(
 ): string {
   const pod = podAt(shape, index, generation);
   const { workload, node } = pod;
-  const shapeIndex = noise(workload, 5) % DEPLOYMENTS.length;
-  const key = `${shapeIndex} ${pod.isCrashing}`;
-  let template = templates.get(key);
-  if (!template)
-    templates.set(key, (template = templateOf(shapeIndex, pod.isCrashing, !!shape.uniqueLabels)));
-
-  const fields: Record<string, string | number> = {
+  const variant = noise(workload, 5) % DEPLOYMENTS.length;
+  return fill(podTemplate(variant, pod.isCrashing, !!shape.uniqueLabels), {
     namespace: pod.namespace,
     name: pod.name,
     app: pod.app,
@@ -93,10 +49,7 @@ export function renderPod(
     changed: time(
       pod.createdAt + (5 + (noise(index, 7 + generation) % (20 + generation * 9000))) * 1000,
     ),
-  };
-  const parts = template.slice();
-  for (let at = 1; at < parts.length; at += 2) parts[at] = `${fields[parts[at]!]}`;
-  return parts.join('');
+  });
 }
 
 export function renderEvent(shape: FleetShape, number: number, version: number): string {

@@ -22,16 +22,9 @@ const ROUTES = [
   () => '/k8s/api/v1/pods?limit=2000',
 ];
 
-/**
- * Measures the latency of a probe and of a second user under load, and the effect of too many open
- * windows.
- */
+/** Measures the effect of too many open windows. */
 export async function measureOverload(fleet: GeneratedFleet, note: Note): Promise<void> {
   const synced = (fleetglass: Fleetglass) => measureSync(fleet, fleetglass, () => undefined);
-  await withFleetglass(fleet, [], async (fleetglass) => {
-    await synced(fleetglass);
-    await measureClients(fleetglass, note);
-  });
   await withFleetglass(
     fleet,
     [],
@@ -43,7 +36,8 @@ export async function measureOverload(fleet: GeneratedFleet, note: Note): Promis
   );
 }
 
-async function measureClients(fleetglass: Fleetglass, note: Note): Promise<void> {
+/** Measures many clients that ask for one thing after another, and a probe beside them. */
+export async function measureClients(fleetglass: Fleetglass, note: Note): Promise<void> {
   const end = Date.now() + LOAD_MS;
   const timeOf = async (path: string): Promise<number> => {
     const [response, time] = await timed(async () => {
@@ -67,7 +61,9 @@ async function measureClients(fleetglass: Fleetglass, note: Note): Promise<void>
   const spread = (times: number[]): string =>
     [0.5, 1].map((share) => milliseconds(percentile(times, share))).join(', ');
   note(`/healthz beside ${CLIENTS} clients: median, slowest`, spread(probes));
-  note('Their requests: median, slowest', spread(answers));
+  note('Their requests: median, slowest', spread(answers), {
+    mixedClients: percentile(answers, 0.5),
+  });
   note('Requests answered', `${answers.length}`);
 }
 
