@@ -15,6 +15,7 @@ export interface ServedKind {
   resource: string;
   kind: string;
   namespaced: boolean;
+  shortNames?: string[];
 }
 
 export interface ServedWorld {
@@ -56,7 +57,8 @@ function discovery(kinds: ServedKind[], isCore: boolean): string {
       .filter(({ group }) => group === name)
       .map((one) => ({
         resource: one.resource,
-        responseKind: { kind: one.kind },
+        shortNames: one.shortNames,
+      responseKind: { kind: one.kind },
         scope: one.namespaced ? 'Namespaced' : 'Cluster',
         verbs: ['get', 'list', 'watch'],
       }));
