@@ -22,7 +22,7 @@ export function renderTenancy(resource: string, cluster: number, place: number):
   }
   return JSON.stringify({
     metadata: { name: 'view', namespace: name, ...identity },
-    processes: [{ apiGroup: RBAC, kind: 'Group', name: groupOf(place) }],
+    subjects: [{ apiGroup: RBAC, kind: 'Group', name: groupOf(place) }],
     roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: 'view' },
   });
 }
