@@ -9,6 +9,7 @@ import { measureBudget } from './measures/budget';
 import { measureControllers } from './measures/controllers';
 import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
+import { measureHistory } from './measures/history';
 import { measureIdle } from './measures/idle';
 import { measureMassFailure } from './measures/mass-failure';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
@@ -51,6 +52,7 @@ const PARTS = [
   ...partsOf('real'),
   ...partsOf('small'),
   ...PARTS_BY_SIZE,
+  'history',
   'shapes',
   'kinds',
   'budget',
@@ -136,6 +138,7 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
 }
 
 const byFleet = new Report();
+const byEntries = new Report();
 const bySize = new Report();
 const byShape = new Report();
 const byKind = new Report();
@@ -153,6 +156,7 @@ async function measureAll(): Promise<void> {
     const note = byFleet.column(FLEETS[name].title, name);
     await measureRealFleet(name, (step) => wants(`${name}-${step}`), note);
   }
+  if (wants('history')) await measureHistory(byEntries.column('A million entries', 'real'));
   const largest = Math.max(...sizes);
   if (wants(...PARTS_BY_SIZE)) {
     for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
@@ -232,6 +236,7 @@ console.log(
 console.log(
   [
     byFleet,
+    byEntries,
     bySize,
     byShape,
     byKind,

@@ -46,6 +46,10 @@ const TARGETS = {
     idleViewed: 5,
     /** In kB a second. */
     overviewStream: 20,
+    changes: 50,
+    changesByText: 150,
+    scriptBytes: 300_000,
+    browserTask: 100,
   },
   small: { idle: 4, recovery: 15_000 },
 };

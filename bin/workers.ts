@@ -5,13 +5,13 @@ import { Worker, type WorkerOptions } from 'node:worker_threads';
 const spawner = (name: string, options?: WorkerOptions) => (): Worker =>
   new Worker(join(import.meta.dirname, `${name}.js`), options);
 
-/** These threads keep almost nothing, and by default V8 would let each grow by 48 MB. */
+/** This thread keeps almost nothing, and by default V8 would let it grow by 48 MB. */
 const SMALL = { resourceLimits: { maxYoungGenerationSizeMb: 6 } };
 
-/** With less, it spends a tenth of its time collecting the objects that it has parsed. */
+/** With less, these spend a tenth of their time or more collecting the objects that they parsed. */
 const MEDIUM = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 
 export const spawnIngest = spawner('ingest-worker');
 export const spawnInterpreter = spawner('interpreter-worker', MEDIUM);
-export const spawnHistory = spawner('history-worker', SMALL);
+export const spawnHistory = spawner('history-worker', MEDIUM);
 export const spawnControllers = spawner('controller-worker', SMALL);

@@ -15,7 +15,7 @@ import { sharedId } from '@/lib/kube/share';
 import { type Services, operation } from '@/lib/operations/operation';
 import { sumOf } from '@/lib/scatter/aggregate';
 import { readPage } from '@/lib/scatter/paging';
-import { newestFirst, type Run, type Span } from '@/lib/scatter/runs';
+import { newestFirst, ranksOf, type Run, type Span } from '@/lib/scatter/runs';
 import { readPart, commandPart } from '@/lib/scatter/scatter-gather';
 import type { Actions } from './actions';
 import type { Audit } from './audit';
@@ -89,6 +89,9 @@ function auditPage(
   const page = { ...request, offset: span.from, limit: span.to - span.from };
   const found = services.audit.read(page, caller, readers.directory.served);
   const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, shards.share) }));
-  const keys = items.map(({ at, id }): [number, number] => [Date.parse(at), id]);
+  const { stride } = ranksOf(span, found.total);
+  const keys = items
+    .filter((_, rank) => rank % stride === 0)
+    .map(({ at, id }): [number, number] => [Date.parse(at), id]);
   return { run: newestFirst(span, found.total, keys, span.samples ? [] : items) };
 }

@@ -86,6 +86,7 @@ test('a migration that has made databases never changes', () => {
     [
       "949fcacb",
       "61b4d3e2",
+      "24f8b27d",
     ]
   `);
 });

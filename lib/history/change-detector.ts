@@ -6,7 +6,7 @@ import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { healthOfRow } from '@/lib/query/view-column';
 import type { LogEntry } from '@/lib/storage/event-log';
 import type { StoredRow } from '@/lib/storage/row';
-import type { DetectedChange, ChangedObject } from './protocol';
+import type { ChangeDetails, DetectedChange } from './protocol';
 
 /** The most rows whose earlier health is remembered while they wait for a slow rule. */
 const MOST_PENDING = 20_000;
@@ -23,31 +23,32 @@ export class ChangeDetector {
 
   constructor(private readonly kind: CachedKind) {}
 
+  /** For an entry of a watch or a relist. */
   detect({ origin, before, after }: LogEntry, at: number): DetectedChange[] {
-    if (origin === 'removal' || origin === 'sync') return [];
     const { row } = (after ?? before)!;
-    const base = () => ({ ...this.subjectOf(row), at, late: origin === 'relist' });
+    const change = (details: ChangeDetails) => this.changeOf(row, at, origin === 'relist', details);
     if (!after) {
       this.earlierHealth.delete(row.uid);
       const served = this.kind.informerSets.get(row.cluster)?.plan?.projection.served;
       const apiVersion = apiVersionOf(served ?? { ...this.kind.info, version: 'v1' });
-      return [{ ...base(), type: 'deleted', apiVersion, before: before!.body }];
+      return [change({ type: 'deleted', apiVersion, before: before!.body })];
     }
     if (!before) {
       const since = this.knownSince.get(row.cluster) ?? at;
       const isNew = origin === 'watch' || (row.created ?? 0) >= since - ROUNDING_MS;
-      return isNew ? [{ ...base(), type: 'created', after: after.body }] : [];
+      return isNew ? [change({ type: 'created', after: after.body })] : [];
     }
 
     const detectedChanges: DetectedChange[] = [];
-    const bodies = { before: before.body, after: after.body };
     const isWritten = row.fingerprint !== before.row.fingerprint || isSecretKind(this.kind.info);
     if (isWritten && !isSameObject(before.row, row))
-      detectedChanges.push({ ...base(), type: 'updated', ...bodies });
+      detectedChanges.push(change({ type: 'updated', before: before.body, after: after.body }));
     const from = this.healthBefore(before.row, row);
     const to = healthOfRow(row);
     if (from && to && from.status !== to.status) {
-      detectedChanges.push({ ...base(), type: 'health', from, to, ...bodies });
+      detectedChanges.push(
+        change({ type: 'health', from, to, before: before.body, after: after.body }),
+      );
     }
     return detectedChanges;
   }
@@ -65,7 +66,7 @@ export class ChangeDetector {
     this.earlierHealth.delete(row.uid);
     const to = healthOfRow(row);
     if (!to || from.status === to.status) return [];
-    return [{ ...this.subjectOf(row), at, late: false, type: 'health', from, to }];
+    return [this.changeOf(row, at, false, { type: 'health', from, to })];
   }
 
   /** Null where there is nothing to compare: the object is unchanged, or its new health is pending. */
@@ -81,9 +82,19 @@ export class ChangeDetector {
     return null;
   }
 
-  private subjectOf({ cluster, namespace, name, uid, workload }: StoredRow): ChangedObject {
+  private changeOf(
+    row: StoredRow,
+    at: number,
+    late: boolean,
+    details: ChangeDetails,
+  ): DetectedChange {
+    const { cluster, namespace, name, uid, workload } = row;
     const { id, kind } = this.kind.info;
-    return { cluster, kind: id, namespace, name, uid, workload, title: `${kind}/${name}` };
+    const title = `${kind}/${name}`;
+    return Object.assign(
+      { cluster, kind: id, namespace, name, uid, workload, title, at, late },
+      details,
+    );
   }
 }
 

@@ -9,7 +9,8 @@ import type { Fleet } from '@/lib/cache/fleet';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import type { Readers } from '@/lib/query/readers';
 import type { ScatterGather } from '@/lib/scatter/scatter-gather';
-import type { ArchiveOptions, Attempt, WorkerCalls } from './protocol';
+import { buffersOf } from '@/lib/storage/bodies/block';
+import { bodiesIn, type ArchiveOptions, type Attempt, type WorkerCalls } from './protocol';
 import { Recorder } from './recorder';
 import { workloadFinder } from './warnings';
 
@@ -64,7 +65,7 @@ export class History {
         this.planDelivery();
       },
       shutDown: (channel) => {
-        channel.tell('deliver', this.recorder.take(Infinity));
+        channel.tell('deliver', this.recorder.takeLast());
         channel.tell('close');
       },
       restart: RESTART,
@@ -73,10 +74,7 @@ export class History {
     });
   }
 
-  /**
-   * Calls the history thread. The call sees what the cache has seen, unless the thread is far
-   * behind.
-   */
+  /** Calls the history thread. What is waiting is sent too, but the call does not wait for it. */
   async ask<Value>(call: (worker: Worker) => Promise<Attempt<Value>>): Promise<Value> {
     const worker = this.running();
     if (worker && this.recorder.hasNews) this.deliver();
@@ -104,10 +102,13 @@ export class History {
     do {
       const delivery = recorder.take();
       const { detectedChanges, losses, transitions } = delivery;
-      this.deliveredAt = delivery.at;
+      this.deliveredAt = options.fleet.clock.now();
+      const buffers = buffersOf([
+        ...new Set(detectedChanges.flatMap(bodiesIn).map(({ block }) => block)),
+      ]);
       try {
         await this.findWorkloads(detectedChanges);
-        this.setStatus(await worker.ask('deliver', [delivery]));
+        this.setStatus(await worker.ask('deliver', [delivery], buffers));
         if (detectedChanges.length + losses.length + transitions.length > 0) this.changes.raise();
       } catch {
         const from = detectedChanges[0]?.at ?? delivery.at;

@@ -86,7 +86,7 @@ export class OwnChanges {
       isNarrowed,
       offset: span.from,
       limit: span.to - span.from,
-      isForKeys: span.samples !== undefined,
+      samples: span.samples,
       defaultKinds: DEFAULT_KINDS.map(kindId),
       clusters: isNarrowed ? request.cluster : coverage.clusters.map((one) => one.name),
       namespaces: request.namespace,

@@ -13,13 +13,19 @@ export interface ChangedObject extends ObjectIdentity {
 }
 
 /** Something that the main thread saw in a log, with what the worker needs to describe it. */
-export type DetectedChange = ChangedObject & { at: number; late: boolean } & (
-    | { type: 'created' }
-    | { type: 'updated' }
-    | { type: 'deleted'; apiVersion: string }
-    | { type: 'health'; from: Health; to: Health }
-    | { type: 'warning'; reason: string; message: string; source: string; eventNamespace: string }
-  ) & { before?: Body; after?: Body };
+export type DetectedChange = ChangedObject & { at: number; late: boolean } & ChangeDetails;
+
+export type ChangeDetails = (
+  | { type: 'created' }
+  | { type: 'updated' }
+  | { type: 'deleted'; apiVersion: string }
+  | { type: 'health'; from: Health; to: Health }
+  | { type: 'warning'; reason: string; message: string; source: string; eventNamespace: string }
+) & { before?: Body; after?: Body };
+
+export function bodiesIn({ before, after }: DetectedChange): Body[] {
+  return [before, after].filter((body) => body !== undefined);
+}
 
 /** Changes that were seen and not kept. An empty cluster stands for all. */
 export interface Loss {
@@ -33,6 +39,7 @@ export interface Loss {
 export type Watch = [cluster: string, kind: string];
 
 export interface Delivery {
+  /** Every change before this time has been delivered, or is among the losses. */
   at: number;
   /** How many shards there are. */
   shards: number;
@@ -63,8 +70,8 @@ export interface ArchiveQuery {
   now: number;
   offset: number;
   limit: number;
-  /** Only the sort keys of the entries are wanted. */
-  isForKeys?: boolean;
+  /** Only the sort keys of about this many evenly spaced entries are wanted. */
+  samples?: number;
   grants: Grants;
 }
 

@@ -8,14 +8,13 @@ import type { Readers } from '@/lib/query/readers';
 import { copiedOut } from '@/lib/storage/bodies/block';
 import { Backlog } from './backlog';
 import { ChangeDetector } from './change-detector';
-import type { Delivery, DetectedChange, Watch } from './protocol';
+import { bodiesIn, type Delivery, type Watch } from './protocol';
 import { warningDetector } from './warnings';
-
-/** This many take the history thread a fraction of a second, for which a query may have to wait. */
-const DETECTED_CHANGES_AT_ONCE = 250;
 
 /** Finding watch transitions goes over every kind in every cluster, so a large fleet does it less often. */
 const GAP_MS_PER_CLUSTER = 2;
+
+const STOPPED = 'Fleetglass stopped before it had recorded every change';
 
 /** Follows every cached kind's log, and which kinds are watched where. It unpacks no object. */
 export class Recorder {
@@ -51,15 +50,29 @@ export class Recorder {
     return this.hasNews || this.fleet.changes.value !== this.seenRevision;
   }
 
-  take(most = DETECTED_CHANGES_AT_ONCE): Delivery {
-    const { detectedChanges, losses } = this.backlog.take(most);
+  take(): Delivery {
+    const { detectedChanges, losses } = this.backlog.take();
+    const copies = copiedOut(detectedChanges.flatMap(bodiesIn)).values();
+    for (const detected of detectedChanges) {
+      detected.before &&= copies.next().value;
+      detected.after &&= copies.next().value;
+    }
     return {
-      at: this.fleet.clock.now(),
+      at: this.backlog.oldestAt ?? this.fleet.clock.now(),
       shards: this.fleet.share.total,
-      detectedChanges: withOwnBlocks(detectedChanges),
+      detectedChanges,
       losses,
       transitions: this.transitions.splice(0),
     };
+  }
+
+  /** The delivery before an exit, which has no time for a long backlog. The rest becomes a gap. */
+  takeLast(): Delivery {
+    const delivery = this.take();
+    const from = this.backlog.oldestAt;
+    const to = this.fleet.clock.now();
+    if (from !== undefined) delivery.losses.push({ cluster: '', from, to, cause: STOPPED });
+    return delivery;
   }
 
   /** Makes the next delivery report every watch again, for a thread that has been restarted. */
@@ -84,6 +97,8 @@ export class Recorder {
       seenAt = at;
       const warningsIn = kind.info.id === 'events' && warningDetector(this.readers, kind, at);
       for (const entry of entries ?? []) {
+        // Reading a row takes time, and a first sync has hundreds of thousands.
+        if (entry.origin === 'sync' || entry.origin === 'removal') continue;
         const { cluster, uid } = (entry.after ?? entry.before)!.row;
         if (!kind.owns(cluster, uid)) continue;
         const found = warningsIn ? warningsIn(entry) : detector.detect(entry, at);
@@ -130,14 +145,4 @@ export class Recorder {
     this.watched = watched;
     this.nextCheckAt = at + fleet.clusters.size * GAP_MS_PER_CLUSTER;
   }
-}
-
-function withOwnBlocks(detectedChanges: DetectedChange[]): DetectedChange[] {
-  const bodies = detectedChanges.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-  const copies = copiedOut(bodies).values();
-  return detectedChanges.map((detected) => ({
-    ...detected,
-    before: detected.before && copies.next().value,
-    after: detected.after && copies.next().value,
-  }));
 }

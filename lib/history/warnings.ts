@@ -39,8 +39,11 @@ export function warningDetector(
     (id) => columns.find(({ column }) => column.id === id)!.field,
   ) as [string, string, string];
 
+  const infos = new Map<string, ReturnType<typeof directory.ofType>>();
+  const workloadOf = workloadReader(readers);
+
   return ({ origin, before, after }) => {
-    if ((origin !== 'watch' && origin !== 'relist') || !after) return [];
+    if (!after) return [];
     const { row } = after;
     if (row[FIELDS.type] !== 'Warning') return [];
     const isNews = before
@@ -52,8 +55,10 @@ export function warningDetector(
     const kindName = textOf(row, FIELDS.kind);
     const namespace = textOf(row, FIELDS.namespace);
     const name = textOf(row, FIELDS.name);
-    const info = directory.ofType(textOf(row, FIELDS.apiVersion), kindName);
-    const kind = info?.id ?? kindName.toLowerCase();
+    const apiVersion = textOf(row, FIELDS.apiVersion);
+    const type = `${apiVersion} ${kindName}`;
+    if (!infos.has(type)) infos.set(type, directory.ofType(apiVersion, kindName));
+    const kind = infos.get(type)?.id ?? kindName.toLowerCase();
     const detected: DetectedChange = {
       at,
       kind,
@@ -64,7 +69,7 @@ export function warningDetector(
       late: origin === 'relist',
       type: 'warning',
       title: `${kindName}/${name}`,
-      workload: workloadOf(readers, { kind, cluster, namespace, name }),
+      workload: workloadOf({ kind, cluster, namespace, name }),
       eventNamespace: row.namespace,
       reason: textOf(row, FIELDS.reason),
       source: textOf(row, FIELDS.source),
@@ -76,10 +81,16 @@ export function warningDetector(
 
 type Named = ObjectIdentity & { kind: string };
 
-function workloadOf(readers: Readers, subject: Named): string | null {
-  const rows = readers.openUnrestricted(subject.kind);
-  const slot = rows?.find(subject);
-  return slot === undefined ? null : rows!.column('workload').read(slot);
+/** Returns a function that gives an object's workload. It opens each kind once, so it is for one task. */
+function workloadReader(readers: Readers): (subject: Named) => string | null {
+  const opened = new Map<string, ReturnType<Readers['openUnrestricted']>>();
+  return (subject) => {
+    const { kind } = subject;
+    if (!opened.has(kind)) opened.set(kind, readers.openUnrestricted(kind));
+    const rows = opened.get(kind);
+    const slot = rows?.find(subject);
+    return slot === undefined ? null : rows!.column('workload').read(slot);
+  };
 }
 
 /**
@@ -90,7 +101,7 @@ export function workloadFinder(
   readers: Readers,
   shards: ScatterGather,
 ): (all: DetectedChange[]) => Promise<void> {
-  const find = readPart((all: Named[]) => all.map((one) => workloadOf(readers, one)));
+  const find = readPart((all: Named[]) => all.map(workloadReader(readers)));
   const ask = shards.register('workloads', { find }, undefined);
   return async (detectedChanges) => {
     const lacking = detectedChanges.filter(({ type, workload }) => type === 'warning' && !workload);

@@ -78,7 +78,7 @@ export function mergeRuns<Item>(
   };
 }
 
-/** The run of a list that is newest first, from its keys at every rank of the span. */
+/** The run of a list that is newest first, from its keys at the ranks that `ranksOf` gives. */
 export function newestFirst<Item>(
   span: Span,
   total: number,
@@ -87,12 +87,5 @@ export function newestFirst<Item>(
 ): Run<Item> {
   const { from, stride } = ranksOf(span, total);
   const directions = [{ descending: true }, { descending: true }];
-  return {
-    total,
-    directions,
-    from,
-    stride,
-    items,
-    keys: keys.filter((_, at) => at % stride === 0),
-  };
+  return { total, directions, from, stride, items, keys };
 }

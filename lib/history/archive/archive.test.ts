@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { filesHolding } from '@/e2e/support/files';
 import { openDatabase } from '@/lib/database/database';
@@ -190,7 +191,11 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
   const manifest = 'spec.workload.manifests[0].data';
   const workWith = (value) => [{ path: `${manifest}.a`, before: value, after: 'true' }];
   const argument = (before, after) => [{ path: `${container}.args[1]`, before, after }];
-  const writer = new EntryWriter(new Statements(database), () => undefined);
+  const writer = new EntryWriter(
+    new Statements(database),
+    () => undefined,
+    () => undefined,
+  );
   const entries = [
     entry('cart', START, { kind: 'deployments.apps', fields: fieldsWith('Hunter21', 'Hunter22') }),
     entry('work', START, { kind: 'works.work.karmada.io', fields: workWith(btoa('Hunter23')) }),
@@ -202,7 +207,7 @@ test('a file of format 1 loses its passwords, to the last byte, and nothing else
     entry('shown-1', START, { object: JSON.stringify({ spec: { args: ['--build', 'x7b2q9'] } }) }),
     ...many(1500, 'plain', START),
   ];
-  atomically(database, () => entries.forEach((one) => writer.write(one)));
+  atomically(database, () => writer.write(entries, START));
   database.exec(`INSERT INTO watches VALUES ('east', '', ${START}, NULL)`);
   database.exec(`INSERT INTO pulse VALUES (1, ${START})`);
   database.exec("DELETE FROM entries WHERE name = 'expired'");
@@ -248,4 +253,112 @@ test('grants cut entries, totals and the histogram alike, and words are never SQ
   expect(histogram.bars.filter(({ updated }) => updated)).toEqual([{ updated: 1 }]);
   expect(find(START + HOUR, { grants: [] }).total).toBe(0);
   expect(find(START + HOUR, { words: ["%' or 1=1 --"] }).total).toBe(0);
+});
+
+test('a read sees what another process with the same folder has written, merged and purged', () => {
+  const now = Date.now();
+  const one = open();
+  const other = open({ folder: one.folder });
+  const names = () => one.find(now + MINUTE).items.map(({ name, count }) => `${name} ${count}`);
+  other.write(now, [entry('cart', now, { repeatKey: 'same' }), entry('pay', now + 1)]);
+  expect(names()).toEqual(['pay 1', 'cart 1']);
+  other.write(now + 2, [entry('cart', now + 2, { repeatKey: 'same' })]);
+  expect(one.find(now + MINUTE, { limit: 1 }).items).toMatchObject([{ name: 'cart', count: 2 }]);
+  other.archive.purge(now);
+  expect(one.find(now + MINUTE).total).toBe(0);
+});
+
+test('after any writes, repeats, expiry and trimming, a query equals a plain filter of the file', () => {
+  const of = fc.constantFrom;
+  const cluster = of('east', 'west');
+  const namespace = of('', 'shop', 'pay');
+  const kind = of('pods', 'deployments.apps');
+  const name = of('cart', 'Cart', 'cart-1', 'pay', 'zähler');
+  const type = of('updated', 'health', 'warning');
+  const some = (item) => fc.array(item, { maxLength: 2 });
+  const written = fc.record({
+    cluster,
+    namespace,
+    kind,
+    name,
+    type,
+    workload: of(null, 'Deployment/cart'),
+    manager: of(null, 'Helm'),
+    repeatKey: of(undefined, 'same'),
+    ageMs: of(0, 0, 1, MINUTE),
+  });
+  const question = fc.record(
+    {
+      kind,
+      name,
+      namespaces: some(namespace),
+      types: some(type),
+      isNarrowed: fc.boolean(),
+      owned: fc.boolean(),
+      workload: of('Deployment/cart', 'Pod/pay', 'cart'),
+      words: some(of('cart', 'pod', 'd/ca', 't/', '/p', 'helm', '.apps', 'äh', 'd/zä', 'x')),
+      since: of(START + MINUTE),
+      until: of(START, START + 2 * MINUTE),
+      grants: fc
+        .array(fc.tuple(of('pods', 'events'), cluster, of('all', ['shop'], [])))
+        .map((grants) => [...new Map(grants.map((one) => [one[0] + one[1], one])).values()]),
+      offset: fc.nat(5),
+      limit: fc.nat(5),
+    },
+    { requiredKeys: [] },
+  );
+  const step = fc.tuple(
+    of(0, MINUTE, MINUTE, 13 * HOUR),
+    fc.array(written, { maxLength: 40, size: 'max' }),
+    fc.array(question.chain((all) => fc.subarray(Object.entries(all)).map(Object.fromEntries))),
+  );
+  const passes = (row, { namespaces = [], words = [], grants, ...asked }) =>
+    [undefined, row.kind].includes(asked.kind) &&
+    [undefined, row.name].includes(asked.name) &&
+    [undefined, row.workload, row.title].includes(asked.workload) &&
+    (namespaces.length === 0 || namespaces.includes(row.namespace)) &&
+    (!asked.isNarrowed || row.cluster === 'east') &&
+    (asked.owned !== false || row.workload === null || row.type === 'warning') &&
+    words.every((word) =>
+      `${row.title} ${row.kind} ${row.manager ?? ''}`.toLowerCase().includes(word),
+    ) &&
+    row.at >= (asked.since ?? START) &&
+    row.first_at <= (asked.until ?? Infinity) &&
+    (grants?.some(
+      ([guard, where, within]) =>
+        guard === row.guard_kind &&
+        where === row.cluster &&
+        (within === 'all' || within.includes(row.guard_namespace)),
+    ) ??
+      true);
+
+  const check = (steps) => {
+    const { database, write, find } = open({ maxBytes: 130_000 });
+    const stored = database.prepare(
+      'SELECT * FROM entries WHERE at >= ? ORDER BY at DESC, id DESC',
+    );
+    let now = START;
+    for (const [pauseMs, entries, questions] of steps) {
+      now += pauseMs;
+      const made = entries.map((one) => {
+        const title = `${one.kind === 'pods' ? 'Pod' : 'Deployment'}/${one.name}`;
+        const guard = one.type === 'warning' ? ['events', 'shop'] : [one.kind, one.namespace];
+        return entry(one.name, now - one.ageMs, { ...one, title, guard });
+      });
+      expect(write(now, made)).toBe('');
+      for (const asked of questions) {
+        const { types = [], offset = 0, limit = 1000 } = asked;
+        const counted = stored.all(now - 24 * HOUR).filter((row) => passes(row, asked));
+        const rows = counted.filter((row) => types.length === 0 || types.includes(row.type));
+        const { items, total, histogram } = find(now, asked);
+        expect(items.map(({ id }) => id)).toEqual(
+          rows.slice(offset, offset + limit).map(({ id }) => id),
+        );
+        expect(total).toBe(rows.length);
+        const bars = histogram.bars.flatMap((bar) => Object.values(bar));
+        expect(bars.reduce((sum, count) => sum + count, 0)).toBe(counted.length);
+      }
+    }
+  };
+  fc.assert(fc.property(fc.array(step, { minLength: 8 }), check), { numRuns: 15 });
 });

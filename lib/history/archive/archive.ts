@@ -9,8 +9,9 @@ import type {
   Grants,
   ArchiveQuery,
 } from '@/lib/history/protocol';
-import { EntryWriter } from './entries';
-import { findDefinitions, findEntries, findObject } from './find';
+import { EntryWriter, FOLD_MS } from './entries';
+import { EntryIndex } from './entry-index';
+import { findDefinitions, findEntries, findObject, findOwnedKinds } from './find';
 import { GapStore } from './gaps';
 import { Retention } from './retention';
 import { Statements } from './statements';
@@ -26,10 +27,13 @@ export class Archive {
   private readonly gaps: GapStore;
   private readonly retention: Retention;
   private readonly writer: EntryWriter;
+  private index: EntryIndex;
   private unwritten: Pick<Delivery, 'transitions' | 'losses'> = { transitions: [], losses: [] };
   private pause: { since: number; cause: string } | undefined;
   private isRecovered = false;
   private expiredAt = 0;
+  /** SQLite's `data_version` at the last read, which only other processes change. */
+  private lastRead: { version: number; at: number };
 
   constructor(
     database: Database,
@@ -37,10 +41,20 @@ export class Archive {
   ) {
     this.sql = new Statements(database);
     this.gaps = new GapStore(this.sql);
-    this.retention = new Retention(this.sql, options);
-    this.writer = new EntryWriter(this.sql, (cluster, bytes) =>
-      this.retention.grow(cluster, bytes),
+    this.index = new EntryIndex(this.sql);
+    this.lastRead = { version: this.dataVersion, at: Date.now() };
+    const invalidate = (id: number): void => this.index.invalidate(id);
+    this.retention = new Retention(this.sql, options, invalidate);
+    this.writer = new EntryWriter(
+      this.sql,
+      (cluster, bytes) => this.retention.grow(cluster, bytes),
+      invalidate,
     );
+  }
+
+  /** Does a little of what the next read would have to wait for, and says whether there is more. */
+  prepareReads(): boolean {
+    return this.index.catchUp();
   }
 
   /** Returns why it is paused, or ''. */
@@ -61,10 +75,11 @@ export class Archive {
         if (!this.isRecovered) this.gaps.recover();
         if (isExpiring) this.retention.expire(at);
         this.gaps.note({ at, shards, transitions, losses: [...losses, ...this.lostUntil(at)] });
-        for (const entry of entries) this.writer.write(entry);
+        this.writer.write(entries, at);
         for (const loss of this.retention.trim()) this.gaps.noteLoss(loss);
         if (isExpiring) this.sql.database.exec('PRAGMA incremental_vacuum');
       });
+      if (isExpiring) this.index.expire(at - this.options.maxAgeMs);
       this.unwritten = { transitions: [], losses: [] };
       this.isRecovered = true;
       this.pause = undefined;
@@ -80,15 +95,17 @@ export class Archive {
   }
 
   find(question: ArchiveQuery): ArchiveResult {
-    const { now, since, clusters } = question;
+    const { now, since, clusters, workload } = question;
+    const index = this.currentIndex();
     const from = Math.max(since ?? 0, now - this.options.maxAgeMs);
     const lost = this.lostUntil(now).map(({ from: began, cause }) => {
       return { clusters, from: new Date(began).toISOString(), to: null, cause };
     });
-    const gaps: ArchiveResult['gaps'] = [...lost, ...this.gaps.find(question, from)];
+    const ownedKinds = workload ? findOwnedKinds(index, workload) : new Set<string>();
+    const gaps: ArchiveResult['gaps'] = [...lost, ...this.gaps.find(question, from, ownedKinds)];
     const named = gaps.flatMap(({ kinds = [] }) => kinds);
-    const definitions = findDefinitions(this.sql, named);
-    return { ...findEntries(this.sql, question, from), gaps, definitions };
+    const definitions = findDefinitions(index, named);
+    return { ...findEntries(this.sql, index, question, from), gaps, definitions };
   }
 
   /** The kinds that a user may need permission for, to see some entry. */
@@ -97,7 +114,7 @@ export class Archive {
   }
 
   objectOf(id: number, grants: Grants): string | undefined {
-    return findObject(this.sql, id, grants);
+    return findObject(this.sql, this.currentIndex(), id, grants);
   }
 
   /** Leaves nothing of any entry in the files. All time until now is then a gap. */
@@ -110,7 +127,34 @@ export class Archive {
     });
     this.writer.forget();
     this.retention.forget();
+    this.index = new EntryIndex(this.sql);
     this.sql.database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+  }
+
+  private currentIndex(): EntryIndex {
+    const { version, at } = this.lastRead;
+    this.lastRead = { version: this.dataVersion, at: Date.now() };
+    while (this.index.catchUp());
+    if (version !== this.lastRead.version) this.followOtherProcess(at);
+    return this.index;
+  }
+
+  /** Another Fleetglass with the same folder may have merged repeats, or deleted any entry. */
+  private followOtherProcess(since: number): void {
+    const repeats = 'SELECT id FROM entries WHERE at >= ? AND count > 1';
+    for (const { id } of this.sql.all<{ id: number }>(repeats, since - FOLD_MS))
+      this.index.invalidate(id);
+    while (this.index.catchUp());
+    const horizon = Date.now() - this.options.maxAgeMs;
+    const counted = 'SELECT count(*) AS count FROM entries WHERE at >= ?';
+    const { count } = this.sql.all<{ count: number }>(counted, horizon)[0]!;
+    if (count >= this.index.since(horizon).length) return;
+    this.index = new EntryIndex(this.sql);
+    while (this.index.catchUp());
+  }
+
+  private get dataVersion(): number {
+    return this.sql.all<{ data_version: number }>('PRAGMA data_version')[0]!.data_version;
   }
 
   private lostUntil(to: number): Delivery['losses'] {

@@ -2,17 +2,16 @@ import { brotliDecompressSync } from 'node:zlib';
 import type { Change, ChangeType, Histogram } from '@/lib/api/features/changes';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import type { ArchiveResult, Grants, ArchiveQuery } from '@/lib/history/protocol';
-import type { SqlValue, Statements } from './statements';
-
-type Condition = [sql: string, ...values: SqlValue[]];
+import { ranksOf } from '@/lib/scatter/runs';
+import { rankOf, type EntryIndex } from './entry-index';
+import { Selection } from './selection';
+import { AMONG, type Statements } from './statements';
 
 const SECOND = 1000;
 const MINUTE = 60_000;
 const HOUR = 3_600_000;
 const STEPS = [1, 5, 15, 30].flatMap((count) => [count * SECOND, count * MINUTE]);
 const MOST_BARS = 120;
-
-const AMONG = 'IN (SELECT value FROM json_each(?))';
 
 interface StoredEntry extends Pick<
   Change,
@@ -34,43 +33,51 @@ interface StoredEntry extends Pick<
   more_fields: number;
 }
 
-/** The entries from `from` on that match a query. No text of the caller's becomes SQL. */
+/** The entries from `from` on that match a query. Only those on the page are read from the file. */
 export function findEntries(
   sql: Statements,
+  index: EntryIndex,
   question: ArchiveQuery,
   from: number,
 ): Omit<ArchiveResult, 'gaps' | 'definitions'> {
-  const { types, until, now, offset, limit, isForKeys } = question;
-  const conditions = conditionsOf(question, from);
-  const histogram = histogramOf(sql, conditions, from, until ?? now);
-  const counts = histogram.bars.flatMap((bar) => Object.entries(bar) as [ChangeType, number][]);
-  const asked = counts.filter(([type]) => types.length === 0 || types.includes(type));
+  const { types, until, now, offset, limit, samples } = question;
+  const { id, at, type } = index.columns;
+  const selection = new Selection(index, from).keepMatching(question);
+  const histogram = histogramOf(selection, from, until ?? now);
+  const { slots } = types.length > 0 ? selection.keepAmong(type, types) : selection;
+  const total = slots.length;
 
-  const [where, ...values] = all(
-    types.length > 0 ? [...conditions, [`type ${AMONG}`, JSON.stringify(types)]] : conditions,
-  );
-  const page = `FROM entries WHERE ${where} ORDER BY at DESC, id DESC LIMIT ? OFFSET ?`;
+  const ranks = ranksOf({ from: offset, to: offset + limit, samples }, total);
+  const keys: ArchiveResult['keys'] = [];
+  for (let rank = ranks.from; rank < ranks.to; rank += ranks.stride) {
+    const slot = slots[total - 1 - rank]!;
+    keys.push([at.numbers[slot]!, id.numbers[slot]!]);
+  }
+  if (samples !== undefined) return { items: [], keys, histogram, total };
+
   const query = `SELECT entries.*, fields, more_fields FROM entries JOIN details USING (id)
-    WHERE id IN (SELECT id ${page}) ORDER BY at DESC, id DESC`;
-  const found = sql.all<StoredEntry>(
-    isForKeys ? `SELECT id, at ${page}` : query,
-    ...values,
-    limit,
-    offset,
-  );
+    WHERE id ${AMONG} ORDER BY at DESC, id DESC`;
+  const found = sql.all<StoredEntry>(query, JSON.stringify(keys.map((key) => key[1])));
   return {
-    items: isForKeys ? [] : found.map(changeOf),
-    keys: found.map(({ at, id }) => [at, id]),
+    items: found.map(changeOf),
+    keys: found.map((one) => [one.at, one.id]),
     histogram,
-    total: asked.reduce((sum, [, count]) => sum + count, 0),
+    total,
   };
 }
 
 /** The answer of `/api/changes/object` as JSON text, if there is such an entry within the grants. */
-export function findObject(sql: Statements, id: number, grants: Grants): string | undefined {
-  const [where, ...values] = all([['id = ?', id], ['object IS NOT NULL'], ...granted(grants)]);
-  const query = `SELECT cluster, at, object FROM entries JOIN details USING (id) WHERE ${where}`;
-  const [found] = sql.all<{ cluster: string; at: number; object: ArrayBuffer }>(query, ...values);
+export function findObject(
+  sql: Statements,
+  index: EntryIndex,
+  id: number,
+  grants: Grants,
+): string | undefined {
+  const { slots } = new Selection(index).keepId(id).keepGranted(grants);
+  if (slots.length === 0) return undefined;
+  const query = `SELECT cluster, at, object FROM entries JOIN details USING (id)
+    WHERE id = ? AND object IS NOT NULL`;
+  const [found] = sql.all<{ cluster: string; at: number; object: ArrayBuffer }>(query, id);
   if (!found) return undefined;
   const head = JSON.stringify({ cluster: found.cluster, at: new Date(found.at).toISOString() });
   return `${head.slice(0, -1)},"object":${brotliDecompressSync(found.object)}}`;
@@ -79,56 +86,27 @@ export function findObject(sql: Statements, id: number, grants: Grants): string 
 /**
  * The clusters that have an entry for the CRD of one of these kinds. A CRD's name is its kind's id.
  */
-export function findDefinitions(sql: Statements, kinds: string[]): ArchiveResult['definitions'] {
-  const query = `SELECT DISTINCT cluster, name FROM entries WHERE name ${AMONG} AND kind = ?`;
-  return sql.all(query, JSON.stringify(kinds), CRDS);
+export function findDefinitions(index: EntryIndex, kinds: string[]): ArchiveResult['definitions'] {
+  const { columns } = index;
+  if (kinds.length === 0 || columns.kind.dictionary.codeOf(CRDS) === undefined) return [];
+  const wanted = new Set(kinds);
+  const found = new Map<string, ArchiveResult['definitions'][number]>();
+  for (const slot of new Selection(index).keepAmong(columns.kind, [CRDS]).slots) {
+    const cluster = columns.cluster.read(slot)!;
+    const name = columns.name.read(slot);
+    if (wanted.has(name)) found.set(`${name} ${cluster}`, { cluster, name });
+  }
+  return [...found.values()];
 }
 
-function all(conditions: Condition[]): Condition {
-  const text = conditions.map(([one]) => `(${one})`).join(' AND ');
-  return [text, ...conditions.flatMap(([, ...values]) => values)];
+/** The kinds of the entries whose object belongs to a workload. */
+export function findOwnedKinds(index: EntryIndex, workload: string): Set<string> {
+  const { columns } = index;
+  const { slots } = new Selection(index).keepAmong(columns.workload, [workload]);
+  return new Set(Array.from(slots, (slot) => columns.kind.read(slot)!));
 }
 
-function conditionsOf(question: ArchiveQuery, from: number): Condition[] {
-  const { kind, clusters, namespaces, name, workload, words, until } = question;
-  const optional: [isAsked: unknown, ...Condition][] = [
-    [until !== undefined, '+first_at <= ?', until ?? 0],
-    [kind, 'kind = ?', kind],
-    // The plus keeps SQLite from choosing the index that is there for trimming.
-    [question.isNarrowed, `+cluster ${AMONG}`, JSON.stringify(clusters)],
-    [namespaces.length, `namespace ${AMONG}`, JSON.stringify(namespaces)],
-    [name, 'name = ?', name],
-    [workload, 'workload = ? OR title = ?', workload, workload],
-    [!question.owned, "workload IS NULL OR type = 'warning'"],
-    [
-      words.length,
-      `NOT EXISTS (SELECT 1 FROM json_each(?)
-         WHERE instr(lower(title || ' ' || kind || ' ' || coalesce(manager, '')), value) = 0)`,
-      JSON.stringify(words),
-    ],
-  ];
-  const chosen = optional.flatMap(([isAsked, ...condition]) => (isAsked ? [condition] : []));
-  return [['at >= ?', from], ...chosen, ...granted(question.grants)];
-}
-
-function granted(grants: Grants): Condition[] {
-  if (grants === 'all') return [];
-  // A kind's id and a namespace have no spaces, so these keys cannot be mistaken for one another.
-  const keys = grants.flatMap(([kind, cluster, namespaces]) =>
-    (namespaces === 'all' ? ['*'] : namespaces).map((one) => `${kind} ${one} ${cluster}`),
-  );
-  const key = (namespace: string): string =>
-    `guard_kind || ' ' || ${namespace} || ' ' || cluster ${AMONG}`;
-  const json = JSON.stringify(keys);
-  return [[`${key("'*'")} OR ${key('guard_namespace')}`, json, json]];
-}
-
-function histogramOf(
-  sql: Statements,
-  conditions: Condition[],
-  from: number,
-  to: number,
-): Histogram {
+function histogramOf({ slots, columns }: Selection, from: number, to: number): Histogram {
   const least = (to - from) / MOST_BARS;
   const stepMs = Math.min(
     ...STEPS.filter((step) => step >= least),
@@ -136,13 +114,20 @@ function histogramOf(
   );
   const start = Math.floor(from / stepMs) * stepMs;
   const last = Math.max(0, Math.floor((to - start) / stepMs));
-  const bars: Histogram['bars'] = Array.from({ length: last + 1 }, () => ({}));
-  const [where, ...values] = all(conditions);
-  const query = `SELECT min(CAST((at - ?) / ? AS INTEGER), ?) AS bar, type, count(*) AS count
-    FROM entries WHERE ${where} GROUP BY 1, 2`;
-  type Counted = { bar: number; type: ChangeType; count: number };
-  for (const { bar, type, count } of sql.all<Counted>(query, start, stepMs, last, ...values)) {
-    bars[bar]![type] = count;
+  const times = columns.at.numbers;
+  const { codes, dictionary } = columns.type;
+  const types = dictionary.values as ChangeType[];
+  const bars: Histogram['bars'] = [];
+  for (let bar = 0, rank = 0; bar <= last; bar++) {
+    const end = bar === last ? Infinity : start + (bar + 1) * stepMs;
+    const counts = new Uint32Array(types.length);
+    for (const next = rankOf(slots, times, end); rank < next; rank++)
+      counts[codes[slots[rank]!]!]!++;
+    bars.push(
+      Object.fromEntries(
+        types.flatMap((type, code) => (counts[code] ? [[type, counts[code]]] : [])),
+      ),
+    );
   }
   return { from: new Date(start).toISOString(), stepMs, bars };
 }

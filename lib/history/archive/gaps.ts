@@ -63,7 +63,7 @@ export class GapStore {
   }
 
   /** Newest first. Clusters that share a gap, to a few seconds, share its line. */
-  find(question: ArchiveQuery, from: number): Gap[] {
+  find(question: ArchiveQuery, from: number, ownedKinds: Set<string>): Gap[] {
     const { clusters, kind, until } = question;
     const bounds = [from, until ?? Number.MAX_SAFE_INTEGER];
     const within = '(ended IS NULL OR ended >= ?) AND began <= ?';
@@ -71,7 +71,7 @@ export class GapStore {
     const spans = this.sql.all<Span & { kind: string }>(query, kind, ...bounds);
     const watched = groupByKey(spans, (span) => `${span.kind} ${span.cluster}`);
     const recorded = this.recordedKinds(kind ? [] : clusters);
-    const isInView = kindsInView(this.sql, question);
+    const isInView = kindsInView(question, ownedKinds);
     const found = clusters.flatMap((cluster): Missed[] => {
       const gapsOf = (one: string): Missed[] =>
         between(watched.get(`${one} ${cluster}`) ?? [], from, until).map((span) => {
@@ -205,16 +205,14 @@ const WORKLOAD_KINDS = new Map([
 const CLUSTER_SCOPED = new Set(DEFAULT_KINDS.filter(({ namespaced }) => !namespaced).map(kindId));
 
 /** Returns a test of whether the watch of a kind can find something that the query would show. */
-function kindsInView(sql: Statements, question: ArchiveQuery): (kind: string) => boolean {
+function kindsInView(question: ArchiveQuery, ownedKinds: Set<string>): (kind: string) => boolean {
   const { workload, types, namespaces } = question;
   const made = WORKLOAD_KINDS.get(workload.split('/')[0]!);
-  // An owner reference can tie an object of any kind to a workload.
-  const query = 'SELECT DISTINCT kind FROM entries WHERE workload = ?';
-  const owned = made ? sql.all<{ kind: string }>(query, workload).map(({ kind }) => kind) : [];
   return (kind) => {
     if (kind === 'events') return types.length === 0 || types.includes('warning');
     if (types.length > 0 && types.every((type) => type === 'warning')) return false;
     if (namespaces.length > 0 && CLUSTER_SCOPED.has(kind)) return false;
-    return !made || made.includes(kind) || owned.includes(kind);
+    // An owner reference can tie an object of any kind to a workload.
+    return !made || made.includes(kind) || ownedKinds.has(kind);
   };
 }

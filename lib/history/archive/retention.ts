@@ -3,8 +3,12 @@ import type { Statements } from './statements';
 
 const ENTRIES_AT_ONCE = 200;
 
-/** Trimming stops at this share of the limit, so that it need not start again with the next write. */
-const TRIMMED_SHARE = 0.95;
+/**
+ * Trimming frees this share of the limit, so that it need not start again with the next write, but
+ * no more than it can while a read waits.
+ */
+const FREED_SHARE = 0.05;
+const MOST_FREED_BYTES = 500_000;
 
 const TRIMMED = 'some entries were dropped to keep history within its size';
 
@@ -15,6 +19,7 @@ export class Retention {
   constructor(
     private readonly sql: Statements,
     private readonly options: ArchiveOptions,
+    private readonly onDrop: (id: number) => void,
   ) {}
 
   grow(cluster: string, bytes: number): void {
@@ -42,13 +47,15 @@ export class Retention {
    */
   trim(): Loss[] {
     const losses: Loss[] = [];
-    if (this.usedBytes <= this.options.maxBytes) return losses;
+    const { maxBytes } = this.options;
+    if (this.usedBytes <= maxBytes) return losses;
+    const wanted = maxBytes - Math.min(maxBytes * FREED_SHARE, MOST_FREED_BYTES);
     this.usage ??= new Map(
       this.sql
         .all<Usage>('SELECT cluster, sum(bytes) AS bytes FROM entries GROUP BY cluster')
         .map(({ cluster, bytes }) => [cluster, bytes]),
     );
-    for (let excess; (excess = this.usedBytes - this.options.maxBytes * TRIMMED_SHARE) > 0;) {
+    for (let excess; (excess = this.usedBytes - wanted) > 0;) {
       const [largest] = [...this.usage].sort((a, b) => b[1] - a[1]);
       if (!largest) break;
       const loss = this.dropLeast(largest[0], excess);
@@ -64,6 +71,7 @@ export class Retention {
     let freed = 0;
     for (const { id, at, bytes } of this.sql.all<Sized>(least, cluster, ENTRIES_AT_ONCE)) {
       this.sql.run('DELETE FROM entries WHERE id = ?', id);
+      this.onDrop(id);
       loss.from = Math.min(loss.from, at);
       loss.to = Math.max(loss.to, at);
       if ((freed += bytes) >= wanted) break;

@@ -46,6 +46,7 @@ export const HISTORY_FILE: DatabaseFile = {
        WHEN type = 'updated' OR (type IN ('created', 'deleted') AND kind <> 'pods') THEN 3
        ELSE 2 END;
      ALTER TABLE pulse ADD COLUMN shards INTEGER NOT NULL DEFAULT 0;`,
+    'DROP INDEX entries_by_name;',
   ],
 };
 

@@ -2,6 +2,9 @@ import type { Database } from '@/lib/database/database';
 
 export type SqlValue = string | number | null | Buffer;
 
+/** A test for the values of a bound JSON array. */
+export const AMONG = 'IN (SELECT value FROM json_each(?))';
+
 /** Runs SQL with bound values. Each text is prepared once, since the driver frees none by itself. */
 export class Statements {
   private readonly prepared = new Map<string, ReturnType<Database['prepare']>>();

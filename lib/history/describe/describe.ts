@@ -1,13 +1,13 @@
 import type { ChangeType, FieldChange } from '@/lib/api/features/changes';
-import type { DetectedChange, ChangedObject } from '@/lib/history/protocol';
+import { bodiesIn, type DetectedChange, type ChangedObject } from '@/lib/history/protocol';
 import { redactObject } from '@/lib/history/redact/objects';
 import { redactMessage } from '@/lib/history/redact/text';
 import type { LeafChange } from '@/lib/kube/diff/leaf-changes';
-import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
+import { stringifyLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
-import { unpackBlock, type Block, type Body } from '@/lib/storage/bodies/block';
 import { keptOf, statusChanges, statusOf, storedFields, writtenChanges, writtenOf } from './fields';
 import { managerOf } from './manager';
+import { bodyReader, type ObjectText } from './object-text';
 import { hiddenChanges, withKeysInWords } from './secret-values';
 
 /** An entry, ready to be stored. Nothing in it is a credential. */
@@ -26,52 +26,56 @@ export interface Entry extends ChangedObject {
   object?: string;
 }
 
-type Details = Partial<Entry>;
-type Reader = (body: Body) => KubeObject;
+type Details = Partial<Omit<Entry, keyof DetectedChange>>;
 
 /** Its data is a report that is written again every few seconds. */
 const REPORTS = new Set(['configmaps kube-system cluster-autoscaler-status']);
 
-/** Leaves out what turns out to be noise. */
-export function describe(detectedChanges: DetectedChange[]): Entry[] {
-  let last: { block: Block; bodies: Buffer[] }[] = [];
-  const read: Reader = ({ block, place }) => {
-    const known = last.find((one) => one.block === block) ?? { block, bodies: unpackBlock(block) };
-    last = [known, ...last.filter((one) => one !== known).slice(0, 1)];
-    return parseLosslessJson(known.bodies[place]!.toString()) as KubeObject;
-  };
-  return detectedChanges.flatMap((detected): Entry[] => {
-    const details = detailsOf(detected, read);
-    if (!details) return [];
+/** Yields each change as an entry, or as undefined if it turns out to be noise. */
+export function* describe(detectedChanges: DetectedChange[]): Generator<Entry | undefined> {
+  const read = bodyReader(detectedChanges.flatMap(bodiesIn));
+  for (const detected of detectedChanges) {
     const { at, late, type, cluster, kind, namespace, name, uid, workload, title } = detected;
-    const subject = { at, late, type, cluster, kind, namespace, name, uid, workload, title };
-    return [
-      {
-        ...subject,
-        guard: [kind, namespace],
-        manager: null,
-        fields: [],
-        moreFields: 0,
-        ...details,
-      },
-    ];
-  });
+    const [before, after] = [detected.before, detected.after].map((body) => body && read(body));
+    const details = detailsOf(detected, before, after);
+    yield (
+      details && {
+        at,
+        late,
+        type,
+        cluster,
+        kind,
+        namespace,
+        name,
+        uid,
+        workload,
+        title,
+        guard: details.guard ?? [kind, namespace],
+        manager: details.manager ?? null,
+        fields: details.fields ?? [],
+        moreFields: details.moreFields ?? 0,
+        repeatKey: details.repeatKey,
+        object: details.object,
+      }
+    );
+  }
 }
 
-function detailsOf(detected: DetectedChange, read: Reader): Details | undefined {
-  const [before, after] = [detected.before, detected.after].map(
-    (body) => body && withKeysInWords(detected.kind, read(body)),
-  );
+function detailsOf(
+  detected: DetectedChange,
+  before: ObjectText | undefined,
+  after: ObjectText | undefined,
+): Details | undefined {
+  const whole = (text: ObjectText): KubeObject => withKeysInWords(detected.kind, text.whole());
   switch (detected.type) {
     case 'created':
-      return { manager: managerOf(undefined, after!, []) };
+      return { manager: managerOf(undefined, after!.withMetadata(), []) };
     case 'updated':
-      return updateOf(detected, before!, after!);
+      return updateOf(detected, whole(before!), whole(after!));
     case 'deleted': {
       const type = { apiVersion: detected.apiVersion, kind: detected.title.split('/')[0] };
-      return {
-        object: stringifyLosslessJson(redactObject(detected.kind, { ...type, ...keptOf(before!) })),
-      };
+      const object = { ...type, ...keptOf(whole(before!)) };
+      return { object: stringifyLosslessJson(redactObject(detected.kind, object)) };
     }
     case 'health':
       return transitionOf(detected, before, after);
@@ -106,8 +110,9 @@ function updateOf(
   const written = changes.filter((one) => one.after !== undefined).map(({ steps }) => steps);
   const paths = changes.map(({ path }) => path);
   const hidden = hiddenChanges(kind, before, after, paths);
-  const manager = managerOf(before, after, written);
-  if (changes.length === 0) return hidden.length > 0 ? { fields: hidden, manager } : undefined;
+  if (changes.length + hidden.length === 0) return undefined;
+  const manager = managerOf(() => before, after, written);
+  if (changes.length === 0) return { fields: hidden, manager };
   const repeatKey = changes.every(isTimestampUpdate)
     ? JSON.stringify([manager, paths, hidden.length])
     : undefined;
@@ -126,8 +131,8 @@ function isTimestampUpdate({ path, before, after }: LeafChange): boolean {
 
 function transitionOf(
   { kind, from, to }: Extract<DetectedChange, { type: 'health' }>,
-  before: KubeObject | undefined,
-  after: KubeObject | undefined,
+  before: ObjectText | undefined,
+  after: ObjectText | undefined,
 ): Details {
   const own = [
     { path: 'health.status', before: from.status, after: to.status },
@@ -139,8 +144,8 @@ function transitionOf(
   ];
   const repeatKey = `${from.status} ${to.status}`;
   if (!before || !after) return { fields: own, repeatKey };
-  const old = statusOf(before);
-  const now = statusOf(after);
+  const old = statusOf(before.status());
+  const now = statusOf(after.status());
   const changes = statusChanges(old, now);
   const { fields, moreFields } = storedFields(kind, changes, old, now);
   const written = changes.map(({ steps }) => steps.slice(0, 2));
@@ -148,6 +153,6 @@ function transitionOf(
     fields: [...own, ...fields],
     moreFields,
     repeatKey,
-    manager: managerOf(before, after, written),
+    manager: managerOf(() => before.withMetadata(), after.withMetadata(), written),
   };
 }

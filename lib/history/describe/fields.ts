@@ -63,7 +63,7 @@ export function writtenChanges(before: object, after: object): LeafChange[] {
 }
 
 /** Conditions are told apart by type, as other lists' items are by name. */
-export function statusOf({ status }: KubeObject): object {
+export function statusOf(status: unknown): object {
   if (!isRecord(status) || !Array.isArray(status.conditions)) return { status };
   const byType = status.conditions.filter(isRecord).map(({ type, ...rest }) => [`${type}`, rest]);
   return { status: { ...status, conditions: Object.fromEntries(byType) } };

@@ -29,28 +29,26 @@ export function mayHaveWritten(before: KubeObject, after: KubeObject, steps: Ste
  * a new time. Of one that only removes fields, Kubernetes may keep no trace; then this is null.
  */
 export function managerOf(
-  before: KubeObject | undefined,
+  readBefore: (() => KubeObject) | undefined,
   after: KubeObject,
   written: Step[][],
 ): string | null {
-  const earlier = new Set(entriesOf(before).map(identityOf));
+  const owners = entriesOf(after).filter((entry) => {
+    const set = valueAt(entry, 'fieldsV1');
+    return written.some((steps) => owns(set, steps));
+  });
+  const nameOf = (entry: unknown): string | null => textAt(entry, 'manager') || null;
+  if (owners.length === 1) return nameOf(owners[0]);
+
+  const earlier = new Set(entriesOf(readBefore?.()).map(identityOf));
   const isStatus = written.length > 0 && written.every(([first]) => first === 'status');
-  const ranked = entriesOf(after)
-    .map((entry) => ({
-      entry,
-      isOwner: written.some((steps) => owns(valueAt(entry, 'fieldsV1'), steps)),
-      isFresh:
-        !earlier.has(identityOf(entry)) && isStatus === (textAt(entry, 'subresource') === 'status'),
-      time: timeOf(entry),
-    }))
-    .filter(({ isOwner, isFresh }) => isOwner || isFresh)
-    .sort(
-      (a, b) =>
-        +b.isOwner - +a.isOwner ||
-        +b.isFresh - +a.isFresh ||
-        (before ? b.time - a.time : a.time - b.time),
-    );
-  return textAt(ranked[0]?.entry, 'manager') || null;
+  const isFresh = (entry: unknown): boolean =>
+    !earlier.has(identityOf(entry)) && isStatus === (textAt(entry, 'subresource') === 'status');
+  const ranked = (owners.length > 0 ? owners : entriesOf(after).filter(isFresh)).sort(
+    (a, b) =>
+      +isFresh(b) - +isFresh(a) || (readBefore ? timeOf(b) - timeOf(a) : timeOf(a) - timeOf(b)),
+  );
+  return nameOf(ranked[0]);
 }
 
 function owns(set: unknown, [step, ...rest]: Step[]): boolean {

@@ -1,3 +1,4 @@
+import { memoized } from './memoized';
 import * as setting from './settings';
 
 /*
@@ -70,19 +71,19 @@ const PROMISES: [name: RegExp, looksRight: (value: string) => boolean][] = [
 const ENCODING = /(?: (?:value|data|base|b|enc|hex|txt))+$/;
 
 /** A name in lower case, with one space between its words. */
-export function wordsOf(name: string): string {
-  return name
+export const wordsOf = memoized((name): string =>
+  name
     .slice(-256)
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3 $2$4')
     .toLowerCase()
     .replace(CREDENTIAL_PART, ' $& ')
     .replace(/[^a-z]+/g, ' ')
     .trim()
-    .replace(ENCODING, '');
-}
+    .replace(ENCODING, ''),
+);
 
 /** The part of a name that says what its value is, if it has a credential word. */
-function subjectOf(name: string): { words: string; endsInCredential: boolean } | undefined {
+const subjectOf = memoized((name): { words: string; endsInCredential: boolean } | undefined => {
   const words = wordsOf(name);
   const last = [...words.matchAll(CREDENTIAL_WORD)].at(-1);
   if (!last) return undefined;
@@ -90,7 +91,7 @@ function subjectOf(name: string): { words: string; endsInCredential: boolean } |
     words: words.slice(words.lastIndexOf(' ', last.index - 2) + 1),
     endsInCredential: last.index + last[0].length === words.length,
   };
-}
+});
 
 export function suggestsCredential(name: string): boolean {
   return subjectOf(name) !== undefined;

@@ -110,24 +110,37 @@ function rootOf(kind: string): Place {
 }
 
 function inMap(outer: Place, map: unknown, field: string): Place {
-  const command = [...listAt(map, 'command'), textAt(map, 'image')].join(' ').trim();
-  const place = { ...outer, field, parent: outer.field, program: command || outer.program };
-  if (outer.zone === 'kept' || outer.zone === 'secret') return place;
+  const { zone, name, references } = outer;
+  const program = programOf(map) || outer.program;
+  const place = { zone, name, references, field, parent: outer.field, program };
+  if (zone === 'kept' || zone === 'secret') return place;
+  const value = isRecord(map) && Object.hasOwn(map, field) ? map[field] : undefined;
   const isCopy = outer.field === 'annotations' && isManifestCopy(field);
-  if (isCopy || field === 'stringData' || (field === 'data' && isSecretObject(map)))
-    return { ...place, zone: 'secret' };
-  const isOpen = OPEN_MAPS.test(outer.field) && typeof valueAtSteps(map, [field]) === 'string';
-  if (!isOpen && KEPT_FIELDS.test(field)) {
-    // A Helm chart's `image` is a map, which may have a registry's password.
-    if (field !== 'image' || !isRecord(valueAtSteps(map, [field])))
-      return { ...place, zone: 'kept' };
+  const isOpen = typeof value === 'string' && OPEN_MAPS.test(outer.field);
+  // A Helm chart's `image` is a map, which may have a registry's password.
+  const isKept = !isOpen && KEPT_FIELDS.test(field) && !(field === 'image' && isRecord(value));
+  if (isCopy || field === 'stringData' || (field === 'data' && isSecretObject(map))) {
+    place.zone = 'secret';
+  } else if (isKept) {
+    place.zone = 'kept';
+  } else if (!isOpen && (field === 'message' || field === 'note')) {
+    place.zone = 'message';
+    place.name = '';
+  } else if (zone === 'fixed') {
+    if (FREE_FIELDS.has(field)) place.zone = 'free';
+  } else {
+    const label =
+      field === 'value' && (textAt(map, 'name') || textAt(map, 'key') || textAt(map, 'path'));
+    place.field = label || field;
+    place.name = nameWithin(name, ownName(outer, map, place.field));
   }
-  if (!isOpen && /^(?:message|note)$/.test(field)) return { ...place, zone: 'message', name: '' };
-  if (outer.zone === 'fixed') return FREE_FIELDS.has(field) ? { ...place, zone: 'free' } : place;
+  return place;
+}
 
-  const label = textAt(map, 'name') || textAt(map, 'key') || textAt(map, 'path');
-  const written = field === 'value' && label ? label : field;
-  return { ...place, field: written, name: nameWithin(outer.name, ownName(outer, map, written)) };
+/** The command and the image of a container. Other maps have none. */
+function programOf(map: unknown): string {
+  if (!isRecord(map) || (map.command === undefined && map.image === undefined)) return '';
+  return [...listAt(map, 'command'), textAt(map, 'image')].join(' ').trim();
 }
 
 /** The name of a field, with what its neighbours say of it. */

@@ -1,5 +1,6 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
+import { memoized } from './memoized';
 import { isWords } from './settings';
 
 /** Where a credential lies in a text. */
@@ -88,14 +89,18 @@ const WEBHOOK_PATHS = [
   /https?:\/\/[\w.:-]{1,256}\/(?:[\w-]{1,32}\/){0,4}(?:web)?hooks?\/([^\s"']{8,})/dg,
 ];
 
+/** `matchAll` would copy each pattern, which takes ten times as long as searching a short text. */
 function rangesOf(shapes: RegExp[], text: string): Range[] {
-  return shapes.flatMap((shape) =>
-    [...text.matchAll(shape)].map((match): Range => match.indices![1]!),
-  );
+  const ranges: Range[] = [];
+  for (const shape of shapes) {
+    shape.lastIndex = 0;
+    for (let match; (match = shape.exec(text));) ranges.push(match.indices![1]!);
+  }
+  return ranges;
 }
 
 /** The credentials that their own shape gives away, whatever they are called. */
-export function rangesByShape(text: string): Range[] {
+export const rangesByShape = memoized((text): readonly Range[] => {
   const paths = rangesOf(WEBHOOK_PATHS, text).filter((range) => !isWords(text.slice(...range)));
   return [...rangesOf(SHAPES, text), ...paths, ...serviceTokens(text)];
-}
+});

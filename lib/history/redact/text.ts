@@ -2,18 +2,25 @@ import { looksRandom, textInBase64 } from '@/lib/kube/secrets/encoded';
 import { HIDDEN } from '@/lib/kube/secrets/secret';
 import { isSecretManifest } from '@/lib/kube/secrets/secret-manifest';
 import { rangesByName } from './assignments';
+import { memoized } from './memoized';
 import { rangesByShape, type Range } from './shapes';
 
 /** A variable, an argument or a whole file of settings, with each credential in it hidden. */
 export function redactText(text: string, file = ''): string {
+  return file === '' ? redactValue(text) : redactWithin(file, text);
+}
+
+const redactValue = memoized((text) => redactWithin('', text));
+
+function redactWithin(file: string, text: string): string {
   if (isSecretManifest(text) || encodesCredential(text)) return HIDDEN;
   return hide(text, [...rangesByShape(text), ...rangesByName(text, false, file)]);
 }
 
 /** Redacts a sentence, in which a word such as "token" or "secret" does not name a value. */
-export function redactMessage(text: string): string {
-  return hide(text, [...rangesByShape(text), ...rangesByName(text, true)]);
-}
+export const redactMessage = memoized((text): string =>
+  hide(text, [...rangesByShape(text), ...rangesByName(text, true)]),
+);
 
 /** Whether the whole value looks like a generated key. Certificates and checksums in hex do not. */
 export function looksLikeKey(text: string): boolean {
