@@ -11,7 +11,7 @@ const SMALL = { resourceLimits: { maxYoungGenerationSizeMb: 6 } };
 /** With less, these spend a tenth of their time or more collecting the objects that they parsed. */
 const MEDIUM = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 
-export const spawnIngest = spawner('ingest-worker');
+export const spawnIngest = spawner('ingest-worker', MEDIUM);
 export const spawnInterpreter = spawner('interpreter-worker', MEDIUM);
 export const spawnHistory = spawner('history-worker', MEDIUM);
 export const spawnControllers = spawner('controller-worker', SMALL);

@@ -90,7 +90,6 @@ export class CacheSet implements Caches {
     for (const id of DEFAULT_KINDS.map(kindId)) {
       this.kinds.set(id, new CachedKind(defaults.resolve(id), true, this.context, signal));
     }
-    for (const id of [...this.kinds.keys()].reverse()) ingest.prefer(id);
     this.followKind(NAMESPACES);
     this.followKind(CRDS, (cluster, entries) => {
       if (!entries || entries.some((entry) => mayChangeDiscovery(entry, cluster))) {
@@ -120,10 +119,13 @@ export class CacheSet implements Caches {
     const kind = this.cacheOf(info);
     const known = clusters.filter((name) => this.options.clusters.has(name));
     const added = kind.want(known, at);
-    if (known.some((name) => kind.informerSets.get(name)?.isSettling)) {
-      this.options.ingest.prefer(info.id);
-    }
     for (const name of added) this.reconcile(name);
+    const settling = known
+      .map((name) => kind.informerSets.get(name)!)
+      .filter((one) => one.isSettling);
+    if (settling.length > 0) this.options.ingest.prefer(info.id);
+    if (settling.some(({ status }) => status.reason === 'WaitingForCrds'))
+      this.options.ingest.prefer(CRDS);
     if (isNew || added.length > 0) {
       this.checkIdleSoon();
       this.options.changes.raise();

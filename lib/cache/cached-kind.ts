@@ -8,11 +8,14 @@ import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
 import type { ServedResource } from '@/lib/kube/reference';
 import { holdsObject, isWhole, isWithin, WHOLE, type Share } from '@/lib/kube/share';
+import { type Repacker } from '@/lib/storage/bodies/body-store';
 import { KindStore } from '@/lib/storage/kind-store';
 import type { ClusterFacts } from './cluster-facts';
 import { InformerSet } from './informer-set';
 import { mergeSchemas, type KindSchema } from './kind-schema';
 import type { Extent } from './registries/union';
+
+const QUIET_PERIODS = 6;
 
 export interface KindContext {
   ingest: Ingest;
@@ -37,6 +40,8 @@ export class CachedKind {
   lastWantedAt = 0;
   private readonly lifetime: AbortController;
   private readonly tidyTimer: Timer;
+  private readonly quietTimer: Timer;
+  private readonly repack: Repacker = (...request) => this.context.ingest.repack(...request);
   private merged: { schema: KindSchema; inputs: unknown[] } | undefined;
   private isTidying = false;
   /** How many sweeps for other shards' rows are under way. */
@@ -51,6 +56,7 @@ export class CachedKind {
   ) {
     this.lifetime = childController(signal);
     this.tidyTimer = new Timer(context.clock, this.signal, () => void this.tidy());
+    this.quietTimer = new Timer(context.clock, this.signal, () => void this.mergeNamesakes());
     this.store.log.changes.subscribe(() => this.tidySoon(), this.signal);
   }
 
@@ -143,6 +149,7 @@ export class CachedKind {
       store: this.store,
       signal: this.signal,
       share: () => (isUnsharded(this.info.id) ? WHOLE : this.share),
+      clusterCount: () => this.informerSets.size,
       onChange: () => invalidate(cluster),
       requeue: (delayMs) => requeue(cluster, delayMs),
     });
@@ -197,12 +204,19 @@ export class CachedKind {
     if (!this.tidyTimer.isSet) this.tidyTimer.set(this.context.timings.housekeepingMs);
   }
 
+  /** It waits for a pause in the changes, so that all clusters' copies are in by then. */
+  private mergeNamesakes(): Promise<void> {
+    // If the thread ends, the blocks stay as they are.
+    return this.store.mergeNamesakes(this.repack, this.signal).catch(() => undefined);
+  }
+
   /** Gives back the memory that changes have left unused. Bodies are repacked on the ingest thread. */
   private async tidy(): Promise<void> {
     if (this.isTidying) return this.tidySoon();
     this.isTidying = true;
     try {
-      await this.store.tidy((bodies) => this.context.ingest.repack(bodies), this.signal);
+      await this.store.tidy(this.repack, this.signal);
+      this.quietTimer.set(QUIET_PERIODS * this.context.timings.housekeepingMs);
       // Rows cannot be moved while a reader holds their slots.
       if (this.store.table.hasSlack) this.tidySoon();
     } catch {

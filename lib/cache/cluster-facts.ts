@@ -1,7 +1,7 @@
 import type { KindInfo } from '@/lib/api/features/fleet';
 import type { Cluster } from '@/lib/clusters/cluster';
-import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
-import { customSchemaOf } from '@/lib/kinds';
+import { CRDS, NAMESPACES } from '@/lib/clusters/default-kinds';
+import { BUILT_IN_RULES, customSchemaOf } from '@/lib/kinds';
 import type { CustomSchema } from '@/lib/kinds/rules';
 import type { KubeObject } from '@/lib/kube/object';
 import { kindId, type GroupResource, type ServedResource } from '@/lib/kube/reference';
@@ -18,8 +18,6 @@ export interface ClusterFacts {
   /** The namespaces worth trying, and whether more may yet turn up. */
   namespacesOf(cluster: Cluster): { names: string[]; isPending: boolean };
 }
-
-const DEFAULT_IDS = new Set(DEFAULT_KINDS.map(kindId));
 
 /** What is read of a cached kind. */
 interface KindView {
@@ -43,7 +41,7 @@ export class CachedFacts implements ClusterFacts {
   schemaOf(cluster: string, served: ServedResource): CustomSchema | undefined | 'pending' {
     const name = kindId(served);
     // A CRD's group has a dot in it.
-    if (DEFAULT_IDS.has(name) || !served.group.includes('.')) return undefined;
+    if (BUILT_IN_RULES.has(name) || !served.group.includes('.')) return undefined;
     const { store, informerSets } = this.kindOf(CRDS);
     const slot = store.table.find({ cluster, namespace: '', name });
     if (slot === NO_SLOT) return informerSets.get(cluster)?.isSettling ? 'pending' : undefined;

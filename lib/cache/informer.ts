@@ -2,6 +2,7 @@ import type { ClusterState } from '@/lib/api/coverage';
 import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import type { Connection } from '@/lib/clusters/backend';
+import { listOrderOf } from '@/lib/clusters/default-kinds';
 import {
   advance,
   newStatus,
@@ -11,7 +12,8 @@ import {
   liveStatus,
 } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
-import type { InformerReceiver, Ingest } from '@/lib/ingest/ingest';
+import type { Ingest } from '@/lib/ingest/ingest';
+import type { InformerReceiver } from '@/lib/ingest/ingest-thread';
 import type { InformerProgress, InformerSpec } from '@/lib/ingest/protocol';
 import type { Share } from '@/lib/kube/share';
 import type { SkippedObject } from '@/lib/sources/source';
@@ -30,6 +32,8 @@ export interface InformerContext {
   activity: Activity;
   /** The part of the kind that this replica keeps. */
   share(): Share;
+  /** How many clusters the kind is cached from. */
+  clusterCount(): number;
   /** Aborts when the kind is no longer cached. */
   signal: AbortSignal;
   onChange(): void;
@@ -179,6 +183,7 @@ export class Informer implements InformerReceiver {
       partition,
       projection,
       share,
+      listOrder: listOrderOf(projection.served),
       resumeFrom,
       watchable,
       pollMs,
@@ -210,7 +215,12 @@ export class Informer implements InformerReceiver {
     if (this.isRefused) this.report(CATCHING_UP, true);
     this.refusedAt = undefined;
     if (rewrite) this.rowsMadeBy = '';
-    await this.store.replace(this.partition, this.staged.splice(0), { origin, rewrite, signal });
+    await this.store.replace(this.partition, this.staged.splice(0), {
+      origin,
+      rewrite,
+      clusters: this.context.clusterCount(),
+      signal,
+    });
     if (signal.aborted) return;
     this.rowsMadeBy = projection;
     this.hasList = true;

@@ -1,4 +1,4 @@
-import { kindId } from '@/lib/kube/reference';
+import { type GroupResource, kindId } from '@/lib/kube/reference';
 import type { DiscoveredResource } from '@/lib/sources/catalog';
 
 function builtIn(
@@ -41,22 +41,30 @@ export const ROLE_BINDINGS = 'rolebindings.rbac.authorization.k8s.io';
 export const UNSHARDED_KINDS = [NAMESPACES, CRDS, ROLE_BINDINGS];
 
 /**
- * Cached from the start, and listed in this order. Their names are known before any cluster has
+ * Cached from the start, and listed in this order: old ReplicaSets are most of a fleet's bytes,
+ * and say the least. Their names are known before any cluster has
  * answered, so a view of them opens even when none does.
  */
 export const DEFAULT_KINDS: readonly DiscoveredResource[] = [
   namespaces,
   builtIn('', 'pods', 'Pod', ['po']),
-  crds,
   builtIn('', 'nodes', 'Node', ['no'], false),
   builtIn('apps', 'deployments', 'Deployment', ['deploy']),
   builtIn('apps', 'statefulsets', 'StatefulSet', ['sts']),
   builtIn('apps', 'daemonsets', 'DaemonSet', ['ds']),
-  builtIn('apps', 'replicasets', 'ReplicaSet', ['rs']),
+  builtIn('', 'events', 'Event', ['ev']),
   builtIn('batch', 'jobs', 'Job', []),
   builtIn('batch', 'cronjobs', 'CronJob', ['cj']),
   builtIn('', 'services', 'Service', ['svc']),
   builtIn('networking.k8s.io', 'ingresses', 'Ingress', ['ing']),
   builtIn('', 'persistentvolumeclaims', 'PersistentVolumeClaim', ['pvc']),
-  builtIn('', 'events', 'Event', ['ev']),
+  crds,
+  builtIn('apps', 'replicasets', 'ReplicaSet', ['rs']),
 ];
+
+const DEFAULT_IDS = DEFAULT_KINDS.map(kindId);
+
+/** Any other kind is cached because somebody has asked for it, and goes before these. */
+export function listOrderOf(kind: GroupResource): number {
+  return DEFAULT_IDS.indexOf(kindId(kind));
+}

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { performance } from 'node:perf_hooks';
 import type { Clock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
@@ -7,8 +8,22 @@ import type { SourceError } from '@/lib/sources/source-error';
 /** A list is the most expensive request that an API server answers. */
 const LISTS_PER_CLUSTER = 2;
 
-/** Enough to keep the thread busy. More would finish every cluster late instead of some early. */
-const LISTS_WHEN_BUSY = 3;
+/** A request for the latest version is a list of one object. A watch waits for it, so it waits for no list. */
+const VERSIONS_PER_CLUSTER = 4;
+
+/**
+ * How many quick pages are asked for at once: as few as keep the thread busy, since more would
+ * finish every cluster late instead of some early. The further away the clusters are, the more that takes.
+ */
+const FEWEST_PAGES = 3;
+const MOST_PAGES = 64;
+
+/** Where this much arrives the network may be the limit, and more pages would only share it. */
+const FLOWING_BYTES_PER_MS = 16_000;
+const MOST_PAGES_WHEN_FLOWING = 8;
+
+/** A kind goes first for this long after a request for it. An open page repeats its request. */
+const PREFERRED_MS = 5000;
 
 /** A page that has brought nothing for this long costs nothing, and is not counted. */
 const SILENT_PAGE_MS = 1000;
@@ -16,17 +31,11 @@ const SILENT_PAGE_MS = 1000;
 /** A page that brings less in that time leaves the thread free for another. */
 const QUICK_PAGE_BYTES = 512 * 1024;
 
-/** However slow the clusters are, at most this many pages are received at once. */
-const MOST_RECEIVING = 32;
-
 /** After so many pages a list goes to the back of the queue, so a large cluster delays no other. */
 const PAGES_PER_PLACE = 40;
 
-/**
- * Below both of these limits, the running lists are waiting for slow clusters, and more may start.
- */
-const BUSY_UTILIZATION = 0.6;
-const BUSY_BYTES_PER_MS = 16_000;
+/** Below this, the thread is waiting for clusters, and more pages may start. */
+const BUSY_UTILIZATION = 0.9;
 
 const REVIEW_MS = 50;
 const EXTRA_LISTS_PER_REVIEW = 4;
@@ -34,6 +43,7 @@ const EXTRA_LISTS_PER_REVIEW = 4;
 /** The scheduler's state for one cluster. */
 export class ClusterLoad {
   running = 0;
+  readonly limitVersions = pLimit(VERSIONS_PER_CLUSTER);
   /** The cluster is overloaded, and is sent no new list or watch before this time. */
   backoffUntil = 0;
 
@@ -49,12 +59,19 @@ export function endOfBackoff({ retryAfterMs }: SourceError, clock: Clock): numbe
   return clock.now() + (retryAfterMs || DEFAULT_BACKOFF_MS);
 }
 
+/** More than the order of any list. */
+const ORDERS = 1000;
+
+export interface FirstList {
+  kind: string;
+  order: number;
+}
+
 /**
- * A request for the latest version goes first, because a watch is waiting for it. First lists
- * follow, with the kind on screen before the others. Relists go in order of arrival, so that
- * polling one kind cannot starve the rest.
+ * First lists go first, with the kinds on screen before the others. Relists go in order of
+ * arrival, so that polling one kind cannot starve the rest.
  */
-type Purpose = 'version' | { kind: string } | 'relist';
+type Purpose = FirstList | 'relist';
 
 interface Waiter {
   load: ClusterLoad;
@@ -85,11 +102,10 @@ export interface Ticket {
  * kind on screen.
  */
 export class ListScheduler {
-  private waiting: Waiter[] = [];
+  private readonly waiting = new Set<Waiter>();
   private readonly running = new Map<Waiter, Pace>();
-  /** Higher goes first. */
-  private readonly preference = new Map<string, number>();
-  private preferences = 0;
+  private readonly preferredUntil = new Map<string, number>();
+  private width = FEWEST_PAGES;
   private places = 0;
   private readonly reviewTimer: Timer;
   private lastReview = performance.eventLoopUtilization();
@@ -103,14 +119,14 @@ export class ListScheduler {
   }
 
   prefer(kind: string): void {
-    this.preference.set(kind, ++this.preferences);
+    this.preferredUntil.set(kind, this.clock.now() + PREFERRED_MS);
   }
 
   ticket(load: ClusterLoad, purpose: Purpose, signal: AbortSignal): Ticket {
     const waiter: Waiter = { load, purpose, place: 0, start: () => undefined };
     let pages = 0;
     const leave = (): boolean => {
-      this.waiting = this.waiting.filter((other) => other !== waiter);
+      this.waiting.delete(waiter);
       const wasRunning = this.running.delete(waiter);
       if (wasRunning) load.running--;
       return wasRunning;
@@ -120,14 +136,14 @@ export class ListScheduler {
         new Promise((resolve, reject) => {
           const wasRunning = leave();
           if (pages++ % PAGES_PER_PLACE === 0) waiter.place = this.places++;
-          this.waiting.push(waiter);
+          this.waiting.add(waiter);
           const forget = onAbort(signal, () => reject(signal.reason));
           waiter.start = () => {
             forget();
             resolve();
           };
           // Informers open in bursts. Waiting for the next review lets the preferred ones go first.
-          if (wasRunning) this.admit(0);
+          if (wasRunning) this.admit();
           else this.scheduleReview();
         }),
       noteProgress: (bytes) => {
@@ -139,16 +155,16 @@ export class ListScheduler {
         if (pace.bytes >= QUICK_PAGE_BYTES)
           Object.assign(pace, { quickAt: pace.heardAt, bytes: 0 });
       },
-      end: () => void (leave() && this.admit(0)),
+      end: () => void (leave() && this.admit()),
     };
   }
 
-  private admit(atLeast: number): void {
+  private admit(): void {
     const now = this.clock.now();
     const paces = [...this.running.values()];
     const receiving = paces.filter(({ heardAt }) => now - heardAt < SILENT_PAGE_MS).length;
     const quick = paces.filter(({ quickAt }) => now - quickAt < SILENT_PAGE_MS).length;
-    const room = Math.min(Math.max(LISTS_WHEN_BUSY - quick, atLeast), MOST_RECEIVING - receiving);
+    const room = Math.min(this.width - quick, MOST_PAGES - receiving);
     for (let admitted = 0; admitted < room; admitted++) {
       const next = this.takeBest(now);
       if (!next) break;
@@ -160,31 +176,41 @@ export class ListScheduler {
   }
 
   private scheduleReview(): void {
-    if (this.waiting.length > 0) this.reviewTimer.setWithin(REVIEW_MS);
+    if (this.waiting.size > 0) this.reviewTimer.setWithin(REVIEW_MS);
   }
 
   private review(): void {
     const now = performance.eventLoopUtilization();
     const { utilization, idle, active } = performance.eventLoopUtilization(now, this.lastReview);
-    const isBusy =
-      utilization > BUSY_UTILIZATION || this.bytesSinceReview > BUSY_BYTES_PER_MS * (idle + active);
+    const isFlowing = this.bytesSinceReview > FLOWING_BYTES_PER_MS * (idle + active);
+    const isHeldBack = utilization < BUSY_UTILIZATION && this.running.size >= this.width;
+    const wanted = this.width + (isHeldBack ? EXTRA_LISTS_PER_REVIEW : -1);
+    this.width = Math.max(
+      FEWEST_PAGES,
+      Math.min(wanted, isFlowing ? MOST_PAGES_WHEN_FLOWING : MOST_PAGES),
+    );
     this.lastReview = now;
     this.bytesSinceReview = 0;
-    this.admit(isBusy ? 0 : EXTRA_LISTS_PER_REVIEW);
+    this.admit();
   }
 
   private takeBest(now: number): Waiter | undefined {
     const rankOf = ({ purpose }: Waiter): number => {
-      if (purpose === 'version') return this.preferences + 1;
-      return purpose === 'relist' ? -1 : (this.preference.get(purpose.kind) ?? 0);
+      if (purpose === 'relist') return 2 * ORDERS;
+      const isPreferred = (this.preferredUntil.get(purpose.kind) ?? 0) > now;
+      return purpose.order + (isPreferred ? 0 : ORDERS);
     };
     let best: Waiter | undefined;
+    let bestRank = Infinity;
     for (const waiter of this.waiting) {
       const { load, place } = waiter;
       if (load.running >= LISTS_PER_CLUSTER || load.backoffUntil > now) continue;
-      if (!best || (rankOf(waiter) - rankOf(best) || best.place - place) > 0) best = waiter;
+      const rank = rankOf(waiter);
+      if (rank > bestRank || (rank === bestRank && place > best!.place)) continue;
+      best = waiter;
+      bestRank = rank;
     }
-    if (best) this.waiting.splice(this.waiting.indexOf(best), 1);
+    if (best) this.waiting.delete(best);
     return best;
   }
 }

@@ -1,6 +1,11 @@
 import type { Source } from '@/lib/sources/source';
 import { SourceError, type FailureCode } from '@/lib/sources/source-error';
-import { endOfBackoff, type ClusterLoad, type ListScheduler } from './list-scheduler';
+import {
+  type FirstList,
+  endOfBackoff,
+  type ClusterLoad,
+  type ListScheduler,
+} from './list-scheduler';
 
 /**
  * Wraps a source so that its lists go through the scheduler, and an overload slows all requests to
@@ -10,7 +15,7 @@ export function paced(
   source: Source,
   scheduler: ListScheduler,
   load: ClusterLoad,
-  kind: string,
+  firstList: FirstList,
 ): Source {
   const { clock } = scheduler;
   const noteOverload = (error: unknown, ...codes: FailureCode[]): unknown => {
@@ -19,11 +24,15 @@ export function paced(
     return error;
   };
 
+  const waitOutBackoff = async (signal: AbortSignal): Promise<void> => {
+    if (load.backoffUntil > clock.now()) await clock.sleep(load.backoffUntil - clock.now(), signal);
+    signal.throwIfAborted();
+  };
   let hasListed = false;
 
   return {
     async *list(signal) {
-      const ticket = scheduler.ticket(load, hasListed ? 'relist' : { kind }, signal);
+      const ticket = scheduler.ticket(load, hasListed ? 'relist' : firstList, signal);
       try {
         await ticket.nextPage();
         yield { changes: [], skipped: [] };
@@ -40,8 +49,7 @@ export function paced(
       }
     },
     async *watch(version, signal, isBrief) {
-      if (load.backoffUntil > clock.now())
-        await clock.sleep(load.backoffUntil - clock.now(), signal);
+      await waitOutBackoff(signal);
       try {
         yield* source.watch(version, signal, isBrief);
       } catch (error) {
@@ -50,14 +58,13 @@ export function paced(
       }
     },
     async latestVersion(signal) {
-      const ticket = scheduler.ticket(load, 'version', signal);
       try {
-        await ticket.nextPage();
-        return await source.latestVersion(signal);
+        return await load.limitVersions(async () => {
+          await waitOutBackoff(signal);
+          return source.latestVersion(signal);
+        });
       } catch (error) {
         throw noteOverload(error, 'throttled', 'timeout');
-      } finally {
-        ticket.end();
       }
     },
   };

@@ -5,7 +5,7 @@ import type { Credentials } from '@/lib/sources/credentials/credentials';
 import type { EtcdReport, EtcdSpec } from '@/lib/sources/etcd/etcd-store';
 import type { SkippedObject } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';
-import type { Block, Body } from '@/lib/storage/bodies/block';
+import { type Packing, type Block, type Body } from '@/lib/storage/bodies/block';
 import type { Partition } from '@/lib/storage/kind-store';
 import type { Projection } from '@/lib/storage/projection';
 import type { RowBatch } from '@/lib/storage/row-batch';
@@ -15,6 +15,8 @@ export interface InformerSpec {
   partition: Partition;
   projection: Projection;
   share: Share;
+  /** Of first lists that are equally wanted, the lower goes first. */
+  listOrder: number;
   resumeFrom?: string;
   watchable: boolean;
   pollMs: number;
@@ -47,9 +49,9 @@ export interface IngestCalls {
   backOff(client: number, until: number): void;
   openInformer(informer: number, client: number, spec: InformerSpec): void;
   closeInformer(informer: number): void;
-  /** Lists of this kind go before others that are waiting. */
+  /** Lists of this kind go before others that are waiting, for the next few seconds. */
   prefer(kind: string): void;
-  repack(bodies: Body[]): Block[];
+  repack(bodies: Body[], packing?: Packing): Block[];
 }
 
 /** What the ingest thread can ask of the main thread. */

@@ -12,7 +12,7 @@ import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { buffersOf, repack } from '@/lib/storage/bodies/block';
 import { withClusterIdentity } from '@/lib/storage/identity';
 import { keyLayout } from '@/lib/storage/key-layout';
-import type { Projection } from '@/lib/storage/projection';
+import { unreadFieldsOf, type Projection } from '@/lib/storage/projection';
 import { Reflector } from '@/lib/storage/reflector';
 import { InformerSink, type CacheChannel } from './informer-sink';
 import { ClusterLoad, ListScheduler } from './list-scheduler';
@@ -116,10 +116,9 @@ export function serveIngest(port: Port, signal: AbortSignal, network = systemNet
       ...part,
       client,
       watchSilenceMs,
-      // A printer column may point anywhere; the rules for built-in kinds never read them.
-      omitsManagedFields: !JSON.stringify(projection).includes('managedFields'),
+      unreadFields: unreadFieldsOf(projection),
     });
-    return paced(source, scheduler, load, kindId(served));
+    return paced(source, scheduler, load, { kind: kindId(served), order: spec.listOrder });
   }
 
   async function runInformer(id: number, upstream: Upstream, spec: InformerSpec): Promise<void> {

@@ -46,6 +46,7 @@ export interface KindDefinition<T> {
   podSpec?(object: T): Wire<V1PodSpec> | undefined;
   addresses?(object: T): unknown[];
   traits?: Partial<Record<Trait, (object: T) => string | null>>;
+  unread?: readonly string[];
 }
 
 export const AGE: ColumnDefinition<WithMetadata> = {
@@ -125,6 +126,7 @@ export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): Kin
   return {
     columns: columnRules(kind.columns),
     fields: fieldRules(kind.fields),
+    unread: kind.unread ?? [],
     health: guarded<T, Health | null>(
       (object) => healthOf(kind, object),
       () => unknown('MalformedObject'),

@@ -40,6 +40,8 @@ export interface KindRules {
   addresses(object: KubeObject): string[];
   /** Facts that are read across many objects, and that no column shows. */
   traits: Partial<Record<Trait, (object: KubeObject) => string | null>>;
+  /** Names of lists and maps, at any depth, into which none of these functions looks. They need not be parsed. */
+  unread: readonly string[];
 }
 
 /** What a CRD says of one of its versions. Plain data, so that it can cross threads. */

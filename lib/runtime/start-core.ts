@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import type { Logger } from 'pino';
 import type { Thread } from '@/lib/async/channel';
 import { systemClock } from '@/lib/async/clock';
@@ -25,6 +26,9 @@ import { defaultDataDir, type Environment } from './settings/resolve';
 import type { Secrets } from './settings/secrets';
 import { hasPeers } from './settings/shard-definitions';
 import { followLayout } from './shard-layout';
+
+/** How many threads ingest and Lua may each use. More would only wait for the main thread, which stores their results. */
+export const WORKER_THREADS = Math.min(availableParallelism(), 4);
 
 export interface RuntimeOptions {
   settings: Settings;
@@ -70,8 +74,14 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
   });
   const records = new ClusterRecords(database);
 
-  const onDeath = (cause: unknown): void => log.error({ err: cause }, 'The ingest thread died.');
-  const ingest = new Ingest({ spawn: options.spawnIngest, onDeath, clock: systemClock, signal });
+  const onDeath = (cause: unknown): void => log.error({ err: cause }, 'An ingest thread died.');
+  const ingest = new Ingest({
+    spawn: options.spawnIngest,
+    mostThreads: WORKER_THREADS,
+    onDeath,
+    clock: systemClock,
+    signal,
+  });
   // An EventType is written by the shard of its source, whichever shard its own uid has.
   const unshardedKinds = settings.writeEventTypes ? [EVENT_TYPES.crd] : [];
   const fleet = new Fleet({

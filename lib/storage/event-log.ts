@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { Revision } from '@/lib/async/changes';
-import type { Body } from './bodies/block';
+import { type Block, type Body } from './bodies/block';
 import type { StoredRow } from './row';
 
 /**
@@ -61,6 +61,14 @@ export class EventLog {
       entries.push(this.ring[next % CAPACITY]!);
     }
     return entries;
+  }
+
+  /** Lets go of blocks of one body each, whose bodies now lie elsewhere. */
+  moveBodies(moved: ReadonlyMap<Block, Body>): void {
+    for (const entry of this.ring) {
+      const body = entry?.after && moved.get(entry.after.body.block);
+      if (body) entry.after = { row: entry.after!.row, body };
+    }
   }
 
   private dropOldest(): void {

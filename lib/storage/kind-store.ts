@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { groupByKey } from '@/lib/kube/group-by';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { bodiesOf, type Body } from './bodies/block';
 import { BodyStore, type Repacker } from './bodies/body-store';
@@ -7,7 +8,7 @@ import { unpack, type Packed } from './columns/packed';
 import type { Enricher } from './enricher';
 import { EventLog, type ObjectState, type Origin } from './event-log';
 import type { StoredRow, Value } from './row';
-import { identityAt, rowAt, textOf, type RowBatch } from './row-batch';
+import { type BatchRows, identityAt, rowAt, textOf, type RowBatch } from './row-batch';
 import { NO_SLOT } from './slot-index';
 import { Table } from './table';
 
@@ -22,6 +23,8 @@ export interface ListOptions {
   origin: 'sync' | 'relist';
   /** The rows were made under other rules, so even unchanged objects must be written again. */
   rewrite: boolean;
+  /** How many clusters the kind is cached from, which tells how large the table will get. */
+  clusters?: number;
   signal: AbortSignal;
 }
 
@@ -68,10 +71,11 @@ export class KindStore {
   apply(batch: RowBatch, accepts: (index: number) => boolean = () => true): void {
     for (const enricher of this.enrichers) enricher.prepare(batch);
     const write = this.table.writer(batch.fields);
+    const rows = { fields: batch.fields };
     bodiesOf(batch.blocks).forEach((body, index) => {
       if (!accepts(index)) return;
       if (batch.deleted[index]) this.delete(identityAt(batch, index));
-      else this.put(new IncomingState(batch, index, body), write, 'watch', true);
+      else this.put(new IncomingState(rows, index, body), write, 'watch', true);
     });
   }
 
@@ -112,14 +116,16 @@ export class KindStore {
   async replace(partition: Partition, batches: RowBatch[], options: ListOptions): Promise<void> {
     const { origin, rewrite, signal } = options;
     const epoch = ++this.epoch;
+    const expected = origin === 'sync' ? this.expectedRows(batches, options.clusters ?? 1) : 0;
     for (let batch = batches.shift(); batch; batch = batches.shift()) {
-      const growth = this.table.makeRoom(origin === 'sync' ? GROWTH_LEAD : 0);
+      const growth = this.table.makeRoom(origin === 'sync' ? GROWTH_LEAD : 0, expected);
       while (!growth.next().done) await setImmediate();
       if (signal.aborted) return;
       for (const enricher of this.enrichers) enricher.prepare(batch);
       const write = this.table.writer(batch.fields);
+      const rows = { fields: batch.fields };
       for (const [index, body] of bodiesOf(batch.blocks).entries()) {
-        this.put(new IncomingState(batch, index, body), write, origin, rewrite);
+        this.put(new IncomingState(rows, index, body), write, origin, rewrite);
       }
       await setImmediate();
     }
@@ -172,12 +178,36 @@ export class KindStore {
     } while (!signal.aborted && (await bodies.compact(repack)));
   }
 
+  /** Compresses large objects together with those of the same name in other clusters. */
+  async mergeNamesakes(repack: Repacker, signal: AbortSignal): Promise<void> {
+    const { table, bodies } = this;
+    const large = bodies.hasLarge
+      ? [...table.slots()].filter((slot) => bodies.isLargeAndAlone(slot))
+      : [];
+    const nameOf = (slot: number): string =>
+      `${table.namespace.read(slot)}/${table.name.read(slot)}`;
+    const release = this.holdSlots();
+    try {
+      for (const alike of groupByKey(large, nameOf).values()) {
+        const slots = alike.filter((slot) => bodies.isLargeAndAlone(slot));
+        if (slots.length < 2 || signal.aborted) continue;
+        const before = slots.map((slot) => bodies.get(slot).block);
+        const after = await bodies.rewrite(slots, repack, 'namesakes');
+        const moved = new Map(before.map((block, index) => [block, after[index]!]));
+        for (const log of [this.log, this.rowLog]) log.moveBodies(moved);
+      }
+    } finally {
+      release();
+    }
+    while (bodies.gather()) await setImmediate();
+  }
+
   /** How many objects each cluster has here, and about how much memory they take. */
   sharesByCluster(): Map<string, { objects: number; bytes: number }> {
     const { codes, dictionary } = this.table.cluster;
     // Free slots are not counted, so that removing one cluster does not make the others look
     // larger.
-    const bytesPerRow = this.table.bytes / this.table.capacity;
+    const bytesPerRow = this.table.bytesPerRow;
     const totals = new Float64Array(dictionary.values.length);
     this.bodies.addShares(codes, totals);
     return new Map(
@@ -188,6 +218,12 @@ export class KindStore {
           : [[cluster, { objects, bytes: totals[code]! + objects * bytesPerRow }]];
       }),
     );
+  }
+
+  /** How many rows there will be if the clusters that are still to come are like those so far. */
+  private expectedRows(batches: RowBatch[], clusters: number): number {
+    const rows = batches.reduce((sum, { deleted }) => sum + deleted.length, this.table.size);
+    return (rows * clusters) / Math.min(clusters, this.table.cluster.dictionary.size + 1);
   }
 
   private put(incoming: IncomingState, write: Writer, origin: Origin, rewrite: boolean): void {
@@ -272,7 +308,8 @@ class IncomingState implements ObjectState {
   private read: StoredRow | undefined;
 
   constructor(
-    readonly batch: RowBatch,
+    /** Without its blocks, which it would keep alive. */
+    readonly batch: BatchRows,
     readonly index: number,
     readonly body: Body,
   ) {}

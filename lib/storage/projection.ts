@@ -55,11 +55,11 @@ export class BatchBuilder {
       // Fields are read in order, so this uses the health that was worked out just above.
       healthMessage: () => health?.message ?? null,
       healthSince: ({ object, bytes }) =>
-        rules.healthSince(object, health, () => JSON.parse(new TextDecoder().decode(bytes))),
+        rules.healthSince(object, health, () => parseInFull(bytes)),
       owner: ({ object }) => ownerOf(object),
       workload: ({ object }) => workloadOf(object),
       addresses: ({ object }) => spaced(rules.addresses(object)),
-      fingerprint: ({ object, bytes }) => fingerprintOf(object, bytes),
+      fingerprint: ({ object, bytes }) => fingerprintOf(object, bytes, rules.unread.length > 0),
     };
     const fields: Omit<Field, 'values'>[] = [
       ...Object.entries(base).map(([id, read]) => {
@@ -107,6 +107,17 @@ export class BatchBuilder {
   }
 }
 
+/** The fields that the objects given to a builder for this projection may lack the contents of. */
+export function unreadFieldsOf({ served, custom }: Projection): string[] {
+  // A printer column may point anywhere.
+  if (custom) return JSON.stringify(custom).includes('managedFields') ? [] : ['managedFields'];
+  return ['managedFields', ...rulesFor(served).unread];
+}
+
+function parseInFull(bytes: Uint8Array): KubeObject {
+  return JSON.parse(new TextDecoder().decode(bytes)) as KubeObject;
+}
+
 function labelsOf({ metadata: { labels } }: KubeObject): string[] {
   const entries: string[] = [];
   if (isRecord(labels)) for (const key in labels) entries.push(`${key}=${labels[key]}`);
@@ -129,13 +140,16 @@ const STATUS = Buffer.from(',"status":{');
  * A checksum of all that users write in an object. While it is unchanged, only the status has
  * changed, so history need not unpack the object. It may also change when nothing written has.
  */
-export function fingerprintOf(object: KubeObject, bytes: Uint8Array): number {
+export function fingerprintOf(object: KubeObject, bytes: Uint8Array, isAbridged = false): number {
   const { labels, annotations, deletionTimestamp, finalizers, ownerReferences } = object.metadata;
   const written = [labels, annotations, deletionTimestamp, finalizers, ownerReferences?.length];
   // Only the generation shows a change to a large integer, which parsing rounds, or to a hidden
   // value.
   const metadata = JSON.stringify([written, object.metadata.generation]);
-  return crc32(specBytes(object, bytes) ?? restOf(object), crc32(metadata));
+  return crc32(
+    specBytes(object, bytes) ?? restOf(isAbridged ? parseInFull(bytes) : object),
+    crc32(metadata),
+  );
 }
 
 /**

@@ -14,11 +14,13 @@ export interface RowBatch {
   bytes: number;
 }
 
-export function textOf(batch: RowBatch, field: keyof BaseRow, index: number): string {
+export type BatchRows = Pick<RowBatch, 'fields'>;
+
+export function textOf(batch: BatchRows, field: keyof BaseRow, index: number): string {
   return unpack(batch.fields[field]!, index) as string;
 }
 
-export function identityAt(batch: RowBatch, index: number): ObjectIdentity {
+export function identityAt(batch: BatchRows, index: number): ObjectIdentity {
   return {
     cluster: textOf(batch, 'cluster', index),
     namespace: textOf(batch, 'namespace', index),
@@ -26,9 +28,9 @@ export function identityAt(batch: RowBatch, index: number): ObjectIdentity {
   };
 }
 
-const blanks = new WeakMap<RowBatch, Record<string, Value>>();
+const blanks = new WeakMap<BatchRows, Record<string, Value>>();
 
-export function rowAt(batch: RowBatch, index: number): StoredRow {
+export function rowAt(batch: BatchRows, index: number): StoredRow {
   const { fields } = batch;
   if (!blanks.has(batch)) blanks.set(batch, blankRow(Object.keys(fields)));
   const row = { ...blanks.get(batch) };

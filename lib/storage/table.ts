@@ -20,6 +20,12 @@ const COLUMN_OF_STORAGE = {
 
 const FIRST_CAPACITY = 64;
 const GROWTH = 1.5;
+/**
+ * Towards an expected size it grows in larger steps. Each step leaves the old arrays behind as
+ * holes that malloc keeps, whereas room that is never written to takes no memory.
+ */
+const MOST_GROWTH = 8;
+const ROOM_FOR_CHANGES = 1.1;
 const GROWN_AT_ONCE = 4096;
 const SMALLEST_SLACK = 1000;
 const SLACK_SHARE = 0.08;
@@ -67,10 +73,13 @@ export class Table {
     return this.writeEpochs.length;
   }
 
-  /** About how much memory it takes. */
-  get bytes(): number {
+  /** About how much memory a row takes. Free slots are not counted. */
+  get bytesPerRow(): number {
     const own = this.index.bytes + this.writeEpochs.byteLength + this.sequences.byteLength;
-    return [...this.columns.values()].reduce((sum, column) => sum + column.bytes, own);
+    const columns = [...this.columns.values()];
+    const ofSlots = columns.reduce((sum, column) => sum + column.slotBytes, own);
+    const ofValues = columns.reduce((sum, column) => sum + column.valueBytes, 0);
+    return ofSlots / this.capacity + ofValues / this.size;
   }
 
   column(id: string): AnyColumn | undefined {
@@ -131,9 +140,10 @@ export class Table {
    * Makes room for this many new rows, a column at each step. `add` would grow all columns at once,
    * which for a large table holds requests up for a quarter of a second.
    */
-  *makeRoom(rows: number): Generator<void> {
+  *makeRoom(rows: number, expected = 0): Generator<void> {
     if (this.size + rows <= this.capacity || this.capacity < GROWN_AT_ONCE) return;
-    const target = this.nextCapacity;
+    const hoped = Math.min(Math.ceil(expected * ROOM_FOR_CHANGES), this.capacity * MOST_GROWTH);
+    const target = Math.max(this.nextCapacity, hoped);
     for (const column of this.columns.values()) {
       column.resize(target);
       yield;

@@ -6,7 +6,7 @@ import { PODS_NOT_CREATED, degraded, healthy, progressing, suspended } from '@/l
 import { lastWriteTime } from '@/lib/kinds/health-time';
 import { humanDuration } from '@/lib/kube/values/duration';
 import { formatSelector, NONE } from './format';
-import { containerColumns, SELECTOR, templateSpec } from './pod-template';
+import { UNREAD_IN_TEMPLATE, containerColumns, SELECTOR, templateSpec } from './pod-template';
 
 type Job = Wire<V1Job>;
 type CronJob = Wire<V1CronJob>;
@@ -56,6 +56,7 @@ export const jobs = defineKind<Job>({
   health: jobHealth,
   since: lastWriteTime,
   podSpec: templateSpec,
+  unread: UNREAD_IN_TEMPLATE,
 });
 
 function cronJobHealth({ spec, status }: CronJob): Health {
@@ -87,5 +88,6 @@ export const cronJobs = defineKind<CronJob>({
   health: cronJobHealth,
   since: ({ status }) => status?.lastScheduleTime,
   podSpec: cronPodSpec,
+  unread: UNREAD_IN_TEMPLATE,
   traits: { lastSuccess: ({ status }) => status?.lastSuccessfulTime ?? null },
 });

@@ -86,6 +86,7 @@ export const nodes = defineKind<Node>({
   ],
   fields: { 'spec.unschedulable': ({ spec }) => spec?.unschedulable ?? false },
   health: nodeHealth,
+  unread: ['images', 'volumesAttached', 'volumesInUse'],
   addresses: ({ status }) => status?.addresses?.map(({ address }) => address) ?? [],
   traits: {
     allocatable: ({ status }) =>

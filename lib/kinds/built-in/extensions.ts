@@ -31,6 +31,7 @@ export const customResourceDefinitions = defineKind<Wire<V1CustomResourceDefinit
   columns: [CREATED_AT],
   health: definitionHealth,
   traits: { versions: versionsOf },
+  unread: ['schema'],
 });
 
 function backendOf({ spec }: ApiService): string {

@@ -8,6 +8,27 @@ export interface WithTemplate {
   spec?: { template?: { spec?: PodSpec } };
 }
 
+/** The bulk of a pod, which no column shows. */
+export const UNREAD_IN_POD = [
+  'affinity',
+  'args',
+  'command',
+  'env',
+  'envFrom',
+  'lifecycle',
+  'livenessProbe',
+  'ports',
+  'readinessProbe',
+  'securityContext',
+  'startupProbe',
+  'tolerations',
+  'topologySpreadConstraints',
+  'volumeMounts',
+  'volumes',
+];
+
+export const UNREAD_IN_TEMPLATE = [...UNREAD_IN_POD, 'resources', 'volumeClaimTemplates'];
+
 export function templateSpec(object: WithTemplate): PodSpec | undefined {
   return object.spec?.template?.spec;
 }

@@ -13,6 +13,7 @@ import {
 } from '@/lib/kinds/health';
 import { NONE } from './format';
 import { type ContainerStatus, exitReason, type Pod, summaryOf } from './pod-summary';
+import { UNREAD_IN_POD } from './pod-template';
 
 /** The kubelet's reasons for a wait that will not end unaided, such as ErrImagePull. */
 const FAULTY_WAIT = /^Err|^Invalid|Error$|BackOff$|Failed$|Unavailable$/;
@@ -143,6 +144,7 @@ export const pods = defineKind<Pod>({
       .sort()
       .at(-1),
   podSpec: (pod) => pod.spec,
+  unread: UNREAD_IN_POD,
   addresses: ({ status }) => [status?.podIP, ...(status?.podIPs?.map(({ ip }) => ip) ?? [])],
   traits: { requests: heldRequests, digests: runningDigests },
 });

@@ -18,7 +18,7 @@ import {
 import { PODS_NOT_CREATED, degraded, healthy, progressing, suspended } from '@/lib/kinds/health';
 import { lastWriteTime } from '@/lib/kinds/health-time';
 import { formatLabels, NONE } from './format';
-import { containerColumns, SELECTOR, templateSpec } from './pod-template';
+import { UNREAD_IN_TEMPLATE, containerColumns, SELECTOR, templateSpec } from './pod-template';
 
 type Replicated = Wire<V1ReplicaSet> | Wire<V1ReplicationController>;
 
@@ -77,6 +77,7 @@ export const deployments = defineKind<Wire<V1Deployment>>({
   ],
   health: deploymentHealth,
   podSpec: templateSpec,
+  unread: UNREAD_IN_TEMPLATE,
   traits: { generations, updated: ({ status }) => `${status?.updatedReplicas ?? 0}` },
 });
 
@@ -96,9 +97,11 @@ const REPLICATED_COLUMNS: ColumnDefinition<Replicated>[] = [
 ];
 
 export const replicaSets = defineKind<Wire<V1ReplicaSet>>({
-  columns: [...REPLICATED_COLUMNS, SELECTOR],
+  // The selector contains the hash of the template, so nearly every value is different.
+  columns: [...REPLICATED_COLUMNS, { ...SELECTOR, unique: true }],
   health: replicatedHealth,
   podSpec: templateSpec,
+  unread: UNREAD_IN_TEMPLATE,
 });
 
 export const replicationControllers = defineKind<Wire<V1ReplicationController>>({
@@ -109,6 +112,7 @@ export const replicationControllers = defineKind<Wire<V1ReplicationController>>(
   fields: { 'status.replicas': ({ status }) => status?.replicas ?? 0 },
   health: replicatedHealth,
   podSpec: templateSpec,
+  unread: UNREAD_IN_TEMPLATE,
 });
 
 /** Unless pods are managed in parallel, the next is created only once the others are available. */
@@ -138,6 +142,7 @@ export const statefulSets = defineKind<Wire<V1StatefulSet>>({
   columns: [READY_OF_DESIRED, AGE, ...CONTAINERS],
   health: statefulSetHealth,
   podSpec: templateSpec,
+  unread: UNREAD_IN_TEMPLATE,
   since: lastWriteTime,
   traits: { generations, updated: ({ status }) => `${status?.updatedReplicas ?? 0}` },
 });
@@ -167,6 +172,7 @@ export const daemonSets = defineKind<Wire<V1DaemonSet>>({
   ],
   health: daemonSetHealth,
   podSpec: templateSpec,
+  unread: UNREAD_IN_TEMPLATE,
   since: lastWriteTime,
   traits: { generations, updated: ({ status }) => `${status?.updatedNumberScheduled ?? 0}` },
 });

@@ -6,13 +6,14 @@ import { isSecretKind } from '@/lib/kube/secrets/secret';
 import type { Batch, ObjectChange, Source } from '@/lib/sources/source';
 import { SourceError, statusError } from '@/lib/sources/source-error';
 import { parseAnswer, type ClusterClient } from '@/lib/sources/transport/client';
-import { JsonSplitter, parseWithoutManagedFields, type SplitValue } from './json-splitter';
+import { JsonSplitter, type SplitValue } from './json-splitter';
 import {
   embedsSecret,
   secretAccept,
   summarizeSecret,
   withoutSecretsInJson,
 } from './secret-summary';
+import { parseWithout, UnreadFields } from './unread-fields';
 import { readWatchEvents, type WatchEvent } from './watch-events';
 
 export interface ApiServerSourceOptions {
@@ -23,8 +24,8 @@ export interface ApiServerSourceOptions {
   keyOf(namespace: string, name: string): string;
   /** A watch that is silent for this long is abandoned, since its socket may be dead. */
   watchSilenceMs: number;
-  /** Lets the parsed objects omit managedFields, which is much quicker. The bytes keep them. */
-  omitsManagedFields?: boolean;
+  /** Fields that may be left empty in the parsed objects, which is much quicker. The bytes keep them. */
+  unreadFields?: readonly string[];
 }
 
 const PAGE_SIZE = 500;
@@ -65,6 +66,7 @@ const METADATA_LIST =
 export class ApiServerSource implements Source {
   private readonly path: string;
   private readonly isSecret: boolean;
+  private readonly unread: UnreadFields;
   private expiredLists = 0;
   private canStream: boolean;
   /**
@@ -76,6 +78,7 @@ export class ApiServerSource implements Source {
   constructor(private readonly options: ApiServerSourceOptions) {
     this.path = resourcePath(options.served, options.namespace);
     this.isSecret = isSecretKind(options.served);
+    this.unread = new UnreadFields(this.isSecret ? [] : (options.unreadFields ?? []));
     // A Table cannot carry the annotation that ends a streaming list.
     this.canStream = !this.isSecret;
   }
@@ -167,7 +170,7 @@ export class ApiServerSource implements Source {
         silenceMs: LIST_SILENCE_MS,
         signal,
       });
-      const splitter = listSplitter();
+      const splitter = listSplitter(this.unread);
       for await (const chunk of body) {
         const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
         for (const item of splitter.push(chunk)) this.take('ADDED', item, batch);
@@ -236,7 +239,7 @@ export class ApiServerSource implements Source {
       silenceMs,
       signal,
     });
-    return { events: readWatchEvents(body), allowSilence };
+    return { events: readWatchEvents(body, this.unread), allowSilence };
   }
 
   /** Adds the event to the batch if it is about an object, and returns the event's payload. */
@@ -253,15 +256,14 @@ export class ApiServerSource implements Source {
 
   private take(
     type: ObjectChange['type'],
-    { bytes, managedFields }: SplitValue,
+    { bytes, unread }: SplitValue,
     batch: Batch<ObjectChange>,
   ): unknown {
     if (bytes === null) {
       batch.skipped.push({ key: undefined, message: 'an object is far over the limit of 16 MiB' });
       return undefined;
     }
-    const canOmit = this.options.omitsManagedFields && !this.isSecret;
-    const sent = parseWithoutManagedFields(bytes, canOmit ? managedFields : undefined);
+    const sent = parseWithout(bytes, unread);
     const object = this.isSecret ? summarizeSecret(sent) : sent;
     if (!isKubeObject(object)) {
       batch.skipped.push({ key: undefined, message: 'an object has no name' });
@@ -292,6 +294,6 @@ export class ApiServerSource implements Source {
   }
 }
 
-function listSplitter(): JsonSplitter {
-  return new JsonSplitter(/"(items|rows)"\s*:\s*$/, 1);
+function listSplitter(unread?: UnreadFields): JsonSplitter {
+  return new JsonSplitter(/"(items|rows)"\s*:\s*$/, 1, unread);
 }

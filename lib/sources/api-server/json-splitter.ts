@@ -3,12 +3,14 @@ import { Pieces } from '@/lib/formats/json-lines';
 import { SourceError } from '@/lib/sources/source-error';
 import { parseAnswer } from '@/lib/sources/transport/client';
 import { BracketScanner } from './bracket-scanner';
+import { UnreadFields } from './unread-fields';
 
-/** One object's JSON, and where in it the entries of its managedFields lie, if that is known. */
+/** One object's JSON, and where in it the contents of its unread fields lie. */
 export interface SplitValue {
   /** Null if it was too large to hold. */
   bytes: Buffer | null;
-  managedFields?: { from: number; to: number };
+  /** Starts and ends in turn. */
+  unread: number[];
 }
 
 /** An object over the limit is still read up to this size, so that it can be named. */
@@ -16,10 +18,7 @@ export const LARGEST_HELD = 4 * LIMITS.objectBytes;
 
 const LARGEST_OUTLINE = 8 * 1024 * 1024;
 
-const MANAGED_FIELDS = Buffer.from('"managedFields":[');
-
-/** The object, its metadata, and then the list. */
-const MANAGED_FIELDS_LEVELS = 2;
+const NO_FIELDS = new UnreadFields([]);
 
 /**
  * Cuts the values at one depth out of a JSON document as its chunks arrive, without parsing them.
@@ -36,15 +35,16 @@ export class JsonSplitter {
   private isWanted = false;
   /** Offsets are counted from the start of the document. */
   private chunkStart = 0;
-  private value: { start: number; managedFrom?: number; managedTo?: number } | undefined;
+  private value: { start: number; unread: number[] } | undefined;
 
   /** Takes the values that are `levels` deep inside the top-level field with the given key. */
   constructor(
     private readonly key: RegExp,
     levels: 0 | 1,
+    private readonly unread = NO_FIELDS,
   ) {
     this.valueDepth = 2 + levels;
-    this.scanner = new BracketScanner(this.valueDepth + MANAGED_FIELDS_LEVELS);
+    this.scanner = new BracketScanner(this.valueDepth + unread.deepestLevel);
   }
 
   /** The values that end in this chunk. */
@@ -55,19 +55,16 @@ export class JsonSplitter {
     for (let at = scanner.next(chunk, 0); at >= 0; at = scanner.next(chunk, at + 1)) {
       const { level, isOpening } = scanner;
       if (level > valueDepth) {
-        if (level === valueDepth + MANAGED_FIELDS_LEVELS) this.noteMember(chunk, at, isOpening);
+        at = this.noteField(chunk, at) - 1;
       } else if (isOpening) {
         this.addToOutline(chunk, from, at);
         from = at;
         if (level === 2) this.isWanted = this.key.test(this.tail);
-        if (this.isWanted && level === valueDepth) this.value = { start: this.chunkStart + at };
+        if (this.isWanted && level === valueDepth)
+          this.value = { start: this.chunkStart + at, unread: [] };
       } else if (this.value) {
-        const { start, managedFrom = 0, managedTo } = this.value;
-        const managedFields = managedTo
-          ? { from: managedFrom - start, to: managedTo - start }
-          : undefined;
         const bytes = this.pieces.finish(chunk.subarray(from, at + 1));
-        values.push({ bytes: bytes && asBuffer(bytes), managedFields });
+        values.push({ bytes: bytes && asBuffer(bytes), unread: this.value.unread });
         this.outline += '0';
         this.tail = '';
         this.value = undefined;
@@ -86,15 +83,24 @@ export class JsonSplitter {
     return parseAnswer(Buffer.from(this.outline, 'latin1'));
   }
 
-  /**
-   * A key that spans two chunks is missed. The object is then parsed in full, which is only slower.
-   */
-  private noteMember(chunk: Buffer, at: number, isOpening: boolean): void {
-    const { value } = this;
-    if (!value || value.managedTo !== undefined) return;
-    if (value.managedFrom !== undefined) value.managedTo = this.chunkStart + at;
-    else if (isOpening && endsAt(chunk, at, MANAGED_FIELDS))
-      value.managedFrom = this.chunkStart + at + 1;
+  /** Takes a bracket within a value, and returns the index from which to scan on. */
+  private noteField(chunk: Buffer, at: number): number {
+    const { value, scanner, unread, valueDepth } = this;
+    if (!value) return at + 1;
+    const offset = this.chunkStart + at - value.start;
+    if (value.unread.length % 2 === 1) {
+      value.unread.push(offset);
+      scanner.deepestLevel = valueDepth + unread.deepestLevel;
+    } else if (
+      scanner.isOpening &&
+      offset < LIMITS.objectBytes &&
+      unread.opensAt(chunk, at, scanner.level - valueDepth)
+    ) {
+      value.unread.push(offset + 1);
+      scanner.deepestLevel = scanner.level;
+      return scanner.skipArray(chunk, at);
+    }
+    return at + 1;
   }
 
   private addToOutline(chunk: Buffer, from: number, to: number): void {
@@ -105,23 +111,6 @@ export class JsonSplitter {
       throw new SourceError('server', 'the answer is not a Kubernetes list');
     }
   }
-}
-
-function endsAt(chunk: Buffer, last: number, text: Buffer): boolean {
-  const start = last + 1 - text.length;
-  for (let index = text.length - 1; index >= 0; index--) {
-    if (start < 0 || chunk[start + index] !== text[index]) return false;
-  }
-  return true;
-}
-
-/** Nearly half of a pod's text, and more of the time to parse it, is its managedFields. */
-export function parseWithoutManagedFields(
-  bytes: Buffer,
-  range: SplitValue['managedFields'],
-): unknown {
-  if (!range) return parseAnswer(bytes);
-  return parseAnswer(bytes.toString('utf8', 0, range.from) + bytes.toString('utf8', range.to));
 }
 
 /** Shares the memory of the bytes. */

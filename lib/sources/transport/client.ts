@@ -90,14 +90,21 @@ export class ClusterClient {
     let { silenceMs = DEFAULT_SILENCE_MS } = request;
     const exchange = childController(request.signal);
     let wentSilent = false;
-    const timer = new Timer(this.network.clock, exchange.signal, () => {
-      wentSilent = true;
-      exchange.abort();
+    const { clock } = this.network;
+    /** Undefined while the reader has a chunk, since the time that it takes is not the server's silence. */
+    let waitingSince: number | undefined = clock.elapsed();
+    // Setting the timer anew for each chunk would take a twentieth of the time of a list.
+    const timer = new Timer(clock, exchange.signal, () => {
+      const leftMs = silenceMs - (clock.elapsed() - (waitingSince ?? clock.elapsed()));
+      wentSilent = leftMs <= 0;
+      if (wentSilent) exchange.abort();
+      else timer.set(leftMs);
     });
     timer.set(silenceMs);
     const allowSilence = (milliseconds: number): void => {
       silenceMs = milliseconds;
-      if (timer.isSet) timer.set(silenceMs);
+      if (waitingSince !== undefined) waitingSince = clock.elapsed();
+      timer.set(silenceMs);
     };
     const explain = (error: unknown): SourceError =>
       wentSilent
@@ -110,10 +117,9 @@ export class ClusterClient {
     async function* read(raw: RawResponse): AsyncGenerator<Buffer> {
       try {
         for await (const chunk of decoded(raw)) {
-          // Time that the reader takes is not the server's silence.
-          timer.clear();
+          waitingSince = undefined;
           yield chunk;
-          timer.set(silenceMs);
+          waitingSince = clock.elapsed();
         }
         if (!raw.isComplete() || wentSilent) throw new Error('connection closed early');
       } catch (error) {
@@ -140,7 +146,7 @@ export class ClusterClient {
         body: request.body,
         signal: exchange.signal,
       });
-      timer.set(silenceMs);
+      waitingSince = clock.elapsed();
       return { status: raw.status, headers: raw.headers, body: read(raw), allowSilence };
     } catch (error) {
       exchange.abort();

@@ -24,6 +24,21 @@ export interface Body {
 export const BODIES_PER_BLOCK = 32;
 export const RAW_BYTES_PER_BLOCK = 512 * 1024;
 
+/**
+ * A body of this size has little in common with its neighbours in a list, and much with the object
+ * of the same name in other clusters, as a CRD has. It gets a block of its own until it joins those.
+ */
+export const LARGE_BODY_BYTES = 48 * 1024;
+
+/** How a writer fills and compresses its blocks. */
+const PACKINGS = {
+  neighbours: { rawBytes: RAW_BYTES_PER_BLOCK, aloneFrom: LARGE_BODY_BYTES, quality: 1 },
+  // The quickest quality finds no repeat that lies more than 256 KiB back.
+  namesakes: { rawBytes: 2 * RAW_BYTES_PER_BLOCK, aloneFrom: Infinity, quality: 2 },
+};
+
+export type Packing = keyof typeof PACKINGS;
+
 const LENGTH_BYTES = 4;
 
 /** Fills blocks with bodies, in order. */
@@ -32,10 +47,15 @@ export class BlockWriter {
   private pending: Uint8Array[] = [];
   private rawSize = 0;
 
+  constructor(private readonly packing: Packing = 'neighbours') {}
+
   add(body: Uint8Array): void {
+    const { rawBytes, aloneFrom } = PACKINGS[this.packing];
+    const isAlone = body.length >= aloneFrom;
+    if (isAlone && this.pending.length > 0) this.seal();
     this.pending.push(body);
     this.rawSize += body.length;
-    if (this.pending.length >= BODIES_PER_BLOCK || this.rawSize >= RAW_BYTES_PER_BLOCK) this.seal();
+    if (isAlone || this.pending.length >= BODIES_PER_BLOCK || this.rawSize >= rawBytes) this.seal();
   }
 
   /** Returns every block so far, and empties the writer. */
@@ -53,7 +73,8 @@ export class BlockWriter {
       raw.set(body, at);
       at += body.length;
     }
-    const compressed = brotliCompressSync(raw, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+    const params = { [constants.BROTLI_PARAM_QUALITY]: PACKINGS[this.packing].quality };
+    const compressed = brotliCompressSync(raw, { params });
     // zlib's result is a view of a larger buffer, which a copy lets go.
     this.blocks.push({ bytes: new Uint8Array(compressed), count: pending.length, rawSize });
     this.pending = [];
@@ -110,8 +131,8 @@ export function bodiesOf(blocks: Block[]): Body[] {
 }
 
 /** New, full blocks that hold just these bodies, in this order. */
-export function repack(bodies: Body[]): Block[] {
-  const writer = new BlockWriter();
+export function repack(bodies: Body[], packing?: Packing): Block[] {
+  const writer = new BlockWriter(packing);
   const unpacked = new Map<Block, Buffer[]>();
   for (const { block, place } of bodies) {
     if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));

@@ -1,9 +1,17 @@
 import { resized } from '@/lib/storage/columns/column';
-import { BODIES_PER_BLOCK, RAW_BYTES_PER_BLOCK, bodiesOf, type Block, type Body } from './block';
+import {
+  LARGE_BODY_BYTES,
+  type Packing,
+  BODIES_PER_BLOCK,
+  RAW_BYTES_PER_BLOCK,
+  bodiesOf,
+  type Block,
+  type Body,
+} from './block';
 import { Slabs } from './slabs';
 
 /** Does the work of `repack` in another thread. */
-export type Repacker = (bodies: Body[]) => Promise<Block[]>;
+export type Repacker = (bodies: Body[], packing?: Packing) => Promise<Block[]>;
 
 /** A block that is less full than this is merged with others. */
 const SPARSE = 0.5;
@@ -76,7 +84,7 @@ export class BodyStore {
 
   set(slot: number, { block, place }: Body): void {
     if (slot >= this.blockOf.length) {
-      this.blockOf = resized(this.blockOf, Math.ceil(slot * 1.5) + 1);
+      this.blockOf = resized(this.blockOf, 2 * slot + 1);
       this.placeOf = resized(this.placeOf, this.blockOf.length);
     }
     const id = this.ids.get(block) ?? this.adopt(block);
@@ -103,15 +111,29 @@ export class BodyStore {
    */
   async compact(repack: Repacker): Promise<boolean> {
     const slots = this.slotsToMerge();
-    if (slots.length === 0) return false;
+    if (slots.length > 0) await this.rewrite(slots, repack);
+    return slots.length > 0;
+  }
+
+  get hasLarge(): boolean {
+    return this.blocks.some(isLargeAndAlone);
+  }
+
+  /** Whether the slot has a large body, which is alone in its block. */
+  isLargeAndAlone(slot: number): boolean {
+    return isLargeAndAlone(this.blocks[this.blockOf[slot]!]);
+  }
+
+  /** Puts these rows' bodies into new blocks, in this order, and returns those. Rows may change meanwhile. */
+  async rewrite(slots: number[], repack: Repacker, packing?: Packing): Promise<Body[]> {
     const before = slots.map((slot) => this.get(slot));
-    const after = bodiesOf(await repack(before));
+    const after = bodiesOf(await repack(before, packing));
     slots.forEach((slot, index) => {
       const { block, place } = this.get(slot);
       const isUnchanged = block === before[index]!.block && place === before[index]!.place;
       if (isUnchanged) this.set(slot, after[index]!);
     });
-    return true;
+    return after;
   }
 
   /** In slot order, which puts siblings from the first list side by side again. */
@@ -123,7 +145,8 @@ export class BodyStore {
       const block = this.blocks[id];
       if (!block) continue;
       const size = Math.max(block.count / BODIES_PER_BLOCK, block.rawSize / RAW_BYTES_PER_BLOCK);
-      const fullness = (Math.min(size, 1) * this.inUse[id]!) / block.count;
+      const fullness =
+        ((isOfLargeBodies(block) ? 1 : Math.min(size, 1)) * this.inUse[id]!) / block.count;
       if (fullness >= SPARSE) continue;
       chosen[id] = 1;
       freed += 1 - fullness;
@@ -145,4 +168,12 @@ export class BodyStore {
     this.slabs.adopt(block);
     return id;
   }
+}
+
+function isOfLargeBodies({ rawSize, count }: Block): boolean {
+  return rawSize >= count * LARGE_BODY_BYTES;
+}
+
+function isLargeAndAlone(block: Block | undefined): boolean {
+  return block?.count === 1 && isOfLargeBodies(block);
 }

@@ -2,8 +2,9 @@ import { resized } from './column';
 
 const SMALLEST = 256;
 
-/** Room for half as much again, so that copying costs a constant for each unit written. */
-const HEADROOM = 1.5;
+/** Room for a quarter more, so that copying costs a constant for each unit written. */
+const HEADROOM = 1.25;
+const MOST_GROWTH = 8;
 
 /**
  * A run of numbers for each slot, all in one typed array. The garbage collector sees three arrays
@@ -20,8 +21,12 @@ export class Arena<Units extends Uint8Array | Uint32Array> {
     this.units = allocate(0);
   }
 
-  get bytes(): number {
-    return this.used * this.units.BYTES_PER_ELEMENT + 2 * this.starts.byteLength;
+  get slotBytes(): number {
+    return 2 * this.starts.byteLength;
+  }
+
+  get valueBytes(): number {
+    return this.live * this.units.BYTES_PER_ELEMENT;
   }
 
   move(from: number, to: number): void {
@@ -55,7 +60,10 @@ export class Arena<Units extends Uint8Array | Uint32Array> {
   /** Drops the gaps. It walks every slot, so it leaves room in proportion to their number. */
   private repack(wanted: number): void {
     const { starts, lengths, units: old } = this;
-    const room = Math.max((this.live + wanted) * HEADROOM, starts.length, SMALLEST);
+    // Slots that are still empty will probably be filled like the others.
+    const filled = lengths.findLastIndex((length) => length > 0) + 1;
+    const growth = Math.max(HEADROOM, Math.min(starts.length / filled, MOST_GROWTH));
+    const room = Math.max((this.live + wanted) * growth, starts.length, SMALLEST);
     const units = this.allocate(Math.ceil(room));
     // Neighbouring runs are moved together: `from` to `to` is read and not yet written.
     let from = 0;

@@ -5,8 +5,9 @@ export type Writer = (slot: number, index: number) => void;
 
 /** One field of every row of a table, indexed by slot. */
 export interface Column<Packed> {
-  /** About how much memory it takes. */
-  readonly bytes: number;
+  /** The memory of its slots, used or not, and about that of the values which they refer to. */
+  readonly slotBytes: number;
+  readonly valueBytes: number;
   resize(capacity: number): void;
   /** Gives an empty slot what another holds, and leaves that one empty. */
   move(from: number, to: number): void;

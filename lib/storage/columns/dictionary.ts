@@ -13,6 +13,11 @@ export class Dictionary {
   private uses = new Uint32Array(16);
   private readonly freeCodes: number[] = [];
 
+  /** How many distinct values there are. */
+  get size(): number {
+    return this.codes.size;
+  }
+
   /** How many rows have this code. */
   usesOf(code: number): number {
     return this.uses[code]!;

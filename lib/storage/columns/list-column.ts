@@ -12,8 +12,12 @@ export class ListColumn implements Column<PackedLists> {
   readonly dictionary = new Dictionary();
   readonly arena = new Arena((length) => new Uint32Array(length));
 
-  get bytes(): number {
-    return this.arena.bytes + this.dictionary.bytes;
+  get slotBytes(): number {
+    return this.arena.slotBytes;
+  }
+
+  get valueBytes(): number {
+    return this.arena.valueBytes + this.dictionary.bytes;
   }
 
   move(from: number, to: number): void {

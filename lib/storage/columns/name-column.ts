@@ -30,8 +30,8 @@ export function sign(
 export class NameColumn extends TextColumn {
   signatures = new Int32Array(0);
 
-  override get bytes(): number {
-    return super.bytes + this.signatures.byteLength;
+  override get slotBytes(): number {
+    return super.slotBytes + this.signatures.byteLength;
   }
 
   override resize(capacity: number): void {

@@ -6,7 +6,9 @@ export class NumberColumn implements Column<PackedNumbers> {
   /** NaN where there is no value. */
   numbers = new Float64Array(0);
 
-  get bytes(): number {
+  readonly valueBytes = 0;
+
+  get slotBytes(): number {
     return this.numbers.byteLength;
   }
 

@@ -8,8 +8,12 @@ export class SharedColumn implements Column<PackedShared> {
   readonly dictionary = new Dictionary();
   codes = new Uint32Array(0);
 
-  get bytes(): number {
-    return this.codes.byteLength + this.dictionary.bytes;
+  get slotBytes(): number {
+    return this.codes.byteLength;
+  }
+
+  get valueBytes(): number {
+    return this.dictionary.bytes;
   }
 
   move(from: number, to: number): void {

@@ -9,8 +9,12 @@ export class TextColumn implements Column<PackedText> {
   /** 1 for each byte that a value has ever had. Most words then need no scan of addresses. */
   readonly alphabet = new Uint8Array(256);
 
-  get bytes(): number {
-    return this.arena.bytes;
+  get slotBytes(): number {
+    return this.arena.slotBytes;
+  }
+
+  get valueBytes(): number {
+    return this.arena.valueBytes;
   }
 
   move(from: number, to: number): void {
