@@ -80,20 +80,23 @@ export class Http2Session {
     });
 
     return new Promise((resolve, reject) => {
+      let isAnswered = false;
       stream.on('error', (error) => reject(error.cause ?? error));
       stream.once('close', () => {
         this.streams--;
         forget();
-        reject(new SourceError('unreachable', 'connection closed'));
+        // Making an error for each request would add a tenth to the cost of an access review.
+        if (!isAnswered) reject(new SourceError('unreachable', 'connection closed'));
       });
-      stream.once('response', (answer) =>
+      stream.once('response', (answer) => {
+        isAnswered = true;
         resolve({
           status: answer[':status'] ?? 0,
           headers: answer,
           body: stream,
           isComplete: () => !stream.rstCode,
-        }),
-      );
+        });
+      });
     });
   }
 }
