@@ -5,7 +5,8 @@ kind: ClusterRole
 metadata:
   name: fleetglass-cache
 rules:
-  # It can be narrowed to the kinds that users should see. Keep namespaces, CRDs and RoleBindings.
+  # It can be narrowed to the kinds that users should see. Keep namespaces, CRDs, and the four
+  # kinds of rbac.authorization.k8s.io.
   - apiGroups: ['*']
     resources: ['*']
     verbs: [get, list, watch]
@@ -16,7 +17,7 @@ metadata:
   name: fleetglass-team
 rules:
   - apiGroups: [authorization.k8s.io]
-    resources: [subjectaccessreviews]
+    resources: [subjectaccessreviews, selfsubjectrulesreviews]
     verbs: [create]
   # Whoever holds this can act as anyone. Narrow it with resourceNames where you can list them.
   - apiGroups: ['']

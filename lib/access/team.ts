@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import { onChange, Revision } from '@/lib/async/changes';
+import { anyChange, onChange, Revision } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
-import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
+import { RBAC_KINDS, ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
 import { reviewAccess } from '@/lib/sources/api-server/access-review';
+import { hasWebhookAuthorizer } from '@/lib/sources/api-server/rules-review';
 import type { Caller } from './caller';
-import { Bindings } from './permissions/bindings';
+import { ClusterDecisions } from './permissions/cluster-decisions';
 import { followOwnPermissions } from './permissions/own-permissions';
+import { RbacCache } from './permissions/rbac/rbac-cache';
 import { DECISION_MS, Reviewer } from './permissions/reviewer';
 import { UserPermissions, type PermissionsContext } from './permissions/user-permissions';
 import type { User } from './user';
@@ -18,6 +20,8 @@ export interface TeamOptions {
   admins: { users: string[]; groups: string[] };
   /** The limit for each cluster. */
   reviewsPerSecond: number;
+  /** No decision is kept beyond `DECISION_MS`. */
+  alwaysReview?: boolean;
   signal: AbortSignal;
 }
 
@@ -32,18 +36,21 @@ export class Team {
   /** How many reviews have been sent to each cluster. */
   readonly reviews = new Map<string, number>();
   private readonly context: PermissionsContext;
-  private readonly reviewers = new WeakMap<Connection, Reviewer>();
+  private readonly rbac: RbacCache;
+  private readonly decisions = new WeakMap<Connection, ClusterDecisions>();
+  private readonly decisionChanges = new Revision();
   private readonly callers = new LRUCache<string, Caller>({ max: MOST_REMEMBERED });
-  private readonly pins = new Map<string, () => void>();
+  private readonly pins = new Map<string, (() => void)[]>();
   private readonly warnings = new WeakMap<Connection, string[]>();
 
   constructor(private readonly options: TeamOptions) {
     const { fleet, signal } = options;
+    this.rbac = new RbacCache(fleet);
     this.context = {
       fleet,
       signal,
-      bindings: new Bindings(fleet),
-      reviewerOf: (cluster, connection) => this.reviewerOf(cluster, connection),
+      changes: anyChange(this.decisionChanges, this.rbac.changes),
+      decisionsIn: (cluster, connection) => this.decisionsIn(cluster, connection),
     };
     onChange(fleet.changes, { gapMs: FOLLOW_GAP_MS, clock: fleet.clock, signal }, () =>
       this.followClusters(),
@@ -73,10 +80,10 @@ export class Team {
   }
 
   /** Decisions end with the connection, so a cluster that cannot be asked allows nothing. */
-  private reviewerOf(name: string, connection: Connection): Reviewer {
-    const known = this.reviewers.get(connection);
+  private decisionsIn(name: string, connection: Connection): ClusterDecisions {
+    const known = this.decisions.get(connection);
     if (known) return known;
-    const { fleet, reviewsPerSecond: perSecond } = this.options;
+    const { fleet, reviewsPerSecond: perSecond, alwaysReview } = this.options;
     const { client, signal } = connection;
     const reviewer = new Reviewer({
       perSecond,
@@ -88,21 +95,35 @@ export class Team {
         return reviewAccess(client!, user, attempt, signal);
       },
     });
-    this.reviewers.set(connection, reviewer);
-    return reviewer;
+    const decisions = new ClusterDecisions({
+      reviewer,
+      mayKeep: !alwaysReview,
+      rbac: () => this.rbac.in(name),
+      hasWebhook: () => hasWebhookAuthorizer(client!, signal),
+      onChange: () => this.decisionChanges.raise(),
+      clock: fleet.clock,
+      signal,
+    });
+    this.decisions.set(connection, decisions);
+    return decisions;
   }
 
   private followClusters(): void {
-    const { fleet } = this.options;
-    for (const [cluster, release] of this.pins) {
+    const { fleet, alwaysReview } = this.options;
+    const kinds = alwaysReview ? [ROLE_BINDINGS] : RBAC_KINDS;
+    for (const [cluster, releases] of this.pins) {
       if (fleet.clusters.has(cluster)) continue;
-      release();
+      for (const release of releases) release();
       this.pins.delete(cluster);
+      this.rbac.forget(cluster);
     }
     for (const { name: cluster, connection, capabilities } of fleet.clusters.all()) {
       if (!capabilities.accessReviews) continue;
       if (!this.pins.has(cluster)) {
-        this.pins.set(cluster, fleet.caches.pin({ cluster, kind: ROLE_BINDINGS }));
+        this.pins.set(
+          cluster,
+          kinds.map((kind) => fleet.caches.pin({ cluster, kind })),
+        );
       }
       if (!connection?.client || this.warnings.has(connection)) continue;
       this.warnings.set(connection, []);

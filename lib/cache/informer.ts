@@ -2,7 +2,7 @@ import type { ClusterState } from '@/lib/api/coverage';
 import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
 import type { Connection } from '@/lib/clusters/backend';
-import { listOrderOf } from '@/lib/clusters/default-kinds';
+import { listOrderOf, RBAC_KINDS } from '@/lib/clusters/default-kinds';
 import {
   advance,
   newStatus,
@@ -15,6 +15,7 @@ import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
 import type { InformerReceiver } from '@/lib/ingest/ingest-thread';
 import type { InformerProgress, InformerSpec } from '@/lib/ingest/protocol';
+import { kindId } from '@/lib/kube/reference';
 import type { Share } from '@/lib/kube/share';
 import type { SkippedObject } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';
@@ -176,7 +177,8 @@ export class Informer implements InformerReceiver {
 
   spec(): InformerSpec {
     const { projection, watchable } = this.plan!;
-    const { backoff, watchSilenceMs, pollMs, pollMaxAgeMs } = this.context.timings;
+    const { backoff, watchSilenceMs, rbacSilenceMs, pollMs, pollMaxAgeMs } = this.context.timings;
+    const isRbac = RBAC_KINDS.includes(kindId(projection.served));
     const { partition, version: resumeFrom } = this;
     const share = this.context.share();
     return {
@@ -188,7 +190,7 @@ export class Informer implements InformerReceiver {
       watchable,
       pollMs,
       pollMaxAgeMs,
-      watchSilenceMs,
+      watchSilenceMs: isRbac ? rbacSilenceMs : watchSilenceMs,
       backoff,
     };
   }

@@ -33,12 +33,16 @@ const crds = builtIn(
 export const NAMESPACES = kindId(namespaces);
 export const CRDS = kindId(crds);
 export const ROLE_BINDINGS = 'rolebindings.rbac.authorization.k8s.io';
+export const CLUSTER_ROLE_BINDINGS = 'clusterrolebindings.rbac.authorization.k8s.io';
+export const ROLES = 'roles.rbac.authorization.k8s.io';
+export const CLUSTER_ROLES = 'clusterroles.rbac.authorization.k8s.io';
+export const RBAC_KINDS = [ROLE_BINDINGS, CLUSTER_ROLE_BINDINGS, ROLES, CLUSTER_ROLES];
 
 /**
  * Every replica keeps all objects of these kinds, because columns, informers and permissions depend
  * on them.
  */
-export const UNSHARDED_KINDS = [NAMESPACES, CRDS, ROLE_BINDINGS];
+export const UNSHARDED_KINDS = [NAMESPACES, CRDS, ...RBAC_KINDS];
 
 /**
  * Cached from the start, and listed in this order: old ReplicaSets are most of a fleet's bytes,

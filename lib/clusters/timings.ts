@@ -15,6 +15,8 @@ export interface Timings {
   discoveryMs: number;
   /** API servers send a bookmark about every minute, so a watch that is silent for longer is replaced. */
   watchSilenceMs: number;
+  /** The same for roles and bindings, whose watches must report a revocation within 30 s. */
+  rbacSilenceMs: number;
   /** How often a kind is listed where no watch works, as for metrics or a user who may only list. */
   pollMs: number;
   /** Polled rows are live for this long, about as long as a lost watch can go unnoticed. */
@@ -36,6 +38,7 @@ export const DEFAULT_TIMINGS: Timings = {
   probeTimeoutMs: 15_000,
   discoveryMs: 30_000,
   watchSilenceMs: 70_000,
+  rbacSilenceMs: 15_000,
   pollMs: 15_000,
   pollMaxAgeMs: 45_000,
   refusalRetryMs: 60_000,

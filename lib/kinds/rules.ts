@@ -18,6 +18,8 @@ export type Trait =
   | 'allocatable'
   | 'versions'
   | 'subjects'
+  | 'role'
+  | 'rules'
   | 'lastSuccess'
   | 'awaitedClass'
   | 'digests';

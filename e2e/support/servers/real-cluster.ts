@@ -94,7 +94,10 @@ export class RealCluster {
       `--tls-private-key-file=${file('key.pem', plane.serving.key)}`,
       `--client-ca-file=${file('ca.pem', this.ca)}`,
       `--token-auth-file=${file('tokens.csv', tokenLines.join('\n'))}`,
-      '--authorization-mode=RBAC',
+      // A second such flag would add to the first.
+      ...(apiServerFlags.some((flag) => flag.startsWith('--authorization-mode='))
+        ? []
+        : ['--authorization-mode=RBAC']),
       `--service-account-key-file=${accountKey}`,
       `--service-account-signing-key-file=${accountKey}`,
       '--service-account-issuer=https://localhost',

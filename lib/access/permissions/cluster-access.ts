@@ -62,11 +62,11 @@ export function scopeOf(
       const lines = clusters
         .filter(({ name }) => !access.get(name)?.isHidden)
         .map((line) => lineOf(line, access.get(line.name) ?? {}, since));
+      if (!rules) return coverageOf(lines);
       const open = [...access.values()].filter(
         ({ grant, unavailable }) => grant === 'all' || unavailable,
       );
-      const seesAll = open.length === fleetSize;
-      return { ...coverageOf(lines), ...(rules && { rules: plainRules(rules, seesAll) }) };
+      return { ...coverageOf(lines), rules: plainRules(rules, open.length === fleetSize) };
     },
   };
 }
@@ -100,9 +100,10 @@ function lineOf(line: ClusterCoverage, access: ClusterAccess, since: string): Cl
     };
 
   const advice = isUnexplored ? '; choose a namespace to have it checked' : '';
-  const cut = { name, since, reason: 'NotPermitted', cutByRights: true } as const;
-  if (!grant)
-    return { ...cut, state: 'forbidden', message: `not within your permissions${advice}` };
+  const cutLine = (cutState: 'forbidden' | 'partial', message: string): ClusterCoverage => {
+    return { name, since, reason: 'NotPermitted', cutByRights: true, state: cutState, message };
+  };
+  if (!grant) return cutLine('forbidden', `not within your permissions${advice}`);
   const cause = PLAIN_CAUSES[state] ?? '';
   if (isEnough || !isCurrent(state)) {
     return {
@@ -114,7 +115,18 @@ function lineOf(line: ClusterCoverage, access: ClusterAccess, since: string): Cl
       ...(unselected && { unselected, unselectedKinds }),
     };
   }
-  const covered = `your permissions cover only ${listSome([...grant], 5)}${advice}`;
-  const message = [covered, cause, unchecked && `elsewhere, ${unchecked}`].filter(Boolean);
-  return { ...cut, state: 'partial', message: message.join('; ') };
+  let message = `${describeGrant(grant)}${advice}`;
+  if (cause) message += `; ${cause}`;
+  if (unchecked) message += `; elsewhere, ${unchecked}`;
+  return cutLine('partial', message);
+}
+
+/** A kept grant is described for every kind in every answer. */
+const descriptions = new WeakMap<ReadonlySet<string>, string>();
+
+function describeGrant(grant: ReadonlySet<string>): string {
+  const description =
+    descriptions.get(grant) ?? `your permissions cover only ${listSome([...grant], 5)}`;
+  descriptions.set(grant, description);
+  return description;
 }

@@ -14,6 +14,7 @@ export interface QueueLimits {
 export class FairQueue {
   private readonly waiting = new Map<string, (() => Promise<void>)[]>();
   private running = 0;
+  private count = 0;
   private readonly bucket: TokenBucket;
   private readonly timer: Timer;
 
@@ -37,11 +38,21 @@ export class FairQueue {
     });
   }
 
+  /** How many tasks are waiting. */
+  get size(): number {
+    return this.count;
+  }
+
+  sizeOf(owner: string): number {
+    return this.waiting.get(owner)?.length ?? 0;
+  }
+
   /** Returns whether there was room for it. The task must not throw. */
   add(owner: string, task: () => Promise<void>): boolean {
     const own = this.waiting.get(owner) ?? [];
     if (own.length >= this.limits.perOwner || this.signal.aborted) return false;
     own.push(task);
+    this.count++;
     this.waiting.set(owner, own);
     this.startSome();
     return true;
@@ -53,6 +64,7 @@ export class FairQueue {
       if (this.running >= atOnce) return;
       if (!this.bucket.tryRemoveTokens(1)) return this.timer.setWithin(1000 / perSecond);
       const task = own.shift()!;
+      this.count--;
       this.waiting.delete(owner);
       if (own.length > 0) this.waiting.set(owner, own);
       this.running++;

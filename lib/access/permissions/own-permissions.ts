@@ -1,5 +1,10 @@
 import type { Clock } from '@/lib/async/clock';
-import { ROLE_BINDINGS } from '@/lib/clusters/default-kinds';
+import {
+  CLUSTER_ROLE_BINDINGS,
+  CLUSTER_ROLES,
+  ROLE_BINDINGS,
+  ROLES,
+} from '@/lib/clusters/default-kinds';
 import { reviewAccess, type Attempt } from '@/lib/sources/api-server/access-review';
 import type { ClusterClient } from '@/lib/sources/transport/client';
 import { DECISION_MS } from './reviewer';
@@ -19,6 +24,16 @@ export const TEAM_NEEDS: (Attempt & { otherwise: string })[] = [
     verb: 'watch',
     kind: ROLE_BINDINGS,
     otherwise: 'so users with permissions in some namespaces must choose those themselves',
+  },
+  ...[CLUSTER_ROLE_BINDINGS, ROLES, CLUSTER_ROLES].map((kind) => ({
+    verb: 'watch',
+    kind,
+    otherwise: 'so every decision is reviewed again every 20 s, which limits the size of the team',
+  })),
+  {
+    verb: 'create',
+    kind: 'selfsubjectrulesreviews.authorization.k8s.io',
+    otherwise: "so a user's first view takes a review for each kind in each namespace",
   },
 ];
 

@@ -11,9 +11,13 @@ export const DECISION_MS = 20_000;
 const LEAST_LEAD = 0.1;
 const MOST_LEAD = 0.25;
 
-const RETRY_MS = 3000;
+export const RETRY_MS = 3000;
 const AT_ONCE = 16;
 const PER_USER = 2000;
+
+/** With this many reviews waiting, a user has room for only a few of those that can be put off. */
+const CROWDED = 1000;
+const PER_USER_WHEN_CROWDED = 4;
 
 export interface ReviewerOptions {
   review(user: UserInfo, attempt: Attempt): Promise<Decision>;
@@ -55,12 +59,16 @@ export class Reviewer {
     this.sweepTimer = new Timer(clock, signal, () => this.dropExpired());
   }
 
-  lookUp(user: ReviewedUser, attempt: Attempt): Lookup {
-    const { verb, kind, subresource = '', namespace = '', name = '' } = attempt;
-    const key = JSON.stringify([user.key, verb, kind, subresource, namespace, name]);
+  /**
+   * With `canWait`, a first review is not queued behind a long queue, and the caller asks again later.
+   * Hundreds of first views would otherwise queue millions of reviews.
+   */
+  lookUp(user: ReviewedUser, attempt: Attempt, { canWait = false } = {}): Lookup {
+    const key = keyOf(user, attempt);
     const entry = this.entries.get(key) ?? { renewAt: 0, expiresAt: 0 };
     const now = this.options.clock.now();
-    if (now >= entry.renewAt && !entry.review) {
+    const isPutOff = canWait && !entry.decision && this.isCrowdedFor(user);
+    if (now >= entry.renewAt && !entry.review && !isPutOff) {
       entry.review = this.enqueue(entry, user, attempt);
       if (entry.review) this.entries.set(key, entry);
       this.sweepTimer.setWithin(this.options.decisionMs);
@@ -68,6 +76,16 @@ export class Reviewer {
     const { decision, review, renewAt, expiresAt } = entry;
     if (now >= expiresAt) return { review, dueAt: now + RETRY_MS };
     return { decision, renewal: review, dueAt: now < renewAt ? renewAt : expiresAt };
+  }
+
+  /** Has a decision renewed within the delay, if it is still in use then. */
+  renewWithin(user: ReviewedUser, attempt: Attempt, delayMs: number): void {
+    const entry = this.entries.get(keyOf(user, attempt));
+    if (entry) entry.renewAt = Math.min(entry.renewAt, this.options.clock.now() + delayMs);
+  }
+
+  private isCrowdedFor({ key }: ReviewedUser): boolean {
+    return this.queue.size >= CROWDED && this.queue.sizeOf(key) >= PER_USER_WHEN_CROWDED;
   }
 
   private dropExpired(): void {
@@ -93,4 +111,9 @@ export class Reviewer {
     });
     return isQueued ? decided : undefined;
   }
+}
+
+function keyOf(user: ReviewedUser, attempt: Attempt): string {
+  const { verb, kind, subresource = '', namespace = '', name = '' } = attempt;
+  return JSON.stringify([user.key, verb, kind, subresource, namespace, name]);
 }

@@ -1,41 +1,16 @@
 import { expect, test } from 'vitest';
-import { testSignal } from '@/e2e/support/local-fleet';
+import { ReviewingCluster, VIEW } from '@/e2e/support/reviewing-cluster';
 import { followPermission } from '@/lib/access/revocation';
-import { anyChange } from '@/lib/async/changes';
-import { ManualClock } from '@/lib/async/manual-clock';
-import { reviewAccess } from '@/lib/sources/api-server/access-review';
-import { DECISION_MS, Reviewer } from './reviewer';
-import { UserPermissions } from './user-permissions';
+import { DECISION_MS } from './reviewer';
 
-/** Ann's permissions in one cluster, which answers each review with `statusFor` its namespace. */
+/** Ann's permissions in a cluster whose roles cannot be watched, and whose webhook gives every answer. */
 function start(statusFor) {
-  const signal = testSignal();
-  const clock = new ManualClock(0);
-  const reviews = [];
-  const client = {
-    async json({ body }) {
-      reviews.push(clock.now());
-      return { status: statusFor(JSON.parse(body).spec.resourceAttributes.namespace) };
-    },
-  };
-  const review = (user, attempt) => reviewAccess(client, user, attempt, signal);
-  const reviewer = new Reviewer({ review, perSecond: 100, decisionMs: DECISION_MS, clock, signal });
-  const east = {
-    name: 'east',
-    config: {},
-    capabilities: { accessReviews: true },
-    status: { state: 'live' },
-    connection: { catalog: { resources: new Map([['pods', { namespaced: true }]]) } },
-  };
-  const clusters = { names: () => ['east'], find: () => east, size: 1 };
-  const context = {
-    signal,
-    fleet: { clock, clusters, changes: anyChange() },
-    bindings: { changes: anyChange(), of: () => ({ namespaces: ['pay', 'shop'], state: 'known' }) },
-    reviewerOf: () => reviewer,
-  };
+  const cluster = new ReviewingCluster({ ahead: ({ namespace }) => statusFor(namespace) });
+  cluster.bind('ann', ['pay', 'shop'], VIEW);
+  cluster.setWatched(false);
+  const { clock, signal, reviews } = cluster;
   const user = { name: 'ann', groups: [] };
-  return { clock, signal, reviews, user, permissions: new UserPermissions(user, context, false) };
+  return { clock, signal, reviews, user, permissions: cluster.permissionsOf('ann') };
 }
 
 test("a failing authorizer beside RBAC hides nothing of a user's own namespace", async () => {
@@ -70,7 +45,7 @@ test('a user who has stopped reading costs no review and leaves no timer', async
   const { clock, reviews, permissions } = start(() => ({ allowed: true }));
   await permissions.whenDecided(() => permissions.of('pods'));
   await clock.advance(10 * DECISION_MS);
-  expect([reviews, clock.pendingTimers]).toEqual([[0], 0]);
+  expect([reviews.length, clock.pendingTimers]).toEqual([1, 0]);
 });
 
 test('an open stream learns that its permission is gone', async () => {

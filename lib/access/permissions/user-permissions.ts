@@ -9,16 +9,19 @@ import type { Fleet } from '@/lib/cache/fleet';
 import type { Connection } from '@/lib/clusters/backend';
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Attempt, Decision } from '@/lib/sources/api-server/access-review';
+import type { Catalog } from '@/lib/sources/catalog';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { READING_VERBS } from '@/lib/sources/etcd/custom-kinds';
-import type { Bindings } from './bindings';
 import { scopeOf, type ClusterAccess } from './cluster-access';
-import type { ReviewedUser, Lookup, Reviewer } from './reviewer';
+import type { ClusterDecisions } from './cluster-decisions';
+import type { ReviewedUser } from './reviewer';
+import { KEPT_RENEWAL_MS, type UserDecisions } from './user-decisions';
 
 export interface PermissionsContext {
   fleet: Fleet;
-  bindings: Bindings;
-  reviewerOf(cluster: string, connection: Connection): Reviewer;
+  /** Raised when roles, bindings or kept decisions have changed. */
+  changes: ChangeSignal;
+  decisionsIn(cluster: string, connection: Connection): ClusterDecisions;
   signal: AbortSignal;
 }
 
@@ -37,7 +40,7 @@ const MOST_ASKED = 100;
 const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('base64url');
 
-/** One user's permissions. It holds no decision: each call reads them afresh from the clusters' reviewers. */
+/** One user's permissions. It holds no decision: each call reads them afresh from the clusters' decisions. */
 export class UserPermissions implements Permissions {
   readonly key: string;
   readonly changes: ChangeSignal;
@@ -46,10 +49,10 @@ export class UserPermissions implements Permissions {
   private readonly decisions = new Revision();
   private readonly renewalTimer: Timer;
   /** The reviews at whose end `decisions` is raised. */
-  private readonly followed = new WeakSet<Promise<Decision>>();
+  private readonly followed = new WeakSet<Promise<unknown>>();
   private readonly reviewedAs = new WeakMap<ClusterConfig, ReviewedUser>();
   /** The reviews that a scope has lacked, each with the time until which it is waited for. */
-  private readonly awaited = new Map<Promise<Decision>, number>();
+  private readonly awaited = new Map<Promise<unknown>, number>();
   private misses = 0;
 
   constructor(
@@ -58,20 +61,26 @@ export class UserPermissions implements Permissions {
     /** Only admins may read a cluster that cannot review access. */
     private readonly isAdmin: boolean,
   ) {
-    const { fleet, bindings, signal } = context;
+    const { fleet, changes, signal } = context;
     this.key = digest(user);
     this.clock = fleet.clock;
     this.since = new Date(this.clock.now()).toISOString();
-    this.changes = anyChange(this.decisions, bindings.changes, fleet.changes);
+    this.changes = anyChange(this.decisions, changes, fleet.changes);
     this.renewalTimer = new Timer(this.clock, signal, () => this.decisions.raise());
   }
 
   of(kind: string, within: Within = {}): Scope {
-    const { clusters } = this.context.fleet;
+    const { fleet } = this.context;
+    const { clusters } = fleet;
+    // No watch has reported anything while the process was suspended.
+    fleet.noticeSleep();
+    this.renewalTimer.setWithin(KEPT_RENEWAL_MS);
     const names = within.clusters ?? clusters.names();
+    const { verb, namespaces, mentioned, name: object, subresource } = within;
+    const key = JSON.stringify([kind, verb, namespaces, mentioned, object, subresource]);
     const access = names.flatMap((name): [string, ClusterAccess][] => {
       const cluster = clusters.find(name);
-      return cluster ? [[name, this.accessIn(cluster, kind, within)]] : [];
+      return cluster ? [[name, this.accessIn(cluster, kind, within, key)]] : [];
     });
     return scopeOf(new Map(access), clusters.size, this.since);
   }
@@ -91,11 +100,13 @@ export class UserPermissions implements Permissions {
     if (!cluster) return { isAllowed: false, failure: 'the cluster has left the fleet' };
     if (!cluster.capabilities.accessReviews) return { isAllowed: this.isAdmin };
     if (!cluster.connection) return { isAllowed: false, failure: causeOf(cluster) };
-    const { decision, review } = this.lookUp(cluster, attempt);
+    const { reviewer } = this.context.decisionsIn(name, cluster.connection);
+    const { decision, review, renewal, dueAt } = reviewer.lookUp(this.knownIn(cluster), attempt);
+    this.follow(review ?? renewal, dueAt);
     return decision ?? review ?? { isAllowed: false, failure: 'too many reviews are waiting' };
   }
 
-  private accessIn(cluster: Cluster, kind: string, within: Within): ClusterAccess {
+  private accessIn(cluster: Cluster, kind: string, within: Within, key: string): ClusterAccess {
     const { connection, status } = cluster;
     if (!cluster.capabilities.accessReviews) {
       if (!this.isAdmin) return { isHidden: true };
@@ -106,14 +117,24 @@ export class UserPermissions implements Permissions {
     if (status.state === 'paused') return { unavailable: 'paused' };
     if (status.state === 'syncing') return { isUndecided: true };
     if (!connection) return { failure: causeOf(cluster) };
+    const { catalog } = connection;
+    const decisions = this.context.decisionsIn(cluster.name, connection).of(this.knownIn(cluster));
+    return decisions.remember(key, catalog, () => this.decide(decisions, catalog, kind, within));
+  }
 
+  private decide(
+    own: UserDecisions,
+    catalog: Catalog,
+    kind: string,
+    within: Within,
+  ): ClusterAccess {
     const { verb = 'list', namespaces: asked = [], mentioned = [], name, subresource } = within;
-    const served = connection.catalog.resources.get(kind);
+    const served = catalog.resources.get(kind);
     const [namespace = ''] = name ? asked : [];
-    const clusterWide = this.decisionOn(cluster, { verb, kind, subresource, namespace, name });
+    const clusterWide = this.decisionOn(own, { verb, kind, subresource, namespace, name });
     if (clusterWide?.isAllowed)
       return name ? { grant: new Set([namespace]), isEnough: true } : { grant: 'all' };
-    if (!served && !connection.catalog.failedGroups.has(kind.replace(/^[^.]*\.?/, ''))) {
+    if (!served && !catalog.failedGroups.has(kind.replace(/^[^.]*\.?/, ''))) {
       return { unavailable: 'absent' };
     }
     if (!clusterWide) return { isUndecided: true };
@@ -121,11 +142,11 @@ export class UserPermissions implements Permissions {
     if (isUnanswered || name || served?.namespaced === false)
       return { failure: clusterWide.failure };
 
-    const bound = asked.length > 0 ? undefined : this.context.bindings.of(this.user, cluster.name);
+    const bound = asked.length > 0 ? undefined : own.boundNamespaces;
     const named = (bound ? mentioned : asked).filter(Boolean).slice(0, MOST_ASKED);
     const candidates = [...new Set([...named, ...(bound?.namespaces ?? [])])];
     const decisions = candidates.map((one) =>
-      this.decisionOn(cluster, { verb, kind, subresource, namespace: one }),
+      this.decisionOn(own, { verb, kind, subresource, namespace: one }),
     );
     const allowed = new Set(candidates.filter((_, index) => decisions[index]?.isAllowed));
     return {
@@ -137,30 +158,36 @@ export class UserPermissions implements Permissions {
     };
   }
 
-  private decisionOn(cluster: Cluster, attempt: Attempt): Decision | undefined {
-    const { decision, review } = this.lookUp(cluster, attempt);
-    if (review && !this.awaited.has(review)) {
-      this.awaited.set(review, this.clock.now() + REVIEW_WAIT_MS);
-      void review.then(() => this.awaited.delete(review));
+  private decisionOn(own: UserDecisions, attempt: Attempt): Decision | undefined {
+    const { decision, pending, dueAt } = own.lookUp(attempt);
+    this.follow(pending, dueAt);
+    if (decision || !pending) return decision;
+    if (!this.awaited.has(pending)) {
+      this.awaited.set(pending, this.clock.now() + REVIEW_WAIT_MS);
+      void pending.then(() => this.awaited.delete(pending));
     }
-    if (review && this.awaited.get(review)! > this.clock.now()) this.misses++;
-    return decision;
+    if (this.awaited.get(pending)! > this.clock.now()) this.misses++;
+    return undefined;
   }
 
-  private lookUp({ config, connection }: Cluster, attempt: Attempt): Lookup {
-    if (!this.reviewedAs.has(config)) {
-      const userInfo = userInfoIn(config, this.user);
-      this.reviewedAs.set(config, { ...userInfo, key: digest(userInfo) });
-    }
-    const reviewer = this.context.reviewerOf(config.name, connection!);
-    const lookup = reviewer.lookUp(this.reviewedAs.get(config)!, attempt);
-    const pending = lookup.review ?? lookup.renewal;
+  /** Raises `decisions` when the review ends, and when the lookup should be repeated. */
+  private follow(pending: Promise<unknown> | undefined, dueAt: number | undefined): void {
     if (pending && !this.followed.has(pending)) {
       this.followed.add(pending);
       void pending.then(() => this.decisions.raise());
     }
-    this.renewalTimer.setWithin(Math.max(lookup.dueAt - this.clock.now(), RENEWAL_GAP_MS));
-    return lookup;
+    if (dueAt === undefined) return;
+    this.renewalTimer.setWithin(Math.max(dueAt - this.clock.now(), RENEWAL_GAP_MS));
+  }
+
+  private knownIn({ config }: Cluster): ReviewedUser {
+    let known = this.reviewedAs.get(config);
+    if (!known) {
+      const userInfo = userInfoIn(config, this.user);
+      known = { ...userInfo, key: digest(userInfo) };
+      this.reviewedAs.set(config, known);
+    }
+    return known;
   }
 
   private async settle(): Promise<void> {

@@ -1,5 +1,7 @@
 import type {
   V1CertificateSigningRequest,
+  V1PolicyRule,
+  V1Role,
   V1RoleBinding,
   V1ServiceAccount,
 } from '@kubernetes/client-node';
@@ -15,7 +17,33 @@ export const serviceAccounts = defineKind<Wire<V1ServiceAccount>>({
   columns: [{ title: 'Secrets', type: 'number', read: ({ secrets }) => secrets?.length ?? 0 }, AGE],
 });
 
-export const roles = defineKind({ columns: [CREATED_AT] });
+/** A role's rule for resources, without its field names. */
+export type PolicyRule = [
+  verbs: string[],
+  apiGroups: string[],
+  resources: string[],
+  resourceNames: string[],
+];
+
+/** An aggregated ClusterRole needs nothing more, because its controller writes its `rules`. */
+function writeRules({ rules }: Wire<V1Role>): string {
+  const listed = ({ verbs, apiGroups, resources, resourceNames }: Wire<V1PolicyRule>) =>
+    [verbs, apiGroups, resources, resourceNames].map((values) => [...(values ?? [])]);
+  return JSON.stringify((rules ?? []).filter(({ resources }) => resources).map(listed));
+}
+
+export function readRules(trait: string): PolicyRule[] {
+  return JSON.parse(trait) as PolicyRule[];
+}
+
+export const roles = defineKind<Wire<V1Role>>({
+  columns: [CREATED_AT],
+  traits: { rules: writeRules },
+});
+
+export function roleText(kind: string | undefined, name: string | undefined): string {
+  return `${kind}/${name}`;
+}
 
 function subjectColumn(kind: string): ColumnDefinition<Binding> {
   const read = ({ subjects }: Binding) =>
@@ -32,12 +60,10 @@ export function subjectText(kind: 'User' | 'Group', name: string): string {
   return `${kind} ${name}`;
 }
 
-/**
- * A name with a line break is split in two, which is harmless because no user can have such a name.
- */
+/** A name with a line break is left out. No user can have it, and it would read as two subjects. */
 function writeSubjects({ subjects = [] }: Binding): string | null {
   const names = subjects.flatMap(({ kind, name = '' }) =>
-    kind === 'User' || kind === 'Group' ? subjectText(kind, name) : [],
+    (kind === 'User' || kind === 'Group') && !name.includes('\n') ? subjectText(kind, name) : [],
   );
   return names.join('\n') || null;
 }
@@ -46,13 +72,15 @@ export function readSubjects(trait: string | null): string[] {
   return trait?.split('\n') ?? [];
 }
 
+const roleOf = ({ roleRef }: Binding): string => roleText(roleRef?.kind, roleRef?.name);
+
 export const roleBindings = defineKind<Binding>({
   columns: [
-    { title: 'Role', read: ({ roleRef }) => `${roleRef?.kind}/${roleRef?.name}` },
+    { title: 'Role', read: roleOf },
     AGE,
     ...['User', 'Group', 'ServiceAccount'].map(subjectColumn),
   ],
-  traits: { subjects: writeSubjects },
+  traits: { subjects: writeSubjects, role: roleOf },
 });
 
 function requestedDuration({ spec }: SigningRequest): string {

@@ -115,6 +115,11 @@ export const ACCESS_DEFINITIONS = {
     help: 'the most access reviews a second for each cluster (default: 100)',
     schema: wholeNumber(1, 10_000).default(100),
   },
+  alwaysReview: {
+    form: 'switch',
+    help: 'review every decision every 20 s, even one that RBAC made',
+    schema: flag,
+  },
 } satisfies Record<string, Definition>;
 
 /**

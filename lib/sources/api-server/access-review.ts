@@ -19,12 +19,19 @@ export interface Decision {
   failure?: string;
   /** The cluster answered, but one of its authorizers did not. Another may allow a narrower request. */
   hasAuthorizerFailed?: true;
+  /** Which authorizer allowed it, if the review gives a reason. */
+  allowedBy?: 'rbac' | 'other';
+  /** An authorizer refused it outright, which overrules those after it. RBAC never does that. */
+  isDenied?: true;
 }
 
 /** Every authenticated user is in this group, but an access review does not add it by itself. */
 export const AUTHENTICATED = 'system:authenticated';
 
-const SILENCE_MS = 5000;
+export const REVIEW_SILENCE_MS = 5000;
+
+/** An allowed review has the reason of the one authorizer that allowed it. This is how RBAC's begins. */
+const RBAC_REASON = 'RBAC: allowed by ';
 
 /** Asks the cluster's authorizers about a user, by default the client's own. */
 export async function reviewAccess(
@@ -40,22 +47,31 @@ export async function reviewAccess(
     const review = await client.json({
       method: 'POST',
       signal,
-      silenceMs: SILENCE_MS,
+      silenceMs: REVIEW_SILENCE_MS,
       path: `/apis/authorization.k8s.io/v1/${kind.toLowerCase()}s`,
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind, spec }),
     });
-    const isAllowed = valueAt(review, 'status', 'allowed');
-    if (typeof isAllowed !== 'boolean') return failed('the answer is not an access review');
-    const hasFailed = !isAllowed && textAt(review, 'status', 'evaluationError') !== '';
-    return hasFailed
-      ? { ...failed('an authorizer failed'), hasAuthorizerFailed: true }
-      : { isAllowed };
+    return decisionOf(valueAt(review, 'status'));
   } catch (error) {
     const { code, message } = toSourceError(error);
     if (code === 'unauthorized') return failed(NO_CREDENTIALS);
     return failed(code === 'forbidden' ? "Fleetglass's account may not review them" : message);
   }
+}
+
+function decisionOf(status: unknown): Decision {
+  const isAllowed = valueAt(status, 'allowed');
+  if (typeof isAllowed !== 'boolean') return failed('the answer is not an access review');
+  if (isAllowed) {
+    const reason = textAt(status, 'reason');
+    if (!reason) return { isAllowed };
+    return { isAllowed, allowedBy: reason.startsWith(RBAC_REASON) ? 'rbac' : 'other' };
+  }
+  const refusal: Decision = textAt(status, 'evaluationError')
+    ? { ...failed('an authorizer failed'), hasAuthorizerFailed: true }
+    : { isAllowed };
+  return valueAt(status, 'denied') === true ? { ...refusal, isDenied: true } : refusal;
 }
 
 function failed(failure: string): Decision {

@@ -38,7 +38,7 @@ rules:
 
   {{- if $isTeam }}
   - apiGroups: [authorization.k8s.io]
-    resources: [subjectaccessreviews]
+    resources: [subjectaccessreviews, selfsubjectrulesreviews]
     verbs: [create]
   {{- if or .Values.inCluster.impersonate (not .Values.readOnly) }}
   # Users' writes, logs and Secrets go to the cluster in their own names.
