@@ -27,7 +27,7 @@ import {
   measureSync,
   measureSyncWithFaultyClusters,
 } from './measures/sync';
-import { measureTeam } from './measures/team';
+import { measureOpenOverviews, measureTeam } from './measures/team';
 import { FLEETS, measureRealFleet, partsOf } from './real-fleets';
 import { Report, type Note } from './report';
 
@@ -203,6 +203,11 @@ async function measureAll(): Promise<void> {
     const note = byUser.column('50 clusters of 1,000 namespaces and 2,000 pods', 100_000);
     await withFleet({ clusters: 50, podsPerCluster: 2000, tenants: 1000 }, (fleet) =>
       measureTeam(fleet, note),
+    );
+    const hooked = byUser.column('10 such clusters with a webhook authorizer', 100_000);
+    await withFleet(
+      { clusters: 10, podsPerCluster: 2000, tenants: 1000, hasWebhook: true },
+      (fleet) => measureOpenOverviews(fleet, 50, hooked),
     );
   }
 

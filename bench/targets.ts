@@ -3,6 +3,10 @@ const COMMON = {
   requestDuringSync: 250,
   timesOperator: 1.5,
   firstUserView: 2000,
+  /** A second, for each cluster. */
+  reviews: 5,
+  waiting: 0,
+  revocation: 30_000,
   slowestQuery: 500,
   changeToStream: 250,
   controllersRunning: 10_000,

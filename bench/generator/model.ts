@@ -16,6 +16,8 @@ export interface FleetShape {
   largeObjects?: number;
   /** How many namespaces each cluster has, each with a RoleBinding. Pods are in the first 100. */
   tenants?: number;
+  /** The clusters say that they have a webhook authorizer beside RBAC. */
+  hasWebhook?: boolean;
 }
 
 export interface ModelPod {

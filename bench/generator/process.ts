@@ -13,6 +13,8 @@ const calls = {
   changeAll: () => world.changeAll(),
   expire: () => world.expire(),
   floodEvents: (total: number, kept: number) => world.floodEvents(total, kept),
+  revoke: (cluster: number, namespace: string) =>
+    world.tenancy.revoke(cluster, namespace, world.watches),
   generations: () => world.generations,
   item: (cluster: number, resource: string, place: number) => world.item(cluster, resource, place),
 };

@@ -7,7 +7,7 @@ import type { KeyPair } from '@/e2e/support/certificates';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { withRoundTrip } from './latency';
 import { DEAD, SLOW } from './model';
-import { answerReview } from './rbac';
+import { RBAC_KINDS, Tenancy } from './rbac';
 import type { Watches } from './watches';
 
 export interface ServedKind {
@@ -23,6 +23,8 @@ export interface ServedWorld {
   /** What it serves beside the usual kinds. */
   readonly kinds: ServedKind[];
   readonly roundTripMs: number;
+  /** What answers its reviews. By default there are no tenants. */
+  readonly tenancy?: Tenancy;
   count(cluster: number, resource: string): number;
   item(cluster: number, resource: string, place: number): string;
 }
@@ -38,12 +40,7 @@ export interface WorldServer {
 const KINDS = [
   ...DEFAULT_KINDS,
   { group: '', resource: 'configmaps', kind: 'ConfigMap', namespaced: true },
-  {
-    group: 'rbac.authorization.k8s.io',
-    resource: 'rolebindings',
-    kind: 'RoleBinding',
-    namespaced: true,
-  },
+  ...RBAC_KINDS,
 ];
 
 const TRICKLE_MS = 200;
@@ -58,7 +55,7 @@ function discovery(kinds: ServedKind[], isCore: boolean): string {
       .map((one) => ({
         resource: one.resource,
         shortNames: one.shortNames,
-      responseKind: { kind: one.kind },
+        responseKind: { kind: one.kind },
         scope: one.namespaced ? 'Namespaced' : 'Cluster',
         verbs: ['get', 'list', 'watch'],
       }));
@@ -103,6 +100,7 @@ function trickle(response: Http2ServerResponse): void {
  * offers no gzip, which would take most of a core from what is being measured.
  */
 export async function serveWorld(world: ServedWorld, tls: KeyPair): Promise<WorldServer> {
+  const { tenancy = new Tenancy() } = world;
   const kinds = [...KINDS, ...world.kinds];
   const catalogs = { api: discovery(kinds, true), apis: discovery(kinds, false) };
   const answer = (request: Http2ServerRequest, response: Http2ServerResponse): void => {
@@ -116,7 +114,7 @@ export async function serveWorld(world: ServedWorld, tls: KeyPair): Promise<Worl
     if (last === 'version') response.end('{"gitVersion":"v1.34.3"}');
     else if (request.method === 'POST')
       readText(request).then(
-        (text) => response.end(answerReview(text)),
+        (text) => response.end(tenancy.review(cluster, text)),
         () => undefined,
       );
     else if (path.length === 1) response.end(last === 'api' ? catalogs.api : catalogs.apis);

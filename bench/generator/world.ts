@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { noise, type FleetShape } from './model';
-import { renderTenancy } from './rbac';
+import { Tenancy } from './rbac';
 import { renderEvent, renderLargeObject, renderPod } from './render';
 import type { ServedWorld } from './server';
 import { paced, Watches } from './watches';
@@ -33,24 +33,26 @@ export class World implements ServedWorld {
   readonly watches = new Watches();
   readonly kinds = [];
   readonly roundTripMs = 0;
+  readonly tenancy: Tenancy;
   private readonly versions: Uint32Array;
   private events = 0;
 
   constructor(readonly shape: FleetShape) {
     const pods = shape.clusters * shape.podsPerCluster;
+    this.tenancy = new Tenancy(shape.tenants, shape.hasWebhook);
     this.generations = new Uint8Array(pods);
     this.versions = Uint32Array.from({ length: pods }, () => ++this.watches.version);
   }
 
   count(_: number, resource: string): number {
-    const { podsPerCluster, largeObjects = 0, tenants = 0 } = this.shape;
-    const tenancy = { namespaces: tenants, rolebindings: tenants };
-    return { pods: podsPerCluster, configmaps: largeObjects, ...tenancy }[resource] ?? 0;
+    const { podsPerCluster, largeObjects = 0 } = this.shape;
+    const own = { pods: podsPerCluster, configmaps: largeObjects }[resource];
+    return own ?? this.tenancy.count(resource) ?? 0;
   }
 
   item(cluster: number, resource: string, place: number): string {
     if (resource === 'configmaps') return renderLargeObject(cluster, place);
-    if (resource !== 'pods') return renderTenancy(resource, cluster, place);
+    if (resource !== 'pods') return this.tenancy.item(cluster, resource, place);
     const index = cluster * this.shape.podsPerCluster + place;
     return renderPod(this.shape, index, this.generations[index]!, this.versions[index]!);
   }
