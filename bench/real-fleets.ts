@@ -3,6 +3,7 @@ import { withFleetglass } from './fleetglass';
 import { REAL_FLEET, SMALL_CLUSTERS } from './generator/real/model';
 import { measureIdle } from './measures/idle';
 import { measureClients } from './measures/overload';
+import { measurePages, measureTabs } from './measures/pages';
 import { measureBadDay } from './measures/real/bad-day';
 import { measureOutage } from './measures/real/outage';
 import { measureKubectl, measureRoutes } from './measures/real/routes';
@@ -17,7 +18,9 @@ const STEPS = [
   'routes',
   'kubectl',
   'clients',
+  'pages',
   'bad-day',
+  'tabs',
   'outage',
 ] as const;
 
@@ -45,9 +48,11 @@ export function measureRealFleet(
       if (wants('routes')) await measureRoutes(fleetglass, note);
       if (wants('kubectl')) await measureKubectl(fleet, fleetglass, note);
       if (wants('clients')) await measureClients(fleetglass, note);
+      if (wants('pages')) await measurePages(fleetglass, note);
       if (wants('bad-day')) await measureBadDay(fleet, fleetglass, note);
       if (wants('bad-day') && wants('kubectl'))
         await measureKubectl(fleet, fleetglass, note, ' after that');
+      if (wants('tabs')) await measureTabs(fleet, fleetglass, note);
       if (wants('outage')) await measureOutage(fleet, fleetglass, note);
       await checkRealObjects(fleet, fleetglass);
     }),

@@ -1,6 +1,7 @@
-import { chromium, expect, type Page } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
+import { newTab, VIEWPORT, withBrowser } from '@/bench/browser/chromium';
 import { watchPaintings } from '@/bench/browser/pixels';
 import { LONG_TASK_MS, proveDetector, tasksDuring, type Task } from '@/bench/browser/tasks';
 import type { GeneratedFleet } from '@/bench/fleet';
@@ -9,12 +10,10 @@ import { appName, noise } from '@/bench/generator/model';
 import { Oracle, type KnownPod } from '@/bench/oracle';
 import { megabytes, milliseconds, type Note } from '@/bench/report';
 import { percentile } from '@/bench/statistics';
-import { CHROMIUM_ARGS, findChromium } from '@/e2e/browser/support/chromium';
 import { linkTo } from '@/e2e/browser/support/site';
 import { CHANGES_PER_SECOND } from './streams';
 
 const SECONDS = 15;
-const VIEWPORT = { width: 1440, height: 900 };
 
 /** How many rows of the first page are visible. */
 const ROWS_IN_VIEW = 20;
@@ -50,13 +49,8 @@ export async function measureBrowser(
   const churn = (seconds = SECONDS) =>
     fleet.call('churn', { perSecond: CHANGES_PER_SECOND, seconds, hot, hotEvery: HOT_EVERY });
 
-  const browser = await chromium.launch({
-    executablePath: await findChromium(),
-    args: CHROMIUM_ARGS,
-    ignoreDefaultArgs: ['--hide-scrollbars'],
-  });
-  try {
-    const page = await browser.newPage({ viewport: VIEWPORT });
+  await withBrowser(async (browser) => {
+    const page = await newTab(browser);
     await proveDetector(page);
     const repeatUnderChurn = (step: typeof scroll): Promise<Task[]> =>
       tasksDuring(page, async () => {
@@ -86,9 +80,7 @@ export async function measureBrowser(
       assert(new URL(page.url()).searchParams.has('q'), 'The typing never became a query.');
     });
     note('Heap of the tab, peak', megabytes(heap), { browserHeap: heap });
-  } finally {
-    await browser.close();
-  }
+  });
 }
 
 function noteTasks(note: Note, activity: string, tasks: Task[]): void {
