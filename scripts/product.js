@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { bundle } from './bundle.js';
 import { ensurePackages, filesUnder, ROOT, runTool } from './shell.js';
 import { filesInNextBuild, packagesOf } from './shipped-packages.js';
@@ -25,7 +26,7 @@ export async function buildProduct() {
   rmSync(DIST, { recursive: true, force: true });
   const server = join(DIST, 'server');
   cpSync(join(ROOT, '.next', 'standalone'), server, { recursive: true, verbatimSymlinks: true });
-  copyWithoutSourceMaps(join(ROOT, '.next', 'static'), join(server, '.next', 'static'));
+  copyStaticFiles(join(ROOT, '.next', 'static'), join(server, '.next', 'static'));
   writeFileSync(join(server, 'package.json'), '{ "type": "module" }\n');
   // The command has its own server. No image is optimized, so sharp and its dependencies go too.
   const sharp = ['sharp', '@img', 'detect-libc', 'semver'].map((name) => `node_modules/${name}`);
@@ -38,14 +39,18 @@ export async function buildProduct() {
 }
 
 /**
+ * Leaves out the source maps, and puts compressed copies beside each script and style sheet.
  * @param {string} from
  * @param {string} to
  */
-function copyWithoutSourceMaps(from, to) {
+function copyStaticFiles(from, to) {
   cpSync(from, to, { recursive: true, filter: (file) => !file.endsWith('.map') });
   for (const file of filesUnder(to).filter((one) => /\.(js|css)$/.test(one))) {
-    const code = readFileSync(join(to, file), 'utf8');
-    writeFileSync(join(to, file), code.replace(/\n\/[/*]# sourceMappingURL=[^\n]*\s*$/, ''));
+    const path = join(to, file);
+    const code = readFileSync(path, 'utf8').replace(/\n\/[/*]# sourceMappingURL=[^\n]*\s*$/, '');
+    writeFileSync(path, code);
+    writeFileSync(`${path}.br`, brotliCompressSync(code));
+    writeFileSync(`${path}.gz`, gzipSync(code, { level: 9 }));
   }
 }
 

@@ -15,6 +15,7 @@ import { formatClock } from '@/components/ui/format';
 import { ScreenBar } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
 import { Tag } from '@/components/ui/tag';
+import { VirtualLines } from '@/components/ui/virtual-lines';
 import type { AccessReport, CredentialInfo, Reach } from '@/lib/api/features/access';
 import { useRevokeCredential } from './use-account';
 
@@ -109,9 +110,13 @@ const LOOKS = {
 
 function ReachTable({ report }: { report: AccessReport }): ReactNode {
   return (
-    <div tabIndex={0} className="overflow-x-auto">
-      <table aria-label="Permissions" className="w-full min-w-5xl table-fixed">
-        <thead className="text-left text-xs text-muted">
+    <div tabIndex={0} className="max-h-[44rem] overflow-auto">
+      <table
+        aria-label="Permissions"
+        aria-rowcount={report.clusters.length + 1}
+        className="w-full min-w-5xl table-fixed"
+      >
+        <thead className="table-head">
           <tr className="*:px-3 *:py-2 *:font-medium">
             <th className="w-[18%]">Cluster</th>
             {report.abilities.map((title) => (
@@ -119,9 +124,9 @@ function ReachTable({ report }: { report: AccessReport }): ReactNode {
             ))}
           </tr>
         </thead>
-        <tbody>
-          {report.clusters.map(({ name, user, groups, reach }) => (
-            <tr key={name} className="border-t border-line-soft align-top *:px-3 *:py-2">
+        <VirtualLines as="tbody" items={report.clusters} keyOf={({ name }) => name} lineHeight={53}>
+          {({ name, user, groups, reach }, line) => (
+            <tr {...line} className="border-t border-line-soft align-top *:px-3 *:py-2">
               <th scope="row" className="text-left font-normal">
                 <ClusterName name={name} className="font-medium" />
                 <p
@@ -137,8 +142,8 @@ function ReachTable({ report }: { report: AccessReport }): ReactNode {
                 </td>
               ))}
             </tr>
-          ))}
-        </tbody>
+          )}
+        </VirtualLines>
       </table>
     </div>
   );

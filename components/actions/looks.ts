@@ -12,8 +12,9 @@ import {
 } from 'lucide-react';
 import { findKind } from '@/components/fleet/kinds';
 import type { PaletteCommand } from '@/components/palette/page-commands';
-import { type ActionType, isActionFor } from '@/lib/api/features/actions';
+import type { ActionType } from '@/lib/api/features/actions';
 import type { KindInfo } from '@/lib/api/features/fleet';
+import { isActionFor } from '@/lib/api/values/actions';
 
 interface Look {
   title: string;

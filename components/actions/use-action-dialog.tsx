@@ -2,7 +2,7 @@
 
 import { createContext, lazy, type ReactNode, Suspense, use, useState } from 'react';
 import { CONNECTION_LOST } from '@/components/data/http';
-import { useFleet } from '@/components/data/use-stream';
+import { useFleetValue } from '@/components/data/use-stream';
 import { Modal } from '@/components/ui/modal';
 import type { ActionTarget, ActionType } from '@/lib/api/features/actions';
 
@@ -60,7 +60,7 @@ export function useActionDialog(onWritten?: () => void): ActionDialogHandle {
   const open = use(OpenContext);
   if (!open) throw new Error('This component must be inside an ActionDialogProvider.');
   return {
-    canWrite: useFleet()?.readOnly === false,
+    canWrite: useFleetValue(({ readOnly }) => readOnly) === false,
     start: (type, targets) => open({ type, targets, onWritten }),
   };
 }

@@ -12,7 +12,7 @@ import { Segments } from '@/components/ui/inputs/segments';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { StateMessage } from '@/components/ui/state-message';
-import { AUDIT_TYPES } from '@/lib/api/features/audit';
+import { AUDIT_TYPES } from '@/lib/api/values/audit';
 import { AuditTable } from './audit-table';
 
 const PAGE = 100;

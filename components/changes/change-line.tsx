@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { useKinds } from '@/components/fleet/kinds';
 import { formatClock, shortNamespace } from '@/components/ui/format';
+import type { LineProps } from '@/components/ui/virtual-lines';
 import type { Change } from '@/lib/api/features/changes';
 import { ChangeDetails } from './change-details';
 import { ChangeSummary } from './change-summary';
@@ -11,6 +12,7 @@ import { CHANGE_LOOKS } from './looks';
 
 interface Props {
   change: Change;
+  line: LineProps;
   /** Older, similar entries that are collapsed into this line. */
   alike: Change[];
   isNarrow: boolean | undefined;
@@ -18,12 +20,12 @@ interface Props {
   onToggle: () => void;
 }
 
-export function ChangeLine({ change, alike, isNarrow, open, onToggle }: Props): ReactNode {
+export function ChangeLine({ change, line, alike, isNarrow, open, onToggle }: Props): ReactNode {
   const { at, type, cluster, namespace, name, manager, count } = change;
   const { icon: Icon, title, text } = CHANGE_LOOKS[type];
   const kind = useKinds().find(({ id }) => id === change.kind)?.kind ?? change.kind;
   return (
-    <li>
+    <li {...line}>
       <button
         type="button"
         aria-expanded={open}

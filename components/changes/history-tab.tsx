@@ -10,7 +10,7 @@ import { changesHref } from './links';
 import { Timeline } from './timeline';
 
 /** The drawer's tab with the changes of one object. */
-export function HistoryTab({
+export default function HistoryTab({
   target: { cluster, namespace, kind, name },
 }: {
   target: ObjectRequest;

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useKinds } from '@/components/fleet/kinds';
 import { useExpanded } from '@/components/hooks/use-expanded';
 import { countOf, formatSpan } from '@/components/ui/format';
+import { type LineProps, VirtualLines } from '@/components/ui/virtual-lines';
 import type { ChangeList, Gap } from '@/lib/api/features/changes';
 import { groupAlike } from './alike';
 import { ChangeLine } from './change-line';
@@ -29,9 +30,9 @@ export function Timeline({
     ...groupAlike(items).map(({ change, alike }) => {
       // The key is the oldest entry's id, so that the group stays expanded as new entries arrive.
       const key = `${(alike.at(-1) ?? change).id}`;
-      const node = (
+      const draw = (line: LineProps) => (
         <ChangeLine
-          key={key}
+          line={line}
           change={change}
           alike={alike}
           isNarrow={isNarrow}
@@ -39,33 +40,38 @@ export function Timeline({
           onToggle={() => toggle(key)}
         />
       );
-      return { at: change.at, node };
+      return { at: change.at, key, draw };
     }),
     ...gaps
       .map((gap, index) => ({
         at: gap.to ?? '9999',
-        node: <GapLine key={`gap ${index}`} gap={gap} />,
+        key: `gap ${index}`,
+        draw: (line: LineProps) => <GapLine gap={gap} line={line} />,
       }))
       .filter(({ at }) => (isFirstPage || at <= newest) && (isLastPage || at >= oldest)),
-  ];
+  ].sort((one, other) => (one.at < other.at ? 1 : one.at > other.at ? -1 : 0));
   return (
-    <ol
+    <VirtualLines
+      as="ol"
+      items={lines}
+      keyOf={({ key }) => key}
+      lineHeight={33}
       aria-label="Changes"
       className="shrink-0 divide-y divide-line-soft border-b border-line-soft"
     >
-      {lines
-        .sort((one, other) => (one.at < other.at ? 1 : one.at > other.at ? -1 : 0))
-        .map(({ node }) => node)}
-    </ol>
+      {({ draw }, line) => draw(line)}
+    </VirtualLines>
   );
 }
 
-function GapLine({ gap: { clusters, kinds, from, to, cause } }: { gap: Gap }) {
+function GapLine({ gap, line }: { gap: Gap; line: LineProps }) {
+  const { clusters, kinds, from, to, cause } = gap;
   const where = clusters.length > 2 ? countOf(clusters.length, 'cluster') : clusters.join(' and ');
   const served = useKinds();
   const names = kinds?.map((id) => served.find((one) => one.id === id)?.kind ?? id);
   return (
     <li
+      {...line}
       title={clusters.join(', ')}
       className="hatched flex min-h-8 items-center gap-2 px-4 py-1 text-muted"
     >

@@ -7,7 +7,7 @@ import {
   parseAsStringLiteral,
   useQueryStates,
 } from 'nuqs';
-import { CHANGE_TYPES } from '@/lib/api/features/changes';
+import { TYPES_IN_ORDER } from './looks';
 
 const TEXT = parseAsString.withDefault('');
 
@@ -18,7 +18,7 @@ const PARSERS = {
   text: TEXT,
   until: TEXT,
   since: parseAsString.withDefault('1h'),
-  type: parseAsNativeArrayOf(parseAsStringLiteral(CHANGE_TYPES)),
+  type: parseAsNativeArrayOf(parseAsStringLiteral(TYPES_IN_ORDER)),
   owned: parseAsBoolean.withDefault(false),
   offset: parseAsInteger.withDefault(0),
 };

@@ -7,22 +7,27 @@ import { StateBadge } from '@/components/fleet/cluster-state';
 import { kindHref } from '@/components/fleet/links';
 import { Age } from '@/components/ui/age';
 import { LabelTag, Tag } from '@/components/ui/tag';
+import type { LineProps } from '@/components/ui/virtual-lines';
 import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { ClusterActions } from './cluster-actions';
 
 interface Props {
   cluster: ClusterInfo;
+  line: LineProps;
   /** The other contexts that have been seen to lead to the same cluster. */
   twins: ClusterInfo[];
   showsLabels: boolean;
 }
 
-export function ClusterRow({ cluster, twins, showsLabels }: Props): ReactNode {
+export function ClusterRow({ cluster, line, twins, showsLabels }: Props): ReactNode {
   const { name, server, origin, state, since, reason, message, version, labels, warnings } =
     cluster;
   const isDoubled = state !== 'paused' && twins.some((twin) => twin.state !== 'paused');
   return (
-    <tr className="border-b border-line-soft align-top *:px-4 max-sm:flex max-sm:flex-wrap max-sm:gap-y-2 max-sm:py-2.5 sm:*:py-2.5">
+    <tr
+      {...line}
+      className="border-b border-line-soft align-top *:px-4 max-sm:flex max-sm:flex-wrap max-sm:gap-y-2 max-sm:py-2.5 sm:*:py-2.5"
+    >
       <th scope="row" className="text-left font-normal wrap-anywhere max-sm:w-full">
         <div className="flex gap-2">
           <span className="flex pt-1">

@@ -14,6 +14,7 @@ import { CountFilter } from '@/components/ui/inputs/count-filter';
 import { Notice } from '@/components/ui/notice';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
+import { VirtualLines } from '@/components/ui/virtual-lines';
 import { isCurrent } from '@/lib/api/coverage';
 import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { ClusterRow } from './cluster-row';
@@ -104,15 +105,19 @@ function twinsOf(cluster: ClusterInfo, all: ClusterInfo[]): ClusterInfo[] {
   return all.filter((other) => cluster.twins.includes(other.name) && hasAnswered(other));
 }
 
+const NAME_ORDER = new Intl.Collator('en', { numeric: true });
+
 /** Sorted by name rather than state, so that no row moves under the pointer. */
 function ClusterTable({ clusters, all }: { clusters: ClusterInfo[]; all: ClusterInfo[] }) {
   const { phase } = useConnectionStatus();
   const showsLabels = clusters.some(({ labels }) => Object.keys(labels).length > 0);
-  const byName = clusters.toSorted((one, other) =>
-    one.name.localeCompare(other.name, 'en', { numeric: true }),
-  );
+  const byName = clusters.toSorted((one, other) => NAME_ORDER.compare(one.name, other.name));
   return (
-    <table aria-label="Clusters" className="w-full table-fixed sm:min-w-4xl">
+    <table
+      aria-label="Clusters"
+      aria-rowcount={clusters.length + 1}
+      className="w-full table-fixed sm:min-w-4xl"
+    >
       <thead className="table-head max-sm:hidden">
         <tr className="h-8 *:px-4 *:font-medium">
           <th>Cluster</th>
@@ -124,16 +129,22 @@ function ClusterTable({ clusters, all }: { clusters: ClusterInfo[]; all: Cluster
           </th>
         </tr>
       </thead>
-      <tbody className={clsx(phase !== 'open' && 'not-current hatched')}>
-        {byName.map((cluster) => (
+      <VirtualLines
+        as="tbody"
+        items={byName}
+        keyOf={({ name }) => name}
+        lineHeight={57}
+        className={clsx(phase !== 'open' && 'not-current hatched')}
+      >
+        {(cluster, line) => (
           <ClusterRow
-            key={cluster.name}
             cluster={cluster}
+            line={line}
             twins={twinsOf(cluster, all)}
             showsLabels={showsLabels}
           />
-        ))}
-      </tbody>
+        )}
+      </VirtualLines>
     </table>
   );
 }

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { CircleHelp } from 'lucide-react';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { HealthIcon } from '@/components/fleet/health';
 import { objectHref } from '@/components/fleet/links';
 import type { Scope } from '@/components/fleet/use-scope';
@@ -17,10 +17,17 @@ const WORDS: Record<Standing, string> = {
 interface Props {
   row: ReleaseRow;
   cell: ReleaseCell;
+  /** Its release is among the row's `mixedReleases`. */
+  isMixed: boolean;
   scope: Scope;
 }
 
-export function ReleaseCellLink({ row, cell, scope }: Props): ReactNode {
+export const ReleaseCellLink = memo(function ReleaseCellLink({
+  row,
+  cell,
+  isMixed,
+  scope,
+}: Props): ReactNode {
   const { cluster, standing, health, ready, desired, generation, observedGeneration } = cell;
   const release = row.releases[cell.release];
   const isDegraded = standing !== 'unknown' && health?.status === 'Degraded';
@@ -40,7 +47,7 @@ export function ReleaseCellLink({ row, cell, scope }: Props): ReactNode {
       prefetch={false}
       title={details.filter(Boolean).join('\n')}
       className={clsx(
-        'flex h-12 flex-col justify-center rounded-md px-1.5 text-xs leading-[15px] hover:ring hover:ring-line-strong',
+        'flex h-12 scroll-mt-12 scroll-ml-(--pinned) flex-col justify-center rounded-md px-1.5 text-xs leading-[15px] hover:ring hover:ring-line-strong',
         isDegraded ? 'bg-bad-soft' : standing === 'unready' && 'bg-warn-soft',
         !isDegraded && standing === 'behind' && 'bg-hover',
         standing === 'unknown' && 'not-current hatched',
@@ -52,28 +59,32 @@ export function ReleaseCellLink({ row, cell, scope }: Props): ReactNode {
       <span className="relative flex flex-wrap items-center gap-x-1 whitespace-nowrap text-muted tabular-nums">
         <Mark cell={cell} />
         {ready}/{desired}
-        <span className="truncate">{remarkOn(cell, row)}</span>
+        <span className="truncate">{remarkOn(cell, row, isMixed)}</span>
         <span className="sr-only">{words}</span>
       </span>
     </Link>
   );
+});
+
+/** The releases that have landed with the same tags in several clusters, but as different images. */
+export function mixedReleases({ cells }: ReleaseRow): Set<number> {
+  const first = new Map<number, string>();
+  const mixed = new Set<number>();
+  for (const { standing, release, digests } of cells) {
+    if (standing !== 'landed' || digests.length === 0) continue;
+    if (!first.has(release)) first.set(release, digests.join());
+    else if (first.get(release) !== digests.join()) mixed.add(release);
+  }
+  return mixed;
 }
 
-/** True if another cluster runs the same tag but pulled a different image. */
-function hasOtherDigest({ release, digests }: ReleaseCell, cells: ReleaseCell[]): boolean {
-  const peers = cells.filter(
-    (one) => one.standing === 'landed' && one.release === release && one.digests.length > 0,
-  );
-  return digests.length > 0 && peers.some((one) => one.digests.join() !== digests.join());
-}
-
-function remarkOn(cell: ReleaseCell, { basis, cells }: ReleaseRow): string {
+function remarkOn(cell: ReleaseCell, { basis }: ReleaseRow, isMixed: boolean): string {
   const { standing, health } = cell;
   const observed = cell.observedGeneration ?? 0;
   const latest = cell.generation ?? 0;
   if (observed < latest) return `gen ${observed}→${latest}`;
   if (standing === 'behind') return basis === 'newest' ? '· older' : '· differs';
-  if (standing === 'landed' && hasOtherDigest(cell, cells)) return '· digests differ';
+  if (standing === 'landed' && isMixed && cell.digests.length > 0) return '· digests differ';
   if (standing !== 'unready') return basis === 'tied' ? '· differs' : '';
   return health?.status === 'Healthy' ? `· ${cell.updated} updated` : (health?.message ?? '');
 }

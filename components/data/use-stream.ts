@@ -13,19 +13,30 @@ import type { Topic, TopicState } from './stream-reader';
 
 const WAITING = {};
 
-function useSubscription<Value>(topic: Topic | null): TopicState<Value> {
+/** Subscribes, and returns the options of the query that the stream writes to. */
+function useTopicQuery(topic: Topic | null) {
   const connection = useConnection();
   const key = topic && JSON.stringify(topic);
   useEffect(() => (key ? connection.subscribe(key) : undefined), [connection, key]);
-  const { data } = useQuery<TopicState<Value>>({
-    queryKey: topicQueryKey(key),
-    queryFn: skipToken,
-  });
-  return data ?? WAITING;
+  return { queryKey: topicQueryKey(key), queryFn: skipToken } as const;
 }
 
+function useSubscription<Value>(topic: Topic | null): TopicState<Value> {
+  return useQuery<TopicState<Value>>(useTopicQuery(topic)).data ?? WAITING;
+}
+
+const FLEET: Topic = { topic: 'fleet', request: {} };
+
 export function useFleet(): FleetStatus | undefined {
-  return useTopic('fleet', {}).value;
+  return useSubscription<FleetStatus>(FLEET).value;
+}
+
+/** One fact about the fleet. Its status changes often, but this renders only when the fact does. */
+export function useFleetValue<Value extends string | number | boolean>(
+  pick: (fleet: FleetStatus) => Value,
+): Value | undefined {
+  const select = ({ value }: TopicState<FleetStatus>) => value && pick(value);
+  return useQuery({ ...useTopicQuery(FLEET), select }).data;
 }
 
 export function exceedsQueryLimit(text: string): boolean {

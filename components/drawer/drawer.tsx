@@ -3,14 +3,11 @@ import { X } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { lazy, Suspense, type ReactNode } from 'react';
 import { ObjectActions } from '@/components/actions/object-actions';
-import { HistoryTab } from '@/components/changes/history-tab';
 import { useConnectionStatus } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { findKind, useKinds } from '@/components/fleet/kinds';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
-import { GraphTab } from '@/components/graph/graph-tab';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
-import { LogsTab } from '@/components/logs/logs-tab';
 import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Loading } from '@/components/ui/state-message';
@@ -24,8 +21,11 @@ import { SummaryTab } from './summary-tab';
 import { useLiveObject, type LiveObject, type Target } from './use-live-object';
 import { type Tab, TABS, useDrawerTab } from './use-open-object';
 
-// The YAML writer and CodeMirror load when a tab first needs them.
+// A table is often opened without its drawer, so these load when they are first shown.
 const ConditionsTab = lazy(() => import('./conditions-tab'));
+const GraphTab = lazy(() => import('@/components/graph/graph-tab'));
+const HistoryTab = lazy(() => import('@/components/changes/history-tab'));
+const LogsTab = lazy(() => import('@/components/logs/logs-tab'));
 const YamlTab = lazy(() => import('./yaml-tab'));
 
 interface Props {

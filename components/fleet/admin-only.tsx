@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { useFleet } from '@/components/data/use-stream';
+import { useFleetValue } from '@/components/data/use-stream';
 
 export function useIsAdmin(): boolean {
-  return useFleet()?.viewer.isAdmin === true;
+  return useFleetValue(({ viewer }) => viewer.isAdmin) === true;
 }
 
 /** Hides a control that the server would refuse. */

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { gcTimeOf } from '@/components/data/cache-time';
 import { getJson } from '@/components/data/http';
-import { useFleet } from '@/components/data/use-stream';
+import { useFleetValue } from '@/components/data/use-stream';
 import type { KindInfo, KindList } from '@/lib/api/features/fleet';
 
 /** The plural in the kind's own capitals: `StatefulSets`, `NetworkPolicies`. */
@@ -39,7 +39,7 @@ const NONE: KindInfo[] = [];
 
 /** Every kind that any cluster serves, fetched again when discovery changes. */
 export function useKinds(): KindInfo[] {
-  const revision = useFleet()?.kindsRevision;
+  const revision = useFleetValue(({ kindsRevision }) => kindsRevision);
   const { data } = useQuery({
     queryKey: ['kinds', revision],
     queryFn: ({ signal }) => getJson<KindList>('/api/kinds', signal),

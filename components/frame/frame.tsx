@@ -7,7 +7,7 @@ import { useExpireEditDrafts } from '@/components/actions/use-edit-draft';
 import { DataProvider } from '@/components/data/data-provider';
 import { useConnectionStatus, useReconnect } from '@/components/data/use-stream';
 import { ClusterNamesProvider } from '@/components/fleet/cluster-name';
-import { useGoneClusters, useScope } from '@/components/fleet/use-scope';
+import { ScopeProvider, useGoneClusters, useScope } from '@/components/fleet/use-scope';
 import { PageCommandsProvider } from '@/components/palette/page-commands';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
@@ -26,22 +26,24 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
     <NuqsAdapter>
       <DataProvider>
         <ClusterNamesProvider>
-          <PageCommandsProvider>
-            <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
-              Skip to the content
-            </a>
-            <div className="flex h-dvh overflow-hidden">
-              <Sidebar className="w-52 max-md:hidden" />
-              <div className="flex min-w-0 flex-1 flex-col">
-                <TopBar />
-                <main id="content" className="flex min-h-0 flex-1 flex-col">
-                  <ConnectionBanner />
-                  <GoneClustersNotice />
-                  {children}
-                </main>
+          <ScopeProvider>
+            <PageCommandsProvider>
+              <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
+                Skip to the content
+              </a>
+              <div className="flex h-dvh overflow-hidden">
+                <Sidebar className="w-52 max-md:hidden" />
+                <div className="flex min-w-0 flex-1 flex-col">
+                  <TopBar />
+                  <main id="content" className="flex min-h-0 flex-1 flex-col">
+                    <ConnectionBanner />
+                    <GoneClustersNotice />
+                    {children}
+                  </main>
+                </div>
               </div>
-            </div>
-          </PageCommandsProvider>
+            </PageCommandsProvider>
+          </ScopeProvider>
         </ClusterNamesProvider>
       </DataProvider>
     </NuqsAdapter>

@@ -22,7 +22,7 @@ const TARGET_TITLES: Record<string, string> = {
  * Shows an object's relations: what routes traffic to it, its owners and children, and its
  * dependencies.
  */
-export function GraphTab({ target }: { target: ObjectRequest }): ReactNode {
+export default function GraphTab({ target }: { target: ObjectRequest }): ReactNode {
   const { value: graph, failure } = useTopic('graph', target);
   if (!graph) return <NoData noun="relations" cause={failure?.message} />;
   const isStale = graph.coverage.clusters.some(({ state }) => state === 'stale');

@@ -1,13 +1,9 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
 import { useMutation } from '@tanstack/react-query';
 import { postJson } from '@/components/data/http';
-import {
-  type ImportRequest,
-  type ImportFile,
-  type ImportReport,
-  isImportable,
-} from '@/lib/api/features/interpreters';
+import type { ImportRequest, ImportFile, ImportReport } from '@/lib/api/features/interpreters';
 import { LIMITS } from '@/lib/api/limits';
+import { isImportable } from '@/lib/api/values/interpreters';
 
 interface Import {
   /** The dry run's report, replaced by the real one after `write`. */

@@ -4,7 +4,7 @@ import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { Button, IconButton } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
 import { FilterInput } from '@/components/ui/inputs/filter-input';
-import { LOG_LIMITS } from '@/lib/api/features/logs';
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 import type { ChangeLogView, LogView } from './use-log-view';
 
 const TAILS = [50, 200, 1000, LOG_LIMITS.tailLines];

@@ -7,7 +7,11 @@ import { logsHref } from './links';
 import { LogPanel } from './log-panel';
 import { useLogView } from './use-log-view';
 
-export function LogsTab({ target: { cluster, ...object } }: { target: ObjectRequest }): ReactNode {
+export default function LogsTab({
+  target: { cluster, ...object },
+}: {
+  target: ObjectRequest;
+}): ReactNode {
   const [view] = useLogView();
   return (
     <LogPanel object={object} clusters={[cluster]}>

@@ -4,7 +4,8 @@ import { ClusterName } from '@/components/fleet/cluster-name';
 import { Button } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
-import { LOG_LIMITS, type LogSource, type LogStatus, originKey } from '@/lib/api/features/logs';
+import type { LogSource, LogStatus } from '@/lib/api/features/logs';
+import { LOG_LIMITS, originKey } from '@/lib/api/values/logs';
 
 const WORST_FIRST: LogSource['state'][] = ['failed', 'waiting', 'opening', 'ended', 'reading'];
 

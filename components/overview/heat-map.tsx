@@ -1,13 +1,14 @@
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { StateBadge, stateWords } from '@/components/fleet/cluster-state';
 import { HealthIcon } from '@/components/fleet/health';
 import { Card } from '@/components/ui/card';
 import { countOf, formatCount } from '@/components/ui/format';
 import { type ClusterState, isCurrent } from '@/lib/api/coverage';
-import { BROKEN_QUERY, type ClusterHeat, type Overview } from '@/lib/api/features/overview';
+import type { ClusterHeat, Overview } from '@/lib/api/features/overview';
 import type { CoverageReason } from '@/lib/api/reasons';
+import { BROKEN_QUERY } from '@/lib/api/values/overview';
 import { RowsLink } from './rows-link';
 
 /** Past this many there is no room for names, and a cluster is a square with its count. */
@@ -15,12 +16,14 @@ const MOST_NAMED = 12;
 /** Past this many the squares shrink, so that the cards below stay within reach. */
 const MOST_LARGE = 60;
 
+type Counts = Pick<ClusterHeat, 'name' | 'pods' | 'broken'>;
+
 /** A count of zero can be trusted only if all of the cluster's pods are visible. */
 function isCountKnown(broken: number, state: ClusterState): boolean {
   return broken > 0 ? isCurrent(state) : state === 'live';
 }
 
-function shadeOf({ pods, broken }: ClusterHeat, state: ClusterState): string {
+function shadeOf({ pods, broken }: Counts, state: ClusterState): string {
   if (!isCountKnown(broken, state)) return 'hatched';
   if (broken === 0) return 'bg-good-fill/10';
   const share = broken / pods;
@@ -41,7 +44,7 @@ function podStates({ coverage, upgrade }: Overview): Map<string, ClusterState> {
   );
 }
 
-export function HeatMap({ overview }: { overview: Overview }): ReactNode {
+export const HeatMap = memo(function HeatMap({ overview }: { overview: Overview }): ReactNode {
   const { clusters, coverage } = overview;
   const states = podStates(overview);
   const reasons = new Map(coverage.clusters.map(({ name, reason }) => [name, reason]));
@@ -60,44 +63,60 @@ export function HeatMap({ overview }: { overview: Overview }): ReactNode {
             : ['grid-cols-[repeat(auto-fill,minmax(var(--square),1fr))]', size],
         )}
       >
-        {clusters.map((cluster) => {
-          const { name, pods, broken } = cluster;
-          const state = states.get(name) ?? 'syncing';
-          const reason = reasons.get(name);
-          const counts = `${formatCount(broken)} of ${countOf(pods, 'pod')} broken`;
-          const text = `${name}: ${counts}${state === 'live' ? '' : `, ${stateWords(state, reason)}`}`;
-          return (
-            <li key={name} className="min-w-0">
-              <RowsLink
-                rows={{ kind: 'pods', q: broken > 0 ? BROKEN_QUERY : '' }}
-                within={{ cluster: [name] }}
-                title={text}
-                className={clsx(
-                  'rounded-md border border-transparent no-underline! hover:border-line-strong',
-                  areNamed ? 'block px-2 py-1.5' : 'relative grid h-(--square) place-items-center',
-                  shadeOf(cluster, state),
-                )}
-              >
-                {areNamed ? (
-                  <Named cluster={cluster} state={state} reason={reason} />
-                ) : (
-                  <Square text={text} broken={broken} state={state} />
-                )}
-              </RowsLink>
-            </li>
-          );
-        })}
+        {clusters.map(({ name, pods, broken }) => (
+          <Tile
+            key={name}
+            name={name}
+            pods={pods}
+            broken={broken}
+            state={states.get(name) ?? 'syncing'}
+            reason={reasons.get(name)}
+            isNamed={areNamed}
+          />
+        ))}
       </ul>
     </Card>
   );
+});
+
+interface TileProps extends Counts {
+  state: ClusterState;
+  reason: CoverageReason | undefined;
+  isNamed: boolean;
 }
+
+const Tile = memo(function Tile({ state, reason, isNamed, ...cluster }: TileProps) {
+  const { name, pods, broken } = cluster;
+  const counts = `${formatCount(broken)} of ${countOf(pods, 'pod')} broken`;
+  const text = `${name}: ${counts}${state === 'live' ? '' : `, ${stateWords(state, reason)}`}`;
+  return (
+    <li className="min-w-0">
+      <RowsLink
+        rows={{ kind: 'pods', q: broken > 0 ? BROKEN_QUERY : '' }}
+        within={{ cluster: [name] }}
+        title={text}
+        className={clsx(
+          'rounded-md border border-transparent no-underline! hover:border-line-strong',
+          isNamed ? 'block px-2 py-1.5' : 'relative grid h-(--square) place-items-center',
+          shadeOf(cluster, state),
+        )}
+      >
+        {isNamed ? (
+          <Named cluster={cluster} state={state} reason={reason} />
+        ) : (
+          <Square text={text} broken={broken} state={state} />
+        )}
+      </RowsLink>
+    </li>
+  );
+});
 
 function Named({
   cluster: { name, pods, broken },
   state,
   reason,
 }: {
-  cluster: ClusterHeat;
+  cluster: Counts;
   state: ClusterState;
   reason: CoverageReason | undefined;
 }) {

@@ -3,9 +3,9 @@
 import { ArrowDown } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { parseAsInteger, useQueryState } from 'nuqs';
-import type { ReactNode } from 'react';
+import { type ReactNode, useDeferredValue } from 'react';
 import { changesHref, rangeOf } from '@/components/changes/links';
-import { useFleet, useTopic } from '@/components/data/use-stream';
+import { useFleetValue, useTopic } from '@/components/data/use-stream';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { NoData } from '@/components/fleet/no-data';
@@ -22,13 +22,13 @@ import { UPGRADE_ANCHOR, UpgradeSection } from './upgrade-section';
 import { WarningList } from './warning-list';
 
 export function OverviewScreen(): ReactNode {
-  const fleet = useFleet();
+  const isEmpty = useFleetValue(({ items }) => items.length === 0);
   const [scope] = useScope();
   const [offset, setOffset] = useQueryState('offset', parseAsInteger.withDefault(0));
   const { value: overview, failure } = useTopic('overview', { ...scope, offset });
 
   function content() {
-    if (fleet?.items.length === 0) return <NoClusters />;
+    if (isEmpty) return <NoClusters />;
     if (!overview) return <NoData noun="problems" cause={failure?.message} />;
     return (
       <Sections overview={overview} onPage={(next) => void setOffset(next, { history: 'push' })} />
@@ -51,11 +51,13 @@ export function OverviewScreen(): ReactNode {
 }
 
 function Sections({ overview, onPage }: { overview: Overview; onPage: (offset: number) => void }) {
+  // React can interrupt the rendering of hundreds of tiles if it is deferred.
+  const deferred = useDeferredValue(overview);
   return (
     <div className="grid grid-cols-1 items-start gap-4 p-4 @4xl:grid-cols-[minmax(0,1fr)_22rem] @7xl:grid-cols-[minmax(0,1fr)_28rem]">
       <ProblemList overview={overview} onPage={onPage} />
       <div className="grid grid-cols-1 gap-4">
-        <HeatMap overview={overview} />
+        <HeatMap overview={deferred} />
         <TrendChart trend={overview.trend} />
         <WarningList overview={overview} />
       </div>

@@ -10,6 +10,7 @@ import { Age } from '@/components/ui/age';
 import { Button, IconButton } from '@/components/ui/button';
 import { countOf, formatClock, formatCount } from '@/components/ui/format';
 import { Popover } from '@/components/ui/popover';
+import type { LineProps } from '@/components/ui/virtual-lines';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { Problem } from '@/lib/api/features/overview';
 import { type ProblemLinksProps, ProblemLinks } from './problem-links';
@@ -18,10 +19,11 @@ import { RowsLink } from './rows-link';
 const CLUSTERS_SHOWN = 4;
 
 interface Props extends ProblemLinksProps {
+  line: LineProps;
   notLive: Map<string, ClusterState>;
 }
 
-export function ProblemLine({ problem, notLive, onUndo }: Props): ReactNode {
+export function ProblemLine({ problem, line, notLive, onUndo }: Props): ReactNode {
   const { subject, namespace, status, reason, reasons, count, clusters, since, mutedUntil } =
     problem;
   const info = useKinds().find(({ id }) => id === problem.kind);
@@ -31,6 +33,7 @@ export function ProblemLine({ problem, notLive, onUndo }: Props): ReactNode {
   const others = reasons.filter((one) => one !== reason);
   return (
     <li
+      {...line}
       className={clsx(
         'flex gap-2.5 pt-2 pr-2 pb-1 pl-3',
         (isOld || mutedUntil) && 'not-current',

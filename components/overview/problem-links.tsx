@@ -16,8 +16,9 @@ import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useScope } from '@/components/fleet/use-scope';
 import { logsHref } from '@/components/logs/links';
 import { Button, buttonClass } from '@/components/ui/button';
-import { type ActionTarget, isActionFor } from '@/lib/api/features/actions';
+import type { ActionTarget } from '@/lib/api/features/actions';
 import type { Problem } from '@/lib/api/features/overview';
+import { isActionFor } from '@/lib/api/values/actions';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 export interface ProblemLinksProps {

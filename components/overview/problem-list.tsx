@@ -10,8 +10,10 @@ import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
 import { Pager } from '@/components/ui/pager';
 import { Loading, StateMessage } from '@/components/ui/state-message';
+import { VirtualLines } from '@/components/ui/virtual-lines';
 import { isCurrent } from '@/lib/api/coverage';
-import { FEW_PROBLEMS, type Overview, PROBLEMS_PER_PAGE } from '@/lib/api/features/overview';
+import type { Overview } from '@/lib/api/features/overview';
+import { FEW_PROBLEMS, PROBLEMS_PER_PAGE } from '@/lib/api/values/overview';
 import { ProblemLine } from './problem-line';
 
 interface Props {
@@ -44,16 +46,22 @@ export function ProblemList({ overview, onPage }: Props): ReactNode {
   return (
     <Card title="What is broken" aside={aside}>
       {shown.length > 0 ? (
-        <ul className="relative max-h-[44rem] divide-y divide-line-soft overflow-y-auto">
-          {shown.map((problem) => (
+        <VirtualLines
+          as="ul"
+          items={shown}
+          keyOf={({ id }) => id}
+          lineHeight={78}
+          className="relative max-h-[44rem] divide-y divide-line-soft overflow-y-auto"
+        >
+          {(problem, line) => (
             <ProblemLine
-              key={problem.id}
               problem={problem}
+              line={line}
               notLive={notLive}
               onUndo={canWrite ? (targets) => start('undo', targets) : undefined}
             />
-          ))}
-        </ul>
+          )}
+        </VirtualLines>
       ) : (
         <NothingBroken overview={overview} muted={muted} />
       )}

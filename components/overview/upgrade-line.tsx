@@ -5,6 +5,7 @@ import { ClusterName } from '@/components/fleet/cluster-name';
 import { stateWords } from '@/components/fleet/cluster-state';
 import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
+import type { LineProps } from '@/components/ui/virtual-lines';
 import type { ClusterState } from '@/lib/api/coverage';
 import type { Counted, UpgradeFacts, Usage } from '@/lib/api/features/overview';
 import type { CoverageReason } from '@/lib/api/reasons';
@@ -17,10 +18,12 @@ const GIB = 1024 ** 3;
 
 export function UpgradeLine({
   facts,
+  line,
   notLiveState,
   reason,
 }: {
   facts: UpgradeFacts;
+  line: LineProps;
   notLiveState?: ClusterState;
   reason?: CoverageReason;
 }): ReactNode {
@@ -79,6 +82,7 @@ export function UpgradeLine({
 
   return (
     <tr
+      {...line}
       className={clsx(
         'h-8 *:px-3',
         notLiveState && notLiveState !== 'partial' && 'not-current hatched',

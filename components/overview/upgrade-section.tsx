@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { notLiveClusters } from '@/components/fleet/coverage';
 import { Card } from '@/components/ui/card';
 import { countOf } from '@/components/ui/format';
+import { VirtualLines } from '@/components/ui/virtual-lines';
 import type { CrdDrift, Overview } from '@/lib/api/features/overview';
 import { quoteValue } from '@/lib/formats/query-syntax';
 import { RowsLink } from './rows-link';
@@ -22,7 +23,10 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
         aria-label="Clusters' readiness"
         className="max-h-[32rem] overflow-auto"
       >
-        <table className="w-full min-w-[62rem] table-fixed max-lg:min-w-6xl">
+        <table
+          aria-rowcount={overview.upgrade.length + 1}
+          className="w-full min-w-[62rem] table-fixed max-lg:min-w-6xl"
+        >
           <thead className="table-head">
             <tr className="h-8 whitespace-nowrap *:px-3 *:font-medium">
               <th>Cluster</th>
@@ -35,16 +39,22 @@ export function UpgradeSection({ overview }: { overview: Overview }): ReactNode 
               <th className="w-24 text-right">Failing APIs</th>
             </tr>
           </thead>
-          <tbody className="divide-y divide-line-soft">
-            {overview.upgrade.map((facts) => (
+          <VirtualLines
+            as="tbody"
+            items={overview.upgrade}
+            keyOf={({ cluster }) => cluster}
+            lineHeight={33}
+            className="divide-y divide-line-soft"
+          >
+            {(facts, line) => (
               <UpgradeLine
-                key={facts.cluster}
                 facts={facts}
+                line={line}
                 notLiveState={notLive.get(facts.cluster)}
                 reason={reasons.get(facts.cluster)}
               />
-            ))}
-          </tbody>
+            )}
+          </VirtualLines>
         </table>
       </div>
       <div className="border-t px-3 py-2">

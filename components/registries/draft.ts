@@ -1,4 +1,5 @@
-import { REGISTRIES, type ResourceSelector } from '@/lib/api/features/registries';
+import type { ResourceSelector } from '@/lib/api/features/registries';
+import { REGISTRIES } from '@/lib/api/values/registries';
 import { labelSelectorOf, labelSelectorText } from '@/lib/formats/label-selectors';
 import { isRecord, listAt, textAt, valueAt } from '@/lib/kube/object';
 import { apiVersionOf } from '@/lib/kube/reference';

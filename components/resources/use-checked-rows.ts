@@ -4,8 +4,8 @@ import type { CheckedRows } from '@/components/table/row-checkbox';
 import { rowKey } from '@/components/table/rows';
 import { formatCount } from '@/components/ui/format';
 import { messageOf } from '@/lib/api/errors';
-import { MOST_TARGETS } from '@/lib/api/features/actions';
 import type { WindowParameters } from '@/lib/api/requests';
+import { MOST_TARGETS } from '@/lib/api/values/actions';
 import type { Row, RowWindow } from '@/lib/api/window';
 
 const NONE: ReadonlyMap<string, Row> = new Map();

@@ -37,14 +37,24 @@ function isToday(time: number | string): boolean {
   return new Date(time).toDateString() === new Date().toDateString();
 }
 
+/** `toLocaleString` would make a new format at each call, which takes fifty times as long. */
+const timeFormats = new Map<string, Intl.DateTimeFormat>();
+
 function formatTime(time: number | string, withDate: boolean, withSeconds: boolean): string {
-  return new Date(time).toLocaleString('en-US', {
-    ...(withDate && { month: 'short', day: 'numeric' }),
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-    ...(withSeconds && { second: '2-digit' }),
-  });
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return `${date}`;
+  const key = `${withDate} ${withSeconds}`;
+  if (!timeFormats.has(key)) {
+    const format = new Intl.DateTimeFormat('en-US', {
+      ...(withDate && { month: 'short', day: 'numeric' }),
+      hour: '2-digit',
+      minute: '2-digit',
+      hourCycle: 'h23',
+      ...(withSeconds && { second: '2-digit' }),
+    });
+    timeFormats.set(key, format);
+  }
+  return timeFormats.get(key)!.format(date);
 }
 
 /** A time of day in the browser's zone, with its date unless that is today. */

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
-import {
-  type ActionPreview,
-  type ActionTarget,
-  type PreviewRequest,
-  type RunLine,
-  type RunRequest,
-  type TargetResult,
-  isActionFor,
-  type ActionType,
+import type {
+  ActionPreview,
+  ActionTarget,
+  PreviewRequest,
+  RunLine,
+  RunRequest,
+  TargetResult,
+  ActionType,
 } from '@/lib/api/features/actions';
+import { isActionFor } from '@/lib/api/values/actions';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';

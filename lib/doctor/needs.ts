@@ -1,6 +1,6 @@
 import { TEAM_NEEDS } from '@/lib/access/permissions/own-permissions';
-import { REGISTRIES } from '@/lib/api/features/registries';
 import { CUSTOMIZATIONS } from '@/lib/api/features/rule';
+import { REGISTRIES } from '@/lib/api/values/registries';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
 import { kindId } from '@/lib/kube/reference';
 import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';

@@ -1,10 +1,7 @@
 /** Between a LabelSelector as objects hold it, its requirements, and its text. */
 
-import {
-  LABEL_OPERATORS,
-  type Expression,
-  type LabelSelector,
-} from '@/lib/api/features/registries';
+import type { Expression, LabelSelector } from '@/lib/api/features/registries';
+import { LABEL_OPERATORS } from '@/lib/api/values/registries';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/selectors/label-selector';
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { LOG_LIMITS, logsRequest, type LogChunk } from '@/lib/api/features/logs';
+import { logsRequest, type LogChunk } from '@/lib/api/features/logs';
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 import { LogBuffer } from './log-buffer';
 
 function chunk(pod: string, nanoseconds: number[], text = pod): LogChunk {

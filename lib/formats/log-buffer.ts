@@ -1,12 +1,5 @@
-import {
-  LOG_LIMITS,
-  originKey,
-  type LogBatch,
-  type LogLine,
-  type LogOrigin,
-  type LogsRequest,
-  type LogStatus,
-} from '@/lib/api/features/logs';
+import type { LogBatch, LogLine, LogOrigin, LogsRequest, LogStatus } from '@/lib/api/features/logs';
+import { LOG_LIMITS, originKey } from '@/lib/api/values/logs';
 import { compareText } from '@/lib/kube/text';
 
 export interface BufferedLine extends LogLine {

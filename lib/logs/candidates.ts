@@ -1,11 +1,7 @@
 import type { Permissions } from '@/lib/access/scope';
 import type { Coverage } from '@/lib/api/coverage';
-import {
-  LOG_LIMITS,
-  type LogOrigin,
-  type LogsOnceRequest,
-  type LogStatus,
-} from '@/lib/api/features/logs';
+import type { LogOrigin, LogsOnceRequest, LogStatus } from '@/lib/api/features/logs';
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 import type { Pod } from '@/lib/kinds/built-in/pod-summary';
 import { perBody } from '@/lib/query/bodies';
 import { not, oneOf, type Filter } from '@/lib/query/filter';

@@ -1,12 +1,12 @@
-import {
-  LOG_LIMITS,
-  type LogChunk,
-  type LogCursor,
-  type LogLine,
-  type LogOrigin,
-  type LogSource,
-  type LogsRequest,
+import type {
+  LogChunk,
+  LogCursor,
+  LogLine,
+  LogOrigin,
+  LogSource,
+  LogsRequest,
 } from '@/lib/api/features/logs';
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 import { Backoff, DEFAULT_BACKOFF } from '@/lib/async/backoff';
 import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';

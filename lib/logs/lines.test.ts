@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { LOG_LIMITS } from '@/lib/api/features/logs';
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 import { plainText, splitLines, splitTime, toLogLine, type RawLine } from './lines';
 
 async function split(chunks: Buffer[]): Promise<RawLine[]> {

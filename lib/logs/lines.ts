@@ -1,4 +1,5 @@
-import { LOG_LIMITS, type LogLine } from '@/lib/api/features/logs';
+import type { LogLine } from '@/lib/api/features/logs';
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 import { showControls } from '@/lib/kube/controls';
 import { asDrawn, TerminalLine } from './terminal-line';
 

@@ -1,13 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
 import { followPermission } from '@/lib/access/revocation';
 import { ApiError } from '@/lib/api/errors';
-import {
-  originKey,
-  type LogBatch,
-  type LogsOnceRequest,
-  type LogsRequest,
-  type LogStatus,
-} from '@/lib/api/features/logs';
+import type { LogBatch, LogsOnceRequest, LogsRequest, LogStatus } from '@/lib/api/features/logs';
+import { originKey } from '@/lib/api/values/logs';
 import { type ChangeSignal, Revision, anyChange, waitUntil } from '@/lib/async/changes';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { LogBuffer, type BufferedLog } from '@/lib/formats/log-buffer';

@@ -1,4 +1,4 @@
-import { FEW_PROBLEMS, PROBLEMS_PER_PAGE } from '@/lib/api/features/overview';
+import { FEW_PROBLEMS, PROBLEMS_PER_PAGE } from '@/lib/api/values/overview';
 import { compareText } from '@/lib/kube/text';
 import { groupBy, sumByKey, sumOf } from '@/lib/scatter/aggregate';
 import { mutedUntil, type Members, type Mute } from './mutes';

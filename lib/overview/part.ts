@@ -1,7 +1,8 @@
 import { EVERYTHING, type Permissions } from '@/lib/access/scope';
 import { isSyncing, type Coverage } from '@/lib/api/coverage';
 import type { KindInfo } from '@/lib/api/features/fleet';
-import { BROKEN_QUERY, type Overview, type OverviewRequest } from '@/lib/api/features/overview';
+import type { Overview, OverviewRequest } from '@/lib/api/features/overview';
+import { BROKEN_QUERY } from '@/lib/api/values/overview';
 import { CRDS } from '@/lib/clusters/default-kinds';
 import { AUTOSCALERS } from '@/lib/kinds/built-in/autoscaling';
 import { isWhole, type Share } from '@/lib/kube/share';

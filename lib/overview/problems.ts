@@ -1,4 +1,5 @@
-import { BROKEN_QUERY, type Problem } from '@/lib/api/features/overview';
+import type { Problem } from '@/lib/api/features/overview';
+import { BROKEN_QUERY } from '@/lib/api/values/overview';
 import type { HealthStatus } from '@/lib/api/window';
 import { quoteValue } from '@/lib/formats/query-syntax';
 import { HEALTH_IS_PENDING } from '@/lib/interpreter/evaluation/fields';

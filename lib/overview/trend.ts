@@ -1,5 +1,6 @@
 import { allows } from '@/lib/access/scope';
-import { BROKEN_QUERY, type TrendPoint } from '@/lib/api/features/overview';
+import type { TrendPoint } from '@/lib/api/features/overview';
+import { BROKEN_QUERY } from '@/lib/api/values/overview';
 import type { KindReader } from '@/lib/query/reader';
 import { rowsWhere, completeClusters } from './rows';
 

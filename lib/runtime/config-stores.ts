@@ -1,6 +1,6 @@
-import { REGISTRIES } from '@/lib/api/features/registries';
 import { CUSTOMIZATIONS, objectOf } from '@/lib/api/features/rule';
 import { didYouMean } from '@/lib/api/suggest';
+import { REGISTRIES } from '@/lib/api/values/registries';
 import type { Fleet } from '@/lib/cache/fleet';
 import { hasSameContent, type ConfigStore } from '@/lib/config/config-store';
 import { DatabaseStore } from '@/lib/config/database-store';

@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import { Command } from 'cmdk';
 import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCount } from '@/components/ui/format';
 
 export interface Choice {
   value: string;
@@ -57,6 +58,11 @@ export function Checklist(props: Props): ReactNode {
         ))}
       </Command.List>
       {choices.length === 0 && <p className="px-3 pb-3 text-muted">Nothing matches.</p>}
+      {choices.length > SHOWN_CHOICES && (
+        <p className="shrink-0 border-t px-3 py-1.5 text-xs text-muted">
+          Type to find any of the other {formatCount(choices.length - SHOWN_CHOICES)}.
+        </p>
+      )}
       <button
         type="button"
         onClick={reset.run}

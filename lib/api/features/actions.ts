@@ -6,11 +6,8 @@ import {
   segment,
   type ObjectRequest,
 } from '@/lib/api/parameters';
+import { MOST_TARGETS } from '@/lib/api/values/actions';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
-import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
-import type { KindInfo } from './fleet';
-
-export const MOST_TARGETS = 1000;
 
 const REPLICAS = 'must be a whole number from 0 to 2147483647';
 
@@ -89,21 +86,6 @@ export type ActionTarget = z.output<typeof target>;
 export type PreviewRequest = z.output<typeof previewRequest>;
 export type RunRequest = z.output<typeof runRequest>;
 export type RevealRequest = z.output<typeof revealRequest>;
-
-/** The kinds that each action is for. One that is not listed is for every kind. */
-const KINDS_OF_ACTION: Partial<Record<ActionType, string[]>> = {
-  scale: SCALED_KINDS,
-  restart: ROLLED_OUT_KINDS,
-  undo: ROLLED_OUT_KINDS,
-  cordon: ['nodes'],
-  uncordon: ['nodes'],
-  evict: ['pods'],
-};
-
-export function isActionFor(type: ActionType, kind: Pick<KindInfo, 'id' | 'scalable'>): boolean {
-  if (type === 'scale' && kind.scalable) return true;
-  return KINDS_OF_ACTION[type]?.includes(kind.id) ?? true;
-}
 
 /** One field of a dry run's diff. Values are YAML, and a side that lacks the field is null. */
 export interface FieldDiff {

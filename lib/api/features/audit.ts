@@ -2,8 +2,7 @@ import * as z from 'zod';
 import type { ShardCoverage } from '@/lib/api/coverage';
 import { LIMITS } from '@/lib/api/limits';
 import { count, list, queryWords } from '@/lib/api/parameters';
-
-export const AUDIT_TYPES = ['write', 'reveal'] as const;
+import { AUDIT_TYPES } from '@/lib/api/values/audit';
 
 export const auditRequest = z.object({
   cluster: list,

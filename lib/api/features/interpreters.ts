@@ -186,12 +186,6 @@ export interface ImportRemoval {
   restored: string[];
 }
 
-/** Whether a file of a folder is worth sending to an import. */
-export function isImportable(path: string): boolean {
-  if (/(^|\/)(testdata|actions|\.git)\/|(^|\/)health_test\.yaml$/.test(path)) return false;
-  return /(^|\/)health\.lua$|\.(ya?ml|json)$/i.test(path);
-}
-
 const object = z.custom<Record<string, unknown>>(isRecord, 'must be an object');
 const name = z.string({ error: "is required: a rule's name" });
 const flag = z.stringbool({ error: 'must be true or false' }).default(false);

@@ -1,17 +1,7 @@
 import * as z from 'zod';
 import type { Coverage } from '@/lib/api/coverage';
 import { count, kind, list, required, segment, yesOrNo } from '@/lib/api/parameters';
-
-export const LOG_LIMITS = {
-  containers: 50,
-  lineBytes: 16 * 1024,
-  tailLines: 5000,
-  /** The most cursors that a client may send when it resumes. */
-  cursors: 200,
-  /** The most that a client keeps. */
-  heldLines: 20_000,
-  heldCharacters: 8_000_000,
-} as const;
+import { LOG_LIMITS } from '@/lib/api/values/logs';
 
 const origin = z.object({
   cluster: z.string(),
@@ -65,10 +55,6 @@ export type LogOrigin = z.output<typeof origin>;
 export type LogCursor = z.output<typeof cursor>;
 export type LogsOnceRequest = z.output<typeof logsOnceRequest>;
 export type LogsRequest = z.output<typeof logsRequest>;
-
-export function originKey({ cluster, uid, container }: LogOrigin): string {
-  return JSON.stringify([cluster, uid, container]);
-}
 
 export interface LogLine {
   /** In UTC with nine decimals, so that times compare as text. */

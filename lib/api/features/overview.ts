@@ -3,11 +3,6 @@ import type { Coverage } from '@/lib/api/coverage';
 import { count, list, required, wait } from '@/lib/api/parameters';
 import type { HealthStatus } from '@/lib/api/window';
 
-export const PROBLEMS_PER_PAGE = 200;
-
-/** A list of up to this many is shown newest first. In a longer one, nodes come first. */
-export const FEW_PROBLEMS = 20;
-
 export const overviewRequest = z.object({
   cluster: list,
   namespace: list,
@@ -125,6 +120,3 @@ export interface Overview {
   crdDrift: CrdDrift[];
   coverage: Coverage;
 }
-
-/** The rows that `ClusterHeat.broken` counts. */
-export const BROKEN_QUERY = 'health:degraded,missing,unknown';

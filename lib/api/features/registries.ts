@@ -1,23 +1,7 @@
 import * as z from 'zod';
+import { LABEL_OPERATORS } from '@/lib/api/values/registries';
 import { type KubeObject, isRecord } from '@/lib/kube/object';
-import type { ServedResource } from '@/lib/kube/reference';
 import type { RuleHome } from './interpreters';
-
-export const REGISTRIES: ServedResource = {
-  group: 'search.karmada.io',
-  version: 'v1alpha1',
-  resource: 'resourceregistries',
-  kind: 'ResourceRegistry',
-  namespaced: false,
-};
-
-/** The operators of a Kubernetes LabelSelector, by their names in a selector's text. */
-export const LABEL_OPERATORS = {
-  In: 'in',
-  NotIn: 'notin',
-  Exists: 'exists',
-  DoesNotExist: '!',
-} as const;
 
 export interface Expression {
   key: string;

@@ -1,10 +1,10 @@
-import {
-  REGISTRIES,
-  type CachePreview,
-  type RegistryList,
-  type RegistrySpec,
-  type CachePreviewRequest,
+import type {
+  CachePreview,
+  RegistryList,
+  RegistrySpec,
+  CachePreviewRequest,
 } from '@/lib/api/features/registries';
+import { REGISTRIES } from '@/lib/api/values/registries';
 import type { ChangeSignal } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';

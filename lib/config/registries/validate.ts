@@ -1,4 +1,5 @@
-import { LABEL_OPERATORS, REGISTRIES, type Expression } from '@/lib/api/features/registries';
+import type { Expression } from '@/lib/api/features/registries';
+import { LABEL_OPERATORS, REGISTRIES } from '@/lib/api/values/registries';
 import {
   fieldsProblem,
   headerProblem,

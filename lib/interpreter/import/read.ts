@@ -1,7 +1,8 @@
 import { messageOf } from '@/lib/api/errors';
-import { isImportable, type ImportFile } from '@/lib/api/features/interpreters';
+import type { ImportFile } from '@/lib/api/features/interpreters';
 import { CUSTOMIZATIONS } from '@/lib/api/features/rule';
 import { nearMiss } from '@/lib/api/suggest';
+import { isImportable } from '@/lib/api/values/interpreters';
 import { headerProblem, withLine } from '@/lib/config/shape';
 import { isKubeObject, isRecord, textAt, valueAt } from '@/lib/kube/object';
 import { readManifests, STRICT } from '@/lib/yaml/manifests';

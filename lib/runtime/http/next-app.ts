@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { compressedCopies } from './static-files';
 
 export interface NextApp {
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
@@ -38,5 +39,13 @@ export async function loadNextApp(
   const { log } = console;
   if (!isDevelopment) console.log = () => undefined;
   await app.prepare().finally(() => (console.log = log));
-  return { handle: app.getRequestHandler() };
+  const handle = app.getRequestHandler();
+  if (isDevelopment) return { handle };
+  const preferCompressed = compressedCopies(folder);
+  return {
+    handle(request, response) {
+      preferCompressed(request, response);
+      return handle(request, response);
+    },
+  };
 }

@@ -1,5 +1,5 @@
 import { parseAsInteger, parseAsNativeArrayOf, parseAsString, useQueryStates } from 'nuqs';
-import { useMemo } from 'react';
+import { createContext, type ReactNode, use, useMemo } from 'react';
 import { useClusterNames } from './cluster-name';
 
 /** The clusters and namespaces that are chosen in the top bar. An empty list means all. */
@@ -23,19 +23,30 @@ export function useGoneClusters(): string[] {
   return names.length > 0 ? cluster.filter((name) => !names.includes(name)) : [];
 }
 
+type ScopeState = [Scope, (change: Partial<Scope>) => void];
+
+const ScopeContext = createContext<ScopeState | null>(null);
+
+/** Reads the URL once for the whole page, where nearly every link needs the scope. */
+export function ScopeProvider({ children }: { children: ReactNode }): ReactNode {
+  const [{ cluster, namespace }, setUrl] = useQueryStates(WITH_OFFSET, { history: 'push' });
+  const names = useClusterNames();
+  const state = useMemo(
+    (): ScopeState => [
+      { cluster: cluster.filter((name) => names.length === 0 || names.includes(name)), namespace },
+      (change) => void setUrl({ ...change, offset: null }),
+    ],
+    [cluster, namespace, names, setUrl],
+  );
+  return <ScopeContext value={state}>{children}</ScopeContext>;
+}
+
 /**
  * The scope in the URL, without clusters that have left the fleet. Changing it returns to the first
  * page.
  */
-export function useScope(): [Scope, (change: Partial<Scope>) => void] {
-  const [{ cluster, namespace }, setUrl] = useQueryStates(WITH_OFFSET, { history: 'push' });
-  const names = useClusterNames();
-  const scope = useMemo(
-    () => ({
-      cluster: cluster.filter((name) => names.length === 0 || names.includes(name)),
-      namespace,
-    }),
-    [cluster, namespace, names],
-  );
-  return [scope, (change) => void setUrl({ ...change, offset: null })];
+export function useScope(): ScopeState {
+  const state = use(ScopeContext);
+  if (!state) throw new Error('This component must be inside a ScopeProvider.');
+  return state;
 }

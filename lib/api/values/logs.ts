@@ -1,0 +1,16 @@
+import type { LogOrigin } from '@/lib/api/features/logs';
+
+export const LOG_LIMITS = {
+  containers: 50,
+  lineBytes: 16 * 1024,
+  tailLines: 5000,
+  /** The most cursors that a client may send when it resumes. */
+  cursors: 200,
+  /** The most that a client keeps. */
+  heldLines: 20_000,
+  heldCharacters: 8_000_000,
+} as const;
+
+export function originKey({ cluster, uid, container }: LogOrigin): string {
+  return JSON.stringify([cluster, uid, container]);
+}
