@@ -362,3 +362,17 @@ test('after any writes, repeats, expiry and trimming, a query equals a plain fil
   };
   fc.assert(fc.property(fc.array(step, { minLength: 8 }), check), { numRuns: 15 });
 });
+
+test('gaps follow a transition, an expiry and a purge that come after a read', () => {
+  const { archive, write, find } = open();
+  const gaps = (now) => find(now).gaps.map(({ kinds, from, to }) => [kinds, from, to]);
+  const secrets = (at, isWatched) => ({ watch: ['east', 'secrets'], at, isWatched });
+  write(START, [], [transition(START, true), secrets(START, true)]);
+  expect(gaps(START + MINUTE)).toEqual([]);
+  write(START + MINUTE, [], [secrets(START + MINUTE, false)]);
+  expect(gaps(START + HOUR)).toEqual([[['secrets'], iso(START + MINUTE), null]]);
+  write(START + 25 * HOUR, []);
+  expect(gaps(START + 25 * HOUR)).toEqual([]);
+  archive.purge(START + 25 * HOUR);
+  expect(gaps(START + 25 * HOUR)).toEqual([[undefined, iso(START + HOUR), iso(START + 25 * HOUR)]]);
+});

@@ -73,7 +73,7 @@ export class Archive {
     try {
       atomically(this.sql.database, () => {
         if (!this.isRecovered) this.gaps.recover();
-        if (isExpiring) this.retention.expire(at);
+        if (isExpiring && this.retention.expire(at).hasExpiredWatches) this.gaps.forget();
         this.gaps.note({ at, shards, transitions, losses: [...losses, ...this.lostUntil(at)] });
         this.writer.write(entries, at);
         for (const loss of this.retention.trim()) this.gaps.noteLoss(loss);
@@ -127,6 +127,7 @@ export class Archive {
     });
     this.writer.forget();
     this.retention.forget();
+    this.gaps.forget();
     this.index = new EntryIndex(this.sql);
     this.sql.database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
   }
@@ -139,8 +140,9 @@ export class Archive {
     return this.index;
   }
 
-  /** Another Fleetglass with the same folder may have merged repeats, or deleted any entry. */
+  /** Another Fleetglass with the same folder may have merged repeats, or changed anything else. */
   private followOtherProcess(since: number): void {
+    this.gaps.forget();
     const repeats = 'SELECT id FROM entries WHERE at >= ? AND count > 1';
     for (const { id } of this.sql.all<{ id: number }>(repeats, since - FOLD_MS))
       this.index.invalidate(id);

@@ -1,7 +1,6 @@
 import type { Gap } from '@/lib/api/features/changes';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import type { Delivery, Loss, ArchiveQuery } from '@/lib/history/protocol';
-import { groupByKey } from '@/lib/kube/group-by';
 import { kindId } from '@/lib/kube/reference';
 import { compareText } from '@/lib/kube/text';
 import type { Statements } from './statements';
@@ -32,15 +31,25 @@ const endOf = ({ ended }: Pick<Span, 'ended'>): number => ended ?? Number.MAX_SA
  * or a machine that was off, leaves its gap with nothing having to be written.
  */
 export class GapStore {
+  /** By cluster and kind, in order. Every read needs them all, and they seldom change. */
+  private watches: Map<string, Map<string, Span[]>> | undefined;
+
   constructor(private readonly sql: Statements) {}
+
+  /** The watches were changed by something other than this class. */
+  forget(): void {
+    this.watches = undefined;
+  }
 
   /** Ends the watches that an earlier process left open, at the time of its last heartbeat. */
   recover(): void {
+    this.forget();
     this.sql.run(`UPDATE watches SET ended = max(began, coalesce((SELECT at FROM pulse), 0))
       WHERE ended IS NULL`);
   }
 
   note({ at, shards, transitions, losses }: Omit<Delivery, 'detectedChanges'>): void {
+    if (transitions.length > 0) this.forget();
     for (const { watch, at: time, isWatched } of transitions) {
       const end =
         'UPDATE watches SET ended = max(began, ?) WHERE cluster = ? AND kind = ? AND ended IS NULL';
@@ -67,23 +76,22 @@ export class GapStore {
     const { clusters, kind, until } = question;
     const bounds = [from, until ?? Number.MAX_SAFE_INTEGER];
     const within = '(ended IS NULL OR ended >= ?) AND began <= ?';
-    const query = `SELECT * FROM watches WHERE ? IN ('', kind) AND ${within} ORDER BY began`;
-    const spans = this.sql.all<Span & { kind: string }>(query, kind, ...bounds);
-    const watched = groupByKey(spans, (span) => `${span.kind} ${span.cluster}`);
-    const recorded = this.recordedKinds(kind ? [] : clusters);
+    const watches = (this.watches ??= this.readWatches());
     const isInView = kindsInView(question, ownedKinds);
     const found = clusters.flatMap((cluster): Missed[] => {
+      const byKind = watches.get(cluster) ?? new Map<string, Span[]>();
       const gapsOf = (one: string): Missed[] =>
-        between(watched.get(`${one} ${cluster}`) ?? [], from, until).map((span) => {
-          return { ...span, cluster, cause: NOT_WATCHED };
-        });
+        between(cluster, byKind.get(one) ?? [], from, until);
       const whole = gapsOf(kind);
       if (kind) return whole;
-      const kinds = new Set([...question.defaultKinds, ...(recorded.get(cluster) ?? [])]);
-      const own = [...kinds]
-        .filter(isInView)
-        .flatMap((one) => gapsOf(one).map((gap) => ({ ...gap, kinds: [one] })));
-      return [...whole, ...byKinds(own.filter((gap) => !whole.some((all) => covers(all, gap))))];
+      const own: Missed[] = [];
+      for (const one of new Set([...question.defaultKinds, ...byKind.keys()])) {
+        if (one === '' || !isInView(one)) continue;
+        for (const gap of gapsOf(one)) {
+          if (!whole.some((all) => covers(all, gap))) own.push({ ...gap, kinds: [one] });
+        }
+      }
+      return [...whole, ...byKinds(own)];
     });
     for (const loss of this.sql.all<Missed>(`SELECT * FROM losses WHERE ${within}`, ...bounds)) {
       const hit = clusters.filter((name) => loss.cluster === '' || loss.cluster === name);
@@ -94,26 +102,29 @@ export class GapStore {
     return grouped(found);
   }
 
-  /** The kinds that each cluster has had watched, as far back as history goes. */
-  private recordedKinds(clusters: string[]): Map<string, string[]> {
-    const kinds = new Map(clusters.map((cluster): [string, string[]] => [cluster, []]));
-    if (clusters.length === 0) return kinds;
-    const query = "SELECT DISTINCT kind, cluster FROM watches WHERE kind <> ''";
-    for (const { kind, cluster } of this.sql.all<{ kind: string; cluster: string }>(query))
-      kinds.get(cluster)?.push(kind);
-    return kinds;
+  private readWatches(): Map<string, Map<string, Span[]>> {
+    const watches = new Map<string, Map<string, Span[]>>();
+    const query = 'SELECT * FROM watches ORDER BY kind, cluster, began';
+    for (const span of this.sql.all<Span & { kind: string }>(query)) {
+      const byKind = watches.get(span.cluster) ?? new Map<string, Span[]>();
+      watches.set(span.cluster, byKind);
+      if (!byKind.get(span.kind)?.push(span)) byKind.set(span.kind, [span]);
+    }
+    return watches;
   }
 }
 
 /** The times from `from` to `to` that lie in none of the watches, which are in order. */
-function between(watches: Span[], from: number, to: number | undefined): Omit<Span, 'cluster'>[] {
-  const gaps: Omit<Span, 'cluster'>[] = [];
+function between(cluster: string, watches: Span[], from: number, to: number | undefined): Missed[] {
+  const gaps: Missed[] = [];
+  const cause = NOT_WATCHED;
   let reached = from;
   for (const { began, ended } of watches) {
-    if (began > reached) gaps.push({ began: reached, ended: began });
+    if (began > (to ?? Infinity)) break;
+    if (began > reached) gaps.push({ cluster, began: reached, ended: began, cause });
     reached = Math.max(reached, ended ?? Infinity);
   }
-  if (reached < (to ?? Infinity)) gaps.push({ began: reached, ended: to ?? null });
+  if (reached < (to ?? Infinity)) gaps.push({ cluster, began: reached, ended: to ?? null, cause });
   return gaps;
 }
 

@@ -31,14 +31,15 @@ export class Retention {
     this.usage = undefined;
   }
 
-  expire(now: number): void {
+  expire(now: number): { hasExpiredWatches: boolean } {
     const horizon = now - this.options.maxAgeMs;
     const old =
       'SELECT cluster, sum(bytes) AS bytes FROM entries INDEXED BY entries_by_time WHERE at < ? GROUP BY cluster';
     for (const { cluster, bytes } of this.sql.all<Usage>(old, horizon)) this.grow(cluster, -bytes);
     this.sql.run('DELETE FROM entries WHERE at < ?', horizon);
-    this.sql.run('DELETE FROM watches WHERE ended < ?', horizon);
     this.sql.run('DELETE FROM losses WHERE ended < ?', horizon);
+    const { changes } = this.sql.run('DELETE FROM watches WHERE ended < ?', horizon);
+    return { hasExpiredWatches: changes > 0 };
   }
 
   /**

@@ -6,7 +6,7 @@ import type { LeafChange } from '@/lib/kube/diff/leaf-changes';
 import { stringifyLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import { keptOf, statusChanges, statusOf, storedFields, writtenChanges, writtenOf } from './fields';
-import { managerOf } from './manager';
+import { managerOf, statusManagerOf } from './manager';
 import { bodyReader, type ObjectText } from './object-text';
 import { hiddenChanges, withKeysInWords } from './secret-values';
 
@@ -153,6 +153,6 @@ function transitionOf(
     fields: [...own, ...fields],
     moreFields,
     repeatKey,
-    manager: managerOf(() => before.withMetadata(), after.withMetadata(), written),
+    manager: statusManagerOf(before, after, written),
   };
 }

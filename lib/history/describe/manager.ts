@@ -1,5 +1,6 @@
 import type { Step } from '@/lib/kube/diff/leaf-changes';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
+import type { ObjectText } from './object-text';
 
 function entriesOf(object: KubeObject | undefined): unknown[] {
   const entries = valueAt(object, 'metadata', 'managedFields');
@@ -33,11 +34,7 @@ export function managerOf(
   after: KubeObject,
   written: Step[][],
 ): string | null {
-  const owners = entriesOf(after).filter((entry) => {
-    const set = valueAt(entry, 'fieldsV1');
-    return written.some((steps) => owns(set, steps));
-  });
-  const nameOf = (entry: unknown): string | null => textAt(entry, 'manager') || null;
+  const owners = entriesOf(after).filter((entry) => ownsAny(entry, written));
   if (owners.length === 1) return nameOf(owners[0]);
 
   const earlier = new Set(entriesOf(readBefore?.()).map(identityOf));
@@ -49,6 +46,24 @@ export function managerOf(
       +isFresh(b) - +isFresh(a) || (readBefore ? timeOf(b) - timeOf(a) : timeOf(a) - timeOf(b)),
   );
   return nameOf(ranked[0]);
+}
+
+/** `managerOf` for fields of the status. It mostly needs to parse just one entry of `managedFields`. */
+export function statusManagerOf(
+  before: ObjectText,
+  after: ObjectText,
+  written: Step[][],
+): string | null {
+  const entry = after.soleStatusEntry();
+  if (ownsAny(entry, written)) return nameOf(entry);
+  return managerOf(() => before.withMetadata(), after.withMetadata(), written);
+}
+
+const nameOf = (entry: unknown): string | null => textAt(entry, 'manager') || null;
+
+function ownsAny(entry: unknown, written: Step[][]): boolean {
+  const set = valueAt(entry, 'fieldsV1');
+  return written.some((steps) => owns(set, steps));
 }
 
 function owns(set: unknown, [step, ...rest]: Step[]): boolean {

@@ -4,6 +4,9 @@ import { unpackBlock, type Block, type Body } from '@/lib/storage/bodies/block';
 
 const SPEC = Buffer.from(',"spec":{');
 const STATUS = Buffer.from(',"status":{');
+const STATUS_FIELDS = Buffer.from('"f:status":');
+const ENTRY_START = Buffer.from('{"manager":');
+const ENTRY_END = Buffer.from(',"subresource":"status"}');
 
 /**
  * An object's JSON, of which only the part that is needed is parsed. A part is cut out at a key. If
@@ -21,6 +24,21 @@ export class ObjectText {
     const end = this.json.indexOf(SPEC);
     const head = end > 0 && parsedIfValid(`${this.json.toString('utf8', 0, end)}}`);
     return isKubeObject(head) ? head : this.whole();
+  }
+
+  /**
+   * The one entry of `managedFields` that has fields of the status. Undefined if there are several,
+   * or if it is not written as an API server writes it for a built-in kind.
+   */
+  soleStatusEntry(): unknown {
+    const head = this.json.subarray(0, Math.max(0, this.json.indexOf(SPEC)));
+    const at = head.indexOf(STATUS_FIELDS);
+    if (at < 0) return undefined;
+    const start = head.lastIndexOf(ENTRY_START, at);
+    const end = head.indexOf(ENTRY_END, at) + ENTRY_END.length;
+    // The set of a condition's fields has this key too, so only those outside the entry count.
+    if (start < 0 || end < at || head.includes(STATUS_FIELDS, end)) return undefined;
+    return parsedIfValid(head.toString('utf8', start, end));
   }
 
   status(): unknown {
