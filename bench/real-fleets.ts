@@ -2,6 +2,7 @@ import { withRealFleet } from './fleet';
 import { withFleetglass } from './fleetglass';
 import { REAL_FLEET, SMALL_CLUSTERS } from './generator/real/model';
 import { measureIdle } from './measures/idle';
+import { measureRecording } from './measures/mass-failure';
 import { measureClients } from './measures/overload';
 import { measurePages, measureTabs } from './measures/pages';
 import { measureBadDay } from './measures/real/bad-day';
@@ -21,6 +22,7 @@ const STEPS = [
   'pages',
   'bad-day',
   'tabs',
+  'recording',
   'outage',
 ] as const;
 
@@ -53,6 +55,7 @@ export function measureRealFleet(
       if (wants('bad-day') && wants('kubectl'))
         await measureKubectl(fleet, fleetglass, note, ' after that');
       if (wants('tabs')) await measureTabs(fleet, fleetglass, note);
+      if (wants('recording')) await measureRecording(fleet, fleetglass, note);
       if (wants('outage')) await measureOutage(fleet, fleetglass, note);
       await checkRealObjects(fleet, fleetglass);
     }),

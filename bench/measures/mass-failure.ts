@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { withFleetglass } from '@/bench/fleetglass';
-import type { Note } from '@/bench/report';
+import type { RealFleet } from '@/bench/fleet';
+import { withFleetglass, type Fleetglass } from '@/bench/fleetglass';
+import { milliseconds, seconds, type Note } from '@/bench/report';
+import { percentile, timed } from '@/bench/statistics';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import type { ChangeList } from '@/lib/api/features/changes';
 import { startSimulatedCluster, type SimulatedCluster } from '@/lib/demo/simulator';
@@ -9,6 +11,9 @@ import { startSimulatedCluster, type SimulatedCluster } from '@/lib/demo/simulat
 const CLUSTERS = 40;
 const PODS_PER_CLUSTER = 2500;
 const FAILING_MS = 20_000;
+
+const READ_EVERY_MS = 250;
+const QUIET_MS = 3000;
 
 function putPod(cluster: SimulatedCluster, index: number, isReady: boolean): void {
   const owner = `app-${index % 100}-5d9c`;
@@ -91,4 +96,36 @@ export async function measureMassFailure(note: Note): Promise<void> {
     );
     note('… entries in all', `${total} of ${2 * failing * CLUSTERS + CLUSTERS}`);
   }).finally(() => lifetime.abort());
+}
+
+/** What history records of a mass failure and of a rollout, how soon, and how it reads meanwhile. */
+export async function measureRecording(
+  fleet: RealFleet,
+  fleetglass: Fleetglass,
+  note: Note,
+): Promise<void> {
+  async function observe(title: string, change: () => Promise<unknown>): Promise<void> {
+    const since = new Date().toISOString();
+    const start = performance.now();
+    let isChanging = true;
+    const changing = change().finally(() => (isChanging = false));
+    const times: number[] = [];
+    let list: ChangeList | undefined;
+    let grewAt = start;
+    for (; isChanging || performance.now() - grewAt < QUIET_MS; await setTimeout(READ_EVERY_MS)) {
+      const [next, time] = await timed(() => fleetglass.get<ChangeList>('/api/changes', { since }));
+      if (next.total !== list?.total) grewAt = performance.now();
+      if (isChanging) times.push(time);
+      list = next;
+    }
+    await changing;
+    const historyDrops = list!.gaps.filter(({ cause }) => cause !== 'not watched').length;
+    note(`History of ${title}: entries`, list!.total.toLocaleString('en'));
+    note(`History of ${title}: gaps from dropped entries`, `${historyDrops}`, { historyDrops });
+    note(`History of ${title}: all stored after`, seconds((grewAt - start) / 1000));
+    note(`History of ${title}: a read meanwhile, median`, milliseconds(percentile(times, 0.5)));
+    note(`History of ${title}: a read meanwhile, p95`, milliseconds(percentile(times, 0.95)));
+  }
+  await observe('the rollout', () => fleet.call('rollOut', 10, FAILING_MS / 1000));
+  await observe('the failure', () => fleet.call('setCrashing', 3, FAILING_MS / 1000));
 }
