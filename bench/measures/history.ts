@@ -115,9 +115,9 @@ function fill(file: string): void {
   database.close();
 }
 
-async function medianOf(request: () => Promise<unknown>): Promise<number> {
+async function medianOf(request: (run: number) => Promise<unknown>): Promise<number> {
   const times = [];
-  for (let run = 0; run < REPEATS; run++) times.push((await timed(request))[1]);
+  for (let run = 0; run < REPEATS; run++) times.push((await timed(() => request(run)))[1]);
   return percentile(times, 0.5);
 }
 
@@ -157,9 +157,11 @@ export async function measureHistory(note: Note): Promise<void> {
     for (const who of ['admin', 'tenant'] as const) {
       for (const [at, [title, query]] of QUESTIONS.entries()) {
         await untilDecided(users[who]);
-        const ask = () => users[who].get<ChangeList>('/api/changes', query);
+        // Each request differs, so that none is answered with another's result.
+        const ask = (run: number) =>
+          users[who].get<ChangeList>('/api/changes', { ...query, limit: 100 + run });
         const time = await medianOf(ask);
-        assert.equal((await ask()).total, totals[at]![who], title);
+        assert.equal((await ask(0)).total, totals[at]![who], title);
         const row = `Changes${who === 'tenant' ? ' with 10 namespaces a cluster' : ''}: ${title}`;
         note(
           row,
