@@ -4,7 +4,7 @@ import { parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
 import { REQUEST_ID } from '@/lib/runtime/http/request-log';
 import type { OperationName } from '@/lib/runtime/operations';
 import { getRuntime } from '@/lib/runtime/singleton';
-import { RESPONDERS, NO_STORE } from './responses';
+import { allowCompression, RESPONDERS, NO_STORE } from './responses';
 
 export interface RouteOptions {
   /** If its input has `watch`, it answers with a stream of the operation's topic. */
@@ -31,10 +31,18 @@ export function route(name: OperationName, options: RouteOptions = {}): Route {
       operation.authorize(context.caller);
       const given = await inputOf(request);
       const input = operation.parse(isRecord(given) ? { ...given, ...(await params) } : given);
-      const response =
-        options.isWatchable && isRecord(input) && input.watch
-          ? RESPONDERS.events(await runtime.streams.ofOne({ topic: name, request: given }, context))
-          : RESPONDERS[operation.format]((await operation.run(input, context)) as never);
+      const run = (): Promise<unknown> => operation.run(input, context);
+      let response: Response;
+      if (options.isWatchable && isRecord(input) && input.watch) {
+        response = RESPONDERS.events(
+          await runtime.streams.ofOne({ topic: name, request: given }, context),
+        );
+      } else if (operation.isShared) {
+        response = RESPONDERS['json-text'](
+          await runtime.sharedAnswers.json({ ...authenticated, operation: name, input }, run),
+        );
+      } else response = RESPONDERS[operation.format]((await run()) as never);
+      allowCompression(request, response);
       await runtime.spreadSaved();
       if (request.method !== 'HEAD') return response;
       // Next.js would neither read nor cancel this body, and a stream would stay open for good.

@@ -65,3 +65,14 @@ function unbuffered(body: ReadableStream, format: Format): Response {
     },
   });
 }
+
+/**
+ * Lets Next.js compress a stream of events, which it flushes after each. A proxy does not compress
+ * that again, and so cannot hold it back.
+ */
+export function allowCompression(request: Request, { headers }: Response): void {
+  const isStream = headers.get('content-type')?.startsWith(MEDIA_TYPES.events);
+  if (isStream && /\bgzip\b/.test(request.headers.get('accept-encoding') ?? '')) {
+    headers.set('cache-control', 'no-store, no-cache');
+  }
+}

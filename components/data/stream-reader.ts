@@ -1,6 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { applyDelta } from '@/lib/api/delta';
 import type { ErrorDetail } from '@/lib/api/errors';
+import { applyPatch } from '@/lib/api/patch';
 import { HEARTBEAT_MS, type StreamPayload, type SubscriptionEvent } from '@/lib/api/stream';
 import { isWindow } from '@/lib/api/window';
 import type { LogBuffer } from '@/lib/formats/log-buffer';
@@ -30,7 +31,7 @@ export class SilenceError extends Error {}
 /** The server closed the stream cleanly, as it does when a sign-in is due for renewal. */
 export class ClosedError extends Error {}
 
-const EVENTS: SubscriptionEvent['event'][] = ['snapshot', 'delta', 'lines', 'failure'];
+const EVENTS: SubscriptionEvent['event'][] = ['snapshot', 'delta', 'patch', 'lines', 'failure'];
 
 function advance(
   state: TopicState | undefined,
@@ -47,6 +48,7 @@ function advance(
     if (data.code === 'forbidden') buffer?.clear();
     return { failure: data };
   }
+  if (event === 'patch') return { value: applyPatch(state?.value, data) as object };
   if (!state?.value || !isWindow(state.value)) throw new Error('A delta came before its snapshot.');
   return { value: applyDelta(state.value, data) };
 }
@@ -89,7 +91,11 @@ export async function readStream(
   signal.addEventListener('abort', abort);
   let watchdog = expectWithin(FIRST_BYTE_MS);
   try {
-    const { body } = await postJson('/api/stream', { subscriptions: topics }, request.signal);
+    const { body } = await postJson(
+      '/api/stream',
+      { subscriptions: topics, patches: true },
+      request.signal,
+    );
     const reader = body?.getReader();
     const decoder = new TextDecoder();
     for (;;) {

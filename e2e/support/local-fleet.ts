@@ -94,7 +94,7 @@ export class LocalFleet {
     const paused = new Map<string, string>();
     const serve = (port: Port, until: AbortSignal): void => serveIngest(port, until, network);
     const spawn = (): Thread => this.threads[this.threads.push(spawnInThread(serve)) - 1]!;
-    this.ingest = new Ingest({ spawn, mostThreads: 1, onDeath() {}, clock: network.clock, signal });
+    this.ingest = new Ingest({ spawn, mostThreads: 2, onDeath() {}, clock: network.clock, signal });
     this.timings = { ...QUICK, ...timings };
     this.fleet = new Fleet({
       network,

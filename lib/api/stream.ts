@@ -1,6 +1,7 @@
 import type { WindowDelta } from './delta';
 import type { ErrorDetail } from './errors';
 import type { LogBatch } from './features/logs';
+import type { Patch } from './patch';
 
 /** An open stream sends a comment line at least this often, so silence means a broken connection. */
 export const HEARTBEAT_MS = 10_000;
@@ -12,6 +13,7 @@ export const HEARTBEAT_MS = 10_000;
 export type SubscriptionEvent =
   | { event: 'snapshot'; data: object }
   | { event: 'delta'; data: WindowDelta }
+  | { event: 'patch'; data: Patch }
   | { event: 'lines'; data: LogBatch }
   | { event: 'failure'; data: ErrorDetail };
 

@@ -12,6 +12,7 @@ import { readReleases, RELEASE_PARTS } from './releases/grid';
 export const compare = operation({
   summary: 'One object across clusters, grouped into identical variants.',
   input: compareOnceRequest,
+  isShared: true,
   parts: {
     autoscaled: readPart((request: CompareRequest, { permissions }, { readers }: Services) =>
       autoscaledIn(readers, request, permissions),
@@ -32,6 +33,7 @@ export const compare = operation({
 export const releases = operation({
   summary: 'Workloads by clusters, laggards first.',
   input: releasesRequest,
+  isShared: true,
   parts: RELEASE_PARTS,
   run: readReleases,
   topic: {},

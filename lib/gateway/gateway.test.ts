@@ -232,3 +232,37 @@ test('a write is answered only once the next list has it', async () => {
   const { json: written } = await gateway.fetch(CART, patch);
   expect((await gateway.get(PODS, { labelSelector: 'on' })).items).toEqual([written]);
 });
+
+const AS_TABLE = { accept: 'application/json;as=Table;g=meta.k8s.io;v=v1' };
+const BY_KUBECTL = { ...AS_TABLE, 'kubectl-command': 'kubectl get' };
+
+test('kubectl get is sent only the metadata that it prints, and any other client all of it', async () => {
+  const { gateway } = await start({ a: [] }, ({ a }) => {
+    a.put('pods', pod('cart', { labels: { app: 'cart' }, annotations: { note: 'kept' } }));
+  });
+  const rowOf = async (path, headers) => (await gateway.fetch(path, { headers })).json.rows[0];
+  const whole = await rowOf(PODS, AS_TABLE);
+  const brief = await rowOf(PODS, BY_KUBECTL);
+  expect(whole.object.metadata).toEqual((await gateway.get(CART)).metadata);
+  expect(brief.object.metadata).toEqual({
+    name: 'cart',
+    namespace: 'default',
+    labels: { app: 'cart' },
+  });
+  expect(await rowOf(`${PODS}?includeObject=Metadata`, BY_KUBECTL)).toEqual(whole);
+  // The cells of one object are worked out from its JSON, and those of a list from its row.
+  const { cells } = await rowOf(CART, AS_TABLE);
+  expect([whole.cells, brief.cells]).toEqual([cells, cells]);
+});
+
+test('a later page of a Table shows an object as it was, though its row has changed', async () => {
+  const { a, gateway } = await start({ a: ['a1', 'a2'] });
+  const page = async (query) =>
+    (await gateway.fetch(`${PODS}?${query}`, { headers: BY_KUBECTL })).json;
+  const { rows } = await page('');
+  const first = await page('limit=1');
+  a.put('pods', { ...pod('a2'), spec: { nodeName: 'moved', containers: [] } });
+  await eventually(async () => (await page('')).rows[1].cells).toContain('moved');
+  const second = await page(`limit=1&continue=${first.metadata.continue}`);
+  expect(second.rows[0].cells.slice(-4)).toEqual(rows[1].cells.slice(-4));
+});

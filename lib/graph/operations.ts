@@ -24,6 +24,7 @@ interface GraphServices extends Services {
 export const graph = operation({
   summary: 'The owners, children and other relations of one object.',
   input: objectRequest,
+  isShared: true,
   parts: {
     lookUp: readPart(
       (request: { cluster: string; lookups: Lookup[] }, { permissions }, { readers }: Services) =>

@@ -26,6 +26,7 @@ const MAX_AGE_MS = 10_000;
 export const changes = operation({
   summary: 'The timeline of changes, newest first.',
   input: changesRequest,
+  isShared: true,
   parts: {
     page: readPart((request: PartRequest, { permissions }, { ownChanges }: HistoryServices) =>
       ownChanges.read(request, permissions),

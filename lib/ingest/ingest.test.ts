@@ -31,3 +31,16 @@ test('a commit that outlives its thread does not cost its successor any rows', a
   await eventually(() => local.states('pods')).toEqual(['live']);
   expect((await local.read('pods')).total).toBe(3000);
 });
+
+test("many clusters are divided among the threads, and one thread's death leaves the other's clusters live", async () => {
+  const names = [...'abcdef'];
+  const local = new MemoryFleet(names.map((name) => withPods(name, 1)));
+  await eventually(() => local.states('pods')).toEqual(names.map(() => 'live'));
+  expect(local.threads).toHaveLength(2);
+  local.threads[1].terminate();
+  await Promise.resolve();
+  const { clusters } = local.fleet.caches.find('pods').coverage(names);
+  expect(clusters.filter(({ state }) => state === 'live')).toHaveLength(3);
+  await eventually(() => local.states('pods')).toEqual(names.map(() => 'live'));
+  expect((await local.read('pods')).total).toBe(6);
+});

@@ -39,3 +39,12 @@ test("a 429 for one kind holds back the cluster's other lists", async () => {
   await eventually(() => local.states('configmaps')).toEqual(['live']);
   expect(askedAt.configmaps - askedAt.secrets).toBeGreaterThanOrEqual(2000);
 });
+
+test('of several kinds that are being looked at, ReplicaSets are listed last', async () => {
+  const cluster = withPods('a', 1);
+  const local = new MemoryFleet([cluster]);
+  await Promise.all(['nodes', 'pods', 'events', 'replicasets'].map((kind) => local.read(kind)));
+  await eventually(() => local.report('a').state).toBe('live');
+  const resources = listsOf(cluster).map(({ path }) => path.split('/').at(-1));
+  expect(resources.slice(0, 4)).toEqual(['pods', 'nodes', 'events', 'replicasets']);
+});

@@ -20,7 +20,7 @@ test('a kind that is polled gets its turn while the kinds on screen are polled w
         yield { changes: [], skipped: [], version: '1' };
       },
     };
-    const source = paced(unpaced, scheduler, lane, kind);
+    const source = paced(unpaced, scheduler, lane, { kind, order: 0 });
     while (!signal.aborted) for await (const batch of source.list(signal)) void batch;
   }
   for (const kind of [...onScreen, 'cronjobs']) poll(kind).catch(() => undefined);

@@ -6,8 +6,8 @@ import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { RowBatch } from '@/lib/storage/row-batch';
 import type { InformerProgress } from './protocol';
 
-/** Long enough to fill a block under heavy churn, and short beside a frame of 100 ms. */
-const GATHER_MS = 25;
+/** Long enough to fill a block under heavy churn, and short beside a frame. */
+const GATHER_MS = 15;
 
 /** A whole number of blocks. */
 export const ROWS_PER_BATCH = 512;

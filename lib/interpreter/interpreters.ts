@@ -33,6 +33,8 @@ import { previewRule } from './workbench/preview';
 import { tryScript } from './workbench/trial';
 
 export interface InterpreterOptions {
+  /** How many threads may evaluate saved rules at once. */
+  threads?: number;
   fleet: Pick<Fleet, 'caches' | 'changes' | 'clock' | 'facts' | 'policy'>;
   readers: Readers;
   store: RuleStore;
@@ -57,7 +59,7 @@ export class Interpreters {
 
   constructor(private readonly options: InterpreterOptions) {
     const { fleet, store, spawn, signal } = options;
-    this.runner = new Runner(spawn, fleet.clock, signal);
+    this.runner = new Runner(spawn, fleet.clock, signal, options.threads);
     this.drafts = new Sandbox(spawn, fleet.clock, signal);
     this.manager = new ConfigManager(store.source, () => this.followRules(), fleet.clock, signal);
     this.book = new RuleBook(store, this.manager, fleet.clock, (name) => this.resume(name));

@@ -15,6 +15,7 @@ export interface AuditTrail {
 /** An operation with its services, as the web routes and the streams call it. */
 export interface BoundOperation {
   readonly format: Format;
+  readonly isShared: boolean;
   /** Throws unless this caller may call it. */
   authorize(caller: Caller): void;
   /** The input as `run` takes it. Throws an error that names the parameter at fault. */
@@ -74,6 +75,7 @@ function bindOperation<Given extends Services & { audit: AuditTrail }>(
 
   return {
     format: declared.format ?? 'json',
+    isShared: declared.isShared ?? false,
     authorize,
     parse: (given) => check(declared.input, given),
     run,

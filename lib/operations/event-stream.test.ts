@@ -12,7 +12,7 @@ function windowOf(frame, columns = []) {
 
 test('a stalled reader is sent few frames, and on waking still reaches the present', async () => {
   const lifetime = new AbortController();
-  const stream = new EventStream(false, new ManualClock(), lifetime);
+  const stream = new EventStream({}, new ManualClock(), lifetime);
   for (let frame = 1; frame <= 1000; frame++) stream.sink(0).update(windowOf(frame));
   const seen = collectEvents(stream.body);
   await expect.poll(() => seen.window).toEqual(windowOf(1000));
@@ -25,8 +25,8 @@ test('an idle stream sends heartbeats, and one that nobody reads is closed', asy
   const clock = new ManualClock();
   const idle = new AbortController();
   const stalled = new AbortController();
-  const seen = collectEvents(new EventStream(false, clock, idle).body);
-  const unread = new EventStream(false, clock, stalled);
+  const seen = collectEvents(new EventStream({}, clock, idle).body);
+  const unread = new EventStream({}, clock, stalled);
   for (let frame = 1; frame <= 20; frame++) unread.sink(0).update(windowOf(frame));
   await clock.advance(6 * HEARTBEAT_MS);
   expect(seen.comments).toEqual(['open', ...Array(6).fill('heartbeat')]);
@@ -37,7 +37,7 @@ test('an idle stream sends heartbeats, and one that nobody reads is closed', asy
 
 test('an unchanged window sends nothing, and other columns send a new snapshot', async () => {
   const lifetime = new AbortController();
-  const stream = new EventStream(false, new ManualClock(), lifetime);
+  const stream = new EventStream({}, new ManualClock(), lifetime);
   const seen = collectEvents(stream.body);
   for (const window of [windowOf(1), windowOf(1), windowOf(2), windowOf(2, [{ id: 'new' }])])
     stream.sink(0).update(window);
@@ -49,4 +49,17 @@ test('an unchanged window sends nothing, and other columns send a new snapshot',
     'snapshot',
     'failure',
   ]);
+});
+
+test.each([
+  [false, ['snapshot', 'snapshot']],
+  [true, ['snapshot', 'patch']],
+])('with sendsPatches %s, an answer that changes is sent as %j', async (sendsPatches, events) => {
+  const lifetime = new AbortController();
+  const stream = new EventStream({ sendsPatches }, new ManualClock(), lifetime);
+  const seen = collectEvents(stream.body);
+  for (const total of [1, 2]) stream.sink(0).update({ total, items: ['a'] });
+  lifetime.abort();
+  await expect.poll(() => seen.hasEnded).toBe(true);
+  expect(seen.events.map(({ event }) => event)).toEqual(events);
 });

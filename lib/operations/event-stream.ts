@@ -1,4 +1,5 @@
 import { diffWindows } from '@/lib/api/delta';
+import { diffJson } from '@/lib/api/patch';
 import { HEARTBEAT_MS, type SubscriptionEvent } from '@/lib/api/stream';
 import { isWindow } from '@/lib/api/window';
 import type { Clock } from '@/lib/async/clock';
@@ -9,6 +10,12 @@ import type { Sink } from './operation';
 interface Encoded {
   event: SubscriptionEvent['event'];
   json: string;
+}
+
+export interface EventStreamOptions {
+  /** Each event's data says which subscription it belongs to. */
+  isMultiplexed?: boolean;
+  sendsPatches?: boolean;
 }
 
 /** Nothing more is written while this much waits for the reader. */
@@ -31,9 +38,8 @@ export class EventStream {
   private readonly due = new Map<number, object>();
   private isOpen = true;
 
-  /** With `isMultiplexed`, each event's data says which subscription it belongs to. */
   constructor(
-    private readonly isMultiplexed: boolean,
+    private readonly options: EventStreamOptions,
     clock: Clock,
     private readonly lifetime: AbortController,
   ) {
@@ -75,7 +81,7 @@ export class EventStream {
       fail: (error) => {
         this.due.delete(id);
         this.send(id, { event: 'failure', json: JSON.stringify(error) });
-        if (!this.isMultiplexed) this.lifetime.abort();
+        if (!this.options.isMultiplexed) this.lifetime.abort();
       },
     };
   }
@@ -87,15 +93,19 @@ export class EventStream {
   private flush(): void {
     for (const [id, value] of this.due) {
       if (!this.hasRoom) return;
-      const encoded = encodeChange(this.sent.get(id), value);
+      const last = this.sent.get(id);
+      const encoded = encodeChange(
+        this.options.sendsPatches || isWindow(value) ? last : undefined,
+        value,
+      );
       this.due.delete(id);
       this.sent.set(id, value);
-      if (encoded) this.send(id, encoded);
+      if (encoded && value !== last) this.send(id, encoded);
     }
   }
 
   private send(id: number, { event, json }: Encoded): void {
-    const data = this.isMultiplexed ? `{"id":${id},"data":${json}}` : json;
+    const data = this.options.isMultiplexed ? `{"id":${id},"data":${json}}` : json;
     this.write(`event: ${event}\ndata: ${data}\n\n`);
   }
 
@@ -120,6 +130,10 @@ function encodeChange(from: object | undefined, to: object): Encoded | null {
 }
 
 function describeChange(from: object | undefined, to: object): Encoded | null {
+  if (from && !isWindow(to)) {
+    const patch = diffJson(from, to);
+    return patch ? { event: 'patch', json: JSON.stringify(patch) } : null;
+  }
   const isSameTable = from && isWindow(from) && isWindow(to);
   if (!isSameTable || JSON.stringify(from.columns) !== JSON.stringify(to.columns)) {
     return { event: 'snapshot', json: JSON.stringify(to) };

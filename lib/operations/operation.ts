@@ -30,6 +30,8 @@ export interface RequestContext {
   exchange: Exchange;
   /** The body of a PUT, which is a manifest. */
   body(): Promise<string>;
+  /** For a topic whose answer will be another after so many milliseconds, though nothing changes. */
+  expiresIn?(delayMs: number): void;
 }
 
 export interface Call<Declared> extends RequestContext {
@@ -104,6 +106,8 @@ interface Declaration<Schema extends z.ZodType> {
   input: Schema;
   /** Otherwise anyone who has signed in may call it, and its reads obey their permissions. */
   isForAdmins?: boolean;
+  /** It is a costly read that answers JSON, so a user's equal requests that wait together get one answer. */
+  isShared?: boolean;
 }
 
 /** One thing that the API can do. Its route, its stream topic, its OpenAPI entry and its calls to peers all come from this. */

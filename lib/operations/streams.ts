@@ -35,7 +35,7 @@ export class Streams {
   /** A stream of one subscription. An invalid request throws, before anything is sent. */
   async ofOne(subscription: Subscription, context: RequestContext): Promise<ReadableStream> {
     const lifetime = this.admit(context.caller, context.signal);
-    const stream = new EventStream(false, this.clock, lifetime);
+    const stream = new EventStream({}, this.clock, lifetime);
     try {
       await this.subscribe(subscription, { ...context, signal: lifetime.signal }, stream.sink(0));
     } catch (error) {
@@ -46,9 +46,13 @@ export class Streams {
   }
 
   /** A stream of many subscriptions, none of which waits for or fails with another. */
-  ofMany(subscriptions: Subscription[], context: RequestContext): ReadableStream {
+  ofMany(
+    subscriptions: Subscription[],
+    context: RequestContext,
+    sendsPatches = false,
+  ): ReadableStream {
     const lifetime = this.admit(context.caller, context.signal);
-    const stream = new EventStream(true, this.clock, lifetime);
+    const stream = new EventStream({ isMultiplexed: true, sendsPatches }, this.clock, lifetime);
     subscriptions.forEach((subscription, id) => {
       const sink = stream.sink(id);
       this.subscribe(subscription, { ...context, signal: lifetime.signal }, sink).catch((error) =>

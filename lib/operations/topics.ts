@@ -9,6 +9,10 @@ import type { RequestContext, Sink } from './operation';
 
 /** After a run, a topic waits so many times as long as the run took, so a costly one cannot hog the thread. */
 const GAP_FACTOR = 9;
+/** A large answer that keeps changing is sent less often, since each tab has to take it in. */
+const CHARACTERS_PER_MS = 120;
+const LONGEST_GAP_FOR_SIZE_MS = 3000;
+
 /** With the 20 s for which an access review holds, a lost permission shows within 30. */
 const LONGEST_GAP_MS = 5000;
 
@@ -87,13 +91,17 @@ export class Topics {
     try {
       const refreshMs =
         shards.hasPeers && context.caller.user ? PEER_REVIEWS_MS : readers.refreshMs;
-      const maxAgeMs = Math.min(topic.maxAgeMs(input), refreshMs);
       while (!signal.aborted) {
+        let maxAgeMs = Math.min(topic.maxAgeMs(input), refreshMs);
+        const expiresIn = (delayMs: number): void => void (maxAgeMs = Math.min(maxAgeMs, delayMs));
         seen.isChanged = seen.isEdited = false;
         const start = performance.now();
-        publish(shared, (await topic.read(input, context)) as object);
+        const last = shared.latest;
+        publish(shared, (await topic.read(input, { ...context, expiresIn })) as object);
         const earnedMs = Math.min((performance.now() - start) * GAP_FACTOR, LONGEST_GAP_MS);
-        const gapMs = Math.max(topic.gapMs, earnedMs);
+        const sent = last && shared.latest !== last ? shared.latest!.text.length : 0;
+        const sizeMs = Math.min(sent / CHARACTERS_PER_MS, LONGEST_GAP_FOR_SIZE_MS);
+        const gapMs = Math.max(topic.gapMs, earnedMs, sizeMs);
         await waitUntil(() => seen.isEdited, {
           changes: topic.edits,
           timeoutMs: gapMs,

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { Caller } from '@/lib/access/caller';
 import { ApiError } from '@/lib/api/errors';
 import type { MuteRequest } from '@/lib/api/features/overview';
@@ -20,8 +21,14 @@ export interface Mute {
   members?: [hash: string, count: number, until: string][];
 }
 
+/** The same clusters are on most lines. */
+const hashes = new LRUCache<string, string>({
+  max: 4096,
+  memoMethod: (text) => createHash('sha256').update(text).digest('base64url').slice(0, 8),
+});
+
 export function memberHash(...names: string[]): string {
-  return createHash('sha256').update(JSON.stringify(names)).digest('base64url').slice(0, 8);
+  return hashes.memo(JSON.stringify(names));
 }
 
 /** A key carries its members, so a mute covers what its user saw, and nothing that came since. */

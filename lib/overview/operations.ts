@@ -54,6 +54,7 @@ const PARTS = {
 export const overview = operation({
   summary: 'What is broken across the fleet.',
   input: overviewOnceRequest,
+  isShared: true,
   parts: PARTS,
   run: readOverview,
   topic: {
@@ -94,7 +95,8 @@ async function readOverview(
     details.parts.flatMap((part) => part.facts),
     ({ id }) => id,
   );
-  const kindIdOf = (name: string): string | null => readers.directory.ofType('', name)?.id ?? null;
+  const { directory } = readers;
+  const kindIdOf = (name: string): string | null => directory.ofType('', name)?.id ?? null;
   const problems = shown.flatMap(({ id, since, mutedUntil }): Problem[] => {
     const parts = factsById.get(id);
     if (!parts?.some(({ clusters }) => clusters.length > 0)) return [];

@@ -2,6 +2,7 @@ import { isAccountedFor, type Coverage } from '@/lib/api/coverage';
 import type { Cell } from '@/lib/api/window';
 import { parseQuery } from '@/lib/formats/query-syntax';
 import { termFilter } from '@/lib/query/compile/terms';
+import { Expiry } from '@/lib/query/expiry';
 import type { KindReader, Rows } from '@/lib/query/reader';
 import { viewColumnOf } from '@/lib/query/view-column';
 
@@ -21,7 +22,10 @@ export function rowsWhere(reader: KindReader, q: string): Uint32Array {
   if (!byQuery.has(q)) {
     const now = reader.openedAt;
     const columns = reader.schema.columns.map((one) => viewColumnOf(one, now));
-    byQuery.set(q, reader.select(...parseQuery(q).map((term) => termFilter(term, columns, now))));
+    byQuery.set(
+      q,
+      reader.select(...parseQuery(q).map((term) => termFilter(term, columns, new Expiry(now)))),
+    );
   }
   return byQuery.get(q)!;
 }

@@ -82,6 +82,10 @@ export class CacheReader extends TableRows implements LiveReader {
     return JSON.stringify([store.log.epoch, clusters, namespaces, scope.key, share]);
   }
 
+  get moves(): number {
+    return this.table.moves;
+  }
+
   get objectLog(): ChangeLog {
     return this.store.log;
   }

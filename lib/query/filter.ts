@@ -12,6 +12,8 @@ export interface FieldTest {
   only?: readonly string[];
   /** A shortcut: `test` is no more than a match of any of these, with letter case folded. */
   globs?: readonly Glob[];
+  /** A shortcut: no value passes unless, with letter case folded, it has all pieces of one of these. */
+  containing?: readonly Glob[];
   /** A shortcut: every label with this key passes, and no other. */
   labelKey?: string;
 }

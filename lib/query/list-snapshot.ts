@@ -54,13 +54,15 @@ export class ListSnapshot {
     this.places = new Uint8Array(this.size);
     this.sequences = new Float64Array(this.size);
     this.nameBounds = new Uint32Array(this.size + 1);
-    this.names = Buffer.allocUnsafe(slots.reduce((sum, slot) => sum + lengths[slot]!, 0));
+    let nameBytes = 0;
+    for (let index = 0; index < slots.length; index++) nameBytes += lengths[slots[index]!]!;
+    this.names = Buffer.allocUnsafe(nameBytes);
 
     const clusters = table.cluster.codes;
     const namespaces = table.namespace.codes;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
-      const previous = slots[index - 1] ?? -1;
+      const previous = slots[index > 0 ? index - 1 : 0]!;
       const { block, place } = bodies.get(slot);
       this.blocks[index] = block;
       this.places[index] = place;
@@ -73,7 +75,11 @@ export class ListSnapshot {
         this.nameBounds[index]!,
       );
       this.nameBounds[index + 1] = this.nameBounds[index]! + lengths[slot]!;
-      if (clusters[slot] !== clusters[previous] || namespaces[slot] !== namespaces[previous]) {
+      if (
+        index === 0 ||
+        clusters[slot] !== clusters[previous] ||
+        namespaces[slot] !== namespaces[previous]
+      ) {
         const cluster = table.cluster.read(slot)!;
         const namespace = table.namespace.read(slot) ?? '';
         this.groups.push({ cluster, namespace, start: index, end: index });
@@ -126,7 +132,7 @@ function sortBy(
   suffix: string,
 ): Uint32Array {
   const counts = new Uint32Array(dictionary.values.length);
-  for (const slot of slots) counts[codes[slot]!]!++;
+  for (let index = 0; index < slots.length; index++) counts[codes[slots[index]!]!]!++;
   const used = [...counts.keys()].filter((code) => counts[code]);
   const keyOf = (code: number): string => `${dictionary.values[code] ?? ''}${suffix}`;
   let start = 0;
@@ -136,6 +142,7 @@ function sortBy(
     start += count;
   }
   const sorted = new Uint32Array(slots.length);
-  for (const slot of slots) sorted[counts[codes[slot]!]!++] = slot;
+  for (let index = 0; index < slots.length; index++)
+    sorted[counts[codes[slots[index]!]!]!++] = slots[index]!;
   return sorted;
 }

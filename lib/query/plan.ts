@@ -13,6 +13,7 @@ import { columnOfKey, FIELD_OF_KEY, termFilter } from './compile/terms';
 import { globTest, type Filter } from './filter';
 import type { Order } from './order';
 import { labelColumnOf, viewColumnOf, withAge, type ViewColumn } from './view-column';
+import { Expiry } from './expiry';
 
 /** A request made ready to run against one kind, at one moment. */
 export interface Plan {
@@ -93,7 +94,7 @@ export function compilePlan(request: LayoutRequest, schema: KindSchema, now: num
   }
   const filters: Filter[] = [
     ...selectors,
-    ...located('q', () => terms.map((term) => termFilter(term, keys, now))),
+    ...located('q', () => terms.map((term) => termFilter(term, keys, new Expiry(now)))),
   ];
 
   const comparesTime = (term: Term): boolean =>

@@ -42,8 +42,8 @@ export interface Rows {
 
   /** The rows that pass all of the filters, in ascending slots. The array may be shared: do not change it. */
   select(...filters: Filter[]): Uint32Array;
-  /** Those of the slots that pass the filter. It overwrites the array that it is given. */
-  narrow(slots: Uint32Array, filter: Filter): Uint32Array;
+  /** Those of the slots that pass the filter. They are written to `into`, which by default is `slots` itself. */
+  narrow(slots: Uint32Array, filter: Filter, into?: Uint32Array): Uint32Array;
   find(identity: ObjectIdentity): number | undefined;
   /** The rows that have these ranks in an order, unsorted. It sorts none of the others. */
   pick(order: Order, slots: Uint32Array, from: number, to: number): number[];
@@ -92,6 +92,8 @@ export interface LiveReader extends KindReader {
   /** These two have the changes of all rows. Pass each through `isVisible`. */
   readonly objectLog: ChangeLog;
   readonly rowLog: ChangeLog;
+  /** How often rows have been moved to other slots. */
+  readonly moves: number;
   isVisible(row: RowPlace): boolean;
   /** Whether a slot that was held has a visible row now. */
   has(slot: number): boolean;

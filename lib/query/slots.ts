@@ -1,14 +1,14 @@
 import type { Rows } from './reader';
 
-/** The slots without those of `removed`, which must be a subsequence of them. It overwrites `slots`. */
-export function without(slots: Uint32Array, removed: Uint32Array): Uint32Array {
+/** The slots without those of `removed`, which must be a subsequence of them. They are written to `into`. */
+export function without(slots: Uint32Array, removed: Uint32Array, into = slots): Uint32Array {
   let kept = 0;
   let next = 0;
   for (let index = 0; index < slots.length; index++) {
     if (next < removed.length && slots[index] === removed[next]) next++;
-    else slots[kept++] = slots[index]!;
+    else into[kept++] = slots[index]!;
   }
-  return slots.subarray(0, kept);
+  return into.subarray(0, kept);
 }
 
 export function ranksBetween(from: number, to: number, stride: number): number[] {

@@ -59,8 +59,8 @@ export class TableRows implements Rows {
     return filters.length === 0 ? slots : matchingSlots(table, { type: 'all', filters }, slots);
   }
 
-  narrow(slots: Uint32Array, filter: Filter): Uint32Array {
-    return scan(this.table, filter, slots);
+  narrow(slots: Uint32Array, filter: Filter, into = slots): Uint32Array {
+    return scan(this.table, filter, slots, into);
   }
 
   find(identity: ObjectIdentity): number | undefined {

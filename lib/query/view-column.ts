@@ -58,7 +58,7 @@ export function labelColumnOf(key: string): ViewColumn {
 }
 
 /** A field's value as the API gives it. */
-export function cellOf({ column }: ViewColumn, value: Cell): Cell {
+export function cellOf({ column }: Pick<ViewColumn, 'column'>, value: Cell): Cell {
   if (column.type !== 'time' || value === null) return value;
   return new Date(value).toISOString().replace('.000Z', 'Z');
 }

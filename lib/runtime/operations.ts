@@ -17,10 +17,12 @@ const stream = operation({
       .array(subscription)
       .min(1, 'must not be empty')
       .max(LIMITS.subscriptionsPerStream, 'are over the limit of 64 on one stream'),
+    /** A topic that would send another snapshot may send a patch of its last value instead. */
+    patches: z.boolean().default(false),
   }),
   format: 'events',
-  run: ({ subscriptions }, call, { streams }: { streams: Streams }) =>
-    streams.ofMany(subscriptions, call),
+  run: ({ subscriptions, patches }, call, { streams }: { streams: Streams }) =>
+    streams.ofMany(subscriptions, call, patches),
 });
 
 /** All that the API can do. */

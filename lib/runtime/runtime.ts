@@ -22,9 +22,11 @@ import { History } from '@/lib/history/history';
 import { OwnChanges } from '@/lib/history/own-changes';
 import type { Interpreters } from '@/lib/interpreter/interpreters';
 import { bindOperations, type BoundOperation } from '@/lib/operations/bind';
+import { SharedAnswers } from '@/lib/operations/shared-answers';
 import { Streams } from '@/lib/operations/streams';
 import { Mutes } from '@/lib/overview/mutes';
 import { OverviewParts } from '@/lib/overview/part';
+import { KnownMatches } from '@/lib/search/known-matches';
 import { SavedExchange } from '@/lib/shards/saved-exchange';
 import type { Shards } from '@/lib/shards/shards';
 import type { FleetStatusTracker } from '@/lib/status/fleet-status';
@@ -48,7 +50,8 @@ export interface Runtime {
   status: Pick<FleetStatusTracker, 'current'>;
   fleet: Pick<Fleet, 'noticeSleep' | 'clock'>;
   /** The requests that the auth middleware has let in and that are not yet answered, by their id. */
-  requests: Map<string, { caller: Caller; exchange: Exchange }>;
+  requests: Map<string, { caller: Caller; exchange: Exchange; arrivedAt: number }>;
+  sharedAnswers: SharedAnswers;
   /** Sends the other replicas what users have saved here, if there is anything new. */
   spreadSaved(): Promise<void>;
   explain: Explain;
@@ -98,6 +101,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     ownChanges: new OwnChanges(readers, history),
     overviewParts: new OverviewParts(readers, signal),
     mutes: new Mutes(database, fleet.clock),
+    knownMatches: new KnownMatches(),
     savedViews: new SavedViewStore(database),
   };
   const operations: Runtime['operations'] = bindOperations(OPERATIONS, services);
@@ -137,6 +141,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     fleet,
     encryption: core.encryption,
     requests: new Map(),
+    sharedAnswers: new SharedAnswers(fleet.clock),
     spreadSaved: () => saved.spread(),
     explain,
   };

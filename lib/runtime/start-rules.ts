@@ -3,7 +3,7 @@ import { EventTypes } from '@/lib/controllers/event-types';
 import { ControllerHost } from '@/lib/controllers/host/host';
 import { Interpreters } from '@/lib/interpreter/interpreters';
 import { openRegistryStore, openRuleStore } from './config-stores';
-import type { Core } from './start-core';
+import { WORKER_THREADS, type Core } from './start-core';
 
 export interface RuleServices {
   registries: Registries;
@@ -26,6 +26,7 @@ export async function startRules(core: Core): Promise<RuleServices> {
   });
   const spawn = core.spawnInterpreter;
   const interpreters = new Interpreters({
+    threads: WORKER_THREADS,
     readers: core.readers,
     fleet,
     store,

@@ -5,6 +5,7 @@ import { parseGlob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { hasKey, imageTestsOf, termFilter, unknownKeyError } from '@/lib/query/compile/terms';
 import { addressGlobs, addressTest } from '@/lib/query/compile/words';
+import { type Expiry } from '@/lib/query/expiry';
 import { anyOf, globTest, not, oneOf, type Filter } from '@/lib/query/filter';
 import { isClusterTerm } from '@/lib/query/plan';
 import type { KindReader } from '@/lib/query/reader';
@@ -36,7 +37,7 @@ export function compileSearch(
   q: string,
   kinds: KindReader[],
   served: KindNames[],
-  now: number,
+  expiry: Expiry,
 ): SearchQuery {
   const query: SearchQuery = {
     filters: new Map(kinds.map((one) => [one, []])),
@@ -45,7 +46,7 @@ export function compileSearch(
     suspectTerms: [],
   };
   const columns = kinds.map(({ schema }) =>
-    withAge(schema.columns.map((one) => viewColumnOf(one, now))),
+    withAge(schema.columns.map((one) => viewColumnOf(one, expiry.now))),
   );
   const keys = [...FIXED_KEYS, ...SEARCH_KEYS, ...columns.flat().map(({ column }) => column.id)];
   const addWord = (word: Tier[], isNegated: boolean): void => {
@@ -69,7 +70,7 @@ export function compileSearch(
       continue;
     }
     if (term.type === 'match' && term.key === 'kind') refuseUnknownKind(term, kinds, served);
-    const outcomes = kinds.map((kind, index) => attempt(term, kind, columns[index]!, now));
+    const outcomes = kinds.map((kind, index) => attempt(term, kind, columns[index]!, expiry));
     const error = outcomes.find((one) => one instanceof ParseError);
     if (error && outcomes.every((one) => !one || one instanceof ParseError)) throw error;
 
@@ -81,7 +82,9 @@ export function compileSearch(
       const outcome = outcomes[index];
       const filter = !outcome || outcome instanceof ParseError ? otherwise : outcome;
       if (filter === NOTHING) query.filters.delete(kind);
-      else query.filters.get(kind)?.push(filter);
+      // Comparisons come last, so that the age of a row that is out anyway does not end the result.
+      else if (term.type === 'compare') query.filters.get(kind)?.push(filter);
+      else query.filters.get(kind)?.unshift(filter);
     });
   }
   return query;
@@ -123,7 +126,7 @@ function attempt(
   term: Term,
   { kind }: KindReader,
   columns: ViewColumn[],
-  now: number,
+  expiry: Expiry,
 ): Filter | ParseError | undefined {
   if (term.type === 'match') {
     const { key, values, negated } = term;
@@ -134,7 +137,7 @@ function attempt(
   const isKeyed = term.type === 'match' || term.type === 'compare';
   if (isKeyed && !hasKey(term.key, columns)) return undefined;
   try {
-    return termFilter(term, columns, now);
+    return termFilter(term, columns, expiry);
   } catch (error) {
     if (error instanceof ParseError) return error;
     throw error;

@@ -6,7 +6,7 @@ import { nextTurn } from '@/lib/async/event-loop';
 import { csvLine, stateColumnOf, type StateColumn } from '@/lib/formats/csv';
 import type { CsvExport, Services, Call } from '@/lib/operations/operation';
 import { checkedLabelKeys } from '@/lib/query/compile/order';
-import { anyOf, matches, type Filter } from '@/lib/query/filter';
+import { matches } from '@/lib/query/filter';
 import type { Readers } from '@/lib/query/readers';
 import { sumOf } from '@/lib/scatter/aggregate';
 import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
@@ -14,7 +14,7 @@ import { readPart, streamPart } from '@/lib/scatter/scatter-gather';
 import { csvFile, mergedLines } from '@/lib/tables/export';
 import { guardOf, exportStartOf, type Line } from '@/lib/tables/export-lines';
 import { bindSearch, searchPart, refuseMistake } from './part';
-import { bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
+import { filterOf, bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
 
 type LinesRequest = SearchExportRequest & Partial<Pick<StateColumn, 'states'>>;
 
@@ -74,10 +74,9 @@ async function* linesOf(
   try {
     for (let bucket of await withBuckets(scans, bestFirst)) {
       const at = scans.findIndex(({ reader }) => reader === bucket.reader);
-      const { reader, filters, words } = scans[at]!;
+      const { reader } = scans[at]!;
       const refuseIfWorse = guardOf(reader, outsets[at]!);
-      const ofWords = words.map((tiers) => anyOf(tiers.map(({ filter }) => filter)));
-      const filter: Filter = { type: 'all', filters: [...filters, ...ofWords] };
+      const filter = filterOf(scans[at]!);
       while (bucket.slots.length > 0) {
         refuseIfWorse();
         const [rows, rest] = takeFirst(bucket, ROWS_PER_CHUNK);

@@ -14,17 +14,30 @@ import type { Span } from '@/lib/scatter/runs';
 import { readPart } from '@/lib/scatter/scatter-gather';
 import { SEARCH_EXPORT_PARTS, exportMatches } from './export';
 import { searchPart, type SearchPart, refuseMistake } from './part';
+import type { KnownMatches } from './known-matches';
+
+interface SearchServices extends Services {
+  knownMatches: KnownMatches;
+}
 
 export const search = operation({
   summary: 'Objects of every cached kind that match, best first.',
   input: searchRequest,
+  isShared: true,
   parts: {
     matches: readPart(
-      (request: SearchRequest & { span: Span }, { permissions }, { readers }: Services) =>
-        searchPart(readers, request, permissions),
+      (
+        request: SearchRequest & { span: Span },
+        { permissions },
+        { readers, knownMatches }: SearchServices,
+      ) => searchPart(readers, request, permissions, knownMatches),
     ),
   },
-  async run(request, { ask, caller }, { shards }): Promise<SearchAnswer> {
+  async run(
+    request,
+    { ask, caller, expiresIn },
+    { shards }: SearchServices,
+  ): Promise<SearchAnswer> {
     const askRuns: AskRuns<SearchPart> = (spans) =>
       ask.matches((shard) => ({ ...request, span: spans(shard) }), caller);
     const { results, ...page } = await readPage<SearchItem, SearchPart>(
@@ -33,6 +46,7 @@ export const search = operation({
       request,
     );
     refuseMistake(results);
+    expiresIn?.(Math.min(...results.parts.map(({ holdsForMs = Infinity }) => holdsForMs)));
     const counts = [...sumByKey(results.parts.flatMap((part) => part.counts))];
     const { searched, coverage } = mergeCachedKinds(results);
     return {
@@ -43,10 +57,7 @@ export const search = operation({
       coverage: coverPage(coverage, page),
     };
   },
-  topic: {
-    // A comparison such as `age<1h`, or a duration that is still running, changes with the time.
-    maxAgeMs: ({ q }) => (/[<>]|duration/i.test(q) ? 1000 : Infinity),
-  },
+  topic: {},
 });
 
 export const exportSearch = operation({

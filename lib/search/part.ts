@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto';
 import type { Permissions } from '@/lib/access/scope';
 import { coverageOf, type Coverage } from '@/lib/api/coverage';
 import type { SearchExportRequest, SearchItem } from '@/lib/api/features/search';
 import { ParseError } from '@/lib/kube/parse-error';
 import { checkedLabelKeys } from '@/lib/query/compile/order';
+import { Expiry } from '@/lib/query/expiry';
 import { located } from '@/lib/query/plan';
 import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
@@ -17,12 +19,21 @@ import { ranksOf, type Run, type Span } from '@/lib/scatter/runs';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 import { compileSearch, kindsNamedIn, type SearchQuery } from './compile';
-import { DIRECTIONS, rowsInRank, withBuckets, type RankedRow, type KindScan } from './ranking';
+import {
+  type BucketMemory,
+  DIRECTIONS,
+  rowsInRank,
+  withBuckets,
+  type RankedRow,
+  type KindScan,
+} from './ranking';
 import type { Tier } from './words';
 
 export interface SearchPart extends CachedKindsPart {
   run: Run<SearchItem>;
   counts: [kind: string, matches: number][];
+  /** Set if the passing of time will change the matches, as it does those of `age<1h`. */
+  holdsForMs?: number;
   /** If nothing is found: the terms with an unknown key that match nothing here even alone. */
   mistakes: { message: string; position: number }[];
 }
@@ -30,6 +41,7 @@ export interface SearchPart extends CachedKindsPart {
 /** A search bound to the kinds that are cached now. */
 export interface BoundSearch {
   query: SearchQuery;
+  expiry: Expiry;
   /** A reader of every cached kind. */
   all: LiveReader[];
   /** The kinds that the query can match. */
@@ -49,13 +61,23 @@ export function bindSearch(
     readers.start(readers.target(kind, request, permissions));
   }
   const all = readers.openCached(request, permissions);
-  const query = located('q', () => compileSearch(q, all, served, readers.clock.now()));
+  const expiry = new Expiry(readers.clock.now());
+  const query = located('q', () => compileSearch(q, all, served, expiry));
+  // Whether a term has a key depends on the columns of all kinds.
+  const meaning = hash(
+    'sha256',
+    JSON.stringify([q, all.map(({ schema }) => schema.columns)]),
+    'base64',
+  );
   const { filters, words, images } = query;
   return {
     query,
+    expiry,
     all,
     scans: all.flatMap((reader) =>
-      filters.has(reader) ? [{ reader, words, filters: filters.get(reader)! }] : [],
+      filters.has(reader)
+        ? [{ reader, words, meaning, expiry, filters: filters.get(reader)! }]
+        : [],
     ),
     itemOf: ({ reader, row }) => itemOf(reader.kind.id, row, [...words, ...images], labelKeys),
   };
@@ -66,9 +88,10 @@ export async function searchPart(
   readers: Readers,
   request: SearchExportRequest & { span: Span },
   permissions: Permissions,
+  memory?: BucketMemory,
 ): Promise<SearchPart> {
   const { span } = request;
-  const { query, all, scans, itemOf } = bindSearch(readers, request, permissions);
+  const { query, expiry, all, scans, itemOf } = bindSearch(readers, request, permissions);
   const coverages = scans.map(({ reader }): [string, Coverage] => [
     reader.kind.id,
     coverageOf(reader.coverage().clusters),
@@ -85,11 +108,13 @@ export async function searchPart(
         counts: buckets.map(({ reader, slots }) => [reader.kind.id, slots.length]),
       };
     },
+    memory,
   );
   return {
     run,
     counts,
-    mistakes: run.total === 0 ? await mistakesIn(query, all) : [],
+    holdsForMs: Number.isFinite(expiry.at) ? expiry.at - expiry.now : undefined,
+    mistakes: run.total === 0 ? await mistakesIn(query, all, expiry) : [],
     searched: kindsSearched(coverages),
     coverage: combineCoverage(coverages),
   };
@@ -98,10 +123,17 @@ export async function searchPart(
 async function mistakesIn(
   { suspectTerms }: SearchQuery,
   all: LiveReader[],
+  expiry: Expiry,
 ): Promise<SearchPart['mistakes']> {
   const mistakes: SearchPart['mistakes'] = [];
   for (const { word, error } of suspectTerms) {
-    const alone = all.map((reader) => ({ reader, filters: [], words: [word] }));
+    const alone = all.map((reader) => ({
+      reader,
+      filters: [],
+      words: [word],
+      meaning: '',
+      expiry,
+    }));
     const matchesNothing = await withBuckets(alone, (buckets) => buckets.length === 0);
     if (matchesNothing) mistakes.push({ message: error.message, position: error.position });
   }

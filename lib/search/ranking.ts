@@ -1,6 +1,7 @@
 import { nextTurn, TURN_MS } from '@/lib/async/event-loop';
 import { compileOrder } from '@/lib/query/compile/order';
-import type { Filter } from '@/lib/query/filter';
+import { type Expiry } from '@/lib/query/expiry';
+import { anyOf, type Filter } from '@/lib/query/filter';
 import { compareKeys, directionsOf, sortKeyOf, type SortKey } from '@/lib/query/order';
 import type { LiveReader } from '@/lib/query/reader';
 import { ranksBetween, without, stillVisible } from '@/lib/query/slots';
@@ -36,6 +37,21 @@ export interface KindScan {
   reader: LiveReader;
   filters: Filter[];
   words: Tier[][];
+  /** Scans of one reader that have equal meanings match the same rows, until the expiry. */
+  meaning: string;
+  expiry: Expiry;
+}
+
+/** Where the buckets of earlier scans are kept. */
+export interface BucketMemory {
+  find(scan: KindScan): Bucket[] | undefined;
+  keep(scan: KindScan, buckets: Bucket[]): void;
+}
+
+/** What a row must pass to be in any bucket. */
+export function filterOf({ filters, words }: KindScan): Filter {
+  const ofWords = words.map((tiers) => anyOf(tiers.map(({ filter }) => filter)));
+  return { type: 'all', filters: [...filters, ...ofWords] };
 }
 
 /**
@@ -45,27 +61,55 @@ export interface KindScan {
 export async function withBuckets<Result>(
   all: KindScan[],
   read: (buckets: Bucket[]) => Result,
+  memory?: BucketMemory,
 ): Promise<Result> {
   const releases = all.map(({ reader }) => reader.holdSlots());
   try {
-    const finishes: (() => Bucket[])[] = [];
+    const scored = new Map<KindScan, Scored>();
     let turnEnd = performance.now() + TURN_MS;
-    for (const scans of all) {
-      const sequence = scans.reader.objectLog.latest;
-      const steps = score(scans, scans.reader.select().slice());
-      let step = steps.next();
-      for (; !step.done; step = steps.next()) {
-        if (performance.now() < turnEnd) continue;
-        await nextTurn();
-        turnEnd = performance.now() + TURN_MS;
+    for (;;) {
+      // What is known of one kind may lapse while another is being scored.
+      const known = all.map((scan) => (scored.has(scan) ? undefined : memory?.find(scan)));
+      const unknown = all.filter((scan, at) => !known[at] && !scored.has(scan));
+      if (unknown.length === 0)
+        return read(
+          all.flatMap((scan, at) => known[at] ?? finish(scan, scored.get(scan)!, memory)),
+        );
+      for (const scan of unknown) {
+        const sequence = scan.reader.objectLog.latest;
+        const rowSequence = scan.reader.rowLog.latest;
+        const steps = score(scan, scan.reader.select().slice());
+        let step = steps.next();
+        for (; !step.done; step = steps.next()) {
+          if (performance.now() < turnEnd) continue;
+          await nextTurn();
+          turnEnd = performance.now() + TURN_MS;
+        }
+        scored.set(scan, { scores: step.value, sequence, rowSequence });
       }
-      const scores = step.value;
-      finishes.push(() => bucketsOf(scans, scores, sequence));
     }
-    return read(finishes.flatMap((finish) => finish()));
   } finally {
     for (const release of releases) release();
   }
+}
+
+interface Scored {
+  scores: Uint8Array;
+  /** The places in the kind's two logs at which the scoring began. */
+  sequence: number;
+  rowSequence: number;
+}
+
+function finish(
+  scan: KindScan,
+  { scores, sequence, rowSequence }: Scored,
+  memory?: BucketMemory,
+): Bucket[] {
+  const { objectLog, rowLog } = scan.reader;
+  const buckets = bucketsOf(scan, scores, sequence);
+  // Rows that only an enricher has changed meanwhile are not scored again.
+  if (rowLog.latest - rowSequence === objectLog.latest - sequence) memory?.keep(scan, buckets);
+  return buckets;
 }
 
 /** By slot: zero if the row does not match, and else its score plus one. It pauses after each scan. */
@@ -87,14 +131,14 @@ function* score(
     let rest: Uint32Array = slots.slice();
     for (const tier of tiers) {
       if (rest.length === 0) break;
-      working.set(rest);
-      let found = reader.narrow(working.subarray(0, rest.length), tier.filter);
+      let found = reader.narrow(rest, tier.filter, working);
       let points = tier.score;
+      // Where all pass, `found` is `rest` itself, and this leaves its slots as they are.
       if (found.length > 0) rest = without(rest, found);
       add(found, points);
       yield;
       for (const closer of found.length > 0 ? (tier.closer ?? []) : []) {
-        found = reader.narrow(found, closer.filter);
+        found = reader.narrow(found, closer.filter, working);
         add(found, closer.score - points);
         points = closer.score;
         yield;

@@ -1,5 +1,5 @@
 import type { MatchedField } from '@/lib/api/features/search';
-import { foldCase, type Glob } from '@/lib/kube/glob';
+import type { Glob } from '@/lib/kube/glob';
 import {
   addressGlobs,
   addressTest,
@@ -44,7 +44,10 @@ export function tiersOf(globs: Glob[]): Tier[] {
     'images',
     globs.filter((glob) => /[:/]/.test(glob.join(''))),
   );
-  const images = testOf('images', (image) => inImage.test(image) || references.test(image));
+  const isReference = globs.some((glob) => /[:/]/.test(glob.join('')));
+  const images = isReference
+    ? testOf('images', (image) => inImage.test(image) || references.test(image))
+    : inImage;
   return [
     ...(uids.length > 0 ? [tier('uid', 8, globTest('uid', uids))] : []),
     { ...tier('name', 5, globTest('name', parts)), closer },
@@ -77,12 +80,9 @@ function tier(field: MatchedField, score: number, filter: FieldTest): Tier {
 function labelTest(globs: Glob[], parts: Glob[]): FieldTest {
   const whole = globTest('labels', globs);
   const inValue = globTest('labels', parts);
-  const pieces = globs.map((glob) => foldCase(glob.find(Boolean) ?? ''));
   const test: FieldTest['test'] = (entry) => {
     if (typeof entry !== 'string') return false;
-    const folded = entry.toLowerCase();
-    if (!pieces.some((piece) => folded.includes(piece))) return false;
     return inValue.test(entry.slice(entry.indexOf('=') + 1)) || whole.test(entry);
   };
-  return { type: 'test', field: 'labels', test };
+  return { type: 'test', field: 'labels', test, containing: [...inValue.globs!, ...whole.globs!] };
 }

@@ -3,7 +3,7 @@ import { eventually, pass, withPods } from '@/e2e/support/memory-fleet';
 import { MemoryReplica } from '@/e2e/support/memory-replicas';
 import { pod } from '@/e2e/support/objects';
 import { Revision } from '@/lib/async/changes';
-import { pack } from './columns/packed';
+import { pack } from './columns/packer';
 import { textOf } from './row-batch';
 
 const COLUMNS = [{ title: 'CPU', type: 'number', field: 'usage:cpu' }];

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
@@ -127,7 +128,7 @@ test('the log says so when entries are gone, rather than leave a gap', () => {
 test('after most rows have gone, tidying gives their room back and keeps the rest whole', async () => {
   const all = survivors(fc.sample(modelPod, 9000));
   const store = storeOf(all);
-  const before = { table: store.table.bytes, bodies: store.bodies.bytes };
+  const before = { table: store.table.capacity, bodies: store.bodies.bytes };
   const logged = store.log.since(store.log.latest - 1)[0];
   for (const cluster of CLUSTERS.slice(1)) await store.drop({ cluster, namespace: '' }, signal);
 
@@ -138,7 +139,7 @@ test('after most rows have gone, tidying gives their room back and keeps the res
   await store.tidy(async (bodies) => repack(bodies), signal);
 
   const kept = all.filter(({ cluster }) => cluster === CLUSTERS[0]);
-  expect(store.table.bytes).toBeLessThan(before.table / 2);
+  expect(store.table.capacity).toBeLessThan(before.table / 2);
   expect(store.bodies.bytes).toBeLessThan(before.bodies / 2);
   expectHolds(store, kept);
   expect(readBody(logged.after.body).toString()).toBe(jsonOf(all.at(-1)));
@@ -188,4 +189,20 @@ test('lists that are written side by side, while the table grows, all arrive who
     ),
   );
   expectHolds(store, lists.flat());
+});
+
+test('a large object that many clusters have is kept about once, and each copy stays whole', async () => {
+  const schemas = [0, 1].map(() => randomBytes(50_000).toString('hex'));
+  const all = Array.from({ length: 20 }, (_, at) =>
+    pod(`large-${at % 2}`, { cluster: `c${at >> 1}`, labels: { schema: schemas[at % 2] } }),
+  );
+  const store = storeOf([pod('small'), ...all]);
+  const before = store.bodies.bytes;
+  const repacker = async (...request) => repack(...request);
+  await store.mergeNamesakes(repacker, signal);
+  expect(store.bodies.bytes).toBeLessThan(before / 5);
+  expect(await store.bodies.compact(repacker)).toBe(false);
+  expectHolds(store, [pod('small'), ...all]);
+  const logged = store.log.since(1).map(({ after }) => after.body);
+  expect(logged).toEqual(all.map((one) => store.get(one).body));
 });

@@ -1,12 +1,13 @@
 import { crc32 } from 'node:zlib';
-import type { Health } from '@/lib/api/window';
+import { type Cell, type Health } from '@/lib/api/window';
 import { rulesFor } from '@/lib/kinds';
 import { ownerOf, workloadOf } from '@/lib/kinds/ownership';
 import type { ColumnRule, CustomSchema } from '@/lib/kinds/rules';
 import { isRecord, type KubeObject } from '@/lib/kube/object';
 import type { ServedResource } from '@/lib/kube/reference';
 import { BlockWriter } from './bodies/block';
-import { pack, type Packed } from './columns/packed';
+import type { Packed } from './columns/packed';
+import { packerFor, type Packer } from './columns/packer';
 import type { IncomingEnvelope } from './identity';
 import {
   BASE_STORAGE,
@@ -27,7 +28,7 @@ export interface Projection {
 
 interface Field extends FieldSpec {
   read(envelope: IncomingEnvelope): Value;
-  values: Value[];
+  packer: Packer;
 }
 
 /** Collects objects as rows and compressed bodies. It keeps no parsed object. */
@@ -61,7 +62,7 @@ export class BatchBuilder {
       addresses: ({ object }) => spaced(rules.addresses(object)),
       fingerprint: ({ object, bytes }) => fingerprintOf(object, bytes, rules.unread.length > 0),
     };
-    const fields: Omit<Field, 'values'>[] = [
+    const fields: Omit<Field, 'packer'>[] = [
       ...Object.entries(base).map(([id, read]) => {
         return { id, storage: BASE_STORAGE[id as keyof BaseRow], read };
       }),
@@ -78,7 +79,7 @@ export class BatchBuilder {
         read: ({ object }: IncomingEnvelope) => read(object),
       })),
     ];
-    this.fields = fields.map((field) => ({ ...field, values: [] }));
+    this.fields = fields.map((field) => ({ ...field, packer: packerFor(field.storage) }));
   }
 
   get size(): number {
@@ -86,7 +87,7 @@ export class BatchBuilder {
   }
 
   add(envelope: IncomingEnvelope): void {
-    for (const field of this.fields) field.values.push(field.read(envelope));
+    for (const field of this.fields) field.packer.add(field.read(envelope));
     this.bodies.add(envelope.bytes);
     this.deleted.push(envelope.type === 'DELETED' ? 1 : 0);
   }
@@ -94,7 +95,7 @@ export class BatchBuilder {
   /** Returns everything added so far, and empties the builder. */
   finish(): RowBatch {
     const fields: Record<string, Packed> = {};
-    for (const { id, storage, values } of this.fields) fields[id] = pack(storage, values.splice(0));
+    for (const { id, packer } of this.fields) fields[id] = packer.finish();
     const blocks = this.bodies.finish();
     const parts = [...Object.values(fields), ...blocks].flatMap((one): unknown[] =>
       Object.values(one),
@@ -128,7 +129,7 @@ function spaced(addresses: string[]): string {
   return addresses.length > 0 ? ` ${addresses.join(' ')} ` : '';
 }
 
-function storedCell(column: ColumnRule, object: KubeObject): Value {
+export function storedCell(column: ColumnRule, object: KubeObject): Cell {
   const cell = column.read(object);
   return column.type === 'time' && typeof cell === 'string' ? Date.parse(cell) : cell;
 }

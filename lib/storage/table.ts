@@ -47,6 +47,8 @@ export class Table {
   writeEpochs = new Uint32Array(0);
   /** The sequence number of each object's last change, which the store sets too. */
   sequences = new Float64Array(0);
+  /** How many rows have been moved to another slot. */
+  moves = 0;
 
   private readonly columns = new Map<string, AnyColumn>(
     (['cluster', 'namespace', 'name', 'uid', 'resourceVersion', 'labels', 'health'] as const).map(
@@ -123,6 +125,7 @@ export class Table {
       this.sequences[to] = this.sequences[from]!;
       for (const column of this.columns.values()) column.move(from, to);
       onMove(from, to);
+      this.moves++;
     }
     while (this.end > 0 && codes[this.end - 1] === 0) this.end--;
     for (let slot = size; slot < this.end; slot++) if (codes[slot] === 0) gaps.push(slot);

@@ -7,8 +7,12 @@ import type { Readers } from '@/lib/query/readers';
 import { LiveWindow, type LiveRequest, type WindowListener } from './live-window';
 import { prepareQuery } from './table-query';
 
-/** The shortest time between two updates of a window. */
+/** The time between two updates of a window, where updating all windows takes long. */
 export const FRAME_MS = 100;
+
+/** Frames that take little of the time come sooner, but no sooner than this. */
+const SHORTEST_FRAME_MS = 40;
+const FRAME_SHARE = 0.15;
 
 /** The share of the time that repeated queries may take, so that cheap deltas never wait long. */
 const REFILL_SHARE = 0.2;
@@ -28,6 +32,7 @@ export class LiveWindows {
   /** Milliseconds that repeated queries may still take. One query may overdraw it. */
   private allowance = 0;
   private lastFrameAt = 0;
+  private frameMs = SHORTEST_FRAME_MS;
   private hasStateChanged = false;
   private readonly refresh: Timer;
   private readonly nextFrame: Timer;
@@ -85,18 +90,19 @@ export class LiveWindows {
     if (this.nextFrame.isSet || this.windows.size === 0) return;
     const { clock } = this.readers;
     const sinceLastMs = Math.max(0, clock.now() - this.lastFrameAt);
-    this.nextFrame.set(Math.max(0, FRAME_MS - sinceLastMs));
+    this.nextFrame.set(Math.max(0, this.frameMs - sinceLastMs));
   }
 
   private frame(): void {
     const now = this.readers.clock.now();
-    const earned = Math.max(FRAME_MS, now - this.lastFrameAt) * REFILL_SHARE;
+    const earned = Math.max(this.frameMs, now - this.lastFrameAt) * REFILL_SHARE;
     this.allowance = Math.min(this.allowance + earned, FRAME_MS * REFILL_SHARE);
     this.lastFrameAt = now;
     const { hasStateChanged } = this;
     this.hasStateChanged = false;
 
     const stale: LiveWindow[] = [];
+    const frameStart = performance.now();
     for (const { window, holders, lifetime } of this.windows.values()) {
       window.advance(hasStateChanged);
       // Its query is not run again for nobody.
@@ -104,6 +110,8 @@ export class LiveWindows {
       if (window.hasFailed || isUnwanted) lifetime.abort();
       else if (window.staleSince !== undefined) stale.push(window);
     }
+    const affordableMs = (performance.now() - frameStart) / FRAME_SHARE;
+    this.frameMs = Math.min(Math.max(SHORTEST_FRAME_MS, affordableMs), FRAME_MS);
     for (const window of stale.sort((a, b) => a.staleSince! - b.staleSince!)) {
       if (this.allowance <= 0) return this.scheduleFrame();
       const start = performance.now();

@@ -13,6 +13,7 @@ interface TableServices extends Services {
 export const rows = operation({
   summary: "A window of one kind's rows, or with `watch` a stream of it.",
   input: rowsRequest,
+  isShared: true,
   run: ({ watch, ...request }, { caller }, { windows }: TableServices) =>
     windows.read(request, caller),
   topic: {
@@ -33,6 +34,7 @@ export const exportTable = operation({
 export const completions = operation({
   summary: 'The commonest values of a key of `q`.',
   input: completionsRequest,
+  isShared: true,
   ...partAndMerge(countKey, mergeCompletions),
 });
 

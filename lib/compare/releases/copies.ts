@@ -99,11 +99,12 @@ export class Copies {
 
   /** A DaemonSet has a column for each count, and the others one for both. */
   private countsOf(slot: number): Pick<ReleaseCell, 'ready' | 'updated' | 'desired'> {
-    const [ready, desired] = `${this.cells.ready.read(slot) ?? 0}`.split('/');
+    const cell = `${this.cells.ready.read(slot) ?? 0}`;
+    const slash = cell.indexOf('/');
     return {
-      ready: Number(ready),
+      ready: parseInt(cell),
       updated: Number(this.cells.updated.read(slot) ?? 0),
-      desired: Number(desired ?? this.cells.desired.read(slot) ?? 0),
+      desired: Number(slash < 0 ? (this.cells.desired.read(slot) ?? 0) : cell.slice(slash + 1)),
     };
   }
 }

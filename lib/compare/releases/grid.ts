@@ -5,6 +5,7 @@ import type {
   ReleasesRequest,
   Standing,
 } from '@/lib/api/features/releases';
+import { groupByKey } from '@/lib/kube/group-by';
 import { compareNaturally } from '@/lib/kube/text';
 import { parseImage } from '@/lib/kube/values/image';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
@@ -138,26 +139,31 @@ function rowOf(
   const having = new Map(found.map((copy) => [copy.cluster, copy]));
   const copies = [...having.values()].sort((a, b) => compareNaturally(a.cluster, b.cluster));
   const { sets, places, ...standing } = assess(copies);
+  const runningIn = groupByKey(running, ([cluster]) => cluster);
   const unread = coverage.clusters.filter((line) => !having.has(line.name) && !provesAbsence(line));
   return {
     ...workload,
     ...standing,
     releases: describeReleases(sets),
-    cells: copies.map(({ images, readiness, count, ...cell }, at) => ({
-      ...cell,
-      ...places[at]!,
-      digests: digestsOf(
-        images,
-        running.filter(([cluster]) => cluster === cell.cluster),
-      ),
+    cells: copies.map((copy, at) => ({
+      cluster: copy.cluster,
+      health: copy.health,
+      ready: copy.ready,
+      updated: copy.updated,
+      desired: copy.desired,
+      generation: copy.generation,
+      observedGeneration: copy.observedGeneration,
+      release: places[at]!.release,
+      standing: places[at]!.standing,
+      digests: digestsOf(sets[places[at]!.release]!, runningIn.get(copy.cluster) ?? []),
     })),
     unread: unread.map(({ name }) => name),
   };
 }
 
 /** A sidecar that a webhook injects is not part of the release. */
-function digestsOf(images: string[], running: CopiesPart['running'][number]): string[] {
-  const repositories = images.map((image) => parseImage(image).repository);
+function digestsOf({ parsed }: ImageSet, running: CopiesPart['running'][number]): string[] {
+  const repositories = parsed.map(({ repository }) => repository);
   const digests = running
     .flatMap(([, imageIds]) => imageIds.split(' '))
     .map(parseImage)

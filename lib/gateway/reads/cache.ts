@@ -1,6 +1,7 @@
 import type { Caller } from '@/lib/access/caller';
 import type { ReadOptions } from '@/lib/gateway/wire/read-options';
 import type { Position } from '@/lib/gateway/wire/resource-version';
+import { type TableRow } from '@/lib/gateway/wire/table';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import type { ListItem } from '@/lib/query/list-snapshot';
 import type { Body } from '@/lib/storage/bodies/block';
@@ -10,12 +11,17 @@ import type { ResourceRead, ReadSpec } from './resource-read';
 /** An object from the cache. Its body is JSON if it has come from another replica. */
 export interface CachedObject extends Omit<ListItem, 'body'> {
   body: Body | string;
+  /** Given on request, unless the object has changed since its list began. */
+  row?: TableRow;
 }
 
 export type Selectors = Pick<ReadOptions, 'labelSelector' | 'fieldSelector'>;
 
 export type PageOptions = Selectors &
-  Pick<ReadOptions, 'resourceVersion' | 'isExact' | 'limit' | 'continueToken'>;
+  Pick<ReadOptions, 'resourceVersion' | 'isExact' | 'limit' | 'continueToken'> & {
+    /** Asks for the objects' rows. With `only`, an object that has one may lack its body. */
+    rows?: 'also' | 'only';
+  };
 
 export interface WatchEvent extends CachedObject {
   type: 'ADDED' | 'MODIFIED' | 'DELETED';

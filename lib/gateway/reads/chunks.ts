@@ -1,6 +1,6 @@
 import { nextTurn, TURN_MS } from '@/lib/async/event-loop';
 import type { Copy } from '@/lib/gateway/wire/presenter';
-import type { Page } from './cache';
+import { type CachedObject, type Page } from './cache';
 import type { Copier } from './copier';
 
 const CHUNK_BYTES = 512 * 1024;
@@ -12,6 +12,8 @@ export async function* chunksOf(
   { batches }: Page,
   copier: Copier,
   write: (copy: Copy) => Buffer[],
+  /** For an object that can be written without a copy. */
+  writeBriefly?: (cached: CachedObject) => Buffer[] | undefined,
 ): AsyncGenerator<Buffer> {
   for await (const batch of batches) {
     for (let at = 0; at < batch.length;) {
@@ -21,6 +23,12 @@ export async function* chunksOf(
         let bytes = 0;
         at < batch.length && bytes < CHUNK_BYTES && performance.now() < deadline;
       ) {
+        const brief = writeBriefly?.(batch[at]!);
+        if (brief) {
+          parts.push(...brief);
+          at++;
+          continue;
+        }
         const ready = copier.fromCache(batch[at]!);
         const next = batch.slice(at, (at += ready ? 1 : LIVE_READS_AT_ONCE));
         const copies = ready

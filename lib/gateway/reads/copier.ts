@@ -23,7 +23,7 @@ export class Copier {
   /** A request has one audit entry for each cluster whose Secrets it shows. */
   private readonly audited = new Set<string>();
   private readonly showsValues: boolean;
-  private readonly projectionOf: (cluster: string) => Projection;
+  readonly projectionOf: (cluster: string) => Projection;
 
   constructor(
     private readonly request: KubeRequest,
@@ -40,10 +40,10 @@ export class Copier {
   }
 
   /** The object as it is in the cache, without the values of a Secret. */
-  copy({ cluster, body, epoch, sequence }: CachedObject, json = this.bytesOf(body)): Copy {
+  copy({ cluster, body, epoch, sequence, row }: CachedObject, json = this.bytesOf(body)): Copy {
     const { read } = this;
     const copied = asFleetCopy(json, read.served, { cluster, epoch, sequence });
-    return { json: copied, cluster, projection: this.projectionOf(cluster) };
+    return { json: copied, cluster, row, projection: this.projectionOf(cluster) };
   }
 
   /**
@@ -84,7 +84,7 @@ export class Copier {
       // A watch needs the JSON on one line. It is not parsed, so that large integers keep every
       // digit.
       const json = Buffer.from(bytes.toString().replace(/\n\s*/g, ''));
-      return isExact && isLater ? undefined : this.copy(cached, json);
+      return isExact && isLater ? undefined : this.copy({ ...cached, row: undefined }, json);
     } catch (error) {
       const { code, message } = toSourceError(error);
       if (code === 'not-found') return undefined;

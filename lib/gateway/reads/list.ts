@@ -1,5 +1,7 @@
+import { type CachedObject, type PageOptions } from './cache';
 import type { KubeRequest } from '@/lib/gateway/request';
 import { jsonAnswer, type Answer } from '@/lib/gateway/wire/answer';
+import { type Form } from '@/lib/gateway/wire/presenter';
 import { readOptionsOf } from '@/lib/gateway/wire/read-options';
 import { formatVersion } from '@/lib/gateway/wire/resource-version';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
@@ -15,7 +17,8 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
   const read = await openRead(request, route, 'list');
   const presenter = presenterOf(request, read);
   const copier = new Copier(request, read, presenter.form);
-  const page = await request.cache.page(read, options, request.signal);
+  const rows = rowsWanted(request, presenter.form);
+  const page = await request.cache.page(read, { ...options, rows }, request.signal);
   const { position, rest, completeness } = page;
   completeness.refuseUnlisted();
   if (page.size === 0) completeness.refuseEmptiness();
@@ -26,8 +29,14 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
     remainingItemCount: options.labelSelector || options.fieldSelector ? undefined : rest?.size,
   });
   let count = 0;
-  const chunks = chunksOf(page, copier, (copy) =>
-    count++ === 0 ? [presenter.item(copy)] : [COMMA, presenter.item(copy)],
+  const listed = (item: Buffer): Buffer[] => (count++ === 0 ? [item] : [COMMA, item]);
+  const brief = ({ row, cluster }: CachedObject): Buffer[] | undefined =>
+    row && listed(Buffer.from(presenter.briefItem(row, cluster, copier.projectionOf(cluster))));
+  const chunks = chunksOf(
+    page,
+    copier,
+    (copy) => listed(presenter.item(copy)),
+    rows === 'only' ? brief : undefined,
   );
   // An error can be sent as a Status only before the answer has begun.
   const first = await chunks.next();
@@ -39,4 +48,15 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
     yield ']}\n';
   }
   return jsonAnswer(body(), completeness.warnings());
+}
+
+/**
+ * Of the metadata in a Table, `kubectl get` prints only the namespace and the labels, which a row
+ * has. It would take five times as long to decode the rest, most of which is managedFields.
+ */
+function rowsWanted({ header, query }: KubeRequest, form: Form): PageOptions['rows'] {
+  if (form.as !== 'Table') return undefined;
+  return header('kubectl-command') === 'kubectl get' && !query.has('includeObject')
+    ? 'only'
+    : 'also';
 }

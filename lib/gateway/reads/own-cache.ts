@@ -13,6 +13,7 @@ import { watchLog } from './log-watch';
 import type { ResourceRead } from './resource-read';
 import { awaitVersion, filterOf } from './selection';
 import { transitionOf } from './watch-queue';
+import { withRows } from './table-rows';
 
 const WRITE_TIMEOUT_MS = 2000;
 
@@ -54,7 +55,7 @@ export class OwnCache implements Cache {
       size,
       completeness: new Completeness(read, listState),
       rest: to < size ? { token: this.continuations.keep(open, to), size: size - to } : undefined,
-      batches: snapshot.batches(from, to),
+      batches: withRows(snapshot.batches(from, to), read, options),
     };
   }
 

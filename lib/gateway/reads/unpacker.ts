@@ -3,7 +3,7 @@ import { unpackBlock, type Block } from '@/lib/storage/bodies/block';
 import type { CachedObject } from './cache';
 
 /** Neighbours in a list mostly share a block, or one of a few. */
-const BLOCKS_KEPT = 8;
+const BLOCKS_KEPT = 16;
 
 /** Returns a function that gives an object's JSON, and remembers the last blocks that it unpacked. */
 export function unpacker(): (body: CachedObject['body']) => Buffer {

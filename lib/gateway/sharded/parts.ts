@@ -11,6 +11,7 @@ import type {
 import { objectAt, type OwnCache } from '@/lib/gateway/reads/own-cache';
 import { ResourceRead, type ListState, type ReadSpec } from '@/lib/gateway/reads/resource-read';
 import { filterOf } from '@/lib/gateway/reads/selection';
+import { withRows } from '@/lib/gateway/reads/table-rows';
 import { unpacker } from '@/lib/gateway/reads/unpacker';
 import type { Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
@@ -42,7 +43,8 @@ export interface OpenedList {
   keys: Key[];
 }
 
-type RowsRequest = Selectors & { token: string; count: number; isLast: boolean };
+type RowsRequest = Selectors &
+  Pick<PageOptions, 'rows'> & { token: string; count: number; isLast: boolean };
 type Asked<Request> = Request & { spec: ReadSpec };
 type WithListState<Answer> = (Answer & { listState: ListState }) | Refused;
 
@@ -142,12 +144,13 @@ function partsOf(readers: Readers, own: OwnCache) {
     ),
     rows: stream(async function* (
       read,
-      { token, count, isLast, ...selectors }: RowsRequest,
+      { token, count, isLast, rows, ...selectors }: RowsRequest,
     ): AsyncGenerator<CachedObject[]> {
       const [list, from] = await own.open(read, { ...selectors, continueToken: token });
       if (isLast) own.continuations.finish(list);
       const pack = packer();
-      for (const batch of list.snapshot.batches(from, from + count)) yield pack(batch);
+      for (const batch of withRows(list.snapshot.batches(from, from + count), read, { rows }))
+        yield pack(batch);
     }),
     watch: stream(async function* (read, options: WatchOptions, signal): AsyncGenerator<Changes> {
       const changes = own.watch(read, options, signal);

@@ -40,7 +40,7 @@ function endOfString(json: Buffer, start: number): number {
   return at + 1;
 }
 
-function endOfValue(json: Buffer, start: number): number {
+export function endOfValue(json: Buffer, start: number): number {
   let at = start;
   let depth = 0;
   while (at < json.length) {

@@ -1,8 +1,9 @@
+import { endOfValue, membersOf } from './json-members';
 import type { KubeObject } from '@/lib/kube/object';
 import { apiVersionOf, type ServedResource } from '@/lib/kube/reference';
 import type { Projection } from '@/lib/storage/projection';
 import { StatusError } from './status';
-import { TableLayout } from './table';
+import { type TableRow, TableLayout } from './table';
 
 export interface ListMetadata {
   resourceVersion: string;
@@ -15,6 +16,7 @@ export interface Copy {
   json: Buffer;
   cluster: string;
   projection: Projection;
+  row?: TableRow;
 }
 
 export interface Form {
@@ -76,14 +78,31 @@ export class Presenter {
   }
 
   item(copy: Copy): Buffer {
-    return this.form.as === 'Object' ? copy.json : Buffer.from(this.describe(copy).text);
+    return this.form.as === 'Object' ? copy.json : Buffer.from(this.describe(copy));
+  }
+
+  /** An item of a Table with no more of its metadata than kubectl prints. */
+  briefItem(row: TableRow, cluster: string, projection: Projection): string {
+    const { name, namespace } = row;
+    const labels = row.labels.map((label) => {
+      const at = label.indexOf('=');
+      return [label.slice(0, at), label.slice(at + 1)];
+    });
+    const metadata = {
+      name,
+      namespace: namespace || undefined,
+      labels: Object.fromEntries(labels),
+    };
+    const object = { kind: 'PartialObjectMetadata', apiVersion: this.meta, metadata };
+    return JSON.stringify({ cells: this.table!.cellsOfRow(row, cluster, projection), object });
   }
 
   /** The answer to a get, and the object of a watch event. */
   single(copy: Copy): Buffer {
     if (!this.table) return this.item(copy);
-    const { text, resourceVersion = '' } = this.describe(copy);
-    return Buffer.from(`${this.listHead({ resourceVersion })}${text}]}`);
+    const object = JSON.parse(copy.json.toString()) as KubeObject;
+    const { resourceVersion = '' } = object.metadata;
+    return Buffer.from(`${this.listHead({ resourceVersion })}${this.describe(copy, object)}]}`);
   }
 
   bookmark(metadata: ListMetadata & { annotations?: Record<string, string> }): Buffer {
@@ -98,23 +117,23 @@ export class Presenter {
     return { kind: form.as, apiVersion: meta };
   }
 
-  private describe({ json, cluster, projection }: Copy): {
-    text: string;
-    resourceVersion?: string;
-  } {
-    const whole = json.toString();
-    const object = JSON.parse(whole) as KubeObject;
-    const { metadata } = object;
-    const partial = (): string =>
-      JSON.stringify({ kind: 'PartialObjectMetadata', apiVersion: this.meta, metadata });
-    if (!this.table) return { text: partial() };
+  private describe({ json, cluster, projection, row }: Copy, object?: KubeObject): string {
+    const partial = (): string => {
+      const { valueStart } = membersOf(json, 0, 'metadata').at(-1)!;
+      const metadata = json.toString('utf8', valueStart, endOfValue(json, valueStart));
+      return `{"kind":"PartialObjectMetadata","apiVersion":${JSON.stringify(this.meta)},"metadata":${metadata}}`;
+    };
+    if (!this.table) return partial();
     const { includeObject } = this.form;
     const included =
-      includeObject === 'Object' ? whole : includeObject === 'None' ? 'null' : partial();
-    const cells = JSON.stringify(this.table.cellsOf(object, cluster, projection));
-    return {
-      text: `{"cells":${cells},"object":${included}}`,
-      resourceVersion: metadata.resourceVersion,
-    };
+      includeObject === 'Object' ? json.toString() : includeObject === 'None' ? 'null' : partial();
+    const cells = row
+      ? this.table.cellsOfRow(row, cluster, projection)
+      : this.table.cellsOf(
+          object ?? (JSON.parse(json.toString()) as KubeObject),
+          cluster,
+          projection,
+        );
+    return `{"cells":${JSON.stringify(cells)},"object":${included}}`;
   }
 }

@@ -4,7 +4,8 @@ import { rulesFor } from '@/lib/kinds';
 import type { ColumnRule } from '@/lib/kinds/rules';
 import type { KubeObject } from '@/lib/kube/object';
 import { humanDuration } from '@/lib/kube/values/duration';
-import type { Projection } from '@/lib/storage/projection';
+import { cellOf } from '@/lib/query/view-column';
+import { storedCell, type Projection } from '@/lib/storage/projection';
 import { cellField } from '@/lib/storage/row';
 
 interface Definition {
@@ -13,6 +14,16 @@ interface Definition {
   format: string;
   description: string;
   priority: number;
+}
+
+/** What the store has of an object for a Table, without unpacking it. */
+export interface TableRow {
+  namespace: string;
+  name: string;
+  /** Each is `key=value`. */
+  labels: readonly string[];
+  /** By the field that holds them. */
+  cells: Record<string, Cell>;
 }
 
 function define(name: string, more: Partial<Definition> = {}): Definition {
@@ -43,8 +54,24 @@ export class TableLayout {
     );
   }
 
-  /** A column that this cluster's CRD lacks is empty. */
+  /** The cells of an object for which there is no row, such as one in a watch event. */
   cellsOf(object: KubeObject, cluster: string, projection: Projection): Cell[] {
+    return this.printed(object.metadata.name, cluster, projection, (rule) =>
+      storedCell(rule, object),
+    );
+  }
+
+  cellsOfRow({ name, cells }: TableRow, cluster: string, projection: Projection): Cell[] {
+    return this.printed(name, cluster, projection, (_, field) => cells[field] ?? null);
+  }
+
+  /** A column that this cluster's CRD lacks is empty. */
+  private printed(
+    name: string,
+    cluster: string,
+    projection: Projection,
+    read: (rule: ColumnRule, field: string) => Cell,
+  ): Cell[] {
     if (!this.rules.has(projection)) {
       const own = rulesFor(projection.served, projection.custom).columns;
       const ruleOf = ({ field }: TableColumn) => own.find((rule) => cellField(rule).id === field);
@@ -53,8 +80,10 @@ export class TableLayout {
     const isCustom = projection.custom !== undefined;
     const cells = this.rules
       .get(projection)!
-      .map((rule) => (rule ? print(rule, object, isCustom) : null));
-    return this.arrange<Cell>(object.metadata.name, cluster, cells);
+      .map((rule, at) =>
+        rule ? print(rule, read(rule, this.columns[at]!.field), isCustom) : null,
+      );
+    return this.arrange<Cell>(name, cluster, cells);
   }
 
   private arrange<Item>(name: Item, cluster: Item, rest: Item[]): Item[] {
@@ -63,10 +92,13 @@ export class TableLayout {
   }
 }
 
-function print({ read, type, title }: ColumnRule, object: KubeObject, isCustom: boolean): Cell {
-  const cell = read(object);
-  if (cell === null) return isCustom ? null : title === 'Age' ? '<unknown>' : '<none>';
-  const isInstant = type === 'time' || (type === 'duration' && /^\d{4}-/.test(`${cell}`));
-  const isAge = isInstant && (isCustom || title !== 'Created At');
-  return isAge ? humanDuration(Date.now() - Date.parse(`${cell}`)) : cell;
+/** `cell` is as the store holds it, where a time is in milliseconds. */
+function print(column: ColumnRule, cell: Cell, isCustom: boolean): Cell {
+  const { type, title } = column;
+  if (cell === null || Number.isNaN(cell))
+    return isCustom ? null : title === 'Age' ? '<unknown>' : '<none>';
+  if (type === 'time' && !isCustom && title === 'Created At') return cellOf({ column }, cell);
+  if (type === 'time') return humanDuration(Date.now() - Number(cell));
+  const isRunning = type === 'duration' && /^\d{4}-/.test(`${cell}`);
+  return isRunning ? humanDuration(Date.now() - Date.parse(`${cell}`)) : cell;
 }

@@ -1,6 +1,7 @@
 import { resized, type Column } from '@/lib/storage/columns/column';
 import { NumberColumn } from '@/lib/storage/columns/number-column';
-import { pack, type Packed } from '@/lib/storage/columns/packed';
+import { type Packed } from '@/lib/storage/columns/packed';
+import { pack } from '@/lib/storage/columns/packer';
 import { SharedColumn } from '@/lib/storage/columns/shared-column';
 import { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Value } from '@/lib/storage/row';

@@ -59,6 +59,9 @@ type WriteResults = () => void;
 const PREFETCH_TIMEOUT_MS = 150;
 /** Looking for outdated rows goes over every cluster, and a large fleet changes all the time. */
 const CHECK_GAP_MS = 1000;
+/** Starting another thread takes as long as evaluating this many rows. */
+const ROWS_PER_THREAD = 5000;
+
 const NO_COLUMNS: AddedColumn[] = [];
 
 /**
@@ -181,33 +184,53 @@ export class Evaluator implements Enricher {
   }
 
   private async work(): Promise<void> {
-    const { kind } = this;
-    let pass: Pass | undefined;
-    let write: WriteResults | undefined;
+    const { signal } = this.kind;
     try {
-      do {
+      for (let hasWorked = true; hasWorked;) {
         await setImmediate();
-        if (kind.signal.aborted) return;
-        // The Lua thread gets its next batch first, so it works while the last results are written.
-        const next = pass && this.evaluateNext(pass);
-        write?.();
-        this.changes.raise();
-        if (!next) pass = this.newPass();
-        write = await (next ?? (pass && this.evaluateNext(pass)));
-      } while (write);
+        if (signal.aborted) return;
+        hasWorked = (await Promise.all(this.newPasses().map((pass) => this.finish(pass)))).includes(
+          true,
+        );
+      }
+      this.changes.raise();
     } catch (error) {
-      if (!kind.signal.aborted) throw error;
+      if (!signal.aborted) throw error;
     }
   }
 
-  /** Undefined if no row is outdated. */
-  private newPass(): Pass | undefined {
+  /** Returns whether any of the pass's rows were still outdated. */
+  private async finish(pass: Pass): Promise<boolean> {
+    let write = await this.evaluateNext(pass);
+    const hasWorked = write !== undefined;
+    while (write) {
+      await setImmediate();
+      if (this.kind.signal.aborted) return false;
+      // The Lua thread gets its next batch first, so it works while the last results are written.
+      const next = this.evaluateNext(pass);
+      write();
+      this.changes.raise();
+      write = await next;
+    }
+    return hasWorked;
+  }
+
+  /** Divides the outdated rows among as many threads as they are worth. */
+  private newPasses(): Pass[] {
     const { store } = this.kind;
     const sets = this.scriptSets();
-    if (countOutdated(store.table, sets) === 0) return undefined;
+    if (countOutdated(store.table, sets) === 0) return [];
     const dueAt = scriptsDue(store.table, sets);
     const order = store.bodies.slotsByBlock((slot) => dueAt(slot) !== undefined);
-    return new Pass(order, (slot) => store.bodies.get(slot));
+    const threads = Math.min(
+      this.context.runner.threads,
+      Math.ceil(order.length / ROWS_PER_THREAD),
+    );
+    const each = Math.ceil(order.length / threads);
+    return Array.from({ length: threads }, (_, thread) => {
+      const part = order.subarray(thread * each, (thread + 1) * each);
+      return new Pass(part, (slot) => store.bodies.get(slot), thread);
+    });
   }
 
   /** Sends the pass's next batch to the Lua thread, if there is one. */
@@ -229,7 +252,7 @@ export class Evaluator implements Enricher {
     const isInForce = (): boolean =>
       withoutClock(this.scriptSets().get(cluster)?.generation ?? null) ===
       withoutClock(set.generation);
-    const result = await this.runScripts(set, batch.bodies, isInForce);
+    const result = await this.runScripts(set, batch.bodies, isInForce, pass.thread);
     if (result.length === 0) return () => undefined;
     pass.advance(batch, result.length);
     return () => {
@@ -255,10 +278,11 @@ export class Evaluator implements Enricher {
     { scripts, target }: ScriptSet,
     bodies: Body[],
     isWanted: () => boolean,
+    thread?: number,
   ): Promise<JobResult> {
     if (!target) return Promise.resolve(bodies.map(() => []));
     const subjects = { bodies: copiedOut(bodies), target };
-    return this.context.runner.perform({ scripts, subjects }, isWanted);
+    return this.context.runner.perform({ scripts, subjects }, isWanted, thread);
   }
 
   /** All rows of a batch were read at one version. */

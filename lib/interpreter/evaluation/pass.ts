@@ -26,6 +26,8 @@ export class Pass {
     /** The slots, with those of one block next to each other. */
     private readonly order: Uint32Array,
     private readonly bodyOf: (slot: number) => Body,
+    /** Which of the runner's threads evaluates it. */
+    readonly thread = 0,
   ) {}
 
   /** The next slot that is still wanted. */

@@ -19,7 +19,7 @@ export function parseForScript(json: Buffer): object {
 
   const from = key + KEY.length - 1;
   const scanner = new BracketScanner(1);
-  const to = scanner.next(json, scanner.next(json, from) + 1) + 1;
+  const to = scanner.next(json, scanner.skipArray(json, scanner.next(json, from))) + 1;
   const object = parse(`${json.toString('utf8', 0, from)}${MARK}${json.toString('utf8', to)}`);
   const { metadata } = object;
   if (!isRecord(metadata) || metadata.managedFields !== MARK) return parse(json.toString());

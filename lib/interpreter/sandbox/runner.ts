@@ -26,11 +26,12 @@ const SLOW_MS = 20;
 const WARM_UP_MS = 200;
 
 /**
- * Runs the scripts of saved rules. One that is slow or has hit a limit goes to a second thread,
+ * Runs the scripts of saved rules. One that is slow or has hit a limit goes to a thread apart,
  * where it can delay only other such scripts. After hitting a limit three times it is suspended.
  */
 export class Runner {
-  private readonly quick: Sandbox;
+  /** The first stays warm. The others are for a pass over many rows, and end when they are idle. */
+  private readonly quick: Sandbox[];
   private readonly slow: Sandbox;
   private readonly records = new Map<string, ScriptRecord>();
   private readonly resumptions = new Map<string, number>();
@@ -39,8 +40,12 @@ export class Runner {
     spawn: () => Thread,
     private readonly clock: Clock,
     signal: AbortSignal,
+    readonly threads = 1,
   ) {
-    this.quick = new Sandbox(spawn, clock, signal, { staysWarm: true });
+    this.quick = Array.from(
+      { length: threads },
+      (_, at) => new Sandbox(spawn, clock, signal, { staysWarm: at === 0 }),
+    );
     this.slow = new Sandbox(spawn, clock, signal);
   }
 
@@ -79,7 +84,7 @@ export class Runner {
   }
 
   /** The result is empty if the job was no longer wanted when its turn came. */
-  async perform(job: Job, isWanted = (): boolean => true): Promise<JobResult> {
+  async perform(job: Job, isWanted = (): boolean => true, thread = 0): Promise<JobResult> {
     const routeOf = (): string =>
       job.scripts.map((script) => [this.isSlow(script), this.isSuspended(script)]).join();
     while (isWanted()) {
@@ -87,7 +92,9 @@ export class Runner {
       const scripts = job.scripts.filter((script) => !this.isSuspended(script));
       const refusals = job.scripts.map((script) => this.refusalOf(script));
       const { subjects } = job;
-      const sandbox = scripts.some((script) => this.isSlow(script)) ? this.slow : this.quick;
+      const sandbox = scripts.some((script) => this.isSlow(script))
+        ? this.slow
+        : this.quick[thread]!;
       const result =
         scripts.length === 0
           ? ('bodies' in subjects ? subjects.bodies : subjects.inputs).map(() => [])

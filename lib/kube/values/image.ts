@@ -82,7 +82,7 @@ const REVISION = /^-r\d+$/;
 const COMMIT = /^g?([0-9a-f]{7,}|(?=.*\d[a-f])[0-9a-f]{6})$/;
 const TIME = /^(20\d\d(0[1-9]|1[0-2])[0-3]\d(\d\d){0,3}|1\d{9}(\d{3})?)$/;
 
-const byNumber = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
+const byNumber = new Intl.Collator('en', { numeric: true }).compare;
 
 /** Positive if the first version is newer, and undefined if the two cannot be ordered. */
 export function compareImageVersions(first: string, second: string): number | undefined {

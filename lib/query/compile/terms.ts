@@ -11,6 +11,7 @@ import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseDuration } from '@/lib/kube/values/duration';
 import { parseQuantity } from '@/lib/kube/values/quantity';
+import { type Expiry } from '@/lib/query/expiry';
 import {
   anyOf,
   globTest,
@@ -60,8 +61,11 @@ const COMPARE: Record<Comparison, (left: number, right: number) => boolean> = {
 };
 
 /** Turns the terms of `q` that are about rows into a filter. Throws a ParseError. */
-export function termFilter(term: Term, columns: ViewColumn[], now: number): Filter {
-  return not(positiveFilter(term, columns, now), term.negated);
+export function termFilter(term: Term, columns: ViewColumn[], expiry: Expiry): Filter {
+  const column = 'key' in term ? columnOfKey(term.key, columns) : undefined;
+  // A duration that is still running is another in a second.
+  if (column?.field.present) expiry.note(expiry.now + 1000);
+  return not(positiveFilter(term, columns, expiry), term.negated);
 }
 
 /** A column of this name goes before `image`, `uid` and `ns`: it is what the user sees. */
@@ -90,13 +94,13 @@ export function unknownKeyError(term: TermOf<'match' | 'compare'>, keys: string[
   return new ParseError(message, term.start + Number(term.negated));
 }
 
-function positiveFilter(term: Term, columns: ViewColumn[], now: number): Filter {
+function positiveFilter(term: Term, columns: ViewColumn[], expiry: Expiry): Filter {
   if (term.type === 'labels') return { type: 'all', filters: term.requirements.map(labelFilter) };
   if (term.type === 'name') return wordTest(term.values, columns);
   if (!hasKey(term.key, columns)) return keylessFilter(term, columns);
 
   const column = columnOfKey(term.key, columns);
-  if (term.type === 'compare') return comparison(term, column, now);
+  if (term.type === 'compare') return comparison(term, column, expiry);
   if (!column) return fixedKeyFilter(term, columns);
 
   const match = globTest(column.field.id, term.values);
@@ -157,7 +161,8 @@ function healthTest({ values, valueStart }: TermOf<'match'>): Filter {
   return testOf('health', (status) => test(status ?? NO_HEALTH));
 }
 
-function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, now: number): Filter {
+function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, expiry: Expiry): Filter {
+  const { now } = expiry;
   const { key, value, valueStart, operator } = term;
   if (!view?.measure) {
     throw new ParseError(
@@ -188,6 +193,8 @@ function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, now: 
     const measured = isTime && typeof shown === 'string' ? parseDate(shown) : measure(shown);
     if (measured === undefined) return false;
     if (!isAge) return compare(measured, bound);
+    expiry.note(measured - bound);
+    expiry.note(measured + bound);
     // A cell shows how far a time is from now. Of a deadline that has passed, no time is left.
     return compare(isDeadline ? measured - now : Math.abs(now - measured), bound);
   });

@@ -34,8 +34,14 @@ export function partialAddressGlobs(globs: Glob[]): Glob[] {
   return [...addressGlobs(globs), ...globs.filter((glob) => !hostIn(glob)).map(anywhere)];
 }
 
-/** A row's addresses are one text. A search of its bytes leaves few rows to take apart. */
+/** A row's addresses are one text. A search of its bytes decides, or leaves few rows to take apart. */
 export function addressTest(globs: Glob[]): Filter {
+  const isPlain = (piece = ''): boolean => piece !== '' && !piece.includes(' ');
+  const inText = globs.flatMap((glob): Glob[] => {
+    if (glob.length === 1 && isPlain(glob[0])) return [anywhere([` ${glob[0]} `])];
+    return glob.length === 3 && !glob[0] && isPlain(glob[1]) && !glob[2] ? [glob] : [];
+  });
+  if (inText.length === globs.length) return globTest('addresses', inText);
   const roughly = globTest('addresses', globs.map(anywhere));
   const { test } = globTest('addresses', globs);
   const isAny = (spaced: Cell): boolean => `${spaced ?? ''}`.split(' ').slice(1, -1).some(test);
@@ -148,10 +154,8 @@ function labelTest(globs: Glob[]): Filter {
   const words = globs.filter((glob) => glob.length === 1).map(([word]) => word!);
   if (words.every((word) => word.includes('='))) return oneOf('labels', words);
   const endings = words.map((word) => `=${word}`);
-  return testOf(
-    'labels',
-    (label) =>
-      typeof label === 'string' &&
-      (words.includes(label) || endings.some((ending) => label.endsWith(ending))),
-  );
+  const test: FieldTest['test'] = (label) =>
+    typeof label === 'string' &&
+    (words.includes(label) || endings.some((ending) => label.endsWith(ending)));
+  return { ...testOf('labels', test), containing: words.map((word) => [foldCase(word)]) };
 }

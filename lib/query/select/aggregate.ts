@@ -61,7 +61,7 @@ export function sumWeights(
   values: SharedColumn,
   weigh: (value: string | null) => number,
 ): Map<string, number> {
-  const weights = Float64Array.from(values.dictionary.values, weigh);
+  const weights = new Float64Array(values.dictionary.values.map((value) => weigh(value)));
   const sums = new Float64Array(groups.dictionary.values.length);
   const groupCodes = groups.codes;
   const valueCodes = values.codes;

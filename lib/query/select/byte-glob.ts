@@ -11,10 +11,14 @@ const FOLDED = Uint8Array.from({ length: 256 }, (_, byte) =>
  * names would take longer than the whole query may. Undefined unless the globs are ASCII.
  */
 export function byteMatcher(globs: readonly Glob[]): ByteMatcher | undefined {
-  if (globs.flat().some((piece) => /[^\0-\x7f]/.test(piece))) return undefined;
+  if (!areAscii(globs)) return undefined;
   const matchers = globs.map(matcherOf);
   if (matchers.length === 1) return matchers[0];
   return (bytes, start, end) => matchers.some((matcher) => matcher(bytes, start, end));
+}
+
+export function areAscii(globs: readonly Glob[]): boolean {
+  return !globs.flat().some((piece) => /[^\0-\x7f]/.test(piece));
 }
 
 /** Whether text made only of the alphabet's bytes could match this folded ASCII glob. */

@@ -2,7 +2,7 @@ import { isDigit, naturalKey } from '@/lib/kube/text';
 import { NO_RANK, type SortStep } from '@/lib/query/order';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
-import type { Table } from '@/lib/storage/table';
+import { type AnyColumn, type Table } from '@/lib/storage/table';
 import { codedField, type Coded } from './coded';
 import { scratch } from './scratch';
 
@@ -43,12 +43,30 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
     const ranks = distinct.map((code) => rank(coded.valueOf(code)));
     return { values: spread(coded, distinct, ranks), depthAfter: () => undefined };
   }
+  const { digits, depthAfter } = digitsOfTexts(
+    column,
+    distinct,
+    (code) => `${coded.valueOf(code) ?? ''}`,
+    depth,
+  );
+  return { values: spread(coded, distinct, digits), depthAfter };
+}
+
+/** The digit of each of these codes' texts. */
+export function digitsOfTexts(
+  column: AnyColumn | undefined,
+  codes: number[],
+  textOf: (code: number) => string,
+  depth: number,
+): { digits: number[] } & Pick<Digits, 'depthAfter'> {
   const keyOf = column?.storage === 'shared' ? rememberedKeys(column) : naturalKey;
-  const keys = distinct.map((code) => keyOf(`${coded.valueOf(code) ?? ''}`, code));
+  const keys = codes.map((code) => keyOf(textOf(code), code));
   const start = commonLength(keys, depth);
   const packing = keys.some((key) => hasWideUnit(key, start)) ? UNITS : BYTES;
-  const digits = keys.map((key) => digitOfText(key, start, packing));
-  return { values: spread(coded, distinct, digits), depthAfter: depthAfter(packing, start) };
+  return {
+    digits: keys.map((key) => digitOfText(key, start, packing)),
+    depthAfter: depthAfter(packing, start),
+  };
 }
 
 /** A million pods have tens of thousands of nodes, whose keys cost more to make than to order. */
@@ -142,7 +160,7 @@ function digitsOfBytes(column: TextColumn, slots: Uint32Array, depth: number): D
 }
 
 /** A digit of the bytes' `naturalKey` after `skip` of its characters, without making that key. */
-function digitOfBytes(bytes: Uint8Array, at: number, end: number, skip: number): number {
+export function digitOfBytes(bytes: Uint8Array, at: number, end: number, skip: number): number {
   let digit = 0;
   let wanted = BYTES.perDigit;
   // Most names begin with letters, and three at a time need only integer arithmetic.
@@ -182,7 +200,7 @@ function digitOfBytes(bytes: Uint8Array, at: number, end: number, skip: number):
 }
 
 /** How many bytes all rows begin with, short of a number that some may continue. */
-function commonBytes(column: TextColumn, slots: Uint32Array): number {
+export function commonBytes(column: TextColumn, slots: Uint32Array): number {
   const { units, starts, lengths } = column.arena;
   const first = starts[slots[0]!]!;
   let common = lengths[slots[0]!]!;

@@ -1,6 +1,7 @@
 import type { Order } from '@/lib/query/order';
 import type { Table } from '@/lib/storage/table';
 import { digitsOf } from './digits';
+import { narrowToRanks } from './narrow';
 import { valuesAtRanks } from './nth';
 import { scratch } from './scratch';
 
@@ -25,12 +26,13 @@ interface Group {
 export function pick(
   table: Table,
   order: Order,
-  slots: Uint32Array,
+  all: Uint32Array,
   from: number,
   to: number,
 ): number[] {
   const picked: number[] = [];
-  const groups: Group[] = [{ slots, from, to, step: 0, depth: 0 }];
+  const { slots, skipped } = narrowToRanks(table, order[0]!, all, from, to);
+  const groups: Group[] = [{ slots, from: from - skipped, to: to - skipped, step: 0, depth: 0 }];
   for (let group = groups.pop(); group; group = groups.pop()) {
     const size = group.slots.length;
     const first = Math.max(group.from, 0);

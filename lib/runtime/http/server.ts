@@ -96,15 +96,17 @@ export async function startServer(options: ServerOptions): Promise<string> {
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { runtime, app } = await started;
+    const arrivedAt = runtime.fleet.clock.elapsed();
     const requestId = traceRequest(request, response, runtime.requests, log);
     const policy = contentSecurityPolicy(isDevelopment);
     response.setHeaders(new Headers({ ...SECURITY_HEADERS, 'content-security-policy': policy }));
     // Next.js takes the nonce for its scripts from here.
     request.headers['content-security-policy'] = policy;
     // Compressing an answer would take longer than the query, and save a local browser nothing.
+    // A stream goes on for hours, and what looks local may be a tunnel.
     const isLocal =
       isLoopback(request.socket.remoteAddress ?? '') && !request.headers['x-forwarded-for'];
-    if (isLocal) delete request.headers['accept-encoding'];
+    if (isLocal && request.url !== '/api/stream') delete request.headers['accept-encoding'];
     if (certificate) request.headers['x-forwarded-proto'] = 'https';
     const isForGateway = (): boolean => isGatewayPath(request.url?.split('?')[0] ?? '');
     try {
@@ -119,7 +121,7 @@ export async function startServer(options: ServerOptions): Promise<string> {
       await awaitTurn(admission === 'public' ? 'public' : admission.caller.id, response);
       if (response.destroyed) return;
       if (admission !== 'public') {
-        runtime.requests.set(requestId, admission);
+        runtime.requests.set(requestId, { ...admission, arrivedAt });
         if (isForGateway()) return await serveKubeApi(request, response, admission.caller, runtime);
       }
       explainWrongMethod(request, response);

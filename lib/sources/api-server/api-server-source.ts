@@ -29,6 +29,8 @@ export interface ApiServerSourceOptions {
 }
 
 const PAGE_SIZE = 500;
+/** A chunk may hold hundreds. Parsed objects that are soon done with cost the garbage collector nothing. */
+const PARSED_AT_ONCE = 16;
 const LONGEST_WATCH_SECONDS = 600;
 
 /** A brief watch asks to last this share of the silence that led to it. */
@@ -172,9 +174,12 @@ export class ApiServerSource implements Source {
       });
       const splitter = listSplitter(this.unread);
       for await (const chunk of body) {
-        const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
-        for (const item of splitter.push(chunk)) this.take('ADDED', item, batch);
-        yield batch;
+        const items = splitter.push(chunk);
+        do {
+          const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
+          for (const item of items.splice(0, PARSED_AT_ONCE)) this.take('ADDED', item, batch);
+          yield batch;
+        } while (items.length > 0);
       }
       const page = splitter.finish();
       if (valueAt(page, 'items') === undefined && valueAt(page, 'rows') === undefined) {

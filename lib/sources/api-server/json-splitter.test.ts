@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { JsonSplitter, parseWithoutManagedFields } from './json-splitter';
+import { JsonSplitter } from './json-splitter';
 import { readWatchEvents } from './watch-events';
 
 const text = fc.string({ unit: fc.constantFrom(...'a"\\{}[]\n😀é', '"items":') });
@@ -28,30 +28,6 @@ test('items keep their exact bytes wherever the chunks are cut', () => {
       expect(splitter.finish()).toEqual({ columns: [other], items: items.map(() => 0), metadata });
     }),
   );
-});
-
-test('managedFields are left out of the parse where they are found, and nothing else ever is', () => {
-  let omitted = 0;
-  fc.assert(
-    fc.property(
-      object,
-      fc.array(object, { minLength: 1 }),
-      sizes,
-      (other, managedFields, lengths) => {
-        const item = { before: other, metadata: { labels: other, managedFields, after: [other] } };
-        const splitter = new JsonSplitter(/"items":$/, 1);
-        const chunks = [...chunksOf(JSON.stringify({ items: [item, item] }), lengths)];
-        for (const { bytes, managedFields: range } of chunks.flatMap((chunk) =>
-          splitter.push(chunk),
-        )) {
-          const metadata = { ...item.metadata, managedFields: range ? [] : managedFields };
-          expect(parseWithoutManagedFields(bytes, range)).toEqual({ ...item, metadata });
-          if (range) omitted++;
-        }
-      },
-    ),
-  );
-  expect(omitted).toBeGreaterThan(20);
 });
 
 test('a list that stops short is an error, not a shorter list', () => {

@@ -28,7 +28,7 @@ export const RAW_BYTES_PER_BLOCK = 512 * 1024;
  * A body of this size has little in common with its neighbours in a list, and much with the object
  * of the same name in other clusters, as a CRD has. It gets a block of its own until it joins those.
  */
-export const LARGE_BODY_BYTES = 48 * 1024;
+const LARGE_BODY_BYTES = 48 * 1024;
 
 /** How a writer fills and compresses its blocks. */
 const PACKINGS = {
@@ -112,6 +112,24 @@ export function buffersOf(blocks: Block[]): ArrayBuffer[] {
 }
 
 /**
+ * Like `buffersOf`, for blocks that the other thread will hold for a while, as it does those of a
+ * list. They are moved into one mapping, which goes back to the system when they are done with.
+ * malloc would keep as much as all lists under way have ever taken at once.
+ */
+export function mappingOf(blocks: Block[]): ArrayBuffer {
+  const size = blocks.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  const mapping = new ArrayBuffer(size, { maxByteLength: size });
+  let at = 0;
+  for (const block of blocks) {
+    const bytes = new Uint8Array(mapping, at, block.bytes.length);
+    bytes.set(block.bytes);
+    block.bytes = bytes;
+    at += bytes.length;
+  }
+  return mapping;
+}
+
+/**
  * Copies the bodies for another thread. Sending a block as it is would send the whole slab that it
  * lies in.
  */
@@ -139,4 +157,12 @@ export function repack(bodies: Body[], packing?: Packing): Block[] {
     writer.add(unpacked.get(block)![place]!);
   }
   return writer.finish();
+}
+
+export function isOfLargeBodies({ rawSize, count }: Block): boolean {
+  return rawSize >= count * LARGE_BODY_BYTES;
+}
+
+export function isLargeAndAlone(block: Block | undefined): boolean {
+  return block?.count === 1 && isOfLargeBodies(block);
 }

@@ -1,6 +1,7 @@
 import { resized } from '@/lib/storage/columns/column';
 import {
-  LARGE_BODY_BYTES,
+  isLargeAndAlone,
+  isOfLargeBodies,
   type Packing,
   BODIES_PER_BLOCK,
   RAW_BYTES_PER_BLOCK,
@@ -168,12 +169,4 @@ export class BodyStore {
     this.slabs.adopt(block);
     return id;
   }
-}
-
-function isOfLargeBodies({ rawSize, count }: Block): boolean {
-  return rawSize >= count * LARGE_BODY_BYTES;
-}
-
-function isLargeAndAlone(block: Block | undefined): boolean {
-  return block?.count === 1 && isOfLargeBodies(block);
 }

@@ -14,7 +14,8 @@ export class Arena<Units extends Uint8Array | Uint32Array> {
   starts = new Uint32Array(0);
   lengths = new Uint32Array(0);
   units: Units;
-  private used = 0;
+  /** No run lies beyond this. */
+  used = 0;
   private live = 0;
 
   constructor(private readonly allocate: (length: number) => Units) {

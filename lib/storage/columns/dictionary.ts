@@ -1,14 +1,19 @@
 import { resized } from './column';
+import { SIGNATURE_WORDS, signText } from './signatures';
 
-/** What the heap spends on a string and its entry in a Map, beside the characters. */
-const BYTES_PER_ENTRY = 80;
+/** What the heap spends on a string and its entry in a Map, beside the characters, and its signature. */
+const BYTES_PER_ENTRY = 96;
 
 /** Gives each distinct value a small number for as long as a row uses it. Code 0 is no value. */
 export class Dictionary {
   /** By code. A free code holds null. */
   readonly values: (string | null)[] = [null];
+  /** By code. */
+  signatures = new Int32Array(16 * SIGNATURE_WORDS);
   /** About how much memory the values take. */
   bytes = 0;
+  /** How often a code has been given a value. */
+  additions = 0;
   private readonly codes = new Map<string, number>();
   private uses = new Uint32Array(16);
   private readonly freeCodes: number[] = [];
@@ -54,8 +59,13 @@ export class Dictionary {
 
   private add(value: string): number {
     const code = this.freeCodes.pop() ?? this.values.length;
-    if (code >= this.uses.length) this.uses = resized(this.uses, code * 2);
+    if (code >= this.uses.length) {
+      this.uses = resized(this.uses, code * 2);
+      this.signatures = resized(this.signatures, code * 2 * SIGNATURE_WORDS);
+    }
+    signText(value, this.signatures, code * SIGNATURE_WORDS);
     this.values[code] = value;
+    this.additions++;
     this.codes.set(value, code);
     this.bytes += BYTES_PER_ENTRY + value.length;
     return code;

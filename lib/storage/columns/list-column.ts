@@ -1,7 +1,12 @@
 import { Arena } from './arena';
-import type { Column, Writer } from './column';
+import { resized, type Column, type Writer } from './column';
 import { Dictionary } from './dictionary';
 import type { PackedLists } from './packed';
+
+/** The bit that a code sets in the mask of each row that has it. */
+export function bitOf(code: number): number {
+  return 1 << (code & 31);
+}
 
 /**
  * Several values for each row, such as its labels. Each value has its own code, so one label that
@@ -11,9 +16,11 @@ export class ListColumn implements Column<PackedLists> {
   readonly storage = 'list';
   readonly dictionary = new Dictionary();
   readonly arena = new Arena((length) => new Uint32Array(length));
+  /** By slot. A row that lacks a code's bit lacks the code, which rules most rows out without reading their lists. */
+  masks = new Int32Array(0);
 
   get slotBytes(): number {
-    return this.arena.slotBytes;
+    return this.arena.slotBytes + this.masks.byteLength;
   }
 
   get valueBytes(): number {
@@ -22,10 +29,12 @@ export class ListColumn implements Column<PackedLists> {
 
   move(from: number, to: number): void {
     this.arena.move(from, to);
+    this.masks[to] = this.masks[from]!;
   }
 
   resize(capacity: number): void {
     this.arena.resize(capacity);
+    this.masks = resized(this.masks, capacity);
   }
 
   writer({ values, codes, bounds }: PackedLists): Writer {
@@ -36,7 +45,10 @@ export class ListColumn implements Column<PackedLists> {
       for (let at = 0; at < length; at++) taken[at] = acquire(codes[bounds[index]! + at]!);
       this.release(slot);
       const start = this.arena.reserve(slot, length);
-      for (let at = 0; at < length; at++) this.arena.units[start + at] = taken[at]!;
+      let mask = 0;
+      for (let at = 0; at < length; at++)
+        mask |= bitOf((this.arena.units[start + at] = taken[at]!));
+      this.masks[slot] = mask;
     };
   }
 

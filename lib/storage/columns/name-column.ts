@@ -1,32 +1,9 @@
 import { resized, type Writer } from './column';
 import type { PackedText } from './packed';
+import { sign, SIGNATURE_WORDS } from './signatures';
 import { TextColumn } from './text-column';
 
-/** 128 bits, of which a pod's name sets about a fifth. */
-export const SIGNATURE_WORDS = 4;
-
-/**
- * Sets one bit for each pair of neighbouring bytes, whatever their letter case. A text can contain
- * another only if it has all of the other's bits.
- */
-export function sign(
-  bytes: Uint8Array,
-  from: number,
-  to: number,
-  signature: Int32Array,
-  at: number,
-): void {
-  for (let index = from + 1; index < to; index++) {
-    const pair = ((bytes[index - 1]! | 0x20) << 8) | bytes[index]! | 0x20;
-    const bit = Math.imul(pair, 0x9e3779b1) >>> 25;
-    signature[at + (bit >> 5)]! |= 1 << bit;
-  }
-}
-
-/**
- * Text that is searched at every keystroke. A signature beside each value rules out nearly every
- * row in a few instructions, where reading its text would take twenty times as long.
- */
+/** Text that is searched at every keystroke, with a signature beside each value. */
 export class NameColumn extends TextColumn {
   signatures = new Int32Array(0);
 
@@ -50,7 +27,6 @@ export class NameColumn extends TextColumn {
     return (slot, index) => {
       const at = slot * SIGNATURE_WORDS;
       write(slot, index);
-      for (let word = 0; word < SIGNATURE_WORDS; word++) this.signatures[at + word] = 0;
       sign(packed.bytes, packed.bounds[index]!, packed.bounds[index + 1]!, this.signatures, at);
     };
   }

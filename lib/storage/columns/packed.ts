@@ -1,4 +1,4 @@
-import type { Storage, Value } from '@/lib/storage/row';
+import type { Value } from '@/lib/storage/row';
 
 /** One field of a batch of rows, in a form that crosses threads without a copy for each row. */
 export type Packed = PackedNumbers | PackedText | PackedShared | PackedLists;
@@ -30,24 +30,6 @@ export interface PackedLists {
   bounds: Uint32Array;
 }
 
-export function pack(storage: Storage, rows: Value[]): Packed {
-  switch (storage) {
-    case 'number':
-      return { storage, numbers: new Float64Array(rows.map((row) => Number(row ?? NaN))) };
-    case 'text': {
-      const texts = rows.map((row) => `${row ?? ''}`.toWellFormed());
-      const bounds = boundsOf(texts.map((text) => Buffer.byteLength(text)));
-      return { storage, bytes: new TextEncoder().encode(texts.join('')), bounds };
-    }
-    case 'shared':
-      return { storage, ...encode(rows.map((row) => (row === null ? null : `${row}`))) };
-    case 'list': {
-      const lists = rows as string[][];
-      return { storage, ...encode(lists.flat()), bounds: boundsOf(lists.map((one) => one.length)) };
-    }
-  }
-}
-
 export function unpack(packed: Packed, index: number): Value {
   switch (packed.storage) {
     case 'number':
@@ -66,20 +48,3 @@ export function unpack(packed: Packed, index: number): Value {
 }
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-
-function boundsOf(lengths: number[]): Uint32Array {
-  const bounds = new Uint32Array(lengths.length + 1);
-  lengths.forEach((length, index) => (bounds[index + 1] = bounds[index]! + length));
-  return bounds;
-}
-
-function encode(entries: (string | null)[]): { values: (string | null)[]; codes: Uint32Array } {
-  const known = new Map<string | null, number>();
-  const codes = new Uint32Array(entries.length);
-  entries.forEach((entry, index) => {
-    let code = known.get(entry);
-    if (code === undefined) known.set(entry, (code = known.size));
-    codes[index] = code;
-  });
-  return { values: [...known.keys()], codes };
-}
