@@ -270,10 +270,11 @@ test('a read sees what another process with the same folder has written, merged 
 
 test('after any writes, repeats, expiry and trimming, a query equals a plain filter of the file', () => {
   const of = fc.constantFrom;
+  const LONG = 'reconciler-of-the-regional-ledger';
   const cluster = of('east', 'west');
   const namespace = of('', 'shop', 'pay');
   const kind = of('pods', 'deployments.apps');
-  const name = of('cart', 'Cart', 'cart-1', 'pay', 'zähler');
+  const name = of('cart', 'Cart', 'cart-1', 'pay', 'zähler', `a-${LONG}`, `b-${LONG}`);
   const type = of('updated', 'health', 'warning');
   const some = (item) => fc.array(item, { maxLength: 2 });
   const written = fc.record({
@@ -296,7 +297,22 @@ test('after any writes, repeats, expiry and trimming, a query equals a plain fil
       isNarrowed: fc.boolean(),
       owned: fc.boolean(),
       workload: of('Deployment/cart', 'Pod/pay', 'cart'),
-      words: some(of('cart', 'pod', 'd/ca', 't/', '/p', 'helm', '.apps', 'äh', 'd/zä', 'x')),
+      words: some(
+        of(
+          'cart',
+          'pod',
+          'd/ca',
+          't/',
+          '/p',
+          'helm',
+          '.apps',
+          'äh',
+          'd/zä',
+          'x',
+          LONG.slice(1),
+          `/a-${LONG}`,
+        ),
+      ),
       since: of(START + MINUTE),
       until: of(START, START + 2 * MINUTE),
       grants: fc

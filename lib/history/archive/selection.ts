@@ -1,9 +1,9 @@
 import type { ArchiveQuery, Grants } from '@/lib/history/protocol';
-import { byteMatcher, canBeSpelt, type ByteMatcher } from '@/lib/query/select/byte-glob';
 import { scratch } from '@/lib/query/select/scratch';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { EntryColumns, EntryIndex } from './entry-index';
+import { MOST_BYTES, WordSet, type Progress } from './word-set';
 
 const workingSlots = scratch(Uint32Array);
 
@@ -37,9 +37,8 @@ export class Selection {
     this.keepGranted(question.grants);
     if (name) this.keepNamed(name);
     if (workload) this.keepWorkload(workload);
-    // A longer word mostly leaves fewer entries for the next.
-    for (const word of [...new Set(words)].sort((a, b) => b.length - a.length))
-      this.keepContaining(word);
+    for (const set of WordSet.of(words)) this.keepContaining(set);
+    for (const word of words) if (Buffer.byteLength(word) > MOST_BYTES) this.keepWithLongWord(word);
     return this;
   }
 
@@ -150,40 +149,43 @@ export class Selection {
     this.slots = slots.subarray(0, kept);
   }
 
-  /** Keeps the entries that have this lower-case word in their title, kind or manager. */
-  private keepContaining(word: string): void {
-    const { prefix, kind, manager, name } = this.columns;
-    const matching = ({ dictionary }: SharedColumn, passes: (value: string) => boolean) =>
-      Uint8Array.from(
-        dictionary.values,
-        (value) => +(value !== null && passes(value.toLowerCase())),
-      );
-    const [inPrefix, inKind, inManager] = [prefix, kind, manager].map((column) =>
-      matching(column, (value) => value.includes(word)),
-    ) as [Uint8Array, Uint8Array, Uint8Array];
-    const inName = containing(name, word, false);
-    const [head, tail] = splitTitle(word);
-    const endsPrefix = matching(prefix, (value) => head !== '' && value.endsWith(head));
-    const beginsName = containing(name, tail, true);
-    const prefixCodes = prefix.codes;
-    const kindCodes = kind.codes;
-    const managerCodes = manager.codes;
+  /** Keeps the entries that have each word in their title, kind or manager. */
+  private keepContaining(words: WordSet): void {
     const { slots } = this;
+    const { prefix, kind, manager, name } = this.columns;
+    const byCode = ({ dictionary }: SharedColumn, part: keyof Progress): Int32Array =>
+      Int32Array.from(dictionary.values, (value) => words.progressAfter(value ?? '')[part]);
+    const afterPrefix = byCode(prefix, 'partial');
+    const inPrefix = byCode(prefix, 'seen');
+    const inKind = byCode(kind, 'seen');
+    const inManager = byCode(manager, 'seen');
     const { units, starts, lengths } = name.arena;
     let kept = 0;
     for (let rank = 0; rank < slots.length; rank++) {
       const slot = slots[rank]!;
-      const prefixCode = prefixCodes[slot]!;
+      const prefixCode = prefix.codes[slot]!;
+      const seen =
+        inPrefix[prefixCode]! | inKind[kind.codes[slot]!]! | inManager[manager.codes[slot]!]!;
       const start = starts[slot]!;
-      const end = start + lengths[slot]!;
-      const isMatch =
-        (inPrefix[prefixCode]! | inKind[kindCodes[slot]!]! | inManager[managerCodes[slot]!]!) ===
-          1 ||
-        inName(units, start, end) ||
-        (endsPrefix[prefixCode] === 1 && beginsName(units, start, end));
-      if (isMatch) slots[kept++] = slot;
+      slots[kept] = slot;
+      kept += +words.isComplete(
+        afterPrefix[prefixCode]!,
+        seen,
+        units,
+        start,
+        start + lengths[slot]!,
+      );
     }
     this.slots = slots.subarray(0, kept);
+  }
+
+  /** This is slow, but only entries that have the end of the word are left. */
+  private keepWithLongWord(word: string): void {
+    const { prefix, kind, manager, name } = this.columns;
+    this.slots = this.slots.filter((slot) => {
+      const text = `${prefix.read(slot)}${name.read(slot)} ${kind.read(slot)} ${manager.read(slot) ?? ''}`;
+      return text.toLowerCase().includes(word);
+    });
   }
 }
 
@@ -213,23 +215,4 @@ function holds(
   let at = bytes.length - 1;
   for (const start = starts[slot]!; at >= 0 && units[start + at] === bytes[at];) at--;
   return at < 0;
-}
-
-/** Tests a value of the column for a lower-case word, whatever the value's own case. */
-function containing(
-  { alphabet, arena }: TextColumn,
-  word: string,
-  isAtStart: boolean,
-): ByteMatcher {
-  const glob = isAtStart ? [word, ''] : ['', word, ''];
-  const matches = byteMatcher([glob]);
-  const isPossible = matches ? canBeSpelt(glob, alphabet) : alphabet.includes(1, 0x80);
-  if (!isPossible) return () => false;
-  return (
-    matches ??
-    ((_, start, end) => {
-      const found = arena.units.toString('utf8', start, end).toLowerCase().indexOf(word);
-      return isAtStart ? found === 0 : found >= 0;
-    })
-  );
 }
