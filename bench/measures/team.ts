@@ -83,7 +83,7 @@ export async function measureOpenOverviews(
 
     const open = async (index: number): Promise<OpenOverview> => {
       const expected = podsOf(fleet, `group-${index % GROUPS_WITH_PODS}`);
-      const page = await openOverview(tenant(fleetglass, 'viewer', index), closing.signal);
+      const page = openOverview(tenant(fleetglass, 'viewer', index), closing.signal);
       await until(() => page.isDecided && page.pods === expected);
       return page;
     };
@@ -176,7 +176,7 @@ interface OpenOverview {
   hasWaited: boolean;
 }
 
-async function openOverview(user: Product, signal: AbortSignal): Promise<OpenOverview> {
+function openOverview(user: Product, signal: AbortSignal): OpenOverview {
   const page = { pods: 0, isDecided: false, hasWaited: false };
   const parser = createParser({
     onEvent({ event, data }) {
@@ -187,11 +187,14 @@ async function openOverview(user: Product, signal: AbortSignal): Promise<OpenOve
       page.hasWaited ||= !page.isDecided;
     },
   });
-  const { body } = await post(user, '/api/stream', { subscriptions: [{ topic: 'overview' }] });
-  const sink = new WritableStream({ write: (text: string) => parser.feed(text) });
-  body!
-    .pipeThrough(new TextDecoderStream())
-    .pipeTo(sink, { signal })
-    .catch((error: unknown) => assert.ok(signal.aborted, error as Error));
+  // Behind a proxy the server ends each stream after five minutes, and a page then opens another.
+  const follow = async (): Promise<void> => {
+    while (!signal.aborted) {
+      const { body } = await post(user, '/api/stream', { subscriptions: [{ topic: 'overview' }] });
+      const sink = new WritableStream({ write: (text: string) => parser.feed(text) });
+      await body!.pipeThrough(new TextDecoderStream()).pipeTo(sink, { signal });
+    }
+  };
+  follow().catch((error: unknown) => assert.ok(signal.aborted, error as Error));
   return page;
 }
