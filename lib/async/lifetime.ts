@@ -10,12 +10,21 @@ export function onAbort(signal: AbortSignal, cleanup: () => void): () => void {
   return () => signal.removeEventListener('abort', cleanup);
 }
 
+/** Every request ends with an abort. A new error for each would cost a stack trace, which keeps its frames alive. */
+const ABORTED = new DOMException('This operation was aborted', 'AbortError');
+
+class ChildController extends AbortController {
+  override abort(reason: unknown = ABORTED): void {
+    super.abort(reason);
+  }
+}
+
 /**
  * A controller that also aborts with its parent. Unlike `AbortSignal.any`, it leaves nothing on a
  * long-lived parent once it has aborted.
  */
 export function childController(parent: AbortSignal): AbortController {
-  const child = new AbortController();
+  const child = new ChildController();
   setMaxListeners(0, child.signal);
   onAbort(
     child.signal,

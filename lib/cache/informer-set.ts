@@ -8,6 +8,7 @@ import {
   type StatusUpdate,
   LIVE,
 } from '@/lib/clusters/status';
+import { type CustomSchema } from '@/lib/kinds/rules';
 import { kindId, type GroupResource } from '@/lib/kube/reference';
 import { holdsCluster } from '@/lib/kube/share';
 import type { DiscoveredResource } from '@/lib/sources/catalog';
@@ -64,6 +65,8 @@ export class InformerSet {
   private evictedBecause: string | undefined;
   private cluster: Cluster | undefined;
   private generation = 0;
+  /** What the plan was made from. */
+  private planned: { found: DiscoveredResource; custom: CustomSchema | undefined } | undefined;
   private rediscoverAt = 0;
   private clusterWide: Informer | undefined;
   private readonly namespaced: NamespaceInformers;
@@ -255,10 +258,14 @@ export class InformerSet {
   }
 
   private planFor(found: DiscoveredResource): InformerPlan | undefined {
+    const custom = this.facts.schemaOf(this.clusterName, found);
+    if (custom === 'pending') return this.plan;
+    // Each change of any kind in a cluster comes here for all of its kinds.
+    if (this.plan && found === this.planned?.found && custom === this.planned.custom)
+      return this.plan;
+    this.planned = { found, custom };
     const { group, version, resource, kind, namespaced, watchable } = found;
     const served = { group, version, resource, kind, namespaced };
-    const custom = this.facts.schemaOf(this.clusterName, served);
-    if (custom === 'pending') return this.plan;
     const plan: InformerPlan = { projection: { served, custom }, watchable };
     if (!isDeepStrictEqual(plan, this.plan)) this.plan = plan;
     return this.plan;

@@ -16,7 +16,7 @@ const VERSIONS_PER_CLUSTER = 4;
  * finish every cluster late instead of some early. The further away the clusters are, the more that takes.
  */
 const FEWEST_PAGES = 3;
-const MOST_PAGES = 64;
+const MOST_PAGES = 32;
 
 /** Where this much arrives the network may be the limit, and more pages would only share it. */
 const FLOWING_BYTES_PER_MS = 16_000;

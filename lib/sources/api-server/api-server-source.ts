@@ -13,7 +13,7 @@ import {
   summarizeSecret,
   withoutSecretsInJson,
 } from './secret-summary';
-import { parseWithout, UnreadFields } from './unread-fields';
+import { parseWithout, unreadFields, type UnreadFields } from './unread-fields';
 import { readWatchEvents, type WatchEvent } from './watch-events';
 
 export interface ApiServerSourceOptions {
@@ -80,7 +80,7 @@ export class ApiServerSource implements Source {
   constructor(private readonly options: ApiServerSourceOptions) {
     this.path = resourcePath(options.served, options.namespace);
     this.isSecret = isSecretKind(options.served);
-    this.unread = new UnreadFields(this.isSecret ? [] : (options.unreadFields ?? []));
+    this.unread = unreadFields(this.isSecret ? [] : (options.unreadFields ?? []));
     // A Table cannot carry the annotation that ends a streaming list.
     this.canStream = !this.isSecret;
   }

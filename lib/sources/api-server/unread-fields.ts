@@ -42,6 +42,15 @@ export class UnreadFields {
   }
 }
 
+const known = new Map<string, UnreadFields>();
+
+/** A fleet has thousands of informers, and few different lists of names. */
+export function unreadFields(names: readonly string[]): UnreadFields {
+  const key = names.join();
+  if (!known.has(key)) known.set(key, new UnreadFields(names));
+  return known.get(key)!;
+}
+
 function isBefore(chunk: Buffer, end: number, text: Buffer): boolean {
   const start = end - text.length;
   if (start < 1) return false;

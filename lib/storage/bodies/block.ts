@@ -41,10 +41,19 @@ export type Packing = keyof typeof PACKINGS;
 
 const LENGTH_BYTES = 4;
 
-/** Fills blocks with bodies, in order. */
+/** Room for a block of neighbours, whose last body may overshoot the limit. */
+const BUFFER_BYTES = RAW_BYTES_PER_BLOCK + LARGE_BODY_BYTES + BODIES_PER_BLOCK * LENGTH_BYTES;
+const MOST_SPARE_BUFFERS = 8;
+const spareBuffers: Buffer[] = [];
+
+/**
+ * Fills blocks with bodies, in order. It copies each at once: holding on to it would keep the chunk
+ * that it came in alive for so long that only a full garbage collection would free that.
+ */
 export class BlockWriter {
   private blocks: Block[] = [];
-  private pending: Uint8Array[] = [];
+  private raw: Buffer | undefined;
+  private count = 0;
   private rawSize = 0;
 
   constructor(private readonly packing: Packing = 'neighbours') {}
@@ -52,41 +61,51 @@ export class BlockWriter {
   add(body: Uint8Array): void {
     const { rawBytes, aloneFrom } = PACKINGS[this.packing];
     const isAlone = body.length >= aloneFrom;
-    if (isAlone && this.pending.length > 0) this.seal();
-    this.pending.push(body);
+    if (isAlone) this.seal();
+    const start = this.length;
+    const raw = this.bufferFor(start + LENGTH_BYTES + body.length);
+    raw.set(body, raw.writeUInt32LE(body.length, start));
     this.rawSize += body.length;
-    if (isAlone || this.pending.length >= BODIES_PER_BLOCK || this.rawSize >= rawBytes) this.seal();
+    if (++this.count >= BODIES_PER_BLOCK || isAlone || this.rawSize >= rawBytes) this.seal();
   }
 
   /** Returns every block so far, and empties the writer. */
   finish(): Block[] {
-    if (this.pending.length > 0) this.seal();
+    this.seal();
     return this.blocks.splice(0);
   }
 
-  private seal(): void {
-    const { pending, rawSize } = this;
-    const raw = scratchOf(rawSize + pending.length * LENGTH_BYTES);
-    let at = 0;
-    for (const body of pending) {
-      at = raw.writeUInt32LE(body.length, at);
-      raw.set(body, at);
-      at += body.length;
+  private get length(): number {
+    return this.rawSize + this.count * LENGTH_BYTES;
+  }
+
+  private bufferFor(length: number): Buffer {
+    this.raw ??= spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
+    if (length > this.raw.length) {
+      const larger = Buffer.allocUnsafeSlow(length + BUFFER_BYTES);
+      this.raw.copy(larger, 0, 0, this.length);
+      giveBack(this.raw);
+      this.raw = larger;
     }
+    return this.raw;
+  }
+
+  private seal(): void {
+    const { raw, count, rawSize } = this;
+    if (!raw) return;
     const params = { [constants.BROTLI_PARAM_QUALITY]: PACKINGS[this.packing].quality };
-    const compressed = brotliCompressSync(raw, { params });
+    const compressed = brotliCompressSync(raw.subarray(0, this.length), { params });
     // zlib's result is a view of a larger buffer, which a copy lets go.
-    this.blocks.push({ bytes: new Uint8Array(compressed), count: pending.length, rawSize });
-    this.pending = [];
-    this.rawSize = 0;
+    this.blocks.push({ bytes: new Uint8Array(compressed), count, rawSize });
+    giveBack(raw);
+    this.raw = undefined;
+    this.count = this.rawSize = 0;
   }
 }
 
-let scratch: Buffer | undefined;
-
-function scratchOf(length: number): Buffer {
-  scratch ??= Buffer.allocUnsafeSlow(2 * RAW_BYTES_PER_BLOCK);
-  return length > scratch.length ? Buffer.allocUnsafe(length) : scratch.subarray(0, length);
+function giveBack(buffer: Buffer): void {
+  if (buffer.length === BUFFER_BYTES && spareBuffers.length < MOST_SPARE_BUFFERS)
+    spareBuffers.push(buffer);
 }
 
 /** The bodies of a block, as views of one new buffer. */
