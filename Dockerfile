@@ -13,7 +13,7 @@ RUN npm run build
 FROM ${NODE_IMAGE} AS packages
 WORKDIR /source
 COPY package.json package-lock.json ./
-# The workspace's packages are inside dist already, so this leaves only libsql.
+# The workspace's packages are inside dist already, so this leaves only the native addons.
 RUN npm pkg delete workspaces devDependencies && npm ci --ignore-scripts --no-audit --no-fund
 
 FROM ${NODE_IMAGE}

@@ -31,8 +31,8 @@ export async function bundle(outdir, isDevelopment) {
     platform: 'node',
     target: 'node20',
     format: 'esm',
-    // A native addon, which each machine installs for itself.
-    external: ['libsql'],
+    // Native addons, which each machine installs for itself.
+    external: ['libsql', 'koffi'],
     define: { IS_DEVELOPMENT: String(isDevelopment) },
     banner: { js: BANNER },
     metafile: true,

@@ -73,18 +73,20 @@ test('the SBOM and the notices name the packages of the server, the pages, the f
   expect(sources).toEqual(expect.arrayContaining(['pino', 'wasmoon']));
   const inPages = ['cmdk', '@codemirror/merge', 'tailwindcss', '@fontsource-variable/inter'];
   const names = sbom.components.map(({ name }) => name);
-  const expected = [...sources, ...inPages, 'next', 'styled-jsx', 'libsql'];
+  const expected = [...sources, ...inPages, 'next', 'styled-jsx', 'libsql', 'koffi'];
   expect(expected.filter((name) => !names.includes(name))).toEqual([]);
   expect(names).not.toContain('sharp');
   expect(sbom.components[names.indexOf('wasmoon')].components).toMatchObject([{ name: 'lua' }]);
 
   const notices = read('THIRD-PARTY-NOTICES.txt');
   const unnamed = shipped.filter((one) => !notices.includes(`\n${one.replace(/@(?=\d)/, ' ')} (`));
-  expect(unnamed).toEqual([expect.stringMatching(/^libsql@/)]);
+  expect(unnamed.sort()).toEqual(
+    [/^koffi@/, /^libsql@/].map((name) => expect.stringMatching(name)),
+  );
   expect(notices).toContain('SIL OPEN FONT LICENSE');
 });
 
-test('the packed tarball, installed elsewhere, fetches only libsql, can be audited, and serves', async () => {
+test('the packed tarball, installed elsewhere, fetches only the native addons, can be audited, and serves', async () => {
   const packed = await run('npm', ['pack', '--json', '--ignore-scripts'], { cwd: checkout });
   const tarball = join(checkout, JSON.parse(packed)[0].filename);
   const cwd = join(scratch.folder, 'user');
@@ -93,9 +95,9 @@ test('the packed tarball, installed elsewhere, fetches only libsql, can be audit
   await run('npm', ['install', '--prefix', cwd, ...quietly, tarball], { cwd });
 
   const fetched = readdirSync(join(cwd, 'node_modules')).filter((name) => !/^\.|libsql/.test(name));
-  expect(fetched).toEqual(['@neon-rs', 'detect-libc', 'fleetglass']);
+  expect(fetched).toEqual(['@koromix', '@neon-rs', 'detect-libc', 'fleetglass', 'koffi']);
   const thirdParty = join(cwd, 'node_modules', 'fleetglass', 'dist', 'third-party');
-  const inDist = shipped.filter((one) => !one.startsWith('libsql@')).sort();
+  const inDist = shipped.filter((one) => !/^(libsql|koffi)@/.test(one)).sort();
   expect((await auditedIn(thirdParty)).sort()).toEqual(inDist);
   const manifests = readdirSync(thirdParty, { recursive: true })
     .filter((file) => /^node_modules.*package\.json$/.test(file))

@@ -1,7 +1,7 @@
 import type { Channel } from '@/lib/async/channel';
 import type { Batch, SkippedObject } from '@/lib/sources/source';
 import type { Failure } from '@/lib/sources/source-error';
-import { mappingOf } from '@/lib/storage/bodies/block';
+import { buffersOf } from '@/lib/storage/bodies/block';
 import type { IncomingEnvelope } from '@/lib/storage/identity';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { Sink } from '@/lib/storage/reflector';
@@ -74,6 +74,6 @@ export class InformerSink implements Sink<IncomingEnvelope> {
   private async send(builder: BatchBuilder): Promise<void> {
     await this.lastStaged;
     const batch = builder.finish();
-    this.lastStaged = this.cache.ask('stage', [this.informer, batch], [mappingOf(batch.blocks)]);
+    this.lastStaged = this.cache.ask('stage', [this.informer, batch], buffersOf(batch.blocks));
   }
 }

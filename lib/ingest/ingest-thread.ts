@@ -134,6 +134,10 @@ export class IngestThread {
     this.channel?.tell('prefer', kind);
   }
 
+  collectGarbage(): void {
+    this.channel?.tell('collectGarbage');
+  }
+
   async repack(bodies: Body[], packing?: Packing): Promise<Block[]> {
     if (!this.channel) throw new Error(THREAD_DIED.message);
     const sent = copiedOut(bodies);

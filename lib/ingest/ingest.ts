@@ -56,6 +56,10 @@ export class Ingest {
     for (const thread of this.threads) thread.prefer(kind);
   }
 
+  collectGarbage(): void {
+    for (const thread of this.threads) thread.collectGarbage();
+  }
+
   repack(bodies: Body[], packing?: Packing): Promise<Block[]> {
     return this.threads[this.repacks++ % this.threads.length]!.repack(bodies, packing);
   }

@@ -51,6 +51,7 @@ export interface IngestCalls {
   closeInformer(informer: number): void;
   /** Lists of this kind go before others that are waiting, for the next few seconds. */
   prefer(kind: string): void;
+  collectGarbage(): void;
   repack(bodies: Body[], packing?: Packing): Block[];
 }
 

@@ -1,4 +1,5 @@
 import { Channel, type Port } from '@/lib/async/channel';
+import { collectGarbage } from '@/lib/async/garbage';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import { kindId } from '@/lib/kube/reference';
 import { ApiServerSource } from '@/lib/sources/api-server/api-server-source';
@@ -68,6 +69,7 @@ export function serveIngest(port: Port, signal: AbortSignal, network = systemNet
     },
     closeInformer: (id) => informers.get(id)?.abort(),
     prefer: (kind) => scheduler.prefer(kind),
+    collectGarbage,
     repack,
   });
 

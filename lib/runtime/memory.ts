@@ -1,6 +1,6 @@
 import { totalmem } from 'node:os';
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { getHeapStatistics } from 'node:v8';
+import { collectGarbage } from '@/lib/async/garbage';
 import type { MemoryGauge } from '@/lib/cache/memory-budget';
 
 /** The rest is left for bursts, and for whatever else runs there. */
@@ -13,7 +13,6 @@ const MOST_OF_HEAP = 0.85;
 export function processMemory(budget: number | undefined): MemoryGauge {
   const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const budgetBytes = budget ?? Math.floor(available * DEFAULT_SHARE);
-  let collect: (() => void) | undefined;
   return {
     budgetBytes,
     usedBytes() {
@@ -21,9 +20,6 @@ export function processMemory(budget: number | undefined): MemoryGauge {
       const heapExcess = heap.used_heap_size - heap.heap_size_limit * MOST_OF_HEAP;
       return Math.max(process.memoryUsage.rss(), heapExcess > 0 ? budgetBytes + heapExcess : 0);
     },
-    collectGarbage() {
-      if (!collect) setFlagsFromString('--expose-gc');
-      (collect ??= runInNewContext('gc') as () => void)();
-    },
+    collectGarbage,
   };
 }

@@ -5,6 +5,7 @@ import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
 import { Fleet } from '@/lib/cache/fleet';
 import { BUDGET_TIMINGS, MemoryBudget } from '@/lib/cache/memory-budget';
+import { releaseMemory } from '@/lib/cache/memory-release';
 import type { ProviderSet } from '@/lib/clusters/providers/provider-set';
 import { DEFAULT_TIMINGS } from '@/lib/clusters/timings';
 import { EVENT_TYPES } from '@/lib/controllers/definitions/event-source/write';
@@ -20,6 +21,7 @@ import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { FleetStatusTracker } from '@/lib/status/fleet-status';
 import { supplyClusters } from './cluster-supply';
 import { etcdOptionsOf } from './etcd-options';
+import { tuneMalloc } from './malloc';
 import { processMemory } from './memory';
 import type { Settings } from './settings/definitions';
 import { defaultDataDir, type Environment } from './settings/resolve';
@@ -97,6 +99,15 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
   const onEvicted = (kind: string, cluster: string): void =>
     log.warn({ kind, cluster }, 'Evicted a cache to stay within the memory budget.');
   new MemoryBudget(fleet, memory, onEvicted, BUDGET_TIMINGS, signal);
+  const releasable = {
+    residentBytes: process.memoryUsage.rss,
+    trim: tuneMalloc(),
+    collectGarbage(): void {
+      ingest.collectGarbage();
+      memory.collectGarbage();
+    },
+  };
+  releaseMemory(fleet, releasable, signal);
 
   const status = new FleetStatusTracker(fleet);
   const providers = await supplyClusters({

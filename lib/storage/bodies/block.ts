@@ -131,24 +131,6 @@ export function buffersOf(blocks: Block[]): ArrayBuffer[] {
 }
 
 /**
- * Like `buffersOf`, for blocks that the other thread will hold for a while, as it does those of a
- * list. They are moved into one mapping, which goes back to the system when they are done with.
- * malloc would keep as much as all lists under way have ever taken at once.
- */
-export function mappingOf(blocks: Block[]): ArrayBuffer {
-  const size = blocks.reduce((sum, { bytes }) => sum + bytes.length, 0);
-  const mapping = new ArrayBuffer(size, { maxByteLength: size });
-  let at = 0;
-  for (const block of blocks) {
-    const bytes = new Uint8Array(mapping, at, block.bytes.length);
-    bytes.set(block.bytes);
-    block.bytes = bytes;
-    at += bytes.length;
-  }
-  return mapping;
-}
-
-/**
  * Copies the bodies for another thread. Sending a block as it is would send the whole slab that it
  * lies in.
  */

@@ -1,9 +1,6 @@
-import { isLargeAndAlone, type Block } from './block';
+import type { Block } from './block';
 
 const SLAB_BYTES = 1024 * 1024;
-
-/** A mapping takes whole pages, and a process may have only some tens of thousands. */
-const SMALLEST_MAPPED = 16 * 1024;
 
 /** A slab that is less full than this has its blocks moved out, so that it can be given back. */
 const SPARSE = 0.8;
@@ -30,7 +27,6 @@ export class Slabs {
   /** Moves the block's bytes in. Whoever holds the block finds them through it, as before. */
   adopt(block: Block): void {
     const { length } = block.bytes;
-    if (isLargeAndAlone(block) && length >= SMALLEST_MAPPED) return this.mapAlone(block);
     if (!this.head || this.head.used + length > this.head.buffer.byteLength) {
       const size = Math.max(SLAB_BYTES, length);
       const buffer = new ArrayBuffer(size, { maxByteLength: size });
@@ -49,8 +45,7 @@ export class Slabs {
 
   /** The block gets a copy of its own, since the event log may still refer to it. */
   release(block: Block): void {
-    const slab = this.slabOf.get(block.bytes.buffer);
-    if (!slab) return void (this.liveBytes -= block.bytes.length);
+    const slab = this.slabOf.get(block.bytes.buffer)!;
     block.bytes = new Uint8Array(block.bytes);
     slab.blocks.delete(block);
     slab.liveBytes -= block.bytes.length;
@@ -69,15 +64,6 @@ export class Slabs {
       this.unmap(slab);
     }
     return sparse.length === most;
-  }
-
-  /** Most such blocks are soon merged. One that is mapped by itself then needs no copy from malloc. */
-  private mapAlone(block: Block): void {
-    const { length } = block.bytes;
-    const bytes = new Uint8Array(new ArrayBuffer(length, { maxByteLength: length }), 0, length);
-    bytes.set(block.bytes);
-    block.bytes = bytes;
-    this.liveBytes += length;
   }
 
   private unmap(slab: Slab): void {
