@@ -8,7 +8,7 @@ import type { ReleaseGrid, ReleaseRow } from '@/lib/api/features/releases';
 import { compareHref } from './links';
 import { mixedReleases, ReleaseCellLink } from './release-cell';
 
-const PINNED = 'sticky left-0 px-4 shadow-[inset_-1px_0_var(--line)]';
+const PINNED = 'sticky left-0 z-1 px-4 shadow-[inset_-1px_0_var(--line)]';
 const BASES = {
   newest: 'The highest version',
   tied: 'One of several equally common releases whose versions cannot be ordered',

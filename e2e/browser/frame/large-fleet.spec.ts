@@ -86,6 +86,12 @@ test('the release grid draws only what is in view, and Tab still visits every li
   await expect(corner).toBeInViewport();
   await expect(corner.getByRole('link')).toHaveAttribute('href', /cluster-35.*app-35/);
   expect((await corner.boundingBox()).x).toBe((await column.boundingBox()).x);
+  const coversCells = await grid.locator('[aria-rowindex="37"] > th').evaluate((pinned) => {
+    const { left, width, bottom } = pinned.getBoundingClientRect();
+    const xs = Array.from({ length: 20 }, (_, step) => left + ((step + 0.5) * width) / 20);
+    return xs.every((x) => pinned.contains(document.elementFromPoint(x, bottom - 18)));
+  });
+  expect(coversCells).toBe(true);
   await press('Tab', `in ${SPARSE[1]}`);
 });
 
