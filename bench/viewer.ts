@@ -2,6 +2,8 @@ import { createParser } from 'eventsource-parser';
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import type { Fleetglass } from './fleetglass';
 
 export interface Subscription {
@@ -10,7 +12,7 @@ export interface Subscription {
 }
 
 export interface Viewer {
-  /** What the server has sent so far, uncompressed. */
+  /** What the server has sent so far, as it came over the network. */
   readonly bytes: number;
   close(): void;
 }
@@ -20,9 +22,13 @@ export async function openViewer(
   { url, token }: Fleetglass,
   subscriptions: Subscription[],
 ): Promise<Viewer> {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const headers = {
+    authorization: `Bearer ${token}`,
+    'content-type': 'application/json',
+    'accept-encoding': 'gzip',
+  };
   const asked = request(`${url}/api/stream`, { method: 'POST', headers, agent: false });
-  asked.end(JSON.stringify({ subscriptions }));
+  asked.end(JSON.stringify({ subscriptions, patches: true }));
   const [response] = (await once(asked, 'response')) as [IncomingMessage];
   assert.equal(response.statusCode, 200);
   const viewer = { bytes: 0, close: () => void response.destroy() };
@@ -35,10 +41,10 @@ export async function openViewer(
         if (waiting.size === 0) resolve();
       },
     });
-    response.on('error', reject).on('data', (chunk: Buffer) => {
-      viewer.bytes += chunk.length;
-      if (waiting.size > 0) parser.feed(chunk.toString('latin1'));
-    });
+    const isCompressed = response.headers['content-encoding'] === 'gzip';
+    response.on('error', reject).on('data', (chunk: Buffer) => (viewer.bytes += chunk.length));
+    const text: Readable = isCompressed ? response.pipe(createGunzip()) : response;
+    text.on('data', (chunk: Buffer) => waiting.size > 0 && parser.feed(chunk.toString('latin1')));
   });
   return viewer;
 }

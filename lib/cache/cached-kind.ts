@@ -6,10 +6,10 @@ import { Timer } from '@/lib/async/timer';
 import { newStatus, NOT_CACHED } from '@/lib/clusters/status';
 import type { Timings } from '@/lib/clusters/timings';
 import type { Ingest } from '@/lib/ingest/ingest';
-import type { ServedResource } from '@/lib/kube/reference';
 import { holdsObject, isWhole, isWithin, WHOLE, type Share } from '@/lib/kube/share';
 import { type Repacker } from '@/lib/storage/bodies/body-store';
 import { KindStore } from '@/lib/storage/kind-store';
+import { type Projection } from '@/lib/storage/projection';
 import type { ClusterFacts } from './cluster-facts';
 import { InformerSet } from './informer-set';
 import { mergeSchemas, type KindSchema } from './kind-schema';
@@ -43,6 +43,7 @@ export class CachedKind {
   private readonly quietTimer: Timer;
   private readonly repack: Repacker = (...request) => this.context.ingest.repack(...request);
   private merged: { schema: KindSchema; inputs: unknown[] } | undefined;
+  private served: Map<string, Projection> | undefined;
   private isTidying = false;
   /** How many sweeps for other shards' rows are under way. */
   private sweeps = 0;
@@ -94,16 +95,14 @@ export class CachedKind {
 
   /** The same object for as long as the columns cannot have changed. */
   get schema(): KindSchema {
-    const names = [...this.informerSets.keys()].sort();
-    const plans = names.flatMap((name) => this.informerSets.get(name)?.plan ?? []);
     const added = this.store.enrichers.map(({ columns }) => columns);
-    const inputs = [...added, ...plans];
+    const inputs = [...added, this.projections];
     const known = this.merged?.inputs;
     if (known?.length !== inputs.length || inputs.some((one, index) => one !== known[index])) {
-      const projections = plans.map(({ projection }) => projection);
+      const projections = [...this.projections.values()];
       const assumed = { served: { ...this.info, version: this.info.versions[0] ?? 'v1' } };
       this.merged = {
-        schema: mergeSchemas(plans.length > 0 ? projections : [assumed], added.flat()),
+        schema: mergeSchemas(projections.length > 0 ? projections : [assumed], added.flat()),
         inputs,
       };
     }
@@ -150,6 +149,7 @@ export class CachedKind {
       signal: this.signal,
       share: () => (isUnsharded(this.info.id) ? WHOLE : this.share),
       clusterCount: () => this.informerSets.size,
+      onPlanChange: () => (this.served = undefined),
       onChange: () => invalidate(cluster),
       requeue: (delayMs) => requeue(cluster, delayMs),
     });
@@ -189,11 +189,14 @@ export class CachedKind {
     );
   }
 
-  /** The resource as it is read from each cluster, where that is known. */
-  *servedByCluster(): Generator<[cluster: string, served: ServedResource]> {
-    for (const [cluster, { plan }] of this.informerSets) {
-      if (plan) yield [cluster, plan.projection.served];
-    }
+  /** How each cluster's objects are read, where that is known, by name. It is the same map until that changes. */
+  get projections(): ReadonlyMap<string, Projection> {
+    return (this.served ??= new Map(
+      [...this.informerSets.keys()].sort().flatMap((name) => {
+        const plan = this.informerSets.get(name)!.plan;
+        return plan ? [[name, plan.projection]] : [];
+      }),
+    ));
   }
 
   stop(): void {

@@ -55,7 +55,6 @@ export class InformerSet {
   status: Status;
   /** True while its state is expected to change soon, as during its first list. */
   isSettling = true;
-  plan: InformerPlan | undefined;
   /** What the registries select. */
   extent: Extent | 'pending' = 'all';
   /** When a request last asked for it. A pin does not change this. */
@@ -65,6 +64,7 @@ export class InformerSet {
   private evictedBecause: string | undefined;
   private cluster: Cluster | undefined;
   private generation = 0;
+  private currentPlan: InformerPlan | undefined;
   /** What the plan was made from. */
   private planned: { found: DiscoveredResource; custom: CustomSchema | undefined } | undefined;
   private rediscoverAt = 0;
@@ -75,11 +75,22 @@ export class InformerSet {
     private readonly kind: GroupResource,
     private readonly clusterName: string,
     private readonly facts: ClusterFacts,
-    private readonly context: Omit<InformerContext, 'onFailure' | 'activity'>,
+    private readonly context: Omit<InformerContext, 'onFailure' | 'activity'> & {
+      onPlanChange(): void;
+    },
   ) {
     this.status = newStatus(CONNECTING, context.clock);
     this.activity = new Activity(context.clock);
     this.namespaced = new NamespaceInformers((name) => this.newInformer(name), context.timings);
+  }
+
+  get plan(): InformerPlan | undefined {
+    return this.currentPlan;
+  }
+
+  private set plan(plan: InformerPlan | undefined) {
+    if (plan !== this.currentPlan) this.context.onPlanChange();
+    this.currentPlan = plan;
   }
 
   get isEvicted(): boolean {

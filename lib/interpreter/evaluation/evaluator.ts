@@ -74,6 +74,7 @@ const NO_COLUMNS: AddedColumn[] = [];
 export class Evaluator implements Enricher {
   readonly changes = new Revision();
   private isWorking = false;
+  private known: { projections: object; targets: ReadonlyMap<string, Target> } | undefined;
   private readonly nextPeriod: Timer;
 
   constructor(
@@ -175,7 +176,7 @@ export class Evaluator implements Enricher {
     const scripts = [...new Set(this.scriptSets().values())].flatMap((set) => set.scripts);
     const rule = scripts.find((script) => this.context.runner.isSuspended(script))?.rule;
     if (rule) return `The rule "${rule}" is suspended, so objects that change are not evaluated`;
-    for (const target of new Set(targetsByCluster(this.kind.servedByCluster()).values())) {
+    for (const target of new Set(this.targets.values())) {
       const missed = rules.healthRuleAtAnotherVersion(target);
       if (!missed) continue;
       return `The rule "${missed.name}" is for ${missed.target.apiVersion}, so it does not apply to what is read as ${target.apiVersion}`;
@@ -291,6 +292,17 @@ export class Evaluator implements Enricher {
     return this.scriptSets().get(textOf(batch, 'cluster', 0)) ?? NO_SCRIPTS;
   }
 
+  private get targets(): ReadonlyMap<string, Target> {
+    const { projections } = this.kind;
+    if (this.known?.projections !== projections) {
+      const targets = targetsByCluster(
+        [...projections].map(([cluster, { served }]) => [cluster, served]),
+      );
+      this.known = { projections, targets };
+    }
+    return this.known.targets;
+  }
+
   private scriptSets(): ScriptSets {
     const { manager, runner, clock, isCustom } = this.context;
     const { snapshot, status } = manager;
@@ -300,12 +312,12 @@ export class Evaluator implements Enricher {
       // A hub that is down must not take the health of every pod with it.
       return status.state === 'syncing' || isCustom(this.kind) ? RULES_UNKNOWN : NO_SCRIPTS;
     };
-    return new Map(
-      [...targetsByCluster(this.kind.servedByCluster())].map(([cluster, target]) => {
-        if (!byTarget.has(target)) byTarget.set(target, decide(target));
-        return [cluster, byTarget.get(target)!];
-      }),
-    );
+    const sets = new Map<string, ScriptSet>();
+    this.targets.forEach((target, cluster) => {
+      if (!byTarget.has(target)) byTarget.set(target, decide(target));
+      sets.set(cluster, byTarget.get(target)!);
+    });
+    return sets;
   }
 }
 

@@ -15,6 +15,7 @@ import {
 } from './secret-summary';
 import { parseWithout, unreadFields, type UnreadFields } from './unread-fields';
 import { readWatchEvents, type WatchEvent } from './watch-events';
+import { coalesced } from './coalesced';
 
 export interface ApiServerSourceOptions {
   client: ClusterClient;
@@ -173,7 +174,7 @@ export class ApiServerSource implements Source {
         signal,
       });
       const splitter = listSplitter(this.unread);
-      for await (const chunk of body) {
+      for await (const chunk of coalesced(body)) {
         const items = splitter.push(chunk);
         do {
           const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
