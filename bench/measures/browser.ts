@@ -14,6 +14,7 @@ import { linkTo } from '@/e2e/browser/support/site';
 import { CHANGES_PER_SECOND } from './streams';
 
 const SECONDS = 15;
+const FASTEST_CHURN = 10_000;
 
 /** How many rows of the first page are visible. */
 const ROWS_IN_VIEW = 20;
@@ -28,7 +29,7 @@ const GLANCE_MS = 400;
 const FRAME_MS = 16;
 const HEAP_POLL_MS = 100;
 
-/** A change that has not arrived after this long is certainly late. */
+/** Once nothing has been painted for this long, every change has arrived. */
 const DRAIN_MS = 2000;
 
 /** From the top of the table to a point on the scrollbar's thumb, past the arrow above it. */
@@ -64,12 +65,25 @@ export async function measureBrowser(
     await withLongTimeout(page.locator(GRID)).toHaveAttribute('aria-rowcount', `${fleet.pods + 1}`);
     const heap = await heapPeakDuring(page, async () => {
       const paintings = await watchPaintings(page);
-      const { first, dueAt } = await churn();
-      await setTimeout(DRAIN_MS);
-      const delays = (await paintings())
-        .filter(([version]) => version >= first)
-        .map(([version, at]) => at - dueAt[version - first]!);
-      note('Change to pixel, p95', milliseconds(percentile(delays, 0.95)));
+      for (const perSecond of [CHANGES_PER_SECOND, FASTEST_CHURN]) {
+        const hotEvery = (HOT_EVERY * perSecond) / CHANGES_PER_SECOND;
+        const { first, dueAt } = await fleet.call('churn', {
+          perSecond,
+          seconds: SECONDS,
+          hot,
+          hotEvery,
+        });
+        await untilQuiet(paintings);
+        const delays = (await paintings())
+          .filter(([version]) => version >= first)
+          .map(([version, at]) => at - dueAt[version - first]!);
+        const changeToPixel = percentile(delays, 0.95);
+        note(
+          `Change to pixel at ${perSecond.toLocaleString('en')} changes a second, p95`,
+          milliseconds(changeToPixel),
+          { changeToPixel },
+        );
+      }
 
       await Promise.all([churn(3), dragToEnd(page, pods.length, pods.at(-1)!)]);
       note('Last row that the scrollbar reaches', pods.length.toLocaleString('en'));
@@ -81,6 +95,14 @@ export async function measureBrowser(
     });
     note('Heap of the tab, peak', megabytes(heap), { browserHeap: heap });
   });
+}
+
+async function untilQuiet(paintings: () => Promise<unknown[]>): Promise<void> {
+  for (let last = -1; ; await setTimeout(DRAIN_MS)) {
+    const { length } = await paintings();
+    if (length === last) return;
+    last = length;
+  }
 }
 
 function noteTasks(note: Note, activity: string, tasks: Task[]): void {
