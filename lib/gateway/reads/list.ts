@@ -9,6 +9,10 @@ import { chunksOf } from './chunks';
 import { Copier } from './copier';
 import { presenterOf, openRead } from './selection';
 
+/** kubectl asks for five pages a second at most, which at its default size is 40 s for 100,000 pods. */
+const KUBECTL_CHUNK = 500;
+const KUBECTL_PAGE = 20_000;
+
 const COMMA = Buffer.from(',');
 
 /** Answers with one page of a list, or with all of it. */
@@ -18,7 +22,8 @@ export async function list(request: KubeRequest, route: ResourceRoute): Promise<
   const presenter = presenterOf(request, read);
   const copier = new Copier(request, read, presenter.form);
   const rows = rowsWanted(request, presenter.form);
-  const page = await request.cache.page(read, { ...options, rows }, request.signal);
+  const limit = rows === 'only' && options.limit === KUBECTL_CHUNK ? KUBECTL_PAGE : options.limit;
+  const page = await request.cache.page(read, { ...options, limit, rows }, request.signal);
   const { position, rest, completeness } = page;
   completeness.refuseUnlisted();
   if (page.size === 0) completeness.refuseEmptiness();
