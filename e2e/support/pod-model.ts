@@ -30,7 +30,7 @@ const ARN = 'arn:aws:eks:eu-west-1:111122223333:cluster/prod';
 export const CLUSTERS = ['a', 'A', `${ARN}-1`, `${ARN}-2`, '__proto__'];
 export const NAMESPACES = ['shop', 'pay', 'constructor'];
 
-const PODS: Projection = {
+export const PODS: Projection = {
   served: { group: '', version: 'v1', resource: 'pods', kind: 'Pod', namespaced: true },
 };
 

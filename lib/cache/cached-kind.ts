@@ -221,7 +221,7 @@ export class CachedKind {
       await this.store.tidy(this.repack, this.signal);
       this.quietTimer.set(QUIET_PERIODS * this.context.timings.housekeepingMs);
       // Rows cannot be moved while a reader holds their slots.
-      if (this.store.table.hasSlack) this.tidySoon();
+      if (this.store.table.hasSlack || this.store.bodies.hasScattered) this.tidySoon();
     } catch {
       // The thread has ended. The blocks are as they were, and its successor gets the work.
       this.tidySoon();

@@ -6,12 +6,15 @@ import type { IncomingEnvelope } from '@/lib/storage/identity';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { Sink } from '@/lib/storage/reflector';
 import type { CacheCalls, IngestCalls } from './protocol';
-import { ROWS_PER_BATCH, type WatchBatcher } from './watch-batcher';
+import { type WatchBatcher } from './watch-batcher';
 
 export type CacheChannel = Channel<CacheCalls, IngestCalls>;
 
 /** One more than an informer keeps, so that the informer can tell that there are others. */
 const MOST_SKIPS_REPORTED = 101;
+
+/** A whole number of blocks. */
+const ROWS_PER_BATCH = 512;
 
 /** Turns what one reflector reads into finished batches for the main thread, keeping its order. */
 export class InformerSink implements Sink<IncomingEnvelope> {

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { matches } from '@/lib/query/filter';
 import { sumOf } from '@/lib/scatter/aggregate';
-import type { ObjectState } from '@/lib/storage/event-log';
+import type { ObjectState } from '@/lib/storage/object-state';
 import { filterOf, type Bucket, type KindScan } from './ranking';
 
 const MOST_KEPT = 4096;

@@ -1,19 +1,13 @@
 import { randomInt } from 'node:crypto';
 import { Revision } from '@/lib/async/changes';
 import { type Block, type Body } from './bodies/block';
-import type { StoredRow } from './row';
+import type { ObjectState } from './object-state';
 
 /**
  * What caused a change: a first list (`sync`), a later list or a watch. With `removal` the row left
  * the cache, though the object may well still exist. With `enricher` only the row changed.
  */
 export type Origin = 'sync' | 'relist' | 'watch' | 'removal' | 'enricher';
-
-/** An object at one moment. */
-export interface ObjectState {
-  readonly row: StoredRow;
-  readonly body: Body;
-}
 
 /** One change to the cache. An addition has no `before`, and a deletion no `after`. */
 export interface LogEntry {

@@ -1,14 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { groupByKey } from '@/lib/kube/group-by';
 import type { ObjectIdentity } from '@/lib/kube/reference';
-import { bodiesOf, type Body } from './bodies/block';
+import { bodiesOf } from './bodies/block';
 import { BodyStore, type Repacker } from './bodies/body-store';
 import type { Writer } from './columns/column';
 import { unpack, type Packed } from './columns/packed';
 import type { Enricher } from './enricher';
-import { EventLog, type ObjectState, type Origin } from './event-log';
+import { EventLog, type Origin } from './event-log';
+import { EarlierState, IncomingState, type ObjectState } from './object-state';
 import type { StoredRow, Value } from './row';
-import { type BatchRows, identityAt, rowAt, textOf, type RowBatch } from './row-batch';
+import { identityAt, textOf, type RowBatch } from './row-batch';
 import { NO_SLOT } from './slot-index';
 import { Table } from './table';
 
@@ -77,6 +78,7 @@ export class KindStore {
       if (batch.deleted[index]) this.delete(identityAt(batch, index));
       else this.put(new IncomingState(rows, index, body), write, 'watch', true);
     });
+    this.bodies.markScattered(batch.blocks);
   }
 
   delete(identity: ObjectIdentity, origin: Origin = 'watch'): void {
@@ -173,6 +175,7 @@ export class KindStore {
         await setImmediate();
       table.shrink();
     }
+    bodies.countRound();
     do {
       while (bodies.gather()) await setImmediate();
     } while (!signal.aborted && (await bodies.compact(repack)));
@@ -252,7 +255,7 @@ export class KindStore {
     this.bodies.set(slot, incoming.body);
     // A relist changes few rows, each of which would keep its whole batch alive in the log.
     const after = origin === 'relist' ? { row: incoming.row, body: incoming.body } : incoming;
-    this.logChange(origin, before, after);
+    this.logChange(origin, before && new EarlierState(before, after), after);
     if (!isSameObject) table.sequences[slot] = this.log.latest;
   }
 
@@ -297,24 +300,5 @@ export class KindStore {
 
   private stateOf(slot: number): ObjectState {
     return { row: this.table.read(slot), body: this.bodies.get(slot) };
-  }
-}
-
-/**
- * The row is read out of the batch only on demand, since hardly any row of a first sync is ever
- * read.
- */
-class IncomingState implements ObjectState {
-  private read: StoredRow | undefined;
-
-  constructor(
-    /** Without its blocks, which it would keep alive. */
-    readonly batch: BatchRows,
-    readonly index: number,
-    readonly body: Body,
-  ) {}
-
-  get row(): StoredRow {
-    return (this.read ??= rowAt(this.batch, this.index));
   }
 }

@@ -146,15 +146,17 @@ export class ApiServerSource implements Source {
     events: AsyncIterable<WatchEvent[]> | WatchEvent[][],
   ): AsyncGenerator<Batch<ObjectChange>> {
     for await (const arrived of events) {
-      const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
-      try {
-        for (const event of arrived) {
-          const sent = this.takeEvent(event, batch);
-          batch.version = textAt(sent, 'metadata', 'resourceVersion') || batch.version;
+      while (arrived.length > 0) {
+        const batch: Batch<ObjectChange> = { changes: [], skipped: [] };
+        try {
+          for (const event of arrived.splice(0, PARSED_AT_ONCE)) {
+            const sent = this.takeEvent(event, batch);
+            batch.version = textAt(sent, 'metadata', 'resourceVersion') || batch.version;
+          }
+        } finally {
+          // What came before an ERROR event still counts.
+          if (batch.version ?? batch.skipped[0]) yield batch;
         }
-      } finally {
-        // What came before an ERROR event still counts.
-        if (batch.version ?? batch.skipped[0]) yield batch;
       }
     }
   }

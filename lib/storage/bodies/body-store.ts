@@ -26,6 +26,12 @@ const WORTHWHILE_BLOCKS = 4;
 /** Bounds what one merge unpacks at a time. */
 const RAW_BYTES_PER_MERGE = 32 * 1024 * 1024;
 
+/**
+ * A watch's block holds whatever changed at one time, so a list would unpack it again for each of its
+ * bodies. One that is still in use after this many rounds of upkeep is merged, however full it is.
+ */
+const ROUNDS_SCATTERED = 6;
+
 const SLABS_PER_TURN = 8;
 
 /** The whole JSON of each row, by slot. A block is dropped with the last body that is in use. */
@@ -36,6 +42,8 @@ export class BodyStore {
   private readonly inUse: number[] = [0];
   private readonly ids = new Map<Block, number>();
   private readonly freeIds: number[] = [];
+  /** The blocks from watches, and how many rounds each has left. */
+  private readonly scattered = new Map<Block, number>();
   private blockOf = new Uint32Array(0);
   private placeOf = new Uint8Array(0);
 
@@ -102,12 +110,28 @@ export class BodyStore {
     const block = this.blocks[id]!;
     this.slabs.release(block);
     this.ids.delete(block);
+    this.scattered.delete(block);
     this.blocks[id] = undefined;
     this.freeIds.push(id);
   }
 
+  markScattered(blocks: Block[]): void {
+    for (const block of blocks)
+      if (block.count > 1 && this.ids.has(block)) this.scattered.set(block, ROUNDS_SCATTERED);
+  }
+
+  /** Whether further rounds of upkeep would merge blocks, even if nothing changes. */
+  get hasScattered(): boolean {
+    return [...this.scattered.values()].some((rounds) => rounds > 0);
+  }
+
+  countRound(): void {
+    for (const [block, rounds] of this.scattered)
+      this.scattered.set(block, Math.max(0, rounds - 1));
+  }
+
   /**
-   * Merges some sparse blocks, and says whether there were any. Changes leave dead bodies behind,
+   * Merges some sparse or scattered blocks, and says whether there were any. Changes leave dead bodies behind,
    * and watches make small blocks, which compress badly. Rows may change meanwhile.
    */
   async compact(repack: Repacker): Promise<boolean> {
@@ -148,9 +172,10 @@ export class BodyStore {
       const size = Math.max(block.count / BODIES_PER_BLOCK, block.rawSize / RAW_BYTES_PER_BLOCK);
       const fullness =
         ((isOfLargeBodies(block) ? 1 : Math.min(size, 1)) * this.inUse[id]!) / block.count;
-      if (fullness >= SPARSE) continue;
+      const isScattered = this.scattered.get(block) === 0;
+      if (fullness >= SPARSE && !isScattered) continue;
       chosen[id] = 1;
-      freed += 1 - fullness;
+      freed += isScattered ? 1 : 1 - fullness;
       rawSize += block.rawSize;
     }
     const slots: number[] = [];
