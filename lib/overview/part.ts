@@ -23,6 +23,7 @@ import {
 } from './exemptions';
 import { chooseLines, type Outline } from './lines';
 import type { Mute } from './mutes';
+import { Onsets } from './onsets';
 import {
   factsOf,
   groupsOf,
@@ -66,14 +67,10 @@ export const ON_DEMAND_KINDS = [BUDGETS, API_SERVICES, AUTOSCALERS];
 
 const SAMPLE_MS = 15_000;
 
-/** A crash-looping pod is ready for moments, which must neither end its problem nor renew it. */
-const FORGET_MS = 2 * 60_000;
-
 /** What is broken in this replica's share, read off the tables' columns without unpacking an object. */
 export class OverviewParts {
   private sampled: { share: Share; trend: Trend } | undefined;
-  /** When each problem began in each cluster, where that is earlier than its objects now say. */
-  private readonly onsets = new Map<string, { since: number; seenAt: number }>();
+  private readonly onsets = new Onsets();
   private lastStart = 0;
 
   constructor(
@@ -109,7 +106,7 @@ export class OverviewParts {
     const exemptions = new Map(request.exemptions);
     const groups = [...kinds.values()].flatMap((reader) => groupsOf(reader, now, exemptions));
     for (const group of groups) {
-      if (!group.isEarly) group.since = Math.min(group.since, this.onsetOf(group));
+      if (!group.isEarly) group.since = this.onsets.of(group);
     }
     const totals = countByCluster(pods, pods.select());
     const broken = countByCluster(pods, rowsWhere(pods, BROKEN_QUERY));
@@ -201,36 +198,15 @@ export class OverviewParts {
     return new Map(opened.map((reader) => [reader.kind.id, reader]));
   }
 
-  private onsetOf(group: Group): number {
-    const known = onsetKeys(group).map((key) => this.onsets.get(key)?.since ?? Infinity);
-    return Math.min(...known);
-  }
-
   private sample(): void {
     const now = this.readers.clock.now();
     const pods = this.open({ cluster: [], namespace: [] }, EVERYTHING, ['pods']).get('pods')!;
     this.trend.record(pods, now);
-    const times = pods.column('healthSince');
-    const phases = pods.sharedColumn('field:status.phase');
-    for (const { id, slots } of groupsOf(pods, now).filter(({ isEarly }) => !isEarly)) {
-      // A pod that has ended keeps its own time, and may be exempt while a later one is not.
-      for (const slot of slots.filter((one) => phases.read(one) !== 'Failed')) {
-        const place = `${pods.column('cluster').read(slot)} ${id}`;
-        const since = Math.min(this.onsets.get(place)?.since ?? now, times.read(slot) || now);
-        this.onsets.set(place, { since, seenAt: now });
-      }
-    }
-    for (const [key, { seenAt }] of this.onsets)
-      if (now - seenAt > FORGET_MS) this.onsets.delete(key);
+    this.onsets.record(pods, now);
   }
 }
 
 function factsOfSome(groups: Group[], ids: string[]): GroupFacts[] {
   const wanted = new Set(ids);
   return groups.filter(({ id }) => wanted.has(id)).map(factsOf);
-}
-
-function onsetKeys({ id, slots, reader }: Group): string[] {
-  const clusters = new Set(slots.map((slot) => reader.column('cluster').read(slot)));
-  return [...clusters].map((cluster) => `${cluster} ${id}`);
 }

@@ -30,6 +30,9 @@ const REFUSED_MS = 30_000;
 /** A line's query can exclude at most this many values. */
 const MOST_LEFT_OUT = 40;
 
+/** For each workload name, which many namespaces may have. */
+const MOST_REMEMBERED = 8;
+
 /** The rows of one workload or kind that fail for the same reason. */
 export interface Group {
   id: string;
@@ -79,6 +82,14 @@ export function groupsOf(
   return [...broken, ...moving];
 }
 
+/** A group, and the dictionary codes of a row that belongs to it. */
+interface Met {
+  inNamespace: number;
+  withMessage: number;
+  withHealth: number;
+  group: Group;
+}
+
 function group(
   reader: KindReader,
   slots: Uint32Array,
@@ -93,26 +104,36 @@ function group(
   const times = reader.column('healthSince');
   const groups = new Map<string, Group>();
   const areNodes = reader.kind.id === 'nodes';
-  let last: { slot: number; group: Group } | undefined;
-  const keyColumns = [workload, message, namespace, health];
-  const isAlike = (one: number, other: number): boolean =>
-    workload.read(one) !== null &&
-    keyColumns.every((column) => column.code(one) === column.code(other));
+  // A workload's rows mostly fail alike, in every cluster, and then the id need not be built again.
+  const metBefore = new Map<number, Met[]>();
+  function groupOf(slot: number): Group {
+    const met = metBefore.get(workload.code(slot)) ?? [];
+    const inNamespace = namespace.code(slot);
+    const withMessage = message.code(slot);
+    const withHealth = health.code(slot);
+    for (const other of met) {
+      const isAlike = other.withMessage === withMessage && other.withHealth === withHealth;
+      if (isAlike && other.inNamespace === inNamespace) return other.group;
+    }
+    const subject = areNodes ? '' : (workload.read(slot) ?? name.read(slot));
+    const [reason] = familyOf(message.read(slot) ?? '');
+    const id = `${reader.kind.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
+    const group = groups.get(id) ?? { id, reader, since: now, slots: [], exempt: [] };
+    groups.set(id, group);
+    if (workload.read(slot) !== null)
+      metBefore.set(workload.code(slot), [
+        { inNamespace, withMessage, withHealth, group },
+        ...met.slice(0, MOST_REMEMBERED - 1),
+      ]);
+    return group;
+  }
   for (const slot of slots) {
-    // A workload's pods mostly lie in neighbouring slots, and then the key need not be built again.
-    if (!last || !isAlike(slot, last.slot)) {
-      const subject = areNodes ? '' : (workload.read(slot) ?? name.read(slot));
-      const [reason] = familyOf(message.read(slot) ?? '');
-      const id = `${reader.kind.id} ${namespace.read(slot)} ${subject} ${health.read(slot)} ${reason}`;
-      if (!groups.has(id)) groups.set(id, { id, reader, since: now, slots: [], exempt: [] });
-      last = { slot, group: groups.get(id)! };
+    const found = groupOf(slot);
+    if (isExempt(reader, slot, exemptions)) found.exempt.push(slot);
+    else {
+      found.slots.push(slot);
+      found.since = Math.min(found.since, times.read(slot) ?? now);
     }
-    if (isExempt(reader, slot, exemptions)) {
-      last.group.exempt.push(slot);
-      continue;
-    }
-    last.group.slots.push(slot);
-    last.group.since = Math.min(last.group.since, times.read(slot) ?? now);
   }
   return [...groups.values()];
 }

@@ -22,27 +22,24 @@ export function warningsOf(events: KindReader, named?: WarningName[]): WarningGr
   const isLater = (one: number, other: number): boolean =>
     (lastSeen(one) - lastSeen(other) ||
       compareText(`${objects.read(other)}`, `${objects.read(one)}`)) > 0;
-  const groups = new Map<number, { latest: number; count: number; clusters: Set<string> }>();
+  const groups = new Map<number, { slots: number[]; at: number; name: WarningName }>();
   for (const slot of rowsWhere(events, FRESH)) {
-    const key = namespaces.code(slot) * 2 ** 26 + reasons.code(slot);
-    const group = groups.get(key) ?? { latest: slot, count: 0, clusters: new Set() };
-    if (group.count++ === 0) groups.set(key, group);
-    group.clusters.add(clusterNames.read(slot));
-    if (isLater(slot, group.latest)) group.latest = slot;
+    const key = reasons.code(slot) * 2 ** 24 + namespaces.code(slot);
+    let group = groups.get(key);
+    if (!group) {
+      const name = { namespace: namespaces.read(slot) ?? '', reason: reasons.read(slot) ?? '' };
+      groups.set(key, (group = { slots: [], at: 0, name }));
+    }
+    group.slots.push(slot);
+    group.at = Math.max(group.at, lastSeen(slot));
   }
-  const nameOf = (slot: number): WarningName => {
-    return { namespace: namespaces.read(slot) ?? '', reason: reasons.read(slot) ?? '' };
-  };
-  const isNamed = ({ latest }: { latest: number }): boolean =>
-    named?.some((name) => compareNames(name, nameOf(latest)) === 0) ?? true;
   return [...groups.values()]
-    .filter(isNamed)
-    .sort(
-      (a, b) =>
-        lastSeen(b.latest) - lastSeen(a.latest) || compareNames(nameOf(a.latest), nameOf(b.latest)),
-    )
+    .filter(({ name }) => named?.some((one) => compareNames(one, name) === 0) ?? true)
+    .sort((a, b) => b.at - a.at || compareNames(a.name, b.name))
     .slice(0, MOST_GROUPS)
-    .map(({ latest, count, clusters }) => {
+    .map(({ slots }) => {
+      const latest = slots.reduce((one, other) => (isLater(other, one) ? other : one));
+      const clusters = new Set(slots.map((slot) => clusterNames.read(slot)));
       const row = events.get(latest);
       const cell = (column: string): string => `${row[fieldOf(events, column)] ?? ''}`;
       const reason = cell('reason');
@@ -50,7 +47,7 @@ export function warningsOf(events: KindReader, named?: WarningName[]): WarningGr
       return {
         reason,
         namespace,
-        count,
+        count: slots.length,
         object: cell('object'),
         message: cell('message'),
         kind: events.kind.id,
