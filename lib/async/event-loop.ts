@@ -1,12 +1,16 @@
 /** Long work gives others a turn once it has held the thread for this long. */
 export const TURN_MS = 10;
 
-/** The queue for work that has no owner. */
+/** The queue for long work, such as exports and lists. */
 const SHARED = '';
+
+/** While others wait, long work gets this share of the time. */
+const SHARE_OF_LONG_WORK = 0.2;
 
 /** By owner, in the order in which the owners are next served. */
 const queues = new Map<string, (() => void)[]>();
 let isScheduled = false;
+let longWorkDueAt = 0;
 
 /**
  * Resolves in a turn of the event loop that is this caller's alone. With `setImmediate`, a hundred
@@ -30,10 +34,18 @@ function schedule(): void {
   isScheduled = true;
   setImmediate(() => {
     isScheduled = false;
-    const [owner, queue] = queues.entries().next().value!;
+    const start = performance.now();
+    const [first, second] = queues;
+    const isResting = first![0] === SHARED && start < longWorkDueAt;
+    const [owner, queue] = isResting && second ? second : first!;
     queues.delete(owner);
     queue.shift()!();
+    if (owner === SHARED) setImmediate(() => rest(start));
     if (queue.length > 0) queues.set(owner, queue);
     schedule();
   });
+}
+
+function rest(start: number): void {
+  longWorkDueAt = start + (performance.now() - start) / SHARE_OF_LONG_WORK;
 }

@@ -50,7 +50,7 @@ export class CachedFacts implements ClusterFacts {
     this.schemas.set(cluster, known);
     const of = `${served.version} ${store.table.resourceVersion.read(slot)}`;
     if (known.get(name)?.of !== of) {
-      const crd = JSON.parse(readBody(store.bodies.get(slot)).toString()) as KubeObject;
+      const crd = JSON.parse(readBody(store.bodies.get(slot))) as KubeObject;
       known.set(name, { of, schema: customSchemaOf(crd, served.version) });
     }
     return known.get(name)?.schema;
@@ -58,10 +58,7 @@ export class CachedFacts implements ClusterFacts {
 
   isDefined(cluster: string, kind: GroupResource): boolean {
     const crd = this.kindOf(CRDS).store.get({ cluster, namespace: '', name: kindId(kind) });
-    return (
-      crd !== undefined &&
-      crdVersions(JSON.parse(readBody(crd.body).toString()), 'served').length > 0
-    );
+    return crd !== undefined && crdVersions(JSON.parse(readBody(crd.body)), 'served').length > 0;
   }
 
   /** Whether a kind is not one of Kubernetes' own. Some CRDs have groups under k8s.io too. */

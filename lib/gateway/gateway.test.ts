@@ -49,6 +49,15 @@ test("Karmada's paths answer too", async () => {
   ).toEqual(['a/cart']);
 });
 
+test('equal lists that begin together are paged each on its own', async () => {
+  const { gateway } = await start({ a: ['a1', 'a2'], b: ['b1'] });
+  const firsts = await Promise.all([1, 2].map((limit) => gateway.get(PODS, { limit })));
+  const restOf = async ({ metadata }) =>
+    (await gateway.get(PODS, { continue: metadata.continue })).items.map(placeOf);
+  expect(await restOf(firsts[0])).toEqual(['a/a2', 'b/b1']);
+  expect(await restOf(firsts[1])).toEqual(['b/b1']);
+});
+
 test('all pages are of one moment, though objects change and a cluster leaves', async () => {
   const { b, gateway, choose, watch } = await start({
     a: ['a1', 'a2'],
@@ -253,6 +262,15 @@ test('kubectl get is sent only the metadata that it prints, and any other client
   // The cells of one object are worked out from its JSON, and those of a list from its row.
   const { cells } = await rowOf(CART, AS_TABLE);
   expect([whole.cells, brief.cells]).toEqual([cells, cells]);
+});
+
+test("only kubectl's default page is made larger", async () => {
+  const { gateway } = await start({ a: many(600) });
+  const sizeOf = async (limit, headers) =>
+    (await gateway.fetch(`${PODS}?limit=${limit}`, { headers })).json.rows.length;
+  expect(await sizeOf(500, BY_KUBECTL)).toBe(600);
+  expect(await sizeOf(499, BY_KUBECTL)).toBe(499);
+  expect(await sizeOf(500, AS_TABLE)).toBe(500);
 });
 
 test('a later page of a Table shows an object as it was, though its row has changed', async () => {

@@ -3,7 +3,7 @@ import type { KubeObject } from '@/lib/kube/object';
 import { type Body, type Block, readBody } from '@/lib/storage/bodies/block';
 
 export function parseBody(body: Body): KubeObject {
-  return parseLosslessJson(readBody(body).toString()) as KubeObject;
+  return parseLosslessJson(readBody(body)) as KubeObject;
 }
 
 /** Returns a function that derives a small value from each body once. The value goes with the body's block. */

@@ -21,6 +21,7 @@ interface Group {
   namespace: string;
   start: number;
   end: number;
+  isSorted?: true;
 }
 
 /**
@@ -40,7 +41,8 @@ export class ListSnapshot {
   private readonly names: Buffer;
   private readonly nameBounds: Uint32Array;
   private readonly groups: Group[] = [];
-  private sorted: (Group & { order: { index: number; name: string }[] }) | undefined;
+  /** For each position in a group that has been sorted, its index in the arrays above. */
+  private readonly order: Uint32Array;
 
   constructor({ table, bodies, log }: KindStore, matching: Uint32Array) {
     // A key is the namespace, a slash and the name, so "a-b" comes before "a".
@@ -53,6 +55,7 @@ export class ListSnapshot {
     this.blocks = new Array<Block>(this.size);
     this.places = new Uint8Array(this.size);
     this.sequences = new Float64Array(this.size);
+    this.order = new Uint32Array(this.size);
     this.nameBounds = new Uint32Array(this.size + 1);
     let nameBytes = 0;
     for (let index = 0; index < slots.length; index++) nameBytes += lengths[slots[index]!]!;
@@ -88,22 +91,13 @@ export class ListSnapshot {
     }
   }
 
-  /** It is quickest when called for ascending positions. */
   at(position: number): ListItem {
-    if (!this.sorted || position < this.sorted.start || position >= this.sorted.end) {
-      const group = this.groupAt(position);
-      const { names, nameBounds } = this;
-      const keyed = Array.from({ length: group.end - group.start }, (_, offset) => {
-        const index = group.start + offset;
-        return { index, name: names.toString('latin1', nameBounds[index], nameBounds[index + 1]) };
-      });
-      keyed.sort((left, right) => compareText(left.name, right.name));
-      this.sorted = { ...group, order: keyed };
-    }
-    const { cluster, namespace, start, order } = this.sorted;
-    const { index, name } = order[position - start]!;
+    const group = this.groupAt(position);
+    if (!group.isSorted) this.sort(group);
+    const { cluster, namespace } = group;
+    const index = this.order[position]!;
     const body = { block: this.blocks[index]!, place: this.places[index]! };
-    const key = `${namespace}/${name}`;
+    const key = `${namespace}/${this.nameAt(index)}`;
     return { cluster, key, body, epoch: this.epoch, sequence: this.sequences[index]! };
   }
 
@@ -111,6 +105,19 @@ export class ListSnapshot {
     for (let position = from; position < to;) {
       yield Array.from({ length: Math.min(BATCH, to - position) }, () => this.at(position++));
     }
+  }
+
+  private nameAt(index: number): string {
+    return this.names.toString('latin1', this.nameBounds[index], this.nameBounds[index + 1]);
+  }
+
+  private sort(group: Group): void {
+    const { start, end } = group;
+    const names = Array.from({ length: end - start }, (_, offset) => this.nameAt(start + offset));
+    [...names.keys()]
+      .sort((left, right) => compareText(names[left]!, names[right]!))
+      .forEach((offset, rank) => (this.order[start + rank] = start + offset));
+    group.isSorted = true;
   }
 
   private groupAt(position: number): Group {

@@ -6,7 +6,7 @@ import { readBody, type Body } from '@/lib/storage/bodies/block';
 export type Portable = string | { toJSON(): string };
 
 export function portable(body: Body): Portable {
-  return { toJSON: () => readBody(body).toString() };
+  return { toJSON: () => readBody(body) };
 }
 
 export function objectIn(json: Portable): KubeObject {

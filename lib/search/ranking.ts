@@ -8,6 +8,9 @@ import { ranksBetween, without, stillVisible } from '@/lib/query/slots';
 import type { StoredRow } from '@/lib/storage/row';
 import type { Tier } from './words';
 
+/** Someone waits for a search, so it does not queue behind exports and lists. */
+const SEARCHES = 'searches';
+
 /** Rows of one kind that match equally well. It is valid until the table next changes. */
 export interface Bucket {
   reader: LiveReader;
@@ -82,7 +85,7 @@ export async function withBuckets<Result>(
         let step = steps.next();
         for (; !step.done; step = steps.next()) {
           if (performance.now() < turnEnd) continue;
-          await nextTurn();
+          await nextTurn(SEARCHES);
           turnEnd = performance.now() + TURN_MS;
         }
         scored.set(scan, { scores: step.value, sequence, rowSequence });

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import {
   batchOf,
   CLUSTERS,
@@ -31,7 +31,7 @@ function expectHolds(store, pods) {
   );
   for (const one of pods) {
     const { row, body } = store.get(one);
-    expect(readBody(body).toString()).toBe(jsonOf(one));
+    expect(readBody(body)).toBe(jsonOf(one));
     expect(row.labels).toEqual(Object.entries(one.labels).map((pair) => pair.join('=')));
   }
 }
@@ -117,6 +117,35 @@ test('compaction gathers the small blocks that watches make', async () => {
   expectHolds(store, pods);
 });
 
+test('full blocks from watches are merged in the order of the rows, once they have lasted', async () => {
+  const pods = Array.from({ length: 256 }, (_, index) => pod(`p${index}`));
+  const store = storeOf(pods);
+  store.apply(batchOf(pods.map((_, index) => pods[(index * 37) % pods.length])));
+  const blocksOfFirst = () => new Set(pods.slice(0, 32).map((one) => store.get(one).body.block));
+  const tidy = () => store.tidy(async (bodies) => repack(bodies), signal);
+  await tidy();
+  expect(blocksOfFirst().size).toBeGreaterThan(4);
+  while (store.bodies.hasScattered) await tidy();
+  expect(blocksOfFirst().size).toBe(1);
+  expectHolds(store, pods);
+});
+
+test('the log has the rows before and after each change, also when they are read much later', () => {
+  const store = storeOf([]);
+  const rows = [];
+  for (const other of fc.sample(modelPod, 50)) {
+    const next = { ...other, cluster: 'a', namespace: 'shop', name: 'cart', uid: 'first' };
+    store.apply(batchOf([{ ...next, isDeleted: false }]));
+    rows.push(store.table.read(store.table.find(next)));
+  }
+  let now = performance.now();
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
+  const entries = store.log.since(0).reverse();
+  expect(entries.map(({ after }) => after.row)).toEqual(rows.toReversed());
+  expect(entries.map(({ before }) => before?.row)).toEqual([undefined, ...rows].reverse().slice(1));
+  clock.mockRestore();
+});
+
 test('the log says so when entries are gone, rather than leave a gap', () => {
   const store = storeOf(fc.sample(modelPod, 9000));
   expect(store.log.since(0)).toBeUndefined();
@@ -142,7 +171,7 @@ test('after most rows have gone, tidying gives their room back and keeps the res
   expect(store.table.capacity).toBeLessThan(before.table / 2);
   expect(store.bodies.bytes).toBeLessThan(before.bodies / 2);
   expectHolds(store, kept);
-  expect(readBody(logged.after.body).toString()).toBe(jsonOf(all.at(-1)));
+  expect(readBody(logged.after.body)).toBe(jsonOf(all.at(-1)));
   store.apply(batchOf(all));
   expectHolds(store, all);
 });

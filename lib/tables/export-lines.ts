@@ -37,6 +37,7 @@ interface CsvColumn {
 }
 
 const ROWS_PER_CHUNK = 5000;
+const LINES_PER_TURN = 500;
 
 export function chooseColumns({ reader, plan }: TableQuery, ids: string[]): CsvColumn[] {
   const all: CsvColumn[] = [
@@ -75,14 +76,18 @@ export async function* linesOf(
   try {
     let remaining: Uint32Array = reader.select(plan.filter).slice();
     for (;;) {
+      await nextTurn();
       refuseIfWorse();
       remaining = reader.narrow(stillVisible(reader, remaining), plan.filter);
       if (remaining.length === 0) return;
       const slots = reader.pick(plan.order, remaining, 0, ROWS_PER_CHUNK);
       const rows = placeRows(reader, plan, slots);
       remaining = without(remaining, new Uint32Array(slots).sort());
-      yield rows.map(({ key, row }) => [key, csvLine(cells.map((read) => read(row)))]);
-      await nextTurn();
+      for (let at = 0; at < rows.length; at += LINES_PER_TURN) {
+        await nextTurn();
+        const some = rows.slice(at, at + LINES_PER_TURN);
+        yield some.map(({ key, row }) => [key, csvLine(cells.map((read) => read(row)))]);
+      }
     }
   } finally {
     release();

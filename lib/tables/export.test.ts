@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { eventually, MemoryFleet, withPods } from '@/e2e/support/memory-fleet';
 import { runnerOf } from '@/e2e/support/operations';
@@ -17,5 +18,5 @@ test('a long export has every row once and in order, and breaks off if a cluster
   await chunks.next();
   await chunks.next();
   local.fleet.act({ cluster: 'a', action: 'pause' });
-  await expect(chunks.next()).rejects.toThrow('became paused during the export');
+  await expect(Readable.from(chunks).toArray()).rejects.toThrow('became paused during the export');
 });

@@ -116,7 +116,7 @@ function fromCache(readers: Readers, info: KindInfo, identity: ObjectIdentity): 
   const projection = reader.projectionOf(cluster);
   if (slot === undefined || !projection) return undefined;
   const { name, unselectedKinds, ...status } = reader.objectCoverage().clusters[0]!;
-  return { json: withType(readBody(reader.body(slot)).toString(), projection.served), status };
+  return { json: withType(readBody(reader.body(slot)), projection.served), status };
 }
 
 /** Where there is no API server to ask, the kind is cached for the sake of this one object. */

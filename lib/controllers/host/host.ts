@@ -182,7 +182,7 @@ export class ControllerHost {
       getCrd(cluster, name) {
         const crds = readers.openUnrestricted(CRDS)!;
         const slot = crds.find({ cluster, namespace: '', name });
-        return slot === undefined ? undefined : readBody(crds.body(slot)).toString();
+        return slot === undefined ? undefined : readBody(crds.body(slot));
       },
       // A new pin has its cluster reconciled, which raises `fleet.changes` and so brings an update.
       openPin: (pin, spec) => pins.open(pin, spec),

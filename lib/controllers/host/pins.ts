@@ -70,7 +70,7 @@ export class ControllerPins {
     if (!rows || slot === undefined) return undefined;
     // This replica's controllers must not see another shard's objects.
     const isOwn = holdsObject(this.readers.share, pin.cluster, rows.column('uid').read(slot));
-    return isOwn ? readBody(rows.body(slot)).toString() : undefined;
+    return isOwn ? readBody(rows.body(slot)) : undefined;
   }
 
   listOwned(id: number, { namespace, name }: ObjectKey): string[] | undefined {
@@ -84,7 +84,7 @@ export class ControllerPins {
       oneOf('labels', [`${pin.ownerLabel}=${name}`]),
     ];
     const rows = this.readers.openUnrestricted(pin.kind)!;
-    return Array.from(rows.select(...filters), (slot) => readBody(rows.body(slot)).toString());
+    return Array.from(rows.select(...filters), (slot) => readBody(rows.body(slot)));
   }
 
   /** What has changed since the last call. A pin that has missed some of the log gets a snapshot. */

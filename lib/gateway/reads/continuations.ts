@@ -7,6 +7,7 @@ import type { ListState } from './resource-read';
 
 /** A list of which some pages have been sent. */
 export interface OpenList {
+  id: string;
   /** What was asked for, and by whom. A token is valid for no other request. */
   request: string;
   /** The key of the caller's scope when the snapshot was taken. */
@@ -22,10 +23,11 @@ const LIFE_MS = 300_000;
 const MOST_LISTS = 256;
 const MOST_ROWS = 2_000_000;
 
+export const newListId = (): string => randomBytes(12).toString('hex');
+
 /** The snapshots behind continue tokens. When there are too many, the least recently read go. */
 export class Continuations {
   private readonly lists = new Map<string, OpenList & { readAt: number }>();
-  private readonly ids = new WeakMap<ListSnapshot, string>();
   private readonly evictionTimer: Timer;
 
   constructor(
@@ -37,8 +39,7 @@ export class Continuations {
 
   /** The token for the page that begins at this position. */
   keep(list: OpenList, position: number): string {
-    const id = this.ids.get(list.snapshot) ?? randomBytes(12).toString('hex');
-    this.ids.set(list.snapshot, id);
+    const { id } = list;
     this.lists.delete(id);
     this.lists.set(id, { ...list, readAt: this.clock.now() });
     this.evict();
@@ -46,8 +47,8 @@ export class Continuations {
   }
 
   /** Drops a list whose last page has been asked for. */
-  finish({ snapshot }: OpenList): void {
-    this.lists.delete(this.ids.get(snapshot) ?? '');
+  finish({ id }: OpenList): void {
+    this.lists.delete(id);
   }
 
   resume(token: string, request: string): [list: OpenList, position: number] {

@@ -1,5 +1,6 @@
 import { EVERYTHING } from '@/lib/access/scope';
 import { waitUntil, anyChange } from '@/lib/async/changes';
+import { nextTurn } from '@/lib/async/event-loop';
 import { expired, type Position } from '@/lib/gateway/wire/resource-version';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { holdsObject } from '@/lib/kube/share';
@@ -8,7 +9,7 @@ import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
 import type { Cache, WrittenObject, Page, PageOptions, Selectors, CachedObject } from './cache';
 import { Completeness } from './completeness';
-import { Continuations, type OpenList } from './continuations';
+import { Continuations, newListId, type OpenList } from './continuations';
 import { watchLog } from './log-watch';
 import type { ResourceRead } from './resource-read';
 import { awaitVersion, filterOf } from './selection';
@@ -17,10 +18,14 @@ import { withRows } from './table-rows';
 
 const WRITE_TIMEOUT_MS = 2000;
 
+type TakenList = Pick<OpenList, 'snapshot' | 'listState'>;
+
 /** This replica's share of the cache, which is all of it unless there are shards. */
 export class OwnCache implements Cache {
   readonly continuations: Continuations;
   readonly watch = watchLog;
+  /** Equal lists that wait for their turn together get one snapshot. */
+  private readonly waiting = new Map<string, Promise<TakenList>>();
 
   constructor(
     private readonly readers: Readers,
@@ -72,6 +77,20 @@ export class OwnCache implements Cache {
       if (resumed[0].scope === scope.key) return resumed;
       throw new StatusError(410, 'your permissions have changed; list again');
     }
+    const key = JSON.stringify([request, scope.key, resourceVersion, options.isExact]);
+    const waiting = this.waiting.get(key) ?? this.snapshotInTurn(key, read, options);
+    this.waiting.set(key, waiting);
+    return [{ ...(await waiting), id: newListId(), request, scope: scope.key }, 0];
+  }
+
+  private async snapshotInTurn(
+    key: string,
+    read: ResourceRead,
+    options: Selectors & Partial<PageOptions>,
+  ): Promise<TakenList> {
+    await nextTurn();
+    this.waiting.delete(key);
+    const { resourceVersion = '' } = options;
     const reader = read.reader();
     const log = reader.objectLog;
     const filter = filterOf(read, reader, options);
@@ -83,8 +102,7 @@ export class OwnCache implements Cache {
       if (!since || since.some((entry) => transitionOf(entry, reader, filter)))
         throw expired(resourceVersion);
     }
-    const snapshot = reader.snapshot(filter);
-    return [{ request, snapshot, scope: scope.key, listState: read.listState() }, 0];
+    return { snapshot: reader.snapshot(filter), listState: read.listState() };
   }
 
   async position(read: ResourceRead, version: string): ReturnType<Cache['position']> {

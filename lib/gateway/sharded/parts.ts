@@ -138,8 +138,8 @@ function partsOf(readers: Readers, own: OwnCache) {
         const { epoch, sequence, size } = snapshot;
         const next = [...snapshot.batches(from, Math.min(from + options.limit, size))].flat();
         const keys = next.map(({ cluster, key }): Key => [cluster, key]);
-        const [id] = own.continuations.keep(list, from).split('-');
-        return { position: { epoch, sequence }, size, id: id!, from, keys, listState };
+        own.continuations.keep(list, from);
+        return { position: { epoch, sequence }, size, id: list.id, from, keys, listState };
       },
     ),
     rows: stream(async function* (

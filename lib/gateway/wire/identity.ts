@@ -25,7 +25,7 @@ export function withIdentity(
 ): Buffer {
   const outer = membersOf(json, 0, 'metadata');
   const metadata = outer.at(-1);
-  if (metadata?.key !== 'metadata' || json[metadata.valueStart] !== 0x7b) return json;
+  if (metadata?.key !== 'metadata' || json[metadata.valueStart] !== 0x7b) return Buffer.from(json);
   const members = membersWithIdentity(json, metadata.valueStart);
   const read = (name: string): unknown => {
     const found = members.find(({ key }) => key === name);

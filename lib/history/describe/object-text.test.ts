@@ -10,7 +10,7 @@ test('a part of an object equals that part of the whole, wherever else its key o
   }));
   const check = (first, metadata, last) => {
     const object = { ...first, ...last, metadata: { ...metadata, name: 'cart' } };
-    const text = new ObjectText(Buffer.from(JSON.stringify(object)));
+    const text = new ObjectText(JSON.stringify(object));
     expect(text.status()).toEqual(object.status);
     expect(text.withMetadata().metadata).toEqual(object.metadata);
   };

@@ -1,4 +1,6 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { free } from '@/lib/async/garbage';
+import { groupByKey } from '@/lib/kube/group-by';
 
 /** The JSON of several objects, compressed together because neighbours are nearly alike. */
 export interface Block {
@@ -108,7 +110,7 @@ function giveBack(buffer: Buffer): void {
     spareBuffers.push(buffer);
 }
 
-/** The bodies of a block, as views of one new buffer. */
+/** The bodies of a block, as views of one new buffer, which the caller should `free`. */
 export function unpackBlock({ bytes, count, rawSize }: Block): Buffer[] {
   const chunkSize = Math.max(rawSize + count * LENGTH_BYTES + 1, constants.Z_MIN_CHUNK);
   const raw = brotliDecompressSync(bytes, { chunkSize });
@@ -121,8 +123,19 @@ export function unpackBlock({ bytes, count, rawSize }: Block): Buffer[] {
   return bodies;
 }
 
-export function readBody({ block, place }: Body): Buffer {
-  return unpackBlock(block)[place]!;
+export function readBody(body: Body): string {
+  return readBodies([body])[0]!;
+}
+
+/** The JSON of each body. Each block is unpacked once. */
+export function readBodies(bodies: Body[]): string[] {
+  const texts = new Array<string>(bodies.length);
+  for (const [block, indexes] of groupByKey(bodies.keys(), (index) => bodies[index]!.block)) {
+    const unpacked = unpackBlock(block);
+    for (const index of indexes) texts[index] = unpacked[bodies[index]!.place]!.toString();
+    free(unpacked[0]!);
+  }
+  return texts;
 }
 
 /** The buffers to transfer, so that the blocks move to another thread without a copy. */
@@ -157,6 +170,7 @@ export function repack(bodies: Body[], packing?: Packing): Block[] {
     if (!unpacked.has(block)) unpacked.set(block, unpackBlock(block));
     writer.add(unpacked.get(block)![place]!);
   }
+  for (const [first] of unpacked.values()) free(first!);
   return writer.finish();
 }
 
