@@ -23,9 +23,10 @@ const SEARCHES = Array.from({ length: 30 }, (_, at) => {
 /** The processor time that the command takes while nothing changes in the fleet. */
 export async function measureIdle(fleetglass: Fleetglass, note: Note): Promise<void> {
   const cases: [string, 'idle' | 'idleViewed', Subscription[]][] = [
-    ['Idle CPU, without viewers', 'idle', []],
-    ['… with five pages open', 'idleViewed', PAGES],
+    ['Idle CPU with five pages open', 'idleViewed', PAGES],
     ['… with 30 searches open', 'idleViewed', SEARCHES],
+    // This comes last, when V8 has done the collections with which it shrinks its heaps after a sync.
+    ['… without viewers', 'idle', []],
   ];
   for (const [row, target, subscriptions] of cases) {
     const viewer =

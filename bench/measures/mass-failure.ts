@@ -15,6 +15,20 @@ const FAILING_MS = 20_000;
 const READ_EVERY_MS = 250;
 const QUIET_MS = 3000;
 
+/** How many entries history has of this kind, once it has stopped growing. */
+export async function recorded(
+  fleetglass: Fleetglass,
+  query: Record<string, string> = {},
+): Promise<number> {
+  const count = async (): Promise<number> =>
+    (await fleetglass.get<ChangeList>('/api/changes', query)).total;
+  for (let last = -1; ; await setTimeout(QUIET_MS)) {
+    const total = await count();
+    if (total === last) return total;
+    last = total;
+  }
+}
+
 function putPod(cluster: SimulatedCluster, index: number, isReady: boolean): void {
   const owner = `app-${index % 100}-5d9c`;
   const state = isReady ? { running: {} } : { waiting: { reason: 'CrashLoopBackOff' } };
@@ -84,11 +98,7 @@ export async function measureMassFailure(note: Note): Promise<void> {
       if (lost) putNode(lost, 'Unknown');
       await setTimeout(Math.max(0, start + (index / failing) * FAILING_MS - Date.now()));
     }
-    let total = -1;
-    for (let last = -2; total !== last; await setTimeout(2000)) {
-      last = total;
-      total = (await changes()).total;
-    }
+    const total = await recorded(fleetglass);
     const nodes = await changes({ kind: 'nodes', type: 'health' });
     note(
       'A third of the pods fail in 20 s: lost nodes in history',
@@ -105,6 +115,7 @@ export async function measureRecording(
   note: Note,
 ): Promise<void> {
   async function observe(title: string, change: () => Promise<unknown>): Promise<void> {
+    await recorded(fleetglass);
     const since = new Date().toISOString();
     const start = performance.now();
     let isChanging = true;

@@ -1,23 +1,27 @@
 /** Long work gives others a turn once it has held the thread for this long. */
 export const TURN_MS = 10;
 
-/** The queue for long work, such as exports and lists. */
-const SHARED = '';
+/** The owners of long work. Someone waits for a search, so it does not queue behind exports and lists. */
+const BULK = Symbol('exports and lists');
+export const SEARCHES = Symbol('searches');
 
-/** While others wait, long work gets this share of the time. */
+/** While users wait, each owner of long work gets this share of the time. */
 const SHARE_OF_LONG_WORK = 0.2;
 
+/** A user's id, or an owner of long work. */
+type Owner = string | symbol;
+
 /** By owner, in the order in which the owners are next served. */
-const queues = new Map<string, (() => void)[]>();
+const queues = new Map<Owner, (() => void)[]>();
+const restsUntil = new Map<Owner, number>();
 let isScheduled = false;
-let longWorkDueAt = 0;
 
 /**
  * Resolves in a turn of the event loop that is this caller's alone. With `setImmediate`, a hundred
  * waiting tasks would all run in one turn, and no socket would be read until the last had ended.
  * Owners are served in rotation, so one with many tasks delays another by one task at most.
  */
-export function nextTurn(owner = SHARED): Promise<void> {
+export function nextTurn(owner: Owner = BULK): Promise<void> {
   return new Promise((resolve) => {
     if (!queues.get(owner)?.push(resolve)) queues.set(owner, [resolve]);
     schedule();
@@ -35,17 +39,21 @@ function schedule(): void {
   setImmediate(() => {
     isScheduled = false;
     const start = performance.now();
-    const [first, second] = queues;
-    const isResting = first![0] === SHARED && start < longWorkDueAt;
-    const [owner, queue] = isResting && second ? second : first!;
+    const owner = nextOwner(start);
+    const queue = queues.get(owner)!;
     queues.delete(owner);
     queue.shift()!();
-    if (owner === SHARED) setImmediate(() => rest(start));
     if (queue.length > 0) queues.set(owner, queue);
+    if (typeof owner === 'symbol') setImmediate(rest, owner, start);
     schedule();
   });
 }
 
-function rest(start: number): void {
-  longWorkDueAt = start + (performance.now() - start) / SHARE_OF_LONG_WORK;
+function nextOwner(now: number): Owner {
+  for (const owner of queues.keys()) if (now >= (restsUntil.get(owner) ?? 0)) return owner;
+  return queues.keys().next().value!;
+}
+
+function rest(owner: Owner, start: number): void {
+  restsUntil.set(owner, start + (performance.now() - start) / SHARE_OF_LONG_WORK);
 }

@@ -6,4 +6,4 @@ if (!parentPort) throw new Error('This file is the entry of a worker thread.');
 
 const port = parentPort;
 serveHistory(port, () => port.close());
-yieldToMainThread(10);
+yieldToMainThread();

@@ -6,4 +6,4 @@ if (!parentPort) throw new Error('The ingest worker runs only as a worker thread
 
 // The thread is ended from outside, and its sockets with it.
 serveIngest(parentPort, new AbortController().signal);
-yieldToMainThread(5);
+yieldToMainThread();

@@ -1,4 +1,4 @@
-import { nextTurn, TURN_MS } from '@/lib/async/event-loop';
+import { nextTurn, SEARCHES, TURN_MS } from '@/lib/async/event-loop';
 import { compileOrder } from '@/lib/query/compile/order';
 import { type Expiry } from '@/lib/query/expiry';
 import { anyOf, type Filter } from '@/lib/query/filter';
@@ -7,9 +7,6 @@ import type { LiveReader } from '@/lib/query/reader';
 import { ranksBetween, without, stillVisible } from '@/lib/query/slots';
 import type { StoredRow } from '@/lib/storage/row';
 import type { Tier } from './words';
-
-/** Someone waits for a search, so it does not queue behind exports and lists. */
-const SEARCHES = 'searches';
 
 /** Rows of one kind that match equally well. It is valid until the table next changes. */
 export interface Bucket {

@@ -3,15 +3,14 @@ import type { RealFleet } from '@/bench/fleet';
 import type { Fleetglass } from '@/bench/fleetglass';
 import { appName } from '@/bench/generator/model';
 import type { Outcome } from '@/bench/generator/real/world';
+import { recorded } from '@/bench/measures/mass-failure';
 import { processorMs } from '@/bench/processor';
 import { megabytes, milliseconds, seconds, type Note } from '@/bench/report';
 import { timed } from '@/bench/statistics';
 import { openViewer, type Subscription } from '@/bench/viewer';
-import type { ChangeList } from '@/lib/api/features/changes';
 
 const SECONDS = 20;
 const PROBE_MS = 20;
-const QUIET_MS = 2000;
 
 /** The page of each of ten viewers. The first one's bytes are counted. */
 const PAGES: Subscription[] = [
@@ -48,17 +47,6 @@ async function untilShown(
 ): Promise<void> {
   await fleetglass.until({ q: 'health:degraded', limit: 0 }, ({ total }) => total === crashingPods);
   await fleetglass.until({ kind: 'events', limit: 0 }, ({ total }) => total === events);
-}
-
-/** How many entries history has of this kind, once it has stopped growing. */
-async function recorded(fleetglass: Fleetglass, query: Record<string, string>): Promise<number> {
-  const count = async (): Promise<number> =>
-    (await fleetglass.get<ChangeList>('/api/changes', query)).total;
-  for (let last = -1; ; await setTimeout(QUIET_MS)) {
-    const total = await count();
-    if (total === last) return total;
-    last = total;
-  }
 }
 
 /** A third of the pods fail, they recover, and a tenth of the Deployments roll, before ten viewers. */
