@@ -17,7 +17,7 @@ export interface LogEntry {
   after: ObjectState | undefined;
 }
 
-/** Four seconds of the heaviest churn that the cache is built for. */
+/** Four seconds at 2,000 changes a second. */
 const CAPACITY = 8192;
 
 /** Entries keep old blocks alive, so large objects get a shorter history. */

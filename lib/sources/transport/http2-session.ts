@@ -7,8 +7,8 @@ import type { RawRequest, RawResponse } from './network';
 /** A dead connection is detected within twice this time, even if all watches on it are quiet. */
 const PING_MS = 15_000;
 
-/** The default of 64 KiB would limit a list to that much for each round trip. */
-const STREAM_WINDOW_BYTES = 2 * 1024 * 1024;
+/** The default of 64 KiB would limit a list to that much for each round trip. A watch that is behind holds this much. */
+const STREAM_WINDOW_BYTES = 1024 * 1024;
 const SESSION_WINDOW_BYTES = 16 * 1024 * 1024;
 
 /** The server did nothing with the request, as when it crosses a GOAWAY, so it can be sent again. */

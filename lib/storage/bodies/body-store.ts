@@ -28,9 +28,9 @@ const RAW_BYTES_PER_MERGE = 32 * 1024 * 1024;
 
 /**
  * A watch's block holds whatever changed at one time, so a list would unpack it again for each of its
- * bodies. One that is still in use after this many rounds of upkeep is merged, however full it is.
+ * bodies. One that is still in use after this many rounds of upkeep, which is a minute, is merged, however full it is.
  */
-const ROUNDS_SCATTERED = 6;
+const ROUNDS_SCATTERED = 120;
 
 const SLABS_PER_TURN = 8;
 

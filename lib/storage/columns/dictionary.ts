@@ -34,16 +34,18 @@ export class Dictionary {
 
   /**
    * Returns a function that takes one use of `values[index]` and gives its code. It looks each
-   * value up once for a whole batch.
+   * value up once for a whole batch, and not at all if it has the `likely` code, as most of a changed row has.
    */
-  acquirer(values: (string | null)[]): (index: number) => number {
+  acquirer(values: (string | null)[]): (index: number, likely: number) => number {
     const found = new Uint32Array(values.length);
-    return (index) => {
+    return (index, likely) => {
       const value = values[index]!;
       if (value === null) return 0;
       let code = found[index]!;
       // A code can be freed, and given to another value, in the middle of a batch.
-      if (this.values[code] !== value) code = found[index] = this.codeOf(value) ?? this.add(value);
+      if (this.values[code] !== value)
+        code = found[index] =
+          this.values[likely] === value ? likely : (this.codeOf(value) ?? this.add(value));
       this.uses[code]!++;
       return code;
     };

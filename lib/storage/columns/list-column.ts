@@ -42,7 +42,11 @@ export class ListColumn implements Column<PackedLists> {
     const taken: number[] = [];
     return (slot, index) => {
       const length = bounds[index + 1]! - bounds[index]!;
-      for (let at = 0; at < length; at++) taken[at] = acquire(codes[bounds[index]! + at]!);
+      const { units, starts, lengths } = this.arena;
+      for (let at = 0; at < length; at++) {
+        const before = at < lengths[slot]! ? units[starts[slot]! + at]! : 0;
+        taken[at] = acquire(codes[bounds[index]! + at]!, before);
+      }
       this.release(slot);
       const start = this.arena.reserve(slot, length);
       let mask = 0;

@@ -28,7 +28,7 @@ export class SharedColumn implements Column<PackedShared> {
   writer({ values, codes }: PackedShared): Writer {
     const acquire = this.dictionary.acquirer(values);
     return (slot, index) => {
-      const code = acquire(codes[index]!);
+      const code = acquire(codes[index]!, this.codes[slot]!);
       this.dictionary.release(this.codes[slot]!);
       this.codes[slot] = code;
     };
