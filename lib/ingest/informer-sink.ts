@@ -6,7 +6,7 @@ import type { IncomingEnvelope } from '@/lib/storage/identity';
 import { BatchBuilder, type Projection } from '@/lib/storage/projection';
 import type { Sink } from '@/lib/storage/reflector';
 import type { CacheCalls, IngestCalls } from './protocol';
-import { type WatchBatcher } from './watch-batcher';
+import type { WatchBatcher } from './watch-batcher';
 
 export type CacheChannel = Channel<CacheCalls, IngestCalls>;
 
@@ -14,7 +14,7 @@ export type CacheChannel = Channel<CacheCalls, IngestCalls>;
 const MOST_SKIPS_REPORTED = 101;
 
 /** A whole number of blocks. */
-const ROWS_PER_BATCH = 512;
+export const ROWS_PER_BATCH = 512;
 
 /** Turns what one reflector reads into finished batches for the main thread, keeping its order. */
 export class InformerSink implements Sink<IncomingEnvelope> {

@@ -1,4 +1,4 @@
-import { ROWS_PER_BATCH } from '@/lib/ingest/watch-batcher';
+import { ROWS_PER_BATCH } from '@/lib/ingest/informer-sink';
 import {
   button,
   drawer,
