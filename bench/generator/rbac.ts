@@ -102,9 +102,13 @@ export class Tenancy {
     watches.send(cluster, 'rolebindings', 'MODIFIED', () => object);
   }
 
-  /** Answers an access review or a rules review. Fleetglass's own account is in the wide group. */
+  /** Answers a review of access, rules or identity. Fleetglass's own account is in the wide group. */
   review(cluster: number, text: string): string {
     const review = JSON.parse(text) as Review;
+    if (review.kind === 'SelfSubjectReview') {
+      const userInfo = { username: 'fleetglass', groups: [WIDE_GROUP] };
+      return JSON.stringify({ ...review, status: { userInfo } });
+    }
     if (review.kind !== 'SelfSubjectRulesReview') {
       const reason = this.reasonToAllow(cluster, review.spec);
       return JSON.stringify({ ...review, status: { allowed: Boolean(reason), reason } });
