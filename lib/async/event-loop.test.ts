@@ -25,7 +25,7 @@ test('while others wait, long work gets a fifth of the time', async () => {
       used[name] += 10;
     }
   }
-  await Promise.all([work('long'), work('ann', 'ann')]);
+  await Promise.all([work('long', Symbol()), work('ann', 'ann')]);
   clock.mockRestore();
   expect(used.long / now).toBeCloseTo(0.2, 1);
 });

@@ -47,7 +47,8 @@ export class ManualClock extends Clock {
   }
 
   protected schedule(delayMs: number, callback: () => void): () => void {
-    const timer = { dueAt: this.time + Math.max(delayMs, 0), callback };
+    // Whole milliseconds, as with real timers. A tiny delay would be rounded away, and time stand still.
+    const timer = { dueAt: this.time + Math.max(Math.ceil(delayMs), 0), callback };
     this.timers.add(timer);
     return () => this.timers.delete(timer);
   }

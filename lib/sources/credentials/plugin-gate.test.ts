@@ -148,6 +148,21 @@ test('a login that fails at once is tried again by itself, once for all of its c
   expect(await tryAll()).toEqual(Array(20).fill('Bearer t'));
 });
 
+test('contexts that ask during the backoff do not prolong it', async () => {
+  const script = `[ -e session ] || exit 3\n${printToken('t')}`;
+  const plugin = writePlugin(scratch, 'failing', script);
+  vi.useFakeTimers({ toFake: ['Date'] });
+  await outcomeOf(userOf(plugin));
+  scratch.write('session', '');
+  const outcomes = [];
+  for (let asked = 0; asked < 4; asked++) {
+    skip(200);
+    outcomes.push(await outcomeOf(userOf(plugin)));
+  }
+  expect(outcomes[0]).toContain('exit code 3');
+  expect(outcomes.at(-1)).toBe('Bearer t');
+});
+
 test.each([
   `echo '${PROMPT}' >&2`,
   'echo Opening in existing browser session. >&2',

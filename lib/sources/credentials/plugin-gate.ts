@@ -59,6 +59,8 @@ class Failures {
   }
 
   add(error: PluginError): void {
+    // What `check` has thrown is no new failure. Many contexts would prolong the backoff for ever.
+    if (error === this.last?.error) return;
     this.last = { error, retryAt: Date.now() + this.backoff.next() };
   }
 
