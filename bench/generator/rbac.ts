@@ -1,4 +1,4 @@
-import type { ServedKind } from './server';
+import type { ServedKind } from './served-kind';
 import type { Watches } from './watches';
 
 /** Namespaces are `team-100` and on. Each run of ten is bound to one group. */

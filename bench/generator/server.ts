@@ -8,15 +8,8 @@ import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
 import { withRoundTrip } from './latency';
 import { DEAD, SLOW } from './model';
 import { RBAC_KINDS, Tenancy } from './rbac';
+import type { ServedKind } from './served-kind';
 import type { Watches } from './watches';
-
-export interface ServedKind {
-  group: string;
-  resource: string;
-  kind: string;
-  namespaced: boolean;
-  shortNames?: string[];
-}
 
 export interface ServedWorld {
   readonly watches: Watches;

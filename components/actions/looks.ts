@@ -14,7 +14,7 @@ import { findKind } from '@/components/fleet/kinds';
 import type { PaletteCommand } from '@/components/palette/page-commands';
 import type { ActionType } from '@/lib/api/features/actions';
 import type { KindInfo } from '@/lib/api/features/fleet';
-import { isActionFor } from '@/lib/api/values/actions';
+import { isActionFor } from '@/lib/api/values/action-kinds';
 
 interface Look {
   title: string;

@@ -18,7 +18,7 @@ import { logsHref } from '@/components/logs/links';
 import { Button, buttonClass } from '@/components/ui/button';
 import type { ActionTarget } from '@/lib/api/features/actions';
 import type { Problem } from '@/lib/api/features/overview';
-import { isActionFor } from '@/lib/api/values/actions';
+import { isActionFor } from '@/lib/api/values/action-kinds';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 export interface ProblemLinksProps {

@@ -10,7 +10,7 @@ import type {
   TargetResult,
   ActionType,
 } from '@/lib/api/features/actions';
-import { isActionFor } from '@/lib/api/values/actions';
+import { isActionFor } from '@/lib/api/values/action-kinds';
 import { childController, onAbort } from '@/lib/async/lifetime';
 import type { Fleet } from '@/lib/cache/fleet';
 import { compareText } from '@/lib/kube/text';

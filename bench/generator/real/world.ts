@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { noise } from '@/bench/generator/model';
-import type { ServedKind, ServedWorld } from '@/bench/generator/server';
+import type { ServedKind } from '@/bench/generator/served-kind';
+import type { ServedWorld } from '@/bench/generator/server';
 import { Watches } from '@/bench/generator/watches';
 import type { PodState } from '@/lib/demo/objects/pod-plan';
 import { customKind, renderCrd } from './crds';

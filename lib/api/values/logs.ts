@@ -1,5 +1,3 @@
-import type { LogOrigin } from '@/lib/api/features/logs';
-
 export const LOG_LIMITS = {
   containers: 50,
   lineBytes: 16 * 1024,
@@ -11,6 +9,6 @@ export const LOG_LIMITS = {
   heldCharacters: 8_000_000,
 } as const;
 
-export function originKey({ cluster, uid, container }: LogOrigin): string {
-  return JSON.stringify([cluster, uid, container]);
+export function originKey(origin: Record<'cluster' | 'uid' | 'container', string>): string {
+  return JSON.stringify([origin.cluster, origin.uid, origin.container]);
 }
