@@ -8,6 +8,9 @@ export const SEARCHES = Symbol('searches');
 /** While users wait, each owner of long work gets this share of the time. */
 const SHARE_OF_LONG_WORK = 0.2;
 
+/** A turn's time includes whatever else held the thread just then, such as a garbage collection. */
+const LONGEST_PERIOD_MS = 1000;
+
 /** A user's id, or an owner of long work. */
 type Owner = string | symbol;
 
@@ -55,5 +58,6 @@ function nextOwner(now: number): Owner {
 }
 
 function rest(owner: Owner, start: number): void {
-  restsUntil.set(owner, start + (performance.now() - start) / SHARE_OF_LONG_WORK);
+  const periodMs = (performance.now() - start) / SHARE_OF_LONG_WORK;
+  restsUntil.set(owner, start + Math.min(periodMs, LONGEST_PERIOD_MS));
 }
