@@ -106,7 +106,7 @@ export function TimeBars({ label, from, stepMs, bars, onPick }: Props): ReactNod
       >
         <span>{clockAt(0)}</span>
         <span className="flex-1 truncate text-center text-ink">{cursor && text}</span>
-        <span>{clockAt(last)}</span>
+        <span>{clockAt(bars.length)}</span>
       </div>
     </div>
   );
