@@ -1,7 +1,8 @@
 import { Download, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useFleet } from '@/components/data/use-stream';
-import { Button, buttonClass } from '@/components/ui/button';
+import { Button } from '@/components/ui/button';
+import { DownloadLink } from '@/components/ui/download-link';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Popover } from '@/components/ui/popover';
 
@@ -22,10 +23,10 @@ export function KubectlButton(): ReactNode {
         {isPerUser ? 'a credential with your permissions' : 'this server’s token'}, so keep it as
         you would a password.
       </p>
-      <a href="/api/kubeconfig" download className={`${buttonClass('primary')} self-start`}>
+      <DownloadLink href="/api/kubeconfig" variant="primary" className="self-start">
         <Download />
         Download the kubeconfig
-      </a>
+      </DownloadLink>
       <div className="flex items-center gap-2 rounded-md border bg-panel py-1 pr-1 pl-3">
         <code className="flex-1 font-mono text-xs">{COMMAND}</code>
         <CopyButton text={COMMAND} label="Copy the command" />

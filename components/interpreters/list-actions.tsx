@@ -6,6 +6,7 @@ import { useIsAdmin } from '@/components/fleet/admin-only';
 import { useScope } from '@/components/fleet/use-scope';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button, buttonClass } from '@/components/ui/button';
+import { DownloadLink } from '@/components/ui/download-link';
 import type { InterpreterList } from '@/lib/api/features/interpreters';
 import { ImportDialog } from './import-dialog';
 import { exportUrl, workbenchHref } from './links';
@@ -29,17 +30,15 @@ export function ListActions({ list }: { list: InterpreterList | undefined }): Re
         <Upload />
         Import
       </Button>
-      <a
-        role="link"
+      <DownloadLink
         href={hasRules ? exportUrl() : undefined}
-        download
-        aria-disabled={!hasRules}
         title="Export every rule as YAML"
-        className={`${buttonClass('ghost')} mr-1 aria-disabled:opacity-50`}
+        variant="ghost"
+        className="mr-1"
       >
         <Download />
         Export
-      </a>
+      </DownloadLink>
       <Link href={newHref} prefetch={false} className={buttonClass('primary')}>
         <Plus />
         New rule

@@ -4,7 +4,8 @@ import { download } from '@/components/data/download';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { cellOf } from '@/components/table/columns';
-import { Button, buttonClass } from '@/components/ui/button';
+import { Button } from '@/components/ui/button';
+import { DownloadLink } from '@/components/ui/download-link';
 import { countOf } from '@/components/ui/format';
 import type { Column, RowWindow } from '@/lib/api/window';
 
@@ -65,12 +66,9 @@ export function TableActions({ paused, onTogglePause, exportUrl, pausedRows }: P
         <Icon />
         <span className="@max-2xl:sr-only">{verb}</span>
       </Button>
-      <a
+      <DownloadLink
         ref={exportLink}
-        role="link"
         href={exportUrl ?? undefined}
-        download
-        aria-disabled={!exportUrl}
         title={
           pausedRows
             ? `Export the ${countOf(pausedRows.window.rows.length, 'paused row')} as CSV`
@@ -81,11 +79,11 @@ export function TableActions({ paused, onTogglePause, exportUrl, pausedRows }: P
           event.preventDefault();
           void exportPausedRows(pausedRows);
         }}
-        className={`${buttonClass('ghost')} aria-disabled:opacity-50`}
+        variant="ghost"
       >
         <Download />
         <span className="@max-2xl:sr-only">Export</span>
-      </a>
+      </DownloadLink>
     </>
   );
 }

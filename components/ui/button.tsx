@@ -10,7 +10,7 @@ const VARIANTS = {
   icon: 'w-7 justify-center text-muted hover:bg-hover hover:text-ink',
 };
 
-type Variant = keyof typeof VARIANTS;
+export type Variant = keyof typeof VARIANTS;
 
 /** For a link that should look like a button. */
 export function buttonClass(variant: Variant = 'outline'): string {

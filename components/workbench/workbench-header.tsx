@@ -6,7 +6,8 @@ import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { DraftMark } from '@/components/interpreters/draft-mark';
 import { exportUrl, interpretersHref } from '@/components/interpreters/links';
 import { useOfferCommands } from '@/components/palette/page-commands';
-import { Button, buttonClass, IconButton } from '@/components/ui/button';
+import { Button, IconButton } from '@/components/ui/button';
+import { DownloadLink } from '@/components/ui/download-link';
 import type { Origin } from './use-workbench-url';
 
 export type DialogName = 'revisions' | 'delete' | 'discard';
@@ -82,15 +83,14 @@ export function WorkbenchHeader({
       )}
       {isSaved && (
         <>
-          <a
+          <DownloadLink
             href={exportUrl(name)}
-            download
             aria-label="Export the saved rule"
             title="Export the saved rule"
-            className={buttonClass('icon')}
+            variant="icon"
           >
             <Download />
-          </a>
+          </DownloadLink>
           <IconButton
             icon={Trash2}
             label="Delete the rule"

@@ -195,6 +195,19 @@ test('the export holds every row of the query, in the columns on show', async ({
   expect(lines[1]).toBe('web-1499,west');
 });
 
+test('a double click on Export saves one file', async ({ page }) => {
+  await page.goto(site.link('/resources/pods?q=web'));
+  await expectTotal(page, WEB_PODS);
+  const saved = [];
+  page.on('download', (download) => saved.push(new URL(download.url()).searchParams.get('q')));
+  await page.getByRole('link', { name: 'Export' }).dblclick();
+  await expect.poll(() => saved).not.toEqual([]);
+  await page.goto(site.link('/resources/pods?q=web-1499'));
+  await expectTotal(page, 1);
+  await page.getByRole('link', { name: 'Export' }).click();
+  await expect.poll(() => saved).toEqual(['web', 'web-1499']);
+});
+
 test('a paused table holds still and says so, while the drawer stays live', async ({ page }) => {
   await rows(page, 'ledger-a').click();
   await page.keyboard.press('p');
