@@ -85,8 +85,11 @@ function remarkOn(cell: ReleaseCell, { basis }: ReleaseRow, isMixed: boolean): s
   if (observed < latest) return `gen ${observed}→${latest}`;
   if (standing === 'behind') return basis === 'newest' ? '· older' : '· differs';
   if (standing === 'landed' && isMixed && cell.digests.length > 0) return '· digests differ';
+  // The ready pods of a rollout may all run the old release.
+  if (cell.updated < cell.desired && health?.status !== 'Degraded')
+    return `· ${cell.updated} updated`;
   if (standing !== 'unready') return basis === 'tied' ? '· differs' : '';
-  return health?.status === 'Healthy' ? `· ${cell.updated} updated` : (health?.message ?? '');
+  return health?.message ?? '';
 }
 
 /** Health is shown separately from the release, because an older release may be the healthy one. */

@@ -251,6 +251,9 @@ test('the grid shows where a release has not landed, until it has', async ({ pag
 
   await west.kubectl(['set', 'image', 'deployment/api-web', 'app=us.example/shop/web:1.10.0']);
   await expect(cells('api-web').nth(1)).toContainText(/1\.10\.0.*gen 1→2/);
+  const status = { observedGeneration: 2, replicas: 3, updatedReplicas: 1 };
+  await west.request('PATCH', `${APPS}/deployments/api-web/status`, { status });
+  await expect(cells('api-web').nth(1)).toContainText(/2\/2· 1 updated/);
   await Promise.all([inNorth.report(2), inWest.report(2)]);
   await button(page, /^Lagging/).click();
   await expect(page.getByText('No workload lags')).toBeVisible();
