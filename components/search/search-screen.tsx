@@ -11,7 +11,8 @@ import { NoData } from '@/components/fleet/no-data';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { useQueryDraft } from '@/components/query/use-query-draft';
-import { Button, buttonClass } from '@/components/ui/button';
+import { Button } from '@/components/ui/button';
+import { DownloadLink } from '@/components/ui/download-link';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
@@ -74,7 +75,7 @@ export function SearchScreen(): ReactNode {
         icon={SearchX}
         title={`Nothing matches${inAnsweringShards(answer.coverage) || kinds}`}
       >
-        {shardCaveat(answer.coverage)}{' '}
+        {answer.hint} {shardCaveat(answer.coverage)}{' '}
         {isLimited ? (
           'Only the kinds that the registries select can be searched.'
         ) : (
@@ -108,17 +109,14 @@ export function SearchScreen(): ReactNode {
           checked={labelKeys}
           onChange={(keys) => void setView({ labels: keys.join(',') })}
         />
-        <a
-          role="link"
+        <DownloadLink
           href={answer && !subscription.failure ? urlOf('/api/search/export', request) : undefined}
-          download
-          aria-disabled={!answer || Boolean(subscription.failure)}
           title="Export every match as CSV"
-          className={`${buttonClass('ghost')} aria-disabled:opacity-50`}
+          variant="ghost"
         >
           <Download />
           Export
-        </a>
+        </DownloadLink>
       </ScreenBar>
       {subscription.failure && (
         <Notice icon={OctagonAlert} tone="warn" role="alert">

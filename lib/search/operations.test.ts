@@ -56,6 +56,17 @@ test('an open search by age is run again only when an object reaches that age', 
   expect(read.mock.calls.length).toBeLessThanOrEqual(3);
 });
 
+test('an open search for a label outlasts the times when nothing has it', async () => {
+  const { answers, cluster, read } = await follow('track=canary');
+  await pass(3000);
+  expect((await read.mock.results[0].value).hint).toContain('Unknown key "track"');
+  for (const labels of [{ track: 'canary' }, {}, { track: 'canary' }]) {
+    cluster.put('pods', pod('web', { labels }));
+    await pass(3000);
+  }
+  expect(answers).toEqual([[], ['web'], [], ['web']]);
+});
+
 test('an open search follows objects that begin and cease to match, and ages that come later', async () => {
   const { answers, cluster } = await follow('kind:pods label:tier age>1m');
   const put = async (name, secondsOld, labels) => {

@@ -13,7 +13,7 @@ import { coverPage, readPage, type AskRuns } from '@/lib/scatter/paging';
 import type { Span } from '@/lib/scatter/runs';
 import { readPart } from '@/lib/scatter/scatter-gather';
 import { SEARCH_EXPORT_PARTS, exportMatches } from './export';
-import { searchPart, type SearchPart, refuseMistake } from './part';
+import { searchPart, type SearchPart, mistakeOf, refuseMistake } from './part';
 import type { KnownMatches } from './known-matches';
 
 interface SearchServices extends Services {
@@ -45,7 +45,8 @@ export const search = operation({
       askRuns,
       request,
     );
-    refuseMistake(results);
+    // A subscription outlasts this answer, and a label such as `track=canary` may yet appear.
+    if (!expiresIn) refuseMistake(results);
     expiresIn?.(Math.min(...results.parts.map(({ holdsForMs = Infinity }) => holdsForMs)));
     const counts = [...sumByKey(results.parts.flatMap((part) => part.counts))];
     const { searched, coverage } = mergeCachedKinds(results);
@@ -54,6 +55,7 @@ export const search = operation({
       total: sumOf(results.parts, ({ run }) => run.total),
       kinds: Object.fromEntries(counts.sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))),
       searched,
+      hint: mistakeOf(results)?.message,
       coverage: coverPage(coverage, page),
     };
   },

@@ -29,13 +29,18 @@ import {
 } from './ranking';
 import type { Tier } from './words';
 
+interface Mistake {
+  message: string;
+  position: number;
+}
+
 export interface SearchPart extends CachedKindsPart {
   run: Run<SearchItem>;
   counts: [kind: string, matches: number][];
   /** Set if the passing of time will change the matches, as it does those of `age<1h`. */
   holdsForMs?: number;
   /** If nothing is found: the terms with an unknown key that match nothing here even alone. */
-  mistakes: { message: string; position: number }[];
+  mistakes: Mistake[];
 }
 
 /** A search bound to the kinds that are cached now. */
@@ -124,8 +129,8 @@ async function mistakesIn(
   { suspectTerms }: SearchQuery,
   all: LiveReader[],
   expiry: Expiry,
-): Promise<SearchPart['mistakes']> {
-  const mistakes: SearchPart['mistakes'] = [];
+): Promise<Mistake[]> {
+  const mistakes: Mistake[] = [];
   for (const { word, error } of suspectTerms) {
     const alone = all.map((reader) => ({
       reader,
@@ -163,12 +168,17 @@ function itemOf(kind: string, row: StoredRow, words: Tier[][], labelKeys: string
   };
 }
 
-/** Throws for a term that matches nothing in any shard, unless a shard is missing that might have had a match. */
-export function refuseMistake({ own, parts, errors }: ShardResults<SearchPart>): void {
-  const mistake = own.mistakes.find(({ position }) =>
+/** A term that matches nothing in any shard, unless a shard is missing that might have had a match. */
+export function mistakeOf({ own, parts, errors }: ShardResults<SearchPart>): Mistake | undefined {
+  if (errors.length > 0) return undefined;
+  return own.mistakes.find(({ position }) =>
     parts.every(({ mistakes }) => mistakes.some((one) => one.position === position)),
   );
-  if (!mistake || errors.length > 0) return;
+}
+
+export function refuseMistake(results: ShardResults<SearchPart>): void {
+  const mistake = mistakeOf(results);
+  if (!mistake) return;
   located('q', () => {
     throw new ParseError(mistake.message, mistake.position);
   });

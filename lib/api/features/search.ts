@@ -46,5 +46,7 @@ export interface SearchAnswer {
   kinds: Record<string, number>;
   /** The kinds that were searched, which are those in the cache. */
   searched: string[];
+  /** In a stream, why a term that matches nothing may be mistyped. A single request is refused instead. */
+  hint?: string;
   coverage: Coverage;
 }
