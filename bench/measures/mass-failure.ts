@@ -5,7 +5,7 @@ import { withFleetglass, type Fleetglass } from '@/bench/fleetglass';
 import { milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
-import type { ChangeList } from '@/lib/api/features/changes';
+import { WAITING, type ChangeList } from '@/lib/api/features/changes';
 import { startSimulatedCluster, type SimulatedCluster } from '@/lib/demo/simulator';
 
 const CLUSTERS = 40;
@@ -15,17 +15,17 @@ const FAILING_MS = 20_000;
 const READ_EVERY_MS = 250;
 const QUIET_MS = 3000;
 
-/** How many entries history has of this kind, once it has stopped growing. */
+const isBehind = ({ gaps }: ChangeList): boolean => gaps.some(({ cause }) => cause === WAITING);
+
+/** How many entries history has of this kind, once it has caught up and stopped growing. */
 export async function recorded(
   fleetglass: Fleetglass,
   query: Record<string, string> = {},
 ): Promise<number> {
-  const count = async (): Promise<number> =>
-    (await fleetglass.get<ChangeList>('/api/changes', query)).total;
   for (let last = -1; ; await setTimeout(QUIET_MS)) {
-    const total = await count();
-    if (total === last) return total;
-    last = total;
+    const list = await fleetglass.get<ChangeList>('/api/changes', query);
+    if (list.total === last && !isBehind(list)) return last;
+    last = list.total;
   }
 }
 
@@ -125,7 +125,7 @@ export async function measureRecording(
     let grewAt = start;
     for (; isChanging || performance.now() - grewAt < QUIET_MS; await setTimeout(READ_EVERY_MS)) {
       const [next, time] = await timed(() => fleetglass.get<ChangeList>('/api/changes', { since }));
-      if (next.total !== list?.total) grewAt = performance.now();
+      if (next.total !== list?.total || isBehind(next)) grewAt = performance.now();
       if (isChanging) times.push(time);
       list = next;
     }

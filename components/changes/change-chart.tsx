@@ -31,7 +31,7 @@ export function ChangeChart({ list: { histogram, gaps }, view, change }: Props):
     );
     return {
       isHatched,
-      text: `${words.join(', ') || 'nothing'}${missed.length > 0 ? `, not all ${isHatched ? '' : 'kinds '}watched` : ''}`,
+      text: `${words.join(', ') || 'nothing'}${missed.length > 0 ? `, not all ${isHatched ? '' : 'kinds '}recorded` : ''}`,
       parts: shown.map((type) => ({
         value: counts[type] ?? 0,
         className: CHANGE_LOOKS[type].fill,

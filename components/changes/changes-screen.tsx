@@ -52,7 +52,7 @@ export function ChangesScreen(): ReactNode {
             title={`No change was recorded${inAnsweringShards(list.coverage)}`}
           >
             {shardCaveat(list.coverage)}{' '}
-            {list.gaps.length > 0 && 'Some of this time was not watched. '}
+            {list.gaps.length > 0 && 'History has a gap in this time. '}
             {!owned && 'Changes to pods and other owned objects are hidden.'}
           </StateMessage>
         )}

@@ -33,6 +33,9 @@ const DELIVER_MS = 200;
 /** The time is written this often even without changes. After a crash, a gap begins at most this long before the process really ended. */
 const HEARTBEAT_MS = 5000;
 
+/** A change that waits for longer than this is missed by whoever looks for it. */
+const BEHIND_MS = 3000;
+
 const RESTART: BackoffPolicy = { firstMs: 1000, longestMs: 1000, forgetAfterMs: 0 };
 const RECORDING: HistoryStatus = { state: 'recording', message: '' };
 
@@ -46,6 +49,8 @@ export class History {
   private readonly worker: SupervisedWorker<WorkerCalls, Record<never, never>>;
   private isDelivering = false;
   private deliveredAt = 0;
+  /** When the oldest change of the delivery that is under way was seen. */
+  private sendingSince: number | undefined;
   private readonly nextDelivery: Timer;
 
   constructor(private readonly options: HistoryOptions) {
@@ -72,6 +77,13 @@ export class History {
       clock: fleet.clock,
       signal,
     });
+  }
+
+  /** While writing has fallen behind: when the oldest change that is still to be written was seen. */
+  get behindSince(): number | undefined {
+    const oldest = this.sendingSince ?? this.recorder.backlog.oldestAt;
+    const isBehind = oldest !== undefined && this.options.fleet.clock.now() - oldest > BEHIND_MS;
+    return isBehind ? oldest : undefined;
   }
 
   /** Calls the history thread. What is waiting is sent too, but the call does not wait for it. */
@@ -103,6 +115,7 @@ export class History {
       const delivery = recorder.take();
       const { detectedChanges, losses, transitions } = delivery;
       this.deliveredAt = options.fleet.clock.now();
+      this.sendingSince = detectedChanges[0]?.at;
       const buffers = buffersOf([
         ...new Set(detectedChanges.flatMap(bodiesIn).map(({ block }) => block)),
       ]);
@@ -111,13 +124,15 @@ export class History {
         this.setStatus(await worker.ask('deliver', [delivery], buffers));
         if (detectedChanges.length + losses.length + transitions.length > 0) this.changes.raise();
       } catch {
-        const from = detectedChanges[0]?.at ?? delivery.at;
+        const from = this.sendingSince ?? delivery.at;
         return recorder.backlog.lose(
           '',
           from,
           options.fleet.clock.now(),
           'the history thread failed',
         );
+      } finally {
+        this.sendingSince = undefined;
       }
     } while (recorder.backlog.isLong && !options.signal.aborted);
   }

@@ -6,6 +6,8 @@ import {
   type Change,
   type ChangeList,
   type ChangesRequest,
+  type Gap,
+  WAITING,
 } from '@/lib/api/features/changes';
 import { Revision, anyChange, type ChangeSignal } from '@/lib/async/changes';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
@@ -15,7 +17,7 @@ import type { Readers } from '@/lib/query/readers';
 import { combineCoverage } from '@/lib/scatter/combined-coverage';
 import { newestFirst, type Run, type Span } from '@/lib/scatter/runs';
 import type { History } from './history';
-import type { Grants } from './protocol';
+import type { ArchiveQuery, Grants } from './protocol';
 import { servedGaps } from './served-gaps';
 
 const OFF = 'History is turned off. Start Fleetglass without --history off to record changes.';
@@ -24,6 +26,13 @@ export type PartRequest = ChangesRequest & { span: Span; now: number };
 
 export interface ChangesPart extends Omit<ChangeList, 'items' | 'total'> {
   run: Run<Change>;
+}
+
+/** Changes that are still in the queue are not in an answer, so their time is a gap until then. */
+function waitingGaps(oldest: number | undefined, { clusters, since, until }: ArchiveQuery): Gap[] {
+  if (oldest === undefined || (until ?? Infinity) < oldest) return [];
+  const from = new Date(Math.max(oldest, since ?? 0)).toISOString();
+  return [{ clusters, from, to: null, cause: WAITING }];
 }
 
 /** What this replica has recorded, as a caller may see it. Without a `history`, it is turned off. */
@@ -98,7 +107,8 @@ export class OwnChanges {
     const { share } = readers;
     const keys = found.keys.map(([at, id]): [number, number] => [at, sharedId(id, share)]);
     const items = found.items.map((item) => ({ ...item, id: sharedId(item.id, share) }));
-    const gaps = servedGaps(found, (cluster) => readers.clusters.find(cluster)?.catalog)
+    const stored = servedGaps(found, (cluster) => readers.clusters.find(cluster)?.catalog);
+    const gaps = [...waitingGaps(history.behindSince, question), ...stored]
       .map((gap) => ({ ...gap, clusters: gap.clusters.filter((one) => holdsCluster(share, one)) }))
       .filter(({ clusters }) => clusters.length > 0);
     const run = newestFirst(span, found.total, keys, items);

@@ -93,7 +93,7 @@ test('what changed: the timeline has the field, the manager and the deleted obje
 
   await page.getByRole('slider').press('Home');
   await page.getByRole('slider').press('Enter');
-  await expect(page.getByText('Some of this time was not watched')).toBeVisible();
+  await expect(page.getByText('History has a gap in this time')).toBeVisible();
   await expect.poll(() => parameters(page, 'until')).toHaveLength(1);
 });
 

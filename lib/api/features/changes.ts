@@ -79,6 +79,9 @@ export interface Change {
   hasObject: boolean;
 }
 
+/** The cause of a gap that closes by itself, with nothing lost. */
+export const WAITING = 'the latest changes are still waiting to be recorded';
+
 /** A period for which history may lack changes. */
 export interface Gap {
   clusters: string[];
