@@ -204,10 +204,13 @@ async function measureAll(): Promise<void> {
     await withFleet({ clusters: 50, podsPerCluster: 2000, tenants: 1000 }, (fleet) =>
       measureTeam(fleet, note),
     );
-    const hooked = byUser.column('10 such clusters with a webhook authorizer', 100_000);
+    const hooked = byUser.column(
+      '10 such clusters with a webhook authorizer and `--rbac-first`',
+      100_000,
+    );
     await withFleet(
       { clusters: 10, podsPerCluster: 2000, tenants: 1000, hasWebhook: true },
-      (fleet) => measureOpenOverviews(fleet, 50, hooked),
+      (fleet) => measureOpenOverviews(fleet, 50, hooked, ['--rbac-first']),
     );
   }
 

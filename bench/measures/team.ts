@@ -71,8 +71,9 @@ export async function measureOpenOverviews(
   fleet: GeneratedFleet,
   users: number,
   note: Note,
+  flags: string[] = [],
 ): Promise<void> {
-  const { args, env } = behindProxy(['--admin-group', WIDE_GROUP]);
+  const { args, env } = behindProxy(['--admin-group', WIDE_GROUP, ...flags]);
   const measure = async (fleetglass: Fleetglass): Promise<void> => {
     const admin = asUser(fleetglass, 'admin', [WIDE_GROUP]);
     const { clusters } = fleet.shape;

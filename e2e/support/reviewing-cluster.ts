@@ -29,6 +29,7 @@ interface Options {
   hasWebhook?(): boolean | undefined;
   givesReasons?: boolean;
   mayKeep?: boolean;
+  isRbacFirst?: boolean;
 }
 
 type Bindings = Map<string, Map<string, string[]>>;
@@ -62,6 +63,7 @@ export class ReviewingCluster {
         signal,
       }),
       mayKeep,
+      isRbacFirst: options.isRbacFirst ?? false,
       rbac: () => this.rbac,
       hasWebhook: async () => hasWebhook(),
       onChange: () => this.changes.raise(),

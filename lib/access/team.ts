@@ -22,6 +22,8 @@ export interface TeamOptions {
   reviewsPerSecond: number;
   /** No decision is kept beyond `DECISION_MS`. */
   alwaysReview?: boolean;
+  /** No cluster has a webhook authorizer ahead of RBAC. */
+  rbacFirst?: boolean;
   signal: AbortSignal;
 }
 
@@ -83,7 +85,7 @@ export class Team {
   private decisionsIn(name: string, connection: Connection): ClusterDecisions {
     const known = this.decisions.get(connection);
     if (known) return known;
-    const { fleet, reviewsPerSecond: perSecond, alwaysReview } = this.options;
+    const { fleet, reviewsPerSecond: perSecond, alwaysReview, rbacFirst = false } = this.options;
     const { client, signal } = connection;
     const reviewer = new Reviewer({
       perSecond,
@@ -98,6 +100,7 @@ export class Team {
     const decisions = new ClusterDecisions({
       reviewer,
       mayKeep: !alwaysReview,
+      isRbacFirst: rbacFirst,
       rbac: () => this.rbac.in(name),
       hasWebhook: () => hasWebhookAuthorizer(client!, signal),
       onChange: () => this.decisionChanges.raise(),

@@ -37,8 +37,8 @@ function chooseAccess(
     return { access: new TokenAccess(secret), team: undefined, credentials: undefined };
   }
   const admins = { users: settings.adminUser, groups: settings.adminGroup };
-  const { reviewRate: reviewsPerSecond, alwaysReview } = settings;
-  const team = new Team({ fleet, admins, reviewsPerSecond, alwaysReview, signal });
+  const { reviewRate: reviewsPerSecond, alwaysReview, rbacFirst } = settings;
+  const team = new Team({ fleet, admins, reviewsPerSecond, alwaysReview, rbacFirst, signal });
   const shared = { secret, team };
   const lifeMs = settings.credentialAge;
   const credentials = new PersonalCredentials({ ...shared, database, lifeMs });

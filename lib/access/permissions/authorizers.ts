@@ -13,6 +13,8 @@ const OVERRULED_MS = 10 * 60_000;
 
 export interface AuthorizersOptions {
   hasWebhook(): Promise<boolean | undefined>;
+  /** The operator says that any webhook comes after RBAC, which a cluster does not reveal. */
+  isRbacFirst: boolean;
   /** Something has come to light that makes every kept decision doubtful. */
   onDoubt(): void;
   clock: Clock;
@@ -38,9 +40,12 @@ export class Authorizers {
     return this.hasWebhook === false;
   }
 
-  /** False while reviews fail, and while an authorizer is known to overrule RBAC. */
+  /** False while reviews fail, and while a webhook may deny what RBAC allows, which it does without notice. */
   get isRbacReliable(): boolean {
-    const now = this.options.clock.now();
+    const { isRbacFirst, clock } = this.options;
+    const hasAsked = this.isAsking && !this.firstAnswer;
+    if (hasAsked && !this.hasNoWebhook && !isRbacFirst) return false;
+    const now = clock.now();
     return now >= this.overruledUntil && now < (this.failingSince ?? now) + LONGEST_FAILURE_MS;
   }
 

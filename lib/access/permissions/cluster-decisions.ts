@@ -20,6 +20,7 @@ const MOST_PRECEDENTS = 20_000;
 export interface ClusterDecisionsOptions {
   reviewer: Reviewer;
   mayKeep: boolean;
+  isRbacFirst: boolean;
   rbac(): ClusterRbac;
   hasWebhook(): Promise<boolean | undefined>;
   /** Called when a decision may have changed for another reason than a change of `rbac`. */
@@ -40,7 +41,7 @@ export class ClusterDecisions {
   private isKeeping = false;
 
   constructor(private readonly options: ClusterDecisionsOptions) {
-    const { reviewer, hasWebhook, onChange, clock, signal } = options;
+    const { reviewer, hasWebhook, isRbacFirst, onChange, clock, signal } = options;
     const onDoubt = (): void => {
       for (const user of this.users.values()) user.forgetAll();
     };
@@ -50,7 +51,7 @@ export class ClusterDecisions {
       reviewer,
       onChange,
       clock,
-      authorizers: new Authorizers({ hasWebhook, onDoubt, clock, signal }),
+      authorizers: new Authorizers({ hasWebhook, isRbacFirst, onDoubt, clock, signal }),
       bits: new ActionBits(),
       precedents: new LRUCache({ maxSize: MOST_PRECEDENTS, sizeCalculation: () => 1 }),
       rbac: options.rbac,

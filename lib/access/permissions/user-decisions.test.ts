@@ -22,8 +22,11 @@ async function team(size, options) {
 
 describe.each([
   ['RBAC alone', {}],
-  ['a webhook after RBAC', { after: NO_OPINION }],
-  ['no reasons and no rules review', { givesReasons: false, hasWebhook: () => undefined }],
+  ['--rbac-first and a webhook after RBAC', { after: NO_OPINION, isRbacFirst: true }],
+  [
+    '--rbac-first, no reasons and no rules review',
+    { givesReasons: false, hasWebhook: () => undefined, isRbacFirst: true },
+  ],
 ])('with %s', (_, options) => {
   test('open pages cost at most 4 reviews a second, and stay decided', async () => {
     const { cluster, pages } = await team(20, options);
@@ -109,6 +112,24 @@ test.each([
   },
 );
 
+test.each([
+  ['says so', () => true],
+  ['does not say', () => undefined],
+])(
+  'where a webhook starts to deny one combination and the cluster %s, it ends in time',
+  async (_, says) => {
+    let isDenying = false;
+    const ahead = ({ user, resource, namespace }) =>
+      isDenying && `${user} ${resource} ${namespace}` === 'user-19 events n7' ? DENIED : undefined;
+    const { cluster, pages } = await team(20, { ahead, hasWebhook: says });
+    await cluster.pass(30_000);
+    expect(pages[19].shown).toEqual(pairs(VIEW, TEN));
+    isDenying = true;
+    await cluster.pass(REVOKED_MS);
+    expect(pages[19].shown).toEqual(pairs(VIEW, TEN).filter((one) => one !== 'events@n7'));
+  },
+);
+
 test('when a cluster gains a webhook, nothing that was inferred is used any more', async () => {
   let hasWebhook = false;
   const ahead = ({ resource, namespace }) =>
@@ -120,10 +141,10 @@ test('when a cluster gains a webhook, nothing that was inferred is used any more
   expect(pages.flatMap(({ shown }) => shown)).not.toContain('events@n7');
 });
 
-test('a webhook that starts to deny a user ends their view in time, and then all decisions expire', async () => {
+test('despite --rbac-first, a webhook that starts to deny a user ends their view in time, and then all decisions expire', async () => {
   let isDenied = () => false;
   const ahead = (request) => (isDenied(request) ? DENIED : undefined);
-  const { cluster, pages } = await team(50, { ahead });
+  const { cluster, pages } = await team(50, { ahead, isRbacFirst: true });
   await cluster.pass(30_000);
   isDenied = ({ user }) => user === 'user-49';
   await cluster.pass(REVOKED_MS);
@@ -140,7 +161,7 @@ test('a user with one decision has it checked in time, though others have many',
   const checks = [];
   const ahead = ({ user, namespace }) =>
     void (user === 'ann' && namespace === '' && checks.push(cluster.clock.now()));
-  const { cluster } = await team(42, { ahead });
+  const { cluster } = await team(42, { ahead, isRbacFirst: true });
   cluster.bind('ann', [''], VIEW);
   cluster.open('ann', ['pods']);
   await cluster.pass(100_000);
@@ -157,7 +178,7 @@ test.each([
   let status = { allowed: true, reason };
   const ahead = ({ user, resource, namespace }) =>
     `${user} ${resource} ${namespace}` === 'user-2 events n7' ? status : undefined;
-  const { cluster, pages } = await team(20, { ahead });
+  const { cluster, pages } = await team(20, { ahead, isRbacFirst: true });
   await cluster.pass(30_000);
   expect(pages[2].shown).toContain('events@n7');
   status = DENIED;
@@ -168,7 +189,7 @@ test.each([
 test('a grant by a webhook after RBAC appears, and ends in time', async () => {
   let isGranted = false;
   const after = ({ user }) => (isGranted && user === 'user-1' ? { allowed: true } : undefined);
-  const { cluster, pages } = await team(10, { after });
+  const { cluster, pages } = await team(10, { after, isRbacFirst: true });
   await cluster.pass(30_000);
   isGranted = true;
   await cluster.pass(REVOKED_MS);

@@ -120,6 +120,11 @@ export const ACCESS_DEFINITIONS = {
     help: 'review every decision every 20 s, even one that RBAC made',
     schema: flag,
   },
+  rbacFirst: {
+    form: 'switch',
+    help: "no cluster has a webhook authorizer ahead of RBAC, so keep RBAC's decisions in all of them",
+    schema: flag,
+  },
 } satisfies Record<string, Definition>;
 
 /**
