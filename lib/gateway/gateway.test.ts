@@ -246,8 +246,11 @@ const AS_TABLE = { accept: 'application/json;as=Table;g=meta.k8s.io;v=v1' };
 const BY_KUBECTL = { ...AS_TABLE, 'kubectl-command': 'kubectl get' };
 
 test('kubectl get is sent only the metadata that it prints, and any other client all of it', async () => {
+  // An age of ten and a half days prints the same in every request of this test.
+  const creationTimestamp = new Date(Date.now() - 10.5 * 86_400_000).toISOString();
+  const metadata = { creationTimestamp, labels: { app: 'cart' }, annotations: { note: 'kept' } };
   const { gateway } = await start({ a: [] }, ({ a }) => {
-    a.put('pods', pod('cart', { labels: { app: 'cart' }, annotations: { note: 'kept' } }));
+    a.put('pods', pod('cart', metadata));
   });
   const rowOf = async (path, headers) => (await gateway.fetch(path, { headers })).json.rows[0];
   const whole = await rowOf(PODS, AS_TABLE);
@@ -262,6 +265,7 @@ test('kubectl get is sent only the metadata that it prints, and any other client
   // The cells of one object are worked out from its JSON, and those of a list from its row.
   const { cells } = await rowOf(CART, AS_TABLE);
   expect([whole.cells, brief.cells]).toEqual([cells, cells]);
+  expect(cells).toContain('10d');
 });
 
 test("only kubectl's default page is made larger", async () => {
