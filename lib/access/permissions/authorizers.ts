@@ -27,6 +27,7 @@ export class Authorizers {
   firstAnswer: Promise<void> | undefined;
   /** Undefined if the cluster does not say. */
   private hasWebhook: boolean | undefined;
+  private hasAbac = false;
   private isAsking = false;
   private hasNamedRbac = false;
   private hasAssumedRbac = false;
@@ -38,6 +39,11 @@ export class Authorizers {
   /** Only a webhook can deny, so without one the cluster allows all that its roles and bindings do. */
   get hasNoWebhook(): boolean {
     return this.hasWebhook === false;
+  }
+
+  /** Whether the cluster has shown an authorizer that can allow a user what no binding does. */
+  get hasOtherThanRbac(): boolean {
+    return this.hasAbac || this.hasWebhook === true;
   }
 
   /** False while reviews fail, and while a webhook may deny what RBAC allows, which it does without notice. */
@@ -60,7 +66,8 @@ export class Authorizers {
   }
 
   /** Takes note of the result of a review. */
-  observe({ failure, hasAuthorizerFailed, allowedBy }: Decision): void {
+  observe({ failure, hasAuthorizerFailed, allowedBy, hasAbac }: Decision): void {
+    if (hasAbac) this.hasAbac = true;
     if (failure && !hasAuthorizerFailed) this.failingSince ??= this.options.clock.now();
     else this.failingSince = undefined;
     if (allowedBy !== 'rbac') return;

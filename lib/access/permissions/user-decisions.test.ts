@@ -207,6 +207,34 @@ test('a user whom a static authorizer allows everything is not judged by their r
   expect(page.shown).toEqual(pairs(KINDS, ['']));
 });
 
+test('a grant by ABAC of one kind in one namespace is in the first view, and is not reviewed often', async () => {
+  const after = ({ user, resource, namespace }) =>
+    `${user} ${resource} ${namespace}` === 'user-19 secrets n7'
+      ? { allowed: true }
+      : { allowed: false, reason: 'No policy matched.' };
+  const { cluster, pages } = await team(20, { after, hasWebhook: () => false });
+  expect(pages[19].shown).toEqual([...pairs(VIEW, TEN), 'secrets@n7']);
+  expect(await cluster.pass(150_000)).toBeLessThanOrEqual(2 * 150);
+});
+
+test.each([
+  ['RBAC alone', {}, ''],
+  ['a webhook', { after: NO_OPINION }, '; choose a namespace to have it checked'],
+  [
+    'ABAC',
+    { after: () => ({ allowed: false, reason: 'No policy matched.' }), hasWebhook: () => false },
+    '; choose a namespace to have it checked',
+  ],
+])(
+  'with %s, coverage says if a namespace without a binding may be allowed',
+  async (_, options, advice) => {
+    const { cluster } = await team(1, options);
+    const scope = cluster.permissionsOf('user-0').of('secrets');
+    const { clusters } = scope.qualify({ clusters: [{ name: 'east', state: 'live' }] });
+    expect(clusters[0].message).toBe(`not within your permissions${advice}`);
+  },
+);
+
 test('kept decisions outlast one failed review, but not a cluster that cannot be asked', async () => {
   const { cluster, pages } = await team(3);
   await cluster.pass(30_000);

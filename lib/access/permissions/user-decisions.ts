@@ -48,6 +48,13 @@ export interface Answer {
   dueAt?: number;
 }
 
+interface BoundNamespaces {
+  namespaces: string[];
+  isListing: boolean;
+  /** The user may be allowed something in another namespace. */
+  mayLackSome: boolean;
+}
+
 const KEPT_ALLOWED: Answer = { decision: { isAllowed: true } };
 const KEPT_DENIED: Answer = { decision: { isAllowed: false } };
 
@@ -92,8 +99,13 @@ export class UserDecisions {
   }
 
   /** Only a decision says what is allowed in these. */
-  get boundNamespaces(): { namespaces: string[]; state: ClusterRbac['bindings'] } {
-    return { namespaces: this.roles.namespaces, state: this.rbac.bindings };
+  get boundNamespaces(): BoundNamespaces {
+    const { bindings } = this.rbac;
+    return {
+      namespaces: this.roles.namespaces,
+      isListing: bindings === 'listing',
+      mayLackSome: bindings === 'unreadable' || this.context.authorizers.hasOtherThanRbac,
+    };
   }
 
   /** Drops the kept decisions that the user's roles no longer give. */
@@ -178,7 +190,8 @@ export class UserDecisions {
   /**
    * Without a webhook, an answer depends on nothing but the roles and the action. So it needs no review
    * of its own once the cluster has given it for the same roles and action, and has also allowed this
-   * user something in this namespace or, for a denial, has denied them something.
+   * user something in this namespace or, for a denial, has denied them something. That first denial
+   * also shows whether the cluster has ABAC, which can allow what the roles do not.
    */
   private infer(attempt: Attempt): Answer | undefined {
     const { authorizers, precedents, clock } = this.context;
@@ -188,6 +201,7 @@ export class UserDecisions {
     if (!authorizers.hasNoWebhook || clock.now() < this.differsUntil) return undefined;
 
     const isAllowed = this.roles.allow(attempt, namespace);
+    if (!isAllowed && authorizers.hasOtherThanRbac) return undefined;
     const ownKey = isAllowed && namespace;
     const isConfirmed = isAllowed ? this.allowed.hasAnyIn(namespace) : !this.denied.isEmpty;
     const own = isConfirmed || this.firstReviews.get(ownKey);

@@ -152,8 +152,8 @@ export class UserPermissions implements Permissions {
     return {
       grant: allowed.size > 0 ? allowed : undefined,
       isEnough: !bound && asked.every((one) => allowed.has(one)),
-      isUndecided: bound?.state === 'listing' || decisions.includes(undefined),
-      isUnexplored: bound?.state === 'unreadable',
+      isUndecided: bound?.isListing || decisions.includes(undefined),
+      isUnexplored: bound?.mayLackSome,
       failure: [...decisions, bound && clusterWide].find((decision) => decision?.failure)?.failure,
     };
   }

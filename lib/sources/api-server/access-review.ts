@@ -23,6 +23,8 @@ export interface Decision {
   allowedBy?: 'rbac' | 'other';
   /** An authorizer refused it outright, which overrules those after it. RBAC never does that. */
   isDenied?: true;
+  /** The cluster has ABAC, and none of its policies allows the request. */
+  hasAbac?: true;
 }
 
 /** Every authenticated user is in this group, but an access review does not add it by itself. */
@@ -32,6 +34,9 @@ export const REVIEW_SILENCE_MS = 5000;
 
 /** An allowed review has the reason of the one authorizer that allowed it. This is how RBAC's begins. */
 const RBAC_REASON = 'RBAC: allowed by ';
+
+/** If no authorizer decides, a review has the reasons of them all. This is ABAC's. */
+const ABAC_REASON = 'No policy matched.';
 
 /** Asks the cluster's authorizers about a user, by default the client's own. */
 export async function reviewAccess(
@@ -63,15 +68,17 @@ export async function reviewAccess(
 function decisionOf(status: unknown): Decision {
   const isAllowed = valueAt(status, 'allowed');
   if (typeof isAllowed !== 'boolean') return failed('the answer is not an access review');
+  const reason = textAt(status, 'reason');
   if (isAllowed) {
-    const reason = textAt(status, 'reason');
     if (!reason) return { isAllowed };
     return { isAllowed, allowedBy: reason.startsWith(RBAC_REASON) ? 'rbac' : 'other' };
   }
   const refusal: Decision = textAt(status, 'evaluationError')
     ? { ...failed('an authorizer failed'), hasAuthorizerFailed: true }
     : { isAllowed };
-  return valueAt(status, 'denied') === true ? { ...refusal, isDenied: true } : refusal;
+  if (valueAt(status, 'denied') === true) refusal.isDenied = true;
+  if (reason.includes(ABAC_REASON)) refusal.hasAbac = true;
+  return refusal;
 }
 
 function failed(failure: string): Decision {
