@@ -236,6 +236,29 @@ test('a relist records only what really changed, and the outage is a gap', async
   expect(gaps).toMatchObject([{ clusters: ['east'], cause: 'not watched' }]);
 });
 
+test('a kind whose CRD is deleted leaves no open gap', async () => {
+  const crds = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+  const kind = 'trials.trial.example.com';
+  const isServed = async () => (await product.fetch(`/api/changes?kind=${kind}`)).ok;
+  await east.create(crds, crd({ group: 'trial.example.com', plural: 'trials', kind: 'Trial' }));
+  await expect.poll(isServed).toBe(true);
+  await record(kind);
+  // The entry shows that the watch has been recorded too.
+  const trial = { apiVersion: 'trial.example.com/v1', kind: 'Trial', metadata: { name: 'trial' } };
+  await east.create('/apis/trial.example.com/v1/namespaces/default/trials', trial);
+  await expect.poll(() => typesOf('trial')).toEqual(['created']);
+
+  await east.request('DELETE', `${crds}/${kind}`);
+  await expect.poll(() => typesOf(kind)).toContain('deleted');
+  // After a restart the kind is not cached.
+  await product.stop();
+  await start();
+  const openGaps = async () =>
+    (await changes()).gaps.flatMap(({ kinds, to }) => (to === null ? kinds : []));
+  await expect.poll(openGaps).toContain('secrets');
+  await expect.poll(openGaps).not.toContain(kind);
+});
+
 test('history survives a restart, and can be purged or turned off', async () => {
   const { items } = await changes({ name: 'cart' });
   await product.stop();

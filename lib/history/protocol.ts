@@ -81,8 +81,11 @@ export interface ArchiveResult {
   total: number;
   histogram: Histogram;
   gaps: Gap[];
-  /** The CRDs of the gaps' kinds that have an entry, which shows that the cluster had them. */
-  definitions: { cluster: string; name: string }[];
+  /**
+   * The CRDs of the gaps' kinds that have an entry, which shows that the cluster had them.
+   * `deletedAt` is there if the last entry is of the CRD's deletion.
+   */
+  definitions: { cluster: string; name: string; deletedAt?: number }[];
 }
 
 export interface ArchiveOptions {

@@ -94,7 +94,9 @@ export function findDefinitions(index: EntryIndex, kinds: string[]): ArchiveResu
   for (const slot of new Selection(index).keepAmong(columns.kind, [CRDS]).slots) {
     const cluster = columns.cluster.read(slot)!;
     const name = columns.name.read(slot);
-    if (wanted.has(name)) found.set(`${name} ${cluster}`, { cluster, name });
+    if (!wanted.has(name)) continue;
+    const deletedAt = columns.type.read(slot) === 'deleted' ? columns.at.numbers[slot] : undefined;
+    found.set(`${name} ${cluster}`, { cluster, name, deletedAt });
   }
   return [...found.values()];
 }

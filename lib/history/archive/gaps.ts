@@ -20,7 +20,7 @@ type Missed = Span & Pick<Gap, 'cause' | 'kinds'>;
 const ALIKE_MS = 5000;
 
 /** The watches of one cluster notice its loss, or its return, within about this time. */
-const NOTICE_MS = 1000;
+export const NOTICE_MS = 1000;
 const NOT_WATCHED = 'not watched';
 const SHARD_GONE = 'a shard that recorded part of it was removed';
 
