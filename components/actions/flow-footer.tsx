@@ -1,7 +1,7 @@
-import { ShieldAlert } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { Button, buttonClass } from '@/components/ui/button';
+import { ConfirmationField } from '@/components/ui/inputs/confirmation-field';
 import { countOf, formatCount } from '@/components/ui/format';
 import { ModalFooter } from '@/components/ui/modal';
 import type { ActionType } from '@/lib/api/features/actions';
@@ -79,24 +79,7 @@ function ReviewFooter({ flow, type, canGoBack, onClose }: Props): ReactNode {
       }}
     >
       {confirmation && (
-        <div className="flex gap-2 border-t bg-panel px-4 py-2.5">
-          <ShieldAlert className="mt-[3px] text-accent" />
-          <div className="grid min-w-0 flex-1 gap-1.5 wrap-anywhere">
-            <p>
-              {confirmation.reasons.join(' ')} To go on, type{' '}
-              <strong className="font-mono text-xs font-semibold">{confirmation.phrase}</strong>
-            </p>
-            <input
-              autoFocus
-              aria-label={`Type ${confirmation.phrase} to confirm`}
-              autoComplete="off"
-              spellCheck={false}
-              value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-              className="field max-w-sm font-mono text-xs"
-            />
-          </div>
-        </div>
+        <ConfirmationField confirmation={confirmation} typed={typed} onType={setTyped} />
       )}
       <ModalFooter error={error}>
         <Button autoFocus={!confirmation} onClick={canGoBack ? flow.back : onClose}>

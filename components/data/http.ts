@@ -1,7 +1,6 @@
-import { ApiError, type ErrorCode } from '@/lib/api/errors';
-import type { ErrorReason } from '@/lib/api/reasons';
+import { ApiError, type ErrorCode, type ErrorDetail } from '@/lib/api/errors';
 import { LineSplitter } from '@/lib/formats/json-lines';
-import { textAt } from '@/lib/kube/object';
+import { textAt, valueAt } from '@/lib/kube/object';
 
 type Parameters = Record<string, string | number | string[] | undefined>;
 
@@ -40,8 +39,8 @@ async function request(url: string, init: RequestInit): Promise<Response> {
   if (isSignedOut) throw new ApiError('unauthenticated', 'Your session has ended.');
   const code = textAt(body, 'error', 'code');
   const message = textAt(body, 'error', 'message') || `The server answered ${response.status}.`;
-  const reason = (textAt(body, 'error', 'reason') || undefined) as ErrorReason | undefined;
-  throw new ApiError((code || 'unavailable') as ErrorCode, message, { reason });
+  const particulars = valueAt(body, 'error') as ErrorDetail | undefined;
+  throw new ApiError((code || 'unavailable') as ErrorCode, message, particulars);
 }
 
 export async function getText(url: string, signal: AbortSignal): Promise<string> {

@@ -19,7 +19,7 @@ import { NO_API_SERVER } from '@/lib/sources/cluster-config';
 import type { Windows } from '@/lib/tables/windows';
 import { type Job, attempt } from './attempt';
 import type { Audit, Settle } from './audit';
-import { confirmationFor } from './confirmation';
+import { confirmationFor, demandConfirmation } from './confirmation';
 import { warningsOf } from './diff';
 import { Owners } from './owners';
 import { plannerOf } from './planners';
@@ -78,11 +78,10 @@ export class Actions {
     signal: AbortSignal,
   ): Promise<AsyncIterator<RunLine>> {
     const { job, targets } = await this.prepare(request);
-    const needed = confirmationFor(this.options.fleet, job.type, targets);
-    if (needed && request.confirmation.trim() !== needed.phrase) {
-      const message = `${needed.reasons.join(' ')} The confirmation must be "${needed.phrase}".`;
-      throw new ApiError('confirmation-required', message);
-    }
+    demandConfirmation(
+      confirmationFor(this.options.fleet, job.type, targets),
+      request.confirmation,
+    );
     const run = randomUUID();
     const lifetime = childController(signal);
     this.running.set(run, { owner: caller.id, lifetime });

@@ -1,3 +1,4 @@
+import { ApiError } from '@/lib/api/errors';
 import type { ActionTarget, ActionType, Confirmation } from '@/lib/api/features/actions';
 import type { Fleet } from '@/lib/cache/fleet';
 import { twinFinder, isProtected } from '@/lib/cache/twins';
@@ -8,7 +9,7 @@ const HOLDERS = ['namespaces', 'customresourcedefinitions.apiextensions.k8s.io']
 /** What must be typed before these writes. The phrase names what is most at stake. */
 export function confirmationFor(
   fleet: Fleet,
-  type: ActionType,
+  type: ActionType | 'exec',
   targets: ActionTarget[],
 ): Confirmation | null {
   const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
@@ -32,4 +33,11 @@ export function confirmationFor(
   const isOneName = lost.every(({ name }) => name === lost[0]!.name);
   const what = isOneName ? lost[0]!.name : `${lost.length} objects`;
   return { phrase: `${type} ${what} in ${where}`, reasons };
+}
+
+/** Throws unless the phrase was typed. The error carries what is needed. */
+export function demandConfirmation(needed: Confirmation | null, typed: string): void {
+  if (!needed || typed.trim() === needed.phrase) return;
+  const message = `${needed.reasons.join(' ')} The confirmation must be "${needed.phrase}".`;
+  throw new ApiError('confirmation-required', message, { confirmation: needed });
 }

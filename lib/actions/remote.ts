@@ -27,6 +27,11 @@ const DEFAULT_RETRY_AFTER_MS = 1000;
  */
 const NO_DRY_RUN = /dryRun is not supported|does not support dry run/;
 
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  strategic: 'application/strategic-merge-patch+json',
+};
+
 export interface Answer {
   body: unknown;
   /** The texts of its `Warning` headers. */
@@ -42,6 +47,8 @@ export interface Address {
 
 export interface Write {
   method: 'PATCH' | 'POST' | 'DELETE';
+  /** Defaults to `merge`. */
+  patchType?: keyof typeof PATCH_TYPES;
   subresource?: string;
   body: object;
   /** The object carries a Secret, whose values the cluster's refusal could quote. */
@@ -84,7 +91,7 @@ export class Remote {
   }
 
   write(address: Address, write: Write, query: Record<string, string> = {}): Promise<Answer> {
-    const { method, subresource, body } = write;
+    const { method, patchType = 'merge', subresource, body } = write;
     const isPatch = method === 'PATCH';
     return this.call(
       { ...address, subresource },
@@ -94,7 +101,7 @@ export class Remote {
           ...query,
           ...(isPatch && { fieldManager: 'fleetglass', fieldValidation: 'Strict' }),
         },
-        headers: { 'content-type': isPatch ? 'application/merge-patch+json' : 'application/json' },
+        headers: { 'content-type': isPatch ? PATCH_TYPES[patchType] : 'application/json' },
         body: stringifyLosslessJson(body),
         silenceMs: WRITE_SILENCE_MS,
       },

@@ -36,6 +36,8 @@ export interface ErrorDetail {
   line?: number;
   /** With `position` or `line`: the mistake alone, without the words that say where it is. */
   problem?: string;
+  /** With `confirmation-required`: what must be typed, and why. */
+  confirmation?: { phrase: string; reasons: string[] };
 }
 
 type Particulars = Omit<ErrorDetail, 'code' | 'message'>;

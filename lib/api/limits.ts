@@ -28,4 +28,14 @@ export const LIMITS = {
   credentialsPerUser: 100,
   mutes: 500,
   searchRows: 50_000,
+  /** Over all clusters. */
+  appliedObjects: 10_000,
+  execPods: 1000,
+  /** Of one pod, standard output and error together. */
+  execOutputBytes: MIB,
+  terminalsPerUser: 32,
+  /** Runs of a command, listings and copies of files. */
+  commandsPerUser: 16,
+  connectionsPerForward: 256,
+  folderEntries: 5000,
 } as const;
