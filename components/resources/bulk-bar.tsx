@@ -14,10 +14,12 @@ interface Props {
   rows: Row[];
   problem: string;
   onClear: () => void;
+  /** Further buttons, which stand before the actions. */
+  children?: ReactNode;
 }
 
 /** Offers the actions for the checked rows. */
-export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNode {
+export function BulkBar({ kind, rows, problem: given, onClear, children }: Props): ReactNode {
   const { start } = useActionDialog(onClear);
   const hasApiServer = useHasApiServer();
   const kinds = useKinds();
@@ -47,6 +49,7 @@ export function BulkBar({ kind, rows, problem: given, onClear }: Props): ReactNo
         <p role="status" className="mr-auto pr-2 font-medium">
           {problem || `${formatCount(rows.length)} selected in ${countOf(clusters, 'cluster')}`}
         </p>
+        {!problem && children}
         {types.map((type) => {
           const { title, icon: Icon, isDestructive } = ACTION_LOOKS[type];
           return (
