@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { serveStreams, type StreamHooks } from './kubelet-streams/streams';
 import type { RealCluster, ApiServers } from './real-fleet';
 
 export const NODE = 'node-1';
@@ -12,15 +13,19 @@ interface ContainerLog {
   followers: Set<ServerResponse>;
 }
 
-/** Serves logs to a real API server, as the kubelet of its one Node. */
-export interface Kubelet {
+/**
+ * Serves logs, exec, attach and port-forward to a real API server, as the kubelet of its one Node.
+ * An exec runs a program of this machine, and an attach echoes its input.
+ */
+export interface Kubelet extends StreamHooks {
   /** A container is named `NAMESPACE/POD/CONTAINER`. */
   write(container: string, text: string, time?: Date): void;
   /** Makes the lines so far the previous run's log, and ends the streams that follow them. */
   restart(container: string): void;
-  /** Breaks the connection of every follower. */
+  /** Breaks the connection of every log follower, exec, attach and port-forward. */
   cut(): void;
   following(): number;
+  /** Also kills what the execs started, and removes the pods' folders. */
   stop(): void;
 }
 
@@ -32,7 +37,13 @@ export async function startKubelet(fleet: ApiServers, cluster: RealCluster): Pro
   };
   const followers = () => [...logs.values()].flatMap((log) => [...log.followers]);
 
-  const server = createServer(await fleet.ca.issueServer(['127.0.0.1']), (request, response) => {
+  // Without a client certificate, any user of this machine could run programs as this one.
+  const tls = {
+    ...(await fleet.ca.issueServer(['127.0.0.1'])),
+    ca: fleet.ca.cert,
+    requestCert: true,
+  };
+  const server = createServer(tls, (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url ?? '', 'https://127.0.0.1');
     const log = logOf(pathname.replace('/containerLogs/', ''));
     const lines = query.has('previous') ? log.previous : log.current;
@@ -47,6 +58,7 @@ export async function startKubelet(fleet: ApiServers, cluster: RealCluster): Pro
     log.followers.add(response);
     response.once('close', () => log.followers.delete(response));
   });
+  const streams = serveStreams(server);
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   await cluster.create('/api/v1/nodes', {
@@ -58,6 +70,7 @@ export async function startKubelet(fleet: ApiServers, cluster: RealCluster): Pro
     },
   });
   return {
+    ...streams.hooks,
     write(container, text, time = new Date()) {
       const line = `${time.toISOString()} ${text}\n`;
       logOf(container).current.push(line);
@@ -70,9 +83,13 @@ export async function startKubelet(fleet: ApiServers, cluster: RealCluster): Pro
       for (const follower of log.followers) follower.end();
       log.followers.clear();
     },
-    cut: () => followers().forEach((follower) => follower.destroy()),
+    cut() {
+      followers().forEach((follower) => follower.destroy());
+      streams.cut();
+    },
     following: () => followers().length,
     stop() {
+      streams.stop();
       server.close();
       server.closeAllConnections();
     },

@@ -29,6 +29,7 @@ export interface ControlPlane {
   etcd: Etcd;
   ca: Ca;
   serving: KeyPair;
+  kubeletClient: KeyPair;
 }
 
 export interface ApiServerOptions {
@@ -102,6 +103,8 @@ export class RealCluster {
       `--service-account-signing-key-file=${accountKey}`,
       '--service-account-issuer=https://localhost',
       '--service-cluster-ip-range=127.96.0.0/16',
+      `--kubelet-client-certificate=${file('kubelet-cert.pem', plane.kubeletClient.cert)}`,
+      `--kubelet-client-key=${file('kubelet-key.pem', plane.kubeletClient.key)}`,
       '--kubelet-preferred-address-types=InternalIP',
       // The reconciler refuses a loopback address, and no controller makes default accounts.
       '--endpoint-reconciler-type=none',

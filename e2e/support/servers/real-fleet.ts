@@ -61,7 +61,9 @@ export async function startControlPlane(supervisor: Supervisor): Promise<Control
   const programs = await findPrograms(['etcd', 'kube-apiserver', 'kubectl']);
   const ca = await createCa();
   const serving = await ca.issueServer(['127.0.0.1', 'localhost']);
-  return { supervisor, programs, ca, serving, etcd: await startEtcd(supervisor, programs.etcd) };
+  const kubeletClient = await ca.issueClient('kube-apiserver');
+  const etcd = await startEtcd(supervisor, programs.etcd);
+  return { supervisor, programs, ca, serving, kubeletClient, etcd };
 }
 
 /** Gives the clusters these names. The supervisor holds their kubeconfig and their controllers. */
