@@ -21,12 +21,12 @@ const INSTALLERS: Record<string, Installer> = {
   "the makers' releases": releaseInstaller(RELEASE_SITES),
 };
 
-function cacheFolder(env: NodeJS.ProcessEnv, name: string): string {
+export function cacheFolder(env: NodeJS.ProcessEnv, name: string): string {
   return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fleetglass', name);
 }
 
 /** The folder is renamed into place when it is complete, so two installs can run at once. */
-async function installInto(folder: string, install: Installer): Promise<void> {
+export async function installInto(folder: string, install: Installer): Promise<void> {
   await mkdir(dirname(folder), { recursive: true });
   const scratch = await mkdtemp(`${folder}-partial-`);
   try {

@@ -1,0 +1,67 @@
+import { readdir, rename } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { firstThatWorks, isExecutable, run } from '@/e2e/support/commands';
+import {
+  condaInstaller,
+  type Installer,
+  KUBERNETES_VERSION,
+  PROGRAMS,
+} from '@/e2e/support/servers/installers';
+import { cacheFolder, findPrograms, installInto } from '@/e2e/support/servers/programs';
+
+const CONDA_PACKAGES = ['kubernetes-node', 'kubernetes-server'].map(
+  (name) => `${name}=${KUBERNETES_VERSION}`,
+);
+const CONDA_PROGRAMS = ['kubelet', 'kube-scheduler'];
+
+const DEBIAN_PACKAGES = ['containerd', 'runc', 'busybox-static', 'containernetworking-plugins'];
+const DEBIAN_PROGRAMS = [
+  'bin/busybox',
+  'usr/bin/containerd',
+  'usr/bin/containerd-shim-runc-v2',
+  'usr/bin/ctr',
+  'usr/sbin/runc',
+  'usr/lib/cni/loopback',
+  'usr/lib/cni/static',
+];
+
+/** Unpacks the packages without installing them. */
+const debianInstaller: Installer = async (target, scratch) => {
+  await run('apt-get', ['download', ...DEBIAN_PACKAGES], { cwd: scratch });
+  const archives = (await readdir(scratch)).filter((name) => name.endsWith('.deb'));
+  for (const archive of archives) await run('dpkg', ['-x', archive, 'files'], { cwd: scratch });
+  for (const path of DEBIAN_PROGRAMS) {
+    await rename(join(scratch, 'files', path), join(target, basename(path)));
+  }
+};
+
+async function cached(name: string, programs: string[], install: Installer, advice: string) {
+  const folder = cacheFolder(process.env, name);
+  const paths = programs.map((program) => join(folder, basename(program)));
+  if (!paths.every(isExecutable)) {
+    await firstThatWorks({ [folder]: () => installInto(folder, install) }, advice);
+  }
+  return paths;
+}
+
+/**
+ * The paths of all the programs that a node runs. Those that only a node needs have cache folders
+ * of their own, so that no other test waits for them.
+ */
+export async function findNodePrograms(): Promise<string[]> {
+  const controlPlane = await findPrograms([...PROGRAMS]);
+  const kubernetes = await cached(
+    `kubernetes-node-${KUBERNETES_VERSION}`,
+    CONDA_PROGRAMS,
+    condaInstaller(CONDA_PACKAGES, CONDA_PROGRAMS),
+    `A real node needs micromamba on PATH, to install ${CONDA_PROGRAMS.join(' and ')}.`,
+  );
+  const runtime = await cached(
+    'container-runtime',
+    DEBIAN_PROGRAMS,
+    debianInstaller,
+    `A real node needs Debian 12's packages ${DEBIAN_PACKAGES.join(', ')}. ` +
+      'If apt-get cannot find them, run "apt-get update".',
+  );
+  return [...Object.values(controlPlane), ...kubernetes, ...runtime];
+}
