@@ -23,6 +23,7 @@ const LAYERS = [
   ['interpreter'],
   ['overview', 'search', 'compare', 'graph', 'history', 'logs', 'registries'],
   ['actions', 'controllers', 'doctor'],
+  ['streaming'],
   ['shards'],
   ['gateway', 'demo'],
   ['account'],

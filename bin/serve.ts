@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pino from 'pino';
 import { startServer } from '@/lib/runtime/http/server';
 import { readServingCertificate } from '@/lib/runtime/http/tls';
-import { startRuntime } from '@/lib/runtime/runtime';
+import { startRuntime, type Runtime } from '@/lib/runtime/runtime';
 import type { Settings } from '@/lib/runtime/settings/definitions';
 import { readSecrets } from '@/lib/runtime/settings/secrets';
 import { getRuntime, setRuntime } from '@/lib/runtime/singleton';
@@ -32,12 +32,16 @@ export async function serve(settings: Settings): Promise<void> {
   setMaxListeners(0, signal);
   // Credential plugins run in process groups of their own, so even a crash must end them.
   process.once('exit', () => lifetime.abort());
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(name, () => {
-      lifetime.abort();
-      setTimeout(() => process.exit(0), EXIT_DEADLINE_MS).unref();
-    });
+  let runtime: Runtime | undefined;
+  async function stop(): Promise<void> {
+    // Shells are ended first, while their clusters can be reached. A second signal does not wait.
+    const sessions = runtime?.sessions;
+    runtime = undefined;
+    await sessions?.shutDown();
+    lifetime.abort();
+    setTimeout(() => process.exit(0), EXIT_DEADLINE_MS).unref();
   }
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => void stop());
 
   const dist = import.meta.dirname;
   const url = await startServer({
@@ -51,8 +55,9 @@ export async function serve(settings: Settings): Promise<void> {
     async startRuntime() {
       const tls = { ca: certificate?.root, isSecure: certificate !== undefined };
       const options = { settings, secrets, log, signal, environment: process.env };
-      setRuntime(await startRuntime({ ...options, ...tls, ...threads }));
-      return getRuntime();
+      runtime = await startRuntime({ ...options, ...tls, ...threads });
+      setRuntime(runtime);
+      return runtime;
     },
   }).catch((error: unknown) => {
     // Ctrl-C during the start is not a failure.

@@ -1,6 +1,6 @@
 import { ApiError } from '@/lib/api/errors';
 import { isRecord } from '@/lib/kube/object';
-import { parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
+import { parametersOf, parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
 import { REQUEST_ID } from '@/lib/runtime/http/request-log';
 import type { OperationName } from '@/lib/runtime/operations';
 import { getRuntime } from '@/lib/runtime/singleton';
@@ -64,11 +64,5 @@ async function inputOf(request: Request): Promise<unknown> {
   if (request.method === 'POST') {
     return parseBodyJson((await bodyText(request)) || '{}');
   }
-  const { searchParams } = new URL(request.url);
-  return Object.fromEntries(
-    [...new Set(searchParams.keys())].flatMap((key) => {
-      const values = searchParams.getAll(key).filter((value) => value !== '');
-      return values.length === 0 ? [] : [[key, values.length === 1 ? values[0] : values]];
-    }),
-  );
+  return parametersOf(new URL(request.url).searchParams);
 }

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { ApiError } from '@/lib/api/errors';
 import type { Format, Outputs } from '@/lib/operations/operation';
 
 export const NO_STORE = { 'cache-control': 'no-store' };
@@ -12,6 +13,8 @@ export const MEDIA_TYPES: Record<Format, string> = {
   csv: 'text/csv',
   yaml: 'application/yaml',
   metrics: 'text/plain',
+  file: 'application/octet-stream',
+  websocket: 'application/octet-stream',
 };
 
 /** Turns what an operation of each format returns into a response. */
@@ -23,12 +26,16 @@ export const RESPONDERS: { [As in Format]: (output: Outputs[As]) => Response } =
   events: (body) => unbuffered(body, 'events'),
   yaml: ({ fileName, text }) => new Response(text, { headers: downloadHeaders(fileName, 'yaml') }),
   csv({ fileName, isComplete, chunks }) {
-    const body = Readable.toWeb(Readable.from(chunks, { objectMode: false })) as ReadableStream;
     const headers = {
       ...downloadHeaders(fileName, 'csv'),
       'x-fleetglass-complete': String(isComplete),
     };
-    return new Response(body, { headers });
+    return new Response(bodyOf(chunks), { headers });
+  },
+  file: ({ fileName, chunks }) =>
+    new Response(bodyOf(chunks), { headers: downloadHeaders(fileName, 'file') }),
+  websocket() {
+    throw new ApiError('bad-request', 'This route takes only a WebSocket.');
   },
   metrics(text) {
     const type = `${MEDIA_TYPES.metrics}; version=0.0.4; charset=utf-8`;
@@ -36,9 +43,13 @@ export const RESPONDERS: { [As in Format]: (output: Outputs[As]) => Response } =
   },
 };
 
+function bodyOf(chunks: AsyncIterable<string | Uint8Array>): ReadableStream {
+  return Readable.toWeb(Readable.from(chunks, { objectMode: false })) as ReadableStream;
+}
+
 function downloadHeaders(fileName: string, format: Format): Record<string, string> {
   return {
-    'content-type': `${MEDIA_TYPES[format]}; charset=utf-8`,
+    'content-type': MEDIA_TYPES[format] + (format === 'file' ? '' : '; charset=utf-8'),
     'content-disposition': `attachment; filename="${fileName.replace(/[^\w.-]/g, '_')}"`,
     ...NO_STORE,
   };

@@ -35,7 +35,7 @@ export function KubectlButton(): ReactNode {
         {isPerUser
           ? 'It expires, and you can revoke it under My access.'
           : 'A generated token expires when the server stops; set FLEETGLASS_TOKEN for one that lasts.'}{' '}
-        Exec and port-forward need the cluster’s own context.
+        Exec, cp, debug and port-forward work through it too.
       </p>
     </Popover>
   );

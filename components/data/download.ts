@@ -1,5 +1,5 @@
-/** Saves text from the page as a file. */
-export function download(fileName: string, type: string, parts: string[]): void {
+/** Saves data from the page as a file. */
+export function download(fileName: string, type: string, parts: BlobPart[]): void {
   const link = document.createElement('a');
   link.href = URL.createObjectURL(new Blob(parts, { type }));
   link.download = fileName;

@@ -51,6 +51,27 @@ export async function getJson<Answer>(url: string, signal: AbortSignal): Promise
   return JSON.parse(await getText(url, signal)) as Answer;
 }
 
+/** Reads an answer of any size, which the browser keeps on disk if it is large. */
+export async function getBlob(
+  url: string,
+  onProgress: (bytes: number) => void,
+  signal: AbortSignal,
+): Promise<Blob> {
+  const { body } = await request(url, { signal });
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      onProgress((bytes += chunk.length));
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(body!.pipeThrough(counter)).blob().catch(() => {
+    throw new Error(
+      'The download was cut short, so nothing was saved. The audit log has the cause.',
+    );
+  });
+}
+
 export function postJson(url: string, body: unknown, signal?: AbortSignal): Promise<Response> {
   return request(url, { method: 'POST', headers: JSON_BODY, body: JSON.stringify(body), signal });
 }
@@ -76,4 +97,9 @@ export async function* linesOf({ body }: Response): AsyncGenerator<string[]> {
 
 export function hasCode(error: unknown, code: ErrorCode): boolean {
   return error instanceof ApiError && error.code === code;
+}
+
+/** What the server said of an error beside its message. */
+export function detailOf(error: unknown): Partial<ErrorDetail> {
+  return error instanceof ApiError ? error.detail : {};
 }

@@ -4,6 +4,7 @@ import { Tabs } from 'radix-ui';
 import { lazy, Suspense, type ReactNode } from 'react';
 import { ObjectActions } from '@/components/actions/object-actions';
 import { useConnectionStatus } from '@/components/data/use-stream';
+import { ObjectTools } from '@/components/dock/object-tools';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { findKind, useKinds } from '@/components/fleet/kinds';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
@@ -149,6 +150,7 @@ function DrawerHeader({ target, live, kindName, onClose }: DrawerHeaderProps): R
           {target.name}
         </h2>
         <CopyButton text={target.name} label="Copy the name" />
+        {live.object && <ObjectTools target={target} object={live.object} />}
         {live.object && <ObjectActions target={target} object={live.object} />}
         <IconButton icon={X} label="Close" onClick={onClose} />
       </div>

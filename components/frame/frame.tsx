@@ -6,6 +6,8 @@ import type { ReactNode } from 'react';
 import { useExpireEditDrafts } from '@/components/actions/use-edit-draft';
 import { DataProvider } from '@/components/data/data-provider';
 import { useConnectionStatus, useReconnect } from '@/components/data/use-stream';
+import { Dock } from '@/components/dock/dock';
+import { DockProvider } from '@/components/dock/use-dock';
 import { ClusterNamesProvider } from '@/components/fleet/cluster-name';
 import { ScopeProvider, useGoneClusters, useScope } from '@/components/fleet/use-scope';
 import { PageCommandsProvider } from '@/components/palette/page-commands';
@@ -28,20 +30,23 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
         <ClusterNamesProvider>
           <ScopeProvider>
             <PageCommandsProvider>
-              <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
-                Skip to the content
-              </a>
-              <div className="flex h-dvh overflow-hidden">
-                <Sidebar className="w-52 max-md:hidden" />
-                <div className="flex min-w-0 flex-1 flex-col">
-                  <TopBar />
-                  <main id="content" className="flex min-h-0 flex-1 flex-col">
-                    <ConnectionBanner />
-                    <GoneClustersNotice />
-                    {children}
-                  </main>
+              <DockProvider>
+                <a href="#content" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
+                  Skip to the content
+                </a>
+                <div className="flex h-dvh overflow-hidden">
+                  <Sidebar className="w-52 max-md:hidden" />
+                  <div className="flex min-w-0 flex-1 flex-col">
+                    <TopBar />
+                    <main id="content" className="flex min-h-0 flex-1 flex-col">
+                      <ConnectionBanner />
+                      <GoneClustersNotice />
+                      {children}
+                    </main>
+                    <Dock />
+                  </div>
                 </div>
-              </div>
+              </DockProvider>
             </PageCommandsProvider>
           </ScopeProvider>
         </ClusterNamesProvider>

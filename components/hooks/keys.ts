@@ -14,6 +14,7 @@ function on(where: string) {
 const anywhere = on('Anywhere');
 const table = on('Table');
 const drawer = on('Drawer');
+const pods = on('Pods, workloads and nodes');
 
 /**
  * Shortcuts are bound by their name here, so the `?` dialog lists all of them. The `g` shortcuts
@@ -45,6 +46,12 @@ export const KEYS = {
   actions: drawer('Open the menu of actions', 'a'),
   close: drawer('Close', 'Escape'),
 
+  shell: pods('Open a shell', 't'),
+  files: pods('Browse its files', 'f'),
+  forward: pods('Forward a port', 'F'),
+  command: pods('Run a command in many pods', '!'),
+  dock: pods('Go to the dock, or back', 'Ctrl+`'),
+
   save: on('Workbench')('Preview and save', 'Ctrl+s'),
 } satisfies Record<string, Shortcut>;
 
@@ -59,6 +66,8 @@ export const CONTROL_KEYS: Shortcut[] = [
   chart('Narrow to that time', 'Enter'),
   table('Resize, on a column’s edge', 'ArrowLeft', 'ArrowRight'),
   drawer('Search, inside the YAML', 'Ctrl+f'),
+  on('Terminal')('Search', 'Ctrl+Shift+F'),
+  on('Terminal')('Copy the selection, paste', 'Ctrl+c', 'Ctrl+v'),
   on('Workbench')('Complete', 'Ctrl+Space'),
   on('Workbench')('Indent, outdent', 'Ctrl+]', 'Ctrl+['),
 ];

@@ -5,7 +5,7 @@ import { KEYS } from './keys';
 type Handler = (stroke: string, target: Element) => unknown;
 
 const TAKES_KEYS =
-  'input:not([type=checkbox]), textarea, select, [contenteditable=true], [role=dialog]';
+  'input:not([type=checkbox]), textarea, select, [contenteditable=true], [role=dialog], [data-takes-keys]';
 const MODIFIERS = ['Shift', 'Control', 'Alt', 'AltGraph', 'Meta'];
 const PREFIX = 'g';
 /** A stray prefix must not swallow a key that comes much later. */
@@ -52,7 +52,7 @@ export function useStrokes(handler: Handler): void {
   }, []);
 }
 
-type KeyName = keyof typeof KEYS;
+export type KeyName = keyof typeof KEYS;
 
 export function useHotkeys(handlers: Partial<Record<KeyName, Handler>>): void {
   useStrokes((stroke, target) => {

@@ -1,9 +1,10 @@
 import clsx from 'clsx';
-import { CircleAlert, Info, KeyRound, Pause } from 'lucide-react';
+import { CircleAlert, Info, KeyRound, ListChecks, Pause } from 'lucide-react';
 import { parseAsBoolean, useQueryState } from 'nuqs';
 import { useEffect, useEffectEvent, useState, type ReactNode, type RefObject } from 'react';
 import { urlOf } from '@/components/data/http';
 import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
+import { useTableTools } from '@/components/dock/use-table-tools';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { HealthBar } from '@/components/query/health-bar';
@@ -61,6 +62,13 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   const hasApiServer = useHasApiServer();
   const isAllFromEtcd = window?.coverage.clusters.every(({ name }) => !hasApiServer(name));
   const canWrite = fleet?.readOnly === false && !isAllFromEtcd;
+  const checked = [...checkedRows.rows.values()];
+  const { onRowKey, runCommand } = useTableTools({
+    request,
+    title,
+    checked,
+    isDrawerOpen: openKey !== null,
+  });
   const isMistake = failure?.code === 'bad-query' || failure?.code === 'limit-exceeded';
   const hasRows = window !== undefined && window.total > 0 && (!failure || isMistake);
   const columns = shown.map(({ id }) => id).join(',');
@@ -89,6 +97,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         lostAt={lostAt}
         openKey={openKey}
         onOpen={onOpen}
+        onRowKey={onRowKey}
         label={title}
         checkedRows={canWrite ? checkedRows : undefined}
         view={view.viewKey}
@@ -177,13 +186,17 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         <SyncProgress request={request} window={window} paused={pausedAt !== ''} />
       )}
       {window && !failure && <CoverageNotice coverage={window.coverage} />}
-      <BulkBar
-        kind={kind}
-        rows={[...checkedRows.rows.values()]}
-        problem={problem}
-        onClear={clearChecked}
-      />
-      {hasRows && <TableFooter window={window} canSelect={canWrite} />}
+      <BulkBar kind={kind} rows={checked} problem={problem} onClear={clearChecked}>
+        {runCommand && (
+          <Button title="Run a command (!)" onClick={runCommand}>
+            <ListChecks />
+            <span className="@max-3xl:sr-only">Run a command</span>
+          </Button>
+        )}
+      </BulkBar>
+      {hasRows && (
+        <TableFooter window={window} canSelect={canWrite} hasPods={Boolean(runCommand)} />
+      )}
     </div>
   );
 }
@@ -195,7 +208,18 @@ const HINTS = [
   ['p', 'Pause'],
 ];
 
-function TableFooter({ window, canSelect }: { window: RowWindow; canSelect: boolean }): ReactNode {
+const POD_HINTS = [
+  ['t', 'Shell'],
+  ['!', 'Run in all'],
+];
+
+interface FooterProps {
+  window: RowWindow;
+  canSelect: boolean;
+  hasPods: boolean;
+}
+
+function TableFooter({ window, canSelect, hasPods }: FooterProps): ReactNode {
   const clusters = Object.keys(window.facets.cluster).length;
   const namespaces = Object.keys(window.facets.namespace).length;
   return (
@@ -204,14 +228,17 @@ function TableFooter({ window, canSelect }: { window: RowWindow; canSelect: bool
         {countOf(window.total, 'row')} in {countOf(clusters, 'cluster')}
         {namespaces > 0 && ` and ${countOf(namespaces, 'namespace')}`}
       </p>
-      {[...HINTS, ...(canSelect ? [['x', 'Select']] : []), ['?', 'All keys']].map(
-        ([keys, action]) => (
-          <span key={keys} className="flex items-center gap-1.5 @max-3xl:hidden">
-            <Kbd>{keys}</Kbd>
-            {action}
-          </span>
-        ),
-      )}
+      {[
+        ...HINTS,
+        ...(canSelect ? [['x', 'Select']] : []),
+        ...(hasPods ? POD_HINTS : []),
+        ['?', 'All keys'],
+      ].map(([keys, action]) => (
+        <span key={keys} className="flex items-center gap-1.5 @max-3xl:hidden">
+          <Kbd>{keys}</Kbd>
+          {action}
+        </span>
+      ))}
     </div>
   );
 }

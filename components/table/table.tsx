@@ -8,6 +8,7 @@ import {
   useLayoutEffect,
   useMemo,
 } from 'react';
+import type { KeyName } from '@/components/hooks/use-hotkeys';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { bodyHeight, drawingDelay, type RowRange } from './geometry';
 import { CHECKBOX_WIDTH } from './row-checkbox';
@@ -38,17 +39,29 @@ interface Props extends HeaderProps {
   outdated: boolean;
   openKey: string | null;
   onOpen: (row: Row, history: 'push' | 'replace') => void;
+  onRowKey: (key: KeyName, row: Row) => unknown;
   onRange: (range: RowRange) => void;
 }
 
 /** Renders the visible rows of a window, with a scrollbar that spans the whole result. */
 export function Table(props: Props): ReactNode {
-  const { grid, label, window, view, lostAt, outdated, openKey, onOpen, onRange, ...header } =
-    props;
+  const {
+    grid,
+    label,
+    window,
+    view,
+    lostAt,
+    outdated,
+    openKey,
+    onOpen,
+    onRowKey,
+    onRange,
+    ...header
+  } = props;
   const { columns, widths, checkedRows } = header;
   const selectedId = useId();
   const viewport = useViewport(grid, window.total);
-  const selected = useRowCursor({ grid, window, viewport, openKey, onOpen, checkedRows });
+  const selected = useRowCursor({ grid, window, viewport, openKey, onOpen, onRowKey, checkedRows });
   const stale = useMemo(
     () => stalenessByCluster(window.coverage, lostAt),
     [window.coverage, lostAt],

@@ -1,5 +1,5 @@
 import { type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { useHotkeys } from '@/components/hooks/use-hotkeys';
+import { useHotkeys, type KeyName } from '@/components/hooks/use-hotkeys';
 import type { Row, RowWindow } from '@/lib/api/window';
 import type { CheckedRows } from './row-checkbox';
 import { rowAt, rowKey } from './rows';
@@ -13,6 +13,8 @@ interface Options {
   openKey: string | null;
   onOpen: (row: Row, history: 'push' | 'replace') => void;
   checkedRows: CheckedRows | undefined;
+  /** Acts on the row under the cursor. It returns false to leave the key to others. */
+  onRowKey: (key: KeyName, row: Row) => unknown;
 }
 
 /** Arrows and paging keys scroll the drawer while it has the focus. */
@@ -29,6 +31,7 @@ export function useRowCursor({
   openKey,
   onOpen,
   checkedRows,
+  onRowKey,
 }: Options): number {
   /** A row's key, or the index of a row whose window is still on its way. */
   const [cursor, setCursor] = useState<string | number | null>(openKey);
@@ -78,7 +81,12 @@ export function useRowCursor({
   }
 
   const page = Math.max(1, end - start - 2);
+  const row = rowAt(window, index < 0 ? start : index);
+  const onKey = (key: KeyName) => () => (row ? onRowKey(key, row) : false);
   useHotkeys({
+    shell: onKey('shell'),
+    files: onKey('files'),
+    forward: onKey('forward'),
     next: () => moveBy(1),
     previous: () => moveBy(-1),
     check: (stroke) => check(stroke === 'X'),
@@ -88,7 +96,6 @@ export function useRowCursor({
     first: (stroke, target) => !(stroke === 'Home' && isInDrawer(target)) && moveTo(0),
     last: (stroke, target) => !(stroke === 'End' && isInDrawer(target)) && moveTo(Infinity),
     open(_, target) {
-      const row = rowAt(window, index < 0 ? start : index);
       if (!row || (target !== grid.current && target !== document.body)) return false;
       onOpen(row, 'push');
     },

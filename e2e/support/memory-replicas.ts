@@ -14,6 +14,7 @@ import type { Share } from '@/lib/kube/share';
 import { ShardError } from '@/lib/scatter/shard-error';
 import type { PeerCall } from '@/lib/shards/protocol';
 import type { ShardOptions, Shards } from '@/lib/shards/shards';
+import { Sessions } from '@/lib/streaming/sessions';
 import { Windows } from '@/lib/tables/windows';
 import { configOf } from './local-fleet';
 import { MemoryFleet, settled } from './memory-fleet';
@@ -41,6 +42,7 @@ export class MemoryReplica {
     this.windows = new Windows(readers, this.shards, signal);
     const own = new OwnCache(readers, signal);
     this.gateway = new Gateway({
+      sessions: new Sessions({ isReadOnly: false, clock: readers.clock, signal }),
       readers,
       cache: connect ? new ShardedCache(readers, own, this.shards) : own,
       audit: { begin: () => () => undefined } as never,

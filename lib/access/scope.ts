@@ -66,14 +66,22 @@ export async function demand(
   cluster: string,
   attempt: Attempt,
 ): Promise<void> {
-  const { isAllowed, failure } = await permissions.check(cluster, attempt);
-  if (isAllowed) return;
+  const refusal = refusalOf(await permissions.check(cluster, attempt), cluster, attempt);
+  if (refusal) throw refusal;
+}
+
+/** The error for a decision that does not allow the attempt. */
+export function refusalOf(
+  { isAllowed, failure }: Decision,
+  cluster: string,
+  { verb, kind, subresource, namespace }: Attempt,
+): ApiError | undefined {
+  if (isAllowed) return undefined;
   if (failure) {
     const message = `In "${cluster}", ${UNCHECKED}: ${failure}.`;
-    throw new ApiError('unavailable', message, { reason: 'PermissionsUnchecked' });
+    return new ApiError('unavailable', message, { reason: 'PermissionsUnchecked' });
   }
-  const { verb, kind, subresource, namespace } = attempt;
   const what = subresource ? `${kind}/${subresource}` : kind;
   const where = namespace ? `the namespace "${namespace}" of "${cluster}"` : `"${cluster}"`;
-  throw new ApiError('forbidden', `You may not ${verb} ${what} in ${where}.`);
+  return new ApiError('forbidden', `You may not ${verb} ${what} in ${where}.`);
 }

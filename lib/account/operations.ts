@@ -11,12 +11,15 @@ import { noParameters } from '@/lib/api/parameters';
 import { anyChange } from '@/lib/async/changes';
 import { kubeconfigFor } from '@/lib/gateway/kubeconfig';
 import { type Services, operation } from '@/lib/operations/operation';
+import { commandPart } from '@/lib/scatter/scatter-gather';
+import type { Sessions } from '@/lib/streaming/sessions';
 import type { Auth } from './auth';
 import type { SavedViewStore } from './saved-views';
 
 interface AccountServices extends Services {
   auth: Auth;
   savedViews: SavedViewStore;
+  sessions: Pick<Sessions, 'signOut'>;
   /** PEM that clients must be told to trust, if any. */
   ca: string | undefined;
 }
@@ -36,11 +39,19 @@ export const access = operation({
 });
 
 export const signOut = operation({
-  summary: "Ends the caller's sign-in.",
+  summary: "Ends the caller's sign-in, and their terminals and port-forwards.",
   input: noParameters,
-  run: async (_, { exchange }, { auth }: AccountServices) => ({
-    next: await auth.access.signOut(exchange),
-  }),
+  parts: {
+    endSessions: commandPart((_: null, caller, { sessions }: AccountServices) => {
+      sessions.signOut(caller);
+      return null;
+    }),
+  },
+  async run(_, { ask, caller, exchange }, { auth }: AccountServices) {
+    const next = await auth.access.signOut(exchange);
+    await ask.endSessions(null, caller);
+    return { next };
+  },
 });
 
 export const kubeconfig = operation({
@@ -51,6 +62,7 @@ export const kubeconfig = operation({
     fileName: 'fleetglass.kubeconfig',
     text: kubeconfigFor({
       origin: exchange.site,
+      isBehindProxy: Boolean(exchange.header('x-forwarded-for')),
       issueToken: () => auth.issueToken(caller),
       ca,
       clusters: clustersKnownTo(caller, readers),

@@ -61,4 +61,10 @@ export type CoverageReason =
   | 'CauseHidden';
 
 /** A cause of an API error that is more exact than its code. */
-export type ErrorReason = FailureReason | 'PermissionsUnchecked';
+export type ErrorReason =
+  | FailureReason
+  | 'PermissionsUnchecked'
+  | 'AlreadyExists'
+  | 'NoShell'
+  | 'NotRunning'
+  | 'ConnectionLost';

@@ -10,6 +10,11 @@ export function onAbort(signal: AbortSignal, cleanup: () => void): () => void {
   return () => signal.removeEventListener('abort', cleanup);
 }
 
+/** Resolves when the signal aborts. */
+export function whenAborted(signal: AbortSignal): Promise<undefined> {
+  return new Promise((resolve) => onAbort(signal, () => resolve(undefined)));
+}
+
 /** Every request ends with an abort. A new error for each would cost a stack trace, which keeps its frames alive. */
 const ABORTED = new DOMException('This operation was aborted', 'AbortError');
 

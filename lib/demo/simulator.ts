@@ -6,6 +6,7 @@ import {
   type LoggedRequest,
 } from './server/api-server';
 import { Listener, type TransportOptions } from './server/listener';
+import { serveStream } from './server/streams';
 import type { StoreSnapshot } from './server/store';
 import type { Write } from './server/writes';
 
@@ -90,7 +91,11 @@ export async function startSimulatedCluster(
 ): Promise<SimulatedCluster> {
   signal.throwIfAborted();
   const api = new ApiServer(options);
-  const listener = new Listener(options, (exchange) => api.handle(exchange));
+  const listener = new Listener(
+    options,
+    (exchange) => api.handle(exchange),
+    (...upgrade) => serveStream(api, ...upgrade),
+  );
   const stop = () => {
     listener.close();
     for (const watch of api.watches) watch.cut();

@@ -14,8 +14,16 @@ const HAZARDS: Record<string, (method: string, route: ResourceRoute) => string |
   'kubectl replace': (method) => method === 'DELETE' && 'it could not create the object again',
   'kubectl apply': (method) => method === 'DELETE' && 'it could not create the object again',
   'kubectl drain': () => "it would evict other clusters' pods from nodes of the same name",
-  'kubectl logs': (_, { resource }) => resource !== 'pods' && "it might pick another cluster's pod",
+  'kubectl logs': picksPod,
+  'kubectl exec': picksPod,
+  'kubectl attach': picksPod,
+  'kubectl port-forward': picksPod,
 };
+
+/** Given a workload or a Service, these commands read it and then list pods by its selector. */
+function picksPod(_: string, { resource }: ResourceRoute): string | false {
+  return resource !== 'pods' && "it might pick another cluster's pod";
+}
 
 /**
  * These commands watch an object by its name, and would mistake a namesake in another cluster for

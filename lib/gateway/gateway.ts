@@ -12,6 +12,7 @@ import { NOT_ALL_CACHED } from './reads/resource-read';
 import { openRead } from './reads/selection';
 import { watch } from './reads/watch';
 import type { KubeRequest, GatewayServices } from './request';
+import { isStreaming, tunnel } from './tunnel';
 import { jsonAnswer, type Answer } from './wire/answer';
 import { flagOf } from './wire/read-options';
 import { isUpstreamVersion } from './wire/resource-version';
@@ -20,9 +21,6 @@ import { StatusError } from './wire/status';
 import { clusterForWrite } from './writes/target';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
-
-/** These upgrade the connection, or would serve a workload's own pages from our origin. */
-const REFUSED_SUBRESOURCES = ['exec', 'attach', 'portforward', 'proxy'];
 
 const CONNECT_TIMEOUT_MS = 3000;
 
@@ -61,6 +59,7 @@ export class Gateway {
       throw new StatusError(403, `"${cluster}" is for the admins of Fleetglass`);
     }
     await readers.waitUntil(() => target.status.state !== 'syncing', CONNECT_TIMEOUT_MS);
+    if (resource && isStreaming(resource)) return tunnel(request, resource, cluster);
     if (resource && (await isForCache(request, resource, cluster)))
       return this.read(request, resource);
     // Without discovery, kubectl would not even ask for what the cache still has.
@@ -68,7 +67,7 @@ export class Gateway {
     return isRemembered ? describeFleet(request) : passThrough(request, cluster);
   }
 
-  private refuseUnfit({ method, route, header }: KubeRequest): void {
+  private refuseUnfit({ method, route, header, canUpgrade }: KubeRequest): void {
     const { resource, isSearch } = route;
     if (['user', 'group', 'uid'].some((part) => header(`impersonate-${part}`) !== undefined)) {
       throw new StatusError(
@@ -76,11 +75,18 @@ export class Gateway {
         'impersonation is not passed on; use the cluster directly for --as',
       );
     }
-    if (resource && REFUSED_SUBRESOURCES.includes(resource.subresource)) {
+    // A proxy would serve a workload's own pages from our origin.
+    const isPodStream =
+      resource && isStreaming(resource) && kindId(resource) === 'pods' && !isSearch;
+    if (resource && !isPodStream && (isStreaming(resource) || resource.subresource === 'proxy')) {
       const message = `Fleetglass does not carry ${resource.subresource}; use the cluster's own context for it`;
       throw new StatusError(405, message);
     }
-    if (method === 'GET') return;
+    if (isPodStream && !canUpgrade) {
+      const advice = 'a proxy in front of Fleetglass must pass the Upgrade header on';
+      throw new StatusError(400, `${resource.subresource} needs an upgraded connection; ${advice}`);
+    }
+    if (method === 'GET' && !isPodStream) return;
     if (!METHODS.includes(method) || !resource || isSearch) {
       throw new StatusError(405, `this path does not take ${method}`);
     }
@@ -106,6 +112,7 @@ export class Gateway {
         `to ${verb}, choose one cluster with --context, or at /k8s/clusters/NAME`,
       );
     }
+    if (isStreaming(route)) return tunnel(request, route, await clusterForWrite(request, route));
     if (method !== 'GET') return passThrough(request, await clusterForWrite(request, route));
     const { cached, completeness } = await locate(request, await openRead(request, route, 'get'));
     return passThrough(request, cached.cluster, completeness.warnings({ withPaused: true }));

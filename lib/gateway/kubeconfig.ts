@@ -1,5 +1,5 @@
 import { ApiError } from '@/lib/api/errors';
-import { shellWord } from '@/lib/kube/kubectl-commands';
+import { gatewayContextOf, shellWord } from '@/lib/kube/kubectl-commands';
 import { bareHost, isLoopback } from '@/lib/sources/transport/address';
 import { toYaml } from '@/lib/yaml/writer';
 import { GATEWAY_PREFIX } from './wire/route';
@@ -7,6 +7,8 @@ import { GATEWAY_PREFIX } from './wire/route';
 export interface KubeconfigOptions {
   /** As the caller reached this server. */
   origin: URL;
+  /** The caller came through a reverse proxy. */
+  isBehindProxy: boolean;
   /** Called only if there will be a kubeconfig to hold it. */
   issueToken(): string;
   clusters: string[];
@@ -16,15 +18,14 @@ export interface KubeconfigOptions {
 
 const FLEET = 'fleetglass';
 
-const contextOf = (cluster: string): string => `${FLEET}/${cluster}`;
-
 /** The kubectl flag that addresses one cluster of the downloaded kubeconfig. */
 export function contextFlag(cluster: string): string {
-  return `--context ${shellWord(contextOf(cluster))}`;
+  return `--context ${shellWord(gatewayContextOf(cluster))}`;
 }
 
 /** One context for the whole fleet, and one for each cluster. */
-export function kubeconfigFor({ origin, issueToken, clusters, ca }: KubeconfigOptions): string {
+export function kubeconfigFor(options: KubeconfigOptions): string {
+  const { origin, isBehindProxy, issueToken, clusters, ca } = options;
   const isPlain = origin.protocol === 'http:';
   if (isPlain && !isLoopback(bareHost(origin))) {
     throw new ApiError(
@@ -33,13 +34,16 @@ export function kubeconfigFor({ origin, issueToken, clusters, ca }: KubeconfigOp
     );
   }
   const token = issueToken();
-  // Over plain HTTP kubectl sends no credentials but those in the URL itself.
-  const base = `${origin.protocol}//${isPlain ? `${FLEET}:${encodeURIComponent(token)}@` : ''}${origin.host}${GATEWAY_PREFIX}`;
+  // Over plain HTTP kubectl sends no credentials but those in a URL, and it opens no WebSocket to a
+  // server whose URL has some. So Fleetglass is its own proxy, unless another stands in between.
+  const withToken = `http://${FLEET}:${encodeURIComponent(token)}@${origin.host}`;
+  const base = (isPlain && isBehindProxy ? withToken : origin.origin) + GATEWAY_PREFIX;
+  const proxy = isPlain && !isBehindProxy ? { 'proxy-url': withToken } : {};
   const trust = ca && !isPlain ? { 'certificate-authority-data': btoa(ca) } : {};
   const entries = [
     { name: FLEET, server: base },
     ...clusters.map((name) => ({
-      name: contextOf(name),
+      name: gatewayContextOf(name),
       server: `${base}/clusters/${encodeURIComponent(name)}`,
     })),
   ];
@@ -47,7 +51,10 @@ export function kubeconfigFor({ origin, issueToken, clusters, ca }: KubeconfigOp
     apiVersion: 'v1',
     kind: 'Config',
     'current-context': FLEET,
-    clusters: entries.map(({ name, server }) => ({ name, cluster: { server, ...trust } })),
+    clusters: entries.map(({ name, server }) => ({
+      name,
+      cluster: { server, ...proxy, ...trust },
+    })),
     users: [{ name: FLEET, user: { token } }],
     contexts: entries.map(({ name }) => ({ name, context: { cluster: name, user: FLEET } })),
   });

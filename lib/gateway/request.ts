@@ -2,6 +2,7 @@ import type { Caller } from '@/lib/access/caller';
 import type { Audit } from '@/lib/actions/audit';
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Readers } from '@/lib/query/readers';
+import type { Sessions } from '@/lib/streaming/sessions';
 import type { Cache } from './reads/cache';
 import type { Route } from './wire/route';
 
@@ -10,6 +11,7 @@ export interface GatewayServices {
   readers: Readers;
   cache: Cache;
   audit: Audit;
+  sessions: Pick<Sessions, 'open'>;
   /** Whether a write to this cluster needs a typed confirmation. */
   isProtected(cluster: Cluster): boolean;
 }
@@ -22,7 +24,9 @@ export interface KubeRequest extends GatewayServices {
   query: URLSearchParams;
   header(name: string): string | undefined;
   body(): Promise<Buffer>;
-  /** Counts it among the caller's open streams, or throws if there are too many. */
+  /** Its connection can take an answer that has a `tunnel`. */
+  canUpgrade?: boolean;
+  /** Counts it among the caller's open streams, or throws if there are too many. It then ends with their credential. */
   admitStream(): void;
   /** Aborts when the answer has been sent or the client has left. */
   signal: AbortSignal;

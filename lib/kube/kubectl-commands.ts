@@ -1,4 +1,5 @@
-import { listAt, textAt, valueAt, type KubeObject } from './object';
+import { podSpecOf, tcpPorts } from './containers';
+import { listAt, textAt, type KubeObject } from './object';
 import { KINDS_WITH_TEMPLATE } from './workloads';
 
 /** How kubectl reaches a cluster. Without `files`, kubectl uses its default kubeconfig. */
@@ -12,6 +13,11 @@ export interface CommandTarget {
   kind: string;
   namespace: string;
   name: string;
+}
+
+/** A cluster's context in the kubeconfig that Fleetglass hands out. */
+export function gatewayContextOf(cluster: string): string {
+  return `fleetglass/${cluster}`;
 }
 
 /** One word of a POSIX shell's command. */
@@ -34,43 +40,33 @@ function execCommand(target: CommandTarget, container: string): string {
   return kubectl(target, 'exec', '-it', object, `--container=${container}`, '--', 'sh');
 }
 
-/** Ports below this need root on the local machine, so 80 is offered as 8080. */
+/** Ports below this need root on the local machine. */
 const FIRST_FREE_PORT = 1024;
 
-function portForwardCommand(target: CommandTarget, port: number): string {
-  const local = port < FIRST_FREE_PORT ? 8000 + port : port;
-  return kubectl(target, 'port-forward', `${target.kind}/${target.name}`, `${local}:${port}`);
+/** The local port that a forward of this one would usually have: 8080 for 80. */
+export function localPortFor(port: number): number {
+  return port < FIRST_FREE_PORT ? 8000 + port : port;
 }
 
-/** Where each kind that kubectl can reach a pod through keeps its containers or ports. */
-const SPEC_PATHS: Record<string, string[]> = {
-  pods: ['spec'],
-  services: ['spec'],
-  ...Object.fromEntries(KINDS_WITH_TEMPLATE.map((kind) => [kind, ['spec', 'template', 'spec']])),
-};
+export interface Command {
+  title: string;
+  command: string;
+}
+
+/** A forward of each TCP port of a pod, a workload or a Service. */
+export function forwardCommands(target: CommandTarget, object: KubeObject): Command[] {
+  const name = `${target.kind}/${target.name}`;
+  return [...new Set(tcpPorts(object).map(({ port }) => port))].map((port) => ({
+    title: `Forward port ${port}`,
+    command: kubectl(target, 'port-forward', name, `${localPortFor(port)}:${port}`),
+  }));
+}
 
 /** A shell in each container, and a forward of each TCP port. */
-export function commandsFor(
-  target: CommandTarget,
-  object: KubeObject,
-): { title: string; command: string }[] {
-  if (!Object.hasOwn(SPEC_PATHS, target.kind)) return [];
-  const spec = valueAt(object, ...SPEC_PATHS[target.kind]!);
-  const containers = listAt(spec, 'containers');
-  const ports = [spec, ...containers]
-    .flatMap((holder) => listAt(holder, 'ports'))
-    .filter((port) => ['', 'TCP'].includes(textAt(port, 'protocol')))
-    .map((port) => Number(valueAt(port, 'containerPort') ?? valueAt(port, 'port')));
-  return [
-    ...containers
-      .map((container) => textAt(container, 'name'))
-      .map((name) => ({
-        title: `Shell in ${name}`,
-        command: execCommand(target, name),
-      })),
-    ...[...new Set(ports)].map((port) => ({
-      title: `Forward port ${port}`,
-      command: portForwardCommand(target, port),
-    })),
-  ];
+export function commandsFor(target: CommandTarget, object: KubeObject): Command[] {
+  if (!['pods', 'services', ...KINDS_WITH_TEMPLATE].includes(target.kind)) return [];
+  const shells = listAt(podSpecOf(object), 'containers')
+    .map((container) => textAt(container, 'name'))
+    .map((name) => ({ title: `Shell in ${name}`, command: execCommand(target, name) }));
+  return [...shells, ...forwardCommands(target, object)];
 }

@@ -14,6 +14,7 @@ import {
   type Ask,
 } from '@/lib/scatter/scatter-gather';
 import type { ShardResults } from '@/lib/scatter/shard-results';
+import type { SocketChannel } from './socket-channel';
 
 /** What every operation may use. One that needs more names it in the type of its `services`. */
 export interface Services {
@@ -55,6 +56,10 @@ export interface Outputs {
   csv: CsvExport;
   yaml: { fileName: string; text: string };
   metrics: string;
+  /** If the chunks fail, the connection is broken, so that a part never passes for the whole. */
+  file: { fileName: string; chunks: AsyncIterable<Uint8Array> };
+  /** Serves a WebSocket. What it throws is sent as the last message. */
+  websocket: (channel: SocketChannel) => Promise<void>;
 }
 
 export type Format = keyof Outputs;

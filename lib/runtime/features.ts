@@ -11,4 +11,5 @@ export * from '@/lib/overview/operations';
 export * from '@/lib/registries/operations';
 export * from '@/lib/search/operations';
 export * from '@/lib/status/operations';
+export * from '@/lib/streaming/operations';
 export * from '@/lib/tables/operations';

@@ -29,11 +29,16 @@ import { OverviewParts } from '@/lib/overview/part';
 import { KnownMatches } from '@/lib/search/known-matches';
 import { SavedExchange } from '@/lib/shards/saved-exchange';
 import type { Shards } from '@/lib/shards/shards';
+import { isLoopback } from '@/lib/sources/transport/address';
 import type { FleetStatusTracker } from '@/lib/status/fleet-status';
+import { Forwards } from '@/lib/streaming/forwards/forwards';
+import { Sessions } from '@/lib/streaming/sessions';
 import { Windows } from '@/lib/tables/windows';
 import { inventoryProviders } from './cluster-supply';
 import { OPERATIONS, type OperationName, type TopicName } from './operations';
+import type { Settings } from './settings/definitions';
 import { refuseContradictions } from './settings/resolve';
+import { hasPeers } from './settings/shard-definitions';
 import { startAuth } from './start-auth';
 import { type RuntimeOptions, startCore, type Core } from './start-core';
 import { startGossip } from './start-gossip';
@@ -44,6 +49,7 @@ export interface Runtime {
   operations: Record<OperationName, BoundOperation>;
   streams: Streams;
   gateway: Gateway;
+  sessions: Pick<Sessions, 'shutDown'>;
   auth: Auth;
   shards: Pick<Shards, 'answer'>;
   encryption: Core['encryption'];
@@ -81,6 +87,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     signal,
   });
 
+  const sessions = new Sessions({ isReadOnly, clock: fleet.clock, signal });
+
   // Each operation names the ones that it needs, and the compiler checks that they are here.
   const services = {
     ...core,
@@ -98,6 +106,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       fingerprintKey: secrets.token,
       signal,
     }),
+    sessions,
+    forwards: new Forwards(isOperatorsOwn(settings), signal),
     ownChanges: new OwnChanges(readers, history),
     overviewParts: new OverviewParts(readers, signal),
     mutes: new Mutes(database, fleet.clock),
@@ -110,6 +120,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const gateway = new Gateway({
     readers,
     audit,
+    sessions,
     cache: shards.hasPeers ? new ShardedCache(readers, ownCache, shards) : ownCache,
     isProtected: (cluster) => isProtected(cluster, twinFinder(fleet)(cluster)),
     isReadOnly,
@@ -135,6 +146,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     operations,
     streams,
     gateway,
+    sessions,
     auth,
     shards,
     status,
@@ -145,6 +157,12 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     spreadSaved: () => saved.spread(),
     explain,
   };
+}
+
+/** Whether the server is for one operator, on the machine at which they sit. */
+function isOperatorsOwn(settings: Settings): boolean {
+  const { auth, host, publicUrl, inCluster } = settings;
+  return auth === 'token' && isLoopback(host) && !publicUrl && !inCluster && !hasPeers(settings);
 }
 
 /** Any error as one that the caller may see. One that was not meant for them is logged. */

@@ -23,7 +23,9 @@ export function entryOf(endpoint: Endpoint): Schema {
     summary: isForAdmins ? `${summary} For admins.` : summary,
     ...inputOf(endpoint),
     responses: {
-      200: { description: 'Done.', content },
+      ...(format === 'websocket'
+        ? { 101: { description: 'A WebSocket, whose messages docs/terminal.md describes.' } }
+        : { 200: { description: 'Done.', content } }),
       default: { $ref: '#/components/responses/Failure' },
     },
   };

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { createServer as createHttpServer } from 'node:http';
+import { createServer as createHttpServer, type IncomingMessage } from 'node:http';
 import { createSecureServer } from 'node:http2';
 import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { Exchange, type Request, type Response } from './exchange';
 
 const LOOPBACK = '127.0.0.1';
@@ -52,8 +53,12 @@ export class Listener {
   private down = false;
   private frozen = false;
 
-  constructor(options: TransportOptions, handle: (exchange: Exchange) => void) {
-    this.web = createWebServer(options, handle);
+  constructor(
+    options: TransportOptions,
+    handle: (exchange: Exchange) => void,
+    upgrade: (request: IncomingMessage, socket: Duplex, head: Buffer) => void,
+  ) {
+    this.web = createWebServer(options, handle).on('upgrade', upgrade);
     this.web.on('connection', (socket) => {
       this.accepted.add(socket.setNoDelay());
       socket.once('close', () => this.accepted.delete(socket));

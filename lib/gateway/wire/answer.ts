@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import type { StatusError } from './status';
 
 /**
@@ -7,6 +8,8 @@ export interface Answer {
   status: number;
   headers: Record<string, string | string[]>;
   body: Uint8Array | string | AsyncIterable<Uint8Array | string>;
+  /** With a 101: the cluster's connection, which is to be joined to the client's. */
+  tunnel?: Duplex;
 }
 
 export function jsonAnswer(body: Answer['body'], warnings: string[] = [], status = 200): Answer {

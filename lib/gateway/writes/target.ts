@@ -7,6 +7,7 @@ import { contextFlag } from '@/lib/gateway/kubeconfig';
 import { ambiguous, locate } from '@/lib/gateway/reads/get';
 import { openRead } from '@/lib/gateway/reads/selection';
 import type { KubeRequest } from '@/lib/gateway/request';
+import { isStreaming } from '@/lib/gateway/tunnel';
 import type { ResourceRoute } from '@/lib/gateway/wire/route';
 import { StatusError } from '@/lib/gateway/wire/status';
 import { kindId, resourcePath } from '@/lib/kube/reference';
@@ -30,7 +31,7 @@ export async function clusterForWrite(request: KubeRequest, route: ResourceRoute
   const { cached, completeness } = await locate(request, read, { isForWrite: true });
   const { cluster } = cached;
   const found = `${kindId(route)} "${route.name}" is in ${cluster}`;
-  const advice = `to change it there, use ${contextFlag(cluster)}`;
+  const advice = `to ${isStreaming(route) ? 'connect to' : 'change'} it there, use ${contextFlag(cluster)}`;
 
   const target = readers.clusters.get(cluster);
   if (request.isProtected(target)) {
@@ -81,7 +82,13 @@ async function search(
     if (status !== 403) return status === 404 ? 'none' : 'unknown';
   }
   const userInfo = caller.user && userInfoIn(target.config, caller.user);
-  const write = { verb: VERBS[method]!, kind, subresource, namespace, name };
+  const write = {
+    verb: isStreaming(route) ? 'create' : VERBS[method]!,
+    kind,
+    subresource,
+    namespace,
+    name,
+  };
   const { isAllowed, failure } = await reviewAccess(client, userInfo, write, signal);
   return isAllowed || failure ? 'unknown' : 'none';
 }

@@ -32,7 +32,7 @@ export function headersOf({ headers }: IncomingMessage): HeaderOf {
   return (name) => headers[name]?.toString();
 }
 
-/** kubectl can send the token over plain HTTP only as the password in its server's URL. */
+/** kubectl can send the token over plain HTTP only as the password in a URL. */
 function takePasswordAsToken({ headers }: IncomingMessage): void {
   const encoded = /^Basic +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
   if (!encoded) return;

@@ -48,3 +48,13 @@ export function parseBodyJson(text: string): unknown {
     throw new ApiError('bad-request', 'The request body is not JSON.');
   }
 }
+
+/** A query string as an operation's input. A repeated parameter is a list, and an empty one is left out. */
+export function parametersOf(search: URLSearchParams): object {
+  return Object.fromEntries(
+    [...new Set(search.keys())].flatMap((key) => {
+      const values = search.getAll(key).filter((value) => value !== '');
+      return values.length === 0 ? [] : [[key, values.length === 1 ? values[0] : values]];
+    }),
+  );
+}

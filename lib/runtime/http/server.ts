@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
-import { isIPv6, type AddressInfo } from 'node:net';
+import { isIPv6, type AddressInfo, type Socket } from 'node:net';
 import type { Logger } from 'pino';
 import { originProblem } from '@/lib/access/request-origin';
 import { ApiError, messageOf } from '@/lib/api/errors';
@@ -17,11 +17,13 @@ import { isLoopback } from '@/lib/sources/transport/address';
 import { admit, headersOf } from './auth-middleware';
 import { refuseAsKubernetes, serveKubeApi } from './kube-api';
 import { loadNextApp } from './next-app';
+import { acceptTunnels, unwrapProxied } from './own-proxy';
 import { servePeer } from './peer-api';
 import { explainWrongMethod, refuse, refuseUnparsed } from './refusals';
 import { traceRequest } from './request-log';
 import { dropIfStalled } from './stalled-readers';
 import type { ServingCertificate } from './tls';
+import { isUpgrade, NEXT_PATH, Request, responseFor, serveSocket } from './upgrades';
 
 export interface ServerOptions {
   settings: Settings;
@@ -51,7 +53,11 @@ async function listen(
   { settings, certificate, signal }: ServerOptions,
   port: number,
 ): Promise<Server> {
-  const limits = { maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 65_000 };
+  const limits = {
+    maxHeaderSize: MAX_HEADER_BYTES,
+    keepAliveTimeout: 65_000,
+    IncomingMessage: Request,
+  };
   const server = certificate
     ? createSecureServer({ ...limits, ...certificate })
     : createServer(limits);
@@ -85,7 +91,7 @@ export async function startServer(options: ServerOptions): Promise<string> {
 
   const allowedHosts = [...settings.allowedHost, settings.host.toLowerCase()];
   const addresses = { allowedHosts, publicUrl: settings.publicUrl };
-  // It never listens: upgrades that pass the origin check are handed on through it.
+  // It never listens: Next.js's own upgrades that pass the origin check are handed on through it.
   const upgrades = createServer();
   // Replicas that start together must not wait for one another.
   let running: Runtime | undefined;
@@ -97,6 +103,7 @@ export async function startServer(options: ServerOptions): Promise<string> {
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { runtime, app } = await started;
     const arrivedAt = runtime.fleet.clock.elapsed();
+    unwrapProxied(request);
     const requestId = traceRequest(request, response, runtime.requests, log);
     const policy = contentSecurityPolicy(isDevelopment);
     response.setHeaders(new Headers({ ...SECURITY_HEADERS, 'content-security-policy': policy }));
@@ -123,7 +130,10 @@ export async function startServer(options: ServerOptions): Promise<string> {
       if (admission !== 'public') {
         runtime.requests.set(requestId, { ...admission, arrivedAt });
         if (isForGateway()) return await serveKubeApi(request, response, admission.caller, runtime);
+        if (isUpgrade(request))
+          return serveSocket(request, response, admission, runtime, options.signal);
       }
+      if (isUpgrade(request)) return void response.writeHead(404).end();
       explainWrongMethod(request, response);
       await app.handle(request, response);
     } catch (error) {
@@ -143,12 +153,17 @@ export async function startServer(options: ServerOptions): Promise<string> {
   };
   for (const listener of new Set([server, peerServer])) listener.on('request', answerOn(listener));
   server.on('clientError', refuseUnparsed);
-  if (isDevelopment) {
-    server.on('upgrade', (request, socket, head) => {
-      if (originProblem('GET', true, headersOf(request), addresses)) socket.destroy();
-      else upgrades.emit('upgrade', request, socket, head);
-    });
-  }
+  server.on('upgrade', (request, socket: Socket, head) => {
+    if (!isDevelopment || !request.url?.startsWith(NEXT_PATH)) {
+      socket.once(
+        'close',
+        onAbort(options.signal, () => socket.destroy()),
+      );
+      serve(request, responseFor(request, socket, head)).catch(() => socket.destroy());
+    } else if (originProblem('GET', true, headersOf(request), addresses)) socket.destroy();
+    else upgrades.emit('upgrade', request, socket, head);
+  });
+  if (!certificate) acceptTunnels(server);
   const { address, port } = server.address() as AddressInfo;
   await started;
 

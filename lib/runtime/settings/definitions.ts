@@ -15,6 +15,8 @@ import {
   type Definition,
 } from './values';
 
+const DEBUG_IMAGE = 'busybox:1.37';
+
 /** Every setting. `dataDir` is `--data-dir`, `FLEETGLASS_DATA_DIR`, and `data-dir` in the file. */
 export const DEFINITIONS = {
   kubeconfig: {
@@ -131,6 +133,12 @@ export const DEFINITIONS = {
     form: 'switch',
     help: 'refuse every write to a cluster, the hub included',
     schema: flag,
+  },
+  debugImage: {
+    form: 'value',
+    argument: 'image',
+    help: `the image of debug containers and node shells (default: ${DEBUG_IMAGE})`,
+    schema: text.default(DEBUG_IMAGE),
   },
   memoryBudget: {
     form: 'value',

@@ -9,7 +9,7 @@ import { impersonating } from '@/lib/sources/credentials/impersonation';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
 import manifest from '@/package.json';
 import { systemNetwork } from './connection-pool';
-import type { RawResponse, Transport } from './network';
+import type { Handshake, RawResponse, Transport } from './network';
 
 export interface ClusterRequest {
   path: string;
@@ -24,6 +24,8 @@ export interface ClusterRequest {
   returnsRefusals?: boolean;
   /** How long the server may leave us waiting, for the answer and then for each part of it. */
   silenceMs?: number;
+  /** Upgrades the connection. After a 101 there is no body, and the signal alone ends the request. */
+  handshake?: Handshake;
   signal: AbortSignal;
 }
 
@@ -35,6 +37,8 @@ export interface ClusterResponse {
   /** Replaces the request's `silenceMs` for the rest of the body. */
   allowSilence(milliseconds: number): void;
 }
+
+export const SWITCHING_PROTOCOLS = 101;
 
 const USER_AGENT = `fleetglass/${manifest.version} (${process.platform}/${process.arch})`;
 const DEFAULT_SILENCE_MS = 15_000;
@@ -61,7 +65,7 @@ export class ClusterClient {
     this.prefix = endpoint.server.slice(new URL(endpoint.server).origin.length);
   }
 
-  /** Resolves for a 2xx or 304 answer. A 401 is tried once more with fresh credentials. */
+  /** Resolves for a 101, 2xx or 304 answer. A 401 is tried once more with fresh credentials. */
   async request(request: ClusterRequest): Promise<ClusterResponse> {
     for (let attempt = 1; ; attempt++) {
       const credentials = await this.credentials.get();
@@ -144,8 +148,10 @@ export class ClusterClient {
           ...request.headers,
         },
         body: request.body,
+        handshake: request.handshake,
         signal: exchange.signal,
       });
+      if (raw.status === SWITCHING_PROTOCOLS) timer.clear();
       waitingSince = clock.elapsed();
       return { status: raw.status, headers: raw.headers, body: read(raw), allowSilence };
     } catch (error) {

@@ -30,6 +30,11 @@ export class ConnectionPool implements Transport {
   }
 
   async send(request: RawRequest): Promise<RawResponse> {
+    if (request.handshake) {
+      const socket = await this.dialer.dialForUpgrade(request.signal);
+      const headers = { ...request.headers, host: this.dialer.server.host };
+      return request.handshake(socket, { ...request, headers });
+    }
     try {
       return await this.sendOnce(request);
     } catch (error) {

@@ -40,17 +40,30 @@ export class Dialer {
     return forwards && this.proxy ? proxyHeaders(this.proxy) : undefined;
   }
 
-  async dial(protocols: string[]): Promise<net.Socket> {
-    const lifetime = childController(this.signal);
+  dial(protocols: string[]): Promise<net.Socket> {
+    return this.open(protocols, !this.forwardingHeaders, this.signal);
+  }
+
+  /** A proxy cannot forward an upgrade, so this always tunnels. The socket outlives the others. */
+  dialForUpgrade(until: AbortSignal): Promise<net.Socket> {
+    return this.open(['http/1.1'], true, until);
+  }
+
+  private async open(
+    protocols: string[],
+    tunnels: boolean,
+    until: AbortSignal,
+  ): Promise<net.Socket> {
+    const lifetime = childController(until);
     const { signal } = lifetime;
     const timer = setTimeout(() => lifetime.abort(), CONNECT_TIMEOUT_MS);
     try {
-      const plain = await this.reach(signal);
+      const plain = await this.reach(tunnels, signal);
       const socket =
         this.server.protocol === 'https:' ? await this.secure(plain, protocols, signal) : plain;
       return socket.once('close', () => lifetime.abort());
     } catch (error) {
-      const timedOut = signal.aborted && !this.signal.aborted;
+      const timedOut = signal.aborted && !until.aborted;
       lifetime.abort();
       if (!timedOut) throw toSourceError(error, 'unreachable');
       throw new SourceError('unreachable', `no connection within ${CONNECT_TIMEOUT_MS / 1000} s`);
@@ -59,7 +72,7 @@ export class Dialer {
     }
   }
 
-  private async reach(signal: AbortSignal): Promise<net.Socket> {
+  private async reach(tunnels: boolean, signal: AbortSignal): Promise<net.Socket> {
     const { server, proxy } = this;
     if (!proxy) return connect(server, signal);
     try {
@@ -70,7 +83,7 @@ export class Dialer {
         const rejectUnauthorized = !this.endpoint.insecure;
         socket = await handshake(bareHost(proxy), { socket, ca, rejectUnauthorized }, signal);
       }
-      return this.forwardingHeaders ? socket : await httpTunnel(socket, proxy, server, signal);
+      return tunnels ? await httpTunnel(socket, proxy, server, signal) : socket;
     } catch (error) {
       const message = `proxy ${proxy.host}: ${toSourceError(error).message}`;
       throw new SourceError('unreachable', message, { reason: 'ProxyFailed' });

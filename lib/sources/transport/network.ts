@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import type { Clock } from '@/lib/async/clock';
 import type { Endpoint } from '@/lib/sources/cluster-config';
 import type { Credentials } from '@/lib/sources/credentials/credentials';
@@ -11,8 +11,13 @@ export interface RawRequest {
   path: string;
   headers: Record<string, string | string[]>;
   body?: string | Buffer;
+  /** With one, the request gets an HTTP/1.1 connection of its own, which only the signal closes. */
+  handshake?: Handshake;
   signal: AbortSignal;
 }
+
+/** Sends a request that upgrades its connection. After a 101, the connection is the sender's. */
+export type Handshake = (socket: Duplex, request: RawRequest) => Promise<RawResponse>;
 
 export interface RawResponse {
   status: number;

@@ -1,0 +1,172 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import clsx from 'clsx';
+import { ArrowUp, FolderOpen, Info, RefreshCw, TriangleAlert, Upload } from 'lucide-react';
+import { useId, useRef, useState, type DragEvent, type ReactNode } from 'react';
+import { detailOf, getJson, urlOf } from '@/components/data/http';
+import { ConfirmForm, ContainerChoice, PanelBar } from '@/components/dock/panel-parts';
+import type { FilesTab, TabProps } from '@/components/dock/tabs';
+import { useDock } from '@/components/dock/use-dock';
+import { Button, IconButton } from '@/components/ui/button';
+import { formatCount } from '@/components/ui/format';
+import { Notice } from '@/components/ui/notice';
+import { Loading, StateMessage } from '@/components/ui/state-message';
+import type { Folder, FolderEntry, FolderRequest } from '@/lib/api/features/files';
+import { EntryList } from './entry-list';
+import { TransferList } from './transfer-list';
+import { useTransfers } from './use-transfers';
+
+const inside = (folder: string, name: string): string => `${folder.replace(/\/$/, '')}/${name}`;
+const parentOf = (path: string): string => path.replace(/\/[^/]*\/?$/, '') || '/';
+
+/** A container's files, which can be downloaded, and uploaded to by a button or a drop. */
+export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
+  const { open } = useDock();
+  const [request, setRequest] = useState<FolderRequest>({
+    ...tab.target,
+    container: tab.container ?? '',
+    confirmation: '',
+  });
+  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
+    queryKey: ['files', useId(), request],
+    queryFn: ({ signal }) => getJson<Folder>(urlOf('/api/files', request), signal),
+    placeholderData: keepPreviousData,
+    // Each listing is an exec, and so happens only when it is asked for.
+    refetchOnReconnect: false,
+    retry: false,
+    gcTime: 0,
+  });
+  const [folder, setFolder] = useState(data);
+  if (data && data !== folder) setFolder(data);
+  const { transfers, download, upload, remove } = useTransfers(() => void refetch());
+  const picker = useRef<HTMLInputElement>(null);
+
+  // A workload's tab stays with the pod that it first reached.
+  const pod = folder ? { ...tab.target, kind: 'pods', name: folder.pod } : tab.target;
+  const place = {
+    ...pod,
+    container: folder?.container ?? request.container,
+    confirmation: request.confirmation,
+  };
+  const path = error || isPlaceholderData ? request.path : folder?.path;
+  const current = error || isPlaceholderData ? undefined : folder;
+  const go = (to: string) => setRequest({ ...place, path: to });
+
+  function uploadAll(files: FileList | null) {
+    if (!current) return;
+    for (const file of files ?? []) upload(place, inside(current.path, file.name), file);
+  }
+  function save({ name, type, size }: FolderEntry) {
+    download(place, inside(folder!.path, name), type === 'folder' ? `${name}.tar` : name, size);
+  }
+  function drop(event: DragEvent) {
+    event.preventDefault();
+    uploadAll(event.dataTransfer.files);
+  }
+
+  function content(): ReactNode {
+    const { confirmation, reason } = detailOf(error);
+    if (confirmation) {
+      const confirm = (phrase: string) => setRequest({ ...request, confirmation: phrase });
+      return <ConfirmForm confirmation={confirmation} verb="Open the files" onConfirm={confirm} />;
+    }
+    if (error) {
+      const debug = () =>
+        open({ type: 'terminal', target: pod, mode: 'debug', container: place.container });
+      const action = reason === 'NoShell' && <Button onClick={debug}>Debug container</Button>;
+      return (
+        <Notice icon={TriangleAlert} tone="warn" role="alert" action={action}>
+          {error.message} {action && 'A debug container has its files under /proc/1/root.'}
+        </Notice>
+      );
+    }
+    if (!folder) return <Loading title="Reading the folder" />;
+    if (folder.entries.length === 0)
+      return <StateMessage icon={FolderOpen} title="This folder is empty" />;
+    const enter = ({ name }: FolderEntry) => go(inside(folder.path, name));
+    return (
+      <EntryList key={folder.path} entries={folder.entries} onEnter={enter} onDownload={save} />
+    );
+  }
+
+  return (
+    <>
+      <PanelBar target={pod}>
+        {folder && (
+          <ContainerChoice
+            {...folder}
+            onChoose={(container) => setRequest({ ...place, container })}
+          />
+        )}
+        <IconButton
+          icon={ArrowUp}
+          label="Parent folder"
+          disabled={!path || path === '/'}
+          onClick={() => go(parentOf(path!))}
+        />
+        <form
+          className="flex min-w-40 flex-1"
+          onSubmit={(event) => {
+            event.preventDefault();
+            const typed = `${new FormData(event.currentTarget).get('path')}`;
+            go(typed.startsWith('/') ? typed : inside(folder?.path ?? '', typed));
+          }}
+        >
+          <PathInput path={path ?? ''} />
+        </form>
+        <IconButton
+          icon={RefreshCw}
+          label="Read the folder again"
+          disabled={isFetching}
+          onClick={() => void refetch()}
+        />
+        <Button disabled={!current} onClick={() => picker.current?.click()}>
+          <Upload />
+          Upload
+        </Button>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            uploadAll(target.files);
+            target.value = '';
+          }}
+        />
+      </PanelBar>
+      <div
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={drop}
+        className={clsx(
+          'flex min-h-0 flex-1 flex-col overflow-y-auto *:shrink-0',
+          isPlaceholderData && 'not-current',
+        )}
+      >
+        {content()}
+      </div>
+      {current && !current.isComplete && (
+        <Notice icon={Info} edge="top">
+          Only {formatCount(current.entries.length)} of this folder’s entries are listed.
+        </Notice>
+      )}
+      <TransferList transfers={transfers} onRemove={remove} />
+    </>
+  );
+}
+
+/** It shows the folder's path, until the user types another. */
+function PathInput({ path }: { path: string }): ReactNode {
+  const [draft, setDraft] = useState({ from: path, text: path });
+  if (draft.from !== path) setDraft({ from: path, text: path });
+  return (
+    <input
+      name="path"
+      aria-label="Path"
+      autoComplete="off"
+      spellCheck={false}
+      value={draft.text}
+      onChange={({ target }) => setDraft({ from: path, text: target.value })}
+      className="field flex-1 font-mono text-xs"
+    />
+  );
+}

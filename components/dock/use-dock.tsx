@@ -1,0 +1,69 @@
+import { createContext, type ReactNode, use, useMemo, useState } from 'react';
+import { useConnectionStatus } from '@/components/data/use-stream';
+import { tabKey, type Tab } from './tabs';
+
+export interface OpenTab {
+  key: string;
+  tab: Tab;
+  visits: number;
+}
+
+interface DockState {
+  tabs: OpenTab[];
+  /** Undefined while the dock is folded. */
+  shownKey: string | undefined;
+}
+
+interface DockControls {
+  open(tab: Tab): void;
+  close(key: string): void;
+  fold(): void;
+}
+
+const EMPTY: DockState = { tabs: [], shownKey: undefined };
+
+const State = createContext(EMPTY);
+const Controls = createContext<DockControls | null>(null);
+
+function withOpened({ tabs }: DockState, tab: Tab): DockState {
+  const key = tabKey(tab);
+  const index = tabs.findIndex((one) => one.key === key);
+  const opened = { key, tab, visits: (tabs[index]?.visits ?? 0) + 1 };
+  return { tabs: index < 0 ? [...tabs, opened] : tabs.with(index, opened), shownKey: key };
+}
+
+function withClosed({ tabs, shownKey }: DockState, key: string): DockState {
+  const rest = tabs.filter((one) => one.key !== key);
+  const neighbour = rest[tabs.findIndex((one) => one.key === key)] ?? rest.at(-1);
+  return { tabs: rest, shownKey: shownKey === key ? neighbour?.key : shownKey };
+}
+
+/** Holds the dock's tabs above every page, so that they outlast navigation. A sign-out closes them. */
+export function DockProvider({ children }: { children: ReactNode }): ReactNode {
+  const [state, setState] = useState(EMPTY);
+  const { phase } = useConnectionStatus();
+  if (phase === 'signed-out' && state !== EMPTY) setState(EMPTY);
+  const controls = useMemo(
+    (): DockControls => ({
+      open: (tab) => setState((now) => withOpened(now, tab)),
+      close: (key) => setState((now) => withClosed(now, key)),
+      fold: () => setState((now) => ({ ...now, shownKey: undefined })),
+    }),
+    [],
+  );
+  return (
+    <Controls value={controls}>
+      <State value={state}>{children}</State>
+    </Controls>
+  );
+}
+
+export function useDock(): DockControls {
+  const controls = use(Controls);
+  if (!controls) throw new Error('This component must be inside a DockProvider.');
+  return controls;
+}
+
+export function useDockState(): DockState {
+  return use(State);
+}
