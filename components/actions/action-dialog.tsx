@@ -4,17 +4,18 @@ import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useState } f
 import { CONNECTION_LOST } from '@/components/data/http';
 import { useLeavePrompt } from '@/components/hooks/use-leave-prompt';
 import { Button } from '@/components/ui/button';
-import { countOf } from '@/components/ui/format';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { Action, ActionTarget, ActionType } from '@/lib/api/features/actions';
 import { FlowFooter } from './flow-footer';
-import { isSettled } from './lines';
-import { ACTION_LOOKS } from './looks';
-import { LabelForm, ScaleForm } from './parameter-forms';
+import { FinalizerForm } from './forms/finalizer-form';
+import { ImageForm } from './forms/image-form';
+import { LabelForm, ScaleForm } from './forms/parameter-forms';
+import { describeTargets, isSettled } from './lines';
+import { lookOf } from './looks';
 import { TargetList } from './target-list';
 import { useActionFlow } from './use-action-flow';
-import { useEditDraft } from './use-edit-draft';
+import { draftKeyOf, useEditDraft } from './use-edit-draft';
 
 function EditorNotLoaded(): ReactNode {
   return (
@@ -24,28 +25,39 @@ function EditorNotLoaded(): ReactNode {
   );
 }
 
-const EditForm = lazy(() => import('./edit-form').catch(() => ({ default: EditorNotLoaded })));
+const EditForm = lazy(() =>
+  import('./forms/edit-form').catch(() => ({ default: EditorNotLoaded })),
+);
+const ValueForm = lazy(() =>
+  import('./forms/value-form').catch(() => ({ default: EditorNotLoaded })),
+);
 
 interface Props {
   type: ActionType;
   targets: ActionTarget[];
+  valueKey?: string;
   onClose: (hasWritten: boolean) => void;
 }
 
 /** Returns the action if its type takes no parameters, and undefined if it needs a form. */
 function plainAction(type: ActionType): Action | undefined {
-  if (type === 'edit' || type === 'scale' || type === 'label') return undefined;
-  return type === 'restart' ? { type, at: new Date().toISOString() } : { type };
+  switch (type) {
+    case 'apply':
+    case 'edit':
+    case 'scale':
+    case 'label':
+    case 'set-image':
+    case 'set-value':
+    case 'remove-finalizer':
+      return undefined;
+    case 'restart':
+      return { type, at: new Date().toISOString() };
+    default:
+      return { type };
+  }
 }
 
-function describeTargets(targets: ActionTarget[]): string {
-  const names = new Set(targets.map(({ name }) => name));
-  const clusters = new Set(targets.map(({ cluster }) => cluster));
-  const what = names.size === 1 ? targets[0]!.name : countOf(targets.length, 'object');
-  return `${what} in ${clusters.size === 1 ? targets[0]!.cluster : countOf(clusters.size, 'cluster')}`;
-}
-
-export default function ActionDialog({ type, targets, onClose }: Props): ReactNode {
+export default function ActionDialog({ type, targets, valueKey, onClose }: Props): ReactNode {
   const flow = useActionFlow(targets);
   const { phase, lines, hasRun } = flow;
   const [plain] = useState(() => plainAction(type));
@@ -56,7 +68,7 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
 
   useLeavePrompt(phase === 'running');
 
-  const [, storeDraft] = useEditDraft(targets[0]!);
+  const [, storeDraft] = useEditDraft(draftKeyOf(targets[0]!));
   const forgetDraft = () => type === 'edit' && storeDraft();
   const isSaved = phase === 'ended' && lines.every(isSettled);
   const onSaved = useEffectEvent(forgetDraft);
@@ -77,22 +89,26 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
   }
 
   const showsForm = !plain && lines.every(({ state }) => state === 'chosen');
+  const hasEditor = type === 'edit' || type === 'set-value';
   const form = { flow, targets, onClose: close };
   return (
     <Modal
-      title={`${ACTION_LOOKS[type].title}: ${describeTargets(targets)}`}
-      className={type === 'edit' ? 'h-[82vh] max-w-4xl' : 'max-w-3xl'}
+      title={`${lookOf(type, targets[0]!.kind).title}: ${describeTargets(targets)}`}
+      className={hasEditor ? 'h-[82vh] max-w-4xl' : 'max-w-3xl'}
       onClose={close}
     >
       {/* The form stays mounted behind the review, so that going back finds it as it was. */}
       <div className={clsx('min-h-0 flex-1 flex-col', showsForm ? 'flex' : 'hidden')}>
         {type === 'scale' && <ScaleForm {...form} />}
         {type === 'label' && <LabelForm {...form} />}
-        {type === 'edit' && (
-          <Suspense fallback={<Loading title="Loading the editor" />}>
-            <EditForm {...form} isSaved={isSaved} onDraft={setHasDraft} />
-          </Suspense>
-        )}
+        {type === 'set-image' && <ImageForm {...form} />}
+        {type === 'remove-finalizer' && <FinalizerForm {...form} />}
+        <Suspense fallback={<Loading title="Loading the editor" />}>
+          {type === 'edit' && <EditForm {...form} isSaved={isSaved} onDraft={setHasDraft} />}
+          {type === 'set-value' && (
+            <ValueForm {...form} valueKey={valueKey} isSaved={isSaved} onDraft={setHasDraft} />
+          )}
+        </Suspense>
       </div>
       {!showsForm && (
         <>
@@ -100,7 +116,7 @@ export default function ActionDialog({ type, targets, onClose }: Props): ReactNo
           <FlowFooter
             flow={flow}
             type={type}
-            canGoBack={!plain && !hasWritten && (!hasRun || type === 'edit')}
+            canGoBack={!plain && !hasWritten && (!hasRun || hasEditor)}
             onClose={close}
           />
         </>

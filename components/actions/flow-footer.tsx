@@ -5,8 +5,10 @@ import { ConfirmationField } from '@/components/ui/inputs/confirmation-field';
 import { countOf, formatCount } from '@/components/ui/format';
 import { ModalFooter } from '@/components/ui/modal';
 import type { ActionType } from '@/lib/api/features/actions';
+import { DrainOptions } from './forms/drain-options';
+import { WaveEditor } from './forms/wave-editor';
 import { isSettled } from './lines';
-import { ACTION_LOOKS } from './looks';
+import { lookOf } from './looks';
 import type { ActionFlow } from './use-action-flow';
 
 interface Props {
@@ -18,14 +20,18 @@ interface Props {
 
 /** The dialog's buttons for the phases after the form. */
 export function FlowFooter(props: Props): ReactNode {
-  const { flow, canGoBack, onClose } = props;
+  const { flow, type, canGoBack, onClose } = props;
   const { phase, action, lines, error } = flow;
   if (phase === 'review' || phase === 'revising') return <ReviewFooter {...props} />;
   if (phase === 'running') {
     return (
       <ModalFooter>
         <Button autoFocus aria-busy={flow.isCancelled} onClick={flow.cancel}>
-          {flow.isCancelled ? 'Stopping after this write…' : 'Cancel the rest'}
+          {flow.isCancelled
+            ? 'Stopping after this write…'
+            : type === 'drain'
+              ? 'Stop the drain'
+              : 'Cancel the rest'}
         </Button>
       </ModalFooter>
     );
@@ -49,7 +55,7 @@ export function FlowFooter(props: Props): ReactNode {
       </Button>
       {canRetry && (
         <Button variant="primary" onClick={() => flow.check(action)}>
-          Retry {countOf(left, 'object')}
+          Retry {countOf(left, type === 'drain' ? 'node' : 'object')}
         </Button>
       )}
     </ModalFooter>
@@ -58,18 +64,22 @@ export function FlowFooter(props: Props): ReactNode {
 
 function ReviewFooter({ flow, type, canGoBack, onClose }: Props): ReactNode {
   const { action, lines, confirmation, error } = flow;
-  // Until the new dry run returns, the lines describe the revision that was chosen before.
+  // Until the new dry run returns, the lines describe what was chosen before.
   const isOutdated = flow.phase === 'revising';
   const [typed, setTyped] = useState('');
-  const { title, isDestructive } = ACTION_LOOKS[type];
+  const { title, verb = title, isDestructive } = lookOf(type, lines[0]?.target.kind);
+  const noun = type === 'drain' ? 'node' : 'object';
   const count = (...states: string[]) => lines.filter(({ state }) => states.includes(state)).length;
   const ready = count('ready');
   const refused = count('failed', 'conflict');
+  const contested = lines.flatMap(({ state, conflicts = [] }) =>
+    state === 'conflict' ? conflicts : [],
+  ).length;
   const isConfirmed = !confirmation || typed.trim() === confirmation.phrase;
   const amount =
     refused > 0
-      ? `${formatCount(ready)} of ${countOf(ready + refused, 'object')}`
-      : countOf(ready, 'object');
+      ? `${formatCount(ready)} of ${countOf(ready + refused, noun)}`
+      : countOf(ready, noun);
   return (
     <form
       className="shrink-0"
@@ -78,6 +88,8 @@ function ReviewFooter({ flow, type, canGoBack, onClose }: Props): ReactNode {
         if (!isOutdated) flow.apply(typed);
       }}
     >
+      {action?.type === 'drain' && <DrainOptions flow={flow} action={action} />}
+      {ready > 0 && <WaveEditor flow={flow} />}
       {confirmation && (
         <ConfirmationField confirmation={confirmation} typed={typed} onType={setTyped} />
       )}
@@ -93,13 +105,21 @@ function ReviewFooter({ flow, type, canGoBack, onClose }: Props): ReactNode {
         {action?.type === 'edit' && count('conflict') > 0 && (
           <Button onClick={() => flow.check({ ...action, overwrite: true })}>Use my values</Button>
         )}
+        {action?.type === 'set-value' && count('conflict') > 0 && (
+          <Button onClick={() => flow.check({ ...action, base: undefined })}>Use my value</Button>
+        )}
+        {type === 'apply' && contested > 0 && (
+          <Button disabled={isOutdated} onClick={flow.takeOver}>
+            Take over {countOf(contested, 'field')}
+          </Button>
+        )}
         {ready > 0 && (
           <Button
             type="submit"
             variant={isDestructive ? 'danger' : 'primary'}
             disabled={!isConfirmed || isOutdated}
           >
-            {type === 'edit' ? 'Save' : type === 'undo' ? 'Roll back' : title} {amount}
+            {verb} {amount}
           </Button>
         )}
       </ModalFooter>

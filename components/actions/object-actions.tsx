@@ -1,11 +1,14 @@
+import { CopyPlus } from 'lucide-react';
+import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { useKinds } from '@/components/fleet/kinds';
+import { copyHref } from '@/components/apply/links';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
+import { useScope } from '@/components/fleet/use-scope';
 import { Tag } from '@/components/ui/tag';
 import type { ObjectRequest } from '@/lib/api/parameters';
-import { valueAt, type KubeObject } from '@/lib/kube/object';
+import type { KubeObject } from '@/lib/kube/object';
 import { ActionMenu } from './action-menu';
-import { actionsFor } from './looks';
+import { suitsObject, useActionsFor } from './offered';
 import { useActionDialog } from './use-action-dialog';
 
 /** The actions menu for the object in the drawer. */
@@ -17,21 +20,32 @@ export function ObjectActions({
   object: KubeObject;
 }): ReactNode {
   const { canWrite, start } = useActionDialog();
-  const hasApiServer = useHasApiServer();
-  const kinds = useKinds();
-  if (!hasApiServer(target.cluster)) {
+  const hasApiServer = useHasApiServer()(target.cluster);
+  const router = useRouter();
+  const [scope] = useScope();
+  const { kind } = target;
+  const types = useActionsFor(kind, canWrite && hasApiServer ? target.cluster : undefined, object);
+  if (!hasApiServer) {
     return (
       <span className="flex h-7 shrink-0 items-center">
         <Tag>read-only, from etcd</Tag>
       </span>
     );
   }
-  const pointless = valueAt(object, 'spec', 'unschedulable') ? 'cordon' : 'uncordon';
   if (!canWrite) return null;
+  const copy = {
+    id: 'copy this object',
+    title: 'Apply a copy',
+    detail: 'this object',
+    icon: CopyPlus,
+    run: () => router.push(copyHref(scope, target, target.cluster)),
+  };
   return (
     <ActionMenu
-      types={actionsFor(kinds, target.kind).filter((type) => type !== pointless)}
+      kind={kind}
+      types={types.filter((type) => suitsObject(type, kind, object))}
       onChoose={(type) => start(type, [{ ...target, uid: object.metadata.uid }])}
+      others={[copy]}
     />
   );
 }

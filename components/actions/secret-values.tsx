@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Eye, EyeOff } from 'lucide-react';
+import { Eye, EyeOff, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { getText, postJson, urlOf } from '@/components/data/http';
 import { useConnectionStatus } from '@/components/data/use-stream';
@@ -19,9 +19,12 @@ const RECHECK_MS = 5000;
 export function SecretValues({
   target,
   secret,
+  onEdit,
 }: {
   target: ObjectIdentity;
   secret: KubeObject;
+  /** Undefined where nothing may be written. */
+  onEdit: ((key: string) => void) | undefined;
 }): ReactNode {
   const keys = Object.keys(isRecord(secret.data) ? secret.data : {});
   if (keys.length === 0) return null;
@@ -35,14 +38,20 @@ export function SecretValues({
       </p>
       <ul key={secret.metadata.resourceVersion}>
         {keys.map((key) => (
-          <SecretValue key={key} request={{ ...target, key }} />
+          <SecretValue key={key} request={{ ...target, key }} onEdit={onEdit} />
         ))}
       </ul>
     </section>
   );
 }
 
-function SecretValue({ request }: { request: RevealRequest }): ReactNode {
+function SecretValue({
+  request,
+  onEdit,
+}: {
+  request: RevealRequest;
+  onEdit?: (key: string) => void;
+}): ReactNode {
   // Not a query or a mutation, whose caches would keep the value.
   const [shown, setShown] = useState<RevealedValue & { at: number }>();
   const [failure, setFailure] = useState('');
@@ -76,6 +85,13 @@ function SecretValue({ request }: { request: RevealRequest }): ReactNode {
         <span className="min-w-0 flex-1 truncate font-mono text-xs">{key}</span>
         {shown?.isBinary && <span className="px-2 text-xs text-muted">binary, as base64</span>}
         {shown && <CopyButton text={shown.value} label={`Copy ${key}`} />}
+        {onEdit && !shown?.isBinary && (
+          <IconButton
+            icon={Pencil}
+            label={`Edit the value of ${key}`}
+            onClick={() => onEdit(key)}
+          />
+        )}
         <IconButton
           icon={shown ? EyeOff : Eye}
           label={`${shown ? 'Hide' : 'Reveal'} ${key}`}

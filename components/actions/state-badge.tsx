@@ -8,6 +8,7 @@ import {
   CircleX,
   Equal,
   GitMerge,
+  LogOut,
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -19,6 +20,7 @@ export const STATE_LOOKS: Record<Line['state'], [title: string, icon: LucideIcon
     done: ['Done', CircleCheck, 'text-good'],
     ready: ['Ready', CircleDot, 'text-accent'],
     waiting: ['Waiting', CircleDashed, 'text-muted'],
+    draining: ['Draining', LogOut, 'text-accent'],
     unchanged: ['No change', Equal, 'text-muted'],
     conflict: ['Conflict', GitMerge, 'text-warn'],
     failed: ['Failed', CircleX, 'text-bad'],

@@ -5,53 +5,91 @@ import { memo, type ReactNode } from 'react';
 import { objectHref } from '@/components/fleet/links';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
-import type { FieldDiff, OwnerWarning, RevisionChoice } from '@/lib/api/features/actions';
-import type { Line } from './lines';
+import type { OwnerWarning, RevisionChoice } from '@/lib/api/features/actions';
+import { DrainPods } from './drain-pods';
+import { LineDiff } from './line-diff';
+import { isSettled, type Line } from './lines';
 import { StateBadge } from './state-badge';
+
+/** A line diff, and the clusters in which the object has those changes. The first of them shows it. */
+export interface SharedDiff {
+  text: string;
+  clusters: string[];
+}
 
 interface Props {
   line: Line;
+  diff: SharedDiff | undefined;
+  /** Given where the targets are of several kinds. */
+  kindName?: string;
   /** True until the run starts. Only then may the user choose another revision. */
   isInReview: boolean;
   onRevise?: (revision: string) => void;
 }
 
-export const TargetLine = memo(function TargetLine({ line, isInReview, onRevise }: Props) {
-  const { target, state, message, changes, warnings, revisions = [] } = line;
+export const TargetLine = memo(function TargetLine(props: Props) {
+  const { line, diff, kindName, isInReview, onRevise } = props;
+  const { target, state, message, warnings, revisions = [], conflicts = [], pods = [] } = line;
+  const isOpen = state === 'ready' || state === 'conflict';
   return (
     <li className="grid grid-cols-1 gap-1.5 py-1.5 pr-4 pl-7.5 wrap-anywhere">
       <div className="flex items-start gap-3">
         <p className="min-w-0 flex-1">
+          {kindName && <span className="text-muted">{kindName} </span>}
           {target.namespace && <span className="text-muted">{target.namespace}/</span>}
           <span className="mr-2 font-medium">{target.name}</span>{' '}
           <span className="text-muted">{message}</span>
         </p>
         {state !== 'chosen' && <StateBadge state={state} />}
       </div>
-      {state === 'ready' && changes.length > 0 && <Diff changes={changes} />}
+      {isOpen && conflicts.length > 0 && (
+        <ul aria-label="Conflicts" className="text-xs">
+          {conflicts.map(({ field, manager, fingerprint }) => (
+            <li key={fingerprint}>
+              <code className="font-mono">{field}</code>{' '}
+              <span className="text-muted">
+                {target.fingerprints?.includes(fingerprint) ? 'would be taken from' : 'is owned by'}
+              </span>{' '}
+              {manager}
+            </li>
+          ))}
+        </ul>
+      )}
+      {isOpen && diff && <Diff diff={diff} cluster={target.cluster} />}
       {isInReview && state !== 'done' && revisions.length > 1 && (
         <RevisionMenu chosen={target.revision} revisions={revisions} onChoose={onRevise} />
       )}
-      {(state === 'ready' || state === 'done') &&
+      {(isOpen || isSettled(line)) &&
         warnings.map((warning) => <Warning key={warning.message} {...warning} />)}
+      {pods.length > 0 && state !== 'skipped' && (
+        <DrainPods node={target} pods={pods} isForecast={isInReview} />
+      )}
     </li>
   );
 });
 
-/** Lines have a sign as well as a tint. Green and red are kept for health. */
-function Diff({ changes }: { changes: FieldDiff[] }): ReactNode {
+const NAMED_CLUSTERS = 6;
+
+function Diff({
+  diff: { text, clusters },
+  cluster,
+}: {
+  diff: SharedDiff;
+  cluster: string;
+}): ReactNode {
+  if (cluster !== clusters[0]) {
+    return <p className="text-xs text-muted">The same change as in {clusters[0]}.</p>;
+  }
+  const rest = clusters.length - NAMED_CLUSTERS;
+  const names =
+    clusters.slice(0, NAMED_CLUSTERS).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
   return (
-    <dl className="divide-y divide-line-soft rounded-md border font-mono text-xs leading-5">
-      {changes.map(({ path, before, after }, index) => (
-        <div key={index} className="flex flex-wrap items-start gap-x-3 px-2 py-1">
-          <dt className="text-muted">{path}</dt>
-          <dd className="flex min-w-0 flex-wrap gap-1 whitespace-pre-wrap *:rounded *:px-1.5 *:no-underline">
-            {before !== null && <del className="bg-hover text-muted">− {before}</del>}
-            {after !== null && <ins className="bg-accent-soft">+ {after}</ins>}
-          </dd>
-        </div>
-      ))}
-    </dl>
+    <LineDiff
+      text={text}
+      caption={
+        clusters.length > 1 ? `The same in ${clusters.length} clusters: ${names}` : undefined
+      }
+    />
   );
 }
 

@@ -23,6 +23,7 @@ const ActionDialog = lazy(() => import('./action-dialog').catch(() => ({ default
 interface Request {
   type: ActionType;
   targets: ActionTarget[];
+  valueKey: string | undefined;
   onWritten: (() => void) | undefined;
 }
 
@@ -41,7 +42,12 @@ export function ActionDialogProvider({ children }: { children: ReactNode }): Rea
       {children}
       {request && (
         <Suspense>
-          <ActionDialog type={request.type} targets={request.targets} onClose={close} />
+          <ActionDialog
+            type={request.type}
+            targets={request.targets}
+            valueKey={request.valueKey}
+            onClose={close}
+          />
         </Suspense>
       )}
     </OpenContext>
@@ -51,8 +57,11 @@ export function ActionDialogProvider({ children }: { children: ReactNode }): Rea
 interface ActionDialogHandle {
   /** False with `--read-only`, and then no action should be offered. */
   canWrite: boolean;
-  /** A target with a uid matches only that object. One without matches by name. */
-  start: (type: ActionType, targets: ActionTarget[]) => void;
+  /**
+   * A target with a uid matches only that object. One without matches by name. `valueKey` is the key
+   * that an edit of a value opens with.
+   */
+  start: (type: ActionType, targets: ActionTarget[], valueKey?: string) => void;
 }
 
 /** `onWritten` is called when a dialog in which something was written closes. */
@@ -61,6 +70,6 @@ export function useActionDialog(onWritten?: () => void): ActionDialogHandle {
   if (!open) throw new Error('This component must be inside an ActionDialogProvider.');
   return {
     canWrite: useFleetValue(({ readOnly }) => readOnly) === false,
-    start: (type, targets) => open({ type, targets, onWritten }),
+    start: (type, targets, valueKey) => open({ type, targets, valueKey, onWritten }),
   };
 }

@@ -15,20 +15,29 @@ import type {
   ActionTarget,
   Confirmation,
   RunLine,
+  WaveProgress,
 } from '@/lib/api/features/actions';
 import {
   chosenLine,
   isSettled,
   type Line,
-  withKnownRevisions,
-  withResult,
+  checkedLines,
+  takingOver,
+  withNews,
   withState,
 } from './lines';
+import { type WavePlan, wavesFor } from './wave-plan';
 
 interface State {
   phase: 'setup' | 'checking' | 'review' | 'revising' | 'running' | 'ended';
   lines: Line[];
+  /** The line diffs of the last dry run. */
+  diffs?: string[];
   action?: Action;
+  /** Present if the run is to go in waves. */
+  plan?: WavePlan;
+  /** The waves of the last run, each with the latest word on it. */
+  waves?: { clusters: string[]; progress?: WaveProgress }[];
   confirmation?: Confirmation | null;
   /** The id of the run under way. */
   run?: string;
@@ -43,6 +52,12 @@ export interface ActionFlow extends State {
   check: (action: Action, targets?: ActionTarget[]) => void;
   /** Repeats the dry run, with this revision chosen for every target that has it. */
   revise: (revision: string) => void;
+  /** Repeats the dry run with other options, while the review stays on show. */
+  recheck: (action: Action) => void;
+  /** Repeats the dry run of an apply, with leave to take over the conflicts that are on show. */
+  takeOver: () => void;
+  /** Changes what does not need another dry run. */
+  amend: (change: Pick<State, 'action' | 'plan'>) => void;
   back: () => void;
   /** Writes to the targets that are ready. */
   apply: (confirmation: string) => void;
@@ -50,6 +65,19 @@ export interface ActionFlow extends State {
 }
 
 const LOST = `${CONNECTION_LOST} The audit log says whether it was written.`;
+
+function advanced(state: State, news: RunLine[]): State {
+  const ofWaves = news.flatMap((line) => ('wave' in line ? line.wave : []));
+  return {
+    ...state,
+    run: news.find((line) => 'run' in line)?.run ?? state.run,
+    lines: withNews(state.lines, news),
+    waves: state.waves?.map((wave, at) => ({
+      ...wave,
+      progress: ofWaves.findLast(({ index }) => index === at) ?? wave.progress,
+    })),
+  };
+}
 
 /**
  * Takes one action through its dry run, review and run. Unmounting cancels any request in flight.
@@ -91,13 +119,15 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
     update({ phase: meanwhile, action, error: undefined });
     try {
       const response = await postJson('/api/actions/preview', { action, targets }, signal);
-      const { items, confirmation } = (await response.json()) as ActionPreview;
+      const { items, diffs, confirmation } = (await response.json()) as ActionPreview;
       update({
         phase: 'review',
         // The returned targets record which values they may overwrite. A later change is a new
         // conflict.
         action: action.type === 'edit' ? { ...action, overwrite: false } : action,
-        lines: [...lines.filter(isKept), ...withKnownRevisions(items, lines)],
+        lines: [...lines.filter(isKept), ...checkedLines(items, lines)],
+        diffs,
+        waves: undefined,
         confirmation,
       });
     } catch (error) {
@@ -106,35 +136,37 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
   }
 
   async function apply(confirmation: string) {
-    const { action, lines } = state;
-    const targets = lines
-      .filter((line) => line.state === 'ready')
-      .map(({ target }) => ({ uid: '', ...target }));
+    const { action, lines, plan } = state;
+    const targets = lines.filter((line) => line.state === 'ready').map(({ target }) => target);
+    const waves = plan && wavesFor(plan, lines);
     update({
       phase: 'running',
       isCancelled: false,
       error: undefined,
-      lines: withState(lines, 'ready', { state: 'waiting' }),
+      lines: withState(lines, ['ready'], { state: 'waiting' }),
+      waves: waves?.order.map((clusters) => ({ clusters })),
     });
     try {
-      const response = await postJson('/api/actions', { action, targets, confirmation }, begin());
+      const response = await postJson(
+        '/api/actions',
+        { action, targets, confirmation, waves },
+        begin(),
+      );
       for await (const texts of linesOf(response)) {
-        for (const line of texts.map((text) => JSON.parse(text) as RunLine)) {
-          if ('run' in line) update(line);
-          else setState((now) => ({ ...now, lines: withResult(now.lines, line) }));
-        }
+        const news = texts.map((text) => JSON.parse(text) as RunLine);
+        setState((now) => advanced(now, news));
       }
     } catch (error) {
       // Any other failure, a proxy's included, may have come after the run began.
       if (isApiError(error) && error.code !== 'unavailable')
-        return update({ phase: 'review', lines, error });
+        return update({ phase: 'review', lines, waves: undefined, error });
     }
     setState((now) => ({
       ...now,
       phase: 'ended',
       run: undefined,
       hasRun: true,
-      lines: withState(now.lines, 'waiting', { state: 'unknown', message: LOST }),
+      lines: withState(now.lines, ['waiting', 'draining'], { state: 'unknown', message: LOST }),
     }));
   }
 
@@ -147,8 +179,20 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
       );
       void check(state.action!, targets, 'revising');
     },
+    recheck: (action) => void check(action, undefined, 'revising'),
+    takeOver: () => void check(state.action!, open.map(takingOver), 'revising'),
+    amend: update,
     apply: (confirmation) => void apply(confirmation),
-    back: () => update({ phase: 'setup', lines: chosen.map(chosenLine), error: undefined }),
+    back() {
+      work.current?.abort();
+      update({
+        phase: 'setup',
+        lines: chosen.map(chosenLine),
+        waves: undefined,
+        hasRun: false,
+        error: undefined,
+      });
+    },
     cancel: () => update({ isCancelled: true }),
   };
 }

@@ -1,8 +1,8 @@
 import { useEffect } from 'react';
 import { useStored } from '@/components/data/use-stored';
 import type { ActionTarget } from '@/lib/api/features/actions';
+import { targetKey } from '@/lib/api/values/actions';
 import { isRecord, textAt, valueAt } from '@/lib/kube/object';
-import { targetKey } from './lines';
 
 /** The YAML that is being edited, and the text that the edit started from. */
 export interface EditDraft {
@@ -51,12 +51,13 @@ export function useForgetEditDrafts(): () => void {
   return () => store({});
 }
 
-/** The stored draft of one object. Calling the setter with no argument deletes it. */
-export function useEditDraft(
-  target: ActionTarget,
-): [EditDraft | undefined, (draft?: EditDraft) => void] {
+export function draftKeyOf(target: ActionTarget): string {
+  return targetKey(target) + target.uid;
+}
+
+/** One stored draft. Calling the setter with no argument deletes it. */
+export function useEditDraft(key: string): [EditDraft | undefined, (draft?: EditDraft) => void] {
   const [drafts, store] = useStored('edit-drafts', readDrafts);
-  const key = targetKey(target) + target.uid;
   const { [key]: own, ...others } = unexpired(drafts);
   return [
     own,

@@ -1,5 +1,6 @@
-import { Pencil } from 'lucide-react';
+import { Pencil, SquarePen } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
+import { suitsObject } from '@/components/actions/offered';
 import { SecretValues } from '@/components/actions/secret-values';
 import { useActionDialog } from '@/components/actions/use-action-dialog';
 import { useStored } from '@/components/data/use-stored';
@@ -23,6 +24,8 @@ export default function YamlTab({
   const [showsManaged, setShowsManaged] = useStored('managed-fields', readFlag);
   const { canWrite, start } = useActionDialog();
   const hasApiServer = useHasApiServer()(target.cluster);
+  const targets = [{ ...target, uid: object.metadata.uid }];
+  const editValue = (key?: string) => start('set-value', targets, key);
   const text = useMemo(() => {
     const { apiVersion, kind, metadata, ...rest } = object;
     const shown = showsManaged ? metadata : { ...metadata, managedFields: undefined };
@@ -33,7 +36,7 @@ export default function YamlTab({
     <>
       {target.kind === 'secrets' &&
         (hasApiServer ? (
-          <SecretValues target={target} secret={object} />
+          <SecretValues target={target} secret={object} onEdit={canWrite ? editValue : undefined} />
         ) : (
           <p className="border-b px-4 py-1.5 text-xs text-muted">
             The values are left out: a Secret that is read from etcd cannot be revealed.
@@ -49,11 +52,17 @@ export default function YamlTab({
           />
           Show managedFields
         </label>
+        {canWrite &&
+          hasApiServer &&
+          target.kind === 'configmaps' &&
+          suitsObject('set-value', target.kind, object) && (
+            <Button variant="ghost" onClick={() => editValue()}>
+              <SquarePen />
+              Edit a value
+            </Button>
+          )}
         {canWrite && hasApiServer && (
-          <Button
-            variant="ghost"
-            onClick={() => start('edit', [{ ...target, uid: object.metadata.uid }])}
-          >
+          <Button variant="ghost" onClick={() => start('edit', targets)}>
             <Pencil />
             Edit
           </Button>

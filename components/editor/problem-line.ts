@@ -1,5 +1,6 @@
 import { StateEffect, StateField, type Text } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView } from '@codemirror/view';
+import type { ErrorDetail } from '@/lib/api/errors';
 import type { ScriptProblem } from '@/lib/api/features/interpreter-operations';
 
 /** The inline message is cut to this length. The result pane shows all of it. */
@@ -24,3 +25,11 @@ export const problemLine = StateField.define<DecorationSet>({
   },
   provide: (field) => EditorView.decorations.from(field),
 });
+
+/** Marks the line that an error names, if it names one, and scrolls to it. */
+export function markMistake(view: EditorView, { line: number, problem }: ErrorDetail): void {
+  if (!number) return;
+  const line = Math.min(number, view.state.doc.lines);
+  const shown = EditorView.scrollIntoView(view.state.doc.line(line).from, { y: 'center' });
+  view.dispatch({ effects: [showProblem.of({ line, message: `${problem}.` }), shown] });
+}

@@ -2,6 +2,7 @@ import {
   Braces,
   ClipboardList,
   Database,
+  FileUp,
   GitCompareArrows,
   History,
   LayoutDashboard,
@@ -26,7 +27,7 @@ export interface Page {
   names?: string[];
   icon: LucideIcon;
   /** Whether to offer the page to this user. The default is true. */
-  isFor?: (viewer: Viewer, clusters: ClusterInfo[]) => boolean;
+  isFor?: (viewer: Viewer, clusters: ClusterInfo[], isReadOnly: boolean) => boolean;
 }
 
 function isAllFromEtcd(clusters: ClusterInfo[]): boolean {
@@ -56,6 +57,14 @@ export const FLEET_PAGES: Page[] = [
     stroke: 'g r',
     names: ['releases', 'rollout', 'drift', 'diff'],
     icon: GitCompareArrows,
+  },
+  {
+    title: 'Apply',
+    path: '/apply',
+    stroke: 'g w',
+    names: ['create', 'manifest', 'yaml', 'deploy', 'write'],
+    icon: FileUp,
+    isFor: (_, clusters, isReadOnly) => !isReadOnly && !isAllFromEtcd(clusters),
   },
   {
     title: 'Logs',
@@ -102,5 +111,5 @@ export function usePages(pages: Page[]): Page[] {
   const fleet = useFleet();
   const viewer = fleet?.viewer ?? NOT_YET_KNOWN;
   const clusters = fleet?.items ?? [];
-  return pages.filter(({ isFor }) => !isFor || isFor(viewer, clusters));
+  return pages.filter(({ isFor }) => !isFor || isFor(viewer, clusters, fleet?.readOnly ?? false));
 }

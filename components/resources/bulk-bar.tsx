@@ -1,13 +1,27 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ACTION_LOOKS, actionCommands, actionsFor } from '@/components/actions/looks';
+import { ActionDropdown } from '@/components/actions/action-menu';
+import { actionCommands, lookOf } from '@/components/actions/looks';
+import { suitsRows, useActionsFor } from '@/components/actions/offered';
 import { useActionDialog } from '@/components/actions/use-action-dialog';
-import { useKinds } from '@/components/fleet/kinds';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button, IconButton } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
+import type { ActionType } from '@/lib/api/features/actions';
 import type { Row } from '@/lib/api/window';
+
+/** These have a button, and any other action is in the menu. No kind has more than four of them. */
+const ON_THE_BAR: ActionType[] = [
+  'trigger',
+  'scale',
+  'restart',
+  'cordon',
+  'drain',
+  'label',
+  'evict',
+  'delete',
+];
 
 interface Props {
   kind: string;
@@ -22,7 +36,6 @@ interface Props {
 export function BulkBar({ kind, rows, problem: given, onClear, children }: Props): ReactNode {
   const { start } = useActionDialog(onClear);
   const hasApiServer = useHasApiServer();
-  const kinds = useKinds();
   const stored = rows.find(({ cluster }) => !hasApiServer(cluster))?.cluster;
   const problem =
     given || (stored && `${stored} is read from etcd, so its objects cannot be changed.`);
@@ -33,9 +46,14 @@ export function BulkBar({ kind, rows, problem: given, onClear, children }: Props
     name,
     uid,
   }));
-  const types = problem || rows.length === 0 ? [] : actionsFor(kinds, kind);
+  const types = useActionsFor(kind, problem ? undefined : rows[0]?.cluster).filter((type) =>
+    suitsRows(type, rows),
+  );
+  const inMenu = types.filter((type) => !ON_THE_BAR.includes(type));
   useOfferCommands(
-    actionCommands(types, countOf(rows.length, 'selected row'), (type) => start(type, targets)),
+    actionCommands(types, kind, countOf(rows.length, 'selected row'), (type) =>
+      start(type, targets),
+    ),
   );
   if (rows.length === 0 && !problem) return null;
   const clusters = new Set(rows.map(({ cluster }) => cluster)).size;
@@ -50,20 +68,30 @@ export function BulkBar({ kind, rows, problem: given, onClear, children }: Props
           {problem || `${formatCount(rows.length)} selected in ${countOf(clusters, 'cluster')}`}
         </p>
         {!problem && children}
-        {types.map((type) => {
-          const { title, icon: Icon, isDestructive } = ACTION_LOOKS[type];
-          return (
-            <Button
-              key={type}
-              title={title}
-              className={isDestructive ? 'text-bad' : ''}
-              onClick={() => start(type, targets)}
-            >
-              <Icon />
-              <span className="@max-3xl:sr-only">{title}</span>
-            </Button>
-          );
-        })}
+        {types
+          .filter((type) => ON_THE_BAR.includes(type))
+          .map((type) => {
+            const { title, icon: Icon, isDestructive } = lookOf(type, kind);
+            return (
+              <Button
+                key={type}
+                title={title}
+                className={isDestructive ? 'text-bad' : ''}
+                onClick={() => start(type, targets)}
+              >
+                <Icon />
+                <span className="@max-3xl:sr-only">{title}</span>
+              </Button>
+            );
+          })}
+        {inMenu.length > 0 && (
+          <ActionDropdown
+            label="More"
+            kind={kind}
+            types={inMenu}
+            onChoose={(type) => start(type, targets)}
+          />
+        )}
         <IconButton icon={X} label="Clear the selection" onClick={onClear} />
       </div>
     </>

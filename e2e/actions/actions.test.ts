@@ -226,7 +226,8 @@ test("Karmada's warning links to the template on the hub, and not to a namesake"
 });
 
 test.each([
-  [{ type: 'drain' }, {}, 'action.type must be edit, scale'],
+  [{ type: 'explode' }, {}, 'action.type must be apply, edit, scale'],
+  [{ type: 'drain' }, {}, '"drain" is not for pods'],
   [{ type: 'scale', replicas: -1 }, {}, 'action.replicas must be a whole number'],
   [{ type: 'label', labels: { 'a b': 'c' } }, {}, 'label key "a b"'],
   [{ type: 'cordon' }, {}, '"cordon" is not for pods'],

@@ -93,12 +93,13 @@ const FROM_MANIFESTS = [
  * These actions set fields that manifests do not set, or concern objects that manifests do not
  * list.
  */
-const BESIDE_MANIFESTS: ActionType[] = ['restart', 'evict', 'cordon', 'uncordon'];
+const BESIDE_MANIFESTS: ActionType[] = ['restart', 'evict', 'cordon', 'uncordon', 'drain'];
 
 /** The tools that may undo an action on this object. */
 export function claimsOn(object: KubeObject, kind: string, type: ActionType): Claim[] {
   // A pod or a ReplicaSet only inherits its workload's marks.
   if (object.metadata.ownerReferences?.some(({ controller }) => controller)) return [];
+  if (type === 'trigger' || type === 'remove-finalizer') return [];
   const readers = BESIDE_MANIFESTS.includes(type) ? [karmada] : [...FROM_MANIFESTS, karmada];
   return readers.flatMap((read) => read(object, kind) ?? []);
 }

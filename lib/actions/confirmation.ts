@@ -28,7 +28,7 @@ export function confirmationFor(
   if (reasons.length === 0) return null;
 
   const where = clusters.length > 1 ? `${clusters.length} clusters` : clusters[0]!;
-  if (type !== 'delete' && type !== 'evict') return { phrase: where, reasons };
+  if (type !== 'delete' && type !== 'evict' && type !== 'drain') return { phrase: where, reasons };
   const lost = doomed.length > 0 ? doomed : targets;
   const isOneName = lost.every(({ name }) => name === lost[0]!.name);
   const what = isOneName ? lost[0]!.name : `${lost.length} objects`;

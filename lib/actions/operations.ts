@@ -4,6 +4,9 @@ import {
   cancelRequest,
   revealRequest,
   runRequest,
+  suspendFieldRequest,
+  type CopiedManifest,
+  type SuspendField,
 } from '@/lib/api/features/actions';
 import {
   type AuditEntry,
@@ -11,14 +14,22 @@ import {
   type AuditRequest,
   auditRequest,
 } from '@/lib/api/features/audit';
+import { objectRequest } from '@/lib/api/parameters';
+import { parseLosslessJson } from '@/lib/kube/json';
+import type { KubeObject } from '@/lib/kube/object';
 import { sharedId } from '@/lib/kube/share';
 import { type Services, operation } from '@/lib/operations/operation';
 import { sumOf } from '@/lib/scatter/aggregate';
 import { readPage } from '@/lib/scatter/paging';
 import { newestFirst, ranksOf, type Run, type Span } from '@/lib/scatter/runs';
 import { readPart, commandPart } from '@/lib/scatter/scatter-gather';
+import { OBJECT_PARTS, readObject } from '@/lib/tables/read-object';
+import { toYaml } from '@/lib/yaml/writer';
 import type { Actions } from './actions';
+import { copyOf } from './apply/copy';
 import type { Audit } from './audit';
+import { suspendFieldOfKind } from './planners/suspension';
+import { Remote } from './remote';
 import { reveal } from './reveal';
 
 interface ActionServices extends Services {
@@ -54,6 +65,29 @@ export const cancelAction = operation({
     const cancelled = results.own || results.parts.includes(true);
     if (!cancelled) results.demandAll('The run may be going on');
     return { cancelled };
+  },
+});
+
+export const copyObject = operation({
+  summary: 'An object as a manifest to apply, without the fields that its cluster has filled in.',
+  input: objectRequest,
+  parts: OBJECT_PARTS,
+  async run(request, call, services): Promise<CopiedManifest> {
+    const answer = await readObject(request, call, services);
+    const { object } = parseLosslessJson(answer) as { object: KubeObject };
+    const { id } = await services.readers.findKind(request.kind);
+    return { manifest: toYaml(copyOf(object, id)) };
+  },
+});
+
+export const suspendField = operation({
+  summary: "The field by which a kind's schema lets its objects be suspended.",
+  input: suspendFieldRequest,
+  async run({ cluster, kind }, { caller, signal }, { readers }): Promise<SuspendField> {
+    const remote = new Remote(caller, readers.clusters.get(cluster), signal);
+    const { id } = await readers.findKind(kind);
+    // A menu asks this, and can do without the answer of a cluster that fails.
+    return { field: (await suspendFieldOfKind(remote, id).catch(() => undefined)) ?? null };
   },
 });
 

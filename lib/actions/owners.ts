@@ -9,6 +9,7 @@ import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { kindId } from '@/lib/kube/reference';
 import { escapeFieldValue } from '@/lib/kube/selectors/field-selector';
 import { claimsOn, type Claim } from './claims';
+import { once } from './once';
 import type { LiveTarget } from './planners/planner';
 import { sentenceOf } from './refusals';
 
@@ -16,6 +17,16 @@ const AUTOSCALERS = 'horizontalpodautoscalers.autoscaling';
 
 /** How long to wait for the owner's kind to be listed. After that the warning has no link. */
 const LINK_TIMEOUT_SECONDS = 2;
+
+const NOT_UNDONE_BY_CONTROLLERS: ActionType[] = [
+  'evict',
+  'label',
+  'cordon',
+  'uncordon',
+  'drain',
+  'trigger',
+  'remove-finalizer',
+];
 
 const groupOf = (apiVersion = ''): string => apiVersion.split('/').at(-2) ?? '';
 
@@ -67,7 +78,7 @@ export class Owners {
 
   private ofController({ target, live }: LiveTarget): OwnerWarning[] {
     const reference = live.metadata.ownerReferences?.find(({ controller }) => controller);
-    if (!reference || ['evict', 'label', 'cordon', 'uncordon'].includes(this.type)) return [];
+    if (!reference || NOT_UNDONE_BY_CONTROLLERS.includes(this.type)) return [];
     const { cluster, namespace } = target;
     const resources = this.fleet.clusters.get(cluster).catalog?.resources.values() ?? [];
     const served = [...resources].find(
@@ -119,10 +130,4 @@ export class Owners {
 
 function ignoreRefusal(error: unknown): undefined {
   if (!isApiError(error)) throw error;
-}
-
-function once<Answer>(known: Map<string, Answer>, question: unknown, ask: () => Answer): Answer {
-  const key = JSON.stringify(question);
-  if (!known.has(key)) known.set(key, ask());
-  return known.get(key)!;
 }

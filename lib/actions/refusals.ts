@@ -4,7 +4,10 @@ import type { FailureReason } from '@/lib/api/reasons';
 import { listAt, textAt } from '@/lib/kube/object';
 import { SourceError, statusError, toSourceError } from '@/lib/sources/source-error';
 
-export type Pinned = Pick<ActionTarget, 'revision' | 'fingerprints' | 'fromReplicas'>;
+export type Pinned = Pick<
+  ActionTarget,
+  'uid' | 'revision' | 'fingerprints' | 'fromReplicas' | 'job'
+>;
 
 /** A reason of our own not to go on with one target. */
 export class Refusal extends Error {
@@ -23,12 +26,31 @@ const QUOTED_OBJECT = /Invalid value: "(?:\{|map\[)(?:[^"\\]|\\.)*": /g;
 
 /** The parts of a decoding error that name fields and types, and quote no value. */
 const FIELD_MISTAKE =
-  /unknown field "[^"]+"|cannot unmarshal [a-z]+ into Go struct field \S+ of type \S+/;
+  /unknown field "[^"]+"|\.[\w.]+: field not declared in schema|cannot unmarshal [a-z]+ into Go struct field \S+ of type \S+/;
+
+/** A server-side apply that does not fit the schema is refused with 500, though nothing is written. */
+const UNFIT_APPLY = /^failed to create typed patch object \([^)]*\): /;
+
+/** A server-side apply would change fields that other managers own. */
+export class FieldConflictError extends SourceError {
+  constructor(readonly conflicts: { field: string; manager: string }[]) {
+    super('server', 'other field managers own some of its fields', { status: 409 });
+  }
+}
 
 /** A cluster's refusal as an error. About a Secret, it keeps no words that could quote a value. */
-export function clusterRefusal(code: number, status: unknown, isSecret: boolean): Error {
+export function clusterRefusal(given: number, status: unknown, isSecret: boolean): Error {
   const causes = listAt(status, 'details', 'causes');
-  const said = textAt(status, 'message').replace(QUOTED_OBJECT, '');
+  const conflicts = causes
+    .filter((cause) => textAt(cause, 'reason') === 'FieldManagerConflict')
+    .map((cause) => ({
+      field: textAt(cause, 'field'),
+      manager: /"(.*?)"/.exec(textAt(cause, 'message'))?.[1] ?? 'another manager',
+    }));
+  if (conflicts.length > 0) return new FieldConflictError(conflicts);
+  const message = textAt(status, 'message');
+  const code = UNFIT_APPLY.test(message) ? 400 : given;
+  const said = message.replace(UNFIT_APPLY, '').replace(QUOTED_OBJECT, '');
   if (!isSecret || /^[\w.-]+ "[^"]*" (not found|is forbidden: User )/.test(said)) {
     // A disruption budget is named only among the causes.
     const more = causes.map((cause) => textAt(cause, 'message')).filter(() => code === 429);
@@ -64,4 +86,9 @@ export function sentenceOf(error: unknown): string {
 
 export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof SourceError && error.status === status;
+}
+
+/** Whether the cluster gave no answer, so that the next request would only wait as long. */
+export function isSilence(error: unknown): error is SourceError {
+  return error instanceof SourceError && error.status === undefined && error.code !== 'server';
 }

@@ -11,7 +11,7 @@ import { isSecretKind } from '@/lib/kube/secrets/secret';
 import { SCALED_KINDS } from '@/lib/kube/workloads';
 import { SourceError, statusError } from '@/lib/sources/source-error';
 import { readBody, type ClusterRequest } from '@/lib/sources/transport/client';
-import { clusterRefusal, NoDryRunError } from './refusals';
+import { clusterRefusal, hasStatus, NoDryRunError } from './refusals';
 
 /** Admission webhooks may take 30 s. */
 const WRITE_SILENCE_MS = 35_000;
@@ -30,6 +30,7 @@ const NO_DRY_RUN = /dryRun is not supported|does not support dry run/;
 const PATCH_TYPES = {
   merge: 'application/merge-patch+json',
   strategic: 'application/strategic-merge-patch+json',
+  apply: 'application/apply-patch+yaml',
 };
 
 export interface Answer {
@@ -43,14 +44,18 @@ export interface Address {
   namespace: string;
   name?: string;
   subresource?: string;
+  /** For a version other than the preferred one, or a kind that is in no catalog yet. */
+  served?: ServedResource;
 }
 
 export interface Write {
-  method: 'PATCH' | 'POST' | 'DELETE';
+  method: 'PATCH' | 'POST' | 'PUT' | 'DELETE';
   /** Defaults to `merge`. */
   patchType?: keyof typeof PATCH_TYPES;
   subresource?: string;
   body: object;
+  /** A server-side apply takes over the fields that conflict. */
+  isForced?: boolean;
   /** The object carries a Secret, whose values the cluster's refusal could quote. */
   holdsSecret?: boolean;
 }
@@ -70,6 +75,16 @@ export class Remote {
     return this.cluster.catalog?.resources.has(kind) ?? false;
   }
 
+  /** The kinds that the cluster served at its last discovery. Throws if there has been none. */
+  resources(): Map<string, ServedResource> {
+    const { catalog, status } = this.cluster;
+    if (catalog) return catalog.resources;
+    throw new NotSentError(
+      'unreachable',
+      `the cluster is ${describeStatusFor(this.caller, status)}`,
+    );
+  }
+
   hasSubresource(kind: string, subresource: string): boolean {
     const details = this.cluster.catalog?.resources.get(kind)?.details;
     return details?.subresources.some(({ name }) => name === subresource) ?? false;
@@ -85,9 +100,20 @@ export class Remote {
     throw new SourceError('server', 'the answer is not a Kubernetes object');
   }
 
-  async list(address: Address, labelSelector = ''): Promise<KubeObject[]> {
-    const { body } = await this.call(address, { query: { labelSelector } });
+  async list(address: Address, labelSelector = '', fieldSelector = ''): Promise<KubeObject[]> {
+    const query = { labelSelector, ...(fieldSelector && { fieldSelector }) };
+    const { body } = await this.call(address, { query });
     return listAt(body, 'items').filter(isKubeObject);
+  }
+
+  /** Like `get`, but an object that does not exist is undefined. */
+  find(address: Address): Promise<KubeObject | undefined> {
+    return this.get(address).catch(ignoreNotFound);
+  }
+
+  /** A document that is not an object, such as one of discovery. It is undefined if there is none. */
+  async document(path: string): Promise<unknown> {
+    return (await this.send(path, {}, false).catch(ignoreNotFound))?.body;
   }
 
   write(address: Address, write: Write, query: Record<string, string> = {}): Promise<Answer> {
@@ -100,6 +126,7 @@ export class Remote {
         query: {
           ...query,
           ...(isPatch && { fieldManager: 'fleetglass', fieldValidation: 'Strict' }),
+          ...(write.isForced && { force: 'true' }),
         },
         headers: { 'content-type': isPatch ? PATCH_TYPES[patchType] : 'application/json' },
         body: stringifyLosslessJson(body),
@@ -112,7 +139,8 @@ export class Remote {
   /** Throws a NoDryRunError if the write cannot be tried without being made. */
   async dryRun(address: Address, write: Write): Promise<Answer> {
     const query = { dryRun: 'All' };
-    if (write.method === 'PATCH') return this.write(address, write, query);
+    const removes = write.method === 'DELETE' || write.subresource === 'eviction';
+    if (!removes) return this.write(address, write, query);
     // A DELETE that has a body takes its options from there alone. An eviction takes them from both.
     const options = { dryRun: ['All'] };
     const change = write.method === 'DELETE' ? options : { deleteOptions: options };
@@ -123,24 +151,24 @@ export class Remote {
     });
   }
 
-  private served(kind: string): ServedResource {
-    const { catalog, status } = this.cluster;
-    const served = catalog?.resources.get(kind);
-    if (served) return served;
-    throw catalog
-      ? new NotSentError('server', `the cluster does not serve ${kind}`)
-      : new NotSentError('unreachable', `the cluster is ${describeStatusFor(this.caller, status)}`);
-  }
-
   private async call(
     address: Address,
     request: Partial<ClusterRequest>,
     holdsSecret = false,
   ): Promise<Answer> {
-    const { caller, cluster, signal } = this;
-    const served = this.served(address.kind);
+    const served = address.served ?? this.resources().get(address.kind);
+    if (!served) throw new NotSentError('server', `the cluster does not serve ${address.kind}`);
     const object = resourcePath(served, address.namespace, address.name);
     const path = address.subresource ? `${object}/${address.subresource}` : object;
+    return this.send(path, request, holdsSecret || isSecretKind(served));
+  }
+
+  private async send(
+    path: string,
+    request: Partial<ClusterRequest>,
+    isSecret: boolean,
+  ): Promise<Answer> {
+    const { caller, cluster, signal } = this;
     for (let retries = 0, waitedMs = 0; ; retries++) {
       const response = await requestAs(caller, cluster, {
         ...request,
@@ -154,7 +182,7 @@ export class Remote {
       if (status === 400 && NO_DRY_RUN.test(textAt(body, 'message'))) {
         throw new NoDryRunError(textAt(body, 'message'));
       }
-      const refusal = clusterRefusal(status, body, holdsSecret || isSecretKind(served));
+      const refusal = clusterRefusal(status, body, isSecret);
       if (status !== 429 || isOfDisruptionBudget(body)) throw refusal;
       const { retryAfterMs } = statusError(status, body, headers['retry-after']);
       const waitMs = retryAfterMs || DEFAULT_RETRY_AFTER_MS;
@@ -164,6 +192,10 @@ export class Remote {
       if (this.cancelled.aborted) throw refusal;
     }
   }
+}
+
+function ignoreNotFound(error: unknown): undefined {
+  if (!hasStatus(error, 404)) throw error;
 }
 
 /** Whether a 429 means that a disruption budget blocks an eviction, rather than overload. */

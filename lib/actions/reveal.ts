@@ -8,6 +8,10 @@ import { toApiError } from '@/lib/sources/source-error';
 import type { Audit } from './audit';
 import { Remote } from './remote';
 
+export function isText(bytes: Buffer): boolean {
+  return isUtf8(bytes) && !bytes.includes(0);
+}
+
 /** One value of a Secret, read from its cluster now and kept nowhere. */
 export async function reveal(
   { clusters, audit, signal }: { clusters: Clusters; audit: Audit; signal: AbortSignal },
@@ -24,7 +28,7 @@ export async function reveal(
     const encoded = valueAt(secret, 'data', key);
     if (encoded === undefined) throw new ApiError('not-found', `The Secret has no key "${key}".`);
     const bytes = Buffer.from(String(encoded ?? ''), 'base64');
-    const isBinary = !isUtf8(bytes) || bytes.includes(0);
+    const isBinary = !isText(bytes);
     return { value: bytes.toString(isBinary ? 'base64' : 'utf8'), isBinary };
   });
 }

@@ -1,3 +1,5 @@
+import { listAt, textAt, type KubeObject } from './object';
+
 interface Workload {
   /** The kind has revisions, and replaces its pods when its template changes. */
   rollsOut?: true;
@@ -26,3 +28,26 @@ export const PODS_AND_WORKLOADS = ['pods', ...Object.keys(WORKLOADS)];
 export const ROLLED_OUT_KINDS = kindsThat(({ rollsOut }) => rollsOut);
 export const SCALED_KINDS = kindsThat(({ scales }) => scales);
 export const KINDS_WITH_TEMPLATE = kindsThat(({ makesJobs }) => !makesJobs);
+
+/** Where a pod or a workload has its pod spec. */
+export function podSpecPath(kind: string): string[] {
+  if (kind === 'pods') return ['spec'];
+  const template = ['spec', 'template', 'spec'];
+  return WORKLOADS[kind]?.makesJobs ? ['spec', 'jobTemplate', ...template] : template;
+}
+
+export interface ContainerImage {
+  name: string;
+  image: string;
+  list: 'containers' | 'initContainers';
+}
+
+export function containerImages(object: KubeObject, kind: string): ContainerImage[] {
+  return (['containers', 'initContainers'] as const).flatMap((list) =>
+    listAt(object, ...podSpecPath(kind), list).map((container) => ({
+      name: textAt(container, 'name'),
+      image: textAt(container, 'image'),
+      list,
+    })),
+  );
+}

@@ -42,20 +42,21 @@ export function readEdit(texts: { base: string; draft: string }): {
     if (valueAt(base.object, ...path) === valueAt(draft.object, ...path)) continue;
     throw mistakeAt('draft', draft.lineOf(path), `an edit cannot change ${path.join('.')}`);
   }
-  if (draft.object.kind === 'Secret' && draft.object.apiVersion === 'v1') checkSecret(draft);
+  if (draft.object.kind === 'Secret' && draft.object.apiVersion === 'v1')
+    checkSecret(draft, 'draft');
   return { base: base.object, draft: draft.object, lineOf: draft.lineOf };
 }
 
 /** The API server's messages for these mistakes quote the Secret, so they cannot be shown. */
-function checkSecret({ value: secret, lineOf }: YamlDocument): void {
+export function checkSecret({ value: secret, lineOf }: YamlDocument, side: string): void {
   for (const field of ['data', 'stringData']) {
     const values = valueAt(secret, field) ?? {};
     if (!isRecord(values)) {
-      throw mistakeAt('draft', lineOf([field]), `${field} must map keys to values`);
+      throw mistakeAt(side, lineOf([field]), `${field} must map keys to values`);
     }
     for (const [key, value] of Object.entries(values)) {
       const problem = value === null || value === EMPTY_VALUE ? '' : valueProblem(field, value);
-      if (problem) throw mistakeAt('draft', lineOf([field, key]), `${field}.${key} ${problem}`);
+      if (problem) throw mistakeAt(side, lineOf([field, key]), `${field}.${key} ${problem}`);
     }
   }
 }
@@ -68,16 +69,19 @@ function valueProblem(field: string, value: unknown): string {
   return isBase64 ? '' : 'is not base64; write plain text under stringData';
 }
 
-function readOne(text: string, side: string): YamlDocument & { object: KubeObject } {
-  let documents: YamlDocument[];
+/** The documents that a user wrote. `side` is what an error calls the text. */
+export function readWritten(text: string, side: string): YamlDocument[] {
   try {
-    documents = readManifests(text, { ...STRICT, exactIntegers: true });
+    return readManifests(text, { ...STRICT, exactIntegers: true });
   } catch (error) {
     const place =
       error instanceof YamlSyntaxError ? { line: error.line, problem: error.problem } : {};
     throw new ApiError('bad-request', `In the ${side}, ${messageOf(error)}.`, place);
   }
-  const [first, second] = documents;
+}
+
+function readOne(text: string, side: string): YamlDocument & { object: KubeObject } {
+  const [first, second] = readWritten(text, side);
   if (second) {
     const line = second.lineOf([]);
     const problem = 'begins a second object';
@@ -92,7 +96,7 @@ function readOne(text: string, side: string): YamlDocument & { object: KubeObjec
   return { ...first, object: withoutServerFields(first.value) };
 }
 
-function mistakeAt(side: string, line: number, problem: string): ApiError {
+export function mistakeAt(side: string, line: number, problem: string): ApiError {
   return new ApiError('bad-request', `In the ${side}, line ${line}: ${problem}.`, {
     line,
     problem,

@@ -11,4 +11,7 @@ test('--read-only offers no write', async ({ page, newSite }) => {
   await expect(button(page, 'Copy the YAML')).toBeVisible();
   await expect(button(drawer(page), /Actions|Edit/)).toHaveCount(0);
   await expect(page.getByRole('grid').getByRole('checkbox')).toHaveCount(0);
+  await expect(page.getByRole('link', { name: 'Apply' })).toHaveCount(0);
+  await page.goto(site.link('/apply'));
+  await expect(page.getByText('Nothing can be applied')).toBeVisible();
 });

@@ -109,8 +109,11 @@ test('an urgent fix reaches many clusters after a dry run, warnings and a confir
   await page.keyboard.type('6\n');
 
   const inWest = dialog(page).getByRole('region', { name: 'prod-west' });
+  await expect(dialog(page).getByRole('figure')).toHaveText(
+    /^The same in 2 clusters: east, prod-west\s*spec:− +replicas: 2\+ +replicas: 6$/,
+  );
   await expect(inWest).toContainText(
-    /protected.*spec\.replicas− 2\+ 6.*Argo CD's application shop/,
+    /protected.*same change as in east.*Argo CD's application shop/,
   );
   await expect(inWest.getByRole('link', { name: 'Open shop' })).toHaveAttribute(
     'href',
@@ -165,7 +168,9 @@ test('an edit keeps every digit, survives a new status, and conflicts only in it
   await retype(editor, (text) => text.replace('tin', 'gold').replace('- 1', '- 9007199254740995'));
   await east().request('PATCH', `${WIDGETS}/big`, { status: { phase: 'Busy' }, spec: { size: 2 } });
   await button(page, 'Dry run').click();
-  await expect(dialog(page)).toContainText(/tier− tin\+ gold.*ids\[1\]− 1\+ 9007199254740995/);
+  await expect(dialog(page)).toContainText(
+    /− +tier: tin\+ +tier: gold.*− +- 1\+ +- 9007199254740995/,
+  );
 
   await east().kubectl(['label', 'widget/big', 'tier=lead', '--overwrite']);
   await button(page, 'Back').click();
@@ -200,7 +205,9 @@ test('an undo goes further back when the revision before is bad too', async ({ p
     /^Revision 1 .* shop\/app:1$/,
   ]);
   await choices.last().click();
-  await expect(dialog(page)).toContainText(/revision 1\..*− shop\/app:bad\+ shop\/app:1/);
+  await expect(dialog(page)).toContainText(
+    /revision 1\..*− +image: shop\/app:bad\+ +image: shop\/app:1/,
+  );
   await expect(button(page, 'Choose a revision')).toBeFocused();
   await button(page, 'Roll back 1 object').click();
   await expect(dialog(page)).toContainText('Result: 1 done.');
@@ -246,7 +253,10 @@ test("a Secret's values are shown on request alone, and are kept nowhere", async
   await button(page, 'Back').click();
   await retype(editor, (text) => text.replace('Daat', 'Data'));
   await button(page, 'Dry run').click();
-  await expect(dialog(page).getByRole('definition')).toHaveText(['− (hidden)+ (hidden)']);
+  await expect(dialog(page).locator('del, ins')).toHaveText([
+    '− token: (hidden)',
+    '+ token: (hidden, new)',
+  ]);
   await save(page);
   await button(page, 'Done').click();
   // A value is forgotten when a newer version of its Secret arrives.

@@ -40,6 +40,7 @@ const VISITS = {
     ['/compare', TRAP_AS_SHOWN],
     [urlOf('/compare', SUBJECT), 'unchanged lines'],
   ],
+  '/apply': [[urlOf('/apply', SUBJECT), 'A copy of']],
   '/logs': [[urlOf('/logs', SUBJECT), '2 containers']],
   '/event-types': [['/event-types', TRAP_AS_SHOWN]],
   '/clusters': [['/clusters', TRAP_AS_SHOWN]],

@@ -1,12 +1,11 @@
-import { createHmac } from 'node:crypto';
 import { diffOf } from '@/lib/actions/diff';
+import { fingerprint } from '@/lib/actions/fingerprint';
 import { Refusal } from '@/lib/actions/refusals';
 import type { Action } from '@/lib/api/features/actions';
 import { listSome } from '@/lib/clusters/status';
 import { leafChanges, valueAtSteps, type Step } from '@/lib/kube/diff/leaf-changes';
 import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/diff/three-way';
-import { stringifyLosslessJson } from '@/lib/kube/json';
 import { isKubeObject, isRecord, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { readEdit } from '@/lib/yaml/draft';
@@ -17,8 +16,7 @@ import { atVersionOf, patchTo, type Planner, type LiveTarget } from './planner';
 type Edit = ReturnType<typeof readEdit>;
 
 /**
- * Writes only what the draft changed, on top of whatever else has happened to the object. The
- * fingerprints of values are keyed with `key`, so they cannot be used to guess the values.
+ * Writes only what the draft changed, on top of whatever else has happened to the object.
  */
 export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Planner {
   const sides = readEdit(action);
@@ -26,10 +24,7 @@ export function edit(action: Extract<Action, { type: 'edit' }>, key: string): Pl
     const { target, live } = liveTarget;
     const { wanted, conflicts, hidden, renames } = merge(sides, liveTarget);
     const fingerprintOf = ({ path, value }: Conflict): string =>
-      createHmac('sha256', key)
-        .update(stringifyLosslessJson(['edit', live.metadata.uid, path, value ?? null]))
-        .digest('base64url')
-        .slice(0, 16);
+      fingerprint(key, ['edit', live.metadata.uid, path, value ?? null]);
 
     const replaced = hidden.filter(({ isReplaced }) => isReplaced);
     const known = target.fingerprints;

@@ -209,7 +209,7 @@ function withBlanksUnderData(
 }
 
 /** A part that the user wrote. A Secret in it has nothing hidden to take its values from. */
-function withEmptyValues(edited: unknown, steps: Step[]): unknown {
+export function withEmptyValues(edited: unknown, steps: Step[]): unknown {
   const [blank] = blankValuesIn(edited);
   if (blank) throw new Refusal(noValueAt([...steps, ...blank]));
   if (typeof edited === 'string' && edited.includes(HIDDEN_MANIFEST)) {
@@ -227,7 +227,7 @@ function withEmptyValues(edited: unknown, steps: Step[]): unknown {
 }
 
 /** Where the Secrets in a value have a key without a value. */
-function blankValuesIn(value: unknown): Step[][] {
+export function blankValuesIn(value: unknown): Step[][] {
   if (typeof value !== 'object' || value === null) return [];
   if (!isSecretObject(value)) {
     return Object.entries(value).flatMap(([key, inner]) =>

@@ -1,12 +1,20 @@
 import type { Action } from '@/lib/api/features/actions';
 import { edit } from './edit';
+import { removeFinalizer } from './finalizer';
+import { setImage } from './image';
 import { patchWith, type LiveTarget, type Plan, type Planner } from './planner';
 import { evict, remove } from './removal';
 import { restart, undo } from './rollouts';
 import { scale } from './scale';
+import { suspension } from './suspension';
+import { trigger } from './trigger';
+import { setValue } from './value';
 
 /** Throws an ApiError if the action makes no sense for any object. */
-export function plannerOf(action: Action, fingerprintKey: string): Planner {
+export function plannerOf(
+  action: Exclude<Action, { type: 'apply' | 'drain' }>,
+  fingerprintKey: string,
+): Planner {
   switch (action.type) {
     case 'edit':
       return edit(action, fingerprintKey);
@@ -26,10 +34,21 @@ export function plannerOf(action: Action, fingerprintKey: string): Planner {
       return evict;
     case 'delete':
       return remove;
+    case 'trigger':
+      return trigger;
+    case 'suspend':
+    case 'resume':
+      return suspension(action.type === 'suspend');
+    case 'set-image':
+      return setImage(action);
+    case 'set-value':
+      return setValue(action, fingerprintKey);
+    case 'remove-finalizer':
+      return removeFinalizer(action.finalizer);
   }
 }
 
-function cordon({ live }: LiveTarget): Plan {
+export function cordon({ live }: LiveTarget): Plan {
   const plan = patchWith(live, { spec: { unschedulable: true } }, 'Marked unschedulable.');
   return { ...plan, forecast: () => 'Would be marked unschedulable.' };
 }

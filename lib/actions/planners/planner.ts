@@ -1,5 +1,5 @@
 import { Refusal, type Pinned } from '@/lib/actions/refusals';
-import type { Remote, Write } from '@/lib/actions/remote';
+import type { Address, Remote, Write } from '@/lib/actions/remote';
 import type { ActionTarget, RevisionChoice } from '@/lib/api/features/actions';
 import { applyMergePatch, mergePatchOf } from '@/lib/kube/diff/merge-patch';
 import type { KubeObject } from '@/lib/kube/object';
@@ -13,7 +13,11 @@ export interface LiveTarget {
 
 export interface Plan {
   write: Write;
-  /** What the answer to the write is compared with. Absent if the write removes the object. */
+  /** Where the write goes, if not to the target. */
+  address?: Address;
+  /** What a dry run warns of, beside what the cluster does. */
+  cautions?: string[];
+  /** What the answer to the write is compared with. Absent if the write removes or creates an object. */
   before?: KubeObject;
   /** For the operator and the audit log, so it holds no value from the object's content. */
   summary: string;

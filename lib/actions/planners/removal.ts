@@ -1,4 +1,5 @@
 import { Refusal } from '@/lib/actions/refusals';
+import type { Write } from '@/lib/actions/remote';
 import { isKubeObject, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { Plan, LiveTarget } from './planner';
 
@@ -14,21 +15,26 @@ const DID = { evicted: 'Evicted', deleted: 'Deleted', stays: 'It stays' };
 
 type Wording = typeof DID;
 
-export function evict({ live }: LiveTarget): Plan {
-  const { name, namespace, ownerReferences } = live.metadata;
+/** Throws a Refusal if the pod is already being deleted. */
+export function evictionOf(pod: KubeObject): Write {
+  const { name, namespace } = pod.metadata;
   const body = {
     apiVersion: 'policy/v1',
     kind: 'Eviction',
     metadata: { name, namespace },
-    deleteOptions: deleteOptions(live),
+    deleteOptions: deleteOptions(pod),
   };
-  const isOwned = ownerReferences?.some(({ controller }) => controller);
+  return { method: 'POST', subresource: 'eviction', body };
+}
+
+export function evict({ live }: LiveTarget): Plan {
+  const isOwned = live.metadata.ownerReferences?.some(({ controller }) => controller);
   const describe = (wording: Wording): string => {
     const evicted = `${wording.evicted}.${isOwned ? '' : ' It has no controller to replace it.'}`;
     return [evicted, heldBy(live, wording)].join(' ').trim();
   };
   return {
-    write: { method: 'POST', subresource: 'eviction', body },
+    write: evictionOf(live),
     summary: 'Evicts the pod.',
     forecast: () => describe(WOULD),
     report: () => describe(DID),

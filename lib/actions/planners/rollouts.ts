@@ -62,7 +62,7 @@ const CONTROLLER_REVISIONS: RevisionKind = {
 
 function refusePaused(live: KubeObject): void {
   if (valueAt(live, 'spec', 'paused') === true) {
-    throw new Refusal('Its rollout is paused. Set spec.paused to false first.');
+    throw new Refusal('Its rollout is paused. Resume it first.');
   }
 }
 

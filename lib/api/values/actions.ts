@@ -1,1 +1,12 @@
 export const MOST_TARGETS = 1000;
+
+export const DRAIN_TIMEOUT_SECONDS = 600;
+export const WAVE_TIMEOUT_SECONDS = 600;
+export const WAVE_STEADY_SECONDS = 10;
+
+/** Identifies a target within one action. */
+export function targetKey(
+  target: Record<'cluster' | 'kind' | 'namespace' | 'name', string>,
+): string {
+  return JSON.stringify([target.cluster, target.kind, target.namespace, target.name]);
+}

@@ -133,7 +133,8 @@ export class ApiServer implements WatchHost {
     if (method === 'POST' && path.endsWith('subjectaccessreviews')) {
       return exchange.send(201, JSON.stringify({ status: { allowed: true } }));
     }
-    if (method !== 'GET' && !target?.name) throw notFound();
+    const isCreation = method === 'POST' && target?.kindId === 'jobs.batch';
+    if (method !== 'GET' && !target?.name && !isCreation) throw notFound();
     switch (route.to) {
       case 'resource':
         return this.serveResource(exchange, route, verb);
@@ -173,8 +174,8 @@ export class ApiServer implements WatchHost {
     if (this.failedGroups.has(stored.kind.group)) throw unavailable();
     // Ignoring a selector would pass a wrong answer off as a right one.
     const { query } = exchange;
-    if (query.get('fieldSelector') || (query.get('labelSelector') && verb !== 'list')) {
-      throw new StatusError(400, 'a simulated cluster evaluates only the label selector of a list');
+    if ((query.get('fieldSelector') || query.get('labelSelector')) && verb !== 'list') {
+      throw new StatusError(400, 'a simulated cluster evaluates only the selectors of a list');
     }
 
     const view = viewOf(exchange, path, stored);

@@ -1,5 +1,5 @@
 import { MINUTE } from '@/lib/demo/time';
-import type { ObjectMeta } from '@/lib/kube/object';
+import { textAt, type ObjectMeta } from '@/lib/kube/object';
 import { matchesLabels, parseLabelSelector } from '@/lib/kube/selectors/label-selector';
 import type { Entry } from './collection';
 import type { Exchange } from './exchange';
@@ -43,6 +43,16 @@ function selected(entries: readonly Entry[], selector: string | null): readonly 
   });
 }
 
+function onNode(entries: readonly Entry[], selector: string | null): readonly Entry[] {
+  if (!selector) return entries;
+  const node = /^spec\.nodeName=([\w.-]+)$/.exec(selector)?.[1];
+  if (!node)
+    throw new StatusError(400, 'a simulated cluster selects by no field but spec.nodeName');
+  return entries.filter(
+    ({ body }) => body.includes(node) && textAt(JSON.parse(body), 'spec', 'nodeName') === node,
+  );
+}
+
 /** Paged lists. All pages of one list share a snapshot, and a page costs only its own length. */
 export class Lists {
   /** The least recently used comes first. */
@@ -84,7 +94,8 @@ export class Lists {
   }
 
   private begin(view: View, query: URLSearchParams, version: number): Listing {
-    const entries = selected(view.collection.list(view.namespace), query.get('labelSelector'));
+    const labelled = selected(view.collection.list(view.namespace), query.get('labelSelector'));
+    const entries = onNode(labelled, query.get('fieldSelector'));
     return { id: this.nextId++, entries, version, startedAt: Date.now() };
   }
 

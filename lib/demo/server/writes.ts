@@ -1,14 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { timestamp } from '@/lib/demo/time';
 import { leafChanges, type Step } from '@/lib/kube/diff/leaf-changes';
 import { applyMergePatch, isSameJson } from '@/lib/kube/diff/merge-patch';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
-import { isKubeObject, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
+import { isKubeObject, isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { Exchange } from './exchange';
 import { notFound, StatusError } from './status';
 import type { Store } from './store';
 import type { View } from './view';
 
-/** A write that came over HTTP and was stored. `after` is undefined for a deletion or an eviction. */
+/** A write that came over HTTP and was stored. `after` is undefined for a deletion or an eviction, and for a creation `before` is the new object too. */
 export interface Write {
   kindId: string;
   before: KubeObject;
@@ -35,7 +36,14 @@ export function storedObject(view: View): KubeObject {
   return parseLosslessJson(view.object(entry)) as KubeObject;
 }
 
-/** Merge patches, scaling, deletion and eviction, each with dry runs and preconditions. */
+const APPLY_PATCH = 'application/apply-patch+yaml';
+
+const APPLY_WARNING = {
+  warning:
+    '299 - "This cluster is simulated. It merges the manifest without validating it, finds no field conflicts, and starts no pods for a new workload."',
+};
+
+/** Merge patches, creation, scaling, deletion and eviction, each with dry runs and preconditions. */
 export class Writes {
   readonly listeners = new Set<(write: Write) => void>();
 
@@ -45,33 +53,65 @@ export class Writes {
     const body = parseBody(text);
     const request = `${exchange.method} ${view.subresource}`.trim();
     if (request === 'PATCH' || request === 'PATCH scale') return this.patch(exchange, view, body);
+    if (request === 'POST' && !view.name) return this.create(exchange, view, body);
     if (request === 'DELETE') return this.remove(exchange, view, body);
     if (request !== 'POST eviction' || view.kindId !== 'pods') throw notFound();
     this.remove(exchange, view, valueAt(body, 'deleteOptions'));
   }
 
   private patch(exchange: Exchange, view: View, patch: unknown): void {
-    if (exchange.headers['content-type'] !== 'application/merge-patch+json') {
-      throw new StatusError(415, 'a simulated cluster takes merge patches only');
+    const type = exchange.headers['content-type'];
+    const isApply = type === APPLY_PATCH;
+    if (!isApply && type !== 'application/merge-patch+json') {
+      throw new StatusError(415, 'a simulated cluster takes merge patches and applies only');
+    }
+    const headers = isApply ? APPLY_WARNING : {};
+    if (isApply && !view.collection.get(view.namespace, view.name)) {
+      return this.create(exchange, view, patch, headers);
     }
     const before = storedObject(view);
     checkPreconditions(before, valueAt(patch, 'metadata'));
     const isScale = view.subresource === 'scale';
     const show = (object: KubeObject) => (isScale ? scaleOf(object, view) : object);
-    const patched = applyMergePatch(show(before), patch);
+    const patched = isApply
+      ? merged(before, withSecretData(patch))
+      : applyMergePatch(show(before), patch);
     if (!isKubeObject(patched) || patched.metadata.name !== view.name) {
       throw new StatusError(422, 'metadata.name: field is immutable');
     }
     const wanted = isScale ? applyMergePatch(before, { spec: patched.spec }) : patched;
     const after = admitted(before, wanted as KubeObject);
     if (exchange.query.has('dryRun') || isSameJson(before, after)) {
-      return exchange.send(200, stringifyLosslessJson(show(after)));
+      return exchange.send(200, stringifyLosslessJson(show(after)), headers);
     }
     const manager = exchange.query.get('fieldManager') ?? 'unknown';
     this.store.putRaw(view.kindId, stringifyLosslessJson(withManager(before, after, manager)));
     const stored = storedObject(view);
-    exchange.send(200, stringifyLosslessJson(show(stored)));
+    exchange.send(200, stringifyLosslessJson(show(stored)), headers);
     this.announce({ kindId: view.kindId, before, after: stored });
+  }
+
+  private create(exchange: Exchange, view: View, body: unknown, headers = {}): void {
+    const object = withSecretData(body);
+    if (!isKubeObject(object)) throw new StatusError(422, 'metadata.name: Required value');
+    const { kindId, namespace } = view;
+    const { name } = object.metadata;
+    if (view.collection.get(namespace, name))
+      throw new StatusError(409, `${kindId} "${name}" already exists`);
+    const metadata = {
+      ...object.metadata,
+      uid: randomUUID(),
+      ...('spec' in object && { generation: 1 }),
+    };
+    if (exchange.query.has('dryRun')) {
+      return exchange.send(201, stringifyLosslessJson({ ...object, metadata }), headers);
+    }
+    const stored = this.store.put(
+      kindId,
+      JSON.parse(stringifyLosslessJson({ ...object, metadata })),
+    );
+    exchange.send(201, JSON.stringify(stored), headers);
+    this.announce({ kindId, before: stored, after: stored });
   }
 
   private remove(exchange: Exchange, view: View, options: unknown): void {
@@ -94,6 +134,36 @@ function parseBody(text: string): unknown {
   } catch {
     throw new StatusError(400, 'a simulated cluster reads JSON only');
   }
+}
+
+/** Like a server-side apply of fields that nobody owns: maps merge by key, and named items by name. */
+function merged(live: unknown, applied: unknown): unknown {
+  if (isRecord(live) && isRecord(applied)) {
+    const entries = Object.entries(applied).map(([key, one]) => [
+      key,
+      merged(valueAt(live, key), one),
+    ]);
+    return { ...live, ...Object.fromEntries(entries) };
+  }
+  if (!Array.isArray(live) || !Array.isArray(applied)) return applied;
+  return applied.map((item) => {
+    const name = textAt(item, 'name');
+    return name
+      ? merged(
+          live.find((one) => textAt(one, 'name') === name),
+          item,
+        )
+      : item;
+  });
+}
+
+function withSecretData(object: unknown): unknown {
+  if (!isRecord(object) || object.kind !== 'Secret' || !isRecord(object.stringData)) return object;
+  const encoded = Object.entries(object.stringData).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return applyMergePatch(object, { stringData: null, data: Object.fromEntries(encoded) });
 }
 
 function checkPreconditions({ metadata }: KubeObject, preconditions: unknown): void {

@@ -6,15 +6,19 @@ import { NO_ROOM, pullFailure } from '@/lib/demo/objects/pod-status';
 import { imageOf } from '@/lib/demo/objects/pod-template';
 import { cyclic } from '@/lib/demo/random';
 import { DAY, MINUTE } from '@/lib/demo/time';
+import { valueAt } from '@/lib/kube/object';
 import type { Site } from './site';
 
 const PODS_PER_NODE = 30;
+const MOST_PODS_PER_NODE = 200;
 const ZONES = ['a', 'b', 'c'];
 
 /** A cluster's nodes, doing the work of its scheduler and kubelets. No two pods share an address. */
 export class NodePool {
   readonly nodes: NodePlan[];
   private readonly usable: NodePlan[];
+  /** The nodes that a visitor has cordoned or deleted. */
+  private readonly cordoned = new Set<string>();
   private readonly addresses = new Set<string>();
 
   constructor(
@@ -26,6 +30,12 @@ export class NodePool {
       this.addNode(index, index === count - 1),
     );
     this.usable = this.nodes.filter(({ trouble }) => !trouble);
+    site.cluster.onWrite(({ kindId, before, after }) => {
+      if (kindId !== 'nodes') return;
+      const isOpen = after && !valueAt(after, 'spec', 'unschedulable');
+      if (isOpen) this.cordoned.delete(before.metadata.name);
+      else this.cordoned.add(before.metadata.name);
+    });
   }
 
   start(plan: Omit<PodPlan, 'placement' | 'restarts'>, node?: NodePlan): PodPlan {
@@ -57,8 +67,11 @@ export class NodePool {
 
   private place(chosen?: NodePlan): Placement {
     const { random } = this.site;
+    const open = this.usable.filter(({ identity }) => !this.cordoned.has(identity.name));
+    // The story needs somewhere to put its pods, and a node has only so many addresses.
+    const hasRoom = this.addresses.size < open.length * MOST_PODS_PER_NODE;
     for (;;) {
-      const { identity, address, subnet } = chosen ?? random.pick(this.usable);
+      const { identity, address, subnet } = chosen ?? random.pick(hasRoom ? open : this.usable);
       const podIP = `${subnet}.${random.between(2, 254)}`;
       if (this.addresses.has(podIP)) continue;
       this.addresses.add(podIP);

@@ -4,6 +4,7 @@ import { JOB_FAILURE, KEPT_JOBS } from '@/lib/demo/objects/batch';
 import type { Identity } from '@/lib/demo/objects/metadata';
 import type { PodPlan, PodState } from '@/lib/demo/objects/pod-plan';
 import { MINUTE, SECOND } from '@/lib/demo/time';
+import { valueAt, type KubeObject } from '@/lib/kube/object';
 import type { NodePool } from './node-pool';
 import type { Site } from './site';
 
@@ -21,6 +22,10 @@ export class RunningCronJob {
   readonly runs: PodPlan[] = [];
   private readonly identity: Identity;
   private started = 0;
+  /** The CronJob as a visitor last wrote it, or null once a visitor has deleted it. */
+  private edited: KubeObject | null | undefined;
+  /** The pods of Jobs that a visitor has triggered, with the seconds for which each has run. */
+  private readonly triggered = new Map<PodPlan, number>();
 
   constructor(
     private readonly site: Site,
@@ -34,16 +39,26 @@ export class RunningCronJob {
       this.run(back === 1 ? lastOutcome : 'succeeded', at, at + RUN_SECONDS * SECOND);
     }
     this.publish();
+    site.cluster.onWrite(({ before, after }) => {
+      const { uid, ownerReferences } = before.metadata;
+      if (uid === this.identity.uid) this.edited = after ?? null;
+      if (before === after && ownerReferences?.[0]?.uid === this.identity.uid) this.adopt(after);
+    });
   }
 
   step(second: number): void {
-    if (this.workload.suspended) return;
+    for (const [pod, seconds] of this.triggered) this.stepTriggered(pod, seconds + 1);
+    const isSuspended =
+      this.edited === undefined
+        ? this.workload.suspended
+        : this.edited === null || valueAt(this.edited, 'spec', 'suspend');
     const interval = this.workload.everyMinutes * 60;
     const intoRun = (second + interval * ELAPSED_AT_START) % interval;
     const latest = this.runs.at(-1);
-    if (intoRun === 0) this.run('creating', this.site.now(), this.site.now());
-    else if (latest && intoRun === START_SECONDS) this.move(latest, 'ready');
-    else if (latest && intoRun === RUN_SECONDS) this.move(latest, 'succeeded');
+    if (intoRun === 0 && !isSuspended) this.run('creating', this.site.now(), this.site.now());
+    else if (!latest || isFinished(latest)) return;
+    else if (intoRun === START_SECONDS) this.move(latest, 'ready');
+    else if (intoRun === RUN_SECONDS) this.move(latest, 'succeeded');
     else return;
     this.publish();
   }
@@ -53,14 +68,34 @@ export class RunningCronJob {
     const { namespace } = workload;
     const name = `${workload.name}-${FIRST_MINUTE + this.started++ * workload.everyMinutes}`;
     const owner = site.identify('Job', namespace, name, at);
-    const identity = site.identify('Pod', namespace, `${name}-${site.random.suffix(5)}`, at);
+    this.runs.push(this.startJob(owner, state, since));
+  }
+
+  private adopt({ metadata: { name, uid = '' } }: KubeObject): void {
+    const now = this.site.now();
+    const owner = { ...this.site.identify('Job', this.workload.namespace, name, now), uid };
+    this.triggered.set(this.startJob(owner, 'creating', now), 0);
+  }
+
+  private stepTriggered(pod: PodPlan, seconds: number): void {
+    this.triggered.set(pod, seconds);
+    if (seconds !== START_SECONDS && seconds !== RUN_SECONDS) return;
+    this.pool.move(pod, seconds === START_SECONDS ? 'ready' : 'succeeded');
+    this.publishJob(pod);
+    if (seconds === RUN_SECONDS) this.triggered.delete(pod);
+  }
+
+  private startJob(owner: Identity, state: PodState, since: number): PodPlan {
+    const { site, workload } = this;
+    const { namespace, name, createdAt } = owner;
+    const identity = site.identify('Pod', namespace, `${name}-${site.random.suffix(5)}`, createdAt);
     const labels = {
       'batch.kubernetes.io/controller-uid': owner.uid,
       'batch.kubernetes.io/job-name': name,
     };
     const pod = this.pool.start({ identity, workload, owner, labels, state, since });
-    this.runs.push(pod);
     this.publishJob(pod);
+    return pod;
   }
 
   private move(pod: PodPlan, state: PodState): void {
@@ -83,6 +118,8 @@ export class RunningCronJob {
   }
 
   private publish(): void {
-    this.site.put(buildCronJob(this.identity, this.workload, this.runs));
+    if (this.edited === null) return;
+    const built = buildCronJob(this.identity, this.workload, this.runs);
+    this.site.put(this.edited ? { ...this.edited, status: built.status } : built);
   }
 }

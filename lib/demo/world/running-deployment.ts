@@ -84,6 +84,7 @@ export class RunningDeployment {
     const replicas = Math.min(Number(valueAt(edited, 'spec', 'replicas') ?? 1), MOST_REPLICAS);
     Object.assign(plan, { edited, replicas, generation: edited.metadata.generation });
     const template = valueAt(edited, 'spec', 'template');
+    if (valueAt(edited, 'spec', 'paused') === true) return;
     if (!isRecord(template) || isSameJson(template, plan.current.template)) return;
     const containers = valueAt(template, 'spec', 'containers');
     const image = textAt(Array.isArray(containers) && containers[0], 'image');

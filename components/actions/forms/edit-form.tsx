@@ -1,27 +1,25 @@
 import { yaml } from '@codemirror/lang-yaml';
-import { EditorView } from '@codemirror/view';
 import { useQuery } from '@tanstack/react-query';
 import { EyeOff, Layers, OctagonAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
-import { getText, postJson, urlOf } from '@/components/data/http';
-import { problemLine, showProblem } from '@/components/editor/problem-line';
+import { draftKeyOf, type EditDraft, useEditDraft } from '@/components/actions/use-edit-draft';
+import { postJson } from '@/components/data/http';
+import { markMistake, problemLine } from '@/components/editor/problem-line';
 import { useEditor } from '@/components/editor/use-editor';
 import { useLeavePrompt } from '@/components/hooks/use-leave-prompt';
 import { countOf } from '@/components/ui/format';
 import { Notice, RestoredNotice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import { isApiError, type ErrorDetail } from '@/lib/api/errors';
+import { isApiError } from '@/lib/api/errors';
 import type { ActionPreview, ActionTarget } from '@/lib/api/features/actions';
-import { parseLosslessJson } from '@/lib/kube/json';
-import type { KubeObject } from '@/lib/kube/object';
 import { holdsSecret } from '@/lib/kube/secrets/secret';
 import { isSecretManifest } from '@/lib/kube/secrets/secret-manifest';
 import { EMPTY_VALUE, readEdit, withoutServerFields } from '@/lib/yaml/draft';
 import { toYaml } from '@/lib/yaml/writer';
 import { type FormProps, SetupFooter } from './parameter-forms';
-import { type EditDraft, useEditDraft } from './use-edit-draft';
+import { readObject } from './use-objects';
 
-interface Props extends FormProps {
+export interface DraftFormProps extends FormProps {
   isSaved: boolean;
   /** Called with whether the draft has unsaved changes. */
   onDraft: (hasDraft: boolean) => void;
@@ -36,9 +34,7 @@ interface Original {
 }
 
 async function readOriginal(given: ActionTarget, signal: AbortSignal): Promise<Original> {
-  const { cluster, kind, namespace, name } = given;
-  const answer = await getText(urlOf('/api/object', { cluster, kind, namespace, name }), signal);
-  const { object } = parseLosslessJson(answer) as { object: KubeObject };
+  const object = await readObject(given, signal);
   const text = toYaml(withoutServerFields(object));
   const target = { ...given, uid: given.uid ?? object.metadata.uid };
   if (!holdsSecret(object)) return { text, target, hasSecret: false };
@@ -50,7 +46,7 @@ async function readOriginal(given: ActionTarget, signal: AbortSignal): Promise<O
 }
 
 /** Edits the first target. It is read once, so that updates do not change the text being edited. */
-export default function EditForm(props: Props): ReactNode {
+export default function EditForm(props: DraftFormProps): ReactNode {
   const { name } = props.targets[0]!;
   const { data, error } = useQuery({
     queryKey: ['edit', useId()],
@@ -67,11 +63,11 @@ export default function EditForm(props: Props): ReactNode {
   );
 }
 
-function Editor(props: Props & { original: Original }): ReactNode {
+function Editor(props: DraftFormProps & { original: Original }): ReactNode {
   const { original, flow, targets, isSaved, onDraft, onClose } = props;
   const first = targets[0]!;
   const untouched = { base: original.text, draft: original.text };
-  const [stored, store] = useEditDraft(first);
+  const [stored, store] = useEditDraft(draftKeyOf(first));
   const [isRestored, setIsRestored] = useState(stored !== undefined);
   const [{ base, draft }, setEdit] = useState<EditDraft>(stored ?? untouched);
   const [inputError, setInputError] = useState<Error>();
@@ -108,7 +104,7 @@ function Editor(props: Props & { original: Original }): ReactNode {
       flow.check({ type: 'edit', base, draft }, targets.with(0, original.target));
     } catch (error) {
       setInputError(error as Error);
-      if (view.current && isApiError(error)) markLine(view.current, error.detail);
+      if (view.current && isApiError(error)) markMistake(view.current, error.detail);
     }
   }
 
@@ -138,11 +134,4 @@ function Editor(props: Props & { original: Original }): ReactNode {
       </form>
     </>
   );
-}
-
-function markLine(view: EditorView, { line: number, problem }: ErrorDetail): void {
-  if (!number) return;
-  const line = Math.min(number, view.state.doc.lines);
-  const shown = EditorView.scrollIntoView(view.state.doc.line(line).from, { y: 'center' });
-  view.dispatch({ effects: [showProblem.of({ line, message: `${problem}.` }), shown] });
 }

@@ -3,8 +3,8 @@ import { Button } from '@/components/ui/button';
 import { ModalFooter } from '@/components/ui/modal';
 import type { Action, ActionTarget } from '@/lib/api/features/actions';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
-import { TargetList } from './target-list';
-import type { ActionFlow } from './use-action-flow';
+import { TargetList } from '@/components/actions/target-list';
+import type { ActionFlow } from '@/components/actions/use-action-flow';
 
 export interface FormProps {
   flow: ActionFlow;

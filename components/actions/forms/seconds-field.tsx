@@ -1,0 +1,33 @@
+import { type ReactNode, useState } from 'react';
+
+const DAY_SECONDS = 86_400;
+
+interface Props {
+  label: string;
+  seconds: number;
+  least: number;
+  onChange: (seconds: number) => void;
+}
+
+/** While its text is no valid number, the browser does not let the form be submitted. */
+export function SecondsField({ label, seconds, least, onChange }: Props): ReactNode {
+  const [text, setText] = useState(String(seconds));
+  return (
+    <label className="flex items-center gap-1.5 text-muted">
+      {label}
+      <input
+        type="number"
+        required
+        min={least}
+        max={DAY_SECONDS}
+        value={text}
+        onChange={({ target }) => {
+          setText(target.value);
+          if (target.validity.valid) onChange(target.valueAsNumber);
+        }}
+        className="field w-20 text-ink"
+      />
+      seconds
+    </label>
+  );
+}

@@ -1,0 +1,109 @@
+import { ChevronDown } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import type { ReactNode } from 'react';
+import type { ActionFlow } from '@/components/actions/use-action-flow';
+import { clustersInPlay, moved, orderOf, suggestPlan } from '@/components/actions/wave-plan';
+import { useFleet } from '@/components/data/use-stream';
+import { ClusterName } from '@/components/fleet/cluster-name';
+import { Button } from '@/components/ui/button';
+import { SecondsField } from './seconds-field';
+
+/** Lets a run over several clusters go in waves, and a cluster be moved to another wave. */
+export function WaveEditor({ flow: { lines, plan, amend } }: { flow: ActionFlow }): ReactNode {
+  const fleet = useFleet();
+  const clusters = clustersInPlay(lines);
+  if (clusters.length < 2) return null;
+  const isProtected = (name: string) =>
+    fleet?.items.some((one) => one.name === name && one.protected) ?? false;
+  const order = plan ? orderOf(plan, clusters) : [];
+  return (
+    <div className="grid max-h-[32vh] gap-2 overflow-y-auto border-t px-4 py-2.5">
+      <label className="flex items-center gap-2">
+        <input
+          type="checkbox"
+          checked={plan !== undefined}
+          onChange={({ target }) =>
+            amend({ plan: target.checked ? suggestPlan(clusters, isProtected) : undefined })
+          }
+          className="accent-accent focus-visible:outline-offset-1"
+        />
+        <span>
+          <span className="font-medium">Run in waves</span>{' '}
+          <span className="text-muted">and halt if one does not turn healthy</span>
+        </span>
+      </label>
+      {plan && (
+        <>
+          <ol aria-label="Order of the waves" className="grid gap-1.5 sm:pl-5">
+            {order.map((wave, index) => (
+              <li key={index} className="flex items-start gap-3">
+                <span className="w-14 shrink-0 leading-7 font-medium">Wave {index + 1}</span>
+                <div className="flex min-w-0 flex-wrap gap-1.5">
+                  {wave.map((name) => (
+                    <MoveMenu
+                      key={name}
+                      name={name}
+                      from={index}
+                      waves={order.length}
+                      onMove={(to) => amend({ plan: { ...plan, order: moved(order, name, to) } })}
+                    />
+                  ))}
+                </div>
+              </li>
+            ))}
+          </ol>
+          <div className="flex flex-wrap gap-x-5 gap-y-1.5 sm:pl-5">
+            <SecondsField
+              label="Halt after"
+              seconds={plan.timeoutSeconds}
+              least={1}
+              onChange={(timeoutSeconds) => amend({ plan: { ...plan, timeoutSeconds } })}
+            />
+            <SecondsField
+              label="Must stay healthy for"
+              seconds={plan.steadySeconds}
+              least={0}
+              onChange={(steadySeconds) => amend({ plan: { ...plan, steadySeconds } })}
+            />
+          </div>
+        </>
+      )}
+    </div>
+  );
+}
+
+interface MoveProps {
+  name: string;
+  from: number;
+  waves: number;
+  onMove: (to: number) => void;
+}
+
+function MoveMenu({ name, from, waves, onMove }: MoveProps): ReactNode {
+  const titleOf = (to: number) =>
+    to < 0 ? 'a new first wave' : to === waves ? 'a new last wave' : `wave ${to + 1}`;
+  const places = Array.from({ length: waves + 2 }, (_, at) => at - 1).filter((to) => to !== from);
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>
+        <Button aria-label={`Move ${name}`} className="max-w-full font-normal">
+          <ClusterName name={name} />
+          <ChevronDown className="text-faint" />
+        </Button>
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content align="start" sideOffset={6} className="floating p-1">
+          {places.map((to) => (
+            <DropdownMenu.Item
+              key={to}
+              onSelect={() => onMove(to)}
+              className="menu-item outline-none data-highlighted:bg-hover"
+            >
+              Move to {titleOf(to)}
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}

@@ -1,0 +1,23 @@
+import { type FleetObject, fleetObjectParameters } from '@/components/compare/links';
+import { urlOf } from '@/components/data/http';
+import type { Scope } from '@/components/fleet/use-scope';
+
+/** Apply, with a copy of the object. Without `from`, it is copied from a cluster that has its commonest variant. */
+export function copyHref(
+  scope: Partial<Scope>,
+  object: FleetObject,
+  from = '',
+  to: string[] = [],
+): string {
+  return urlOf('/apply', { ...scope, ...fleetObjectParameters(object), from, to });
+}
+
+/** The same, with a dry run that also says what would still differ. */
+export function alikeHref(
+  scope: Partial<Scope>,
+  object: FleetObject,
+  from: string,
+  to: string[],
+): string {
+  return `${copyHref(scope, object, from, to)}&alike=true`;
+}

@@ -1,0 +1,83 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
+import { ChevronDown, Files } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import { type ReactNode, useRef } from 'react';
+import { Button } from '@/components/ui/button';
+import { LIMITS } from '@/lib/api/limits';
+import { TEMPLATES } from './templates';
+
+/** Texts as the documents of one manifest, with the line ends that the editor uses. */
+export function joined(texts: string[]): string {
+  return texts
+    .filter((text) => text.trim())
+    .map((text) => text.replace(/\r\n?/g, '\n'))
+    .reduce((all, text) => (all ? `${all.replace(/\n?$/, '\n')}---\n${text}` : text), '');
+}
+
+export async function readFiles(files: File[]): Promise<string> {
+  if (files.reduce((sum, { size }) => sum + size, 0) > LIMITS.requestBodyBytes) {
+    throw new Error('The files are over the limit of 8 MiB.');
+  }
+  const read = async (file: File): Promise<string> => {
+    const bytes = await file.arrayBuffer().catch(() => {
+      throw new Error(`${file.name} cannot be read. If it is a folder, drop its files instead.`);
+    });
+    return legacyHookDecode(new Uint8Array(bytes));
+  };
+  return joined(await Promise.all(files.map(read)));
+}
+
+export function FileButton({ onPick }: { onPick: (files: File[]) => void }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button onClick={() => input.current?.click()}>
+        <Files />
+        Add files
+      </Button>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        multiple
+        onChange={({ target }) => {
+          if (target.files?.length) onPick([...target.files]);
+          // Otherwise choosing the same file again would fire no event.
+          target.value = '';
+        }}
+      />
+    </>
+  );
+}
+
+export function TemplateMenu({ onChoose }: { onChoose: (text: string) => void }): ReactNode {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>
+        <Button>
+          Add a template
+          <ChevronDown className="text-faint" />
+        </Button>
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          align="start"
+          sideOffset={6}
+          // The page's shortcuts are disabled while the menu is open.
+          onKeyDown={(event) => event.stopPropagation()}
+          className="floating min-w-44 p-1"
+        >
+          {Object.entries(TEMPLATES).map(([title, text]) => (
+            <DropdownMenu.Item
+              key={title}
+              onSelect={() => onChoose(text)}
+              className="menu-item outline-none data-highlighted:bg-hover"
+            >
+              {title}
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}

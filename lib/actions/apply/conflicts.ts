@@ -1,0 +1,53 @@
+import { fingerprint } from '@/lib/actions/fingerprint';
+import type { FieldConflictError } from '@/lib/actions/refusals';
+import type { FieldConflict } from '@/lib/api/features/actions';
+import { listSome } from '@/lib/clusters/status';
+import { groupByKey } from '@/lib/kube/group-by';
+import { stringifyLosslessJson } from '@/lib/kube/json';
+import { isRecord, valueAt, type KubeObject } from '@/lib/kube/object';
+
+/** A fingerprint covers the field's value too, so a later change by its owner is a new conflict. */
+export function conflictsOf(
+  { conflicts }: FieldConflictError,
+  live: KubeObject,
+  key: string,
+): FieldConflict[] {
+  return conflicts.map(({ field, manager }) => {
+    const values = ['apply', live.metadata.uid, field, manager, valueAtField(live, field)];
+    return { field, manager, fingerprint: fingerprint(key, values) };
+  });
+}
+
+export function describeConflicts(conflicts: FieldConflict[]): string {
+  return [...groupByKey(conflicts, ({ manager }) => manager)]
+    .map(
+      ([manager, own]) =>
+        `The field manager ${manager} owns ${listSome(own.map(({ field }) => field))}.`,
+    )
+    .join(' ');
+}
+
+const LIST_STEP = /^\[((?:"(?:[^"\\]|\\.)*"|[^"\]])*)\]/;
+const LIST_KEY = /([\w-]+)=("(?:[^"\\]|\\.)*"|[^,]*)/g;
+
+/**
+ * The value at a path such as `.spec.containers[name="app"].image`. Keys can hold dots, so the
+ * object decides where each ends. Where the path cannot be followed, this is all that lies below.
+ */
+export function valueAtField(value: unknown, path: string): unknown {
+  if (isRecord(value)) {
+    const [key] = Object.keys(value)
+      .filter((one) => path.startsWith(`.${one}`) && /^$|[.[]/.test(path.charAt(one.length + 1)))
+      .sort((left, right) => right.length - left.length);
+    return key === undefined ? value : valueAtField(value[key], path.slice(key.length + 1));
+  }
+  const step = LIST_STEP.exec(path);
+  if (!Array.isArray(value) || !step) return value;
+  const keys = [...step[1]!.matchAll(LIST_KEY)];
+  const item: unknown = value.find(
+    (one) =>
+      keys.length > 0 &&
+      keys.every(([, key, text]) => stringifyLosslessJson(valueAt(one, key!)) === text),
+  );
+  return item === undefined ? value : valueAtField(item, path.slice(step[0].length));
+}

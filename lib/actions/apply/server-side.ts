@@ -1,0 +1,91 @@
+import { TRIES } from '@/lib/actions/attempt';
+import { FieldConflictError, hasStatus } from '@/lib/actions/refusals';
+import type { Answer, Remote, Write } from '@/lib/actions/remote';
+import type { FieldConflict } from '@/lib/api/features/actions';
+import { valueAt, type KubeObject } from '@/lib/kube/object';
+import { holdsSecret } from '@/lib/kube/secrets/secret';
+import { SourceError } from '@/lib/sources/source-error';
+import { pathIn } from '@/lib/yaml/manifests';
+import { conflictsOf } from './conflicts';
+import type { Entry } from './entries';
+
+export interface Applied {
+  /** Undefined if the object did not exist. */
+  live: KubeObject | undefined;
+  answer: Answer;
+  /** The fields that were taken from other managers. */
+  conflicts: FieldConflict[];
+}
+
+interface Steps {
+  remote: Remote;
+  fingerprintKey: string;
+  /** Each of these two throws to stop the apply. */
+  checkLive?(live: KubeObject | undefined): void | Promise<void>;
+  checkConflicts?(conflicts: FieldConflict[]): void;
+  send(write: Write, live: KubeObject | undefined): Promise<Answer>;
+}
+
+/** The write that applies an entry. It carries the uid, so that it lands on no other object. */
+export function applyWrite(
+  { object }: Entry,
+  live: KubeObject | undefined,
+  isForced = false,
+): Write {
+  const { uid, resourceVersion } = live?.metadata ?? {};
+  const metadata = { ...object.metadata, uid, ...(isForced && { resourceVersion }) };
+  return {
+    method: 'PATCH',
+    patchType: 'apply',
+    body: { ...object, metadata },
+    isForced,
+    holdsSecret: holdsSecret(object) || (live !== undefined && holdsSecret(live)),
+  };
+}
+
+/**
+ * A server-side apply. It is forced only after the cluster has named the conflicts, and only at the
+ * resource version that was read before that, so it takes over nothing but those.
+ */
+export async function applyEntry(entry: Entry, steps: Steps): Promise<Applied> {
+  const { remote, fingerprintKey, checkLive, checkConflicts, send } = steps;
+  if (entry.failure) throw entry.failure;
+  for (let tries = 1; ; tries++) {
+    const live = await remote.find(entry.address);
+    await checkLive?.(live);
+    try {
+      try {
+        return { live, answer: await send(applyWrite(entry, live), live), conflicts: [] };
+      } catch (error) {
+        if (!(error instanceof FieldConflictError) || !live) throw error;
+        const conflicts = conflictsOf(error, live, fingerprintKey);
+        checkConflicts?.(conflicts);
+        return { live, answer: await send(applyWrite(entry, live, true), live), conflicts };
+      }
+    } catch (error) {
+      if (hasStatus(error, 409) && tries < TRIES) continue;
+      if (error instanceof SourceError) error.message = withLine(error.message, entry);
+      throw error;
+    }
+  }
+}
+
+/** How an API server names a field that does not fit the schema, or that it finds invalid. */
+const NAMED_FIELD =
+  /(?:^|: |\n\s*)\.(\S+): (?:field not declared|expected )|is invalid: \[?([\w.[\]/-]+): /;
+
+function withLine(refusal: string, { item }: Entry): string {
+  const [, unfit, invalid] = NAMED_FIELD.exec(refusal) ?? [];
+  const field = unfit ?? invalid;
+  if (!field) return refusal;
+  let value: unknown = item.object;
+  // The server names an item of a list by its keys, as in `containers[name="app"]`.
+  const path = pathIn(field).map((step) => {
+    const [, key, text] = /^(\w+)="?([^",]*)/.exec(step) ?? [];
+    const list = Array.isArray(value) ? value : undefined;
+    const at = list && key ? list.findIndex((one) => String(valueAt(one, key)) === text) : step;
+    value = list ? list[Number(at)] : valueAt(value, step);
+    return at;
+  });
+  return `At line ${item.lineOf(path)} of the manifest: ${refusal}`;
+}

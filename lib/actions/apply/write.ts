@@ -1,0 +1,124 @@
+import { auditedWrite, type Send } from '@/lib/actions/audited-write';
+import { diffOf, warningsOf } from '@/lib/actions/diff';
+import { once } from '@/lib/actions/once';
+import type { Writing } from '@/lib/actions/procedure';
+import { hasStatus, Refusal } from '@/lib/actions/refusals';
+import type { ActionTarget, TargetResult } from '@/lib/api/features/actions';
+import { listSome } from '@/lib/clusters/status';
+import { isKubeObject, type KubeObject } from '@/lib/kube/object';
+import { describeConflicts } from './conflicts';
+import type { Entry } from './entries';
+import { CRDS, discover } from './kinds';
+import { applyEntry, applyWrite } from './server-side';
+
+const CRD_POLL_MS = 100;
+const CRD_TIMEOUT_MS = 30_000;
+
+/** An API server takes a moment to validate by a changed CRD, and nothing says when it does. */
+const SCHEMA_LAG_MS = 2000;
+
+/** Applies entries to one cluster, and remembers the Namespaces and CRDs among them. */
+export class ClusterWriter {
+  private readonly newNamespaces = new Set<string>();
+  /** When each CRD was written, by name. */
+  private readonly writtenCrds = new Map<string, number>();
+  private readonly servedKinds = new Map<string, Promise<void>>();
+
+  constructor(private readonly fingerprintKey: string) {}
+
+  write(entry: Entry, target: ActionTarget, writing: Writing): Promise<TargetResult> {
+    const { clock, cancelled } = writing;
+    return auditedWrite('apply', target, writing, async (send) => {
+      const crdWrittenAt = this.writtenCrds.get(target.kind);
+      if (crdWrittenAt !== undefined) {
+        await once(this.servedKinds, [target.kind, entry.item.version], () =>
+          awaitServed(entry, writing),
+        );
+      }
+      for (;;) {
+        try {
+          return await this.apply(entry, target, writing, send);
+        } catch (error) {
+          const isUnfit = [400, 404, 422].some((status) => hasStatus(error, status));
+          const isEarly = clock.elapsed() - (crdWrittenAt ?? -Infinity) < SCHEMA_LAG_MS;
+          if (!isUnfit || !isEarly || cancelled.aborted) throw error;
+          await clock.sleep(CRD_POLL_MS, cancelled);
+        }
+      }
+    });
+  }
+
+  private async apply(entry: Entry, target: ActionTarget, { remote, clock }: Writing, send: Send) {
+    const { live, answer, conflicts } = await applyEntry(entry, {
+      remote,
+      fingerprintKey: this.fingerprintKey,
+      checkLive: (now) => this.checkIdentity(entry, target, now, remote),
+      checkConflicts(found) {
+        const unaccepted = found.filter(
+          ({ fingerprint }) => !target.fingerprints?.includes(fingerprint),
+        );
+        if (unaccepted.length > 0) throw new Refusal(describeConflicts(unaccepted), 'conflict');
+      },
+      send: (write, now) =>
+        send(entry.address, write, now ? 'Applies a manifest to it.' : 'Creates it.'),
+    });
+    const warnings = warningsOf(answer, live ?? entry.object);
+    const paths =
+      live && isKubeObject(answer.body) ? diffOf(live, answer.body).map(({ path }) => path) : [];
+    if (live && paths.length === 0) {
+      return {
+        outcome: 'unchanged' as const,
+        message: 'It already matched the manifest.',
+        warnings,
+      };
+    }
+    if (target.kind === CRDS) this.writtenCrds.set(target.name, clock.elapsed());
+    if (target.kind === 'namespaces' && !live) this.newNamespaces.add(target.name);
+    const managers = listSome([...new Set(conflicts.map(({ manager }) => manager))]);
+    const taken =
+      managers && ` Took over ${listSome(conflicts.map(({ field }) => field))} from ${managers}.`;
+    return { message: live ? `Changed ${listSome(paths)}.${taken}` : 'Created.', warnings };
+  }
+
+  /** Throws unless the object is the one that the dry run found, or is absent as it was then. */
+  private async checkIdentity(
+    entry: Entry,
+    target: ActionTarget,
+    live: KubeObject | undefined,
+    remote: Writing['remote'],
+  ): Promise<void> {
+    if (target.uid) {
+      if (live?.metadata.uid === target.uid) return;
+      throw new Refusal(
+        live
+          ? 'It was deleted. A new object has its name, and is left alone.'
+          : 'It was deleted after the dry run.',
+      );
+    }
+    // Controllers put objects into a new namespace, such as the ServiceAccount `default`.
+    if (!live || this.newNamespaces.has(target.namespace)) return;
+    // This may be a second try of a write whose reply was lost.
+    const answer = await remote
+      .dryRun(entry.address, applyWrite(entry, live))
+      .catch(() => undefined);
+    throw isKubeObject(answer?.body) && diffOf(live, answer.body).length === 0
+      ? new Refusal('It exists by now, and matches the manifest.', 'unchanged')
+      : new Refusal('An object of this name was created after the dry run, and is left alone.');
+  }
+}
+
+async function awaitServed(
+  { item, target }: Entry,
+  { remote, clock, cancelled }: Writing,
+): Promise<void> {
+  const deadline = clock.elapsed() + CRD_TIMEOUT_MS;
+  while (!(await discover(remote, item))) {
+    if (cancelled.aborted) throw new Refusal('The run was cancelled before its kind was served.');
+    if (clock.elapsed() > deadline) {
+      throw new Refusal(
+        `The CRD ${target.kind} was written, but the cluster did not serve it within ${CRD_TIMEOUT_MS / 1000} s. Its conditions say why.`,
+      );
+    }
+    await clock.sleep(CRD_POLL_MS, cancelled);
+  }
+}

@@ -1,0 +1,41 @@
+import type {
+  ActionTarget,
+  DrainProgress,
+  TargetPreview,
+  TargetResult,
+} from '@/lib/api/features/actions';
+import type { Clock } from '@/lib/async/clock';
+import type { AuditedAction, Settle } from './audit';
+import type { Diffs } from './diff';
+import type { Owners } from './owners';
+import type { Remote } from './remote';
+
+/** What the dry runs in one cluster work with. */
+export interface Review {
+  remote: Remote;
+  owners: Owners;
+  diffs: Diffs;
+}
+
+/** What the writes to one cluster work with. */
+export interface Writing {
+  remote: Remote;
+  clock: Clock;
+  /** Ends every wait. A request that is under way is left to finish. */
+  cancelled: AbortSignal;
+  /** Puts an entry into the audit log. Throws if it cannot, and then nothing may be sent. */
+  record(entry: Omit<AuditedAction, 'via'>): Settle;
+  report(progress: DrainProgress): void;
+}
+
+/** How one action is tried and carried out in a cluster. Neither throws for a target that fails. */
+export interface Procedure {
+  preview(targets: ActionTarget[], review: Review): Promise<TargetPreview[]>;
+  /** The targets in the order of writing. Those of one stage may be written at the same time. */
+  stages(targets: ActionTarget[]): ActionTarget[][];
+  write(target: ActionTarget, writing: Writing): Promise<TargetResult>;
+}
+
+export function oneAtATime(targets: ActionTarget[]): ActionTarget[][] {
+  return targets.map((target) => [target]);
+}
