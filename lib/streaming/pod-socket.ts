@@ -71,7 +71,15 @@ export function podSocket(
         keepAlive(webSocket, clock, lifetime.signal);
       });
       try {
-        const request = { path, handshake, silenceMs: HANDSHAKE_MS, signal: lifetime.signal };
+        // A kubelet refuses a client that accepts only JSON.
+        const headers = { accept: '*/*' };
+        const request = {
+          path,
+          headers,
+          handshake,
+          silenceMs: HANDSHAKE_MS,
+          signal: lifetime.signal,
+        };
         const { status } = await requestAs(caller, cluster, request);
         if (status === SWITCHING_PROTOCOLS) return opened!;
         throw new SourceError('server', 'a proxy in front of the cluster passes no WebSockets on');

@@ -40,7 +40,7 @@ export interface KubectlRun {
 }
 
 /** Real kubectl with this kubeconfig. Whatever still runs is ended with the signal. */
-export async function kubectlWith(kubeconfig: string, signal: AbortSignal) {
+export async function kubectlWith(kubeconfig: string, signal: AbortSignal, env = {}) {
   const programs = await findPrograms(['kubectl']);
   const scratch = scratchFolder(signal);
   const flags = [
@@ -49,7 +49,7 @@ export async function kubectlWith(kubeconfig: string, signal: AbortSignal) {
   ];
   const start = (args: string[], stdin = ''): KubectlRun => {
     const child = spawn(programs.kubectl, [...flags, ...args], {
-      env: { ...process.env, KUBERC: 'off' },
+      env: { ...process.env, KUBERC: 'off', ...env },
     });
     const forget = onAbort(signal, () => void child.kill());
     const ended = new Promise<number | null>((resolve) => child.once('close', resolve)).finally(

@@ -23,6 +23,8 @@ export interface Product {
   process: ChildProcess;
   /** All that it has written, on either stream. */
   output(): string;
+  /** What signs a request in. */
+  headers: Record<string, string>;
   /** A request with the bearer token. */
   fetch(path: string, init?: RequestInit): Promise<Response>;
   /** The JSON of a GET that must succeed. */
@@ -100,10 +102,14 @@ export async function startProduct(options: ProductOptions = {}): Promise<Produc
 }
 
 /** Requests that all carry these headers. */
-export function clientOf(url: string, headers: object): Pick<Product, 'fetch' | 'get'> {
+export function clientOf(
+  url: string,
+  headers: Product['headers'],
+): Pick<Product, 'headers' | 'fetch' | 'get'> {
   const request = (path: string, init: RequestInit = {}): Promise<Response> =>
     fetch(url + path, { ...init, headers: { ...headers, ...init.headers } });
   return {
+    headers,
     fetch: request,
     async get<Json>(path: string, query: Record<string, string | number> = {}): Promise<Json> {
       const pairs = Object.entries(query).map(([key, value]) => [key, String(value)]);

@@ -7,9 +7,8 @@ import { runPrompt } from '@/lib/demo/shell/prompt';
 import { SCRIPT_ANSWERS } from '@/lib/demo/shell/scripts';
 import { printed, SimulatedShell, type Outcome } from '@/lib/demo/shell/shell';
 import { podContainers } from '@/lib/kube/containers';
-import { SHELL_PROLOGUE } from '@/lib/streaming/commands/run-in-pod';
-import { HANG_UP } from '@/lib/streaming/hang-up';
-import { SHELL_STARTED } from '@/lib/streaming/script';
+import { HANG_UP } from '@/lib/streaming/scripts/hang-up';
+import { COMMAND_PROLOGUE, SHELL_STARTED } from '@/lib/streaming/scripts/script';
 import type { ApiServer } from './api-server';
 
 const POD_STREAM = /^\/api\/v1\/namespaces\/([^/]+)\/pods\/([^/]+)\/(exec|attach|portforward)$/;
@@ -86,7 +85,9 @@ async function serveExec(
     } else if (query.get('tty') === 'true') {
       await runPrompt(shell, container.pod.metadata.name, input, (text) => send(STDOUT, text));
     } else {
-      return flag === '-c' ? shell.runLine(script.replace(SHELL_PROLOGUE, '')) : shell.run(command);
+      return flag === '-c'
+        ? shell.runLine(script.replace(COMMAND_PROLOGUE, ''))
+        : shell.run(command);
     }
     return printed('');
   }

@@ -1,8 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { pack } from 'tar-stream';
-import { DOWNLOAD } from '@/lib/streaming/files/download';
-import { LIST } from '@/lib/streaming/files/list';
-import { UPLOAD } from '@/lib/streaming/files/upload';
+import { DOWNLOAD, LIST, UPLOAD } from '@/lib/streaming/scripts/files';
 import type { SimulatedContainer } from './container';
 import { failed, printed, type Outcome } from './shell';
 

@@ -9,7 +9,8 @@ import { hangUp, type Leaders } from '@/lib/streaming/hang-up';
 import { BoundedOutput } from '@/lib/streaming/output';
 import { followCreate, reviewCreate } from '@/lib/streaming/permission';
 import { exec, type Container } from '@/lib/streaming/process';
-import { errorOf } from '@/lib/streaming/script';
+import { errorOf } from '@/lib/streaming/run-script';
+import { COMMAND_PROLOGUE } from '@/lib/streaming/scripts/script';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
 import { containerIn, findPod, runningContainerOf } from '@/lib/streaming/targets';
@@ -17,9 +18,6 @@ import { containerIn, findPod, runningContainerOf } from '@/lib/streaming/target
 type Outcome = Omit<ExecResult, 'target' | 'container' | 'digest'>;
 
 const MAY_RUN = 'It may still be running.';
-
-/** With a trap the shell stays as the session's leader, and does not become the script's last program. */
-export const SHELL_PROLOGUE = 'trap : EXIT; shift; ';
 
 function resultOf(target: PodTarget, container: string, outcome: Outcome): ExecResult {
   const digest = createHash('sha256').update(JSON.stringify(outcome)).digest('base64url');
@@ -80,7 +78,7 @@ async function execute(
   const { command, shell, timeoutSeconds } = request;
   const { clock } = session;
   const words = shell
-    ? ['sh', '-c', SHELL_PROLOGUE + command.join(' '), 'sh', session.id]
+    ? ['sh', '-c', COMMAND_PROLOGUE + command.join(' '), 'sh', session.id]
     : command;
   const connection = childController(session.untilReleased);
   const waiting = childController(session.signal);

@@ -5,24 +5,11 @@ import type { DownloadRequest } from '@/lib/api/features/files';
 import { onAbort } from '@/lib/async/lifetime';
 import type { Outputs } from '@/lib/operations/operation';
 import { readLine } from '@/lib/streaming/output';
-import { demandSuccess, errorOf, type RunningScript, type Script } from '@/lib/streaming/script';
+import { demandSuccess, errorOf, type RunningScript } from '@/lib/streaming/run-script';
+import { DOWNLOAD } from '@/lib/streaming/scripts/files';
 import type { StreamingServices } from '@/lib/streaming/services';
 import { safeArchive } from './archive';
 import { withFileScript } from './file-script';
-
-/** Prints a line that says what follows, and then the file's bytes or an archive of the folder. */
-export const DOWNLOAD: Script = {
-  name: 'fleetglass-download',
-  text: `[ -e "$1" ] || fail 44 "$1 does not exist."
-[ -r "$1" ] || fail 43 "The container's user may not read $1."
-if [ -d "$1" ]; then
-  command -v tar >/dev/null || fail 40 'The image has no tar, so only single files can be downloaded.'
-  cd "$1" && echo folder && exec tar cf - .
-elif [ -f "$1" ]; then
-  echo file && exec cat "$1"
-fi
-fail 40 "$1 is neither a file nor a folder that can be read."`,
-};
 
 /** `tar` ends with 1 or 2 when it has finished the archive without some files. */
 const WORST_WHOLE_ARCHIVE = 2;

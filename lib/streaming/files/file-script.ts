@@ -4,7 +4,8 @@ import { runningContainers } from '@/lib/kube/containers';
 import { KINDS_WITH_TEMPLATE } from '@/lib/kube/workloads';
 import { audited } from '@/lib/streaming/audited';
 import { holdCreate } from '@/lib/streaming/permission';
-import { startScript, type RunningScript, type Script } from '@/lib/streaming/script';
+import { startScript, type RunningScript } from '@/lib/streaming/run-script';
+import type { Script } from '@/lib/streaming/scripts/script';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
 import {

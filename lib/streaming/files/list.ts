@@ -3,34 +3,10 @@ import type { Folder, FolderEntry, FolderRequest } from '@/lib/api/features/file
 import { LIMITS } from '@/lib/api/limits';
 import { compareText } from '@/lib/kube/text';
 import { BoundedOutput } from '@/lib/streaming/output';
-import { demandSuccess, type Script } from '@/lib/streaming/script';
+import { demandSuccess } from '@/lib/streaming/run-script';
+import { LIST } from '@/lib/streaming/scripts/files';
 import type { StreamingServices } from '@/lib/streaming/services';
 import { withFileScript } from './file-script';
-
-/**
- * Prints three parts with a NUL between them: the folder, each entry's type and name, and what `stat`
- * says of them. A name can hold anything but a slash or a NUL, so a slash ends it.
- */
-export const LIST: Script = {
-  name: 'fleetglass-list',
-  text: `folder=\${1:-.}
-[ -e "$folder" ] || fail 44 "$folder does not exist."
-[ -d "$folder" ] || fail 40 "$folder is not a folder."
-[ -r "$folder" ] && cd "$folder" || fail 43 "The container's user may not read $folder."
-printf '%s\\000' "$PWD"
-set -- ./.[!.]* ./..?* ./*
-count=0
-for path; do
-  if [ -d "$path" ]; then type=d; elif [ -f "$path" ]; then type=f; else type=o; fi
-  if [ -L "$path" ]; then link=l; elif [ -e "$path" ]; then link=-; else continue; fi
-  printf '%s%s/%s/' $type $link "\${path#./}"
-  count=$((count + 1))
-  [ $count -le ${LIMITS.folderEntries} ] || exit 0
-done
-printf '\\000'
-stat -c '%s %Y %A %n/' "$@" 2>/dev/null
-exit 0`,
-};
 
 /** Room for the most entries, twice, with the longest names. */
 const OUTPUT_BYTES = 4 * 1024 * 1024;

@@ -4,10 +4,11 @@ import type { PodTarget } from '@/lib/api/features/terminals';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { audited } from '@/lib/streaming/audited';
 import { holdCreate } from '@/lib/streaming/permission';
+import { NODE_SHELL } from '@/lib/streaming/scripts/shells';
 import { containerIn } from '@/lib/streaming/targets';
 import { awaitRunning, DEADLINE_SECONDS, idleContainer } from './idle-container';
 import type { Terminal } from './relay';
-import { NODE_SHELL, runShell } from './shell';
+import { runShell } from './shell';
 
 const CONTAINER = 'shell';
 

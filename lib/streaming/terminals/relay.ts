@@ -4,7 +4,7 @@ import type { OpenMessage } from '@/lib/api/sockets';
 import { whenAborted } from '@/lib/async/lifetime';
 import type { SocketChannel } from '@/lib/operations/socket-channel';
 import type { Container, Process } from '@/lib/streaming/process';
-import { errorOf } from '@/lib/streaming/script';
+import { errorOf } from '@/lib/streaming/run-script';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
 

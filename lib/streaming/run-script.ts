@@ -1,13 +1,7 @@
 import { ApiError, type ErrorCode } from '@/lib/api/errors';
 import { BoundedOutput, readLine } from './output';
 import { exec, type Container, type Ending, type Process } from './process';
-
-/** A POSIX shell script of our own. Whatever a user gave reaches it only as an argument. */
-export interface Script {
-  /** Its `$0`, by which it shows in `ps`. */
-  name: string;
-  text: string;
-}
+import { PROLOGUE, SHELL_STARTED, type Script } from './scripts/script';
 
 export interface RunningScript extends Process {
   /** The program that runs it. */
@@ -18,16 +12,12 @@ export interface RunningScript extends Process {
 
 const SHELLS = ['sh', '/bin/sh', 'bash'];
 
-/** What a shell prints before the script, which proves that there is a shell. */
-export const SHELL_STARTED = 'started';
-
 const ERROR_BYTES = 4096;
 
 /** How runtimes say that a program does not exist. Docker and CRI-O exit with 126 or 127 instead. */
 const NO_PROGRAM = /executable file.*not found|no such file or directory/i;
 
-/** A script ends with `fail STATUS MESSAGE`. The status is an HTTP status without its 0. */
-const PROLOGUE = `echo ${SHELL_STARTED}; fail() { printf '%s\\n' "$2" >&2; exit "$1"; }`;
+/** The statuses with which our scripts fail. */
 const CODE_OF_EXIT: Record<number, ErrorCode> = {
   43: 'forbidden',
   44: 'not-found',

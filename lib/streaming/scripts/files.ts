@@ -1,0 +1,68 @@
+import { LIMITS } from '@/lib/api/limits';
+import type { Script } from './script';
+
+/**
+ * Prints three parts with a NUL between them: the folder, each entry's type and name, and what `stat`
+ * says of them. A name can hold anything but a slash or a NUL, so a slash ends it.
+ */
+export const LIST: Script = {
+  name: 'fleetglass-list',
+  text: `folder=\${1:-.}
+[ -e "$folder" ] || fail 44 "$folder does not exist."
+[ -d "$folder" ] || fail 40 "$folder is not a folder."
+[ -r "$folder" ] && cd "$folder" || fail 43 "The container's user may not read $folder."
+printf '%s\\000' "$PWD"
+set -- ./.[!.]* ./..?* ./*
+count=0
+for path; do
+  if [ -d "$path" ]; then type=d; elif [ -f "$path" ]; then type=f; else type=o; fi
+  if [ -L "$path" ]; then link=l; elif [ -e "$path" ]; then link=-; else continue; fi
+  printf '%s%s/%s/' $type $link "\${path#./}"
+  count=$((count + 1))
+  [ $count -le ${LIMITS.folderEntries} ] || exit 0
+done
+printf '\\000'
+stat -c '%s %Y %A %n/' "$@" 2>/dev/null
+exit 0`,
+};
+
+/** Prints a line that says what follows, and then the file's bytes or an archive of the folder. */
+export const DOWNLOAD: Script = {
+  name: 'fleetglass-download',
+  text: `[ -e "$1" ] || fail 44 "$1 does not exist."
+[ -r "$1" ] || fail 43 "The container's user may not read $1."
+if [ -d "$1" ]; then
+  command -v tar >/dev/null || fail 40 'The image has no tar, so only single files can be downloaded.'
+  cd "$1" && echo folder && exec tar cf - .
+elif [ -f "$1" ]; then
+  echo file && exec cat "$1"
+fi
+fail 40 "$1 is neither a file nor a folder that can be read."`,
+};
+
+/**
+ * Writes beside the file and renames, so that a copy which is cut short leaves the old file whole. A
+ * replaced file keeps its mode and, where that is allowed, its owner.
+ */
+export const UPLOAD: Script = {
+  name: 'fleetglass-upload',
+  text: `file=$1 size=$2 overwrite=$3 part=\${1%/*}/.fleetglass-$4
+refuse_existing() {
+  [ ! -d "$file" ] || fail 40 "$file is a folder."
+  [ $overwrite = true ] || { [ ! -e "$file" ] && [ ! -L "$file" ]; } || fail 49 "$file exists."
+}
+[ -d "\${file%/*}/" ] || fail 44 "The folder \${file%/*} does not exist."
+refuse_existing
+trap 'rm -f "$part"' EXIT
+trap 'exit 1' HUP TERM PIPE
+true 2>/dev/null >"$part" || fail 43 "\${file%/*}/ is read-only, or the container's user may not write there."
+if [ -e "$file" ]; then
+  chown "$(stat -L -c %u:%g "$file")" "$part" 2>/dev/null
+  chmod "$(stat -L -c %a "$file")" "$part" || exit 1
+fi
+echo accepted
+[ $size = 0 ] || head -c $size >"$part" || exit 1
+[ $(wc -c <"$part") -eq $size ] || fail 40 'The upload was cut short, so nothing was changed.'
+refuse_existing
+mv -f "$part" "$file"`,
+};
