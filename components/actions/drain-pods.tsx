@@ -16,6 +16,9 @@ const GROUPS: [state: DrainedPod['state'], forecast: string, title: string][] = 
   ['skip', 'Would stay', 'Staying'],
 ];
 
+/** More refused pods than this are folded, so that they do not push the other groups out of sight. */
+const MOST_UNFOLDED = 8;
+
 interface Props {
   node: ActionTarget;
   pods: DrainedPod[];
@@ -45,7 +48,11 @@ export function DrainPods({ node, pods, isForecast }: Props): ReactNode {
           return (
             <details
               key={state}
-              open={state !== 'skip' && state !== 'gone'}
+              open={
+                state === 'refused'
+                  ? own.length <= MOST_UNFOLDED
+                  : state !== 'skip' && state !== 'gone'
+              }
               className="px-2 py-1.5"
             >
               <summary

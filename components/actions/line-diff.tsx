@@ -35,7 +35,7 @@ export function LineDiff({ text, caption }: { text: string; caption?: string }):
 const SIGNS = {
   '+': { Tag: 'ins', sign: '+', tint: 'bg-accent-soft' },
   '-': { Tag: 'del', sign: '−', tint: 'bg-hover text-muted' },
-  '@': { Tag: 'div', sign: '⋯', tint: 'text-faint leading-3' },
+  '@': { Tag: 'div', sign: '⋮', tint: 'text-faint leading-3' },
   ' ': { Tag: 'div', sign: '', tint: 'text-muted' },
 } as const;
 

@@ -55,12 +55,12 @@ export const TargetLine = memo(function TargetLine(props: Props) {
           ))}
         </ul>
       )}
-      {isOpen && diff && <Diff diff={diff} cluster={target.cluster} />}
+      {(isOpen || isSettled(line)) &&
+        warnings.map((warning) => <Warning key={warning.message} {...warning} />)}
+      {isOpen && diff?.text && <Diff diff={diff} cluster={target.cluster} />}
       {isInReview && state !== 'done' && revisions.length > 1 && (
         <RevisionMenu chosen={target.revision} revisions={revisions} onChoose={onRevise} />
       )}
-      {(isOpen || isSettled(line)) &&
-        warnings.map((warning) => <Warning key={warning.message} {...warning} />)}
       {pods.length > 0 && state !== 'skipped' && (
         <DrainPods node={target} pods={pods} isForecast={isInReview} />
       )}

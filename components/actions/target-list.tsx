@@ -42,11 +42,11 @@ function headline({ lines, phase }: Progress): string {
   }[phase];
 }
 
-/** So many lines are drawn at first, shared out among the clusters. Those with a problem come on top of that. */
+/** So many lines are drawn at first, shared out among the clusters. As many again may have a problem, or a warning. */
 const FIRST_LINES = 200;
 
-const needsAttention = ({ state, warnings }: Line): boolean =>
-  ['failed', 'conflict', 'unknown', 'draining'].includes(state) || warnings.length > 0;
+const hasProblem = ({ state }: Line): boolean =>
+  ['failed', 'conflict', 'unknown', 'draining'].includes(state);
 
 function sharedDiffs(lines: Line[], texts: string[] = []): Map<number | undefined, SharedDiff> {
   const open = lines.filter(
@@ -94,7 +94,10 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
         className="min-h-0 flex-1 overflow-y-auto"
       >
         {byCluster.map(([cluster, own]) => {
-          const urgent = new Set(own.filter(needsAttention).slice(0, share));
+          const warned = own.filter(({ warnings }) => warnings.length > 0);
+          const urgent = new Set(
+            [own.filter(hasProblem), warned].flatMap((some) => some.slice(0, share)),
+          );
           const shown = own.filter((line, at) => at < share || urgent.has(line));
           return (
             <section key={cluster} aria-label={cluster}>

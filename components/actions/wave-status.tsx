@@ -40,18 +40,18 @@ export function WaveStatus({ waves, hasEnded }: Props): ReactNode {
         const isLost = hasEnded && (state === 'writing' || state === 'waiting');
         const [title, Icon, colour] = LOOKS[isLost ? 'halted' : state];
         return (
-          <li key={index} className="flex items-start gap-3 px-4 py-1.5 wrap-anywhere">
+          <li key={index} className="flex flex-wrap items-start gap-x-3 px-4 py-1.5 wrap-anywhere">
             <span className="shrink-0 font-medium">Wave {index + 1}</span>
-            <div className="min-w-0 flex-1">
-              <p className="truncate" title={clusters.join('\n')}>
-                {clusters.join(', ')}
-              </p>
-              {state !== 'writing' && <p className="text-muted">{progress?.message}</p>}
-            </div>
+            <p className="min-w-0 flex-1 truncate" title={clusters.join('\n')}>
+              {clusters.join(', ')}
+            </p>
             <span className={clsx('flex shrink-0 items-center gap-1.5 font-medium', colour)}>
               <Icon />
               {title}
             </span>
+            {progress && state !== 'writing' && (
+              <p className="w-full text-muted">{progress.message}</p>
+            )}
           </li>
         );
       })}

@@ -18,7 +18,12 @@ import { useApplyView } from './use-apply-view';
 
 const Composer = lazy(() => import('./composer'));
 
-async function readSource(object: FleetObject, from: string, signal: AbortSignal): Promise<Source> {
+async function readSource(
+  object: FleetObject,
+  from: string,
+  ignore: string[],
+  signal: AbortSignal,
+): Promise<Source> {
   let cluster: string | undefined = from;
   if (!from) {
     const { variants } = await getJson<Comparison>(urlOf('/api/compare', { ...object }), signal);
@@ -26,7 +31,7 @@ async function readSource(object: FleetObject, from: string, signal: AbortSignal
   }
   if (!cluster) throw new Error('No cluster that can be read has it.');
   const copy = await getJson<CopiedManifest>(
-    urlOf('/api/actions/copy', { ...object, cluster }),
+    urlOf('/api/actions/copy', { ...object, cluster, ignore }),
     signal,
   );
   return { object, cluster, manifest: copy.manifest };
@@ -45,10 +50,10 @@ function Placeholder({ children }: { children: ReactNode }): ReactNode {
 export function ApplyScreen(): ReactNode {
   const isReadOnly = useFleetValue(({ readOnly }) => readOnly);
   const object = useFleetObject();
-  const [{ from }] = useApplyView();
+  const [{ from, ignore }] = useApplyView();
   const { data: source, error } = useQuery({
-    queryKey: ['copy', object, from],
-    queryFn: ({ signal }) => readSource(object!, from, signal),
+    queryKey: ['copy', object, from, ignore],
+    queryFn: ({ signal }) => readSource(object!, from, ignore, signal),
     enabled: object !== null && isReadOnly === false,
     staleTime: 'static',
     gcTime: 0,
@@ -81,7 +86,7 @@ export function ApplyScreen(): ReactNode {
     );
   }
   if (isReadOnly === undefined || (object && !source)) return loading;
-  const draftKey = JSON.stringify(['apply', source?.cluster, source?.object]);
+  const draftKey = JSON.stringify(['apply', source?.cluster, source?.object, ignore]);
   return (
     <Suspense fallback={loading}>
       <Composer key={draftKey} draftKey={draftKey} source={source} />

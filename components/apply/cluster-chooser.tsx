@@ -54,7 +54,7 @@ export function ClusterChooser({ chosen, onChange }: Props): ReactNode {
           </Button>
         </div>
         <FilterInput
-          label="A name, or labels such as env=prod"
+          label="Name or labels, as env=prod"
           value={filter}
           onChange={setFilter}
           onKeyDownCapture={(event) => {

@@ -4,7 +4,7 @@ import { EditorView, keymap, placeholder } from '@codemirror/view';
 import clsx from 'clsx';
 import { CopyPlus, EyeOff, LoaderCircle } from 'lucide-react';
 import Link from 'next/link';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { isSettled } from '@/components/actions/lines';
 import { useActionFlow } from '@/components/actions/use-action-flow';
 import { useEditDraft } from '@/components/actions/use-edit-draft';
@@ -46,7 +46,7 @@ export default function Composer({
   source?: Source;
 }): ReactNode {
   const [scope] = useScope();
-  const [{ to, ns, alike }, setView] = useApplyView();
+  const [{ to, ns, alike, ignore }, setView] = useApplyView();
   const flow = useActionFlow([]);
   const base = source?.manifest ?? '';
   const [stored, store] = useEditDraft(draftKey);
@@ -61,7 +61,8 @@ export default function Composer({
   function change(draft: string) {
     setText(draft);
     setInputError(undefined);
-    if (flow.error) flow.back();
+    // A dry run that is under way, or its error, is of the text before this change.
+    if (flow.error || flow.phase === 'checking') flow.back();
     const mayStore = draft !== base && draft.length <= LONGEST_STORED && !isSecretManifest(draft);
     store(mayStore ? { base: '', draft } : undefined);
   }
@@ -84,7 +85,16 @@ export default function Composer({
     if (view.current && isApiError(flow.error)) markMistake(view.current, flow.error.detail);
   }, [view, flow.error]);
 
-  const add = (more: string) => change(joined([view.current?.state.doc.toString() ?? text, more]));
+  /** Appends documents and scrolls to them, so that they are not applied unseen. */
+  function add(more: string) {
+    const { doc } = view.current!.state;
+    const old = doc.toString();
+    const from = old.trim() ? doc.length : 0;
+    view.current!.dispatch({
+      changes: { from, to: doc.length, insert: joined([old, more]).slice(from) },
+      effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: 48 }),
+    });
+  }
   const addFiles = (files: File[]) => void readFiles(files).then(add, setInputError);
 
   function submit() {
@@ -104,11 +114,16 @@ export default function Composer({
     );
   }
 
+  const isApplied = flow.phase === 'ended' && flow.lines.every(isSettled);
+  const forgetDraft = useEffectEvent(() => store());
+  useEffect(() => {
+    if (isApplied) forgetDraft();
+  }, [isApplied]);
+
   function closeReview() {
-    if (flow.hasRun && flow.lines.every(isSettled)) {
+    if (isApplied) {
       setApplied(text);
       setIsRestored(false);
-      store();
     }
     flow.back();
   }
@@ -143,6 +158,7 @@ export default function Composer({
             {source.object.name} in {source.cluster}
           </Link>
           , without its status and the fields that its cluster filled in.
+          {ignore.length > 0 && ` It also leaves out what Compare ignored: ${ignore.join(', ')}.`}
           {alike &&
             ' An apply does not remove fields that others have set, so the dry run says what would still differ.'}
         </Notice>
@@ -162,7 +178,7 @@ export default function Composer({
         </Notice>
       )}
       <div
-        className="flex min-h-0 flex-1 @max-3xl:min-h-[36rem] @max-3xl:flex-col"
+        className="flex min-h-0 flex-1 max-md:flex-col"
         onDragOver={(event) => {
           if (!event.dataTransfer.types.includes('Files')) return;
           event.preventDefault();
@@ -186,7 +202,7 @@ export default function Composer({
         <form
           ref={form}
           aria-label="Where to apply"
-          className="flex min-h-0 shrink-0 flex-col bg-panel @max-3xl:max-h-80 @max-3xl:border-t @3xl:w-80 @3xl:border-l"
+          className="flex min-h-0 shrink-0 flex-col bg-panel max-md:max-h-1/2 max-md:border-t md:w-72 xl:w-80 md:border-l"
           onSubmit={(event) => {
             event.preventDefault();
             if (!isChecking) submit();

@@ -12,12 +12,11 @@ export function copyHref(
   return urlOf('/apply', { ...scope, ...fleetObjectParameters(object), from, to });
 }
 
-/** The same, with a dry run that also says what would still differ. */
+/** The same without the ignored paths, and with a dry run that also says what would still differ. */
 export function alikeHref(
   scope: Partial<Scope>,
   object: FleetObject,
-  from: string,
-  to: string[],
+  copy: { from: string; to: string[]; ignore: string[] },
 ): string {
-  return `${copyHref(scope, object, from, to)}&alike=true`;
+  return urlOf('/apply', { ...scope, ...fleetObjectParameters(object), ...copy, alike: 'true' });
 }

@@ -11,6 +11,8 @@ const TEXT = parseAsString.withDefault('');
 const PARSERS = {
   /** The cluster that an object is copied from. */
   from: TEXT,
+  /** The paths that the copy leaves out. */
+  ignore: parseAsNativeArrayOf(parseAsString),
   to: parseAsNativeArrayOf(parseAsString),
   /** The namespace of objects that name none. */
   ns: TEXT,

@@ -48,6 +48,7 @@ export function ObjectComparison({ object }: { object: FleetObject }): ReactNode
           object={object}
           comparison={comparison}
           pair={pair}
+          ignored={view.ignore}
           onIgnore={(path) => setIgnore([...view.ignore, path])}
         />
       </div>

@@ -1,19 +1,17 @@
-import { CopyPlus, EyeOff, Scissors } from 'lucide-react';
+import { EyeOff, Scissors } from 'lucide-react';
 import Link from 'next/link';
-import { Children, lazy, type ReactNode, Suspense } from 'react';
-import { useActionDialog } from '@/components/actions/use-action-dialog';
-import { alikeHref } from '@/components/apply/links';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { YamlView } from '@/components/editor/lazy';
 import { objectHref } from '@/components/fleet/links';
-import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useScope } from '@/components/fleet/use-scope';
-import { buttonClass, IconButton } from '@/components/ui/button';
+import { IconButton } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading } from '@/components/ui/state-message';
 import type { ComparedPair, ComparedSide, Comparison } from '@/lib/api/features/compare';
 import { ORDER_STEP } from '@/lib/kube/diff/leaf-changes';
 import type { FleetObject } from './links';
+import { MakeAlike } from './make-alike';
 import { variantName } from './variant-list';
 
 const SideBySide = lazy(() => import('./side-by-side'));
@@ -22,56 +20,15 @@ interface Props {
   object: FleetObject;
   comparison: Comparison;
   pair: ComparedPair;
+  ignored: string[];
   onIgnore: (path: string) => void;
 }
 
 /** Two variants: the fields that differ, and then both in full. */
-export function PairView({ object, comparison, pair, onIgnore }: Props): ReactNode {
+export function PairView({ object, comparison, pair, ignored, onIgnore }: Props): ReactNode {
   const [scope] = useScope();
   const { left, right } = pair;
   const isOne = left.variant === right.variant;
-
-  const { canWrite } = useActionDialog();
-  const hasApiServer = useHasApiServer();
-  const clustersOf = ({ variant }: ComparedSide) => comparison.variants[variant]?.clusters ?? [];
-
-  /** Offers to apply the object as `source` has it to the other side, or else to where it is absent. */
-  function makeAlike(source: ComparedSide, title: string, clusters: string[]) {
-    const writable = clusters.filter(hasApiServer);
-    if (!canWrite || writable.length === 0) return null;
-    const what = writable.length === 1 ? writable[0] : countOf(writable.length, 'cluster');
-    const from = clustersOf(source)[0] ?? '';
-    return (
-      <Link
-        href={alikeHref(scope, object, from, writable)}
-        prefetch={false}
-        title={title}
-        className={`${buttonClass()} max-w-full`}
-      >
-        <CopyPlus />
-        <span className="truncate">
-          {clusters === comparison.absent
-            ? `Copy from ${from} to ${what}`
-            : `Make ${what} like ${from}`}
-        </span>
-      </Link>
-    );
-  }
-  const offers = [
-    !isOne &&
-      makeAlike(
-        left,
-        `Apply ${variantName(left.variant)} where ${variantName(right.variant)} is`,
-        clustersOf(right),
-      ),
-    !isOne &&
-      makeAlike(
-        right,
-        `Apply ${variantName(right.variant)} where ${variantName(left.variant)} is`,
-        clustersOf(left),
-      ),
-    makeAlike(left, 'Create it where it is absent', comparison.absent),
-  ];
 
   function heading({ variant }: ComparedSide) {
     const [cluster = '', ...others] = comparison.variants[variant]?.clusters ?? [];
@@ -92,11 +49,7 @@ export function PairView({ object, comparison, pair, onIgnore }: Props): ReactNo
 
   return (
     <section aria-label="Differences" className="flex min-h-0 min-w-0 flex-1 flex-col">
-      {offers.some(Boolean) && (
-        <div className="flex shrink-0 flex-wrap items-center gap-1.5 border-b px-4 py-1.5">
-          {Children.toArray(offers)}
-        </div>
-      )}
+      <MakeAlike object={object} comparison={comparison} pair={pair} ignore={ignored} />
       {!isOne && <Differences pair={pair} onIgnore={onIgnore} />}
       {(left.isCut || right.isCut) && (
         <Notice icon={Scissors}>Only the start of the text is shown. All of it is compared.</Notice>

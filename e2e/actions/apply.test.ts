@@ -100,7 +100,7 @@ describe('apply', () => {
     expect(json.metadata.managedFields).toMatchObject([
       { manager: 'fleetglass', operation: 'Apply' },
     ]);
-    expect((await product.get('/api/audit', { text: 'apply lab/one' })).total).toBe(2);
+    expect((await product.get('/api/audit', { text: 'apply lab/one done' })).total).toBe(2);
 
     expect(outcomes(await run(product, action, checked))).toEqual(Array(8).fill('unchanged'));
     expect(states(await preview(product, action, []))).toEqual(Array(8).fill('unchanged'));
@@ -204,7 +204,7 @@ describe('apply', () => {
       'Would be created.',
       expect.stringMatching(`^At line ${lineOf('imagePulPolicy')} .*field not declared`),
       expect.stringMatching(`^At line ${lineOf('Sometimes')} .*Unsupported value`),
-      'The cluster does not serve the kind Gizmo in example.org/v1.',
+      `At line ${lineOf('Gizmo')} of the manifest: the cluster does not serve the kind "Gizmo" in example.org/v1.`,
     ]);
     expect(outcomes(await run(product, action, { items: [checked.items[1]] }))).toEqual(['failed']);
     await expect(

@@ -1,8 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { crd, pod } from '@/e2e/support/objects';
 import { act, preview, run, runLines } from '@/e2e/support/product/actions';
 import { startProduct } from '@/e2e/support/product/product';
 import { installCrds, target, WIDGET_CRD, WIDGETS, workload } from '@/e2e/support/product/writes';
+import { asUser, behindProxy, grant, may } from '@/e2e/support/product/team';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { APPS, CORE } from '@/e2e/support/servers/workloads';
 
@@ -326,3 +327,33 @@ test.each([
     expect(JSON.stringify(checked).includes('last')).toBe(kind === 'configmaps');
   },
 );
+
+test("a team's user gets no further than their own role, and needs no access to a CRD to suspend", async () => {
+  const team = await startProduct(behindProxy(['--kubeconfig', fleet.kubeconfig]));
+  onTestFinished(() => team.stop());
+  const ann = asUser(team, 'ann');
+  const subject = { kind: 'User', name: 'ann' };
+  await grant(east, { subject, namespace: 'default', rules: [may(['get', 'patch'], ['syncs'])] });
+  await east.create(SYNCS, {
+    apiVersion: 'example.com/v1',
+    kind: 'Sync',
+    metadata: { name: 'hers' },
+    spec: {},
+  });
+  await east.create('/api/v1/nodes', { metadata: { name: 'not-hers' } });
+
+  const fieldOf = () =>
+    ann.get('/api/actions/suspend-field', { cluster: 'east', kind: 'syncs' }).catch(String);
+  await expect.poll(fieldOf).toEqual({ field: 'suspend' });
+  expect(outcomes(await act(ann, { type: 'suspend' }, [target('syncs', 'hers')]))).toEqual([
+    'done',
+  ]);
+  const forbidden = [{ message: expect.stringContaining('User "ann" cannot') }];
+  const manifest = '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "not-hers"}}';
+  expect(await act(ann, { type: 'apply', manifest, clusters: ['east'] })).toMatchObject(forbidden);
+  expect(
+    (await preview(ann, { type: 'drain' }, [clusterWide('nodes', 'not-hers')])).items,
+  ).toMatchObject(forbidden);
+  const copy = await ann.fetch(`/api/actions/copy?${new URLSearchParams(target('cm', 'texts'))}`);
+  expect(copy.status).toBe(403);
+});

@@ -1,4 +1,5 @@
 import { Seal } from '@/lib/access/signin/seal';
+import { readItems } from '@/lib/actions/apply/manifest';
 import { LIMITS } from '@/lib/api/limits';
 import { systemClock } from '@/lib/async/clock';
 import { asGoPrintsUrl } from '@/lib/controllers/definitions/event-source/derive';
@@ -97,6 +98,13 @@ export const PARSERS: Record<string, Parser> = {
     samples: ['-restarts, name,health'],
     parse: ofText((sort) => planOf({ sort })),
     limit: LIMITS.queryBytes,
+  },
+  'a manifest to apply': {
+    samples: [
+      'apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  annotations: {b: c}\ndata:\n  d: ZQ==\n  f: (empty)',
+      '{"kind": "List", "items": [{"apiVersion": "a.b/v1", "kind": "C", "metadata": {"name": "d"}}]}',
+    ],
+    parse: ofText(readItems),
   },
   'label selector': {
     samples: ['a.io/b=c, d notin (e, f),!g,h!=i'],

@@ -26,6 +26,7 @@ export async function auditedWrite(
   };
   const send: Send = (address, write, detail) => {
     begin(detail);
+    isLost = false;
     return remote.write(address, write).catch((error: unknown) => {
       isLost = mayHaveBeenApplied(error);
       throw error;

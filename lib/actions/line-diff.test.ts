@@ -7,7 +7,6 @@ test('a change keeps the keys above it and two lines on each side', () => {
     `kind: Pod\nspec:\n  a: 1\n  containers:\n  - name: app\n    b: 1\n    c: 1\n    d: 1\n    image: ${image}\n    e: 1\n    f: 1\n    g: 1\n`;
   expect(lineDiff(textOf('v1'), textOf('v2')).split('\n')).toEqual([
     ' spec:',
-    '@@',
     '   containers:',
     '   - name: app',
     '@@',

@@ -17,7 +17,8 @@ const indentOf = (line: string): number => line.search(/[^ ]|$/);
  */
 export function lineDiff(before: string, after: string): string {
   const lines = signedLines(linesOf(before), linesOf(after));
-  const kept = lines.map(() => false);
+  const near = lines.map(() => false);
+  const above = new Set<number>();
   /** The keys and list items that enclose the present line. */
   const parents: { at: number; depth: number }[] = [];
   lines.forEach((line, at) => {
@@ -29,12 +30,20 @@ export function lineDiff(before: string, after: string): string {
       parents.push({ at, depth });
     }
     if (line.startsWith(' ')) return;
-    kept.fill(true, Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1);
-    for (const parent of parents) kept[parent.at] = true;
+    near.fill(true, Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1);
+    for (const parent of parents) above.add(parent.at);
   });
-  return lines
-    .flatMap((line, at) => (kept[at] ? line : kept[at - 1] && kept.includes(true, at) ? GAP : []))
-    .join('\n');
+  const shown: string[] = [];
+  let last = -1;
+  lines.forEach((line, at) => {
+    if (!near[at] && !above.has(at)) return;
+    // A run of keys reads as a path, and needs no mark for what lies between them.
+    const isPath = !near[at] && !near[last];
+    if (last >= 0 && at > last + 1 && !isPath) shown.push(GAP);
+    shown.push(line);
+    last = at;
+  });
+  return shown.join('\n');
 }
 
 function linesOf(text: string): string[] {

@@ -2,6 +2,7 @@ import type { Caller } from '@/lib/access/caller';
 import {
   previewRequest,
   cancelRequest,
+  copyRequest,
   revealRequest,
   runRequest,
   suspendFieldRequest,
@@ -14,7 +15,6 @@ import {
   type AuditRequest,
   auditRequest,
 } from '@/lib/api/features/audit';
-import { objectRequest } from '@/lib/api/parameters';
 import { parseLosslessJson } from '@/lib/kube/json';
 import type { KubeObject } from '@/lib/kube/object';
 import { sharedId } from '@/lib/kube/share';
@@ -70,13 +70,13 @@ export const cancelAction = operation({
 
 export const copyObject = operation({
   summary: 'An object as a manifest to apply, without the fields that its cluster has filled in.',
-  input: objectRequest,
+  input: copyRequest,
   parts: OBJECT_PARTS,
-  async run(request, call, services): Promise<CopiedManifest> {
+  async run({ ignore, ...request }, call, services): Promise<CopiedManifest> {
     const answer = await readObject(request, call, services);
     const { object } = parseLosslessJson(answer) as { object: KubeObject };
     const { id } = await services.readers.findKind(request.kind);
-    return { manifest: toYaml(copyOf(object, id)) };
+    return { manifest: toYaml(copyOf(object, id, ignore)) };
   },
 });
 

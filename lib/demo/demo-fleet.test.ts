@@ -168,6 +168,53 @@ test('a bad image of cart crashes in two clusters, until a visitor puts the old 
   clusters.forEach(expectConsistent);
 });
 
+test("a visitor's suspension, trigger and drain hold while the story goes on", async () => {
+  const { clusters, play } = await start({ clusters: 1 });
+  const [cluster] = clusters;
+  const send = (method, path, body?) =>
+    fetch(cluster.url + path, {
+      method,
+      body: JSON.stringify(body),
+      headers: {
+        authorization: `Bearer ${cluster.token}`,
+        'content-type': 'application/merge-patch+json',
+      },
+    });
+  const { apiVersion, kind, metadata } = cluster
+    .list('cronjobs.batch')
+    .find(({ spec }) => !spec.suspend);
+  const { namespace, name, uid } = metadata;
+  const batch = `/apis/batch/v1/namespaces/${namespace}`;
+  const jobs = () =>
+    cluster.list('jobs.batch').filter((job) => job.metadata.ownerReferences[0].uid === uid);
+  const before = jobs().map((job) => job.metadata.name);
+  await send('PATCH', `${batch}/cronjobs/${name}`, { spec: { suspend: true } });
+  const ownerReferences = [{ apiVersion, kind, name, uid, controller: true }];
+  await send('POST', `${batch}/jobs`, { metadata: { name: 'manual', namespace, ownerReferences } });
+
+  const node = cluster.list('nodes')[0].metadata.name;
+  const replaceable = async () => {
+    const { items } = await (
+      await send('GET', `/api/v1/pods?fieldSelector=spec.nodeName=${node}`)
+    ).json();
+    return items
+      .map((pod) => pod.metadata)
+      .filter((pod) => pod.ownerReferences[0].kind === 'ReplicaSet');
+  };
+  await send('PATCH', `/api/v1/nodes/${node}`, { spec: { unschedulable: true } });
+  const evicted = await replaceable();
+  expect(evicted).not.toEqual([]);
+  for (const pod of evicted)
+    await send('POST', `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/eviction`, {});
+
+  play(600);
+  expect(await replaceable()).toEqual([]);
+  expect(jobs().filter((job) => !before.includes(job.metadata.name))).toMatchObject([
+    { metadata: { name: 'manual' }, status: { succeeded: 1 } },
+  ]);
+  expect(cluster.get('cronjobs.batch', namespace, name).spec.suspend).toBe(true);
+});
+
 test('the third cluster drops out for twenty seconds in every two minutes', async () => {
   const { clusters, play } = await start({ clusters: 3 });
   const answers = (cluster) =>

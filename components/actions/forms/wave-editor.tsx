@@ -15,6 +15,9 @@ export function WaveEditor({ flow: { lines, plan, amend } }: { flow: ActionFlow 
   if (clusters.length < 2) return null;
   const isProtected = (name: string) =>
     fleet?.items.some((one) => one.name === name && one.protected) ?? false;
+  const leftOut = [...new Set(lines.map(({ target }) => target.cluster))].filter(
+    (name) => !clusters.includes(name),
+  );
   const order = plan ? orderOf(plan, clusters) : [];
   return (
     <div className="grid max-h-[32vh] gap-2 overflow-y-auto border-t px-4 py-2.5">
@@ -52,6 +55,11 @@ export function WaveEditor({ flow: { lines, plan, amend } }: { flow: ActionFlow 
               </li>
             ))}
           </ol>
+          {leftOut.length > 0 && (
+            <p className="wrap-anywhere text-muted sm:pl-5">
+              In no wave, because no object is ready there: {leftOut.join(', ')}.
+            </p>
+          )}
           <div className="flex flex-wrap gap-x-5 gap-y-1.5 sm:pl-5">
             <SecondsField
               label="Halt after"

@@ -77,7 +77,7 @@ test('files reach the clusters of a label, and a draft outlasts a reload unless 
   await page
     .locator('input[type=file]')
     .setInputFiles({ name: 'a.yaml', mimeType: 'text/plain', buffer });
-  await page.getByLabel('A name, or labels').fill('tier=web');
+  await page.getByLabel('Name or labels').fill('tier=web');
   await page.keyboard.press('Enter');
   await expect.poll(() => parameters(page, 'to')).toEqual(['east', 'prod-west']);
   await page.reload();
@@ -118,9 +118,12 @@ test('Compare makes one cluster like another, takes over a field on request, and
 }) => {
   const metadata = { name: 'drifted' };
   await east().create(`${CORE}/configmaps`, { metadata, data: { level: 'debug', extra: 'x' } });
-  await west().create(`${CORE}/configmaps`, { metadata, data: { level: 'info' } });
-  await page.goto(linkTo(product, '/compare?kind=configmaps&in=default&name=drifted'));
-  await page.getByRole('link', { name: 'Make east like prod-west' }).click();
+  await west().create(`${CORE}/configmaps`, { metadata, data: { level: 'info', zone: 'w' } });
+  await page.goto(
+    linkTo(product, '/compare?kind=configmaps&in=default&name=drifted&ignore=data.zone'),
+  );
+  await expect(page.getByRole('link', { name: 'Make prod-west like east' })).toBeVisible();
+  await choose(page, 'Make east like prod-west', 'Other ways');
   await expect(manifest(page)).toContainText('level: info');
   await button(page, 'Dry run in 1 cluster').click();
   await expect(dialog(page).getByRole('list', { name: 'Conflicts' })).toContainText(
@@ -133,7 +136,7 @@ test('Compare makes one cluster like another, takes over a field on request, and
   await button(page, 'Take over 1 field').click();
   await button(page, 'Apply 1 object').click();
   await expect(dialog(page)).toContainText('Result: 1 done.');
-  expect(await read('cm/drifted', '.data.level')).toBe('info');
+  expect(JSON.parse(await read('cm/drifted', '.data'))).toEqual({ extra: 'x', level: 'info' });
 });
 
 test('a new image goes in waves, and a retry does not pass the wave that halted', async ({
@@ -158,7 +161,7 @@ test('a new image goes in waves, and a retry does not pass the wave that halted'
   await dialog(page).getByLabel('Type 2 clusters to confirm').fill('2 clusters');
   await button(page, 'Set the image of 2 objects').click();
   const waves = dialog(page).getByRole('list', { name: 'Waves' }).getByRole('listitem');
-  await expect(waves).toHaveText([/cart in east waits for its controller.*Halted/, /Not tried/]);
+  await expect(waves).toHaveText([/Halted.*cart in east waits for its controller/, /Not tried/]);
 
   await button(page, 'Retry 1 object').click();
   await dialog(page).getByLabel('Halt after').fill('60');

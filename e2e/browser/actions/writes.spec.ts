@@ -113,7 +113,7 @@ test('an urgent fix reaches many clusters after a dry run, warnings and a confir
     /^The same in 2 clusters: east, prod-west\s*spec:− +replicas: 2\+ +replicas: 6$/,
   );
   await expect(inWest).toContainText(
-    /protected.*same change as in east.*Argo CD's application shop/,
+    /protected.*Argo CD's application shop.*same change as in east/,
   );
   await expect(inWest.getByRole('link', { name: 'Open shop' })).toHaveAttribute(
     'href',

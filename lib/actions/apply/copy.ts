@@ -27,7 +27,7 @@ const OF_KIND = new Map([
 const normalizers = new Map<string, Normalize>();
 
 /** The object as a manifest for another cluster or name: without what its cluster has filled in. */
-export function copyOf(object: KubeObject, kind: string): KubeObject {
+export function copyOf(object: KubeObject, kind: string, ignore: string[] = []): KubeObject {
   const ignored = [
     ...OF_EVERY_KIND,
     ...(OF_KIND.get(kind) ?? []),
@@ -36,13 +36,16 @@ export function copyOf(object: KubeObject, kind: string): KubeObject {
       : []),
     ...(wasAutoscaled(object) ? ['spec.replicas'] : []),
   ];
-  const normalize = once(normalizers, [kind, ignored], () => normalizerFor(kind, ignored));
-  const { metadata, ...content } = normalize(object) as KubeObject;
-  const { name, namespace, ...rest } = metadata;
+  const normalize =
+    ignore.length > 0
+      ? normalizerFor(kind, [...ignored, ...ignore])
+      : once(normalizers, [kind, ignored], () => normalizerFor(kind, ignored));
+  const { metadata, ...content } = normalize(object) as Partial<KubeObject>;
+  const { name, namespace } = object.metadata;
   return {
     apiVersion: object.apiVersion,
     kind: object.kind,
-    metadata: { name, ...(namespace && { namespace }), ...rest },
+    metadata: { name, ...(namespace && { namespace }), ...metadata },
     ...content,
   };
 }

@@ -45,7 +45,9 @@ export async function entriesIn(
       if (isSilence(error)) silence = error;
     }
     if (!served)
-      failure ??= new Refusal(`The cluster does not serve the kind ${kind} in ${apiVersion}.`);
+      failure ??= new Refusal(
+        `At line ${item.lineOf(['kind'])} of the manifest: the cluster does not serve the kind "${kind}" in ${apiVersion}.`,
+      );
     const isNamespaced = served ? served.namespaced : Boolean(metadata.namespace);
     const namespace = isNamespaced ? metadata.namespace || defaultNamespace : '';
     const id = served ? kindId(served) : guessedKindId(item);

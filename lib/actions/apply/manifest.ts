@@ -71,12 +71,14 @@ function itemOf(document: YamlDocument): Item {
 
 function withoutClusterState(given: KubeObject): KubeObject {
   const { status, metadata, ...rest } = withoutServerFields(given);
-  const kept = Object.entries(metadata).filter(([key]) => !SERVER_METADATA.includes(key));
-  const object = { ...rest, metadata: { name: metadata.name, ...Object.fromEntries(kept) } };
-  if (valueAt(metadata, 'annotations', LAST_APPLIED) === undefined) return object;
-  const { [LAST_APPLIED]: lastApplied, ...others } = metadata.annotations!;
-  const annotations = Object.keys(others).length > 0 ? others : undefined;
-  return { ...object, metadata: { ...object.metadata, annotations } };
+  const kept = new Map<string, unknown>(Object.entries(metadata));
+  for (const field of SERVER_METADATA) kept.delete(field);
+  if (isRecord(metadata.annotations)) {
+    const { [LAST_APPLIED]: lastApplied, ...others } = metadata.annotations;
+    if (Object.keys(others).length > 0) kept.set('annotations', others);
+    else kept.delete('annotations');
+  }
+  return { ...rest, metadata: { name: metadata.name, ...Object.fromEntries(kept) } };
 }
 
 /** Fleetglass shows a Secret's values as blank or hidden, so a copy of one must not pass for values. */

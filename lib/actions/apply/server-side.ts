@@ -1,6 +1,7 @@
 import { TRIES } from '@/lib/actions/attempt';
 import { FieldConflictError, hasStatus } from '@/lib/actions/refusals';
 import type { Answer, Remote, Write } from '@/lib/actions/remote';
+import { messageOf } from '@/lib/api/errors';
 import type { FieldConflict } from '@/lib/api/features/actions';
 import { valueAt, type KubeObject } from '@/lib/kube/object';
 import { holdsSecret } from '@/lib/kube/secrets/secret';
@@ -17,7 +18,7 @@ export interface Applied {
   conflicts: FieldConflict[];
 }
 
-interface Steps {
+export interface Steps {
   remote: Remote;
   fingerprintKey: string;
   /** Each of these two throws to stop the apply. */
@@ -41,6 +42,24 @@ export function applyWrite(
     isForced,
     holdsSecret: holdsSecret(object) || (live !== undefined && holdsSecret(live)),
   };
+}
+
+/**
+ * Creates the object, and returns undefined if there is one already. An API server ignores the resource
+ * version of an object that an apply creates, and refuses this one for any that exists. That makes the
+ * check and the write one step.
+ */
+export async function createEntry(entry: Entry, send: Steps['send']): Promise<Applied | undefined> {
+  if (entry.failure) throw entry.failure;
+  const metadata = { ...entry.object.metadata, resourceVersion: '1' };
+  try {
+    const write = { ...applyWrite(entry, undefined), body: { ...entry.object, metadata } };
+    return { live: undefined, answer: await send(write, undefined), conflicts: [] };
+  } catch (error) {
+    if (hasStatus(error, 409) || /resourceVersion/.test(messageOf(error))) return undefined;
+    if (error instanceof SourceError) error.message = withLine(error.message, entry);
+    throw error;
+  }
 }
 
 /**

@@ -9,7 +9,7 @@ import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { describeConflicts } from './conflicts';
 import type { Entry } from './entries';
 import { CRDS, discover } from './kinds';
-import { applyEntry, applyWrite } from './server-side';
+import { applyEntry, applyWrite, createEntry, type Steps } from './server-side';
 
 const CRD_POLL_MS = 100;
 const CRD_TIMEOUT_MS = 30_000;
@@ -49,7 +49,7 @@ export class ClusterWriter {
   }
 
   private async apply(entry: Entry, target: ActionTarget, { remote, clock }: Writing, send: Send) {
-    const { live, answer, conflicts } = await applyEntry(entry, {
+    const steps: Steps = {
       remote,
       fingerprintKey: this.fingerprintKey,
       checkLive: (now) => this.checkIdentity(entry, target, now, remote),
@@ -61,7 +61,9 @@ export class ClusterWriter {
       },
       send: (write, now) =>
         send(entry.address, write, now ? 'Applies a manifest to it.' : 'Creates it.'),
-    });
+    };
+    const created = target.uid ? undefined : await createEntry(entry, steps.send);
+    const { live, answer, conflicts } = created ?? (await applyEntry(entry, steps));
     const warnings = warningsOf(answer, live ?? entry.object);
     const paths =
       live && isKubeObject(answer.body) ? diffOf(live, answer.body).map(({ path }) => path) : [];

@@ -23,6 +23,7 @@ export function setImage({ container, image }: ActionOf<'set-image'>): Planner {
     return atVersionOf(live, {
       ...patchWith(live, change, `Sets the image of ${container} to ${image}.`),
       forecast: () => `Would set the image of ${container} to ${image}.`,
+      report: () => `Set the image of ${container} to ${image}.`,
       cautions: isPaused
         ? ['Its rollout is paused, so no pod gets the image until it is resumed.']
         : [],

@@ -23,6 +23,7 @@ export function setValue(
     return atVersionOf(live, {
       ...patchWith(live, { data }, `Changes the value of ${key}.`),
       forecast: () => `Would change the value of ${key}.`,
+      report: () => `Changed the value of ${key}.`,
       pinned: { fingerprints: [own] },
     });
   };

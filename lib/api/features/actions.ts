@@ -10,6 +10,7 @@ import {
 } from '@/lib/api/parameters';
 import { MOST_TARGETS } from '@/lib/api/values/actions';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
+import { compareRequest } from './compare';
 
 const REPLICAS = 'must be a whole number from 0 to 2147483647';
 
@@ -167,6 +168,8 @@ export const runRequest = z
   .check((payload) => checkCount(payload, true), checkUids);
 
 export const suspendFieldRequest = z.object({ cluster, kind });
+
+export const copyRequest = objectRequest.extend({ ignore: compareRequest.shape.ignore });
 
 export const cancelRequest = z.object({ run: required("the id in the run's first line") });
 
