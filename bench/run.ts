@@ -12,6 +12,7 @@ import { measureGateway } from './measures/gateway';
 import { measureHistory } from './measures/history';
 import { measureIdle } from './measures/idle';
 import { measureMassFailure } from './measures/mass-failure';
+import { measureNode } from './measures/node';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
 import { measureOverload } from './measures/overload';
 import { measureOverviewAndSearch } from './measures/overview-and-search';
@@ -63,6 +64,7 @@ const PARTS = [
   'parsers',
   'limits',
   'shards',
+  'node',
 ];
 
 const { pods, only, runs } = new Command('npm run bench --')
@@ -149,6 +151,7 @@ const byLayout = new Report();
 const byShards = new Report();
 const byParser = new Report();
 const byLimit = new Report();
+const byNode = new Report();
 
 async function measureAll(): Promise<void> {
   for (const name of ['real', 'small'] as const) {
@@ -233,6 +236,7 @@ async function measureAll(): Promise<void> {
 
   if (wants('parsers')) await measureParsers(byParser.column('Ten times the input costs'));
   if (wants('limits')) await measureRefusals(byLimit.column('Refused in'));
+  if (wants('node')) await measureNode(byNode.column('A real node', 'node'));
 }
 
 for (let run = 0; run < Number(runs); run++) await measureAll();
@@ -255,6 +259,7 @@ console.log(
     byShards,
     byParser,
     byLimit,
+    byNode,
   ]
     .map((report) => report.toMarkdown())
     .filter(Boolean)

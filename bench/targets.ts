@@ -55,6 +55,8 @@ const TARGETS = {
     scriptBytes: 300_000,
     browserTask: 100,
   },
+  /** Beside kubectl in the same run: milliseconds more, and multiples of its time. */
+  node: { echoOverKubectl: 10, forwardTimesKubectl: 2, commandTimesKubectl: 0.2 },
   small: { idle: 4, recovery: 15_000 },
 };
 

@@ -214,6 +214,10 @@ test('every route that changes something is for admins, or is one of a user’s 
   const personal = [
     'actions',
     'actions/preview',
+    'exec',
+    'exec/preview',
+    'forwards',
+    'terminal/renew',
     'secrets/reveal',
     'interpret/run',
     'interpret/preview',

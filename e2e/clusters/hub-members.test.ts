@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { pipeline } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { createCa } from '@/e2e/support/certificates';
 import { placeOf } from '@/e2e/support/product/gateway';
 import { base64, contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { simulate, testSignal } from '@/e2e/support/local-fleet';
 import { crd, pod } from '@/e2e/support/objects';
+import { execIn } from '@/e2e/support/product/sockets';
 import { startProduct } from '@/e2e/support/product/product';
 import { clustersOf, podsOf } from '@/e2e/support/product/product-views';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
@@ -152,26 +154,42 @@ test.each([
   const m1 = await simulate('m1');
   m1.token = hub.token;
   const PROXY = '/apis/cluster.karmada.io/v1alpha1/clusters/m1/proxy';
+  const forward = ({ url, method, headers }) =>
+    request(url.startsWith(PROXY) ? m1.url + url.slice(PROXY.length) : hub.url + url, {
+      method,
+      headers,
+    });
   const front = createServer((incoming, outgoing) => {
-    const target = incoming.url.startsWith(PROXY)
-      ? m1.url + incoming.url.slice(PROXY.length)
-      : hub.url + incoming.url;
-    const forwarded = request(target, { headers: incoming.headers }, (answer) => {
+    const forwarded = forward(incoming).on('response', (answer) => {
       outgoing.writeHead(answer.statusCode, answer.headers).flushHeaders();
       answer.on('error', () => outgoing.destroy()).pipe(outgoing);
     });
-    forwarded.on('error', () => outgoing.destroy()).end();
+    incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
   });
+  front.on('upgrade', (incoming, client) =>
+    forward(incoming)
+      .on('upgrade', ({ headers }, socket, head) => {
+        const fields = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+        client.write(`HTTP/1.1 101 Switching Protocols\r\n${fields.join('')}\r\n`);
+        socket.unshift(head);
+        pipeline(client, socket, client, () => undefined);
+      })
+      .end(),
+  );
   onTestFinished(() => front.close().closeAllConnections());
   await once(front.listen(0, '127.0.0.1'), 'listening');
   hub.put(CRDS, clusterCrd());
   hub.put('secrets', secret('m1', 'unused'));
   hub.put(CLUSTERS, member('m1', spec));
   hub.intercept(({ path }) => (path.endsWith('/secrets/closed') ? { status: 403 } : undefined));
-  m1.put('pods', pod('behind'));
+  m1.put('pods', { ...pod('behind'), status: { phase: 'Running' } });
   const product = await start(
     { ...contextOf(hub), cluster: { server: `http://127.0.0.1:${front.address().port}` } },
     ...flags,
   );
   await expect.poll(() => podsOf(product, 'm1')).toEqual(['behind']);
+  const targets = [{ cluster: 'm1', namespace: 'default', name: 'behind' }];
+  expect(await execIn(product, { command: ['hostname'], targets })).toMatchObject([
+    { stdout: 'behind\n' },
+  ]);
 });

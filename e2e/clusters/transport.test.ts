@@ -5,6 +5,7 @@ import { createCa } from '@/e2e/support/certificates';
 import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { startProduct } from '@/e2e/support/product/product';
 import { clusterOf, podsOf } from '@/e2e/support/product/product-views';
+import { execIn } from '@/e2e/support/product/sockets';
 import { startHttpProxy, startSocksProxy } from '@/e2e/support/servers/proxies';
 
 const HIDDEN = 'api.cluster.invalid';
@@ -72,7 +73,8 @@ beforeAll(async () => {
       },
       user: { token: cluster.token },
     };
-    cluster.put('pods', { metadata: { name: 'listed' } });
+    const spec = { containers: [{ name: 'app' }] };
+    cluster.put('pods', { metadata: { name: 'listed' }, spec, status: { phase: 'Running' } });
   }
   const kubeconfig = scratchFolder(signal).write('config', kubeconfigOf(contexts));
   const env = { HTTPS_PROXY: proxyUrl('environment') };
@@ -84,7 +86,7 @@ afterAll(async () => {
   lifetime.abort();
 });
 
-test.each(Object.keys(WORKING))('lists, watches and reads work with %s', async (name) => {
+test.each(Object.keys(WORKING))('lists, watches, reads and execs work with %s', async (name) => {
   const cluster = clusters[name];
   await expect.poll(() => podsOf(product, name)).toEqual(['listed']);
   await expect.poll(() => cluster.openWatches('pods')).toBe(1);
@@ -92,6 +94,8 @@ test.each(Object.keys(WORKING))('lists, watches and reads work with %s', async (
   await expect.poll(() => podsOf(product, name)).toEqual(['listed', 'watched']);
   const reference = { cluster: name, kind: 'pods', namespace: 'default', name: 'watched' };
   expect((await product.get('/api/object', reference)).object.kind).toBe('Pod');
+  const exec = { command: ['hostname'], targets: [{ ...reference, name: 'listed' }] };
+  expect(await execIn(product, exec)).toMatchObject([{ exitCode: 0, stdout: 'listed\n' }]);
 
   const { proxy, prefix, http2 = false } = WORKING[name];
   const port = `:${new URL(cluster.url).port}`;

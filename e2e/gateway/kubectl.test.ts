@@ -262,7 +262,7 @@ test('over TLS kubectl sends its token, and --read-only refuses writes', async (
 
   const overTls = await kubectlWith(kubeconfig, testSignal());
   await expect.poll(() => overTls('get pod pay -oname')).toBe('pod/pay\n');
-  expect(await overTls('exec pay -- true')).toContain('does not carry exec');
+  expect(await overTls('exec pay -- true')).toContain('--read-only');
   expect(await overTls('label pod pay a=b')).toContain('--read-only');
   expect(await overTls('--context=fleetglass/east create configmap no')).toContain('--read-only');
   const { cluster } = parse(kubeconfig).clusters[0];

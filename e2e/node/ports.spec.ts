@@ -8,7 +8,10 @@ import { kubeconfigFrom, kubectlWith } from '@/e2e/support/product/gateway';
 
 const lifetime = new AbortController();
 
-test.afterEach(({ node }) => deleteWorkloads(node));
+test.afterEach(async ({ node, page }) => {
+  await page.close();
+  await deleteWorkloads(node);
+});
 test.afterAll(() => lifetime.abort());
 
 const pageAt = (port: number) =>
@@ -89,16 +92,14 @@ for (const protocol of ['WebSocket', 'SPDY']) {
     const debug = [
       'debug',
       pod,
-      '-i',
+      '--attach',
       '--quiet',
       '--profile=general',
       `--image=${node.images.busybox}`,
       '--target=app',
     ];
-    const debugged = kubectl.start(
-      [...debug, '--', 'sh'],
-      'cat /proc/1/root/www/index.html; exit\n',
-    );
+    const script = 'while cat /proc/1/root/www/index.html; do sleep 0.2; done';
+    const debugged = kubectl.start([...debug, '--', 'sh', '-c', script]);
     await expect.poll(() => debugged.out).toContain('Hello from a pod');
   });
 }

@@ -8,9 +8,12 @@ import { execIn, openSocket } from '@/e2e/support/product/sockets';
 
 const inPod = (name: string) => ({ cluster: 'node', kind: 'pods', namespace: 'default', name });
 
-test.afterEach(({ node }) => deleteWorkloads(node));
+test.afterEach(async ({ node, page }) => {
+  await page.close();
+  await deleteWorkloads(node);
+});
 
-test('a shell takes any text and its size, and closing the tab ends all but what nohup started', async ({
+test('a shell takes any text and its size, and closing the tab ends all but what was detached', async ({
   node,
   page,
   product,
@@ -33,7 +36,7 @@ test('a shell takes any text and its size, and closing the tab ends all but what
 
   await typeLine(
     page,
-    `cd /tmp; nohup sleep 7001 & sleep 7002 & sh -c 'trap "" HUP; sleep 7003; exit'`,
+    `(trap "" HUP; exec sleep 7001) </dev/null >/tmp/out 2>&1 & sleep 7002 & sh -c 'trap "" HUP; sleep 7003; exit'`,
   );
   await expect.poll(() => processesIn(node, 'shell')).toMatch(/\ssleep 7003\n/);
   await button(dock(page), 'Close shell').click();

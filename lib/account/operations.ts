@@ -62,7 +62,7 @@ export const kubeconfig = operation({
     fileName: 'fleetglass.kubeconfig',
     text: kubeconfigFor({
       origin: exchange.site,
-      isBehindProxy: Boolean(exchange.header('x-forwarded-for')),
+      isBehindProxy: exchange.isBehindProxy ?? false,
       issueToken: () => auth.issueToken(caller),
       ca,
       clusters: clustersKnownTo(caller, readers),

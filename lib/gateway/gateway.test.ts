@@ -195,7 +195,9 @@ test('a mistake gets a Status that names its cause', async () => {
     [PODS, 406, 'application/json', { headers: { accept: 'text/csv' } }],
     [CART, 409, "is a list's", put({ resourceVersion: metadata.resourceVersion })],
     [CART, 409, 'read from "gone"', put({ annotations: { [FROM_CLUSTER]: 'gone' } })],
-    [`${CART}/portforward`, 405, 'does not carry portforward', { method: 'POST' }],
+    [`${CART}/portforward`, 400, 'needs an upgraded connection', { method: 'POST' }],
+    [`${CART}/exec?command=id`, 400, 'needs an upgraded connection'],
+    [`${CART}/proxy`, 405, 'does not carry proxy'],
   ];
   for (const [path, code, cause, init] of cases) {
     const response = await gateway.fetch(path, init);

@@ -1,7 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
 import { confirmationFor, demandConfirmation } from '@/lib/actions/confirmation';
+import { sentenceOf } from '@/lib/actions/refusals';
 import { Remote } from '@/lib/actions/remote';
-import { ApiError } from '@/lib/api/errors';
+import { ApiError, isApiError } from '@/lib/api/errors';
 import type { PodTarget } from '@/lib/api/features/terminals';
 import { rowsRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
@@ -58,6 +59,11 @@ export async function confirmedTarget(
 /** A cluster's failure as an error for the caller. Any other error is left as it is. */
 export function explainIn(cluster: string, error: unknown): unknown {
   return error instanceof SourceError ? toApiError(error, `In cluster "${cluster}"`) : error;
+}
+
+/** Any error as a sentence. One of our own is left alone, since it may begin with a name. */
+export function causeOf(error: unknown): string {
+  return isApiError(error) ? error.message : sentenceOf(error);
 }
 
 /** A workload's pods, or those that a selector matches, from the cache and with the healthiest first. */

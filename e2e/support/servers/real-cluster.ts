@@ -105,6 +105,7 @@ export class RealCluster {
       '--service-cluster-ip-range=127.96.0.0/16',
       `--kubelet-client-certificate=${file('kubelet-cert.pem', plane.kubeletClient.cert)}`,
       `--kubelet-client-key=${file('kubelet-key.pem', plane.kubeletClient.key)}`,
+      '--allow-privileged',
       '--kubelet-preferred-address-types=InternalIP',
       // The reconciler refuses a loopback address, and no controller makes default accounts.
       '--endpoint-reconciler-type=none',

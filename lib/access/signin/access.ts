@@ -9,6 +9,8 @@ export interface Exchange {
   header: HeaderOf;
   /** This server as the browser reached it. */
   site: URL;
+  /** The request came through a reverse proxy. Next.js later adds the headers that say so to every request. */
+  isBehindProxy?: boolean;
   setCookies(cookies: string[]): void;
 }
 

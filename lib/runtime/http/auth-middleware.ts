@@ -77,6 +77,7 @@ export async function admit(
   const exchange: Exchange = {
     header,
     site: publicUrl ?? new URL(`${scheme}://${header('host')}`),
+    isBehindProxy: header('x-forwarded-for') !== undefined,
     setCookies: (cookies) => void response.appendHeader('set-cookie', cookies),
   };
   const next = isApi ? undefined : await takeSignInStep(access, request, exchange, url);

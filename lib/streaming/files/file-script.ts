@@ -4,6 +4,7 @@ import { runningContainers } from '@/lib/kube/containers';
 import { KINDS_WITH_TEMPLATE } from '@/lib/kube/workloads';
 import { audited } from '@/lib/streaming/audited';
 import { holdCreate } from '@/lib/streaming/permission';
+import type { Container } from '@/lib/streaming/process';
 import { startScript, type RunningScript } from '@/lib/streaming/run-script';
 import type { Script } from '@/lib/streaming/scripts/script';
 import type { StreamingServices } from '@/lib/streaming/services';
@@ -27,6 +28,7 @@ export interface FileTask {
 
 export interface StartedTask {
   script: RunningScript;
+  container: Container;
   place: { pod: string; container: string; containers: string[] };
   settle: Settle;
 }
@@ -57,6 +59,7 @@ export async function withFileScript<Result>(
     await holdCreate(services.fleet.clusters, session, { ...identity, subresource: 'exec' });
     const container = containerIn(services, session, identity, name);
     return work({
+      container,
       script: await startScript(container, script, { args, hasInput }, signal),
       place: { pod: identity.name, container: name, containers: runningContainers(pod) },
       settle,

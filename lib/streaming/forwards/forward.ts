@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
-import { sentenceOf } from '@/lib/actions/refusals';
 import { ApiError, isApiError } from '@/lib/api/errors';
 import type { ForwardInfo } from '@/lib/api/features/forwards';
 import type { PodTarget } from '@/lib/api/features/terminals';
@@ -10,7 +9,7 @@ import { localPortFor } from '@/lib/kube/kubectl-commands';
 import { reviewCreate } from '@/lib/streaming/permission';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
-import { containerIn } from '@/lib/streaming/targets';
+import { causeOf, containerIn } from '@/lib/streaming/targets';
 import { findBackend, type Backend } from './backend';
 import { carry } from './connection';
 
@@ -85,7 +84,7 @@ export class Forward {
     }
     this.localPort = (this.server.address() as AddressInfo).port;
     // As when the process is out of file descriptors. The connection is lost, and the next may work.
-    this.server.on('error', (error) => this.report({ failing: sentenceOf(error) }));
+    this.server.on('error', (error) => this.report({ failing: causeOf(error) }));
   }
 
   /** Connections that arrive together share one check. */
@@ -111,7 +110,7 @@ export class Forward {
       return backend;
     } catch (error) {
       if (isApiError(error) && error.code === 'unknown-cluster') session.end(error);
-      this.report({ waiting: sentenceOf(error) });
+      this.report({ waiting: causeOf(error) });
       throw error;
     }
   }
@@ -140,7 +139,7 @@ export class Forward {
         this.report({ failing: /connection refused/i.test(complaint) ? refused : complaint });
       client.destroySoon();
     } catch (error) {
-      if (!client.destroyed) this.report({ failing: sentenceOf(error) });
+      if (!client.destroyed) this.report({ failing: causeOf(error) });
       client.destroy();
     }
   }

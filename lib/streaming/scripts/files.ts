@@ -26,18 +26,23 @@ stat -c '%s %Y %A %n/' "$@" 2>/dev/null
 exit 0`,
 };
 
-/** Prints a line that says what follows, and then the file's bytes or an archive of the folder. */
+/**
+ * Prints a line that says what follows, and then the file's bytes or an archive of the folder. Its
+ * last argument names it for a hang-up.
+ */
 export const DOWNLOAD: Script = {
   name: 'fleetglass-download',
   text: `[ -e "$1" ] || fail 44 "$1 does not exist."
 [ -r "$1" ] || fail 43 "The container's user may not read $1."
 if [ -d "$1" ]; then
   command -v tar >/dev/null || fail 40 'The image has no tar, so only single files can be downloaded.'
-  cd "$1" && echo folder && exec tar cf - .
+  cd "$1" && echo folder && tar cf - .
 elif [ -f "$1" ]; then
-  echo file && exec cat "$1"
+  echo file && cat "$1"
+else
+  fail 40 "$1 is neither a file nor a folder."
 fi
-fail 40 "$1 is neither a file nor a folder that can be read."`,
+exit`,
 };
 
 /**

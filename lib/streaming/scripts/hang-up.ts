@@ -5,10 +5,12 @@ import type { Script } from './script';
  * This script reads what to end, and waits for another line or for the end of its input. It then does
  * what a terminal does: SIGHUP goes to the session. Whatever is left two seconds later, and has not
  * been detached as by `nohup`, is killed. It succeeds if it found each session.
+ *
+ * It keeps its standard error open, because containerd ends a process's input with either output.
  */
 export const HANG_UP: Script = {
   name: 'fleetglass-hang-up',
-  text: `exec 2>/dev/null
+  text: `exec 3>&2 2>/dev/null
 read -r oldest endings
 read -r _
 inspect() {

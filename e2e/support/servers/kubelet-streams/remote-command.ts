@@ -48,8 +48,9 @@ function errorStatus({ message }: Error): object {
 
 function resize(running: RunningProcess, json: Buffer): void {
   try {
-    const { Width, Height } = JSON.parse(json.toString());
-    running.resize?.(Width, Height);
+    // Go matches the names of fields in any letter case.
+    const { width, height } = JSON.parse(json.toString().toLowerCase());
+    running.resize?.(width, height);
   } catch {
     // A kubelet does not end the session over a size that it cannot read.
   }
@@ -69,6 +70,8 @@ async function relay(
     if (channel === CLOSE && data[0] === STDIN && channels.protocol === V5) endInput();
   });
   void channels.closed.then(endInput);
+  // containerd ends the input as soon as the process closes either output.
+  for (const source of [running.stdout, running.stderr]) source?.once('end', endInput);
 
   const output = (channel: number, isWanted: boolean, source?: Readable) =>
     source && (isWanted ? channels.sendAll(channel, source) : source.resume());

@@ -1,0 +1,215 @@
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { dock, drawerPath, screen, typeLine } from '@/e2e/browser/support/dock';
+import {
+  button,
+  drawer,
+  expect,
+  expectAccessible,
+  rows,
+  test,
+} from '@/e2e/browser/support/fixtures';
+import { linkTo } from '@/e2e/browser/support/site';
+import { freePort } from '@/e2e/support/ports';
+import { startProduct, type Product } from '@/e2e/support/product/product';
+import { startKubelet, type Kubelet } from '@/e2e/support/servers/kubelet';
+import { listenUntil } from '@/e2e/support/servers/proxies';
+import type { ApiServers } from '@/e2e/support/servers/real-fleet';
+import { addRunningPod, isRunning, uniqueSleep } from '@/e2e/support/servers/running-pods';
+import { borrowApiServers } from '@/e2e/support/servers/server-pool';
+
+const lifetime = new AbortController();
+const kubelets: Record<string, Kubelet> = {};
+let fleet: ApiServers;
+let product: Product;
+
+test.beforeAll(async () => {
+  fleet = await borrowApiServers(['east', 'prod-west']);
+  for (const name of ['east', 'prod-west']) {
+    kubelets[name] = await startKubelet(fleet, fleet.cluster(name));
+    await addRunningPod(fleet.cluster(name), 'cart-a', {
+      containers: [{ ports: [{ containerPort: 8080 }] }],
+    });
+  }
+  await addRunningPod(fleet.cluster('east'), 'cart-b');
+  await addRunningPod(fleet.cluster('east'), 'bare');
+  kubelets.east!.withoutShell('default/bare/app');
+  product = await startProduct({ args: ['--kubeconfig', fleet.kubeconfig] });
+});
+
+test.afterAll(async () => {
+  lifetime.abort();
+  await product?.stop();
+  for (const kubelet of Object.values(kubelets)) kubelet.stop();
+  await fleet?.stop();
+});
+
+test('a shell opens with one key, outlasts navigation, and ends with its tab', async ({
+  page,
+  context,
+}) => {
+  await page.goto(linkTo(product, '/resources/pods?q=name:cart-b'));
+  await expect(rows(page, 'cart-b')).toBeVisible();
+  await page.keyboard.press('t');
+  await typeLine(page, 'kept=日本🚀; echo "needle-$((40 + 2))"');
+  await expect(screen(page)).toContainText('needle-42');
+  await expectAccessible(page);
+
+  await page.keyboard.press('Control+`');
+  await page.keyboard.press('g');
+  await page.keyboard.press('a');
+  await expect(page.getByRole('main')).toContainText('A shell in app.');
+  await page.goBack();
+  await page.keyboard.press('Control+`');
+  await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.evaluate(() => navigator.clipboard.writeText('echo "still $kept"'));
+  await page.keyboard.press('Control+v');
+  await expect(screen(page)).toContainText('echo "still $kept"');
+  await page.keyboard.press('Enter');
+  await expect(screen(page)).toContainText('still 日本🚀');
+
+  await page.keyboard.press('Control+Shift+F');
+  await dock(page).getByRole('textbox', { name: 'Find in the terminal' }).fill('needle-42');
+  await expect(dock(page).getByRole('search')).toContainText('1 of 1');
+  await page.keyboard.press('Escape');
+
+  const sleep = uniqueSleep();
+  await typeLine(page, sleep);
+  await expect.poll(() => isRunning(sleep)).toBe(true);
+  await button(dock(page), 'Close cart-b').click();
+  await expect(dock(page)).toHaveCount(0);
+  await expect.poll(() => isRunning(sleep)).toBe(false);
+});
+
+test('a protected cluster asks for its name, and a lost connection says so and can be opened again', async ({
+  page,
+}) => {
+  await page.goto(linkTo(product, drawerPath('pods', 'prod-west', 'cart-a')));
+  await button(drawer(page), 'Shell').dblclick();
+  await expect(dock(page).getByRole('listitem')).toHaveCount(1);
+  await expect(button(dock(page), 'Open the shell')).toBeDisabled();
+  await dock(page).getByLabel('Type prod-west to confirm').fill('prod-west');
+  expect(kubelets['prod-west']!.execs).toEqual([]);
+  await page.keyboard.press('Enter');
+  await typeLine(page, 'echo before-$((1 + 1))');
+  await expect(screen(page)).toContainText('before-2');
+
+  kubelets['prod-west']!.cut();
+  await expect(dock(page).getByRole('alert')).toContainText('The connection to the pod was lost.');
+  await button(dock(page), 'Reconnect').click();
+  await expect(dock(page).getByRole('status')).toHaveCount(0);
+  await typeLine(page, 'exit 3');
+  await expect(dock(page)).toContainText('The shell ended with exit code 3.');
+  await expect(screen(page)).toContainText('before-2');
+});
+
+test('an image without a shell offers a debug container, and adds none unasked', async ({
+  page,
+}) => {
+  await page.goto(linkTo(product, drawerPath('pods', 'east', 'bare')));
+  await button(drawer(page), 'Shell').click();
+  await expect(dock(page).getByRole('alert')).toContainText('has no shell');
+  const images = () =>
+    fleet
+      .cluster('east')
+      .kubectl(['get', 'pod', 'bare', '-ojsonpath={.spec.ephemeralContainers[*].image}']);
+  expect(await images()).toBe('');
+  await button(dock(page), 'Start a debug container').dblclick();
+  await expect(dock(page).getByRole('status')).toContainText('Waiting for the container debug-');
+  expect(await images()).toBe('busybox:1.37');
+});
+
+test("a command over a query's pods in two clusters is confirmed, and grouped by its result", async ({
+  page,
+}) => {
+  await page.goto(linkTo(product, '/resources/pods?q=cart'));
+  await expect(rows(page, 'cart')).toHaveCount(3);
+  await page.keyboard.press('!');
+  await expect(button(dock(page), '3 pods in 2 clusters')).toBeVisible();
+  await page.keyboard.insertText(
+    '[ $HOSTNAME = cart-a ] && echo "<b>this</b>" || { echo that >&2; exit 2; }',
+  );
+  await page.keyboard.press('Enter');
+  await dock(page).getByLabel('Type 2 clusters to confirm').fill('2 clusters');
+  await page.keyboard.press('Enter');
+  await expect(dock(page).getByRole('list', { name: 'Results' }).getByRole('listitem')).toHaveText([
+    /^2 pods in 2 clusters\s*Exit code 0\s*<b>this<\/b>/,
+    /^1 pod in east.*cart-b.*Exit code 2.*that/s,
+  ]);
+  await expectAccessible(page);
+});
+
+test('a file is uploaded, replaced only when asked, and downloaded', async ({ page }) => {
+  await page.goto(linkTo(product, drawerPath('pods', 'east', 'cart-a')));
+  await button(drawer(page), 'Files, ports and more').click();
+  await page.getByRole('menuitem', { name: 'Files' }).click();
+  await expect(button(dock(page), 'Upload')).toBeEnabled();
+  const name = 'año & "q".txt';
+  const path = join(kubelets.east!.folderOf('default/cart-a'), name);
+  const upload = (buffer: Buffer) =>
+    dock(page).locator('input[type=file]').setInputFiles({ name, mimeType: 'text/plain', buffer });
+  await upload(Buffer.from('first'));
+  await expect(dock(page).getByRole('list', { name: 'Files' })).toContainText(name);
+
+  const second = Buffer.alloc(3_000_000, 'second');
+  await upload(second);
+  await expect(dock(page)).toContainText(`${path} exists.`);
+  expect(readFileSync(path, 'utf8')).toBe('first');
+  await button(dock(page), 'Replace it').click();
+  await expect(dock(page)).toContainText('Uploaded 3 MB');
+  await expectAccessible(page);
+
+  const saved = page.waitForEvent('download');
+  await button(dock(page), `Download ${name}`).click();
+  expect(readFileSync(await (await saved).path()).equals(second)).toBe(true);
+});
+
+test("a forward outlasts a reload, and its link does not take the dashboard's cookie to the pod", async ({
+  page,
+  context,
+}) => {
+  const server = createServer(({ headers }, response) => response.end(`cookie: ${headers.cookie}`));
+  const address = await listenUntil(server, lifetime.signal);
+  kubelets.east!.serve('default/cart-a', 8080, Number(address.split(':')[1]));
+  const port = await freePort();
+  await page.goto(linkTo(product, drawerPath('pods', 'east', 'cart-a')));
+  await expect(button(drawer(page), 'Shell')).toBeVisible();
+  await page.keyboard.press('F');
+  await dock(page).getByLabel('Local port').fill(`${port}`);
+  await page.keyboard.press('Enter');
+  await expect(dock(page).getByRole('list', { name: 'Port-forwards' })).toContainText('Ready');
+
+  await page.reload();
+  await button(dock(page), /^Port-forwards\s*1$/).click();
+  await expectAccessible(page);
+  const opened = context.waitForEvent('page');
+  await dock(page)
+    .getByRole('link', { name: `localhost:${port}` })
+    .click();
+  await expect((await opened).locator('body')).toHaveText('cookie: undefined');
+  await button(dock(page), `Stop localhost:${port}`).click();
+  await expect(dock(page)).toContainText('No port is forwarded');
+});
+
+test("the demo's shell says that it is simulated, and its files can be browsed", async ({
+  page,
+}) => {
+  const demo = await startProduct({ args: ['--demo'] });
+  try {
+    await page.goto(
+      linkTo(demo, '/resources/pods?q=health:healthy+status:Running+-cluster:*prod*&inspect=true'),
+    );
+    await button(drawer(page), 'Shell').click();
+    await expect(screen(page)).toContainText('This is a simulated shell');
+    await page.keyboard.press('Control+z');
+    await typeLine(page, 'cat config.yaml');
+    await expect(screen(page)).toContainText('listen: 8080');
+    await button(drawer(page), 'Files, ports and more').click();
+    await page.getByRole('menuitem', { name: 'Files' }).click();
+    await expect(dock(page).getByRole('list', { name: 'Files' })).toContainText('config.yaml');
+    await page.goto('about:blank');
+  } finally {
+    await demo.stop();
+  }
+});
