@@ -31,7 +31,9 @@ export class ContainerSocket {
   /** Rejects with the server's error, or when the connection is lost or the signal aborts. */
   readonly ended: Promise<EndMessage>;
   private readonly socket: WebSocket;
-  private readonly queue: (Uint8Array<ArrayBuffer> | Blob)[] = [];
+  private readonly queue: Uint8Array<ArrayBuffer>[] = [];
+  private onEmpty: (() => void) | undefined;
+  private fail!: (error: unknown) => void;
   private sent = 0;
   private delivered = 0;
   private consumed = 0;
@@ -46,6 +48,7 @@ export class ContainerSocket {
     this.socket = socket;
     let silence: ReturnType<typeof setTimeout> | undefined;
     this.ended = new Promise<EndMessage>((resolve, reject) => {
+      this.fail = reject;
       const hear = (): void => {
         clearTimeout(silence);
         silence = setTimeout(() => reject(new Error(CONNECTION_LOST)), SILENCE_MS);
@@ -60,7 +63,7 @@ export class ContainerSocket {
       socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
         if (typeof data !== 'string') return this.receive(new Uint8Array(data));
         hear();
-        this.obey(JSON.parse(data) as ServerMessage, resolve, reject);
+        this.obey(JSON.parse(data) as ServerMessage, resolve);
       };
     }).finally(() => {
       clearTimeout(silence);
@@ -70,10 +73,28 @@ export class ContainerSocket {
     });
   }
 
-  /** Sends the bytes in order, as fast as the container takes them. A file is read as it is sent. */
-  write(bytes: Uint8Array<ArrayBuffer> | Blob): void {
+  /** Sends the bytes in order, as fast as the container takes them. */
+  write(bytes: Uint8Array<ArrayBuffer>): void {
     this.queue.push(bytes);
     this.flush();
+  }
+
+  /** Reads the file as it is sent. If it cannot be read, the connection ends with that. */
+  writeFile(file: Blob): void {
+    const sending = new WritableStream<Uint8Array<ArrayBuffer>>({
+      write: (bytes) =>
+        new Promise((resolve) => {
+          this.onEmpty = resolve;
+          this.write(bytes);
+        }),
+    });
+    const unreadable = new Error(
+      'The file could not be read to its end. It may have been changed.',
+    );
+    file
+      .stream()
+      .pipeTo(sending)
+      .catch(() => this.fail(unreadable));
   }
 
   resize(size: TerminalSize): void {
@@ -88,14 +109,14 @@ export class ContainerSocket {
     const { queue, socket } = this;
     while (queue[0] && socket.readyState === WebSocket.OPEN) {
       const bytes = queue[0];
-      const length = bytes instanceof Blob ? bytes.size : bytes.length;
-      const taken = Math.min(length, CHUNK_BYTES);
+      const taken = Math.min(bytes.length, CHUNK_BYTES);
       if (this.sent + taken - this.delivered > WINDOW_BYTES) return;
-      socket.send(bytes.slice(0, taken));
+      socket.send(bytes.subarray(0, taken));
       this.sent += taken;
-      if (taken === length) queue.shift();
-      else queue[0] = bytes instanceof Blob ? bytes.slice(taken) : bytes.subarray(taken);
+      if (taken === bytes.length) queue.shift();
+      else queue[0] = bytes.subarray(taken);
     }
+    if (queue.length === 0) this.onEmpty?.();
   }
 
   private receive(bytes: Uint8Array): void {
@@ -107,11 +128,7 @@ export class ContainerSocket {
     });
   }
 
-  private obey(
-    message: ServerMessage,
-    end: (end: EndMessage) => void,
-    fail: (error: unknown) => void,
-  ): void {
+  private obey(message: ServerMessage, end: (end: EndMessage) => void): void {
     const { listener } = this;
     switch (message.type) {
       case 'ack':
@@ -123,7 +140,7 @@ export class ContainerSocket {
         // Any other failure is left to the next heartbeat.
         return void postJson('/api/terminal/renew', { id: message.renew })
           .then((response) => response.text())
-          .catch((error: unknown) => hasCode(error, 'unauthenticated') && fail(error));
+          .catch((error: unknown) => hasCode(error, 'unauthenticated') && this.fail(error));
       case 'progress':
         return listener.onProgress?.(message.message);
       case 'open':
@@ -131,7 +148,7 @@ export class ContainerSocket {
       case 'end':
         return end(message);
       case 'error':
-        return fail(new ApiError(message.error.code, message.error.message, message.error));
+        return this.fail(new ApiError(message.error.code, message.error.message, message.error));
     }
   }
 }

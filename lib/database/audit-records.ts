@@ -1,6 +1,6 @@
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/features/audit';
 import type { KindInfo } from '@/lib/api/features/fleet';
-import type { Database } from './database';
+import { withoutSync, type Database } from './database';
 
 /**
  * The limit applies to writes and to reveals separately, so that reveals cannot push out the
@@ -36,7 +36,7 @@ const SEARCHED = [
 /** An entry has its kind's id, and the page shows the kind's name. */
 export type KindName = Pick<KindInfo, 'id' | 'kind'>;
 
-/** The audit log's table. A write is on disk when its call returns. */
+/** The audit log's table. An entry is on disk when `add` returns. */
 export class AuditRecords {
   constructor(
     private readonly database: Database,
@@ -53,10 +53,13 @@ export class AuditRecords {
     return id;
   }
 
+  /** It does not wait for the disk. After a power cut the outcome may be `unknown`, as after any crash. */
   settle(id: number, outcome: AuditEntry['outcome'], message: string, detail: string): void {
-    this.database
-      .prepare('UPDATE audit SET outcome = ?, message = ?, detail = ? WHERE id = ?')
-      .run(outcome, message, detail, id);
+    withoutSync(this.database, () =>
+      this.database
+        .prepare('UPDATE audit SET outcome = ?, message = ?, detail = ? WHERE id = ?')
+        .run(outcome, message, detail, id),
+    );
   }
 
   /** With `user`, only that user's entries. */

@@ -21,10 +21,12 @@ export interface DatabaseFile {
   isChecked?: boolean;
 }
 
+const SYNC_EACH_WRITE = 'PRAGMA synchronous = FULL';
+
 export const MAIN_FILE: DatabaseFile = {
   name: 'fleetglass.db',
   migrations: MIGRATIONS,
-  pragmas: 'PRAGMA synchronous = FULL',
+  pragmas: SYNC_EACH_WRITE,
   isChecked: true,
 };
 
@@ -87,4 +89,14 @@ export function migrate(database: Database, migrations: readonly string[]): void
     if (due.length > 0)
       database.exec(`${due.join('\n')} PRAGMA user_version = ${migrations.length}`);
   });
+}
+
+/** Makes a write that reaches the disk with the next ordinary one. It outlasts a crash of the process. */
+export function withoutSync(database: Database, write: () => void): void {
+  database.exec('PRAGMA synchronous = NORMAL');
+  try {
+    write();
+  } finally {
+    database.exec(SYNC_EACH_WRITE);
+  }
 }

@@ -134,7 +134,7 @@ export function CommandForm({
             required
             min={1}
             max={64}
-            defaultValue={16}
+            defaultValue={32}
             className="field w-16"
           />
         </label>

@@ -100,7 +100,7 @@ export function useTransfers(onUploaded: () => void): Transfers {
         });
         const socket = new ContainerSocket(
           url,
-          { onOpen: () => socket.write(file), onDelivered },
+          { onOpen: () => socket.writeFile(file), onDelivered },
           signal,
         );
         await socket.ended;

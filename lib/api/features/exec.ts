@@ -39,7 +39,7 @@ export const execRequest = z.object({
   /** Unless given, each pod's default container. */
   container: z.string().default(''),
   /** How many pods run it at a time. */
-  parallelism: count.min(1, 'must be at least 1').max(64, 'is over the limit of 64').default(16),
+  parallelism: count.min(1, 'must be at least 1').max(64, 'is over the limit of 64').default(32),
   /** For each pod. */
   timeoutSeconds: count
     .min(1, 'must be at least 1')

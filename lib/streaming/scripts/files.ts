@@ -67,7 +67,8 @@ if [ -e "$file" ]; then
 fi
 echo accepted
 [ $size = 0 ] || head -c $size >"$part" || exit 1
-[ $(wc -c <"$part") -eq $size ] || fail 40 'The upload was cut short, so nothing was changed.'
+set -- $(ls -ln "$part")
+[ "$5" = $size ] || fail 40 'The upload was cut short, so nothing was changed.'
 refuse_existing
 mv -f "$part" "$file"`,
 };
