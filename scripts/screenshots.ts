@@ -71,6 +71,15 @@ try {
   await expect(page.getByRole('complementary')).toContainText(/Last exit.*Write a rule/s);
   await shoot(page, 'table.png');
 
+  await page.setViewportSize({ width: 1440, height: 860 });
+  await page.goto(`${product.url}/resources/pods?q=cart&cluster=dev-eu-1`);
+  await page.getByRole('row').filter({ hasText: 'cart-' }).first().waitFor();
+  await page.keyboard.press('!');
+  await page.getByRole('button', { name: /^Run in \d+ pods/ }).waitFor();
+  await page.keyboard.type('cat /etc/os-release\n');
+  await page.getByText('Exit code 0').first().waitFor();
+  await shoot(page, 'dock.png');
+
   await page.setViewportSize({ width: 1440, height: 760 });
   await page.goto(`${product.url}/interpreters/workbench?rule=demo-databases`);
   await expect(result(page)).toContainText('Healthy');
