@@ -1,4 +1,5 @@
 import { ApiError } from '@/lib/api/errors';
+import { childController } from '@/lib/async/lifetime';
 import { isRecord } from '@/lib/kube/object';
 import { parametersOf, parseBodyJson, readBodyText } from '@/lib/runtime/http/body';
 import { REQUEST_ID } from '@/lib/runtime/http/request-log';
@@ -22,10 +23,11 @@ export function route(name: OperationName, options: RouteOptions = {}): Route {
   async function handle(request: Request, { params }: Parameters<Route>[1]): Promise<Response> {
     const runtime = getRuntime();
     const requestId = request.headers.get(REQUEST_ID) ?? '';
+    const lifetime = childController(request.signal);
     try {
       const authenticated = runtime.requests.get(requestId);
       if (!authenticated) throw new ApiError('unauthenticated', runtime.auth.access.advice);
-      const context = { ...authenticated, signal: request.signal, body: () => bodyText(request) };
+      const context = { ...authenticated, signal: lifetime.signal, body: () => bodyText(request) };
       const operation = runtime.operations[name];
       // Someone who may not call it must not make the server read a body.
       operation.authorize(context.caller);
@@ -47,8 +49,10 @@ export function route(name: OperationName, options: RouteOptions = {}): Route {
       if (request.method !== 'HEAD') return response;
       // Next.js would neither read nor cancel this body, and a stream would stay open for good.
       await response.body?.cancel();
+      lifetime.abort();
       return new Response(null, response);
     } catch (thrown) {
+      lifetime.abort();
       const { status, detail } = runtime.explain(thrown, requestId);
       return Response.json({ error: detail }, { status, headers: NO_STORE });
     }

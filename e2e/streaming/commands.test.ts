@@ -117,6 +117,12 @@ test('the words reach the container as they are, and the audit log has them but 
   });
 });
 
+test('the audit log has a long command to its end', async () => {
+  const script = `: ${'x'.repeat(8000)}; echo its-end`;
+  await inSolo({ command: [script], shell: true });
+  expect(await auditOf(bed.product, 'its-end')).toMatchObject([{ detail: `In app: ${script}` }]);
+});
+
 test('output past 1 MiB is dropped at the end of a character, and the exit code is still the true one', async () => {
   const result = await inSolo({ command: ['sh', '-c', 'yes 日本 | head -c 9000000; exit 4'] });
   expect(result).toMatchObject({ exitCode: 4, truncated: true });

@@ -4,6 +4,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   statSync,
   symlinkSync,
   truncateSync,
@@ -14,6 +15,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { run } from '@/e2e/support/commands';
 import { openSocket } from '@/e2e/support/product/sockets';
 import { addRunningPod } from '@/e2e/support/servers/running-pods';
+import { LIMITS } from '@/lib/api/limits';
 import { auditOf, inPod, useTestbed } from './testbed';
 
 const bed = useTestbed();
@@ -43,8 +45,11 @@ function folderWith(name, files = {}) {
 }
 
 const list = (path) => bed.product.get('/api/files', { ...inPod('files'), path });
-const download = (path) =>
-  bed.product.fetch(`/api/files/download?${new URLSearchParams({ ...inPod('files'), path })}`);
+const download = (path, init) =>
+  bed.product.fetch(
+    `/api/files/download?${new URLSearchParams({ ...inPod('files'), path })}`,
+    init,
+  );
 const bytesOf = async (response) => Buffer.from(await response.arrayBuffer());
 
 async function upload(path, bytes, more = {}) {
@@ -117,6 +122,28 @@ test('large, empty and replaced files arrive whole, and a replaced one keeps its
       ({ action, outcome }) => `${action} ${outcome}`,
     ),
   ).toEqual(['upload failed', 'upload done', 'download done', 'upload done', 'download done']);
+});
+
+test('an upload goes through a link, and replaces nothing that is not a file', async () => {
+  const folder = folderWith('linked', { real: 'old' });
+  const [link, pipe] = [join(folder, 'link'), join(folder, 'pipe')];
+  symlinkSync('real', link);
+  await run('mkfifo', [pipe]);
+  expect(await upload(link, Buffer.from('new'), { overwrite: true })).toMatchObject({
+    type: 'end',
+  });
+  expect([readlinkSync(link), readFileSync(join(folder, 'real'), 'utf8')]).toEqual(['real', 'new']);
+  expect((await upload(pipe, Buffer.from('new'), { overwrite: true })).error.message).toBe(
+    `${pipe} is not a regular file.`,
+  );
+});
+
+test('a HEAD of a download keeps no place among the copies', async () => {
+  const path = join(folderWith('head', { file: 'text' }), 'file');
+  for (let count = 0; count <= LIMITS.commandsPerUser; count++) {
+    await expect.poll(async () => (await download(path, { method: 'HEAD' })).status).toBe(200);
+  }
+  await expect.poll(async () => (await download(path)).text()).toBe('text');
 });
 
 test('an upload that is cut short leaves the old file, and no part of the new one', async () => {

@@ -8,6 +8,7 @@ import { post } from '@/e2e/support/product/actions';
 import { listenUntil } from '@/e2e/support/servers/proxies';
 import { addRunningPod, reportPod } from '@/e2e/support/servers/running-pods';
 import { CORE } from '@/e2e/support/servers/workloads';
+import { LIMITS } from '@/lib/api/limits';
 import { auditOf, inPod, startOn, untilCached, useTestbed } from './testbed';
 
 const bed = useTestbed();
@@ -83,6 +84,27 @@ test('bytes pass whole both ways, and a reply still comes after the client has e
     if ((size += chunk.length) >= bytes.length) break;
   }
   expect(Buffer.concat(chunks).equals(bytes)).toBe(true);
+});
+
+test('at the limit, a connection whose client has closed makes room, and otherwise the state says so', async () => {
+  const echo = await forward({ ...inPod('echo'), port: 7 });
+  async function echoed() {
+    const socket = connect(echo.localPort, '127.0.0.1');
+    onTestFinished(() => void socket.destroy());
+    socket.write('a');
+    await once(socket, 'data');
+    return socket;
+  }
+  const [first] = await Promise.all(Array.from({ length: LIMITS.connectionsPerForward }, echoed));
+  expect(await answerAt(echo)).toBe('');
+  expect(await stateOf(echo)).toMatchObject({
+    state: 'failing',
+    message: 'It is at the limit of 256 connections.',
+  });
+  await once(first.end(), 'finish');
+  await stateOf(echo);
+  await echoed();
+  expect(await stateOf(echo)).toMatchObject({ state: 'ready', connections: 256 });
 });
 
 test('a port on which nothing listens shows as failing, until it answers', async () => {

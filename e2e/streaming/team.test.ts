@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { base64, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
+import { freePort } from '@/e2e/support/ports';
 import { post } from '@/e2e/support/product/actions';
 import { kubeconfigFrom, kubectlWith } from '@/e2e/support/product/gateway';
 import { planReplicas } from '@/e2e/support/product/replicas';
@@ -26,7 +27,7 @@ let fleet, east, kubelet, replicas;
 beforeAll(async () => {
   fleet = await startRealFleet({
     clusters: ['east'],
-    users: ['viewer'],
+    users: ['viewer', 'forwarder'],
     apiServerFlags: [UNTRANSLATED],
   });
   east = fleet.cluster('east');
@@ -57,13 +58,17 @@ async function allow(name, verbs) {
   return grant(east, { namespace: 'default', subject, rules: [may(verbs, STREAMS)] });
 }
 
+function ownKubeconfig(name) {
+  const cluster = { server: east.url, 'certificate-authority-data': base64(east.ca) };
+  return kubeconfigOf({ east: { cluster, user: { token: east.tokenOf(name) } } });
+}
+
 const as = (name, replica = 0) => asUser(replicas[replica], name);
 const kubectlOf = async (user) => kubectlWith(await kubeconfigFrom(user), lifetime.signal);
 const MAY_NOT = 'You may not create pods/exec in the namespace "default" of "east".';
 
 test('get alone opens nothing, though this API server would let it', async () => {
-  const cluster = { server: east.url, 'certificate-authority-data': base64(east.ca) };
-  const own = kubeconfigOf({ east: { cluster, user: { token: east.tokenOf('viewer') } } });
+  const own = ownKubeconfig('viewer');
   expect(
     await (
       await kubectlWith(own, lifetime.signal)
@@ -188,6 +193,22 @@ test('a lost permission closes a terminal, a command and a kubectl exec, while a
   await expect.poll(staying.output).toContain('still 2');
   await post(as('dev', 1), '/api/signout', {});
   expect((await staying.ended).error.message).toBe('You have signed out.');
+});
+
+test("an operator's forward ends with the permission, though its pod can then not be read either", async () => {
+  const subject = { kind: 'User', name: 'forwarder' };
+  const binding = await grant(east, { subject, rules: [READING, may(['get', 'create'], STREAMS)] });
+  const operator = await startOn({ kubeconfig: scratch.write('own', ownKubeconfig('forwarder')) });
+  onTestFinished(() => operator.stop());
+  await post(operator, '/api/forwards', {
+    ...inPod('solo'),
+    port: 80,
+    localPort: await freePort(),
+  });
+  const states = async () => (await operator.get('/api/forwards')).items.map(({ state }) => state);
+  expect(await states()).toEqual(['ready']);
+  await east.request('DELETE', binding);
+  await expect.poll(states).toEqual(['ended']);
 });
 
 test("revoking a credential ends kubectl's exec, watch and followed log", async () => {

@@ -117,6 +117,17 @@ test('a lost connection says so, and ends the shell too', async () => {
   await expect.poll(() => isRunning(sleep)).toBe(false);
 });
 
+test("a proxy's notice on standard error is shown, and a hang-up script that is cut off counts as a lost connection", async () => {
+  await addRunningPod(bed.east, 'proxied');
+  const terminal = open(inPod('proxied'));
+  await terminal.opened;
+  const [hangUp, shell] = bed.kubelet.execs.slice(-2);
+  await shell.channels.send(2, 'This is recorded.');
+  await expect.poll(terminal.output).toContain('This is recorded.');
+  hangUp.channels.close();
+  expect((await terminal.ended).error).toMatchObject({ reason: 'ConnectionLost' });
+});
+
 test('a client that reads nothing stops the process, and then gets all of its output', async () => {
   await addRunningPod(bed.east, 'flood');
   const finished = join(bed.kubelet.folderOf('default/flood'), 'finished');

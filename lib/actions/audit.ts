@@ -15,6 +15,15 @@ export type Settle = (outcome: AuditEntry['outcome'], message?: string, detail?:
 
 const LONGEST_TEXT = 1000;
 
+function shortened(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT - 1)}…` : text;
+}
+
+/** A command is kept whole, since its end may be what matters. Its request has limited its length. */
+function detailOf({ action }: AuditedAction, detail: string): string {
+  return action === 'exec' ? detail : shortened(detail);
+}
+
 /**
  * Who wrote what, and who saw a Secret. An entry is on disk before the action is taken, so a crash
  * leaves it as `unknown`, and what cannot be recorded is not done.
@@ -34,12 +43,7 @@ export class Audit {
     this.changes.raise();
     return (outcome, message = '', detail = audited.detail ?? '') => {
       try {
-        this.records.settle(
-          id,
-          outcome,
-          message.slice(0, LONGEST_TEXT),
-          detail.slice(0, LONGEST_TEXT),
-        );
+        this.records.settle(id, outcome, shortened(message), detailOf(audited, detail));
         this.changes.raise();
       } catch (error) {
         this.onError(error);
@@ -80,8 +84,8 @@ export class Audit {
         cluster,
         kind,
         namespace,
-        name: name.slice(0, LONGEST_TEXT),
-        detail: detail.slice(0, LONGEST_TEXT),
+        name: shortened(name),
+        detail: detailOf(audited, detail),
         outcome: 'unknown',
         message: 'No answer has come.',
       });

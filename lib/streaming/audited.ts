@@ -1,9 +1,9 @@
 import type { Settle } from '@/lib/actions/audit';
 import { messageOf } from '@/lib/api/errors';
 import type { ObjectIdentity } from '@/lib/kube/reference';
+import { explainIn } from './errors';
 import type { StreamingServices } from './services';
 import type { Session } from './sessions';
-import { explainIn } from './targets';
 
 /**
  * Records what is about to be done, and then does it. `work` settles the entry once that is under

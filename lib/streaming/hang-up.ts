@@ -1,10 +1,13 @@
 import { childController } from '@/lib/async/lifetime';
-import type { Container } from './process';
+import type { Container, Ending } from './process';
 import { startScript } from './run-script';
 import { HANG_UP } from './scripts/hang-up';
 
 /** For opening an exec, finding the session, and waiting for it to end. */
 const HANG_UP_MS = 15_000;
+
+/** A runtime closes a stream that carries no data for hours, and does not count pings. */
+const KEEP_OPEN_MS = 60_000;
 
 /** Enough of a command line to tell it from others. */
 const ENDING_CHARACTERS = 200;
@@ -19,6 +22,8 @@ export interface Leaders {
 export interface HangUp {
   /** The shell that the container has. */
   shell: string;
+  /** Resolves when the script has ended, or its connection has. */
+  ended: Promise<Ending>;
   /** Resolves with whether the sessions were found and ended. It never rejects. */
   now(): Promise<boolean>;
 }
@@ -41,8 +46,9 @@ export async function prepareHangUp(
   );
   script.stdin.write(`${oldest} ${endings.join(' ')}\n`);
   script.stdout.resume();
-  let hasEnded = false;
-  void script.ended.then(() => (hasEnded = true));
+  const running = childController(signal);
+  void script.ended.then(() => running.abort());
+  container.clock.every(KEEP_OPEN_MS, running.signal, () => script.stdin.write(' '));
 
   async function now(): Promise<boolean> {
     script.stdin.write('\n');
@@ -56,7 +62,8 @@ export async function prepareHangUp(
   }
   return {
     shell: script.shell,
-    now: () => (hasEnded ? hangUp(container, leaders, signal) : now()),
+    ended: script.ended,
+    now: () => (running.signal.aborted ? hangUp(container, leaders, signal) : now()),
   };
 }
 

@@ -14,7 +14,7 @@ export interface PodSubresource extends ObjectIdentity {
 }
 
 /** A review takes up to 5 s, so a permission that is lost or unknown closes a stream within 30 s. */
-const REVIEW_EVERY_MS = 10_000;
+export const REVIEW_EVERY_MS = 10_000;
 const MOST_UNANSWERED_REVIEWS = 2;
 
 /**

@@ -38,7 +38,8 @@ export interface Process {
 /** client-node uses this only to connect, which `podSocket` does in its place. */
 export const NO_KUBECONFIG = undefined as unknown as KubeConfig;
 
-const OUTPUT_CHANNELS = [1, 2];
+const STDOUT_CHANNEL = 1;
+const STDERR_CHANNEL = 2;
 const STATUS_CHANNEL = 3;
 
 /** Runs the words as they are. The signal hangs up, which does not end the process. */
@@ -91,7 +92,10 @@ async function connect(
     outputs: [stdout, stderr],
     onFrame(channel: number, bytes: Buffer): boolean {
       if (channel === STATUS_CHANNEL && bytes.length > 0) end(endingOf(bytes));
-      return OUTPUT_CHANNELS.includes(channel) && !stdout.writableEnded;
+      if (stdout.writableEnded) return false;
+      // With a terminal no runtime uses standard error, and client-node would throw. A proxy may.
+      if (tty && channel === STDERR_CHANNEL) stdout.write(bytes);
+      return channel === STDOUT_CHANNEL || (channel === STDERR_CHANNEL && !tty);
     },
     onClose: () => end({ type: 'lost' }),
   };

@@ -1,8 +1,7 @@
 import type { Caller } from '@/lib/access/caller';
 import { confirmationFor, demandConfirmation } from '@/lib/actions/confirmation';
-import { sentenceOf } from '@/lib/actions/refusals';
 import { Remote } from '@/lib/actions/remote';
-import { ApiError, isApiError } from '@/lib/api/errors';
+import { ApiError } from '@/lib/api/errors';
 import type { PodTarget } from '@/lib/api/features/terminals';
 import { rowsRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
@@ -12,7 +11,6 @@ import { textAt, type KubeObject } from '@/lib/kube/object';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { NO_API_SERVER } from '@/lib/sources/cluster-config';
-import { SourceError, toApiError } from '@/lib/sources/source-error';
 import type { Container } from './process';
 import type { StreamingServices } from './services';
 import type { Session } from './sessions';
@@ -54,16 +52,6 @@ export async function confirmedTarget(
   const target = await resolveTarget(services, request, kinds);
   demandConfirmation(confirmationFor(services.fleet, 'exec', [target]), request.confirmation);
   return target;
-}
-
-/** A cluster's failure as an error for the caller. Any other error is left as it is. */
-export function explainIn(cluster: string, error: unknown): unknown {
-  return error instanceof SourceError ? toApiError(error, `In cluster "${cluster}"`) : error;
-}
-
-/** Any error as a sentence. One of our own is left alone, since it may begin with a name. */
-export function causeOf(error: unknown): string {
-  return isApiError(error) ? error.message : sentenceOf(error);
 }
 
 /** A workload's pods, or those that a selector matches, from the cache and with the healthiest first. */
@@ -113,9 +101,7 @@ export async function choosePod(
     limit: MOST_CANDIDATES,
   });
   for (const { namespace, name } of window.rows) {
-    const pod = await remote.get({ kind: 'pods', namespace, name }).catch((error: unknown) => {
-      if (!(error instanceof SourceError) || error.code !== 'not-found') throw error;
-    });
+    const pod = await remote.find({ kind: 'pods', namespace, name });
     if (pod && !pod.metadata.deletionTimestamp && fits(pod)) return pod;
   }
   throw noPodsIn(window, target, wanted);

@@ -81,7 +81,7 @@ async function serveExec(
     if (answer) return answer(container, shell.resolve(path));
     if (name === HANG_UP.name) {
       // It reads what to end, and then waits for a line that says when.
-      for await (const line of createInterface({ input })) if (line === '') break;
+      for await (const line of createInterface({ input })) if (!line.trim()) break;
     } else if (query.get('tty') === 'true') {
       await runPrompt(shell, container.pod.metadata.name, input, (text) => send(STDOUT, text));
     } else {

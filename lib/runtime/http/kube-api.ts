@@ -11,6 +11,8 @@ import { SourceError } from '@/lib/sources/source-error';
 import { readBodyBytes } from './body';
 import { isUpgrade } from './upgrades';
 
+const KEEP_ALIVE_MS = 30_000;
+
 /**
  * Serves /k8s without Next.js, which would rewrite some paths and cannot hold a list back for a
  * slow reader as a socket does. The request has passed the auth middleware.
@@ -56,6 +58,8 @@ export function refuseAsKubernetes(
 function join(client: Socket, response: ServerResponse, answer: Answer, tunnel: Duplex): void {
   if (tunnel.destroyed) return void client.destroy();
   response.writeHead(answer.status, answer.headers).flushHeaders();
+  // A laptop that vanishes would keep its place until the cluster's idle timeout.
+  client.setKeepAlive(true, KEEP_ALIVE_MS);
   client.pipe(tunnel).pipe(client);
   // What the cluster sent before it closed is still delivered. If we closed it, nothing more is.
   tunnel.once('close', () => (tunnel.readableEnded ? client.destroySoon() : client.destroy()));

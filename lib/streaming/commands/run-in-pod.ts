@@ -3,10 +3,11 @@ import type { Settle } from '@/lib/actions/audit';
 import type { ExecRequest, ExecResult } from '@/lib/api/features/exec';
 import type { PodTarget } from '@/lib/api/features/terminals';
 import { shellWord } from '@/lib/kube/kubectl-commands';
+import { causeOf } from '@/lib/streaming/errors';
 import { followCreate, reviewCreate } from '@/lib/streaming/permission';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
-import { causeOf, containerIn, findPod, runningContainerOf } from '@/lib/streaming/targets';
+import { containerIn, findPod, runningContainerOf } from '@/lib/streaming/targets';
 import { CANCELLED, execute, type Outcome } from './execute';
 
 function resultOf(target: PodTarget, container: string, outcome: Outcome): ExecResult {

@@ -91,3 +91,15 @@ test('whatever a container sends, all that tar unpacks is inside the folder', as
     { numRuns: 40 },
   );
 });
+
+test('entries without a body are read only as fast as the archive is', async () => {
+  const entry = (await archiveOf([{ name: './empty', type: 'directory' }])).subarray(0, 512);
+  let read = 0;
+  function* entries() {
+    for (; read < 20_000; read++) yield entry;
+  }
+  const archive = safeArchive(Readable.from(entries()), 'app', async () => '');
+  for (let turn = 0; turn < 200; turn++) await new Promise(setImmediate);
+  expect(read).toBeLessThan(2000);
+  expect((await buffer(archive)).length).toBe(20_002 * 512);
+});

@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import { posix } from 'node:path';
-import { Readable } from 'node:stream';
+import { PassThrough, Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack, type Header, type Pack } from 'tar-stream';
 
@@ -35,7 +36,9 @@ export function safeArchive(
   finish: () => Promise<string>,
 ): AsyncIterable<Uint8Array> {
   const packed = pack();
-  copyEntries(source, folder, packed)
+  const output = new PassThrough();
+  pipeline(packed as AsyncIterable<Uint8Array>, output).catch(() => undefined);
+  copyEntries(source, folder, packed, output)
     .then(async (skipped) => {
       const notes = [...skipped, await finish()].filter(Boolean).join('\n');
       // Beside the folder, so that nothing in the archive can take its place.
@@ -43,10 +46,15 @@ export function safeArchive(
       packed.finalize();
     })
     .catch((error: Error) => packed.destroy(error));
-  return packed as AsyncIterable<Uint8Array>;
+  return output;
 }
 
-async function copyEntries(source: Readable, folder: string, packed: Pack): Promise<string[]> {
+async function copyEntries(
+  source: Readable,
+  folder: string,
+  packed: Pack,
+  output: Writable,
+): Promise<string[]> {
   const entries = extract();
   pipeline(source, entries as unknown as NodeJS.WritableStream).catch(() => undefined);
   const skipped: string[] = [];
@@ -61,6 +69,8 @@ async function copyEntries(source: Readable, folder: string, packed: Pack): Prom
       entry.resume();
       continue;
     }
+    // tar-stream holds back only the bodies of files.
+    if (output.writableNeedDrain) await once(output, 'drain');
     const header = {
       name: posix.join(folder, name),
       type,

@@ -3,19 +3,14 @@ import type { ContainerRequest } from '@/lib/api/features/terminals';
 import { runningContainers } from '@/lib/kube/containers';
 import { KINDS_WITH_TEMPLATE } from '@/lib/kube/workloads';
 import { audited } from '@/lib/streaming/audited';
+import { explainIn } from '@/lib/streaming/errors';
 import { holdCreate } from '@/lib/streaming/permission';
 import type { Container } from '@/lib/streaming/process';
 import { startScript, type RunningScript } from '@/lib/streaming/run-script';
 import type { Script } from '@/lib/streaming/scripts/script';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
-import {
-  confirmedTarget,
-  containerIn,
-  explainIn,
-  findPod,
-  runningContainerOf,
-} from '@/lib/streaming/targets';
+import { confirmedTarget, containerIn, findPod, runningContainerOf } from '@/lib/streaming/targets';
 
 export interface FileTask {
   script: Script;

@@ -5,7 +5,6 @@ import type { PodTarget } from '@/lib/api/features/terminals';
 import { labelSelectorText } from '@/lib/formats/label-selectors';
 import { tcpPorts } from '@/lib/kube/containers';
 import { listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
-import { SourceError } from '@/lib/sources/source-error';
 import type { StreamingServices } from '@/lib/streaming/services';
 import { choosePod } from '@/lib/streaming/targets';
 
@@ -60,10 +59,7 @@ export async function findBackend(search: Search, current: string): Promise<Back
 
   const [object, known] = await Promise.all([
     remote.get(target),
-    current &&
-      remote.get({ ...target, kind: 'pods', name: current }).catch((error: unknown) => {
-        if (!(error instanceof SourceError) || error.code !== 'not-found') throw error;
-      }),
+    current && remote.find({ ...target, kind: 'pods', name: current }),
   ]);
   const route = target.kind === 'services' ? routeOf(object, port) : undefined;
   const portIn = (pod: KubeObject): number | undefined => {

@@ -6,10 +6,11 @@ import type { PodTarget } from '@/lib/api/features/terminals';
 import { LIMITS } from '@/lib/api/limits';
 import { onAbort } from '@/lib/async/lifetime';
 import { localPortFor } from '@/lib/kube/kubectl-commands';
-import { reviewCreate } from '@/lib/streaming/permission';
+import { causeOf } from '@/lib/streaming/errors';
+import { REVIEW_EVERY_MS, reviewCreate } from '@/lib/streaming/permission';
 import type { StreamingServices } from '@/lib/streaming/services';
 import type { Session } from '@/lib/streaming/sessions';
-import { causeOf, containerIn } from '@/lib/streaming/targets';
+import { containerIn } from '@/lib/streaming/targets';
 import { findBackend, type Backend } from './backend';
 import { carry } from './connection';
 
@@ -24,7 +25,8 @@ export class Forward {
     { allowHalfOpen: true, noDelay: true, pauseOnConnect: true },
     (client) => void this.accept(client),
   );
-  private readonly clients = new Set<Socket>();
+  /** Oldest first, each with its pod once it has one. */
+  private readonly clients = new Map<Socket, string>();
   private localPort = 0;
   private pod = '';
   /** Why there is no pod to reach, and why the last connection to this one failed. */
@@ -38,10 +40,9 @@ export class Forward {
     private readonly services: StreamingServices,
     private readonly onChange: () => void,
   ) {
-    this.server.maxConnections = LIMITS.connectionsPerForward;
     onAbort(session.signal, () => {
       this.server.close();
-      for (const client of this.clients) client.destroy();
+      for (const client of this.clients.keys()) client.destroy();
       session.release();
       onChange();
     });
@@ -71,6 +72,11 @@ export class Forward {
     else await this.listen(localPortFor(this.port)).catch(() => this.listen(0));
     const { clock, signal } = this.session;
     clock.every(CHECK_MS, signal, () => void this.check().catch(() => undefined));
+    // A check that finds no pod reviews none, and connections may outlast their pod's readiness.
+    clock.every(REVIEW_EVERY_MS, signal, () => {
+      for (const pod of new Set([this.pod, ...this.clients.values()]))
+        if (pod) void this.review(pod);
+    });
   }
 
   private async listen(port: number): Promise<void> {
@@ -99,10 +105,7 @@ export class Forward {
     const { caller, signal } = session;
     try {
       const backend = await findBackend({ services, caller, target, port, signal }, this.pod);
-      const place = { cluster: target.cluster, namespace: target.namespace, name: backend.pod };
-      const subresource = { ...place, subresource: 'portforward' };
-      const refusal = await reviewCreate(services.fleet.clusters, caller, subresource, signal);
-      if (refusal?.code === 'forbidden') session.end(refusal);
+      const refusal = await this.review(backend.pod);
       if (refusal) throw refusal;
       if (backend.pod !== this.pod) this.problems.failing = '';
       this.pod = backend.pod;
@@ -115,16 +118,45 @@ export class Forward {
     }
   }
 
+  /** Ends the forward if its permission is gone. */
+  private async review(pod: string): Promise<ApiError | undefined> {
+    const { services, session, target } = this;
+    const { cluster, namespace } = target;
+    const place = { cluster, namespace, name: pod, subresource: 'portforward' };
+    const refusal = await reviewCreate(
+      services.fleet.clusters,
+      session.caller,
+      place,
+      session.signal,
+    );
+    if (refusal?.code === 'forbidden') session.end(refusal);
+    return refusal;
+  }
+
+  /** A client that has closed looks like one that still waits for a reply, so it lingers only while there is room. */
+  private makeRoom(): boolean {
+    if (this.clients.size < LIMITS.connectionsPerForward) return true;
+    const finished = [...this.clients.keys()].find((client) => client.readableEnded);
+    return finished !== undefined && this.clients.delete(finished.destroy());
+  }
+
   private async accept(client: Socket): Promise<void> {
     const { services, session, target } = this;
-    this.clients.add(client);
     client.on('error', () => undefined);
+    if (!this.makeRoom()) {
+      this.report({
+        failing: `It is at the limit of ${LIMITS.connectionsPerForward} connections.`,
+      });
+      return void client.destroy();
+    }
+    this.clients.set(client, '');
     client.once('close', () => {
       this.clients.delete(client);
       this.onChange();
     });
     const backend = await this.check().catch(() => undefined);
-    if (!backend) return void client.destroy();
+    if (!backend || client.destroyed) return void client.destroy();
+    this.clients.set(client, backend.pod);
     try {
       const address = containerIn(services, session, { ...target, name: backend.pod }, '');
       const onReply = (): void => this.report({ failing: '' });

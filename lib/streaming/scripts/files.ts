@@ -47,17 +47,20 @@ exit`,
 
 /**
  * Writes beside the file and renames, so that a copy which is cut short leaves the old file whole. A
- * replaced file keeps its mode and, where that is allowed, its owner.
+ * replaced file keeps its mode and, where that is allowed, its owner. A link is written through.
  */
 export const UPLOAD: Script = {
   name: 'fleetglass-upload',
-  text: `file=$1 size=$2 overwrite=$3 part=\${1%/*}/.fleetglass-$4
+  text: `file=$1 size=$2 overwrite=$3
 refuse_existing() {
   [ ! -d "$file" ] || fail 40 "$file is a folder."
   [ $overwrite = true ] || { [ ! -e "$file" ] && [ ! -L "$file" ]; } || fail 49 "$file exists."
+  [ ! -e "$file" ] || [ -f "$file" ] || fail 40 "$file is not a regular file."
 }
 [ -d "\${file%/*}/" ] || fail 44 "The folder \${file%/*} does not exist."
 refuse_existing
+[ ! -L "$1" ] || file=$(readlink -f "$1") || fail 40 "$1 is a link that cannot be followed."
+part=\${file%/*}/.fleetglass-$4
 trap 'rm -f "$part"' EXIT
 trap 'exit 1' HUP TERM PIPE
 true 2>/dev/null >"$part" || fail 43 "\${file%/*}/ is read-only, or the container's user may not write there."

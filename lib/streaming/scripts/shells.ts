@@ -21,3 +21,20 @@ done
 echo 'The node has no shell, so this is that of the image. The node is at /host.'
 ${BEST_SHELL}`,
 };
+
+/** Waits `$1` seconds, and then `$2` more if there is a shell whose command line ends in `$3`. */
+export const IDLE: Script = {
+  name: 'fleetglass-idle',
+  text: `trap 'exit 0' HUP TERM
+has_shell() {
+  for path in /proc/[0-9]*; do
+    line= part=
+    while read -r part || [ -n "$part" ]; do line=$part part=; done <$path/cmdline
+    case $line in *"$1") return 0 ;; esac
+  done
+  return 1
+}
+sleep $1 & wait
+has_shell "$3" 2>/dev/null || exit 0
+sleep $2 & wait`,
+};

@@ -3,10 +3,14 @@ import { ApiError } from '@/lib/api/errors';
 import { podContainers } from '@/lib/kube/containers';
 import { textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { ObjectIdentity } from '@/lib/kube/reference';
+import { IDLE } from '@/lib/streaming/scripts/shells';
 import type { Terminal } from './relay';
 
 /** The longest that a debug container or a node shell's pod runs, whatever happens to Fleetglass. */
 export const DEADLINE_SECONDS = 8 * 3600;
+
+/** A container stops if it has no shell this long after its start, as when the user left during the pull. */
+const CLAIM_SECONDS = 90;
 
 const START_TIMEOUT_MS = 120_000;
 const POLL_MS = 250;
@@ -23,9 +27,9 @@ export function idleContainer({ request, session, services }: Terminal): {
   ending: string;
 } {
   const ending = `${session.id}-idle`;
-  const script = `trap 'exit 0' HUP TERM; sleep ${DEADLINE_SECONDS} & wait`;
+  const args = [CLAIM_SECONDS, DEADLINE_SECONDS - CLAIM_SECONDS, session.id, ending].map(String);
   const image = request.image || services.settings.debugImage;
-  return { ending, spec: { image, command: ['sh', '-c', script, 'fleetglass-idle', ending] } };
+  return { ending, spec: { image, command: ['sh', '-c', IDLE.text, IDLE.name, ...args] } };
 }
 
 /** Resolves with the pod once the container runs, and tells the client meanwhile what it waits for. */

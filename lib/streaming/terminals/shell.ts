@@ -1,6 +1,7 @@
 import type { Settle } from '@/lib/actions/audit';
 import { prepareHangUp } from '@/lib/streaming/hang-up';
 import { exec, type Container } from '@/lib/streaming/process';
+import { errorOf } from '@/lib/streaming/run-script';
 import type { Script } from '@/lib/streaming/scripts/script';
 import { POD_SHELL } from '@/lib/streaming/scripts/shells';
 import { relay, type Terminal } from './relay';
@@ -23,6 +24,8 @@ export async function runShell(
   const { request, session, channel } = terminal;
   const endings = alsoEnds ? [session.id, alsoEnds] : [session.id];
   const hangUp = await prepareHangUp(container, { endings }, session.untilReleased);
+  // The script then ends the shell, whose exit code alone would not say why.
+  void hangUp.ended.then((ending) => ending.type === 'lost' && session.end(errorOf(ending)));
   try {
     session.signal.throwIfAborted();
     const { shell } = hangUp;

@@ -6,17 +6,12 @@ import { valueAt, type KubeObject } from '@/lib/kube/object';
 import { KINDS_WITH_TEMPLATE } from '@/lib/kube/workloads';
 import type { SocketChannel } from '@/lib/operations/socket-channel';
 import { audited } from '@/lib/streaming/audited';
+import { explainIn } from '@/lib/streaming/errors';
 import { holdCreate } from '@/lib/streaming/permission';
 import { attach } from '@/lib/streaming/process';
 import type { StreamingServices } from '@/lib/streaming/services';
 import { withinSocket } from '@/lib/streaming/socket-session';
-import {
-  confirmedTarget,
-  containerIn,
-  explainIn,
-  findPod,
-  runningContainerOf,
-} from '@/lib/streaming/targets';
+import { confirmedTarget, containerIn, findPod, runningContainerOf } from '@/lib/streaming/targets';
 import { debugPod } from './debug-container';
 import { openNodeShell } from './node-shell';
 import { relay, type Terminal } from './relay';

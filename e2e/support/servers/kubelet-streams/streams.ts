@@ -9,8 +9,8 @@ import { echo, serveRemoteCommand, V4, V5, wantedStreams } from './remote-comman
 
 /** A pod is named `NAMESPACE/POD`, and a container `NAMESPACE/POD/CONTAINER`. */
 export interface StreamHooks {
-  /** Every exec that was requested, oldest first. */
-  execs: Exec[];
+  /** Every exec that was requested, oldest first, with its connection. */
+  execs: (Exec & { channels: Channels })[];
   /** The working directory and home of the pod's processes. */
   folderOf(pod: string): string;
   /** From now on, only `echo` and `printenv` are found in the container. */
@@ -33,7 +33,7 @@ function refuse(socket: Duplex, status: string): void {
 /** Serves a kubelet's exec, attach and port-forward over WebSocket. It does not speak SPDY. */
 export function serveStreams(server: Server): Streams {
   const containers = new Containers();
-  const execs: Exec[] = [];
+  const execs: StreamHooks['execs'] = [];
   const localPorts = new Map<string, number>();
   const sockets = new WebSocketServer({
     noServer: true,
@@ -70,13 +70,15 @@ export function serveStreams(server: Server): Streams {
     if (action !== 'exec') return refuse(socket, '404 Not Found');
     const container = `${pod}/${containerName}`;
     const exec = { pod, container, command: query.getAll('command'), tty: wanted.tty };
-    execs.push(exec);
     const start = () => {
       const running = containers.exec(exec);
       if (!wanted.stdin && !wanted.tty) running.stdin.end();
       return running;
     };
-    accept((channels) => serveRemoteCommand(channels, wanted, start));
+    accept((channels) => {
+      execs.push({ ...exec, channels });
+      return serveRemoteCommand(channels, wanted, start);
+    });
   });
 
   const cut = () => sockets.clients.forEach((client) => client.terminate());
