@@ -175,6 +175,42 @@ describe('apply', () => {
     expect(await read(east, 'deploy/owned', '..image')).toBe('shop/app:9');
   });
 
+  test.each([
+    ['adds a field', { a: '1', b: 'bob' }],
+    ['changes a value', { a: '9' }],
+  ])('a run is refused if another apply %s after its dry run', async (_, theirs) => {
+    const applying = (data) => apply([configMap('shared', data)]);
+    await act(product, applying({ a: '1' }));
+    const checked = await preview(product, applying({ a: '2' }));
+    await act(product, applying(theirs));
+    expect(await run(product, applying({ a: '2' }), checked)).toMatchObject([
+      { outcome: 'failed', message: expect.stringContaining('changed since the dry run') },
+    ]);
+    expect(JSON.parse(await read(east, 'cm/shared', '.data'))).toEqual(theirs);
+
+    const again = await preview(product, applying({ a: '2' }), [checked.items[0].target]);
+    expect(outcomes(await run(product, applying({ a: '2' }), again))).toEqual(['done']);
+    expect(outcomes(await run(product, applying({ a: '2' }), again))).toEqual(['unchanged']);
+    expect(await read(east, 'cm/shared', '.data')).toBe('{"a":"2"}');
+  });
+
+  test("a new status and other managers' fields do not stop a run, but a container's applied image does", async () => {
+    const applying = (tag) => {
+      const containers = [{ name: 'app', image: `shop/app:${tag}`, resources: {} }];
+      return apply([deployment('busy', {}, { containers })]);
+    };
+    await act(product, applying(1));
+    const checked = await preview(product, applying(2));
+    const stale = await preview(product, applying(3));
+    await east.request('PATCH', `${APPS}/deployments/busy/status`, { status: { replicas: 1 } });
+    await east.kubectl(['set', 'resources', 'deploy/busy', '--limits=cpu=1']);
+    await east.kubectl(['set', 'env', 'deploy/busy', 'LEVEL=debug']);
+    await act(product, { type: 'label', labels: { tier: 'gold' } }, [target('deploy', 'busy')]);
+    expect(outcomes(await run(product, applying(2), checked))).toEqual(['done']);
+    expect(outcomes(await run(product, applying(3), stale))).toEqual(['failed']);
+    expect(await read(east, 'deploy/busy', '..image')).toBe('shop/app:2');
+  });
+
   test('an object that appears or is replaced after the dry run is left alone', async () => {
     const action = apply([configMap('raced', { mine: 'yes' })]);
     const create = () => east.create(`${CORE}/configmaps`, configMap('raced'));

@@ -27,6 +27,8 @@ const DEFAULT_RETRY_AFTER_MS = 1000;
  */
 const NO_DRY_RUN = /dryRun is not supported|does not support dry run/;
 
+export const FIELD_MANAGER = 'fleetglass';
+
 const PATCH_TYPES = {
   merge: 'application/merge-patch+json',
   strategic: 'application/strategic-merge-patch+json',
@@ -125,7 +127,7 @@ export class Remote {
         method,
         query: {
           ...query,
-          ...(isPatch && { fieldManager: 'fleetglass', fieldValidation: 'Strict' }),
+          ...(isPatch && { fieldManager: FIELD_MANAGER, fieldValidation: 'Strict' }),
           ...(write.isForced && { force: 'true' }),
         },
         headers: { 'content-type': isPatch ? PATCH_TYPES[patchType] : 'application/json' },

@@ -21,8 +21,8 @@ import { ClusterWriter } from './write';
 
 const DRY_RUNS_AT_ONCE = 16;
 
-/** What a preview adds to a target: its uid, and room for the rest of a run's request. */
-const ADDED_BYTES_PER_TARGET = 64;
+/** What a preview adds to a target: its uid and fingerprint, and room for the rest of a run's request. */
+const ADDED_BYTES_PER_TARGET = 104;
 
 /** Server-side apply of one manifest to some clusters. */
 export class Apply implements Procedure {

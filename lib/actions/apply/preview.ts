@@ -8,6 +8,7 @@ import { leafChanges } from '@/lib/kube/diff/leaf-changes';
 import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secrets/secret';
+import { appliedFingerprint } from './applied-fields';
 import { describeConflicts } from './conflicts';
 import { copyOf } from './copy';
 import type { Entry } from './entries';
@@ -69,15 +70,19 @@ export async function previewEntry(
   }
 }
 
+function pinnedTo(live: KubeObject | undefined, target: ActionTarget, key: string): ActionTarget {
+  return { ...target, uid: live?.metadata.uid, appliedFingerprint: appliedFingerprint(live, key) };
+}
+
 function unvalidated(
   { object }: Entry,
   target: ActionTarget,
   cause: string,
-  { diffs }: Review,
+  { diffs, fingerprintKey }: ApplyReview,
   live?: KubeObject,
 ): TargetPreview {
   return {
-    target: { ...target, uid: live?.metadata.uid },
+    target: pinnedTo(live, target, fingerprintKey),
     state: 'ready',
     message: `Would be ${live ? 'changed' : 'created'}. It was not validated, because ${cause}.`,
     ...(live
@@ -101,7 +106,7 @@ async function dryRun(
   });
   const { body } = answer;
   if (!isKubeObject(body)) throw new Refusal('The cluster did not answer with an object.');
-  const target = { ...given, uid: live?.metadata.uid };
+  const target = pinnedTo(live, given, fingerprintKey);
   const said = warningsOf(answer, live ?? entry.object);
   if (!live) {
     const diff = diffs.ofCreation(target, copyOf(body, target.kind));

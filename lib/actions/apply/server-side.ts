@@ -1,4 +1,3 @@
-import { TRIES } from '@/lib/actions/attempt';
 import { FieldConflictError, hasStatus } from '@/lib/actions/refusals';
 import type { Answer, Remote, Write } from '@/lib/actions/remote';
 import { messageOf } from '@/lib/api/errors';
@@ -9,6 +8,9 @@ import { SourceError } from '@/lib/sources/source-error';
 import { pathIn } from '@/lib/yaml/manifests';
 import { conflictsOf } from './conflicts';
 import type { Entry } from './entries';
+
+/** Any write to the object, even to its status, costs a try, so a busy object needs many. */
+const TRIES = 20;
 
 export interface Applied {
   /** Undefined if the object did not exist. */
@@ -27,14 +29,14 @@ export interface Steps {
   send(write: Write, live: KubeObject | undefined): Promise<Answer>;
 }
 
-/** The write that applies an entry. It carries the uid, so that it lands on no other object. */
+/** The write that applies an entry. It lands only on the object and the resource version that were read. */
 export function applyWrite(
   { object }: Entry,
   live: KubeObject | undefined,
   isForced = false,
 ): Write {
   const { uid, resourceVersion } = live?.metadata ?? {};
-  const metadata = { ...object.metadata, uid, ...(isForced && { resourceVersion }) };
+  const metadata = { ...object.metadata, uid, resourceVersion };
   return {
     method: 'PATCH',
     patchType: 'apply',
@@ -71,8 +73,8 @@ export async function applyEntry(entry: Entry, steps: Steps): Promise<Applied> {
   if (entry.failure) throw entry.failure;
   for (let tries = 1; ; tries++) {
     const live = await remote.find(entry.address);
-    await checkLive?.(live);
     try {
+      await checkLive?.(live);
       try {
         return { live, answer: await send(applyWrite(entry, live), live), conflicts: [] };
       } catch (error) {

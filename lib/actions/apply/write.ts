@@ -2,10 +2,12 @@ import { auditedWrite, type Send } from '@/lib/actions/audited-write';
 import { diffOf, warningsOf } from '@/lib/actions/diff';
 import { once } from '@/lib/actions/once';
 import type { Writing } from '@/lib/actions/procedure';
-import { hasStatus, Refusal } from '@/lib/actions/refusals';
+import { FieldConflictError, hasStatus, Refusal } from '@/lib/actions/refusals';
+import type { Remote } from '@/lib/actions/remote';
 import type { ActionTarget, TargetResult } from '@/lib/api/features/actions';
 import { listSome } from '@/lib/clusters/status';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
+import { appliedFingerprint } from './applied-fields';
 import { describeConflicts } from './conflicts';
 import type { Entry } from './entries';
 import { CRDS, discover } from './kinds';
@@ -16,6 +18,8 @@ const CRD_TIMEOUT_MS = 30_000;
 
 /** An API server takes a moment to validate by a changed CRD, and nothing says when it does. */
 const SCHEMA_LAG_MS = 2000;
+
+const ALREADY_MATCHED = 'It already matched the manifest.';
 
 /** Applies entries to one cluster, and remembers the Namespaces and CRDs among them. */
 export class ClusterWriter {
@@ -52,7 +56,7 @@ export class ClusterWriter {
     const steps: Steps = {
       remote,
       fingerprintKey: this.fingerprintKey,
-      checkLive: (now) => this.checkIdentity(entry, target, now, remote),
+      checkLive: (now) => this.checkLive(entry, target, now, remote),
       checkConflicts(found) {
         const unaccepted = found.filter(
           ({ fingerprint }) => !target.fingerprints?.includes(fingerprint),
@@ -68,11 +72,7 @@ export class ClusterWriter {
     const paths =
       live && isKubeObject(answer.body) ? diffOf(live, answer.body).map(({ path }) => path) : [];
     if (live && paths.length === 0) {
-      return {
-        outcome: 'unchanged' as const,
-        message: 'It already matched the manifest.',
-        warnings,
-      };
+      return { outcome: 'unchanged' as const, message: ALREADY_MATCHED, warnings };
     }
     if (target.kind === CRDS) this.writtenCrds.set(target.name, clock.elapsed());
     if (target.kind === 'namespaces' && !live) this.newNamespaces.add(target.name);
@@ -82,30 +82,46 @@ export class ClusterWriter {
     return { message: live ? `Changed ${listSome(paths)}.${taken}` : 'Created.', warnings };
   }
 
-  /** Throws unless the object is the one that the dry run found, or is absent as it was then. */
-  private async checkIdentity(
+  /** Throws unless the dry run found this object, or none as now, with the same applied fields. */
+  private async checkLive(
     entry: Entry,
     target: ActionTarget,
     live: KubeObject | undefined,
-    remote: Writing['remote'],
+    remote: Remote,
   ): Promise<void> {
-    if (target.uid) {
-      if (live?.metadata.uid === target.uid) return;
+    if (target.uid && live?.metadata.uid !== target.uid) {
       throw new Refusal(
         live
           ? 'It was deleted. A new object has its name, and is left alone.'
           : 'It was deleted after the dry run.',
       );
     }
+    if (!live) return;
     // Controllers put objects into a new namespace, such as the ServiceAccount `default`.
-    if (!live || this.newNamespaces.has(target.namespace)) return;
-    // This may be a second try of a write whose reply was lost.
-    const answer = await remote
-      .dryRun(entry.address, applyWrite(entry, live))
-      .catch(() => undefined);
-    throw isKubeObject(answer?.body) && diffOf(live, answer.body).length === 0
-      ? new Refusal('It exists by now, and matches the manifest.', 'unchanged')
-      : new Refusal('An object of this name was created after the dry run, and is left alone.');
+    if (!target.uid && !this.newNamespaces.has(target.namespace)) {
+      throw (await matchesManifest(entry, live, remote))
+        ? new Refusal('It exists by now, and matches the manifest.', 'unchanged')
+        : new Refusal('An object of this name was created after the dry run, and is left alone.');
+    }
+    const reviewed = target.appliedFingerprint;
+    if (!reviewed || reviewed === appliedFingerprint(live, this.fingerprintKey)) return;
+    throw (await matchesManifest(entry, live, remote))
+      ? new Refusal(ALREADY_MATCHED, 'unchanged')
+      : new Refusal(
+          'Fields that were applied from Fleetglass have changed since the dry run, so it is left alone. Repeat the dry run to see what this would change now.',
+          'conflict',
+        );
+  }
+}
+
+/** True on a second try of a write whose reply was lost. Throws a 409 if `live` is out of date. */
+async function matchesManifest(entry: Entry, live: KubeObject, remote: Remote): Promise<boolean> {
+  try {
+    const { body } = await remote.dryRun(entry.address, applyWrite(entry, live));
+    return isKubeObject(body) && diffOf(live, body).length === 0;
+  } catch (error) {
+    if (hasStatus(error, 409) && !(error instanceof FieldConflictError)) throw error;
+    return false;
   }
 }
 

@@ -109,6 +109,8 @@ const target = objectRequest.extend({
   revision: z.string().optional(),
   /** Which conflicting or hidden values the write may replace. A preview gives them. */
   fingerprints: z.array(z.string()).optional(),
+  /** For an apply, stands for the fields of earlier applies that a preview found. Others are a conflict. */
+  appliedFingerprint: z.string().optional(),
   /** For a scale, the count that a preview found, or null if unset. Another one is a conflict. */
   fromReplicas: z.int32().nullable().optional(),
   /** For a trigger, the Job to create. A preview gives it, so that a retry starts no second Job. */
