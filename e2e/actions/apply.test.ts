@@ -307,6 +307,29 @@ describe('apply', () => {
     expect(kept).not.toMatch(new RegExp(`hunter2|${btoa('hunter')}`));
   });
 
+  test("a value under stringData conflicts with another manager's", async () => {
+    const secret = (word) => ({
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'theirs' },
+      type: 'Opaque',
+      stringData: { word },
+    });
+    await east.create(`${CORE}/secrets?fieldManager=vault`, secret('rotated'));
+    const action = apply([secret('mine')]);
+    const checked = await preview(product, action);
+    expect(checked.items).toMatchObject([
+      { state: 'conflict', conflicts: [{ field: '.data.word', manager: 'vault' }] },
+    ]);
+    expect(outcomes(await run(product, action, checked))).toEqual(['failed']);
+    expect(atob(await read(east, 'secret/theirs', '.data.word'))).toBe('rotated');
+    const same = await preview(
+      product,
+      apply([secret('rotated')], ['east'], { reportDrift: true }),
+    );
+    expect(same.items).toMatchObject([{ state: 'unchanged', warnings: [] }]);
+  });
+
   test('a copy of a Service, a Job or a pod can be created elsewhere', async () => {
     const { template } = workload('copied', {}, { restartPolicy: 'Never' }).spec;
     await east.create(`${CORE}/services`, {

@@ -63,3 +63,10 @@ test.each([
 test("a Secret's value is empty only where that is spelt out", () => {
   expect(readItems(`${SECRET}data:\n  word: (empty)`)[0]!.object.data).toEqual({ word: '' });
 });
+
+test("a Secret's stringData is encoded into its data, and wins over it", () => {
+  const text = `${SECRET}data:\n  a: YQ==\n  b: YQ==\n  c: YQ==\nstringData:\n  b: ü\n  c: (empty)`;
+  const { object } = readItems(text)[0]!;
+  expect(object.data).toEqual({ a: 'YQ==', b: 'w7w=', c: '' });
+  expect(object).not.toHaveProperty('stringData');
+});

@@ -1,10 +1,11 @@
 import { HIDDEN_AND_NEW } from '@/lib/actions/diff';
 import { blankValuesIn, withEmptyValues } from '@/lib/actions/planners/hidden-values';
+import { withStringDataEncoded } from '@/lib/actions/string-data';
 import { ApiError } from '@/lib/api/errors';
 import { leafChanges, pathOf, type Step } from '@/lib/kube/diff/leaf-changes';
 import { isKubeObject, isRecord, LAST_APPLIED, valueAt, type KubeObject } from '@/lib/kube/object';
 import { isPathSegment } from '@/lib/kube/reference';
-import { HIDDEN, holdsSecret } from '@/lib/kube/secrets/secret';
+import { HIDDEN, holdsSecret, isSecretObject } from '@/lib/kube/secrets/secret';
 import { HIDDEN_MANIFEST } from '@/lib/kube/secrets/secret-manifest';
 import {
   checkSecret,
@@ -98,5 +99,7 @@ function withSecretValues(object: KubeObject, document: YamlDocument): KubeObjec
     throw manifestMistake(line, problem);
   }
   if (object.kind === 'Secret') checkSecret(document, 'manifest');
-  return withEmptyValues(object, []) as KubeObject;
+  const filled = withEmptyValues(object, []) as KubeObject;
+  // A cluster tracks owners under `data` only, so `stringData` would overwrite without a conflict.
+  return isSecretObject(filled) ? withStringDataEncoded(filled) : filled;
 }

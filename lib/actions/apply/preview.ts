@@ -138,11 +138,8 @@ async function dryRun(
 
 /** Server-side apply removes only fields that it applied before, and the cluster adds its own. */
 function driftOf({ object, target: { kind } }: Entry, result: KubeObject): OwnerWarning[] {
-  // A Secret's values are not compared, and its cluster moves `stringData` to `data`.
-  const comparable = (one: KubeObject): KubeObject => {
-    const { stringData, ...rest } = withoutSecretValues(copyOf(one, kind));
-    return stringData ? { ...rest, data: applyMergePatch(rest.data, stringData) } : rest;
-  };
+  // A Secret's values are not compared.
+  const comparable = (one: KubeObject): KubeObject => withoutSecretValues(copyOf(one, kind));
   const paths = leafChanges(comparable(object), comparable(result)).map(({ path }) => path);
   if (paths.length === 0) return [];
   const fields = listSome(paths, MOST_DRIFTING_FIELDS);

@@ -1,12 +1,13 @@
 import { diffOf } from '@/lib/actions/diff';
 import { fingerprint } from '@/lib/actions/fingerprint';
 import { Refusal } from '@/lib/actions/refusals';
+import { withStringDataEncoded } from '@/lib/actions/string-data';
 import type { Action } from '@/lib/api/features/actions';
 import { listSome } from '@/lib/clusters/status';
 import { leafChanges, valueAtSteps, type Step } from '@/lib/kube/diff/leaf-changes';
 import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { mergeThreeWay, type Conflict } from '@/lib/kube/diff/three-way';
-import { isKubeObject, isRecord, type KubeObject } from '@/lib/kube/object';
+import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { readEdit } from '@/lib/yaml/draft';
 import { pathIn } from '@/lib/yaml/manifests';
@@ -105,16 +106,6 @@ function merge({ base, draft }: Edit, { target, live, remote }: LiveTarget): Mer
     isReplaced: !isSameJson(valueAtSteps(wanted, steps), after),
   }));
   return { wanted, conflicts, hidden, renames };
-}
-
-/** The Secret as its cluster would store it. */
-function withStringDataEncoded({ stringData, ...secret }: KubeObject): KubeObject {
-  const encoded = Object.entries(isRecord(stringData) ? stringData : {})
-    .filter(([, text]) => text !== null)
-    .map(([key, text]) => [key, Buffer.from(String(text)).toString('base64')]);
-  if (encoded.length === 0) return secret;
-  const data = { ...(isRecord(secret.data) && secret.data), ...Object.fromEntries(encoded) };
-  return { ...secret, data };
 }
 
 /** How an API server names a field that it does not know, cannot decode, or finds invalid. */
