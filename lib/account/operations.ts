@@ -1,5 +1,6 @@
 import { reportAbilities } from '@/lib/access/abilities';
 import { clustersKnownTo } from '@/lib/access/cluster-view';
+import type { Actions } from '@/lib/actions/actions';
 import { ApiError } from '@/lib/api/errors';
 import { credentialRequest, accessRequest, type AccessReport } from '@/lib/api/features/access';
 import {
@@ -17,6 +18,7 @@ import type { Auth } from './auth';
 import type { SavedViewStore } from './saved-views';
 
 interface AccountServices extends Services {
+  actions: Pick<Actions, 'signOut'>;
   auth: Auth;
   savedViews: SavedViewStore;
   sessions: Pick<Sessions, 'signOut'>;
@@ -39,10 +41,11 @@ export const access = operation({
 });
 
 export const signOut = operation({
-  summary: "Ends the caller's sign-in, and their terminals and port-forwards.",
+  summary: "Ends the caller's sign-in, and their runs, terminals and port-forwards.",
   input: noParameters,
   parts: {
-    endSessions: commandPart((_: null, caller, { sessions }: AccountServices) => {
+    endSessions: commandPart((_: null, caller, { actions, sessions }: AccountServices) => {
+      actions.signOut(caller);
       sessions.signOut(caller);
       return null;
     }),

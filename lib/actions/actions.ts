@@ -18,6 +18,7 @@ import type { Readers } from '@/lib/query/readers';
 import type { Windows } from '@/lib/tables/windows';
 import { Apply } from './apply/apply';
 import type { Audit } from './audit';
+import { Cancellation } from './cancellation';
 import { confirmationFor, demandConfirmation } from './confirmation';
 import { Diffs } from './diff';
 import { drain } from './drain/drain';
@@ -87,6 +88,9 @@ export class Actions {
     const { clock } = fleet;
     const { action, waves } = request;
     const { procedure, resolve } = this.prepare(action, caller, signal);
+    // Before the first wait, so that a sign-out during it is not missed.
+    const { id, lifetime } = this.register(caller, signal);
+    const cancelled = lifetime.signal;
     const targets = await resolve(request.targets);
     const alsoAwait = waves?.alsoAwait?.length ? await resolve(waves.alsoAwait) : [];
     const ordered = waves
@@ -94,11 +98,6 @@ export class Actions {
       : [{ index: 0, targets, awaited: [] }];
     demandConfirmation(confirmationFor(fleet, action.type, targets), request.confirmation);
 
-    const id = randomUUID();
-    const lifetime = childController(signal);
-    const cancelled = lifetime.signal;
-    this.running.set(id, { owner: caller.id, lifetime });
-    onAbort(cancelled, () => this.running.delete(id));
     const sources = {
       remoteOf: (name: string) => new Remote(caller, fleet.clusters.get(name), cancelled),
       readWindow: this.windowReader(caller),
@@ -136,6 +135,26 @@ export class Actions {
     if (found?.owner !== caller.id) return false;
     found.lifetime.abort();
     return true;
+  }
+
+  /** Cancels all of the caller's runs. */
+  signOut(caller: Caller): void {
+    for (const { owner, lifetime } of this.running.values()) {
+      if (owner === caller.id) lifetime.abort(new Cancellation('You have signed out.'));
+    }
+  }
+
+  private register(caller: Caller, signal: AbortSignal): { id: string; lifetime: AbortController } {
+    const id = randomUUID();
+    const lifetime = childController(signal);
+    this.running.set(id, { owner: caller.id, lifetime });
+    onAbort(lifetime.signal, () => this.running.delete(id));
+    // A browser's sign-in is renewed every few minutes, and so its end says nothing.
+    if (caller.credential) {
+      const cause = new Cancellation('Your credential has expired or was revoked.');
+      caller.onEnd?.(() => lifetime.abort(cause), lifetime.signal);
+    }
+    return { id, lifetime };
   }
 
   private prepare(action: Action, caller: Caller, signal: AbortSignal): Prepared {

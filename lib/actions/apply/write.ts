@@ -1,4 +1,5 @@
 import { auditedWrite, type Send } from '@/lib/actions/audited-write';
+import { withCause } from '@/lib/actions/cancellation';
 import { diffOf, warningsOf } from '@/lib/actions/diff';
 import { once } from '@/lib/actions/once';
 import type { Writing } from '@/lib/actions/procedure';
@@ -131,7 +132,9 @@ async function awaitServed(
 ): Promise<void> {
   const deadline = clock.elapsed() + CRD_TIMEOUT_MS;
   while (!(await discover(remote, item))) {
-    if (cancelled.aborted) throw new Refusal('The run was cancelled before its kind was served.');
+    if (cancelled.aborted) {
+      throw new Refusal(withCause('The run was cancelled before its kind was served.', cancelled));
+    }
     if (clock.elapsed() > deadline) {
       throw new Refusal(
         `The CRD ${target.kind} was written, but the cluster did not serve it within ${CRD_TIMEOUT_MS / 1000} s. Its conditions say why.`,

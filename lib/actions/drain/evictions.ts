@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Settle } from '@/lib/actions/audit';
+import { withCause } from '@/lib/actions/cancellation';
 import { evictionOf } from '@/lib/actions/planners/removal';
 import type { Writing } from '@/lib/actions/procedure';
 import { hasStatus, mayHaveBeenApplied, Refusal, sentenceOf } from '@/lib/actions/refusals';
@@ -74,7 +75,8 @@ export async function evictAll(
       ({ shown }) =>
         `${shown.namespace}/${shown.name}: ${shown.state === 'evict' ? 'It was not tried.' : shown.message}`,
     );
-  throw new Refusal([`The drain ${ending}, with ${tally()}.`, ...causes].join(' '));
+  const summary = withCause(`The drain ${ending}, with ${tally()}.`, writing.cancelled);
+  throw new Refusal([summary, ...causes].join(' '));
 }
 
 /** Asks until the cluster accepts, or refuses for good. Returns whether the pod is on its way out. */

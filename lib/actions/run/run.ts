@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import pLimit from 'p-limit';
+import { withCause } from '@/lib/actions/cancellation';
 import type { Procedure, Writing } from '@/lib/actions/procedure';
 import { sentenceOf } from '@/lib/actions/refusals';
 import type { ActionTarget, RunLine, WaveProgress } from '@/lib/api/features/actions';
@@ -109,7 +110,8 @@ export class Run {
   }
 
   private isStopped(): boolean {
-    if (this.options.lifetime.signal.aborted) this.stop ||= 'The run was cancelled before it.';
+    const { signal } = this.options.lifetime;
+    if (signal.aborted) this.stop ||= withCause('The run was cancelled before it.', signal);
     return this.stop !== '';
   }
 

@@ -1,3 +1,4 @@
+import { withCause } from '@/lib/actions/cancellation';
 import { ApiError } from '@/lib/api/errors';
 import type { ActionTarget, WaveProgress, Waves } from '@/lib/api/features/actions';
 import { WAVE_STEADY_SECONDS, WAVE_TIMEOUT_SECONDS } from '@/lib/api/values/actions';
@@ -81,7 +82,7 @@ export async function awaitHealthy(
     said = message;
     await clock.sleep(POLL_MS, signal);
   }
-  return { state: 'halted', message: 'The run was cancelled.' };
+  return { state: 'halted', message: withCause('The run was cancelled.', signal) };
 }
 
 function describe(problems: string[]): string {
