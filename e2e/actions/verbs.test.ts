@@ -151,12 +151,12 @@ describe('drain', () => {
     expect(result).toMatchObject({ outcome: 'done', message: expect.stringContaining('2 pods') });
     const { items } = await product.get('/api/audit', { text: 'drain db' });
     expect(items.map(({ action, name, outcome }) => `${action} ${name} ${outcome}`).sort()).toEqual(
-      ['drain db done', 'evict db done', 'evict free done'],
+      ['cordon db done', 'drain db done', 'evict db done', 'evict free done'],
     );
     expect((await first({ type: 'drain' }, clusterWide('nodes', 'db'))).state).toBe('unchanged');
   });
 
-  test('a drain that is cancelled or times out names the budget, and leaves the next node alone', async () => {
+  test('a drain that is cancelled or times out names the budget, and leaves the next node cordoned', async () => {
     await guardedNode('stuck');
     await addNode('waiting');
     const nodes = ['stuck', 'waiting'].map((name) => clusterWide('nodes', name));
@@ -175,7 +175,7 @@ describe('drain', () => {
         outcome: 'failed',
         message: expect.stringMatching(/cancelled.*budget stuck.*stays cordoned/),
       },
-      { outcome: 'skipped' },
+      { outcome: 'skipped', message: expect.stringContaining('The node stays cordoned.') },
     ]);
     expect(await act(product, { type: 'drain', timeoutSeconds: 1 }, nodes)).toMatchObject([
       {
@@ -184,7 +184,69 @@ describe('drain', () => {
       },
       { outcome: 'skipped' },
     ]);
-    expect([await isCordoned('stuck'), await isCordoned('waiting')]).toEqual([true, false]);
+    expect([await isCordoned('stuck'), await isCordoned('waiting')]).toEqual([true, true]);
+  });
+
+  test.each([
+    ['force', {}, {}],
+    ['deleteEmptyDirData', ownedBy('ReplicaSet'), { volumes: [{ name: 'tmp', emptyDir: {} }] }],
+  ])(
+    '%s covers only the pods that the dry run showed, unless there was none',
+    async (option, metadata, spec) => {
+      const name = option.toLowerCase();
+      const names = [`${name}-empty`, name];
+      for (const one of names) await addNode(one);
+      await addPod(`${name}-seen`, name, metadata, spec);
+      const action = { type: 'drain', [option]: true };
+      const checked = await preview(
+        product,
+        action,
+        names.map((one) => clusterWide('nodes', one)),
+      );
+      await addPod(`${name}-late`, name, metadata, spec);
+      expect(await run(product, action, checked)).toMatchObject([
+        { outcome: 'skipped' },
+        { outcome: 'failed', message: expect.stringContaining(`lose data: default/${name}-late.`) },
+      ]);
+      expect(await Promise.all(names.map(isCordoned))).toEqual([false, false]);
+
+      const items = checked.items.map(({ target }) => ({
+        target: { ...target, podUids: undefined },
+      }));
+      const results = [];
+      for await (const line of runLines(product, action, { items })) {
+        if (line.outcome) results.push(line);
+        for (const one of line.progress?.pods ?? []) {
+          if (one.state === 'terminating') await finishDeletion(one.name);
+        }
+      }
+      expect(outcomes(results)).toEqual(['done', 'done']);
+    },
+  );
+
+  test('all nodes are cordoned before the first eviction, and a pod that comes later is not forced out', async () => {
+    const names = ['one', 'two'];
+    for (const name of names) await addNode(name);
+    await addPod('loner', 'one');
+    const action = { type: 'drain', force: true };
+    const checked = await preview(
+      product,
+      action,
+      names.map((name) => clusterWide('nodes', name)),
+    );
+    const results = [];
+    for await (const line of runLines(product, action, checked)) {
+      if (line.outcome) results.push(line);
+      if (line.progress?.pods[0]?.state !== 'terminating') continue;
+      expect(await isCordoned('two')).toBe(true);
+      await addPod('latecomer', 'two');
+      await finishDeletion('loner');
+    }
+    expect(results).toMatchObject([
+      { outcome: 'done' },
+      { outcome: 'failed', message: expect.stringMatching(/default\/latecomer.*stays cordoned/) },
+    ]);
+    expect((await get(`${CORE}/pods/latecomer`)).metadata.deletionTimestamp).toBeUndefined();
   });
 });
 

@@ -28,11 +28,20 @@ export interface Writing {
   report(progress: DrainProgress): void;
 }
 
-/** How one action is tried and carried out in a cluster. Neither throws for a target that fails. */
+export interface Preparation {
+  /** The result of the target at which it failed. That stops the run. */
+  failure?: TargetResult;
+  /** For each target that it has changed, a sentence for the case that the run never gets to it. */
+  leftovers: Map<ActionTarget, string>;
+}
+
+/** How one action is tried and carried out in a cluster. None of it throws for a target that fails. */
 export interface Procedure {
   preview(targets: ActionTarget[], review: Review): Promise<TargetPreview[]>;
   /** The targets in the order of writing. Those of one stage may be written at the same time. */
   stages(targets: ActionTarget[]): ActionTarget[][];
+  /** Comes before the first write to these targets, which are all that the cluster has. */
+  prepare?(targets: ActionTarget[], writing: Writing): Promise<Preparation>;
   write(target: ActionTarget, writing: Writing): Promise<TargetResult>;
 }
 

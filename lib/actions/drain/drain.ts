@@ -2,11 +2,17 @@ import pLimit from 'p-limit';
 import { cordon } from '@/lib/actions/planners';
 import { evictionOf } from '@/lib/actions/planners/removal';
 import { DryRuns, orExpected } from '@/lib/actions/preview';
-import { oneAtATime, type Procedure, type Review, type Writing } from '@/lib/actions/procedure';
+import {
+  oneAtATime,
+  type Preparation,
+  type Procedure,
+  type Review,
+  type Writing,
+} from '@/lib/actions/procedure';
 import { readTarget } from '@/lib/actions/attempt';
 import { auditedWrite } from '@/lib/actions/audited-write';
 import { hasStatus, Refusal, sentenceOf } from '@/lib/actions/refusals';
-import type { Remote } from '@/lib/actions/remote';
+import type { Remote, Write } from '@/lib/actions/remote';
 import type {
   ActionOf,
   ActionTarget,
@@ -24,6 +30,7 @@ import {
   missingOptions,
   namesOf,
   type NodePod,
+  objectionTo,
   podsOn,
 } from './pods';
 
@@ -31,12 +38,20 @@ type Drain = ActionOf<'drain'>;
 
 const BUDGETS = 'poddisruptionbudgets.policy';
 const NOTHING_TO_DO = 'It is cordoned, and has no pod to evict.';
+const CORDON_DETAIL = 'Marked unschedulable, for a drain.';
+const STAYS_CORDONED = 'The node stays cordoned.';
 
 export function drain(action: Drain): Procedure {
+  const cordoned = new Set<ActionTarget>();
   return {
     preview: (targets, review) => new DryRuns().of(targets, (one) => preview(action, one, review)),
     stages: oneAtATime,
-    write: (target, writing) => run(action, target, writing),
+    async prepare(targets, writing) {
+      const preparation = await cordonAll(action, targets, writing);
+      for (const target of preparation.leftovers.keys()) cordoned.add(target);
+      return preparation;
+    },
+    write: (target, writing) => run(action, target, cordoned.has(target), writing),
   };
 }
 
@@ -61,8 +76,11 @@ async function preview(
   const budgets = await pLimit(EVICTIONS_AT_ONCE).map(leaving, (pod) =>
     tryEviction(pod, target, remote),
   );
+  const podUids = pods
+    .filter(({ shown }) => shown.needs)
+    .flatMap(({ object }) => object.metadata.uid ?? []);
   const found = {
-    target: { ...target, uid: live.metadata.uid },
+    target: { ...target, uid: live.metadata.uid, podUids },
     changes: cordoning ? [{ path: 'spec.unschedulable', before: null, after: 'true' }] : [],
     warnings: [
       ...(answer?.warnings ?? []).map((message) => ({ message })),
@@ -107,27 +125,65 @@ async function tryEviction(
   }
 }
 
-async function run(action: Drain, target: ActionTarget, writing: Writing): Promise<TargetResult> {
+/**
+ * Cordons every node before the first eviction, so that no pod moves to a node that is drained next.
+ * If one of them could not be drained, none is cordoned.
+ */
+async function cordonAll(
+  action: Drain,
+  targets: ActionTarget[],
+  writing: Writing,
+): Promise<Preparation> {
+  const { remote, cancelled } = writing;
+  const leftovers: Preparation['leftovers'] = new Map();
+  const cordonings = new Map<ActionTarget, Write>();
+  for (const target of targets) {
+    if (cancelled.aborted) return { leftovers };
+    try {
+      const { cordoning, pods } = await readNode(action, target, remote);
+      const objection = objectionTo(pods, action, target);
+      if (objection) throw new Refusal(objection);
+      if (cordoning) cordonings.set(target, cordoning);
+    } catch (error) {
+      return { failure: { target, outcome: 'failed', message: sentenceOf(error) }, leftovers };
+    }
+  }
+  for (const [target, cordoning] of cordonings) {
+    if (cancelled.aborted) break;
+    const result = await auditedWrite('cordon', target, writing, async (send) => {
+      await send(target, cordoning, CORDON_DETAIL);
+      return { message: CORDON_DETAIL };
+    });
+    if (result.outcome !== 'done') return { failure: result, leftovers };
+    leftovers.set(target, STAYS_CORDONED);
+  }
+  return { leftovers };
+}
+
+async function run(
+  action: Drain,
+  target: ActionTarget,
+  wasCordonedByRun: boolean,
+  writing: Writing,
+): Promise<TargetResult> {
   const { remote } = writing;
   const { timeoutSeconds = DRAIN_TIMEOUT_SECONDS } = action;
   return auditedWrite('drain', target, writing, async (send, begin) => {
     const { cordoning, pods: earlier } = await readNode(action, target, remote);
-    const missing = missingOptions(earlier, action);
-    if (missing) throw new Refusal(missing);
-    if (!cordoning && leavingOf(earlier).length === 0)
+    if (!cordoning && !wasCordonedByRun && leavingOf(earlier).length === 0)
       throw new Refusal(NOTHING_TO_DO, 'unchanged');
-    const detail = `Cordons it and evicts ${countOfPods(leavingOf(earlier))}.`;
+    const detail = `Evicts ${countOfPods(leavingOf(earlier))}.`;
     begin(detail);
+    // Someone may have uncordoned it while it waited for its turn, and let more pods onto it.
     if (cordoning) await send(target, cordoning, detail);
     try {
-      // Until the cordon, more pods could be scheduled here.
       const pods = cordoning ? await podsOn(target.name, action, remote) : earlier;
-      const lacking = missingOptions(pods, action);
-      if (lacking) throw new Refusal(lacking);
+      const objection = objectionTo(pods, action, target);
+      if (objection) throw new Refusal(objection);
       await evictAll(target, pods, timeoutSeconds, writing);
       return { message: `Drained: it is cordoned, and ${countOfPods(leavingOf(pods))} left it.` };
     } catch (error) {
-      throw new Refusal(`${sentenceOf(error)} The node stays cordoned.`);
+      throw new Refusal(`${sentenceOf(error)} ${STAYS_CORDONED}`);
     }
   });
 }

@@ -1,6 +1,6 @@
 import { hasStatus, sentenceOf } from '@/lib/actions/refusals';
 import type { Address, Remote } from '@/lib/actions/remote';
-import type { ActionOf, DrainedPod, DrainOption } from '@/lib/api/features/actions';
+import type { ActionOf, ActionTarget, DrainedPod, DrainOption } from '@/lib/api/features/actions';
 import { listSome } from '@/lib/clusters/status';
 import { listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { escapeFieldValue } from '@/lib/kube/selectors/field-selector';
@@ -86,6 +86,21 @@ export function missingOptions(pods: NodePod[], action: ActionOf<'drain'>): stri
       return needing.length > 0 ? `${NEEDS[option]}: ${namesOf(needing)}.` : [];
     })
     .join(' ');
+}
+
+/** Says why a run may not evict these pods, or is empty. An option covers only the pods that the dry run showed. */
+export function objectionTo(
+  pods: NodePod[],
+  action: ActionOf<'drain'>,
+  { podUids }: ActionTarget,
+): string {
+  const missing = missingOptions(pods, action);
+  if (missing || !podUids) return missing;
+  const unseen = pods.filter(
+    ({ object, shown }) => shown.needs && !podUids.includes(object.metadata.uid ?? ''),
+  );
+  if (unseen.length === 0) return '';
+  return `The dry run did not show these pods, which would be lost or lose data: ${namesOf(unseen)}. Repeat it to review them.`;
 }
 
 /** The budget that refused an eviction, and the cluster's sentence about it. */

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import pLimit from 'p-limit';
 import { withCause } from '@/lib/actions/cancellation';
-import type { Procedure, Writing } from '@/lib/actions/procedure';
+import type { Preparation, Procedure, Writing } from '@/lib/actions/procedure';
 import { sentenceOf } from '@/lib/actions/refusals';
 import type { ActionTarget, RunLine, WaveProgress } from '@/lib/api/features/actions';
 import type { Clock } from '@/lib/async/clock';
@@ -88,25 +88,40 @@ export class Run {
   }
 
   private async writeCluster(cluster: string, targets: ActionTarget[]): Promise<void> {
+    const { procedure } = this.options;
+    const writing = this.writingTo(cluster);
+    const prepared = writing && (await procedure.prepare?.(targets, writing));
+    if (prepared?.failure) this.stopAt(prepared.failure.target);
     const limit = pLimit(WRITES_AT_ONCE);
-    for (const stage of this.options.procedure.stages(targets)) {
-      const results = stage.map((target) => limit(() => this.writeOne(cluster, target)));
+    for (const stage of procedure.stages(targets)) {
+      const results = stage.map((target) => limit(() => this.writeOne(target, prepared)));
       for (const result of results) this.send(await result);
     }
   }
 
-  private async writeOne(cluster: string, target: ActionTarget): Promise<RunLine> {
+  private async writeOne(target: ActionTarget, prepared?: Preparation): Promise<RunLine> {
+    if (prepared?.failure?.target === target) return prepared.failure;
+    const writing = this.writingTo(target.cluster);
+    if (!writing) {
+      const leftover = prepared?.leftovers.get(target);
+      const message = leftover ? `${this.stop} ${leftover}` : this.stop;
+      return { target, outcome: 'skipped', message };
+    }
+    const result = await this.options.procedure.write(target, writing);
+    if (result.outcome === 'failed' || result.outcome === 'unknown') this.stopAt(target);
+    return result;
+  }
+
+  /** Undefined once the run has stopped. */
+  private writingTo(cluster: string): Writing | undefined {
     const writing = this.options.writingTo(cluster);
     if (!writing) this.stop ||= `The run stopped, because ${cluster} has left the fleet.`;
-    if (this.isStopped() || !writing) return { target, outcome: 'skipped', message: this.stop };
-    const result = await this.options.procedure.write(target, {
-      ...writing,
-      report: (progress) => this.offer({ progress }),
-    });
-    if (result.outcome === 'failed' || result.outcome === 'unknown') {
-      this.stop ||= `The run stopped at ${target.name} in ${cluster}.`;
-    }
-    return result;
+    if (this.isStopped() || !writing) return undefined;
+    return { ...writing, report: (progress) => this.offer({ progress }) };
+  }
+
+  private stopAt({ cluster, name }: ActionTarget): void {
+    this.stop ||= `The run stopped at ${name} in ${cluster}.`;
   }
 
   private isStopped(): boolean {

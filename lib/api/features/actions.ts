@@ -113,6 +113,8 @@ const target = objectRequest.extend({
   appliedFingerprint: z.string().optional(),
   /** For a scale, the count that a preview found, or null if unset. Another one is a conflict. */
   fromReplicas: z.int32().nullable().optional(),
+  /** For a drain, the uids of the pods that its options cover. A preview gives them. Without it they cover any pod. */
+  podUids: z.array(z.string()).optional(),
   /** For a trigger, the Job to create. A preview gives it, so that a retry starts no second Job. */
   job: segment(z.string().min(1, 'must not be empty')).optional(),
 });
@@ -275,7 +277,7 @@ export interface ActionPreview {
 
 export interface TargetResult {
   target: ActionTarget;
-  /** `unknown`: the write was sent and no answer came. `skipped`: nothing was sent. */
+  /** `unknown`: the write was sent and no answer came. `skipped`: nothing was sent, except a drain's cordon. */
   outcome: 'done' | 'unchanged' | 'failed' | 'unknown' | 'skipped';
   message: string;
   /** What the cluster warned of as it took the write. */
