@@ -11,7 +11,7 @@ import { isKubeObject, isRecord, valueAt, type KubeObject } from '@/lib/kube/obj
 import { HIDDEN, withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { withoutServerFields } from '@/lib/yaml/draft';
 import { toYaml } from '@/lib/yaml/writer';
-import { lineDiff } from './line-diff';
+import { changedLines, lineDiff, withCommonContext } from './line-diff';
 import { once } from './once';
 import { withReplicas } from './planners/scale';
 import type { Answer } from './remote';
@@ -53,7 +53,10 @@ export interface Diff {
   diff?: number;
 }
 
-/** The line diffs of one preview. An object that has the same changes in many clusters has one. */
+/**
+ * The line diffs of one preview. An object that has the same changes in many clusters has one, with
+ * only the context lines that are the same in all of them.
+ */
 export class Diffs {
   readonly texts: string[] = [];
   private readonly indexes = new Map<string, number>();
@@ -89,11 +92,10 @@ export class Diffs {
     write: () => string,
   ): Diff {
     if (changes.length === 0) return { changes };
-    const diff = once(
-      this.indexes,
-      [kind, namespace, name, changes],
-      () => this.texts.push(write()) - 1,
-    );
+    const text = write();
+    const key = [kind, namespace, name, changes, changedLines(text)];
+    const diff = once(this.indexes, key, () => this.texts.push(text) - 1);
+    this.texts[diff] = withCommonContext(this.texts[diff]!, text);
     return { changes, diff };
   }
 }

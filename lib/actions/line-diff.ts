@@ -46,6 +46,39 @@ export function lineDiff(before: string, after: string): string {
   return shown.join('\n');
 }
 
+/** The lines of a diff that add or remove something. */
+export function changedLines(text: string): string[] {
+  return text.split('\n').filter(isChanged);
+}
+
+/** One diff for two that have the same changed lines. It keeps only the context that both have. */
+export function withCommonContext(first: string, second: string): string {
+  if (first === second) return first;
+  const changed = changedLines(first);
+  const others = contextsOf(second);
+  const lines = contextsOf(first).flatMap((context, at) => [
+    ...signedLines(context, others[at]!).map((line) => (isChanged(line) ? GAP : line.slice(1))),
+    ...changed.slice(at, at + 1),
+  ]);
+  const shown = lines.filter((line, at) => line !== GAP || (at > 0 && lines[at - 1] !== GAP));
+  if (shown.at(-1) === GAP) shown.pop();
+  return shown.join('\n');
+}
+
+function isChanged(line: string): boolean {
+  return line.startsWith('+') || line.startsWith('-');
+}
+
+/** The lines before each changed line, and those after the last. */
+function contextsOf(text: string): string[][] {
+  const contexts: string[][] = [[]];
+  for (const line of text.split('\n')) {
+    if (isChanged(line)) contexts.push([]);
+    else contexts.at(-1)!.push(line);
+  }
+  return contexts;
+}
+
 function linesOf(text: string): string[] {
   return text ? text.replace(/\n$/, '').split('\n') : [];
 }
