@@ -2,9 +2,10 @@ import { ApiError } from '@/lib/api/errors';
 import type { ActionTarget, ActionType, Confirmation } from '@/lib/api/features/actions';
 import type { Fleet } from '@/lib/cache/fleet';
 import { twinFinder, isProtected } from '@/lib/cache/twins';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { listSome } from '@/lib/clusters/status';
 
-const HOLDERS = ['namespaces', 'customresourcedefinitions.apiextensions.k8s.io'];
+const HOLDERS = ['namespaces', CRDS];
 
 /** What must be typed before these writes. The phrase names what is most at stake. */
 export function confirmationFor(

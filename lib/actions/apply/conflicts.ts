@@ -1,6 +1,6 @@
 import { fingerprint } from '@/lib/actions/fingerprint';
 import type { FieldConflictError } from '@/lib/actions/refusals';
-import type { FieldConflict } from '@/lib/api/features/actions';
+import type { ActionTarget, FieldConflict } from '@/lib/api/features/actions';
 import { listSome } from '@/lib/clusters/status';
 import { groupByKey } from '@/lib/kube/group-by';
 import { stringifyLosslessJson } from '@/lib/kube/json';
@@ -16,6 +16,11 @@ export function conflictsOf(
     const values = ['apply', live.metadata.uid, field, manager, valueAtField(live, field)];
     return { field, manager, fingerprint: fingerprint(key, values) };
   });
+}
+
+/** The conflicts that the target has no leave to take over. */
+export function unacceptedOf(conflicts: FieldConflict[], target: ActionTarget): FieldConflict[] {
+  return conflicts.filter(({ fingerprint }) => !target.fingerprints?.includes(fingerprint));
 }
 
 export function describeConflicts(conflicts: FieldConflict[]): string {

@@ -1,10 +1,9 @@
 import { once } from '@/lib/actions/once';
 import type { Remote } from '@/lib/actions/remote';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { listAt, textAt, valueAt } from '@/lib/kube/object';
 import { isPathSegment, type ServedResource } from '@/lib/kube/reference';
 import type { Item } from './manifest';
-
-export const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
 /** Each list is written before the next. Any other kind comes between the last two. */
 const STAGES = [

@@ -1,19 +1,19 @@
 import { warningsOf } from '@/lib/actions/diff';
 import { orExpected } from '@/lib/actions/preview';
 import type { Review } from '@/lib/actions/procedure';
-import { hasStatus, Refusal, sentenceOf } from '@/lib/actions/refusals';
+import { Refusal, sentenceOf } from '@/lib/actions/refusals';
 import type { ActionTarget, OwnerWarning, TargetPreview } from '@/lib/api/features/actions';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { listSome } from '@/lib/clusters/status';
 import { leafChanges } from '@/lib/kube/diff/leaf-changes';
 import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { withoutSecretValues } from '@/lib/kube/secrets/secret';
 import { appliedFingerprint } from './applied-fields';
-import { describeConflicts } from './conflicts';
+import { describeConflicts, unacceptedOf } from './conflicts';
 import { copyOf } from './copy';
 import type { Entry } from './entries';
-import { CRDS } from './kinds';
-import { applyEntry } from './server-side';
+import { applyEntry, isUnfit } from './server-side';
 
 const MOST_DRIFTING_FIELDS = 20;
 
@@ -51,14 +51,13 @@ export async function previewEntry(
   try {
     return await dryRun(entry, target, review);
   } catch (error) {
-    const isUnfit = [400, 404, 422].some((status) => hasStatus(error, status));
     const [, quoted, plain] = MISSING.exec(sentenceOf(error)) ?? [];
     const missing = review.earlier
       .get(quoted ?? plain ?? '')
       ?.find((one) => one.state === 'ready' && !one.target.uid);
     let cause: string;
     if (missing) cause = `${missing.target.name}, which it needs, does not exist yet`;
-    else if (isUnfit && crd?.state === 'ready') {
+    else if (isUnfit(error) && crd?.state === 'ready') {
       cause = `its CRD is about to change. The present one refuses it: ${sentenceOf(error).slice(0, -1)}`;
     } else throw error;
     // A version that the CRD has yet to serve cannot be read.
@@ -127,9 +126,7 @@ async function dryRun(
     ...(await owners.warningsFor({ target, live, remote }, diff.changes)),
   ];
   const found = { target, ...diff, warnings, ...(conflicts.length > 0 && { conflicts }) };
-  const unaccepted = conflicts.filter(
-    ({ fingerprint }) => !target.fingerprints?.includes(fingerprint),
-  );
+  const unaccepted = unacceptedOf(conflicts, target);
   if (unaccepted.length > 0)
     return { ...found, state: 'conflict', message: describeConflicts(unaccepted) };
   const paths = listSome(diff.changes.map(({ path }) => path));

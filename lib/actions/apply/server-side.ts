@@ -91,6 +91,11 @@ export async function applyEntry(entry: Entry, steps: Steps): Promise<Applied> {
   }
 }
 
+/** Whether the cluster refused in a way that a change to the kind's CRD could cure. */
+export function isUnfit(error: unknown): boolean {
+  return [400, 404, 422].some((status) => hasStatus(error, status));
+}
+
 /** How an API server names a field that does not fit the schema, or that it finds invalid. */
 const NAMED_FIELD =
   /(?:^|: |\n\s*)\.(\S+): (?:field not declared|expected )|is invalid: \[?([\w.[\]/-]+): /;

@@ -6,13 +6,14 @@ import type { Writing } from '@/lib/actions/procedure';
 import { FieldConflictError, hasStatus, Refusal } from '@/lib/actions/refusals';
 import type { Remote } from '@/lib/actions/remote';
 import type { ActionTarget, TargetResult } from '@/lib/api/features/actions';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { listSome } from '@/lib/clusters/status';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { appliedFingerprint } from './applied-fields';
-import { describeConflicts } from './conflicts';
+import { describeConflicts, unacceptedOf } from './conflicts';
 import type { Entry } from './entries';
-import { CRDS, discover } from './kinds';
-import { applyEntry, applyWrite, createEntry, type Steps } from './server-side';
+import { discover } from './kinds';
+import { applyEntry, applyWrite, createEntry, isUnfit, type Steps } from './server-side';
 
 const CRD_POLL_MS = 100;
 const CRD_TIMEOUT_MS = 30_000;
@@ -44,9 +45,8 @@ export class ClusterWriter {
         try {
           return await this.apply(entry, target, writing, send);
         } catch (error) {
-          const isUnfit = [400, 404, 422].some((status) => hasStatus(error, status));
           const isEarly = clock.elapsed() - (crdWrittenAt ?? -Infinity) < SCHEMA_LAG_MS;
-          if (!isUnfit || !isEarly || cancelled.aborted) throw error;
+          if (!isUnfit(error) || !isEarly || cancelled.aborted) throw error;
           await clock.sleep(CRD_POLL_MS, cancelled);
         }
       }
@@ -59,9 +59,7 @@ export class ClusterWriter {
       fingerprintKey: this.fingerprintKey,
       checkLive: (now) => this.checkLive(entry, target, now, remote),
       checkConflicts(found) {
-        const unaccepted = found.filter(
-          ({ fingerprint }) => !target.fingerprints?.includes(fingerprint),
-        );
+        const unaccepted = unacceptedOf(found, target);
         if (unaccepted.length > 0) throw new Refusal(describeConflicts(unaccepted), 'conflict');
       },
       send: (write, now) =>

@@ -1,12 +1,13 @@
 import { Refusal } from '@/lib/actions/refusals';
 import type { Write } from '@/lib/actions/remote';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { isKubeObject, valueAt, type KubeObject } from '@/lib/kube/object';
 import type { Plan, LiveTarget } from './planner';
 
 /** What a cluster deletes before the object itself goes. */
 const CONTENTS: Record<string, string> = {
   namespaces: 'everything in it',
-  'customresourcedefinitions.apiextensions.k8s.io': 'every object of its kind',
+  [CRDS]: 'every object of its kind',
 };
 
 /** How a dry run and a run each say what happens to the object. */

@@ -1,10 +1,9 @@
 import { hasStatus, Refusal } from '@/lib/actions/refusals';
 import type { Remote } from '@/lib/actions/remote';
+import { CRDS } from '@/lib/clusters/default-kinds';
 import { isRecord, listAt, textAt, valueAt } from '@/lib/kube/object';
 import { isFinishedJob, maySuspend, suspendFieldIn, suspendFieldOf } from '@/lib/kube/suspension';
 import { patchWith, type Planner } from './planner';
-
-const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
 
 export function suspension(isSuspended: boolean): Planner {
   return async ({ target: { kind }, live, remote }) => {
