@@ -3,7 +3,7 @@ import { ChevronDown, ChevronUp, Maximize2, Minimize2, Unplug, X } from 'lucide-
 import { lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react';
 import { CONNECTION_LOST } from '@/components/data/http';
 import { useStored } from '@/components/data/use-stored';
-import { useTopic } from '@/components/data/use-stream';
+import { useConnectionStatus, useTopic } from '@/components/data/use-stream';
 import { ClusterMark } from '@/components/fleet/cluster-name';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { IconButton } from '@/components/ui/button';
@@ -38,7 +38,8 @@ export function Dock(): ReactNode {
   const [height, setHeight] = useStored('dock-height', readHeight);
   const [isTall, setIsTall] = useState(false);
   const dock = useRef<HTMLElement>(null);
-  const forwards = useTopic('forwards', {}).value?.items.length ?? 0;
+  const listed = useTopic('forwards', {}).value?.items.length ?? 0;
+  const forwards = useConnectionStatus().phase === 'signed-out' ? 0 : listed;
   // Forwards outlast the page, so their tab is there for as long as they are.
   const lacksForwards = forwards > 0 && !opened.some(({ tab }) => tab.type === 'forwards');
   const tabs = lacksForwards
@@ -82,7 +83,10 @@ export function Dock(): ReactNode {
           <IconButton
             icon={isTall ? Minimize2 : Maximize2}
             label={isTall ? 'Restore the dock' : 'Enlarge the dock'}
-            onClick={() => setIsTall(!isTall)}
+            onClick={() => {
+              setIsTall(!isTall);
+              open(current.tab);
+            }}
           />
         )}
         <IconButton
@@ -115,7 +119,12 @@ function TabButton({ open: { key, tab }, isShown, forwards }: TabViewProps & { f
   const count = tab.type === 'forwards' ? forwards : 0;
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
-    if (isShown) item.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    if (!isShown) return undefined;
+    const observer = new ResizeObserver(() =>
+      item.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
+    );
+    observer.observe(item.current!.parentElement!);
+    return () => observer.disconnect();
   }, [isShown]);
   function closeTab() {
     close(key);

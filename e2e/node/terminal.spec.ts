@@ -89,7 +89,7 @@ test('a node shell is in the node, in a pod that has a deadline and is deleted a
     node.kubectl(['get', 'pods', `--output=jsonpath={.items[*].${path}}`]);
   await page.goto(linkTo(product, drawerPath('nodes', 'node', node.name, '')));
   await button(page, 'Shell').click();
-  await dock(page).getByLabel('Image').fill('localhost/Not an image');
+  await dock(page).getByLabel('Image').fill('localhost/Capitals');
   await button(dock(page), 'Start a node shell').click();
   await expect(dock(page).getByRole('alert')).toContainText('did not start: InvalidImageName');
   await expect.poll(() => pods('metadata.name')).toBe('');
@@ -147,6 +147,6 @@ test('a command over a workload is grouped by its result, and one that outlasts 
     expect(await processesIn(node, odd!)).not.toContain('7005');
   }
   const [missing] = await execIn(product, { command: ['nonesuch'], targets: [inPod(odd!)] });
-  expect(missing!.error).toContain('executable file not found');
+  expect(missing!.error).toMatch(/^The container has no program /);
   expect(missing!.error).not.toMatch(/[\da-f]{64}/);
 });

@@ -126,7 +126,8 @@ test('large, empty and replaced files arrive whole, and a replaced one keeps its
 
 test('an upload goes through a link, and replaces nothing that is not a file', async () => {
   const folder = folderWith('linked', { real: 'old' });
-  const [link, pipe] = [join(folder, 'link'), join(folder, 'pipe')];
+  const link = join(folder, 'link');
+  const pipe = join(folder, 'pipe');
   symlinkSync('real', link);
   await run('mkfifo', [pipe]);
   expect(await upload(link, Buffer.from('new'), { overwrite: true })).toMatchObject({

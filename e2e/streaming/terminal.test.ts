@@ -95,6 +95,18 @@ test.each([
   });
 });
 
+test('a pod that has no node gets neither a shell nor a debug container', async () => {
+  const spec = { containers: [{ name: 'app', image: 'app' }] };
+  await bed.east.create(`${CORE}/pods`, { metadata: { name: 'unscheduled' }, spec });
+  for (const mode of ['shell', 'debug']) {
+    expect(await errorOf({ ...inPod('unscheduled'), mode })).toEqual({
+      code: 'conflict',
+      message: 'The pod is not on a node yet, so it runs no container.',
+    });
+  }
+  expect((await podAt('unscheduled')).spec.ephemeralContainers).toBeUndefined();
+});
+
 test('closing ends the shell and what ignores its hang-up, but not what nohup started', async () => {
   await addRunningPod(bed.east, 'closed');
   const [kept, background, stubborn] = Array.from({ length: 3 }, uniqueSleep);

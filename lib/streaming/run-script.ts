@@ -44,7 +44,7 @@ export async function startScript(
   throw new ApiError('not-found', message, { reason: 'NoShell' });
 }
 
-function isProgramMissing(ending: Ending): boolean {
+export function isProgramMissing(ending: Ending): boolean {
   if (ending.type === 'exited') return ending.exitCode === 126 || ending.exitCode === 127;
   return ending.type === 'failed' && NO_PROGRAM.test(ending.message);
 }

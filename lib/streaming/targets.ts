@@ -137,12 +137,18 @@ export function containerOf(pod: KubeObject, name: string): PodContainer {
   throw new ApiError('not-found', `The pod has no container "${name}". It has ${names}.`);
 }
 
+export function demandScheduled(pod: KubeObject): void {
+  if (textAt(pod, 'spec', 'nodeName')) return;
+  throw new ApiError('conflict', 'The pod is not on a node yet, so it runs no container.');
+}
+
 /** As `containerOf`, and throws if that is known not to be running. */
 export function runningContainerOf(pod: KubeObject, name: string): PodContainer {
   const container = containerOf(pod, name);
   const { status, isRunning } = container;
   const phase = textAt(pod, 'status', 'phase');
   if (isRunning || (!status && phase === 'Running')) return container;
+  demandScheduled(pod);
   const reason = ['waiting', 'terminated'].map((state) => textAt(status, 'state', state, 'reason'));
   const cause = reason.find(Boolean) ?? `the pod is ${phase || 'not started'}`;
   throw new ApiError('conflict', `The container ${container.name} is not running: ${cause}.`, {

@@ -126,9 +126,9 @@ function Results({ run }: { run: Run }): ReactNode {
       <div className="flex min-h-0 flex-1 flex-col gap-2 overflow-y-auto px-4 py-2">
         {answered > 0 && (
           <p role="status" className="shrink-0 truncate text-muted">
-            <code className="font-mono text-xs text-ink">{command}</code> gave{' '}
-            {countOf(groups.length, 'result')} in {countOf(answered, 'pod')}
-            {failed > 0 && `, and did not succeed in ${formatCount(failed)}`}.
+            <code className="font-mono text-xs text-ink">{command}</code>{' '}
+            {failed > 0 ? `failed in ${formatCount(failed)} of` : 'succeeded in'}{' '}
+            {countOf(answered, 'pod')}.
           </p>
         )}
         <ul aria-label="Results" className="flex flex-col gap-2">

@@ -1,21 +1,23 @@
+import clsx from 'clsx';
 import { Download, File, FileQuestion, Folder } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { KeyboardEvent, ReactNode } from 'react';
 import { Age } from '@/components/ui/age';
 import { IconButton } from '@/components/ui/button';
 import { formatBytes } from '@/components/ui/format';
 import { ignoreRepeatedClick } from '@/components/ui/modal';
 import { VirtualLines } from '@/components/ui/virtual-lines';
 import type { FolderEntry } from '@/lib/api/features/files';
+import { showControls } from '@/lib/kube/controls';
 
 const ICONS = { folder: Folder, file: File, other: FileQuestion };
 
 interface Props {
   entries: FolderEntry[];
-  onEnter: (entry: FolderEntry) => void;
+  onOpen: (entry: FolderEntry) => void;
   onDownload: (entry: FolderEntry) => void;
 }
 
-export function EntryList({ entries, onEnter, onDownload }: Props): ReactNode {
+export function EntryList({ entries, onOpen, onDownload }: Props): ReactNode {
   return (
     <VirtualLines
       as="ul"
@@ -33,18 +35,25 @@ export function EntryList({ entries, onEnter, onDownload }: Props): ReactNode {
           <li {...line} className="flex h-7 items-center gap-3 pr-2 pl-4 hover:bg-hover">
             <Icon className="text-muted" />
             <span className="flex min-w-0 flex-1 items-baseline gap-2">
-              {type === 'folder' ? (
+              {type !== 'other' ? (
                 <button
                   type="button"
-                  onClick={() => onEnter(entry)}
-                  className="link truncate whitespace-pre"
+                  data-entry
+                  onClick={() => onOpen(entry)}
+                  className={clsx(
+                    'truncate whitespace-pre',
+                    type === 'folder' ? 'link' : 'hover:underline',
+                  )}
                 >
-                  {name}
+                  {showControls(name)}
                 </button>
               ) : (
-                <span className="truncate whitespace-pre">{name}</span>
+                <span className="truncate whitespace-pre">{showControls(name)}</span>
               )}
               {isLink && <span className="text-xs text-faint">link</span>}
+              {name.includes('\ufffd') && (
+                <span className="text-xs text-faint">not UTF-8, so download its folder</span>
+              )}
             </span>
             <span className="font-mono text-xs text-faint @max-xl:hidden">{mode}</span>
             <span className="w-16 text-right text-muted tabular-nums">
@@ -64,4 +73,16 @@ export function EntryList({ entries, onEnter, onDownload }: Props): ReactNode {
       }}
     </VirtualLines>
   );
+}
+
+const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+/** For the element around the list: moves the focus from name to name. */
+export function moveAmongEntries(event: KeyboardEvent<HTMLElement>): void {
+  const step = STEPS[event.key];
+  const names = [...event.currentTarget.querySelectorAll<HTMLElement>('[data-entry]')];
+  if (!step || names.length === 0) return;
+  event.preventDefault();
+  const at = names.findIndex((name) => name.closest('li')!.contains(document.activeElement));
+  names[at + step]?.focus();
 }

@@ -1,8 +1,9 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { ArrowUp, FolderOpen, Info, RefreshCw, TriangleAlert, Upload } from 'lucide-react';
-import { useId, useRef, useState, type DragEvent, type ReactNode } from 'react';
+import { useEffect, useId, useRef, useState, type DragEvent, type ReactNode } from 'react';
 import { detailOf, getJson, urlOf } from '@/components/data/http';
+import { DeletionNotice, useDeletion } from '@/components/dock/deleted-pod';
 import { ConfirmForm, ContainerChoice, PanelBar } from '@/components/dock/panel-parts';
 import type { FilesTab, TabProps } from '@/components/dock/tabs';
 import { useDock } from '@/components/dock/use-dock';
@@ -11,7 +12,8 @@ import { formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { Folder, FolderEntry, FolderRequest } from '@/lib/api/features/files';
-import { EntryList } from './entry-list';
+import { EntryList, moveAmongEntries } from './entry-list';
+import { FileView } from './file-view';
 import { TransferList } from './transfer-list';
 import { useTransfers } from './use-transfers';
 
@@ -19,7 +21,7 @@ const inside = (folder: string, name: string): string => `${folder.replace(/\/$/
 const parentOf = (path: string): string => path.replace(/\/[^/]*\/?$/, '') || '/';
 
 /** A container's files, which can be downloaded, and uploaded to by a button or a drop. */
-export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
+export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>): ReactNode {
   const { open } = useDock();
   const [request, setRequest] = useState<FolderRequest>({
     ...tab.target,
@@ -39,6 +41,11 @@ export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
   if (data && data !== folder) setFolder(data);
   const { transfers, download, upload, remove } = useTransfers(() => void refetch());
   const picker = useRef<HTMLInputElement>(null);
+  const [viewed, setViewed] = useState<string>();
+  const body = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!body.current?.contains(document.activeElement)) body.current?.focus();
+  }, [visits]);
 
   // A workload's tab stays with the pod that it first reached.
   const pod = folder ? { ...tab.target, kind: 'pods', name: folder.pod } : tab.target;
@@ -47,9 +54,21 @@ export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
     container: folder?.container ?? request.container,
     confirmation: request.confirmation,
   };
-  const path = error || isPlaceholderData ? request.path : folder?.path;
-  const current = error || isPlaceholderData ? undefined : folder;
-  const go = (to: string) => setRequest({ ...place, path: to });
+  const deletion = useDeletion(isShown && folder ? pod : null);
+  const path = viewed ?? (error || isPlaceholderData ? request.path : folder?.path);
+  const current = error || isPlaceholderData || viewed ? undefined : folder;
+
+  function go(to: string) {
+    setViewed(undefined);
+    setRequest({ ...place, path: to });
+    body.current?.focus();
+  }
+  function openEntry({ name, type }: FolderEntry) {
+    if (type === 'folder') return go(inside(folder!.path, name));
+    setViewed(inside(folder!.path, name));
+    body.current?.focus();
+  }
+  const goUp = () => path && path !== '/' && go(parentOf(path));
 
   function uploadAll(files: FileList | null) {
     if (!current) return;
@@ -79,12 +98,12 @@ export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
         </Notice>
       );
     }
+    if (viewed) return <FileView request={{ ...place, path: viewed }} />;
     if (!folder) return <Loading title="Reading the folder" />;
     if (folder.entries.length === 0)
       return <StateMessage icon={FolderOpen} title="This folder is empty" />;
-    const enter = ({ name }: FolderEntry) => go(inside(folder.path, name));
     return (
-      <EntryList key={folder.path} entries={folder.entries} onEnter={enter} onDownload={save} />
+      <EntryList key={folder.path} entries={folder.entries} onOpen={openEntry} onDownload={save} />
     );
   }
 
@@ -94,14 +113,17 @@ export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
         {folder && (
           <ContainerChoice
             {...folder}
-            onChoose={(container) => setRequest({ ...place, container })}
+            onChoose={(container) => {
+              setViewed(undefined);
+              setRequest({ ...place, container });
+            }}
           />
         )}
         <IconButton
           icon={ArrowUp}
           label="Parent folder"
           disabled={!path || path === '/'}
-          onClick={() => go(parentOf(path!))}
+          onClick={goUp}
         />
         <form
           className="flex min-w-40 flex-1"
@@ -116,7 +138,7 @@ export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
         <IconButton
           icon={RefreshCw}
           label="Read the folder again"
-          disabled={isFetching}
+          disabled={isFetching || viewed !== undefined}
           onClick={() => void refetch()}
         />
         <Button disabled={!current} onClick={() => picker.current?.click()}>
@@ -134,12 +156,22 @@ export default function FilesPanel({ tab }: TabProps<FilesTab>): ReactNode {
           }}
         />
       </PanelBar>
+      {deletion && <DeletionNotice deletion={deletion} />}
       <div
+        ref={body}
+        role="group"
+        aria-label="Content"
+        tabIndex={0}
+        onKeyDown={(event) =>
+          event.key === 'Backspace' && !detailOf(error).confirmation
+            ? goUp()
+            : moveAmongEntries(event)
+        }
         onDragOver={(event) => event.preventDefault()}
         onDrop={drop}
         className={clsx(
-          'flex min-h-0 flex-1 flex-col overflow-y-auto *:shrink-0',
-          isPlaceholderData && 'not-current',
+          'flex min-h-0 flex-1 flex-col overflow-y-auto outline-none *:shrink-0',
+          (isPlaceholderData || deletion === 'deleted') && 'not-current',
         )}
       >
         {content()}

@@ -1,8 +1,11 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { useStored } from '@/components/data/use-stored';
 import { useIsSimulated } from '@/components/dock/use-is-simulated';
 import { Button } from '@/components/ui/button';
 import type { Attempt } from './use-terminal';
+
+const IMAGE = 'debug-image';
+const NAMESPACE = 'node-shell-namespace';
 
 const readText = (stored: unknown): string => (typeof stored === 'string' ? stored : '');
 
@@ -12,10 +15,24 @@ interface Props {
   onStart: (choice: Pick<Attempt, 'image' | 'podNamespace'>) => void;
 }
 
-/** Says what a debug container or a node shell creates, and asks for its image. The choices are remembered. */
+/** Keeps the choices of an attempt that has worked, for the next form. */
+export function useRememberChoices(worked: Attempt | undefined): void {
+  const [, storeImage] = useStored(IMAGE, readText);
+  const [, storeNamespace] = useStored(NAMESPACE, readText);
+  useEffect(() => {
+    if (worked?.image === undefined) return;
+    storeImage(worked.image);
+    storeNamespace(worked.podNamespace ?? '');
+  }, [worked, storeImage, storeNamespace]);
+}
+
+/**
+ * Says what a debug container or a node shell creates, and asks for its image. It never takes the
+ * focus, since a command that was meant for a shell would be started as an image.
+ */
 export function ImageForm({ cluster, isForNode, onStart }: Props): ReactNode {
-  const [lastImage, storeImage] = useStored('debug-image', readText);
-  const [lastNamespace, storeNamespace] = useStored('node-shell-namespace', readText);
+  const [lastImage] = useStored(IMAGE, readText);
+  const [lastNamespace] = useStored(NAMESPACE, readText);
   const [image, setImage] = useState(lastImage);
   const [podNamespace, setPodNamespace] = useState(lastNamespace);
   const isSimulated = useIsSimulated()(cluster);
@@ -24,8 +41,6 @@ export function ImageForm({ cluster, isForNode, onStart }: Props): ReactNode {
       className="grid shrink-0 gap-2 border-b bg-panel px-4 py-2.5"
       onSubmit={(event) => {
         event.preventDefault();
-        storeImage(image.trim());
-        storeNamespace(podNamespace.trim());
         onStart({ image: image.trim(), podNamespace: podNamespace.trim() });
       }}
     >
@@ -38,7 +53,6 @@ export function ImageForm({ cluster, isForNode, onStart }: Props): ReactNode {
         <label className="flex items-center gap-2 font-medium">
           Image
           <input
-            autoFocus
             spellCheck={false}
             placeholder="The server’s default"
             value={image}

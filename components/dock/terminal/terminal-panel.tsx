@@ -1,6 +1,7 @@
 import { Bug, CircleCheck, Info, LoaderCircle, Plus, Search, Unplug } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { detailOf } from '@/components/data/http';
+import { DeletionNotice, useDeletion } from '@/components/dock/deleted-pod';
 import { ConfirmForm, ContainerChoice, PanelBar } from '@/components/dock/panel-parts';
 import type { TabProps, TerminalTab } from '@/components/dock/tabs';
 import { useDock } from '@/components/dock/use-dock';
@@ -8,7 +9,7 @@ import { useLeavePrompt } from '@/components/hooks/use-leave-prompt';
 import { Button, IconButton } from '@/components/ui/button';
 import { ignoreRepeatedClick } from '@/components/ui/modal';
 import { Notice } from '@/components/ui/notice';
-import { ImageForm } from './image-form';
+import { ImageForm, useRememberChoices } from './image-form';
 import { TerminalSearch } from './terminal-search';
 import { useScreen, useTerminal, type Attempt, type TerminalState } from './use-terminal';
 
@@ -28,11 +29,13 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
 
   const isLive = attempt !== undefined && (phase === 'connecting' || phase === 'open');
   useLeavePrompt(phase === 'open');
+  useRememberChoices(phase === 'open' ? attempt : undefined);
   useEffect(() => {
     if (isLive && isShown) screen?.terminal.focus();
   }, [screen, isLive, isShown, visits]);
 
   const pod = opened && !isOnNode ? { ...target, kind: 'pods', name: opened.pod } : target;
+  const deletion = useDeletion(isShown && opened && !isOnNode ? pod : null);
   function closeSearch() {
     setSearches(0);
     screen?.terminal.focus();
@@ -49,7 +52,8 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
   const failure = state.phase === 'failed' ? detailOf(state.error) : {};
   const offersDebug =
     mode === 'shell' && (failure.reason === 'NoShell' || failure.reason === 'NotRunning');
-  const asksForImage = !attempt || (!isLive && !failure.confirmation && (creates || offersDebug));
+  const asksForImage =
+    !attempt || (!isLive && !deletion && !failure.confirmation && (creates || offersDebug));
 
   return (
     <>
@@ -76,6 +80,16 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
           verb={mode === 'attach' ? 'Attach' : 'Open the shell'}
           onConfirm={(confirmation) => again({ confirmation })}
         />
+      ) : deletion ? (
+        <DeletionNotice
+          deletion={deletion}
+          action={
+            !isLive &&
+            target.kind !== 'pods' && (
+              <Button onClick={() => again({ mode })}>Open in another pod</Button>
+            )
+          }
+        />
       ) : (
         attempt && (
           <Status
@@ -93,7 +107,11 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
         />
       )}
       <div className="min-h-0 flex-1 overflow-hidden py-1.5 pl-4">
-        <div ref={parent} className="h-full font-mono [&_.xterm-viewport]:bg-transparent!" />
+        {/* xterm.js's minimum contrast turns reverse video grey, as it starts from the wrong colour. */}
+        <div
+          ref={parent}
+          className="h-full font-mono [&_.xterm-bg-257]:text-canvas! [&_.xterm-viewport]:bg-transparent!"
+        />
       </div>
     </>
   );

@@ -73,6 +73,7 @@ test('a shell opens with one key, outlasts navigation, and ends with its tab', a
   await dock(page).getByRole('textbox', { name: 'Find in the terminal' }).fill('needle-42');
   await expect(dock(page).getByRole('search')).toContainText('1 of 1');
   await page.keyboard.press('Escape');
+  await button(dock(page), 'Enlarge the dock').click();
 
   const sleep = uniqueSleep();
   await typeLine(page, sleep);
@@ -114,7 +115,13 @@ test('an image without a shell offers a debug container, and adds none unasked',
     fleet
       .cluster('east')
       .kubectl(['get', 'pod', 'bare', '-ojsonpath={.spec.ephemeralContainers[*].image}']);
+  await page.keyboard.type('ls\n');
+  await expect(dock(page).getByLabel('Image')).toHaveValue('');
+  await dock(page).getByLabel('Image').fill('ls -l');
+  await page.keyboard.press('Enter');
+  await expect(dock(page).getByRole('alert')).toContainText('image must not contain spaces');
   expect(await images()).toBe('');
+  await expect(dock(page).getByLabel('Image')).toHaveValue('');
   await button(dock(page), 'Start a debug container').dblclick();
   await expect(dock(page).getByRole('status')).toContainText('Waiting for the container debug-');
   expect(await images()).toBe('busybox:1.37');
@@ -152,6 +159,12 @@ test('a file is uploaded, replaced only when asked, and downloaded', async ({ pa
   await upload(Buffer.from('first'));
   await expect(dock(page).getByRole('list', { name: 'Files' })).toContainText(name);
 
+  await dock(page).getByRole('group', { name: 'Content' }).press('j');
+  await page.keyboard.press('Enter');
+  await expect(dock(page).locator('pre')).toHaveText('first');
+  await page.keyboard.press('Backspace');
+  await expect(button(dock(page), 'Upload')).toBeEnabled();
+
   const second = Buffer.alloc(3_000_000, 'second');
   await upload(second);
   await expect(dock(page)).toContainText(`${path} exists.`);
@@ -163,6 +176,26 @@ test('a file is uploaded, replaced only when asked, and downloaded', async ({ pa
   const saved = page.waitForEvent('download');
   await button(dock(page), `Download ${name}`).click();
   expect(readFileSync(await (await saved).path()).equals(second)).toBe(true);
+  await button(dock(page), name).click();
+  await expect(dock(page)).toContainText('It is binary, or over 1 MB.');
+});
+
+test('a terminal says that its pod is being deleted, and then that it was', async ({
+  page,
+  failedRequests,
+}) => {
+  failedRequests.expected = true;
+  await addRunningPod(fleet.cluster('east'), 'doomed');
+  await page.goto(linkTo(product, drawerPath('pods', 'east', 'doomed')));
+  await button(drawer(page), 'Shell').click();
+  await typeLine(page, 'true');
+  const path = '/api/v1/namespaces/default/pods/doomed';
+  await fleet.cluster('east').request('DELETE', path);
+  await expect(dock(page).getByRole('status')).toHaveText('The pod is being deleted.');
+  await typeLine(page, 'exit 137');
+  await fleet.cluster('east').request('DELETE', path, { gracePeriodSeconds: 0 });
+  await expect(dock(page).getByRole('status')).toHaveText('The pod was deleted.');
+  await expect(button(dock(page), 'Reconnect')).toHaveCount(0);
 });
 
 test("a forward outlasts a reload, and its link does not take the dashboard's cookie to the pod", async ({

@@ -23,7 +23,7 @@ export const terminalRequest = containerRequest.extend({
     .enum(['shell', 'attach', 'debug'], { error: 'must be shell, attach or debug' })
     .default('shell'),
   /** Of a debug container or a node shell's pod. Unless given, that of `--debug-image`. */
-  image: z.string().trim().default(''),
+  image: z.string().trim().regex(/^\S*$/, 'must not contain spaces').default(''),
   /** Where a node shell's pod is created. */
   podNamespace: segment(required("the namespace of the node shell's pod")).default('default'),
   columns: dimension.default(80),

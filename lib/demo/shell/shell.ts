@@ -64,6 +64,7 @@ export class SimulatedShell {
 
   /** Runs one line, in which only spaces, quotes and variables mean anything. */
   runLine(line: string): Outcome {
+    if (/[|<>;&]/.test(line)) return failed('This simulated shell runs one plain command.', 2);
     const expanded = line.replace(
       /\$(\w+)/g,
       (_, name: string) => this.container.variables.get(name) ?? '',

@@ -6,7 +6,7 @@ import { childController } from '@/lib/async/lifetime';
 import { hangUp, type Leaders } from '@/lib/streaming/hang-up';
 import { BoundedOutput } from '@/lib/streaming/output';
 import { exec, type Container } from '@/lib/streaming/process';
-import { errorOf } from '@/lib/streaming/run-script';
+import { errorOf, isProgramMissing } from '@/lib/streaming/run-script';
 import { COMMAND_PROLOGUE } from '@/lib/streaming/scripts/script';
 import type { Session } from '@/lib/streaming/sessions';
 
@@ -57,6 +57,7 @@ export async function execute(
     let error: string | undefined;
     if (!first || first instanceof Error) error = await stop(first ?? session.cause);
     else if (first.type === 'exited') exitCode = first.exitCode;
+    else if (isProgramMissing(first)) error = `The container has no program "${words[0]}".`;
     else error = errorOf(first).message + (first.type === 'lost' ? ` ${MAY_RUN}` : '');
     connection.abort();
     const [stdout, stderr] = await texts;

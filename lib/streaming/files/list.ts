@@ -55,8 +55,8 @@ export function parseListing(output: string): Pick<Folder, 'path' | 'entries' | 
         isLink: link === 'l',
         ...details.get(name),
       };
-      // The size of a folder or a link says nothing of what is in it.
-      return type === 'f' && link !== 'l' ? entry : { ...entry, size: undefined };
+      // The size of a folder says nothing of what is in it.
+      return type === 'f' ? entry : { ...entry, size: undefined };
     })
     .sort(
       (left, right) =>

@@ -22,7 +22,7 @@ for path; do
   [ $count -le ${LIMITS.folderEntries} ] || exit 0
 done
 printf '\\000'
-stat -c '%s %Y %A %n/' "$@" 2>/dev/null
+stat -L -c '%s %Y %A %n/' "$@" 2>/dev/null
 exit 0`,
 };
 

@@ -4,7 +4,7 @@ import { runningContainers, type PodContainer } from '@/lib/kube/containers';
 import { isRecord, textAt, valueAt, type KubeObject } from '@/lib/kube/object';
 import { audited } from '@/lib/streaming/audited';
 import { holdCreate } from '@/lib/streaming/permission';
-import { containerIn, containerOf } from '@/lib/streaming/targets';
+import { containerIn, containerOf, demandScheduled } from '@/lib/streaming/targets';
 import { awaitRunning, idleContainer } from './idle-container';
 import type { Terminal } from './relay';
 import { runShell } from './shell';
@@ -15,6 +15,7 @@ const NON_ROOT = 65532;
 /** Adds an ephemeral container beside the chosen one, and runs a shell in it. It stops with the terminal. */
 export function debugPod(terminal: Terminal, pod: KubeObject): Promise<void> {
   const { request, session, services } = terminal;
+  demandScheduled(pod);
   const phase = textAt(pod, 'status', 'phase');
   if (phase === 'Succeeded' || phase === 'Failed') {
     throw new ApiError(
@@ -43,7 +44,7 @@ export function debugPod(terminal: Terminal, pod: KubeObject): Promise<void> {
       { ...place, kind: 'pods' },
       { method: 'PATCH', patchType: 'strategic', subresource: 'ephemeralcontainers', body },
     );
-    settle('done');
+    settle('done', 'The container was added, and no shell has opened in it.');
     const containers = runningContainers(await awaitRunning(terminal, remote, place, name));
     await runShell(terminal, container, { containers, alsoEnds: ending, settle });
   });

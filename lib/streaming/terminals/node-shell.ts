@@ -32,7 +32,7 @@ export function openNodeShell(terminal: Terminal, node: PodTarget): Promise<void
       if (mayHaveBeenApplied(error)) await deletePod(terminal, place);
       throw error;
     }
-    settle('done');
+    settle('done', 'The pod was created, and no shell has opened in it.');
     try {
       await awaitRunning(terminal, remote, place, CONTAINER);
       const options = { script: NODE_SHELL, containers: [CONTAINER], alsoEnds: ending, settle };
