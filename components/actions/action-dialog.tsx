@@ -78,8 +78,8 @@ export default function ActionDialog({ type, targets, valueKey, onClose }: Props
 
   const hasWritten = lines.some(({ state }) => state === 'done');
   function close() {
-    // The user must see the results of a run, so closing during one only cancels it.
-    if (phase === 'running') return flow.cancel();
+    // The user must see the results of a run, so closing during one only interrupts it.
+    if (phase === 'running') return flow.interrupt();
     if (hasDraft && !hasWritten && !isSaved) setIsLeaving(!isLeaving);
     else leave();
   }

@@ -23,19 +23,7 @@ export function FlowFooter(props: Props): ReactNode {
   const { flow, type, canGoBack, onClose } = props;
   const { phase, action, lines, error } = flow;
   if (phase === 'review' || phase === 'revising') return <ReviewFooter {...props} />;
-  if (phase === 'running') {
-    return (
-      <ModalFooter>
-        <Button autoFocus aria-busy={flow.isCancelled} onClick={flow.cancel}>
-          {flow.isCancelled
-            ? 'Stopping after this write…'
-            : type === 'drain'
-              ? 'Stop the drain'
-              : 'Cancel the rest'}
-        </Button>
-      </ModalFooter>
-    );
-  }
+  if (phase === 'running') return <RunningFooter {...props} />;
   const left = lines.filter((line) => !isSettled(line)).length;
   const canRetry = phase !== 'checking' && action && left > 0;
   return (
@@ -58,6 +46,36 @@ export function FlowFooter(props: Props): ReactNode {
           Retry {countOf(left, type === 'drain' ? 'node' : 'object')}
         </Button>
       )}
+    </ModalFooter>
+  );
+}
+
+function RunningFooter({ flow, type }: Props): ReactNode {
+  const { isCancelled, isAskingToStop } = flow;
+  const isDrain = type === 'drain';
+  const stop = isDrain ? 'Stop the drain' : 'Cancel the rest';
+  return (
+    <ModalFooter>
+      {isAskingToStop && (
+        <>
+          <p role="alert" className="flex-1 font-medium">
+            {isDrain
+              ? 'Stop the drain? Cordoned nodes stay cordoned.'
+              : 'Cancel the rest of the run? Nothing is rolled back.'}
+          </p>
+          <Button autoFocus onClick={flow.keepGoing}>
+            Keep going
+          </Button>
+        </>
+      )}
+      <Button
+        autoFocus
+        variant={isAskingToStop ? 'danger' : 'outline'}
+        aria-busy={isCancelled}
+        onClick={flow.cancel}
+      >
+        {isCancelled ? 'Stopping after this write…' : stop}
+      </Button>
     </ModalFooter>
   );
 }

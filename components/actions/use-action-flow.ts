@@ -43,6 +43,8 @@ interface State {
   run?: string;
   /** The run is to stop after the write under way, whose result is still to come. */
   isCancelled?: boolean;
+  /** The user is being asked whether to stop the run. */
+  isAskingToStop?: boolean;
   hasRun?: boolean;
   error?: Error;
 }
@@ -62,6 +64,9 @@ export interface ActionFlow extends State {
   /** Writes to the targets that are ready. */
   apply: (confirmation: string) => void;
   cancel: () => void;
+  /** Cancels a short run. For a drain or a run in waves it only asks, however often it is called. */
+  interrupt: () => void;
+  keepGoing: () => void;
 }
 
 const LOST = `${CONNECTION_LOST} The audit log says whether it was written.`;
@@ -142,6 +147,7 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
     update({
       phase: 'running',
       isCancelled: false,
+      isAskingToStop: false,
       error: undefined,
       lines: withState(lines, ['ready'], { state: 'waiting' }),
       waves: waves?.order.map((clusters) => ({ clusters })),
@@ -193,6 +199,12 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
         error: undefined,
       });
     },
-    cancel: () => update({ isCancelled: true }),
+    cancel: () => update({ isCancelled: true, isAskingToStop: false }),
+    interrupt() {
+      if (isCancelled) return;
+      const waits = state.action?.type === 'drain' || state.waves !== undefined;
+      update(waits ? { isAskingToStop: true } : { isCancelled: true });
+    },
+    keepGoing: () => update({ isAskingToStop: false }),
   };
 }

@@ -16,8 +16,8 @@ export function ReviewDialog({
 }): ReactNode {
   const isRunning = flow.phase === 'running';
   useLeavePrompt(isRunning);
-  // The user must see the results of a run, so closing during one only cancels it.
-  const close = isRunning ? flow.cancel : onClose;
+  // The user must see the results of a run, so closing during one only interrupts it.
+  const close = isRunning ? flow.interrupt : onClose;
   return (
     <Modal
       title={`Apply: ${describeTargets(flow.lines.map(({ target }) => target))}`}

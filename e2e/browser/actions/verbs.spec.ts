@@ -47,6 +47,16 @@ async function choose(page: Page, action: string, menu = 'Actions'): Promise<voi
   await page.getByRole('menuitem', { name: action }).click();
 }
 
+/** Presses Esc twice and then holds it, none of which may answer the question that it raises. */
+async function escapeToQuestion(page: Page, question: string): Promise<void> {
+  await page.keyboard.press('Escape');
+  await page.keyboard.down('Escape');
+  await page.keyboard.down('Escape');
+  await page.keyboard.up('Escape');
+  await expect(dialog(page).getByRole('alert')).toContainText(question);
+  await expect(button(page, 'Keep going')).toBeFocused();
+}
+
 test.beforeAll(async () => {
   fleet = await borrowApiServers(['east', 'prod-west']);
   folder = mkdtempSync(join(tmpdir(), 'fleetglass-verbs-'));
@@ -168,6 +178,8 @@ test('a new image goes in waves, and a retry does not pass the wave that halted'
   await dialog(page).getByLabel('Type prod-west to confirm').fill('prod-west');
   await button(page, 'Set the image of 1 object').click();
   await expect(waves).toHaveText([/Waiting for health/, /Queued/]);
+  await escapeToQuestion(page, 'Cancel the rest of the run?');
+  await button(page, 'Keep going').click();
   expect(await read('deploy/cart', '..image', west())).toBe('shop/cart:1.0.0');
   await staged.report(2);
   await expect(dialog(page)).toContainText('Result: 2 done.');
@@ -206,6 +218,9 @@ test('a drain asks about a bare pod, names the budget that blocks it, and follow
   await expectAccessible(page);
   await button(page, 'Drain 1 node').click();
   await expect(group('Blocked')).toContainText('The disruption budget db');
+  await escapeToQuestion(page, 'Stop the drain?');
+  await page.keyboard.press('Enter');
+  await expect(dialog(page).getByRole('alert')).toBeHidden();
   await allow(1);
   await expect(group('Terminating')).toContainText('db-0');
   await east().request('DELETE', `${CORE}/pods/db-0`, { gracePeriodSeconds: 0 });
