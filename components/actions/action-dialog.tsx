@@ -37,6 +37,8 @@ interface Props {
   targets: ActionTarget[];
   valueKey?: string;
   onClose: (hasWritten: boolean) => void;
+  /** Replaces this dialog with that of an uncordon. */
+  onUncordon: (nodes: ActionTarget[]) => void;
 }
 
 /** Returns the action if its type takes no parameters, and undefined if it needs a form. */
@@ -57,7 +59,13 @@ function plainAction(type: ActionType): Action | undefined {
   }
 }
 
-export default function ActionDialog({ type, targets, valueKey, onClose }: Props): ReactNode {
+export default function ActionDialog({
+  type,
+  targets,
+  valueKey,
+  onClose,
+  onUncordon,
+}: Props): ReactNode {
   const flow = useActionFlow(targets);
   const { phase, lines, hasRun } = flow;
   const [plain] = useState(() => plainAction(type));
@@ -118,6 +126,7 @@ export default function ActionDialog({ type, targets, valueKey, onClose }: Props
             type={type}
             canGoBack={!plain && !hasWritten && (!hasRun || hasEditor)}
             onClose={close}
+            onUncordon={onUncordon}
           />
         </>
       )}

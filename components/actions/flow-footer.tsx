@@ -4,10 +4,10 @@ import { Button, buttonClass } from '@/components/ui/button';
 import { ConfirmationField } from '@/components/ui/inputs/confirmation-field';
 import { countOf, formatCount } from '@/components/ui/format';
 import { ModalFooter } from '@/components/ui/modal';
-import type { ActionType } from '@/lib/api/features/actions';
+import type { ActionTarget, ActionType } from '@/lib/api/features/actions';
 import { DrainOptions } from './forms/drain-options';
 import { WaveEditor } from './forms/wave-editor';
-import { isSettled } from './lines';
+import { isSettled, nodesLeftCordoned } from './lines';
 import { lookOf } from './looks';
 import type { ActionFlow } from './use-action-flow';
 
@@ -16,15 +16,17 @@ interface Props {
   type: ActionType;
   canGoBack: boolean;
   onClose: () => void;
+  onUncordon?: (nodes: ActionTarget[]) => void;
 }
 
 /** The dialog's buttons for the phases after the form. */
 export function FlowFooter(props: Props): ReactNode {
-  const { flow, type, canGoBack, onClose } = props;
+  const { flow, type, canGoBack, onClose, onUncordon } = props;
   const { phase, action, lines, error } = flow;
   if (phase === 'review' || phase === 'revising') return <ReviewFooter {...props} />;
   if (phase === 'running') return <RunningFooter {...props} />;
   const left = lines.filter((line) => !isSettled(line)).length;
+  const cordoned = phase === 'ended' ? nodesLeftCordoned(lines) : [];
   const canRetry = phase !== 'checking' && action && left > 0;
   return (
     <ModalFooter error={error}>
@@ -34,6 +36,11 @@ export function FlowFooter(props: Props): ReactNode {
         </Link>
       )}
       {phase === 'ended' && canGoBack && <Button onClick={flow.back}>Back</Button>}
+      {onUncordon && cordoned.length > 0 && (
+        <Button onClick={() => onUncordon(cordoned)}>
+          Uncordon {countOf(cordoned.length, 'node')}
+        </Button>
+      )}
       <Button
         autoFocus
         variant={phase === 'ended' && !canRetry ? 'primary' : 'outline'}

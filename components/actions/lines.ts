@@ -6,7 +6,7 @@ import type {
   TargetPreview,
   TargetResult,
 } from '@/lib/api/features/actions';
-import { targetKey } from '@/lib/api/values/actions';
+import { STAYS_CORDONED, targetKey } from '@/lib/api/values/actions';
 import { groupByKey } from '@/lib/kube/group-by';
 
 /**
@@ -31,6 +31,12 @@ export function chosenLine(target: ActionTarget): Line {
 
 export function isSettled({ state }: Line): boolean {
   return state === 'done' || state === 'unchanged';
+}
+
+export function nodesLeftCordoned(lines: Line[]): ActionTarget[] {
+  return lines
+    .filter(({ message }) => message.startsWith(STAYS_CORDONED))
+    .map(({ target }) => target);
 }
 
 /** A refused dry run returns no revisions, so each line keeps the ones that it had. */

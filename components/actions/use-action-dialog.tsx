@@ -43,10 +43,12 @@ export function ActionDialogProvider({ children }: { children: ReactNode }): Rea
       {request && (
         <Suspense>
           <ActionDialog
+            key={request.type}
             type={request.type}
             targets={request.targets}
             valueKey={request.valueKey}
             onClose={close}
+            onUncordon={(targets) => setRequest({ ...request, type: 'uncordon', targets })}
           />
         </Suspense>
       )}

@@ -173,9 +173,12 @@ describe('drain', () => {
     expect(lines.filter(({ outcome }) => outcome)).toMatchObject([
       {
         outcome: 'failed',
-        message: expect.stringMatching(/cancelled.*budget stuck.*stays cordoned/),
+        message: 'The node stays cordoned. The drain was cancelled, with 0 of 1 pod gone.',
       },
-      { outcome: 'skipped', message: expect.stringContaining('The node stays cordoned.') },
+      { outcome: 'skipped', message: expect.stringMatching(/^The node stays cordoned/) },
+    ]);
+    expect(lines.findLast(({ progress }) => progress).progress.pods).toMatchObject([
+      { state: 'blocked', message: expect.stringContaining('budget stuck') },
     ]);
     expect(await act(product, { type: 'drain', timeoutSeconds: 1 }, nodes)).toMatchObject([
       {
@@ -244,7 +247,10 @@ describe('drain', () => {
     }
     expect(results).toMatchObject([
       { outcome: 'done' },
-      { outcome: 'failed', message: expect.stringMatching(/default\/latecomer.*stays cordoned/) },
+      {
+        outcome: 'failed',
+        message: expect.stringMatching(/^The node stays cordoned.*default\/latecomer/),
+      },
     ]);
     expect((await get(`${CORE}/pods/latecomer`)).metadata.deletionTimestamp).toBeUndefined();
   });

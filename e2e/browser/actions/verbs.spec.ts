@@ -227,6 +227,33 @@ test('a drain asks about a bare pod, names the budget that blocks it, and follow
   await expect(dialog(page)).toContainText('Result: 1 done.');
 });
 
+test('a stopped drain says first that the node stays cordoned, and offers to uncordon it', async ({
+  page,
+}) => {
+  const slow = pod('slow-0');
+  await east().create('/api/v1/nodes', { metadata: { name: 'spare' } });
+  await east().create(`${CORE}/pods`, {
+    ...slow,
+    spec: { ...(slow.spec as object), nodeName: 'spare' },
+  });
+  await openObject(page, 'nodes', 'spare', '');
+  await choose(page, 'Drain');
+  await dialog(page).getByLabel('Also evict 1 pod that no controller would replace').check();
+  await button(page, 'Drain 1 node').click();
+  await expect(dialog(page).getByRole('list', { name: 'Terminating' })).toContainText('slow-0');
+  await escapeToQuestion(page, 'Stop the drain?');
+  await button(page, 'Stop the drain').click();
+  await expect(dialog(page).getByText('The node stays cordoned.')).toHaveText(
+    'The node stays cordoned. The drain was cancelled, with 0 of 1 pod gone.',
+  );
+  expect(await read('node/spare', '.spec.unschedulable')).toBe('true');
+
+  await button(page, 'Uncordon 1 node').click();
+  await button(page, 'Uncordon 1 object').click();
+  await expect(dialog(page)).toContainText('Result: 1 done.');
+  expect(await read('node/spare', '.spec.unschedulable')).toBe('');
+});
+
 test("a value keeps its CRLF and its lack of a last newline, and a Secret's is revealed and not stored", async ({
   page,
 }) => {

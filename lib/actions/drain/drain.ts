@@ -20,7 +20,7 @@ import type {
   TargetPreview,
   TargetResult,
 } from '@/lib/api/features/actions';
-import { DRAIN_TIMEOUT_SECONDS } from '@/lib/api/values/actions';
+import { DRAIN_TIMEOUT_SECONDS, STAYS_CORDONED } from '@/lib/api/values/actions';
 import { valueAt } from '@/lib/kube/object';
 import { evictAll } from './evictions';
 import {
@@ -39,7 +39,6 @@ type Drain = ActionOf<'drain'>;
 const BUDGETS = 'poddisruptionbudgets.policy';
 const NOTHING_TO_DO = 'It is cordoned, and has no pod to evict.';
 const CORDON_DETAIL = 'Marked unschedulable, for a drain.';
-const STAYS_CORDONED = 'The node stays cordoned.';
 
 export function drain(action: Drain): Procedure {
   const cordoned = new Set<ActionTarget>();
@@ -183,7 +182,7 @@ async function run(
       await evictAll(target, pods, timeoutSeconds, writing);
       return { message: `Drained: it is cordoned, and ${countOfPods(leavingOf(pods))} left it.` };
     } catch (error) {
-      throw new Refusal(`${sentenceOf(error)} ${STAYS_CORDONED}`);
+      throw new Refusal(`${STAYS_CORDONED} ${sentenceOf(error)}`);
     }
   });
 }

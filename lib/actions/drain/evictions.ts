@@ -13,8 +13,6 @@ const FIRST_WAIT_MS = 250;
 const LONGEST_EVICTION_WAIT_MS = 5000;
 const LONGEST_DELETION_WAIT_MS = 1000;
 
-const MOST_NAMED = 3;
-
 interface Evicting extends Pick<Writing, 'remote' | 'clock' | 'record'> {
   node: ActionTarget;
   limit: LimitFunction;
@@ -23,7 +21,7 @@ interface Evicting extends Pick<Writing, 'remote' | 'clock' | 'record'> {
   update(pod: NodePod, state: DrainedPod['state'], message: string): void;
 }
 
-/** Resolves once every pod that is not skipped is gone. Otherwise throws a Refusal that says which are left and why. */
+/** Resolves once every pod that is not skipped is gone. Otherwise throws a Refusal with a count; the progress says which are left and why. */
 export async function evictAll(
   node: ActionTarget,
   pods: NodePod[],
@@ -69,14 +67,7 @@ export async function evictAll(
     : hasTimedOut
       ? `timed out after ${timeoutSeconds} s`
       : 'failed';
-  const causes = left()
-    .slice(0, MOST_NAMED)
-    .map(
-      ({ shown }) =>
-        `${shown.namespace}/${shown.name}: ${shown.state === 'evict' ? 'It was not tried.' : shown.message}`,
-    );
-  const summary = withCause(`The drain ${ending}, with ${tally()}.`, writing.cancelled);
-  throw new Refusal([summary, ...causes].join(' '));
+  throw new Refusal(withCause(`The drain ${ending}, with ${tally()}.`, writing.cancelled));
 }
 
 /** Asks until the cluster accepts, or refuses for good. Returns whether the pod is on its way out. */

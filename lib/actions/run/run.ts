@@ -104,7 +104,7 @@ export class Run {
     const writing = this.writingTo(target.cluster);
     if (!writing) {
       const leftover = prepared?.leftovers.get(target);
-      const message = leftover ? `${this.stop} ${leftover}` : this.stop;
+      const message = leftover ? `${leftover} ${this.stop}` : this.stop;
       return { target, outcome: 'skipped', message };
     }
     const result = await this.options.procedure.write(target, writing);
