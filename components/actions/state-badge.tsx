@@ -28,8 +28,16 @@ export const STATE_LOOKS: Record<Line['state'], [title: string, icon: LucideIcon
     skipped: ['Not tried', CircleMinus, 'text-muted'],
   };
 
-export function StateBadge({ state }: { state: Line['state'] }): ReactNode {
-  const [title, Icon, colour] = STATE_LOOKS[state];
+interface Props {
+  state: Line['state'];
+  /** The object halted its wave, which outweighs that the write succeeded. */
+  isUnhealthy?: boolean;
+}
+
+export function StateBadge({ state, isUnhealthy }: Props): ReactNode {
+  const [title, Icon, colour] = isUnhealthy
+    ? [state === 'done' ? 'Written, not healthy' : 'Not healthy', CircleX, 'text-bad']
+    : STATE_LOOKS[state];
   return (
     <span
       className={clsx('flex shrink-0 items-center gap-1.5 font-medium whitespace-nowrap', colour)}

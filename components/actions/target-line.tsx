@@ -24,11 +24,12 @@ interface Props {
   kindName?: string;
   /** True until the run starts. Only then may the user choose another revision. */
   isInReview: boolean;
+  isUnhealthy: boolean;
   onRevise?: (revision: string) => void;
 }
 
 export const TargetLine = memo(function TargetLine(props: Props) {
-  const { line, diff, kindName, isInReview, onRevise } = props;
+  const { line, diff, kindName, isInReview, isUnhealthy, onRevise } = props;
   const { target, state, message, warnings, revisions = [], conflicts = [], pods = [] } = line;
   const isOpen = state === 'ready' || state === 'conflict';
   return (
@@ -40,7 +41,7 @@ export const TargetLine = memo(function TargetLine(props: Props) {
           <span className="mr-2 font-medium">{target.name}</span>{' '}
           <span className="text-muted">{message}</span>
         </p>
-        {state !== 'chosen' && <StateBadge state={state} />}
+        {state !== 'chosen' && <StateBadge state={state} isUnhealthy={isUnhealthy} />}
       </div>
       {isOpen && conflicts.length > 0 && (
         <ul aria-label="Conflicts" className="text-xs">

@@ -1,4 +1,4 @@
-import { LoaderCircle } from 'lucide-react';
+import { CircleX, LoaderCircle } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useFleet } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
@@ -6,6 +6,7 @@ import { useKinds } from '@/components/fleet/kinds';
 import { Button } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Tag } from '@/components/ui/tag';
+import { targetKey } from '@/lib/api/values/actions';
 import { groupByKey } from '@/lib/kube/group-by';
 import { compareText } from '@/lib/kube/text';
 import type { Line } from './lines';
@@ -42,6 +43,12 @@ function headline({ lines, phase }: Progress): string {
   }[phase];
 }
 
+/** Says at which wave a run that has ended halted, and why. Undefined if none did. */
+function haltOf(waves: ActionFlow['waves'] = []): string | undefined {
+  const halted = waves.find(({ progress }) => progress?.state === 'halted')?.progress;
+  return halted && `Halted at wave ${halted.index + 1} of ${waves.length}. ${halted.message}`;
+}
+
 /** So many lines are drawn at first, shared out among the clusters. As many again may have a problem, or a warning. */
 const FIRST_LINES = 200;
 
@@ -74,6 +81,10 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
   const byCluster = [...groupByKey(lines, ({ target }) => target.cluster)].sort(
     ([left], [right]) => waveOf(left) - waveOf(right) || compareText(left, right),
   );
+  const halt = phase === 'ended' ? haltOf(waves) : undefined;
+  const unhealthy = new Set(
+    waves?.flatMap(({ progress }) => progress?.unhealthy ?? []).map(targetKey),
+  );
   const share = Math.ceil(budget / byCluster.length);
   const kindNameOf = ({ target: { kind } }: Line) =>
     action?.type === 'apply' ? (kinds.find(({ id }) => id === kind)?.kind ?? kind) : undefined;
@@ -84,7 +95,11 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
         {['checking', 'revising', 'running'].includes(phase) && (
           <LoaderCircle className="animate-spin text-muted" />
         )}
-        {headline({ lines, phase })}
+        {halt && <CircleX className="mt-[3px] self-start text-bad" />}
+        <span className="min-w-0 wrap-anywhere">
+          {halt && <span className="block text-bad">{halt} </span>}
+          {headline({ lines, phase })}
+        </span>
       </p>
       {waves && <WaveStatus waves={waves} hasEnded={phase !== 'running'} />}
       <div
@@ -95,9 +110,8 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
       >
         {byCluster.map(([cluster, own]) => {
           const warned = own.filter(({ warnings }) => warnings.length > 0);
-          const urgent = new Set(
-            [own.filter(hasProblem), warned].flatMap((some) => some.slice(0, share)),
-          );
+          const troubled = own.filter((line) => hasProblem(line) || unhealthy.has(line.key));
+          const urgent = new Set([troubled, warned].flatMap((some) => some.slice(0, share)));
           const shown = own.filter((line, at) => at < share || urgent.has(line));
           return (
             <section key={cluster} aria-label={cluster}>
@@ -115,6 +129,7 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
                     diff={diffs.get(line.diff)}
                     kindName={kindNameOf(line)}
                     isInReview={isInReview}
+                    isUnhealthy={unhealthy.has(line.key)}
                     onRevise={onRevise}
                   />
                 ))}

@@ -172,6 +172,12 @@ test('a new image goes in waves, and a retry does not pass the wave that halted'
   await button(page, 'Set the image of 2 objects').click();
   const waves = dialog(page).getByRole('list', { name: 'Waves' }).getByRole('listitem');
   await expect(waves).toHaveText([/Halted.*cart in east waits for its controller/, /Not tried/]);
+  await expect(dialog(page).getByRole('status')).toHaveText(
+    /^Halted at wave 1 of 2\. It was not healthy after 1 s: cart in east .* Result: 1 done, 1 not tried\.$/,
+  );
+  await expect(dialog(page).getByRole('region', { name: 'east' })).toContainText(
+    'Written, not healthy',
+  );
 
   await button(page, 'Retry 1 object').click();
   await dialog(page).getByLabel('Halt after').fill('60');

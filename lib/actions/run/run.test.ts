@@ -24,6 +24,7 @@ async function linesOfRun(isUnhealthyAt: (second: number) => boolean): Promise<R
   const waves = { order: [['a'], ['b']], timeoutSeconds: 25, steadySeconds: 5 };
   const look = async () => ({
     problems: isUnhealthyAt(second()) ? ['It is down.'] : [],
+    unhealthy: isUnhealthyAt(second()) ? [targetIn('a')] : [],
     summary: 'Up.',
   });
   const lines = new Run({
@@ -58,6 +59,9 @@ test('a wave that relapses has to stay healthy all over again', async () => {
 test('a wave that stays unhealthy halts at its timeout, with heartbeats meanwhile', async () => {
   const lines = await linesOfRun(() => true);
   expect(lines.filter((line) => 'heartbeat' in line)).toHaveLength(2);
+  expect(lines.findLast((line) => 'wave' in line)).toMatchObject({
+    wave: { state: 'halted', unhealthy: [targetIn('a')] },
+  });
   expect(lines.at(-1)).toMatchObject({
     outcome: 'skipped',
     message: 'The run halted after wave 1. It was not healthy after 25 s: It is down.',

@@ -66,6 +66,7 @@ export function healthProbe(
       problems: subjects.flatMap(({ target: { name, cluster }, problem }) =>
         problem ? `${name} in ${cluster} ${problem}` : [],
       ),
+      unhealthy: targets.filter((_, index) => subjects[index]!.problem),
       summary: summaryOf(subjects),
     };
   };

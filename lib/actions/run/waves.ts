@@ -22,6 +22,8 @@ export interface Wave {
 export interface WaveHealth {
   /** One sentence for each object that is not healthy. */
   problems: string[];
+  /** The targets that have those problems. */
+  unhealthy: ActionTarget[];
   /** Says what was found, if there is no problem. */
   summary: string;
 }
@@ -62,7 +64,7 @@ export async function awaitHealthy(
   let healthySince: number | undefined;
   let said = '';
   while (!signal.aborted) {
-    const { problems, summary } = await look();
+    const { problems, unhealthy, summary } = await look();
     const now = clock.elapsed();
     healthySince = problems.length > 0 ? undefined : (healthySince ?? now);
     if (healthySince !== undefined && now - healthySince >= steadySeconds * 1000) {
@@ -76,6 +78,7 @@ export async function awaitHealthy(
       return {
         state: 'halted',
         message: `It was not healthy after ${timeoutSeconds} s: ${message}`,
+        unhealthy,
       };
     }
     if (message !== said) report(message);

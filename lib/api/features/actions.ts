@@ -297,6 +297,8 @@ export interface WaveProgress {
   /** A wave ends as `healthy` or `halted`, and the last one, which is not waited for, as `written`. */
   state: 'writing' | 'waiting' | 'healthy' | 'halted' | 'written';
   message: string;
+  /** Of a wave that halted at its timeout: the targets that were not healthy. */
+  unhealthy?: ActionTarget[];
 }
 
 /**
