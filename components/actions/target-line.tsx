@@ -6,6 +6,7 @@ import { objectHref } from '@/components/fleet/links';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import type { OwnerWarning, RevisionChoice } from '@/lib/api/features/actions';
+import { FIELD_MANAGER } from '@/lib/api/values/actions';
 import { DrainPods } from './drain-pods';
 import { LineDiff } from './line-diff';
 import { isSettled, type Line } from './lines';
@@ -48,10 +49,7 @@ export const TargetLine = memo(function TargetLine(props: Props) {
           {conflicts.map(({ field, manager, fingerprint }) => (
             <li key={fingerprint}>
               <code className="font-mono">{field}</code>{' '}
-              <span className="text-muted">
-                {target.fingerprints?.includes(fingerprint) ? 'would be taken from' : 'is owned by'}
-              </span>{' '}
-              {manager}
+              <FieldOwner manager={manager} isTaken={target.fingerprints?.includes(fingerprint)} />
             </li>
           ))}
         </ul>
@@ -68,6 +66,22 @@ export const TargetLine = memo(function TargetLine(props: Props) {
     </li>
   );
 });
+
+function FieldOwner({ manager, isTaken }: { manager: string; isTaken?: boolean }): ReactNode {
+  if (manager === FIELD_MANAGER) {
+    return (
+      <span className="text-muted">
+        was changed by an edit or action in Fleetglass{isTaken && ', and would be overwritten'}
+      </span>
+    );
+  }
+  return (
+    <>
+      <span className="text-muted">{isTaken ? 'would be taken from' : 'is owned by'}</span>{' '}
+      {manager}
+    </>
+  );
+}
 
 const NAMED_CLUSTERS = 6;
 

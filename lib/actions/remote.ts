@@ -1,6 +1,7 @@
 import { NotSentError, requestAs } from '@/lib/access/as-caller';
 import type { Caller } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
+import { FIELD_MANAGER } from '@/lib/api/values/actions';
 import { systemClock } from '@/lib/async/clock';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { applyMergePatch } from '@/lib/kube/diff/merge-patch';
@@ -26,8 +27,6 @@ const DEFAULT_RETRY_AFTER_MS = 1000;
  * cluster proxy.
  */
 const NO_DRY_RUN = /dryRun is not supported|does not support dry run/;
-
-export const FIELD_MANAGER = 'fleetglass';
 
 const PATCH_TYPES = {
   merge: 'application/merge-patch+json',

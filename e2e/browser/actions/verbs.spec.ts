@@ -12,10 +12,11 @@ import {
   test,
 } from '@/e2e/browser/support/fixtures';
 import { linkTo } from '@/e2e/browser/support/site';
-import { dialog } from '@/e2e/browser/support/workbench';
+import { dialog, write } from '@/e2e/browser/support/workbench';
 import { pod } from '@/e2e/support/objects';
+import { act } from '@/e2e/support/product/actions';
 import { type Product, startProduct } from '@/e2e/support/product/product';
-import { workload } from '@/e2e/support/product/writes';
+import { target, workload } from '@/e2e/support/product/writes';
 import type { ApiServers } from '@/e2e/support/servers/real-fleet';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { APPS, CORE, deploy } from '@/e2e/support/servers/workloads';
@@ -147,6 +148,27 @@ test('Compare makes one cluster like another, takes over a field on request, and
   await button(page, 'Apply 1 object').click();
   await expect(dialog(page)).toContainText('Result: 1 done.');
   expect(JSON.parse(await read('cm/drifted', '.data'))).toEqual({ extra: 'x', level: 'info' });
+});
+
+test('an apply that conflicts with an edit in Fleetglass says so', async ({ page }) => {
+  const text = '{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, data: {level: info}}';
+  await act(product, { type: 'apply', manifest: text, clusters: ['east'] });
+  await act(product, { type: 'set-value', key: 'level', value: 'debug' }, [
+    target('configmaps', 'own'),
+  ]);
+  await page.goto(linkTo(product, '/apply?to=east'));
+  await write(manifest(page), text);
+  await button(page, 'Dry run in 1 cluster').click();
+  await expect(dialog(page)).toContainText('An edit or action in Fleetglass changed .data.level.');
+  await expect(dialog(page).getByRole('list', { name: 'Conflicts' })).toHaveText(
+    '.data.level was changed by an edit or action in Fleetglass',
+  );
+  await button(page, 'Take over 1 field').click();
+  await button(page, 'Apply 1 object').click();
+  await expect(dialog(page)).toContainText(
+    'Took over .data.level, which an edit or action in Fleetglass had changed.',
+  );
+  expect(await read('cm/own', '.data.level')).toBe('info');
 });
 
 test('a new image goes in waves, and a retry does not pass the wave that halted', async ({

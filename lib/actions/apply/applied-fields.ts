@@ -1,5 +1,5 @@
 import { fingerprint } from '@/lib/actions/fingerprint';
-import { FIELD_MANAGER } from '@/lib/actions/remote';
+import { FIELD_MANAGER } from '@/lib/api/values/actions';
 import { isSameJson } from '@/lib/kube/diff/merge-patch';
 import { parseLosslessJson } from '@/lib/kube/json';
 import { isRecord, listAt, textAt, valueAt, type KubeObject } from '@/lib/kube/object';

@@ -1,6 +1,7 @@
 import { fingerprint } from '@/lib/actions/fingerprint';
 import type { FieldConflictError } from '@/lib/actions/refusals';
 import type { ActionTarget, FieldConflict } from '@/lib/api/features/actions';
+import { FIELD_MANAGER } from '@/lib/api/values/actions';
 import { listSome } from '@/lib/clusters/status';
 import { groupByKey } from '@/lib/kube/group-by';
 import { stringifyLosslessJson } from '@/lib/kube/json';
@@ -23,13 +24,30 @@ export function unacceptedOf(conflicts: FieldConflict[], target: ActionTarget): 
   return conflicts.filter(({ fingerprint }) => !target.fingerprints?.includes(fingerprint));
 }
 
+function fieldsByManager(conflicts: FieldConflict[]): [manager: string, fields: string][] {
+  return [...groupByKey(conflicts, ({ manager }) => manager)].map(([manager, own]) => [
+    manager,
+    listSome(own.map(({ field }) => field)),
+  ]);
+}
+
 export function describeConflicts(conflicts: FieldConflict[]): string {
-  return [...groupByKey(conflicts, ({ manager }) => manager)]
-    .map(
-      ([manager, own]) =>
-        `The field manager ${manager} owns ${listSome(own.map(({ field }) => field))}.`,
+  return fieldsByManager(conflicts)
+    .map(([manager, fields]) =>
+      manager === FIELD_MANAGER
+        ? `An edit or action in Fleetglass changed ${fields}.`
+        : `The field manager ${manager} owns ${fields}.`,
     )
     .join(' ');
+}
+
+/** One sentence for each manager whose fields an apply has taken over. */
+export function describeTakeovers(conflicts: FieldConflict[]): string[] {
+  return fieldsByManager(conflicts).map(([manager, fields]) =>
+    manager === FIELD_MANAGER
+      ? `Took over ${fields}, which an edit or action in Fleetglass had changed.`
+      : `Took over ${fields} from ${manager}.`,
+  );
 }
 
 const LIST_STEP = /^\[((?:"(?:[^"\\]|\\.)*"|[^"\]])*)\]/;

@@ -10,7 +10,7 @@ import { CRDS } from '@/lib/clusters/default-kinds';
 import { listSome } from '@/lib/clusters/status';
 import { isKubeObject, type KubeObject } from '@/lib/kube/object';
 import { appliedFingerprint } from './applied-fields';
-import { describeConflicts, unacceptedOf } from './conflicts';
+import { describeConflicts, describeTakeovers, unacceptedOf } from './conflicts';
 import type { Entry } from './entries';
 import { discover } from './kinds';
 import { applyEntry, applyWrite, createEntry, isUnfit, type Steps } from './server-side';
@@ -75,10 +75,8 @@ export class ClusterWriter {
     }
     if (target.kind === CRDS) this.writtenCrds.set(target.name, clock.elapsed());
     if (target.kind === 'namespaces' && !live) this.newNamespaces.add(target.name);
-    const managers = listSome([...new Set(conflicts.map(({ manager }) => manager))]);
-    const taken =
-      managers && ` Took over ${listSome(conflicts.map(({ field }) => field))} from ${managers}.`;
-    return { message: live ? `Changed ${listSome(paths)}.${taken}` : 'Created.', warnings };
+    const changed = [`Changed ${listSome(paths)}.`, ...describeTakeovers(conflicts)].join(' ');
+    return { message: live ? changed : 'Created.', warnings };
   }
 
   /** Throws unless the dry run found this object, or none as now, with the same applied fields. */
