@@ -6,6 +6,7 @@ import { objectHref } from '@/components/fleet/links';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
 import type { OwnerWarning, RevisionChoice } from '@/lib/api/features/actions';
+import type { ObjectRequest } from '@/lib/api/parameters';
 import { FIELD_MANAGER } from '@/lib/api/values/actions';
 import { DrainPods } from './drain-pods';
 import { LineDiff } from './line-diff';
@@ -41,6 +42,14 @@ export const TargetLine = memo(function TargetLine(props: Props) {
           {target.namespace && <span className="text-muted">{target.namespace}/</span>}
           <span className="mr-2 font-medium">{target.name}</span>{' '}
           <span className="text-muted">{message}</span>
+          {target.job && isSettled(line) && (
+            <>
+              {' '}
+              <ObjectLink object={{ ...target, kind: 'jobs.batch', name: target.job }}>
+                Open the Job
+              </ObjectLink>
+            </>
+          )}
         </p>
         {state !== 'chosen' && <StateBadge state={state} isUnhealthy={isUnhealthy} />}
       </div>
@@ -113,19 +122,29 @@ function Warning({ message, owner }: OwnerWarning): ReactNode {
     <p className="flex gap-2 rounded-md bg-warn-soft px-2 py-1">
       <TriangleAlert className="mt-[3px] text-warn" />
       <span>
-        {message}{' '}
-        {owner && (
-          <Link
-            href={objectHref(owner.kind, owner, { cluster: [], namespace: [] })}
-            target="_blank"
-            prefetch={false}
-            className="underline underline-offset-2"
-          >
-            Open {owner.name}
-          </Link>
-        )}
+        {message} {owner && <ObjectLink object={owner}>Open {owner.name}</ObjectLink>}
       </span>
     </p>
+  );
+}
+
+/** Opens a new tab, so that the dialog stays. */
+function ObjectLink({
+  object,
+  children,
+}: {
+  object: ObjectRequest;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Link
+      href={objectHref(object.kind, object, { cluster: [], namespace: [] })}
+      target="_blank"
+      prefetch={false}
+      className="underline underline-offset-2"
+    >
+      {children}
+    </Link>
   );
 }
 

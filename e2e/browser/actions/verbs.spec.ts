@@ -304,6 +304,25 @@ test("a value keeps its CRLF and its lack of a last newline, and a Secret's is r
   });
 });
 
+test("a trigger's result links to the new Job", async ({ page }) => {
+  const containers = [{ name: 'task', image: 'shop/task:1' }];
+  const template = { spec: { restartPolicy: 'Never', containers } };
+  await east().create('/apis/batch/v1/namespaces/default/cronjobs', {
+    metadata: { name: 'nightly' },
+    spec: { schedule: '0 3 * * *', jobTemplate: { spec: { template } } },
+  });
+  await openObject(page, 'cronjobs.batch', 'nightly');
+  await choose(page, 'Trigger');
+  const link = dialog(page).getByRole('link', { name: 'Open the Job' });
+  await expect(dialog(page)).toContainText('Would create the Job');
+  await expect(link).toBeHidden();
+  await button(page, 'Trigger 1 object').click();
+  const opened = page.context().waitForEvent('page');
+  await link.click();
+  const job = await read('jobs', '.items[0].metadata.name');
+  await expect(drawer(await opened)).toHaveAccessibleName(`Job ${job}`);
+});
+
 test('a menu offers what suits the object as it is now', async ({ page }) => {
   const offered = page.getByRole('menuitem').filter({ hasText: /rollout|finalizer|Trigger|Drain/ });
   await east().create(
