@@ -115,7 +115,8 @@ function RowFacts({ row, columns }: { row: Row; columns: Column[] }) {
         <Fact title="Health">
           <span className="flex flex-wrap gap-x-2">
             <HealthBadge status={row.health.status} />
-            {row.health.message !== row.cells.status && row.health.message}
+            {![row.health.status, row.cells.status].includes(row.health.message) &&
+              row.health.message}
           </span>
         </Fact>
       )}

@@ -26,7 +26,7 @@ export function cellOf(row: Row, id: string): Cell {
  * is shown.
  */
 export function healthReason({ health, cells }: Row): string {
-  if (!health || health.status === 'Healthy') return '';
+  if (!health || health.status === 'Healthy' || health.message === health.status) return '';
   if (!('status' in cells)) return health.message;
   const addsInformation =
     health.status === 'Degraded' && !`${cells.status}`.includes(health.message);

@@ -152,6 +152,15 @@ test('a Secret shows its keys and says that its values are hidden', async ({ pag
   await expect(drawer(page)).toContainText('values are hidden');
 });
 
+test('a health message that equals the status is not repeated', async ({ page }) => {
+  site.cluster('east').put('cronjobs.batch', {
+    metadata: { name: 'resting', namespace: 'shop' },
+    spec: { schedule: '0 3 * * *', suspend: true },
+  });
+  await page.goto(objectLink('cronjobs.batch', 'resting'));
+  await expect(drawer(page).getByRole('definition').first()).toHaveText('Suspended');
+});
+
 test('an unknown kind loads once it is installed, however odd its objects', async ({ page }) => {
   await page.goto(site.link('/resources/widgets'));
   await expect(page.getByRole('heading', { name: 'Unknown kind' })).toBeVisible();
