@@ -11,13 +11,14 @@ import { logsHref } from '@/components/logs/links';
 import { cellOf } from '@/components/table/columns';
 import { Age } from '@/components/ui/age';
 import { buttonClass } from '@/components/ui/button';
-import { LabelTag, Tag } from '@/components/ui/tag';
+import { LabelTag } from '@/components/ui/tag';
 import type { Column, Row } from '@/lib/api/window';
 import { type KubeObject, textAt } from '@/lib/kube/object';
 import { PODS_AND_WORKLOADS, ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { ContainerCard } from './container-card';
+import { DataKeys } from './data-keys';
 import { Fact, Facts, Section } from './facts';
-import { containersOf, entriesAt, isSecret, recordsAt } from './object-parts';
+import { containersOf, entriesAt, recordsAt } from './object-parts';
 import type { Target } from './use-live-object';
 
 // Loaded lazily, because it imports the YAML writer.
@@ -62,14 +63,8 @@ export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
         </Facts>
         <FleetLinks target={target} />
       </div>
-      {isSecret(object) && (
-        <Section title="Keys">
-          <div className="flex flex-wrap gap-1">
-            {entriesAt(object, 'data').map(([key]) => (
-              <Tag key={key}>{key}</Tag>
-            ))}
-          </div>
-        </Section>
+      {['configmaps', 'secrets'].includes(target.kind) && (
+        <DataKeys target={target} object={object} />
       )}
       {containers.length > 0 && (
         <Section title="Containers">

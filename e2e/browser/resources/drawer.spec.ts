@@ -159,6 +159,23 @@ test('a health message that equals the status is not repeated', async ({ page })
   });
   await page.goto(objectLink('cronjobs.batch', 'resting'));
   await expect(drawer(page).getByRole('definition').first()).toHaveText('Suspended');
+  await expect(rows(page, 'resting').getByText('Suspended', { exact: true })).toHaveCount(1);
+});
+
+test("a ConfigMap's summary lists its keys, and edits the value of the chosen one", async ({
+  page,
+}) => {
+  site.cluster('east').put('configmaps', {
+    metadata: { name: 'site', namespace: 'shop' },
+    data: { first: 'one', second: 'two' },
+    binaryData: { logo: '/wA=' },
+  });
+  await page.goto(objectLink('configmaps', 'site'));
+  const keys = drawer(page).getByRole('list', { name: 'Keys' });
+  await expect(keys.getByRole('listitem')).toHaveText(['first', 'second', /^logo\s*binary$/]);
+  await expect(keys.getByRole('button')).toHaveCount(2);
+  await button(keys, 'Edit the value of second').click();
+  await expect(page.getByRole('textbox', { name: 'Value' })).toHaveText('two');
 });
 
 test('an unknown kind loads once it is installed, however odd its objects', async ({ page }) => {
