@@ -20,6 +20,7 @@ import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice'
 import { useScope } from '@/components/fleet/use-scope';
 import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Button, buttonClass } from '@/components/ui/button';
+import { countOf } from '@/components/ui/format';
 import { Loading, StateMessage } from '@/components/ui/state-message';
 import {
   type ClusterState,
@@ -54,6 +55,29 @@ interface NoRowsProps {
   onClearQuery: () => void;
 }
 
+function NoCluster({ onClearQuery }: Pick<NoRowsProps, 'onClearQuery'>): ReactNode {
+  const [{ cluster }] = useScope();
+  const isScoped = cluster.length > 0;
+  const scope = cluster.length > 3 ? countOf(cluster.length, 'cluster') : cluster.join(', ');
+  const actions = (
+    <>
+      <Button onClick={onClearQuery}>Clear the query</Button>
+      {isScoped && <WidenScope />}
+    </>
+  );
+  return (
+    <StateMessage
+      icon={SearchX}
+      title={`No cluster ${isScoped ? 'in this scope ' : ''}matches the query`}
+      actions={actions}
+    >
+      {isScoped
+        ? `The scope in the top bar is ${scope}. Widen it, or check the query’s cluster: and cluster-label: terms.`
+        : 'Check its cluster: and cluster-label: terms.'}
+    </StateMessage>
+  );
+}
+
 /** Explains an empty table. It says "there are none" only if some cluster has answered. */
 export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): ReactNode {
   const inState = (...states: ClusterState[]) =>
@@ -61,14 +85,7 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
   const answered = coverage.clusters.some(({ state }) => isCurrent(state));
   const clustersLink = <ClustersLink />;
 
-  if (coverage.clusters.length === 0 && q) {
-    const clear = <Button onClick={onClearQuery}>Clear the query</Button>;
-    return (
-      <StateMessage icon={SearchX} title="No cluster matches the query" actions={clear}>
-        Check its cluster: and cluster-label: terms.
-      </StateMessage>
-    );
-  }
+  if (coverage.clusters.length === 0 && q) return <NoCluster onClearQuery={onClearQuery} />;
   if (inState('syncing') && !(answered && q)) {
     return <Loading title={`Loading ${title}`}>Rows appear as each cluster answers.</Loading>;
   }

@@ -178,6 +178,15 @@ test("a ConfigMap's summary lists its keys, and edits the value of the chosen on
   await expect(page.getByRole('textbox', { name: 'Value' })).toHaveText('two');
 });
 
+test('a query for a cluster outside the scope names the scope, and offers to widen it', async ({
+  page,
+}) => {
+  await page.goto(site.link('/resources/pods?cluster=east&q=twin+cluster:arn*'));
+  await expect(page.getByText('The scope in the top bar is east.')).toBeVisible();
+  await button(page, 'Show the whole fleet').click();
+  await expect(rows(page)).toHaveCount(2);
+});
+
 test('an unknown kind loads once it is installed, however odd its objects', async ({ page }) => {
   await page.goto(site.link('/resources/widgets'));
   await expect(page.getByRole('heading', { name: 'Unknown kind' })).toBeVisible();
