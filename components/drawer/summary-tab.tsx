@@ -13,6 +13,7 @@ import { Age } from '@/components/ui/age';
 import { buttonClass } from '@/components/ui/button';
 import { LabelTag } from '@/components/ui/tag';
 import type { Column, Row } from '@/lib/api/window';
+import { awaitedFinalizers } from '@/lib/kube/finalizers';
 import { type KubeObject, textAt } from '@/lib/kube/object';
 import { PODS_AND_WORKLOADS, ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
 import { ContainerCard } from './container-card';
@@ -35,6 +36,7 @@ export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
   const { creationTimestamp, deletionTimestamp, uid, finalizers } = object.metadata;
   const labels = entriesAt(object, 'metadata', 'labels');
   const annotations = entriesAt(object, 'metadata', 'annotations');
+  const holders = awaitedFinalizers(target.kind, object);
   const containers = containersOf(object);
   return (
     <>
@@ -54,9 +56,17 @@ export function SummaryTab({ target, object, row, columns }: Props): ReactNode {
           {deletionTimestamp && (
             <Fact title="Deletion due">
               <Age time={deletionTimestamp} ago />
+              {holders.length > 0 && (
+                <p className="text-warn">
+                  Held by the {holders.length === 1 ? 'finalizer' : 'finalizers'}{' '}
+                  {holders.join(', ')}
+                </p>
+              )}
             </Fact>
           )}
-          {Array.isArray(finalizers) && <Fact title="Finalizers">{finalizers.join(', ')}</Fact>}
+          {!deletionTimestamp && Array.isArray(finalizers) && (
+            <Fact title="Finalizers">{finalizers.join(', ')}</Fact>
+          )}
           <Fact title="UID">
             <code className="text-xs text-muted">{uid}</code>
           </Fact>

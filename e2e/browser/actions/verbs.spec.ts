@@ -346,3 +346,15 @@ test('a menu offers what suits the object as it is now', async ({ page }) => {
   await expect(dialog(page)).toContainText('Result: 1 done.');
   expect((await east().request('GET', `${APPS}/deployments/moody`)).status).toBe(404);
 });
+
+test('the summary of a Terminating namespace names the finalizers of both its lists', async ({
+  page,
+}) => {
+  await east().create('/api/v1/namespaces', {
+    metadata: { name: 'held', finalizers: ['example.com/hold'] },
+  });
+  await east().request('DELETE', '/api/v1/namespaces/held');
+  await openObject(page, 'namespaces', 'held', '');
+  await page.getByRole('tab', { name: 'Summary' }).click();
+  await expect(drawer(page)).toContainText('Held by the finalizers example.com/hold, kubernetes');
+});
