@@ -1,8 +1,8 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
 import { ChevronDown, Files } from 'lucide-react';
-import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useRef } from 'react';
 import { Button } from '@/components/ui/button';
+import { Menu } from '@/components/ui/menu';
 import { LIMITS } from '@/lib/api/limits';
 import { TEMPLATES } from './templates';
 
@@ -52,32 +52,17 @@ export function FileButton({ onPick }: { onPick: (files: File[]) => void }): Rea
 
 export function TemplateMenu({ onChoose }: { onChoose: (text: string) => void }): ReactNode {
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>
+    <Menu
+      trigger={
         <Button>
           Add a template
           <ChevronDown className="text-faint" />
         </Button>
-      </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="start"
-          sideOffset={6}
-          // The page's shortcuts are disabled while the menu is open.
-          onKeyDown={(event) => event.stopPropagation()}
-          className="floating min-w-44 p-1"
-        >
-          {Object.entries(TEMPLATES).map(([title, text]) => (
-            <DropdownMenu.Item
-              key={title}
-              onSelect={() => onChoose(text)}
-              className="menu-item outline-none data-highlighted:bg-hover"
-            >
-              {title}
-            </DropdownMenu.Item>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
+      }
+      items={Object.entries(TEMPLATES).map(([title, text]) => ({
+        title,
+        run: () => onChoose(text),
+      }))}
+    />
   );
 }

@@ -1,6 +1,5 @@
 import { ChevronDown, CopyPlus } from 'lucide-react';
 import Link from 'next/link';
-import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { alikeHref } from '@/components/apply/links';
 import { useFleetValue } from '@/components/data/use-stream';
@@ -8,6 +7,7 @@ import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useScope } from '@/components/fleet/use-scope';
 import { Button, buttonClass } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
+import { Menu } from '@/components/ui/menu';
 import type { ComparedPair, Comparison } from '@/lib/api/features/compare';
 import type { FleetObject } from './links';
 
@@ -66,36 +66,15 @@ export function MakeAlike({ object, comparison, pair, ignore }: Props): ReactNod
         <span className="truncate">{suggested.title}</span>
       </Link>
       {others.length > 0 && (
-        <DropdownMenu.Root modal={false}>
-          <DropdownMenu.Trigger asChild>
+        <Menu
+          trigger={
             <Button variant="ghost">
               Other ways
               <ChevronDown />
             </Button>
-          </DropdownMenu.Trigger>
-          <DropdownMenu.Portal>
-            <DropdownMenu.Content
-              align="start"
-              sideOffset={6}
-              collisionPadding={8}
-              // The page's shortcuts are disabled while the menu is open.
-              onKeyDown={(event) => event.stopPropagation()}
-              className="floating max-w-[90vw] p-1"
-            >
-              {others.map(({ title, href }) => (
-                <DropdownMenu.Item key={title} asChild>
-                  <Link
-                    href={href}
-                    prefetch={false}
-                    className="menu-item outline-none data-highlighted:bg-hover"
-                  >
-                    <span className="truncate">{title}</span>
-                  </Link>
-                </DropdownMenu.Item>
-              ))}
-            </DropdownMenu.Content>
-          </DropdownMenu.Portal>
-        </DropdownMenu.Root>
+          }
+          items={others}
+        />
       )}
     </div>
   );

@@ -1,11 +1,10 @@
 import { ChevronDown } from 'lucide-react';
-import { DropdownMenu } from 'radix-ui';
-import { useRef, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useFleetValue } from '@/components/data/use-stream';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { useOfferCommands } from '@/components/palette/page-commands';
 import { Button, IconButton } from '@/components/ui/button';
-import { Kbd } from '@/components/ui/kbd';
+import { Menu } from '@/components/ui/menu';
 import type { ObjectRequest } from '@/lib/api/parameters';
 import type { KubeObject } from '@/lib/kube/object';
 import { KubectlCommands } from './kubectl-commands';
@@ -24,7 +23,6 @@ export function ObjectTools({ target, object }: Props): ReactNode {
   const tools = useTools(target.kind)(target.cluster);
   const { cluster, kind, namespace, name } = target;
   const start = (tool: Tool) => open(tool.tabOf({ cluster, kind, namespace, name }));
-  const chosen = useRef<Tool>(null);
 
   useHotkeys(
     Object.fromEntries(tools.flatMap((tool) => (tool.key ? [[tool.key, () => start(tool)]] : []))),
@@ -39,14 +37,6 @@ export function ObjectTools({ target, object }: Props): ReactNode {
       run: () => start(tool),
     })),
   );
-
-  // The tab opens once the menu has given up the focus, so that it keeps it.
-  function afterClose(event: Event) {
-    if (!chosen.current) return;
-    event.preventDefault();
-    start(chosen.current);
-    chosen.current = null;
-  }
 
   if (isReadOnly) return <KubectlCommands target={target} object={object} />;
   const [first, ...others] = tools;
@@ -63,36 +53,21 @@ export function ObjectTools({ target, object }: Props): ReactNode {
         <span className="max-sm:sr-only">{first.title}</span>
       </Button>
       {others.length > 0 && (
-        <DropdownMenu.Root modal={false}>
-          <DropdownMenu.Trigger asChild>
+        <Menu
+          trigger={
             <IconButton
               icon={ChevronDown}
               label="Files, ports and more"
               className="rounded-l-none border border-l-0"
             />
-          </DropdownMenu.Trigger>
-          <DropdownMenu.Portal>
-            <DropdownMenu.Content
-              align="end"
-              sideOffset={6}
-              onCloseAutoFocus={afterClose}
-              onKeyDown={(event) => event.stopPropagation()}
-              className="floating min-w-52 p-1"
-            >
-              {others.map((tool) => (
-                <DropdownMenu.Item
-                  key={tool.title}
-                  onSelect={() => (chosen.current = tool)}
-                  className="menu-item outline-none data-highlighted:bg-hover"
-                >
-                  <tool.icon />
-                  <span className="flex-1">{tool.title}</span>
-                  {tool.key && <Kbd>{shortcutOf(tool)}</Kbd>}
-                </DropdownMenu.Item>
-              ))}
-            </DropdownMenu.Content>
-          </DropdownMenu.Portal>
-        </DropdownMenu.Root>
+          }
+          items={others.map((tool) => ({
+            ...tool,
+            shortcut: shortcutOf(tool),
+            run: () => start(tool),
+          }))}
+          align="end"
+        />
       )}
     </span>
   );
