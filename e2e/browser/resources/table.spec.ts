@@ -129,6 +129,7 @@ test('the scrollbar and the keys reach row two million', async ({ page, newProxy
   const proxy = await newProxy(site.product.url);
   proxy.answerStream = (topics, response) =>
     topics.forEach(({ topic, request }, id) => {
+      if (topic === 'forwards') return;
       const data = topic === 'fleet' ? fleet : windowAt(request);
       response.write(`event: snapshot\ndata: ${JSON.stringify({ id, data })}\n\n`);
     });
