@@ -249,7 +249,9 @@ function useInspection(
   onOpen: (row: Row, history: 'replace') => void,
 ): void {
   const [isAsked, setAsked] = useQueryState('inspect', parseAsBoolean);
-  const isDue = isAsked === true && window !== undefined;
+  const isAwaited =
+    window?.total === 0 && window.coverage.clusters.some(({ state }) => state === 'syncing');
+  const isDue = isAsked === true && window !== undefined && !isAwaited;
   const inspect = useEffectEvent(() => {
     const first = window?.rows[0];
     if (first) onOpen(first, 'replace');

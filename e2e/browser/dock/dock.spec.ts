@@ -230,6 +230,7 @@ test("the demo's shell says that it is simulated, and its files can be browsed",
 }) => {
   const demo = await startProduct({ args: ['--demo'] });
   try {
+    await demo.get('/api/rows', { kind: 'pods', wait: 60 });
     await page.goto(
       linkTo(demo, '/resources/pods?q=health:healthy+status:Running+-cluster:*prod*&inspect=true'),
     );
