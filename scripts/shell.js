@@ -30,6 +30,7 @@ export function readLockfile() {
 /**
  * @typedef {object} RunOptions
  * @property {boolean} [printsAtEnd] Holds its output back, so that it does not mix with another's.
+ * @property {boolean} [keepsGoing] A failure sets the exit code, and lets the other programs finish.
  */
 
 /**
@@ -40,7 +41,7 @@ export function readLockfile() {
  * @param {RunOptions} [options]
  * @returns {Promise<void>}
  */
-export async function run(program, args, { printsAtEnd = false } = {}) {
+export async function run(program, args, { printsAtEnd = false, keepsGoing = false } = {}) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' };
   const shell = process.platform === 'win32' && program === 'npm';
   // Standard output is left to the product and the tests: `npm pack` reads its own from there.
@@ -58,7 +59,9 @@ export async function run(program, args, { printsAtEnd = false } = {}) {
   const [code] = await once(child, 'close');
   process.off('SIGINT', forward).off('SIGTERM', forward).off('exit', interrupt);
   if (printsAtEnd) await new Promise((done) => process.stdout.write(Buffer.concat(output), done));
-  if (code !== 0) process.exit(code ?? 1);
+  if (code === 0) return;
+  process.exitCode = code ?? 1;
+  if (!keepsGoing) process.exit();
 }
 
 /**

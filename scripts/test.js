@@ -18,6 +18,6 @@ process.env.TEST_COMPILE_CACHE = join(ROOT, '.next', 'compile-cache');
 
 // Each suite spends much of its time waiting, which leaves the processor to the other.
 await Promise.all([
-  runTool('vitest', ['run']),
-  runTool('@playwright/test', ['test'], { printsAtEnd: true }),
+  runTool('vitest', ['run'], { keepsGoing: true }),
+  runTool('@playwright/test', ['test'], { printsAtEnd: true, keepsGoing: true }),
 ]);

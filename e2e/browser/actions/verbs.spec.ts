@@ -323,7 +323,7 @@ test("a trigger's result links to the new Job", async ({ page }) => {
   await expect(drawer(await opened)).toHaveAccessibleName(`Job ${job}`);
 });
 
-test('a menu offers what suits the object as it is now', async ({ page }) => {
+test('a menu offers what suits the object as it is now', async ({ page, failedRequests }) => {
   const offered = page.getByRole('menuitem').filter({ hasText: /rollout|finalizer|Trigger|Drain/ });
   await east().create(
     `${APPS}/deployments`,
@@ -342,8 +342,12 @@ test('a menu offers what suits the object as it is now', async ({ page }) => {
   await expect(dialog(page)).toContainText(
     'This skips the cleanup that example.com/hold stands for.',
   );
+  // The drawer learns from a 404 that its object has gone.
+  failedRequests.expected = true;
   await button(page, 'Remove it from 1 object').click();
   await expect(dialog(page)).toContainText('Result: 1 done.');
+  await button(page, 'Done').click();
+  await expect(drawer(page)).toContainText('This object was deleted');
   expect((await east().request('GET', `${APPS}/deployments/moody`)).status).toBe(404);
 });
 

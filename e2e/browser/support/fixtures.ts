@@ -39,7 +39,8 @@ export const test = base.extend<Fixtures>({
       context.on('console', (message) => {
         const isExcused =
           failedRequests.expected && /^Failed to load resource/.test(message.text());
-        if (message.type() === 'error' && !isExcused) errors.push(message.text());
+        if (message.type() === 'error' && !isExcused)
+          errors.push(`${message.text()} at ${message.location().url}`);
       });
       await use();
       expect(errors).toEqual([]);
