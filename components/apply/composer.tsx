@@ -2,7 +2,7 @@ import { yaml } from '@codemirror/lang-yaml';
 import { Prec } from '@codemirror/state';
 import { EditorView, keymap, placeholder } from '@codemirror/view';
 import clsx from 'clsx';
-import { CopyPlus, EyeOff, LoaderCircle } from 'lucide-react';
+import { CopyPlus, EyeOff, Files, LoaderCircle } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { isSettled } from '@/components/actions/lines';
@@ -16,6 +16,7 @@ import { objectHref } from '@/components/fleet/links';
 import { useScope } from '@/components/fleet/use-scope';
 import { useLeavePrompt } from '@/components/hooks/use-leave-prompt';
 import { Button } from '@/components/ui/button';
+import { FileButton } from '@/components/ui/file-button';
 import { countOf } from '@/components/ui/format';
 import { Notice, RestoredNotice } from '@/components/ui/notice';
 import { ScreenBar } from '@/components/ui/screen-bar';
@@ -24,7 +25,7 @@ import { isSecretManifest } from '@/lib/kube/secrets/secret-manifest';
 import { EMPTY_VALUE } from '@/lib/yaml/draft';
 import { ClusterChooser } from './cluster-chooser';
 import { copyHref } from './links';
-import { FileButton, joined, readFiles, TemplateMenu } from './manifest-sources';
+import { joined, readFiles, TemplateMenu } from './manifest-sources';
 import { ReviewDialog } from './review-dialog';
 import { useApplyView } from './use-apply-view';
 
@@ -141,7 +142,10 @@ export default function Composer({
           prompt="Copy an object"
           hrefOf={(object) => copyHref(scope, object, '', to)}
         />
-        <FileButton onPick={addFiles} />
+        <FileButton onPick={addFiles}>
+          <Files />
+          Add files
+        </FileButton>
       </ScreenBar>
       {source && (
         <Notice icon={CopyPlus}>

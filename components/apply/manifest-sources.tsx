@@ -1,6 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
-import { ChevronDown, Files } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
+import { ChevronDown } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Menu } from '@/components/ui/menu';
 import { LIMITS } from '@/lib/api/limits';
@@ -25,29 +25,6 @@ export async function readFiles(files: File[]): Promise<string> {
     return legacyHookDecode(new Uint8Array(bytes));
   };
   return joined(await Promise.all(files.map(read)));
-}
-
-export function FileButton({ onPick }: { onPick: (files: File[]) => void }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <Button onClick={() => input.current?.click()}>
-        <Files />
-        Add files
-      </Button>
-      <input
-        ref={input}
-        type="file"
-        hidden
-        multiple
-        onChange={({ target }) => {
-          if (target.files?.length) onPick([...target.files]);
-          // Otherwise choosing the same file again would fire no event.
-          target.value = '';
-        }}
-      />
-    </>
-  );
 }
 
 export function TemplateMenu({ onChoose }: { onChoose: (text: string) => void }): ReactNode {

@@ -1,6 +1,7 @@
 import { Files, FolderOpen } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
+import { FileButton } from '@/components/ui/file-button';
 import { countOf } from '@/components/ui/format';
 import { Modal, ModalFooter } from '@/components/ui/modal';
 import type { InterpreterList } from '@/lib/api/features/interpreters';
@@ -44,8 +45,14 @@ export function ImportDialog({
             anything is written.
           </p>
           <div className="flex gap-2">
-            <FileButton onPick={plan} />
-            <FileButton onPick={plan} takesFolder />
+            <FileButton onPick={plan}>
+              <Files />
+              Choose files
+            </FileButton>
+            <FileButton onPick={plan} takesFolder>
+              <FolderOpen />
+              Choose a folder
+            </FileButton>
           </div>
           <textarea
             aria-label="YAML to import"
@@ -80,35 +87,5 @@ export function ImportDialog({
         </Button>
       </ModalFooter>
     </Modal>
-  );
-}
-
-function FileButton({
-  takesFolder,
-  onPick,
-}: {
-  takesFolder?: boolean;
-  onPick: (files: File[]) => void;
-}) {
-  const input = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <Button onClick={() => input.current?.click()}>
-        {takesFolder ? <FolderOpen /> : <Files />}
-        {takesFolder ? 'Choose a folder' : 'Choose files'}
-      </Button>
-      <input
-        ref={input}
-        type="file"
-        hidden
-        multiple
-        {...(takesFolder && { webkitdirectory: '' })}
-        onChange={({ target }) => {
-          if (target.files?.length) onPick([...target.files]);
-          // Reset the input, so that choosing the same file again fires another change event.
-          target.value = '';
-        }}
-      />
-    </>
   );
 }

@@ -1,11 +1,11 @@
 import { ChevronDown } from 'lucide-react';
-import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import type { ActionFlow } from '@/components/actions/use-action-flow';
 import { clustersInPlay, moved, orderOf, suggestPlan } from '@/components/actions/wave-plan';
 import { useFleet } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { Button } from '@/components/ui/button';
+import { Menu } from '@/components/ui/menu';
 import { SecondsField } from './seconds-field';
 
 /** Lets a run over several clusters go in waves, and a cluster be moved to another wave. */
@@ -92,26 +92,14 @@ function MoveMenu({ name, from, waves, onMove }: MoveProps): ReactNode {
     to < 0 ? 'a new first wave' : to === waves ? 'a new last wave' : `wave ${to + 1}`;
   const places = Array.from({ length: waves + 2 }, (_, at) => at - 1).filter((to) => to !== from);
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>
+    <Menu
+      trigger={
         <Button aria-label={`Move ${name}`} className="max-w-full font-normal">
           <ClusterName name={name} />
           <ChevronDown className="text-faint" />
         </Button>
-      </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content align="start" sideOffset={6} className="floating p-1">
-          {places.map((to) => (
-            <DropdownMenu.Item
-              key={to}
-              onSelect={() => onMove(to)}
-              className="menu-item outline-none data-highlighted:bg-hover"
-            >
-              Move to {titleOf(to)}
-            </DropdownMenu.Item>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
+      }
+      items={places.map((to) => ({ title: `Move to ${titleOf(to)}`, run: () => onMove(to) }))}
+    />
   );
 }

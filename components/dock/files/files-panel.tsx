@@ -8,6 +8,7 @@ import { ConfirmForm, ContainerChoice, PanelBar } from '@/components/dock/panel-
 import type { FilesTab, TabProps } from '@/components/dock/tabs';
 import { useDock } from '@/components/dock/use-dock';
 import { Button, IconButton } from '@/components/ui/button';
+import { FileButton } from '@/components/ui/file-button';
 import { formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
@@ -40,7 +41,6 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
   const [folder, setFolder] = useState(data);
   if (data && data !== folder) setFolder(data);
   const { transfers, download, upload, remove } = useTransfers(() => void refetch());
-  const picker = useRef<HTMLInputElement>(null);
   const [viewed, setViewed] = useState<string>();
   const body = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -70,9 +70,9 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
   }
   const goUp = () => path && path !== '/' && go(parentOf(path));
 
-  function uploadAll(files: FileList | null) {
+  function uploadAll(files: Iterable<File>) {
     if (!current) return;
-    for (const file of files ?? []) upload(place, inside(current.path, file.name), file);
+    for (const file of files) upload(place, inside(current.path, file.name), file);
   }
   function save({ name, type, size }: FolderEntry) {
     download(place, inside(folder!.path, name), type === 'folder' ? `${name}.tar` : name, size);
@@ -141,20 +141,10 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
           disabled={isFetching || viewed !== undefined}
           onClick={() => void refetch()}
         />
-        <Button disabled={!current} onClick={() => picker.current?.click()}>
+        <FileButton disabled={!current} onPick={uploadAll}>
           <Upload />
           Upload
-        </Button>
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            uploadAll(target.files);
-            target.value = '';
-          }}
-        />
+        </FileButton>
       </PanelBar>
       {deletion && <DeletionNotice deletion={deletion} />}
       <div
