@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startSimulatedCluster } from '@/lib/demo/simulator';
-import { act, post, preview, run } from '@/e2e/support/product/actions';
+import { act, outcomes, post, preview, run } from '@/e2e/support/product/actions';
 import { contextOf, kubeconfigOf, scratchFolder } from '@/e2e/support/kubeconfigs';
 import { crd, pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
@@ -49,7 +49,6 @@ function podsIn(names, name, metadata) {
   });
 }
 
-const outcomes = (results) => results.map(({ outcome }) => outcome);
 const isLabelled = ({ cluster, name }) =>
   clusters[cluster].get('pods', 'default', name).metadata.labels?.fix === 'yes';
 const audited = async (text) => (await product.get('/api/audit', { text })).items;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { act, preview, run } from '@/e2e/support/product/actions';
+import { act, outcomes, preview, run } from '@/e2e/support/product/actions';
 import { startProduct } from '@/e2e/support/product/product';
 import {
   installCrds,
@@ -17,7 +17,6 @@ import { LAST_APPLIED } from '@/lib/kube/object';
 let fleet, east, product;
 
 const read = (what, path) => east.kubectl(['get', what, '-o', `jsonpath={${path}}`]);
-const outcomes = (results) => results.map(({ outcome }) => outcome);
 
 beforeAll(async () => {
   fleet = await borrowApiServers(['east']);

@@ -60,3 +60,7 @@ export async function act(
 ): Promise<TargetResult[]> {
   return run(product, action, await preview(product, action, targets));
 }
+
+export function outcomes(results: TargetResult[]): string[] {
+  return results.map(({ outcome }) => outcome);
+}

@@ -1,7 +1,8 @@
 import { crd } from '@/e2e/support/objects';
 import type { RealCluster } from '@/e2e/support/servers/real-fleet';
-import type { ActionTarget } from '@/lib/api/features/actions';
+import type { Action, ActionTarget } from '@/lib/api/features/actions';
 import type { KubeObject } from '@/lib/kube/object';
+import { toYaml } from '@/lib/yaml/writer';
 
 export const WIDGETS = '/apis/example.com/v1/namespaces/default/widgets';
 export const POOLS = '/apis/example.com/v1/namespaces/default/pools';
@@ -37,4 +38,22 @@ export function workload(name: string, metadata: object = {}, pod: object = {}):
       template: { metadata: { labels }, spec },
     },
   };
+}
+
+export function configMap(
+  name: string,
+  data: object = { level: 'info' },
+  metadata: object = {},
+): object {
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, ...metadata }, data };
+}
+
+/** The action that applies a manifest, or these objects. */
+export function apply(objects: string | object[], clusters = ['east'], more: object = {}): Action {
+  const manifest = typeof objects === 'string' ? objects : objects.map(toYaml).join('---\n');
+  return { type: 'apply', manifest, clusters, ...more } as Action;
+}
+
+export function clusterWide(kind: string, name: string): ActionTarget {
+  return { ...target(kind, name), namespace: '' };
 }
