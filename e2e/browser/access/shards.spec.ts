@@ -8,6 +8,7 @@ import {
   expect,
   expectAccessible,
   expectTotal,
+  leavePages,
   test,
 } from '@/e2e/browser/support/fixtures';
 
@@ -21,7 +22,10 @@ test.beforeEach(async () => {
   args = [`--kubeconfig=${file}`];
 });
 
-test.afterEach(() => lifetime.abort());
+test.afterEach(async ({ context }) => {
+  await leavePages(context);
+  lifetime.abort();
+});
 
 test('a page names a missing shard for as long as it lacks its pods', async ({ page }) => {
   const replicas = await planReplicas(2, args, lifetime.signal);

@@ -231,9 +231,8 @@ test("the demo's shell says that it is simulated, and its files can be browsed",
   const demo = await startProduct({ args: ['--demo'] });
   try {
     await demo.get('/api/rows', { kind: 'pods', wait: 60 });
-    await page.goto(
-      linkTo(demo, '/resources/pods?q=health:healthy+status:Running+-cluster:*prod*&inspect=true'),
-    );
+    // The demo replaces the pods of its Deployments and Jobs as it runs, but not a DaemonSet's.
+    await page.goto(linkTo(demo, '/resources/pods?q=network-agent+cluster:*staging*&inspect=true'));
     await button(drawer(page), 'Shell').click();
     await expect(screen(page)).toContainText('This is a simulated shell');
     await page.keyboard.press('Control+z');

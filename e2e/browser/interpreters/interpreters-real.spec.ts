@@ -3,6 +3,7 @@ import {
   button,
   expect,
   expectAccessible,
+  leavePages,
   parameters,
   rows,
   test,
@@ -46,7 +47,7 @@ test.beforeAll(async () => {
 });
 
 test.afterEach(async ({ context }) => {
-  await Promise.all(context.pages().map((page) => page.goto('about:blank')));
+  await leavePages(context);
   await product?.stop();
 });
 

@@ -1,5 +1,11 @@
 import AxeBuilder from '@axe-core/playwright';
-import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import {
+  test as base,
+  type BrowserContext,
+  expect,
+  type Locator,
+  type Page,
+} from '@playwright/test';
 import { CHROMIUM_ARGS, findChromium } from './chromium';
 import { type Proxy, startProxy } from './proxy';
 import { type Seeds, type Site, type SiteOptions, startSite } from './site';
@@ -55,7 +61,7 @@ export const test = base.extend<Fixtures>({
       sites.push(site);
       return site;
     });
-    await Promise.all(context.pages().map((page) => page.goto('about:blank')));
+    await leavePages(context);
     await Promise.all(sites.map((site) => site.stop()));
   },
 
@@ -66,10 +72,15 @@ export const test = base.extend<Fixtures>({
       proxies.push(proxy);
       return proxy;
     });
-    await Promise.all(context.pages().map((page) => page.goto('about:blank')));
+    await leavePages(context);
     proxies.forEach((proxy) => proxy.stop());
   },
 });
+
+/** Goes before a server is stopped: a page that is still open would log its failed requests. */
+export async function leavePages(context: BrowserContext): Promise<void> {
+  await Promise.all(context.pages().map((page) => page.goto('about:blank')));
+}
 
 /** The drawn rows of the resource table that hold all of these texts. */
 export function rows(page: Page, ...texts: string[]): Locator {
