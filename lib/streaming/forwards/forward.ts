@@ -16,7 +16,7 @@ import { carry } from './connection';
 
 const LOOPBACK = '127.0.0.1';
 
-/** How often an idle forward checks its pod and the permission, so that its state is true. */
+/** How often an idle forward checks its pod, so that its state is true. */
 const CHECK_MS = 3000;
 
 /** One listening port. Each of its connections goes to whichever pod the target has at that moment. */
@@ -72,7 +72,7 @@ export class Forward {
     else await this.listen(localPortFor(this.port)).catch(() => this.listen(0));
     const { clock, signal } = this.session;
     clock.every(CHECK_MS, signal, () => void this.check().catch(() => undefined));
-    // A check that finds no pod reviews none, and connections may outlast their pod's readiness.
+    // Connections may outlast their pod's readiness, so older pods are reviewed too.
     clock.every(REVIEW_EVERY_MS, signal, () => {
       for (const pod of new Set([this.pod, ...this.clients.values()]))
         if (pod) void this.review(pod);
@@ -105,10 +105,12 @@ export class Forward {
     const { caller, signal } = session;
     try {
       const backend = await findBackend({ services, caller, target, port, signal }, this.pod);
-      const refusal = await this.review(backend.pod);
-      if (refusal) throw refusal;
-      if (backend.pod !== this.pod) this.problems.failing = '';
-      this.pod = backend.pod;
+      if (backend.pod !== this.pod) {
+        const refusal = await this.review(backend.pod);
+        if (refusal) throw refusal;
+        this.problems.failing = '';
+        this.pod = backend.pod;
+      }
       this.report({ waiting: '' });
       return backend;
     } catch (error) {
