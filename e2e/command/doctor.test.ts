@@ -77,6 +77,8 @@ test('missing permissions are named, and the commands that it prints grant them'
   expect(limited.code).toBe(0);
   expect(limited.out).toContain('list pods across the cluster, though it is allowed in shop');
   expect(limited.out).toContain('get pods/log, so no logs are shown');
+  expect(limited.out).toContain('create pods/exec, so no shell, command or file opens');
+  expect((await doctor(contexts, '--read-only')).out).not.toMatch(/pods\/exec|patch/);
 
   const grantAll = async ({ out }) => {
     for (const [, command] of out.matchAll(/^ +kubectl (.*)$/gm))
@@ -116,6 +118,16 @@ async function expectAllWorks(contexts) {
     'Its pods would be replaced.',
     'It has no earlier revision.',
   ]);
+
+  const jobSpec = { template: { spec: { ...template.spec, restartPolicy: 'Never' } } };
+  await east.create('/apis/batch/v1/namespaces/default/cronjobs', {
+    metadata: { name: 'db' },
+    spec: { schedule: '0 3 * * *', jobTemplate: { spec: jobSpec } },
+  });
+  for (const type of ['trigger', 'suspend']) {
+    const { items } = await preview(product, { type }, [{ ...targets[0], kind: 'cronjobs' }]);
+    expect(items).toMatchObject([{ state: 'ready' }]);
+  }
 }
 
 test('a hub must be a context, and serve the kinds that are kept there', async () => {

@@ -69,6 +69,10 @@ const ACTIONS: Need[] = [
     ...SCALED.map((kind) => ({ verb, kind, subresource: 'scale', isNamespaced: true })),
     { verb, kind: 'nodes' },
   ]),
+  ...['get', 'patch'].flatMap((verb) =>
+    ['cronjobs.batch', 'jobs.batch'].map((kind) => ({ verb, kind, isNamespaced: true })),
+  ),
+  { verb: 'create', kind: 'jobs.batch', isNamespaced: true },
   { verb: 'list', kind: 'controllerrevisions.apps', isNamespaced: true },
   { verb: 'get', kind: 'pods', isNamespaced: true },
   { verb: 'delete', kind: 'pods', isNamespaced: true },
@@ -77,6 +81,20 @@ const ACTIONS: Need[] = [
   ...attempt,
   otherwise: 'so those actions are refused (--read-only hides them)',
 }));
+
+const WITHOUT_STREAM = {
+  exec: 'so no shell, command or file opens',
+  attach: 'so nothing attaches to a container',
+  portforward: 'so no port is forwarded',
+};
+
+/** Through 1.34 an API server needs `get` to open a WebSocket. */
+const STREAMS: Need[] = [
+  ...Object.entries(WITHOUT_STREAM).flatMap(([subresource, otherwise]) =>
+    ['get', 'create'].map((verb) => ({ verb, subresource, otherwise })),
+  ),
+  { verb: 'patch', subresource: 'ephemeralcontainers', otherwise: 'so no debug container starts' },
+].map((need) => ({ ...need, kind: 'pods', isNamespaced: true }));
 
 export function needsIn(cluster: string, plans: Plans): Need[] {
   const { isForTeam, isReadOnly, hub, writesToHub } = plans;
@@ -96,6 +114,6 @@ export function needsIn(cluster: string, plans: Plans): Need[] {
   // In a team, logs and writes go with each user's own permissions.
   const own = isForTeam
     ? TEAM_NEEDS.map((need) => ({ ...need, isVital: need.verb === 'create' }))
-    : [LOGS, ...(isReadOnly ? [] : ACTIONS)];
+    : [LOGS, ...(isReadOnly ? [] : [...ACTIONS, ...STREAMS])];
   return [...READS, ...FOR_OVERVIEW, ...own, ...(cluster === hub ? ofHub : [])];
 }
