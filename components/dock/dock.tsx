@@ -113,7 +113,11 @@ interface TabViewProps {
   isShown: boolean;
 }
 
-function TabButton({ open: { key, tab }, isShown, forwards }: TabViewProps & { forwards: number }) {
+function TabButton({
+  open: { key, tab, hasEnded },
+  isShown,
+  forwards,
+}: TabViewProps & { forwards: number }) {
   const { open, close } = useDock();
   const { icon: Icon, title, cluster } = lookOf(tab);
   const count = tab.type === 'forwards' ? forwards : 0;
@@ -148,6 +152,7 @@ function TabButton({ open: { key, tab }, isShown, forwards }: TabViewProps & { f
         <Icon />
         {cluster && <ClusterMark name={cluster} />}
         <span className="truncate">{title}</span>
+        {hasEnded && <span className="text-xs font-normal text-muted">ended</span>}
         {count > 0 && (
           <span className="pr-2 text-xs font-normal text-faint tabular-nums">{count}</span>
         )}

@@ -6,6 +6,8 @@ export interface OpenTab {
   key: string;
   tab: Tab;
   visits: number;
+  /** Its terminal has ended or lost its connection. */
+  hasEnded?: boolean;
 }
 
 interface DockState {
@@ -17,6 +19,7 @@ interface DockState {
 interface DockControls {
   open(tab: Tab): void;
   close(key: string): void;
+  setEnded(key: string, hasEnded: boolean): void;
   fold(): void;
 }
 
@@ -28,7 +31,7 @@ const Controls = createContext<DockControls | null>(null);
 function withOpened({ tabs }: DockState, tab: Tab): DockState {
   const key = tabKey(tab);
   const index = tabs.findIndex((one) => one.key === key);
-  const opened = { key, tab, visits: (tabs[index]?.visits ?? 0) + 1 };
+  const opened = { ...tabs[index], key, tab, visits: (tabs[index]?.visits ?? 0) + 1 };
   return { tabs: index < 0 ? [...tabs, opened] : tabs.with(index, opened), shownKey: key };
 }
 
@@ -36,6 +39,13 @@ function withClosed({ tabs, shownKey }: DockState, key: string): DockState {
   const rest = tabs.filter((one) => one.key !== key);
   const neighbour = rest[tabs.findIndex((one) => one.key === key)] ?? rest.at(-1);
   return { tabs: rest, shownKey: shownKey === key ? neighbour?.key : shownKey };
+}
+
+function withEnded(state: DockState, key: string, hasEnded: boolean): DockState {
+  return {
+    ...state,
+    tabs: state.tabs.map((one) => (one.key === key ? { ...one, hasEnded } : one)),
+  };
 }
 
 /** Holds the dock's tabs above every page, so that they outlast navigation. A sign-out closes them. */
@@ -47,6 +57,7 @@ export function DockProvider({ children }: { children: ReactNode }): ReactNode {
     (): DockControls => ({
       open: (tab) => setState((now) => withOpened(now, tab)),
       close: (key) => setState((now) => withClosed(now, key)),
+      setEnded: (key, hasEnded) => setState((now) => withEnded(now, key, hasEnded)),
       fold: () => setState((now) => ({ ...now, shownKey: undefined })),
     }),
     [],

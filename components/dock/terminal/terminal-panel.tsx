@@ -3,7 +3,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { detailOf } from '@/components/data/http';
 import { DeletionNotice, useDeletion } from '@/components/dock/deleted-pod';
 import { ConfirmForm, ContainerChoice, PanelBar } from '@/components/dock/panel-parts';
-import type { TabProps, TerminalTab } from '@/components/dock/tabs';
+import { tabKey, type TabProps, type TerminalTab } from '@/components/dock/tabs';
 import { useDock } from '@/components/dock/use-dock';
 import { useLeavePrompt } from '@/components/hooks/use-leave-prompt';
 import { Button, IconButton } from '@/components/ui/button';
@@ -15,7 +15,7 @@ import { useScreen, useTerminal, type Attempt, type TerminalState } from './use-
 
 export default function TerminalPanel({ tab, visits, isShown }: TabProps<TerminalTab>): ReactNode {
   const { target, mode, container } = tab;
-  const { open } = useDock();
+  const { open, setEnded } = useDock();
   const isOnNode = target.kind === 'nodes';
   const first: Attempt = { ...target, mode, container };
   // What creates something in the cluster waits for the user to start it.
@@ -28,6 +28,8 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
   const again = (change: Attempt = {}) => setAttempt({ ...first, ...attempt, ...change });
 
   const isLive = attempt !== undefined && (phase === 'connecting' || phase === 'open');
+  const hasEnded = opened !== undefined && !isLive;
+  useEffect(() => setEnded(tabKey(tab), hasEnded), [setEnded, tab, hasEnded]);
   useLeavePrompt(phase === 'open');
   useRememberChoices(phase === 'open' ? attempt : undefined);
   useEffect(() => {

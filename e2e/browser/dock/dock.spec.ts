@@ -96,10 +96,13 @@ test('a protected cluster asks for its name, and a lost connection says so and c
   await typeLine(page, 'echo before-$((1 + 1))');
   await expect(screen(page)).toContainText('before-2');
 
+  await button(dock(page), 'Fold the dock').click();
   kubelets['prod-west']!.cut();
+  await button(dock(page), 'cart-a ended').click();
   await expect(dock(page).getByRole('alert')).toContainText('The connection to the pod was lost.');
   await button(dock(page), 'Reconnect').click();
   await expect(dock(page).getByRole('status')).toHaveCount(0);
+  await expect(dock(page).getByRole('listitem')).not.toContainText('ended');
   await typeLine(page, 'exit 3');
   await expect(dock(page)).toContainText('The shell ended with exit code 3.');
   await expect(screen(page)).toContainText('before-2');
