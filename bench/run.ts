@@ -4,6 +4,7 @@ import { BY_CLUSTER, BY_KIND } from '@/e2e/support/servers/shared-etcd';
 import { withFleet } from './fleet';
 import { withFleetglass } from './fleetglass';
 import type { FleetShape } from './generator/model';
+import { measureApply } from './measures/apply';
 import { measureBrowser } from './measures/browser';
 import { measureBudget } from './measures/budget';
 import { measureControllers } from './measures/controllers';
@@ -65,6 +66,7 @@ const PARTS = [
   'limits',
   'shards',
   'node',
+  'apply',
 ];
 
 const { pods, only, runs } = new Command('npm run bench --')
@@ -152,6 +154,7 @@ const byShards = new Report();
 const byParser = new Report();
 const byLimit = new Report();
 const byNode = new Report();
+const byObjects = new Report();
 
 async function measureAll(): Promise<void> {
   for (const name of ['real', 'small'] as const) {
@@ -237,6 +240,12 @@ async function measureAll(): Promise<void> {
   if (wants('parsers')) await measureParsers(byParser.column('Ten times the input costs'));
   if (wants('limits')) await measureRefusals(byLimit.column('Refused in'));
   if (wants('node')) await measureNode(byNode.column('A real node', 'node'));
+  if (wants('apply')) {
+    for (const objects of [10, 1000, 10_000]) {
+      const title = `An apply of ${objects.toLocaleString('en')} objects`;
+      await measureApply(objects, byObjects.column(title, 'apply'));
+    }
+  }
 }
 
 for (let run = 0; run < Number(runs); run++) await measureAll();
@@ -260,6 +269,7 @@ console.log(
     byParser,
     byLimit,
     byNode,
+    byObjects,
   ]
     .map((report) => report.toMarkdown())
     .filter(Boolean)

@@ -57,6 +57,7 @@ const TARGETS = {
   },
   /** Beside kubectl in the same run: milliseconds more, and multiples of its time. */
   node: { echoOverKubectl: 10, forwardTimesKubectl: 2, commandTimesKubectl: 0.2 },
+  apply: { applyTimesKubectl: 0.5 },
   small: { idle: 4, recovery: 15_000 },
 };
 

@@ -40,6 +40,7 @@ function visitsOf({ cluster, namespace, name }: Row): Visit[] {
     ['A Deployment in the drawer', `/resources/deployments.apps?${drawer}`, 'aside dl'],
     ['Search', `/search?q=${name}`, TABLE],
     ['Compare, one object', `/compare?${object}`, 'main li'],
+    ['Apply', '/apply', '.cm-content'],
     ['Logs', '/logs', loaded],
     ['Event types', '/event-types', loaded],
     ['Clusters', '/clusters', TABLE],

@@ -7,6 +7,7 @@ import { DEPLOYMENTS_PER_NAMESPACE, namespaceName } from '@/bench/generator/real
 import { milliseconds, seconds, type Note } from '@/bench/report';
 import { percentile, timed } from '@/bench/statistics';
 import { openViewer } from '@/bench/viewer';
+import { post } from '@/e2e/support/product/actions';
 import { kubeconfigFrom, kubectlWith } from '@/e2e/support/product/gateway';
 
 const ROUNDS = 7;
@@ -63,6 +64,7 @@ const ROUTES: Read[] = [
     'audit',
     'controllers',
     'event-types',
+    'forwards',
     'interpreters',
     'registries',
     'views',
@@ -77,6 +79,25 @@ const ROUTES: Read[] = [
   ],
 ];
 
+/** What a command would run in. A namespace has 25 pods in each cluster. */
+const EXEC_PREVIEWS: [title: string, request: (round: number) => object][] = [
+  ['a Deployment', (round) => ({ targets: [inCluster(round)] })],
+  [
+    'it in every cluster',
+    (round) => ({ query: { kind: 'deployments', q: `name:${appName(round)}` } }),
+  ],
+  [
+    "a namespace's pods in 40 clusters",
+    (round) => ({
+      query: {
+        kind: 'pods',
+        namespace: [namespaceName(round % 4)],
+        cluster: Array.from({ length: 40 }, (_, cluster) => clusterName(cluster)),
+      },
+    }),
+  ],
+];
+
 const TOPICS: [topic: string, request?: (round: number) => Query][] = [
   ['rows', (round) => ({ kind: 'pods', offset: round })],
   ['readable', (round) => ({ kind: 'pods', namespace: namespaceName(round) })],
@@ -87,9 +108,16 @@ const TOPICS: [topic: string, request?: (round: number) => Query][] = [
   ['graph', inCluster],
   ['changes', paged],
   ['audit', paged],
-  ...['fleet', 'cache', 'access', 'views', 'controllers', 'interpreters', 'registries'].map(
-    (name): [string] => [name],
-  ),
+  ...[
+    'fleet',
+    'cache',
+    'access',
+    'views',
+    'controllers',
+    'interpreters',
+    'registries',
+    'forwards',
+  ].map((name): [string] => [name]),
 ];
 
 async function medianOf(
@@ -111,6 +139,14 @@ export async function measureRoutes(fleetglass: Fleetglass, note: Note): Promise
       await response.arrayBuffer();
     });
     note(`\`${path}\`${title && `, ${title}`}`, figure);
+  }
+  for (const [title, request] of EXEC_PREVIEWS) {
+    const figure = await medianOf(ROUNDS, async (round) => {
+      const response = await post(fleetglass, '/api/exec/preview', request(round));
+      const text = await response.text();
+      assert(response.ok && text.includes('"uid"'), text);
+    });
+    note(`\`/api/exec/preview\`, ${title}`, figure);
   }
   for (const [topic, request] of TOPICS) {
     const open = async (round: number): Promise<void> =>
