@@ -121,7 +121,7 @@ export class Actions {
           remote,
           clock,
           cancelled,
-          record: (entry) => audit.begin(caller, { ...entry, via: 'api' }),
+          record: (entry) => audit.beginInBatch(caller, { ...entry, via: 'api' }),
         };
       },
       clock,

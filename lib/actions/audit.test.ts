@@ -65,3 +65,26 @@ test('what cannot be recorded is not done', async () => {
   await expect(audit.track(ADMIN, deed('delete', 'cart'), act)).rejects.toThrow('nothing was done');
   expect(act).not.toHaveBeenCalled();
 });
+
+test('entries that begin together are stored before any returns, and each is settled by itself', async () => {
+  const { audit, names } = start();
+  const begin = async (name) => {
+    const settle = await audit.beginInBatch(ADMIN, deed('apply', name));
+    expect(names()).toContain(name);
+    settle(name === 'b' ? 'failed' : 'done');
+  };
+  await Promise.all([...'abc'].map(begin));
+  await begin('d');
+  expect([names({ text: 'done' }), names({ text: 'failed' })]).toEqual([['d', 'c', 'a'], ['b']]);
+});
+
+test('a batch that cannot be recorded refuses all of its entries, and not the next', async () => {
+  const { audit, database, names } = start();
+  const begin = (name) => audit.beginInBatch(ADMIN, deed('apply', name));
+  database.exec('PRAGMA query_only = true');
+  const refusals = await Promise.all([...'ab'].map((name) => begin(name).catch(String)));
+  expect(refusals).toEqual(Array(2).fill(expect.stringContaining('nothing was done')));
+  database.exec('PRAGMA query_only = false');
+  await begin('c');
+  expect(names()).toEqual(['c']);
+});

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Caller } from '@/lib/access/caller';
 import { ApiError, messageOf } from '@/lib/api/errors';
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/features/audit';
@@ -12,6 +13,13 @@ export type AuditedAction = Pick<AuditEntry, 'via' | 'action' | 'kind'> &
 
 /** `detail` replaces the entry's, where what was done differs from what was asked for. */
 export type Settle = (outcome: AuditEntry['outcome'], message?: string, detail?: string) => void;
+
+type NewEntry = Omit<AuditEntry, 'id'>;
+
+interface Batch {
+  entries: NewEntry[];
+  ids: Promise<number[]>;
+}
 
 const LONGEST_TEXT = 1000;
 
@@ -31,6 +39,7 @@ function detailOf({ action }: AuditedAction, detail: string): string {
 export class Audit {
   /** Raised when an entry has been added or settled. */
   readonly changes = new Revision();
+  private batch: Batch | undefined;
 
   constructor(
     private readonly records: AuditRecords,
@@ -39,16 +48,15 @@ export class Audit {
   ) {}
 
   begin(caller: Caller, audited: AuditedAction): Settle {
-    const id = this.add(caller, audited);
-    this.changes.raise();
-    return (outcome, message = '', detail = audited.detail ?? '') => {
-      try {
-        this.records.settle(id, outcome, shortened(message), detailOf(audited, detail));
-        this.changes.raise();
-      } catch (error) {
-        this.onError(error);
-      }
-    };
+    const [id] = this.add([this.entryOf(caller, audited)]);
+    return this.settlerOf(id!, audited);
+  }
+
+  /** As `begin`, but the entries of one turn of the event loop share a sync of the disk. */
+  async beginInBatch(caller: Caller, audited: AuditedAction): Promise<Settle> {
+    const { entries, ids } = (this.batch ??= this.startBatch());
+    const index = entries.push(this.entryOf(caller, audited)) - 1;
+    return this.settlerOf((await ids)[index]!, audited);
   }
 
   /** Records an action, as failed if `act` throws. */
@@ -73,27 +81,53 @@ export class Audit {
     return this.records.find(request, kinds, caller.isAdmin ? undefined : userOf(caller));
   }
 
-  private add(caller: Caller, audited: AuditedAction): number {
+  private entryOf(caller: Caller, audited: AuditedAction): NewEntry {
     const { via, action, kind, cluster = '', namespace = '', name = '', detail = '' } = audited;
+    return {
+      at: new Date(this.clock.now()).toISOString(),
+      user: userOf(caller),
+      via,
+      action,
+      cluster,
+      kind,
+      namespace,
+      name: shortened(name),
+      detail: detailOf(audited, detail),
+      outcome: 'unknown',
+      message: 'No answer has come.',
+    };
+  }
+
+  private startBatch(): Batch {
+    const entries: NewEntry[] = [];
+    const ids = setImmediate().then(() => {
+      this.batch = undefined;
+      return this.add(entries);
+    });
+    return { entries, ids };
+  }
+
+  private add(entries: NewEntry[]): number[] {
     try {
-      return this.records.add({
-        at: new Date(this.clock.now()).toISOString(),
-        user: userOf(caller),
-        via,
-        action,
-        cluster,
-        kind,
-        namespace,
-        name: shortened(name),
-        detail: detailOf(audited, detail),
-        outcome: 'unknown',
-        message: 'No answer has come.',
-      });
+      const ids = this.records.add(entries);
+      this.changes.raise();
+      return ids;
     } catch (error) {
       this.onError(error);
       const message = `The audit log cannot be written, so nothing was done: ${causeOf(error)}.`;
       throw new ApiError('unavailable', message);
     }
+  }
+
+  private settlerOf(id: number, audited: AuditedAction): Settle {
+    return (outcome, message = '', detail = audited.detail ?? '') => {
+      try {
+        this.records.settle(id, outcome, shortened(message), detailOf(audited, detail));
+        this.changes.raise();
+      } catch (error) {
+        this.onError(error);
+      }
+    };
   }
 }
 

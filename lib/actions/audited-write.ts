@@ -17,15 +17,15 @@ export async function auditedWrite(
   action: ActionType,
   target: ActionTarget,
   { remote, record }: Writing,
-  work: (send: Send, begin: (detail: string) => void) => Promise<Success>,
+  work: (send: Send, begin: (detail: string) => Promise<void>) => Promise<Success>,
 ): Promise<TargetResult> {
   let settle: Settle | undefined;
   let isLost = false;
-  const begin = (detail: string): void => {
-    settle ??= record({ ...target, action, detail });
+  const begin = async (detail: string): Promise<void> => {
+    settle ??= await record({ ...target, action, detail });
   };
-  const send: Send = (address, write, detail) => {
-    begin(detail);
+  const send: Send = async (address, write, detail) => {
+    await begin(detail);
     isLost = false;
     return remote.write(address, write).catch((error: unknown) => {
       isLost = mayHaveBeenApplied(error);

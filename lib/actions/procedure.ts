@@ -23,8 +23,8 @@ export interface Writing {
   clock: Clock;
   /** Ends every wait. A request that is under way is left to finish. */
   cancelled: AbortSignal;
-  /** Puts an entry into the audit log. Throws if it cannot, and then nothing may be sent. */
-  record(entry: Omit<AuditedAction, 'via'>): Settle;
+  /** Puts an entry into the audit log. Rejects if it cannot, and then nothing may be sent. */
+  record(entry: Omit<AuditedAction, 'via'>): Promise<Settle>;
   report(progress: DrainProgress): void;
 }
 

@@ -1,6 +1,7 @@
 import type { AuditEntry, AuditLog, AuditRequest } from '@/lib/api/features/audit';
 import type { KindInfo } from '@/lib/api/features/fleet';
 import { withoutSync, type Database } from './database';
+import { atomically } from './transaction';
 
 /**
  * The limit applies to writes and to reveals separately, so that reveals cannot push out the
@@ -43,14 +44,18 @@ export class AuditRecords {
     private readonly kept = ENTRIES_KEPT,
   ) {}
 
-  add(entry: Omit<AuditEntry, 'id'>): number {
-    const insert = `INSERT INTO audit (${FIELDS.join()}) VALUES (${FIELDS.map(() => '?').join()})`;
-    const { lastInsertRowid } = this.database
-      .prepare(insert)
-      .run(FIELDS.map((field) => entry[field]));
-    const id = Number(lastInsertRowid);
-    if (id % Math.min(PRUNE_EVERY, this.kept) === 0) this.prune();
-    return id;
+  /** Adds all of them or none, with one sync of the disk, and returns their ids. */
+  add(entries: Omit<AuditEntry, 'id'>[]): number[] {
+    const insert = this.database.prepare(
+      `INSERT INTO audit (${FIELDS.join()}) VALUES (${FIELDS.map(() => '?').join()})`,
+    );
+    return atomically(this.database, () =>
+      entries.map((entry) => {
+        const id = Number(insert.run(FIELDS.map((field) => entry[field])).lastInsertRowid);
+        if (id % Math.min(PRUNE_EVERY, this.kept) === 0) this.prune();
+        return id;
+      }),
+    );
   }
 
   /** It does not wait for the disk. After a power cut the outcome may be `unknown`, as after any crash. */

@@ -172,7 +172,7 @@ async function run(
     if (!cordoning && !wasCordonedByRun && leavingOf(earlier).length === 0)
       throw new Refusal(NOTHING_TO_DO, 'unchanged');
     const detail = `Evicts ${countOfPods(leavingOf(earlier))}.`;
-    begin(detail);
+    await begin(detail);
     // Someone may have uncordoned it while it waited for its turn, and let more pods onto it.
     if (cordoning) await send(target, cordoning, detail);
     try {

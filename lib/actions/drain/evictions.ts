@@ -83,10 +83,11 @@ async function evict(pod: NodePod, evicting: Evicting): Promise<boolean> {
   let isLost = false;
   for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_EVICTION_WAIT_MS)) {
     try {
-      const isSent = await limit(() => {
+      const isSent = await limit(async () => {
         if (signal.aborted) return false;
-        settle ??= record(entry);
-        return remote.write(pod.address, evictionOf(pod.object)).then(() => true);
+        settle ??= await record(entry);
+        await remote.write(pod.address, evictionOf(pod.object));
+        return true;
       });
       if (!isSent) break;
       settle?.('done');
