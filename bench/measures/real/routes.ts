@@ -79,21 +79,21 @@ const ROUTES: Read[] = [
   ],
 ];
 
+const FORTY_CLUSTERS = Array.from({ length: 40 }, (_, cluster) => clusterName(cluster));
+
 /** What a command would run in. A namespace has 25 pods in each cluster. */
 const EXEC_PREVIEWS: [title: string, request: (round: number) => object][] = [
   ['a Deployment', (round) => ({ targets: [inCluster(round)] })],
   [
-    'it in every cluster',
-    (round) => ({ query: { kind: 'deployments', q: `name:${appName(round)}` } }),
+    'a Deployment in 40 clusters',
+    (round) => ({
+      query: { kind: 'deployments', q: `name:${appName(round)}`, cluster: FORTY_CLUSTERS },
+    }),
   ],
   [
-    "a namespace's pods in 40 clusters",
+    '1,000 pods',
     (round) => ({
-      query: {
-        kind: 'pods',
-        namespace: [namespaceName(round % 4)],
-        cluster: Array.from({ length: 40 }, (_, cluster) => clusterName(cluster)),
-      },
+      query: { kind: 'pods', namespace: [namespaceName(round % 4)], cluster: FORTY_CLUSTERS },
     }),
   ],
 ];
