@@ -124,6 +124,16 @@ test('large, empty and replaced files arrive whole, and a replaced one keeps its
   ).toEqual(['upload failed', 'upload done', 'download done', 'upload done', 'download done']);
 });
 
+test.each([0, 65_535, 65_536, 3 * 65_536 + 1])(
+  'an upload of %i bytes arrives whole',
+  async (size) => {
+    const path = join(folderWith(`size-${size}`), 'file');
+    const bytes = randomBytes(size);
+    expect(await upload(path, bytes)).toEqual({ type: 'end', exitCode: 0 });
+    expect(readFileSync(path).equals(bytes)).toBe(true);
+  },
+);
+
 test('an upload goes through a link, and replaces nothing that is not a file', async () => {
   const folder = folderWith('linked', { real: 'old' });
   const link = join(folder, 'link');

@@ -48,6 +48,7 @@ exit`,
 /**
  * Writes beside the file and renames, so that a copy which is cut short leaves the old file whole. A
  * replaced file keeps its mode and, where that is allowed, its owner. A link is written through.
+ * BusyBox's `head` copies byte by byte, so `dd` takes the whole blocks if it can wait for full ones.
  */
 export const UPLOAD: Script = {
   name: 'fleetglass-upload',
@@ -69,7 +70,11 @@ if [ -e "$file" ]; then
   chmod "$(stat -L -c %a "$file")" "$part" || exit 1
 fi
 echo accepted
-[ $size = 0 ] || head -c $size >"$part" || exit 1
+blocks=$((size / 65536))
+dd count=0 iflag=fullblock status=none </dev/null 2>/dev/null || blocks=0
+rest=$((size - blocks * 65536))
+[ $blocks = 0 ] || dd bs=65536 count=$blocks iflag=fullblock status=none >"$part" || exit 1
+[ $rest = 0 ] || head -c $rest >>"$part" || exit 1
 set -- $(ls -ln "$part")
 [ "$5" = $size ] || fail 40 'The upload was cut short, so nothing was changed.'
 refuse_existing
