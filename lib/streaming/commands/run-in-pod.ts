@@ -40,7 +40,12 @@ export async function runInPod(
     const { name } = runningContainerOf(pod, request.container);
     const words = request.shell ? request.command : request.command.map(shellWord);
     const detail = `In ${name}: ${words.join(' ')}`;
-    settle = services.audit.begin(caller, { ...target, via: 'api', action: 'exec', detail });
+    settle = await services.audit.beginInBatch(caller, {
+      ...target,
+      via: 'api',
+      action: 'exec',
+      detail,
+    });
     if (refusal) throw refusal;
     const container = containerIn(services, session, place, name);
     const outcome = await execute(request, container, session, (until) =>
