@@ -133,7 +133,7 @@ test("a proxy's notice on standard error is shown, and a hang-up script that is 
   await addRunningPod(bed.east, 'proxied');
   const terminal = open(inPod('proxied'));
   await terminal.opened;
-  const [hangUp, shell] = bed.kubelet.execs.slice(-2);
+  const [hangUp, shell] = bed.kubelet.execs.filter(({ pod }) => pod.endsWith('proxied'));
   await shell.channels.send(2, 'This is recorded.');
   await expect.poll(terminal.output).toContain('This is recorded.');
   hangUp.channels.close();
@@ -253,6 +253,9 @@ test("a node shell's pod has a deadline, and is deleted however the shell ends",
     containerStatuses: [runningStatus('shell')],
   });
   expect(await terminal.opened).toMatchObject({ type: 'open' });
+  // A hang-up that is never answered must not keep the pod past a shutdown.
+  const hangUp = bed.kubelet.execs.find((one) => one.pod.endsWith(pod.metadata.name));
+  Object.assign(hangUp.channels, { send: async () => undefined, close: () => undefined });
   expect(await product.stop('SIGINT')).toBe(0);
   expect((await terminal.ended).error.message).toBe('Fleetglass has been stopped.');
   expect(await shellPods()).toEqual([]);

@@ -1,6 +1,7 @@
 import { hasStatus, mayHaveBeenApplied, sentenceOf } from '@/lib/actions/refusals';
 import { Remote } from '@/lib/actions/remote';
 import type { PodTarget } from '@/lib/api/features/terminals';
+import { whenAborted } from '@/lib/async/lifetime';
 import type { ObjectIdentity } from '@/lib/kube/reference';
 import { audited } from '@/lib/streaming/audited';
 import { holdCreate } from '@/lib/streaming/permission';
@@ -33,13 +34,14 @@ export function openNodeShell(terminal: Terminal, node: PodTarget): Promise<void
       throw error;
     }
     settle('done', 'The pod was created, and no shell has opened in it.');
-    try {
-      await awaitRunning(terminal, remote, place, CONTAINER);
-      const options = { script: NODE_SHELL, containers: [CONTAINER], alsoEnds: ending, settle };
-      await runShell(terminal, container, options);
-    } finally {
-      await deletePod(terminal, place);
-    }
+    const options = { script: NODE_SHELL, containers: [CONTAINER], alsoEnds: ending, settle };
+    const shell = awaitRunning(terminal, remote, place, CONTAINER).then(() =>
+      runShell(terminal, container, options),
+    );
+    // The deletion does not wait for the hang-up, which may take longer than a shutdown allows.
+    await Promise.race([shell.catch(() => undefined), whenAborted(session.signal)]);
+    await deletePod(terminal, place);
+    await shell;
   });
 }
 
