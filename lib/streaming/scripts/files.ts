@@ -52,7 +52,7 @@ exit`,
  */
 export const UPLOAD: Script = {
   name: 'fleetglass-upload',
-  text: `file=$1 size=$2 overwrite=$3
+  text: `file=$1 size=$2 overwrite=$3 mode=
 refuse_existing() {
   [ ! -d "$file" ] || fail 40 "$file is a folder."
   [ $overwrite = true ] || { [ ! -e "$file" ] && [ ! -L "$file" ]; } || fail 49 "$file exists."
@@ -67,7 +67,7 @@ trap 'exit 1' HUP TERM PIPE
 true 2>/dev/null >"$part" || fail 43 "\${file%/*}/ is read-only, or the container's user may not write there."
 if [ -e "$file" ]; then
   chown "$(stat -L -c %u:%g "$file")" "$part" 2>/dev/null
-  chmod "$(stat -L -c %a "$file")" "$part" || exit 1
+  mode=$(stat -L -c %a "$file") && chmod $mode "$part" && chmod u+w "$part" || exit 1
 fi
 echo accepted
 blocks=$((size / 65536))
@@ -77,6 +77,7 @@ rest=$((size - blocks * 65536))
 [ $rest = 0 ] || head -c $rest >>"$part" || exit 1
 set -- $(ls -ln "$part")
 [ "$5" = $size ] || fail 40 'The upload was cut short, so nothing was changed.'
+[ -z "$mode" ] || chmod $mode "$part" || exit 1
 refuse_existing
 mv -f "$part" "$file"`,
 };
