@@ -6,14 +6,14 @@ import type {
   TargetPreview,
   TargetResult,
 } from '@/lib/api/features/actions';
-import { STAYS_CORDONED, targetKey } from '@/lib/api/values/actions';
+import { targetKey } from '@/lib/api/values/actions';
 import { groupByKey } from '@/lib/kube/group-by';
 
 /**
  * One target and its state, which is `chosen` before the dry run, `waiting` while it is queued in a
  * run, and `draining` while its pods are evicted.
  */
-export interface Line extends Omit<TargetPreview, 'state'> {
+export interface Line extends Omit<TargetPreview, 'state'>, Pick<TargetResult, 'staysCordoned'> {
   key: string;
   state: 'chosen' | 'waiting' | 'draining' | TargetPreview['state'] | TargetResult['outcome'];
 }
@@ -34,9 +34,7 @@ export function isSettled({ state }: Line): boolean {
 }
 
 export function nodesLeftCordoned(lines: Line[]): ActionTarget[] {
-  return lines
-    .filter(({ message }) => message.startsWith(STAYS_CORDONED))
-    .map(({ target }) => target);
+  return lines.filter(({ staysCordoned }) => staysCordoned).map(({ target }) => target);
 }
 
 /** A refused dry run returns no revisions, so each line keeps the ones that it had. */
@@ -62,9 +60,16 @@ export function withNews(lines: Line[], news: RunLine[]): Line[] {
   );
 }
 
-function withResult(line: Line, { outcome, message, warnings = [] }: TargetResult): Line {
+function withResult(line: Line, result: TargetResult): Line {
+  const { outcome, message, warnings = [], staysCordoned } = result;
   const added = warnings.filter((one) => !line.warnings.some((old) => old.message === one.message));
-  return { ...line, state: outcome, message, warnings: [...line.warnings, ...added] };
+  return {
+    ...line,
+    state: outcome,
+    message,
+    staysCordoned,
+    warnings: [...line.warnings, ...added],
+  };
 }
 
 /** The first progress of a drain replaces what its dry run foresaw. */

@@ -157,8 +157,13 @@ test('a drain that is cancelled or times out names the budget, and leaves the ne
     {
       outcome: 'failed',
       message: 'The node stays cordoned. The drain was cancelled, with 0 of 1 pod gone.',
+      staysCordoned: true,
     },
-    { outcome: 'skipped', message: expect.stringMatching(/^The node stays cordoned/) },
+    {
+      outcome: 'skipped',
+      staysCordoned: true,
+      message: expect.stringMatching(/^The node stays cordoned/),
+    },
   ]);
   expect(lines.findLast(({ progress }) => progress).progress.pods).toMatchObject([
     { state: 'blocked', message: expect.stringContaining('budget stuck') },

@@ -31,8 +31,8 @@ export interface Writing {
 export interface Preparation {
   /** The result of the target at which it failed. That stops the run. */
   failure?: TargetResult;
-  /** For each target that it has changed, a sentence for the case that the run never gets to it. */
-  leftovers: Map<ActionTarget, string>;
+  /** For each target that it has changed, what its result says if the run never gets to it. */
+  leftovers: Map<ActionTarget, Pick<TargetResult, 'message' | 'staysCordoned'>>;
 }
 
 /** How one action is tried and carried out in a cluster. None of it throws for a target that fails. */

@@ -20,13 +20,14 @@ import type {
   TargetPreview,
   TargetResult,
 } from '@/lib/api/features/actions';
-import { DRAIN_TIMEOUT_SECONDS, STAYS_CORDONED } from '@/lib/api/values/actions';
+import { DRAIN_TIMEOUT_SECONDS } from '@/lib/api/values/actions';
 import { valueAt } from '@/lib/kube/object';
 import { evictAll } from './evictions';
 import {
   blockingBudget,
   countOfPods,
   EVICTIONS_AT_ONCE,
+  leavingOf,
   missingOptions,
   namesOf,
   type NodePod,
@@ -38,6 +39,7 @@ type Drain = ActionOf<'drain'>;
 
 const BUDGETS = 'poddisruptionbudgets.policy';
 const NOTHING_TO_DO = 'It is cordoned, and has no pod to evict.';
+const STAYS_CORDONED = 'The node stays cordoned.';
 const CORDON_DETAIL = 'Marked unschedulable, for a drain.';
 
 export function drain(action: Drain): Procedure {
@@ -60,9 +62,6 @@ async function readNode(action: Drain, target: ActionTarget, remote: Remote) {
   const cordoning = isCordoned ? undefined : cordon({ target, live, remote }).write;
   return { live, cordoning, pods: await podsOn(target.name, action, remote) };
 }
-
-const leavingOf = (pods: NodePod[]): NodePod[] =>
-  pods.filter(({ shown }) => shown.state !== 'skip');
 
 async function preview(
   action: Drain,
@@ -154,7 +153,7 @@ async function cordonAll(
       return { message: CORDON_DETAIL };
     });
     if (result.outcome !== 'done') return { failure: result, leftovers };
-    leftovers.set(target, STAYS_CORDONED);
+    leftovers.set(target, { message: STAYS_CORDONED, staysCordoned: true });
   }
   return { leftovers };
 }
@@ -167,22 +166,29 @@ async function run(
 ): Promise<TargetResult> {
   const { remote } = writing;
   const { timeoutSeconds = DRAIN_TIMEOUT_SECONDS } = action;
-  return auditedWrite('drain', target, writing, async (send, begin) => {
-    const { cordoning, pods: earlier } = await readNode(action, target, remote);
+  let isCordoned = wasCordonedByRun;
+  const result = await auditedWrite('drain', target, writing, async (send, begin) => {
+    const { cordoning, pods: earlier } = await readNode(action, target, remote).catch(
+      (error: unknown) => {
+        // The node has been deleted or replaced.
+        if (error instanceof Refusal) isCordoned = false;
+        throw error;
+      },
+    );
     if (!cordoning && !wasCordonedByRun && leavingOf(earlier).length === 0)
       throw new Refusal(NOTHING_TO_DO, 'unchanged');
+    // Someone may have uncordoned it while it waited for its turn, and let more pods onto it.
+    isCordoned = !cordoning;
     const detail = `Evicts ${countOfPods(leavingOf(earlier))}.`;
     await begin(detail);
-    // Someone may have uncordoned it while it waited for its turn, and let more pods onto it.
     if (cordoning) await send(target, cordoning, detail);
-    try {
-      const pods = cordoning ? await podsOn(target.name, action, remote) : earlier;
-      const objection = objectionTo(pods, action, target);
-      if (objection) throw new Refusal(objection);
-      await evictAll(target, pods, timeoutSeconds, writing);
-      return { message: `Drained: it is cordoned, and ${countOfPods(leavingOf(pods))} left it.` };
-    } catch (error) {
-      throw new Refusal(`${STAYS_CORDONED} ${sentenceOf(error)}`);
-    }
+    isCordoned = true;
+    const pods = cordoning ? await podsOn(target.name, action, remote) : earlier;
+    const objection = objectionTo(pods, action, target);
+    if (objection) throw new Refusal(objection);
+    await evictAll(target, pods, timeoutSeconds, writing);
+    return { message: `Drained: it is cordoned, and ${countOfPods(leavingOf(pods))} left it.` };
   });
+  if (result.outcome !== 'failed' || !isCordoned) return result;
+  return { ...result, message: `${STAYS_CORDONED} ${result.message}`, staysCordoned: true };
 }

@@ -6,7 +6,7 @@ import type { Writing } from '@/lib/actions/procedure';
 import { hasStatus, mayHaveBeenApplied, Refusal, sentenceOf } from '@/lib/actions/refusals';
 import type { ActionTarget, DrainedPod } from '@/lib/api/features/actions';
 import { childController } from '@/lib/async/lifetime';
-import { blockingBudget, countOfPods, EVICTIONS_AT_ONCE, type NodePod } from './pods';
+import { blockingBudget, countOfPods, EVICTIONS_AT_ONCE, leavingOf, type NodePod } from './pods';
 
 /** The waits between two tries double from the first to the longest, which are kubectl's. */
 const FIRST_WAIT_MS = 250;
@@ -28,7 +28,7 @@ export async function evictAll(
   timeoutSeconds: number,
   writing: Writing,
 ): Promise<void> {
-  const leaving = pods.filter(({ shown }) => shown.state !== 'skip');
+  const leaving = leavingOf(pods);
   const left = (): NodePod[] => leaving.filter(({ shown }) => shown.state !== 'gone');
   const tally = (): string => `${leaving.length - left().length} of ${countOfPods(leaving)} gone`;
   const report = (changed: NodePod[]): void =>

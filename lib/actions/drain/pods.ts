@@ -38,6 +38,10 @@ export async function podsOn(
   });
 }
 
+export function leavingOf(pods: NodePod[]): NodePod[] {
+  return pods.filter(({ shown }) => shown.state !== 'skip');
+}
+
 /** The rules of `kubectl drain --ignore-daemonsets`. */
 function fateOf(
   pod: KubeObject,

@@ -8,7 +8,7 @@ import type { Clock } from '@/lib/async/clock';
 import { groupByKey } from '@/lib/kube/group-by';
 import type { Wave } from './waves';
 
-export const WRITES_AT_ONCE = 16;
+const WRITES_AT_ONCE = 16;
 
 /** Well within the minute after which most proxies close a silent answer. */
 const HEARTBEAT_MS = 10_000;
@@ -104,8 +104,8 @@ export class Run {
     const writing = this.writingTo(target.cluster);
     if (!writing) {
       const leftover = prepared?.leftovers.get(target);
-      const message = leftover ? `${leftover} ${this.stop}` : this.stop;
-      return { target, outcome: 'skipped', message };
+      const message = leftover ? `${leftover.message} ${this.stop}` : this.stop;
+      return { ...leftover, target, outcome: 'skipped', message };
     }
     const result = await this.options.procedure.write(target, writing);
     if (result.outcome === 'failed' || result.outcome === 'unknown') this.stopAt(target);

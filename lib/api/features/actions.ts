@@ -282,6 +282,8 @@ export interface TargetResult {
   message: string;
   /** What the cluster warned of as it took the write. */
   warnings?: OwnerWarning[];
+  /** Set for a node that a drain has left cordoned, and not drained. */
+  staysCordoned?: true;
 }
 
 export interface DrainProgress {

@@ -10,9 +10,6 @@ export const DRAIN_TIMEOUT_SECONDS = 600;
 export const WAVE_TIMEOUT_SECONDS = 600;
 export const WAVE_STEADY_SECONDS = 10;
 
-/** Begins the result of each node that an unfinished drain has left cordoned. */
-export const STAYS_CORDONED = 'The node stays cordoned.';
-
 /** Identifies a target within one action. */
 export function targetKey(
   target: Record<'cluster' | 'kind' | 'namespace' | 'name', string>,
