@@ -19,7 +19,7 @@ const CRD_POLL_MS = 100;
 const CRD_TIMEOUT_MS = 30_000;
 
 /** An API server takes a moment to validate by a changed CRD, and nothing says when it does. */
-const SCHEMA_LAG_MS = 2000;
+const SCHEMA_LAG_MS = 5000;
 
 const ALREADY_MATCHED = 'It already matched the manifest.';
 
@@ -42,10 +42,10 @@ export class ClusterWriter {
         );
       }
       for (;;) {
+        const isEarly = clock.elapsed() - (crdWrittenAt ?? -Infinity) < SCHEMA_LAG_MS;
         try {
           return await this.apply(entry, target, writing, send);
         } catch (error) {
-          const isEarly = clock.elapsed() - (crdWrittenAt ?? -Infinity) < SCHEMA_LAG_MS;
           if (!isUnfit(error) || !isEarly || cancelled.aborted) throw error;
           await clock.sleep(CRD_POLL_MS, cancelled);
         }
