@@ -1,3 +1,4 @@
+import { once } from '@/lib/actions/once';
 import { hasStatus, Refusal } from '@/lib/actions/refusals';
 import type { Remote } from '@/lib/actions/remote';
 import { CRDS } from '@/lib/clusters/default-kinds';
@@ -6,8 +7,11 @@ import { isFinishedJob, maySuspend, suspendFieldIn, suspendFieldOf } from '@/lib
 import { patchWith, type Planner } from './planner';
 
 export function suspension(isSuspended: boolean): Planner {
-  return async ({ target: { kind }, live, remote }) => {
-    const field = suspendFieldOf(kind, live) ?? (await suspendFieldOfKind(remote, kind));
+  const fields = new Map<string, Promise<string | undefined>>();
+  return async ({ target: { cluster, kind }, live, remote }) => {
+    const field =
+      suspendFieldOf(kind, live) ??
+      (await once(fields, [cluster, kind], () => suspendFieldOfKind(remote, kind)));
     if (!field) throw new Refusal('Its kind has no switch such as spec.suspend or spec.paused.');
     const stopped = field.startsWith('pause') ? 'paused' : 'suspended';
     if ((valueAt(live, 'spec', field) === true) === isSuspended) {
