@@ -6,7 +6,7 @@ export interface OpenTab {
   key: string;
   tab: Tab;
   visits: number;
-  /** Its terminal has ended or lost its connection. */
+  /** Its terminal has ended, lost its connection or failed to open. */
   hasEnded?: boolean;
 }
 

@@ -28,8 +28,6 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
   const again = (change: Attempt = {}) => setAttempt({ ...first, ...attempt, ...change });
 
   const isLive = attempt !== undefined && (phase === 'connecting' || phase === 'open');
-  const hasEnded = opened !== undefined && !isLive;
-  useEffect(() => setEnded(tabKey(tab), hasEnded), [setEnded, tab, hasEnded]);
   useLeavePrompt(phase === 'open');
   useRememberChoices(phase === 'open' ? attempt : undefined);
   useEffect(() => {
@@ -52,6 +50,8 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
     });
   const creates = isOnNode || (attempt?.mode ?? mode) === 'debug';
   const failure = state.phase === 'failed' ? detailOf(state.error) : {};
+  const hasEnded = attempt !== undefined && !isLive && !failure.confirmation;
+  useEffect(() => setEnded(tabKey(tab), hasEnded), [setEnded, tab, hasEnded]);
   const offersDebug =
     mode === 'shell' && (failure.reason === 'NoShell' || failure.reason === 'NotRunning');
   const asksForImage =
