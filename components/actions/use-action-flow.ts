@@ -91,6 +91,8 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
   const [state, setState] = useState<State>({ phase: 'setup', lines: chosen.map(chosenLine) });
   const update = (change: Partial<State>) => setState((now) => ({ ...now, ...change }));
   const work = useRef<AbortController>(null);
+  /** What a dry run that fails goes back to. One that replaces another in flight keeps the other's. */
+  const beforeCheck = useRef(state);
   useEffect(() => () => work.current?.abort(), []);
 
   const connection = useConnection();
@@ -120,7 +122,9 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
     meanwhile: State['phase'] = 'checking',
   ) {
     const signal = begin();
-    const { phase, lines } = state;
+    const { lines } = state;
+    if (state.phase !== 'checking' && state.phase !== 'revising') beforeCheck.current = state;
+    const before = beforeCheck.current;
     update({ phase: meanwhile, action, error: undefined });
     try {
       const response = await postJson('/api/actions/preview', { action, targets }, signal);
@@ -129,14 +133,15 @@ export function useActionFlow(chosen: ActionTarget[]): ActionFlow {
         phase: 'review',
         // The returned targets record which values they may overwrite. A later change is a new
         // conflict.
-        action: action.type === 'edit' ? { ...action, overwrite: false } : action,
+        ...(action.type === 'edit' && { action: { ...action, overwrite: false } }),
         lines: [...lines.filter(isKept), ...checkedLines(items, lines)],
         diffs,
         waves: undefined,
         confirmation,
       });
     } catch (error) {
-      if (!signal.aborted) update({ phase, action: state.action ?? action, error: error as Error });
+      if (!signal.aborted)
+        update({ phase: before.phase, action: before.action ?? action, error: error as Error });
     }
   }
 

@@ -11,7 +11,8 @@ interface Props {
 
 /** While its text is no valid number, the browser does not let the form be submitted. */
 export function SecondsField({ label, seconds, least, onChange }: Props): ReactNode {
-  const [text, setText] = useState(String(seconds));
+  const [draft, setDraft] = useState({ seconds, text: String(seconds) });
+  if (draft.seconds !== seconds) setDraft({ seconds, text: String(seconds) });
   return (
     <label className="flex items-center gap-1.5 text-muted">
       {label}
@@ -20,10 +21,11 @@ export function SecondsField({ label, seconds, least, onChange }: Props): ReactN
         required
         min={least}
         max={DAY_SECONDS}
-        value={text}
+        value={draft.text}
         onChange={({ target }) => {
-          setText(target.value);
-          if (target.validity.valid) onChange(target.valueAsNumber);
+          const typed = target.validity.valid ? target.valueAsNumber : seconds;
+          setDraft({ seconds: typed, text: target.value });
+          onChange(typed);
         }}
         className="field w-20 text-ink"
       />

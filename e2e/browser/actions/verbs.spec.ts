@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Locator, Page } from '@playwright/test';
+import type { Locator, Page, Route } from '@playwright/test';
 import {
   button,
   drawer,
@@ -88,6 +88,7 @@ test('files reach the clusters of a label, and a draft outlasts a reload unless 
   await page
     .locator('input[type=file]')
     .setInputFiles({ name: 'a.yaml', mimeType: 'text/plain', buffer });
+  await expect(manifest(page)).toContainText('word: grüße');
   await page.getByLabel('Name or labels').fill('tier=web');
   await page.keyboard.press('Enter');
   await expect.poll(() => parameters(page, 'to')).toEqual(['east', 'prod-west']);
@@ -253,6 +254,46 @@ test('a drain asks about a bare pod, names the budget that blocks it, and follow
   await expect(group('Terminating')).toContainText('db-0');
   await east().request('DELETE', `${CORE}/pods/db-0`, { gracePeriodSeconds: 0 });
   await expect(dialog(page)).toContainText('Result: 1 done.');
+});
+
+test("a drain's timeout that is typed during a dry run is kept, and a failed dry run undoes its options", async ({
+  page,
+  failedRequests,
+}) => {
+  const bare = pod('scratch-0');
+  const volumes = [{ name: 'scratch', emptyDir: {} }];
+  await east().create('/api/v1/nodes', { metadata: { name: 'options' } });
+  await east().create(`${CORE}/pods`, {
+    ...bare,
+    spec: { ...(bare.spec as object), volumes, nodeName: 'options' },
+  });
+  await openObject(page, 'nodes', 'options', '');
+  await choose(page, 'Drain');
+  const force = dialog(page).getByLabel('that no controller would replace');
+  const emptyDir = dialog(page).getByLabel('with an emptyDir volume');
+  await expect(force).toBeVisible();
+  const held: Route[] = [];
+  await page.route('**/api/actions/preview', (route) => void held.push(route));
+  const tickBoth = async () => {
+    held.length = 0;
+    await force.check();
+    await expect.poll(() => held.length).toBe(1);
+    await emptyDir.check();
+    await expect.poll(() => held.length).toBe(2);
+    return held[1]!;
+  };
+
+  failedRequests.expected = true;
+  await (await tickBoth()).abort();
+  await expect(dialog(page)).toContainText('The connection to Fleetglass was lost.');
+  await expect(force).not.toBeChecked();
+  await expect(emptyDir).not.toBeChecked();
+
+  const second = await tickBoth();
+  await dialog(page).getByLabel('Give up on a node after').fill('1');
+  await second.continue();
+  await button(page, 'Drain 1 node').click();
+  await expect(dialog(page)).toContainText('timed out after 1 s');
 });
 
 test('a stopped drain says first that the node stays cordoned, and offers to uncordon it', async ({
