@@ -52,7 +52,7 @@ test("a Service's forward keeps to one pod while that is ready, and then follows
   expect(await answerAt(web)).toBe('web-old');
 
   await bed.east.request('DELETE', `${CORE}/pods/web-old`);
-  expect(await answerAt(web)).toBe('web-new');
+  await expect.poll(() => answerAt(web)).toBe('web-new');
 
   await reportPod(bed.east, 'web-new', { conditions: [{ type: 'Ready', status: 'False' }] });
   await expect
