@@ -4,7 +4,7 @@ import { EditorView, keymap, placeholder } from '@codemirror/view';
 import clsx from 'clsx';
 import { CopyPlus, EyeOff, Files, LoaderCircle } from 'lucide-react';
 import Link from 'next/link';
-import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { isSettled } from '@/components/actions/lines';
 import { useActionFlow } from '@/components/actions/use-action-flow';
 import { useEditDraft } from '@/components/actions/use-edit-draft';
@@ -56,7 +56,7 @@ export default function Composer({
   const [applied, setApplied] = useState(base);
   const [inputError, setInputError] = useState<Error>();
   const [isDropping, setIsDropping] = useState(false);
-  const hasSecret = useMemo(() => isSecretManifest(text), [text]);
+  const [hasSecret, setHasSecret] = useState(() => isSecretManifest(text));
   useLeavePrompt(text !== applied && text !== base && stored?.draft !== text);
 
   function change(draft: string) {
@@ -64,7 +64,9 @@ export default function Composer({
     setInputError(undefined);
     // A dry run that is under way, or its error, is of the text before this change.
     if (flow.error || flow.phase === 'checking') flow.back();
-    const mayStore = draft !== base && draft.length <= LONGEST_STORED && !isSecretManifest(draft);
+    const isSecret = isSecretManifest(draft);
+    setHasSecret(isSecret);
+    const mayStore = draft !== base && draft.length <= LONGEST_STORED && !isSecret;
     store(mayStore ? { base: '', draft } : undefined);
   }
 
@@ -103,6 +105,9 @@ export default function Composer({
       return setInputError(new Error('Paste a manifest, or start from a template.'));
     if (to.length === 0) return setInputError(new Error('Choose at least one cluster.'));
     setInputError(undefined);
+    // Other clusters would all join the last wave of the plan, and so not wait for each other.
+    if (flow.action?.type === 'apply' && flow.action.clusters.join() !== to.join())
+      flow.amend({ plan: undefined });
     flow.check(
       {
         type: 'apply',

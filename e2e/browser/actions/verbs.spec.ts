@@ -172,6 +172,29 @@ test('an apply that conflicts with an edit in Fleetglass says so', async ({ page
   expect(await read('cm/own', '.data.level')).toBe('info');
 });
 
+test("an apply's waves are kept for the same clusters, and dropped for others", async ({
+  page,
+}) => {
+  await page.goto(linkTo(product, '/apply?to=east&to=prod-west'));
+  await write(manifest(page), '{apiVersion: v1, kind: ConfigMap, metadata: {name: planned}}');
+  const inWaves = dialog(page).getByLabel('Run in waves');
+  async function dryRunAgain(where: string, meanwhile?: () => Promise<void>) {
+    await expect(dialog(page)).toContainText('Would be created.');
+    await button(dialog(page), 'Close').click();
+    await meanwhile?.();
+    await button(page, `Dry run in ${where}`).click();
+  }
+  await button(page, 'Dry run in 2 clusters').click();
+  await inWaves.check();
+  await dryRunAgain('2 clusters');
+  await expect(inWaves).toBeChecked();
+
+  const toggle = () => page.getByRole('checkbox', { name: 'prod-west' }).click();
+  await dryRunAgain('1 cluster', toggle);
+  await dryRunAgain('2 clusters', toggle);
+  await expect(inWaves).not.toBeChecked();
+});
+
 test('a new image goes in waves, and a retry does not pass the wave that halted', async ({
   page,
 }) => {
