@@ -80,15 +80,31 @@ test('missing permissions are named, and the commands that it prints grant them'
   expect(limited.out).toContain('create pods/exec, so no shell, command or file opens');
   expect((await doctor(contexts, '--read-only')).out).not.toMatch(/pods\/exec|patch/);
 
-  const grantAll = async ({ out }) => {
+  const runCommands = async ({ out }) => {
     for (const [, command] of out.matchAll(/^ +kubectl (.*)$/gm))
       await east.kubectl(command.split(' '));
+  };
+  const grantAll = async (report) => {
+    await runCommands(report);
     await expect.poll(async () => (await doctor(contexts)).about('mine')).toContain('mine: ok');
   };
-  await grantAll(limited);
+  await runCommands(limited);
+  const mayExecIn = (namespace) =>
+    east
+      .kubectl(`auth can-i create pods --subresource=exec --as=ann -n ${namespace}`.split(' '))
+      .then(
+        () => true,
+        () => false,
+      );
+  await expect.poll(() => mayExecIn('shop')).toBe(true);
+  expect(await mayExecIn('kube-system')).toBe(false);
+
+  const reader = await doctor(contexts);
+  expect(reader.out).toContain('For actions and shells in every namespace');
+  await grantAll(reader);
   await expectAllWorks(contexts);
 
-  const [, role] = /clusterrole (fleetglass-patch\S+)/.exec(limited.out);
+  const [, role] = /clusterrole (fleetglass-patch\S+)/.exec(reader.out);
   const fewer = [may(['patch'], ['nodes'])];
   await east.request('PATCH', `/apis/rbac.authorization.k8s.io/v1/clusterroles/${role}`, {
     rules: fewer,

@@ -17,6 +17,8 @@ export interface Need extends Attempt {
   isVital?: boolean;
   /** Having it in some namespaces is enough for those namespaces. */
   isNamespaced?: boolean;
+  /** It lets the account change objects or enter pods, and so is granted apart from the rest. */
+  isForWrites?: boolean;
   /** Set for a kind that not every cluster serves. */
   addOn?: { group: string; version: string; resource: string };
 }
@@ -96,6 +98,8 @@ const STREAMS: Need[] = [
   { verb: 'patch', subresource: 'ephemeralcontainers', otherwise: 'so no debug container starts' },
 ].map((need) => ({ ...need, kind: 'pods', isNamespaced: true }));
 
+const WRITES = [...ACTIONS, ...STREAMS].map((need): Need => ({ ...need, isForWrites: true }));
+
 export function needsIn(cluster: string, plans: Plans): Need[] {
   const { isForTeam, isReadOnly, hub, writesToHub } = plans;
   const verbs = [
@@ -114,6 +118,6 @@ export function needsIn(cluster: string, plans: Plans): Need[] {
   // In a team, logs and writes go with each user's own permissions.
   const own = isForTeam
     ? TEAM_NEEDS.map((need) => ({ ...need, isVital: need.verb === 'create' }))
-    : [LOGS, ...(isReadOnly ? [] : [...ACTIONS, ...STREAMS])];
+    : [LOGS, ...(isReadOnly ? [] : WRITES)];
   return [...READS, ...FOR_OVERVIEW, ...own, ...(cluster === hub ? ofHub : [])];
 }

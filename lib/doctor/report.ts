@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
-import { shellWord } from '@/lib/kube/kubectl-commands';
 import { groupBy } from '@/lib/scatter/aggregate';
 import type { Finding, Lack } from './examine';
+import { grantsOf, resourceOf } from './grants';
 
 export type Outcome = 'ok' | 'limited' | 'failed';
 
@@ -40,7 +39,7 @@ function linesOf(finding: Extract<Finding, { lacks: Lack[] }>): [string, string]
     lines.push(['To do', 'Without Karmada there, apply the CRDs in the deploy folder.']);
   if (reviewFailure)
     lines.push(['Access', `some permissions could not be checked: ${reviewFailure}`]);
-  else if (lacks.length === 0) lines.push(['Access', 'all the permissions that Fleetglass uses']);
+  else if (lacks.length === 0) lines.push(['Access', 'all the permissions that were checked']);
   for (const alike of groupBy(
     lacks,
     ({ need, allowedIn }) => `${need.verb} ${need.otherwise} ${allowedIn}`,
@@ -61,32 +60,11 @@ function linesOf(finding: Extract<Finding, { lacks: Lack[] }>): [string, string]
       'If your permissions are in other namespaces, name them with --namespace.',
     ]);
   }
-  lines.push(['To do', `For all of it, have an admin of ${config.name} run:`]);
-  return [
-    ...lines,
-    ...grantsOf(lacks, identity?.user ?? 'YOUR_NAME').map((one): [string, string] => ['', one]),
-  ];
-}
-
-function resourceOf({ need: { kind, subresource } }: Lack): string {
-  return subresource ? `${kind}/${subresource}` : kind;
-}
-
-/**
- * A role for each verb, so that none grants more than is missing. Its name depends on what it
- * grants, so that the commands of a later run do not clash with those of this one.
- */
-function grantsOf(lacks: Lack[], user: string): string[] {
-  return groupBy(lacks, ({ need }) => need.verb).flatMap((alike) => {
-    const { verb } = alike[0]!.need;
-    const resources = alike.map(resourceOf).join(',');
-    const digest = createHash('sha256').update(`${user} ${resources}`).digest('hex').slice(0, 6);
-    const role = `fleetglass-${verb}-${user.toLowerCase().replace(/[^a-z\d]+/g, '-')}-${digest}`;
-    return [
-      `kubectl create clusterrole ${role} --verb=${verb} --resource=${resources}`,
-      `kubectl create clusterrolebinding ${role} --clusterrole=${role} ${shellWord(`--user=${user}`)}`,
-    ];
-  });
+  for (const { purpose, commands } of grantsOf(lacks, identity?.user ?? 'YOUR_NAME')) {
+    lines.push(['To do', `${purpose}, have an admin of ${config.name} run:`]);
+    for (const command of commands) lines.push(['', command]);
+  }
+  return lines;
 }
 
 /**
