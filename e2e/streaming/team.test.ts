@@ -183,7 +183,7 @@ test('a lost permission closes a terminal, a command and a kubectl exec, while a
   await east.request('DELETE', binding);
   expect((await terminal.ended).error.message).toBe(MAY_NOT);
   expect(await command).toMatchObject([
-    { exitCode: null, error: `${MAY_NOT} It may still be running.` },
+    { exitCode: null, error: `${MAY_NOT} It may still be running.`, mayBeRunning: true },
   ]);
   await exec.ended;
   await expect.poll(() => isRunning(inShell)).toBe(false);

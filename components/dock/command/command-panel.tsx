@@ -13,6 +13,7 @@ import { Loading, StateMessage } from '@/components/ui/state-message';
 import { isSyncing } from '@/lib/api/coverage';
 import type { ExecPreview } from '@/lib/api/features/exec';
 import { CommandForm, type Command } from './command-form';
+import { describeGroups } from './groups';
 import { describePods, PodList, ResultGroup } from './result-group';
 import { useCommandRun, type Run } from './use-command-run';
 
@@ -111,10 +112,6 @@ function NothingYet({ preview }: { preview: ExecPreview | undefined }): ReactNod
 function Results({ run }: { run: Run }): ReactNode {
   const { command, total, answered, groups, isRunning, error } = run;
   const [most, setMost] = useState(GROUPS_AT_ONCE);
-  const failed = groups.reduce(
-    (sum, { exitCode, pods }) => sum + (exitCode === 0 ? 0 : pods.length),
-    0,
-  );
   const share = `${formatCount(answered)} of ${countOf(total, 'pod')}`;
   return (
     <>
@@ -126,9 +123,7 @@ function Results({ run }: { run: Run }): ReactNode {
       <div className="flex min-h-0 flex-1 flex-col gap-2 overflow-y-auto px-4 py-2">
         {answered > 0 && (
           <p role="status" className="shrink-0 truncate text-muted">
-            <code className="font-mono text-xs text-ink">{command}</code>{' '}
-            {failed > 0 ? `failed in ${formatCount(failed)} of` : 'succeeded in'}{' '}
-            {countOf(answered, 'pod')}.
+            <code className="font-mono text-xs text-ink">{command}</code> {describeGroups(groups)}
           </p>
         )}
         <ul aria-label="Results" className="flex flex-col gap-2">

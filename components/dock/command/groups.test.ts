@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { splitWords, withResult } from './groups';
+import { describeGroups, splitWords, withResult } from './groups';
 
 const result = (name, digest, stdout = digest) => ({
   target: { name },
@@ -43,4 +43,16 @@ test('without a shell, only spaces and quotes mean anything in a command', () =>
     '$HOME|*',
   ]);
   expect(() => splitWords('echo "open')).toThrow('not closed');
+});
+
+test('a command that may still be running is not said to have failed', () => {
+  const done = { exitCode: 0, pods: [{}, {}] };
+  const failed = { exitCode: 1, pods: [{}] };
+  const lost = { exitCode: null, mayBeRunning: true, pods: [{}, {}, {}] };
+  expect([[done], [done, failed], [lost], [done, failed, lost]].map(describeGroups)).toEqual([
+    'succeeded in 2 pods.',
+    'failed in 1 of 3 pods.',
+    'may still be running in 3 of 3 pods.',
+    'failed in 1 and may still be running in 3 of 6 pods.',
+  ]);
 });

@@ -1,3 +1,4 @@
+import { countOf, formatCount } from '@/components/ui/format';
 import type { ExecResult } from '@/lib/api/features/exec';
 import type { PodTarget } from '@/lib/api/features/terminals';
 
@@ -28,6 +29,19 @@ function shortened<Result extends Omit<Group, 'pods'>>(result: Result): Result {
   // A slice would keep the whole text alive.
   const start = (text: string): string => structuredClone(text.slice(0, KEPT_CHARACTERS));
   return { ...result, stdout: start(stdout), stderr: start(stderr), truncated: true };
+}
+
+/** How the command went, as the end of a sentence that begins with it. */
+export function describeGroups(groups: Group[]): string {
+  const podsIn = (some: Group[]): number => some.reduce((sum, { pods }) => sum + pods.length, 0);
+  const unknown = podsIn(groups.filter(({ mayBeRunning }) => mayBeRunning));
+  const failed = podsIn(groups.filter(({ exitCode }) => exitCode !== 0)) - unknown;
+  const all = countOf(podsIn(groups), 'pod');
+  const problems = [
+    failed > 0 && `failed in ${formatCount(failed)}`,
+    unknown > 0 && `may still be running in ${formatCount(unknown)}`,
+  ].filter(Boolean);
+  return problems.length > 0 ? `${problems.join(' and ')} of ${all}.` : `succeeded in ${all}.`;
 }
 
 /** Splits a command that no shell will read. Quotes keep spaces in a word, and nothing else is special. */

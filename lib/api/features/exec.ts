@@ -68,6 +68,8 @@ export interface ExecResult {
   stdout: string;
   stderr: string;
   error?: string;
+  /** It was started, and neither its end was seen nor could it be ended. */
+  mayBeRunning?: true;
   /** Output past the limit was dropped. */
   truncated?: true;
   /** It is the same for results that differ only in their target and container. */

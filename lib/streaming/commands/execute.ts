@@ -5,7 +5,7 @@ import { LIMITS } from '@/lib/api/limits';
 import { childController } from '@/lib/async/lifetime';
 import { hangUp, type Leaders } from '@/lib/streaming/hang-up';
 import { BoundedOutput } from '@/lib/streaming/output';
-import { exec, type Container } from '@/lib/streaming/process';
+import { exec, type Container, type Ending } from '@/lib/streaming/process';
 import { errorOf, isProgramMissing } from '@/lib/streaming/run-script';
 import { COMMAND_PROLOGUE } from '@/lib/streaming/scripts/script';
 import type { Session } from '@/lib/streaming/sessions';
@@ -14,7 +14,19 @@ export type Outcome = Omit<ExecResult, 'target' | 'container' | 'digest'>;
 
 export const CANCELLED = 'The run was cancelled.';
 
-const MAY_RUN = 'It may still be running.';
+type End = Pick<Outcome, 'exitCode' | 'error' | 'mayBeRunning'>;
+
+function stillRunning(cause: string): End {
+  return { exitCode: null, error: `${cause} It may still be running.`, mayBeRunning: true };
+}
+
+function endOf(ending: Ending, program: string): End {
+  if (ending.type === 'exited') return { exitCode: ending.exitCode };
+  if (isProgramMissing(ending))
+    return { exitCode: null, error: `The container has no program "${program}".` };
+  const { message } = errorOf(ending);
+  return ending.type === 'lost' ? stillRunning(message) : { exitCode: null, error: message };
+}
 
 /**
  * Runs the command until it ends, times out, is cancelled, or `whenForbidden` resolves. In the last
@@ -33,14 +45,14 @@ export async function execute(
   const waiting = childController(session.signal);
   const startedAt = clock.elapsed();
 
-  async function stop(refusal: ApiError | undefined): Promise<string> {
+  async function stop(refusal: ApiError | undefined): Promise<End> {
     const timeout = `It did not finish within ${timeoutSeconds} s.`;
     const cause = refusal?.message ?? (session.signal.aborted ? CANCELLED : timeout);
     // Without the permission or the sign-in, no more of its output may be shown.
     if (refusal) connection.abort();
     const leaders = shell ? { endings: [id] } : leaderOf(command, clock.elapsed() - startedAt);
     const isEnded = await hangUp(container, leaders, session.untilReleased);
-    return `${cause} ${isEnded ? 'It was ended.' : MAY_RUN}`;
+    return isEnded ? { exitCode: null, error: `${cause} It was ended.` } : stillRunning(cause);
   }
 
   try {
@@ -53,15 +65,13 @@ export async function execute(
       clock.sleep(timeoutSeconds * 1000, waiting.signal).then(() => undefined),
       whenForbidden(waiting.signal),
     ]);
-    let exitCode: number | null = null;
-    let error: string | undefined;
-    if (!first || first instanceof Error) error = await stop(first ?? session.cause);
-    else if (first.type === 'exited') exitCode = first.exitCode;
-    else if (isProgramMissing(first)) error = `The container has no program "${words[0]}".`;
-    else error = errorOf(first).message + (first.type === 'lost' ? ` ${MAY_RUN}` : '');
+    const end =
+      !first || first instanceof Error
+        ? await stop(first ?? session.cause)
+        : endOf(first, words[0]!);
     connection.abort();
     const [stdout, stderr] = await texts;
-    return { exitCode, stdout, stderr, error, ...(output.isTruncated && { truncated: true }) };
+    return { ...end, stdout, stderr, ...(output.isTruncated && { truncated: true }) };
   } finally {
     waiting.abort();
     connection.abort();
