@@ -5,6 +5,7 @@ import type {
   RunLine,
   TargetPreview,
   TargetResult,
+  WaveProgress,
 } from '@/lib/api/features/actions';
 import { targetKey } from '@/lib/api/values/actions';
 import { groupByKey } from '@/lib/kube/group-by';
@@ -16,6 +17,8 @@ import { groupByKey } from '@/lib/kube/group-by';
 export interface Line extends Omit<TargetPreview, 'state'>, Pick<TargetResult, 'staysCordoned'> {
   key: string;
   state: 'chosen' | 'waiting' | 'draining' | TargetPreview['state'] | TargetResult['outcome'];
+  /** It halted its wave, and no later run has found it healthy. */
+  isUnhealthy?: boolean;
 }
 
 export function chosenLine(target: ActionTarget): Line {
@@ -57,6 +60,19 @@ export function withNews(lines: Line[], news: RunLine[]): Line[] {
       (now, one) => ('outcome' in one ? withResult(now, one) : withProgress(now, one)),
       line,
     ),
+  );
+}
+
+/** The lines after news of the wave that has these clusters. */
+export function withHealth(
+  lines: Line[],
+  clusters: string[],
+  { state, unhealthy }: WaveProgress,
+): Line[] {
+  if (state !== 'healthy' && !unhealthy) return lines;
+  const keys = new Set(unhealthy?.map(targetKey));
+  return lines.map((line) =>
+    clusters.includes(line.target.cluster) ? { ...line, isUnhealthy: keys.has(line.key) } : line,
   );
 }
 

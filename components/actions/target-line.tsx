@@ -26,12 +26,13 @@ interface Props {
   kindName?: string;
   /** True until the run starts. Only then may the user choose another revision. */
   isInReview: boolean;
-  isUnhealthy: boolean;
+  /** The heading already says why it was not tried. */
+  hidesMessage: boolean;
   onRevise?: (revision: string) => void;
 }
 
 export const TargetLine = memo(function TargetLine(props: Props) {
-  const { line, diff, kindName, isInReview, isUnhealthy, onRevise } = props;
+  const { line, diff, kindName, isInReview, hidesMessage, onRevise } = props;
   const { target, state, message, warnings, revisions = [], conflicts = [], pods = [] } = line;
   const isOpen = state === 'ready' || state === 'conflict';
   return (
@@ -41,7 +42,7 @@ export const TargetLine = memo(function TargetLine(props: Props) {
           {kindName && <span className="text-muted">{kindName} </span>}
           {target.namespace && <span className="text-muted">{target.namespace}/</span>}
           <span className="mr-2 font-medium">{target.name}</span>{' '}
-          <span className="text-muted">{message}</span>
+          {!hidesMessage && <span className="text-muted">{message}</span>}
           {target.job && isSettled(line) && (
             <>
               {' '}
@@ -51,7 +52,7 @@ export const TargetLine = memo(function TargetLine(props: Props) {
             </>
           )}
         </p>
-        {state !== 'chosen' && <StateBadge state={state} isUnhealthy={isUnhealthy} />}
+        {state !== 'chosen' && <StateBadge state={state} isUnhealthy={line.isUnhealthy} />}
       </div>
       {isOpen && conflicts.length > 0 && (
         <ul aria-label="Conflicts" className="text-xs">

@@ -6,7 +6,6 @@ import { useKinds } from '@/components/fleet/kinds';
 import { Button } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
 import { Tag } from '@/components/ui/tag';
-import { targetKey } from '@/lib/api/values/actions';
 import { groupByKey } from '@/lib/kube/group-by';
 import { compareText } from '@/lib/kube/text';
 import type { Line } from './lines';
@@ -33,11 +32,14 @@ function headline({ lines, phase }: Progress): string {
   );
   const caution =
     warned.length > 0 ? ` See the warnings for ${countOf(warned.length, 'object')}.` : '';
+  const unhealthy = lines.filter(({ isUnhealthy }) => isUnhealthy).length;
+  const reminder =
+    unhealthy > 0 ? ` The last run halted at ${countOf(unhealthy, 'unhealthy object')}.` : '';
   return {
     setup: `${countOf(lines.length, 'target')}.`,
     checking: 'Asking each cluster for a dry run.',
     revising: 'Asking each cluster for another dry run.',
-    review: `Dry run: ${countsByState(lines)}.${caution}`,
+    review: `Dry run: ${countsByState(lines)}.${reminder}${caution}`,
     running: `Writing, cluster by cluster: ${countsByState(lines)}.`,
     ended: `Result: ${countsByState(lines)}.`,
   }[phase];
@@ -52,8 +54,8 @@ function haltOf(waves: ActionFlow['waves'] = []): string | undefined {
 /** So many lines are drawn at first, shared out among the clusters. As many again may have a problem, or a warning. */
 const FIRST_LINES = 200;
 
-const hasProblem = ({ state }: Line): boolean =>
-  ['failed', 'conflict', 'unknown', 'draining'].includes(state);
+const hasProblem = ({ state, isUnhealthy = false }: Line): boolean =>
+  isUnhealthy || ['failed', 'conflict', 'unknown', 'draining'].includes(state);
 
 function sharedDiffs(lines: Line[], texts: string[] = []): Map<number | undefined, SharedDiff> {
   const open = lines.filter(
@@ -82,9 +84,6 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
     ([left], [right]) => waveOf(left) - waveOf(right) || compareText(left, right),
   );
   const halt = phase === 'ended' ? haltOf(waves) : undefined;
-  const unhealthy = new Set(
-    waves?.flatMap(({ progress }) => progress?.unhealthy ?? []).map(targetKey),
-  );
   const share = Math.ceil(budget / byCluster.length);
   const kindNameOf = ({ target: { kind } }: Line) =>
     action?.type === 'apply' ? (kinds.find(({ id }) => id === kind)?.kind ?? kind) : undefined;
@@ -110,7 +109,7 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
       >
         {byCluster.map(([cluster, own]) => {
           const warned = own.filter(({ warnings }) => warnings.length > 0);
-          const troubled = own.filter((line) => hasProblem(line) || unhealthy.has(line.key));
+          const troubled = own.filter(hasProblem);
           const urgent = new Set([troubled, warned].flatMap((some) => some.slice(0, share)));
           const shown = own.filter((line, at) => at < share || urgent.has(line));
           return (
@@ -129,7 +128,9 @@ export function TargetList({ flow }: { flow: ActionFlow }): ReactNode {
                     diff={diffs.get(line.diff)}
                     kindName={kindNameOf(line)}
                     isInReview={isInReview}
-                    isUnhealthy={unhealthy.has(line.key)}
+                    hidesMessage={
+                      halt !== undefined && line.state === 'skipped' && !line.staysCordoned
+                    }
                     onRevise={onRevise}
                   />
                 ))}

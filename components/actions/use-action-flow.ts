@@ -23,6 +23,7 @@ import {
   type Line,
   checkedLines,
   takingOver,
+  withHealth,
   withNews,
   withState,
 } from './lines';
@@ -76,7 +77,10 @@ function advanced(state: State, news: RunLine[]): State {
   return {
     ...state,
     run: news.find((line) => 'run' in line)?.run ?? state.run,
-    lines: withNews(state.lines, news),
+    lines: ofWaves.reduce(
+      (lines, wave) => withHealth(lines, state.waves![wave.index]!.clusters, wave),
+      withNews(state.lines, news),
+    ),
     waves: state.waves?.map((wave, at) => ({
       ...wave,
       progress: ofWaves.findLast(({ index }) => index === at) ?? wave.progress,

@@ -1,5 +1,5 @@
 import { ChevronDown } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ActionFlow } from '@/components/actions/use-action-flow';
 import { clustersInPlay, moved, orderOf, suggestPlan } from '@/components/actions/wave-plan';
 import { useFleet } from '@/components/data/use-stream';
@@ -11,6 +11,7 @@ import { SecondsField } from './seconds-field';
 /** Lets a run over several clusters go in waves, and a cluster be moved to another wave. */
 export function WaveEditor({ flow: { lines, plan, amend } }: { flow: ActionFlow }): ReactNode {
   const fleet = useFleet();
+  const [lastMoved, setLastMoved] = useState<string>();
   const clusters = clustersInPlay(lines);
   if (clusters.length < 2) return null;
   const isProtected = (name: string) =>
@@ -46,15 +47,24 @@ export function WaveEditor({ flow: { lines, plan, amend } }: { flow: ActionFlow 
                     <MoveMenu
                       key={name}
                       name={name}
-                      from={index}
-                      waves={order.length}
-                      onMove={(to) => amend({ plan: { ...plan, order: moved(order, name, to) } })}
+                      order={order}
+                      // Its button is made anew in the other wave.
+                      autoFocus={name === lastMoved}
+                      onMove={(next) => {
+                        setLastMoved(name);
+                        amend({ plan: { ...plan, order: next } });
+                      }}
                     />
                   ))}
                 </div>
               </li>
             ))}
           </ol>
+          {order.length === 1 && (
+            <p className="text-muted sm:pl-5">
+              All clusters are in one wave, so none waits for another.
+            </p>
+          )}
           {leftOut.length > 0 && (
             <p className="wrap-anywhere text-muted sm:pl-5">
               In no wave, because no object is ready there: {leftOut.join(', ')}.
@@ -82,24 +92,33 @@ export function WaveEditor({ flow: { lines, plan, amend } }: { flow: ActionFlow 
 
 interface MoveProps {
   name: string;
-  from: number;
-  waves: number;
-  onMove: (to: number) => void;
+  order: string[][];
+  autoFocus: boolean;
+  onMove: (order: string[][]) => void;
 }
 
-function MoveMenu({ name, from, waves, onMove }: MoveProps): ReactNode {
+function MoveMenu({ name, order, autoFocus, onMove }: MoveProps): ReactNode {
   const titleOf = (to: number) =>
-    to < 0 ? 'a new first wave' : to === waves ? 'a new last wave' : `wave ${to + 1}`;
-  const places = Array.from({ length: waves + 2 }, (_, at) => at - 1).filter((to) => to !== from);
+    to < 0 ? 'a new first wave' : to === order.length ? 'a new last wave' : `wave ${to + 1}`;
+  const places = Array.from({ length: order.length + 2 }, (_, at) => at - 1).filter(
+    (to) => JSON.stringify(moved(order, name, to)) !== JSON.stringify(order),
+  );
   return (
     <Menu
       trigger={
-        <Button aria-label={`Move ${name}`} className="max-w-full font-normal">
+        <Button
+          aria-label={`Move ${name}`}
+          autoFocus={autoFocus}
+          className="max-w-full font-normal"
+        >
           <ClusterName name={name} />
           <ChevronDown className="text-faint" />
         </Button>
       }
-      items={places.map((to) => ({ title: `Move to ${titleOf(to)}`, run: () => onMove(to) }))}
+      items={places.map((to) => ({
+        title: `Move to ${titleOf(to)}`,
+        run: () => onMove(moved(order, name, to)),
+      }))}
     />
   );
 }

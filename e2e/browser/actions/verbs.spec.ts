@@ -186,6 +186,16 @@ test("an apply's waves are kept for the same clusters, and dropped for others", 
   }
   await button(page, 'Dry run in 2 clusters').click();
   await inWaves.check();
+  await button(page, 'Move east').press('Enter');
+  await expect(page.getByRole('menuitem')).toHaveText([
+    'Move to wave 2',
+    'Move to a new last wave',
+  ]);
+  await page.getByRole('menuitem').last().press('Enter');
+  await expect(dialog(page).getByRole('list', { name: 'Order of the waves' })).toHaveText(
+    'Wave 1prod-westWave 2east',
+  );
+  await expect(button(page, 'Move east')).toBeFocused();
   await dryRunAgain('2 clusters');
   await expect(inWaves).toBeChecked();
 
@@ -226,6 +236,10 @@ test('a new image goes in waves, and a retry does not pass the wave that halted'
   );
 
   await button(page, 'Retry 1 object').click();
+  await expect(dialog(page).getByRole('status')).toHaveText(
+    'Dry run: 1 done, 1 ready. The last run halted at 1 unhealthy object.',
+  );
+  await expect(dialog(page)).toContainText('Written, not healthy');
   await dialog(page).getByLabel('Halt after').fill('60');
   await dialog(page).getByLabel('Type prod-west to confirm').fill('prod-west');
   await button(page, 'Set the image of 1 object').click();
@@ -235,6 +249,7 @@ test('a new image goes in waves, and a retry does not pass the wave that halted'
   expect(await read('deploy/cart', '..image', west())).toBe('shop/cart:1.0.0');
   await staged.report(2);
   await expect(dialog(page)).toContainText('Result: 2 done.');
+  await expect(dialog(page)).not.toContainText('not healthy');
   expect(await read('deploy/cart', '..image', west())).toBe('shop/cart:2');
 });
 
