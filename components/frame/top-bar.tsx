@@ -1,4 +1,4 @@
-import { FlaskConical, Menu } from 'lucide-react';
+import { FlaskConical, Lock, type LucideIcon, Menu } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { AccountMenu } from '@/components/access/account-menu';
@@ -23,13 +23,18 @@ export function TopBar(): ReactNode {
       <NamespaceScope />
       <span className="flex-1" />
       {fleet?.demo && (
-        <span
-          title="These clusters are simulated. Start Fleetglass with a kubeconfig to see your own."
-          className="flex h-7 shrink-0 items-center gap-1.5 rounded-full bg-accent-soft px-2.5 font-medium text-accent max-sm:px-1.5"
-        >
-          <FlaskConical />
-          <span className="max-lg:sr-only">Demo fleet</span>
-        </span>
+        <Mode
+          icon={FlaskConical}
+          title="Demo fleet"
+          hint="These clusters are simulated. Start Fleetglass with a kubeconfig to see your own."
+        />
+      )}
+      {fleet?.readOnly && (
+        <Mode
+          icon={Lock}
+          title="Read-only"
+          hint="Fleetglass runs with --read-only, so it has no actions, shells, files or forwards."
+        />
       )}
       <KeyHelp />
       <SaveViewButton />
@@ -62,5 +67,25 @@ function SidebarMenu(): ReactNode {
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>
+  );
+}
+
+function Mode({
+  icon: Icon,
+  title,
+  hint,
+}: {
+  icon: LucideIcon;
+  title: string;
+  hint: string;
+}): ReactNode {
+  return (
+    <span
+      title={hint}
+      className="flex h-7 shrink-0 items-center gap-1.5 rounded-full bg-accent-soft px-2.5 font-medium text-accent max-sm:px-1.5"
+    >
+      <Icon />
+      <span className="max-lg:sr-only">{title}</span>
+    </span>
   );
 }

@@ -9,6 +9,7 @@ test('--read-only offers no write', async ({ page, newSite }) => {
   await page.goto(site.link('/resources/pods?tab=yaml'));
   await rows(page, 'cart').click();
   await expect(button(page, 'Copy the YAML')).toBeVisible();
+  await expect(page.getByRole('banner')).toContainText('Read-only');
   await expect(button(drawer(page), /Actions|Edit/)).toHaveCount(0);
   await expect(page.getByRole('grid').getByRole('checkbox')).toHaveCount(0);
   await expect(page.getByRole('link', { name: 'Apply' })).toHaveCount(0);
