@@ -34,7 +34,7 @@ const FORWARDS: ForwardsTab = { type: 'forwards' };
 /** Terminals, files, commands and port-forwards, below the page. A tab that is not shown keeps running. */
 export function Dock(): ReactNode {
   const { tabs: opened, shownKey } = useDockState();
-  const { open, fold } = useDock();
+  const { show, fold } = useDock();
   const [height, setHeight] = useStored('dock-height', readHeight);
   const [isTall, setIsTall] = useState(false);
   const dock = useRef<HTMLElement>(null);
@@ -50,7 +50,7 @@ export function Dock(): ReactNode {
   useHotkeys({
     dock(_, target) {
       if (!current) return false;
-      if (!shownKey || !dock.current?.contains(target)) return open(current.tab);
+      if (!shownKey || !dock.current?.contains(target)) return show(current.tab);
       setIsTall(false);
       focusPage();
     },
@@ -85,14 +85,14 @@ export function Dock(): ReactNode {
             label={isTall ? 'Restore the dock' : 'Enlarge the dock'}
             onClick={() => {
               setIsTall(!isTall);
-              open(current.tab);
+              show(current.tab);
             }}
           />
         )}
         <IconButton
           icon={shownKey ? ChevronDown : ChevronUp}
           label={shownKey ? 'Fold the dock' : 'Unfold the dock'}
-          onClick={shownKey ? fold : () => open(current.tab)}
+          onClick={shownKey ? fold : () => show(current.tab)}
         />
       </div>
       {opened.map((one) => (
@@ -118,7 +118,7 @@ function TabButton({
   isShown,
   forwards,
 }: TabViewProps & { forwards: number }) {
-  const { open, close } = useDock();
+  const { show, close } = useDock();
   const { icon: Icon, title, cluster } = lookOf(tab);
   const count = tab.type === 'forwards' ? forwards : 0;
   const item = useRef<HTMLLIElement>(null);
@@ -146,7 +146,7 @@ function TabButton({
         type="button"
         aria-current={isShown}
         title={cluster ? `${title} in ${cluster}` : title}
-        onClick={() => open(tab)}
+        onClick={() => show(tab)}
         className="flex h-full min-w-0 items-center gap-2 pr-1 pl-3 font-medium"
       >
         <Icon />

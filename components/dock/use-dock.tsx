@@ -17,7 +17,9 @@ interface DockState {
 }
 
 interface DockControls {
+  /** As `show`, but a terminal that has ended is left as it is, and another opens. */
   open(tab: Tab): void;
+  show(tab: Tab): void;
   close(key: string): void;
   setEnded(key: string, hasEnded: boolean): void;
   fold(): void;
@@ -28,11 +30,18 @@ const EMPTY: DockState = { tabs: [], shownKey: undefined };
 const State = createContext(EMPTY);
 const Controls = createContext<DockControls | null>(null);
 
-function withOpened({ tabs }: DockState, tab: Tab): DockState {
+function withShown({ tabs }: DockState, tab: Tab): DockState {
   const key = tabKey(tab);
   const index = tabs.findIndex((one) => one.key === key);
   const opened = { ...tabs[index], key, tab, visits: (tabs[index]?.visits ?? 0) + 1 };
   return { tabs: index < 0 ? [...tabs, opened] : tabs.with(index, opened), shownKey: key };
+}
+
+function withOpened(state: DockState, tab: Tab): DockState {
+  const key = tabKey(tab);
+  return tab.type === 'terminal' && state.tabs.some((one) => one.key === key && one.hasEnded)
+    ? withOpened(state, { ...tab, copy: `${tab.copy ?? ''}+` })
+    : withShown(state, tab);
 }
 
 function withClosed({ tabs, shownKey }: DockState, key: string): DockState {
@@ -56,6 +65,7 @@ export function DockProvider({ children }: { children: ReactNode }): ReactNode {
   const controls = useMemo(
     (): DockControls => ({
       open: (tab) => setState((now) => withOpened(now, tab)),
+      show: (tab) => setState((now) => withShown(now, tab)),
       close: (key) => setState((now) => withClosed(now, key)),
       setEnded: (key, hasEnded) => setState((now) => withEnded(now, key, hasEnded)),
       fold: () => setState((now) => ({ ...now, shownKey: undefined })),

@@ -56,7 +56,8 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
   };
   const deletion = useDeletion(isShown && folder ? pod : null);
   const path = viewed ?? (error || isPlaceholderData ? request.path : folder?.path);
-  const current = error || isPlaceholderData || viewed ? undefined : folder;
+  const isDeleted = deletion === 'deleted';
+  const current = error || isPlaceholderData || viewed || isDeleted ? undefined : folder;
 
   function go(to: string) {
     setViewed(undefined);
@@ -69,6 +70,12 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
     body.current?.focus();
   }
   const goUp = () => path && path !== '/' && go(parentOf(path));
+
+  function openInAnotherPod() {
+    setViewed(undefined);
+    if (request.kind === 'pods') setRequest({ ...request, ...tab.target });
+    else void refetch();
+  }
 
   function uploadAll(files: Iterable<File>) {
     if (!current) return;
@@ -88,7 +95,7 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
       const confirm = (phrase: string) => setRequest({ ...request, confirmation: phrase });
       return <ConfirmForm confirmation={confirmation} verb="Open the files" onConfirm={confirm} />;
     }
-    if (error) {
+    if (error && !isDeleted) {
       const debug = () =>
         open({ type: 'terminal', target: pod, mode: 'debug', container: place.container });
       const action = reason === 'NoShell' && <Button onClick={debug}>Debug container</Button>;
@@ -146,7 +153,16 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
           Upload
         </FileButton>
       </PanelBar>
-      {deletion && <DeletionNotice deletion={deletion} />}
+      {deletion && (
+        <DeletionNotice
+          deletion={deletion}
+          action={
+            tab.target.kind !== 'pods' && (
+              <Button onClick={openInAnotherPod}>Open in another pod</Button>
+            )
+          }
+        />
+      )}
       <div
         ref={body}
         role="group"
@@ -161,7 +177,7 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
         onDrop={drop}
         className={clsx(
           'flex min-h-0 flex-1 flex-col overflow-y-auto outline-none *:shrink-0',
-          (isPlaceholderData || deletion === 'deleted') && 'not-current',
+          (isPlaceholderData || isDeleted) && 'not-current',
         )}
       >
         {content()}

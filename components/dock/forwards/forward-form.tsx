@@ -4,6 +4,7 @@ import { useId, type ReactNode } from 'react';
 import { detailOf, postJson } from '@/components/data/http';
 import { ConfirmForm, PanelBar } from '@/components/dock/panel-parts';
 import { Button } from '@/components/ui/button';
+import { ignoreRepeatedClick } from '@/components/ui/modal';
 import { Notice } from '@/components/ui/notice';
 import type { ForwardRequest } from '@/lib/api/features/forwards';
 import type { PodTarget } from '@/lib/api/features/terminals';
@@ -74,11 +75,16 @@ export function ForwardForm({ target, object, onDone }: Props): ReactNode {
             <input
               name="localPort"
               autoFocus={ports.length > 0}
-              placeholder="Any free"
+              placeholder="Automatic"
               {...PORT_FIELD}
             />
           </label>
-          <Button type="submit" variant="primary" disabled={isPending}>
+          <Button
+            type="submit"
+            variant="primary"
+            disabled={isPending}
+            onClickCapture={ignoreRepeatedClick}
+          >
             Forward
           </Button>
           <Button variant="ghost" onClick={onDone}>

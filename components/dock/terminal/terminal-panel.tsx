@@ -36,6 +36,7 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
 
   const pod = opened && !isOnNode ? { ...target, kind: 'pods', name: opened.pod } : target;
   const deletion = useDeletion(isShown && opened && !isOnNode ? pod : null);
+  const isInPod = opened !== undefined && !isOnNode && deletion !== 'deleted';
   function closeSearch() {
     setSearches(0);
     screen?.terminal.focus();
@@ -60,14 +61,14 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
   return (
     <>
       <PanelBar target={pod}>
-        {opened && !isOnNode && <ContainerChoice {...opened} onChoose={openAnother} />}
+        {isInPod && <ContainerChoice {...opened} onChoose={openAnother} />}
         <span className="flex-1" />
         {screen && searches > 0 ? (
           <TerminalSearch screen={screen} requests={searches} onClose={closeSearch} />
         ) : (
           <IconButton icon={Search} label="Find in the terminal" onClick={() => setSearches(1)} />
         )}
-        {opened && !isOnNode && mode !== 'attach' && (
+        {isInPod && mode !== 'attach' && (
           <IconButton
             icon={Plus}
             label="Another shell in this container"

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { dock, drawerPath, screen, typeLine } from '@/e2e/browser/support/dock';
@@ -106,6 +106,9 @@ test('a protected cluster asks for its name, and a lost connection says so and c
   await typeLine(page, 'exit 3');
   await expect(dock(page)).toContainText('The shell ended with exit code 3.');
   await expect(screen(page)).toContainText('before-2');
+
+  await button(drawer(page), 'Shell').dblclick();
+  await expect(dock(page).getByRole('listitem')).toHaveText(['cart-aended', 'cart-a']);
 });
 
 test('an image without a shell offers a debug container, and adds none unasked', async ({
@@ -181,6 +184,36 @@ test('a file is uploaded, replaced only when asked, and downloaded', async ({ pa
   expect(readFileSync(await (await saved).path()).equals(second)).toBe(true);
   await button(dock(page), name).click();
   await expect(dock(page)).toContainText('It is binary, or over 1 MB.');
+});
+
+test('uploads that need an answer come first, and a deleted pod takes none', async ({
+  page,
+  failedRequests,
+}) => {
+  await addRunningPod(fleet.cluster('east'), 'stocked');
+  const folder = kubelets.east!.folderOf('default/stocked');
+  for (const name of 'ab') writeFileSync(join(folder, name), 'old');
+  await page.goto(linkTo(product, drawerPath('pods', 'east', 'stocked')));
+  await button(drawer(page), 'Files, ports and more').click();
+  await page.getByRole('menuitem', { name: 'Files' }).click();
+  await expect(button(dock(page), 'Upload')).toBeEnabled();
+  const files = [...'abc'].map((name) => ({
+    name,
+    mimeType: 'text/plain',
+    buffer: Buffer.from('new'),
+  }));
+  await dock(page).locator('input[type=file]').setInputFiles(files);
+  const copies = dock(page).getByRole('list', { name: 'Copies' }).getByRole('listitem');
+  await expect(copies).toHaveText([/a exists/, /b exists/, /Uploaded/]);
+  await button(dock(page), 'Replace all').click();
+  await expect(copies).toHaveText([/Uploaded/, /Uploaded/, /Uploaded/]);
+  expect(readFileSync(join(folder, 'a'), 'utf8')).toBe('new');
+
+  failedRequests.expected = true;
+  const path = '/api/v1/namespaces/default/pods/stocked';
+  await fleet.cluster('east').request('DELETE', path, { gracePeriodSeconds: 0 });
+  await expect(dock(page)).toContainText('The pod was deleted.');
+  await expect(button(dock(page), 'Upload')).toBeDisabled();
 });
 
 test('a terminal says that its pod is being deleted, and then that it was', async ({
