@@ -7,7 +7,7 @@ import { linkTo } from '@/e2e/browser/support/site';
 import { run } from '@/e2e/support/commands';
 import { scratchFolder } from '@/e2e/support/kubeconfigs';
 import { test } from '@/e2e/support/node/fixtures';
-import { deleteWorkloads, processesIn, runPod } from '@/e2e/support/node/workloads';
+import { deleteWorkloads, processesIn, runDeployment, runPod } from '@/e2e/support/node/workloads';
 import { kubeconfigFrom, kubectlWith } from '@/e2e/support/product/gateway';
 import { openSocket } from '@/e2e/support/product/sockets';
 
@@ -103,4 +103,27 @@ test('a copy that is cancelled leaves no process and no part of a file', async (
   expect(await node.kubectl(['exec', 'files', '--', 'sh', '-c', 'ls -A /cut; cat /cut/file'])).toBe(
     'file\nold\n',
   );
+});
+
+test("a workload's files open in another pod once the first is deleted", async ({
+  node,
+  page,
+  product,
+  failedRequests,
+}) => {
+  failedRequests.expected = true;
+  await runDeployment(node, 'replaced', 2);
+  await page.goto(linkTo(product, drawerPath('deployments.apps', 'node', 'replaced')));
+  await expect(button(page, 'Shell')).toBeVisible();
+  await page.keyboard.press('f');
+  await button(dock(page), 'tmp').click();
+  await expect(dock(page)).toContainText('This folder is empty');
+  const shown = dock(page).getByRole('link', { name: /replaced-/ });
+  const [first] = /replaced-\w+-\w{5}/.exec(await shown.innerText())!;
+  await node.kubectl(['delete', 'pod', first]);
+  await expect(dock(page)).toContainText('The pod was deleted.');
+  await button(dock(page), 'Open in another pod').click();
+  await expect(shown).not.toContainText(first);
+  await expect(button(dock(page), 'Upload')).toBeEnabled();
+  await expect(dock(page).getByLabel('Path')).toHaveValue('/tmp');
 });

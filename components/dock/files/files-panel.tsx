@@ -95,7 +95,8 @@ export default function FilesPanel({ tab, visits, isShown }: TabProps<FilesTab>)
       const confirm = (phrase: string) => setRequest({ ...request, confirmation: phrase });
       return <ConfirmForm confirmation={confirmation} verb="Open the files" onConfirm={confirm} />;
     }
-    if (error && !isDeleted) {
+    // The notice above explains any error from a deleted pod.
+    if (error && !(isDeleted && request.kind === 'pods')) {
       const debug = () =>
         open({ type: 'terminal', target: pod, mode: 'debug', container: place.container });
       const action = reason === 'NoShell' && <Button onClick={debug}>Debug container</Button>;
