@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { moved, orderOf, suggestPlan } from './wave-plan';
+import { moved, orderOf, placesFor, suggestPlan } from './wave-plan';
 
 const suggested = (...clusters: string[]) =>
   suggestPlan(clusters, (name) => name.startsWith('prod'));
@@ -24,5 +24,14 @@ test('after another dry run, a new cluster joins the last wave and one that is o
   expect(orderOf(suggested('dev', 'prod-a', 'prod-b'), ['dev', 'prod-b', 'new'])).toEqual([
     ['dev'],
     ['prod-b', 'new'],
+  ]);
+});
+
+test('a cluster is offered no move that changes nothing', () => {
+  const order = [['a'], ['b', 'c'], ['d']];
+  expect([...'abd'].map((name) => placesFor(order, name))).toEqual([
+    [1, 2, 3],
+    [-1, 0, 2, 3],
+    [-1, 0, 1],
   ]);
 });

@@ -45,6 +45,15 @@ export function moved(order: string[][], cluster: string, to: number): string[][
     .filter(({ length }) => length > 0);
 }
 
+/** The places to which `moved` can take a cluster, without those that would change nothing. */
+export function placesFor(order: string[][], cluster: string): number[] {
+  const from = order.findIndex((wave) => wave.includes(cluster));
+  const isAlone = order[from]!.length === 1;
+  const first = isAlone && from === 0 ? [] : [-1];
+  const last = isAlone && from === order.length - 1 ? [] : [order.length];
+  return [...first, ...order.keys(), ...last].filter((to) => to !== from);
+}
+
 /** Objects that need no write are awaited too, so that a retry does not pass a wave that halted. */
 export function wavesFor(plan: WavePlan, lines: Line[]): Waves {
   const alsoAwait = lines.filter(isSettled).map(({ target }) => target);

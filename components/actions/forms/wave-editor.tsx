@@ -1,7 +1,13 @@
 import { ChevronDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ActionFlow } from '@/components/actions/use-action-flow';
-import { clustersInPlay, moved, orderOf, suggestPlan } from '@/components/actions/wave-plan';
+import {
+  clustersInPlay,
+  moved,
+  orderOf,
+  placesFor,
+  suggestPlan,
+} from '@/components/actions/wave-plan';
 import { useFleet } from '@/components/data/use-stream';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { Button } from '@/components/ui/button';
@@ -100,9 +106,6 @@ interface MoveProps {
 function MoveMenu({ name, order, autoFocus, onMove }: MoveProps): ReactNode {
   const titleOf = (to: number) =>
     to < 0 ? 'a new first wave' : to === order.length ? 'a new last wave' : `wave ${to + 1}`;
-  const places = Array.from({ length: order.length + 2 }, (_, at) => at - 1).filter(
-    (to) => JSON.stringify(moved(order, name, to)) !== JSON.stringify(order),
-  );
   return (
     <Menu
       trigger={
@@ -115,7 +118,7 @@ function MoveMenu({ name, order, autoFocus, onMove }: MoveProps): ReactNode {
           <ChevronDown className="text-faint" />
         </Button>
       }
-      items={places.map((to) => ({
+      items={placesFor(order, name).map((to) => ({
         title: `Move to ${titleOf(to)}`,
         run: () => onMove(moved(order, name, to)),
       }))}
