@@ -52,7 +52,9 @@ test("a Service's forward keeps to one pod while that is ready, and then follows
   expect(await answerAt(web)).toBe('web-old');
 
   await bed.east.request('DELETE', `${CORE}/pods/web-old`);
-  await expect.poll(() => answerAt(web)).toBe('web-new');
+  // This connection may share a periodic check that began before the deletion. The next cannot.
+  await answerAt(web);
+  expect(await answerAt(web)).toBe('web-new');
 
   await reportPod(bed.east, 'web-new', { conditions: [{ type: 'Ready', status: 'False' }] });
   await expect
