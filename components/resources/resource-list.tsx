@@ -16,6 +16,7 @@ import { countOf, formatCount } from '@/components/ui/format';
 import { Kbd } from '@/components/ui/kbd';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
+import { isSyncing } from '@/lib/api/coverage';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { BulkBar } from './bulk-bar';
 import { ColumnChooser } from './column-chooser';
@@ -249,8 +250,7 @@ function useInspection(
   onOpen: (row: Row, history: 'replace') => void,
 ): void {
   const [isAsked, setAsked] = useQueryState('inspect', parseAsBoolean);
-  const isAwaited =
-    window?.total === 0 && window.coverage.clusters.some(({ state }) => state === 'syncing');
+  const isAwaited = window?.total === 0 && isSyncing(window.coverage);
   const isDue = isAsked === true && window !== undefined && !isAwaited;
   const inspect = useEffectEvent(() => {
     const first = window?.rows[0];

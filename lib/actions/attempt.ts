@@ -7,7 +7,7 @@ import { hasStatus, Refusal } from './refusals';
 import type { Remote } from './remote';
 
 /** How often an object may change between our read and our write before we give up. */
-export const TRIES = 6;
+const TRIES = 6;
 
 /** Whether the action's aim is that the object goes. */
 export function isRemoval(type: ActionType): boolean {

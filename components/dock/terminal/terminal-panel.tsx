@@ -55,8 +55,7 @@ export default function TerminalPanel({ tab, visits, isShown }: TabProps<Termina
   useEffect(() => setEnded(tabKey(tab), hasEnded), [setEnded, tab, hasEnded]);
   const offersDebug =
     mode === 'shell' && (failure.reason === 'NoShell' || failure.reason === 'NotRunning');
-  const asksForImage =
-    !attempt || (!isLive && !deletion && !failure.confirmation && (creates || offersDebug));
+  const asksForImage = !attempt || (hasEnded && !deletion && (creates || offersDebug));
 
   return (
     <>
