@@ -37,6 +37,7 @@ const HINTS: Record<(typeof FIXED_KEYS)[number], string> = {
   owner: 'owner:ReplicaSet/cart-*',
   address: 'An IP address or a host name',
   label: 'label:app=web',
+  has: 'A key or field path that has a value',
   'cluster-label': 'cluster-label:region=eu',
 };
 

@@ -68,7 +68,7 @@ export function useResourceView(kind: string, columnIds: string[], paused: boole
     : { ...inUrl, gone: [] };
   const sort = kept.sort || defaultsOf(kind).sort;
   const labelColumns = labelKeysOf([...columnIds, ...sortKeys(sort).map(sortedColumn)]).join(',');
-  const request = { kind, ...scope, q, sort, labelColumns };
+  const request = { kind, ...scope, q, sort, labelColumns, fieldColumns: [] };
 
   const viewKey = JSON.stringify([scope, q, sort]);
   const [offset, onRange] = useWindowOffset(viewKey);

@@ -1,4 +1,4 @@
-import type { CoverageReason } from './reasons';
+import type { CoverageReason, KeyReason } from './reasons';
 
 export type ClusterState =
   | 'live'
@@ -38,6 +38,8 @@ export interface Coverage {
   clusters: ClusterCoverage[];
   /** Present while the health of the kind's rows does not yet follow the rules as they are. */
   rules?: RuleCoverage;
+  /** Present where the request uses a field path, a join or usage whose values are not all in. */
+  keys?: KeyCoverage[];
   /**
    * On a sharded server: every shard, in order. The clusters' states take missing shards into
    * account.
@@ -68,6 +70,27 @@ export interface RuleCoverage {
    */
   done?: number;
   total?: number;
+}
+
+/**
+ * Where the values of a key are missing or old. If the key filters, sorts, groups or is summed, the
+ * lines of these clusters say so too. If it is only shown, their rows are whole and they stay live.
+ */
+export interface KeyCoverage {
+  /** A field path, `uses`, `nodes` or `namespaces` for a join, or `usage`. */
+  key: string;
+  reason: KeyReason;
+  /** Completes "In these clusters, …". For `FieldNotFound` it is a sentence of its own. */
+  message: string;
+  clusters: string[];
+  /** For `ReadingField`: how many of the objects have been read, of how many. */
+  done?: number;
+  total?: number;
+}
+
+/** Whether the values are on their way. */
+export function isAwaited({ reason }: KeyCoverage): boolean {
+  return reason === 'ReadingField' || reason === 'WaitingForJoin' || reason === 'WaitingForUsage';
 }
 
 /** Whether nothing is missing from an answer on account of a cluster in this state. */

@@ -24,6 +24,16 @@ export const LIMITS = {
   callBytes: 32 * MIB,
   sortKeys: 8,
   labelColumns: 32,
+  pathsPerRequest: 16,
+  pathCharacters: 512,
+  pathsPerKind: 64,
+  /** The distinct values of all field paths that are kept for one kind. */
+  pathBytesPerKind: 256 * MIB,
+  groupKeys: 4,
+  sumKeys: 8,
+  groups: 1000,
+  /** Each shard must send all of its groups, or the largest could not be told. */
+  groupsPerShard: 100_000,
   savedViews: 200,
   credentialsPerUser: 100,
   mutes: 500,

@@ -32,6 +32,13 @@ export const list = z
   .union([z.string().transform((one) => [one]), z.array(z.string())])
   .default([]);
 
+/** A parameter that is repeated for each key. */
+export const keys = (most: number): typeof list =>
+  list.refine((given) => given.length <= most, {
+    error: `is over the limit of ${most} keys`,
+    params: { isLimit: true },
+  });
+
 /** Text in a query string, and a boolean in a JSON body. */
 export const yesOrNo = z
   .union([z.boolean(), z.stringbool()], { error: 'must be true or false' })
@@ -53,5 +60,5 @@ export type ObjectRequest = z.output<typeof objectRequest>;
 
 export const noParameters = z.object({});
 
-/** Seconds to wait for clusters that are still syncing. */
+/** Seconds to wait for clusters that are still syncing, for field paths and for first usage. */
 export const wait = count.max(60, 'is over the limit of 60 seconds');

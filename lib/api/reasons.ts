@@ -31,9 +31,22 @@ export type FailureReason =
   | 'ProcessSuspended'
   | 'WorkerRestarting';
 
+/** Why the values of a field path, a join or usage are missing or old. */
+export type KeyReason =
+  | 'ReadingField'
+  | 'FieldNotFound'
+  | 'WaitingForJoin'
+  | 'JoinIncomplete'
+  | 'WaitingForUsage'
+  | 'NoMetrics'
+  | 'UsageFailed'
+  | 'UsageOutdated'
+  | 'NotPermitted';
+
 /** Why a cluster's line in the coverage has its state. */
 export type CoverageReason =
   | FailureReason
+  | KeyReason
   | 'Connecting'
   | 'SigningIn'
   | 'Listing'
@@ -57,7 +70,6 @@ export type CoverageReason =
   | 'ShardUnavailable'
   | 'CheckingPermissions'
   | 'PermissionsUnchecked'
-  | 'NotPermitted'
   | 'CauseHidden';
 
 /** A cause of an API error that is more exact than its code. */

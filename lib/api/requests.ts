@@ -1,9 +1,19 @@
 import * as z from 'zod';
 import { LIMITS } from './limits';
-import { cluster, count, kind, list, queryText, queryWords, required } from './parameters';
+import {
+  cluster,
+  count,
+  keys,
+  kind,
+  list,
+  queryText,
+  queryWords,
+  required,
+  wait,
+} from './parameters';
 
 /** What chooses rows. `cluster` and `namespace` are exact names; none means all. */
-const selection = z.object({
+export const selection = z.object({
   kind,
   q: queryText,
   labelSelector: queryText,
@@ -16,6 +26,8 @@ const layout = selection.extend({
   sort: queryText,
   /** Label keys to add as columns, separated by commas. */
   labelColumns: queryText,
+  /** Field paths to add as columns, or other keys such as `node-label:KEY`, `zone` and `cpu`. */
+  fieldColumns: keys(LIMITS.labelColumns + LIMITS.pathsPerRequest),
 });
 
 export const windowRequest = layout.extend({
@@ -25,8 +37,7 @@ export const windowRequest = layout.extend({
 
 export const rowsRequest = windowRequest.extend({
   watch: z.stringbool({ error: 'must be true or false' }).default(false),
-  /** Seconds to wait for clusters that are still syncing. */
-  wait: count.max(60, 'is over the limit of 60 seconds').default(0),
+  wait: wait.default(0),
 });
 
 export const exportRequest = layout.extend({

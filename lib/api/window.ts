@@ -32,7 +32,11 @@ export interface Column {
   type: ColumnType;
   /** kubectl shows it only with `-o wide`. */
   wide?: boolean;
+  /** What the cells of a `number` column count, where they are amounts. */
+  unit?: Unit;
 }
+
+export type Unit = 'cores' | 'bytes' | 'percent';
 
 /** A column with the id `label:KEY` holds that label's value, or null. */
 export const LABEL_COLUMN_PREFIX = 'label:';

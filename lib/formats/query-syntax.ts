@@ -4,7 +4,8 @@ import type { Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/selectors/label-selector';
 import { looksLikeAddress } from '@/lib/kube/values/address';
-import { looksLikeImage } from '@/lib/kube/values/image';
+import { looksLikeImage, spellingsOf } from '@/lib/kube/values/image';
+import { isPath, pathAt } from './keys';
 
 export type Comparison = '>' | '>=' | '<' | '<=';
 
@@ -24,7 +25,13 @@ export const FIXED_KEYS = [
   'address',
   'label',
   'cluster-label',
+  'has',
 ] as const;
+
+/** The keys whose value is a label selector. */
+const SELECTOR_KEYS = ['label', 'cluster-label', 'node-label', 'ns-label'] as const;
+
+export type SelectorKey = (typeof SELECTOR_KEYS)[number];
 
 interface Place {
   /** Where the term stands in the query, its minus sign included. */
@@ -40,11 +47,15 @@ type Body =
   /** `written` is its text without the minus sign, in case it turns out not to be a key. */
   | { type: 'match'; key: string; values: Glob[]; written: string }
   | { type: 'compare'; key: string; operator: Comparison; value: string }
-  | { type: 'labels'; key: 'label' | 'cluster-label'; requirements: LabelRequirement[] };
+  | { type: 'labels'; key: SelectorKey; requirements: LabelRequirement[] }
+  /** `has:KEY`. */
+  | { type: 'has'; key: string };
 
 export type Term = Place & Body;
 
-const KEY_AND_OPERATOR = /([^\s":<>=!,*]+)(:|>=|<=|!=|>|<|=)/y;
+const KEY = /[^\s":<>=!,*]+/y;
+const OPERATOR = /:|>=|<=|!=|>|<|=/y;
+const WORD = /\S*/y;
 
 /** Quoted, or up to the next space that is not part of `key in (a, b)`. */
 const LABEL_SELECTOR = /"([^"]*)"|(?:\s+(?:in|notin)\s*\([^)]*\)?|\([^)]*\)?|[^\s(])*/y;
@@ -96,18 +107,27 @@ export function quoteValue(value: string): string {
   return /^[^\s",*\\]+$/.test(value) ? value : `"${value.replace(/["*\\]/g, '\\$&')}"`;
 }
 
+/** The term that selects the objects with this value of a key, or with null those without any. */
+export function termFor(key: string, value: string | null): string {
+  if (value === null) return `-has:${key}`;
+  if (SELECTOR_KEYS.some((one) => key.startsWith(`${one}:`))) return `${key}=${value}`;
+  if (key !== 'image') return `${key}:${quoteValue(value)}`;
+  // Without its registry or its tag, an image would stand for all of them.
+  const tag = /[:@][^/]*$/.test(value) ? '' : ':latest';
+  return `image:${quoteValue(spellingsOf(value).at(-1) + tag)}`;
+}
+
 function parseTerm(text: string, start: number): Term {
   const negated = text[start] === '-';
   const bodyStart = negated ? start + 1 : start;
-  LITERAL.lastIndex = bodyStart;
-  const [literal] = LITERAL.exec(text) ?? [];
+  const literal = matchAt(LITERAL, text, bodyStart);
   if (literal) {
-    const end = LITERAL.lastIndex;
+    const end = bodyStart + literal.length;
     return { type: 'name', values: [[literal]], start, end, valueStart: bodyStart, negated };
   }
-  KEY_AND_OPERATOR.lastIndex = bodyStart;
-  const [matched, written, operator] = KEY_AND_OPERATOR.exec(text) ?? [];
-  if (matched === undefined || written === undefined) {
+  const written = closedPathAt(text, bodyStart) ?? matchAt(KEY, text, bodyStart);
+  const operator = written && matchAt(OPERATOR, text, bodyStart + written.length);
+  if (!written || !operator) {
     if (/[:<>=]/.test(text[bodyStart] ?? '')) {
       throw new ParseError(`Expected a key before "${text[bodyStart]}".`, bodyStart);
     }
@@ -115,14 +135,25 @@ function parseTerm(text: string, start: number): Term {
     return { type: 'name', start, valueStart: bodyStart, negated, ...rest };
   }
 
-  const key = written.toLowerCase();
+  const key = isPath(written) ? written : written.toLowerCase();
+  const matched = written + operator;
   const valueStart = bodyStart + matched.length;
   const place = { start, valueStart, negated };
-  if (key === 'label' || key === 'cluster-label') {
+  const selectorKey = SELECTOR_KEYS.find((one) => one === key);
+  if (selectorKey) {
     if (operator !== ':') {
       throw new ParseError(`Write "${key}:" and then a selector, as in ${key}:app=web.`, bodyStart);
     }
-    return { type: 'labels', key, ...place, ...parseLabels(text, valueStart) };
+    return { type: 'labels', key: selectorKey, ...place, ...parseLabels(text, valueStart) };
+  }
+  if (key === 'has' && operator === ':') {
+    const asked = closedPathAt(text, valueStart) ?? matchAt(WORD, text, valueStart);
+    if (!asked) throw new ParseError('Expected a key, as in has:.spec.nodeName.', valueStart);
+    const end = valueStart + asked.length;
+    if (end < text.length && !isSpace(text[end])) {
+      throw new ParseError('"has:" takes one key, and no value.', end);
+    }
+    return { type: 'has', key: asked, ...place, end };
   }
 
   const { values, end } = parseValues(text, valueStart, `"${matched}"`);
@@ -141,6 +172,18 @@ function parseTerm(text: string, start: number): Term {
     ...place,
     negated: negated !== isUnequal,
   };
+}
+
+function matchAt(pattern: RegExp, text: string, position: number): string | undefined {
+  pattern.lastIndex = position;
+  return pattern.exec(text)?.[0];
+}
+
+function closedPathAt(text: string, position: number): string | undefined {
+  const path = pathAt(text, position);
+  const end = position + (path?.length ?? 0);
+  if (path && text[end] === '[') throw new ParseError('This bracket is never closed.', end);
+  return path;
 }
 
 function parseLabels(

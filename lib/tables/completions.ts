@@ -48,7 +48,7 @@ export async function countKey(
 ): Promise<Counted[]> {
   const compile = await prepareQuery(
     readers,
-    { ...request, sort: '', labelColumns: '' },
+    { ...request, sort: '', labelColumns: '', fieldColumns: [] },
     permissions,
   );
   const { reader, plan } = compile();

@@ -2,9 +2,9 @@ import { describeShard } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { ExportRequest } from '@/lib/api/requests';
 import { BYTE_ORDER_MARK, csvLine, stateColumnOf, type StateColumn } from '@/lib/formats/csv';
+import { splitKeys } from '@/lib/formats/keys';
 import { shardsOf } from '@/lib/kube/share';
 import type { Services, Call, CsvExport } from '@/lib/operations/operation';
-import { splitList } from '@/lib/query/compile/order';
 import { compareKeys, directionsOf, type Directions } from '@/lib/query/order';
 import { interleave } from '@/lib/scatter/interleave';
 import { type ScatterGather, readPart, streamPart } from '@/lib/scatter/scatter-gather';
@@ -26,7 +26,7 @@ export const EXPORT_PARTS = {
     return {
       kind: reader.kind.id,
       start: exportStartOf(reader, request.namespace),
-      columns: chooseColumns(query, splitList(request.columns)).map(({ id, title }) => ({
+      columns: chooseColumns(query, splitKeys(request.columns)).map(({ id, title }) => ({
         id,
         title,
       })),

@@ -2,6 +2,7 @@ import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import { didYouMean } from '@/lib/api/suggest';
 import { HEALTH_STATUSES, LABEL_COLUMN_PREFIX, type Cell } from '@/lib/api/window';
+import { splitKeys } from '@/lib/formats/keys';
 import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
 import { NO_RANK, type Order, type SortStep } from '@/lib/query/order';
 import { labelColumnOf, type ViewColumn } from '@/lib/query/view-column';
@@ -14,16 +15,8 @@ function healthRank(status: Cell): number {
   return rank < 0 ? HEALTH_STATUSES.length : rank;
 }
 
-/** The items of a parameter that is a list with commas. */
-export function splitList(text: string): string[] {
-  return text
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
-
 export function checkedLabelKeys(labelColumns: string): string[] {
-  const keys = [...new Set(splitList(labelColumns))];
+  const keys = [...new Set(splitKeys(labelColumns))];
   if (keys.length > LIMITS.labelColumns) {
     throw new ApiError(
       'limit-exceeded',
@@ -41,7 +34,7 @@ function checkedLabelColumn(key: string, parameter: string): ViewColumn {
 }
 
 export function compileOrder(sort: string, columns: ViewColumn[]): Order {
-  const items = splitList(sort);
+  const items = splitKeys(sort);
   if (items.length > LIMITS.sortKeys) {
     throw new ApiError('limit-exceeded', `sort is over the limit of ${LIMITS.sortKeys} keys.`);
   }

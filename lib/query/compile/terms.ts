@@ -96,6 +96,7 @@ export function unknownKeyError(term: TermOf<'match' | 'compare'>, keys: string[
 
 function positiveFilter(term: Term, columns: ViewColumn[], expiry: Expiry): Filter {
   if (term.type === 'labels') return { type: 'all', filters: term.requirements.map(labelFilter) };
+  if (term.type === 'has') throw new ParseError('Unknown key "has".', term.start);
   if (term.type === 'name') return wordTest(term.values, columns);
   if (!hasKey(term.key, columns)) return keylessFilter(term, columns);
 
