@@ -16,6 +16,8 @@ export interface FleetShape {
   largeObjects?: number;
   /** How many namespaces each cluster has, each with a RoleBinding. Pods are in the first 100. */
   tenants?: number;
+  /** Each cluster also lists the nodes and the namespaces that its pods are in. */
+  hasNodes?: boolean;
   /** The clusters say that they have a webhook authorizer beside RBAC. */
   hasWebhook?: boolean;
 }
@@ -36,7 +38,7 @@ export interface ModelPod {
 
 export const PODS_PER_WORKLOAD = 20;
 const PODS_PER_NODE = 30;
-const NAMESPACES = 100;
+export const NAMESPACES = 100;
 const EPOCH = Date.parse('2026-01-01T00:00:00Z');
 const MONTH_SECONDS = 30 * 24 * 3600;
 
@@ -65,6 +67,24 @@ export function nodeName(node: number): string {
   return `ip-10-${noise(node, 1) % 256}-${(node >> 8) & 255}-${node & 255}.eu-west-1.compute.internal`;
 }
 
+export function nodesPerCluster({ podsPerCluster }: FleetShape): number {
+  return Math.ceil(podsPerCluster / PODS_PER_NODE);
+}
+
+export function zoneOf(node: number): string {
+  return `eu-west-1${'abc'[node % 3]}`;
+}
+
+/** The `team` label of a cluster's namespace, by its place. Ten namespaces share one. */
+export function teamOf(place: number): string {
+  return `group-${Math.floor(place / 10)}`;
+}
+
+/** The place in the demo's `DEPLOYMENTS` of what a workload is modelled on. */
+export function variantOf(workload: number): number {
+  return noise(workload, 5) % DEPLOYMENTS.length;
+}
+
 const appNames: string[] = [];
 
 /** Every cluster runs the same apps, each at its own revision. */
@@ -84,7 +104,7 @@ export function podAt(shape: FleetShape, index: number, generation: number): Mod
   const app = appName(local);
   const hash = suffix(10, workload, 200);
   const ordinal = ALPHABET[index % PODS_PER_WORKLOAD] + suffix(4, index, 300);
-  const nodes = Math.ceil(podsPerCluster / PODS_PER_NODE);
+  const nodes = nodesPerCluster(shape);
   const luck = noise(index, 400 + generation) % 1000;
   return {
     cluster: clusterName(cluster),

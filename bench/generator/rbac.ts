@@ -1,3 +1,4 @@
+import { teamOf } from './model';
 import type { ServedKind } from './served-kind';
 import type { Watches } from './watches';
 
@@ -21,6 +22,7 @@ export const RBAC_KINDS: ServedKind[] = [
 const VIEWED: Record<string, string[]> = {
   '': ['configmaps', 'events', 'namespaces', 'persistentvolumeclaims', 'pods', 'services'],
   apps: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'],
+  'metrics.k8s.io': ['pods'],
   autoscaling: ['horizontalpodautoscalers'],
   batch: ['cronjobs', 'jobs'],
   'networking.k8s.io': ['ingresses'],
@@ -78,7 +80,7 @@ export class Tenancy {
     const identity = { uid: `${resource}-${cluster}-${place}`, resourceVersion: '1' };
     const namespace = `team-${FIRST_NAMESPACE + place}`;
     if (resource === 'namespaces') {
-      const metadata = { name: namespace, ...identity };
+      const metadata = { name: namespace, ...identity, labels: { team: teamOf(place) } };
       return JSON.stringify({ metadata, status: { phase: 'Active' } });
     }
     if (resource === 'clusterroles') {

@@ -1,6 +1,6 @@
 import { DEPLOYMENTS } from '@/lib/demo/catalogue/workloads';
 import { buildPod } from '@/lib/demo/objects/pod';
-import { clusterName, nodeName, noise, podAt, suffix, type FleetShape } from './model';
+import { clusterName, nodeName, noise, podAt, suffix, variantOf, type FleetShape } from './model';
 import { fill, hex, identify, memoized, time, uid } from './template';
 
 const podTemplate = memoized((variant: number, isCrashing: boolean, uniqueLabels: boolean) =>
@@ -28,7 +28,7 @@ export function renderPod(
 ): string {
   const pod = podAt(shape, index, generation);
   const { workload, node } = pod;
-  const variant = noise(workload, 5) % DEPLOYMENTS.length;
+  const variant = variantOf(workload);
   return fill(podTemplate(variant, pod.isCrashing, !!shape.uniqueLabels), {
     namespace: pod.namespace,
     name: pod.name,

@@ -5,10 +5,12 @@ import { Readable, pipeline } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import type { KeyPair } from '@/e2e/support/certificates';
 import { DEFAULT_KINDS } from '@/lib/clusters/default-kinds';
+import { METRICS_GROUP } from '@/lib/kube/metrics';
 import { withRoundTrip } from './latency';
-import { DEAD, SLOW } from './model';
+import { DEAD, nodeName, SLOW } from './model';
 import { RBAC_KINDS, Tenancy } from './rbac';
 import type { ServedKind } from './served-kind';
+import { renderNodeMetrics, renderPodMetrics, sampledAt, type MeasuredPod } from './usage';
 import type { Watches } from './watches';
 
 export interface ServedWorld {
@@ -20,6 +22,8 @@ export interface ServedWorld {
   readonly tenancy?: Tenancy;
   count(cluster: number, resource: string): number;
   item(cluster: number, resource: string, place: number): string;
+  /** A pod, as metrics.k8s.io needs it. */
+  measured(cluster: number, place: number): MeasuredPod;
 }
 
 export interface WorldServer {
@@ -34,6 +38,8 @@ const KINDS = [
   ...DEFAULT_KINDS,
   { group: '', resource: 'configmaps', kind: 'ConfigMap', namespaced: true },
   ...RBAC_KINDS,
+  { group: METRICS_GROUP, resource: 'pods', kind: 'PodMetrics', namespaced: true },
+  { group: METRICS_GROUP, resource: 'nodes', kind: 'NodeMetrics', namespaced: false },
 ];
 
 const TRICKLE_MS = 200;
@@ -43,6 +49,7 @@ const CHUNK_BYTES = 256 * 1024;
 function discovery(kinds: ServedKind[], isCore: boolean): string {
   const groups = [...new Set(kinds.map(({ group }) => group))].filter((group) => !group === isCore);
   const items = groups.map((name) => {
+    const isMetrics = name === METRICS_GROUP;
     const resources = kinds
       .filter(({ group }) => group === name)
       .map((one) => ({
@@ -50,9 +57,9 @@ function discovery(kinds: ServedKind[], isCore: boolean): string {
         shortNames: one.shortNames,
         responseKind: { kind: one.kind },
         scope: one.namespaced ? 'Namespaced' : 'Cluster',
-        verbs: ['get', 'list', 'watch'],
+        verbs: isMetrics ? ['get', 'list'] : ['get', 'list', 'watch'],
       }));
-    return { metadata: { name }, versions: [{ version: 'v1', resources }] };
+    return { metadata: { name }, versions: [{ version: isMetrics ? 'v1beta1' : 'v1', resources }] };
   });
   return JSON.stringify({ kind: 'APIGroupDiscoveryList', items });
 }
@@ -78,6 +85,38 @@ function* page(
     text = '';
   }
   yield Buffer.from(`${text}]}`, 'latin1');
+}
+
+/** A list from metrics.k8s.io, or one item of it. `path` is what follows the group's version. */
+function* usage(world: ServedWorld, cluster: number, path: string[]): Iterable<Buffer> {
+  const namespace = path[0] === 'namespaces' ? path[1] : undefined;
+  const [resource = '', name] = path.slice(namespace ? 2 : 0);
+  const count = world.count(cluster, resource);
+  const at = sampledAt();
+  const itemAt = (place: number): string | undefined => {
+    if (resource === 'nodes') {
+      const node = cluster * count + place;
+      const isAsked = !name || name === nodeName(node);
+      return isAsked ? renderNodeMetrics(node, nodeName(node), at) : undefined;
+    }
+    const pod = world.measured(cluster, place);
+    const isAsked = (!namespace || pod.namespace === namespace) && (!name || pod.name === name);
+    return isAsked ? renderPodMetrics(pod, at) : undefined;
+  };
+  const kind = resource === 'nodes' ? 'NodeMetricsList' : 'PodMetricsList';
+  const head = `{"kind":"${kind}","apiVersion":"${METRICS_GROUP}/v1beta1","metadata":{},"items":[`;
+  let text = name ? '' : head;
+  let separator = '';
+  for (let place = 0; place < count; place++) {
+    const item = itemAt(place);
+    if (!item) continue;
+    text += separator + item;
+    separator = ',';
+    if (text.length < CHUNK_BYTES) continue;
+    yield Buffer.from(text, 'latin1');
+    text = '';
+  }
+  yield Buffer.from(name ? text : `${text}]}`, 'latin1');
 }
 
 /** Answers with a list that keeps sending and never ends. */
@@ -113,7 +152,11 @@ export async function serveWorld(world: ServedWorld, tls: KeyPair): Promise<Worl
     else if (path.length === 1) response.end(last === 'api' ? catalogs.api : catalogs.apis);
     else if (prefix === SLOW) trickle(response);
     else if (!query.has('watch')) {
-      const body = Readable.from(page(world, cluster, last, query), { objectMode: false });
+      const chunks =
+        path[1] === METRICS_GROUP
+          ? usage(world, cluster, path.slice(3))
+          : page(world, cluster, last, query);
+      const body = Readable.from(chunks, { objectMode: false });
       pipeline(body, response, () => undefined);
     } else {
       response.write('');

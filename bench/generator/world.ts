@@ -1,9 +1,11 @@
 import type { Writable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
-import { noise, type FleetShape } from './model';
+import { NAMESPACES, nodesPerCluster, noise, podAt, variantOf, type FleetShape } from './model';
 import { Tenancy } from './rbac';
+import { renderNode } from './real/render';
 import { renderEvent, renderLargeObject, renderPod } from './render';
 import type { ServedWorld } from './server';
+import type { MeasuredPod } from './usage';
 import { paced, Watches } from './watches';
 
 export interface Churn {
@@ -45,16 +47,25 @@ export class World implements ServedWorld {
   }
 
   count(_: number, resource: string): number {
-    const { podsPerCluster, largeObjects = 0 } = this.shape;
+    const { podsPerCluster, largeObjects = 0, hasNodes, tenants = 0 } = this.shape;
+    if (hasNodes && resource === 'nodes') return nodesPerCluster(this.shape);
+    if (hasNodes && resource === 'namespaces') return Math.max(tenants, NAMESPACES);
     const own = { pods: podsPerCluster, configmaps: largeObjects }[resource];
     return own ?? this.tenancy.count(resource) ?? 0;
   }
 
   item(cluster: number, resource: string, place: number): string {
     if (resource === 'configmaps') return renderLargeObject(cluster, place);
+    if (resource === 'nodes') return renderNode(cluster * nodesPerCluster(this.shape) + place, 0);
     if (resource !== 'pods') return this.tenancy.item(cluster, resource, place);
     const index = cluster * this.shape.podsPerCluster + place;
     return renderPod(this.shape, index, this.generations[index]!, this.versions[index]!);
+  }
+
+  measured(cluster: number, place: number): MeasuredPod {
+    const index = cluster * this.shape.podsPerCluster + place;
+    const { namespace, name, app, hash, workload } = podAt(this.shape, index, 0);
+    return { index, namespace, name, app, hash, variant: variantOf(workload) };
   }
 
   /**

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { sampleOf } from '@/lib/kube/metrics';
 import { kindId } from '@/lib/kube/reference';
 import { startDemoFleet } from './demo-fleet';
 import { builtInKinds } from './server/kinds';
@@ -94,6 +95,30 @@ test('the default fleet has six labelled clusters and opens with every trouble o
   const systemUids = clusters.map((c) => c.get('namespaces', '', 'kube-system').metadata.uid);
   expect(new Set(systemUids).size).toBe(6);
   clusters.forEach(expectConsistent);
+});
+
+test('usage agrees with the story: a leak climbs, nodes sum their pods, and one cluster has none', async () => {
+  const { clusters, play } = await start({ clusters: 3 });
+  const ask = ({ url, token }, path) =>
+    fetch(`${url}/apis/metrics.k8s.io/v1beta1/${path}`, {
+      headers: { authorization: `Bearer ${token}` },
+    });
+  const memoryOf = async (path) =>
+    (await (await ask(clusters[0], path)).json()).items.map((item) => sampleOf(item).memory);
+  const sum = (amounts) => amounts.reduce((total, one) => total + one, 0);
+  const system = (sum(await memoryOf('nodes')) - sum(await memoryOf('pods'))) / 2 ** 30;
+  expect(system).toBeGreaterThan(0);
+  expect(system).toBeLessThan(2 * clusters[0].list('nodes').length);
+  expect((await ask(clusters[2], 'pods')).status).toBe(404);
+
+  const leaking = async () =>
+    Math.max(...(await memoryOf('pods?labelSelector=app=fraud-check'))) / 2 ** 29;
+  play(11);
+  const before = await leaking();
+  expect(before).toBeGreaterThan(0.9);
+  play(300);
+  expect(await leaking()).toBeGreaterThan(before);
+  expect(await leaking()).toBeLessThan(1);
 });
 
 test('a seed decides names, uids and the story, whatever the time', async () => {

@@ -48,7 +48,8 @@ export async function startDemoFleet(
     for (let index = 0; index < clusters; index++) {
       const profile = clusterProfile(index);
       const { name, version } = profile;
-      const cluster = await startSimulatedCluster({ name, version }, running.signal);
+      const metrics = !profile.neglected;
+      const cluster = await startSimulatedCluster({ name, version, metrics }, running.signal);
       const site = new Site(cluster, profile, seed, now);
       worlds.push(populate(site, options.podsPerCluster ?? profile.pods));
     }

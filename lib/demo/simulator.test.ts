@@ -294,3 +294,27 @@ describe('faults', () => {
     expect((await call('/version')).status).toBe(200);
   });
 });
+
+test('metrics.k8s.io is served only when asked for, with get and list alone', async () => {
+  const METRICS = '/apis/metrics.k8s.io/v1beta1';
+  expect((await (await start()).call(`${METRICS}/pods`)).status).toBe(404);
+
+  const { cluster, call, read } = await start({ metrics: true });
+  cluster.put('pods', { metadata: { name: 'a', namespace: 'shop', labels: { app: 'a' } } });
+  for (const one of [pod('b', 'edge'), pod('unmeasured')]) cluster.put('pods', one);
+  cluster.metrics.set('pods', 'shop', 'a', { cpu: 0.25, memory: 2048, at: 0 });
+  cluster.metrics.set('pods', 'edge', 'b', { containers: { one: { cpu: 1, memory: 0 } } });
+  expect((await read(METRICS)).resources[0].verbs).toEqual(['get', 'list']);
+  expect(names((await read(`${METRICS}/pods?limit=1`)).items)).toEqual(['b', 'a']);
+  expect(names((await read(`${METRICS}/pods?labelSelector=app`)).items)).toEqual(['a']);
+  expect(names((await read(`${METRICS}/namespaces/edge/pods`)).items)).toEqual(['b']);
+  expect(await read(`${METRICS}/namespaces/shop/pods/a`)).toMatchObject({
+    timestamp: '1970-01-01T00:00:00Z',
+    containers: [{ usage: { cpu: '250000000n', memory: '2Ki' } }],
+  });
+  expect((await call(`${METRICS}/namespaces/shop/pods/unmeasured`)).status).toBe(404);
+  expect((await call(`${METRICS}/pods?watch=true`)).status).toBe(405);
+  cluster.metrics.failWith = 503;
+  expect((await call(`${METRICS}/nodes`)).status).toBe(503);
+  expect(cluster.metrics.requests).toBe(7);
+});

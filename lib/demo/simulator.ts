@@ -6,6 +6,7 @@ import {
   type LoggedRequest,
 } from './server/api-server';
 import { Listener, type TransportOptions } from './server/listener';
+import type { MetricsControls } from './server/metrics';
 import { serveStream } from './server/streams';
 import type { StoreSnapshot } from './server/store';
 import type { Write } from './server/writes';
@@ -32,6 +33,8 @@ export interface SimulatedCluster {
   token: string;
   /** The latest requests, oldest first, refused ones included. */
   readonly requests: LoggedRequest[];
+  /** What metrics.k8s.io answers, in a cluster that was started with `metrics: true`. */
+  readonly metrics: MetricsControls;
 
   /**
    * Creates or replaces an object, always at a new version. Giving an existing object another uid
@@ -132,6 +135,7 @@ export function controlsOf(
       api.token = token;
     },
     requests: api.requests,
+    metrics: api.metrics,
 
     put: (kindId, object) => store.put(kindId, object),
     putRaw: (kindId, json) => store.putRaw(kindId, json),

@@ -1,4 +1,4 @@
-import { nodeName, noise, suffix } from '@/bench/generator/model';
+import { nodeName, noise, suffix, teamOf, variantOf, zoneOf } from '@/bench/generator/model';
 import { fill, hex, identify, memoized, time, uid } from '@/bench/generator/template';
 import { clusterProfile } from '@/lib/demo/catalogue/clusters';
 import { DEPLOYMENTS, type Workload } from '@/lib/demo/catalogue/workloads';
@@ -9,7 +9,7 @@ import {
 } from '@/lib/demo/objects/deployment';
 import { buildEvent, type Report } from '@/lib/demo/objects/event';
 import { assemble, labelsOf, selectorOf } from '@/lib/demo/objects/metadata';
-import { buildNode } from '@/lib/demo/objects/node';
+import { buildNode, type NodePlan } from '@/lib/demo/objects/node';
 import { buildPod } from '@/lib/demo/objects/pod';
 import type { PodPlan, PodState } from '@/lib/demo/objects/pod-plan';
 import { podTemplateOf } from '@/lib/demo/objects/pod-template';
@@ -28,8 +28,6 @@ const POD = identify('Pod', '~name~', '~uid~');
 function workloadOf(variant: number): Workload {
   return { ...DEPLOYMENTS[variant]!, name: '~app~', namespace: '~namespace~', version: '~tag~' };
 }
-
-const variantOf = ({ local }: Revision): number => noise(local, 5) % DEPLOYMENTS.length;
 
 function podPlan(variant: number, state: PodState): PodPlan {
   return {
@@ -125,11 +123,12 @@ const eventTemplate = memoized((kind: EventKind) =>
   }),
 );
 
-const nodeTemplate = memoized((): KubeObject => {
+const nodeTemplate = memoized((pool: NodePlan['pool']): KubeObject => {
   const identity = identify('Node', '~name~', '~uid~', '');
   const plan = {
     identity,
     zone: '~zone~',
+    pool,
     kubeletVersion: 'v1.34.3',
     address: '~ip~',
     subnet: '127.0.0',
@@ -184,7 +183,7 @@ export function renderPod(
   fields.volume = suffix(5, index, 3000);
   fields.container = hex(64, index, 4000 + 64 * (restarts + revision.revision));
   fields.image = hex(64, revision.local * 256 + revision.revision, 40_000);
-  return fill(podTemplate(variantOf(revision), state), fields);
+  return fill(podTemplate(variantOf(revision.local), state), fields);
 }
 
 export function renderReplicaSet(
@@ -193,7 +192,10 @@ export function renderReplicaSet(
   ready: number,
   stamp: Stamp,
 ): string {
-  return fill(replicaSetTemplate(variantOf(revision), replicas, ready), fieldsOf(revision, stamp));
+  return fill(
+    replicaSetTemplate(variantOf(revision.local), replicas, ready),
+    fieldsOf(revision, stamp),
+  );
 }
 
 export function renderDeployment(
@@ -205,14 +207,14 @@ export function renderDeployment(
   const fields = fieldsOf(revision, stamp);
   fields.created = time(createdAt);
   const state = isRolling ? 'rolling' : 'complete';
-  return fill(deploymentTemplate(variantOf(revision), replicas, ready, state), fields);
+  return fill(deploymentTemplate(variantOf(revision.local), replicas, ready, state), fields);
 }
 
 export function renderService(revision: Revision): string {
   const fields = fieldsOf(revision, { version: 1, at: 0 });
   fields.uid = uid(revision.deployment, 2200);
   fields.ip = addressOf(4, revision.deployment);
-  return fill(serviceTemplate(variantOf(revision)), fields);
+  return fill(serviceTemplate(variantOf(revision.local)), fields);
 }
 
 export function renderEvent(
@@ -241,10 +243,10 @@ export function renderNode(node: number, createdAt: number): string {
     const names = [`${repository}@sha256:${hex(64, image, 62)}`, `${repository}:1.${image % 30}.0`];
     return { names, sizeBytes: 1e7 + (noise(image, 63) % 5e8) };
   });
-  return fill(nodeTemplate(), {
+  return fill(nodeTemplate(node % 4 === 1 ? 'compute' : 'general'), {
     name: nodeName(node),
     uid: uid(node, 2300),
-    zone: `eu-west-1${'abc'[node % 3]}`,
+    zone: zoneOf(node),
     ip: addressOf(1, node),
     version: 1,
     created: time(createdAt),
@@ -261,7 +263,7 @@ export function renderNamespace(cluster: number, place: number, createdAt: numbe
       uid: uid(cluster * 10_000 + place, 2400),
       resourceVersion: '1',
       creationTimestamp: time(createdAt),
-      labels: { 'kubernetes.io/metadata.name': name },
+      labels: { 'kubernetes.io/metadata.name': name, team: teamOf(place) },
     },
     spec: { finalizers: ['kubernetes'] },
     status: { phase: 'Active' },

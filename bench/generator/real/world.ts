@@ -1,7 +1,8 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { noise } from '@/bench/generator/model';
+import { noise, variantOf } from '@/bench/generator/model';
 import type { ServedKind } from '@/bench/generator/served-kind';
 import type { ServedWorld } from '@/bench/generator/server';
+import type { MeasuredPod } from '@/bench/generator/usage';
 import { Watches } from '@/bench/generator/watches';
 import type { PodState } from '@/lib/demo/objects/pod-plan';
 import { customKind, renderCrd } from './crds';
@@ -11,6 +12,7 @@ import {
   firstPodOf,
   nodeOf,
   OLD_REPLICA_SETS,
+  podName,
   replicasOf,
   revisionOf,
   type RealShape,
@@ -110,6 +112,20 @@ export class RealWorld implements ServedWorld {
       default:
         return renderCrd(cluster, place, longAgo);
     }
+  }
+
+  measured(cluster: number, place: number): MeasuredPod {
+    const index = cluster * this.counts.pods! + place;
+    const revision = this.revision(deploymentOf(index));
+    const { namespace, app, hash, local } = revision;
+    return {
+      index,
+      namespace,
+      name: podName(revision, index),
+      app,
+      hash,
+      variant: variantOf(local),
+    };
   }
 
   /** One pod in `every` starts to crash, evenly over the time. With 0, all that crash recover. */

@@ -7,12 +7,23 @@ import { assemble, condition, type Identity } from './metadata';
 export interface NodePlan {
   identity: Identity;
   zone: string;
+  pool: 'general' | 'compute';
   kubeletVersion: string;
   address: string;
   /** The first three parts of its pods' addresses. */
   subnet: string;
   trouble?: { kind: NonNullable<ClusterProfile['nodeTrouble']>; since: number };
 }
+
+/** How each provider labels a node's pool, and its machines of 32 cores and 64 GiB. */
+const PROVIDERS: Record<string, { poolLabel: string } & Record<NodePlan['pool'], string>> = {
+  aws: { poolLabel: 'eks.amazonaws.com/nodegroup', general: 'c6i.8xlarge', compute: 'c7a.8xlarge' },
+  gcp: {
+    poolLabel: 'cloud.google.com/gke-nodepool',
+    general: 'n2-custom-32-65536',
+    compute: 'c2d-highcpu-32',
+  },
+};
 
 const CONDITIONS = [
   ['MemoryPressure', 'KubeletHasSufficientMemory', 'kubelet has sufficient memory available'],
@@ -49,13 +60,15 @@ function taintsOf({ trouble }: NodePlan): object[] | undefined {
 }
 
 export function buildNode(plan: NodePlan, profile: ClusterProfile, now: number): KubeObject {
-  const { identity, zone, address, subnet, trouble } = plan;
+  const { identity, zone, address, subnet, pool, trouble } = plan;
+  const provider = PROVIDERS[profile.provider];
   const labels = {
     'kubernetes.io/arch': 'amd64',
     'kubernetes.io/hostname': identity.name,
     'kubernetes.io/os': 'linux',
     'node-role.kubernetes.io/worker': '',
-    'node.kubernetes.io/instance-type': 'general-32x64',
+    'node.kubernetes.io/instance-type': provider?.[pool] ?? `${pool}-32x64`,
+    ...(provider && { [provider.poolLabel]: pool }),
     'topology.kubernetes.io/region': profile.region,
     'topology.kubernetes.io/zone': zone,
   };

@@ -2,6 +2,9 @@ import type { Workload } from '@/lib/demo/catalogue/workloads';
 import { labelsOf } from './metadata';
 
 export const REGISTRY = 'registry.example.com';
+/** A ConfigMap and a Secret that several workloads of a namespace may use. */
+export const SHARED_CONFIG = 'shared-settings';
+export const PULL_SECRET = 'registry-login';
 export const GRACE_SECONDS = 30;
 
 export function repositoryOf({ namespace, name }: Workload): string {
@@ -23,7 +26,9 @@ function probe(path: string, periodSeconds: number): object {
 }
 
 function containerOf(workload: Workload, extraMounts: object[]): object {
-  const { name, namespace, port, cpu, memory, storage } = workload;
+  const { name, namespace, port, cpu, memory, cpuLimit, storage, uses = [] } = workload;
+  const shared = { name: SHARED_CONFIG };
+  const limits = { ...(cpuLimit && { cpu: cpuLimit }), memory };
   const fieldRef = { apiVersion: 'v1', fieldPath: 'metadata.name' };
   const secretKeyRef = { name: `${namespace}-credentials`, key: 'api-key' };
   return {
@@ -35,12 +40,21 @@ function containerOf(workload: Workload, extraMounts: object[]): object {
       { name: 'NODE_NAME', valueFrom: { fieldRef: { ...fieldRef, fieldPath: 'spec.nodeName' } } },
       { name: 'CONFIG_FILE', value: `/etc/${name}/settings.yaml` },
       { name: 'TELEMETRY_ENDPOINT', value: 'http://collector.analytics.svc:4317' },
+      ...(uses.includes('config-key')
+        ? [{ name: 'REGION', valueFrom: { configMapKeyRef: { ...shared, key: 'REGION' } } }]
+        : []),
     ],
-    resources: { limits: { memory }, requests: { cpu, memory } },
+    ...(uses.includes('env-from') && {
+      envFrom: [{ configMapRef: shared }, { secretRef: { name: secretKeyRef.name } }],
+    }),
+    resources: { ...(!workload.unlimited && { limits }), requests: { cpu, memory } },
     volumeMounts: [
       { name: 'config', readOnly: true, mountPath: `/etc/${name}` },
       { name: 'scratch', mountPath: '/tmp' },
       ...(storage ? [{ name: 'data', mountPath: '/var/lib/data' }] : []),
+      ...(uses.includes('tls-volume')
+        ? [{ name: 'tls', readOnly: true, mountPath: '/etc/tls' }]
+        : []),
       ...extraMounts,
     ],
     ...(port && {
@@ -52,7 +66,9 @@ function containerOf(workload: Workload, extraMounts: object[]): object {
     terminationMessagePath: '/dev/termination-log',
     terminationMessagePolicy: 'File',
     imagePullPolicy: 'IfNotPresent',
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true },
+    securityContext: workload.privileged
+      ? { privileged: true }
+      : { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true },
   };
 }
 
@@ -62,8 +78,16 @@ export function podSpecOf(
   added: { volumes: object[]; mounts: object[] } = { volumes: [], mounts: [] },
 ): object {
   const configMap = { name: `${workload.name}-config`, defaultMode: 420 };
+  const { uses = [] } = workload;
+  const tls = { name: 'tls', secret: { secretName: `${workload.name}-tls`, defaultMode: 420 } };
   return {
-    volumes: [{ name: 'config', configMap }, { name: 'scratch', emptyDir: {} }, ...added.volumes],
+    volumes: [
+      { name: 'config', configMap },
+      { name: 'scratch', emptyDir: {} },
+      ...(uses.includes('tls-volume') ? [tls] : []),
+      ...added.volumes,
+    ],
+    ...(uses.includes('pull-secret') && { imagePullSecrets: [{ name: PULL_SECRET }] }),
     containers: [containerOf(workload, added.mounts)],
     restartPolicy: workload.port ? 'Always' : 'Never',
     terminationGracePeriodSeconds: GRACE_SECONDS,

@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { systemClock, type Clock } from '@/lib/async/clock';
+import { METRICS_GROUP } from '@/lib/kube/metrics';
 import { sendDiscovery, sendVersion } from './discovery';
 import type { Exchange } from './exchange';
 import { Lists } from './lists';
 import { serveLog } from './logs';
+import { METRICS_KINDS, MetricsApi } from './metrics';
 import { routeOf, type ResourcePath, type Route } from './route';
 import {
   notFound,
@@ -30,6 +32,8 @@ export interface ApiOptions {
   streamingLists?: boolean;
   /** Ids of built-in kinds that this cluster does not serve. */
   withoutKinds?: string[];
+  /** Serve metrics.k8s.io, as a cluster with metrics-server does. */
+  metrics?: boolean;
   version?: string;
   /** For the bookmarks and timeouts of watches. */
   clock?: Clock;
@@ -77,6 +81,7 @@ export class ApiServer implements WatchHost {
   token = randomBytes(24).toString('base64url');
   readonly store: Store;
   readonly writes: Writes;
+  readonly metrics: MetricsApi;
   readonly prefix: string;
   readonly streamingLists: boolean;
   readonly clock: Clock;
@@ -92,6 +97,7 @@ export class ApiServer implements WatchHost {
     this.prefix = (options.pathPrefix ?? '').replace(/^\/?/, '/').replace(/\/$/, '');
     this.streamingLists = options.streamingLists ?? false;
     this.clock = options.clock ?? systemClock;
+    this.metrics = new MetricsApi(this.store, this.clock);
   }
 
   currentVersion(): number {
@@ -140,6 +146,7 @@ export class ApiServer implements WatchHost {
         return this.serveResource(exchange, route, verb);
       case 'discovery': {
         const kinds = [...this.store.kinds.values()].map(({ kind }) => kind);
+        if (this.options.metrics) kinds.push(...METRICS_KINDS);
         const legacyOnly = this.options.legacyDiscovery ?? false;
         const offer = { kinds, failedGroups: this.failedGroups, legacyOnly };
         return sendDiscovery(exchange, offer, route);
@@ -169,6 +176,10 @@ export class ApiServer implements WatchHost {
   }
 
   private serveResource(exchange: Exchange, path: ResourcePath, verb: string): void {
+    if (this.options.metrics && path.kindId.endsWith(`.${METRICS_GROUP}`)) {
+      if (this.failedGroups.has(METRICS_GROUP)) throw unavailable();
+      return this.metrics.serve(exchange, path, verb);
+    }
     const stored = this.served(path);
     if (!stored) throw notFound();
     if (this.failedGroups.has(stored.kind.group)) throw unavailable();

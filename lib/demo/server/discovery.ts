@@ -40,7 +40,7 @@ function aggregatedResource(kind: SimulatedKind, version: string): object {
     responseKind,
     scope: kind.namespaced ? 'Namespaced' : 'Cluster',
     singularResource: kind.singular,
-    verbs: VERBS,
+    verbs: kind.verbs ?? VERBS,
     ...(kind.shortNames.length > 0 && { shortNames: kind.shortNames }),
     ...(kind.hasStatus && {
       subresources: [{ subresource: 'status', responseKind, verbs: ['get'] }],
@@ -87,7 +87,8 @@ function legacyResources(offer: Offer, group: string, version: string): object {
   const resources = kinds.flatMap(({ resource, kind, namespaced, ...rest }) => {
     const shortNames = rest.shortNames.length > 0 ? rest.shortNames : undefined;
     const common = { namespaced, kind };
-    const main = { name: resource, singularName: rest.singular, verbs: VERBS, shortNames };
+    const { verbs = VERBS } = rest;
+    const main = { name: resource, singularName: rest.singular, verbs, shortNames };
     const status = { name: `${resource}/status`, singularName: '', verbs: ['get'] };
     return (rest.hasStatus ? [main, status] : [main]).map((item) => ({ ...item, ...common }));
   });

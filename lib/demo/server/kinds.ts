@@ -12,6 +12,8 @@ export interface SimulatedKind extends GroupResource {
   shortNames: string[];
   custom: boolean;
   hasStatus: boolean;
+  /** For a kind that lacks some of the usual verbs. */
+  verbs?: string[];
 }
 
 type Row = [resource: string, kind: string, scope: 'namespace' | 'cluster', shortName?: string];

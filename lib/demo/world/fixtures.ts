@@ -1,7 +1,7 @@
 /** The objects of a cluster that are created once and never change. */
 
 import { publicHost } from '@/lib/demo/catalogue/custom-kinds';
-import { TEAMS, type Workload } from '@/lib/demo/catalogue/workloads';
+import { DEPLOYMENTS, TEAMS, type Workload } from '@/lib/demo/catalogue/workloads';
 import {
   assemble,
   CONTROLLER_MANAGER,
@@ -9,6 +9,7 @@ import {
   selectorOf,
   type Identity,
 } from '@/lib/demo/objects/metadata';
+import { PULL_SECRET, SHARED_CONFIG } from '@/lib/demo/objects/pod-template';
 import { buildDaemonSet, buildStatefulSet, revisionOf } from '@/lib/demo/objects/sets';
 import { buildClaim, buildVolume } from '@/lib/demo/objects/storage';
 import { DAY, HOUR, SECOND } from '@/lib/demo/time';
@@ -23,6 +24,13 @@ export function addNamespaces(site: Site): void {
     site.put(assemble(inside('ServiceAccount', 'default'), {}, { manager: CONTROLLER_MANAGER }));
     site.put(buildConfigMap(inside('ConfigMap', 'kube-root-ca.crt'), { 'ca.crt': 'placeholder' }));
     site.put(buildSecret(inside('Secret', `${name}-credentials`), 'Opaque', ['api-key']));
+    const users = DEPLOYMENTS.filter(({ namespace, uses }) => namespace === name && uses);
+    if (users.length === 0) continue;
+    const { env, region } = site.profile;
+    site.put(buildConfigMap(inside('ConfigMap', SHARED_CONFIG), { ENV: env, REGION: region }));
+    if (!users.some(({ uses }) => uses?.includes('pull-secret'))) continue;
+    const login = inside('Secret', PULL_SECRET);
+    site.put(buildSecret(login, 'kubernetes.io/dockerconfigjson', ['.dockerconfigjson']));
   }
 }
 

@@ -87,12 +87,14 @@ export class NodePool {
     const node: NodePlan = {
       identity: site.identify('Node', '', name, site.ago(30 * DAY, 90 * DAY)),
       zone,
+      pool: index % 4 === 1 ? 'compute' : 'general',
       kubeletVersion: neglected && index < 2 ? neglected.kubelet : version,
       address: `172.${16 + (site.profile.index % 16)}.${index >> 7}.${10 + (index & 127)}`,
       subnet: `10.${128 + (index >> 8)}.${index & 255}`,
       trouble: isLast && kind ? { kind, since: site.ago(20 * MINUTE, 50 * MINUTE) } : undefined,
     };
     site.put(buildNode(node, site.profile, site.now()));
+    if (node.trouble?.kind === 'not-ready') site.lostNodes.add(name);
     if (node.trouble) {
       const reason = kind === 'cordoned' ? 'NodeNotSchedulable' : 'NodeNotReady';
       const type = kind === 'cordoned' ? 'Normal' : 'Warning';

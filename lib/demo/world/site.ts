@@ -15,6 +15,8 @@ export class Site {
   readonly random: Random;
   /** When the cluster was set up. Nothing in it is older. */
   readonly foundedAt: number;
+  /** The nodes whose kubelet does not answer. */
+  readonly lostNodes = new Set<string>();
   private readonly kinds = new Map<string, { id: string; apiVersion: string }>();
   /** The least recently seen comes first. */
   private readonly events = new Map<string, EventPlan>();

@@ -1,4 +1,10 @@
-import { CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS } from '@/lib/demo/catalogue/workloads';
+import {
+  CRON_JOBS,
+  DAEMON_SETS,
+  DEPLOYMENTS,
+  runIn,
+  STATEFUL_SETS,
+} from '@/lib/demo/catalogue/workloads';
 import { buildStorageClass, STORAGE_CLASS } from '@/lib/demo/objects/storage';
 import { addCustomKinds } from './custom-kinds';
 import {
@@ -13,6 +19,7 @@ import { NodePool } from './node-pool';
 import { RunningCronJob } from './running-cron-job';
 import { RunningDeployment } from './running-deployment';
 import type { Site } from './site';
+import { SimulatedUsage } from './usage';
 
 /** A populated cluster, and the parts of it that scenes can move. */
 export interface World {
@@ -64,9 +71,11 @@ export function populate(site: Site, pods: number): World {
   const deployments = new Map(
     DEPLOYMENTS.map((workload, index) => [
       workload.name,
-      new RunningDeployment(site, pool, workload, shares[index] ?? 1),
+      new RunningDeployment(site, pool, runIn(workload, site.profile), shares[index] ?? 1),
     ]),
   );
+  const usage = new SimulatedUsage(site);
+  site.cluster.metrics.measure = usage.measure;
   return { site, pool, cronJobs, deployments, running: [...deployments.values()] };
 }
 
