@@ -20,6 +20,7 @@ const LAYERS = [
   ['scatter'],
   ['operations'],
   ['tables'],
+  ['fields', 'joins', 'usage', 'groups'],
   ['interpreter'],
   ['overview', 'search', 'compare', 'graph', 'history', 'logs', 'registries'],
   ['actions', 'controllers', 'doctor'],

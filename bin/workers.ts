@@ -15,3 +15,5 @@ export const spawnIngest = spawner('ingest-worker', MEDIUM);
 export const spawnInterpreter = spawner('interpreter-worker', MEDIUM);
 export const spawnHistory = spawner('history-worker', MEDIUM);
 export const spawnControllers = spawner('controller-worker', SMALL);
+export const spawnFields = spawner('field-worker', SMALL);
+export const spawnUsage = spawner('usage-worker', MEDIUM);

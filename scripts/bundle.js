@@ -23,6 +23,8 @@ export async function bundle(outdir, isDevelopment) {
       command: 'bin/command.ts',
       'ingest-worker': 'lib/ingest/worker.ts',
       'history-worker': 'lib/history/worker.ts',
+      'field-worker': 'lib/fields/worker.ts',
+      'usage-worker': 'lib/usage/worker.ts',
       'controller-worker': 'lib/controllers/worker.ts',
       'interpreter-worker': 'lib/interpreter/sandbox/worker.ts',
     },

@@ -6,7 +6,7 @@ import type { ClusterCoverage } from '@/lib/api/coverage';
 import type { ClusterInfo } from '@/lib/api/features/fleet';
 import { rowsRequest, windowRequest, type WindowParameters } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
-import type { Port, Thread } from '@/lib/async/channel';
+import { Channel, type Handlers, type Port, type Thread } from '@/lib/async/channel';
 import { childController } from '@/lib/async/lifetime';
 import { reportClusters } from '@/lib/cache/cluster-report';
 import { Fleet } from '@/lib/cache/fleet';
@@ -16,13 +16,16 @@ import {
   type SimulatedCluster,
   type SimulatorOptions,
 } from '@/lib/demo/simulator';
+import { extract, type FieldCalls } from '@/lib/fields/extract';
 import { Ingest } from '@/lib/ingest/ingest';
 import { serveIngest } from '@/lib/ingest/serve';
 import { Readers } from '@/lib/query/readers';
+import { addQueryKeys } from '@/lib/runtime/query-keys';
 import { Shards, type ShardOptions } from '@/lib/shards/shards';
 import type { ClusterConfig } from '@/lib/sources/cluster-config';
 import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import { Windows } from '@/lib/tables/windows';
+import { readSamples } from '@/lib/usage/samples';
 
 /** Retries are quick, and no deadline is short enough for a busy machine to miss. */
 const QUICK: Timings = {
@@ -108,8 +111,29 @@ export class LocalFleet {
       },
     });
     this.readers = new Readers(this.fleet, this.timings.idleMs);
+    addQueryKeys(this.readers, {
+      fleet: this.fleet,
+      spawnFields: () => this.spawnFields(),
+      spawnUsage: () => spawnInThread((port) => new Channel(port, { readSamples })),
+      threads: 2,
+      idleMs: this.timings.idleMs,
+      onDeath() {},
+      signal,
+    });
     this.windows = new Windows(this.readers, this.newShards(), signal);
     this.fleet.setClusters(clusters.map((one) => ('url' in one ? configOf(one) : one)));
+  }
+
+  /** A test can replace it, to hold the thread's answers back or to make it fail. */
+  extract: Handlers<FieldCalls>['extract'] = extract;
+  readonly fieldThreads: Thread[] = [];
+
+  private spawnFields(): Thread {
+    const thread = spawnInThread(
+      (port) => new Channel(port, { extract: (job) => this.extract(job) }),
+    );
+    this.fieldThreads.push(thread);
+    return thread;
   }
 
   /** The scatter-gather of this replica. A part can be registered only once with each. */

@@ -3,6 +3,7 @@ import { EVERYTHING, type Scope } from '@/lib/access/scope';
 import { windowRequest, type WindowParameters } from '@/lib/api/requests';
 import { mergeSchemas } from '@/lib/cache/kind-schema';
 import { visibilityOf } from '@/lib/query/cache-reader';
+import { Keys } from '@/lib/query/keys';
 import { clustersAskedAbout, compilePlan, type Plan } from '@/lib/query/plan';
 import { TableRows } from '@/lib/query/table-rows';
 import { KindStore } from '@/lib/storage/kind-store';
@@ -136,7 +137,13 @@ export function storeOf(pods: ModelPod[]): KindStore {
 
 export function planOf(parameters: Partial<WindowParameters>): Plan {
   const request = windowRequest.parse({ kind: 'pods', ...parameters });
-  return compilePlan(request, mergeSchemas([PODS]), NOW);
+  const schema = mergeSchemas([PODS]);
+  return compilePlan(
+    request,
+    schema,
+    new Keys({ kind: { id: 'pods' }, schema, openedAt: NOW }),
+    NOW,
+  );
 }
 
 /** What a caller with this scope sees of a store, within the request's clusters and namespaces. */

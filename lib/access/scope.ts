@@ -13,6 +13,9 @@ export interface Scope {
   qualify(coverage: Coverage): Coverage;
 }
 
+/** Some clusters, or some namespaces of them. */
+export type Grants = Pick<Scope, 'namespacesIn'>;
+
 /** What a read is about, which is all that has to be reviewed. */
 export interface Within {
   /** Defaults to all clusters. */
@@ -55,7 +58,7 @@ export const EVERYTHING: Scope & Permissions = {
   check: async () => ({ isAllowed: true }),
 };
 
-export function allows(scope: Scope, cluster: string, namespace: string): boolean {
+export function allows(scope: Grants, cluster: string, namespace: string): boolean {
   const namespaces = scope.namespacesIn(cluster);
   return namespaces === 'all' || (namespaces?.has(namespace) ?? false);
 }

@@ -82,7 +82,8 @@ export class CacheSet implements Caches {
       noticeSleep,
       facts: this.facts,
       share: () => this.share,
-      isUnsharded: (kind) => unsharded.has(kind),
+      // A pod's node may hash to another shard than the pod, and a join needs the two together.
+      isUnsharded: (kind) => unsharded.has(kind) || (kind === 'nodes' && this.share.by === 'uid'),
       invalidate: (cluster) => this.invalidate(cluster),
       requeue: (cluster, delayMs) => this.requeue(cluster, delayMs),
     };

@@ -95,7 +95,7 @@ export class CachedKind {
 
   /** The same object for as long as the columns cannot have changed. */
   get schema(): KindSchema {
-    const added = this.store.enrichers.map(({ columns }) => columns);
+    const added = this.store.enrichers.flatMap(({ columns }) => (columns ? [columns] : []));
     const inputs = [...added, this.projections];
     const known = this.merged?.inputs;
     if (known?.length !== inputs.length || inputs.some((one, index) => one !== known[index])) {
@@ -184,7 +184,7 @@ export class CachedKind {
   /** Coverage for an answer that shows what enrichers add to the rows, such as their health. */
   rowCoverage(clusters: string[], namespaces: string[] = []): Coverage {
     return this.store.enrichers.reduce(
-      (coverage, enricher) => enricher.qualify(coverage),
+      (coverage, enricher) => enricher.qualify?.(coverage) ?? coverage,
       this.coverage(clusters, namespaces),
     );
   }

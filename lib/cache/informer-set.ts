@@ -107,6 +107,11 @@ export class InformerSet {
     return this.informers().some((informer) => informer.hasList);
   }
 
+  /** Where its rows come from. */
+  get listedNamespaces(): 'all' | ReadonlySet<string> {
+    return this.namespaced.names.length > 0 ? new Set(this.namespaced.names) : 'all';
+  }
+
   /** `hasList` for a request about these namespaces, one of which a registry may have just selected. */
   hasListWithin(namespaces: string[]): boolean {
     const informers =

@@ -15,7 +15,7 @@ export class NamespaceInformers {
     private readonly timings: Timings,
   ) {}
 
-  private get names(): string[] {
+  get names(): string[] {
     return [...this.byName.keys()];
   }
 

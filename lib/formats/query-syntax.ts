@@ -52,6 +52,7 @@ type Body =
   | { type: 'has'; key: string };
 
 export type Term = Place & Body;
+export type TermOf<Type> = Extract<Term, { type: Type }>;
 
 const KEY = /[^\s":<>=!,*]+/y;
 const OPERATOR = /:|>=|<=|!=|>|<|=/y;

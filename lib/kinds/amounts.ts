@@ -1,4 +1,4 @@
-import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
+import type { V1PodSpec } from '@kubernetes/client-node';
 import { parseQuantity } from '@/lib/kube/values/quantity';
 import type { Wire } from './define';
 
@@ -26,16 +26,34 @@ export function amountOf(resources: Record<string, string> | undefined, name: st
   return written === undefined ? 0 : (parseQuantity(`${written}`) ?? 0);
 }
 
-/** What the scheduler sets aside for a pod. A sidecar runs beside all that starts after it. */
-export function requestOf(spec: Wire<V1PodSpec>, name: keyof Amounts): number {
-  const asked = ({ resources }: Wire<V1Container>): number => amountOf(resources?.requests, name);
+type Bound = 'requests' | 'limits';
+
+/**
+ * A pod's effective total, as the scheduler works it out. A sidecar runs beside all that starts
+ * after it. A pod has no limit if one of its running containers has none.
+ */
+function totalOf(spec: Wire<V1PodSpec>, bound: Bound, name: keyof Amounts): number {
   let sidecars = 0;
   let peak = 0;
-  for (const container of spec.initContainers ?? []) {
-    peak = Math.max(peak, sidecars + asked(container));
-    if (container.restartPolicy === 'Always') sidecars += asked(container);
+  let isBounded = true;
+  for (const { resources, restartPolicy } of spec.initContainers ?? []) {
+    const amount = amountOf(resources?.[bound], name);
+    peak = Math.max(peak, sidecars + amount);
+    if (restartPolicy !== 'Always') continue;
+    sidecars += amount;
+    isBounded &&= amount > 0;
   }
-  const running = (spec.containers ?? []).reduce((sum, one) => sum + asked(one), sidecars);
-  const ofWholePod = amountOf(spec.resources?.requests, name);
+  let running = sidecars;
+  for (const { resources } of spec.containers ?? []) {
+    const amount = amountOf(resources?.[bound], name);
+    running += amount;
+    isBounded &&= amount > 0;
+  }
+  const ofWholePod = amountOf(spec.resources?.[bound], name);
+  if (bound === 'limits' && !ofWholePod && !isBounded) return 0;
   return (ofWholePod || Math.max(peak, running)) + amountOf(spec.overhead, name);
+}
+
+export function totalsOf(spec: Wire<V1PodSpec>, bound: Bound): Amounts {
+  return { cpu: totalOf(spec, bound, 'cpu'), memory: totalOf(spec, bound, 'memory') };
 }

@@ -1,6 +1,7 @@
 import type { V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
 import type { Cell, ColumnType, Health } from '@/lib/api/window';
 import type { KubeObject } from '@/lib/kube/object';
+import { joinValues } from '@/lib/kube/values/value-list';
 import { freeColumnId } from './column-id';
 import { progressing, unknown } from './health';
 import { healthTimeOf } from './health-time';
@@ -123,6 +124,12 @@ function healthOf<T extends WithMetadata>(kind: KindDefinition<T>, object: T): H
 /** Gives a definition the guarantees of KindRules: distinct ids, typed cells and no exceptions. */
 export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): KindRules {
   const since = kind.since && guarded(kind.since, () => undefined);
+  const { podSpec } = kind;
+  // The list of images is quick to search, and the trait is quick to sort and group by.
+  const traits = {
+    ...kind.traits,
+    ...(podSpec && { images: (object: T) => joinValues(imagesOf(podSpec(object))) }),
+  };
   return {
     columns: columnRules(kind.columns),
     fields: fieldRules(kind.fields),
@@ -136,7 +143,7 @@ export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): Kin
         since && health?.status !== 'Healthy' ? since(parseInFull()) : undefined,
       ),
     images: guarded<T, string[]>(
-      (object) => imagesOf(kind.podSpec?.(object)),
+      (object) => imagesOf(podSpec?.(object)),
       () => [],
     ),
     addresses: guarded<T, string[]>(
@@ -144,7 +151,7 @@ export function defineKind<T extends WithMetadata>(kind: KindDefinition<T>): Kin
       () => [],
     ),
     traits: Object.fromEntries(
-      Object.entries(kind.traits ?? {}).map(([name, read]) => [name, guarded(read, () => null)]),
+      Object.entries(traits).map(([name, read]) => [name, guarded(read, () => null)]),
     ),
   };
 }

@@ -12,7 +12,10 @@ export interface ColumnRule extends Column {
 }
 
 export type Trait =
+  | 'heldRequests'
   | 'requests'
+  | 'limits'
+  | 'images'
   | 'generations'
   | 'updated'
   | 'allocatable'

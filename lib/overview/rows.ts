@@ -3,8 +3,8 @@ import type { Cell } from '@/lib/api/window';
 import { parseQuery } from '@/lib/formats/query-syntax';
 import { termFilter } from '@/lib/query/compile/terms';
 import { Expiry } from '@/lib/query/expiry';
+import { Keys } from '@/lib/query/keys';
 import type { KindReader, Rows } from '@/lib/query/reader';
-import { viewColumnOf } from '@/lib/query/view-column';
 
 /** The readers of one overview, by the id of their kind. */
 export type KindReaders = ReadonlyMap<string, KindReader>;
@@ -21,10 +21,10 @@ export function rowsWhere(reader: KindReader, q: string): Uint32Array {
   known.set(reader, byQuery);
   if (!byQuery.has(q)) {
     const now = reader.openedAt;
-    const columns = reader.schema.columns.map((one) => viewColumnOf(one, now));
+    const keys = new Keys(reader);
     byQuery.set(
       q,
-      reader.select(...parseQuery(q).map((term) => termFilter(term, columns, new Expiry(now)))),
+      reader.select(...parseQuery(q).map((term) => termFilter(term, keys, new Expiry(now)))),
     );
   }
   return byQuery.get(q)!;

@@ -33,7 +33,7 @@ export function upgradeFactsOf(versions: Map<string, string>, readerOf: ReaderOf
   const failing = counter(API_SERVICES, 'health:degraded');
   const nodes = readerOf('nodes')!;
   const pods = readerOf('pods')!;
-  const requested = sumsOf(pods, 'requests');
+  const requested = sumsOf(pods, 'heldRequests');
   const allocatable = sumsOf(nodes, 'allocatable');
   const kubelets = kubeletsOf(nodes);
   const known = KINDS.map((kind) => {

@@ -49,9 +49,9 @@ export class CacheReader extends TableRows implements LiveReader {
   readonly kind: ReadTarget['kind'];
   readonly schema: KindSchema;
   readonly clusters: string[];
+  readonly namespaces: string[];
   readonly scope: Scope;
   private readonly store: KindStore;
-  private readonly namespaces: string[];
   private readonly share: Share | undefined;
 
   constructor(

@@ -1,13 +1,16 @@
-import { allows, type Scope } from '@/lib/access/scope';
+import { allows, type Grants } from '@/lib/access/scope';
 import type { Cell } from '@/lib/api/window';
 import { foldCase, matchesGlob, type Glob } from '@/lib/kube/glob';
 import type { StoredRow } from '@/lib/storage/row';
+import type { LookUp } from './field';
 
 /** Holds if the field's value passes or, for a list such as labels, if any of its values does. */
 export interface FieldTest {
   type: 'test';
   field: string;
   test(value: Cell): boolean;
+  /** As in a `Field`. The test then gets the other object's value. */
+  lookUp?: LookUp;
   /** A shortcut: no value passes but these. */
   only?: readonly string[];
   /** A shortcut: `test` is no more than a match of any of these, with letter case folded. */
@@ -23,7 +26,7 @@ export type Filter =
   | { type: 'all'; filters: Filter[] }
   | { type: 'any'; filters: Filter[] }
   | { type: 'not'; filter: Filter }
-  | { type: 'scope'; scope: Scope };
+  | { type: 'scope'; scope: Grants };
 
 export function not(filter: Filter, isNegated = true): Filter {
   return isNegated ? { type: 'not', filter } : filter;
@@ -66,6 +69,7 @@ export function matches(filter: Filter, row: StoredRow): boolean {
       return allows(filter.scope, row.cluster, row.namespace);
     case 'test': {
       const value = row[filter.field] ?? null;
+      if (filter.lookUp) return filter.test(filter.lookUp(row.cluster, `${value ?? ''}`));
       return typeof value === 'object' && value ? value.some(filter.test) : filter.test(value);
     }
   }

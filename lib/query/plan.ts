@@ -1,18 +1,22 @@
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import type { LayoutRequest, Selection } from '@/lib/api/requests';
+import { usageColumnsOf } from '@/lib/api/values/keys';
 import type { KindSchema } from '@/lib/cache/kind-schema';
 import { parseQuery, type Term } from '@/lib/formats/query-syntax';
-import { foldCase } from '@/lib/kube/glob';
+import { foldCase, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseFieldSelector } from '@/lib/kube/selectors/field-selector';
 import { matchesLabels, parseLabelSelector } from '@/lib/kube/selectors/label-selector';
-import { checkedLabelKeys, compileOrder } from './compile/order';
+import { checkedLabelKeys, compileOrder, sortedKeys } from './compile/order';
+import { isTimeComparison } from './compile/comparison';
 import { fieldFilter, labelFilter } from './compile/selectors';
-import { columnOfKey, FIELD_OF_KEY, termFilter } from './compile/terms';
+import { FIELD_OF_KEY, termFilter } from './compile/terms';
 import { globTest, type Filter } from './filter';
+import type { Keys } from './keys';
 import type { Order } from './order';
-import { labelColumnOf, viewColumnOf, withAge, type ViewColumn } from './view-column';
+import { extraColumnsOf } from './standard-keys';
+import { followsClock, labelColumnOf, type ViewColumn } from './view-column';
 import { Expiry } from './expiry';
 
 /** A request made ready to run against one kind, at one moment. */
@@ -20,6 +24,7 @@ export interface Plan {
   filter: Filter;
   order: Order;
   columns: ViewColumn[];
+  keys: Keys;
   /** Its answer can change while no row does, as that of `age<1h` can. */
   dependsOnTime: boolean;
 }
@@ -58,15 +63,25 @@ export function namedClusters({ cluster, q }: ClusterChoice): (name: string) => 
     inQuery.some(([whole, ...rest]) => rest.length === 0 && foldCase(whole!) === foldCase(name));
 }
 
+function namespaceTerms(q: string): Glob[][] {
+  return located('q', () => parseQuery(q)).flatMap((term) =>
+    term.type === 'match' && FIELD_OF_KEY.get(term.key) === 'namespace' && !term.negated
+      ? [term.values]
+      : [],
+  );
+}
+
+const namesIn = (globs: Glob[]): string[] =>
+  globs.flatMap((glob) => (glob.length === 1 ? foldCase(glob[0]!) : []));
+
 /** The namespaces that `q` names in full. */
 export function namedNamespaces(q: string): string[] {
-  return located('q', () => parseQuery(q))
-    .flatMap((term) =>
-      term.type === 'match' && FIELD_OF_KEY.get(term.key) === 'namespace' && !term.negated
-        ? term.values
-        : [],
-    )
-    .flatMap((glob) => (glob.length === 1 ? foldCase(glob[0]!) : []));
+  return namesIn(namespaceTerms(q).flat());
+}
+
+/** The only namespaces that `q` can match, or none if it may match any. */
+export function onlyNamespaces(q: string): string[] {
+  return namesIn(namespaceTerms(q).find((globs) => globs.every((one) => one.length === 1)) ?? []);
 }
 
 export function isClusterTerm(term: Term): boolean {
@@ -83,9 +98,12 @@ function clusterTest(term: Term): ((cluster: LabelledCluster) => boolean) | unde
 }
 
 /** The request's clusters and namespaces are left to the reader. Throws an ApiError that names the parameter at fault. */
-export function compilePlan(request: LayoutRequest, schema: KindSchema, now: number): Plan {
-  const own = schema.columns.map((column) => viewColumnOf(column, now));
-  const keys = withAge(own);
+export function compilePlan(
+  request: LayoutRequest,
+  schema: KindSchema,
+  keys: Keys,
+  now: number,
+): Plan {
   const terms = located('q', () => parseQuery(request.q)).filter((term) => !isClusterTerm(term));
   const selectors = selectorFilters(request, schema);
   if (selectors.length > LIMITS.queryValues) {
@@ -98,14 +116,33 @@ export function compilePlan(request: LayoutRequest, schema: KindSchema, now: num
   ];
 
   const comparesTime = (term: Term): boolean =>
-    term.type === 'compare' &&
-    ['time', 'string'].includes(columnOfKey(term.key, keys)?.column.type ?? '');
+    term.type === 'compare' && isTimeComparison(keys.find(term.key)!.column, term.value);
   return {
     filter: { type: 'all', filters },
     order: compileOrder(request.sort, keys),
-    columns: [...own, ...checkedLabelKeys(request.labelColumns).map(labelColumnOf)],
-    dependsOnTime: terms.some(comparesTime) || own.some(({ field }) => field.present),
+    columns: columnsOf(request, keys),
+    keys,
+    dependsOnTime: terms.some(comparesTime) || keys.printed.some(followsClock),
   };
+}
+
+function columnsOf({ labelColumns, fieldColumns, sort }: LayoutRequest, keys: Keys): ViewColumn[] {
+  const show = (key: string): ViewColumn => keys.demand('fieldColumns', key, 'findShown');
+  const asked = fieldColumns.filter(Boolean).map(show);
+  const sorted = sortedKeys(sort)
+    .map(show)
+    .filter(({ source }) => source);
+  const usage = usageColumnsOf(keys.kind).map(({ id }) => id);
+  const all = [
+    ...keys.printed,
+    ...checkedLabelKeys(labelColumns).map(labelColumnOf),
+    ...extraColumnsOf(keys.kind),
+    ...(usage.some((id) => keys.isNamed(id)) ? usage.map(show) : []),
+    ...asked,
+    ...sorted,
+  ];
+  const ids = all.map(({ column }) => column.id);
+  return all.filter(({ column }, index) => ids.indexOf(column.id) === index);
 }
 
 /** Throws an ApiError that names the selector at fault. */

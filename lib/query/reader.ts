@@ -19,6 +19,7 @@ import type { Field } from './field';
 import type { Filter } from './filter';
 import type { ListSnapshot } from './list-snapshot';
 import type { Order } from './order';
+import type { Coded } from './select/coded';
 
 /** One field of every row. */
 export interface ColumnReader<Type> {
@@ -59,6 +60,10 @@ export interface Rows {
   sharedColumn(field: string): SharedColumnReader;
   storageOf(field: string): Storage | undefined;
 
+  /** A field of these rows as small numbers. It is valid until the next read. */
+  coded(field: Field, slots: Uint32Array): Coded;
+  /** A field of numbers for these rows, with NaN for no value. It is valid until the next read. */
+  numbers(field: Field, slots: Uint32Array): Float64Array;
   /** How many of these rows have each value. A row counts once for each value of a list. */
   countBy(field: Field, slots: Uint32Array): [value: Cell, count: number][];
   /** For each value of the shared field `by`, the sum of what the values of the shared field `of` weigh. */
@@ -76,6 +81,8 @@ export interface KindReader extends Rows {
   readonly schema: KindSchema;
   /** The clusters that the read is about, including those in which the caller may see nothing. */
   readonly clusters: string[];
+  /** The namespaces that it is about. None means all. */
+  readonly namespaces: string[];
   readonly scope: Scope;
   /** The present, for filters and cells that depend on the time. */
   readonly openedAt: number;

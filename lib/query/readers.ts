@@ -8,7 +8,8 @@ import type { KindDirectory } from '@/lib/clusters/kind-directory';
 import { holdsTemplates } from '@/lib/clusters/providers/karmada/hub-templates';
 import type { Share } from '@/lib/kube/share';
 import { type ReadTarget, CacheReader } from './cache-reader';
-import { clustersAskedAbout, namedClusters, namedNamespaces } from './plan';
+import { type KeyProvider, Keys } from './keys';
+import { clustersAskedAbout, namedClusters, namedNamespaces, onlyNamespaces } from './plan';
 import type { Rows, LiveReader } from './reader';
 import { TableRows } from './table-rows';
 
@@ -32,6 +33,7 @@ export class Readers {
   readonly stateChanges: ChangeSignal;
   /** Those, or any row of any kind. */
   readonly changes: ChangeSignal;
+  private readonly keyProviders: KeyProvider[] = [];
   private rediscoveredAt = 0;
 
   constructor(
@@ -100,6 +102,21 @@ export class Readers {
     const target = this.target(kind, where, permissions);
     this.start(target);
     return this.open(target);
+  }
+
+  addKeys(provider: KeyProvider): void {
+    this.keyProviders.push(provider);
+  }
+
+  /** The keys that a query of this reader may name. */
+  keysOf(reader: LiveReader, q: string, permissions: Permissions): Keys {
+    const named = reader.schema.namespaced ? onlyNamespaces(q) : [];
+    const namespaces = reader.namespaces.length > 0 ? reader.namespaces : named;
+    const request = { reader, permissions, namespaces };
+    return new Keys(
+      reader,
+      this.keyProviders.map((provider) => provider(request)),
+    );
   }
 
   /** The kinds that are cached in some cluster. */

@@ -10,6 +10,8 @@ import { matches, type Filter } from './filter';
 import type { Order } from './order';
 import type { SharedColumnReader, Rows, RowPlace, ColumnReader } from './reader';
 import { countValues, sumWeights } from './select/aggregate';
+import { type Coded, codedField } from './select/coded';
+import { numbersOf } from './select/numbers';
 import { pick } from './select/pick';
 import { slotsAtRanks } from './select/sample';
 import { scan, matchingSlots } from './select/scan';
@@ -96,6 +98,14 @@ export class TableRows implements Rows {
 
   storageOf(field: string): Storage | undefined {
     return this.table.column(field)?.storage;
+  }
+
+  coded(field: Field, slots: Uint32Array): Coded {
+    return codedField(this.table, field, slots);
+  }
+
+  numbers(field: Field, slots: Uint32Array): Float64Array {
+    return numbersOf(this.table, field, slots);
   }
 
   countBy(field: Field, slots: Uint32Array): [value: Cell, count: number][] {

@@ -6,10 +6,13 @@ import {
   LABEL_COLUMN_PREFIX,
 } from '@/lib/api/window';
 import type { TableColumn } from '@/lib/cache/kind-schema';
+import type { Glob } from '@/lib/kube/glob';
 import { humanDuration, parseDuration } from '@/lib/kube/values/duration';
 import { parseQuantity } from '@/lib/kube/values/quantity';
+import { splitValues } from '@/lib/kube/values/value-list';
 import { healthFrom, type StoredRow } from '@/lib/storage/row';
 import { labelField, readField, type Field } from './field';
+import type { ValueSource } from './value-source';
 
 /** A column as one query sees it. */
 export interface ViewColumn {
@@ -17,11 +20,19 @@ export interface ViewColumn {
   field: Field;
   /** A value as a number to compare, if this column has such values. */
   measure?: (value: Cell) => number | undefined;
+  /** The field holds several values, as `joinValues` writes them. Any of them may match. */
+  isList?: boolean;
+  /** Its values are measured, so a row without one does not count as zero. */
+  isSampled?: boolean;
+  /** Turns a value as it is typed into the way that it is stored. Throws a ParseError at the position. */
+  expand?: (glob: Glob, position: number) => Glob;
+  /** Where its values come from, if rows do not have them from the start. */
+  source?: ValueSource;
 }
 
-const asNumber = (value: Cell): number | undefined =>
+export const asNumber = (value: Cell): number | undefined =>
   typeof value === 'number' ? value : undefined;
-const asQuantity = (value: Cell): number | undefined => parseQuantity(`${value ?? ''}`);
+export const asQuantity = (value: Cell): number | undefined => parseQuantity(`${value ?? ''}`);
 const asDuration = (value: Cell): number | undefined => parseDuration(`${value ?? ''}`);
 
 export function viewColumnOf(
@@ -58,9 +69,30 @@ export function labelColumnOf(key: string): ViewColumn {
 }
 
 /** A field's value as the API gives it. */
-export function cellOf({ column }: Pick<ViewColumn, 'column'>, value: Cell): Cell {
+export function cellOf(
+  { column, isList }: Pick<ViewColumn, 'column' | 'isList'>,
+  value: Cell,
+): Cell {
+  if (isList) return value ? splitValues(value).join(',') : null;
   if (column.type !== 'time' || value === null) return value;
   return new Date(value).toISOString().replace('.000Z', 'Z');
+}
+
+/** What kubectl prints in place of a value. */
+const BLANK = /^(<none>|<unset>|<unknown>)?$/;
+
+/** A field's distinct values as text. A label's or a path's may be empty, and still is a value. */
+export function textsOf(view: ViewColumn, value: Cell): string[] {
+  if (view.isList) return [...new Set(splitValues(value))];
+  if (value === null) return [];
+  const text = `${cellOf(view, value)}`;
+  const { labelKey, lookUp } = view.field;
+  return labelKey === undefined && !lookUp && BLANK.test(text) ? [] : [text];
+}
+
+/** Whether its cells change with the time, as a duration that is still running does. */
+export function followsClock({ column }: ViewColumn): boolean {
+  return column.type === 'duration';
 }
 
 export function healthOfRow({ health, healthMessage }: StoredRow): Health | null {

@@ -4,6 +4,7 @@ export * from '@/lib/actions/operations';
 export * from '@/lib/compare/operations';
 export * from '@/lib/controllers/operations';
 export * from '@/lib/graph/operations';
+export * from '@/lib/groups/operations';
 export * from '@/lib/history/operations';
 export * from '@/lib/interpreter/operations';
 export * from '@/lib/logs/operations';

@@ -23,13 +23,14 @@ import { supplyClusters } from './cluster-supply';
 import { etcdOptionsOf } from './etcd-options';
 import { tuneMalloc } from './malloc';
 import { processMemory } from './memory';
+import { addQueryKeys } from './query-keys';
 import type { Settings } from './settings/definitions';
 import { defaultDataDir, type Environment } from './settings/resolve';
 import type { Secrets } from './settings/secrets';
 import { hasPeers } from './settings/shard-definitions';
 import { followLayout } from './shard-layout';
 
-/** How many threads ingest and Lua may each use. More would only wait for the main thread, which stores their results. */
+/** How many threads ingest, Lua and field paths may each use. More would only wait for the main thread, which stores their results. */
 export const WORKER_THREADS = Math.min(availableParallelism(), 4);
 
 export interface RuntimeOptions {
@@ -45,6 +46,8 @@ export interface RuntimeOptions {
   spawnInterpreter(): Thread;
   spawnControllers(): Thread;
   spawnHistory(): Thread;
+  spawnFields(): Thread;
+  spawnUsage(): Thread;
   /** Aborting it leaves no timer, socket, thread or open database. */
   signal: AbortSignal;
 }
@@ -136,6 +139,13 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
   });
   await followLayout({ ...options, fleet, status, shards });
   const readers = new Readers(fleet, DEFAULT_TIMINGS.idleMs);
+  addQueryKeys(readers, {
+    ...options,
+    fleet,
+    threads: WORKER_THREADS,
+    idleMs: DEFAULT_TIMINGS.idleMs,
+    onDeath: (cause) => log.error({ err: cause }, 'A thread for field paths or usage died.'),
+  });
   const memoryBudgetBytes = memory.budgetBytes;
   return {
     ...options,

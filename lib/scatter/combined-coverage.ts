@@ -6,7 +6,9 @@ import {
   type Coverage,
 } from '@/lib/api/coverage';
 import { listSome } from '@/lib/clusters/status';
+import { withKeys } from '@/lib/query/value-source';
 import { PRECEDENCE } from './cluster-lines';
+import { mergeGaps } from './key-gaps';
 import { catchingUp } from './paging';
 import type { ShardResults } from './shard-results';
 
@@ -28,7 +30,11 @@ export function combineCoverage(byKind: [kind: string, coverage: Coverage][]): C
   const lacking = told.find((shards) => shards.some(({ state }) => state !== 'live'));
   const shards = lacking ?? told[0];
   const complete = coverageOf(clusters).complete && !lacking;
-  return { complete, clusters, ...(rules && { rules }), ...(shards && { shards }) };
+  const keys = mergeGaps(
+    byKind.map(([, coverage]) => coverage),
+    !lacking,
+  );
+  return withKeys({ complete, clusters, ...(rules && { rules }), ...(shards && { shards }) }, keys);
 }
 
 function combine(lines: [kind: string, line: ClusterCoverage][]): ClusterCoverage {

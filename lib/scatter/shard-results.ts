@@ -9,8 +9,10 @@ import {
 import { ApiError } from '@/lib/api/errors';
 import { isWhole, shardOf, shardsOf, type Share } from '@/lib/kube/share';
 import { compareText } from '@/lib/kube/text';
+import { withKeys } from '@/lib/query/value-source';
 import { sumOf } from './aggregate';
 import { mergeLines, type ShardLine } from './cluster-lines';
+import { mergeGaps } from './key-gaps';
 import { ShardError } from './shard-error';
 
 /** The results of one request to all shards. No object is in two of its parts. */
@@ -95,7 +97,11 @@ export class ShardResults<Part> {
     });
     const rules = mergeRules(coverages.flatMap((one) => one?.rules ?? []));
     const complete = coverageOf(clusters).complete && this.errors.length === 0;
-    return { complete, clusters, ...(rules && { rules }), shards };
+    const keys = mergeGaps(
+      coverages.flatMap((one) => one ?? []),
+      this.errors.length === 0,
+    );
+    return withKeys({ complete, clusters, ...(rules && { rules }), shards }, keys);
   }
 }
 

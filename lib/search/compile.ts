@@ -1,15 +1,16 @@
 import type { KindInfo } from '@/lib/api/features/fleet';
 import { didYouMean } from '@/lib/api/suggest';
+import { isPath } from '@/lib/formats/keys';
 import { FIXED_KEYS, isImageOrAddress, parseQuery, type Term } from '@/lib/formats/query-syntax';
 import { parseGlob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
-import { hasKey, imageTestsOf, termFilter, unknownKeyError } from '@/lib/query/compile/terms';
+import { imageTestsOf, termFilter, unknownKeyError, viewsOf } from '@/lib/query/compile/terms';
 import { addressGlobs, addressTest } from '@/lib/query/compile/words';
 import { type Expiry } from '@/lib/query/expiry';
 import { anyOf, globTest, not, oneOf, type Filter } from '@/lib/query/filter';
+import type { Keys } from '@/lib/query/keys';
 import { isClusterTerm } from '@/lib/query/plan';
 import type { KindReader } from '@/lib/query/reader';
-import { viewColumnOf, withAge, type ViewColumn } from '@/lib/query/view-column';
 import { imageTiers, tiersOf, type Tier } from './words';
 
 /** A query, as it applies to many kinds. */
@@ -35,20 +36,22 @@ const SEARCH_KEYS = ['kind', 'ip', 'host'];
 /** Throws a ParseError. */
 export function compileSearch(
   q: string,
-  kinds: KindReader[],
+  keysByKind: ReadonlyMap<KindReader, Keys>,
   served: KindNames[],
   expiry: Expiry,
 ): SearchQuery {
+  const kinds = [...keysByKind.keys()];
   const query: SearchQuery = {
     filters: new Map(kinds.map((one) => [one, []])),
     words: [],
     images: [],
     suspectTerms: [],
   };
-  const columns = kinds.map(({ schema }) =>
-    withAge(schema.columns.map((one) => viewColumnOf(one, expiry.now))),
-  );
-  const keys = [...FIXED_KEYS, ...SEARCH_KEYS, ...columns.flat().map(({ column }) => column.id)];
+  const keys = [
+    ...FIXED_KEYS,
+    ...SEARCH_KEYS,
+    ...[...keysByKind.values()].flatMap(({ names }) => names),
+  ];
   const addWord = (word: Tier[], isNegated: boolean): void => {
     if (!isNegated) return void query.words.push(word);
     const without = not(anyOf(word.map(({ filter }) => filter)));
@@ -60,8 +63,11 @@ export function compileSearch(
       addWord(tiersOf(term.values), false);
       continue;
     }
-    if (term.type === 'compare' && !keys.includes(term.key)) throw unknownKeyError(term, keys);
-    if (term.type === 'match' && !keys.includes(term.key)) {
+    const isUnknown =
+      'key' in term && !isPath(term.key) && !keys.includes(term.key.toLowerCase().split(':')[0]!);
+    if (isUnknown && (term.type === 'compare' || term.type === 'has'))
+      throw unknownKeyError(term, keys);
+    if (isUnknown && term.type === 'match') {
       const word = tiersOf([parseGlob(term.written)]);
       addWord(word, term.negated);
       if (isImageOrAddress(term, keys)) continue;
@@ -70,7 +76,7 @@ export function compileSearch(
       continue;
     }
     if (term.type === 'match' && term.key === 'kind') refuseUnknownKind(term, kinds, served);
-    const outcomes = kinds.map((kind, index) => attempt(term, kind, columns[index]!, expiry));
+    const outcomes = kinds.map((kind) => attempt(term, kind, keysByKind.get(kind)!, expiry));
     const error = outcomes.find((one) => one instanceof ParseError);
     if (error && outcomes.every((one) => !one || one instanceof ParseError)) throw error;
 
@@ -125,7 +131,7 @@ export function kindsNamedIn<Info extends KindNames>(q: string, served: Info[]):
 function attempt(
   term: Term,
   { kind }: KindReader,
-  columns: ViewColumn[],
+  keys: Keys,
   expiry: Expiry,
 ): Filter | ParseError | undefined {
   if (term.type === 'match') {
@@ -134,10 +140,9 @@ function attempt(
     if (key === 'ip' || key === 'host') return not(addressTest(addressGlobs(values)), negated);
     if (key === 'node' && kind.id === 'nodes') return not(globTest('name', values), negated);
   }
-  const isKeyed = term.type === 'match' || term.type === 'compare';
-  if (isKeyed && !hasKey(term.key, columns)) return undefined;
   try {
-    return termFilter(term, columns, expiry);
+    const isKeyed = term.type !== 'name' && term.type !== 'labels';
+    return isKeyed && viewsOf(term, keys).length === 0 ? undefined : termFilter(term, keys, expiry);
   } catch (error) {
     if (error instanceof ParseError) return error;
     throw error;

@@ -11,8 +11,9 @@ import type { Readers } from '@/lib/query/readers';
 import { sumOf } from '@/lib/scatter/aggregate';
 import { mergeCachedKinds } from '@/lib/scatter/combined-coverage';
 import { readPart, streamPart } from '@/lib/scatter/scatter-gather';
-import { csvFile, mergedLines } from '@/lib/tables/export';
+import { csvFile, EXPORT_WAIT_MS, mergedLines } from '@/lib/tables/export';
 import { guardOf, exportStartOf, type Line } from '@/lib/tables/export-lines';
+import { hasItsKeys } from '@/lib/tables/table-query';
 import { bindSearch, searchPart, refuseMistake } from './part';
 import { filterOf, bestFirst, DIRECTIONS, takeFirst, withBuckets, type RankedRow } from './ranking';
 
@@ -23,9 +24,14 @@ const TITLES = ['Cluster', 'Kind', 'Namespace', 'Name', 'Health', 'Workload', 'M
 const ROWS_PER_CHUNK = 500;
 
 export const SEARCH_EXPORT_PARTS = {
-  count: readPart((request: SearchExportRequest, { permissions }, { readers }: Services) =>
-    searchPart(readers, { ...request, span: { from: 0, to: 0 } }, permissions),
-  ),
+  count: readPart(async (request: SearchExportRequest, { permissions }, { readers }: Services) => {
+    const isIn = (): boolean =>
+      bindSearch(readers, request, permissions)
+        .coverages()
+        .every(([, one]) => hasItsKeys(one));
+    await readers.waitUntil(isIn, EXPORT_WAIT_MS);
+    return searchPart(readers, { ...request, span: { from: 0, to: 0 } }, permissions);
+  }),
   lines: streamPart((request: LinesRequest, { permissions }, { readers }: Services) =>
     linesOf(readers, request, permissions),
   ),

@@ -51,6 +51,8 @@ export interface BoundSearch {
   all: LiveReader[];
   /** The kinds that the query can match. */
   scans: KindScan[];
+  /** Of each of those. */
+  coverages(): [kind: string, coverage: Coverage][];
   itemOf(ranked: RankedRow): SearchItem;
 }
 
@@ -67,7 +69,8 @@ export function bindSearch(
   }
   const all = readers.openCached(request, permissions);
   const expiry = new Expiry(readers.clock.now());
-  const query = located('q', () => compileSearch(q, all, served, expiry));
+  const keys = new Map(all.map((reader) => [reader, readers.keysOf(reader, q, permissions)]));
+  const query = located('q', () => compileSearch(q, keys, served, expiry));
   // Whether a term has a key depends on the columns of all kinds.
   const meaning = hash(
     'sha256',
@@ -75,15 +78,24 @@ export function bindSearch(
     'base64',
   );
   const { filters, words, images } = query;
+  const matching = [...keys].filter(([reader]) => filters.has(reader));
+  for (const [, own] of matching) own.start();
   return {
     query,
     expiry,
     all,
-    scans: all.flatMap((reader) =>
-      filters.has(reader)
-        ? [{ reader, words, meaning, expiry, filters: filters.get(reader)! }]
-        : [],
-    ),
+    scans: matching.map(([reader, { sources }]) => ({
+      reader,
+      words,
+      meaning: JSON.stringify([meaning, ...[...sources].map((one) => [one.key, one.revision()])]),
+      expiry,
+      filters: filters.get(reader)!,
+    })),
+    coverages: () =>
+      matching.map(([reader, own]) => [
+        reader.kind.id,
+        own.qualify(coverageOf(reader.coverage().clusters)),
+      ]),
     itemOf: ({ reader, row }) => itemOf(reader.kind.id, row, [...words, ...images], labelKeys),
   };
 }
@@ -96,11 +108,9 @@ export async function searchPart(
   memory?: BucketMemory,
 ): Promise<SearchPart> {
   const { span } = request;
-  const { query, expiry, all, scans, itemOf } = bindSearch(readers, request, permissions);
-  const coverages = scans.map(({ reader }): [string, Coverage] => [
-    reader.kind.id,
-    coverageOf(reader.coverage().clusters),
-  ]);
+  const bound = bindSearch(readers, request, permissions);
+  const { query, expiry, all, scans, itemOf } = bound;
+  const coverages = bound.coverages();
   const { run, counts } = await withBuckets(
     scans,
     (buckets): Pick<SearchPart, 'run' | 'counts'> => {

@@ -31,7 +31,7 @@ const KIND_ORDER = [
   'replicasets.apps',
 ];
 
-const BY_NAME = compileOrder('name,health', []);
+const BY_NAME = compileOrder('name,health');
 
 export interface KindScan {
   reader: LiveReader;

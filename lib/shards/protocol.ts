@@ -9,7 +9,7 @@ export const PEER_PATH = '/peer/';
 export const PEER_HEADER = 'x-fleetglass-peer';
 
 /** It rises when any request or part changes its shape, so that an upgrade never mixes two. */
-export const PROTOCOL = 3;
+export const PROTOCOL = 4;
 
 /**
  * A replica that is working on a call sends an empty line this often. One that sends nothing counts

@@ -15,13 +15,14 @@ export interface AddedColumn extends Pick<Column, 'title' | 'type'> {
  *
  * A changed object's row is written whole, so `prepare` must put the enricher's fields into each
  * batch. When a value changes and the object does not, the enricher calls `KindStore.enrich`. That
- * reaches live tables, but not /k8s watches, controllers or history.
+ * reaches live tables, but not /k8s watches, controllers or history. An enricher whose fields only
+ * some queries use has neither `columns` nor `qualify`, and offers them through a `KeyProvider`.
  */
 export interface Enricher {
   /** Raised when `columns` or the result of `qualify` may have changed, so that live answers are read again. */
   readonly changes: ChangeSignal;
   /** It must be the same array for as long as the columns are the same. */
-  readonly columns: readonly AddedColumn[];
+  readonly columns?: readonly AddedColumn[];
   /** Adds its fields to a batch that is about to be written. */
   prepare(batch: RowBatch): void;
   /**
@@ -33,5 +34,5 @@ export interface Enricher {
    * Returns the coverage, changed to say where its values are missing or out of date: it gives
    * those clusters a state, a reason and a message, and sets `complete` to match.
    */
-  qualify(coverage: Coverage): Coverage;
+  qualify?(coverage: Coverage): Coverage;
 }

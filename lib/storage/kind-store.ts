@@ -114,6 +114,16 @@ export class KindStore {
     });
   }
 
+  /**
+   * As `enrich`, for more rows than a log could hold. Nothing is logged, so the enricher must tell
+   * the readers of these fields to start afresh.
+   */
+  overwrite(slots: ArrayLike<number>, fields: Record<string, Packed>): void {
+    const write = this.table.patcher(fields);
+    for (let index = 0; index < slots.length; index++)
+      if (slots[index] !== NO_SLOT) write(slots[index]!, index);
+  }
+
   /** Makes a partition equal to a whole list, logging only the difference. Empties `batches`. */
   async replace(partition: Partition, batches: RowBatch[], options: ListOptions): Promise<void> {
     const { origin, rewrite, signal } = options;

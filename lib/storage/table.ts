@@ -94,6 +94,11 @@ export class Table {
     return column?.storage === 'shared' ? column : undefined;
   }
 
+  dropColumn(id: string): void {
+    this.columns.delete(id);
+    this.blank = undefined;
+  }
+
   find(identity: ObjectIdentity): number {
     return this.index.find(identity);
   }

@@ -1,17 +1,16 @@
 import type { Caller } from '@/lib/access/caller';
-import { ApiError } from '@/lib/api/errors';
 import type { Completions } from '@/lib/api/features/fleet';
 import type { CompletionsRequest } from '@/lib/api/requests';
 import { compareText } from '@/lib/kube/text';
 import type { Services } from '@/lib/operations/operation';
-import { columnOfKey, FIELD_OF_KEY } from '@/lib/query/compile/terms';
 import type { Field } from '@/lib/query/field';
 import { globTest } from '@/lib/query/filter';
+import type { Keys } from '@/lib/query/keys';
 import type { Rows } from '@/lib/query/reader';
-import { withAge } from '@/lib/query/view-column';
+import { textsOf, type ViewColumn } from '@/lib/query/view-column';
 import { sumByKey } from '@/lib/scatter/aggregate';
 import type { ShardResults } from '@/lib/scatter/shard-results';
-import { prepareQuery } from './table-query';
+import { hasItsKeys, prepareQuery, settledQuery } from './table-query';
 
 const MOST_ITEMS = 50;
 
@@ -20,6 +19,20 @@ const MOST_UNIQUE_VALUES = 1000;
 
 /** Labels that are unique to each pod must not make a keystroke slow. */
 const MOST_DISTINCT_VALUES = 20_000;
+
+/** Nobody would pick a longer one, such as a whole object at a path. */
+const LONGEST_VALUE = 512;
+
+/** The first use of a field path in a small fleet is over by then. */
+const VALUES_WAIT_MS = 1000;
+
+/** The kind whose labels each of these keys selects by. */
+const JOINED_KINDS = new Map([
+  ['node-label', 'nodes'],
+  ['ns-label', 'namespaces'],
+]);
+
+const LABEL_KEYS = ['label', 'cluster-label', ...JOINED_KINDS.keys()];
 
 type Counted = [value: string, count: number];
 
@@ -46,13 +59,11 @@ export async function countKey(
   { permissions }: Caller,
   { readers }: Services,
 ): Promise<Counted[]> {
-  const compile = await prepareQuery(
-    readers,
-    { ...request, sort: '', labelColumns: '', fieldColumns: [] },
-    permissions,
-  );
-  const { reader, plan } = compile();
   const key = request.key.toLowerCase();
+  const findKey = (keys: Keys): ViewColumn | undefined =>
+    LABEL_KEYS.includes(key) ? undefined : keys.demand('key', request.key);
+  const compile = await prepareQuery(readers, request, permissions, findKey);
+  const { reader, plan } = await settledQuery(readers, compile, VALUES_WAIT_MS, hasItsKeys);
   const slots = reader.select(plan.filter);
   const contains = globTest('', [['', request.prefix, '']]);
 
@@ -64,21 +75,31 @@ export async function countKey(
     counted = labels.map(([label, value]) => [`${label}=${value}`, 1]);
   } else if (key === 'label') {
     counted = countField(reader, { id: 'labels' }, slots);
+  } else if (JOINED_KINDS.has(key)) {
+    const kind = readers.directory.resolve(JOINED_KINDS.get(key)!);
+    const other = readers.startAndOpen(kind, { ...request, q: '' }, permissions);
+    counted = countField(other, { id: 'labels' }, other.select());
   } else {
-    const id = FIELD_OF_KEY.get(key);
-    const view = columnOfKey(key, withAge(plan.columns));
-    const field = view?.field ?? (id && { id });
-    if (!field) throw new ApiError('bad-query', `key: there is no key "${request.key}".`);
-    const isText = reader.storageOf(field.id) === 'text';
+    const view = findKey(plan.keys)!;
+    const { field, isList, column } = view;
+    const isText = reader.storageOf(field.id) === 'text' && !field.lookUp;
     const some = isText ? reader.narrow(slots.slice(), { ...contains, field: field.id }) : slots;
-    counted = view?.column.type === 'time' ? [] : countField(reader, field, some);
+    counted = column.type === 'time' ? [] : countField(reader, field, some);
+    if (isList)
+      counted = counted.flatMap(([values, count]) =>
+        textsOf(view, values).map((one): Counted => [one, count]),
+      );
   }
 
-  const keysOnly = key.endsWith('label') && !request.prefix.includes('=');
+  const keysOnly = LABEL_KEYS.includes(key) && !request.prefix.includes('=');
   const totals = new Map<string, number>();
   for (const [entry, count] of counted) {
     const value = keysOnly ? entry.slice(0, entry.indexOf('=')) : entry;
-    if (value !== '' && (totals.has(value) || contains.test(value))) {
+    if (
+      value !== '' &&
+      value.length <= LONGEST_VALUE &&
+      (totals.has(value) || contains.test(value))
+    ) {
       totals.set(value, (totals.get(value) ?? 0) + count);
     }
     if (totals.size >= MOST_DISTINCT_VALUES) break;
@@ -89,12 +110,8 @@ export async function countKey(
 function countField(rows: Rows, field: Field, slots: Uint32Array): Counted[] {
   const storage = rows.storageOf(field.id);
   const sample =
-    storage === 'shared' || storage === 'list' ? slots : slots.subarray(0, MOST_UNIQUE_VALUES);
-  const counted = rows
-    .countBy(field, sample)
-    .map(([value, count]): Counted => [`${value ?? ''}`, count]);
-  if (field.id !== 'addresses') return counted;
-  return counted.flatMap(([spaced, count]) =>
-    spaced.split(' ').map((one): Counted => [one, count]),
-  );
+    storage === 'shared' || storage === 'list' || field.lookUp
+      ? slots
+      : slots.subarray(0, MOST_UNIQUE_VALUES);
+  return rows.countBy(field, sample).map(([value, count]) => [`${value ?? ''}`, count]);
 }

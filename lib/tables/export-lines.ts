@@ -7,6 +7,7 @@ import type { Cell, Row } from '@/lib/api/window';
 import { nextTurn } from '@/lib/async/event-loop';
 import { covers, partOf, type Extent } from '@/lib/cache/registries/union';
 import { csvLine } from '@/lib/formats/csv';
+import { splitKeys } from '@/lib/formats/keys';
 import type { SortKey } from '@/lib/query/order';
 import type { LiveReader } from '@/lib/query/reader';
 import type { Readers } from '@/lib/query/readers';
@@ -36,8 +37,24 @@ interface CsvColumn {
   read(row: Row): Cell;
 }
 
+const IN_EVERY_ROW = ['cluster', 'namespace', 'name', 'health'];
+
 const ROWS_PER_CHUNK = 5000;
 const LINES_PER_TURN = 500;
+
+/** A file has no notices, so where a column's values are lacking, its last column must say so. */
+export function prepareExport(
+  readers: Readers,
+  request: ExportRequest,
+  permissions: Permissions,
+): Promise<() => TableQuery> {
+  const named = splitKeys(request.columns).filter((id) => !IN_EVERY_ROW.includes(id));
+  const fieldColumns = named.length > 0 ? named : request.fieldColumns.filter(Boolean);
+  const parameter = named.length > 0 ? 'columns' : 'fieldColumns';
+  return prepareQuery(readers, { ...request, fieldColumns }, permissions, (keys) =>
+    fieldColumns.map((id) => keys.demand(parameter, id)),
+  );
+}
 
 export function chooseColumns({ reader, plan }: TableQuery, ids: string[]): CsvColumn[] {
   const all: CsvColumn[] = [
@@ -66,7 +83,7 @@ export async function* linesOf(
   request: LinesRequest,
   permissions: Permissions,
 ): AsyncGenerator<Line[]> {
-  const query = (await prepareQuery(readers, request, permissions))();
+  const query = (await prepareExport(readers, request, permissions))();
   const { reader, plan } = query;
   const refuseIfWorse = guardOf(reader, request.start);
   const cells = chooseColumns(query, request.columnIds).map(({ read }) => read);
@@ -78,6 +95,7 @@ export async function* linesOf(
     for (;;) {
       await nextTurn();
       refuseIfWorse();
+      plan.keys.start();
       remaining = reader.narrow(stillVisible(reader, remaining), plan.filter);
       if (remaining.length === 0) return;
       const slots = reader.pick(plan.order, remaining, 0, ROWS_PER_CHUNK);
@@ -94,8 +112,11 @@ export async function* linesOf(
   }
 }
 
-export function exportStartOf(reader: LiveReader, namespaces: string[]): ExportStart {
-  const coverage = reader.coverage();
+export function exportStartOf(
+  reader: LiveReader,
+  namespaces: string[],
+  coverage = reader.coverage(),
+): ExportStart {
   const selected = coverage.clusters.map(({ name }) => partOf(reader.extentIn(name), namespaces));
   return { coverage, selected };
 }

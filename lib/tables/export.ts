@@ -13,19 +13,24 @@ import { resharded, type ShardResults } from '@/lib/scatter/shard-results';
 import {
   chooseColumns,
   linesOf,
+  prepareExport,
   exportStartOf,
   type Line,
   type LinesRequest,
 } from './export-lines';
-import { prepareQuery } from './table-query';
+import { coverageOfQuery, hasItsKeys, settledQuery } from './table-query';
+
+/** A file cannot be brought up to date, so an export waits this long for field paths and usage. */
+export const EXPORT_WAIT_MS = 60_000;
 
 export const EXPORT_PARTS = {
   columns: readPart(async (request: ExportRequest, { permissions }, { readers }: Services) => {
-    const query = (await prepareQuery(readers, request, permissions))();
+    const compile = await prepareExport(readers, request, permissions);
+    const query = await settledQuery(readers, compile, EXPORT_WAIT_MS, hasItsKeys);
     const { reader, plan } = query;
     return {
       kind: reader.kind.id,
-      start: exportStartOf(reader, request.namespace),
+      start: exportStartOf(reader, request.namespace, coverageOfQuery(query)),
       columns: chooseColumns(query, splitKeys(request.columns)).map(({ id, title }) => ({
         id,
         title,

@@ -3,6 +3,7 @@ import { matches } from '@/lib/query/filter';
 import { compareRow, type SortKey } from '@/lib/query/order';
 import type { Plan } from '@/lib/query/plan';
 import type { LiveReader, Rows } from '@/lib/query/reader';
+import { revisionOf } from '@/lib/query/value-source';
 import type { LogEntry } from '@/lib/storage/event-log';
 import type { StoredRow } from '@/lib/storage/row';
 import type { FacetCounts } from './facets';
@@ -31,6 +32,10 @@ export class LivePage {
   /** Undefined where the run reaches the very start or end. */
   private low: SortKey | undefined;
   private high: SortKey | undefined;
+  private readonly decisiveRevision: number;
+  private shownRevision: number;
+  /** The rows of the run that have been read from the table since `shownRevision`. */
+  private fresh = new WeakSet<PlacedRow>();
 
   constructor(
     private readonly reader: Rows & Pick<LiveReader, 'rowLog' | 'isVisible'>,
@@ -41,6 +46,8 @@ export class LivePage {
   ) {
     const part = new TablePart(reader, plan);
     this.sequence = reader.rowLog.latest;
+    this.decisiveRevision = revisionOf(plan.keys.decisive);
+    this.shownRevision = revisionOf(plan.keys.sources);
     this.total = part.total;
     this.counts = part.counts;
     this.before = Math.max(0, Math.min(offset, part.total) - margin);
@@ -50,7 +57,15 @@ export class LivePage {
   }
 
   get isBehind(): boolean {
-    return this.sequence < this.reader.rowLog.latest;
+    const { reader, plan } = this;
+    return (
+      this.sequence < reader.rowLog.latest || this.shownRevision !== revisionOf(plan.keys.sources)
+    );
+  }
+
+  /** Values that decide the rows or their order have changed, of which the log says nothing. */
+  get hasLostItsValues(): boolean {
+    return this.decisiveRevision !== revisionOf(this.plan.keys.decisive);
   }
 
   /**
@@ -60,13 +75,14 @@ export class LivePage {
   catchUp(): boolean {
     const log = this.reader.rowLog;
     const entries = log.latest - this.sequence <= MOST_FOLLOWED && log.since(this.sequence);
-    if (!entries) return false;
+    if (!entries || this.hasLostItsValues) return false;
     for (const entry of entries) this.follow(entry);
     this.sequence = log.latest;
     const from = this.offset;
     const to = Math.min(this.offset + this.limit, this.total);
     if (from < to && (from < this.before || to > this.before + this.run.length)) return false;
     this.trim();
+    if (this.plan.keys.sources.size > 0) this.rereadPage();
     return true;
   }
 
@@ -78,6 +94,20 @@ export class LivePage {
       facets: this.counts.toFacets(),
       rows: placed.map((one) => (isKeyed ? one.keyed : one.row)),
     };
+  }
+
+  /** Values that are only shown change no row's place, so reading the page's own rows again is enough. */
+  private rereadPage(): void {
+    const { reader, plan, run } = this;
+    const revision = revisionOf(plan.keys.sources);
+    if (revision !== this.shownRevision) this.fresh = new WeakSet();
+    this.shownRevision = revision;
+    const start = Math.max(0, this.offset - this.before);
+    for (let index = start; index < Math.min(start + this.limit, run.length); index++) {
+      if (this.fresh.has(run[index]!)) continue;
+      run[index] = new PlacedRow(plan, reader.get(reader.find(run[index]!.stored)!));
+      this.fresh.add(run[index]!);
+    }
   }
 
   private follow({ before, after }: LogEntry): void {

@@ -5,7 +5,7 @@ import type { RowWindow } from '@/lib/api/window';
 import type { Clock } from '@/lib/async/clock';
 import { catchingUp } from '@/lib/scatter/paging';
 import { LivePage } from './live-page';
-import type { TableQuery } from './table-query';
+import { coverageOfQuery, type TableQuery } from './table-query';
 
 export interface WindowListener {
   window(window: RowWindow): void;
@@ -18,6 +18,9 @@ export type LiveRequest = WindowRequest & { isKeyed?: boolean };
 
 /** How often a query that depends on the time runs again, and how long a window may lag unmarked. */
 const RERUN_MS = 1000;
+
+/** Such values come all the time, so a window takes about a twentieth of the time for them at most. */
+const REST_FACTOR = 20;
 
 /** One request, kept current for all who have asked for it. */
 export class LiveWindow {
@@ -34,6 +37,8 @@ export class LiveWindow {
   private pageShape = '';
   private compiledAt = 0;
   private refilledAt = 0;
+  /** Until then, new values of a path, a join or usage do not make it run its query again. */
+  private restsUntil = 0;
   /** False once the page cannot follow the log. If only the time has made it stale, it still can. */
   private isUsable = true;
 
@@ -50,6 +55,7 @@ export class LiveWindow {
   /** When it must next be advanced though nothing has changed. */
   get refreshAt(): number {
     const at = this.compiledAt + this.refreshMs;
+    if (this.page!.hasLostItsValues) return Math.min(at, this.restsUntil);
     return this.query.plan.dependsOnTime ? Math.min(at, this.refilledAt + RERUN_MS) : at;
   }
 
@@ -59,7 +65,10 @@ export class LiveWindow {
     const now = this.clock.now();
     const isDue = hasStateChanged || now >= this.refreshAt;
     if (!isDue && !this.page!.isBehind) return;
-    if (isDue && !this.recompile()) return;
+    // Any change of a row may bring the path that no object had.
+    const lacksPath = this.query.coverage.keys?.some(({ reason }) => reason === 'FieldNotFound');
+    if ((isDue || lacksPath) && !this.recompile()) return;
+    if (this.page!.hasLostItsValues && now < this.restsUntil) return;
     this.isUsable = this.pageShape === this.query.shape && this.page!.catchUp();
     const isOutdated = this.query.plan.dependsOnTime && now - this.refilledAt >= RERUN_MS;
     if (!this.isUsable || isOutdated) this.staleSince ??= now;
@@ -68,11 +77,14 @@ export class LiveWindow {
 
   /** Runs the query again. */
   refill(): void {
+    const start = performance.now();
     if (!this.recompile()) return;
     const { reader, plan, shape } = this.query;
     this.page = new LivePage(reader, plan, this.request.offset, this.request.limit);
     this.pageShape = shape;
     this.refilledAt = this.clock.now();
+    this.restsUntil =
+      this.refilledAt + Math.min((performance.now() - start) * REST_FACTOR, RERUN_MS);
     this.staleSince = undefined;
     this.isUsable = true;
     this.publishPage();
@@ -89,10 +101,15 @@ export class LiveWindow {
   /** Returns whether the request is still valid. Only the first call throws if it is not. */
   private recompile(): boolean {
     try {
-      const { reader, plan } = this.compile();
+      const query = this.compile();
+      const { reader, plan } = query;
       // Queries of one request with equal shapes have the same rows, order and cells.
-      const shape = JSON.stringify([reader.key, plan.columns]);
-      this.query = { reader, plan, shape, coverage: reader.coverage() };
+      const shape = JSON.stringify([
+        reader.key,
+        plan.columns.map(({ column, field }) => [column, field.id]),
+        [...plan.keys.sources].map(({ key }) => key),
+      ]);
+      this.query = { reader, plan, shape, coverage: coverageOfQuery(query) };
       this.compiledAt = this.clock.now();
       return true;
     } catch (error) {

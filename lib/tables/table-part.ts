@@ -19,7 +19,7 @@ export class PlacedRow {
 
   constructor(
     private readonly plan: Plan,
-    private readonly stored: StoredRow,
+    readonly stored: StoredRow,
   ) {
     this.key = sortKeyOf(plan.order, stored);
   }

@@ -1,6 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Permissions } from '@/lib/access/scope';
-import { isSyncing } from '@/lib/api/coverage';
 import type { LayoutRequest, RowsRequest, WindowRequest } from '@/lib/api/requests';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { childController, onAbort } from '@/lib/async/lifetime';
@@ -18,7 +17,7 @@ import { LiveWindows } from './live-windows';
 import { mergeWindow, type WindowPart } from './merge-window';
 import { MergedWindow, type MergeContext } from './merged-window';
 import { TablePart } from './table-part';
-import { prepareQuery } from './table-query';
+import { coverageOfQuery, prepareQuery, settledQuery } from './table-query';
 import { framesOf } from './window-frames';
 
 type PartRequest = LayoutRequest & { span: Span; waitMs: number };
@@ -49,7 +48,7 @@ export class Windows {
     this.frames = ask.frames;
   }
 
-  /** One window as it is now. It waits for clusters and rules only if the request has `wait`. */
+  /** One window as it is now. It waits for clusters, rules and keys only if the request has `wait`. */
   async read(request: Omit<RowsRequest, 'watch'>, caller: Caller): Promise<RowWindow> {
     const ask = this.asker(request, caller, this.readers.clock.now() + request.wait * 1000);
     const { results, ...page } = await readPage<Row, WindowPart>(this.shards.share, ask, request);
@@ -100,17 +99,13 @@ async function partOf(
   permissions: Permissions,
 ): Promise<WindowPart> {
   const compile = await prepareQuery(readers, request, permissions);
-  const isSettled = (): boolean => {
-    const coverage = compile().reader.coverage();
-    return coverage.rules?.total === undefined && !isSyncing(coverage);
-  };
-  if (request.waitMs > 0) await readers.waitUntil(isSettled, request.waitMs);
-  const { reader, plan } = compile();
+  const query = await settledQuery(readers, compile, request.waitMs);
+  const { reader, plan } = query;
   const part = new TablePart(reader, plan);
   return {
     kind: reader.kind.id,
     columns: plan.columns.map(({ column }) => column),
-    coverage: reader.coverage(),
+    coverage: coverageOfQuery(query),
     facets: part.facets,
     run: part.run(request.span),
   };

@@ -9,7 +9,8 @@ import type { ConfigManager } from '@/lib/interpreter/rules/config-manager';
 import type { RuleSet } from '@/lib/interpreter/rules/rule-set';
 import type { JobResult } from '@/lib/interpreter/sandbox/protocol';
 import type { Runner } from '@/lib/interpreter/sandbox/runner';
-import { type Body, bodiesOf, copiedOut } from '@/lib/storage/bodies/block';
+import { type Body, bodiesOf, copiedOut, isSameBody } from '@/lib/storage/bodies/block';
+import { type BodyBatch, Pass } from '@/lib/storage/bodies/pass';
 import { unpack } from '@/lib/storage/columns/packed';
 import type { AddedColumn, Enricher } from '@/lib/storage/enricher';
 import { healthFrom, type StoredRow } from '@/lib/storage/row';
@@ -30,7 +31,6 @@ import {
   type ScriptSets,
   rowsOfCluster,
 } from './generations';
-import { type BodyBatch, Pass } from './pass';
 import {
   NO_SCRIPTS,
   scriptSetFor,
@@ -319,10 +319,6 @@ export class Evaluator implements Enricher {
     });
     return sets;
   }
-}
-
-function isSameBody(one: Body, other: Body): boolean {
-  return one.block === other.block && one.place === other.place;
 }
 
 /** `result` has the outcomes for the first rows that are not deletions. The other rows are pending. */

@@ -3,7 +3,7 @@ import type { Permissions } from '@/lib/access/scope';
 import type { PreviewRow } from '@/lib/api/features/interpreters';
 import type { Rule, Target } from '@/lib/api/features/rule';
 import { builtInHealthOf } from '@/lib/interpreter/evaluation/fields';
-import { Pass, type BodyBatch } from '@/lib/interpreter/evaluation/pass';
+import { Pass, type BodyBatch } from '@/lib/storage/bodies/pass';
 import { targetsByCluster } from '@/lib/interpreter/evaluation/script-set';
 import { OBJECT_OPERATIONS } from '@/lib/interpreter/explain';
 import { healthOf } from '@/lib/interpreter/health-result';

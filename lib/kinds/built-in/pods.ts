@@ -1,5 +1,5 @@
 import type { Health } from '@/lib/api/window';
-import { requestOf, writeAmounts } from '@/lib/kinds/amounts';
+import { totalsOf, writeAmounts } from '@/lib/kinds/amounts';
 import { conditionOf, falseCondition, trueCondition } from '@/lib/kinds/conditions';
 import { AGE, defineKind } from '@/lib/kinds/define';
 import {
@@ -97,7 +97,7 @@ const addressOf = ({ status }: Pod) => status?.podIP || status?.podIPs?.[0]?.ip;
 /** A pod holds resources only while it is on a node and has not ended. */
 function heldRequests({ spec, status }: Pod): string | null {
   if (!spec?.nodeName || status?.phase === 'Succeeded' || status?.phase === 'Failed') return null;
-  return writeAmounts({ cpu: requestOf(spec, 'cpu'), memory: requestOf(spec, 'memory') });
+  return writeAmounts(totalsOf(spec, 'requests'));
 }
 
 /** The images that run, each as `repository@digest`, with spaces between them. */
@@ -146,5 +146,10 @@ export const pods = defineKind<Pod>({
   podSpec: (pod) => pod.spec,
   unread: UNREAD_IN_POD,
   addresses: ({ status }) => [status?.podIP, ...(status?.podIPs?.map(({ ip }) => ip) ?? [])],
-  traits: { requests: heldRequests, digests: runningDigests },
+  traits: {
+    heldRequests,
+    requests: ({ spec = {} }) => writeAmounts(totalsOf(spec, 'requests')),
+    limits: ({ spec = {} }) => writeAmounts(totalsOf(spec, 'limits')),
+    digests: runningDigests,
+  },
 });

@@ -1,4 +1,4 @@
-import { isRecord } from '@/lib/kube/object';
+import { isRecord, listAt } from '@/lib/kube/object';
 import { type Comparison, parseSteps, type Step } from './jsonpath-syntax';
 
 /** Every value that the path reaches, in order. It does not throw, whatever the input's shape. */
@@ -11,6 +11,36 @@ export type JsonPath = (root: unknown) => unknown[];
 export function compileJsonPath(text: string): JsonPath {
   const steps = parseSteps(text);
   return (root) => follow(steps, root) ?? [];
+}
+
+/**
+ * The same dialect, for a query. Where a step does not fit one value, or one list is empty, the
+ * server gives up on the others too. This goes on, so that any of a path's values can match.
+ */
+export function everyValueAt(steps: Step[], root: unknown): unknown[] {
+  let values = [root];
+  for (const step of steps) {
+    const found: unknown[] = [];
+    for (const value of values) collectEach(step, value, found);
+    values = found;
+  }
+  return values;
+}
+
+function collectEach(step: Step, value: unknown, found: unknown[]): void {
+  if (step.type === 'union') {
+    for (const path of step.paths) for (const one of everyValueAt(path, value)) found.push(one);
+  } else if (step.type === 'exists' || step.type === 'compare') {
+    for (const item of listAt(value)) collectMatch(step, item, found);
+  } else if (step.type === 'slice') {
+    const { start, end, stride = 1 } = step;
+    listAt(value)
+      .slice(start, end)
+      .forEach((item, index) => index % stride === 0 && found.push(item));
+  } else {
+    const before = found.length;
+    if (!collect(step, value, found)) found.length = before;
+  }
 }
 
 /**

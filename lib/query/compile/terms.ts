@@ -1,16 +1,11 @@
 import { didYouMean, nearMiss } from '@/lib/api/suggest';
-import { HEALTH_STATUSES, type Cell } from '@/lib/api/window';
-import {
-  FIXED_KEYS,
-  isImageOrAddress,
-  type Comparison,
-  type Term,
-} from '@/lib/formats/query-syntax';
+import { HEALTH_STATUSES } from '@/lib/api/window';
+import { isPath } from '@/lib/formats/keys';
+import { FIXED_KEYS, isImageOrAddress, type Term, type TermOf } from '@/lib/formats/query-syntax';
 import { CRASH_LOOP, OOM_KILLED } from '@/lib/kinds/health';
 import { parseGlob, type Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
-import { parseDuration } from '@/lib/kube/values/duration';
-import { parseQuantity } from '@/lib/kube/values/quantity';
+import { matchesLabelValue } from '@/lib/kube/selectors/label-selector';
 import { type Expiry } from '@/lib/query/expiry';
 import {
   anyOf,
@@ -21,8 +16,11 @@ import {
   type FieldTest,
   type Filter,
 } from '@/lib/query/filter';
-import { cellOf, type ViewColumn } from '@/lib/query/view-column';
+import type { Keys } from '@/lib/query/keys';
+import { followsClock, type ViewColumn } from '@/lib/query/view-column';
+import { comparison } from './comparison';
 import { labelFilter } from './selectors';
+import { hasValue, matchTest, valueTest } from './values';
 import {
   addressGlobs,
   addressTest,
@@ -31,8 +29,6 @@ import {
   typedImageTests,
   wordTest,
 } from './words';
-
-type TermOf<Type> = Extract<Term, { type: Type }>;
 
 /** The table's field for each key that is not a column. */
 export const FIELD_OF_KEY = new Map([
@@ -51,31 +47,31 @@ export const FIELD_OF_KEY = new Map([
 
 const NO_HEALTH = 'none';
 
-const DEADLINE = /expir|not-?after|until|valid-?to|deadline|renewal|(^|-)(next|due)/;
-
-const COMPARE: Record<Comparison, (left: number, right: number) => boolean> = {
-  '>': (left, right) => left > right,
-  '>=': (left, right) => left >= right,
-  '<': (left, right) => left < right,
-  '<=': (left, right) => left <= right,
-};
-
 /** Turns the terms of `q` that are about rows into a filter. Throws a ParseError. */
-export function termFilter(term: Term, columns: ViewColumn[], expiry: Expiry): Filter {
-  const column = 'key' in term ? columnOfKey(term.key, columns) : undefined;
+export function termFilter(term: Term, keys: Keys, expiry: Expiry): Filter {
+  const views = viewsOf(term, keys);
   // A duration that is still running is another in a second.
-  if (column?.field.present) expiry.note(expiry.now + 1000);
-  return not(positiveFilter(term, columns, expiry), term.negated);
+  if (views.some(followsClock)) expiry.note(expiry.now + 1000);
+  const filter = not(positiveFilter(term, views, keys, expiry), term.negated);
+  const source = views[0]?.source;
+  return source ? { type: 'all', filters: [source.known, filter] } : filter;
 }
 
-/** A column of this name goes before `image`, `uid` and `ns`: it is what the user sees. */
-export function columnOfKey(key: string, columns: ViewColumn[]): ViewColumn | undefined {
-  return columns.find(({ column }) => column.id === key);
+/** The columns that a term tests: one for each requirement of a join, and none if the kind lacks its key. */
+export function viewsOf(term: Term, keys: Keys): ViewColumn[] {
+  if (term.type === 'name' || (term.type === 'labels' && term.key === 'label')) return [];
+  const named =
+    term.type === 'labels' ? term.requirements.map(({ key }) => `${term.key}:${key}`) : [term.key];
+  try {
+    return named.flatMap((key) => keys.find(key) ?? []);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    throw new ParseError(error.message, keyStartOf(term) + error.position);
+  }
 }
 
-/** Whether a kind with these columns has the key. */
-export function hasKey(key: string, columns: ViewColumn[]): boolean {
-  return FIELD_OF_KEY.has(key) || columnOfKey(key, columns) !== undefined;
+function keyStartOf(term: Term): number {
+  return term.type === 'has' ? term.valueStart : term.start + Number(term.negated);
 }
 
 /**
@@ -83,43 +79,59 @@ export function hasKey(key: string, columns: ViewColumn[]): boolean {
  * taken for an image.
  */
 export function imageTestsOf(term: Term): FieldTest[] {
-  if (term.type !== 'match' || FIELD_OF_KEY.has(term.key)) return [];
+  if (term.type !== 'match' || FIELD_OF_KEY.has(term.key) || isPath(term.key)) return [];
   return /^[\w.-]+:[\w.*@:-]+$/.test(term.written) ? typedImageTests(parseGlob(term.written)) : [];
 }
 
-export function unknownKeyError(term: TermOf<'match' | 'compare'>, keys: string[]): ParseError {
+export function unknownKeyError(
+  term: TermOf<'match' | 'compare' | 'has'>,
+  keys: string[],
+): ParseError {
   const advice =
-    'For a label write label:KEY=VALUE, for an image image:NAME:TAG, and put a name with a colon in quotes.';
+    'For a field write its path, as in .spec.hostNetwork:true, for a label label:KEY=VALUE, for an image image:NAME:TAG, and put a name with a colon in quotes.';
   const message = `Unknown key "${term.key}".${didYouMean(term.key, keys)} ${advice}`;
-  return new ParseError(message, term.start + Number(term.negated));
+  return new ParseError(message, keyStartOf(term));
 }
 
-function positiveFilter(term: Term, columns: ViewColumn[], expiry: Expiry): Filter {
-  if (term.type === 'labels') return { type: 'all', filters: term.requirements.map(labelFilter) };
-  if (term.type === 'has') throw new ParseError('Unknown key "has".', term.start);
-  if (term.type === 'name') return wordTest(term.values, columns);
-  if (!hasKey(term.key, columns)) return keylessFilter(term, columns);
+function positiveFilter(term: Term, views: ViewColumn[], keys: Keys, expiry: Expiry): Filter {
+  if (term.type === 'name') return wordTest(term.values, keys.own);
+  if (term.type === 'labels') {
+    const filters = term.requirements.map((requirement, index) =>
+      term.key === 'label'
+        ? labelFilter(requirement)
+        : valueTest(views[index]!, (value) =>
+            matchesLabelValue(requirement, (value as string | null) ?? undefined),
+          ),
+    );
+    return { type: 'all', filters };
+  }
+  const [view] = views;
+  if (!view) return keylessFilter(term, keys);
+  if (term.type === 'has') return hasValue(view);
+  if (term.type === 'compare') return valueTest(view, comparison(term, view, expiry));
 
-  const column = columnOfKey(term.key, columns);
-  if (term.type === 'compare') return comparison(term, column, expiry);
-  if (!column) return fixedKeyFilter(term, columns);
+  // A column goes before `image`, `uid` and `reason`: it is what the user sees.
+  const isOwn = keys.own.includes(view);
+  if (!isOwn && FIELD_OF_KEY.has(term.key)) return fixedKeyFilter(term, keys.own);
+  const match = matchTest(view, term);
+  if (term.key === 'image') return anyOf([match, imageTest(view.field.id, term.values)]);
+  if (isOwn) return anyOf([match, ...imageTestsOf(term)]);
+  // `zone=a` may mean a label as well.
+  return isLikeLabel(term) ? anyOf([match, oneOf('labels', [term.written])]) : match;
+}
 
-  const match = globTest(column.field.id, term.values);
-  const { present = (stored: Cell): Cell => cellOf(column, stored) } = column.field;
-  const isStoredAsShown = column.column.type !== 'time' && !column.field.present;
-  return anyOf([
-    isStoredAsShown ? match : testOf(match.field, (stored) => match.test(present(stored))),
-    ...(term.key === 'image' ? [imageTest(match.field, term.values)] : imageTestsOf(term)),
-  ]);
+function isLikeLabel({ key, written }: TermOf<'match'>): boolean {
+  return written[key.length] === '=' && !isPath(key);
 }
 
 /** For an image, an address or a label that only looks like a key and its value. */
-function keylessFilter(term: TermOf<'match' | 'compare'>, columns: ViewColumn[]): Filter {
-  const keys = [...FIXED_KEYS, ...columns.map((one) => one.column.id)];
-  if (term.type === 'compare') throw unknownKeyError(term, keys);
-  const isLabel = term.written[term.key.length] === '=' && !nearMiss(term.key, keys);
-  if (!isLabel && !isImageOrAddress(term, keys)) throw unknownKeyError(term, keys);
-  return wordTest([parseGlob(term.written)], columns);
+function keylessFilter(term: TermOf<'match' | 'compare' | 'has'>, { names, own }: Keys): Filter {
+  if (term.type !== 'match') throw unknownKeyError(term, names);
+  // What is merely close to a key that rows do not have from the start, as `user` is to `uses`, is no typo.
+  const usual = [...FIXED_KEYS, ...own.map(({ column }) => column.id)];
+  const isLabel = isLikeLabel(term) && !nearMiss(term.key, usual);
+  if (!isLabel && !isImageOrAddress(term, usual)) throw unknownKeyError(term, names);
+  return wordTest([parseGlob(term.written)], own);
 }
 
 function fixedKeyFilter(term: TermOf<'match'>, columns: ViewColumn[]): Filter {
@@ -141,7 +153,7 @@ function fixedKeyFilter(term: TermOf<'match'>, columns: ViewColumn[]): Filter {
 /** A pod that backs off after an OOM kill has two reasons, of which its health holds one. */
 function reasonTest(globs: Glob[], columns: ViewColumn[]): Filter {
   const reason = globTest('healthMessage', globs);
-  const status = columnOfKey('status', columns)?.field.id;
+  const status = columns.find(({ column }) => column.id === 'status')?.field.id;
   if (!status || !reason.test(CRASH_LOOP) || reason.test(OOM_KILLED)) return reason;
   const filters = [oneOf('healthMessage', [OOM_KILLED]), globTest(status, [['', CRASH_LOOP]])];
   return anyOf([reason, { type: 'all', filters }]);
@@ -160,53 +172,4 @@ function healthTest({ values, valueStart }: TermOf<'match'>): Filter {
   }
   const { test } = globTest('health', values);
   return testOf('health', (status) => test(status ?? NO_HEALTH));
-}
-
-function comparison(term: TermOf<'compare'>, view: ViewColumn | undefined, expiry: Expiry): Filter {
-  const { now } = expiry;
-  const { key, value, valueStart, operator } = term;
-  if (!view?.measure) {
-    throw new ParseError(
-      `"${key}" is text, so write ${key}:${value}.`,
-      valueStart - operator.length,
-    );
-  }
-  const { column, field, measure } = view;
-  const duration = parseDuration(value.toLowerCase());
-  const date = parseDate(value);
-  // kubectl cannot print a future date, so CRDs often declare one as a string.
-  const isTime =
-    column.type === 'time' || (column.type === 'string' && parseAmount(value) === undefined);
-  const isAge = isTime && date === undefined;
-  const wantsDuration = isAge || column.type === 'duration';
-  const bound = wantsDuration ? duration : isTime ? date : parseAmount(value);
-  if (bound === undefined) {
-    const wanted =
-      wantsDuration && column.type !== 'string'
-        ? 'a duration such as 90s, 1h or 2d'
-        : 'a number such as 5 or 2Gi';
-    throw new ParseError(`"${key}" compares with ${wanted}, not "${value}".`, valueStart);
-  }
-  const compare = COMPARE[operator];
-  const isDeadline = DEADLINE.test(column.id);
-  return testOf(field.id, (stored) => {
-    const shown = field.present ? field.present(stored) : stored;
-    const measured = isTime && typeof shown === 'string' ? parseDate(shown) : measure(shown);
-    if (measured === undefined) return false;
-    if (!isAge) return compare(measured, bound);
-    expiry.note(measured - bound);
-    expiry.note(measured + bound);
-    // A cell shows how far a time is from now. Of a deadline that has passed, no time is left.
-    return compare(isDeadline ? measured - now : Math.abs(now - measured), bound);
-  });
-}
-
-function parseDate(text: string): number | undefined {
-  return /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.toUpperCase()) || undefined : undefined;
-}
-
-/** Letter case does not matter where it cannot mislead: `2gi` is `2Gi`, but `2m` stays milli. */
-function parseAmount(text: string): number | undefined {
-  const upper = text.toUpperCase().replace(/I$/, 'i');
-  return parseQuantity(text) ?? parseQuantity(upper) ?? parseQuantity(text.toLowerCase());
 }

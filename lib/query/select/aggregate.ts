@@ -1,5 +1,5 @@
 import type { Cell } from '@/lib/api/window';
-import type { Field } from '@/lib/query/field';
+import { type Field, isAsStored } from '@/lib/query/field';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { Table } from '@/lib/storage/table';
@@ -10,9 +10,9 @@ type Counts = [value: Cell, count: number][];
 /** How many of these rows have each value of a field. Values that none has are left out. */
 export function countValues(table: Table, field: Field, slots: Uint32Array): Counts {
   const column = table.column(field.id);
-  const isAsStored = field.labelKey === undefined && !field.present;
-  if (isAsStored && column?.storage === 'list') return countListValues(column, slots);
-  if (isAsStored && column?.storage === 'shared') return countShared(column, slots, table.size);
+  if (isAsStored(field) && column?.storage === 'list') return countListValues(column, slots);
+  if (isAsStored(field) && column?.storage === 'shared')
+    return countShared(column, slots, table.size);
   const { codes, size, valueOf } = codedField(table, field, slots);
   const counts = new Uint32Array(size);
   for (let index = 0; index < codes.length; index++) counts[codes[index]!]!++;

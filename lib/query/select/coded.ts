@@ -1,40 +1,73 @@
 import type { Cell } from '@/lib/api/window';
-import type { Field } from '@/lib/query/field';
+import type { Field, LookUp } from '@/lib/query/field';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
 import type { Table } from '@/lib/storage/table';
 import { codesWithKey } from './label-keys';
+import { numbersOf } from './numbers';
+import { type Codes, numberPairs } from './pairs';
 import { scratch } from './scratch';
 
 /** A field of some rows as small numbers, so that work is done once for each distinct value. */
-export interface Coded {
-  /** One for each of the slots, in their order. */
-  codes: Uint32Array;
-  /** Every code is below this. */
-  size: number;
+export interface Coded extends Codes {
+  /** Several codes may have one value. */
   valueOf(code: number): Cell;
 }
 
 const workingCodes = scratch(Uint32Array);
+const workingClusters = scratch(Uint32Array);
 
-/** The result is valid until the next call. */
+/** The codes are in the order of the slots. The result is valid until the next call. */
 export function codedField(table: Table, field: Field, slots: Uint32Array): Coded {
   if (field.labelKey !== undefined) return codedLabel(table.labels, field.labelKey, slots);
-  const { present = (stored: Cell): Cell => stored } = field;
+  const { present, lookUp } = field;
+  const stored = codedColumn(table, field, slots);
+  if (lookUp) return codedJoin(table, stored, lookUp, slots);
+  return present ? { ...stored, valueOf: (code) => present(stored.valueOf(code)) } : stored;
+}
+
+function codedColumn(table: Table, field: Field, slots: Uint32Array): Coded {
   const column = table.column(field.id);
   const codes = workingCodes(slots.length);
-  if (column?.storage === 'shared') {
+  if (!column) return { codes: codes.fill(0), size: 1, valueOf: () => null };
+  if (column.storage === 'number') return codedNumbers(numbersOf(table, field, slots), codes);
+  if (column.storage === 'shared') {
     const { values } = column.dictionary;
     gather(column.codes, slots, codes);
-    return { codes, size: values.length, valueOf: (code) => present(values[code]!) };
+    return { codes, size: values.length, valueOf: (code) => values[code]! };
   }
-  if (!column) return { codes: codes.fill(0), size: 1, valueOf: () => present(null) };
   // This field has no dictionary, so each row gets a code of its own.
   for (let index = 0; index < slots.length; index++) codes[index] = index;
-  return {
-    codes,
-    size: slots.length,
-    valueOf: (code) => present(column.read(slots[code]!) as Cell),
-  };
+  return { codes, size: slots.length, valueOf: (code) => column.read(slots[code]!) as Cell };
+}
+
+/** Most counts, such as restarts, are below this, and are their own codes. */
+export const SMALL_COUNTS = 64;
+
+function codedNumbers(numbers: Float64Array, codes: Uint32Array): Coded {
+  const values: Cell[] = [...Array(SMALL_COUNTS).keys(), null];
+  for (let index = 0; index < numbers.length; index++) {
+    const value = numbers[index]!;
+    if ((value & (SMALL_COUNTS - 1)) === value) codes[index] = value;
+    else codes[index] = Number.isNaN(value) ? SMALL_COUNTS : values.push(value) - 1;
+  }
+  return { codes, size: values.length, valueOf: (code) => values[code]! };
+}
+
+/** A name means another object in each cluster, so each pair of the two is looked up. */
+function codedJoin({ cluster }: Table, names: Coded, lookUp: LookUp, slots: Uint32Array): Coded {
+  const clusters = cluster.dictionary.values;
+  const codes = workingClusters(slots.length);
+  gather(cluster.codes, slots, codes);
+  const { lefts, rights } = numberPairs({ codes, size: clusters.length }, names);
+  const known = new Map<Cell, number>();
+  const byPair = Uint32Array.from(lefts, (left, pair) => {
+    const value = lookUp(clusters[left]!, `${names.valueOf(rights[pair]!) ?? ''}`);
+    if (!known.has(value)) known.set(value, known.size);
+    return known.get(value)!;
+  });
+  gather(byPair, codes, codes);
+  const values = [...known.keys()];
+  return { codes, size: values.length, valueOf: (code) => values[code]! };
 }
 
 function gather(bySlot: Uint32Array, slots: Uint32Array, into: Uint32Array): void {

@@ -4,6 +4,7 @@ import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import { type AnyColumn, type Table } from '@/lib/storage/table';
 import { codedField, type Coded } from './coded';
+import { numbersOf } from './numbers';
 import { scratch } from './scratch';
 
 /**
@@ -33,9 +34,10 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
   const { field, rank } = step;
   const column = table.column(field.id);
   if (column?.storage === 'number') {
-    return { values: gatherNumbers(column.numbers, slots), depthAfter: () => undefined };
+    return { values: numbersOf(table, field, slots, NO_RANK), depthAfter: () => undefined };
   }
-  if (column?.storage === 'text' && !rank) return digitsOfBytes(column, slots, depth);
+  if (column?.storage === 'text' && !rank && !field.lookUp)
+    return digitsOfBytes(column, slots, depth);
 
   const coded = codedField(table, field, slots);
   const distinct = distinctCodes(coded);
@@ -44,7 +46,7 @@ export function digitsOf(table: Table, step: SortStep, slots: Uint32Array, depth
     return { values: spread(coded, distinct, ranks), depthAfter: () => undefined };
   }
   const { digits, depthAfter } = digitsOfTexts(
-    column,
+    field.lookUp ? undefined : column,
     distinct,
     (code) => `${coded.valueOf(code) ?? ''}`,
     depth,
@@ -88,15 +90,6 @@ function hasWideUnit(text: string, start: number): boolean {
   const end = Math.min(text.length, start + BYTES.perDigit);
   for (let at = start; at < end; at++) if (text.charCodeAt(at) > 0xff) return true;
   return false;
-}
-
-function gatherNumbers(numbers: Float64Array, slots: Uint32Array): Float64Array {
-  const values = workingDigits(slots.length);
-  for (let index = 0; index < slots.length; index++) {
-    const value = numbers[slots[index]!]!;
-    values[index] = Number.isNaN(value) ? NO_RANK : value;
-  }
-  return values;
 }
 
 function depthAfter({ perDigit, base }: typeof BYTES, start: number): Digits['depthAfter'] {

@@ -1,3 +1,4 @@
+import { isAsStored } from '@/lib/query/field';
 import type { SortStep } from '@/lib/query/order';
 import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
@@ -16,7 +17,7 @@ export function leadingDigitsOf(
   table: Table,
   { field, rank }: SortStep,
 ): LeadingDigits | undefined {
-  if (field.labelKey !== undefined || field.present) return undefined;
+  if (!isAsStored(field)) return undefined;
   const column = table.column(field.id);
   if (column?.storage === 'number') return { values: column.numbers };
   if (column?.storage === 'text') return rank ? undefined : { values: ofText(table, column) };

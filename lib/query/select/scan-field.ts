@@ -8,6 +8,7 @@ import type { SharedColumn } from '@/lib/storage/columns/shared-column';
 import type { TextColumn } from '@/lib/storage/columns/text-column';
 import type { Table } from '@/lib/storage/table';
 import { byteMatcher, canBeSpelt } from './byte-glob';
+import { codedField, SMALL_COUNTS } from './coded';
 import { passingCodes } from './passing-codes';
 import { bySearch, bySignature } from './prefilter';
 
@@ -23,6 +24,7 @@ export function scanField(
   slots: Uint32Array,
   into: Uint32Array,
 ): Uint32Array {
+  if (filter.lookUp) return scanJoin(table, filter, slots, into);
   const column = table.column(filter.field);
   switch (column?.storage) {
     case undefined:
@@ -38,8 +40,21 @@ export function scanField(
   }
 }
 
-/** Most counts, such as restarts, are below this, and each is tested only once. */
-const SMALL_COUNTS = 64;
+function scanJoin(
+  table: Table,
+  { field, lookUp, test }: FieldTest,
+  slots: Uint32Array,
+  into: Uint32Array,
+): Uint32Array {
+  const { codes, size, valueOf } = codedField(table, { id: field, lookUp }, slots);
+  const passes = Uint8Array.from({ length: size }, (_, code) => +test(valueOf(code)));
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    into[kept] = slots[index]!;
+    kept += passes[codes[index]!]!;
+  }
+  return into.subarray(0, kept);
+}
 
 function scanNumbers(
   { numbers }: NumberColumn,

@@ -1,8 +1,8 @@
-import type { Scope } from '@/lib/access/scope';
 import type { Filter } from '@/lib/query/filter';
 import { without } from '@/lib/query/slots';
 import type { Table } from '@/lib/storage/table';
 import { scanField } from './scan-field';
+import { scanScope } from './scan-scope';
 import { scratch } from './scratch';
 
 const workingSlots = scratch(Uint32Array);
@@ -88,38 +88,6 @@ function costOf(table: Table, filter: Filter): number {
   if (filter.type === 'not') return costOf(table, filter.filter);
   if (filter.type === 'scope') return COST_OF_STORAGE.shared;
   if (filter.type === 'any') return COST_OF_STORAGE.text;
-  if (filter.type !== 'test') return COST_OF_STORAGE.list;
+  if (filter.type !== 'test' || filter.lookUp) return COST_OF_STORAGE.list;
   return COST_OF_STORAGE[table.column(filter.field)?.storage ?? 'shared'];
-}
-
-function scanScope(
-  { cluster, namespace }: Table,
-  scope: Scope,
-  slots: Uint32Array,
-  into: Uint32Array,
-): Uint32Array {
-  const grants = cluster.dictionary.values.map((name) =>
-    name === null ? undefined : scope.namespacesIn(name),
-  );
-  if (grants.every((grant, code) => grant === 'all' || cluster.dictionary.values[code] === null)) {
-    return slots;
-  }
-  const width = namespace.dictionary.values.length;
-  const none = new Uint8Array(width);
-  const all = new Uint8Array(width).fill(1);
-  const passes = grants.map((grant) => {
-    if (grant === undefined || grant === 'all') return grant ? all : none;
-    const some = new Uint8Array(width);
-    for (const name of grant) some[namespace.dictionary.codeOf(name) ?? width] = 1;
-    return some;
-  });
-  const clusters = cluster.codes;
-  const namespaces = namespace.codes;
-  let kept = 0;
-  for (let index = 0; index < slots.length; index++) {
-    const slot = slots[index]!;
-    into[kept] = slot;
-    kept += passes[clusters[slot]!]![namespaces[slot]!]!;
-  }
-  return into.subarray(0, kept);
 }

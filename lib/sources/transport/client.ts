@@ -44,7 +44,7 @@ const USER_AGENT = `fleetglass/${manifest.version} (${process.platform}/${proces
 const DEFAULT_SILENCE_MS = 15_000;
 
 /** Room for the discovery document of a cluster with thousands of CRDs. */
-const LARGEST_BUFFERED_BODY = 64 * 1024 * 1024;
+const LARGEST_BODY_MIB = 64;
 
 /** zlib's default of 16 KiB would cost a trip through the thread pool for every two pods. */
 const GUNZIP_CHUNK_BYTES = 256 * 1024;
@@ -178,12 +178,16 @@ function decoded({ headers, body }: RawResponse): AsyncIterable<Buffer> {
   return pipeline(body, createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }), () => undefined);
 }
 
-export async function readBody({ body }: ClusterResponse): Promise<Buffer> {
+export async function readBody(
+  { body }: ClusterResponse,
+  mostMib = LARGEST_BODY_MIB,
+): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > LARGEST_BUFFERED_BODY) throw new SourceError('server', 'the answer is over 64 MiB');
+    if (size > mostMib * 2 ** 20)
+      throw new SourceError('server', `the answer is over ${mostMib} MiB`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

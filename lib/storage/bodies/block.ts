@@ -123,6 +123,10 @@ export function unpackBlock({ bytes, count, rawSize }: Block): Buffer[] {
   return bodies;
 }
 
+export function isSameBody(one: Body, other: Body): boolean {
+  return one.block === other.block && one.place === other.place;
+}
+
 export function readBody(body: Body): string {
   return readBodies([body])[0]!;
 }

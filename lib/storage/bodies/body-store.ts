@@ -2,6 +2,7 @@ import { resized } from '@/lib/storage/columns/column';
 import {
   isLargeAndAlone,
   isOfLargeBodies,
+  isSameBody,
   type Packing,
   BODIES_PER_BLOCK,
   RAW_BYTES_PER_BLOCK,
@@ -154,9 +155,7 @@ export class BodyStore {
     const before = slots.map((slot) => this.get(slot));
     const after = bodiesOf(await repack(before, packing));
     slots.forEach((slot, index) => {
-      const { block, place } = this.get(slot);
-      const isUnchanged = block === before[index]!.block && place === before[index]!.place;
-      if (isUnchanged) this.set(slot, after[index]!);
+      if (isSameBody(this.get(slot), before[index]!)) this.set(slot, after[index]!);
     });
     return after;
   }

@@ -14,6 +14,8 @@ export class Dictionary {
   bytes = 0;
   /** How often a code has been given a value. */
   additions = 0;
+  /** The sum of all codes' uses. */
+  totalUses = 0;
   private readonly codes = new Map<string, number>();
   private uses = new Uint32Array(16);
   private readonly freeCodes: number[] = [];
@@ -47,12 +49,15 @@ export class Dictionary {
         code = found[index] =
           this.values[likely] === value ? likely : (this.codeOf(value) ?? this.add(value));
       this.uses[code]!++;
+      this.totalUses++;
       return code;
     };
   }
 
   release(code: number): void {
-    if (code === 0 || --this.uses[code]! > 0) return;
+    if (code === 0) return;
+    this.totalUses--;
+    if (--this.uses[code]! > 0) return;
     this.bytes -= BYTES_PER_ENTRY + this.values[code]!.length;
     this.codes.delete(this.values[code]!);
     this.values[code] = null;

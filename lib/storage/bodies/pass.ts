@@ -1,4 +1,4 @@
-import type { Body } from '@/lib/storage/bodies/block';
+import type { Body } from './block';
 
 /** About what the thread evaluates in one time slice. */
 const MOST_ROWS = 512;
@@ -8,7 +8,7 @@ const MOST_BYTES = 2 * 1024 * 1024;
 
 type SlotTest = (slot: number) => boolean;
 
-/** Rows on their way to a script. */
+/** Rows on their way to another thread. */
 export interface BodyBatch {
   slots: number[];
   bodies: Body[];
@@ -26,7 +26,7 @@ export class Pass {
     /** The slots, with those of one block next to each other. */
     private readonly order: Uint32Array,
     private readonly bodyOf: (slot: number) => Body,
-    /** Which of the runner's threads evaluates it. */
+    /** Which of several threads works on it. */
     readonly thread = 0,
   ) {}
 

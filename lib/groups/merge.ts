@@ -1,0 +1,66 @@
+import type { Group, Groups, GroupsRequest } from '@/lib/api/features/groups';
+import { LIMITS } from '@/lib/api/limits';
+import { HEALTH_STATUSES } from '@/lib/api/window';
+import { groupBy, sumOf } from '@/lib/scatter/aggregate';
+import type { ShardResults } from '@/lib/scatter/shard-results';
+import { largestOf } from './largest';
+import { type GroupPart, type GroupsPart, rounded, sizeBy } from './part';
+
+function addUp(parts: GroupPart[]): GroupPart {
+  const first = parts[0]!;
+  if (parts.length === 1) return first;
+  const health = HEALTH_STATUSES.map((status) => [
+    status,
+    sumOf(parts, (one) => one.health[status]),
+  ]);
+  return {
+    values: first.values,
+    count: sumOf(parts, ({ count }) => count),
+    health: Object.fromEntries(health.filter(([, count]) => count)),
+    totals: first.totals.map((_, at) => sumOf(parts, ({ totals }) => totals[at])),
+    present: first.present.map((_, at) => sumOf(parts, ({ present }) => present[at])),
+  };
+}
+
+function groupOf(
+  { totals, present, ...group }: GroupPart,
+  keys: string[],
+  isSampled: boolean[],
+): Group {
+  const sums = keys.flatMap((key, at) =>
+    isSampled[at] && !present[at] ? [] : [[key, rounded(totals[at]!)]],
+  );
+  const missing = keys.flatMap((key, at) =>
+    present[at]! < group.count ? [[key, group.count - present[at]!]] : [],
+  );
+  return { ...group, sums: Object.fromEntries(sums), missing: Object.fromEntries(missing) };
+}
+
+export function mergeGroups(results: ShardResults<GroupsPart>, request: GroupsRequest): Groups {
+  const { own, parts } = results;
+  const sent = parts.flatMap(({ groups }) => groups);
+  const all =
+    parts.length === 1 ? sent : groupBy(sent, ({ values }) => JSON.stringify(values)).map(addUp);
+  const ranked = request.sum.indexOf(request.largest);
+  const sizes = all.map(({ count, totals, present }) =>
+    sizeBy(count, totals[ranked], present[ranked]),
+  );
+  const groups = largestOf(all.length, LIMITS.groups, {
+    sizeOf: (group) => sizes[group]!,
+    valuesOf: (group) => all[group]!.values,
+  }).map((group) => groupOf(all[group]!, request.sum, own.isSampled));
+  const countOf = (some: { count: number }[]): number => sumOf(some, ({ count }) => count);
+  return {
+    kind: own.kind,
+    by: own.by,
+    sum: own.sum,
+    groups,
+    total: sumOf(parts, ({ total }) => total),
+    unknown: sumOf(parts, ({ unknown }) => unknown),
+    rest: {
+      groups: sumOf(parts, ({ rest }) => rest.groups) + all.length - groups.length,
+      count: sumOf(parts, ({ rest }) => rest.count) + countOf(all) - countOf(groups),
+    },
+    coverage: results.cover(({ coverage }) => coverage),
+  };
+}

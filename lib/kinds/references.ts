@@ -1,0 +1,101 @@
+import { listAt, textAt, valueAt } from '@/lib/kube/object';
+import { podSpecPath } from '@/lib/kube/workloads';
+
+const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'];
+
+const SECRET_REF_VOLUMES = [
+  'cephfs',
+  'cinder',
+  'flexVolume',
+  'rbd',
+  'scaleIO',
+  'iscsi',
+  'storageos',
+];
+
+/** Where a pod's spec names each kind. A `*` steps into every item of a list. */
+export const REFERENCES: Record<string, string[]> = {
+  ConfigMap: [
+    ...CONTAINER_LISTS.flatMap((list) => [
+      `${list}.*.envFrom.*.configMapRef.name`,
+      `${list}.*.env.*.valueFrom.configMapKeyRef.name`,
+    ]),
+    'volumes.*.configMap.name',
+    'volumes.*.projected.sources.*.configMap.name',
+  ],
+  Secret: [
+    'imagePullSecrets.*.name',
+    ...CONTAINER_LISTS.flatMap((list) => [
+      `${list}.*.envFrom.*.secretRef.name`,
+      `${list}.*.env.*.valueFrom.secretKeyRef.name`,
+    ]),
+    'volumes.*.secret.secretName',
+    'volumes.*.projected.sources.*.secret.name',
+    'volumes.*.azureFile.secretName',
+    'volumes.*.csi.nodePublishSecretRef.name',
+    ...SECRET_REF_VOLUMES.map((type) => `volumes.*.${type}.secretRef.name`),
+  ],
+  ServiceAccount: ['serviceAccountName'],
+  PersistentVolumeClaim: ['volumes.*.persistentVolumeClaim.claimName'],
+};
+
+const STEPS = Object.entries(REFERENCES).flatMap(([kind, paths]) =>
+  paths.map((path) => ({ kind, steps: path.split('.') })),
+);
+
+/** A StatefulSet with more replicas is taken to have this many. */
+const MOST_CLAIMS = 10_000;
+
+/** The fields that `referencesOf` reads in an object of this kind. */
+export function referenceFields(kind: string): string[][] {
+  const inSpec = [
+    ...STEPS.map(({ steps }) => steps),
+    ['volumes', '*', 'name'],
+    ['volumes', '*', 'ephemeral'],
+  ];
+  return [
+    ...inSpec.map((steps) => [...podSpecPath(kind), ...steps]),
+    ['metadata', 'name'],
+    ['spec', 'replicas'],
+    ['spec', 'ordinals', 'start'],
+    ['spec', 'volumeClaimTemplates', '*', 'metadata', 'name'],
+  ];
+}
+
+/** As `Kind/name`, each ConfigMap, Secret, ServiceAccount and claim that a pod or its template uses. */
+export function referencesOf(object: unknown, kind: string): string[] {
+  const spec = valueAt(object, ...podSpecPath(kind));
+  if (spec === undefined) return [];
+  const found = new Set<string>();
+  for (const one of STEPS) collect(spec, one.steps, 0, (name) => found.add(`${one.kind}/${name}`));
+  if (!textAt(spec, 'serviceAccountName')) found.add('ServiceAccount/default');
+  for (const claim of derivedClaims(object, kind)) found.add(`PersistentVolumeClaim/${claim}`);
+  return [...found];
+}
+
+function collect(value: unknown, steps: string[], at: number, add: (name: string) => void): void {
+  if (value === undefined) return;
+  const step = steps[at];
+  if (step === '*') for (const item of listAt(value)) collect(item, steps, at + 1, add);
+  else if (step) collect(valueAt(value, step), steps, at + 1, add);
+  else if (typeof value === 'string' && value) add(value);
+}
+
+/** The claims that Kubernetes makes from a template, and names after the pod. */
+function derivedClaims(object: unknown, kind: string): string[] {
+  const name = textAt(object, 'metadata', 'name');
+  if (kind === 'pods') {
+    return listAt(object, 'spec', 'volumes')
+      .filter((volume) => valueAt(volume, 'ephemeral'))
+      .map((volume) => `${name}-${textAt(volume, 'name')}`);
+  }
+  if (kind !== 'statefulsets.apps') return [];
+  const first = Number(valueAt(object, 'spec', 'ordinals', 'start') ?? 0);
+  const length = Math.min(Number(valueAt(object, 'spec', 'replicas') ?? 1), MOST_CLAIMS);
+  return listAt(object, 'spec', 'volumeClaimTemplates').flatMap((template) =>
+    Array.from(
+      { length },
+      (_, at) => `${textAt(template, 'metadata', 'name')}-${name}-${first + at}`,
+    ),
+  );
+}

@@ -1,0 +1,39 @@
+import { sampleOf } from '@/lib/kube/metrics';
+import { textAt, valueAt } from '@/lib/kube/object';
+
+/** A list of PodMetrics or NodeMetrics, in a form that crosses threads quickly. NaN is no value. */
+export interface Samples {
+  namespaces: string[];
+  names: string[];
+  cpu: Float64Array;
+  memory: Float64Array;
+  at: Float64Array;
+}
+
+export interface UsageCalls {
+  /** Undefined if the answer is no such list. */
+  readSamples(json: Uint8Array): Samples | undefined;
+}
+
+function itemsOf(json: string): unknown {
+  try {
+    // Go writes an empty list as null.
+    const items = valueAt(JSON.parse(json), 'items');
+    return items === null ? [] : items;
+  } catch {
+    return undefined;
+  }
+}
+
+export function readSamples(json: Uint8Array): Samples | undefined {
+  const items = itemsOf(new TextDecoder().decode(json));
+  if (!Array.isArray(items)) return undefined;
+  const samples = items.map(sampleOf);
+  return {
+    namespaces: items.map((item) => textAt(item, 'metadata', 'namespace')),
+    names: items.map((item) => textAt(item, 'metadata', 'name')),
+    cpu: Float64Array.from(samples, (sample) => sample?.cpu ?? NaN),
+    memory: Float64Array.from(samples, (sample) => sample?.memory ?? NaN),
+    at: Float64Array.from(samples, (sample) => sample?.at ?? NaN),
+  };
+}
