@@ -57,3 +57,21 @@ function totalOf(spec: Wire<V1PodSpec>, bound: Bound, name: keyof Amounts): numb
 export function totalsOf(spec: Wire<V1PodSpec>, bound: Bound): Amounts {
   return { cpu: totalOf(spec, bound, 'cpu'), memory: totalOf(spec, bound, 'memory') };
 }
+
+/** Encodes, as a trait, the memory limit of each container that has one. */
+export function writeContainerLimits({
+  initContainers = [],
+  containers = [],
+}: Wire<V1PodSpec>): string {
+  let trait = '';
+  for (const { name, resources } of initContainers.concat(containers)) {
+    if (resources?.limits?.memory) trait += `${name}=${resources.limits.memory} `;
+  }
+  return trait;
+}
+
+/** In bytes, by container. */
+export function readContainerLimits(trait: string | null): Map<string, number> {
+  const entries = (trait ?? '').split(' ').map((entry) => entry.split('='));
+  return new Map(entries.map(([name = '', limit = '']) => [name, parseQuantity(limit) ?? 0]));
+}

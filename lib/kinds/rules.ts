@@ -15,6 +15,7 @@ export type Trait =
   | 'heldRequests'
   | 'requests'
   | 'limits'
+  | 'containerLimits'
   | 'images'
   | 'generations'
   | 'updated'

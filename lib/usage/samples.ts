@@ -1,4 +1,4 @@
-import { sampleOf } from '@/lib/kube/metrics';
+import { type Sample, sampleOf } from '@/lib/kube/metrics';
 import { textAt, valueAt } from '@/lib/kube/object';
 
 /** A list of PodMetrics or NodeMetrics, in a form that crosses threads quickly. NaN is no value. */
@@ -8,6 +8,8 @@ export interface Samples {
   cpu: Float64Array;
   memory: Float64Array;
   at: Float64Array;
+  /** The containers of sample N are those from `bounds[N]` to `bounds[N + 1]`. Their names are codes into `names`. */
+  containers: { names: string[]; codes: Uint32Array; memory: Float64Array; bounds: Uint32Array };
 }
 
 export interface UsageCalls {
@@ -25,6 +27,23 @@ function itemsOf(json: string): unknown {
   }
 }
 
+function containersOf(samples: (Sample | undefined)[]): Samples['containers'] {
+  const all = samples.flatMap((sample) => sample?.containers ?? []);
+  const codeOf = new Map(
+    [...new Set(all.map(({ name }) => name))].map((name, code) => [name, code]),
+  );
+  const bounds = new Uint32Array(samples.length + 1);
+  samples.forEach(
+    (sample, at) => (bounds[at + 1] = bounds[at]! + (sample?.containers.length ?? 0)),
+  );
+  return {
+    names: [...codeOf.keys()],
+    codes: new Uint32Array(all.map(({ name }) => codeOf.get(name)!)),
+    memory: new Float64Array(all.map(({ memory }) => memory ?? NaN)),
+    bounds,
+  };
+}
+
 export function readSamples(json: Uint8Array): Samples | undefined {
   const items = itemsOf(new TextDecoder().decode(json));
   if (!Array.isArray(items)) return undefined;
@@ -35,5 +54,6 @@ export function readSamples(json: Uint8Array): Samples | undefined {
     cpu: Float64Array.from(samples, (sample) => sample?.cpu ?? NaN),
     memory: Float64Array.from(samples, (sample) => sample?.memory ?? NaN),
     at: Float64Array.from(samples, (sample) => sample?.at ?? NaN),
+    containers: containersOf(samples),
   };
 }

@@ -1,8 +1,8 @@
-import { SAMPLED, usageColumnsOf } from '@/lib/api/values/keys';
+import { FULLEST_CONTAINER, SAMPLED, usageColumnsOf } from '@/lib/api/values/keys';
 import { Revision } from '@/lib/async/changes';
 import { nextTurn } from '@/lib/async/event-loop';
 import type { CachedKind } from '@/lib/cache/cached-kind';
-import { type Amounts, readAmounts } from '@/lib/kinds/amounts';
+import { readAmounts, readContainerLimits } from '@/lib/kinds/amounts';
 import { type Packed, unpack } from '@/lib/storage/columns/packed';
 import type { Enricher } from '@/lib/storage/enricher';
 import { traitField, type Value } from '@/lib/storage/row';
@@ -11,9 +11,10 @@ import { NO_SLOT } from '@/lib/storage/slot-index';
 import type { Samples } from './samples';
 
 /** What was measured of some rows. NaN is no value. */
-type Measured = Pick<Samples, 'cpu' | 'memory' | 'at'>;
+type Measured = Record<'cpu' | 'memory' | 'at' | 'fullest', Float64Array>;
 
 const ROWS_PER_TURN = 2000;
+const CONTAINER_LIMITS = traitField('containerLimits').id;
 
 export function usageField(columnId: string): string {
   return `usage:${columnId}`;
@@ -30,7 +31,7 @@ const SHARES: Record<string, [suffix: string, trait: string][]> = {
 
 function nothingMeasured(length: number): Measured {
   const none = (): Float64Array => new Float64Array(length).fill(NaN);
-  return { cpu: none(), memory: none(), at: none() };
+  return { cpu: none(), memory: none(), at: none(), fullest: none() };
 }
 
 /** The usage columns of pods or of nodes. They take memory only from the first sample until `drop`. */
@@ -47,13 +48,17 @@ export class UsageColumns implements Enricher {
     if (!table.column(usageField(SAMPLED))) return;
     const measured = nothingMeasured(batch.deleted.length);
     const read = (id: string, slot: number): number =>
-      (table.column(usageField(id))!.read(slot) as number | null) ?? NaN;
+      (table.column(usageField(id))?.read(slot) as number | null) ?? NaN;
     for (let index = 0; index < batch.deleted.length; index++) {
       const slot = table.find(identityAt(batch, index));
       if (slot === NO_SLOT || table.uid.read(slot) !== textOf(batch, 'uid', index)) continue;
       measured.cpu[index] = read('cpu', slot);
       measured.memory[index] = read('memory', slot);
       measured.at[index] = read(SAMPLED, slot);
+      // The containers' own figures are not kept, so after a resize this waits for the next sample.
+      const limits = batch.fields[CONTAINER_LIMITS];
+      if (limits && unpack(limits, index) === table.column(CONTAINER_LIMITS)!.read(slot))
+        measured.fullest[index] = read(FULLEST_CONTAINER, slot);
     }
     Object.assign(
       batch.fields,
@@ -97,7 +102,7 @@ export class UsageColumns implements Enricher {
 
   private writeSome(
     cluster: string,
-    { names, namespaces, cpu, memory, at }: Samples,
+    { names, namespaces, cpu, memory, at, containers }: Samples,
     from: number,
   ): number[] {
     const { table } = this.kind.store;
@@ -112,8 +117,28 @@ export class UsageColumns implements Enricher {
       cpu: cpu.subarray(from, to),
       memory: memory.subarray(from, to),
       at: at.subarray(from, to),
+      fullest: this.fullestOf(slots, containers, from),
     });
     return slots;
+  }
+
+  private fullestOf(
+    slots: number[],
+    containers: Samples['containers'],
+    from: number,
+  ): Float64Array {
+    const { names, codes, memory, bounds } = containers;
+    const traits = this.kind.store.table.sharedColumn(CONTAINER_LIMITS);
+    const limitsOf = memoized(readContainerLimits);
+    return new Float64Array(slots.length).map((_, index) => {
+      const limits = limitsOf(traits?.read(slots[index]!) ?? null);
+      let fullest = NaN;
+      for (let at = bounds[from + index]!; at < bounds[from + index + 1]!; at++) {
+        const percent = percentOf(memory[at]!, limits.get(names[codes[at]!]!) ?? 0);
+        if (percent > fullest || Number.isNaN(fullest)) fullest = percent;
+      }
+      return fullest;
+    });
   }
 
   private sampledRows(cluster: string): number[] {
@@ -144,14 +169,13 @@ export class UsageColumns implements Enricher {
       memory: measured.memory,
       [SAMPLED]: measured.at,
     };
-    const parsed = new Map<Value, Amounts>();
+    if (this.kind.info.id === 'pods') columns[FULLEST_CONTAINER] = measured.fullest;
+    const amountsOf = memoized(readAmounts);
     for (const [suffix, trait] of SHARES[this.kind.info.id]!) {
       const field = traitField(trait).id;
-      const wholes = Array.from(measured.at, (_, index) => {
-        const written = read(field, index) as string | null;
-        if (!parsed.has(written)) parsed.set(written, readAmounts(written));
-        return parsed.get(written)!;
-      });
+      const wholes = Array.from(measured.at, (_, index) =>
+        amountsOf(read(field, index) as string | null),
+      );
       for (const name of ['cpu', 'memory'] as const) {
         columns[`${name}-${suffix}`] = measured[name].map((used, index) =>
           percentOf(used, wholes[index]![name]),
@@ -170,4 +194,10 @@ export class UsageColumns implements Enricher {
 /** To two decimals. */
 function percentOf(used: number, whole: number): number {
   return whole > 0 ? Math.round((used / whole) * 10_000) / 100 : NaN;
+}
+
+/** Few of the rows' traits differ, so each is read once. */
+function memoized<Result>(read: (trait: string | null) => Result): typeof read {
+  const known = new Map<string | null, Result>();
+  return (trait) => known.get(trait) ?? known.set(trait, read(trait)).get(trait)!;
 }

@@ -17,6 +17,12 @@ export const SAMPLED = 'sampled';
 /** metrics-server measures every 15 to 60 s, and a large fleet is polled about once a minute. */
 export const OLD_SAMPLE_MS = 180_000;
 
+/**
+ * The highest share of its own memory limit that any of a pod's containers uses. A container is
+ * killed at its own limit, however much room a sidecar has left.
+ */
+export const FULLEST_CONTAINER = 'container-memory-percent';
+
 const NODE_USAGE: Column[] = [
   amount('cpu', 'CPU', 'cores'),
   amount('memory', 'Memory', 'bytes'),
@@ -29,6 +35,7 @@ const POD_USAGE: Column[] = [
   ...NODE_USAGE,
   amount('cpu-request-percent', 'CPU % of Request', 'percent'),
   amount('memory-request-percent', 'Memory % of Request', 'percent'),
+  amount(FULLEST_CONTAINER, 'Container Memory %', 'percent'),
 ];
 
 /** A request that names any of these is answered with all of them. */

@@ -1,5 +1,5 @@
 import type { Health } from '@/lib/api/window';
-import { totalsOf, writeAmounts } from '@/lib/kinds/amounts';
+import { totalsOf, writeAmounts, writeContainerLimits } from '@/lib/kinds/amounts';
 import { conditionOf, falseCondition, trueCondition } from '@/lib/kinds/conditions';
 import { AGE, defineKind } from '@/lib/kinds/define';
 import {
@@ -150,6 +150,7 @@ export const pods = defineKind<Pod>({
     heldRequests,
     requests: ({ spec = {} }) => writeAmounts(totalsOf(spec, 'requests')),
     limits: ({ spec = {} }) => writeAmounts(totalsOf(spec, 'limits')),
+    containerLimits: ({ spec = {} }) => writeContainerLimits(spec),
     digests: runningDigests,
   },
 });
