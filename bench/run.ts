@@ -12,6 +12,7 @@ import { encodePods, measureEtcd } from './measures/etcd';
 import { measureGateway } from './measures/gateway';
 import { measureHistory } from './measures/history';
 import { measureIdle } from './measures/idle';
+import { measureKeys } from './measures/keys';
 import { measureMassFailure } from './measures/mass-failure';
 import { measureNode } from './measures/node';
 import { measureEventFlood, measureLargeObjects } from './measures/other-kinds';
@@ -54,6 +55,7 @@ const PARTS = [
   ...partsOf('real'),
   ...partsOf('small'),
   ...PARTS_BY_SIZE,
+  'keys',
   'history',
   'shapes',
   'kinds',
@@ -144,6 +146,7 @@ function measureKind(measure: typeof measureEventFlood, note: Note): Promise<voi
 const byFleet = new Report();
 const byEntries = new Report();
 const bySize = new Report();
+const byKey = new Report();
 const byShape = new Report();
 const byKind = new Report();
 const byLoad = new Report();
@@ -166,6 +169,14 @@ async function measureAll(): Promise<void> {
   const largest = Math.max(...sizes);
   if (wants(...PARTS_BY_SIZE)) {
     for (const size of sizes) await measureSize(size, bySize.column(titleOf(size), size));
+  }
+  for (const size of wants('keys') ? sizes : []) {
+    await withFleet({ ...shapeOf(size), hasNodes: true }, (fleet) =>
+      withFleetglass(fleet, [], async (fleetglass) => {
+        await measureSync(fleet, fleetglass, unreported);
+        await measureKeys(fleet, fleetglass, byKey.column(titleOf(size), size));
+      }),
+    );
   }
   if (wants('shapes')) {
     await measureShape(
@@ -259,6 +270,7 @@ console.log(
     byFleet,
     byEntries,
     bySize,
+    byKey,
     byShape,
     byKind,
     byLoad,

@@ -10,6 +10,9 @@ const COMMON = {
   slowestQuery: 500,
   changeToStream: 250,
   controllersRunning: 10_000,
+  /** A field path's first answer, as a share of the time to parse every pod. */
+  timesParse: 0.4,
+  timesLabelQuery: 2,
   browserTask: 50,
   browserHeap: 150e6,
 };

@@ -116,6 +116,7 @@ export class LocalFleet {
       spawnFields: () => this.spawnFields(),
       spawnUsage: () => spawnInThread((port) => new Channel(port, { readSamples })),
       threads: 2,
+      mostBytes: 2 ** 20,
       idleMs: this.timings.idleMs,
       onDeath() {},
       signal,

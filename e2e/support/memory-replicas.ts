@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { OPERATOR } from '@/lib/access/caller';
-import { rowsRequest } from '@/lib/api/requests';
+import { type Caller, OPERATOR } from '@/lib/access/caller';
+import { rowsRequest, windowRequest } from '@/lib/api/requests';
 import type { RowWindow } from '@/lib/api/window';
 import type { SimulatedCluster } from '@/lib/demo/simulator';
 import { LineSplitter } from '@/lib/formats/json-lines';
@@ -10,14 +10,22 @@ import { OwnCache } from '@/lib/gateway/reads/own-cache';
 import { ShardedCache } from '@/lib/gateway/sharded/sharded-cache';
 import { type Answer, refusalAnswer } from '@/lib/gateway/wire/answer';
 import { toStatusError } from '@/lib/gateway/wire/status';
+import { exportGroups, groups } from '@/lib/groups/operations';
 import type { Share } from '@/lib/kube/share';
+import { bindOperations } from '@/lib/operations/bind';
+import type { CsvExport } from '@/lib/operations/operation';
 import { ShardError } from '@/lib/scatter/shard-error';
+import { KnownMatches } from '@/lib/search/known-matches';
+import { search } from '@/lib/search/operations';
 import type { PeerCall } from '@/lib/shards/protocol';
 import type { ShardOptions, Shards } from '@/lib/shards/shards';
 import { Sessions } from '@/lib/streaming/sessions';
+import type { WindowListener } from '@/lib/tables/live-window';
+import { completions, exportTable } from '@/lib/tables/operations';
 import { Windows } from '@/lib/tables/windows';
-import { configOf } from './local-fleet';
+import { configOf, testSignal } from './local-fleet';
 import { MemoryFleet, settled } from './memory-fleet';
+import { contextOf } from './operations';
 
 interface Init {
   method?: string;
@@ -33,6 +41,7 @@ export class MemoryReplica {
   readonly shards: Shards;
   readonly windows: Windows;
   private readonly gateway: Gateway;
+  private readonly operations;
 
   constructor(clusters: SimulatedCluster[], connect?: ShardOptions['connect']) {
     const local = (this.local = new MemoryFleet(clusters));
@@ -40,6 +49,11 @@ export class MemoryReplica {
     const { signal } = local.lifetime;
     this.shards = local.newShards(connect);
     this.windows = new Windows(readers, this.shards, signal);
+    this.operations = bindOperations({ groups, exportGroups, exportTable, completions, search }, {
+      readers,
+      shards: this.shards,
+      knownMatches: new KnownMatches(),
+    } as never);
     const own = new OwnCache(readers, signal);
     this.gateway = new Gateway({
       sessions: new Sessions({ isReadOnly: false, clock: readers.clock, signal }),
@@ -55,8 +69,38 @@ export class MemoryReplica {
     this.local.fleet.setClusters(clusters.map(configOf));
   }
 
-  rows(kind: string, parameters = {}): Promise<RowWindow> {
-    return settled(this.windows.read(rowsRequest.parse({ kind, ...parameters }), OPERATOR));
+  rows(kind: string, parameters = {}, caller = OPERATOR): Promise<RowWindow> {
+    return settled(this.windows.read(rowsRequest.parse({ kind, ...parameters }), caller));
+  }
+
+  /** Calls an operation as its route would. */
+  run(name: keyof MemoryReplica['operations'], input: object, caller = OPERATOR) {
+    const operation = this.operations[name];
+    return settled((async () => operation.run(operation.parse(input), contextOf(caller)))());
+  }
+
+  async csv(name: 'exportGroups' | 'exportTable', input: object, caller = OPERATOR) {
+    const { fileName, chunks } = (await this.run(name, input, caller)) as CsvExport;
+    const lines = (await settled(text(Readable.from(chunks)))).trim().split('\r\n');
+    return { fileName, lines };
+  }
+
+  /** Every frame that a live window publishes, as it comes. */
+  async follow(kind: string, parameters = {}, caller = OPERATOR, signal = testSignal()) {
+    const seen = { frames: [] as RowWindow[], failures: [] as string[] };
+    const listener: WindowListener = {
+      window: (window) => seen.frames.push(window),
+      failure: ({ message }) => seen.failures.push(message),
+    };
+    await settled(
+      this.windows.subscribe(
+        windowRequest.parse({ kind, ...parameters }),
+        caller,
+        listener,
+        signal,
+      ),
+    );
+    return seen;
   }
 
   async fetch(url: string, init?: Init) {
@@ -110,6 +154,8 @@ function textOf(body: Answer['body']): Promise<string> {
 /** Replicas that divide the same clusters, and call each other without a socket. */
 export class MemoryReplicas {
   readonly running: MemoryReplica[] = [];
+  /** Whom a replica takes its peers' calls to be from. */
+  caller: Caller = OPERATOR;
   /** For each shard, what its answers wait for. */
   private readonly stalls: (Promise<void> | undefined)[] = [];
 
@@ -156,7 +202,7 @@ export class MemoryReplicas {
       for await (const line of shards.answer(
         name,
         overTheWire(call),
-        OPERATOR,
+        this.caller,
         AbortSignal.any([until, signal]),
       )) {
         await this.stalls[shard];

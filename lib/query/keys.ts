@@ -93,7 +93,10 @@ export class Keys {
       const view = this[use](key);
       if (view) return view;
       const columns = this.names.filter((name) => !/^has$|label$/.test(name));
-      problem = `there is no column "${key}".${didYouMean(idOf(key), columns)}`;
+      const hint = /^(metadata|spec|status)\./.test(key)
+        ? ' A field path begins with a dot.'
+        : didYouMean(idOf(key), columns);
+      problem = `there is no column "${key}".${hint}`;
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       problem = error.message;

@@ -1,4 +1,3 @@
-import { LIMITS } from '@/lib/api/limits';
 import type { Thread } from '@/lib/async/channel';
 import { OnDemandWorker } from '@/lib/async/on-demand-worker';
 import type { Fleet } from '@/lib/cache/fleet';
@@ -14,21 +13,21 @@ export interface KeyOptions {
   spawnUsage(): Thread;
   threads: number;
   idleMs: number;
+  /** The limit on the values of one kind's field paths. */
+  mostBytes: number;
   onDeath(cause: unknown): void;
   signal: AbortSignal;
 }
 
 /** Gives queries their field paths, joins and usage. None of them does any work until a query names it. */
 export function addQueryKeys(readers: Readers, options: KeyOptions): void {
-  const { fleet, spawnFields, spawnUsage, threads, idleMs, onDeath, signal } = options;
+  const { fleet, spawnFields, spawnUsage, threads, idleMs, mostBytes, onDeath, signal } = options;
   const { caches, clock } = fleet;
   const workers = Array.from(
     { length: threads },
     () => new OnDemandWorker<FieldCalls>({ spawn: spawnFields, onDeath, clock, signal }),
   );
-  readers.addKeys(
-    fieldKeys(caches, { workers, clock, idleMs, mostBytes: LIMITS.pathBytesPerKind }),
-  );
+  readers.addKeys(fieldKeys(caches, { workers, clock, idleMs, mostBytes }));
   readers.addKeys(joinKeys(readers));
   readers.addKeys(usageKeys({ fleet, spawn: spawnUsage, onDeath, signal }));
 }

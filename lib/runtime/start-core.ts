@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Logger } from 'pino';
+import { LIMITS } from '@/lib/api/limits';
 import type { Thread } from '@/lib/async/channel';
 import { systemClock } from '@/lib/async/clock';
 import { onAbort } from '@/lib/async/lifetime';
@@ -144,6 +145,7 @@ export async function startCore(options: RuntimeOptions): Promise<Core> {
     fleet,
     threads: WORKER_THREADS,
     idleMs: DEFAULT_TIMINGS.idleMs,
+    mostBytes: LIMITS.pathBytesPerKind,
     onDeath: (cause) => log.error({ err: cause }, 'A thread for field paths or usage died.'),
   });
   const memoryBudgetBytes = memory.budgetBytes;

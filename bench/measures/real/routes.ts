@@ -39,6 +39,25 @@ const ROUTES: Read[] = [
   ['ReplicaSets by age', '/api/rows', (round) => ({ kind: 'rs', sort: 'age', offset: round })],
   ['ReplicaSets by a word', '/api/rows', (round) => ({ kind: 'rs', q: appName(round) })],
   ['Events by a word', '/api/rows', (round) => ({ kind: 'events', q: appName(round) })],
+  [
+    'a new field path',
+    '/api/rows',
+    (round) => ({ kind: 'pods', q: `has:.spec.containers[${round}].name`, wait: 60 }),
+  ],
+  ['by zone', '/api/rows', (round) => ({ kind: 'pods', sort: 'zone', offset: round })],
+  [
+    'by usage',
+    '/api/rows',
+    (round) => ({ kind: 'pods', sort: '-memory', offset: round, wait: 60 }),
+  ],
+  ['by image', '/api/groups', () => ({ kind: 'pods', by: 'image' })],
+  [
+    'requests by team',
+    '/api/groups',
+    () => ({ kind: 'pods', by: 'ns-label:team', sum: 'cpu-request' }),
+  ],
+  ['by workload', '/api/groups/export', () => ({ kind: 'pods', by: 'workload' })],
+  ['`uses:`', '/api/search', (round) => ({ q: `uses:cm/${appName(round)}*` })],
   ['', '/api/overview', paged],
   ['a name', '/api/search', (round) => ({ q: appName(round) })],
   ['two letters', '/api/search', (round) => ({ q: suffix(2, round, 32) })],
@@ -101,6 +120,7 @@ const EXEC_PREVIEWS: [title: string, request: (round: number) => object][] = [
 const TOPICS: [topic: string, request?: (round: number) => Query][] = [
   ['rows', (round) => ({ kind: 'pods', offset: round })],
   ['readable', (round) => ({ kind: 'pods', namespace: namespaceName(round) })],
+  ['groups', (round) => ({ kind: 'pods', by: 'workload', q: `restarts<${round + 9}` })],
   ['overview', paged],
   ['search', (round) => ({ q: appName(round) })],
   ['releases', paged],

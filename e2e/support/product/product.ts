@@ -28,7 +28,10 @@ export interface Product {
   /** A request with the bearer token. */
   fetch(path: string, init?: RequestInit): Promise<Response>;
   /** The JSON of a GET that must succeed. */
-  get<Json = unknown>(path: string, query?: Record<string, string | number>): Promise<Json>;
+  get<Json = unknown>(
+    path: string,
+    query?: Record<string, string | number | string[]>,
+  ): Promise<Json>;
   /** Signals it and returns its exit code. It may be called again. */
   stop(signal?: NodeJS.Signals): Promise<number | null>;
 }
@@ -111,8 +114,13 @@ export function clientOf(
   return {
     headers,
     fetch: request,
-    async get<Json>(path: string, query: Record<string, string | number> = {}): Promise<Json> {
-      const pairs = Object.entries(query).map(([key, value]) => [key, String(value)]);
+    async get<Json>(
+      path: string,
+      query: Record<string, string | number | string[]> = {},
+    ): Promise<Json> {
+      const pairs = Object.entries(query).flatMap(([key, value]) =>
+        [value].flat().map((one) => [key, String(one)]),
+      );
       const response = await request(pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path);
       if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
       return (await response.json()) as Json;
