@@ -10,6 +10,7 @@ export * from '@/lib/interpreter/operations';
 export * from '@/lib/logs/operations';
 export * from '@/lib/overview/operations';
 export * from '@/lib/registries/operations';
+export * from '@/lib/schemas/operations';
 export * from '@/lib/search/operations';
 export * from '@/lib/status/operations';
 export * from '@/lib/streaming/operations';

@@ -26,6 +26,8 @@ import { SharedAnswers } from '@/lib/operations/shared-answers';
 import { Streams } from '@/lib/operations/streams';
 import { Mutes } from '@/lib/overview/mutes';
 import { OverviewParts } from '@/lib/overview/part';
+import { ApiSchemas } from '@/lib/schemas/api-schemas';
+import { ObjectSamples } from '@/lib/schemas/object-samples';
 import { KnownMatches } from '@/lib/search/known-matches';
 import { SavedExchange } from '@/lib/shards/saved-exchange';
 import type { Shards } from '@/lib/shards/shards';
@@ -112,6 +114,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     overviewParts: new OverviewParts(readers, signal),
     mutes: new Mutes(database, fleet.clock),
     knownMatches: new KnownMatches(),
+    apiSchemas: new ApiSchemas(readers),
+    objectSamples: new ObjectSamples(),
     savedViews: new SavedViewStore(database),
   };
   const operations: Runtime['operations'] = bindOperations(OPERATIONS, services);
