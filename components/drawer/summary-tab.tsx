@@ -1,18 +1,20 @@
-import { GitCompareArrows, Grid3x3, type LucideIcon, ScrollText } from 'lucide-react';
+import { Box, GitCompareArrows, Grid3x3, type LucideIcon, ScrollText, Search } from 'lucide-react';
 import Link from 'next/link';
 import { lazy, Suspense, type ReactNode } from 'react';
 import { compareHref, releasesHref } from '@/components/compare/links';
+import { urlOf } from '@/components/data/http';
 import { HealthBadge } from '@/components/fleet/health';
 import { findKindOf, useKinds } from '@/components/fleet/kinds';
-import { objectHref } from '@/components/fleet/links';
+import { kindHref, objectHref } from '@/components/fleet/links';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
 import { useScope } from '@/components/fleet/use-scope';
 import { logsHref } from '@/components/logs/links';
-import { cellOf } from '@/components/table/columns';
+import { cellOf, textOf } from '@/components/table/columns';
 import { Age } from '@/components/ui/age';
 import { buttonClass } from '@/components/ui/button';
 import { LabelTag } from '@/components/ui/tag';
 import type { Column, Row } from '@/lib/api/window';
+import { termFor } from '@/lib/formats/query-syntax';
 import { awaitedFinalizers } from '@/lib/kube/finalizers';
 import { type KubeObject, textAt } from '@/lib/kube/object';
 import { PODS_AND_WORKLOADS, ROLLED_OUT_KINDS } from '@/lib/kube/workloads';
@@ -125,8 +127,9 @@ function RowFacts({ row, columns }: { row: Row; columns: Column[] }) {
           </span>
         </Fact>
       )}
-      {columns.map(({ id, title, type }) => {
-        const text = String(cellOf(row, id) ?? '');
+      {columns.map((column) => {
+        const { id, title, type } = column;
+        const text = textOf(cellOf(row, id), column);
         if (id === 'age' || text === '' || text === '<none>') return null;
         return (
           <Fact key={id} title={title}>
@@ -162,6 +165,7 @@ function FleetLinks({ target }: { target: Target }): ReactNode {
       <ButtonLink icon={GitCompareArrows} href={compareHref(scope, target, cluster)}>
         Compare
       </ButtonLink>
+      <UserLinks target={target} />
       {ROLLED_OUT_KINDS.includes(kind) && (
         <ButtonLink icon={Grid3x3} href={releasesHref(scope, `${namespace}/${name}`)}>
           Release
@@ -173,6 +177,32 @@ function FleetLinks({ target }: { target: Target }): ReactNode {
         </ButtonLink>
       )}
     </div>
+  );
+}
+
+/** The kinds that `uses:` takes. */
+const USED_KINDS = new Map([
+  ['configmaps', 'ConfigMap'],
+  ['secrets', 'Secret'],
+  ['serviceaccounts', 'ServiceAccount'],
+  ['persistentvolumeclaims', 'PersistentVolumeClaim'],
+]);
+
+/** Links to what refers to the object, which is always in its own cluster and namespace. */
+function UserLinks({ target: { kind, cluster, namespace, name } }: { target: Target }) {
+  const [scope] = useScope();
+  const used = USED_KINDS.get(kind);
+  if (!used) return null;
+  const q = `${termFor('uses', `${used}/${name}`)} ${termFor('ns', namespace)} ${termFor('cluster', cluster)}`;
+  return (
+    <>
+      <ButtonLink icon={Box} href={kindHref('pods', scope, q)}>
+        Pods that use it
+      </ButtonLink>
+      <ButtonLink icon={Search} href={urlOf('/search', { ...scope, q })}>
+        All that use it
+      </ButtonLink>
+    </>
   );
 }
 

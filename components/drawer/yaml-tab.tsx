@@ -10,7 +10,9 @@ import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import type { KubeObject } from '@/lib/kube/object';
 import { toYaml } from '@/lib/yaml/writer';
+import { FieldBar } from './field-bar';
 import type { Target } from './use-live-object';
+import { useYamlField } from './use-yaml-field';
 
 const readFlag = (stored: unknown) => stored === true;
 
@@ -31,6 +33,7 @@ export default function YamlTab({
     const shown = showsManaged ? metadata : { ...metadata, managedFields: undefined };
     return toYaml({ apiVersion, kind, metadata: shown, ...rest });
   }, [object, showsManaged]);
+  const [field, choice] = useYamlField(text, object);
 
   return (
     <>
@@ -69,7 +72,8 @@ export default function YamlTab({
         )}
         <CopyButton text={text} label="Copy the YAML" />
       </div>
-      <YamlView text={text} />
+      <YamlView text={text} choice={choice} />
+      <FieldBar kind={target.kind} field={field} />
     </>
   );
 }

@@ -3,13 +3,14 @@ import type { ReactNode } from 'react';
 import { countOf } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import type { Coverage } from '@/lib/api/coverage';
+import { linesOfObjects } from './key-coverage';
 
 /**
  * Names the clusters that are still syncing. It appears after a delay, so a brief sync is not
  * shown.
  */
 export function SyncNotice({ coverage }: { coverage: Coverage }): ReactNode {
-  const syncing = coverage.clusters.filter(({ state }) => state === 'syncing');
+  const syncing = linesOfObjects(coverage).filter(({ state }) => state === 'syncing');
   const [first] = syncing;
   if (!first) return null;
   return (

@@ -5,6 +5,7 @@ import { exceedsQueryLimit } from '@/components/data/use-stream';
 import { useDebounced } from '@/components/hooks/use-debounced';
 import { includesText } from '@/components/ui/format';
 import type { Completions } from '@/lib/api/features/fleet';
+import { isPath } from '@/lib/formats/keys';
 import type { Scope } from './use-scope';
 
 interface Request extends Partial<Scope> {
@@ -15,6 +16,7 @@ interface Request extends Partial<Scope> {
 }
 
 const TYPING_PAUSE_MS = 60;
+const AGAIN_MS = 1500;
 
 /**
  * Returns the most common values of a key that contain the prefix. Results for an earlier key are
@@ -33,6 +35,9 @@ export function useCompletions(request: Request | null): Completions['items'] {
     queryFn: async ({ signal }) => ({ url, ...(await getJson<Completions>(url, signal)) }),
     enabled: url !== '',
     placeholderData: (previous) => previous,
+    // The values of a field path may still be on their way.
+    refetchInterval: ({ state }) =>
+      isPath(request?.key ?? '') && state.data?.items.length === 0 ? AGAIN_MS : false,
     staleTime: 5000,
     gcTime: gcTimeOf(30_000),
   });

@@ -32,7 +32,7 @@ const LINES = 'main :is(tbody > tr, li)';
 const CONTROL = 'a[href], button:enabled';
 
 /** Moves the focus to the first control of another line. A resource table has its own cursor. */
-function moveFrom(target: Element, step: number): boolean {
+export function moveFrom(target: Element, step: number): boolean {
   if (document.querySelector('[role=grid]')) return false;
   const controlOf = (line: Element | null | undefined) => line?.querySelector<HTMLElement>(CONTROL);
   const controls = [...new Set([...document.querySelectorAll(LINES)].map(controlOf))].filter(

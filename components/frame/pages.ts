@@ -1,6 +1,7 @@
 import {
   Braces,
   ClipboardList,
+  Compass,
   Database,
   FileUp,
   GitCompareArrows,
@@ -44,6 +45,13 @@ export const FLEET_PAGES: Page[] = [
     icon: LayoutDashboard,
   },
   { title: 'Search', path: '/search', stroke: 'g s', icon: Search },
+  {
+    title: 'Explore',
+    path: '/explore',
+    stroke: 'g x',
+    names: ['questions', 'privileged', 'limits', 'requests', 'usage', 'examples'],
+    icon: Compass,
+  },
   {
     title: 'Changes',
     path: '/changes',

@@ -37,6 +37,7 @@ export const KEYS = {
   open: table('Open the row in the drawer', 'Enter'),
   check: table('Select the row, or a range', 'x', 'X'),
   checkAll: table('Select every row, or none', '*'),
+  group: table('Group the rows', 'b'),
   pause: table('Pause or resume', 'p'),
 
   tab: { ...drawer('Choose a tab', ...'1234567'), shownAs: '1–7' },
@@ -44,6 +45,9 @@ export const KEYS = {
   logs: drawer('Logs', 'l'),
   edit: drawer('Edit the YAML', 'e'),
   actions: drawer('Open the menu of actions', 'a'),
+  filterByField: drawer('Filter by the chosen field of the YAML', '='),
+  addField: drawer('Add that field as a column', '+'),
+  groupByField: drawer('Group by that field', 'B'),
   close: drawer('Close', 'Escape'),
 
   shell: pods('Open a shell', 't'),
@@ -60,11 +64,12 @@ const chart = on('Chart of changes');
 
 /** Keys that a focused control handles itself. They are listed here only for the `?` dialog. */
 export const CONTROL_KEYS: Shortcut[] = [
-  query('Complete a key or a value', 'Tab'),
+  query('Complete a key, a field or a value', 'Tab'),
   query('Go back to the rows', 'Enter'),
   chart('Move; with Shift, select', 'ArrowLeft', 'ArrowRight'),
   chart('Narrow to that time', 'Enter'),
   table('Resize, on a column’s edge', 'ArrowLeft', 'ArrowRight'),
+  drawer('Choose a field, inside the YAML', 'ArrowDown', 'ArrowUp'),
   drawer('Search, inside the YAML', 'Ctrl+f'),
   on('Terminal')('Search', 'Ctrl+Shift+F'),
   on('Terminal')('Copy the selection, paste', 'Ctrl+c', 'Ctrl+v'),

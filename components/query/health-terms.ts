@@ -1,15 +1,12 @@
-import { parseQuery, type Term } from '@/lib/formats/query-syntax';
+import type { Term } from '@/lib/formats/query-syntax';
+import { termsOf } from './terms';
 
 type HealthTerm = Extract<Term, { type: 'match' }>;
 
 function healthTerms(q: string): HealthTerm[] {
-  try {
-    return parseQuery(q).filter(
-      (term): term is HealthTerm => term.type === 'match' && term.key === 'health' && !term.negated,
-    );
-  } catch {
-    return [];
-  }
+  return termsOf(q).filter(
+    (term): term is HealthTerm => term.type === 'match' && term.key === 'health' && !term.negated,
+  );
 }
 
 /** The statuses that the query asks for, in lower case. */

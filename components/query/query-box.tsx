@@ -1,26 +1,19 @@
+import clsx from 'clsx';
 import { Search, X } from 'lucide-react';
 import { useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
-import { useCompletions } from '@/components/fleet/use-completions';
-import { useScope } from '@/components/fleet/use-scope';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { IconButton } from '@/components/ui/button';
-import { formatCount } from '@/components/ui/format';
 import { Kbd } from '@/components/ui/kbd';
+import { PathText } from '@/components/ui/path-text';
 import type { Column } from '@/lib/api/window';
-import { FIXED_KEYS } from '@/lib/formats/query-syntax';
-import {
-  accept,
-  keySuggestions,
-  slotAt,
-  valueText,
-  type Slot,
-  type Suggestion,
-} from './suggestions';
+import type { TableKind } from './keys';
+import { accept, isTypingKey, slotAt, type Suggestion } from './suggestions';
 import { type CommitQuery, useQueryDraft } from './use-query-draft';
+import { useSuggestions } from './use-suggestions';
 
 interface Props {
-  kind: string;
+  kind: TableKind;
   columns: Column[];
   q: string;
   /** Where in `q` the server found a mistake. */
@@ -50,7 +43,7 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
   }
 
   function edit(next: string, position: number) {
-    setText(next);
+    setText(next, isTypingKey(next, position));
     suggestAt(next[position - 1] === ' ' ? null : position);
   }
 
@@ -97,7 +90,7 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
           aria-controls={open ? listId : undefined}
           aria-activedescendant={suggestions[active] ? `${listId}-${active}` : undefined}
           aria-invalid={showsMistake}
-          placeholder="Filter by name, label or any column"
+          placeholder="Filter by name, label, column or .field"
           spellCheck={false}
           autoComplete="off"
           value={text}
@@ -115,6 +108,11 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
           <Underline text={text} at={text.indexOf(q.trim()) + mistakeAt} shift={scrollLeft} />
         )}
       </div>
+      {caret !== null && text.trim() !== q.trim() && isTypingKey(text, caret) && (
+        <span className="flex shrink-0 items-center gap-1.5 text-xs text-faint max-sm:hidden">
+          <Kbd>Enter</Kbd> applies
+        </span>
+      )}
       {text === '' ? (
         <span className="flex pr-1">
           <Kbd>/</Kbd>
@@ -156,11 +154,16 @@ interface SuggestionListProps {
 const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: 'nearest' });
 
 function SuggestionList({ id, suggestions, active, onPick }: SuggestionListProps): ReactNode {
+  const arePaths = suggestions.every(({ description }) => description !== undefined);
+  const { description } = suggestions[active] ?? suggestions[0] ?? {};
   return (
     <div
       // The focus stays in the input.
       onMouseDown={(event) => event.preventDefault()}
-      className="floating absolute top-full left-0 mt-1 w-[26rem] max-w-full overflow-hidden"
+      className={clsx(
+        'floating absolute top-full left-0 mt-1 max-w-full overflow-hidden',
+        arePaths ? 'w-[42rem]' : 'w-[28rem]',
+      )}
     >
       <ul id={id} role="listbox" aria-label="Suggestions" className="max-h-80 overflow-auto p-1">
         {suggestions.map((suggestion, index) => (
@@ -173,32 +176,20 @@ function SuggestionList({ id, suggestions, active, onPick }: SuggestionListProps
             onClick={() => onPick(suggestion)}
             className="menu-item max-h-7 hover:bg-hover"
           >
-            <span className="flex-1 truncate font-mono text-xs">{suggestion.label}</span>
-            <span className="text-xs text-faint">{suggestion.detail}</span>
+            <span className="min-w-0 flex-1 truncate font-mono text-xs">
+              {arePaths ? <PathText path={suggestion.label} /> : suggestion.label}
+            </span>
+            <span className="max-w-[55%] truncate text-xs text-faint">{suggestion.detail}</span>
           </li>
         ))}
       </ul>
+      {description && <p className="border-t px-3 py-1.5 text-xs text-muted">{description}</p>}
       <p className="border-t px-3 py-1.5 text-xs text-faint">
-        Tab completes · a* is a wildcard · a,b is either · -a is not
+        Tab completes ·{' '}
+        {arePaths
+          ? 'A few letters find a field at any depth'
+          : 'a* is a wildcard · a,b is either · -a is not'}
       </p>
     </div>
   );
-}
-
-function useSuggestions(kind: string, columns: Column[], slot: Slot | null): Suggestion[] {
-  const [scope] = useScope();
-  const { key = null, prefix = '', others: q } = slot ?? {};
-  const hasValues =
-    key !== null &&
-    (FIXED_KEYS.some((fixed) => fixed === key) ||
-      columns.some(({ id, type }) => id === key && type === 'string'));
-  const values = useCompletions(hasValues ? { kind, key, prefix, q, ...scope } : null);
-
-  if (!slot) return [];
-  if (key === null) return keySuggestions(prefix, columns);
-  return values.map(({ value, count }) => ({
-    label: value,
-    detail: formatCount(count),
-    text: valueText(key, value),
-  }));
 }

@@ -18,7 +18,8 @@ function isUnfinished(text: string): boolean {
 
 interface Draft {
   text: string;
-  setText: (text: string) => void;
+  /** A text that is held is not committed at a pause, but only by `finish`. */
+  setText: (text: string, isHeld?: boolean) => void;
   /** Commits the text as it is. Whatever is typed next makes a new entry in the history. */
   finish: () => void;
 }
@@ -29,6 +30,7 @@ interface Draft {
  */
 export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
   const [text, setText] = useState(q);
+  const [isHeld, setHeld] = useState(false);
   const [seen, setSeen] = useState(q);
   const [sent, setSent] = useState<string | null>(null);
   const lastCommitted = useRef<string | null>(null);
@@ -49,14 +51,18 @@ export function useQueryDraft(q: string, onCommit: CommitQuery): Draft {
 
   const commitAfterPause = useEffectEvent(commit);
   useEffect(() => {
-    if (isUnfinished(text)) return;
+    if (isHeld || isUnfinished(text)) return;
     const timer = setTimeout(() => commitAfterPause(), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [text, isHeld]);
 
   function finish() {
     commit();
     lastCommitted.current = null;
   }
-  return { text, setText, finish };
+  function edit(next: string, holds = false) {
+    setText(next);
+    setHeld(holds);
+  }
+  return { text, setText: edit, finish };
 }

@@ -2,6 +2,7 @@ import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
 import { isFaulty, stateWords, worstFirst } from '@/components/fleet/cluster-state';
+import { linesOfObjects } from '@/components/fleet/key-coverage';
 import { PermissionsNotice } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { unavailableShards, ShardNotice } from '@/components/fleet/shard-notice';
@@ -9,6 +10,7 @@ import { UncachedNotice } from '@/components/registries/uncached-notice';
 import { Age } from '@/components/ui/age';
 import { Notice, NoticeDetails } from '@/components/ui/notice';
 import { type ClusterCoverage, type Coverage, isUnchecked, UNCHECKED } from '@/lib/api/coverage';
+import { KeyNotices, type PathRepair } from './key-notices';
 
 function countsByState(clusters: ClusterCoverage[]): string {
   const counts = new Map<string, number>();
@@ -25,16 +27,18 @@ function isEvicted({ state }: ClusterCoverage): boolean {
 
 interface Props {
   coverage: Coverage;
+  repair?: PathRepair;
 }
 
 /**
  * Names the clusters whose rows are missing from this view or stale. Syncing clusters are not
  * included.
  */
-export function CoverageNotice({ coverage }: Props): ReactNode {
+export function CoverageNotice({ coverage, repair }: Props): ReactNode {
   const limited = coverage.clusters.filter(({ cutByRights }) => cutByRights);
   return (
     <>
+      <KeyNotices coverage={coverage} repair={repair} />
       <ShardNotice shards={coverage.shards} />
       <GapNotice coverage={coverage} />
       <UncachedNotice clusters={coverage.clusters} />
@@ -46,7 +50,7 @@ export function CoverageNotice({ coverage }: Props): ReactNode {
 function GapNotice({ coverage }: Props) {
   const unavailable = unavailableShards(coverage.shards);
   const gaps = worstFirst(
-    coverage.clusters.filter(
+    linesOfObjects(coverage).filter(
       ({ state, reason, cutByRights, unselected }) =>
         !cutByRights &&
         !unselected &&

@@ -13,6 +13,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { urlOf } from '@/components/data/http';
 import { useFleet, useReconnect } from '@/components/data/use-stream';
+import { affectsAnswer, decidingKey, subjectOf } from '@/components/fleet/key-coverage';
 import { clustersHref, kindPath } from '@/components/fleet/links';
 import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
@@ -86,6 +87,12 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
   const clustersLink = <ClustersLink />;
 
   if (coverage.clusters.length === 0 && q) return <NoCluster onClearQuery={onClearQuery} />;
+  const awaited = decidingKey(coverage);
+  if (awaited) {
+    return (
+      <Loading title={`Reading ${subjectOf(awaited)}`}>Matches appear as they are found.</Loading>
+    );
+  }
   if (inState('syncing') && !(answered && q)) {
     return <Loading title={`Loading ${title}`}>Rows appear as each cluster answers.</Loading>;
   }
@@ -113,12 +120,26 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
         </StateMessage>
       );
     }
+    const unknown = coverage.keys?.find((key) => affectsAnswer(key, coverage));
+    if (unknown && q) {
+      const isEverywhere = !coverage.clusters.some(({ state }) => state === 'live');
+      const heading = isEverywhere
+        ? `It is not known which ${title} match`
+        : 'No match where the values are known';
+      return (
+        <StateMessage icon={CircleHelp} title={heading} actions={actions}>
+          The query needs {subjectOf(unknown)}. In {countOf(unknown.clusters.length, 'cluster')},{' '}
+          {unknown.message}.
+        </StateMessage>
+      );
+    }
     return (
       <StateMessage
         icon={q ? SearchX : Inbox}
         title={q ? `No ${title} match` : `No ${title} here`}
         actions={actions}
       >
+        {coverage.keys?.find(({ reason }) => reason === 'FieldNotFound')?.message}{' '}
         {q ? 'New matches will' : 'New ones will'} appear automatically.
       </StateMessage>
     );

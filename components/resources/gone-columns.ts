@@ -1,13 +1,16 @@
+import { isFieldColumn, labelPrefixOf, type TableKind } from '@/components/query/keys';
+import { termsOf } from '@/components/query/terms';
 import { FIXED_COLUMNS } from '@/components/table/columns';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
+import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
-import { FIXED_KEYS, parseQuery, type Term } from '@/lib/formats/query-syntax';
+import { FIXED_KEYS } from '@/lib/formats/query-syntax';
 import { looksLikeAddress } from '@/lib/kube/values/address';
 import { looksLikeImage } from '@/lib/kube/values/image';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 interface TableQuery {
-  kind: string;
+  kind: TableKind;
   sort: string;
   q: string;
   columnIds: string[];
@@ -22,13 +25,16 @@ export function withoutGoneColumns(
   { kind, sort, q, columnIds, isSavedQuery }: TableQuery,
   columns: Column[],
 ): { sort: string; q: string; gone: string[] } {
-  const ids = [...FIXED_COLUMNS, ...columns].map(({ id }) => id).concat('age');
+  const ids = [...FIXED_COLUMNS, ...columns].map(({ id }) => id).concat('age', DEFAULT_COLUMNS);
   const isGone = (id: string): boolean =>
-    !id.startsWith(LABEL_COLUMN_PREFIX) && !ids.includes(id.toLowerCase());
+    !id.startsWith(LABEL_COLUMN_PREFIX) &&
+    !ids.includes(id.toLowerCase()) &&
+    !isFieldColumn(kind, id);
   const keys = [...FIXED_KEYS, ...ids];
-  const hasImages = PODS_AND_WORKLOADS.includes(kind);
+  const hasImages = PODS_AND_WORKLOADS.includes(kind.id);
   const terms = (isSavedQuery ? termsOf(q) : []).flatMap((term) => {
-    if ((term.type !== 'match' && term.type !== 'compare') || keys.includes(term.key)) return [];
+    if (term.type === 'name' || term.type === 'labels') return [];
+    if (keys.includes(term.key) || labelPrefixOf(term.key) || !isGone(term.key)) return [];
     const isWord =
       term.type === 'match' &&
       (term.written[term.key.length] === '=' ||
@@ -47,12 +53,4 @@ export function withoutGoneColumns(
     ),
     gone: [...new Set([...named, ...terms.map(({ key }) => key)])],
   };
-}
-
-function termsOf(q: string): Term[] {
-  try {
-    return parseQuery(q);
-  } catch {
-    return [];
-  }
 }

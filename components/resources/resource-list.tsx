@@ -1,22 +1,30 @@
 import clsx from 'clsx';
 import { CircleAlert, Info, KeyRound, ListChecks, Pause } from 'lucide-react';
 import { parseAsBoolean, useQueryState } from 'nuqs';
-import { useEffect, useEffectEvent, useState, type ReactNode, type RefObject } from 'react';
-import { urlOf } from '@/components/data/http';
+import {
+  lazy,
+  Suspense,
+  useEffect,
+  useEffectEvent,
+  useState,
+  type ReactNode,
+  type RefObject,
+} from 'react';
 import { useFleet, useConnectionStatus } from '@/components/data/use-stream';
 import { useTableTools } from '@/components/dock/use-table-tools';
 import { NoClusters } from '@/components/fleet/no-clusters';
 import { useHasApiServer } from '@/components/fleet/use-has-api-server';
+import { GroupChooser } from '@/components/groups/group-chooser';
+import { useGrouping, useGroups } from '@/components/groups/use-groups';
 import { HealthBar } from '@/components/query/health-bar';
 import { QueryBox } from '@/components/query/query-box';
 import { Table } from '@/components/table/table';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
-import { countOf, formatCount } from '@/components/ui/format';
-import { Kbd } from '@/components/ui/kbd';
+import { formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Loading, StateMessage } from '@/components/ui/state-message';
-import { isSyncing } from '@/lib/api/coverage';
+import { type Coverage, isSyncing } from '@/lib/api/coverage';
 import type { Row, RowWindow } from '@/lib/api/window';
 import { BulkBar } from './bulk-bar';
 import { ColumnChooser } from './column-chooser';
@@ -25,10 +33,16 @@ import { FailedView, NoRows } from './empty-states';
 import { RulesNotice } from './rules-notice';
 import { SyncProgress } from './sync-progress';
 import { TableActions } from './table-actions';
+import { groupsExport, rowsExport } from './table-export';
+import { TableFooter } from './table-footer';
 import { useCheckedRows } from './use-checked-rows';
 import { useColumnChoice } from './use-column-choice';
 import { useColumnLayout } from './use-column-layout';
+import { useKindDefaults } from './use-kind-defaults';
+import { usePathRepair } from './use-path-repair';
 import { useResourceView } from './use-resource-view';
+
+const GroupsView = lazy(() => import('@/components/groups/groups-view'));
 
 const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
@@ -51,19 +65,34 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   const togglePause = () => setPausedAt(pausedAt ? '' : new Date().toISOString());
 
   const choice = useColumnChoice(kind);
-  const view = useResourceView(kind, choice.ids ?? [], pausedAt !== '');
+  const paused = pausedAt !== '';
+  const tableKind = { id: kind, namespaced };
+  const defaults = useKindDefaults(kind);
+  const [grouping, changeGrouping] = useGrouping();
+  const isGrouped = grouping.by.length > 0;
+  const view = useResourceView({
+    kind: tableKind,
+    defaults,
+    columnIds: choice.ids,
+    paused,
+    isGrouped,
+  });
+  const groups = useGroups(view, grouping, paused);
+  const repair = usePathRepair(kind, choice);
   const { request, window, failure } = view;
-  const { available, shown, widths, hasHealth } = useColumnLayout(kind, namespaced, window, choice);
-  const {
-    checkedRows,
-    problem,
-    clear: clearChecked,
-  } = useCheckedRows(request, window, pausedAt !== '');
-  useInspection(view.settled ? window : undefined, onOpen);
+  const { available, shown, widths, hasHealth } = useColumnLayout({
+    kind: tableKind,
+    defaults,
+    window,
+    request,
+    choice,
+  });
+  const { checkedRows, problem, clear: clearChecked } = useCheckedRows(request, window, paused);
+  useInspection(view.settled && !isGrouped ? window : undefined, onOpen);
   const hasApiServer = useHasApiServer();
   const isAllFromEtcd = window?.coverage.clusters.every(({ name }) => !hasApiServer(name));
   const canWrite = fleet?.readOnly === false && !isAllFromEtcd;
-  const checked = [...checkedRows.rows.values()];
+  const checked = isGrouped ? [] : [...checkedRows.rows.values()];
   const { onRowKey, runCommand } = useTableTools({
     request,
     title,
@@ -72,7 +101,13 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
   });
   const isMistake = failure?.code === 'bad-query' || failure?.code === 'limit-exceeded';
   const hasRows = window !== undefined && window.total > 0 && (!failure || isMistake);
-  const columns = shown.map(({ id }) => id).join(',');
+  const outdated = failure !== undefined || phase === 'connecting';
+  const coverage = failure ? undefined : (isGrouped ? groups.value : window)?.coverage;
+
+  function noRows(answer: { coverage: Coverage }) {
+    const clear = () => view.setQuery('', 'push');
+    return <NoRows title={title} coverage={answer.coverage} q={request.q} onClearQuery={clear} />;
+  }
 
   function content() {
     if (fleet?.items.length === 0) return <NoClusters />;
@@ -86,10 +121,24 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
     }
     if (failure && !hasRows) return <FailedView kind={kind} failure={failure} />;
     if (!window) return <Loading title={`Loading ${title}`} />;
-    if (!hasRows) {
-      const clear = () => view.setQuery('', 'push');
-      return <NoRows title={title} coverage={window.coverage} q={request.q} onClearQuery={clear} />;
+    if (isGrouped) {
+      return (
+        <Suspense fallback={<Loading title="Loading the groups" />}>
+          <GroupsView
+            scroller={grid}
+            available={available}
+            grouping={grouping}
+            onChange={changeGrouping}
+            groups={groups}
+            lostAt={lostAt}
+            outdated={outdated}
+            hasLostAccess={view.hasLostAccess}
+            empty={noRows}
+          />
+        </Suspense>
+      );
     }
+    if (!hasRows) return noRows(window);
     return (
       <Table
         grid={grid}
@@ -103,7 +152,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         checkedRows={canWrite ? checkedRows : undefined}
         view={view.viewKey}
         columns={shown}
-        outdated={failure !== undefined || phase === 'connecting'}
+        outdated={outdated}
         sort={request.sort}
         onSort={view.setSort}
         onResize={choice.resize}
@@ -123,7 +172,7 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
             )}
           </div>
           <QueryBox
-            kind={kind}
+            kind={tableKind}
             columns={window?.columns ?? []}
             q={request.q}
             mistakeAt={view.settled ? failure?.position : undefined}
@@ -131,12 +180,25 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
             onLeave={() => grid.current?.focus()}
           />
           <span className="w-1" />
-          <ColumnChooser kind={kind} available={available} shown={shown} choice={choice} />
+          <GroupChooser
+            kind={tableKind}
+            available={available}
+            by={grouping.by}
+            onChange={(by) => changeGrouping({ by })}
+          />
+          <ColumnChooser
+            kind={tableKind}
+            available={available}
+            shown={shown}
+            choice={choice}
+            isDisabled={isGrouped}
+          />
           <TableActions
-            paused={pausedAt !== ''}
+            paused={paused}
             onTogglePause={togglePause}
-            exportUrl={window && !failure ? urlOf('/api/export', { ...request, columns }) : null}
-            pausedRows={pausedAt && window ? { window, columns: shown } : undefined}
+            exported={
+              isGrouped ? groupsExport(groups, grouping, paused) : rowsExport(view, shown, paused)
+            }
           />
         </div>
         {failure && hasRows ? (
@@ -183,10 +245,8 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
         </Notice>
       )}
       {window?.coverage.rules && !failure && <RulesNotice rules={window.coverage.rules} />}
-      {window && !failure && (
-        <SyncProgress request={request} window={window} paused={pausedAt !== ''} />
-      )}
-      {window && !failure && <CoverageNotice coverage={window.coverage} />}
+      {window && !failure && <SyncProgress request={request} window={window} paused={paused} />}
+      {coverage && <CoverageNotice coverage={coverage} repair={repair} />}
       <BulkBar kind={kind} rows={checked} problem={problem} onClear={clearChecked}>
         {runCommand && (
           <Button title="Run a command (!)" onClick={runCommand}>
@@ -195,51 +255,9 @@ export function ResourceList({ kind, title, namespaced, grid, openKey, onOpen }:
           </Button>
         )}
       </BulkBar>
-      {hasRows && (
+      {hasRows && !isGrouped && (
         <TableFooter window={window} canSelect={canWrite} hasPods={Boolean(runCommand)} />
       )}
-    </div>
-  );
-}
-
-const HINTS = [
-  ['j k', 'Move'],
-  ['Enter', 'Open'],
-  ['/', 'Filter'],
-  ['p', 'Pause'],
-];
-
-const POD_HINTS = [
-  ['t', 'Shell'],
-  ['!', 'Run in all'],
-];
-
-interface FooterProps {
-  window: RowWindow;
-  canSelect: boolean;
-  hasPods: boolean;
-}
-
-function TableFooter({ window, canSelect, hasPods }: FooterProps): ReactNode {
-  const clusters = Object.keys(window.facets.cluster).length;
-  const namespaces = Object.keys(window.facets.namespace).length;
-  return (
-    <div className="flex h-8 shrink-0 items-center gap-4 border-t px-4 text-xs text-faint">
-      <p className="flex-1 truncate tabular-nums">
-        {countOf(window.total, 'row')} in {countOf(clusters, 'cluster')}
-        {namespaces > 0 && ` and ${countOf(namespaces, 'namespace')}`}
-      </p>
-      {[
-        ...HINTS,
-        ...(canSelect ? [['x', 'Select']] : []),
-        ...(hasPods ? POD_HINTS : []),
-        ['?', 'All keys'],
-      ].map(([keys, action]) => (
-        <span key={keys} className="flex items-center gap-1.5 @max-3xl:hidden">
-          <Kbd>{keys}</Kbd>
-          {action}
-        </span>
-      ))}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { CauseList } from '@/components/fleet/cause-list';
+import { linesOfObjects } from '@/components/fleet/key-coverage';
 import { countOf, formatCount } from '@/components/ui/format';
 import { NoticeDetails, ProgressNotice } from '@/components/ui/notice';
 import { isCurrent } from '@/lib/api/coverage';
@@ -17,14 +18,16 @@ interface Props {
 export function SyncProgress({ request, window, paused }: Props): ReactNode {
   const { kind, cluster, namespace, q } = request;
   const { clusters } = window.coverage;
-  const syncing = clusters.filter(({ state }) => state === 'syncing');
+  const syncing = linesOfObjects(window.coverage).filter(({ state }) => state === 'syncing');
   // Lists return every object. With a filtered total, the count would drop as each cluster
   // finished.
   const needsWhole = syncing.length > 0 && (q !== '' || namespace.length > 0);
   const whole = useSteadyRows(needsWhole ? { kind, cluster, limit: 0 } : null, paused).window;
   if (syncing.length === 0) return null;
 
-  const arrived = clusters.filter(({ state }) => isCurrent(state)).length;
+  const arrived = clusters.filter(
+    (line) => isCurrent(line.state) || (line.state === 'syncing' && !syncing.includes(line)),
+  ).length;
   const expected = arrived + syncing.length;
   const share = `${formatCount(arrived)} of ${countOf(expected, 'cluster')} done`;
   const counted = needsWhole ? whole : window;

@@ -1,5 +1,6 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { getJson, urlOf } from '@/components/data/http';
+import { decidingKey, subjectOf } from '@/components/fleet/key-coverage';
 import type { CheckedRows } from '@/components/table/row-checkbox';
 import { rowKey } from '@/components/table/rows';
 import { formatCount } from '@/components/ui/format';
@@ -60,8 +61,15 @@ export function useCheckedRows(
 
   const allUrl = urlOf('/api/rows', { ...request, offset: 0, limit: MOST_TARGETS });
   const pausedTotal = paused ? window?.total : undefined;
+  const isPausedEarly =
+    paused && window !== undefined && decidingKey(window.coverage) !== undefined;
   const checkedRows = useMemo(() => {
     async function checkAll() {
+      if (isPausedEarly) {
+        return setProblem(
+          'The table was paused before all matches were found. Resume it to select all.',
+        );
+      }
       if (pausedTotal === inView.current.length)
         return setRows(new Map(inView.current.map(entryOf)));
       if (pausedTotal !== undefined) {
@@ -70,6 +78,12 @@ export function useCheckedRows(
         );
       }
       const all = await getJson<RowWindow>(allUrl, AbortSignal.timeout(TIMEOUT_MS));
+      const awaited = decidingKey(all.coverage);
+      if (awaited) {
+        return setProblem(
+          `Still reading ${subjectOf(awaited)}, so it is not yet known which rows match. Select all when that is done.`,
+        );
+      }
       if (all.total <= MOST_TARGETS) return setRows(new Map(all.rows.map(entryOf)));
       setProblem(
         `One action takes up to ${formatCount(MOST_TARGETS)} objects, and ${formatCount(all.total)} match. Narrow the query.`,
@@ -80,6 +94,6 @@ export function useCheckedRows(
       if (rows.size === 0) checkAll().catch((error) => setProblem(messageOf(error)));
     }
     return { rows, toggle, toggleAll };
-  }, [rows, toggle, clear, allUrl, pausedTotal]);
+  }, [rows, toggle, clear, allUrl, pausedTotal, isPausedEarly]);
   return { checkedRows, problem, clear };
 }

@@ -1,12 +1,31 @@
 import { useMemo, useState } from 'react';
-import { FIXED_COLUMNS, fittingWidth } from '@/components/table/columns';
+import { awaitedKeys } from '@/components/fleet/key-coverage';
+import type { TableKind } from '@/components/query/keys';
+import { termsOf } from '@/components/query/terms';
+import {
+  FIXED_COLUMNS,
+  fittingWidth,
+  headingOf,
+  type TableColumn,
+} from '@/components/table/columns';
+import { sortedColumn, sortKeys } from '@/components/table/sorting';
+import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
+import {
+  NAMESPACE_LABEL_PREFIX,
+  NODE_LABEL_PREFIX,
+  optionalColumnsOf,
+  placementColumnsOf,
+  SAMPLED,
+  usageColumnsOf,
+} from '@/lib/api/values/keys';
 import type { Column, RowWindow } from '@/lib/api/window';
-import { defaultsOf } from './kind-defaults';
+import { isPath } from '@/lib/formats/keys';
+import type { KindDefaults } from './kind-defaults';
 import type { ColumnChoice } from './use-column-choice';
 
 interface ColumnLayout {
   available: Column[];
-  shown: Column[];
+  shown: TableColumn[];
   /** One for each shown column. */
   widths: number[];
   /** Some row of this kind has been seen to have a health. */
@@ -26,29 +45,79 @@ function useFittedWidths(columns: Column[], window: RowWindow | undefined) {
   return fitted;
 }
 
-export function useColumnLayout(
-  kind: string,
-  namespaced: boolean,
-  window: RowWindow | undefined,
-  { ids, widths: chosenWidths }: ColumnChoice,
-): ColumnLayout {
+interface Options {
+  kind: TableKind;
+  defaults: KindDefaults;
+  window: RowWindow | undefined;
+  request: { q: string; sort: string };
+  choice: ColumnChoice;
+}
+
+/** Whether the values of a column come from the key of a line in `coverage.keys`. */
+function comesFrom(key: string, id: string, kind: string): boolean {
+  const isAmong = (columns: Column[]) => columns.some((column) => column.id === id);
+  if (key === 'usage') return isAmong(usageColumnsOf(kind));
+  if (key === 'namespaces') return id.startsWith(NAMESPACE_LABEL_PREFIX);
+  if (key === 'nodes') return id.startsWith(NODE_LABEL_PREFIX) || isAmong(placementColumnsOf(kind));
+  return key === id;
+}
+
+/** Field paths and usage stand before the age and the wide columns, where a laptop's screen shows them. */
+function inOrder(columns: Column[], kind: string): Column[] {
+  const early = [
+    ...columns.filter(({ id }) => isPath(id)),
+    ...columns.filter(({ id }) => comesFrom('usage', id, kind)),
+  ];
+  const others = columns.filter((column) => !early.includes(column));
+  const place = others.findIndex(({ id }) => id === 'age');
+  return others.toSpliced(place < 0 ? others.length : place, 0, ...early);
+}
+
+export function useColumnLayout(options: Options): ColumnLayout {
+  const {
+    kind: { id: kind, namespaced },
+    defaults,
+    window,
+    request: { q, sort },
+  } = options;
+  const { ids, widths: chosenWidths } = options.choice;
   const [hasHealth, setHasHealth] = useState(false);
   if (!hasHealth && Object.keys(window?.facets.health ?? {}).length > 0) setHasHealth(true);
 
   const own = window?.columns;
   const available = useMemo(() => {
     const fixed = FIXED_COLUMNS.filter(({ id }) => id !== 'namespace' || namespaced);
-    return [...fixed, ...(own ?? [])];
-  }, [own, namespaced]);
+    return [...fixed, ...inOrder(own ?? [], kind)];
+  }, [own, namespaced, kind]);
 
-  const shown = useMemo(() => {
-    const chosen = available.filter(({ id }) => ids?.includes(id));
-    if (chosen.length > 0) return chosen;
-    const { show, hide } = defaultsOf(kind);
-    return available
-      .filter(({ id, wide }) => (wide ? show.includes(id) : !hide.includes(id)))
-      .filter(({ id }) => id !== 'health' || hasHealth);
-  }, [available, ids, kind, hasHealth]);
+  const chosen = useMemo(() => {
+    const named = available.filter(({ id }) => ids.includes(id));
+    if (named.length > 0 && !ids.includes(DEFAULT_COLUMNS)) return named;
+    const optional = optionalColumnsOf(kind).map(({ id }) => id);
+    const asked = [
+      ...sortKeys(sort).map(sortedColumn),
+      ...termsOf(q).flatMap((term) => ('key' in term ? [term.key] : [])),
+    ];
+    function isDefault({ id, wide, unit }: Column): boolean {
+      if (defaults.show.includes(id)) return true;
+      // An amount is shown when the rows are filtered or sorted by it.
+      if (unit || optional.includes(id)) return asked.includes(id);
+      return !wide && !defaults.hide.includes(id) && (id !== 'health' || hasHealth);
+    }
+    return available.filter((column) => named.includes(column) || isDefault(column));
+  }, [available, ids, kind, defaults, hasHealth, q, sort]);
+
+  const awaited = JSON.stringify(awaitedKeys(window?.coverage).map(({ key }) => key));
+  const shown = useMemo(
+    () =>
+      chosen.map((column) => ({
+        ...column,
+        heading: headingOf(column, chosen),
+        isUsage: column.id !== SAMPLED && comesFrom('usage', column.id, kind),
+        isPending: (JSON.parse(awaited) as string[]).some((key) => comesFrom(key, column.id, kind)),
+      })),
+    [chosen, kind, awaited],
+  );
 
   const fitted = useFittedWidths(shown, window);
   const widths = useMemo(() => {

@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import { useConnectionStatus, useTopic, useRows } from '@/components/data/use-stream';
+import { linesOfObjects } from '@/components/fleet/key-coverage';
 import { type Coverage, isCurrent } from '@/lib/api/coverage';
 import type { Readable, ReadableRequest } from '@/lib/api/features/access';
 import type { Facets, Row, RowWindow } from '@/lib/api/window';
@@ -25,14 +26,21 @@ export function usePausedWindow(
   }, [paused, window, isSignedOut, readable, coverage]);
 }
 
-/** Rows that were stale at the pause stay stale, even if their cluster recovers. */
-function worseOf(then: Coverage, now: Coverage): Coverage {
+/** Rows that were stale at the pause stay stale, even if their cluster recovers. So do their values. */
+export function worseOf(then: Coverage, now: Coverage): Coverage {
   const earlier = new Map(then.clusters.map((line) => [line.name, line]));
+  const earlierOwn = new Set(linesOfObjects(then));
+  const own = new Set(linesOfObjects(now));
   const clusters = now.clusters.map((line) => {
     const before = earlier.get(line.name);
-    return before && isCurrent(line.state) && !isCurrent(before.state) ? before : line;
+    if (!before) return line;
+    const isOfKey = !own.has(line);
+    const hasRecovered = isCurrent(line.state) && !isCurrent(before.state);
+    return isOfKey || hasRecovered || (line.state === 'live' && !earlierOwn.has(before))
+      ? before
+      : line;
   });
-  return { ...now, clusters, complete: then.complete && now.complete };
+  return { ...now, clusters, keys: then.keys, complete: then.complete && now.complete };
 }
 
 /**

@@ -1,22 +1,22 @@
-import { parseAsString, useQueryStates } from 'nuqs';
+import { useQueryStates } from 'nuqs';
 import { useCallback, useState } from 'react';
 import { useRows } from '@/components/data/use-stream';
 import { useScope } from '@/components/fleet/use-scope';
 import { useDebounced } from '@/components/hooks/use-debounced';
 import { withoutHealth } from '@/components/query/health-terms';
+import type { TableKind } from '@/components/query/keys';
 import type { CommitQuery } from '@/components/query/use-query-draft';
 import { type RowRange, WINDOW_ROWS, windowOffset } from '@/components/table/geometry';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
-import { useSavedViews } from '@/components/views/use-saved-views';
+import { DEFAULT_COLUMNS, useSavedViews } from '@/components/views/use-saved-views';
 import type { LayoutRequest } from '@/lib/api/requests';
 import type { Column } from '@/lib/api/window';
 import { withoutGoneColumns } from './gone-columns';
-import { defaultsOf } from './kind-defaults';
-import { labelKeysOf } from './use-column-choice';
+import type { KindDefaults } from './kind-defaults';
+import { QUERY_PARSERS } from './table-url';
+import { fieldColumnsOf, labelKeysOf } from './use-column-choice';
 import { usePausedWindow } from './use-paused-window';
 import { type SteadyRows, useSteadyRows } from './use-steady-rows';
-
-const PARSERS = { q: parseAsString.withDefault(''), sort: parseAsString.withDefault('') };
 
 /** A dragged scrollbar passes many windows that nobody will read. */
 const SCROLL_PAUSE_MS = 40;
@@ -30,6 +30,8 @@ export interface ResourceView extends SteadyRows {
   viewKey: string;
   /** Counted without the query's health terms. */
   healthCounts: Record<string, number>;
+  /** The table is paused, and the user has since lost access to some of what it counted. */
+  hasLostAccess: boolean;
   setQuery: CommitQuery;
   setSort: (sort: string) => void;
   onRange: (range: RowRange) => void;
@@ -57,22 +59,45 @@ function isViewOf(path: string, q: string): boolean {
   return pathname === location.pathname && searchParams.get('q') === q;
 }
 
+interface Options {
+  kind: TableKind;
+  defaults: KindDefaults;
+  columnIds: string[];
+  paused: boolean;
+  /** Groups need only the window's columns and counts, so it has no rows and no added columns. */
+  isGrouped: boolean;
+}
+
 /** The live window of a kind's table, for the query and sort in the URL. */
-export function useResourceView(kind: string, columnIds: string[], paused: boolean): ResourceView {
+export function useResourceView(options: Options): ResourceView {
+  const { kind: tableKind, defaults, columnIds, paused, isGrouped } = options;
+  const kind = tableKind.id;
   const [scope] = useScope();
-  const [inUrl, setUrl] = useQueryStates(PARSERS, { history: 'push' });
+  const [inUrl, setUrl] = useQueryStates(QUERY_PARSERS, { history: 'push' });
   const isSavedQuery = useSavedViews().some(({ path }) => isViewOf(path, inUrl.q));
   const [kindColumns, setKindColumns] = useState<Column[]>();
   const { q, gone, ...kept } = kindColumns
-    ? withoutGoneColumns({ ...inUrl, kind, columnIds, isSavedQuery }, kindColumns)
+    ? withoutGoneColumns({ ...inUrl, kind: tableKind, columnIds, isSavedQuery }, kindColumns)
     : { ...inUrl, gone: [] };
-  const sort = kept.sort || defaultsOf(kind).sort;
-  const labelColumns = labelKeysOf([...columnIds, ...sortKeys(sort).map(sortedColumn)]).join(',');
-  const request = { kind, ...scope, q, sort, labelColumns, fieldColumns: [] };
+  const sort = isGrouped ? '' : kept.sort || defaults.sort;
+  const chosen = columnIds.flatMap((id) => (id === DEFAULT_COLUMNS ? defaults.show : [id]));
+  const ids = isGrouped ? [] : chosen;
+  const labelColumns = labelKeysOf([...ids, ...sortKeys(sort).map(sortedColumn)]).join(',');
+  const request = {
+    kind,
+    ...scope,
+    q,
+    sort,
+    labelColumns,
+    fieldColumns: fieldColumnsOf(tableKind, ids),
+  };
 
   const viewKey = JSON.stringify([scope, q, sort]);
   const [offset, onRange] = useWindowOffset(viewKey);
-  const latest = useSteadyRows({ ...request, offset, limit: WINDOW_ROWS }, paused);
+  const latest = useSteadyRows(
+    isGrouped ? { ...request, limit: 0 } : { ...request, offset, limit: WINDOW_ROWS },
+    paused,
+  );
   const rows = { ...latest, window: usePausedWindow(request, latest.window, paused) };
 
   // A request that names a removed column is refused, so the columns must come from a plain one.
@@ -101,6 +126,7 @@ export function useResourceView(kind: string, columnIds: string[], paused: boole
     gone,
     viewKey,
     healthCounts,
+    hasLostAccess: rows.window?.facets !== latest.window?.facets,
     setQuery: (next, history) => void setUrl({ q: next }, { history }),
     setSort: useCallback((next: string) => void setUrl({ sort: next }), [setUrl]),
     onRange,

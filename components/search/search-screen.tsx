@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { urlOf } from '@/components/data/http';
 import { useLatest, useTopic } from '@/components/data/use-stream';
 import { kindTitle, useKinds } from '@/components/fleet/kinds';
+import { decidingKey, subjectOf } from '@/components/fleet/key-coverage';
 import { LiveBody } from '@/components/fleet/live-body';
 import { NoData } from '@/components/fleet/no-data';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
@@ -17,7 +18,7 @@ import { countOf, formatCount } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
-import { StateMessage } from '@/components/ui/state-message';
+import { Loading, StateMessage } from '@/components/ui/state-message';
 import type { SearchAnswer } from '@/lib/api/features/search';
 import { LabelChooser } from './label-chooser';
 import { ResultTable } from './result-table';
@@ -54,6 +55,8 @@ export function SearchScreen(): ReactNode {
     }
     if (!answer) return subscription.failure ? null : <NoData noun="results" cause={undefined} />;
     if (answer.total > 0) return <ResultTable answer={answer} labelKeys={labelKeys} />;
+    const awaited = decidingKey(answer.coverage);
+    if (awaited) return <Loading title={`Reading ${subjectOf(awaited)}`} />;
     if (isScoped && elsewhere !== 0) {
       const widen = () => setScope({ cluster: [], namespace: [] });
       return (

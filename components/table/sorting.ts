@@ -1,8 +1,9 @@
 import { LIMITS } from '@/lib/api/limits';
 import type { Column } from '@/lib/api/window';
+import { splitKeys } from '@/lib/formats/keys';
 
 export function sortKeys(sort: string): string[] {
-  return sort.split(',').filter(Boolean);
+  return splitKeys(sort);
 }
 
 export function sortedColumn(key: string): string {

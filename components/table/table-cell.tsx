@@ -4,18 +4,23 @@ import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
 import { HealthBadge } from '@/components/fleet/health';
 import { Age } from '@/components/ui/age';
-import type { Cell, Column, Row } from '@/lib/api/window';
-import { cellOf, healthReason, isNumeric } from './columns';
+import type { Cell, Row } from '@/lib/api/window';
+import { cellOf, healthReason, isNumeric, type TableColumn, textOf } from './columns';
+import { UsageCell } from './usage-cell';
 
 const GLOW_MS = 1600;
 
-/** Highlights a changed cell. A CSS animation would restart whenever the row moved. */
-function useGlow(value: Cell): RefObject<HTMLDivElement | null> {
+/**
+ * Highlights a changed cell, unless the value is or was undefined. A CSS animation would restart
+ * whenever the row moved.
+ */
+function useGlow(value: Cell | undefined): RefObject<HTMLDivElement | null> {
   const cell = useRef<HTMLDivElement>(null);
   const shown = useRef(value);
   useEffect(() => {
-    if (shown.current === value) return;
+    const before = shown.current;
     shown.current = value;
+    if (before === value || before === undefined || value === undefined) return;
     if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
     cell.current?.animate([{ backgroundColor: 'var(--glow)', offset: 0 }], GLOW_MS);
   }, [value]);
@@ -24,7 +29,7 @@ function useGlow(value: Cell): RefObject<HTMLDivElement | null> {
 
 interface Props {
   row: Row;
-  column: Column;
+  column: TableColumn;
   /** Rendered after the value, at the end of the cell. */
   children?: ReactNode;
 }
@@ -33,7 +38,7 @@ export function TableCell({ row, column, children }: Props): ReactNode {
   const value = cellOf(row, column.id);
   return (
     <div
-      ref={useGlow(value)}
+      ref={useGlow(column.isUsage || column.isPending ? undefined : value)}
       role="gridcell"
       className={clsx(
         'flex min-w-0 items-center gap-2 overflow-hidden px-3',
@@ -48,6 +53,9 @@ export function TableCell({ row, column, children }: Props): ReactNode {
 }
 
 function CellValue({ row, column, value }: Props & { value: Cell }) {
+  if (value === null && column.isPending) {
+    return <span role="img" aria-label="Not read yet" className="h-2.5 w-12 rounded bg-hover" />;
+  }
   if (value === null || value === '<none>') return <span className="text-faint">–</span>;
   if (column.id === 'cluster') return <ClusterName name={row.cluster} />;
   if (column.id === 'health' && row.health) {
@@ -66,7 +74,10 @@ function CellValue({ row, column, value }: Props & { value: Cell }) {
       </span>
     );
   }
-  const text = String(value);
+  if (column.isUsage && column.unit && typeof value === 'number') {
+    return <UsageCell row={row} id={column.id} unit={column.unit} value={value} />;
+  }
+  const text = textOf(value, column);
   if (column.type === 'time') return <Age time={text} />;
   return (
     <span title={text} className={clsx('truncate', /^[\d./]+$/.test(text) && 'tabular-nums')}>

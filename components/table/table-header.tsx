@@ -1,14 +1,13 @@
 import clsx from 'clsx';
 import { ArrowDown, ArrowUp, HeartPulse } from 'lucide-react';
 import { memo } from 'react';
-import type { Column } from '@/lib/api/window';
-import { isNumeric, MIN_COLUMN_WIDTH } from './columns';
+import { isNumeric, MIN_COLUMN_WIDTH, type TableColumn } from './columns';
 import { ResizeHandle } from './resize-handle';
 import { RowCheckbox, type CheckedRows } from './row-checkbox';
 import { directionOf, nextSort, sortedColumn, sortKeys } from './sorting';
 
 export interface HeaderProps {
-  columns: Column[];
+  columns: TableColumn[];
   widths: number[];
   sort: string;
   /** Undefined if the rows cannot be acted on. */
@@ -59,7 +58,7 @@ export const TableHeader = memo(function TableHeader(
               >
                 {column.id === 'health' && !direction && <HeartPulse className="sm:hidden" />}
                 <span className={clsx('truncate', column.id === 'health' && 'max-sm:sr-only')}>
-                  {column.title}
+                  {column.heading ?? column.title}
                 </span>
                 {direction && <Arrow className="size-3 text-accent" />}
               </button>

@@ -34,6 +34,12 @@ function ageText(time: string, suffix: string): string {
   return humanDuration(Math.max(0, elapsed)) + suffix;
 }
 
+/** Whether an RFC 3339 instant is over this long ago. It renders only when that changes. */
+export function useIsOlderThan(time: string, ageMs: number): boolean {
+  const isOlder = () => (now ||= Date.now()) - Date.parse(time) > ageMs;
+  return useSyncExternalStore(subscribe, isOlder, () => false);
+}
+
 /** The time since an RFC 3339 instant, as kubectl prints it. It renders only when its text changes. */
 export function Age({ time, ago = false }: { time: string; ago?: boolean }): ReactNode {
   const text = useSyncExternalStore(

@@ -53,7 +53,10 @@ beforeAll(async () => {
     metadata: { name: 'one' },
     spec: { extra: { colours: ['red'] } },
   });
-  await vi.waitFor(() => east.kubectl(['get', '--raw', '/openapi/v3/apis/example.test/v1']), 30_000);
+  await vi.waitFor(
+    () => east.kubectl(['get', '--raw', '/openapi/v3/apis/example.test/v1']),
+    30_000,
+  );
   const reading = may(['get', 'list', 'watch'], ['pods', 'secrets', 'widgets']);
   const rules = [{ ...reading, apiGroups: ['', 'example.test'] }];
   await grant(east, { namespace: 'shop', subject: { kind: 'User', name: 'ann' }, rules });

@@ -4,6 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { postJson } from '@/components/data/http';
 import { ConfirmForm } from '@/components/dock/panel-parts';
 import type { CommandTab, TabProps } from '@/components/dock/tabs';
+import { decidingKey } from '@/components/fleet/key-coverage';
 import { CoverageNotice } from '@/components/resources/coverage-notice';
 import { Button, IconButton } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
@@ -90,7 +91,10 @@ export default function CommandPanel({ tab, visits }: TabProps<CommandTab>): Rea
       {run ? <Results run={run} /> : !error && <NothingYet preview={preview} />}
       {preview && isSyncing(preview.coverage) && (
         <Notice icon={TriangleAlert} tone="warn" edge="top">
-          Some clusters were still being listed, so pods may be missing. Look for them again.
+          {decidingKey(preview.coverage)
+            ? 'The values that the query needs were still being read'
+            : 'Some clusters were still being listed'}
+          , so pods may be missing. Look for them again.
         </Notice>
       )}
       {preview && <CoverageNotice coverage={preview.coverage} />}
