@@ -71,6 +71,17 @@ try {
   await expect(page.getByRole('complementary')).toContainText(/Last exit.*Write a rule/s);
   await shoot(page, 'table.png');
 
+  await page.setViewportSize({ width: 1440, height: 800 });
+  await page.goto(`${product.url}/explore`);
+  await page.getByRole('link', { name: /cluster-label:env=prod.*StatefulSets/ }).waitFor();
+  await page.getByRole('button', { name: 'Team ns-label:team' }).waitFor();
+  await shoot(page, 'explore.png');
+
+  await page.setViewportSize({ width: 1440, height: 640 });
+  await page.goto(`${product.url}/resources/pods?q=ns:shop&by=image&by=cluster&layout=pivot`);
+  await page.getByRole('table', { name: 'Groups' }).waitFor();
+  await shoot(page, 'groups.png');
+
   await page.setViewportSize({ width: 1440, height: 860 });
   await page.goto(`${product.url}/resources/pods?q=cart&cluster=dev-eu-1`);
   await page.getByRole('row').filter({ hasText: 'cart-' }).first().waitFor();

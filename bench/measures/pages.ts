@@ -38,6 +38,10 @@ function visitsOf({ cluster, namespace, name }: Row): Visit[] {
   return [
     ...Object.values(LIVE_PAGES),
     ['A Deployment in the drawer', `/resources/deployments.apps?${drawer}`, 'aside dl'],
+    ['Explore', '/explore', 'main li a'],
+    ['Pods by cluster and node', '/resources/pods?by=cluster&by=node&sum=cpu-request', TABLE],
+    ['Pods by image and cluster', '/resources/pods?by=image&by=cluster&layout=pivot', TABLE],
+    ['Pods by namespace, as a chart', '/resources/pods?by=namespace&layout=chart', 'main li a'],
     ['Search', `/search?q=${name}`, TABLE],
     ['Compare, one object', `/compare?${object}`, 'main li'],
     ['Apply', '/apply', '.cm-content'],
