@@ -22,7 +22,7 @@ const LAYERS = [
   ['tables'],
   ['fields', 'joins', 'usage', 'groups'],
   ['interpreter'],
-  ['overview', 'search', 'compare', 'graph', 'history', 'logs', 'registries', 'schemas'],
+  ['overview', 'search', 'compare', 'graph', 'charts', 'history', 'logs', 'registries', 'schemas'],
   ['actions', 'controllers', 'doctor'],
   ['streaming'],
   ['shards'],

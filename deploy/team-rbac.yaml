@@ -6,7 +6,8 @@ metadata:
   name: fleetglass-cache
 rules:
   # It can be narrowed to the kinds that users should see. Keep namespaces, CRDs, and the four
-  # kinds of rbac.authorization.k8s.io.
+  # kinds of rbac.authorization.k8s.io. Usage needs pods and nodes of metrics.k8s.io, and a
+  # Prometheus that is found in the cluster needs services/proxy in its namespace.
   - apiGroups: ['*']
     resources: ['*']
     verbs: [get, list, watch]

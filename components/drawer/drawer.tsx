@@ -13,6 +13,7 @@ import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Loading } from '@/components/ui/state-message';
 import { isCurrent } from '@/lib/api/coverage';
+import { CHARTED_KINDS } from '@/lib/api/values/charts';
 import type { KubeObject } from '@/lib/kube/object';
 import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import { EventsTab, useObjectEvents } from './events-tab';
@@ -27,6 +28,7 @@ const ConditionsTab = lazy(() => import('./conditions-tab'));
 const GraphTab = lazy(() => import('@/components/graph/graph-tab'));
 const HistoryTab = lazy(() => import('@/components/changes/history-tab'));
 const LogsTab = lazy(() => import('@/components/logs/logs-tab'));
+const UsageTab = lazy(() => import('./usage-tab'));
 const YamlTab = lazy(() => import('./yaml-tab'));
 
 interface Props {
@@ -48,7 +50,11 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
   const events = useObjectEvents(target.cluster, object);
   const kind = findKind(useKinds(), target.kind)?.id ?? target.kind;
   const hasLogs = useHasApiServer()(target.cluster) && PODS_AND_WORKLOADS.includes(kind);
-  const tabs = TABS.filter((id) => id !== 'logs' || hasLogs);
+  const isOffered: Partial<Record<Tab, boolean>> = {
+    logs: hasLogs,
+    usage: CHARTED_KINDS.includes(kind),
+  };
+  const tabs = TABS.filter((id) => isOffered[id] ?? true);
   const [asked, setTab] = useDrawerTab();
   const tab = tabs.includes(asked) ? asked : 'summary';
   const { phase } = useConnectionStatus();
@@ -89,6 +95,10 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
     history: { title: 'History', render: () => <HistoryTab target={target} /> },
     graph: { title: 'Graph', render: () => <GraphTab target={target} /> },
     logs: { title: 'Logs', render: () => <LogsTab target={{ ...target, kind }} /> },
+    usage: {
+      title: 'Usage',
+      render: ({ metadata }) => <UsageTab key={metadata.uid} target={{ ...target, kind }} />,
+    },
   };
 
   return (
@@ -104,7 +114,7 @@ export function Drawer({ target, kindName, onClose }: Props): ReactNode {
       >
         <Tabs.List
           aria-label="Views of the object"
-          className="mt-1.5 flex shrink-0 overflow-x-auto px-2 pb-px shadow-[inset_0_-1px_var(--line)] *:shrink-0 max-sm:flex-wrap"
+          className="mt-1.5 flex shrink-0 overflow-x-auto px-[11px] pb-px shadow-[inset_0_-1px_var(--line)] *:shrink-0 *:px-[5px] max-sm:flex-wrap"
         >
           {tabs.map((id, index) => (
             <Tabs.Trigger key={id} value={id} aria-keyshortcuts={String(index + 1)} className="tab">

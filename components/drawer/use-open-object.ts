@@ -11,6 +11,7 @@ export const TABS = [
   'history',
   'graph',
   'logs',
+  'usage',
 ] as const;
 
 export type Tab = (typeof TABS)[number];

@@ -40,7 +40,7 @@ export const KEYS = {
   group: table('Group the rows', 'b'),
   pause: table('Pause or resume', 'p'),
 
-  tab: { ...drawer('Choose a tab', ...'1234567'), shownAs: '1–7' },
+  tab: { ...drawer('Choose a tab', ...'12345678'), shownAs: '1–8' },
   yaml: drawer('YAML', 'y'),
   logs: drawer('Logs', 'l'),
   edit: drawer('Edit the YAML', 'e'),

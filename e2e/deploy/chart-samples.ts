@@ -53,6 +53,13 @@ export const EVERY_OPTION = {
   ],
   hub: { context: 'in-cluster', writes: true },
   writeEventTypes: true,
+  prometheus: {
+    url: 'https://store.example/prometheus',
+    clusterLabel: 'cluster',
+    tenant: 'fleet',
+    existingSecret: 'store',
+    namespaces: ['default'],
+  },
   allowedHosts: ['fleet.internal'],
   auth: {
     mode: 'oidc',

@@ -62,6 +62,10 @@ test('each value reaches its setting', () => {
     writeEventTypes: true,
     hub: 'in-cluster',
     hubWrites: true,
+    prometheusUrl: 'https://store.example/prometheus',
+    prometheusClusterLabel: 'cluster',
+    prometheusTenant: 'fleet',
+    prometheusNamespace: ['default'],
     publicUrl: 'https://fleet.invalid/',
     auth: 'oidc',
     oidcIssuer: 'https://id.invalid',
@@ -86,8 +90,9 @@ test('each value reaches its setting', () => {
   expect(settings.allowedHost).toEqual(expect.arrayContaining(hosts));
 
   const mounts = podOf(full).spec.containers[0].volumeMounts.map(({ mountPath }) => mountPath);
-  const { kubeconfig, tlsCert, tlsKey, dataDir } = settings;
-  const folders = [...kubeconfig, join(tlsCert, '..'), join(tlsKey, '..'), dataDir];
+  const { kubeconfig, tlsCert, tlsKey, dataDir, prometheusTokenFile } = settings;
+  const files = [tlsCert, tlsKey, prometheusTokenFile];
+  const folders = [...kubeconfig, ...files.map((file) => join(file, '..')), dataDir];
   expect([kubeconfig.length, mounts]).toEqual([2, expect.arrayContaining(folders)]);
 });
 

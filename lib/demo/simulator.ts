@@ -4,6 +4,7 @@ import {
   type ApiOptions,
   type InterceptRule,
   type LoggedRequest,
+  type ProxiedHandler,
 } from './server/api-server';
 import { Listener, type TransportOptions } from './server/listener';
 import type { MetricsControls } from './server/metrics';
@@ -51,6 +52,8 @@ export interface SimulatedCluster {
    * it.
    */
   onWrite(listener: (write: Write) => void): () => void;
+  /** Serves one path of the service proxy. `service` is `NAME:PORT`. */
+  proxy(namespace: string, service: string, path: string, handler: ProxiedHandler): void;
 
   openWatches(kindId?: string): number;
   openConnections(): number;
@@ -145,6 +148,9 @@ export function controlsOf(
     onWrite(listener) {
       api.writes.listeners.add(listener);
       return () => void api.writes.listeners.delete(listener);
+    },
+    proxy(namespace, service, path, handler) {
+      api.proxied.set(`/api/v1/namespaces/${namespace}/services/${service}/proxy${path}`, handler);
     },
 
     openWatches: (kindId) =>

@@ -1,7 +1,9 @@
 import { TEAM_NEEDS } from '@/lib/access/permissions/own-permissions';
 import { CUSTOMIZATIONS } from '@/lib/api/features/rule';
+import { MEASURED_KINDS } from '@/lib/api/values/charts';
 import { REGISTRIES } from '@/lib/api/values/registries';
 import { CRDS, DEFAULT_KINDS, NAMESPACES } from '@/lib/clusters/default-kinds';
+import { METRICS_GROUP, metricsKindOf } from '@/lib/kube/metrics';
 import { kindId } from '@/lib/kube/reference';
 import { ROLLED_OUT_KINDS, SCALED_KINDS } from '@/lib/kube/workloads';
 import { STORAGE_CLASSES } from '@/lib/overview/exemptions';
@@ -51,6 +53,16 @@ const FOR_OVERVIEW = [...ON_DEMAND_KINDS, STORAGE_CLASSES].flatMap((kind) =>
     kind,
     isNamespaced: kind !== API_SERVICES && kind !== STORAGE_CLASSES,
     otherwise: 'so the overview is incomplete',
+  })),
+);
+
+const USAGE = MEASURED_KINDS.flatMap((resource) =>
+  ['list', 'get'].map((verb): Need => ({
+    verb,
+    kind: metricsKindOf(resource),
+    isNamespaced: resource === 'pods',
+    addOn: { group: METRICS_GROUP, version: 'v1beta1', resource },
+    otherwise: 'so their usage is not shown',
   })),
 );
 
@@ -119,5 +131,5 @@ export function needsIn(cluster: string, plans: Plans): Need[] {
   const own = isForTeam
     ? TEAM_NEEDS.map((need) => ({ ...need, isVital: need.verb === 'create' }))
     : [LOGS, ...(isReadOnly ? [] : WRITES)];
-  return [...READS, ...FOR_OVERVIEW, ...own, ...(cluster === hub ? ofHub : [])];
+  return [...READS, ...FOR_OVERVIEW, ...USAGE, ...own, ...(cluster === hub ? ofHub : [])];
 }

@@ -1,6 +1,7 @@
 // Each export of these files is an operation, under its own name. A new feature gets a line here.
 export * from '@/lib/account/operations';
 export * from '@/lib/actions/operations';
+export * from '@/lib/charts/operations';
 export * from '@/lib/compare/operations';
 export * from '@/lib/controllers/operations';
 export * from '@/lib/graph/operations';

@@ -11,6 +11,8 @@ import { ApiError, isApiError, messageOf } from '@/lib/api/errors';
 import { anyChange } from '@/lib/async/changes';
 import type { Fleet } from '@/lib/cache/fleet';
 import { twinFinder, isProtected } from '@/lib/cache/twins';
+import { PrometheusStores } from '@/lib/charts/prometheus/stores';
+import { RecentSamples } from '@/lib/charts/recent-samples';
 import { AuditRecords } from '@/lib/database/audit-records';
 import { causeOf, isDatabaseError } from '@/lib/database/errors';
 import { SavedChanges } from '@/lib/database/saved-changes';
@@ -32,12 +34,14 @@ import { KnownMatches } from '@/lib/search/known-matches';
 import { SavedExchange } from '@/lib/shards/saved-exchange';
 import type { Shards } from '@/lib/shards/shards';
 import { isLoopback } from '@/lib/sources/transport/address';
+import { systemNetwork } from '@/lib/sources/transport/connection-pool';
 import type { FleetStatusTracker } from '@/lib/status/fleet-status';
 import { Forwards } from '@/lib/streaming/forwards/forwards';
 import { Sessions } from '@/lib/streaming/sessions';
 import { Windows } from '@/lib/tables/windows';
 import { inventoryProviders } from './cluster-supply';
 import { OPERATIONS, type OperationName, type TopicName } from './operations';
+import { prometheusRulesOf } from './prometheus-rules';
 import type { Settings } from './settings/definitions';
 import { refuseContradictions } from './settings/resolve';
 import { hasPeers } from './settings/shard-definitions';
@@ -112,6 +116,13 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     forwards: new Forwards(isOperatorsOwn(settings), signal),
     ownChanges: new OwnChanges(readers, history),
     overviewParts: new OverviewParts(readers, signal),
+    recentSamples: new RecentSamples(),
+    prometheus: new PrometheusStores(
+      prometheusRulesOf(settings),
+      fleet.clusters,
+      systemNetwork,
+      signal,
+    ),
     mutes: new Mutes(database, fleet.clock),
     knownMatches: new KnownMatches(),
     apiSchemas: new ApiSchemas(readers),

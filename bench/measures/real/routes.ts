@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { RealFleet } from '@/bench/fleet';
 import type { Fleetglass } from '@/bench/fleetglass';
-import { appName, clusterName, suffix } from '@/bench/generator/model';
+import { appName, clusterName, nodeName, suffix } from '@/bench/generator/model';
 import { customKind } from '@/bench/generator/real/crds';
 import { DEPLOYMENTS_PER_NAMESPACE, namespaceName } from '@/bench/generator/real/model';
 import { milliseconds, seconds, type Note } from '@/bench/report';
@@ -20,6 +20,11 @@ const deployment = (round: number): Query => ({
   name: appName(round),
 });
 const inCluster = (round: number): Query => ({ ...deployment(round), cluster: clusterName(round) });
+const node = (round: number): Query => ({
+  cluster: clusterName(0),
+  kind: 'nodes',
+  name: nodeName(round % 3),
+});
 const crd = (round: number): Query => {
   const { resource, group } = customKind(round % 2);
   return { kind: 'crds', name: `${resource}.${group}` };
@@ -67,6 +72,7 @@ const ROUTES: Read[] = [
   ['a CRD', '/api/compare', crd],
   ['', '/api/graph', inCluster],
   ['', '/api/object', inCluster],
+  ['a node, with one round trip', '/api/usage', node],
   ['', '/api/interpret/object', inCluster],
   [
     '',
@@ -126,6 +132,7 @@ const TOPICS: [topic: string, request?: (round: number) => Query][] = [
   ['releases', paged],
   ['compare', deployment],
   ['graph', inCluster],
+  ['objectUsage', node],
   ['changes', paged],
   ['audit', paged],
   ...[

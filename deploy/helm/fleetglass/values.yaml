@@ -44,6 +44,8 @@ clusters: []
 #    namespaces: [shop]
 #    userPrefix: ''
 #    groupPrefix: ''
+#    prometheusUrl: https://prometheus.example
+#    prometheusClusterValue: prod
 
 # The cluster that keeps rules and registries. Several replicas need one to edit them.
 hub:
@@ -51,6 +53,16 @@ hub:
   writes: false
 
 writeEventTypes: false
+
+# Where charts come from. See docs/charts.md.
+prometheus:
+  url: '' # without it, a Service is looked for in each cluster
+  clusterLabel: '' # for a store that holds several clusters
+  tenant: ''
+  existingSecret: '' # with the key `token`, which is sent to the URL alone
+  # Where that Service may be. With inCluster, the account may use the service proxy in these
+  # namespaces, which must exist.
+  namespaces: []
 
 # The address that browsers use. By default the Ingress's, if that has a certificate.
 publicUrl: ''

@@ -21,6 +21,8 @@ export type Seeds = Record<string, (cluster: SimulatedCluster) => void>;
 
 export interface SiteOptions {
   args?: string[];
+  /** The names of the clusters that serve metrics.k8s.io. */
+  withMetrics?: string[];
   /** The kubeconfig's user for a cluster, instead of its token. */
   userOf?: (cluster: SimulatedCluster) => object;
 }
@@ -45,7 +47,8 @@ export async function startSite(seeds: Seeds, options: SiteOptions = {}): Promis
   const folder = mkdtempSync(join(tmpdir(), 'fleetglass-site-'));
   const clusters: SimulatedCluster[] = [];
   for (const [name, seed] of Object.entries(seeds)) {
-    const cluster = await startSimulatedCluster({ name }, running.signal);
+    const metrics = options.withMetrics?.includes(name);
+    const cluster = await startSimulatedCluster({ name, metrics }, running.signal);
     seed(cluster);
     clusters.push(cluster);
   }

@@ -1,8 +1,8 @@
-import { readdir, rename } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { firstThatWorks, isExecutable, run } from '@/e2e/support/commands';
+import { firstThatWorks, isExecutable } from '@/e2e/support/commands';
 import {
   condaInstaller,
+  debianInstaller,
   type Installer,
   KUBERNETES_VERSION,
   PROGRAMS,
@@ -24,16 +24,6 @@ const DEBIAN_PROGRAMS = [
   'usr/lib/cni/loopback',
   'usr/lib/cni/static',
 ];
-
-/** Unpacks the packages without installing them. */
-const debianInstaller: Installer = async (target, scratch) => {
-  await run('apt-get', ['download', ...DEBIAN_PACKAGES], { cwd: scratch });
-  const archives = (await readdir(scratch)).filter((name) => name.endsWith('.deb'));
-  for (const archive of archives) await run('dpkg', ['-x', archive, 'files'], { cwd: scratch });
-  for (const path of DEBIAN_PROGRAMS) {
-    await rename(join(scratch, 'files', path), join(target, basename(path)));
-  }
-};
 
 async function cached(name: string, programs: string[], install: Installer, advice: string) {
   const folder = cacheFolder(process.env, name);
@@ -59,9 +49,8 @@ export async function findNodePrograms(): Promise<string[]> {
   const runtime = await cached(
     'container-runtime',
     DEBIAN_PROGRAMS,
-    debianInstaller,
-    `A real node needs Debian 12's packages ${DEBIAN_PACKAGES.join(', ')}. ` +
-      'If apt-get cannot find them, run "apt-get update".',
+    debianInstaller(DEBIAN_PACKAGES, DEBIAN_PROGRAMS),
+    `A real node needs Debian 12's packages ${DEBIAN_PACKAGES.join(', ')}.`,
   );
   return [...Object.values(controlPlane), ...kubernetes, ...runtime];
 }

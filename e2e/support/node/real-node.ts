@@ -1,4 +1,5 @@
 import { chownSync, mkdtempSync, writeFileSync } from 'node:fs';
+import type { Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,7 +10,7 @@ import { confine, type Confined, FIRST_ID } from './confinement';
 import { makeFolder, writeFiles } from './files';
 import { buildImages, IMAGES } from './images';
 import { findNodePrograms } from './programs';
-import { type Relay, startRelay } from './relay';
+import { listenInside, type Relay, startRelay } from './relay';
 import { whyNoNode } from './requirements';
 import { completeRoot } from './root-filesystem';
 import { startSweeper } from './sweeper';
@@ -28,6 +29,8 @@ export interface RealNode {
   kubectlPath: string;
   /** Runs kubectl as the admin and gives its output. Throws if it fails. */
   kubectl(args: string[], stdin?: string): Promise<string>;
+  /** A listener on the loopback of the node's own network, where its API server can reach it. */
+  listenInside(): Promise<Server>;
   /** Ends its processes and removes its files and its cgroup. It may be called again. */
   stop(): Promise<void>;
 }
@@ -78,6 +81,7 @@ export async function startRealNode(): Promise<RealNode> {
     root: join(folder, 'root'),
     kubectlPath: pathOf('kubectl'),
     kubectl: (args, stdin) => run(node.kubectlPath, [...kubectlFlags, ...args], { stdin, env }),
+    listenInside: () => listenInside(confined!.pid),
     stop: async () => void (await Promise.all([relay?.stop(), sweep(), confined?.ended])),
   };
 

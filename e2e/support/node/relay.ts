@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, createServer, type Server } from 'node:net';
 import { inCheckout } from '@/e2e/support/checkout';
 import { FIRST_ID } from './confinement';
 
@@ -40,4 +40,21 @@ export async function startRelay(pid: number, innerPort: number): Promise<Relay>
       return ended;
     },
   };
+}
+
+const HAND_OVER_LISTENER = `
+  const listener = require('node:net').createServer();
+  listener.listen(0, '127.0.0.1', () => process.send('listening', listener, () => process.exit()));
+`;
+
+/** A socket stays in the network namespace in which it was made, whichever process then holds it. */
+export async function listenInside(pid: number): Promise<Server> {
+  const command = [process.execPath, '--eval', HAND_OVER_LISTENER];
+  const child = spawn('nsenter', [`--target=${pid}`, '--net', ...command], {
+    env: { NODE_ENV: 'test', PATH: process.env.PATH },
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  const [, listener] = await Promise.race([once(child, 'message'), once(child, 'disconnect')]);
+  if (!listener) throw new Error("No listener could be made in the node's network");
+  return listener as Server;
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { rename, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { findExecutable, run } from '@/e2e/support/commands';
 
 export const KUBERNETES_VERSION = '1.34.3';
@@ -43,6 +43,25 @@ export function condaInstaller(packages: string[], programs: readonly string[]):
       ...packages,
     ]);
     for (const name of programs) await rename(join(prefix, 'bin', name), join(target, name));
+  };
+}
+
+/** Unpacks the packages without installing them, and takes the programs at these paths. */
+export function debianInstaller(packages: string[], paths: string[]): Installer {
+  return async (target, scratch) => {
+    const aptGet = (...args: string[]) => run('apt-get', args, { cwd: scratch });
+    await aptGet('download', ...packages).catch(async () => {
+      // The machine's lists may be missing or old. Lists of our own need neither root nor apt's lock.
+      const lists = join(scratch, 'lists');
+      await mkdir(join(lists, 'partial'), { recursive: true });
+      const own = ['-o', `Dir::State::Lists=${lists}`, '-o', `Dir::Cache=${scratch}`];
+      await aptGet(...own, 'update').catch(() => {});
+      await aptGet(...own, 'download', ...packages);
+    });
+    const archives = (await readdir(scratch)).filter((name) => name.endsWith('.deb'));
+    for (const archive of archives) await run('dpkg', ['-x', archive, 'files'], { cwd: scratch });
+    for (const path of paths)
+      await rename(join(scratch, 'files', path), join(target, basename(path)));
   };
 }
 

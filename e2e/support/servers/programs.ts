@@ -5,6 +5,7 @@ import { findExecutable, firstThatWorks, pathFolders } from '@/e2e/support/comma
 import {
   CONDA_PACKAGES,
   condaInstaller,
+  debianInstaller,
   HELM_PACKAGE,
   HELM_VERSION,
   type Installer,
@@ -96,5 +97,25 @@ export async function findHelm({
     },
     "The chart's tests need Helm 3 or 4. Install it, for example with " +
       `"micromamba create -p DIR -c conda-forge ${HELM_PACKAGE}", and put its folder on PATH.`,
+  );
+}
+
+/** Prometheus and promtool, from PATH or else from Debian's package. conda-forge's lacks promtool. */
+export async function findPrometheus(): Promise<{ prometheus: string; promtool: string }> {
+  const cache = cacheFolder(process.env, 'prometheus');
+  const locate = async () => {
+    const folders = [...pathFolders(), cache];
+    const prometheus = findExecutable('prometheus', folders);
+    const promtool = findExecutable('promtool', folders);
+    if (!prometheus || !promtool) throw new Error('prometheus or promtool not found');
+    return { prometheus, promtool };
+  };
+  const install = debianInstaller(['prometheus'], ['usr/bin/prometheus', 'usr/bin/promtool']);
+  return firstThatWorks(
+    {
+      [`PATH and ${cache}`]: locate,
+      "Debian's package": () => installInto(cache, install).then(locate),
+    },
+    'The tests of charts need prometheus and promtool. Put their folder on PATH.',
   );
 }

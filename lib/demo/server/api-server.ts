@@ -62,6 +62,9 @@ export type Fault =
 
 export type InterceptRule = (request: InterceptedRequest) => Fault | undefined;
 
+/** Gives the JSON with which a Service answers a GET. */
+export type ProxiedHandler = (query: URLSearchParams) => object;
+
 function verbOf({ method, query }: Exchange, route: Route): InterceptedRequest['verb'] {
   if (method !== 'GET' || route.to !== 'resource') return 'other';
   if (route.name) return 'get';
@@ -89,6 +92,7 @@ export class ApiServer implements WatchHost {
   readonly watches = new Set<Watch>();
   readonly requests: LoggedRequest[] = [];
   readonly rules = new Set<InterceptRule>();
+  readonly proxied = new Map<string, ProxiedHandler>();
   readonly failedGroups = new Set<string>();
 
   constructor(private readonly options: ApiOptions) {
@@ -134,6 +138,9 @@ export class ApiServer implements WatchHost {
       const details = retryAfterSeconds === undefined ? undefined : { retryAfterSeconds };
       throw new StatusError(status, message, details);
     }
+
+    const proxied = this.proxied.get(path.slice(this.prefix.length));
+    if (proxied) return exchange.send(200, JSON.stringify(proxied(query)));
 
     // A simulated cluster has no RBAC, so everyone may do everything.
     if (method === 'POST' && path.endsWith('subjectaccessreviews')) {

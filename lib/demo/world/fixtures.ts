@@ -15,6 +15,7 @@ import { buildClaim, buildVolume } from '@/lib/demo/objects/storage';
 import { DAY, HOUR, SECOND } from '@/lib/demo/time';
 import type { KubeObject } from '@/lib/kube/object';
 import type { NodePool } from './node-pool';
+import { PROMETHEUS } from './prometheus';
 import type { Site } from './site';
 
 export function addNamespaces(site: Site): void {
@@ -170,8 +171,9 @@ function buildSecret(identity: Identity, type: string, keys: string[]): KubeObje
 
 /** A `clusterIP` of 'None' makes it headless. */
 function buildService(identity: Identity, workload: Workload, clusterIP: string): KubeObject {
+  const known = workload.name === PROMETHEUS.name && { 'app.kubernetes.io/name': 'prometheus' };
   return assemble(identity, {
-    metadata: { labels: selectorOf(workload) },
+    metadata: { labels: { ...selectorOf(workload), ...known } },
     spec: {
       type: 'ClusterIP',
       ports: [{ name: 'main', protocol: 'TCP', port: workload.port, targetPort: 'main' }],

@@ -16,6 +16,7 @@ import {
   addStatefulSet,
 } from './fixtures';
 import { NodePool } from './node-pool';
+import { answerRangeQuery, PROMETHEUS } from './prometheus';
 import { RunningCronJob } from './running-cron-job';
 import { RunningDeployment } from './running-deployment';
 import type { Site } from './site';
@@ -76,6 +77,10 @@ export function populate(site: Site, pods: number): World {
   );
   const usage = new SimulatedUsage(site);
   site.cluster.metrics.measure = usage.measure;
+  const { namespace, name, port } = PROMETHEUS;
+  site.cluster.proxy(namespace, `${name}:${port}`, '/api/v1/query_range', (query) =>
+    answerRangeQuery(site, usage, query),
+  );
   return { site, pool, cronJobs, deployments, running: [...deployments.values()] };
 }
 

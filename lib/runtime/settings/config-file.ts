@@ -6,6 +6,7 @@ import { fileCause } from '@/lib/sources/files';
 import { readManifests, STRICT } from '@/lib/yaml/manifests';
 import type { YamlDocument } from '@/lib/yaml/reader';
 import { clusterRules, DEFINITIONS, flagOf, type Settings } from './definitions';
+import { PROMETHEUS_RULE } from './prometheus-definitions';
 
 /** A setting as it was given, and words that lead a user back to the place. */
 export interface GivenValue {
@@ -72,6 +73,7 @@ function readClusters(
     'protected',
     'user-prefix',
     'group-prefix',
+    ...Object.keys(PROMETHEUS_RULE),
   ]);
   throw new Error(`${at(...path, key)}: a cluster has no setting "${key}".${hint}`);
 }

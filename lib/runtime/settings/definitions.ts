@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { labelKeyProblem, labelValueProblem } from '@/lib/kube/selectors/label-selector';
 import { ACCESS_DEFINITIONS, prefix } from './access-definitions';
 import { ETCD_DEFINITIONS } from './etcd-definitions';
+import { PROMETHEUS_DEFINITIONS, PROMETHEUS_RULE } from './prometheus-definitions';
 import { SHARD_DEFINITIONS } from './shard-definitions';
 import {
   asList,
@@ -146,6 +147,7 @@ export const DEFINITIONS = {
     help: "past this, the largest caches are evicted (default: 80% of the machine's or container's)",
     schema: size(100).optional(),
   },
+  ...PROMETHEUS_DEFINITIONS,
   ...ACCESS_DEFINITIONS,
   ...SHARD_DEFINITIONS,
   logLevel: {
@@ -187,6 +189,7 @@ export const clusterRules = z.record(
         protected: z.stringbool({ error: 'must be true or false' }).nullish(),
         'user-prefix': prefix.nullish(),
         'group-prefix': prefix.nullish(),
+        ...PROMETHEUS_RULE,
       },
       { error: 'must be a map of settings, such as "labels" or "namespaces"' },
     )

@@ -37,6 +37,11 @@ export function refuseContradictions(settings: Settings): void {
   if (auth === 'token' && adminUser.length + adminGroup.length > 0) {
     throw new Error('--admin-user and --admin-group need --auth oidc or --auth proxy.');
   }
+  if (settings.prometheusTokenFile && !settings.prometheusUrl) {
+    throw new Error(
+      '--prometheus-token-file needs --prometheus-url, the only place that gets the token.',
+    );
+  }
   refuseShardContradictions(settings);
 }
 

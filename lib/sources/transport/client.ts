@@ -22,6 +22,11 @@ export interface ClusterRequest {
   as?: UserInfo;
   /** Return the response whatever its status, instead of throwing for an error status. */
   returnsRefusals?: boolean;
+  /**
+   * The answer comes from something other than an API server, such as a proxied Service. It is
+   * returned whatever its status, and a 401 says nothing about our credentials.
+   */
+  isForeign?: boolean;
   /** How long the server may leave us waiting, for the answer and then for each part of it. */
   silenceMs?: number;
   /** Upgrades the connection. After a 101 there is no body, and the signal alone ends the request. */
@@ -70,6 +75,7 @@ export class ClusterClient {
     for (let attempt = 1; ; attempt++) {
       const credentials = await this.credentials.get();
       const response = await this.send(request, credentials);
+      if (request.isForeign) return response;
       const { status, headers } = response;
       if (status === 401) this.credentials.rejected(credentials.generation);
       else this.credentials.accepted();

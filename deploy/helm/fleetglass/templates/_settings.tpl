@@ -26,6 +26,11 @@
   "hub" $values.hub.context
   "hub-writes" $values.hub.writes
   "write-event-types" $values.writeEventTypes
+  "prometheus-url" $values.prometheus.url
+  "prometheus-cluster-label" $values.prometheus.clusterLabel
+  "prometheus-tenant" $values.prometheus.tenant
+  "prometheus-token-file" (and $values.prometheus.existingSecret "/etc/fleetglass/prometheus/token")
+  "prometheus-namespace" $values.prometheus.namespaces
   "auth" $auth.mode
   "admin-user" $auth.adminUsers
   "admin-group" $auth.adminGroups

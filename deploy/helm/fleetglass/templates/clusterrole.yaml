@@ -29,6 +29,9 @@ rules:
   - apiGroups: {{ concat $everydayGroups $otherGroups | toJson }}
     resources: ['*']
     verbs: [get, list, watch]
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods, nodes]
+    verbs: [get, list]
   {{- if has "*" $given }}
   # Not get, which on pods/exec can be enough to run a command.
   - apiGroups: ['*']

@@ -147,6 +147,9 @@ spec:
             {{- if $values.initContainers }}
             - { name: plugins, mountPath: /plugins, readOnly: true }
             {{- end }}
+            {{- if $values.prometheus.existingSecret }}
+            - { name: prometheus, mountPath: /etc/fleetglass/prometheus, readOnly: true }
+            {{- end }}
             {{- with $values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -161,6 +164,11 @@ spec:
         - name: config
           configMap:
             name: {{ include "fleetglass.name" . | quote }}
+        {{- with $values.prometheus.existingSecret }}
+        - name: prometheus
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
         {{- range $index, $one := $values.kubeconfigs }}
         - name: kubeconfigs-{{ $index }}
           {{- if $one.secret }}

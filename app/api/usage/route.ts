@@ -1,0 +1,3 @@
+import { route } from '@/app/api/handler';
+
+export const GET = route('objectUsage');
