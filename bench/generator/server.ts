@@ -42,6 +42,7 @@ const KINDS = [
   { group: METRICS_GROUP, resource: 'nodes', kind: 'NodeMetrics', namespaced: false },
 ];
 
+const DISCOVERY_TYPE = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
 const TRICKLE_MS = 200;
 const BOOKMARK_MS = 60_000;
 const CHUNK_BYTES = 256 * 1024;
@@ -77,7 +78,7 @@ function* page(
     resourceVersion: `${world.watches.version}`,
     continue: to < count ? `${to}` : undefined,
   };
-  let text = `{"kind":"List","apiVersion":"v1","metadata":${JSON.stringify(metadata)},"items":[`;
+  let text = `{"kind":"${resource === 'pods' ? 'Pod' : ''}List","apiVersion":"v1","metadata":${JSON.stringify(metadata)},"items":[`;
   for (let place = from; place < to; place++) {
     text += (place > from ? ',' : '') + world.item(cluster, resource, place);
     if (text.length < CHUNK_BYTES) continue;
@@ -142,14 +143,15 @@ export async function serveWorld(world: ServedWorld, tls: KeyPair): Promise<Worl
     const last = path.at(-1) ?? '';
     served.requests++;
     if (prefix === DEAD) return void request.socket.destroy();
-    response.writeHead(200, { 'content-type': 'application/json' });
+    const isDiscovery = path.length === 1 && last !== 'version';
+    response.writeHead(200, { 'content-type': isDiscovery ? DISCOVERY_TYPE : 'application/json' });
     if (last === 'version') response.end('{"gitVersion":"v1.34.3"}');
     else if (request.method === 'POST')
       readText(request).then(
         (text) => response.end(tenancy.review(cluster, text)),
         () => undefined,
       );
-    else if (path.length === 1) response.end(last === 'api' ? catalogs.api : catalogs.apis);
+    else if (isDiscovery) response.end(last === 'api' ? catalogs.api : catalogs.apis);
     else if (prefix === SLOW) trickle(response);
     else if (!query.has('watch')) {
       const chunks =

@@ -36,6 +36,9 @@ const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
+/** With this prototype, `__proto__` is a key like any other. With none at all, V8 makes a slow hash table. */
+const BARE: object = Object.create(null);
+
 /** Down to here a list is long enough for a native search of its end to pay, as managedFields is. */
 const SEARCHED_LEVEL = 2;
 
@@ -59,13 +62,14 @@ class PartialParser {
     if (!wanted.isWhole && first === OPEN_OBJECT) return this.object(wanted, isLast);
     if (!wanted.isWhole && first === OPEN_ARRAY && wanted.items) return this.list(wanted.items);
     const start = this.at;
-    this.skipValue();
+    if (first !== QUOTE) this.skipValue();
+    else if (!this.skipString() && wanted.isWhole)
+      return this.json.toString('utf8', start + 1, this.at - 1);
     return wanted.isWhole ? parseLosslessJson(this.json.toString('utf8', start, this.at)) : null;
   }
 
   private object({ fields }: Wanted, isLast: boolean): Record<string, unknown> {
-    // Without a prototype, `__proto__` is a key like any other.
-    const object: Record<string, unknown> = Object.create(null);
+    const object: Record<string, unknown> = Object.create(BARE);
     let left = fields.length;
     for (this.at++; this.nextToken() === QUOTE;) {
       if (left === 0 && isLast) return object;

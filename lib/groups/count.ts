@@ -28,16 +28,6 @@ const MOST_MEMBERSHIPS = 5_000_000;
 
 const workingIds = scratch(Uint32Array);
 
-/** Follows a number that `numberPairs` gave back to the right code of each level. */
-function codesOf(levels: Pairs[], id: number): number[] {
-  const codes: number[] = [];
-  for (let level = levels.length - 1; level >= 0; level--) {
-    codes[level] = levels[level]!.rights[id]!;
-    id = levels[level]!.lefts[id]!;
-  }
-  return codes;
-}
-
 /**
  * Rows are first counted by their combination of codes, a column at a time. Only the combinations,
  * which are mostly few, then have their values read and are dealt into groups.
@@ -45,30 +35,32 @@ function codesOf(levels: Pairs[], id: number): number[] {
 export function tally(rows: Rows, slots: Uint32Array, by: GroupKey[], summed: ViewColumn[]): Tally {
   const ids = workingIds(slots.length).fill(0);
   let size = Math.min(slots.length, 1);
-  const cellsOf: ((code: number) => Cell)[] = [];
-  const levels = by.map(({ view }) => {
+  const valuesOfCode: ((code: number) => (string | null)[])[] = [];
+  const levels = by.map(({ view, valuesOf }) => {
     const coded = rows.coded(view.field, slots);
     const pairs = numberPairs({ codes: ids, size }, coded);
-    cellsOf.push(coded.valueOf);
+    valuesOfCode.push((code) => valuesOf(coded.valueOf(code)));
     size = pairs.lefts.length;
     return pairs;
   });
 
-  const { combinations, groups, count, valuesOf } = deal(size, levels, by, cellsOf);
+  const { combinations, groups, count, valuesOf } = deal(size, levels, valuesOfCode);
   const add = (byCombination: Float64Array): Float64Array => {
     const totals = new Float64Array(count);
     for (let at = 0; at < groups.length; at++)
       totals[groups[at]!]! += byCombination[combinations[at]!]!;
     return totals;
   };
-  const health = [...countHealth(rows, slots, ids, size)].map(
-    ([status, one]) => [status, add(one)] as const,
+  const health = new Map(
+    [...countHealth(rows, slots, ids, size)].map(([status, one]) => [status, add(one)]),
   );
+  const counts = new Float64Array(count);
+  for (const one of health.values())
+    for (let group = 0; group < count; group++) counts[group]! += one[group]!;
+  health.delete('');
   return {
-    counts: new Float64Array(count).map((_, group) =>
-      health.reduce((sum, [, one]) => sum + one[group]!, 0),
-    ),
-    health: new Map(health.filter(([status]) => status)),
+    counts,
+    health,
     sums: summed.map((view) => {
       const { totals, present } = sumUp(amountsOf(rows, view, slots), ids, size);
       return { totals: add(totals), present: add(present) };
@@ -77,46 +69,75 @@ export function tally(rows: Rows, slots: Uint32Array, by: GroupKey[], summed: Vi
   };
 }
 
+/** For each level, the right code of each of the last level's numbers. */
+function codesByLevel(levels: Pairs[], size: number): Uint32Array[] {
+  const ids = new Uint32Array(size).map((_, id) => id);
+  return levels
+    .toReversed()
+    .map(({ lefts, rights }) => {
+      const codes = new Uint32Array(size);
+      for (let at = 0; at < size; at++) {
+        codes[at] = rights[ids[at]!]!;
+        ids[at] = lefts[ids[at]!]!;
+      }
+      return codes;
+    })
+    .reverse();
+}
+
+/** Numbers a key's values, and gives those of each of these codes. */
+function readValues(
+  codes: Uint32Array,
+  valuesOf: (code: number) => (string | null)[],
+): { texts: (string | null)[]; byCode: number[][] } {
+  const numbers = new Map<string | null, number>();
+  const numberOf = (value: string | null): number =>
+    numbers.get(value) ?? numbers.set(value, numbers.size).size - 1;
+  const byCode = new Array<number[]>(codes.reduce((most, code) => Math.max(most, code), 0) + 1);
+  for (const code of codes) byCode[code] ??= valuesOf(code).map(numberOf);
+  return { texts: [...numbers.keys()], byCode };
+}
+
 /** Puts each combination into the group of each choice of its values. */
 function deal(
   size: number,
   levels: Pairs[],
-  by: GroupKey[],
-  cellsOf: ((code: number) => Cell)[],
+  valuesOfCode: ((code: number) => (string | null)[])[],
 ): { combinations: Uint32Array; groups: Uint32Array; count: number; valuesOf: Tally['valuesOf'] } {
-  let combinations = Uint32Array.from({ length: size }, (_, id) => id);
+  let combinations = new Uint32Array(size).map((_, id) => id);
   let groups = new Uint32Array(size);
   let count = Math.min(size, 1);
-  const texts: (string | null)[][] = [];
-  const chosen = by.map((key, level) => {
-    const numbers = new Map<string | null, number>();
-    const numberOf = (value: string | null): number => {
-      if (!numbers.has(value)) numbers.set(value, numbers.size);
-      return numbers.get(value)!;
-    };
-    const byCode: number[][] = [];
-    const next = { combinations: [] as number[], groups: [] as number[], values: [] as number[] };
-    combinations.forEach((combination, at) => {
-      const code = codesOf(levels, combination)[level]!;
-      for (const value of (byCode[code] ??= key.valuesOf(cellsOf[level]!(code)).map(numberOf))) {
-        next.combinations.push(combination);
-        next.groups.push(groups[at]!);
-        next.values.push(value);
+  const chosen = codesByLevel(levels, size).map((codes, level) => {
+    const { texts, byCode } = readValues(codes, valuesOfCode[level]!);
+    const length = combinations.reduce((sum, one) => sum + byCode[codes[one]!]!.length, 0);
+    if (length > Math.max(size, MOST_MEMBERSHIPS)) throw tooMany();
+    const before = { combinations, groups };
+    const values = new Uint32Array(length);
+    combinations = new Uint32Array(length);
+    groups = new Uint32Array(length);
+    for (let from = 0, to = 0; to < length; from++) {
+      for (const value of byCode[codes[before.combinations[from]!]!]!) {
+        combinations[to] = before.combinations[from]!;
+        groups[to] = before.groups[from]!;
+        values[to++] = value;
       }
-      if (next.values.length > Math.max(size, MOST_MEMBERSHIPS)) throw tooMany();
-    });
-    combinations = new Uint32Array(next.combinations);
-    groups = new Uint32Array(next.groups);
-    texts.push([...numbers.keys()]);
+    }
     const pairs = numberPairs(
       { codes: groups, size: count },
-      { codes: new Uint32Array(next.values), size: numbers.size },
+      { codes: values, size: texts.length },
     );
     count = pairs.lefts.length;
-    return pairs;
+    return { ...pairs, texts };
   });
-  const valuesOf = (group: number): (string | null)[] =>
-    codesOf(chosen, group).map((value, level) => texts[level]![value] ?? null);
+  function valuesOf(group: number): (string | null)[] {
+    const values = new Array<string | null>(chosen.length);
+    for (let level = chosen.length - 1; level >= 0; level--) {
+      const { lefts, rights, texts } = chosen[level]!;
+      values[level] = texts[rights[group]!] ?? null;
+      group = lefts[group]!;
+    }
+    return values;
+  }
   return { combinations, groups, count, valuesOf };
 }
 

@@ -1,31 +1,38 @@
 import { compareText, naturalKey } from '@/lib/kube/text';
+import { valuesAtRanks } from '@/lib/query/select/nth';
 
-/** How groups, each named by a number, are put in order. */
-export interface Ranking {
-  /** The larger goes first. */
-  sizeOf(group: number): number;
-  valuesOf(group: number): (string | null)[];
+/** A text that orders as the values do: naturally, and with no value last. */
+function keyOf(values: (string | null)[]): string {
+  let key = '';
+  for (const value of values) key += value === null ? '\x02' : `\x01${naturalKey(value)}\0`;
+  return key;
 }
 
-/** In natural order, with no value last. */
-function compareValues(left: (string | null)[], right: (string | null)[]): number {
-  const at = left.findIndex((value, index) => value !== right[index]);
-  if (at < 0) return 0;
-  if (left[at] === null || right[at] === null) return left[at] === null ? 1 : -1;
-  return compareText(naturalKey(left[at]!), naturalKey(right[at]!));
-}
-
-/** The first `most` of the groups below `count`, in order. It sorts only those that may be among them. */
-export function largestOf(count: number, most: number, { sizeOf, valuesOf }: Ranking): number[] {
-  const compare = (one: number, other: number): number =>
-    sizeOf(other) - sizeOf(one) || compareValues(valuesOf(one), valuesOf(other));
-  let best: number[] = [];
-  let last: number | undefined;
-  for (let group = 0; group < count; group++) {
-    if (last !== undefined && compare(group, last) > 0) continue;
-    if (best.push(group) < 2 * most) continue;
+/**
+ * The `most` largest groups in order, each named by its index in `sizes`. Those of one size go by
+ * their values. It sorts only the groups that may be among them.
+ */
+export function largestOf(
+  sizes: Float64Array,
+  most: number,
+  valuesOf: (group: number) => (string | null)[],
+): number[] {
+  const rank = sizes.length - most;
+  const [smallest] = rank > 0 ? valuesAtRanks(sizes, rank, rank) : [-Infinity];
+  type Entry = { group: number; size: number; key: string };
+  const compare = (one: Entry, other: Entry): number =>
+    other.size - one.size || compareText(one.key, other.key);
+  let best: Entry[] = [];
+  let last: Entry | undefined;
+  for (let group = 0; group < sizes.length; group++) {
+    if (sizes[group]! < smallest) continue;
+    const entry = { group, size: sizes[group]!, key: keyOf(valuesOf(group)) };
+    if ((last && compare(entry, last) > 0) || best.push(entry) < 4 * most) continue;
     best = best.sort(compare).slice(0, most);
     last = best.at(-1);
   }
-  return best.sort(compare).slice(0, most);
+  return best
+    .sort(compare)
+    .slice(0, most)
+    .map(({ group }) => group);
 }

@@ -1,6 +1,7 @@
 import type { Group, Groups, GroupsRequest } from '@/lib/api/features/groups';
 import { LIMITS } from '@/lib/api/limits';
 import { HEALTH_STATUSES } from '@/lib/api/window';
+import { isWhole } from '@/lib/kube/share';
 import { groupBy, sumOf } from '@/lib/scatter/aggregate';
 import type { ShardResults } from '@/lib/scatter/shard-results';
 import { largestOf } from './largest';
@@ -36,19 +37,23 @@ function groupOf(
   return { ...group, sums: Object.fromEntries(sums), missing: Object.fromEntries(missing) };
 }
 
+function largestIn(all: GroupPart[], { sum, largest }: GroupsRequest): GroupPart[] {
+  const ranked = sum.indexOf(largest);
+  const sizes = all.map(({ count, totals, present }) =>
+    sizeBy(count, totals[ranked], present[ranked]),
+  );
+  return largestOf(new Float64Array(sizes), LIMITS.groups, (group) => all[group]!.values).map(
+    (group) => all[group]!,
+  );
+}
+
 export function mergeGroups(results: ShardResults<GroupsPart>, request: GroupsRequest): Groups {
   const { own, parts } = results;
   const sent = parts.flatMap(({ groups }) => groups);
   const all =
     parts.length === 1 ? sent : groupBy(sent, ({ values }) => JSON.stringify(values)).map(addUp);
-  const ranked = request.sum.indexOf(request.largest);
-  const sizes = all.map(({ count, totals, present }) =>
-    sizeBy(count, totals[ranked], present[ranked]),
-  );
-  const groups = largestOf(all.length, LIMITS.groups, {
-    sizeOf: (group) => sizes[group]!,
-    valuesOf: (group) => all[group]!.values,
-  }).map((group) => groupOf(all[group]!, request.sum, own.isSampled));
+  const largest = isWhole(results.share) ? all : largestIn(all, request);
+  const groups = largest.map((group) => groupOf(group, request.sum, own.isSampled));
   const countOf = (some: { count: number }[]): number => sumOf(some, ({ count }) => count);
   return {
     kind: own.kind,

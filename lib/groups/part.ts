@@ -127,7 +127,7 @@ export async function groupsPart(
     sizeBy(count, ranked?.totals[group], ranked?.present[group]),
   );
   const sent = isWhole(readers.share)
-    ? largestOf(counts.length, LIMITS.groups, { sizeOf: (group) => sizes[group]!, valuesOf })
+    ? largestOf(sizes, LIMITS.groups, valuesOf)
     : [...counts.keys()];
   const groups = sent.map((group) => partOf(counted, group));
   return {

@@ -1,4 +1,4 @@
-import { listAt, textAt, valueAt } from '@/lib/kube/object';
+import { isRecord, listAt, textAt, valueAt } from '@/lib/kube/object';
 import { podSpecPath } from '@/lib/kube/workloads';
 
 const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'];
@@ -43,6 +43,21 @@ const STEPS = Object.entries(REFERENCES).flatMap(([kind, paths]) =>
   paths.map((path) => ({ kind, steps: path.split('.') })),
 );
 
+/** The paths as one tree, so that a spec is walked once. A leaf has the kind that is named there. */
+interface Branch {
+  kind?: string;
+  next: Map<string, Branch>;
+}
+
+const TREE: Branch = { next: new Map() };
+for (const { kind, steps } of STEPS) {
+  const leaf = steps.reduce(
+    ({ next }, step) => next.get(step) ?? next.set(step, { next: new Map() }).get(step)!,
+    TREE,
+  );
+  leaf.kind = kind;
+}
+
 /** A StatefulSet with more replicas is taken to have this many. */
 const MOST_CLAIMS = 10_000;
 
@@ -67,18 +82,18 @@ export function referencesOf(object: unknown, kind: string): string[] {
   const spec = valueAt(object, ...podSpecPath(kind));
   if (spec === undefined) return [];
   const found = new Set<string>();
-  for (const one of STEPS) collect(spec, one.steps, 0, (name) => found.add(`${one.kind}/${name}`));
+  collect(spec, TREE, found);
   if (!textAt(spec, 'serviceAccountName')) found.add('ServiceAccount/default');
   for (const claim of derivedClaims(object, kind)) found.add(`PersistentVolumeClaim/${claim}`);
   return [...found];
 }
 
-function collect(value: unknown, steps: string[], at: number, add: (name: string) => void): void {
-  if (value === undefined) return;
-  const step = steps[at];
-  if (step === '*') for (const item of listAt(value)) collect(item, steps, at + 1, add);
-  else if (step) collect(valueAt(value, step), steps, at + 1, add);
-  else if (typeof value === 'string' && value) add(value);
+function collect(value: unknown, branch: Branch | undefined, found: Set<string>): void {
+  if (!branch) return;
+  if (Array.isArray(value)) for (const item of value) collect(item, branch.next.get('*'), found);
+  else if (isRecord(value))
+    for (const key in value) collect(value[key], branch.next.get(key), found);
+  else if (branch.kind && typeof value === 'string' && value) found.add(`${branch.kind}/${value}`);
 }
 
 /** The claims that Kubernetes makes from a template, and names after the pod. */
