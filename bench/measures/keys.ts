@@ -40,6 +40,11 @@ const FIRST_USES: [title: string, q: string, passes: (pod: unknown) => boolean][
       containersOf(pod).some((one) => valueAt(one, 'securityContext', 'privileged') === true),
   ],
   [
+    'any probe, by `..`',
+    '.spec..httpGet.path:/ready*',
+    (pod) => /"httpGet":\{"path":"\/ready/.test(JSON.stringify(valueAt(pod, 'spec'))),
+  ],
+  [
     'a memory limit',
     `${LIMIT}:512Mi`,
     (pod) =>
@@ -170,7 +175,7 @@ export async function measureKeys(
 
   await measureUsage(fleet, fleetglass, note);
   await measureLaterUses(fleet, fleetglass, note);
-  note('Memory added by six paths and usage', megabytes(fleetglass.residentBytes() - before));
+  note('Memory added by seven paths and usage', megabytes(fleetglass.residentBytes() - before));
   await measureKubectl(fleet, note);
 }
 
