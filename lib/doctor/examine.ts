@@ -47,8 +47,9 @@ export async function examine(
     const namespaces = [
       ...new Set([apiServer.namespace ?? 'default', ...(config.namespaces ?? [])]),
     ];
-    const unserved = await unservedOf(client, needs, signal);
-    const served = needs.filter(({ kind }) => !unserved.some((one) => one.kind === kind));
+    const absent = await unservedOf(client, needs, signal);
+    const unserved = absent.filter(({ isOptional }) => !isOptional);
+    const served = needs.filter(({ kind }) => !absent.some((one) => one.kind === kind));
     const { lacks, reviewFailure } = await lacksOf(client, served, namespaces, signal);
     if (reviewFailure && identity?.user === ANONYMOUS) {
       const advice = `Check the context's user in ${origin}: no token or certificate of it was taken.`;

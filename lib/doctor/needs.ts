@@ -23,6 +23,8 @@ export interface Need extends Attempt {
   isForWrites?: boolean;
   /** Set for a kind that not every cluster serves. */
   addOn?: { group: string; version: string; resource: string };
+  /** Nothing is wrong with a cluster that does not serve its kind. */
+  isOptional?: boolean;
 }
 
 /** How Fleetglass is to be run. */
@@ -62,6 +64,7 @@ const USAGE = MEASURED_KINDS.flatMap((resource) =>
     kind: metricsKindOf(resource),
     isNamespaced: resource === 'pods',
     addOn: { group: METRICS_GROUP, version: 'v1beta1', resource },
+    isOptional: true,
     otherwise: 'so their usage is not shown',
   })),
 );
