@@ -19,6 +19,7 @@ import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
+import { termsOf } from '@/components/query/terms';
 import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Button, buttonClass } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
@@ -31,6 +32,7 @@ import {
   isUnchecked,
 } from '@/lib/api/coverage';
 import type { ErrorDetail } from '@/lib/api/errors';
+import { isPath } from '@/lib/formats/keys';
 
 function ClustersLink() {
   const [scope] = useScope();
@@ -77,6 +79,16 @@ function NoCluster({ onClearQuery }: Pick<NoRowsProps, 'onClearQuery'>): ReactNo
         : 'Check its cluster: and cluster-label: terms.'}
     </StateMessage>
   );
+}
+
+/** What may be wrong with a field path in a query that matches nothing. */
+function pathAdvice(q: string, { keys }: Coverage): string | undefined {
+  const bare = termsOf(q)
+    .filter(({ type }) => type === 'name')
+    .map(({ valueStart, end }) => q.slice(valueStart, end))
+    .find(isPath);
+  if (bare) return `${bare} was sought as text. For a field, write ${bare}:VALUE or has:${bare}.`;
+  return keys?.find(({ reason }) => reason === 'FieldNotFound')?.message;
 }
 
 /** Explains an empty table. It says "there are none" only if some cluster has answered. */
@@ -139,8 +151,7 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
         title={q ? `No ${title} match` : `No ${title} here`}
         actions={actions}
       >
-        {coverage.keys?.find(({ reason }) => reason === 'FieldNotFound')?.message}{' '}
-        {q ? 'New matches will' : 'New ones will'} appear automatically.
+        {pathAdvice(q, coverage)} {q ? 'New matches will' : 'New ones will'} appear automatically.
       </StateMessage>
     );
   }

@@ -1,4 +1,4 @@
-import { isFieldColumn, labelPrefixOf, type TableKind } from '@/components/query/keys';
+import { isFieldColumn, labelPrefixOf, type TableKind, USES } from '@/components/query/keys';
 import { termsOf } from '@/components/query/terms';
 import { FIXED_COLUMNS } from '@/components/table/columns';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
@@ -25,7 +25,9 @@ export function withoutGoneColumns(
   { kind, sort, q, columnIds, isSavedQuery }: TableQuery,
   columns: Column[],
 ): { sort: string; q: string; gone: string[] } {
-  const ids = [...FIXED_COLUMNS, ...columns].map(({ id }) => id).concat('age', DEFAULT_COLUMNS);
+  const ids = [...FIXED_COLUMNS, ...columns]
+    .map(({ id }) => id)
+    .concat('age', USES, DEFAULT_COLUMNS);
   const isGone = (id: string): boolean =>
     !id.startsWith(LABEL_COLUMN_PREFIX) &&
     !ids.includes(id.toLowerCase()) &&

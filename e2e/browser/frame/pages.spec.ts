@@ -31,10 +31,13 @@ const VISITS = {
   '/': [['/', TRAP_AS_SHOWN]],
   '/resources/[kind]': [
     ['/resources/pods', TRAP_AS_SHOWN],
+    ['/resources/pods?by=cluster&by=namespace&sum=restarts', 'objects in'],
+    ['/resources/pods?by=cluster&layout=chart', 'objects in'],
     [urlOf('/resources/deployments.apps', OPEN), 'Annotations'],
     [urlOf('/resources/deployments.apps', { ...OPEN, tab: 'yaml' }), 'apiVersion'],
   ],
   '/search': [['/search?q=ledger', TRAP_AS_SHOWN]],
+  '/explore': [['/explore', 'privileged']],
   '/changes': [['/changes', TRAP_AS_SHOWN]],
   '/compare': [
     ['/compare', TRAP_AS_SHOWN],

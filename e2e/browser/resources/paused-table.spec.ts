@@ -4,7 +4,7 @@ import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
 import { banner, button, expect, rows, test } from '@/e2e/browser/support/fixtures';
 
-test('a paused table drops rows as their permission is lost, and all when the session ends', async ({
+test('a paused table drops rows and groups as their permission is lost, and all when the session ends', async ({
   page,
   context,
   failedRequests,
@@ -30,7 +30,14 @@ test('a paused table drops rows as their permission is lost, and all when the se
     await page.goto(`${product.url}/resources/pods`);
     await expect(rows(page)).toHaveCount(2);
     await button(page, 'Pause').click();
+    const grouped = await context.newPage();
+    await grouped.goto(`${product.url}/resources/pods?by=namespace`);
+    await expect(grouped.getByRole('link', { name: 'vault' })).toBeVisible();
+    await button(grouped, 'Pause').click();
     await east.request('DELETE', bindings[1]);
+    await expect(grouped.getByText('The paused groups were cleared')).toBeVisible();
+    await expect(grouped.getByRole('main')).not.toContainText('vault');
+    await grouped.close();
     await expect(rows(page)).toHaveText([/shop-pod/]);
     await expect(page.getByText('1 row in 1 cluster and 1 namespace')).toBeVisible();
 

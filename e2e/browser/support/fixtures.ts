@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import AxeBuilder from '@axe-core/playwright';
 import {
   test as base,
@@ -105,6 +106,13 @@ export async function expectStarted(page: Page): Promise<void> {
 
 export function parameters(page: Page, name: string): string[] {
   return new URL(page.url()).searchParams.getAll(name);
+}
+
+/** Clicks Export, and returns the lines of the file. */
+export async function exportedLines(page: Page): Promise<string[]> {
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'Export' }).click();
+  return (await text(await (await download).createReadStream())).trim().split('\r\n');
 }
 
 interface AxeScope {
