@@ -4,10 +4,18 @@ import {
   isAwaited,
   type KeyCoverage,
 } from '@/lib/api/coverage';
+import {
+  NAMESPACE_LABEL_PREFIX,
+  NODE_LABEL_PREFIX,
+  placementColumnsOf,
+  usageColumnsOf,
+} from '@/lib/api/values/keys';
+import type { Column } from '@/lib/api/window';
 
 /** Whether this key is why the cluster's line is not live. */
-function isCausedBy(line: ClusterCoverage, { reason, clusters }: KeyCoverage): boolean {
-  return line.reason === reason && !line.cutByRights && clusters.includes(line.name);
+function isCausedBy(line: ClusterCoverage, { reason, message, clusters }: KeyCoverage): boolean {
+  // `NotPermitted` may also be about the rows themselves, and then the line has another message.
+  return line.reason === reason && line.message.includes(message) && clusters.includes(line.name);
 }
 
 /** The clusters' lines without those that only repeat an entry of `keys`. */
@@ -27,6 +35,16 @@ export function awaitedKeys(coverage: Coverage | undefined): KeyCoverage[] {
 /** The key whose values are on their way and will decide which rows match, if there is one. */
 export function decidingKey(coverage: Coverage): KeyCoverage | undefined {
   return awaitedKeys(coverage).find((key) => affectsAnswer(key, coverage));
+}
+
+/** Whether a column or a key of `q` takes its values from what an entry of `keys` is about. */
+export function comesFrom(key: string, id: string): boolean {
+  const isAmong = (columns: Column[]) => columns.some((column) => column.id === id);
+  // Pods have all of these columns that any kind has.
+  if (key === 'usage') return isAmong(usageColumnsOf('pods'));
+  if (key === 'namespaces') return `${id}:`.startsWith(NAMESPACE_LABEL_PREFIX);
+  if (key !== 'nodes') return key === id;
+  return `${id}:`.startsWith(NODE_LABEL_PREFIX) || isAmong(placementColumnsOf('pods'));
 }
 
 const SUBJECTS = new Map([

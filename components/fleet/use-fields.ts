@@ -10,16 +10,21 @@ import { useScope } from './use-scope';
 const TYPING_PAUSE_MS = 60;
 const AGAIN_MS = 1000;
 
+interface FoundFields {
+  items: FieldInfo[];
+  isLoading: boolean;
+}
+
 /**
  * The field paths that complete a prefix, in the page's scope. While they load, the earlier ones
  * that still fit are returned, so the list never offers a path that the user has typed past.
  */
-export function useFields(kind: string, prefix: string | null): FieldInfo[] {
+export function useFields(kind: string, prefix: string | null): FoundFields {
   const [scope] = useScope();
   const isAsked = prefix !== null && prefix.length <= LIMITS.pathCharacters;
   const wanted = isAsked ? urlOf('/api/fields', { kind, ...scope, prefix }) : '';
   const url = useDebounced(wanted, TYPING_PAUSE_MS);
-  const { data } = useQuery({
+  const { data, isError } = useQuery({
     queryKey: ['fields', url],
     queryFn: async ({ signal }) => ({ url, ...(await getJson<Fields>(url, signal)) }),
     enabled: url !== '',
@@ -29,10 +34,10 @@ export function useFields(kind: string, prefix: string | null): FieldInfo[] {
     staleTime: 5000,
     gcTime: gcTimeOf(30_000),
   });
-  if (!isAsked || !data) return [];
-  if (data.url === wanted) return data.items;
+  if (!isAsked || !data) return { items: [], isLoading: isAsked && !isError };
+  if (data.url === wanted) return { items: data.items, isLoading: false };
   const typed = prefix.toLowerCase();
   const fits = (path: string) =>
     path.startsWith(typed) || (typed.lastIndexOf('.') === 0 && path.includes(typed));
-  return data.items.filter(({ path }) => fits(path.toLowerCase()));
+  return { items: data.items.filter(({ path }) => fits(path.toLowerCase())), isLoading: true };
 }

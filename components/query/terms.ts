@@ -9,6 +9,10 @@ export function termsOf(q: string): Term[] {
   }
 }
 
+export function keysIn(q: string): string[] {
+  return termsOf(q).flatMap((term) => ('key' in term ? [term.key] : []));
+}
+
 /** The query with these terms added, unless it has them already. */
 export function withTerms(q: string, added: string[]): string {
   const written = termsOf(q).map(({ start, end }) => q.slice(start, end));

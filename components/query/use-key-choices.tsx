@@ -58,7 +58,10 @@ export function usePathChoices(
   isOffered: (field: FieldInfo) => boolean = () => true,
 ): Choice[] {
   const isWord = typed.length >= SHORTEST_FIELD_SEARCH && /^\w+$/.test(typed);
-  const found = useFields(kind, isPath(typed) ? typed : isWord ? `.${typed}` : null);
+  const { items: found, isLoading } = useFields(
+    kind,
+    isPath(typed) ? typed : isWord ? `.${typed}` : null,
+  );
   const choiceOf = (path: string): Choice => ({
     value: path,
     label: <PathText path={path} />,
@@ -71,7 +74,9 @@ export function usePathChoices(
       ...(type === 'object' && { leadsTo: `${path}.` }),
     }));
   const others = checked.filter((id) => isPath(id) && includesText(id, typed));
-  if (isPath(typed) && isFieldColumn({ id: kind, namespaced: false }, typed)) others.push(typed);
+  // What was typed comes after its completions, or Enter would take a half-typed path.
+  if (!isLoading && isPath(typed) && isFieldColumn({ id: kind, namespaced: false }, typed))
+    others.push(typed);
   const unlisted = [...new Set(others)].filter((id) => !found.some(({ path }) => path === id));
   return [...offered, ...unlisted.map(choiceOf)];
 }

@@ -22,7 +22,7 @@ export function useSuggestions(
   const [scope] = useScope();
   const { key = null, prefix = '', others: q } = slot ?? {};
   const isInPath = slot?.path !== undefined;
-  const fields = useFields(kind.id, isInPath ? prefix : null);
+  const { items: fields } = useFields(kind.id, isInPath ? prefix : null);
   const values = useCompletions(
     key !== null && hasValues(key, kind, columns)
       ? { kind: kind.id, key, prefix, q, ...scope }

@@ -35,7 +35,7 @@ interface Props {
  * included.
  */
 export function CoverageNotice({ coverage, repair }: Props): ReactNode {
-  const limited = coverage.clusters.filter(({ cutByRights }) => cutByRights);
+  const limited = linesOfObjects(coverage).filter(({ cutByRights }) => cutByRights);
   return (
     <>
       <KeyNotices coverage={coverage} repair={repair} />

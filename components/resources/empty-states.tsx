@@ -13,13 +13,13 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { urlOf } from '@/components/data/http';
 import { useFleet, useReconnect } from '@/components/data/use-stream';
-import { affectsAnswer, decidingKey, subjectOf } from '@/components/fleet/key-coverage';
+import { comesFrom, decidingKey, subjectOf } from '@/components/fleet/key-coverage';
 import { clustersHref, kindPath } from '@/components/fleet/links';
 import { MyAccessLink } from '@/components/fleet/permissions-notice';
 import { RetryButton } from '@/components/fleet/retry-button';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
-import { termsOf } from '@/components/query/terms';
+import { keysIn, termsOf } from '@/components/query/terms';
 import { AddKindLink } from '@/components/registries/add-kind-link';
 import { Button, buttonClass } from '@/components/ui/button';
 import { countOf } from '@/components/ui/format';
@@ -132,9 +132,13 @@ export function NoRows({ title, coverage, q, onClearQuery }: NoRowsProps): React
         </StateMessage>
       );
     }
-    const unknown = coverage.keys?.find((key) => affectsAnswer(key, coverage));
-    if (unknown && q) {
-      const isEverywhere = !coverage.clusters.some(({ state }) => state === 'live');
+    const unknown = coverage.keys?.find(
+      ({ key, reason }) => reason !== 'FieldNotFound' && keysIn(q).some((id) => comesFrom(key, id)),
+    );
+    if (unknown) {
+      const isEverywhere = coverage.clusters.every(
+        ({ name, state }) => !isCurrent(state) || unknown.clusters.includes(name),
+      );
       const heading = isEverywhere
         ? `It is not known which ${title} match`
         : 'No match where the values are known';

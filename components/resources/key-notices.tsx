@@ -60,7 +60,7 @@ function Reading({ coverage }: Props) {
 
 function NotFound({ absent, repair }: { absent: KeyCoverage } & Pick<Props, 'repair'>) {
   const { key: path, message } = absent;
-  const [nearest] = useFields(repair?.kind ?? '', repair ? path : null);
+  const [nearest] = useFields(repair?.kind ?? '', repair ? path : null).items;
   const isInSchema = nearest?.path === path;
   const action = repair && nearest && !isInSchema && (
     <Button className="max-w-[50%]" onClick={() => repair.replace(path, nearest.path)}>

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
-import { awaitedKeys } from '@/components/fleet/key-coverage';
+import { awaitedKeys, comesFrom } from '@/components/fleet/key-coverage';
 import type { TableKind } from '@/components/query/keys';
-import { termsOf } from '@/components/query/terms';
+import { keysIn } from '@/components/query/terms';
 import {
   FIXED_COLUMNS,
   fittingWidth,
@@ -10,14 +10,7 @@ import {
 } from '@/components/table/columns';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
 import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
-import {
-  NAMESPACE_LABEL_PREFIX,
-  NODE_LABEL_PREFIX,
-  optionalColumnsOf,
-  placementColumnsOf,
-  SAMPLED,
-  usageColumnsOf,
-} from '@/lib/api/values/keys';
+import { optionalColumnsOf, SAMPLED, usageColumnsOf } from '@/lib/api/values/keys';
 import type { Column, RowWindow } from '@/lib/api/window';
 import { isPath } from '@/lib/formats/keys';
 import type { KindDefaults } from './kind-defaults';
@@ -53,20 +46,15 @@ interface Options {
   choice: ColumnChoice;
 }
 
-/** Whether the values of a column come from the key of a line in `coverage.keys`. */
-function comesFrom(key: string, id: string, kind: string): boolean {
-  const isAmong = (columns: Column[]) => columns.some((column) => column.id === id);
-  if (key === 'usage') return isAmong(usageColumnsOf(kind));
-  if (key === 'namespaces') return id.startsWith(NAMESPACE_LABEL_PREFIX);
-  if (key === 'nodes') return id.startsWith(NODE_LABEL_PREFIX) || isAmong(placementColumnsOf(kind));
-  return key === id;
+function isUsage(id: string, kind: string): boolean {
+  return usageColumnsOf(kind).some((column) => column.id === id);
 }
 
 /** Field paths and usage stand before the age and the wide columns, where a laptop's screen shows them. */
 function inOrder(columns: Column[], kind: string): Column[] {
   const early = [
     ...columns.filter(({ id }) => isPath(id)),
-    ...columns.filter(({ id }) => comesFrom('usage', id, kind)),
+    ...columns.filter(({ id }) => isUsage(id, kind)),
   ];
   const others = columns.filter((column) => !early.includes(column));
   const place = others.findIndex(({ id }) => id === 'age');
@@ -94,10 +82,7 @@ export function useColumnLayout(options: Options): ColumnLayout {
     const named = available.filter(({ id }) => ids.includes(id));
     if (named.length > 0 && !ids.includes(DEFAULT_COLUMNS)) return named;
     const optional = optionalColumnsOf(kind).map(({ id }) => id);
-    const asked = [
-      ...sortKeys(sort).map(sortedColumn),
-      ...termsOf(q).flatMap((term) => ('key' in term ? [term.key] : [])),
-    ];
+    const asked = [...sortKeys(sort).map(sortedColumn), ...keysIn(q)];
     function isDefault({ id, wide, unit }: Column): boolean {
       if (defaults.show.includes(id)) return true;
       // An amount is shown when the rows are filtered or sorted by it.
@@ -113,8 +98,8 @@ export function useColumnLayout(options: Options): ColumnLayout {
       chosen.map((column) => ({
         ...column,
         heading: headingOf(column, chosen),
-        isUsage: column.id !== SAMPLED && comesFrom('usage', column.id, kind),
-        isPending: (JSON.parse(awaited) as string[]).some((key) => comesFrom(key, column.id, kind)),
+        isUsage: column.id !== SAMPLED && isUsage(column.id, kind),
+        isPending: (JSON.parse(awaited) as string[]).some((key) => comesFrom(key, column.id)),
       })),
     [chosen, kind, awaited],
   );

@@ -67,6 +67,8 @@ test('a path with a comma is a column and a sort key, also after a reload and in
   await page.getByRole('option', { name: path }).click();
   await page.getByRole('dialog').getByRole('combobox').fill('zone');
   await page.getByRole('option', { name: /kubernetes.io\/zone\s*Node label/ }).click();
+  await page.getByRole('dialog').getByRole('combobox').fill('.privil');
+  await expect(page.getByRole('option', { selected: true })).toContainText(PRIVILEGED);
   await page.keyboard.press('Escape');
   await heading(page, path).getByRole('button').click();
   await expect.poll(() => parameters(page, 'sort')).toEqual([path]);

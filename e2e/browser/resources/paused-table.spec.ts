@@ -2,7 +2,7 @@ import { pod } from '@/e2e/support/objects';
 import { startProduct } from '@/e2e/support/product/product';
 import { borrowApiServers } from '@/e2e/support/servers/server-pool';
 import { behindProxy, grant, may, PROXY_SECRET } from '@/e2e/support/product/team';
-import { banner, button, expect, rows, test } from '@/e2e/browser/support/fixtures';
+import { banner, button, expect, queryBox, rows, test } from '@/e2e/browser/support/fixtures';
 
 test('a paused table drops rows and groups as their permission is lost, and all when the session ends', async ({
   page,
@@ -32,6 +32,11 @@ test('a paused table drops rows and groups as their permission is lost, and all 
     await button(page, 'Pause').click();
     const grouped = await context.newPage();
     await grouped.goto(`${product.url}/resources/pods?by=namespace`);
+    await expect(grouped.getByRole('link', { name: 'vault' })).toBeVisible();
+    await queryBox(grouped).fill('zone:a');
+    await expect(grouped.getByText('It is not known which Pods match')).toBeVisible();
+    await expect(grouped.getByRole('main')).toContainText('you may not list nodes');
+    await queryBox(grouped).fill('');
     await expect(grouped.getByRole('link', { name: 'vault' })).toBeVisible();
     await button(grouped, 'Pause').click();
     await east.request('DELETE', bindings[1]);
