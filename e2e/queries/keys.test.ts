@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { crd, pod } from '@/e2e/support/objects';
 import { planReplicas } from '@/e2e/support/product/replicas';
 import { asUser, grant, may } from '@/e2e/support/product/team';
@@ -61,7 +61,10 @@ beforeAll(async () => {
   const [product] = await (await planReplicas(2, args, lifetime.signal)).startAll();
   admin = asUser(product, 'admin');
   tenant = asUser(product, 'tenant');
-  await expect.poll(async () => (await rows(admin, {})).coverage.complete).toBe(true);
+  await vi.waitFor(
+    async () => expect((await rows(admin, {})).coverage.complete).toBe(true),
+    30_000,
+  );
   return async () => {
     lifetime.abort();
     await fleet.stop();

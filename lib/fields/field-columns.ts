@@ -36,6 +36,8 @@ interface Kept {
 const PREFETCH_TIMEOUT_MS = 150;
 /** Each report of progress makes live answers compile again. */
 const PROGRESS_GAP_MS = 250;
+/** Each pass begins with a scan of the table, and a list brings unread rows all the time. */
+const PASS_GAP_MS = 100;
 /** Up to this many rows are written through the log, which live windows follow without a new query. */
 const MOST_LOGGED = 256;
 /** Starting another thread takes as long as reading this many rows. */
@@ -186,6 +188,8 @@ export class FieldColumns implements Enricher {
         });
         await Promise.all(passes.map((pass) => this.finish(pass, isLogged)));
         this.changes.raise();
+        if (!this.urgent && this.unreadKeys().length > 0)
+          await this.context.clock.sleep(PASS_GAP_MS, this.kind.signal);
       }
     } finally {
       this.isWorking = false;

@@ -269,3 +269,15 @@ test('a search finds what uses an object in pods and in workloads, and completio
     (await replica.run('completions', { kind: 'pods', key: 'uses', prefix: 'map' })).items,
   ).toEqual([{ value: 'ConfigMap/settings', count: 1 }]);
 });
+
+test('a label whose key is also a key of pods is still found as key=value', async () => {
+  const cluster = withPods('a', 1);
+  const labels = { zone: 'edge', cpu: 'high' };
+  cluster.put('pods', pod('web-1', { labels }));
+  cluster.put('deployments.apps', { metadata: { name: 'web', labels } });
+  const { replica } = await start(cluster);
+  for (const q of ['zone=edge', 'cpu=high']) {
+    expect(namesOf(await replica.rows('pods', { q }))).toEqual(['web-1']);
+    await eventually(async () => (await replica.run('search', { q })).total).toBe(2);
+  }
+});

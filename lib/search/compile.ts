@@ -4,7 +4,13 @@ import { isPath } from '@/lib/formats/keys';
 import { FIXED_KEYS, isImageOrAddress, parseQuery, type Term } from '@/lib/formats/query-syntax';
 import { parseGlob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
-import { imageTestsOf, termFilter, unknownKeyError, viewsOf } from '@/lib/query/compile/terms';
+import {
+  imageTestsOf,
+  isLikeLabel,
+  termFilter,
+  unknownKeyError,
+  viewsOf,
+} from '@/lib/query/compile/terms';
 import { addressGlobs, addressTest } from '@/lib/query/compile/words';
 import { type Expiry } from '@/lib/query/expiry';
 import { anyOf, globTest, not, oneOf, type Filter } from '@/lib/query/filter';
@@ -47,11 +53,13 @@ export function compileSearch(
     images: [],
     suspectTerms: [],
   };
-  const keys = [
+  const all = [...keysByKind.values()];
+  const usual = [
     ...FIXED_KEYS,
     ...SEARCH_KEYS,
-    ...[...keysByKind.values()].flatMap(({ names }) => names),
+    ...all.flatMap(({ own }) => own.map(({ column }) => column.id)),
   ];
+  const keys = [...usual, ...all.flatMap(({ names }) => names)];
   const addWord = (word: Tier[], isNegated: boolean): void => {
     if (!isNegated) return void query.words.push(word);
     const without = not(anyOf(word.map(({ filter }) => filter)));
@@ -63,14 +71,16 @@ export function compileSearch(
       addWord(tiersOf(term.values), false);
       continue;
     }
+    // `zone=a` is a label of any kind, though pods and nodes have such a key.
+    const known = term.type === 'match' && isLikeLabel(term) ? usual : keys;
     const isUnknown =
-      'key' in term && !isPath(term.key) && !keys.includes(term.key.toLowerCase().split(':')[0]!);
+      'key' in term && !isPath(term.key) && !known.includes(term.key.toLowerCase().split(':')[0]!);
     if (isUnknown && (term.type === 'compare' || term.type === 'has'))
       throw unknownKeyError(term, keys);
     if (isUnknown && term.type === 'match') {
       const word = tiersOf([parseGlob(term.written)]);
       addWord(word, term.negated);
-      if (isImageOrAddress(term, keys)) continue;
+      if (isImageOrAddress(term, usual)) continue;
       if (term.negated) throw unknownKeyError(term, keys);
       query.suspectTerms.push({ word, error: unknownKeyError(term, keys) });
       continue;

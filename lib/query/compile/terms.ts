@@ -1,4 +1,5 @@
 import { didYouMean, nearMiss } from '@/lib/api/suggest';
+import { optionalColumnsOf } from '@/lib/api/values/keys';
 import { HEALTH_STATUSES } from '@/lib/api/window';
 import { isPath } from '@/lib/formats/keys';
 import { FIXED_KEYS, isImageOrAddress, type Term, type TermOf } from '@/lib/formats/query-syntax';
@@ -18,7 +19,7 @@ import {
 } from '@/lib/query/filter';
 import type { Keys } from '@/lib/query/keys';
 import { followsClock, type ViewColumn } from '@/lib/query/view-column';
-import { comparison } from './comparison';
+import { comparison, parseAmount } from './comparison';
 import { labelFilter } from './selectors';
 import { hasValue, matchTest, valueTest } from './values';
 import {
@@ -49,6 +50,17 @@ const NO_HEALTH = 'none';
 
 /** Turns the terms of `q` that are about rows into a filter. Throws a ParseError. */
 export function termFilter(term: Term, keys: Keys, expiry: Expiry): Filter {
+  const optional = optionalColumnsOf(keys.kind).find(({ id }) => 'key' in term && id === term.key);
+  if (term.type !== 'match' || !optional || !isLikeLabel(term))
+    return keyFilter(term, keys, expiry);
+  // `cpu=high` can only mean a label, and `zone=a` may mean one as well as the node's zone.
+  const label = not(wordTest([parseGlob(term.written)], keys.own), term.negated);
+  const isAmount = optional.unit && parseAmount(term.values[0]!.join()) !== undefined;
+  if (optional.type !== 'string' && !isAmount) return label;
+  return { type: term.negated ? 'all' : 'any', filters: [label, keyFilter(term, keys, expiry)] };
+}
+
+function keyFilter(term: Term, keys: Keys, expiry: Expiry): Filter {
   const views = viewsOf(term, keys);
   // A duration that is still running is another in a second.
   if (views.some(followsClock)) expiry.note(expiry.now + 1000);
@@ -115,12 +127,10 @@ function positiveFilter(term: Term, views: ViewColumn[], keys: Keys, expiry: Exp
   if (!isOwn && FIELD_OF_KEY.has(term.key)) return fixedKeyFilter(term, keys.own);
   const match = matchTest(view, term);
   if (term.key === 'image') return anyOf([match, imageTest(view.field.id, term.values)]);
-  if (isOwn) return anyOf([match, ...imageTestsOf(term)]);
-  // `zone=a` may mean a label as well.
-  return isLikeLabel(term) ? anyOf([match, oneOf('labels', [term.written])]) : match;
+  return anyOf([match, ...(isOwn ? imageTestsOf(term) : [])]);
 }
 
-function isLikeLabel({ key, written }: TermOf<'match'>): boolean {
+export function isLikeLabel({ key, written }: TermOf<'match'>): boolean {
   return written[key.length] === '=' && !isPath(key);
 }
 
