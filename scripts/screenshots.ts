@@ -47,10 +47,12 @@ try {
   await expect(problem).toContainText(/\d\d Pods/, { timeout: OUTAGE_WAIT_MS });
   await expect(page.getByRole('main')).not.toContainText('Syncing', { timeout: OUTAGE_WAIT_MS });
   await shoot(page, 'overview.png');
+  await page.setViewportSize({ width: 1440, height: 900 });
   await page.keyboard.press('?');
   await page.getByRole('dialog').waitFor();
   await shoot(page, 'keys.png');
   await page.keyboard.press('Escape');
+  await page.setViewportSize({ width: 1440, height: 800 });
   for (const [lead, text] of [
     ['Logs', 'session.store_url'],
     ['Changes', 'cart:2.9.0'],

@@ -136,7 +136,7 @@ function GroupLines(props: Props & { answer: Groups }) {
           <GroupList {...shared} onOrder={(largest) => onChange({ largest })} />
         )}
       </div>
-      <GroupsFooter answer={answer} />
+      <GroupsFooter answer={answer} isPivot={grouping.layout === 'pivot'} />
     </>
   );
 }
@@ -147,11 +147,13 @@ const HINTS = [
   ['b', 'Group'],
 ];
 
-function GroupsFooter({ answer: { groups, total, unknown, rest } }: { answer: Groups }) {
+function GroupsFooter({ answer, isPivot }: { answer: Groups; isPivot: boolean }) {
+  const { groups, total, unknown, rest } = answer;
   const counted = groups.reduce((sum, { count }) => sum + count, rest.count);
   const remarks = [
     rest.groups > 0 &&
       `The largest ${formatCount(groups.length)} are shown. The other ${formatCount(rest.groups)} count ${countOf(rest.count, 'object')}.`,
+    rest.groups > 0 && isPivot && 'An empty cell may be one of those.',
     unknown > 0 && `${countOf(unknown, 'object')} left out, as a value to group by is not known.`,
     counted > total - unknown && 'An object with several values counts in each of their groups.',
     groups.some(({ missing, count }) => Object.values(missing).some((left) => left < count)) &&
