@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, get } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { testSignal } from '@/e2e/support/local-fleet';
 import { listenUntil } from '@/e2e/support/servers/proxies';
 import { dropIfStalled } from './stalled-readers';
@@ -9,6 +9,8 @@ import { dropIfStalled } from './stalled-readers';
 async function exchange() {
   const server = createServer();
   const asked = get(`http://${await listenUntil(server, testSignal())}`, { agent: false });
+  // A reader that takes nothing never notices that its socket was closed.
+  onTestFinished(() => void asked.destroy());
   const [, response] = await once(server, 'request');
   dropIfStalled(response, 50);
   const quiet = once(response.socket, 'timeout');
