@@ -88,7 +88,8 @@ function Rollouts({ answer: { rollouts, coverage } }: { answer: Charts }): React
               {formatClock(at)}
             </span>{' '}
             <span className="wrap-anywhere">
-              Revision {revision}: {images.join(', ')}
+              {revision === null ? 'Pod template changed' : `Revision ${revision}`}
+              {images.length > 0 && `: ${images.join(', ')}`}
             </span>
           </li>
         ))}
@@ -97,7 +98,7 @@ function Rollouts({ answer: { rollouts, coverage } }: { answer: Charts }): React
         <p className="text-muted">Some may be missing{cause && `: ${cause}`}.</p>
       )}
       {coverage.complete && rollouts.length === 0 && (
-        <p className="text-muted">None of its revisions was created in this range.</p>
+        <p className="text-muted">No rollout is known in this range.</p>
       )}
     </div>
   );

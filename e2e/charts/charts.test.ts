@@ -39,6 +39,7 @@ const CONTAINERS: Container[] = [
     restarted: [8],
     scrape: { instance: 'n2' },
   })),
+  { pod: 'plain-7c9d8f6b54-bcdfg', cores: 1, mebibytes: 1, ran: [60, 50] },
   { namespace: 'other', pod: WEB, cores: 1, mebibytes: 50 },
   // A store that two clusters share, with the same pod in both.
   {
@@ -209,6 +210,13 @@ describe('what is charted', () => {
       'cpu Average pod': 2,
       'restarts All containers': 1,
     });
+  });
+
+  test('a rollback, which creates no revision, is marked from history', async () => {
+    await cluster.kubectl(['set', 'image', '--namespace=shop', 'deployment/plain', 'app=web:1']);
+    await expect
+      .poll(() => charts({ kind: 'deployments', name: 'plain' }))
+      .toMatchObject({ rollouts: [{ revision: null, images: ['web:1'] }] });
   });
 
   test('a namespace and a node have the sums of their containers, whichever label names the node', async () => {

@@ -68,6 +68,7 @@ export async function addObjects(cluster: RealCluster): Promise<void> {
   const ownedBy = (kind: string, { metadata: { uid } }: { metadata: { uid: string } }) => [
     { apiVersion: 'apps/v1', kind, name: 'web', uid, controller: true },
   ];
+  await add('deployments', { name: 'plain' });
   await add('replicasets', {
     name: 'web-7c9d8f6b54',
     annotations: { 'deployment.kubernetes.io/revision': '4' },

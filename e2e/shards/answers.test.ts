@@ -180,15 +180,15 @@ describe.each(['uid', 'cluster'])('in detail, divided by %s', (by) => {
   });
 
   test('usage and charts are the same, with the rollouts that any shard holds', async () => {
-    const cluster = 'prod-eu-1';
+    const cluster = 'staging-eu-1';
     const [{ name }] = (await unsharded.get('/api/rows', { kind: 'nodes', cluster })).rows;
-    const checkout = { cluster, kind: 'deployments', namespace: 'shop', name: 'checkout' };
+    const stalled = { cluster, kind: 'deployments', namespace: 'search', name: 'indexer' };
     for (const place of [0, 1, 2]) {
       const consumers = await expectAlike(replica(place), async (product) => {
         return (await product.get('/api/usage', { cluster, kind: 'nodes', name })).consumers;
       });
       expect(consumers[0].cpu.used).toBeGreaterThan(0);
-      expect((await alike('/api/charts', checkout)).rollouts).toHaveLength(1);
+      expect((await alike('/api/charts', stalled)).rollouts).toHaveLength(1);
     }
   });
 

@@ -1,7 +1,7 @@
 import type { Caller } from '@/lib/access/caller';
 import { refusalOf } from '@/lib/access/scope';
 import { isApiError } from '@/lib/api/errors';
-import type { Chart, Charts, Measure, Threshold } from '@/lib/api/features/charts';
+import type { Chart, Charts, Measure, Rollout, Threshold } from '@/lib/api/features/charts';
 import { CHART_RANGES, type ChartRange } from '@/lib/api/values/charts';
 import type { Clock } from '@/lib/async/clock';
 import { childController } from '@/lib/async/lifetime';
@@ -33,6 +33,7 @@ export interface ChartsInput {
   subject: Subject;
   range: ChartRange;
   revisions: Revision[];
+  rollouts: Rollout[];
 }
 
 /** Charts of the subject, or why there are none. Nothing is sent before the caller's permissions are checked. */
@@ -60,10 +61,9 @@ export async function readCharts(
     if (caller.isAdmin) source = store.name;
     const steps = stepsOf(input.range, clock.now());
     const outcome = await stores.admit(cluster, () => draw(input, store, steps, exchange.signal));
-    const rollouts = input.revisions
-      .filter(({ at }) => outcome.state === 'charted' && at >= steps.start * 1000)
-      .map(({ at, revision, images }) => ({ at, revision, images }))
-      .sort((left, right) => left.at - right.at);
+    const rollouts = input.rollouts.filter(
+      ({ at }) => outcome.state === 'charted' && at >= steps.start * 1000,
+    );
     return { ...none, ...outcome, source, rollouts };
   } catch (error) {
     if (isApiError(error)) throw error;

@@ -30,13 +30,19 @@ export interface Revision extends Rollout {
   name: string;
 }
 
+/** A ReplicaSet that is rolled back to gets a new number, and lists its earlier ones. */
+function firstNumberOf({ revision, metadata: { annotations = {} } }: KubeObject): number {
+  const [first] = annotations['deployment.kubernetes.io/revision-history']?.split(',') ?? [];
+  return Number(revision ?? first ?? annotations['deployment.kubernetes.io/revision']) || 0;
+}
+
 function revisionOf(object: KubeObject): Revision {
-  const { name, creationTimestamp = '', annotations } = object.metadata;
+  const { name, creationTimestamp = '' } = object.metadata;
   const spec = valueAt(object.data ?? object, 'spec', 'template', 'spec');
   return {
     name,
     at: Date.parse(creationTimestamp) || 0,
-    revision: Number(object.revision ?? annotations?.['deployment.kubernetes.io/revision']) || 0,
+    revision: firstNumberOf(object),
     images: listAt(spec, 'containers').map((container) => textAt(container, 'image')),
   };
 }
@@ -51,7 +57,9 @@ export async function revisionsIn(
   const open = () => readers.startAndOpen(readers.directory.resolve(kind), where, permissions);
   const first = open();
   const isSettled = (): boolean =>
-    !allows(first.scope, cluster, namespace) || first.hasList(cluster) || !isSyncing(first.objectCoverage());
+    !allows(first.scope, cluster, namespace) ||
+    first.hasList(cluster) ||
+    !isSyncing(first.objectCoverage());
   await readers.waitUntil(isSettled, LIST_TIMEOUT_MS);
   const reader = open();
   const created = (slot: number): number => reader.column('created').read(slot) ?? 0;

@@ -66,9 +66,11 @@ export interface ObjectUsage {
 }
 
 export interface Rollout {
-  /** When its ReplicaSet or ControllerRevision was created, in milliseconds. */
+  /** In milliseconds. */
   at: number;
-  revision: number;
+  /** Null for a change of the pod template that only history has, such as a rollback. */
+  revision: number | null;
+  /** Without a revision, only those that changed. */
   images: string[];
 }
 
