@@ -84,13 +84,8 @@ export function questionsFor({ image, team, production }: Choices): Question[] {
     },
     {
       title: 'Which pods run a moving tag?',
-      note: 'No tag means latest: the second query finds the pods in which no image has one. An image that is pinned by a digest cannot move, and is in neither.',
-      views: [
-        pods(`image:${MOVING_TAGS.map((tag) => `*:${tag}`).join(',')}`, ['status', 'image'], {
-          label: 'Tagged',
-        }),
-        pods('-image:*:*', ['status', 'image'], { label: 'Untagged' }),
-      ],
+      note: 'An image without a tag counts as latest. One that is pinned by a digest cannot move, and is left out.',
+      views: [pods(`image:${MOVING_TAGS.map((tag) => `*:${tag}`).join(',')}`, ['status', 'image'])],
     },
     {
       title: 'Which pods are near their memory limit?',

@@ -12,20 +12,9 @@ import {
 } from '@/lib/api/values/keys';
 import type { Column } from '@/lib/api/window';
 
-/** Whether this key is why the cluster's line is not live. */
-function isCausedBy(line: ClusterCoverage, { reason, message, clusters }: KeyCoverage): boolean {
-  // `NotPermitted` may also be about the rows themselves, and then the line has another message.
-  return line.reason === reason && line.message.includes(message) && clusters.includes(line.name);
-}
-
 /** The clusters' lines without those that only repeat an entry of `keys`. */
 export function linesOfObjects({ clusters, keys = [] }: Coverage): ClusterCoverage[] {
-  return clusters.filter((line) => !keys.some((key) => isCausedBy(line, key)));
-}
-
-/** Whether the key's missing values leave rows out or misplace them, as it is not just shown. */
-export function affectsAnswer(key: KeyCoverage, { clusters }: Coverage): boolean {
-  return clusters.some((line) => isCausedBy(line, key));
+  return clusters.filter((line) => !keys.some(({ reason }) => reason === line.reason));
 }
 
 export function awaitedKeys(coverage: Coverage | undefined): KeyCoverage[] {
@@ -34,7 +23,7 @@ export function awaitedKeys(coverage: Coverage | undefined): KeyCoverage[] {
 
 /** The key whose values are on their way and will decide which rows match, if there is one. */
 export function decidingKey(coverage: Coverage): KeyCoverage | undefined {
-  return awaitedKeys(coverage).find((key) => affectsAnswer(key, coverage));
+  return awaitedKeys(coverage).find(({ decisive }) => decisive);
 }
 
 /** Whether a column or a key of `q` takes its values from what an entry of `keys` is about. */

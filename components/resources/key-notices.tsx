@@ -1,7 +1,7 @@
 import { Info, SearchX, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ClusterName } from '@/components/fleet/cluster-name';
-import { affectsAnswer, awaitedKeys, subjectOf } from '@/components/fleet/key-coverage';
+import { awaitedKeys, subjectOf } from '@/components/fleet/key-coverage';
 import { useFields } from '@/components/fleet/use-fields';
 import { Button } from '@/components/ui/button';
 import { countOf, formatCount } from '@/components/ui/format';
@@ -34,7 +34,7 @@ export function KeyNotices({ coverage, repair }: Props): ReactNode {
       {absent.map((key) => (
         <NotFound key={key.key} absent={key} repair={repair} />
       ))}
-      {gaps.length > 0 && <Gaps gaps={gaps} coverage={coverage} />}
+      {gaps.length > 0 && <Gaps gaps={gaps} />}
     </>
   );
 }
@@ -46,7 +46,7 @@ function Reading({ coverage }: Props) {
   const slowest = counted.toSorted((one, other) => (one.done ?? 0) - (other.done ?? 0))[0];
   const { done = 0, total = 0 } = slowest ?? {};
   const share = `${formatCount(done)} of ${countOf(total, 'object')}`;
-  const isPartial = awaited.some((key) => affectsAnswer(key, coverage));
+  const isPartial = awaited.some(({ decisive }) => decisive);
   return (
     <div className="animate-late">
       <ProgressNotice label="Objects read" done={done} total={total} share={share}>
@@ -84,8 +84,8 @@ function whereOf({ clusters }: KeyCoverage): string {
 }
 
 /** A gap in a value that is only shown leaves the rows whole, and so is no warning. */
-function Gaps({ gaps, coverage }: { gaps: KeyCoverage[]; coverage: Coverage }) {
-  const serious = gaps.find((key) => affectsAnswer(key, coverage));
+function Gaps({ gaps }: { gaps: KeyCoverage[] }) {
+  const serious = gaps.find(({ decisive }) => decisive);
   const first = serious ?? gaps[0]!;
   const details = (
     <NoticeDetails label="Missing values">

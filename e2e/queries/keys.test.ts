@@ -143,7 +143,10 @@ test('a user who may list only pods has paths and uses, and learns nothing of no
   for (const q of ['zone:north', '-zone:north', 'ns-label:team', 'ns-label:!team']) {
     expect(await rows(tenant, { ...inShop, q })).toMatchObject({
       total: 0,
-      coverage: { complete: false, keys: [{ reason: 'NotPermitted', clusters: ['east'] }] },
+      coverage: {
+        complete: false,
+        keys: [{ reason: 'KeyNotPermitted', clusters: ['east'], decisive: true }],
+      },
     });
   }
   const sorted = await rows(tenant, { ...inShop, sort: '-zone' });

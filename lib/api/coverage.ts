@@ -83,6 +83,8 @@ export interface KeyCoverage {
   /** Completes "In these clusters, …". For `FieldNotFound` it is a sentence of its own. */
   message: string;
   clusters: string[];
+  /** The key filters, sorts, groups or is summed, and is not only shown. */
+  decisive?: true;
   /** For `ReadingField`: how many of the objects have been read, of how many. */
   done?: number;
   total?: number;

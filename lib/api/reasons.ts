@@ -41,7 +41,7 @@ export type KeyReason =
   | 'NoMetrics'
   | 'UsageFailed'
   | 'UsageOutdated'
-  | 'NotPermitted';
+  | 'KeyNotPermitted';
 
 /** Why a cluster's line in the coverage has its state. */
 export type CoverageReason =
@@ -70,6 +70,7 @@ export type CoverageReason =
   | 'ShardUnavailable'
   | 'CheckingPermissions'
   | 'PermissionsUnchecked'
+  | 'NotPermitted'
   | 'CauseHidden';
 
 /** A cause of an API error that is more exact than its code. */

@@ -4,7 +4,7 @@ import type { Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseLabelSelector, type LabelRequirement } from '@/lib/kube/selectors/label-selector';
 import { looksLikeAddress } from '@/lib/kube/values/address';
-import { looksLikeImage, spellingsOf } from '@/lib/kube/values/image';
+import { looksLikeImage, spellingsOf, withDefaultTag } from '@/lib/kube/values/image';
 import { isPath, pathAt } from './keys';
 
 export type Comparison = '>' | '>=' | '<' | '<=';
@@ -114,8 +114,7 @@ export function termFor(key: string, value: string | null): string {
   if (SELECTOR_KEYS.some((one) => key.startsWith(`${one}:`))) return `${key}=${value}`;
   if (key !== 'image') return `${key}:${quoteValue(value)}`;
   // Without its registry or its tag, an image would stand for all of them.
-  const tag = /[:@][^/]*$/.test(value) ? '' : ':latest';
-  return `image:${quoteValue(spellingsOf(value).at(-1) + tag)}`;
+  return `image:${quoteValue(spellingsOf(withDefaultTag(value)).at(-1)!)}`;
 }
 
 function parseTerm(text: string, start: number): Term {

@@ -29,6 +29,7 @@ test('an image makes a group of each version, without the sidecars beside it, an
   ]);
   for (const { values, count } of answer.groups)
     expect((await replica.rows('pods', { q: termFor('image', values[0]) })).total).toBe(count);
+  expect(await replica.local.names('pods', { q: 'image:*:latest' })).toEqual(['a/three']);
   expect(await groupsOf(replica, { by: 'image' })).toMatchObject({
     total: 4,
     groups: { length: 4 },
@@ -62,7 +63,7 @@ test('a user who may not list nodes gets no group for a zone, and is told why', 
     unknown: 2,
     coverage: {
       complete: false,
-      clusters: [{ state: 'partial', reason: 'NotPermitted' }],
+      clusters: [{ state: 'partial', reason: 'KeyNotPermitted' }],
       keys: [{ key: 'nodes' }],
     },
   });

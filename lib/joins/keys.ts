@@ -64,7 +64,7 @@ function causeOf(
   if (state === 'syncing') return { reason: 'WaitingForJoin', message: `${kind} are being listed` };
   if (cutByRights)
     return {
-      reason: 'NotPermitted',
+      reason: 'KeyNotPermitted',
       message: `you may not list ${kind}, so their labels are not known`,
     };
   return { reason: 'JoinIncomplete', message: `${kind} are ${state}: ${message}` };

@@ -57,7 +57,7 @@ export function withGaps(
       const clusters = gap.clusters.filter((name) => current.has(name));
       return clusters.length > 0 ? { ...gap, clusters } : [];
     });
-  const cutting = decisive.flatMap(gapsOf);
+  const cutting = decisive.flatMap(gapsOf).map((gap): KeyCoverage => ({ ...gap, decisive: true }));
   const keys = [...cutting, ...shown.flatMap(gapsOf)];
   if (keys.length === 0) return coverage;
 
@@ -77,7 +77,7 @@ export function withGaps(
       reason,
       message,
       since,
-      ...(reason === 'NotPermitted' && { cutByRights: true as const }),
+      ...(reason === 'KeyNotPermitted' && { cutByRights: true as const }),
     };
   });
   return withKeys({ ...coverage, ...coverageOf(clusters) }, keys);

@@ -251,7 +251,7 @@ test('a user learns nothing of usage that they may not list, from cells, filters
     ['new', null],
     ['ledger', 50 * MIB],
   ]);
-  expect(sorted.coverage).toMatchObject({ complete: false, keys: [{ reason: 'NotPermitted' }] });
+  expect(sorted.coverage).toMatchObject({ complete: false, keys: [{ reason: 'KeyNotPermitted' }] });
   expect(cellsOf(await read({ q: 'memory>1' }), 'cpu')).toEqual([['ledger', 0.1]]);
   expect((await read({ q: '-memory>60Mi' })).total).toBe(1);
   expect((await read({ q: 'memory>1', namespace: 'pay' })).coverage.keys).toBeUndefined();

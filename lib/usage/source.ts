@@ -22,7 +22,7 @@ const NO_METRICS: Cause = {
   message: `there is no usage, because ${METRICS_GROUP} is not served`,
 };
 const NOT_PERMITTED: Cause = {
-  reason: 'NotPermitted',
+  reason: 'KeyNotPermitted',
   message: `usage is shown only where you may list ${METRICS_GROUP}`,
 };
 const OUTDATED: Cause = {

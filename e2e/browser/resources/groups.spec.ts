@@ -126,8 +126,7 @@ test('Explore starts no polling, and each question finds its awkward case', asyn
   for (const [title, link, found] of [
     [/privileged/, /Pods$/, [/^tuner/]],
     [/no memory limit/, /Pods$/, [/^meshed/]],
-    [/moving tag/, /Tagged$/, [/^tuner/]],
-    [/moving tag/, /Untagged$/, [/^meshed/]],
+    [/moving tag/, /Pods$/, [/^meshed/, /^tuner/]],
     [/near their memory limit/, /Pods$/, [/^cart-1.*94%/]],
     [/far above usage/, /CPU$/, [/^tuner.*2%/]],
     [/single replica/, /StatefulSets$/, [/^ledger.*east/]],

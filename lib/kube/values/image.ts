@@ -26,6 +26,11 @@ function registryOf(image: string): string {
   return DOCKER_HUB.test(registry) ? 'docker.io' : registry;
 }
 
+/** An image without a tag or a digest is pulled as `latest`. */
+export function withDefaultTag(image: string): string {
+  return image === '' || /[:@][^/]*$/.test(image) ? image : `${image}:latest`;
+}
+
 /** The image as given and, if it is Docker Hub's, in its short and its long form. */
 export function spellingsOf(image: string): string[] {
   const path = withoutRegistry(image);

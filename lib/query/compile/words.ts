@@ -1,7 +1,7 @@
 import type { Cell } from '@/lib/api/window';
 import { foldCase, type Glob } from '@/lib/kube/glob';
 import { exactHostOf, wildcardOver } from '@/lib/kube/values/address';
-import { namedBy, spellingsOf } from '@/lib/kube/values/image';
+import { namedBy, spellingsOf, withDefaultTag } from '@/lib/kube/values/image';
 import { anyOf, globTest, oneOf, testOf, type FieldTest, type Filter } from '@/lib/query/filter';
 import type { ViewColumn } from '@/lib/query/view-column';
 import { traitField } from '@/lib/storage/row';
@@ -58,7 +58,7 @@ export function imageTest(field: string, globs: Glob[]): FieldTest {
   return testOf(field, (value) => {
     const image = foldCase(`${value ?? ''}`);
     if (references.some((names) => names(image))) return true;
-    return patterns.length > 0 && spellingsOf(image).some(test);
+    return patterns.length > 0 && [image, withDefaultTag(image)].flatMap(spellingsOf).some(test);
   });
 }
 
