@@ -132,7 +132,6 @@ const TOPICS: [topic: string, request?: (round: number) => Query][] = [
   ['releases', paged],
   ['compare', deployment],
   ['graph', inCluster],
-  ['objectUsage', node],
   ['changes', paged],
   ['audit', paged],
   ...[
