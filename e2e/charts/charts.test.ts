@@ -382,7 +382,7 @@ describe('live usage', () => {
         reasons: coverage.keys?.map(({ reason }) => reason) ?? [],
       };
     }
-    const reasons = ['NotPermitted'];
+    const reasons = ['KeyNotPermitted'];
     expect(await seenBy('root')).toEqual({
       measured: ['other', 'shop'],
       matching: 2,

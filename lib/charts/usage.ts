@@ -1,4 +1,5 @@
 import { requestAs } from '@/lib/access/as-caller';
+import { OPERATOR } from '@/lib/access/caller';
 import { describeStatusFor } from '@/lib/access/cluster-view';
 import { refusalOf } from '@/lib/access/scope';
 import type { Chart, Consumer, ObjectUsage } from '@/lib/api/features/charts';
@@ -37,7 +38,7 @@ export async function readUsage(
   const read = await readSample(subject, context);
   const sample = 'at' in read ? read : undefined;
   const { state, message }: Lack = 'at' in read ? { state: 'measured', message: '' } : read;
-  // Earlier samples are shown only if the cluster has just let this caller ask for one.
+  // Earlier samples are shown only if this caller has just been allowed to read one.
   const isPermitted = state === 'measured' || state === 'no-sample';
   const { uid } = object.metadata;
   const points = isPermitted && uid ? recent.add(cluster.name, uid, sample, now()) : [];
@@ -104,7 +105,7 @@ async function readSample(
     return { state: 'no-metrics', message };
   }
 
-  // Asking first keeps a refusal out of the cluster's audit log at every poll.
+  // As for the cache, the access review decides, and Fleetglass's own account then reads.
   const attempt = { verb: 'get', kind: metricsKindOf(kind), namespace, name };
   const decision = await caller.permissions.check(cluster.name, attempt);
   const refusal = refusalOf(decision, cluster.name, attempt);
@@ -114,13 +115,15 @@ async function readSample(
   const noSample: Lack = { state: 'no-sample', message: NO_SAMPLE[kind]! };
   try {
     const path = resourcePath(served, namespace, name);
-    const sample = sampleOf(await readJson(await requestAs(caller, cluster, { path, signal })));
+    const sample = sampleOf(await readJson(await requestAs(OPERATOR, cluster, { path, signal })));
     // A sample has no uid, so one from before this pod is of an earlier pod with its name.
     const createdAt = Date.parse(object.metadata.creationTimestamp ?? '');
     return !sample || sample.at < createdAt ? noSample : sample;
   } catch (error) {
     const { code, message } = toSourceError(error);
     if (code === 'not-found') return noSample;
-    return { ...failed(message), ...(code === 'forbidden' && { state: 'forbidden' }) };
+    // The cause may name Fleetglass's account.
+    const cause = caller.isAdmin ? message : 'an admin of Fleetglass can see the cause';
+    return { ...failed(cause), ...(code === 'forbidden' && { state: 'forbidden' }) };
   }
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { requestAs } from '@/lib/access/as-caller';
-import type { Caller } from '@/lib/access/caller';
+import { OPERATOR } from '@/lib/access/caller';
 import type { Fields } from '@/lib/api/features/fields';
 import { Revision, waitUntil } from '@/lib/async/changes';
 import type { Cluster } from '@/lib/clusters/cluster';
@@ -37,21 +37,21 @@ export class ApiSchemas {
   constructor(private readonly readers: Pick<Readers, 'clock' | 'clusters'>) {}
 
   /** A schema only ever comes from a cluster in which the caller may list the kind. */
-  async find({ kind, clusters, scope }: KindReader, caller: Caller): Promise<FoundSchema> {
+  async find({ kind, clusters, scope }: KindReader): Promise<FoundSchema> {
     const candidates = clusters
       .filter((name) => scope.namespacesIn(name))
       .map((name) => this.readers.clusters.get(name))
       .filter(({ connection }) => connection?.client && connection.catalog.resources.has(kind.id))
       .slice(0, MOST_CLUSTERS_TRIED);
     for (const cluster of candidates) {
-      const { shape, isLoading } = await this.entryOf(cluster, kind.id, caller);
+      const { shape, isLoading } = await this.entryOf(cluster, kind.id);
       if (shape) return { state: 'read', shape };
       if (isLoading) return { state: 'loading' };
     }
     return { state: 'none' };
   }
 
-  private async entryOf(cluster: Cluster, kindId: string, caller: Caller): Promise<Entry> {
+  private async entryOf(cluster: Cluster, kindId: string): Promise<Entry> {
     const { clock } = this.readers;
     const { connection } = cluster;
     const served = connection?.catalog.resources.get(kindId);
@@ -64,7 +64,7 @@ export class ApiSchemas {
     const entry: Entry = { shape: known?.shape, isLoading: true, expiresAt: Infinity };
     this.entries.set(key, entry);
     const path = `/openapi/v3/${group ? `apis/${group}` : 'api'}/${version}`;
-    void requestAs(caller, cluster, { path, silenceMs: SILENCE_MS, signal: connection.signal })
+    void requestAs(OPERATOR, cluster, { path, silenceMs: SILENCE_MS, signal: connection.signal })
       .then(readJson)
       .then((document) => shapeIn(document, group, kind))
       // The answer says that there is no schema, and completes from objects.

@@ -23,7 +23,7 @@ async function readFields(
   readers.checkClusters(request);
   const kind = await readers.findKind(request.kind);
   const open = () => readers.startAndOpen(kind, request, caller.permissions);
-  const { state, shape } = await apiSchemas.find(open(), caller);
+  const { state, shape } = await apiSchemas.find(open());
   const reader = open();
   const values = objectSamples.of(reader);
   const root = { path: '', name: '', description: '', shape, values, isSecret: isSecretKind(kind) };
