@@ -18,7 +18,7 @@ function valuesIn(json, keys, kind = 'pods') {
   );
 }
 
-const name = fc.constantFrom('a', 'items', 'spec', 'a.b/c', 'q"', 'x\\', '<é>', '__proto__');
+const name = fc.constantFrom('a', 'items', 'spec', 'a.b/c', 'q"', 'q"a', 'x\\', '<é>', '__proto__');
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 4 },
@@ -32,7 +32,7 @@ const object = fc
   .map(Object.fromEntries);
 const step = fc.oneof(
   { weight: 3, arbitrary: name.map((one) => writePath([one])) },
-  fc.constantFrom('[*]', '[0]', '[-1]', '[1:]', '.*', '[?(@.a)]'),
+  fc.constantFrom('[*]', '[0]', '[-1]', '[1:]', '.*', '[?(@.a)]', '..a', '..items'),
 );
 const path = fc
   .tuple(name, fc.array(step, { maxLength: 3 }))
@@ -49,7 +49,10 @@ test('reading only the wanted bytes gives what parsing the whole object does', (
         .filter((one) => one !== null)
         .map((one) => (typeof one === 'object' ? JSON.stringify(one) : `${one}`)),
     );
-    expect(valuesIn(json, keys)).toEqual(expected);
+    // A search at any depth gives its values in the order of the text.
+    const ordered = (all) =>
+      all.map((values, at) => (keys[at].includes('..') ? values.toSorted() : values));
+    expect(ordered(valuesIn(json, keys))).toEqual(ordered(expected));
   });
   fc.assert(property, { numRuns: 3000 });
 });

@@ -1,6 +1,6 @@
 import { free } from '@/lib/async/garbage';
 import { referenceFields, referencesOf } from '@/lib/kinds/references';
-import { stringifyLosslessJson } from '@/lib/kube/json';
+import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
 import { everyValueAt } from '@/lib/kube/selectors/jsonpath';
 import { parseSteps, type Step } from '@/lib/kube/selectors/jsonpath-syntax';
 import { joinValues, NO_VALUES } from '@/lib/kube/values/value-list';
@@ -34,31 +34,37 @@ export interface FieldCalls {
 
 interface Extractor {
   /** What it reads of an object. */
-  descents: Descent[][];
+  wanted: Wanted;
   /** Text without which an object has no value. */
   needle?: Buffer;
   read(object: unknown): string[];
 }
 
+/** An int64 that a double cannot hold. Looking for one in the few values is quicker than in all the text. */
+const MAY_BE_ROUNDED = /[\0:,[]-?\d{16}/;
+
 const TYPE_FIELDS = ['apiVersion', 'kind'];
 
-/** Up to the first step that looks at more than one field, from which on everything is parsed. */
-function descentOf(steps: Step[]): Descent[] {
-  const descent: Descent[] = [];
-  for (const step of steps) {
-    if (step.type === 'field') descent.push(step.name);
-    else if (step.type === 'index' || step.type === 'slice') descent.push(ITEMS);
-    else break;
-  }
-  return descent;
+/** A shorter key is found too often for the search to pay. */
+const SHORTEST_NEEDLE = 5;
+
+/** No encoder escapes these characters. The text of a list's item lacks its type. */
+function canBeSought(key: string): boolean {
+  return /^[\w./-]+$/.test(key) && !TYPE_FIELDS.includes(key);
 }
 
-/** The path's last key as JSON has it. No encoder escapes these characters. */
+/** Up to the first step that looks at more than one field, from which on everything is parsed. */
+function descentOf([step, next, ...rest]: (Step | undefined)[]): Descent[] {
+  if (step?.type === 'field') return [step.name, ...descentOf([next, ...rest])];
+  if (step?.type === 'index' || step?.type === 'slice')
+    return [ITEMS, ...descentOf([next, ...rest])];
+  const isSearch = step?.type === 'descend' && next?.type === 'field' && canBeSought(next.name);
+  return isSearch ? [{ anywhere: next.name }] : [];
+}
+
 function needleOf(steps: Step[]): Buffer | undefined {
   const name = steps.findLast((step) => step.type === 'field')?.name ?? '';
-  return /^[\w./-]{5,}$/.test(name) && !TYPE_FIELDS.includes(name)
-    ? Buffer.from(`${name}"`)
-    : undefined;
+  return canBeSought(name) && name.length >= SHORTEST_NEEDLE ? Buffer.from(`${name}"`) : undefined;
 }
 
 function textOf(value: unknown): string {
@@ -79,20 +85,26 @@ function pathExtractor(path: string): Extractor {
       .flat()
       .filter((value) => value !== null)
       .map(textOf);
-  return { descents: [descentOf(steps)], needle: needleOf(steps), read };
+  return { wanted: new Wanted().add(descentOf(steps)), needle: needleOf(steps), read };
 }
 
 function usesExtractor(kind: string): Extractor {
-  return {
-    descents: referenceFields(kind).map((steps) => steps.map((one) => (one === '*' ? ITEMS : one))),
-    read: (object) => referencesOf(object, kind),
-  };
+  const wanted = new Wanted();
+  for (const steps of referenceFields(kind))
+    wanted.add(steps.map((one) => (one === '*' ? ITEMS : one)));
+  return { wanted, read: (object) => referencesOf(object, kind) };
+}
+
+function valuesOf({ wanted, needle, read }: Extractor, json: Buffer, type: TypeMeta): string {
+  if (needle && !json.includes(needle)) return NO_VALUES;
+  const readBy = (parse: (text: string) => unknown): string =>
+    joinValues(read(withType(parsePartly(json, wanted, parse) as Partial<TypeMeta>, type)));
+  const values = readBy(JSON.parse);
+  return MAY_BE_ROUNDED.test(values) ? readBy(parseLosslessJson) : values;
 }
 
 export function extract({ kind, keys, bodies, types }: ExtractJob): Packed[] {
   const extractors = keys.map((key) => (key === USES ? usesExtractor(kind) : pathExtractor(key)));
-  const wanted = new Wanted();
-  for (const descent of extractors.flatMap(({ descents }) => descents)) wanted.add(descent);
   const packers = keys.map(() => packerFor('shared'));
 
   let open: { block: Block; texts: Buffer[] } | undefined;
@@ -102,12 +114,7 @@ export function extract({ kind, keys, bodies, types }: ExtractJob): Packed[] {
       open = { block, texts: unpackBlock(block) };
     }
     const json = open.texts[place]!;
-    let object: object | undefined;
-    extractors.forEach(({ needle, read }, at) => {
-      if (!object && needle && !json.includes(needle)) return packers[at]!.add(NO_VALUES);
-      object ??= withType(parsePartly(json, wanted) as Partial<TypeMeta>, types[index]!);
-      packers[at]!.add(joinValues(read(object)));
-    });
+    extractors.forEach((one, at) => packers[at]!.add(valuesOf(one, json, types[index]!)));
   });
   return packers.map((packer) => packer.finish());
 }

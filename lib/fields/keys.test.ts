@@ -120,6 +120,7 @@ test('a path that no visible object has says so, until one has it', async () => 
       reason: 'FieldNotFound',
       message: `No object in view has the field ${HOST}.`,
       clusters: [],
+      decisive: true,
     },
   ]);
   cluster.put('pods', onHost('web'));

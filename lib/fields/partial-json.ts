@@ -1,8 +1,7 @@
-import { parseLosslessJson } from '@/lib/kube/json';
 import { BracketScanner } from '@/lib/sources/api-server/bracket-scanner';
 
-/** A step into a field by its name, or with `ITEMS` into every item of a list. */
-export type Descent = string | typeof ITEMS;
+/** A step into a field by its name, with `ITEMS` into every item of a list, or last into each field of a plain name at any depth. */
+export type Descent = string | typeof ITEMS | { anywhere: string };
 
 export const ITEMS = Symbol('items');
 
@@ -11,11 +10,15 @@ export class Wanted {
   isWhole = false;
   readonly fields: { name: string; bytes: Buffer; wanted: Wanted }[] = [];
   items: Wanted | undefined;
+  /** The value then reads as a list of objects that each have one such field. Nothing else of it may be wanted. */
+  anywhere: { name: string; key: Buffer } | undefined;
 
   /** Also all that lies at the end of these steps. */
   add([step, ...rest]: Descent[]): this {
     if (step === undefined) this.isWhole = true;
     else if (step === ITEMS) (this.items ??= new Wanted()).add(rest);
+    else if (typeof step === 'object')
+      this.anywhere = { name: step.anywhere, key: Buffer.from(`${step.anywhere}":`) };
     else {
       const known = this.fields.find(({ name }) => name === step);
       if (known) known.wanted.add(rest);
@@ -25,6 +28,8 @@ export class Wanted {
     return this;
   }
 }
+
+const WHOLE = new Wanted().add([]);
 
 const SPACE = 0x20;
 const QUOTE = 0x22;
@@ -46,26 +51,34 @@ const SEARCHED_LEVEL = 2;
  * Parses only the wanted parts of valid JSON. Stepping over a value takes a quarter of the time that
  * parsing it does, and nothing is read beyond the last field that is wanted.
  */
-export function parsePartly(json: Buffer, wanted: Wanted): unknown {
-  return new PartialParser(json).value(wanted, true);
+export function parsePartly(
+  json: Buffer,
+  wanted: Wanted,
+  parse: (text: string) => unknown,
+): unknown {
+  return new PartialParser(json, parse).value(wanted, true);
 }
 
 class PartialParser {
   private at = 0;
   private readonly scanner = new BracketScanner(SEARCHED_LEVEL);
 
-  constructor(private readonly json: Buffer) {}
+  constructor(
+    private readonly json: Buffer,
+    private readonly parse: (text: string) => unknown,
+  ) {}
 
   /** `isLast` says that nothing after this value will be read, so its own end need not be found. */
   value(wanted: Wanted, isLast: boolean): unknown {
     const first = this.nextToken();
+    if (wanted.anywhere) return this.fieldsWithin(wanted.anywhere);
     if (!wanted.isWhole && first === OPEN_OBJECT) return this.object(wanted, isLast);
     if (!wanted.isWhole && first === OPEN_ARRAY && wanted.items) return this.list(wanted.items);
     const start = this.at;
     if (first !== QUOTE) this.skipValue();
     else if (!this.skipString() && wanted.isWhole)
       return this.json.toString('utf8', start + 1, this.at - 1);
-    return wanted.isWhole ? parseLosslessJson(this.json.toString('utf8', start, this.at)) : null;
+    return wanted.isWhole ? this.parse(this.json.toString('utf8', start, this.at)) : null;
   }
 
   private object({ fields }: Wanted, isLast: boolean): Record<string, unknown> {
@@ -93,6 +106,22 @@ class PartialParser {
       items.push(this.value(wanted, false));
     this.at++;
     return items;
+  }
+
+  /** Within a string every quote has a backslash before it, so a search finds keys alone. */
+  private fieldsWithin({ name, key }: NonNullable<Wanted['anywhere']>): unknown[] {
+    const { json } = this;
+    const start = this.at;
+    this.skipValue();
+    const within = json.subarray(0, this.at);
+    const found: unknown[] = [];
+    for (let at = within.indexOf(key, start); at >= 0; at = within.indexOf(key, this.at)) {
+      this.at = at + key.length;
+      if (json[at - 1] === QUOTE && json[at - 2] !== BACKSLASH)
+        found.push({ [name]: this.value(WHOLE, false) });
+    }
+    this.at = within.length;
+    return found;
   }
 
   /** The key that has just been stepped over began at `start`. */

@@ -1,11 +1,10 @@
 import { ApiError } from '@/lib/api/errors';
 import type { Cell } from '@/lib/api/window';
-import { splitValues } from '@/lib/kube/values/value-list';
-import { isAsStored } from '@/lib/query/field';
 import type { Rows } from '@/lib/query/reader';
-import { numberPairs, type Pairs } from '@/lib/query/select/pairs';
+import { type Codes, numberPairs } from '@/lib/query/select/pairs';
 import { scratch } from '@/lib/query/select/scratch';
 import type { ViewColumn } from '@/lib/query/view-column';
+import { countHealth, sumUp } from './totals';
 
 export interface GroupKey {
   view: ViewColumn;
@@ -26,60 +25,88 @@ export interface Tally {
 /** Several values of several keys multiply. */
 const MOST_MEMBERSHIPS = 5_000_000;
 
+/** Up to this many combinations each have a number of their own, whether or not a row has them. */
+const MOST_UNNUMBERED = 1 << 16;
+
 const workingIds = scratch(Uint32Array);
+
+/** How the ids after one key lead back to the ids before it, and to that key's codes. */
+interface Level {
+  before(id: number): number;
+  codeOf(id: number): number;
+  valuesOf(code: number): (string | null)[];
+}
 
 /**
  * Rows are first counted by their combination of codes, a column at a time. Only the combinations,
  * which are mostly few, then have their values read and are dealt into groups.
  */
 export function tally(rows: Rows, slots: Uint32Array, by: GroupKey[], summed: ViewColumn[]): Tally {
-  const ids = workingIds(slots.length).fill(0);
-  let size = Math.min(slots.length, 1);
-  const valuesOfCode: ((code: number) => (string | null)[])[] = [];
-  const levels = by.map(({ view, valuesOf }) => {
+  const ids = { codes: workingIds(slots.length).fill(0), size: 1 };
+  const levels = by.map(({ view, valuesOf }): Level => {
     const coded = rows.coded(view.field, slots);
-    const pairs = numberPairs({ codes: ids, size }, coded);
-    valuesOfCode.push((code) => valuesOf(coded.valueOf(code)));
-    size = pairs.lefts.length;
-    return pairs;
+    return { ...combine(ids, coded), valuesOf: (code) => valuesOf(coded.valueOf(code)) };
   });
+  const byHealth = countHealth(rows, slots, ids);
+  const used = usedIds([...byHealth.values()], ids.size);
 
-  const { combinations, groups, count, valuesOf } = deal(size, levels, valuesOfCode);
-  const add = (byCombination: Float64Array): Float64Array => {
+  const { combinations, groups, count, valuesOf } = deal(used, levels);
+  const add = (byId: Float64Array): Float64Array => {
     const totals = new Float64Array(count);
     for (let at = 0; at < groups.length; at++)
-      totals[groups[at]!]! += byCombination[combinations[at]!]!;
+      totals[groups[at]!]! += byId[used[combinations[at]!]!]!;
     return totals;
   };
-  const health = new Map(
-    [...countHealth(rows, slots, ids, size)].map(([status, one]) => [status, add(one)]),
-  );
+  const health = new Map([...byHealth].map(([status, one]) => [status, add(one)]));
   const counts = new Float64Array(count);
   for (const one of health.values())
     for (let group = 0; group < count; group++) counts[group]! += one[group]!;
   health.delete('');
-  return {
-    counts,
-    health,
-    sums: summed.map((view) => {
-      const { totals, present } = sumUp(amountsOf(rows, view, slots), ids, size);
-      return { totals: add(totals), present: add(present) };
-    }),
-    valuesOf,
-  };
+  const sums = summed.map((view) => {
+    const { totals, missing } = sumUp(rows, view, slots, ids);
+    return {
+      totals: add(totals),
+      present: add(missing).map((none, group) => counts[group]! - none),
+    };
+  });
+  return { counts, health, sums, valuesOf };
 }
 
-/** For each level, the right code of each of the last level's numbers. */
-function codesByLevel(levels: Pairs[], size: number): Uint32Array[] {
-  const ids = new Uint32Array(size).map((_, id) => id);
+/** Changes the ids so that they tell rows apart by these codes too. */
+function combine(ids: Codes, { codes, size }: Codes): Omit<Level, 'valuesOf'> {
+  const own = ids.codes;
+  if (ids.size > 1 && ids.size * size > MOST_UNNUMBERED) {
+    const { lefts, rights } = numberPairs(ids, { codes, size });
+    ids.size = lefts.length;
+    return { before: (id) => lefts[id]!, codeOf: (id) => rights[id]! };
+  }
+  if (ids.size === 1) own.set(codes);
+  else
+    for (let index = 0; index < own.length; index++)
+      own[index] = Math.imul(own[index]!, size) + codes[index]!;
+  ids.size *= size;
+  return { before: (id) => Math.floor(id / size), codeOf: (id) => id % size };
+}
+
+function usedIds(counts: Float64Array[], size: number): Uint32Array {
+  const used = new Uint32Array(size);
+  let length = 0;
+  for (let id = 0; id < size; id++) {
+    let rows = 0;
+    for (const one of counts) rows += one[id]!;
+    if (rows > 0) used[length++] = id;
+  }
+  return used.subarray(0, length);
+}
+
+/** For each level, the code of each of these ids. */
+function codesByLevel(levels: Level[], used: Uint32Array): Uint32Array[] {
+  let ids = used;
   return levels
     .toReversed()
-    .map(({ lefts, rights }) => {
-      const codes = new Uint32Array(size);
-      for (let at = 0; at < size; at++) {
-        codes[at] = rights[ids[at]!]!;
-        ids[at] = lefts[ids[at]!]!;
-      }
+    .map(({ before, codeOf }) => {
+      const codes = ids.map(codeOf);
+      ids = ids.map(before);
       return codes;
     })
     .reverse();
@@ -100,15 +127,15 @@ function readValues(
 
 /** Puts each combination into the group of each choice of its values. */
 function deal(
-  size: number,
-  levels: Pairs[],
-  valuesOfCode: ((code: number) => (string | null)[])[],
+  used: Uint32Array,
+  levels: Level[],
 ): { combinations: Uint32Array; groups: Uint32Array; count: number; valuesOf: Tally['valuesOf'] } {
+  const size = used.length;
   let combinations = new Uint32Array(size).map((_, id) => id);
   let groups = new Uint32Array(size);
   let count = Math.min(size, 1);
-  const chosen = codesByLevel(levels, size).map((codes, level) => {
-    const { texts, byCode } = readValues(codes, valuesOfCode[level]!);
+  const chosen = codesByLevel(levels, used).map((codes, level) => {
+    const { texts, byCode } = readValues(codes, levels[level]!.valuesOf);
     const length = combinations.reduce((sum, one) => sum + byCode[codes[one]!]!.length, 0);
     if (length > Math.max(size, MOST_MEMBERSHIPS)) throw tooMany();
     const before = { combinations, groups };
@@ -146,55 +173,4 @@ function tooMany(): ApiError {
     'limit-exceeded',
     'by: the values of these keys are over the limit of 5,000,000 combinations. Use fewer keys, or filter first.',
   );
-}
-
-/** By health, where '' is none, and then by id. */
-function countHealth(
-  rows: Rows,
-  slots: Uint32Array,
-  ids: Uint32Array,
-  size: number,
-): Map<string, Float64Array> {
-  const { codes, size: statuses, valueOf } = rows.coded({ id: 'health' }, slots);
-  const counts = new Float64Array(statuses * size);
-  for (let index = 0; index < ids.length; index++) counts[codes[index]! * size + ids[index]!]!++;
-  const byStatus = new Map<string, Float64Array>();
-  for (let code = 0; code < statuses; code++) {
-    const own = counts.subarray(code * size, (code + 1) * size);
-    if (own.some(Boolean)) byStatus.set(`${valueOf(code) ?? ''}`, own);
-  }
-  return byStatus;
-}
-
-const workingAmounts = scratch(Float64Array);
-
-/** What each row adds to a sum, or NaN. A path adds all of its values. */
-function amountsOf(
-  rows: Rows,
-  { field, isList, measure }: ViewColumn,
-  slots: Uint32Array,
-): Float64Array {
-  if (rows.storageOf(field.id) === 'number' && isAsStored({ ...field, grants: undefined }))
-    return rows.numbers(field, slots);
-  const { codes, size, valueOf } = rows.coded(field, slots);
-  const byCode = Float64Array.from({ length: size }, (_, code) => {
-    const values = isList ? splitValues(valueOf(code)) : [valueOf(code)];
-    const amounts = values.flatMap((value) => measure!(value) ?? []);
-    return amounts.length > 0 ? amounts.reduce((sum, one) => sum + one) : NaN;
-  });
-  const amounts = workingAmounts(slots.length);
-  for (let index = 0; index < codes.length; index++) amounts[index] = byCode[codes[index]!]!;
-  return amounts;
-}
-
-function sumUp(amounts: Float64Array, ids: Uint32Array, size: number): Tally['sums'][number] {
-  const totals = new Float64Array(size);
-  const present = new Float64Array(size);
-  for (let index = 0; index < ids.length; index++) {
-    const amount = amounts[index]!;
-    if (Number.isNaN(amount)) continue;
-    totals[ids[index]!]! += amount;
-    present[ids[index]!]!++;
-  }
-  return { totals, present };
 }

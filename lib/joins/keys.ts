@@ -99,9 +99,8 @@ class JoinSource implements ValueSource {
   }
 
   lookUpIn(index: LabelIndex): LookUp {
-    index.catchUp();
     this.indexes.push(index);
-    return (cluster, name) => (this.clusters.has(cluster) ? index.get(cluster, name) : null);
+    return index.lookUpIn(this.clusters);
   }
 
   revision(): number {

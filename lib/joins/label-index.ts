@@ -1,9 +1,12 @@
+import { LRUCache } from 'lru-cache';
+import type { LookUp } from '@/lib/query/field';
 import type { LiveReader } from '@/lib/query/reader';
 
 /** One label of every node or namespace, by cluster and name. It follows the kind's log when it is asked to. */
 export class LabelIndex {
   private readonly values = new Map<string, Map<string, string>>();
   private readonly prefixes: string[];
+  private readonly lookUps = new LRUCache<string, LookUp>({ max: 2 });
   private sequence: number | undefined;
   private revision = 0;
 
@@ -16,8 +19,14 @@ export class LabelIndex {
     this.prefixes = keys.map((key) => `${key}=`);
   }
 
-  get(cluster: string, name: string): string | null {
-    return this.values.get(cluster)?.get(name) ?? null;
+  /** Gives the values in these clusters alone. It is the same function for as long as they are the same. */
+  lookUpIn(clusters: ReadonlySet<string>): LookUp {
+    const key = JSON.stringify([this.catchUp(), ...clusters]);
+    if (!this.lookUps.has(key))
+      this.lookUps.set(key, (cluster, name) =>
+        clusters.has(cluster) ? this.get(cluster, name) : null,
+      );
+    return this.lookUps.get(key)!;
   }
 
   /** Takes in the changes so far, and returns a number that rises whenever a value has changed. */
@@ -32,6 +41,10 @@ export class LabelIndex {
       this.set(cluster, name, after ? labels : []);
     }
     return this.revision;
+  }
+
+  private get(cluster: string, name: string): string | null {
+    return this.values.get(cluster)?.get(name) ?? null;
   }
 
   private readAll(): void {

@@ -2,7 +2,10 @@ import { allows, type Grants } from '@/lib/access/scope';
 import type { Cell } from '@/lib/api/window';
 import { labelValueOf, type StoredRow } from '@/lib/storage/row';
 
-/** Gives a value of the object that has this name in this cluster. */
+/**
+ * Gives a value of the object that has this name in this cluster. Scans remember its answers, so
+ * once a value has changed, new queries must be given another function.
+ */
 export type LookUp = (cluster: string, name: string) => string | null;
 
 /** Something with one value for each row, which a query can test, sort by or show. */

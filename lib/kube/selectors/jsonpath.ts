@@ -110,7 +110,8 @@ function collect(
 }
 
 function childrenOf(value: unknown): unknown[] {
-  return typeof value === 'object' && value !== null ? Object.values(value) : [];
+  if (Array.isArray(value)) return value;
+  return isRecord(value) ? Object.values(value) : [];
 }
 
 /** Depth first, on a stack of its own so that no nesting can overflow the call stack. */
@@ -120,7 +121,8 @@ function collectContainers(root: unknown, found: unknown[]): void {
     const value = pending.pop();
     const children = childrenOf(value);
     if (children.length > 0) found.push(value);
-    for (let index = children.length - 1; index >= 0; index--) pending.push(children[index]);
+    for (let index = children.length - 1; index >= 0; index--)
+      if (typeof children[index] === 'object') pending.push(children[index]);
   }
 }
 

@@ -1,10 +1,11 @@
 import type { Cell } from '@/lib/api/window';
-import type { Field, LookUp } from '@/lib/query/field';
+import type { Field } from '@/lib/query/field';
 import type { ListColumn } from '@/lib/storage/columns/list-column';
 import type { Table } from '@/lib/storage/table';
+import { codedJoin } from './joined';
 import { codesWithKey } from './label-keys';
 import { numbersOf } from './numbers';
-import { type Codes, numberPairs } from './pairs';
+import type { Codes } from './pairs';
 import { scratch } from './scratch';
 
 /** A field of some rows as small numbers, so that work is done once for each distinct value. */
@@ -14,14 +15,13 @@ export interface Coded extends Codes {
 }
 
 const workingCodes = scratch(Uint32Array);
-const workingClusters = scratch(Uint32Array);
 
 /** The codes are in the order of the slots. The result is valid until the next call. */
 export function codedField(table: Table, field: Field, slots: Uint32Array): Coded {
   if (field.labelKey !== undefined) return codedLabel(table.labels, field.labelKey, slots);
   const { present, lookUp } = field;
+  if (lookUp) return codedJoin(table, field.id, lookUp, slots, workingCodes(slots.length));
   const stored = codedColumn(table, field, slots);
-  if (lookUp) return codedJoin(table, stored, lookUp, slots);
   return present ? { ...stored, valueOf: (code) => present(stored.valueOf(code)) } : stored;
 }
 
@@ -50,23 +50,6 @@ function codedNumbers(numbers: Float64Array, codes: Uint32Array): Coded {
     if ((value & (SMALL_COUNTS - 1)) === value) codes[index] = value;
     else codes[index] = Number.isNaN(value) ? SMALL_COUNTS : values.push(value) - 1;
   }
-  return { codes, size: values.length, valueOf: (code) => values[code]! };
-}
-
-/** A name means another object in each cluster, so each pair of the two is looked up. */
-function codedJoin({ cluster }: Table, names: Coded, lookUp: LookUp, slots: Uint32Array): Coded {
-  const clusters = cluster.dictionary.values;
-  const codes = workingClusters(slots.length);
-  gather(cluster.codes, slots, codes);
-  const { lefts, rights } = numberPairs({ codes, size: clusters.length }, names);
-  const known = new Map<Cell, number>();
-  const byPair = Uint32Array.from(lefts, (left, pair) => {
-    const value = lookUp(clusters[left]!, `${names.valueOf(rights[pair]!) ?? ''}`);
-    if (!known.has(value)) known.set(value, known.size);
-    return known.get(value)!;
-  });
-  gather(byPair, codes, codes);
-  const values = [...known.keys()];
   return { codes, size: values.length, valueOf: (code) => values[code]! };
 }
 
