@@ -23,9 +23,7 @@ const ANSWER: Groups = {
 };
 
 const linesOf = (layout: 'list' | 'pivot', largest: string) =>
-  groupsCsv(ANSWER, { layout, largest })
-    .parts.slice(1)
-    .map((line) => line.trimEnd());
+  groupsCsv(ANSWER, { layout, largest }).text.trim().split('\r\n');
 
 test("a pivot's CSV has a column for each value of the second key", () => {
   expect(linesOf('pivot', '')).toEqual(['image,z9,z10,(none)', "'=a,1,5,", 'b,,,3']);

@@ -74,8 +74,8 @@ export function groupsExport(
   const isPivot = grouping.layout === 'pivot';
   const write = async () => {
     const { groupsCsv } = await import('@/components/groups/csv');
-    const { fileName, parts } = groupsCsv(value, grouping);
-    download(fileName, 'text/csv', parts);
+    const { fileName, text } = groupsCsv(value, grouping);
+    download(fileName, 'text/csv', [text]);
   };
   return (
     notYet(value.coverage) ?? {

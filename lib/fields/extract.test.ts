@@ -13,8 +13,8 @@ function valuesIn(json, keys, kind = 'pods') {
   const writer = new BlockWriter();
   writer.add(Buffer.from(json));
   const types = [{ apiVersion: 'v1', kind: 'Pod' }];
-  return extract({ kind, keys, types, bodies: bodiesOf(writer.finish()) }).map((packed) =>
-    splitValues(unpack(packed, 0)),
+  return extract({ kind, keys, types, mostBytes: Infinity, bodies: bodiesOf(writer.finish()) }).map(
+    (packed) => splitValues(unpack(packed, 0)),
   );
 }
 

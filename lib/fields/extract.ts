@@ -25,11 +25,13 @@ export interface ExtractJob {
   bodies: Body[];
   /** One for each body, since the items of a list lack these two fields. */
   types: TypeMeta[];
+  /** The limit on the distinct values of all keys together. */
+  mostBytes: number;
 }
 
 export interface FieldCalls {
-  /** For each key, its values in each body. */
-  extract(job: ExtractJob): Packed[];
+  /** For each key, its values in each body, or undefined for one whose values broke the limit. */
+  extract(job: ExtractJob): (Packed | undefined)[];
 }
 
 interface Extractor {
@@ -103,9 +105,21 @@ function valuesOf({ wanted, needle, read }: Extractor, json: Buffer, type: TypeM
   return MAY_BE_ROUNDED.test(values) ? readBy(parseLosslessJson) : values;
 }
 
-export function extract({ kind, keys, bodies, types }: ExtractJob): Packed[] {
-  const extractors = keys.map((key) => (key === USES ? usesExtractor(kind) : pathExtractor(key)));
-  const packers = keys.map(() => packerFor('shared'));
+export function extract({
+  kind,
+  keys,
+  bodies,
+  types,
+  mostBytes,
+}: ExtractJob): (Packed | undefined)[] {
+  const columns = keys.map((key) => ({
+    extractor: key === USES ? usesExtractor(kind) : pathExtractor(key),
+    packer: packerFor('shared'),
+    distinct: new Set<string>(),
+    bytes: 0,
+  }));
+  const going = new Set(columns);
+  let bytes = 0;
 
   let open: { block: Block; texts: Buffer[] } | undefined;
   bodies.forEach(({ block, place }, index) => {
@@ -113,10 +127,20 @@ export function extract({ kind, keys, bodies, types }: ExtractJob): Packed[] {
       if (open) free(open.texts[0]!);
       open = { block, texts: unpackBlock(block) };
     }
-    const json = open.texts[place]!;
-    extractors.forEach((one, at) => packers[at]!.add(valuesOf(one, json, types[index]!)));
+    for (const column of going) {
+      const values = valuesOf(column.extractor, open.texts[place]!, types[index]!);
+      column.packer.add(values);
+      if (column.distinct.size === column.distinct.add(values).size) continue;
+      column.bytes += values.length;
+      if ((bytes += values.length) <= mostBytes) continue;
+      const largest = [...going].reduce((most, one) => (one.bytes > most.bytes ? one : most));
+      going.delete(largest);
+      largest.distinct.clear();
+      largest.packer.finish();
+      bytes -= largest.bytes;
+    }
   });
-  return packers.map((packer) => packer.finish());
+  return columns.map((column) => (going.has(column) ? column.packer.finish() : undefined));
 }
 
 function withType(object: Partial<TypeMeta>, { apiVersion, kind }: TypeMeta): object {

@@ -7,6 +7,7 @@ import type { OnDemandWorker } from '@/lib/async/on-demand-worker';
 import { Timer } from '@/lib/async/timer';
 import type { CachedKind } from '@/lib/cache/cached-kind';
 import { apiVersionOf } from '@/lib/kube/reference';
+import { NO_VALUES } from '@/lib/kube/values/value-list';
 import { type Body, bodiesOf, buffersOf, copiedOut, isSameBody } from '@/lib/storage/bodies/block';
 import { Pass } from '@/lib/storage/bodies/pass';
 import type { Packed } from '@/lib/storage/columns/packed';
@@ -46,6 +47,7 @@ const ROWS_PER_THREAD = 5000;
 const BATCHES_PER_THREAD = 3;
 /** A key that has failed is refused for this long. */
 const FAILURE_MS = 60_000;
+const MOST_EVICTIONS = 3;
 
 /** The table's field for a key. It is null in a row that has not been read yet. */
 export function fieldOfKey(key: string): string {
@@ -65,6 +67,8 @@ export class FieldColumns implements Enricher {
   /** The least recently wanted first. */
   private readonly kept = new Map<string, Kept>();
   private readonly failures = new Map<string, ApiError>();
+  /** How often each key has been evicted lately. */
+  private readonly evictions = new Map<string, number>();
   private readonly progress = new Revision();
   private readonly idleTimer: Timer;
   private isWorking = false;
@@ -92,7 +96,7 @@ export class FieldColumns implements Enricher {
     this.kept.delete(key);
     this.kept.set(key, { ...(known ?? this.add(key)), wantedAt: this.context.clock.now() });
     if (known) return;
-    if (this.kept.size > LIMITS.pathsPerKind) this.drop(this.kept.keys().next().value!);
+    if (this.kept.size > LIMITS.pathsPerKind) this.evict(this.kept.keys().next().value!);
     this.idleTimer.setWithin(this.context.idleMs);
     this.urgent = rows();
     void this.work();
@@ -101,6 +105,12 @@ export class FieldColumns implements Enricher {
   /** Whether every row of the kind has been read for the key. */
   isRead(key: string): boolean {
     return this.kept.get(key)?.column.dictionary.totalUses === this.kind.store.table.size;
+  }
+
+  /** Whether any row may have a value of the key. */
+  mayHaveValues(key: string): boolean {
+    const dictionary = this.kept.get(key)?.column.dictionary;
+    return dictionary !== undefined && dictionary.size > (dictionary.codeOf(NO_VALUES) ? 1 : 0);
   }
 
   prefetch(batch: RowBatch): Promise<void> | undefined {
@@ -135,7 +145,24 @@ export class FieldColumns implements Enricher {
     this.kept.delete(key);
     this.kind.store.table.dropColumn(fieldOfKey(key));
     this.revision++;
-    this.changes.raise();
+    this.progress.raise();
+  }
+
+  /** A key that keeps coming back is in use, as all the others are, and they would evict each other for ever. */
+  private evict(key: string): void {
+    const times = (this.evictions.get(key) ?? 0) + 1;
+    this.evictions.set(key, times);
+    if (times === 1)
+      this.context.clock.after(FAILURE_MS, this.kind.signal, () => this.evictions.delete(key));
+    if (times < MOST_EVICTIONS) return this.drop(key);
+    const limit = `the limit of ${LIMITS.pathsPerKind} field paths that are kept for ${this.kind.info.id}`;
+    this.fail(
+      key,
+      new ApiError(
+        'limit-exceeded',
+        `${key} cannot be kept, because open views are over ${limit}.`,
+      ),
+    );
   }
 
   private dropIdle(): void {
@@ -156,15 +183,13 @@ export class FieldColumns implements Enricher {
   private keepWithinLimit(): void {
     const sizes = [...this.kept].map(([key, { column }]) => ({ key, bytes: column.valueBytes }));
     if (sizes.reduce((sum, { bytes }) => sum + bytes, 0) <= this.context.mostBytes) return;
-    const { key } = sizes.reduce((largest, one) => (one.bytes > largest.bytes ? one : largest));
-    const limit = `${Math.round(this.context.mostBytes / 2 ** 20)} MiB for the field paths of a kind`;
-    this.fail(
-      key,
-      new ApiError(
-        'limit-exceeded',
-        `The values of ${key} are over the limit of ${limit}. Name a smaller field.`,
-      ),
-    );
+    this.refuse(sizes.reduce((largest, one) => (one.bytes > largest.bytes ? one : largest)).key);
+  }
+
+  private refuse(key: string): void {
+    const limit = `${Math.round(this.context.mostBytes / 2 ** 20)} MiB for the field paths of ${this.kind.info.id}`;
+    const message = `The values of ${key} are over the limit of ${limit}. Name a smaller field.`;
+    this.fail(key, new ApiError('limit-exceeded', message));
   }
 
   private async work(): Promise<void> {
@@ -270,11 +295,13 @@ export class FieldColumns implements Enricher {
     const job = {
       kind: info.id,
       keys,
+      mostBytes: this.context.mostBytes,
       bodies: sent,
       types: clusters.map((one) => typeIn.get(one)!),
     };
     const buffers = buffersOf([...new Set(sent.map(({ block }) => block))]);
     const packed = await this.context.workers[thread]!.ask('extract', [job], buffers);
+    keys.forEach((key, index) => packed[index] || this.refuse(key));
     return Object.fromEntries(
       keys.flatMap((key, index) => (this.kept.has(key) ? [[fieldOfKey(key), packed[index]!]] : [])),
     );

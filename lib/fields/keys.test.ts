@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { callerWith } from '@/e2e/support/granted-caller';
-import { eventually, pass, simulate, withPods } from '@/e2e/support/memory-fleet';
+import { eventually, now, pass, settled, simulate, withPods } from '@/e2e/support/memory-fleet';
 import { MemoryReplica, MemoryReplicas } from '@/e2e/support/memory-replicas';
 import { pod } from '@/e2e/support/objects';
+import { OPERATOR } from '@/lib/access/caller';
 import { LIMITS } from '@/lib/api/limits';
+import { rowsRequest } from '@/lib/api/requests';
 import { extract } from './extract';
 
 const HOST = '.spec.hostNetwork';
@@ -46,6 +48,8 @@ test('while a path is read, the answer gives its progress, and no unread row pas
     total: 900,
     unknown: 600,
   });
+  const { groups } = await replica.run('groups', { kind: 'pods', sum: '.spec.priority' });
+  expect(groups.map(({ sums }) => sums)).toEqual([{}]);
   release();
   await eventually(() => frames.at(-1)).toMatchObject({ total: 900, coverage: { complete: true } });
 });
@@ -212,6 +216,7 @@ test.each([
     { fieldColumns: Array.from({ length: 17 }, (_, at) => `.p${at}`) },
     'limit of 16 field paths',
   ],
+  ['pods', { sort: `.a[${'0,'.repeat(16)}0]` }, 'subscripts is over the limit of 16'],
   ['pods', { q: 'uses:settings' }, 'position 5: Write uses:KIND/NAME'],
   ['pods', { q: 'cpu-request:much' }, '"cpu-request" is an amount'],
   ['services', { q: 'uses:cm/a' }, '"uses" is for pods and workloads'],
@@ -273,12 +278,63 @@ test('a search finds what uses an object in pods and in workloads, and completio
 
 test('a label whose key is also a key of pods is still found as key=value', async () => {
   const cluster = withPods('a', 1);
-  const labels = { zone: 'edge', cpu: 'high' };
+  const labels = { zone: 'edge', cpu: 'high', uses: 'db' };
   cluster.put('pods', pod('web-1', { labels }));
   cluster.put('deployments.apps', { metadata: { name: 'web', labels } });
   const { replica } = await start(cluster);
-  for (const q of ['zone=edge', 'cpu=high']) {
+  for (const q of ['zone=edge', 'cpu=high', 'uses=db']) {
     expect(namesOf(await replica.rows('pods', { q }))).toEqual(['web-1']);
     await eventually(async () => (await replica.run('search', { q })).total).toBe(2);
   }
+});
+
+test('open views of more than 64 paths do not evict each other for ever', async () => {
+  const { replica } = await start(withPods('a', 1));
+  const pathsOf = (view) => ({
+    fieldColumns: Array.from({ length: 16 }, (_, at) => `.p${view}x${at}`),
+  });
+  const waiting = Promise.allSettled(
+    [0, 1, 2, 3, 4].map((view) =>
+      replica.local.windows.read(
+        rowsRequest.parse({ kind: 'pods', wait: 5, ...pathsOf(view) }),
+        OPERATOR,
+      ),
+    ),
+  );
+  await settled(waiting);
+  await pass(61_000);
+  const windows = [];
+  for (let view = 0; view < 5; view++) windows.push(await replica.follow('pods', pathsOf(view)));
+  const outcomes = () =>
+    windows.map(({ frames, failures }) => failures[0] ?? frames.at(-1).coverage.complete);
+  await eventually(() => outcomes().includes(false)).toBe(false);
+  await pass(5000);
+  expect(outcomes()).toContain(true);
+  expect(outcomes()).toContainEqual(expect.stringContaining('the limit of 64 field paths'));
+  expect(outcomes()).not.toContain(false);
+});
+
+test('a time at a path compares with minutes, and an amount with thousandths', async () => {
+  const cluster = simulate('a');
+  for (const [name, value] of [
+    ['recent', new Date(now() - 60_000).toISOString()],
+    ['old', '2020-01-01T00:00:00Z'],
+    ['small', '20m'],
+    ['large', '1'],
+  ])
+    cluster.put('pods', pod(name, { annotations: { value } }));
+  const { replica } = await start(cluster);
+  expect(
+    namesOf(await replica.rows('pods', { q: '.metadata.annotations.value<30m', wait: 10 })),
+  ).toEqual(['recent', 'small']);
+});
+
+test('no path is called absent while a cluster is being listed', async () => {
+  const cluster = withPods('a', 1);
+  cluster.freeze();
+  const { coverage } = await new MemoryReplica([cluster]).rows('pods', {
+    q: `has:${HOST}`,
+    wait: 2,
+  });
+  expect([coverage.clusters[0].state, coverage.keys]).toEqual(['syncing', undefined]);
 });

@@ -69,16 +69,16 @@ function sourceOf(key: string, reader: LiveReader, columns: FieldColumns | undef
       if (reader.clusters.some((name) => reader.scope.namespacesIn(name)))
         columns?.want(key, () => reader.select());
     },
-    gaps: () => gapsOf(key, reader, columns?.isRead(key) ?? false),
+    gaps: () => gapsOf(key, reader, columns),
   };
 }
 
 /** Only the caller's own rows count, so that the answer says nothing of any others. */
-function gapsOf(key: string, reader: LiveReader, isAllRead: boolean): KeyCoverage[] {
+function gapsOf(key: string, reader: LiveReader, columns: FieldColumns | undefined): KeyCoverage[] {
   const field = fieldOfKey(key);
   const isUnread: Filter = { ...testOf(field, (values) => values === null), only: [] };
   const slots = reader.select();
-  const unread = isAllRead ? undefined : reader.select(isUnread);
+  const unread = columns?.isRead(key) ? undefined : reader.select(isUnread);
   if (unread?.length) {
     const clusters = reader.countBy({ id: 'cluster' }, unread).map(([name]) => `${name}`);
     const message = `${key} is being read from the cached objects`;
@@ -96,7 +96,8 @@ function gapsOf(key: string, reader: LiveReader, isAllRead: boolean): KeyCoverag
   }
   if (key === USES) return [];
   const column = reader.sharedColumn(field);
-  for (let index = 0; index < slots.length; index++) if (column.read(slots[index]!)) return [];
+  const searched = columns?.mayHaveValues(key) ? slots.length : 0;
+  for (let index = 0; index < searched; index++) if (column.read(slots[index]!)) return [];
   const message = `No object in view has the field ${key}.`;
   return [{ key, reason: 'FieldNotFound', message, clusters: [] }];
 }

@@ -3,6 +3,8 @@ import { pathAt } from '@/lib/formats/keys';
 import { ParseError } from '@/lib/kube/parse-error';
 import { parseSteps, type Step } from '@/lib/kube/selectors/jsonpath-syntax';
 
+const MOST_SUBSCRIPTS = 16;
+
 function allSteps(steps: Step[]): Step[] {
   return steps.flatMap((step) => {
     if (step.type === 'union') return [step, ...step.paths.flatMap(allSteps)];
@@ -38,6 +40,8 @@ export function checkPath(path: string, kind: string): void {
     if (allSteps(steps).filter((step) => step.type === type).length > 1)
       throw new ParseError(`A field path may have only one ${name}.`, 0);
   }
+  if (allSteps(steps).some((step) => step.type === 'union' && step.paths.length > MOST_SUBSCRIPTS))
+    throw new ParseError(`A list of subscripts is over the limit of ${MOST_SUBSCRIPTS}.`, 0);
   const [first] = steps;
   if (
     kind === 'secrets' &&

@@ -45,7 +45,7 @@ interface Place {
 type Body =
   | { type: 'name'; values: Glob[] }
   /** `written` is its text without the minus sign, in case it turns out not to be a key. */
-  | { type: 'match'; key: string; values: Glob[]; written: string }
+  | { type: 'match'; key: string; values: Glob[]; written: string; isUnequal?: true }
   | { type: 'compare'; key: string; operator: Comparison; value: string }
   | { type: 'labels'; key: SelectorKey; requirements: LabelRequirement[] }
   /** `has:KEY`. */
@@ -168,6 +168,7 @@ function parseTerm(text: string, start: number): Term {
     key,
     values,
     written: body,
+    ...(isUnequal && { isUnequal }),
     end,
     ...place,
     negated: negated !== isUnequal,

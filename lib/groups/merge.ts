@@ -26,10 +26,10 @@ function addUp(parts: GroupPart[]): GroupPart {
 function groupOf(
   { totals, present, ...group }: GroupPart,
   keys: string[],
-  isSampled: boolean[],
+  isOpen: boolean[],
 ): Group {
   const sums = keys.flatMap((key, at) =>
-    isSampled[at] && !present[at] ? [] : [[key, rounded(totals[at]!)]],
+    isOpen[at] && !present[at] ? [] : [[key, rounded(totals[at]!)]],
   );
   const missing = keys.flatMap((key, at) =>
     present[at]! < group.count ? [[key, group.count - present[at]!]] : [],
@@ -53,7 +53,8 @@ export function mergeGroups(results: ShardResults<GroupsPart>, request: GroupsRe
   const all =
     parts.length === 1 ? sent : groupBy(sent, ({ values }) => JSON.stringify(values)).map(addUp);
   const largest = isWhole(results.share) ? all : largestIn(all, request);
-  const groups = largest.map((group) => groupOf(group, request.sum, own.isSampled));
+  const isOpen = request.sum.map((_, at) => parts.some((part) => part.isOpen[at]));
+  const groups = largest.map((group) => groupOf(group, request.sum, isOpen));
   const countOf = (some: { count: number }[]): number => sumOf(some, ({ count }) => count);
   return {
     kind: own.kind,

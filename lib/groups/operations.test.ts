@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { callerWith } from '@/e2e/support/granted-caller';
-import { simulate, withPods } from '@/e2e/support/memory-fleet';
+import { settled, simulate, withPods } from '@/e2e/support/memory-fleet';
 import { MemoryReplica, MemoryReplicas } from '@/e2e/support/memory-replicas';
 import { pod } from '@/e2e/support/objects';
+import { bind, contextOf } from '@/e2e/support/operations';
 import { termFor } from '@/lib/formats/query-syntax';
+import { groups } from './operations';
 
 const running = (name, images, labels) => ({
   ...pod(name, { labels }),
@@ -78,12 +80,12 @@ test('the CSV keeps values as text, and says what it lacks', async () => {
   const heading = '.metadata.annotations.note,Count,"CPU Request (cores)",Progressing';
   expect(await replica.csv('exportGroups', input)).toEqual({
     fileName: 'pods-groups.csv',
-    lines: [heading, "'=1+1,1,0,1"],
+    lines: [heading, "'=1+1,1,,1"],
   });
   replica.local.fleet.act({ cluster: 'b', action: 'pause' });
   expect(await replica.csv('exportGroups', input)).toEqual({
     fileName: 'pods-groups-incomplete.csv',
-    lines: [`${heading},"Incomplete: b is paused"`, "'=1+1,1,0,1,"],
+    lines: [`${heading},"Incomplete: b is paused"`, "'=1+1,1,,1,"],
   });
 });
 
@@ -95,4 +97,16 @@ test.each([
   [{ sum: 'restarts', largest: 'cpu' }, 'largest: "cpu" is not among the keys of sum.'],
 ])('%j is refused with its cause', async (input, words) => {
   await expect(groupsOf(new MemoryReplica([simulate('a')]), input)).rejects.toThrow(words);
+});
+
+test('live groups of a query about age ask to be read again, though nothing changes', async () => {
+  const { local } = new MemoryReplica([withPods('a', 1)]);
+  const operation = bind(local, groups);
+  async function expiriesOf(q) {
+    const delays = [];
+    const context = { ...contextOf(), expiresIn: (delay) => delays.push(delay) };
+    await settled(operation.run(operation.parse({ kind: 'pods', q }), context));
+    return delays;
+  }
+  expect([await expiriesOf('age<20s'), await expiriesOf('restarts<2')]).toEqual([[1000], []]);
 });

@@ -1,4 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
+import { isAwaited } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import type { Group, Groups, GroupsRequest } from '@/lib/api/features/groups';
 import { LIMITS } from '@/lib/api/limits';
@@ -27,8 +28,9 @@ export interface GroupPart extends Pick<Group, 'values' | 'count' | 'health'> {
 
 export interface GroupsPart extends Omit<Groups, 'groups'> {
   groups: GroupPart[];
-  /** For each summed key, whether a group without any value has no sum. */
-  isSampled: boolean[];
+  /** For each summed key: a row without a value may yet have an amount, so a group of such rows has no sum. */
+  isOpen: boolean[];
+  dependsOnTime: boolean;
 }
 
 const workingSlots = scratch(Uint32Array);
@@ -53,8 +55,8 @@ function groupKeyOf(view: ViewColumn, q: string, keys: Keys, now: number): Group
     .filter((term) => view.isList && !term.negated && viewsOf(term, keys).includes(view))
     .map((term) => termFilter(term, keys, new Expiry(now)));
   const isAskedFor = (value: string): boolean => {
-    const row = { [view.field.id]: joinValues([value]), images: [value], addresses: ` ${value} ` };
-    return filters.some((filter) => matches(filter, row as unknown as StoredRow));
+    const row = view.fieldsWith?.(value) ?? { [view.field.id]: joinValues([value]) };
+    return filters.some((filter) => matches(filter, row as StoredRow));
   };
   const valuesOf = (cell: Cell): (string | null)[] => {
     const values = textsOf(view, cell);
@@ -134,7 +136,10 @@ export async function groupsPart(
     kind: reader.kind.id,
     by: by.map(({ column }) => column),
     sum: sum.map(({ column }) => column),
-    isSampled: sum.map(({ isSampled = false }) => isSampled),
+    isOpen: sum.map(
+      ({ isSampled, source }) => isSampled ?? source?.gaps().some(isAwaited) ?? false,
+    ),
+    dependsOnTime: plan.dependsOnTime,
     groups,
     total: matching.length,
     unknown: matching.length - slots.length,

@@ -9,7 +9,7 @@ import { ParseError } from '@/lib/kube/parse-error';
 import { parseFieldSelector } from '@/lib/kube/selectors/field-selector';
 import { matchesLabels, parseLabelSelector } from '@/lib/kube/selectors/label-selector';
 import { checkedLabelKeys, compileOrder, sortedKeys } from './compile/order';
-import { isTimeComparison } from './compile/comparison';
+import { comparesAge } from './compile/comparison';
 import { fieldFilter, labelFilter } from './compile/selectors';
 import { FIELD_OF_KEY, termFilter } from './compile/terms';
 import { globTest, type Filter } from './filter';
@@ -116,7 +116,7 @@ export function compilePlan(
   ];
 
   const comparesTime = (term: Term): boolean =>
-    term.type === 'compare' && isTimeComparison(keys.find(term.key)!.column, term.value);
+    term.type === 'compare' && comparesAge(keys.find(term.key)!.column, term.value);
   return {
     filter: { type: 'all', filters },
     order: compileOrder(request.sort, keys),

@@ -12,12 +12,18 @@ const text = (id: string, title: string, field = id): ViewColumn => ({
   field: { id: field },
 });
 
-const IMAGE: ViewColumn = { column: POD_IMAGE, field: traitField('images'), isList: true };
+const IMAGE: ViewColumn = {
+  column: POD_IMAGE,
+  field: traitField('images'),
+  isList: true,
+  fieldsWith: (image) => ({ images: [image], [traitField('images').id]: joinValues([image]) }),
+};
 
 const ADDRESS: ViewColumn = {
   ...text('address', 'Address'),
   field: { id: 'addresses', present: (spaced) => joinValues(`${spaced}`.split(' ').slice(1, -1)) },
   isList: true,
+  fieldsWith: (address) => ({ addresses: ` ${address} ` }),
 };
 
 const NAMESPACE = text('namespace', 'Namespace');

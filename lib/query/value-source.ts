@@ -3,6 +3,7 @@ import {
   coverageOf,
   isAwaited,
   isCurrent,
+  isSyncing,
   type KeyCoverage,
 } from '@/lib/api/coverage';
 import type { Filter } from './filter';
@@ -53,7 +54,8 @@ export function withGaps(
   // The line of a cluster that is not current says enough.
   const gapsOf = (source: ValueSource): KeyCoverage[] =>
     source.gaps().flatMap((gap) => {
-      if (isAwaited(gap) || gap.reason === 'FieldNotFound') return gap;
+      if (gap.reason === 'FieldNotFound') return isSyncing(coverage) ? [] : gap;
+      if (isAwaited(gap)) return gap;
       const clusters = gap.clusters.filter((name) => current.has(name));
       return clusters.length > 0 ? { ...gap, clusters } : [];
     });

@@ -22,6 +22,8 @@ export interface ViewColumn {
   measure?: (value: Cell) => number | undefined;
   /** The field holds several values, as `joinValues` writes them. Any of them may match. */
   isList?: boolean;
+  /** For a list whose terms test other fields than its own: those fields, in a row with just this value. */
+  fieldsWith?: (value: string) => Partial<StoredRow>;
   /** Its values are measured, so a row without one does not count as zero. */
   isSampled?: boolean;
   /** Turns a value as it is typed into the way that it is stored. Throws a ParseError at the position. */

@@ -6,9 +6,10 @@ import { parseGlob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
 import {
   imageTestsOf,
-  isLikeLabel,
+  meansLabel,
   termFilter,
   unknownKeyError,
+  usualKeysOf,
   viewsOf,
 } from '@/lib/query/compile/terms';
 import { addressGlobs, addressTest } from '@/lib/query/compile/words';
@@ -54,11 +55,7 @@ export function compileSearch(
     suspectTerms: [],
   };
   const all = [...keysByKind.values()];
-  const usual = [
-    ...FIXED_KEYS,
-    ...SEARCH_KEYS,
-    ...all.flatMap(({ own }) => own.map(({ column }) => column.id)),
-  ];
+  const usual = [...FIXED_KEYS, ...SEARCH_KEYS, ...all.flatMap(usualKeysOf)];
   const keys = [...usual, ...all.flatMap(({ names }) => names)];
   const addWord = (word: Tier[], isNegated: boolean): void => {
     if (!isNegated) return void query.words.push(word);
@@ -72,7 +69,7 @@ export function compileSearch(
       continue;
     }
     // `zone=a` is a label of any kind, though pods and nodes have such a key.
-    const known = term.type === 'match' && isLikeLabel(term) ? usual : keys;
+    const known = term.type === 'match' && meansLabel(term) ? usual : keys;
     const isUnknown =
       'key' in term && !isPath(term.key) && !known.includes(term.key.toLowerCase().split(':')[0]!);
     if (isUnknown && (term.type === 'compare' || term.type === 'has'))

@@ -281,3 +281,38 @@ test.each(['uid', 'cluster'])('shards by %s give the usage of the whole fleet', 
   });
   expect(await replica.rows('pods', { q: 'memory-percent>90' })).toMatchObject({ total: 3 });
 });
+
+test('rows that are listed anew are polled at once, and do not pass for rows without a sample', async () => {
+  const [first, other] = [measured('a', PODS), measured('b', PODS)];
+  const replica = await start(first, other);
+  const read = () => replica.rows('pods', { q: 'memory-percent>90', wait: 5 });
+  expect((await read()).total).toBe(2);
+  replica.setClusters([first]);
+  await pass(1000);
+  replica.setClusters([first, other]);
+  expect(await read()).toMatchObject({ total: 2, coverage: { complete: true } });
+});
+
+test('a lost cluster keeps its rows in a view of usage', async () => {
+  const cluster = measured('a', PODS);
+  const replica = await start(cluster);
+  const { frames } = await replica.follow('pods', { q: 'memory-percent>90' });
+  await eventually(() => frames.at(-1).total).toBe(1);
+  cluster.goDown();
+  await pass(120_000);
+  expect(frames.at(-1)).toMatchObject({ total: 1, coverage: { clusters: [{ state: 'stale' }] } });
+});
+
+test('one old sample among new ones is marked in the sums that it is in, and in no others', async () => {
+  const cluster = measured('a', PODS);
+  cluster.metrics.set('pods', 'pay', 'ledger', { cpu: 8, memory: MIB, at: now() + 1000 });
+  const replica = await start(cluster);
+  await pass(200_000);
+  const coverageIn = async (namespace) =>
+    (await replica.run('groups', { kind: 'pods', namespace, sum: 'cpu', wait: 10 })).coverage;
+  expect(await coverageIn([])).toMatchObject({
+    complete: false,
+    keys: [{ reason: 'UsageOutdated' }],
+  });
+  expect((await coverageIn('shop')).complete).toBe(true);
+});

@@ -1,4 +1,4 @@
-import { OLD_SAMPLE_MS } from '@/lib/api/values/keys';
+import { isCurrent } from '@/lib/api/coverage';
 import { onChange, Revision, waitUntil } from '@/lib/async/changes';
 import { childController } from '@/lib/async/lifetime';
 import type { OnDemandWorker } from '@/lib/async/on-demand-worker';
@@ -23,14 +23,16 @@ export interface PollContext {
 export interface PollState {
   /** When the rows last got samples. */
   answeredAt?: number;
-  /** The time of the newest sample of that answer. */
-  newestAt?: number;
+  /** The time of the oldest sample of that answer. */
+  oldestAt?: number;
   /** Why the last poll failed, if it did. */
   failure?: Failure;
 }
 
 interface Poll extends PollState {
   wantedAt: number;
+  /** The `listingOf` the rows when they were last polled. */
+  listing?: string;
 }
 
 /** metrics-server's stock manifest measures this often. */
@@ -60,13 +62,10 @@ export class UsagePoller {
     );
   }
 
-  stateOf(cluster: string, namespace: string): PollState | undefined {
-    return this.polls.get(cluster)?.get(namespace);
-  }
-
-  /** Whether the newest of the samples is too old to pass for the present. */
-  isOutdated({ newestAt }: PollState): boolean {
-    return newestAt !== undefined && this.context.fleet.clock.now() - newestAt > OLD_SAMPLE_MS;
+  /** Rows that have been listed since the last poll lack their samples, so that poll no longer counts. */
+  stateOf(cluster: string, namespace: string): PollState {
+    const poll = this.polls.get(cluster)?.get(namespace);
+    return poll && !this.isRelisted(cluster, namespace, poll) ? poll : {};
   }
 
   want(cluster: string, namespace: string): void {
@@ -84,20 +83,37 @@ export class UsagePoller {
     const { clock, changes } = fleet;
     const { signal } = this.kind;
     const isWanted = (): boolean => !signal.aborted && clock.now() - poll.wantedAt < IDLE_MS;
-    // Rows that are listed after a poll would lack their samples until the next.
+    const waiting = { changes, clock, signal, timeoutMs: PERIOD_MS };
+    const isRelisted = (): boolean => this.isRelisted(cluster, namespace, poll);
     const hasRows = (): boolean =>
       this.kind.informerSets.get(cluster)?.hasListWithin(namespace ? [namespace] : []) ?? false;
-    for (let pacer = pacers.first, size = this.sizeOf(cluster, namespace); isWanted();) {
-      if (await waitUntil(hasRows, { changes, clock, signal, timeoutMs: PERIOD_MS })) {
-        await pacer.turn(size, signal);
-        size = await this.poll(cluster, namespace, poll);
-        if (pacer === pacers.first && !this.isAnyUnanswered()) this.columns.changes.raise();
+    for (let size = 0; isWanted();) {
+      if (!(await waitUntil(hasRows, waiting))) {
         this.news.raise();
-        pacer = pacers.later;
-        await clock.sleep(PERIOD_MS, signal);
-      } else this.news.raise();
+        continue;
+      }
+      const isFirst = isRelisted();
+      await (isFirst
+        ? pacers.first.turn(this.sizeOf(cluster, namespace), signal)
+        : pacers.later.turn(size, signal));
+      const listing = this.listingOf(cluster, namespace);
+      size = await this.poll(cluster, namespace, poll);
+      poll.listing = listing ?? poll.listing;
+      if (isFirst && !this.isAnyUnanswered()) this.columns.changes.raise();
+      this.news.raise();
+      await waitUntil(isRelisted, waiting);
     }
     await this.end(cluster, namespace);
+  }
+
+  /** It changes whenever the rows' informers have started afresh. Undefined while they are not current. */
+  private listingOf(cluster: string, namespace: string): string | undefined {
+    const status = this.kind.informerSets.get(cluster)?.statusWithin(namespace ? [namespace] : []);
+    return status && isCurrent(status.state) ? status.since : undefined;
+  }
+
+  private isRelisted(cluster: string, namespace: string, { listing }: Poll): boolean {
+    return (this.listingOf(cluster, namespace) ?? listing) !== listing;
   }
 
   private isAnyUnanswered(): boolean {
@@ -123,10 +139,9 @@ export class UsagePoller {
       return 0;
     }
     await this.columns.replace(cluster, samples, (one) => !namespace || one === namespace, signal);
-    const newestAt = samples.at.reduce((newest, at) => (at > newest ? at : newest), 0);
     Object.assign(poll, {
       answeredAt: this.context.fleet.clock.now(),
-      newestAt: newestAt || undefined,
+      oldestAt: samples.at.reduce((oldest, at) => (at < oldest ? at : oldest), Infinity),
       failure: undefined,
     });
     return samples.names.length;

@@ -1,14 +1,17 @@
 import { EVERYTHING, type Grants, type Scope } from '@/lib/access/scope';
 import { type ClusterCoverage, coverageOf, type KeyCoverage } from '@/lib/api/coverage';
+import { OLD_SAMPLE_MS, SAMPLED } from '@/lib/api/values/keys';
+import type { Cell } from '@/lib/api/window';
 import type { Fleet } from '@/lib/cache/fleet';
 import { METRICS_GROUP, metricsKindOf } from '@/lib/kube/metrics';
 import { isPathSegment } from '@/lib/kube/reference';
 import { holdsCluster } from '@/lib/kube/share';
-import type { Filter } from '@/lib/query/filter';
+import { type Filter, testOf } from '@/lib/query/filter';
 import type { KeyRequest } from '@/lib/query/keys';
 import type { LiveReader } from '@/lib/query/reader';
 import { gapsByCause, type ValueSource } from '@/lib/query/value-source';
 import type { UsagePoller } from './poller';
+import { usageField } from './usage-columns';
 
 type Cause = Pick<KeyCoverage, 'reason' | 'message'>;
 type Extent = ReturnType<Grants['namespacesIn']>;
@@ -27,7 +30,7 @@ const NOT_PERMITTED: Cause = {
 };
 const OUTDATED: Cause = {
   reason: 'UsageOutdated',
-  message: `usage is old, because ${METRICS_GROUP} has no recent sample`,
+  message: 'some samples of usage are over three minutes old',
 };
 
 function intersect(one: Extent, other: Extent): Extent {
@@ -47,6 +50,7 @@ export class UsageSource implements ValueSource {
   private readonly asked: Extent;
   /** By cluster, the namespaces to poll, where '' is all of them. */
   private readonly targets: Map<string, string[]>;
+  private withOldRows: Set<Cell> | undefined;
 
   constructor(
     private readonly poller: UsagePoller,
@@ -116,7 +120,7 @@ export class UsageSource implements ValueSource {
     const wanted = intersect(this.rowsIn(cluster), this.scope.namespacesIn(cluster));
     if (wanted === 'all') return [''];
     // Fleetglass's own account may be confined to these namespaces.
-    const isWholeRefused = this.poller.stateOf(cluster, '')?.failure?.code === 'forbidden';
+    const isWholeRefused = this.poller.stateOf(cluster, '').failure?.code === 'forbidden';
     if (!wanted || wanted.size <= MOST_NAMESPACES) return [...(wanted ?? [])];
     return isWholeRefused ? ['', ...wanted] : [''];
   }
@@ -124,7 +128,7 @@ export class UsageSource implements ValueSource {
   private knownIn(cluster: string): Extent {
     const answered = this.targets
       .get(cluster)!
-      .filter((one) => this.poller.stateOf(cluster, one)?.answeredAt !== undefined);
+      .filter((one) => this.poller.stateOf(cluster, one).answeredAt !== undefined);
     return intersect(
       answered.includes('') ? 'all' : new Set(answered),
       this.scope.namespacesIn(cluster),
@@ -142,16 +146,30 @@ export class UsageSource implements ValueSource {
     const targets = this.targets.get(cluster)!;
     const states = targets
       .filter((one) => one || targets.length === 1)
-      .map((one) => this.poller.stateOf(cluster, one) ?? {});
+      .map((one) => this.poller.stateOf(cluster, one));
     if (states.some(({ answeredAt, failure }) => answeredAt === undefined && !failure))
       return this.reader.hasList(cluster) ? WAITING : undefined;
     const failing = states.find(({ failure }) => failure);
     if (failing) return this.failed(failing.failure!.message, failing.answeredAt !== undefined);
-    if (states.some((state) => this.poller.isOutdated(state))) return OUTDATED;
+    const mayBeOld = states.some(({ oldestAt = Infinity }) => oldestAt < this.oldBefore);
+    if (mayBeOld && this.clustersWithOldRows().has(cluster)) return OUTDATED;
     const rows = this.rowsIn(cluster);
     const granted = intersect(rows, this.scope.namespacesIn(cluster));
     const sizeOf = (extent: Extent): number => (extent === 'all' ? Infinity : (extent?.size ?? 0));
     return sizeOf(granted) < sizeOf(rows) ? NOT_PERMITTED : undefined;
+  }
+
+  private get oldBefore(): number {
+    return this.reader.openedAt - OLD_SAMPLE_MS;
+  }
+
+  /** Only the rows that the query sees count. */
+  private clustersWithOldRows(): Set<Cell> {
+    const { reader, known, oldBefore } = this;
+    const isOld = testOf(usageField(SAMPLED), (at) => at !== null && Number(at) < oldBefore);
+    return (this.withOldRows ??= new Set(
+      reader.countBy({ id: 'cluster' }, reader.select(known, isOld)).map(([name]) => name),
+    ));
   }
 
   /** The cluster's own message may name Fleetglass's account, so only the operator gets it. */

@@ -34,7 +34,8 @@ test('a path and its value are completed, and no half-typed path is sent', async
   await page.clock.install();
   await open(page);
   await expectTotal(page, 7);
-  await queryBox(page).pressSequentially('has:.privil');
+  await queryBox(page).fill('has:.');
+  await page.keyboard.type('privil');
   await expect(page.getByRole('option')).toHaveText([`${PRIVILEGED}boolean · true`]);
   await expectAccessible(page, { without: 'nav, header' });
   await page.clock.runFor(1000);

@@ -22,7 +22,7 @@ export interface Group {
   /** One for each of `by`. Null stands for no value. */
   values: (string | null)[];
   count: number;
-  /** By key, in cores and bytes. A usage key is left out if no object of the group has a sample. */
+  /** By key, in cores and bytes. A key is left out if no object of the group has a sample of it, or has been read for it. */
   sums: Record<string, number>;
   /** By key of `sums`: how many of the objects have no value, where any has none. */
   missing: Record<string, number>;

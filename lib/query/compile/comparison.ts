@@ -16,8 +16,8 @@ const COMPARE: Record<Comparison, (left: number, right: number) => boolean> = {
 };
 
 /** kubectl cannot print a future date, so CRDs often declare one as a string. */
-export function isTimeComparison({ type }: Column, bound: string): boolean {
-  return type === 'time' || (type === 'string' && parseAmount(bound) === undefined);
+export function comparesAge({ type }: Column, bound: string): boolean {
+  return (type === 'time' || type === 'string') && parseDuration(bound.toLowerCase()) !== undefined;
 }
 
 /** The test of one of a column's values. Throws a ParseError. */
@@ -35,29 +35,33 @@ export function comparison(
     );
   }
   const { column, measure } = view;
+  const { type } = column;
   const duration = parseDuration(value.toLowerCase());
   const date = parseDate(value);
-  const isTime = isTimeComparison(column, value);
-  const isAge = isTime && date === undefined;
-  const wantsDuration = isAge || column.type === 'duration';
-  const bound = wantsDuration ? duration : isTime ? date : parseAmount(value);
-  if (bound === undefined) {
-    const wanted =
-      wantsDuration && column.type !== 'string'
-        ? 'a duration such as 90s, 1h or 2d'
-        : 'a number such as 5 or 2Gi';
+  const amount = type === 'time' ? undefined : type === 'duration' ? duration : parseAmount(value);
+  const isAge = comparesAge(column, value);
+  const time = isAge ? duration : type === 'time' || type === 'string' ? date : undefined;
+  if (amount === undefined && time === undefined) {
+    const isTimed = type === 'time' || type === 'duration';
+    const wanted = isTimed ? 'a duration such as 90s, 1h or 2d' : 'a number such as 5 or 2Gi';
     throw new ParseError(`"${key}" compares with ${wanted}, not "${value}".`, valueStart);
   }
   const compare = COMPARE[operator];
   const isDeadline = DEADLINE.test(column.id.toLowerCase());
+  // `30m` is both an amount and a duration, so each value says which is meant.
   return (shown) => {
-    const measured = isTime && typeof shown === 'string' ? parseDate(shown) : measure(shown);
-    if (measured === undefined) return false;
-    if (!isAge) return compare(measured, bound);
-    expiry.note(measured - bound);
-    expiry.note(measured + bound);
+    const at =
+      type === 'string' ? parseDate(`${shown}`) : type === 'time' ? measure(shown) : undefined;
+    if (at === undefined) {
+      const measured = measure(shown);
+      return measured !== undefined && amount !== undefined && compare(measured, amount);
+    }
+    if (time === undefined) return false;
+    if (!isAge) return compare(at, time);
+    expiry.note(at - time);
+    expiry.note(at + time);
     // A cell shows how far a time is from now. Of a deadline that has passed, no time is left.
-    return compare(isDeadline ? measured - now : Math.abs(now - measured), bound);
+    return compare(isDeadline ? at - now : Math.abs(now - at), time);
   };
 }
 

@@ -1,5 +1,4 @@
 import { didYouMean, nearMiss } from '@/lib/api/suggest';
-import { optionalColumnsOf } from '@/lib/api/values/keys';
 import { HEALTH_STATUSES } from '@/lib/api/window';
 import { isPath } from '@/lib/formats/keys';
 import { FIXED_KEYS, isImageOrAddress, type Term, type TermOf } from '@/lib/formats/query-syntax';
@@ -19,7 +18,7 @@ import {
 } from '@/lib/query/filter';
 import type { Keys } from '@/lib/query/keys';
 import { followsClock, type ViewColumn } from '@/lib/query/view-column';
-import { comparison, parseAmount } from './comparison';
+import { comparison } from './comparison';
 import { labelFilter } from './selectors';
 import { hasValue, matchTest, valueTest } from './values';
 import {
@@ -50,17 +49,6 @@ const NO_HEALTH = 'none';
 
 /** Turns the terms of `q` that are about rows into a filter. Throws a ParseError. */
 export function termFilter(term: Term, keys: Keys, expiry: Expiry): Filter {
-  const optional = optionalColumnsOf(keys.kind).find(({ id }) => 'key' in term && id === term.key);
-  if (term.type !== 'match' || !optional || !isLikeLabel(term))
-    return keyFilter(term, keys, expiry);
-  // `cpu=high` can only mean a label, and `zone=a` may mean one as well as the node's zone.
-  const label = not(wordTest([parseGlob(term.written)], keys.own), term.negated);
-  const isAmount = optional.unit && parseAmount(term.values[0]!.join()) !== undefined;
-  if (optional.type !== 'string' && !isAmount) return label;
-  return { type: term.negated ? 'all' : 'any', filters: [label, keyFilter(term, keys, expiry)] };
-}
-
-function keyFilter(term: Term, keys: Keys, expiry: Expiry): Filter {
   const views = viewsOf(term, keys);
   // A duration that is still running is another in a second.
   if (views.some(followsClock)) expiry.note(expiry.now + 1000);
@@ -72,6 +60,7 @@ function keyFilter(term: Term, keys: Keys, expiry: Expiry): Filter {
 /** The columns that a term tests: one for each requirement of a join, and none if the kind lacks its key. */
 export function viewsOf(term: Term, keys: Keys): ViewColumn[] {
   if (term.type === 'name' || (term.type === 'labels' && term.key === 'label')) return [];
+  if (term.type === 'match' && meansLabel(term) && !usualKeysOf(keys).includes(term.key)) return [];
   const named =
     term.type === 'labels' ? term.requirements.map(({ key }) => `${term.key}:${key}`) : [term.key];
   try {
@@ -130,15 +119,26 @@ function positiveFilter(term: Term, views: ViewColumn[], keys: Keys, expiry: Exp
   return anyOf([match, ...(isOwn ? imageTestsOf(term) : [])]);
 }
 
-export function isLikeLabel({ key, written }: TermOf<'match'>): boolean {
+function isLikeLabel({ key, written }: TermOf<'match'>): boolean {
   return written[key.length] === '=' && !isPath(key);
 }
 
+/** `zone=a` is a label, unless its key is one of `usualKeysOf`. The node's zone is `zone:a`. */
+export function meansLabel(term: TermOf<'match'>): boolean {
+  return isLikeLabel(term) && !term.isUnequal;
+}
+
+/** The keys of every kind, and the columns of kubectl. */
+export function usualKeysOf({ own }: Keys): string[] {
+  return [...FIXED_KEYS, ...own.map(({ column }) => column.id)];
+}
+
 /** For an image, an address or a label that only looks like a key and its value. */
-function keylessFilter(term: TermOf<'match' | 'compare' | 'has'>, { names, own }: Keys): Filter {
+function keylessFilter(term: TermOf<'match' | 'compare' | 'has'>, keys: Keys): Filter {
+  const { names, own } = keys;
   if (term.type !== 'match') throw unknownKeyError(term, names);
   // What is merely close to a key that rows do not have from the start, as `user` is to `uses`, is no typo.
-  const usual = [...FIXED_KEYS, ...own.map(({ column }) => column.id)];
+  const usual = usualKeysOf(keys);
   const isLabel = isLikeLabel(term) && !nearMiss(term.key, usual);
   if (!isLabel && !isImageOrAddress(term, usual)) throw unknownKeyError(term, names);
   return wordTest([parseGlob(term.written)], own);
