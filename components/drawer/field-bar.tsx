@@ -1,6 +1,6 @@
 import { Columns3, Group, ListFilter } from 'lucide-react';
 import { useQueryState } from 'nuqs';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { useGrouping } from '@/components/groups/use-groups';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { withTerms } from '@/components/query/terms';
@@ -11,6 +11,9 @@ import { Kbd } from '@/components/ui/kbd';
 import { PathText } from '@/components/ui/path-text';
 import { LIMITS } from '@/lib/api/limits';
 import type { YamlField } from './yaml-fields';
+
+/** The second click of a double click would undo the first. */
+const once = (toggle: () => void) => (event: MouseEvent) => event.detail < 2 && toggle();
 
 /** Offers the chosen field of the YAML to the table behind the drawer. */
 export function FieldBar({
@@ -27,6 +30,9 @@ export function FieldBar({
   const toggled = (keys: string[]) =>
     keys.includes(path) ? keys.filter((key) => key !== path) : [...keys, path];
   const canGroup = isPlain && (by.includes(path) || by.length < LIMITS.groupKeys);
+
+  const columnLabel = ids.includes(path) ? 'Remove the column' : 'Add as column';
+  const groupLabel = by.includes(path) ? 'Stop grouping by this' : 'Group by this';
 
   const filter = () => void setQ(withTerms(q, [term]));
   const column = () => choose(toggled(ids));
@@ -62,15 +68,15 @@ export function FieldBar({
             Filter by this
           </Button>
           {isPlain && (
-            <Button title="Add as column (+)" aria-pressed={ids.includes(path)} onClick={column}>
+            <Button title={`${columnLabel} (+)`} onClick={once(column)}>
               <Columns3 />
-              Add as column
+              {columnLabel}
             </Button>
           )}
           {canGroup && (
-            <Button title="Group by this (B)" aria-pressed={by.includes(path)} onClick={group}>
+            <Button title={`${groupLabel} (B)`} onClick={once(group)}>
               <Group />
-              Group by this
+              {groupLabel}
             </Button>
           )}
         </div>

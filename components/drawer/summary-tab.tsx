@@ -200,7 +200,7 @@ function UserLinks({ target: { kind, cluster, namespace, name } }: { target: Tar
         Pods that use it
       </ButtonLink>
       <ButtonLink icon={Search} href={urlOf('/search', { ...scope, q })}>
-        All that use it
+        Search other kinds
       </ButtonLink>
     </>
   );

@@ -1,3 +1,6 @@
+import { groupByKey } from '@/lib/kube/group-by';
+import { parseImage } from '@/lib/kube/values/image';
+
 /** The names that fleets give the label of a team, best first. */
 const TEAM_NAMES = [/^team$/, /^(owner|squad|tribe)$/, /team|owner|cost-?cent/];
 const PRODUCTION = /=(prod|production|prd)$/i;
@@ -17,4 +20,10 @@ export function guessTeam(keys: string[]): string {
 export function guessProduction(terms: string[], clusters: readonly string[]): string {
   const byLabel = terms.find((term) => PRODUCTION.test(term));
   return byLabel ?? (clusters.some((name) => PRODUCTION_NAME.test(name)) ? BY_CLUSTER_NAME : '');
+}
+
+/** Of these images, commonest first, the name of the one with the most versions. */
+export function guessImage(images: string[]): string {
+  const byName = [...groupByKey(images, (image) => parseImage(image).repository)];
+  return byName.sort(([, one], [, other]) => other.length - one.length)[0]?.[0] ?? '';
 }

@@ -4,7 +4,7 @@ import { useScope } from '@/components/fleet/use-scope';
 import { includesText } from '@/components/ui/format';
 import { termFor } from '@/lib/formats/query-syntax';
 import { parseImage } from '@/lib/kube/values/image';
-import { BY_CLUSTER_NAME, guessProduction, guessTeam } from './guesses';
+import { BY_CLUSTER_NAME, guessImage, guessProduction, guessTeam } from './guesses';
 import type { Choices } from './questions';
 
 /** The fleet's values of a key. None of the keys used here starts reading a field path or usage. */
@@ -53,7 +53,7 @@ export const OPTIONS: Record<keyof Choices, (typed: string) => string[]> = {
 export function useGuesses(): Choices {
   const labelled = useProductionTerms('pr').filter((term) => !term.startsWith('cluster:'));
   return {
-    image: useImages('')[0] ?? '',
+    image: guessImage(useValues('pods', 'image', '')),
     team: guessTeam(useTeamKeys('')),
     production: guessProduction(labelled, useClusterNames()),
   };

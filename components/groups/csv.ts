@@ -1,12 +1,15 @@
 import type { Groups } from '@/lib/api/features/groups';
 import type { Cell } from '@/lib/api/window';
-import { fileOf, type GroupsFile, groupsFile } from '@/lib/formats/groups-csv';
+import { fileOf, type GroupsFile, groupsFile, titleWithUnit } from '@/lib/formats/groups-csv';
 import { measureOf, pivotOf } from './pivot';
 import type { Grouping } from './use-groups';
 
 function pivotLines(answer: Groups, measure: string): Cell[][] {
   const { keys, columns, rows } = pivotOf(answer);
-  const titles = [...keys.map(({ title }) => title), ...columns.map((value) => value ?? '(none)')];
+  const summed = answer.sum.find(({ id }) => id === measure);
+  const headingOf = (value: string | null) =>
+    `${value ?? '(none)'}${summed ? `: ${titleWithUnit(summed)}` : ''}`;
+  const titles = [...keys.map(({ title }) => title), ...columns.map(headingOf)];
   const lines = rows.map(({ values, cells }) => [
     ...values,
     ...columns.map((value) => {

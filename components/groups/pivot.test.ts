@@ -31,7 +31,7 @@ test("a pivot's CSV has a column for each value of the second key", () => {
 
 test('a sum without any value is empty, and one of zero is not', () => {
   expect(linesOf('pivot', 'cpu').slice(1)).toEqual(["'=a,,0.25,", 'b,,,0']);
-  expect(linesOf('list', '').slice(2)).toEqual(['b,,3,0', "'=a,z9,1,"]);
+  expect(linesOf('list', '').slice(2)).toEqual(['b,,3,0,0', "'=a,z9,1,,1"]);
 });
 
 test("the file's name says if groups or objects are left out", () => {

@@ -4,19 +4,18 @@ import {
   NAMESPACE_LABEL_PREFIX,
   NODE_LABEL_PREFIX,
   optionalColumnsOf,
+  USES,
+  USING_KINDS,
 } from '@/lib/api/values/keys';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
 import { isPath, pathAt } from '@/lib/formats/keys';
 import { parseSteps } from '@/lib/kube/selectors/jsonpath-syntax';
 import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
-import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 /** What decides which keys a table has besides its columns. */
 export type TableKind = Pick<KindInfo, 'id' | 'namespaced'>;
 
 const SECRET_VALUES = /^\.(data|stringData)($|[.[])/;
-
-export const USES = 'uses';
 
 /** Whose label a key with each prefix holds. */
 export const LABEL_OWNERS: Record<string, string> = {
@@ -39,7 +38,7 @@ export function joinedLabelsOf({ id, namespaced }: TableKind): string[] {
 }
 
 export function hasUses(kind: string): boolean {
-  return PODS_AND_WORKLOADS.includes(kind);
+  return USING_KINDS.includes(kind);
 }
 
 /** The columns that can be chosen by their title, whether or not the table has them now. */

@@ -8,7 +8,7 @@ import { Kbd } from '@/components/ui/kbd';
 import { PathText } from '@/components/ui/path-text';
 import type { Column } from '@/lib/api/window';
 import type { TableKind } from './keys';
-import { accept, isTypingKey, slotAt, type Suggestion } from './suggestions';
+import { accept, isTypingKey, overEnding, slotAt, type Suggestion } from './suggestions';
 import { type CommitQuery, useQueryDraft } from './use-query-draft';
 import { useSuggestions } from './use-suggestions';
 
@@ -30,6 +30,8 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
   /** The position to suggest for, or null while the list is closed. */
   const [caret, setCaret] = useState<number | null>(null);
   const [active, setActive] = useState(-1);
+  /** The text as the last completion left it. */
+  const completed = useRef('');
   const [scrollLeft, setScrollLeft] = useState(0);
   const slot = caret === null ? null : slotAt(text, caret);
   const suggestions = useSuggestions(kind, columns, slot);
@@ -50,8 +52,15 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
   function pick(suggestion: Suggestion) {
     if (!slot) return;
     const next = accept(text, slot, suggestion.text);
+    completed.current = next.text;
     flushSync(() => edit(next.text, next.caret));
     input.current?.setSelectionRange(next.caret, next.caret);
+  }
+
+  function onType(next: string, position: number) {
+    const meant = text === completed.current ? overEnding(text, next) : next;
+    completed.current = '';
+    edit(meant, position - (next.length - meant.length));
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
@@ -94,7 +103,7 @@ export function QueryBox({ kind, columns, q, mistakeAt, onCommit, onLeave }: Pro
           spellCheck={false}
           autoComplete="off"
           value={text}
-          onChange={({ target }) => edit(target.value, target.selectionStart ?? 0)}
+          onChange={({ target }) => onType(target.value, target.selectionStart ?? 0)}
           onFocus={() => suggestAt(text === '' ? 0 : null)}
           onBlur={() => {
             suggestAt(null);

@@ -1,15 +1,9 @@
+import { USES } from '@/lib/api/values/keys';
 import type { FieldInfo } from '@/lib/api/features/fields';
 import type { Column, Unit } from '@/lib/api/window';
 import { isPath } from '@/lib/formats/keys';
 import { FIXED_KEYS, quoteValue } from '@/lib/formats/query-syntax';
-import {
-  hasUses,
-  joinedLabelsOf,
-  labelPrefixOf,
-  namedColumnsOf,
-  type TableKind,
-  USES,
-} from './keys';
+import { hasUses, joinedLabelsOf, labelPrefixOf, namedColumnsOf, type TableKind } from './keys';
 
 /** The part of a query that a suggestion would replace. */
 export interface Slot {
@@ -155,10 +149,7 @@ export function presenceSuggestions(
   return [ANY_FIELD, ...own].filter(({ label }) => label.startsWith(prefix.toLowerCase()));
 }
 
-export function pathSuggestions(
-  { key, prefix, path }: Slot,
-  fields: FieldInfo[],
-): Suggestion[] {
+export function pathSuggestions({ key, prefix, path }: Slot, fields: FieldInfo[]): Suggestion[] {
   function endingOf({ type }: FieldInfo): string {
     // After `has:` an object is a whole term, and its own fields are listed next.
     if (type === 'object') return key === 'has' ? '' : '.';
@@ -193,4 +184,10 @@ export function accept(query: string, slot: Slot, text: string): { text: string;
   const rest = query.slice(slot.end);
   const before = query.slice(0, slot.start) + (rest === '' ? text : text.trimEnd());
   return { text: before + rest, caret: before.length };
+}
+
+/** A completion ends in a colon or a dot. One who types that too, or another operator, means it in its place. */
+export function overEnding(completed: string, typed: string): string {
+  const isOver = typed.slice(0, -1) === completed && /(:[:<>]|\w\.\.)$/.test(typed);
+  return isOver ? completed.slice(0, -1) + typed.at(-1) : typed;
 }

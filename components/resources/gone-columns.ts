@@ -1,8 +1,9 @@
-import { isFieldColumn, labelPrefixOf, type TableKind, USES } from '@/components/query/keys';
+import { isFieldColumn, labelPrefixOf, type TableKind } from '@/components/query/keys';
 import { termsOf } from '@/components/query/terms';
 import { FIXED_COLUMNS } from '@/components/table/columns';
 import { sortedColumn, sortKeys } from '@/components/table/sorting';
 import { DEFAULT_COLUMNS } from '@/components/views/use-saved-views';
+import { USES } from '@/lib/api/values/keys';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
 import { FIXED_KEYS } from '@/lib/formats/query-syntax';
 import { looksLikeAddress } from '@/lib/kube/values/address';

@@ -75,7 +75,7 @@ export function groupsExport(
   const write = async () => {
     const { groupsCsv } = await import('@/components/groups/csv');
     const { fileName, text } = groupsCsv(value, grouping);
-    download(fileName, 'text/csv', [text]);
+    download(paused ? fileName.replace(/\.csv$/, '-paused.csv') : fileName, 'text/csv', [text]);
   };
   return (
     notYet(value.coverage) ?? {

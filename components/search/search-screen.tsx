@@ -12,6 +12,7 @@ import { NoData } from '@/components/fleet/no-data';
 import { inAnsweringShards, shardCaveat } from '@/components/fleet/shard-notice';
 import { useScope } from '@/components/fleet/use-scope';
 import { useQueryDraft } from '@/components/query/use-query-draft';
+import { keysIn } from '@/components/query/terms';
 import { Button } from '@/components/ui/button';
 import { DownloadLink } from '@/components/ui/download-link';
 import { countOf, formatCount } from '@/components/ui/format';
@@ -19,6 +20,7 @@ import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { ScreenBar, ScreenFilter } from '@/components/ui/screen-bar';
 import { Loading, StateMessage } from '@/components/ui/state-message';
+import { USES } from '@/lib/api/values/keys';
 import type { SearchAnswer } from '@/lib/api/features/search';
 import { LabelChooser } from './label-chooser';
 import { ResultTable } from './result-table';
@@ -79,6 +81,8 @@ export function SearchScreen(): ReactNode {
         title={`Nothing matches${inAnsweringShards(answer.coverage) || kinds}`}
       >
         {answer.hint} {shardCaveat(answer.coverage)}{' '}
+        {keysIn(q).includes(USES) &&
+          'A custom resource may still refer to it, outside a pod template. '}
         {isLimited ? (
           'Only the kinds that the registries select can be searched.'
         ) : (

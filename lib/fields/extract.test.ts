@@ -150,3 +150,12 @@ test('a workload uses what its template does, and a StatefulSet the claims of it
     'PersistentVolumeClaim/data-db-6',
   ]);
 });
+
+test('an Ingress uses its certificates, and a ServiceAccount its Secrets', () => {
+  const usesOf = (object, kind) => valuesIn(JSON.stringify(object), ['uses'], kind)[0];
+  expect(
+    usesOf({ spec: { tls: [{}, { secretName: 'tls' }] } }, 'ingresses.networking.k8s.io'),
+  ).toEqual(['Secret/tls']);
+  const account = { secrets: [{ name: 'token' }], imagePullSecrets: [{ name: 'pull' }] };
+  expect(usesOf(account, 'serviceaccounts')).toEqual(['Secret/token', 'Secret/pull']);
+});

@@ -1,3 +1,4 @@
+import { USES } from '@/lib/api/values/keys';
 import { free } from '@/lib/async/garbage';
 import { referenceFields, referencesOf } from '@/lib/kinds/references';
 import { parseLosslessJson, stringifyLosslessJson } from '@/lib/kube/json';
@@ -8,9 +9,6 @@ import { type Block, type Body, unpackBlock } from '@/lib/storage/bodies/block';
 import type { Packed } from '@/lib/storage/columns/packed';
 import { packerFor } from '@/lib/storage/columns/packer';
 import { type Descent, ITEMS, parsePartly, Wanted } from './partial-json';
-
-/** The one key that is read from whole objects and is no path. */
-export const USES = 'uses';
 
 export interface TypeMeta {
   apiVersion: string;

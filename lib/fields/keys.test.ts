@@ -217,9 +217,11 @@ test.each([
     'limit of 16 field paths',
   ],
   ['pods', { sort: `.a[${'0,'.repeat(16)}0]` }, 'subscripts is over the limit of 16'],
+  ['pods', { q: 'spec.hostNetwork:true' }, 'begins with a dot, as in .spec.hostNetwork:true'],
+  ['pods', { q: 'spec.priority:3' }, 'begins with a dot'],
   ['pods', { q: 'uses:settings' }, 'position 5: Write uses:KIND/NAME'],
   ['pods', { q: 'cpu-request:much' }, '"cpu-request" is an amount'],
-  ['services', { q: 'uses:cm/a' }, '"uses" is for pods and workloads'],
+  ['services', { q: 'uses:cm/a' }, '"uses" is for pods, workloads'],
   ['services', { q: 'node-label:a=b' }, '"node-label" is for pods and nodes'],
   ['nodes', { q: 'ns-label:a=b' }, '"ns-label" is for what is in a namespace'],
   ['secrets', { q: '.data.password:a*' }, "A Secret's values"],
@@ -259,6 +261,16 @@ test('an export waits for its paths, and takes them from its columns', async () 
     fileName: 'pods.csv',
     lines: [`Name,${HOST},".spec.containers[0,1].name"`, 'pod-0,,app', 'web,true,app'],
   });
+});
+
+test('an export that is empty because no object has its path says so', async () => {
+  const { replica } = await start(withPods('a', 1));
+  const { lines } = await replica.csv('exportTable', {
+    kind: 'pods',
+    columns: 'name',
+    q: '.spec.hostNetwrk:true',
+  });
+  expect(lines).toEqual(['Name,"No object in view has the field .spec.hostNetwrk."']);
 });
 
 test('a search finds what uses an object in pods and in workloads, and completions give its names', async () => {

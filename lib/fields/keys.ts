@@ -1,16 +1,15 @@
 import type { KeyCoverage } from '@/lib/api/coverage';
+import { USES, USING_KINDS } from '@/lib/api/values/keys';
 import type { Caches } from '@/lib/cache/cache-set';
 import { isPath } from '@/lib/formats/keys';
 import { BUILT_IN_RULES } from '@/lib/kinds';
 import type { Glob } from '@/lib/kube/glob';
 import { ParseError } from '@/lib/kube/parse-error';
-import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 import { type Filter, testOf } from '@/lib/query/filter';
 import type { KeyProvider } from '@/lib/query/keys';
 import type { LiveReader } from '@/lib/query/reader';
 import type { ValueSource } from '@/lib/query/value-source';
 import { asQuantity, type ViewColumn } from '@/lib/query/view-column';
-import { USES } from './extract';
 import { FieldColumns, type FieldContext, fieldOfKey } from './field-columns';
 import { checkPath } from './path-rules';
 
@@ -46,8 +45,11 @@ export function fieldKeys(caches: Caches, context: FieldContext): KeyProvider {
 
 /** A custom kind may be a workload too, with a pod template in the usual place. */
 function checkUser(kind: string): void {
-  if (PODS_AND_WORKLOADS.includes(kind) || !BUILT_IN_RULES.has(kind)) return;
-  throw new ParseError(`"uses" is for pods and workloads, and not for ${kind}.`, 0);
+  if (USING_KINDS.includes(kind) || !BUILT_IN_RULES.has(kind)) return;
+  throw new ParseError(
+    `"uses" is for pods, workloads, Ingresses and ServiceAccounts, and not for ${kind}.`,
+    0,
+  );
 }
 
 function expandReference([first = '', ...rest]: Glob, position: number): Glob {

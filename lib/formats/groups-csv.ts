@@ -1,6 +1,6 @@
 import { isAccountedFor } from '@/lib/api/coverage';
 import type { Groups } from '@/lib/api/features/groups';
-import { type Cell, HEALTH_STATUSES } from '@/lib/api/window';
+import { type Cell, type Column, HEALTH_STATUSES } from '@/lib/api/window';
 import { BYTE_ORDER_MARK, csvLine } from './csv';
 
 export interface GroupsFile {
@@ -15,7 +15,10 @@ function noteOf({ coverage, rest, unknown }: Groups): string {
     ({ state }) => !isAccountedFor(state) || state === 'paused',
   );
   return [
-    ...lacking.map(({ name, state }) => `${name} is ${state}`),
+    ...lacking.map(
+      ({ name, state, message }) =>
+        `${name} is ${state}${state === 'partial' ? ` (${message})` : ''}`,
+    ),
     !coverage.complete && lacking.length === 0 && 'some values are missing or old',
     rest.groups > 0 && `${rest.groups} smaller groups with ${rest.count} objects are left out`,
     unknown > 0 && `${unknown} objects are in no group`,
@@ -41,20 +44,27 @@ export function fileOf(
   };
 }
 
+export function titleWithUnit({ title, unit }: Column): string {
+  return unit && unit !== 'percent' ? `${title} (${unit})` : title;
+}
+
 /** One line for each group. `keys` are those of the sums, as the request spelt them. */
 export function groupsFile(answer: Groups, keys = answer.sum.map(({ id }) => id)): GroupsFile {
   const { by, sum, groups } = answer;
   const statuses = HEALTH_STATUSES.filter((status) => groups.some(({ health }) => health[status]));
+  const partial = [...keys.keys()].filter((at) => groups.some(({ missing }) => missing[keys[at]!]));
   const titles = [
     ...by.map(({ title }) => title),
     'Count',
-    ...sum.map(({ title, unit }) => (unit && unit !== 'percent' ? `${title} (${unit})` : title)),
+    ...sum.map(titleWithUnit),
+    ...partial.map((at) => `Without ${sum[at]!.title}`),
     ...statuses,
   ];
   const lines = groups.map(({ values, count, sums, missing, health }) => [
     ...values,
     count,
     ...keys.map((key) => (missing[key] === count ? null : (sums[key] ?? null))),
+    ...partial.map((at) => missing[keys[at]!] ?? 0),
     ...statuses.map((status) => health[status] ?? 0),
   ]);
   return fileOf(answer, 'groups', [titles, ...lines]);

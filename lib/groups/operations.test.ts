@@ -19,7 +19,7 @@ const countsOf = ({ groups }) => groups.map(({ values, count }) => [...values, c
 test('an image makes a group of each version, without the sidecars beside it, and each group opens as its rows', async () => {
   const cluster = simulate('a');
   cluster.put('pods', running('one', ['nginx:1.27', 'envoy:1']));
-  cluster.put('pods', running('two', ['nginx:1.27']));
+  cluster.put('pods', running('two', ['docker.io/library/nginx:1.27']));
   cluster.put('pods', running('three', ['nginx']));
   cluster.put('pods', running('four', ['mirror.test/nginx:1.27']));
   const replica = new MemoryReplica([cluster]);
@@ -27,7 +27,7 @@ test('an image makes a group of each version, without the sidecars beside it, an
   expect(countsOf(answer)).toEqual([
     ['nginx:1.27', 'a', 2],
     ['mirror.test/nginx:1.27', 'a', 1],
-    ['nginx', 'a', 1],
+    ['nginx:latest', 'a', 1],
   ]);
   for (const { values, count } of answer.groups)
     expect((await replica.rows('pods', { q: termFor('image', values[0]) })).total).toBe(count);
@@ -77,15 +77,16 @@ test('the CSV keeps values as text, and says what it lacks', async () => {
   const lost = simulate('b');
   const replica = new MemoryReplica([cluster, lost]);
   const input = { kind: 'pods', by: '.metadata.annotations.note', sum: 'cpu-request', wait: 10 };
-  const heading = '.metadata.annotations.note,Count,"CPU Request (cores)",Progressing';
+  const heading =
+    '.metadata.annotations.note,Count,"CPU Request (cores)","Without CPU Request",Progressing';
   expect(await replica.csv('exportGroups', input)).toEqual({
     fileName: 'pods-groups.csv',
-    lines: [heading, "'=1+1,1,,1"],
+    lines: [heading, "'=1+1,1,,1,1"],
   });
   replica.local.fleet.act({ cluster: 'b', action: 'pause' });
   expect(await replica.csv('exportGroups', input)).toEqual({
     fileName: 'pods-groups-incomplete.csv',
-    lines: [`${heading},"Incomplete: b is paused"`, "'=1+1,1,,1,"],
+    lines: [`${heading},"Incomplete: b is paused"`, "'=1+1,1,,1,1,"],
   });
 });
 

@@ -61,7 +61,9 @@ function groupKeyOf(view: ViewColumn, q: string, keys: Keys, now: number): Group
   const valuesOf = (cell: Cell): (string | null)[] => {
     const values = textsOf(view, cell);
     const asked = filters.length > 0 ? values.filter(isAskedFor) : [];
-    return asked.length > 0 ? asked : values.length > 0 ? values : [null];
+    const chosen = asked.length > 0 ? asked : values;
+    if (chosen.length === 0) return [null];
+    return view.spell ? [...new Set(chosen.map(view.spell))] : chosen;
   };
   return { view, valuesOf };
 }

@@ -39,50 +39,62 @@ export const REFERENCES: Record<string, string[]> = {
   PersistentVolumeClaim: ['volumes.*.persistentVolumeClaim.claimName'],
 };
 
-const STEPS = Object.entries(REFERENCES).flatMap(([kind, paths]) =>
-  paths.map((path) => ({ kind, steps: path.split('.') })),
-);
+/** Beside pods, the kinds that break without a Secret, and where each names it. */
+const SECRET_USERS: Record<string, string[]> = {
+  'ingresses.networking.k8s.io': ['spec.tls.*.secretName'],
+  serviceaccounts: ['secrets.*.name', 'imagePullSecrets.*.name'],
+};
 
-/** The paths as one tree, so that a spec is walked once. A leaf has the kind that is named there. */
+/** Some paths as one tree, so that an object is walked once. A leaf has the kind that is named there. */
 interface Branch {
   kind?: string;
   next: Map<string, Branch>;
 }
 
-const TREE: Branch = { next: new Map() };
-for (const { kind, steps } of STEPS) {
-  const leaf = steps.reduce(
-    ({ next }, step) => next.get(step) ?? next.set(step, { next: new Map() }).get(step)!,
-    TREE,
-  );
-  leaf.kind = kind;
+function treeOf(references: Record<string, string[]>): Branch {
+  const tree: Branch = { next: new Map() };
+  for (const [kind, paths] of Object.entries(references)) {
+    for (const path of paths) {
+      const leaf = path
+        .split('.')
+        .reduce(
+          ({ next }, step) => next.get(step) ?? next.set(step, { next: new Map() }).get(step)!,
+          tree,
+        );
+      leaf.kind = kind;
+    }
+  }
+  return tree;
 }
+
+const IN_POD_SPEC = treeOf(REFERENCES);
+const IN_OTHERS = new Map(
+  Object.entries(SECRET_USERS).map(([kind, paths]) => [kind, treeOf({ Secret: paths })]),
+);
 
 /** A StatefulSet with more replicas is taken to have this many. */
 const MOST_CLAIMS = 10_000;
 
 /** The fields that `referencesOf` reads in an object of this kind. */
 export function referenceFields(kind: string): string[][] {
-  const inSpec = [
-    ...STEPS.map(({ steps }) => steps),
-    ['volumes', '*', 'name'],
-    ['volumes', '*', 'ephemeral'],
+  const inSpec = [...Object.values(REFERENCES).flat(), 'volumes.*.name', 'volumes.*.ephemeral'];
+  const ofPods = [
+    ...inSpec.map((path) => [...podSpecPath(kind), path].join('.')),
+    'metadata.name',
+    'spec.replicas',
+    'spec.ordinals.start',
+    'spec.volumeClaimTemplates.*.metadata.name',
   ];
-  return [
-    ...inSpec.map((steps) => [...podSpecPath(kind), ...steps]),
-    ['metadata', 'name'],
-    ['spec', 'replicas'],
-    ['spec', 'ordinals', 'start'],
-    ['spec', 'volumeClaimTemplates', '*', 'metadata', 'name'],
-  ];
+  return (IN_OTHERS.has(kind) ? SECRET_USERS[kind]! : ofPods).map((path) => path.split('.'));
 }
 
-/** As `Kind/name`, each ConfigMap, Secret, ServiceAccount and claim that a pod or its template uses. */
+/** As `Kind/name`, each ConfigMap, Secret, ServiceAccount and claim that an object or its pod template uses. */
 export function referencesOf(object: unknown, kind: string): string[] {
-  const spec = valueAt(object, ...podSpecPath(kind));
-  if (spec === undefined) return [];
   const found = new Set<string>();
-  collect(spec, TREE, found);
+  collect(object, IN_OTHERS.get(kind), found);
+  const spec = valueAt(object, ...podSpecPath(kind));
+  if (spec === undefined) return [...found];
+  collect(spec, IN_POD_SPEC, found);
   if (!textAt(spec, 'serviceAccountName')) found.add('ServiceAccount/default');
   for (const claim of derivedClaims(object, kind)) found.add(`PersistentVolumeClaim/${claim}`);
   return [...found];

@@ -3,7 +3,7 @@ import type { Coverage } from '@/lib/api/coverage';
 import { ApiError } from '@/lib/api/errors';
 import { LIMITS } from '@/lib/api/limits';
 import { didYouMean } from '@/lib/api/suggest';
-import { optionalColumnsOf } from '@/lib/api/values/keys';
+import { optionalColumnsOf, USES } from '@/lib/api/values/keys';
 import { isPath } from '@/lib/formats/keys';
 import { FIXED_KEYS } from '@/lib/formats/query-syntax';
 import { ParseError } from '@/lib/kube/parse-error';
@@ -25,6 +25,9 @@ export interface KeyRequest {
  * returns starts nothing, and throws a ParseError for a key of its own that is wrong for the kind.
  */
 export type KeyProvider = (request: KeyRequest) => (id: string) => ViewColumn | undefined;
+
+/** A key that was meant as a field path. */
+export const LACKS_DOT = /^(metadata|spec|status)\./;
 
 /** A key as a column's id. Letter case matters only in paths and in the keys of labels. */
 function idOf(key: string): string {
@@ -57,7 +60,7 @@ export class Keys {
   get names(): string[] {
     const columns = [...this.own, ...extraColumnsOf(this.kind)].map(({ column }) => column);
     const ids = [...columns, ...optionalColumnsOf(this.kind)].map(({ id }) => id);
-    return [...FIXED_KEYS, ...ids, 'uses', 'node-label', 'ns-label'];
+    return [...FIXED_KEYS, ...ids, USES, 'node-label', 'ns-label'];
   }
 
   /** A key that decides the answer. Throws a ParseError whose position is within the key. */
@@ -93,7 +96,7 @@ export class Keys {
       const view = this[use](key);
       if (view) return view;
       const columns = this.names.filter((name) => !/^has$|label$/.test(name));
-      const hint = /^(metadata|spec|status)\./.test(key)
+      const hint = LACKS_DOT.test(key)
         ? ' A field path begins with a dot.'
         : didYouMean(idOf(key), columns);
       problem = `there is no column "${key}".${hint}`;

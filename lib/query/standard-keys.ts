@@ -3,6 +3,7 @@ import { type Cell, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
 import { type Amounts, readAmounts } from '@/lib/kinds/amounts';
 import { ParseError } from '@/lib/kube/parse-error';
 import { labelKeyProblem } from '@/lib/kube/selectors/label-selector';
+import { usualSpelling } from '@/lib/kube/values/image';
 import { joinValues } from '@/lib/kube/values/value-list';
 import { traitField } from '@/lib/storage/row';
 import { asNumber, labelColumnOf, type ViewColumn } from './view-column';
@@ -16,6 +17,7 @@ const IMAGE: ViewColumn = {
   column: POD_IMAGE,
   field: traitField('images'),
   isList: true,
+  spell: usualSpelling,
   fieldsWith: (image) => ({ images: [image], [traitField('images').id]: joinValues([image]) }),
 };
 

@@ -24,6 +24,8 @@ export interface ViewColumn {
   isList?: boolean;
   /** For a list whose terms test other fields than its own: those fields, in a row with just this value. */
   fieldsWith?: (value: string) => Partial<StoredRow>;
+  /** For a list whose values have several spellings: the one that names their group. */
+  spell?: (value: string) => string;
   /** Its values are measured, so a row without one does not count as zero. */
   isSampled?: boolean;
   /** Turns a value as it is typed into the way that it is stored. Throws a ParseError at the position. */

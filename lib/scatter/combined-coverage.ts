@@ -70,10 +70,12 @@ export interface CachedKindsPart {
   coverage: Coverage;
 }
 
-/** The kinds of which something is cached, from the coverage of each. */
+/** The kinds of which something is cached and may be read, from the coverage of each. */
 export function kindsSearched(byKind: [kind: string, coverage: Coverage][]): string[] {
   return byKind
-    .filter(([, { clusters }]) => clusters.some(({ state }) => state !== 'uncached'))
+    .filter(([, { clusters }]) =>
+      clusters.some(({ state }) => state !== 'uncached' && state !== 'forbidden'),
+    )
     .map(([kind]) => kind);
 }
 

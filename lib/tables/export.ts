@@ -36,6 +36,7 @@ export const EXPORT_PARTS = {
         title,
       })),
       directions: directionsOf(plan.order),
+      isEmpty: plan.keys.decisive.size > 0 && reader.select(plan.filter).length === 0,
     };
   }),
   lines: streamPart((request: LinesRequest, { permissions }, { readers }: Services) =>
@@ -51,14 +52,19 @@ export async function exportRows(
 ): Promise<CsvExport> {
   const results = await ask.columns(request, caller);
   const { own } = results;
-  const column = stateColumnOf(results.cover((part) => part.start.coverage));
+  const coverage = results.cover((part) => part.start.coverage);
+  const column = stateColumnOf(coverage);
+  // A mistyped path would otherwise give a file that passes for a clean result.
+  const notes = results.parts.every(({ isEmpty }) => isEmpty)
+    ? (coverage.keys ?? []).filter(({ reason }) => reason === 'FieldNotFound')
+    : [];
   const asked = { ...request, states: column?.states, columnIds: own.columns.map(({ id }) => id) };
   const lines = mergedLines(shards, results, own.directions, (shard, { start }, signal) =>
     ask.lines(shard, { ...asked, start }, caller, signal),
   );
   return csvFile(
     own.kind,
-    own.columns.map(({ title }) => title),
+    [...own.columns.map(({ title }) => title), ...notes.map(({ message }) => message)],
     column,
     lines,
   );

@@ -116,7 +116,8 @@ test('a container near its own limit is found, however much room its sidecar has
 });
 
 test('only the clusters and namespaces that someone looks at are polled, and only while they do', async () => {
-  const [first, other] = [measured('a', PODS), measured('b', PODS)];
+  const first = measured('a', PODS);
+  const other = measured('b', PODS);
   const replica = await start(first, other);
   await replica.follow('pods');
   await pass(60_000);
@@ -230,7 +231,8 @@ test('when polls fail or bring only old samples, the values stay and are marked'
 });
 
 test('a cluster whose metrics hang delays no other', async () => {
-  const [slow, quick] = [measured('a', PODS), measured('b', PODS)];
+  const slow = measured('a', PODS);
+  const quick = measured('b', PODS);
   const replica = await start(slow, quick);
   slow.freeze();
   const { frames } = await replica.follow('pods', { q: 'memory-percent>90' });
@@ -283,7 +285,8 @@ test.each(['uid', 'cluster'])('shards by %s give the usage of the whole fleet', 
 });
 
 test('rows that are listed anew are polled at once, and do not pass for rows without a sample', async () => {
-  const [first, other] = [measured('a', PODS), measured('b', PODS)];
+  const first = measured('a', PODS);
+  const other = measured('b', PODS);
   const replica = await start(first, other);
   const read = () => replica.rows('pods', { q: 'memory-percent>90', wait: 5 });
   expect((await read()).total).toBe(2);

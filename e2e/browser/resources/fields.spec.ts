@@ -46,8 +46,8 @@ test('a path and its value are completed, and no half-typed path is sent', async
 
   await queryBox(page).fill('-.sta');
   for (const [option, typed] of [
-    [/^\.status\s*object/, 'ph'],
-    [/^\.status\.phase/, 'Run'],
+    [/^\.status\s*object/, '.ph'],
+    [/^\.status\.phase/, ':Run'],
     [/^Running\s*6/, ''],
   ] as const) {
     await expect(page.getByRole('option').first()).toHaveText(option);
@@ -100,7 +100,7 @@ test('a field of the YAML becomes a column and a filter, by mouse and by keys', 
     tab: 'yaml',
   });
   await drawer(page).getByText('name: proxy').click();
-  await button(drawer(page), 'Add as column').click();
+  await button(drawer(page), 'Add as column').dblclick();
   await expect(heading(page, '.spec.containers[*].name')).toBeAttached();
   await expect(rows(page, 'meshed')).toContainText('app,proxy');
   await expectAccessible(page, { without: 'nav, header' });
@@ -121,7 +121,7 @@ test("a ConfigMap's summary leads to what uses it", async ({ page }) => {
   await page.getByRole('link', { name: 'Pods that use it' }).click();
   await expect(rows(page)).toHaveText([/tuner/]);
   await page.goBack();
-  await page.getByRole('link', { name: 'All that use it' }).click();
+  await page.getByRole('link', { name: 'Search other kinds' }).click();
   await expect(page.getByRole('table').getByRole('link', { name: 'tuner' })).toBeVisible();
 });
 

@@ -1,4 +1,5 @@
 import type { Column, Unit } from '@/lib/api/window';
+import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 /** `node-label:KEY` and `ns-label:KEY` are columns, as `label:KEY` is. */
 export const NODE_LABEL_PREFIX = 'node-label:';
@@ -67,3 +68,13 @@ export const POD_RESOURCES: Column[] = [
   amount('cpu-limit', 'CPU Limit', 'cores'),
   amount('memory-limit', 'Memory Limit', 'bytes'),
 ].map((column) => ({ ...column, wide: true }));
+
+/** The built-in kinds that have the key `uses`. */
+export const USING_KINDS = [
+  ...PODS_AND_WORKLOADS,
+  'ingresses.networking.k8s.io',
+  'serviceaccounts',
+];
+
+/** The key for the objects that another refers to. It is read from whole objects, as a path is. */
+export const USES = 'uses';

@@ -38,6 +38,12 @@ export function spellingsOf(image: string): string[] {
   return [image, path, `docker.io/${path.includes('/') ? '' : 'library/'}${path}`];
 }
 
+/** One spelling for all those of an image: with its tag, and for Docker Hub's the short one. */
+export function usualSpelling(image: string): string {
+  const [whole, short = whole!] = spellingsOf(withDefaultTag(image));
+  return short;
+}
+
 /**
  * Returns a test for whether an image matches this reference. Parts that the reference omits match
  * anything.

@@ -16,7 +16,7 @@ import {
   type FieldTest,
   type Filter,
 } from '@/lib/query/filter';
-import type { Keys } from '@/lib/query/keys';
+import { type Keys, LACKS_DOT } from '@/lib/query/keys';
 import { followsClock, type ViewColumn } from '@/lib/query/view-column';
 import { comparison } from './comparison';
 import { labelFilter } from './selectors';
@@ -88,6 +88,11 @@ export function unknownKeyError(
   term: TermOf<'match' | 'compare' | 'has'>,
   keys: string[],
 ): ParseError {
+  if (term.type === 'match' && LACKS_DOT.test(term.key))
+    return new ParseError(
+      `A field path begins with a dot, as in .${term.written}`,
+      keyStartOf(term),
+    );
   const advice =
     'For a field write its path, as in .spec.hostNetwork:true, for a label label:KEY=VALUE, for an image image:NAME:TAG, and put a name with a colon in quotes.';
   const message = `Unknown key "${term.key}".${didYouMean(term.key, keys)} ${advice}`;
@@ -136,7 +141,9 @@ export function usualKeysOf({ own }: Keys): string[] {
 /** For an image, an address or a label that only looks like a key and its value. */
 function keylessFilter(term: TermOf<'match' | 'compare' | 'has'>, keys: Keys): Filter {
   const { names, own } = keys;
-  if (term.type !== 'match') throw unknownKeyError(term, names);
+  // `status.example.com:443` is an address, but `spec.replicas:3` is none.
+  if (term.type !== 'match' || /^(spec|metadata)\.\w+$/.test(term.key))
+    throw unknownKeyError(term, names);
   // What is merely close to a key that rows do not have from the start, as `user` is to `uses`, is no typo.
   const usual = usualKeysOf(keys);
   const isLabel = isLikeLabel(term) && !nearMiss(term.key, usual);
