@@ -134,7 +134,15 @@ test('usage is shown where it is served, with old and missing samples told apart
   await expect(bar).toHaveAccessibleName('188% of the request of 256Mi, 94% of the limit of 512Mi');
   await expect(rows(page, 'cart-2')).toContainText(/1\.2sampled 6\dm128Misampled 6\dm/);
   await expect(rows(page, 'cart-3')).toContainText('0––');
-  await expect(page.getByText('In west, there is no usage')).toHaveCount(1);
+  await expect(
+    page.getByText('In east, some samples of usage are over three minutes old'),
+  ).toHaveCount(1);
+  await button(page, 'Details').click();
+  await expect(page.getByRole('list', { name: 'Causes' }).getByRole('listitem')).toHaveText([
+    /old\.east$/,
+    /no usage.*west$/,
+  ]);
+  await page.keyboard.press('Escape');
   await expect(page.getByText('This view is incomplete')).toHaveCount(0);
   await expectAccessible(page, { without: 'nav, header' });
   expect((await exportedLines(page))[1]).toContain(`,0.25,${480 * 2 ** 20},`);

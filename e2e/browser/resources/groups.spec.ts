@@ -83,7 +83,11 @@ test('groups are live, hold still while paused, and mark a lost cluster', async 
     .toBe(9);
   own.cluster('west').goDown();
   await expect(groups(page)).toHaveText([/^east5/, /^weststale/]);
-  expect(await exportedLines(page)).toEqual(['Cluster,Count', 'east,5', 'west,3']);
+  expect(await exportedLines(page)).toEqual([
+    'Cluster,Count,Healthy,"Incomplete: west is stale"',
+    'east,5,5,',
+    'west,3,3,',
+  ]);
   await page.keyboard.press('p');
   await expect(groups(page)).toHaveText([/^east6/, /^weststale/]);
   await expect(page.getByText('This view is incomplete. west has been stale')).toBeVisible();
