@@ -189,7 +189,7 @@ async function measureUsage(
   );
   assert.deepEqual([total, coverage.complete], [fleet.pods, true]);
   note('First round of usage', seconds(time / 1000));
-  note('… a label query meanwhile', spread(first));
+  note('… a label query during that', spread(first));
   const viewer = await openViewer(fleetglass, [
     { topic: 'rows', request: { kind: 'pods', sort: '-memory' } },
   ]);

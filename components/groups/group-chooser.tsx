@@ -2,7 +2,7 @@ import { Group } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useHotkeys } from '@/components/hooks/use-hotkeys';
 import { useOfferCommands } from '@/components/palette/page-commands';
-import { hasUses, joinedLabelsOf, namedColumnsOf, type TableKind } from '@/components/query/keys';
+import { joinedLabelsOf, namedColumnsOf, type TableKind } from '@/components/query/keys';
 import { useLabelChoices, usePathChoices } from '@/components/query/use-key-choices';
 import { Button } from '@/components/ui/button';
 import { includesText } from '@/components/ui/format';
@@ -10,6 +10,7 @@ import { Checklist, type Choice } from '@/components/ui/inputs/checklist';
 import { Popover } from '@/components/ui/popover';
 import { LIMITS } from '@/lib/api/limits';
 import { type Column, LABEL_COLUMN_PREFIX } from '@/lib/api/window';
+import { PODS_AND_WORKLOADS } from '@/lib/kube/workloads';
 
 interface Props {
   kind: TableKind;
@@ -27,7 +28,7 @@ const UNSUITED = ['images', 'ip'];
 function keysOf({ id: kind }: TableKind, available: Column[]): Pick<Column, 'id' | 'title'>[] {
   const others = [
     ...(kind === 'pods' ? [{ id: 'workload', title: 'Workload' }] : []),
-    ...(hasUses(kind) ? [{ id: 'image', title: 'Image' }] : []),
+    ...(PODS_AND_WORKLOADS.includes(kind) ? [{ id: 'image', title: 'Image' }] : []),
     { id: 'reason', title: 'Reason' },
     { id: 'owner', title: 'Owner' },
   ];

@@ -28,7 +28,10 @@ function registryOf(image: string): string {
 
 /** An image without a tag or a digest is pulled as `latest`. */
 export function withDefaultTag(image: string): string {
-  return image === '' || /[:@][^/]*$/.test(image) ? image : `${image}:latest`;
+  // A digest has a colon too, and a registry's port comes before a slash.
+  return image === '' || image.lastIndexOf(':') > image.lastIndexOf('/')
+    ? image
+    : `${image}:latest`;
 }
 
 /** The image as given and, if it is Docker Hub's, in its short and its long form. */

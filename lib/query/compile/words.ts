@@ -58,7 +58,9 @@ export function imageTest(field: string, globs: Glob[]): FieldTest {
   return testOf(field, (value) => {
     const image = foldCase(`${value ?? ''}`);
     if (references.some((names) => names(image))) return true;
-    return patterns.length > 0 && [image, withDefaultTag(image)].flatMap(spellingsOf).some(test);
+    if (patterns.length === 0) return false;
+    const tagged = withDefaultTag(image);
+    return spellingsOf(image).some(test) || (tagged !== image && spellingsOf(tagged).some(test));
   });
 }
 
