@@ -32,6 +32,8 @@ export const LIMITS = {
   groupKeys: 4,
   sumKeys: 8,
   groups: 1000,
+  /** Each takes about 2 µs of the main thread, in which no other request is answered. */
+  groupCombinations: 250_000,
   /** Each shard must send all of its groups, or the largest could not be told. */
   groupsPerShard: 100_000,
   savedViews: 200,

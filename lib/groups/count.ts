@@ -1,4 +1,5 @@
 import { ApiError } from '@/lib/api/errors';
+import { LIMITS } from '@/lib/api/limits';
 import type { Cell } from '@/lib/api/window';
 import type { Rows } from '@/lib/query/reader';
 import { type Codes, numberPairs } from '@/lib/query/select/pairs';
@@ -23,7 +24,7 @@ export interface Tally {
 }
 
 /** Several values of several keys multiply. */
-const MOST_MEMBERSHIPS = 5_000_000;
+const MOST_MEMBERSHIPS = 2_000_000;
 
 /** Up to this many combinations each have a number of their own, whether or not a row has them. */
 const MOST_UNNUMBERED = 1 << 16;
@@ -49,6 +50,8 @@ export function tally(rows: Rows, slots: Uint32Array, by: GroupKey[], summed: Vi
   });
   const byHealth = countHealth(rows, slots, ids);
   const used = usedIds([...byHealth.values()], ids.size);
+
+  if (used.length > LIMITS.groupCombinations) throw tooMany(LIMITS.groupCombinations);
 
   const { combinations, groups, count, valuesOf } = deal(used, levels);
   const add = (byId: Float64Array): Float64Array => {
@@ -137,7 +140,7 @@ function deal(
   const chosen = codesByLevel(levels, used).map((codes, level) => {
     const { texts, byCode } = readValues(codes, levels[level]!.valuesOf);
     const length = combinations.reduce((sum, one) => sum + byCode[codes[one]!]!.length, 0);
-    if (length > Math.max(size, MOST_MEMBERSHIPS)) throw tooMany();
+    if (length > MOST_MEMBERSHIPS) throw tooMany(MOST_MEMBERSHIPS);
     const before = { combinations, groups };
     const values = new Uint32Array(length);
     combinations = new Uint32Array(length);
@@ -168,9 +171,10 @@ function deal(
   return { combinations, groups, count, valuesOf };
 }
 
-function tooMany(): ApiError {
+function tooMany(most: number): ApiError {
+  const limit = `${most.toLocaleString('en')} combinations`;
   return new ApiError(
     'limit-exceeded',
-    'by: the values of these keys are over the limit of 5,000,000 combinations. Use fewer keys, or filter first.',
+    `by: the values of these keys are over the limit of ${limit}. Use other keys, or filter first.`,
   );
 }
