@@ -35,6 +35,8 @@ interface Kept {
 
 /** How long a watch event waits for its values, so that its row is never seen without them. */
 const PREFETCH_TIMEOUT_MS = 150;
+/** A thread that cannot keep up gets no more than this. Further changes are stored unread, for a pass to take. */
+const MOST_PREFETCHES = 8;
 /** Each report of progress makes live answers compile again. */
 const PROGRESS_GAP_MS = 250;
 /** Each pass begins with a scan of the table, and a list brings unread rows all the time. */
@@ -72,6 +74,7 @@ export class FieldColumns implements Enricher {
   private readonly progress = new Revision();
   private readonly idleTimer: Timer;
   private isWorking = false;
+  private prefetching = 0;
   /** The rows of the newest key's query, which go before all others. */
   private urgent: Uint32Array | undefined;
 
@@ -114,24 +117,29 @@ export class FieldColumns implements Enricher {
   }
 
   prefetch(batch: RowBatch): Promise<void> | undefined {
-    if (this.kept.size === 0 || !batch.deleted.includes(0)) return undefined;
+    if (this.kept.size === 0 || this.prefetching >= MOST_PREFETCHES || !batch.deleted.includes(0))
+      return undefined;
     const bodies = bodiesOf(batch.blocks);
     const clusters = bodies.map((_, index) => textOf(batch, 'cluster', index));
     const waiting = new AbortController();
     const timeout = this.context.clock.sleep(PREFETCH_TIMEOUT_MS, waiting.signal).then(() => ({}));
-    return Promise.race([this.extract([...this.kept.keys()], bodies, clusters, 0), timeout])
+    this.prefetching++;
+    const reading = this.extract([...this.kept.keys()], bodies, clusters, 0).finally(
+      () => this.prefetching--,
+    );
+    return Promise.race([reading, timeout])
       .then((fields) => void Object.assign(batch.fields, fields))
       .catch(() => undefined)
       .finally(() => waiting.abort());
   }
 
   prepare({ fields, deleted }: RowBatch): void {
+    this.keepWithinLimit();
     const wanted = [...this.kept.values()].map(({ field }) => field);
     // A key that was dropped during the prefetch would get its column back.
     for (const id in fields)
       if (id.startsWith(fieldOfKey('')) && !wanted.includes(id)) delete fields[id];
     if (deleted.includes(0) && wanted.some((field) => !fields[field])) this.progress.raise();
-    this.keepWithinLimit();
   }
 
   private add(key: string): Omit<Kept, 'wantedAt'> {

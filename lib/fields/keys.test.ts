@@ -99,6 +99,20 @@ test('a change whose values come late is stored without them, and the answer say
   await eventually(() => frames.at(-1)).toMatchObject({ total: 1, coverage: { complete: true } });
 });
 
+test('changes do not pile up for a thread that has stopped answering', async () => {
+  const cluster = withPods('a', 1);
+  const { replica } = await start(cluster);
+  await replica.rows('pods', { sort: HOST, wait: 10 });
+  let jobs = 0;
+  replica.local.extract = () => new Promise(() => jobs++);
+  for (let change = 0; change < 30; change++) {
+    cluster.put('pods', onHost(`web-${change}`));
+    await pass(300);
+  }
+  expect((await replica.rows('pods')).total).toBe(31);
+  expect(jobs).toBeLessThan(12);
+});
+
 test('a cluster that joins later has its objects read too', async () => {
   const first = withPods('a', 1);
   const { replica } = await start(first);
