@@ -63,6 +63,8 @@ export async function measureBrowser(
 
     await page.goto(linkTo(fleetglass, '/resources/pods'));
     await withLongTimeout(page.locator(GRID)).toHaveAttribute('aria-rowcount', `${fleet.pods + 1}`);
+    // The generator sends no change while it writes a first round of usage, which the table shows.
+    await fleetglass.rows({ fieldColumns: 'cpu', limit: 0, wait: 60 });
     const heap = await heapPeakDuring(page, async () => {
       const paintings = await watchPaintings(page);
       for (const perSecond of [CHANGES_PER_SECOND, FASTEST_CHURN]) {
